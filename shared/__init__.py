@@ -1,0 +1,1 @@
+"""What every service stands on: the schema, jobs, events, blobs, settings and message types."""

@@ -1,0 +1,1 @@
+"""The JSON that the REST API takes and gives. The gateway, the services and the client share it."""

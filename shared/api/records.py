@@ -1,0 +1,163 @@
+"""What a conference is made of. A record is a row of a file, or an object in a request."""
+
+import hashlib
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+
+from peerage.shared import scales
+from peerage.shared.api.fields import Address, Addresses, Count, Id, Number, Text, Texts, keyword
+from peerage.shared.scales import Answer
+
+ACTIVE = "active"
+_ROLES = {"meta_reviewer": "area_chair", "metareviewer": "area_chair", "ac": "area_chair"}
+
+
+def example(**values: Any) -> ConfigDict:
+    """A model's configuration, with the example that OpenAPI shows."""
+    return ConfigDict(json_schema_extra={"examples": [values]})
+
+
+def _status(value: Any) -> Any:
+    """Platforms have many statuses, and chairs add more. Only two take a paper out."""
+    if not isinstance(value, str):
+        return value
+    if re.search("withdr[ae]w", value, re.IGNORECASE):
+        return "withdrawn"
+    return "desk_rejected" if re.search(r"desk[\W_]*reject", value, re.IGNORECASE) else ACTIVE
+
+
+def _role(value: Any) -> Any:
+    return _ROLES.get(keyword(value), keyword(value)) if isinstance(value, str) else value
+
+
+Status = Annotated[Literal["active", "withdrawn", "desk_rejected"], BeforeValidator(_status)]
+Role = Annotated[Literal["reviewer", "area_chair"], BeforeValidator(_role)]
+Criterion = Annotated[Answer, AfterValidator(scales.CRITERION.check)]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Paper(Record):
+    model_config = example(
+        id="7", title="Moss Graphs", authors=["author@example.org"], subjects=["Graphs", "Theory"]
+    )
+
+    id: Id
+    title: Text = Field("", description="If empty, it is read from the PDF.")
+    abstract: Text = Field("", description="If empty, it is read from the PDF.")
+    authors: Addresses = Field([], description="Their addresses.")
+    subjects: Texts = Field([], description="The first is primary.")
+    track: Text = ""
+    reviewers_needed: Count | None = Field(None, description="In place of reviewers_per_paper.")
+    status: Status = Field("active", description="Only active papers take part in a stage.")
+
+
+class Reviewer(Record):
+    model_config = example(id="r1", email="r1@example.org", subjects=["Graphs"], max_load=4)
+
+    id: Id
+    name: Text = ""
+    email: Address = ""
+    aliases: Addresses = Field([], description="Other addresses.")
+    role: Role = "reviewer"
+    groups: Texts = []
+    subjects: Texts = Field([], description="The first is primary.")
+    tracks: Texts = Field([], description="If empty, every track.")
+    institution: Text = ""
+    domains: Texts = []
+    region: Text = ""
+    min_load: Count | None = None
+    max_load: Count | None = None
+
+    @model_validator(mode="after")
+    def _loads_agree(self) -> Self:
+        if self.min_load and self.max_load is not None and self.min_load > self.max_load:
+            raise ValueError(f"min_load ({self.min_load}) is above max_load ({self.max_load})")
+        return self
+
+
+class Publication(Record):
+    """An entry in a reviewer's archive."""
+
+    model_config = example(reviewer="r1", title="Moss Kernels", abstract="We study moss.")
+
+    reviewer: Id
+    id: Id | None = Field(None, description="Your own id for it.")
+    title: Text = ""
+    abstract: Text = ""
+    year: Annotated[int, Field(ge=0, le=9999)] | None = None
+    authors: Texts = []
+
+
+def text_key(title: str, abstract: str) -> str:
+    """What makes two publications the same one."""
+    words = " ".join(f"{title} \0 {abstract}".casefold().split())
+    return hashlib.sha256(words.encode()).hexdigest()[:32]
+
+
+class Pair(Record):
+    """A paper and a reviewer."""
+
+    model_config = example(paper="7", reviewer="r1")
+
+    paper: Id
+    reviewer: Id
+
+
+class Bid(Pair):
+    model_config = example(paper="7", reviewer="r1", bid="eager")
+
+    bid: Annotated[Answer, AfterValidator(scales.BIDS.check)] = Field(
+        description="A platform's label, or 0 to 1."
+    )
+
+
+class Expertise(Pair):
+    model_config = example(paper="7", reviewer="r1", expertise=4)
+
+    expertise: Number = Field(description="Self-assessed, on any numeric scale.")
+
+
+class Conflict(Pair):
+    model_config = example(paper="7", reviewer="r2", reason="advisor")
+
+    reason: Text = ""
+
+
+class Review(Pair):
+    """Either a plain `score`, or answers on IJCNN's form as labels or weights."""
+
+    model_config = example(paper="7", reviewer="r1", recommendation="weak accept", novelty="good")
+
+    score: Number | None = None
+    recommendation: Annotated[Answer, AfterValidator(scales.RECOMMENDATION.check)] | None = None
+    relevance: Criterion | None = None
+    technical: Criterion | None = None
+    novelty: Criterion | None = None
+    presentation: Criterion | None = None
+    award: Annotated[Answer, AfterValidator(scales.AWARD.check)] | None = None
+    confidence: Annotated[Answer, AfterValidator(scales.CONFIDENCE.check)] | None = None
+    text: Text = ""
+
+    @model_validator(mode="after")
+    def _has_a_verdict(self) -> Self:
+        if self.score is None and self.recommendation is None:
+            raise ValueError("a score or a recommendation is required")
+        return self
+
+
+class MetaReview(Pair):
+    model_config = example(paper="7", reviewer="ac1", recommendation="accept")
+
+    recommendation: Annotated[Answer, AfterValidator(scales.META_RECOMMENDATION.check)]

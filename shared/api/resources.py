@@ -1,0 +1,106 @@
+"""Conferences, jobs and pages."""
+
+from datetime import datetime
+from typing import Generic, Literal, TypeVar
+
+from pydantic import BaseModel, Field
+
+from peerage.shared.api.fields import Id
+from peerage.shared.api.problems import Problem
+from peerage.shared.api.records import Paper, Publication, Record, Reviewer, example
+from peerage.shared.api.settings import Settings
+from peerage.shared.jobs.kinds import Kind
+
+Item = TypeVar("Item", bound=BaseModel)
+
+JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+Platform = Literal["cmt", "openreview", "hotcrp", "easychair"]
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    next_cursor: str | None = Field(description="Pass it as `cursor`. Null on the last page.")
+
+
+class NewConference(Record):
+    model_config = example(name="Moss 2027", settings={"matching": {"reviewers_per_paper": 4}})
+
+    name: Id
+    settings: Settings = Settings()
+
+
+class ConferenceChange(Record):
+    """What is not named stays as it is."""
+
+    model_config = example(settings={"decisions": {"acceptance_rate": 0.25}})
+
+    name: Id | None = None
+    settings: Settings = Settings()
+
+
+class Conference(BaseModel):
+    id: str = Field(examples=["conf_0664a1b2c3d4e5f60718293a"])
+    name: str = Field(examples=["Moss 2027"])
+    settings: Settings
+    created_at: datetime
+
+
+class Inventory(BaseModel):
+    """What a conference holds, and so which stages it is ready for."""
+
+    counts: dict[str, int] = Field(examples=[{"papers": 120, "reviewers": 150, "reviews": 0}])
+    signals: list[str] = Field(
+        description="Uploaded scores; `text` stands in for scoring.", examples=[["suggestions"]]
+    )
+    stages: list[Literal["scoring", "matching", "decisions"]]
+
+
+class StoredPaper(Paper):
+    pages: int | None = Field(description="Of its PDF, if it has one.")
+
+
+class StoredReviewer(Reviewer):
+    publications: int
+
+
+class StoredPublication(Publication):
+    key: str = Field(description="Identifies it within the archive, by its content.")
+
+
+class Changes(BaseModel):
+    added: int = Field(0, examples=[120])
+    changed: int = 0
+    unchanged: int = 0
+
+
+class Saved(BaseModel):
+    changes: dict[str, Changes] = Field(description="For each kind of record.")
+    warnings: list[str]
+
+
+class ExportRequest(Record):
+    model_config = example(platform="cmt")
+
+    platform: Platform
+    assignment: Id | None = Field(None, description="A run's id. By default the latest.")
+    decisions: Id | None = Field(None, description="A run's id. By default the latest.")
+
+
+class Job(BaseModel):
+    id: str = Field(examples=["job_0664a1b2c3d4e5f60718293a"])
+    conference: str
+    kind: Kind
+    state: JobState
+    progress: float = Field(ge=0, le=1, examples=[0.4])
+    step: str = Field(description="What it is doing now.", examples=["Reading PDFs"])
+    error: Problem | None
+    result: str | None = Field(description="The URL of the result, once it has succeeded.")
+    parent: str | None = Field(description="The job that started it, if any.")
+    failures: int = Field(description="Attempts that crashed or were refused.")
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+    @property
+    def finished(self) -> bool:
+        return self.state not in ("queued", "running")

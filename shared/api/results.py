@@ -1,0 +1,140 @@
+"""Runs: what the jobs that succeeded have left behind. A run never changes."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, Field
+
+from peerage.shared.api.records import Role
+from peerage.shared.api.resources import Platform, Saved
+from peerage.shared.api.settings import DecisionSettings, MatchingSettings, ScoringSettings
+from peerage.shared.jobs.kinds import Kind
+
+
+class Run(BaseModel):
+    id: str = Field(description="The id of the job that made it.")
+    conference: str
+    created_at: datetime
+    files: dict[str, str] = Field(description="The URL of each file that can be downloaded.")
+    warnings: list[str]
+
+
+class Histogram(BaseModel):
+    edges: list[float] = Field(examples=[[0, 0.5, 1]])
+    counts: list[int] = Field(examples=[[12, 30]])
+
+
+class ScoresSummary(BaseModel):
+    model: str = Field(description="The model that was used.", examples=["lm"])
+    settings: ScoringSettings
+    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    papers: int
+    reviewers: int
+    papers_without_text: list[str]
+    reviewers_without_archive: list[str]
+    best_scores: Histogram = Field(description="Of each paper's highest score.")
+    warnings: list[str]
+
+
+class Shortage(BaseModel):
+    """Why there is no full assignment."""
+
+    rule: Literal["demand", "min_load"] = Field(
+        description="`demand`: these papers need more than these reviewers can give. "
+        "`min_load`: these reviewers need more than these papers can give."
+    )
+    papers: list[str] = Field(examples=[["7"]])
+    reviewers: list[str] = Field(examples=[["r1", "r4"]])
+    missing: int = Field(description="How many reviews.", examples=[1])
+    explanation: str
+
+
+class AssignmentSummary(BaseModel):
+    status: Literal["optimal", "feasible", "infeasible"]
+    total: float | None = Field(description="The sum of the assigned pairs' scores.")
+    bound: float | None = Field(description="No assignment under these rules has a higher total.")
+    worst_paper: float | None = Field(description="The lowest sum of scores on a paper.")
+    solve_seconds: float
+    shortage: Shortage | None
+    settings: MatchingSettings
+    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    weights: dict[str, float] = Field(description="Each source's share of a pair's score.")
+    papers: int
+    reviewers: int
+    pairs: int
+    conflicts: int = Field(description="Pairs that were ruled out as conflicts.")
+    scores: Histogram = Field(description="Of the assigned pairs' scores.")
+    loads: dict[int, int] = Field(description="How many reviewers have each load.")
+    warnings: list[str]
+
+
+class AssignedPair(BaseModel):
+    paper: str = Field(examples=["7"])
+    reviewer: str = Field(examples=["r1"])
+    score: float = Field(examples=[0.81])
+    role: Role
+    kept: bool = Field(description="It was given as a pair that must stay.")
+
+
+class DecisionsSummary(BaseModel):
+    accepted: int
+    papers: int
+    reviews: int
+    discuss: int = Field(description="How many papers are marked for discussion.")
+    threshold: float | None = Field(description="The lowest score index that was accepted.")
+    solve_seconds: float
+    settings: DecisionSettings
+    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    score_indexes: Histogram
+    warnings: list[str]
+
+
+class PaperDecision(BaseModel):
+    paper: str = Field(examples=["7"])
+    decision: Literal["accept", "reject"]
+    discuss: bool
+    reasons: list[str] = Field(examples=[["ties at the threshold"]])
+    score_index: float | None = Field(description="0 to 100. Null without reviews.")
+    rank: int
+    review_score: float | None = Field(description="The confidence-weighted mean.")
+    meta_score: float | None
+    reviews: int
+
+
+class ExportSummary(BaseModel):
+    platform: Platform
+    warnings: list[str]
+
+
+class ImportRun(Saved, Run):
+    """What an import changed."""
+
+
+class ScoresRun(ScoresSummary, Run):
+    """Expertise scores of every paper and reviewer."""
+
+
+class AssignmentRun(AssignmentSummary, Run):
+    """An assignment, or the reason why there is none."""
+
+
+class DecisionsRun(DecisionsSummary, Run):
+    """Papers ranked, and accepted up to the cap."""
+
+
+class ExportRun(ExportSummary, Run):
+    """Files for a platform to import."""
+
+
+class Collection(NamedTuple):
+    path: str  # under its conference
+    model: type[Run]
+
+
+COLLECTIONS = {
+    Kind.IMPORT: Collection("imports", ImportRun),
+    Kind.SCORES: Collection("scores", ScoresRun),
+    Kind.ASSIGNMENT: Collection("assignments", AssignmentRun),
+    Kind.DECISIONS: Collection("decisions", DecisionsRun),
+    Kind.EXPORT: Collection("exports", ExportRun),
+}

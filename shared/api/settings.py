@@ -1,0 +1,96 @@
+"""A conference's settings. A request's value wins over the stored one, then the default."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from peerage.shared.api.fields import Count, Id, Number
+from peerage.shared.api.records import example
+from peerage.shared.errors import Findings, Place, explain
+
+Weight = Annotated[Number, Field(ge=0)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    def chosen(self) -> dict[str, Any]:
+        """Only the values that someone gave."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+
+class ScoringSettings(Section):
+    model_config = example(model="lm")
+
+    model: Literal["auto", "lm"] = Field("auto", description="`auto` is the best available.")
+    smoothing: float = Field(2000, gt=0, description="μ of the language model, in words.")
+
+
+class MatchingSettings(Section):
+    model_config = example(reviewers_per_paper=3, max_load=6)
+
+    reviewers_per_paper: Count = 3
+    min_load: Count = 0
+    max_load: Count | None = Field(None, description="By default the average, rounded up, plus 1.")
+    weights: dict[Id, Weight] = Field(
+        {"text": 0.3, "subjects": 0.5, "bids": 0.2},
+        description="Of each source in a pair's score. A source that is not named has none.",
+    )
+    objective: Literal["total"] = "total"
+    allow_shortfall: bool = Field(False, description="Return the best partial assignment.")
+    seed: int = Field(0, ge=0, lt=2**63)
+
+    @model_validator(mode="after")
+    def _loads_agree(self) -> Self:
+        if self.max_load is not None and self.min_load > self.max_load:
+            raise ValueError(f"min_load ({self.min_load}) is above max_load ({self.max_load})")
+        return self
+
+
+class DecisionSettings(Section):
+    model_config = example(acceptance_rate=0.25)
+
+    acceptance_rate: float = Field(0.4, ge=0, le=1)
+    lower_is_better: bool = False
+
+
+class Settings(Section):
+    scoring: ScoringSettings = ScoringSettings()
+    matching: MatchingSettings = MatchingSettings()
+    decisions: DecisionSettings = DecisionSettings()
+
+
+def layered(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
+    """Two sets of sections as one. A setting that is a table is replaced whole."""
+    return {name: {**lower.get(name, {}), **upper.get(name, {})} for name in {*lower, *upper}}
+
+
+def checked(values: Mapping[str, Any], findings: Findings, place: Place) -> Settings:
+    """The settings; or the defaults, with a fault for each value that is wrong."""
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as invalid:
+        for field, message in _explanations(invalid):
+            findings.fault(place, field, message)
+        return Settings()
+
+
+def resolved(stored: Mapping[str, Any], request: Mapping[str, Any]) -> Settings:
+    """The settings in force. Two layers that are each valid can still contradict each other."""
+    findings = Findings()
+    settings = checked(layered(stored, request), findings, Place())
+    findings.raise_faults()
+    return settings
+
+
+def _explanations(invalid: ValidationError) -> Iterator[tuple[str, str]]:
+    for error in invalid.errors():
+        path = [str(part) for part in error["loc"]]
+        message = explain(error)
+        if error["type"] == "extra_forbidden":
+            parent: Any = Settings()
+            for part in path[:-1]:
+                parent = getattr(parent, part)
+            message = f"there is no such setting; there are {', '.join(type(parent).model_fields)}"
+        yield ".".join(path), message

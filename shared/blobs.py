@@ -1,0 +1,102 @@
+"""Content-addressed storage for whatever is too large for a row or a message.
+
+Blobs are kept apart by organisation, so that a hit reveals nothing about another's files.
+"""
+
+import hashlib
+import os
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import IO
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from peerage.shared.errors import DeploymentError
+
+
+class NewBlob:
+    """A blob that is being written."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._hash = hashlib.sha256()
+
+    def write(self, data: bytes | bytearray) -> None:
+        self._hash.update(data)
+        self._file.write(data)
+
+    @property
+    def digest(self) -> str:
+        return self._hash.hexdigest()
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def file_chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while chunk := file.read(2**20):
+            yield chunk
+
+
+class Blobs(ABC):
+    """One organisation's blobs."""
+
+    @abstractmethod
+    def create(self) -> AbstractContextManager[NewBlob]:
+        """Write a blob. It exists, whole, only if the block ends without an error."""
+
+    @abstractmethod
+    def local(self, digest: str) -> AbstractContextManager[Path]:
+        """The blob as a file on this machine, for the length of the block."""
+
+    def put(self, data: bytes) -> str:
+        with self.create() as blob:
+            blob.write(data)
+        return blob.digest
+
+    def get(self, digest: str) -> bytes:
+        with self.local(digest) as path:
+            return path.read_bytes()
+
+
+class FolderBlobs(Blobs):
+    """Blobs in a folder: the embedded store's own, or a volume that all services mount."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    @contextmanager
+    def create(self) -> Iterator[NewBlob]:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        handle, name = tempfile.mkstemp(dir=self._folder, suffix=".partial")
+        try:
+            with os.fdopen(handle, "wb") as file:
+                blob = NewBlob(file)
+                yield blob
+                file.flush()
+                os.fsync(handle)  # A committed row must never point at bytes that a crash lost.
+            path = self._path(blob.digest)
+            path.parent.mkdir(exist_ok=True)
+            Path(name).replace(path)
+        finally:
+            Path(name).unlink(missing_ok=True)
+
+    def local(self, digest: str) -> AbstractContextManager[Path]:
+        return nullcontext(self._path(digest))
+
+    def _path(self, digest: str) -> Path:
+        return self._folder / digest[:2] / digest
+
+
+def open_blobs(url: str, organisation: str) -> Blobs:
+    parts = urlsplit(url)
+    if parts.scheme == "file" and parts.netloc in ("", "localhost"):
+        return FolderBlobs(Path(url2pathname(parts.path), organisation))
+    if Path(url).is_absolute():
+        return FolderBlobs(Path(url, organisation))
+    raise DeploymentError("PEERAGE_BLOB_URL must name a folder, as in file:///var/lib/peerage")

@@ -1,0 +1,65 @@
+"""Changing a conference's own row, and taking stock of what it holds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared import schema
+from peerage.shared.api.resources import Inventory
+from peerage.shared.api.settings import layered, resolved
+from peerage.shared.catalogue import views
+from peerage.shared.catalogue.kinds import PAIR_KINDS
+from peerage.shared.catalogue.store import lock_records
+from peerage.shared.catalogue.views import Query
+from peerage.shared.database import Tx
+from peerage.shared.scope import Scope
+
+TEXT = "text"
+
+
+def update(tx: Tx, scope: Scope, name: str | None, settings: Mapping[str, Any]) -> None:
+    lock_records(tx, scope)
+    stored = views.stored_settings(tx, scope)
+    resolved(stored, settings)
+    values = {"settings": layered(stored, settings)} | ({"name": name} if name else {})
+    tx.execute(schema.conferences.update().filter_by(id=scope.conference).values(values))
+
+
+def inventory(tx: Tx, scope: Scope) -> Inventory:
+    queries = {
+        "papers": views.active_papers(scope),
+        "reviewers": views.reviewers(scope),
+        "archives": views.publications(scope),
+        **{kind.name: views.active_pairs(scope, kind.table) for kind in PAIR_KINDS},
+    }
+    counts = {
+        name: tx.execute(sa.select(sa.func.count()).select_from(query.subquery())).scalar_one()
+        for name, query in queries.items()
+    }
+    signals = views.signals(tx, scope)
+    scorable = can_score(tx, scope)
+    subjects = all(_any_subjects(tx, queries[side]) for side in ("papers", "reviewers"))
+    ready = {
+        "scoring": scorable and TEXT not in signals,
+        "matching": scorable or signals or subjects or counts["bids"],
+        "decisions": counts["reviews"],
+    }
+    stages: list[Any] = [stage for stage, is_ready in ready.items() if is_ready]
+    return Inventory(counts=counts, signals=list(signals), stages=stages)
+
+
+def can_score(tx: Tx, scope: Scope) -> bool:
+    """Whether there is both a paper and a publication with some text."""
+
+    def any_text(query: Query) -> bool:
+        columns = query.selected_columns
+        has_text = (columns.title != "") | (columns.abstract != "")
+        return tx.execute(query.where(has_text).limit(1)).first() is not None
+
+    return any_text(views.active_papers(scope)) and any_text(views.publications(scope))
+
+
+def _any_subjects(tx: Tx, query: Query) -> bool:
+    some = query.where(sa.func.json_array_length(query.selected_columns.subjects) > 0)
+    return tx.execute(some.limit(1)).first() is not None

@@ -1,0 +1,99 @@
+"""Conflicts of interest: those that were declared, and those that the records imply.
+
+Implied ones are worked out whenever they are needed and never stored, so they cannot go stale
+when a paper or a reviewer changes.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from peerage.shared import schema
+from peerage.shared.catalogue import views
+from peerage.shared.catalogue.people import addresses_of
+from peerage.shared.database import Tx
+from peerage.shared.scope import Scope
+
+# Sharing one of these says nothing about where two people work.
+_FREE_MAIL_BRANDS = frozenset({"gmx", "hotmail", "live", "outlook", "yahoo", "yandex"})
+_FREE_MAIL = frozenset(
+    """
+    126.com 139.com 163.com aliyun.com aol.com daum.net fastmail.com foxmail.com free.fr gmail.com
+    googlemail.com hanmail.net hey.com icloud.com libero.it mac.com mail.com mail.ru me.com msn.com
+    naver.com orange.fr pm.me posteo.de proton.me protonmail.com qq.com rediffmail.com seznam.cz
+    sina.cn sina.com sohu.com t-online.de tutanota.com web.de wp.pl yeah.net ymail.com zoho.com
+    """.split()
+)
+
+Pair = tuple[str, str]
+
+
+def find(tx: Tx, scope: Scope, papers: Sequence[Any], reviewers: Sequence[Any]) -> dict[Pair, str]:
+    """The reason for each conflict of these papers. `reviewers` is the whole committee."""
+    wanted = {paper.id for paper in papers}
+    declared = {
+        (row.paper, row.reviewer): row.reason or "declared"
+        for row in tx.execute(views.pairs(scope, schema.conflicts))
+        if row.paper in wanted
+    }
+    return declared | dict(implied(papers, reviewers))
+
+
+def implied(papers: Iterable[Any], reviewers: Sequence[Any]) -> Iterator[tuple[Pair, str]]:
+    """Where a pair has several reasons, the strongest comes last."""
+    committee = Committee(reviewers)
+    for paper in papers:
+        authors = committee.authors_of(paper)
+        domains = {author.rpartition("@")[2] for author in paper.authors if "@" in author}
+        domains = domains.union(*(_domains(author) for author in authors))
+        for domain in sorted({parent for own in domains for parent in _with_parents(own)}):
+            for reviewer in committee.by_domain.get(domain, ()):
+                yield (paper.id, reviewer.id), f"shares the domain {domain} with an author"
+        for author in authors:
+            for reviewer in committee.by_institution.get(fold(author.institution), ()):
+                yield (paper.id, reviewer.id), "shares an institution with an author"
+        for author in authors:
+            yield (paper.id, author.id), "is an author"
+
+
+class Committee:
+    """The reviewers, by everything that can tie them to an author."""
+
+    def __init__(self, reviewers: Sequence[Any]) -> None:
+        self.by_name: dict[str, list[Any]] = defaultdict(list)
+        self.by_domain: dict[str, list[Any]] = defaultdict(list)
+        self.by_institution: dict[str, list[Any]] = defaultdict(list)
+        for reviewer in reviewers:
+            # Authors should be addresses, but OpenReview gives profile ids and people give names.
+            names = {reviewer.id, reviewer.name, *addresses_of(reviewer._mapping)}
+            for name in {fold(name) for name in names} - {""}:
+                self.by_name[name].append(reviewer)
+            for domain in _domains(reviewer):
+                self.by_domain[domain].append(reviewer)
+            if reviewer.institution:
+                self.by_institution[fold(reviewer.institution)].append(reviewer)
+
+    def authors_of(self, paper: Any) -> list[Any]:
+        return [member for author in paper.authors for member in self.by_name.get(fold(author), ())]
+
+
+def fold(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def is_free_mail(domain: str) -> bool:
+    brand, _, suffix = domain.partition(".")
+    national = all(len(label) <= 2 or label in ("com", "net") for label in suffix.split("."))
+    return domain in _FREE_MAIL or (brand in _FREE_MAIL_BRANDS and national)
+
+
+def _domains(reviewer: Any) -> set[str]:
+    listed = " ".join(reviewer.domains).replace(",", " ").lower().split()
+    domains = {domain.rpartition("@")[2].removeprefix("www.") for domain in listed}
+    return {domain for domain in domains if not is_free_mail(domain)}
+
+
+def _with_parents(domain: str) -> list[str]:
+    """Someone at cs.north.example is also at north.example."""
+    labels = domain.split(".")
+    return [".".join(labels[start:]) for start in range(max(1, len(labels) - 1))]

@@ -1,0 +1,123 @@
+"""Records on their way into a conference: linked to each other, and each kept once."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared import schema
+from peerage.shared.api.records import ACTIVE, text_key
+from peerage.shared.catalogue.kinds import (
+    ARCHIVES,
+    CONFLICTS,
+    META_REVIEWS,
+    PAPERS,
+    REVIEWERS,
+    Entry,
+    RecordKind,
+)
+from peerage.shared.catalogue.roster import Roster
+from peerage.shared.database import Tx
+from peerage.shared.errors import Findings, Place, shown
+from peerage.shared.scope import Scope
+
+Key = tuple[str, ...]
+_BLANK: tuple[object, ...] = (None, "", [])
+
+
+class Draft:
+    """Add papers and reviewers first. Faults go to `findings`; `store.save` writes the draft."""
+
+    def __init__(self, tx: Tx, scope: Scope, findings: Findings) -> None:
+        def stored(table: sa.Table, *more: sa.Column[Any]) -> list[Any]:
+            query = sa.select(table.c.id, table.c.declared, *more)
+            return list(tx.execute(query.filter_by(conference_id=scope.conference)))
+
+        papers = stored(schema.papers, schema.papers.c.status)
+        self.scope = scope
+        self.findings = findings
+        self.papers = Roster("paper", papers, findings)
+        self.reviewers = Roster("reviewer", stored(schema.reviewers), findings)
+        self.entries: dict[RecordKind, dict[Key, Entry]] = defaultdict(dict)
+        self.pdfs: dict[str, str] = {}
+        self._status = {paper.id: paper.status for paper in papers}
+
+    def add(self, kind: RecordKind, entries: Iterable[Entry]) -> None:
+        key: Key | None
+        for entry in entries:
+            if kind is PAPERS or kind is REVIEWERS:
+                key = self._declare(kind, entry)
+            elif kind is ARCHIVES:
+                key = self._link_publication(entry)
+            else:
+                key = self._link_pair(entry)
+            if key is not None:
+                first = self.entries[kind].setdefault(key, entry)
+                if first is not entry:
+                    self._merge(kind, first, entry)
+
+    def attach_pdf(self, paper: str, digest: str, place: Place) -> None:
+        known = self.papers.resolve(paper, place, None)
+        if (
+            known
+            and self.takes_part(known, "pdfs")
+            and self.pdfs.setdefault(known, digest) != digest
+        ):
+            self.findings.fault(place, None, f"paper {shown(known)} has another PDF; keep one")
+
+    def takes_part(self, paper: str, file: str | None) -> bool:
+        if self._status.get(paper, ACTIVE) == ACTIVE:
+            return True
+        self.findings.tally(file, "skipped, as the paper is withdrawn or desk-rejected")
+        return False
+
+    def implied_area_chairs(self) -> set[str]:
+        """Those who are known only from their meta-reviews."""
+        chairs = {reviewer for _, reviewer in self.entries.get(META_REVIEWS, ())}
+        for kind, entries in self.entries.items():
+            if chairs and kind not in (PAPERS, META_REVIEWS, CONFLICTS, ARCHIVES):
+                chairs -= {key[-1] for key in entries}
+        return chairs
+
+    def _declare(self, kind: RecordKind, entry: Entry) -> Key:
+        name = entry.values["id"]
+        (self.papers if kind is PAPERS else self.reviewers).declare(name)
+        if "status" in entry.values:
+            self._status[name] = entry.values["status"]
+        return (name,)
+
+    def _link_publication(self, entry: Entry) -> Key | None:
+        place, values = entry
+        reviewer = self.reviewers.resolve(values["reviewer"], place, "reviewer")
+        title, abstract = values.get("title", ""), values.get("abstract", "")
+        if not (title or abstract or values.get("pdf")):
+            self.findings.tally(ARCHIVES.name, "skipped, as they have no title or abstract")
+            return None
+        if reviewer is None:
+            return None
+        return reviewer, values.get("pdf", "")[:32] or text_key(title, abstract)
+
+    def _link_pair(self, entry: Entry) -> Key | None:
+        place, values = entry
+        paper = self.papers.resolve(values.pop("paper"), place, "paper")
+        if paper is not None and not self.takes_part(paper, place.file):
+            return None
+        reviewer = self.reviewers.resolve(values.pop("reviewer"), place, "reviewer")
+        return None if paper is None or reviewer is None else (paper, reviewer)
+
+    def _merge(self, kind: RecordKind, first: Entry, again: Entry) -> None:
+        """A record that is given twice is read once, unless the two contradict each other."""
+        for field, value in again.values.items():
+            earlier = first.values.get(field)
+            if earlier in _BLANK:
+                first.values[field] = value
+            elif value in _BLANK or value == earlier or kind is ARCHIVES:
+                continue
+            elif kind is CONFLICTS:
+                first.values[field] = f"{earlier}; {value}"
+            else:
+                message = f"{shown(value)} contradicts {shown(earlier)} in {first.place}"
+                self.findings.fault(again.place, field, message)
+        file = kind.name if kind is ARCHIVES else again.place.file
+        self.findings.tally(file, "repeated records, read once")

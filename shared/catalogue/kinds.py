@@ -1,0 +1,42 @@
+"""The kinds of record: the model that checks each and the table that keeps it."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import Table
+
+from peerage.shared import schema
+from peerage.shared.api import records
+from peerage.shared.errors import Place
+
+
+@dataclass(frozen=True)
+class RecordKind:
+    name: str
+    model: type[records.Record]
+    table: Table
+
+
+class Entry(NamedTuple):
+    """A checked record that is on its way in. It has only the fields that were given."""
+
+    place: Place
+    values: dict[str, Any]
+
+
+PAPERS = RecordKind("papers", records.Paper, schema.papers)
+REVIEWERS = RecordKind("reviewers", records.Reviewer, schema.reviewers)
+ARCHIVES = RecordKind("archives", records.Publication, schema.publications)
+BIDS = RecordKind("bids", records.Bid, schema.bids)
+EXPERTISE = RecordKind("expertise", records.Expertise, schema.expertise)
+CONFLICTS = RecordKind("conflicts", records.Conflict, schema.conflicts)
+ASSIGNED = RecordKind("assigned", records.Pair, schema.assigned)
+REVIEWS = RecordKind("reviews", records.Review, schema.reviews)
+META_REVIEWS = RecordKind("meta_reviews", records.MetaReview, schema.meta_reviews)
+
+PAIR_KINDS = (BIDS, EXPERTISE, CONFLICTS, ASSIGNED, REVIEWS, META_REVIEWS)
+
+
+def defaults(model: type[records.Record]) -> dict[str, Any]:
+    fields = model.model_fields.items()
+    return {name: field.default for name, field in fields if not field.is_required()}

@@ -1,0 +1,51 @@
+"""People: a reviewer is recognised by address across an organisation's conferences."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared.database import Tx, insert_many
+from peerage.shared.ids import new_id
+from peerage.shared.schema import addresses, people, publications
+
+
+def addresses_of(reviewer: Mapping[Any, Any]) -> list[str]:
+    """The main one first. Platforms often use an address as the id."""
+    names = [reviewer["email"], reviewer["id"].lower(), *reviewer["aliases"]]
+    return list(dict.fromkeys(name for name in names if "@" in name))
+
+
+def recognise(tx: Tx, organisation: str, reviewers: Collection[dict[str, Any]]) -> None:
+    """Set each reviewer's `person_id`, adding the people and addresses that are new."""
+    if not reviewers:
+        return
+    query = sa.select(addresses).filter_by(organisation_id=organisation)
+    owner = {row.address: row.person_id for row in tx.execute(query)}
+    has_address = set(owner.values())
+    new_people, new_addresses, moves = [], [], []
+    for reviewer in reviewers:
+        own, earlier = addresses_of(reviewer), reviewer["person_id"]
+        person = next((owner[address] for address in own if address in owner), earlier)
+        if person is None:
+            person = new_id("per")
+            new_people.append({"id": person, "organisation_id": organisation})
+        elif earlier not in (None, person) and earlier not in has_address:
+            moves.append((earlier, person))  # The archive came before the address did.
+        reviewer["person_id"] = person
+        for address in own:
+            if address not in owner:
+                owner[address] = person
+                new_addresses.append(
+                    {"organisation_id": organisation, "address": address, "person_id": person}
+                )
+    insert_many(tx, people, new_people)
+    insert_many(tx, addresses, new_addresses)
+    for source, target in moves:
+        _move_archive(tx, source, target)
+
+
+def _move_archive(tx: Tx, source: str, target: str) -> None:
+    theirs = sa.select(publications.c.key).filter_by(person_id=target).correlate(None)
+    move = publications.update().filter_by(person_id=source).values(person_id=target)
+    tx.execute(move.where(publications.c.key.not_in(theirs)))

@@ -1,0 +1,132 @@
+"""Writes a draft: adds what is new, updates what differs, and leaves the rest alone."""
+
+from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared import schema
+from peerage.shared.api.resources import Changes
+from peerage.shared.catalogue import people
+from peerage.shared.catalogue.draft import Draft, Key
+from peerage.shared.catalogue.kinds import (
+    ARCHIVES,
+    PAIR_KINDS,
+    PAPERS,
+    REVIEWERS,
+    RecordKind,
+    defaults,
+)
+from peerage.shared.catalogue.roster import Roster
+from peerage.shared.database import Tx, insert_many, lock, upsert
+from peerage.shared.scope import Scope
+
+Rows = dict[Key, dict[str, Any]]
+
+
+def lock_records(tx: Tx, scope: Scope) -> None:
+    """One writer at a time. People and archives are shared by an organisation's conferences."""
+    lock(tx, f"records of {scope.organisation}")
+
+
+def save(tx: Tx, draft: Draft) -> dict[str, Changes]:
+    """Raises BadInputError, before it writes anything, if the draft has faults."""
+    draft.findings.raise_faults()
+    lock_records(tx, draft.scope)
+    changes = {
+        PAPERS.name: _save_papers(tx, draft),
+        REVIEWERS.name: _save_reviewers(tx, draft),
+        ARCHIVES.name: _save_archives(tx, draft),
+        **{kind.name: _save_pairs(tx, draft, kind) for kind in PAIR_KINDS},
+    }
+    return {name: change for name, change in changes.items() if change != Changes()}
+
+
+def _save_papers(tx: Tx, draft: Draft) -> Changes:
+    given = _given(draft, PAPERS, draft.papers)
+    for paper, digest in draft.pdfs.items():
+        given.setdefault((paper,), {})["pdf"] = digest
+    before, after = _overlay(tx, draft.scope, PAPERS, given, {"pdf": None})
+    return _write(tx, schema.papers, before, after)
+
+
+def _save_reviewers(tx: Tx, draft: Draft) -> Changes:
+    given = _given(draft, REVIEWERS, draft.reviewers)
+    for chair in draft.implied_area_chairs() & set(draft.reviewers.mentioned):
+        given[chair,]["role"] = "area_chair"
+    before, after = _overlay(tx, draft.scope, REVIEWERS, given, {"person_id": None})
+    people.recognise(tx, draft.scope.organisation, after.values())
+    return _write(tx, schema.reviewers, before, after)
+
+
+def _save_archives(tx: Tx, draft: Draft) -> Changes:
+    if not draft.entries[ARCHIVES]:
+        return Changes()
+    query = sa.select(schema.reviewers.c.id, schema.reviewers.c.person_id)
+    person = {
+        r.id: r.person_id for r in tx.execute(query.filter_by(conference_id=draft.scope.conference))
+    }
+    blank = defaults(ARCHIVES.model) | {"pdf": None}
+    after: Rows = {}
+    for (reviewer, key), entry in draft.entries[ARCHIVES].items():
+        row = blank | entry.values | {"person_id": person[reviewer], "key": key}
+        del row["reviewer"]
+        after[person[reviewer], key] = row
+    before = _stored(tx, schema.publications, ("person_id", "key"), after, {})
+    return _write(tx, schema.publications, before, after)
+
+
+def _save_pairs(tx: Tx, draft: Draft, kind: RecordKind) -> Changes:
+    conference = {"conference_id": draft.scope.conference}
+    blank = defaults(kind.model) | conference
+    after: Rows = {
+        key: blank | entry.values | {"paper": key[0], "reviewer": key[1]}
+        for key, entry in draft.entries[kind].items()
+    }
+    before = _stored(tx, kind.table, ("paper", "reviewer"), after, conference)
+    return _write(tx, kind.table, before, after)
+
+
+def _given(draft: Draft, kind: RecordKind, roster: Roster) -> Rows:
+    given: Rows = {(name,): {} for name in roster.mentioned}
+    return given | {key: e.values | {"declared": True} for key, e in draft.entries[kind].items()}
+
+
+def _overlay(
+    tx: Tx, scope: Scope, kind: RecordKind, given: Rows, more_defaults: Mapping[str, Any]
+) -> tuple[Rows, Rows]:
+    """The rows as they are and as they will be. A field that was not given keeps its value."""
+    conference = {"conference_id": scope.conference}
+    blank = {**defaults(kind.model), **more_defaults, **conference, "declared": False}
+    before = _stored(tx, kind.table, ("id",), given, conference)
+    return before, {
+        key: before.get(key, blank) | row | {"id": key[0]} for key, row in given.items()
+    }
+
+
+def _stored(
+    tx: Tx, table: sa.Table, columns: Key, keys: Collection[Key], where: Mapping[str, str]
+) -> Rows:
+    """The rows that share their first key column with any of `keys`."""
+    rows: Rows = {}
+    for firsts in _batches({key[0] for key in keys}):
+        query = table.select().filter_by(**where).where(table.c[columns[0]].in_(firsts))
+        for row in tx.execute(query).mappings():
+            rows[tuple(row[column] for column in columns)] = dict(row)
+    return rows
+
+
+def _write(tx: Tx, table: sa.Table, before: Rows, after: Rows) -> Changes:
+    added = [after[key] for key in sorted(after) if key not in before]
+    changed = [row for key, row in after.items() if before.get(key, row) != row]
+    insert_many(tx, table, added)
+    upsert(tx, table, changed)
+    unchanged = len(after) - len(added) - len(changed)
+    return Changes(added=len(added), changed=len(changed), unchanged=unchanged)
+
+
+def _batches(names: Collection[str], size: int = 5000) -> Iterator[list[str]]:
+    remaining = iter(names)
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -1,0 +1,61 @@
+"""How a process is deployed. A conference's own settings are in `settings`."""
+
+import os
+from pathlib import Path
+
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from peerage.shared.errors import DeploymentError, explain
+
+GB = 2**30
+
+
+class Config(BaseSettings):
+    """Each field is read from the environment variable `PEERAGE_<FIELD>`."""
+
+    model_config = SettingsConfigDict(env_prefix="PEERAGE_", env_ignore_empty=True, frozen=True)
+
+    database_url: str = Field(repr=False)
+    blob_url: str
+    amqp_url: str | None = Field(None, repr=False)
+    operator_token: str | None = Field(None, repr=False)
+
+    slots: int = Field(1, ge=1)
+    max_attempts: int = Field(3, ge=1)
+    lease_seconds: float = Field(30, gt=0)
+    backoff_seconds: float = Field(2, ge=0)
+    announce_seconds: float = Field(15, gt=0)
+
+    max_upload_bytes: int = Field(16 * GB, gt=0)
+    max_unpacked_bytes: int = Field(64 * GB, gt=0)
+    max_json_bytes: int = Field(GB // 4, gt=0)
+
+    @classmethod
+    def embedded(cls, data: Path) -> "Config":
+        """SQLite, a folder of blobs and in-process events, whatever URLs the environment has."""
+        data = data.resolve()
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return cls._load(
+            database_url=f"sqlite:///{data / 'peerage.db'}",
+            blob_url=(data / "blobs").as_uri(),
+            amqp_url=None,
+            slots=os.environ.get("PEERAGE_SLOTS") or min(4, os.cpu_count() or 1),
+        )
+
+    @classmethod
+    def distributed(cls) -> "Config":
+        config = cls._load()
+        if config.amqp_url is None:
+            raise DeploymentError("PEERAGE_AMQP_URL: a value is required")
+        return config
+
+    @classmethod
+    def _load(cls, **values: object) -> "Config":
+        try:
+            return cls(**values)  # type: ignore[arg-type]
+        except ValidationError as invalid:
+            reasons = [
+                f"PEERAGE_{e['loc'][0]}".upper() + f": {explain(e)}" for e in invalid.errors()
+            ]
+            raise DeploymentError("; ".join(reasons)) from None

@@ -1,0 +1,152 @@
+"""Transactions, locks, the clock and bulk loads, the same on SQLite and Postgres."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+from peerage.shared.errors import DeploymentError
+
+Tx = sa.Connection
+Values = Mapping[str, Any]
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        scheme, _, rest = url.partition("://")
+        if scheme == "sqlite":
+            self._engine = _sqlite(rest.removeprefix("/"))
+            self._reading: dict[str, Any] = {"begin": "BEGIN"}
+        elif scheme in ("postgres", "postgresql", "postgresql+psycopg"):
+            self._engine = _postgres(f"postgresql+psycopg://{rest}")
+            self._reading = {"isolation_level": "REPEATABLE READ", "postgresql_readonly": True}
+        else:
+            raise DeploymentError("PEERAGE_DATABASE_URL must start with postgresql://")
+
+    @contextmanager
+    def read(self) -> Iterator[Tx]:
+        """One consistent snapshot. It blocks nobody."""
+        with self._engine.connect().execution_options(**self._reading) as tx, tx.begin():
+            yield tx
+
+    @contextmanager
+    def write(self) -> Iterator[Tx]:
+        with self._engine.begin() as tx:
+            yield tx
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _sqlite(path: str) -> sa.Engine:
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=path),
+        connect_args={"timeout": 300, "isolation_level": None},
+        max_overflow=-1,
+        hide_parameters=True,
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536"
+        )
+
+    @sa.event.listens_for(engine, "begin")
+    def begin(tx: Tx) -> None:
+        # A deferred transaction that later writes fails at once if another has written since.
+        tx.exec_driver_sql(tx.get_execution_options().get("begin", "BEGIN IMMEDIATE"))
+
+    return engine
+
+
+def _postgres(url: str) -> sa.Engine:
+    engine = sa.create_engine(
+        url, connect_args={"connect_timeout": 5}, pool_pre_ping=True, hide_parameters=True
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        # A process that freezes in mid-transaction must not keep its locks for ever.
+        connection.execute("SET idle_in_transaction_session_timeout = '2min'")
+        connection.commit()
+
+    return engine
+
+
+def lock(tx: Tx, name: str) -> None:
+    """Hold `name` until the transaction ends. On SQLite a writer is alone already."""
+    if tx.dialect.name == "postgresql":
+        key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
+        tx.execute(sa.select(sa.func.pg_advisory_xact_lock(key)))
+
+
+def insert_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
+    """Load rows that all have the same keys: by COPY where there is one."""
+    if not rows:
+        return
+    if tx.dialect.name != "postgresql":
+        tx.execute(table.insert(), rows)
+        return
+    columns = [(name, isinstance(table.c[name].type, sa.JSON)) for name in rows[0]]
+    names = ", ".join(f'"{name}"' for name, _ in columns)
+    connection: Any = tx.connection.driver_connection
+    with connection.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row([json.dumps(row[c]) if is_json else row[c] for c, is_json in columns])
+
+
+def upsert(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
+    """Insert rows that all have the same keys, over any with the same primary key."""
+    if not rows:
+        return
+    insert = (postgresql if tx.dialect.name == "postgresql" else sqlite).insert(table)
+    tx.execute(
+        insert.on_conflict_do_update(
+            index_elements=list(table.primary_key),
+            set_={name: insert.excluded[name] for name in rows[0]},
+        ),
+        rows,
+    )
+
+
+class Timestamp(sa.TypeDecorator[datetime]):
+    """A moment in UTC. SQLite forgets the zone, and Postgres answers in the session's."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        if value is None:
+            return None
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+class _Clock(FunctionElement[datetime]):
+    type = Timestamp()
+    inherit_cache = True
+
+
+def now(plus: float = 0) -> sa.ColumnElement[datetime]:
+    """The database's clock, `plus` seconds on. Workers' own clocks are never compared."""
+    return _Clock(sa.literal(float(plus)))
+
+
+@compiles(_Clock, "postgresql")
+def _postgres_clock(clock: _Clock, compiler: SQLCompiler, **options: Any) -> str:
+    seconds = compiler.process(clock.clauses, **options)
+    return f"(clock_timestamp() + make_interval(secs => {seconds}))"
+
+
+@compiles(_Clock, "sqlite")
+def _sqlite_clock(clock: _Clock, compiler: SQLCompiler, **options: Any) -> str:
+    seconds = compiler.process(clock.clauses, **options)
+    return f"strftime('%Y-%m-%d %H:%M:%f000', 'now', {seconds} || ' seconds')"

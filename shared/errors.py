@@ -1,0 +1,127 @@
+"""Every error that peerage raises on purpose, and the faults that bad input is made of."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, Field
+
+MOST_FAULTS_LISTED = 1000
+
+
+class PeerageError(Exception):
+    """An error whose message is written for the user."""
+
+
+class BadInputError(PeerageError):
+    """The input is wrong. Trying again will not help."""
+
+    def __init__(self, message: str, faults: Sequence["Fault"] = ()) -> None:
+        super().__init__(message)
+        self.faults = list(faults)
+
+
+class NotFoundError(PeerageError):
+    """There is no such thing, or it belongs to another organisation."""
+
+
+class DeploymentError(PeerageError):
+    """The process cannot run as it is configured."""
+
+
+class UnavailableError(PeerageError):
+    """A server cannot be reached for the moment."""
+
+
+class Fault(BaseModel):
+    """One thing that is wrong with the input, and where it is."""
+
+    message: str = Field(examples=["'many' is not a whole number"])
+    file: str | None = Field(None, examples=["reviewers.csv"])
+    row: int | None = Field(
+        None, description="As a spreadsheet numbers it; in a request, the item, from 1."
+    )
+    field: str | None = Field(None, examples=["max_load"])
+
+    def __str__(self) -> str:
+        where = ", ".join(filter(None, [str(Place(self.file, self.row)), self.field]))
+        return f"{where}: {self.message}" if where else self.message
+
+
+class Place(NamedTuple):
+    """Where a record came from."""
+
+    file: str | None = None
+    row: int | None = None
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.file, f"row {self.row}" if self.row else None]))
+
+
+class Findings:
+    """Collects faults and warnings, so that the user hears of all of them at once."""
+
+    def __init__(self) -> None:
+        self.faults: list[Fault] = []
+        self.fault_count = 0
+        self._warnings: list[str] = []
+        self._tallies: Counter[tuple[str | None, str]] = Counter()
+
+    def fault(self, place: Place, field: str | None, message: str) -> None:
+        self.fault_count += 1
+        if len(self.faults) < MOST_FAULTS_LISTED:
+            self.faults.append(Fault(message=message, file=place.file, row=place.row, field=field))
+
+    def warn(self, message: str) -> None:
+        self._warnings.append(message)
+
+    def tally(self, file: str | None, what: str, count: int = 1) -> None:
+        """Count something that deserves one warning per file, however often it happens."""
+        self._tallies[file, what] += count
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._warnings + [
+            f"{file}: {what}: {count}" if file else f"{what}: {count}"
+            for (file, what), count in self._tallies.items()
+        ]
+
+    def raise_faults(self) -> None:
+        if self.fault_count:
+            raise self.error()
+
+    def error(self) -> BadInputError:
+        message = f"The input has {counted(self.fault_count, 'problem')}; nothing was changed."
+        if self.fault_count > len(self.faults):
+            message += f" The first {len(self.faults)} are listed."
+        in_order = sorted(self.faults, key=lambda fault: (fault.file or "", fault.row or 0))
+        return BadInputError(message, in_order)
+
+
+def explain(error: Mapping[str, Any]) -> str:
+    """Turn one of pydantic's errors into a sentence that shows the value and what is right."""
+    if error["type"] == "missing":
+        return "a value is required"
+    if error["type"] == "value_error":
+        return str(error["ctx"]["error"])
+    if error["type"] == "extra_forbidden":
+        return "there is no such field"
+    reason = str(error["msg"]).split(", unable to")[0].removeprefix("Input ")
+    return f"got {shown(error['input'])}: {reason[0].lower()}{reason[1:]}"
+
+
+def shown(value: object, width: int = 60) -> str:
+    """A user's value, quoted and cut short for a message."""
+    text = repr(value)
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def listed(names: Iterable[str], most: int = 10) -> str:
+    """The first few names, and how many more there are."""
+    names = list(names)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

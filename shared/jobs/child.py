@@ -1,0 +1,112 @@
+"""The process in which handlers run, so that computing never starves a heartbeat.
+
+It stays alive from job to job, to pay for its imports once. It reads lines of JSON from standard
+input: the configuration, then one claim at a time. It writes `Report`s to standard output.
+"""
+
+import ctypes
+import importlib
+import logging
+import os
+import queue
+import signal
+import sys
+import threading
+
+from pydantic import BaseModel, TypeAdapter
+
+from peerage.shared.api.problems import Problem
+from peerage.shared.blobs import open_blobs
+from peerage.shared.config import Config
+from peerage.shared.database import Database
+from peerage.shared.errors import BadInputError
+from peerage.shared.jobs import lifecycle
+from peerage.shared.jobs.lifecycle import Claim, LostClaimError
+from peerage.shared.jobs.work import Handlers, Wait, Work
+
+log = logging.getLogger("peerage.child")
+
+CLAIM = TypeAdapter(Claim)
+_PR_SET_PDEATHSIG = 1
+
+
+class Report(BaseModel):
+    progress: float = 0
+    step: str = ""
+    ended: bool = False
+    crash: str | None = None
+
+
+def main(handlers_module: str) -> None:
+    lines = _lines_until_parent_exits()
+    reports = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
+    os.dup2(2, 1)  # What a library prints must not be taken for a report.
+
+    def send(report: Report) -> None:
+        reports.write(report.model_dump_json() + "\n")
+
+    config = Config.model_validate_json(lines.get())
+    database = Database(config.database_url)
+    handlers: Handlers = importlib.import_module(handlers_module).HANDLERS
+    while True:
+        claim = CLAIM.validate_json(lines.get())
+        work = Work(
+            id=claim.id,
+            scope=claim.scope,
+            request=claim.order.request,
+            config=config,
+            database=database,
+            blobs=open_blobs(config.blob_url, claim.scope.organisation),
+            progress=lambda fraction, step: send(Report(progress=fraction, step=step)),
+        )
+        send(Report(ended=True, crash=_attempt(handlers, claim, work)))
+
+
+def _run(handlers: Handlers, claim: Claim, work: Work) -> None:
+    try:
+        outcome = handlers[claim.order.kind](work)
+        with work.database.write() as tx:
+            if isinstance(outcome, Wait):
+                lifecycle.wait(tx, claim, outcome.orders, outcome.step, outcome.until)
+            else:
+                outcome.save(tx)
+                lifecycle.succeed(tx, claim)
+    except BadInputError as error:
+        with work.database.write() as tx:
+            lifecycle.fail(tx, claim, Problem.of(error))
+
+
+def _attempt(handlers: Handlers, claim: Claim, work: Work) -> str | None:
+    """Run the job. Returns the cause if it crashed."""
+    try:
+        _run(handlers, claim, work)
+    except LostClaimError as lost:
+        log.info("Job %s is no longer ours; its result was dropped", lost)
+    except MemoryError:
+        return "the worker ran out of memory"
+    except Exception as error:
+        log.exception("Job %s crashed", claim.id)
+        # An exception's text can name hosts and paths, which are not for the job's owner.
+        reason = error.strerror if isinstance(error, OSError) else None
+        return reason or f"{type(error).__name__} in the worker; its log has the details"
+    return None
+
+
+def _lines_until_parent_exits() -> queue.SimpleQueue[bytes]:
+    if sys.platform == "linux":
+        # The thread below cannot act while native code holds the interpreter lock.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def read() -> None:
+        with os.fdopen(os.dup(0), "rb") as parent:
+            for line in parent:
+                lines.put(line)
+        os._exit(0)
+
+    threading.Thread(target=read, daemon=True).start()
+    return lines
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

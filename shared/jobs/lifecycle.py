@@ -1,0 +1,232 @@
+"""Every change of a job's state. Each function is part of its caller's transaction.
+
+Whatever touches more than one job first locks the conference's jobs. So the last of several
+shards to finish always sees that it is the last, and a cancellation that walks down the tree
+cannot deadlock with a failure that walks up it.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared.api.problems import Problem, ProblemType
+from peerage.shared.config import Config
+from peerage.shared.database import Tx, Values, lock, now
+from peerage.shared.ids import new_id
+from peerage.shared.jobs.kinds import ROUTES, UNFINISHED, Kind, State
+from peerage.shared.schema import job_waits, jobs, outbox
+from peerage.shared.scope import Scope
+
+
+class LostClaimError(Exception):
+    """The job was cancelled or given to another worker. Nothing of this attempt may be kept."""
+
+
+@dataclass(frozen=True)
+class Order:
+    """Work to be done."""
+
+    kind: Kind
+    request: Values
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One attempt at a job."""
+
+    id: str
+    attempt: int
+    scope: Scope
+    order: Order
+
+
+def submit(tx: Tx, scope: Scope, order: Order) -> str:
+    """Add a user's job. It waits for earlier jobs whose results it is going to read."""
+    _lock(tx, scope.conference)
+    earlier = tx.scalars(
+        sa.select(jobs.c.id)
+        .filter_by(conference_id=scope.conference, parent_id=None)
+        .where(jobs.c.kind.in_(ROUTES[order.kind].after), jobs.c.state.in_(UNFINISHED))
+    ).all()
+    job = _insert(tx, scope, order, State.WAITING if earlier else State.QUEUED)
+    # An import may be the correction of one that is about to fail.
+    _await(tx, job, earlier, must_succeed=order.kind != Kind.IMPORT)
+    return job
+
+
+def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:
+    """Take the service's oldest job that is due."""
+    oldest = tx.scalar(
+        sa.select(jobs.c.id)
+        .filter_by(service=service, state=State.QUEUED)
+        .where(jobs.c.due_at <= now())
+        .order_by(jobs.c.id)
+        .limit(1)
+        .with_for_update(skip_locked=True, key_share=True)
+    )
+    if oldest is None:
+        return None
+    claimed = jobs.update().filter_by(id=oldest).returning(jobs)
+    claimed = claimed.values(
+        state=State.RUNNING,
+        attempt=jobs.c.attempt + 1,
+        started_at=sa.func.coalesce(jobs.c.started_at, now()),
+        lease_until=now(lease_seconds),
+    )
+    return _claim_of(tx.execute(claimed).one())
+
+
+def renew(tx: Tx, claim: Claim, lease_seconds: float, progress: float, step: str) -> None:
+    """Extend the lease and record progress, which never goes back."""
+    furthest = sa.case((jobs.c.progress < progress, progress), else_=jobs.c.progress)
+    _fenced(tx, claim, lease_until=now(lease_seconds), progress=furthest, step=step)
+
+
+def succeed(tx: Tx, claim: Claim) -> None:
+    """The last step of the transaction that stores the result: if it raises, nothing is kept."""
+    _lock(tx, claim.scope.conference)
+    _fenced(tx, claim, progress=1.0)
+    _end(tx, claim.id, State.SUCCEEDED, None)
+
+
+def fail(tx: Tx, claim: Claim, problem: Problem) -> None:
+    _lock(tx, claim.scope.conference)
+    _fenced(tx, claim, failures=jobs.c.failures + 1)
+    _end(tx, claim.id, State.FAILED, problem)
+
+
+def retry(tx: Tx, claim: Claim, cause: str, config: Config) -> None:
+    """Queue the job again, after a delay that doubles each time, or fail it for good."""
+    _lock(tx, claim.scope.conference)
+    failures = _fenced(tx, claim, failures=jobs.c.failures + 1).failures
+    if failures < config.max_attempts:
+        delay = config.backoff_seconds * 2 ** min(failures - 1, 8)
+        _fenced(tx, claim, step=f"Will try again: {cause}", **_queued(delay))
+    else:
+        problem = ProblemType.JOB_FAILED(f"Attempt {failures} of {failures} failed: {cause}")
+        _end(tx, claim.id, State.FAILED, problem)
+
+
+def hand_back(tx: Tx, claim: Claim) -> None:
+    """Give the job up at shutdown. That is not a failure of the job."""
+    _fenced(tx, claim, step="", **_queued())
+
+
+def wait(tx: Tx, claim: Claim, orders: Sequence[Order], step: str, until: float) -> None:
+    """Start jobs and free the slot. This job is claimed again when they have all succeeded."""
+    _lock(tx, claim.scope.conference)
+    _fenced(tx, claim, state=State.WAITING, step=step, progress_after_wait=until)
+    children = [_insert(tx, claim.scope, order, State.QUEUED, claim.id) for order in orders]
+    _await(tx, claim.id, children, must_succeed=True)
+
+
+def cancel(tx: Tx, conference: str, job: str) -> None:
+    """Stop the job and those it started. A job that has ended stays as it is."""
+    _lock(tx, conference)
+    _end(tx, job, State.CANCELLED, None)
+
+
+def expired(tx: Tx, service: str, still_running: Collection[str]) -> list[Claim]:
+    """The claims whose workers have stopped renewing them."""
+    rows = tx.execute(
+        jobs.select()
+        .filter_by(service=service, state=State.RUNNING)
+        .where(jobs.c.lease_until < now(), jobs.c.id.not_in(still_running))
+    )
+    return [_claim_of(row) for row in rows]
+
+
+def _end(tx: Tx, job: str, state: State, problem: Problem | None) -> None:
+    ended = tx.execute(
+        jobs.update()
+        .where(jobs.c.id == job, jobs.c.state.in_(UNFINISHED))
+        .values(state=state, step="", finished_at=now(), error=problem and problem.model_dump())
+        .returning(jobs.c.kind, jobs.c.conference_id)
+    ).first()
+    if ended is None:
+        return
+    event = ROUTES[ended.kind].success_event if state == State.SUCCEEDED else f"job.{state}"
+    tx.execute(
+        outbox.insert().values(
+            id=new_id("evt"),
+            type=event,
+            job_id=job,
+            conference_id=ended.conference_id,
+            announce_at=now(),
+        )
+    )
+    unfinished = sa.select(jobs.c.id).where(jobs.c.state.in_(UNFINISHED))
+    for child in tx.scalars(unfinished.filter_by(parent_id=job)).all():
+        _end(tx, child, State.CANCELLED, None)
+
+    waits = job_waits.delete().filter_by(awaited_id=job).returning(job_waits)
+    for waiter in tx.execute(waits).all():
+        if state != State.SUCCEEDED and waiter.must_succeed:
+            _end(tx, waiter.job_id, State.FAILED, _inherited(ended.kind, job, problem))
+        else:
+            _release(tx, waiter.job_id)
+
+
+def _inherited(kind: str, job: str, problem: Problem | None) -> Problem:
+    needed = f"The {kind} job that this one needs, {job},"
+    if problem is None:
+        return ProblemType.JOB_FAILED(f"{needed} was cancelled.")
+    return problem.model_copy(update={"detail": f"{needed} failed. {problem.detail}"})
+
+
+def _release(tx: Tx, job: str) -> None:
+    """Queue a waiting job, if there is nothing left for it to wait on."""
+    tx.execute(
+        jobs.update()
+        .filter_by(id=job, state=State.WAITING)
+        .where(~sa.exists().where(job_waits.c.job_id == job))
+        .values(progress=jobs.c.progress_after_wait, **_queued())
+    )
+
+
+def _insert(tx: Tx, scope: Scope, order: Order, state: State, parent: str | None = None) -> str:
+    job = new_id("job")
+    tx.execute(
+        jobs.insert().values(
+            id=job,
+            organisation_id=scope.organisation,
+            conference_id=scope.conference,
+            parent_id=parent,
+            kind=order.kind,
+            service=ROUTES[order.kind].service,
+            request=order.request,
+            created_at=now(),
+            **_queued() | {"state": state},
+        )
+    )
+    return job
+
+
+def _await(tx: Tx, job: str, others: Sequence[str], *, must_succeed: bool) -> None:
+    if others:
+        rows = [{"job_id": job, "awaited_id": o, "must_succeed": must_succeed} for o in others]
+        tx.execute(job_waits.insert(), rows)
+
+
+def _fenced(tx: Tx, claim: Claim, **values: object) -> sa.Row[*tuple[Any, ...]]:
+    """Update the job only if this attempt still holds it."""
+    update = jobs.update().filter_by(id=claim.id, attempt=claim.attempt, state=State.RUNNING)
+    row = tx.execute(update.values(values).returning(jobs.c.failures)).first()
+    if row is None:
+        raise LostClaimError(claim.id)
+    return row
+
+
+def _queued(delay: float = 0) -> dict[str, Any]:
+    return {"state": State.QUEUED, "due_at": now(delay), "announce_at": now(delay)}
+
+
+def _claim_of(row: sa.Row[*tuple[Any, ...]]) -> Claim:
+    scope = Scope(row.organisation_id, row.conference_id)
+    return Claim(row.id, row.attempt, scope, Order(Kind(row.kind), row.request))
+
+
+def _lock(tx: Tx, conference: str) -> None:
+    lock(tx, f"jobs of {conference}")

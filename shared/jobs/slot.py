@@ -1,0 +1,64 @@
+"""A worker's handle on one child process."""
+
+import asyncio
+import signal
+import sys
+from asyncio.subprocess import PIPE, Process
+from contextlib import suppress
+
+from peerage.shared.config import Config
+from peerage.shared.jobs import child
+from peerage.shared.jobs.lifecycle import Claim
+
+
+class Slot:
+    """Runs one job at a time. The child starts with the first job, and again after it dies."""
+
+    def __init__(self, handlers_module: str, config: Config) -> None:
+        self._handlers_module = handlers_module
+        self._config = config
+        self._process: Process | None = None
+        self.report = child.Report()
+
+    async def run(self, claim: Claim) -> str | None:
+        """Run the job to its end, and return the cause if it crashed. Cancelling kills it."""
+        self.report = child.Report(step="Starting")
+        try:
+            return await self._converse(claim)
+        except asyncio.CancelledError:
+            await self.close()
+            raise
+
+    async def close(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()
+
+    async def _converse(self, claim: Claim) -> str | None:
+        lines = [child.CLAIM.dump_json(claim)]
+        if self._process is None or self._process.returncode is not None:
+            self._process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", child.__name__, self._handlers_module),
+                stdin=PIPE,
+                stdout=PIPE,
+                start_new_session=True,  # Ctrl-C is for the parent, which hands the job back.
+            )
+            lines.insert(0, self._config.model_dump_json().encode())
+        assert self._process.stdin
+        assert self._process.stdout
+        self._process.stdin.write(b"\n".join(lines) + b"\n")
+        async for line in self._process.stdout:
+            report = child.Report.model_validate_json(line)
+            if report.ended:
+                return report.crash
+            self.report = report
+        return _death(await self._process.wait())
+
+
+def _death(status: int) -> str:
+    if status >= 0:
+        return f"the worker process exited with status {status}"
+    cause = f"the worker process was ended by a signal ({signal.strsignal(-status)})"
+    return f"{cause}, often a sign of too little memory" if status == -9 else cause

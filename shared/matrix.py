@@ -1,0 +1,83 @@
+"""A papers-by-reviewers matrix of scores, and how it is stored.
+
+The blob is a `.npy` array followed by the ids as JSON, so that the scores can be mapped into
+memory and one row read without the rest.
+"""
+
+import io
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from peerage.shared.blobs import Blobs
+from peerage.shared.ids import positions
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+_CELLS_PER_BLOCK = 2**18
+
+
+def row_blocks(shape: tuple[int, ...]) -> Iterator[slice]:
+    """Runs of rows small enough for their temporaries to stay in the processor's cache."""
+    height = max(1, _CELLS_PER_BLOCK // max(1, shape[1]))
+    for start in range(0, shape[0], height):
+        yield slice(start, min(start + height, shape[0]))
+
+
+def npy_chunks(array: NDArray[Any]) -> Iterator[bytes]:
+    """The array in numpy's file format, without a second copy of it in memory."""
+    header = io.BytesIO()
+    layout = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
+    np.lib.format.write_array_header_1_0(header, layout)
+    yield header.getvalue()
+    for rows in row_blocks((len(array), array[:1].size)):
+        yield array[rows].tobytes()
+
+
+@dataclass(frozen=True)
+class ScoreMatrix:
+    scores: Floats  # (papers, reviewers); NaN where there is no evidence
+    papers: list[str]
+    reviewers: list[str]
+
+    def save(self, blobs: Blobs) -> str:
+        with blobs.create() as blob:
+            for chunk in npy_chunks(self.scores):
+                blob.write(chunk)
+            blob.write(json.dumps([self.papers, self.reviewers]).encode())
+        return blob.digest
+
+    @classmethod
+    @contextmanager
+    def open(cls, blobs: Blobs, digest: str) -> Iterator["ScoreMatrix"]:
+        with blobs.local(digest) as path, path.open("rb") as file:
+            scores = np.load(path, mmap_mode="r")
+            file.seek(scores.offset + scores.nbytes)
+            yield cls(np.asarray(scores), *json.load(file))
+
+    def aligned(self, papers: Sequence[str], reviewers: Sequence[str]) -> Callable[[slice], Floats]:
+        """Gives runs of rows as if it had exactly these ids. Those it lacks have no evidence."""
+        rows, columns = _find(papers, self.papers), _find(reviewers, self.reviewers)
+        same_columns = list(reviewers) == self.reviewers
+
+        def read(block: slice) -> Floats:
+            scores = self.scores[rows[block]]
+            if not same_columns:
+                scores = scores.take(columns, axis=1)
+                scores[:, columns < 0] = np.nan
+            scores[rows[block] < 0] = np.nan
+            return scores
+
+        return read
+
+
+def _find(wanted: Sequence[str], present: Sequence[str]) -> Ints:
+    position = positions(present)
+    return np.array([position.get(name, -1) for name in wanted], np.intp)

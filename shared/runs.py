@@ -1,0 +1,72 @@
+"""Storing and finding runs."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from numpy.typing import ArrayLike
+from pydantic import BaseModel
+
+from peerage.shared.api.results import Histogram
+from peerage.shared.blobs import digest_of
+from peerage.shared.database import Tx, now
+from peerage.shared.errors import NotFoundError
+from peerage.shared.jobs.kinds import Kind
+from peerage.shared.jobs.work import Work
+from peerage.shared.schema import assignment_pairs, paper_decisions, runs
+
+INPUTS = "inputs.json"
+MATRIX = "matrix"
+
+
+def save(tx: Tx, work: Work, kind: Kind, summary: BaseModel, blobs: Mapping[str, str]) -> None:
+    tx.execute(
+        runs.insert().values(
+            id=work.id,
+            conference_id=work.scope.conference,
+            kind=kind,
+            summary=summary.model_dump(mode="json"),
+            blobs=blobs,
+            created_at=now(),
+        )
+    )
+
+
+def find(tx: Tx, conference: str, kind: Kind, run: str) -> Any:
+    row = tx.execute(runs.select().filter_by(conference_id=conference, kind=kind, id=run)).first()
+    if row is None:
+        raise NotFoundError(f"The conference has no {kind} run {run!r}.")
+    return row
+
+
+def latest(tx: Tx, conference: str, kind: Kind) -> Any | None:
+    query = runs.select().filter_by(conference_id=conference, kind=kind)
+    return tx.execute(query.order_by(runs.c.id.desc()).limit(1)).first()
+
+
+def rows(kind: Kind, run: str) -> sa.Select[*tuple[Any, ...]]:
+    """An assignment's pairs, or the decisions by rank."""
+    table = {Kind.ASSIGNMENT: assignment_pairs, Kind.DECISIONS: paper_decisions}[kind]
+    return table.select().filter_by(run_id=run).order_by(*table.primary_key)
+
+
+def manifest(inputs: Mapping[str, Any]) -> bytes:
+    """A run's record of what it read. Equal inputs give equal bytes."""
+    return json.dumps(inputs, sort_keys=True, separators=(",", ":")).encode()
+
+
+def fingerprint(inputs: Mapping[str, Any]) -> str:
+    return digest_of(manifest(inputs))
+
+
+def histogram(values: ArrayLike, bins: int = 20) -> Histogram:
+    finite = np.asarray(values, float)
+    finite = finite[np.isfinite(finite)]
+    if finite.size == 0:
+        return Histogram(edges=[], counts=[])
+    edges = np.unique(np.linspace(finite.min(), finite.max(), bins + 1))
+    if edges.size == 1:
+        return Histogram(edges=[edges[0], edges[0]], counts=[finite.size])
+    return Histogram(edges=edges.tolist(), counts=np.histogram(finite, edges)[0].tolist())

@@ -1,0 +1,297 @@
+"""The tables that all services share. Change them together with a migration."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import JSON, Boolean, Double, Integer, Table, Text
+
+from peerage.shared.database import Timestamp
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "%(table_name)s_pk",
+        "fk": "%(table_name)s_%(column_0_N_name)s_fk",
+        "ix": "%(table_name)s_%(column_0_N_name)s_ix",
+        "uq": "%(table_name)s_%(column_0_N_name)s_uq",
+    }
+)
+
+# Compared byte by byte, so that both databases page in the same order.
+Id = Text().with_variant(Text(collation="C"), "postgresql")
+
+
+def _key(name: str) -> sa.Column[str]:
+    return sa.Column(name, Id, primary_key=True)
+
+
+def _column(name: str, kind: Any, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, **options)
+
+
+def _optional(name: str, kind: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind)
+
+
+def _owner(name: str, table: str, *, key: bool = False, optional: bool = False) -> sa.Column[str]:
+    """A reference to the row that this one is deleted with."""
+    owner = sa.ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return sa.Column(name, Id, owner, primary_key=key, index=not key, nullable=optional)
+
+
+# Organisations
+
+organisations = Table(
+    "organisations",
+    metadata,
+    _key("id"),
+    _column("name", Text, unique=True),
+    _column("created_at", Timestamp),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    _key("id"),
+    _owner("organisation_id", "organisations"),
+    _column("digest", Id, unique=True),
+    _column("created_at", Timestamp),
+)
+
+idempotent_replies = Table(
+    "idempotent_replies",
+    metadata,
+    _owner("api_key_id", "api_keys", key=True),
+    _key("key"),
+    _column("fingerprint", Text),
+    _column("status", Integer),
+    _optional("location", Text),
+    _column("body", Text),
+    _column("created_at", Timestamp, index=True),
+)
+
+# People and their archives, which outlive a conference
+
+people = Table("people", metadata, _key("id"), _owner("organisation_id", "organisations"))
+
+addresses = Table(
+    "addresses",
+    metadata,
+    _owner("organisation_id", "organisations", key=True),
+    _key("address"),
+    _owner("person_id", "people"),
+)
+
+publications = Table(
+    "publications",
+    metadata,
+    _owner("person_id", "people", key=True),
+    _key("key"),
+    _optional("id", Text),
+    _column("title", Text),
+    _column("abstract", Text),
+    _optional("year", Integer),
+    _column("authors", JSON),
+    _optional("pdf", Id),
+)
+
+# The text of each distinct PDF, or why it has none.
+extractions = Table(
+    "extractions",
+    metadata,
+    _owner("organisation_id", "organisations", key=True),
+    _key("pdf"),
+    _column("title", Text),
+    _column("abstract", Text),
+    _column("body", Text),
+    _column("pages", Integer),
+    _optional("error", Text),
+)
+
+# A conference's inputs
+
+conferences = Table(
+    "conferences",
+    metadata,
+    _key("id"),
+    _owner("organisation_id", "organisations"),
+    _column("name", Text),
+    _column("settings", JSON),
+    _column("created_at", Timestamp),
+)
+
+# `declared` is false for an id that is known only because another record mentions it.
+papers = Table(
+    "papers",
+    metadata,
+    _owner("conference_id", "conferences", key=True),
+    _key("id"),
+    _column("declared", Boolean),
+    _column("title", Text),
+    _column("abstract", Text),
+    _column("authors", JSON),
+    _column("subjects", JSON),
+    _column("track", Text),
+    _optional("reviewers_needed", Integer),
+    _column("status", Text),
+    _optional("pdf", Id),
+)
+
+reviewers = Table(
+    "reviewers",
+    metadata,
+    _owner("conference_id", "conferences", key=True),
+    _key("id"),
+    _column("declared", Boolean),
+    sa.Column("person_id", Id, sa.ForeignKey("people.id"), nullable=False, index=True),
+    _column("name", Text),
+    _column("email", Text),
+    _column("aliases", JSON),
+    _column("role", Text),
+    _column("groups", JSON),
+    _column("subjects", JSON),
+    _column("tracks", JSON),
+    _column("institution", Text),
+    _column("domains", JSON),
+    _column("region", Text),
+    _optional("min_load", Integer),
+    _optional("max_load", Integer),
+)
+
+
+def _pairs(name: str, *columns: sa.Column[Any]) -> Table:
+    """A table with at most one row for each paper and reviewer."""
+    return Table(
+        name,
+        metadata,
+        _key("conference_id"),
+        _key("paper"),
+        _key("reviewer"),
+        *columns,
+        *(
+            sa.ForeignKeyConstraint(
+                ["conference_id", column], [side.c.conference_id, side.c.id], ondelete="CASCADE"
+            )
+            for column, side in (("paper", papers), ("reviewer", reviewers))
+        ),
+        sa.Index(None, "conference_id", "reviewer"),
+    )
+
+
+# Bids and answers on a form are kept as they were given, a label or a number, so that what a
+# label is worth can be decided when a stage runs.
+Answer = JSON(none_as_null=True)
+
+bids = _pairs("bids", _column("bid", Answer))
+expertise = _pairs("expertise", _column("expertise", Double))
+conflicts = _pairs("conflicts", _column("reason", Text))
+assigned = _pairs("assigned")
+reviews = _pairs(
+    "reviews",
+    _optional("score", Double),
+    _optional("recommendation", Answer),
+    _optional("relevance", Answer),
+    _optional("technical", Answer),
+    _optional("novelty", Answer),
+    _optional("presentation", Answer),
+    _optional("award", Answer),
+    _optional("confidence", Answer),
+    _column("text", Text),
+)
+meta_reviews = _pairs("meta_reviews", _column("recommendation", Answer))
+
+# Scores computed elsewhere: the text scores, under the name "text", and each further signal.
+signals = Table(
+    "signals",
+    metadata,
+    _owner("conference_id", "conferences", key=True),
+    _key("name"),
+    _column("matrix", Id),
+)
+
+# Jobs
+
+jobs = Table(
+    "jobs",
+    metadata,
+    _key("id"),
+    _owner("organisation_id", "organisations"),
+    _owner("conference_id", "conferences"),
+    _owner("parent_id", "jobs", optional=True),
+    _column("kind", Text),
+    _column("service", Text),
+    _column("request", JSON),
+    _column("state", Text),
+    _column("attempt", Integer, default=0),  # Raised by every claim: the fencing token.
+    _column("failures", Integer, default=0),
+    _column("progress", Double, default=0),
+    _column("progress_after_wait", Double, default=0),
+    _column("step", Text, default=""),
+    _optional("error", JSON(none_as_null=True)),
+    _column("created_at", Timestamp),
+    _column("due_at", Timestamp),
+    _column("announce_at", Timestamp),
+    _optional("started_at", Timestamp),
+    _optional("lease_until", Timestamp),
+    _optional("finished_at", Timestamp),
+    sa.Index(None, "state", "service"),
+)
+
+job_waits = Table(
+    "job_waits",
+    metadata,
+    _owner("awaited_id", "jobs", key=True),
+    _owner("job_id", "jobs", key=True),
+    _column("must_succeed", Boolean),
+    sa.Index(None, "job_id"),
+)
+
+# Events that are committed but not yet confirmed by the broker.
+outbox = Table(
+    "outbox",
+    metadata,
+    _key("id"),
+    _column("type", Text),
+    _column("job_id", Id),
+    _column("conference_id", Id),
+    _column("announce_at", Timestamp),
+)
+
+# Results. A run has the id of the job that made it, and never changes.
+
+runs = Table(
+    "runs",
+    metadata,
+    _owner("id", "jobs", key=True),
+    _owner("conference_id", "conferences"),
+    _column("kind", Text),
+    _column("summary", JSON),
+    _column("blobs", JSON),
+    _column("created_at", Timestamp),
+)
+
+assignment_pairs = Table(
+    "assignment_pairs",
+    metadata,
+    _owner("run_id", "runs", key=True),
+    sa.Column("position", Integer, primary_key=True),
+    _column("paper", Id),
+    _column("reviewer", Id),
+    _column("score", Double),
+    _column("role", Text),
+    _column("kept", Boolean),
+)
+
+paper_decisions = Table(
+    "paper_decisions",
+    metadata,
+    _owner("run_id", "runs", key=True),
+    sa.Column("rank", Integer, primary_key=True),
+    _column("paper", Id),
+    _column("decision", Text),
+    _column("discuss", Boolean),
+    _column("reasons", JSON),
+    _optional("score_index", Double),
+    _optional("review_score", Double),
+    _optional("meta_score", Double),
+    _column("reviews", Integer),
+)

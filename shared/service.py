@@ -1,0 +1,118 @@
+"""The FastAPI process that every service is: health, readiness, metrics, a relay and a worker."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import sqlalchemy as sa
+from fastapi import APIRouter, Depends, FastAPI, Header, Request, Response
+from sqlalchemy.exc import SQLAlchemyError
+
+from peerage.shared import metrics
+from peerage.shared.api.problems import Problem, ProblemType
+from peerage.shared.blobs import Blobs, open_blobs
+from peerage.shared.config import Config
+from peerage.shared.database import Database
+from peerage.shared.errors import UnavailableError
+from peerage.shared.events import Bus, open_bus
+from peerage.shared.jobs.relay import Relay
+from peerage.shared.jobs.worker import Worker
+
+
+@dataclass(frozen=True)
+class Backend:
+    """A process's connections. The embedded services all share one."""
+
+    config: Config
+    database: Database
+    bus: Bus
+
+    @classmethod
+    def connect(cls, config: Config) -> "Backend":
+        open_blobs(config.blob_url, "")  # A bad URL stops the process now, not its first job.
+        return cls(config, Database(config.database_url), open_bus(config.amqp_url))
+
+    def blobs(self, organisation: str) -> Blobs:
+        return open_blobs(self.config.blob_url, organisation)
+
+    async def close(self) -> None:
+        await self.bus.close()
+        self.database.close()
+
+
+async def _backend(request: Request) -> Backend:
+    backend: Backend = request.app.state.backend
+    return backend
+
+
+BackendDep = Annotated[Backend, Depends(_backend)]
+
+
+def service_app(name: str, backend: Backend, handlers: str | None, **options: Any) -> FastAPI:
+    """`handlers` names the module whose HANDLERS do the jobs. Only children import it."""
+    config, database, bus = backend.config, backend.database, backend.bus
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        relay = app.state.relay = Relay(database, bus, config.announce_seconds)
+        loops = [relay.run()]
+        if handlers is not None:
+            loops.append(Worker(name, handlers, config, database, bus, relay).run())
+        tasks = [asyncio.create_task(loop) for loop in loops]
+        try:
+            yield
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    # FastAPI's documentation pages load scripts from other sites.
+    options = {"title": f"peerage {name}", "docs_url": None, "redoc_url": None} | options
+    app = FastAPI(lifespan=lifespan, **options)
+    app.state.backend = backend
+    app.include_router(_operations)
+    return app
+
+
+def problem_response(problem: Problem, headers: dict[str, str] | None = None) -> Response:
+    body = problem.model_dump_json(exclude_none=True)
+    return Response(body, problem.status, headers, "application/problem+json")
+
+
+_operations = APIRouter(tags=["operations"])
+
+
+@_operations.get("/healthz")
+async def health() -> dict[str, str]:
+    """The process is alive."""
+    return {"status": "ok"}
+
+
+@_operations.get("/readyz", response_model=dict[str, str], responses={503: {"model": Problem}})
+async def readiness(backend: BackendDep) -> dict[str, str] | Response:
+    """The database and the broker answer."""
+
+    def ping() -> None:
+        with backend.database.read() as tx:
+            tx.execute(sa.select(1))
+
+    try:
+        await asyncio.to_thread(ping)
+        await backend.bus.check()
+    except SQLAlchemyError:
+        return problem_response(ProblemType.UNAVAILABLE("The database cannot be reached."))
+    except UnavailableError:
+        return problem_response(ProblemType.UNAVAILABLE("The broker cannot be reached."))
+    return {"status": "ok"}
+
+
+@_operations.get("/metrics", include_in_schema=False)
+def read_metrics(backend: BackendDep, authorization: Annotated[str, Header()] = "") -> Response:
+    token = backend.config.operator_token
+    if token and secrets.compare_digest(authorization.encode(), f"Bearer {token}".encode()):
+        return Response(metrics.render(backend.database), media_type=metrics.MEDIA_TYPE)
+    problem = ProblemType.UNAUTHORISED("Metrics need PEERAGE_OPERATOR_TOKEN as the bearer token.")
+    return problem_response(problem, {"WWW-Authenticate": "Bearer"})
