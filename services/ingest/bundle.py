@@ -1,0 +1,110 @@
+"""An uploaded zip, seen as the folder that was zipped. No path in it is ever written to."""
+
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from peerage.shared.api.fields import storable
+from peerage.shared.errors import BadInputError, Fault
+from peerage.shared.ids import natural_key
+from peerage.shared.litter import is_litter
+
+MOST_FILES = 1_000_000
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class Member:
+    path: PurePosixPath
+    opener: Callable[[], IO[bytes]]
+
+    @property
+    def name(self) -> str:
+        return str(self.path)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.opener() as file:
+                yield file
+        except _DAMAGE as error:
+            fault = Fault(file=self.name, message=f"cannot be unpacked: {error}")
+            raise BadInputError("The zip is damaged; zip the folder again.", [fault]) from error
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """A temporary copy. Seeking backwards in a zip's member reads it again from the start."""
+        with tempfile.TemporaryFile() as copy:
+            with self.open() as file:
+                shutil.copyfileobj(file, copy, 2**20)
+            copy.seek(0)
+            yield copy
+
+    def read(self) -> bytes:
+        with self.open() as file:
+            return file.read()
+
+
+@contextmanager
+def open_bundle(
+    path: Path, max_bytes: int, recognises: Callable[[PurePosixPath], object]
+) -> Iterator[list[Member]]:
+    """The files in order, without litter, and without any folder that only wraps the rest."""
+    try:
+        archive = zipfile.ZipFile(path)
+    except (*_DAMAGE, ValueError, OSError) as error:
+        raise BadInputError("The upload is not a zip file, or it was cut short.") from error
+    with archive:
+        infos = archive.infolist()
+        _check(infos, max_bytes)
+        named = ((_name(info), info) for info in infos)
+        members = [
+            Member(PurePosixPath(name), partial(archive.open, info))
+            for name, info in sorted(named, key=lambda pair: natural_key(pair[0]))
+            if name and not name.endswith("/") and not any(map(is_litter, name.split("/")))
+        ]
+        yield _unwrapped(members, recognises)
+
+
+def _check(infos: list[zipfile.ZipInfo], max_bytes: int) -> None:
+    if len(infos) > MOST_FILES:
+        raise BadInputError(f"The zip has {len(infos):,} files; the limit is {MOST_FILES:,}.")
+    # zipfile stops at a member's declared size, so these sizes cannot be exceeded.
+    if (size := sum(info.file_size for info in infos)) > max_bytes:
+        raise BadInputError(f"The zip unpacks to {size:,} bytes; the limit is {max_bytes:,}.")
+    if any(info.flag_bits & _ENCRYPTED for info in infos):
+        raise BadInputError("The zip has a password; zip the folder again without one.")
+
+
+def _name(info: zipfile.ZipInfo) -> str:
+    name = info.filename
+    if not info.flag_bits & _UTF8_NAME:  # macOS writes UTF-8 without saying so.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    parts = name.replace("\\", "/").lstrip("/").split("/")
+    return "/".join(storable(part) for part in parts if part not in (".", ".."))
+
+
+def _unwrapped(
+    members: list[Member], recognises: Callable[[PurePosixPath], object]
+) -> list[Member]:
+    """Of the folder as it is and its one subfolder, the view in which most is recognised."""
+    folders = {member.path.parts[0] for member in members if len(member.path.parts) > 1}
+    loose = [member for member in members if len(member.path.parts) == 1]
+    if len(folders) != 1 or any(recognises(member.path) for member in loose):
+        return members
+    inside = [
+        replace(member, path=PurePosixPath(*member.path.parts[1:]))
+        for member in members
+        if len(member.path.parts) > 1
+    ]
+    views = members, loose + _unwrapped(inside, recognises)
+    return max(views, key=lambda view: sum(bool(recognises(member.path)) for member in view))

@@ -1,0 +1,96 @@
+"""Rows and JSON objects, checked against a record's model."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from pydantic import ValidationError
+
+from peerage.services.ingest import tables
+from peerage.services.ingest.tables import Columns, Table
+from peerage.shared.api.fields import storable
+from peerage.shared.catalogue.kinds import Entry, RecordKind
+from peerage.shared.catalogue.roster import WHOLE_NUMBER
+from peerage.shared.errors import Findings, Place, explain
+from peerage.shared.scales import IJCNN_FORM
+from peerage.shared.spreadsheets import unguarded
+
+_ID_FIELDS = ("id", "paper", "reviewer")
+_NUMERIC_FIELDS = {"reviewers_needed", "min_load", "max_load", "year", "bid", "expertise"}
+_NUMERIC_FIELDS |= {"score", "confidence", *IJCNN_FORM}
+_NO_NUMBER = {"-", "na", "n/a", "#n/a", "nan", "null", "none"}
+
+
+def from_table(data: bytes, file: str, kind: RecordKind, findings: Findings) -> list[Entry]:
+    entries: list[Entry] = []
+    for table in tables.read(data, file, _columns(kind), findings):
+        rows = list(table.rows())
+        for position, column in enumerate(table.columns):
+            if column in _ID_FIELDS:
+                spelling = plain_ids({cells[position] for _, cells in rows})
+                for _, cells in rows:
+                    cells[position] = spelling[cells[position]]
+        for number, cells in rows:
+            place = Place(table.file, number)
+            values = _values(table, cells, place, findings)
+            if values is not None and (entry := checked(kind, values, place, findings)):
+                entries.append(entry)
+    return entries
+
+
+def checked(
+    kind: RecordKind, values: dict[str, Any], place: Place, findings: Findings
+) -> Entry | None:
+    """An empty value stands for the field's default."""
+    filled = {field: value for field, value in values.items() if value != "" and value is not None}
+    try:
+        record = vars(kind.model.model_validate(filled))
+    except ValidationError as invalid:
+        errors = invalid.errors()
+        for error in errors:
+            findings.fault(place, str(error["loc"][0]) if error["loc"] else None, explain(error))
+        # Keep the id, or every row that mentions it would be reported too.
+        has_id = "id" in filled and "reviewer" not in kind.model.model_fields
+        return Entry(place, {"id": str(filled["id"])}) if has_id else None
+    return Entry(place, {field: record[field] for field in values})
+
+
+def plain_ids(names: Collection[str]) -> dict[str, str]:
+    """Each id as it was before a spreadsheet had it: 843.0 is 843, unless there is an 843.1."""
+    cleaned = {name: unguarded(storable(name)) for name in names}
+    if _any_fraction(cleaned.values()):
+        return cleaned
+    return {
+        name: whole[1] if (whole := WHOLE_NUMBER.fullmatch(clean)) else clean
+        for name, clean in cleaned.items()
+    }
+
+
+def _any_fraction(names: Iterable[str]) -> bool:
+    dotted = (name for name in names if "." in name and name.replace(".", "", 1).isdigit())
+    return any(not WHOLE_NUMBER.fullmatch(name) for name in dotted)
+
+
+def _columns(kind: RecordKind) -> Columns:
+    fields = kind.model.model_fields
+    noun = kind.name.removesuffix("s")
+    return Columns(
+        required=[name for name, field in fields.items() if field.is_required()],
+        optional=[name for name, field in fields.items() if not field.is_required()],
+        synonyms={f"{noun}_id": "id", f"{noun}_title": "title"},
+    )
+
+
+def _values(
+    table: Table, cells: list[str], place: Place, findings: Findings
+) -> dict[str, str] | None:
+    values = {}
+    for column, cell in zip(table.columns, cells, strict=True):
+        if column not in _NUMERIC_FIELDS:
+            values[column] = unguarded(cell)
+            continue
+        try:
+            values[column] = "" if cell.lower() in _NO_NUMBER else table.with_point(cell)
+        except ValueError as ambiguity:
+            findings.fault(place, column, str(ambiguity))
+            return None
+    return values

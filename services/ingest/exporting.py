@@ -1,0 +1,42 @@
+"""The export job."""
+
+from typing import Any
+
+from peerage.services.ingest.platforms import WRITERS
+from peerage.services.ingest.platforms.outcome import Outcome
+from peerage.shared import runs
+from peerage.shared.api.resources import ExportRequest
+from peerage.shared.api.results import AssignedPair, ExportSummary, PaperDecision
+from peerage.shared.catalogue import views
+from peerage.shared.catalogue.people import addresses_of
+from peerage.shared.database import Tx
+from peerage.shared.errors import BadInputError, Findings
+from peerage.shared.jobs.kinds import Kind
+from peerage.shared.jobs.work import Done, Work
+
+
+def run_export(work: Work) -> Done:
+    request = ExportRequest.model_validate(work.request)
+    with work.database.read() as tx:
+        pairs = _rows(tx, work, Kind.ASSIGNMENT, request.assignment)
+        decisions = _rows(tx, work, Kind.DECISIONS, request.decisions)
+        reviewers = tx.execute(views.reviewers(work.scope)).mappings().all()
+    if not pairs and not decisions:
+        raise BadInputError("There is nothing to export: make an assignment or decisions first.")
+    outcome = Outcome(
+        pairs=[AssignedPair.model_validate(row) for row in pairs],
+        decisions=[PaperDecision.model_validate(row) for row in decisions],
+        addresses={row["id"]: own[0] for row in reviewers if (own := addresses_of(row))},
+        findings=Findings(),
+    )
+    files = {
+        name: work.blobs.put(data) for name, data in WRITERS[request.platform](outcome).items()
+    }
+    summary = ExportSummary(platform=request.platform, warnings=outcome.findings.warnings)
+    return Done(lambda tx: runs.save(tx, work, Kind.EXPORT, summary, files))
+
+
+def _rows(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> list[Any]:
+    conference = work.scope.conference
+    run = runs.find(tx, conference, kind, chosen) if chosen else runs.latest(tx, conference, kind)
+    return [] if run is None else list(tx.execute(runs.rows(kind, run.id)).mappings())

@@ -1,0 +1,154 @@
+"""Reads a conference folder into a draft. It finds every fault, and writes no row."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from peerage.services.ingest import entries, matrices, notes
+from peerage.services.ingest.bundle import Member
+from peerage.services.ingest.encoding import decode
+from peerage.services.ingest.layout import Part, Role, role_of
+from peerage.shared.api import settings
+from peerage.shared.api.fields import Id
+from peerage.shared.blobs import digest_of
+from peerage.shared.catalogue.draft import Draft
+from peerage.shared.catalogue.kinds import (
+    ARCHIVES,
+    PAIR_KINDS,
+    PAPERS,
+    REVIEWERS,
+    Entry,
+    RecordKind,
+)
+from peerage.shared.errors import BadInputError, Findings, Place, explain, listed
+from peerage.shared.matrix import ScoreMatrix
+
+_RESERVED_SIGNALS = ("subjects", "bids")
+
+
+@dataclass
+class Folder:
+    """What a folder holds besides records."""
+
+    name: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    pdfs: dict[str, list[Member]] = field(default_factory=lambda: defaultdict(list))  # by digest
+    matrices: dict[str, ScoreMatrix] = field(default_factory=dict)
+
+
+Files = list[tuple[Role, Member]]
+
+
+def recognised(members: list[Member], findings: Findings) -> Files:
+    files = [(role, member) for member in members if (role := role_of(member.path))]
+    strangers = [member.name for member in members if role_of(member.path) is None]
+    if not files:
+        raise BadInputError(
+            "There is nothing to import. A conference folder has files such as papers.csv, "
+            f"pdfs/, archives/ or reviews.csv; this one has {listed(strangers) or 'no files'}."
+        )
+    if strangers:
+        findings.warn(f"Files that are not part of a conference: {listed(strangers, 50)}")
+    return files
+
+
+def read(files: Files, draft: Draft, progress: Callable[[float], None]) -> Folder:
+    return _Reader(files, draft, progress).read()
+
+
+class _Reader:
+    def __init__(self, files: Files, draft: Draft, progress: Callable[[float], None]) -> None:
+        self._files = files
+        self._draft = draft
+        self._findings = draft.findings
+        self._folder = Folder()
+        self._progress = progress
+        self._done = 0
+
+    def read(self) -> Folder:
+        for _, member in self._each(Part.SETTINGS):
+            self._read_settings(member)
+        self._read_papers()
+        self._read_table(REVIEWERS)
+        for paper, member in self._each(Part.PAPER_PDF):
+            self._draft.attach_pdf(paper, self._note_pdf(member), Place(member.name))
+        self._read_archives()
+        for kind in PAIR_KINDS:
+            self._read_table(kind)
+        self._read_matrices()
+        return self._folder
+
+    def _each(self, part: Part, only: str | None = None) -> Iterator[tuple[str, Member]]:
+        for role, member in self._files:
+            if role.part is part and only in (None, role.name):
+                yield role.name, member
+                self._done += 1
+                if self._done % max(1, len(self._files) // 50) == 0:
+                    self._progress(self._done / len(self._files))
+
+    def _read_settings(self, member: Member) -> None:
+        place = Place(member.name)
+        try:
+            text = decode(member.read(), member.name, self._findings)
+            values = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+            if "name" in values:
+                self._folder.name = TypeAdapter(Id).validate_python(values.pop("name"))
+        except tomllib.TOMLDecodeError as error:
+            self._findings.fault(place, None, f"is not valid TOML: {error}")
+        except ValidationError as invalid:
+            self._findings.fault(place, "name", explain(invalid.errors()[0]))
+        else:
+            self._folder.settings = settings.checked(values, self._findings, place).chosen()
+
+    def _read_papers(self) -> None:
+        self._read_table(PAPERS)
+        for _, member in self._each(Part.SUBMISSIONS):
+            self._draft.add(PAPERS, notes.submissions(member.read(), member.name, self._findings))
+        for paper, member in self._each(Part.SUBMISSION):
+            found = notes.submission(member.read(), member.name, paper, self._findings)
+            self._draft.add(PAPERS, found)
+
+    def _read_table(self, kind: RecordKind) -> None:
+        for _, member in self._each(Part.TABLE, only=kind.name):
+            found = entries.from_table(member.read(), member.name, kind, self._findings)
+            self._draft.add(kind, found)
+
+    def _read_archives(self) -> None:
+        for name, member in self._each(Part.ARCHIVE):
+            if reviewer := self._draft.reviewers.resolve(name, Place(member.name), None):
+                found = notes.archive(member.read(), member.name, reviewer, self._findings)
+                self._draft.add(ARCHIVES, found)
+        for name, member in self._each(Part.ARCHIVE_PDF):
+            values = {"reviewer": name, "pdf": self._note_pdf(member)}
+            self._draft.add(ARCHIVES, [Entry(Place(member.name), values)])
+
+    def _note_pdf(self, member: Member) -> str:
+        digest = digest_of(member.read())
+        self._folder.pdfs[digest].append(member)
+        return digest
+
+    def _read_matrices(self) -> None:
+        sources: dict[str, Member] = {}
+        found = sorted(self._each(Part.MATRIX), key=lambda pair: not _is_npz(pair[1]))
+        for name, member in found:
+            if name in _RESERVED_SIGNALS:
+                message = f"{name!r} is the name of a built-in source; rename the file"
+                self._findings.fault(Place(member.name), None, message)
+            elif (first := sources.setdefault(name, member)) is not member:
+                self._findings.warn(f"{member.name}: not read, as {first.name} takes its place")
+            elif (matrix := self._read_matrix(member)) is not None:
+                self._folder.matrices[name] = matrix
+
+    def _read_matrix(self, member: Member) -> ScoreMatrix | None:
+        if not _is_npz(member):
+            return matrices.from_table(member.read(), member.name, self._draft)
+        with member.seekable() as file:
+            return matrices.from_npz(file, member.name, self._draft)
+
+
+def _is_npz(member: Member) -> bool:
+    return member.path.suffix.lower() == ".npz"

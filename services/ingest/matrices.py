@@ -1,0 +1,193 @@
+"""Scores that were computed elsewhere, from a table or an npz file."""
+
+import math
+import zipfile
+import zlib
+from array import array
+from typing import IO, Any
+
+import numpy as np
+
+from peerage.services.ingest import tables
+from peerage.services.ingest.entries import plain_ids
+from peerage.services.ingest.tables import Columns, Table
+from peerage.shared.catalogue.draft import Draft
+from peerage.shared.catalogue.roster import Roster
+from peerage.shared.errors import MOST_FAULTS_LISTED, Findings, Place, listed, shown
+from peerage.shared.matrix import Floats, Ints, ScoreMatrix, row_blocks
+
+_COLUMNS = Columns(required=("paper", "reviewer", "score"))
+_ARRAYS = ("scores", "papers", "reviewers")
+_LARGEST = 1e15
+
+
+class _Axis:
+    """The ids along one side of a matrix, numbered in the order in which they first appear."""
+
+    def __init__(self, field: str, roster: Roster) -> None:
+        self.numbers: dict[str, int] = {}
+        self.places: list[Place] = []
+        self._field = field
+        self._roster = roster
+
+    def add(self, name: str, place: Place) -> int:
+        self.places.append(place)
+        return self.numbers.setdefault(name, len(self.numbers))
+
+    def resolve(self) -> list[str | None]:
+        spelling = plain_ids(self.numbers)
+        return [
+            self._roster.resolve(spelling[name], place, self._field)
+            for name, place in zip(self.numbers, self.places, strict=True)
+        ]
+
+
+def from_table(data: bytes, file: str, draft: Draft) -> ScoreMatrix | None:
+    """A pair with no row is 0. A paper or reviewer with no row at all is not in the matrix."""
+    findings = draft.findings
+    papers, reviewers = _Axis("paper", draft.papers), _Axis("reviewer", draft.reviewers)
+    # Arrays, not objects: a table of scores can have tens of millions of rows.
+    rows, columns, numbers, values = array("i"), array("i"), array("i"), array("d")
+    for table in tables.read(data, file, _COLUMNS, findings):
+        at_paper, at_reviewer, at_score = map(table.columns.index, _COLUMNS.required)
+        for number, cells in table.rows():
+            paper, reviewer = cells[at_paper], cells[at_reviewer]
+            if (row := papers.numbers.get(paper)) is None:
+                row = papers.add(paper, Place(table.file, number))
+            if (column := reviewers.numbers.get(reviewer)) is None:
+                column = reviewers.add(reviewer, Place(table.file, number))
+            if (value := _score(cells[at_score], table, number, findings)) is not None:
+                rows.append(row)
+                columns.append(column)
+                numbers.append(number)
+                values.append(value)
+
+    paper_ids, row_of = _distinct(papers.resolve())
+    reviewer_ids, column_of = _distinct(reviewers.resolve())
+    if not values or row_of.min() < 0 or column_of.min() < 0:
+        return None
+    cells_of_rows = row_of[np.asarray(rows)] * len(reviewer_ids) + column_of[np.asarray(columns)]
+    scores = np.zeros((len(paper_ids), len(reviewer_ids)))
+    scores.flat[cells_of_rows] = values
+    _check_repeats(cells_of_rows, np.asarray(values), np.asarray(numbers), file, findings)
+    return _noting_left_out(ScoreMatrix(scores, paper_ids, reviewer_ids), file, draft)
+
+
+def from_npz(source: IO[bytes], file: str, draft: Draft) -> ScoreMatrix | None:
+    findings, place = draft.findings, Place(file)
+    try:
+        scores, *labels = _arrays(source)
+    except (ValueError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        findings.fault(place, None, str(error))
+        return None
+    sides = []
+    for field, roster, given in zip(
+        _ARRAYS[1:], (draft.papers, draft.reviewers), labels, strict=True
+    ):
+        axis = _Axis(field, roster)
+        for label in given.tolist():
+            name = label.decode(errors="replace") if isinstance(label, bytes) else str(label)
+            if name not in axis.numbers:
+                axis.add(name, place)
+        names = axis.resolve()
+        if None not in names and len(set(names)) < len(given):
+            distinct, counts = np.unique(given, return_counts=True)
+            twice = listed(map(shown, distinct[counts > 1].tolist())) or "in two spellings"
+            findings.fault(place, field, f"an id appears more than once: {twice}")
+        sides.append(_distinct(names)[0])
+    if scores.size == 0 or scores.shape != tuple(map(len, sides)):
+        return None
+    matrix = ScoreMatrix(scores, *sides)
+    _check_magnitudes(matrix, place, findings)
+    return _noting_left_out(matrix, file, draft)
+
+
+def _arrays(source: IO[bytes]) -> tuple[Floats, Any, Any]:
+    if source.read(2) != b"PK":
+        raise ValueError("is not an npz file; write it with numpy.savez")
+    source.seek(0)
+    with np.load(source, allow_pickle=False) as arrays:
+        if missing := [name for name in _ARRAYS if name not in arrays]:
+            raise ValueError(f"lacks the array {listed(missing)}; it has {listed(arrays)}")
+        try:
+            scores, papers, reviewers = (np.asarray(arrays[name]) for name in _ARRAYS)
+        except ValueError as error:
+            if "allow_pickle" not in str(error):
+                raise
+            advice = "save the ids as numpy.array(ids, dtype=str)"
+            raise ValueError(f"holds Python objects, which are unsafe to load; {advice}") from error
+    if scores.dtype.kind not in "fiub":
+        raise ValueError(f"`scores` should hold numbers, not {scores.dtype}")
+    if scores.shape != (*papers.shape, *reviewers.shape) or {papers.ndim, reviewers.ndim} != {1}:
+        raise ValueError(
+            f"`scores` has shape {scores.shape}, but should be papers {papers.shape} "
+            f"by reviewers {reviewers.shape}"
+        )
+    narrow = np.can_cast(scores.dtype, np.float32)
+    return scores.astype(np.float32 if narrow else np.float64, copy=False), papers, reviewers
+
+
+def _score(cell: str, table: Table, number: int, findings: Findings) -> float | None:
+    try:
+        value = float(cell)
+    except ValueError:
+        try:
+            value = _or_nan(table.with_point(cell))
+        except ValueError as ambiguity:
+            findings.fault(Place(table.file, number), "score", str(ambiguity))
+            return None
+    if -_LARGEST <= value <= _LARGEST:
+        return value
+    message = f"got {shown(cell)}: should be a finite number" if cell else "a value is required"
+    findings.fault(Place(table.file, number), "score", message)
+    return None
+
+
+def _or_nan(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def _distinct(names: list[str | None]) -> tuple[list[str], Ints]:
+    """The ids once each, and where each of `names` stands among them: -1 for None."""
+    position: dict[str, int] = {}
+    at = [-1 if name is None else position.setdefault(name, len(position)) for name in names]
+    return list(position), np.array(at, np.int64)
+
+
+def _check_repeats(
+    cells: Ints, values: Floats, numbers: Ints, file: str, findings: Findings
+) -> None:
+    order = np.argsort(cells, kind="stable")
+    repeats = np.flatnonzero(np.diff(cells[order]) == 0)
+    earlier, later = order[repeats], order[repeats + 1]
+    differ = values[earlier] != values[later]
+    for first, again in zip(earlier[differ][:MOST_FAULTS_LISTED], later[differ], strict=False):
+        message = f"{values[again]} contradicts {values[first]} in row {numbers[first]}"
+        findings.fault(Place(file, int(numbers[again])), "score", message)
+    if same := int((~differ).sum()):
+        findings.tally(file, "repeated records, read once", same)
+
+
+def _check_magnitudes(matrix: ScoreMatrix, place: Place, findings: Findings) -> None:
+    for rows in row_blocks(matrix.scores.shape):
+        if (huge := np.abs(matrix.scores[rows]) > _LARGEST).any():
+            row, column = np.argwhere(huge)[0]
+            paper, reviewer = matrix.papers[rows.start + row], matrix.reviewers[column]
+            findings.fault(
+                place,
+                "scores",
+                f"paper {shown(paper)} and reviewer {shown(reviewer)} have "
+                f"{matrix.scores[rows][row, column]}: should be finite, or NaN for no evidence; "
+                "list conflicts in conflicts.csv",
+            )
+            return
+
+
+def _noting_left_out(matrix: ScoreMatrix, file: str, draft: Draft) -> ScoreMatrix:
+    """Their rows can stay: every stage lines the matrix up with the papers that take part."""
+    for paper in matrix.papers:
+        draft.takes_part(paper, file)
+    return matrix

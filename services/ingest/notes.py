@@ -1,0 +1,109 @@
+"""Publications and submissions in JSON: flat, or as OpenReview's notes (API v1 and v2)."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from peerage.services.ingest.encoding import decode
+from peerage.services.ingest.entries import checked
+from peerage.shared.catalogue.kinds import ARCHIVES, PAPERS, Entry
+from peerage.shared.errors import Findings, Place, shown
+
+_DECODER = json.JSONDecoder(strict=False)  # A raw tab or line break in a string does no harm.
+_BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*")
+
+Note = dict[str, Any]
+
+
+def archive(data: bytes, file: str, reviewer: str, findings: Findings) -> list[Entry]:
+    entries = []
+    for place, note in _notes(data, file, findings):
+        if not {"title", "abstract"} & note.keys() and note.keys() - {"id", "year", "authors"}:
+            findings.fault(place, "title", f"a value is required; the record has {shown([*note])}")
+            continue
+        values = {field: note.get(field) for field in ("id", "title", "abstract")}
+        values |= {"reviewer": reviewer, "year": _year(note), "authors": _names(note)}
+        entries.append(checked(ARCHIVES, values, place, findings))
+    return [entry for entry in entries if entry]
+
+
+def submissions(data: bytes, file: str, findings: Findings) -> list[Entry]:
+    """`submissions.json`: an object from id to note, or a list of notes."""
+    notes = _notes(data, file, findings, keyed=True)
+    return [entry for place, note in notes if (entry := _paper(note, place, findings))]
+
+
+def submission(data: bytes, file: str, paper: str, findings: Findings) -> list[Entry]:
+    """`submissions/<id>.jsonl`, in which the last line wins."""
+    *_, (place, note) = (Place(file), Note()), *_notes(data, file, findings)
+    entry = _paper(note | {"id": paper}, place, findings)
+    return [entry] if entry else []
+
+
+def _paper(note: Note, place: Place, findings: Findings) -> Entry | None:
+    values: Note = {field: note[field] for field in ("id", "title", "abstract") if field in note}
+    if authors := note.get("authorids"):
+        values["authors"] = authors
+    return checked(PAPERS, values, place, findings)
+
+
+def _notes(
+    data: bytes, file: str, findings: Findings, *, keyed: bool = False
+) -> Iterator[tuple[Place, Note]]:
+    for line, value in _values(decode(data, file, findings), file, findings):
+        items = value if isinstance(value, list) else [value]
+        if keyed and isinstance(value, dict) and all(isinstance(v, dict) for v in value.values()):
+            items = [note | {"id": key} for key, note in value.items()]
+        for position, item in enumerate(items, 1):
+            place = Place(file, line) if item is value else Place(f"{file}, item {position}")
+            if isinstance(item, dict):
+                yield place, _flat(item)
+            else:
+                findings.fault(place, None, f"got {shown(item)}: should be an object in braces")
+
+
+def _values(text: str, file: str, findings: Findings) -> Iterator[tuple[int, Any]]:
+    """Each JSON value with its line. One a line is usual, but indented ones are read too."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    line, counted, end = 1, 0, 0
+    while (start := _skip(text, end)) < len(text):
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            end = text.find("\n{", start) % (len(text) + 1)
+            # A record that is cut short is noticed only on the line after it.
+            at = min(getattr(error, "pos", start), end)
+            reason = getattr(error, "msg", "it is too large")
+            place = Place(file, line + text.count("\n", start, at))
+            findings.fault(place, None, f"is not valid JSON: {reason}")
+        else:
+            yield line, value
+
+
+def _skip(text: str, position: int) -> int:
+    gap = _BETWEEN_VALUES.match(text, position)
+    return gap.end() if gap else position
+
+
+def _flat(note: Note) -> Note:
+    content = note.get("content")
+    fields = {"id": note.get("id"), **content} if isinstance(content, dict) else note
+    return {
+        name.strip().lower(): value.get("value") if isinstance(value, dict) else value
+        for name, value in fields.items()
+    }
+
+
+def _year(note: Note) -> int | None:
+    """Bibliographies have "2019a" and "in press". A year is never worth refusing a file for."""
+    year = re.search(r"[12][0-9]{3}", str(note.get("year")))
+    return int(year[0]) if year else None
+
+
+def _names(note: Note) -> Any:
+    authors = note.get("authors")
+    if not isinstance(authors, list):
+        return authors
+    return [author.get("name") if isinstance(author, dict) else author for author in authors]

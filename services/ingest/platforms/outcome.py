@@ -1,0 +1,37 @@
+"""What there is to hand back to a platform."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from peerage.shared.api.results import AssignedPair, PaperDecision
+from peerage.shared.errors import Findings, Place, shown
+from peerage.shared.spreadsheets import csv_chunks
+
+
+@dataclass(frozen=True)
+class Outcome:
+    pairs: Sequence[AssignedPair]
+    decisions: Sequence[PaperDecision]
+    addresses: Mapping[str, str]  # by reviewer
+    findings: Findings
+
+    def panels(self, role: str) -> dict[str, list[AssignedPair]]:
+        panels = defaultdict(list)
+        for pair in self.pairs:
+            if pair.role == role:
+                panels[pair.paper].append(pair)
+        return panels
+
+    def require_addresses(self) -> None:
+        for reviewer in dict.fromkeys(pair.reviewer for pair in self.pairs):
+            if reviewer not in self.addresses:
+                message = f"reviewer {shown(reviewer)} needs one, as the platform goes by address"
+                self.findings.fault(Place(), "email", message)
+        self.findings.raise_faults()
+
+
+def table(
+    header: Sequence[str] | None, rows: Iterable[Sequence[object]], delimiter: str = ","
+) -> bytes:
+    return b"".join(csv_chunks(header, rows, delimiter))

@@ -1,0 +1,147 @@
+"""The one table reader: finds the header, and gives each row's cells by column."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+
+from peerage.services.ingest import grids
+from peerage.services.ingest.grids import Grid, Row, UnreadableError
+from peerage.shared.api.fields import keyword
+from peerage.shared.errors import Findings, Place, listed, shown
+
+_ROWS_ABOVE_HEADER = 50
+_SYNONYMS = {"paper_id": "paper", "reviewer_id": "reviewer", "e_mail": "email"}
+
+_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass(frozen=True)
+class Columns:
+    required: Sequence[str]
+    optional: Sequence[str] = ()
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+
+    def named_in(self, header: Sequence[str]) -> list[str | None]:
+        """The column that each cell of the row names, if any."""
+        known = {name: name for name in (*self.required, *self.optional)}
+        spelled = [keyword(cell.strip().lstrip("#\ufeff").strip(":*")) for cell in header]
+        for synonym, name in {**_SYNONYMS, **self.synonyms}.items():
+            if name in known and name not in spelled:
+                known[synonym] = name
+        return [known.get(name) for name in spelled]
+
+
+class Table:
+    def __init__(self, file: str, grid: Grid, header: Row, columns: Columns, findings: Findings):
+        self.file = file
+        self._grid = grid
+        self._header_row, self._header = header
+        self._findings = findings
+        names = columns.named_in(self._header)
+        self.columns = [name for name in names if name]
+        self._positions = [position for position, name in enumerate(names) if name]
+        self._width = 1 + max(at for at, cell in enumerate(self._header) if cell.strip())
+        for name in {name for name in self.columns if self.columns.count(name) > 1}:
+            findings.fault(Place(file, self._header_row), name, "two columns have this name")
+        others = [cell for cell, name in zip(self._header, names, strict=True) if not name]
+        if ignored := [shown(cell.strip()) for cell in others if cell.strip()]:
+            findings.warn(f"{file}: columns that are not used: {listed(ignored)}")
+
+    def rows(self) -> Iterator[Row]:
+        """The cells of each row that has any, trimmed and in the order of `columns`."""
+        positions, width = self._positions, self._width
+        try:
+            for number, cells in islice(self._grid.rows(), self._header_row, None):
+                if len(cells) != width:
+                    if self._grid.delimiter and "".join(cells[width:]).strip():
+                        self._report_overflow(number, len(cells))
+                        continue
+                    cells = cells + [""] * width
+                values = [cells[position].strip() for position in positions]
+                if any(values) and cells != self._header:
+                    yield number, values
+        except UnreadableError as error:
+            self._findings.fault(Place(self.file, error.row), None, str(error))
+
+    def with_point(self, cell: str) -> str:
+        """A number as Python spells it. Raises ValueError if its comma could mean two things."""
+        cell = cell.replace("−", "-").lstrip("'")
+        if not _DECIMAL_COMMA.fullmatch(cell):
+            return cell
+        if _THOUSANDS.fullmatch(cell) and not self._has_decimal_commas:
+            spellings = f"{cell.replace(',', '.')} or {cell.replace(',', '')}"
+            raise ValueError(f"{shown(cell)} is ambiguous: write {spellings}")
+        return cell.replace(",", ".")
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        return self._grid.delimiter == ";" or any(
+            _DECIMAL_COMMA.fullmatch(cell) and not _THOUSANDS.fullmatch(cell)
+            for _, cells in _readable(self._grid)
+            for cell in cells
+        )
+
+    def _report_overflow(self, number: int, count: int) -> None:
+        self._findings.fault(
+            Place(self.file, number),
+            None,
+            f"has {count} cells, but the header has {self._width}; "
+            f"put quotation marks around a cell that contains {self._grid.delimiter!r}",
+        )
+
+
+def read(data: bytes, file: str, columns: Columns, findings: Findings) -> list[Table]:
+    """A table for each sheet that has the required columns."""
+    try:
+        sheets = grids.sheets(data, file, findings)
+    except UnreadableError as error:
+        findings.fault(Place(file), None, str(error))
+        return []
+    tables, others = [], []
+    for name, readings in sheets.items():
+        if (best := _likeliest_header(readings, columns)) is None:
+            continue
+        grid, header = best
+        if missing := _missing(columns, header):
+            others.append((Place(name, header[0]), missing, header[1]))
+        else:
+            tables.append(Table(name, grid, header, columns, findings))
+    for place, missing, cells in others:
+        if tables:
+            findings.warn(f"{place.file}: not read, as it has no column {listed(missing)}")
+            continue
+        found = listed(shown(cell) for cell in cells if cell.strip())
+        for column in missing:
+            findings.fault(place, column, f"this column is required; the header has {found}")
+    if not tables and not others:
+        findings.warn(f"{file}: is empty")
+    return tables
+
+
+def _likeliest_header(readings: list[Grid], columns: Columns) -> tuple[Grid, Row] | None:
+    """The row, and the delimiter, under which the most columns are named. The first wins a tie."""
+
+    def merit(candidate: tuple[Grid, Row]) -> tuple[int, int]:
+        _, row = candidate
+        return -len(_missing(columns, row)), len(set(columns.named_in(row[1])) - {None})
+
+    candidates = (
+        (grid, row)
+        for grid in readings
+        for row in islice((r for r in _readable(grid) if "".join(r[1]).strip()), _ROWS_ABOVE_HEADER)
+    )
+    return max(candidates, key=merit, default=None)
+
+
+def _missing(columns: Columns, header: Row) -> Collection[str]:
+    named = columns.named_in(header[1])
+    return [name for name in columns.required if name not in named]
+
+
+def _readable(grid: Grid) -> Iterator[Row]:
+    with suppress(UnreadableError):
+        yield from grid.rows()
