@@ -1,0 +1,1 @@
+"""Scoring: how well each reviewer's archive matches each paper."""
