@@ -1,0 +1,9 @@
+"""The matching service's process."""
+
+from fastapi import FastAPI
+
+from peerage.shared.service import Backend, service_app
+
+
+def create_app(backend: Backend) -> FastAPI:
+    return service_app("matching", backend, handlers=f"{__package__}.jobs")

@@ -1,0 +1,103 @@
+"""A pair's score: the weighted mean of the sources that the conference has.
+
+A source is a function from a run of papers to its scores, so that only the blend is ever whole.
+"""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from peerage.shared.catalogue.conferences import TEXT
+from peerage.shared.errors import BadInputError, Findings, listed
+from peerage.shared.matrix import Floats, row_blocks
+
+SUBJECTS, BIDS = "subjects", "bids"
+
+Source = Callable[[slice], Floats]  # NaN where there is no evidence
+Shape = tuple[int, int]
+
+_BLOCKS_FITTED = 32
+
+
+def shares(
+    sources: list[str], weights: Mapping[str, float], findings: Findings
+) -> dict[str, float]:
+    """The weights of the sources that are there, made to sum to 1."""
+    if unknown := weights.keys() - {TEXT, SUBJECTS, BIDS, *sources}:
+        raise BadInputError(
+            f"matching.weights names {listed(sorted(unknown))}, but the conference's sources are "
+            f"{listed(sources)}."
+        )
+    if len(sources) == 1:
+        return {sources[0]: 1.0}
+    total = sum(weights.get(name, 0) for name in sources)
+    if total == 0:
+        raise BadInputError(f"matching.weights gives no weight to any of {listed(sources)}.")
+    for name in sources:
+        if name not in weights:
+            findings.warn(f"{name} is not used, as matching.weights does not name it")
+    return {name: weights[name] / total for name in sources if weights.get(name)}
+
+
+def blend(sources: Mapping[str, Source], weights: Mapping[str, float], shape: Shape) -> Floats:
+    parts = completed({name: sources[name] for name in weights}, shape)
+    # Sources in single precision stay so: at the largest sizes that is gigabytes.
+    precision = np.result_type(*(part(slice(0, 1)) for part in parts.values()))
+    scores = np.zeros(shape, precision)
+    for rows in row_blocks(shape):
+        for name, part in parts.items():
+            scores[rows] += part(rows) * precision.type(weights[name])
+    return scores
+
+
+def completed(sources: Mapping[str, Source], shape: Shape) -> dict[str, Source]:
+    """The sources without gaps. No evidence is not the same as a low score."""
+    others = {name: _or_zero(source) for name, source in sources.items() if name != TEXT}
+    if TEXT not in sources:
+        return others
+    return {TEXT: _with_estimates(sources[TEXT], list(others.values()), shape), **others}
+
+
+def _or_zero(source: Source) -> Source:
+    return lambda rows: np.nan_to_num(source(rows))
+
+
+def _with_estimates(text: Source, others: list[Source], shape: Shape) -> Source:
+    """Text scores, with gaps filled from a linear fit on the others, or with the paper's mean."""
+    fit: list[Floats] = []
+
+    def filled(rows: slice) -> Floats:
+        scores = text(rows)
+        gaps = np.isnan(scores)
+        if not gaps.any():
+            return scores
+        if not fit:
+            fit.append(_fit(text, others, shape))
+        intercept, *slopes = fit[0]
+        if others:
+            estimate = intercept + sum(k * o(rows) for k, o in zip(slopes, others, strict=True))
+        else:
+            known = (~gaps).sum(axis=1, keepdims=True)
+            sums = np.nansum(scores, axis=1, keepdims=True, dtype=np.float64)
+            estimate = np.where(known, sums / np.maximum(known, 1), intercept)
+        return np.where(gaps, estimate, scores).astype(scores.dtype)
+
+    return filled
+
+
+def _fit(text: Source, others: list[Source], shape: Shape) -> Floats:
+    """Least squares over the pairs that have a text score: the intercept, then the slopes."""
+    blocks = list(row_blocks(shape))
+    moments = np.zeros((len(others) + 2, len(others) + 2))
+    for rows in blocks[:: max(1, len(blocks) // _BLOCKS_FITTED)]:
+        scores = text(rows)
+        known = ~np.isnan(scores)
+        columns = [np.ones(known.sum()), *(other(rows)[known] for other in others), scores[known]]
+        data = np.stack(columns)
+        moments += data @ data.T
+    # Centred, so that a source which never varies among those pairs gets no slope.
+    means = moments[0, 1:] / max(moments[0, 0], 1)
+    spread = moments[1:, 1:] / max(moments[0, 0], 1) - np.outer(means, means)
+    spread[np.abs(spread) < 1e-12] = 0
+    slopes = np.linalg.lstsq(spread[:-1, :-1], spread[:-1, -1], rcond=1e-9)[0]
+    return np.concatenate([[means[-1] - slopes @ means[:-1]], slopes])
