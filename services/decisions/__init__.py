@@ -1,0 +1,1 @@
+"""Decisions: turns reviews into a ranking, and accepts papers up to a cap."""
