@@ -1,0 +1,1 @@
+"""The gateway: authorises callers, stores what they send, and shows stored results."""

@@ -1,0 +1,62 @@
+"""Stored results as files, streamed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+from fastapi.responses import StreamingResponse
+
+from peerage.shared.blobs import Blobs, file_chunks
+from peerage.shared.catalogue.views import Query
+from peerage.shared.database import Database
+from peerage.shared.matrix import ScoreMatrix, npy_chunks
+from peerage.shared.spreadsheets import csv_chunks
+from peerage.shared.zipstream import zip_chunks
+
+MOST_PAIRS_IN_CSV = 2_000_000
+
+_MEDIA_TYPES = {".csv": "text/csv", ".json": "application/json", ".xml": "application/xml"}
+RESPONSES: dict[int | str, dict[str, Any]] = {
+    200: {"description": "The file.", "content": {"*/*": {}}}
+}
+
+
+def attachment(name: str, chunks: Iterable[bytes]) -> StreamingResponse:
+    """`name` is always one of ours, never a user's text."""
+    media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix, "application/octet-stream")
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingResponse(chunks, headers=headers, media_type=media_type)
+
+
+def blob(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
+    with blobs.local(digest) as path:
+        yield from file_chunks(path)
+
+
+def table(query: Query, columns: Sequence[str], database: Database, _: Blobs) -> Iterator[bytes]:
+    with database.read() as tx:  # Ended before the first chunk, however slowly the caller reads.
+        rows = tx.execute(query).all()
+    yield from rows_as_csv(rows, columns)
+
+
+def rows_as_csv(rows: Iterable[Any], columns: Sequence[str]) -> Iterator[bytes]:
+    return csv_chunks(columns, ([getattr(row, column) for column in columns] for row in rows))
+
+
+def scores_npz(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
+    with ScoreMatrix.open(blobs, digest) as matrix:
+        arrays = {"scores": matrix.scores, "papers": matrix.papers, "reviewers": matrix.reviewers}
+        yield from zip_chunks((f"{n}.npy", npy_chunks(np.asarray(a))) for n, a in arrays.items())
+
+
+def scores_csv(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
+    """A pair with no evidence has no row."""
+    with ScoreMatrix.open(blobs, digest) as matrix:
+        rows = (
+            (paper, reviewer, score)
+            for paper, scores in zip(matrix.papers, matrix.scores, strict=True)
+            for reviewer, score in zip(matrix.reviewers, scores, strict=True)
+            if score == score
+        )
+        yield from csv_chunks(("paper", "reviewer", "score"), rows)

@@ -1,0 +1,69 @@
+"""Every failure of a request, as a problem document."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from sqlalchemy.exc import OperationalError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from peerage.shared.api.problems import Problem, ProblemType
+from peerage.shared.errors import BadInputError, Findings, NotFoundError, Place, explain
+from peerage.shared.service import problem_response
+
+_DOCUMENT = {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"description": "The request is wrong.", "content": _DOCUMENT},
+    "5XX": {"description": "The server failed; the request can be repeated.", "content": _DOCUMENT},
+}
+
+
+class KeyReusedError(Exception):
+    """An Idempotency-Key came again, with another request."""
+
+
+def install(app: FastAPI) -> None:
+    expected = (HTTPException, RequestValidationError, BadInputError, NotFoundError)
+    for kind in (*expected, KeyReusedError, ClientDisconnect, OperationalError, Exception):
+        app.add_exception_handler(kind, _respond)
+
+
+async def _respond(_: Request, error: Exception) -> Response:
+    headers = dict(error.headers or {}) if isinstance(error, HTTPException) else None
+    return problem_response(_problem(error), headers)
+
+
+def _problem(error: Exception) -> Problem:
+    match error:
+        case HTTPException(status_code=status, detail=detail):
+            title = HTTPStatus(status).phrase
+            return Problem(type="about:blank", title=title, status=status, detail=detail)
+        case RequestValidationError():
+            findings = Findings()
+            for item in error.errors():
+                findings.fault(*_fault(item))
+            return Problem.of(findings.error())
+        case BadInputError():
+            return Problem.of(error)
+        case ClientDisconnect():
+            return ProblemType.BAD_INPUT("The upload was cut short.")
+        case NotFoundError():
+            return ProblemType.NOT_FOUND(str(error))
+        case KeyReusedError():
+            return ProblemType.KEY_REUSED("This Idempotency-Key was used for another request.")
+        case OperationalError():
+            return ProblemType.UNAVAILABLE("The database cannot be reached; try again.")
+    return ProblemType.INTERNAL("The gateway failed; its log has the details.")
+
+
+def _fault(item: Mapping[str, Any]) -> tuple[Place, str | None, str]:
+    _, *path = item["loc"]
+    if item["type"] == "json_invalid":
+        return Place(), None, f"the body is not valid JSON: {item['ctx']['error']}"
+    if isinstance(item.get("input"), bytes):
+        return Place(), None, "send the body with `Content-Type: application/json`"
+    row = path.pop(0) + 1 if path and isinstance(path[0], int) else None
+    return Place(row=row), ".".join(map(str, path)) or None, explain(item)

@@ -1,0 +1,51 @@
+"""The geometry of plots. Templates draw them as inline SVG."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from peerage.shared.api.results import Histogram
+
+
+@dataclass(frozen=True)
+class Bar:
+    x: float  # all three from 0 to 1
+    width: float
+    height: float
+    label: str
+
+
+@dataclass(frozen=True)
+class BarPlot:
+    bars: list[Bar]
+    ticks: list[tuple[float, str]]
+    tallest: int
+    marker: float | None = None
+
+
+def histogram(data: Histogram, marker: float | None = None) -> BarPlot:
+    if not data.counts:
+        return BarPlot([], [], 0)
+    low, high = data.edges[0], data.edges[-1]
+    labels = [f"{start:.3g} to {end:.3g}" for start, end in pairwise(data.edges)]
+    shares = (0, 0.25, 0.5, 0.75, 1) if high > low else (0.5,)
+    ticks = [(float(share), f"{low + share * (high - low):.3g}") for share in shares]
+    position = (marker - low) / (high - low) if marker is not None and high > low else None
+    return BarPlot(_bars(data.counts, labels), ticks, max(data.counts), position)
+
+
+def tally(counts: Mapping[int, int]) -> BarPlot:
+    """How often each whole number occurs."""
+    values = range(min(counts, default=0), max(counts, default=0) + 1)
+    heights = [counts.get(value, 0) for value in values]
+    ticks = [((at + 0.5) / len(values), str(value)) for at, value in enumerate(values)]
+    bars = _bars(heights, [str(value) for value in values])
+    return BarPlot(bars, ticks[:: 1 + len(ticks) // 15], max(heights))
+
+
+def _bars(counts: Sequence[int], labels: Sequence[str]) -> list[Bar]:
+    width, tallest = 1 / len(counts), max(counts) or 1
+    return [
+        Bar(at * width, width, count / tallest, f"{label}: {count:,}")
+        for at, (count, label) in enumerate(zip(counts, labels, strict=True))
+    ]

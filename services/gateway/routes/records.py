@@ -1,0 +1,198 @@
+"""Papers, reviewers, archives and pairs, one at a time or in bulk.
+
+They go through the same checks as the rows of an import.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any
+
+import sqlalchemy as sa
+from fastapi import Body, Depends, Response
+from pydantic import BaseModel, BeforeValidator
+
+from peerage.services.gateway import downloads
+from peerage.services.gateway.access import CONFERENCE, ScopeDep, api_router
+from peerage.services.gateway.paging import PagingDep
+from peerage.services.gateway.paths import PathId
+from peerage.services.gateway.posts import PostDep, Reply
+from peerage.shared import schema
+from peerage.shared.api.fields import Id
+from peerage.shared.api.resources import Page, Saved, StoredPaper, StoredPublication, StoredReviewer
+from peerage.shared.catalogue import store, views
+from peerage.shared.catalogue.draft import Draft
+from peerage.shared.catalogue.kinds import (
+    ARCHIVES,
+    PAIR_KINDS,
+    PAPERS,
+    REVIEWERS,
+    Entry,
+    RecordKind,
+)
+from peerage.shared.database import Tx
+from peerage.shared.errors import Findings, NotFoundError, Place
+from peerage.shared.ids import natural_key
+from peerage.shared.scope import Scope
+from peerage.shared.service import BackendDep
+
+router = api_router(CONFERENCE, "records")
+
+Match = dict[str, str | None]
+
+
+# Each of these reads, from a route's path or from its query, which records are meant.
+def _by_id(id: PathId) -> Match:
+    return {"id": id}
+
+
+def _by_pair(paper: PathId, reviewer: PathId) -> Match:
+    return {"paper": paper, "reviewer": reviewer}
+
+
+def _by_publication(reviewer: PathId, key: PathId) -> Match:
+    return {"reviewer": reviewer, "key": key}
+
+
+def _of_pair(paper: Id | None = None, reviewer: Id | None = None) -> Match:
+    return {"paper": paper, "reviewer": reviewer}
+
+
+def _of_reviewer(reviewer: Id | None = None) -> Match:
+    return {"reviewer": reviewer}
+
+
+def _all() -> Match:
+    return {}
+
+
+@dataclass(frozen=True)
+class _Resource:
+    kind: RecordKind
+    shown_as: type[BaseModel]
+    query: Callable[[Scope], views.Query]
+    keys: Sequence[str]
+    one: Callable[..., Match]
+    some: Callable[..., Match]
+
+    def matching(self, scope: Scope, match: Match) -> views.Query:
+        query = self.query(scope)
+        return query.where(*(query.selected_columns[k] == v for k, v in match.items() if v))
+
+    def find(self, tx: Tx, scope: Scope, match: Match) -> Any:
+        if (row := tx.execute(self.matching(scope, match)).first()) is None:
+            named = ", ".join(f"{key} {value!r}" for key, value in match.items())
+            raise NotFoundError(f"There is nothing in {self.kind.name} with {named}.")
+        return row
+
+    def view(self, row: Any) -> BaseModel:
+        return self.shown_as.model_construct(**row._mapping)
+
+
+_RESOURCES = [
+    _Resource(PAPERS, StoredPaper, views.papers, ["id"], _by_id, _all),
+    _Resource(REVIEWERS, StoredReviewer, views.reviewers, ["id"], _by_id, _all),
+    _Resource(
+        ARCHIVES,
+        StoredPublication,
+        views.publications,
+        ["reviewer", "key"],
+        _by_publication,
+        _of_reviewer,
+    ),
+    *(
+        _Resource(
+            kind,
+            kind.model,
+            partial(views.pairs, table=kind.table),
+            ["paper", "reviewer"],
+            _by_pair,
+            _of_pair,
+        )
+        for kind in PAIR_KINDS
+    ),
+]
+
+
+def _add_routes(resource: _Resource) -> None:
+    kind, name = resource.kind, resource.kind.name
+    path = "/" + name.replace("_", "-")
+    item_path = path + "".join(f"/{{{key}}}" for key in resource.keys)
+    # Types that are known only at run time, which is when FastAPI reads them.
+    given: Any = kind.model
+    shown: Any = resource.shown_as
+    one_or_many = BeforeValidator(_as_list, json_schema_input_type=given | list[given])
+
+    @router.post(path, name=f"save_{name}", response_model=Saved)
+    def save(
+        records: Annotated[list[given], one_or_many, Body()], scope: ScopeDep, post: PostDep
+    ) -> Response:
+        """Add or update one record, or an array of them: all, or none."""
+        sent = [record.model_dump(exclude_unset=True) for record in records]
+
+        def act(tx: Tx) -> Reply:
+            store.lock_records(tx, scope)
+            draft = Draft(tx, scope, Findings())
+            draft.add(kind, [Entry(Place(row=at), dict(v)) for at, v in enumerate(sent, 1)])
+            return Reply(Saved(changes=store.save(tx, draft), warnings=draft.findings.warnings))
+
+        return post.answer(sent, act)
+
+    @router.get(path, name=f"list_{name}", response_model=Page[shown])
+    def list_records(
+        match: Annotated[Match, Depends(resource.some)],
+        scope: ScopeDep,
+        backend: BackendDep,
+        paging: PagingDep,
+    ) -> Page[Any]:
+        with backend.database.read() as tx:
+            return paging.page(tx, resource.matching(scope, match), resource.keys, resource.view)
+
+    @router.get(item_path, name=f"get_from_{name}", response_model=shown)
+    def get_record(
+        match: Annotated[Match, Depends(resource.one)], scope: ScopeDep, backend: BackendDep
+    ) -> BaseModel:
+        with backend.database.read() as tx:
+            return resource.view(resource.find(tx, scope, match))
+
+    @router.delete(item_path, name=f"delete_from_{name}", status_code=204)
+    def delete_record(
+        match: Annotated[Match, Depends(resource.one)], scope: ScopeDep, backend: BackendDep
+    ) -> None:
+        """Delete it, and every record that refers to it. Earlier runs keep what they had."""
+        with backend.database.write() as tx:
+            store.lock_records(tx, scope)
+            row = resource.find(tx, scope, match)
+            identity = {key.name: getattr(row, key.name) for key in kind.table.primary_key}
+            tx.execute(sa.delete(kind.table).filter_by(**identity))
+
+    @router.get(
+        f"{path}.csv",
+        name=f"download_{name}",
+        response_class=Response,
+        responses=downloads.RESPONSES,
+    )
+    def download(scope: ScopeDep, backend: BackendDep) -> Response:
+        query = resource.query(scope)
+        with backend.database.read() as tx:
+            rows = sorted(
+                tx.execute(query), key=lambda r: [natural_key(getattr(r, k)) for k in resource.keys]
+            )
+        return downloads.attachment(f"{name}.csv", downloads.rows_as_csv(rows, shown.model_fields))
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, dict) else value
+
+
+for _resource in _RESOURCES:
+    _add_routes(_resource)
+
+
+@router.delete("/signals/{name}", status_code=204)
+def delete_signal(name: PathId, scope: ScopeDep, backend: BackendDep) -> None:
+    """Delete uploaded scores. Without those named `text`, text scores are computed again."""
+    with backend.database.write() as tx:
+        signal = schema.signals.delete().filter_by(conference_id=scope.conference, name=name)
+        if not tx.execute(signal).rowcount:
+            raise NotFoundError(f"There are no uploaded scores named {name!r}.")

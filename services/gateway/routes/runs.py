@@ -1,0 +1,71 @@
+"""Reading results."""
+
+from typing import Any
+
+from fastapi import Response
+
+from peerage.services.gateway import downloads, run_views
+from peerage.services.gateway.access import CONFERENCE, ScopeDep, api_router
+from peerage.services.gateway.paging import PagingDep
+from peerage.services.gateway.paths import PathId
+from peerage.shared import runs, schema
+from peerage.shared.api.resources import Page
+from peerage.shared.api.results import COLLECTIONS, AssignedPair, PaperDecision, Run
+from peerage.shared.errors import NotFoundError, listed
+from peerage.shared.jobs.kinds import Kind
+from peerage.shared.service import BackendDep
+
+router = api_router(CONFERENCE, "results")
+
+
+@router.get("/assignments/{run}/pairs")
+def list_assigned_pairs(
+    run: PathId, scope: ScopeDep, backend: BackendDep, paging: PagingDep
+) -> Page[AssignedPair]:
+    """By paper, and within a paper from the highest score."""
+    with backend.database.read() as tx:
+        rows = runs.rows(Kind.ASSIGNMENT, runs.find(tx, scope.conference, Kind.ASSIGNMENT, run).id)
+        return paging.page(tx, rows, ["position"], lambda row: AssignedPair(**row._mapping))
+
+
+@router.get("/decisions/{run}/papers")
+def list_decided_papers(
+    run: PathId, scope: ScopeDep, backend: BackendDep, paging: PagingDep
+) -> Page[PaperDecision]:
+    """By rank."""
+    with backend.database.read() as tx:
+        rows = runs.rows(Kind.DECISIONS, runs.find(tx, scope.conference, Kind.DECISIONS, run).id)
+        return paging.page(tx, rows, ["rank"], lambda row: PaperDecision(**row._mapping))
+
+
+def _add_routes(kind: Kind, path: str, model: Any) -> None:
+    @router.get(f"/{path}", name=f"list_{kind}_runs", response_model=Page[model])
+    def list_runs(scope: ScopeDep, backend: BackendDep, paging: PagingDep) -> Page[Any]:
+        """Oldest first."""
+        with backend.database.read() as tx:
+            query = schema.runs.select().filter_by(conference_id=scope.conference, kind=kind)
+            return paging.page(tx, query, ["id"], run_views.view)
+
+    @router.get(f"/{path}/{{run}}", name=f"get_{kind}_run", response_model=model)
+    def get_run(run: PathId, scope: ScopeDep, backend: BackendDep) -> Run:
+        with backend.database.read() as tx:
+            return run_views.view(runs.find(tx, scope.conference, kind, run))
+
+    @router.get(
+        f"/{path}/{{run}}/files/{{name}}",
+        name=f"download_{kind}_file",
+        response_class=Response,
+        responses=downloads.RESPONSES,
+    )
+    def download(run: PathId, name: PathId, scope: ScopeDep, backend: BackendDep) -> Response:
+        """One of the run's `files`."""
+        with backend.database.read() as tx:
+            files = run_views.files(runs.find(tx, scope.conference, kind, run))
+        if name not in files:
+            raise NotFoundError(f"The run has no file {name!r}; it has {listed(files) or 'none'}.")
+        chunks = files[name](backend.database, backend.blobs(scope.organisation))
+        return downloads.attachment(name, chunks)
+
+
+for _kind, _collection in COLLECTIONS.items():
+    _add_routes(_kind, _collection.path, _collection.model)

@@ -1,0 +1,58 @@
+"""A run as its owner sees it: where it lives, and the files that it offers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from peerage.services.gateway import downloads
+from peerage.shared import runs
+from peerage.shared.api.results import (
+    COLLECTIONS,
+    PaperDecision,
+    Run,
+)
+from peerage.shared.blobs import Blobs
+from peerage.shared.database import Database
+from peerage.shared.jobs.kinds import Kind
+
+File = Callable[[Database, Blobs], Iterator[bytes]]
+
+_ASSIGNMENT_COLUMNS = ("paper", "reviewer", "score", "role")
+
+
+def run_url(row: Any) -> str | None:
+    """From the row of the run or of its job. A shard has no run."""
+    if row.kind not in COLLECTIONS:
+        return None
+    return f"/v1/conferences/{row.conference_id}/{COLLECTIONS[row.kind].path}/{row.id}"
+
+
+def view(row: Any) -> Run:
+    urls = {name: f"{run_url(row)}/files/{name}" for name in files(row)}
+    identity = {"id": row.id, "conference": row.conference_id, "created_at": row.created_at}
+    return COLLECTIONS[row.kind].model.model_validate(row.summary | identity | {"files": urls})
+
+
+def files(row: Any) -> dict[str, File]:
+    def table(columns: Sequence[str]) -> File:
+        return partial(downloads.table, runs.rows(row.kind, row.id), columns)
+
+    def summary(*_: object) -> Iterator[bytes]:
+        yield view(row).model_dump_json(indent=2, exclude={"files"}).encode() + b"\n"
+
+    stored = {name: blob for name, blob in row.blobs.items() if name != runs.MATRIX}
+    offered: dict[str, File] = {
+        name: partial(downloads.blob, blob) for name, blob in stored.items()
+    }
+    if row.kind == Kind.SCORES:
+        offered["scores.npz"] = partial(downloads.scores_npz, row.blobs[runs.MATRIX])
+        if row.summary["papers"] * row.summary["reviewers"] <= downloads.MOST_PAIRS_IN_CSV:
+            offered["scores.csv"] = partial(downloads.scores_csv, row.blobs[runs.MATRIX])
+    elif row.kind == Kind.ASSIGNMENT:
+        offered["assignment.json"] = summary
+        if row.summary["status"] != "infeasible":
+            offered["assignment.csv"] = table(_ASSIGNMENT_COLUMNS)
+    elif row.kind == Kind.DECISIONS:
+        offered["decisions.json"] = summary
+        offered["decisions.csv"] = table(list(PaperDecision.model_fields))
+    return offered
