@@ -1,0 +1,33 @@
+"""The `peerage` command. Commands import what they need when they run, so `--help` is instant."""
+
+import typer
+
+from peerage.cli import servers, stages
+
+app = typer.Typer(
+    help="Reviewer expertise, assignment and decisions for conferences.",
+    epilog="Exit status: 0 done, 2 bad input, 3 no feasible assignment, 1 anything else.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(stages.app)
+app.add_typer(servers.app)
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    if version:
+        from importlib import metadata
+
+        print(metadata.version("peerage"))
+        raise typer.Exit
+
+
+def main() -> None:
+    try:
+        app(prog_name="peerage")
+    except Exception as error:
+        from peerage.cli.failures import report
+
+        raise SystemExit(report(error)) from None

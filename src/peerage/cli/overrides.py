@@ -1,0 +1,39 @@
+"""`--set section.key=value`."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from peerage.shared.api import settings
+from peerage.shared.errors import Findings, Place
+
+_PLACE = Place("--set")
+
+
+def parse(assignments: Iterable[str], current: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings by section. `section.table.key` changes one entry of the table in `current`."""
+    findings = Findings()
+    chosen: dict[str, Any] = {}
+    for assignment in assignments:
+        name, equals, text = assignment.partition("=")
+        section, key, *entry = *name.strip().split(".", 2), ""
+        if not (equals and key):
+            findings.fault(_PLACE, assignment, "should be section.key=value")
+            continue
+        values = chosen.setdefault(section, {})
+        table = values.get(key, current.get(section, {}).get(key))
+        if any(entry):
+            values[key] = (table if isinstance(table, dict) else {}) | {entry[0]: _value(text)}
+        else:
+            values[key] = _value(text)
+    checked = settings.checked(chosen, findings, _PLACE)
+    findings.raise_faults()
+    return checked.chosen()
+
+
+def _value(text: str) -> Any:
+    """As in TOML, except that a word needs no quotation marks."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text.strip()

@@ -1,0 +1,145 @@
+"""What the stage commands do. They are REST clients, with or without a server of their own."""
+
+import os
+import shutil
+import signal
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from peerage.cli import overrides, summaries
+from peerage.cli.terminal import progress_bar, say, say_warnings
+from peerage.client import BadInputError, Client, PeerageError, Pending
+from peerage.client.pending import Result
+from peerage.shared.api.results import Run
+
+INFEASIBLE = 3
+
+_DEMO_FOLDER = "synthetic-conference"
+# A stage does not always write these, and then an earlier run's would be taken for its own.
+_SOMETIMES_WRITTEN = {"scoring": ["scores.csv"], "matching": ["assignment.csv"]}
+
+
+@dataclass(frozen=True)
+class Options:
+    out: Path
+    data: Path | None
+    overrides: list[str]
+    export: Any
+    server: str | None
+
+
+def run(command: str, folder: Path, options: Options) -> int:
+    overrides.parse(options.overrides, {})  # A typing mistake should not wait for the upload.
+    if not folder.exists():
+        raise BadInputError(f"There is no folder or zip at {folder}.")
+    if options.out.resolve() == folder.resolve():
+        raise BadInputError("--out is the conference folder, whose files it would overwrite.")
+    options.out.mkdir(parents=True, exist_ok=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up, as after Ctrl-C.
+    with _connect(options) as client:
+        name = " ".join(folder.resolve().name.encode(errors="replace").decode().split())[:250]
+        conference = client.create_conference(name or "Conference").id
+        return _Pipeline(client, conference, options).run(command, folder)
+
+
+def run_demo(papers: int, seed: int, options: Options) -> int:
+    from peerage import synthetic
+
+    folder = options.out / _DEMO_FOLDER
+    shutil.rmtree(folder, ignore_errors=True)
+    with progress_bar("Generating a synthetic conference"):
+        synthetic.generate(papers=papers, seed=seed).write(folder, pdfs=True)
+    say("Synthetic", f"the input is in {folder}")
+    return run("run", folder, options)
+
+
+def _connect(options: Options) -> AbstractContextManager[Client]:
+    if options.server is None:
+        from peerage import embedded
+
+        return embedded.start(options.data)
+    if not (key := os.environ.get("PEERAGE_API_KEY", "").strip()):
+        raise BadInputError("--server needs an API key in PEERAGE_API_KEY.")
+    return Client(options.server, key)
+
+
+@dataclass(frozen=True)
+class _Pipeline:
+    client: Client
+    conference: str
+    options: Options
+
+    def run(self, command: str, folder: Path) -> int:
+        client, conference, out = self.client, self.conference, self.options.out
+        ready = self._ingest(folder)
+        stages = {
+            "run": ready,
+            "ingest": [],
+            "score": ["scoring"],
+            "match": [*({"scoring"} & {*ready}), "matching"],
+            "decide": ["decisions"],
+        }[command]
+        status = 0
+        if "scoring" in stages:
+            scores = self._follow("Scoring", lambda: client.score(conference))
+            self._keep(scores, summaries.scores(scores), "scoring")
+        if "matching" in stages:
+            assignment = self._follow("Matching", lambda: client.match(conference))
+            self._keep(assignment, summaries.assignment(assignment), "matching")
+            status = INFEASIBLE if assignment.status == "infeasible" else 0
+        if "decisions" in stages:
+            decisions = self._follow("Deciding", lambda: client.decide(conference))
+            self._keep(decisions, summaries.decisions(decisions), "decisions")
+        if command == "run" and not stages:
+            say_warnings(["No stage has the data it needs: archives, scores, bids or reviews."])
+        if self.options.export:
+            self._export("decisions" in stages or ("matching" in stages and status == 0))
+        for name in ("papers.csv", "reviewers.csv", "report.html"):
+            client.download_current(conference, name, out)
+        say("Results", f"{out}, starting with report.html")
+        return status
+
+    def _ingest(self, folder: Path) -> list[str]:
+        """Returns the stages that the conference is ready for."""
+        client, conference = self.client, self.conference
+        ours = [path for path in (self.options.out, self.options.data) if path]
+        imported = self._follow("Importing", lambda: client.import_folder(conference, folder, ours))
+        say_warnings(imported.warnings)
+        current = client.conference(conference)
+        chosen = overrides.parse(self.options.overrides, current.settings.model_dump())
+        client.configure(conference, chosen)
+        inventory = client.inventory(conference)
+        lasting = self.options.server or self.options.data
+        say("Conference", current.name + (f" ({conference})" if lasting else ""))
+        say("Read", summaries.inventory(inventory))
+        return list(inventory.stages)
+
+    def _export(self, anything: bool) -> None:
+        if not anything:
+            say_warnings(["There is no assignment or decision to export."])
+            return
+        platform = self.options.export
+        export = self._follow("Exporting", lambda: self.client.export(self.conference, platform))
+        self._keep(export, {"Export": ", ".join(export.files) or "no files"}, "export")
+
+    def _follow(self, title: str, start: Callable[[], Pending[Result]]) -> Result:
+        with progress_bar(title) as update:
+            pending = start()
+            try:
+                return pending.wait(lambda job: update(job.progress, job.step))
+            except KeyboardInterrupt:
+                with suppress(PeerageError):
+                    pending.cancel()
+                raise
+
+    def _keep(self, run: Run, summary: dict[str, str], stage: str) -> None:
+        for name in _SOMETIMES_WRITTEN.get(stage, []):
+            (self.options.out / name).unlink(missing_ok=True)
+        for name in run.files.keys() - {"inputs.json"}:
+            self.client.download(run, name, self.options.out)
+        say_warnings(run.warnings)
+        for label, text in summary.items():
+            say(label, text)

@@ -1,0 +1,126 @@
+"""The commands that run and administer a deployment."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from peerage.shared.config import Config
+    from peerage.shared.database import Database
+
+app = typer.Typer()
+keys = typer.Typer(help="Manage API keys.", no_args_is_help=True)
+app.add_typer(keys, name="keys")
+
+Service = StrEnum("Service", ["gateway", "ingest", "scoring", "matching", "decisions"])
+
+Data = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The embedded store; by default in the user's data folder."),
+]
+DataInstead = Annotated[
+    Path | None,
+    typer.Option("--data", metavar="DIR", help="An embedded store, in place of the PEERAGE_ URLs."),
+]
+Port = Annotated[int, typer.Option(min=0, max=65535)]
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+
+
+@app.command()
+def serve(port: Port = 8000, host: Host = "127.0.0.1", data: Data = None) -> None:
+    """Run the gateway and all workers on the embedded store."""
+    _run(list(Service), _embedded(data), host, port)
+
+
+@app.command()
+def service(
+    name: Service, port: Port = 8000, host: Host = "127.0.0.1", data: DataInstead = None
+) -> None:
+    """Run one service on PEERAGE_DATABASE_URL, PEERAGE_AMQP_URL and PEERAGE_BLOB_URL."""
+    from peerage.shared.config import Config
+
+    _run([name], _embedded(data) if data else Config.distributed(), host, port)
+
+
+@app.command()
+def migrate(data: DataInstead = None) -> None:
+    """Bring the schema at PEERAGE_DATABASE_URL up to date."""
+    from peerage.shared import migrations
+
+    with _database(data) as database:
+        migrations.migrate(database)
+    print("The schema is up to date.", file=sys.stderr)
+
+
+@keys.command()
+def create(
+    org: Annotated[str, typer.Option(metavar="NAME", help="Created if it is new.")],
+    data: Data = None,
+) -> None:
+    """Print a new key for an organisation. Only its hash is kept, so it is shown this once."""
+    from peerage.shared import keys, migrations
+
+    with _database(data) as database:
+        migrations.require_current(database)
+        with database.write() as tx:
+            secret = keys.create(tx, org)
+    print(secret)
+
+
+@keys.command()
+def revoke(data: Data = None) -> None:
+    """Revoke the key that is given on standard input."""
+    from peerage.shared import keys
+    from peerage.shared.errors import BadInputError
+
+    secret = sys.stdin.readline().strip()
+    with _database(data) as database, database.write() as tx:
+        if not keys.revoke(tx, secret):
+            raise BadInputError("There is no such key.")
+
+
+def _embedded(data: Path | None) -> "Config":
+    """The embedded store, which keeps its own schema up to date."""
+    import platformdirs
+
+    from peerage.shared import migrations
+    from peerage.shared.config import Config
+    from peerage.shared.database import Database
+
+    config = Config.embedded(data or platformdirs.user_data_path("peerage"))
+    with closing(Database(config.database_url)) as database:
+        migrations.migrate(database)
+    return config
+
+
+@contextmanager
+def _database(data: Path | None) -> Iterator["Database"]:
+    from peerage.shared.database import Database
+
+    url = None if data else os.environ.get("PEERAGE_DATABASE_URL")
+    with closing(Database(url or _embedded(data).database_url)) as database:
+        yield database
+
+
+def _run(names: Sequence[str], config: "Config", host: str, port: int) -> None:
+    import logging
+
+    from peerage import launcher
+    from peerage.shared import migrations
+    from peerage.shared.service import Backend
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    log = logging.getLogger("peerage")
+    log.setLevel(logging.INFO)
+    backend = Backend.connect(config)
+    migrations.require_current(backend.database)
+    with launcher.listen(host, port) as listener:
+        server = launcher.server(launcher.compose(names, backend))
+        log.info("Serving %s at http://%s:%d", ", ".join(names), host, listener.getsockname()[1])
+        server.run([listener])

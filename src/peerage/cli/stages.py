@@ -1,0 +1,64 @@
+"""The commands that take a conference through its stages."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+Platform = StrEnum("Platform", ["cmt", "openreview", "hotcrp", "easychair"])
+
+Folder = Annotated[Path, typer.Argument(help="A conference folder, or a zip of one.")]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the results.")]
+Data = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The embedded store; by default a temporary one.")
+]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="SECTION.KEY=VALUE", help="Override a setting. Repeatable."),
+]
+Export = Annotated[Platform | None, typer.Option(help="Also write the platform's import files.")]
+Server = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="Use this server, with the key in PEERAGE_API_KEY."),
+]
+
+
+def _add_command(name: str, help: str) -> None:
+    @app.command(name, help=help)
+    def command(
+        folder: Folder,
+        out: Out,
+        data: Data = None,
+        overrides: Set = None,
+        export: Export = None,
+        server: Server = None,
+    ) -> None:
+        from peerage.cli.pipeline import Options, run
+
+        raise typer.Exit(run(name, folder, Options(out, data, overrides or [], export, server)))
+
+
+_add_command("run", "Run every stage that the folder has data for.")
+_add_command("ingest", "Read and check the folder, PDFs included.")
+_add_command("score", "Score every reviewer's expertise on every paper.")
+_add_command("match", "Assign reviewers to papers, scoring first if need be.")
+_add_command("decide", "Rank papers by their reviews, and accept up to the cap.")
+
+
+@app.command()
+def demo(
+    out: Out,
+    papers: Annotated[int, typer.Option(min=5, help="How many submissions.")] = 60,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same conference.")] = 0,
+    data: Data = None,
+    overrides: Set = None,
+    export: Export = None,
+    server: Server = None,
+) -> None:
+    """Generate a synthetic conference, PDFs included, and run all of it."""
+    from peerage.cli.pipeline import Options, run_demo
+
+    raise typer.Exit(run_demo(papers, seed, Options(out, data, overrides or [], export, server)))

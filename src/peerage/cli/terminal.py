@@ -1,0 +1,54 @@
+"""Results on standard output; progress, warnings and errors on standard error."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+_out = Console(soft_wrap=True, highlight=False)
+_err = Console(soft_wrap=True, highlight=False, stderr=True)
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
+
+
+def say(label: str, text: str) -> None:
+    _out.print(Text.assemble((f"{label:<12}", "bold"), _inert(text)))
+
+
+def say_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        _err.print(Text.assemble(("Warning: ", "yellow"), _inert(warning)))
+
+
+def say_error(message: str, details: Iterable[str] = ()) -> None:
+    _err.print(Text.assemble(("Error: ", "bold red"), _inert(message)))
+    for detail in details:
+        _err.print(Text(f"  {_inert(detail)}"))
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
+    """A bar on a terminal. In a log, a line for each new step."""
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    live = _err.is_terminal
+    with Progress(
+        *columns, TimeElapsedColumn(), console=_err, transient=True, disable=not live
+    ) as bar:
+        task = bar.add_task(title, total=1)
+        shown = {""}
+
+        def update(fraction: float, step: str) -> None:
+            bar.update(task, completed=fraction, description=_inert(step or title))
+            if not live and step not in shown:
+                shown.add(step)
+                _err.print(Text(_inert(f"[{fraction:4.0%}] {step}")))
+
+        update(0, title)
+        yield update
+
+
+def _inert(text: str) -> str:
+    """Users' text must not drive the terminal."""
+    return _CONTROL.sub(" ", text)

@@ -1,0 +1,160 @@
+"""The client."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+from urllib.parse import quote
+
+from pydantic import BaseModel
+
+from peerage.client.packing import packed
+from peerage.client.pending import Pending, Result
+from peerage.client.session import Session
+from peerage.shared.api.resources import Conference, Inventory, Job, Platform, Saved
+from peerage.shared.api.results import (
+    AssignedPair,
+    AssignmentRun,
+    DecisionsRun,
+    ExportRun,
+    ImportRun,
+    PaperDecision,
+    Run,
+    ScoresRun,
+)
+from peerage.shared.blobs import file_chunks
+
+Records = Literal[
+    "papers",
+    "reviewers",
+    "archives",
+    "bids",
+    "expertise",
+    "conflicts",
+    "assigned",
+    "reviews",
+    "meta-reviews",
+]
+
+
+class Client:
+    """Conferences are named by their ids. Further options go to `httpx.Client`."""
+
+    def __init__(self, url: str, key: str, *, retries: int = 5, **options: Any) -> None:
+        self.session = Session(url, key, retries, **options)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.session.http.close()
+
+    # Conferences
+
+    def create_conference(self, name: str, settings: Mapping[str, Any] | None = None) -> Conference:
+        body = {"name": name, "settings": settings or {}}
+        return Conference.model_validate(self.session.call("POST", "/v1/conferences", json=body))
+
+    def conferences(self) -> Iterator[Conference]:
+        return map(Conference.model_validate, self.session.items("/v1/conferences"))
+
+    def conference(self, conference: str) -> Conference:
+        return Conference.model_validate(self.session.call("GET", path(conference)))
+
+    def configure(self, conference: str, settings: Mapping[str, Any]) -> Conference:
+        """Change some settings, given by section."""
+        answer = self.session.call("PATCH", path(conference), json={"settings": settings})
+        return Conference.model_validate(answer)
+
+    def inventory(self, conference: str) -> Inventory:
+        return Inventory.model_validate(self.session.call("GET", path(conference, "inventory")))
+
+    # Inputs
+
+    def import_folder(
+        self, conference: str, folder: Path | str, exclude: Collection[Path] = ()
+    ) -> Pending[ImportRun]:
+        """Upload a conference folder, without the subfolders in `exclude`, or a zip of one."""
+        upload = "application/zip", lambda: packed(Path(folder), exclude)
+        return self._start(ImportRun, path(conference, "imports"), upload=upload)
+
+    def upload_paper(self, conference: str, paper: str, pdf: Path | str) -> Pending[ImportRun]:
+        return self._upload_pdf(path(conference, "papers", paper, "pdf"), pdf)
+
+    def upload_publication(
+        self, conference: str, reviewer: str, pdf: Path | str
+    ) -> Pending[ImportRun]:
+        return self._upload_pdf(path(conference, "archives", reviewer, "pdf"), pdf)
+
+    def save(
+        self, conference: str, kind: Records, records: Iterable[BaseModel | Mapping[str, Any]]
+    ) -> Saved:
+        """Add or update records: all of them, or none."""
+        body = [
+            r.model_dump(exclude_unset=True) if isinstance(r, BaseModel) else r for r in records
+        ]
+        return Saved.model_validate(self.session.call("POST", path(conference, kind), json=body))
+
+    def records(self, conference: str, kind: Records, **filters: str) -> Iterator[dict[str, Any]]:
+        return self.session.items(path(conference, kind), **filters)
+
+    def delete(self, conference: str, kind: Records, *key: str) -> None:
+        """`key` is an id; or a paper and a reviewer; or a reviewer and a publication's key."""
+        self.session.call("DELETE", path(conference, kind, *key))
+
+    # Stages
+
+    def score(self, conference: str, **settings: Any) -> Pending[ScoresRun]:
+        return self._start(ScoresRun, path(conference, "scores"), json=settings)
+
+    def match(self, conference: str, **settings: Any) -> Pending[AssignmentRun]:
+        return self._start(AssignmentRun, path(conference, "assignments"), json=settings)
+
+    def decide(self, conference: str, **settings: Any) -> Pending[DecisionsRun]:
+        return self._start(DecisionsRun, path(conference, "decisions"), json=settings)
+
+    def export(self, conference: str, platform: Platform, **options: Any) -> Pending[ExportRun]:
+        body = {"platform": platform, **options}
+        return self._start(ExportRun, path(conference, "exports"), json=body)
+
+    def jobs(self, conference: str) -> Iterator[Job]:
+        return map(Job.model_validate, self.session.items(path(conference, "jobs")))
+
+    # Results
+
+    def pairs(self, run: AssignmentRun) -> Iterator[AssignedPair]:
+        items = self.session.items(path(run.conference, "assignments", run.id, "pairs"))
+        return map(AssignedPair.model_validate, items)
+
+    def decisions(self, run: DecisionsRun) -> Iterator[PaperDecision]:
+        items = self.session.items(path(run.conference, "decisions", run.id, "papers"))
+        return map(PaperDecision.model_validate, items)
+
+    def download(self, run: Run, name: str, folder: Path | str) -> Path:
+        """Save one of the run's `files` in the folder."""
+        target = Path(folder, Path(name).name)
+        self.session.download(run.files[name], target)
+        return target
+
+    def download_current(self, conference: str, name: str, folder: Path | str) -> Path:
+        """Save report.html, or a table of records such as papers.csv, in the folder."""
+        target = Path(folder, name)
+        self.session.download(path(conference, name), target)
+        return target
+
+    def _upload_pdf(self, url: str, pdf: Path | str) -> Pending[ImportRun]:
+        return self._start(
+            ImportRun, url, upload=("application/pdf", lambda: file_chunks(Path(pdf)))
+        )
+
+    def _start(self, result: type[Result], url: str, **options: Any) -> Pending[Result]:
+        job = Job.model_validate(self.session.call("POST", url, **options))
+        return Pending(self.session, job, result)
+
+
+def path(conference: str, *segments: str) -> str:
+    """The URL of something in a conference."""
+    escaped = (quote(segment, safe="") for segment in (conference, *segments))
+    return "/v1/conferences/" + "/".join(s if s.strip(".") else "%2E" * len(s) for s in escaped)

@@ -1,0 +1,36 @@
+"""A conference folder as the body of an upload."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from peerage.shared.blobs import file_chunks
+from peerage.shared.errors import BadInputError
+from peerage.shared.litter import is_litter
+from peerage.shared.zipstream import zip_chunks
+
+
+def packed(source: Path, exclude: Collection[Path] = ()) -> Iterator[bytes]:
+    """A zip as it is, or a folder zipped on the way. The folder is listed before this returns."""
+    if source.is_file():
+        return file_chunks(source)
+    if not source.is_dir():
+        raise BadInputError(f"There is no folder or zip at {source}.")
+    files = list(_files(source, {path.resolve() for path in exclude}))
+    return zip_chunks((_name(path.relative_to(source)), file_chunks(path)) for path in files)
+
+
+def _files(folder: Path, avoided: set[Path]) -> Iterator[Path]:
+    avoided = avoided | {folder.resolve()}  # A link to a folder above would never end.
+    for path in sorted(folder.iterdir()):
+        if is_litter(path.name):
+            continue
+        if not path.exists():
+            raise BadInputError(f"{path} is a link to nothing.")
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.resolve() not in avoided:
+            yield from _files(path, avoided)
+
+
+def _name(path: Path) -> str:
+    return path.as_posix().encode(errors="surrogateescape").decode(errors="replace")

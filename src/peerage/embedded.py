@@ -1,0 +1,47 @@
+"""The whole of peerage inside this process, for the length of a `with` block."""
+
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from peerage import launcher
+from peerage.client import Client
+from peerage.shared import keys
+from peerage.shared.config import Config
+from peerage.shared.database import Database
+from peerage.shared.migrations import migrate
+from peerage.shared.service import Backend
+
+ORGANISATION = "local"
+
+
+@contextmanager
+def start(data: Path | str | None = None) -> Iterator[Client]:
+    """A client of a private server on the store in `data`, or else on a temporary one."""
+    with ExitStack() as stack:
+        folder = data or stack.enter_context(tempfile.TemporaryDirectory(prefix="peerage-"))
+        backend = Backend.connect(Config.embedded(Path(folder)))
+        migrate(backend.database)
+        listener = stack.enter_context(launcher.listen(launcher.LOOPBACK, 0))
+        url = f"http://{launcher.LOOPBACK}:{listener.getsockname()[1]}"
+        server = launcher.server(launcher.compose(launcher.SERVICES, backend))
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        stack.callback(thread.join)
+        stack.callback(setattr, server, "should_exit", True)
+        key = stack.enter_context(_temporary_key(backend.database))
+        # A proxy in the environment must never see a conference on its way to loopback.
+        yield stack.enter_context(Client(url, key, trust_env=False))
+
+
+@contextmanager
+def _temporary_key(database: Database) -> Iterator[str]:
+    with database.write() as tx:
+        secret = keys.create(tx, ORGANISATION)
+    try:
+        yield secret
+    finally:
+        with database.write() as tx:
+            keys.revoke(tx, secret)

@@ -1,0 +1,56 @@
+"""Puts services on a port: one to a process, or all five together."""
+
+import importlib
+import socket
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import uvicorn
+from fastapi import FastAPI
+
+from peerage.shared.errors import DeploymentError
+from peerage.shared.jobs.kinds import WORKERS
+from peerage.shared.service import Backend
+
+SERVICES = ("gateway", *WORKERS)
+LOOPBACK = "127.0.0.1"
+
+
+def compose(names: Sequence[str], backend: Backend) -> FastAPI:
+    """The first service's app, which also runs the others, and closes the backend at its end."""
+    apps: list[FastAPI] = [
+        importlib.import_module(f"peerage.services.{name}.app").create_app(backend)
+        for name in names
+    ]
+    lifespans = [app.router.lifespan_context for app in apps]
+
+    @asynccontextmanager
+    async def together(_: FastAPI) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            stack.push_async_callback(backend.close)
+            for app, lifespan in zip(apps, lifespans, strict=True):
+                await stack.enter_async_context(lifespan(app))
+            yield
+
+    apps[0].router.lifespan_context = together
+    return apps[0]
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Connections queue up from now on, even before the server has started."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise DeploymentError(f"Cannot listen on {host}:{port}: {error.strerror}") from error
+    # asyncio leaves this to us on a socket that it did not make. It saves 40 ms an answer.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def server(app: FastAPI) -> uvicorn.Server:
+    # The access log is off because paths hold users' ids, which are often addresses.
+    config = uvicorn.Config(
+        app, lifespan="on", log_config=None, access_log=False, timeout_graceful_shutdown=10
+    )
+    return uvicorn.Server(config)

@@ -1,0 +1,8 @@
+"""Seeded synthetic conferences of any size, for the demo, the tests and the benchmarks.
+
+No paper, person or review in them is real, and their names, titles and PDFs say so.
+"""
+
+from peerage.synthetic.conference import SyntheticConference, generate
+
+__all__ = ["SyntheticConference", "generate"]

@@ -1,0 +1,220 @@
+"""A synthetic conference: the hidden truth, and the records that follow from it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from peerage.shared import scales
+from peerage.shared.matrix import Floats, Ints, row_blocks
+from peerage.synthetic.language import Language
+
+Rows = list[dict[str, Any]]
+
+# The spreads of quality, bias and noise, near those that NeurIPS 2014 estimated.
+QUALITY_SD, BIAS_SD, NOISE_SD = 1.1, 0.5, 1.1
+_AUTHOR_SHARE = 0.44  # of reviewers, as at IJCNN 2025
+_REGIONS = ("Africa", "Americas", "Asia", "Europe", "Oceania")
+_PARTS = (
+    "language",
+    "papers",
+    "reviewers",
+    "archives",
+    "bids",
+    "reviews",
+    "metas",
+    "scores",
+    "pdfs",
+)
+
+
+def generate(
+    papers: int = 60,
+    reviewers: int | None = None,
+    *,
+    area_chairs: int | None = None,
+    publications: int = 5,
+    seed: int = 0,
+) -> "SyntheticConference":
+    """By default there are 1.4 reviewers for a paper, and an area chair for every 13 papers."""
+    reviewers = max(8, round(1.4 * papers)) if reviewers is None else reviewers
+    chairs = max(2, papers // 13) if area_chairs is None else area_chairs
+    rng = np.random.default_rng(seed)
+    topics = int(np.clip(papers // 10, 4, 96))
+    concentration = np.full(topics, min(0.15, 2 / topics))
+    writers = rng.permutation(reviewers)[: min(papers, round(_AUTHOR_SHARE * reviewers))]
+    author = np.full(papers, -1)
+    author[rng.permutation(papers)[: len(writers)]] = writers
+    member_topics = rng.dirichlet(concentration, reviewers + chairs)
+    paper_topics = rng.dirichlet(concentration, papers)
+    # People write on what they know, so their own paper is a tempting match.
+    paper_topics[author >= 0] = member_topics[author[author >= 0]]
+    return SyntheticConference(
+        seed=seed,
+        reviewer_count=reviewers,
+        publications=publications,
+        paper_topics=paper_topics,
+        member_topics=member_topics,
+        author=author,
+        quality=rng.normal(0, QUALITY_SD, papers),
+        bias=rng.normal(0, BIAS_SD, reviewers + chairs),
+    )
+
+
+@dataclass(frozen=True)
+class SyntheticConference:
+    """Members are the reviewers, then the area chairs. Each table is made when it is asked for."""
+
+    seed: int
+    reviewer_count: int
+    publications: int
+    paper_topics: Floats  # (papers, topics)
+    member_topics: Floats  # (members, topics)
+    author: Ints  # (papers,): the member who wrote it, or -1
+    quality: Floats  # (papers,)
+    bias: Floats  # (members,)
+
+    def write(self, folder: Path, *, pdfs: bool = False) -> Path:
+        """As a conference folder. With `pdfs`, titles and abstracts are only in the PDFs."""
+        from peerage.synthetic.folder import write
+
+        write(self, folder, pdfs=pdfs)
+        return folder
+
+    def rng(self, part: str) -> np.random.Generator:
+        """A stream for each part, so that none depends on which others were asked for."""
+        return np.random.default_rng([self.seed, _PARTS.index(part) + 1])
+
+    def language(self) -> Language:
+        return Language(self.paper_topics.shape[1], self.rng("language"))
+
+    def member_id(self, member: int) -> str:
+        chair = member - self.reviewer_count
+        return f"r{member + 1}" if chair < 0 else f"ac{chair + 1}"
+
+    def papers(self) -> Rows:
+        rng, language = self.rng("papers"), self.language()
+        return [
+            {
+                "id": str(paper + 1),
+                "title": language.title(topics, rng),
+                "abstract": language.text(topics, 130, rng),
+                "authors": [f"author{paper + 1}@synthetic.example"]
+                + ([f"{self.member_id(author)}@synthetic.example"] if author >= 0 else []),
+                "subjects": _subjects(language, topics),
+            }
+            for paper, (topics, author) in enumerate(
+                zip(self.paper_topics, self.author, strict=True)
+            )
+        ]
+
+    def reviewers(self) -> Rows:
+        rng, language, authors = self.rng("reviewers"), self.language(), set(self.author.tolist())
+        institutions = max(20, len(self.member_topics) // 8)
+        return [
+            {
+                "id": self.member_id(member),
+                "name": f"Synthetic Member {member + 1}",
+                "email": f"{self.member_id(member)}@synthetic.example",
+                "role": "reviewer" if member < self.reviewer_count else "area_chair",
+                "groups": ["author"] if member in authors else [],
+                "subjects": _subjects(language, topics),
+                "institution": f"Synthetic Institute {rng.integers(institutions) + 1}",
+                "region": _REGIONS[rng.integers(len(_REGIONS))],
+            }
+            for member, topics in enumerate(self.member_topics)
+        ]
+
+    def archives(self) -> Iterator[tuple[str, Rows]]:
+        rng, language = self.rng("archives"), self.language()
+        for member, topics in enumerate(self.member_topics):
+            mixtures = rng.dirichlet(10 * topics + 1e-3, self.publications)
+            yield (
+                self.member_id(member),
+                [
+                    {
+                        "title": language.title(mixture, rng),
+                        "abstract": language.text(mixture, 130, rng),
+                    }
+                    for mixture in mixtures
+                ],
+            )
+
+    def bids(self, each: int = 8) -> Rows:
+        """Reviewers bid on papers near their topics, most eagerly on the nearest."""
+        labels = ("eager", "willing", "in a pinch")
+        topics = self.member_topics[: self.reviewer_count]
+        nearest = _nearest(topics, self.paper_topics, each, self.rng("bids"))
+        return [
+            {**self._pair(paper, member), "bid": labels[rank * len(labels) // len(papers)]}
+            for member, papers in enumerate(nearest)
+            for rank, paper in enumerate(papers)
+            if self.author[paper] != member
+        ]
+
+    def reviews(self, each: int = 3) -> Rows:
+        """On IJCNN's form. Every answer follows one opinion: quality, plus bias, plus noise."""
+        rng, rows = self.rng("reviews"), []
+        nearest = _nearest(
+            self.paper_topics, self.member_topics[: self.reviewer_count], each + 1, rng
+        )
+        for paper, members in enumerate(nearest):
+            for member in members[members != self.author[paper]][:each]:
+                opinion = self.quality[paper] + self.bias[member] + rng.normal(0, NOISE_SD)
+                row = self._pair(paper, member)
+                row["recommendation"] = _label(scales.RECOMMENDATION, opinion)
+                for name in ("relevance", "technical", "novelty", "presentation"):
+                    row[name] = _label(scales.CRITERION, opinion / 4 + rng.normal(0, 0.25))
+                row["award"] = "yes" if opinion > 3.2 else "no"
+                row["confidence"] = _label(scales.CONFIDENCE, rng.normal(1, 0.1))
+                rows.append(row)
+        return rows
+
+    def meta_reviews(self) -> Rows:
+        rng, first = self.rng("metas"), self.reviewer_count
+        if first == len(self.member_topics):
+            return []
+        chairs = first + _nearest(self.paper_topics, self.member_topics[first:], 1, rng)[:, 0]
+        opinions = self.quality + self.bias[chairs] + rng.normal(0, NOISE_SD / 2, len(chairs))
+        return [
+            {**self._pair(paper, chair), "recommendation": _label(scales.RECOMMENDATION, opinion)}
+            for paper, (chair, opinion) in enumerate(zip(chairs, opinions, strict=True))
+        ]
+
+    def scores(self) -> Floats:
+        """(papers, reviewers), 0 to 1: what a good model of expertise might give."""
+        rng, reviewers = self.rng("scores"), _unit(self.member_topics[: self.reviewer_count])
+        scores = _unit(self.paper_topics) @ reviewers.T
+        for rows in row_blocks(scores.shape):
+            scores[rows] = 0.85 * scores[rows] + 0.15 * rng.random(scores[rows].shape, np.float32)
+        return scores
+
+    def _pair(self, paper: int, member: int) -> dict[str, Any]:
+        return {"paper": str(paper + 1), "reviewer": self.member_id(member)}
+
+
+def _subjects(language: Language, topics: Floats) -> list[str]:
+    first, *others = np.argsort(-topics)[:3]
+    return [language.subjects[topic] for topic in (first, *(t for t in others if topics[t] > 0.1))]
+
+
+def _label(scale: scales.Scale, value: float) -> str:
+    return min(scale.labels, key=lambda label: abs(scale.labels[label] - value))
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
+
+
+def _nearest(these: Floats, those: Floats, count: int, rng: np.random.Generator) -> Ints:
+    """For each of these, some of those that are near it, the nearest first."""
+    count, chosen, others = min(count, len(those)), [], _unit(those).T
+    for rows in row_blocks((len(these), len(those))):
+        distance = -(_unit(these[rows]) @ others)
+        distance += 0.8 * rng.random(distance.shape, np.float32)
+        near = np.argpartition(distance, count - 1, axis=1)[:, :count]
+        order = np.take_along_axis(distance, near, axis=1).argsort(axis=1)
+        chosen.append(np.take_along_axis(near, order, axis=1))
+    return np.concatenate(chosen)
