@@ -27,9 +27,9 @@ def run_scores(work: Work) -> Done:
         counts, _ = count_words(_texts(tx, work, documents))
 
     work.progress(0.7, "Scoring")
-    if any(document.pdf for document in documents.documents.values()):
-        # In full text, a word that only one document has is mostly a formula or a misreading.
-        counts = counts[:, np.flatnonzero((counts > 0).sum(axis=0) > 1)]
+    # In full text, a word that only one document has is mostly a formula or a misreading.
+    full = np.array([bool(document.pdf) for document in documents.documents.values()], bool)
+    counts = counts[:, np.flatnonzero((counts > 0).T @ np.where(full, 1, 2) > 1)]
     row_of = positions(documents.documents)
     papers = counts[[row_of[key] for key in documents.papers.values()]]
     own = [[row_of[key] for key in keys] for keys in documents.archives.values()]
