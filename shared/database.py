@@ -96,12 +96,20 @@ def insert_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
     if tx.dialect.name != "postgresql":
         tx.execute(table.insert(), rows)
         return
-    columns = [(name, isinstance(table.c[name].type, sa.JSON)) for name in rows[0]]
+    columns = [(name, _is_json(table.c[name].type)) for name in rows[0]]
     names = ", ".join(f'"{name}"' for name, _ in columns)
     connection: Any = tx.connection.driver_connection
     with connection.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
         for row in rows:
-            copy.write_row([json.dumps(row[c]) if is_json else row[c] for c, is_json in columns])
+            copy.write_row([_dumps(row[c]) if is_json else row[c] for c, is_json in columns])
+
+
+def _is_json(kind: sa.types.TypeEngine[Any]) -> bool:
+    return isinstance(getattr(kind, "impl_instance", kind), sa.JSON)
+
+
+def _dumps(value: object) -> str | None:
+    return None if value is None else json.dumps(value)
 
 
 def upsert(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:

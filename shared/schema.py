@@ -177,9 +177,15 @@ def _pairs(name: str, *columns: sa.Column[Any]) -> Table:
     )
 
 
-# Bids and answers on a form are kept as they were given, a label or a number, so that what a
-# label is worth can be decided when a stage runs.
-Answer = JSON(none_as_null=True)
+class Answer(sa.TypeDecorator[str | float]):
+    """A label or a number, as it was given. What a label is worth is decided when a stage runs."""
+
+    impl = JSON(none_as_null=True)
+    cache_ok = True
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> str | float | None:
+        return float(value) if isinstance(value, int) else value  # SQLite keeps 1.0 as 1.
+
 
 bids = _pairs("bids", _column("bid", Answer))
 expertise = _pairs("expertise", _column("expertise", Double))
