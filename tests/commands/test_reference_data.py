@@ -1,0 +1,51 @@
+"""Real conferences whose right answers are known. They are skipped where the data is absent."""
+
+import json
+from collections import Counter, defaultdict
+from itertools import combinations
+
+import pytest
+
+from tests.support.folders import read_csv, reference
+
+
+def gold_loss(scores):
+    """The share of pairs of one reviewer's papers in the wrong order, weighted by their gap."""
+    rated = defaultdict(list)
+    for row in read_csv(reference("gold-ratings.csv")):
+        rated[row["reviewer"]].append(
+            (float(row["expertise"]), scores[row["paper"], row["reviewer"]])
+        )
+    pairs = [(a - b, x - y) for own in rated.values() for (a, x), (b, y) in combinations(own, 2)]
+    wrong = sum(abs(gap) * (0.5 if lead == 0 else gap * lead < 0) for gap, lead in pairs)
+    return wrong / sum(abs(gap) for gap, _ in pairs)
+
+
+def test_icml_2013_goes_from_pdfs_to_panels(command, tmp_path):
+    folder = reference("icml2013")
+    command("run", folder, "--set", "scoring.model=lm")
+    pairs = read_csv(tmp_path / "out/assignment.csv")
+    assert list(Counter(pair["paper"] for pair in pairs).values()) == [3] * 48
+    assert max(Counter(pair["reviewer"] for pair in pairs).values()) <= 2
+    authors = {row["id"]: row["authors"] for row in read_csv(folder / "papers.csv")}
+    address = {row["id"]: row["email"] for row in read_csv(folder / "reviewers.csv")}
+    assert not [p for p in pairs if address[p["reviewer"]] in authors[p["paper"]].split(";")]
+
+
+def test_the_language_model_orders_researchers_own_ratings(command, tmp_path):
+    command("score", reference("gold"), "--set", "scoring.model=lm")
+    rows = read_csv(tmp_path / "out/scores.csv")
+    assert gold_loss({(r["paper"], r["reviewer"]): float(r["score"]) for r in rows}) <= 0.20
+
+
+@pytest.mark.parametrize(("name", "optimum"), [("aamas2015", 1406.25), ("midl", 150.043)])
+def test_the_known_optimum_is_reached(command, tmp_path, name, optimum):
+    command("match", reference(name))
+    result = json.loads((tmp_path / "out/assignment.json").read_text())
+    assert result["status"] == "optimal"
+    assert [result["total"], result["bound"]] == pytest.approx([optimum] * 2, abs=5e-4)
+
+
+def test_nih_funds_a_fifth_of_its_proposals(command, tmp_path):
+    command("decide", reference("nih"))
+    assert json.loads((tmp_path / "out/decisions.json").read_text())["accepted"] == 415

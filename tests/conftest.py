@@ -1,0 +1,79 @@
+from contextlib import closing
+
+import pytest
+
+from peerage.shared.database import Database
+from peerage.shared.migrations import migrate
+from tests.support import folders, servers, stacks
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with servers.postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def rabbitmq():
+    with servers.rabbitmq() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def embedded(tmp_path_factory):
+    with stacks.embedded(tmp_path_factory.mktemp("embedded")) as stack:
+        yield stack
+
+
+@pytest.fixture(scope="session")
+def distributed(tmp_path_factory, postgres, rabbitmq):
+    with stacks.distributed(tmp_path_factory.mktemp("distributed"), postgres, rabbitmq) as stack:
+        yield stack
+
+
+@pytest.fixture(params=["embedded", "distributed"])
+def stack(request):
+    """Whatever uses this runs once on each deployment."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def client(stack):
+    """Of an organisation that has nothing yet."""
+    with stack.client() as client:
+        yield client
+
+
+@pytest.fixture
+def http(client):
+    return client.session.http
+
+
+@pytest.fixture
+def conference(client):
+    return client.create_conference("Synthetic test conference").id
+
+
+@pytest.fixture
+def upload(client, conference, tmp_path):
+    """Imports files, given by name, into `conference`."""
+
+    def upload(files, into=conference):
+        (tmp_path / "upload.zip").write_bytes(folders.zipped(files))
+        return client.import_folder(into, tmp_path / "upload.zip").wait()
+
+    return upload
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'peerage.db'}"
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def database(database_url):
+    with closing(Database(database_url)) as database:
+        migrate(database)
+        yield database

@@ -1,0 +1,140 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import sqlalchemy as sa
+
+from peerage.services.gateway import job_views
+from peerage.shared import schema
+from peerage.shared.api.problems import ProblemType
+from peerage.shared.config import Config
+from peerage.shared.jobs import lifecycle
+from peerage.shared.jobs.kinds import Kind
+from peerage.shared.jobs.lifecycle import LostClaimError, Order
+
+AT_ONCE = Config(database_url="", blob_url="", backoff_seconds=0)
+
+
+@pytest.fixture
+def do(database):
+    def do(change, *arguments):
+        with database.write() as tx:
+            return change(tx, *arguments)
+
+    return do
+
+
+@pytest.fixture
+def submit(do, scope):
+    return lambda kind=Kind.IMPORT: do(lifecycle.submit, scope, Order(kind, {}))
+
+
+@pytest.fixture
+def claim(do):
+    return lambda service="ingest", lease=60: do(lifecycle.claim, service, lease)
+
+
+@pytest.fixture
+def sharded(do, submit, claim):
+    """A job that waits on four shards, which take its progress up to 0.8."""
+    job = submit()
+    do(lifecycle.wait, claim(), [Order(Kind.EXTRACTION, {})] * 4, "Reading", 0.8)
+    return job
+
+
+def test_racing_workers_claim_each_job_once(submit, claim):
+    jobs = [submit(Kind.DECISIONS) for _ in range(20)]
+    with ThreadPoolExecutor(6) as pool:
+        claims = list(pool.map(lambda _: claim("decisions"), range(30)))
+    assert sorted(claim.id for claim in claims if claim) == jobs
+
+
+def test_a_worker_that_wakes_from_a_freeze_can_write_nothing(do, submit, claim, row):
+    job, frozen = submit(), claim(lease=-1)
+    assert do(lifecycle.expired, "ingest", []) == [frozen]
+    do(lifecycle.retry, frozen, "its lease expired", AT_ONCE)
+    successor = claim()
+    for change, *arguments in [
+        (lifecycle.succeed,),
+        (lifecycle.fail, ProblemType.BAD_INPUT("no")),
+        (lifecycle.renew, 60, 0.5, "Working"),
+        (lifecycle.retry, "crash", AT_ONCE),
+        (lifecycle.hand_back,),
+        (lifecycle.wait, [], "Waiting", 1),
+    ]:
+        with pytest.raises(LostClaimError):
+            do(change, frozen, *arguments)
+    do(lifecycle.succeed, successor)
+    assert (row(job).state, row(job).attempt) == ("succeeded", 2)
+
+
+def test_a_renewed_lease_does_not_expire(do, submit, claim):
+    submit()
+    do(lifecycle.renew, claim(lease=-1), 60, 0.5, "Working")
+    assert do(lifecycle.expired, "ingest", []) == []
+
+
+def test_a_job_gets_three_attempts_in_all(do, submit, claim, row):
+    job = submit()
+    for _ in range(3):
+        do(lifecycle.retry, claim(), "out of memory", AT_ONCE)
+    assert claim() is None
+    assert row(job).error["detail"] == "Attempt 3 of 3 failed: out of memory"
+
+
+def test_a_retry_waits_for_its_backoff(do, submit, claim, row):
+    job = submit()
+    do(lifecycle.retry, claim(), "crash", AT_ONCE.model_copy(update={"backoff_seconds": 60}))
+    assert row(job).state == "queued"
+    assert claim() is None
+
+
+def test_the_last_shard_to_finish_makes_its_job_claimable(do, sharded, claim):
+    shards = [claim() for _ in range(4)]
+    assert claim() is None
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda shard: do(lifecycle.succeed, shard), shards))
+    assert claim().id == sharded
+
+
+def test_a_waiting_jobs_progress_sums_that_of_its_shards(do, sharded, claim, scope):
+    do(lifecycle.succeed, claim())
+    do(lifecycle.renew, claim(), 60, 0.5, "Reading")
+    job = do(job_views.get, scope.organisation, sharded)
+    assert (job.state, job.progress) == ("running", pytest.approx(0.8 * 1.5 / 4))
+
+
+def test_a_shards_failure_fails_its_job_and_stops_the_other_shards(do, sharded, claim, row):
+    do(lifecycle.fail, claim(), ProblemType.BAD_INPUT("The file is wrong."))
+    assert row(sharded).state == "failed"
+    assert "The file is wrong." in row(sharded).error["detail"]
+    assert claim() is None
+
+
+def test_cancelling_a_job_cancels_its_shards(do, sharded, claim, row):
+    running = claim()
+    do(lifecycle.cancel, "c", sharded)
+    assert row(running.id).state == "cancelled"
+    assert claim() is None
+
+
+def test_a_stage_waits_for_the_import_before_it(do, submit, claim):
+    submit(Kind.IMPORT)
+    stage = submit(Kind.DECISIONS)
+    assert claim("decisions") is None
+    do(lifecycle.succeed, claim())
+    assert claim("decisions").id == stage
+
+
+def test_a_failed_import_fails_the_stage_behind_it_but_not_its_correction(do, submit, claim, row):
+    _, stage, correction = submit(), submit(Kind.DECISIONS), submit()
+    do(lifecycle.fail, claim(), ProblemType.BAD_INPUT("no"))
+    assert (row(stage).state, row(correction).state) == ("failed", "queued")
+
+
+def test_a_job_that_has_ended_cannot_be_cancelled_and_has_one_event(do, submit, claim, row):
+    job = submit()
+    do(lifecycle.succeed, claim())
+    do(lifecycle.cancel, "c", job)
+    assert row(job).state == "succeeded"
+    events = do(lambda tx: tx.scalars(sa.select(schema.outbox.c.type)).all())
+    assert events == ["documents.ingested"]

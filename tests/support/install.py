@@ -1,0 +1,47 @@
+"""Installs the programs that the tests need and the machine lacks, where that is safe."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from tests.support.programs import PREFIX, find
+
+# For each program, its package on conda-forge and in Debian.
+_PACKAGES = {
+    "initdb": ("postgresql", "postgresql"),
+    "rabbitmq-server": ("rabbitmq-server", "rabbitmq-server"),
+    "docker-compose": ("docker-compose", None),
+}
+
+
+def missing(source):
+    return [names[source] for name, names in _PACKAGES.items() if names[source] and not find(name)]
+
+
+def from_conda_forge():
+    conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if conda and (packages := missing(0)):
+        verb = "install" if (PREFIX / "conda-meta").is_dir() else "create"
+        options = ["--yes", "--quiet", "--prefix", PREFIX, "--override-channels"]
+        subprocess.run([conda, verb, *options, "-c", "conda-forge", *packages], check=False)
+
+
+def from_debian():
+    if shutil.which("apt-get") and os.geteuid() == 0 and (packages := missing(1)):
+        # At run level 1 the packages do not start servers of their own.
+        environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive", "RUNLEVEL": "1"}
+        for command in (["update"], ["install", "--no-install-recommends", *packages]):
+            subprocess.run(["apt-get", "-qq", "--yes", *command], env=environment, check=False)
+
+
+if __name__ == "__main__":
+    from_conda_forge()
+    from_debian()
+    if lacking := [name for name in _PACKAGES if not find(name)]:
+        rule = "!" * 79
+        print(
+            f"{rule}\nNOT INSTALLED: {', '.join(lacking)}. The tests that need them will be "
+            f"SKIPPED.\nPut micromamba on PATH, and `make test` installs them in {PREFIX}.\n{rule}",
+            file=sys.stderr,
+        )

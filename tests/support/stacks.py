@@ -1,0 +1,93 @@
+"""peerage as users deploy it: `peerage serve`, or five processes on Postgres and RabbitMQ."""
+
+import os
+import secrets
+import subprocess
+import sys
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+
+import httpx
+
+from peerage.client import Client
+from peerage.launcher import SERVICES
+from peerage.shared import keys
+from peerage.shared.database import Database
+from tests.support.processes import LOOPBACK, Daemon, free_port, until
+
+PEERAGE = [sys.executable, "-P", "-m", "peerage"]
+OPERATOR_TOKEN = secrets.token_hex(16)
+
+
+def environment(**settings):
+    """This process's, with no PEERAGE_ setting but these."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("PEERAGE_")}
+    own = {f"PEERAGE_{name.upper()}": str(value) for name, value in settings.items()}
+    return inherited | own | {"NO_PROXY": LOOPBACK, "no_proxy": LOOPBACK}
+
+
+def peerage(*arguments, stdin=None, **settings):
+    command = [*PEERAGE, *map(str, arguments)]
+    return subprocess.run(
+        command, env=environment(**settings), input=stdin, capture_output=True, text=True
+    )
+
+
+@dataclass
+class Stack:
+    daemons: dict[str, Daemon]
+    database: Database
+
+    @property
+    def url(self):
+        return f"http://{LOOPBACK}:{self.daemons['gateway'].port}"
+
+    def new_key(self, organisation=None):
+        with self.database.write() as tx:
+            return keys.create(tx, organisation or secrets.token_hex(8))
+
+    def client(self, key=None):
+        return Client(self.url, key or self.new_key(), trust_env=False)
+
+
+@contextmanager
+def embedded(folder, **settings):
+    data = folder / "store"
+    commands = {"gateway": ["serve", "--data", data]}
+    with _running(commands, folder, f"sqlite:///{data / 'peerage.db'}", settings) as stack:
+        yield stack
+
+
+@contextmanager
+def distributed(folder, postgres, rabbitmq, **settings):
+    urls = {
+        "database_url": postgres.new_database(),
+        "amqp_url": rabbitmq.new_vhost(),
+        "blob_url": (folder / "blobs").as_uri(),
+    }
+    migration = peerage("migrate", **urls)
+    assert migration.returncode == 0, migration.stderr
+    commands = {name: ["service", name] for name in SERVICES}
+    with _running(commands, folder, urls["database_url"], urls | settings) as stack:
+        yield stack
+
+
+@contextmanager
+def _running(commands, folder, database_url, settings):
+    ports = {name: free_port() for name in commands}
+    env = environment(operator_token=OPERATOR_TOKEN, **settings)
+    with ExitStack() as stack:
+        daemons = {
+            name: stack.enter_context(
+                Daemon([*PEERAGE, *command, "--port", port], port, folder / f"{name}.log", env=env)
+            )
+            for (name, command), port in zip(commands.items(), ports.values(), strict=True)
+        }
+        for daemon in daemons.values():
+            wait_until_ready(daemon)
+        yield Stack(daemons, stack.enter_context(closing(Database(database_url))))
+
+
+def wait_until_ready(daemon):
+    url = f"http://{LOOPBACK}:{daemon.wait_for_port().port}/readyz"
+    until(lambda: httpx.get(url, timeout=60, trust_env=False).is_success)
