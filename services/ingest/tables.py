@@ -1,6 +1,7 @@
 """The one table reader: finds the header, and gives each row's cells by column."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from peerage.shared.errors import Findings, Place, listed, shown
 _ROWS_ABOVE_HEADER = 50
 _SYNONYMS = {"paper_id": "paper", "reviewer_id": "reviewer", "e_mail": "email"}
 
+_FOOTER = re.compile(r"```|(grand )?totals?:?", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -62,14 +64,15 @@ class Table:
                         continue
                     cells = cells + [""] * width
                 values = [cells[position].strip() for position in positions]
-                if any(values) and cells != self._header:
+                if any(values) and cells != self._header and not self._is_footer(cells):
                     yield number, values
         except UnreadableError as error:
             self._findings.fault(Place(self.file, error.row), None, str(error))
 
     def with_point(self, cell: str) -> str:
         """A number as Python spells it. Raises ValueError if its comma could mean two things."""
-        cell = cell.replace("−", "-").lstrip("'")
+        cell = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
+        cell = cell.lstrip("'")
         if not _DECIMAL_COMMA.fullmatch(cell):
             return cell
         if _THOUSANDS.fullmatch(cell) and not self._has_decimal_commas:
@@ -84,6 +87,13 @@ class Table:
             for _, cells in _readable(self._grid)
             for cell in cells
         )
+
+    def _is_footer(self, cells: list[str]) -> bool:
+        """A spreadsheet's row of sums, or the fence that closes a table pasted from a chat."""
+        if not _FOOTER.fullmatch(cells[0]) or any(map(str.isalpha, "".join(cells[1:]))):
+            return False
+        self._findings.warn(f"{self.file}: the row {shown(cells[0])} is not read as a record")
+        return True
 
     def _report_overflow(self, number: int, count: int) -> None:
         self._findings.fault(

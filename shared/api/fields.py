@@ -9,6 +9,7 @@ from peerage.shared.errors import shown
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # Postgres refuses these in text.
 _CONTROL = re.compile("[\0-\x1f\x7f]")
+_EXPONENT = re.compile(r"[0-9.]+[eE][-+]?[0-9]+")
 _BRACKETED_ADDRESS = re.compile(r"<([^<>]+)>$")
 
 
@@ -62,6 +63,10 @@ def _address(text: str) -> str:
     return text.lower().removeprefix("mailto:") if "@" in text else text
 
 
+def _without_exponent(value: Any) -> Any:
+    return float(value) if isinstance(value, str) and _EXPONENT.fullmatch(value) else value
+
+
 def keyword(value: Any) -> Any:
     """ "Area Chair" and "area-chair" are area_chair."""
     return "_".join(re.findall(r"[^\s_-]+", value.casefold())) if isinstance(value, str) else value
@@ -79,5 +84,5 @@ Address = Annotated[
     str, StringConstraints(max_length=320), BeforeValidator(_or_blank), AfterValidator(_address)
 ]
 Addresses = Annotated[list[Address], BeforeValidator(_split_addresses)]
-Count = Annotated[int, Field(ge=0, le=1_000_000)]
+Count = Annotated[int, Field(ge=0, le=1_000_000), BeforeValidator(_without_exponent)]
 Number = Annotated[float, Field(allow_inf_nan=False, ge=-1e15, le=1e15)]

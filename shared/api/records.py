@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -102,7 +103,7 @@ class Publication(Record):
 
 def text_key(title: str, abstract: str) -> str:
     """What makes two publications the same one."""
-    words = " ".join(f"{title} \0 {abstract}".casefold().split())
+    words = " ".join(unicodedata.normalize("NFKC", f"{title} \0 {abstract}").casefold().split())
     return hashlib.sha256(words.encode()).hexdigest()[:32]
 
 

@@ -22,7 +22,7 @@ class Slot:
 
     async def run(self, claim: Claim) -> str | None:
         """Run the job to its end, and return the cause if it crashed. Cancelling kills it."""
-        self.report = child.Report(step="Starting")
+        self.report = child.Report()
         try:
             return await self._converse(claim)
         except asyncio.CancelledError:

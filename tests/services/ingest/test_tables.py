@@ -27,6 +27,9 @@ def workbook():
 
 SAVED = {
     "clean": CLEAN.encode(),
+    "a row of sums": f"{CLEAN}Total,,-0.5,\n".encode(),
+    "fenced": f"```csv\n{CLEAN}```\n".encode(),
+    "wide digits": CLEAN.replace("1.5", "\uff11\uff0e\uff15").encode(),
     "bom and crlf": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac": CLEAN.replace("\n", "\r").encode(),
     "utf-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
