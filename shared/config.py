@@ -9,6 +9,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from peerage.shared.errors import DeploymentError, explain
 
 GB = 2**30
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 
 
 class Config(BaseSettings):
@@ -20,8 +21,11 @@ class Config(BaseSettings):
     blob_url: str
     amqp_url: str | None = Field(None, repr=False)
     operator_token: str | None = Field(None, repr=False)
+    advertised_url: str | None = None
 
     slots: int = Field(1, ge=1)
+    threads: int = Field(1, ge=1)
+    encoders: str = DEFAULT_ENCODER
     max_attempts: int = Field(3, ge=1)
     lease_seconds: float = Field(30, gt=0)
     backoff_seconds: float = Field(2, ge=0)
@@ -40,6 +44,7 @@ class Config(BaseSettings):
             database_url=f"sqlite:///{data / 'peerage.db'}",
             blob_url=(data / "blobs").as_uri(),
             amqp_url=None,
+            encoders=os.environ.get("PEERAGE_ENCODERS") or "*",
             slots=os.environ.get("PEERAGE_SLOTS") or min(4, os.cpu_count() or 1),
         )
 

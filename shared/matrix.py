@@ -62,6 +62,13 @@ class ScoreMatrix:
             file.seek(scores.offset + scores.nbytes)
             yield cls(np.asarray(scores), *json.load(file))
 
+    def pick(self, papers: Sequence[str], reviewers: Sequence[str]) -> Floats:
+        """Reads only these cells. An id that it lacks has no evidence."""
+        rows, columns = _find(papers, self.papers), _find(reviewers, self.reviewers)
+        scores: Floats = self.scores[np.ix_(rows, columns)]
+        scores[rows < 0] = scores[:, columns < 0] = np.nan
+        return scores
+
     def aligned(self, papers: Sequence[str], reviewers: Sequence[str]) -> Callable[[slice], Floats]:
         """Gives runs of rows as if it had exactly these ids. Those it lacks have no evidence."""
         rows, columns = _find(papers, self.papers), _find(reviewers, self.reviewers)

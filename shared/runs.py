@@ -18,7 +18,9 @@ from peerage.shared.jobs.work import Work
 from peerage.shared.schema import assignment_pairs, paper_decisions, runs
 
 INPUTS = "inputs.json"
+# Blobs whose names have no suffix are not offered as files.
 MATRIX = "matrix"
+VOCABULARY = "vocabulary"
 
 
 def save(tx: Tx, work: Work, kind: Kind, summary: BaseModel, blobs: Mapping[str, str]) -> None:
@@ -47,8 +49,8 @@ def latest(tx: Tx, conference: str, kind: Kind) -> Any | None:
 
 
 def rows(kind: Kind, run: str) -> sa.Select[*tuple[Any, ...]]:
-    """An assignment's pairs, or the decisions by rank."""
-    table = {Kind.ASSIGNMENT: assignment_pairs, Kind.DECISIONS: paper_decisions}[kind]
+    """The decisions by rank, or the pairs of an assignment or an elicitation."""
+    table = paper_decisions if kind == Kind.DECISIONS else assignment_pairs
     return table.select().filter_by(run_id=run).order_by(*table.primary_key)
 
 

@@ -46,6 +46,7 @@ class Scale:
 
 
 NO_BID = "no bid"
+ABSENT_BIDS = (NO_BID, "not entered")
 BIDS = Scale(
     {
         "eager": 1,

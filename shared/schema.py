@@ -107,6 +107,17 @@ extractions = Table(
     _optional("error", Text),
 )
 
+# Word counts or embeddings. Row i of the blob is that of the document whose key is keys[i].
+feature_packs = Table(
+    "feature_packs",
+    metadata,
+    _owner("organisation_id", "organisations", key=True),
+    _key("extractor"),
+    _key("id"),
+    _column("blob", Id),
+    _column("keys", JSON),
+)
+
 # A conference's inputs
 
 conferences = Table(
@@ -227,6 +238,7 @@ jobs = Table(
     _column("service", Text),
     _column("request", JSON),
     _column("state", Text),
+    _column("background", Boolean, default=False),  # Nobody waits for it, so it yields to others.
     _column("attempt", Integer, default=0),  # Raised by every claim: the fencing token.
     _column("failures", Integer, default=0),
     _column("progress", Double, default=0),
@@ -260,6 +272,17 @@ outbox = Table(
     _column("job_id", Id),
     _column("conference_id", Id),
     _column("announce_at", Timestamp),
+)
+
+# The processes that answer the gateway's questions, and the secret that each expects.
+instances = Table(
+    "instances",
+    metadata,
+    _key("id"),
+    _column("service", Text),
+    _column("url", Text),
+    _column("secret", Text),
+    _column("seen_at", Timestamp),
 )
 
 # Results. A run has the id of the job that made it, and never changes.

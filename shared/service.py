@@ -20,6 +20,7 @@ from peerage.shared.errors import UnavailableError
 from peerage.shared.events import Bus, open_bus
 from peerage.shared.jobs.relay import Relay
 from peerage.shared.jobs.worker import Worker
+from peerage.shared.questions import Answerer, Asker
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,13 @@ class Backend:
     config: Config
     database: Database
     bus: Bus
+    asker: Asker
 
     @classmethod
     def connect(cls, config: Config) -> "Backend":
         open_blobs(config.blob_url, "")  # A bad URL stops the process now, not its first job.
-        return cls(config, Database(config.database_url), open_bus(config.amqp_url))
+        database = Database(config.database_url)
+        return cls(config, database, open_bus(config.amqp_url), Asker(database))
 
     def blobs(self, organisation: str) -> Blobs:
         return open_blobs(self.config.blob_url, organisation)
@@ -51,9 +54,15 @@ async def _backend(request: Request) -> Backend:
 BackendDep = Annotated[Backend, Depends(_backend)]
 
 
-def service_app(name: str, backend: Backend, handlers: str | None, **options: Any) -> FastAPI:
-    """`handlers` names the module whose HANDLERS do the jobs. Only children import it."""
+def service_app(
+    name: str, backend: Backend, handlers: str | None, answers: str | None = None, **options: Any
+) -> FastAPI:
+    """`handlers` names the module whose HANDLERS do the jobs, and `answers` the one with ANSWERS.
+
+    Only children import the first.
+    """
     config, database, bus = backend.config, backend.database, backend.bus
+    answerer = Answerer(name, answers, config, database) if answers else None
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -61,6 +70,8 @@ def service_app(name: str, backend: Backend, handlers: str | None, **options: An
         loops = [relay.run()]
         if handlers is not None:
             loops.append(Worker(name, handlers, config, database, bus, relay).run())
+        if answerer and config.advertised_url:
+            loops.append(answerer.stay_listed(config.advertised_url))
         tasks = [asyncio.create_task(loop) for loop in loops]
         try:
             yield
@@ -74,6 +85,9 @@ def service_app(name: str, backend: Backend, handlers: str | None, **options: An
     app = FastAPI(lifespan=lifespan, **options)
     app.state.backend = backend
     app.include_router(_operations)
+    if answerer:
+        app.include_router(answerer.router)
+        backend.asker.add_local(answerer, app)
     return app
 
 

@@ -6,7 +6,15 @@ from fastapi import FastAPI
 
 from peerage.services.gateway import failures
 from peerage.services.gateway.paths import KeepEscapes
-from peerage.services.gateway.routes import conferences, jobs, records, runs, stages, uploads
+from peerage.services.gateway.routes import (
+    conferences,
+    expertise,
+    jobs,
+    records,
+    runs,
+    stages,
+    uploads,
+)
 from peerage.shared.service import Backend, service_app
 
 _DESCRIPTION = """\
@@ -30,6 +38,6 @@ def create_app(backend: Backend) -> FastAPI:
     )
     app.add_middleware(KeepEscapes)
     failures.install(app)
-    for module in (conferences, uploads, records, stages, jobs, runs):
+    for module in (conferences, uploads, records, stages, jobs, runs, expertise):
         app.include_router(module.router)
     return app

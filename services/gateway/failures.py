@@ -11,7 +11,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from peerage.shared.api.problems import Problem, ProblemType
-from peerage.shared.errors import BadInputError, Findings, NotFoundError, Place, explain
+from peerage.shared.errors import (
+    BadInputError,
+    Findings,
+    NotFoundError,
+    Place,
+    UnavailableError,
+    explain,
+)
 from peerage.shared.service import problem_response
 
 _DOCUMENT = {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
@@ -26,7 +33,13 @@ class KeyReusedError(Exception):
 
 
 def install(app: FastAPI) -> None:
-    expected = (HTTPException, RequestValidationError, BadInputError, NotFoundError)
+    expected = (
+        HTTPException,
+        RequestValidationError,
+        BadInputError,
+        NotFoundError,
+        UnavailableError,
+    )
     for kind in (*expected, KeyReusedError, ClientDisconnect, OperationalError, Exception):
         app.add_exception_handler(kind, _respond)
 
@@ -54,6 +67,8 @@ def _problem(error: Exception) -> Problem:
             return ProblemType.NOT_FOUND(str(error))
         case KeyReusedError():
             return ProblemType.KEY_REUSED("This Idempotency-Key was used for another request.")
+        case UnavailableError():
+            return ProblemType.UNAVAILABLE(str(error))
         case OperationalError():
             return ProblemType.UNAVAILABLE("The database cannot be reached; try again.")
     return ProblemType.INTERNAL("The gateway failed; its log has the details.")

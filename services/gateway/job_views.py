@@ -2,12 +2,14 @@
 
 from typing import Any
 
+import sqlalchemy as sa
+
 from peerage.services.gateway.run_views import run_url
 from peerage.shared.api.resources import Job
 from peerage.shared.database import Tx
 from peerage.shared.errors import NotFoundError
 from peerage.shared.jobs.kinds import State
-from peerage.shared.schema import jobs
+from peerage.shared.schema import job_waits, jobs
 
 
 def get(tx: Tx, organisation: str, job: str) -> Job:
@@ -39,10 +41,12 @@ def view(tx: Tx, row: Any) -> Job:
 
 
 def _progress(tx: Tx, row: Any) -> float:
-    """While a job waits, the jobs that it started move it on."""
+    """While a job waits, the jobs that it started or joined move it on."""
     own: float = row.progress
-    if row.state != State.WAITING:
+    if row.state != State.WAITING or row.progress_after_wait <= own:
         return own
-    children = tx.execute(jobs.select().filter_by(parent_id=row.id)).all()
-    done = sum(_progress(tx, child) for child in children) / max(len(children), 1)
-    return own + done * max(float(row.progress_after_wait) - own, 0)
+    awaited = sa.select(job_waits.c.awaited_id).filter_by(job_id=row.id)
+    parts = sa.select(jobs.c.id, jobs.c.state, jobs.c.progress, jobs.c.progress_after_wait)
+    rows = tx.execute(parts.where((jobs.c.parent_id == row.id) | jobs.c.id.in_(awaited))).all()
+    done = sum(_progress(tx, part) for part in rows) / max(len(rows), 1)
+    return own + done * (float(row.progress_after_wait) - own)

@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from peerage.shared.api.results import Histogram
 
+Point = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class Bar:
@@ -41,6 +43,27 @@ def tally(counts: Mapping[int, int]) -> BarPlot:
     ticks = [((at + 0.5) / len(values), str(value)) for at, value in enumerate(values)]
     bars = _bars(heights, [str(value) for value in values])
     return BarPlot(bars, ticks[:: 1 + len(ticks) // 15], max(heights))
+
+
+@dataclass(frozen=True)
+class PointPlot:
+    """Points and lines, with coordinates from 0 to 1."""
+
+    points: list[Point]
+    lines: list[list[Point]]
+    ticks: list[tuple[float, str]]
+    range: tuple[str, str]
+    marker: float | None = None
+
+
+def top_scores(papers: Sequence[Sequence[float]]) -> PointPlot:
+    """Papers side by side, with a line through their best scores, their second best, and so on."""
+    ordered = sorted(papers, key=lambda scores: -scores[0])
+    lines = [
+        [((at + 0.5) / len(ordered), score) for at, score in enumerate(scores)]
+        for scores in zip(*ordered, strict=False)
+    ]
+    return PointPlot(lines[0] if lines else [], lines, [], ("0", "1"))
 
 
 def _bars(counts: Sequence[int], labels: Sequence[str]) -> list[Bar]:

@@ -34,6 +34,7 @@ def render(tx: Tx, scope: Scope) -> str:
             titles={paper.id: paper.title for paper in tx.execute(views.papers(scope))},
             imported=results[Kind.IMPORT],
             scores=results[Kind.SCORES],
+            evaluation=results[Kind.EVALUATION],
             assignment=assignment,
             worst_papers=assignment and _worst_papers(tx, assignment.id),
             decisions=decisions,

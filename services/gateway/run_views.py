@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+import sqlalchemy as sa
+
 from peerage.services.gateway import downloads
 from peerage.shared import runs
+from peerage.shared.api.records import Expertise
 from peerage.shared.api.results import (
     COLLECTIONS,
     PaperDecision,
@@ -40,19 +43,22 @@ def files(row: Any) -> dict[str, File]:
     def summary(*_: object) -> Iterator[bytes]:
         yield view(row).model_dump_json(indent=2, exclude={"files"}).encode() + b"\n"
 
-    stored = {name: blob for name, blob in row.blobs.items() if name != runs.MATRIX}
+    stored = {name: blob for name, blob in row.blobs.items() if "." in name}
     offered: dict[str, File] = {
         name: partial(downloads.blob, blob) for name, blob in stored.items()
     }
-    if row.kind == Kind.SCORES:
+    if row.kind not in (Kind.IMPORT, Kind.EXPORT):
+        offered[f"{row.kind}.json"] = summary
+    if row.kind == Kind.ELICITATION:
+        form = runs.rows(row.kind, row.id).add_columns(sa.null().label("expertise"))
+        offered["elicitation.csv"] = partial(downloads.table, form, list(Expertise.model_fields))
+    elif row.kind == Kind.SCORES:
         offered["scores.npz"] = partial(downloads.scores_npz, row.blobs[runs.MATRIX])
         if row.summary["papers"] * row.summary["reviewers"] <= downloads.MOST_PAIRS_IN_CSV:
             offered["scores.csv"] = partial(downloads.scores_csv, row.blobs[runs.MATRIX])
     elif row.kind == Kind.ASSIGNMENT:
-        offered["assignment.json"] = summary
         if row.summary["status"] != "infeasible":
             offered["assignment.csv"] = table(_ASSIGNMENT_COLUMNS)
     elif row.kind == Kind.DECISIONS:
-        offered["decisions.json"] = summary
         offered["decisions.csv"] = table(list(PaperDecision.model_fields))
     return offered

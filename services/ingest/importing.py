@@ -46,6 +46,8 @@ def run_import(work: Work) -> Done | Wait:
         if matrices:
             changes["signals"] = _save_signals(tx, work, matrices)
         conferences.update(tx, work.scope, found.name, found.settings)
+        if work.request.get("prepare", True):
+            conferences.prepare(tx, work.scope, changes)
         runs.save(tx, work, Kind.IMPORT, Saved(changes=changes, warnings=findings.warnings), {})
 
     return Done(save)

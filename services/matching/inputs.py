@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from peerage.shared import runs, schema
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings import MatchingSettings, ScoringSettings
 from peerage.shared.catalogue import conferences, conflicts, corpus, views
 from peerage.shared.catalogue.conferences import TEXT
 from peerage.shared.catalogue.conflicts import Pair
@@ -47,7 +47,8 @@ def load(tx: Tx, scope: Scope, settings: MatchingSettings) -> Inputs | Order:
         scored = runs.latest(tx, scope.conference, Kind.SCORES)
         if scored is None:
             return Order(Kind.SCORES, {})
-        if scored.summary["inputs"] != runs.fingerprint(corpus.load(tx, scope).inputs):
+        present = corpus.load(tx, scope, ScoringSettings(**scored.summary["settings"]))
+        if scored.summary["inputs"] != runs.fingerprint(present.inputs):
             return Order(Kind.SCORES, scored.summary["settings"])
         matrices[TEXT] = scored.blobs[runs.MATRIX]
     papers = views.in_order(tx, views.active_papers(scope))

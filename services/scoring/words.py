@@ -1,14 +1,20 @@
-"""Text to stemmed word counts."""
+"""Text to counts of stemmed words."""
 
 import re
 import unicodedata
+import zlib
 from array import array
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 import Stemmer
 from scipy import sparse
+
+from peerage.shared.ids import positions
+from peerage.shared.matrix import Ints
 
 # Chinese and Japanese have no spaces, so each of their characters stands as a word.
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
@@ -29,31 +35,55 @@ _STOP_WORDS = frozenset(
     """.split()
 )
 
+_PAIRED_WORDS = 300  # Pairs are taken from about a title and an abstract.
+_PAIR_COLUMNS = 2**31 - 1
+
 Counts = sparse.csr_array
 
 
-def count_words(texts: Iterable[str]) -> tuple[Counts, list[str]]:
-    """A (texts, stems) matrix of counts, and the stems."""
-    spellings: dict[str, int] = {}
-    columns, counts, ends = array("i"), array("f"), array("q", [0])
+@dataclass(frozen=True)
+class Words:
+    stems: list[str]  # sorted
+    counts: Counts  # (texts, stems)
+    pairs: Counts  # (texts, hashes of two neighbouring stems)
+
+
+def count_words(texts: Iterable[str]) -> Words:
+    spellings: defaultdict[str, int] = defaultdict(count().__next__)
+    found, lengths = array("i"), []
     for text in texts:
-        found = Counter(_WORD.findall(unicodedata.normalize("NFKC", text).lower()))
-        columns.extend([spellings.setdefault(word, len(spellings)) for word in found])
-        counts.extend(found.values())
-        ends.append(len(columns))
-    by_spelling = sparse.csr_array(
-        (np.asarray(counts), np.asarray(columns), np.asarray(ends)),
-        shape=(len(ends) - 1, len(spellings)),
+        words = split(text)
+        found.extend(map(spellings.__getitem__, words))
+        lengths.append(len(words))
+    stem_of = stemmed(spellings)
+    stems = sorted(set(stem_of.values()))
+    column_of = positions(stems)
+    translation = np.array([column_of.get(stem_of.get(word, ""), -1) for word in spellings], int)
+    columns = translation[np.asarray(found)]
+    rows = np.repeat(np.arange(len(lengths)), lengths)[columns >= 0]
+    columns = columns[columns >= 0]
+
+    hashes = np.array([zlib.crc32(stem.encode()) for stem in stems], np.int64)[columns]
+    place = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    second = np.flatnonzero((place > 0) & (place < _PAIRED_WORDS))
+    pairs = (hashes[second - 1] * 1_000_003 + hashes[second]) % _PAIR_COLUMNS
+    return Words(
+        stems,
+        _tallied(rows, columns, (len(lengths), len(stems))),
+        _tallied(rows[second], pairs, (len(lengths), _PAIR_COLUMNS)),
     )
-    # Each distinct spelling is stemmed once, and its counts are added to its stem's by a product.
+
+
+def split(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
+
+
+def stemmed(spellings: Iterable[str]) -> dict[str, str]:
+    """The stem of each that is not a stop word."""
     content = [word for word in spellings if word not in _STOP_WORDS]
-    stemmed = Stemmer.Stemmer("english").stemWords(content)
-    stems = sorted(set(stemmed))
-    column_of = {stem: column for column, stem in enumerate(stems)}
-    sources = np.array([spellings[word] for word in content], np.int64)
-    targets = np.array([column_of[stem] for stem in stemmed], np.int64)
-    to_stem = sparse.csr_array(
-        (np.ones(len(content), np.float32), (sources, targets)),
-        shape=(len(spellings), len(stems)),
-    )
-    return (by_spelling @ to_stem).sorted_indices(), stems
+    return dict(zip(content, Stemmer.Stemmer("english", 0).stemWords(content), strict=True))
+
+
+def _tallied(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:
+    places = rows.astype(np.int32), columns.astype(np.int32)
+    return sparse.csr_array((np.ones(len(rows), np.float32), places), shape=shape)

@@ -7,7 +7,13 @@ from pydantic import BaseModel, Field
 
 from peerage.shared.api.records import Role
 from peerage.shared.api.resources import Platform, Saved
-from peerage.shared.api.settings import DecisionSettings, MatchingSettings, ScoringSettings
+from peerage.shared.api.settings import (
+    DecisionSettings,
+    ElicitationSettings,
+    EvaluationSettings,
+    MatchingSettings,
+    ScoringSettings,
+)
 from peerage.shared.jobs.kinds import Kind
 
 
@@ -24,15 +30,61 @@ class Histogram(BaseModel):
     counts: list[int] = Field(examples=[[12, 30]])
 
 
+class Coverage(BaseModel):
+    """Where the scores have little or nothing to go on."""
+
+    papers_without_text: list[str]
+    papers_nobody_knows: list[str] = Field(
+        description="Their best unconflicted score is an outlier, or no more than an average one."
+    )
+    reviewers_without_archive: list[str]
+    reviewers_with_thin_archive: list[str] = Field(description="One publication, or two.")
+
+
 class ScoresSummary(BaseModel):
-    model: str = Field(description="The model that was used.", examples=["lm"])
+    model: str = Field(description="The model that was used.", examples=["hybrid"])
     settings: ScoringSettings
     inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
     papers: int
     reviewers: int
-    papers_without_text: list[str]
-    reviewers_without_archive: list[str]
+    self_assessments: int = Field(description="How many the model learned from.")
+    regularisation: dict[str, float] = Field(description="What cross-validation chose.")
+    scale: tuple[float, float] = Field(description="The model's own values of scores 0 and 1.")
+    embeddings: str | None = Field(description="Identifies the encoder by its files.")
+    coverage: Coverage
     best_scores: Histogram = Field(description="Of each paper's highest score.")
+    warnings: list[str]
+
+
+class ModelMerit(BaseModel):
+    """The first four need self-assessments, and the rest a model that does without them."""
+
+    model: str = Field(examples=["hybrid"])
+    loss: float | None = Field(None, description="The weighted share of pairs in the wrong order.")
+    loss_interval: tuple[float, float] | None = Field(None, description="95%, over reviewers.")
+    rmse: float | None = Field(None, description="By five-fold cross-validation.")
+    rmse_error: float | None = Field(None, description="Its standard error, over the folds.")
+    ndcg_at_5: float | None = None
+    ndcg_at_10: float | None = None
+    top_scores: list[list[float]] = Field([], description="The highest scores of some papers.")
+
+
+class EvaluationSummary(BaseModel):
+    models: list[ModelMerit]
+    self_assessments: int
+    settings: EvaluationSettings
+    scoring: ScoringSettings
+    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    warnings: list[str]
+
+
+class ElicitationSummary(BaseModel):
+    settings: ElicitationSettings
+    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    pairs: int
+    papers: list[str] = Field(description="Those of this round.")
+    reviewers: int
+    reviewers_with_fewer: list[str] = Field(description="Too few papers were open to them.")
     warnings: list[str]
 
 
@@ -114,6 +166,14 @@ class ScoresRun(ScoresSummary, Run):
     """Expertise scores of every paper and reviewer."""
 
 
+class EvaluationRun(EvaluationSummary, Run):
+    """Models of expertise, compared."""
+
+
+class ElicitationRun(ElicitationSummary, Run):
+    """The papers that each reviewer is asked to rate."""
+
+
 class AssignmentRun(AssignmentSummary, Run):
     """An assignment, or the reason why there is none."""
 
@@ -134,6 +194,8 @@ class Collection(NamedTuple):
 COLLECTIONS = {
     Kind.IMPORT: Collection("imports", ImportRun),
     Kind.SCORES: Collection("scores", ScoresRun),
+    Kind.EVALUATION: Collection("evaluations", EvaluationRun),
+    Kind.ELICITATION: Collection("elicitations", ElicitationRun),
     Kind.ASSIGNMENT: Collection("assignments", AssignmentRun),
     Kind.DECISIONS: Collection("decisions", DecisionsRun),
     Kind.EXPORT: Collection("exports", ExportRun),

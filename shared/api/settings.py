@@ -1,14 +1,16 @@
 """A conference's settings. A request's value wins over the stored one, then the default."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from peerage.shared.api.fields import Count, Id, Number
-from peerage.shared.api.records import example
+from peerage.shared.api.records import Role, example
+from peerage.shared.config import DEFAULT_ENCODER
 from peerage.shared.errors import Findings, Place, explain
 
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Weight = Annotated[Number, Field(ge=0)]
 
 
@@ -20,11 +22,50 @@ class Section(BaseModel):
         return self.model_dump(mode="json", exclude_unset=True)
 
 
-class ScoringSettings(Section):
-    model_config = example(model="lm")
+InitialModel = Literal["hybrid", "lm", "lda", "tfidf", "embedding"]
+LearnedModel = Literal["supervised", "regression", "shared-regression", "pmf"]
+LmForm = Literal["ratio", "raw", "normalised", "kl"]
 
-    model: Literal["auto", "lm"] = Field("auto", description="`auto` is the best available.")
+
+class ScoringSettings(Section):
+    model_config = example(model="hybrid")
+
+    model: Literal["auto", InitialModel, LearnedModel] = Field(
+        "auto", description="`auto` is the best available."
+    )
+    learn_from_bids: bool = Field(False, description="Bids count as self-assessments.")
+    encoder: Id = Field(DEFAULT_ENCODER, description="A name on the Hugging Face hub, or a folder.")
+    pooling: Literal["mean", "cls"] = Field("mean", description="As the encoder was trained.")
+    lm_form: LmForm = "ratio"
     smoothing: float = Field(2000, gt=0, description="μ of the language model, in words.")
+    topics: int = Field(30, ge=2, le=1000, description="Of `lda`.")
+    seed: Seed = 0
+
+    @property
+    def learns(self) -> bool:
+        """Whether self-assessments can change the scores."""
+        return self.model not in get_args(InitialModel)
+
+
+class EvaluationSettings(Section):
+    model_config = example(models=["hybrid", "lm", "lda"], reference="lm")
+
+    models: list[Literal[InitialModel, LearnedModel, "constant"]] | None = Field(
+        None, min_length=1, description="By default, all that there is data for."
+    )
+    reference: InitialModel = Field("lm", description="Whose ranking NDCG compares others with.")
+
+
+class ElicitationSettings(Section):
+    model_config = example(papers_per_reviewer=10, role="area_chair", round="first")
+
+    papers_per_reviewer: int = Field(8, ge=1, le=10_000)
+    role: Role = "reviewer"
+    round: Literal["only", "first", "second"] = Field(
+        "only", description="`first`: the papers that scores are surest of. `second`: the rest."
+    )
+    confident_share: float = Field(2 / 3, gt=0, lt=1, description="Of papers, in a first round.")
+    suggested_by: Id | None = Field(None, description="A signal. Only its pairs above 0 are asked.")
 
 
 class MatchingSettings(Section):
@@ -39,7 +80,7 @@ class MatchingSettings(Section):
     )
     objective: Literal["total"] = "total"
     allow_shortfall: bool = Field(False, description="Return the best partial assignment.")
-    seed: int = Field(0, ge=0, lt=2**63)
+    seed: Seed = 0
 
     @model_validator(mode="after")
     def _loads_agree(self) -> Self:
@@ -57,6 +98,8 @@ class DecisionSettings(Section):
 
 class Settings(Section):
     scoring: ScoringSettings = ScoringSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
+    elicitation: ElicitationSettings = ElicitationSettings()
     matching: MatchingSettings = MatchingSettings()
     decisions: DecisionSettings = DecisionSettings()
 

@@ -6,13 +6,15 @@ from typing import Any
 import sqlalchemy as sa
 
 from peerage.shared import schema
-from peerage.shared.api.resources import Inventory
+from peerage.shared.api.resources import Changes, Inventory
 from peerage.shared.api.settings import layered, resolved
 from peerage.shared.catalogue import views
 from peerage.shared.catalogue.kinds import PAIR_KINDS
 from peerage.shared.catalogue.store import lock_records
 from peerage.shared.catalogue.views import Query
 from peerage.shared.database import Tx
+from peerage.shared.jobs import lifecycle
+from peerage.shared.jobs.kinds import Kind
 from peerage.shared.scope import Scope
 
 TEXT = "text"
@@ -24,6 +26,14 @@ def update(tx: Tx, scope: Scope, name: str | None, settings: Mapping[str, Any]) 
     resolved(stored, settings)
     values = {"settings": layered(stored, settings)} | ({"name": name} if name else {})
     tx.execute(schema.conferences.update().filter_by(id=scope.conference).values(values))
+
+
+def prepare(tx: Tx, scope: Scope, changes: Mapping[str, Changes]) -> None:
+    """After these changes, have the features of new documents computed while nobody waits."""
+    touched = (changes.get(name) for name in ("papers", "reviewers", "archives"))
+    arrived = any(change and change.added + change.changed for change in touched)
+    if arrived and _any_text(tx, views.publications(scope)):
+        lifecycle.submit_in_background(tx, scope, Kind.PREPARATION)
 
 
 def inventory(tx: Tx, scope: Scope) -> Inventory:
@@ -51,13 +61,13 @@ def inventory(tx: Tx, scope: Scope) -> Inventory:
 
 def can_score(tx: Tx, scope: Scope) -> bool:
     """Whether there is both a paper and a publication with some text."""
+    return _any_text(tx, views.active_papers(scope)) and _any_text(tx, views.publications(scope))
 
-    def any_text(query: Query) -> bool:
-        columns = query.selected_columns
-        has_text = (columns.title != "") | (columns.abstract != "")
-        return tx.execute(query.where(has_text).limit(1)).first() is not None
 
-    return any_text(views.active_papers(scope)) and any_text(views.publications(scope))
+def _any_text(tx: Tx, query: Query) -> bool:
+    columns = query.selected_columns
+    has_text = (columns.title != "") | (columns.abstract != "")
+    return tx.execute(query.where(has_text).limit(1)).first() is not None
 
 
 def _any_subjects(tx: Tx, query: Query) -> bool:

@@ -25,15 +25,25 @@ _FREE_MAIL = frozenset(
     """.split()
 )
 
+_FEW_PAPERS = 500
+
 Pair = tuple[str, str]
+
+
+def find_all(tx: Tx, scope: Scope) -> dict[Pair, str]:
+    papers = tx.execute(views.active_papers(scope)).all()
+    return find(tx, scope, papers, tx.execute(views.committee(scope)).all())
 
 
 def find(tx: Tx, scope: Scope, papers: Sequence[Any], reviewers: Sequence[Any]) -> dict[Pair, str]:
     """The reason for each conflict of these papers. `reviewers` is the whole committee."""
     wanted = {paper.id for paper in papers}
+    query = views.pairs(scope, schema.conflicts)
+    if len(wanted) <= _FEW_PAPERS:
+        query = query.where(schema.conflicts.c.paper.in_(wanted))
     declared = {
         (row.paper, row.reviewer): row.reason or "declared"
-        for row in tx.execute(views.pairs(scope, schema.conflicts))
+        for row in tx.execute(query)
         if row.paper in wanted
     }
     return declared | dict(implied(papers, reviewers))

@@ -1,59 +1,72 @@
-"""The documents that expertise is scored from."""
+"""What expertise is scored from: documents, known by their content, and self-assessments."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from peerage.shared import schema
+from peerage.shared import scales, schema
 from peerage.shared.api.records import text_key
+from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.catalogue import views
 from peerage.shared.database import Tx
 from peerage.shared.scope import Scope
 
+Rating = tuple[str, str, float]  # paper, reviewer, expertise
+
 
 class Document(NamedTuple):
+    key: str  # equal for equal content, wherever the document stands
     title: str
     abstract: str
     pdf: str | None
 
-    @property
-    def key(self) -> str:
-        """Equal for equal content, wherever the document stands."""
-        return text_key(self.title, self.abstract) + (self.pdf or "")[:32]
+    @classmethod
+    def of(cls, row: Any) -> "Document":
+        """From a paper or a publication."""
+        return cls(_key(row), row.title, row.abstract, row.pdf)
 
 
 @dataclass(frozen=True)
 class Corpus:
-    documents: dict[str, Document]  # by key
     papers: dict[str, str]  # the key of each paper
     archives: dict[str, list[str]]  # the keys in each reviewer's archive
+    ratings: list[Rating]
+
+    @property
+    def keys(self) -> list[str]:
+        return sorted(set(self.papers.values()).union(*self.archives.values()))
 
     @property
     def inputs(self) -> dict[str, Any]:
         """Scores are up to date as long as this stays the same."""
-        return {"papers": self.papers, "archives": self.archives}
+        return vars(self)
 
 
-def load(tx: Tx, scope: Scope) -> Corpus:
-    documents: dict[str, Document] = {}
-
-    def add(row: Any) -> str:
-        document = Document(row.title, row.abstract, row.pdf)
-        key = document.key
-        documents.setdefault(key, document)
-        return key
-
-    papers = {row.id: add(row) for row in views.in_order(tx, views.active_papers(scope))}
-    reviewers = sa.select(schema.reviewers.c.id).filter_by(conference_id=scope.conference)
-    archives: dict[str, set[str]] = {row.id: set() for row in views.in_order(tx, reviewers)}
-    for row in tx.execute(views.publications(scope)):
-        archives[row.reviewer].add(add(row))
+def load(tx: Tx, scope: Scope, settings: ScoringSettings) -> Corpus:
+    """It reads no publication's text."""
+    papers = {row.id: _key(row) for row in views.in_order(tx, views.active_papers(scope))}
+    owners, table = schema.reviewers, schema.publications
+    reviewers = sa.select(owners.c.id).filter_by(conference_id=scope.conference)
+    archives: dict[str, list[str]] = {row.id: [] for row in views.in_order(tx, reviewers)}
+    query = reviewers.join(table, table.c.person_id == owners.c.person_id)
+    for reviewer, key, pdf in tx.execute(query.add_columns(table.c.key, table.c.pdf)):
+        archives[reviewer].append(_with_pdf(key, pdf))
     return Corpus(
-        dict(sorted(documents.items())),
         papers,
         {reviewer: sorted(keys) for reviewer, keys in archives.items()},
+        ratings(tx, scope, with_bids=settings.learn_from_bids) if settings.learns else [],
     )
+
+
+def documents(tx: Tx, scope: Scope, keys: Collection[str]) -> Iterator[Document]:
+    wanted = set(keys)
+    for query in (views.active_papers(scope), views.publications(scope)):
+        for row in tx.execute(query) if wanted else ():
+            if (key := _key(row)) in wanted:
+                wanted.remove(key)
+                yield Document(key, row.title, row.abstract, row.pdf)
 
 
 def full_text(tx: Tx, scope: Scope, document: Document) -> str:
@@ -62,3 +75,28 @@ def full_text(tx: Tx, scope: Scope, document: Document) -> str:
         query = sa.select(schema.extractions.c.body)
         body = tx.scalar(query.filter_by(organisation_id=scope.organisation, pdf=document.pdf))
     return f"{document.title}\n{document.abstract}\n{body or ''}"
+
+
+def has_full_text(key: str) -> bool:
+    return "+" in key
+
+
+def ratings(tx: Tx, scope: Scope, *, with_bids: bool) -> list[Rating]:
+    """Bids are stretched over the self-assessments' range, and never replace one."""
+    rows = tx.execute(views.active_pairs(scope, schema.expertise))
+    rated = {(row.paper, row.reviewer): row.expertise for row in rows}
+    if with_bids:
+        low, high = min(rated.values(), default=0), max(rated.values(), default=1)
+        for row in tx.execute(views.active_pairs(scope, schema.bids)):
+            if row.bid not in scales.ABSENT_BIDS:
+                value = low + ((high - low) or 1) * scales.BIDS.weight(row.bid)
+                rated.setdefault((row.paper, row.reviewer), value)
+    return sorted((*pair, value) for pair, value in rated.items())
+
+
+def _key(row: Any) -> str:
+    return _with_pdf(getattr(row, "key", None) or text_key(row.title, row.abstract), row.pdf)
+
+
+def _with_pdf(key: str, pdf: str | None) -> str:
+    return f"{key}+{pdf[:32]}" if pdf else key

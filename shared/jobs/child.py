@@ -15,11 +15,11 @@ import threading
 
 from pydantic import BaseModel, TypeAdapter
 
-from peerage.shared.api.problems import Problem
+from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.blobs import open_blobs
 from peerage.shared.config import Config
 from peerage.shared.database import Database
-from peerage.shared.errors import BadInputError
+from peerage.shared.errors import BadInputError, DeploymentError, NotFoundError
 from peerage.shared.jobs import lifecycle
 from peerage.shared.jobs.lifecycle import Claim, LostClaimError
 from peerage.shared.jobs.work import Handlers, Wait, Work
@@ -67,13 +67,21 @@ def _run(handlers: Handlers, claim: Claim, work: Work) -> None:
         outcome = handlers[claim.order.kind](work)
         with work.database.write() as tx:
             if isinstance(outcome, Wait):
-                lifecycle.wait(tx, claim, outcome.orders, outcome.step, outcome.until)
+                lifecycle.wait(
+                    tx, claim, outcome.orders, outcome.step, outcome.until, outcome.others
+                )
             else:
                 outcome.save(tx)
                 lifecycle.succeed(tx, claim)
     except BadInputError as error:
-        with work.database.write() as tx:
-            lifecycle.fail(tx, claim, Problem.of(error))
+        _fail(work, claim, Problem.of(error))
+    except (NotFoundError, DeploymentError) as error:
+        _fail(work, claim, ProblemType.JOB_FAILED(str(error)))
+
+
+def _fail(work: Work, claim: Claim, problem: Problem) -> None:
+    with work.database.write() as tx:
+        lifecycle.fail(tx, claim, problem)
 
 
 def _attempt(handlers: Handlers, claim: Claim, work: Work) -> str | None:

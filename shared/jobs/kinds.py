@@ -8,7 +8,11 @@ class Kind(StrEnum):
     IMPORT = "import"
     EXTRACTION = "extraction"
     EXPORT = "export"
+    PREPARATION = "preparation"
+    FEATURES = "features"
     SCORES = "scores"
+    EVALUATION = "evaluation"
+    ELICITATION = "elicitation"
     ASSIGNMENT = "assignment"
     DECISIONS = "decisions"
 
@@ -23,7 +27,13 @@ ROUTES = {
     Kind.IMPORT: Route("ingest", "documents.ingested"),
     Kind.EXTRACTION: Route("ingest", "documents.extracted"),
     Kind.EXPORT: Route("ingest", "export.completed", (Kind.ASSIGNMENT, Kind.DECISIONS)),
+    Kind.PREPARATION: Route("scoring", "documents.prepared"),
+    Kind.FEATURES: Route("scoring", "features.computed"),
     Kind.SCORES: Route("scoring", "scores.computed"),
+    Kind.EVALUATION: Route("scoring", "evaluation.completed"),
+    Kind.ELICITATION: Route(
+        "matching", "elicitation.completed", (Kind.IMPORT, Kind.SCORES, Kind.ELICITATION)
+    ),
     Kind.ASSIGNMENT: Route("matching", "assignment.completed", (Kind.IMPORT, Kind.SCORES)),
     Kind.DECISIONS: Route("decisions", "decisions.completed"),
 }

@@ -56,13 +56,26 @@ def submit(tx: Tx, scope: Scope, order: Order) -> str:
     return job
 
 
+def submit_in_background(tx: Tx, scope: Scope, kind: Kind) -> None:
+    """Add a job that yields to all others, unless one of its kind has yet to read its inputs."""
+    _lock(tx, scope.conference)
+    pending = sa.select(jobs.c.id).filter_by(conference_id=scope.conference, kind=kind)
+    if not tx.scalar(pending.where(jobs.c.state.in_((State.WAITING, State.QUEUED))).limit(1)):
+        _insert(tx, scope, Order(kind, {}), State.QUEUED, background=True)
+
+
+def unfinished(tx: Tx, conference: str, kind: Kind) -> list[str]:
+    query = sa.select(jobs.c.id).filter_by(conference_id=conference, kind=kind)
+    return list(tx.scalars(query.where(jobs.c.state.in_(UNFINISHED))))
+
+
 def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:
     """Take the service's oldest job that is due."""
     oldest = tx.scalar(
         sa.select(jobs.c.id)
         .filter_by(service=service, state=State.QUEUED)
         .where(jobs.c.due_at <= now())
-        .order_by(jobs.c.id)
+        .order_by(jobs.c.background, jobs.c.id)
         .limit(1)
         .with_for_update(skip_locked=True, key_share=True)
     )
@@ -114,12 +127,32 @@ def hand_back(tx: Tx, claim: Claim) -> None:
     _fenced(tx, claim, step="", **_queued())
 
 
-def wait(tx: Tx, claim: Claim, orders: Sequence[Order], step: str, until: float) -> None:
-    """Start jobs and free the slot. This job is claimed again when they have all succeeded."""
+def wait(
+    tx: Tx,
+    claim: Claim,
+    orders: Sequence[Order],
+    step: str,
+    until: float,
+    others: Collection[str] = (),
+) -> None:
+    """Start jobs and free the slot.
+
+    This job is claimed again when they have all succeeded, and `others` have ended in any way.
+    """
     _lock(tx, claim.scope.conference)
-    _fenced(tx, claim, state=State.WAITING, step=step, progress_after_wait=until)
-    children = [_insert(tx, claim.scope, order, State.QUEUED, claim.id) for order in orders]
+    job = _fenced(tx, claim, state=State.WAITING, step=step, progress_after_wait=until)
+    children = [
+        _insert(tx, claim.scope, order, State.QUEUED, claim.id, background=job.background)
+        for order in orders
+    ]
     _await(tx, claim.id, children, must_succeed=True)
+    if others:
+        pending = jobs.c.state.in_(UNFINISHED)
+        family = jobs.c.id.in_(others) | jobs.c.parent_id.in_(others)
+        tx.execute(jobs.update().where(family, pending).values(background=False))
+        awaited = tx.scalars(sa.select(jobs.c.id).where(jobs.c.id.in_(others), pending)).all()
+        _await(tx, claim.id, awaited, must_succeed=False)
+    _release(tx, claim.id)
 
 
 def cancel(tx: Tx, conference: str, job: str) -> None:
@@ -157,8 +190,8 @@ def _end(tx: Tx, job: str, state: State, problem: Problem | None) -> None:
             announce_at=now(),
         )
     )
-    unfinished = sa.select(jobs.c.id).where(jobs.c.state.in_(UNFINISHED))
-    for child in tx.scalars(unfinished.filter_by(parent_id=job)).all():
+    pending = sa.select(jobs.c.id).where(jobs.c.state.in_(UNFINISHED))
+    for child in tx.scalars(pending.filter_by(parent_id=job)).all():
         _end(tx, child, State.CANCELLED, None)
 
     waits = job_waits.delete().filter_by(awaited_id=job).returning(job_waits)
@@ -186,7 +219,15 @@ def _release(tx: Tx, job: str) -> None:
     )
 
 
-def _insert(tx: Tx, scope: Scope, order: Order, state: State, parent: str | None = None) -> str:
+def _insert(
+    tx: Tx,
+    scope: Scope,
+    order: Order,
+    state: State,
+    parent: str | None = None,
+    *,
+    background: bool = False,
+) -> str:
     job = new_id("job")
     tx.execute(
         jobs.insert().values(
@@ -197,6 +238,7 @@ def _insert(tx: Tx, scope: Scope, order: Order, state: State, parent: str | None
             kind=order.kind,
             service=ROUTES[order.kind].service,
             request=order.request,
+            background=background,
             created_at=now(),
             **_queued() | {"state": state},
         )
@@ -213,7 +255,7 @@ def _await(tx: Tx, job: str, others: Sequence[str], *, must_succeed: bool) -> No
 def _fenced(tx: Tx, claim: Claim, **values: object) -> sa.Row[*tuple[Any, ...]]:
     """Update the job only if this attempt still holds it."""
     update = jobs.update().filter_by(id=claim.id, attempt=claim.attempt, state=State.RUNNING)
-    row = tx.execute(update.values(values).returning(jobs.c.failures)).first()
+    row = tx.execute(update.values(values).returning(jobs.c.failures, jobs.c.background)).first()
     if row is None:
         raise LostClaimError(claim.id)
     return row

@@ -30,7 +30,7 @@ class Work:
 class Done:
     """`save` runs in the transaction that marks the job as succeeded."""
 
-    save: Callable[[Tx], None]
+    save: Callable[[Tx], object]
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Wait:
     orders: Sequence[Order]
     step: str
     until: float
+    others: Sequence[str] = ()  # jobs under way that are doing what this one needs
 
 
 Handlers = Mapping[Kind, Callable[[Work], Done | Wait]]

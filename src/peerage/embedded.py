@@ -25,7 +25,6 @@ def start(data: Path | str | None = None) -> Iterator[Client]:
         backend = Backend.connect(Config.embedded(Path(folder)))
         migrate(backend.database)
         listener = stack.enter_context(launcher.listen(launcher.LOOPBACK, 0))
-        url = f"http://{launcher.LOOPBACK}:{listener.getsockname()[1]}"
         server = launcher.server(launcher.compose(launcher.SERVICES, backend))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
@@ -33,7 +32,7 @@ def start(data: Path | str | None = None) -> Iterator[Client]:
         stack.callback(setattr, server, "should_exit", True)
         key = stack.enter_context(_temporary_key(backend.database))
         # A proxy in the environment must never see a conference on its way to loopback.
-        yield stack.enter_context(Client(url, key, trust_env=False))
+        yield stack.enter_context(Client(launcher.url_of(listener), key, trust_env=False))
 
 
 @contextmanager

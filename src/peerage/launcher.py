@@ -1,9 +1,10 @@
 """Puts services on a port: one to a process, or all five together."""
 
 import importlib
+import ipaddress
 import socket
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import uvicorn
 from fastapi import FastAPI
@@ -46,6 +47,16 @@ def listen(host: str, port: int) -> socket.socket:
     # asyncio leaves this to us on a socket that it did not make. It saves 40 ms an answer.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    """Where other processes can reach it."""
+    host, port, *_ = listener.getsockname()
+    if ipaddress.ip_address(host).is_unspecified:
+        host = socket.gethostname()
+        with suppress(OSError):  # Others are likelier to reach our address than to know our name.
+            host = socket.gethostbyname(host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def server(app: FastAPI) -> uvicorn.Server:

@@ -20,7 +20,7 @@ from peerage.services.gateway.posts import PostDep, Reply
 from peerage.shared import schema
 from peerage.shared.api.fields import Id
 from peerage.shared.api.resources import Page, Saved, StoredPaper, StoredPublication, StoredReviewer
-from peerage.shared.catalogue import store, views
+from peerage.shared.catalogue import conferences, store, views
 from peerage.shared.catalogue.draft import Draft
 from peerage.shared.catalogue.kinds import (
     ARCHIVES,
@@ -134,7 +134,9 @@ def _add_routes(resource: _Resource) -> None:
             store.lock_records(tx, scope)
             draft = Draft(tx, scope, Findings())
             draft.add(kind, [Entry(Place(row=at), dict(v)) for at, v in enumerate(sent, 1)])
-            return Reply(Saved(changes=store.save(tx, draft), warnings=draft.findings.warnings))
+            changes = store.save(tx, draft)
+            conferences.prepare(tx, scope, changes)
+            return Reply(Saved(changes=changes, warnings=draft.findings.warnings))
 
         return post.answer(sent, act)
 

@@ -9,6 +9,7 @@ from peerage.services.gateway.access import CONFERENCE, ScopeDep, api_router
 from peerage.services.gateway.paging import PagingDep
 from peerage.services.gateway.paths import PathId
 from peerage.shared import runs, schema
+from peerage.shared.api.fields import Id
 from peerage.shared.api.resources import Page
 from peerage.shared.api.results import COLLECTIONS, AssignedPair, PaperDecision, Run
 from peerage.shared.errors import NotFoundError, listed
@@ -18,14 +19,21 @@ from peerage.shared.service import BackendDep
 router = api_router(CONFERENCE, "results")
 
 
-@router.get("/assignments/{run}/pairs")
-def list_assigned_pairs(
-    run: PathId, scope: ScopeDep, backend: BackendDep, paging: PagingDep
-) -> Page[AssignedPair]:
-    """By paper, and within a paper from the highest score."""
-    with backend.database.read() as tx:
-        rows = runs.rows(Kind.ASSIGNMENT, runs.find(tx, scope.conference, Kind.ASSIGNMENT, run).id)
-        return paging.page(tx, rows, ["position"], lambda row: AssignedPair(**row._mapping))
+def _add_pairs_route(kind: Kind) -> None:
+    @router.get(f"/{COLLECTIONS[kind].path}/{{run}}/pairs", name=f"list_{kind}_pairs")
+    def list_pairs(
+        run: PathId,
+        scope: ScopeDep,
+        backend: BackendDep,
+        paging: PagingDep,
+        paper: Id | None = None,
+        reviewer: Id | None = None,
+    ) -> Page[AssignedPair]:
+        """An assignment's by paper, an elicitation's by reviewer; then from the highest score."""
+        match = {name: id for name, id in {"paper": paper, "reviewer": reviewer}.items() if id}
+        with backend.database.read() as tx:
+            rows = runs.rows(kind, runs.find(tx, scope.conference, kind, run).id).filter_by(**match)
+            return paging.page(tx, rows, ["position"], lambda row: AssignedPair(**row._mapping))
 
 
 @router.get("/decisions/{run}/papers")
@@ -69,3 +77,5 @@ def _add_routes(kind: Kind, path: str, model: Any) -> None:
 
 for _kind, _collection in COLLECTIONS.items():
     _add_routes(_kind, _collection.path, _collection.model)
+_add_pairs_route(Kind.ASSIGNMENT)
+_add_pairs_route(Kind.ELICITATION)

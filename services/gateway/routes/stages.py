@@ -6,7 +6,14 @@ from peerage.services.gateway.access import CONFERENCE, ScopeDep, api_router
 from peerage.services.gateway.posts import STARTS_JOB, Post, PostDep
 from peerage.shared import runs
 from peerage.shared.api.resources import ExportRequest
-from peerage.shared.api.settings import DecisionSettings, MatchingSettings, ScoringSettings, Section
+from peerage.shared.api.settings import (
+    DecisionSettings,
+    ElicitationSettings,
+    EvaluationSettings,
+    MatchingSettings,
+    ScoringSettings,
+    Section,
+)
 from peerage.shared.catalogue import views
 from peerage.shared.database import Tx
 from peerage.shared.jobs.kinds import Kind
@@ -20,6 +27,20 @@ router = api_router(CONFERENCE, "stages")
 def score(scope: ScopeDep, post: PostDep, settings: ScoringSettings | None = None) -> Response:
     """Score every reviewer's expertise on every paper."""
     return _start(post, scope, Kind.SCORES, "scoring", settings)
+
+
+@router.post("/evaluations", **STARTS_JOB)
+def evaluate(
+    scope: ScopeDep, post: PostDep, settings: EvaluationSettings | None = None
+) -> Response:
+    """Compare models of expertise with each other, and with the self-assessments."""
+    return _start(post, scope, Kind.EVALUATION, "evaluation", settings)
+
+
+@router.post("/elicitations", **STARTS_JOB)
+def elicit(scope: ScopeDep, post: PostDep, settings: ElicitationSettings | None = None) -> Response:
+    """Choose the papers that each reviewer should rate. Send their ratings to `expertise`."""
+    return _start(post, scope, Kind.ELICITATION, "elicitation", settings)
 
 
 @router.post("/assignments", **STARTS_JOB)

@@ -1,9 +1,9 @@
 """Uploads, which stream to blob storage and start an import."""
 
 from contextlib import ExitStack
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import Response
+from fastapi import Query, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
@@ -17,6 +17,7 @@ from peerage.shared.scope import Scope
 router = api_router(CONFERENCE, "uploads")
 
 _BYTES_PER_WRITE = 2**22
+_PREPARE = Query(description="Count words and embed new documents in the background afterwards.")
 
 
 def _takes(media_type: str) -> dict[str, Any]:
@@ -26,9 +27,11 @@ def _takes(media_type: str) -> dict[str, Any]:
 
 
 @router.post("/imports", **_takes("application/zip"))
-async def import_folder(scope: ScopeDep, post: PostDep) -> Response:
+async def import_folder(
+    scope: ScopeDep, post: PostDep, prepare: Annotated[bool, _PREPARE] = True
+) -> Response:
     """Add a zipped conference folder to what the conference has: all of it, or nothing."""
-    return await _import(post, scope)
+    return await _import(post, scope, prepare=prepare)
 
 
 @router.post("/papers/{paper}/pdf", **_takes("application/pdf"))
@@ -43,7 +46,7 @@ async def upload_publication_pdf(reviewer: PathId, scope: ScopeDep, post: PostDe
     return await _import(post, scope, reviewer=reviewer)
 
 
-async def _import(post: Post, scope: Scope, **owner: str) -> Response:
+async def _import(post: Post, scope: Scope, **options: object) -> Response:
     if post.request.headers.get("content-type", "").startswith(("multipart/", "application/json")):
         raise HTTPException(415, "Send the file itself as the body, not in a form or as JSON.")
     with ExitStack() as stack:
@@ -56,5 +59,5 @@ async def _import(post: Post, scope: Scope, **owner: str) -> Response:
                 pending.clear()
         blob.write(pending)
         await run_in_threadpool(stack.close)  # Storing it can take as long as receiving it.
-    order = Order(Kind.IMPORT, {"upload": blob.digest, **owner})
+    order = Order(Kind.IMPORT, {"upload": blob.digest, **options})
     return await run_in_threadpool(post.start, scope, order)

@@ -11,6 +11,15 @@ ID = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 
 def upgrade() -> None:
     op.create_table(
+        "instances",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("service", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="instances_pk"),
+    )
+    op.create_table(
         "organisations",
         sa.Column("id", ID, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -77,6 +86,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("organisation_id", "pdf", name="extractions_pk"),
     )
     op.create_table(
+        "feature_packs",
+        sa.Column("organisation_id", ID, nullable=False),
+        sa.Column("extractor", ID, nullable=False),
+        sa.Column("id", ID, nullable=False),
+        sa.Column("blob", ID, nullable=False),
+        sa.Column("keys", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name="feature_packs_organisation_id_fk",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("organisation_id", "extractor", "id", name="feature_packs_pk"),
+    )
+    op.create_table(
         "people",
         sa.Column("id", ID, nullable=False),
         sa.Column("organisation_id", ID, nullable=False),
@@ -134,6 +158,7 @@ def upgrade() -> None:
         sa.Column("service", sa.Text(), nullable=False),
         sa.Column("request", sa.JSON(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("background", sa.Boolean(), nullable=False),
         sa.Column("attempt", sa.Integer(), nullable=False),
         sa.Column("failures", sa.Integer(), nullable=False),
         sa.Column("progress", sa.Double(), nullable=False),

@@ -3,9 +3,11 @@
 import os
 import shutil
 import signal
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,13 @@ INFEASIBLE = 3
 _DEMO_FOLDER = "synthetic-conference"
 # A stage does not always write these, and then an earlier run's would be taken for its own.
 _SOMETIMES_WRITTEN = {"scoring": ["scores.csv"], "matching": ["assignment.csv"]}
+_STAGES: dict[str, tuple[str, Callable[..., Pending[Any]], Callable[[Any], dict[str, str]]]] = {
+    "scoring": ("Scoring", Client.score, summaries.scores),
+    "evaluation": ("Evaluating", Client.evaluate, summaries.evaluation),
+    "elicitation": ("Choosing papers", Client.elicit, summaries.elicitation),
+    "matching": ("Matching", Client.match, summaries.assignment),
+    "decisions": ("Deciding", Client.decide, summaries.decisions),
+}
 
 
 @dataclass(frozen=True)
@@ -29,12 +38,16 @@ class Options:
     overrides: list[str]
     export: Any
     server: str | None
+    tables: Mapping[str, Path | None] = field(default_factory=dict)  # beside the folder's own
 
 
 def run(command: str, folder: Path, options: Options) -> int:
     overrides.parse(options.overrides, {})  # A typing mistake should not wait for the upload.
     if not folder.exists():
         raise BadInputError(f"There is no folder or zip at {folder}.")
+    for table in options.tables.values():
+        if table and not table.is_file():
+            raise BadInputError(f"There is no file at {table}.")
     if options.out.resolve() == folder.resolve():
         raise BadInputError("--out is the conference folder, whose files it would overwrite.")
     options.out.mkdir(parents=True, exist_ok=True)
@@ -74,25 +87,24 @@ class _Pipeline:
 
     def run(self, command: str, folder: Path) -> int:
         client, conference, out = self.client, self.conference, self.options.out
-        ready = self._ingest(folder)
+        ready = self._ingest(folder, prepare=command == "ingest" and bool(self.options.server))
+        scoring = [*({"scoring"} & {*ready})]
         stages = {
             "run": ready,
             "ingest": [],
             "score": ["scoring"],
-            "match": [*({"scoring"} & {*ready}), "matching"],
+            "evaluate": ["evaluation"],
+            "elicit": [*scoring, "elicitation"],
+            "match": [*scoring, "matching"],
             "decide": ["decisions"],
         }[command]
         status = 0
-        if "scoring" in stages:
-            scores = self._follow("Scoring", lambda: client.score(conference))
-            self._keep(scores, summaries.scores(scores), "scoring")
-        if "matching" in stages:
-            assignment = self._follow("Matching", lambda: client.match(conference))
-            self._keep(assignment, summaries.assignment(assignment), "matching")
-            status = INFEASIBLE if assignment.status == "infeasible" else 0
-        if "decisions" in stages:
-            decisions = self._follow("Deciding", lambda: client.decide(conference))
-            self._keep(decisions, summaries.decisions(decisions), "decisions")
+        for name in stages:
+            title, start, summarise = _STAGES[name]
+            result = self._follow(title, partial(start, client, conference))
+            self._keep(result, summarise(result), name)
+            if getattr(result, "status", None) == "infeasible":
+                status = INFEASIBLE
         if command == "run" and not stages:
             say_warnings(["No stage has the data it needs: archives, scores, bids or reviews."])
         if self.options.export:
@@ -102,12 +114,15 @@ class _Pipeline:
         say("Results", f"{out}, starting with report.html")
         return status
 
-    def _ingest(self, folder: Path) -> list[str]:
+    def _ingest(self, folder: Path, *, prepare: bool) -> list[str]:
         """Returns the stages that the conference is ready for."""
         client, conference = self.client, self.conference
-        ours = [path for path in (self.options.out, self.options.data) if path]
-        imported = self._follow("Importing", lambda: client.import_folder(conference, folder, ours))
-        say_warnings(imported.warnings)
+        self._import(folder, prepare=prepare)
+        for name, table in self.options.tables.items():
+            if table:
+                with tempfile.TemporaryDirectory() as scratch:
+                    shutil.copyfile(table, Path(scratch, f"{name}.csv"))  # Its content decides.
+                    self._import(Path(scratch), prepare=False)
         current = client.conference(conference)
         chosen = overrides.parse(self.options.overrides, current.settings.model_dump())
         client.configure(conference, chosen)
@@ -116,6 +131,11 @@ class _Pipeline:
         say("Conference", current.name + (f" ({conference})" if lasting else ""))
         say("Read", summaries.inventory(inventory))
         return list(inventory.stages)
+
+    def _import(self, folder: Path, **options: bool) -> None:
+        ours = [path for path in (self.options.out, self.options.data) if path]
+        start = partial(self.client.import_folder, self.conference, folder, ours, **options)
+        say_warnings(self._follow("Importing", start).warnings)
 
     def _export(self, anything: bool) -> None:
         if not anything:

@@ -118,9 +118,11 @@ def _run(names: Sequence[str], config: "Config", host: str, port: int) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     log = logging.getLogger("peerage")
     log.setLevel(logging.INFO)
-    backend = Backend.connect(config)
-    migrations.require_current(backend.database)
     with launcher.listen(host, port) as listener:
+        if "gateway" not in names and not config.advertised_url:
+            config = config.model_copy(update={"advertised_url": launcher.url_of(listener)})
+        backend = Backend.connect(config)
+        migrations.require_current(backend.database)
         server = launcher.server(launcher.compose(names, backend))
         log.info("Serving %s at http://%s:%d", ", ".join(names), host, listener.getsockname()[1])
         server.run([listener])

@@ -44,8 +44,27 @@ def _add_command(name: str, help: str) -> None:
 _add_command("run", "Run every stage that the folder has data for.")
 _add_command("ingest", "Read and check the folder, PDFs included.")
 _add_command("score", "Score every reviewer's expertise on every paper.")
+_add_command("elicit", "Choose the papers that each reviewer should rate their expertise on.")
 _add_command("match", "Assign reviewers to papers, scoring first if need be.")
 _add_command("decide", "Rank papers by their reviews, and accept up to the cap.")
+
+
+@app.command()
+def evaluate(
+    folder: Folder,
+    out: Out,
+    ratings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="More self-assessments, as expertise.csv.")
+    ] = None,
+    data: Data = None,
+    overrides: Set = None,
+    server: Server = None,
+) -> None:
+    """Compare models of expertise with each other, and with reviewers' self-assessments."""
+    from peerage.cli.pipeline import Options, run
+
+    options = Options(out, data, overrides or [], None, server, {"expertise": ratings})
+    raise typer.Exit(run("evaluate", folder, options))
 
 
 @app.command()

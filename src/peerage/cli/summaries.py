@@ -1,7 +1,13 @@
 """A result in a few lines, by label."""
 
 from peerage.shared.api.resources import Inventory
-from peerage.shared.api.results import AssignmentRun, DecisionsRun, ScoresRun
+from peerage.shared.api.results import (
+    AssignmentRun,
+    DecisionsRun,
+    ElicitationRun,
+    EvaluationRun,
+    ScoresRun,
+)
 from peerage.shared.errors import counted, listed
 
 _NOUNS = {
@@ -21,10 +27,34 @@ def scores(run: ScoresRun) -> dict[str, str]:
     size = f"{counted(run.papers, 'paper')} by {counted(run.reviewers, 'reviewer')}"
     lines = {
         "Scores": f"{size}, with {run.model}",
-        "No text": listed(run.papers_without_text),
-        "No archive": listed(run.reviewers_without_archive),
+        "No text": listed(run.coverage.papers_without_text),
+        "No expert": listed(run.coverage.papers_nobody_knows),
+        "No archive": listed(run.coverage.reviewers_without_archive),
+        "Thin archive": listed(run.coverage.reviewers_with_thin_archive),
     }
     return {label: text for label, text in lines.items() if text}
+
+
+def evaluation(run: EvaluationRun) -> dict[str, str]:
+    lines = {}
+    for merit in run.models:
+        parts = []
+        if merit.loss_interval:
+            low, high = merit.loss_interval
+            parts.append(f"loss {merit.loss:.3f} ({low:.3f} to {high:.3f})")
+        if merit.rmse is not None:
+            parts.append(f"RMSE {merit.rmse:.3f}")
+        if merit.ndcg_at_5 is not None:
+            against = f"against {run.settings.reference}"
+            parts.append(f"NDCG@5 {merit.ndcg_at_5:.3f} and @10 {merit.ndcg_at_10:.3f} {against}")
+        lines[f"{merit.model:<17}"] = ", ".join(parts)
+    return lines
+
+
+def elicitation(run: ElicitationRun) -> dict[str, str]:
+    size = f"{counted(run.reviewers, 'reviewer')} and {counted(len(run.papers), 'paper')}"
+    lines = {"Elicitation": f"{counted(run.pairs, 'pair')} to rate, among {size}"}
+    return lines | ({"Fewer": listed(run.reviewers_with_fewer)} if run.reviewers_with_fewer else {})
 
 
 def assignment(run: AssignmentRun) -> dict[str, str]:

@@ -14,7 +14,7 @@ _CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
 
 
 def say(label: str, text: str) -> None:
-    _out.print(Text.assemble((f"{label:<12}", "bold"), _inert(text)))
+    _out.print(Text.assemble((f"{label:<12} ", "bold"), _inert(text)))
 
 
 def say_warnings(warnings: Iterable[str]) -> None:

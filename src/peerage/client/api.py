@@ -10,11 +10,14 @@ from pydantic import BaseModel
 from peerage.client.packing import packed
 from peerage.client.pending import Pending, Result
 from peerage.client.session import Session
+from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
 from peerage.shared.api.resources import Conference, Inventory, Job, Platform, Saved
 from peerage.shared.api.results import (
     AssignedPair,
     AssignmentRun,
     DecisionsRun,
+    ElicitationRun,
+    EvaluationRun,
     ExportRun,
     ImportRun,
     PaperDecision,
@@ -74,11 +77,11 @@ class Client:
     # Inputs
 
     def import_folder(
-        self, conference: str, folder: Path | str, exclude: Collection[Path] = ()
+        self, conference: str, folder: Path | str, exclude: Collection[Path] = (), **options: bool
     ) -> Pending[ImportRun]:
         """Upload a conference folder, without the subfolders in `exclude`, or a zip of one."""
         upload = "application/zip", lambda: packed(Path(folder), exclude)
-        return self._start(ImportRun, path(conference, "imports"), upload=upload)
+        return self._start(ImportRun, path(conference, "imports"), upload=upload, params=options)
 
     def upload_paper(self, conference: str, paper: str, pdf: Path | str) -> Pending[ImportRun]:
         return self._upload_pdf(path(conference, "papers", paper, "pdf"), pdf)
@@ -109,6 +112,12 @@ class Client:
     def score(self, conference: str, **settings: Any) -> Pending[ScoresRun]:
         return self._start(ScoresRun, path(conference, "scores"), json=settings)
 
+    def evaluate(self, conference: str, **settings: Any) -> Pending[EvaluationRun]:
+        return self._start(EvaluationRun, path(conference, "evaluations"), json=settings)
+
+    def elicit(self, conference: str, **settings: Any) -> Pending[ElicitationRun]:
+        return self._start(ElicitationRun, path(conference, "elicitations"), json=settings)
+
     def match(self, conference: str, **settings: Any) -> Pending[AssignmentRun]:
         return self._start(AssignmentRun, path(conference, "assignments"), json=settings)
 
@@ -124,8 +133,27 @@ class Client:
 
     # Results
 
-    def pairs(self, run: AssignmentRun) -> Iterator[AssignedPair]:
-        items = self.session.items(path(run.conference, "assignments", run.id, "pairs"))
+    def reviewers_for(self, conference: str, paper: str, **filters: str) -> Iterator[RankedPair]:
+        """From the highest score, without those in conflict."""
+        items = self.session.items(path(conference, "papers", paper, "reviewers"), **filters)
+        return map(RankedPair.model_validate, items)
+
+    def papers_for(self, conference: str, reviewer: str, **filters: str) -> Iterator[RankedPair]:
+        items = self.session.items(path(conference, "reviewers", reviewer, "papers"), **filters)
+        return map(RankedPair.model_validate, items)
+
+    def scores_of(self, conference: str, papers: list[str], reviewers: list[str]) -> ScoreTable:
+        body = {"papers": papers, "reviewers": reviewers}
+        answer = self.session.call("POST", path(conference, "score-requests"), json=body)
+        return ScoreTable.model_validate(answer)
+
+    def explain(self, conference: str, paper: str, reviewer: str) -> Explanation:
+        url = path(conference, "papers", paper, "reviewers", reviewer)
+        return Explanation.model_validate(self.session.call("GET", url))
+
+    def pairs(self, run: AssignmentRun | ElicitationRun, **filters: str) -> Iterator[AssignedPair]:
+        kind = "assignments" if isinstance(run, AssignmentRun) else "elicitations"
+        items = self.session.items(path(run.conference, kind, run.id, "pairs"), **filters)
         return map(AssignedPair.model_validate, items)
 
     def decisions(self, run: DecisionsRun) -> Iterator[PaperDecision]:

@@ -1,0 +1,25 @@
+"""Putting a question to a service, for a caller who may reach the conference."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from anyio import from_thread
+from fastapi import Depends
+
+from peerage.services.gateway.access import ScopeDep
+from peerage.shared.api.questions import Question
+from peerage.shared.questions import Answer
+from peerage.shared.service import BackendDep
+
+
+@dataclass
+class Ask:
+    scope: ScopeDep
+    backend: BackendDep
+
+    def __call__(self, question: Question[Answer]) -> Answer:
+        """From a route's own thread."""
+        return from_thread.run(self.backend.asker.ask, self.scope, question)
+
+
+AskDep = Annotated[Ask, Depends()]

@@ -1,0 +1,60 @@
+"""The evaluation job."""
+
+from collections.abc import Sequence
+
+from peerage.services.scoring import inputs, models
+from peerage.services.scoring.comparison import CONSTANT, Comparison
+from peerage.services.scoring.encoder import Encoder, NoEncoderError
+from peerage.services.scoring.initial import INITIAL
+from peerage.services.scoring.learned import LEARNED
+from peerage.services.scoring.learned.training import FOLDS
+from peerage.shared import runs
+from peerage.shared.api.results import EvaluationSummary
+from peerage.shared.catalogue import views
+from peerage.shared.errors import BadInputError
+from peerage.shared.jobs.kinds import Kind
+from peerage.shared.jobs.work import Done, Wait, Work
+
+
+def run_evaluation(work: Work) -> Done | Wait:
+    with work.database.read() as tx:
+        everything = views.settings(tx, work.scope, {"evaluation": work.request})
+    settings, scoring = (
+        everything.evaluation,
+        everything.scoring.model_copy(update={"model": "auto"}),
+    )
+    named: Sequence[str] = settings.models or []
+    wanted = list(dict.fromkeys(named or [*INITIAL, *LEARNED, CONSTANT]))
+    encoder, warnings = None, []
+    if any(map(models.needs_encoder, [*wanted, settings.reference])):
+        try:
+            encoder = Encoder.find(scoring, work.config)
+        except NoEncoderError as error:
+            if named or models.needs_encoder(settings.reference):
+                raise
+            wanted = [model for model in wanted if not models.needs_encoder(model)]
+            warnings.append(f"{error} The models that need it are left out")
+    found = inputs.load(work, scoring, encoder)
+    if isinstance(found, Wait):
+        return found
+
+    models.require_text(found.study)
+    if len(found.ratings) < FOLDS:
+        if learned := [model for model in named if model not in INITIAL]:
+            raise BadInputError(f"Judging {learned[0]} needs at least {FOLDS} self-assessments.")
+        wanted = [model for model in wanted if model in INITIAL]
+        warnings.append(f"Loss and RMSE need at least {FOLDS} self-assessments")
+    comparison, merits = Comparison(found.study, found.ratings, settings.reference), []
+    for done, model in enumerate(wanted):
+        work.progress(0.8 + 0.2 * done / len(wanted), f"Judging {model}")
+        merits.append(comparison.judge(model))
+    summary = EvaluationSummary(
+        models=merits,
+        self_assessments=len(found.ratings),
+        settings=settings,
+        scoring=scoring,
+        inputs=work.blobs.put(runs.manifest(found.corpus.inputs)),
+        warnings=warnings,
+    )
+    blobs = {runs.INPUTS: summary.inputs}
+    return Done(lambda tx: runs.save(tx, work, Kind.EVALUATION, summary, blobs))

@@ -1,0 +1,22 @@
+"""The form of a question that a service answers while the caller waits."""
+
+from typing import ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+Answer = TypeVar("Answer", bound=BaseModel)
+
+
+class Question(BaseModel, Generic[Answer]):
+    model_config = ConfigDict(extra="forbid")
+
+    service: ClassVar[str]
+
+    @classmethod
+    def answer_type(cls) -> type[Answer]:
+        found: type[Answer] = next(
+            arguments[0]
+            for base in cls.__mro__
+            if (arguments := getattr(base, "__pydantic_generic_metadata__", {}).get("args"))
+        )
+        return found
