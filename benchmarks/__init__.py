@@ -1,0 +1,1 @@
+"""Speed, memory and quality. Run one as `python -m benchmarks.NAME`."""

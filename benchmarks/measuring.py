@@ -1,0 +1,35 @@
+"""Measuring a piece of work in a process of its own, so that its peak memory is its own."""
+
+import multiprocessing
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+REFERENCE_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@dataclass
+class Cost:
+    seconds: float = 0
+    cpu_seconds: float = 0
+    megabytes: float = 0  # the peak of the whole process
+
+    def __str__(self):
+        return f"{self.seconds:.2f} s, {self.cpu_seconds:.2f} CPU-s, {self.megabytes:,.0f} MB"
+
+
+@contextmanager
+def measured():
+    cost, started, used = Cost(), time.perf_counter(), time.process_time()
+    Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.
+    yield cost
+    cost.seconds, cost.cpu_seconds = time.perf_counter() - started, time.process_time() - used
+    status = Path("/proc/self/status").read_text()
+    cost.megabytes = int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def apart(function, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
