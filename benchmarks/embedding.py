@@ -1,18 +1,21 @@
 """Embedding real abstracts on two cores, beside sentence-transformers with the same model.
 
-It needs `pip install sentence-transformers`, which peerage does not depend on.
+Its argument is the Python of another environment, which has sentence-transformers.
 """
 
 import json
 import multiprocessing
+import subprocess
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
-from benchmarks.measuring import REFERENCE_DATA, apart
+from benchmarks.measuring import REFERENCE_DATA
 
 CORES, TEXTS = 2, 400
+MODEL, FILES = "sentence-transformers/all-MiniLM-L6-v2", ["*.json", "*.txt", "*.safetensors"]
 
 
 def abstracts():
@@ -33,18 +36,20 @@ def with_peerage(texts):
 
 def with_sentence_transformers(texts):
     import torch
+    from huggingface_hub import snapshot_download
     from sentence_transformers import SentenceTransformer
 
     torch.set_num_threads(CORES)
-    model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+    model = SentenceTransformer(snapshot_download(MODEL, allow_patterns=FILES), device="cpu")
     model.encode(texts[:4])
     started = time.perf_counter()
-    return model.encode(texts, normalize_embeddings=True), time.perf_counter() - started
+    return model.encode(texts, normalize_embeddings=True).tolist(), time.perf_counter() - started
 
 
-def main():
+def main(python):
     texts = abstracts()
-    theirs, their_seconds = apart(with_sentence_transformers, texts)
+    printed = subprocess.check_output([python, "-m", __spec__.name, "--theirs"])
+    theirs, their_seconds = json.loads(printed.splitlines()[-1])
     with ProcessPoolExecutor(CORES, multiprocessing.get_context("spawn")) as slots:
         parts = list(slots.map(with_peerage, [texts[start::CORES] for start in range(CORES)]))
     seconds = max(seconds for _, seconds in parts)
@@ -55,4 +60,7 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1] == "--theirs":
+        print(json.dumps(with_sentence_transformers(abstracts())))
+    else:
+        main(sys.argv[1])

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
-from peerage.shared.api.results import Histogram
+from peerage.shared.api.histograms import Histogram
 from peerage.shared.blobs import digest_of
 from peerage.shared.database import Tx, now
 from peerage.shared.errors import NotFoundError

@@ -202,6 +202,8 @@ bids = _pairs("bids", _column("bid", Answer))
 expertise = _pairs("expertise", _column("expertise", Double))
 conflicts = _pairs("conflicts", _column("reason", Text))
 assigned = _pairs("assigned")
+declines = _pairs("declines", _column("reason", Text))
+proposed = _pairs("proposed")
 reviews = _pairs(
     "reviews",
     _optional("score", Double),
@@ -308,6 +310,15 @@ assignment_pairs = Table(
     _column("score", Double),
     _column("role", Text),
     _column("kept", Boolean),
+    _column("parts", JSON),
+    sa.Index(None, "run_id", "paper"),
+)
+
+current_assignments = Table(
+    "current_assignments",
+    metadata,
+    _owner("conference_id", "conferences", key=True),
+    _owner("run_id", "runs"),
 )
 
 paper_decisions = Table(

@@ -11,6 +11,7 @@ from peerage.services.gateway.routes import (
     expertise,
     jobs,
     records,
+    revisions,
     runs,
     stages,
     uploads,
@@ -38,6 +39,6 @@ def create_app(backend: Backend) -> FastAPI:
     )
     app.add_middleware(KeepEscapes)
     failures.install(app)
-    for module in (conferences, uploads, records, stages, jobs, runs, expertise):
+    for module in (conferences, uploads, records, stages, jobs, runs, expertise, revisions):
         app.include_router(module.router)
     return app

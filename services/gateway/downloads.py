@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from fastapi.responses import StreamingResponse
 
+from peerage.shared import runs
 from peerage.shared.blobs import Blobs, file_chunks
 from peerage.shared.catalogue.views import Query
 from peerage.shared.database import Database
@@ -38,6 +39,17 @@ def table(query: Query, columns: Sequence[str], database: Database, _: Blobs) ->
     with database.read() as tx:  # Ended before the first chunk, however slowly the caller reads.
         rows = tx.execute(query).all()
     yield from rows_as_csv(rows, columns)
+
+
+def assignment(run: Any, database: Database, _: Blobs) -> Iterator[bytes]:
+    """With a column for each source of the score."""
+    with database.read() as tx:
+        rows = tx.execute(runs.rows(run.kind, run.id)).all()
+    sources = list(run.summary["weights"])
+    yield from csv_chunks(
+        ["paper", "reviewer", "score", "role", *(f"{name}_score" for name in sources)],
+        ([r.paper, r.reviewer, r.score, r.role, *map(r.parts.get, sources)] for r in rows),
+    )
 
 
 def rows_as_csv(rows: Iterable[Any], columns: Sequence[str]) -> Iterator[bytes]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from peerage.shared.api.results import Histogram
+from peerage.shared.api.histograms import Histogram
 
 Point = tuple[float, float]
 

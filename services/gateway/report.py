@@ -7,7 +7,7 @@ import jinja2
 import sqlalchemy as sa
 
 from peerage.services.gateway import plots, run_views
-from peerage.shared import runs, schema
+from peerage.shared import assignments, runs, schema
 from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.catalogue import conferences, views
 from peerage.shared.database import Tx
@@ -22,6 +22,7 @@ _MOST_DISCUSSED = 200
 
 def render(tx: Tx, scope: Scope) -> str:
     latest = {kind: runs.latest(tx, scope.conference, kind) for kind in COLLECTIONS}
+    latest[Kind.ASSIGNMENT] = assignments.current(tx, scope.conference) or latest[Kind.ASSIGNMENT]
     results = {kind: row and run_views.view(row) for kind, row in latest.items()}
     assignment, decisions = results[Kind.ASSIGNMENT], results[Kind.DECISIONS]
     return (
@@ -35,6 +36,7 @@ def render(tx: Tx, scope: Scope) -> str:
             imported=results[Kind.IMPORT],
             scores=results[Kind.SCORES],
             evaluation=results[Kind.EVALUATION],
+            audit=results[Kind.AUDIT],
             assignment=assignment,
             worst_papers=assignment and _worst_papers(tx, assignment.id),
             decisions=decisions,

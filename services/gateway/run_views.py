@@ -7,27 +7,28 @@ from typing import Any
 import sqlalchemy as sa
 
 from peerage.services.gateway import downloads
-from peerage.shared import runs
+from peerage.shared import assignments, runs
 from peerage.shared.api.records import Expertise
-from peerage.shared.api.results import (
-    COLLECTIONS,
-    PaperDecision,
-    Run,
-)
+from peerage.shared.api.results import COLLECTIONS, PaperDecision, Run
 from peerage.shared.blobs import Blobs
-from peerage.shared.database import Database
-from peerage.shared.jobs.kinds import Kind
+from peerage.shared.database import Database, Tx
+from peerage.shared.jobs.kinds import ASSIGNING, Kind
 
 File = Callable[[Database, Blobs], Iterator[bytes]]
-
-_ASSIGNMENT_COLUMNS = ("paper", "reviewer", "score", "role")
 
 
 def run_url(row: Any) -> str | None:
     """From the row of the run or of its job. A shard has no run."""
-    if row.kind not in COLLECTIONS:
+    kind = Kind.ASSIGNMENT if row.kind in ASSIGNING else row.kind
+    if kind not in COLLECTIONS:
         return None
-    return f"/v1/conferences/{row.conference_id}/{COLLECTIONS[row.kind].path}/{row.id}"
+    return f"/v1/conferences/{row.conference_id}/{COLLECTIONS[kind].path}/{row.id}"
+
+
+def find(tx: Tx, conference: str, kind: Kind, run: str) -> Any:
+    if kind == Kind.ASSIGNMENT:
+        return assignments.find(tx, conference, run)
+    return runs.find(tx, conference, kind, run)
 
 
 def view(row: Any) -> Run:
@@ -58,7 +59,7 @@ def files(row: Any) -> dict[str, File]:
             offered["scores.csv"] = partial(downloads.scores_csv, row.blobs[runs.MATRIX])
     elif row.kind == Kind.ASSIGNMENT:
         if row.summary["status"] != "infeasible":
-            offered["assignment.csv"] = table(_ASSIGNMENT_COLUMNS)
+            offered["assignment.csv"] = partial(downloads.assignment, row)
     elif row.kind == Kind.DECISIONS:
         offered["decisions.csv"] = table(list(PaperDecision.model_fields))
     return offered

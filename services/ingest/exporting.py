@@ -4,9 +4,10 @@ from typing import Any
 
 from peerage.services.ingest.platforms import WRITERS
 from peerage.services.ingest.platforms.outcome import Outcome
-from peerage.shared import runs
+from peerage.shared import assignments, runs
+from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.resources import ExportRequest
-from peerage.shared.api.results import AssignedPair, ExportSummary, PaperDecision
+from peerage.shared.api.results import ExportSummary, PaperDecision
 from peerage.shared.catalogue import views
 from peerage.shared.catalogue.people import addresses_of
 from peerage.shared.database import Tx
@@ -38,5 +39,14 @@ def run_export(work: Work) -> Done:
 
 def _rows(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> list[Any]:
     conference = work.scope.conference
-    run = runs.find(tx, conference, kind, chosen) if chosen else runs.latest(tx, conference, kind)
+    if kind == Kind.ASSIGNMENT:
+        run = (
+            assignments.find(tx, conference, chosen)
+            if chosen
+            else assignments.current(tx, conference)
+        )
+    else:
+        run = (
+            runs.find(tx, conference, kind, chosen) if chosen else runs.latest(tx, conference, kind)
+        )
     return [] if run is None else list(tx.execute(runs.rows(kind, run.id)).mappings())

@@ -4,12 +4,13 @@ A source is a function from a run of papers to its scores, so that only the blen
 """
 
 from collections.abc import Callable, Mapping
+from functools import reduce
 
 import numpy as np
 
 from peerage.shared.catalogue.conferences import TEXT
 from peerage.shared.errors import BadInputError, Findings, listed
-from peerage.shared.matrix import Floats, row_blocks
+from peerage.shared.matrix import Floats, Ints, row_blocks
 
 SUBJECTS, BIDS = "subjects", "bids"
 
@@ -39,15 +40,35 @@ def shares(
     return {name: weights[name] / total for name in sources if weights.get(name)}
 
 
-def blend(sources: Mapping[str, Source], weights: Mapping[str, float], shape: Shape) -> Floats:
-    parts = completed({name: sources[name] for name in weights}, shape)
-    # Sources in single precision stay so: at the largest sizes that is gigabytes.
-    precision = np.result_type(*(part(slice(0, 1)) for part in parts.values()))
-    scores = np.zeros(shape, precision)
-    for rows in row_blocks(shape):
-        for name, part in parts.items():
-            scores[rows] += part(rows) * precision.type(weights[name])
-    return scores
+class Blend:
+    def __init__(
+        self, sources: Mapping[str, Source], weights: Mapping[str, float], shape: Shape
+    ) -> None:
+        self.sources, self.weights, self._shape = sources, weights, shape
+        self._parts = completed({name: sources[name] for name in weights}, shape)
+        # Sources in single precision stay so: at the largest sizes that is gigabytes.
+        self._precision = np.result_type(*(part(slice(0, 1)) for part in self._parts.values()))
+
+    def scores(self) -> Floats:
+        scores = np.empty(self._shape, self._precision)
+        for rows in row_blocks(self._shape):
+            scores[rows] = self.rows(rows)
+        return scores
+
+    def rows(self, rows: slice) -> Floats:
+        weighted = (
+            part(rows) * self._precision.type(self.weights[n]) for n, part in self._parts.items()
+        )
+        return np.asarray(reduce(np.add, weighted))
+
+    def parts(self, pairs: Ints) -> list[dict[str, float]]:
+        """Of each of some sorted pairs."""
+        width, found = self._shape[1], np.empty((len(pairs), len(self._parts)))
+        for rows in row_blocks(self._shape):
+            inside = slice(*np.searchsorted(pairs, [rows.start * width, rows.stop * width]))
+            for at, part in enumerate(self._parts.values() if inside.stop > inside.start else ()):
+                found[inside, at] = part(rows).take(pairs[inside] - rows.start * width)
+        return [dict(zip(self._parts, values, strict=True)) for values in found.round(7).tolist()]
 
 
 def completed(sources: Mapping[str, Source], shape: Shape) -> dict[str, Source]:

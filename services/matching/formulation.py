@@ -1,86 +1,114 @@
-"""From a conference's records to a Problem."""
+"""From a conference's records to a Problem, for one role."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from peerage.services.matching import quotas
 from peerage.services.matching.inputs import Inputs
-from peerage.services.matching.problem import FORBIDDEN, Problem
+from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, no_pairs
+from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.catalogue.conflicts import Pair, fold
-from peerage.shared.errors import Findings, Place, counted, shown
 from peerage.shared.ids import positions
-from peerage.shared.matrix import Floats, Ints
+from peerage.shared.matrix import Bools, Floats, Ints
 
-_KEPT = Place("assigned")
-
-
-def formulate(
-    inputs: Inputs, reviewers: Sequence[Any], scores: Floats, findings: Findings
-) -> Problem:
-    """Takes `scores` over, and marks the pairs that may not be chosen in it."""
-    papers, settings = inputs.papers, inputs.settings
-    row_of, column_of = positions(p.id for p in papers), positions(r.id for r in reviewers)
-
-    def numbered(pairs: Iterable[Pair]) -> Ints:
-        inside = [row_of[p] * len(reviewers) + column_of[r] for p, r in pairs if r in column_of]
-        return np.sort(np.array(inside, np.int64))
-
-    kept = numbered(inputs.kept)
-    kept_scores = scores.flat[kept]
-    _forbid_other_tracks(scores, papers, reviewers)
-    scores.flat[kept] = kept_scores  # A chair may cross tracks by hand.
-    scores.flat[numbered(inputs.conflicts)] = FORBIDDEN
-
-    demand = np.array([_first(p.reviewers_needed, settings.reviewers_per_paper) for p in papers])
-    problem = Problem(scores, demand, *_loads(reviewers, settings, int(demand.sum())), kept)
-    _check_kept(problem, inputs, reviewers, findings)
-    findings.raise_faults()
-    return problem
+_FINEST_PROBABILITY = 10_000
 
 
-def _loads(reviewers: Sequence[Any], settings: MatchingSettings, seats: int) -> tuple[Ints, Ints]:
-    """A reviewer's own limit wins, also over the conference's limit on the other side."""
-    most = _first(settings.max_load, max(math.ceil(seats / len(reviewers)) + 1, settings.min_load))
-    max_load = [_first(r.max_load, max(most, r.min_load or 0)) for r in reviewers]
-    min_load = [_first(r.min_load, settings.min_load) for r in reviewers]
-    return np.minimum(min_load, max_load), np.array(max_load)
+class Formulation:
+    def __init__(self, inputs: Inputs, role: Role) -> None:
+        self.inputs, self.role, self.papers = inputs, role, inputs.papers
+        self.members = [member for member in inputs.committee if member.role == role]
+        self.row_of = positions(paper.id for paper in self.papers)
+        self.column_of = positions(member.id for member in self.members)
+        self.shape = len(self.papers), len(self.members)
 
+    def numbered(self, pairs: Iterable[Pair]) -> Ints:
+        """Those of this role, sorted."""
+        rows, columns, width = self.row_of, self.column_of, len(self.members)
+        inside = [rows[p] * width + columns[r] for p, r in pairs if r in columns and p in rows]
+        return np.unique(np.array(inside, np.int64))
 
-def _first(own: int | None, default: int) -> int:
-    return default if own is None else own
+    def named(self, pairs: Ints | Sequence[int]) -> list[Pair]:
+        places = (divmod(int(pair), len(self.members)) for pair in pairs)
+        return [(self.papers[row].id, self.members[column].id) for row, column in places]
 
+    def setting(self, name: str) -> str:
+        """The name that a limit on loads has for this role."""
+        return name if self.role == "reviewer" else f"area_chair_{name}"
 
-def _forbid_other_tracks(scores: Floats, papers: Sequence[Any], reviewers: Sequence[Any]) -> None:
-    tracks = np.array([fold(paper.track) for paper in papers])
-    served = [{fold(track) for track in reviewer.tracks} for reviewer in reviewers]
-    for track in set(tracks.tolist()) - {""}:
-        outsiders = np.array([bool(own) and track not in own for own in served])
-        scores[np.ix_(tracks == track, outsiders)] = FORBIDDEN
-
-
-def _check_kept(
-    problem: Problem, inputs: Inputs, reviewers: Sequence[Any], findings: Findings
-) -> None:
-    """Pairs that must stay cannot be reconciled with a rule that they break by themselves."""
-    for paper, reviewer in inputs.kept:
-        if reason := inputs.conflicts.get((paper, reviewer)):
-            pair = f"reviewer {shown(reviewer)} must stay on paper {shown(paper)}"
-            findings.fault(_KEPT, None, f"{pair}, but has a conflict ({reason}); remove one")
-    panel, load = problem.counts(problem.kept)
-    for row in np.flatnonzero(panel > problem.demand):
-        findings.fault(
-            _KEPT,
-            "paper",
-            f"{shown(inputs.papers[row].id)} must keep {counted(panel[row], 'reviewer')} but "
-            f"needs {problem.demand[row]}; raise its reviewers_needed",
+    def problem(
+        self, settings: MatchingSettings, scores: Floats | None = None, kept: Collection[Pair] = ()
+    ) -> Problem:
+        """Without scores, it is good only for checking the rules."""
+        scores = np.broadcast_to(0.0, self.shape) if scores is None else scores
+        if self.role != "reviewer":
+            demand = np.full(len(self.papers), settings.area_chairs_per_paper)
+            return Problem(scores, demand, *self._loads(settings, demand), self.numbered(kept))
+        usual = settings.reviewers_per_paper
+        demand = np.array([_first(paper.reviewers_needed, usual) for paper in self.papers])
+        return Problem(
+            scores,
+            demand,
+            *self._loads(settings, demand),
+            self.numbered(kept),
+            quotas=tuple(quotas.of(settings, self.members, self.groups, demand)),
+            authors=self.authors if settings.no_mutual_reviewing else no_pairs(),
+            cap=_fraction(settings.max_probability),
         )
-    for column in np.flatnonzero(load > problem.max_load).tolist():
-        findings.fault(
-            _KEPT,
-            "reviewer",
-            f"{shown(reviewers[column].id)} must keep {counted(load[column], 'paper')} but "
-            f"may have {problem.max_load[column]}; raise their max_load",
+
+    @cached_property
+    def authors(self) -> Ints:
+        return self.numbered(self.inputs.authors)
+
+    @cached_property
+    def groups(self) -> quotas.Groups:
+        return quotas.Groups(self.members, self.authors % len(self.members))
+
+    def forbid(self, scores: Floats, barred: Iterable[Pair], closed: Bools, kept: Ints) -> None:
+        """Mark what may not be chosen: also these pairs, and these members. `kept` is spared."""
+        held = scores.flat[kept]
+        scores[:, closed] = FORBIDDEN
+        for papers, outsiders in self.tracks:
+            scores[np.ix_(papers, outsiders)] = FORBIDDEN
+        scores.flat[self.numbered([*self.inputs.conflicts, *self.inputs.declines, *barred])] = (
+            FORBIDDEN
         )
+        scores.flat[kept] = held
+
+    @cached_property
+    def tracks(self) -> list[tuple[Bools, Bools]]:
+        """Each track's papers, and the members who do not serve it."""
+        tracks = np.array([fold(paper.track) for paper in self.papers])
+        served = [{fold(track) for track in member.tracks} for member in self.members]
+        return [
+            (tracks == track, np.array([bool(own) and track not in own for own in served]))
+            for track in sorted(set(tracks.tolist()) - {""})
+        ]
+
+    def _loads(self, settings: MatchingSettings, demand: Ints) -> tuple[Ints, Ints]:
+        """A member's own limit wins, also over the conference's limit on the other side."""
+        least, most = (getattr(settings, self.setting(name)) for name in ("min_load", "max_load"))
+        reserve = self.groups.members(settings.reserve_group)
+        serving = len(self.members) - reserve.sum()
+        most = _first(most, max(math.ceil(demand.sum() / max(serving, 1)) + 1, least))
+        max_load = [_first(m.max_load, max(most, m.min_load or 0)) for m in self.members]
+        min_load = [_first(member.min_load, least) for member in self.members]
+        return np.minimum(min_load, max_load) * ~reserve, np.array(max_load)
+
+
+def _first(own: Any, default: int) -> int:
+    return default if own is None else int(own)
+
+
+def _fraction(probability: float) -> Fraction:
+    """Never above it, but for the rounding of a third and its like."""
+    near = Fraction(probability).limit_denominator(_FINEST_PROBABILITY)
+    if float(near) <= probability:
+        return near
+    return Fraction(math.floor(probability * _FINEST_PROBABILITY), _FINEST_PROBABILITY)

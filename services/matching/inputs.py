@@ -3,64 +3,84 @@
 from dataclasses import dataclass
 from typing import Any
 
+import sqlalchemy as sa
+
 from peerage.shared import runs, schema
-from peerage.shared.api.settings import MatchingSettings, ScoringSettings
+from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.catalogue import conferences, conflicts, corpus, views
 from peerage.shared.catalogue.conferences import TEXT
 from peerage.shared.catalogue.conflicts import Pair
 from peerage.shared.database import Tx
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.lifecycle import Order
+from peerage.shared.jobs.work import Wait
 from peerage.shared.scales import Answer
 from peerage.shared.scope import Scope
+
+_PAPER_FIELDS = ("id", "subjects", "track", "reviewers_needed")
+_REVIEWER_FIELDS = ("id", "role", "subjects", "tracks", "min_load", "max_load")
+_RULE_FIELDS = ("groups", "institution", "region")
 
 
 @dataclass(frozen=True)
 class Inputs:
-    settings: MatchingSettings
     papers: list[Any]
-    reviewers: list[Any]
+    committee: list[Any]
     matrices: dict[str, str]  # blobs, by the name of the source
     bids: dict[Pair, Answer]
     conflicts: dict[Pair, str]
-    kept: list[Pair]
+    authors: set[Pair]
+    declines: set[Pair]
+    assigned: set[Pair]
 
-    def manifest(self) -> bytes:
-        paper = ("id", "subjects", "track", "reviewers_needed")
-        reviewer = ("id", "role", "subjects", "tracks", "min_load", "max_load")
+    def manifest(self, **more: object) -> bytes:
+        fields = (*_REVIEWER_FIELDS, *_RULE_FIELDS)
+        pairs = ("conflicts", "authors", "declines", "assigned")
         return runs.manifest(
             {
-                "papers": [{name: getattr(row, name) for name in paper} for row in self.papers],
-                "reviewers": [{n: getattr(row, n) for n in reviewer} for row in self.reviewers],
+                "papers": [{n: getattr(row, n) for n in _PAPER_FIELDS} for row in self.papers],
+                "reviewers": [{n: getattr(row, n) for n in fields} for row in self.committee],
                 "matrices": self.matrices,
                 "bids": sorted((*pair, bid) for pair, bid in self.bids.items()),
-                "conflicts": sorted(self.conflicts),
-                "assigned": self.kept,
+                **{name: sorted(getattr(self, name)) for name in pairs},
+                **more,
             }
         )
 
 
-def load(tx: Tx, scope: Scope, settings: MatchingSettings) -> Inputs | Order:
-    """Or the scoring that must come first, if the text scores are missing or out of date."""
+def scoring_first(tx: Tx, scope: Scope) -> Wait | None:
+    """If the text scores are missing or out of date."""
+    if TEXT in views.signals(tx, scope) or not conferences.can_score(tx, scope):
+        return None
+    scored = runs.latest(tx, scope.conference, Kind.SCORES)
+    settings = scored.summary["settings"] if scored else {}
+    if scored:
+        present = corpus.load(tx, scope, ScoringSettings(**settings))
+        if scored.summary["inputs"] == runs.fingerprint(present.inputs):
+            return None
+    return Wait([Order(Kind.SCORES, settings)], "Scoring", until=0.6)
+
+
+def load(tx: Tx, scope: Scope) -> Inputs:
     matrices = views.signals(tx, scope)
-    if TEXT not in matrices and conferences.can_score(tx, scope):
-        scored = runs.latest(tx, scope.conference, Kind.SCORES)
-        if scored is None:
-            return Order(Kind.SCORES, {})
-        present = corpus.load(tx, scope, ScoringSettings(**scored.summary["settings"]))
-        if scored.summary["inputs"] != runs.fingerprint(present.inputs):
-            return Order(Kind.SCORES, scored.summary["settings"])
+    if TEXT not in matrices and (scored := runs.latest(tx, scope.conference, Kind.SCORES)):
         matrices[TEXT] = scored.blobs[runs.MATRIX]
     papers = views.in_order(tx, views.active_papers(scope))
-    reviewers = views.in_order(tx, views.reviewers(scope))
+    committee = views.in_order(tx, views.committee(scope))
     bids = tx.execute(views.active_pairs(scope, schema.bids))
-    kept = tx.execute(views.active_pairs(scope, schema.assigned))
+    index = conflicts.Committee(committee)
     return Inputs(
-        settings,
         papers,
-        reviewers,
+        committee,
         matrices,
         bids={(row.paper, row.reviewer): row.bid for row in bids},
-        conflicts=conflicts.find(tx, scope, papers, reviewers),
-        kept=sorted((row.paper, row.reviewer) for row in kept),
+        conflicts=conflicts.find(tx, scope, papers, committee),
+        authors={(paper.id, author.id) for paper in papers for author in index.authors_of(paper)},
+        declines=pairs_in(tx, scope, schema.declines),
+        assigned=pairs_in(tx, scope, schema.assigned),
     )
+
+
+def pairs_in(tx: Tx, scope: Scope, table: sa.Table) -> set[Pair]:
+    query = views.active_pairs(scope, table).with_only_columns(table.c.paper, table.c.reviewer)
+    return {(paper, reviewer) for paper, reviewer in tx.execute(query)}

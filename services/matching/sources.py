@@ -1,62 +1,66 @@
-"""The sources of a pair's score, lined up with the papers and reviewers that are being matched."""
+"""The sources of a pair's score, lined up with the papers and members that are being matched."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 import numpy as np
 
-from peerage.services.matching.blend import BIDS, SUBJECTS, Source
-from peerage.services.matching.inputs import Inputs
+from peerage.services.matching.blend import BIDS, SUBJECTS, Blend, Source, shares
+from peerage.services.matching.formulation import Formulation
 from peerage.shared import scales
+from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.blobs import Blobs
-from peerage.shared.errors import BadInputError
-from peerage.shared.ids import positions
+from peerage.shared.errors import BadInputError, Findings
 from peerage.shared.matrix import Floats, ScoreMatrix
 
 
 @contextmanager
-def open_sources(
-    inputs: Inputs, reviewers: Sequence[Any], blobs: Blobs
-) -> Iterator[dict[str, Source]]:
-    paper_ids, reviewer_ids = [p.id for p in inputs.papers], [r.id for r in reviewers]
+def open_blend(
+    side: Formulation, settings: MatchingSettings, blobs: Blobs, findings: Findings
+) -> Iterator[Blend]:
+    inputs, ids = side.inputs, (list(side.row_of), list(side.column_of))
+    if not all(ids):
+        lacking = f"{side.role.replace('_', ' ')}s" if side.papers else "papers"
+        raise BadInputError(f"There are no {lacking} to match.")
     with ExitStack() as stack:
         sources: dict[str, Source] = {
-            name: stack.enter_context(ScoreMatrix.open(blobs, blob)).aligned(
-                paper_ids, reviewer_ids
-            )
+            name: stack.enter_context(ScoreMatrix.open(blobs, blob)).aligned(*ids)
             for name, blob in inputs.matrices.items()
         }
-        areas = [p.subjects for p in inputs.papers], [r.subjects for r in reviewers]
-        if all(map(any, areas)):
+        # Area chairs are assigned whenever reviewers can be, if need be on no evidence.
+        judged = side.members if side.role == "reviewer" else inputs.committee
+        if all(any(row.subjects for row in rows) for rows in (side.papers, judged)):
             from peerage.services.matching.subjects import Relevance
 
+            areas = ([row.subjects for row in rows] for rows in (side.papers, side.members))
             sources[SUBJECTS] = Relevance(*areas).rows
         if inputs.bids:
-            sources[BIDS] = _bids(inputs, paper_ids, reviewer_ids)
+            sources[BIDS] = _bids(side, settings.bid_values)
         if not sources:
             raise BadInputError(
                 "Matching needs scores, subject areas on both sides, or bids. To compute scores, "
                 "it needs papers with text and reviewers with archives."
             )
-        yield sources
+        yield Blend(sources, shares(list(sources), settings.weights, findings), side.shape)
 
 
-def _bids(inputs: Inputs, papers: list[str], reviewers: list[str]) -> Source:
-    row_of, column_of = positions(papers), positions(reviewers)
+def _bids(side: Formulation, values: Mapping[str, float]) -> Source:
+    absent = values.get(scales.NO_BID, scales.BIDS.weight(scales.NO_BID))
+    scale = scales.Scale(
+        {**scales.BIDS.labels, **dict.fromkeys(scales.ABSENT_BIDS, absent), **values}
+    )
     placed = sorted(
-        (row_of[paper], column_of[reviewer], scales.BIDS.weight(bid))
-        for (paper, reviewer), bid in inputs.bids.items()
-        if reviewer in column_of
+        (side.row_of[paper], side.column_of[reviewer], scale.weight(bid))
+        for (paper, reviewer), bid in side.inputs.bids.items()
+        if reviewer in side.column_of
     )
     table = np.array(placed).reshape(-1, 3)
-    rows, columns, values = table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
+    rows, columns, weights = table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
 
     def source(block: slice) -> Floats:
-        shape = block.stop - block.start, len(reviewers)
-        scores = np.full(shape, scales.BIDS.weight(scales.NO_BID), np.float32)
+        scores = np.full((block.stop - block.start, len(side.members)), absent, np.float32)
         inside = slice(*np.searchsorted(rows, [block.start, block.stop]))
-        scores[rows[inside] - block.start, columns[inside]] = values[inside]
+        scores[rows[inside] - block.start, columns[inside]] = weights[inside]
         return scores
 
     return source

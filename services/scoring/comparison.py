@@ -8,7 +8,7 @@ from peerage.services.scoring import merit, models, scaling
 from peerage.services.scoring.initial import INITIAL
 from peerage.services.scoring.learned import LEARNED, training
 from peerage.services.scoring.study import Ratings, Study
-from peerage.shared.api.results import ModelMerit
+from peerage.shared.api.expertise import ModelMerit
 from peerage.shared.matrix import Bools, Floats
 
 CONSTANT = "constant"

@@ -7,7 +7,7 @@ import numpy as np
 
 from peerage.services.scoring import scaling
 from peerage.services.scoring.study import Study
-from peerage.shared.api.results import Coverage
+from peerage.shared.api.expertise import Coverage
 from peerage.shared.catalogue.conflicts import Pair
 from peerage.shared.ids import positions
 from peerage.shared.matrix import Bools, Floats, ScoreMatrix

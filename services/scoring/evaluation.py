@@ -9,7 +9,7 @@ from peerage.services.scoring.initial import INITIAL
 from peerage.services.scoring.learned import LEARNED
 from peerage.services.scoring.learned.training import FOLDS
 from peerage.shared import runs
-from peerage.shared.api.results import EvaluationSummary
+from peerage.shared.api.expertise import EvaluationSummary
 from peerage.shared.catalogue import views
 from peerage.shared.errors import BadInputError
 from peerage.shared.jobs.kinds import Kind

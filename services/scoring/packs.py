@@ -4,9 +4,9 @@ Rows are found by the extractor and the document's key, so any later run in the 
 reuses them, whichever conference and whichever pack they were computed for.
 """
 
-from collections import defaultdict
 import io
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any

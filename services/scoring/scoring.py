@@ -8,7 +8,7 @@ from peerage.services.scoring import coverage, inputs, models, scaling
 from peerage.services.scoring.encoder import Encoder, NoEncoderError
 from peerage.services.scoring.inputs import Inputs
 from peerage.shared import runs
-from peerage.shared.api.results import ScoresSummary
+from peerage.shared.api.expertise import ScoresSummary
 from peerage.shared.catalogue import conflicts, views
 from peerage.shared.catalogue.conferences import TEXT
 from peerage.shared.jobs.kinds import Kind

@@ -1,13 +1,15 @@
-"""Questions about scores, and their answers."""
+"""Scores: questions about them, and the summaries of their runs."""
 
 from typing import ClassVar
 
 from pydantic import BaseModel, Field
 
 from peerage.shared.api.fields import Id
+from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.questions import Question
 from peerage.shared.api.records import Role, example
 from peerage.shared.api.resources import Page
+from peerage.shared.api.settings import ElicitationSettings, EvaluationSettings, ScoringSettings
 
 
 class RankedPair(BaseModel):
@@ -76,3 +78,61 @@ class WhyThisScore(Question[Explanation]):
     paper: Id
     reviewer: Id
     run: Id | None = None
+
+
+class Coverage(BaseModel):
+    """Where the scores have little or nothing to go on."""
+
+    papers_without_text: list[str]
+    papers_nobody_knows: list[str] = Field(
+        description="Their best unconflicted score is an outlier, or no more than an average one."
+    )
+    reviewers_without_archive: list[str]
+    reviewers_with_thin_archive: list[str] = Field(description="One publication, or two.")
+
+
+class ScoresSummary(BaseModel):
+    model: str = Field(description="The model that was used.", examples=["hybrid"])
+    settings: ScoringSettings
+    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    papers: int
+    reviewers: int
+    self_assessments: int = Field(description="How many the model learned from.")
+    regularisation: dict[str, float] = Field(description="What cross-validation chose.")
+    scale: tuple[float, float] = Field(description="The model's own values of scores 0 and 1.")
+    embeddings: str | None = Field(description="Identifies the encoder by its files.")
+    coverage: Coverage
+    best_scores: Histogram = Field(description="Of each paper's highest score.")
+    warnings: list[str]
+
+
+class ModelMerit(BaseModel):
+    """The first four need self-assessments, and the rest a model that does without them."""
+
+    model: str = Field(examples=["hybrid"])
+    loss: float | None = Field(None, description="The weighted share of pairs in the wrong order.")
+    loss_interval: tuple[float, float] | None = Field(None, description="95%, over reviewers.")
+    rmse: float | None = Field(None, description="By five-fold cross-validation.")
+    rmse_error: float | None = Field(None, description="Its standard error, over the folds.")
+    ndcg_at_5: float | None = None
+    ndcg_at_10: float | None = None
+    top_scores: list[list[float]] = Field([], description="The highest scores of some papers.")
+
+
+class EvaluationSummary(BaseModel):
+    models: list[ModelMerit]
+    self_assessments: int
+    settings: EvaluationSettings
+    scoring: ScoringSettings
+    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    warnings: list[str]
+
+
+class ElicitationSummary(BaseModel):
+    settings: ElicitationSettings
+    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    pairs: int
+    papers: list[str] = Field(description="Those of this round.")
+    reviewers: int
+    reviewers_with_fewer: list[str] = Field(description="Too few papers were open to them.")
+    warnings: list[str]

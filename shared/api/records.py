@@ -42,6 +42,7 @@ def _role(value: Any) -> Any:
 
 Status = Annotated[Literal["active", "withdrawn", "desk_rejected"], BeforeValidator(_status)]
 Role = Annotated[Literal["reviewer", "area_chair"], BeforeValidator(_role)]
+ROLES: tuple[Role, ...] = ("reviewer", "area_chair")
 Criterion = Annotated[Answer, AfterValidator(scales.CRITERION.check)]
 
 
@@ -132,6 +133,14 @@ class Expertise(Pair):
 
 class Conflict(Pair):
     model_config = example(paper="7", reviewer="r2", reason="advisor")
+
+    reason: Text = ""
+
+
+class Decline(Pair):
+    """The reviewer will not take this paper."""
+
+    model_config = example(paper="7", reviewer="r2", reason="outside my field")
 
     reason: Text = ""
 

@@ -82,7 +82,7 @@ class ExportRequest(Record):
     model_config = example(platform="cmt")
 
     platform: Platform
-    assignment: Id | None = Field(None, description="A run's id. By default the latest.")
+    assignment: Id | None = Field(None, description="A run's id. By default the current one.")
     decisions: Id | None = Field(None, description="A run's id. By default the latest.")
 
 

@@ -5,14 +5,12 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from peerage.shared.api.records import Role
+from peerage.shared.api.assignments import AssignmentSummary, AuditSummary
+from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, ScoresSummary
+from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.resources import Platform, Saved
 from peerage.shared.api.settings import (
     DecisionSettings,
-    ElicitationSettings,
-    EvaluationSettings,
-    MatchingSettings,
-    ScoringSettings,
 )
 from peerage.shared.jobs.kinds import Kind
 
@@ -23,109 +21,6 @@ class Run(BaseModel):
     created_at: datetime
     files: dict[str, str] = Field(description="The URL of each file that can be downloaded.")
     warnings: list[str]
-
-
-class Histogram(BaseModel):
-    edges: list[float] = Field(examples=[[0, 0.5, 1]])
-    counts: list[int] = Field(examples=[[12, 30]])
-
-
-class Coverage(BaseModel):
-    """Where the scores have little or nothing to go on."""
-
-    papers_without_text: list[str]
-    papers_nobody_knows: list[str] = Field(
-        description="Their best unconflicted score is an outlier, or no more than an average one."
-    )
-    reviewers_without_archive: list[str]
-    reviewers_with_thin_archive: list[str] = Field(description="One publication, or two.")
-
-
-class ScoresSummary(BaseModel):
-    model: str = Field(description="The model that was used.", examples=["hybrid"])
-    settings: ScoringSettings
-    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
-    papers: int
-    reviewers: int
-    self_assessments: int = Field(description="How many the model learned from.")
-    regularisation: dict[str, float] = Field(description="What cross-validation chose.")
-    scale: tuple[float, float] = Field(description="The model's own values of scores 0 and 1.")
-    embeddings: str | None = Field(description="Identifies the encoder by its files.")
-    coverage: Coverage
-    best_scores: Histogram = Field(description="Of each paper's highest score.")
-    warnings: list[str]
-
-
-class ModelMerit(BaseModel):
-    """The first four need self-assessments, and the rest a model that does without them."""
-
-    model: str = Field(examples=["hybrid"])
-    loss: float | None = Field(None, description="The weighted share of pairs in the wrong order.")
-    loss_interval: tuple[float, float] | None = Field(None, description="95%, over reviewers.")
-    rmse: float | None = Field(None, description="By five-fold cross-validation.")
-    rmse_error: float | None = Field(None, description="Its standard error, over the folds.")
-    ndcg_at_5: float | None = None
-    ndcg_at_10: float | None = None
-    top_scores: list[list[float]] = Field([], description="The highest scores of some papers.")
-
-
-class EvaluationSummary(BaseModel):
-    models: list[ModelMerit]
-    self_assessments: int
-    settings: EvaluationSettings
-    scoring: ScoringSettings
-    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
-    warnings: list[str]
-
-
-class ElicitationSummary(BaseModel):
-    settings: ElicitationSettings
-    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
-    pairs: int
-    papers: list[str] = Field(description="Those of this round.")
-    reviewers: int
-    reviewers_with_fewer: list[str] = Field(description="Too few papers were open to them.")
-    warnings: list[str]
-
-
-class Shortage(BaseModel):
-    """Why there is no full assignment."""
-
-    rule: Literal["demand", "min_load"] = Field(
-        description="`demand`: these papers need more than these reviewers can give. "
-        "`min_load`: these reviewers need more than these papers can give."
-    )
-    papers: list[str] = Field(examples=[["7"]])
-    reviewers: list[str] = Field(examples=[["r1", "r4"]])
-    missing: int = Field(description="How many reviews.", examples=[1])
-    explanation: str
-
-
-class AssignmentSummary(BaseModel):
-    status: Literal["optimal", "feasible", "infeasible"]
-    total: float | None = Field(description="The sum of the assigned pairs' scores.")
-    bound: float | None = Field(description="No assignment under these rules has a higher total.")
-    worst_paper: float | None = Field(description="The lowest sum of scores on a paper.")
-    solve_seconds: float
-    shortage: Shortage | None
-    settings: MatchingSettings
-    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
-    weights: dict[str, float] = Field(description="Each source's share of a pair's score.")
-    papers: int
-    reviewers: int
-    pairs: int
-    conflicts: int = Field(description="Pairs that were ruled out as conflicts.")
-    scores: Histogram = Field(description="Of the assigned pairs' scores.")
-    loads: dict[int, int] = Field(description="How many reviewers have each load.")
-    warnings: list[str]
-
-
-class AssignedPair(BaseModel):
-    paper: str = Field(examples=["7"])
-    reviewer: str = Field(examples=["r1"])
-    score: float = Field(examples=[0.81])
-    role: Role
-    kept: bool = Field(description="It was given as a pair that must stay.")
 
 
 class DecisionsSummary(BaseModel):
@@ -178,6 +73,10 @@ class AssignmentRun(AssignmentSummary, Run):
     """An assignment, or the reason why there is none."""
 
 
+class AuditRun(AuditSummary, Run):
+    """An assignment made elsewhere, held against the rules and the optimum."""
+
+
 class DecisionsRun(DecisionsSummary, Run):
     """Papers ranked, and accepted up to the cap."""
 
@@ -197,6 +96,7 @@ COLLECTIONS = {
     Kind.EVALUATION: Collection("evaluations", EvaluationRun),
     Kind.ELICITATION: Collection("elicitations", ElicitationRun),
     Kind.ASSIGNMENT: Collection("assignments", AssignmentRun),
+    Kind.AUDIT: Collection("audits", AuditRun),
     Kind.DECISIONS: Collection("decisions", DecisionsRun),
     Kind.EXPORT: Collection("exports", ExportRun),
 }

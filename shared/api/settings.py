@@ -3,12 +3,21 @@
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
+from peerage.shared import scales
 from peerage.shared.api.fields import Count, Id, Number
 from peerage.shared.api.records import Role, example
 from peerage.shared.config import DEFAULT_ENCODER
-from peerage.shared.errors import Findings, Place, explain
+from peerage.shared.errors import Findings, Place, explain, shown
 
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Weight = Annotated[Number, Field(ge=0)]
@@ -68,24 +77,73 @@ class ElicitationSettings(Section):
     suggested_by: Id | None = Field(None, description="A signal. Only its pairs above 0 are asked.")
 
 
-class MatchingSettings(Section):
-    model_config = example(reviewers_per_paper=3, max_load=6)
+def _bid_label(label: str) -> str:
+    if isinstance(checked := scales.BIDS.check(label), str):
+        return checked
+    raise ValueError(f"got {shown(label)}: only a label can be given a value")
 
-    reviewers_per_paper: Count = 3
-    min_load: Count = 0
-    max_load: Count | None = Field(None, description="By default the average, rounded up, plus 1.")
+
+def _one_or_more(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+class MatchingSettings(Section):
+    model_config = example(reviewers_per_paper=4, max_load=6, group_max={"author": 1})
+
     weights: dict[Id, Weight] = Field(
         {"text": 0.3, "subjects": 0.5, "bids": 0.2},
         description="Of each source in a pair's score. A source that is not named has none.",
     )
-    objective: Literal["total"] = "total"
+    bid_values: dict[Annotated[str, AfterValidator(_bid_label)], Number] = Field(
+        {}, description="By label, where they differ from the defaults."
+    )
+
+    reviewers_per_paper: Count = 3
+    min_load: Count = 0
+    max_load: Count | None = Field(None, description="By default the average, rounded up, plus 1.")
+    group_max: dict[Id, Count] = Field({}, description="Members of each group on a paper.")
+    group_min: dict[Id, Count] = {}
+    distinct: Annotated[list[Literal["institution", "region"]], BeforeValidator(_one_or_more)] = []
+    no_mutual_reviewing: bool = False
+    reserve_group: Id | None = Field(None, description="Its members are kept for refills.")
     allow_shortfall: bool = Field(False, description="Return the best partial assignment.")
+
+    objective: Literal["total", "fair", "concave"] = "total"
+    min_paper_score: Number | None = Field(None, description="A floor on each paper's sum.")
+    max_probability: float = Field(1, ge=0.01, le=1, description="Below 1, it is randomised.")
     seed: Seed = 0
+    gap: float = Field(0.001, ge=0, le=1, description="A large search ends this near its bound.")
+    time_limit: float = Field(600, gt=0, le=86_400, description="Of a search, in seconds.")
+
+    area_chairs_per_paper: Count = Field(1, description="If the committee has any.")
+    area_chair_min_load: Count = 0
+    area_chair_max_load: Count | None = None
+    alternates: int = Field(5, ge=0, le=100, description="Listed for each paper.")
 
     @model_validator(mode="after")
-    def _loads_agree(self) -> Self:
-        if self.max_load is not None and self.min_load > self.max_load:
-            raise ValueError(f"min_load ({self.min_load}) is above max_load ({self.max_load})")
+    def _agree(self) -> Self:
+        limits = {
+            ("min_load", "max_load"): (self.min_load, self.max_load),
+            ("area_chair_min_load", "area_chair_max_load"): (
+                self.area_chair_min_load,
+                self.area_chair_max_load,
+            ),
+            **{
+                (f"group_min.{group}", f"group_max.{group}"): (least, self.group_max.get(group))
+                for group, least in self.group_min.items()
+            },
+        }
+        for (lower, upper), (least, most) in limits.items():
+            if most is not None and least > most:
+                raise ValueError(f"{lower} ({least}) is above {upper} ({most})")
+        aims = {
+            "max_probability": self.max_probability < 1,
+            f"objective {self.objective}": self.objective != "total",
+            "min_paper_score": self.min_paper_score is not None,
+            "no_mutual_reviewing": self.no_mutual_reviewing and self.max_probability < 1,
+        }
+        if len(chosen := [name for name, is_chosen in aims.items() if is_chosen]) > 1:
+            raise ValueError(f"{chosen[0]} cannot be combined with {chosen[1]}")
         return self
 
 

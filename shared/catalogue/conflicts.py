@@ -46,7 +46,21 @@ def find(tx: Tx, scope: Scope, papers: Sequence[Any], reviewers: Sequence[Any]) 
         for row in tx.execute(query)
         if row.paper in wanted
     }
-    return declared | dict(implied(papers, reviewers))
+    found = declared | dict(implied(papers, reviewers))
+    others = other_ids(reviewers)
+    inherited = {(p, other): why for (p, r), why in found.items() for other in others.get(r, ())}
+    return inherited | found
+
+
+def other_ids(reviewers: Sequence[Any]) -> dict[str, list[str]]:
+    """Of each person who is on the committee more than once, as in two roles."""
+    by_person = defaultdict(list)
+    for reviewer in reviewers:
+        by_person[reviewer.person_id].append(reviewer.id)
+    several = (names for names in by_person.values() if len(names) > 1)
+    return {
+        name: [other for other in names if other != name] for names in several for name in names
+    }
 
 
 def implied(papers: Iterable[Any], reviewers: Sequence[Any]) -> Iterator[tuple[Pair, str]]:

@@ -31,10 +31,12 @@ BIDS = RecordKind("bids", records.Bid, schema.bids)
 EXPERTISE = RecordKind("expertise", records.Expertise, schema.expertise)
 CONFLICTS = RecordKind("conflicts", records.Conflict, schema.conflicts)
 ASSIGNED = RecordKind("assigned", records.Pair, schema.assigned)
+DECLINES = RecordKind("declines", records.Decline, schema.declines)
+PROPOSED = RecordKind("proposed", records.Pair, schema.proposed)
 REVIEWS = RecordKind("reviews", records.Review, schema.reviews)
 META_REVIEWS = RecordKind("meta_reviews", records.MetaReview, schema.meta_reviews)
 
-PAIR_KINDS = (BIDS, EXPERTISE, CONFLICTS, ASSIGNED, REVIEWS, META_REVIEWS)
+PAIR_KINDS = (BIDS, EXPERTISE, CONFLICTS, ASSIGNED, DECLINES, PROPOSED, REVIEWS, META_REVIEWS)
 
 
 def defaults(model: type[records.Record]) -> dict[str, Any]:

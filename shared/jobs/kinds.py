@@ -14,27 +14,34 @@ class Kind(StrEnum):
     EVALUATION = "evaluation"
     ELICITATION = "elicitation"
     ASSIGNMENT = "assignment"
+    SWAP = "swap"
+    REFILL = "refill"
+    AUDIT = "audit"
     DECISIONS = "decisions"
 
 
 class Route(NamedTuple):
     service: str
     success_event: str
-    after: tuple[Kind, ...] = (Kind.IMPORT,)  # It waits for unfinished jobs of these kinds.
+    needs: tuple[Kind, ...] = (Kind.IMPORT,)  # It waits for earlier jobs of these kinds,
+    follows: tuple[Kind, ...] = ()  # and of these, whose failure is no matter.
 
+
+_SCORED = Kind.IMPORT, Kind.SCORES
+ASSIGNING = Kind.ASSIGNMENT, Kind.SWAP, Kind.REFILL  # Each leaves a run of the first kind.
 
 ROUTES = {
-    Kind.IMPORT: Route("ingest", "documents.ingested"),
+    # An import may be the correction of one that is about to fail.
+    Kind.IMPORT: Route("ingest", "documents.ingested", (), (Kind.IMPORT,)),
     Kind.EXTRACTION: Route("ingest", "documents.extracted"),
-    Kind.EXPORT: Route("ingest", "export.completed", (Kind.ASSIGNMENT, Kind.DECISIONS)),
+    Kind.EXPORT: Route("ingest", "export.completed", (*ASSIGNING, Kind.DECISIONS)),
     Kind.PREPARATION: Route("scoring", "documents.prepared"),
     Kind.FEATURES: Route("scoring", "features.computed"),
     Kind.SCORES: Route("scoring", "scores.computed"),
     Kind.EVALUATION: Route("scoring", "evaluation.completed"),
-    Kind.ELICITATION: Route(
-        "matching", "elicitation.completed", (Kind.IMPORT, Kind.SCORES, Kind.ELICITATION)
-    ),
-    Kind.ASSIGNMENT: Route("matching", "assignment.completed", (Kind.IMPORT, Kind.SCORES)),
+    Kind.ELICITATION: Route("matching", "elicitation.completed", _SCORED, (Kind.ELICITATION,)),
+    **dict.fromkeys(ASSIGNING, Route("matching", "assignment.completed", _SCORED, ASSIGNING)),
+    Kind.AUDIT: Route("matching", "audit.completed", _SCORED),
     Kind.DECISIONS: Route("decisions", "decisions.completed"),
 }
 

@@ -45,14 +45,13 @@ class Claim:
 def submit(tx: Tx, scope: Scope, order: Order) -> str:
     """Add a user's job. It waits for earlier jobs whose results it is going to read."""
     _lock(tx, scope.conference)
-    earlier = tx.scalars(
-        sa.select(jobs.c.id)
-        .filter_by(conference_id=scope.conference, parent_id=None)
-        .where(jobs.c.kind.in_(ROUTES[order.kind].after), jobs.c.state.in_(UNFINISHED))
-    ).all()
-    job = _insert(tx, scope, order, State.WAITING if earlier else State.QUEUED)
-    # An import may be the correction of one that is about to fail.
-    _await(tx, job, earlier, must_succeed=order.kind != Kind.IMPORT)
+    route = ROUTES[order.kind]
+    needed, followed = (
+        unfinished(tx, scope.conference, *ks) for ks in (route.needs, route.follows)
+    )
+    job = _insert(tx, scope, order, State.WAITING if needed or followed else State.QUEUED)
+    _await(tx, job, needed, must_succeed=True)
+    _await(tx, job, followed, must_succeed=False)
     return job
 
 
@@ -64,9 +63,10 @@ def submit_in_background(tx: Tx, scope: Scope, kind: Kind) -> None:
         _insert(tx, scope, Order(kind, {}), State.QUEUED, background=True)
 
 
-def unfinished(tx: Tx, conference: str, kind: Kind) -> list[str]:
-    query = sa.select(jobs.c.id).filter_by(conference_id=conference, kind=kind)
-    return list(tx.scalars(query.where(jobs.c.state.in_(UNFINISHED))))
+def unfinished(tx: Tx, conference: str, *kinds: Kind) -> list[str]:
+    """Those that no other job started."""
+    query = sa.select(jobs.c.id).filter_by(conference_id=conference, parent_id=None)
+    return list(tx.scalars(query.where(jobs.c.kind.in_(kinds), jobs.c.state.in_(UNFINISHED))))
 
 
 def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:

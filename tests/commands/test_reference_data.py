@@ -49,3 +49,19 @@ def test_the_known_optimum_is_reached(command, tmp_path, name, optimum):
 def test_nih_funds_a_fifth_of_its_proposals(command, tmp_path):
     command("decide", reference("nih"))
     assert json.loads((tmp_path / "out/decisions.json").read_text())["accepted"] == 415
+
+
+def test_the_supervised_models_predict_honest_bids(command, tmp_path):
+    models = '["supervised", "shared-regression", "constant"]'
+    command("evaluate", reference("bidding"), "--set", f"evaluation.models={models}")
+    result = json.loads((tmp_path / "out/evaluation.json").read_text())
+    supervised, shared, constant = (model["rmse"] for model in result["models"])
+    assert supervised <= 0.70
+    assert shared <= 0.73
+    assert constant == pytest.approx(0.845, abs=0.003)
+
+
+def test_fair_reaches_the_known_optimum_on_aamas(command, tmp_path):
+    command("match", reference("aamas2015"), "--set", "matching.objective=fair")
+    result = json.loads((tmp_path / "out/assignment.json").read_text())
+    assert (result["worst_paper"], result["total"]) == (1.25, 1403.75)

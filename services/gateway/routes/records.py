@@ -1,7 +1,4 @@
-"""Papers, reviewers, archives and pairs, one at a time or in bulk.
-
-They go through the same checks as the rows of an import.
-"""
+"""Papers, reviewers, archives and pairs, one at a time or in bulk."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,7 +9,7 @@ import sqlalchemy as sa
 from fastapi import Body, Depends, Response
 from pydantic import BaseModel, BeforeValidator
 
-from peerage.services.gateway import downloads
+from peerage.services.gateway import downloads, saving
 from peerage.services.gateway.access import CONFERENCE, ScopeDep, api_router
 from peerage.services.gateway.paging import PagingDep
 from peerage.services.gateway.paths import PathId
@@ -20,18 +17,16 @@ from peerage.services.gateway.posts import PostDep, Reply
 from peerage.shared import schema
 from peerage.shared.api.fields import Id
 from peerage.shared.api.resources import Page, Saved, StoredPaper, StoredPublication, StoredReviewer
-from peerage.shared.catalogue import conferences, store, views
-from peerage.shared.catalogue.draft import Draft
+from peerage.shared.catalogue import store, views
 from peerage.shared.catalogue.kinds import (
     ARCHIVES,
     PAIR_KINDS,
     PAPERS,
     REVIEWERS,
-    Entry,
     RecordKind,
 )
 from peerage.shared.database import Tx
-from peerage.shared.errors import Findings, NotFoundError, Place
+from peerage.shared.errors import NotFoundError
 from peerage.shared.ids import natural_key
 from peerage.shared.scope import Scope
 from peerage.shared.service import BackendDep
@@ -129,16 +124,7 @@ def _add_routes(resource: _Resource) -> None:
     ) -> Response:
         """Add or update one record, or an array of them: all, or none."""
         sent = [record.model_dump(exclude_unset=True) for record in records]
-
-        def act(tx: Tx) -> Reply:
-            store.lock_records(tx, scope)
-            draft = Draft(tx, scope, Findings())
-            draft.add(kind, [Entry(Place(row=at), dict(v)) for at, v in enumerate(sent, 1)])
-            changes = store.save(tx, draft)
-            conferences.prepare(tx, scope, changes)
-            return Reply(Saved(changes=changes, warnings=draft.findings.warnings))
-
-        return post.answer(sent, act)
+        return post.answer(sent, lambda tx: Reply(saving.save(tx, scope, kind, sent)))
 
     @router.get(path, name=f"list_{name}", response_model=Page[shown])
     def list_records(

@@ -9,9 +9,10 @@ from peerage.services.gateway.access import CONFERENCE, ScopeDep, api_router
 from peerage.services.gateway.paging import PagingDep
 from peerage.services.gateway.paths import PathId
 from peerage.shared import runs, schema
+from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.fields import Id
 from peerage.shared.api.resources import Page
-from peerage.shared.api.results import COLLECTIONS, AssignedPair, PaperDecision, Run
+from peerage.shared.api.results import COLLECTIONS, PaperDecision, Run
 from peerage.shared.errors import NotFoundError, listed
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.service import BackendDep
@@ -32,7 +33,9 @@ def _add_pairs_route(kind: Kind) -> None:
         """An assignment's by paper, an elicitation's by reviewer; then from the highest score."""
         match = {name: id for name, id in {"paper": paper, "reviewer": reviewer}.items() if id}
         with backend.database.read() as tx:
-            rows = runs.rows(kind, runs.find(tx, scope.conference, kind, run).id).filter_by(**match)
+            rows = runs.rows(kind, run_views.find(tx, scope.conference, kind, run).id).filter_by(
+                **match
+            )
             return paging.page(tx, rows, ["position"], lambda row: AssignedPair(**row._mapping))
 
 
@@ -42,7 +45,9 @@ def list_decided_papers(
 ) -> Page[PaperDecision]:
     """By rank."""
     with backend.database.read() as tx:
-        rows = runs.rows(Kind.DECISIONS, runs.find(tx, scope.conference, Kind.DECISIONS, run).id)
+        rows = runs.rows(
+            Kind.DECISIONS, run_views.find(tx, scope.conference, Kind.DECISIONS, run).id
+        )
         return paging.page(tx, rows, ["rank"], lambda row: PaperDecision(**row._mapping))
 
 
@@ -57,7 +62,7 @@ def _add_routes(kind: Kind, path: str, model: Any) -> None:
     @router.get(f"/{path}/{{run}}", name=f"get_{kind}_run", response_model=model)
     def get_run(run: PathId, scope: ScopeDep, backend: BackendDep) -> Run:
         with backend.database.read() as tx:
-            return run_views.view(runs.find(tx, scope.conference, kind, run))
+            return run_views.view(run_views.find(tx, scope.conference, kind, run))
 
     @router.get(
         f"/{path}/{{run}}/files/{{name}}",
@@ -68,7 +73,7 @@ def _add_routes(kind: Kind, path: str, model: Any) -> None:
     def download(run: PathId, name: PathId, scope: ScopeDep, backend: BackendDep) -> Response:
         """One of the run's `files`."""
         with backend.database.read() as tx:
-            files = run_views.files(runs.find(tx, scope.conference, kind, run))
+            files = run_views.files(run_views.find(tx, scope.conference, kind, run))
         if name not in files:
             raise NotFoundError(f"The run has no file {name!r}; it has {listed(files) or 'none'}.")
         chunks = files[name](backend.database, backend.blobs(scope.organisation))

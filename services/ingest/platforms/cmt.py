@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from xml.etree import ElementTree
 
 from peerage.services.ingest.platforms.outcome import Outcome, table
-from peerage.shared.api.results import AssignedPair
+from peerage.shared.api.assignments import AssignedPair
 
 # The page on which a file is uploaded decides the role, so each role has its own.
 _FILES = {"reviewer": "cmt-assignments.xml", "area_chair": "cmt-meta-assignments.xml"}

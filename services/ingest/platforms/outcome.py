@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from peerage.shared.api.results import AssignedPair, PaperDecision
+from peerage.shared.api.assignments import AssignedPair
+from peerage.shared.api.results import PaperDecision
 from peerage.shared.errors import Findings, Place, shown
 from peerage.shared.spreadsheets import csv_chunks
 

@@ -331,6 +331,27 @@ def upgrade() -> None:
         "conflicts_conference_id_reviewer_ix", "conflicts", ["conference_id", "reviewer"]
     )
     op.create_table(
+        "declines",
+        sa.Column("conference_id", ID, nullable=False),
+        sa.Column("paper", ID, nullable=False),
+        sa.Column("reviewer", ID, nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conference_id", "paper"],
+            ["papers.conference_id", "papers.id"],
+            name="declines_conference_id_paper_fk",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["conference_id", "reviewer"],
+            ["reviewers.conference_id", "reviewers.id"],
+            name="declines_conference_id_reviewer_fk",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("conference_id", "paper", "reviewer", name="declines_pk"),
+    )
+    op.create_index("declines_conference_id_reviewer_ix", "declines", ["conference_id", "reviewer"])
+    op.create_table(
         "expertise",
         sa.Column("conference_id", ID, nullable=False),
         sa.Column("paper", ID, nullable=False),
@@ -391,6 +412,26 @@ def upgrade() -> None:
         "meta_reviews_conference_id_reviewer_ix", "meta_reviews", ["conference_id", "reviewer"]
     )
     op.create_table(
+        "proposed",
+        sa.Column("conference_id", ID, nullable=False),
+        sa.Column("paper", ID, nullable=False),
+        sa.Column("reviewer", ID, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conference_id", "paper"],
+            ["papers.conference_id", "papers.id"],
+            name="proposed_conference_id_paper_fk",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["conference_id", "reviewer"],
+            ["reviewers.conference_id", "reviewers.id"],
+            name="proposed_conference_id_reviewer_fk",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("conference_id", "paper", "reviewer", name="proposed_pk"),
+    )
+    op.create_index("proposed_conference_id_reviewer_ix", "proposed", ["conference_id", "reviewer"])
+    op.create_table(
         "reviews",
         sa.Column("conference_id", ID, nullable=False),
         sa.Column("paper", ID, nullable=False),
@@ -443,11 +484,29 @@ def upgrade() -> None:
         sa.Column("score", sa.Double(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
         sa.Column("kept", sa.Boolean(), nullable=False),
+        sa.Column("parts", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["run_id"], ["runs.id"], name="assignment_pairs_run_id_fk", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("run_id", "position", name="assignment_pairs_pk"),
     )
+    op.create_index("assignment_pairs_run_id_paper_ix", "assignment_pairs", ["run_id", "paper"])
+    op.create_table(
+        "current_assignments",
+        sa.Column("conference_id", ID, nullable=False),
+        sa.Column("run_id", ID, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conference_id"],
+            ["conferences.id"],
+            name="current_assignments_conference_id_fk",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name="current_assignments_run_id_fk", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("conference_id", name="current_assignments_pk"),
+    )
+    op.create_index("current_assignments_run_id_ix", "current_assignments", ["run_id"])
     op.create_table(
         "paper_decisions",
         sa.Column("run_id", ID, nullable=False),

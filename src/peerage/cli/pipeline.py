@@ -21,12 +21,16 @@ INFEASIBLE = 3
 
 _DEMO_FOLDER = "synthetic-conference"
 # A stage does not always write these, and then an earlier run's would be taken for its own.
-_SOMETIMES_WRITTEN = {"scoring": ["scores.csv"], "matching": ["assignment.csv"]}
+_SOMETIMES_WRITTEN = {
+    "scoring": ["scores.csv"],
+    "matching": ["assignment.csv", "alternates.csv", "probabilities.csv"],
+}
 _STAGES: dict[str, tuple[str, Callable[..., Pending[Any]], Callable[[Any], dict[str, str]]]] = {
     "scoring": ("Scoring", Client.score, summaries.scores),
     "evaluation": ("Evaluating", Client.evaluate, summaries.evaluation),
     "elicitation": ("Choosing papers", Client.elicit, summaries.elicitation),
     "matching": ("Matching", Client.match, summaries.assignment),
+    "audit": ("Auditing", Client.audit, summaries.audit),
     "decisions": ("Deciding", Client.decide, summaries.decisions),
 }
 
@@ -96,6 +100,7 @@ class _Pipeline:
             "evaluate": ["evaluation"],
             "elicit": [*scoring, "elicitation"],
             "match": [*scoring, "matching"],
+            "audit": [*scoring, "audit"],
             "decide": ["decisions"],
         }[command]
         status = 0

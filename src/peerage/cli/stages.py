@@ -68,6 +68,24 @@ def evaluate(
 
 
 @app.command()
+def audit(
+    folder: Folder,
+    out: Out,
+    assignment: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Its pairs, if not in proposed.csv.")
+    ] = None,
+    data: Data = None,
+    overrides: Set = None,
+    server: Server = None,
+) -> None:
+    """Hold an assignment that was made elsewhere against the rules and the optimum."""
+    from peerage.cli.pipeline import Options, run
+
+    options = Options(out, data, overrides or [], None, server, {"proposed": assignment})
+    raise typer.Exit(run("audit", folder, options))
+
+
+@app.command()
 def demo(
     out: Out,
     papers: Annotated[int, typer.Option(min=5, help="How many submissions.")] = 60,

@@ -1,8 +1,11 @@
 """A result in a few lines, by label."""
 
+from collections import Counter
+
 from peerage.shared.api.resources import Inventory
 from peerage.shared.api.results import (
     AssignmentRun,
+    AuditRun,
     DecisionsRun,
     ElicitationRun,
     EvaluationRun,
@@ -14,6 +17,7 @@ _NOUNS = {
     "archives": "publication",
     "expertise": "self-assessment",
     "assigned": "fixed pair",
+    "proposed": "proposed pair",
     "meta_reviews": "meta-review",
 }
 
@@ -64,11 +68,24 @@ def assignment(run: AssignmentRun) -> dict[str, str]:
             f": {counted(run.pairs, 'pair')}, total {run.total:.3f} (bound {run.bound:.3f}), "
             f"worst paper {run.worst_paper or 0:.3f}, loads {min(run.loads)} to {max(run.loads)}"
         )
+    if run.area_chair_loads:
+        lines["Area chairs"] = f"loads {min(run.area_chair_loads)} to {max(run.area_chair_loads)}"
+    if run.costs:
+        lines["Rules cost"] = ", ".join(f"{rule} {cost:.3f}" for rule, cost in run.costs.items())
     if run.shortage:
         lines["Shortage"] = run.shortage.explanation
         lines["  papers"] = listed(run.shortage.papers)
         lines["  reviewers"] = listed(run.shortage.reviewers) or "none"
     return lines
+
+
+def audit(run: AuditRun) -> dict[str, str]:
+    best = "none obeys them" if run.best_total is None else f"the best has {run.best_total:.3f}"
+    broken = Counter(breach.rule for breach in run.breaches)
+    return {
+        "Audit": f"{counted(run.pairs, 'pair')}, total {run.total:.3f}; under the rules, {best}",
+        "Breaches": ", ".join(f"{rule} {count:,}" for rule, count in broken.items()) or "none",
+    }
 
 
 def decisions(run: DecisionsRun) -> dict[str, str]:

@@ -10,11 +10,19 @@ from pydantic import BaseModel
 from peerage.client.packing import packed
 from peerage.client.pending import Pending, Result
 from peerage.client.session import Session
+from peerage.shared.api.assignments import (
+    CURRENT,
+    AssignedPair,
+    Candidate,
+    Candidates,
+    Comparison,
+    SwapVerdict,
+)
 from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
 from peerage.shared.api.resources import Conference, Inventory, Job, Platform, Saved
 from peerage.shared.api.results import (
-    AssignedPair,
     AssignmentRun,
+    AuditRun,
     DecisionsRun,
     ElicitationRun,
     EvaluationRun,
@@ -34,6 +42,8 @@ Records = Literal[
     "expertise",
     "conflicts",
     "assigned",
+    "declines",
+    "proposed",
     "reviews",
     "meta-reviews",
 ]
@@ -121,6 +131,26 @@ class Client:
     def match(self, conference: str, **settings: Any) -> Pending[AssignmentRun]:
         return self._start(AssignmentRun, path(conference, "assignments"), json=settings)
 
+    def refill(self, conference: str, **request: Any) -> Pending[AssignmentRun]:
+        """Takes `declines`, `dropouts`, `group`, `settings` and `base`."""
+        return self._start(AssignmentRun, path(conference, "refills"), json=request)
+
+    def swap(self, conference: str, *swaps: Mapping[str, str]) -> Pending[AssignmentRun]:
+        """Each has a `paper`, and a reviewer to `remove`, to `add`, or both."""
+        return self._start(AssignmentRun, path(conference, "swaps"), json={"swaps": swaps})
+
+    def check_swaps(self, conference: str, *swaps: Mapping[str, str]) -> SwapVerdict:
+        answer = self.session.call("POST", path(conference, "swap-checks"), json={"swaps": swaps})
+        return SwapVerdict.model_validate(answer)
+
+    def restore(self, run: AssignmentRun) -> None:
+        """Make it the current one."""
+        self.session.call("POST", path(run.conference, "assignments", run.id, "restore"))
+
+    def audit(self, conference: str, **request: Any) -> Pending[AuditRun]:
+        """Takes `pairs` and `settings`."""
+        return self._start(AuditRun, path(conference, "audits"), json=request)
+
     def decide(self, conference: str, **settings: Any) -> Pending[DecisionsRun]:
         return self._start(DecisionsRun, path(conference, "decisions"), json=settings)
 
@@ -150,6 +180,19 @@ class Client:
     def explain(self, conference: str, paper: str, reviewer: str) -> Explanation:
         url = path(conference, "papers", paper, "reviewers", reviewer)
         return Explanation.model_validate(self.session.call("GET", url))
+
+    def assignment(self, conference: str, run: str = CURRENT) -> AssignmentRun:
+        answer = self.session.call("GET", path(conference, "assignments", run))
+        return AssignmentRun.model_validate(answer)
+
+    def compare(self, before: AssignmentRun, after: AssignmentRun) -> Comparison:
+        url = path(after.conference, "assignments", after.id, "changes")
+        return Comparison.model_validate(self.session.call("GET", url, params={"since": before.id}))
+
+    def candidates(self, run: AssignmentRun, paper: str, **options: str | int) -> list[Candidate]:
+        """Takes `replacing` and `limit`."""
+        url = path(run.conference, "assignments", run.id, "papers", paper, "candidates")
+        return Candidates.model_validate(self.session.call("GET", url, params=options)).items
 
     def pairs(self, run: AssignmentRun | ElicitationRun, **filters: str) -> Iterator[AssignedPair]:
         kind = "assignments" if isinstance(run, AssignmentRun) else "elicitations"

@@ -138,3 +138,16 @@ def test_a_job_that_has_ended_cannot_be_cancelled_and_has_one_event(do, submit, 
     assert row(job).state == "succeeded"
     events = do(lambda tx: tx.scalars(sa.select(schema.outbox.c.type)).all())
     assert events == ["documents.ingested"]
+
+
+def test_background_work_yields_until_a_job_waits_for_it(do, scope, submit, claim):
+    for _ in range(2):
+        do(lifecycle.submit_in_background, scope, Kind.PREPARATION)
+    [preparation] = do(lifecycle.unfinished, scope.conference, Kind.PREPARATION)
+    scores, other = submit(Kind.SCORES), submit(Kind.EVALUATION)
+    first = claim("scoring")
+    do(lifecycle.wait, first, [], "Embedding", 0.8, [preparation])
+    second = claim("scoring")
+    do(lifecycle.fail, second, ProblemType.JOB_FAILED("no"))
+    order = [first.id, second.id, claim("scoring").id, claim("scoring").id]
+    assert order == [scores, preparation, scores, other]

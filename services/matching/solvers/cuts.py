@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from peerage.services.matching.check import BrokenRuleError
-from peerage.services.matching.problem import Problem
+from peerage.services.matching.solvers.check import BrokenRuleError
+from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.matrix import Bools, Ints
 
 

@@ -1,10 +1,11 @@
 """The assignment on some of the pairs, as a minimum-cost flow, with its dual prices.
 
-    paper ── a unit for each pair ──▶ reviewer ── the load above the minimum ──▶ sink
+    paper ── a quota's room ──▶ cell ── a unit a pair ──▶ reviewer ── load above minimum ──▶ sink
 
-Papers supply their demand and reviewers absorb their minimum load. Penalty arcs lead from each
-paper to the sink (an unfilled seat) and from the sink to each reviewer (a load below the
-minimum), so the network always has a flow.
+A pair that no quota limits leads straight from its paper. Papers supply their demand and reviewers
+absorb their minimum load. Penalty arcs lead from each paper to the sink (an open seat) and from
+the sink to each reviewer (a load below the minimum), so the network always has a flow. Under a
+probability cap of n / d, a review is d units and a pair carries up to n.
 """
 
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
 
-from peerage.services.matching.problem import Prices, Problem
+from peerage.services.matching.solvers.problem import Prices, Problem, Tolls, no_pairs
 from peerage.shared.matrix import Ints
 
 _GRID = 1e8  # Costs are integers: this many steps span the scores of the network's pairs.
@@ -20,7 +21,9 @@ _GRID = 1e8  # Costs are integers: this many steps span the scores of the networ
 
 @dataclass(frozen=True)
 class Flow:
-    pairs: Ints
+    tail: Ints
+    head: Ints
+    units: Ints  # on each arc. Those of the pairs come first.
     prices: Prices
     step: float  # Scores were rounded to this, so prices are right to within it.
     short: bool  # A penalty arc is in use.
@@ -28,11 +31,12 @@ class Flow:
 
 def solve(problem: Problem, pairs: Ints, penalty: float) -> Flow:
     """The best assignment on `pairs`, if each review that is missing costs `penalty`."""
-    demand, min_load, max_load = problem.remaining(problem.kept)
+    unit = problem.cap.denominator
+    demand, min_load, max_load = (unit * side for side in problem.remaining(problem.kept))
     paper_nodes = np.arange(len(demand))
     reviewer_nodes = len(demand) + np.arange(len(max_load))
-    sink = len(demand) + len(max_load)
-    papers, reviewers = problem.split(pairs)
+    cells = _Cells(problem, pairs)
+    sink = len(demand) + len(max_load) + len(cells.nodes)
     scores = problem.scores_of(pairs)
 
     top = scores.max(initial=0 if len(scores) == 0 else -np.inf)
@@ -41,13 +45,15 @@ def solve(problem: Problem, pairs: Ints, penalty: float) -> Flow:
     step = max(spread / _GRID, (penalty + spread) * (sink + 1) / 2.0**56)
     fine = round((penalty + spread) / step)
     plenty = demand.sum() + min_load.sum() + 1
+    reviewers = reviewer_nodes[problem.split(pairs)[1]]
     tail, head, capacity, cost = _arcs(
-        (papers, reviewer_nodes[reviewers], 1, np.rint((top - scores) / step)),
+        (cells.tails, reviewers, problem.cap.numerator, np.rint((top - scores) / step)),
+        (cells.papers, cells.nodes, unit * cells.room, 0),
         (reviewer_nodes, sink, max_load - min_load, 0),
         (paper_nodes, sink, plenty, fine),
         (sink, reviewer_nodes, plenty, np.where(min_load > 0, fine, 0)),
     )
-    supply = np.concatenate([demand, -min_load, [min_load.sum() - demand.sum()]])
+    supply = np.concatenate([demand, -min_load, 0 * cells.nodes, [min_load.sum() - demand.sum()]])
     flow = _min_cost_flow(tail, head, capacity, cost, supply)
 
     more, less = flow < capacity, flow > 0
@@ -62,14 +68,32 @@ def solve(problem: Problem, pairs: Ints, penalty: float) -> Flow:
     lowest = -_distances(*residual[::-1], costs, sink, unreached=4 * fine)
     potential = (highest + lowest) * (step / 2)
 
-    chosen = pairs[flow[: len(pairs)] > 0]
-    panel, load = problem.counts(chosen)
-    return Flow(
-        pairs=chosen,
-        prices=Prices(top + potential[paper_nodes], -potential[reviewer_nodes]),
-        step=step,
-        short=bool((panel < demand).any() or (load < min_load).any()),
-    )
+    tolls = np.maximum(potential[cells.nodes] - potential[cells.papers], 0)
+    by_quota = {name: Tolls(keys, tolls[at]) for name, (keys, at) in cells.by_quota.items()}
+    prices = Prices(top + potential[paper_nodes], -potential[reviewer_nodes], by_quota)
+    return Flow(tail, head, flow, prices, step, short=bool((flow[cost == fine] > 0).any()))
+
+
+class _Cells:
+    """The cells that have more of the pairs than they have room for. Only those need a node."""
+
+    def __init__(self, problem: Problem, pairs: Ints) -> None:
+        first = sum(problem.scores.shape)
+        self.tails = problem.split(pairs)[0]  # the node that each pair leads from
+        self.papers, self.room = no_pairs(), no_pairs()
+        self.by_quota: dict[str, tuple[Ints, slice]] = {}
+        for quota in problem.quotas:
+            cells, of_pair, sizes = np.unique(
+                quota.cells(pairs), return_inverse=True, return_counts=True
+            )
+            room, start = quota.room(cells, problem.kept), len(self.papers)
+            crowded = (cells >= 0) & (sizes > room)
+            nodes = first + start + crowded.cumsum() - 1
+            self.tails = np.where(crowded[of_pair], nodes[of_pair], self.tails)
+            self.papers = np.concatenate([self.papers, cells[crowded] // quota.width])
+            self.room = np.concatenate([self.room, room[crowded]])
+            self.by_quota[quota.name] = cells[crowded], slice(start, len(self.papers))
+        self.nodes = first + np.arange(len(self.papers))
 
 
 def _arcs(*families: tuple[object, ...]) -> list[Ints]:

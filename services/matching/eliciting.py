@@ -1,0 +1,114 @@
+"""The elicitation job."""
+
+from itertools import compress
+
+import numpy as np
+
+from peerage.services.matching import inputs
+from peerage.services.matching.blend import Blend
+from peerage.services.matching.formulation import Formulation
+from peerage.services.matching.solvers import elicitation
+from peerage.services.matching.solvers.problem import FORBIDDEN, no_pairs
+from peerage.services.matching.sources import open_blend
+from peerage.shared import runs, schema
+from peerage.shared.api.expertise import ElicitationSummary
+from peerage.shared.api.settings import ElicitationSettings
+from peerage.shared.catalogue import views
+from peerage.shared.database import Tx, insert_many
+from peerage.shared.errors import BadInputError, Findings, listed, shown
+from peerage.shared.jobs.kinds import Kind
+from peerage.shared.jobs.work import Done, Wait, Work
+from peerage.shared.matrix import Bools, Floats, row_blocks
+
+
+def run_elicitation(work: Work) -> Done | Wait:
+    with work.database.read() as tx:
+        everything = views.settings(tx, work.scope, {"elicitation": work.request})
+        settings = everything.elicitation
+        if wait := inputs.scoring_first(tx, work.scope):
+            return wait
+        side = Formulation(inputs.load(tx, work.scope), settings.role)
+        rated = inputs.pairs_in(tx, work.scope, schema.expertise)
+        earlier = _first_round(tx, work, settings) if settings.round == "second" else set()
+
+    with open_blend(side, everything.matching, work.blobs, Findings()) as blend:
+        scores = blend.scores()
+        side.forbid(scores, rated, np.zeros(len(side.members), bool), no_pairs())
+        if settings.suggested_by:
+            _only_suggested(scores, blend, settings.suggested_by.lower())
+        included = _papers_of_round(side, scores, settings, earlier)
+        each = [settings.papers_per_reviewer * (m.max_load != 0) for m in side.members]
+        chosen = elicitation.choose(
+            scores[included].T.copy(), np.array(each), everything.matching.seed
+        )
+        columns, rows = np.divmod(chosen, included.sum())
+        pairs = np.sort(np.flatnonzero(included)[rows] * len(each) + columns)
+        parts = blend.parts(pairs)
+
+    values, named = scores.flat[pairs].tolist(), side.named(pairs)
+    same = {"run_id": work.id, "role": settings.role, "kept": False}
+    table = [
+        same
+        | {"position": position, "paper": named[at][0], "reviewer": named[at][1]}
+        | {"score": values[at], "parts": parts[at]}
+        for position, at in enumerate(np.lexsort((np.negative(values), pairs % len(each))))
+    ]
+    summary = ElicitationSummary(
+        settings=settings,
+        inputs=work.blobs.put(side.inputs.manifest(rated=sorted(rated))),
+        pairs=len(table),
+        papers=list(compress(side.row_of, included)),
+        reviewers=len(each),
+        reviewers_with_fewer=list(
+            compress(side.column_of, np.bincount(columns, minlength=len(each)) < each)
+        ),
+        warnings=[],
+    )
+
+    def save(tx: Tx) -> None:
+        runs.save(tx, work, Kind.ELICITATION, summary, {runs.INPUTS: summary.inputs})
+        insert_many(tx, schema.assignment_pairs, table)
+
+    return Done(save)
+
+
+def _first_round(tx: Tx, work: Work, settings: ElicitationSettings) -> set[str]:
+    """The papers of the latest; without one, those that this role has rated."""
+    query = schema.runs.select().filter_by(
+        conference_id=work.scope.conference, kind=Kind.ELICITATION
+    )
+    for run in tx.execute(query.order_by(schema.runs.c.id.desc())).all():
+        if (run.summary["settings"]["round"], run.summary["settings"]["role"]) == (
+            "first",
+            settings.role,
+        ):
+            return set(run.summary["papers"])
+    role = {m.id for m in tx.execute(views.committee(work.scope)) if m.role == settings.role}
+    rated = {paper for paper, r in inputs.pairs_in(tx, work.scope, schema.expertise) if r in role}
+    if not rated:
+        raise BadInputError(
+            "A second round needs a first, or the self-assessments that it brought."
+        )
+    return rated
+
+
+def _only_suggested(scores: Floats, blend: Blend, name: str) -> None:
+    if name not in blend.sources:
+        raise BadInputError(
+            f"elicitation.suggested_by is {shown(name)}, but the conference's sources are "
+            f"{listed(blend.sources)}."
+        )
+    for rows in row_blocks(scores.shape):
+        scores[rows][~(blend.sources[name](rows) > 0)] = FORBIDDEN
+
+
+def _papers_of_round(
+    side: Formulation, scores: Floats, settings: ElicitationSettings, earlier: set[str]
+) -> Bools:
+    included = np.array([paper not in earlier for paper in side.row_of])
+    if settings.round == "first":
+        surest = np.argsort(elicitation.entropies(scores), kind="stable")
+        included[surest[max(1, round(settings.confident_share * len(surest))) :]] = False
+    if not included.any():
+        raise BadInputError("The first round covered every paper, so none is left for a second.")
+    return included

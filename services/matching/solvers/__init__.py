@@ -1,0 +1,1 @@
+"""Assignment on arrays: the problem, its solvers, and the checker that trusts none of them."""

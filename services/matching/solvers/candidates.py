@@ -1,0 +1,175 @@
+"""Going through the whole matrix for the few pairs that a sparse model should have."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from peerage.services.matching.solvers.problem import FORBIDDEN, Prices, Problem, Tolls, no_pairs
+from peerage.shared.matrix import Floats, Ints, row_blocks
+
+_NOISE = 1e-4  # of the scores' range
+_POOLS_PER_CHOICE = 8
+
+
+class Scan:
+    """Works in the scores' own precision, a block at a time, as it is bound by memory's speed."""
+
+    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
+        self._problem = problem
+        self.low, self.high = extremes(problem.scores)
+        self.reach = self.high - self.low or 1.0
+        # Without noise, tied papers would all propose the same few reviewers.
+        width = problem.scores.shape[1]
+        noise = (rng.random(2 * width) * self.reach * _NOISE).astype(problem.scores.dtype)
+        self._noises = np.lib.stride_tricks.sliding_window_view(noise, width)
+
+    def tolerance(self, prices: Prices) -> float:
+        """How wrong rounding can make a gain."""
+        lift = 1 if prices.lift is None else 1 + prices.lift.max()
+        size = max(abs(self.low), abs(self.high)) * lift + self._deepest(prices)
+        return float(np.finfo(self._precision(prices)).eps * size)
+
+    def best_for_papers(self, prices: Prices, count: int, floor: float, taken: Ints) -> Ints:
+        """About `count` of each paper's best pairs, of those not `taken` that gain over `floor`."""
+        problem, width = self._problem, self._problem.scores.shape[1]
+        has_seats = problem.remaining(problem.kept)[0] > 0
+        bars = np.where(has_seats, prices.papers + floor, np.inf).astype(self._precision(prices))
+        found = [no_pairs()]
+        for rows, net in self.nets(prices, taken):
+            above = net > bars[rows, None]
+            if count < width and np.count_nonzero(above) > count * len(net):
+                self._jitter(rows, net)
+                above &= net >= _near_the_best(net, count)[:, None]
+            found.append(np.flatnonzero(above) + rows.start * width)
+        return np.concatenate(found)
+
+    def best_for_reviewers(self, prices: Prices, count: int, taken: Ints) -> Ints:
+        """About `count` of each reviewer's best pairs."""
+        width = self._problem.scores.shape[1]
+        pools = np.full((4 * count, width), -np.inf, self._precision(prices))
+        for rows, gains in self._jittered_gains(prices, taken):
+            for row in range(rows.start, rows.stop):
+                pool = pools[row % len(pools)]
+                np.maximum(pool, gains[row - rows.start], out=pool)
+        bars = np.maximum(np.partition(pools, -count, axis=0)[-count], np.finfo(pools.dtype).min)
+        return np.concatenate(
+            [
+                np.flatnonzero(gains >= bars) + rows.start * width
+                for rows, gains in self._jittered_gains(prices, taken)
+            ]
+        )
+
+    def all_above(self, prices: Prices, floor: float, most: int) -> Ints | None:
+        """Every pair that is not kept and gains more than `floor`. None if more than `most` do."""
+        width, found, size = self._problem.scores.shape[1], [], 0
+        for rows, net in self.nets(prices, self._problem.kept):
+            bars = prices.papers[rows, None] + floor
+            found.append(np.flatnonzero(net > bars) + rows.start * width)
+            if (size := size + len(found[-1])) > most:
+                return None
+        return np.concatenate(found)
+
+    def nets(self, prices: Prices, taken: Ints) -> Iterator[tuple[slice, Floats]]:
+        """Gains before the paper's price. Couples are only ever of pairs that are taken."""
+        scores, precision = self._problem.scores, self._precision(prices)
+        reviewers, width = prices.reviewers.astype(precision), scores.shape[1]
+        for rows in row_blocks(scores.shape):
+            if prices.lift is None:
+                net = scores[rows] - reviewers
+            else:
+                net = scores[rows] * (1 + prices.lift[rows, None]).astype(precision) - reviewers
+            for quota in self._problem.quotas:
+                if tolls := prices.quotas.get(quota.name):
+                    _charge(net, rows, tolls, quota.classes, quota.width)
+            start, stop = np.searchsorted(taken, [rows.start * width, rows.stop * width])
+            np.put(net, taken[start:stop] - rows.start * width, FORBIDDEN)
+            yield rows, net
+
+    def _jittered_gains(self, prices: Prices, taken: Ints) -> Iterator[tuple[slice, Floats]]:
+        for rows, net in self.nets(prices, taken):
+            net -= prices.papers[rows, None].astype(net.dtype)
+            yield rows, self._jitter(rows, net)
+
+    def _jitter(self, rows: slice, net: Floats) -> Floats:
+        net += self._noises[np.arange(rows.start, rows.stop) * 7919 % net.shape[1]]
+        return net
+
+    def _precision(self, prices: Prices) -> np.dtype[np.floating]:
+        """Penalties can make prices that cancel each other and dwarf the scores."""
+        moderate = self._deepest(prices) <= 2 * max(self.reach, abs(self.low), abs(self.high))
+        return self._problem.scores.dtype if moderate else np.dtype(np.float64)
+
+    @staticmethod
+    def _deepest(prices: Prices) -> float:
+        return -float(min(prices.papers.min(initial=0), prices.reviewers.min(initial=0)))
+
+
+def _charge(net: Floats, rows: slice, tolls: Tolls, classes: Ints, width: int) -> None:
+    inside = slice(*np.searchsorted(tolls.keys, [rows.start * width, rows.stop * width]))
+    if inside.stop > inside.start:
+        papers, cells = np.divmod(tolls.keys[inside], width)
+        table = np.zeros((len(net), width + 1), net.dtype)  # The last column is for no class.
+        table[papers - rows.start, cells] = tolls.values[inside]
+        net -= table.take(classes, axis=1, mode="wrap")
+
+
+def _near_the_best(net: Floats, count: int) -> Floats:
+    """For each row, a value that `count` of its entries reach, and few more.
+
+    Entries are pooled by their maximum first, which is much faster than selecting among them all.
+    """
+    pools = min(net.shape[1], max(128, _POOLS_PER_CHOICE * count))
+    pooled = net[:, : net.shape[1] // pools * pools].reshape(len(net), -1, pools).max(axis=1)
+    return np.asarray(np.partition(pooled, -count, axis=1)[:, -count])
+
+
+def gains(problem: Problem, prices: Prices, pairs: Ints) -> Floats:
+    """Of these pairs, exactly, but for the tolls on couples."""
+    papers, reviewers = problem.split(pairs)
+    found = problem.scores_of(pairs) * (1 if prices.lift is None else 1 + prices.lift[papers])
+    found -= prices.papers[papers] + prices.reviewers[reviewers]
+    for quota in problem.quotas:
+        if (tolls := prices.quotas.get(quota.name)) and len(tolls.keys):
+            cells = quota.cells(pairs)
+            at = np.searchsorted(tolls.keys, cells).clip(max=len(tolls.keys) - 1)
+            found -= np.where(tolls.keys[at] == cells, tolls.values[at], 0)
+    return found
+
+
+def extremes(scores: Floats) -> tuple[float, float]:
+    """The lowest score that is allowed, and the highest."""
+    low, high = np.inf, -np.inf
+    for rows in row_blocks(scores.shape):
+        block = scores[rows]
+        high = max(high, float(block.max()))
+        lower = block[block < low]  # Soon only the forbidden ones.
+        low = float(lower[lower > FORBIDDEN].min(initial=low))
+    return (low, high) if high >= low else (0, 0)
+
+
+def best_sums(problem: Problem) -> Floats:
+    """(papers,): the most that each could get if it had the committee to itself."""
+    seats, _, spare = problem.remaining(problem.kept)
+    nobody = np.where(spare > 0, 0, np.inf)
+    prices, most = Prices(np.zeros(len(seats)), nobody), max(int(seats.max()), 1)
+    scan = Scan(problem, np.random.default_rng(0))
+    sums = problem.sums(problem.kept)
+    for rows, net in scan.nets(prices, problem.kept):
+        count = min(most, net.shape[1])
+        best = -np.sort(np.partition(-net, count - 1, axis=1)[:, :count], axis=1)
+        wanted = (np.arange(count) < seats[rows, None]) & np.isfinite(best)
+        sums[rows] += np.where(wanted, best, 0).sum(axis=1, dtype=np.float64)
+    return sums
+
+
+def clearing_prices(gains: Floats, least: Ints, most: Ints) -> Floats:
+    """For each row, the price nearest 0 at which it would take from `least` to `most` columns."""
+    width = gains.shape[1]
+    ranked = np.sort(gains, axis=1)
+
+    def best(rank: Ints) -> Floats:
+        value = ranked[np.arange(len(ranked)), width - np.clip(rank, 1, width)]
+        return np.where(np.isfinite(value) & (rank <= width), value, 0)
+
+    prices: Floats = np.maximum(best(most), 0)
+    return np.where((least > 0) & (best(least) < 0), best(least), prices)

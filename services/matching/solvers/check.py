@@ -1,0 +1,201 @@
+"""Verifies a solution, and bounds every other. It shares no code with any solver."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from peerage.services.matching.solvers.problem import MUTUAL, Prices, Problem, Solution
+from peerage.shared.matrix import Floats, Ints, row_blocks
+
+_TOLERANCE = 1e-6
+
+
+class BrokenRuleError(Exception):
+    """A solver has a bug. Its result is never stored."""
+
+
+class Breach(NamedTuple):
+    rule: str
+    pairs: tuple[int, ...]  # those that break it together
+
+
+@dataclass(frozen=True)
+class Verdict:
+    total: float
+    value: float  # of the objective; of a lottery, its expected total
+    bound: float  # on the value of any solution that falls no further short
+    optimal: bool
+    missing: float  # open seats, and reviews that minimum loads lack
+
+    @property
+    def gap(self) -> float:
+        return (self.bound - self.value) / (max(abs(self.bound), abs(self.value)) or 1)
+
+
+def verify(problem: Problem, solution: Solution) -> Verdict:
+    pairs, kept = solution.pairs, set(problem.kept.tolist())
+    broken = {b.rule for b in breaches(problem, pairs) if not kept.issuperset(b.pairs)}
+    broken |= {rule for rule, holds in _soundness(problem, solution).items() if not holds}
+    if broken:
+        raise BrokenRuleError("; ".join(sorted(broken)))
+    total, value = float(problem.scores_of(pairs).sum()), problem.value(pairs)
+    panel, load = _expected_counts(problem, solution)
+    if lottery := solution.lottery:
+        value = float(lottery.probabilities @ problem.scores_of(lottery.pairs))
+    unfilled = float((problem.demand - panel).sum())
+    underload = float(np.maximum(problem.min_load - load, 0).sum())
+    highest = bound(problem, solution.prices, unfilled, underload)
+    size = np.abs(problem.scores_of(pairs)).max(initial=0) or 1
+    tolerance = _TOLERANCE * max(len(pairs), 1) * size
+    if highest < value - tolerance:
+        raise BrokenRuleError(f"the bound {highest} is below the value {value}")
+    optimal = bool(solution.proven or highest - value <= tolerance)
+    highest = value if solution.proven else max(highest, value)
+    return Verdict(total, value, highest, optimal, round(unfilled + underload, 6))
+
+
+def breaches(problem: Problem, pairs: Ints) -> Iterator[Breach]:
+    """Every maximum that the pairs exceed, and every case of mutual reviewing."""
+    papers, reviewers = problem.split(pairs)
+    yield from _excesses("reviewers_per_paper", pairs, papers, problem.demand[papers])
+    yield from _excesses("max_load", pairs, reviewers, problem.max_load[reviewers])
+    for quota in problem.quotas:
+        classes = quota.classes[reviewers]
+        cells, limited = papers * len(quota.classes) + classes, classes >= 0
+        yield from _excesses(
+            quota.name, pairs[limited], cells[limited], quota.most[papers[limited]]
+        )
+    yield from mutual_reviewing(problem.authors, pairs, len(problem.max_load))
+
+
+def mutual_reviewing(authors: Ints, pairs: Ints, width: int) -> Iterator[Breach]:
+    wrote, judged = defaultdict(list), defaultdict(list)
+    for pair in authors.tolist():
+        wrote[pair // width].append(pair % width)
+    for pair in pairs.tolist() if wrote else ():
+        for author in wrote.get(pair // width, ()):
+            judged[pair % width, author].append(pair)
+    couples = {
+        (min(one, other), max(one, other))
+        for (reviewer, author), ones in judged.items()
+        if reviewer < author
+        for one in ones
+        for other in judged.get((author, reviewer), ())
+    }
+    yield from (Breach(MUTUAL, couple) for couple in sorted(couples))
+
+
+def bound(problem: Problem, prices: Prices, unfilled: float = 0, underload: float = 0) -> float:
+    """Weak duality, over all pairs. It holds whatever the prices are.
+
+    A value is the sum of the chosen pairs' gains, and of each price times the use of what it
+    prices. Each of those is bounded alone.
+    """
+    u, v = prices.papers, prices.reviewers
+    kept_panel, kept_load = problem.counts(problem.kept)
+    panels = u @ problem.demand - unfilled * u[problem.demand > kept_panel].min(initial=u.max())
+    least = np.maximum(problem.min_load, kept_load)
+    loads = np.maximum(v * problem.max_load, v * least).sum()
+    loads -= underload * v[least > kept_load].min(initial=0)
+    return float(_gains(problem, prices) + panels + loads + _tolls(problem, prices))
+
+
+def _gains(problem: Problem, prices: Prices) -> float:
+    """All that are positive, and those of the pairs that must stay."""
+    width, total = len(problem.max_load), 0.0
+    has_seats = problem.demand > problem.counts(problem.kept)[0]
+    lifted = 1 + _lift(problem, prices)
+    precision = problem.scores.dtype
+    reviewers = prices.reviewers.astype(precision)
+    # Tolls only lower a gain, so a quick pass without them finds all that can be positive.
+    doubt = 4 * np.finfo(precision).eps * (np.abs(prices.papers) + np.abs(prices.reviewers).max())
+    bars = np.where(has_seats, prices.papers - doubt, np.inf).astype(precision)
+    for rows in row_blocks(problem.scores.shape):
+        block = problem.scores[rows]
+        if prices.lift is not None:
+            block = block * lifted[rows, None]
+        pairs = np.flatnonzero(block - reviewers > bars[rows, None]) + rows.start * width
+        found = _exact_gains(problem, prices, lifted, pairs)
+        total += found[found > 0][~np.isin(pairs[found > 0], problem.kept)].sum()
+    return float(problem.cap * total + _exact_gains(problem, prices, lifted, problem.kept).sum())
+
+
+def _exact_gains(problem: Problem, prices: Prices, lifted: Floats, pairs: Ints) -> Floats:
+    papers, reviewers = problem.split(pairs)
+    found = problem.scores_of(pairs) * lifted[papers]
+    found -= prices.papers[papers] + prices.reviewers[reviewers]
+    for quota in problem.quotas:
+        if tolls := prices.quotas.get(quota.name):
+            found -= _charged(quota.cells(pairs), tolls.keys, tolls.values)
+    if prices.couples:
+        keys, at = np.unique(prices.couples.keys.ravel(), return_inverse=True)
+        found -= _charged(pairs, keys, np.bincount(at, prices.couples.values.repeat(2)) * 1.0)
+    return found
+
+
+def _charged(wanted: Ints, keys: Ints, values: Floats) -> Floats:
+    if not len(keys):
+        return np.zeros(len(wanted))
+    at = np.searchsorted(keys, wanted) % len(keys)
+    return np.where(keys[at] == wanted, values[at], 0)
+
+
+def _tolls(problem: Problem, prices: Prices) -> float:
+    """The most that the quotas, the couples and the floors can bring in."""
+    total = 0.0
+    for quota in problem.quotas:
+        if tolls := prices.quotas.get(quota.name):
+            kept = Counter(quota.cells(problem.kept).tolist())
+            held = [kept[cell] for cell in tolls.keys.tolist()]
+            total += np.dot(tolls.values, np.maximum(quota.most[tolls.keys // quota.width], held))
+    if prices.couples:
+        total += prices.couples.values.sum()
+    if floors := problem.floors:
+        lift = _lift(problem, prices)
+        total += np.max([-floors.cost(z) - lift * z for z in floors.levels], axis=0).sum()
+    return total
+
+
+def _lift(problem: Problem, prices: Prices) -> Floats:
+    if problem.floors is None or prices.lift is None:
+        return np.zeros(len(problem.demand))
+    return prices.lift.clip(0, problem.floors.weights.sum())
+
+
+def _excesses(rule: str, pairs: Ints, owners: Ints, limits: Ints) -> Iterator[Breach]:
+    _, at, sizes = np.unique(owners, return_inverse=True, return_counts=True)
+    over, groups = sizes[at] > limits, defaultdict(list)
+    for owner, pair in zip(owners[over].tolist(), pairs[over].tolist(), strict=True):
+        groups[owner].append(pair)
+    yield from (Breach(rule, tuple(group)) for group in groups.values())
+
+
+def _soundness(problem: Problem, solution: Solution) -> dict[str, object]:
+    pairs, prices, lottery = solution.pairs, solution.prices, solution.lottery
+    tolls = [*prices.quotas.values(), *filter(None, [prices.couples])]
+    rules: dict[str, object] = {
+        "a pair is chosen twice": (np.diff(pairs) > 0).all(),
+        "a forbidden pair is chosen": np.isfinite(problem.scores_of(pairs)).all(),
+        "a pair that must stay is gone": np.isin(problem.kept, pairs).all(),
+        "a toll is negative": all((toll.values >= 0).all() for toll in tolls),
+        "there is no lottery": (lottery is None) == (problem.cap == 1),
+    }
+    if prices.couples:
+        priced = np.unique(prices.couples.keys)
+        real = {b.pairs for b in mutual_reviewing(problem.authors, priced, len(problem.max_load))}
+        rules["a toll is on no couple"] = real.issuperset(map(tuple, prices.couples.keys.tolist()))
+    if lottery:
+        free = lottery.probabilities[~np.isin(lottery.pairs, problem.kept)]
+        rules["a probability is over the cap"] = (free <= float(problem.cap)).all()
+        rules["a pair was drawn that had no chance"] = np.isin(pairs, lottery.pairs).all()
+    return rules
+
+
+def _expected_counts(problem: Problem, solution: Solution) -> list[Floats]:
+    pairs = solution.lottery.pairs if solution.lottery else solution.pairs
+    weights = solution.lottery.probabilities if solution.lottery else np.ones(len(pairs))
+    sides = zip(problem.split(pairs), problem.scores.shape, strict=True)
+    return [np.bincount(side, weights, size).astype(np.float64) for side, size in sides]

@@ -1,0 +1,175 @@
+"""The linear relaxation of all the rules, on HiGHS, grown by pricing pairs.
+
+Any round's duals give a bound over all pairs, so there is no need to price to the very end.
+"""
+
+from typing import Any
+
+import highspy
+import numpy as np
+from scipy import sparse
+
+from peerage.services.matching.solvers import rows
+from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers.candidates import Scan, gains
+from peerage.services.matching.solvers.problem import (
+    MUTUAL,
+    Prices,
+    Problem,
+    Tolls,
+    merged,
+    no_pairs,
+)
+from peerage.services.matching.solvers.rows import FLOORS, PAPERS, REVIEWERS, Rows
+from peerage.shared.matrix import Floats, Ints
+
+_PRICED_PER_PAPER = 4
+
+
+class Relaxation:
+    """Costs are measured from `start`'s prices, so that the simplex sets out from those."""
+
+    def __init__(self, problem: Problem, scan: Scan, start: Prices, pairs: Ints, budget: Budget):
+        self._problem, self._scan, self._budget = problem, scan, budget
+        self._start = start
+        self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        for option, value in {"output_flag": False, "presolve": "off", "threads": 1}.items():
+            self._highs.setOptionValue(option, value)
+        self._rows: list[Rows] = []
+        self._floored = np.zeros(len(problem.demand), bool)
+        self._columns = no_pairs()  # of `pairs`
+        self._penalised, self._offsets = no_pairs(), np.empty(0)  # columns, and their other costs
+        self.pairs, self.penalty = no_pairs(), 4 * scan.reach
+        for family, offsets in zip(
+            rows.basic(problem), (start.papers, start.reviewers), strict=True
+        ):
+            self._add_rows(family, offsets)
+        self._add_pairs(pairs)
+
+    def solve(self) -> None:
+        """A paper gets the row of its floors only once it is found under them."""
+        self._run()
+        while len(under := self._under_floors()):
+            self._floored[under] = True
+            self._add_rows(rows.floors(self._problem, under), np.zeros(len(under)))
+            self._run()
+
+    def price(self) -> float:
+        """Add the pairs that gain most. Returns roughly how much all of those could bring."""
+        prices, problem = self.prices(), self._problem
+        floor = self._scan.tolerance(prices) + 1e-7 * self._scan.reach
+        taken = merged(self.pairs, problem.kept)
+        better = self._scan.best_for_papers(prices, _PRICED_PER_PAPER, floor, taken)
+        self._add_pairs(better)
+        return float(np.maximum(gains(problem, prices, better), floor).sum())
+
+    def prices(self) -> Prices:
+        ends = np.cumsum([len(family.keys) for family in self._rows])
+        duals = -np.array(self._solution.row_dual) * self._scan.reach
+        duals = np.pad(duals, (0, ends[-1] - len(duals)))  # Rows that came since cost nothing.
+        parts: dict[str, list[tuple[Ints, Floats]]] = {}
+        for family, values in zip(self._rows, np.split(duals, ends[:-1]), strict=True):
+            parts.setdefault(family.family, []).append((family.keys, values))
+        found = {
+            name: Tolls(*map(np.concatenate, zip(*pieces, strict=True)))
+            for name, pieces in parts.items()
+        }
+        papers, reviewers, lift = found.pop(PAPERS), found.pop(REVIEWERS), None
+        if floors := found.pop(FLOORS, None):
+            lift = np.zeros(len(papers.keys))
+            lift[floors.keys] = np.maximum(-floors.values, 0)
+        tolls = {name: _positive(tolls) for name, tolls in found.items()}
+        couples = tolls.pop(MUTUAL, None)
+        start = self._start
+        return Prices(
+            start.papers + papers.values, start.reviewers + reviewers.values, tolls, couples, lift
+        )
+
+    @property
+    def shortfall(self) -> float:
+        """How much is used of the slacks that should not be."""
+        return float(self._values[self._penalised].sum())
+
+    def penalise(self, penalty: float) -> None:
+        self.penalty = penalty
+        costs = (self._offsets + penalty) / self._scan.reach
+        self._highs.changeColsCost(len(costs), self._penalised, costs)
+
+    def fix(self, chosen: Ints) -> None:
+        """Take these of `pairs`, by position, for good."""
+        ones = np.ones(len(chosen))
+        self._highs.changeColsBounds(len(chosen), self._columns[chosen], ones, ones)
+
+    def _run(self) -> None:
+        self._highs.setOptionValue("time_limit", self._highs.getRunTime() + self._budget.left())
+        self._highs.run()
+        status = self._highs.getModelStatus()
+        if status == highspy.HighsModelStatus.kTimeLimit:
+            self._budget.run_out()
+        if status != highspy.HighsModelStatus.kOptimal:
+            raise RuntimeError(f"HiGHS ended with {status}")
+        self._solution = self._highs.getSolution()
+        self._values = np.array(self._solution.col_value)
+        self.shares: Floats = self._values[self._columns]
+
+    def _under_floors(self) -> Ints:
+        problem = self._problem
+        if problem.floors is None:
+            return no_pairs()
+        scores = problem.scores_of(self.pairs) * self.shares
+        sums = np.bincount(problem.split(self.pairs)[0], scores, len(problem.demand))
+        under = sums + problem.sums(problem.kept) < problem.floors.levels[0] - 1e-9
+        return np.flatnonzero(under & ~self._floored)
+
+    def _add_pairs(self, pairs: Ints) -> None:
+        start = Prices(self._start.papers, self._start.reviewers)
+        entries = sparse.vstack([family.on(pairs) for family in self._rows], format="csc")
+        columns = self._add_columns(
+            -gains(self._problem, start, pairs), np.ones(len(pairs)), entries
+        )
+        self.pairs = np.concatenate([self.pairs, pairs])
+        self._columns = np.concatenate([self._columns, columns])
+        for family in list(rows.crowded(self._problem, self.pairs, self._rows)):
+            self._add_rows(family, np.zeros(len(family.keys)))
+
+    def _add_rows(self, family: Rows, offsets: Floats) -> None:
+        first, entries = self._highs.getNumRow(), family.on(self.pairs)
+        self._highs.addRows(
+            len(family.keys),
+            family.lower,
+            family.upper,
+            entries.nnz,
+            entries.indptr[:-1],
+            self._columns[entries.indices],
+            entries.data,
+        )
+        self._rows.append(family)
+        for slack in family.slacks:
+            size, penalised = len(slack.rows), np.isinf(slack.cost)
+            places = np.ones(size), first + slack.rows, np.arange(size + 1)
+            costs = offsets[slack.rows] + (self.penalty if penalised else slack.cost)
+            shape = self._highs.getNumRow(), size
+            columns = self._add_columns(costs, slack.upper, sparse.csc_array(places, shape=shape))
+            if penalised:
+                self._penalised = np.concatenate([self._penalised, columns])
+                self._offsets = np.concatenate([self._offsets, offsets[slack.rows]])
+
+    def _add_columns(self, costs: Floats, upper: Floats | Ints, entries: sparse.csc_array) -> Ints:
+        first, size = self._highs.getNumCol(), len(costs)
+        self._highs.addCols(
+            size,
+            costs / self._scan.reach,
+            np.zeros(size),
+            upper,
+            entries.nnz,
+            entries.indptr[:-1],
+            entries.indices,
+            entries.data,
+        )
+        return first + np.arange(size)
+
+
+def _positive(tolls: Tolls) -> Tolls:
+    at = np.flatnonzero(tolls.values > 0)
+    at = at[np.argsort(tolls.keys[at])] if tolls.keys.ndim == 1 else at
+    return Tolls(tolls.keys[at], tolls.values[at])

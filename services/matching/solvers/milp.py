@@ -1,0 +1,113 @@
+"""The best choice among a few pairs, exactly, as a PuLP model on HiGHS.
+
+What it proves holds for those pairs only.
+"""
+
+from typing import Any
+
+import highspy
+import numpy as np
+import pulp
+
+from peerage.services.matching.solvers import rows
+from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers.problem import Problem, merged
+from peerage.services.matching.solvers.rows import FLOORS, Rows
+from peerage.shared.matrix import Ints
+
+_MOST_NODES = 2000  # A limit on work, unlike one on time, gives the same result on any machine.
+
+
+def solve(
+    problem: Problem, pairs: Ints, most_missing: int, tolerance: float, budget: Budget
+) -> tuple[Ints | None, bool]:
+    """The kept pairs and the best of `pairs`, or None; and whether the search ran to its end.
+
+    As few reviews as possible are missing, and never more than `most_missing`. The value is the
+    best to within `tolerance`.
+    """
+    scores = problem.scores_of(pairs)
+    reach = float(np.ptp(scores) if len(pairs) else 0) or 1
+    model = pulp.LpProblem("assignment", pulp.LpMaximize)
+    chosen = [model.add_variable(f"x{at}", cat=pulp.LpBinary) for at in range(len(pairs))]
+    value = list(zip(chosen, (scores / reach).tolist(), strict=True))
+    missing: list[Any] = []
+    for number, family in enumerate(_families(problem, pairs)):
+        terms = _terms(family, pairs, chosen)
+        for kind, slack in enumerate(family.slacks):
+            lacks = np.isinf(slack.cost)
+            if lacks and (family.family == FLOORS or not most_missing):
+                continue
+            for row, upper in zip(slack.rows.tolist(), slack.upper.tolist(), strict=True):
+                name, most = f"s{number}_{kind}_{row}", None if np.isinf(upper) else upper
+                variable = model.add_variable(name, 0, most)
+                terms[row].append((variable, 1))
+                if lacks:
+                    missing.append(variable)
+                else:
+                    value.append((variable, -slack.cost / reach))
+        if not _constrain(model, family, terms):
+            return None, True
+    if not len(pairs):
+        return (problem.kept if problem.missing(problem.kept) <= most_missing else None), True
+    if missing:
+        model += pulp.lpSum(missing) <= most_missing
+        decisive = (
+            2 * (np.abs(scores).max() / reach + 1) * (problem.remaining(problem.kept)[0].sum() + 1)
+        )
+        value += [(variable, -float(decisive)) for variable in missing]
+    model += pulp.LpAffineExpression(value)
+    found, finished = _search(model, tolerance / reach, budget)
+    if not found:
+        return None, finished
+    return merged(problem.kept, pairs[[variable.value() > 0.5 for variable in chosen]]), finished
+
+
+def _families(problem: Problem, pairs: Ints) -> list[Rows]:
+    families = [*rows.basic(problem), *rows.crowded(problem, pairs)]
+    if problem.floors:
+        families.append(rows.floors(problem, np.arange(len(problem.demand))))
+    return families
+
+
+def _terms(family: Rows, pairs: Ints, chosen: list[Any]) -> list[list[tuple[Any, float]]]:
+    entries = family.on(pairs).tocoo()
+    terms: list[list[tuple[Any, float]]] = [[] for _ in family.keys]
+    for row, column, entry in zip(*entries.coords, entries.data.tolist(), strict=True):
+        terms[row].append((chosen[column], entry))
+    return terms
+
+
+def _constrain(model: Any, family: Rows, terms: list[list[tuple[Any, float]]]) -> bool:
+    """False if a row that has no variable is broken."""
+    for own, lower, upper in zip(terms, family.lower.tolist(), family.upper.tolist(), strict=True):
+        side = pulp.LpAffineExpression(own)
+        if not own:
+            if not lower - 1e-9 <= 0 <= upper:
+                return False
+        elif lower == upper:
+            model += side == upper
+        else:
+            model += side >= lower if np.isinf(upper) else side <= upper
+    return True
+
+
+def _search(model: Any, tolerance: float, budget: Budget) -> tuple[bool, bool]:
+    """Whether there is a solution, and whether the search ran to its end."""
+    options = {"mip_max_nodes": _MOST_NODES, "mip_feasibility_tolerance": 1e-9}
+    solver = pulp.HiGHS(
+        msg=False, timeLimit=budget.left(), gapRel=0, gapAbs=tolerance, threads=1, **options
+    )
+    # PuLP's own reading of the outcome has no word for a limit on nodes.
+    solver.createAndConfigureSolver(model)
+    solver.buildSolverModel(model)
+    highs, statuses = model.solverModel, highspy.HighsModelStatus
+    highs.run()
+    status, solution = highs.getModelStatus(), highs.getSolution()
+    budget.ran_out |= status == statuses.kTimeLimit
+    found = highs.getInfo().primal_solution_status == highspy.kSolutionStatusFeasible
+    if found:
+        values = solution.col_value
+        for variable in model.variables():
+            variable.varValue = values[variable.index]
+    return found, status in (statuses.kOptimal, statuses.kInfeasible)

@@ -1,0 +1,211 @@
+"""An assignment problem and its solution, as arrays.
+
+A pair is one number, its place in the flattened matrix: paper * reviewers + reviewer.
+"""
+
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from peerage.shared.matrix import Bools, Floats, Ints
+
+FORBIDDEN = -np.inf
+MUTUAL = "no_mutual_reviewing"
+
+
+def no_pairs() -> Ints:
+    return np.empty(0, np.int64)
+
+
+def merged(*sets: Ints) -> Ints:
+    """Sorted, and each once. Sorting is several times faster here than numpy's hashing."""
+    pairs = np.sort(np.concatenate(sets))
+    return np.asarray(pairs[np.diff(pairs, prepend=-1) != 0])
+
+
+def occurrences(values: Ints, among: Ints) -> Ints:
+    among = np.sort(among)
+    return np.searchsorted(among, values, "right") - np.searchsorted(among, values)
+
+
+@dataclass(frozen=True)
+class Quota:
+    """At most so many reviewers of any one class on a paper.
+
+    A group's maximum has one class. Its minimum is a maximum on everyone else. Distinct
+    institutions are a class each. A cell is a paper and a class: paper * width + class.
+    """
+
+    name: str
+    classes: Ints  # (reviewers,); -1 for none
+    most: Ints  # (papers,)
+
+    @cached_property
+    def width(self) -> int:
+        return int(self.classes.max(initial=0)) + 1
+
+    def cells(self, pairs: Ints) -> Ints:
+        """The cell of each pair, or -1."""
+        papers, reviewers = np.divmod(pairs, len(self.classes))
+        classes = self.classes[reviewers]
+        return np.where(classes >= 0, papers * self.width + classes, -1)
+
+    def room(self, cells: Ints, taken: Ints) -> Ints:
+        """What these cells have left beside the pairs `taken`."""
+        left: Ints = self.most[cells // self.width] - occurrences(cells, self.cells(taken))
+        return left.clip(0)
+
+
+@dataclass(frozen=True)
+class Floors:
+    """Each weight times how far a paper's sum is below its level is taken off the objective."""
+
+    levels: Floats  # (floors, papers), from the highest
+    weights: Floats  # (floors,); infinite for one that must hold
+
+    @property
+    def hard(self) -> bool:
+        return bool(np.isinf(self.weights).any())
+
+    def cost(self, sums: Floats) -> Floats:
+        """(papers,)."""
+        below = self.levels - sums
+        below[below < 1e-9 * (1 + np.abs(self.levels))] = 0
+        return np.asarray((np.where(below > 0, self.weights[:, None], 0) * below).sum(axis=0))
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Pairs that must stay may break a quota or review each other. No others may join in that."""
+
+    scores: Floats  # (papers, reviewers); FORBIDDEN where a pair may not be chosen
+    demand: Ints  # (papers,)
+    min_load: Ints  # (reviewers,)
+    max_load: Ints  # (reviewers,)
+    kept: Ints = field(default_factory=no_pairs)  # sorted pairs that must stay
+    quotas: tuple[Quota, ...] = ()
+    authors: Ints = field(default_factory=no_pairs)  # sorted; if any, no mutual reviewing
+    floors: Floors | None = None
+    cap: Fraction = Fraction(1)  # on the probability of a pair
+
+    @property
+    def is_flow(self) -> bool:
+        """Whether a network can express it: no reviewer is in two quotas, and there is no more."""
+        overlap = np.sum([quota.classes >= 0 for quota in self.quotas], axis=0).max(initial=0) > 1
+        return not (overlap or len(self.authors) or self.floors)
+
+    @property
+    def rules(self) -> list[str]:
+        return [quota.name for quota in self.quotas] + [MUTUAL] * bool(len(self.authors))
+
+    def with_only(self, *rules: str) -> "Problem":
+        return replace(
+            self,
+            quotas=tuple(quota for quota in self.quotas if quota.name in rules),
+            authors=self.authors if MUTUAL in rules else no_pairs(),
+            floors=None,
+            cap=Fraction(1),
+        )
+
+    def split(self, pairs: Ints) -> tuple[Ints, Ints]:
+        """The paper and the reviewer of each pair."""
+        return np.divmod(pairs, len(self.max_load))
+
+    def scores_of(self, pairs: Ints) -> Floats:
+        return self.scores[self.split(pairs)].astype(np.float64)
+
+    def sums(self, pairs: Ints) -> Floats:
+        """(papers,)."""
+        sums = np.bincount(self.split(pairs)[0], self.scores_of(pairs), len(self.demand))
+        return sums.astype(np.float64)
+
+    def counts(self, pairs: Ints) -> tuple[Ints, Ints]:
+        """How many of the pairs each paper has, and each reviewer."""
+        papers, reviewers = self.split(pairs)
+        return (
+            np.bincount(papers, minlength=len(self.demand)),
+            np.bincount(reviewers, minlength=len(self.max_load)),
+        )
+
+    def remaining(self, pairs: Ints) -> tuple[Ints, Ints, Ints]:
+        """The demand, minimum loads and maximum loads that are left beside these pairs."""
+        panel, load = self.counts(pairs)
+        return self.demand - panel, np.maximum(self.min_load - load, 0), self.max_load - load
+
+    def missing(self, pairs: Ints) -> int:
+        """Open seats, and reviews that minimum loads lack."""
+        unfilled, underload, _ = self.remaining(pairs)
+        return int(unfilled.sum() + underload.sum())
+
+    def value(self, pairs: Ints) -> float:
+        """The objective."""
+        sums = self.sums(pairs)
+        return float(sums.sum() - (self.floors.cost(sums).sum() if self.floors else 0))
+
+    def mirrors(self, pairs: Ints) -> tuple[Ints, Ints]:
+        """Every couple of one of `pairs` and any pair that would be mutual reviewing with it."""
+        wrote, writer = self.split(self.authors)
+        papers, reviewers = self.split(pairs)
+        at, authorship = _joined(papers, wrote)
+        by_writer = np.argsort(writer, kind="stable")
+        again, own = _joined(reviewers[at], writer[by_writer])
+        others = wrote[by_writer][own] * len(self.max_load) + writer[authorship][again]
+        differ = writer[authorship][again] != reviewers[at][again]
+        return pairs[at][again][differ], others[differ]
+
+    def couples(self, pairs: Ints) -> Ints:
+        """(couples, 2): those of the pairs that are mutual reviewing, each couple once."""
+        first, second = self.mirrors(pairs)
+        found: Bools = (first < second) & np.isin(second, pairs)
+        return np.column_stack([first[found], second[found]])
+
+
+def _joined(keys: Ints, ordered: Ints) -> tuple[Ints, Ints]:
+    """The positions in each of every key that both have."""
+    starts = np.searchsorted(ordered, keys)
+    sizes = np.searchsorted(ordered, keys, "right") - starts
+    inside = np.arange(sizes.sum()) + np.repeat(starts + sizes - sizes.cumsum(), sizes)
+    return np.repeat(np.arange(len(keys)), sizes), inside
+
+
+@dataclass(frozen=True)
+class Tolls:
+    """Prices on a few cells, or couples, out of many."""
+
+    keys: Ints  # sorted cells, or (couples, 2)
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Prices:
+    """Dual values. A pair's gain is its score, times 1 + lift, less every price that it meets.
+
+    Only a pair whose gain is positive could improve a solution.
+    """
+
+    papers: Floats
+    reviewers: Floats
+    quotas: dict[str, Tolls] = field(default_factory=dict)
+    couples: Tolls | None = None
+    lift: Floats | None = None  # (papers,): of the floors
+
+
+@dataclass(frozen=True)
+class Lottery:
+    """The distribution that a randomised assignment was drawn from."""
+
+    pairs: Ints
+    probabilities: Floats
+
+
+@dataclass(frozen=True)
+class Solution:
+    """If no assignment is complete, one that falls as little short as could be found."""
+
+    pairs: Ints  # sorted, with the kept ones
+    prices: Prices
+    candidates: Ints = field(default_factory=no_pairs)  # the pairs that were worth considering
+    proven: bool = False  # by an exact search, where the prices alone leave a gap
+    lottery: Lottery | None = None

@@ -1,0 +1,174 @@
+"""Rules that no network can express.
+
+1. Solve the linear relaxation, pricing the whole matrix. Its duals bound every assignment.
+2. Dive: take the pairs that it is surest of and solve it again, until few papers are in doubt.
+3. Settle those with a small MILP, and widen it to their neighbours if that is not enough.
+4. A pair whose gain is further below 0 than the gap is in no better assignment. If the others are
+   few, a MILP on them all finds the optimum of the whole problem.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from peerage.services.matching.solvers import check, milp, repair
+from peerage.services.matching.solvers.budget import Budget, OutOfTimeError
+from peerage.services.matching.solvers.candidates import Scan
+from peerage.services.matching.solvers.lp import Relaxation
+from peerage.services.matching.solvers.problem import Problem, Solution, merged
+from peerage.shared.matrix import Bools, Ints
+
+SMALL = 3000  # pairs. A MILP on so few is always worth its time.
+_LARGE = 2_000_000
+_LARGEST_MILP = 20_000
+_SPARE_PER_PAPER = 4
+_PAPERS_IN_DOUBT = 60
+_LITTLE_LOST = 0.98  # If so much of a relaxation's solution obeys the rules, mending may do.
+_WHOLE = 1 - 1e-6
+
+
+class Search:
+    """`start` solves a relaxation."""
+
+    def __init__(self, problem: Problem, start: Solution, budget: Budget) -> None:
+        self._problem, self._budget = problem, budget
+        self._scan = Scan(problem, np.random.default_rng(budget.seed))
+        self._seats = int(problem.demand.sum())
+        self._start = start = replace(start, prices=replace(start.prices, lift=None))
+        self.best = replace(start, pairs=repair.stripped(problem, start.pairs), proven=False)
+        self.impossible = False  # It is proven that no assignment is complete and on its floors.
+
+    def run(self) -> Solution:
+        problem = self._problem
+        if len(self.best.pairs) > _LITTLE_LOST * len(self._start.pairs):
+            self._mend(self.best.pairs)
+        try:
+            if not self._near_enough():
+                relaxation = self._relax()
+                if self.impossible and problem.floors:
+                    return self.best
+                whole, in_doubt = self._dive(relaxation)
+                self._mend(whole)
+                self._settle(whole, in_doubt, relaxation.pairs)
+            self._close(SMALL if self._near_enough() else _LARGEST_MILP)
+        except OutOfTimeError:
+            self._mend(self.best.pairs)
+        return self.best
+
+    def _mend(self, pairs: Ints) -> None:
+        self._offer(repair.repaired(self._problem, pairs, self._budget.seed))
+
+    def _relax(self) -> Relaxation:
+        problem, start = self._problem, self.best
+        count = int(problem.demand.max()) + _SPARE_PER_PAPER
+        pairs = self._scan.best_for_papers(start.prices, count, -np.inf, problem.kept)
+        pairs = np.setdiff1d(merged(pairs, self._start.pairs), problem.kept, assume_unique=True)
+        relaxation = Relaxation(problem, self._scan, start.prices, pairs, self._budget)
+        self._converge(relaxation, self._allowance() / 3)
+        prices = relaxation.prices()
+        self.best = replace(start, prices=prices, candidates=relaxation.pairs)
+        self.impossible = check.bound(problem, prices) < self._lowest_value()
+        return relaxation
+
+    def _converge(self, relaxation: Relaxation, allowance: float) -> None:
+        decisive = 100 * (self._seats + 1) * self._scan.reach
+        while True:
+            relaxation.solve()
+            if relaxation.price() > allowance:
+                continue
+            if relaxation.shortfall < 1e-7 or relaxation.penalty >= decisive:
+                return
+            relaxation.penalise(min(100 * relaxation.penalty, decisive))
+
+    def _dive(self, relaxation: Relaxation) -> tuple[Ints, Bools]:
+        """The pairs that end up whole, and the papers that are still in doubt."""
+        problem = self._problem
+        while True:
+            shares = relaxation.shares
+            pairs = relaxation.pairs[: len(shares)]
+            partial = np.flatnonzero((shares > 1 - _WHOLE) & (shares < _WHOLE))
+            partial = partial[np.argsort(-shares[partial], kind="stable")]
+            papers, first = np.unique(problem.split(pairs[partial])[0], return_index=True)
+            whole = merged(problem.kept, pairs[shares >= _WHOLE])
+            if len(papers) <= _PAPERS_IN_DOUBT:
+                return whole, problem.remaining(whole)[0] > 0
+            surest = partial[np.sort(first)[: len(papers) // 2]]
+            lawful = repair.lawful(problem, np.concatenate([whole, pairs[surest]]))[len(whole) :]
+            if not lawful.any():
+                return whole, problem.remaining(whole)[0] > 0
+            relaxation.fix(surest[lawful])
+            relaxation.solve()
+            if relaxation.shortfall > 1e-7 and not self.impossible:
+                self._converge(relaxation, self._allowance() / 4)
+
+    def _settle(self, whole: Ints, free: Bools, candidates: Ints) -> None:
+        problem = self._problem
+        wanting, wanted = problem.split(candidates)
+        while True:
+            stay = merged(problem.kept, whole[~free[problem.split(whole)[0]]])
+            rest = replace(problem, kept=stay)
+            pairs = np.sort(candidates[free[wanting] & (problem.remaining(stay)[2] > 0)[wanted]])
+            if len(pairs) > _LARGEST_MILP:
+                return
+            self._offer(self._solve(rest, pairs)[0])
+            if self._near_enough():
+                return
+            # Also free the papers that hold a reviewer whom a free one would like.
+            liked = np.isin(problem.split(whole)[1], wanted[free[wanting]])
+            wider = free | (np.bincount(problem.split(whole[liked])[0], minlength=len(free)) > 0)
+            if (wider == free).all():
+                return
+            free = wider
+
+    def _close(self, most: int) -> None:
+        problem, best = self._problem, self.best
+        gap = self._gap() if self._sound() else np.inf
+        if gap <= self._noise():
+            return
+        pairs = self._scan.all_above(best.prices, -gap - self._noise(), most)
+        if pairs is not None:
+            pairs = merged(pairs, np.setdiff1d(best.pairs, problem.kept, assume_unique=True))
+            found, finished = self._solve(problem, pairs, exactly=len(pairs) <= SMALL)
+            self._offer(found)
+            self.impossible |= finished and not self._sound()
+            self.best = replace(self.best, proven=finished and len(pairs) <= SMALL)
+
+    def _solve(
+        self, problem: Problem, pairs: Ints, exactly: bool = False
+    ) -> tuple[Ints | None, bool]:
+        tolerance = self._noise() if exactly else self._allowance() / 4
+        return milp.solve(
+            problem, pairs, self._problem.missing(self.best.pairs), tolerance, self._budget
+        )
+
+    def _offer(self, pairs: Ints | None) -> None:
+        def merit(pairs: Ints) -> tuple[int, float]:
+            return -self._problem.missing(pairs), self._problem.value(pairs)
+
+        if pairs is not None and merit(pairs) > merit(self.best.pairs):
+            self.best = replace(self.best, pairs=pairs)
+
+    def _sound(self) -> bool:
+        """Whether the best is complete, and on the floors that must hold."""
+        pairs = self.best.pairs
+        return not self._problem.missing(pairs) and np.isfinite(self._problem.value(pairs))
+
+    def _near_enough(self) -> bool:
+        return self._sound() and self._gap() <= self._allowance()
+
+    def _gap(self) -> float:
+        return check.bound(self._problem, self.best.prices) - self._problem.value(self.best.pairs)
+
+    def _allowance(self) -> float:
+        """Small problems are solved more closely, as that takes no time."""
+        size = abs(float(self._problem.scores_of(self._start.pairs).sum()))
+        return self._budget.gap * size * min(1, self._problem.scores.size / _LARGE)
+
+    def _noise(self) -> float:
+        return 1e-7 * self._seats * self._scan.reach
+
+    def _lowest_value(self) -> float:
+        """Of any assignment that is complete and on its floors."""
+        floors, low = self._problem.floors, self._scan.low
+        soft = floors.cost(low * self._problem.demand).sum() if floors and not floors.hard else 0
+        return float(self._seats * low - soft - self._noise())

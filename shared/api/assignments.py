@@ -1,0 +1,197 @@
+"""Assignments: their summaries, the requests that revise them, and questions about them."""
+
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from peerage.shared.api.fields import Id
+from peerage.shared.api.histograms import Histogram
+from peerage.shared.api.questions import Question
+from peerage.shared.api.records import Decline, Pair, Record, Role, example
+from peerage.shared.api.settings import MatchingSettings
+
+CURRENT = "current"
+
+
+class AssignedPair(BaseModel):
+    paper: str = Field(examples=["7"])
+    reviewer: str = Field(examples=["r1"])
+    score: float = Field(examples=[0.81])
+    role: Role
+    kept: bool = Field(description="It had to stay.")
+    parts: dict[str, float] = Field(description="Its score in each source, before weighting.")
+
+
+class Fix(BaseModel):
+    """A change with which a full assignment was found."""
+
+    description: str = Field(examples=["raise max_load to 4"])
+    settings: dict[str, Any] = Field({}, description="Matching settings to run with.")
+    papers: list[dict[str, Any]] = Field([], description="Records to save first.")
+    reviewers: list[dict[str, Any]] = []
+
+
+class Shortage(BaseModel):
+    """Why there is no full assignment."""
+
+    role: Role
+    rule: str = Field(description="The one that binds.", examples=["max_load", "group_max.author"])
+    papers: list[str] = Field(examples=[["7"]])
+    reviewers: list[str] = Field(examples=[["r1", "r4"]])
+    missing: int = Field(description="How many reviews.", examples=[1])
+    proven: bool = Field(description="False if the search ended without a proof.")
+    explanation: str
+    fixes: list[Fix]
+
+
+class OpenSeats(BaseModel):
+    paper: str
+    role: Role
+    seats: int
+
+
+class Change(BaseModel):
+    change: Literal["added", "removed"]
+    paper: str
+    reviewer: str
+    role: Role
+
+
+class Breach(BaseModel):
+    rule: str = Field(examples=["distinct.institution"])
+    message: str
+    papers: list[str]
+    reviewers: list[str]
+
+
+class AssignmentSummary(BaseModel):
+    """Figures are of the reviewers, without the area chairs, unless they say otherwise."""
+
+    status: Literal["optimal", "feasible", "infeasible"]
+    total: float | None = Field(None, description="The sum of the assigned pairs' scores.")
+    bound: float | None = Field(
+        None, description="No assignment under these rules, and any floor, has a higher total."
+    )
+    gap: float | None = Field(None, description="From the objective to its bound, as a share.")
+    worst_paper: float | None = Field(None, description="The lowest sum of scores on a paper.")
+    expected_total: float | None = Field(None, description="If it is randomised.")
+    solve_seconds: float
+    time_limit_hit: bool = Field(False, description="If so, another run may differ.")
+    shortage: Shortage | None = None
+    open_seats: list[OpenSeats] = []
+    base: str | None = Field(None, description="The run that this one revises.")
+    changes: list[Change] = Field([], description="Since `base`, in both roles.")
+
+    settings: MatchingSettings
+    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    weights: dict[str, float] = Field(description="Each source's share of a pair's score.")
+    papers: int
+    reviewers: int
+    pairs: int
+    conflicts: int = Field(description="Pairs that were ruled out as conflicts.")
+    scores: Histogram = Field(description="Of the assigned pairs' scores.")
+    loads: dict[int, int] = Field(description="How many reviewers have each load.")
+    area_chair_loads: dict[int, int] = {}
+    bids: dict[str, tuple[int, int]] = Field(
+        description="By bid: how many were assigned, and made."
+    )
+    costs: dict[str, float] = Field(
+        {}, description="What the total loses to each rule alone, to all, and to the objective."
+    )
+    mutual_reviewing: list[Breach]
+    warnings: list[str]
+
+
+class Comparison(BaseModel):
+    """What it takes to get from one run to another."""
+
+    before: str
+    after: str
+    changes: list[Change]
+    unchanged: int
+    total: tuple[float | None, float | None]
+    worst_paper: tuple[float | None, float | None]
+    settings: dict[str, tuple[Any, Any]] = Field(description="Those that differ.")
+
+
+class Swap(Record):
+    model_config = example(paper="7", remove="r1", add="r2")
+
+    paper: Id
+    remove: Id | None = None
+    add: Id | None = None
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if self.remove == self.add:
+            raise ValueError("name a reviewer to remove, another to add, or both")
+        return self
+
+
+class Swaps(Record):
+    """Made together, so that two papers can exchange reviewers."""
+
+    swaps: list[Swap] = Field(min_length=1, max_length=1000)
+    base: Id = CURRENT
+
+
+class SwapVerdict(BaseModel):
+    allowed: bool
+    breaches: list[Breach] = Field(description="Those that the swaps would add.")
+
+
+class SwapCheck(Swaps, Question[SwapVerdict]):
+    service: ClassVar = "matching"
+
+
+class Refill(Record):
+    model_config = example(declines=[{"paper": "7", "reviewer": "r1"}], group="reserve")
+
+    declines: list[Decline] = Field([], description="They are saved first.")
+    dropouts: list[Id] = Field([], description="These reviewers' max_load is set to 0 first.")
+    group: Id | None = Field(None, description="Fill reviewers' seats only from this group.")
+    settings: MatchingSettings = Field(MatchingSettings(), description="Over the base run's.")
+    base: Id = CURRENT
+
+
+class Candidate(BaseModel):
+    reviewer: str = Field(examples=["r2"])
+    score: float
+    parts: dict[str, float]
+    load: int
+    max_load: int
+    breaks: list[str] = Field(description="The rules that choosing them would break.")
+
+
+class Candidates(BaseModel):
+    items: list[Candidate] = Field(description="Those who break no rule first, then by score.")
+
+
+class WhoElse(Question[Candidates]):
+    service: ClassVar = "matching"
+
+    run: Id
+    paper: Id
+    replacing: Id | None = None
+    limit: int = 10
+
+
+class Audit(Record):
+    model_config = example(pairs=[{"paper": "7", "reviewer": "r1"}])
+
+    pairs: list[Pair] | None = Field(None, description="By default, the records in `proposed`.")
+    settings: MatchingSettings = MatchingSettings()
+
+
+class AuditSummary(BaseModel):
+    """Totals are of the reviewers, without the area chairs."""
+
+    breaches: list[Breach]
+    pairs: int
+    total: float
+    worst_paper: float | None
+    best_total: float | None = Field(description="Null if no assignment obeys the rules.")
+    bound: float | None
+    settings: MatchingSettings
+    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    warnings: list[str]

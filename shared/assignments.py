@@ -1,0 +1,61 @@
+"""Which assignment is current, and how two differ."""
+
+from collections.abc import Collection
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared import runs, schema
+from peerage.shared.api.assignments import CURRENT, Change
+from peerage.shared.database import Tx, upsert
+from peerage.shared.errors import BadInputError, NotFoundError
+from peerage.shared.ids import natural_key
+from peerage.shared.jobs.kinds import Kind
+from peerage.shared.schema import current_assignments
+
+Seat = tuple[str, str, Any]  # paper, reviewer, role
+
+
+def current(tx: Tx, conference: str) -> Any | None:
+    chosen = sa.select(current_assignments.c.run_id).filter_by(conference_id=conference)
+    return tx.execute(schema.runs.select().where(schema.runs.c.id.in_(chosen))).first()
+
+
+def find(tx: Tx, conference: str, run: str) -> Any:
+    """`run` is an id, or "current"."""
+    if run != CURRENT:
+        return runs.find(tx, conference, Kind.ASSIGNMENT, run)
+    if (row := current(tx, conference)) is None:
+        raise NotFoundError("The conference has no assignment yet.")
+    return row
+
+
+def usable(tx: Tx, conference: str, run: str) -> Any:
+    row = find(tx, conference, run)
+    if row.summary["status"] == "infeasible":
+        raise BadInputError(f"Run {row.id} found no feasible assignment, so it has no pairs.")
+    return row
+
+
+def make_current(tx: Tx, conference: str, run: str) -> None:
+    upsert(tx, current_assignments, [{"conference_id": conference, "run_id": run}])
+
+
+def seats(tx: Tx, run: str) -> set[Seat]:
+    pairs = schema.assignment_pairs.c
+    query = sa.select(pairs.paper, pairs.reviewer, pairs.role).filter_by(run_id=run)
+    return {(paper, reviewer, role) for paper, reviewer, role in tx.execute(query)}
+
+
+def changes(before: Collection[Seat], after: Collection[Seat]) -> list[Change]:
+    """By paper, and those removed first."""
+    differing = sorted({*before} ^ {*after}, key=lambda s: (natural_key(s[0]), s in after, s))
+    return [
+        Change(
+            change="added" if (paper, reviewer, role) in after else "removed",
+            paper=paper,
+            reviewer=reviewer,
+            role=role,
+        )
+        for paper, reviewer, role in differing
+    ]
