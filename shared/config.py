@@ -24,6 +24,7 @@ class Config(BaseSettings):
     advertised_url: str | None = None
 
     slots: int = Field(1, ge=1)
+    warm: tuple[str, ...] = ()  # services that start a child before their first job
     threads: int = Field(1, ge=1)
     encoders: str = DEFAULT_ENCODER
     max_attempts: int = Field(3, ge=1)

@@ -93,23 +93,27 @@ def insert_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
     """Load rows that all have the same keys: by COPY where there is one."""
     if not rows:
         return
-    if tx.dialect.name != "postgresql":
-        tx.execute(table.insert(), rows)
-        return
-    columns = [(name, _is_json(table.c[name].type)) for name in rows[0]]
-    names = ", ".join(f'"{name}"' for name, _ in columns)
+    names = ", ".join(f'"{name}"' for name in rows[0])
+    columns = [_stored(table.c[name], [row[name] for row in rows], tx) for name in rows[0]]
     connection: Any = tx.connection.driver_connection
-    with connection.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row([_dumps(row[c]) if is_json else row[c] for c, is_json in columns])
+    if tx.dialect.name == "postgresql":
+        with connection.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
+            for row in zip(*columns, strict=True):
+                copy.write_row(row)
+    else:  # SQLAlchemy's own way spends three times as long on each row as SQLite does.
+        statement = f"INSERT INTO {table.name} ({names}) VALUES ({', '.join('?' * len(columns))})"
+        tx.exec_driver_sql(statement, list(zip(*columns, strict=True)))
+
+
+def _stored(column: sa.Column[Any], values: list[Any], tx: Tx) -> list[Any]:
+    if _is_json(column.type):
+        return [None if value is None else json.dumps(value) for value in values]
+    convert = column.type.dialect_impl(tx.dialect).bind_processor(tx.dialect)
+    return [convert(value) for value in values] if convert else values
 
 
 def _is_json(kind: sa.types.TypeEngine[Any]) -> bool:
     return isinstance(getattr(kind, "impl_instance", kind), sa.JSON)
-
-
-def _dumps(value: object) -> str | None:
-    return None if value is None else json.dumps(value)
 
 
 def upsert(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:

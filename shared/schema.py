@@ -185,6 +185,7 @@ def _pairs(name: str, *columns: sa.Column[Any]) -> Table:
             for column, side in (("paper", papers), ("reviewer", reviewers))
         ),
         sa.Index(None, "conference_id", "reviewer"),
+        sqlite_with_rowid=False,
     )
 
 

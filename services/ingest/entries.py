@@ -1,11 +1,12 @@
 """Rows and JSON objects, checked against a record's model."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from pydantic import ValidationError
 
 from peerage.services.ingest import tables
+from peerage.services.ingest.grids import Row
 from peerage.services.ingest.tables import Columns, Table
 from peerage.shared.api.fields import storable
 from peerage.shared.catalogue.kinds import Entry, RecordKind
@@ -29,12 +30,27 @@ def from_table(data: bytes, file: str, kind: RecordKind, findings: Findings) -> 
                 spelling = plain_ids({cells[position] for _, cells in rows})
                 for _, cells in rows:
                     cells[position] = spelling[cells[position]]
-        for number, cells in rows:
-            place = Place(table.file, number)
-            values = _values(table, cells, place, findings)
-            if values is not None and (entry := checked(kind, values, place, findings)):
-                entries.append(entry)
+        entries += _entries(table, rows, kind, findings)
     return entries
+
+
+def _entries(
+    table: Table, rows: list[Row], kind: RecordKind, findings: Findings
+) -> Iterator[Entry]:
+    """Most pairs differ from an earlier one only in their ids, which the draft checks anyway."""
+    ids = [table.columns.index(name) for name in ("paper", "reviewer") if name in table.columns]
+    others = [at for at in range(len(table.columns)) if at not in ids]
+    seen: dict[tuple[str, ...], dict[str, Any]] = {}
+    for number, cells in rows:
+        place, rest = Place(table.file, number), tuple([cells[at] for at in others])
+        if rest in seen and (paper := cells[ids[0]]) and (reviewer := cells[ids[1]]):
+            yield Entry(place, {**seen[rest], "paper": paper, "reviewer": reviewer})
+            continue
+        values = _values(table, cells, place, findings)
+        if values is not None and (entry := checked(kind, values, place, findings)):
+            if len(ids) == 2:
+                seen[rest] = entry.values
+            yield entry
 
 
 def checked(

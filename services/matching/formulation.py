@@ -10,7 +10,7 @@ import numpy as np
 
 from peerage.services.matching import quotas
 from peerage.services.matching.inputs import Inputs
-from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, no_pairs
+from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, merged, no_pairs
 from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.catalogue.conflicts import Pair, fold
@@ -32,7 +32,7 @@ class Formulation:
         """Those of this role, sorted."""
         rows, columns, width = self.row_of, self.column_of, len(self.members)
         inside = [rows[p] * width + columns[r] for p, r in pairs if r in columns and p in rows]
-        return np.unique(np.array(inside, np.int64))
+        return merged(np.array(inside, np.int64))
 
     def named(self, pairs: Ints | Sequence[int]) -> list[Pair]:
         places = (divmod(int(pair), len(self.members)) for pair in pairs)

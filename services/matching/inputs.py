@@ -1,5 +1,7 @@
 """Everything that an assignment is made from, read from the store in one snapshot."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,7 +44,7 @@ class Inputs:
                 "reviewers": [{n: getattr(row, n) for n in fields} for row in self.committee],
                 "matrices": self.matrices,
                 "bids": sorted((*pair, bid) for pair, bid in self.bids.items()),
-                **{name: sorted(getattr(self, name)) for name in pairs},
+                **{name: _by_paper(getattr(self, name)) for name in pairs},
                 **more,
             }
         )
@@ -84,3 +86,10 @@ def load(tx: Tx, scope: Scope) -> Inputs:
 def pairs_in(tx: Tx, scope: Scope, table: sa.Table) -> set[Pair]:
     query = views.active_pairs(scope, table).with_only_columns(table.c.paper, table.c.reviewer)
     return {(paper, reviewer) for paper, reviewer in tx.execute(query)}
+
+
+def _by_paper(pairs: Iterable[Pair]) -> dict[str, list[str]]:
+    reviewers = defaultdict(list)
+    for paper, reviewer in pairs:
+        reviewers[paper].append(reviewer)
+    return {paper: sorted(own) for paper, own in reviewers.items()}

@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import sqlalchemy as sa
+
 from peerage.shared import schema
 from peerage.shared.catalogue import views
 from peerage.shared.catalogue.people import addresses_of
@@ -38,18 +40,23 @@ def find_all(tx: Tx, scope: Scope) -> dict[Pair, str]:
 def find(tx: Tx, scope: Scope, papers: Sequence[Any], reviewers: Sequence[Any]) -> dict[Pair, str]:
     """The reason for each conflict of these papers. `reviewers` is the whole committee."""
     wanted = {paper.id for paper in papers}
-    query = views.pairs(scope, schema.conflicts)
+    table = schema.conflicts.c
+    query = sa.select(table.paper, table.reviewer, table.reason).filter_by(
+        conference_id=scope.conference
+    )
     if len(wanted) <= _FEW_PAPERS:
-        query = query.where(schema.conflicts.c.paper.in_(wanted))
+        query = query.where(table.paper.in_(wanted))
     declared = {
-        (row.paper, row.reviewer): row.reason or "declared"
-        for row in tx.execute(query)
-        if row.paper in wanted
+        (paper, reviewer): reason or "declared"
+        for paper, reviewer, reason in tx.execute(query).all()
+        if paper in wanted
     }
     found = declared | dict(implied(papers, reviewers))
     others = other_ids(reviewers)
-    inherited = {(p, other): why for (p, r), why in found.items() for other in others.get(r, ())}
-    return inherited | found
+    for (paper, reviewer), reason in list(found.items()) if others else ():
+        for other in others.get(reviewer, ()):
+            found.setdefault((paper, other), reason)
+    return found
 
 
 def other_ids(reviewers: Sequence[Any]) -> dict[str, list[str]]:

@@ -81,7 +81,7 @@ def _save_pairs(tx: Tx, draft: Draft, kind: RecordKind) -> Changes:
     conference = {"conference_id": draft.scope.conference}
     blank = defaults(kind.model) | conference
     after: Rows = {
-        key: blank | entry.values | {"paper": key[0], "reviewer": key[1]}
+        key: {**blank, **entry.values, "paper": key[0], "reviewer": key[1]}
         for key, entry in draft.entries[kind].items()
     }
     before = _stored(tx, kind.table, ("paper", "reviewer"), after, conference)
@@ -118,8 +118,8 @@ def _stored(
 
 
 def _write(tx: Tx, table: sa.Table, before: Rows, after: Rows) -> Changes:
-    added = [after[key] for key in sorted(after) if key not in before]
-    changed = [row for key, row in after.items() if before.get(key, row) != row]
+    added = [row for key, row in after.items() if key not in before]
+    changed = [after[key] for key, row in before.items() if after.get(key, row) != row]
     insert_many(tx, table, added)
     upsert(tx, table, changed)
     unchanged = len(after) - len(added) - len(changed)

@@ -5,6 +5,7 @@ input: the configuration, then one claim at a time. It writes `Report`s to stand
 """
 
 import ctypes
+import gc
 import importlib
 import logging
 import os
@@ -38,6 +39,7 @@ class Report(BaseModel):
 
 
 def main(handlers_module: str) -> None:
+    gc.set_threshold(200_000)  # At the default, collecting takes a third of a large import.
     lines = _lines_until_parent_exits()
     reports = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
     os.dup2(2, 1)  # What a library prints must not be taken for a report.

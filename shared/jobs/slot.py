@@ -36,8 +36,8 @@ class Slot:
                 process.kill()
             await process.communicate()
 
-    async def _converse(self, claim: Claim) -> str | None:
-        lines = [child.CLAIM.dump_json(claim)]
+    async def start(self) -> Process:
+        """Have the child running, and so importing what it needs."""
         if self._process is None or self._process.returncode is not None:
             self._process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-P", "-m", child.__name__, self._handlers_module),
@@ -45,16 +45,24 @@ class Slot:
                 stdout=PIPE,
                 start_new_session=True,  # Ctrl-C is for the parent, which hands the job back.
             )
-            lines.insert(0, self._config.model_dump_json().encode())
-        assert self._process.stdin
-        assert self._process.stdout
-        self._process.stdin.write(b"\n".join(lines) + b"\n")
-        async for line in self._process.stdout:
+            _send(self._process, self._config.model_dump_json().encode())
+        return self._process
+
+    async def _converse(self, claim: Claim) -> str | None:
+        process = await self.start()
+        _send(process, child.CLAIM.dump_json(claim))
+        assert process.stdout
+        async for line in process.stdout:
             report = child.Report.model_validate_json(line)
             if report.ended:
                 return report.crash
             self.report = report
-        return _death(await self._process.wait())
+        return _death(await process.wait())
+
+
+def _send(process: Process, line: bytes) -> None:
+    assert process.stdin
+    process.stdin.write(line + b"\n")
 
 
 def _death(status: int) -> str:

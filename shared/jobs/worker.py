@@ -45,6 +45,8 @@ class Worker:
     async def run(self) -> NoReturn:
         """Work until cancelled, then hand the running jobs back."""
         try:
+            if self._service in self._config.warm:
+                await self._slots[-1].start()
             async with asyncio.TaskGroup() as self._tasks:
                 self._tasks.create_task(forever(self._recover))
                 await forever(self._take_one)

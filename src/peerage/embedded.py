@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -18,11 +18,15 @@ ORGANISATION = "local"
 
 
 @contextmanager
-def start(data: Path | str | None = None) -> Iterator[Client]:
-    """A client of a private server on the store in `data`, or else on a temporary one."""
+def start(data: Path | str | None = None, warm: Collection[str] = ()) -> Iterator[Client]:
+    """A client of a private server on the store in `data`, or else on a temporary one.
+
+    The services in `warm` get ready for their first job at once.
+    """
     with ExitStack() as stack:
         folder = data or stack.enter_context(tempfile.TemporaryDirectory(prefix="peerage-"))
-        backend = Backend.connect(Config.embedded(Path(folder)))
+        config = Config.embedded(Path(folder)).model_copy(update={"warm": tuple(warm)})
+        backend = Backend.connect(config)
         migrate(backend.database)
         listener = stack.enter_context(launcher.listen(launcher.LOOPBACK, 0))
         server = launcher.server(launcher.compose(launcher.SERVICES, backend))

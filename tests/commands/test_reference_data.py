@@ -61,7 +61,7 @@ def test_the_supervised_models_predict_honest_bids(command, tmp_path):
     assert constant == pytest.approx(0.845, abs=0.003)
 
 
-def test_fair_reaches_the_known_optimum_on_aamas(command, tmp_path):
-    command("match", reference("aamas2015"), "--set", "matching.objective=fair")
+def test_a_floor_reaches_the_known_optimum_on_aamas(command, tmp_path):
+    command("match", reference("aamas2015"), "--set", "matching.min_paper_score=1.25")
     result = json.loads((tmp_path / "out/assignment.json").read_text())
     assert (result["worst_paper"], result["total"]) == (1.25, 1403.75)

@@ -12,7 +12,7 @@ from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.candidates import best_sums, extremes
 from peerage.services.matching.solvers.problem import Floors, Problem, Solution
 from peerage.services.matching.solvers.search import Search
-from peerage.shared.matrix import Floats
+from peerage.shared.matrix import Floats, row_blocks
 
 _MOST_TRIALS = 24
 _LEVELS = 8
@@ -37,21 +37,25 @@ def fair(problem: Problem, start: Solution, budget: Budget) -> Lifted:
     low, high = extremes(problem.scores)
     step = 1e-6 * (high - low or 1)
     precision = max(step, budget.gap * abs(reached) * min(1, problem.scores.size / 2e6))
-    certain = True
+    certain, rough = True, replace(budget, gap=1)  # A trial only has to meet its floor.
     for trial in range(_MOST_TRIALS):
-        if ceiling - reached < precision or budget.ran_out:
+        if ceiling - reached < precision or rough.ran_out:
             break
         # The ceiling is often met. And where scores tie, the floor just met is often the last.
         floor = (
             (ceiling, reached + precision)[trial > 0] if trial % 3 == 0 else (reached + ceiling) / 2
         )
         found, impossible = _on_floor(
-            problem, np.full(len(problem.demand), floor), best.solution, budget
+            problem, np.full(len(problem.demand), floor), best.solution, rough
         )
         if found:
             best, reached = found, worst(problem, found.solution)
         else:
             ceiling, certain = floor - step / 2, impossible
+    budget.ran_out |= rough.ran_out
+    if best.problem.floors and not best.solution.proven:
+        levels = np.full(len(problem.demand), reached)
+        best = _on_floor(problem, levels, best.solution, budget)[0] or best
     return replace(best, settled=certain and not ceiling - reached >= precision)
 
 
@@ -67,11 +71,12 @@ def above_floor(problem: Problem, start: Solution, floor: float, budget: Budget)
 def concave(problem: Problem, start: Solution, budget: Budget) -> Lifted:
     """A paper's utility is about the logarithm of its sum, up to the median of papers' best sums.
 
-    From the lowest score to that median are eight steps. In the k-th, a point counts 8 / k times.
+    From the mean score up to that median are eight steps. In the k-th, a point counts 8 / k times.
     """
     problem = _without_shortage(problem, start)
-    served, low = problem.demand > 0, extremes(problem.scores)[0]
+    served, low = problem.demand > 0, _mean(problem.scores)
     top = np.median(best_sums(problem)[served] / problem.demand[served]) if served.any() else low
+    top = max(top, low)
     steps = np.arange(_LEVELS - 1, 0, -1)
     levels = np.outer(low + (top - low) * steps / _LEVELS, problem.demand)
     return _under(problem, Floors(levels, np.diff(_LEVELS / steps, prepend=1)), start, budget)
@@ -101,3 +106,9 @@ def _under(problem: Problem, floors: Floors, start: Solution, budget: Budget) ->
 def _without_shortage(problem: Problem, start: Solution) -> Problem:
     panel, load = problem.counts(start.pairs)
     return replace(problem, demand=panel, min_load=np.minimum(problem.min_load, load))
+
+
+def _mean(scores: Floats) -> float:
+    allowed = (scores[rows][np.isfinite(scores[rows])] for rows in row_blocks(scores.shape))
+    total, count = np.sum([(block.sum(dtype=np.float64), len(block)) for block in allowed], axis=0)
+    return float(total / max(count, 1))

@@ -33,8 +33,9 @@ class Relaxation:
         self._problem, self._scan, self._budget = problem, scan, budget
         self._start = start
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-        for option, value in {"output_flag": False, "presolve": "off", "threads": 1}.items():
-            self._highs.setOptionValue(option, value)
+        self._highs.setOptionValue("output_flag", False)
+        self._highs.setOptionValue("presolve", "off")  # It would discard the last round's basis.
+        self._highs.setOptionValue("threads", 1)
         self._rows: list[Rows] = []
         self._floored = np.zeros(len(problem.demand), bool)
         self._columns = no_pairs()  # of `pairs`
@@ -166,7 +167,7 @@ class Relaxation:
             entries.indices,
             entries.data,
         )
-        return first + np.arange(size)
+        return np.arange(first, first + size)
 
 
 def _positive(tolls: Tolls) -> Tolls:

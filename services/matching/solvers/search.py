@@ -15,12 +15,13 @@ from peerage.services.matching.solvers import check, milp, repair
 from peerage.services.matching.solvers.budget import Budget, OutOfTimeError
 from peerage.services.matching.solvers.candidates import Scan
 from peerage.services.matching.solvers.lp import Relaxation
-from peerage.services.matching.solvers.problem import Problem, Solution, merged
+from peerage.services.matching.solvers.problem import Prices, Problem, Solution, merged
 from peerage.shared.matrix import Bools, Ints
 
 SMALL = 3000  # pairs. A MILP on so few is always worth its time.
 _LARGE = 2_000_000
-_LARGEST_MILP = 20_000
+_WIDE = 3000
+_LARGEST_MILP = 10_000
 _SPARE_PER_PAPER = 4
 _PAPERS_IN_DOUBT = 60
 _LITTLE_LOST = 0.98  # If so much of a relaxation's solution obeys the rules, mending may do.
@@ -34,7 +35,7 @@ class Search:
         self._problem, self._budget = problem, budget
         self._scan = Scan(problem, np.random.default_rng(budget.seed))
         self._seats = int(problem.demand.sum())
-        self._start = start = replace(start, prices=replace(start.prices, lift=None))
+        self._start = start
         self.best = replace(start, pairs=repair.stripped(problem, start.pairs), proven=False)
         self.impossible = False  # It is proven that no assignment is complete and on its floors.
 
@@ -50,6 +51,7 @@ class Search:
                 whole, in_doubt = self._dive(relaxation)
                 self._mend(whole)
                 self._settle(whole, in_doubt, relaxation.pairs)
+                self._widen()
             self._close(SMALL if self._near_enough() else _LARGEST_MILP)
         except OutOfTimeError:
             self._mend(self.best.pairs)
@@ -119,6 +121,23 @@ class Search:
             if (wider == free).all():
                 return
             free = wider
+
+    def _widen(self) -> None:
+        """Where the relaxation is weak, whole panels need pairs that it had no use for."""
+        problem, prices, scan = self._problem, self.best.prices, self._scan
+        count = _WIDE // len(problem.demand)
+        if self._near_enough() or problem.scores.size <= SMALL or count < 2 * problem.demand.max():
+            return
+        unpriced = Prices(0 * prices.papers, 0 * prices.reviewers)
+        pairs = merged(
+            scan.best_for_papers(prices, count, -np.inf, problem.kept),
+            scan.best_for_papers(unpriced, count // 2, -np.inf, problem.kept),
+            scan.best_for_reviewers(
+                prices, max(1, _WIDE // 2 // len(problem.max_load)), problem.kept
+            ),
+            np.setdiff1d(self.best.pairs, problem.kept, assume_unique=True),
+        )
+        self._offer(self._solve(problem, pairs)[0])
 
     def _close(self, most: int) -> None:
         problem, best = self._problem, self.best

@@ -284,6 +284,7 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("conference_id", "paper", "reviewer", name="assigned_pk"),
+        sqlite_with_rowid=False,
     )
     op.create_index("assigned_conference_id_reviewer_ix", "assigned", ["conference_id", "reviewer"])
     op.create_table(
@@ -305,6 +306,7 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("conference_id", "paper", "reviewer", name="bids_pk"),
+        sqlite_with_rowid=False,
     )
     op.create_index("bids_conference_id_reviewer_ix", "bids", ["conference_id", "reviewer"])
     op.create_table(
@@ -326,6 +328,7 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("conference_id", "paper", "reviewer", name="conflicts_pk"),
+        sqlite_with_rowid=False,
     )
     op.create_index(
         "conflicts_conference_id_reviewer_ix", "conflicts", ["conference_id", "reviewer"]
@@ -349,6 +352,7 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("conference_id", "paper", "reviewer", name="declines_pk"),
+        sqlite_with_rowid=False,
     )
     op.create_index("declines_conference_id_reviewer_ix", "declines", ["conference_id", "reviewer"])
     op.create_table(
@@ -370,6 +374,7 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("conference_id", "paper", "reviewer", name="expertise_pk"),
+        sqlite_with_rowid=False,
     )
     op.create_index(
         "expertise_conference_id_reviewer_ix", "expertise", ["conference_id", "reviewer"]
@@ -407,6 +412,7 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("conference_id", "paper", "reviewer", name="meta_reviews_pk"),
+        sqlite_with_rowid=False,
     )
     op.create_index(
         "meta_reviews_conference_id_reviewer_ix", "meta_reviews", ["conference_id", "reviewer"]
@@ -429,6 +435,7 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("conference_id", "paper", "reviewer", name="proposed_pk"),
+        sqlite_with_rowid=False,
     )
     op.create_index("proposed_conference_id_reviewer_ix", "proposed", ["conference_id", "reviewer"])
     op.create_table(
@@ -458,6 +465,7 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("conference_id", "paper", "reviewer", name="reviews_pk"),
+        sqlite_with_rowid=False,
     )
     op.create_index("reviews_conference_id_reviewer_ix", "reviews", ["conference_id", "reviewer"])
     op.create_table(

@@ -1,5 +1,7 @@
 """The `peerage` command. Commands import what they need when they run, so `--help` is instant."""
 
+import gc
+
 import typer
 
 from peerage.cli import servers, stages
@@ -25,6 +27,7 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     try:
         app(prog_name="peerage")
     except Exception as error:

@@ -19,6 +19,7 @@ from peerage.shared.api.results import Run
 
 INFEASIBLE = 3
 
+_LAST_SERVICE = {"score": "scoring", "match": "matching", "decide": "decisions"}
 _DEMO_FOLDER = "synthetic-conference"
 # A stage does not always write these, and then an earlier run's would be taken for its own.
 _SOMETIMES_WRITTEN = {
@@ -56,7 +57,7 @@ def run(command: str, folder: Path, options: Options) -> int:
         raise BadInputError("--out is the conference folder, whose files it would overwrite.")
     options.out.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up, as after Ctrl-C.
-    with _connect(options) as client:
+    with _connect(command, options) as client:
         name = " ".join(folder.resolve().name.encode(errors="replace").decode().split())[:250]
         conference = client.create_conference(name or "Conference").id
         return _Pipeline(client, conference, options).run(command, folder)
@@ -73,11 +74,11 @@ def run_demo(papers: int, seed: int, options: Options) -> int:
     return run("run", folder, options)
 
 
-def _connect(options: Options) -> AbstractContextManager[Client]:
+def _connect(command: str, options: Options) -> AbstractContextManager[Client]:
     if options.server is None:
         from peerage import embedded
 
-        return embedded.start(options.data)
+        return embedded.start(options.data, warm=["ingest", _LAST_SERVICE.get(command, "ingest")])
     if not (key := os.environ.get("PEERAGE_API_KEY", "").strip()):
         raise BadInputError("--server needs an API key in PEERAGE_API_KEY.")
     return Client(options.server, key)
