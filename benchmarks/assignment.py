@@ -44,7 +44,7 @@ def on_all_pairs(size):
     return cost, scores[solver.flows(arcs) > 0].sum(dtype=float)
 
 
-def whole_command(size):
+def whole_command(size, with_conflicts):
     problem = instances.plain(size)
     papers, reviewers = problem.split(np.flatnonzero(np.isinf(problem.scores)))
     problem.scores[papers, reviewers] = 0
@@ -55,7 +55,8 @@ def whole_command(size):
         }
         np.savez(Path(folder, "scores.npz"), scores=problem.scores, **ids)
         rows = "".join(f"{p},{r}\n" for p, r in zip(papers, reviewers, strict=True))
-        Path(folder, "conflicts.csv").write_text(f"paper,reviewer\n{rows}")
+        if with_conflicts:
+            Path(folder, "conflicts.csv").write_text(f"paper,reviewer\n{rows}")
         command = [sys.executable, "-m", "peerage", "match", folder, "--out", f"{folder}/out"]
         started = time.perf_counter()
         subprocess.run([*command, "--set", "matching.reviewers_per_paper=4"], check=True)
@@ -68,8 +69,12 @@ def main(size):
     if size == instances.IJCNN:
         baseline, total = apart(on_all_pairs, size)
         print(f"all pairs: {baseline}; total {total:.3f}; {baseline.seconds / plain.seconds:.0f}×")
-        seconds = apart(whole_command, size)
-        print(f"peerage match: {seconds:.1f} s, {baseline.seconds / seconds:.1f}× the baseline")
+        for label, with_conflicts in {
+            "scores.npz alone": False,
+            "with conflicts.csv": True,
+        }.items():
+            seconds = apart(whole_command, size, with_conflicts)
+            print(f"peerage match, {label}: {seconds:.1f} s; {baseline.seconds / seconds:.1f}×")
         for case in HARD:
             cost, _ = apart(ours, case, size)
             print(f"{case}: {cost}; {cost.seconds / plain.seconds:.1f}× the plain case's time")

@@ -1,4 +1,4 @@
-"""The labels of bids and of IJCNN's review form (its tables V and VI), and what each is worth."""
+"""Scales of answers, and that of bids."""
 
 import math
 import re
@@ -10,7 +10,7 @@ from peerage.shared.errors import shown
 Answer = float | str
 
 # Platforms put a code before the label: "5 - Eager", "7: Accept".
-_CODE = re.compile(r"^-?\d+\s*[-:.]\s+")
+_CODE = re.compile(r"^(-?\d+)\s*[-:.]\s+")
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,11 @@ class Scale:
     def check(self, answer: Answer) -> Answer:
         """The answer in its standard spelling. Raises ValueError if it is not on the scale."""
         if isinstance(answer, str):
-            label = " ".join(_CODE.sub("", answer.strip()).replace("_", " ").casefold().split())
-            if label in self.labels:
-                return label
+            for label in (plain_label(answer), plain_label(_CODE.sub("", answer.strip()))):
+                if label in self.labels:
+                    return label
+            if not self.labels and (coded := _CODE.match(answer.strip())):
+                answer = coded[1]
         try:
             number = float(answer)
         except ValueError:
@@ -42,7 +44,11 @@ class Scale:
         bounded = math.isfinite(self.high)
         lowest = f" of at least {self.low:g}" if math.isfinite(self.low) else ""
         span = f" from {self.low:g} to {self.high:g}" if bounded else lowest
-        return f"one of {', '.join(self.labels)}, or a number{span}"
+        return f"one of {', '.join(self.labels)}, or " * bool(self.labels) + f"a number{span}"
+
+
+def plain_label(text: str) -> str:
+    return " ".join(text.replace("_", " ").casefold().split())
 
 
 NO_BID = "no bid"
@@ -67,32 +73,3 @@ BIDS = Scale(
     low=0,
     high=1,
 )
-
-RECOMMENDATION = Scale(
-    {
-        "strong accept": 3,
-        "accept": 2,
-        "weak accept": 1,
-        "borderline": 0,
-        "weak reject": -1,
-        "reject": -2,
-        "strong reject": -3,
-    },
-    low=-3,
-    high=3,
-)
-CRITERION = Scale({"excellent": 1, "very good": 0.5, "good": 0, "fair": -0.5, "poor": -1}, -1, 1)
-AWARD = Scale({"yes": 1, "true": 1, "no": 0, "false": 0}, low=0, high=1)
-
-IJCNN_FORM = {
-    "recommendation": RECOMMENDATION,
-    "relevance": CRITERION,
-    "technical": CRITERION,
-    "novelty": CRITERION,
-    "presentation": CRITERION,
-    "award": AWARD,
-}
-
-# Beside a plain score, these two may be numbers on the conference's own scale.
-CONFIDENCE = Scale({"excellent": 1.2, "very good": 1.1, "good": 1, "fair": 0.9, "poor": 0.8}, low=0)
-META_RECOMMENDATION = Scale(RECOMMENDATION.labels)

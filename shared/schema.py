@@ -32,6 +32,10 @@ def _optional(name: str, kind: Any) -> sa.Column[Any]:
     return sa.Column(name, kind)
 
 
+def _numbers(*names: str) -> list[sa.Column[Any]]:
+    return [_column(name, Double) for name in names]
+
+
 def _owner(name: str, table: str, *, key: bool = False, optional: bool = False) -> sa.Column[str]:
     """A reference to the row that this one is deleted with."""
     owner = sa.ForeignKey(f"{table}.id", ondelete="CASCADE")
@@ -207,17 +211,32 @@ declines = _pairs("declines", _column("reason", Text))
 proposed = _pairs("proposed")
 reviews = _pairs(
     "reviews",
-    _optional("score", Double),
+    _optional("score", Answer),
     _optional("recommendation", Answer),
     _optional("relevance", Answer),
     _optional("technical", Answer),
     _optional("novelty", Answer),
     _optional("presentation", Answer),
     _optional("award", Answer),
+    _column("answers", JSON),
     _optional("confidence", Answer),
     _column("text", Text),
 )
 meta_reviews = _pairs("meta_reviews", _column("recommendation", Answer))
+
+overrides = Table(
+    "overrides",
+    metadata,
+    _key("conference_id"),
+    _key("paper"),
+    _column("decision", Text),
+    _column("note", Text),
+    _column("author", Text),
+    _column("created_at", Timestamp),
+    sa.ForeignKeyConstraint(
+        ["conference_id", "paper"], [papers.c.conference_id, papers.c.id], ondelete="CASCADE"
+    ),
+)
 
 # Scores computed elsewhere: the text scores, under the name "text", and each further signal.
 signals = Table(
@@ -331,8 +350,33 @@ paper_decisions = Table(
     _column("decision", Text),
     _column("discuss", Boolean),
     _column("reasons", JSON),
-    _optional("score_index", Double),
+    *_numbers("score_index", "calibrated_index", "quality", "accept_probability"),
+    *_numbers("quality_low", "quality_high", "change_probability"),
+    _column("track", Text),
     _optional("review_score", Double),
     _optional("meta_score", Double),
     _column("reviews", Integer),
+    _column("nominations", Integer),
+    _optional("agenda", Integer),
+    _optional("override", Text),
+)
+
+calibrated_reviews = Table(
+    "calibrated_reviews",
+    metadata,
+    _owner("run_id", "runs", key=True),
+    _key("paper"),
+    _key("role"),
+    _key("reviewer"),
+    *_numbers("score", "confidence", "dequantized", "calibrated"),
+)
+
+reviewer_biases = Table(
+    "reviewer_biases",
+    metadata,
+    _owner("run_id", "runs", key=True),
+    _key("role"),
+    _key("reviewer"),
+    _column("reviews", Integer),
+    *_numbers("bias", "bias_low", "bias_high"),
 )

@@ -1,9 +1,9 @@
-"""Writing CSV in which a user's text cannot become a formula."""
+"""Writing CSV and xlsx in which a user's text cannot become a formula."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -30,9 +30,31 @@ def csv_chunks(
         yield text.getvalue().encode()
 
 
+def workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
+    """The first row of each sheet is its header."""
+    import xlsxwriter
+
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 1)
+            sheet.set_row(0, None, book.add_format({"bold": True}))
+            sheet.set_column(0, 30, 17)
+            for number, row in enumerate(rows):
+                for column, value in enumerate(row):
+                    cell = "; ".join(value) if isinstance(value, list) else value
+                    (sheet.write_string if isinstance(cell, str) else sheet.write)(
+                        number, column, cell
+                    )
+    return file.getvalue()
+
+
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, list):
         value = "; ".join(value)
+    if isinstance(value, dict):
+        value = "; ".join(f"{name}: {answer}" for name, answer in value.items())
     return guarded(value) if isinstance(value, str) else value

@@ -8,6 +8,7 @@ from peerage.services.gateway import failures
 from peerage.services.gateway.paths import KeepEscapes
 from peerage.services.gateway.routes import (
     conferences,
+    decisions,
     expertise,
     jobs,
     records,
@@ -39,6 +40,16 @@ def create_app(backend: Backend) -> FastAPI:
     )
     app.add_middleware(KeepEscapes)
     failures.install(app)
-    for module in (conferences, uploads, records, stages, jobs, runs, expertise, revisions):
+    for module in (
+        conferences,
+        uploads,
+        records,
+        stages,
+        jobs,
+        runs,
+        expertise,
+        revisions,
+        decisions,
+    ):
         app.include_router(module.router)
     return app

@@ -1,13 +1,13 @@
 """Stored results as files, streamed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 from fastapi.responses import StreamingResponse
 
-from peerage.shared import runs
+from peerage.shared import runs, spreadsheets
 from peerage.shared.blobs import Blobs, file_chunks
 from peerage.shared.catalogue.views import Query
 from peerage.shared.database import Database
@@ -39,6 +39,17 @@ def table(query: Query, columns: Sequence[str], database: Database, _: Blobs) ->
     with database.read() as tx:  # Ended before the first chunk, however slowly the caller reads.
         rows = tx.execute(query).all()
     yield from rows_as_csv(rows, columns)
+
+
+def workbook(
+    sheets: Mapping[str, tuple[Query, Sequence[str]]], database: Database, _: Blobs
+) -> Iterator[bytes]:
+    with database.read() as tx:
+        tables = {
+            name: [columns, *([getattr(row, c) for c in columns] for row in tx.execute(query))]
+            for name, (query, columns) in sheets.items()
+        }
+    yield spreadsheets.workbook(tables)
 
 
 def assignment(run: Any, database: Database, _: Blobs) -> Iterator[bytes]:

@@ -8,6 +8,8 @@ from peerage.shared.api.histograms import Histogram
 
 Point = tuple[float, float]
 
+_MOST_POINTS = 1200
+
 
 @dataclass(frozen=True)
 class Bar:
@@ -64,6 +66,27 @@ def top_scores(papers: Sequence[Sequence[float]]) -> PointPlot:
         for scores in zip(*ordered, strict=False)
     ]
     return PointPlot(lines[0] if lines else [], lines, [], ("0", "1"))
+
+
+def scatter(
+    points: Sequence[Point], marker: float | None = None, *, diagonal: bool = False
+) -> PointPlot:
+    """With `diagonal`, both axes are alike and the line of equality is drawn."""
+    across, up = [x for x, _ in points], [y for _, y in points]
+    (left, width), (bottom, height) = (_span(across + up if diagonal else v) for v in (across, up))
+    shown = points[:: 1 + len(points) // _MOST_POINTS]
+    return PointPlot(
+        [((x - left) / width, (y - bottom) / height) for x, y in shown],
+        [[(0, 0), (1, 1)]] if diagonal else [],
+        [(share, f"{left + share * width:.3g}") for share in (0, 0.25, 0.5, 0.75, 1)],
+        (f"{bottom:.3g}", f"{bottom + height:.3g}"),
+        None if marker is None else (marker - left) / width,
+    )
+
+
+def _span(values: Sequence[float]) -> tuple[float, float]:
+    low = min(values, default=0)
+    return low, max(values, default=0) - low or 1
 
 
 def _bars(counts: Sequence[int], labels: Sequence[str]) -> list[Bar]:

@@ -7,6 +7,7 @@ import jinja2
 import sqlalchemy as sa
 
 from peerage.services.gateway import plots, run_views
+from peerage.services.gateway.decision_tables import DISCUSSION, RANKING, REVIEWS
 from peerage.shared import assignments, runs, schema
 from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.catalogue import conferences, views
@@ -40,6 +41,7 @@ def render(tx: Tx, scope: Scope) -> str:
             assignment=assignment,
             worst_papers=assignment and _worst_papers(tx, assignment.id),
             decisions=decisions,
+            decision_plots=decisions and decision_plots(tx, decisions),
             discussed=decisions and _discussed(tx, decisions.id),
         )
     )
@@ -54,8 +56,23 @@ def _worst_papers(tx: Tx, run: str) -> list[Any]:
 
 
 def _discussed(tx: Tx, run: str) -> list[Any]:
-    marked = runs.rows(Kind.DECISIONS, run).filter_by(discuss=True)
-    return list(tx.execute(marked.limit(_MOST_DISCUSSED)))
+    return list(tx.execute(DISCUSSION.rows(run).limit(_MOST_DISCUSSED)))
+
+
+def decision_plots(tx: Tx, run: Any) -> dict[str, plots.PointPlot]:
+    """The paper's figures 1 to 3, by caption."""
+    reviews, papers = schema.calibrated_reviews.c, schema.paper_decisions.c
+    found = {}
+    for role, noun in {"reviewer": "Reviews", "area_chair": "Meta-reviews"}.items():
+        query = REVIEWS.rows(run.id).filter_by(role=role)
+        if rows := tx.execute(query.with_only_columns(reviews.score, reviews.calibrated)).all():
+            caption = f"{noun}: calibrated score against raw score"
+            found[caption] = plots.scatter([(x, y) for x, y in rows], diagonal=True)
+    query = RANKING.rows(run.id).with_only_columns(papers.score_index, papers.accept_probability)
+    points = [(x, y) for x, y in tx.execute(query.where(papers.reviews > 0))]
+    return found | {
+        "Acceptance probability against score index": plots.scatter(points, run.threshold)
+    }
 
 
 @cache

@@ -1,25 +1,25 @@
 """A run as its owner sees it: where it lives, and the files that it offers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
-from peerage.services.gateway import downloads
+from peerage.services.gateway import decision_tables, downloads
 from peerage.shared import assignments, runs
 from peerage.shared.api.records import Expertise
-from peerage.shared.api.results import COLLECTIONS, PaperDecision, Run
+from peerage.shared.api.results import COLLECTIONS, Run
 from peerage.shared.blobs import Blobs
 from peerage.shared.database import Database, Tx
-from peerage.shared.jobs.kinds import ASSIGNING, Kind
+from peerage.shared.jobs.kinds import ASSIGNING, DECIDING, Kind
 
 File = Callable[[Database, Blobs], Iterator[bytes]]
 
 
 def run_url(row: Any) -> str | None:
     """From the row of the run or of its job. A shard has no run."""
-    kind = Kind.ASSIGNMENT if row.kind in ASSIGNING else row.kind
+    kind = next((kinds[0] for kinds in (ASSIGNING, DECIDING) if row.kind in kinds), row.kind)
     if kind not in COLLECTIONS:
         return None
     return f"/v1/conferences/{row.conference_id}/{COLLECTIONS[kind].path}/{row.id}"
@@ -38,9 +38,6 @@ def view(row: Any) -> Run:
 
 
 def files(row: Any) -> dict[str, File]:
-    def table(columns: Sequence[str]) -> File:
-        return partial(downloads.table, runs.rows(row.kind, row.id), columns)
-
     def summary(*_: object) -> Iterator[bytes]:
         yield view(row).model_dump_json(indent=2, exclude={"files"}).encode() + b"\n"
 
@@ -61,5 +58,7 @@ def files(row: Any) -> dict[str, File]:
         if row.summary["status"] != "infeasible":
             offered["assignment.csv"] = partial(downloads.assignment, row)
     elif row.kind == Kind.DECISIONS:
-        offered["decisions.csv"] = table(list(PaperDecision.model_fields))
+        tables = {t.file: (t.rows(row.id), list(t.model.model_fields)) for t in decision_tables.ALL}
+        offered |= {f"{name}.csv": partial(downloads.table, *t) for name, t in tables.items()}
+        offered["decisions.xlsx"] = partial(downloads.workbook, tables)
     return offered

@@ -9,21 +9,24 @@ from peerage.services.ingest import tables
 from peerage.services.ingest.grids import Row
 from peerage.services.ingest.tables import Columns, Table
 from peerage.shared.api.fields import storable
-from peerage.shared.catalogue.kinds import Entry, RecordKind
+from peerage.shared.api.forms import Form
+from peerage.shared.catalogue import answers
+from peerage.shared.catalogue.kinds import REVIEWS, Entry, RecordKind
 from peerage.shared.catalogue.roster import WHOLE_NUMBER
 from peerage.shared.errors import Findings, Place, explain
-from peerage.shared.scales import IJCNN_FORM
 from peerage.shared.spreadsheets import unguarded
 
 _ID_FIELDS = ("id", "paper", "reviewer")
 _NUMERIC_FIELDS = {"reviewers_needed", "min_load", "max_load", "year", "bid", "expertise"}
-_NUMERIC_FIELDS |= {"score", "confidence", *IJCNN_FORM}
+_NUMERIC_FIELDS |= {"confidence", *answers.COLUMNS}
 _NO_NUMBER = {"-", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 
-def from_table(data: bytes, file: str, kind: RecordKind, findings: Findings) -> list[Entry]:
+def from_table(
+    data: bytes, file: str, kind: RecordKind, findings: Findings, form: Form | None = None
+) -> list[Entry]:
     entries: list[Entry] = []
-    for table in tables.read(data, file, _columns(kind), findings):
+    for table in tables.read(data, file, _columns(kind, form), findings):
         rows = list(table.rows())
         for position, column in enumerate(table.columns):
             if column in _ID_FIELDS:
@@ -46,7 +49,7 @@ def _entries(
         if rest in seen and (paper := cells[ids[0]]) and (reviewer := cells[ids[1]]):
             yield Entry(place, {**seen[rest], "paper": paper, "reviewer": reviewer})
             continue
-        values = _values(table, cells, place, findings)
+        values = _values(table, cells, place, kind, findings)
         if values is not None and (entry := checked(kind, values, place, findings)):
             if len(ids) == 2:
                 seen[rest] = entry.values
@@ -86,27 +89,33 @@ def _any_fraction(names: Iterable[str]) -> bool:
     return any(not WHOLE_NUMBER.fullmatch(name) for name in dotted)
 
 
-def _columns(kind: RecordKind) -> Columns:
+def _columns(kind: RecordKind, form: Form | None) -> Columns:
     fields = kind.model.model_fields
     noun = kind.name.removesuffix("s")
+    optional = [n for n, field in fields.items() if not field.is_required() and n != "answers"]
     return Columns(
         required=[name for name, field in fields.items() if field.is_required()],
-        optional=[name for name, field in fields.items() if not field.is_required()],
+        optional=[*optional, *(form.questions if form and kind is REVIEWS else ())],
         synonyms={f"{noun}_id": "id", f"{noun}_title": "title"},
     )
 
 
 def _values(
-    table: Table, cells: list[str], place: Place, findings: Findings
-) -> dict[str, str] | None:
-    values = {}
+    table: Table, cells: list[str], place: Place, kind: RecordKind, findings: Findings
+) -> dict[str, Any] | None:
+    values: dict[str, Any] = {}
     for column, cell in zip(table.columns, cells, strict=True):
-        if column not in _NUMERIC_FIELDS:
+        is_field = column in kind.model.model_fields
+        if is_field and column not in _NUMERIC_FIELDS:
             values[column] = unguarded(cell)
             continue
         try:
-            values[column] = "" if cell.lower() in _NO_NUMBER else table.with_point(cell)
+            cell = "" if cell.lower() in _NO_NUMBER else table.with_point(cell)
         except ValueError as ambiguity:
             findings.fault(place, column, str(ambiguity))
             return None
+        if is_field:
+            values[column] = cell
+        elif cell:
+            values.setdefault("answers", {})[column] = cell
     return values

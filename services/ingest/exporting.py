@@ -6,8 +6,9 @@ from peerage.services.ingest.platforms import WRITERS
 from peerage.services.ingest.platforms.outcome import Outcome
 from peerage.shared import assignments, runs
 from peerage.shared.api.assignments import AssignedPair
+from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.api.resources import ExportRequest
-from peerage.shared.api.results import ExportSummary, PaperDecision
+from peerage.shared.api.results import ExportSummary
 from peerage.shared.catalogue import views
 from peerage.shared.catalogue.people import addresses_of
 from peerage.shared.database import Tx

@@ -18,6 +18,7 @@ from peerage.shared.blobs import digest_of
 from peerage.shared.catalogue.draft import Draft
 from peerage.shared.catalogue.kinds import (
     ARCHIVES,
+    OVERRIDES,
     PAIR_KINDS,
     PAPERS,
     REVIEWERS,
@@ -77,7 +78,7 @@ class _Reader:
         for paper, member in self._each(Part.PAPER_PDF):
             self._draft.attach_pdf(paper, self._note_pdf(member), Place(member.name))
         self._read_archives()
-        for kind in PAIR_KINDS:
+        for kind in (*PAIR_KINDS, OVERRIDES):
             self._read_table(kind)
         self._read_matrices()
         return self._folder
@@ -102,7 +103,9 @@ class _Reader:
         except ValidationError as invalid:
             self._findings.fault(place, "name", explain(invalid.errors()[0]))
         else:
-            self._folder.settings = settings.checked(values, self._findings, place).chosen()
+            checked = settings.checked(values, self._findings, place)
+            self._folder.settings = checked.chosen()
+            self._draft.form = checked.decisions.form or self._draft.form
 
     def _read_papers(self) -> None:
         self._read_table(PAPERS)
@@ -114,7 +117,9 @@ class _Reader:
 
     def _read_table(self, kind: RecordKind) -> None:
         for _, member in self._each(Part.TABLE, only=kind.name):
-            found = entries.from_table(member.read(), member.name, kind, self._findings)
+            found = entries.from_table(
+                member.read(), member.name, kind, self._findings, self._draft.form
+            )
             self._draft.add(kind, found)
 
     def _read_archives(self) -> None:

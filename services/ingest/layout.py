@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from peerage.shared.api.fields import keyword
 from peerage.shared.catalogue.conferences import TEXT
-from peerage.shared.catalogue.kinds import PAIR_KINDS, PAPERS, REVIEWERS
+from peerage.shared.catalogue.kinds import OVERRIDES, PAIR_KINDS, PAPERS, REVIEWERS
 
-_TABLES = {kind.name for kind in (PAPERS, REVIEWERS, *PAIR_KINDS)}
+_TABLES = {kind.name for kind in (PAPERS, REVIEWERS, *PAIR_KINDS, OVERRIDES)}
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
 _JSON_SUFFIXES = (".jsonl", ".json")
 

@@ -43,7 +43,7 @@ def _role(value: Any) -> Any:
 Status = Annotated[Literal["active", "withdrawn", "desk_rejected"], BeforeValidator(_status)]
 Role = Annotated[Literal["reviewer", "area_chair"], BeforeValidator(_role)]
 ROLES: tuple[Role, ...] = ("reviewer", "area_chair")
-Criterion = Annotated[Answer, AfterValidator(scales.CRITERION.check)]
+Given = Annotated[Number | Text, Field(union_mode="smart")]  # The form decides what is allowed.
 
 
 class Record(BaseModel):
@@ -146,28 +146,34 @@ class Decline(Pair):
 
 
 class Review(Pair):
-    """Either a plain `score`, or answers on IJCNN's form as labels or weights."""
+    """A plain `score`, or answers on IJCNN's form or the conference's own, as labels or numbers."""
 
     model_config = example(paper="7", reviewer="r1", recommendation="weak accept", novelty="good")
 
-    score: Number | None = None
-    recommendation: Annotated[Answer, AfterValidator(scales.RECOMMENDATION.check)] | None = None
-    relevance: Criterion | None = None
-    technical: Criterion | None = None
-    novelty: Criterion | None = None
-    presentation: Criterion | None = None
-    award: Annotated[Answer, AfterValidator(scales.AWARD.check)] | None = None
-    confidence: Annotated[Answer, AfterValidator(scales.CONFIDENCE.check)] | None = None
+    score: Given | None = None
+    recommendation: Given | None = None
+    relevance: Given | None = None
+    technical: Given | None = None
+    novelty: Given | None = None
+    presentation: Given | None = None
+    award: Given | None = None
+    answers: dict[Id, Given] = Field({}, description="To the form's other questions.")
+    confidence: Given | None = None
     text: Text = ""
-
-    @model_validator(mode="after")
-    def _has_a_verdict(self) -> Self:
-        if self.score is None and self.recommendation is None:
-            raise ValueError("a score or a recommendation is required")
-        return self
 
 
 class MetaReview(Pair):
     model_config = example(paper="7", reviewer="ac1", recommendation="accept")
 
-    recommendation: Annotated[Answer, AfterValidator(scales.META_RECOMMENDATION.check)]
+    recommendation: Given
+
+
+class Override(Record):
+    """The chair's last word on a paper."""
+
+    model_config = example(paper="7", decision="accept", note="Agreed in discussion", author="PC")
+
+    paper: Id
+    decision: Annotated[Literal["accept", "reject"], BeforeValidator(keyword)]
+    note: Text = Field(min_length=1)
+    author: Id

@@ -1,17 +1,14 @@
 """Runs: what the jobs that succeeded have left behind. A run never changes."""
 
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
 from peerage.shared.api.assignments import AssignmentSummary, AuditSummary
+from peerage.shared.api.decisions import DecisionsSummary
 from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, ScoresSummary
-from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.resources import Platform, Saved
-from peerage.shared.api.settings import (
-    DecisionSettings,
-)
 from peerage.shared.jobs.kinds import Kind
 
 
@@ -21,31 +18,6 @@ class Run(BaseModel):
     created_at: datetime
     files: dict[str, str] = Field(description="The URL of each file that can be downloaded.")
     warnings: list[str]
-
-
-class DecisionsSummary(BaseModel):
-    accepted: int
-    papers: int
-    reviews: int
-    discuss: int = Field(description="How many papers are marked for discussion.")
-    threshold: float | None = Field(description="The lowest score index that was accepted.")
-    solve_seconds: float
-    settings: DecisionSettings
-    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
-    score_indexes: Histogram
-    warnings: list[str]
-
-
-class PaperDecision(BaseModel):
-    paper: str = Field(examples=["7"])
-    decision: Literal["accept", "reject"]
-    discuss: bool
-    reasons: list[str] = Field(examples=[["ties at the threshold"]])
-    score_index: float | None = Field(description="0 to 100. Null without reviews.")
-    rank: int
-    review_score: float | None = Field(description="The confidence-weighted mean.")
-    meta_score: float | None
-    reviews: int
 
 
 class ExportSummary(BaseModel):

@@ -15,11 +15,13 @@ from pydantic import (
 
 from peerage.shared import scales
 from peerage.shared.api.fields import Count, Id, Number
+from peerage.shared.api.forms import Form
 from peerage.shared.api.records import Role, example
 from peerage.shared.config import DEFAULT_ENCODER
 from peerage.shared.errors import Findings, Place, explain, shown
 
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[Number, Field(ge=0)]
 
 
@@ -150,8 +152,25 @@ class MatchingSettings(Section):
 class DecisionSettings(Section):
     model_config = example(acceptance_rate=0.25)
 
-    acceptance_rate: float = Field(0.4, ge=0, le=1)
+    form: Form | None = Field(None, description="By default IJCNN's, or a plain score.")
     lower_is_better: bool = False
+
+    acceptance_rate: Share = 0.4
+    acceptance_count: Count | None = Field(None, description="In place of the rate.")
+    per_track: bool = Field(False, description="The rate or the count holds in each track.")
+    track_rates: dict[Id, Share] = Field({}, description="These tracks have their own cap.")
+    track_counts: dict[Id, Count] = {}
+
+    dequantize: bool | None = Field(None, description="By default on for a form with a step.")
+    dequantization: Literal["exact", "clipped"] = Field("exact", description="Or equation 9.")
+    dequantization_lambda: float = Field(100, gt=0)
+    sample: Literal["quality", "scores"] = Field("quality", description="`scores` is the paper's.")
+    draws: int = Field(2000, ge=100, le=1_000_000)
+    seed: Seed = 0
+
+    min_reviews: Count = Field(2, description="A paper with fewer is marked for discussion.")
+    disagreement: Share = Field(0.5, description="Of the scores' range, between a paper's reviews.")
+    similarity: float = Field(0.8, ge=0.5, le=1, description="The cosine of near-duplicate texts.")
 
 
 class Settings(Section):
@@ -189,9 +208,7 @@ def _explanations(invalid: ValidationError) -> Iterator[tuple[str, str]]:
     for error in invalid.errors():
         path = [str(part) for part in error["loc"]]
         message = explain(error)
-        if error["type"] == "extra_forbidden":
-            parent: Any = Settings()
-            for part in path[:-1]:
-                parent = getattr(parent, part)
+        if error["type"] == "extra_forbidden" and len(path) <= 2:
+            parent: Any = getattr(Settings(), path[0]) if path[1:] else Settings()
             message = f"there is no such setting; there are {', '.join(type(parent).model_fields)}"
         yield ".".join(path), message

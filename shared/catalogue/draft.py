@@ -2,18 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
 from peerage.shared import schema
+from peerage.shared.api.forms import IJCNN
 from peerage.shared.api.records import ACTIVE, text_key
+from peerage.shared.catalogue import answers, views
 from peerage.shared.catalogue.kinds import (
     ARCHIVES,
     CONFLICTS,
     META_REVIEWS,
+    OVERRIDES,
     PAPERS,
     REVIEWERS,
+    REVIEWS,
     Entry,
     RecordKind,
 )
@@ -23,7 +28,7 @@ from peerage.shared.errors import Findings, Place, shown
 from peerage.shared.scope import Scope
 
 Key = tuple[str, ...]
-_BLANK: tuple[object, ...] = (None, "", [])
+_BLANK: tuple[object, ...] = (None, "", [], {})
 
 
 class Draft:
@@ -41,6 +46,7 @@ class Draft:
         self.reviewers = Roster("reviewer", stored(schema.reviewers), findings)
         self.entries: dict[RecordKind, dict[Key, Entry]] = defaultdict(dict)
         self.pdfs: dict[str, str] = {}
+        self.form = views.settings(tx, scope, {}).decisions.form
         self._status = {paper.id: paper.status for paper in papers}
 
     def add(self, kind: RecordKind, entries: Iterable[Entry]) -> None:
@@ -50,8 +56,13 @@ class Draft:
                 key = self._declare(kind, entry)
             elif kind is ARCHIVES:
                 key = self._link_publication(entry)
+            elif kind is OVERRIDES:
+                paper = self.papers.resolve(entry.values["paper"], entry.place, "paper")
+                key = None if paper is None else (paper,)
             else:
                 key = self._link_pair(entry)
+                if key is not None and (kind is REVIEWS or kind is META_REVIEWS):
+                    self._check_answers(kind, entry)
             if key is not None:
                 first = self.entries[kind].setdefault(key, entry)
                 if first is not entry:
@@ -105,6 +116,14 @@ class Draft:
             return None
         reviewer = self.reviewers.resolve(values.pop("reviewer"), place, "reviewer")
         return None if paper is None or reviewer is None else (paper, reviewer)
+
+    def _check_answers(self, kind: RecordKind, entry: Entry) -> None:
+        complain = partial(self.findings.fault, entry.place)
+        if kind is REVIEWS:
+            answers.standardise(entry.values, self.form, complain)
+        else:
+            question = (self.form or IJCNN).meta_review
+            answers.standardise_one(entry.values, "recommendation", question, complain)
 
     def _merge(self, kind: RecordKind, first: Entry, again: Entry) -> None:
         """A record that is given twice is read once, unless the two contradict each other."""

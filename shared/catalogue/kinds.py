@@ -35,6 +35,7 @@ DECLINES = RecordKind("declines", records.Decline, schema.declines)
 PROPOSED = RecordKind("proposed", records.Pair, schema.proposed)
 REVIEWS = RecordKind("reviews", records.Review, schema.reviews)
 META_REVIEWS = RecordKind("meta_reviews", records.MetaReview, schema.meta_reviews)
+OVERRIDES = RecordKind("overrides", records.Override, schema.overrides)
 
 PAIR_KINDS = (BIDS, EXPERTISE, CONFLICTS, ASSIGNED, DECLINES, PROPOSED, REVIEWS, META_REVIEWS)
 

@@ -12,6 +12,7 @@ from peerage.shared.catalogue import people
 from peerage.shared.catalogue.draft import Draft, Key
 from peerage.shared.catalogue.kinds import (
     ARCHIVES,
+    OVERRIDES,
     PAIR_KINDS,
     PAPERS,
     REVIEWERS,
@@ -19,7 +20,7 @@ from peerage.shared.catalogue.kinds import (
     defaults,
 )
 from peerage.shared.catalogue.roster import Roster
-from peerage.shared.database import Tx, insert_many, lock, upsert
+from peerage.shared.database import Tx, insert_many, lock, now, upsert
 from peerage.shared.scope import Scope
 
 Rows = dict[Key, dict[str, Any]]
@@ -39,6 +40,7 @@ def save(tx: Tx, draft: Draft) -> dict[str, Changes]:
         REVIEWERS.name: _save_reviewers(tx, draft),
         ARCHIVES.name: _save_archives(tx, draft),
         **{kind.name: _save_pairs(tx, draft, kind) for kind in PAIR_KINDS},
+        OVERRIDES.name: _save_overrides(tx, draft),
     }
     return {name: change for name, change in changes.items() if change != Changes()}
 
@@ -86,6 +88,18 @@ def _save_pairs(tx: Tx, draft: Draft, kind: RecordKind) -> Changes:
     }
     before = _stored(tx, kind.table, ("paper", "reviewer"), after, conference)
     return _write(tx, kind.table, before, after)
+
+
+def _save_overrides(tx: Tx, draft: Draft) -> Changes:
+    """One that is given again keeps its time."""
+    conference = {"conference_id": draft.scope.conference}
+    before = _stored(tx, schema.overrides, ("paper",), draft.entries[OVERRIDES], conference)
+    after: Rows = {}
+    for key, entry in draft.entries[OVERRIDES].items():
+        row = entry.values | conference | {"paper": key[0]}
+        same = key in before and row.items() <= before[key].items()
+        after[key] = before[key] if same else row | {"created_at": tx.scalar(sa.select(now()))}
+    return _write(tx, schema.overrides, before, after)
 
 
 def _given(draft: Draft, kind: RecordKind, roster: Roster) -> Rows:

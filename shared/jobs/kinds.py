@@ -18,6 +18,7 @@ class Kind(StrEnum):
     REFILL = "refill"
     AUDIT = "audit"
     DECISIONS = "decisions"
+    OVERRIDE = "override"
 
 
 class Route(NamedTuple):
@@ -28,13 +29,15 @@ class Route(NamedTuple):
 
 
 _SCORED = Kind.IMPORT, Kind.SCORES
-ASSIGNING = Kind.ASSIGNMENT, Kind.SWAP, Kind.REFILL  # Each leaves a run of the first kind.
+# Each of these leaves a run of the first one's kind.
+ASSIGNING = Kind.ASSIGNMENT, Kind.SWAP, Kind.REFILL
+DECIDING = Kind.DECISIONS, Kind.OVERRIDE
 
 ROUTES = {
     # An import may be the correction of one that is about to fail.
     Kind.IMPORT: Route("ingest", "documents.ingested", (), (Kind.IMPORT,)),
     Kind.EXTRACTION: Route("ingest", "documents.extracted"),
-    Kind.EXPORT: Route("ingest", "export.completed", (*ASSIGNING, Kind.DECISIONS)),
+    Kind.EXPORT: Route("ingest", "export.completed", (*ASSIGNING, *DECIDING)),
     Kind.PREPARATION: Route("scoring", "documents.prepared"),
     Kind.FEATURES: Route("scoring", "features.computed"),
     Kind.SCORES: Route("scoring", "scores.computed"),
@@ -42,7 +45,8 @@ ROUTES = {
     Kind.ELICITATION: Route("matching", "elicitation.completed", _SCORED, (Kind.ELICITATION,)),
     **dict.fromkeys(ASSIGNING, Route("matching", "assignment.completed", _SCORED, ASSIGNING)),
     Kind.AUDIT: Route("matching", "audit.completed", _SCORED),
-    Kind.DECISIONS: Route("decisions", "decisions.completed"),
+    Kind.DECISIONS: Route("decisions", "decisions.completed", follows=(Kind.OVERRIDE,)),
+    Kind.OVERRIDE: Route("decisions", "decisions.completed", follows=DECIDING),
 }
 
 WORKERS = tuple(dict.fromkeys(route.service for route in ROUTES.values()))

@@ -49,6 +49,11 @@ def test_the_known_optimum_is_reached(command, tmp_path, name, optimum):
 def test_nih_funds_a_fifth_of_its_proposals(command, tmp_path):
     command("decide", reference("nih"))
     assert json.loads((tmp_path / "out/decisions.json").read_text())["accepted"] == 415
+    ours, lme4 = (
+        {row["paper"]: float(row["quality"]) for row in read_csv(path)}
+        for path in (tmp_path / "out/decisions.csv", reference("nih-lme4.csv"))
+    )
+    assert ours == pytest.approx(lme4, abs=0.005)
 
 
 def test_the_supervised_models_predict_honest_bids(command, tmp_path):

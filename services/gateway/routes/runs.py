@@ -12,7 +12,7 @@ from peerage.shared import runs, schema
 from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.fields import Id
 from peerage.shared.api.resources import Page
-from peerage.shared.api.results import COLLECTIONS, PaperDecision, Run
+from peerage.shared.api.results import COLLECTIONS, Run
 from peerage.shared.errors import NotFoundError, listed
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.service import BackendDep
@@ -37,18 +37,6 @@ def _add_pairs_route(kind: Kind) -> None:
                 **match
             )
             return paging.page(tx, rows, ["position"], lambda row: AssignedPair(**row._mapping))
-
-
-@router.get("/decisions/{run}/papers")
-def list_decided_papers(
-    run: PathId, scope: ScopeDep, backend: BackendDep, paging: PagingDep
-) -> Page[PaperDecision]:
-    """By rank."""
-    with backend.database.read() as tx:
-        rows = runs.rows(
-            Kind.DECISIONS, run_views.find(tx, scope.conference, Kind.DECISIONS, run).id
-        )
-        return paging.page(tx, rows, ["rank"], lambda row: PaperDecision(**row._mapping))
 
 
 def _add_routes(kind: Kind, path: str, model: Any) -> None:

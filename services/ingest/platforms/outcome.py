@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from peerage.shared.api.assignments import AssignedPair
-from peerage.shared.api.results import PaperDecision
+from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.errors import Findings, Place, shown
 from peerage.shared.spreadsheets import csv_chunks
 

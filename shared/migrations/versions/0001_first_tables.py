@@ -418,6 +418,22 @@ def upgrade() -> None:
         "meta_reviews_conference_id_reviewer_ix", "meta_reviews", ["conference_id", "reviewer"]
     )
     op.create_table(
+        "overrides",
+        sa.Column("conference_id", ID, nullable=False),
+        sa.Column("paper", ID, nullable=False),
+        sa.Column("decision", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conference_id", "paper"],
+            ["papers.conference_id", "papers.id"],
+            name="overrides_conference_id_paper_fk",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("conference_id", "paper", name="overrides_pk"),
+    )
+    op.create_table(
         "proposed",
         sa.Column("conference_id", ID, nullable=False),
         sa.Column("paper", ID, nullable=False),
@@ -443,13 +459,14 @@ def upgrade() -> None:
         sa.Column("conference_id", ID, nullable=False),
         sa.Column("paper", ID, nullable=False),
         sa.Column("reviewer", ID, nullable=False),
-        sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("score", sa.JSON(), nullable=True),
         sa.Column("recommendation", sa.JSON(), nullable=True),
         sa.Column("relevance", sa.JSON(), nullable=True),
         sa.Column("technical", sa.JSON(), nullable=True),
         sa.Column("novelty", sa.JSON(), nullable=True),
         sa.Column("presentation", sa.JSON(), nullable=True),
         sa.Column("award", sa.JSON(), nullable=True),
+        sa.Column("answers", sa.JSON(), nullable=False),
         sa.Column("confidence", sa.JSON(), nullable=True),
         sa.Column("text", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -500,6 +517,23 @@ def upgrade() -> None:
     )
     op.create_index("assignment_pairs_run_id_paper_ix", "assignment_pairs", ["run_id", "paper"])
     op.create_table(
+        "calibrated_reviews",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("paper", ID, nullable=False),
+        sa.Column("role", ID, nullable=False),
+        sa.Column("reviewer", ID, nullable=False),
+        sa.Column("score", sa.Double(), nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("dequantized", sa.Double(), nullable=False),
+        sa.Column("calibrated", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name="calibrated_reviews_run_id_fk", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint(
+            "run_id", "paper", "role", "reviewer", name="calibrated_reviews_pk"
+        ),
+    )
+    op.create_table(
         "current_assignments",
         sa.Column("conference_id", ID, nullable=False),
         sa.Column("run_id", ID, nullable=False),
@@ -523,12 +557,36 @@ def upgrade() -> None:
         sa.Column("decision", sa.Text(), nullable=False),
         sa.Column("discuss", sa.Boolean(), nullable=False),
         sa.Column("reasons", sa.JSON(), nullable=False),
-        sa.Column("score_index", sa.Double(), nullable=True),
+        sa.Column("score_index", sa.Double(), nullable=False),
+        sa.Column("calibrated_index", sa.Double(), nullable=False),
+        sa.Column("quality", sa.Double(), nullable=False),
+        sa.Column("accept_probability", sa.Double(), nullable=False),
+        sa.Column("quality_low", sa.Double(), nullable=False),
+        sa.Column("quality_high", sa.Double(), nullable=False),
+        sa.Column("change_probability", sa.Double(), nullable=False),
+        sa.Column("track", sa.Text(), nullable=False),
         sa.Column("review_score", sa.Double(), nullable=True),
         sa.Column("meta_score", sa.Double(), nullable=True),
         sa.Column("reviews", sa.Integer(), nullable=False),
+        sa.Column("nominations", sa.Integer(), nullable=False),
+        sa.Column("agenda", sa.Integer(), nullable=True),
+        sa.Column("override", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["run_id"], ["runs.id"], name="paper_decisions_run_id_fk", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("run_id", "rank", name="paper_decisions_pk"),
+    )
+    op.create_table(
+        "reviewer_biases",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("role", ID, nullable=False),
+        sa.Column("reviewer", ID, nullable=False),
+        sa.Column("reviews", sa.Integer(), nullable=False),
+        sa.Column("bias", sa.Double(), nullable=False),
+        sa.Column("bias_low", sa.Double(), nullable=False),
+        sa.Column("bias_high", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name="reviewer_biases_run_id_fk", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "role", "reviewer", name="reviewer_biases_pk"),
     )

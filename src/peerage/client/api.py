@@ -18,6 +18,7 @@ from peerage.shared.api.assignments import (
     Comparison,
     SwapVerdict,
 )
+from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
 from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
 from peerage.shared.api.resources import Conference, Inventory, Job, Platform, Saved
 from peerage.shared.api.results import (
@@ -28,7 +29,6 @@ from peerage.shared.api.results import (
     EvaluationRun,
     ExportRun,
     ImportRun,
-    PaperDecision,
     Run,
     ScoresRun,
 )
@@ -154,6 +154,16 @@ class Client:
     def decide(self, conference: str, **settings: Any) -> Pending[DecisionsRun]:
         return self._start(DecisionsRun, path(conference, "decisions"), json=settings)
 
+    def override(
+        self, conference: str, paper: str, decision: str, *, note: str, author: str
+    ) -> Pending[DecisionsRun]:
+        body = {"paper": paper, "decision": decision, "note": note, "author": author}
+        return self._start(DecisionsRun, path(conference, "overrides"), json=body)
+
+    def withdraw_override(self, conference: str, paper: str) -> Pending[DecisionsRun]:
+        job = self.session.call("DELETE", path(conference, "overrides", paper))
+        return Pending(self.session, Job.model_validate(job), DecisionsRun)
+
     def export(self, conference: str, platform: Platform, **options: Any) -> Pending[ExportRun]:
         body = {"platform": platform, **options}
         return self._start(ExportRun, path(conference, "exports"), json=body)
@@ -202,6 +212,14 @@ class Client:
     def decisions(self, run: DecisionsRun) -> Iterator[PaperDecision]:
         items = self.session.items(path(run.conference, "decisions", run.id, "papers"))
         return map(PaperDecision.model_validate, items)
+
+    def calibrated_reviews(self, run: DecisionsRun, **filters: str) -> Iterator[CalibratedReview]:
+        items = self.session.items(path(run.conference, "decisions", run.id, "reviews"), **filters)
+        return map(CalibratedReview.model_validate, items)
+
+    def biases(self, run: DecisionsRun) -> Iterator[ReviewerBias]:
+        items = self.session.items(path(run.conference, "decisions", run.id, "biases"))
+        return map(ReviewerBias.model_validate, items)
 
     def download(self, run: Run, name: str, folder: Path | str) -> Path:
         """Save one of the run's `files` in the folder."""

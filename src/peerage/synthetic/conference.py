@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from peerage.shared import scales
+from peerage.shared.api.forms import IJCNN, FormQuestion
 from peerage.shared.matrix import Floats, Ints, row_blocks
 from peerage.synthetic.language import Language
 
@@ -164,11 +164,11 @@ class SyntheticConference:
             for member in members[members != self.author[paper]][:each]:
                 opinion = self.quality[paper] + self.bias[member] + rng.normal(0, NOISE_SD)
                 row = self._pair(paper, member)
-                row["recommendation"] = _label(scales.RECOMMENDATION, opinion)
+                row["recommendation"] = _label(IJCNN.questions["recommendation"], opinion)
                 for name in ("relevance", "technical", "novelty", "presentation"):
-                    row[name] = _label(scales.CRITERION, opinion / 4 + rng.normal(0, 0.25))
+                    row[name] = _label(IJCNN.questions[name], opinion / 4 + rng.normal(0, 0.25))
                 row["award"] = "yes" if opinion > 3.2 else "no"
-                row["confidence"] = _label(scales.CONFIDENCE, rng.normal(1, 0.1))
+                row["confidence"] = _label(IJCNN.confidence, rng.normal(1, 0.1))
                 rows.append(row)
         return rows
 
@@ -179,7 +179,10 @@ class SyntheticConference:
         chairs = first + _nearest(self.paper_topics, self.member_topics[first:], 1, rng)[:, 0]
         opinions = self.quality + self.bias[chairs] + rng.normal(0, NOISE_SD / 2, len(chairs))
         return [
-            {**self._pair(paper, chair), "recommendation": _label(scales.RECOMMENDATION, opinion)}
+            {
+                **self._pair(paper, chair),
+                "recommendation": _label(IJCNN.questions["recommendation"], opinion),
+            }
             for paper, (chair, opinion) in enumerate(zip(chairs, opinions, strict=True))
         ]
 
@@ -200,8 +203,8 @@ def _subjects(language: Language, topics: Floats) -> list[str]:
     return [language.subjects[topic] for topic in (first, *(t for t in others if topics[t] > 0.1))]
 
 
-def _label(scale: scales.Scale, value: float) -> str:
-    return min(scale.labels, key=lambda label: abs(scale.labels[label] - value))
+def _label(question: FormQuestion, value: float) -> str:
+    return min(question.labels, key=lambda label: abs(question.labels[label] - value))
 
 
 def _unit(vectors: Floats) -> Floats:

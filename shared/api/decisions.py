@@ -1,0 +1,106 @@
+"""Decisions. Scores, quality and bias are on the reviews' own scale, and intervals are 95%."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from peerage.shared.api.histograms import Histogram
+from peerage.shared.api.records import Override, Pair, Role
+from peerage.shared.api.settings import DecisionSettings
+
+
+class PaperDecision(BaseModel):
+    paper: str = Field(examples=["7"])
+    decision: Literal["accept", "reject"]
+    discuss: bool
+    reasons: list[str] = Field(examples=[["ties at the threshold"]])
+    score_index: float = Field(description="0 to 100. Without reviews, 0.")
+    calibrated_index: float
+    quality: float = Field(description="The posterior mean.")
+    accept_probability: float
+    quality_low: float
+    quality_high: float
+    change_probability: float = Field(description="That one more review would turn the outcome.")
+    rank: int
+    track: str
+    review_score: float | None = Field(description="The confidence-weighted mean.")
+    meta_score: float | None
+    reviews: int
+    nominations: int
+    agenda: int | None = Field(description="Its place in the discussion, from the most in doubt.")
+    override: str | None = Field(description="The chair's note, if the decision is theirs.")
+
+
+class CalibratedReview(BaseModel):
+    paper: str
+    reviewer: str
+    role: Role = Field(description="`area_chair` for a meta-review.")
+    score: float
+    confidence: float
+    dequantized: float
+    calibrated: float
+
+
+class ReviewerBias(BaseModel):
+    reviewer: str
+    role: Role
+    reviews: int
+    bias: float
+    bias_low: float
+    bias_high: float
+
+
+class StoredOverride(Override):
+    created_at: datetime
+
+
+class Variances(BaseModel):
+    paper: float
+    reviewer: float
+    noise: float
+
+
+class Pool(BaseModel):
+    """Papers that compete for the same places."""
+
+    track: str | None = Field(description="Null for all that have no cap of their own.")
+    papers: int = Field(description="With reviews.")
+    places: int
+    threshold: float | None = Field(description="The lowest index that was accepted by rank.")
+
+
+class Demand(BaseModel):
+    """A paper's record, to save before a refill."""
+
+    id: str
+    reviewers_needed: int
+
+
+class SimilarReviews(BaseModel):
+    reviews: list[Pair]
+    similarity: float = Field(description="The lowest cosine that links them.")
+
+
+class DecisionsSummary(BaseModel):
+    accepted: int
+    papers: int
+    reviews: int
+    discuss: int = Field(description="How many papers are marked for discussion.")
+    threshold: float | None = Field(description="The lowest of the pools'.")
+    pools: list[Pool]
+    variances: Variances
+    meta_review_variance: float | None = Field(description="Of meta-reviewers' biases.")
+    second_committee: float | None = Field(
+        description="The share of accepted papers that another committee would likely reject."
+    )
+    more_reviews: list[Demand] = Field(description="Where one would most likely turn the outcome.")
+    awards: list[str] = Field(description="Accepted papers, by nominations and then by index.")
+    similar_reviews: list[SimilarReviews]
+    overrides: list[StoredOverride]
+    solve_seconds: float
+    settings: DecisionSettings
+    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    score_indexes: Histogram
+    calibrated_scores: Histogram
+    warnings: list[str] = Field(description="Also what could not be estimated.")
