@@ -25,7 +25,7 @@ class Calibration:
     @property
     def variances(self) -> Floats:
         """Of quality, of bias and of noise."""
-        return self.noise * np.append(self.system.ratios, 1)
+        return np.asarray(self.noise * np.append(self.system.ratios, 1))
 
     @cached_property
     def effects(self) -> list[Floats]:
@@ -33,7 +33,7 @@ class Calibration:
 
     @property
     def quality(self) -> Floats:
-        return self.scores.mean() + self.effects[0]
+        return np.asarray(self.scores.mean() + self.effects[0])
 
     @property
     def bias(self) -> Floats:

@@ -21,7 +21,7 @@ _PROBES = 64
 
 
 class Design:
-    """Papers and reviewers are numbered from 0. A pair of values is always theirs, in that order."""
+    """Papers and reviewers are numbered from 0. Two values are always theirs, in that order."""
 
     def __init__(
         self, papers: Ints, reviewers: Ints, shape: tuple[int, int], seed: int = 0
@@ -41,8 +41,11 @@ class Design:
 
     @cached_property
     def probes(self) -> Floats:
-        """The same at every step of a fit, so that it converges."""
-        return np.random.default_rng(self.seed).choice([-1.0, 1.0], (self.shape[self.a], _PROBES))
+        """Their outer products average to I. They stay the same, so that a fit converges."""
+        size = self.shape[self.a]
+        if size <= _PROBES:
+            return np.eye(size) * size**0.5
+        return np.random.default_rng(self.seed).choice([-1.0, 1.0], (size, _PROBES))
 
 
 class System:
@@ -83,8 +86,9 @@ class System:
     def variances(self) -> list[Floats]:
         """Of the effects' posterior, in units of the noise. Only for a dense design."""
         shrink, spread = (self._gb * self._h)[:, 0], self.design.joint_transposed
+        ones = np.ones(len(self._inverse))
         blocks = (spread[start : start + 1000] for start in range(0, len(shrink), 1000))
-        passed_on = np.concatenate([(b * (b @ self._inverse)).sum(axis=1) for b in blocks])
+        passed_on = np.concatenate([(b * (b @ self._inverse)) @ ones for b in blocks])
         a, b = self._ga * np.diag(self._inverse), shrink + self._ga * shrink**2 * passed_on
         return [a, b] if self.design.a == 0 else [b, a]
 
@@ -99,7 +103,9 @@ class System:
         probes = self.design.probes
         rest = self._solve(probes, 1e-6) - probes / self._diagonal
         return [
-            float(m.diagonal() @ (1 / self._diagonal[:, 0]) + np.vdot(m @ probes, rest) / _PROBES)
+            float(
+                m.diagonal() @ (1 / self._diagonal[:, 0]) + np.vdot(m @ probes, rest) / len(rest.T)
+            )
             for m in matrices
         ]
 

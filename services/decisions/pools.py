@@ -29,7 +29,11 @@ def rule_of(inputs: Inputs, settings: DecisionSettings) -> tuple[Rule, list[str 
 
     def cap(name: str, papers: int) -> int:
         count = counts.get(name, None if name in rates else settings.acceptance_count)
-        return places(rates.get(name, settings.acceptance_rate), papers) if count is None else count
+        return (
+            places(rates.get(name, settings.acceptance_rate), papers)
+            if count is None
+            else int(count)
+        )
 
     caps = [cap(name, int(reviewed[pools == pool].sum())) for name, pool in pool_of.items()]
     verdicts = {paper: 1 if o.decision == "accept" else -1 for paper, o in inputs.overrides.items()}
@@ -44,7 +48,7 @@ def rule_of(inputs: Inputs, settings: DecisionSettings) -> tuple[Rule, list[str 
         if len(chosen) > caps[pool]:
             where = f" in the track {shown(tracks[name])}" if name in tracks else ""
             raise BadInputError(
-                f"Overrides would accept {counted(len(chosen), 'paper')}{where} ({listed(chosen)}), "
-                f"but the cap is {caps[pool]}. Raise the cap, or take an override back."
+                f"Overrides accept {counted(len(chosen), 'paper')}{where} ({listed(chosen)}), "
+                f"but the cap is {caps[pool]}. Raise it, or take one back."
             )
     return rule, [tracks.get(name) for name in pool_of]

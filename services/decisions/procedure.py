@@ -97,7 +97,7 @@ def _averaging(reviews: Reviews) -> sparse.csr_array:
 
 def _bias_spread(fit: Calibration, rng: np.random.Generator) -> Floats:
     if fit.system.design.dense:
-        return np.sqrt(fit.noise * fit.system.variances()[1])
+        return np.asarray(np.sqrt(fit.noise * fit.system.variances()[1]))
     return np.asarray(
         np.sqrt(np.mean([fit.deviations(25, rng)[1] ** 2 for _ in range(8)], axis=(0, 2)))
     )

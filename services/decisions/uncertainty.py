@@ -51,7 +51,7 @@ def sample(
         if done * _DRAWS_AT_ONCE < _SECOND_COMMITTEES:
             truths = np.where(counts > 0, fit.quality + deviations[0].T, np.nan)
             again.append(_second_committee(fit, rule, truths, metas, rng).mean(axis=0))
-    variances = [total / (rounds * _DRAWS_AT_ONCE) for total in squares]
+    variances: list[Floats] = [total / (rounds * _DRAWS_AT_ONCE) for total in squares]
     if design.dense:
         variances = [fit.noise * exact for exact in fit.system.variances()]
     probability = accepted / (2 * rounds * _DRAWS_AT_ONCE)

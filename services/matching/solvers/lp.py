@@ -9,7 +9,7 @@ import highspy
 import numpy as np
 from scipy import sparse
 
-from peerage.services.matching.solvers import rows
+from peerage.services.matching.solvers import first_order, rows
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.candidates import Scan, gains
 from peerage.services.matching.solvers.problem import (
@@ -22,6 +22,8 @@ from peerage.services.matching.solvers.problem import (
 )
 from peerage.services.matching.solvers.rows import FLOORS, PAPERS, REVIEWERS, Rows
 from peerage.shared.matrix import Floats, Ints
+
+MOST_SEATS_SOLVED_EXACTLY = 30_000
 
 _PRICED_PER_PAPER = 4
 
@@ -36,6 +38,9 @@ class Relaxation:
         self._highs.setOptionValue("output_flag", False)
         self._highs.setOptionValue("presolve", "off")  # It would discard the last round's basis.
         self._highs.setOptionValue("threads", 1)
+        self.exact = problem.demand.sum() <= MOST_SEATS_SOLVED_EXACTLY
+        self._values: Floats = np.empty(0)
+        self._duals: Floats = np.empty(0)
         self._rows: list[Rows] = []
         self._floored = np.zeros(len(problem.demand), bool)
         self._columns = no_pairs()  # of `pairs`
@@ -66,7 +71,7 @@ class Relaxation:
 
     def prices(self) -> Prices:
         ends = np.cumsum([len(family.keys) for family in self._rows])
-        duals = -np.array(self._solution.row_dual) * self._scan.reach
+        duals = -self._duals * self._scan.reach
         duals = np.pad(duals, (0, ends[-1] - len(duals)))  # Rows that came since cost nothing.
         parts: dict[str, list[tuple[Ints, Floats]]] = {}
         for family, values in zip(self._rows, np.split(duals, ends[:-1]), strict=True):
@@ -102,16 +107,22 @@ class Relaxation:
         self._highs.changeColsBounds(len(chosen), self._columns[chosen], ones, ones)
 
     def _run(self) -> None:
-        self._highs.setOptionValue("time_limit", self._highs.getRunTime() + self._budget.left())
+        seconds = self._budget.left()
+        if self.exact:
+            self._values, self._duals = self._simplex(seconds)
+        else:
+            self._values, self._duals = first_order.improve(self._highs, self._values, self._duals)
+        self.shares: Floats = self._values[self._columns]
+
+    def _simplex(self, seconds: float) -> tuple[Floats, Floats]:
+        self._highs.setOptionValue("time_limit", self._highs.getRunTime() + seconds)
         self._highs.run()
-        status = self._highs.getModelStatus()
+        status, solution = self._highs.getModelStatus(), self._highs.getSolution()
         if status == highspy.HighsModelStatus.kTimeLimit:
             self._budget.run_out()
         if status != highspy.HighsModelStatus.kOptimal:
             raise RuntimeError(f"HiGHS ended with {status}")
-        self._solution = self._highs.getSolution()
-        self._values = np.array(self._solution.col_value)
-        self.shares: Floats = self._values[self._columns]
+        return np.array(solution.col_value), np.array(solution.row_dual)
 
     def _under_floors(self) -> Ints:
         problem = self._problem

@@ -109,6 +109,25 @@ class Problem:
             cap=Fraction(1),
         )
 
+    def part(self, papers: Ints, others: Ints) -> "Problem":
+        """Of these sorted papers alone, given the pairs `others` of all the rest."""
+        scores, width = self.scores[papers], len(self.max_load)
+
+        def inside(pairs: Ints) -> Ints:
+            rows, columns = self.split(pairs[np.isin(pairs // width, papers)])
+            return np.searchsorted(papers, rows) * width + columns
+
+        scores.flat[np.setdiff1d(inside(self.mirrors(others)[1]), inside(self.kept))] = FORBIDDEN
+        return Problem(
+            scores,
+            self.demand[papers],
+            *self.remaining(others)[1:],
+            kept=inside(self.kept),
+            quotas=tuple(replace(quota, most=quota.most[papers]) for quota in self.quotas),
+            authors=inside(self.authors),
+            floors=self.floors and replace(self.floors, levels=self.floors.levels[:, papers]),
+        )
+
     def split(self, pairs: Ints) -> tuple[Ints, Ints]:
         """The paper and the reviewer of each pair."""
         return np.divmod(pairs, len(self.max_load))

@@ -2,7 +2,8 @@
 
 1. Solve the linear relaxation, pricing the whole matrix. Its duals bound every assignment.
 2. Dive: take the pairs that it is surest of and solve it again, until few papers are in doubt.
-3. Settle those with a small MILP, and widen it to their neighbours if that is not enough.
+3. Settle those with a small MILP, and widen it to their neighbours if that is not enough. In the
+   largest problems the relaxation is only approximate, and they get a search of their own instead.
 4. A pair whose gain is further below 0 than the gap is in no better assignment. If the others are
    few, a MILP on them all finds the optimum of the whole problem.
 """
@@ -11,10 +12,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from peerage.services.matching.solvers import check, milp, repair
+from peerage.services.matching.solvers import check, flow, milp, repair
 from peerage.services.matching.solvers.budget import Budget, OutOfTimeError
 from peerage.services.matching.solvers.candidates import Scan
-from peerage.services.matching.solvers.lp import Relaxation
+from peerage.services.matching.solvers.lp import MOST_SEATS_SOLVED_EXACTLY, Relaxation
 from peerage.services.matching.solvers.problem import Prices, Problem, Solution, merged
 from peerage.shared.matrix import Bools, Ints
 
@@ -24,8 +25,8 @@ _WIDE = 3000
 _LARGEST_MILP = 10_000
 _SPARE_PER_PAPER = 4
 _PAPERS_IN_DOUBT = 60
+_PAPERS_APART = 2500
 _LITTLE_LOST = 0.98  # If so much of a relaxation's solution obeys the rules, mending may do.
-_WHOLE = 1 - 1e-6
 
 
 class Search:
@@ -49,9 +50,12 @@ class Search:
                 if self.impossible and problem.floors:
                     return self.best
                 whole, in_doubt = self._dive(relaxation)
-                self._mend(whole)
-                self._settle(whole, in_doubt, relaxation.pairs)
-                self._widen()
+                if relaxation.exact:
+                    self._mend(whole)
+                    self._settle(whole, in_doubt, relaxation.pairs)
+                    self._widen()
+                else:
+                    self._search_apart(repair.stripped(problem, whole))
             self._close(SMALL if self._near_enough() else _LARGEST_MILP)
         except OutOfTimeError:
             self._mend(self.best.pairs)
@@ -68,40 +72,62 @@ class Search:
         relaxation = Relaxation(problem, self._scan, start.prices, pairs, self._budget)
         self._converge(relaxation, self._allowance() / 3)
         prices = relaxation.prices()
-        self.best = replace(start, prices=prices, candidates=relaxation.pairs)
-        self.impossible = check.bound(problem, prices) < self._lowest_value()
+        bound = check.bound(problem, prices)
+        if relaxation.exact or bound < check.bound(problem, start.prices):
+            self.best = replace(start, prices=prices, candidates=relaxation.pairs)
+        self.impossible = bound < self._lowest_value()
         return relaxation
 
     def _converge(self, relaxation: Relaxation, allowance: float) -> None:
         decisive = 100 * (self._seats + 1) * self._scan.reach
         while True:
             relaxation.solve()
-            if relaxation.price() > allowance:
+            if relaxation.price() > (allowance if relaxation.exact else allowance / 4):
                 continue
-            if relaxation.shortfall < 1e-7 or relaxation.penalty >= decisive:
+            if (
+                relaxation.shortfall < 1e-7
+                or relaxation.penalty >= decisive
+                or not relaxation.exact
+            ):
                 return
             relaxation.penalise(min(100 * relaxation.penalty, decisive))
 
     def _dive(self, relaxation: Relaxation) -> tuple[Ints, Bools]:
         """The pairs that end up whole, and the papers that are still in doubt."""
         problem = self._problem
+        few, slight = (_PAPERS_IN_DOUBT, 1e-6) if relaxation.exact else (_PAPERS_APART, 0.1)
         while True:
             shares = relaxation.shares
             pairs = relaxation.pairs[: len(shares)]
-            partial = np.flatnonzero((shares > 1 - _WHOLE) & (shares < _WHOLE))
+            partial = np.flatnonzero((shares > slight) & (shares < 1 - slight))
             partial = partial[np.argsort(-shares[partial], kind="stable")]
             papers, first = np.unique(problem.split(pairs[partial])[0], return_index=True)
-            whole = merged(problem.kept, pairs[shares >= _WHOLE])
-            if len(papers) <= _PAPERS_IN_DOUBT:
-                return whole, problem.remaining(whole)[0] > 0
+            whole = merged(problem.kept, pairs[shares >= 1 - slight])
             surest = partial[np.sort(first)[: len(papers) // 2]]
-            lawful = repair.lawful(problem, np.concatenate([whole, pairs[surest]]))[len(whole) :]
-            if not lawful.any():
+            surest = surest[
+                repair.lawful(problem, np.concatenate([whole, pairs[surest]]))[len(whole) :]
+            ]
+            if len(papers) <= few or not len(surest):
                 return whole, problem.remaining(whole)[0] > 0
-            relaxation.fix(surest[lawful])
+            relaxation.fix(surest)
             relaxation.solve()
-            if relaxation.shortfall > 1e-7 and not self.impossible:
+            if relaxation.exact and relaxation.shortfall > 1e-7 and not self.impossible:
                 self._converge(relaxation, self._allowance() / 4)
+
+    def _search_apart(self, whole: Ints) -> None:
+        """The papers that lack a reviewer or are under a floor, with all the others as they are."""
+        problem, width = self._problem, len(self._problem.max_load)
+        unsettled = problem.remaining(whole)[0] > 0
+        if problem.floors and problem.floors.hard:
+            unsettled |= problem.floors.cost(problem.sums(whole)) > 0
+        papers = np.flatnonzero(unsettled)
+        if 0 < problem.demand[papers].sum() <= MOST_SEATS_SOLVED_EXACTLY:
+            others = whole[~unsettled[whole // width]]
+            part = problem.part(papers, others)
+            start = flow.solve(part.with_only(), self._budget.seed)
+            rows, columns = part.split(Search(part, start, self._budget).run().pairs)
+            whole = merged(others, papers[rows] * width + columns)
+        self._mend(whole)
 
     def _settle(self, whole: Ints, free: Bools, candidates: Ints) -> None:
         problem = self._problem

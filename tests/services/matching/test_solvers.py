@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
-from peerage.services.matching.solvers import check, cuts, fairness, flow, search
+from benchmarks import instances
+from peerage.services.matching.solvers import check, cuts, fairness, flow, lp, search
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.problem import Problem, Quota
 from peerage.services.matching.solvers.total import Totals
@@ -66,6 +67,16 @@ def test_without_the_exact_last_step_the_bound_is_true_and_near(seed, monkeypatc
     assert verdict.missing == oracle.least_missing()
     assert verdict.bound >= oracle.best_total() - 1e-6 * oracle.scale
     assert verdict.gap < 0.02
+
+
+def test_the_approximate_relaxation_of_the_largest_problems_ends_near_its_bound(monkeypatch):
+    problem = instances.panel_rules((240, 340))
+    exact = check.verify(problem, Totals(problem, Budget(gap=0.1)).best())
+    for module in (lp, search):
+        monkeypatch.setattr(module, "MOST_SEATS_SOLVED_EXACTLY", 900)
+    verdict = check.verify(problem, Totals(problem, Budget(gap=0.1)).best())
+    assert not verdict.missing
+    assert exact.total <= verdict.bound <= 1.01 * verdict.total
 
 
 @pytest.mark.parametrize("rules", [(), ("max",), ("distinct", "mutual")], ids="+".join)
