@@ -1,9 +1,10 @@
 """How a process is deployed. A conference's own settings are in `settings`."""
 
 import os
+from ipaddress import ip_network
 from pathlib import Path
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from peerage.shared.errors import DeploymentError, explain
@@ -32,9 +33,27 @@ class Config(BaseSettings):
     backoff_seconds: float = Field(2, ge=0)
     announce_seconds: float = Field(15, gt=0)
 
+    pdf_seconds: float = Field(60, gt=0)
+    pdf_memory_bytes: int = Field(2 * GB, gt=0)
+
+    allowed_networks: str = ""
+    crawl_seconds: float = Field(300, gt=0)
+    crawl_delay_seconds: float = Field(1, ge=0)
+    semantic_scholar_key: str | None = Field(None, repr=False)
+    semantic_scholar_url: str = "https://api.semanticscholar.org"
+    dblp_url: str = "https://dblp.org"
+    google_scholar_url: str = "https://scholar.google.com"
+
     max_upload_bytes: int = Field(16 * GB, gt=0)
     max_unpacked_bytes: int = Field(64 * GB, gt=0)
     max_json_bytes: int = Field(GB // 4, gt=0)
+
+    @field_validator("allowed_networks")
+    @classmethod
+    def _are_networks(cls, listed: str) -> str:
+        return " ".join(
+            str(ip_network(part, strict=False)) for part in listed.replace(",", " ").split()
+        )
 
     @classmethod
     def embedded(cls, data: Path) -> "Config":

@@ -9,11 +9,9 @@ import asyncio
 import importlib
 import random
 import secrets
-import ssl
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from typing import Annotated, Any, NoReturn, TypeVar
 
 import httpx
@@ -31,6 +29,7 @@ from peerage.shared.database import Database, Tx, now, upsert
 from peerage.shared.errors import BadInputError, NotFoundError, UnavailableError
 from peerage.shared.ids import new_id
 from peerage.shared.jobs.loops import forever, transact
+from peerage.shared.outbound import certificates
 from peerage.shared.schema import instances
 from peerage.shared.scope import Scope
 
@@ -145,18 +144,13 @@ class Asker:
         return [_client(row.url, row.secret, None) for row in rows]
 
 
-@cache
-def _certificates() -> ssl.SSLContext:
-    return ssl.create_default_context()
-
-
 def _client(url: str, secret: str, transport: httpx.ASGITransport | None) -> httpx.AsyncClient:
     return httpx.AsyncClient(
         base_url=url,
         headers={"Authorization": f"Bearer {secret}"},
         transport=transport,
         timeout=httpx.Timeout(60, connect=2),
-        verify=_certificates(),
+        verify=certificates(),
         trust_env=False,
     )
 

@@ -58,6 +58,9 @@ api_keys = Table(
     _key("id"),
     _owner("organisation_id", "organisations"),
     _column("digest", Id, unique=True),
+    _column("name", Text),
+    _owner("conference_id", "conferences", optional=True),
+    _column("read_only", Boolean),
     _column("created_at", Timestamp),
 )
 
@@ -95,7 +98,10 @@ publications = Table(
     _column("abstract", Text),
     _optional("year", Integer),
     _column("authors", JSON),
+    _column("excluded", Boolean),
     _optional("pdf", Id),
+    _column("document", Id),  # The key of its text as it is now; `key` is that of its first text.
+    _column("coauthors", Text),  # Its authors, in a form that can be searched.
 )
 
 # The text of each distinct PDF, or why it has none.
@@ -144,7 +150,11 @@ papers = Table(
     _column("title", Text),
     _column("abstract", Text),
     _column("authors", JSON),
+    _column("author_names", JSON),
+    _column("institutions", JSON),
+    _column("domains", JSON),
     _column("subjects", JSON),
+    _column("number", Text),
     _column("track", Text),
     _optional("reviewers_needed", Integer),
     _column("status", Text),
@@ -168,6 +178,7 @@ reviewers = Table(
     _column("institution", Text),
     _column("domains", JSON),
     _column("region", Text),
+    _column("links", JSON),
     _optional("min_load", Integer),
     _optional("max_load", Integer),
 )

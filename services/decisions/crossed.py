@@ -44,7 +44,7 @@ class Design:
         """Their outer products average to I. They stay the same, so that a fit converges."""
         size = self.shape[self.a]
         if size <= _PROBES:
-            return np.eye(size) * size**0.5
+            return np.diag(np.full(size, size**0.5))
         return np.random.default_rng(self.seed).choice([-1.0, 1.0], (size, _PROBES))
 
 

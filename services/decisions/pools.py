@@ -5,7 +5,7 @@ import numpy as np
 from peerage.services.decisions.inputs import Inputs
 from peerage.services.decisions.rule import Rule, places
 from peerage.shared.api.settings import DecisionSettings
-from peerage.shared.catalogue.conflicts import fold
+from peerage.shared.catalogue.names import fold
 from peerage.shared.errors import BadInputError, counted, listed, shown
 from peerage.shared.ids import positions
 

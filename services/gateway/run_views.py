@@ -45,7 +45,7 @@ def files(row: Any) -> dict[str, File]:
     offered: dict[str, File] = {
         name: partial(downloads.blob, blob) for name, blob in stored.items()
     }
-    if row.kind not in (Kind.IMPORT, Kind.EXPORT):
+    if row.kind not in (Kind.IMPORT, Kind.HARVEST, Kind.EXPORT):
         offered[f"{row.kind}.json"] = summary
     if row.kind == Kind.ELICITATION:
         form = runs.rows(row.kind, row.id).add_columns(sa.null().label("expertise"))

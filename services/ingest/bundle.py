@@ -1,13 +1,15 @@
 """An uploaded zip, seen as the folder that was zipped. No path in it is ever written to."""
 
+import lzma
 import shutil
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -17,8 +19,18 @@ from peerage.shared.ids import natural_key
 from peerage.shared.litter import is_litter
 
 MOST_FILES = 1_000_000
+_CHUNK = 2**20
+MOST_BYTES = 2**32  # of one table or PDF; an npz may have more
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    UnicodeError,
+    lzma.LZMAError,
+)
+_FOLDERS = ("pdfs", "archives", "signals")
 
 
 @dataclass(frozen=True)
@@ -48,30 +60,53 @@ class Member:
             copy.seek(0)
             yield copy
 
-    def read(self) -> bytes:
+    def read(self, most: int = MOST_BYTES) -> bytes:
+        """Its start, if `most` is given."""
         with self.open() as file:
-            return file.read()
+            data = b"".join(islice(iter(partial(file.read, _CHUNK), b""), most // _CHUNK + 1))
+        if len(data) > MOST_BYTES:
+            raise BadInputError(f"{self.name} has over {MOST_BYTES:,} bytes, which is the limit.")
+        return data[:most]
 
 
 @contextmanager
 def open_bundle(
     path: Path, max_bytes: int, recognises: Callable[[PurePosixPath], object]
 ) -> Iterator[list[Member]]:
-    """The files in order, without litter, and without any folder that only wraps the rest."""
-    try:
-        archive = zipfile.ZipFile(path)
-    except (*_DAMAGE, ValueError, OSError) as error:
-        raise BadInputError("The upload is not a zip file, or it was cut short.") from error
-    with archive:
-        infos = archive.infolist()
+    """The files in order, without litter, and without any folder that only wraps the rest.
+
+    A zip among them, such as a platform's download of PDFs, counts as a folder.
+    """
+    with ExitStack() as stack:
+        outer = _open(stack, path, "The upload")
+        infos, members = outer.infolist(), []
         _check(infos, max_bytes)
-        named = ((_name(info), info) for info in infos)
-        members = [
-            Member(PurePosixPath(name), partial(archive.open, info))
-            for name, info in sorted(named, key=lambda pair: natural_key(pair[0]))
-            if name and not name.endswith("/") and not any(map(is_litter, name.split("/")))
-        ]
-        yield _unwrapped(members, recognises)
+        for member in _unwrapped(_members(outer), recognises):
+            if member.path.suffix.lower() != ".zip" or len(member.path.parts) > 2:
+                members.append(member)
+                continue
+            inner = _open(stack, stack.enter_context(member.seekable()), member.name)
+            _check(infos := infos + inner.infolist(), max_bytes)
+            inside = _unwrapped(_members(inner), recognises)
+            folder = member.path.with_suffix("") if member.path.stem in _FOLDERS else member.path
+            members += [replace(file, path=folder / file.path) for file in inside]
+        yield members
+
+
+def _open(stack: ExitStack, source: Path | IO[bytes], name: str) -> zipfile.ZipFile:
+    try:
+        return stack.enter_context(zipfile.ZipFile(source))
+    except (*_DAMAGE, ValueError, OSError) as error:
+        raise BadInputError(f"{name} is not a zip file, or it was cut short.") from error
+
+
+def _members(archive: zipfile.ZipFile) -> list[Member]:
+    named = ((_name(info), info) for info in archive.infolist())
+    return [
+        Member(PurePosixPath(name), partial(archive.open, info))
+        for name, info in sorted(named, key=lambda pair: natural_key(pair[0]))
+        if name and not name.endswith("/") and not any(map(is_litter, name.split("/")))
+    ]
 
 
 def _check(infos: list[zipfile.ZipInfo], max_bytes: int) -> None:
@@ -107,4 +142,6 @@ def _unwrapped(
         if len(member.path.parts) > 1
     ]
     views = members, loose + _unwrapped(inside, recognises)
-    return max(views, key=lambda view: sum(bool(recognises(member.path)) for member in view))
+    known = [sum(bool(recognises(member.path)) for member in view) for view in views]
+    # Where nothing is gained or lost, a folder that is not one of ours is still a wrapper.
+    return views[known[1] > known[0] or (known[1] == known[0] and folders.isdisjoint(_FOLDERS))]

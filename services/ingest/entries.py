@@ -62,7 +62,7 @@ def checked(
     """An empty value stands for the field's default."""
     filled = {field: value for field, value in values.items() if value != "" and value is not None}
     try:
-        record = vars(kind.model.model_validate(filled))
+        record = vars(made := kind.model.model_validate(filled))
     except ValidationError as invalid:
         errors = invalid.errors()
         for error in errors:
@@ -70,7 +70,7 @@ def checked(
         # Keep the id, or every row that mentions it would be reported too.
         has_id = "id" in filled and "reviewer" not in kind.model.model_fields
         return Entry(place, {"id": str(filled["id"])}) if has_id else None
-    return Entry(place, {field: record[field] for field in values})
+    return Entry(place, {field: record[field] for field in (*values, *made.model_fields_set)})
 
 
 def plain_ids(names: Collection[str]) -> dict[str, str]:

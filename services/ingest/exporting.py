@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from peerage.services.ingest.platforms import WRITERS
-from peerage.services.ingest.platforms.outcome import Outcome
-from peerage.shared import assignments, runs
+from peerage.services.ingest.platforms import PLATFORMS
+from peerage.services.ingest.platforms.outcome import Outcome, table
+from peerage.shared import assignments, runs, schema
 from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.api.resources import ExportRequest
@@ -23,17 +23,27 @@ def run_export(work: Work) -> Done:
         pairs = _rows(tx, work, Kind.ASSIGNMENT, request.assignment)
         decisions = _rows(tx, work, Kind.DECISIONS, request.decisions)
         reviewers = tx.execute(views.reviewers(work.scope)).mappings().all()
+        before = _earlier(tx, work, request.changes_since) if pairs else set()
+        numbers = {paper.id: paper.number for paper in tx.execute(views.papers(work.scope))}
     if not pairs and not decisions:
         raise BadInputError("There is nothing to export: make an assignment or decisions first.")
     outcome = Outcome(
-        pairs=[AssignedPair.model_validate(row) for row in pairs],
+        pairs=[
+            AssignedPair.model_validate(r)
+            for r in pairs
+            if (r["paper"], r["reviewer"]) not in before
+        ],
+        removed=sorted(before - {(row["paper"], row["reviewer"]) for row in pairs}),
+        numbers=numbers,
         decisions=[PaperDecision.model_validate(row) for row in decisions],
         addresses={row["id"]: own[0] for row in reviewers if (own := addresses_of(row))},
         findings=Findings(),
     )
-    files = {
-        name: work.blobs.put(data) for name, data in WRITERS[request.platform](outcome).items()
-    }
+    written = PLATFORMS[request.platform].write(outcome)
+    if outcome.removed and request.platform != "hotcrp":
+        written["removals.csv"] = table(("paper", "reviewer"), outcome.removed)
+        outcome.findings.warn("The platform has no known upload for removals: see removals.csv")
+    files = {name: work.blobs.put(data) for name, data in written.items()}
     summary = ExportSummary(platform=request.platform, warnings=outcome.findings.warnings)
     return Done(lambda tx: runs.save(tx, work, Kind.EXPORT, summary, files))
 
@@ -51,3 +61,17 @@ def _rows(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> list[Any]:
             runs.find(tx, conference, kind, chosen) if chosen else runs.latest(tx, conference, kind)
         )
     return [] if run is None else list(tx.execute(runs.rows(kind, run.id)).mappings())
+
+
+def _earlier(tx: Tx, work: Work, since: str | None) -> set[tuple[str, str]]:
+    if since is None:
+        return set()
+    if since == "proposed":
+        return {
+            (row.paper, row.reviewer)
+            for row in tx.execute(views.pairs(work.scope, schema.proposed))
+        }
+    return {
+        seat[:2]
+        for seat in assignments.seats(tx, assignments.find(tx, work.scope.conference, since).id)
+    }

@@ -1,5 +1,6 @@
 """Reads a conference folder into a draft. It finds every fault, and writes no row."""
 
+import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -8,10 +9,13 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from peerage.services.ingest import entries, matrices, notes
+from peerage.services.ingest import bibliographies, entries, matrices, notes
 from peerage.services.ingest.bundle import Member
 from peerage.services.ingest.encoding import decode
-from peerage.services.ingest.layout import Part, Role, role_of
+from peerage.services.ingest.grids import UnreadableError
+from peerage.services.ingest.layout import Part, Role, numbered, role_of
+from peerage.services.ingest.platforms import recognition
+from peerage.services.ingest.platforms.exports import Export, Format
 from peerage.shared.api import settings
 from peerage.shared.api.fields import Id
 from peerage.shared.blobs import digest_of
@@ -28,6 +32,8 @@ from peerage.shared.catalogue.kinds import (
 from peerage.shared.errors import BadInputError, Findings, Place, explain, listed
 from peerage.shared.matrix import ScoreMatrix
 
+_MOST_FILES_NAMED = 20
+_SUPPLEMENT = re.compile("supp|appendix|cover|response|letter", re.IGNORECASE)
 _RESERVED_SIGNALS = ("subjects", "bids")
 
 
@@ -41,19 +47,49 @@ class Folder:
     matrices: dict[str, ScoreMatrix] = field(default_factory=dict)
 
 
-Files = list[tuple[Role, Member]]
+@dataclass
+class Files:
+    """An upload's files, by what they are."""
+
+    ours: list[tuple[Role, Member]] = field(default_factory=list)
+    exports: list[tuple[Format, Export]] = field(default_factory=list)
+    strangers: list[str] = field(default_factory=list)
+
+    @property
+    def by_format(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for role, member in self.ours:
+            found[role.name if role.part is Part.TABLE else role.part.value].append(member.name)
+        for each, export in self.exports:
+            found[each.name].append(export.name)
+        return {name: files[:_MOST_FILES_NAMED] for name, files in found.items()}
 
 
 def recognised(members: list[Member], findings: Findings) -> Files:
-    files = [(role, member) for member in members if (role := role_of(member.path))]
-    strangers = [member.name for member in members if role_of(member.path) is None]
-    if not files:
+    """A file's content comes first, as platforms use some of our own names."""
+    files = Files()
+    for member in members:
+        role, formats = role_of(member.path), []
+        if role is None or (role.part in (Part.TABLE, Part.MATRIX) and len(member.path.parts) == 1):
+            export = Export(member, findings, ours=role is not None)
+            try:
+                formats = recognition.formats_of(export)
+            except UnreadableError as error:
+                findings.fault(Place(member.name, error.row), None, str(error))
+                continue
+            files.exports += [(each, export) for each in formats]
+        if role and not formats:
+            files.ours.append((role, member))
+        elif not formats:
+            files.strangers.append(member.name)
+    if not (files.ours or files.exports or findings.faults):
+        found = listed(files.strangers) or "no files"
         raise BadInputError(
-            "There is nothing to import. A conference folder has files such as papers.csv, "
-            f"pdfs/, archives/ or reviews.csv; this one has {listed(strangers) or 'no files'}."
+            "There is nothing to import. A conference folder has files such as papers.csv, pdfs/ "
+            f"and archives/, or a platform's exports; this one has {found}."
         )
-    if strangers:
-        findings.warn(f"Files that are not part of a conference: {listed(strangers, 50)}")
+    if files.strangers:
+        findings.warn(f"Files that were not recognised: {listed(files.strangers, 50)}")
     return files
 
 
@@ -63,7 +99,7 @@ def read(files: Files, draft: Draft, progress: Callable[[float], None]) -> Folde
 
 class _Reader:
     def __init__(self, files: Files, draft: Draft, progress: Callable[[float], None]) -> None:
-        self._files = files
+        self._files, self._exports = files.ours, files.exports
         self._draft = draft
         self._findings = draft.findings
         self._folder = Folder()
@@ -75,13 +111,41 @@ class _Reader:
             self._read_settings(member)
         self._read_papers()
         self._read_table(REVIEWERS)
-        for paper, member in self._each(Part.PAPER_PDF):
-            self._draft.attach_pdf(paper, self._note_pdf(member), Place(member.name))
+        translation = recognition.translate(self._exports, self._draft)
+        translation.declare()
+        self._read_pdfs()
         self._read_archives()
         for kind in (*PAIR_KINDS, OVERRIDES):
             self._read_table(kind)
+        translation.link()
         self._read_matrices()
+        with self._draft.skipping_stale_rows():
+            for name, collector in translation.scores.items():
+                if name in self._folder.matrices:
+                    self._findings.warn(
+                        f"The platform's {name} scores are not used, as there are others"
+                    )
+                elif (matrix := collector.matrix()) is not None:
+                    self._folder.matrices[name] = matrix
         return self._folder
+
+    def _read_pdfs(self) -> None:
+        papers = self._draft.papers
+        for name, member in self._each(Part.PAPER_PDF):
+            paper = name if papers.knows(name) or not papers.closed else numbered(name) or name
+            self._draft.attach_pdf(paper, self._note_pdf(member), Place(member.name))
+        found = defaultdict(list)
+        for paper, member in self._each(Part.PLATFORM_PDF):
+            found[paper].append(member)
+        with self._draft.skipping_stale_rows():
+            for paper, members in found.items():
+                main, *others = sorted(members, key=lambda m: bool(_SUPPLEMENT.search(m.path.name)))
+                if others:
+                    self._findings.warn(
+                        f"{main.name} was read, and not {listed(m.name for m in others)}"
+                    )
+                if paper not in self._draft.pdfs:
+                    self._draft.attach_pdf(paper, self._note_pdf(main), Place("PDFs"))
 
     def _each(self, part: Part, only: str | None = None) -> Iterator[tuple[str, Member]]:
         for role, member in self._files:
@@ -125,7 +189,7 @@ class _Reader:
     def _read_archives(self) -> None:
         for name, member in self._each(Part.ARCHIVE):
             if reviewer := self._draft.reviewers.resolve(name, Place(member.name), None):
-                found = notes.archive(member.read(), member.name, reviewer, self._findings)
+                found = bibliographies.read(member.read(), member.name, reviewer, self._findings)
                 self._draft.add(ARCHIVES, found)
         for name, member in self._each(Part.ARCHIVE_PDF):
             values = {"reviewer": name, "pdf": self._note_pdf(member)}

@@ -2,15 +2,23 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from xml.etree.ElementTree import Element
 
 from peerage.services.ingest.encoding import decode
 from peerage.shared.errors import Findings
 
 Row = tuple[int, list[str]]  # numbered as a spreadsheet would show it
 
+MOST_ROWS = 100_000_000
+
+_SPREADSHEET = "urn:schemas-microsoft-com:office:spreadsheet"
+_NOT_XML = re.compile(
+    r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#x0*(?:[0-8bBcCeEfF]|1[0-9a-fA-F]);"
+)
 _DELIMITERS = ",\t;|"
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -29,21 +37,68 @@ class Grid:
 
     rows: Callable[[], Iterator[Row]]
     delimiter: str | None = None  # None in a workbook
+    sheet: str = ""
 
 
 def sheets(data: bytes, file: str, findings: Findings) -> dict[str, list[Grid]]:
     """For each sheet, by the name that messages give it, the ways in which it might be read."""
-    if data.startswith(_WORKBOOK_MARKS):
-        found = _workbook(data)
+    text = "" if data.startswith(_WORKBOOK_MARKS) else decode(data, file, findings)
+    if data.startswith(_WORKBOOK_MARKS) or is_xml_workbook(text):
+        found = _xml_workbook(text) if text else _workbook(data)
         return {
-            file if len(found) == 1 else f"{file}, sheet {name}": [Grid(rows.__iter__)]
+            file if len(found) == 1 else f"{file}, sheet {name}": [Grid(rows.__iter__, sheet=name)]
             for name, rows in found.items()
         }
-    text = decode(data, file, findings)
     if text.lstrip().startswith(("<?xml", "%PDF", "<!DOCTYPE", "<html")):
         raise UnreadableError("is not a table; save it as CSV or xlsx")
+    if text.count("\n") > MOST_ROWS:
+        raise UnreadableError(f"has more than {MOST_ROWS:,} rows, which is the limit")
     utf8 = text.rstrip("\x1a\0").encode()
     return {file: [Grid(partial(_delimited, utf8, mark), mark) for mark in _DELIMITERS]}
+
+
+def is_workbook(start: bytes) -> bool:
+    return start.startswith(_WORKBOOK_MARKS) or is_xml_workbook(decode(start, "", Findings()))
+
+
+def is_xml_workbook(text: str) -> bool:
+    return text.lstrip().startswith("<") and _SPREADSHEET in text[:3000]
+
+
+def parse_xml(text: str) -> Element:
+    """Entities are refused. Characters that XML forbids, which platforms pass on, are dropped."""
+    from defusedxml import DefusedXmlException, ElementTree
+
+    try:
+        return ElementTree.fromstring(_NOT_XML.sub("", text.lstrip()))
+    except DefusedXmlException as error:
+        raise UnreadableError("declares XML entities, which are not read") from error
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise UnreadableError(f"is not valid XML: {error}") from error
+
+
+def _xml_workbook(text: str) -> dict[str, list[Row]]:
+    """Excel 2003's XML, which is what CMT's .xls files are."""
+    space, found = f"{{{_SPREADSHEET}}}", {}
+
+    def position(element: Element, after: int, most: int) -> int:
+        index = element.get(f"{space}Index", str(after + 1))
+        if not (index.isdecimal() and len(index) < 9 and after < int(index) <= most):
+            raise UnreadableError(f"has a row or a cell at the impossible index {index[:20]}")
+        return int(index)
+
+    for sheet in parse_xml(text).iter(f"{space}Worksheet"):
+        rows: list[Row] = []
+        for row in sheet.iter(f"{space}Row"):
+            cells: list[str] = []
+            for cell in row.iterfind(f"{space}Cell"):
+                cells += [""] * (position(cell, len(cells), 2**14) - len(cells) - 1)
+                cells.append(
+                    "".join(t for d in cell.iterfind(f"{space}Data") for t in d.itertext())
+                )
+            rows.append((position(row, rows[-1][0] if rows else 0, MOST_ROWS), cells))
+        found[sheet.get(f"{space}Name", str(len(found) + 1))] = rows
+    return found
 
 
 def _workbook(data: bytes) -> dict[str, list[Row]]:
@@ -55,7 +110,9 @@ def _workbook(data: bytes) -> dict[str, list[Row]]:
             name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
             for name in book.sheet_names
         }
-    except CalamineError as error:
+    except BaseException as error:  # A panic in its Rust is no Exception.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
         raise UnreadableError(f"is not a workbook that can be read ({error})") from error
     return {
         name: [(number, [_as_text(cell) for cell in row]) for number, row in enumerate(rows, 1)]

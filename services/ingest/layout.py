@@ -1,6 +1,7 @@
 """What each file in a conference folder is, going by its path."""
 
-from enum import Enum, auto
+import re
+from enum import Enum
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -11,17 +12,21 @@ from peerage.shared.catalogue.kinds import OVERRIDES, PAIR_KINDS, PAPERS, REVIEW
 _TABLES = {kind.name for kind in (PAPERS, REVIEWERS, *PAIR_KINDS, OVERRIDES)}
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
 _JSON_SUFFIXES = (".jsonl", ".json")
+_LIST_SUFFIXES = (*_JSON_SUFFIXES, *_TABLE_SUFFIXES, ".bib", ".bibtex", ".ris")
+# As platforms name them: 7.pdf, Paper_7.pdf, demo26-paper7.pdf, MOSS_submission_7.pdf.
+_NUMBERED = re.compile(r"(?:.*(?:paper|submission)[ _#-]*)?([0-9]+)", re.IGNORECASE)
 
 
 class Part(Enum):
-    SETTINGS = auto()
-    TABLE = auto()
-    SUBMISSIONS = auto()
-    SUBMISSION = auto()
-    PAPER_PDF = auto()
-    ARCHIVE = auto()
-    ARCHIVE_PDF = auto()
-    MATRIX = auto()
+    SETTINGS = "settings"
+    TABLE = "table"
+    SUBMISSIONS = "OpenReview submissions"
+    SUBMISSION = "submission notes"
+    PAPER_PDF = "papers' PDFs"
+    PLATFORM_PDF = "a platform's PDFs"
+    ARCHIVE = "archives"
+    ARCHIVE_PDF = "publications' PDFs"
+    MATRIX = "scores"
 
 
 class Role(NamedTuple):
@@ -29,16 +34,38 @@ class Role(NamedTuple):
     name: str = ""  # of the table, paper, reviewer or signal
 
 
+def numbered(name: str) -> str | None:
+    """The paper that a PDF's name stands for, if it is a platform's kind of name."""
+    return named[1].lstrip("0") or "0" if (named := _NUMBERED.fullmatch(name)) else None
+
+
 def role_of(path: PurePosixPath) -> Role | None:
     *folders, _ = path.parts
     stem, suffix = path.stem.strip(), path.suffix.lower()
+    return _by_folder(folders, stem, suffix) or (
+        _platform_pdf(folders, stem) if suffix == ".pdf" else None
+    )
+
+
+def _platform_pdf(folders: list[str], stem: str) -> Role | None:
+    """In CMT's download the id is the folder's name. The file's was chosen by the author."""
+    inner = keyword(folders[-1]) if folders else ""
+    if inner == "submission" and len(folders) > 1 and folders[-2].strip().isdecimal():
+        return Role(Part.PLATFORM_PDF, folders[-2].strip())
+    paper = None if any(folder.isdecimal() for folder in folders[-2:-1]) else numbered(stem)
+    return Role(Part.PLATFORM_PDF, paper) if paper else None
+
+
+def _by_folder(folders: list[str], stem: str, suffix: str) -> Role | None:
     if not folders:
         return _at_top(keyword(stem), suffix)
-    match folders[0].lower(), folders[1:]:
+    match folders[0].strip().lower(), folders[1:]:
         case "pdfs", [] if suffix == ".pdf":
             return Role(Part.PAPER_PDF, stem)
-        case "archives", [] if suffix in _JSON_SUFFIXES:
+        case "archives", [] if suffix in _LIST_SUFFIXES:
             return Role(Part.ARCHIVE, stem)
+        case "archives", [reviewer, *_] if suffix in _LIST_SUFFIXES:
+            return Role(Part.ARCHIVE, reviewer)
         case "archives", [reviewer, *_] if suffix == ".pdf":
             return Role(Part.ARCHIVE_PDF, reviewer)
         case "submissions", [] if suffix in _JSON_SUFFIXES:

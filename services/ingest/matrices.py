@@ -4,6 +4,8 @@ import math
 import zipfile
 import zlib
 from array import array
+from collections.abc import Callable, Sequence
+from tokenize import TokenError
 from typing import IO, Any
 
 import numpy as np
@@ -42,42 +44,80 @@ class _Axis:
         ]
 
 
-def from_table(data: bytes, file: str, draft: Draft) -> ScoreMatrix | None:
-    """A pair with no row is 0. A paper or reviewer with no row at all is not in the matrix."""
-    findings = draft.findings
-    papers, reviewers = _Axis("paper", draft.papers), _Axis("reviewer", draft.reviewers)
-    # Arrays, not objects: a table of scores can have tens of millions of rows.
-    rows, columns, numbers, values = array("i"), array("i"), array("i"), array("d")
-    for table in tables.read(data, file, _COLUMNS, findings):
-        at_paper, at_reviewer, at_score = map(table.columns.index, _COLUMNS.required)
-        for number, cells in table.rows():
-            paper, reviewer = cells[at_paper], cells[at_reviewer]
-            if (row := papers.numbers.get(paper)) is None:
-                row = papers.add(paper, Place(table.file, number))
-            if (column := reviewers.numbers.get(reviewer)) is None:
-                column = reviewers.add(reviewer, Place(table.file, number))
-            if (value := _score(cells[at_score], table, number, findings)) is not None:
-                rows.append(row)
-                columns.append(column)
-                numbers.append(number)
-                values.append(value)
+class Collector:
+    """A matrix from rows of scores.
 
-    paper_ids, row_of = _distinct(papers.resolve())
-    reviewer_ids, column_of = _distinct(reviewers.resolve())
-    if not values or row_of.min() < 0 or column_of.min() < 0:
-        return None
-    cells_of_rows = row_of[np.asarray(rows)] * len(reviewer_ids) + column_of[np.asarray(columns)]
-    scores = np.zeros((len(paper_ids), len(reviewer_ids)))
-    scores.flat[cells_of_rows] = values
-    _check_repeats(cells_of_rows, np.asarray(values), np.asarray(numbers), file, findings)
-    return _noting_left_out(ScoreMatrix(scores, paper_ids, reviewer_ids), file, draft)
+    A pair with no row is 0. A paper or reviewer with no row at all is not in the matrix.
+    """
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft, self._file = draft, ""
+        self._papers, self._reviewers = (
+            _Axis("paper", draft.papers),
+            _Axis("reviewer", draft.reviewers),
+        )
+        # Arrays, not objects: a table of scores can have tens of millions of rows.
+        self._places, self._values = array("i"), array("d")
+
+    def add(self, file: str, number: int, paper: str, reviewer: str, score: float) -> None:
+        if (row := self._papers.numbers.get(paper)) is None:
+            row, self._file = self._papers.add(paper, Place(file, number)), file
+        if (column := self._reviewers.numbers.get(reviewer)) is None:
+            column = self._reviewers.add(reviewer, Place(file, number))
+        self._places.extend((row, column, number))
+        self._values.append(score)
+
+    def add_table(
+        self, table: Table, columns: Sequence[str], spell: Callable[[str], str] = str
+    ) -> None:
+        """`columns` are those of the paper, the reviewer and the score. `spell` gives an id."""
+        at_paper, at_reviewer, at_score = map(table.columns.index, columns)
+        for number, cells in table.rows():
+            if (
+                value := score_in(cells[at_score], table, number, self._draft.findings)
+            ) is not None:
+                self.add(table.file, number, cells[at_paper], spell(cells[at_reviewer]), value)
+
+    def matrix(self) -> ScoreMatrix | None:
+        paper_ids, row_of = _distinct(self._papers.resolve())
+        reviewer_ids, column_of = _distinct(self._reviewers.resolve())
+        if not (paper_ids and reviewer_ids):
+            return None
+        rows, columns, numbers = np.asarray(self._places).reshape(-1, 3).T
+        known = (row_of >= 0)[rows] & (column_of >= 0)[columns]
+        cells = (row_of[rows] * len(reviewer_ids) + column_of[columns])[known]
+        scores, values = (
+            np.zeros((len(paper_ids), len(reviewer_ids))),
+            np.asarray(self._values)[known],
+        )
+        scores.flat[cells] = values
+        _check_repeats(cells, values, numbers[known], self._file, self._draft.findings)
+        return _noting_left_out(
+            ScoreMatrix(scores, paper_ids, reviewer_ids), self._file, self._draft
+        )
+
+
+def from_table(data: bytes, file: str, draft: Draft) -> ScoreMatrix | None:
+    collector = Collector(draft)
+    for table in tables.read(data, file, _COLUMNS, draft.findings):
+        collector.add_table(table, _COLUMNS.required)
+    return collector.matrix()
 
 
 def from_npz(source: IO[bytes], file: str, draft: Draft) -> ScoreMatrix | None:
     findings, place = draft.findings, Place(file)
     try:
         scores, *labels = _arrays(source)
-    except (ValueError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        ValueError,
+        OSError,
+        EOFError,
+        RuntimeError,
+        SyntaxError,
+        TokenError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         findings.fault(place, None, str(error))
         return None
     sides = []
@@ -127,7 +167,7 @@ def _arrays(source: IO[bytes]) -> tuple[Floats, Any, Any]:
     return scores.astype(np.float32 if narrow else np.float64, copy=False), papers, reviewers
 
 
-def _score(cell: str, table: Table, number: int, findings: Findings) -> float | None:
+def score_in(cell: str, table: Table, number: int, findings: Findings) -> float | None:
     try:
         value = float(cell)
     except ValueError:

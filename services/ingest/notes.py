@@ -19,11 +19,17 @@ Note = dict[str, Any]
 def archive(data: bytes, file: str, reviewer: str, findings: Findings) -> list[Entry]:
     entries = []
     for place, note in _notes(data, file, findings):
-        if not {"title", "abstract"} & note.keys() and note.keys() - {"id", "year", "authors"}:
+        if not {"title", "abstract"} & note.keys() and note.keys() - {
+            "id",
+            "number",
+            "year",
+            "authors",
+        }:
             findings.fault(place, "title", f"a value is required; the record has {shown([*note])}")
             continue
         values = {field: note.get(field) for field in ("id", "title", "abstract")}
-        values |= {"reviewer": reviewer, "year": _year(note), "authors": _names(note)}
+        values |= {"reviewer": reviewer, "year": year_in(note.get("year")), "authors": _names(note)}
+        values |= {"excluded": note["excluded"]} if "excluded" in note else {}
         entries.append(checked(ARCHIVES, values, place, findings))
     return [entry for entry in entries if entry]
 
@@ -43,29 +49,35 @@ def submission(data: bytes, file: str, paper: str, findings: Findings) -> list[E
 
 def _paper(note: Note, place: Place, findings: Findings) -> Entry | None:
     values: Note = {field: note[field] for field in ("id", "title", "abstract") if field in note}
-    if authors := note.get("authorids"):
-        values["authors"] = authors
+    given = {
+        "authors": note.get("authorids"),
+        "author_names": _names(note),
+        "number": note.get("number"),
+    }
+    values |= {field: value for field, value in given.items() if value}
+    if re.search("Withdrawn|Desk_Rejected", venue := str(note.get("venueid"))):
+        values["status"] = venue
     return checked(PAPERS, values, place, findings)
 
 
 def _notes(
     data: bytes, file: str, findings: Findings, *, keyed: bool = False
 ) -> Iterator[tuple[Place, Note]]:
-    for line, value in _values(decode(data, file, findings), file, findings):
+    for line, value in json_values(data, file, findings):
         items = value if isinstance(value, list) else [value]
         if keyed and isinstance(value, dict) and all(isinstance(v, dict) for v in value.values()):
             items = [note | {"id": key} for key, note in value.items()]
         for position, item in enumerate(items, 1):
             place = Place(file, line) if item is value else Place(f"{file}, item {position}")
             if isinstance(item, dict):
-                yield place, _flat(item)
+                yield place, flat(item)
             else:
                 findings.fault(place, None, f"got {shown(item)}: should be an object in braces")
 
 
-def _values(text: str, file: str, findings: Findings) -> Iterator[tuple[int, Any]]:
+def json_values(data: bytes, file: str, findings: Findings) -> Iterator[tuple[int, Any]]:
     """Each JSON value with its line. One a line is usual, but indented ones are read too."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(data, file, findings).replace("\r\n", "\n").replace("\r", "\n")
     line, counted, end = 1, 0, 0
     while (start := _skip(text, end)) < len(text):
         line, counted = line + text.count("\n", counted, start), start
@@ -87,18 +99,22 @@ def _skip(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def _flat(note: Note) -> Note:
+def flat(note: Note) -> Note:
     content = note.get("content")
-    fields = {"id": note.get("id"), **content} if isinstance(content, dict) else note
+    fields = (
+        {"id": note.get("id"), "number": note.get("number"), **content}
+        if isinstance(content, dict)
+        else note
+    )
     return {
         name.strip().lower(): value.get("value") if isinstance(value, dict) else value
         for name, value in fields.items()
     }
 
 
-def _year(note: Note) -> int | None:
+def year_in(value: object) -> int | None:
     """Bibliographies have "2019a" and "in press". A year is never worth refusing a file for."""
-    year = re.search(r"[12][0-9]{3}", str(note.get("year")))
+    year = re.search(r"[12][0-9]{3}", str(value))
     return int(year[0]) if year else None
 
 

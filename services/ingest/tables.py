@@ -6,12 +6,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import dropwhile, islice
 
 from peerage.services.ingest import grids
 from peerage.services.ingest.grids import Grid, Row, UnreadableError
 from peerage.shared.api.fields import keyword
 from peerage.shared.errors import Findings, Place, listed, shown
+
+NUMBER = "#"
 
 _ROWS_ABOVE_HEADER = 50
 _SYNONYMS = {"paper_id": "paper", "reviewer_id": "reviewer", "e_mail": "email"}
@@ -26,15 +28,22 @@ class Columns:
     required: Sequence[str]
     optional: Sequence[str] = ()
     synonyms: Mapping[str, str] = field(default_factory=dict)
+    others: bool = False  # Keep the other columns too, under their headings as they are.
 
     def named_in(self, header: Sequence[str]) -> list[str | None]:
         """The column that each cell of the row names, if any."""
         known = {name: name for name in (*self.required, *self.optional)}
-        spelled = [keyword(cell.strip().lstrip("#\ufeff").strip(":*")) for cell in header]
+        spelled = [spelling(cell) for cell in header]
         for synonym, name in {**_SYNONYMS, **self.synonyms}.items():
             if name in known and name not in spelled:
                 known[synonym] = name
         return [known.get(name) for name in spelled]
+
+
+def spelling(heading: str) -> str:
+    """Without case, spaces and marks. A heading that is only # stays so."""
+    bare = heading.strip().lstrip("\ufeff")
+    return NUMBER if bare == "#" else str(keyword(bare.lstrip("#").strip(":*?")))
 
 
 class Table:
@@ -44,11 +53,13 @@ class Table:
         self._header_row, self._header = header
         self._findings = findings
         names = columns.named_in(self._header)
-        self.columns = [name for name in names if name]
+        for name in {name for name in names if name and names.count(name) > 1}:
+            findings.fault(Place(file, self._header_row), name, "two columns have this name")
+        if columns.others:
+            names = [name or cell.strip() for name, cell in zip(names, self._header, strict=True)]
+        self.sheet, self.columns = grid.sheet, [name for name in names if name]
         self._positions = [position for position, name in enumerate(names) if name]
         self._width = 1 + max(at for at, cell in enumerate(self._header) if cell.strip())
-        for name in {name for name in self.columns if self.columns.count(name) > 1}:
-            findings.fault(Place(file, self._header_row), name, "two columns have this name")
         others = [cell for cell, name in zip(self._header, names, strict=True) if not name]
         if ignored := [shown(cell.strip()) for cell in others if cell.strip()]:
             findings.warn(f"{file}: columns that are not used: {listed(ignored)}")
@@ -57,7 +68,9 @@ class Table:
         """The cells of each row that has any, trimmed and in the order of `columns`."""
         positions, width = self._positions, self._width
         try:
-            for number, cells in islice(self._grid.rows(), self._header_row, None):
+            for number, cells in dropwhile(
+                lambda row: row[0] <= self._header_row, self._grid.rows()
+            ):
                 if len(cells) != width:
                     if self._grid.delimiter and "".join(cells[width:]).strip():
                         self._report_overflow(number, len(cells))
@@ -68,6 +81,10 @@ class Table:
                     yield number, values
         except UnreadableError as error:
             self._findings.fault(Place(self.file, error.row), None, str(error))
+
+    def records(self) -> Iterator[tuple[Place, dict[str, str]]]:
+        for number, cells in self.rows():
+            yield Place(self.file, number), dict(zip(self.columns, cells, strict=True))
 
     def with_point(self, cell: str) -> str:
         """A number as Python spells it. Raises ValueError if its comma could mean two things."""
@@ -107,10 +124,31 @@ class Table:
 def read(data: bytes, file: str, columns: Columns, findings: Findings) -> list[Table]:
     """A table for each sheet that has the required columns."""
     try:
-        sheets = grids.sheets(data, file, findings)
+        return find(grids.sheets(data, file, findings), file, columns, findings)
     except UnreadableError as error:
         findings.fault(Place(file), None, str(error))
         return []
+
+
+def headless(grid: Grid, file: str, names: Sequence[str], findings: Findings) -> Table:
+    """Of a file that has no header, and these columns."""
+    return Table(file, grid, (0, list(names)), Columns(names), findings)
+
+
+def headings(readings: list[Grid]) -> list[set[str]]:
+    """The spellings in each row that could be a sheet's header."""
+    return [{spelling(cell) for cell in cells[:300]} for _, (_, cells) in _candidates(readings)]
+
+
+def first_rows(readings: list[Grid]) -> tuple[Grid, list[list[str]]]:
+    """Under the delimiter that splits every one of them most, for a file with no header."""
+    starts = [(grid, [cells for _, (_, cells) in _candidates([grid])]) for grid in readings]
+    return max(starts, key=lambda start: min(map(len, start[1]), default=0))
+
+
+def find(
+    sheets: Mapping[str, list[Grid]], file: str, columns: Columns, findings: Findings
+) -> list[Table]:
     tables, others = [], []
     for name, readings in sheets.items():
         if (best := _likeliest_header(readings, columns)) is None:
@@ -139,12 +177,13 @@ def _likeliest_header(readings: list[Grid], columns: Columns) -> tuple[Grid, Row
         _, row = candidate
         return -len(_missing(columns, row)), len(set(columns.named_in(row[1])) - {None})
 
-    candidates = (
-        (grid, row)
-        for grid in readings
-        for row in islice((r for r in _readable(grid) if "".join(r[1]).strip()), _ROWS_ABOVE_HEADER)
-    )
-    return max(candidates, key=merit, default=None)
+    return max(_candidates(readings), key=merit, default=None)
+
+
+def _candidates(readings: list[Grid]) -> Iterator[tuple[Grid, Row]]:
+    for grid in readings:
+        filled = (row for row in _readable(grid) if "".join(row[1]).strip())
+        yield from ((grid, row) for row in islice(filled, _ROWS_ABOVE_HEADER))
 
 
 def _missing(columns: Columns, header: Row) -> Collection[str]:

@@ -9,6 +9,7 @@ from peerage.services.matching.formulation import Formulation
 from peerage.services.matching.inputs import Inputs
 from peerage.services.matching.panels import Brief, Panels
 from peerage.services.matching.sources import open_blend
+from peerage.shared import schema
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.catalogue import conflicts, views
@@ -25,6 +26,8 @@ def run_assignment(work: Work) -> Done | Wait:
         if wait := inputs.scoring_first(tx, work.scope):
             return wait
         found = inputs.load(tx, work.scope)
+        if settings.keep_proposed:
+            found.assigned.update(inputs.pairs_in(tx, work.scope, schema.proposed))
     return assign(work, found, settings, Brief(must_stay(found, settings)), Findings())
 
 

@@ -13,7 +13,8 @@ from peerage.services.matching.inputs import Inputs
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, merged, no_pairs
 from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.catalogue.conflicts import Pair, fold
+from peerage.shared.catalogue.conflicts import Pair
+from peerage.shared.catalogue.names import fold
 from peerage.shared.ids import positions
 from peerage.shared.matrix import Bools, Floats, Ints
 

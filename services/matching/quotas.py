@@ -8,7 +8,7 @@ import numpy as np
 
 from peerage.services.matching.solvers.problem import Quota
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.catalogue.conflicts import fold
+from peerage.shared.catalogue.names import fold
 from peerage.shared.errors import Findings, listed, shown
 from peerage.shared.ids import positions
 from peerage.shared.matrix import Bools, Ints

@@ -25,7 +25,7 @@ def explain(desk: Desk, question: WhyThisScore) -> Explanation:
     tx, scope, pair = desk.tx, desk.scope, question.model_dump(include={"paper", "reviewer"})
     paper = views.one(tx, views.active_papers(scope), "paper", question.paper)
     views.one(tx, views.committee(scope), "reviewer", question.reviewer)
-    query = views.publications(scope).where(schema.reviewers.c.id == question.reviewer)
+    query = views.included_publications(scope).where(schema.reviewers.c.id == question.reviewer)
     archive = tx.execute(query.order_by(schema.publications.c.key)).all()
     documents = [Document.of(row) for row in (paper, *archive)]
     texts = [corpus.full_text(tx, scope, document) for document in documents]

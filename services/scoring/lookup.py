@@ -25,7 +25,7 @@ def rank(desk: Desk, question: Ranking) -> Page[RankedPair]:
     else:
         papers = list(tx.execute(views.active_papers(scope)))
         reviewers = [views.one(tx, views.committee(scope), "reviewer", question.reviewer or "").id]
-    barred = conflicts.find(tx, scope, papers, committee)
+    barred = conflicts.find(tx, scope, papers, committee, question.reviewer)
     names = [paper.id for paper in papers]
     scores = read(desk, question.run, names, reviewers)
     ranked = sorted(

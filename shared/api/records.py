@@ -19,6 +19,7 @@ from peerage.shared.api.fields import Address, Addresses, Count, Id, Number, Tex
 from peerage.shared.scales import Answer
 
 ACTIVE = "active"
+_DISPLAY_NAME = re.compile(r"([^;<>@\n]{3,100})<")
 _ROLES = {"meta_reviewer": "area_chair", "metareviewer": "area_chair", "ac": "area_chair"}
 
 
@@ -59,10 +60,23 @@ class Paper(Record):
     title: Text = Field("", description="If empty, it is read from the PDF.")
     abstract: Text = Field("", description="If empty, it is read from the PDF.")
     authors: Addresses = Field([], description="Their addresses.")
+    author_names: Texts = Field([], description="For finding co-authors.")
+    institutions: Texts = Field([], description="Those that its authors declared.")
+    domains: Texts = Field([], description="Those that its authors declared.")
     subjects: Texts = Field([], description="The first is primary.")
+    number: Text = Field("", description="OpenReview's, which it takes decisions by.")
     track: Text = ""
     reviewers_needed: Count | None = Field(None, description="In place of reviewers_per_paper.")
     status: Status = Field("active", description="Only active papers take part in a stage.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_display_names(cls, given: Any) -> Any:
+        authors = given.get("authors") if isinstance(given, dict) else None
+        text = ";".join(map(str, authors)) if isinstance(authors, list) else str(authors)
+        if "<" not in text or given.get("author_names"):
+            return given
+        return given | {"author_names": [name.strip(' ,"') for name in _DISPLAY_NAME.findall(text)]}
 
 
 class Reviewer(Record):
@@ -79,6 +93,7 @@ class Reviewer(Record):
     institution: Text = ""
     domains: Texts = []
     region: Text = ""
+    links: Texts = Field([], description="To pages and profiles that list their publications.")
     min_load: Count | None = None
     max_load: Count | None = None
 
@@ -100,6 +115,7 @@ class Publication(Record):
     abstract: Text = ""
     year: Annotated[int, Field(ge=0, le=9999)] | None = None
     authors: Texts = []
+    excluded: bool = Field(False, description="It stays in the archive, and counts for no score.")
 
 
 def text_key(title: str, abstract: str) -> str:

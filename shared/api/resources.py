@@ -71,6 +71,8 @@ class Changes(BaseModel):
     added: int = Field(0, examples=[120])
     changed: int = 0
     unchanged: int = 0
+    removed: int = 0
+    details: list[str] = Field([], description="The first records that changed, with the fields.")
 
 
 class Saved(BaseModel):
@@ -78,11 +80,48 @@ class Saved(BaseModel):
     warnings: list[str]
 
 
+class ImportOptions(BaseModel):
+    dry_run: bool = Field(False, description="Check everything and report, but change nothing.")
+    replace: bool = Field(False, description="Of the kinds of pair that it has, remove all others.")
+    prepare: bool = Field(True, description="Count words and embed new documents afterwards.")
+
+
+class Imported(Saved):
+    dry_run: bool
+    recognised: dict[str, list[str]] = Field(description="The first files of each format.")
+    unrecognised: list[str]
+
+
+class Link(Record):
+    reviewer: Id
+    url: Id = Field(examples=["https://dblp.org/pid/00/0000"])
+
+
+class HarvestRequest(Record):
+    links: list[Link] | None = Field(None, description="By default, all reviewers' own `links`.")
+
+
+class Visit(Link):
+    publications: int
+    notes: list[str] = Field(description="What stopped it or limited it.")
+
+
+class Harvested(Saved):
+    visits: list[Visit]
+
+
+class Exclusion(Record):
+    excluded: bool
+
+
 class ExportRequest(Record):
     model_config = example(platform="cmt")
 
     platform: Platform
     assignment: Id | None = Field(None, description="A run's id. By default the current one.")
+    changes_since: Id | None = Field(
+        None, description="An earlier assignment's id, or `proposed` for what the platform has."
+    )
     decisions: Id | None = Field(None, description="A run's id. By default the latest.")
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from peerage.shared.api.assignments import AssignmentSummary, AuditSummary
 from peerage.shared.api.decisions import DecisionsSummary
 from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, ScoresSummary
-from peerage.shared.api.resources import Platform, Saved
+from peerage.shared.api.resources import Harvested, Imported, Platform
 from peerage.shared.jobs.kinds import Kind
 
 
@@ -25,8 +25,12 @@ class ExportSummary(BaseModel):
     warnings: list[str]
 
 
-class ImportRun(Saved, Run):
-    """What an import changed."""
+class ImportRun(Imported, Run):
+    """What an import changed, or would change."""
+
+
+class HarvestRun(Harvested, Run):
+    """What was found by following links."""
 
 
 class ScoresRun(ScoresSummary, Run):
@@ -64,6 +68,7 @@ class Collection(NamedTuple):
 
 COLLECTIONS = {
     Kind.IMPORT: Collection("imports", ImportRun),
+    Kind.HARVEST: Collection("harvests", HarvestRun),
     Kind.SCORES: Collection("scores", ScoresRun),
     Kind.EVALUATION: Collection("evaluations", EvaluationRun),
     Kind.ELICITATION: Collection("elicitations", ElicitationRun),

@@ -108,6 +108,7 @@ class MatchingSettings(Section):
     distinct: Annotated[list[Literal["institution", "region"]], BeforeValidator(_one_or_more)] = []
     no_mutual_reviewing: bool = False
     reserve_group: Id | None = Field(None, description="Its members are kept for refills.")
+    keep_proposed: bool = Field(False, description="The platform's own pairs must stay too.")
     allow_shortfall: bool = Field(False, description="Return the best partial assignment.")
 
     objective: Literal["total", "fair", "concave"] = "total"
@@ -173,7 +174,14 @@ class DecisionSettings(Section):
     similarity: float = Field(0.8, ge=0.5, le=1, description="The cosine of near-duplicate texts.")
 
 
+class ConflictSettings(Section):
+    coauthor_years: int = Field(
+        4, ge=0, le=1000, description="Before the conference's. 0 for none."
+    )
+
+
 class Settings(Section):
+    conflicts: ConflictSettings = ConflictSettings()
     scoring: ScoringSettings = ScoringSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     elicitation: ElicitationSettings = ElicitationSettings()

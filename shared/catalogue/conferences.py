@@ -32,7 +32,7 @@ def prepare(tx: Tx, scope: Scope, changes: Mapping[str, Changes]) -> None:
     """After these changes, have the features of new documents computed while nobody waits."""
     touched = (changes.get(name) for name in ("papers", "reviewers", "archives"))
     arrived = any(change and change.added + change.changed for change in touched)
-    if arrived and _any_text(tx, views.publications(scope)):
+    if arrived and _any_text(tx, views.included_publications(scope)):
         lifecycle.submit_in_background(tx, scope, Kind.PREPARATION)
 
 
@@ -40,7 +40,7 @@ def inventory(tx: Tx, scope: Scope) -> Inventory:
     queries = {
         "papers": views.active_papers(scope),
         "reviewers": views.reviewers(scope),
-        "archives": views.publications(scope),
+        "archives": views.included_publications(scope),
         **{kind.name: views.active_pairs(scope, kind.table) for kind in PAIR_KINDS},
     }
     counts = {
@@ -61,7 +61,9 @@ def inventory(tx: Tx, scope: Scope) -> Inventory:
 
 def can_score(tx: Tx, scope: Scope) -> bool:
     """Whether there is both a paper and a publication with some text."""
-    return _any_text(tx, views.active_papers(scope)) and _any_text(tx, views.publications(scope))
+    return _any_text(tx, views.active_papers(scope)) and _any_text(
+        tx, views.included_publications(scope)
+    )
 
 
 def _any_text(tx: Tx, query: Query) -> bool:

@@ -11,7 +11,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from peerage.shared import schema
-from peerage.shared.catalogue import views
+from peerage.shared.catalogue import coauthors, views
+from peerage.shared.catalogue.names import fold, name_key
 from peerage.shared.catalogue.people import addresses_of
 from peerage.shared.database import Tx
 from peerage.shared.scope import Scope
@@ -27,6 +28,7 @@ _FREE_MAIL = frozenset(
     """.split()
 )
 
+_NO_INSTITUTION = frozenset({"", "-", "n/a", "na", "none", "independent", "independent researcher"})
 _FEW_PAPERS = 500
 
 Pair = tuple[str, str]
@@ -37,26 +39,48 @@ def find_all(tx: Tx, scope: Scope) -> dict[Pair, str]:
     return find(tx, scope, papers, tx.execute(views.committee(scope)).all())
 
 
-def find(tx: Tx, scope: Scope, papers: Sequence[Any], reviewers: Sequence[Any]) -> dict[Pair, str]:
-    """The reason for each conflict of these papers. `reviewers` is the whole committee."""
-    wanted = {paper.id for paper in papers}
-    table = schema.conflicts.c
+def find(
+    tx: Tx, scope: Scope, papers: Sequence[Any], reviewers: Sequence[Any], only: str | None = None
+) -> dict[Pair, str]:
+    """The reason for each conflict of these papers. `reviewers` is the whole committee.
+
+    With `only`, those of other reviewers than that one may be left out.
+    """
+    wanted, others, table = {p.id for p in papers}, other_ids(reviewers), schema.conflicts.c
+    whom = [only, *others.get(only, ())] if only else None
     query = sa.select(table.paper, table.reviewer, table.reason).filter_by(
         conference_id=scope.conference
     )
     if len(wanted) <= _FEW_PAPERS:
         query = query.where(table.paper.in_(wanted))
-    declared = {
+    if whom:
+        query = query.where(table.reviewer.in_(whom))
+    found = {
         (paper, reviewer): reason or "declared"
         for paper, reviewer, reason in tx.execute(query).all()
         if paper in wanted
     }
-    found = declared | dict(implied(papers, reviewers))
-    others = other_ids(reviewers)
+    committee = Committee(reviewers)
+    authors = {paper.id: committee.authors_of(paper) for paper in papers}
+    found.update(coauthors.find(tx, scope, papers, authors, whom))
+    for paper in papers:
+        found.update(_implied(paper, authors[paper.id], committee))
     for (paper, reviewer), reason in list(found.items()) if others else ():
         for other in others.get(reviewer, ()):
             found.setdefault((paper, other), reason)
     return found
+
+
+def namesakes(papers: Iterable[Any], reviewers: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+    """Papers, and reviewers who have the name of one of their authors but none of the addresses."""
+    committee, named = Committee(reviewers), defaultdict(list)
+    for reviewer in reviewers:
+        named[name_key(reviewer.name)].append(reviewer)
+    for paper in papers:
+        names = [*paper.author_names, *(author.partition("@")[0] for author in paper.authors)]
+        known = {author.id for author in committee.authors_of(paper)}
+        for key in sorted({name_key(name) for name in names} - {""}):
+            yield from ((paper, member) for member in named.get(key, ()) if member.id not in known)
 
 
 def other_ids(reviewers: Sequence[Any]) -> dict[str, list[str]]:
@@ -70,21 +94,18 @@ def other_ids(reviewers: Sequence[Any]) -> dict[str, list[str]]:
     }
 
 
-def implied(papers: Iterable[Any], reviewers: Sequence[Any]) -> Iterator[tuple[Pair, str]]:
+def _implied(paper: Any, authors: list[Any], committee: "Committee") -> Iterator[tuple[Pair, str]]:
     """Where a pair has several reasons, the strongest comes last."""
-    committee = Committee(reviewers)
-    for paper in papers:
-        authors = committee.authors_of(paper)
-        domains = {author.rpartition("@")[2] for author in paper.authors if "@" in author}
-        domains = domains.union(*(_domains(author) for author in authors))
-        for domain in sorted({parent for own in domains for parent in _with_parents(own)}):
-            for reviewer in committee.by_domain.get(domain, ()):
-                yield (paper.id, reviewer.id), f"shares the domain {domain} with an author"
-        for author in authors:
-            for reviewer in committee.by_institution.get(fold(author.institution), ()):
-                yield (paper.id, reviewer.id), "shares an institution with an author"
-        for author in authors:
-            yield (paper.id, author.id), "is an author"
+    domains = {author.rpartition("@")[2] for author in paper.authors if "@" in author}
+    domains = domains.union(*(_domains(declarer) for declarer in (paper, *authors)))
+    for domain in sorted({parent for own in domains for parent in _with_parents(own)}):
+        for reviewer in committee.by_domain.get(domain, ()):
+            yield (paper.id, reviewer.id), f"shares the domain {domain} with an author"
+    for institution in (*paper.institutions, *(author.institution for author in authors)):
+        for reviewer in committee.by_institution.get(fold(institution), ()):
+            yield (paper.id, reviewer.id), f"shares the institution {institution} with an author"
+    for author in authors:
+        yield (paper.id, author.id), "is an author"
 
 
 class Committee:
@@ -101,15 +122,11 @@ class Committee:
                 self.by_name[name].append(reviewer)
             for domain in _domains(reviewer):
                 self.by_domain[domain].append(reviewer)
-            if reviewer.institution:
+            if fold(reviewer.institution) not in _NO_INSTITUTION:
                 self.by_institution[fold(reviewer.institution)].append(reviewer)
 
     def authors_of(self, paper: Any) -> list[Any]:
         return [member for author in paper.authors for member in self.by_name.get(fold(author), ())]
-
-
-def fold(text: str) -> str:
-    return " ".join(text.casefold().split())
 
 
 def is_free_mail(domain: str) -> bool:
@@ -119,6 +136,8 @@ def is_free_mail(domain: str) -> bool:
 
 
 def _domains(reviewer: Any) -> set[str]:
+    if not reviewer.domains:
+        return set()
     listed = " ".join(reviewer.domains).replace(",", " ").lower().split()
     domains = {domain.rpartition("@")[2].removeprefix("www.") for domain in listed}
     return {domain for domain in domains if not is_free_mail(domain)}

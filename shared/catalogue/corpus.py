@@ -50,8 +50,8 @@ def load(tx: Tx, scope: Scope, settings: ScoringSettings) -> Corpus:
     owners, table = schema.reviewers, schema.publications
     reviewers = sa.select(owners.c.id).filter_by(conference_id=scope.conference)
     archives: dict[str, list[str]] = {row.id: [] for row in views.in_order(tx, reviewers)}
-    query = reviewers.join(table, table.c.person_id == owners.c.person_id)
-    for reviewer, key, pdf in tx.execute(query.add_columns(table.c.key, table.c.pdf)):
+    query = reviewers.join(table, table.c.person_id == owners.c.person_id).where(~table.c.excluded)
+    for reviewer, key, pdf in tx.execute(query.add_columns(table.c.document, table.c.pdf)):
         archives[reviewer].append(_with_pdf(key, pdf))
     return Corpus(
         papers,
@@ -62,7 +62,7 @@ def load(tx: Tx, scope: Scope, settings: ScoringSettings) -> Corpus:
 
 def documents(tx: Tx, scope: Scope, keys: Collection[str]) -> Iterator[Document]:
     wanted = set(keys)
-    for query in (views.active_papers(scope), views.publications(scope)):
+    for query in (views.active_papers(scope), views.included_publications(scope)):
         for row in tx.execute(query) if wanted else ():
             if (key := _key(row)) in wanted:
                 wanted.remove(key)
@@ -95,7 +95,7 @@ def ratings(tx: Tx, scope: Scope, *, with_bids: bool) -> list[Rating]:
 
 
 def _key(row: Any) -> str:
-    return _with_pdf(getattr(row, "key", None) or text_key(row.title, row.abstract), row.pdf)
+    return _with_pdf(getattr(row, "document", None) or text_key(row.title, row.abstract), row.pdf)
 
 
 def _with_pdf(key: str, pdf: str | None) -> str:

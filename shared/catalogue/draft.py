@@ -1,7 +1,8 @@
 """Records on their way into a conference: linked to each other, and each kept once."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -34,7 +35,15 @@ _BLANK: tuple[object, ...] = (None, "", [], {})
 class Draft:
     """Add papers and reviewers first. Faults go to `findings`; `store.save` writes the draft."""
 
-    def __init__(self, tx: Tx, scope: Scope, findings: Findings) -> None:
+    def __init__(
+        self,
+        tx: Tx,
+        scope: Scope,
+        findings: Findings,
+        *,
+        may_change_archives: bool = True,
+        replace: bool = False,
+    ) -> None:
         def stored(table: sa.Table, *more: sa.Column[Any]) -> list[Any]:
             query = sa.select(table.c.id, table.c.declared, *more)
             return list(tx.execute(query.filter_by(conference_id=scope.conference)))
@@ -42,6 +51,7 @@ class Draft:
         papers = stored(schema.papers, schema.papers.c.status)
         self.scope = scope
         self.findings = findings
+        self.may_change_archives, self.replace = may_change_archives, replace
         self.papers = Roster("paper", papers, findings)
         self.reviewers = Roster("reviewer", stored(schema.reviewers), findings)
         self.entries: dict[RecordKind, dict[Key, Entry]] = defaultdict(dict)
@@ -67,6 +77,15 @@ class Draft:
                 first = self.entries[kind].setdefault(key, entry)
                 if first is not entry:
                     self._merge(kind, first, entry)
+
+    @contextmanager
+    def skipping_stale_rows(self) -> Iterator[None]:
+        """A platform's exports are made at different times, and mention what has since gone."""
+        self.papers.lenient = self.reviewers.lenient = True
+        try:
+            yield
+        finally:
+            self.papers.lenient = self.reviewers.lenient = False
 
     def attach_pdf(self, paper: str, digest: str, place: Place) -> None:
         known = self.papers.resolve(paper, place, None)

@@ -22,7 +22,7 @@ class Roster:
         self._findings = findings
         self._spellings: dict[str, str | None] = {}  # None where two ids share a spelling
         self._suggestions_left = _SUGGESTIONS
-        self.closed = False
+        self.closed = self.lenient = False
         self.ids: set[str] = set()
         self.mentioned: list[str] = []
         for row in stored:
@@ -30,6 +30,9 @@ class Roster:
 
     def declare(self, name: str) -> None:
         self._add(name, declared=True)
+
+    def knows(self, name: str) -> bool:
+        return name in self.ids or bool(self._spellings.get(_loosely(name)))
 
     def resolve(self, name: str, place: Place, field: str | None) -> str | None:
         """The id that `name` stands for. If there is none, that is recorded as a fault."""
@@ -44,6 +47,11 @@ class Roster:
             return name
         if known := self._spellings.get(_loosely(name)):
             return known
+        if self.lenient:
+            self._findings.tally(
+                place.file, f"skipped, as the {self._noun} is not in the conference"
+            )
+            return None
         message = f"{shown(name)} is not the id of any {self._noun} in the list of {self._noun}s"
         self._findings.fault(place, field, message + self._suggestion(name))
         return None

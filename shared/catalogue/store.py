@@ -1,5 +1,6 @@
 """Writes a draft: adds what is new, updates what differs, and leaves the rest alone."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 from peerage.shared import schema
 from peerage.shared.api.resources import Changes
 from peerage.shared.catalogue import people
+from peerage.shared.catalogue.archives import Archive
 from peerage.shared.catalogue.draft import Draft, Key
 from peerage.shared.catalogue.kinds import (
     ARCHIVES,
@@ -21,7 +23,11 @@ from peerage.shared.catalogue.kinds import (
 )
 from peerage.shared.catalogue.roster import Roster
 from peerage.shared.database import Tx, insert_many, lock, now, upsert
+from peerage.shared.errors import BadInputError, shown
 from peerage.shared.scope import Scope
+
+_MOST_DETAILS = 100
+_DERIVED = ("document", "coauthors", "person_id", "declared", "created_at")
 
 Rows = dict[Key, dict[str, Any]]
 
@@ -65,18 +71,46 @@ def _save_reviewers(tx: Tx, draft: Draft) -> Changes:
 def _save_archives(tx: Tx, draft: Draft) -> Changes:
     if not draft.entries[ARCHIVES]:
         return Changes()
+    if not draft.may_change_archives:
+        raise BadInputError(
+            "Archives belong to the whole organisation, so a key that is limited to one "
+            "conference cannot change them; nothing was changed."
+        )
     query = sa.select(schema.reviewers.c.id, schema.reviewers.c.person_id)
     person = {
         r.id: r.person_id for r in tx.execute(query.filter_by(conference_id=draft.scope.conference))
     }
-    blank = defaults(ARCHIVES.model) | {"pdf": None}
+    given = {
+        (person[reviewer], key): e.values for (reviewer, key), e in draft.entries[ARCHIVES].items()
+    }
+    before = _stored(tx, schema.publications, ("person_id", "key"), given, {})
+    texts = _pdf_texts(
+        tx, draft.scope, {row.get("pdf") for row in (*given.values(), *before.values())}
+    )
+    stored = defaultdict(list)
+    for (owner, _), row in before.items():
+        stored[owner].append(row)
+    archives = {
+        owner: Archive(owner, stored[owner], texts) for owner in {owner for owner, _ in given}
+    }
     after: Rows = {}
-    for (reviewer, key), entry in draft.entries[ARCHIVES].items():
-        row = blank | entry.values | {"person_id": person[reviewer], "key": key}
-        del row["reviewer"]
-        after[person[reviewer], key] = row
-    before = _stored(tx, schema.publications, ("person_id", "key"), after, {})
+    for owner, key in sorted(given):
+        row = archives[owner].add(key, given[owner, key])
+        after[owner, row["key"]] = row
+    if merged := len(given) - len(after):
+        draft.findings.tally(ARCHIVES.name, "duplicates merged", merged)
     return _write(tx, schema.publications, before, after)
+
+
+def _pdf_texts(tx: Tx, scope: Scope, digests: set[Any]) -> dict[str, tuple[str, str]]:
+    columns = schema.extractions.c
+    query = sa.select(columns.pdf, columns.title, columns.abstract).filter_by(
+        organisation_id=scope.organisation
+    )
+    batches = (query.where(columns.pdf.in_(batch)) for batch in _batches(digests - {None}))
+    return {
+        pdf: (title, abstract) for batch in batches for pdf, title, abstract in tx.execute(batch)
+    }
 
 
 def _save_pairs(tx: Tx, draft: Draft, kind: RecordKind) -> Changes:
@@ -86,8 +120,16 @@ def _save_pairs(tx: Tx, draft: Draft, kind: RecordKind) -> Changes:
         key: {**blank, **entry.values, "paper": key[0], "reviewer": key[1]}
         for key, entry in draft.entries[kind].items()
     }
-    before = _stored(tx, kind.table, ("paper", "reviewer"), after, conference)
-    return _write(tx, kind.table, before, after)
+    if not (draft.replace and after):
+        before = _stored(tx, kind.table, ("paper", "reviewer"), after, conference)
+        return _write(tx, kind.table, before, after)
+    rows = tx.execute(kind.table.select().filter_by(**conference)).mappings()
+    before = {(row["paper"], row["reviewer"]): dict(row) for row in rows}
+    gone = [{"p": paper, "r": reviewer} for paper, reviewer in before.keys() - after.keys()]
+    if gone:
+        match = {"paper": sa.bindparam("p"), "reviewer": sa.bindparam("r")}
+        tx.execute(kind.table.delete().filter_by(**conference, **match), gone)
+    return _write(tx, kind.table, before, after).model_copy(update={"removed": len(gone)})
 
 
 def _save_overrides(tx: Tx, draft: Draft) -> Changes:
@@ -133,11 +175,21 @@ def _stored(
 
 def _write(tx: Tx, table: sa.Table, before: Rows, after: Rows) -> Changes:
     added = [row for key, row in after.items() if key not in before]
-    changed = [after[key] for key, row in before.items() if after.get(key, row) != row]
+    changed = sorted(key for key, row in before.items() if after.get(key, row) != row)
     insert_many(tx, table, added)
-    upsert(tx, table, changed)
-    unchanged = len(after) - len(added) - len(changed)
-    return Changes(added=len(added), changed=len(changed), unchanged=unchanged)
+    upsert(tx, table, [after[key] for key in changed])
+    return Changes(
+        added=len(added),
+        changed=len(changed),
+        unchanged=len(after) - len(added) - len(changed),
+        details=[_difference(key, before[key], after[key]) for key in changed[:_MOST_DETAILS]],
+    )
+
+
+def _difference(key: Key, before: Mapping[str, Any], after: Mapping[str, Any]) -> str:
+    fields = [field for field in after if before[field] != after[field] and field not in _DERIVED]
+    name = shown(after["title"]) if "person_id" in after and "title" in after else ", ".join(key)
+    return f"{name}: {', '.join(fields)}"
 
 
 def _batches(names: Collection[str], size: int = 5000) -> Iterator[list[str]]:

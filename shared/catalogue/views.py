@@ -35,7 +35,8 @@ def committee(scope: Scope) -> Query:
 
 def reviewers(scope: Scope) -> Query:
     table = schema.reviewers
-    count = sa.select(sa.func.count()).where(schema.publications.c.person_id == table.c.person_id)
+    theirs = schema.publications.c.person_id == table.c.person_id
+    count = sa.select(sa.func.count()).where(theirs, ~schema.publications.c.excluded)
     query = sa.select(table, count.scalar_subquery().label("publications"))
     return query.where(table.c.conference_id == scope.conference)
 
@@ -45,6 +46,10 @@ def publications(scope: Scope) -> Query:
     joined = _with_extraction(table, scope).join(owners, owners.c.person_id == table.c.person_id)
     query = sa.select(owners.c.id.label("reviewer"), *_columns_with_text(table))
     return query.select_from(joined).where(owners.c.conference_id == scope.conference)
+
+
+def included_publications(scope: Scope) -> Query:
+    return publications(scope).where(~schema.publications.c.excluded)
 
 
 def pairs(scope: Scope, table: sa.Table) -> Query:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 class Kind(StrEnum):
     IMPORT = "import"
     EXTRACTION = "extraction"
+    HARVEST = "harvest"
+    VISIT = "visit"
     EXPORT = "export"
     PREPARATION = "preparation"
     FEATURES = "features"
@@ -37,6 +39,8 @@ ROUTES = {
     # An import may be the correction of one that is about to fail.
     Kind.IMPORT: Route("ingest", "documents.ingested", (), (Kind.IMPORT,)),
     Kind.EXTRACTION: Route("ingest", "documents.extracted"),
+    Kind.HARVEST: Route("ingest", "documents.ingested"),
+    Kind.VISIT: Route("ingest", "link.visited"),
     Kind.EXPORT: Route("ingest", "export.completed", (*ASSIGNING, *DECIDING)),
     Kind.PREPARATION: Route("scoring", "documents.prepared"),
     Kind.FEATURES: Route("scoring", "features.computed"),

@@ -1,14 +1,13 @@
-"""Conference platforms' own file formats. A platform is one module and one line here."""
+"""Conference platforms' own file formats. A platform is one folder and one line here."""
 
-from collections.abc import Callable
+from typing import Any
 
 from peerage.services.ingest.platforms import cmt, easychair, hotcrp, openreview
-from peerage.services.ingest.platforms.outcome import Outcome
-from peerage.shared.api.resources import Platform
 
-WRITERS: dict[Platform, Callable[[Outcome], dict[str, bytes]]] = {
-    "cmt": cmt.write,
-    "easychair": easychair.write,
-    "hotcrp": hotcrp.write,
-    "openreview": openreview.write,
+# Each has FORMATS and write. Formats are tried in this order, so the least distinctive come last.
+PLATFORMS: dict[str, Any] = {
+    "hotcrp": hotcrp,
+    "easychair": easychair,
+    "cmt": cmt,
+    "openreview": openreview,
 }

@@ -13,6 +13,8 @@ from peerage.shared.spreadsheets import csv_chunks
 @dataclass(frozen=True)
 class Outcome:
     pairs: Sequence[AssignedPair]
+    removed: Sequence[tuple[str, str]]  # If there are any, `pairs` has only the additions.
+    numbers: Mapping[str, str]  # by paper; empty where it has none but its id
     decisions: Sequence[PaperDecision]
     addresses: Mapping[str, str]  # by reviewer
     findings: Findings

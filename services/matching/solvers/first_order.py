@@ -1,6 +1,6 @@
 """A few hundred steps of PDLP on a model that HiGHS holds.
 
-The simplex takes seven times as long when a conference doubles, and these steps twice as long. Their
+When a conference doubles, the simplex takes seven times as long, and these steps twice. Their
 answer is only near the optimum, which does no harm: any prices give a true bound.
 """
 

@@ -37,22 +37,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="outbox_pk"),
     )
     op.create_table(
-        "api_keys",
-        sa.Column("id", ID, nullable=False),
-        sa.Column("organisation_id", ID, nullable=False),
-        sa.Column("digest", ID, nullable=False),
-        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["organisation_id"],
-            ["organisations.id"],
-            name="api_keys_organisation_id_fk",
-            ondelete="CASCADE",
-        ),
-        sa.PrimaryKeyConstraint("id", name="api_keys_pk"),
-        sa.UniqueConstraint("digest", name="api_keys_digest_uq"),
-    )
-    op.create_index("api_keys_organisation_id_ix", "api_keys", ["organisation_id"])
-    op.create_table(
         "conferences",
         sa.Column("id", ID, nullable=False),
         sa.Column("organisation_id", ID, nullable=False),
@@ -131,23 +115,31 @@ def upgrade() -> None:
     )
     op.create_index("addresses_person_id_ix", "addresses", ["person_id"])
     op.create_table(
-        "idempotent_replies",
-        sa.Column("api_key_id", ID, nullable=False),
-        sa.Column("key", ID, nullable=False),
-        sa.Column("fingerprint", sa.Text(), nullable=False),
-        sa.Column("status", sa.Integer(), nullable=False),
-        sa.Column("location", sa.Text(), nullable=True),
-        sa.Column("body", sa.Text(), nullable=False),
+        "api_keys",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("organisation_id", ID, nullable=False),
+        sa.Column("digest", ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("conference_id", ID, nullable=True),
+        sa.Column("read_only", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
-            ["api_key_id"],
-            ["api_keys.id"],
-            name="idempotent_replies_api_key_id_fk",
+            ["conference_id"],
+            ["conferences.id"],
+            name="api_keys_conference_id_fk",
             ondelete="CASCADE",
         ),
-        sa.PrimaryKeyConstraint("api_key_id", "key", name="idempotent_replies_pk"),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name="api_keys_organisation_id_fk",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="api_keys_pk"),
+        sa.UniqueConstraint("digest", name="api_keys_digest_uq"),
     )
-    op.create_index("idempotent_replies_created_at_ix", "idempotent_replies", ["created_at"])
+    op.create_index("api_keys_conference_id_ix", "api_keys", ["conference_id"])
+    op.create_index("api_keys_organisation_id_ix", "api_keys", ["organisation_id"])
     op.create_table(
         "jobs",
         sa.Column("id", ID, nullable=False),
@@ -197,7 +189,11 @@ def upgrade() -> None:
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("abstract", sa.Text(), nullable=False),
         sa.Column("authors", sa.JSON(), nullable=False),
+        sa.Column("author_names", sa.JSON(), nullable=False),
+        sa.Column("institutions", sa.JSON(), nullable=False),
+        sa.Column("domains", sa.JSON(), nullable=False),
         sa.Column("subjects", sa.JSON(), nullable=False),
+        sa.Column("number", sa.Text(), nullable=False),
         sa.Column("track", sa.Text(), nullable=False),
         sa.Column("reviewers_needed", sa.Integer(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
@@ -219,7 +215,10 @@ def upgrade() -> None:
         sa.Column("abstract", sa.Text(), nullable=False),
         sa.Column("year", sa.Integer(), nullable=True),
         sa.Column("authors", sa.JSON(), nullable=False),
+        sa.Column("excluded", sa.Boolean(), nullable=False),
         sa.Column("pdf", ID, nullable=True),
+        sa.Column("document", ID, nullable=False),
+        sa.Column("coauthors", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["person_id"], ["people.id"], name="publications_person_id_fk", ondelete="CASCADE"
         ),
@@ -241,6 +240,7 @@ def upgrade() -> None:
         sa.Column("institution", sa.Text(), nullable=False),
         sa.Column("domains", sa.JSON(), nullable=False),
         sa.Column("region", sa.Text(), nullable=False),
+        sa.Column("links", sa.JSON(), nullable=False),
         sa.Column("min_load", sa.Integer(), nullable=True),
         sa.Column("max_load", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -379,6 +379,24 @@ def upgrade() -> None:
     op.create_index(
         "expertise_conference_id_reviewer_ix", "expertise", ["conference_id", "reviewer"]
     )
+    op.create_table(
+        "idempotent_replies",
+        sa.Column("api_key_id", ID, nullable=False),
+        sa.Column("key", ID, nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("status", sa.Integer(), nullable=False),
+        sa.Column("location", sa.Text(), nullable=True),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["api_key_id"],
+            ["api_keys.id"],
+            name="idempotent_replies_api_key_id_fk",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("api_key_id", "key", name="idempotent_replies_pk"),
+    )
+    op.create_index("idempotent_replies_created_at_ix", "idempotent_replies", ["created_at"])
     op.create_table(
         "job_waits",
         sa.Column("awaited_id", ID, nullable=False),

@@ -61,6 +61,11 @@ def migrate(data: DataInstead = None) -> None:
 @keys.command()
 def create(
     org: Annotated[str, typer.Option(metavar="NAME", help="Created if it is new.")],
+    name: Annotated[str, typer.Option(help="What the key is for.")] = "",
+    conference: Annotated[
+        str | None, typer.Option(metavar="ID", help="Limit it to this one.")
+    ] = None,
+    read_only: Annotated[bool, typer.Option("--read-only", help="Limit it to reading.")] = False,
     data: Data = None,
 ) -> None:
     """Print a new key for an organisation. Only its hash is kept, so it is shown this once."""
@@ -69,7 +74,7 @@ def create(
     with _database(data) as database:
         migrations.require_current(database)
         with database.write() as tx:
-            secret = keys.create(tx, org)
+            secret = keys.create(tx, org, name, conference, read_only)
     print(secret)
 
 

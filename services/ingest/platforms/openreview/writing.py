@@ -1,4 +1,4 @@
-"""OpenReview."""
+"""Writing the files that OpenReview imports."""
 
 import json
 
@@ -20,8 +20,13 @@ def write(outcome: Outcome) -> dict[str, bytes]:
         }:
             files[name] = json.dumps(panels, indent=1).encode()
     if outcome.decisions:
-        if not all(row.paper.isdigit() for row in outcome.decisions):
-            outcome.findings.warn("OpenReview takes decisions by paper number; these ids are not")
-        rows = ((row.paper, _DECISIONS[row.decision], "") for row in outcome.decisions)
+        rows = [
+            (outcome.numbers.get(row.paper) or row.paper, _DECISIONS[row.decision], "")
+            for row in outcome.decisions
+        ]
+        if not all(number.isdigit() for number, _, _ in rows):
+            outcome.findings.warn(
+                "OpenReview takes decisions by paper number, and some papers have none"
+            )
         files["openreview-decisions.csv"] = table(None, rows)
     return files

@@ -1,4 +1,4 @@
-"""HotCRP."""
+"""Writing the files that HotCRP imports."""
 
 from peerage.services.ingest.platforms.outcome import Outcome, table
 
@@ -9,8 +9,12 @@ _DECISIONS = {"accept": "Accepted", "reject": "Rejected"}
 def write(outcome: Outcome) -> dict[str, bytes]:
     outcome.require_addresses()
     files = {}
-    if outcome.pairs:
-        pairs = ((p.paper, _ACTIONS[p.role], outcome.addresses[p.reviewer]) for p in outcome.pairs)
+    if outcome.pairs or outcome.removed:
+        address = outcome.addresses
+        pairs = [(paper, "clearreview", address.get(r, r)) for paper, r in outcome.removed]
+        pairs += [
+            (pair.paper, _ACTIONS[pair.role], address[pair.reviewer]) for pair in outcome.pairs
+        ]
         files["hotcrp-assignments.csv"] = table(("paper", "action", "email"), pairs)
     if outcome.decisions:
         rows = ((row.paper, "decision", _DECISIONS[row.decision]) for row in outcome.decisions)

@@ -1,0 +1,47 @@
+"""Having PDFs read: in shards, and once for each distinct file."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import sqlalchemy as sa
+
+from peerage.services.ingest.pdfs.sandbox import Sandbox
+from peerage.shared import schema
+from peerage.shared.api.fields import storable
+from peerage.shared.database import Tx, upsert
+from peerage.shared.errors import counted
+from peerage.shared.jobs.kinds import Kind
+from peerage.shared.jobs.lifecycle import Order
+from peerage.shared.jobs.work import Done, Wait, Work
+
+_PDFS_PER_SHARD = 25
+
+_sandbox = cache(Sandbox)
+
+
+def known(tx: Tx, work: Work) -> dict[str, str | None]:
+    """Each PDF that the organisation has had read, with what was wrong with it."""
+    query = sa.select(schema.extractions.c.pdf, schema.extractions.c.error)
+    rows = tx.execute(query.filter_by(organisation_id=work.scope.organisation))
+    return {row.pdf: row.error for row in rows}
+
+
+def wait_for(digests: Iterable[str], until: float) -> Wait:
+    ordered = sorted(digests)
+    shards = [
+        Order(Kind.EXTRACTION, {"pdfs": ordered[start : start + _PDFS_PER_SHARD]})
+        for start in range(0, len(ordered), _PDFS_PER_SHARD)
+    ]
+    return Wait(shards, f"Reading {counted(len(ordered), 'PDF')}", until)
+
+
+def run_extraction(work: Work) -> Done:
+    sandbox = _sandbox(work.config.pdf_seconds, work.config.pdf_memory_bytes)
+    digests, rows = work.request["pdfs"], []
+    for done, digest in enumerate(digests):
+        work.progress(done / len(digests), "Reading PDFs")
+        with work.blobs.local(digest) as path:
+            found = sandbox.extract(path)._asdict()
+        texts = {name: storable(found[name]) for name in ("title", "abstract", "body")}
+        rows.append({"organisation_id": work.scope.organisation, "pdf": digest} | found | texts)
+    return Done(lambda tx: upsert(tx, schema.extractions, rows))

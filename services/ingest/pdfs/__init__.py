@@ -1,0 +1,1 @@
+"""From a PDF to its title, abstract and body."""

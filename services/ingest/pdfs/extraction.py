@@ -1,0 +1,89 @@
+"""The title, abstract and body of a PDF."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import pymupdf
+
+from peerage.services.ingest.pdfs import front, pages
+from peerage.services.ingest.pdfs.result import Extraction
+
+pymupdf.TOOLS.mupdf_display_errors(False)
+pymupdf.TOOLS.mupdf_display_warnings(False)
+
+MOST_PAGES = 2000
+
+_REFERENCES = re.compile(
+    r"^[\dIVX. ]*(?:r ?eferences?(?: and notes| cited)?|bibliography|(?:literature|works) cited)[.:]?$",
+    re.MULTILINE | re.IGNORECASE,
+)
+_BROKEN = re.compile(r"[-\u00ad\u2010]\n(?=(\w+))")
+_LAST_WORD = re.compile(r"[\w-]*$")
+# TeX used to set an accent as a character of its own, before its letter.
+_ACCENTS = dict(zip("¨´ˆ˜ˇ˘˚˝", "\u0308\u0301\u0302\u0303\u030c\u0306\u030a\u030b", strict=True))
+_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}]) ?([A-Za-z\u0131])")
+
+
+def extract(data: bytes) -> Extraction:
+    """Never raises for a bad file: the result says what is wrong with it."""
+    if b"%PDF" not in data[:1024]:
+        return Extraction(error="is not a PDF" if data else "is empty")
+    cut_short = b"%%EOF" not in data[-65536:]
+    try:
+        with pymupdf.open(stream=data, filetype="pdf") as document:
+            if document.needs_pass:
+                return Extraction(error="is encrypted, and needs a password")
+            found = _read(document)
+            cut_short = document.is_repaired and b"%%EOF" not in data[-1024:]
+    except (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase):
+        found = Extraction(error="is damaged")
+    if cut_short:
+        return found._replace(error="is cut short" + "; its start was read" * (not found.error))
+    return found
+
+
+def _read(document: Any) -> Extraction:
+    count = document.page_count
+    if count > MOST_PAGES:
+        return Extraction(pages=count, error=f"has {count:,} pages; the limit is {MOST_PAGES:,}")
+    pieces = pages.read(document)
+    whole = "\n".join(piece.text for piece in pieces)
+    if not whole.strip():
+        return Extraction(pages=count, error="has no text; it may be a scan")
+    sample = whole[:3000]
+    if sum(map(str.isalpha, sample)) < 0.3 * len(sample):
+        return Extraction(pages=count, error="has fonts that do not say which letters they show")
+
+    title = front.title(pieces, document[0].rect.height, document.metadata.get("title") or "")
+    abstract, end = front.abstract(pieces, 1 + max(map(pieces.index, title), default=-1))
+    body = "\n".join(piece.text for piece in pieces[end:])
+    headings = [heading.start() for heading in _REFERENCES.finditer(body)]
+    # An early one is in a table of contents, unless it is the only one.
+    cut = next((at for at in headings if at > len(body) // 5), headings[-1] if headings else None)
+    return Extraction(
+        _plain([line.text for line in title], whole).rstrip("*∗⋆†‡ "),
+        _plain(abstract, whole),
+        _plain([body[:cut]], whole),
+        count,
+    )
+
+
+def _plain(lines: Iterable[str], whole: str) -> str:
+    """One line, in plain letters. A word that a line break split is joined again."""
+    text = "\n".join(lines)
+
+    def joint(broken: re.Match[str]) -> str:
+        before = _LAST_WORD.search(text, max(0, broken.start() - 30), broken.start())
+        start, end = before[0] if before else "", broken[1]
+        compound = "-" in start or f"{start}-{end}" in whole
+        return (
+            "-"
+            if compound or not start.isalpha() or (end[0].isupper() != start[-1].isupper())
+            else ""
+        )
+
+    joined = _BROKEN.sub(joint, text).replace("\u00ad", "")
+    joined = _LOOSE_ACCENT.sub(lambda m: m[2].replace("\u0131", "i") + _ACCENTS[m[1]], joined)
+    return " ".join(unicodedata.normalize("NFKC", joined).split())

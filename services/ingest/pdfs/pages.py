@@ -1,0 +1,126 @@
+"""A document's text in reading order, without line numbers and running heads."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pymupdf
+
+_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP  # Ligatures are spelled out, and images are left alone.
+_FRONT_PAGES = 2
+_MARGIN = 0.12  # of a page's height, where running heads are
+_NUMBER_LINE = re.compile(r"^ *[0-9]{1,5} *$\n?", re.MULTILINE)
+_LEADING_NUMBER = re.compile(r"\s*([0-9]{1,5})\s+")
+_SUPERSCRIPT, _BOLD = 1, 16
+
+
+class Piece(NamedTuple):
+    """A line; or, where nothing calls for that detail, a whole block of lines."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    text: str
+    block: int
+    page: int
+    size: float = 0  # of most of a line's letters
+    largest: float = 0
+    bold: bool = False
+
+
+def read(document: Any) -> list[Piece]:
+    pages = [(page.rect.height, _ordered(_pieces(page), page.rect.width)) for page in document]
+    marginal = [
+        {piece: _without_numbers(piece.text) for piece in pieces if _in_margin(piece, height)}
+        for height, pieces in pages
+    ]
+    seen = Counter(text for found in marginal for text in set(found.values()))
+    often, largest = max(2, len(pages) // 4), max((p.largest for p in pages[0][1]), default=0)
+    return [
+        piece
+        for (_, pieces), found in zip(pages, marginal, strict=True)
+        for piece in pieces
+        # A title can stand in the margin, and be the running head as well.
+        if piece not in found
+        or seen[found[piece]] < often
+        or (not piece.page and piece.largest == largest)
+    ]
+
+
+def _in_margin(piece: Piece, height: float) -> bool:
+    return piece.bottom < _MARGIN * height or piece.top > (1 - _MARGIN) * height
+
+
+def _without_numbers(text: str) -> str:
+    return " ".join(re.sub(r"[0-9]+", "", text).split())
+
+
+def _pieces(page: Any) -> list[Piece]:
+    """Blocks cost half of what lines do."""
+    text, number, middle = page.get_textpage(flags=_FLAGS), page.number, page.rect.width / 2
+    if number >= _FRONT_PAGES:
+        blocks = [Piece(*block[:6], number) for block in text.extractBLOCKS()]  # type: ignore[call-arg]
+        if not any(_is_tangled(block, middle) for block in blocks):
+            bare = (b._replace(text=_NUMBER_LINE.sub("", b.text).rstrip()) for b in blocks)
+            return [block for block in bare if block.text]
+    return _without_line_numbers(list(_lines(text.extractDICT(), number)))
+
+
+def _is_tangled(block: Piece, middle: float) -> bool:
+    """Whether it may hold lines of both columns, or start its lines with their numbers."""
+    lines = block.text.count("\n")
+    side_by_side = block.bottom - block.top < 8.5 * lines and len(block.text) > 8 * lines
+    numbered = bool(_LEADING_NUMBER.match(block.text)) and len(block.text) > 30 * lines
+    return (block.left < middle < block.right and side_by_side) or (numbered and lines > 2)
+
+
+def _lines(page: dict[str, Any], number: int) -> Iterator[Piece]:
+    for block in page["blocks"]:
+        for line in block["lines"]:
+            spans = [span for span in line["spans"] if not _is_mark(span)]
+            text = "".join([span["text"] for span in spans]).strip()
+            if text and line["dir"][0] > 0.99 and not (text.isdigit() and len(text) <= 5):
+                main = max(spans, key=lambda span: len(span["text"]))
+                largest = max([span["size"] for span in spans if span["text"].strip()])
+                left, top, right, bottom = line["bbox"]
+                looks = main["size"], largest, bool(main["flags"] & _BOLD)
+                yield Piece(left, top, right, bottom, text, block["number"], number, *looks)
+
+
+def _is_mark(span: dict[str, Any]) -> bool:
+    return bool(span["flags"] & _SUPERSCRIPT) and not span["text"].strip("*∗⋆†‡§¶, ")
+
+
+def _without_line_numbers(lines: list[Piece]) -> list[Piece]:
+    """Those that are set so close to their lines as to be part of them."""
+    starts = [_LEADING_NUMBER.match(line.text) for line in lines]
+    numbers = {int(start[1]) for start in starts if start}
+    if sum(number + 1 in numbers for number in numbers) < max(4, len(lines) / 3):
+        return lines
+    return [
+        line._replace(text=line.text[start.end() :]) if start else line
+        for line, start in zip(lines, starts, strict=True)
+    ]
+
+
+def _ordered(pieces: list[Piece], width: float) -> list[Piece]:
+    """Whatever crosses the gutter ends a band. In each band the left column comes first."""
+    gutter = min(
+        (width * share for share in (0.5, 0.49, 0.51, 0.48, 0.52, 0.465, 0.535, 0.45, 0.55)),
+        key=lambda x: sum([len(p.text) for p in pieces if p.left < x < p.right]),
+    )
+    # The parts of a formula come as lines of their own, which are best left in their block's order.
+    runs: dict[tuple[int, int], list[Piece]] = {}
+    wide = {piece.block for piece in pieces if piece.left < gutter < piece.right}
+    for piece in pieces:
+        side = 0 if piece.block in wide else -1 if piece.right <= gutter else 1
+        runs.setdefault((side, piece.block), []).append(piece)
+    ordered: list[Piece] = []
+    right: list[Piece] = []
+    for (side, _), run in sorted(runs.items(), key=lambda item: round(item[1][0].top / 3)):
+        if side == 0:
+            ordered, right = ordered + right, []
+        (right if side > 0 else ordered).extend(run)
+    return ordered + right

@@ -1,0 +1,71 @@
+"""A process of its own for MuPDF, so that a file which hangs or crashes it costs only that file.
+
+It reads a path on each line of standard input, and answers with a line of JSON.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from peerage.services.ingest.pdfs.result import Extraction
+
+
+class Sandbox:
+    """The process starts with the first file, and again after one has ended it."""
+
+    def __init__(self, seconds: float, memory: int) -> None:
+        self._seconds, self._memory = seconds, memory
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def extract(self, path: Path) -> Extraction:
+        if self._process is None or self._process.poll() is not None:
+            command = [sys.executable, "-P", "-m", __name__, str(self._seconds), str(self._memory)]
+            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self._process.stdin
+        assert self._process.stdout
+        self._process.stdin.write(json.dumps(str(path)).encode() + b"\n")
+        self._process.stdin.flush()
+        if (answer := self._process.stdout.readline()).endswith(b"\n"):
+            return Extraction(*json.loads(answer))
+        status = self.close()
+        if status > 0 or -status in (signal.SIGTERM, signal.SIGKILL):
+            # That is not the file's fault, and must not be remembered as if it were.
+            raise ChildProcessError(f"the PDF reader ended with status {status}")
+        if -status == signal.SIGALRM:
+            return Extraction(error=f"took more than {self._seconds:g} seconds to read")
+        return Extraction(error="is damaged, or needs too much memory")
+
+    def close(self) -> int:
+        process, self._process = self._process, None
+        if process is None:
+            return 0
+        process.communicate()
+        return process.returncode
+
+
+def _serve(seconds: float, memory: int) -> None:
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    from peerage.services.ingest.pdfs.extraction import extract
+
+    with suppress(ImportError, ValueError):  # Only Linux enforces it.
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+    timer = getattr(signal, "setitimer", lambda *_: None)
+    for line in sys.stdin:
+        timer(0, seconds)  # The signal's default action ends the process, even in native code.
+        try:
+            found = extract(Path(json.loads(line)).read_bytes())
+        except MemoryError:
+            found = Extraction(error="needs too much memory")
+        timer(0, 0)
+        answers.write(json.dumps(found) + "\n")
+
+
+if __name__ == "__main__":
+    _serve(float(sys.argv[1]), int(sys.argv[2]))

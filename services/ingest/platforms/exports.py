@@ -1,0 +1,138 @@
+"""A file that may be a platform's export, and how a format is told from its content."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from peerage.services.ingest import grids, notes, tables
+from peerage.services.ingest.bundle import Member
+from peerage.services.ingest.encoding import decode
+from peerage.services.ingest.grids import Grid
+from peerage.services.ingest.tables import Columns, Table
+from peerage.shared.errors import Findings
+
+_SUFFIXES = ("", ".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xml")
+_START = 2**18  # bytes that a format is told from
+
+
+class Export:
+    def __init__(self, member: Member, findings: Findings, *, ours: bool) -> None:
+        """`ours`: it has the name of one of the conference folder's own tables."""
+        self.member, self.name, self.ours, self._findings = member, member.name, ours, findings
+        self.stem = tables.spelling(member.path.stem)
+
+    @cached_property
+    def start(self) -> str:
+        start = self.member.read(_START)
+        if len(start) == _START:  # Not in the middle of a character.
+            start = start[: start.rfind(b"\n") // 2 * 2 or None].rstrip(bytes(range(128, 256)))
+        return decode(start, self.name, Findings()).lstrip()
+
+    @cached_property
+    def headings(self) -> dict[str, list[set[str]]]:
+        return {sheet: tables.headings(readings) for sheet, readings in self._start_sheets.items()}
+
+    @cached_property
+    def first_rows(self) -> list[list[str]]:
+        """As if it had no header."""
+        readings = next(iter(self._start_sheets.values()), None)
+        return (
+            [[cell.strip() for cell in row] for row in tables.first_rows(readings)[1]]
+            if readings
+            else []
+        )
+
+    @property
+    def xml_root(self) -> str | None:
+        found = re.match(r"(?:<[?!][^>]*>\s*)*<(\w+)", self.start)
+        return found[1] if found else None
+
+    def names(self, *columns: str) -> bool:
+        """Whether it has one of these."""
+        return any(not row.isdisjoint(columns) for sheet in self.headings.values() for row in sheet)
+
+    def is_json_with(self, *keys: str) -> bool:
+        return self.start.startswith(("{", "[")) and all(f'"{key}"' in self.start for key in keys)
+
+    def tables(self, columns: Columns) -> list[Table]:
+        having = {
+            sheet: readings
+            for sheet, readings in self._sheets.items()
+            if has(self.headings[sheet], columns)
+        }
+        return tables.find(having, self.name, columns, self._findings)
+
+    def headless(self, *names: str) -> Table:
+        grid, rows = tables.first_rows(next(iter(self._sheets.values())))
+        more = [f"column_{at + 1}" for at in range(len(names), max(map(len, rows)))]
+        return tables.headless(grid, self.name, [*names, *more], self._findings)
+
+    def ragged(self) -> list[grids.Row]:
+        """Its rows, which may have any number of cells."""
+        grid, _ = tables.first_rows(next(iter(self._sheets.values())))
+        return [(number, [cell.strip() for cell in cells]) for number, cells in grid.rows()]
+
+    def json(self) -> list[Any]:
+        """The items of its arrays, and any other values."""
+        values = (
+            value for _, value in notes.json_values(self.member.read(), self.name, self._findings)
+        )
+        return [
+            item for value in values for item in (value if isinstance(value, list) else [value])
+        ]
+
+    def xml(self) -> Element:
+        return grids.parse_xml(decode(self.member.read(), self.name, self._findings))
+
+    @cached_property
+    def _sheets(self) -> dict[str, list[Grid]]:
+        return grids.sheets(self.member.read(), self.name, self._findings)
+
+    @cached_property
+    def _start_sheets(self) -> dict[str, list[Grid]]:
+        if self.member.path.suffix.lower() not in _SUFFIXES:
+            return {}
+        if grids.is_workbook(self.member.read(4000)):
+            return self._sheets
+        if self.start.startswith(("{", "[", "<", "%PDF", "PK")) or "\0" in self.start[:1000]:
+            return {}
+        return grids.sheets(self.start.encode(errors="replace"), self.name, Findings())
+
+
+def has(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) -> bool:
+    """Whether some row has all the required columns, and one of these."""
+    named = (
+        {*row, *(columns.synonyms[name] for name in row & columns.synonyms.keys())}
+        for row in headings
+    )
+    return any(
+        row.issuperset(columns.required) and (not any_of or not row.isdisjoint(any_of))
+        for row in named
+    )
+
+
+@dataclass(frozen=True)
+class Format:
+    """`read` takes a Translation, and then a table if the format has columns, or else the export."""
+
+    name: str
+    read: Callable[[Any, Any], None]
+    columns: Columns | None = None
+    marks: Sequence[str] = ()  # If it is named like one of our own tables, it needs one of these.
+    test: Callable[[Export], object] = lambda _: True
+    first: bool = False  # Others need what it says, so it is read before them.
+    shares: bool = False  # It may be one sheet of a workbook whose others have other formats.
+
+    def fits(self, export: Export) -> bool:
+        marks = self.marks if export.ours else ()
+        sheets = export.headings.values()
+        if self.columns and not any(has(headings, self.columns, marks) for headings in sheets):
+            return False
+        return bool(self.test(export))
+
+
+def columns(required: str, optional: str = "", **synonyms: str) -> Columns:
+    return Columns(required.split(), optional.split(), synonyms, others=True)

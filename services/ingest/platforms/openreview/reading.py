@@ -1,0 +1,165 @@
+"""Reading OpenReview's matcher files, edges and reviews. The data set layout is one of our own."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from peerage.services.ingest import notes
+from peerage.services.ingest.platforms.exports import Export, Format, columns
+from peerage.services.ingest.platforms.questionnaire import Answer, Response
+from peerage.services.ingest.platforms.translation import Translation, identifier
+from peerage.services.ingest.tables import Table
+from peerage.shared.catalogue.conferences import TEXT
+from peerage.shared.catalogue.kinds import ASSIGNED, BIDS, CONFLICTS, PROPOSED
+from peerage.shared.errors import Place
+
+_USER = re.compile(r"~\S+[0-9]|\S+@\S+")
+_NUMBER = re.compile(r"[-+]?[0-9.]+([eE][-+]?[0-9]+)?")
+_ANY = re.compile(r".*", re.DOTALL)
+_ID = re.compile(r"\S+")
+_CONSTRAINTS = {"-1": CONFLICTS, "1": ASSIGNED}
+
+
+def _shaped(*cells: re.Pattern[str], named: str = "") -> Callable[[Export], bool]:
+    def test(export: Export) -> bool:
+        rows = export.first_rows[:3] if re.search(named, export.stem) else []
+        fits = (len(row) == len(cells) and all(map(re.fullmatch, cells, row)) for row in rows)
+        return bool(rows) and all(fits)
+
+    return test
+
+
+def _scores(into: Translation, export: Export) -> None:
+    """Those that are not called affinities or scores are a signal, under the file's name."""
+    names = ("paper", "reviewer", "score")
+    source = TEXT if re.search("affinit|score|expertise|tpms", export.stem) else export.stem
+    source = f"{source}_signal" if source in ("bids", "subjects") else source
+    into.scores[source].add_table(export.headless(*names), names, identifier)
+
+
+def _sides(table: Table) -> tuple[str, str, str]:
+    """The expertise service puts the users first or second, as it was asked."""
+    _, first = next(table.records(), (None, {"entitya": ""}))
+    users_first = _USER.fullmatch(first["entitya"])
+    return ("entityb", "entitya", "score") if users_first else ("entitya", "entityb", "score")
+
+
+def _constraints(into: Translation, export: Export) -> None:
+    for place, row in export.headless("paper", "reviewer", "value").records():
+        if kind := _CONSTRAINTS.get(row["value"].removesuffix(".0")):
+            into.pair(kind, place, row["paper"], row["reviewer"])
+        elif row["value"].removesuffix(".0") != "0":
+            into.findings.fault(place, "value", "should be -1, 0 or 1")
+
+
+def _loads(into: Translation, export: Export) -> None:
+    for place, row in export.headless("reviewer", "load").records():
+        into.detail(into.reviewers, place, row["reviewer"], max_load=row["load"])
+
+
+def _archives(into: Translation, export: Export) -> None:
+    for place, row in export.headless("reviewer", "id", "title", "abstract").records():
+        into.publication(place, row)
+
+
+def _submissions(into: Translation, export: Export) -> None:
+    for place, row in export.headless("id", "title", "abstract").records():
+        into.list_in(into.papers, place, row.pop("id"), **row)
+
+
+def _objects(export: Export, wrapper: str) -> list[dict[str, Any]]:
+    """Bare, or as the API answers."""
+    items = (item.get(wrapper, [item]) for item in export.json() if isinstance(item, dict))
+    return [
+        item
+        for found in items
+        if isinstance(found, list)
+        for item in found
+        if isinstance(item, dict)
+    ]
+
+
+def _edges(into: Translation, export: Export) -> None:
+    for number, edge in enumerate(_objects(export, "edges"), 1):
+        place, kind = Place(export.name, number), str(edge.get("invitation")).rpartition("/")[2]
+        head, tail, weight = edge.get("head", ""), edge.get("tail", ""), edge.get("weight")
+        if kind == "Bid":
+            into.pair(BIDS, place, head, tail, bid=edge.get("label"))
+        elif kind == "Conflict" or kind.endswith("Assignment"):
+            into.pair(CONFLICTS if kind == "Conflict" else PROPOSED, place, head, tail)
+        elif kind == "Affinity_Score" and isinstance(weight, int | float) and abs(weight) < 1e15:
+            into.scores[TEXT].add(export.name, number, str(head), identifier(tail), weight)
+        elif kind == "Custom_Max_Papers":
+            into.detail(into.reviewers, place, tail, max_load=str(weight))
+        elif kind == "Custom_User_Demands":
+            into.detail(into.papers, place, head, reviewers_needed=str(weight))
+        else:
+            into.findings.tally(export.name, "edges of a kind that is not used")
+
+
+def _reviews(into: Translation, export: Export) -> None:
+    for number, note in enumerate(_objects(export, "notes"), 1):
+        signatures, fields = note.get("signatures"), notes.flat({"content": note.get("content")})
+        writer = signatures[0] if isinstance(signatures, list) and signatures else ""
+        answers = {name: Answer(str(value)) for name, value in fields.items() if value is not None}
+        response = Response(
+            Place(export.name, number), str(note.get("forum", "")), str(writer), answers
+        )
+        if "rating" in answers:
+            into.reviews.append(response)
+        elif "recommendation" in answers:
+            into.meta_reviews.append(response)
+
+
+def _assignments(into: Translation, export: Export) -> None:
+    for panels in _objects(export, ""):
+        for paper, panel in panels.items():
+            for seat in panel if isinstance(panel, list) else ():
+                user = seat.get("user", "") if isinstance(seat, dict) else ""
+                into.pair(PROPOSED, Place(export.name), paper, user)
+
+
+FORMATS = [
+    Format("OpenReview edges", _edges, test=lambda export: export.is_json_with("head", "tail")),
+    Format(
+        "OpenReview reviews",
+        _reviews,
+        test=lambda export: not export.ours and export.is_json_with("forum", "signatures"),
+    ),
+    Format(
+        "OpenReview assignments",
+        _assignments,
+        test=lambda export: (
+            "alternate" not in export.stem and export.is_json_with("aggregate_score")
+        ),
+    ),
+    Format(
+        "OpenReview scores",
+        lambda into, table: into.scores[TEXT].add_table(table, _sides(table), identifier),
+        columns("entitya entityb score"),
+    ),
+    Format(
+        "OpenReview constraints",
+        _constraints,
+        test=_shaped(_ID, _USER, _NUMBER, named="constraint|conflict"),
+    ),
+    Format(
+        "OpenReview scores",
+        _scores,
+        test=_shaped(_ID, _USER, _NUMBER, named="^(?!.*(probab|limit|review(?!er)))"),
+    ),
+    Format("OpenReview loads", _loads, test=_shaped(_USER, _NUMBER)),
+    Format(
+        "OpenReview archives",
+        _archives,
+        test=_shaped(_USER, _ID, _ANY, _ANY, named="archive|expert|public"),
+    ),
+    Format(
+        "OpenReview submissions",
+        _submissions,
+        test=lambda export: (
+            not export.names("title", "id")
+            and _shaped(_ID, _ANY, _ANY, named="submissions")(export)
+        ),
+    ),
+]

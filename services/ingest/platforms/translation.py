@@ -1,0 +1,145 @@
+"""What platforms' exports say, gathered from all their files and then given to the draft."""
+
+from collections import defaultdict
+from typing import Any
+
+from peerage.services.ingest.entries import checked, plain_ids
+from peerage.services.ingest.matrices import Collector
+from peerage.shared import scales
+from peerage.shared.catalogue.draft import Draft
+from peerage.shared.catalogue.kinds import (
+    ARCHIVES,
+    BIDS,
+    META_REVIEWS,
+    PAIR_KINDS,
+    PAPERS,
+    PROPOSED,
+    REVIEWERS,
+    REVIEWS,
+    Entry,
+    RecordKind,
+)
+from peerage.shared.errors import Place
+
+Values = dict[str, Any]
+
+
+def identifier(cell: object) -> str:
+    """Addresses are compared in lower case, and a spreadsheet may have made 843.0 of 843."""
+    text = str(cell).strip()
+    return text.lower().rstrip("*").strip() if "@" in text else plain_ids([text])[text]
+
+
+def split(cell: str, marks: str = ";") -> list[str]:
+    for mark in marks[1:]:
+        cell = cell.replace(mark, marks[0])
+    return [
+        item for item in (part.strip().rstrip("*").strip() for part in cell.split(marks[0])) if item
+    ]
+
+
+class Translation:
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.findings = draft, draft.findings
+        self.papers: dict[str, Entry] = {}
+        self.reviewers: dict[str, Entry] = {}
+        self.users: dict[str, Entry] = {}  # People who may be reviewers, or authors.
+        self.aliases: dict[str, str] = {}  # A platform's other numbers for a reviewer.
+        self.scores: defaultdict[str, Collector] = defaultdict(lambda: Collector(draft))
+        self.reviews: list[Any] = []  # Responses, which are read together once all are known.
+        self.meta_reviews: list[Any] = []
+        self._details: list[tuple[dict[str, Entry], str, Entry]] = []
+        self._records: defaultdict[RecordKind, list[Entry]] = defaultdict(list)
+
+    def list_in(
+        self, listing: dict[str, Entry], place: Place, name: object, /, **values: Any
+    ) -> None:
+        """A paper on two sheets is read once, and a person in two roles has the higher."""
+        key = identifier(name)
+        if listing is self.papers and key in listing:
+            self.findings.tally(place.file, "repeated records, read once")
+        _merge(listing.setdefault(key, Entry(place, {"id": key})).values, values)
+
+    def detail(
+        self, listing: dict[str, Entry], place: Place, name: object, /, **values: Any
+    ) -> None:
+        """More about one whom some other file has to list."""
+        self._details.append((listing, identifier(name), Entry(place, values)))
+
+    def pair(
+        self, kind: RecordKind, place: Place, paper: object, reviewer: object, **values: Any
+    ) -> None:
+        ids = {"paper": identifier(paper), "reviewer": identifier(reviewer)}
+        if entry := checked(kind, ids | values, place, self.findings):
+            if kind is not BIDS or entry.values["bid"] not in scales.ABSENT_BIDS:
+                self._records[kind].append(entry)
+
+    def publication(self, place: Place, values: Values) -> None:
+        if entry := checked(ARCHIVES, values, place, self.findings):
+            self._records[ARCHIVES].append(entry)
+
+    def declare(self) -> None:
+        """Papers and reviewers go first, before any file's rows refer to them."""
+        self._list_reviewers()
+        for listing, name, (place, values) in self._details:
+            roster = self.draft.papers if listing is self.papers else self.draft.reviewers
+            if name in listing or roster.knows(name) or (not listing and not roster.closed):
+                _merge(listing.setdefault(name, Entry(place, {"id": name})).values, values)
+            else:
+                self.findings.tally(place.file, "skipped, as no list has its paper or person")
+        for paper in self.papers.values():
+            for author in (self.users.get(identifier(a)) for a in paper.values.get("authors", ())):
+                if author:
+                    declared = {"institutions": [author.values.get("institution", "")]}
+                    _merge(paper.values, declared | {"domains": author.values.get("domains", [])})
+        for name in self.users.keys() & (self.reviewers.keys() | self.draft.reviewers.ids):
+            place, values = self.users[name]
+            _merge(self.reviewers.setdefault(name, Entry(place, {})).values, values)
+        for kind, listing in ((PAPERS, self.papers), (REVIEWERS, self.reviewers)):
+            entries = (
+                checked(kind, values, place, self.findings) for place, values in listing.values()
+            )
+            self.draft.add(kind, filter(None, entries))
+
+    def link(self) -> None:
+        with self.draft.skipping_stale_rows():
+            for kind in (ARCHIVES, *PAIR_KINDS):
+                self.draft.add(kind, self._records.pop(kind, ()))
+        if self.draft.entries[PROPOSED] and self.papers:
+            self.findings.warn(
+                "The platform's own assignments were read as proposed pairs; "
+                "set matching.keep_proposed to make them stay"
+            )
+
+    def _list_reviewers(self) -> None:
+        """Those whom only rows mention: a review is never lost for want of its writer."""
+        roster = self.draft.reviewers
+        listed = {entry.values.get("role", "reviewer") for entry in self.reviewers.values()}
+        listed |= {"reviewer"} if roster.closed else set()
+        if not (listed or self.users or any(d[0] is self.reviewers for d in self._details)):
+            return
+        mentions = [
+            (kind, e) for kind in (META_REVIEWS, REVIEWS, BIDS) for e in self._records[kind]
+        ]
+        for kind, (place, values) in mentions:
+            role, name = "area_chair" if kind is META_REVIEWS else "reviewer", values["reviewer"]
+            if name in self.reviewers or roster.knows(name) or (kind is BIDS and role in listed):
+                continue
+            limits = {"max_load": 0} if role in listed else {}
+            self.list_in(self.reviewers, place, name, role=role, **limits)
+            if limits:
+                self.findings.tally(
+                    place.file, "writers not on the committee, added with max_load 0"
+                )
+        if "reviewer" not in listed and not any(kind is not META_REVIEWS for kind, _ in mentions):
+            self.reviewers.update(
+                {n: Entry(u.place, {}) for n, u in self.users.items() if n not in self.reviewers}
+            )
+
+
+def _merge(values: Values, more: Values) -> None:
+    for field, value in more.items():
+        if isinstance(value, list):
+            values[field] = list(dict.fromkeys(filter(None, [*values.get(field, []), *value])))
+        elif values.get(field) in (None, "") or value == "area_chair":
+            values[field] = value

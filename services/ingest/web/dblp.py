@@ -1,0 +1,36 @@
+"""A person's publications from DBLP's XML. It has titles, and no abstracts."""
+
+import re
+
+from peerage.services.ingest import grids
+from peerage.services.ingest.encoding import decode
+from peerage.services.ingest.web.visitor import NotFetchedError, Visitor
+from peerage.shared.errors import Findings
+
+_LINK = re.compile(r"//dblp\.[\w.-]+(/(?:pid|pers)/[^?#]+?)(?:\.(?:html|xml|bib))?/?(?:$|[?#])")
+
+
+def follow(visitor: Visitor, link: str) -> bool:
+    if not (found := _LINK.search(link)):
+        return False
+    base, path = visitor.config.dblp_url, found[1]
+    if path.startswith("/pers/"):  # An old link by name, which leads to the one by id.
+        path = visitor.get(base + path, api={}).url.path.removesuffix(".html")
+    page = visitor.get(f"{base}{path}.xml", api={})
+    try:
+        person = grids.parse_xml(decode(page.content, link, Findings()))
+    except grids.UnreadableError as error:
+        raise NotFetchedError(f"DBLP's answer {error}") from error
+    for record in person.iterfind("r/*"):
+        if record.tag != "proceedings" and (title := record.find("title")) is not None:
+            visitor.publications.append(
+                {
+                    "title": "".join(title.itertext()).removesuffix("."),
+                    "year": record.findtext("year"),
+                    # A number after a name tells namesakes apart.
+                    "authors": [
+                        re.sub(r" \d{4}$", "", a.text or "") for a in record.iter("author")
+                    ],
+                }
+            )
+    return True

@@ -1,0 +1,29 @@
+"""A Google Scholar profile's titles. Its robots.txt allows only the first page: the 100 newest."""
+
+import re
+
+from peerage.services.ingest.web.visitor import NotFetchedError, Visitor, html
+
+_LINK = re.compile(r"//scholar\.google\.[a-z.]+/citations\?(?:.*&)?user=([\w-]+)")
+_PER_PAGE = 100
+
+
+def follow(visitor: Visitor, link: str) -> bool:
+    if not (user := _LINK.search(link)):
+        return False
+    query = f"user={user[1]}&hl=en&pagesize={_PER_PAGE}&sortby=pubdate"
+    page = html(visitor.get(f"{visitor.config.google_scholar_url}/citations?{query}"))
+    if page.select_one("#gsc_a_b") is None:
+        raise NotFetchedError(
+            "Google Scholar blocks us; export the profile there as BibTeX, and upload that"
+        )
+    for row in page.select("tr.gsc_a_tr"):
+        title, authors, year = (
+            found.get_text() if (found := row.select_one(part)) else ""
+            for part in (".gsc_a_at", ".gs_gray", ".gsc_a_y")
+        )
+        names = [name.strip() for name in authors.split(",") if name.strip(" .…")]
+        visitor.publications.append({"title": title, "authors": names, "year": year})
+    if len(visitor.publications) >= _PER_PAGE:
+        visitor.notes.append(f"Google Scholar lets crawlers see only {_PER_PAGE} publications")
+    return True

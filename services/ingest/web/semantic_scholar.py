@@ -1,0 +1,51 @@
+"""An author's papers from Semantic Scholar's Academic Graph API."""
+
+import re
+
+from pydantic import BaseModel, ValidationError
+
+from peerage.services.ingest.web.visitor import LimitError, NotFetchedError, Visitor
+
+_LINK = re.compile(
+    r"//(?:www\.|api\.)?semanticscholar\.org/author/(?:[^/?#]+/)?([0-9]+)/?(?:$|[?#])"
+)
+_PER_PAGE, _MOST = 500, 2000
+
+
+class _Author(BaseModel):
+    name: str | None = None
+
+
+class _Paper(BaseModel):
+    title: str | None = None
+    abstract: str | None = None
+    year: int | None = None
+    authors: list[_Author] = []
+
+
+class _Batch(BaseModel):
+    data: list[_Paper]
+    next: int | None = None
+
+
+def follow(visitor: Visitor, link: str) -> bool:
+    if not (author := _LINK.search(link)):
+        return False
+    key, base = visitor.config.semantic_scholar_key, visitor.config.semantic_scholar_url
+    url = f"{base}/graph/v1/author/{author[1]}/papers?fields=title,abstract,year,authors"
+    offset: int | None = 0
+    while offset is not None:
+        if len(visitor.publications) >= _MOST:
+            raise LimitError(f"Stopped at the limit of {_MOST:,} publications")
+        page = visitor.get(
+            f"{url}&limit={_PER_PAGE}&offset={offset}", api={"x-api-key": key} if key else {}
+        )
+        try:
+            batch = _Batch.model_validate_json(page.content)
+        except ValidationError as error:
+            raise NotFetchedError("Semantic Scholar's answer is not a list of papers") from error
+        for paper in batch.data:
+            names = [author.name for author in paper.authors if author.name]
+            visitor.publications.append(paper.model_dump() | {"authors": names})
+        offset = batch.next if batch.data else None
+    return True

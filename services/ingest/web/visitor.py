@@ -1,0 +1,139 @@
+"""One polite, bounded visit to the web, and what it finds."""
+
+import time
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import httpx
+from bs4 import BeautifulSoup, ParserRejectedMarkup
+from protego import Protego
+
+from peerage.shared.config import Config
+from peerage.shared.outbound import AGENT
+
+MOST_BYTES = 500 * 2**20
+LARGEST_FILE = 50 * 2**20
+
+_LONGEST_HTML = 5 * 2**20
+_MOST_REDIRECTS = 5
+_MOST_TRIES = 4
+_BLOCKING = (401, 403, 429, 451, 503, 999)
+
+
+class NotFetchedError(Exception):
+    """This address gave nothing. Its message is for the user."""
+
+
+class LimitError(Exception):
+    """The visit is over."""
+
+
+class Page(NamedTuple):
+    url: httpx.URL
+    content: bytes
+
+
+@dataclass
+class Visitor:
+    http: httpx.Client
+    config: Config
+    keep_pdf: Callable[[bytes], str]
+    progress: Callable[[str], None]
+    publications: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    _started: float = field(default_factory=time.monotonic)
+    _bytes: int = 0
+    _robots: dict[str, Protego] = field(default_factory=dict)
+    _next_at: dict[str, float] = field(default_factory=dict)
+
+    def get(self, url: str | httpx.URL, *, api: Mapping[str, str] | None = None) -> Page:
+        """`api` has the headers for a service's documented interface, which robots.txt is not for."""
+        try:
+            return self._follow(httpx.URL(url), api)
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            raise NotFetchedError(f"{url} could not be fetched: {error or 'no answer'}") from error
+
+    def _follow(self, url: httpx.URL, api: Mapping[str, str] | None) -> Page:
+        host = url.host
+        for _ in range(_MOST_REDIRECTS + 1):
+            if url.scheme not in ("http", "https") or not url.host:
+                raise NotFetchedError(f"{url} is not a web address")
+            if api is None and not self._rules(url).can_fetch(str(url), AGENT):
+                raise NotFetchedError(f"{url} is closed to crawlers by the site's robots.txt")
+            response, content = self._patiently(url, api if api and url.host == host else {})
+            if response.has_redirect_location:
+                url = url.join(response.headers["location"])
+            elif response.is_success:
+                return Page(url, content)
+            else:
+                verb = "blocks us" if response.status_code in _BLOCKING else "has nothing there"
+                raise NotFetchedError(f"{url} answered {response.status_code}: the site {verb}")
+        raise NotFetchedError(f"{url} redirects more than {_MOST_REDIRECTS} times")
+
+    def _rules(self, url: httpx.URL) -> Protego:
+        """As RFC 9309 has it: no file allows everything, and a server error nothing."""
+        address = url.join("/robots.txt")
+        if str(address) not in self._robots:
+            response, content = self._fetch(address, {})
+            for _ in range(_MOST_REDIRECTS):
+                if response.has_redirect_location:
+                    response, content = self._fetch(
+                        response.url.join(response.headers["location"]), {}
+                    )
+            text = content[:500_000].decode(errors="replace") if response.is_success else ""
+            closed = "User-agent: *\nDisallow: /"
+            self._robots[str(address)] = Protego.parse(closed if response.is_server_error else text)
+        return self._robots[str(address)]
+
+    def _patiently(
+        self, url: httpx.URL, headers: Mapping[str, str]
+    ) -> tuple[httpx.Response, bytes]:
+        for attempt in range(_MOST_TRIES):
+            response, content = self._fetch(url, headers)
+            if response.status_code not in (429, 502, 503, 504):
+                break
+            asked = response.headers.get("retry-after", "")[:6]
+            pause = (
+                int(asked) if asked.isdecimal() else self.config.crawl_delay_seconds * 3**attempt
+            )
+            if pause > self._seconds_left():
+                break
+            self._next_at[url.host] = time.monotonic() + pause
+        return response, content
+
+    def _fetch(self, url: httpx.URL, headers: Mapping[str, str]) -> tuple[httpx.Response, bytes]:
+        time.sleep(
+            max(0, min(self._next_at.get(url.host, 0) - time.monotonic(), self._seconds_left()))
+        )
+        content = bytearray()
+        self._check_limits()
+        with self.http.stream("GET", url, headers=headers) as response:
+            for chunk in response.iter_bytes():
+                content += chunk
+                self._bytes += len(chunk)
+                self._check_limits()
+                if len(content) > LARGEST_FILE:
+                    raise NotFetchedError(f"{url} is over {LARGEST_FILE // 2**20} MB")
+        rules = self._robots.get(str(url.join("/robots.txt")))
+        delay = max(self.config.crawl_delay_seconds, (rules and rules.crawl_delay(AGENT)) or 0)
+        self._next_at[url.host] = time.monotonic() + delay
+        return response, bytes(content)
+
+    def _seconds_left(self) -> float:
+        return self._started + self.config.crawl_seconds - time.monotonic()
+
+    def _check_limits(self) -> None:
+        if self._seconds_left() <= 0:
+            raise LimitError(f"Stopped at the limit of {self.config.crawl_seconds:g} seconds")
+        if self._bytes > MOST_BYTES:
+            raise LimitError(f"Stopped at the limit of {MOST_BYTES // 2**20} MB")
+
+
+def html(page: Page) -> BeautifulSoup:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # It remarks on whatever is not HTML.
+            return BeautifulSoup(page.content[:_LONGEST_HTML], "html.parser")
+    except ParserRejectedMarkup as error:
+        raise NotFetchedError(f"{page.url} is not a web page") from error

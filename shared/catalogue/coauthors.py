@@ -1,0 +1,61 @@
+"""Recent co-authorship, from archives. A publication with no year is not known to be recent."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared import schema
+from peerage.shared.catalogue import views
+from peerage.shared.catalogue.names import name_key
+from peerage.shared.database import Tx
+from peerage.shared.schema import publications
+from peerage.shared.scope import Scope
+
+_FEW_NAMES = 40
+
+
+def find(
+    tx: Tx,
+    scope: Scope,
+    papers: Sequence[Any],
+    on_committee: Mapping[str, Sequence[Any]],
+    only: Sequence[str] | None,
+) -> Iterator[tuple[tuple[str, str], str]]:
+    """A reviewer's publication names one of a paper's authors, or is in that author's archive too."""
+    years = views.settings(tx, scope, {}).conflicts.coauthor_years
+    created = sa.select(schema.conferences.c.created_at).filter_by(id=scope.conference)
+    recent = publications.c.year >= tx.execute(created).scalar_one().year - years
+    if not years or tx.scalar(sa.select(publications.c.year).where(recent).limit(1)) is None:
+        return
+    by_name, by_person = defaultdict(set), defaultdict(set)
+    for paper in papers:
+        members = on_committee[paper.id]
+        known = (name for m in members for name in (m.name, m.email, *m.aliases))
+        for key in {name_key(name) for name in (*paper.authors, *paper.author_names, *known)} - {
+            ""
+        }:
+            by_name[key].add(paper.id)
+        for member in members:
+            by_person[member.person_id].add(paper.id)
+
+    columns, owners = publications.c, schema.reviewers
+    query = sa.select(owners.c.id, columns.person_id, columns.key, columns.coauthors, columns.year)
+    query = query.join_from(owners, publications, owners.c.person_id == columns.person_id)
+    query = query.where(owners.c.conference_id == scope.conference, recent)
+    if only:
+        theirs = query.where(owners.c.id.in_(only)).with_only_columns(columns.key).correlate(None)
+        query = query.where(columns.key.in_(theirs))
+    elif len(by_name) <= _FEW_NAMES:
+        theirs = (
+            sa.select(columns.key).where(columns.person_id.in_(list(by_person))).correlate(None)
+        )
+        named = (columns.coauthors.contains(f"|{key}|", autoescape=True) for key in by_name)
+        query = query.where(sa.or_(columns.key.in_(theirs), *named))
+    rows, by_key = tx.execute(query.order_by(columns.year)).all(), defaultdict(set)
+    for _, person, key, _, _ in rows:
+        by_key[key].update(by_person.get(person, ()))
+    for reviewer, _, key, names, year in rows:
+        for paper in by_key[key].union(*(by_name.get(name, ()) for name in names.split("|"))):
+            yield (paper, reviewer), f"published with an author in {year}"
