@@ -8,13 +8,17 @@ import os
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import IO
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from peerage.shared.errors import DeploymentError
+
+_ABANDONED_SECONDS = 24 * 3600
 
 
 class NewBlob:
@@ -54,6 +58,16 @@ class Blobs(ABC):
     def local(self, digest: str) -> AbstractContextManager[Path]:
         """The blob as a file on this machine, for the length of the block."""
 
+    @abstractmethod
+    def exists(self, digest: str) -> bool: ...
+
+    @abstractmethod
+    def written_before(self, moment: datetime) -> Iterator[str]:
+        """Writing a blob again counts as writing it."""
+
+    @abstractmethod
+    def delete(self, digest: str) -> None: ...
+
     def put(self, data: bytes) -> str:
         with self.create() as blob:
             blob.write(data)
@@ -64,11 +78,11 @@ class Blobs(ABC):
             return path.read_bytes()
 
 
+@dataclass(frozen=True)
 class FolderBlobs(Blobs):
     """Blobs in a folder: the embedded store's own, or a volume that all services mount."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    _folder: Path
 
     @contextmanager
     def create(self) -> Iterator[NewBlob]:
@@ -89,14 +103,34 @@ class FolderBlobs(Blobs):
     def local(self, digest: str) -> AbstractContextManager[Path]:
         return nullcontext(self._path(digest))
 
+    def exists(self, digest: str) -> bool:
+        return self._path(digest).exists()
+
+    def written_before(self, moment: datetime) -> Iterator[str]:
+        """On the way, it removes what crashed writers left."""
+        for path in (*self._folder.glob("*.partial"), *self._folder.glob("*/*")):
+            with suppress(FileNotFoundError):
+                age = moment.timestamp() - path.stat().st_mtime
+                if not path.suffix and age > 0:
+                    yield path.name
+                elif path.suffix and age > _ABANDONED_SECONDS:
+                    path.unlink()
+
+    def delete(self, digest: str) -> None:
+        self._path(digest).unlink(missing_ok=True)
+
     def _path(self, digest: str) -> Path:
         return self._folder / digest[:2] / digest
 
 
 def open_blobs(url: str, organisation: str) -> Blobs:
     parts = urlsplit(url)
+    if parts.scheme == "s3":
+        from peerage.shared.s3 import S3Blobs
+
+        return S3Blobs(url, organisation)
     if parts.scheme == "file" and parts.netloc in ("", "localhost"):
         return FolderBlobs(Path(url2pathname(parts.path), organisation))
     if Path(url).is_absolute():
         return FolderBlobs(Path(url, organisation))
-    raise DeploymentError("PEERAGE_BLOB_URL must name a folder, as in file:///var/lib/peerage")
+    raise DeploymentError("PEERAGE_BLOB_URL must be like file:///var/lib/peerage or s3://bucket")

@@ -33,6 +33,10 @@ class Config(BaseSettings):
     backoff_seconds: float = Field(2, ge=0)
     announce_seconds: float = Field(15, gt=0)
 
+    requests_per_second: float = Field(500, gt=0)
+    webhook_backoff_seconds: float = Field(5, ge=0)
+    public_url: str | None = None
+
     pdf_seconds: float = Field(60, gt=0)
     pdf_memory_bytes: int = Field(2 * GB, gt=0)
 

@@ -18,6 +18,9 @@ from peerage.shared.errors import DeploymentError
 Tx = sa.Connection
 Values = Mapping[str, Any]
 
+# Without them, a connection to a server that has vanished waits for hours.
+_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+
 
 class Database:
     def __init__(self, url: str) -> None:
@@ -57,7 +60,8 @@ def _sqlite(path: str) -> sa.Engine:
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
         connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536"
+            "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536;"
+            "PRAGMA secure_delete = ON"
         )
 
     @sa.event.listens_for(engine, "begin")
@@ -70,7 +74,12 @@ def _sqlite(path: str) -> sa.Engine:
 
 def _postgres(url: str) -> sa.Engine:
     engine = sa.create_engine(
-        url, connect_args={"connect_timeout": 5}, pool_pre_ping=True, hide_parameters=True
+        url,
+        connect_args={"connect_timeout": 5, **_KEEPALIVES},
+        pool_size=10,
+        max_overflow=30,
+        pool_pre_ping=True,
+        hide_parameters=True,
     )
 
     @sa.event.listens_for(engine, "connect")

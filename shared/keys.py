@@ -12,7 +12,9 @@ from peerage.shared.ids import new_id
 from peerage.shared.schema import api_keys, conferences, organisations
 
 
-class ApiKey(NamedTuple):
+class Caller(NamedTuple):
+    """A key, or an account on the console."""
+
     id: str
     organisation: str
     conference: str | None = None  # the only one that it reaches
@@ -27,7 +29,11 @@ def organisation_named(tx: Tx, name: str) -> str:
     organisation: str | None = tx.scalar(sa.select(organisations.c.id).filter_by(name=name))
     if organisation is None:
         organisation = new_id("org")
-        tx.execute(organisations.insert().values(id=organisation, name=name, created_at=now()))
+        tx.execute(
+            organisations.insert().values(
+                id=organisation, name=name, created_at=now(), collect_at=now(24 * 3600)
+            )
+        )
     return organisation
 
 
@@ -53,12 +59,12 @@ def create(
 _FIND = api_keys.select().where(api_keys.c.digest == sa.bindparam("digest"))
 
 
-def find(tx: Tx, secret: str) -> ApiKey | None:
+def find(tx: Tx, secret: str) -> Caller | None:
     row = tx.execute(_FIND, {"digest": digest(secret)}).first()
     return (
         None
         if row is None
-        else ApiKey(row.id, row.organisation_id, row.conference_id, row.read_only)
+        else Caller(row.id, row.organisation_id, row.conference_id, row.read_only)
     )
 
 

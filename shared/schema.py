@@ -49,6 +49,8 @@ organisations = Table(
     metadata,
     _key("id"),
     _column("name", Text, unique=True),
+    _column("revision", Text, default=""),  # Changed with any record of any of its conferences.
+    _column("collect_at", Timestamp),
     _column("created_at", Timestamp),
 )
 
@@ -69,11 +71,90 @@ idempotent_replies = Table(
     metadata,
     _owner("api_key_id", "api_keys", key=True),
     _key("key"),
+    _owner("conference_id", "conferences", optional=True),
     _column("fingerprint", Text),
     _column("status", Integer),
     _optional("location", Text),
     _column("body", Text),
     _column("created_at", Timestamp, index=True),
+)
+
+accounts = Table(
+    "accounts",
+    metadata,
+    _key("id"),
+    _owner("organisation_id", "organisations"),
+    _column("email", Id),
+    _column("name", Text),
+    _column("password", Text),  # its hash
+    _column("organizer", Boolean),
+    sa.UniqueConstraint("email", "organisation_id"),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    _key("digest"),
+    _owner("account_id", "accounts"),
+    _column("expires_at", Timestamp),
+)
+
+# With no organisation, it is the link that sets the first one up.
+invitations = Table(
+    "invitations",
+    metadata,
+    _key("digest"),
+    _owner("organisation_id", "organisations", optional=True),
+    _column("email", Id),
+    _column("organizer", Boolean),
+    _column("expires_at", Timestamp),
+)
+
+login_attempts = Table(
+    "login_attempts",
+    metadata,
+    _key("id"),
+    _column("subject", Id, index=True),  # the hash of an address, or of where it came from
+    _column("created_at", Timestamp),
+)
+
+audit_log = Table(
+    "audit_log",
+    metadata,
+    _key("id"),
+    _owner("organisation_id", "organisations"),
+    _owner("conference_id", "conferences", optional=True),
+    _column("actor", Text),
+    _column("action", Text),
+    _column("target", Text),
+    _column("request_id", Text),
+    _column("created_at", Timestamp),
+)
+
+webhooks = Table(
+    "webhooks",
+    metadata,
+    _key("id"),
+    _owner("organisation_id", "organisations"),
+    _owner("conference_id", "conferences", optional=True),
+    _column("url", Text),
+    _column("events", JSON),
+    _column("secret", Text),  # Signing needs it as it is.
+    _column("created_at", Timestamp),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    _key("id"),
+    _owner("webhook_id", "webhooks"),
+    _owner("job_id", "jobs"),
+    _column("type", Text),
+    _column("state", Text),
+    _column("attempts", Integer, default=0),
+    _column("outcome", Text, default=""),
+    _column("due_at", Timestamp),
+    sa.Index(None, "state", "due_at"),
 )
 
 # People and their archives, which outlive a conference
@@ -281,10 +362,13 @@ jobs = Table(
     _column("created_at", Timestamp),
     _column("due_at", Timestamp),
     _column("announce_at", Timestamp),
+    _column("requested_by", Text, default=""),  # a key or an account
     _optional("started_at", Timestamp),
+    _optional("claimed_at", Timestamp),
     _optional("lease_until", Timestamp),
     _optional("finished_at", Timestamp),
     sa.Index(None, "state", "service"),
+    sa.Index(None, "organisation_id", "service", "claimed_at"),
 )
 
 job_waits = Table(

@@ -2,10 +2,10 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Depends, FastAPI, Header, Request, Response
@@ -18,6 +18,7 @@ from peerage.shared.config import Config
 from peerage.shared.database import Database
 from peerage.shared.errors import UnavailableError
 from peerage.shared.events import Bus, open_bus
+from peerage.shared.jobs.loops import forever
 from peerage.shared.jobs.relay import Relay
 from peerage.shared.jobs.worker import Worker
 from peerage.shared.questions import Answerer, Asker
@@ -55,11 +56,16 @@ BackendDep = Annotated[Backend, Depends(_backend)]
 
 
 def service_app(
-    name: str, backend: Backend, handlers: str | None, answers: str | None = None, **options: Any
+    name: str,
+    backend: Backend,
+    handlers: str | None,
+    answers: str | None = None,
+    chores: Sequence[Callable[[Backend], Coroutine[Any, Any, NoReturn]]] = (),
+    **options: Any,
 ) -> FastAPI:
     """`handlers` names the module whose HANDLERS do the jobs, and `answers` the one with ANSWERS.
 
-    Only children import the first.
+    Only children import the first. `chores` are further loops to keep running.
     """
     config, database, bus = backend.config, backend.database, backend.bus
     answerer = Answerer(name, answers, config, database) if answers else None
@@ -70,6 +76,9 @@ def service_app(
         loops = [relay.run()]
         if handlers is not None:
             loops.append(Worker(name, handlers, config, database, bus, relay).run())
+        if config.blob_url.startswith("s3:"):
+            loops.append(forever(_drop_old_copies))
+        loops += [chore(backend) for chore in chores]
         if answerer and config.advertised_url:
             loops.append(answerer.stay_listed(config.advertised_url))
         tasks = [asyncio.create_task(loop) for loop in loops]
@@ -89,6 +98,13 @@ def service_app(
         app.include_router(answerer.router)
         backend.asker.add_local(answerer, app)
     return app
+
+
+async def _drop_old_copies() -> None:
+    from peerage.shared import s3
+
+    await asyncio.sleep(60)
+    await asyncio.to_thread(s3.drop_old_copies)
 
 
 def problem_response(problem: Problem, headers: dict[str, str] | None = None) -> Response:
@@ -114,9 +130,9 @@ async def readiness(backend: BackendDep) -> dict[str, str] | Response:
             tx.execute(sa.select(1))
 
     try:
-        await asyncio.to_thread(ping)
+        await asyncio.wait_for(asyncio.to_thread(ping), 5)
         await backend.bus.check()
-    except SQLAlchemyError:
+    except (SQLAlchemyError, TimeoutError):
         return problem_response(ProblemType.UNAVAILABLE("The database cannot be reached."))
     except UnavailableError:
         return problem_response(ProblemType.UNAVAILABLE("The broker cannot be reached."))

@@ -1,7 +1,7 @@
-"""Who is calling, and which conferences they may reach."""
+"""Who is calling, and what they may reach. The API, SWORD and the console all go through here."""
 
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Depends, Request, Response
@@ -14,13 +14,15 @@ from starlette.types import Message
 from peerage.services.gateway.failures import PROBLEMS
 from peerage.services.gateway.paths import PathId
 from peerage.shared import keys
+from peerage.shared.database import Tx
 from peerage.shared.errors import NotFoundError
-from peerage.shared.keys import ApiKey
+from peerage.shared.keys import Caller
 from peerage.shared.schema import conferences
 from peerage.shared.scope import Scope
 from peerage.shared.service import Backend, BackendDep
 
 CONFERENCE = "/v1/conferences/{conference}"
+ONLY_READS = {"x-only-reads": True}  # for a POST that changes nothing
 
 _bearer = HTTPBearer(auto_error=False, description="A key from `peerage keys create`.")
 
@@ -30,45 +32,67 @@ def api_router(prefix: str, tag: str) -> APIRouter:
     return APIRouter(
         prefix=prefix,
         tags=[tag],
-        route_class=_GuardedRoute,
+        route_class=GuardedRoute,
         dependencies=[Depends(_bearer)],
         responses=PROBLEMS,
     )
 
 
-class _GuardedRoute(APIRoute):
-    """Checks the key before any of the body is read, and holds the body to its limit.
+class GuardedRoute(APIRoute):
+    """Checks the caller before any of the body is read, and holds the body to its limit.
 
     A dependency could do neither: FastAPI reads the whole body first.
     """
+
+    headers: ClassVar = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
             backend: Backend = request.app.state.backend
-            request.state.key = await _authenticate(request, backend)
-            config = backend.config
-            limit = config.max_json_bytes if self.body_field else config.max_upload_bytes
-            response = await handle(_limited(request, limit))
-            response.headers["Cache-Control"] = "no-store"
-            response.headers["X-Content-Type-Options"] = "nosniff"
+            try:
+                await self.admit(request, backend)
+                response = await handle(_limited(request, self.limit(request, backend)))
+            except Exception as error:
+                response = self.refuse(request, error)
+            response.headers.update(
+                {k: v for k, v in self.headers.items() if k not in response.headers}
+            )
             return response
 
         return guarded
 
+    async def admit(self, request: Request, backend: Backend) -> None:
+        secret = await self.secret(request)
+        caller = await run_in_threadpool(_find, backend, secret) if secret else None
+        if caller is None:
+            raise self.challenge(bool(secret))
+        request.app.state.allowances.spend(caller.id)
+        request.state.caller = caller
+        request.state.changes = request.method != "GET" and self.openapi_extra != ONLY_READS
+        if caller.read_only and request.state.changes:
+            raise HTTPException(403, "This key may only read.")
 
-async def _authenticate(request: Request, backend: Backend) -> ApiKey:
-    def find(secret: str) -> ApiKey | None:
-        with backend.database.read() as tx:
-            return keys.find(tx, secret)
+    async def secret(self, request: Request) -> str | None:
+        credentials = await _bearer(request)
+        return credentials.credentials if credentials else None
 
-    credentials = await _bearer(request)
-    key = await run_in_threadpool(find, credentials.credentials) if credentials else None
-    if key is None:
-        detail = "The API key is not known." if credentials else "Send `Authorization: Bearer KEY`."
-        raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
-    return key
+    def challenge(self, tried: bool) -> HTTPException:
+        detail = "The API key is not known." if tried else "Send `Authorization: Bearer KEY`."
+        return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+
+    def limit(self, request: Request, backend: Backend) -> int:
+        return backend.config.max_json_bytes if self.body_field else backend.config.max_upload_bytes
+
+    def refuse(self, request: Request, error: Exception) -> Response:
+        """The API leaves this to the application's handlers."""
+        raise error
+
+
+def _find(backend: Backend, secret: str) -> Caller | None:
+    with backend.database.read() as tx:
+        return keys.find(tx, secret)
 
 
 def _limited(request: Request, limit: int) -> Request:
@@ -88,21 +112,37 @@ def _limited(request: Request, limit: int) -> Request:
     return Request(request.scope, receive)
 
 
-async def _key(request: Request) -> ApiKey:
-    key: ApiKey = request.state.key
-    return key
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
 
 
-KeyDep = Annotated[ApiKey, Depends(_key)]
+CallerDep = Annotated[Caller, Depends(_caller)]
 
 
-def _scope(conference: PathId, key: KeyDep, backend: BackendDep) -> Scope:
-    """Another organisation's conference looks exactly like one that does not exist."""
-    ours = sa.select(conferences.c.id).filter_by(id=conference, organisation_id=key.organisation)
+def require_whole_organisation(caller: Caller) -> None:
+    if caller.conference:
+        raise HTTPException(403, "This key is limited to one conference.")
+
+
+def reachable(caller: Caller) -> sa.Select[*tuple[Any, ...]]:
+    ours = conferences.select().filter_by(organisation_id=caller.organisation)
+    return ours.filter_by(id=caller.conference) if caller.conference else ours
+
+
+def scope_of(tx: Tx, caller: Caller, conference: str) -> Scope:
+    """A conference that is out of reach looks exactly like one that does not exist."""
+    if (
+        tx.scalar(reachable(caller).filter_by(id=conference).with_only_columns(conferences.c.id))
+        is None
+    ):
+        raise NotFoundError(f"There is no conference {conference!r}.")
+    return Scope(caller.organisation, conference)
+
+
+def _scope(conference: PathId, caller: CallerDep, backend: BackendDep) -> Scope:
     with backend.database.read() as tx:
-        if tx.scalar(ours) is None:
-            raise NotFoundError(f"There is no conference {conference!r}.")
-    return Scope(key.organisation, conference)
+        return scope_of(tx, caller, conference)
 
 
 ScopeDep = Annotated[Scope, Depends(_scope)]

@@ -4,12 +4,15 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from peerage.services.gateway import failures
+from peerage.services.gateway import delivering, failures, housekeeping, sword
+from peerage.services.gateway.allowances import Allowances
 from peerage.services.gateway.paths import KeepEscapes
+from peerage.services.gateway.request_ids import RequestIds
 from peerage.services.gateway.routes import (
     conferences,
     decisions,
     expertise,
+    integration,
     jobs,
     records,
     revisions,
@@ -33,23 +36,18 @@ def create_app(backend: Backend) -> FastAPI:
         "gateway",
         backend,
         handlers=None,
+        chores=[delivering.run, housekeeping.run],
         title="peerage",
         description=_DESCRIPTION,
         version=version("peerage"),
         generate_unique_id_function=lambda route: route.name,
     )
+    app.state.allowances = Allowances(backend.config.requests_per_second)
+    app.add_middleware(RequestIds)
     app.add_middleware(KeepEscapes)
     failures.install(app)
-    for module in (
-        conferences,
-        uploads,
-        records,
-        stages,
-        jobs,
-        runs,
-        expertise,
-        revisions,
-        decisions,
-    ):
+    # Routes are tried in this order, and jobs are polled.
+    routes = jobs, conferences, uploads, expertise, records, stages, runs, revisions, decisions
+    for module in (*routes, integration, sword):
         app.include_router(module.router)
     return app

@@ -46,10 +46,10 @@ def install(app: FastAPI) -> None:
 
 async def _respond(_: Request, error: Exception) -> Response:
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else None
-    return problem_response(_problem(error), headers)
+    return problem_response(problem_of(error), headers)
 
 
-def _problem(error: Exception) -> Problem:
+def problem_of(error: Exception) -> Problem:
     match error:
         case HTTPException(status_code=status, detail=detail):
             title = HTTPStatus(status).phrase

@@ -7,16 +7,35 @@ import sqlalchemy as sa
 from peerage.services.gateway.run_views import run_url
 from peerage.shared.api.resources import Job
 from peerage.shared.database import Tx
-from peerage.shared.errors import NotFoundError
-from peerage.shared.jobs.kinds import State
+from peerage.shared.errors import BadInputError, NotFoundError
+from peerage.shared.jobs.kinds import UNPROMPTED, Kind, State
+from peerage.shared.jobs.lifecycle import Order
+from peerage.shared.keys import Caller
 from peerage.shared.schema import job_waits, jobs
+from peerage.shared.scope import Scope
+
+_FIND = jobs.select().filter_by(
+    id=sa.bindparam("job"), organisation_id=sa.bindparam("organisation")
+)
 
 
-def get(tx: Tx, organisation: str, job: str) -> Job:
-    row = tx.execute(jobs.select().filter_by(id=job, organisation_id=organisation)).first()
-    if row is None:
+def get(tx: Tx, caller: Caller, job: str) -> Job:
+    return view(tx, find(tx, caller, job))
+
+
+def find(tx: Tx, caller: Caller, job: str) -> Any:
+    row = tx.execute(_FIND, {"job": job, "organisation": caller.organisation}).first()
+    if row is None or caller.conference not in (None, row.conference_id):
         raise NotFoundError(f"There is no job {job!r}.")
-    return view(tx, row)
+    return row
+
+
+def again(tx: Tx, caller: Caller, job: str) -> tuple[Scope, Order]:
+    """What to submit, to try a job again."""
+    row = find(tx, caller, job)
+    if row.state not in (State.FAILED, State.CANCELLED) or row.kind in UNPROMPTED:
+        raise BadInputError("Only a user's job that failed or was cancelled can be tried again.")
+    return Scope(row.organisation_id, row.conference_id), Order(Kind(row.kind), row.request)
 
 
 def view(tx: Tx, row: Any) -> Job:

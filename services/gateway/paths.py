@@ -1,8 +1,9 @@
 """Users' ids in URLs. An id is any text, slashes included."""
 
 from typing import Annotated
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
+from fastapi import Request
 from pydantic import BeforeValidator
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -21,3 +22,14 @@ class KeepEscapes:
         if scope["type"] == "http":
             scope = {**scope, "path": scope["raw_path"].decode(errors="replace")}
         await self._app(scope, receive, send)
+
+
+def base_url(request: Request) -> str:
+    """For links that leave the site."""
+    configured = request.app.state.backend.config.public_url
+    return str(configured or request.base_url).rstrip("/")
+
+
+def segment(name: str) -> str:
+    """An id as part of a path."""
+    return quote(name, safe="")

@@ -1,18 +1,15 @@
 """`report.html`: one page, with nothing to load, on a conference's latest results."""
 
-from functools import cache
 from typing import Any
 
-import jinja2
 import sqlalchemy as sa
 
-from peerage.services.gateway import plots, run_views
+from peerage.services.gateway import plots, run_views, templating
 from peerage.services.gateway.decision_tables import DISCUSSION, RANKING, REVIEWS
 from peerage.shared import assignments, runs, schema
 from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.catalogue import conferences, views
 from peerage.shared.database import Tx
-from peerage.shared.errors import listed
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.scope import Scope
 
@@ -26,28 +23,25 @@ def render(tx: Tx, scope: Scope) -> str:
     latest[Kind.ASSIGNMENT] = assignments.current(tx, scope.conference) or latest[Kind.ASSIGNMENT]
     results = {kind: row and run_views.view(row) for kind, row in latest.items()}
     assignment, decisions = results[Kind.ASSIGNMENT], results[Kind.DECISIONS]
-    return (
-        _templates()
-        .get_template("report.html")
-        .render(
-            policy=POLICY,
-            name=tx.scalar(sa.select(schema.conferences.c.name).filter_by(id=scope.conference)),
-            counts=conferences.inventory(tx, scope).counts,
-            titles={paper.id: paper.title for paper in tx.execute(views.papers(scope))},
-            imported=results[Kind.IMPORT],
-            scores=results[Kind.SCORES],
-            evaluation=results[Kind.EVALUATION],
-            audit=results[Kind.AUDIT],
-            assignment=assignment,
-            worst_papers=assignment and _worst_papers(tx, assignment.id),
-            decisions=decisions,
-            decision_plots=decisions and decision_plots(tx, decisions),
-            discussed=decisions and _discussed(tx, decisions.id),
-        )
+    return templating.render(
+        "report.html",
+        policy=POLICY,
+        name=tx.scalar(sa.select(schema.conferences.c.name).filter_by(id=scope.conference)),
+        counts=conferences.inventory(tx, scope).counts,
+        titles={paper.id: paper.title for paper in tx.execute(views.papers(scope))},
+        imported=results[Kind.IMPORT],
+        scores=results[Kind.SCORES],
+        evaluation=results[Kind.EVALUATION],
+        audit=results[Kind.AUDIT],
+        assignment=assignment,
+        worst_papers=assignment and worst_papers(tx, assignment.id),
+        decisions=decisions,
+        decision_plots=decisions and decision_plots(tx, decisions),
+        discussed=decisions and _discussed(tx, decisions.id),
     )
 
 
-def _worst_papers(tx: Tx, run: str) -> list[Any]:
+def worst_papers(tx: Tx, run: str) -> list[Any]:
     pairs = schema.assignment_pairs.c
     total = sa.func.sum(pairs.score).label("total")
     query = sa.select(pairs.paper, total, sa.func.count().label("reviewers"))
@@ -73,23 +67,3 @@ def decision_plots(tx: Tx, run: Any) -> dict[str, plots.PointPlot]:
     return found | {
         "Acceptance probability against score index": plots.scatter(points, run.threshold)
     }
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("peerage.services.gateway"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals["plots"] = plots
-    environment.filters |= {"figure": _figure, "listed": listed}
-    return environment
-
-
-def _figure(value: object) -> object:
-    if isinstance(value, float):
-        return f"{value:,.3f}".rstrip("0").rstrip(".")
-    return "–" if value is None else f"{value:,}" if isinstance(value, int) else value

@@ -3,20 +3,46 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from peerage.shared import collection
 from peerage.shared.api.resources import Saved
 from peerage.shared.catalogue import conferences, store
 from peerage.shared.catalogue.draft import Draft
 from peerage.shared.catalogue.kinds import Entry, RecordKind
 from peerage.shared.database import Tx
-from peerage.shared.errors import Findings, Place
+from peerage.shared.errors import Findings, NotFoundError, Place
+from peerage.shared.schema import publications
 from peerage.shared.scope import Scope
 
 
-def save(tx: Tx, scope: Scope, kind: RecordKind, records: Iterable[Mapping[str, Any]]) -> Saved:
+def save(
+    tx: Tx,
+    scope: Scope,
+    kind: RecordKind,
+    records: Iterable[Mapping[str, Any]],
+    *,
+    may_change_archives: bool = False,
+) -> Saved:
     """`records` have been validated, and have only the fields that were given."""
     store.lock_records(tx, scope)
-    draft = Draft(tx, scope, Findings())
+    draft = Draft(tx, scope, Findings(), may_change_archives=may_change_archives)
     draft.add(kind, [Entry(Place(row=at), dict(values)) for at, values in enumerate(records, 1)])
     changes = store.save(tx, draft)
     conferences.prepare(tx, scope, changes)
     return Saved(changes=changes, warnings=draft.findings.warnings)
+
+
+def change_archive(
+    tx: Tx, scope: Scope, person: str, key: str | None, *, excluded: bool | None
+) -> None:
+    """Exclude or include a publication, or all of them. With None, delete."""
+    store.lock_records(tx, scope)
+    change = (
+        publications.delete()
+        if excluded is None
+        else publications.update().values(excluded=excluded)
+    )
+    done = tx.execute(change.filter_by(person_id=person, **({"key": key} if key else {})))
+    if key and not done.rowcount:
+        raise NotFoundError(f"The archive has no publication {key!r}.")
+    if excluded is None:
+        collection.collect_soon(tx, scope.organisation)

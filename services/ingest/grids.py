@@ -79,7 +79,8 @@ def parse_xml(text: str) -> Element:
 
 def _xml_workbook(text: str) -> dict[str, list[Row]]:
     """Excel 2003's XML, which is what CMT's .xls files are."""
-    space, found = f"{{{_SPREADSHEET}}}", {}
+    space = f"{{{_SPREADSHEET}}}"
+    found: dict[str, list[Row]] = {}
 
     def position(element: Element, after: int, most: int) -> int:
         index = element.get(f"{space}Index", str(after + 1))

@@ -52,6 +52,7 @@ def run_harvest(work: Work) -> Done | Wait:
         summary = Harvested(
             changes=changes, warnings=findings.warnings, visits=[v for v, _ in visits]
         )
+        tx.execute(schema.runs.delete().where(schema.runs.c.id.in_(children)))
         runs.save(tx, work, Kind.HARVEST, summary, {})
 
     return Done(save)

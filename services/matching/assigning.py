@@ -1,6 +1,7 @@
 """The assignment job: reviewers first, then area chairs."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,7 +28,9 @@ def run_assignment(work: Work) -> Done | Wait:
             return wait
         found = inputs.load(tx, work.scope)
         if settings.keep_proposed:
-            found.assigned.update(inputs.pairs_in(tx, work.scope, schema.proposed))
+            found = replace(
+                found, assigned=found.assigned | inputs.pairs_in(tx, work.scope, schema.proposed)
+            )
     return assign(work, found, settings, Brief(must_stay(found, settings)), Findings())
 
 

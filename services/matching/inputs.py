@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,6 +12,7 @@ from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.catalogue import conferences, conflicts, corpus, views
 from peerage.shared.catalogue.conferences import TEXT
 from peerage.shared.catalogue.conflicts import Pair
+from peerage.shared.catalogue.roll import roll_of, until_records_change
 from peerage.shared.database import Tx
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.lifecycle import Order
@@ -67,16 +68,21 @@ def load(tx: Tx, scope: Scope) -> Inputs:
     matrices = views.signals(tx, scope)
     if TEXT not in matrices and (scored := runs.latest(tx, scope.conference, Kind.SCORES)):
         matrices[TEXT] = scored.blobs[runs.MATRIX]
-    papers = views.in_order(tx, views.active_papers(scope))
-    committee = views.in_order(tx, views.committee(scope))
+    return replace(_records(tx, scope), matrices=matrices)
+
+
+@until_records_change
+def _records(tx: Tx, scope: Scope) -> Inputs:
+    roll = roll_of(tx, scope)
+    papers, committee = list(roll.papers.values()), list(roll.committee.values())
     bids = tx.execute(views.active_pairs(scope, schema.bids))
     index = conflicts.Committee(committee)
     return Inputs(
         papers,
         committee,
-        matrices,
+        matrices={},
         bids={(row.paper, row.reviewer): row.bid for row in bids},
-        conflicts=conflicts.find(tx, scope, papers, committee),
+        conflicts=roll.conflicts,
         authors={(paper.id, author.id) for paper in papers for author in index.authors_of(paper)},
         declines=pairs_in(tx, scope, schema.declines),
         assigned=pairs_in(tx, scope, schema.assigned),

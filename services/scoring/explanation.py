@@ -12,9 +12,18 @@ from peerage.services.scoring.initial import lm, tfidf
 from peerage.services.scoring.packs import Shelf
 from peerage.services.scoring.words import Words
 from peerage.shared import runs, schema
-from peerage.shared.api.expertise import ClosePublication, Explanation, TellingWord, WhyThisScore
+from peerage.shared.api.expertise import (
+    ClosePublication,
+    Explanation,
+    TellingWord,
+    Topics,
+    WhatTopics,
+    WhyThisScore,
+)
 from peerage.shared.catalogue import corpus, views
 from peerage.shared.catalogue.corpus import Document
+from peerage.shared.catalogue.roll import roll_of
+from peerage.shared.jobs.kinds import Kind
 from peerage.shared.matrix import Floats
 from peerage.shared.questions import Desk
 
@@ -23,10 +32,7 @@ _PUBLICATIONS, _WORDS = 5, 10
 
 def explain(desk: Desk, question: WhyThisScore) -> Explanation:
     tx, scope, pair = desk.tx, desk.scope, question.model_dump(include={"paper", "reviewer"})
-    paper = views.one(tx, views.active_papers(scope), "paper", question.paper)
-    views.one(tx, views.committee(scope), "reviewer", question.reviewer)
-    query = views.included_publications(scope).where(schema.reviewers.c.id == question.reviewer)
-    archive = tx.execute(query.order_by(schema.publications.c.key)).all()
+    paper, archive = roll_of(tx, scope).paper(question.paper), _archive(desk, question.reviewer)
     documents = [Document.of(row) for row in (paper, *archive)]
     texts = [corpus.full_text(tx, scope, document) for document in documents]
     counted = words.count_words(texts)
@@ -44,6 +50,38 @@ def explain(desk: Desk, question: WhyThisScore) -> Explanation:
         words=_telling_words(desk, run, counted, texts[0]) if run else [],
         self_assessment=tx.scalar(rating.filter_by(**pair)),
     )
+
+
+def topics(desk: Desk, question: WhatTopics) -> Topics:
+    """The words that are most often in the archive, for how rare they are in the conference."""
+    text = " ".join(
+        f"{row.title} {row.title} {row.abstract}" for row in _archive(desk, question.reviewer)
+    )
+    counted, run = (
+        words.count_words([text]),
+        runs.latest(desk.tx, desk.scope.conference, Kind.SCORES),
+    )
+    vocabulary = json.loads(desk.blobs.get(run.blobs[runs.VOCABULARY])) if run else {"": 1000}
+    totals = np.array([vocabulary.get(stem, 1) for stem in counted.stems], float)
+    weights = counted.counts.sum(axis=0) * np.log1p(vocabulary[""] / 1000 / totals)
+    spelling = _spellings(text)
+    return Topics(
+        words=[
+            spelling[counted.stems[at]] for at in np.argsort(-weights, kind="stable")[: 2 * _WORDS]
+        ]
+    )
+
+
+def _archive(desk: Desk, reviewer: str) -> list[Any]:
+    member = roll_of(desk.tx, desk.scope).member(reviewer)
+    query = views.included_publications(desk.scope).where(schema.reviewers.c.id == member.id)
+    return list(desk.tx.execute(query.order_by(schema.publications.c.key)))
+
+
+def _spellings(text: str) -> dict[str, str]:
+    """The commonest of each stem."""
+    rarest_first = [word for word, _ in reversed(Counter(words.split(text)).most_common())]
+    return {stem: word for word, stem in words.stemmed(rarest_first).items()}
 
 
 def _similarity(desk: Desk, run: Any, documents: list[Document], counted: Words) -> Floats:
@@ -65,8 +103,7 @@ def _telling_words(desk: Desk, run: Any, counted: Words, paper: str) -> list[Tel
     in_paper, in_archive = counted.counts[[0]].sum(axis=0), counted.counts[1:].sum(axis=0)
     smoothing = run.summary["settings"]["smoothing"]
     terms = in_paper * lm.word_evidence(in_archive, totals / max(vocabulary[""], 1), smoothing)
-    rarest_first = [word for word, _ in reversed(Counter(words.split(paper)).most_common())]
-    spelling = {stem: word for word, stem in words.stemmed(rarest_first).items()}
+    spelling = _spellings(paper)
     return [
         TellingWord(word=spelling[counted.stems[at]], share=terms[at] / terms.sum())
         for at in np.argsort(-terms, kind="stable")[:_WORDS].tolist()

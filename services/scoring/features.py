@@ -98,6 +98,11 @@ def _orders(tx: Tx, work: Work, found: dict[str, Shelf], settings: ScoringSettin
     """Each shard gets its texts in a blob, so that none has to search the corpus for them."""
     wanted = set().union(*(shelf.missing for shelf in found.values()))
     documents = {document.key: document for document in corpus.documents(tx, work.scope, wanted)}
+    submitted = (
+        {Document.of(paper).key for paper in tx.execute(views.active_papers(work.scope))}
+        if wanted
+        else set()
+    )
     encoder = settings.model_dump(include={"encoder", "pooling"})
     return [
         Order(
@@ -110,8 +115,14 @@ def _orders(tx: Tx, work: Work, found: dict[str, Shelf], settings: ScoringSettin
             },
         )
         for extractor, shelf in found.items()
-        for shard in _shards(extractor, (documents[key] for key in shelf.missing))
+        for keys in _apart(shelf.missing, submitted)
+        for shard in _shards(extractor, (documents[key] for key in keys if key in documents))
     ]
+
+
+def _apart(keys: Sequence[str], submitted: set[str]) -> list[list[str]]:
+    """Papers have packs of their own, so that erasing them costs no archive its features."""
+    return [[key for key in keys if (key in submitted) == wanted] for wanted in (True, False)]
 
 
 def _shards(extractor: str, documents: Iterable[Document]) -> Iterator[list[Document]]:

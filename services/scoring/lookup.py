@@ -1,13 +1,15 @@
 """Ranked lists and score requests. The matrix is mapped, and only the cells asked for are read."""
 
 import math
+from itertools import product
 from typing import Any
 
 from peerage.shared import cursors, runs
 from peerage.shared.api.expertise import RankedPair, Ranking, ScoreRequest, ScoreTable
 from peerage.shared.api.resources import Page
-from peerage.shared.catalogue import conflicts, views
+from peerage.shared.catalogue import views
 from peerage.shared.catalogue.conferences import TEXT
+from peerage.shared.catalogue.roll import roll_of
 from peerage.shared.errors import BadInputError, NotFoundError, listed
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.matrix import ScoreMatrix
@@ -17,22 +19,18 @@ _MOST_CELLS = 1_000_000
 
 
 def rank(desk: Desk, question: Ranking) -> Page[RankedPair]:
-    tx, scope = desk.tx, desk.scope
-    committee = tx.execute(views.committee(scope)).all()
+    roll = roll_of(desk.tx, desk.scope)
     if question.paper is not None:
-        papers = [views.one(tx, views.active_papers(scope), "paper", question.paper)]
-        reviewers = [member.id for member in committee if question.role in (None, member.role)]
+        names = [roll.paper(question.paper).id]
+        reviewers = [name for name, m in roll.committee.items() if question.role in (None, m.role)]
     else:
-        papers = list(tx.execute(views.active_papers(scope)))
-        reviewers = [views.one(tx, views.committee(scope), "reviewer", question.reviewer or "").id]
-    barred = conflicts.find(tx, scope, papers, committee, question.reviewer)
-    names = [paper.id for paper in papers]
+        names, reviewers = list(roll.papers), [roll.member(question.reviewer or "").id]
     scores = read(desk, question.run, names, reviewers)
     ranked = sorted(
         (math.inf if score is None else -score, paper, reviewer)
         for paper, row in zip(names, scores, strict=True)
         for reviewer, score in zip(reviewers, row, strict=True)
-        if (paper, reviewer) not in barred
+        if (paper, reviewer) not in roll.conflicts
     )
     if question.cursor:
         last = cursors.decode(question.cursor, [_is_number, _is_text, _is_text])
@@ -50,19 +48,18 @@ def rank(desk: Desk, question: Ranking) -> Page[RankedPair]:
 def table(desk: Desk, request: ScoreRequest) -> ScoreTable:
     if len(request.papers) * len(request.reviewers) > _MOST_CELLS:
         raise BadInputError(f"Ask for up to {_MOST_CELLS:,} scores, or download scores.npz.")
-    papers = {row.id: row for row in desk.tx.execute(views.active_papers(desk.scope))}
-    committee = {row.id: row for row in desk.tx.execute(views.committee(desk.scope))}
-    if unknown := [f"paper {name!r}" for name in request.papers if name not in papers] + [
-        f"reviewer {name!r}" for name in request.reviewers if name not in committee
+    roll = roll_of(desk.tx, desk.scope)
+    if unknown := [f"paper {name!r}" for name in request.papers if name not in roll.papers] + [
+        f"reviewer {name!r}" for name in request.reviewers if name not in roll.committee
     ]:
         raise BadInputError(f"These take no part in the conference: {listed(unknown)}.")
-    asked, reviewers = [papers[name] for name in request.papers], set(request.reviewers)
-    barred = conflicts.find(desk.tx, desk.scope, asked, list(committee.values()))
     return ScoreTable(
         papers=request.papers,
         reviewers=request.reviewers,
         scores=read(desk, request.run, request.papers, request.reviewers),
-        conflicts=sorted(pair for pair in barred if pair[1] in reviewers),
+        conflicts=[
+            pair for pair in product(request.papers, request.reviewers) if pair in roll.conflicts
+        ],
     )
 
 

@@ -9,8 +9,9 @@ from peerage.services.scoring.encoder import Encoder, NoEncoderError
 from peerage.services.scoring.inputs import Inputs
 from peerage.shared import runs
 from peerage.shared.api.expertise import ScoresSummary
-from peerage.shared.catalogue import conflicts, views
+from peerage.shared.catalogue import views
 from peerage.shared.catalogue.conferences import TEXT
+from peerage.shared.catalogue.roll import roll_of
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.work import Done, Wait, Work
 from peerage.shared.matrix import ScoreMatrix
@@ -43,7 +44,7 @@ def run_scores(work: Work) -> Done | Wait:
         list(found.corpus.archives),
     )
     with work.database.read() as tx:
-        best = coverage.best_scores(matrix, conflicts.find_all(tx, work.scope))
+        best = coverage.best_scores(matrix, roll_of(tx, work.scope).conflicts)
     summary = ScoresSummary(
         model=scored.model,
         settings=settings,

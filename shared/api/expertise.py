@@ -80,6 +80,16 @@ class WhyThisScore(Question[Explanation]):
     run: Id | None = None
 
 
+class Topics(BaseModel):
+    words: list[str] = Field(examples=[["moss", "kernels"]])
+
+
+class WhatTopics(Question[Topics]):
+    service: ClassVar = "scoring"
+
+    reviewer: Id
+
+
 class Coverage(BaseModel):
     """Where the scores have little or nothing to go on."""
 

@@ -13,17 +13,14 @@ from peerage.shared.database import Tx
 from peerage.shared.schema import publications
 from peerage.shared.scope import Scope
 
-_FEW_NAMES = 40
-
 
 def find(
     tx: Tx,
     scope: Scope,
     papers: Sequence[Any],
     on_committee: Mapping[str, Sequence[Any]],
-    only: Sequence[str] | None,
 ) -> Iterator[tuple[tuple[str, str], str]]:
-    """A reviewer's publication names one of a paper's authors, or is in that author's archive too."""
+    """A reviewer's publication names an author, or is in an author's archive too."""
     years = views.settings(tx, scope, {}).conflicts.coauthor_years
     created = sa.select(schema.conferences.c.created_at).filter_by(id=scope.conference)
     recent = publications.c.year >= tx.execute(created).scalar_one().year - years
@@ -44,16 +41,8 @@ def find(
     query = sa.select(owners.c.id, columns.person_id, columns.key, columns.coauthors, columns.year)
     query = query.join_from(owners, publications, owners.c.person_id == columns.person_id)
     query = query.where(owners.c.conference_id == scope.conference, recent)
-    if only:
-        theirs = query.where(owners.c.id.in_(only)).with_only_columns(columns.key).correlate(None)
-        query = query.where(columns.key.in_(theirs))
-    elif len(by_name) <= _FEW_NAMES:
-        theirs = (
-            sa.select(columns.key).where(columns.person_id.in_(list(by_person))).correlate(None)
-        )
-        named = (columns.coauthors.contains(f"|{key}|", autoescape=True) for key in by_name)
-        query = query.where(sa.or_(columns.key.in_(theirs), *named))
-    rows, by_key = tx.execute(query.order_by(columns.year)).all(), defaultdict(set)
+    rows = tx.execute(query.order_by(columns.year)).all()
+    by_key: defaultdict[str, set[str]] = defaultdict(set)
     for _, person, key, _, _ in rows:
         by_key[key].update(by_person.get(person, ()))
     for reviewer, _, key, names, year in rows:

@@ -10,14 +10,22 @@ from peerage.shared.api.resources import Changes, Inventory
 from peerage.shared.api.settings import layered, resolved
 from peerage.shared.catalogue import views
 from peerage.shared.catalogue.kinds import PAIR_KINDS
+from peerage.shared.catalogue.roll import until_records_change
 from peerage.shared.catalogue.store import lock_records
 from peerage.shared.catalogue.views import Query
-from peerage.shared.database import Tx
+from peerage.shared.database import Tx, now
+from peerage.shared.ids import new_id
 from peerage.shared.jobs import lifecycle
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.scope import Scope
 
 TEXT = "text"
+
+
+def create(tx: Tx, organisation: str, name: str, settings: Mapping[str, Any]) -> str:
+    row = {"id": new_id("conf"), "organisation_id": organisation, "name": name}
+    tx.execute(schema.conferences.insert().values(**row, settings=settings, created_at=now()))
+    return row["id"]
 
 
 def update(tx: Tx, scope: Scope, name: str | None, settings: Mapping[str, Any]) -> None:
@@ -36,6 +44,7 @@ def prepare(tx: Tx, scope: Scope, changes: Mapping[str, Changes]) -> None:
         lifecycle.submit_in_background(tx, scope, Kind.PREPARATION)
 
 
+@until_records_change
 def inventory(tx: Tx, scope: Scope) -> Inventory:
     queries = {
         "papers": views.active_papers(scope),

@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from peerage.shared import schema
-from peerage.shared.catalogue import coauthors, views
+from peerage.shared.catalogue import coauthors
 from peerage.shared.catalogue.names import fold, name_key
 from peerage.shared.catalogue.people import addresses_of
 from peerage.shared.database import Tx
@@ -29,40 +29,24 @@ _FREE_MAIL = frozenset(
 )
 
 _NO_INSTITUTION = frozenset({"", "-", "n/a", "na", "none", "independent", "independent researcher"})
-_FEW_PAPERS = 500
 
 Pair = tuple[str, str]
 
 
-def find_all(tx: Tx, scope: Scope) -> dict[Pair, str]:
-    papers = tx.execute(views.active_papers(scope)).all()
-    return find(tx, scope, papers, tx.execute(views.committee(scope)).all())
-
-
-def find(
-    tx: Tx, scope: Scope, papers: Sequence[Any], reviewers: Sequence[Any], only: str | None = None
-) -> dict[Pair, str]:
-    """The reason for each conflict of these papers. `reviewers` is the whole committee.
-
-    With `only`, those of other reviewers than that one may be left out.
-    """
+def find(tx: Tx, scope: Scope, papers: Sequence[Any], reviewers: Sequence[Any]) -> dict[Pair, str]:
+    """The reason for each conflict of these papers. `reviewers` is the whole committee."""
     wanted, others, table = {p.id for p in papers}, other_ids(reviewers), schema.conflicts.c
-    whom = [only, *others.get(only, ())] if only else None
-    query = sa.select(table.paper, table.reviewer, table.reason).filter_by(
-        conference_id=scope.conference
-    )
-    if len(wanted) <= _FEW_PAPERS:
-        query = query.where(table.paper.in_(wanted))
-    if whom:
-        query = query.where(table.reviewer.in_(whom))
+    query = sa.select(table.paper, table.reviewer, table.reason)
     found = {
         (paper, reviewer): reason or "declared"
-        for paper, reviewer, reason in tx.execute(query).all()
+        for paper, reviewer, reason in tx.execute(
+            query.filter_by(conference_id=scope.conference)
+        ).all()
         if paper in wanted
     }
     committee = Committee(reviewers)
     authors = {paper.id: committee.authors_of(paper) for paper in papers}
-    found.update(coauthors.find(tx, scope, papers, authors, whom))
+    found.update(coauthors.find(tx, scope, papers, authors))
     for paper in papers:
         found.update(_implied(paper, authors[paper.id], committee))
     for (paper, reviewer), reason in list(found.items()) if others else ():

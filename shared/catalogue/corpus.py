@@ -69,6 +69,23 @@ def documents(tx: Tx, scope: Scope, keys: Collection[str]) -> Iterator[Document]
                 yield Document(key, row.title, row.abstract, row.pdf)
 
 
+def in_use(tx: Tx, organisation: str) -> tuple[set[str], set[str]]:
+    """The PDFs, and the keys of the documents, that an organisation has anywhere."""
+    table, pdfs, keys = schema.publications, set(), set()
+    theirs = table.c.person_id.in_(
+        sa.select(schema.people.c.id).filter_by(organisation_id=organisation)
+    )
+    conferences = tx.scalars(
+        sa.select(schema.conferences.c.id).filter_by(organisation_id=organisation)
+    )
+    queries = [views.papers(Scope(organisation, conference)) for conference in conferences]
+    for query in (*queries, sa.select(table.c.document, table.c.pdf).where(theirs)):
+        for row in tx.execute(query):
+            pdfs.add(row.pdf)
+            keys.add(_key(row))
+    return pdfs - {None}, keys
+
+
 def full_text(tx: Tx, scope: Scope, document: Document) -> str:
     body = None
     if document.pdf:

@@ -22,8 +22,9 @@ from peerage.shared.catalogue.kinds import (
     defaults,
 )
 from peerage.shared.catalogue.roster import Roster
-from peerage.shared.database import Tx, insert_many, lock, now, upsert
+from peerage.shared.database import Tx, insert_many, now, upsert
 from peerage.shared.errors import BadInputError, shown
+from peerage.shared.ids import new_id
 from peerage.shared.scope import Scope
 
 _MOST_DETAILS = 100
@@ -34,7 +35,8 @@ Rows = dict[Key, dict[str, Any]]
 
 def lock_records(tx: Tx, scope: Scope) -> None:
     """One writer at a time. People and archives are shared by an organisation's conferences."""
-    lock(tx, f"records of {scope.organisation}")
+    organisation = schema.organisations.update().filter_by(id=scope.organisation)
+    tx.execute(organisation.values(revision=new_id("rev")))  # It also outdates what is cached.
 
 
 def save(tx: Tx, draft: Draft) -> dict[str, Changes]:
@@ -127,7 +129,7 @@ def _save_pairs(tx: Tx, draft: Draft, kind: RecordKind) -> Changes:
     before = {(row["paper"], row["reviewer"]): dict(row) for row in rows}
     gone = [{"p": paper, "r": reviewer} for paper, reviewer in before.keys() - after.keys()]
     if gone:
-        match = {"paper": sa.bindparam("p"), "reviewer": sa.bindparam("r")}
+        match: dict[str, Any] = {"paper": sa.bindparam("p"), "reviewer": sa.bindparam("r")}
         tx.execute(kind.table.delete().filter_by(**conference, **match), gone)
     return _write(tx, kind.table, before, after).model_copy(update={"removed": len(gone)})
 

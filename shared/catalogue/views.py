@@ -9,7 +9,6 @@ from peerage.shared import schema
 from peerage.shared.api.records import ACTIVE
 from peerage.shared.api.settings import Settings, resolved
 from peerage.shared.database import Tx
-from peerage.shared.errors import NotFoundError
 from peerage.shared.ids import natural_key
 from peerage.shared.schema import extractions
 from peerage.shared.scope import Scope
@@ -61,14 +60,6 @@ def active_pairs(scope: Scope, table: sa.Table) -> Query:
     left_out = sa.select(schema.papers.c.id).filter_by(conference_id=scope.conference)
     left_out = left_out.where(schema.papers.c.status != ACTIVE)
     return pairs(scope, table).where(table.c.paper.not_in(left_out))
-
-
-def one(tx: Tx, query: Query, noun: str, name: str) -> Any:
-    """The paper or the reviewer with this id."""
-    row = tx.execute(query.where(query.selected_columns.id == name)).first()
-    if row is None:
-        raise NotFoundError(f"No {noun} {name!r} takes part in the conference.")
-    return row
 
 
 def in_order(tx: Tx, query: Query) -> list[Any]:

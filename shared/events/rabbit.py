@@ -67,6 +67,24 @@ class RabbitBus:
             with suppress(*CONNECTION_EXCEPTIONS):
                 await message.ack()
 
+    async def dead_letters(self, *, replay: bool) -> list[tuple[str, bytes]]:
+        """The routing key and the body of each. They stay, unless they are replayed."""
+        async with self._connected() as channel:
+            queue, held = await channel.get_queue(DEAD_LETTERS), []
+            for _ in range(queue.declaration_result.message_count or 0):
+                if message := await queue.get(fail=False):
+                    held.append(message)
+            exchange = await channel.get_exchange(EXCHANGE)
+            for message in held:
+                copy = aio_pika.Message(
+                    message.body, delivery_mode=aio_pika.DeliveryMode.PERSISTENT
+                )
+                # Giving it back would count toward the queue's limit on deliveries.
+                target = exchange if replay else await channel.get_exchange(DEAD_LETTERS)
+                await target.publish(copy, message.routing_key or "", mandatory=False)
+                await message.ack()
+            return [(message.routing_key or "", message.body) for message in held]
+
     async def check(self) -> None:
         async with self._connected() as channel, asyncio.timeout(_TIMEOUT_SECONDS):
             await channel.get_exchange(EXCHANGE)

@@ -16,6 +16,7 @@ import threading
 
 from pydantic import BaseModel, TypeAdapter
 
+from peerage.shared import logs
 from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.blobs import open_blobs
 from peerage.shared.config import Config
@@ -48,6 +49,7 @@ def main(handlers_module: str) -> None:
         reports.write(report.model_dump_json() + "\n")
 
     config = Config.model_validate_json(lines.get())
+    logs.configure()
     database = Database(config.database_url)
     handlers: Handlers = importlib.import_module(handlers_module).HANDLERS
     while True:
@@ -61,7 +63,8 @@ def main(handlers_module: str) -> None:
             blobs=open_blobs(config.blob_url, claim.scope.organisation),
             progress=lambda fraction, step: send(Report(progress=fraction, step=step)),
         )
-        send(Report(ended=True, crash=_attempt(handlers, claim, work)))
+        with logs.bound(job_id=claim.id):
+            send(Report(ended=True, crash=_attempt(handlers, claim, work)))
 
 
 def _run(handlers: Handlers, claim: Claim, work: Work) -> None:

@@ -34,6 +34,7 @@ _SCORED = Kind.IMPORT, Kind.SCORES
 # Each of these leaves a run of the first one's kind.
 ASSIGNING = Kind.ASSIGNMENT, Kind.SWAP, Kind.REFILL
 DECIDING = Kind.DECISIONS, Kind.OVERRIDE
+UNPROMPTED = Kind.EXTRACTION, Kind.VISIT, Kind.PREPARATION, Kind.FEATURES  # No user starts these.
 
 ROUTES = {
     # An import may be the correction of one that is about to fail.

@@ -15,8 +15,9 @@ from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.config import Config
 from peerage.shared.database import Tx, Values, lock, now
 from peerage.shared.ids import new_id
+from peerage.shared.jobs import endings
 from peerage.shared.jobs.kinds import ROUTES, UNFINISHED, Kind, State
-from peerage.shared.schema import job_waits, jobs, outbox
+from peerage.shared.schema import job_waits, jobs
 from peerage.shared.scope import Scope
 
 
@@ -42,7 +43,7 @@ class Claim:
     order: Order
 
 
-def submit(tx: Tx, scope: Scope, order: Order) -> str:
+def submit(tx: Tx, scope: Scope, order: Order, requested_by: str = "") -> str:
     """Add a user's job. It waits for earlier jobs whose results it is going to read."""
     _lock(tx, scope.conference)
     route = ROUTES[order.kind]
@@ -50,6 +51,7 @@ def submit(tx: Tx, scope: Scope, order: Order) -> str:
         unfinished(tx, scope.conference, *ks) for ks in (route.needs, route.follows)
     )
     job = _insert(tx, scope, order, State.WAITING if needed or followed else State.QUEUED)
+    tx.execute(jobs.update().filter_by(id=job).values(requested_by=requested_by))
     _await(tx, job, needed, must_succeed=True)
     _await(tx, job, followed, must_succeed=False)
     return job
@@ -70,12 +72,18 @@ def unfinished(tx: Tx, conference: str, *kinds: Kind) -> list[str]:
 
 
 def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:
-    """Take the service's oldest job that is due."""
+    """Take the oldest job that is due, of the organisation that was served longest ago.
+
+    So organisations take turns, and one's many shards do not hold up another's small job.
+    """
+    past = jobs.alias()
+    theirs = (past.c.organisation_id == jobs.c.organisation_id) & (past.c.service == service)
+    served = sa.select(sa.func.max(past.c.claimed_at)).where(theirs).scalar_subquery()
     oldest = tx.scalar(
         sa.select(jobs.c.id)
         .filter_by(service=service, state=State.QUEUED)
         .where(jobs.c.due_at <= now())
-        .order_by(jobs.c.background, jobs.c.id)
+        .order_by(jobs.c.background, served.nulls_first(), jobs.c.id)
         .limit(1)
         .with_for_update(skip_locked=True, key_share=True)
     )
@@ -86,6 +94,7 @@ def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:
         state=State.RUNNING,
         attempt=jobs.c.attempt + 1,
         started_at=sa.func.coalesce(jobs.c.started_at, now()),
+        claimed_at=now(),
         lease_until=now(lease_seconds),
     )
     return _claim_of(tx.execute(claimed).one())
@@ -176,20 +185,11 @@ def _end(tx: Tx, job: str, state: State, problem: Problem | None) -> None:
         jobs.update()
         .where(jobs.c.id == job, jobs.c.state.in_(UNFINISHED))
         .values(state=state, step="", finished_at=now(), error=problem and problem.model_dump())
-        .returning(jobs.c.kind, jobs.c.conference_id)
+        .returning(jobs)
     ).first()
     if ended is None:
         return
-    event = ROUTES[ended.kind].success_event if state == State.SUCCEEDED else f"job.{state}"
-    tx.execute(
-        outbox.insert().values(
-            id=new_id("evt"),
-            type=event,
-            job_id=job,
-            conference_id=ended.conference_id,
-            announce_at=now(),
-        )
-    )
+    endings.announce(tx, ended)
     pending = sa.select(jobs.c.id).where(jobs.c.state.in_(UNFINISHED))
     for child in tx.scalars(pending.filter_by(parent_id=job)).all():
         _end(tx, child, State.CANCELLED, None)

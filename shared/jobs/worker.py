@@ -7,6 +7,7 @@ from typing import Concatenate, NoReturn
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from peerage.shared import logs
 from peerage.shared.config import Config
 from peerage.shared.database import Database, Tx
 from peerage.shared.events import Bus
@@ -61,7 +62,8 @@ class Worker:
             lease = self._config.lease_seconds
             claim = await transact(self._database, lifecycle.claim, self._service, lease)
         if claim is not None:
-            self._tasks.create_task(self._supervise(claim, self._free.get_nowait()))
+            with logs.bound(job_id=claim.id):
+                self._tasks.create_task(self._supervise(claim, self._free.get_nowait()))
 
     async def _supervise(self, claim: Claim, slot: Slot) -> None:
         log.info("Job %s (%s), attempt %d", claim.id, claim.order.kind, claim.attempt)

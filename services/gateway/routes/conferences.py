@@ -5,11 +5,17 @@ from typing import Any
 from fastapi import Response
 from fastapi.responses import HTMLResponse
 
-from peerage.services.gateway import report
-from peerage.services.gateway.access import KeyDep, ScopeDep, api_router
+from peerage.services.gateway import downloads, housekeeping, report
+from peerage.services.gateway.access import (
+    CallerDep,
+    ScopeDep,
+    api_router,
+    reachable,
+    require_whole_organisation,
+)
 from peerage.services.gateway.paging import PagingDep
-from peerage.services.gateway.posts import PostDep, Reply
-from peerage.shared import schema
+from peerage.services.gateway.posts import ChangeDep, PostDep, Reply
+from peerage.shared import collection, schema
 from peerage.shared.api.resources import (
     Conference,
     ConferenceChange,
@@ -18,30 +24,29 @@ from peerage.shared.api.resources import (
     Page,
 )
 from peerage.shared.catalogue import conferences
-from peerage.shared.database import Tx, now
-from peerage.shared.ids import new_id
+from peerage.shared.catalogue.roll import roll_of
+from peerage.shared.database import Tx
 from peerage.shared.service import BackendDep
+from peerage.shared.spreadsheets import csv_chunks
 
 router = api_router("/v1/conferences", "conferences")
 
 
 @router.post("", status_code=201, response_model=Conference)
 def create_conference(new: NewConference, post: PostDep) -> Response:
-    values = {"name": new.name, "settings": new.settings.chosen()}
+    require_whole_organisation(post.caller)
 
     def act(tx: Tx) -> Reply:
-        identity = {"id": new_id("conf"), "organisation_id": post.key.organisation}
-        tx.execute(schema.conferences.insert().values(**identity, **values, created_at=now()))
-        return Reply(_get(tx, identity["id"]), 201, f"/v1/conferences/{identity['id']}")
+        made = conferences.create(tx, post.caller.organisation, new.name, new.settings.chosen())
+        return Reply(_get(tx, made), 201, f"/v1/conferences/{made}", conference=made)
 
-    return post.answer(values, act)
+    return post.answer(new.model_dump(exclude_unset=True), act)
 
 
 @router.get("")
-def list_conferences(key: KeyDep, backend: BackendDep, paging: PagingDep) -> Page[Conference]:
+def list_conferences(caller: CallerDep, backend: BackendDep, paging: PagingDep) -> Page[Conference]:
     with backend.database.read() as tx:
-        ours = schema.conferences.select().filter_by(organisation_id=key.organisation)
-        return paging.page(tx, ours, ["id"], _view)
+        return paging.page(tx, reachable(caller), ["id"], _view)
 
 
 @router.get("/{conference}")
@@ -51,10 +56,31 @@ def get_conference(scope: ScopeDep, backend: BackendDep) -> Conference:
 
 
 @router.patch("/{conference}")
-def change_conference(change: ConferenceChange, scope: ScopeDep, backend: BackendDep) -> Conference:
-    with backend.database.write() as tx:
-        conferences.update(tx, scope, change.name, change.settings.chosen())
+def change_conference(given: ConferenceChange, scope: ScopeDep, change: ChangeDep) -> Conference:
+    with change.write() as tx:
+        conferences.update(tx, scope, given.name, given.settings.chosen())
         return _get(tx, scope.conference)
+
+
+@router.delete("/{conference}", status_code=204)
+def delete_conference(scope: ScopeDep, change: ChangeDep) -> None:
+    """Erase it, with its files, jobs and results. Archives stay with their people."""
+    require_whole_organisation(change.caller)
+    with change.write() as tx:
+        collection.erase_conference(tx, scope)
+    housekeeping.collect(change.backend, scope.organisation)
+
+
+@router.get(
+    "/{conference}/found-conflicts.csv", response_class=Response, responses=downloads.RESPONSES
+)
+def download_found_conflicts(scope: ScopeDep, backend: BackendDep) -> Response:
+    """Every conflict, declared or not, with its reason."""
+    with backend.database.read() as tx:
+        rows = sorted((*pair, reason) for pair, reason in roll_of(tx, scope).conflicts.items())
+    return downloads.attachment(
+        "found-conflicts.csv", csv_chunks(("paper", "reviewer", "reason"), rows)
+    )
 
 
 @router.get("/{conference}/inventory")

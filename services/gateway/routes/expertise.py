@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from peerage.services.gateway.access import CONFERENCE, api_router
+from peerage.services.gateway.access import CONFERENCE, ONLY_READS, api_router
 from peerage.services.gateway.asking import AskDep
 from peerage.services.gateway.paging import PagingDep
 from peerage.services.gateway.paths import PathId
@@ -15,6 +15,8 @@ from peerage.shared.api.expertise import (
     Ranking,
     ScoreRequest,
     ScoreTable,
+    Topics,
+    WhatTopics,
     WhyThisScore,
 )
 from peerage.shared.api.fields import Id
@@ -48,7 +50,13 @@ def explain_score(paper: PathId, reviewer: PathId, ask: AskDep, run: RunId = Non
     return ask(WhyThisScore(paper=paper, reviewer=reviewer, run=run))
 
 
-@router.post("/score-requests", response_model=ScoreTable)
+@router.get("/reviewers/{reviewer}/topics")
+def suggest_topics(reviewer: PathId, ask: AskDep) -> Topics:
+    """The words that mark their archive."""
+    return ask(WhatTopics(reviewer=reviewer))
+
+
+@router.post("/score-requests", response_model=ScoreTable, openapi_extra=ONLY_READS)
 def request_scores(request: ScoreRequest, ask: AskDep, post: PostDep) -> Response:
     """The scores of these papers by these reviewers."""
     table = ask(request)

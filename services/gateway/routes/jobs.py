@@ -1,14 +1,18 @@
 """Jobs."""
 
+import asyncio
+import time
 from functools import partial
+from typing import Annotated
 
-from fastapi import Response
+from fastapi import Query, Response
+from fastapi.concurrency import run_in_threadpool
 
 from peerage.services.gateway import job_views
-from peerage.services.gateway.access import KeyDep, ScopeDep, api_router
+from peerage.services.gateway.access import CallerDep, ScopeDep, api_router
 from peerage.services.gateway.paging import PagingDep
 from peerage.services.gateway.paths import PathId
-from peerage.services.gateway.posts import PostDep, Reply
+from peerage.services.gateway.posts import STARTS_JOB, PostDep, Reply
 from peerage.shared.api.resources import Job, Page
 from peerage.shared.database import Tx
 from peerage.shared.jobs import lifecycle
@@ -18,10 +22,21 @@ from peerage.shared.service import BackendDep
 router = api_router("/v1", "jobs")
 
 
+_Wait = Query(ge=0, le=60, description="Answer only when it has ended, or after so many seconds.")
+
+
 @router.get("/jobs/{job}")
-def get_job(job: PathId, key: KeyDep, backend: BackendDep) -> Job:
-    with backend.database.read() as tx:
-        return job_views.get(tx, key.organisation, job)
+async def get_job(
+    job: PathId, caller: CallerDep, backend: BackendDep, wait: Annotated[float, _Wait] = 0
+) -> Job:
+    def look() -> Job:
+        with backend.database.read() as tx:
+            return job_views.get(tx, caller, job)
+
+    deadline = time.monotonic() + wait
+    while not (found := await run_in_threadpool(look)).finished and time.monotonic() < deadline:
+        await asyncio.sleep(min(0.25, wait))
+    return found
 
 
 @router.post("/jobs/{job}/cancel", response_model=Job)
@@ -29,10 +44,19 @@ def cancel_job(job: PathId, post: PostDep) -> Response:
     """Stop the job, and those that it started. A job that has ended stays as it is."""
 
     def act(tx: Tx) -> Reply:
-        lifecycle.cancel(tx, job_views.get(tx, post.key.organisation, job).conference, job)
-        return Reply(job_views.get(tx, post.key.organisation, job))
+        conference = job_views.find(tx, post.caller, job).conference_id
+        lifecycle.cancel(tx, conference, job)
+        return Reply(job_views.get(tx, post.caller, job), conference=conference)
 
     return post.answer(None, act)
+
+
+@router.post("/jobs/{job}/retry", **STARTS_JOB)
+def retry_job(job: PathId, post: PostDep) -> Response:
+    """Start a new job with the request of one that failed or was cancelled."""
+    with post.backend.database.read() as tx:
+        scope, order = job_views.again(tx, post.caller, job)
+    return post.start(scope, order)
 
 
 @router.get("/conferences/{conference}/jobs")

@@ -10,13 +10,25 @@ from fastapi import Body, Depends, Response
 from pydantic import BaseModel, BeforeValidator
 
 from peerage.services.gateway import downloads, saving
-from peerage.services.gateway.access import CONFERENCE, ScopeDep, api_router
+from peerage.services.gateway.access import (
+    CONFERENCE,
+    ScopeDep,
+    api_router,
+    require_whole_organisation,
+)
 from peerage.services.gateway.paging import PagingDep
 from peerage.services.gateway.paths import PathId
-from peerage.services.gateway.posts import PostDep, Reply
+from peerage.services.gateway.posts import ChangeDep, PostDep, Reply
 from peerage.shared import schema
 from peerage.shared.api.fields import Id
-from peerage.shared.api.resources import Page, Saved, StoredPaper, StoredPublication, StoredReviewer
+from peerage.shared.api.resources import (
+    Exclusion,
+    Page,
+    Saved,
+    StoredPaper,
+    StoredPublication,
+    StoredReviewer,
+)
 from peerage.shared.catalogue import store, views
 from peerage.shared.catalogue.kinds import (
     ARCHIVES,
@@ -25,6 +37,7 @@ from peerage.shared.catalogue.kinds import (
     REVIEWERS,
     RecordKind,
 )
+from peerage.shared.catalogue.roll import roll_of
 from peerage.shared.database import Tx
 from peerage.shared.errors import NotFoundError
 from peerage.shared.ids import natural_key
@@ -124,7 +137,11 @@ def _add_routes(resource: _Resource) -> None:
     ) -> Response:
         """Add or update one record, or an array of them: all, or none."""
         sent = [record.model_dump(exclude_unset=True) for record in records]
-        return post.answer(sent, lambda tx: Reply(saving.save(tx, scope, kind, sent)))
+        if kind is ARCHIVES:
+            require_whole_organisation(post.caller)
+        return post.answer(
+            sent, lambda tx: Reply(saving.save(tx, scope, kind, sent, may_change_archives=True))
+        )
 
     @router.get(path, name=f"list_{name}", response_model=Page[shown])
     def list_records(
@@ -145,10 +162,12 @@ def _add_routes(resource: _Resource) -> None:
 
     @router.delete(item_path, name=f"delete_from_{name}", status_code=204)
     def delete_record(
-        match: Annotated[Match, Depends(resource.one)], scope: ScopeDep, backend: BackendDep
+        match: Annotated[Match, Depends(resource.one)], scope: ScopeDep, change: ChangeDep
     ) -> None:
         """Delete it, and every record that refers to it. Earlier runs keep what they had."""
-        with backend.database.write() as tx:
+        if kind is ARCHIVES:
+            require_whole_organisation(change.caller)
+        with change.write() as tx:
             store.lock_records(tx, scope)
             row = resource.find(tx, scope, match)
             identity = {key.name: getattr(row, key.name) for key in kind.table.primary_key}
@@ -177,10 +196,22 @@ for _resource in _RESOURCES:
     _add_routes(_resource)
 
 
+@router.patch("/archives/{reviewer}/{key}", status_code=204)
+def exclude_publication(
+    reviewer: PathId, key: PathId, given: Exclusion, scope: ScopeDep, change: ChangeDep
+) -> None:
+    """An excluded publication counts in no conference, however often it is imported again."""
+    require_whole_organisation(change.caller)
+    with change.write() as tx:
+        person = roll_of(tx, scope).member(reviewer).person_id
+        saving.change_archive(tx, scope, person, key, excluded=given.excluded)
+
+
 @router.delete("/signals/{name}", status_code=204)
-def delete_signal(name: PathId, scope: ScopeDep, backend: BackendDep) -> None:
+def delete_signal(name: PathId, scope: ScopeDep, change: ChangeDep) -> None:
     """Delete uploaded scores. Without those named `text`, text scores are computed again."""
-    with backend.database.write() as tx:
+    with change.write() as tx:
+        store.lock_records(tx, scope)
         signal = schema.signals.delete().filter_by(conference_id=scope.conference, name=name)
         if not tx.execute(signal).rowcount:
             raise NotFoundError(f"There are no uploaded scores named {name!r}.")

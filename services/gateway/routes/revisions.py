@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from peerage.services.gateway import revisions, run_views
-from peerage.services.gateway.access import CONFERENCE, ScopeDep, api_router
+from peerage.services.gateway.access import CONFERENCE, ONLY_READS, ScopeDep, api_router
 from peerage.services.gateway.asking import AskDep
 from peerage.services.gateway.paths import PathId
 from peerage.services.gateway.posts import STARTS_JOB, PostDep, Reply
@@ -61,7 +61,7 @@ def list_candidates(
     return ask(WhoElse(run=run, paper=paper, replacing=replacing, limit=limit))
 
 
-@router.post("/swap-checks", response_model=SwapVerdict)
+@router.post("/swap-checks", response_model=SwapVerdict, openapi_extra=ONLY_READS)
 def check_swaps(swaps: Swaps, ask: AskDep, post: PostDep) -> Response:
     """Whether these swaps would be allowed. Nothing is changed."""
     verdict = ask(SwapCheck(**dict(swaps)))

@@ -1,23 +1,26 @@
 """Uploads, which stream to blob storage and start an import."""
 
-from contextlib import ExitStack
 from typing import Annotated, Any
 
 from fastapi import Query, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
-from peerage.services.gateway.access import CONFERENCE, ScopeDep, api_router
+from peerage.services.gateway.access import (
+    CONFERENCE,
+    ScopeDep,
+    api_router,
+    require_whole_organisation,
+)
 from peerage.services.gateway.paths import PathId
 from peerage.services.gateway.posts import STARTS_JOB, Post, PostDep
+from peerage.services.gateway.receiving import receive
+from peerage.shared.api.resources import HarvestRequest, ImportOptions
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.lifecycle import Order
 from peerage.shared.scope import Scope
 
 router = api_router(CONFERENCE, "uploads")
-
-_BYTES_PER_WRITE = 2**22
-_PREPARE = Query(description="Count words and embed new documents in the background afterwards.")
 
 
 def _takes(media_type: str) -> dict[str, Any]:
@@ -28,10 +31,10 @@ def _takes(media_type: str) -> dict[str, Any]:
 
 @router.post("/imports", **_takes("application/zip"))
 async def import_folder(
-    scope: ScopeDep, post: PostDep, prepare: Annotated[bool, _PREPARE] = True
+    scope: ScopeDep, post: PostDep, options: Annotated[ImportOptions, Query()]
 ) -> Response:
-    """Add a zipped conference folder to what the conference has: all of it, or nothing."""
-    return await _import(post, scope, prepare=prepare)
+    """Add a zip of a conference folder, or of a platform's exports: all of it, or nothing."""
+    return await _import(post, scope, **options.model_dump())
 
 
 @router.post("/papers/{paper}/pdf", **_takes("application/pdf"))
@@ -40,24 +43,22 @@ async def upload_paper_pdf(paper: PathId, scope: ScopeDep, post: PostDep) -> Res
     return await _import(post, scope, paper=paper)
 
 
-@router.post("/archives/{reviewer}/pdf", **_takes("application/pdf"))
-async def upload_publication_pdf(reviewer: PathId, scope: ScopeDep, post: PostDep) -> Response:
-    """Add a PDF to a reviewer's archive."""
+@router.post("/archives/{reviewer}/files", **_takes("application/octet-stream"))
+async def upload_publications(reviewer: PathId, scope: ScopeDep, post: PostDep) -> Response:
+    """Add to a reviewer's archive: a PDF, BibTeX, RIS, JSON or a table."""
+    require_whole_organisation(post.caller)
     return await _import(post, scope, reviewer=reviewer)
 
 
+@router.post("/harvests", **STARTS_JOB)
+def harvest(scope: ScopeDep, post: PostDep, request: HarvestRequest | None = None) -> Response:
+    """Fill archives from Semantic Scholar, DBLP, Google Scholar or any page that links to PDFs."""
+    return post.start(scope, Order(Kind.HARVEST, (request or HarvestRequest()).model_dump()))
+
+
 async def _import(post: Post, scope: Scope, **options: object) -> Response:
-    if post.request.headers.get("content-type", "").startswith(("multipart/", "application/json")):
-        raise HTTPException(415, "Send the file itself as the body, not in a form or as JSON.")
-    with ExitStack() as stack:
-        blob = stack.enter_context(post.backend.blobs(scope.organisation).create())
-        pending = bytearray()
-        async for chunk in post.request.stream():
-            pending += chunk
-            if len(pending) >= _BYTES_PER_WRITE:
-                await run_in_threadpool(blob.write, pending)
-                pending.clear()
-        blob.write(pending)
-        await run_in_threadpool(stack.close)  # Storing it can take as long as receiving it.
-    order = Order(Kind.IMPORT, {"upload": blob.digest, **options})
+    if post.request.headers.get("content-type", "").startswith("multipart/"):
+        raise HTTPException(415, "Send the file itself as the body, not in a form.")
+    digest = await receive(post.request, post.backend.blobs(scope.organisation))
+    order = Order(Kind.IMPORT, {"upload": digest, **options})
     return await run_in_threadpool(post.start, scope, order)

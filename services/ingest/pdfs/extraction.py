@@ -16,7 +16,8 @@ pymupdf.TOOLS.mupdf_display_warnings(False)
 MOST_PAGES = 2000
 
 _REFERENCES = re.compile(
-    r"^[\dIVX. ]*(?:r ?eferences?(?: and notes| cited)?|bibliography|(?:literature|works) cited)[.:]?$",
+    r"^[\dIVX. ]*(?:r ?eferences?(?: and notes| cited)?|bibliography|"
+    r"(?:literature|works) cited)[.:]?$",
     re.MULTILINE | re.IGNORECASE,
 )
 _BROKEN = re.compile(r"[-\u00ad\u2010]\n(?=(\w+))")

@@ -7,9 +7,10 @@ from itertools import groupby
 from peerage.services.ingest.pdfs.pages import Piece
 
 _MASTHEAD = re.compile(
-    r"^(arxiv:|preprint|contents lists|available online|journal homepage|www\.|https?:|sciencedirect"
-    r"|(the )?(international )?(journal|proceedings|transactions) o[fn]|ieee (trans|access)|procedia"
-    r"|(research|original|regular|review) (article|paper)$|under review|published (as|in)|abstract$)",
+    r"^(arxiv:|preprint|contents lists|available online|journal homepage|www\.|https?:|abstract$"
+    r"|(the )?(international )?(journal|proceedings|transactions) o[fn]|ieee (trans|access)"
+    r"|(research|original|regular|review) (article|paper)$|under review|published (as|in)"
+    r"|sciencedirect|procedia|\S*[0-9]{4}\S*$)",
     re.IGNORECASE,
 )
 _HEADING = re.compile(

@@ -116,7 +116,7 @@ def has(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) 
 
 @dataclass(frozen=True)
 class Format:
-    """`read` takes a Translation, and then a table if the format has columns, or else the export."""
+    """`read` takes a Translation, and a table if the format has columns, or else the export."""
 
     name: str
     read: Callable[[Any, Any], None]

@@ -107,7 +107,15 @@ def add_reviews(into: Translation, responses: Sequence[Response]) -> None:
         prose = [a.label for h, a in response.answers.items() if h not in choices and a.label]
         text = response.text or "\n\n".join(prose)
         others = {name: value for name, value in own.items() if value is not None}
-        into.pair(REVIEWS, *response[:3], **given, answers=others, text=text)
+        into.pair(
+            REVIEWS,
+            response.place,
+            response.paper,
+            response.reviewer,
+            **given,
+            answers=others,
+            text=text,
+        )
 
 
 def add_meta_reviews(into: Translation, responses: Sequence[Response]) -> None:

@@ -43,7 +43,7 @@ def translate(found: Sequence[tuple[Format, Export]], draft: Draft) -> Translati
 def _fullest_first(
     responses: Sequence[questionnaire.Response],
 ) -> list[list[questionnaire.Response]]:
-    """By file or sheet, as each has its own questions. Snapshots repeat reviews: each counts once."""
+    """By file or sheet, as each has its own questions. A snapshot's repeats are dropped."""
     by_file: dict[str | None, list[questionnaire.Response]] = {}
     for response in responses:
         by_file.setdefault(response.place.file, []).append(response)

@@ -70,9 +70,9 @@ class Translation:
         self, kind: RecordKind, place: Place, paper: object, reviewer: object, **values: Any
     ) -> None:
         ids = {"paper": identifier(paper), "reviewer": identifier(reviewer)}
-        if entry := checked(kind, ids | values, place, self.findings):
-            if kind is not BIDS or entry.values["bid"] not in scales.ABSENT_BIDS:
-                self._records[kind].append(entry)
+        entry = checked(kind, ids | values, place, self.findings)
+        if entry and entry.values.get("bid") not in scales.ABSENT_BIDS:
+            self._records[kind].append(entry)
 
     def publication(self, place: Place, values: Values) -> None:
         if entry := checked(ARCHIVES, values, place, self.findings):

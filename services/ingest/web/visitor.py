@@ -49,7 +49,7 @@ class Visitor:
     _next_at: dict[str, float] = field(default_factory=dict)
 
     def get(self, url: str | httpx.URL, *, api: Mapping[str, str] | None = None) -> Page:
-        """`api` has the headers for a service's documented interface, which robots.txt is not for."""
+        """`api` has the headers for a documented interface, which robots.txt is not for."""
         try:
             return self._follow(httpx.URL(url), api)
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:

@@ -20,9 +20,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="instances_pk"),
     )
     op.create_table(
+        "login_attempts",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("subject", ID, nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="login_attempts_pk"),
+    )
+    op.create_index("login_attempts_subject_ix", "login_attempts", ["subject"])
+    op.create_table(
         "organisations",
         sa.Column("id", ID, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Text(), nullable=False),
+        sa.Column("collect_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name="organisations_pk"),
         sa.UniqueConstraint("name", name="organisations_name_uq"),
@@ -36,6 +46,24 @@ def upgrade() -> None:
         sa.Column("announce_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name="outbox_pk"),
     )
+    op.create_table(
+        "accounts",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("organisation_id", ID, nullable=False),
+        sa.Column("email", ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("password", sa.Text(), nullable=False),
+        sa.Column("organizer", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name="accounts_organisation_id_fk",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="accounts_pk"),
+        sa.UniqueConstraint("email", "organisation_id", name="accounts_email_organisation_id_uq"),
+    )
+    op.create_index("accounts_organisation_id_ix", "accounts", ["organisation_id"])
     op.create_table(
         "conferences",
         sa.Column("id", ID, nullable=False),
@@ -84,6 +112,22 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("organisation_id", "extractor", "id", name="feature_packs_pk"),
     )
+    op.create_table(
+        "invitations",
+        sa.Column("digest", ID, nullable=False),
+        sa.Column("organisation_id", ID, nullable=True),
+        sa.Column("email", ID, nullable=False),
+        sa.Column("organizer", sa.Boolean(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name="invitations_organisation_id_fk",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("digest", name="invitations_pk"),
+    )
+    op.create_index("invitations_organisation_id_ix", "invitations", ["organisation_id"])
     op.create_table(
         "people",
         sa.Column("id", ID, nullable=False),
@@ -141,6 +185,32 @@ def upgrade() -> None:
     op.create_index("api_keys_conference_id_ix", "api_keys", ["conference_id"])
     op.create_index("api_keys_organisation_id_ix", "api_keys", ["organisation_id"])
     op.create_table(
+        "audit_log",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("organisation_id", ID, nullable=False),
+        sa.Column("conference_id", ID, nullable=True),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("request_id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conference_id"],
+            ["conferences.id"],
+            name="audit_log_conference_id_fk",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name="audit_log_organisation_id_fk",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="audit_log_pk"),
+    )
+    op.create_index("audit_log_conference_id_ix", "audit_log", ["conference_id"])
+    op.create_index("audit_log_organisation_id_ix", "audit_log", ["organisation_id"])
+    op.create_table(
         "jobs",
         sa.Column("id", ID, nullable=False),
         sa.Column("organisation_id", ID, nullable=False),
@@ -160,7 +230,9 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("announce_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("requested_by", sa.Text(), nullable=False),
         sa.Column("started_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("claimed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("lease_until", sa.DateTime(timezone=True), nullable=True),
         sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
@@ -179,6 +251,11 @@ def upgrade() -> None:
     )
     op.create_index("jobs_conference_id_ix", "jobs", ["conference_id"])
     op.create_index("jobs_organisation_id_ix", "jobs", ["organisation_id"])
+    op.create_index(
+        "jobs_organisation_id_service_claimed_at_ix",
+        "jobs",
+        ["organisation_id", "service", "claimed_at"],
+    )
     op.create_index("jobs_parent_id_ix", "jobs", ["parent_id"])
     op.create_index("jobs_state_service_ix", "jobs", ["state", "service"])
     op.create_table(
@@ -254,6 +331,17 @@ def upgrade() -> None:
     )
     op.create_index("reviewers_person_id_ix", "reviewers", ["person_id"])
     op.create_table(
+        "sessions",
+        sa.Column("digest", ID, nullable=False),
+        sa.Column("account_id", ID, nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name="sessions_account_id_fk", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("digest", name="sessions_pk"),
+    )
+    op.create_index("sessions_account_id_ix", "sessions", ["account_id"])
+    op.create_table(
         "signals",
         sa.Column("conference_id", ID, nullable=False),
         sa.Column("name", ID, nullable=False),
@@ -266,6 +354,31 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("conference_id", "name", name="signals_pk"),
     )
+    op.create_table(
+        "webhooks",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("organisation_id", ID, nullable=False),
+        sa.Column("conference_id", ID, nullable=True),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("events", sa.JSON(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conference_id"],
+            ["conferences.id"],
+            name="webhooks_conference_id_fk",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisations.id"],
+            name="webhooks_organisation_id_fk",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="webhooks_pk"),
+    )
+    op.create_index("webhooks_conference_id_ix", "webhooks", ["conference_id"])
+    op.create_index("webhooks_organisation_id_ix", "webhooks", ["organisation_id"])
     op.create_table(
         "assigned",
         sa.Column("conference_id", ID, nullable=False),
@@ -356,6 +469,27 @@ def upgrade() -> None:
     )
     op.create_index("declines_conference_id_reviewer_ix", "declines", ["conference_id", "reviewer"])
     op.create_table(
+        "deliveries",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("webhook_id", ID, nullable=False),
+        sa.Column("job_id", ID, nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["job_id"], ["jobs.id"], name="deliveries_job_id_fk", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["webhook_id"], ["webhooks.id"], name="deliveries_webhook_id_fk", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="deliveries_pk"),
+    )
+    op.create_index("deliveries_job_id_ix", "deliveries", ["job_id"])
+    op.create_index("deliveries_state_due_at_ix", "deliveries", ["state", "due_at"])
+    op.create_index("deliveries_webhook_id_ix", "deliveries", ["webhook_id"])
+    op.create_table(
         "expertise",
         sa.Column("conference_id", ID, nullable=False),
         sa.Column("paper", ID, nullable=False),
@@ -383,6 +517,7 @@ def upgrade() -> None:
         "idempotent_replies",
         sa.Column("api_key_id", ID, nullable=False),
         sa.Column("key", ID, nullable=False),
+        sa.Column("conference_id", ID, nullable=True),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("status", sa.Integer(), nullable=False),
         sa.Column("location", sa.Text(), nullable=True),
@@ -394,8 +529,15 @@ def upgrade() -> None:
             name="idempotent_replies_api_key_id_fk",
             ondelete="CASCADE",
         ),
+        sa.ForeignKeyConstraint(
+            ["conference_id"],
+            ["conferences.id"],
+            name="idempotent_replies_conference_id_fk",
+            ondelete="CASCADE",
+        ),
         sa.PrimaryKeyConstraint("api_key_id", "key", name="idempotent_replies_pk"),
     )
+    op.create_index("idempotent_replies_conference_id_ix", "idempotent_replies", ["conference_id"])
     op.create_index("idempotent_replies_created_at_ix", "idempotent_replies", ["created_at"])
     op.create_table(
         "job_waits",

@@ -44,6 +44,7 @@ class Options:
     export: Any
     server: str | None
     tables: Mapping[str, Path | None] = field(default_factory=dict)  # beside the folder's own
+    harvest: bool = False
 
 
 def run(command: str, folder: Path, options: Options) -> int:
@@ -115,7 +116,8 @@ class _Pipeline:
             say_warnings(["No stage has the data it needs: archives, scores, bids or reviews."])
         if self.options.export:
             self._export("decisions" in stages or ("matching" in stages and status == 0))
-        for name in ("papers.csv", "reviewers.csv", "report.html"):
+        conflicts = ["found-conflicts.csv"] * (command in ("run", "ingest"))
+        for name in ("papers.csv", "reviewers.csv", *conflicts, "report.html"):
             client.download_current(conference, name, out)
         say("Results", f"{out}, starting with report.html")
         return status
@@ -132,6 +134,10 @@ class _Pipeline:
         current = client.conference(conference)
         chosen = overrides.parse(self.options.overrides, current.settings.model_dump())
         client.configure(conference, chosen)
+        if self.options.harvest:
+            say_warnings(
+                self._follow("Following links", lambda: client.harvest(conference)).warnings
+            )
         inventory = client.inventory(conference)
         lasting = self.options.server or self.options.data
         say("Conference", current.name + (f" ({conference})" if lasting else ""))
@@ -141,7 +147,9 @@ class _Pipeline:
     def _import(self, folder: Path, **options: bool) -> None:
         ours = [path for path in (self.options.out, self.options.data) if path]
         start = partial(self.client.import_folder, self.conference, folder, ours, **options)
-        say_warnings(self._follow("Importing", start).warnings)
+        imported = self._follow("Importing", start)
+        say_warnings(imported.warnings)
+        say("Recognised", ", ".join(imported.recognised))
 
     def _export(self, anything: bool) -> None:
         if not anything:

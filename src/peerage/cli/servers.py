@@ -90,6 +90,33 @@ def revoke(data: Data = None) -> None:
             raise BadInputError("There is no such key.")
 
 
+@app.command()
+def dead_letters(
+    replay: Annotated[
+        bool, typer.Option("--replay", help="Also send each back to its service.")
+    ] = False,
+) -> None:
+    """List the messages at PEERAGE_AMQP_URL that no service could take."""
+    import asyncio
+    import json
+
+    from peerage.shared.errors import DeploymentError
+    from peerage.shared.events.rabbit import RabbitBus
+
+    if not (url := os.environ.get("PEERAGE_AMQP_URL")):
+        raise DeploymentError("PEERAGE_AMQP_URL: a value is required")
+
+    async def take() -> list[tuple[str, bytes]]:
+        bus = RabbitBus(url)
+        try:
+            return await bus.dead_letters(replay=replay)
+        finally:
+            await bus.close()
+
+    for key, body in asyncio.run(take()):
+        print(json.dumps({"routing_key": key, "body": body.decode(errors="replace")}))
+
+
 def _embedded(data: Path | None) -> "Config":
     """The embedded store, which keeps its own schema up to date."""
     import platformdirs
@@ -117,12 +144,11 @@ def _run(names: Sequence[str], config: "Config", host: str, port: int) -> None:
     import logging
 
     from peerage import launcher
-    from peerage.shared import migrations
+    from peerage.shared import logs, migrations
     from peerage.shared.service import Backend
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logs.configure()
     log = logging.getLogger("peerage")
-    log.setLevel(logging.INFO)
     with launcher.listen(host, port) as listener:
         if "gateway" not in names and not config.advertised_url:
             config = config.model_copy(update={"advertised_url": launcher.url_of(listener)})

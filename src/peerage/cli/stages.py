@@ -20,6 +20,9 @@ Set = Annotated[
     typer.Option("--set", metavar="SECTION.KEY=VALUE", help="Override a setting. Repeatable."),
 ]
 Export = Annotated[Platform | None, typer.Option(help="Also write the platform's import files.")]
+Harvest = Annotated[
+    bool, typer.Option("--harvest", help="First fill archives from reviewers' links, over the web.")
+]
 Server = Annotated[
     str | None,
     typer.Option(metavar="URL", help="Use this server, with the key in PEERAGE_API_KEY."),
@@ -35,10 +38,12 @@ def _add_command(name: str, help: str) -> None:
         overrides: Set = None,
         export: Export = None,
         server: Server = None,
+        harvest: Harvest = False,
     ) -> None:
         from peerage.cli.pipeline import Options, run
 
-        raise typer.Exit(run(name, folder, Options(out, data, overrides or [], export, server)))
+        options = Options(out, data, overrides or [], export, server, harvest=harvest)
+        raise typer.Exit(run(name, folder, options))
 
 
 _add_command("run", "Run every stage that the folder has data for.")

@@ -28,6 +28,7 @@ from peerage.shared.api.results import (
     ElicitationRun,
     EvaluationRun,
     ExportRun,
+    HarvestRun,
     ImportRun,
     Run,
     ScoresRun,
@@ -81,6 +82,9 @@ class Client:
         answer = self.session.call("PATCH", path(conference), json={"settings": settings})
         return Conference.model_validate(answer)
 
+    def delete_conference(self, conference: str) -> None:
+        self.session.call("DELETE", path(conference))
+
     def inventory(self, conference: str) -> Inventory:
         return Inventory.model_validate(self.session.call("GET", path(conference, "inventory")))
 
@@ -89,17 +93,32 @@ class Client:
     def import_folder(
         self, conference: str, folder: Path | str, exclude: Collection[Path] = (), **options: bool
     ) -> Pending[ImportRun]:
-        """Upload a conference folder, without the subfolders in `exclude`, or a zip of one."""
+        """Upload a conference folder, without the subfolders in `exclude`, or a zip of one.
+
+        The options are `dry_run`, `replace` and `prepare`.
+        """
         upload = "application/zip", lambda: packed(Path(folder), exclude)
         return self._start(ImportRun, path(conference, "imports"), upload=upload, params=options)
 
     def upload_paper(self, conference: str, paper: str, pdf: Path | str) -> Pending[ImportRun]:
-        return self._upload_pdf(path(conference, "papers", paper, "pdf"), pdf)
+        return self._upload(path(conference, "papers", paper, "pdf"), pdf)
 
-    def upload_publication(
-        self, conference: str, reviewer: str, pdf: Path | str
+    def upload_publications(
+        self, conference: str, reviewer: str, file: Path | str
     ) -> Pending[ImportRun]:
-        return self._upload_pdf(path(conference, "archives", reviewer, "pdf"), pdf)
+        """A PDF, BibTeX, RIS, JSON or a table."""
+        return self._upload(path(conference, "archives", reviewer, "files"), file)
+
+    def harvest(
+        self, conference: str, links: Iterable[tuple[str, str]] = ()
+    ) -> Pending[HarvestRun]:
+        """Follow these reviewers' URLs, or else all reviewers' own links."""
+        body = {"links": [{"reviewer": reviewer, "url": url} for reviewer, url in links]}
+        return self._start(HarvestRun, path(conference, "harvests"), json=body)
+
+    def exclude(self, conference: str, reviewer: str, key: str, *, excluded: bool = True) -> None:
+        url = path(conference, "archives", reviewer, key)
+        self.session.call("PATCH", url, json={"excluded": excluded})
 
     def save(
         self, conference: str, kind: Records, records: Iterable[BaseModel | Mapping[str, Any]]
@@ -233,9 +252,9 @@ class Client:
         self.session.download(path(conference, name), target)
         return target
 
-    def _upload_pdf(self, url: str, pdf: Path | str) -> Pending[ImportRun]:
+    def _upload(self, url: str, file: Path | str) -> Pending[ImportRun]:
         return self._start(
-            ImportRun, url, upload=("application/pdf", lambda: file_chunks(Path(pdf)))
+            ImportRun, url, upload=("application/octet-stream", lambda: file_chunks(Path(file)))
         )
 
     def _start(self, result: type[Result], url: str, **options: Any) -> Pending[Result]:

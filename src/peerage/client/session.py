@@ -14,7 +14,7 @@ from peerage.client.errors import error_for
 from peerage.shared.api.problems import Problem
 from peerage.shared.errors import BadInputError, UnavailableError
 
-_TRANSIENT = (502, 503, 504)
+_TRANSIENT = (429, 502, 503, 504)
 
 
 class Session:
@@ -70,8 +70,11 @@ class Session:
     ) -> httpx.Response:
         # One key for all attempts: a POST whose answer was lost is not carried out twice.
         headers = {"Idempotency-Key": str(uuid.uuid4())} if method == "POST" else {}
+        asked = ""
         for attempt in range(self._retries + 1):
-            time.sleep(min(0.25 * (2**attempt - 1), 8))
+            time.sleep(
+                min(int(asked), 60) if asked.isdecimal() else min(0.25 * (2**attempt - 1), 8)
+            )
             if upload:
                 headers["Content-Type"], options["content"] = upload[0], upload[1]()
             request = self.http.build_request(method, path, headers=headers, **options)
@@ -85,7 +88,7 @@ class Session:
                 continue
             if problem.status not in _TRANSIENT:
                 raise error_for(problem)
-            cause = problem.detail
+            cause, asked = problem.detail, response.headers.get("retry-after", "")
         raise UnavailableError(f"The server at {self.http.base_url} cannot be reached: {cause}")
 
 

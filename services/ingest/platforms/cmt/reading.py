@@ -94,7 +94,7 @@ def _committee(into: Translation, table: Table) -> None:
     own = [track for track in tracks if spelling(track) == suffix]
     if len(tracks) > 1 and not own:
         into.findings.warn(
-            f"{table.file}: its people serve every track; to limit them, put the track's name after the dash"
+            f"{table.file}: its people serve every track, as its name ends in no track's"
         )
     for place, row in table.records():
         into.list_in(
@@ -238,7 +238,8 @@ FORMATS = [
         _papers,
         columns(
             "paper_id paper_title",
-            f"{_MARKS} {_AREAS}abstract authors author_names status reviewer_emails metareviewer_emails",
+            f"{_MARKS} {_AREAS}abstract authors author_names status "
+            "reviewer_emails metareviewer_emails",
         ),
         _MARKS.split(),
         first=True,

@@ -1,0 +1,50 @@
+"""Webhooks and the audit log."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, HttpUrl
+
+from peerage.shared.api.fields import Id
+from peerage.shared.api.records import Record, example
+from peerage.shared.jobs.endings import EVENTS
+
+EventType = Annotated[str, Field(pattern=f"^({'|'.join(EVENTS)})$")]
+
+
+class NewWebhook(Record):
+    model_config = example(url="https://platform.example/hooks", events=["assignment.completed"])
+
+    url: HttpUrl
+    events: list[EventType] = Field([], description="By default all.")
+    conference_id: Id | None = Field(None, description="By default all that the key reaches.")
+
+
+class Webhook(BaseModel):
+    id: str
+    url: str
+    events: list[str]
+    conference_id: str | None
+    created_at: datetime
+    secret: str | None = Field(
+        None, description="To verify signatures with. It is shown only once."
+    )
+
+
+class Delivery(BaseModel):
+    id: str = Field(description="Sent as `webhook-id`.")
+    type: str
+    job_id: str
+    state: Literal["pending", "delivered", "failed"]
+    attempts: int
+    outcome: str = Field(description="Of the last attempt.", examples=["answered 503"])
+
+
+class AuditEntry(BaseModel):
+    id: str
+    created_at: datetime
+    actor: str = Field(description="A key's id, or the address of someone on the console.")
+    action: str = Field(examples=["save_bids"])
+    target: str = Field(description="The path that it was done to, or that of the job it started.")
+    conference_id: str | None
+    request_id: str

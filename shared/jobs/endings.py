@@ -1,0 +1,30 @@
+"""Telling the bus and the webhooks that a job has ended, in the transaction that ends it."""
+
+from typing import Any
+
+from peerage.shared.database import Tx, now
+from peerage.shared.ids import new_id
+from peerage.shared.jobs.kinds import ROUTES, UNPROMPTED, State
+from peerage.shared.schema import deliveries, outbox, webhooks
+
+PENDING = "pending"
+EVENTS = sorted(
+    {route.success_event for kind, route in ROUTES.items() if kind not in UNPROMPTED}
+    | {f"job.{state}" for state in (State.FAILED, State.CANCELLED)}
+)
+
+
+def announce(tx: Tx, job: Any) -> None:
+    event = ROUTES[job.kind].success_event if job.state == State.SUCCEEDED else f"job.{job.state}"
+    about = {"type": event, "job_id": job.id}
+    tx.execute(
+        outbox.insert().values(
+            id=new_id("evt"), conference_id=job.conference_id, announce_at=now(), **about
+        )
+    )
+    if job.kind in UNPROMPTED:
+        return
+    for hook in tx.execute(webhooks.select().filter_by(organisation_id=job.organisation_id)).all():
+        if hook.conference_id in (None, job.conference_id) and event in (hook.events or EVENTS):
+            row = {"id": new_id("msg"), "webhook_id": hook.id, "state": PENDING, "due_at": now()}
+            tx.execute(deliveries.insert().values(row | about))
