@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from peerage import synthetic
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, Quota
+from peerage.shared import synthetic
 
 IJCNN, AAAI = (5526, 7877), (22495, 24854)
 

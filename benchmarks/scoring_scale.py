@@ -11,11 +11,10 @@ import numpy as np
 
 from benchmarks import store
 from benchmarks.measuring import apart, measured
-from peerage import synthetic
 from peerage.services.scoring import packs
 from peerage.services.scoring.encoder import Encoder
 from peerage.services.scoring.jobs import HANDLERS
-from peerage.shared import schema
+from peerage.shared import schema, synthetic
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.catalogue import corpus
 from peerage.shared.jobs.kinds import Kind

@@ -36,7 +36,10 @@ class _Collector:
             self._tx.execute(sa.select(now())).scalar_one(),
         )
         query = sa.select(*group, sa.func.count(), sa.func.min(jobs.c.due_at)).group_by(*group)
-        found = {(service, state): rest for service, state, *rest in self._tx.execute(query)}
+        found = {
+            (service, state): (count, since)
+            for service, state, count, since in self._tx.execute(query)
+        }
         counts = GaugeMetricFamily(
             "peerage_jobs", "Jobs in each state", labels=["service", "state"]
         )

@@ -44,8 +44,12 @@ def find(tx: Tx, conference: str, kind: Kind, run: str) -> Any:
 
 
 def latest(tx: Tx, conference: str, kind: Kind) -> Any | None:
-    query = runs.select().filter_by(conference_id=conference, kind=kind)
-    return tx.execute(query.order_by(runs.c.id.desc()).limit(1)).first()
+    return tx.execute(of_kind(conference, kind).limit(1)).first()
+
+
+def of_kind(conference: str, kind: Kind) -> sa.Select[*tuple[Any, ...]]:
+    """From the newest."""
+    return runs.select().filter_by(conference_id=conference, kind=kind).order_by(runs.c.id.desc())
 
 
 def rows(kind: Kind, run: str) -> sa.Select[*tuple[Any, ...]]:

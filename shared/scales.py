@@ -29,6 +29,8 @@ class Scale:
                     return label
             if not self.labels and (coded := _CODE.match(answer.strip())):
                 answer = coded[1]
+        elif f"{answer:g}" in self.labels:
+            return f"{answer:g}"
         try:
             number = float(answer)
         except ValueError:

@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from peerage.services.gateway import delivering, failures, housekeeping, sword
+from peerage.services.gateway import console, delivering, failures, housekeeping, sword
 from peerage.services.gateway.allowances import Allowances
 from peerage.services.gateway.paths import KeepEscapes
 from peerage.services.gateway.request_ids import RequestIds
@@ -50,4 +50,5 @@ def create_app(backend: Backend) -> FastAPI:
     routes = jobs, conferences, uploads, expertise, records, stages, runs, revisions, decisions
     for module in (*routes, integration, sword):
         app.include_router(module.router)
+    console.install(app)
     return app

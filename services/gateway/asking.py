@@ -8,6 +8,7 @@ from fastapi import Depends
 
 from peerage.services.gateway.access import ScopeDep
 from peerage.shared.api.questions import Question
+from peerage.shared.errors import NotFoundError
 from peerage.shared.questions import Answer
 from peerage.shared.service import BackendDep
 
@@ -20,6 +21,13 @@ class Ask:
     def __call__(self, question: Question[Answer]) -> Answer:
         """From a route's own thread."""
         return from_thread.run(self.backend.asker.ask, self.scope, question)
+
+    def if_possible(self, question: Question[Answer]) -> Answer | None:
+        """None if there is nothing to answer from yet."""
+        try:
+            return self(question)
+        except NotFoundError:
+            return None
 
 
 AskDep = Annotated[Ask, Depends()]

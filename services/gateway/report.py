@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from peerage.services.gateway import plots, run_views, templating
 from peerage.services.gateway.decision_tables import DISCUSSION, RANKING, REVIEWS
-from peerage.shared import assignments, runs, schema
+from peerage.shared import schema
 from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.catalogue import conferences, views
 from peerage.shared.database import Tx
@@ -15,13 +15,12 @@ from peerage.shared.scope import Scope
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _WORST_PAPERS = 10
+_MOST_REVIEWS_PLOTTED = 6000
 _MOST_DISCUSSED = 200
 
 
 def render(tx: Tx, scope: Scope) -> str:
-    latest = {kind: runs.latest(tx, scope.conference, kind) for kind in COLLECTIONS}
-    latest[Kind.ASSIGNMENT] = assignments.current(tx, scope.conference) or latest[Kind.ASSIGNMENT]
-    results = {kind: row and run_views.view(row) for kind, row in latest.items()}
+    results = {kind: run_views.latest(tx, scope, kind) for kind in COLLECTIONS}
     assignment, decisions = results[Kind.ASSIGNMENT], results[Kind.DECISIONS]
     return templating.render(
         "report.html",
@@ -59,7 +58,8 @@ def decision_plots(tx: Tx, run: Any) -> dict[str, plots.PointPlot]:
     found = {}
     for role, noun in {"reviewer": "Reviews", "area_chair": "Meta-reviews"}.items():
         query = REVIEWS.rows(run.id).filter_by(role=role)
-        if rows := tx.execute(query.with_only_columns(reviews.score, reviews.calibrated)).all():
+        query = query.with_only_columns(reviews.score, reviews.calibrated)
+        if rows := tx.execute(query.limit(_MOST_REVIEWS_PLOTTED)).all():
             caption = f"{noun}: calibrated score against raw score"
             found[caption] = plots.scatter([(x, y) for x, y in rows], diagonal=True)
     query = RANKING.rows(run.id).with_only_columns(papers.score_index, papers.accept_probability)

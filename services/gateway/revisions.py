@@ -1,21 +1,18 @@
 """Asking for an assignment to be revised, and comparing two."""
 
 from peerage.services.gateway import saving
-from peerage.shared import assignments, schema
+from peerage.shared import assignments
 from peerage.shared.api.assignments import Comparison, Refill
-from peerage.shared.catalogue.kinds import DECLINES
+from peerage.shared.catalogue.kinds import DECLINES, REVIEWERS
 from peerage.shared.database import Tx
-from peerage.shared.errors import BadInputError
 from peerage.shared.scope import Scope
 
 
 def record_losses(tx: Tx, scope: Scope, refill: Refill) -> None:
     """As records, so that no later run assigns those pairs again."""
     saving.save(tx, scope, DECLINES, [decline.model_dump() for decline in refill.declines])
-    for name in refill.dropouts:
-        reviewer = schema.reviewers.update().filter_by(conference_id=scope.conference, id=name)
-        if not tx.execute(reviewer.values(min_load=0, max_load=0)).rowcount:
-            raise BadInputError(f"No reviewer {name!r} takes part in the conference.")
+    gone = [{"id": name, "min_load": 0, "max_load": 0} for name in refill.dropouts]
+    saving.amend(tx, scope, REVIEWERS, gone)
 
 
 def compare(tx: Tx, conference: str, before: str, after: str) -> Comparison:

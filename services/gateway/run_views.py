@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
+from fastapi import Response
 
 from peerage.services.gateway import decision_tables, downloads
 from peerage.shared import assignments, runs
@@ -12,17 +13,41 @@ from peerage.shared.api.records import Expertise
 from peerage.shared.api.results import COLLECTIONS, Run
 from peerage.shared.blobs import Blobs
 from peerage.shared.database import Database, Tx
+from peerage.shared.errors import NotFoundError, listed
 from peerage.shared.jobs.kinds import ASSIGNING, DECIDING, Kind
+from peerage.shared.scope import Scope
+from peerage.shared.service import Backend
 
 File = Callable[[Database, Blobs], Iterator[bytes]]
 
 
 def run_url(row: Any) -> str | None:
     """From the row of the run or of its job. A shard has no run."""
-    kind = next((kinds[0] for kinds in (ASSIGNING, DECIDING) if row.kind in kinds), row.kind)
+    kind = kind_of_run(row.kind)
     if kind not in COLLECTIONS:
         return None
     return f"/v1/conferences/{row.conference_id}/{COLLECTIONS[kind].path}/{row.id}"
+
+
+def kind_of_run(job: str) -> Kind:
+    return next((kinds[0] for kinds in (ASSIGNING, DECIDING) if job in kinds), Kind(job))
+
+
+def latest(tx: Tx, scope: Scope, kind: Kind) -> Any | None:
+    """Of assignments, the current one if there is one."""
+    current = assignments.current(tx, scope.conference) if kind == Kind.ASSIGNMENT else None
+    row = current or runs.latest(tx, scope.conference, kind)
+    return row and view(row)
+
+
+def download(backend: Backend, scope: Scope, kind: Kind, run: str, name: str) -> Response:
+    with backend.database.read() as tx:
+        offered = files(find(tx, scope.conference, kind, run))
+    if name not in offered:
+        raise NotFoundError(f"The run has no file {name!r}; it has {listed(offered) or 'none'}.")
+    return downloads.attachment(
+        name, offered[name](backend.database, backend.blobs(scope.organisation))
+    )
 
 
 def find(tx: Tx, conference: str, kind: Kind, run: str) -> Any:

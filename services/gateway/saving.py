@@ -9,7 +9,7 @@ from peerage.shared.catalogue import conferences, store
 from peerage.shared.catalogue.draft import Draft
 from peerage.shared.catalogue.kinds import Entry, RecordKind
 from peerage.shared.database import Tx
-from peerage.shared.errors import Findings, NotFoundError, Place
+from peerage.shared.errors import BadInputError, Findings, NotFoundError, Place
 from peerage.shared.schema import publications
 from peerage.shared.scope import Scope
 
@@ -46,3 +46,12 @@ def change_archive(
         raise NotFoundError(f"The archive has no publication {key!r}.")
     if excluded is None:
         collection.collect_soon(tx, scope.organisation)
+
+
+def amend(tx: Tx, scope: Scope, kind: RecordKind, records: Iterable[Mapping[str, Any]]) -> None:
+    """Set fields of papers or reviewers that are there already, listed or only mentioned."""
+    store.lock_records(tx, scope)
+    for record in records:
+        update = kind.table.update().filter_by(conference_id=scope.conference, id=record["id"])
+        if not tx.execute(update.values(dict(record))).rowcount:
+            raise BadInputError(f"There is nothing in {kind.name} with the id {record['id']!r}.")

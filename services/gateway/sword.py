@@ -86,8 +86,15 @@ router = APIRouter(prefix="/sword", route_class=_SwordRoute, include_in_schema=F
 def describe_service(request: Request, caller: CallerDep, backend: BackendDep) -> Response:
     with backend.database.read() as tx:
         found = tx.execute(reachable(caller)).all()
-    limits = {"kilobytes": backend.config.max_upload_bytes // 1024, "packagings": _PACKAGINGS}
-    return _document(request, "service", "application/atomsvc+xml", conferences=found, **limits)
+    kilobytes = backend.config.max_upload_bytes // 1024
+    return _document(
+        request,
+        "service",
+        "application/atomsvc+xml",
+        conferences=found,
+        kilobytes=kilobytes,
+        packagings=_PACKAGINGS,
+    )
 
 
 @router.post("/{conference}/collections/{collection}")

@@ -19,6 +19,7 @@ from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.work import Done, Wait, Work
 
 _MOST_NAMESAKES = 20
+_LARGEST_ARCHIVE_UPLOAD = 2**31
 
 
 def run_import(work: Work) -> Done | Wait:
@@ -71,16 +72,24 @@ def _open_upload(work: Work, findings: Findings) -> Iterator[Files]:
         alone = Member(PurePosixPath(request.get("name", "the file")), lambda: path.open("rb"))
         if "paper" in request:
             yield Files([(Role(Part.PAPER_PDF, request["paper"]), alone)])
+        elif "several" in request:
+            with open_bundle(path, _LARGEST_ARCHIVE_UPLOAD, lambda _: None) as members:
+                yield _for_archive(request["reviewer"], members)
         elif "reviewer" in request:
-            is_pdf = b"%PDF" in alone.read(1024) or alone.path.suffix.lower() == ".pdf"
-            yield Files(
-                [(Role(Part.ARCHIVE_PDF if is_pdf else Part.ARCHIVE, request["reviewer"]), alone)]
-            )
+            yield _for_archive(request["reviewer"], [alone])
         elif "name" in request:
             yield folder.recognised([alone], findings)
         else:
             with open_bundle(path, work.config.max_unpacked_bytes, role_of) as members:
                 yield folder.recognised(members, findings)
+
+
+def _for_archive(reviewer: str, members: list[Member]) -> Files:
+    def part(member: Member) -> Part:
+        is_pdf = member.path.suffix.lower() == ".pdf" or b"%PDF" in member.read(1024)
+        return Part.ARCHIVE_PDF if is_pdf else Part.ARCHIVE
+
+    return Files([(Role(part(member), reviewer), member) for member in members])
 
 
 def _warn_of_namesakes(tx: Tx, work: Work, findings: Findings) -> None:
@@ -106,7 +115,7 @@ def _report_unreadable(
         if (error := extracted[digest])
         for member in members
     ]
-    if len(faults) == len(files.ours) + len(files.exports):
+    if faults and len(faults) == len(files.ours) + len(files.exports):
         raise BadInputError("No PDF could be read; nothing was changed.", faults)
     for fault in faults:
         findings.warn(str(fault))

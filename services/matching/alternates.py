@@ -110,6 +110,7 @@ def candidates(desk: Desk, question: WhoElse) -> Candidates:
     ranked = ranked[eligible[ranked]][: question.limit]
     parts = dict(zip(np.sort(ranked), found.blend.parts(joining[np.sort(ranked)]), strict=True))
     return Candidates(
+        open_seats=max(problem.remaining(pairs)[0][row], 0),
         items=[
             Candidate(
                 reviewer=side.members[column].id,
@@ -120,7 +121,7 @@ def candidates(desk: Desk, question: WhoElse) -> Candidates:
                 breaks=[rule for rule, members in breaks.items() if members[column]],
             )
             for column in ranked.tolist()
-        ]
+        ],
     )
 
 

@@ -74,10 +74,7 @@ def run_elicitation(work: Work) -> Done | Wait:
 
 def _first_round(tx: Tx, work: Work, settings: ElicitationSettings) -> set[str]:
     """The papers of the latest; without one, those that this role has rated."""
-    query = schema.runs.select().filter_by(
-        conference_id=work.scope.conference, kind=Kind.ELICITATION
-    )
-    for run in tx.execute(query.order_by(schema.runs.c.id.desc())).all():
+    for run in tx.execute(runs.of_kind(work.scope.conference, Kind.ELICITATION)).all():
         if (run.summary["settings"]["round"], run.summary["settings"]["role"]) == (
             "first",
             settings.role,

@@ -131,6 +131,8 @@ class Swap(Record):
 class Swaps(Record):
     """Made together, so that two papers can exchange reviewers."""
 
+    model_config = example(swaps=[{"paper": "7", "remove": "r1", "add": "r2"}])
+
     swaps: list[Swap] = Field(min_length=1, max_length=1000)
     base: Id = CURRENT
 
@@ -164,6 +166,7 @@ class Candidate(BaseModel):
 
 
 class Candidates(BaseModel):
+    open_seats: int = Field(description="On the paper, without the one who is being replaced.")
     items: list[Candidate] = Field(description="Those who break no rule first, then by score.")
 
 

@@ -98,6 +98,8 @@ class Link(Record):
 
 
 class HarvestRequest(Record):
+    model_config = example(links=[{"reviewer": "r1", "url": "https://university.example/~r1"}])
+
     links: list[Link] | None = Field(None, description="By default, all reviewers' own `links`.")
 
 
@@ -111,6 +113,8 @@ class Harvested(Saved):
 
 
 class Exclusion(Record):
+    model_config = example(excluded=True)
+
     excluded: bool
 
 

@@ -13,7 +13,6 @@ from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.fields import Id
 from peerage.shared.api.resources import Page
 from peerage.shared.api.results import COLLECTIONS, Run
-from peerage.shared.errors import NotFoundError, listed
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.service import BackendDep
 
@@ -60,12 +59,7 @@ def _add_routes(kind: Kind, path: str, model: Any) -> None:
     )
     def download(run: PathId, name: PathId, scope: ScopeDep, backend: BackendDep) -> Response:
         """One of the run's `files`."""
-        with backend.database.read() as tx:
-            files = run_views.files(run_views.find(tx, scope.conference, kind, run))
-        if name not in files:
-            raise NotFoundError(f"The run has no file {name!r}; it has {listed(files) or 'none'}.")
-        chunks = files[name](backend.database, backend.blobs(scope.organisation))
-        return downloads.attachment(name, chunks)
+        return run_views.download(backend, scope, kind, run, name)
 
 
 for _kind, _collection in COLLECTIONS.items():

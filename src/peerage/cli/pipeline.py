@@ -65,7 +65,7 @@ def run(command: str, folder: Path, options: Options) -> int:
 
 
 def run_demo(papers: int, seed: int, options: Options) -> int:
-    from peerage import synthetic
+    from peerage.shared import synthetic
 
     folder = options.out / _DEMO_FOLDER
     shutil.rmtree(folder, ignore_errors=True)

@@ -91,6 +91,22 @@ def revoke(data: Data = None) -> None:
 
 
 @app.command()
+def invite(
+    org: Annotated[str, typer.Option(metavar="NAME", help="Created if it is new.")],
+    email: Annotated[str, typer.Option(help="The organizer's address.")],
+    data: Data = None,
+) -> None:
+    """Print the path of a link that makes an organizer's account, or resets its password."""
+    from peerage.shared import accounts, keys
+
+    with _database(data) as database, database.write() as tx:
+        secret = accounts.invite(
+            tx, keys.organisation_named(tx, org), email.lower(), organizer=True
+        )
+    print(f"{os.environ.get('PEERAGE_PUBLIC_URL', '')}/join/{secret}")
+
+
+@app.command()
 def dead_letters(
     replay: Annotated[
         bool, typer.Option("--replay", help="Also send each back to its service.")
@@ -144,7 +160,7 @@ def _run(names: Sequence[str], config: "Config", host: str, port: int) -> None:
     import logging
 
     from peerage import launcher
-    from peerage.shared import logs, migrations
+    from peerage.shared import accounts, logs, migrations
     from peerage.shared.service import Backend
 
     logs.configure()
@@ -156,4 +172,10 @@ def _run(names: Sequence[str], config: "Config", host: str, port: int) -> None:
         migrations.require_current(backend.database)
         server = launcher.server(launcher.compose(names, backend))
         log.info("Serving %s at http://%s:%d", ", ".join(names), host, listener.getsockname()[1])
+        if "gateway" in names:
+            with backend.database.write() as tx:
+                secret = accounts.invite_first_organizer(tx)
+            if secret:
+                link = f"{config.public_url or launcher.url_of(listener)}/join/{secret}"
+                print(f"To create the first organizer, open {link}", flush=True)
         server.run([listener])

@@ -1,9 +1,9 @@
 import pytest
 from python_calamine import CalamineWorkbook
 
-from peerage import synthetic
 from peerage.client import BadInputError
 from peerage.services.decisions import rule
+from peerage.shared import synthetic
 from tests.support.folders import read_csv
 
 

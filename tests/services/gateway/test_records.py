@@ -5,7 +5,7 @@ import pytest
 
 from peerage.client import ApiError, BadInputError
 from peerage.client.api import path
-from peerage.synthetic.typesetting import typeset
+from peerage.shared.synthetic.typesetting import typeset
 
 
 def test_a_platform_needs_no_zip(client, http, conference, tmp_path):

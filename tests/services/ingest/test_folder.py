@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from peerage.client import BadInputError
-from peerage.synthetic.typesetting import typeset
+from peerage.shared.synthetic.typesetting import typeset
 
 
 def faults(upload, files):

@@ -3,6 +3,6 @@
 No paper, person or review in them is real, and their names, titles and PDFs say so.
 """
 
-from peerage.synthetic.conference import SyntheticConference, generate
+from peerage.shared.synthetic.conference import SyntheticConference, generate
 
 __all__ = ["SyntheticConference", "generate"]

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from peerage.shared.spreadsheets import csv_chunks
-from peerage.synthetic.conference import Rows, SyntheticConference
+from peerage.shared.synthetic.conference import Rows, SyntheticConference
 
 
 def write(conference: SyntheticConference, folder: Path, *, pdfs: bool) -> None:
@@ -15,7 +15,7 @@ def write(conference: SyntheticConference, folder: Path, *, pdfs: bool) -> None:
     )
     papers = conference.papers()
     if pdfs:
-        from peerage.synthetic.typesetting import typeset
+        from peerage.shared.synthetic.typesetting import typeset
 
         (folder / "pdfs").mkdir(exist_ok=True)
         language, rng = conference.language(), conference.rng("pdfs")

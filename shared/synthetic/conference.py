@@ -9,7 +9,7 @@ import numpy as np
 
 from peerage.shared.api.forms import IJCNN, FormQuestion
 from peerage.shared.matrix import Floats, Ints, row_blocks
-from peerage.synthetic.language import Language
+from peerage.shared.synthetic.language import Language
 
 Rows = list[dict[str, Any]]
 
@@ -78,7 +78,7 @@ class SyntheticConference:
 
     def write(self, folder: Path, *, pdfs: bool = False) -> Path:
         """As a conference folder. With `pdfs`, titles and abstracts are only in the PDFs."""
-        from peerage.synthetic.folder import write
+        from peerage.shared.synthetic.folder import write
 
         write(self, folder, pdfs=pdfs)
         return folder
