@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format
+.PHONY: demo stack test lint format
 
 demo: .venv/.runtime
 	$(BIN)/peerage demo --out out/demo
@@ -9,6 +9,10 @@ demo: .venv/.runtime
 test: .venv/.development
 	$(BIN)/python -m tests.support.install
 	$(BIN)/pytest $(ARGS)
+
+stack: .venv/.development
+	$(BIN)/python -m tests.support.install
+	$(BIN)/python -m tests.support
 
 lint: .venv/.development
 	$(BIN)/ruff check .

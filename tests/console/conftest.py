@@ -6,15 +6,13 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.support import programs, stacks
-from tests.support.processes import LOOPBACK
 
 PASSWORD = "a synthetic password"
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    settings = {"allowed_networks": LOOPBACK, "crawl_delay_seconds": 0}
-    with stacks.embedded(tmp_path_factory.mktemp("console"), **settings) as stack:
+    with stacks.embedded(tmp_path_factory.mktemp("console")) as stack:
         yield stack
 
 
@@ -30,7 +28,7 @@ class Person:
 
     def __init__(self, browser, url):
         self.page = browser.new_page(base_url=url, viewport={"width": 1280, "height": 800})
-        self.page.set_default_timeout(90_000)
+        self.page.set_default_timeout(60_000)
         self.errors = []
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.on("dialog", lambda dialog: self.errors.append(dialog))

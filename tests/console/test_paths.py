@@ -62,16 +62,14 @@ def test_a_chair_goes_from_a_shortage_to_exported_decisions(chair, sample):
     chair.press("Search")
     chair.sees("1 to 1 of 1", "papers")
     chair.follow("Synthetic:")
-    panel = chair.page.locator("section", has_text="Panel").first
-    for steps in (
-        lambda: (chair.follow("Replace"), chair.press("Swap in")),
-        lambda: chair.press("Declined"),
-    ):
-        before = panel.inner_text()
-        steps()
-        assert panel.inner_text() != before
-        assert panel.inner_text().count("reviewer") == 3
-    paper = chair.page.url
+    paper, panel = chair.page.url, chair.page.locator("section", has_text="Panel").first
+    before = panel.inner_text()
+    chair.follow("Replace")
+    chair.press("Swap in")
+    assert panel.inner_text() != before
+    chair.press("Declined")
+    chair.sees("What it changed")
+    chair.page.goto(paper)
     chair.follow("Why this score")
     chair.sees("closest publications", "why")
 

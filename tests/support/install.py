@@ -5,13 +5,15 @@ import shutil
 import subprocess
 import sys
 
-from tests.support.programs import PREFIX, find
+from tests.support.programs import CHECKOUT, PREFIX, find
 
 # For each program, its package on conda-forge and in Debian.
 _PACKAGES = {
     "initdb": ("postgresql", "postgresql"),
     "rabbitmq-server": ("rabbitmq-server", "rabbitmq-server"),
     "docker-compose": ("docker-compose", None),
+    "weed": ("seaweedfs", None),
+    "chromium": (None, "chromium"),
 }
 
 
@@ -35,10 +37,22 @@ def from_debian():
             subprocess.run(["apt-get", "-qq", "--yes", *command], env=environment, check=False)
 
 
+def sword_client():
+    """It pins old libraries and needs Python 3.11, so it has an environment of its own."""
+    if not find("sword-python") and (python := shutil.which("python3.11")):
+        folder = CHECKOUT / ".sword"
+        subprocess.run([python, "-m", "venv", folder], check=False)
+        if not subprocess.run(
+            [folder / "bin/pip", "install", "-q", "sword2"], check=False
+        ).returncode:
+            (folder / "bin/sword-python").symlink_to("python")
+
+
 if __name__ == "__main__":
     from_conda_forge()
     from_debian()
-    if lacking := [name for name in _PACKAGES if not find(name)]:
+    sword_client()
+    if lacking := [name for name in (*_PACKAGES, "sword-python") if not find(name)]:
         rule = "!" * 79
         print(
             f"{rule}\nNOT INSTALLED: {', '.join(lacking)}. The tests that need them will be "

@@ -11,6 +11,7 @@ PREFIX = Path(os.environ.get("PEERAGE_TEST_SERVERS") or CHECKOUT / ".servers")
 
 # RabbitMQ's own script, not the wrapper on PATH, which switches to the system's user and folders.
 _PLACES = {
+    "sword-python": [f"{CHECKOUT}/.sword/bin"],
     "initdb": [f"{PREFIX}/bin", "/usr/lib/postgresql/*/bin", "/opt/homebrew/opt/postgresql*/bin"],
     "rabbitmq-server": [
         f"{PREFIX}/lib/rabbitmq/sbin",

@@ -10,12 +10,13 @@ import tempfile
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import httpx
 import psycopg
 
 from tests.support import programs
 from tests.support.processes import LOOPBACK, Daemon, free_port, until
 
-_VHOSTS = 8
+_VHOSTS = 12
 
 
 class Postgres:
@@ -106,3 +107,38 @@ def _configure_rabbitmq(folder, port, password):
     (folder / "rabbitmq.conf").write_text(
         f"listeners.tcp.1 = {LOOPBACK}:{port}\nload_definitions = {folder / 'definitions.json'}\n"
     )
+
+
+@contextmanager
+def s3():
+    """SeaweedFS with one bucket. Yields the variables that reach it."""
+    names = ("master", "volume", "filer", "s3")
+    ports = {f"{name}.port{kind}": free_port() for name in names for kind in ("", ".grpc")}
+    secret, weed = secrets.token_hex(12), programs.require("weed")
+    with tempfile.TemporaryDirectory(prefix="peerage-s3-") as name:
+        folder = Path(name)
+        identity = {"name": "test", "actions": ["Admin", "Read", "List", "Write"]}
+        identity["credentials"] = [{"accessKey": "test", "secretKey": secret}]
+        (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        options = {
+            "ip": LOOPBACK,
+            "ip.bind": LOOPBACK,
+            "dir": folder,
+            "s3.config": "s3.json",
+            **ports,
+        }
+        options |= {"master.volumeSizeLimitMB": 64, "master.telemetry": "false", "volume.max": 20}
+        command = [weed, "server", "-s3", *(f"-{key}={value}" for key, value in options.items())]
+        with Daemon(
+            command, ports["s3.port"], folder / "log", signal.SIGKILL, cwd=folder
+        ) as daemon:
+            daemon.wait_for_port()
+            url = f"http://{LOOPBACK}:{ports['filer.port']}/buckets/blobs/"
+            until(lambda: httpx.post(url, trust_env=False).is_success)
+            yield {
+                "AWS_ENDPOINT_URL": f"http://{LOOPBACK}:{daemon.port}",
+                "AWS_ALLOW_HTTP": "true",
+                "AWS_REGION": "us-east-1",
+                "AWS_ACCESS_KEY_ID": "test",
+                "AWS_SECRET_ACCESS_KEY": secret,
+            }

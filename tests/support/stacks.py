@@ -8,15 +8,21 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
 import httpx
+import yaml
 
 from peerage.client import Client
-from peerage.launcher import SERVICES
 from peerage.shared import keys
 from peerage.shared.database import Database
 from tests.support.processes import LOOPBACK, Daemon, free_port, until
+from tests.support.programs import CHECKOUT
 
 PEERAGE = [sys.executable, "-P", "-m", "peerage"]
 OPERATOR_TOKEN = secrets.token_hex(16)
+_FOR_STAND_INS = {
+    "allowed_networks": LOOPBACK,
+    "crawl_delay_seconds": 0,
+    "webhook_backoff_seconds": 0,
+}
 
 
 def environment(**settings):
@@ -37,14 +43,15 @@ def peerage(*arguments, stdin=None, **settings):
 class Stack:
     daemons: dict[str, Daemon]
     database: Database
+    settings: dict
 
     @property
     def url(self):
         return f"http://{LOOPBACK}:{self.daemons['gateway'].port}"
 
-    def new_key(self, organisation=None):
+    def new_key(self, organisation=None, **limits):
         with self.database.write() as tx:
-            return keys.create(tx, organisation or secrets.token_hex(8))
+            return keys.create(tx, organisation or secrets.token_hex(8), **limits)
 
     def client(self, key=None):
         return Client(self.url, key or self.new_key(), trust_env=False)
@@ -59,23 +66,34 @@ def embedded(folder, **settings):
 
 
 @contextmanager
-def distributed(folder, postgres, rabbitmq, **settings):
+def distributed(folder, postgres, rabbitmq, twice=(), **settings):
     urls = {
         "database_url": postgres.new_database(),
         "amqp_url": rabbitmq.new_vhost(),
         "blob_url": (folder / "blobs").as_uri(),
-    }
-    migration = peerage("migrate", **urls)
+    } | settings
+    declared = compose_commands()
+    migration = peerage(*declared.pop("migrate"), **urls)
     assert migration.returncode == 0, migration.stderr
-    commands = {name: ["service", name] for name in SERVICES}
-    with _running(commands, folder, urls["database_url"], urls | settings) as stack:
+    commands = declared | {f"{name}-2": declared[name] for name in twice}
+    with _running(commands, folder, urls["database_url"], urls) as stack:
         yield stack
+
+
+def compose_commands():
+    """Those of docker-compose.yml, on loopback. So the two cannot drift apart."""
+    services = yaml.safe_load((CHECKOUT / "docker-compose.yml").read_text())["services"]
+    return {
+        name: [LOOPBACK if word == "0.0.0.0" else word for word in service["command"]]
+        for name, service in services.items()
+        if "build" in service
+    }
 
 
 @contextmanager
 def _running(commands, folder, database_url, settings):
     ports = {name: free_port() for name in commands}
-    env = environment(operator_token=OPERATOR_TOKEN, **settings)
+    env = environment(operator_token=OPERATOR_TOKEN, **_FOR_STAND_INS | settings)
     with ExitStack() as stack:
         daemons = {
             name: stack.enter_context(
@@ -85,7 +103,7 @@ def _running(commands, folder, database_url, settings):
         }
         for daemon in daemons.values():
             wait_until_ready(daemon)
-        yield Stack(daemons, stack.enter_context(closing(Database(database_url))))
+        yield Stack(daemons, stack.enter_context(closing(Database(database_url))), settings)
 
 
 def wait_until_ready(daemon):

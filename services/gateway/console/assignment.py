@@ -57,7 +57,7 @@ def show_assignment(
             if run
             else current or newest
         )
-        shown_run = row and run_views.view(row)
+        shown_run: Any = row and run_views.view(row)
         return visit.page(
             "assignment",
             scope,
@@ -122,7 +122,10 @@ def restore_assignment(run: PathId, scope: ScopeDep, visit: VisitDep) -> Respons
 @router.post("/refills")
 def refill(scope: ScopeDep, visit: VisitDep) -> Response:
     dropouts = [name.strip() for name in visit.field("dropouts").split(";") if name.strip()]
-    request = Refill(dropouts=dropouts, **visit.filled("group"))
+    return start_refill(visit, scope, Refill(dropouts=dropouts, **visit.filled("group")))
+
+
+def start_refill(visit: Visit, scope: Scope, request: Refill) -> Response:
     order = Order(Kind.REFILL, request.model_dump(exclude_unset=True))
     return _start(visit, scope, order, lambda tx: revisions.record_losses(tx, scope, request))
 

@@ -29,7 +29,7 @@ class Listing:
     ) -> "Listing":
         """The first of `sorts` is the default, and breaks ties."""
         columns = query.subquery().c
-        query = sa.select(columns)
+        query = sa.select(*columns)
         if (words := storable(self.q)) and searched:
             query = query.where(
                 sa.or_(*(columns[n].icontains(words, autoescape=True) for n in searched))

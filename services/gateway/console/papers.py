@@ -4,10 +4,10 @@ from typing import Any
 
 from fastapi import Response
 
-from peerage.services.gateway import decision_tables, revisions
+from peerage.services.gateway import decision_tables
 from peerage.services.gateway.access import ScopeDep
 from peerage.services.gateway.asking import AskDep
-from peerage.services.gateway.console import standing
+from peerage.services.gateway.console import assignment, standing
 from peerage.services.gateway.console.listing import ListingDep
 from peerage.services.gateway.console.visit import (
     MemberRoute,
@@ -100,10 +100,7 @@ def swap(paper: PathId, scope: ScopeDep, visit: VisitDep, ask: AskDep) -> Respon
 @organizers.post("/{paper}/declines")
 def decline(paper: PathId, scope: ScopeDep, visit: VisitDep) -> Response:
     refill = Refill(declines=[Decline(paper=paper, reviewer=visit.field("reviewer"))])
-    order = Order(Kind.REFILL, refill.model_dump(exclude_unset=True))
-    return visit.start(
-        scope, order, _url(scope, paper), lambda tx: revisions.record_losses(tx, scope, refill)
-    )
+    return assignment.start_refill(visit, scope, refill)
 
 
 @organizers.post("/{paper}/override")

@@ -47,7 +47,7 @@ class Export:
 
     @property
     def xml_root(self) -> str | None:
-        found = re.match(r"(?:<[?!][^>]*>\s*)*<(\w+)", self.start)
+        found = re.search(r"<(\w+)", self.start) if self.start.startswith("<") else None
         return found[1] if found else None
 
     def names(self, *columns: str) -> bool:

@@ -1,11 +1,12 @@
 import re
+import secrets
 
 import httpx
 import pytest
 
-from peerage.shared import keys, schema
+from peerage.shared import accounts, keys, schema
 from tests.support import stacks
-from tests.support.folders import scores_csv
+from tests.support.folders import scores_csv, zipped
 
 FOLDER = {
     "scores.csv": scores_csv([[1, 2, 3]]),
@@ -88,3 +89,42 @@ def test_a_body_over_the_limit_is_refused(tmp_path, declared):
         413,
         "The body is over the limit of 1,000 bytes.",
     )
+
+
+def test_a_limited_key_does_only_what_it_may(stack):
+    organisation = secrets.token_hex(8)
+    with stack.client(stack.new_key(organisation)) as owner:
+        own, other = (owner.create_conference(name).id for name in ("Own", "Other"))
+        routes, job = list(operations(owner.session.http)), owner.decide(other).job.id
+    ids = {"conference": other, "job": job}
+    with (
+        stack.client(stack.new_key(organisation, read_only=True)) as reader,
+        stack.client(stack.new_key(organisation, conference=own)) as limited,
+    ):
+        for method, path in routes:
+            url = re.sub(r"\{(\w+)\}", lambda name: ids.get(name[1], "x"), path)
+            reads = method == "get" or path.endswith(("score-requests", "swap-checks"))
+            assert (reader.session.http.request(method, url).status_code == 403) != reads, url
+            if "{" in path:
+                assert limited.session.http.request(method, url).status_code == 404, url
+        assert [conference.id for conference in limited.conferences()] == [own]
+        http, record = limited.session.http, {"reviewer": "r", "title": "Moss"}
+        assert http.post("/v1/conferences", json={"name": "More"}).status_code == 403
+        assert http.post(f"/v1/conferences/{own}/archives", json=record).status_code == 403
+        started = http.post(
+            f"/v1/conferences/{own}/imports",
+            content=zipped({"archives/r.jsonl": '{"title": "Moss"}'}),
+        )
+        ended = http.get(started.headers["Location"], params={"wait": 60}).json()
+        assert "cannot change them" in ended["error"]["detail"]
+
+
+def test_a_login_on_the_console_opens_no_route_of_the_api(stack, http):
+    with stack.database.write() as tx:
+        link = accounts.invite(
+            tx, keys.organisation_named(tx, "Members"), "r@x.example", organizer=False
+        )
+    with httpx.Client(base_url=stack.url, trust_env=False) as member:
+        member.post(f"/join/{link}", data={"name": "Syn One", "password": "a synthetic password"})
+        assert member.get("/me").status_code == 200
+        assert {member.request(*route).status_code for route in operations(http)} == {401}

@@ -34,7 +34,8 @@ def test_a_bulk_save_keeps_all_or_nothing_and_names_every_fault(client, conferen
 def test_saving_again_changes_only_the_fields_that_are_given(client, conference):
     client.save(conference, "papers", [{"id": "1", "title": "Moss", "track": "A"}, {"id": "2"}])
     saved = client.save(conference, "papers", [{"id": "1", "track": "B"}, {"id": "2"}, {"id": "3"}])
-    assert saved.changes["papers"].model_dump() == {"added": 1, "changed": 1, "unchanged": 1}
+    counts = {"added": 1, "changed": 1, "unchanged": 1, "removed": 0}
+    assert saved.changes["papers"].model_dump() == counts | {"details": ["1: track"]}
     first = next(client.records(conference, "papers"))
     assert (first["title"], first["track"]) == ("Moss", "B")
 

@@ -4,12 +4,14 @@ import pytest
 import sqlalchemy as sa
 
 from peerage.services.gateway import job_views
-from peerage.shared import schema
+from peerage.shared import keys, schema
 from peerage.shared.api.problems import ProblemType
+from peerage.shared.catalogue import conferences
 from peerage.shared.config import Config
 from peerage.shared.jobs import lifecycle
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.lifecycle import LostClaimError, Order
+from peerage.shared.scope import Scope
 
 AT_ONCE = Config(database_url="", blob_url="", backoff_seconds=0)
 
@@ -151,3 +153,12 @@ def test_background_work_yields_until_a_job_waits_for_it(do, scope, submit, clai
     do(lifecycle.fail, second, ProblemType.JOB_FAILED("no"))
     order = [first.id, second.id, claim("scoring").id, claim("scoring").id]
     assert order == [scores, preparation, scores, other]
+
+
+def test_one_organisations_many_jobs_do_not_hold_up_anothers(do, submit, claim):
+    many = [submit(Kind.DECISIONS) for _ in range(4)]
+    assert claim("decisions").id == many[0]
+    other = do(keys.organisation_named, "other")
+    scope = Scope(other, do(conferences.create, other, "small", {}))
+    small = do(lifecycle.submit, scope, Order(Kind.DECISIONS, {}))
+    assert [claim("decisions").id for _ in range(2)] == [small, many[1]]

@@ -1,0 +1,23 @@
+"""`make stack`: docker-compose.yml's commands as plain processes, on throwaway servers."""
+
+import signal
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from tests.support import servers, stacks
+
+signal.signal(signal.SIGTERM, signal.default_int_handler)
+with (
+    suppress(KeyboardInterrupt),
+    tempfile.TemporaryDirectory(prefix="peerage-stack-") as folder,
+    servers.postgres() as postgres,
+    servers.rabbitmq() as rabbitmq,
+    stacks.distributed(Path(folder), postgres, rabbitmq) as stack,
+):
+    log = stack.daemons["gateway"].log.read_text().splitlines()
+    print(*(line for line in log if "/join/" in line), sep="\n")
+    print(f"The gateway is at {stack.url}, and the logs are in {folder}.")
+    print(f"export PEERAGE_API_KEY={stack.new_key('local')}")
+    print("Ctrl-C stops it all and discards its data.", flush=True)
+    signal.pause()
