@@ -15,6 +15,7 @@ _JSON_SUFFIXES = (".jsonl", ".json")
 _LIST_SUFFIXES = (*_JSON_SUFFIXES, *_TABLE_SUFFIXES, ".bib", ".bibtex", ".ris")
 # As platforms name them: 7.pdf, Paper_7.pdf, demo26-paper7.pdf, MOSS_submission_7.pdf.
 _NUMBERED = re.compile(r"(?:.*(?:paper|submission)[ _#-]*)?([0-9]+)", re.IGNORECASE)
+_NOT_THE_SUBMISSION = re.compile("camera_?ready|copyright|suppl")
 
 
 class Part(Enum):
@@ -52,7 +53,7 @@ def _platform_pdf(folders: list[str], stem: str) -> Role | None:
     inner = keyword(folders[-1]) if folders else ""
     if inner == "submission" and len(folders) > 1 and folders[-2].strip().isdecimal():
         return Role(Part.PLATFORM_PDF, folders[-2].strip())
-    paper = None if any(folder.isdecimal() for folder in folders[-2:-1]) else numbered(stem)
+    paper = None if _NOT_THE_SUBMISSION.match(inner) else numbered(stem)
     return Role(Part.PLATFORM_PDF, paper) if paper else None
 
 

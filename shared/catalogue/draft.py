@@ -78,6 +78,15 @@ class Draft:
                 if first is not entry:
                     self._merge(kind, first, entry)
 
+    def describe(self, kind: RecordKind, entry: Entry) -> None:
+        """Give fields to a paper or a reviewer, but make no list that others must be in."""
+        roster = self.papers if kind is PAPERS else self.reviewers
+        if name := roster.resolve(entry.values["id"], entry.place, "id"):
+            known = self.entries[kind].setdefault((name,), entry)
+            known.values.update(
+                {f: v for f, v in entry.values.items() if known.values.get(f) in _BLANK}
+            )
+
     @contextmanager
     def skipping_stale_rows(self) -> Iterator[None]:
         """A platform's exports are made at different times, and mention what has since gone."""

@@ -148,7 +148,9 @@ def _save_overrides(tx: Tx, draft: Draft) -> Changes:
 
 def _given(draft: Draft, kind: RecordKind, roster: Roster) -> Rows:
     given: Rows = {(name,): {} for name in roster.mentioned}
-    return given | {key: e.values | {"declared": True} for key, e in draft.entries[kind].items()}
+    return given | {
+        key: e.values | {"declared": roster.closed} for key, e in draft.entries[kind].items()
+    }
 
 
 def _overlay(

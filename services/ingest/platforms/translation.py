@@ -80,13 +80,27 @@ class Translation:
 
     def declare(self) -> None:
         """Papers and reviewers go first, before any file's rows refer to them."""
-        self._list_reviewers()
+        listed = {entry.values.get("role", "reviewer") for entry in self.reviewers.values()}
+        lists = {PAPERS: bool(self.papers), REVIEWERS: "reviewer" in listed}
+        self._add_those_mentioned(listed | ({"reviewer"} if self.draft.reviewers.closed else set()))
         for listing, name, (place, values) in self._details:
-            roster = self.draft.papers if listing is self.papers else self.draft.reviewers
-            if name in listing or roster.knows(name) or (not listing and not roster.closed):
+            kind = PAPERS if listing is self.papers else REVIEWERS
+            if name in listing or not lists[kind]:
                 _merge(listing.setdefault(name, Entry(place, {"id": name})).values, values)
             else:
                 self.findings.tally(place.file, "skipped, as no list has its paper or person")
+        self._add_users()
+        with self.draft.skipping_stale_rows():
+            for kind, listing in ((PAPERS, self.papers), (REVIEWERS, self.reviewers)):
+                for place, values in listing.values():
+                    entry = checked(kind, values, place, self.findings)
+                    if entry and (lists[kind] or "role" in values and self.draft.reviewers.closed):
+                        self.draft.add(kind, [entry])
+                    elif entry:
+                        self.draft.describe(kind, entry)
+
+    def _add_users(self) -> None:
+        """What they declared counts for their papers as well."""
         for paper in self.papers.values():
             for author in (self.users.get(identifier(a)) for a in paper.values.get("authors", ())):
                 if author:
@@ -95,11 +109,6 @@ class Translation:
         for name in self.users.keys() & (self.reviewers.keys() | self.draft.reviewers.ids):
             place, values = self.users[name]
             _merge(self.reviewers.setdefault(name, Entry(place, {})).values, values)
-        for kind, listing in ((PAPERS, self.papers), (REVIEWERS, self.reviewers)):
-            entries = (
-                checked(kind, values, place, self.findings) for place, values in listing.values()
-            )
-            self.draft.add(kind, filter(None, entries))
 
     def link(self) -> None:
         with self.draft.skipping_stale_rows():
@@ -111,13 +120,9 @@ class Translation:
                 "set matching.keep_proposed to make them stay"
             )
 
-    def _list_reviewers(self) -> None:
+    def _add_those_mentioned(self, listed: set[str]) -> None:
         """Those whom only rows mention: a review is never lost for want of its writer."""
         roster = self.draft.reviewers
-        listed = {entry.values.get("role", "reviewer") for entry in self.reviewers.values()}
-        listed |= {"reviewer"} if roster.closed else set()
-        if not (listed or self.users or any(d[0] is self.reviewers for d in self._details)):
-            return
         mentions = [
             (kind, e) for kind in (META_REVIEWS, REVIEWS, BIDS) for e in self._records[kind]
         ]

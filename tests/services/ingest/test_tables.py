@@ -1,9 +1,11 @@
 import io
+from functools import partial
 
 import pytest
 import xlsxwriter
 
 from peerage.services.ingest import entries
+from peerage.shared.catalogue import answers
 from peerage.shared.catalogue.kinds import REVIEWS
 from peerage.shared.errors import Findings
 
@@ -46,6 +48,8 @@ SAVED = {
 def read(data):
     findings = Findings()
     found = entries.from_table(data, "reviews.csv", REVIEWS, findings)
+    for place, values in found:
+        answers.standardise(values, None, partial(findings.fault, place))
     return [entry.values for entry in found], [str(fault) for fault in findings.faults]
 
 

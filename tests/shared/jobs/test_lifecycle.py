@@ -101,7 +101,7 @@ def test_the_last_shard_to_finish_makes_its_job_claimable(do, sharded, claim):
 def test_a_waiting_jobs_progress_sums_that_of_its_shards(do, sharded, claim, scope):
     do(lifecycle.succeed, claim())
     do(lifecycle.renew, claim(), 60, 0.5, "Reading")
-    job = do(job_views.get, scope.organisation, sharded)
+    job = do(job_views.get, keys.Caller("", scope.organisation), sharded)
     assert (job.state, job.progress) == ("running", pytest.approx(0.8 * 1.5 / 4))
 
 

@@ -194,7 +194,7 @@ def _is_by_position(export: Export) -> bool:
     named = re.search("conflict|assignment", export.stem) and "\t" in export.start
     ours = any({"paper", "reviewer"} <= row for sheet in export.headings.values() for row in sheet)
     paired = all(row[0].isdecimal() and all("@" in c or not c for c in row[1:]) for row in rows[1:])
-    return bool(named and not ours and paired and any("@" in cell for cell in rows[-1]))
+    return bool(named and rows and not ours and paired and any("@" in cell for cell in rows[-1]))
 
 
 def _asks(export: Export) -> bool:
