@@ -28,21 +28,21 @@ def run(stack, servers, folder, conferences, seed, restarts_broker=True):
     folders = [
         synthetic.generate(12, seed=n).write(folder / str(n), pdfs=True) for n in range(_VARIETIES)
     ]
-    with Client(stack.url, stack.new_key(), retries=60, trust_env=False) as calm:
-        expected = [_conference(calm, source)[1] for source in folders]
-    with Client(stack.url, stack.new_key(), retries=60, trust_env=False) as client:
-        trouble = _Trouble(stack, servers, random.Random(seed), restarts_broker)
-        trouble.start()
-        try:
-            with ThreadPoolExecutor(3) as pool:
-                found = list(
-                    pool.map(
-                        lambda n: _conference(client, folders[n % _VARIETIES]), range(conferences)
-                    )
-                )
-        finally:
-            trouble.over.set()
-            trouble.join()
+    keys = [stack.new_key() for _ in range(conferences + _VARIETIES)]
+
+    def one(number):  # In an organisation of its own, as people's archives would mix.
+        with Client(stack.url, keys[number], retries=60, trust_env=False) as client:
+            return _conference(client, folders[number % _VARIETIES])
+
+    expected = [one(number)[1] for number in range(_VARIETIES)]
+    trouble = _Trouble(stack, servers, random.Random(seed), restarts_broker)
+    trouble.start()
+    try:
+        with ThreadPoolExecutor(3) as pool:
+            found = list(pool.map(one, range(_VARIETIES, len(keys))))
+    finally:
+        trouble.over.set()
+        trouble.join()
     assert trouble.error is None
     assert [results for _, results in found] == [
         expected[n % _VARIETIES] for n in range(conferences)

@@ -1,6 +1,7 @@
 """Starting processes on loopback, and waiting for things with a deadline."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -9,10 +10,15 @@ from contextlib import suppress
 
 LOOPBACK = "127.0.0.1"
 
+_unused_ports = random.sample(range(20_000, 32_000), 2000)
+
 
 def free_port():
-    with socket.create_server((LOOPBACK, 0)) as listener:
-        return listener.getsockname()[1]
+    """Below the ports that outgoing connections get, so it is still free after a restart."""
+    while True:
+        port = _unused_ports.pop()
+        with suppress(OSError), socket.create_server((LOOPBACK, port)):
+            return port
 
 
 def until(condition, seconds=60):

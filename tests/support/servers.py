@@ -128,6 +128,7 @@ def s3():
             **ports,
         }
         options |= {"master.volumeSizeLimitMB": 64, "master.telemetry": "false", "volume.max": 20}
+        options |= {"s3.port.iceberg": 0}
         command = [weed, "server", "-s3", *(f"-{key}={value}" for key, value in options.items())]
         with Daemon(
             command, ports["s3.port"], folder / "log", signal.SIGKILL, cwd=folder

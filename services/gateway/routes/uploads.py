@@ -22,9 +22,11 @@ from peerage.shared.scope import Scope
 
 router = api_router(CONFERENCE, "uploads")
 
+_BYTES = {"type": "string", "format": "binary"}
+
 
 def _takes(media_type: str) -> dict[str, Any]:
-    content = {media_type: {"schema": {"type": "string", "format": "binary"}}}
+    content = {kind: {"schema": _BYTES} for kind in (media_type, "application/octet-stream")}
     body = {"requestBody": {"required": True, "content": content}}
     return STARTS_JOB | {"openapi_extra": body}
 

@@ -62,7 +62,10 @@ def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(tmp_
         }
         values = "".join(f'"path.{name}" = "{value}"\n' for name, value in known.items())
         (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{values}")
-        checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+        checks = (
+            "not_a_server_error,status_code_conformance,content_type_conformance,"
+            "response_schema_conformance"
+        )
         # With made-up URLs and encoders, the first four would have the server reach out.
         skipped = "create_webhook|harvest|score|change_conference|delete_conference"
         command = [

@@ -43,7 +43,8 @@ def test_the_reference_client_deposits_papers_reviewers_and_bids(
         "7.pdf": PDF,
         "more.zip": zipped({"8.pdf": PDF}),
         "people.csv": b"id,name\nr@x.example,Syn One\n",
-        "export.xml": b'<bids><submission submissionId="8"><user email="r@x.example" bid="5 - Eager"/></submission></bids>',
+        "export.xml": b'<bids><submission submissionId="8"><user email="r@x.example" '
+        b'bid="5 - Eager"/></submission></bids>',
     }
     for name, data in files.items():
         (tmp_path / name).write_bytes(data)
