@@ -39,8 +39,14 @@ class Report(BaseModel):
     crash: str | None = None
 
 
+def collect_garbage_seldom() -> None:
+    """At the default threshold, collecting takes a third of a large import."""
+    gc.set_threshold(200_000)
+
+
 def main(handlers_module: str) -> None:
-    gc.set_threshold(200_000)  # At the default, collecting takes a third of a large import.
+    collect_garbage_seldom()
+    os.nice(10)  # On a shared machine, requests and heartbeats come before computing.
     lines = _lines_until_parent_exits()
     reports = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
     os.dup2(2, 1)  # What a library prints must not be taken for a report.

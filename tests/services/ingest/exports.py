@@ -58,7 +58,8 @@ CMT = {
         ],
     ),
     "Reviewers-1.txt": f"{_PEOPLE}\tPrimary Subject Area\tSecondary Subject Areas\r\n"
-    "Syn\t\tTwo \tR1@east.example\tEast U\tL -> G\tTheory;Vision\r\nSyn\t\tThree\tr2@west.example\tWest\tVision\t\r\n"
+    "Syn\t\tTwo \tR1@east.example\tEast U\tL -> G\tTheory;Vision\r\n"
+    "Syn\t\tThree\tr2@west.example\tWest\tVision\t\r\n"
     "Syn\t\tFive\tb@x.example\tSouth\tL -> G\t\r\n",
     "MetaReviewers-1.txt": f"{_PEOPLE}\r\nSyn\t\tFour\tac@y.example\tLab\r\n",
     "Users.txt": f"# {_PEOPLE}\tCountry\tDBLP URL\tDomain Conflicts\r\n"
@@ -68,7 +69,8 @@ CMT = {
     "Bids.xml": '<bids><submission submissionId="7"><user email="r1@east.example" bid="5 - Eager"/>'
     '<user email="left@z.example" bid="4 - Willing"/></submission></bids>',
     "ReviewerConflicts.txt": "Paper ID\tReviewer Email\n8\tr1@east.example\n404\tr1@east.example\n",
-    "TpmsScores.csv": "Paper ID,Email,TPMS Score\n7,R1@east.example,0.8\n8,r2@west.example,0.4\n404,r2@west.example,1\n",
+    "TpmsScores.csv": "Paper ID,Email,TPMS Score\n7,R1@east.example,0.8\n"
+    "8,r2@west.example,0.4\n404,r2@west.example,1\n",
     "Reviews.xls": xls(
         Main=[
             [
@@ -118,7 +120,8 @@ HOTCRP = {
             {"pid": 10, "error": "no"},
         ]
     ),
-    "demo-pcinfo.csv": "given_name,family_name,email,affiliation,roles,tags,topic: Graphs,topic: Trees\n"
+    "demo-pcinfo.csv": "given_name,family_name,email,affiliation,roles,tags,"
+    "topic: Graphs,topic: Trees\n"
     "Syn,Two,r1@east.example,East U,pc,heavy#2,1,2\nSyn,Three,r2@west.example,West,chair pc,,-1,\n"
     "Syn,Five,b@x.example,South,pc,,,\nSyn,Admin,admin@x.example,,sysadmin,,,\n",
     "demo-allprefs.csv": "paper,title,given_name,family_name,email,conflict,preference,expertise\n"
@@ -130,13 +133,15 @@ HOTCRP = {
 
 _MEMBER = "#,person #,first name,last name,email,country,affiliation,Web page,role\n"
 EASYCHAIR = {
-    "reviewer.csv": '31,"Syn Two",r1@east.example,pc\n32,"Syn Three",r2@west.example,pc\n33,S F,b@x.example,pc\n',
+    "reviewer.csv": '31,"Syn Two",r1@east.example,pc\n32,"Syn Three",r2@west.example,pc\n'
+    "33,S F,b@x.example,pc\n",
     "bid.csv": "31,7,yes\n",
     "conflict.csv": "31,8\n",
     "reviewer_topic.csv": "31,Graphs\n",
     "committee.csv": f"{_MEMBER}32,201,Syn,Two,r1@east.example,,East U,,PC member\n"
     "31,202,Syn,Three,r2@west.example,,West,,PC member\n",
-    "submission.csv": "#,title,authors,submitted,decision,abstract,deleted?\n7,Moss & graphs,A B and C D,,,,no\n"
+    "submission.csv": "#,title,authors,submitted,decision,abstract,deleted?\n"
+    "7,Moss & graphs,A B and C D,,,,no\n"
     "8,Fern trees,E F,,,,no\n9,Gone,G H,,,,yes\n",
     "author.csv": "submission #,first name,last name,email,affiliation,person #\n"
     "7,Syn,Three,home@z.example,,202\n7,S,F,b@x.example,,9\n",
@@ -144,7 +149,8 @@ EASYCHAIR = {
     "bidding.csv": "member #,member name,submission #,bid\n31,Syn Three,8,maybe\n",
     "review.csv": "#,submission #,member #,member name,version,text,scores\n"
     '1,7,32,,2,Sound work.,"Overall evaluation: 2\nReviewer\'s confidence: 4"\n'
-    '2,7,32,,1,Old.,"Overall evaluation: 0\nReviewer\'s confidence: 4"\n3,8,31,,1,Thin.,Overall evaluation: -2\n',
+    '2,7,32,,1,Old.,"Overall evaluation: 0\nReviewer\'s confidence: 4"\n'
+    "3,8,31,,1,Thin.,Overall evaluation: -2\n",
     "metareview.csv": "submission #,member #,member name,recommendation\n7,31,,probably accept\n",
 }
 
@@ -160,7 +166,8 @@ OPENREVIEW = {
             for name, n in (("aB", 7), ("kQ", 8))
         }
     ),
-    "affinity_scores.csv": "aB,~Syn_Two1,0.8\nkQ,~Syn_Two1,0.9\nkQ,~Syn_Three1,0.4\naB,~Syn_Three1,0.95\n",
+    "affinity_scores.csv": "aB,~Syn_Two1,0.8\nkQ,~Syn_Two1,0.9\n"
+    "kQ,~Syn_Three1,0.4\naB,~Syn_Three1,0.95\n",
     "constraints.csv": "aB,~Syn_Three1,-1\nkQ,~Syn_Two1,0\n",
     "max_papers.csv": "~Syn_Two1,1\n~Syn_Three1,1\n",
     "edges.json": json.dumps({"edges": [_edge("Bid", "aB", "~Syn_Two1", label="Very High")]}),

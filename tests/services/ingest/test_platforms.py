@@ -71,7 +71,10 @@ def test_cmt_from_its_exports_to_its_imports(
 
 
 def test_cmts_questions_map_onto_ijcnns_form(upload, listing):
-    questions = "Confidence,Relevance to IJCNN,Technical quality,Novelty,Quality of presentation,Best paper award?,Overall recommendation"
+    questions = (
+        "Confidence,Relevance to IJCNN,Technical quality,Novelty,Quality of presentation,"
+        "Best paper award?,Overall recommendation"
+    )
     header = [
         "Paper ID",
         "Reviewer Email",
@@ -126,7 +129,8 @@ def test_hotcrp(upload, listing, exported):
         (2, 0.8, "Thin."),
     ]
     assert exported("hotcrp") == {
-        "hotcrp-assignments.csv": "paper,action,email\n7,primary,r1@east.example\n8,primary,b@x.example\n",
+        "hotcrp-assignments.csv": "paper,action,email\n"
+        "7,primary,r1@east.example\n8,primary,b@x.example\n",
         "hotcrp-decisions.csv": "paper,action,decision\n7,decision,Accepted\n8,decision,Rejected\n",
     }
 

@@ -141,7 +141,10 @@ def test_google_scholar_is_read_or_said_to_block_us(follow):
         "https://scholar.google.de/citations?hl=de&user=aB-c",
         "/citations?user=aB-c&hl=en&pagesize=100&sortby=pubdate",
     )
-    cells = '<td><a class="gsc_a_at">Moss</a><div class="gs_gray">S One, ...</div></td><td class="gsc_a_y">2020</td>'
+    cells = (
+        '<td><a class="gsc_a_at">Moss</a><div class="gs_gray">S One, ...</div></td>'
+        '<td class="gsc_a_y">2020</td>'
+    )
     found, _ = follow(
         link, {path: f'<tbody id="gsc_a_b"><tr class="gsc_a_tr">{cells}</tr></tbody>'}
     )
