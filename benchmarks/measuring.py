@@ -26,8 +26,12 @@ def measured():
     Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.
     yield cost
     cost.seconds, cost.cpu_seconds = time.perf_counter() - started, time.process_time() - used
-    status = Path("/proc/self/status").read_text()
-    cost.megabytes = int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    cost.megabytes = peak_megabytes()
+
+
+def peak_megabytes(process="self"):
+    status = Path(f"/proc/{process}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
 def apart(function, *arguments):

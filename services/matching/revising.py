@@ -120,6 +120,8 @@ def _staying(base: _Base, findings: Findings) -> set[Pair]:
         findings.warn(
             f"{reviewer} has reviewed paper {paper} but has a conflict: delete the review"
         )
+    for paper, reviewer in sorted(written & found.declines):
+        findings.warn(f"{reviewer} declined paper {paper} but has reviewed it, and so stays")
     firm = written | (found.assigned - found.declines)
     staying = (firm | (base.scores.keys() - found.declines)) - found.conflicts.keys()
     load = Counter(reviewer for _, reviewer in staying)

@@ -68,6 +68,9 @@ def test_a_chair_goes_from_a_shortage_to_exported_decisions(chair, sample):
     chair.press("Swap in")
     assert panel.inner_text() != before
     chair.press("Declined")
+    chair.sees("r74 declined paper 17 but has reviewed it")
+    chair.page.goto(paper)
+    panel.locator("tr", has_text="Member 50").get_by_role("button", name="Declined").click()
     chair.sees("What it changed")
     chair.page.goto(paper)
     chair.follow("Why this score")

@@ -64,9 +64,8 @@ def accept_invitation(
     secret: str, request: Request, form: FormDep, backend: BackendDep
 ) -> Response:
     given = {"email": field(form, "email").lower(), "organisation": field(form, "organisation")}
-    _invitation(
-        request, backend, secret, None
-    )  # Only a real link is worth the time that hashing takes.
+    # Only a real link is worth the time that hashing takes.
+    _invitation(request, backend, secret, None)
     try:
         password_hash = accounts.hashed(field(form, "password"))
         with backend.database.write() as tx:

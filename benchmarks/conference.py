@@ -1,0 +1,131 @@
+"""A whole conference of IJCNN 2025's size through REST, on Postgres and RabbitMQ.
+
+Then, on that conference, the console's pages, and polls of a job while the workers are busy.
+With `aaai`, the conference alone, at AAAI 2026's size.
+"""
+
+import http.client
+import secrets
+import sys
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import numpy as np
+import psutil
+
+from peerage.shared import synthetic
+from peerage.shared.synthetic.folder import write_table
+from tests.support import servers, stacks
+from tests.support.processes import LOOPBACK
+
+IJCNN, AAAI = (5526, 7877, 426), (22_495, 24_854, 1730)
+RULES = {"reviewers_per_paper": 4, "max_load": 5, "group_max": {"author": 1}}
+PAGES = (
+    *("", "/papers", "/papers?q=17&sort=-title", "/papers/17", "/papers/17/reviewers/r1"),
+    *("/reviewers", "/reviewers?page=150", "/reviewers/r1", "/expertise", "/assignment"),
+    *("/decisions", "/jobs", "/exports", "/import"),
+)
+POLLS_PER_SECOND, POLL_SECONDS, CONNECTIONS = 200, 60, 20
+
+
+def write_conference(folder, papers, reviewers, area_chairs):
+    conference = synthetic.generate(papers, reviewers, area_chairs=area_chairs, publications=20)
+    reviews = conference.reviews(4)
+    kept = np.random.default_rng(0).permutation(len(reviews))[: papers * 18_996 // 5526]
+    write_table(conference.write(folder) / "reviews.csv", [reviews[n] for n in sorted(kept)])
+
+
+@contextmanager
+def peak_memory():
+    """Of all that this process started, the servers too. A shared page counts once."""
+    over, peaks = threading.Event(), [0]
+
+    def watch():
+        while not over.wait(2):
+            with suppress(psutil.NoSuchProcess):
+                family = psutil.Process().children(recursive=True)
+                peaks.append(sum(process.memory_full_info().pss for process in family))
+
+    threading.Thread(target=watch).start()
+    try:
+        yield
+    finally:
+        over.set()
+    print(f"peak memory: {max(peaks) / 2**30:.2f} GB")
+
+
+def run_stages(client, folder):
+    conference = client.create_conference("Synthetic benchmark", {"scoring": {"model": "lm"}}).id
+    stages = {
+        "import": lambda: client.import_folder(conference, folder).wait(),
+        "scores": lambda: client.score(conference).wait(),
+        "assignment": lambda: client.match(conference, **RULES).wait(),
+        "decisions": lambda: client.decide(conference).wait(),
+        "export": lambda: client.export(conference, "cmt").wait(),
+    }
+    started = time.perf_counter()
+    for name, stage in stages.items():
+        stage()
+        print(f"{name} done at {time.perf_counter() - started:.0f} s", flush=True)
+    return conference
+
+
+def time_pages(stack, conference):
+    who = "--org", "benchmark", "--email", "chair@synthetic.example"
+    link = stacks.peerage("invite", *who, **stack.settings).stdout.strip()
+    with httpx.Client(base_url=stack.url, trust_env=False, timeout=60) as browser:
+        browser.post(link, data={"name": "Synthetic", "password": secrets.token_hex(8)})
+        for page in PAGES:
+            replies = [browser.get(f"/conferences/{conference}{page}") for _ in range(5)]
+            times = [1000 * reply.raise_for_status().elapsed.total_seconds() for reply in replies]
+            print(f"page {page or '/'}: first {times[0]:.0f} ms, median {np.median(times):.0f} ms")
+
+
+def time_polls(stack, key, job):
+    """A poll is timed from when it was due, so a stall counts against all that it delays."""
+    start, count = time.perf_counter() + 1, POLLS_PER_SECOND * POLL_SECONDS
+
+    def poll(first):
+        port, found = stack.daemons["gateway"].port, []
+        with closing(http.client.HTTPConnection(LOOPBACK, port)) as connection:
+            for due in start + np.arange(first, count, CONNECTIONS) / POLLS_PER_SECOND:
+                time.sleep(max(0, due - time.perf_counter()))
+                connection.request("GET", job, headers={"Authorization": f"Bearer {key}"})
+                with connection.getresponse() as reply:
+                    reply.read()
+                found.append((1000 * (time.perf_counter() - due), reply.status != 200))
+        return found
+
+    with ThreadPoolExecutor(CONNECTIONS) as pool:
+        times, errors = np.concatenate(list(pool.map(poll, range(CONNECTIONS)))).T
+    median, slowest = np.percentile(times, [50, 99])
+    print(f"polls: {errors.sum():.0f} errors, median {median:.0f} ms, 99% within {slowest:.0f} ms")
+
+
+def main(size):
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        write_conference(scratch / "conference", *size)
+        with (
+            servers.postgres() as postgres,
+            servers.rabbitmq() as rabbitmq,
+            stacks.distributed(scratch, postgres, rabbitmq) as stack,
+            stack.client(key := stack.new_key("benchmark")) as client,
+        ):
+            with peak_memory():
+                conference = run_stages(client, scratch / "conference")
+            if size == IJCNN:
+                time_pages(stack, conference)
+                busy = client.decide(conference, draws=1_000_000)
+                client.score(conference, model="lda")
+                time_polls(stack, key, f"/v1/jobs/{busy.job.id}")
+                print(f"the polled job is {busy.refresh().state}")
+
+
+if __name__ == "__main__":
+    main(AAAI if "aaai" in sys.argv[1:] else IJCNN)
