@@ -1,0 +1,59 @@
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from peerage.shared import synthetic
+from peerage.shared.api.settings import Settings
+from peerage.shared.config import Config
+from tests.support import stacks
+from tests.support.programs import CHECKOUT
+
+PAGES = {path: path.read_text() for path in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")]}
+MANUAL = "\n".join(PAGES.values())
+
+
+def examples(language):
+    found = re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("script", examples("python"))
+def test_a_python_example_runs(script, tmp_path):
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert printed.startswith("1 r1")
+
+
+@pytest.mark.parametrize("command", re.findall("^peerage (run .*)", MANUAL, re.MULTILINE))
+def test_a_command_runs(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    synthetic.generate(6, publications=1).write(tmp_path / "my-conference")
+    done = stacks.peerage(*shlex.split(command))
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "results/decisions.csv").exists()
+
+
+@pytest.mark.parametrize("text", examples("toml"))
+def test_an_example_of_settings_is_valid(text):
+    sections = {name: values for name, values in tomllib.loads(text).items() if name != "name"}
+    assert Settings.model_validate(sections).chosen().keys() == sections.keys()
+
+
+def test_every_setting_and_variable_is_described():
+    settings = [name for _, section in Settings() for name, _ in section]
+    variables = [f"PEERAGE_{name.upper()}" for name in Config.model_fields if name != "warm"]
+    assert [name for name in settings + variables if f"{name}`" not in MANUAL] == []
+
+
+def test_links_lead_to_files():
+    links = [
+        page.parent / link
+        for page, text in PAGES.items()
+        for link in re.findall(r"\]\((?!http)([^)#]+)", text)
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []
