@@ -21,8 +21,8 @@ def of_size(reviews, **options):
 def ours(size):
     reviews, _ = of_size(size)
     with measured() as cost:
-        outcome = decide(reviews, cap=int(0.4 * reviews.paper_count), step=0.5)
-    return cost, outcome.fit.variances
+        decide(reviews, cap=int(0.4 * reviews.paper_count), step=0.5)
+    return cost
 
 
 def dense(size):
@@ -35,7 +35,7 @@ def dense(size):
         )
         mean, covariance = Dense(reviews, fit.x).calibrated()
         np.random.default_rng(0).multivariate_normal(mean, covariance, 2000, method="eigh")
-    return cost, fit.x
+    return cost
 
 
 def worth(variances):
@@ -57,13 +57,11 @@ def worth(variances):
 
 def main():
     for size in (1000, 2000):
-        (cost, variances), (baseline, theirs) = apart(ours, size), apart(dense, size)
-        ratio, gap = baseline.cpu_seconds / cost.cpu_seconds, np.abs(variances / theirs - 1).max()
-        print(
-            f"{size:,} reviews: {cost}; dense {baseline}; {ratio:.0f}×; variances within {gap:.1%}"
-        )
+        cost, baseline = apart(ours, size), apart(dense, size)
+        ratio = baseline.cpu_seconds / cost.cpu_seconds
+        print(f"{size:,} reviews: {cost}; dense {baseline}; {ratio:.0f}×")
     for size in (18_996, 189_960):
-        print(f"{size:,} reviews: {apart(ours, size)[0]}")
+        print(f"{size:,} reviews: {apart(ours, size)}")
     for variances in (NEURIPS_2014, (1.278, 1.0, 1.268)):
         raw, calibrated, error, papers = worth(variances)
         print(

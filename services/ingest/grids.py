@@ -19,6 +19,7 @@ _SPREADSHEET = "urn:schemas-microsoft-com:office:spreadsheet"
 _NOT_XML = re.compile(
     r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#x0*(?:[0-8bBcCeEfF]|1[0-9a-fA-F]);"
 )
+_EXCEL_HINT = re.compile(r'\A"?sep=."?(?=[\r\n])')
 _DELIMITERS = ",\t;|"
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -53,7 +54,7 @@ def sheets(data: bytes, file: str, findings: Findings) -> dict[str, list[Grid]]:
         raise UnreadableError("is not a table; save it as CSV or xlsx")
     if text.count("\n") > MOST_ROWS:
         raise UnreadableError(f"has more than {MOST_ROWS:,} rows, which is the limit")
-    utf8 = text.rstrip("\x1a\0").encode()
+    utf8 = _EXCEL_HINT.sub("", text).rstrip("\x1a\0").encode()
     return {file: [Grid(partial(_delimited, utf8, mark), mark) for mark in _DELIMITERS]}
 
 

@@ -4,6 +4,7 @@ With no form set, questions are told by their wording, and a warning says which 
 """
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -23,7 +24,7 @@ class Answer(NamedTuple):
 
     @property
     def number(self) -> float | None:
-        found = _NUMBER.match(self.code or self.label)
+        found = _NUMBER.match(unicodedata.normalize("NFKC", self.code or self.label))
         return float(found[1].replace(",", ".").replace("−", "-")) if found else None
 
     def on(self, scale: Scale) -> str | None:
@@ -43,7 +44,9 @@ class Response(NamedTuple):
     text: str = ""
 
 
-_NUMBER = re.compile(r"\s*([-+−]?[0-9]{1,9}(?:[.,][0-9]+)?)\s*(?:$|[-:.(]\s*\D)")
+_NUMBER = re.compile(
+    r"\s*([-+−]?[0-9]{1,9}(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)\s*(?:$|[-:.(]\s*\D)"
+)
 _WORDING = {
     "confidence": ["confiden", "expertise", "^revexp"],
     "recommendation": ["overall", "^ovemer", "recommend", "final|decision", "rating|score|evaluat"],

@@ -204,3 +204,16 @@ def test_a_dry_run_changes_nothing_and_a_repeat_says_what_changed(
     assert run("1,a,no\n2,a,yes\n").details == ["1, a: bid"]
     assert run("1,a,no\n", replace=True).removed == 1
     assert listing("bids", "paper", "bid") == [("1", "no")]
+
+
+def test_interests_are_numbers_however_written_or_else_reported(upload, listing):
+    header = "email,roles,affiliation,given_name,family_name,topic: Graphs,topic: Trees,topic: Moss"
+    row = "r1@east.example,pc,East U,Syn,Two,1e0,\N{FULLWIDTH DIGIT TWO},much"
+    run = upload({"pcinfo.csv": f"{header}\n{row}\n"})
+    assert listing("reviewers", "subjects") == [(["Trees", "Graphs"],)]
+    assert any("not numbers: 1" in warning for warning in run.warnings)
+
+
+def test_a_file_without_a_header_may_start_with_excels_hint(upload, listing):
+    upload({"reviewer.csv": "sep=,\r\n" + exports.EASYCHAIR["reviewer.csv"]})
+    assert listing("reviewers", "id") == [("31",), ("32",), ("33",)]

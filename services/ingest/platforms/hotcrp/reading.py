@@ -62,6 +62,9 @@ def _committee(into: Translation, table: Table) -> None:
         if not {"pc", "unlistedpc"} & {*row["roles"].lower().split()}:
             into.findings.tally(table.file, "skipped, as they are not on the committee")
             continue
+        for topic in topics:
+            if row[topic] and Answer(row[topic]).number is None:
+                into.findings.tally(table.file, "interests in topics skipped, as not numbers")
         interest = {t.partition(":")[2].strip(): Answer(row[t]).number or 0 for t in topics}
         into.list_in(
             into.reviewers,
