@@ -36,7 +36,8 @@ class Scale:
         except ValueError:
             number = math.nan
         if not (math.isfinite(number) and self.low <= number <= self.high):
-            raise ValueError(f"got {shown(answer)}: should be {self._allowed()}")
+            written = answer if isinstance(answer, str) else f"{answer:.15g}"
+            raise ValueError(f"got {shown(written)}: should be {self._allowed()}")
         return number
 
     def weight(self, answer: Answer) -> float:
