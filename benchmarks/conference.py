@@ -1,17 +1,14 @@
 """A whole conference of IJCNN 2025's size through REST, on Postgres and RabbitMQ.
 
-Then, on that conference, the console's pages, and polls of a job while the workers are busy.
-With `aaai`, the conference alone, at AAAI 2026's size.
+Then the console's pages on it. With `aaai`, the conference alone, at AAAI 2026's size.
 """
 
-import http.client
 import secrets
 import sys
 import tempfile
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -21,7 +18,6 @@ import psutil
 from peerage.shared import synthetic
 from peerage.shared.synthetic.folder import write_table
 from tests.support import servers, stacks
-from tests.support.processes import LOOPBACK
 
 IJCNN, AAAI = (5526, 7877, 426), (22_495, 24_854, 1730)
 RULES = {"reviewers_per_paper": 4, "max_load": 5, "group_max": {"author": 1}}
@@ -30,7 +26,6 @@ PAGES = (
     *("/reviewers", "/reviewers?page=150", "/reviewers/r1", "/expertise", "/assignment"),
     *("/decisions", "/jobs", "/exports", "/import"),
 )
-POLLS_PER_SECOND, POLL_SECONDS, CONNECTIONS = 200, 60, 20
 
 
 def write_conference(folder, papers, reviewers, area_chairs):
@@ -86,27 +81,6 @@ def time_pages(stack, conference):
             print(f"page {page or '/'}: first {times[0]:.0f} ms, median {np.median(times):.0f} ms")
 
 
-def time_polls(stack, key, job):
-    """A poll is timed from when it was due, so a stall counts against all that it delays."""
-    start, count = time.perf_counter() + 1, POLLS_PER_SECOND * POLL_SECONDS
-
-    def poll(first):
-        port, found = stack.daemons["gateway"].port, []
-        with closing(http.client.HTTPConnection(LOOPBACK, port)) as connection:
-            for due in start + np.arange(first, count, CONNECTIONS) / POLLS_PER_SECOND:
-                time.sleep(max(0, due - time.perf_counter()))
-                connection.request("GET", job, headers={"Authorization": f"Bearer {key}"})
-                with connection.getresponse() as reply:
-                    reply.read()
-                found.append((1000 * (time.perf_counter() - due), reply.status != 200))
-        return found
-
-    with ThreadPoolExecutor(CONNECTIONS) as pool:
-        times, errors = np.concatenate(list(pool.map(poll, range(CONNECTIONS)))).T
-    median, slowest = np.percentile(times, [50, 99])
-    print(f"polls: {errors.sum():.0f} errors, median {median:.0f} ms, 99% within {slowest:.0f} ms")
-
-
 def main(size):
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -115,16 +89,12 @@ def main(size):
             servers.postgres() as postgres,
             servers.rabbitmq() as rabbitmq,
             stacks.distributed(scratch, postgres, rabbitmq) as stack,
-            stack.client(key := stack.new_key("benchmark")) as client,
+            stack.client(stack.new_key("benchmark")) as client,
         ):
             with peak_memory():
                 conference = run_stages(client, scratch / "conference")
             if size == IJCNN:
                 time_pages(stack, conference)
-                busy = client.decide(conference, draws=1_000_000)
-                client.score(conference, model="lda")
-                time_polls(stack, key, f"/v1/jobs/{busy.job.id}")
-                print(f"the polled job is {busy.refresh().state}")
 
 
 if __name__ == "__main__":

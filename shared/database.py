@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -18,6 +18,8 @@ from peerage.shared.errors import DeploymentError
 Tx = sa.Connection
 Values = Mapping[str, Any]
 
+Seen = TypeVar("Seen")
+
 # Without them, a connection to a server that has vanished waits for hours.
 _KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
@@ -27,9 +29,14 @@ class Database:
         scheme, _, rest = url.partition("://")
         if scheme == "sqlite":
             self._engine = _sqlite(rest.removeprefix("/"))
+            self._glancing = self._engine
             self._reading: dict[str, Any] = {"begin": "BEGIN"}
         elif scheme in ("postgres", "postgresql", "postgresql+psycopg"):
-            self._engine = _postgres(f"postgresql+psycopg://{rest}")
+            url = f"postgresql+psycopg://{rest}"
+            self._engine = _postgres(url, pool_size=10, max_overflow=30, pool_pre_ping=True)
+            self._glancing = _postgres(
+                url, max_overflow=0, isolation_level="AUTOCOMMIT", pool_reset_on_return=None
+            )
             self._reading = {"isolation_level": "REPEATABLE READ", "postgresql_readonly": True}
         else:
             raise DeploymentError("PEERAGE_DATABASE_URL must start with postgresql://")
@@ -40,6 +47,15 @@ class Database:
         with self._engine.connect().execution_options(**self._reading) as tx, tx.begin():
             yield tx
 
+    def glance(self, look: Callable[[Tx], Seen]) -> Seen:
+        """For the reads of every request: one round trip, with no snapshot and no ping first."""
+        if self._glancing is not self._engine:
+            # After a restart of the server, a pooled connection is dead.
+            with suppress(sa.exc.OperationalError), self._glancing.connect() as tx:
+                return look(tx)
+        with self.read() as tx:
+            return look(tx)
+
     @contextmanager
     def write(self) -> Iterator[Tx]:
         with self._engine.begin() as tx:
@@ -47,6 +63,7 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+        self._glancing.dispose()
 
 
 def _sqlite(path: str) -> sa.Engine:
@@ -72,14 +89,12 @@ def _sqlite(path: str) -> sa.Engine:
     return engine
 
 
-def _postgres(url: str) -> sa.Engine:
+def _postgres(url: str, **pooling: Any) -> sa.Engine:
     engine = sa.create_engine(
         url,
         connect_args={"connect_timeout": 5, **_KEEPALIVES},
-        pool_size=10,
-        max_overflow=30,
-        pool_pre_ping=True,
         hide_parameters=True,
+        **pooling,
     )
 
     @sa.event.listens_for(engine, "connect")

@@ -91,8 +91,7 @@ class GuardedRoute(APIRoute):
 
 
 def _find(backend: Backend, secret: str) -> Caller | None:
-    with backend.database.read() as tx:
-        return keys.find(tx, secret)
+    return backend.database.glance(lambda tx: keys.find(tx, secret))
 
 
 def _limited(request: Request, limit: int) -> Request:

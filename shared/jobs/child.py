@@ -13,6 +13,8 @@ import queue
 import signal
 import sys
 import threading
+from contextlib import suppress
+from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -30,6 +32,7 @@ log = logging.getLogger("peerage.child")
 
 CLAIM = TypeAdapter(Claim)
 _PR_SET_PDEATHSIG = 1
+_NICENESS = 10
 
 
 class Report(BaseModel):
@@ -46,7 +49,7 @@ def collect_garbage_seldom() -> None:
 
 def main(handlers_module: str) -> None:
     collect_garbage_seldom()
-    os.nice(10)  # On a shared machine, requests and heartbeats come before computing.
+    _give_way()
     lines = _lines_until_parent_exits()
     reports = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
     os.dup2(2, 1)  # What a library prints must not be taken for a report.
@@ -109,6 +112,13 @@ def _attempt(handlers: Handlers, claim: Claim, work: Work) -> str | None:
         reason = error.strerror if isinstance(error, OSError) else None
         return reason or f"{type(error).__name__} in the worker; its log has the details"
     return None
+
+
+def _give_way() -> None:
+    """On a shared machine, requests and heartbeats come before computing."""
+    os.nice(_NICENESS)
+    with suppress(OSError):  # Linux may weigh whole sessions, and this process leads its own.
+        Path("/proc/self/autogroup").write_text(str(_NICENESS))
 
 
 def _lines_until_parent_exits() -> queue.SimpleQueue[bytes]:

@@ -30,8 +30,7 @@ async def get_job(
     job: PathId, caller: CallerDep, backend: BackendDep, wait: Annotated[float, _Wait] = 0
 ) -> Job:
     def look() -> Job:
-        with backend.database.read() as tx:
-            return job_views.get(tx, caller, job)
+        return backend.database.glance(lambda tx: job_views.get(tx, caller, job))
 
     deadline = time.monotonic() + wait
     while not (found := await run_in_threadpool(look)).finished and time.monotonic() < deadline:
