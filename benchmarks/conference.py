@@ -6,15 +6,13 @@ Then the console's pages on it. With `aaai`, the conference alone, at AAAI 2026'
 import secrets
 import sys
 import tempfile
-import threading
 import time
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import numpy as np
-import psutil
 
+from benchmarks.measuring import deployment_measured
 from peerage.shared import synthetic
 from peerage.shared.synthetic.folder import write_table
 from tests.support import servers, stacks
@@ -33,25 +31,6 @@ def write_conference(folder, papers, reviewers, area_chairs):
     reviews = conference.reviews(4)
     kept = np.random.default_rng(0).permutation(len(reviews))[: papers * 18_996 // 5526]
     write_table(conference.write(folder) / "reviews.csv", [reviews[n] for n in sorted(kept)])
-
-
-@contextmanager
-def peak_memory():
-    """Of all that this process started, the servers too. A shared page counts once."""
-    over, peaks = threading.Event(), [0]
-
-    def watch():
-        while not over.wait(2):
-            with suppress(psutil.NoSuchProcess):
-                family = psutil.Process().children(recursive=True)
-                peaks.append(sum(process.memory_full_info().pss for process in family))
-
-    threading.Thread(target=watch).start()
-    try:
-        yield
-    finally:
-        over.set()
-    print(f"peak memory: {max(peaks) / 2**30:.2f} GB")
 
 
 def run_stages(client, folder):
@@ -91,8 +70,9 @@ def main(size):
             stacks.distributed(scratch, postgres, rabbitmq) as stack,
             stack.client(stack.new_key("benchmark")) as client,
         ):
-            with peak_memory():
+            with deployment_measured() as cost:
                 conference = run_stages(client, scratch / "conference")
+            print(f"peak memory: {cost.megabytes:,.0f} MB")
             if size == IJCNN:
                 time_pages(stack, conference)
 

@@ -5,13 +5,11 @@ An argument multiplies the size.
 
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-import psutil
 
-from benchmarks.measuring import peak_megabytes
+from benchmarks.measuring import deployment_measured
 from peerage.shared import synthetic
 from peerage.shared.synthetic.folder import write_table
 from tests.support import servers, stacks
@@ -28,13 +26,11 @@ def write_conference(folder, times):
     (folder / "bids.csv").write_text("paper,reviewer,bid\n" + "".join(rows))
 
 
-def report(name, stack, service, folder):
-    with stack.client() as client:
-        conference, started = client.create_conference("Synthetic").id, time.perf_counter()
+def report(name, stack, folder):
+    with stack.client() as client, deployment_measured() as cost:
+        conference = client.create_conference("Synthetic benchmark").id
         client.import_folder(conference, folder, prepare=False).wait()
-        seconds = time.perf_counter() - started
-    children = psutil.Process(stack.daemons[service].process.pid).children()
-    print(f"{name}: {seconds:.1f} s, {max(peak_megabytes(each.pid) for each in children):,.0f} MB")
+    print(f"{name}: {cost.seconds:.1f} s, {cost.megabytes:,.0f} MB")
 
 
 def main(times):
@@ -42,13 +38,13 @@ def main(times):
         scratch = Path(name)
         write_conference(folder := scratch / "conference", times)
         with stacks.embedded(scratch) as stack:
-            report("SQLite", stack, "gateway", folder)
+            report("SQLite", stack, folder)
         with (
             servers.postgres() as postgres,
             servers.rabbitmq() as rabbitmq,
             stacks.distributed(scratch, postgres, rabbitmq) as stack,
         ):
-            report("Postgres", stack, "ingest", folder)
+            report("Postgres", stack, folder)
 
 
 if __name__ == "__main__":

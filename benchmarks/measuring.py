@@ -1,11 +1,14 @@
 """Measuring a piece of work in a process of its own, so that its peak memory is its own."""
 
 import multiprocessing
+import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 REFERENCE_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -26,12 +29,28 @@ def measured():
     Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.
     yield cost
     cost.seconds, cost.cpu_seconds = time.perf_counter() - started, time.process_time() - used
-    cost.megabytes = peak_megabytes()
+    status = Path("/proc/self/status").read_text()
+    cost.megabytes = int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
-def peak_megabytes(process="self"):
-    status = Path(f"/proc/{process}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+@contextmanager
+def deployment_measured():
+    """Time, and the sampled memory of all that this process started. A shared page counts once."""
+    cost, started, over = Cost(), time.perf_counter(), threading.Event()
+
+    def watch():
+        while not over.wait(1):
+            with suppress(psutil.NoSuchProcess):
+                family = psutil.Process().children(recursive=True)
+                used = sum(process.memory_full_info().pss for process in family)
+                cost.megabytes = max(cost.megabytes, used / 2**20)
+
+    threading.Thread(target=watch).start()
+    try:
+        yield cost
+    finally:
+        cost.seconds = time.perf_counter() - started
+        over.set()
 
 
 def apart(function, *arguments):
