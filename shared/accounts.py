@@ -1,15 +1,13 @@
 """Accounts on the console. Only an invitation gives one, so nobody claims another's address."""
 
-from contextlib import suppress
 from functools import cache
-from typing import Any
 
 import sqlalchemy as sa
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
 from peerage.shared import keys
-from peerage.shared.database import Tx, lock, now
+from peerage.shared.database import Row, Tx, lock, now
 from peerage.shared.errors import BadInputError, NotFoundError
 from peerage.shared.ids import new_id
 from peerage.shared.schema import accounts, invitations, login_attempts, sessions
@@ -33,14 +31,12 @@ def invite(tx: Tx, organisation: str | None, email: str, *, organizer: bool) -> 
 
 def invite_first_organizer(tx: Tx) -> str | None:
     """None once there is any account."""
-    return (
-        None
-        if tx.scalar(sa.select(accounts.c.id).limit(1))
-        else invite(tx, None, "", organizer=True)
-    )
+    if tx.scalar(sa.select(accounts.c.id).limit(1)):
+        return None
+    return invite(tx, None, "", organizer=True)
 
 
-def invitation(tx: Tx, secret: str) -> Any:
+def invitation(tx: Tx, secret: str) -> Row:
     query = invitations.select().filter_by(digest=keys.digest(secret))
     if (row := tx.execute(query.where(invitations.c.expires_at > now())).first()) is None:
         raise NotFoundError(
@@ -109,14 +105,12 @@ def forget_attempt(tx: Tx, email: str, origin: str) -> None:
     )
 
 
-def verified(candidates: list[Any], password: str) -> Any | None:
+def verified(candidates: list[Row], password: str) -> Row | None:
     """Of an address's accounts, one for each organisation, the newest with this password."""
-    for account in sorted(candidates, key=lambda row: row.id, reverse=True) or [None]:
-        with suppress(VerificationError):
-            # With no account it takes as long, so that time does not tell who has one.
-            _hasher.verify(account.password if account else _decoy(), password)
-            return account
-    return None
+    if not candidates:
+        _matches(_decoy(), password)  # It takes as long, so that time does not tell who has one.
+    newest_first = sorted(candidates, key=lambda row: row.id, reverse=True)
+    return next((account for account in newest_first if _matches(account.password, password)), None)
 
 
 def start_session(tx: Tx, account: str) -> str:
@@ -127,13 +121,20 @@ def start_session(tx: Tx, account: str) -> str:
     return secret
 
 
-def in_session(tx: Tx, secret: str) -> Any | None:
+def in_session(tx: Tx, secret: str) -> Row | None:
     query = accounts.select().join(sessions).where(sessions.c.digest == keys.digest(secret))
     return tx.execute(query.where(sessions.c.expires_at > now())).first()
 
 
 def end_session(tx: Tx, secret: str) -> None:
     tx.execute(sessions.delete().filter_by(digest=keys.digest(secret)))
+
+
+def _matches(password_hash: str, password: str) -> bool:
+    try:
+        return _hasher.verify(password_hash, password)
+    except VerificationError:
+        return False
 
 
 def _subjects(email: str, origin: str) -> dict[str, str]:

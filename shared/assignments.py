@@ -1,36 +1,37 @@
 """Which assignment is current, and how two differ."""
 
 from collections.abc import Collection
-from typing import Any
 
 import sqlalchemy as sa
 
 from peerage.shared import runs, schema
-from peerage.shared.api.assignments import CURRENT, Change
-from peerage.shared.database import Tx, upsert
-from peerage.shared.errors import BadInputError, NotFoundError
+from peerage.shared.api.assignments import Change
+from peerage.shared.api.records import Role
+from peerage.shared.database import Row, Tx, upsert
+from peerage.shared.errors import BadInputError
 from peerage.shared.ids import natural_key
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.schema import current_assignments
 
-Seat = tuple[str, str, Any]  # paper, reviewer, role
+Seat = tuple[str, str, Role]  # paper, reviewer, role
 
 
-def current(tx: Tx, conference: str) -> Any | None:
-    chosen = sa.select(current_assignments.c.run_id).filter_by(conference_id=conference)
-    return tx.execute(schema.runs.select().where(schema.runs.c.id.in_(chosen))).first()
+def current(tx: Tx, conference: str) -> Row | None:
+    return runs.current(tx, conference, Kind.ASSIGNMENT)
 
 
-def find(tx: Tx, conference: str, run: str) -> Any:
-    """`run` is an id, or "current"."""
-    if run != CURRENT:
-        return runs.find(tx, conference, Kind.ASSIGNMENT, run)
-    if (row := current(tx, conference)) is None:
-        raise NotFoundError("The conference has no assignment yet.")
-    return row
+def current_pairs(tx: Tx, conference: str, **match: str) -> list[Row]:
+    """Of one `paper`, or one `reviewer`."""
+    if (run := current(tx, conference)) is None:
+        return []
+    return list(tx.execute(runs.rows(Kind.ASSIGNMENT, run.id).filter_by(**match)))
 
 
-def usable(tx: Tx, conference: str, run: str) -> Any:
+def find(tx: Tx, conference: str, run: str) -> Row:
+    return runs.find(tx, conference, Kind.ASSIGNMENT, run)
+
+
+def usable(tx: Tx, conference: str, run: str) -> Row:
     row = find(tx, conference, run)
     if row.summary["status"] == "infeasible":
         raise BadInputError(f"Run {row.id} found no feasible assignment, so it has no pairs.")

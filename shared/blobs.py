@@ -7,7 +7,7 @@ import hashlib
 import os
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -69,8 +69,12 @@ class Blobs(ABC):
     def delete(self, digest: str) -> None: ...
 
     def put(self, data: bytes) -> str:
+        return self.put_chunks([data])
+
+    def put_chunks(self, chunks: Iterable[bytes]) -> str:
         with self.create() as blob:
-            blob.write(data)
+            for chunk in chunks:
+                blob.write(chunk)
         return blob.digest
 
     def get(self, digest: str) -> bytes:

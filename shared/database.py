@@ -16,6 +16,8 @@ from sqlalchemy.sql.functions import FunctionElement
 from peerage.shared.errors import DeploymentError
 
 Tx = sa.Connection
+Query = sa.Select[*tuple[Any, ...]]
+Row = sa.Row[*tuple[Any, ...]]  # Its attributes are the columns in `schema`.
 Values = Mapping[str, Any]
 
 Seen = TypeVar("Seen")

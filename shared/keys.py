@@ -61,11 +61,9 @@ _FIND = api_keys.select().where(api_keys.c.digest == sa.bindparam("digest"))
 
 def find(tx: Tx, secret: str) -> Caller | None:
     row = tx.execute(_FIND, {"digest": digest(secret)}).first()
-    return (
-        None
-        if row is None
-        else Caller(row.id, row.organisation_id, row.conference_id, row.read_only)
-    )
+    if row is None:
+        return None
+    return Caller(row.id, row.organisation_id, row.conference_id, row.read_only)
 
 
 def revoke(tx: Tx, secret: str) -> bool:

@@ -9,6 +9,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -48,11 +49,8 @@ class ScoreMatrix:
     reviewers: list[str]
 
     def save(self, blobs: Blobs) -> str:
-        with blobs.create() as blob:
-            for chunk in npy_chunks(self.scores):
-                blob.write(chunk)
-            blob.write(json.dumps([self.papers, self.reviewers]).encode())
-        return blob.digest
+        ids = json.dumps([self.papers, self.reviewers]).encode()
+        return blobs.put_chunks(chain(npy_chunks(self.scores), [ids]))
 
     @classmethod
     @contextmanager

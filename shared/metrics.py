@@ -31,10 +31,8 @@ class _Collector:
         yield from self._recent()
 
     def _queues(self) -> Iterator[Metric]:
-        group, moment = (
-            (jobs.c.service, jobs.c.state),
-            self._tx.execute(sa.select(now())).scalar_one(),
-        )
+        group = (jobs.c.service, jobs.c.state)
+        moment = self._tx.execute(sa.select(now())).scalar_one()
         query = sa.select(*group, sa.func.count(), sa.func.min(jobs.c.due_at)).group_by(*group)
         found = {
             (service, state): (count, since)

@@ -25,7 +25,7 @@ from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.api.questions import Question
 from peerage.shared.blobs import Blobs, open_blobs
 from peerage.shared.config import Config
-from peerage.shared.database import Database, Tx, now, upsert
+from peerage.shared.database import Database, Row, Tx, now, upsert
 from peerage.shared.errors import BadInputError, NotFoundError, UnavailableError
 from peerage.shared.ids import new_id
 from peerage.shared.jobs.loops import forever, transact
@@ -130,7 +130,7 @@ class Asker:
         raise UnavailableError(f"The {question.service} service does not answer; try again.")
 
     async def _clients(self, service: str) -> list[httpx.AsyncClient]:
-        def listed() -> list[Any]:
+        def listed() -> list[Row]:
             with self._database.read() as tx:
                 return list(tx.execute(instances.select().filter_by(service=service)))
 

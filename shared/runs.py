@@ -9,13 +9,14 @@ import sqlalchemy as sa
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
+from peerage.shared.api.assignments import CURRENT
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.blobs import digest_of
-from peerage.shared.database import Tx, now
+from peerage.shared.database import Query, Row, Tx, now
 from peerage.shared.errors import NotFoundError
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.work import Work
-from peerage.shared.schema import assignment_pairs, paper_decisions, runs
+from peerage.shared.schema import assignment_pairs, current_assignments, paper_decisions, runs
 
 INPUTS = "inputs.json"
 # Blobs whose names have no suffix are not offered as files.
@@ -36,23 +37,36 @@ def save(tx: Tx, work: Work, kind: Kind, summary: BaseModel, blobs: Mapping[str,
     )
 
 
-def find(tx: Tx, conference: str, kind: Kind, run: str) -> Any:
-    row = tx.execute(runs.select().filter_by(conference_id=conference, kind=kind, id=run)).first()
+def find(tx: Tx, conference: str, kind: Kind, run: str) -> Row:
+    """`run` is an id, or "current"."""
+    if run == CURRENT:
+        row, lack = current(tx, conference, kind), f"{kind} yet"
+    else:
+        row = tx.execute(of_kind(conference, kind).filter_by(id=run)).first()
+        lack = f"{kind} run {run!r}"
     if row is None:
-        raise NotFoundError(f"The conference has no {kind} run {run!r}.")
+        raise NotFoundError(f"The conference has no {lack}.")
     return row
 
 
-def latest(tx: Tx, conference: str, kind: Kind) -> Any | None:
+def current(tx: Tx, conference: str, kind: Kind) -> Row | None:
+    """The latest; but of assignments, the one that was last made current."""
+    if kind != Kind.ASSIGNMENT:
+        return latest(tx, conference, kind)
+    chosen = sa.select(current_assignments.c.run_id).filter_by(conference_id=conference)
+    return tx.execute(runs.select().where(runs.c.id.in_(chosen))).first()
+
+
+def latest(tx: Tx, conference: str, kind: Kind) -> Row | None:
     return tx.execute(of_kind(conference, kind).limit(1)).first()
 
 
-def of_kind(conference: str, kind: Kind) -> sa.Select[*tuple[Any, ...]]:
+def of_kind(conference: str, kind: Kind) -> Query:
     """From the newest."""
     return runs.select().filter_by(conference_id=conference, kind=kind).order_by(runs.c.id.desc())
 
 
-def rows(kind: Kind, run: str) -> sa.Select[*tuple[Any, ...]]:
+def rows(kind: Kind, run: str) -> Query:
     """The decisions by rank, or the pairs of an assignment or an elicitation."""
     table = paper_decisions if kind == Kind.DECISIONS else assignment_pairs
     return table.select().filter_by(run_id=run).order_by(*table.primary_key)

@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
+from numpy.typing import ArrayLike
 
 from peerage.services.decisions.procedure import Reviews
 from peerage.shared import schema
 from peerage.shared.api.decisions import StoredOverride
-from peerage.shared.api.forms import AWARD, IJCNN, Form
+from peerage.shared.api.forms import AWARD, IJCNN, Form, FormQuestion
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.catalogue import answers, views
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.errors import BadInputError, Findings, Place, counted
 from peerage.shared.ids import natural_key, positions
-from peerage.shared.matrix import Ints
+from peerage.shared.matrix import Floats, Ints
 from peerage.shared.scope import Scope
 
 
@@ -31,7 +32,7 @@ class Written:
 
 @dataclass(frozen=True)
 class Inputs:
-    papers: list[Any]
+    papers: list[Row]
     reviews: Written
     metas: Written
     texts: list[str]
@@ -58,26 +59,27 @@ def load(tx: Tx, scope: Scope, settings: DecisionSettings) -> Inputs:
     reviewed, row_of = {review["paper"] for review in reviews}, positions(p.id for p in papers)
     metas = [meta for meta in metas if meta["paper"] in reviewed]
 
-    def values(name: str, question: Any) -> Any:
+    def values(name: str, question: FormQuestion) -> Floats:
         return np.array([answers.value(review, name, question) for review in reviews], float)
 
     scores = sum(q.weight * values(name, q) for name, q in form.questions.items())  # Equation 1
     written = _written(reviews, row_of, sign * scores, values("confidence", form.confidence))
     # A built-in label says which way is better by itself. Anything else goes the reviews' way.
-    built_in = form.meta_review == IJCNN.meta_review
+    built_in, meta_scale = form.meta_review == IJCNN.meta_review, form.meta_review.scale
     verdicts = [
-        form.meta_review.scale.weight(answer)
-        * (1 if built_in and isinstance(answer, str) else sign)
+        (1 if built_in and isinstance(answer, str) else sign) * meta_scale.weight(answer)
         for answer in (meta["recommendation"] for meta in metas)
     ]
-    nominated = values(AWARD, form.questions[AWARD]) > 0 if AWARD in form.questions else []
+    awards = (
+        values(AWARD, form.questions[AWARD]) if AWARD in form.questions else np.zeros(len(reviews))
+    )
     overrides = tx.execute(views.active_pairs(scope, schema.overrides))
     return Inputs(
         papers,
         written,
         _written(metas, row_of, verdicts, np.ones(len(metas))),
         texts=[review["text"] for review in reviews],
-        nominations=np.bincount(written.arrays.papers[nominated], minlength=len(papers)),
+        nominations=np.bincount(written.arrays.papers[awards > 0], minlength=len(papers)),
         form=form,
         sign=sign,
         overrides={
@@ -124,7 +126,7 @@ def _standardise(reviews: list[dict[str, Any]], metas: list[dict[str, Any]], for
 
 
 def _written(
-    rows: list[dict[str, Any]], row_of: dict[str, int], scores: Any, confidences: Any
+    rows: list[dict[str, Any]], row_of: dict[str, int], scores: ArrayLike, confidences: Floats
 ) -> Written:
     reviewers = sorted({row["reviewer"] for row in rows}, key=natural_key)
     column_of = positions(reviewers)

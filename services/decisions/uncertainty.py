@@ -84,10 +84,8 @@ def _second_committee(
     """New reviewers, as many as before. Meta-reviews follow the truth as closely as they did."""
     counts = fit.system.design.counts[0][:, 0]
     error = np.sqrt(fit.variances[1:].sum() / np.maximum(counts, 1))
-    scores, fresh = (
-        truths + error * rng.standard_normal(truths.shape),
-        np.tile(metas, (len(truths), 1)),
-    )
+    scores = truths + error * rng.standard_normal(truths.shape)
+    fresh = np.tile(metas, (len(truths), 1))
     if (has := ~np.isnan(metas)).sum() > 2:
         x = truths[:, has] - truths[:, has].mean(axis=1, keepdims=True)
         explained = x * ((x @ metas[has]) / np.maximum((x * x).sum(axis=1), 1e-300))[:, None]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, ClassVar
 
-import sqlalchemy as sa
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
@@ -14,7 +13,7 @@ from starlette.types import Message
 from peerage.services.gateway.failures import PROBLEMS
 from peerage.services.gateway.paths import PathId
 from peerage.shared import keys
-from peerage.shared.database import Tx
+from peerage.shared.database import Query, Tx
 from peerage.shared.errors import NotFoundError
 from peerage.shared.keys import Caller
 from peerage.shared.schema import conferences
@@ -124,7 +123,7 @@ def require_whole_organisation(caller: Caller) -> None:
         raise HTTPException(403, "This key is limited to one conference.")
 
 
-def reachable(caller: Caller) -> sa.Select[*tuple[Any, ...]]:
+def reachable(caller: Caller) -> Query:
     ours = conferences.select().filter_by(organisation_id=caller.organisation)
     return ours.filter_by(id=caller.conference) if caller.conference else ours
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from peerage.shared import schema
 from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
-from peerage.shared.catalogue.views import Query
+from peerage.shared.database import Query
 
 
 class DecisionTable(NamedTuple):

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from datetime import UTC, datetime
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import httpx
 import sqlalchemy as sa
@@ -11,7 +11,7 @@ from standardwebhooks import Webhook
 
 from peerage.services.gateway import job_views
 from peerage.shared import outbound
-from peerage.shared.database import Tx, now
+from peerage.shared.database import Row, Tx, now
 from peerage.shared.jobs.endings import PENDING
 from peerage.shared.jobs.loops import forever, transact
 from peerage.shared.schema import deliveries, jobs, webhooks
@@ -31,7 +31,7 @@ async def run(backend: Backend) -> NoReturn:
         with backend.database.read() as tx:
             return tx.scalar(_DUE.limit(1)) is not None
 
-    async def send(delivery: Any) -> None:
+    async def send(delivery: Row) -> None:
         async with free:
             await asyncio.to_thread(_deliver, backend, delivery)
 
@@ -48,7 +48,7 @@ async def run(backend: Backend) -> NoReturn:
     await forever(step)
 
 
-def _take(tx: Tx) -> Any | None:
+def _take(tx: Tx) -> Row | None:
     """It is put off meanwhile, so it comes round again if this process dies."""
     first = _DUE.order_by(deliveries.c.due_at).limit(1).with_for_update(skip_locked=True)
     taken = deliveries.update().filter_by(id=tx.scalar(first)).returning(deliveries)
@@ -57,7 +57,7 @@ def _take(tx: Tx) -> Any | None:
     ).first()
 
 
-def _deliver(backend: Backend, delivery: Any) -> None:
+def _deliver(backend: Backend, delivery: Row) -> None:
     with backend.database.read() as tx:
         hook = tx.execute(webhooks.select().filter_by(id=delivery.webhook_id)).first()
         row = tx.execute(jobs.select().filter_by(id=delivery.job_id)).first()
@@ -74,7 +74,7 @@ def _deliver(backend: Backend, delivery: Any) -> None:
         tx.execute(update.values(state=state, outcome=outcome, due_at=now(delay)))
 
 
-def _post(backend: Backend, hook: Any, name: str, body: str) -> tuple[bool, str]:
+def _post(backend: Backend, hook: Row, name: str, body: str) -> tuple[bool, str]:
     moment = datetime.now(UTC)
     headers = {
         "Content-Type": "application/json",

@@ -9,8 +9,7 @@ from fastapi.responses import StreamingResponse
 
 from peerage.shared import runs, spreadsheets
 from peerage.shared.blobs import Blobs, file_chunks
-from peerage.shared.catalogue.views import Query
-from peerage.shared.database import Database
+from peerage.shared.database import Database, Query, Row
 from peerage.shared.matrix import ScoreMatrix, npy_chunks
 from peerage.shared.spreadsheets import csv_chunks
 from peerage.shared.zipstream import zip_chunks
@@ -52,7 +51,7 @@ def workbook(
     yield spreadsheets.workbook(tables)
 
 
-def assignment(run: Any, database: Database, _: Blobs) -> Iterator[bytes]:
+def assignment(run: Row, database: Database, _: Blobs) -> Iterator[bytes]:
     """With a column for each source of the score."""
     with database.read() as tx:
         rows = tx.execute(runs.rows(run.kind, run.id)).all()
@@ -63,7 +62,7 @@ def assignment(run: Any, database: Database, _: Blobs) -> Iterator[bytes]:
     )
 
 
-def rows_as_csv(rows: Iterable[Any], columns: Sequence[str]) -> Iterator[bytes]:
+def rows_as_csv(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[bytes]:
     return csv_chunks(columns, ([getattr(row, column) for column in columns] for row in rows))
 
 

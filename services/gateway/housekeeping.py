@@ -4,7 +4,7 @@ import asyncio
 import logging
 from typing import NoReturn
 
-from peerage.shared import collection
+from peerage.shared import erasure
 from peerage.shared.jobs.loops import forever
 from peerage.shared.service import Backend
 
@@ -16,7 +16,7 @@ _SECONDS_BETWEEN_LOOKS = 30
 async def run(backend: Backend) -> NoReturn:
     def look() -> None:
         with backend.database.read() as tx:
-            due = collection.due(tx)
+            due = erasure.due(tx)
         for organisation in due:
             collect(backend, organisation)
 
@@ -29,5 +29,5 @@ async def run(backend: Backend) -> NoReturn:
 
 def collect(backend: Backend, organisation: str) -> None:
     with backend.database.write() as tx:
-        if count := collection.collect(tx, organisation, backend.blobs(organisation)):
+        if count := erasure.collect(tx, organisation, backend.blobs(organisation)):
             log.info("Collected %d blobs of %s", count, organisation)

@@ -1,12 +1,10 @@
 """A job as its owner sees it."""
 
-from typing import Any
-
 import sqlalchemy as sa
 
 from peerage.services.gateway.run_views import run_url
 from peerage.shared.api.resources import Job
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.errors import BadInputError, NotFoundError
 from peerage.shared.jobs.kinds import UNPROMPTED, Kind, State
 from peerage.shared.jobs.lifecycle import Order
@@ -23,7 +21,7 @@ def get(tx: Tx, caller: Caller, job: str) -> Job:
     return view(tx, find(tx, caller, job))
 
 
-def find(tx: Tx, caller: Caller, job: str) -> Any:
+def find(tx: Tx, caller: Caller, job: str) -> Row:
     row = tx.execute(_FIND, {"job": job, "organisation": caller.organisation}).first()
     if row is None or caller.conference not in (None, row.conference_id):
         raise NotFoundError(f"There is no job {job!r}.")
@@ -38,7 +36,7 @@ def again(tx: Tx, caller: Caller, job: str) -> tuple[Scope, Order]:
     return Scope(row.organisation_id, row.conference_id), Order(Kind(row.kind), row.request)
 
 
-def view(tx: Tx, row: Any) -> Job:
+def view(tx: Tx, row: Row) -> Job:
     state = row.state
     if state == State.WAITING:
         state = State.RUNNING if row.started_at else State.QUEUED
@@ -59,7 +57,7 @@ def view(tx: Tx, row: Any) -> Job:
     )
 
 
-def _progress(tx: Tx, row: Any) -> float:
+def _progress(tx: Tx, row: Row) -> float:
     """While a job waits, the jobs that it started or joined move it on."""
     own: float = row.progress
     if row.state != State.WAITING or row.progress_after_wait <= own:

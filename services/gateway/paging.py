@@ -8,11 +8,10 @@ from typing import Annotated, Any
 import sqlalchemy as sa
 from fastapi import Depends, Query
 
-from peerage.shared import cursors
+from peerage.shared import cursors, database
 from peerage.shared.api.fields import storable
 from peerage.shared.api.resources import Item, Page
-from peerage.shared.catalogue import views
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 
 
 @dataclass
@@ -21,7 +20,7 @@ class Paging:
     limit: Annotated[int, Query(ge=1, le=10_000)] = 100
 
     def page(
-        self, tx: Tx, query: views.Query, keys: Sequence[str], build: Callable[[Any], Item]
+        self, tx: Tx, query: database.Query, keys: Sequence[str], build: Callable[[Row], Item]
     ) -> Page[Item]:
         columns = [query.selected_columns[name] for name in keys]
         if self.cursor:

@@ -9,7 +9,7 @@ from peerage.services.gateway.decision_tables import DISCUSSION, RANKING, REVIEW
 from peerage.shared import schema
 from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.catalogue import conferences, views
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.scope import Scope
 
@@ -40,7 +40,7 @@ def render(tx: Tx, scope: Scope) -> str:
     )
 
 
-def worst_papers(tx: Tx, run: str) -> list[Any]:
+def worst_papers(tx: Tx, run: str) -> list[Row]:
     pairs = schema.assignment_pairs.c
     total = sa.func.sum(pairs.score).label("total")
     query = sa.select(pairs.paper, total, sa.func.count().label("reviewers"))
@@ -48,7 +48,7 @@ def worst_papers(tx: Tx, run: str) -> list[Any]:
     return list(tx.execute(query.order_by(total, pairs.paper).limit(_WORST_PAPERS)))
 
 
-def _discussed(tx: Tx, run: str) -> list[Any]:
+def _discussed(tx: Tx, run: str) -> list[Row]:
     return list(tx.execute(DISCUSSION.rows(run).limit(_MOST_DISCUSSED)))
 
 

@@ -33,10 +33,8 @@ class RequestIds:
                 MutableHeaders(scope=message)[_HEADER] = name
                 if scope["method"] != "GET" or message["status"] >= 400:
                     # The route, not the path: paths hold users' ids, which are often addresses.
-                    route, taken = (
-                        getattr(scope.get("route"), "path", "?"),
-                        time.monotonic() - started,
-                    )
+                    route = getattr(scope.get("route"), "path", "?")
+                    taken = time.monotonic() - started
                     log.info(
                         "%s %s: %d in %.3f s", scope["method"], route, message["status"], taken
                     )

@@ -8,11 +8,11 @@ import sqlalchemy as sa
 from fastapi import Response
 
 from peerage.services.gateway import decision_tables, downloads
-from peerage.shared import assignments, runs
+from peerage.shared import runs
 from peerage.shared.api.records import Expertise
 from peerage.shared.api.results import COLLECTIONS, Run
 from peerage.shared.blobs import Blobs
-from peerage.shared.database import Database, Tx
+from peerage.shared.database import Database, Row, Tx
 from peerage.shared.errors import NotFoundError, listed
 from peerage.shared.jobs.kinds import ASSIGNING, DECIDING, Kind
 from peerage.shared.scope import Scope
@@ -21,7 +21,7 @@ from peerage.shared.service import Backend
 File = Callable[[Database, Blobs], Iterator[bytes]]
 
 
-def run_url(row: Any) -> str | None:
+def run_url(row: Row) -> str | None:
     """From the row of the run or of its job. A shard has no run."""
     kind = kind_of_run(row.kind)
     if kind not in COLLECTIONS:
@@ -34,15 +34,14 @@ def kind_of_run(job: str) -> Kind:
 
 
 def latest(tx: Tx, scope: Scope, kind: Kind) -> Any | None:
-    """Of assignments, the current one if there is one."""
-    current = assignments.current(tx, scope.conference) if kind == Kind.ASSIGNMENT else None
-    row = current or runs.latest(tx, scope.conference, kind)
+    """The current run. If no assignment was ever feasible, the last one that was tried."""
+    row = runs.current(tx, scope.conference, kind) or runs.latest(tx, scope.conference, kind)
     return row and view(row)
 
 
 def download(backend: Backend, scope: Scope, kind: Kind, run: str, name: str) -> Response:
     with backend.database.read() as tx:
-        offered = files(find(tx, scope.conference, kind, run))
+        offered = files(runs.find(tx, scope.conference, kind, run))
     if name not in offered:
         raise NotFoundError(f"The run has no file {name!r}; it has {listed(offered) or 'none'}.")
     return downloads.attachment(
@@ -50,19 +49,13 @@ def download(backend: Backend, scope: Scope, kind: Kind, run: str, name: str) ->
     )
 
 
-def find(tx: Tx, conference: str, kind: Kind, run: str) -> Any:
-    if kind == Kind.ASSIGNMENT:
-        return assignments.find(tx, conference, run)
-    return runs.find(tx, conference, kind, run)
-
-
-def view(row: Any) -> Run:
+def view(row: Row) -> Run:
     urls = {name: f"{run_url(row)}/files/{name}" for name in files(row)}
     identity = {"id": row.id, "conference": row.conference_id, "created_at": row.created_at}
     return COLLECTIONS[row.kind].model.model_validate(row.summary | identity | {"files": urls})
 
 
-def files(row: Any) -> dict[str, File]:
+def files(row: Row) -> dict[str, File]:
     def summary(*_: object) -> Iterator[bytes]:
         yield view(row).model_dump_json(indent=2, exclude={"files"}).encode() + b"\n"
 

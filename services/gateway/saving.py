@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from peerage.shared import collection
+import sqlalchemy as sa
+
+from peerage.shared import erasure
 from peerage.shared.api.resources import Saved
 from peerage.shared.catalogue import conferences, store
 from peerage.shared.catalogue.draft import Draft
@@ -31,21 +33,14 @@ def save(
     return Saved(changes=changes, warnings=draft.findings.warnings)
 
 
-def change_archive(
-    tx: Tx, scope: Scope, person: str, key: str | None, *, excluded: bool | None
-) -> None:
-    """Exclude or include a publication, or all of them. With None, delete."""
-    store.lock_records(tx, scope)
-    change = (
-        publications.delete()
-        if excluded is None
-        else publications.update().values(excluded=excluded)
-    )
-    done = tx.execute(change.filter_by(person_id=person, **({"key": key} if key else {})))
-    if key and not done.rowcount:
-        raise NotFoundError(f"The archive has no publication {key!r}.")
-    if excluded is None:
-        collection.collect_soon(tx, scope.organisation)
+def exclude_publication(tx: Tx, scope: Scope, person: str, key: str, *, excluded: bool) -> None:
+    _change_archive(tx, scope, publications.update().values(excluded=excluded), person, key)
+
+
+def erase_publications(tx: Tx, scope: Scope, person: str, key: str | None) -> None:
+    """Without a key, all of them."""
+    _change_archive(tx, scope, publications.delete(), person, key)
+    erasure.collect_soon(tx, scope.organisation)
 
 
 def amend(tx: Tx, scope: Scope, kind: RecordKind, records: Iterable[Mapping[str, Any]]) -> None:
@@ -55,3 +50,14 @@ def amend(tx: Tx, scope: Scope, kind: RecordKind, records: Iterable[Mapping[str,
         update = kind.table.update().filter_by(conference_id=scope.conference, id=record["id"])
         if not tx.execute(update.values(dict(record))).rowcount:
             raise BadInputError(f"There is nothing in {kind.name} with the id {record['id']!r}.")
+
+
+def _change_archive(
+    tx: Tx, scope: Scope, change: sa.Update | sa.Delete, person: str, key: str | None
+) -> None:
+    store.lock_records(tx, scope)
+    theirs = change.filter_by(person_id=person)
+    if key is None:
+        tx.execute(theirs)
+    elif not tx.execute(theirs.filter_by(key=key)).rowcount:
+        raise NotFoundError(f"The archive has no publication {key!r}.")

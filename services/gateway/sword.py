@@ -16,8 +16,8 @@ from starlette.exceptions import HTTPException
 
 from peerage.services.gateway import downloads, failures, job_views, templating
 from peerage.services.gateway.access import CallerDep, GuardedRoute, ScopeDep, reachable
+from peerage.services.gateway.changes import ChangeDep
 from peerage.services.gateway.paths import PathId, base_url
-from peerage.services.gateway.posts import ChangeDep
 from peerage.services.gateway.receiving import receive
 from peerage.shared.api.fields import storable
 from peerage.shared.errors import BadInputError, NotFoundError
@@ -65,11 +65,9 @@ class _SwordRoute(GuardedRoute):
         status = 400 if problem.status == 422 else problem.status
         name, summary = _ERRORS.get(status, "ErrorBadRequest"), problem.detail
         if isinstance(error, _MediationError):
-            status, name, summary = (
-                412,
-                "MediationNotAllowed",
-                "Deposits on behalf of others are not taken.",
-            )
+            status = 412
+            name = "MediationNotAllowed"
+            summary = "Deposits on behalf of others are not taken."
         elif status == 500:
             raise error
         response = _document(
@@ -102,7 +100,7 @@ async def deposit(collection: Collection, scope: ScopeDep, change: ChangeDep) ->
     """A PDF, named by its Slug or its file name; a table or a platform's export; or a zip."""
     request, checksum = change.request, hashlib.md5(usedforsecurity=False)
     options = _options(request, collection)
-    digest = await receive(request, change.backend.blobs(scope.organisation), checksum.update)
+    digest = await receive(request, change.blobs, checksum.update)
     right = checksum.hexdigest(), base64.b64encode(checksum.digest()).decode().lower()
     if request.headers.get("content-md5", right[0]).strip().lower() not in right:
         raise HTTPException(412, "Content-MD5 is not that of what was received.")
@@ -137,10 +135,8 @@ def get_statement(
 
 @router.get("/deposits/{job}/file")
 def get_deposited_file(job: PathId, caller: CallerDep, backend: BackendDep) -> Response:
-    digest, blobs = (
-        _deposit(job, caller, backend)["given"]["upload"],
-        backend.blobs(caller.organisation),
-    )
+    digest = _deposit(job, caller, backend)["given"]["upload"]
+    blobs = backend.blobs(caller.organisation)
     if not blobs.exists(digest):
         raise NotFoundError("The file is no longer kept.")
     return downloads.attachment("deposit", downloads.blob(digest, backend.database, blobs))

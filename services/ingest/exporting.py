@@ -1,6 +1,6 @@
 """The export job."""
 
-from typing import Any
+import sqlalchemy as sa
 
 from peerage.services.ingest.platforms import PLATFORMS
 from peerage.services.ingest.platforms.outcome import Outcome, table
@@ -22,7 +22,7 @@ def run_export(work: Work) -> Done:
     with work.database.read() as tx:
         pairs = _rows(tx, work, Kind.ASSIGNMENT, request.assignment)
         decisions = _rows(tx, work, Kind.DECISIONS, request.decisions)
-        reviewers = tx.execute(views.reviewers(work.scope)).mappings().all()
+        reviewers = tx.execute(views.committee(work.scope)).mappings().all()
         before = _earlier(tx, work, request.changes_since) if pairs else set()
         numbers = {paper.id: paper.number for paper in tx.execute(views.papers(work.scope))}
     if not pairs and not decisions:
@@ -48,18 +48,9 @@ def run_export(work: Work) -> Done:
     return Done(lambda tx: runs.save(tx, work, Kind.EXPORT, summary, files))
 
 
-def _rows(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> list[Any]:
+def _rows(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> list[sa.RowMapping]:
     conference = work.scope.conference
-    if kind == Kind.ASSIGNMENT:
-        run = (
-            assignments.find(tx, conference, chosen)
-            if chosen
-            else assignments.current(tx, conference)
-        )
-    else:
-        run = (
-            runs.find(tx, conference, kind, chosen) if chosen else runs.latest(tx, conference, kind)
-        )
+    run = runs.find(tx, conference, kind, chosen) if chosen else runs.current(tx, conference, kind)
     return [] if run is None else list(tx.execute(runs.rows(kind, run.id)).mappings())
 
 
@@ -67,11 +58,7 @@ def _earlier(tx: Tx, work: Work, since: str | None) -> set[tuple[str, str]]:
     if since is None:
         return set()
     if since == "proposed":
-        return {
-            (row.paper, row.reviewer)
-            for row in tx.execute(views.pairs(work.scope, schema.proposed))
-        }
-    return {
-        seat[:2]
-        for seat in assignments.seats(tx, assignments.find(tx, work.scope.conference, since).id)
-    }
+        rows = tx.execute(views.pairs(work.scope, schema.proposed))
+        return {(row.paper, row.reviewer) for row in rows}
+    earlier = assignments.find(tx, work.scope.conference, since)
+    return {seat[:2] for seat in assignments.seats(tx, earlier.id)}

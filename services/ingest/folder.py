@@ -12,10 +12,9 @@ from pydantic import TypeAdapter, ValidationError
 from peerage.services.ingest import bibliographies, entries, matrices, notes
 from peerage.services.ingest.bundle import Member
 from peerage.services.ingest.encoding import decode
-from peerage.services.ingest.grids import UnreadableError
-from peerage.services.ingest.layout import Part, Role, numbered, role_of
+from peerage.services.ingest.layout import Part, numbered
 from peerage.services.ingest.platforms import recognition
-from peerage.services.ingest.platforms.exports import Export, Format
+from peerage.services.ingest.sorting import Files
 from peerage.shared.api import settings
 from peerage.shared.api.fields import Id
 from peerage.shared.blobs import digest_of
@@ -29,10 +28,9 @@ from peerage.shared.catalogue.kinds import (
     Entry,
     RecordKind,
 )
-from peerage.shared.errors import BadInputError, Findings, Place, explain, listed
+from peerage.shared.errors import Place, explain, listed
 from peerage.shared.matrix import ScoreMatrix
 
-_MOST_FILES_NAMED = 20
 _SUPPLEMENT = re.compile("supp|appendix|cover|response|letter", re.IGNORECASE)
 _RESERVED_SIGNALS = ("subjects", "bids")
 
@@ -45,52 +43,6 @@ class Folder:
     settings: dict[str, Any] = field(default_factory=dict)
     pdfs: dict[str, list[Member]] = field(default_factory=lambda: defaultdict(list))  # by digest
     matrices: dict[str, ScoreMatrix] = field(default_factory=dict)
-
-
-@dataclass
-class Files:
-    """An upload's files, by what they are."""
-
-    ours: list[tuple[Role, Member]] = field(default_factory=list)
-    exports: list[tuple[Format, Export]] = field(default_factory=list)
-    strangers: list[str] = field(default_factory=list)
-
-    @property
-    def by_format(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for role, member in self.ours:
-            found[role.name if role.part is Part.TABLE else role.part.value].append(member.name)
-        for each, export in self.exports:
-            found[each.name].append(export.name)
-        return {name: files[:_MOST_FILES_NAMED] for name, files in found.items()}
-
-
-def recognised(members: list[Member], findings: Findings) -> Files:
-    """A file's content comes first, as platforms use some of our own names."""
-    files = Files()
-    for member in members:
-        role, formats = role_of(member.path), []
-        if role is None or (role.part in (Part.TABLE, Part.MATRIX) and len(member.path.parts) == 1):
-            export = Export(member, findings, ours=role is not None)
-            try:
-                formats = recognition.formats_of(export)
-            except UnreadableError as error:
-                findings.fault(Place(member.name, error.row), None, str(error))
-                continue
-            files.exports += [(each, export) for each in formats]
-        if role and not formats:
-            files.ours.append((role, member))
-        elif not formats:
-            files.strangers.append(member.name)
-    if not (files.ours or files.exports or findings.faults):
-        found = listed(files.strangers) or "no files"
-        raise BadInputError(
-            "There is nothing to import. A conference folder has files such as papers.csv, pdfs/ "
-            f"and archives/, or a platform's exports; this one has {found}."
-        )
-    if files.strangers:
-        findings.warn(f"Files that were not recognised: {listed(files.strangers, 50)}")
-    return files
 
 
 def read(files: Files, draft: Draft, progress: Callable[[float], None]) -> Folder:
@@ -148,9 +100,9 @@ class _Reader:
                     self._draft.attach_pdf(paper, self._note_pdf(main), Place("PDFs"))
 
     def _each(self, part: Part, only: str | None = None) -> Iterator[tuple[str, Member]]:
-        for role, member in self._files:
-            if role.part is part and only in (None, role.name):
-                yield role.name, member
+        for purpose, member in self._files:
+            if purpose.part is part and only in (None, purpose.name):
+                yield purpose.name, member
                 self._done += 1
                 if self._done % max(1, len(self._files) // 50) == 0:
                     self._progress(self._done / len(self._files))

@@ -82,10 +82,8 @@ def run_visit(work: Work) -> Done:
 def _links(tx: Tx, work: Work) -> list[Link]:
     committee = views.in_order(tx, views.committee(work.scope))
     own = [Link(reviewer=member.id, url=url[:250]) for member in committee for url in member.links]
-    links, known = (
-        HarvestRequest.model_validate(work.request).links or own,
-        {m.id for m in committee},
-    )
+    links = HarvestRequest.model_validate(work.request).links or own
+    known = {m.id for m in committee}
     if not links:
         raise BadInputError("There is no link to follow: give some, or fill in reviewers' links.")
     if unknown := [link.reviewer for link in links if link.reviewer not in known]:

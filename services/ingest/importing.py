@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import PurePosixPath
 
-from peerage.services.ingest import extracting, folder
+from peerage.services.ingest import extracting, folder, sorting
 from peerage.services.ingest.bundle import Member, open_bundle
-from peerage.services.ingest.folder import Files, Folder
-from peerage.services.ingest.layout import Part, Role, role_of
+from peerage.services.ingest.folder import Folder
+from peerage.services.ingest.layout import Part, Purpose, purpose_of
+from peerage.services.ingest.sorting import Files
 from peerage.shared import runs, schema
 from peerage.shared.api.resources import Changes, Imported, ImportOptions
 from peerage.shared.catalogue import conferences, conflicts, store, views
@@ -71,17 +72,17 @@ def _open_upload(work: Work, findings: Findings) -> Iterator[Files]:
     with work.blobs.local(request["upload"]) as path:
         alone = Member(PurePosixPath(request.get("name", "the file")), lambda: path.open("rb"))
         if "paper" in request:
-            yield Files([(Role(Part.PAPER_PDF, request["paper"]), alone)])
+            yield Files([(Purpose(Part.PAPER_PDF, request["paper"]), alone)])
         elif "several" in request:
             with open_bundle(path, _LARGEST_ARCHIVE_UPLOAD, lambda _: None) as members:
                 yield _for_archive(request["reviewer"], members)
         elif "reviewer" in request:
             yield _for_archive(request["reviewer"], [alone])
         elif "name" in request:
-            yield folder.recognised([alone], findings)
+            yield sorting.sort([alone], findings)
         else:
-            with open_bundle(path, work.config.max_unpacked_bytes, role_of) as members:
-                yield folder.recognised(members, findings)
+            with open_bundle(path, work.config.max_unpacked_bytes, purpose_of) as members:
+                yield sorting.sort(members, findings)
 
 
 def _for_archive(reviewer: str, members: list[Member]) -> Files:
@@ -89,7 +90,7 @@ def _for_archive(reviewer: str, members: list[Member]) -> Files:
         is_pdf = member.path.suffix.lower() == ".pdf" or b"%PDF" in member.read(1024)
         return Part.ARCHIVE_PDF if is_pdf else Part.ARCHIVE
 
-    return Files([(Role(part(member), reviewer), member) for member in members])
+    return Files([(Purpose(part(member), reviewer), member) for member in members])
 
 
 def _warn_of_namesakes(tx: Tx, work: Work, findings: Findings) -> None:

@@ -30,17 +30,18 @@ class Part(Enum):
     MATRIX = "scores"
 
 
-class Role(NamedTuple):
+class Purpose(NamedTuple):
     part: Part
     name: str = ""  # of the table, paper, reviewer or signal
 
 
 def numbered(name: str) -> str | None:
     """The paper that a PDF's name stands for, if it is a platform's kind of name."""
-    return named[1].lstrip("0") or "0" if (named := _NUMBERED.fullmatch(name)) else None
+    named = _NUMBERED.fullmatch(name)
+    return (named[1].lstrip("0") or "0") if named else None
 
 
-def role_of(path: PurePosixPath) -> Role | None:
+def purpose_of(path: PurePosixPath) -> Purpose | None:
     *folders, _ = path.parts
     stem, suffix = path.stem.strip(), path.suffix.lower()
     return _by_folder(folders, stem, suffix) or (
@@ -48,39 +49,39 @@ def role_of(path: PurePosixPath) -> Role | None:
     )
 
 
-def _platform_pdf(folders: list[str], stem: str) -> Role | None:
+def _platform_pdf(folders: list[str], stem: str) -> Purpose | None:
     """In CMT's download the id is the folder's name. The file's was chosen by the author."""
     inner = keyword(folders[-1]) if folders else ""
     if inner == "submission" and len(folders) > 1 and folders[-2].strip().isdecimal():
-        return Role(Part.PLATFORM_PDF, folders[-2].strip())
+        return Purpose(Part.PLATFORM_PDF, folders[-2].strip())
     paper = None if _NOT_THE_SUBMISSION.match(inner) else numbered(stem)
-    return Role(Part.PLATFORM_PDF, paper) if paper else None
+    return Purpose(Part.PLATFORM_PDF, paper) if paper else None
 
 
-def _by_folder(folders: list[str], stem: str, suffix: str) -> Role | None:
+def _by_folder(folders: list[str], stem: str, suffix: str) -> Purpose | None:
     if not folders:
         return _at_top(keyword(stem), suffix)
     match folders[0].strip().lower(), folders[1:]:
         case "pdfs", [] if suffix == ".pdf":
-            return Role(Part.PAPER_PDF, stem)
+            return Purpose(Part.PAPER_PDF, stem)
         case "archives", [] if suffix in _LIST_SUFFIXES:
-            return Role(Part.ARCHIVE, stem)
+            return Purpose(Part.ARCHIVE, stem)
         case "archives", [reviewer, *_] if suffix in _LIST_SUFFIXES:
-            return Role(Part.ARCHIVE, reviewer)
+            return Purpose(Part.ARCHIVE, reviewer)
         case "archives", [reviewer, *_] if suffix == ".pdf":
-            return Role(Part.ARCHIVE_PDF, reviewer)
+            return Purpose(Part.ARCHIVE_PDF, reviewer)
         case "submissions", [] if suffix in _JSON_SUFFIXES:
-            return Role(Part.SUBMISSION, stem)
+            return Purpose(Part.SUBMISSION, stem)
         case "signals", [] if suffix in (*_TABLE_SUFFIXES, ".npz"):
-            return Role(Part.MATRIX, stem.lower())
+            return Purpose(Part.MATRIX, stem.lower())
     return None
 
 
-def _at_top(stem: str, suffix: str) -> Role | None:
+def _at_top(stem: str, suffix: str) -> Purpose | None:
     if (stem, suffix) == ("conference", ".toml"):
-        return Role(Part.SETTINGS)
+        return Purpose(Part.SETTINGS)
     if stem == "submissions" and suffix in _JSON_SUFFIXES:
-        return Role(Part.SUBMISSIONS)
+        return Purpose(Part.SUBMISSIONS)
     if stem == "scores" and suffix in (*_TABLE_SUFFIXES, ".npz"):
-        return Role(Part.MATRIX, TEXT)
-    return Role(Part.TABLE, stem) if stem in _TABLES and suffix in _TABLE_SUFFIXES else None
+        return Purpose(Part.MATRIX, TEXT)
+    return Purpose(Part.TABLE, stem) if stem in _TABLES and suffix in _TABLE_SUFFIXES else None

@@ -21,6 +21,8 @@ from peerage.shared.matrix import Floats, Ints, ScoreMatrix, row_blocks
 _COLUMNS = Columns(required=("paper", "reviewer", "score"))
 _ARRAYS = ("scores", "papers", "reviewers")
 _LARGEST = 1e15
+_BAD_HEADER = ValueError, SyntaxError, TokenError  # numpy reads it as Python.
+_DAMAGE = *_BAD_HEADER, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
 
 
 class _Axis:
@@ -52,10 +54,8 @@ class Collector:
 
     def __init__(self, draft: Draft) -> None:
         self._draft, self._file = draft, ""
-        self._papers, self._reviewers = (
-            _Axis("paper", draft.papers),
-            _Axis("reviewer", draft.reviewers),
-        )
+        self._papers = _Axis("paper", draft.papers)
+        self._reviewers = _Axis("reviewer", draft.reviewers)
         # Arrays, not objects: a table of scores can have tens of millions of rows.
         self._places, self._values = array("i"), array("d")
 
@@ -73,9 +73,8 @@ class Collector:
         """`columns` are those of the paper, the reviewer and the score. `spell` gives an id."""
         at_paper, at_reviewer, at_score = map(table.columns.index, columns)
         for number, cells in table.rows():
-            if (
-                value := score_in(cells[at_score], table, number, self._draft.findings)
-            ) is not None:
+            value = score_in(cells[at_score], table, number, self._draft.findings)
+            if value is not None:
                 self.add(table.file, number, cells[at_paper], spell(cells[at_reviewer]), value)
 
     def matrix(self) -> ScoreMatrix | None:
@@ -86,10 +85,8 @@ class Collector:
         rows, columns, numbers = np.asarray(self._places).reshape(-1, 3).T
         known = (row_of >= 0)[rows] & (column_of >= 0)[columns]
         cells = (row_of[rows] * len(reviewer_ids) + column_of[columns])[known]
-        scores, values = (
-            np.zeros((len(paper_ids), len(reviewer_ids))),
-            np.asarray(self._values)[known],
-        )
+        scores = np.zeros((len(paper_ids), len(reviewer_ids)))
+        values = np.asarray(self._values)[known]
         scores.flat[cells] = values
         _check_repeats(cells, values, numbers[known], self._file, self._draft.findings)
         return _noting_left_out(
@@ -108,16 +105,7 @@ def from_npz(source: IO[bytes], file: str, draft: Draft) -> ScoreMatrix | None:
     findings, place = draft.findings, Place(file)
     try:
         scores, *labels = _arrays(source)
-    except (
-        ValueError,
-        OSError,
-        EOFError,
-        RuntimeError,
-        SyntaxError,
-        TokenError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
+    except _DAMAGE as error:
         findings.fault(place, None, str(error))
         return None
     sides = []

@@ -12,6 +12,7 @@ from peerage.shared.errors import Findings, Place, shown
 
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab or line break in a string does no harm.
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*")
+_ABOUT_A_TEXT = {"id", "number", "year", "authors"}  # Any other field may be a title, misnamed.
 
 Note = dict[str, Any]
 
@@ -19,12 +20,7 @@ Note = dict[str, Any]
 def archive(data: bytes, file: str, reviewer: str, findings: Findings) -> list[Entry]:
     entries = []
     for place, note in _notes(data, file, findings):
-        if not {"title", "abstract"} & note.keys() and note.keys() - {
-            "id",
-            "number",
-            "year",
-            "authors",
-        }:
+        if note.keys().isdisjoint(("title", "abstract")) and note.keys() - _ABOUT_A_TEXT:
             findings.fault(place, "title", f"a value is required; the record has {shown([*note])}")
             continue
         values = {field: note.get(field) for field in ("id", "title", "abstract")}

@@ -130,9 +130,14 @@ def read(data: bytes, file: str, columns: Columns, findings: Findings) -> list[T
         return []
 
 
-def headless(grid: Grid, file: str, names: Sequence[str], findings: Findings) -> Table:
-    """Of a file that has no header, and these columns."""
-    return Table(file, grid, (0, list(names)), Columns(names), findings)
+def headless(readings: list[Grid], file: str, names: Sequence[str], findings: Findings) -> Table:
+    """Of a file that has no header, and starts with these columns."""
+    grid, rows = first_rows(readings)
+    start, width = rows[0][0], max(len(cells) for _, cells in rows)
+    if next(_candidates([grid]))[1][0] < start:
+        findings.warn(f"{file}: what stands above row {start} is not read")
+    header = [*names, *(f"column_{at + 1}" for at in range(len(names), width))]
+    return Table(file, grid, (start - 1, header), Columns(header), findings)
 
 
 def headings(readings: list[Grid]) -> list[set[str]]:
@@ -140,10 +145,10 @@ def headings(readings: list[Grid]) -> list[set[str]]:
     return [{spelling(cell) for cell in cells[:300]} for _, (_, cells) in _candidates(readings)]
 
 
-def first_rows(readings: list[Grid]) -> tuple[Grid, list[list[str]]]:
-    """Under the delimiter that splits every one of them most, for a file with no header."""
-    starts = [(grid, [cells for _, (_, cells) in _candidates([grid])]) for grid in readings]
-    return max(starts, key=lambda start: min(map(len, start[1]), default=0))
+def first_rows(readings: list[Grid]) -> tuple[Grid, list[Row]]:
+    """Of a file with no header, under the delimiter that splits every one of them most."""
+    starts = [(grid, _without_frame([row for _, row in _candidates([grid])])) for grid in readings]
+    return max(starts, key=lambda start: min((len(cells) for _, cells in start[1]), default=0))
 
 
 def find(
@@ -194,3 +199,9 @@ def _missing(columns: Columns, header: Row) -> Collection[str]:
 def _readable(grid: Grid) -> Iterator[Row]:
     with suppress(UnreadableError):
         yield from grid.rows()
+
+
+def _without_frame(rows: list[Row]) -> list[Row]:
+    """Without the titles above a table and the fence below it, which fill one cell each."""
+    below_titles = dropwhile(lambda row: sum(bool(cell.strip()) for cell in row[1]) == 1, rows)
+    return [row for row in below_titles if row[1][0] != "```"] or rows

@@ -1,31 +1,14 @@
-"""Who else could review a paper."""
+"""The next best reviewers of every paper, for alternates.csv."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from peerage.services.matching import inputs
-from peerage.services.matching.blend import Blend
-from peerage.services.matching.formulation import Formulation
 from peerage.services.matching.panels import Panels
 from peerage.services.matching.solvers.candidates import Scan
-from peerage.services.matching.solvers.problem import Prices, Problem, occurrences
-from peerage.services.matching.sources import open_blend
-from peerage.shared import assignments, runs
-from peerage.shared.api.assignments import Candidate, Candidates, WhoElse
-from peerage.shared.api.records import Role
-from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.blobs import Blobs
+from peerage.services.matching.solvers.problem import Prices, Problem
 from peerage.shared.catalogue import conflicts
-from peerage.shared.catalogue.roll import roll_of, until_records_change
-from peerage.shared.database import Tx
-from peerage.shared.errors import BadInputError, Findings
-from peerage.shared.jobs.kinds import Kind
-from peerage.shared.matrix import Bools, Ints
-from peerage.shared.questions import Desk
-from peerage.shared.scope import Scope
 
 COLUMNS = ("paper", "area_chair", "rank", "reviewer", "score", "has_room")
 
@@ -56,81 +39,3 @@ def table(filled: Sequence[Panels], count: int) -> Iterator[tuple[object, ...]]:
         side.named(pairs[order]), ranks, *details, strict=True
     ):
         yield paper, chairs[paper], rank, reviewer, score, room
-
-
-@dataclass(frozen=True)
-class _Seating:
-    """One role in one run: all that is the same for whichever paper is asked about."""
-
-    side: Formulation
-    problem: Problem
-    pairs: Ints
-    barred: Ints
-    blend: Blend
-    others: dict[str, list[str]]
-
-
-@until_records_change
-def _seating(
-    tx: Tx, scope: Scope, blobs: Blobs, run: str, role: Role, _scored: str | None
-) -> _Seating:
-    settings = MatchingSettings(**assignments.find(tx, scope.conference, run).summary["settings"])
-    side = Formulation(inputs.load(tx, scope), role)
-    pairs = side.numbered(seat[:2] for seat in assignments.seats(tx, run))
-    barred = side.numbered([*side.inputs.conflicts, *side.inputs.declines])
-    with open_blend(side, settings, blobs, Findings()) as blend:  # A mapping outlives its file.
-        others = conflicts.other_ids(side.inputs.committee)
-        return _Seating(side, side.problem(settings), pairs, barred, blend, others)
-
-
-def candidates(desk: Desk, question: WhoElse) -> Candidates:
-    tx, conference, paper = desk.tx, desk.scope.conference, question.paper
-    run = assignments.usable(tx, conference, question.run)
-    roll_of(tx, desk.scope).paper(paper)
-    seated = {
-        r.reviewer: r.role
-        for r in tx.execute(runs.rows(Kind.ASSIGNMENT, run.id).filter_by(paper=paper))
-    }
-    if question.replacing and question.replacing not in seated:
-        raise BadInputError(f"{question.replacing!r} is not assigned to paper {paper!r}.")
-    scored = runs.latest(tx, conference, Kind.SCORES)
-    role = seated.get(question.replacing, "reviewer")
-    found = _seating(tx, desk.scope, desk.blobs, run.id, role, scored and scored.id)
-
-    side, problem, row = found.side, found.problem, found.side.row_of[paper]
-    joining = row * len(side.members) + np.arange(len(side.members))
-    same = side.numbered((paper, other) for r in seated for other in (r, *found.others.get(r, ())))
-    eligible = ~(occurrences(joining, np.concatenate([found.barred, same])) > 0)
-    for papers, outsiders in side.tracks:
-        eligible &= ~(papers[row] & outsiders)
-    pairs = found.pairs[~np.isin(found.pairs, side.numbered([(paper, question.replacing or "")]))]
-    breaks, load = _would_break(problem, pairs, joining), problem.counts(pairs)[1]
-    scores = found.blend.rows(slice(row, row + 1))[0]
-    ranked = np.lexsort((-scores, np.any([*breaks.values()], axis=0)))
-    ranked = ranked[eligible[ranked]][: question.limit]
-    parts = dict(zip(np.sort(ranked), found.blend.parts(joining[np.sort(ranked)]), strict=True))
-    return Candidates(
-        open_seats=max(problem.remaining(pairs)[0][row], 0),
-        items=[
-            Candidate(
-                reviewer=side.members[column].id,
-                score=scores[column],
-                parts=parts[column],
-                load=load[column],
-                max_load=problem.max_load[column],
-                breaks=[rule for rule, members in breaks.items() if members[column]],
-            )
-            for column in ranked.tolist()
-        ],
-    )
-
-
-def _would_break(problem: Problem, pairs: Ints, joining: Ints) -> dict[str, Bools]:
-    """For each rule, the members whose pair with the paper would break it."""
-    breaks = {
-        "max_load": problem.remaining(pairs)[2] <= 0,
-        "no_mutual_reviewing": np.isin(joining, problem.mirrors(pairs)[1]),
-    }
-    for quota in problem.quotas:
-        breaks[quota.name] = (quota.classes >= 0) & (quota.room(quota.cells(joining), pairs) == 0)
-    return breaks

@@ -1,7 +1,7 @@
 """The questions that matching answers."""
 
-from peerage.services.matching import alternates, revising
+from peerage.services.matching import replacements, revising
 from peerage.shared.api.assignments import SwapCheck, WhoElse
 from peerage.shared.questions import Answers
 
-ANSWERS: Answers = {SwapCheck: revising.check_swaps, WhoElse: alternates.candidates}
+ANSWERS: Answers = {SwapCheck: revising.check_swaps, WhoElse: replacements.candidates}

@@ -47,7 +47,7 @@ def assign(
             side.members and (settings.area_chairs_per_paper or len(side.numbered(brief.kept)))
         ):
             continue
-        work.progress(0.6 + 0.3 * done, f"Assigning {role.replace('_', ' ')}s")
+        work.progress(0.6 + 0.3 * done, f"Assigning {side.noun}s")
         in_another_role = [(paper, other) for paper, r in taken for other in others.get(r, ())]
         with open_blend(side, settings, work.blobs, Findings() if done else findings) as blend:
             filled.append(panels.fill(side, blend, settings, brief, in_another_role, budget))
@@ -75,12 +75,11 @@ def _check_counts(
     problem = side.problem(settings, kept=kept)
     panel, load = problem.counts(problem.kept)
     demand = "its reviewers_needed" if side.role == "reviewer" else "area_chairs_per_paper"
-    noun = side.role.replace("_", " ")
     for row in np.flatnonzero(panel > problem.demand).tolist():
         findings.fault(
             _KEPT,
             "paper",
-            f"{shown(side.papers[row].id)} must keep {counted(panel[row], noun)} "
+            f"{shown(side.papers[row].id)} must keep {counted(panel[row], side.noun)} "
             f"but needs {problem.demand[row]}; raise {demand}",
         )
     for column in np.flatnonzero(load > problem.max_load).tolist():

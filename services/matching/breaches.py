@@ -77,7 +77,7 @@ def _of_tracks(side: Formulation, pairs: Ints) -> Iterator[Breach]:
 def _shortfalls(side: Formulation, problem: Problem, pairs: Ints) -> Iterator[Breach]:
     unfilled, underload, _ = problem.remaining(pairs)
     for row in np.flatnonzero(unfilled > 0).tolist():
-        paper, lacking = side.papers[row].id, counted(unfilled[row], side.role.replace("_", " "))
+        paper, lacking = side.papers[row].id, counted(unfilled[row], side.noun)
         yield Breach(
             rule="open_seats",
             message=f"paper {paper} lacks {lacking}",

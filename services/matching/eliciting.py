@@ -75,10 +75,8 @@ def run_elicitation(work: Work) -> Done | Wait:
 def _first_round(tx: Tx, work: Work, settings: ElicitationSettings) -> set[str]:
     """The papers of the latest; without one, those that this role has rated."""
     for run in tx.execute(runs.of_kind(work.scope.conference, Kind.ELICITATION)).all():
-        if (run.summary["settings"]["round"], run.summary["settings"]["role"]) == (
-            "first",
-            settings.role,
-        ):
+        theirs = run.summary["settings"]
+        if theirs["round"] == "first" and theirs["role"] == settings.role:
             return set(run.summary["papers"])
     role = {m.id for m in tx.execute(views.committee(work.scope)) if m.role == settings.role}
     rated = {paper for paper, r in inputs.pairs_in(tx, work.scope, schema.expertise) if r in role}

@@ -16,7 +16,7 @@ from peerage.services.matching.solvers.total import Totals
 from peerage.shared.api.assignments import Fix
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.errors import listed
-from peerage.shared.matrix import Ints
+from peerage.shared.matrix import Bools, Ints
 
 _ALWAYS_SOLVED = 1_000_000  # pairs. Above that, a change is tried by mending what was found.
 _SECONDS_PER_TRY = 10
@@ -84,16 +84,14 @@ class Fixer:
         needs = listed(f"{paper['id']} to {paper['reviewers_needed']}" for paper in fix.papers)
         steps = [f"lower reviewers_needed of paper {needs}"] * bool(needs)
         fix.description = " and ".join(steps + [fix.description] * bool(fix.reviewers))
-        fix.settings = {
-            "max_load": self._usual_load(problem)
-        }  # The default would fall with demand.
+        fix.settings = {"max_load": self._usual_load(problem)}  # The default falls with demand.
         yield fix
 
     def _usual_load(self, problem: Problem) -> int | None:
         usual = [m.max_load is None and not m.min_load for m in self.side.members]
         return int(problem.max_load[usual].max()) if any(usual) else self.settings.max_load
 
-    def _own_loads(self, verb: str, field: str, pairs: Ints, whose: Any) -> Fix:
+    def _own_loads(self, verb: str, field: str, pairs: Ints, whose: Bools) -> Fix:
         load = np.bincount(pairs % len(self.side.members), minlength=len(self.side.members))
         records = [
             {"id": self.side.members[column].id, field: int(load[column])}

@@ -4,7 +4,6 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -27,6 +26,7 @@ class Formulation:
         self.members = [member for member in inputs.committee if member.role == role]
         self.row_of = positions(paper.id for paper in self.papers)
         self.column_of = positions(member.id for member in self.members)
+        self.noun = role.replace("_", " ")
         self.shape = len(self.papers), len(self.members)
 
     def numbered(self, pairs: Iterable[Pair]) -> Ints:
@@ -77,9 +77,8 @@ class Formulation:
         scores[:, closed] = FORBIDDEN
         for papers, outsiders in self.tracks:
             scores[np.ix_(papers, outsiders)] = FORBIDDEN
-        scores.flat[self.numbered([*self.inputs.conflicts, *self.inputs.declines, *barred])] = (
-            FORBIDDEN
-        )
+        for pairs in (self.inputs.conflicts, self.inputs.declines, barred):
+            scores.flat[self.numbered(pairs)] = FORBIDDEN
         scores.flat[kept] = held
 
     @cached_property
@@ -103,8 +102,8 @@ class Formulation:
         return np.minimum(min_load, max_load) * ~reserve, np.array(max_load)
 
 
-def _first(own: Any, default: int) -> int:
-    return default if own is None else int(own)
+def _first(own: int | None, default: int) -> int:
+    return default if own is None else own
 
 
 def _fraction(probability: float) -> Fraction:

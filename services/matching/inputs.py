@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -13,7 +12,7 @@ from peerage.shared.catalogue import conferences, conflicts, corpus, views
 from peerage.shared.catalogue.conferences import TEXT
 from peerage.shared.catalogue.conflicts import Pair
 from peerage.shared.catalogue.roll import roll_of, until_records_change
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.lifecycle import Order
 from peerage.shared.jobs.work import Wait
@@ -27,8 +26,8 @@ _RULE_FIELDS = ("groups", "institution", "region")
 
 @dataclass(frozen=True)
 class Inputs:
-    papers: list[Any]
-    committee: list[Any]
+    papers: list[Row]
+    committee: list[Row]
     matrices: dict[str, str]  # blobs, by the name of the source
     bids: dict[Pair, Answer]
     conflicts: dict[Pair, str]

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.api.assignments import Shortage
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.catalogue.conflicts import Pair
+from peerage.shared.database import Row
 from peerage.shared.matrix import Ints
 
 
@@ -24,7 +24,7 @@ class Brief:
     """What is asked, besides the settings."""
 
     kept: Collection[Pair]
-    base: Any | None = None  # the run that is being revised
+    base: Row | None = None  # the run that is being revised
     fill: bool = True
     group: str | None = None  # the only one that reviewers' seats are filled from
 

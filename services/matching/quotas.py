@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from peerage.services.matching.solvers.problem import Quota
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.catalogue.names import fold
+from peerage.shared.database import Row
 from peerage.shared.errors import Findings, listed, shown
 from peerage.shared.ids import positions
 from peerage.shared.matrix import Bools, Ints
@@ -20,7 +20,7 @@ SAME_PERSON = "same_person"
 class Groups:
     """If nobody is listed in the group `author`, it is those who wrote a submission."""
 
-    def __init__(self, members: Sequence[Any], authors: Ints) -> None:
+    def __init__(self, members: Sequence[Row], authors: Ints) -> None:
         self._groups = [{fold(group) for group in member.groups} for member in members]
         self._listed = set().union(*self._groups)
         for column in () if AUTHOR in self._listed else authors.tolist():
@@ -31,9 +31,8 @@ class Groups:
         return np.array([name in groups for groups in self._groups], bool)
 
     def warn_of_empty(self, settings: MatchingSettings, findings: Findings) -> None:
-        for group in filter(
-            None, [*settings.group_max, *settings.group_min, settings.reserve_group]
-        ):
+        named = [*settings.group_max, *settings.group_min, settings.reserve_group]
+        for group in filter(None, named):
             if not self.members(group).any():
                 known = listed(sorted(self._listed)) or "none"
                 findings.warn(
@@ -42,7 +41,7 @@ class Groups:
 
 
 def of(
-    settings: MatchingSettings, members: Sequence[Any], groups: Groups, demand: Ints
+    settings: MatchingSettings, members: Sequence[Row], groups: Groups, demand: Ints
 ) -> Iterator[Quota]:
     """Only those that can bind."""
     one = np.ones_like(demand)

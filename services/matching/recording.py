@@ -14,7 +14,7 @@ from peerage.services.matching.solvers.candidates import best_sums
 from peerage.shared import assignments, runs, schema
 from peerage.shared.api.assignments import AssignmentSummary, Breach, OpenSeats
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.database import Tx, insert_many
+from peerage.shared.database import Row, Tx, insert_many
 from peerage.shared.errors import Findings, counted, listed
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.work import Done, Work
@@ -179,10 +179,12 @@ def _files(work: Work, filled: Sequence[Panels], settings: MatchingSettings) -> 
         files["probabilities.csv"] = csv_chunks(
             ("paper", "reviewer", "probability"), ((*pair, p) for pair, p in chances)
         )
-    return {name: work.blobs.put(b"".join(chunks)) for name, chunks in files.items()}
+    return {name: work.blobs.put_chunks(chunks) for name, chunks in files.items()}
 
 
-def _relate(tx: Tx, summary: AssignmentSummary, base: Any, rows: Sequence[Any] | None) -> None:
+def _relate(
+    tx: Tx, summary: AssignmentSummary, base: Row, rows: Sequence[dict[str, Any]] | None
+) -> None:
     summary.base = base.id
     if rows is not None:
         seats = {(row["paper"], row["reviewer"], row["role"]) for row in rows}

@@ -14,7 +14,7 @@ from peerage.shared.matrix import Ints
 
 
 def explain(side: Formulation, solved: Solved, fixes: list[Fix]) -> Shortage:
-    problem, noun = solved.totals.problem, side.role.replace("_", " ")
+    problem = solved.totals.problem
     missing = _missing(problem, solved)
     if cut := cuts.explain(problem, solved.totals.under().pairs):
         rule, explanation = _of_loads(side, problem, cut)
@@ -26,10 +26,8 @@ def explain(side: Formulation, solved: Solved, fixes: list[Fix]) -> Shortage:
         together = [*problem.rules, *["max_probability"] * (problem.cap < 1)]
         rule = next(alone, None) or listed(together)
         papers, members = _contended(problem, solved.solution)
-        explanation = (
-            f"Under {rule}, {counted(len(papers), 'paper')} and "
-            f"{counted(len(members), noun)} cannot all be given their due: {missing:,} missing."
-        )
+        who = f"{counted(len(papers), 'paper')} and {counted(len(members), side.noun)}"
+        explanation = f"Under {rule}, {who} cannot all be given their due: {missing:,} missing."
     if not solved.totals.impossible:
         explanation += " The search ended without proving that no full assignment exists."
     if fixes:
@@ -56,7 +54,7 @@ def _missing(problem: Problem, solved: Solved) -> int:
 
 def _of_loads(side: Formulation, problem: Problem, cut: cuts.Cut) -> tuple[str, str]:
     papers = counted(len(cut.papers), "paper")
-    members = counted(len(cut.reviewers), side.role.replace("_", " "))
+    members = counted(len(cut.reviewers), side.noun)
     needed, offered = counted(cut.needed, "review"), cut.needed - cut.missing
     lack = f"{offered:,}: {cut.missing:,} missing."
     if cut.rule == "min_load":

@@ -20,7 +20,7 @@ def open_blend(
 ) -> Iterator[Blend]:
     inputs, ids = side.inputs, (list(side.row_of), list(side.column_of))
     if not all(ids):
-        lacking = f"{side.role.replace('_', ' ')}s" if side.papers else "papers"
+        lacking = f"{side.noun}s" if side.papers else "papers"
         raise BadInputError(f"There are no {lacking} to match.")
     with ExitStack() as stack:
         sources: dict[str, Source] = {

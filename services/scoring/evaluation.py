@@ -19,10 +19,8 @@ from peerage.shared.jobs.work import Done, Wait, Work
 def run_evaluation(work: Work) -> Done | Wait:
     with work.database.read() as tx:
         everything = views.settings(tx, work.scope, {"evaluation": work.request})
-    settings, scoring = (
-        everything.evaluation,
-        everything.scoring.model_copy(update={"model": "auto"}),
-    )
+    settings = everything.evaluation
+    scoring = everything.scoring.model_copy(update={"model": "auto"})
     named: Sequence[str] = settings.models or []
     wanted = list(dict.fromkeys(named or [*INITIAL, *LEARNED, CONSTANT]))
     encoder, warnings = None, []

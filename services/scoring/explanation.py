@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
@@ -23,6 +22,7 @@ from peerage.shared.api.expertise import (
 from peerage.shared.catalogue import corpus, views
 from peerage.shared.catalogue.corpus import Document
 from peerage.shared.catalogue.roll import roll_of
+from peerage.shared.database import Row
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.matrix import Floats
 from peerage.shared.questions import Desk
@@ -57,10 +57,8 @@ def topics(desk: Desk, question: WhatTopics) -> Topics:
     text = " ".join(
         f"{row.title} {row.title} {row.abstract}" for row in _archive(desk, question.reviewer)
     )
-    counted, run = (
-        words.count_words([text]),
-        runs.latest(desk.tx, desk.scope.conference, Kind.SCORES),
-    )
+    counted = words.count_words([text])
+    run = runs.latest(desk.tx, desk.scope.conference, Kind.SCORES)
     vocabulary = json.loads(desk.blobs.get(run.blobs[runs.VOCABULARY])) if run else {"": 1000}
     totals = np.array([vocabulary.get(stem, 1) for stem in counted.stems], float)
     weights = counted.counts.sum(axis=0) * np.log1p(vocabulary[""] / 1000 / totals)
@@ -72,7 +70,7 @@ def topics(desk: Desk, question: WhatTopics) -> Topics:
     )
 
 
-def _archive(desk: Desk, reviewer: str) -> list[Any]:
+def _archive(desk: Desk, reviewer: str) -> list[Row]:
     member = roll_of(desk.tx, desk.scope).member(reviewer)
     query = views.included_publications(desk.scope).where(schema.reviewers.c.id == member.id)
     return list(desk.tx.execute(query.order_by(schema.publications.c.key)))
@@ -84,7 +82,7 @@ def _spellings(text: str) -> dict[str, str]:
     return {stem: word for word, stem in words.stemmed(rarest_first).items()}
 
 
-def _similarity(desk: Desk, run: Any, documents: list[Document], counted: Words) -> Floats:
+def _similarity(desk: Desk, run: Row | None, documents: list[Document], counted: Words) -> Floats:
     """Of the first document to each of the others."""
     if run and run.summary["embeddings"]:
         keys = sorted({document.key for document in documents})
@@ -96,7 +94,7 @@ def _similarity(desk: Desk, run: Any, documents: list[Document], counted: Words)
     return np.asarray(weighted[1:] @ weighted[[0]].toarray()[0])
 
 
-def _telling_words(desk: Desk, run: Any, counted: Words, paper: str) -> list[TellingWord]:
+def _telling_words(desk: Desk, run: Row, counted: Words, paper: str) -> list[TellingWord]:
     """The largest terms of the language model's sum, as the paper most often spells them."""
     vocabulary = json.loads(desk.blobs.get(run.blobs[runs.VOCABULARY]))
     totals = np.array([vocabulary.get(stem, np.inf) for stem in counted.stems], float)

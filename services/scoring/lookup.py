@@ -5,12 +5,13 @@ from itertools import product
 from typing import Any
 
 from peerage.shared import cursors, runs
+from peerage.shared.api.assignments import CURRENT
 from peerage.shared.api.expertise import RankedPair, Ranking, ScoreRequest, ScoreTable
 from peerage.shared.api.resources import Page
 from peerage.shared.catalogue import views
 from peerage.shared.catalogue.conferences import TEXT
 from peerage.shared.catalogue.roll import roll_of
-from peerage.shared.errors import BadInputError, NotFoundError, listed
+from peerage.shared.errors import BadInputError, listed
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.matrix import ScoreMatrix
 from peerage.shared.questions import Desk
@@ -49,9 +50,9 @@ def table(desk: Desk, request: ScoreRequest) -> ScoreTable:
     if len(request.papers) * len(request.reviewers) > _MOST_CELLS:
         raise BadInputError(f"Ask for up to {_MOST_CELLS:,} scores, or download scores.npz.")
     roll = roll_of(desk.tx, desk.scope)
-    if unknown := [f"paper {name!r}" for name in request.papers if name not in roll.papers] + [
-        f"reviewer {name!r}" for name in request.reviewers if name not in roll.committee
-    ]:
+    unknown = [f"paper {name!r}" for name in request.papers if name not in roll.papers]
+    unknown += [f"reviewer {name!r}" for name in request.reviewers if name not in roll.committee]
+    if unknown:
         raise BadInputError(f"These take no part in the conference: {listed(unknown)}.")
     return ScoreTable(
         papers=request.papers,
@@ -68,13 +69,7 @@ def source(desk: Desk, run: str | None) -> tuple[str, Any | None]:
     tx, conference = desk.tx, desk.scope.conference
     if run is None and (uploaded := views.signals(tx, desk.scope).get(TEXT)):
         return uploaded, None
-    row = (
-        runs.find(tx, conference, Kind.SCORES, run)
-        if run
-        else runs.latest(tx, conference, Kind.SCORES)
-    )
-    if row is None:
-        raise NotFoundError("The conference has no scores yet.")
+    row = runs.find(tx, conference, Kind.SCORES, run or CURRENT)
     return row.blobs[runs.MATRIX], row
 
 

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from peerage.shared.api.fields import Id
+from peerage.shared.api.fields import Id, InputsDigest
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.questions import Question
 from peerage.shared.api.records import Decline, Pair, Record, Role, example
@@ -83,7 +83,7 @@ class AssignmentSummary(BaseModel):
     changes: list[Change] = Field([], description="Since `base`, in both roles.")
 
     settings: MatchingSettings
-    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    inputs: InputsDigest
     weights: dict[str, float] = Field(description="Each source's share of a pair's score.")
     papers: int
     reviewers: int
@@ -196,5 +196,5 @@ class AuditSummary(BaseModel):
     best_total: float | None = Field(description="Null if no assignment obeys the rules.")
     bound: float | None
     settings: MatchingSettings
-    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    inputs: InputsDigest
     warnings: list[str]

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from peerage.shared.api.fields import InputsDigest
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.records import Override, Pair, Role
 from peerage.shared.api.settings import DecisionSettings
@@ -100,7 +101,7 @@ class DecisionsSummary(BaseModel):
     overrides: list[StoredOverride]
     solve_seconds: float
     settings: DecisionSettings
-    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    inputs: InputsDigest
     score_indexes: Histogram
     calibrated_scores: Histogram
     warnings: list[str] = Field(description="Also what could not be estimated.")

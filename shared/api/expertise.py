@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from pydantic import BaseModel, Field
 
-from peerage.shared.api.fields import Id
+from peerage.shared.api.fields import Id, InputsDigest
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.questions import Question
 from peerage.shared.api.records import Role, example
@@ -104,7 +104,7 @@ class Coverage(BaseModel):
 class ScoresSummary(BaseModel):
     model: str = Field(description="The model that was used.", examples=["hybrid"])
     settings: ScoringSettings
-    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    inputs: InputsDigest
     papers: int
     reviewers: int
     self_assessments: int = Field(description="How many the model learned from.")
@@ -134,13 +134,13 @@ class EvaluationSummary(BaseModel):
     self_assessments: int
     settings: EvaluationSettings
     scoring: ScoringSettings
-    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    inputs: InputsDigest
     warnings: list[str]
 
 
 class ElicitationSummary(BaseModel):
     settings: ElicitationSettings
-    inputs: str = Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    inputs: InputsDigest
     pairs: int
     papers: list[str] = Field(description="Those of this round.")
     reviewers: int

@@ -86,3 +86,6 @@ Address = Annotated[
 Addresses = Annotated[list[Address], BeforeValidator(_split_addresses)]
 Count = Annotated[int, Field(ge=0, le=1_000_000), BeforeValidator(_without_exponent)]
 Number = Annotated[float, Field(allow_inf_nan=False, ge=-1e15, le=1e15)]
+InputsDigest = Annotated[
+    str, Field(description="The SHA-256 of inputs.json, which lists what it read.")
+]

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, HttpUrl
 
 from peerage.shared.api.fields import Id
 from peerage.shared.api.records import Record, example
-from peerage.shared.jobs.endings import EVENTS
+from peerage.shared.jobs.kinds import EVENTS
 
 EventType = Annotated[str, Field(pattern=f"^({'|'.join(EVENTS)})$")]
 

@@ -44,9 +44,8 @@ def _role(value: Any) -> Any:
 Status = Annotated[Literal["active", "withdrawn", "desk_rejected"], BeforeValidator(_status)]
 Role = Annotated[Literal["reviewer", "area_chair"], BeforeValidator(_role)]
 ROLES: tuple[Role, ...] = ("reviewer", "area_chair")
-Given = Annotated[
-    Number | Text, Field(union_mode="left_to_right")
-]  # The form decides what is allowed.
+# The form decides what is allowed.
+Given = Annotated[Number | Text, Field(union_mode="left_to_right")]
 
 
 class Record(BaseModel):

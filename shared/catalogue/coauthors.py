@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import sqlalchemy as sa
 
 from peerage.shared import schema
 from peerage.shared.catalogue import views
 from peerage.shared.catalogue.names import name_key
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.schema import publications
 from peerage.shared.scope import Scope
 
@@ -17,8 +16,8 @@ from peerage.shared.scope import Scope
 def find(
     tx: Tx,
     scope: Scope,
-    papers: Sequence[Any],
-    on_committee: Mapping[str, Sequence[Any]],
+    papers: Sequence[Row],
+    on_committee: Mapping[str, Sequence[Row]],
 ) -> Iterator[tuple[tuple[str, str], str]]:
     """A reviewer's publication names an author, or is in an author's archive too."""
     years = views.settings(tx, scope, {}).conflicts.coauthor_years
@@ -30,9 +29,8 @@ def find(
     for paper in papers:
         members = on_committee[paper.id]
         known = (name for m in members for name in (m.name, m.email, *m.aliases))
-        for key in {name_key(name) for name in (*paper.authors, *paper.author_names, *known)} - {
-            ""
-        }:
+        names = (*paper.authors, *paper.author_names, *known)
+        for key in filter(None, map(name_key, names)):
             by_name[key].add(paper.id)
         for member in members:
             by_person[member.person_id].add(paper.id)
@@ -45,6 +43,7 @@ def find(
     by_key: defaultdict[str, set[str]] = defaultdict(set)
     for _, person, key, _, _ in rows:
         by_key[key].update(by_person.get(person, ()))
-    for reviewer, _, key, names, year in rows:
-        for paper in by_key[key].union(*(by_name.get(name, ()) for name in names.split("|"))):
-            yield (paper, reviewer), f"published with an author in {year}"
+    for reviewer, _, key, coauthors, year in rows:
+        named = (by_name.get(name, ()) for name in coauthors.split("|"))
+        for paper_id in by_key[key].union(*named):
+            yield (paper_id, reviewer), f"published with an author in {year}"

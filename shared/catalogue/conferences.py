@@ -12,8 +12,7 @@ from peerage.shared.catalogue import views
 from peerage.shared.catalogue.kinds import PAIR_KINDS
 from peerage.shared.catalogue.roll import until_records_change
 from peerage.shared.catalogue.store import lock_records
-from peerage.shared.catalogue.views import Query
-from peerage.shared.database import Tx, now
+from peerage.shared.database import Query, Tx, now
 from peerage.shared.ids import new_id
 from peerage.shared.jobs import lifecycle
 from peerage.shared.jobs.kinds import Kind

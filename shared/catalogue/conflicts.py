@@ -6,7 +6,6 @@ when a paper or a reviewer changes.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -14,7 +13,7 @@ from peerage.shared import schema
 from peerage.shared.catalogue import coauthors
 from peerage.shared.catalogue.names import fold, name_key
 from peerage.shared.catalogue.people import addresses_of
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.scope import Scope
 
 # Sharing one of these says nothing about where two people work.
@@ -33,7 +32,7 @@ _NO_INSTITUTION = frozenset({"", "-", "n/a", "na", "none", "independent", "indep
 Pair = tuple[str, str]
 
 
-def find(tx: Tx, scope: Scope, papers: Sequence[Any], reviewers: Sequence[Any]) -> dict[Pair, str]:
+def find(tx: Tx, scope: Scope, papers: Sequence[Row], reviewers: Sequence[Row]) -> dict[Pair, str]:
     """The reason for each conflict of these papers. `reviewers` is the whole committee."""
     wanted, others, table = {p.id for p in papers}, other_ids(reviewers), schema.conflicts.c
     query = sa.select(table.paper, table.reviewer, table.reason)
@@ -55,7 +54,7 @@ def find(tx: Tx, scope: Scope, papers: Sequence[Any], reviewers: Sequence[Any]) 
     return found
 
 
-def namesakes(papers: Iterable[Any], reviewers: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+def namesakes(papers: Iterable[Row], reviewers: Sequence[Row]) -> Iterator[tuple[Row, Row]]:
     """Papers, and reviewers who have the name of one of their authors but none of the addresses."""
     committee, named = Committee(reviewers), defaultdict(list)
     for reviewer in reviewers:
@@ -67,7 +66,7 @@ def namesakes(papers: Iterable[Any], reviewers: Sequence[Any]) -> Iterator[tuple
             yield from ((paper, member) for member in named.get(key, ()) if member.id not in known)
 
 
-def other_ids(reviewers: Sequence[Any]) -> dict[str, list[str]]:
+def other_ids(reviewers: Sequence[Row]) -> dict[str, list[str]]:
     """Of each person who is on the committee more than once, as in two roles."""
     by_person = defaultdict(list)
     for reviewer in reviewers:
@@ -78,7 +77,7 @@ def other_ids(reviewers: Sequence[Any]) -> dict[str, list[str]]:
     }
 
 
-def _implied(paper: Any, authors: list[Any], committee: "Committee") -> Iterator[tuple[Pair, str]]:
+def _implied(paper: Row, authors: list[Row], committee: "Committee") -> Iterator[tuple[Pair, str]]:
     """Where a pair has several reasons, the strongest comes last."""
     domains = {author.rpartition("@")[2] for author in paper.authors if "@" in author}
     domains = domains.union(*(_domains(declarer) for declarer in (paper, *authors)))
@@ -95,10 +94,10 @@ def _implied(paper: Any, authors: list[Any], committee: "Committee") -> Iterator
 class Committee:
     """The reviewers, by everything that can tie them to an author."""
 
-    def __init__(self, reviewers: Sequence[Any]) -> None:
-        self.by_name: dict[str, list[Any]] = defaultdict(list)
-        self.by_domain: dict[str, list[Any]] = defaultdict(list)
-        self.by_institution: dict[str, list[Any]] = defaultdict(list)
+    def __init__(self, reviewers: Sequence[Row]) -> None:
+        self.by_name: dict[str, list[Row]] = defaultdict(list)
+        self.by_domain: dict[str, list[Row]] = defaultdict(list)
+        self.by_institution: dict[str, list[Row]] = defaultdict(list)
         for reviewer in reviewers:
             # Authors should be addresses, but OpenReview gives profile ids and people give names.
             names = {reviewer.id, reviewer.name, *addresses_of(reviewer._mapping)}
@@ -109,7 +108,7 @@ class Committee:
             if fold(reviewer.institution) not in _NO_INSTITUTION:
                 self.by_institution[fold(reviewer.institution)].append(reviewer)
 
-    def authors_of(self, paper: Any) -> list[Any]:
+    def authors_of(self, paper: Row) -> list[Row]:
         return [member for author in paper.authors for member in self.by_name.get(fold(author), ())]
 
 
@@ -119,7 +118,7 @@ def is_free_mail(domain: str) -> bool:
     return domain in _FREE_MAIL or (brand in _FREE_MAIL_BRANDS and national)
 
 
-def _domains(reviewer: Any) -> set[str]:
+def _domains(reviewer: Row) -> set[str]:
     if not reviewer.domains:
         return set()
     listed = " ".join(reviewer.domains).replace(",", " ").lower().split()

@@ -10,7 +10,7 @@ from peerage.shared import scales, schema
 from peerage.shared.api.records import text_key
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.catalogue import views
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.scope import Scope
 
 Rating = tuple[str, str, float]  # paper, reviewer, expertise
@@ -23,7 +23,7 @@ class Document(NamedTuple):
     pdf: str | None
 
     @classmethod
-    def of(cls, row: Any) -> "Document":
+    def of(cls, row: Row) -> "Document":
         """From a paper or a publication."""
         return cls(_key(row), row.title, row.abstract, row.pdf)
 
@@ -111,7 +111,7 @@ def ratings(tx: Tx, scope: Scope, *, with_bids: bool) -> list[Rating]:
     return sorted((*pair, value) for pair, value in rated.items())
 
 
-def _key(row: Any) -> str:
+def _key(row: Row) -> str:
     return _with_pdf(getattr(row, "document", None) or text_key(row.title, row.abstract), row.pdf)
 
 

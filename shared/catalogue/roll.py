@@ -4,14 +4,14 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import wraps
 from threading import Lock
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
 from peerage.shared import schema
 from peerage.shared.catalogue import conflicts, views
 from peerage.shared.catalogue.conflicts import Pair
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.errors import NotFoundError
 from peerage.shared.scope import Scope
 
@@ -49,16 +49,16 @@ def until_records_change(
 class Roll:
     """Papers and members are in the order of their ids."""
 
-    papers: dict[str, Any]
-    committee: dict[str, Any]
+    papers: dict[str, Row]
+    committee: dict[str, Row]
     conflicts: dict[Pair, str]
 
-    def paper(self, name: str) -> Any:
+    def paper(self, name: str) -> Row:
         if name not in self.papers:
             raise NotFoundError(f"No paper {name!r} takes part in the conference.")
         return self.papers[name]
 
-    def member(self, name: str) -> Any:
+    def member(self, name: str) -> Row:
         if name not in self.committee:
             raise NotFoundError(f"No reviewer {name!r} takes part in the conference.")
         return self.committee[name]

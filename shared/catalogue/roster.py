@@ -4,8 +4,8 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Any
 
+from peerage.shared.database import Row
 from peerage.shared.errors import Findings, Place, shown
 
 WHOLE_NUMBER = re.compile(r"([0-9]+)\.0+")
@@ -17,7 +17,7 @@ _SUGGESTIONS = 20  # Each one searches every id.
 class Roster:
     """Until some id is declared, any id that a record mentions joins. After that none may."""
 
-    def __init__(self, noun: str, stored: Iterable[Any], findings: Findings) -> None:
+    def __init__(self, noun: str, stored: Iterable[Row], findings: Findings) -> None:
         self._noun = noun
         self._findings = findings
         self._spellings: dict[str, str | None] = {}  # None where two ids share a spelling

@@ -8,12 +8,10 @@ import sqlalchemy as sa
 from peerage.shared import schema
 from peerage.shared.api.records import ACTIVE
 from peerage.shared.api.settings import Settings, resolved
-from peerage.shared.database import Tx
+from peerage.shared.database import Query, Row, Tx
 from peerage.shared.ids import natural_key
 from peerage.shared.schema import extractions
 from peerage.shared.scope import Scope
-
-Query = sa.Select[*tuple[Any, ...]]
 
 
 def papers(scope: Scope) -> Query:
@@ -62,7 +60,7 @@ def active_pairs(scope: Scope, table: sa.Table) -> Query:
     return pairs(scope, table).where(table.c.paper.not_in(left_out))
 
 
-def in_order(tx: Tx, query: Query) -> list[Any]:
+def in_order(tx: Tx, query: Query) -> list[Row]:
     """Papers or reviewers by id, so that no result depends on the order in which they came."""
     return sorted(tx.execute(query), key=lambda row: natural_key(row.id))
 

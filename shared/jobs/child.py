@@ -42,13 +42,8 @@ class Report(BaseModel):
     crash: str | None = None
 
 
-def collect_garbage_seldom() -> None:
-    """At the default threshold, collecting takes a third of a large import."""
-    gc.set_threshold(200_000)
-
-
 def main(handlers_module: str) -> None:
-    collect_garbage_seldom()
+    gc.set_threshold(200_000)  # At the default, collecting takes a third of a large import.
     _give_way()
     lines = _lines_until_parent_exits()
     reports = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)

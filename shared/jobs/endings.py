@@ -1,20 +1,14 @@
 """Telling the bus and the webhooks that a job has ended, in the transaction that ends it."""
 
-from typing import Any
-
-from peerage.shared.database import Tx, now
+from peerage.shared.database import Row, Tx, now
 from peerage.shared.ids import new_id
-from peerage.shared.jobs.kinds import ROUTES, UNPROMPTED, State
+from peerage.shared.jobs.kinds import EVENTS, ROUTES, UNPROMPTED, State
 from peerage.shared.schema import deliveries, outbox, webhooks
 
 PENDING = "pending"
-EVENTS = sorted(
-    {route.success_event for kind, route in ROUTES.items() if kind not in UNPROMPTED}
-    | {f"job.{state}" for state in (State.FAILED, State.CANCELLED)}
-)
 
 
-def announce(tx: Tx, job: Any) -> None:
+def announce(tx: Tx, job: Row) -> None:
     event = ROUTES[job.kind].success_event if job.state == State.SUCCEEDED else f"job.{job.state}"
     about = {"type": event, "job_id": job.id}
     tx.execute(

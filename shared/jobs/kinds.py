@@ -67,3 +67,9 @@ class State(StrEnum):
 
 
 UNFINISHED = (State.WAITING, State.QUEUED, State.RUNNING)
+
+# What a webhook can be told of.
+EVENTS = sorted(
+    {route.success_event for kind, route in ROUTES.items() if kind not in UNPROMPTED}
+    | {f"job.{state}" for state in (State.FAILED, State.CANCELLED)}
+)

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.config import Config
-from peerage.shared.database import Tx, Values, lock, now
+from peerage.shared.database import Row, Tx, Values, lock, now
 from peerage.shared.ids import new_id
 from peerage.shared.jobs import endings
 from peerage.shared.jobs.kinds import ROUTES, UNFINISHED, Kind, State
@@ -252,7 +252,7 @@ def _await(tx: Tx, job: str, others: Sequence[str], *, must_succeed: bool) -> No
         tx.execute(job_waits.insert(), rows)
 
 
-def _fenced(tx: Tx, claim: Claim, **values: object) -> sa.Row[*tuple[Any, ...]]:
+def _fenced(tx: Tx, claim: Claim, **values: object) -> Row:
     """Update the job only if this attempt still holds it."""
     update = jobs.update().filter_by(id=claim.id, attempt=claim.attempt, state=State.RUNNING)
     row = tx.execute(update.values(values).returning(jobs.c.failures, jobs.c.background)).first()
@@ -265,7 +265,7 @@ def _queued(delay: float = 0) -> dict[str, Any]:
     return {"state": State.QUEUED, "due_at": now(delay), "announce_at": now(delay)}
 
 
-def _claim_of(row: sa.Row[*tuple[Any, ...]]) -> Claim:
+def _claim_of(row: Row) -> Claim:
     scope = Scope(row.organisation_id, row.conference_id)
     return Claim(row.id, row.attempt, scope, Order(Kind(row.kind), row.request))
 

@@ -6,6 +6,7 @@ from fastapi import Response
 
 from peerage.services.gateway import report, revisions, run_views, saving
 from peerage.services.gateway.access import ScopeDep
+from peerage.services.gateway.changes import First
 from peerage.services.gateway.console.visit import (
     OrganizerRoute,
     Visit,
@@ -49,14 +50,10 @@ def show_assignment(
     with visit.read() as tx:
         rows = tx.execute(runs.of_kind(scope.conference, Kind.ASSIGNMENT).limit(_RUNS_LISTED)).all()
         current = assignments.current(tx, scope.conference)
-        newest = rows[0] if rows else None
-        row = (
-            newest
-            if run == "latest"
-            else assignments.find(tx, scope.conference, run)
-            if run
-            else current or newest
-        )
+        row = newest = rows[0] if rows else None
+        if run != "latest":
+            row = assignments.find(tx, scope.conference, run) if run else current or newest
+        compared = since and row and revisions.compare(tx, scope.conference, since, row.id)
         shown_run: Any = row and run_views.view(row)
         return visit.page(
             "assignment",
@@ -68,9 +65,7 @@ def show_assignment(
             sources=_sources(tx, scope),
             worst=row and report.worst_papers(tx, row.id),
             roll=roll_of(tx, scope),
-            comparison=revisions.compare(tx, scope.conference, since, row.id)
-            if since and row
-            else None,
+            comparison=compared,
         )
 
 
@@ -130,10 +125,9 @@ def start_refill(visit: Visit, scope: Scope, request: Refill) -> Response:
     return _start(visit, scope, order, lambda tx: revisions.record_losses(tx, scope, request))
 
 
-def _start(visit: Visit, scope: Scope, order: Order, *first: Any) -> Response:
-    return visit.start(
-        scope, order, f"/conferences/{scope.conference}/assignment?run=latest", *first
-    )
+def _start(visit: Visit, scope: Scope, order: Order, first: First | None = None) -> Response:
+    then = f"/conferences/{scope.conference}/assignment?run=latest"
+    return visit.start(scope, order, then, first)
 
 
 def _sources(tx: Tx, scope: Scope) -> list[str]:

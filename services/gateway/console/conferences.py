@@ -50,7 +50,7 @@ def load_sample(visit: VisitDep) -> Response:
             (path.relative_to(folder).as_posix(), [path.read_bytes()])
             for path in folder.rglob("*.*")
         )
-        upload = visit.backend.blobs(visit.caller.organisation).put(b"".join(zip_chunks(files)))
+        upload = visit.blobs.put_chunks(zip_chunks(files))
     with visit.write() as tx:
         made = conferences.create(tx, visit.caller.organisation, "Synthetic conference", {})
     order = Order(Kind.IMPORT, {"upload": upload})

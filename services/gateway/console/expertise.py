@@ -8,7 +8,7 @@ from peerage.services.gateway.asking import AskDep
 from peerage.services.gateway.console.listing import ListingDep
 from peerage.services.gateway.console.visit import OrganizerRoute, VisitDep, router_for
 from peerage.services.gateway.paths import PathId
-from peerage.shared import assignments, runs
+from peerage.shared import assignments
 from peerage.shared.api.expertise import Ranking
 from peerage.shared.api.settings import ElicitationSettings, ScoringSettings
 from peerage.shared.catalogue import views
@@ -63,12 +63,8 @@ def show_reviewer(
     reviewer: PathId, scope: ScopeDep, visit: VisitDep, ask: AskDep, cursor: str | None = None
 ) -> Response:
     with visit.read() as tx:
-        roll, current = roll_of(tx, scope), assignments.current(tx, scope.conference)
+        roll = roll_of(tx, scope)
         member = roll.member(reviewer)
-        seats = (
-            tx.execute(runs.rows(Kind.ASSIGNMENT, current.id).filter_by(reviewer=reviewer)).all()
-            if current
-            else []
-        )
+        seats = assignments.current_pairs(tx, scope.conference, reviewer=reviewer)
     ranked = ask.if_possible(Ranking(reviewer=reviewer, limit=20, cursor=cursor))
     return visit.page("reviewer", scope, member=member, seats=seats, ranked=ranked, roll=roll)

@@ -10,6 +10,7 @@ from peerage.services.gateway import job_views, run_views
 from peerage.services.gateway.access import ScopeDep
 from peerage.services.gateway.console.visit import OrganizerRoute, Visit, VisitDep, router_for
 from peerage.services.gateway.paths import PathId
+from peerage.shared import runs
 from peerage.shared.api.fields import storable
 from peerage.shared.errors import BadInputError
 from peerage.shared.jobs.kinds import Kind
@@ -30,7 +31,7 @@ def show_import(scope: ScopeDep, visit: VisitDep) -> Response:
 def try_import(scope: ScopeDep, visit: VisitDep) -> Response:
     files = uploaded(visit)
     one_zip = len(files) == 1 and files[0][0].lower().endswith(".zip")
-    upload = store(visit, files[0][1] if one_zip else zip_chunks(files))
+    upload = visit.blobs.put_chunks(files[0][1] if one_zip else zip_chunks(files))
     request = {"upload": upload, "dry_run": True, "replace": bool(visit.field("replace"))}
     return visit.start(scope, Order(Kind.IMPORT, request), visit.request.url.path)
 
@@ -38,9 +39,8 @@ def try_import(scope: ScopeDep, visit: VisitDep) -> Response:
 @router.post("/{run}")
 def confirm_import(run: PathId, scope: ScopeDep, visit: VisitDep) -> Response:
     with visit.read() as tx:
-        tried = job_views.find(
-            tx, visit.caller, run_views.find(tx, scope.conference, Kind.IMPORT, run).id
-        )
+        dry_run = runs.find(tx, scope.conference, Kind.IMPORT, run)
+        tried = job_views.find(tx, visit.caller, dry_run.id)
     order = Order(Kind.IMPORT, tried.request | {"dry_run": False})
     return visit.start(scope, order, f"/conferences/{scope.conference}")
 
@@ -57,10 +57,3 @@ def uploaded(visit: Visit) -> list[tuple[str, Iterable[bytes]]]:
     if len(named) < len(parts):
         raise BadInputError("Two of the files have the same name; zip their folders instead.")
     return [(name, iter(partial(part.file.read, 2**20), b"")) for name, part in named.items()]
-
-
-def store(visit: Visit, chunks: Iterable[bytes]) -> str:
-    with visit.backend.blobs(visit.caller.organisation).create() as blob:
-        for chunk in chunks:
-            blob.write(chunk)
-    return blob.digest

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 import sqlalchemy as sa
 from fastapi import Depends, Query, Request
 
+from peerage.shared import database
 from peerage.shared.api.fields import storable
-from peerage.shared.catalogue import views
 from peerage.shared.database import Tx
 
 ROWS = 50
@@ -25,7 +25,7 @@ class Listing:
     page: Annotated[int, Query(ge=1, le=10**6)] = 1
 
     def of(
-        self, tx: Tx, query: views.Query, sorts: Sequence[str], searched: Sequence[str] = ()
+        self, tx: Tx, query: database.Query, sorts: Sequence[str], searched: Sequence[str] = ()
     ) -> "Listing":
         """The first of `sorts` is the default, and breaks ties."""
         columns = query.subquery().c

@@ -1,7 +1,6 @@
 """A committee member's own pages: their archive, the papers to rate, and those that they chair."""
 
 import json
-from typing import Any
 
 from fastapi import Response
 
@@ -17,7 +16,7 @@ from peerage.shared.api.resources import HarvestRequest, Link
 from peerage.shared.catalogue import views
 from peerage.shared.catalogue.kinds import EXPERTISE
 from peerage.shared.catalogue.roll import roll_of
-from peerage.shared.database import Tx
+from peerage.shared.database import Query, Row, Tx
 from peerage.shared.errors import BadInputError, NotFoundError
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.lifecycle import Order
@@ -71,7 +70,7 @@ def show_archive(visit: VisitDep, listing: ListingDep) -> Response:
 def upload_publications(visit: VisitDep) -> Response:
     with visit.read() as tx:
         scope, member = _own(tx, visit.account)
-    upload = imports.store(visit, zip_chunks(imports.uploaded(visit)))
+    upload = visit.blobs.put_chunks(zip_chunks(imports.uploaded(visit)))
     return visit.start(
         scope,
         Order(Kind.IMPORT, {"upload": upload, "reviewer": member.id, "several": True}),
@@ -94,8 +93,11 @@ def change_archive(visit: VisitDep) -> Response:
         raise BadInputError("Type the word erase to confirm. Nothing was changed.")
     with visit.write() as tx:
         scope, member = _own(tx, visit.account)
-        excluded = {"exclude": True, "include": False}.get(action)
-        saving.change_archive(tx, scope, member.person_id, key, excluded=excluded)
+        if action in ("exclude", "include"):
+            excluded = action == "exclude"
+            saving.exclude_publication(tx, scope, member.person_id, key, excluded=excluded)
+        else:
+            saving.erase_publications(tx, scope, member.person_id, key or None)
     return redirect(_ARCHIVE)
 
 
@@ -132,17 +134,17 @@ def save_expertise(scope: ScopeDep, visit: VisitDep) -> Response:
     return redirect(visit.request.url.path, saved="true")
 
 
-def _to_rate(tx: Tx, scope: Scope, account: Any) -> list[tuple[str, str]]:
+def _to_rate(tx: Tx, scope: Scope, account: Row) -> list[tuple[str, str]]:
     if not (pairs := standing.to_rate(tx, scope, account)):
         raise NotFoundError("There are no papers for you to rate here.")
     return pairs
 
 
-def _own(tx: Tx, account: Any) -> tuple[Scope, Any]:
+def _own(tx: Tx, account: Row) -> tuple[Scope, Row]:
     """An archive is the person's, so any of their conferences reaches it."""
     member = standing.latest_membership(tx, account)
     return Scope(account.organisation_id, member.conference_id), member
 
 
-def _publications(scope: Scope, member: Any) -> views.Query:
+def _publications(scope: Scope, member: Row) -> Query:
     return views.publications(scope).where(schema.reviewers.c.id == member.id)

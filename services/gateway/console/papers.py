@@ -23,7 +23,7 @@ from peerage.shared.api.expertise import Ranking, WhyThisScore
 from peerage.shared.api.records import Decline, Override
 from peerage.shared.catalogue import views
 from peerage.shared.catalogue.roll import Roll, roll_of
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.errors import BadInputError, NotFoundError, listed
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.lifecycle import Order
@@ -37,14 +37,9 @@ ROUTERS = [organizers, members]
 @organizers.get("")
 def show_papers(scope: ScopeDep, visit: VisitDep, listing: ListingDep) -> Response:
     with visit.read() as tx:
-        columns = ["id", "title", "track", "status"]
-        query = views.papers(scope)
-        listing.of(
-            tx,
-            query.with_only_columns(*(query.selected_columns[c] for c in columns)),
-            columns,
-            columns,
-        )
+        names, papers = ["id", "title", "track", "status"], views.papers(scope)
+        query = papers.with_only_columns(*(papers.selected_columns[name] for name in names))
+        listing.of(tx, query, names, names)
     return visit.page("papers", scope, listing=listing)
 
 
@@ -61,6 +56,7 @@ def show_paper(
     with visit.read() as tx:
         roll, panel = _open(tx, scope, visit, paper, replacing)
         verdict = _verdict(tx, scope, paper) if organizer else None
+    best = Ranking(paper=paper, role="reviewer", limit=10, cursor=cursor)
     return visit.page(
         "paper",
         scope,
@@ -69,9 +65,7 @@ def show_paper(
         panel=panel,
         replacing=replacing,
         candidates=ask.if_possible(WhoElse(run=CURRENT, paper=paper, replacing=replacing)),
-        ranked=ask.if_possible(Ranking(paper=paper, role="reviewer", limit=10, cursor=cursor))
-        if organizer
-        else None,
+        ranked=ask.if_possible(best) if organizer else None,
         verdict=verdict,
     )
 
@@ -114,14 +108,9 @@ def override(paper: PathId, scope: ScopeDep, visit: VisitDep) -> Response:
 
 def _open(
     tx: Tx, scope: Scope, visit: Visit, paper: str, *about: str | None
-) -> tuple[Roll, list[Any]]:
+) -> tuple[Roll, list[Row]]:
     """The panel too. An area chair may ask only about reviewers who are free of conflicts here."""
-    roll, current = roll_of(tx, scope), assignments.current(tx, scope.conference)
-    panel = (
-        list(tx.execute(runs.rows(Kind.ASSIGNMENT, current.id).filter_by(paper=paper)))
-        if current
-        else []
-    )
+    roll, panel = roll_of(tx, scope), assignments.current_pairs(tx, scope.conference, paper=paper)
     if not visit.account.organizer:
         if paper not in standing.chaired(tx, scope, visit.account):
             raise NotFoundError(f"You are not the area chair of a paper {paper!r}.")

@@ -1,13 +1,11 @@
 """Who may come in: invitations, accounts and API keys."""
 
-from typing import Any
-
 import sqlalchemy as sa
 from fastapi import Response
 
 from peerage.services.gateway import downloads
 from peerage.services.gateway.access import ScopeDep, reachable
-from peerage.services.gateway.console.listing import ListingDep
+from peerage.services.gateway.console.listing import Listing, ListingDep
 from peerage.services.gateway.console.visit import (
     OrganizerRoute,
     Visit,
@@ -93,7 +91,7 @@ def revoke_key(key: PathId, visit: VisitDep) -> Response:
     return redirect("/keys")
 
 
-def _people(visit: Visit, listing: Any, made: tuple[str, str] | None) -> Response:
+def _people(visit: Visit, listing: Listing, made: tuple[str, str] | None) -> Response:
     with visit.read() as tx:
         query = schema.accounts.select().filter_by(organisation_id=visit.caller.organisation)
         listing.of(tx, query, ["email", "name", "organizer"], ["email", "name"])

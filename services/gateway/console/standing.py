@@ -1,19 +1,17 @@
 """What an account is in a conference: it is recognised by its address, like any person."""
 
-from typing import Any
-
 import sqlalchemy as sa
 
 from peerage.shared import assignments, runs
 from peerage.shared.catalogue.roll import roll_of
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.errors import NotFoundError
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.schema import addresses, assignment_pairs, conferences, reviewers
 from peerage.shared.scope import Scope
 
 
-def memberships(tx: Tx, account: Any) -> list[Any]:
+def memberships(tx: Tx, account: Row) -> list[Row]:
     """Their rows on committees, from the newest conference."""
     person = sa.select(addresses.c.person_id).filter_by(
         organisation_id=account.organisation_id, address=account.email
@@ -23,21 +21,19 @@ def memberships(tx: Tx, account: Any) -> list[Any]:
     return list(tx.execute(query.order_by(conferences.c.id.desc(), reviewers.c.id)))
 
 
-def latest_membership(tx: Tx, account: Any) -> Any:
+def latest_membership(tx: Tx, account: Row) -> Row:
     if not (found := memberships(tx, account)):
         raise NotFoundError("No conference has your address on its committee yet.")
     return found[0]
 
 
-def chaired(tx: Tx, scope: Scope, account: Any) -> list[str]:
+def chaired(tx: Tx, scope: Scope, account: Row) -> list[str]:
     current = assignments.current(tx, scope.conference)
-    return [
-        paper
-        for paper, _ in _pairs(tx, scope, account, [current.id] if current else [], "area_chair")
-    ]
+    pairs = _pairs(tx, scope, account, [current.id] if current else [], "area_chair")
+    return [paper for paper, _ in pairs]
 
 
-def to_rate(tx: Tx, scope: Scope, account: Any) -> list[tuple[str, str]]:
+def to_rate(tx: Tx, scope: Scope, account: Row) -> list[tuple[str, str]]:
     """Of every round so far."""
     query = runs.of_kind(scope.conference, Kind.ELICITATION)
     rounds = list(tx.scalars(query.with_only_columns(query.selected_columns.id)))
@@ -45,7 +41,7 @@ def to_rate(tx: Tx, scope: Scope, account: Any) -> list[tuple[str, str]]:
 
 
 def _pairs(
-    tx: Tx, scope: Scope, account: Any, of_runs: list[str], *roles: str
+    tx: Tx, scope: Scope, account: Row, of_runs: list[str], *roles: str
 ) -> list[tuple[str, str]]:
     """Without papers that have since been withdrawn, or have come into conflict with them."""
     own = [row.id for row in memberships(tx, account) if row.conference_id == scope.conference]

@@ -1,7 +1,7 @@
 """A request to the console: who may make it, and how it is answered."""
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
@@ -16,11 +16,11 @@ from starlette.exceptions import HTTPException
 
 from peerage.services.gateway import failures, templating
 from peerage.services.gateway.access import CallerDep, GuardedRoute, reachable
+from peerage.services.gateway.changes import Change, First
 from peerage.services.gateway.paths import base_url
-from peerage.services.gateway.posts import Change
 from peerage.shared import accounts, keys
 from peerage.shared.api.fields import storable
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.errors import Findings, Place, explain
 from peerage.shared.jobs.lifecycle import Order
 from peerage.shared.keys import Caller
@@ -47,7 +47,7 @@ class OpenRoute(GuardedRoute):
     }
 
     async def admit(self, request: Request, backend: Backend) -> None:
-        def find() -> Any:
+        def find() -> Row | None:
             with backend.database.read() as tx:
                 return accounts.in_session(tx, request.cookies.get(COOKIE, ""))
 
@@ -118,7 +118,7 @@ def _token(request: Request) -> str:
     return keys.digest(f"form {request.cookies.get(COOKIE, '')}")
 
 
-async def _form(request: Request) -> Any:
+async def _form(request: Request) -> AsyncIterator[FormData]:
     if request.method == "GET":
         yield FormData()
         return
@@ -144,8 +144,9 @@ class Visit(Change):
     form: FormDep
 
     @property
-    def account(self) -> Any:
-        return self.request.state.account
+    def account(self) -> Row:
+        account: Row = self.request.state.account
+        return account
 
     @contextmanager
     def read(self) -> Iterator[Tx]:
@@ -167,12 +168,11 @@ class Visit(Change):
                 ).one()
         return page(self.request, name, **values)
 
-    def start(
-        self, scope: Scope, order: Order, then: str, first: Callable[[Tx], object] = bool
-    ) -> Response:
+    def start(self, scope: Scope, order: Order, then: str, first: First | None = None) -> Response:
         """Show the new job, and when it has succeeded the page `then`."""
         with self.write() as tx:
-            first(tx)
+            if first:
+                first(tx)
             job = self.submit(tx, scope, order)
         return redirect(f"/jobs/{job.id}", then=then)
 

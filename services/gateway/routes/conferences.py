@@ -1,7 +1,5 @@
 """Conferences."""
 
-from typing import Any
-
 from fastapi import Response
 from fastapi.responses import HTMLResponse
 
@@ -13,9 +11,10 @@ from peerage.services.gateway.access import (
     reachable,
     require_whole_organisation,
 )
+from peerage.services.gateway.changes import ChangeDep
 from peerage.services.gateway.paging import PagingDep
-from peerage.services.gateway.posts import ChangeDep, PostDep, Reply
-from peerage.shared import collection, schema
+from peerage.services.gateway.posts import PostDep, Reply
+from peerage.shared import erasure, schema
 from peerage.shared.api.resources import (
     Conference,
     ConferenceChange,
@@ -25,7 +24,7 @@ from peerage.shared.api.resources import (
 )
 from peerage.shared.catalogue import conferences
 from peerage.shared.catalogue.roll import roll_of
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.service import BackendDep
 from peerage.shared.spreadsheets import csv_chunks
 
@@ -67,7 +66,7 @@ def delete_conference(scope: ScopeDep, change: ChangeDep) -> None:
     """Erase it, with its files, jobs and results. Archives stay with their people."""
     require_whole_organisation(change.caller)
     with change.write() as tx:
-        collection.erase_conference(tx, scope)
+        erasure.erase_conference(tx, scope)
     housekeeping.collect(change.backend, scope.organisation)
 
 
@@ -101,5 +100,5 @@ def _get(tx: Tx, conference: str) -> Conference:
     return _view(tx.execute(schema.conferences.select().filter_by(id=conference)).one())
 
 
-def _view(row: Any) -> Conference:
+def _view(row: Row) -> Conference:
     return Conference.model_validate(row, from_attributes=True)

@@ -2,20 +2,19 @@
 
 import base64
 import secrets
-from typing import Any
 
 import sqlalchemy as sa
 from fastapi import Response
 
 from peerage.services.gateway.access import CallerDep, api_router, scope_of
+from peerage.services.gateway.changes import ChangeDep
 from peerage.services.gateway.paging import PagingDep
 from peerage.services.gateway.paths import PathId
-from peerage.services.gateway.posts import ChangeDep, PostDep, Reply
+from peerage.services.gateway.posts import PostDep, Reply
 from peerage.shared.api.fields import Id
 from peerage.shared.api.integration import AuditEntry, Delivery, NewWebhook, Webhook
 from peerage.shared.api.resources import Page
-from peerage.shared.catalogue.views import Query
-from peerage.shared.database import Tx, now
+from peerage.shared.database import Query, Row, Tx, now
 from peerage.shared.errors import NotFoundError
 from peerage.shared.ids import new_id
 from peerage.shared.keys import Caller
@@ -90,11 +89,11 @@ def _theirs(table: sa.Table, caller: Caller) -> Query:
     return query.filter_by(conference_id=caller.conference) if caller.conference else query
 
 
-def _find(tx: Tx, caller: Caller, webhook: str) -> Any:
+def _find(tx: Tx, caller: Caller, webhook: str) -> Row:
     if (row := tx.execute(_theirs(webhooks, caller).filter_by(id=webhook)).first()) is None:
         raise NotFoundError(f"There is no webhook {webhook!r}.")
     return row
 
 
-def _view(row: Any) -> Webhook:
+def _view(row: Row) -> Webhook:
     return Webhook(**{**row._mapping, "secret": None})

@@ -16,9 +16,10 @@ from peerage.services.gateway.access import (
     api_router,
     require_whole_organisation,
 )
+from peerage.services.gateway.changes import ChangeDep
 from peerage.services.gateway.paging import PagingDep
 from peerage.services.gateway.paths import PathId
-from peerage.services.gateway.posts import ChangeDep, PostDep, Reply
+from peerage.services.gateway.posts import PostDep, Reply
 from peerage.shared import schema
 from peerage.shared.api.fields import Id
 from peerage.shared.api.resources import (
@@ -38,7 +39,7 @@ from peerage.shared.catalogue.kinds import (
     RecordKind,
 )
 from peerage.shared.catalogue.roll import roll_of
-from peerage.shared.database import Tx
+from peerage.shared.database import Query, Row, Tx
 from peerage.shared.errors import NotFoundError
 from peerage.shared.ids import natural_key
 from peerage.shared.scope import Scope
@@ -78,22 +79,22 @@ def _all() -> Match:
 class _Resource:
     kind: RecordKind
     shown_as: type[BaseModel]
-    query: Callable[[Scope], views.Query]
+    query: Callable[[Scope], Query]
     keys: Sequence[str]
     one: Callable[..., Match]
     some: Callable[..., Match]
 
-    def matching(self, scope: Scope, match: Match) -> views.Query:
+    def matching(self, scope: Scope, match: Match) -> Query:
         query = self.query(scope)
         return query.where(*(query.selected_columns[k] == v for k, v in match.items() if v))
 
-    def find(self, tx: Tx, scope: Scope, match: Match) -> Any:
+    def find(self, tx: Tx, scope: Scope, match: Match) -> Row:
         if (row := tx.execute(self.matching(scope, match)).first()) is None:
             named = ", ".join(f"{key} {value!r}" for key, value in match.items())
             raise NotFoundError(f"There is nothing in {self.kind.name} with {named}.")
         return row
 
-    def view(self, row: Any) -> BaseModel:
+    def view(self, row: Row) -> BaseModel:
         return self.shown_as.model_construct(**row._mapping)
 
 
@@ -204,7 +205,7 @@ def exclude_publication(
     require_whole_organisation(change.caller)
     with change.write() as tx:
         person = roll_of(tx, scope).member(reviewer).person_id
-        saving.change_archive(tx, scope, person, key, excluded=given.excluded)
+        saving.exclude_publication(tx, scope, person, key, excluded=given.excluded)
 
 
 @router.delete("/signals/{name}", status_code=204)

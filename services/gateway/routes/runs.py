@@ -32,9 +32,8 @@ def _add_pairs_route(kind: Kind) -> None:
         """An assignment's by paper, an elicitation's by reviewer; then from the highest score."""
         match = {name: id for name, id in {"paper": paper, "reviewer": reviewer}.items() if id}
         with backend.database.read() as tx:
-            rows = runs.rows(kind, run_views.find(tx, scope.conference, kind, run).id).filter_by(
-                **match
-            )
+            found = runs.find(tx, scope.conference, kind, run)
+            rows = runs.rows(kind, found.id).filter_by(**match)
             return paging.page(tx, rows, ["position"], lambda row: AssignedPair(**row._mapping))
 
 
@@ -49,7 +48,7 @@ def _add_routes(kind: Kind, path: str, model: Any) -> None:
     @router.get(f"/{path}/{{run}}", name=f"get_{kind}_run", response_model=model)
     def get_run(run: PathId, scope: ScopeDep, backend: BackendDep) -> Run:
         with backend.database.read() as tx:
-            return run_views.view(run_views.find(tx, scope.conference, kind, run))
+            return run_views.view(runs.find(tx, scope.conference, kind, run))
 
     @router.get(
         f"/{path}/{{run}}/files/{{name}}",

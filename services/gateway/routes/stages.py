@@ -2,9 +2,9 @@
 
 from fastapi import Response
 
-from peerage.services.gateway import run_views
 from peerage.services.gateway.access import CONFERENCE, ScopeDep, api_router
 from peerage.services.gateway.posts import STARTS_JOB, Post, PostDep
+from peerage.shared import runs
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.api.settings import (
     DecisionSettings,
@@ -63,12 +63,10 @@ def export(request: ExportRequest, scope: ScopeDep, post: PostDep) -> Response:
     """Write the assignment and the decisions as a platform imports them."""
 
     def runs_exist(tx: Tx) -> None:
-        for kind, run in (
-            (Kind.ASSIGNMENT, request.assignment),
-            (Kind.DECISIONS, request.decisions),
-        ):
+        named = {Kind.ASSIGNMENT: request.assignment, Kind.DECISIONS: request.decisions}
+        for kind, run in named.items():
             if run:
-                run_views.find(tx, scope.conference, kind, run)
+                runs.find(tx, scope.conference, kind, run)
 
     return post.start(scope, Order(Kind.EXPORT, request.model_dump()), runs_exist)
 

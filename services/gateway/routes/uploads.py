@@ -61,6 +61,6 @@ def harvest(scope: ScopeDep, post: PostDep, request: HarvestRequest | None = Non
 async def _import(post: Post, scope: Scope, **options: object) -> Response:
     if post.request.headers.get("content-type", "").startswith("multipart/"):
         raise HTTPException(415, "Send the file itself as the body, not in a form.")
-    digest = await receive(post.request, post.backend.blobs(scope.organisation))
+    digest = await receive(post.request, post.blobs)
     order = Order(Kind.IMPORT, {"upload": digest, **options})
     return await run_in_threadpool(post.start, scope, order)

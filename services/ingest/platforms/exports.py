@@ -14,6 +14,8 @@ from peerage.services.ingest.grids import Grid
 from peerage.services.ingest.tables import Columns, Table
 from peerage.shared.errors import Findings
 
+ANY_CELL = "[^\0]*"
+
 _SUFFIXES = ("", ".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xml")
 _START = 2**18  # bytes that a format is told from
 
@@ -39,11 +41,8 @@ class Export:
     def first_rows(self) -> list[list[str]]:
         """As if it had no header."""
         readings = next(iter(self._start_sheets.values()), None)
-        return (
-            [[cell.strip() for cell in row] for row in tables.first_rows(readings)[1]]
-            if readings
-            else []
-        )
+        rows = tables.first_rows(readings)[1] if readings else []
+        return [[cell.strip() for cell in cells] for _, cells in rows]
 
     @property
     def xml_root(self) -> str | None:
@@ -66,9 +65,7 @@ class Export:
         return tables.find(having, self.name, columns, self._findings)
 
     def headless(self, *names: str) -> Table:
-        grid, rows = tables.first_rows(next(iter(self._sheets.values())))
-        more = [f"column_{at + 1}" for at in range(len(names), max(map(len, rows)))]
-        return tables.headless(grid, self.name, [*names, *more], self._findings)
+        return tables.headless(next(iter(self._sheets.values())), self.name, names, self._findings)
 
     def ragged(self) -> list[grids.Row]:
         """Its rows, which may have any number of cells."""
@@ -136,3 +133,14 @@ class Format:
 
 def columns(required: str, optional: str = "", **synonyms: str) -> Columns:
     return Columns(required.split(), optional.split(), synonyms, others=True)
+
+
+def shaped(*cells: str, named: str = "") -> Callable[[Export], bool]:
+    """A test for a file with no header: patterns for its first rows' cells, and for its name."""
+    pattern = re.compile("\0".join(f"(?:{cell})" for cell in cells) + "\0*", re.IGNORECASE)
+
+    def test(export: Export) -> bool:
+        rows = export.first_rows[:3] if re.search(named, export.stem) else []
+        return bool(rows) and all(pattern.fullmatch("\0".join(row)) for row in rows)
+
+    return test

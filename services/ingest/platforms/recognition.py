@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from peerage.services.ingest.grids import UnreadableError
 from peerage.services.ingest.platforms import PLATFORMS, questionnaire
 from peerage.services.ingest.platforms.exports import Export, Format
+from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.shared.catalogue.draft import Draft
 from peerage.shared.errors import Place
@@ -41,10 +42,10 @@ def translate(found: Sequence[tuple[Format, Export]], draft: Draft) -> Translati
 
 
 def _fullest_first(
-    responses: Sequence[questionnaire.Response],
-) -> list[list[questionnaire.Response]]:
+    responses: Sequence[Response],
+) -> list[list[Response]]:
     """By file or sheet, as each has its own questions. A snapshot's repeats are dropped."""
-    by_file: dict[str | None, list[questionnaire.Response]] = {}
+    by_file: dict[str | None, list[Response]] = {}
     for response in responses:
         by_file.setdefault(response.place.file, []).append(response)
     seen: set[tuple[str, str]] = set()

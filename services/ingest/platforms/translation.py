@@ -5,6 +5,7 @@ from typing import Any
 
 from peerage.services.ingest.entries import checked, plain_ids
 from peerage.services.ingest.matrices import Collector
+from peerage.services.ingest.platforms.responses import Response
 from peerage.shared import scales
 from peerage.shared.catalogue.draft import Draft
 from peerage.shared.catalogue.kinds import (
@@ -46,8 +47,8 @@ class Translation:
         self.users: dict[str, Entry] = {}  # People who may be reviewers, or authors.
         self.aliases: dict[str, str] = {}  # A platform's other numbers for a reviewer.
         self.scores: defaultdict[str, Collector] = defaultdict(lambda: Collector(draft))
-        self.reviews: list[Any] = []  # Responses, which are read together once all are known.
-        self.meta_reviews: list[Any] = []
+        self.reviews: list[Response] = []  # They are read together once all are known.
+        self.meta_reviews: list[Response] = []
         self._details: list[tuple[dict[str, Entry], str, Entry]] = []
         self._records: defaultdict[RecordKind, list[Entry]] = defaultdict(list)
 

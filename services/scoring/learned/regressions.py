@@ -24,10 +24,8 @@ def shared(study: Study, ratings: Ratings) -> Ridge:
     """
     documents = tfidf.weighted(study.counts)
     papers, archives = documents[study.papers], tfidf.unit_rows(study.archives @ documents)
-    on_papers, on_archives = (
-        Shared("papers", papers, ratings),
-        Shared("reviewers", archives, ratings),
-    )
+    on_papers = Shared("papers", papers, ratings)
+    on_archives = Shared("reviewers", archives, ratings)
     terms: list[tuple[str, Shared | Individual]] = [
         ("bias", _bias(study, ratings)),
         ("by_reviewer", Individual("papers", papers, ratings)),

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 import numpy as np
 import pytest
 
-from peerage.services.ingest import folder
+from peerage.services.ingest import folder, sorting
 from peerage.services.ingest.bundle import Member, open_bundle
-from peerage.services.ingest.layout import role_of
+from peerage.services.ingest.layout import purpose_of
 from peerage.services.ingest.pdfs.extraction import extract
 from peerage.shared import keys
 from peerage.shared.catalogue import conferences
@@ -77,7 +77,7 @@ def read(tmp_path_factory):
             findings = Findings()
             with database.read() as tx:
                 draft = Draft(tx, scope, findings)
-            folder.read(folder.recognised(members, findings), draft, lambda _: None)
+            folder.read(sorting.sort(members, findings), draft, lambda _: None)
             findings.raise_faults()
 
         yield read
@@ -109,7 +109,7 @@ def test_a_mutated_zip_is_read_or_refused(read, tmp_path):
         at = rng.randrange(len(whole))
         (tmp_path / "zip").write_bytes(whole[:at] + rng.randbytes(2) + whole[at + 2 :])
         try:
-            with open_bundle(tmp_path / "zip", 2**20, role_of) as members:
+            with open_bundle(tmp_path / "zip", 2**20, purpose_of) as members:
                 read(members)
         except BadInputError:
             refused += 1

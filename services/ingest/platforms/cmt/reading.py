@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from peerage.services.ingest.matrices import score_in
 from peerage.services.ingest.platforms.exports import Export, Format, columns
-from peerage.services.ingest.platforms.questionnaire import Answer, Response
+from peerage.services.ingest.platforms.responses import Answer, Response
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.tables import Table, spelling
 from peerage.shared.catalogue.conferences import TEXT

@@ -5,10 +5,9 @@ The conference data download numbers members otherwise, and is joined to it by a
 """
 
 import re
-from collections.abc import Callable
 
-from peerage.services.ingest.platforms.exports import Export, Format, columns
-from peerage.services.ingest.platforms.questionnaire import Answer, Response
+from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
+from peerage.services.ingest.platforms.responses import Answer, Response
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.tables import Table
 from peerage.shared.catalogue.kinds import BIDS, CONFLICTS, PROPOSED
@@ -19,9 +18,8 @@ _YES = ("yes", "✔")
 
 
 def _role(text: str) -> str:
-    return (
-        "area_chair" if re.search("senior|spc|associate|area", text, re.IGNORECASE) else "reviewer"
-    )
+    is_senior = re.search("senior|spc|associate|area", text, re.IGNORECASE)
+    return "area_chair" if is_senior else "reviewer"
 
 
 def _member(into: Translation, row: dict[str, str]) -> str:
@@ -63,16 +61,6 @@ def _page_topics(into: Translation, export: Export) -> None:
     listing = into.papers if "submission" in export.stem else into.reviewers
     for place, row in export.headless("id", "topic").records():
         into.detail(listing, place, row["id"], subjects=[row["topic"]])
-
-
-def _shaped(*cells: str, named: str = "") -> Callable[[Export], bool]:
-    pattern = re.compile("\0".join(cells) + "\0*", re.IGNORECASE | re.DOTALL)
-
-    def test(export: Export) -> bool:
-        rows = export.first_rows if re.search(named, export.stem) else []
-        return bool(rows) and all(pattern.fullmatch("\0".join(row)) for row in rows[:3])
-
-    return test
 
 
 # The conference data download
@@ -170,7 +158,7 @@ FORMATS = [
     Format(
         "EasyChair reviewers",
         _reviewers,
-        test=_shaped(_NUMBER, "[^\0]*", "[^\0]*@[^\0]*", "[a-z ]*"),
+        test=shaped(_NUMBER, ANY_CELL, f"{ANY_CELL}@{ANY_CELL}", "[a-z ]*"),
         first=True,
     ),
     Format(
@@ -214,13 +202,11 @@ FORMATS = [
         columns("submission_# member_#"),
         test=lambda export: re.search("conflict|assign", export.stem),
     ),
-    Format(
-        "EasyChair bids", _page_pairs, test=_shaped(_NUMBER, _NUMBER, "(yes|maybe|no|conflict)")
-    ),
-    Format("EasyChair pairs", _page_pairs, test=_shaped(_NUMBER, _NUMBER, named="conflict|assign")),
+    Format("EasyChair bids", _page_pairs, test=shaped(_NUMBER, _NUMBER, "yes|maybe|no|conflict")),
+    Format("EasyChair pairs", _page_pairs, test=shaped(_NUMBER, _NUMBER, named="conflict|assign")),
     Format(
         "EasyChair topics",
         _page_topics,
-        test=_shaped(_NUMBER, ".*", named="(reviewer|submission)_topic"),
+        test=shaped(_NUMBER, "(?s:.*)", named="(reviewer|submission)_topic"),
     ),
 ]

@@ -5,7 +5,7 @@ from typing import Any
 
 from peerage.services.ingest.matrices import score_in
 from peerage.services.ingest.platforms.exports import Export, Format, columns
-from peerage.services.ingest.platforms.questionnaire import Answer, Response
+from peerage.services.ingest.platforms.responses import Answer, Response
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.tables import Table
 from peerage.shared import scales
@@ -62,10 +62,12 @@ def _committee(into: Translation, table: Table) -> None:
         if not {"pc", "unlistedpc"} & {*row["roles"].lower().split()}:
             into.findings.tally(table.file, "skipped, as they are not on the committee")
             continue
-        for topic in topics:
-            if row[topic] and Answer(row[topic]).number is None:
-                into.findings.tally(table.file, "interests in topics skipped, as not numbers")
-        interest = {t.partition(":")[2].strip(): Answer(row[t]).number or 0 for t in topics}
+        interest = {t.partition(":")[2].strip(): Answer(row[t]).number for t in topics if row[t]}
+        if unread := [*interest.values()].count(None):
+            into.findings.tally(table.file, "interests in topics skipped, as not numbers", unread)
+        liked = {topic: level for topic, level in interest.items() if level and level > 0}
+        tags = row.get("tags", "").replace(" #", " ").lstrip("#").split()
+        disabled = row.get("disabled", "").lower() in ("yes", "y", "1", "true")
         into.list_in(
             into.reviewers,
             place,
@@ -75,16 +77,9 @@ def _committee(into: Translation, table: Table) -> None:
             aliases=[row.get("preferred_email", "")],
             institution=row["affiliation"],
             region=row.get("country", ""),
-            groups=[
-                tag.partition("#")[0]
-                for tag in row.get("tags", "").replace(" #", " ").lstrip("#").split()
-            ],
-            subjects=sorted((t for t in interest if interest[t] > 0), key=lambda t: -interest[t]),
-            **(
-                {"max_load": 0}
-                if row.get("disabled", "").lower() in ("yes", "y", "1", "true")
-                else {}
-            ),
+            groups=[tag.partition("#")[0] for tag in tags],
+            subjects=sorted(liked, key=lambda topic: -liked[topic]),
+            **({"max_load": 0} if disabled else {}),
         )
 
 
@@ -96,13 +91,10 @@ def _preferences(into: Translation, table: Table) -> None:
         if expertise := _EXPERTISE.get(row.get("expertise", "").upper() or cell[-1:]):
             into.pair(EXPERTISE, place, *pair, expertise=expertise)
         value = score_in(cell.rstrip("XYZ") or "0", table, place.row or 0, into.findings) or 0
-        if row.get("conflict") or value <= _CONFLICTED:
-            into.pair(
-                CONFLICTS,
-                place,
-                *pair,
-                reason="" if row.get("conflict") else "preference of -100 or less",
-            )
+        if row.get("conflict"):
+            into.pair(CONFLICTS, place, *pair, reason="")
+        elif value <= _CONFLICTED:
+            into.pair(CONFLICTS, place, *pair, reason="preference of -100 or less")
         elif value:
             given[identifier(row["email"])].append((place, pair, value))
     neutral = scales.BIDS.weight(scales.NO_BID)
@@ -137,15 +129,12 @@ def _reviews(into: Translation, table: Table) -> None:
 def _assignments(into: Translation, table: Table) -> None:
     for place, row in table.records():
         action = row["action"].lower()
-        kind = (
-            CONFLICTS
-            if action == "conflict"
-            else PROPOSED
-            if action in _REVIEW_ACTIONS or action.endswith("aryreview")
-            else None
-        )
-        if kind and "@" in row["email"]:
-            into.pair(kind, place, row["paper"], row["email"])
+        if "@" not in row["email"]:
+            continue
+        if action == "conflict":
+            into.pair(CONFLICTS, place, row["paper"], row["email"])
+        elif action in _REVIEW_ACTIONS or action.endswith("aryreview"):
+            into.pair(PROPOSED, place, row["paper"], row["email"])
 
 
 FORMATS = [

@@ -1,32 +1,21 @@
 """Reading OpenReview's matcher files, edges and reviews. The data set layout is one of our own."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 from peerage.services.ingest import notes
-from peerage.services.ingest.platforms.exports import Export, Format, columns
-from peerage.services.ingest.platforms.questionnaire import Answer, Response
+from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
+from peerage.services.ingest.platforms.responses import Answer, Response
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.tables import Table
 from peerage.shared.catalogue.conferences import TEXT
 from peerage.shared.catalogue.kinds import ASSIGNED, BIDS, CONFLICTS, PROPOSED
 from peerage.shared.errors import Place
 
-_USER = re.compile(r"~\S+[0-9]|\S+@\S+")
-_NUMBER = re.compile(r"[-+]?[0-9.]+([eE][-+]?[0-9]+)?")
-_ANY = re.compile(r".*", re.DOTALL)
-_ID = re.compile(r"\S+")
+_ID = r"[^\s\0]+"
+_USER = f"~{_ID}[0-9]|{_ID}@{_ID}"
+_NUMBER = r"[-+]?[0-9.]+(e[-+]?[0-9]+)?"
 _CONSTRAINTS = {"-1": CONFLICTS, "1": ASSIGNED}
-
-
-def _shaped(*cells: re.Pattern[str], named: str = "") -> Callable[[Export], bool]:
-    def test(export: Export) -> bool:
-        rows = export.first_rows[:3] if re.search(named, export.stem) else []
-        fits = (len(row) == len(cells) and all(map(re.fullmatch, cells, row)) for row in rows)
-        return bool(rows) and all(fits)
-
-    return test
 
 
 def _scores(into: Translation, export: Export) -> None:
@@ -40,7 +29,7 @@ def _scores(into: Translation, export: Export) -> None:
 def _sides(table: Table) -> tuple[str, str, str]:
     """The expertise service puts the users first or second, as it was asked."""
     _, first = next(table.records(), (None, {"entitya": ""}))
-    users_first = _USER.fullmatch(first["entitya"])
+    users_first = re.fullmatch(_USER, first["entitya"])
     return ("entityb", "entitya", "score") if users_first else ("entitya", "entityb", "score")
 
 
@@ -141,25 +130,25 @@ FORMATS = [
     Format(
         "OpenReview constraints",
         _constraints,
-        test=_shaped(_ID, _USER, _NUMBER, named="constraint|conflict"),
+        test=shaped(_ID, _USER, _NUMBER, named="constraint|conflict"),
     ),
     Format(
         "OpenReview scores",
         _scores,
-        test=_shaped(_ID, _USER, _NUMBER, named="^(?!.*(probab|limit|review(?!er)))"),
+        test=shaped(_ID, _USER, _NUMBER, named="^(?!.*(probab|limit|review(?!er)))"),
     ),
-    Format("OpenReview loads", _loads, test=_shaped(_USER, _NUMBER)),
+    Format("OpenReview loads", _loads, test=shaped(_USER, _NUMBER)),
     Format(
         "OpenReview archives",
         _archives,
-        test=_shaped(_USER, _ID, _ANY, _ANY, named="archive|expert|public"),
+        test=shaped(_USER, _ID, ANY_CELL, ANY_CELL, named="archive|expert|public"),
     ),
     Format(
         "OpenReview submissions",
         _submissions,
         test=lambda export: (
             not export.names("title", "id")
-            and _shaped(_ID, _ANY, _ANY, named="submissions")(export)
+            and shaped(_ID, ANY_CELL, ANY_CELL, named="submissions")(export)
         ),
     ),
 ]

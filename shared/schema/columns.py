@@ -1,0 +1,40 @@
+"""The metadata, and the kinds of column that the tables are made of."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Double, Text
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "%(table_name)s_pk",
+        "fk": "%(table_name)s_%(column_0_N_name)s_fk",
+        "ix": "%(table_name)s_%(column_0_N_name)s_ix",
+        "uq": "%(table_name)s_%(column_0_N_name)s_uq",
+    }
+)
+
+# Compared byte by byte, so that both databases page in the same order.
+Id = Text().with_variant(Text(collation="C"), "postgresql")
+
+
+def key(name: str) -> sa.Column[str]:
+    return sa.Column(name, Id, primary_key=True)
+
+
+def required(name: str, kind: Any, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, **options)
+
+
+def optional(name: str, kind: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind)
+
+
+def numbers(*names: str) -> list[sa.Column[Any]]:
+    return [required(name, Double) for name in names]
+
+
+def owner(name: str, table: str, *, key: bool = False, optional: bool = False) -> sa.Column[str]:
+    """A reference to the row that this one is deleted with."""
+    owner = sa.ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return sa.Column(name, Id, owner, primary_key=key, index=not key, nullable=optional)
