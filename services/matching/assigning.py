@@ -49,8 +49,9 @@ def assign(
             continue
         work.progress(0.6 + 0.3 * done, f"Assigning {side.noun}s")
         in_another_role = [(paper, other) for paper, r in taken for other in others.get(r, ())]
+        barred = [*brief.barred, *in_another_role]
         with open_blend(side, settings, work.blobs, Findings() if done else findings) as blend:
-            filled.append(panels.fill(side, blend, settings, brief, in_another_role, budget))
+            filled.append(panels.fill(side, blend, settings, brief, barred, budget))
         taken.update(side.named(filled[-1].pairs))
     return recording.record(work, filled, settings, brief, budget, findings)
 

@@ -26,6 +26,7 @@ class Brief:
     kept: Collection[Pair]
     base: Row | None = None  # the run that is being revised
     fill: bool = True
+    barred: Collection[Pair] = ()
     group: str | None = None  # the only one that reviewers' seats are filled from
 
 

@@ -1,7 +1,9 @@
 """Life after the first run: swaps by hand, and refilling the seats that have come open."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+
+import sqlalchemy as sa
 
 from peerage.services.matching import breaches, inputs
 from peerage.services.matching.assigning import assign
@@ -11,7 +13,7 @@ from peerage.shared import assignments, runs, schema
 from peerage.shared.api.assignments import Breach, Refill, Swap, SwapCheck, Swaps, SwapVerdict
 from peerage.shared.api.settings import MatchingSettings, resolved
 from peerage.shared.catalogue.conflicts import Pair
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx
 from peerage.shared.errors import BadInputError, Fault, Findings, Place, shown
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.work import Done, Wait, Work
@@ -100,17 +102,23 @@ def run_refill(work: Work) -> Done | Wait:
         if wait := inputs.scoring_first(tx, work.scope):
             return wait
         base = _Base(tx, work.scope, request.base)
-    layers = (
-        {"matching": chosen} for chosen in (base.run.summary["settings"], request.settings.chosen())
-    )
-    settings = resolved(*layers).matching
-    if (
-        request.group
-        and not Formulation(base.inputs, "reviewer").groups.members(request.group).any()
-    ):
+        swapped_out = set(_swapped_out(tx, base.run))
+    earlier, given = base.run.summary["settings"], request.settings.chosen()
+    settings = resolved({"matching": earlier}, {"matching": given}).matching
+    groups = Formulation(base.inputs, "reviewer").groups
+    if request.group and not groups.members(request.group).any():
         raise BadInputError(f"No reviewer is in the group {shown(request.group)}.")
-    brief = Brief(_staying(base, findings), base.run, group=request.group)
+    brief = Brief(_staying(base, findings), base.run, barred=swapped_out, group=request.group)
     return assign(work, base.inputs, settings, brief, findings)
+
+
+def _swapped_out(tx: Tx, run: Row) -> Iterator[Pair]:
+    """The pairs that someone took apart on the way to this run. A refill must not undo that."""
+    while run.summary["base"]:
+        if tx.scalar(sa.select(schema.jobs.c.kind).filter_by(id=run.id)) == Kind.SWAP:
+            removed = (c for c in run.summary["changes"] if c["change"] == "removed")
+            yield from ((change["paper"], change["reviewer"]) for change in removed)
+        run = assignments.find(tx, run.conference_id, run.summary["base"])
 
 
 def _staying(base: _Base, findings: Findings) -> set[Pair]:

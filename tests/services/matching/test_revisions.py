@@ -97,3 +97,10 @@ def test_an_audit_names_each_breach_and_the_optimum(client, conference, first):
         "open_seats",
     }
     assert (run.total, run.best_total) == (17, first.total)
+
+
+def test_a_refill_does_not_bring_back_one_who_was_swapped_out(client, conference, first):
+    client.swap(conference, {"paper": "p0", "remove": "r0"}).wait()
+    assert changes(client.refill(conference).wait()) == ["added p0 r4"]
+    run = client.refill(conference, dropouts=["r4"], settings={"max_load": 3}).wait()
+    assert changes(run) == ["removed p0 r4", "added p0 r2"]
