@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -113,6 +114,13 @@ def lock(tx: Tx, name: str) -> None:
     if tx.dialect.name == "postgresql":
         key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
         tx.execute(sa.select(sa.func.pg_advisory_xact_lock(key)))
+
+
+def among(tx: Tx, query: Query, column: str, values: Iterable[str]) -> Iterator[Row]:
+    """The rows that have any of the values, which may be more than one statement can hold."""
+    remaining = iter(values)
+    while batch := list(islice(remaining, 5000)):
+        yield from tx.execute(query.where(query.selected_columns[column].in_(batch))).all()
 
 
 def insert_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:

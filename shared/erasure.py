@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from peerage.shared import schema
 from peerage.shared.blobs import Blobs
 from peerage.shared.catalogue import corpus
-from peerage.shared.catalogue.store import lock_records
+from peerage.shared.catalogue.versions import lock_records
 from peerage.shared.database import Tx, lock, now
 from peerage.shared.jobs.kinds import UNFINISHED, Kind
 from peerage.shared.schema import (

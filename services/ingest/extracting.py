@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from peerage.services.ingest.pdfs.sandbox import Sandbox
 from peerage.shared import schema
 from peerage.shared.api.fields import storable
-from peerage.shared.database import Tx, upsert
+from peerage.shared.database import among, upsert
 from peerage.shared.errors import counted
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.lifecycle import Order
@@ -19,11 +19,12 @@ _PDFS_PER_SHARD = 25
 _sandbox = cache(Sandbox)
 
 
-def known(tx: Tx, work: Work) -> dict[str, str | None]:
-    """Each PDF that the organisation has had read, with what was wrong with it."""
+def known(work: Work, digests: Iterable[str]) -> dict[str, str | None]:
+    """Those of the PDFs that the organisation has had read, with what was wrong with each."""
     query = sa.select(schema.extractions.c.pdf, schema.extractions.c.error)
-    rows = tx.execute(query.filter_by(organisation_id=work.scope.organisation))
-    return {row.pdf: row.error for row in rows}
+    query = query.filter_by(organisation_id=work.scope.organisation)
+    with work.database.read() as tx:
+        return {row.pdf: row.error for row in among(tx, query, "pdf", digests)}
 
 
 def wait_for(digests: Iterable[str], until: float) -> Wait:

@@ -32,9 +32,10 @@ def run_harvest(work: Work) -> Done | Wait:
         if not made:
             orders = [Order(Kind.VISIT, link.model_dump()) for link in _links(tx, work)]
             return Wait(orders, f"Following {counted(len(orders), 'link')}", until=0.7)
-        draft, extracted = Draft(tx, work.scope, findings), extracting.known(tx, work)
+        draft = Draft(tx, work.scope, findings)
     visits = [(Visit(**run.summary), json.loads(work.blobs.get(run.blobs[_FOUND]))) for run in made]
     pdfs = {item["pdf"] for _, items in visits for item in items if "pdf" in item}
+    extracted = extracting.known(work, pdfs)
     if unread := pdfs - extracted.keys():
         return extracting.wait_for(unread, until=0.95)
 

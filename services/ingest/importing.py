@@ -11,7 +11,7 @@ from peerage.services.ingest.layout import Part, Purpose, purpose_of
 from peerage.services.ingest.sorting import Files
 from peerage.shared import runs, schema
 from peerage.shared.api.resources import Changes, Imported, ImportOptions
-from peerage.shared.catalogue import conferences, conflicts, store, views
+from peerage.shared.catalogue import conferences, conflicts, store, versions, views
 from peerage.shared.catalogue.draft import Draft
 from peerage.shared.catalogue.kinds import PAPERS, REVIEWERS
 from peerage.shared.database import Tx, upsert
@@ -27,12 +27,13 @@ def run_import(work: Work) -> Done | Wait:
     """Check everything, have the new PDFs read, and only then write, in one transaction."""
     options, findings = ImportOptions.model_validate(work.request), Findings()
     limits = {"may_change_archives": not work.request.get("limited"), "replace": options.replace}
+    owned = "paper" in work.request or "reviewer" in work.request
     with work.database.read() as tx:
-        draft = Draft(tx, work.scope, findings, **limits)
-        extracted = extracting.known(tx, work)
+        draft = Draft(tx, work.scope, findings, only=[work.request] if owned else None, **limits)
     with _open_upload(work, findings) as files:
         found = folder.read(files, draft, lambda part: work.progress(0.2 * part, "Reading files"))
         findings.raise_faults()
+        extracted = extracting.known(work, found.pdfs)
         if unread := [digest for digest in found.pdfs if digest not in extracted]:
             for digest in unread:
                 work.blobs.put(found.pdfs[digest][0].read())
@@ -126,6 +127,7 @@ def _save_signals(tx: Tx, work: Work, matrices: dict[str, str]) -> Changes:
     before = views.signals(tx, work.scope)
     conference = {"conference_id": work.scope.conference}
     upsert(tx, schema.signals, [conference | {"name": n, "matrix": m} for n, m in matrices.items()])
+    versions.advance(tx, work.scope, versions.SIGNALS)
     added = len(matrices.keys() - before.keys())
     unchanged = len(matrices.items() & before.items())
     return Changes(added=added, changed=len(matrices) - added - unchanged, unchanged=unchanged)

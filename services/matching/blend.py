@@ -80,7 +80,11 @@ def completed(sources: Mapping[str, Source], shape: Shape) -> dict[str, Source]:
 
 
 def _or_zero(source: Source) -> Source:
-    return lambda rows: np.nan_to_num(source(rows))
+    def filled(rows: slice) -> Floats:
+        scores = source(rows)
+        return np.where(gaps, 0, scores) if (gaps := np.isnan(scores)).any() else scores
+
+    return filled
 
 
 def _with_estimates(text: Source, others: list[Source], shape: Shape) -> Source:

@@ -11,13 +11,16 @@ from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.catalogue import conferences, conflicts, corpus, views
 from peerage.shared.catalogue.conferences import TEXT
 from peerage.shared.catalogue.conflicts import Pair
-from peerage.shared.catalogue.roll import roll_of, until_records_change
+from peerage.shared.catalogue.roll import CONFLICTS, conflicts_of, roll_of
+from peerage.shared.catalogue.versions import until_changed
 from peerage.shared.database import Row, Tx
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.lifecycle import Order
 from peerage.shared.jobs.work import Wait
 from peerage.shared.scales import Answer
 from peerage.shared.scope import Scope
+
+RECORDS = *CONFLICTS, "bids", "declines", "assigned"
 
 _PAPER_FIELDS = ("id", "subjects", "track", "reviewers_needed")
 _REVIEWER_FIELDS = ("id", "role", "subjects", "tracks", "min_load", "max_load")
@@ -70,7 +73,7 @@ def load(tx: Tx, scope: Scope) -> Inputs:
     return replace(_records(tx, scope), matrices=matrices)
 
 
-@until_records_change
+@until_changed(*RECORDS)
 def _records(tx: Tx, scope: Scope) -> Inputs:
     roll = roll_of(tx, scope)
     papers, committee = list(roll.papers.values()), list(roll.committee.values())
@@ -81,7 +84,7 @@ def _records(tx: Tx, scope: Scope) -> Inputs:
         committee,
         matrices={},
         bids={(row.paper, row.reviewer): row.bid for row in bids},
-        conflicts=roll.conflicts,
+        conflicts=conflicts_of(tx, scope),
         authors={(paper.id, author.id) for paper in papers for author in index.authors_of(paper)},
         declines=pairs_in(tx, scope, schema.declines),
         assigned=pairs_in(tx, scope, schema.assigned),

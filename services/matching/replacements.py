@@ -15,7 +15,8 @@ from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.blobs import Blobs
 from peerage.shared.catalogue import conflicts
-from peerage.shared.catalogue.roll import roll_of, until_records_change
+from peerage.shared.catalogue.roll import roll_of
+from peerage.shared.catalogue.versions import SIGNALS, until_changed
 from peerage.shared.database import Tx
 from peerage.shared.errors import BadInputError, Findings
 from peerage.shared.jobs.kinds import Kind
@@ -36,7 +37,7 @@ class _Seating:
     others: dict[str, list[str]]
 
 
-@until_records_change
+@until_changed(*inputs.RECORDS, SIGNALS)
 def _seating(
     tx: Tx, scope: Scope, blobs: Blobs, run: str, role: Role, _scored: str | None
 ) -> _Seating:

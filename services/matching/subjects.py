@@ -5,10 +5,13 @@ areas that differ but fall under one parent count for less than the same area do
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 from scipy import sparse
 
+from peerage.shared.ids import positions
+from peerage.shared.incidence import incidence
 from peerage.shared.matrix import Floats
 
 # For the same area, and for one under the same parent.
@@ -22,43 +25,48 @@ Areas = Sequence[Sequence[str]]
 
 class Relevance:
     def __init__(self, papers: Areas, reviewers: Areas) -> None:
-        self._levels = [_Level(papers, reviewers, name) for name in (_area, _parent)]
+        self._levels = [
+            _Level(papers, reviewers, name, depth) for depth, name in enumerate((_area, _parent))
+        ]
 
     def rows(self, papers: slice) -> Floats:
         """(papers, reviewers), from 0 to 1."""
-        total = sum(level.weighted(papers, depth) for depth, level in enumerate(self._levels))
-        return np.asarray(total / np.float32(_SUM_OF_WEIGHTS))
+        areas, parents = (level.weighted(papers) for level in self._levels)
+        return np.asarray((areas + parents) / np.float32(_SUM_OF_WEIGHTS))
 
 
 class _Level:
-    """Which areas, or which parents, each paper and reviewer has."""
+    """Which areas, or which parents, each paper and reviewer has, of those that both sides have.
 
-    def __init__(self, papers: Areas, reviewers: Areas, name: Callable[[str], str]) -> None:
-        names = sorted({name(area) for areas in (*papers, *reviewers) for area in areas})
-        column = {area: position for position, area in enumerate(names)}
+    The reviewers' side is dense: under a few broad parents, most pairs have something in common.
+    """
 
-        def incidence(side: Areas, part: slice) -> "sparse.csr_array[np.float32]":
-            own = [sorted({column[name(area)] for area in areas[part]}) for areas in side]
-            ends = np.cumsum([0, *map(len, own)])
-            columns = np.array([c for columns in own for c in columns], np.int64)
-            ones = np.ones(len(columns), np.float32)
-            return sparse.csr_array((ones, columns, ends), shape=(len(side), len(names)))
+    def __init__(
+        self, papers: Areas, reviewers: Areas, name: Callable[[str], str], depth: int
+    ) -> None:
+        name = cache(name)
+        ours, theirs = ({name(a) for areas in side for a in areas} for side in (papers, reviewers))
+        column = positions(sorted(ours & theirs))
 
-        primary, secondary = slice(1), slice(1, None)
-        self._papers = incidence(papers, primary), incidence(papers, secondary)
-        self._reviewers = [incidence(reviewers, part).T.tocsr() for part in (primary, secondary)]
+        def having(side: Areas, part: slice) -> sparse.csr_array:
+            own = ({name(area) for area in areas[part]} & column.keys() for areas in side)
+            return incidence([sorted(column[n] for n in names) for names in own], len(column))
 
-    def weighted(self, papers: slice, depth: int) -> Floats:
-        primary, secondary = (side[papers] for side in self._papers)
-        their_primary, their_secondary = self._reviewers
-        shared = secondary @ their_secondary
-        shared.data = np.tanh(shared.data / 2)  # 2 / (1 + exp(-n)) - 1
-        total = (
-            _BOTH_PRIMARY[depth] * (primary @ their_primary)
-            + _ONE_PRIMARY[depth] * (secondary @ their_primary + primary @ their_secondary)
-            + _BOTH_SECONDARY[depth] * shared
-        )
-        return total.toarray().astype(np.float32, copy=False)
+        parts = slice(1), slice(1, None)
+        primary, secondary = (having(papers, part) for part in parts)
+        both, one = _BOTH_PRIMARY[depth], _ONE_PRIMARY[depth]
+        weights = [both * primary + one * secondary, one * primary]
+        self._weights = sparse.hstack(weights, format="csr")  # on their primary, and the others
+        self._theirs = sparse.vstack([having(reviewers, part).T for part in parts]).toarray("C")
+        self._halves = secondary * 0.5
+        self._both_secondary = np.float32(_BOTH_SECONDARY[depth])
+
+    def weighted(self, papers: slice) -> Floats:
+        shared = self._halves[papers] @ self._theirs[len(self._theirs) // 2 :]
+        total = np.tanh(shared, out=shared)  # 2 / (1 + exp(-n)) - 1
+        total *= self._both_secondary
+        total += self._weights[papers] @ self._theirs
+        return np.asarray(total)
 
 
 def _area(area: str) -> str:

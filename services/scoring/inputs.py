@@ -7,13 +7,14 @@ import numpy as np
 from peerage.services.scoring import features
 from peerage.services.scoring.encoder import Encoder
 from peerage.services.scoring.packs import WORDS, Shelf
-from peerage.services.scoring.study import Ratings, Study, incidence
+from peerage.services.scoring.study import Ratings, Study
 from peerage.services.scoring.words import Counts
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.catalogue import corpus
 from peerage.shared.catalogue.corpus import Corpus
 from peerage.shared.errors import BadInputError
 from peerage.shared.ids import positions
+from peerage.shared.incidence import incidence
 from peerage.shared.jobs.work import Wait, Work
 
 

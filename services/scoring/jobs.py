@@ -1,8 +1,9 @@
 """The jobs that scoring does."""
 
 from peerage.services.scoring.evaluation import run_evaluation
-from peerage.services.scoring.features import run_preparation, run_shard
+from peerage.services.scoring.features import run_preparation
 from peerage.services.scoring.scoring import run_scores
+from peerage.services.scoring.shards import run_shard
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.work import Handlers
 

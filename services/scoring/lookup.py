@@ -10,7 +10,7 @@ from peerage.shared.api.expertise import RankedPair, Ranking, ScoreRequest, Scor
 from peerage.shared.api.resources import Page
 from peerage.shared.catalogue import views
 from peerage.shared.catalogue.conferences import TEXT
-from peerage.shared.catalogue.roll import roll_of
+from peerage.shared.catalogue.roll import conflicts_of, roll_of
 from peerage.shared.errors import BadInputError, listed
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.matrix import ScoreMatrix
@@ -20,7 +20,7 @@ _MOST_CELLS = 1_000_000
 
 
 def rank(desk: Desk, question: Ranking) -> Page[RankedPair]:
-    roll = roll_of(desk.tx, desk.scope)
+    roll, conflicts = roll_of(desk.tx, desk.scope), conflicts_of(desk.tx, desk.scope)
     if question.paper is not None:
         names = [roll.paper(question.paper).id]
         reviewers = [name for name, m in roll.committee.items() if question.role in (None, m.role)]
@@ -31,7 +31,7 @@ def rank(desk: Desk, question: Ranking) -> Page[RankedPair]:
         (math.inf if score is None else -score, paper, reviewer)
         for paper, row in zip(names, scores, strict=True)
         for reviewer, score in zip(reviewers, row, strict=True)
-        if (paper, reviewer) not in roll.conflicts
+        if (paper, reviewer) not in conflicts
     )
     if question.cursor:
         last = cursors.decode(question.cursor, [_is_number, _is_text, _is_text])
@@ -49,7 +49,7 @@ def rank(desk: Desk, question: Ranking) -> Page[RankedPair]:
 def table(desk: Desk, request: ScoreRequest) -> ScoreTable:
     if len(request.papers) * len(request.reviewers) > _MOST_CELLS:
         raise BadInputError(f"Ask for up to {_MOST_CELLS:,} scores, or download scores.npz.")
-    roll = roll_of(desk.tx, desk.scope)
+    roll, conflicts = roll_of(desk.tx, desk.scope), conflicts_of(desk.tx, desk.scope)
     unknown = [f"paper {name!r}" for name in request.papers if name not in roll.papers]
     unknown += [f"reviewer {name!r}" for name in request.reviewers if name not in roll.committee]
     if unknown:
@@ -59,7 +59,7 @@ def table(desk: Desk, request: ScoreRequest) -> ScoreTable:
         reviewers=request.reviewers,
         scores=read(desk, request.run, request.papers, request.reviewers),
         conflicts=[
-            pair for pair in product(request.papers, request.reviewers) if pair in roll.conflicts
+            pair for pair in product(request.papers, request.reviewers) if pair in conflicts
         ],
     )
 

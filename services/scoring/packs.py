@@ -9,6 +9,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from scipy import sparse
 
 from peerage.services.scoring.words import Counts, Words
 from peerage.shared.blobs import Blobs
-from peerage.shared.database import Tx
+from peerage.shared.database import Query, Tx
 from peerage.shared.ids import positions
 from peerage.shared.matrix import Floats, Ints
 from peerage.shared.schema import feature_packs
@@ -36,13 +37,22 @@ class Shelf:
     missing: list[str]
 
     @classmethod
-    def find(cls, tx: Tx, organisation: str, extractor: str, keys: Sequence[str]) -> "Shelf":
+    def find(
+        cls,
+        tx: Tx,
+        organisation: str,
+        extractor: str,
+        keys: Sequence[str],
+        made_by: Query | None = None,
+    ) -> "Shelf":
+        """In all of the extractor's packs, or in those of the jobs that `made_by` selects."""
         wanted = positions(keys)
         found: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         query = sa.select(feature_packs.c.blob, feature_packs.c["keys"])
-        for blob, held in tx.execute(
-            query.filter_by(organisation_id=organisation, extractor=extractor)
-        ):
+        query = query.filter_by(organisation_id=organisation, extractor=extractor)
+        if made_by is not None:
+            query = query.where(feature_packs.c.id.in_(made_by))
+        for blob, held in tx.execute(query):
             found[blob] += [(row, wanted.pop(key)) for row, key in enumerate(held) if key in wanted]
         tables = {blob: np.array(pairs) for blob, pairs in found.items() if pairs}
         return cls(keys, {blob: (t[:, 0], t[:, 1]) for blob, t in tables.items()}, list(wanted))
@@ -61,7 +71,8 @@ class Shelf:
     def counts(self, blobs: Blobs) -> tuple[Counts, list[str]]:
         """(keys, stems), and the stems."""
         parts = [(_matrix(pack, "counts")[rows], _stems(pack)) for pack, rows in self._open(blobs)]
-        stems = sorted({own[at] for part, own in parts for at in np.unique(part.indices).tolist()})
+        used = (compress(own, np.bincount(part.indices).tolist()) for part, own in parts)
+        stems = sorted(set().union(*used))
         column_of, widened = positions(stems), []
         while parts:
             part, own = parts.pop(0)

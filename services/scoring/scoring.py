@@ -11,7 +11,7 @@ from peerage.shared import runs
 from peerage.shared.api.expertise import ScoresSummary
 from peerage.shared.catalogue import views
 from peerage.shared.catalogue.conferences import TEXT
-from peerage.shared.catalogue.roll import roll_of
+from peerage.shared.catalogue.roll import conflicts_of
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.work import Done, Wait, Work
 from peerage.shared.matrix import ScoreMatrix
@@ -44,7 +44,7 @@ def run_scores(work: Work) -> Done | Wait:
         list(found.corpus.archives),
     )
     with work.database.read() as tx:
-        best = coverage.best_scores(matrix, roll_of(tx, work.scope).conflicts)
+        best = coverage.best_scores(matrix, conflicts_of(tx, work.scope))
     summary = ScoresSummary(
         model=scored.model,
         settings=settings,

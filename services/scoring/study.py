@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from peerage.services.scoring.words import Counts
 from peerage.shared.api.settings import ScoringSettings
@@ -65,11 +64,3 @@ class Ratings:
     def pick(self, scores: Floats) -> Floats:
         """The score of each rated pair."""
         return scores[self.papers, self.reviewers].astype(np.float64)
-
-
-def incidence(members: list[list[int]], width: int) -> Counts:
-    """A row for each list, with 1 in the columns that it names."""
-    columns = np.array([column for row in members for column in row], np.int32)
-    ends = np.cumsum([0, *map(len, members)], dtype=np.int32)
-    ones = np.ones(len(columns), np.float32)
-    return sparse.csr_array((ones, columns, ends), shape=(len(members), width))

@@ -1,6 +1,7 @@
 """Text to counts of stemmed words."""
 
 import re
+import string
 import unicodedata
 import zlib
 from array import array
@@ -19,6 +20,7 @@ from peerage.shared.matrix import Ints
 # Chinese and Japanese have no spaces, so each of their characters stands as a word.
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}][^\W_{_IDEOGRAPHS}]+")
+_ASCII_WORDS = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
 _STOP_WORDS = frozenset(
     """
     about above across after again against al all almost along already also although always am
@@ -75,13 +77,22 @@ def count_words(texts: Iterable[str]) -> Words:
 
 
 def split(text: str) -> list[str]:
+    """`stemmed` is left to drop lone letters and leading digits, once for each spelling."""
+    if text.isascii():  # Three times as fast.
+        return text.translate(_ASCII_WORDS).split()
     return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
 
 
 def stemmed(spellings: Iterable[str]) -> dict[str, str]:
-    """The stem of each that is not a stop word."""
-    content = [word for word in spellings if word not in _STOP_WORDS]
-    return dict(zip(content, Stemmer.Stemmer("english", 0).stemWords(content), strict=True))
+    """The stem of each that is a word, and not a stop word."""
+    words = {spelling: spelling.lstrip(string.digits) for spelling in spellings}
+    content = {
+        spelling: word
+        for spelling, word in words.items()
+        if word not in _STOP_WORDS and (len(word) > 1 or not word.isascii())
+    }
+    stems = Stemmer.Stemmer("english", 0).stemWords(content.values())
+    return dict(zip(content, stems, strict=True))
 
 
 def _tallied(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:

@@ -8,10 +8,8 @@ import sqlalchemy as sa
 from peerage.shared import schema
 from peerage.shared.api.resources import Changes, Inventory
 from peerage.shared.api.settings import layered, resolved
-from peerage.shared.catalogue import views
+from peerage.shared.catalogue import versions, views
 from peerage.shared.catalogue.kinds import PAIR_KINDS
-from peerage.shared.catalogue.roll import until_records_change
-from peerage.shared.catalogue.store import lock_records
 from peerage.shared.database import Query, Tx, now
 from peerage.shared.ids import new_id
 from peerage.shared.jobs import lifecycle
@@ -28,11 +26,13 @@ def create(tx: Tx, organisation: str, name: str, settings: Mapping[str, Any]) ->
 
 
 def update(tx: Tx, scope: Scope, name: str | None, settings: Mapping[str, Any]) -> None:
-    lock_records(tx, scope)
+    versions.lock_records(tx, scope)
     stored = views.stored_settings(tx, scope)
     resolved(stored, settings)
     values = {"settings": layered(stored, settings)} | ({"name": name} if name else {})
     tx.execute(schema.conferences.update().filter_by(id=scope.conference).values(values))
+    if values["settings"] != stored:
+        versions.advance(tx, scope, versions.SETTINGS)
 
 
 def prepare(tx: Tx, scope: Scope, changes: Mapping[str, Changes]) -> None:
@@ -43,17 +43,13 @@ def prepare(tx: Tx, scope: Scope, changes: Mapping[str, Changes]) -> None:
         lifecycle.submit_in_background(tx, scope, Kind.PREPARATION)
 
 
-@until_records_change
 def inventory(tx: Tx, scope: Scope) -> Inventory:
-    queries = {
-        "papers": views.active_papers(scope),
-        "reviewers": views.reviewers(scope),
-        "archives": views.included_publications(scope),
-        **{kind.name: views.active_pairs(scope, kind.table) for kind in PAIR_KINDS},
-    }
+    queries = {"papers": views.active_papers(scope), "reviewers": views.committee(scope)}
+    pairs = {kind.name: views.active_pairs(scope, kind.table) for kind in PAIR_KINDS}
     counts = {
-        name: tx.execute(sa.select(sa.func.count()).select_from(query.subquery())).scalar_one()
-        for name, query in queries.items()
+        **{name: _count(tx, query) for name, query in queries.items()},
+        "archives": _count_publications(tx, scope),
+        **{name: _count(tx, query) for name, query in pairs.items()},
     }
     signals = views.signals(tx, scope)
     scorable = can_score(tx, scope)
@@ -72,6 +68,15 @@ def can_score(tx: Tx, scope: Scope) -> bool:
     return _any_text(tx, views.active_papers(scope)) and _any_text(
         tx, views.included_publications(scope)
     )
+
+
+@versions.until_changed("reviewers", "archives")
+def _count_publications(tx: Tx, scope: Scope) -> int:
+    return _count(tx, views.included_publications(scope))
+
+
+def _count(tx: Tx, query: Query) -> int:
+    return tx.execute(sa.select(sa.func.count()).select_from(query.subquery())).scalar_one()
 
 
 def _any_text(tx: Tx, query: Query) -> bool:

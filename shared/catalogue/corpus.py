@@ -1,6 +1,6 @@
 """What expertise is scored from: documents, known by their content, and self-assessments."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,7 +10,8 @@ from peerage.shared import scales, schema
 from peerage.shared.api.records import text_key
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.catalogue import views
-from peerage.shared.database import Row, Tx
+from peerage.shared.catalogue.roll import roll_of
+from peerage.shared.database import Query, Row, Tx
 from peerage.shared.scope import Scope
 
 Rating = tuple[str, str, float]  # paper, reviewer, expertise
@@ -46,12 +47,13 @@ class Corpus:
 
 def load(tx: Tx, scope: Scope, settings: ScoringSettings) -> Corpus:
     """It reads no publication's text."""
-    papers = {row.id: _key(row) for row in views.in_order(tx, views.active_papers(scope))}
+    roll = roll_of(tx, scope)
+    papers = {name: _key(paper) for name, paper in roll.papers.items()}
     owners, table = schema.reviewers, schema.publications
     reviewers = sa.select(owners.c.id).filter_by(conference_id=scope.conference)
-    archives: dict[str, list[str]] = {row.id: [] for row in views.in_order(tx, reviewers)}
+    archives: dict[str, list[str]] = {name: [] for name in roll.committee}
     query = reviewers.join(table, table.c.person_id == owners.c.person_id).where(~table.c.excluded)
-    for reviewer, key, pdf in tx.execute(query.add_columns(table.c.document, table.c.pdf)):
+    for reviewer, key, pdf in tx.execute(query.add_columns(table.c.document, table.c.pdf)).all():
         archives[reviewer].append(_with_pdf(key, pdf))
     return Corpus(
         papers,
@@ -60,13 +62,16 @@ def load(tx: Tx, scope: Scope, settings: ScoringSettings) -> Corpus:
     )
 
 
-def documents(tx: Tx, scope: Scope, keys: Collection[str]) -> Iterator[Document]:
-    wanted = set(keys)
-    for query in (views.active_papers(scope), views.included_publications(scope)):
-        for row in tx.execute(query) if wanted else ():
-            if (key := _key(row)) in wanted:
-                wanted.remove(key)
-                yield Document(key, row.title, row.abstract, row.pdf)
+def take_documents(tx: Tx, query: Query, wanted: set[str]) -> Iterator[Document]:
+    """Of papers or publications, a batch at a time. Each that is found is taken off `wanted`."""
+    if not wanted:
+        return
+    columns = [c for c in query.selected_columns if c.name in (*Document._fields, "document")]
+    with tx.execute(query.with_only_columns(*columns).execution_options(yield_per=5000)) as rows:
+        for document in map(Document.of, rows):
+            if document.key in wanted:
+                wanted.remove(document.key)
+                yield document
 
 
 def in_use(tx: Tx, organisation: str) -> tuple[set[str], set[str]]:
@@ -112,7 +117,8 @@ def ratings(tx: Tx, scope: Scope, *, with_bids: bool) -> list[Rating]:
 
 
 def _key(row: Row) -> str:
-    return _with_pdf(getattr(row, "document", None) or text_key(row.title, row.abstract), row.pdf)
+    stored = "document" in row._mapping
+    return _with_pdf(row.document if stored else text_key(row.title, row.abstract), row.pdf)
 
 
 def _with_pdf(key: str, pdf: str | None) -> str:

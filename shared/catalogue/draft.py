@@ -1,7 +1,7 @@
 """Records on their way into a conference: linked to each other, and each kept once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -24,7 +24,7 @@ from peerage.shared.catalogue.kinds import (
     RecordKind,
 )
 from peerage.shared.catalogue.roster import Roster
-from peerage.shared.database import Tx
+from peerage.shared.database import Row, Tx, Values, among
 from peerage.shared.errors import Findings, Place, shown
 from peerage.shared.scope import Scope
 
@@ -41,19 +41,18 @@ class Draft:
         scope: Scope,
         findings: Findings,
         *,
+        only: Collection[Values] | None = None,
         may_change_archives: bool = True,
         replace: bool = False,
     ) -> None:
-        def stored(table: sa.Table, *more: sa.Column[Any]) -> list[Any]:
-            query = sa.select(table.c.id, table.c.declared, *more)
-            return list(tx.execute(query.filter_by(conference_id=scope.conference)))
-
-        papers = stored(schema.papers, schema.papers.c.status)
+        """`only` has all the records that will be added. Then no other id is loaded."""
+        papers = _stored(tx, scope, schema.papers.c["id", "declared", "status"], "paper", only)
+        reviewers = _stored(tx, scope, schema.reviewers.c["id", "declared"], "reviewer", only)
         self.scope = scope
         self.findings = findings
         self.may_change_archives, self.replace = may_change_archives, replace
         self.papers = Roster("paper", papers, findings)
-        self.reviewers = Roster("reviewer", stored(schema.reviewers), findings)
+        self.reviewers = Roster("reviewer", reviewers, findings)
         self.entries: dict[RecordKind, dict[Key, Entry]] = defaultdict(dict)
         self.pdfs: dict[str, str] = {}
         self.form = views.settings(tx, scope, {}).decisions.form
@@ -168,3 +167,21 @@ class Draft:
                 self.findings.fault(again.place, field, message)
         file = kind.name if kind is ARCHIVES else again.place.file
         self.findings.tally(file, "repeated records, read once")
+
+
+def _stored(
+    tx: Tx,
+    scope: Scope,
+    columns: Iterable[sa.ColumnElement[Any]],
+    field: str,
+    records: Collection[Values] | None,
+) -> Sequence[Row]:
+    """Those that the records name, and one that shows a list was declared; or else all."""
+    everyone = sa.select(*columns).filter_by(conference_id=scope.conference)
+    if records is not None:
+        names = {record[field] for record in records if field in record}
+        named = list(among(tx, everyone, "id", names))
+        declared = tx.execute(everyone.filter_by(declared=True).limit(1)).all()
+        if len(named) == len(names) or not declared:  # Or else one may be spelled otherwise.
+            return [*named, *declared]
+    return tx.execute(everyone).all()

@@ -5,9 +5,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from peerage.shared.database import Tx, insert_many
+from peerage.shared.catalogue import versions
+from peerage.shared.catalogue.kinds import ARCHIVES
+from peerage.shared.database import Tx, among, insert_many
 from peerage.shared.ids import new_id
 from peerage.shared.schema import addresses, people, publications
+from peerage.shared.scope import Scope
 
 
 def addresses_of(reviewer: Mapping[Any, Any]) -> list[str]:
@@ -16,13 +19,14 @@ def addresses_of(reviewer: Mapping[Any, Any]) -> list[str]:
     return list(dict.fromkeys(name for name in names if "@" in name))
 
 
-def recognise(tx: Tx, organisation: str, reviewers: Collection[dict[str, Any]]) -> None:
+def recognise(tx: Tx, scope: Scope, reviewers: Collection[dict[str, Any]]) -> None:
     """Set each reviewer's `person_id`, adding the people and addresses that are new."""
-    if not reviewers:
-        return
+    organisation = scope.organisation
     query = sa.select(addresses).filter_by(organisation_id=organisation)
-    owner = {row.address: row.person_id for row in tx.execute(query)}
-    has_address = set(owner.values())
+    given = {address for reviewer in reviewers for address in addresses_of(reviewer)}
+    owner = {row.address: row.person_id for row in among(tx, query, "address", given)}
+    known = {reviewer["person_id"] for reviewer in reviewers} - {None}
+    has_address = {row.person_id for row in among(tx, query, "person_id", known)}
     new_people, new_addresses, moves = [], [], []
     for reviewer in reviewers:
         own, earlier = addresses_of(reviewer), reviewer["person_id"]
@@ -43,6 +47,7 @@ def recognise(tx: Tx, organisation: str, reviewers: Collection[dict[str, Any]]) 
     insert_many(tx, addresses, new_addresses)
     for source, target in moves:
         _move_archive(tx, source, target)
+        versions.advance(tx, scope, ARCHIVES.name)
 
 
 def _move_archive(tx: Tx, source: str, target: str) -> None:

@@ -1,48 +1,16 @@
-"""Who and what takes part in a conference, kept in memory for as long as no record changes."""
+"""Who and what takes part in a conference, and their conflicts, kept in memory."""
 
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import wraps
-from threading import Lock
-from typing import Concatenate, ParamSpec, TypeVar
 
-import sqlalchemy as sa
-
-from peerage.shared import schema
 from peerage.shared.catalogue import conflicts, views
 from peerage.shared.catalogue.conflicts import Pair
+from peerage.shared.catalogue.versions import SETTINGS, until_changed
 from peerage.shared.database import Row, Tx
 from peerage.shared.errors import NotFoundError
 from peerage.shared.scope import Scope
 
-P = ParamSpec("P")
-T = TypeVar("T")
-
-_MOST_KEPT = 4
-
-
-def until_records_change(
-    read: Callable[Concatenate[Tx, Scope, P], T],
-) -> Callable[Concatenate[Tx, Scope, P], T]:
-    """Remember its last few results, which callers must not change."""
-    kept: dict[Hashable, T] = {}
-    guard = Lock()
-
-    @wraps(read)
-    def remembering(tx: Tx, scope: Scope, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        revision = sa.select(schema.organisations.c.revision).filter_by(id=scope.organisation)
-        key = scope, tx.scalar(revision), args, tuple(kwargs.items())
-        with guard:
-            found = kept.get(key)
-        if found is None:
-            found = read(tx, scope, *args, **kwargs)
-            with guard:
-                kept[key] = found
-                for oldest in list(kept)[:-_MOST_KEPT]:
-                    del kept[oldest]
-        return found
-
-    return remembering
+ROLL = "papers", "reviewers"
+CONFLICTS = *ROLL, "conflicts", "archives", SETTINGS
 
 
 @dataclass(frozen=True)
@@ -51,7 +19,6 @@ class Roll:
 
     papers: dict[str, Row]
     committee: dict[str, Row]
-    conflicts: dict[Pair, str]
 
     def paper(self, name: str) -> Row:
         if name not in self.papers:
@@ -64,12 +31,14 @@ class Roll:
         return self.committee[name]
 
 
-@until_records_change
+@until_changed(*ROLL)
 def roll_of(tx: Tx, scope: Scope) -> Roll:
     papers = views.in_order(tx, views.active_papers(scope))
     committee = views.in_order(tx, views.committee(scope))
-    return Roll(
-        {paper.id: paper for paper in papers},
-        {member.id: member for member in committee},
-        conflicts.find(tx, scope, papers, committee),
-    )
+    return Roll({paper.id: paper for paper in papers}, {member.id: member for member in committee})
+
+
+@until_changed(*CONFLICTS)
+def conflicts_of(tx: Tx, scope: Scope) -> dict[Pair, str]:
+    roll = roll_of(tx, scope)
+    return conflicts.find(tx, scope, [*roll.papers.values()], [*roll.committee.values()])

@@ -1,15 +1,14 @@
 """Writes a draft: adds what is new, updates what differs, and leaves the rest alone."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from itertools import islice
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import sqlalchemy as sa
 
 from peerage.shared import schema
 from peerage.shared.api.resources import Changes
-from peerage.shared.catalogue import people
+from peerage.shared.catalogue import people, versions
 from peerage.shared.catalogue.archives import Archive
 from peerage.shared.catalogue.draft import Draft, Key
 from peerage.shared.catalogue.kinds import (
@@ -22,9 +21,8 @@ from peerage.shared.catalogue.kinds import (
     defaults,
 )
 from peerage.shared.catalogue.roster import Roster
-from peerage.shared.database import Tx, insert_many, now, upsert
+from peerage.shared.database import Tx, among, insert_many, now, upsert
 from peerage.shared.errors import BadInputError, shown
-from peerage.shared.ids import new_id
 from peerage.shared.scope import Scope
 
 _MOST_DETAILS = 100
@@ -33,16 +31,10 @@ _DERIVED = ("document", "coauthors", "person_id", "declared", "created_at")
 Rows = dict[Key, dict[str, Any]]
 
 
-def lock_records(tx: Tx, scope: Scope) -> None:
-    """One writer at a time. People and archives are shared by an organisation's conferences."""
-    organisation = schema.organisations.update().filter_by(id=scope.organisation)
-    tx.execute(organisation.values(revision=new_id("rev")))  # It also outdates what is cached.
-
-
 def save(tx: Tx, draft: Draft) -> dict[str, Changes]:
     """Raises BadInputError, before it writes anything, if the draft has faults."""
     draft.findings.raise_faults()
-    lock_records(tx, draft.scope)
+    versions.lock_records(tx, draft.scope)
     changes = {
         PAPERS.name: _save_papers(tx, draft),
         REVIEWERS.name: _save_reviewers(tx, draft),
@@ -50,6 +42,8 @@ def save(tx: Tx, draft: Draft) -> dict[str, Changes]:
         **{kind.name: _save_pairs(tx, draft, kind) for kind in PAIR_KINDS},
         OVERRIDES.name: _save_overrides(tx, draft),
     }
+    written = (name for name, c in changes.items() if c.added or c.changed or c.removed)
+    versions.advance(tx, draft.scope, *written)
     return {name: change for name, change in changes.items() if change != Changes()}
 
 
@@ -66,7 +60,7 @@ def _save_reviewers(tx: Tx, draft: Draft) -> Changes:
     for chair in draft.implied_area_chairs() & set(draft.reviewers.mentioned):
         given[chair,]["role"] = "area_chair"
     before, after = _overlay(tx, draft.scope, REVIEWERS, given, {"person_id": None})
-    people.recognise(tx, draft.scope.organisation, after.values())
+    people.recognise(tx, draft.scope, after.values())
     return _write(tx, schema.reviewers, before, after)
 
 
@@ -79,9 +73,9 @@ def _save_archives(tx: Tx, draft: Draft) -> Changes:
             "conference cannot change them; nothing was changed."
         )
     query = sa.select(schema.reviewers.c.id, schema.reviewers.c.person_id)
-    person = {
-        r.id: r.person_id for r in tx.execute(query.filter_by(conference_id=draft.scope.conference))
-    }
+    query = query.filter_by(conference_id=draft.scope.conference)
+    owners = {reviewer for reviewer, _ in draft.entries[ARCHIVES]}
+    person = {row.id: row.person_id for row in among(tx, query, "id", owners)}
     given = {
         (person[reviewer], key): e.values for (reviewer, key), e in draft.entries[ARCHIVES].items()
     }
@@ -109,10 +103,8 @@ def _pdf_texts(tx: Tx, scope: Scope, digests: set[Any]) -> dict[str, tuple[str, 
     query = sa.select(columns.pdf, columns.title, columns.abstract).filter_by(
         organisation_id=scope.organisation
     )
-    batches = (query.where(columns.pdf.in_(batch)) for batch in _batches(digests - {None}))
-    return {
-        pdf: (title, abstract) for batch in batches for pdf, title, abstract in tx.execute(batch)
-    }
+    rows = among(tx, query, "pdf", digests - {None})
+    return {pdf: (title, abstract) for pdf, title, abstract in rows}
 
 
 def _save_pairs(tx: Tx, draft: Draft, kind: RecordKind) -> Changes:
@@ -169,12 +161,9 @@ def _stored(
     tx: Tx, table: sa.Table, columns: Key, keys: Collection[Key], where: Mapping[str, str]
 ) -> Rows:
     """The rows that share their first key column with any of `keys`."""
-    rows: Rows = {}
-    for firsts in _batches({key[0] for key in keys}):
-        query = table.select().filter_by(**where).where(table.c[columns[0]].in_(firsts))
-        for row in tx.execute(query).mappings():
-            rows[tuple(row[column] for column in columns)] = dict(row)
-    return rows
+    rows = among(tx, table.select().filter_by(**where), columns[0], {key[0] for key in keys})
+    found = (dict(zip(row._fields, row, strict=True)) for row in rows)
+    return {tuple(row[column] for column in columns): row for row in found}
 
 
 def _write(tx: Tx, table: sa.Table, before: Rows, after: Rows) -> Changes:
@@ -194,9 +183,3 @@ def _difference(key: Key, before: Mapping[str, Any], after: Mapping[str, Any]) -
     fields = [field for field in after if before[field] != after[field] and field not in _DERIVED]
     name = shown(after["title"]) if "person_id" in after and "title" in after else ", ".join(key)
     return f"{name}: {', '.join(fields)}"
-
-
-def _batches(names: Collection[str], size: int = 5000) -> Iterator[list[str]]:
-    remaining = iter(names)
-    while batch := list(islice(remaining, size)):
-        yield batch

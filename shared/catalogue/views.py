@@ -62,7 +62,7 @@ def active_pairs(scope: Scope, table: sa.Table) -> Query:
 
 def in_order(tx: Tx, query: Query) -> list[Row]:
     """Papers or reviewers by id, so that no result depends on the order in which they came."""
-    return sorted(tx.execute(query), key=lambda row: natural_key(row.id))
+    return sorted(tx.execute(query).all(), key=lambda row: natural_key(row.id))
 
 
 def signals(tx: Tx, scope: Scope) -> dict[str, str]:

@@ -30,6 +30,9 @@ class Bus(Protocol):
     def receive(self, service: str) -> AbstractAsyncContextManager[Event]:
         """Listen until one event comes for the service. The end of the block acknowledges it."""
 
+    async def backlog(self, service: str) -> int:
+        """How many events the service has yet to receive."""
+
     async def check(self) -> None: ...
 
     async def close(self) -> None: ...

@@ -20,6 +20,9 @@ class MemoryBus:
     async def receive(self, service: str) -> AsyncIterator[Event]:
         yield await self._queues[queued(service)].get()
 
+    async def backlog(self, service: str) -> int:
+        return self._queues[queued(service)].qsize()
+
     async def check(self) -> None:
         """Queues in this process cannot be away."""
 

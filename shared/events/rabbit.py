@@ -67,6 +67,11 @@ class RabbitBus:
             with suppress(*CONNECTION_EXCEPTIONS):
                 await message.ack()
 
+    async def backlog(self, service: str) -> int:
+        async with self._connected() as channel, asyncio.timeout(_TIMEOUT_SECONDS):
+            queue = await channel.get_queue(queue_name(service))
+            return queue.declaration_result.message_count or 0
+
     async def dead_letters(self, *, replay: bool) -> list[tuple[str, bytes]]:
         """The routing key and the body of each. They stay, unless they are replayed."""
         async with self._connected() as channel:

@@ -69,6 +69,7 @@ def main(handlers_module: str) -> None:
         )
         with logs.bound(job_id=claim.id):
             send(Report(ended=True, crash=_attempt(handlers, claim, work)))
+        _give_memory_back()
 
 
 def _run(handlers: Handlers, claim: Claim, work: Work) -> None:
@@ -114,6 +115,12 @@ def _give_way() -> None:
     os.nice(_NICENESS)
     with suppress(OSError):  # Linux may weigh whole sessions, and this process leads its own.
         Path("/proc/self/autogroup").write_text(str(_NICENESS))
+
+
+def _give_memory_back() -> None:
+    """glibc would keep what a large job freed, while the next stage needs it in another process."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _lines_until_parent_exits() -> queue.SimpleQueue[bytes]:

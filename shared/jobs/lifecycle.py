@@ -47,9 +47,11 @@ def submit(tx: Tx, scope: Scope, order: Order, requested_by: str = "") -> str:
     """Add a user's job. It waits for earlier jobs whose results it is going to read."""
     _lock(tx, scope.conference)
     route = ROUTES[order.kind]
-    needed, followed = (
-        unfinished(tx, scope.conference, *ks) for ks in (route.needs, route.follows)
-    )
+    needed = unfinished(tx, scope.conference, *route.needs)
+    # Only the ends of a line: thousands of uploads must not each wait on all before them.
+    ahead = _unfinished(scope.conference, route.follows)
+    inside = sa.select(job_waits.c.awaited_id).where(job_waits.c.job_id.in_(ahead.correlate(None)))
+    followed = list(tx.scalars(ahead.except_(inside)))
     job = _insert(tx, scope, order, State.WAITING if needed or followed else State.QUEUED)
     tx.execute(jobs.update().filter_by(id=job).values(requested_by=requested_by))
     _await(tx, job, needed, must_succeed=True)
@@ -67,8 +69,7 @@ def submit_in_background(tx: Tx, scope: Scope, kind: Kind) -> None:
 
 def unfinished(tx: Tx, conference: str, *kinds: Kind) -> list[str]:
     """Those that no other job started."""
-    query = sa.select(jobs.c.id).filter_by(conference_id=conference, parent_id=None)
-    return list(tx.scalars(query.where(jobs.c.kind.in_(kinds), jobs.c.state.in_(UNFINISHED))))
+    return list(tx.scalars(_unfinished(conference, kinds)))
 
 
 def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:
@@ -180,6 +181,11 @@ def expired(tx: Tx, service: str, still_running: Collection[str]) -> list[Claim]
     return [_claim_of(row) for row in rows]
 
 
+def _unfinished(conference: str, kinds: Collection[Kind]) -> sa.Select[str]:
+    query = sa.select(jobs.c.id).filter_by(conference_id=conference, parent_id=None)
+    return query.where(jobs.c.kind.in_(kinds), jobs.c.state.in_(UNFINISHED))
+
+
 def _end(tx: Tx, job: str, state: State, problem: Problem | None) -> None:
     ended = tx.execute(
         jobs.update()
@@ -194,11 +200,16 @@ def _end(tx: Tx, job: str, state: State, problem: Problem | None) -> None:
     for child in tx.scalars(pending.filter_by(parent_id=job)).all():
         _end(tx, child, State.CANCELLED, None)
 
+    own_waits = job_waits.delete().filter_by(job_id=job).returning(job_waits.c.awaited_id)
+    ahead = set(tx.scalars(own_waits))  # If it leaves the line early, the next takes its place.
     waits = job_waits.delete().filter_by(awaited_id=job).returning(job_waits)
     for waiter in tx.execute(waits).all():
         if state != State.SUCCEEDED and waiter.must_succeed:
             _end(tx, waiter.job_id, State.FAILED, _inherited(ended.kind, job, problem))
         else:
+            theirs = sa.select(job_waits.c.awaited_id).filter_by(job_id=waiter.job_id)
+            inherited = ahead.difference(tx.scalars(theirs)) if ahead else ()
+            _await(tx, waiter.job_id, inherited, must_succeed=False)
             _release(tx, waiter.job_id)
 
 
@@ -246,7 +257,7 @@ def _insert(
     return job
 
 
-def _await(tx: Tx, job: str, others: Sequence[str], *, must_succeed: bool) -> None:
+def _await(tx: Tx, job: str, others: Collection[str], *, must_succeed: bool) -> None:
     if others:
         rows = [{"job_id": job, "awaited_id": o, "must_succeed": must_succeed} for o in others]
         tx.execute(job_waits.insert(), rows)
@@ -262,7 +273,8 @@ def _fenced(tx: Tx, claim: Claim, **values: object) -> Row:
 
 
 def _queued(delay: float = 0) -> dict[str, Any]:
-    return {"state": State.QUEUED, "due_at": now(delay), "announce_at": now(delay)}
+    due = now(delay)
+    return {"state": State.QUEUED, "due_at": due, "announce_at": due, "announcements": 0}
 
 
 def _claim_of(row: Row) -> Claim:

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import sqlalchemy as sa
 
-from peerage.shared.database import Database, Tx, now
+from peerage.shared.database import Database, Row, Tx, now
 from peerage.shared.events import Bus, Event, queued
 from peerage.shared.jobs.kinds import State
 from peerage.shared.jobs.loops import forever, transact
@@ -39,8 +39,8 @@ class Relay:
         self._nudged.clear()
         if await asyncio.to_thread(self._anything_due):
             await self._bus.check()  # Rows are not put off while nothing can be published.
-            announcements, endings = await transact(self._database, self._take)
-            for event in announcements + endings:
+            due_jobs, endings = await transact(self._database, self._take)
+            for event in await self._announcements(due_jobs) + endings:
                 await self._bus.publish(event)
             if endings:
                 await transact(self._database, _forget, endings)
@@ -48,25 +48,36 @@ class Relay:
             async with asyncio.timeout(_POLL_SECONDS):
                 await self._nudged.wait()
 
+    async def _announcements(self, due_jobs: Sequence[Row]) -> list[Event]:
+        """Any event lets a worker claim any job, so none is repeated while some are unread.
+
+        Otherwise a queue that takes hours would gain all of its jobs again every few seconds.
+        """
+        repeating = {job.service for job in due_jobs if job.announcements > 1}
+        behind = {service for service in repeating if await self._bus.backlog(service)}
+        return [
+            Event(
+                id=job.id, type=queued(job.service), job_id=job.id, conference_id=job.conference_id
+            )
+            for job in due_jobs
+            if job.announcements == 1 or job.service not in behind
+        ]
+
     def _anything_due(self) -> bool:
         with self._database.read() as tx:
             return any(tx.execute(_due(table).limit(1)).first() for table in (jobs, outbox))
 
-    def _take(self, tx: Tx) -> tuple[list[Event], list[Event]]:
+    def _take(self, tx: Tx) -> tuple[Sequence[Row], list[Event]]:
         def put_off(table: sa.Table) -> sa.Update:
             due = _due(table).with_for_update(skip_locked=True, key_share=True)
             later = now(self._announce_seconds)
             return table.update().where(table.c.id.in_(due)).values(announce_at=later)
 
-        due_jobs = put_off(jobs).returning(jobs.c.id, jobs.c.service, jobs.c.conference_id)
-        announcements = [
-            Event(
-                id=job.id, type=queued(job.service), job_id=job.id, conference_id=job.conference_id
-            )
-            for job in tx.execute(due_jobs)
-        ]
+        counting = put_off(jobs).values(announcements=jobs.c.announcements + 1)
+        columns = jobs.c["id", "service", "conference_id", "announcements"]
+        due_jobs = tx.execute(counting.returning(*columns)).all()
         endings = tx.execute(put_off(outbox).returning(outbox)).mappings()
-        return announcements, [Event.model_validate(row) for row in endings]
+        return due_jobs, [Event.model_validate(row) for row in endings]
 
 
 def _due(table: sa.Table) -> sa.Select[str]:

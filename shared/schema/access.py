@@ -11,7 +11,7 @@ organisations = Table(
     metadata,
     key("id"),
     required("name", Text, unique=True),
-    required("revision", Text, default=""),  # Changed with any record of any of its conferences.
+    required("archives_version", Text, default=""),
     required("collect_at", Timestamp),
     required("created_at", Timestamp),
 )

@@ -15,6 +15,7 @@ conferences = Table(
     owner("organisation_id", "organisations"),
     required("name", Text),
     required("settings", JSON),
+    required("versions", JSON, default={}),  # of each kind of record
     required("created_at", Timestamp),
 )
 

@@ -27,6 +27,7 @@ jobs = Table(
     required("created_at", Timestamp),
     required("due_at", Timestamp),
     required("announce_at", Timestamp),
+    required("announcements", Integer),  # how often it came due since it was last queued
     required("requested_by", Text, default=""),  # a key or an account
     optional("started_at", Timestamp),
     optional("claimed_at", Timestamp),

@@ -16,7 +16,7 @@ import psycopg
 from tests.support import programs
 from tests.support.processes import LOOPBACK, Daemon, free_port, until
 
-_VHOSTS = 12
+_VHOSTS = 16
 
 
 class Postgres:

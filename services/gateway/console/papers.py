@@ -22,7 +22,7 @@ from peerage.shared.api.assignments import CURRENT, Refill, Swap, SwapCheck, Swa
 from peerage.shared.api.expertise import Ranking, WhyThisScore
 from peerage.shared.api.records import Decline, Override
 from peerage.shared.catalogue import views
-from peerage.shared.catalogue.roll import Roll, roll_of
+from peerage.shared.catalogue.roll import Roll, conflicts_of, roll_of
 from peerage.shared.database import Row, Tx
 from peerage.shared.errors import BadInputError, NotFoundError, listed
 from peerage.shared.jobs.kinds import Kind
@@ -116,7 +116,7 @@ def _open(
             raise NotFoundError(f"You are not the area chair of a paper {paper!r}.")
         seated = {seat.reviewer for seat in panel}
         for name in filter(None, about):
-            barred = (paper, name) in roll.conflicts and name not in seated
+            barred = (paper, name) in conflicts_of(tx, scope) and name not in seated
             if barred or getattr(roll.committee.get(name), "role", None) != "reviewer":
                 raise NotFoundError(f"No reviewer {name!r} is open to this paper.")
     return roll, panel

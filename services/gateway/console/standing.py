@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from peerage.shared import assignments, runs
-from peerage.shared.catalogue.roll import roll_of
+from peerage.shared.catalogue.roll import conflicts_of, roll_of
 from peerage.shared.database import Row, Tx
 from peerage.shared.errors import NotFoundError
 from peerage.shared.jobs.kinds import Kind
@@ -45,8 +45,11 @@ def _pairs(
 ) -> list[tuple[str, str]]:
     """Without papers that have since been withdrawn, or have come into conflict with them."""
     own = [row.id for row in memberships(tx, account) if row.conference_id == scope.conference]
-    roll, pairs = roll_of(tx, scope), assignment_pairs.c
+    pairs = assignment_pairs.c
     query = sa.select(pairs.paper, pairs.reviewer).order_by(pairs.run_id, pairs.position)
     query = query.where(pairs.run_id.in_(of_runs), pairs.reviewer.in_(own), pairs.role.in_(roles))
     found = dict.fromkeys((paper, reviewer) for paper, reviewer in tx.execute(query))
-    return [pair for pair in found if pair[0] in roll.papers and pair not in roll.conflicts]
+    if not found:
+        return []
+    papers, conflicts = roll_of(tx, scope).papers, conflicts_of(tx, scope)
+    return [pair for pair in found if pair[0] in papers and pair not in conflicts]

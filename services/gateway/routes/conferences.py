@@ -23,7 +23,7 @@ from peerage.shared.api.resources import (
     Page,
 )
 from peerage.shared.catalogue import conferences
-from peerage.shared.catalogue.roll import roll_of
+from peerage.shared.catalogue.roll import conflicts_of
 from peerage.shared.database import Row, Tx
 from peerage.shared.service import BackendDep
 from peerage.shared.spreadsheets import csv_chunks
@@ -76,7 +76,7 @@ def delete_conference(scope: ScopeDep, change: ChangeDep) -> None:
 def download_found_conflicts(scope: ScopeDep, backend: BackendDep) -> Response:
     """Every conflict, declared or not, with its reason."""
     with backend.database.read() as tx:
-        rows = sorted((*pair, reason) for pair, reason in roll_of(tx, scope).conflicts.items())
+        rows = sorted((*pair, reason) for pair, reason in conflicts_of(tx, scope).items())
     return downloads.attachment(
         "found-conflicts.csv", csv_chunks(("paper", "reviewer", "reason"), rows)
     )

@@ -30,7 +30,7 @@ from peerage.shared.api.resources import (
     StoredPublication,
     StoredReviewer,
 )
-from peerage.shared.catalogue import store, views
+from peerage.shared.catalogue import versions, views
 from peerage.shared.catalogue.kinds import (
     ARCHIVES,
     PAIR_KINDS,
@@ -169,10 +169,11 @@ def _add_routes(resource: _Resource) -> None:
         if kind is ARCHIVES:
             require_whole_organisation(change.caller)
         with change.write() as tx:
-            store.lock_records(tx, scope)
+            versions.lock_records(tx, scope)
             row = resource.find(tx, scope, match)
             identity = {key.name: getattr(row, key.name) for key in kind.table.primary_key}
             tx.execute(sa.delete(kind.table).filter_by(**identity))
+            versions.advance(tx, scope, name)
 
     @router.get(
         f"{path}.csv",
@@ -212,7 +213,8 @@ def exclude_publication(
 def delete_signal(name: PathId, scope: ScopeDep, change: ChangeDep) -> None:
     """Delete uploaded scores. Without those named `text`, text scores are computed again."""
     with change.write() as tx:
-        store.lock_records(tx, scope)
+        versions.lock_records(tx, scope)
         signal = schema.signals.delete().filter_by(conference_id=scope.conference, name=name)
         if not tx.execute(signal).rowcount:
             raise NotFoundError(f"There are no uploaded scores named {name!r}.")
+        versions.advance(tx, scope, versions.SIGNALS)

@@ -110,7 +110,10 @@ def _charge(net: Floats, rows: slice, tolls: Tolls, classes: Ints, width: int) -
         papers, cells = np.divmod(tolls.keys[inside], width)
         table = np.zeros((len(net), width + 1), net.dtype)  # The last column is for no class.
         table[papers - rows.start, cells] = tolls.values[inside]
-        net -= table.take(classes, axis=1, mode="wrap")
+        if width == 1:  # As for a group. Multiplying is several times faster than looking up.
+            net -= table[:, :1] * (classes == 0).astype(net.dtype)
+        else:
+            net -= table.take(classes, axis=1, mode="wrap")
 
 
 def _near_the_best(net: Floats, count: int) -> Floats:

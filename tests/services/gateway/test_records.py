@@ -76,3 +76,16 @@ def test_users_text_stays_text_in_tables_and_the_report(client, http, conference
     assert "&lt;script&gt;" in page
     assert "<script>" not in page
     assert "<b>" not in page
+
+
+def test_one_record_is_held_against_all_ids(client, conference):
+    client.save(conference, "papers", [{"id": "Moss-1"}, {"id": "2", "status": "withdrawn"}])
+
+    def bid(paper):
+        return client.save(conference, "bids", [{"paper": paper, "reviewer": "r", "bid": 1}])
+
+    assert bid("moss-1").changes["bids"].added == 1
+    assert "withdrawn" in bid("2").warnings[0]
+    with pytest.raises(BadInputError) as refusal:
+        bid("Moss-11")
+    assert "did you mean 'Moss-1'" in refusal.value.faults[0].message

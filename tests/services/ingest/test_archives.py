@@ -1,5 +1,8 @@
 from datetime import UTC, datetime
 
+import pytest
+
+from peerage.client import BadInputError
 from peerage.shared.synthetic.typesetting import typeset
 from tests.support import web
 from tests.support.folders import read_csv
@@ -74,3 +77,13 @@ def test_a_harvest_saves_what_it_finds_and_says_what_stopped_it(client, conferen
     assert "cut short" in run.visits[0].notes[0]
     assert "the site blocks us" in run.visits[1].notes[0]
     assert [row["title"] for row in client.records(conference, "archives")] == [TITLE]
+
+
+def test_a_file_of_publications_can_be_sent_by_itself(client, conference, upload, tmp_path):
+    upload(COMMITTEE)
+    (tmp_path / "list").write_text(LISTS["own.ris"])
+    client.upload_publications(conference, "r", tmp_path / "list").wait()
+    assert [row["title"] for row in client.records(conference, "archives")] == [TITLE]
+    with pytest.raises(BadInputError) as refusal:
+        client.upload_publications(conference, "nobody", tmp_path / "list").wait()
+    assert "'nobody' is not the id of any reviewer" in refusal.value.faults[0].message

@@ -217,3 +217,11 @@ def test_interests_are_numbers_however_written_or_else_reported(upload, listing)
 def test_a_file_without_a_header_may_start_with_excels_hint(upload, listing):
     upload({"reviewer.csv": "sep=,\r\n" + exports.EASYCHAIR["reviewer.csv"]})
     assert listing("reviewers", "id") == [("31",), ("32",), ("33",)]
+
+
+@pytest.mark.parametrize("above", ["Synthetic committee\n\n", "Committee,,,\n", "```csv\n"])
+def test_a_file_without_a_header_is_found_under_a_title(upload, listing, above):
+    below = "```\n" if "```" in above else ""
+    run = upload({"reviewer.csv": above + exports.EASYCHAIR["reviewer.csv"] + below})
+    assert listing("reviewers", "id") == [("31",), ("32",), ("33",)]
+    assert "what stands above row" in run.warnings[0]

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from peerage.services.scoring.study import Ratings, Study, incidence
+from peerage.services.scoring.study import Ratings, Study
 from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.incidence import incidence
 
 
 def random_study(seed, papers=12, sizes=(0, 1, 2, 3, 7, 4), **settings):

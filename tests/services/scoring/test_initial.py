@@ -65,3 +65,12 @@ def test_the_loss_weighs_pairs_by_their_gap_and_a_tie_counts_half():
 def test_ndcg_by_hand():
     found = merit.ndcg(np.array([[0.1, 0.9, 0.5]]), np.array([[3.0, 2, 1]]), depth=2)
     assert found == pytest.approx(1 / (2 + 1 / np.log2(3)))
+
+
+def test_plain_text_and_any_other_have_the_same_words():
+    rng = np.random.default_rng(0)
+    texts = ["".join(rng.choice(list("aAeSt2 _-'\n"), 300)) for _ in range(50)]
+    plain, other = count_words(texts), count_words(f"{text} –" for text in texts)
+    assert plain.stems == other.stems
+    assert (plain.counts != other.counts).nnz == (plain.pairs != other.pairs).nnz == 0
+    assert plain.counts.nnz > 500

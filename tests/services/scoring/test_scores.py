@@ -75,6 +75,10 @@ def test_ranked_lists_are_paged_and_never_show_a_conflict(client, http, conferen
         next(client.reviewers_for(conference, "other"))
 
 
+def test_the_latest_scores_are_the_current_ones(http, conference, scored):
+    assert http.get(f"/v1/conferences/{conference}/scores/current").json()["id"] == scored.id
+
+
 def test_a_score_request_and_why(client, conference, scored):
     table = client.scores_of(conference, ["syntax", "vision"], ["own", "new", "eye"])
     assert (table.scores[0][:2], table.conflicts) == ([1, None], [("syntax", "own")])

@@ -1,3 +1,4 @@
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -162,3 +163,17 @@ def test_one_organisations_many_jobs_do_not_hold_up_anothers(do, submit, claim):
     scope = Scope(other, do(conferences.create, other, "small", {}))
     small = do(lifecycle.submit, scope, Order(Kind.DECISIONS, {}))
     assert [claim("decisions").id for _ in range(2)] == [small, many[1]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_line_of_imports_keeps_its_order_whichever_leave_it(do, submit, claim, seed):
+    rng, line = random.Random(seed), []
+    for _ in range(30):
+        line.append(submit())
+        if rng.random() < 0.4:
+            do(lifecycle.cancel, "c", line.pop(rng.randrange(len(line))))
+    assert len(do(lambda tx: tx.execute(schema.job_waits.select()).all())) == len(line) - 1
+    for job in line:
+        running = claim()
+        assert (running.id, claim()) == (job, None)
+        do(lifecycle.succeed, running)

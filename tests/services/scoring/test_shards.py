@@ -1,0 +1,41 @@
+from peerage.services.gateway import saving
+from peerage.services.scoring.jobs import HANDLERS
+from peerage.shared import keys, schema
+from peerage.shared.blobs import open_blobs
+from peerage.shared.catalogue import conferences
+from peerage.shared.catalogue.kinds import PAPERS
+from peerage.shared.config import Config
+from peerage.shared.jobs import lifecycle
+from peerage.shared.jobs.kinds import Kind
+from peerage.shared.jobs.work import Wait, Work
+from peerage.shared.scope import Scope
+
+
+def test_a_shard_leaves_out_what_another_job_has_done_since_it_was_planned(database, tmp_path):
+    config, blobs = Config(database_url="", blob_url=""), open_blobs(str(tmp_path), "test")
+    with database.write() as tx:
+        organisation = keys.organisation_named(tx, "test")
+        for titles in (["Moss", "Ferns"], ["Ferns", "Lichen"]):
+            made = conferences.create(tx, organisation, "c", {"scoring": {"model": "lm"}})
+            scope = Scope(organisation, made)
+            saving.save(tx, scope, PAPERS, [{"id": title, "title": title} for title in titles])
+            lifecycle.submit_in_background(tx, scope, Kind.PREPARATION)
+
+    def run_next():
+        with database.write() as tx:
+            claim = lifecycle.claim(tx, "scoring", 60)
+        work = Work(claim.id, claim.scope, claim.order.request, config, database, blobs, print)
+        outcome = HANDLERS[claim.order.kind](work)
+        with database.write() as tx:
+            if isinstance(outcome, Wait):
+                lifecycle.wait(tx, claim, outcome.orders, outcome.step, outcome.until)
+            else:
+                outcome.save(tx)
+                lifecycle.succeed(tx, claim)
+        return claim.order.kind
+
+    assert [run_next() for _ in range(3)] == [Kind.PREPARATION, Kind.PREPARATION, Kind.FEATURES]
+    assert Kind.FEATURES in [run_next() for _ in range(3)]
+    with database.read() as tx:
+        packs = tx.execute(schema.feature_packs.select()).mappings().all()
+    assert sorted(len(pack["keys"]) for pack in packs) == [1, 2]
