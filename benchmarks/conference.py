@@ -1,6 +1,6 @@
 """A whole conference of IJCNN 2025's size through REST, on Postgres and RabbitMQ.
 
-Then the console's pages on it. With `aaai`, the conference alone, at AAAI 2026's size.
+Then single requests and the console's pages on it. With `aaai`, all at AAAI 2026's size.
 """
 
 import secrets
@@ -60,6 +60,21 @@ def time_pages(stack, conference):
             print(f"page {page or '/'}: first {times[0]:.0f} ms, median {np.median(times):.0f} ms")
 
 
+def time_saves(client, conference):
+    """As a platform does that sends each record when it comes."""
+    records = {
+        "bids": lambda n: {"paper": str(n), "reviewer": "r1", "bid": 0.3},
+        "reviewers": lambda n: {"id": f"late{n}", "email": f"late{n}@synthetic.example"},
+    }
+    for kind, record in records.items():
+        times = []
+        for number in range(1, 22):
+            started = time.perf_counter()
+            client.save(conference, kind, [record(number)])
+            times.append(1000 * (time.perf_counter() - started))
+        print(f"one of {kind}: median {np.median(times):.0f} ms")
+
+
 def main(size):
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -73,8 +88,8 @@ def main(size):
             with deployment_measured() as cost:
                 conference = run_stages(client, scratch / "conference")
             print(f"peak memory: {cost.megabytes:,.0f} MB")
-            if size == IJCNN:
-                time_pages(stack, conference)
+            time_pages(stack, conference)
+            time_saves(client, conference)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,8 @@
-"""200 polls of a job a second, for a minute, while two workers keep both cores busy."""
+"""200 polls of a job a second, for a minute, while two workers keep both cores busy.
+
+The job is the dearest kind to poll: it waits on the 1,300 shards that embed a conference of IJCNN
+2025's size.
+"""
 
 import http.client
 import tempfile
@@ -9,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from peerage.shared import synthetic
+from benchmarks.conference import IJCNN, write_conference
 from tests.support import servers, stacks
 from tests.support.processes import LOOPBACK, until
 
@@ -37,11 +41,12 @@ def time_polls(stack, key, job):
     print(f"polls: {errors.sum():.0f} errors, median {median:.0f} ms, 99% within {slowest:.0f} ms")
 
 
-def keep_busy(client):
+def start_embedding(client, folder):
+    write_conference(folder, *IJCNN)
     conference = client.create_conference("Synthetic benchmark").id
-    client.save(conference, "reviews", synthetic.generate(3000).reviews())
-    pending = client.decide(conference, draws=1_000_000)
-    until(lambda: pending.refresh().step == "Calibrating")
+    client.import_folder(conference, folder).wait()
+    pending = client.score(conference, model="embedding")
+    until(lambda: pending.refresh().progress > 0.002, 300)
     return pending
 
 
@@ -53,9 +58,9 @@ def main():
         stacks.distributed(Path(name), postgres, rabbitmq, slots=2) as stack,
         stack.client(key := stack.new_key()) as client,
     ):
-        busy = [keep_busy(client) for _ in range(2)]
-        time_polls(stack, key, f"/v1/jobs/{busy[0].job.id}")
-        print("the jobs are still", *(pending.refresh().state for pending in busy))
+        pending = start_embedding(client, Path(name, "conference"))
+        time_polls(stack, key, f"/v1/jobs/{pending.job.id}")
+        print(f"the job is {pending.refresh().state}, at {pending.job.progress:.1%}")
 
 
 if __name__ == "__main__":

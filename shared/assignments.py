@@ -45,7 +45,7 @@ def make_current(tx: Tx, conference: str, run: str) -> None:
 def seats(tx: Tx, run: str) -> set[Seat]:
     pairs = schema.assignment_pairs.c
     query = sa.select(pairs.paper, pairs.reviewer, pairs.role).filter_by(run_id=run)
-    return {(paper, reviewer, role) for paper, reviewer, role in tx.execute(query)}
+    return {(paper, reviewer, role) for paper, reviewer, role in tx.execute(query).all()}
 
 
 def changes(before: Collection[Seat], after: Collection[Seat]) -> list[Change]:

@@ -15,6 +15,14 @@ from peerage.shared.scope import Scope
 _FIND = jobs.select().filter_by(
     id=sa.bindparam("job"), organisation_id=sa.bindparam("organisation")
 )
+_FEW_PARTS = 20
+_PARTS = sa.select(*jobs.c["id", "state", "parts", "parts_left", "progress", "progress_after_wait"])
+_WAITS = sa.select(job_waits.c.awaited_id).filter_by(job_id=sa.bindparam("job"))
+_PARTS_LEFT = _PARTS.where(jobs.c.id.in_(_WAITS))
+# Of thousands of parts, only the few that are running have any progress to add.
+_PARTS_RUNNING = _PARTS.filter_by(state=State.RUNNING).where(
+    _WAITS.filter_by(awaited_id=jobs.c.id).scalar_subquery().is_not(None)
+)
 
 
 def get(tx: Tx, caller: Caller, job: str) -> Job:
@@ -60,10 +68,9 @@ def view(tx: Tx, row: Row) -> Job:
 def _progress(tx: Tx, row: Row) -> float:
     """While a job waits, the jobs that it started or joined move it on."""
     own: float = row.progress
-    if row.state != State.WAITING or row.progress_after_wait <= own:
+    if row.state != State.WAITING or not row.parts or row.progress_after_wait <= own:
         return own
-    awaited = sa.select(job_waits.c.awaited_id).filter_by(job_id=row.id)
-    parts = sa.select(jobs.c.id, jobs.c.state, jobs.c.progress, jobs.c.progress_after_wait)
-    rows = tx.execute(parts.where((jobs.c.parent_id == row.id) | jobs.c.id.in_(awaited))).all()
-    done = sum(_progress(tx, part) for part in rows) / max(len(rows), 1)
-    return own + done * (float(row.progress_after_wait) - own)
+    query = _PARTS_LEFT if row.parts_left <= _FEW_PARTS else _PARTS_RUNNING
+    under_way = sum(_progress(tx, part) for part in tx.execute(query, {"job": row.id}).all())
+    done = row.parts - row.parts_left + under_way
+    return own + min(float(done / row.parts), 1) * (float(row.progress_after_wait) - own)

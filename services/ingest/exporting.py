@@ -10,7 +10,7 @@ from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.api.results import ExportSummary
 from peerage.shared.catalogue import views
-from peerage.shared.catalogue.people import addresses_of
+from peerage.shared.catalogue.roll import roll_of
 from peerage.shared.database import Tx
 from peerage.shared.errors import BadInputError, Findings
 from peerage.shared.jobs.kinds import Kind
@@ -22,9 +22,10 @@ def run_export(work: Work) -> Done:
     with work.database.read() as tx:
         pairs = _rows(tx, work, Kind.ASSIGNMENT, request.assignment)
         decisions = _rows(tx, work, Kind.DECISIONS, request.decisions)
-        reviewers = tx.execute(views.committee(work.scope)).mappings().all()
+        committee = roll_of(tx, work.scope).committee
         before = _earlier(tx, work, request.changes_since) if pairs else set()
-        numbers = {paper.id: paper.number for paper in tx.execute(views.papers(work.scope))}
+        papers = views.papers(work.scope).with_only_columns(*schema.papers.c["id", "number"])
+        numbers = {paper.id: paper.number for paper in tx.execute(papers)}
     if not pairs and not decisions:
         raise BadInputError("There is nothing to export: make an assignment or decisions first.")
     outcome = Outcome(
@@ -36,7 +37,7 @@ def run_export(work: Work) -> Done:
         removed=sorted(before - {(row["paper"], row["reviewer"]) for row in pairs}),
         numbers=numbers,
         decisions=[PaperDecision.model_validate(row) for row in decisions],
-        addresses={row["id"]: own[0] for row in reviewers if (own := addresses_of(row))},
+        addresses={name: own[0] for name, m in committee.items() if (own := m.addresses)},
         findings=Findings(),
     )
     written = PLATFORMS[request.platform].write(outcome)

@@ -9,9 +9,10 @@ from peerage.services.ingest import bibliographies, extracting
 from peerage.services.ingest.entries import checked
 from peerage.shared import outbound, runs, schema
 from peerage.shared.api.resources import Harvested, HarvestRequest, Link, Visit
-from peerage.shared.catalogue import conferences, store, views
+from peerage.shared.catalogue import conferences, store
 from peerage.shared.catalogue.draft import Draft
 from peerage.shared.catalogue.kinds import ARCHIVES, Entry
+from peerage.shared.catalogue.roll import roll_of
 from peerage.shared.database import Tx
 from peerage.shared.errors import BadInputError, Findings, Place, counted
 from peerage.shared.jobs.kinds import Kind
@@ -81,7 +82,7 @@ def run_visit(work: Work) -> Done:
 
 
 def _links(tx: Tx, work: Work) -> list[Link]:
-    committee = views.in_order(tx, views.committee(work.scope))
+    committee = roll_of(tx, work.scope).committee.values()
     own = [Link(reviewer=member.id, url=url[:250]) for member in committee for url in member.links]
     links = HarvestRequest.model_validate(work.request).links or own
     known = {m.id for m in committee}

@@ -14,6 +14,7 @@ from peerage.shared.api.resources import Changes, Imported, ImportOptions
 from peerage.shared.catalogue import conferences, conflicts, store, versions, views
 from peerage.shared.catalogue.draft import Draft
 from peerage.shared.catalogue.kinds import PAPERS, REVIEWERS
+from peerage.shared.catalogue.roll import roll_of
 from peerage.shared.database import Tx, upsert
 from peerage.shared.errors import MOST_FAULTS_LISTED, BadInputError, Fault, Findings
 from peerage.shared.jobs.kinds import Kind
@@ -95,9 +96,9 @@ def _for_archive(reviewer: str, members: list[Member]) -> Files:
 
 
 def _warn_of_namesakes(tx: Tx, work: Work, findings: Findings) -> None:
-    papers = tx.execute(views.active_papers(work.scope)).all()
-    committee = tx.execute(views.committee(work.scope).where(schema.reviewers.c.name != "")).all()
-    found = list(conflicts.namesakes(papers, committee))
+    roll = roll_of(tx, work.scope)
+    named = [member for member in roll.committee.values() if member.name]
+    found = list(conflicts.namesakes(roll.papers.values(), named))
     for paper, reviewer in found[:_MOST_NAMESAKES]:
         findings.warn(
             f"Reviewer {reviewer.id} ({reviewer.name}) has the name of an author of paper "

@@ -202,6 +202,12 @@ def _readable(grid: Grid) -> Iterator[Row]:
 
 
 def _without_frame(rows: list[Row]) -> list[Row]:
-    """Without the titles above a table and the fence below it, which fill one cell each."""
-    below_titles = dropwhile(lambda row: sum(bool(cell.strip()) for cell in row[1]) == 1, rows)
+    """Without the titles above a table and the fence below it."""
+    below_titles = dropwhile(lambda row: _is_title(row[1]), rows)
     return [row for row in below_titles if row[1][0] != "```"] or rows
+
+
+def _is_title(cells: list[str]) -> bool:
+    """One cell of words. With a delimiter or an address in it, it may be a damaged record."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    return len(filled) == 1 and not (filled[0].isdecimal() or re.search("[,;|\t@~]", filled[0]))

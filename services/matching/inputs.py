@@ -11,9 +11,10 @@ from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.catalogue import conferences, conflicts, corpus, views
 from peerage.shared.catalogue.conferences import TEXT
 from peerage.shared.catalogue.conflicts import Pair
+from peerage.shared.catalogue.participants import Member, Paper
 from peerage.shared.catalogue.roll import CONFLICTS, conflicts_of, roll_of
 from peerage.shared.catalogue.versions import until_changed
-from peerage.shared.database import Row, Tx
+from peerage.shared.database import Tx
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.lifecycle import Order
 from peerage.shared.jobs.work import Wait
@@ -29,8 +30,8 @@ _RULE_FIELDS = ("groups", "institution", "region")
 
 @dataclass(frozen=True)
 class Inputs:
-    papers: list[Row]
-    committee: list[Row]
+    papers: list[Paper]
+    committee: list[Member]
     matrices: dict[str, str]  # blobs, by the name of the source
     bids: dict[Pair, Answer]
     conflicts: dict[Pair, str]
@@ -77,13 +78,14 @@ def load(tx: Tx, scope: Scope) -> Inputs:
 def _records(tx: Tx, scope: Scope) -> Inputs:
     roll = roll_of(tx, scope)
     papers, committee = list(roll.papers.values()), list(roll.committee.values())
-    bids = tx.execute(views.active_pairs(scope, schema.bids))
+    columns = schema.bids.c["paper", "reviewer", "bid"]
+    bids = tx.execute(views.active_pairs(scope, schema.bids).with_only_columns(*columns)).all()
     index = conflicts.Committee(committee)
     return Inputs(
         papers,
         committee,
         matrices={},
-        bids={(row.paper, row.reviewer): row.bid for row in bids},
+        bids={(paper, reviewer): bid for paper, reviewer, bid in bids},
         conflicts=conflicts_of(tx, scope),
         authors={(paper.id, author.id) for paper in papers for author in index.authors_of(paper)},
         declines=pairs_in(tx, scope, schema.declines),
@@ -93,7 +95,7 @@ def _records(tx: Tx, scope: Scope) -> Inputs:
 
 def pairs_in(tx: Tx, scope: Scope, table: sa.Table) -> set[Pair]:
     query = views.active_pairs(scope, table).with_only_columns(table.c.paper, table.c.reviewer)
-    return {(paper, reviewer) for paper, reviewer in tx.execute(query)}
+    return {(paper, reviewer) for paper, reviewer in tx.execute(query).all()}
 
 
 def _by_paper(pairs: Iterable[Pair]) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ import numpy as np
 from peerage.services.matching.solvers.problem import Quota
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.catalogue.names import fold
-from peerage.shared.database import Row
+from peerage.shared.catalogue.participants import Member
 from peerage.shared.errors import Findings, listed, shown
 from peerage.shared.ids import positions
 from peerage.shared.matrix import Bools, Ints
@@ -20,7 +20,7 @@ SAME_PERSON = "same_person"
 class Groups:
     """If nobody is listed in the group `author`, it is those who wrote a submission."""
 
-    def __init__(self, members: Sequence[Row], authors: Ints) -> None:
+    def __init__(self, members: Sequence[Member], authors: Ints) -> None:
         self._groups = [{fold(group) for group in member.groups} for member in members]
         self._listed = set().union(*self._groups)
         for column in () if AUTHOR in self._listed else authors.tolist():
@@ -41,7 +41,7 @@ class Groups:
 
 
 def of(
-    settings: MatchingSettings, members: Sequence[Row], groups: Groups, demand: Ints
+    settings: MatchingSettings, members: Sequence[Member], groups: Groups, demand: Ints
 ) -> Iterator[Quota]:
     """Only those that can bind."""
     one = np.ones_like(demand)

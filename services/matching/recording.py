@@ -47,7 +47,7 @@ def record(
         shortage=shortage,
         open_seats=[seats for panels in filled for seats in _open_seats(panels)],
         settings=settings,
-        inputs=work.blobs.put(found.manifest()),
+        inputs=work.blobs.put(found.manifest(swapped_out=sorted(brief.barred))),
         weights=reviewers.weights,
         papers=len(found.papers),
         reviewers=len(reviewers.side.members),

@@ -1,5 +1,6 @@
 """Who else could take a seat on one paper, and which rules that would break."""
 
+import json
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.blobs import Blobs
 from peerage.shared.catalogue import conflicts
-from peerage.shared.catalogue.roll import roll_of
+from peerage.shared.catalogue.roll import ROLL, roll_of
 from peerage.shared.catalogue.versions import SIGNALS, until_changed
 from peerage.shared.database import Tx
 from peerage.shared.errors import BadInputError, Findings
@@ -26,28 +27,32 @@ from peerage.shared.scope import Scope
 
 
 @dataclass(frozen=True)
-class _Seating:
-    """One role in one run: all that is the same for whichever paper is asked about."""
+class _Field:
+    """One role under some settings: all that is the same for every paper, and outlasts a swap."""
 
     side: Formulation
     problem: Problem
-    pairs: Ints
     barred: Ints
     blend: Blend
     others: dict[str, list[str]]
 
 
 @until_changed(*inputs.RECORDS, SIGNALS)
-def _seating(
-    tx: Tx, scope: Scope, blobs: Blobs, run: str, role: Role, _scored: str | None
-) -> _Seating:
-    settings = MatchingSettings(**assignments.find(tx, scope.conference, run).summary["settings"])
+def _field(
+    tx: Tx, scope: Scope, blobs: Blobs, role: Role, settings_json: str, _scored: str | None
+) -> _Field:
+    settings = MatchingSettings.model_validate_json(settings_json)
     side = Formulation(inputs.load(tx, scope), role)
-    pairs = side.numbered(seat[:2] for seat in assignments.seats(tx, run))
     barred = side.numbered([*side.inputs.conflicts, *side.inputs.declines])
     with open_blend(side, settings, blobs, Findings()) as blend:  # A mapping outlives its file.
         others = conflicts.other_ids(side.inputs.committee)
-        return _Seating(side, side.problem(settings), pairs, barred, blend, others)
+        return _Field(side, side.problem(settings), barred, blend, others)
+
+
+@until_changed(*ROLL)
+def _seated(tx: Tx, scope: Scope, run: str, role: Role) -> Ints:
+    side = Formulation(inputs.load(tx, scope), role)
+    return side.numbered(seat[:2] for seat in assignments.seats(tx, run))
 
 
 def candidates(desk: Desk, question: WhoElse) -> Candidates:
@@ -62,7 +67,8 @@ def candidates(desk: Desk, question: WhoElse) -> Candidates:
         raise BadInputError(f"{question.replacing!r} is not assigned to paper {paper!r}.")
     scored = runs.latest(tx, conference, Kind.SCORES)
     role = seated.get(question.replacing, "reviewer")
-    found = _seating(tx, desk.scope, desk.blobs, run.id, role, scored.id if scored else None)
+    settings = json.dumps(run.summary["settings"])
+    found = _field(tx, desk.scope, desk.blobs, role, settings, scored.id if scored else None)
 
     side, problem, row = found.side, found.problem, found.side.row_of[paper]
     joining = row * len(side.members) + np.arange(len(side.members))
@@ -70,7 +76,8 @@ def candidates(desk: Desk, question: WhoElse) -> Candidates:
     eligible = ~(occurrences(joining, np.concatenate([found.barred, same])) > 0)
     for papers, outsiders in side.tracks:
         eligible &= ~(papers[row] & outsiders)
-    pairs = found.pairs[~np.isin(found.pairs, side.numbered([(paper, question.replacing or "")]))]
+    leaving = side.numbered([(paper, question.replacing or "")])
+    pairs = np.setdiff1d(_seated(tx, desk.scope, run.id, role), leaving, assume_unique=True)
     breaks, load = _would_break(problem, pairs, joining), problem.counts(pairs)[1]
     scores = found.blend.rows(slice(row, row + 1))[0]
     ranked = np.lexsort((-scores, np.any([*breaks.values()], axis=0)))

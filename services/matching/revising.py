@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-import sqlalchemy as sa
-
 from peerage.services.matching import breaches, inputs
 from peerage.services.matching.assigning import assign
 from peerage.services.matching.formulation import Formulation
@@ -30,15 +28,12 @@ class _Base:
         self.inputs = inputs.load(tx, scope)
         self.papers = {paper.id for paper in self.inputs.papers}
         self.roles = {member.id: member.role for member in self.inputs.committee}
+        columns = schema.assignment_pairs.c["paper", "reviewer", "role", "score"]
+        rows = tx.execute(runs.rows(Kind.ASSIGNMENT, self.run.id).with_only_columns(*columns)).all()
         self.scores: dict[Pair, float] = {
-            (row.paper, row.reviewer): row.score
-            for row in tx.execute(runs.rows(Kind.ASSIGNMENT, self.run.id))
-            if row.paper in self.papers and self.roles.get(row.reviewer) == row.role
-        }
-        self.written = {
-            pair
-            for table in (schema.reviews, schema.meta_reviews)
-            for pair in inputs.pairs_in(tx, scope, table)
+            (paper, reviewer): score
+            for paper, reviewer, role, score in rows
+            if paper in self.papers and self.roles.get(reviewer) == role
         }
 
     def swapped(self, swaps: Sequence[Swap]) -> tuple[set[Pair], list[Breach]]:
@@ -66,6 +61,11 @@ class _Base:
         ]
 
 
+def _written(tx: Tx, scope: Scope) -> set[Pair]:
+    reviews, metas = (inputs.pairs_in(tx, scope, t) for t in (schema.reviews, schema.meta_reviews))
+    return reviews | metas
+
+
 def _involves(breach: Breach, added: Collection[Pair], removed: Collection[Pair]) -> bool:
     if breach.rule == "min_load":
         lost = Counter(r for _, r in removed) - Counter(r for _, r in added)
@@ -84,12 +84,12 @@ def check_swaps(desk: Desk, question: SwapCheck) -> SwapVerdict:
 def run_swaps(work: Work) -> Done:
     request, findings = Swaps.model_validate(work.request), Findings()
     with work.database.read() as tx:
-        base = _Base(tx, work.scope, request.base)
+        base, written = _Base(tx, work.scope, request.base), _written(tx, work.scope)
     pairs, found = base.swapped(request.swaps)
     if found:
         faults = [Fault(field=breach.rule, message=breach.message) for breach in found]
         raise BadInputError("The swaps would break the rules; nothing was changed.", faults)
-    for paper, reviewer in sorted(base.written & base.scores.keys() - pairs):
+    for paper, reviewer in sorted(written & base.scores.keys() - pairs):
         findings.warn(
             f"{reviewer} was taken off paper {paper}, but their review of it still counts"
         )
@@ -101,29 +101,31 @@ def run_refill(work: Work) -> Done | Wait:
     with work.database.read() as tx:
         if wait := inputs.scoring_first(tx, work.scope):
             return wait
-        base = _Base(tx, work.scope, request.base)
+        base, written = _Base(tx, work.scope, request.base), _written(tx, work.scope)
         swapped_out = set(_swapped_out(tx, base.run))
     earlier, given = base.run.summary["settings"], request.settings.chosen()
     settings = resolved({"matching": earlier}, {"matching": given}).matching
     groups = Formulation(base.inputs, "reviewer").groups
     if request.group and not groups.members(request.group).any():
         raise BadInputError(f"No reviewer is in the group {shown(request.group)}.")
-    brief = Brief(_staying(base, findings), base.run, barred=swapped_out, group=request.group)
+    brief = Brief(
+        _staying(base, written, findings), base.run, barred=swapped_out, group=request.group
+    )
     return assign(work, base.inputs, settings, brief, findings)
 
 
 def _swapped_out(tx: Tx, run: Row) -> Iterator[Pair]:
     """The pairs that someone took apart on the way to this run. A refill must not undo that."""
     while run.summary["base"]:
-        if tx.scalar(sa.select(schema.jobs.c.kind).filter_by(id=run.id)) == Kind.SWAP:
-            removed = (c for c in run.summary["changes"] if c["change"] == "removed")
-            yield from ((change["paper"], change["reviewer"]) for change in removed)
+        job = tx.execute(schema.jobs.select().filter_by(id=run.id)).one()
+        swaps = Swaps.model_validate(job.request).swaps if job.kind == Kind.SWAP else []
+        yield from ((swap.paper, swap.remove) for swap in swaps if swap.remove)
         run = assignments.find(tx, run.conference_id, run.summary["base"])
 
 
-def _staying(base: _Base, findings: Findings) -> set[Pair]:
+def _staying(base: _Base, reviewed: set[Pair], findings: Findings) -> set[Pair]:
     """All but those in conflict, those declined, and the weakest of a load that is too high now."""
-    found, written = base.inputs, base.written & base.scores.keys()
+    found, written = base.inputs, reviewed & base.scores.keys()
     for paper, reviewer in sorted(written & found.conflicts.keys()):
         findings.warn(
             f"{reviewer} has reviewed paper {paper} but has a conflict: delete the review"
@@ -136,7 +138,7 @@ def _staying(base: _Base, findings: Findings) -> set[Pair]:
     # The conference's own limit moves with the number of papers, and is no reason to move anyone.
     limits = {member.id: member.max_load for member in found.committee}
     for pair in sorted(staying - firm, key=lambda pair: (base.scores[pair], pair)):
-        if limits[pair[1]] is not None and load[pair[1]] > limits[pair[1]]:
+        if (limit := limits[pair[1]]) is not None and load[pair[1]] > limit:
             staying.remove(pair)
             load[pair[1]] -= 1
     return staying

@@ -49,12 +49,14 @@ def _bids(side: Formulation, values: Mapping[str, float]) -> Source:
     scale = scales.Scale(
         {**scales.BIDS.labels, **dict.fromkeys(scales.ABSENT_BIDS, absent), **values}
     )
-    placed = sorted(
-        (side.row_of[paper], side.column_of[reviewer], scale.weight(bid))
+    row_of, column_of = side.row_of, side.column_of
+    placed = [
+        (row_of[paper], column_of[reviewer], scale.weight(bid))
         for (paper, reviewer), bid in side.inputs.bids.items()
-        if reviewer in side.column_of
-    )
+        if reviewer in column_of
+    ]
     table = np.array(placed).reshape(-1, 3)
+    table = table[table[:, 0].argsort()]
     rows, columns, weights = table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
 
     def source(block: slice) -> Floats:

@@ -11,14 +11,15 @@ import numpy as np
 from scipy import sparse
 
 from peerage.shared.ids import positions
-from peerage.shared.incidence import incidence
 from peerage.shared.matrix import Floats
+from peerage.shared.sparse_matrices import dense, incidence
 
 # For the same area, and for one under the same parent.
 _BOTH_PRIMARY = 0.80, 0.32
 _ONE_PRIMARY = 0.16, 0.05
 _BOTH_SECONDARY = 0.04, 0.01
 _SUM_OF_WEIGHTS = 1.59
+_MOST_DENSE_ROWS = 400
 
 Areas = Sequence[Sequence[str]]
 
@@ -36,10 +37,7 @@ class Relevance:
 
 
 class _Level:
-    """Which areas, or which parents, each paper and reviewer has, of those that both sides have.
-
-    The reviewers' side is dense: under a few broad parents, most pairs have something in common.
-    """
+    """Which areas, or which parents, each paper and reviewer has, of those that both sides have."""
 
     def __init__(
         self, papers: Areas, reviewers: Areas, name: Callable[[str], str], depth: int
@@ -57,16 +55,23 @@ class _Level:
         both, one = _BOTH_PRIMARY[depth], _ONE_PRIMARY[depth]
         weights = [both * primary + one * secondary, one * primary]
         self._weights = sparse.hstack(weights, format="csr")  # on their primary, and the others
-        self._theirs = sparse.vstack([having(reviewers, part).T for part in parts]).toarray("C")
+        their_primary, their_secondary = (having(reviewers, part).T for part in parts)
+        self._theirs = _for_products(sparse.vstack([their_primary, their_secondary], format="csr"))
+        self._their_secondary = _for_products(their_secondary.tocsr())
         self._halves = secondary * 0.5
         self._both_secondary = np.float32(_BOTH_SECONDARY[depth])
 
     def weighted(self, papers: slice) -> Floats:
-        shared = self._halves[papers] @ self._theirs[len(self._theirs) // 2 :]
-        total = np.tanh(shared, out=shared)  # 2 / (1 + exp(-n)) - 1
+        shared = dense(self._halves[papers] @ self._their_secondary)
+        total: Floats = np.tanh(shared, out=shared)  # 2 / (1 + exp(-n)) - 1
         total *= self._both_secondary
-        total += self._weights[papers] @ self._theirs
-        return np.asarray(total)
+        total += dense(self._weights[papers] @ self._theirs)
+        return total
+
+
+def _for_products(matrix: sparse.csr_array) -> Floats | sparse.csr_array:
+    """With few areas, most pairs have one in common, and dense is several times faster."""
+    return matrix.toarray() if matrix.shape[0] <= _MOST_DENSE_ROWS else matrix
 
 
 def _area(area: str) -> str:

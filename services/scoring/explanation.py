@@ -33,7 +33,7 @@ _PUBLICATIONS, _WORDS = 5, 10
 def explain(desk: Desk, question: WhyThisScore) -> Explanation:
     tx, scope, pair = desk.tx, desk.scope, question.model_dump(include={"paper", "reviewer"})
     paper, archive = roll_of(tx, scope).paper(question.paper), _archive(desk, question.reviewer)
-    documents = [Document.of(row) for row in (paper, *archive)]
+    documents = [Document.of(paper), *map(Document.of, archive)]
     texts = [corpus.full_text(tx, scope, document) for document in documents]
     counted = words.count_words(texts)
     _, run = lookup.source(desk, question.run)

@@ -14,8 +14,8 @@ from peerage.shared.catalogue import corpus
 from peerage.shared.catalogue.corpus import Corpus
 from peerage.shared.errors import BadInputError
 from peerage.shared.ids import positions
-from peerage.shared.incidence import incidence
 from peerage.shared.jobs.work import Wait, Work
+from peerage.shared.sparse_matrices import incidence
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ import sqlalchemy as sa
 from peerage.shared import schema
 from peerage.shared.catalogue import views
 from peerage.shared.catalogue.names import name_key
-from peerage.shared.database import Row, Tx
+from peerage.shared.catalogue.participants import Member, Paper
+from peerage.shared.database import Tx
 from peerage.shared.schema import publications
 from peerage.shared.scope import Scope
 
@@ -16,8 +17,8 @@ from peerage.shared.scope import Scope
 def find(
     tx: Tx,
     scope: Scope,
-    papers: Sequence[Row],
-    on_committee: Mapping[str, Sequence[Row]],
+    papers: Sequence[Paper],
+    on_committee: Mapping[str, Sequence[Member]],
 ) -> Iterator[tuple[tuple[str, str], str]]:
     """A reviewer's publication names an author, or is in an author's archive too."""
     years = views.settings(tx, scope, {}).conflicts.coauthor_years

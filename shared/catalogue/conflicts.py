@@ -12,8 +12,8 @@ import sqlalchemy as sa
 from peerage.shared import schema
 from peerage.shared.catalogue import coauthors
 from peerage.shared.catalogue.names import fold, name_key
-from peerage.shared.catalogue.people import addresses_of
-from peerage.shared.database import Row, Tx
+from peerage.shared.catalogue.participants import Member, Paper
+from peerage.shared.database import Tx
 from peerage.shared.scope import Scope
 
 # Sharing one of these says nothing about where two people work.
@@ -32,7 +32,9 @@ _NO_INSTITUTION = frozenset({"", "-", "n/a", "na", "none", "independent", "indep
 Pair = tuple[str, str]
 
 
-def find(tx: Tx, scope: Scope, papers: Sequence[Row], reviewers: Sequence[Row]) -> dict[Pair, str]:
+def find(
+    tx: Tx, scope: Scope, papers: Sequence[Paper], reviewers: Sequence[Member]
+) -> dict[Pair, str]:
     """The reason for each conflict of these papers. `reviewers` is the whole committee."""
     wanted, others, table = {p.id for p in papers}, other_ids(reviewers), schema.conflicts.c
     query = sa.select(table.paper, table.reviewer, table.reason)
@@ -54,7 +56,9 @@ def find(tx: Tx, scope: Scope, papers: Sequence[Row], reviewers: Sequence[Row]) 
     return found
 
 
-def namesakes(papers: Iterable[Row], reviewers: Sequence[Row]) -> Iterator[tuple[Row, Row]]:
+def namesakes(
+    papers: Iterable[Paper], reviewers: Sequence[Member]
+) -> Iterator[tuple[Paper, Member]]:
     """Papers, and reviewers who have the name of one of their authors but none of the addresses."""
     committee, named = Committee(reviewers), defaultdict(list)
     for reviewer in reviewers:
@@ -66,7 +70,7 @@ def namesakes(papers: Iterable[Row], reviewers: Sequence[Row]) -> Iterator[tuple
             yield from ((paper, member) for member in named.get(key, ()) if member.id not in known)
 
 
-def other_ids(reviewers: Sequence[Row]) -> dict[str, list[str]]:
+def other_ids(reviewers: Sequence[Member]) -> dict[str, list[str]]:
     """Of each person who is on the committee more than once, as in two roles."""
     by_person = defaultdict(list)
     for reviewer in reviewers:
@@ -77,10 +81,12 @@ def other_ids(reviewers: Sequence[Row]) -> dict[str, list[str]]:
     }
 
 
-def _implied(paper: Row, authors: list[Row], committee: "Committee") -> Iterator[tuple[Pair, str]]:
+def _implied(
+    paper: Paper, authors: list[Member], committee: "Committee"
+) -> Iterator[tuple[Pair, str]]:
     """Where a pair has several reasons, the strongest comes last."""
     domains = {author.rpartition("@")[2] for author in paper.authors if "@" in author}
-    domains = domains.union(*(_domains(declarer) for declarer in (paper, *authors)))
+    domains = domains.union(*(_domains(declarer) for declarer in authors), _domains(paper))
     for domain in sorted({parent for own in domains for parent in _with_parents(own)}):
         for reviewer in committee.by_domain.get(domain, ()):
             yield (paper.id, reviewer.id), f"shares the domain {domain} with an author"
@@ -94,13 +100,13 @@ def _implied(paper: Row, authors: list[Row], committee: "Committee") -> Iterator
 class Committee:
     """The reviewers, by everything that can tie them to an author."""
 
-    def __init__(self, reviewers: Sequence[Row]) -> None:
-        self.by_name: dict[str, list[Row]] = defaultdict(list)
-        self.by_domain: dict[str, list[Row]] = defaultdict(list)
-        self.by_institution: dict[str, list[Row]] = defaultdict(list)
+    def __init__(self, reviewers: Sequence[Member]) -> None:
+        self.by_name: dict[str, list[Member]] = defaultdict(list)
+        self.by_domain: dict[str, list[Member]] = defaultdict(list)
+        self.by_institution: dict[str, list[Member]] = defaultdict(list)
         for reviewer in reviewers:
             # Authors should be addresses, but OpenReview gives profile ids and people give names.
-            names = {reviewer.id, reviewer.name, *addresses_of(reviewer._mapping)}
+            names = {reviewer.id, reviewer.name, *reviewer.addresses}
             for name in {fold(name) for name in names} - {""}:
                 self.by_name[name].append(reviewer)
             for domain in _domains(reviewer):
@@ -108,7 +114,7 @@ class Committee:
             if fold(reviewer.institution) not in _NO_INSTITUTION:
                 self.by_institution[fold(reviewer.institution)].append(reviewer)
 
-    def authors_of(self, paper: Row) -> list[Row]:
+    def authors_of(self, paper: Paper) -> list[Member]:
         return [member for author in paper.authors for member in self.by_name.get(fold(author), ())]
 
 
@@ -118,10 +124,10 @@ def is_free_mail(domain: str) -> bool:
     return domain in _FREE_MAIL or (brand in _FREE_MAIL_BRANDS and national)
 
 
-def _domains(reviewer: Row) -> set[str]:
-    if not reviewer.domains:
+def _domains(declarer: Paper | Member) -> set[str]:
+    if not declarer.domains:
         return set()
-    listed = " ".join(reviewer.domains).replace(",", " ").lower().split()
+    listed = " ".join(declarer.domains).replace(",", " ").lower().split()
     domains = {domain.rpartition("@")[2].removeprefix("www.") for domain in listed}
     return {domain for domain in domains if not is_free_mail(domain)}
 

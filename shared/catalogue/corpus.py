@@ -10,6 +10,7 @@ from peerage.shared import scales, schema
 from peerage.shared.api.records import text_key
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.catalogue import views
+from peerage.shared.catalogue.participants import Paper
 from peerage.shared.catalogue.roll import roll_of
 from peerage.shared.database import Query, Row, Tx
 from peerage.shared.scope import Scope
@@ -24,7 +25,7 @@ class Document(NamedTuple):
     pdf: str | None
 
     @classmethod
-    def of(cls, row: Row) -> "Document":
+    def of(cls, row: Row | Paper) -> "Document":
         """From a paper or a publication."""
         return cls(_key(row), row.title, row.abstract, row.pdf)
 
@@ -72,6 +73,8 @@ def take_documents(tx: Tx, query: Query, wanted: set[str]) -> Iterator[Document]
             if document.key in wanted:
                 wanted.remove(document.key)
                 yield document
+                if not wanted:
+                    return
 
 
 def in_use(tx: Tx, organisation: str) -> tuple[set[str], set[str]]:
@@ -116,9 +119,9 @@ def ratings(tx: Tx, scope: Scope, *, with_bids: bool) -> list[Rating]:
     return sorted((*pair, value) for pair, value in rated.items())
 
 
-def _key(row: Row) -> str:
-    stored = "document" in row._mapping
-    return _with_pdf(row.document if stored else text_key(row.title, row.abstract), row.pdf)
+def _key(row: Row | Paper) -> str:
+    """A publication has the key of its text stored."""
+    return _with_pdf(getattr(row, "document", "") or text_key(row.title, row.abstract), row.pdf)
 
 
 def _with_pdf(key: str, pdf: str | None) -> str:

@@ -7,29 +7,24 @@ import sqlalchemy as sa
 
 from peerage.shared.catalogue import versions
 from peerage.shared.catalogue.kinds import ARCHIVES
+from peerage.shared.catalogue.participants import addresses_of
 from peerage.shared.database import Tx, among, insert_many
 from peerage.shared.ids import new_id
 from peerage.shared.schema import addresses, people, publications
 from peerage.shared.scope import Scope
 
 
-def addresses_of(reviewer: Mapping[Any, Any]) -> list[str]:
-    """The main one first. Platforms often use an address as the id."""
-    names = [reviewer["email"], reviewer["id"].lower(), *reviewer["aliases"]]
-    return list(dict.fromkeys(name for name in names if "@" in name))
-
-
 def recognise(tx: Tx, scope: Scope, reviewers: Collection[dict[str, Any]]) -> None:
     """Set each reviewer's `person_id`, adding the people and addresses that are new."""
     organisation = scope.organisation
     query = sa.select(addresses).filter_by(organisation_id=organisation)
-    given = {address for reviewer in reviewers for address in addresses_of(reviewer)}
+    given = {address for reviewer in reviewers for address in _addresses(reviewer)}
     owner = {row.address: row.person_id for row in among(tx, query, "address", given)}
     known = {reviewer["person_id"] for reviewer in reviewers} - {None}
     has_address = {row.person_id for row in among(tx, query, "person_id", known)}
     new_people, new_addresses, moves = [], [], []
     for reviewer in reviewers:
-        own, earlier = addresses_of(reviewer), reviewer["person_id"]
+        own, earlier = _addresses(reviewer), reviewer["person_id"]
         person = next((owner[address] for address in own if address in owner), earlier)
         if person is None:
             person = new_id("per")
@@ -48,6 +43,10 @@ def recognise(tx: Tx, scope: Scope, reviewers: Collection[dict[str, Any]]) -> No
     for source, target in moves:
         _move_archive(tx, source, target)
         versions.advance(tx, scope, ARCHIVES.name)
+
+
+def _addresses(reviewer: Mapping[str, Any]) -> list[str]:
+    return addresses_of(reviewer["id"], reviewer["email"], reviewer["aliases"])
 
 
 def _move_archive(tx: Tx, source: str, target: str) -> None:

@@ -5,7 +5,7 @@ shards to finish always sees that it is the last, and a cancellation that walks 
 cannot deadlock with a failure that walks up it.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from peerage.shared.database import Row, Tx, Values, lock, now
 from peerage.shared.ids import new_id
 from peerage.shared.jobs import endings
 from peerage.shared.jobs.kinds import ROUTES, UNFINISHED, Kind, State
-from peerage.shared.schema import job_waits, jobs
+from peerage.shared.schema import job_waits, jobs, organisations
 from peerage.shared.scope import Scope
 
 
@@ -77,17 +77,7 @@ def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:
 
     So organisations take turns, and one's many shards do not hold up another's small job.
     """
-    past = jobs.alias()
-    theirs = (past.c.organisation_id == jobs.c.organisation_id) & (past.c.service == service)
-    served = sa.select(sa.func.max(past.c.claimed_at)).where(theirs).scalar_subquery()
-    oldest = tx.scalar(
-        sa.select(jobs.c.id)
-        .filter_by(service=service, state=State.QUEUED)
-        .where(jobs.c.due_at <= now())
-        .order_by(jobs.c.background, served.nulls_first(), jobs.c.id)
-        .limit(1)
-        .with_for_update(skip_locked=True, key_share=True)
-    )
+    oldest = next(_next_in_turn(tx, service), None)
     if oldest is None:
         return None
     claimed = jobs.update().filter_by(id=oldest).returning(jobs)
@@ -155,13 +145,16 @@ def wait(
         _insert(tx, claim.scope, order, State.QUEUED, claim.id, background=job.background)
         for order in orders
     ]
-    _await(tx, claim.id, children, must_succeed=True)
+    awaited: Sequence[str] = []
     if others:
         pending = jobs.c.state.in_(UNFINISHED)
         family = jobs.c.id.in_(others) | jobs.c.parent_id.in_(others)
         tx.execute(jobs.update().where(family, pending).values(background=False))
         awaited = tx.scalars(sa.select(jobs.c.id).where(jobs.c.id.in_(others), pending)).all()
-        _await(tx, claim.id, awaited, must_succeed=False)
+    _await(tx, claim.id, children, must_succeed=True)
+    _await(tx, claim.id, awaited, must_succeed=False)
+    parts = len(children) + len(awaited)
+    tx.execute(jobs.update().filter_by(id=claim.id).values(parts=parts, parts_left=parts))
     _release(tx, claim.id)
 
 
@@ -179,6 +172,21 @@ def expired(tx: Tx, service: str, still_running: Collection[str]) -> list[Claim]
         .where(jobs.c.lease_until < now(), jobs.c.id.not_in(still_running))
     )
     return [_claim_of(row) for row in rows]
+
+
+def _next_in_turn(tx: Tx, service: str) -> Iterator[str]:
+    """Locks each that it gives. The work grows with the organisations, and not with the queue."""
+    theirs = sa.select(jobs.c.id).filter_by(organisation_id=organisations.c.id, service=service)
+    served = theirs.with_only_columns(sa.func.max(jobs.c.claimed_at)).scalar_subquery()
+    for background in (False, True):
+        due = sa.select(jobs.c.id).filter_by(state=State.QUEUED, service=service)
+        due = due.filter_by(background=background).where(jobs.c.due_at <= now())
+        first = due.order_by(jobs.c.id).limit(1)
+        their_first = first.filter_by(organisation_id=organisations.c.id).scalar_subquery()
+        turns = sa.select(organisations.c.id).where(their_first.is_not(None))
+        for organisation in tx.scalars(turns.order_by(served.nulls_first(), their_first)).all():
+            own = first.filter_by(organisation_id=organisation)
+            yield from tx.scalars(own.with_for_update(skip_locked=True, key_share=True)).all()
 
 
 def _unfinished(conference: str, kinds: Collection[Kind]) -> sa.Select[str]:
@@ -210,6 +218,8 @@ def _end(tx: Tx, job: str, state: State, problem: Problem | None) -> None:
             theirs = sa.select(job_waits.c.awaited_id).filter_by(job_id=waiter.job_id)
             inherited = ahead.difference(tx.scalars(theirs)) if ahead else ()
             _await(tx, waiter.job_id, inherited, must_succeed=False)
+            fewer = jobs.update().values(parts_left=jobs.c.parts_left - 1)
+            tx.execute(fewer.filter_by(id=waiter.job_id).where(jobs.c.parts_left > 0))
             _release(tx, waiter.job_id)
 
 

@@ -22,6 +22,8 @@ jobs = Table(
     required("failures", Integer, default=0),
     required("progress", Double, default=0),
     required("progress_after_wait", Double, default=0),
+    required("parts", Integer, default=0),  # the jobs that its last wait was for
+    required("parts_left", Integer, default=0),
     required("step", Text, default=""),
     optional("error", JSON(none_as_null=True)),
     required("created_at", Timestamp),
@@ -33,7 +35,7 @@ jobs = Table(
     optional("claimed_at", Timestamp),
     optional("lease_until", Timestamp),
     optional("finished_at", Timestamp),
-    sa.Index(None, "state", "service"),
+    sa.Index("jobs_queue_ix", "state", "service", "organisation_id", "background", "id"),
     sa.Index(None, "organisation_id", "service", "claimed_at"),
 )
 

@@ -15,7 +15,6 @@ from peerage.services.gateway.console.visit import (
 )
 from peerage.services.gateway.paths import PathId, base_url
 from peerage.shared import accounts, keys, schema
-from peerage.shared.catalogue.people import addresses_of
 from peerage.shared.catalogue.roll import roll_of
 from peerage.shared.errors import BadInputError
 from peerage.shared.spreadsheets import csv_chunks
@@ -59,7 +58,7 @@ def invite_committee(scope: ScopeDep, visit: VisitDep) -> Response:
         joined = sa.select(schema.accounts.c.email).filter_by(organisation_id=scope.organisation)
         known, rows = set(tx.scalars(joined)), []
         for member in roll_of(tx, scope).committee.values():
-            if (own := addresses_of(member._mapping)) and known.isdisjoint(own):
+            if (own := member.addresses) and known.isdisjoint(own):
                 known.update(own)
                 secret = accounts.invite(tx, scope.organisation, own[0], organizer=False)
                 rows.append((member.name, own[0], member.role, _link(visit, secret)))

@@ -17,6 +17,7 @@ from peerage.services.scoring.learned.learner import Choice
 from peerage.services.scoring.study import Ratings
 from peerage.shared import conjugate_gradients
 from peerage.shared.matrix import Bools, Floats, Ints
+from peerage.shared.sparse_matrices import dense
 
 Features = Any  # (papers or reviewers, features), dense or sparse
 
@@ -70,7 +71,7 @@ class Individual(Term):
         duals = sparse.csr_array((dual.astype(np.float32), places), shape=view.T.shape)
         for start in range(0, view.shape[1], _OWNERS_PER_BLOCK):
             block = slice(start, start + _OWNERS_PER_BLOCK)
-            view[:, block] += self.features @ _dense(duals[block] @ self.features).T
+            view[:, block] += self.features @ dense(duals[block] @ self.features).T
 
     @property
     def _owners(self) -> Ints:
@@ -112,7 +113,3 @@ class Ridge:
             np.ones(1),
             tolerance,
         )
-
-
-def _dense(matrix: Any) -> Floats:
-    return np.asarray(matrix if isinstance(matrix, np.ndarray) else matrix.toarray())

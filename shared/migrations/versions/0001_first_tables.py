@@ -226,6 +226,8 @@ def upgrade() -> None:
         sa.Column("failures", sa.Integer(), nullable=False),
         sa.Column("progress", sa.Double(), nullable=False),
         sa.Column("progress_after_wait", sa.Double(), nullable=False),
+        sa.Column("parts", sa.Integer(), nullable=False),
+        sa.Column("parts_left", sa.Integer(), nullable=False),
         sa.Column("step", sa.Text(), nullable=False),
         sa.Column("error", sa.JSON(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -259,7 +261,9 @@ def upgrade() -> None:
         ["organisation_id", "service", "claimed_at"],
     )
     op.create_index("jobs_parent_id_ix", "jobs", ["parent_id"])
-    op.create_index("jobs_state_service_ix", "jobs", ["state", "service"])
+    op.create_index(
+        "jobs_queue_ix", "jobs", ["state", "service", "organisation_id", "background", "id"]
+    )
     op.create_table(
         "papers",
         sa.Column("conference_id", ID, nullable=False),

@@ -225,3 +225,11 @@ def test_a_file_without_a_header_is_found_under_a_title(upload, listing, above):
     run = upload({"reviewer.csv": above + exports.EASYCHAIR["reviewer.csv"] + below})
     assert listing("reviewers", "id") == [("31",), ("32",), ("33",)]
     assert "what stands above row" in run.warnings[0]
+
+
+def test_a_record_with_another_delimiter_is_no_title(upload, listing):
+    committee = {"reviewer.csv": exports.EASYCHAIR["reviewer.csv"]}
+    upload(committee | {"reviewer_topic.csv": "31,Vision\n32,Graphs\n33,Logic; sets; types\n"})
+    assert listing("reviewers", "subjects")[0] == (["Vision"],)
+    run = upload(committee | {"conflict.csv": "31;7\n32,7\n33,7\n33,8\n"})
+    assert run.unrecognised == ["conflict.csv"]

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from peerage.services.scoring.study import Ratings, Study
 from peerage.shared.api.settings import ScoringSettings
-from peerage.shared.incidence import incidence
+from peerage.shared.sparse_matrices import incidence
 
 
 def random_study(seed, papers=12, sizes=(0, 1, 2, 3, 7, 4), **settings):

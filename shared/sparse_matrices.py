@@ -1,7 +1,11 @@
-"""Who has what, as a sparse matrix."""
+"""Into sparse matrices and out. Apart from `matrix`, as importing SciPy takes time."""
+
+from typing import Any
 
 import numpy as np
 from scipy import sparse
+
+from peerage.shared.matrix import Floats
 
 
 def incidence(members: list[list[int]], width: int) -> sparse.csr_array:
@@ -10,3 +14,8 @@ def incidence(members: list[list[int]], width: int) -> sparse.csr_array:
     ends = np.cumsum([0, *map(len, members)], dtype=np.int32)
     ones = np.ones(len(columns), np.float32)
     return sparse.csr_array((ones, columns, ends), shape=(len(members), width))
+
+
+def dense(matrix: Any) -> Floats:
+    """Of a product, which is sparse only if both of its factors are."""
+    return np.asarray(matrix if isinstance(matrix, np.ndarray) else matrix.toarray())
