@@ -9,9 +9,8 @@ x-peerage: &peerage
     PEERAGE_DATABASE_URL: postgresql://peerage:${POSTGRES_PASSWORD:?set it in .env}@postgres/peerage
     PEERAGE_AMQP_URL: amqp://peerage:${RABBITMQ_PASSWORD:?set it in .env}@rabbitmq/
     PEERAGE_BLOB_URL: ${PEERAGE_BLOB_URL:-file:///var/lib/peerage/blobs}
-    PEERAGE_OPERATOR_TOKEN: ${PEERAGE_OPERATOR_TOKEN:-}
   env_file:
-    - { path: peerage.env, required: false } # Any further PEERAGE_ and AWS_ variables.
+    - { path: .env, required: false } # Any further PEERAGE_ and AWS_ variables.
   volumes:
     - files:/var/lib/peerage
 

@@ -19,6 +19,8 @@ class BadInputError(PeerageError):
     def __init__(self, message: str, faults: Sequence["Fault"] = ()) -> None:
         super().__init__(message)
         self.faults = list(faults)
+        for fault in self.faults[:10]:  # A traceback shows these below the message.
+            self.add_note(f"  {fault}")
 
 
 class NotFoundError(PeerageError):
@@ -82,7 +84,7 @@ class Findings:
     @property
     def warnings(self) -> list[str]:
         return self._warnings + [
-            f"{file}: {what}: {count}" if file else f"{what}: {count}"
+            f"{file}: " * bool(file) + f"{what} ({counted(count, 'time')})"
             for (file, what), count in self._tallies.items()
         ]
 

@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 
+from peerage.client import Client
 from peerage.shared import synthetic
 from peerage.shared.api.settings import Settings
 from peerage.shared.config import Config
@@ -26,6 +27,22 @@ def examples(language):
 def test_a_python_example_runs(script, tmp_path):
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert printed.startswith("1 r1")
+
+
+def test_the_curl_example_runs(embedded):
+    [script] = [text for text in examples("sh") if "curl" in text]
+    script = script.replace("http://127.0.0.1:8000", embedded.url)
+    env = stacks.environment(api_key=embedded.new_key())
+    printed = subprocess.check_output(["sh", "-ec", script], env=env, text=True)
+    assert '"state":"succeeded"' in printed
+    assert '"paper":"1","reviewer":"r1"' in printed
+
+
+def test_the_client_has_the_methods_that_its_page_names():
+    table = PAGES[CHECKOUT / "docs/rest.md"].partition("| Route | Client |")[2].partition("\n\n")[0]
+    named = re.findall(r"`(\w+)`", " ".join(row.split("|")[2] for row in table.splitlines()[1:]))
+    assert len(named) > 20
+    assert [name for name in named if not hasattr(Client, name)] == []
 
 
 @pytest.mark.parametrize("command", re.findall("^peerage (run .*)", MANUAL, re.MULTILINE))

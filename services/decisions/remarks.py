@@ -55,7 +55,8 @@ def limits(inputs: Inputs, outcome: Outcome) -> Iterator[str]:
     elif not quality:
         yield (
             "The papers differ no more than noise would make them, so the variance of quality is "
-            "estimated as 0, and the reviews say nothing of which should be accepted"
+            "estimated as 0. The reviews then say nothing of which should be accepted, intervals "
+            "have no width, and probabilities rest on the meta-reviews alone, if there are any"
         )
     if not reviewers_repeat:
         yield "No reviewer has two reviews, so bias cannot be told from noise, and none was removed"

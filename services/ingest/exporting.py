@@ -1,5 +1,7 @@
 """The export job."""
 
+from collections import defaultdict
+
 import sqlalchemy as sa
 
 from peerage.services.ingest.platforms import PLATFORMS
@@ -10,35 +12,34 @@ from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.api.results import ExportSummary
 from peerage.shared.catalogue import views
-from peerage.shared.catalogue.roll import roll_of
+from peerage.shared.catalogue.roll import Roll, conflicts_of, roll_of
 from peerage.shared.database import Tx
-from peerage.shared.errors import BadInputError, Findings
+from peerage.shared.errors import BadInputError, Findings, listed
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.work import Done, Work
 
 
 def run_export(work: Work) -> Done:
-    request = ExportRequest.model_validate(work.request)
+    request, findings = ExportRequest.model_validate(work.request), Findings()
     with work.database.read() as tx:
-        pairs = _rows(tx, work, Kind.ASSIGNMENT, request.assignment)
-        decisions = _rows(tx, work, Kind.DECISIONS, request.decisions)
-        committee = roll_of(tx, work.scope).committee
-        before = _earlier(tx, work, request.changes_since) if pairs else set()
+        seated = _rows(tx, work, Kind.ASSIGNMENT, request.assignment)
+        decided = _rows(tx, work, Kind.DECISIONS, request.decisions)
+        if not seated and not decided:
+            raise BadInputError(
+                "There is nothing to export: make an assignment or decisions first."
+            )
+        roll = roll_of(tx, work.scope)
+        pairs = _still_valid(tx, work, [AssignedPair(**row) for row in seated], findings)
+        before = _earlier(tx, work, request.changes_since) if seated else set()
         papers = views.papers(work.scope).with_only_columns(*schema.papers.c["id", "number"])
         numbers = {paper.id: paper.number for paper in tx.execute(papers)}
-    if not pairs and not decisions:
-        raise BadInputError("There is nothing to export: make an assignment or decisions first.")
     outcome = Outcome(
-        pairs=[
-            AssignedPair.model_validate(r)
-            for r in pairs
-            if (r["paper"], r["reviewer"]) not in before
-        ],
-        removed=sorted(before - {(row["paper"], row["reviewer"]) for row in pairs}),
+        pairs=[pair for pair in pairs if (pair.paper, pair.reviewer) not in before],
+        removed=sorted(before - {(pair.paper, pair.reviewer) for pair in pairs}),
         numbers=numbers,
-        decisions=[PaperDecision.model_validate(row) for row in decisions],
-        addresses={name: own[0] for name, m in committee.items() if (own := m.addresses)},
-        findings=Findings(),
+        decisions=_still_due([PaperDecision(**row) for row in decided], roll, findings),
+        addresses={name: own[0] for name, m in roll.committee.items() if (own := m.addresses)},
+        findings=findings,
     )
     written = PLATFORMS[request.platform].write(outcome)
     if outcome.removed and request.platform != "hotcrp":
@@ -47,6 +48,44 @@ def run_export(work: Work) -> Done:
     files = {name: work.blobs.put(data) for name, data in written.items()}
     summary = ExportSummary(platform=request.platform, warnings=outcome.findings.warnings)
     return Done(lambda tx: runs.save(tx, work, Kind.EXPORT, summary, files))
+
+
+def _still_valid(
+    tx: Tx, work: Work, pairs: list[AssignedPair], findings: Findings
+) -> list[AssignedPair]:
+    """Records may have changed since the run, and a platform must never be sent a conflict."""
+    if not pairs:
+        return []
+    roll, conflicts = roll_of(tx, work.scope), conflicts_of(tx, work.scope)
+    declines = views.pair_set(tx, work.scope, schema.declines)
+    declines -= views.pair_set(tx, work.scope, schema.reviews)
+    valid, outdated = [], defaultdict(list)
+    for pair in pairs:
+        both = pair.paper, pair.reviewer
+        reasons = {
+            "the paper no longer takes part": pair.paper not in roll.papers,
+            "the reviewer has left the committee": pair.reviewer not in roll.committee,
+            "they are in conflict now": both in conflicts,
+            "they were declined": both in declines,
+        }
+        if reason := next((reason for reason, holds in reasons.items() if holds), None):
+            outdated[reason].append(f"{pair.reviewer} on paper {pair.paper}")
+        else:
+            valid.append(pair)
+    for reason, named in outdated.items():
+        findings.warn(f"Left out, as {reason}: {listed(named)}. A refill updates the assignment")
+    return valid
+
+
+def _still_due(
+    decisions: list[PaperDecision], roll: Roll, findings: Findings
+) -> list[PaperDecision]:
+    due = [row for row in decisions if row.paper in roll.papers]
+    if gone := [row.paper for row in decisions if row.paper not in roll.papers]:
+        findings.warn(f"No decision is written for papers that no longer take part: {listed(gone)}")
+    if unread := [row.paper for row in due if not row.reviews and row.override is None]:
+        findings.warn(f"Papers that are rejected only for want of reviews: {listed(unread)}")
+    return due
 
 
 def _rows(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> list[sa.RowMapping]:

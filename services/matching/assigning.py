@@ -29,7 +29,7 @@ def run_assignment(work: Work) -> Done | Wait:
         found = inputs.load(tx, work.scope)
         if settings.keep_proposed:
             found = replace(
-                found, assigned=found.assigned | inputs.pairs_in(tx, work.scope, schema.proposed)
+                found, assigned=found.assigned | views.pair_set(tx, work.scope, schema.proposed)
             )
     return assign(work, found, settings, Brief(must_stay(found, settings)), Findings())
 

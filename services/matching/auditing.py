@@ -24,7 +24,7 @@ def run_audit(work: Work) -> Done | Wait:
         pairs = (
             _given(request, found)
             if request.pairs
-            else inputs.pairs_in(tx, work.scope, schema.proposed)
+            else views.pair_set(tx, work.scope, schema.proposed)
         )
     if not pairs:
         raise BadInputError("There is no assignment to audit: give its pairs, or add proposed.csv.")

@@ -28,7 +28,7 @@ def run_elicitation(work: Work) -> Done | Wait:
         if wait := inputs.scoring_first(tx, work.scope):
             return wait
         side = Formulation(inputs.load(tx, work.scope), settings.role)
-        rated = inputs.pairs_in(tx, work.scope, schema.expertise)
+        rated = views.pair_set(tx, work.scope, schema.expertise)
         earlier = _first_round(tx, work, settings) if settings.round == "second" else set()
 
     with open_blend(side, everything.matching, work.blobs, Findings()) as blend:
@@ -79,7 +79,7 @@ def _first_round(tx: Tx, work: Work, settings: ElicitationSettings) -> set[str]:
         if theirs["round"] == "first" and theirs["role"] == settings.role:
             return set(run.summary["papers"])
     role = {m.id for m in tx.execute(views.committee(work.scope)) if m.role == settings.role}
-    rated = {paper for paper, r in inputs.pairs_in(tx, work.scope, schema.expertise) if r in role}
+    rated = {paper for paper, r in views.pair_set(tx, work.scope, schema.expertise) if r in role}
     if not rated:
         raise BadInputError(
             "A second round needs a first, or the self-assessments that it brought."

@@ -32,7 +32,7 @@ class Fixer:
     def fixes(self) -> list[Fix]:
         problem = self.formulate(self.settings)
         found = [*self._loads(problem), *self._rules(problem)]
-        return found or list(self._records(problem))
+        return found or [*self._panels(problem)] or [*self._records(problem)]
 
     def _loads(self, problem: Problem) -> Iterator[Fix]:
         unfilled, underload, _ = problem.remaining(self.pairs)
@@ -63,6 +63,13 @@ class Fixer:
             higher = [tenths / 10 for tenths in range(1, 11) if tenths / 10 > problem.cap]
             yield from self._change("raise", "max_probability", higher)
 
+    def _panels(self, problem: Problem) -> Iterator[Fix]:
+        """Smaller ones for all, if most papers fall short."""
+        unfilled = problem.remaining(self.pairs)[0]
+        if self.side.role == "reviewer" and 2 * np.count_nonzero(unfilled) > len(unfilled):
+            fewer = range(self.settings.reviewers_per_paper - 1, 0, -1)
+            yield from self._change("lower", "reviewers_per_paper", fewer)
+
     def _records(self, problem: Problem) -> Iterator[Fix]:
         """Where no setting helps: members' own limits, and papers' own needs."""
         for extra in (1, 2, 4, 8):
@@ -81,8 +88,8 @@ class Fixer:
             {"id": self.side.papers[row].id, "reviewers_needed": int(panel[row])}
             for row in np.flatnonzero(panel < problem.demand).tolist()
         ]
-        needs = listed(f"{paper['id']} to {paper['reviewers_needed']}" for paper in fix.papers)
-        steps = [f"lower reviewers_needed of paper {needs}"] * bool(needs)
+        needs = listed(f"to {p['reviewers_needed']} on paper {p['id']}" for p in fix.papers)
+        steps = [f"lower reviewers_needed {needs}"] * bool(needs)
         fix.description = " and ".join(steps + [fix.description] * bool(fix.reviewers))
         fix.settings = {"max_load": self._usual_load(problem)}  # The default falls with demand.
         yield fix
@@ -97,8 +104,8 @@ class Fixer:
             {"id": self.side.members[column].id, field: int(load[column])}
             for column in np.flatnonzero(whose).tolist()
         ]
-        each = listed(f"{record['id']} to {record[field]}" for record in records)
-        return Fix(description=f"{verb} the {field} of {each}", reviewers=records)
+        each = listed(f"to {record[field]} for {record['id']}" for record in records)
+        return Fix(description=f"{verb} {field} {each}", reviewers=records)
 
     def _change(self, verb: str, name: str, values: Sequence[float]) -> Iterator[Fix]:
         """To the first of these values that works. Each does whatever an earlier one does."""

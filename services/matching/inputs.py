@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-import sqlalchemy as sa
-
 from peerage.shared import runs, schema
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.catalogue import conferences, conflicts, corpus, views
@@ -88,14 +86,9 @@ def _records(tx: Tx, scope: Scope) -> Inputs:
         bids={(paper, reviewer): bid for paper, reviewer, bid in bids},
         conflicts=conflicts_of(tx, scope),
         authors={(paper.id, author.id) for paper in papers for author in index.authors_of(paper)},
-        declines=pairs_in(tx, scope, schema.declines),
-        assigned=pairs_in(tx, scope, schema.assigned),
+        declines=views.pair_set(tx, scope, schema.declines),
+        assigned=views.pair_set(tx, scope, schema.assigned),
     )
-
-
-def pairs_in(tx: Tx, scope: Scope, table: sa.Table) -> set[Pair]:
-    query = views.active_pairs(scope, table).with_only_columns(table.c.paper, table.c.reviewer)
-    return {(paper, reviewer) for paper, reviewer in tx.execute(query).all()}
 
 
 def _by_paper(pairs: Iterable[Pair]) -> dict[str, list[str]]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from peerage.services.matching import alternates, breaches
+from peerage.services.matching.blend import BIDS
 from peerage.services.matching.panels import Brief, Panels
 from peerage.services.matching.solvers import check
 from peerage.services.matching.solvers.budget import Budget
@@ -36,6 +37,9 @@ def record(
     rows = [row for panels in filled for row in _rows(panels)] if usable else []
     rows.sort(key=lambda row: reviewers.side.row_of[row["paper"]])
     mutual = _mutual(reviewers, findings) if usable else []
+    if unwilling := [row for row in rows if row["parts"].get(BIDS) == 0 and not row["kept"]]:
+        named = listed(f"{row['reviewer']} on paper {row['paper']}" for row in unwilling)
+        findings.warn(f"Assigned although their bid counts as 0: {named}")
     summary = AssignmentSummary(
         **(
             _figures(filled, settings, findings)

@@ -10,6 +10,7 @@ from peerage.services.matching.panels import Brief
 from peerage.shared import assignments, runs, schema
 from peerage.shared.api.assignments import Breach, Refill, Swap, SwapCheck, Swaps, SwapVerdict
 from peerage.shared.api.settings import MatchingSettings, resolved
+from peerage.shared.catalogue import views
 from peerage.shared.catalogue.conflicts import Pair
 from peerage.shared.database import Row, Tx
 from peerage.shared.errors import BadInputError, Fault, Findings, Place, shown
@@ -62,7 +63,7 @@ class _Base:
 
 
 def _written(tx: Tx, scope: Scope) -> set[Pair]:
-    reviews, metas = (inputs.pairs_in(tx, scope, t) for t in (schema.reviews, schema.meta_reviews))
+    reviews, metas = (views.pair_set(tx, scope, t) for t in (schema.reviews, schema.meta_reviews))
     return reviews | metas
 
 

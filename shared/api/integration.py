@@ -3,13 +3,21 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, HttpUrl
+from pydantic import AfterValidator, BaseModel, Field, HttpUrl
 
 from peerage.shared.api.fields import Id
 from peerage.shared.api.records import Record, example
+from peerage.shared.errors import shown
 from peerage.shared.jobs.kinds import EVENTS
 
-EventType = Annotated[str, Field(pattern=f"^({'|'.join(EVENTS)})$")]
+
+def _known(event: str) -> str:
+    if event not in EVENTS:
+        raise ValueError(f"got {shown(event)}: should be one of {', '.join(EVENTS)}")
+    return event
+
+
+EventType = Annotated[str, AfterValidator(_known), Field(json_schema_extra={"enum": [*EVENTS]})]
 
 
 class NewWebhook(Record):

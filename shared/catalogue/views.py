@@ -60,6 +60,11 @@ def active_pairs(scope: Scope, table: sa.Table) -> Query:
     return pairs(scope, table).where(table.c.paper.not_in(left_out))
 
 
+def pair_set(tx: Tx, scope: Scope, table: sa.Table) -> set[tuple[str, str]]:
+    query = active_pairs(scope, table).with_only_columns(table.c.paper, table.c.reviewer)
+    return {(paper, reviewer) for paper, reviewer in tx.execute(query).all()}
+
+
 def in_order(tx: Tx, query: Query) -> list[Row]:
     """Papers or reviewers by id, so that no result depends on the order in which they came."""
     return sorted(tx.execute(query).all(), key=lambda row: natural_key(row.id))

@@ -66,7 +66,7 @@ class Worker:
                 self._tasks.create_task(self._supervise(claim, self._free.get_nowait()))
 
     async def _supervise(self, claim: Claim, slot: Slot) -> None:
-        log.info("Job %s (%s), attempt %d", claim.id, claim.order.kind, claim.attempt)
+        log.info("Working on job %s (%s)", claim.id, claim.order.kind)
         self._running.append(claim)
         work = asyncio.create_task(slot.run(claim))
         try:

@@ -2,6 +2,7 @@ import json
 from collections import Counter
 
 import numpy as np
+import pytest
 
 from tests.support.folders import read_csv, scores_csv, write
 from tests.support.stacks import peerage
@@ -26,10 +27,12 @@ def test_the_demo_writes_every_result(command, tmp_path):
 
 def test_no_feasible_assignment_is_status_3_and_leaves_no_earlier_pairs(command, tmp_path):
     folder = write(tmp_path / "in", {"scores.csv": scores_csv([[1, 2]])})
-    command("match", folder, "--set", "matching.reviewers_per_paper=2")
+    command("match", folder, "--set", "matching.reviewers_per_paper=2", "--export", "easychair")
+    assert (tmp_path / "out/easychair-assignments.csv").exists()
     assert len(read_csv(tmp_path / "out/assignment.csv")) == 2
-    assert "1 missing" in command("match", folder, status=3).stdout
-    assert not (tmp_path / "out/assignment.csv").exists()
+    printed = command("match", folder, status=3).stdout
+    assert "1 missing. To fix it, lower reviewers_per_paper to 2." in printed
+    assert not [*(tmp_path / "out").glob("*assignment*.csv")]
     assert json.loads((tmp_path / "out/assignment.json").read_text())["shortage"]["missing"] == 1
 
 
@@ -58,7 +61,17 @@ def test_a_key_is_printed_alone_and_can_be_revoked_once(tmp_path):
     assert [result.returncode for result in revocations] == [0, 2]
 
 
-def test_a_service_says_which_settings_it_lacks():
-    result = peerage("service", "scoring")
+def test_an_audited_file_takes_the_place_of_the_folders_own_assignment(command, tmp_path):
+    files = {"scores.csv": scores_csv([[1, 2]]), "proposed.csv": "paper,reviewer\np0,r0"}
+    (tmp_path / "theirs.csv").write_text("paper,reviewer\np0,r1")
+    folder = write(tmp_path / "in", files)
+    printed = command("audit", folder, "--assignment", tmp_path / "theirs.csv").stdout
+    assert "1 pair, total 2.000" in printed
+    assert "paper p0 lacks 2 reviewers" in printed
+
+
+@pytest.mark.parametrize("words", ["service scoring", "migrate"])
+def test_a_command_for_servers_says_which_settings_it_lacks(words):
+    result = peerage(*words.split())
     assert result.returncode == 1
     assert "PEERAGE_DATABASE_URL" in result.stderr

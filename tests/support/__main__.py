@@ -18,6 +18,8 @@ with (
     log = stack.daemons["gateway"].log.read_text().splitlines()
     print(*(line for line in log if "/join/" in line), sep="\n")
     print(f"The gateway is at {stack.url}, and the logs are in {folder}.")
-    print(f"export PEERAGE_API_KEY={stack.new_key('local')}")
+    own = {"operator_token": stacks.OPERATOR_TOKEN, "api_key": stack.new_key("local")}
+    for name, value in (stack.settings | own | {"public_url": stack.url}).items():
+        print(f"export PEERAGE_{name.upper()}={value}")
     print("Ctrl-C stops it all and discards its data.", flush=True)
     signal.pause()

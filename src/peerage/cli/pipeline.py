@@ -9,12 +9,13 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from peerage.cli import overrides, summaries
 from peerage.cli.terminal import progress_bar, say, say_warnings
 from peerage.client import BadInputError, Client, PeerageError, Pending
 from peerage.client.pending import Result
+from peerage.shared.api.resources import Platform
 from peerage.shared.api.results import Run
 
 INFEASIBLE = 3
@@ -24,7 +25,11 @@ _DEMO_FOLDER = "synthetic-conference"
 # A stage does not always write these, and then an earlier run's would be taken for its own.
 _SOMETIMES_WRITTEN = {
     "scoring": ["scores.csv"],
-    "matching": ["assignment.csv", "alternates.csv", "probabilities.csv"],
+    "matching": [
+        *("assignment.csv", "alternates.csv", "probabilities.csv"),
+        *(f"{platform}-*assignments.*" for platform in get_args(Platform)),
+    ],
+    "decisions": ["cmt-statuses.txt", *(f"{name}-decisions.csv" for name in get_args(Platform))],
 }
 _STAGES: dict[str, tuple[str, Callable[..., Pending[Any]], Callable[[Any], dict[str, str]]]] = {
     "scoring": ("Scoring", Client.score, summaries.scores),
@@ -130,7 +135,8 @@ class _Pipeline:
             if table:
                 with tempfile.TemporaryDirectory() as scratch:
                     shutil.copyfile(table, Path(scratch, f"{name}.csv"))  # Its content decides.
-                    self._import(Path(scratch), prepare=False)
+                    # Ratings add to the folder's own. An assignment takes the place of its own.
+                    self._import(Path(scratch), prepare=False, replace=name == "proposed")
         current = client.conference(conference)
         chosen = overrides.parse(self.options.overrides, current.settings.model_dump())
         client.configure(conference, chosen)
@@ -170,8 +176,9 @@ class _Pipeline:
                 raise
 
     def _keep(self, run: Run, summary: dict[str, str], stage: str) -> None:
-        for name in _SOMETIMES_WRITTEN.get(stage, []):
-            (self.options.out / name).unlink(missing_ok=True)
+        for pattern in _SOMETIMES_WRITTEN.get(stage, []):
+            for earlier in self.options.out.glob(pattern):
+                earlier.unlink()
         for name in run.files.keys() - {"inputs.json"}:
             self.client.download(run, name, self.options.out)
         say_warnings(run.warnings)

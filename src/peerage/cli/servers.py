@@ -53,6 +53,8 @@ def migrate(data: DataInstead = None) -> None:
     """Bring the schema at PEERAGE_DATABASE_URL up to date."""
     from peerage.shared import migrations
 
+    if data is None:
+        _required("PEERAGE_DATABASE_URL")
     with _database(data) as database:
         migrations.migrate(database)
     print("The schema is up to date.", file=sys.stderr)
@@ -103,7 +105,9 @@ def invite(
         secret = accounts.invite(
             tx, keys.organisation_named(tx, org), email.lower(), organizer=True
         )
-    print(f"{os.environ.get('PEERAGE_PUBLIC_URL', '')}/join/{secret}")
+    if not (base := os.environ.get("PEERAGE_PUBLIC_URL", "").rstrip("/")):
+        print("Put the gateway's address before this path, and open it:", file=sys.stderr)
+    print(f"{base}/join/{secret}")
 
 
 @app.command()
@@ -116,14 +120,10 @@ def dead_letters(
     import asyncio
     import json
 
-    from peerage.shared.errors import DeploymentError
     from peerage.shared.events.rabbit import RabbitBus
 
-    if not (url := os.environ.get("PEERAGE_AMQP_URL")):
-        raise DeploymentError("PEERAGE_AMQP_URL: a value is required")
-
     async def take() -> list[tuple[str, bytes]]:
-        bus = RabbitBus(url)
+        bus = RabbitBus(_required("PEERAGE_AMQP_URL"))
         try:
             return await bus.dead_letters(replay=replay)
         finally:
@@ -131,6 +131,14 @@ def dead_letters(
 
     for key, body in asyncio.run(take()):
         print(json.dumps({"routing_key": key, "body": body.decode(errors="replace")}))
+
+
+def _required(variable: str) -> str:
+    from peerage.shared.errors import DeploymentError
+
+    if not (value := os.environ.get(variable)):
+        raise DeploymentError(f"{variable}: a value is required")
+    return value
 
 
 def _embedded(data: Path | None) -> "Config":

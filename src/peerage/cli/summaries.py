@@ -31,10 +31,10 @@ def scores(run: ScoresRun) -> dict[str, str]:
     size = f"{counted(run.papers, 'paper')} by {counted(run.reviewers, 'reviewer')}"
     lines = {
         "Scores": f"{size}, with {run.model}",
-        "No text": listed(run.coverage.papers_without_text),
-        "No expert": listed(run.coverage.papers_nobody_knows),
-        "No archive": listed(run.coverage.reviewers_without_archive),
-        "Thin archive": listed(run.coverage.reviewers_with_thin_archive),
+        "No text": _named("paper", run.coverage.papers_without_text),
+        "No expert": _named("paper", run.coverage.papers_nobody_knows),
+        "No archive": _named("reviewer", run.coverage.reviewers_without_archive),
+        "Thin archive": _named("reviewer", run.coverage.reviewers_with_thin_archive),
     }
     return {label: text for label, text in lines.items() if text}
 
@@ -58,7 +58,9 @@ def evaluation(run: EvaluationRun) -> dict[str, str]:
 def elicitation(run: ElicitationRun) -> dict[str, str]:
     size = f"{counted(run.reviewers, 'reviewer')} and {counted(len(run.papers), 'paper')}"
     lines = {"Elicitation": f"{counted(run.pairs, 'pair')} to rate, among {size}"}
-    return lines | ({"Fewer": listed(run.reviewers_with_fewer)} if run.reviewers_with_fewer else {})
+    if fewer := _named("reviewer", run.reviewers_with_fewer):
+        lines["Too few"] = f"under {run.settings.papers_per_reviewer} papers are open to {fewer}"
+    return lines
 
 
 def assignment(run: AssignmentRun) -> dict[str, str]:
@@ -81,11 +83,14 @@ def assignment(run: AssignmentRun) -> dict[str, str]:
 
 def audit(run: AuditRun) -> dict[str, str]:
     best = "none obeys them" if run.best_total is None else f"the best has {run.best_total:.3f}"
-    broken = Counter(breach.rule for breach in run.breaches)
-    return {
+    lines = {
         "Audit": f"{counted(run.pairs, 'pair')}, total {run.total:.3f}; under the rules, {best}",
-        "Breaches": ", ".join(f"{rule} {count:,}" for rule, count in broken.items()) or "none",
+        "Breaches": f"{len(run.breaches):,}, listed in audit.json" if run.breaches else "none",
     }
+    for rule, count in Counter(breach.rule for breach in run.breaches).items():
+        first = next(breach.message for breach in run.breaches if breach.rule == rule)
+        lines[f"  {rule}"] = first + (f", and {count - 1:,} more" if count > 1 else "")
+    return lines
 
 
 def decisions(run: DecisionsRun) -> dict[str, str]:
@@ -93,3 +98,8 @@ def decisions(run: DecisionsRun) -> dict[str, str]:
     if run.threshold is not None:
         text += f", down to an index of {run.threshold:.1f}"
     return {"Decisions": f"{text}; {run.discuss:,} to discuss"}
+
+
+def _named(noun: str, ids: list[str]) -> str:
+    """With the noun, as an id that is a number would look like a count."""
+    return f"{noun}{'s' * (len(ids) > 1)} {listed(ids)}" if ids else ""

@@ -40,7 +40,7 @@ def test_every_problem_is_listed_with_its_place_and_nothing_changes(client, conf
 
 def test_a_repeated_row_is_read_once_unless_it_contradicts_itself(upload):
     reviews = "paper,reviewer,score\n1,a,4\n2,a,1\n1,a,{}"
-    assert "read once: 1" in upload({"reviews.csv": reviews.format(4)}).warnings[0]
+    assert "read once (1 time)" in upload({"reviews.csv": reviews.format(4)}).warnings[0]
     (fault,) = faults(upload, {"reviews.csv": reviews.format(5)})
     assert str(fault) == "reviews.csv, row 4, score: 5.0 contradicts 4.0 in reviews.csv, row 2"
 
@@ -52,7 +52,9 @@ def test_rows_about_a_withdrawn_paper_are_skipped_and_counted(client, conference
             "bids.csv": "paper,reviewer,bid\n1,a,1\n2,a,1\n3,a,1",
         }
     )
-    assert run.warnings == ["bids.csv: skipped, as the paper is withdrawn or desk-rejected: 2"]
+    assert run.warnings == [
+        "bids.csv: skipped, as the paper is withdrawn or desk-rejected (2 times)"
+    ]
     assert client.inventory(conference).counts["papers"] == 1
 
 

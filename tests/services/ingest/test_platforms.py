@@ -37,7 +37,7 @@ def test_cmt_from_its_exports_to_its_imports(
 ):
     run = upload({f"Download/{name}": data for name, data in exports.CMT.items()})
     assert run.unrecognised == ["Submissions.zip/7/CameraReady/8.pdf"]
-    assert sum("not in the conference: 1" in warning for warning in run.warnings) == 3
+    assert sum("not in the conference (1 time)" in warning for warning in run.warnings) == 3
     assert listing("papers", "id", "title", "abstract", "track", "status") == [
         ("7", "Moss & graphs", "We study moss.", "Main", "active"),
         ("8", "Fern trees", "", "Short", "active"),
@@ -211,7 +211,7 @@ def test_interests_are_numbers_however_written_or_else_reported(upload, listing)
     row = "r1@east.example,pc,East U,Syn,Two,1e0,\N{FULLWIDTH DIGIT TWO},much"
     run = upload({"pcinfo.csv": f"{header}\n{row}\n"})
     assert listing("reviewers", "subjects") == [(["Trees", "Graphs"],)]
-    assert any("not numbers: 1" in warning for warning in run.warnings)
+    assert any("not numbers (1 time)" in warning for warning in run.warnings)
 
 
 def test_a_file_without_a_header_may_start_with_excels_hint(upload, listing):
@@ -233,3 +233,26 @@ def test_a_record_with_another_delimiter_is_no_title(upload, listing):
     assert listing("reviewers", "subjects")[0] == (["Vision"],)
     run = upload(committee | {"conflict.csv": "31;7\n32,7\n33,7\n33,8\n"})
     assert run.unrecognised == ["conflict.csv"]
+
+
+def test_an_export_leaves_out_what_has_become_wrong_since_the_run(
+    client, conference, upload, tmp_path
+):
+    bids = "".join(f"{n},{n}@x.example,{'no' if n == 4 else 'yes'}\n" for n in range(1, 5))
+    upload({"bids.csv": f"paper,reviewer,bid\n{bids}"})
+    client.save(conference, "reviews", [{"paper": "1", "reviewer": "1@x.example", "score": 1}])
+    assigned = client.match(conference, reviewers_per_paper=1, bid_values={"no bid": -1}).wait()
+    assert assigned.warnings == ["Assigned although their bid counts as 0: 4@x.example on paper 4"]
+    client.decide(conference, acceptance_count=1).wait()
+    client.save(conference, "conflicts", [{"paper": "2", "reviewer": "2@x.example"}])
+    client.save(conference, "papers", [{"id": "3", "status": "withdrawn"}])
+    run = client.export(conference, "hotcrp").wait()
+    pairs, decisions = (read_csv(client.download(run, name, tmp_path)) for name in run.files)
+    assert [row["paper"] for row in pairs] == ["1", "4"]
+    assert [row["paper"] for row in decisions] == ["1", "2", "4"]
+    assert [warning.partition(": ")[2].partition(". ")[0] for warning in run.warnings] == [
+        "2@x.example on paper 2",
+        "3@x.example on paper 3",
+        "3",
+        "2, 4",
+    ]

@@ -104,20 +104,25 @@ def test_what_a_draw_cannot_keep_is_refused_by_name(upload, panel, other, name):
             "group_max.author to 1",
         ),
         ({"max_probability": 0.5}, "max_probability", 4, "raise max_probability to 0.8"),
-        ({"reviewers_per_paper": 5}, "eligibility", 4, "reviewers_needed of paper p0 to 4"),
+        ({"reviewers_per_paper": 5}, "eligibility", 4, "lower reviewers_per_paper to 4"),
     ],
 )
-def test_the_fix_for_a_shortage_works(
-    client, conference, upload, panel, settings, rule, missing, fix
-):
+def test_the_fix_for_a_shortage_works(upload, panel, settings, rule, missing, fix):
     upload({"reviewers.csv": COMMITTEE, "scores.csv": scores_csv([[9, 8, 7, 1]] * 4)})
     run, pairs = panel(**settings)
     assert (run.status, pairs) == ("infeasible", [])
     assert (run.shortage.rule, run.shortage.missing, run.shortage.proven) == (rule, missing, True)
     [offered] = run.shortage.fixes
     assert fix in offered.description
-    client.save(conference, "papers", offered.papers)
     assert panel(**settings | offered.settings)[0].shortage is None
+
+
+def test_one_papers_shortage_is_fixed_on_that_paper(client, conference, upload, panel):
+    upload({"scores.csv": scores_csv([[9, 8, 7]] * 3), "conflicts.csv": "paper,reviewer\np1,r0"})
+    [offered] = panel()[0].shortage.fixes
+    assert offered.description == "lower reviewers_needed to 2 on paper p1"
+    client.save(conference, "papers", offered.papers)
+    assert panel(**offered.settings)[0].shortage is None
 
 
 def test_a_shortfall_lists_its_open_seats(upload, panel):
