@@ -51,9 +51,8 @@ def collect(tx: Tx, organisation: str, blobs: Blobs) -> int | None:
     """How many blobs went. None if a job is unfinished: its blobs are not referred to yet."""
     hold_off(tx, organisation)
     ours, started = {"organisation_id": organisation}, datetime.now(UTC)
-    if tx.scalar(
-        sa.select(jobs.c.id).filter_by(**ours).where(jobs.c.state.in_(UNFINISHED)).limit(1)
-    ):
+    busy = sa.select(jobs.c.id).filter_by(**ours).where(jobs.c.state.in_(UNFINISHED))
+    if tx.scalar(busy.limit(1)):
         return None
     tx.execute(
         organisations.update().filter_by(id=organisation).values(collect_at=now(_SECONDS_BETWEEN))

@@ -29,11 +29,8 @@ def rule_of(inputs: Inputs, settings: DecisionSettings) -> tuple[Rule, list[str 
 
     def cap(name: str, papers: int) -> int:
         count = counts.get(name, None if name in rates else settings.acceptance_count)
-        return (
-            places(rates.get(name, settings.acceptance_rate), papers)
-            if count is None
-            else int(count)
-        )
+        rate = rates.get(name, settings.acceptance_rate)
+        return places(rate, papers) if count is None else int(count)
 
     caps = [cap(name, int(reviewed[pools == pool].sum())) for name, pool in pool_of.items()]
     verdicts = {paper: 1 if o.decision == "accept" else -1 for paper, o in inputs.overrides.items()}

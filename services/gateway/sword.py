@@ -154,9 +154,8 @@ def _options(request: Request, collection: Collection) -> dict[str, Any]:
     if header("on-behalf-of"):
         raise _MediationError
     kind, described = header("content-type").partition(";")[0].strip().lower(), Message()
-    if header("packaging") not in ("", *_PACKAGINGS) or kind.startswith(
-        ("multipart/", "application/atom")
-    ):
+    wrapped = kind.startswith(("multipart/", "application/atom"))
+    if wrapped or header("packaging") not in ("", *_PACKAGINGS):
         raise HTTPException(415, "Deposit the file itself, with the packaging Binary or SimpleZip.")
     disposition = header("content-disposition")
     described["Content-Disposition"] = (
@@ -174,11 +173,8 @@ def _options(request: Request, collection: Collection) -> dict[str, Any]:
     if kind == "application/zip" or file.suffix.lower() == ".zip":
         return options
     # A platform's file may say by its name which role it is about.
-    return options | {
-        "name": file.name
-        if re.search("meta|user", file.name, re.IGNORECASE)
-        else f"{collection}.csv"
-    }
+    tells_role = re.search("meta|user", file.name, re.IGNORECASE)
+    return options | {"name": file.name if tells_role else f"{collection}.csv"}
 
 
 def _deposit(job: str, caller: Caller, backend: Backend) -> dict[str, Any]:

@@ -140,9 +140,8 @@ def _delimited(utf8: bytes, delimiter: str) -> Iterator[Row]:
     number = 0
     while True:
         try:
-            for cells in csv.reader(
-                lines(), delimiter=delimiter, skipinitialspace=True, strict=True
-            ):
+            rows = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
+            for cells in rows:
                 number += 1
                 taken.clear()
                 yield number, cells

@@ -109,9 +109,8 @@ def from_npz(source: IO[bytes], file: str, draft: Draft) -> ScoreMatrix | None:
         findings.fault(place, None, str(error))
         return None
     sides = []
-    for field, roster, given in zip(
-        _ARRAYS[1:], (draft.papers, draft.reviewers), labels, strict=True
-    ):
+    axes = zip(_ARRAYS[1:], (draft.papers, draft.reviewers), labels, strict=True)
+    for field, roster, given in axes:
         axis = _Axis(field, roster)
         for label in given.tolist():
             name = label.decode(errors="replace") if isinstance(label, bytes) else str(label)

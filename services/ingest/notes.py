@@ -96,15 +96,11 @@ def _skip(text: str, position: int) -> int:
 
 
 def flat(note: Note) -> Note:
-    content = note.get("content")
-    fields = (
-        {"id": note.get("id"), "number": note.get("number"), **content}
-        if isinstance(content, dict)
-        else note
-    )
+    if isinstance(content := note.get("content"), dict):
+        note = {"id": note.get("id"), "number": note.get("number"), **content}
     return {
         name.strip().lower(): value.get("value") if isinstance(value, dict) else value
-        for name, value in fields.items()
+        for name, value in note.items()
     }
 
 

@@ -38,9 +38,8 @@ def sort(members: list[Member], findings: Findings) -> Files:
     files = Files()
     for member in members:
         purpose, formats = purpose_of(member.path), []
-        if purpose is None or (
-            purpose.part in (Part.TABLE, Part.MATRIX) and len(member.path.parts) == 1
-        ):
+        at_top = len(member.path.parts) == 1
+        if purpose is None or (at_top and purpose.part in (Part.TABLE, Part.MATRIX)):
             export = Export(member, findings, ours=purpose is not None)
             try:
                 formats = recognition.formats_of(export)

@@ -68,9 +68,8 @@ class Table:
         """The cells of each row that has any, trimmed and in the order of `columns`."""
         positions, width = self._positions, self._width
         try:
-            for number, cells in dropwhile(
-                lambda row: row[0] <= self._header_row, self._grid.rows()
-            ):
+            below_header = dropwhile(lambda row: row[0] <= self._header_row, self._grid.rows())
+            for number, cells in below_header:
                 if len(cells) != width:
                     if self._grid.delimiter and "".join(cells[width:]).strip():
                         self._report_overflow(number, len(cells))

@@ -35,7 +35,6 @@ def table(filled: Sequence[Panels], count: int) -> Iterator[tuple[object, ...]]:
     ranks = np.arange(1, len(order) + 1) - np.searchsorted(rows[order], rows[order])
     order, ranks = order[ranks <= count], ranks[ranks <= count].tolist()
     details = scores[order].round(7).tolist(), has_room[columns[order]].tolist()
-    for (paper, reviewer), rank, score, room in zip(
-        side.named(pairs[order]), ranks, *details, strict=True
-    ):
+    entries = zip(side.named(pairs[order]), ranks, *details, strict=True)
+    for (paper, reviewer), rank, score, room in entries:
         yield paper, chairs[paper], rank, reviewer, score, room

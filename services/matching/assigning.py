@@ -41,11 +41,10 @@ def assign(
     taken, filled = set(brief.kept), list[Panels]()
     for done, role in enumerate(ROLES):
         side = Formulation(found, role)
+        has_seats = settings.area_chairs_per_paper or len(side.numbered(brief.kept))
         if role == "reviewer":
             side.groups.warn_of_empty(settings, findings)
-        elif not (
-            side.members and (settings.area_chairs_per_paper or len(side.numbered(brief.kept)))
-        ):
+        elif not (side.members and has_seats):
             continue
         work.progress(0.6 + 0.3 * done, f"Assigning {side.noun}s")
         in_another_role = [(paper, other) for paper, r in taken for other in others.get(r, ())]

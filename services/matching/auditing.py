@@ -21,11 +21,7 @@ def run_audit(work: Work) -> Done | Wait:
         if wait := inputs.scoring_first(tx, work.scope):
             return wait
         found = inputs.load(tx, work.scope)
-        pairs = (
-            _given(request, found)
-            if request.pairs
-            else views.pair_set(tx, work.scope, schema.proposed)
-        )
+        pairs = _given(request, found) or views.pair_set(tx, work.scope, schema.proposed)
     if not pairs:
         raise BadInputError("There is no assignment to audit: give its pairs, or add proposed.csv.")
 
@@ -36,12 +32,9 @@ def run_audit(work: Work) -> Done | Wait:
     sums = problem.sums(side.numbered(pairs))
     side.forbid(scores, (), side.groups.members(settings.reserve_group), problem.kept)
     best = objectives.best_total(problem.with_only(*problem.rules), objectives.budget_of(settings))
-    chaired = len(side.numbered(pairs)) < len(pairs)
-    judged = (
-        settings
-        if chaired
-        else settings.model_copy(update={"area_chairs_per_paper": 0, "area_chair_min_load": 0})
-    )
+    judged = settings
+    if len(side.numbered(pairs)) == len(pairs):  # It has no area chairs, so none are missed.
+        judged = settings.model_copy(update={"area_chairs_per_paper": 0, "area_chair_min_load": 0})
     summary = AuditSummary(
         breaches=breaches.find(found, judged, pairs),
         pairs=len(pairs),

@@ -67,11 +67,10 @@ def fill(
     problem = formulate(settings)
     pairs, solved, shortage = problem.kept, None, None
     if brief.fill:
-        solved = (
-            objectives.best(problem, settings, budget)
-            if reviewing
-            else objectives.best_total(problem, budget)
-        )
+        if reviewing:
+            solved = objectives.best(problem, settings, budget)
+        else:
+            solved = objectives.best_total(problem, budget)
         pairs = solved.solution.pairs
         if solved.short:
             shortage = shortages.explain(

@@ -21,6 +21,8 @@ from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.work import Done, Work
 from peerage.shared.spreadsheets import csv_chunks
 
+_NO_FIGURES: dict[str, Any] = {"status": "infeasible", "loads": {}}
+
 
 def record(
     work: Work,
@@ -41,11 +43,7 @@ def record(
         named = listed(f"{row['reviewer']} on paper {row['paper']}" for row in unwilling)
         findings.warn(f"Assigned although their bid counts as 0: {named}")
     summary = AssignmentSummary(
-        **(
-            _figures(filled, settings, findings)
-            if usable
-            else {"status": "infeasible", "loads": {}}
-        ),
+        **(_figures(filled, settings, findings) if usable else _NO_FIGURES),
         solve_seconds=sum(panels.solved.seconds for panels in filled if panels.solved),
         time_limit_hit=budget.ran_out,
         shortage=shortage,
@@ -121,9 +119,8 @@ def _warn_of_floors(panels: Panels, settings: MatchingSettings, findings: Findin
     problem, papers = panels.problem, panels.side.papers
     sums = np.where(problem.demand > 0, problem.sums(panels.pairs), np.inf)
     if settings.min_paper_score is not None:
-        if under := [
-            papers[at].id for at in np.flatnonzero(sums < settings.min_paper_score - 1e-7)
-        ]:
+        under = [papers[at].id for at in np.flatnonzero(sums < settings.min_paper_score - 1e-7)]
+        if under:
             findings.warn(f"Papers that stay under min_paper_score: {listed(under, 100)}")
     elif settings.objective == "fair":
         pinned = (sums <= sums.min() + 1e-9) & (sums >= best_sums(problem) - 1e-9)

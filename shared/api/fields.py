@@ -44,15 +44,11 @@ def _split_addresses(value: Any) -> Any:
     items = _split(value)
     if not isinstance(items, list):
         return items
-    return [
-        part
-        for item in items
-        for part in (
-            re.findall(r"[^\s,<>]+@[^\s,<>]+", item)
-            if isinstance(item, str) and item.count("@") > 1
-            else [item]
-        )
-    ]
+    parts = []
+    for item in items:
+        several = isinstance(item, str) and item.count("@") > 1
+        parts += re.findall(r"[^\s,<>]+@[^\s,<>]+", item) if several else [item]
+    return parts
 
 
 def _address(text: str) -> str:

@@ -79,11 +79,8 @@ def _plain(lines: Iterable[str], whole: str) -> str:
         before = _LAST_WORD.search(text, max(0, broken.start() - 30), broken.start())
         start, end = before[0] if before else "", broken[1]
         compound = "-" in start or f"{start}-{end}" in whole
-        return (
-            "-"
-            if compound or not start.isalpha() or (end[0].isupper() != start[-1].isupper())
-            else ""
-        )
+        one_word = start.isalpha() and end[0].isupper() == start[-1].isupper()
+        return "" if one_word and not compound else "-"
 
     joined = _BROKEN.sub(joint, text).replace("\u00ad", "")
     joined = _LOOSE_ACCENT.sub(lambda m: m[2].replace("\u0131", "i") + _ACCENTS[m[1]], joined)

@@ -24,9 +24,8 @@ def formats_of(export: Export) -> list[Format]:
 
 def translate(found: Sequence[tuple[Format, Export]], draft: Draft) -> Translation:
     into = Translation(draft)
-    for each, export in sorted(
-        found, key=lambda pair: (not pair[0].first, _FORMATS.index(pair[0]))
-    ):
+    in_order = sorted(found, key=lambda pair: (not pair[0].first, _FORMATS.index(pair[0])))
+    for each, export in in_order:
         try:
             for source in export.tables(each.columns) if each.columns else [export]:
                 each.read(into, source)
@@ -50,9 +49,10 @@ def _fullest_first(
         by_file.setdefault(response.place.file, []).append(response)
     seen: set[tuple[str, str]] = set()
     files = []
-    for _, own in sorted(
+    fullest_first = sorted(
         by_file.items(), key=lambda f: ("snapshot" in str(f[0]).lower(), -len(f[1][0].answers))
-    ):
+    )
+    for _, own in fullest_first:
         pairs = [(identifier(response.paper), identifier(response.reviewer)) for response in own]
         files.append(
             [response for response, pair in zip(own, pairs, strict=True) if pair not in seen]

@@ -95,9 +95,8 @@ class Translation:
             for kind, listing in ((PAPERS, self.papers), (REVIEWERS, self.reviewers)):
                 for place, values in listing.values():
                     entry = checked(kind, values, place, self.findings)
-                    if entry and (
-                        lists[kind] or ("role" in values and self.draft.reviewers.closed)
-                    ):
+                    joins_a_list = "role" in values and self.draft.reviewers.closed
+                    if entry and (lists[kind] or joins_a_list):
                         self.draft.add(kind, [entry])
                     elif entry:
                         self.draft.describe(kind, entry)

@@ -48,9 +48,10 @@ def choices_in(responses: Iterable[Response]) -> dict[str, set[Answer]]:
 def headings_for(choices: Collection[str], questions: Mapping[str, FormQuestion]) -> dict[str, str]:
     """For each question, the heading that has its wording earliest. Confidence chooses first."""
     found: dict[str, str] = {}
-    for name, question in sorted(
+    in_turn = sorted(
         questions.items(), key=lambda q: (not q[1].column, q[0] not in ("confidence", "award"))
-    ):
+    )
+    for name, question in in_turn:
         patterns = [re.escape(name.replace("_", " ")), *_WORDING.get(name, ())]
         if name in ("score", "recommendation"):
             patterns = _WORDING["recommendation"]

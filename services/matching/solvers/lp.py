@@ -46,9 +46,8 @@ class Relaxation:
         self._columns = no_pairs()  # of `pairs`
         self._penalised, self._offsets = no_pairs(), np.empty(0)  # columns, and their other costs
         self.pairs, self.penalty = no_pairs(), 4 * scan.reach
-        for family, offsets in zip(
-            rows.basic(problem), (start.papers, start.reviewers), strict=True
-        ):
+        families = zip(rows.basic(problem), (start.papers, start.reviewers), strict=True)
+        for family, offsets in families:
             self._add_rows(family, offsets)
         self._add_pairs(pairs)
 

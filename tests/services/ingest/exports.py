@@ -168,7 +168,7 @@ OPENREVIEW = {
     ),
     "affinity_scores.csv": "aB,~Syn_Two1,0.8\nkQ,~Syn_Two1,0.9\n"
     "kQ,~Syn_Three1,0.4\naB,~Syn_Three1,0.95\n",
-    "constraints.csv": "aB,~Syn_Three1,-1\nkQ,~Syn_Two1,0\n",
+    "constraints.csv": "aB,~Syn_Three1,-1.00\nkQ,~Syn_Two1,0\n",
     "max_papers.csv": "~Syn_Two1,1\n~Syn_Three1,1\n",
     "edges.json": json.dumps({"edges": [_edge("Bid", "aB", "~Syn_Two1", label="Very High")]}),
     "notes.json": json.dumps(

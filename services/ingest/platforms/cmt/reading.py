@@ -43,9 +43,8 @@ def _papers(into: Translation, table: Table) -> None:
             track=row.get("track_name", ""),
             status=row.get("status", ""),
         )
-        for address in split(
-            f"{row.get('reviewer_emails', '')};{row.get('metareviewer_emails', '')}"
-        ):
+        assigned = split(f"{row.get('reviewer_emails', '')};{row.get('metareviewer_emails', '')}")
+        for address in assigned:
             into.pair(PROPOSED, place, row["paper_id"], address)
 
 
@@ -106,9 +105,7 @@ def _users(into: Translation, table: Table) -> None:
     for place, row in table.records():
         into.list_in(into.users, place, row["email"], **_person(row))
         for role in split(row.get("roles", ""), ";,"):
-            if re.search("reviewer", role, re.IGNORECASE) and not re.search(
-                "senior", role, re.IGNORECASE
-            ):
+            if "reviewer" in role.lower() and "senior" not in role.lower():
                 into.list_in(into.reviewers, place, row["email"], role=_role(role))
 
 
@@ -127,9 +124,10 @@ def _areas(into: Translation, table: Table) -> None:
     person = next(
         (column for column in table.columns if "mail" in column.lower()), table.columns[0]
     )
-    for place, row in sorted(
+    primary_first = sorted(
         table.records(), key=lambda record: record[1]["is_primary"].lower() != "yes"
-    ):
+    )
+    for place, row in primary_first:
         role = {"role": _role(table.file + person)}
         into.detail(into.reviewers, place, row[person], subjects=[row["subject_area"]], **role)
 

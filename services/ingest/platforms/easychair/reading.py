@@ -136,9 +136,8 @@ def _topics(into: Translation, table: Table) -> None:
 def _reviews(into: Translation, table: Table) -> None:
     """Of a review's versions, the last."""
     latest = {}
-    for place, row in sorted(
-        table.records(), key=lambda r: Answer(r[1].get("version", "")).number or 0
-    ):
+    by_version = sorted(table.records(), key=lambda r: Answer(r[1].get("version", "")).number or 0)
+    for place, row in by_version:
         lines = (line.rpartition(":") for line in row["scores"].splitlines())
         answers = {name.strip(): Answer(value.strip()) for name, _, value in lines if name}
         pair = identifier(row["submission_#"]), _member(into, row)

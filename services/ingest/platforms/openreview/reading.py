@@ -15,7 +15,7 @@ from peerage.shared.errors import Place
 _ID = r"[^\s\0]+"
 _USER = f"~{_ID}[0-9]|{_ID}@{_ID}"
 _NUMBER = r"[-+]?[0-9.]+(e[-+]?[0-9]+)?"
-_CONSTRAINTS = {"-1": CONFLICTS, "1": ASSIGNED}
+_CONSTRAINTS = {-1: CONFLICTS, 1: ASSIGNED}
 
 
 def _scores(into: Translation, export: Export) -> None:
@@ -35,9 +35,10 @@ def _sides(table: Table) -> tuple[str, str, str]:
 
 def _constraints(into: Translation, export: Export) -> None:
     for place, row in export.headless("paper", "reviewer", "value").records():
-        if kind := _CONSTRAINTS.get(row["value"].removesuffix(".0")):
-            into.pair(kind, place, row["paper"], row["reviewer"])
-        elif row["value"].removesuffix(".0") != "0":
+        value = Answer(row["value"]).number
+        if value in _CONSTRAINTS:
+            into.pair(_CONSTRAINTS[int(value)], place, row["paper"], row["reviewer"])
+        elif value != 0:
             into.findings.fault(place, "value", "should be -1, 0 or 1")
 
 
