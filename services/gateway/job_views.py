@@ -15,14 +15,10 @@ from peerage.shared.scope import Scope
 _FIND = jobs.select().filter_by(
     id=sa.bindparam("job"), organisation_id=sa.bindparam("organisation")
 )
+_PARTS_LEFT = sa.select(
+    *jobs.c["id", "state", "parts", "parts_left", "progress", "progress_after_wait"]
+).where(job_waits.c.awaited_id == jobs.c.id, job_waits.c.job_id == sa.bindparam("job"))
 _FEW_PARTS = 20
-_PARTS = sa.select(*jobs.c["id", "state", "parts", "parts_left", "progress", "progress_after_wait"])
-_WAITS = sa.select(job_waits.c.awaited_id).filter_by(job_id=sa.bindparam("job"))
-_PARTS_LEFT = _PARTS.where(jobs.c.id.in_(_WAITS))
-# Of thousands of parts, only the few that are running have any progress to add.
-_PARTS_RUNNING = _PARTS.filter_by(state=State.RUNNING).where(
-    _WAITS.filter_by(awaited_id=jobs.c.id).scalar_subquery().is_not(None)
-)
 
 
 def get(tx: Tx, caller: Caller, job: str) -> Job:
@@ -70,7 +66,7 @@ def _progress(tx: Tx, row: Row) -> float:
     own: float = row.progress
     if row.state != State.WAITING or not row.parts or row.progress_after_wait <= own:
         return own
-    query = _PARTS_LEFT if row.parts_left <= _FEW_PARTS else _PARTS_RUNNING
-    under_way = sum(_progress(tx, part) for part in tx.execute(query, {"job": row.id}).all())
-    done = row.parts - row.parts_left + under_way
+    done = row.parts - row.parts_left
+    if row.parts_left <= _FEW_PARTS:  # Among many, one's own progress is not worth a query.
+        done += sum(_progress(tx, part) for part in tx.execute(_PARTS_LEFT, {"job": row.id}).all())
     return own + min(float(done / row.parts), 1) * (float(row.progress_after_wait) - own)

@@ -99,8 +99,8 @@ def test_the_last_shard_to_finish_makes_its_job_claimable(do, sharded, claim):
     assert claim().id == sharded
 
 
-@pytest.mark.parametrize("shards", [4, 40])
-def test_a_waiting_jobs_progress_sums_that_of_its_shards(do, submit, claim, scope, shards):
+@pytest.mark.parametrize(("shards", "done"), [(4, 1.5), (40, 1)])
+def test_a_waiting_jobs_progress_sums_that_of_its_shards(do, submit, claim, scope, shards, done):
     waiting = submit()
     do(lifecycle.wait, claim(), [Order(Kind.EXTRACTION, {})] * shards, "Reading", 0.8)
     do(lifecycle.succeed, claim())
@@ -108,7 +108,7 @@ def test_a_waiting_jobs_progress_sums_that_of_its_shards(do, submit, claim, scop
     do(lifecycle.submit_in_background, scope, Kind.PREPARATION)
     do(lifecycle.renew, claim("scoring"), 60, 0.9, "No part of it")
     job = do(job_views.get, keys.Caller("", scope.organisation), waiting)
-    assert (job.state, job.progress) == ("running", pytest.approx(0.8 * 1.5 / shards))
+    assert (job.state, job.progress) == ("running", pytest.approx(0.8 * done / shards))
 
 
 def test_a_shards_failure_fails_its_job_and_stops_the_other_shards(do, sharded, claim, row):
