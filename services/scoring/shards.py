@@ -18,7 +18,8 @@ from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.lifecycle import Order
 from peerage.shared.jobs.work import Done, Work
 
-_EMBEDDED_PER_SHARD = 128
+_FEWEST_EMBEDDED, _MOST_EMBEDDED = 16, 128
+_SHARDS_AHEAD = 8
 _ABSTRACTS_PER_SHARD = 8000
 _ABSTRACTS_PER_PDF = 30
 
@@ -32,7 +33,8 @@ def plan(tx: Tx, work: Work, found: dict[str, Shelf], settings: ScoringSettings)
     for extractor, shelf in found.items():
         wanted = set(shelf.missing)
         for query in (views.active_papers(work.scope), views.included_publications(work.scope)):
-            for shard in _shards(extractor, corpus.take_documents(tx, query, wanted)):
+            documents = corpus.take_documents(tx, query, wanted)
+            for shard in divide(extractor, documents, len(wanted)):
                 texts = {
                     "documents": work.blobs.put(json.dumps(shard).encode()),
                     "count": len(shard),
@@ -90,14 +92,21 @@ def _embed(work: Work, documents: list[Document]) -> bytes:
     return packs.pack_vectors(encoder.embed(texts()))
 
 
-def _shards(extractor: str, documents: Iterable[Document]) -> Iterator[list[Document]]:
-    room = _ABSTRACTS_PER_SHARD if extractor == WORDS else _EMBEDDED_PER_SHARD
+def divide(extractor: str, documents: Iterable[Document], left: int) -> Iterator[list[Document]]:
+    """`left` is how many documents the job has still to plan, these included."""
     shard, size = [], 0
     for document in documents:
         shard.append(document)
         size += _ABSTRACTS_PER_PDF if extractor == WORDS and document.pdf else 1
-        if size >= room:
+        if size >= _room(extractor, left):
             yield shard
-            shard, size = [], 0
+            shard, size, left = [], 0, left - len(shard)
     if shard:
         yield shard
+
+
+def _room(extractor: str, left: int) -> int:
+    if extractor == WORDS:
+        return _ABSTRACTS_PER_SHARD
+    # The last shards are small, so that no worker is left with a long one while others idle.
+    return max(_FEWEST_EMBEDDED, min(left // _SHARDS_AHEAD, _MOST_EMBEDDED))

@@ -1,8 +1,12 @@
+import pytest
+
 from peerage.services.gateway import saving
+from peerage.services.scoring import shards
 from peerage.services.scoring.jobs import HANDLERS
 from peerage.shared import keys, schema
 from peerage.shared.blobs import open_blobs
 from peerage.shared.catalogue import conferences
+from peerage.shared.catalogue.corpus import Document
 from peerage.shared.catalogue.kinds import PAPERS
 from peerage.shared.config import Config
 from peerage.shared.jobs import lifecycle
@@ -39,3 +43,16 @@ def test_a_shard_leaves_out_what_another_job_has_done_since_it_was_planned(datab
     with database.read() as tx:
         packs = tx.execute(schema.feature_packs.select()).mappings().all()
     assert sorted(len(pack["keys"]) for pack in packs) == [1, 2]
+
+
+@pytest.mark.parametrize(("count", "workers"), [(300, 2), (835, 2), (835, 4), (20_000, 16)])
+def test_workers_that_take_embedding_shards_in_turn_end_together(count, workers):
+    blank = Document(*[None] * len(Document._fields))
+    documents = [blank._replace(key=str(number)) for number in range(count)]
+    divided = list(shards.divide("embedding", documents, count))
+    assert [document for shard in divided for document in shard] == documents
+    assert len(divided) < count / 128 + 30
+    loads = [0] * workers
+    for shard in divided:
+        loads[loads.index(min(loads))] += len(shard)
+    assert count / max(loads) > 0.9 * workers
