@@ -109,10 +109,10 @@ def _pdf_texts(tx: Tx, scope: Scope, digests: set[Any]) -> dict[str, tuple[str, 
 
 def _save_pairs(tx: Tx, draft: Draft, kind: RecordKind) -> Changes:
     conference = {"conference_id": draft.scope.conference}
-    blank = defaults(kind.model) | conference
+    blank, entries = defaults(kind.model) | conference, draft.entries[kind]
     after: Rows = {
-        key: {**blank, **entry.values, "paper": key[0], "reviewer": key[1]}
-        for key, entry in draft.entries[kind].items()
+        key: {**blank, **entries[key].values, "paper": key[0], "reviewer": key[1]}
+        for key in sorted(entries)  # An index takes rows faster in its own order.
     }
     if not (draft.replace and after):
         before = _stored(tx, kind.table, ("paper", "reviewer"), after, conference)
