@@ -4,7 +4,6 @@ from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, ClassVar
 
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
@@ -64,7 +63,7 @@ class GuardedRoute(APIRoute):
 
     async def admit(self, request: Request, backend: Backend) -> None:
         secret = await self.secret(request)
-        caller = await run_in_threadpool(_find, backend, secret) if secret else None
+        caller = await request.app.state.glances.take(keys.find, secret) if secret else None
         if caller is None:
             raise self.challenge(bool(secret))
         request.app.state.allowances.spend(caller.id)
@@ -87,10 +86,6 @@ class GuardedRoute(APIRoute):
     def refuse(self, request: Request, error: Exception) -> Response:
         """The API leaves this to the application's handlers."""
         raise error
-
-
-def _find(backend: Backend, secret: str) -> Caller | None:
-    return backend.database.glance(lambda tx: keys.find(tx, secret))
 
 
 def _limited(request: Request, limit: int) -> Request:

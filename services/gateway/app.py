@@ -6,6 +6,7 @@ from fastapi import FastAPI
 
 from peerage.services.gateway import console, delivering, failures, housekeeping, sword
 from peerage.services.gateway.allowances import Allowances
+from peerage.services.gateway.glances import Glances
 from peerage.services.gateway.paths import KeepEscapes
 from peerage.services.gateway.request_ids import RequestIds
 from peerage.services.gateway.routes import (
@@ -43,6 +44,7 @@ def create_app(backend: Backend) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.allowances = Allowances(backend.config.requests_per_second)
+    app.state.glances = Glances(backend.database)
     app.add_middleware(RequestIds)
     app.add_middleware(KeepEscapes)
     failures.install(app)

@@ -5,11 +5,11 @@ import time
 from functools import partial
 from typing import Annotated
 
-from fastapi import Query, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import Query, Request, Response
 
 from peerage.services.gateway import job_views
 from peerage.services.gateway.access import CallerDep, ScopeDep, api_router
+from peerage.services.gateway.glances import Glances
 from peerage.services.gateway.paging import PagingDep
 from peerage.services.gateway.paths import PathId
 from peerage.services.gateway.posts import STARTS_JOB, PostDep, Reply
@@ -27,15 +27,15 @@ _Wait = Query(ge=0, le=60, description="Answer only when it has ended, or after 
 
 @router.get("/jobs/{job}")
 async def get_job(
-    job: PathId, caller: CallerDep, backend: BackendDep, wait: Annotated[float, _Wait] = 0
+    job: PathId, caller: CallerDep, request: Request, wait: Annotated[float, _Wait] = 0
 ) -> Job:
-    def look() -> Job:
-        return backend.database.glance(lambda tx: job_views.get(tx, caller, job))
-
+    glances: Glances = request.app.state.glances
     deadline = time.monotonic() + wait
-    while not (found := await run_in_threadpool(look)).finished and time.monotonic() < deadline:
+    while True:
+        found = await glances.take(job_views.get, caller, job)
+        if found.finished or time.monotonic() >= deadline:
+            return found
         await asyncio.sleep(min(0.25, wait))
-    return found
 
 
 @router.post("/jobs/{job}/cancel", response_model=Job)
