@@ -154,7 +154,7 @@ def upsert(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
     """Insert rows that all have the same keys, over any with the same primary key."""
     if not rows:
         return
-    insert = (postgresql if tx.dialect.name == "postgresql" else sqlite).insert(table)
+    insert = _insert(tx, table)
     tx.execute(
         insert.on_conflict_do_update(
             index_elements=list(table.primary_key),
@@ -162,6 +162,16 @@ def upsert(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
         ),
         rows,
     )
+
+
+def insert_new(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
+    """Insert rows that all have the same keys, but for any whose primary key is taken."""
+    if rows:
+        tx.execute(_insert(tx, table).on_conflict_do_nothing(), rows)
+
+
+def _insert(tx: Tx, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
+    return postgresql.insert(table) if tx.dialect.name == "postgresql" else sqlite.insert(table)
 
 
 class Timestamp(sa.TypeDecorator[datetime]):

@@ -66,7 +66,9 @@ def _progress(tx: Tx, row: Row) -> float:
     own: float = row.progress
     if row.state != State.WAITING or not row.parts or row.progress_after_wait <= own:
         return own
-    done = row.parts - row.parts_left
-    if row.parts_left <= _FEW_PARTS:  # Among many, one's own progress is not worth a query.
-        done += sum(_progress(tx, part) for part in tx.execute(_PARTS_LEFT, {"job": row.id}).all())
+    if row.parts_left > _FEW_PARTS:  # Among many, one's own progress is not worth a query.
+        done = row.parts - row.parts_left
+    else:  # A glance has no snapshot, so a part may have ended since `row` was read.
+        left = tx.execute(_PARTS_LEFT, {"job": row.id}).all()
+        done = row.parts - sum(1 - _progress(tx, part) for part in left)
     return own + min(float(done / row.parts), 1) * (float(row.progress_after_wait) - own)

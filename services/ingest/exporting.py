@@ -57,8 +57,7 @@ def _still_valid(
     if not pairs:
         return []
     roll, conflicts = roll_of(tx, work.scope), conflicts_of(tx, work.scope)
-    declines = views.pair_set(tx, work.scope, schema.declines)
-    declines -= views.pair_set(tx, work.scope, schema.reviews)
+    declines = views.pair_set(tx, work.scope, schema.declines) - views.written(tx, work.scope)
     valid, outdated = [], defaultdict(list)
     for pair in pairs:
         both = pair.paper, pair.reviewer

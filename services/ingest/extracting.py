@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from peerage.services.ingest.pdfs.sandbox import Sandbox
 from peerage.shared import schema
 from peerage.shared.api.fields import storable
-from peerage.shared.database import among, upsert
+from peerage.shared.database import among, insert_new
 from peerage.shared.errors import counted
 from peerage.shared.jobs.kinds import Kind
 from peerage.shared.jobs.lifecycle import Order
@@ -45,4 +45,5 @@ def run_extraction(work: Work) -> Done:
             found = sandbox.extract(path)._asdict()
         texts = {name: storable(found[name]) for name in ("title", "abstract", "body")}
         rows.append({"organisation_id": work.scope.organisation, "pdf": digest} | found | texts)
-    return Done(lambda tx: upsert(tx, schema.extractions, rows))
+    # The first reading stands: papers that were saved with it are already in caches and features.
+    return Done(lambda tx: insert_new(tx, schema.extractions, rows))

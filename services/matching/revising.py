@@ -62,11 +62,6 @@ class _Base:
         ]
 
 
-def _written(tx: Tx, scope: Scope) -> set[Pair]:
-    reviews, metas = (views.pair_set(tx, scope, t) for t in (schema.reviews, schema.meta_reviews))
-    return reviews | metas
-
-
 def _involves(breach: Breach, added: Collection[Pair], removed: Collection[Pair]) -> bool:
     if breach.rule == "min_load":
         lost = Counter(r for _, r in removed) - Counter(r for _, r in added)
@@ -85,7 +80,7 @@ def check_swaps(desk: Desk, question: SwapCheck) -> SwapVerdict:
 def run_swaps(work: Work) -> Done:
     request, findings = Swaps.model_validate(work.request), Findings()
     with work.database.read() as tx:
-        base, written = _Base(tx, work.scope, request.base), _written(tx, work.scope)
+        base, written = _Base(tx, work.scope, request.base), views.written(tx, work.scope)
     pairs, found = base.swapped(request.swaps)
     if found:
         faults = [Fault(field=breach.rule, message=breach.message) for breach in found]
@@ -102,7 +97,7 @@ def run_refill(work: Work) -> Done | Wait:
     with work.database.read() as tx:
         if wait := inputs.scoring_first(tx, work.scope):
             return wait
-        base, written = _Base(tx, work.scope, request.base), _written(tx, work.scope)
+        base, written = _Base(tx, work.scope, request.base), views.written(tx, work.scope)
         swapped_out = set(_swapped_out(tx, base.run))
     earlier, given = base.run.summary["settings"], request.settings.chosen()
     settings = resolved({"matching": earlier}, {"matching": given}).matching

@@ -9,13 +9,12 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from peerage.cli import overrides, summaries
 from peerage.cli.terminal import progress_bar, say, say_warnings
 from peerage.client import BadInputError, Client, PeerageError, Pending
 from peerage.client.pending import Result
-from peerage.shared.api.resources import Platform
 from peerage.shared.api.results import Run
 
 INFEASIBLE = 3
@@ -27,9 +26,11 @@ _SOMETIMES_WRITTEN = {
     "scoring": ["scores.csv"],
     "matching": [
         *("assignment.csv", "alternates.csv", "probabilities.csv"),
-        *(f"{platform}-*assignments.*" for platform in get_args(Platform)),
+        *("cmt-assignments.xml", "cmt-meta-assignments.xml"),
+        *("openreview-assignments.json", "openreview-area-chair-assignments.json"),
+        *("hotcrp-assignments.csv", "easychair-assignments.csv"),
     ],
-    "decisions": ["cmt-statuses.txt", *(f"{name}-decisions.csv" for name in get_args(Platform))],
+    "decisions": ["cmt-statuses.txt", "openreview-decisions.csv", "hotcrp-decisions.csv"],
 }
 _STAGES: dict[str, tuple[str, Callable[..., Pending[Any]], Callable[[Any], dict[str, str]]]] = {
     "scoring": ("Scoring", Client.score, summaries.scores),
@@ -176,9 +177,8 @@ class _Pipeline:
                 raise
 
     def _keep(self, run: Run, summary: dict[str, str], stage: str) -> None:
-        for pattern in _SOMETIMES_WRITTEN.get(stage, []):
-            for earlier in self.options.out.glob(pattern):
-                earlier.unlink()
+        for name in _SOMETIMES_WRITTEN.get(stage, []):
+            (self.options.out / name).unlink(missing_ok=True)
         for name in run.files.keys() - {"inputs.json"}:
             self.client.download(run, name, self.options.out)
         say_warnings(run.warnings)

@@ -256,3 +256,16 @@ def test_an_export_leaves_out_what_has_become_wrong_since_the_run(
         "3",
         "2, 4",
     ]
+
+
+def test_an_export_keeps_an_area_chair_who_declined_after_writing(client, conference, tmp_path):
+    chair = {"paper": "1", "reviewer": "chair@x.example"}
+    client.save(conference, "reviewers", [{"id": chair["reviewer"], "role": "area_chair"}])
+    client.save(conference, "reviewers", [{"id": "r@x.example"}])
+    client.save(conference, "bids", [{"paper": "1", "reviewer": "r@x.example", "bid": "yes"}])
+    client.match(conference, reviewers_per_paper=1).wait()
+    client.save(conference, "meta-reviews", [chair | {"recommendation": 1}])
+    client.save(conference, "declines", [chair])
+    run = client.export(conference, "hotcrp").wait()
+    pairs = read_csv(client.download(run, "hotcrp-assignments.csv", tmp_path))
+    assert {row["email"] for row in pairs} == {"chair@x.example", "r@x.example"}

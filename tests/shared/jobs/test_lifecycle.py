@@ -111,6 +111,12 @@ def test_a_waiting_jobs_progress_sums_that_of_its_shards(do, submit, claim, scop
     assert (job.state, job.progress) == ("running", pytest.approx(0.8 * done / shards))
 
 
+def test_a_shard_that_ends_during_a_poll_counts_as_done(do, sharded, claim, row):
+    read_first = row(sharded)
+    do(lifecycle.succeed, claim())
+    assert do(job_views.view, read_first).progress == pytest.approx(0.8 / 4)
+
+
 def test_a_shards_failure_fails_its_job_and_stops_the_other_shards(do, sharded, claim, row):
     do(lifecycle.fail, claim(), ProblemType.BAD_INPUT("The file is wrong."))
     assert row(sharded).state == "failed"
