@@ -71,4 +71,4 @@ def _progress(tx: Tx, row: Row) -> float:
     else:  # A glance has no snapshot, so a part may have ended since `row` was read.
         left = tx.execute(_PARTS_LEFT, {"job": row.id}).all()
         done = row.parts - sum(1 - _progress(tx, part) for part in left)
-    return own + min(float(done / row.parts), 1) * (float(row.progress_after_wait) - own)
+    return own + float(done / row.parts) * (float(row.progress_after_wait) - own)

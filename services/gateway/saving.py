@@ -1,6 +1,6 @@
 """Records from a request, through the same checks as the rows of an import."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -43,13 +43,14 @@ def erase_publications(tx: Tx, scope: Scope, person: str, key: str | None) -> No
     erasure.collect_soon(tx, scope.organisation)
 
 
-def amend(tx: Tx, scope: Scope, kind: RecordKind, records: Iterable[Mapping[str, Any]]) -> None:
+def amend(tx: Tx, scope: Scope, kind: RecordKind, records: Sequence[Mapping[str, Any]]) -> None:
     """Set fields of papers or reviewers that are there already, listed or only mentioned."""
     versions.lock_records(tx, scope)
     for record in records:
         update = kind.table.update().filter_by(conference_id=scope.conference, id=record["id"])
         if not tx.execute(update.values(dict(record))).rowcount:
             raise BadInputError(f"There is nothing in {kind.name} with the id {record['id']!r}.")
+    if records:
         versions.advance(tx, scope, kind.name)
 
 

@@ -29,7 +29,7 @@ def run_export(work: Work) -> Done:
                 "There is nothing to export: make an assignment or decisions first."
             )
         roll = roll_of(tx, work.scope)
-        pairs = _still_valid(tx, work, [AssignedPair(**row) for row in seated], findings)
+        pairs = _still_valid(tx, work, [AssignedPair(**row) for row in seated], roll, findings)
         before = _earlier(tx, work, request.changes_since) if seated else set()
         papers = views.papers(work.scope).with_only_columns(*schema.papers.c["id", "number"])
         numbers = {paper.id: paper.number for paper in tx.execute(papers)}
@@ -51,12 +51,12 @@ def run_export(work: Work) -> Done:
 
 
 def _still_valid(
-    tx: Tx, work: Work, pairs: list[AssignedPair], findings: Findings
+    tx: Tx, work: Work, pairs: list[AssignedPair], roll: Roll, findings: Findings
 ) -> list[AssignedPair]:
     """Records may have changed since the run, and a platform must never be sent a conflict."""
     if not pairs:
         return []
-    roll, conflicts = roll_of(tx, work.scope), conflicts_of(tx, work.scope)
+    conflicts = conflicts_of(tx, work.scope)
     declines = views.pair_set(tx, work.scope, schema.declines) - views.written(tx, work.scope)
     valid, outdated = [], defaultdict(list)
     for pair in pairs:

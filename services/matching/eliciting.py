@@ -14,6 +14,7 @@ from peerage.shared import runs, schema
 from peerage.shared.api.expertise import ElicitationSummary
 from peerage.shared.api.settings import ElicitationSettings
 from peerage.shared.catalogue import views
+from peerage.shared.catalogue.conflicts import Pair
 from peerage.shared.database import Tx, insert_many
 from peerage.shared.errors import BadInputError, Findings, listed, shown
 from peerage.shared.jobs.kinds import Kind
@@ -29,7 +30,7 @@ def run_elicitation(work: Work) -> Done | Wait:
             return wait
         side = Formulation(inputs.load(tx, work.scope), settings.role)
         rated = views.pair_set(tx, work.scope, schema.expertise)
-        earlier = _first_round(tx, work, settings) if settings.round == "second" else set()
+        earlier = _first_round(tx, work, side, rated) if settings.round == "second" else set()
 
     with open_blend(side, everything.matching, work.blobs, Findings()) as blend:
         scores = blend.scores()
@@ -72,19 +73,18 @@ def run_elicitation(work: Work) -> Done | Wait:
     return Done(save)
 
 
-def _first_round(tx: Tx, work: Work, settings: ElicitationSettings) -> set[str]:
+def _first_round(tx: Tx, work: Work, side: Formulation, rated: set[Pair]) -> set[str]:
     """The papers of the latest; without one, those that this role has rated."""
     for run in tx.execute(runs.of_kind(work.scope.conference, Kind.ELICITATION)).all():
         theirs = run.summary["settings"]
-        if theirs["round"] == "first" and theirs["role"] == settings.role:
+        if theirs["round"] == "first" and theirs["role"] == side.role:
             return set(run.summary["papers"])
-    role = {m.id for m in tx.execute(views.committee(work.scope)) if m.role == settings.role}
-    rated = {paper for paper, r in views.pair_set(tx, work.scope, schema.expertise) if r in role}
-    if not rated:
+    papers = {paper for paper, reviewer in rated if reviewer in side.column_of}
+    if not papers:
         raise BadInputError(
             "A second round needs a first, or the self-assessments that it brought."
         )
-    return rated
+    return papers
 
 
 def _only_suggested(scores: Floats, blend: Blend, name: str) -> None:
