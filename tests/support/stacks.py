@@ -49,6 +49,11 @@ class Stack:
     def url(self):
         return f"http://{LOOPBACK}:{self.daemons['gateway'].port}"
 
+    @property
+    def urls(self):
+        """Those of its database and its blobs, as settings for a command."""
+        return {name: self.settings[name] for name in ("database_url", "blob_url")}
+
     def new_key(self, organisation=None, **limits):
         with self.database.write() as tx:
             return keys.create(tx, organisation or secrets.token_hex(8), **limits)
@@ -58,15 +63,19 @@ class Stack:
 
 
 @contextmanager
-def embedded(folder, **settings):
+def embedded(folder, workers=True, **settings):
     data = folder / "store"
-    commands = {"gateway": ["serve", "--data", data]}
-    with _running(commands, folder, f"sqlite:///{data / 'peerage.db'}", settings) as stack:
+    command = ["serve"] if workers else ["service", "gateway"]
+    urls = {
+        "database_url": f"sqlite:///{data / 'peerage.db'}",
+        "blob_url": (data / "blobs").as_uri(),
+    }
+    with _running({"gateway": [*command, "--data", data]}, folder, urls | settings) as stack:
         yield stack
 
 
 @contextmanager
-def distributed(folder, postgres, rabbitmq, twice=(), **settings):
+def distributed(folder, postgres, rabbitmq, twice=(), workers=True, **settings):
     urls = {
         "database_url": postgres.new_database(),
         "amqp_url": rabbitmq.new_vhost(),
@@ -76,7 +85,9 @@ def distributed(folder, postgres, rabbitmq, twice=(), **settings):
     migration = peerage(*declared.pop("migrate"), **urls)
     assert migration.returncode == 0, migration.stderr
     commands = declared | {f"{name}-2": declared[name] for name in twice}
-    with _running(commands, folder, urls["database_url"], urls) as stack:
+    if not workers:
+        commands = {"gateway": commands["gateway"]}
+    with _running(commands, folder, urls) as stack:
         yield stack
 
 
@@ -91,7 +102,7 @@ def compose_commands():
 
 
 @contextmanager
-def _running(commands, folder, database_url, settings):
+def _running(commands, folder, settings):
     ports = {name: free_port() for name in commands}
     env = environment(operator_token=OPERATOR_TOKEN, **_FOR_STAND_INS | settings)
     with ExitStack() as stack:
@@ -103,7 +114,8 @@ def _running(commands, folder, database_url, settings):
         }
         for daemon in daemons.values():
             wait_until_ready(daemon)
-        yield Stack(daemons, stack.enter_context(closing(Database(database_url))), settings)
+        database = stack.enter_context(closing(Database(settings["database_url"])))
+        yield Stack(daemons, database, settings)
 
 
 def wait_until_ready(daemon):

@@ -1,51 +1,23 @@
-"""The published interface: nothing of it disappears, and every reply keeps to it."""
+"""The published interface is written down, and every reply keeps to it."""
 
 import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
 
+from tests.release import promises
 from tests.support import stacks
 from tests.support.interface import HELP, OPENAPI, command_help, openapi
 
 
-def promises(node, path=()):
-    """Each route, parameter, field and allowed value."""
-    if isinstance(node, dict):
-        if "in" in node and "name" in node:
-            yield (*path, node["name"])
-        for key, child in node.items():
-            if key not in ("examples", "example", "default", "description", "summary"):
-                yield (*path, key)
-                yield from promises(child, (*path, key))
-    elif isinstance(node, list):
-        for child in node:
-            yield from [(*path, child)] if path[-1] == "enum" else promises(child, path)
-
-
-def flags(text):
-    sections = re.findall(r"^\$ (.*?) --help$(.*?)(?=^\$ |\Z)", text, re.MULTILINE | re.DOTALL)
-    return {
-        (command, flag) for command, body in sections for flag in re.findall(r"--[a-z-]+", body)
-    }
-
-
-def test_no_route_field_or_flag_has_disappeared():
-    assert (
-        set(promises(json.loads(OPENAPI.read_text()))) - set(promises(json.loads(openapi())))
-        == set()
-    )
-    assert flags(HELP.read_text()) - flags(command_help()) == set()
-
-
-def test_whatever_is_new_is_written_down():
+def test_the_documents_in_docs_are_those_of_today():
     advice = "run `python -m tests.support.interface`"
-    assert set(promises(json.loads(openapi()))) <= set(promises(json.loads(OPENAPI.read_text()))), (
-        advice
-    )
-    assert flags(command_help()) <= flags(HELP.read_text()), advice
+    documents = json.loads(OPENAPI.read_text()), json.loads(openapi())
+    helps = HELP.read_text(), command_help()
+    for order in (1, -1):
+        assert list(promises.broken_in_openapi(*documents[::order])) == [], advice
+        assert list(promises.broken_in_help(*helps[::order])) == [], advice
 
 
 def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(tmp_path):
