@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks import instances
 from benchmarks.measuring import apart, measured
-from peerage.services.matching import objectives
+from peerage.services.matching.solvers import objectives
 from peerage.services.matching.solvers.budget import Budget
 
 HARD = ("heavy_ties", "no_spare_capacity", "hub_reviewers", "infeasible")

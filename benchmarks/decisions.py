@@ -4,7 +4,7 @@ import numpy as np
 from scipy import optimize
 
 from benchmarks.measuring import apart, measured
-from tests.services.decisions.simulation import (
+from tests.services.decisions.methods.simulation import (
     NEURIPS_2014,
     Dense,
     calibration_error,

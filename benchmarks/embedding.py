@@ -25,9 +25,9 @@ def abstracts():
 
 
 def with_peerage(texts):
-    from peerage.services.scoring.encoder import Encoder
+    from peerage.services.scoring.features.encoder import Encoder
     from peerage.shared.api.settings import ScoringSettings
-    from peerage.shared.config import Config
+    from peerage.shared.runtime.config import Config
 
     encoder = Encoder.find(ScoringSettings(), Config(database_url="", blob_url=""))
     started = time.perf_counter()

@@ -11,13 +11,14 @@ import numpy as np
 
 from benchmarks import store
 from benchmarks.measuring import apart, measured
-from peerage.services.scoring import packs
-from peerage.services.scoring.encoder import Encoder
+from peerage.services.scoring.features import packs
+from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.jobs import HANDLERS
-from peerage.shared import schema, synthetic
+from peerage.shared import synthetic
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
-from peerage.shared.catalogue import corpus
-from peerage.shared.jobs.kinds import Kind
+from peerage.shared.records import corpus
+from peerage.shared.storage import schema
 
 
 def cache_embeddings(data):

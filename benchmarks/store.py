@@ -1,13 +1,13 @@
 """An embedded store whose jobs run in this process, where they can be measured."""
 
 from peerage import embedded
-from peerage.shared import schema
-from peerage.shared.blobs import open_blobs
-from peerage.shared.config import Config
-from peerage.shared.database import Database
-from peerage.shared.ids import new_id
-from peerage.shared.jobs.work import Wait, Work
-from peerage.shared.scope import Scope
+from peerage.shared.domain.ids import new_id
+from peerage.shared.domain.scope import Scope
+from peerage.shared.runtime.config import Config
+from peerage.shared.runtime.jobs.work import Wait, Work
+from peerage.shared.storage import schema
+from peerage.shared.storage.blobs import open_blobs
+from peerage.shared.storage.database import Database
 
 
 def fill(data, folder):

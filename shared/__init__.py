@@ -1,1 +1,1 @@
-"""What every service stands on: the schema, jobs, events, blobs, settings and message types."""
+"""What every service stands on. docs/architecture.md has a map of its layers."""

@@ -27,6 +27,10 @@ class NotFoundError(PeerageError):
     """There is no such thing, or it belongs to another organisation."""
 
 
+class ForbiddenError(PeerageError):
+    """The caller is known, and may not do this."""
+
+
 class DeploymentError(PeerageError):
     """The process cannot run as it is configured."""
 
@@ -60,7 +64,7 @@ class Place(NamedTuple):
         return ", ".join(filter(None, [self.file, f"row {self.row}" if self.row else None]))
 
 
-class Findings:
+class ValidationReport:
     """Collects faults and warnings, so that the user hears of all of them at once."""
 
     def __init__(self) -> None:

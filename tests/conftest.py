@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from peerage.shared.database import Database
-from peerage.shared.migrations import migrate
+from peerage.shared.storage.database import Database
+from peerage.shared.storage.migrations import migrate
 from tests.support import folders, servers, stacks
 
 

@@ -9,7 +9,7 @@ import pytest
 from peerage.client import Client
 from peerage.shared import synthetic
 from peerage.shared.api.settings import Settings
-from peerage.shared.config import Config
+from peerage.shared.runtime.config import Config
 from tests.support import stacks
 from tests.support.programs import CHECKOUT
 

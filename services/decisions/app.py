@@ -2,7 +2,7 @@
 
 from fastapi import FastAPI
 
-from peerage.shared.service import Backend, service_app
+from peerage.shared.runtime.service import Backend, service_app
 
 
 def create_app(backend: Backend) -> FastAPI:

@@ -4,24 +4,28 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from peerage.services.gateway import console, delivering, failures, housekeeping, sword
-from peerage.services.gateway.allowances import Allowances
-from peerage.services.gateway.glances import Glances
-from peerage.services.gateway.paths import KeepEscapes
-from peerage.services.gateway.request_ids import RequestIds
-from peerage.services.gateway.routes import (
+from peerage.services.gateway import console
+from peerage.services.gateway.background import blob_collection, webhooks
+from peerage.services.gateway.http import problems
+from peerage.services.gateway.http.paths import KeepEscapes
+from peerage.services.gateway.http.rate_limits import RateLimits
+from peerage.services.gateway.http.read_coalescing import CoalescedReads
+from peerage.services.gateway.http.request_ids import RequestIds
+from peerage.services.gateway.rest import (
     conferences,
     decisions,
     expertise,
     integration,
     jobs,
+    openapi,
     records,
     revisions,
     runs,
     stages,
     uploads,
 )
-from peerage.shared.service import Backend, service_app
+from peerage.services.gateway.sword import routes as sword
+from peerage.shared.runtime.service import Backend, service_app
 
 _DESCRIPTION = """\
 Reviewer expertise, assignment and decisions for conferences.
@@ -37,17 +41,18 @@ def create_app(backend: Backend) -> FastAPI:
         "gateway",
         backend,
         handlers=None,
-        chores=[delivering.run, housekeeping.run],
+        background=[webhooks.run, blob_collection.run],
         title="peerage",
         description=_DESCRIPTION,
         version=version("peerage"),
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.allowances = Allowances(backend.config.requests_per_second)
-    app.state.glances = Glances(backend.database)
+    app.state.rate_limits = RateLimits(backend.config.requests_per_second)
+    app.state.coalesced_reads = CoalescedReads(backend.database)
     app.add_middleware(RequestIds)
     app.add_middleware(KeepEscapes)
-    failures.install(app)
+    problems.install(app)
+    openapi.install(app)
     # Routes are tried in this order, and jobs are polled.
     routes = jobs, conferences, uploads, expertise, records, stages, runs, revisions, decisions
     for module in (*routes, integration, sword):

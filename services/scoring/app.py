@@ -2,8 +2,8 @@
 
 from fastapi import FastAPI
 
-from peerage.shared.service import Backend, service_app
+from peerage.shared.runtime.service import Backend, service_app
 
 
 def create_app(backend: Backend) -> FastAPI:
-    return service_app("scoring", backend, f"{__package__}.jobs", f"{__package__}.answers")
+    return service_app("scoring", backend, f"{__package__}.jobs", f"{__package__}.queries")

@@ -4,11 +4,12 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from peerage.shared.api.fields import Id, InputsDigest
+from peerage.shared.api.fields import InputsDigest, example
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.questions import Question
-from peerage.shared.api.records import Decline, Pair, Record, Role, example
+from peerage.shared.api.records import Decline, Pair, Record, Role
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.fields import Id
 
 CURRENT = "current"
 

@@ -4,12 +4,13 @@ from typing import ClassVar
 
 from pydantic import BaseModel, Field
 
-from peerage.shared.api.fields import Id, InputsDigest
+from peerage.shared.api.fields import InputsDigest, example
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.questions import Question
-from peerage.shared.api.records import Role, example
+from peerage.shared.api.records import Role
 from peerage.shared.api.resources import Page
 from peerage.shared.api.settings import ElicitationSettings, EvaluationSettings, ScoringSettings
+from peerage.shared.domain.fields import Id
 
 
 class RankedPair(BaseModel):

@@ -1,87 +1,20 @@
-"""Field types that read a table's cell and a JSON value alike."""
+"""Ways to describe a model and its fields in OpenAPI."""
 
-import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+from pydantic import ConfigDict, Field
 
-from peerage.shared.errors import shown
-
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # Postgres refuses these in text.
-_CONTROL = re.compile("[\0-\x1f\x7f]")
-_EXPONENT = re.compile(r"[0-9.]+[eE][-+]?[0-9]+")
-_BRACKETED_ADDRESS = re.compile(r"<([^<>]+)>$")
-
-
-def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text).strip()
-
-
-def _as_text(value: Any) -> Any:
-    if isinstance(value, str):
-        return storable(value)
-    return str(value) if type(value) is int else value
-
-
-def _or_blank(value: Any) -> Any:
-    return "" if value is None else _as_text(value)
-
-
-def _one_line(name: str) -> str:
-    if _CONTROL.search(name):
-        raise ValueError(f"got {shown(name)}: should be one line, without control characters")
-    return name
-
-
-def _split(value: Any) -> Any:
-    if isinstance(value, str):
-        return [item for item in re.split(r"[;\n]", value) if item.strip()]
-    return [] if value is None else value
-
-
-def _split_addresses(value: Any) -> Any:
-    """Also at commas and spaces between addresses. Read as one, they would hide a conflict."""
-    items = _split(value)
-    if not isinstance(items, list):
-        return items
-    parts = []
-    for item in items:
-        several = isinstance(item, str) and item.count("@") > 1
-        parts += re.findall(r"[^\s,<>]+@[^\s,<>]+", item) if several else [item]
-    return parts
-
-
-def _address(text: str) -> str:
-    """Lower case, without a display name or CMT's mark on the contact author."""
-    text = text.rstrip("*").strip()
-    if bracketed := _BRACKETED_ADDRESS.search(text):
-        text = bracketed[1].strip()
-    return text.lower().removeprefix("mailto:") if "@" in text else text
-
-
-def _without_exponent(value: Any) -> Any:
-    return float(value) if isinstance(value, str) and _EXPONENT.fullmatch(value) else value
-
-
-def keyword(value: Any) -> Any:
-    """ "Area Chair" and "area-chair" are area_chair."""
-    return "_".join(re.findall(r"[^\s_-]+", value.casefold())) if isinstance(value, str) else value
-
-
-Text = Annotated[str, BeforeValidator(_or_blank)]
-Id = Annotated[
-    str,
-    StringConstraints(min_length=1, max_length=250),
-    BeforeValidator(_as_text),
-    AfterValidator(_one_line),
-]
-Texts = Annotated[list[Text], BeforeValidator(_split)]
-Address = Annotated[
-    str, StringConstraints(max_length=320), BeforeValidator(_or_blank), AfterValidator(_address)
-]
-Addresses = Annotated[list[Address], BeforeValidator(_split_addresses)]
-Count = Annotated[int, Field(ge=0, le=1_000_000), BeforeValidator(_without_exponent)]
-Number = Annotated[float, Field(allow_inf_nan=False, ge=-1e15, le=1e15)]
 InputsDigest = Annotated[
     str, Field(description="The SHA-256 of inputs.json, which lists what it read.")
 ]
+
+
+def example(**values: Any) -> ConfigDict:
+    """Returns a model's configuration, with the example that OpenAPI shows."""
+    return ConfigDict(json_schema_extra={"examples": [values]})
+
+
+def read_only() -> Any:
+    """Declares a field that only the server sets, so that a reply can be posted back as it is."""
+    description = "Set by the server. It may be posted back, and is then not saved."
+    return Field(None, exclude=True, description=description, json_schema_extra={"readOnly": True})

@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, HttpUrl
 
-from peerage.shared.api.fields import Id
-from peerage.shared.api.records import Record, example
+from peerage.shared.api.fields import example, read_only
+from peerage.shared.api.jobs import EVENTS
+from peerage.shared.api.records import Record
+from peerage.shared.domain.fields import Id
 from peerage.shared.errors import shown
-from peerage.shared.jobs.kinds import EVENTS
 
 
 def _known(event: str) -> str:
@@ -26,6 +27,9 @@ class NewWebhook(Record):
     url: HttpUrl
     events: list[EventType] = Field([], description="By default all.")
     conference_id: Id | None = Field(None, description="By default all that the key reaches.")
+    id: str | None = read_only()
+    created_at: datetime | None = read_only()
+    secret: str | None = read_only()
 
 
 class Webhook(BaseModel):

@@ -4,17 +4,17 @@ from typing import ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-Answer = TypeVar("Answer", bound=BaseModel)
+Reply = TypeVar("Reply", bound=BaseModel)
 
 
-class Question(BaseModel, Generic[Answer]):
+class Question(BaseModel, Generic[Reply]):
     model_config = ConfigDict(extra="forbid")
 
     service: ClassVar[str]
 
     @classmethod
-    def answer_type(cls) -> type[Answer]:
-        found: type[Answer] = next(
+    def answer_type(cls) -> type[Reply]:
+        found: type[Reply] = next(
             arguments[0]
             for base in cls.__mro__
             if (arguments := getattr(base, "__pydantic_generic_metadata__", {}).get("args"))

@@ -1,8 +1,7 @@
 """What a conference is made of. A record is a row of a file, or an object in a request."""
 
-import hashlib
 import re
-import unicodedata
+from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -14,18 +13,14 @@ from pydantic import (
     model_validator,
 )
 
-from peerage.shared import scales
-from peerage.shared.api.fields import Address, Addresses, Count, Id, Number, Text, Texts, keyword
-from peerage.shared.scales import Answer
+from peerage.shared.api.fields import example, read_only
+from peerage.shared.domain import scales
+from peerage.shared.domain.fields import Address, Addresses, Count, Id, Number, Text, Texts, keyword
+from peerage.shared.domain.people import ACTIVE, load_contradiction
+from peerage.shared.domain.scales import ScaleValue
 
-ACTIVE = "active"
 _DISPLAY_NAME = re.compile(r"([^;<>@\n]{3,100})<")
 _ROLES = {"meta_reviewer": "area_chair", "metareviewer": "area_chair", "ac": "area_chair"}
-
-
-def example(**values: Any) -> ConfigDict:
-    """A model's configuration, with the example that OpenAPI shows."""
-    return ConfigDict(json_schema_extra={"examples": [values]})
 
 
 def _status(value: Any) -> Any:
@@ -69,6 +64,7 @@ class Paper(Record):
     track: Text = ""
     reviewers_needed: Count | None = Field(None, description="In place of reviewers_per_paper.")
     status: Status = Field("active", description="Only active papers take part in a stage.")
+    pages: int | None = read_only()
 
     @model_validator(mode="before")
     @classmethod
@@ -97,11 +93,12 @@ class Reviewer(Record):
     links: Texts = Field([], description="To pages and profiles that list their publications.")
     min_load: Count | None = None
     max_load: Count | None = None
+    publications: int | None = read_only()
 
     @model_validator(mode="after")
     def _loads_agree(self) -> Self:
-        if self.min_load and self.max_load is not None and self.min_load > self.max_load:
-            raise ValueError(f"min_load ({self.min_load}) is above max_load ({self.max_load})")
+        if contradiction := load_contradiction(self.min_load, self.max_load):
+            raise ValueError(contradiction)
         return self
 
 
@@ -117,12 +114,9 @@ class Publication(Record):
     year: Annotated[int, Field(ge=0, le=9999)] | None = None
     authors: Texts = []
     excluded: bool = Field(False, description="It stays in the archive, and counts for no score.")
-
-
-def text_key(title: str, abstract: str) -> str:
-    """What makes two publications the same one."""
-    words = " ".join(unicodedata.normalize("NFKC", f"{title} \0 {abstract}").casefold().split())
-    return hashlib.sha256(words.encode()).hexdigest()[:32]
+    key: str | None = Field(
+        None, exclude=True, description="As a reply gave it, to change that very publication."
+    )
 
 
 class Pair(Record):
@@ -137,7 +131,7 @@ class Pair(Record):
 class Bid(Pair):
     model_config = example(paper="7", reviewer="r1", bid="eager")
 
-    bid: Annotated[Answer, AfterValidator(scales.BIDS.check)] = Field(
+    bid: Annotated[ScaleValue, AfterValidator(scales.BIDS.check)] = Field(
         description="A platform's label, or 0 to 1."
     )
 
@@ -194,3 +188,4 @@ class Override(Record):
     decision: Annotated[Literal["accept", "reject"], BeforeValidator(keyword)]
     note: Text = Field(min_length=1)
     author: Id
+    created_at: datetime | None = read_only()

@@ -1,20 +1,21 @@
 """Conferences, jobs and pages."""
 
 from datetime import datetime
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, Self, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
-from peerage.shared.api.fields import Id
+from peerage.shared.api.extensions import Platform as Platform
+from peerage.shared.api.fields import example, read_only
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.problems import Problem
-from peerage.shared.api.records import Paper, Publication, Record, Reviewer, example
+from peerage.shared.api.records import Paper, Publication, Record, Reviewer
 from peerage.shared.api.settings import Settings
-from peerage.shared.jobs.kinds import Kind
+from peerage.shared.domain.fields import Encoding, Id
 
 Item = TypeVar("Item", bound=BaseModel)
 
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
-Platform = Literal["cmt", "openreview", "hotcrp", "easychair"]
 
 
 class Page(BaseModel, Generic[Item]):
@@ -27,6 +28,8 @@ class NewConference(Record):
 
     name: Id
     settings: Settings = Settings()
+    id: str | None = read_only()
+    created_at: datetime | None = read_only()
 
 
 class ConferenceChange(Record):
@@ -36,6 +39,8 @@ class ConferenceChange(Record):
 
     name: Id | None = None
     settings: Settings = Settings()
+    id: str | None = read_only()
+    created_at: datetime | None = read_only()
 
 
 class Conference(BaseModel):
@@ -62,6 +67,11 @@ class StoredPaper(Paper):
 class StoredReviewer(Reviewer):
     publications: int
 
+    @model_validator(mode="after")
+    def _loads_agree(self) -> Self:
+        """Skips the check of a request: a store may hold such loads, and has to open."""
+        return self
+
 
 class StoredPublication(Publication):
     key: str = Field(description="Identifies it within the archive, by its content.")
@@ -80,7 +90,15 @@ class Saved(BaseModel):
     warnings: list[str]
 
 
-class ImportOptions(BaseModel):
+class FileOptions(BaseModel):
+    encoding: Encoding | None = Field(
+        None,
+        description="Of the text files that are not Unicode. By default it is detected.",
+        examples=["cp1250"],
+    )
+
+
+class ImportOptions(FileOptions):
     dry_run: bool = Field(False, description="Check everything and report, but change nothing.")
     replace: bool = Field(False, description="Of the kinds of pair that it has, remove all others.")
     prepare: bool = Field(True, description="Count words and embed new documents afterwards.")
@@ -146,4 +164,4 @@ class Job(BaseModel):
 
     @property
     def finished(self) -> bool:
-        return self.state not in ("queued", "running")
+        return self.finished_at is not None or self.state in ("succeeded", "failed", "cancelled")

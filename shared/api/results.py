@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 from peerage.shared.api.assignments import AssignmentSummary, AuditSummary
 from peerage.shared.api.decisions import DecisionsSummary
 from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, ScoresSummary
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Harvested, Imported, Platform
-from peerage.shared.jobs.kinds import Kind
 
 
 class Run(BaseModel):

@@ -1,7 +1,7 @@
 """A conference's settings. A request's value wins over the stored one, then the default."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -13,12 +13,21 @@ from pydantic import (
     model_validator,
 )
 
-from peerage.shared import scales
-from peerage.shared.api.fields import Count, Id, Number
-from peerage.shared.api.forms import Form
-from peerage.shared.api.records import Role, example
-from peerage.shared.config import DEFAULT_ENCODER
-from peerage.shared.errors import Findings, Place, explain, shown
+from peerage.shared.api.extensions import (
+    INITIAL_MODELS,
+    InitialModel,
+    JudgedModel,
+    Objective,
+    ScoringModel,
+)
+from peerage.shared.api.fields import example
+from peerage.shared.api.records import Role
+from peerage.shared.domain import scales
+from peerage.shared.domain.fields import Count, Id, Number
+from peerage.shared.domain.forms import Form
+from peerage.shared.errors import Place, ValidationReport, explain, shown
+
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -33,17 +42,13 @@ class Section(BaseModel):
         return self.model_dump(mode="json", exclude_unset=True)
 
 
-InitialModel = Literal["hybrid", "lm", "lda", "tfidf", "embedding"]
-LearnedModel = Literal["supervised", "regression", "shared-regression", "pmf"]
 LmForm = Literal["ratio", "raw", "normalised", "kl"]
 
 
 class ScoringSettings(Section):
     model_config = example(model="hybrid")
 
-    model: Literal["auto", InitialModel, LearnedModel] = Field(
-        "auto", description="`auto` is the best available."
-    )
+    model: ScoringModel = Field("auto", description="`auto` is the best available.")
     learn_from_bids: bool = Field(False, description="Bids count as self-assessments.")
     encoder: Id = Field(DEFAULT_ENCODER, description="A name on the Hugging Face hub, or a folder.")
     pooling: Literal["mean", "cls"] = Field("mean", description="As the encoder was trained.")
@@ -55,13 +60,13 @@ class ScoringSettings(Section):
     @property
     def learns(self) -> bool:
         """Whether self-assessments can change the scores."""
-        return self.model not in get_args(InitialModel)
+        return self.model not in INITIAL_MODELS
 
 
 class EvaluationSettings(Section):
     model_config = example(models=["hybrid", "lm", "lda"], reference="lm")
 
-    models: list[Literal[InitialModel, LearnedModel, "constant"]] | None = Field(
+    models: list[JudgedModel] | None = Field(
         None, min_length=1, description="By default, all that there is data for."
     )
     reference: InitialModel = Field("lm", description="Whose ranking NDCG compares others with.")
@@ -111,7 +116,7 @@ class MatchingSettings(Section):
     keep_proposed: bool = Field(False, description="The platform's own pairs must stay too.")
     allow_shortfall: bool = Field(False, description="Return the best partial assignment.")
 
-    objective: Literal["total", "fair", "concave"] = "total"
+    objective: Objective = "total"
     min_paper_score: Number | None = Field(None, description="A floor on each paper's sum.")
     max_probability: float = Field(1, ge=0.01, le=1, description="Below 1, it is randomised.")
     seed: Seed = 0
@@ -194,7 +199,7 @@ def layered(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any
     return {name: {**lower.get(name, {}), **upper.get(name, {})} for name in {*lower, *upper}}
 
 
-def checked(values: Mapping[str, Any], findings: Findings, place: Place) -> Settings:
+def checked(values: Mapping[str, Any], findings: ValidationReport, place: Place) -> Settings:
     """The settings; or the defaults, with a fault for each value that is wrong."""
     try:
         return Settings.model_validate(values)
@@ -206,9 +211,9 @@ def checked(values: Mapping[str, Any], findings: Findings, place: Place) -> Sett
 
 def resolved(stored: Mapping[str, Any], request: Mapping[str, Any]) -> Settings:
     """The settings in force. Two layers that are each valid can still contradict each other."""
-    findings = Findings()
-    settings = checked(layered(stored, request), findings, Place())
-    findings.raise_faults()
+    report = ValidationReport()
+    settings = checked(layered(stored, request), report, Place())
+    report.raise_faults()
     return settings
 
 

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from peerage.shared.api.forms import IJCNN, FormQuestion
-from peerage.shared.matrix import Floats, Ints, row_blocks
+from peerage.shared.domain.forms import IJCNN, FormQuestion
+from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
+from peerage.shared.synthetic.folder import Rows, write_archives, write_settings, write_table
 from peerage.shared.synthetic.language import Language
-
-Rows = list[dict[str, Any]]
 
 # The spreads of quality, bias and noise, near those that NeurIPS 2014 estimated.
 QUALITY_SD, BIAS_SD, NOISE_SD = 1.1, 0.5, 1.1
@@ -77,10 +76,18 @@ class SyntheticConference:
     bias: Floats  # (members,)
 
     def write(self, folder: Path, *, pdfs: bool = False) -> Path:
-        """As a conference folder. With `pdfs`, titles and abstracts are only in the PDFs."""
-        from peerage.shared.synthetic.folder import write
-
-        write(self, folder, pdfs=pdfs)
+        """Writes a conference folder. With `pdfs`, titles and abstracts are only in the PDFs."""
+        folder.mkdir(parents=True, exist_ok=True)
+        papers = self.papers()
+        if pdfs:
+            self._move_text_into_pdfs(papers, folder / "pdfs")
+        write_settings(folder, self.seed)
+        write_table(folder / "papers.csv", papers)
+        write_table(folder / "reviewers.csv", self.reviewers())
+        write_table(folder / "bids.csv", self.bids())
+        write_table(folder / "reviews.csv", self.reviews())
+        write_table(folder / "meta_reviews.csv", self.meta_reviews())
+        write_archives(folder, self.archives())
         return folder
 
     def rng(self, part: str) -> np.random.Generator:
@@ -193,6 +200,16 @@ class SyntheticConference:
         for rows in row_blocks(scores.shape):
             scores[rows] = 0.85 * scores[rows] + 0.15 * rng.random(scores[rows].shape, np.float32)
         return scores
+
+    def _move_text_into_pdfs(self, papers: Rows, folder: Path) -> None:
+        from peerage.shared.synthetic.typesetting import typeset
+
+        folder.mkdir(exist_ok=True)
+        language, rng = self.language(), self.rng("pdfs")
+        for paper, topics in zip(papers, self.paper_topics, strict=True):
+            body = [language.text(topics, 90, rng) for _ in range(10)]
+            pdf = typeset(paper.pop("title"), paper.pop("abstract"), body)
+            (folder / f"{paper['id']}.pdf").write_bytes(pdf)
 
     def _pair(self, paper: int, member: int) -> dict[str, Any]:
         return {"paper": str(paper + 1), "reviewer": self.member_id(member)}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peerage.shared.matrix import Floats, Ints
+from peerage.shared.numerics.arrays import Floats, Ints
 
 _FIELDS = {
     "Vision": "image pixel camera segmentation texture depth video object scene lighting",

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from peerage import launcher
 from peerage.client import Client
-from peerage.shared import keys
-from peerage.shared.config import Config
-from peerage.shared.database import Database
-from peerage.shared.migrations import migrate
-from peerage.shared.service import Backend
+from peerage.shared.identity import keys
+from peerage.shared.runtime.config import Config
+from peerage.shared.runtime.service import Backend
+from peerage.shared.storage.database import Database
+from peerage.shared.storage.migrations import migrate
 
 ORGANISATION = "local"
 

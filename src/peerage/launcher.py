@@ -10,8 +10,8 @@ import uvicorn
 from fastapi import FastAPI
 
 from peerage.shared.errors import DeploymentError
-from peerage.shared.jobs.kinds import WORKERS
-from peerage.shared.service import Backend
+from peerage.shared.runtime.config import WORKERS
+from peerage.shared.runtime.service import Backend
 
 SERVICES = ("gateway", *WORKERS)
 LOOPBACK = "127.0.0.1"

@@ -12,11 +12,12 @@ import psutil
 import sqlalchemy as sa
 
 from peerage.client import Client
-from peerage.shared import schema, synthetic
+from peerage.shared import synthetic
 from peerage.shared.errors import UnavailableError
-from peerage.shared.events import Event, queued
-from peerage.shared.events.rabbit import RabbitBus
-from peerage.shared.jobs.kinds import ROUTES
+from peerage.shared.runtime.events import Event, queued
+from peerage.shared.runtime.events.rabbit import RabbitBus
+from peerage.shared.runtime.jobs.specs import SPECS
+from peerage.shared.storage import schema
 
 SETTINGS = {"max_attempts": 100, "lease_seconds": 3, "backoff_seconds": 0.01, "announce_seconds": 2}
 STAGES = ("import", "scores", "assignment", "decisions")
@@ -106,7 +107,7 @@ class _Trouble(threading.Thread):
             bus = RabbitBus(self._stack.settings["amqp_url"])
             with suppress(UnavailableError):
                 for row in rows:
-                    kind = queued(ROUTES[row.kind].service)
+                    kind = queued(SPECS[row.kind].service)
                     await bus.publish(
                         Event(id=row.id, type=kind, job_id=row.id, conference_id=row.conference_id)
                     )

@@ -9,8 +9,8 @@ import pytest
 
 from peerage.client import JobFailedError
 from peerage.shared import synthetic
-from peerage.shared.events import queued
-from peerage.shared.events.rabbit import EXCHANGE
+from peerage.shared.runtime.events import queued
+from peerage.shared.runtime.events.rabbit import EXCHANGE
 from tests.operations import faults
 from tests.support import servers, stacks
 from tests.support.processes import until

@@ -5,8 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from peerage import embedded
-from peerage.shared import keys, schema, synthetic
-from peerage.shared.blobs import open_blobs
+from peerage.shared import synthetic
+from peerage.shared.identity import keys
+from peerage.shared.storage import schema
+from peerage.shared.storage.blobs import open_blobs
 from tests.support import programs, servers, stacks
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import psycopg
 import pytest
 
-from peerage.shared import schema
-from peerage.shared.database import Database, now
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Database, now
 from tests.release.freeze import DATA
 from tests.support import stacks, web
 

@@ -17,10 +17,10 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from peerage.shared.blobs import open_blobs
-from peerage.shared.config import Config
-from peerage.shared.jobs import lifecycle
-from peerage.shared.jobs.work import Work
+from peerage.shared.runtime.config import Config
+from peerage.shared.runtime.jobs import lifecycle
+from peerage.shared.runtime.jobs.work import Work
+from peerage.shared.storage.blobs import open_blobs
 from tests.release import public_names, replies, sample
 from tests.support import interface, programs, servers, stacks, web
 
@@ -84,10 +84,10 @@ def _start_shards(stack):
         with stack.database.write() as tx:
             claim = lifecycle.claim(tx, service, 60)
         blobs = open_blobs(config.blob_url, claim.scope.organisation)
-        request = claim.order.request
+        request = claim.job.request
         work = Work(claim.id, claim.scope, request, config, stack.database, blobs, lambda *_: None)
         handlers = importlib.import_module(f"peerage.services.{service}.jobs").HANDLERS
-        waits.append((claim, handlers[claim.order.kind](work)))
+        waits.append((claim, handlers[claim.job.kind](work)))
     for claim, wait in waits:
         with stack.database.write() as tx:
             lifecycle.wait(tx, claim, wait.orders, wait.step, wait.until)

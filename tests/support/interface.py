@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 
 from peerage import cli
 from peerage.services.gateway.app import create_app
-from peerage.shared.config import Config
-from peerage.shared.service import Backend
+from peerage.shared.runtime.config import Config
+from peerage.shared.runtime.service import Backend
 from tests.support.programs import CHECKOUT
 
 OPENAPI, HELP = CHECKOUT / "docs/openapi.json", CHECKOUT / "docs/help.txt"

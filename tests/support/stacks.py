@@ -11,8 +11,8 @@ import httpx
 import yaml
 
 from peerage.client import Client
-from peerage.shared import keys
-from peerage.shared.database import Database
+from peerage.shared.identity import keys
+from peerage.shared.storage.database import Database
 from tests.support.processes import LOOPBACK, Daemon, free_port, until
 from tests.support.programs import CHECKOUT
 

@@ -1,4 +1,4 @@
-"""The web console: pages on the same logic and the same checks as the REST routes."""
+"""The web console: pages that call the same actions as the REST routes."""
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
@@ -7,10 +7,10 @@ from peerage.services.gateway.console import (
     assignment,
     conferences,
     decisions,
-    entry,
     expertise,
     imports,
     jobs,
+    login,
     members,
     papers,
     people,
@@ -18,8 +18,9 @@ from peerage.services.gateway.console import (
 
 
 def install(app: FastAPI) -> None:
-    app.mount("/static", StaticFiles(packages=[("peerage.services.gateway", "templates/static")]))
-    pages = entry, conferences, imports, jobs, expertise, papers, assignment, decisions, people
+    packages = "peerage.services.gateway.console", "peerage.services.gateway.reporting"
+    app.mount("/static", StaticFiles(packages=[(package, "static") for package in packages]))
+    pages = login, conferences, imports, jobs, expertise, papers, assignment, decisions, people
     for module in (*pages, members):
         for router in module.ROUTERS:
             app.include_router(router)

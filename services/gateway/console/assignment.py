@@ -4,28 +4,28 @@ from typing import Any
 
 from fastapi import Response
 
-from peerage.services.gateway import report, revisions, run_views, saving
-from peerage.services.gateway.access import ScopeDep
-from peerage.services.gateway.changes import First
-from peerage.services.gateway.console.visit import (
+from peerage.services.gateway.actions import revisions, stages
+from peerage.services.gateway.console.page_context import (
     OrganizerRoute,
-    Visit,
-    VisitDep,
+    PageDep,
     redirect,
     router_for,
+    watch,
 )
-from peerage.services.gateway.paths import PathId
-from peerage.shared import assignments, runs
+from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.reporting import comparison, report, run_views
 from peerage.shared.api.assignments import Refill
+from peerage.shared.api.extensions import OBJECTIVES
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import Job
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.catalogue import views
-from peerage.shared.catalogue.kinds import PAPERS, REVIEWERS
-from peerage.shared.catalogue.roll import roll_of
-from peerage.shared.database import Tx
-from peerage.shared.errors import BadInputError, NotFoundError, shown
-from peerage.shared.jobs.kinds import Kind
-from peerage.shared.jobs.lifecycle import Order
-from peerage.shared.scope import Scope
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError, shown
+from peerage.shared.records import queries
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import assignments, runs
+from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/assignment")
 ROUTERS = [router]
@@ -44,94 +44,73 @@ _TICKED = ("no_mutual_reviewing", "allow_shortfall", "keep_proposed")
 
 @router.get("")
 def show_assignment(
-    scope: ScopeDep, visit: VisitDep, run: str | None = None, since: str | None = None
+    scope: ScopeDep, page: PageDep, run: str | None = None, since: str | None = None
 ) -> Response:
     """The current run, or the one that is named; `latest` may be infeasible."""
-    with visit.read() as tx:
+    with page.read() as tx:
         rows = tx.execute(runs.of_kind(scope.conference, Kind.ASSIGNMENT).limit(_RUNS_LISTED)).all()
         current = assignments.current(tx, scope.conference)
         row = newest = rows[0] if rows else None
         if run != "latest":
             row = assignments.find(tx, scope.conference, run) if run else current or newest
-        compared = since and row and revisions.compare(tx, scope.conference, since, row.id)
+        compared = since and row and comparison.compare(tx, scope.conference, since, row.id)
         shown_run: Any = row and run_views.view(row)
-        return visit.page(
+        return page.render(
             "assignment",
             scope,
             run=shown_run,
             rows=rows,
             current=current and current.id,
-            settings=shown_run.settings if shown_run else views.settings(tx, scope, {}).matching,
+            settings=shown_run.settings if shown_run else queries.settings(tx, scope, {}).matching,
             sources=_sources(tx, scope),
             worst=row and report.worst_papers(tx, row.id),
-            roll=roll_of(tx, scope),
+            participants=participants_of(tx, scope),
             comparison=compared,
+            objectives=OBJECTIVES,
         )
 
 
 @router.post("")
-def match(scope: ScopeDep, visit: VisitDep) -> Response:
-    with visit.read() as tx:
-        weights = {name: visit.field(f"weight {name}") or 0 for name in _sources(tx, scope)}
+def match(scope: ScopeDep, page: PageDep) -> Response:
+    with page.read() as tx:
+        weights = {name: page.field(f"weight {name}") or 0 for name in _sources(tx, scope)}
     settings = MatchingSettings.model_validate(
         {
-            **visit.filled(*_TYPED),
-            **{name: visit.field(name) or None for name in _OPTIONAL},
-            **{name: bool(visit.field(name)) for name in _TICKED},
-            **{name: _limits(visit.field(name)) for name in ("group_max", "group_min")},
+            **page.filled(*_TYPED),
+            **{name: page.field(name) or None for name in _OPTIONAL},
+            **{name: bool(page.field(name)) for name in _TICKED},
+            **{name: _limits(page.field(name)) for name in ("group_max", "group_min")},
             "weights": weights,
-            "distinct": visit.form.getlist("distinct"),
+            "distinct": page.form.getlist("distinct"),
         }
     )
-    return _start(visit, scope, Order(Kind.ASSIGNMENT, settings.chosen()))
+    return watch_assignment(stages.match(page.context, scope, settings))
 
 
 @router.post("/{run}/fixes/{number}")
-def apply_fix(run: PathId, number: int, scope: ScopeDep, visit: VisitDep) -> Response:
-    with visit.read() as tx:
-        summary = assignments.find(tx, scope.conference, run).summary
-    fixes = summary["shortage"]["fixes"] if summary["shortage"] else []
-    if not 0 <= number < len(fixes):
-        raise NotFoundError("The run has no such fix.")
-    fix = fixes[number]
-
-    def save_records(tx: Tx) -> None:
-        saving.amend(tx, scope, PAPERS, fix["papers"])
-        saving.amend(tx, scope, REVIEWERS, fix["reviewers"])
-
-    order = Order(Kind.ASSIGNMENT, summary["settings"] | fix["settings"])
-    if summary["base"]:
-        order = Order(Kind.REFILL, {"base": summary["base"], "settings": order.request})
-    return _start(visit, scope, order, save_records)
+def apply_fix(run: PathId, number: int, scope: ScopeDep, page: PageDep) -> Response:
+    return watch_assignment(revisions.apply_fix(page.context, scope, run, number))
 
 
 @router.post("/{run}/restore")
-def restore_assignment(run: PathId, scope: ScopeDep, visit: VisitDep) -> Response:
-    with visit.write() as tx:
-        assignments.make_current(
-            tx, scope.conference, assignments.usable(tx, scope.conference, run).id
-        )
+def restore_assignment(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    revisions.restore(page.context, scope, run)
     return redirect(f"/conferences/{scope.conference}/assignment")
 
 
 @router.post("/refills")
-def refill(scope: ScopeDep, visit: VisitDep) -> Response:
-    dropouts = [name.strip() for name in visit.field("dropouts").split(";") if name.strip()]
-    return start_refill(visit, scope, Refill(dropouts=dropouts, **visit.filled("group")))
+def refill(scope: ScopeDep, page: PageDep) -> Response:
+    dropouts = [name.strip() for name in page.field("dropouts").split(";") if name.strip()]
+    request = Refill(dropouts=dropouts, **page.filled("group"))
+    return watch_assignment(revisions.refill(page.context, scope, request))
 
 
-def start_refill(visit: Visit, scope: Scope, request: Refill) -> Response:
-    order = Order(Kind.REFILL, request.model_dump(exclude_unset=True))
-    return _start(visit, scope, order, lambda tx: revisions.record_losses(tx, scope, request))
-
-
-def _start(visit: Visit, scope: Scope, order: Order, first: First | None = None) -> Response:
-    then = f"/conferences/{scope.conference}/assignment?run=latest"
-    return visit.start(scope, order, then, first)
+def watch_assignment(job: Job) -> Response:
+    return watch(job, f"/conferences/{job.conference}/assignment?run=latest")
 
 
 def _sources(tx: Tx, scope: Scope) -> list[str]:
-    return list(dict.fromkeys([*MatchingSettings().weights, *views.signals(tx, scope)]))
+    return list(dict.fromkeys([*MatchingSettings().weights, *queries.signals(tx, scope)]))
 
 
 def _limits(text: str) -> dict[str, str]:

@@ -1,84 +1,77 @@
 """The conferences, where each stands, and its exports."""
 
-import tempfile
-from pathlib import Path
 from typing import Any
 
 from fastapi import Response
 
-from peerage.services.gateway import job_views, run_views
-from peerage.services.gateway.access import ScopeDep, reachable
+from peerage.services.gateway.actions import conferences, imports, stages
+from peerage.services.gateway.actions.permissions import reachable
 from peerage.services.gateway.console.listing import ListingDep
-from peerage.services.gateway.console.visit import OrganizerRoute, VisitDep, redirect, router_for
-from peerage.services.gateway.paths import PathId
-from peerage.services.gateway.routes import conferences as api
-from peerage.shared import runs, schema
+from peerage.services.gateway.console.page_context import (
+    OrganizerRoute,
+    PageDep,
+    redirect,
+    router_for,
+    watch,
+)
+from peerage.services.gateway.http import downloads
+from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.reporting import job_views, run_views
+from peerage.shared.api.extensions import PLATFORMS
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest, Inventory, NewConference
-from peerage.shared.catalogue import conferences
-from peerage.shared.errors import BadInputError
-from peerage.shared.jobs.kinds import Kind
-from peerage.shared.jobs.lifecycle import Order
-from peerage.shared.scope import Scope
-from peerage.shared.zipstream import zip_chunks
+from peerage.shared.errors import BadInputError, NotFoundError
+from peerage.shared.records import inventory
+from peerage.shared.results import runs
+from peerage.shared.runtime.jobs import specs
+from peerage.shared.storage import schema
 
 router = router_for(OrganizerRoute, "/conferences")
 ROUTERS = [router]
 
 
 @router.get("")
-def show_conferences(visit: VisitDep, listing: ListingDep) -> Response:
-    with visit.read() as tx:
-        listing.of(tx, reachable(visit.caller), ["-created_at", "name"], ["name"])
-    return visit.page("conferences", listing=listing)
+def show_conferences(page: PageDep, listing: ListingDep) -> Response:
+    with page.read() as tx:
+        listing.of(tx, reachable(page.caller), ["-created_at", "name"], ["name"])
+    return page.render("conferences", listing=listing)
 
 
 @router.post("")
-def create_conference(visit: VisitDep) -> Response:
-    new = NewConference(name=visit.field("name"))
-    with visit.write() as tx:
-        made = conferences.create(tx, visit.caller.organisation, new.name, {})
-    return redirect(f"/conferences/{made}")
+def create_conference(page: PageDep) -> Response:
+    conference = conferences.create(page.context, NewConference(name=page.field("name")))
+    return redirect(f"/conferences/{conference.id}")
 
 
 @router.post("/sample")
-def load_sample(visit: VisitDep) -> Response:
-    from peerage.shared import synthetic
-
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = synthetic.generate().write(Path(scratch), pdfs=False)
-        files = (
-            (path.relative_to(folder).as_posix(), [path.read_bytes()])
-            for path in folder.rglob("*.*")
-        )
-        upload = visit.blobs.put_chunks(zip_chunks(files))
-    with visit.write() as tx:
-        made = conferences.create(tx, visit.caller.organisation, "Synthetic conference", {})
-    order = Order(Kind.IMPORT, {"upload": upload})
-    return visit.start(Scope(visit.caller.organisation, made), order, f"/conferences/{made}")
+def load_sample(page: PageDep) -> Response:
+    job = imports.load_sample(page.context)
+    return watch(job, f"/conferences/{job.conference}")
 
 
 @router.get("/{conference}")
-def show_conference(scope: ScopeDep, visit: VisitDep) -> Response:
-    with visit.read() as tx:
-        held = conferences.inventory(tx, scope)
+def show_conference(scope: ScopeDep, page: PageDep) -> Response:
+    with page.read() as tx:
+        held = inventory.take(tx, scope)
         latest = {
             kind: run_views.latest(tx, scope, kind)
             for kind in (Kind.SCORES, Kind.ASSIGNMENT, Kind.DECISIONS)
         }
-    return visit.page("conference", scope, held=held, next=_next_step(held, latest), **latest)
+    return page.render("conference", scope, held=held, next=_next_step(held, latest), **latest)
 
 
 @router.post("/{conference}/delete")
-def delete_conference(scope: ScopeDep, visit: VisitDep) -> Response:
-    if visit.field("confirm") != "delete":
+def delete_conference(scope: ScopeDep, page: PageDep) -> Response:
+    if page.field("confirm") != "delete":
         raise BadInputError("Type the word delete to confirm. Nothing was changed.")
-    api.delete_conference(scope, visit)
+    conferences.delete(page.context, scope)
     return redirect("/conferences")
 
 
 @router.get("/{conference}/exports")
-def show_exports(scope: ScopeDep, visit: VisitDep) -> Response:
-    with visit.read() as tx:
+def show_exports(scope: ScopeDep, page: PageDep) -> Response:
+    with page.read() as tx:
         kinds = Kind.EXPORT, Kind.ASSIGNMENT, Kind.DECISIONS, Kind.SCORES
         export, *results = (run_views.latest(tx, scope, kind) for kind in kinds)
         earlier = tx.execute(
@@ -86,26 +79,33 @@ def show_exports(scope: ScopeDep, visit: VisitDep) -> Response:
                 schema.runs.c.id, schema.runs.c.created_at
             )
         ).all()
-    return visit.page(
-        "exports", scope, export=export, results=[*filter(None, results)], earlier=earlier
+    return page.render(
+        "exports",
+        scope,
+        export=export,
+        results=[*filter(None, results)],
+        earlier=earlier,
+        platforms={name: platform.title for name, platform in PLATFORMS.items()},
     )
 
 
 @router.post("/{conference}/exports")
-def export(scope: ScopeDep, visit: VisitDep) -> Response:
-    request = ExportRequest(**visit.filled("platform", "changes_since"))
-    return visit.start(scope, Order(Kind.EXPORT, request.model_dump()), visit.request.url.path)
+def export(scope: ScopeDep, page: PageDep) -> Response:
+    request = ExportRequest(**page.filled("platform", "changes_since"))
+    return watch(stages.export(page.context, scope, request), page.request.url.path)
 
 
 @router.get("/{conference}/files/{run}/{name}")
-def download(run: PathId, name: PathId, scope: ScopeDep, visit: VisitDep) -> Response:
-    with visit.read() as tx:
-        kind = job_views.find(tx, visit.caller, run).kind
-    return run_views.download(visit.backend, scope, run_views.kind_of_run(kind), run, name)
+def download(run: PathId, name: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    with page.read() as tx:
+        kind = specs.SPECS[job_views.find(tx, page.caller, run).kind].run
+    if kind is None:
+        raise NotFoundError(f"The conference has no run {run!r}.")
+    return downloads.run_file(page.context.backend, scope, kind, run, name)
 
 
-router.get("/{conference}/report.html")(api.get_report)
-router.get("/{conference}/found-conflicts.csv")(api.download_found_conflicts)
+router.get("/{conference}/report.html")(downloads.get_report)
+router.get("/{conference}/found-conflicts.csv")(downloads.download_found_conflicts)
 
 
 def _next_step(held: Inventory, latest: dict[Kind, Any]) -> tuple[str, str]:

@@ -2,14 +2,14 @@
 
 from fastapi import Response
 
-from peerage.services.gateway import decision_tables, report, run_views
-from peerage.services.gateway.access import ScopeDep
+from peerage.services.gateway.actions import stages
 from peerage.services.gateway.console.listing import ListingDep
-from peerage.services.gateway.console.visit import OrganizerRoute, VisitDep, router_for
+from peerage.services.gateway.console.page_context import OrganizerRoute, PageDep, router_for, watch
+from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.reporting import decision_tables, report, run_views
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import DecisionSettings
-from peerage.shared.catalogue import views
-from peerage.shared.jobs.kinds import Kind
-from peerage.shared.jobs.lifecycle import Order
+from peerage.shared.records import queries
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/decisions")
 ROUTERS = [router]
@@ -27,19 +27,19 @@ _SORTS = (
 
 @router.get("")
 def show_decisions(
-    scope: ScopeDep, visit: VisitDep, listing: ListingDep, discuss: bool = False
+    scope: ScopeDep, page: PageDep, listing: ListingDep, discuss: bool = False
 ) -> Response:
-    with visit.read() as tx:
+    with page.read() as tx:
         run = run_views.latest(tx, scope, Kind.DECISIONS)
-        settings, plots = run.settings if run else views.settings(tx, scope, {}).decisions, None
+        settings, plots = run.settings if run else queries.settings(tx, scope, {}).decisions, None
         if run:
             table = decision_tables.DISCUSSION if discuss else decision_tables.RANKING
-            papers = views.papers(scope).subquery()
+            papers = queries.papers(scope).subquery()
             query = table.rows(run.id).order_by(None).add_columns(papers.c.title)
             query = query.join(papers, papers.c.id == table.table.c.paper)
             listing.of(tx, query, [*table.order, *_SORTS], ["paper", "title", "track"])
             plots = report.decision_plots(tx, run)
-    return visit.page(
+    return page.render(
         "decisions",
         scope,
         run=run,
@@ -51,10 +51,10 @@ def show_decisions(
 
 
 @router.post("")
-def decide(scope: ScopeDep, visit: VisitDep) -> Response:
-    given = visit.filled("acceptance_rate") | {
-        "acceptance_count": visit.field("acceptance_count") or None
+def decide(scope: ScopeDep, page: PageDep) -> Response:
+    given = page.filled("acceptance_rate") | {
+        "acceptance_count": page.field("acceptance_count") or None
     }
-    ticked = {name: bool(visit.field(name)) for name in ("per_track", "lower_is_better")}
-    order = Order(Kind.DECISIONS, DecisionSettings(**given, **ticked).chosen())
-    return visit.start(scope, order, visit.request.url.path)
+    ticked = {name: bool(page.field(name)) for name in ("per_track", "lower_is_better")}
+    job = stages.decide(page.context, scope, DecisionSettings(**given, **ticked))
+    return watch(job, page.request.url.path)

@@ -2,69 +2,75 @@
 
 from fastapi import Response
 
-from peerage.services.gateway import run_views
-from peerage.services.gateway.access import ScopeDep
-from peerage.services.gateway.asking import AskDep
+from peerage.services.gateway.actions import archives, stages
 from peerage.services.gateway.console.listing import ListingDep
-from peerage.services.gateway.console.visit import OrganizerRoute, VisitDep, router_for
-from peerage.services.gateway.paths import PathId
-from peerage.shared import assignments
+from peerage.services.gateway.console.page_context import OrganizerRoute, PageDep, router_for, watch
+from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.http.rpc import AskDep
+from peerage.services.gateway.reporting import run_views
 from peerage.shared.api.expertise import Ranking
+from peerage.shared.api.extensions import INITIAL_MODELS, LEARNED_MODELS
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import HarvestRequest, Job
 from peerage.shared.api.settings import ElicitationSettings, ScoringSettings
-from peerage.shared.catalogue import views
-from peerage.shared.catalogue.roll import roll_of
-from peerage.shared.jobs.kinds import Kind
-from peerage.shared.jobs.lifecycle import Order
+from peerage.shared.records import queries
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import assignments
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
 ROUTERS = [router]
 
 
 @router.get("/expertise")
-def show_expertise(scope: ScopeDep, visit: VisitDep) -> Response:
-    with visit.read() as tx:
+def show_expertise(scope: ScopeDep, page: PageDep) -> Response:
+    with page.read() as tx:
         latest = {
             kind: run_views.latest(tx, scope, kind)
             for kind in (Kind.SCORES, Kind.ELICITATION, Kind.HARVEST)
         }
-    models = ScoringSettings.model_json_schema()["properties"]["model"]["enum"]
-    return visit.page("expertise", scope, models=models, **latest)
+    models = ["auto", *INITIAL_MODELS, *LEARNED_MODELS]
+    return page.render("expertise", scope, models=models, **latest)
 
 
 @router.post("/expertise")
-def score(scope: ScopeDep, visit: VisitDep) -> Response:
-    chosen = ScoringSettings(**visit.filled("model", "learn_from_bids")).chosen()
-    return visit.start(scope, Order(Kind.SCORES, chosen), visit.request.url.path)
+def score(scope: ScopeDep, page: PageDep) -> Response:
+    settings = ScoringSettings(**page.filled("model", "learn_from_bids"))
+    return _watch(stages.score(page.context, scope, settings))
 
 
 @router.post("/elicitations")
-def elicit(scope: ScopeDep, visit: VisitDep) -> Response:
-    chosen = ElicitationSettings(**visit.filled("papers_per_reviewer", "role", "round")).chosen()
-    return visit.start(
-        scope, Order(Kind.ELICITATION, chosen), f"/conferences/{scope.conference}/expertise"
-    )
+def elicit(scope: ScopeDep, page: PageDep) -> Response:
+    settings = ElicitationSettings(**page.filled("papers_per_reviewer", "role", "round"))
+    return _watch(stages.elicit(page.context, scope, settings))
 
 
 @router.post("/harvests")
-def harvest(scope: ScopeDep, visit: VisitDep) -> Response:
-    return visit.start(scope, Order(Kind.HARVEST, {}), f"/conferences/{scope.conference}/expertise")
+def harvest(scope: ScopeDep, page: PageDep) -> Response:
+    return _watch(archives.harvest(page.context, scope, HarvestRequest()))
 
 
 @router.get("/reviewers")
-def show_reviewers(scope: ScopeDep, visit: VisitDep, listing: ListingDep) -> Response:
-    with visit.read() as tx:
+def show_reviewers(scope: ScopeDep, page: PageDep, listing: ListingDep) -> Response:
+    with page.read() as tx:
         text = ["id", "name", "role", "institution"]
-        listing.of(tx, views.reviewers(scope), [*text, "publications"], [*text, "email"])
-    return visit.page("reviewers", scope, listing=listing)
+        listing.of(tx, queries.reviewers(scope), [*text, "publications"], [*text, "email"])
+    return page.render("reviewers", scope, listing=listing)
 
 
 @router.get("/reviewers/{reviewer}")
 def show_reviewer(
-    reviewer: PathId, scope: ScopeDep, visit: VisitDep, ask: AskDep, cursor: str | None = None
+    reviewer: PathId, scope: ScopeDep, page: PageDep, ask: AskDep, cursor: str | None = None
 ) -> Response:
-    with visit.read() as tx:
-        roll = roll_of(tx, scope)
-        member = roll.member(reviewer)
+    with page.read() as tx:
+        participants = participants_of(tx, scope)
+        member = participants.member(reviewer)
         seats = assignments.current_pairs(tx, scope.conference, reviewer=reviewer)
     ranked = ask.if_possible(Ranking(reviewer=reviewer, limit=20, cursor=cursor))
-    return visit.page("reviewer", scope, member=member, seats=seats, ranked=ranked, roll=roll)
+    return page.render(
+        "reviewer", scope, member=member, seats=seats, ranked=ranked, participants=participants
+    )
+
+
+def _watch(job: Job) -> Response:
+    return watch(job, f"/conferences/{job.conference}/expertise")

@@ -6,49 +6,54 @@ from functools import partial
 from fastapi import Response
 from starlette.datastructures import UploadFile
 
-from peerage.services.gateway import job_views, run_views
-from peerage.services.gateway.access import ScopeDep
-from peerage.services.gateway.console.visit import OrganizerRoute, Visit, VisitDep, router_for
-from peerage.services.gateway.paths import PathId
-from peerage.shared import runs
-from peerage.shared.api.fields import storable
+from peerage.services.gateway.actions import imports
+from peerage.services.gateway.console.page_context import (
+    OrganizerRoute,
+    PageContext,
+    PageDep,
+    router_for,
+    watch,
+)
+from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.reporting import run_views
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.fields import storable
 from peerage.shared.errors import BadInputError
-from peerage.shared.jobs.kinds import Kind
-from peerage.shared.jobs.lifecycle import Order
-from peerage.shared.zipstream import zip_chunks
+from peerage.shared.files.zipstream import zip_chunks
+from peerage.shared.runtime.jobs.requests import FolderImport
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/import")
 ROUTERS = [router]
 
 
 @router.get("")
-def show_import(scope: ScopeDep, visit: VisitDep) -> Response:
-    with visit.read() as tx:
-        return visit.page("import", scope, run=run_views.latest(tx, scope, Kind.IMPORT))
+def show_import(scope: ScopeDep, page: PageDep) -> Response:
+    with page.read() as tx:
+        return page.render("import", scope, run=run_views.latest(tx, scope, Kind.IMPORT))
 
 
 @router.post("")
-def try_import(scope: ScopeDep, visit: VisitDep) -> Response:
-    files = uploaded(visit)
+def try_import(scope: ScopeDep, page: PageDep) -> Response:
+    files = uploaded(page)
     one_zip = len(files) == 1 and files[0][0].lower().endswith(".zip")
-    upload = visit.blobs.put_chunks(files[0][1] if one_zip else zip_chunks(files))
-    request = {"upload": upload, "dry_run": True, "replace": bool(visit.field("replace"))}
-    return visit.start(scope, Order(Kind.IMPORT, request), visit.request.url.path)
+    upload = page.context.blobs.put_chunks(files[0][1] if one_zip else zip_chunks(files))
+    request = FolderImport(
+        upload=upload, dry_run=True, replace=bool(page.field("replace")), **page.filled("encoding")
+    )
+    return watch(imports.start(page.context, scope, request), page.request.url.path)
 
 
 @router.post("/{run}")
-def confirm_import(run: PathId, scope: ScopeDep, visit: VisitDep) -> Response:
-    with visit.read() as tx:
-        dry_run = runs.find(tx, scope.conference, Kind.IMPORT, run)
-        tried = job_views.find(tx, visit.caller, dry_run.id)
-    order = Order(Kind.IMPORT, tried.request | {"dry_run": False})
-    return visit.start(scope, order, f"/conferences/{scope.conference}")
+def confirm_import(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    return watch(imports.confirm(page.context, scope, run), f"/conferences/{scope.conference}")
 
 
-def uploaded(visit: Visit) -> list[tuple[str, Iterable[bytes]]]:
+def uploaded(page: PageContext) -> list[tuple[str, Iterable[bytes]]]:
+    """Returns the name and the content of each file that the form has."""
     parts = [
         part
-        for part in visit.form.getlist("files")
+        for part in page.form.getlist("files")
         if isinstance(part, UploadFile) and part.filename
     ]
     if not parts:

@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 import sqlalchemy as sa
 from fastapi import Depends, Query, Request
 
-from peerage.shared import database
-from peerage.shared.api.fields import storable
-from peerage.shared.database import Tx
+from peerage.shared.domain.fields import storable
+from peerage.shared.storage import database
+from peerage.shared.storage.database import Tx
 
 ROWS = 50
 

@@ -4,24 +4,31 @@ import json
 
 from fastapi import Response
 
-from peerage.services.gateway import downloads, saving
-from peerage.services.gateway.access import ScopeDep
-from peerage.services.gateway.asking import Ask
-from peerage.services.gateway.console import imports, standing
+from peerage.services.gateway.actions import archives, imports, memberships, records
+from peerage.services.gateway.console.imports import uploaded
 from peerage.services.gateway.console.listing import ListingDep
-from peerage.services.gateway.console.visit import MemberRoute, VisitDep, redirect, router_for
-from peerage.shared import schema
+from peerage.services.gateway.console.page_context import (
+    MemberRoute,
+    PageDep,
+    redirect,
+    router_for,
+    watch,
+)
+from peerage.services.gateway.http import downloads
+from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.rpc import Ask
 from peerage.shared.api.expertise import WhatTopics
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import HarvestRequest, Link
-from peerage.shared.catalogue import views
-from peerage.shared.catalogue.kinds import EXPERTISE
-from peerage.shared.catalogue.roll import roll_of
-from peerage.shared.database import Query, Row, Tx
-from peerage.shared.errors import BadInputError, NotFoundError
-from peerage.shared.jobs.kinds import Kind
-from peerage.shared.jobs.lifecycle import Order
-from peerage.shared.scope import Scope
-from peerage.shared.zipstream import zip_chunks
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError
+from peerage.shared.files.zipstream import zip_chunks
+from peerage.shared.identity.keys import Caller
+from peerage.shared.records import queries
+from peerage.shared.records.participants import participants_of
+from peerage.shared.runtime.jobs.requests import OwnArchiveImport
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Query, Row, Tx
 
 router = router_for(MemberRoute, "/me")
 ROUTERS = [router]
@@ -32,119 +39,114 @@ _ARCHIVE = "/me/archive"
 
 
 @router.get("")
-def show_home(visit: VisitDep) -> Response:
-    with visit.read() as tx:
+def show_home(page: PageDep) -> Response:
+    with page.read() as tx:
         names = {
             row.conference_id: row.conference_name
-            for row in standing.memberships(tx, visit.account)
+            for row in memberships.of_account(tx, page.caller)
         }
-        scopes = [Scope(visit.caller.organisation, conference) for conference in names]
+        scopes = [Scope(page.caller.organisation, conference) for conference in names]
         served = [
             {
                 "id": scope.conference,
                 "name": names[scope.conference],
-                "to_rate": len(standing.to_rate(tx, scope, visit.account)),
+                "to_rate": len(memberships.pairs_to_rate(tx, scope, page.caller)),
                 "chaired": [
-                    roll_of(tx, scope).papers[p] for p in standing.chaired(tx, scope, visit.account)
+                    participants_of(tx, scope).papers[p]
+                    for p in memberships.chaired_papers(tx, scope, page.caller)
                 ],
             }
             for scope in scopes
         ]
-    return visit.page("me", served=served)
+    return page.render("me", served=served)
 
 
 @router.get("/archive")
-def show_archive(visit: VisitDep, listing: ListingDep) -> Response:
-    with visit.read() as tx:
-        scope, member = _own(tx, visit.account)
+def show_archive(page: PageDep, listing: ListingDep) -> Response:
+    with page.read() as tx:
+        scope, member = _own(tx, page.caller)
         listing.of(tx, _publications(scope, member), ["title", "year", "excluded"], ["title"])
-        theirs = schema.runs.select().join(schema.jobs).filter_by(requested_by=visit.caller.id)
+        theirs = schema.runs.select().join(schema.jobs).filter_by(requested_by=page.caller.id)
         query = theirs.where(schema.runs.c.kind.in_((Kind.IMPORT, Kind.HARVEST)))
         last = tx.execute(query.order_by(schema.runs.c.id.desc()).limit(1)).first()
-    topics = Ask(scope, visit.backend)(WhatTopics(reviewer=member.id))
-    warnings = last.summary["warnings"] if last and not visit.account.organizer else []
-    return visit.page("archive", listing=listing, topics=topics.words, notes=warnings)
+    topics = Ask(scope, page.context.backend)(WhatTopics(reviewer=member.id))
+    warnings = last.summary["warnings"] if last and not page.caller.organizer else []
+    return page.render("archive", listing=listing, topics=topics.words, notes=warnings)
 
 
 @router.post("/archive/files")
-def upload_publications(visit: VisitDep) -> Response:
-    with visit.read() as tx:
-        scope, member = _own(tx, visit.account)
-    upload = visit.blobs.put_chunks(zip_chunks(imports.uploaded(visit)))
-    return visit.start(
-        scope,
-        Order(Kind.IMPORT, {"upload": upload, "reviewer": member.id, "several": True}),
-        _ARCHIVE,
+def upload_publications(page: PageDep) -> Response:
+    with page.read() as tx:
+        scope, member = _own(tx, page.caller)
+    upload = page.context.blobs.put_chunks(zip_chunks(uploaded(page)))
+    request = OwnArchiveImport(
+        upload=upload, reviewer=member.id, several=True, **page.filled("encoding")
     )
+    return watch(imports.start(page.context, scope, request), _ARCHIVE)
 
 
 @router.post("/archive/links")
-def follow_link(visit: VisitDep) -> Response:
-    with visit.read() as tx:
-        scope, member = _own(tx, visit.account)
-    request = HarvestRequest(links=[Link(reviewer=member.id, url=visit.field("url"))])
-    return visit.start(scope, Order(Kind.HARVEST, request.model_dump()), _ARCHIVE)
+def follow_link(page: PageDep) -> Response:
+    with page.read() as tx:
+        scope, member = _own(tx, page.caller)
+    request = HarvestRequest(links=[Link(reviewer=member.id, url=page.field("url"))])
+    return watch(archives.harvest(page.context, scope, request), _ARCHIVE)
 
 
 @router.post("/archive")
-def change_archive(visit: VisitDep) -> Response:
-    action, key = visit.field("action"), visit.field("key")
-    if not key and visit.field("confirm") != "erase":
+def change_archive(page: PageDep) -> Response:
+    action, key = page.field("action"), page.field("key")
+    if not key and page.field("confirm") != "erase":
         raise BadInputError("Type the word erase to confirm. Nothing was changed.")
-    with visit.write() as tx:
-        scope, member = _own(tx, visit.account)
-        if action in ("exclude", "include"):
-            excluded = action == "exclude"
-            saving.exclude_publication(tx, scope, member.person_id, key, excluded=excluded)
-        else:
-            saving.erase_publications(tx, scope, member.person_id, key or None)
+    with page.read() as tx:
+        scope, member = _own(tx, page.caller)
+    if action in ("exclude", "include"):
+        archives.exclude(page.context, scope, member.id, key, excluded=action == "exclude")
+    else:
+        archives.delete(page.context, scope, member.id, key or None)
     return redirect(_ARCHIVE)
 
 
 @router.get("/archive.jsonl")
-def download_archive(visit: VisitDep) -> Response:
-    with visit.read() as tx:
-        rows = tx.execute(_publications(*_own(tx, visit.account))).mappings().all()
+def download_archive(page: PageDep) -> Response:
+    with page.read() as tx:
+        rows = tx.execute(_publications(*_own(tx, page.caller))).mappings().all()
     fields = ("title", "abstract", "year", "authors", "excluded")
     lines = (json.dumps({name: row[name] for name in fields}).encode() + b"\n" for row in rows)
     return downloads.attachment("archive.jsonl", lines)
 
 
 @router.get("/ratings/{conference}")
-def show_ratings(scope: ScopeDep, visit: VisitDep, saved: bool = False) -> Response:
-    with visit.read() as tx:
-        pairs, roll = _to_rate(tx, scope, visit.account), roll_of(tx, scope)
-        query = views.pairs(scope, schema.expertise).where(
+def show_ratings(scope: ScopeDep, page: PageDep, saved: bool = False) -> Response:
+    with page.read() as tx:
+        pairs, participants = (
+            records.pairs_to_rate(tx, scope, page.caller),
+            participants_of(tx, scope),
+        )
+        query = queries.pairs(scope, schema.expertise).where(
             schema.expertise.c.reviewer.in_({r for _, r in pairs})
         )
         given = {row.paper: row.expertise for row in tx.execute(query)}
-    papers = [roll.papers[paper] for paper in dict(pairs)]
-    return visit.page("ratings", scope, papers=papers, given=given, levels=LEVELS, saved=saved)
+    papers = [participants.papers[paper] for paper in dict(pairs)]
+    return page.render("ratings", scope, papers=papers, given=given, levels=LEVELS, saved=saved)
 
 
 @router.post("/ratings/{conference}")
-def save_expertise(scope: ScopeDep, visit: VisitDep) -> Response:
-    with visit.write() as tx:
-        ratings = [
-            {"paper": paper, "reviewer": reviewer, "expertise": float(level)}
-            for paper, reviewer in _to_rate(tx, scope, visit.account)
-            if (level := visit.field(f"paper {paper}")) in map(str, LEVELS)
-        ]
-        saving.save(tx, scope, EXPERTISE, ratings)
-    return redirect(visit.request.url.path, saved="true")
+def save_expertise(scope: ScopeDep, page: PageDep) -> Response:
+    levels = {
+        name.removeprefix("paper "): float(level)
+        for name in page.form
+        if name.startswith("paper ") and (level := page.field(name)) in map(str, LEVELS)
+    }
+    records.rate(page.context, scope, levels)
+    return redirect(page.request.url.path, saved="true")
 
 
-def _to_rate(tx: Tx, scope: Scope, account: Row) -> list[tuple[str, str]]:
-    if not (pairs := standing.to_rate(tx, scope, account)):
-        raise NotFoundError("There are no papers for you to rate here.")
-    return pairs
-
-
-def _own(tx: Tx, account: Row) -> tuple[Scope, Row]:
-    """An archive is the person's, so any of their conferences reaches it."""
-    member = standing.latest_membership(tx, account)
-    return Scope(account.organisation_id, member.conference_id), member
+def _own(tx: Tx, caller: Caller) -> tuple[Scope, Row]:
+    """Finds their place on the newest committee. Any would do, as an archive is the person's."""
+    member = memberships.latest(tx, caller)
+    return Scope(caller.organisation, member.conference_id), member
 
 
 def _publications(scope: Scope, member: Row) -> Query:
-    return views.publications(scope).where(schema.reviewers.c.id == member.id)
+    return queries.publications(scope).where(schema.reviewers.c.id == member.id)

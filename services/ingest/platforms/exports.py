@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from peerage.services.ingest import grids, notes, tables
-from peerage.services.ingest.bundle import Member
-from peerage.services.ingest.encoding import decode
-from peerage.services.ingest.grids import Grid
-from peerage.services.ingest.tables import Columns, Table
-from peerage.shared.errors import Findings
+from peerage.services.ingest.readers import grids, notes, tables
+from peerage.services.ingest.readers.bundle import Member
+from peerage.services.ingest.readers.encoding import decode
+from peerage.services.ingest.readers.grids import Grid
+from peerage.services.ingest.readers.tables import Columns, Table
+from peerage.shared.errors import ValidationReport
 
 ANY_CELL = "[^\0]*"
 
@@ -21,9 +21,9 @@ _START = 2**18  # bytes that a format is told from
 
 
 class Export:
-    def __init__(self, member: Member, findings: Findings, *, ours: bool) -> None:
+    def __init__(self, member: Member, report: ValidationReport, *, ours: bool) -> None:
         """`ours`: it has the name of one of the conference folder's own tables."""
-        self.member, self.name, self.ours, self._findings = member, member.name, ours, findings
+        self.member, self.name, self.ours, self._report = member, member.name, ours, report
         self.stem = tables.spelling(member.path.stem)
 
     @cached_property
@@ -31,7 +31,7 @@ class Export:
         start = self.member.read(_START)
         if len(start) == _START:  # Not in the middle of a character.
             start = start[: start.rfind(b"\n") // 2 * 2 or None].rstrip(bytes(range(128, 256)))
-        return decode(start, self.name, Findings()).lstrip()
+        return decode(start, self.name, ValidationReport()).lstrip()
 
     @cached_property
     def headings(self) -> dict[str, list[set[str]]]:
@@ -62,10 +62,10 @@ class Export:
             for sheet, readings in self._sheets.items()
             if has(self.headings[sheet], columns)
         }
-        return tables.find(having, self.name, columns, self._findings)
+        return tables.find(having, self.name, columns, self._report)
 
     def headless(self, *names: str) -> Table:
-        return tables.headless(next(iter(self._sheets.values())), self.name, names, self._findings)
+        return tables.headless(next(iter(self._sheets.values())), self.name, names, self._report)
 
     def ragged(self) -> list[grids.Row]:
         """Its rows, which may have any number of cells."""
@@ -75,18 +75,18 @@ class Export:
     def json(self) -> list[Any]:
         """The items of its arrays, and any other values."""
         values = (
-            value for _, value in notes.json_values(self.member.read(), self.name, self._findings)
+            value for _, value in notes.json_values(self.member.read(), self.name, self._report)
         )
         return [
             item for value in values for item in (value if isinstance(value, list) else [value])
         ]
 
     def xml(self) -> Element:
-        return grids.parse_xml(decode(self.member.read(), self.name, self._findings))
+        return grids.parse_xml(decode(self.member.read(), self.name, self._report))
 
     @cached_property
     def _sheets(self) -> dict[str, list[Grid]]:
-        return grids.sheets(self.member.read(), self.name, self._findings)
+        return grids.sheets(self.member.read(), self.name, self._report)
 
     @cached_property
     def _start_sheets(self) -> dict[str, list[Grid]]:
@@ -96,7 +96,7 @@ class Export:
             return self._sheets
         if self.start.startswith(("{", "[", "<", "%PDF", "PK")) or "\0" in self.start[:1000]:
             return {}
-        return grids.sheets(self.start.encode(errors="replace"), self.name, Findings())
+        return grids.sheets(self.start.encode(errors="replace"), self.name, ValidationReport())
 
 
 def has(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) -> bool:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.decisions import PaperDecision
-from peerage.shared.errors import Findings, Place, shown
-from peerage.shared.spreadsheets import csv_chunks
+from peerage.shared.errors import Place, ValidationReport, shown
+from peerage.shared.files.spreadsheets import csv_chunks
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Outcome:
     numbers: Mapping[str, str]  # by paper; empty where it has none but its id
     decisions: Sequence[PaperDecision]
     addresses: Mapping[str, str]  # by reviewer
-    findings: Findings
+    findings: ValidationReport
 
     def panels(self, role: str) -> dict[str, list[AssignedPair]]:
         panels = defaultdict(list)

@@ -11,11 +11,11 @@ from typing import Any
 from peerage.services.ingest.platforms import wording
 from peerage.services.ingest.platforms.responses import Answer, Response
 from peerage.services.ingest.platforms.translation import Translation
-from peerage.shared.api.forms import IJCNN, FormQuestion
-from peerage.shared.catalogue import answers as form_answers
-from peerage.shared.catalogue.kinds import META_REVIEWS, REVIEWS
-from peerage.shared.catalogue.names import fold
+from peerage.shared.domain import answers as form_answers
+from peerage.shared.domain.forms import IJCNN, FormQuestion
+from peerage.shared.domain.names import fold
 from peerage.shared.errors import Place, listed, shown
+from peerage.shared.records.kinds import META_REVIEWS, REVIEWS
 
 _CRITERIA = ("relevance", "technical", "novelty", "presentation")
 
@@ -23,7 +23,7 @@ _CRITERIA = ("relevance", "technical", "novelty", "presentation")
 def add_reviews(into: Translation, responses: Sequence[Response]) -> None:
     if not responses:
         return
-    choices, form = wording.choices_in(responses), into.draft.form
+    choices, form = wording.choices_in(responses), into.batch.form
     questions = dict((form or IJCNN).questions, confidence=(form or IJCNN).confidence)
     found = wording.headings_for(choices, questions)
     on_form = form or all(
@@ -61,7 +61,7 @@ def _add_each(
             name: values[name].get(response.answers.get(h, Answer(""))) for name, h in found.items()
         }
         if any(given[name] is None for name in needed):
-            into.findings.tally(response.place.file, "skipped, as they give no score yet")
+            into.report.tally(response.place.file, "skipped, as they give no score yet")
             continue
         own = {n: given.pop(n) for n in [*given] if n not in (*form_answers.COLUMNS, "confidence")}
         prose = [a.label for h, a in response.answers.items() if h not in choices and a.label]
@@ -74,7 +74,7 @@ def _add_each(
 def add_meta_reviews(into: Translation, responses: Sequence[Response]) -> None:
     if not responses:
         return
-    choices, question = wording.choices_in(responses), (into.draft.form or IJCNN).meta_review
+    choices, question = wording.choices_in(responses), (into.batch.form or IJCNN).meta_review
     heading = wording.headings_for(choices, {"recommendation": question}).get("recommendation")
     if (heading := heading or wording.only_other(choices, None)) is None:
         _announce(into, responses[0].place, {}, ["recommendation"], choices)
@@ -86,7 +86,7 @@ def add_meta_reviews(into: Translation, responses: Sequence[Response]) -> None:
             values |= {answer: answer.number for answer in values if answer.number is not None}
     for response in responses:
         if (value := values.get(response.answers.get(heading, Answer("")))) is None:
-            into.findings.tally(response.place.file, "skipped, as they give no recommendation")
+            into.report.tally(response.place.file, "skipped, as they give no recommendation")
         else:
             into.pair(META_REVIEWS, *response[:3], recommendation=value)
 
@@ -99,7 +99,7 @@ def _announce(
     choices: Collection[str],
 ) -> bool:
     if missing := [name for name in needed if name not in found]:
-        into.findings.fault(
+        into.report.fault(
             Place(place.file),
             missing[0],
             f"no question is clearly this one, of {listed(map(shown, choices), 30) or 'none'}; "
@@ -107,7 +107,7 @@ def _announce(
         )
         return False
     taken = "; ".join(f"{name} is {shown(heading, 40)}" for name, heading in found.items())
-    into.findings.warn(f"{place.file}: {taken}")
+    into.report.warn(f"{place.file}: {taken}")
     return True
 
 
@@ -135,7 +135,7 @@ def _overall(into: Translation, place: Place, answers: Collection[Answer]) -> di
         for sign in (1, -1)
     ]
     if all(sides) and fmean(sides[0]) < fmean(sides[1]):
-        into.findings.warn(f"{place.file}: its lower numbers are the better, so they were negated")
+        into.report.warn(f"{place.file}: its lower numbers are the better, so they were negated")
         return {answer: -number for answer, number in numbers.items()}
     return dict(numbers)
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from peerage.services.ingest.grids import UnreadableError
 from peerage.services.ingest.platforms import PLATFORMS, questionnaire
 from peerage.services.ingest.platforms.exports import Export, Format
 from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.platforms.translation import Translation, identifier
-from peerage.shared.catalogue.draft import Draft
+from peerage.services.ingest.readers.grids import UnreadableError
 from peerage.shared.errors import Place
+from peerage.shared.records.batch import RecordBatch
 
 _FORMATS: list[Format] = [each for platform in PLATFORMS.values() for each in platform.FORMATS]
 
@@ -22,15 +22,15 @@ def formats_of(export: Export) -> list[Format]:
     return [first] if first else []
 
 
-def translate(found: Sequence[tuple[Format, Export]], draft: Draft) -> Translation:
-    into = Translation(draft)
+def translate(found: Sequence[tuple[Format, Export]], batch: RecordBatch) -> Translation:
+    into = Translation(batch)
     in_order = sorted(found, key=lambda pair: (not pair[0].first, _FORMATS.index(pair[0])))
     for each, export in in_order:
         try:
             for source in export.tables(each.columns) if each.columns else [export]:
                 each.read(into, source)
         except UnreadableError as error:
-            draft.findings.fault(Place(export.name, error.row), None, str(error))
+            batch.report.fault(Place(export.name, error.row), None, str(error))
     for responses, add in (
         (into.reviews, questionnaire.add_reviews),
         (into.meta_reviews, questionnaire.add_meta_reviews),

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from peerage.shared.domain.scales import Scale
 from peerage.shared.errors import Place
-from peerage.shared.scales import Scale
 
 _NUMBER = re.compile(
     r"\s*([-+−]?[0-9]{1,9}(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)\s*(?:$|[-:.(]\s*\D)"

@@ -1,14 +1,15 @@
-"""What platforms' exports say, gathered from all their files and then given to the draft."""
+"""What platforms' exports say, gathered from all their files and then given to the batch."""
 
 from collections import defaultdict
 from typing import Any
 
-from peerage.services.ingest.entries import checked, plain_ids
-from peerage.services.ingest.matrices import Collector
 from peerage.services.ingest.platforms.responses import Response
-from peerage.shared import scales
-from peerage.shared.catalogue.draft import Draft
-from peerage.shared.catalogue.kinds import (
+from peerage.services.ingest.readers.entries import checked, plain_ids
+from peerage.services.ingest.readers.matrices import Collector
+from peerage.shared.domain import scales
+from peerage.shared.errors import Place
+from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.kinds import (
     ARCHIVES,
     BIDS,
     META_REVIEWS,
@@ -20,7 +21,6 @@ from peerage.shared.catalogue.kinds import (
     Entry,
     RecordKind,
 )
-from peerage.shared.errors import Place
 
 Values = dict[str, Any]
 
@@ -40,13 +40,13 @@ def split(cell: str, marks: str = ";") -> list[str]:
 
 
 class Translation:
-    def __init__(self, draft: Draft) -> None:
-        self.draft, self.findings = draft, draft.findings
+    def __init__(self, batch: RecordBatch) -> None:
+        self.batch, self.report = batch, batch.report
         self.papers: dict[str, Entry] = {}
         self.reviewers: dict[str, Entry] = {}
         self.users: dict[str, Entry] = {}  # People who may be reviewers, or authors.
         self.aliases: dict[str, str] = {}  # A platform's other numbers for a reviewer.
-        self.scores: defaultdict[str, Collector] = defaultdict(lambda: Collector(draft))
+        self.scores: defaultdict[str, Collector] = defaultdict(lambda: Collector(batch))
         self.reviews: list[Response] = []  # They are read together once all are known.
         self.meta_reviews: list[Response] = []
         self._details: list[tuple[dict[str, Entry], str, Entry]] = []
@@ -58,7 +58,7 @@ class Translation:
         """A paper on two sheets is read once, and a person in two roles has the higher."""
         key = identifier(name)
         if listing is self.papers and key in listing:
-            self.findings.tally(place.file, "repeated records, read once")
+            self.report.tally(place.file, "repeated records, read once")
         _merge(listing.setdefault(key, Entry(place, {"id": key})).values, values)
 
     def detail(
@@ -71,35 +71,35 @@ class Translation:
         self, kind: RecordKind, place: Place, paper: object, reviewer: object, **values: Any
     ) -> None:
         ids = {"paper": identifier(paper), "reviewer": identifier(reviewer)}
-        entry = checked(kind, ids | values, place, self.findings)
+        entry = checked(kind, ids | values, place, self.report)
         if entry and entry.values.get("bid") not in scales.ABSENT_BIDS:
             self._records[kind].append(entry)
 
     def publication(self, place: Place, values: Values) -> None:
-        if entry := checked(ARCHIVES, values, place, self.findings):
+        if entry := checked(ARCHIVES, values, place, self.report):
             self._records[ARCHIVES].append(entry)
 
     def declare(self) -> None:
         """Papers and reviewers go first, before any file's rows refer to them."""
         listed = {entry.values.get("role", "reviewer") for entry in self.reviewers.values()}
         lists = {PAPERS: bool(self.papers), REVIEWERS: "reviewer" in listed}
-        self._add_those_mentioned(listed | ({"reviewer"} if self.draft.reviewers.closed else set()))
+        self._add_those_mentioned(listed | ({"reviewer"} if self.batch.reviewers.closed else set()))
         for listing, name, (place, values) in self._details:
             kind = PAPERS if listing is self.papers else REVIEWERS
             if name in listing or not lists[kind]:
                 _merge(listing.setdefault(name, Entry(place, {"id": name})).values, values)
             else:
-                self.findings.tally(place.file, "skipped, as no list has its paper or person")
+                self.report.tally(place.file, "skipped, as no list has its paper or person")
         self._add_users()
-        with self.draft.skipping_stale_rows():
+        with self.batch.skipping_stale_rows():
             for kind, listing in ((PAPERS, self.papers), (REVIEWERS, self.reviewers)):
                 for place, values in listing.values():
-                    entry = checked(kind, values, place, self.findings)
-                    joins_a_list = "role" in values and self.draft.reviewers.closed
+                    entry = checked(kind, values, place, self.report)
+                    joins_a_list = "role" in values and self.batch.reviewers.closed
                     if entry and (lists[kind] or joins_a_list):
-                        self.draft.add(kind, [entry])
+                        self.batch.add(kind, [entry])
                     elif entry:
-                        self.draft.describe(kind, entry)
+                        self.batch.describe(kind, entry)
 
     def _add_users(self) -> None:
         """What they declared counts for their papers as well."""
@@ -108,23 +108,23 @@ class Translation:
                 if author:
                     declared = {"institutions": [author.values.get("institution", "")]}
                     _merge(paper.values, declared | {"domains": author.values.get("domains", [])})
-        for name in self.users.keys() & (self.reviewers.keys() | self.draft.reviewers.ids):
+        for name in self.users.keys() & (self.reviewers.keys() | self.batch.reviewers.ids):
             place, values = self.users[name]
             _merge(self.reviewers.setdefault(name, Entry(place, {})).values, values)
 
     def link(self) -> None:
-        with self.draft.skipping_stale_rows():
+        with self.batch.skipping_stale_rows():
             for kind in (ARCHIVES, *PAIR_KINDS):
-                self.draft.add(kind, self._records.pop(kind, ()))
-        if self.draft.entries[PROPOSED] and self.papers:
-            self.findings.warn(
+                self.batch.add(kind, self._records.pop(kind, ()))
+        if self.batch.entries[PROPOSED] and self.papers:
+            self.report.warn(
                 "The platform's own assignments were read as proposed pairs; "
                 "set matching.keep_proposed to make them stay"
             )
 
     def _add_those_mentioned(self, listed: set[str]) -> None:
         """Those whom only rows mention: a review is never lost for want of its writer."""
-        roster = self.draft.reviewers
+        roster = self.batch.reviewers
         mentions = [
             (kind, e) for kind in (META_REVIEWS, REVIEWS, BIDS) for e in self._records[kind]
         ]
@@ -135,9 +135,7 @@ class Translation:
             limits = {"max_load": 0} if role in listed else {}
             self.list_in(self.reviewers, place, name, role=role, **limits)
             if limits:
-                self.findings.tally(
-                    place.file, "writers not on the committee, added with max_load 0"
-                )
+                self.report.tally(place.file, "writers not on the committee, added with max_load 0")
         if "reviewer" not in listed and not any(kind is not META_REVIEWS for kind, _ in mentions):
             self.reviewers.update(
                 {n: Entry(u.place, {}) for n, u in self.users.items() if n not in self.reviewers}

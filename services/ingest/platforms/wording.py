@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from peerage.services.ingest.platforms.responses import Answer, Response
-from peerage.shared.api.forms import FormQuestion
-from peerage.shared.catalogue.names import fold
+from peerage.shared.domain.forms import FormQuestion
+from peerage.shared.domain.names import fold
 
 _WORDING = {
     "confidence": ["confiden", "expertise", "^revexp"],

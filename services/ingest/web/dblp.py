@@ -2,10 +2,10 @@
 
 import re
 
-from peerage.services.ingest import grids
-from peerage.services.ingest.encoding import decode
+from peerage.services.ingest.readers import grids
+from peerage.services.ingest.readers.encoding import decode
 from peerage.services.ingest.web.visitor import NotFetchedError, Visitor
-from peerage.shared.errors import Findings
+from peerage.shared.errors import ValidationReport
 
 _LINK = re.compile(r"//dblp\.[\w.-]+(/(?:pid|pers)/[^?#]+?)(?:\.(?:html|xml|bib))?/?(?:$|[?#])")
 
@@ -18,7 +18,7 @@ def follow(visitor: Visitor, link: str) -> bool:
         path = visitor.get(base + path, api={}).url.path.removesuffix(".html")
     page = visitor.get(f"{base}{path}.xml", api={})
     try:
-        person = grids.parse_xml(decode(page.content, link, Findings()))
+        person = grids.parse_xml(decode(page.content, link, ValidationReport()))
     except grids.UnreadableError as error:
         raise NotFetchedError(f"DBLP's answer {error}") from error
     for record in person.iterfind("r/*"):

@@ -10,8 +10,8 @@ import httpx
 from bs4 import BeautifulSoup, ParserRejectedMarkup
 from protego import Protego
 
-from peerage.shared.config import Config
-from peerage.shared.outbound import AGENT
+from peerage.shared.runtime.config import Config
+from peerage.shared.runtime.outbound import AGENT
 
 MOST_BYTES = 500 * 2**20
 LARGEST_FILE = 50 * 2**20

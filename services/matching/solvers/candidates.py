@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from peerage.services.matching.solvers.problem import FORBIDDEN, Prices, Problem, Tolls, no_pairs
-from peerage.shared.matrix import Floats, Ints, row_blocks
+from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 
 _NOISE = 1e-4  # of the scores' range
 _POOLS_PER_CHOICE = 8

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from peerage.services.matching.solvers.problem import MUTUAL, Prices, Problem, Solution
-from peerage.shared.matrix import Floats, Ints, row_blocks
+from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 
 _TOLERANCE = 1e-6
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from peerage.services.matching.solvers.check import BrokenRuleError
 from peerage.services.matching.solvers.problem import Problem
-from peerage.shared.matrix import Bools, Ints
+from peerage.shared.numerics.arrays import Bools, Ints
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 
 from peerage.services.matching.solvers import check, flow
 from peerage.services.matching.solvers.problem import Problem
-from peerage.shared.matrix import Floats, Ints, row_blocks
+from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 
 
 def choose(scores: Floats, each: Ints, seed: int) -> Ints:

@@ -12,7 +12,7 @@ from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.candidates import best_sums, extremes
 from peerage.services.matching.solvers.problem import Floors, Problem, Solution
 from peerage.services.matching.solvers.search import Search
-from peerage.shared.matrix import Floats, row_blocks
+from peerage.shared.numerics.arrays import Floats, row_blocks
 
 _MOST_TRIALS = 24
 _LEVELS = 8

@@ -11,7 +11,7 @@ from ortools.pdlp import solvers_pb2
 from ortools.pdlp.python import pdlp
 from scipy import sparse
 
-from peerage.shared.matrix import Floats
+from peerage.shared.numerics.arrays import Floats
 
 _STEPS = 400
 

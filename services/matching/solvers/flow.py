@@ -20,7 +20,7 @@ from peerage.services.matching.solvers.problem import (
     Solution,
     merged,
 )
-from peerage.shared.matrix import Floats, Ints, row_blocks
+from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 
 _SPARE_PER_PAPER = 10
 _PER_REVIEWER = 4

@@ -21,7 +21,7 @@ from peerage.services.matching.solvers.problem import (
     no_pairs,
 )
 from peerage.services.matching.solvers.rows import FLOORS, PAPERS, REVIEWERS, Rows
-from peerage.shared.matrix import Floats, Ints
+from peerage.shared.numerics.arrays import Floats, Ints
 
 MOST_SEATS_SOLVED_EXACTLY = 30_000
 

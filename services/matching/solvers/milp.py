@@ -13,7 +13,7 @@ from peerage.services.matching.solvers import rows
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.problem import Problem, merged
 from peerage.services.matching.solvers.rows import FLOORS, Rows
-from peerage.shared.matrix import Ints
+from peerage.shared.numerics.arrays import Ints
 
 _MOST_NODES = 2000  # A limit on work, unlike one on time, gives the same result on any machine.
 

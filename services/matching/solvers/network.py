@@ -14,7 +14,7 @@ import numpy as np
 from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
 
 from peerage.services.matching.solvers.problem import Prices, Problem, Tolls, no_pairs
-from peerage.shared.matrix import Ints
+from peerage.shared.numerics.arrays import Ints
 
 _GRID = 1e8  # Costs are integers: this many steps span the scores of the network's pairs.
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from peerage.shared.matrix import Bools, Floats, Ints
+from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 FORBIDDEN = -np.inf
 MUTUAL = "no_mutual_reviewing"

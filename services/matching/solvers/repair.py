@@ -4,7 +4,7 @@ import numpy as np
 
 from peerage.services.matching.solvers import flow
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, merged, no_pairs
-from peerage.shared.matrix import Bools, Floats, Ints
+from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 _MOST_CELLS = 2**25
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from peerage.shared.matrix import Ints
+from peerage.shared.numerics.arrays import Ints
 
 
 def draw(tail: Ints, head: Ints, units: Ints, unit: int, rng: np.random.Generator) -> Ints:

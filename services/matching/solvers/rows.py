@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from peerage.services.matching.solvers.problem import MUTUAL, Problem, Quota, merged
-from peerage.shared.matrix import Floats, Ints
+from peerage.shared.numerics.arrays import Floats, Ints
 
 PAPERS, REVIEWERS, FLOORS = "papers", "reviewers", "floors"
 

@@ -17,7 +17,7 @@ from peerage.services.matching.solvers.budget import Budget, OutOfTimeError
 from peerage.services.matching.solvers.candidates import Scan
 from peerage.services.matching.solvers.lp import MOST_SEATS_SOLVED_EXACTLY, Relaxation
 from peerage.services.matching.solvers.problem import Prices, Problem, Solution, merged
-from peerage.shared.matrix import Bools, Ints
+from peerage.shared.numerics.arrays import Bools, Ints
 
 SMALL = 3000  # pairs. A MILP on so few is always worth its time.
 _LARGE = 2_000_000

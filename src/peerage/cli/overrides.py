@@ -5,20 +5,20 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from peerage.shared.api import settings
-from peerage.shared.errors import Findings, Place
+from peerage.shared.errors import Place, ValidationReport
 
 _PLACE = Place("--set")
 
 
 def parse(assignments: Iterable[str], current: Mapping[str, Any]) -> dict[str, Any]:
     """Settings by section. `section.table.key` changes one entry of the table in `current`."""
-    findings = Findings()
+    report = ValidationReport()
     chosen: dict[str, Any] = {}
     for assignment in assignments:
         name, equals, text = assignment.partition("=")
         section, key, *entry = *name.strip().split(".", 2), ""
         if not (equals and key):
-            findings.fault(_PLACE, assignment, "should be section.key=value")
+            report.fault(_PLACE, assignment, "should be section.key=value")
             continue
         values = chosen.setdefault(section, {})
         table = values.get(key, current.get(section, {}).get(key))
@@ -26,8 +26,8 @@ def parse(assignments: Iterable[str], current: Mapping[str, Any]) -> dict[str, A
             values[key] = (table if isinstance(table, dict) else {}) | {entry[0]: _value(text)}
         else:
             values[key] = _value(text)
-    checked = settings.checked(chosen, findings, _PLACE)
-    findings.raise_faults()
+    checked = settings.checked(chosen, report, _PLACE)
+    report.raise_faults()
     return checked.chosen()
 
 

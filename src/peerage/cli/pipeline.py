@@ -11,11 +11,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from peerage.cli import overrides, summaries
 from peerage.cli.terminal import progress_bar, say, say_warnings
 from peerage.client import BadInputError, Client, PeerageError, Pending
 from peerage.client.pending import Result
+from peerage.shared.api.extensions import PLATFORMS
+from peerage.shared.api.resources import FileOptions
 from peerage.shared.api.results import Run
+from peerage.shared.errors import explain
 
 INFEASIBLE = 3
 
@@ -26,11 +31,11 @@ _SOMETIMES_WRITTEN = {
     "scoring": ["scores.csv"],
     "matching": [
         *("assignment.csv", "alternates.csv", "probabilities.csv"),
-        *("cmt-assignments.xml", "cmt-meta-assignments.xml"),
-        *("openreview-assignments.json", "openreview-area-chair-assignments.json"),
-        *("hotcrp-assignments.csv", "easychair-assignments.csv"),
+        *(name for platform in PLATFORMS.values() for name in platform.assignment_files.split()),
     ],
-    "decisions": ["cmt-statuses.txt", "openreview-decisions.csv", "hotcrp-decisions.csv"],
+    "decisions": [
+        name for platform in PLATFORMS.values() for name in platform.decision_files.split()
+    ],
 }
 _STAGES: dict[str, tuple[str, Callable[..., Pending[Any]], Callable[[Any], dict[str, str]]]] = {
     "scoring": ("Scoring", Client.score, summaries.scores),
@@ -51,10 +56,11 @@ class Options:
     server: str | None
     tables: Mapping[str, Path | None] = field(default_factory=dict)  # beside the folder's own
     harvest: bool = False
+    encoding: str | None = None
 
 
 def run(command: str, folder: Path, options: Options) -> int:
-    overrides.parse(options.overrides, {})  # A typing mistake should not wait for the upload.
+    _check_options(options)
     if not folder.exists():
         raise BadInputError(f"There is no folder or zip at {folder}.")
     for table in options.tables.values():
@@ -81,6 +87,15 @@ def run_demo(papers: int, seed: int, options: Options) -> int:
     return run("run", folder, options)
 
 
+def _check_options(options: Options) -> None:
+    """Finds typing mistakes now, so that they need not wait for the upload."""
+    overrides.parse(options.overrides, {})
+    try:
+        FileOptions(encoding=options.encoding)
+    except ValidationError as invalid:
+        raise BadInputError(f"--encoding: {explain(invalid.errors()[0])}") from None
+
+
 def _connect(command: str, options: Options) -> AbstractContextManager[Client]:
     if options.server is None:
         from peerage import embedded
@@ -100,7 +115,7 @@ class _Pipeline:
     def run(self, command: str, folder: Path) -> int:
         client, conference, out = self.client, self.conference, self.options.out
         ready = self._ingest(folder, prepare=command == "ingest" and bool(self.options.server))
-        scoring = [*({"scoring"} & {*ready})]
+        scoring = ["scoring"] if "scoring" in ready else []
         stages = {
             "run": ready,
             "ingest": [],
@@ -122,7 +137,7 @@ class _Pipeline:
             say_warnings(["No stage has the data it needs: archives, scores, bids or reviews."])
         if self.options.export:
             self._export("decisions" in stages or ("matching" in stages and status == 0))
-        conflicts = ["found-conflicts.csv"] * (command in ("run", "ingest"))
+        conflicts = ["found-conflicts.csv"] if command in ("run", "ingest") else []
         for name in ("papers.csv", "reviewers.csv", *conflicts, "report.html"):
             client.download_current(conference, name, out)
         say("Results", f"{out}, starting with report.html")
@@ -153,7 +168,14 @@ class _Pipeline:
 
     def _import(self, folder: Path, **options: bool) -> None:
         ours = [path for path in (self.options.out, self.options.data) if path]
-        start = partial(self.client.import_folder, self.conference, folder, ours, **options)
+        start = partial(
+            self.client.import_folder,
+            self.conference,
+            folder,
+            ours,
+            encoding=self.options.encoding,
+            **options,
+        )
         imported = self._follow("Importing", start)
         say_warnings(imported.warnings)
         say("Recognised", ", ".join(imported.recognised))

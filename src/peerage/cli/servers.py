@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from peerage.shared.config import Config
-    from peerage.shared.database import Database
+    from peerage.shared.runtime.config import Config
+    from peerage.shared.storage.database import Database
 
 app = typer.Typer()
 keys = typer.Typer(help="Manage API keys.", no_args_is_help=True)
@@ -43,7 +43,7 @@ def service(
     name: Service, port: Port = 8000, host: Host = "127.0.0.1", data: DataInstead = None
 ) -> None:
     """Run one service on PEERAGE_DATABASE_URL, PEERAGE_AMQP_URL and PEERAGE_BLOB_URL."""
-    from peerage.shared.config import Config
+    from peerage.shared.runtime.config import Config
 
     _run([name], _embedded(data) if data else Config.distributed(), host, port)
 
@@ -51,7 +51,7 @@ def service(
 @app.command()
 def migrate(data: DataInstead = None) -> None:
     """Bring the schema at PEERAGE_DATABASE_URL up to date."""
-    from peerage.shared import migrations
+    from peerage.shared.storage import migrations
 
     if data is None:
         _required("PEERAGE_DATABASE_URL")
@@ -71,7 +71,8 @@ def create(
     data: Data = None,
 ) -> None:
     """Print a new key for an organisation. Only its hash is kept, so it is shown this once."""
-    from peerage.shared import keys, migrations
+    from peerage.shared.identity import keys
+    from peerage.shared.storage import migrations
 
     with _database(data) as database:
         migrations.require_current(database)
@@ -83,8 +84,8 @@ def create(
 @keys.command()
 def revoke(data: Data = None) -> None:
     """Revoke the key that is given on standard input."""
-    from peerage.shared import keys
     from peerage.shared.errors import BadInputError
+    from peerage.shared.identity import keys
 
     secret = sys.stdin.readline().strip()
     with _database(data) as database, database.write() as tx:
@@ -99,7 +100,7 @@ def invite(
     data: Data = None,
 ) -> None:
     """Print the path of a link that makes an organizer's account, or resets its password."""
-    from peerage.shared import accounts, keys
+    from peerage.shared.identity import accounts, keys
 
     with _database(data) as database, database.write() as tx:
         secret = accounts.invite(
@@ -120,7 +121,7 @@ def dead_letters(
     import asyncio
     import json
 
-    from peerage.shared.events.rabbit import RabbitBus
+    from peerage.shared.runtime.events.rabbit import RabbitBus
 
     async def take() -> list[tuple[str, bytes]]:
         bus = RabbitBus(_required("PEERAGE_AMQP_URL"))
@@ -145,9 +146,9 @@ def _embedded(data: Path | None) -> "Config":
     """The embedded store, which keeps its own schema up to date."""
     import platformdirs
 
-    from peerage.shared import migrations
-    from peerage.shared.config import Config
-    from peerage.shared.database import Database
+    from peerage.shared.runtime.config import Config
+    from peerage.shared.storage import migrations
+    from peerage.shared.storage.database import Database
 
     config = Config.embedded(data or platformdirs.user_data_path("peerage"))
     with closing(Database(config.database_url)) as database:
@@ -157,7 +158,7 @@ def _embedded(data: Path | None) -> "Config":
 
 @contextmanager
 def _database(data: Path | None) -> Iterator["Database"]:
-    from peerage.shared.database import Database
+    from peerage.shared.storage.database import Database
 
     url = None if data else os.environ.get("PEERAGE_DATABASE_URL")
     with closing(Database(url or _embedded(data).database_url)) as database:
@@ -168,8 +169,10 @@ def _run(names: Sequence[str], config: "Config", host: str, port: int) -> None:
     import logging
 
     from peerage import launcher
-    from peerage.shared import accounts, logs, migrations
-    from peerage.shared.service import Backend
+    from peerage.shared.identity import accounts
+    from peerage.shared.runtime import logs
+    from peerage.shared.runtime.service import Backend
+    from peerage.shared.storage import migrations
 
     logs.configure()
     log = logging.getLogger("peerage")

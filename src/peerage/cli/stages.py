@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
+from peerage.shared.api.extensions import PLATFORMS
+
 app = typer.Typer()
 
-Platform = StrEnum("Platform", ["cmt", "openreview", "hotcrp", "easychair"])
+PlatformName = StrEnum("PlatformName", list(PLATFORMS))  # type: ignore[misc]
 
 Folder = Annotated[Path, typer.Argument(help="A conference folder, or a zip of one.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the results.")]
@@ -19,9 +21,15 @@ Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="SECTION.KEY=VALUE", help="Override a setting. Repeatable."),
 ]
-Export = Annotated[Platform | None, typer.Option(help="Also write the platform's import files.")]
+Export = Annotated[
+    PlatformName | None, typer.Option(help="Also write the platform's import files.")
+]
 Harvest = Annotated[
     bool, typer.Option("--harvest", help="First fill archives from reviewers' links, over the web.")
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Of the text files that are not Unicode, such as cp1250."),
 ]
 Server = Annotated[
     str | None,
@@ -39,10 +47,13 @@ def _add_command(name: str, help: str) -> None:
         export: Export = None,
         server: Server = None,
         harvest: Harvest = False,
+        encoding: Encoding = None,
     ) -> None:
         from peerage.cli.pipeline import Options, run
 
-        options = Options(out, data, overrides or [], export, server, harvest=harvest)
+        options = Options(
+            out, data, overrides or [], export, server, harvest=harvest, encoding=encoding
+        )
         raise typer.Exit(run(name, folder, options))
 
 
@@ -64,11 +75,14 @@ def evaluate(
     data: Data = None,
     overrides: Set = None,
     server: Server = None,
+    encoding: Encoding = None,
 ) -> None:
     """Compare models of expertise with each other, and with reviewers' self-assessments."""
     from peerage.cli.pipeline import Options, run
 
-    options = Options(out, data, overrides or [], None, server, {"expertise": ratings})
+    options = Options(
+        out, data, overrides or [], None, server, {"expertise": ratings}, encoding=encoding
+    )
     raise typer.Exit(run("evaluate", folder, options))
 
 
@@ -82,11 +96,14 @@ def audit(
     data: Data = None,
     overrides: Set = None,
     server: Server = None,
+    encoding: Encoding = None,
 ) -> None:
     """Hold an assignment that was made elsewhere against the rules and the optimum."""
     from peerage.cli.pipeline import Options, run
 
-    options = Options(out, data, overrides or [], None, server, {"proposed": assignment})
+    options = Options(
+        out, data, overrides or [], None, server, {"proposed": assignment}, encoding=encoding
+    )
     raise typer.Exit(run("audit", folder, options))
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from peerage.client.packing import packed
 from peerage.client.pending import Pending, Result
+from peerage.client.replies import read, read_each
 from peerage.client.session import Session
 from peerage.shared.api.assignments import (
     CURRENT,
@@ -33,7 +34,7 @@ from peerage.shared.api.results import (
     Run,
     ScoresRun,
 )
-from peerage.shared.blobs import file_chunks
+from peerage.shared.files.chunks import file_chunks
 
 Records = Literal[
     "papers",
@@ -69,45 +70,54 @@ class Client:
 
     def create_conference(self, name: str, settings: Mapping[str, Any] | None = None) -> Conference:
         body = {"name": name, "settings": settings or {}}
-        return Conference.model_validate(self.session.call("POST", "/v1/conferences", json=body))
+        return read(Conference, self.session.call("POST", "/v1/conferences", json=body))
 
     def conferences(self) -> Iterator[Conference]:
-        return map(Conference.model_validate, self.session.items("/v1/conferences"))
+        return read_each(Conference, self.session.items("/v1/conferences"))
 
     def conference(self, conference: str) -> Conference:
-        return Conference.model_validate(self.session.call("GET", path(conference)))
+        return read(Conference, self.session.call("GET", path(conference)))
 
     def configure(self, conference: str, settings: Mapping[str, Any]) -> Conference:
         """Change some settings, given by section."""
         answer = self.session.call("PATCH", path(conference), json={"settings": settings})
-        return Conference.model_validate(answer)
+        return read(Conference, answer)
 
     def delete_conference(self, conference: str) -> None:
         self.session.call("DELETE", path(conference))
 
     def inventory(self, conference: str) -> Inventory:
-        return Inventory.model_validate(self.session.call("GET", path(conference, "inventory")))
+        return read(Inventory, self.session.call("GET", path(conference, "inventory")))
 
     # Inputs
 
     def import_folder(
-        self, conference: str, folder: Path | str, exclude: Collection[Path] = (), **options: bool
+        self,
+        conference: str,
+        folder: Path | str,
+        exclude: Collection[Path] = (),
+        *,
+        encoding: str | None = None,
+        **options: bool,
     ) -> Pending[ImportRun]:
         """Upload a conference folder, without the subfolders in `exclude`, or a zip of one.
 
-        The options are `dry_run`, `replace` and `prepare`.
+        The options are `dry_run`, `replace` and `prepare`. `encoding` is that of the text files
+        that are not Unicode; by default it is detected.
         """
         upload = "application/zip", lambda: packed(Path(folder), exclude)
-        return self._start(ImportRun, path(conference, "imports"), upload=upload, params=options)
+        params = {**options, **_named(encoding=encoding)}
+        return self._start(ImportRun, path(conference, "imports"), upload=upload, params=params)
 
     def upload_paper(self, conference: str, paper: str, pdf: Path | str) -> Pending[ImportRun]:
         return self._upload(path(conference, "papers", paper, "pdf"), pdf)
 
     def upload_publications(
-        self, conference: str, reviewer: str, file: Path | str
+        self, conference: str, reviewer: str, file: Path | str, *, encoding: str | None = None
     ) -> Pending[ImportRun]:
         """A PDF, BibTeX, RIS, JSON or a table."""
-        return self._upload(path(conference, "archives", reviewer, "files"), file)
+        url = path(conference, "archives", reviewer, "files")
+        return self._upload(url, file, **_named(encoding=encoding))
 
     def harvest(
         self, conference: str, links: Iterable[tuple[str, str]] = ()
@@ -124,10 +134,8 @@ class Client:
         self, conference: str, kind: Records, records: Iterable[BaseModel | Mapping[str, Any]]
     ) -> Saved:
         """Add or update records: all of them, or none."""
-        body = [
-            r.model_dump(exclude_unset=True) if isinstance(r, BaseModel) else r for r in records
-        ]
-        return Saved.model_validate(self.session.call("POST", path(conference, kind), json=body))
+        body = [_given_fields(record) for record in records]
+        return read(Saved, self.session.call("POST", path(conference, kind), json=body))
 
     def records(self, conference: str, kind: Records, **filters: str) -> Iterator[dict[str, Any]]:
         return self.session.items(path(conference, kind), **filters)
@@ -160,7 +168,7 @@ class Client:
 
     def check_swaps(self, conference: str, *swaps: Mapping[str, str]) -> SwapVerdict:
         answer = self.session.call("POST", path(conference, "swap-checks"), json={"swaps": swaps})
-        return SwapVerdict.model_validate(answer)
+        return read(SwapVerdict, answer)
 
     def restore(self, run: AssignmentRun) -> None:
         """Make it the current one."""
@@ -181,64 +189,64 @@ class Client:
 
     def withdraw_override(self, conference: str, paper: str) -> Pending[DecisionsRun]:
         job = self.session.call("DELETE", path(conference, "overrides", paper))
-        return Pending(self.session, Job.model_validate(job), DecisionsRun)
+        return Pending(self.session, read(Job, job), DecisionsRun)
 
     def export(self, conference: str, platform: Platform, **options: Any) -> Pending[ExportRun]:
         body = {"platform": platform, **options}
         return self._start(ExportRun, path(conference, "exports"), json=body)
 
     def jobs(self, conference: str) -> Iterator[Job]:
-        return map(Job.model_validate, self.session.items(path(conference, "jobs")))
+        return read_each(Job, self.session.items(path(conference, "jobs")))
 
     # Results
 
     def reviewers_for(self, conference: str, paper: str, **filters: str) -> Iterator[RankedPair]:
         """From the highest score, without those in conflict."""
         items = self.session.items(path(conference, "papers", paper, "reviewers"), **filters)
-        return map(RankedPair.model_validate, items)
+        return read_each(RankedPair, items)
 
     def papers_for(self, conference: str, reviewer: str, **filters: str) -> Iterator[RankedPair]:
         items = self.session.items(path(conference, "reviewers", reviewer, "papers"), **filters)
-        return map(RankedPair.model_validate, items)
+        return read_each(RankedPair, items)
 
     def scores_of(self, conference: str, papers: list[str], reviewers: list[str]) -> ScoreTable:
         body = {"papers": papers, "reviewers": reviewers}
         answer = self.session.call("POST", path(conference, "score-requests"), json=body)
-        return ScoreTable.model_validate(answer)
+        return read(ScoreTable, answer)
 
     def explain(self, conference: str, paper: str, reviewer: str) -> Explanation:
         url = path(conference, "papers", paper, "reviewers", reviewer)
-        return Explanation.model_validate(self.session.call("GET", url))
+        return read(Explanation, self.session.call("GET", url))
 
     def assignment(self, conference: str, run: str = CURRENT) -> AssignmentRun:
         answer = self.session.call("GET", path(conference, "assignments", run))
-        return AssignmentRun.model_validate(answer)
+        return read(AssignmentRun, answer)
 
     def compare(self, before: AssignmentRun, after: AssignmentRun) -> Comparison:
         url = path(after.conference, "assignments", after.id, "changes")
-        return Comparison.model_validate(self.session.call("GET", url, params={"since": before.id}))
+        return read(Comparison, self.session.call("GET", url, params={"since": before.id}))
 
     def candidates(self, run: AssignmentRun, paper: str, **options: str | int) -> list[Candidate]:
         """Takes `replacing` and `limit`."""
         url = path(run.conference, "assignments", run.id, "papers", paper, "candidates")
-        return Candidates.model_validate(self.session.call("GET", url, params=options)).items
+        return read(Candidates, self.session.call("GET", url, params=options)).items
 
     def pairs(self, run: AssignmentRun | ElicitationRun, **filters: str) -> Iterator[AssignedPair]:
         kind = "assignments" if isinstance(run, AssignmentRun) else "elicitations"
         items = self.session.items(path(run.conference, kind, run.id, "pairs"), **filters)
-        return map(AssignedPair.model_validate, items)
+        return read_each(AssignedPair, items)
 
     def decisions(self, run: DecisionsRun) -> Iterator[PaperDecision]:
         items = self.session.items(path(run.conference, "decisions", run.id, "papers"))
-        return map(PaperDecision.model_validate, items)
+        return read_each(PaperDecision, items)
 
     def calibrated_reviews(self, run: DecisionsRun, **filters: str) -> Iterator[CalibratedReview]:
         items = self.session.items(path(run.conference, "decisions", run.id, "reviews"), **filters)
-        return map(CalibratedReview.model_validate, items)
+        return read_each(CalibratedReview, items)
 
     def biases(self, run: DecisionsRun) -> Iterator[ReviewerBias]:
         items = self.session.items(path(run.conference, "decisions", run.id, "biases"))
-        return map(ReviewerBias.model_validate, items)
+        return read_each(ReviewerBias, items)
 
     def download(self, run: Run, name: str, folder: Path | str) -> Path:
         """Save one of the run's `files` in the folder."""
@@ -252,13 +260,12 @@ class Client:
         self.session.download(path(conference, name), target)
         return target
 
-    def _upload(self, url: str, file: Path | str) -> Pending[ImportRun]:
-        return self._start(
-            ImportRun, url, upload=("application/octet-stream", lambda: file_chunks(Path(file)))
-        )
+    def _upload(self, url: str, file: Path | str, **params: str) -> Pending[ImportRun]:
+        upload = "application/octet-stream", lambda: file_chunks(Path(file))
+        return self._start(ImportRun, url, upload=upload, params=params)
 
     def _start(self, result: type[Result], url: str, **options: Any) -> Pending[Result]:
-        job = Job.model_validate(self.session.call("POST", url, **options))
+        job = read(Job, self.session.call("POST", url, **options))
         return Pending(self.session, job, result)
 
 
@@ -266,3 +273,17 @@ def path(conference: str, *segments: str) -> str:
     """The URL of something in a conference."""
     escaped = (quote(segment, safe="") for segment in (conference, *segments))
     return "/v1/conferences/" + "/".join(s if s.strip(".") else "%2E" * len(s) for s in escaped)
+
+
+def _named(**params: str | None) -> dict[str, str]:
+    return {name: value for name, value in params.items() if value is not None}
+
+
+def _given_fields(record: BaseModel | Mapping[str, Any]) -> Mapping[str, Any]:
+    if not isinstance(record, BaseModel):
+        return record
+    # A dump leaves out the fields of a reply, by which the server tells which record is meant.
+    of_a_reply = record.model_fields_set & {"key", "pages"}
+    return record.model_dump(exclude_unset=True) | {
+        name: getattr(record, name) for name in of_a_reply
+    }

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from peerage.shared.blobs import file_chunks
 from peerage.shared.errors import BadInputError
-from peerage.shared.litter import is_litter
-from peerage.shared.zipstream import zip_chunks
+from peerage.shared.files.chunks import file_chunks
+from peerage.shared.files.junk_files import is_junk
+from peerage.shared.files.zipstream import zip_chunks
 
 
 def packed(source: Path, exclude: Collection[Path] = ()) -> Iterator[bytes]:
@@ -22,7 +22,7 @@ def packed(source: Path, exclude: Collection[Path] = ()) -> Iterator[bytes]:
 def _files(folder: Path, avoided: set[Path]) -> Iterator[Path]:
     avoided = avoided | {folder.resolve()}  # A link to a folder above would never end.
     for path in sorted(folder.iterdir()):
-        if is_litter(path.name):
+        if is_junk(path.name):
             continue
         if not path.exists():
             raise BadInputError(f"{path} is a link to nothing.")

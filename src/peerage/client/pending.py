@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from peerage.client.errors import JobCancelledError, error_for
+from peerage.client.replies import read
 from peerage.client.session import Session
 from peerage.shared.api.resources import Job
 from peerage.shared.api.results import Run
@@ -19,11 +20,11 @@ class Pending(Generic[Result]):
         self.job = job
 
     def refresh(self) -> Job:
-        self.job = Job.model_validate(self._session.call("GET", f"/v1/jobs/{self.job.id}"))
+        self.job = read(Job, self._session.call("GET", f"/v1/jobs/{self.job.id}"))
         return self.job
 
     def cancel(self) -> Job:
-        self.job = Job.model_validate(self._session.call("POST", f"/v1/jobs/{self.job.id}/cancel"))
+        self.job = read(Job, self._session.call("POST", f"/v1/jobs/{self.job.id}/cancel"))
         return self.job
 
     def wait(
@@ -42,4 +43,4 @@ class Pending(Generic[Result]):
             raise error_for(self.job.error)
         if self.job.result is None:
             raise JobCancelledError(f"Job {self.job.id} was cancelled.")
-        return self._result.model_validate(self._session.call("GET", self.job.result))
+        return read(self._result, self._session.call("GET", self.job.result))

@@ -3,9 +3,8 @@
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 from pydantic import ValidationError
@@ -13,6 +12,9 @@ from pydantic import ValidationError
 from peerage.client.errors import error_for
 from peerage.shared.api.problems import Problem
 from peerage.shared.errors import BadInputError, UnavailableError
+
+Result = TypeVar("Result")
+Upload = tuple[str, Callable[[], Iterable[bytes]]]  # a media type, and a way to start the body
 
 _TRANSIENT = (429, 502, 503, 504)
 
@@ -32,15 +34,18 @@ class Session:
         method: str,
         path: str,
         *,
-        upload: tuple[str, Callable[[], Iterable[bytes]]] | None = None,
+        upload: Upload | None = None,
         **options: Any,
     ) -> Any:
-        """The JSON of the answer. `upload` is a media type, and a way to start the body afresh."""
-        with closing(self._send(method, path, upload, options)) as response:
+        """Makes a request, and returns the JSON of its reply."""
+
+        def parse(response: httpx.Response) -> Any:
             return response.json() if response.read() else None
 
+        return self._exchange(method, path, parse, upload, options)
+
     def items(self, path: str, **filters: str) -> Iterator[Any]:
-        """Every item of a list, page after page."""
+        """Yields every item of a list, page after page."""
         params = filters | {"limit": "1000"}
         while True:
             page = self.call("GET", path, params=params)
@@ -50,46 +55,54 @@ class Session:
             params["cursor"] = page["next_cursor"]
 
     def download(self, path: str, target: Path) -> None:
-        """The target is replaced only by a whole file."""
+        """Saves a file. The target is replaced only once the whole of it has come."""
         partial = target.with_name(f".{target.name}.partial")
-        try:
-            with closing(self._send("GET", path, None, {})) as response, partial.open("wb") as file:
+
+        def keep(response: httpx.Response) -> None:
+            with partial.open("wb") as file:
                 file.writelines(response.iter_bytes())
             partial.replace(target)
-        except httpx.TransportError as error:
-            raise UnavailableError(f"The download of {target.name} broke off: {error}") from error
+
+        try:
+            self._exchange("GET", path, keep, None, {})
         finally:
             partial.unlink(missing_ok=True)
 
-    def _send(
+    def _exchange(
         self,
         method: str,
         path: str,
-        upload: tuple[str, Callable[[], Iterable[bytes]]] | None,
+        consume: Callable[[httpx.Response], Result],
+        upload: Upload | None,
         options: dict[str, Any],
-    ) -> httpx.Response:
+    ) -> Result:
+        """Sends a request and consumes its reply. If either breaks off, it does both again."""
         # One key for all attempts: a POST whose answer was lost is not carried out twice.
         headers = {"Idempotency-Key": str(uuid.uuid4())} if method == "POST" else {}
-        asked = ""
+        retry_after = ""
         for attempt in range(self._retries + 1):
-            time.sleep(
-                min(int(asked), 60) if asked.isdecimal() else min(0.25 * (2**attempt - 1), 8)
-            )
+            time.sleep(_pause(attempt, retry_after))
             if upload:
                 headers["Content-Type"], options["content"] = upload[0], upload[1]()
-            request = self.http.build_request(method, path, headers=headers, **options)
             try:
-                response = self.http.send(request, stream=True)
-                if response.is_success:
-                    return response
-                problem = _problem(response)
+                with self.http.stream(method, path, headers=headers, **options) as response:
+                    if response.is_success:
+                        return consume(response)
+                    problem = _problem(response)
             except httpx.TransportError as error:
                 cause = str(error) or type(error).__name__
                 continue
             if problem.status not in _TRANSIENT:
                 raise error_for(problem)
-            cause, asked = problem.detail, response.headers.get("retry-after", "")
+            cause, retry_after = problem.detail, response.headers.get("retry-after", "")
         raise UnavailableError(f"The server at {self.http.base_url} cannot be reached: {cause}")
+
+
+def _pause(attempt: int, retry_after: str) -> float:
+    """Returns the seconds to wait before an attempt: as the server asked, or more each time."""
+    if retry_after.isdecimal():
+        return min(int(retry_after), 60)
+    return min(0.25 * (2.0**attempt - 1), 8)
 
 
 def _problem(response: httpx.Response) -> Problem:

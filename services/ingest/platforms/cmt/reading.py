@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Iterator
 
-from peerage.services.ingest.matrices import score_in
 from peerage.services.ingest.platforms.exports import Export, Format, columns
 from peerage.services.ingest.platforms.responses import Answer, Response
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
-from peerage.services.ingest.tables import Table, spelling
-from peerage.shared.catalogue.conferences import TEXT
-from peerage.shared.catalogue.kinds import BIDS, CONFLICTS, PROPOSED
+from peerage.services.ingest.readers.matrices import score_in
+from peerage.services.ingest.readers.tables import Table, spelling
+from peerage.shared.domain.sources import TEXT
 from peerage.shared.errors import Place
+from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED
 
 _QUESTION = re.compile(r"(Q\d+ \(.*?)( - Value)?\)", re.DOTALL)
 _OLD_BIDS = {"0": "not willing", "1": "in a pinch", "2": "willing", "3": "eager"}
@@ -84,15 +84,13 @@ def _committee(into: Translation, table: Table) -> None:
     """A file for each role and track. Only its name tells which."""
     name = table.file.rpartition("/")[2]
     if re.search("senior", name, re.IGNORECASE):
-        into.findings.warn(
-            f"{table.file}: senior meta-reviewers are not assigned, so it is not used"
-        )
+        into.report.warn(f"{table.file}: senior meta-reviewers are not assigned, so it is not used")
         return
     suffix = spelling(name.rpartition(".")[0].partition("-")[2])
     tracks = {paper.values.get("track", "") for paper in into.papers.values()} - {""}
     own = [track for track in tracks if spelling(track) == suffix]
     if len(tracks) > 1 and not own:
-        into.findings.warn(
+        into.report.warn(
             f"{table.file}: its people serve every track, as its name ends in no track's"
         )
     for place, row in table.records():
@@ -155,7 +153,7 @@ def _suggestions(into: Translation, table: Table) -> None:
     """The first is worth 1, and each later one less."""
     best: dict[tuple[str, str], tuple[float, int]] = {}
     for place, row in table.records():
-        if (rank := score_in(row["rank"], table, place.row or 0, into.findings)) is not None:
+        if (rank := score_in(row["rank"], table, place.row or 0, into.report)) is not None:
             pair = row["paper_id"], identifier(row["reviewer_email"])
             best[pair] = min(best.get(pair, (math.inf, 0)), (max(rank, 1), place.row or 0))
     for pair, (rank, number) in best.items():
@@ -174,7 +172,7 @@ def _old_scores(into: Translation, table: Table) -> None:
         for address, cell in row.items():
             if (
                 cell not in ("", "N/A")
-                and (score := score_in(cell, table, number, into.findings)) is not None
+                and (score := score_in(cell, table, number, into.report)) is not None
             ):
                 into.scores[TEXT].add(table.file, number, paper, identifier(address), score)
 

@@ -9,9 +9,9 @@ import re
 from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
 from peerage.services.ingest.platforms.responses import Answer, Response
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
-from peerage.services.ingest.tables import Table
-from peerage.shared.catalogue.kinds import BIDS, CONFLICTS, PROPOSED
+from peerage.services.ingest.readers.tables import Table
 from peerage.shared.errors import Place
+from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED
 
 _PERSON = "first_name last_name email country affiliation web_page person_# track_name"
 _YES = ("yes", "✔")

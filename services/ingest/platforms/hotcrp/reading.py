@@ -3,14 +3,14 @@
 from collections import defaultdict
 from typing import Any
 
-from peerage.services.ingest.matrices import score_in
 from peerage.services.ingest.platforms.exports import Export, Format, columns
 from peerage.services.ingest.platforms.responses import Answer, Response
 from peerage.services.ingest.platforms.translation import Translation, identifier
-from peerage.services.ingest.tables import Table
-from peerage.shared import scales
-from peerage.shared.catalogue.kinds import BIDS, CONFLICTS, EXPERTISE, PROPOSED
+from peerage.services.ingest.readers.matrices import score_in
+from peerage.services.ingest.readers.tables import Table
+from peerage.shared.domain import scales
 from peerage.shared.errors import Place
+from peerage.shared.records.kinds import BIDS, CONFLICTS, EXPERTISE, PROPOSED
 
 _NAMES = {"first": "given_name", "last": "family_name"}
 _EXPERTISE = {"X": 3, "Y": 2, "Z": 1}
@@ -28,7 +28,7 @@ def _papers(into: Translation, export: Export) -> None:
     for number, paper in enumerate(export.json(), 1):
         place = Place(f"{export.name}, item {number}")
         if not isinstance(paper, dict) or "pid" not in paper or "error" in paper:
-            into.findings.tally(export.name, "skipped, as they are not papers")
+            into.report.tally(export.name, "skipped, as they are not papers")
             continue
         authors = [author for author in _items(paper.get("authors")) if isinstance(author, dict)]
         contacts = [person for person in _items(paper.get("contacts")) if isinstance(person, dict)]
@@ -60,11 +60,11 @@ def _committee(into: Translation, table: Table) -> None:
     topics = [column for column in table.columns if column.lower().startswith("topic:")]
     for place, row in table.records():
         if not {"pc", "unlistedpc"} & {*row["roles"].lower().split()}:
-            into.findings.tally(table.file, "skipped, as they are not on the committee")
+            into.report.tally(table.file, "skipped, as they are not on the committee")
             continue
         interest = {t.partition(":")[2].strip(): Answer(row[t]).number for t in topics if row[t]}
         if unread := [*interest.values()].count(None):
-            into.findings.tally(table.file, "interests in topics skipped, as not numbers", unread)
+            into.report.tally(table.file, "interests in topics skipped, as not numbers", unread)
         liked = {topic: level for topic, level in interest.items() if level and level > 0}
         tags = row.get("tags", "").replace(" #", " ").lstrip("#").split()
         disabled = row.get("disabled", "").lower() in ("yes", "y", "1", "true")
@@ -90,7 +90,7 @@ def _preferences(into: Translation, table: Table) -> None:
         pair, cell = (row["paper"], row["email"]), row["preference"].upper()
         if expertise := _EXPERTISE.get(row.get("expertise", "").upper() or cell[-1:]):
             into.pair(EXPERTISE, place, *pair, expertise=expertise)
-        value = score_in(cell.rstrip("XYZ") or "0", table, place.row or 0, into.findings) or 0
+        value = score_in(cell.rstrip("XYZ") or "0", table, place.row or 0, into.report) or 0
         if row.get("conflict"):
             into.pair(CONFLICTS, place, *pair, reason="")
         elif value <= _CONFLICTED:
@@ -118,7 +118,7 @@ def _topics(into: Translation, table: Table) -> None:
 
 def _reviews(into: Translation, table: Table) -> None:
     if "email" not in table.columns:
-        into.findings.warn(f"{table.file}: has no addresses, so reviewers cannot be calibrated")
+        into.report.warn(f"{table.file}: has no addresses, so reviewers cannot be calibrated")
     for place, row in table.records():
         paper, address = row.pop("paper"), row.pop("email", "")
         writer = address or f"review {row.get('review') or f'{paper}-{place.row}'}"

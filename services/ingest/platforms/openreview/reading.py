@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from peerage.services.ingest import notes
 from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
 from peerage.services.ingest.platforms.responses import Answer, Response
 from peerage.services.ingest.platforms.translation import Translation, identifier
-from peerage.services.ingest.tables import Table
-from peerage.shared.catalogue.conferences import TEXT
-from peerage.shared.catalogue.kinds import ASSIGNED, BIDS, CONFLICTS, PROPOSED
+from peerage.services.ingest.readers import notes
+from peerage.services.ingest.readers.tables import Table
+from peerage.shared.domain.sources import TEXT
 from peerage.shared.errors import Place
+from peerage.shared.records.kinds import ASSIGNED, BIDS, CONFLICTS, PROPOSED
 
 _ID = r"[^\s\0]+"
 _USER = f"~{_ID}[0-9]|{_ID}@{_ID}"
@@ -39,7 +39,7 @@ def _constraints(into: Translation, export: Export) -> None:
         if value in _CONSTRAINTS:
             into.pair(_CONSTRAINTS[int(value)], place, row["paper"], row["reviewer"])
         elif value != 0:
-            into.findings.fault(place, "value", "should be -1, 0 or 1")
+            into.report.fault(place, "value", "should be -1, 0 or 1")
 
 
 def _loads(into: Translation, export: Export) -> None:
@@ -84,7 +84,7 @@ def _edges(into: Translation, export: Export) -> None:
         elif kind == "Custom_User_Demands":
             into.detail(into.papers, place, head, reviewers_needed=str(weight))
         else:
-            into.findings.tally(export.name, "edges of a kind that is not used")
+            into.report.tally(export.name, "edges of a kind that is not used")
 
 
 def _reviews(into: Translation, export: Export) -> None:

@@ -1,0 +1,12 @@
+"""The jobs that decisions does."""
+
+from peerage.services.decisions.jobs.decisions import run_decisions, run_override
+from peerage.shared.runtime.jobs import specs
+from peerage.shared.runtime.jobs.work import Handlers, handler
+
+HANDLERS: Handlers = dict(
+    [
+        handler(specs.DECISIONS, run_decisions),
+        handler(specs.OVERRIDE, run_override),
+    ]
+)

@@ -1,0 +1,142 @@
+"""From the store to arrays in which higher is better."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from numpy.typing import ArrayLike
+
+from peerage.services.decisions.methods.procedure import Reviews
+from peerage.shared.api.decisions import StoredOverride
+from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.domain import answers
+from peerage.shared.domain.forms import AWARD, IJCNN, Form, FormQuestion
+from peerage.shared.domain.ids import natural_key, positions
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError, Place, ValidationReport, counted
+from peerage.shared.numerics.arrays import Floats, Ints
+from peerage.shared.records import queries
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx
+
+
+@dataclass(frozen=True)
+class Written:
+    """Reviews or meta-reviews, with what their numbers stand for."""
+
+    arrays: Reviews
+    reviewers: list[str]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    papers: list[Row]
+    reviews: Written
+    metas: Written
+    texts: list[str]
+    nominations: Ints  # (papers,)
+    form: Form
+    sign: int  # from the reviews' own scale to ours, and back
+    overrides: dict[str, StoredOverride]
+
+    @property
+    def step(self) -> float:
+        """The form's, or the least by which two scores differ."""
+        gaps = np.diff(np.unique(self.reviews.arrays.scores.round(9)))
+        return self.form.step or float(gaps.min() if len(gaps) else 1)
+
+
+def load(tx: Tx, scope: Scope, settings: DecisionSettings) -> Inputs:
+    columns = schema.papers.c.id, schema.papers.c.track, schema.papers.c.reviewers_needed
+    papers = queries.in_order(tx, queries.active_papers(scope).with_only_columns(*columns))
+    reviews, metas = (_rows(tx, scope, table) for table in (schema.reviews, schema.meta_reviews))
+    if not reviews:
+        raise BadInputError("Decisions need reviews, and there are none.")
+    form, sign = _form(reviews, settings), -1 if settings.lower_is_better else 1
+    _standardise(reviews, metas, form)
+    reviewed, row_of = {review["paper"] for review in reviews}, positions(p.id for p in papers)
+    metas = [meta for meta in metas if meta["paper"] in reviewed]
+
+    def values(name: str, question: FormQuestion) -> Floats:
+        return np.array([answers.value(review, name, question) for review in reviews], float)
+
+    scores = sum(q.weight * values(name, q) for name, q in form.questions.items())  # Equation 1
+    written = _written(reviews, row_of, sign * scores, values("confidence", form.confidence))
+    # A built-in label says which way is better by itself. Anything else goes the reviews' way.
+    built_in, meta_scale = form.meta_review == IJCNN.meta_review, form.meta_review.scale
+    verdicts = [
+        (1 if built_in and isinstance(answer, str) else sign) * meta_scale.weight(answer)
+        for answer in (meta["recommendation"] for meta in metas)
+    ]
+    awards = (
+        values(AWARD, form.questions[AWARD]) if AWARD in form.questions else np.zeros(len(reviews))
+    )
+    overrides = tx.execute(queries.active_pairs(scope, schema.overrides))
+    return Inputs(
+        papers,
+        written,
+        _written(metas, row_of, verdicts, np.ones(len(metas))),
+        texts=[review["text"] for review in reviews],
+        nominations=np.bincount(written.arrays.papers[awards > 0], minlength=len(papers)),
+        form=form,
+        sign=sign,
+        overrides={
+            o.paper: StoredOverride.model_validate(o, from_attributes=True) for o in overrides
+        },
+    )
+
+
+def _rows(tx: Tx, scope: Scope, table: sa.Table) -> list[dict[str, Any]]:
+    result = tx.execute(queries.active_pairs(scope, table).order_by(*table.primary_key))
+    names = list(result.keys())
+    return [dict(zip(names, row, strict=True)) for row in result]
+
+
+def _form(reviews: Sequence[dict[str, Any]], settings: DecisionSettings) -> Form:
+    if settings.form:
+        return settings.form
+    on_form = [review for review in reviews if review["score"] is None]
+    if 0 < len(on_form) < len(reviews):
+        raise BadInputError(
+            f"Of {counted(len(reviews), 'review')}, {len(on_form):,} are on the form and the rest "
+            f"have a plain score, which cannot be compared. Paper {on_form[0]['paper']!r} has one."
+        )
+    if on_form and settings.lower_is_better:
+        raise BadInputError("decisions.lower_is_better is for a plain score, not for the form.")
+    return answers.form_of(reviews[0], None)
+
+
+def _standardise(reviews: list[dict[str, Any]], metas: list[dict[str, Any]], form: Form) -> None:
+    """They were checked when they came, but the form may have changed since."""
+    report = ValidationReport()
+
+    def complain(noun: str, row: dict[str, Any], field: str | None, message: str) -> None:
+        report.fault(Place(f"{row['reviewer']}'s {noun} of paper {row['paper']}"), field, message)
+
+    for review in reviews:
+        review["answers"] = {n: a for n, a in review["answers"].items() if n in form.questions}
+        answers.standardise(review, form, partial(complain, "review", review))
+        answers.require_complete(review, form, partial(complain, "review", review))
+    for meta in metas:
+        answers.standardise_one(
+            meta, "recommendation", form.meta_review, partial(complain, "meta-review", meta)
+        )
+    report.raise_faults()
+
+
+def _written(
+    rows: list[dict[str, Any]], row_of: dict[str, int], scores: ArrayLike, confidences: Floats
+) -> Written:
+    reviewers = sorted({row["reviewer"] for row in rows}, key=natural_key)
+    column_of = positions(reviewers)
+    arrays = Reviews(
+        np.array([row_of[row["paper"]] for row in rows], int),
+        np.array([column_of[row["reviewer"]] for row in rows], int),
+        np.asarray(scores, float),
+        np.maximum(confidences, 0),
+        len(row_of),
+    )
+    return Written(arrays, reviewers)

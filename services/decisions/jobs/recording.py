@@ -1,0 +1,137 @@
+"""From an outcome to a run: its summary and its tables."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from peerage.services.decisions.jobs import remarks, tables
+from peerage.services.decisions.jobs.inputs import Inputs
+from peerage.services.decisions.jobs.tables import Rows
+from peerage.services.decisions.methods import similarity
+from peerage.services.decisions.methods.procedure import Outcome
+from peerage.services.decisions.methods.rule import Rule
+from peerage.shared.api.decisions import (
+    DecisionsSummary,
+    Demand,
+    Pool,
+    SimilarReviews,
+    Variances,
+)
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.records import Pair
+from peerage.shared.api.settings import DecisionSettings, Settings
+from peerage.shared.errors import counted
+from peerage.shared.results import runs
+from peerage.shared.runtime.jobs.work import Work
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx, insert_many
+
+_SHARE_FOR_MORE_REVIEWS = 0.05
+_LEAST_CHANCE_OF_CHANGE = 0.05
+
+
+def record(
+    work: Work,
+    found: Inputs,
+    everything: Settings,
+    rule: Rule,
+    tracks: list[str | None],
+    outcome: Outcome,
+    seconds: float,
+) -> Callable[[Tx], None]:
+    settings, reviews = everything.decisions, found.reviews.arrays
+    decided = tables.papers(found, outcome, remarks.reasons(found, outcome, settings))
+    scored = tables.reviews(found, found.reviews, outcome.fit, "reviewer")
+    biases = tables.biases(
+        found, found.reviews, outcome.fit, "reviewer", outcome.uncertainty.bias_spread
+    )
+    similar = _similar(found, scored, settings)
+    if fit := outcome.meta_fit:
+        scored += tables.reviews(found, found.metas, fit, "area_chair")
+        biases += tables.biases(found, found.metas, fit, "area_chair", outcome.meta_bias_spread)
+    accepted, thresholds = outcome.ranking.accepted, outcome.ranking.thresholds
+    sizes = np.bincount(rule.pools[reviews.counts > 0], minlength=len(tracks))
+    again = outcome.uncertainty.second_chance[accepted]
+    nominated = [row for row in decided if row["nominations"] and row["decision"] == "accept"]
+    duplicates = [f"Reviews with nearly the same text: {counted(len(similar), 'group')}"]
+    summary = DecisionsSummary(
+        accepted=accepted.sum(),
+        papers=len(decided),
+        reviews=len(reviews.scores),
+        discuss=sum(row["discuss"] for row in decided),
+        threshold=_finite(thresholds.min()),
+        pools=[
+            Pool(
+                track=track,
+                papers=sizes[at],
+                places=rule.caps[at],
+                threshold=_finite(thresholds[at]),
+            )
+            for at, track in enumerate(tracks)
+        ],
+        variances=Variances(
+            **dict(zip(Variances.model_fields, outcome.fit.variances, strict=True))
+        ),
+        meta_review_variance=fit.variances[1] if fit else None,
+        second_committee=1 - again.mean() if len(again) else None,
+        more_reviews=_more_reviews(found, decided, everything.matching.reviewers_per_paper),
+        awards=[row["paper"] for row in sorted(nominated, key=lambda row: -row["nominations"])],
+        similar_reviews=similar,
+        overrides=[found.overrides[paper] for paper in sorted(found.overrides)],
+        solve_seconds=seconds,
+        settings=settings,
+        inputs=work.blobs.put(_manifest(found, scored)),
+        score_indexes=runs.histogram(outcome.score_index),
+        calibrated_scores=runs.histogram(found.sign * outcome.fit.calibrated, 30),
+        warnings=[*remarks.limits(found, outcome), *duplicates * bool(similar)],
+    )
+
+    def save(tx: Tx) -> None:
+        runs.save(tx, work, Kind.DECISIONS, summary, {runs.INPUTS: summary.inputs})
+        stored = (schema.paper_decisions, schema.calibrated_reviews, schema.reviewer_biases)
+        for table, rows in zip(stored, (decided, scored, biases), strict=True):
+            for row in rows:
+                row["run_id"] = work.id
+            insert_many(tx, table, rows)
+
+    return save
+
+
+def _similar(found: Inputs, reviews: Rows, settings: DecisionSettings) -> list[SimilarReviews]:
+    return [
+        SimilarReviews(
+            reviews=[
+                Pair(paper=reviews[at]["paper"], reviewer=reviews[at]["reviewer"]) for at in group
+            ],
+            similarity=cosine,
+        )
+        for group, cosine in similarity.groups(found.texts, settings.similarity, settings.seed)
+    ]
+
+
+def _more_reviews(found: Inputs, decided: Rows, usual: int) -> list[Demand]:
+    needed = {
+        p.id: usual if p.reviewers_needed is None else p.reviewers_needed for p in found.papers
+    }
+    likeliest = sorted(decided, key=lambda row: -row["change_probability"])
+    return [
+        Demand(id=row["paper"], reviewers_needed=max(row["reviews"], needed[row["paper"]]) + 1)
+        for row in likeliest[: math.ceil(_SHARE_FOR_MORE_REVIEWS * len(decided))]
+        if row["change_probability"] >= _LEAST_CHANCE_OF_CHANGE
+    ]
+
+
+def _manifest(found: Inputs, scored: Rows) -> bytes:
+    fields = ("role", "paper", "reviewer", "score", "confidence")
+    seen: dict[str, Any] = {
+        "papers": {paper.id: paper.track for paper in found.papers},
+        "reviews": [[row[field] for field in fields] for row in scored],
+        "overrides": {paper: override.decision for paper, override in found.overrides.items()},
+    }
+    return runs.manifest(seen)
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None

@@ -1,0 +1,1 @@
+"""The methods of deciding, as functions over arrays."""

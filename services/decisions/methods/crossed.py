@@ -1,0 +1,134 @@
+"""The linear algebra of two crossed random effects, without the reviews-by-reviews covariance.
+
+In units of the noise that covariance is H = I + γa Za Zaᵀ + γb Zb Zbᵀ, where Za and Zb say which
+paper and which reviewer each review has. Side b is eliminated, which leaves a system on side a:
+
+    h = 1 / (1 + γb db)      M = diag(da) − B diag(γb h) Bᵀ      S = I + γa M
+
+B = Zaᵀ Zb, and da and db are counts of reviews. Side a is the smaller. It all holds at γ = 0.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg, sparse
+
+from peerage.shared.numerics import conjugate_gradients
+from peerage.shared.numerics.arrays import Floats, Ints
+
+LARGEST_DENSE = 2500
+_PROBES = 64
+
+
+class Design:
+    """Papers and reviewers are numbered from 0. Two values are always theirs, in that order."""
+
+    def __init__(
+        self, papers: Ints, reviewers: Ints, shape: tuple[int, int], seed: int = 0
+    ) -> None:
+        self.levels, self.shape, self.seed = (papers, reviewers), shape, seed
+        self.size = len(papers)
+        self.a, self.b = (0, 1) if shape[0] <= shape[1] else (1, 0)
+        self.dense = shape[self.a] <= LARGEST_DENSE
+        reviews, ones = np.arange(self.size), np.ones(self.size)
+        self.summing = [
+            sparse.csr_array((ones, (levels, reviews)), shape=(count, self.size))
+            for levels, count in zip(self.levels, shape, strict=True)
+        ]
+        self.counts = [np.diff(summing.indptr)[:, None] for summing in self.summing]
+        self.joint = self.summing[self.a] @ self.summing[self.b].T  # B
+        self.joint_transposed = self.joint.T.tocsr()
+
+    @cached_property
+    def probes(self) -> Floats:
+        """Their outer products average to I. They stay the same, so that a fit converges."""
+        size = self.shape[self.a]
+        if size <= _PROBES:
+            return np.diag(np.full(size, size**0.5))
+        return np.random.default_rng(self.seed).choice([-1.0, 1.0], (size, _PROBES))
+
+
+class System:
+    """H for one pair of ratios γ. Values of reviews, papers and reviewers are in columns."""
+
+    def __init__(self, design: Design, ratios: Floats) -> None:
+        self.design, self.ratios = design, ratios
+        self._ga, self._gb = float(ratios[design.a]), float(ratios[design.b])
+        self._da, self._db = design.counts[design.a], design.counts[design.b]
+        self._h = 1 / (1 + self._gb * self._db)
+        self._diagonal = 1 + self._ga * (self._da - design.joint @ (self._gb * self._h))
+
+    def effects(self, values: Floats, tolerance: float = 1e-10) -> list[Floats]:
+        """The posterior means of the papers' effects and of the reviewers'."""
+        design, shrink = self.design, self._gb * self._h
+        ta, tb = (design.summing[side] @ values for side in (design.a, design.b))
+        a = self._ga * self._solve(ta - design.joint @ (shrink * tb), tolerance)
+        b = shrink * (tb - design.joint_transposed @ a)
+        return [a, b] if design.a == 0 else [b, a]
+
+    def residuals(self, values: Floats) -> Floats:
+        """H⁻¹ times the values."""
+        papers, reviewers = self.effects(values)
+        return values - papers[self.design.levels[0]] - reviewers[self.design.levels[1]]
+
+    def traces(self) -> Floats:
+        """Of H⁻¹ Z Zᵀ, for both sides."""
+        through, overlap = self._links(self._h), self._links(self._h**2)
+        m = sparse.diags_array(self._da[:, 0] * 1.0) - self._gb * through
+        of_m, of_overlap = self._traces([m.tocsr(), overlap])
+        both = np.array([of_m, (self._db * self._h).sum() - self._ga * of_overlap])
+        return both[[self.design.a, self.design.b]]
+
+    def log_determinant(self) -> float:
+        """Only for a dense design."""
+        return float(2 * np.log(np.diag(self._factor)).sum() - np.log(self._h).sum())
+
+    def variances(self) -> list[Floats]:
+        """Of the effects' posterior, in units of the noise. Only for a dense design."""
+        shrink, spread = (self._gb * self._h)[:, 0], self.design.joint_transposed
+        ones = np.ones(len(self._inverse))
+        blocks = (spread[start : start + 1000] for start in range(0, len(shrink), 1000))
+        passed_on = np.concatenate([(b * (b @ self._inverse)) @ ones for b in blocks])
+        a, b = self._ga * np.diag(self._inverse), shrink + self._ga * shrink**2 * passed_on
+        return [a, b] if self.design.a == 0 else [b, a]
+
+    def _links(self, weights: Floats) -> sparse.csr_array:
+        """B diag(weights) Bᵀ."""
+        return sparse.csr_array(self.design.joint @ (self.design.joint_transposed * weights))
+
+    def _traces(self, matrices: list[sparse.csr_array]) -> list[float]:
+        """Of each times S⁻¹. Probes estimate only what the inverse of S's diagonal misses."""
+        if self.design.dense:
+            return [float((matrix * self._inverse).sum()) for matrix in matrices]
+        probes = self.design.probes
+        rest = self._solve(probes, 1e-6) - probes / self._diagonal
+        return [
+            float(
+                m.diagonal() @ (1 / self._diagonal[:, 0]) + np.vdot(m @ probes, rest) / len(rest.T)
+            )
+            for m in matrices
+        ]
+
+    def _solve(self, right: Floats, tolerance: float) -> Floats:
+        if self.design.dense:
+            return np.asarray(linalg.cho_solve((self._factor, False), right, check_finite=False))
+        design, own, shrink = self.design, 1 + self._ga * self._da, self._ga * self._gb * self._h
+
+        def times(vectors: Floats) -> Floats:
+            return np.asarray(
+                own * vectors - design.joint @ (shrink * (design.joint_transposed @ vectors))
+            )
+
+        return conjugate_gradients.solve(times, right, self._diagonal, tolerance)
+
+    @cached_property
+    def _factor(self) -> Floats:
+        """Cholesky's, of S."""
+        system = (-self._ga * self._gb * self._links(self._h)).toarray(order="F")
+        np.fill_diagonal(system, self._diagonal)
+        return np.asarray(linalg.cholesky(system, overwrite_a=True, check_finite=False))
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        upper, _ = linalg.lapack.dpotri(self._factor)
+        return np.ascontiguousarray(upper + np.triu(upper, 1).T)

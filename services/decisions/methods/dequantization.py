@@ -1,0 +1,35 @@
+"""Dequantization (equations 7 to 9): each score moves toward its paper's mean, within its step."""
+
+import numpy as np
+
+from peerage.shared.numerics.arrays import Floats, Ints
+
+_HALVINGS = 55
+
+
+def exact(papers: Ints, scores: Floats, step: float, penalty: float) -> Floats:
+    """The optimum of equations 7 and 8: the pull is toward the mean of the result itself.
+
+    That mean is within half a step of the scores', and is found by bisection.
+    """
+    centres, width = _means(papers, scores), step / 2
+    for _ in range(_HALVINGS):
+        width /= 2
+        centres += width * np.sign(
+            _means(papers, _pulled(scores, centres, step, penalty)) - centres
+        )
+    return _pulled(scores, centres, step, penalty)
+
+
+def clipped(papers: Ints, scores: Floats, step: float, penalty: float) -> Floats:
+    """Equation 9. It is the optimum only where nothing is clipped."""
+    return _pulled(scores, _means(papers, scores), step, penalty)
+
+
+def _pulled(scores: Floats, centres: Floats, step: float, penalty: float) -> Floats:
+    return np.asarray(scores + np.clip((centres - scores) / (1 + penalty), -step / 2, step / 2))
+
+
+def _means(papers: Ints, scores: Floats) -> Floats:
+    """For each review, that of its paper."""
+    return np.bincount(papers, scores)[papers] / np.bincount(papers)[papers]

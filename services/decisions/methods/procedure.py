@@ -1,0 +1,103 @@
+"""The paper's whole procedure, on arrays. Higher is better throughout."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from peerage.services.decisions.methods import dequantization, index, uncertainty
+from peerage.services.decisions.methods.calibration import Calibration, calibrate
+from peerage.services.decisions.methods.crossed import Design
+from peerage.services.decisions.methods.rule import Ranking, Rule
+from peerage.services.decisions.methods.uncertainty import Uncertainty
+from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.numerics.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """Or meta-reviews. Reviewers are numbered from 0, without gaps."""
+
+    papers: Ints
+    reviewers: Ints
+    scores: Floats
+    confidences: Floats
+    paper_count: int
+
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.papers, minlength=self.paper_count)
+
+    def means(self, scores: Floats | None = None) -> Floats:
+        values = self.scores if scores is None else scores
+        return index.weighted_means(self.papers, values, self.confidences, self.paper_count)
+
+    def calibrated(self, seed: int) -> Calibration:
+        shape = self.paper_count, int(self.reviewers.max()) + 1
+        return calibrate(Design(self.papers, self.reviewers, shape, seed), self.scores)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    score_index: Floats
+    ranking: Ranking
+    without_chair: Ranking
+    calibrated_index: Floats
+    calibrated_ranking: Ranking
+    fit: Calibration
+    meta_fit: Calibration | None
+    meta_bias_spread: Floats
+    uncertainty: Uncertainty
+    change_probability: Floats
+
+
+def decide(
+    reviews: Reviews, metas: Reviews, rule: Rule, step: float | None, settings: DecisionSettings
+) -> Outcome:
+    """With a `step`, scores are dequantized. Every paper with a meta-review has a review."""
+    rng, counts = np.random.default_rng(settings.seed), reviews.counts * 1.0
+    raw = [reviews.means(), metas.means()]
+    score_index = index.score_index(*raw)
+    ranking = rule.rank(score_index, [*raw, counts])
+    unforced = replace(rule, forced=np.where(counts > 0, 0, -1))
+
+    scores = reviews.scores
+    if step:
+        method = getattr(dequantization, settings.dequantization)
+        scores = method(reviews.papers, scores, step, settings.dequantization_lambda)
+    fit = replace(reviews, scores=scores).calibrated(settings.seed)
+    meta_fit = metas.calibrated(settings.seed) if len(metas.scores) else None
+    means = [reviews.means(fit.calibrated), metas.means(meta_fit.calibrated if meta_fit else None)]
+    calibrated_index = index.score_index(*means)
+
+    averaging = _averaging(reviews) if settings.sample == "scores" else None
+    found = uncertainty.sample(fit, rule, raw[1], averaging, settings.draws, rng)
+    return Outcome(
+        score_index,
+        ranking,
+        unforced.rank(score_index, [*raw, counts]),
+        calibrated_index,
+        rule.rank(calibrated_index, [*means, counts]),
+        fit,
+        meta_fit,
+        _bias_spread(meta_fit, rng) if meta_fit else np.empty(0),
+        found,
+        uncertainty.change_probability(fit, found, ranking.accepted),
+    )
+
+
+def _averaging(reviews: Reviews) -> sparse.csr_array:
+    """(papers, reviews): equation 2 as a matrix."""
+    weights, size = reviews.confidences + 1e-12, len(reviews.papers)
+    shares = weights / np.bincount(reviews.papers, weights)[reviews.papers]
+    return sparse.csr_array(
+        (shares, (reviews.papers, np.arange(size))), shape=(reviews.paper_count, size)
+    )
+
+
+def _bias_spread(fit: Calibration, rng: np.random.Generator) -> Floats:
+    if fit.system.design.dense:
+        return np.asarray(np.sqrt(fit.noise * fit.system.variances()[1]))
+    return np.asarray(
+        np.sqrt(np.mean([fit.deviations(25, rng)[1] ** 2 for _ in range(8)], axis=(0, 2)))
+    )

@@ -1,0 +1,61 @@
+"""What an account is in a conference: it is recognised by its address, like any person."""
+
+import sqlalchemy as sa
+
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import NotFoundError
+from peerage.shared.identity.keys import Caller
+from peerage.shared.records.participants import conflicts_of, participants_of
+from peerage.shared.results import assignments, runs
+from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.schema import addresses, assignment_pairs, conferences, reviewers
+
+
+def of_account(tx: Tx, caller: Caller) -> list[Row]:
+    """Returns their rows on committees, from the newest conference."""
+    person = sa.select(addresses.c.person_id).filter_by(
+        organisation_id=caller.organisation, address=caller.email
+    )
+    query = sa.select(reviewers, conferences.c.name.label("conference_name")).join(conferences)
+    query = query.where(reviewers.c.person_id.in_(person))
+    return list(tx.execute(query.order_by(conferences.c.id.desc(), reviewers.c.id)))
+
+
+def latest(tx: Tx, caller: Caller) -> Row:
+    if not (found := of_account(tx, caller)):
+        raise NotFoundError("No conference has your address on its committee yet.")
+    return found[0]
+
+
+def ids_in(tx: Tx, caller: Caller, scope: Scope) -> set[str]:
+    """Returns the ids under which they serve on this committee."""
+    return {row.id for row in of_account(tx, caller) if row.conference_id == scope.conference}
+
+
+def chaired_papers(tx: Tx, scope: Scope, caller: Caller) -> list[str]:
+    current = assignments.current(tx, scope.conference)
+    pairs = _pairs(tx, scope, caller, [current.id] if current else [], "area_chair")
+    return [paper for paper, _ in pairs]
+
+
+def pairs_to_rate(tx: Tx, scope: Scope, caller: Caller) -> list[tuple[str, str]]:
+    """Returns the pairs that they were asked to rate, in every round so far."""
+    query = runs.of_kind(scope.conference, Kind.ELICITATION)
+    rounds = list(tx.scalars(query.with_only_columns(query.selected_columns.id)))
+    return _pairs(tx, scope, caller, rounds, "reviewer", "area_chair")
+
+
+def _pairs(
+    tx: Tx, scope: Scope, caller: Caller, of_runs: list[str], *roles: str
+) -> list[tuple[str, str]]:
+    """Returns their pairs in these runs, without papers that are withdrawn or in conflict now."""
+    own = ids_in(tx, caller, scope)
+    pairs = assignment_pairs.c
+    query = sa.select(pairs.paper, pairs.reviewer).order_by(pairs.run_id, pairs.position)
+    query = query.where(pairs.run_id.in_(of_runs), pairs.reviewer.in_(own), pairs.role.in_(roles))
+    found = dict.fromkeys((paper, reviewer) for paper, reviewer in tx.execute(query))
+    if not found:
+        return []
+    papers, conflicts = participants_of(tx, scope).papers, conflicts_of(tx, scope)
+    return [pair for pair in found if pair[0] in papers and pair not in conflicts]

@@ -1,0 +1,81 @@
+"""Who may do what. Each check raises if the caller may not."""
+
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from peerage.services.gateway.actions import memberships
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import ForbiddenError, NotFoundError
+from peerage.shared.identity.keys import Caller
+from peerage.shared.records.participants import conflicts_of, participants_of
+from peerage.shared.results import assignments
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Query, Tx
+
+
+def reachable(caller: Caller) -> Query:
+    """Selects the conferences that the caller can see."""
+    ours = schema.conferences.select().filter_by(organisation_id=caller.organisation)
+    return ours.filter_by(id=caller.conference) if caller.conference else ours
+
+
+def visible_rows(caller: Caller, table: sa.Table) -> Query:
+    """Selects the organisation's rows of a table; for a limited key, only its conference's."""
+    ours = table.select().filter_by(organisation_id=caller.organisation)
+    return ours.filter_by(conference_id=caller.conference) if caller.conference else ours
+
+
+def scope_of(tx: Tx, caller: Caller, conference: str) -> Scope:
+    """Finds a conference. One that is out of reach looks exactly like one that does not exist."""
+    query = reachable(caller).filter_by(id=conference).with_only_columns(schema.conferences.c.id)
+    if tx.scalar(query) is None:
+        raise NotFoundError(f"There is no conference {conference!r}.")
+    return Scope(caller.organisation, conference)
+
+
+def require_organizer(caller: Caller) -> None:
+    """Admits an organizer's account, or a key that may write."""
+    if caller.read_only:
+        raise ForbiddenError("This key may only read.")
+    if not caller.organizer:
+        raise ForbiddenError("Only an organizer may do this.")
+
+
+def require_whole_organisation(caller: Caller) -> None:
+    """Admits an organizer who is not limited to one conference."""
+    require_organizer(caller)
+    if caller.conference:
+        raise ForbiddenError("This key is limited to one conference.")
+
+
+def require_chair(tx: Tx, caller: Caller, scope: Scope) -> None:
+    """Admits an organizer who reaches this conference."""
+    require_organizer(caller)
+    scope_of(tx, caller, scope.conference)
+
+
+def require_archives(tx: Tx, caller: Caller, scope: Scope, reviewers: Iterable[str]) -> None:
+    """Admits these archives' owner, or an organizer of the organisation, to which they belong."""
+    scope_of(tx, caller, scope.conference)
+    if caller.organizer:
+        require_whole_organisation(caller)
+    elif not (named := set(reviewers)) or not named <= memberships.ids_in(tx, caller, scope):
+        raise ForbiddenError("You may change only your own archive.")
+
+
+def require_paper(tx: Tx, caller: Caller, scope: Scope, paper: str, *about: str | None) -> None:
+    """Admits to a paper's panel an organizer, or its area chair.
+
+    An area chair may ask only about the reviewers who are on it, or free of conflicts with it.
+    """
+    if caller.organizer:
+        return
+    if paper not in memberships.chaired_papers(tx, scope, caller):
+        raise NotFoundError(f"You are not the area chair of a paper {paper!r}.")
+    committee = participants_of(tx, scope).committee
+    seated = {s.reviewer for s in assignments.current_pairs(tx, scope.conference, paper=paper)}
+    for name in filter(None, about):
+        is_barred = (paper, name) in conflicts_of(tx, scope) and name not in seated
+        if is_barred or name not in committee or committee[name].role != "reviewer":
+            raise NotFoundError(f"No reviewer {name!r} is open to this paper.")

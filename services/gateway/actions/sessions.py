@@ -1,0 +1,50 @@
+"""Logging in and out, and accepting an invitation. Nobody is known yet, so nothing is audited."""
+
+from peerage.shared.identity import accounts
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Database
+
+
+class WrongPasswordError(Exception):
+    """The address has no account with this password."""
+
+
+class TooManyAttemptsError(Exception):
+    """The address, or the place that the attempt came from, is locked for a while."""
+
+
+def log_in(database: Database, email: str, password: str, origin: str) -> str:
+    """Returns the secret of a new session."""
+    email = email.lower()
+    with database.write() as tx:
+        is_allowed = accounts.count_attempt(tx, email, origin)
+        candidates = list(tx.execute(schema.accounts.select().filter_by(email=email)))
+    if not is_allowed:
+        raise TooManyAttemptsError
+    if (account := accounts.verified(candidates, password)) is None:
+        raise WrongPasswordError
+    with database.write() as tx:
+        accounts.forget_attempt(tx, email, origin)
+        return accounts.start_session(tx, account.id)
+
+
+def log_out(database: Database, session: str) -> None:
+    with database.write() as tx:
+        accounts.end_session(tx, session)
+
+
+def join(
+    database: Database, invitation: str, name: str, password: str, *, email: str, organisation: str
+) -> str:
+    """Accepts an invitation, and returns the secret of a new session.
+
+    Only the link that sets up the first organizer asks for an address and an organisation.
+    """
+    with database.read() as tx:
+        accounts.invitation(tx, invitation)  # Only a real link is worth the time of hashing.
+    password_hash = accounts.hashed(password)
+    with database.write() as tx:
+        account = accounts.accept(
+            tx, invitation, name, password_hash, email=email.lower(), organisation=organisation
+        )
+        return accounts.start_session(tx, account)

@@ -1,0 +1,104 @@
+"""Starting a stage. Settings that cannot hold are refused at once, and start no job."""
+
+from typing import TypeVar
+
+from peerage.services.gateway.actions import jobs, permissions
+from peerage.services.gateway.actions.context import ActionContext
+from peerage.shared.api.assignments import Audit
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.records import Override
+from peerage.shared.api.resources import ExportRequest, Job
+from peerage.shared.api.settings import (
+    DecisionSettings,
+    ElicitationSettings,
+    EvaluationSettings,
+    MatchingSettings,
+    ScoringSettings,
+    Section,
+)
+from peerage.shared.domain import panel_rules
+from peerage.shared.domain.conflicts import CommitteeIndex
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import queries
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import runs
+from peerage.shared.runtime.jobs import lifecycle, specs
+from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
+from peerage.shared.runtime.jobs.specs import JobSpec
+from peerage.shared.storage.database import Tx
+
+Settings = TypeVar("Settings", bound=Section)
+
+
+def score(context: ActionContext, scope: Scope, settings: ScoringSettings) -> Job:
+    return _start(context, scope, specs.SCORES, "scoring", settings)
+
+
+def evaluate(context: ActionContext, scope: Scope, settings: EvaluationSettings) -> Job:
+    return _start(context, scope, specs.EVALUATION, "evaluation", settings)
+
+
+def elicit(context: ActionContext, scope: Scope, settings: ElicitationSettings) -> Job:
+    return _start(context, scope, specs.ELICITATION, "elicitation", settings)
+
+
+def match(context: ActionContext, scope: Scope, settings: MatchingSettings) -> Job:
+    return _start(context, scope, specs.ASSIGNMENT, "matching", settings)
+
+
+def decide(context: ActionContext, scope: Scope, settings: DecisionSettings) -> Job:
+    return _start(context, scope, specs.DECISIONS, "decisions", settings)
+
+
+def audit(context: ActionContext, scope: Scope, request: Audit) -> Job:
+    """Starts holding an assignment that was made elsewhere against the rules and the optimum."""
+    with context.write() as tx:
+        permissions.require_chair(tx, context.caller, scope)
+        queries.settings(tx, scope, {"matching": request.settings.chosen()})
+        return jobs.submit(context, tx, scope, specs.AUDIT.job(request))
+
+
+def override(context: ActionContext, scope: Scope, request: Override | OverrideWithdrawal) -> Job:
+    """Starts deciding again, with an override set or withdrawn."""
+    with context.write() as tx:
+        permissions.require_chair(tx, context.caller, scope)
+        return jobs.submit(context, tx, scope, specs.OVERRIDE.job(request))
+
+
+def export(context: ActionContext, scope: Scope, request: ExportRequest) -> Job:
+    with context.write() as tx:
+        permissions.require_chair(tx, context.caller, scope)
+        named = {Kind.ASSIGNMENT: request.assignment, Kind.DECISIONS: request.decisions}
+        for kind, run in named.items():
+            if run:
+                runs.find(tx, scope.conference, kind, run)
+        return jobs.submit(context, tx, scope, specs.EXPORT.job(request))
+
+
+def check_rules(tx: Tx, scope: Scope, settings: MatchingSettings) -> None:
+    """Refuses a random assignment under panel rules that overlap on this committee.
+
+    While an import is under way the committee is not known, and the job makes the same check.
+    """
+    if settings.max_probability == 1 or lifecycle.unfinished(tx, scope.conference, Kind.IMPORT):
+        return
+    participants = participants_of(tx, scope)
+    papers, committee = participants.papers.values(), list(participants.committee.values())
+    index = CommitteeIndex(committee)
+    authors = {author.id for paper in papers for author in index.authors_of(paper)}
+    reviewers = [member for member in committee if member.role == "reviewer"]
+    groups = panel_rules.Groups(reviewers, authors)
+    demand = panel_rules.demand_of(papers, settings.reviewers_per_paper)
+    rules = panel_rules.binding_rules(settings, reviewers, groups, demand)
+    panel_rules.require_drawable(rules, reviewers)
+
+
+def _start(
+    context: ActionContext, scope: Scope, spec: JobSpec[Settings], section: str, given: Settings
+) -> Job:
+    with context.write() as tx:
+        permissions.require_chair(tx, context.caller, scope)
+        in_force = queries.settings(tx, scope, {section: given.chosen()})
+        if section == "matching":
+            check_rules(tx, scope, in_force.matching)
+        return jobs.submit(context, tx, scope, spec.job(given))

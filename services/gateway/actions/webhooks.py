@@ -1,0 +1,52 @@
+"""Adding and removing webhooks."""
+
+import base64
+import secrets
+
+from peerage.services.gateway.actions import permissions
+from peerage.services.gateway.actions.context import ActionContext
+from peerage.shared.api.integration import NewWebhook, Webhook
+from peerage.shared.domain.ids import new_id
+from peerage.shared.errors import NotFoundError
+from peerage.shared.identity.keys import Caller
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx, now
+
+
+def create(context: ActionContext, new: NewWebhook) -> Webhook:
+    """Adds a webhook. Only this once does the reply have its secret."""
+    caller = context.caller
+    permissions.require_organizer(caller)
+    secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+    conference, webhook = new.conference_id or caller.conference, new_id("hook")
+    with context.write() as tx:
+        if conference:
+            permissions.scope_of(tx, caller, conference)
+        tx.execute(
+            schema.webhooks.insert().values(
+                id=webhook,
+                organisation_id=caller.organisation,
+                conference_id=conference,
+                url=str(new.url),
+                events=new.events,
+                secret=secret,
+                created_at=now(),
+            )
+        )
+        context.audit(tx, conference, f"/v1/webhooks/{webhook}")
+        return Webhook(**find(tx, caller, webhook)._mapping)
+
+
+def delete(context: ActionContext, webhook: str) -> None:
+    permissions.require_organizer(context.caller)
+    with context.write() as tx:
+        row = find(tx, context.caller, webhook)
+        tx.execute(schema.webhooks.delete().filter_by(id=row.id))
+        context.audit(tx, row.conference_id)
+
+
+def find(tx: Tx, caller: Caller, webhook: str) -> Row:
+    query = permissions.visible_rows(caller, schema.webhooks).filter_by(id=webhook)
+    if (row := tx.execute(query).first()) is None:
+        raise NotFoundError(f"There is no webhook {webhook!r}.")
+    return row

@@ -1,0 +1,1 @@
+"""The loops that a gateway runs beside its requests."""

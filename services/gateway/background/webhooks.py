@@ -1,0 +1,92 @@
+"""Sending webhooks: at least once each, and in no promised order."""
+
+import asyncio
+import json
+from datetime import UTC, datetime
+from typing import NoReturn
+
+import httpx
+import sqlalchemy as sa
+from standardwebhooks import Webhook
+
+from peerage.services.gateway.reporting import job_views
+from peerage.shared.runtime import outbound
+from peerage.shared.runtime.jobs.outbox import PENDING
+from peerage.shared.runtime.loops import forever, transact
+from peerage.shared.runtime.service import Backend
+from peerage.shared.storage.database import Row, Tx, now
+from peerage.shared.storage.schema import deliveries, jobs, webhooks
+
+MOST_ATTEMPTS = 10
+
+_SENDERS = 4
+_TIMEOUT_SECONDS = 15
+_DUE = sa.select(deliveries.c.id).filter_by(state=PENDING).where(deliveries.c.due_at <= now())
+
+
+async def run(backend: Backend) -> NoReturn:
+    free, sending = asyncio.Semaphore(_SENDERS), set[asyncio.Task[None]]()
+
+    def anything_due() -> bool:
+        with backend.database.read() as tx:
+            return tx.scalar(_DUE.limit(1)) is not None
+
+    async def send(delivery: Row) -> None:
+        async with free:
+            await asyncio.to_thread(_deliver, backend, delivery)
+
+    async def step() -> None:
+        async with free:
+            due = await asyncio.to_thread(anything_due)
+            delivery = await transact(backend.database, _take) if due else None
+        if delivery is None:
+            await asyncio.sleep(0.5)
+        else:
+            sending.add(task := asyncio.create_task(send(delivery)))
+            task.add_done_callback(sending.discard)
+
+    await forever(step)
+
+
+def _take(tx: Tx) -> Row | None:
+    """It is put off meanwhile, so it comes round again if this process dies."""
+    first = _DUE.order_by(deliveries.c.due_at).limit(1).with_for_update(skip_locked=True)
+    taken = deliveries.update().filter_by(id=tx.scalar(first)).returning(deliveries)
+    return tx.execute(
+        taken.values(attempts=deliveries.c.attempts + 1, due_at=now(4 * _TIMEOUT_SECONDS))
+    ).first()
+
+
+def _deliver(backend: Backend, delivery: Row) -> None:
+    with backend.database.read() as tx:
+        hook = tx.execute(webhooks.select().filter_by(id=delivery.webhook_id)).first()
+        row = tx.execute(jobs.select().filter_by(id=delivery.job_id)).first()
+        if hook is None or row is None:
+            return
+        # A failure's details can quote the input, and are for those with a key.
+        job = job_views.view(tx, row).model_dump(mode="json", exclude={"error"})
+    body = json.dumps({"type": delivery.type, "timestamp": job["finished_at"], "data": job})
+    delivered, outcome = _post(backend, hook, delivery.id, body)
+    state = "delivered" if delivered else PENDING if delivery.attempts < MOST_ATTEMPTS else "failed"
+    delay = backend.config.webhook_backoff_seconds * 3 ** (delivery.attempts - 1)
+    with backend.database.write() as tx:
+        update = deliveries.update().filter_by(id=delivery.id)
+        tx.execute(update.values(state=state, outcome=outcome, due_at=now(delay)))
+
+
+def _post(backend: Backend, hook: Row, name: str, body: str) -> tuple[bool, str]:
+    moment = datetime.now(UTC)
+    headers = {
+        "Content-Type": "application/json",
+        "webhook-id": name,
+        "webhook-timestamp": str(int(moment.timestamp())),
+        "webhook-signature": Webhook(hook.secret).sign(name, moment, body),
+    }
+    try:
+        with (
+            outbound.client(backend.config, _TIMEOUT_SECONDS) as http,
+            http.stream("POST", hook.url, content=body, headers=headers) as response,
+        ):
+            return response.is_success, f"answered {response.status_code}"
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        return False, str(error) or "no answer"

@@ -1,0 +1,181 @@
+"""A request to the console: who may make it, and how it is answered."""
+
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+from urllib.parse import urlencode, urlsplit
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic import ValidationError
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
+
+from peerage.services.gateway.actions.permissions import reachable
+from peerage.services.gateway.http import problems
+from peerage.services.gateway.http.access import ContextDep, GuardedRoute
+from peerage.services.gateway.http.paths import base_url
+from peerage.services.gateway.reporting import templating
+from peerage.shared.api.resources import Job
+from peerage.shared.domain.fields import storable
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import Place, ValidationReport, explain
+from peerage.shared.identity import accounts, keys
+from peerage.shared.identity.keys import Caller
+from peerage.shared.runtime.service import Backend
+from peerage.shared.storage.database import Row, Tx
+
+COOKIE = "peerage_session"
+
+_POLICY = (
+    "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_MOST_FILES = 50_000
+_LARGEST_FORM = 2**20
+_LARGEST_MEMBER_UPLOAD = 2**30
+
+
+class OpenRoute(GuardedRoute):
+    """For anyone."""
+
+    headers: ClassVar = GuardedRoute.headers | {
+        "Content-Security-Policy": _POLICY,
+        "Referrer-Policy": "same-origin",
+    }
+
+    async def admit(self, request: Request, backend: Backend) -> None:
+        def find() -> Row | None:
+            with backend.database.read() as tx:
+                return accounts.in_session(tx, request.cookies.get(COOKIE, ""))
+
+        request.state.account = None
+        if account := await run_in_threadpool(find):
+            request.state.account = account
+            request.state.caller = Caller(
+                account.id,
+                account.organisation_id,
+                email=account.email,
+                organizer=account.organizer,
+            )
+        # The login form has no session to tie a token to, so it rests on this alone.
+        ours = (request.headers.get("host"), urlsplit(base_url(request)).netloc)
+        if (
+            request.method != "GET"
+            and "origin" in request.headers
+            and urlsplit(request.headers["origin"]).netloc not in ours
+        ):
+            raise HTTPException(403, "This form was sent from another site.")
+
+    def limit(self, request: Request, backend: Backend) -> int:
+        account = request.state.account
+        if account is None or not request.headers.get("content-type", "").startswith("multipart/"):
+            return _LARGEST_FORM
+        return backend.config.max_upload_bytes if account.organizer else _LARGEST_MEMBER_UPLOAD
+
+    def refuse(self, request: Request, error: Exception) -> Response:
+        if isinstance(error, ValidationError):
+            report = ValidationReport()
+            for item in error.errors():
+                report.fault(Place(), ".".join(map(str, item["loc"])), explain(item))
+            error = report.error()
+        problem = problems.problem_of(error)
+        if problem.status == 500:
+            raise error
+        return render(
+            request, "login" if problem.status == 401 else "error", problem.status, problem=problem
+        )
+
+
+class MemberRoute(OpenRoute):
+    """For anyone who is logged in. Each page checks what is theirs."""
+
+    async def admit(self, request: Request, backend: Backend) -> None:
+        await super().admit(request, backend)
+        if request.state.account is None:
+            raise HTTPException(401, "Log in to see this page.")
+
+
+class OrganizerRoute(MemberRoute):
+    async def admit(self, request: Request, backend: Backend) -> None:
+        await super().admit(request, backend)
+        if not request.state.account.organizer:
+            raise HTTPException(403, "This page is for organizers.")
+
+
+def router_for(kind: type[OpenRoute], prefix: str = "") -> APIRouter:
+    return APIRouter(prefix=prefix, route_class=kind, include_in_schema=False)
+
+
+def render(request: Request, name: str, status: int = 200, /, **values: Any) -> Response:
+    account = getattr(request.state, "account", None)
+    common = {"account": account, "token": _token(request), "request": request, "conference": None}
+    return HTMLResponse(templating.render(f"console/{name}.html", **common | values), status)
+
+
+def redirect(url: str, **query: str) -> Response:
+    return RedirectResponse(f"{url}?{urlencode(query)}" if query else url, 303)
+
+
+def watch(job: Job, then: str) -> Response:
+    """Shows a new job, and the page `then` when it has succeeded."""
+    return redirect(f"/jobs/{job.id}", then=then)
+
+
+def _token(request: Request) -> str:
+    return keys.digest(f"form {request.cookies.get(COOKIE, '')}")
+
+
+async def _form(request: Request) -> AsyncIterator[FormData]:
+    if request.method == "GET":
+        yield FormData()
+        return
+    async with request.form(max_files=_MOST_FILES) as form:
+        sent = str(form.get("token", "")).encode(errors="replace")
+        if request.state.account and not secrets.compare_digest(sent, _token(request).encode()):
+            raise HTTPException(403, "This form is out of date. Go back, reload, and try again.")
+        yield form
+
+
+FormDep = Annotated[FormData, Depends(_form)]
+
+
+def field(form: FormData, name: str) -> str:
+    return storable(str(form.get(name, "")))
+
+
+@dataclass
+class PageContext:
+    """What a page of someone who is logged in is given."""
+
+    request: Request
+    context: ContextDep
+    form: FormDep
+
+    @property
+    def caller(self) -> Caller:
+        return self.context.caller
+
+    def read(self) -> AbstractContextManager[Tx]:
+        return self.context.backend.database.read()
+
+    def field(self, name: str) -> str:
+        return field(self.form, name)
+
+    def filled(self, *names: str) -> dict[str, Any]:
+        """The fields that are not blank."""
+        return {name: self.field(name) for name in names if self.field(name)}
+
+    def render(self, name: str, scope: Scope | None = None, /, **values: Any) -> Response:
+        if scope:
+            with self.read() as tx:
+                values["conference"] = tx.execute(
+                    reachable(self.caller).filter_by(id=scope.conference)
+                ).one()
+        return render(self.request, name, **values)
+
+
+PageDep = Annotated[PageContext, Depends()]

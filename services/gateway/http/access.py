@@ -1,0 +1,115 @@
+"""Who is calling, and what they may reach. The API, SWORD and the console all go through here."""
+
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any, ClassVar
+
+from fastapi import Depends, Request, Response
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
+from starlette.types import Message
+
+from peerage.services.gateway.actions import permissions
+from peerage.services.gateway.actions.context import ActionContext, Origin
+from peerage.services.gateway.http.paths import PathId
+from peerage.shared.domain.scope import Scope
+from peerage.shared.identity import keys
+from peerage.shared.identity.keys import Caller
+from peerage.shared.runtime.service import Backend, BackendDep
+
+ONLY_READS = {"x-only-reads": True}  # for a POST that changes nothing
+
+bearer = HTTPBearer(auto_error=False, description="A key from `peerage keys create`.")
+
+
+class GuardedRoute(APIRoute):
+    """Checks the caller before any of the body is read, and holds the body to its limit.
+
+    A dependency could do neither: FastAPI reads the whole body first.
+    """
+
+    headers: ClassVar = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            backend: Backend = request.app.state.backend
+            try:
+                await self.admit(request, backend)
+                response = await handle(_limited(request, self.limit(request, backend)))
+            except Exception as error:
+                response = self.refuse(request, error)
+            response.headers.update(
+                {k: v for k, v in self.headers.items() if k not in response.headers}
+            )
+            return response
+
+        return guarded
+
+    async def admit(self, request: Request, backend: Backend) -> None:
+        secret = await self.secret(request)
+        caller = await request.app.state.coalesced_reads.read(keys.find, secret) if secret else None
+        if caller is None:
+            raise self.challenge(bool(secret))
+        request.app.state.rate_limits.spend(caller.id)
+        request.state.caller = caller
+        if request.method != "GET" and self.openapi_extra != ONLY_READS:
+            permissions.require_organizer(caller)  # The action would, but only after the upload.
+
+    async def secret(self, request: Request) -> str | None:
+        credentials = await bearer(request)
+        return credentials.credentials if credentials else None
+
+    def challenge(self, tried: bool) -> HTTPException:
+        detail = "The API key is not known." if tried else "Send `Authorization: Bearer KEY`."
+        return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+
+    def limit(self, request: Request, backend: Backend) -> int:
+        return backend.config.max_json_bytes if self.body_field else backend.config.max_upload_bytes
+
+    def refuse(self, request: Request, error: Exception) -> Response:
+        """The API leaves this to the application's handlers."""
+        raise error
+
+
+def _limited(request: Request, limit: int) -> Request:
+    refusal = HTTPException(413, f"The body is over the limit of {limit:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise refusal
+    received = 0
+
+    async def receive() -> Message:
+        nonlocal received
+        message = await request.receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise refusal
+        return message
+
+    return Request(request.scope, receive)
+
+
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
+
+
+CallerDep = Annotated[Caller, Depends(_caller)]
+
+
+def _scope(conference: PathId, caller: CallerDep, backend: BackendDep) -> Scope:
+    with backend.database.read() as tx:
+        return permissions.scope_of(tx, caller, conference)
+
+
+ScopeDep = Annotated[Scope, Depends(_scope)]
+
+
+async def _context(request: Request, caller: CallerDep, backend: BackendDep) -> ActionContext:
+    # The audit log has always named an action after its route's function.
+    origin = Origin(request.scope["route"].name, request.scope["path"], request.state.request_id)
+    return ActionContext(caller, backend, origin, after_commit=[request.app.state.relay.nudge])
+
+
+ContextDep = Annotated[ActionContext, Depends(_context)]

@@ -1,0 +1,60 @@
+"""Files as replies, for REST and the console alike."""
+
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from typing import Any
+
+from fastapi import Response
+from fastapi.responses import HTMLResponse, StreamingResponse
+
+from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.reporting import report, run_views
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.scope import Scope
+from peerage.shared.files.spreadsheets import csv_chunks
+from peerage.shared.records.participants import conflicts_of
+from peerage.shared.runtime.service import Backend, BackendDep
+
+_BYTES = "application/octet-stream"
+_MEDIA_TYPES = {".csv": "text/csv", ".json": "application/json", ".xml": "application/xml"}
+
+
+def _route_options(description: str, content: dict[str, Any]) -> dict[str, Any]:
+    responses = {200: {"description": description, "content": content}}
+    return {"response_class": Response, "responses": responses}
+
+
+# How a route declares its reply. A generated client reads a reply as the first type that is listed.
+SENDS_CSV = _route_options("The table.", {"text/csv": {"schema": {"type": "string"}}})
+SENDS_FILE = _route_options(
+    "The file, with the type that its name shows.",
+    {_BYTES: {"schema": {"type": "string", "format": "binary"}}}
+    | {media_type: {} for media_type in _MEDIA_TYPES.values()},
+)
+
+
+def attachment(name: str, chunks: Iterable[bytes]) -> StreamingResponse:
+    """Streams a file. Its name is always one of ours, never a user's text."""
+    media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix, _BYTES)
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingResponse(chunks, headers=headers, media_type=media_type)
+
+
+def run_file(backend: Backend, scope: Scope, kind: Kind, run: str, name: str) -> Response:
+    with backend.database.read() as tx:
+        write = run_views.find_file(tx, scope, kind, run, name)
+    return attachment(name, write(backend.database, backend.blobs(scope.organisation)))
+
+
+def download_found_conflicts(scope: ScopeDep, backend: BackendDep) -> Response:
+    """Every conflict, declared or not, with its reason."""
+    with backend.database.read() as tx:
+        rows = sorted((*pair, reason) for pair, reason in conflicts_of(tx, scope).items())
+    return attachment("found-conflicts.csv", csv_chunks(("paper", "reviewer", "reason"), rows))
+
+
+def get_report(scope: ScopeDep, backend: BackendDep) -> Response:
+    """One self-contained page on the latest results."""
+    with backend.database.read() as tx:
+        page = report.render(tx, scope)
+    return HTMLResponse(page, headers={"Content-Security-Policy": report.POLICY})

@@ -1,0 +1,30 @@
+"""Users' ids in URLs. An id is any text, slashes included."""
+
+from typing import Annotated
+from urllib.parse import unquote
+
+from fastapi import Request
+from pydantic import BeforeValidator
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from peerage.shared.domain.fields import Id
+
+PathId = Annotated[Id, BeforeValidator(unquote)]
+
+
+class KeepEscapes:
+    """Routes on the path as it was sent, so that %2F stays inside its segment."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            scope = {**scope, "path": scope["raw_path"].decode(errors="replace")}
+        await self._app(scope, receive, send)
+
+
+def base_url(request: Request) -> str:
+    """For links that leave the site."""
+    configured = request.app.state.backend.config.public_url
+    return str(configured or request.base_url).rstrip("/")

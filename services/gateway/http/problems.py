@@ -1,0 +1,86 @@
+"""Every failure of a request, as a problem document."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from sqlalchemy.exc import OperationalError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from peerage.shared.api.problems import Problem, ProblemType
+from peerage.shared.errors import (
+    BadInputError,
+    ForbiddenError,
+    NotFoundError,
+    Place,
+    UnavailableError,
+    ValidationReport,
+    explain,
+)
+from peerage.shared.runtime.service import problem_response
+
+_DOCUMENT = {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"description": "The request is wrong.", "content": _DOCUMENT},
+    "5XX": {"description": "The server failed; the request can be repeated.", "content": _DOCUMENT},
+}
+
+
+class KeyReusedError(Exception):
+    """An Idempotency-Key came again, with another request."""
+
+
+# The problem for each of these errors, and its detail unless the error has one that is for users.
+_SIMPLE: dict[type[Exception], tuple[ProblemType, str | None]] = {
+    NotFoundError: (ProblemType.NOT_FOUND, None),
+    UnavailableError: (ProblemType.UNAVAILABLE, None),
+    ClientDisconnect: (ProblemType.BAD_INPUT, "The upload was cut short."),
+    KeyReusedError: (ProblemType.KEY_REUSED, "This Idempotency-Key was used for another request."),
+    OperationalError: (ProblemType.UNAVAILABLE, "The database cannot be reached; try again."),
+}
+
+
+def install(app: FastAPI) -> None:
+    """Has every error of a route answered with a problem document."""
+    # Starlette raises an error again, for the log, if only the handler of Exception takes it.
+    expected = HTTPException, RequestValidationError, BadInputError, ForbiddenError, *_SIMPLE
+    for kind in (*expected, Exception):
+        app.add_exception_handler(kind, _respond)
+
+
+async def _respond(_: Request, error: Exception) -> Response:
+    headers = dict(error.headers or {}) if isinstance(error, HTTPException) else None
+    return problem_response(problem_of(error), headers)
+
+
+def problem_of(error: Exception) -> Problem:
+    match error:
+        case HTTPException(status_code=status, detail=detail):
+            title = HTTPStatus(status).phrase
+            return Problem(type="about:blank", title=title, status=status, detail=detail)
+        case ForbiddenError():
+            return problem_of(HTTPException(403, str(error)))
+        case RequestValidationError():
+            report = ValidationReport()
+            for item in error.errors():
+                report.fault(*_fault(item))
+            return Problem.of(report.error())
+        case BadInputError():
+            return Problem.of(error)
+    for kind, (problem_type, fixed_detail) in _SIMPLE.items():
+        if isinstance(error, kind):
+            return problem_type(fixed_detail or str(error))
+    return ProblemType.INTERNAL("The gateway failed; its log has the details.")
+
+
+def _fault(item: Mapping[str, Any]) -> tuple[Place, str | None, str]:
+    _, *path = item["loc"]
+    if item["type"] == "json_invalid":
+        return Place(), None, f"the body is not valid JSON: {item['ctx']['error']}"
+    if isinstance(item.get("input"), bytes):
+        return Place(), None, "send the body with `Content-Type: application/json`"
+    row = path.pop(0) + 1 if path and isinstance(path[0], int) else None
+    return Place(row=row), ".".join(map(str, path)) or None, explain(item)

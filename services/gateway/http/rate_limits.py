@@ -1,0 +1,22 @@
+"""Rate limits: a token bucket for each key, in each gateway process."""
+
+import math
+import time
+
+from starlette.exceptions import HTTPException
+
+_BURST_SECONDS = 2
+
+
+class RateLimits:
+    def __init__(self, per_second: float) -> None:
+        self._interval = 1 / per_second
+        self._full_at: dict[str, float] = {}
+
+    def spend(self, key: str) -> None:
+        moment = time.monotonic()
+        full_at = max(self._full_at.get(key, 0), moment)
+        if (early := full_at - moment - _BURST_SECONDS) > 0:
+            wait = {"Retry-After": str(math.ceil(early))}
+            raise HTTPException(429, "This key makes too many requests; slow down.", wait)
+        self._full_at[key] = full_at + self._interval

@@ -1,0 +1,43 @@
+"""The reads that every poll makes, shared among requests that want the same at the same time.
+
+So a gateway that has fallen behind catches up at one query a backlog, not one a request.
+"""
+
+import asyncio
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+from fastapi.concurrency import run_in_threadpool
+
+from peerage.shared.storage.database import Database
+
+Result = TypeVar("Result")
+
+_Call = tuple[Callable[..., Any], tuple[Hashable, ...]]
+
+
+class CoalescedReads:
+    """Nothing is cached: a read is shared only by requests that came before it began."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._next: dict[_Call, asyncio.Task[Any]] = {}
+        self._turns: WeakValueDictionary[_Call, asyncio.Lock] = WeakValueDictionary()
+
+    async def read(self, read: Callable[..., Result], *arguments: Hashable) -> Result:
+        """Returns `read(tx, *arguments)`. Others share the result, so nobody may change it."""
+        call = read, arguments
+        if call not in self._next:
+            self._next[call] = asyncio.create_task(self._in_turn(call))
+        result: Result = await asyncio.shield(self._next[call])
+        return result
+
+    async def _in_turn(self, call: _Call) -> Any:
+        read, arguments = call
+        turn = self._turns.setdefault(call, asyncio.Lock())
+        async with turn:
+            del self._next[call]
+            return await run_in_threadpool(
+                self._database.read_once, lambda tx: read(tx, *arguments)
+            )

@@ -1,0 +1,1 @@
+"""Stored jobs and runs as their owners see them: replies, files, plots and report.html."""

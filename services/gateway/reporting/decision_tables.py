@@ -1,0 +1,54 @@
+"""The tables of a decisions run, for routes, files and pages alike."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Query
+
+
+class DecisionTable(NamedTuple):
+    path: str
+    file: str
+    description: str
+    table: sa.Table
+    model: type[BaseModel]
+    order: Sequence[str]
+
+    def rows(self, run: str) -> Query:
+        keys = [self.table.c[name] for name in self.order]
+        return self.table.select().filter_by(run_id=run).where(keys[0].is_not(None)).order_by(*keys)
+
+
+RANKING = DecisionTable(
+    "papers", "decisions", "By rank.", schema.paper_decisions, PaperDecision, ["rank"]
+)
+DISCUSSION = DecisionTable(
+    "discussion",
+    "discussion",
+    "From the paper most in doubt.",
+    schema.paper_decisions,
+    PaperDecision,
+    ["agenda"],
+)
+REVIEWS = DecisionTable(
+    "reviews",
+    "calibrated_reviews",
+    "Raw and calibrated.",
+    schema.calibrated_reviews,
+    CalibratedReview,
+    ["paper", "role", "reviewer"],
+)
+BIASES = DecisionTable(
+    "biases",
+    "biases",
+    "Of reviewers and meta-reviewers.",
+    schema.reviewer_biases,
+    ReviewerBias,
+    ["role", "reviewer"],
+)
+ALL = (RANKING, DISCUSSION, REVIEWS, BIASES)

@@ -1,0 +1,71 @@
+"""Stored results as files, streamed."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from peerage.shared.files import spreadsheets
+from peerage.shared.files.chunks import file_chunks
+from peerage.shared.files.spreadsheets import csv_chunks
+from peerage.shared.files.zipstream import zip_chunks
+from peerage.shared.results import runs
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Database, Query, Row
+from peerage.shared.storage.score_matrix import ScoreMatrix, npy_chunks
+
+MOST_PAIRS_IN_CSV = 2_000_000
+
+
+def blob(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
+    with blobs.local(digest) as path:
+        yield from file_chunks(path)
+
+
+def table(query: Query, columns: Sequence[str], database: Database, _: Blobs) -> Iterator[bytes]:
+    with database.read() as tx:  # Ended before the first chunk, however slowly the caller reads.
+        rows = tx.execute(query).all()
+    yield from rows_as_csv(rows, columns)
+
+
+def workbook(
+    sheets: Mapping[str, tuple[Query, Sequence[str]]], database: Database, _: Blobs
+) -> Iterator[bytes]:
+    with database.read() as tx:
+        tables = {
+            name: [columns, *([getattr(row, c) for c in columns] for row in tx.execute(query))]
+            for name, (query, columns) in sheets.items()
+        }
+    yield spreadsheets.workbook(tables)
+
+
+def assignment(run: Row, database: Database, _: Blobs) -> Iterator[bytes]:
+    """With a column for each source of the score."""
+    with database.read() as tx:
+        rows = tx.execute(runs.rows(run.kind, run.id)).all()
+    sources = list(run.summary["weights"])
+    yield from csv_chunks(
+        ["paper", "reviewer", "score", "role", *(f"{name}_score" for name in sources)],
+        ([r.paper, r.reviewer, r.score, r.role, *map(r.parts.get, sources)] for r in rows),
+    )
+
+
+def rows_as_csv(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[bytes]:
+    return csv_chunks(columns, ([getattr(row, column) for column in columns] for row in rows))
+
+
+def scores_npz(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
+    with ScoreMatrix.open(blobs, digest) as matrix:
+        arrays = {"scores": matrix.scores, "papers": matrix.papers, "reviewers": matrix.reviewers}
+        yield from zip_chunks((f"{n}.npy", npy_chunks(np.asarray(a))) for n, a in arrays.items())
+
+
+def scores_csv(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
+    """A pair with no evidence has no row."""
+    with ScoreMatrix.open(blobs, digest) as matrix:
+        rows = (
+            (paper, reviewer, score)
+            for paper, scores in zip(matrix.papers, matrix.scores, strict=True)
+            for reviewer, score in zip(matrix.reviewers, scores, strict=True)
+            if score == score
+        )
+        yield from csv_chunks(("paper", "reviewer", "score"), rows)

@@ -1,0 +1,68 @@
+"""A job as its owner sees it."""
+
+import sqlalchemy as sa
+
+from peerage.services.gateway.reporting.run_views import run_url
+from peerage.shared.api.resources import Job
+from peerage.shared.errors import NotFoundError
+from peerage.shared.identity.keys import Caller
+from peerage.shared.runtime.jobs.states import State
+from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.schema import job_waits, jobs
+
+_FIND = jobs.select().filter_by(
+    id=sa.bindparam("job"), organisation_id=sa.bindparam("organisation")
+)
+_PARTS_LEFT = sa.select(
+    *jobs.c["id", "state", "parts", "parts_left", "progress", "progress_after_wait"]
+).where(job_waits.c.awaited_id == jobs.c.id, job_waits.c.job_id == sa.bindparam("job"))
+_FEW_PARTS = 20
+
+
+def job_url(job: str) -> str:
+    return f"/v1/jobs/{job}"
+
+
+def get(tx: Tx, caller: Caller, job: str) -> Job:
+    return view(tx, find(tx, caller, job))
+
+
+def find(tx: Tx, caller: Caller, job: str) -> Row:
+    row = tx.execute(_FIND, {"job": job, "organisation": caller.organisation}).first()
+    if row is None or caller.conference not in (None, row.conference_id):
+        raise NotFoundError(f"There is no job {job!r}.")
+    return row
+
+
+def view(tx: Tx, row: Row) -> Job:
+    state = row.state
+    if state == State.WAITING:
+        state = State.RUNNING if row.started_at else State.QUEUED
+    return Job(
+        id=row.id,
+        conference=row.conference_id,
+        kind=row.kind,
+        state=state,
+        progress=_progress(tx, row),
+        step=row.step,
+        error=row.error,
+        result=run_url(row) if state == State.SUCCEEDED else None,
+        parent=row.parent_id,
+        failures=row.failures,
+        created_at=row.created_at,
+        started_at=row.started_at,
+        finished_at=row.finished_at,
+    )
+
+
+def _progress(tx: Tx, row: Row) -> float:
+    """While a job waits, the jobs that it started or joined move it on."""
+    own: float = row.progress
+    if row.state != State.WAITING or not row.parts or row.progress_after_wait <= own:
+        return own
+    if row.parts_left > _FEW_PARTS:  # Among many, one's own progress is not worth a query.
+        done = row.parts - row.parts_left
+    else:  # A poll reads without a snapshot, so a part may have ended since `row` was read.
+        left = tx.execute(_PARTS_LEFT, {"job": row.id}).all()
+        done = row.parts - sum(1 - _progress(tx, part) for part in left)
+    return own + float(done / row.parts) * (float(row.progress_after_wait) - own)

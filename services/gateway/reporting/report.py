@@ -1,0 +1,69 @@
+"""`report.html`: one page, with nothing to load, on a conference's latest results."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.services.gateway.reporting import plots, run_views, templating
+from peerage.services.gateway.reporting.decision_tables import DISCUSSION, RANKING, REVIEWS
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.results import COLLECTIONS
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import inventory, queries
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx
+
+POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_WORST_PAPERS = 10
+_MOST_REVIEWS_PLOTTED = 6000
+_MOST_DISCUSSED = 200
+
+
+def render(tx: Tx, scope: Scope) -> str:
+    results = {kind: run_views.latest(tx, scope, kind) for kind in COLLECTIONS}
+    assignment, decisions = results[Kind.ASSIGNMENT], results[Kind.DECISIONS]
+    return templating.render(
+        "reporting/report.html",
+        policy=POLICY,
+        name=tx.scalar(sa.select(schema.conferences.c.name).filter_by(id=scope.conference)),
+        counts=inventory.take(tx, scope).counts,
+        titles={paper.id: paper.title for paper in tx.execute(queries.papers(scope))},
+        imported=results[Kind.IMPORT],
+        scores=results[Kind.SCORES],
+        evaluation=results[Kind.EVALUATION],
+        audit=results[Kind.AUDIT],
+        assignment=assignment,
+        worst_papers=assignment and worst_papers(tx, assignment.id),
+        decisions=decisions,
+        decision_plots=decisions and decision_plots(tx, decisions),
+        discussed=decisions and _discussed(tx, decisions.id),
+    )
+
+
+def worst_papers(tx: Tx, run: str) -> list[Row]:
+    pairs = schema.assignment_pairs.c
+    total = sa.func.sum(pairs.score).label("total")
+    query = sa.select(pairs.paper, total, sa.func.count().label("reviewers"))
+    query = query.filter_by(run_id=run, role="reviewer").group_by(pairs.paper)
+    return list(tx.execute(query.order_by(total, pairs.paper).limit(_WORST_PAPERS)))
+
+
+def _discussed(tx: Tx, run: str) -> list[Row]:
+    return list(tx.execute(DISCUSSION.rows(run).limit(_MOST_DISCUSSED)))
+
+
+def decision_plots(tx: Tx, run: Any) -> dict[str, plots.PointPlot]:
+    """The paper's figures 1 to 3, by caption."""
+    reviews, papers = schema.calibrated_reviews.c, schema.paper_decisions.c
+    found = {}
+    for role, noun in {"reviewer": "Reviews", "area_chair": "Meta-reviews"}.items():
+        query = REVIEWS.rows(run.id).filter_by(role=role)
+        query = query.with_only_columns(reviews.score, reviews.calibrated)
+        if rows := tx.execute(query.limit(_MOST_REVIEWS_PLOTTED)).all():
+            caption = f"{noun}: calibrated score against raw score"
+            found[caption] = plots.scatter([(x, y) for x, y in rows], diagonal=True)
+    query = RANKING.rows(run.id).with_only_columns(papers.score_index, papers.accept_probability)
+    points = [(x, y) for x, y in tx.execute(query.where(papers.reviews > 0))]
+    return found | {
+        "Acceptance probability against score index": plots.scatter(points, run.threshold)
+    }

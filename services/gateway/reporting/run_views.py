@@ -1,0 +1,71 @@
+"""A run as its owner sees it: where it lives, and the files that it offers."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.services.gateway.reporting import decision_tables, files
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.records import Expertise
+from peerage.shared.api.results import COLLECTIONS, Run
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import NotFoundError, listed
+from peerage.shared.results import runs
+from peerage.shared.runtime.jobs.specs import SPECS
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Database, Row, Tx
+
+File = Callable[[Database, Blobs], Iterator[bytes]]
+
+
+def run_url(row: Row) -> str | None:
+    """Returns the URL of a run, from its own row or its job's. A shard has none."""
+    if (kind := SPECS[row.kind].run) is None:
+        return None
+    return f"/v1/conferences/{row.conference_id}/{COLLECTIONS[kind].path}/{row.id}"
+
+
+def latest(tx: Tx, scope: Scope, kind: Kind) -> Any | None:
+    """The current run. If no assignment was ever feasible, the last one that was tried."""
+    row = runs.current(tx, scope.conference, kind) or runs.latest(tx, scope.conference, kind)
+    return row and view(row)
+
+
+def find_file(tx: Tx, scope: Scope, kind: Kind, run: str, name: str) -> File:
+    offered = offered_files(runs.find(tx, scope.conference, kind, run))
+    if name not in offered:
+        raise NotFoundError(f"The run has no file {name!r}; it has {listed(offered) or 'none'}.")
+    return offered[name]
+
+
+def view(row: Row) -> Run:
+    urls = {name: f"{run_url(row)}/files/{name}" for name in offered_files(row)}
+    identity = {"id": row.id, "conference": row.conference_id, "created_at": row.created_at}
+    return COLLECTIONS[row.kind].model.model_validate(row.summary | identity | {"files": urls})
+
+
+def offered_files(row: Row) -> dict[str, File]:
+    def summary(*_: object) -> Iterator[bytes]:
+        yield view(row).model_dump_json(indent=2, exclude={"files"}).encode() + b"\n"
+
+    stored = {name: blob for name, blob in row.blobs.items() if "." in name}
+    offered: dict[str, File] = {name: partial(files.blob, blob) for name, blob in stored.items()}
+    if row.kind not in (Kind.IMPORT, Kind.HARVEST, Kind.EXPORT):
+        offered[f"{row.kind}.json"] = summary
+    if row.kind == Kind.ELICITATION:
+        form = runs.rows(row.kind, row.id).add_columns(sa.null().label("expertise"))
+        offered["elicitation.csv"] = partial(files.table, form, list(Expertise.model_fields))
+    elif row.kind == Kind.SCORES:
+        offered["scores.npz"] = partial(files.scores_npz, row.blobs[runs.MATRIX])
+        if row.summary["papers"] * row.summary["reviewers"] <= files.MOST_PAIRS_IN_CSV:
+            offered["scores.csv"] = partial(files.scores_csv, row.blobs[runs.MATRIX])
+    elif row.kind == Kind.ASSIGNMENT:
+        if row.summary["status"] != "infeasible":
+            offered["assignment.csv"] = partial(files.assignment, row)
+    elif row.kind == Kind.DECISIONS:
+        tables = {t.file: (t.rows(row.id), list(t.model.model_fields)) for t in decision_tables.ALL}
+        offered |= {f"{name}.csv": partial(files.table, *t) for name, t in tables.items()}
+        offered["decisions.xlsx"] = partial(files.workbook, tables)
+    return offered

@@ -1,0 +1,52 @@
+"""Templates. Every value is escaped."""
+
+from functools import cache
+from urllib.parse import quote
+
+import jinja2
+
+from peerage.services.gateway.reporting import plots
+from peerage.shared.errors import counted, listed
+
+_GATEWAY = "peerage.services.gateway"
+
+
+def render(template: str, /, **values: object) -> str:
+    return _templates().get_template(template).render(values)
+
+
+def segment(name: str) -> str:
+    """Returns an id as part of a path."""
+    return quote(name, safe="")
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PrefixLoader(
+            {
+                "console": jinja2.PackageLoader(f"{_GATEWAY}.console"),
+                "sword": jinja2.PackageLoader(f"{_GATEWAY}.sword"),
+                "reporting": jinja2.PackageLoader(f"{_GATEWAY}.reporting"),
+                "styles": jinja2.PackageLoader(f"{_GATEWAY}.reporting", "static"),
+            }
+        ),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["plots"] = plots
+    environment.filters |= {
+        "figure": _figure,
+        "listed": listed,
+        "counted": counted,
+        "segment": segment,
+    }
+    return environment
+
+
+def _figure(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:,.3f}".rstrip("0").rstrip(".")
+    return "–" if value is None else f"{value:,}" if isinstance(value, int) else value

@@ -1,0 +1,77 @@
+"""The rows of a decisions run, and the chair's overrides."""
+
+from typing import Any
+
+from fastapi import Response
+
+from peerage.services.gateway.actions import stages
+from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.reporting import decision_tables
+from peerage.services.gateway.reporting.decision_tables import DecisionTable
+from peerage.services.gateway.rest.idempotency import STARTS_JOB, PostDep
+from peerage.services.gateway.rest.paging import PagingDep
+from peerage.services.gateway.rest.routers import CONFERENCE, api_router
+from peerage.shared.api.decisions import StoredOverride
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.records import Override
+from peerage.shared.api.resources import Page
+from peerage.shared.domain.fields import Id
+from peerage.shared.errors import BadInputError
+from peerage.shared.records import queries
+from peerage.shared.results import runs
+from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
+from peerage.shared.runtime.service import BackendDep
+from peerage.shared.storage import schema
+
+router = api_router(CONFERENCE, "decisions")
+
+
+@router.post("/overrides", **STARTS_JOB)
+def override_decision(override: Override, scope: ScopeDep, post: PostDep) -> Response:
+    """Decide again with this override, which later runs keep. It fails if the cap cannot hold."""
+    return post.start(override, lambda: stages.override(post.context, scope, override))
+
+
+@router.delete("/overrides/{paper}", **STARTS_JOB)
+def withdraw_override(paper: PathId, scope: ScopeDep, post: PostDep) -> Response:
+    """Decide again without it."""
+    withdrawal = OverrideWithdrawal(paper=paper)
+    return post.start(withdrawal, lambda: stages.override(post.context, scope, withdrawal))
+
+
+@router.get("/overrides")
+def list_overrides(scope: ScopeDep, backend: BackendDep, paging: PagingDep) -> Page[StoredOverride]:
+    with backend.database.read() as tx:
+        query = queries.pairs(scope, schema.overrides)
+        return paging.page(
+            tx, query, ["paper"], lambda row: StoredOverride.model_construct(**row._mapping)
+        )
+
+
+def _add_route(table: DecisionTable) -> None:
+    model: Any = table.model
+
+    @router.get(
+        f"/decisions/{{run}}/{table.path}",
+        name=f"list_decided_{table.path}",
+        description=table.description,
+        response_model=Page[model],
+    )
+    def list_rows(
+        run: PathId,
+        scope: ScopeDep,
+        backend: BackendDep,
+        paging: PagingDep,
+        paper: Id | None = None,
+    ) -> Page[Any]:
+        if paper and "paper" not in table.table.c:
+            raise BadInputError("This list cannot be filtered by paper.")
+        with backend.database.read() as tx:
+            rows = table.rows(runs.find(tx, scope.conference, Kind.DECISIONS, run).id)
+            rows = rows.filter_by(paper=paper) if paper else rows
+            return paging.page(tx, rows, table.order, lambda row: model(**row._mapping))
+
+
+for _table in decision_tables.ALL:
+    _add_route(_table)

@@ -1,0 +1,64 @@
+"""Reading scores a few at a time."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from peerage.services.gateway.http.access import ONLY_READS
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.http.rpc import AskDep
+from peerage.services.gateway.rest.idempotency import PostDep, Reply
+from peerage.services.gateway.rest.paging import PagingDep
+from peerage.services.gateway.rest.routers import CONFERENCE, api_router
+from peerage.shared.api.expertise import (
+    Explanation,
+    RankedPair,
+    Ranking,
+    ScoreRequest,
+    ScoreTable,
+    Topics,
+    WhatTopics,
+    WhyThisScore,
+)
+from peerage.shared.api.records import Role
+from peerage.shared.api.resources import Page
+from peerage.shared.domain.fields import Id
+
+router = api_router(CONFERENCE, "expertise")
+
+RunId = Annotated[Id | None, Query(description="A scores run. By default the current scores.")]
+
+
+@router.get("/papers/{paper}/reviewers")
+def rank_reviewers(
+    paper: PathId, ask: AskDep, paging: PagingDep, role: Role = "reviewer", run: RunId = None
+) -> Page[RankedPair]:
+    """From the highest score, without those in conflict."""
+    return ask(Ranking(paper=paper, role=role, run=run, **vars(paging)))
+
+
+@router.get("/reviewers/{reviewer}/papers")
+def rank_papers(
+    reviewer: PathId, ask: AskDep, paging: PagingDep, run: RunId = None
+) -> Page[RankedPair]:
+    """From the highest score, without those in conflict."""
+    return ask(Ranking(reviewer=reviewer, run=run, **vars(paging)))
+
+
+@router.get("/papers/{paper}/reviewers/{reviewer}")
+def explain_score(paper: PathId, reviewer: PathId, ask: AskDep, run: RunId = None) -> Explanation:
+    """Why this score."""
+    return ask(WhyThisScore(paper=paper, reviewer=reviewer, run=run))
+
+
+@router.get("/reviewers/{reviewer}/topics")
+def suggest_topics(reviewer: PathId, ask: AskDep) -> Topics:
+    """The words that mark their archive."""
+    return ask(WhatTopics(reviewer=reviewer))
+
+
+@router.post("/score-requests", response_model=ScoreTable, openapi_extra=ONLY_READS)
+def request_scores(request: ScoreRequest, ask: AskDep, post: PostDep) -> Response:
+    """The scores of these papers by these reviewers."""
+    table = ask(request)
+    return post.answer(request, lambda: Reply(table))

@@ -1,0 +1,97 @@
+"""Answering a POST, which is carried out only once for each Idempotency-Key."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Header, Request, Response
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from peerage.services.gateway.http.access import ContextDep
+from peerage.services.gateway.http.problems import KeyReusedError
+from peerage.services.gateway.reporting import job_views
+from peerage.shared.api.resources import Job
+from peerage.shared.storage.database import Tx, lock, now
+from peerage.shared.storage.schema import idempotent_replies as replies
+
+REMEMBERED_SECONDS = 7 * 24 * 3600
+STARTS_JOB: dict[str, Any] = {"status_code": 202, "response_model": Job}
+
+_Key = Header(
+    alias="Idempotency-Key",
+    max_length=255,
+    description="A repeat with the same key gets the first answer, and changes nothing.",
+)
+
+
+@dataclass(frozen=True)
+class Reply:
+    body: BaseModel
+    status: int = 200
+    location: str | None = None
+    conference: str | None = None  # if the path does not name the one that it is about
+    repeated_body: BaseModel | None = None  # what is kept for a repeat, if the body has a secret
+
+
+@dataclass
+class Post:
+    request: Request
+    context: ContextDep
+    idempotency_key: Annotated[str | None, _Key] = None
+
+    def answer(self, sent: object, act: Callable[[], Reply]) -> Response:
+        """Calls `act`, unless the request is a repeat. A failure is not remembered.
+
+        `sent` is the request's content, by which a repeat is told from another use of its key.
+        """
+        if not self.idempotency_key:
+            reply = act()
+        else:
+            identity = {"api_key_id": self.context.caller.id, "key": self.idempotency_key}
+            fingerprint = _fingerprint(self.request, sent)
+            with self.context.write() as tx:
+                lock(tx, f"idempotency {identity}")  # A repeat waits for the first to end.
+                if first := tx.execute(replies.select().filter_by(**identity)).first():
+                    if first.fingerprint != fingerprint:
+                        raise KeyReusedError
+                    return _response(first.body, first.status, first.location)
+                reply = act()
+                self._remember(tx, identity | {"fingerprint": fingerprint}, reply)
+        return _response(reply.body.model_dump_json(), reply.status, reply.location)
+
+    def start(self, sent: object, act: Callable[[], Job]) -> Response:
+        """Answers with the job that `act` starts."""
+
+        def accept() -> Reply:
+            job = act()
+            return Reply(job, 202, job_views.job_url(job.id), job.conference)
+
+        return self.answer(sent, accept)
+
+    def _remember(self, tx: Tx, identity: dict[str, str], reply: Reply) -> None:
+        tx.execute(replies.delete().where(replies.c.created_at < now(-REMEMBERED_SECONDS)))
+        tx.execute(
+            replies.insert().values(
+                **identity,
+                conference_id=reply.conference or self.request.path_params.get("conference"),
+                status=reply.status,
+                location=reply.location,
+                body=(reply.repeated_body or reply.body).model_dump_json(),
+                created_at=now(),
+            )
+        )
+
+
+def _response(body: str, status: int, location: str | None) -> Response:
+    return Response(body, status, {"Location": location} if location else None, "application/json")
+
+
+def _fingerprint(request: Request, content: object) -> str:
+    sent = [request.scope["path"], request.url.query, to_jsonable_python(content)]
+    return hashlib.sha256(json.dumps(sent, sort_keys=True).encode()).hexdigest()
+
+
+PostDep = Annotated[Post, Depends()]

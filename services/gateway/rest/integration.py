@@ -1,0 +1,73 @@
+"""Webhooks and the audit log."""
+
+from fastapi import Response
+
+from peerage.services.gateway.actions import permissions, webhooks
+from peerage.services.gateway.http.access import CallerDep, ContextDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.rest.idempotency import PostDep, Reply
+from peerage.services.gateway.rest.paging import PagingDep
+from peerage.services.gateway.rest.routers import api_router
+from peerage.shared.api.integration import AuditEntry, Delivery, NewWebhook, Webhook
+from peerage.shared.api.resources import Page
+from peerage.shared.domain.fields import Id
+from peerage.shared.runtime.service import BackendDep
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row
+
+router = api_router("/v1", "integration")
+
+
+@router.post("/webhooks", status_code=201, response_model=Webhook)
+def create_webhook(new: NewWebhook, post: PostDep) -> Response:
+    """Have the end of each job posted to a URL, signed as Standard Webhooks."""
+
+    def act() -> Reply:
+        hook = webhooks.create(post.context, new)
+        url, without_secret = f"/v1/webhooks/{hook.id}", hook.model_copy(update={"secret": None})
+        return Reply(hook, 201, url, hook.conference_id, repeated_body=without_secret)
+
+    return post.answer(new, act)
+
+
+@router.get("/webhooks")
+def list_webhooks(caller: CallerDep, backend: BackendDep, paging: PagingDep) -> Page[Webhook]:
+    with backend.database.read() as tx:
+        return paging.page(tx, permissions.visible_rows(caller, schema.webhooks), ["id"], _view)
+
+
+@router.get("/webhooks/{webhook}")
+def get_webhook(webhook: PathId, caller: CallerDep, backend: BackendDep) -> Webhook:
+    with backend.database.read() as tx:
+        return _view(webhooks.find(tx, caller, webhook))
+
+
+@router.delete("/webhooks/{webhook}", status_code=204)
+def delete_webhook(webhook: PathId, context: ContextDep) -> None:
+    webhooks.delete(context, webhook)
+
+
+@router.get("/webhooks/{webhook}/deliveries")
+def list_deliveries(
+    webhook: PathId, caller: CallerDep, backend: BackendDep, paging: PagingDep
+) -> Page[Delivery]:
+    with backend.database.read() as tx:
+        query = schema.deliveries.select().filter_by(
+            webhook_id=webhooks.find(tx, caller, webhook).id
+        )
+        return paging.page(tx, query, ["id"], lambda row: Delivery(**row._mapping))
+
+
+@router.get("/audit-log")
+def list_audit_log(
+    caller: CallerDep, backend: BackendDep, paging: PagingDep, conference_id: Id | None = None
+) -> Page[AuditEntry]:
+    """Who changed what, oldest first."""
+    query = permissions.visible_rows(caller, schema.audit_log)
+    with backend.database.read() as tx:
+        query = query.filter_by(conference_id=conference_id) if conference_id else query
+        return paging.page(tx, query, ["id"], lambda row: AuditEntry(**row._mapping))
+
+
+def _view(row: Row) -> Webhook:
+    return Webhook(**{**row._mapping, "secret": None})

@@ -1,0 +1,43 @@
+"""The OpenAPI document, as a generator of clients needs it."""
+
+import json
+import re
+from typing import Any
+
+from fastapi import FastAPI
+
+_REFERENCE = re.compile(r"#/components/schemas/([\w-]+)")
+
+
+def install(app: FastAPI) -> None:
+    generate = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        return app.openapi_schema or _without_request_defaults(generate())
+
+    app.openapi = openapi  # type: ignore[method-assign]
+
+
+def _without_request_defaults(document: dict[str, Any]) -> dict[str, Any]:
+    """Moves the defaults of requests' fields into their descriptions, in place.
+
+    A request changes only the fields that it names. A generated client would name every field
+    that has a default, and so erase titles and undo settings.
+    """
+    schemas = document["components"]["schemas"]
+    operations = [each for methods in document["paths"].values() for each in methods.values()]
+    unread, seen = [operation.get("requestBody") for operation in operations], set[str]()
+    while unread:
+        for name in set(_REFERENCE.findall(json.dumps(unread.pop()))) - seen:
+            seen.add(name)
+            unread.append(schemas[name])
+            for field in schemas[name].get("properties", {}).values():
+                _describe_default(field)
+    return document
+
+
+def _describe_default(field: dict[str, Any]) -> None:
+    default = field.pop("default", None)
+    if default not in (None, "", [], {}) and "$ref" not in field:
+        sentence = f"Until it is set, it is `{json.dumps(default)}`."
+        field["description"] = f"{field.get('description', '')} {sentence}".strip()

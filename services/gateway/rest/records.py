@@ -1,0 +1,196 @@
+"""Papers, reviewers, archives and pairs, one at a time or in bulk."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import Body, Depends, Response
+from pydantic import BaseModel, BeforeValidator
+
+from peerage.services.gateway.actions import archives
+from peerage.services.gateway.actions import records as record_actions
+from peerage.services.gateway.http import downloads
+from peerage.services.gateway.http.access import ContextDep, ScopeDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.reporting import files
+from peerage.services.gateway.rest.idempotency import PostDep, Reply
+from peerage.services.gateway.rest.paging import PagingDep
+from peerage.services.gateway.rest.routers import CONFERENCE, api_router
+from peerage.shared.api.resources import (
+    Exclusion,
+    Page,
+    Saved,
+    StoredPaper,
+    StoredPublication,
+    StoredReviewer,
+)
+from peerage.shared.domain.fields import Id
+from peerage.shared.domain.ids import natural_key
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import queries
+from peerage.shared.records.kinds import (
+    ARCHIVES,
+    PAIR_KINDS,
+    PAPERS,
+    REVIEWERS,
+    RecordKind,
+    given_values,
+)
+from peerage.shared.runtime.service import BackendDep
+from peerage.shared.storage.database import Query, Row, Tx
+
+router = api_router(CONFERENCE, "records")
+
+Key = dict[str, str]
+Filter = dict[str, str | None]
+
+
+# Each of these reads, from a route's path or from its query, which records are meant.
+def _by_id(id: PathId) -> Key:
+    return {"id": id}
+
+
+def _by_pair(paper: PathId, reviewer: PathId) -> Key:
+    return {"paper": paper, "reviewer": reviewer}
+
+
+def _by_publication(reviewer: PathId, key: PathId) -> Key:
+    return {"reviewer": reviewer, "key": key}
+
+
+def _of_pair(paper: Id | None = None, reviewer: Id | None = None) -> Filter:
+    return {"paper": paper, "reviewer": reviewer}
+
+
+def _of_reviewer(reviewer: Id | None = None) -> Filter:
+    return {"reviewer": reviewer}
+
+
+def _all() -> Filter:
+    return {}
+
+
+@dataclass(frozen=True)
+class _Resource:
+    kind: RecordKind
+    shown_as: type[BaseModel]
+    query: Callable[[Scope], Query]
+    keys: Sequence[str]
+    one: Callable[..., Key]
+    some: Callable[..., Filter]
+
+    def matching(self, scope: Scope, match: Mapping[str, str | None]) -> Query:
+        query = self.query(scope)
+        return query.where(*(query.selected_columns[k] == v for k, v in match.items() if v))
+
+    def find(self, tx: Tx, scope: Scope, key: Key) -> Row:
+        if (row := tx.execute(self.matching(scope, key)).first()) is None:
+            raise record_actions.not_found(self.kind, key)
+        return row
+
+    def view(self, row: Row) -> BaseModel:
+        return self.shown_as.model_construct(**row._mapping)
+
+
+_RESOURCES = [
+    _Resource(PAPERS, StoredPaper, queries.papers, ["id"], _by_id, _all),
+    _Resource(REVIEWERS, StoredReviewer, queries.reviewers, ["id"], _by_id, _all),
+    _Resource(
+        ARCHIVES,
+        StoredPublication,
+        queries.publications,
+        ["reviewer", "key"],
+        _by_publication,
+        _of_reviewer,
+    ),
+    *(
+        _Resource(
+            kind,
+            kind.model,
+            partial(queries.pairs, table=kind.table),
+            ["paper", "reviewer"],
+            _by_pair,
+            _of_pair,
+        )
+        for kind in PAIR_KINDS
+    ),
+]
+
+
+def _add_routes(resource: _Resource) -> None:
+    kind, name = resource.kind, resource.kind.name
+    path = "/" + name.replace("_", "-")
+    item_path = path + "".join(f"/{{{key}}}" for key in resource.keys)
+    # Types that are known only at run time, which is when FastAPI reads them.
+    given: Any = kind.model
+    shown: Any = resource.shown_as
+    one_or_many = BeforeValidator(_as_list, json_schema_input_type=given | list[given])
+
+    @router.post(path, name=f"save_{name}", response_model=Saved)
+    def save(
+        records: Annotated[list[given], one_or_many, Body()], scope: ScopeDep, post: PostDep
+    ) -> Response:
+        """Add one record or an array of them, or change the fields that they name: all, or none."""
+        sent = [given_values(record) for record in records]
+        return post.answer(
+            sent, lambda: Reply(record_actions.save(post.context, scope, kind, records))
+        )
+
+    @router.get(path, name=f"list_{name}", response_model=Page[shown])
+    def list_records(
+        match: Annotated[Filter, Depends(resource.some)],
+        scope: ScopeDep,
+        backend: BackendDep,
+        paging: PagingDep,
+    ) -> Page[Any]:
+        with backend.database.read() as tx:
+            return paging.page(tx, resource.matching(scope, match), resource.keys, resource.view)
+
+    @router.get(item_path, name=f"get_from_{name}", response_model=shown)
+    def get_record(
+        key: Annotated[Key, Depends(resource.one)], scope: ScopeDep, backend: BackendDep
+    ) -> BaseModel:
+        with backend.database.read() as tx:
+            return resource.view(resource.find(tx, scope, key))
+
+    @router.delete(item_path, name=f"delete_from_{name}", status_code=204)
+    def delete_record(
+        key: Annotated[Key, Depends(resource.one)], scope: ScopeDep, context: ContextDep
+    ) -> None:
+        """Delete it, and every record that refers to it. Earlier runs keep what they had."""
+        if kind is ARCHIVES:
+            archives.delete(context, scope, key["reviewer"], key["key"])
+        else:
+            record_actions.delete(context, scope, kind, key)
+
+    @router.get(f"{path}.csv", name=f"download_{name}", **downloads.SENDS_CSV)
+    def download(scope: ScopeDep, backend: BackendDep) -> Response:
+        query = resource.query(scope)
+        with backend.database.read() as tx:
+            rows = sorted(
+                tx.execute(query), key=lambda r: [natural_key(getattr(r, k)) for k in resource.keys]
+            )
+        return downloads.attachment(f"{name}.csv", files.rows_as_csv(rows, shown.model_fields))
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, dict) else value
+
+
+for _resource in _RESOURCES:
+    _add_routes(_resource)
+
+
+@router.patch("/archives/{reviewer}/{key}", status_code=204)
+def exclude_publication(
+    reviewer: PathId, key: PathId, given: Exclusion, scope: ScopeDep, context: ContextDep
+) -> None:
+    """An excluded publication counts in no conference, however often it is imported again."""
+    archives.exclude(context, scope, reviewer, key, excluded=given.excluded)
+
+
+@router.delete("/signals/{name}", status_code=204)
+def delete_signal(name: PathId, scope: ScopeDep, context: ContextDep) -> None:
+    """Delete uploaded scores. Without those named `text`, text scores are computed again."""
+    record_actions.delete_signal(context, scope, name)

@@ -1,0 +1,83 @@
+"""Life after the first assignment. Wherever a run is named, `current` will do."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from peerage.services.gateway.actions import revisions, stages
+from peerage.services.gateway.http.access import ONLY_READS, ScopeDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.http.rpc import AskDep
+from peerage.services.gateway.reporting import comparison
+from peerage.services.gateway.rest.idempotency import STARTS_JOB, PostDep, Reply
+from peerage.services.gateway.rest.routers import CONFERENCE, api_router
+from peerage.shared.api.assignments import (
+    Audit,
+    Candidates,
+    Comparison,
+    Refill,
+    SwapCheck,
+    Swaps,
+    SwapVerdict,
+    WhoElse,
+)
+from peerage.shared.api.results import AssignmentRun
+from peerage.shared.domain.fields import Id
+from peerage.shared.runtime.service import BackendDep
+
+router = api_router(CONFERENCE, "revisions")
+
+
+@router.post("/assignments/{run}/restore", response_model=AssignmentRun)
+def restore_assignment(run: PathId, scope: ScopeDep, post: PostDep) -> Response:
+    """Make this run the current one. Each new run that is feasible becomes current by itself."""
+
+    return post.answer(None, lambda: Reply(revisions.restore(post.context, scope, run)))
+
+
+@router.get("/assignments/{run}/changes")
+def compare_assignments(run: PathId, since: Id, scope: ScopeDep, backend: BackendDep) -> Comparison:
+    """How this run differs from the run `since`."""
+    with backend.database.read() as tx:
+        return comparison.compare(tx, scope.conference, since, run)
+
+
+@router.get("/assignments/{run}/papers/{paper}/candidates")
+def list_candidates(
+    run: PathId,
+    paper: PathId,
+    ask: AskDep,
+    replacing: Id | None = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 10,
+) -> Candidates:
+    """Who else is eligible, and which rules choosing them would break."""
+    return ask(WhoElse(run=run, paper=paper, replacing=replacing, limit=limit))
+
+
+@router.post("/swap-checks", response_model=SwapVerdict, openapi_extra=ONLY_READS)
+def check_swaps(swaps: Swaps, ask: AskDep, post: PostDep) -> Response:
+    """Whether these swaps would be allowed. Nothing is changed."""
+    verdict = ask(SwapCheck(**dict(swaps)))
+    return post.answer(swaps, lambda: Reply(verdict))
+
+
+@router.post("/swaps", **STARTS_JOB)
+def swap(swaps: Swaps, scope: ScopeDep, post: PostDep) -> Response:
+    """Make a new run with these changes. The job fails if they break a rule."""
+    return post.start(swaps, lambda: revisions.swap(post.context, scope, swaps))
+
+
+@router.post("/refills", **STARTS_JOB)
+def refill(scope: ScopeDep, post: PostDep, request: Refill | None = None) -> Response:
+    """Fill the seats that declines, new conflicts and late papers have opened, and no others."""
+    wanted = request or Refill()
+    sent = wanted.model_dump(exclude_unset=True)
+    return post.start(sent, lambda: revisions.refill(post.context, scope, wanted))
+
+
+@router.post("/audits", **STARTS_JOB)
+def audit(scope: ScopeDep, post: PostDep, request: Audit | None = None) -> Response:
+    """Hold an assignment that was made elsewhere against the rules and the optimum."""
+    wanted = request or Audit()
+    sent = wanted.model_dump(exclude_unset=True)
+    return post.start(sent, lambda: stages.audit(post.context, scope, wanted))

@@ -1,0 +1,69 @@
+"""Reading results."""
+
+from typing import Any
+
+from fastapi import Response
+
+from peerage.services.gateway.http import downloads
+from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.reporting import run_views
+from peerage.services.gateway.rest.paging import PagingDep
+from peerage.services.gateway.rest.routers import CONFERENCE, api_router
+from peerage.shared.api.assignments import AssignedPair
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import Page
+from peerage.shared.api.results import COLLECTIONS, Run
+from peerage.shared.domain.fields import Id
+from peerage.shared.results import runs
+from peerage.shared.runtime.service import BackendDep
+from peerage.shared.storage import schema
+
+router = api_router(CONFERENCE, "results")
+
+
+def _add_pairs_route(kind: Kind) -> None:
+    @router.get(f"/{COLLECTIONS[kind].path}/{{run}}/pairs", name=f"list_{kind}_pairs")
+    def list_pairs(
+        run: PathId,
+        scope: ScopeDep,
+        backend: BackendDep,
+        paging: PagingDep,
+        paper: Id | None = None,
+        reviewer: Id | None = None,
+    ) -> Page[AssignedPair]:
+        """An assignment's by paper, an elicitation's by reviewer; then from the highest score."""
+        match = {name: id for name, id in {"paper": paper, "reviewer": reviewer}.items() if id}
+        with backend.database.read() as tx:
+            found = runs.find(tx, scope.conference, kind, run)
+            rows = runs.rows(kind, found.id).filter_by(**match)
+            return paging.page(tx, rows, ["position"], lambda row: AssignedPair(**row._mapping))
+
+
+def _add_routes(kind: Kind, path: str, model: Any) -> None:
+    @router.get(f"/{path}", name=f"list_{kind}_runs", response_model=Page[model])
+    def list_runs(scope: ScopeDep, backend: BackendDep, paging: PagingDep) -> Page[Any]:
+        """Oldest first."""
+        with backend.database.read() as tx:
+            query = schema.runs.select().filter_by(conference_id=scope.conference, kind=kind)
+            return paging.page(tx, query, ["id"], run_views.view)
+
+    @router.get(f"/{path}/{{run}}", name=f"get_{kind}_run", response_model=model)
+    def get_run(run: PathId, scope: ScopeDep, backend: BackendDep) -> Run:
+        with backend.database.read() as tx:
+            return run_views.view(runs.find(tx, scope.conference, kind, run))
+
+    @router.get(
+        f"/{path}/{{run}}/files/{{name}}",
+        name=f"download_{kind}_file",
+        **downloads.SENDS_FILE,
+    )
+    def download(run: PathId, name: PathId, scope: ScopeDep, backend: BackendDep) -> Response:
+        """One of the run's `files`."""
+        return downloads.run_file(backend, scope, kind, run, name)
+
+
+for _kind, _collection in COLLECTIONS.items():
+    _add_routes(_kind, _collection.path, _collection.model)
+_add_pairs_route(Kind.ASSIGNMENT)
+_add_pairs_route(Kind.ELICITATION)

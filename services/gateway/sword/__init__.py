@@ -1,0 +1,1 @@
+"""SWORD deposit, for platforms that send papers as they would to a repository."""

@@ -1,0 +1,18 @@
+"""The jobs that ingest does."""
+
+from peerage.services.ingest.jobs.exports import run_export
+from peerage.services.ingest.jobs.extraction import run_extraction
+from peerage.services.ingest.jobs.harvests import run_harvest, run_visit
+from peerage.services.ingest.jobs.imports import run_import
+from peerage.shared.runtime.jobs import specs
+from peerage.shared.runtime.jobs.work import Handlers, handler
+
+HANDLERS: Handlers = dict(
+    [
+        handler(specs.IMPORT, run_import),
+        handler(specs.EXTRACTION, run_extraction),
+        handler(specs.HARVEST, run_harvest),
+        handler(specs.VISIT, run_visit),
+        handler(specs.EXPORT, run_export),
+    ]
+)

@@ -1,0 +1,107 @@
+"""The harvest job, which has a visit made for each link and then saves all that they found."""
+
+import json
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.services.ingest.jobs import extraction
+from peerage.services.ingest.readers import bibliographies
+from peerage.services.ingest.readers.entries import checked
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import Harvested, HarvestRequest, Link, Visit
+from peerage.shared.errors import BadInputError, Place, ValidationReport, counted
+from peerage.shared.records import writer
+from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.kinds import ARCHIVES, Entry
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import runs
+from peerage.shared.runtime import outbound
+from peerage.shared.runtime.jobs import specs
+from peerage.shared.runtime.jobs.work import Done, Wait, Work
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx
+
+_FOUND = "found"
+_MOST_NOTES = 20
+
+
+def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
+    report = ValidationReport()
+    with work.database.read() as tx:
+        children = sa.select(schema.jobs.c.id).filter_by(parent_id=work.id)
+        made = tx.execute(
+            schema.runs.select().where(schema.runs.c.id.in_(children)).order_by(schema.runs.c.id)
+        ).all()
+        if not made:
+            orders = [specs.VISIT.job(link) for link in _links(tx, work, request)]
+            return Wait(orders, f"Following {counted(len(orders), 'link')}", until=0.7)
+        batch = RecordBatch(tx, work.scope, report)
+    visits = [(Visit(**run.summary), json.loads(work.blobs.get(run.blobs[_FOUND]))) for run in made]
+    pdfs = {item["pdf"] for _, items in visits for item in items if "pdf" in item}
+    extracted = extraction.known(work, pdfs)
+    if unread := pdfs - extracted.keys():
+        return extraction.wait_for(unread, until=0.95)
+
+    with batch.skipping_stale_rows():
+        for visit, items in visits:
+            entries = [entry for item in items if (entry := _entry(visit, item, extracted))]
+            batch.add(ARCHIVES, entries)
+            visit.publications = len(entries)
+            for note in visit.notes[:1]:
+                report.warn(f"{visit.reviewer}: {note}")
+
+    def save(tx: Tx) -> None:
+        changes = writer.save(tx, batch)
+        summary = Harvested(
+            changes=changes, warnings=report.warnings, visits=[v for v, _ in visits]
+        )
+        tx.execute(schema.runs.delete().where(schema.runs.c.id.in_(children)))
+        runs.save(tx, work, Kind.HARVEST, summary, {})
+
+    return Done(save)
+
+
+def run_visit(work: Work, link: Link) -> Done:
+    """A site that fails is a note, and no failure of the job."""
+    from peerage.services.ingest.web import SOURCES
+    from peerage.services.ingest.web.visitor import LimitError, NotFetchedError, Visitor
+
+    url = link.url if "://" in link.url else f"https://{link.url}"
+    with outbound.client(work.config, timeout=20) as http:
+        visitor = Visitor(http, work.config, work.blobs.put, lambda step: work.progress(0.5, step))
+        try:
+            any(follow(visitor, url) for follow in SOURCES)
+        except (NotFetchedError, LimitError) as error:
+            visitor.notes.insert(0, str(error))
+    found = visitor.publications
+    notes = visitor.notes[:_MOST_NOTES] or ["No publication was found there"] * (not found)
+    visit = Visit(**dict(link), publications=len(found), notes=notes)
+    blobs = {_FOUND: work.blobs.put(json.dumps(found).encode())}
+    blobs |= {item["pdf"]: item["pdf"] for item in found if "pdf" in item}
+    return Done(lambda tx: runs.save(tx, work, Kind.VISIT, visit, blobs))
+
+
+def _links(tx: Tx, work: Work, request: HarvestRequest) -> list[Link]:
+    committee = participants_of(tx, work.scope).committee.values()
+    own = [Link(reviewer=member.id, url=url[:250]) for member in committee for url in member.links]
+    links = request.links or own
+    known = {m.id for m in committee}
+    if not links:
+        raise BadInputError("There is no link to follow: give some, or fill in reviewers' links.")
+    if unknown := [link.reviewer for link in links if link.reviewer not in known]:
+        raise BadInputError(f"No reviewer {unknown[0]!r} takes part in the conference.")
+    return links
+
+
+def _entry(visit: Visit, item: dict[str, Any], extracted: dict[str, str | None]) -> Entry | None:
+    """What a site gives is not the user's to correct, so a bad record is passed over."""
+    place = Place(visit.url)
+    if "pdf" not in item:
+        return checked(
+            ARCHIVES, bibliographies.publication(visit.reviewer, item), place, ValidationReport()
+        )
+    if error := extracted[item["pdf"]]:
+        visit.notes.append(f"{item['url']} {error}")
+        return None
+    return Entry(place, {"reviewer": visit.reviewer, "pdf": item["pdf"]})

@@ -1,0 +1,150 @@
+"""The import job."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import PurePosixPath
+
+from peerage.services.ingest.jobs import extraction
+from peerage.services.ingest.readers.bundle import Member, open_bundle
+from peerage.services.ingest.uploads import classification, folder
+from peerage.services.ingest.uploads.classification import Files
+from peerage.services.ingest.uploads.folder import Folder
+from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import Imported
+from peerage.shared.domain import conflicts
+from peerage.shared.errors import MOST_FAULTS_LISTED, BadInputError, Fault, ValidationReport
+from peerage.shared.records import validation, writer
+from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.kinds import PAPERS, REVIEWERS
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import runs
+from peerage.shared.runtime.jobs.requests import (
+    ArchiveImport,
+    FileImport,
+    FolderImport,
+    ImportRequest,
+    OwnArchiveImport,
+    PaperPdfImport,
+)
+from peerage.shared.runtime.jobs.work import Done, Wait, Work
+from peerage.shared.storage.database import Tx
+
+_MOST_NAMESAKES = 20
+_LARGEST_ARCHIVE_UPLOAD = 2**31
+
+
+def run_import(work: Work, request: ImportRequest) -> Done | Wait:
+    """Reads the files into one batch, validates it, has its new PDFs read, and only then writes."""
+    report = ValidationReport()
+    with work.database.read() as tx:
+        batch = RecordBatch(
+            tx,
+            work.scope,
+            report,
+            only=_owner(request),
+            may_change_archives=not request.limited,
+            replace=request.replace,
+        )
+    with _open_upload(work, request, report) as files:
+        contents = folder.read(
+            files, batch, lambda part: work.progress(0.2 * part, "Reading files")
+        )
+        with work.database.read() as tx:
+            validation.validate(tx, batch)
+        extracted = extraction.known(work, contents.pdfs)
+        if unread := [digest for digest in contents.pdfs if digest not in extracted]:
+            for digest in unread:
+                work.blobs.put(contents.pdfs[digest][0].read())
+            return extraction.wait_for(unread, until=0.85)
+    _report_unreadable(files, contents, extracted, report)
+    work.progress(0.9, "Saving")
+    batch.signals = {name: matrix.save(work.blobs) for name, matrix in contents.matrices.items()}
+
+    def save(tx: Tx) -> None:
+        with tx.begin_nested() if request.dry_run else nullcontext() as trial:
+            changes = writer.save(tx, batch, prepare=request.prepare and not request.dry_run)
+            if batch.entries[PAPERS] or batch.entries[REVIEWERS]:
+                _warn_of_namesakes(tx, work, report)
+            if trial:
+                trial.rollback()
+        summary = Imported(
+            changes=changes,
+            warnings=report.warnings,
+            dry_run=request.dry_run,
+            recognised=files.by_format,
+            unrecognised=files.strangers[:MOST_FAULTS_LISTED],
+        )
+        runs.save(tx, work, Kind.IMPORT, summary, {})
+
+    return Done(save)
+
+
+def _owner(request: ImportRequest) -> list[dict[str, str]] | None:
+    """Names the one paper or reviewer that an upload is about, so that no other id is loaded."""
+    match request:
+        case PaperPdfImport(paper=paper):
+            return [{"paper": paper}]
+        case ArchiveImport(reviewer=reviewer) | OwnArchiveImport(reviewer=reviewer):
+            return [{"reviewer": reviewer}]
+    return None
+
+
+@contextmanager
+def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -> Iterator[Files]:
+    """Yields the upload's files, each with what it is taken for."""
+    with work.blobs.local(request.upload) as path:
+
+        def whole(name: str = "the file") -> Member:
+            return Member(PurePosixPath(name), lambda: path.open("rb"))
+
+        match request:
+            case PaperPdfImport(paper=paper):
+                yield Files([(Purpose(Part.PAPER_PDF, paper), whole())])
+            case ArchiveImport(reviewer=reviewer):
+                yield _for_archive(reviewer, [whole()])
+            case OwnArchiveImport(reviewer=reviewer):
+                with open_bundle(path, _LARGEST_ARCHIVE_UPLOAD, lambda _: None) as members:
+                    yield _for_archive(reviewer, members)
+            case FileImport(name=name):
+                yield classification.classify([whole(name)], report)
+            case FolderImport():
+                with open_bundle(path, work.config.max_unpacked_bytes, purpose_of) as members:
+                    yield classification.classify(members, report)
+
+
+def _for_archive(reviewer: str, members: list[Member]) -> Files:
+    def part(member: Member) -> Part:
+        is_pdf = member.path.suffix.lower() == ".pdf" or b"%PDF" in member.read(1024)
+        return Part.ARCHIVE_PDF if is_pdf else Part.ARCHIVE
+
+    return Files([(Purpose(part(member), reviewer), member) for member in members])
+
+
+def _warn_of_namesakes(tx: Tx, work: Work, report: ValidationReport) -> None:
+    participants = participants_of(tx, work.scope)
+    named = [member for member in participants.committee.values() if member.name]
+    found = list(conflicts.namesakes(participants.papers.values(), named))
+    for paper, reviewer in found[:_MOST_NAMESAKES]:
+        report.warn(
+            f"Reviewer {reviewer.id} ({reviewer.name}) has the name of an author of paper "
+            f"{paper.id}; if they are one person, add the author's address to their aliases"
+        )
+    if len(found) > _MOST_NAMESAKES:
+        report.warn(f"{len(found) - _MOST_NAMESAKES:,} more reviewers have an author's name")
+
+
+def _report_unreadable(
+    files: Files, found: Folder, extracted: dict[str, str | None], report: ValidationReport
+) -> None:
+    """A warning among good files. If there was nothing else, the import was for nothing."""
+    faults = [
+        Fault(file=member.name, message=error)
+        for digest, members in found.pdfs.items()
+        if (error := extracted[digest])
+        for member in members
+    ]
+    if faults and len(faults) == len(files.ours) + len(files.exports):
+        raise BadInputError("No PDF could be read; nothing was changed.", faults)
+    for fault in faults:
+        report.warn(str(fault))

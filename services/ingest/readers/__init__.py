@@ -1,0 +1,1 @@
+"""Readers of file formats: zips, tables, bibliographies, JSON and score matrices."""

@@ -1,0 +1,99 @@
+"""A reviewer's publications as BibTeX, RIS or a table. Google Scholar exports all three."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from peerage.services.ingest.readers import grids, notes, tables
+from peerage.services.ingest.readers.encoding import decode
+from peerage.services.ingest.readers.entries import checked
+from peerage.services.ingest.readers.tables import Columns
+from peerage.shared.errors import Place, ValidationReport
+from peerage.shared.records.kinds import ARCHIVES, Entry
+
+Found = Iterator[tuple[Place, dict[str, Any]]]
+
+_BIBTEX = re.compile(r"^\s*@\w+\s*[{(]", re.MULTILINE)
+_RIS_LINE = re.compile(r"^([A-Z][A-Z0-9])  - ?(.*)$", re.MULTILINE)
+_RIS_FIELDS = {
+    "TI": "title",
+    "T1": "title",
+    "AB": "abstract",
+    "N2": "abstract",
+    "PY": "year",
+    "Y1": "year",
+}
+_COLUMNS = Columns(["title"], ["abstract", "year", "authors"], {"author": "authors"}, others=True)
+
+for _library in ("bibtexparser", "pylatexenc"):  # They would log the text that they stumble on.
+    logging.getLogger(_library).setLevel(logging.CRITICAL)
+
+
+def read(data: bytes, file: str, reviewer: str, report: ValidationReport) -> list[Entry]:
+    """In any of those formats, or JSON. The content decides."""
+    text = (
+        ""
+        if grids.is_workbook(data[:4000])
+        else decode(data, file, ValidationReport()).replace("\r", "")
+    )
+    if text.lstrip().startswith(("{", "[")) or file.lower().endswith((".json", ".jsonl")):
+        return notes.archive(data, file, reviewer, report)
+    if _BIBTEX.search(text):
+        found = _bibtex(text, file, report)
+    elif text.lstrip().startswith("TY  -"):
+        found = _ris(text, file)
+    else:
+        found = (
+            row for table in tables.read(data, file, _COLUMNS, report) for row in table.records()
+        )
+    entries = (
+        checked(ARCHIVES, publication(reviewer, fields), place, report) for place, fields in found
+    )
+    return [entry for entry in entries if entry]
+
+
+def publication(reviewer: str, fields: dict[str, Any]) -> dict[str, Any]:
+    given = {name: fields.get(name) for name in ("title", "abstract", "authors")}
+    return given | {"reviewer": reviewer, "year": notes.year_in(fields.get("year"))}
+
+
+def _bibtex(text: str, file: str, report: ValidationReport) -> Found:
+    import bibtexparser
+
+    library = bibtexparser.parse_string(text)
+    entries = list(library.entries)
+    for block in library.failed_blocks:
+        # A key or a field that is repeated is common, and does no harm.
+        if hasattr(readable := getattr(block, "ignore_error_block", None), "fields"):
+            entries.append(readable)
+        else:
+            place = Place(file, (block.start_line or 0) + 1)
+            report.fault(place, None, "is not valid BibTeX; check its braces and commas")
+    for entry in entries:
+        raw = {field.key.lower(): str(field.value).strip('"') for field in entry.fields}
+        fields: dict[str, Any] = {name: _plain(raw.get(name, "")) for name in ("title", "abstract")}
+        names = re.split(r"\s+and\s+", raw.get("author", ""))
+        fields["authors"] = [name for name in map(_plain, names) if name not in ("", "others")]
+        yield (
+            Place(file, (entry.start_line or 0) + 1),
+            fields | {"year": raw.get("year") or raw.get("date")},
+        )
+
+
+def _plain(latex: str) -> str:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    if "\\" in latex or "$" in latex:
+        with suppress(Exception):  # It has many ways to fail on broken LaTeX, which then stays.
+            latex = LatexNodes2Text().latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", latex))
+    return " ".join(re.sub("[{}]", "", latex).split())
+
+
+def _ris(text: str, file: str) -> Found:
+    for number, record in enumerate(re.split(r"^ER  -", text, flags=re.MULTILINE), 1):
+        if lines := _RIS_LINE.findall(record):
+            fields = {_RIS_FIELDS[tag]: value for tag, value in lines if tag in _RIS_FIELDS}
+            authors = [value for tag, value in lines if tag in ("AU", "A1")]
+            yield Place(f"{file}, item {number}"), fields | {"authors": authors}

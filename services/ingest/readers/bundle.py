@@ -1,0 +1,147 @@
+"""An uploaded zip, seen as the folder that was zipped. No path in it is ever written to."""
+
+import lzma
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from peerage.shared.domain.fields import storable
+from peerage.shared.domain.ids import natural_key
+from peerage.shared.errors import BadInputError, Fault
+from peerage.shared.files.junk_files import is_junk
+
+MOST_FILES = 1_000_000
+_CHUNK = 2**20
+MOST_BYTES = 2**32  # of one table or PDF; an npz may have more
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    UnicodeError,
+    lzma.LZMAError,
+)
+_FOLDERS = ("pdfs", "archives", "signals")
+
+
+@dataclass(frozen=True)
+class Member:
+    path: PurePosixPath
+    opener: Callable[[], IO[bytes]]
+
+    @property
+    def name(self) -> str:
+        return str(self.path)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.opener() as file:
+                yield file
+        except _DAMAGE as error:
+            fault = Fault(file=self.name, message=f"cannot be unpacked: {error}")
+            raise BadInputError("The zip is damaged; zip the folder again.", [fault]) from error
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """A temporary copy. Seeking backwards in a zip's member reads it again from the start."""
+        with tempfile.TemporaryFile() as copy:
+            with self.open() as file:
+                shutil.copyfileobj(file, copy, 2**20)
+            copy.seek(0)
+            yield copy
+
+    def read(self, most: int = MOST_BYTES) -> bytes:
+        """Its start, if `most` is given."""
+        with self.open() as file:
+            data = b"".join(islice(iter(partial(file.read, _CHUNK), b""), most // _CHUNK + 1))
+        if len(data) > MOST_BYTES:
+            raise BadInputError(f"{self.name} has over {MOST_BYTES:,} bytes, which is the limit.")
+        return data[:most]
+
+
+@contextmanager
+def open_bundle(
+    path: Path, max_bytes: int, recognises: Callable[[PurePosixPath], object]
+) -> Iterator[list[Member]]:
+    """The files in order, without litter, and without any folder that only wraps the rest.
+
+    A zip among them, such as a platform's download of PDFs, counts as a folder.
+    """
+    with ExitStack() as stack:
+        outer = _open(stack, path, "The upload")
+        infos, members = outer.infolist(), []
+        _check(infos, max_bytes)
+        for member in _unwrapped(_members(outer), recognises):
+            if member.path.suffix.lower() != ".zip" or len(member.path.parts) > 2:
+                members.append(member)
+                continue
+            inner = _open(stack, stack.enter_context(member.seekable()), member.name)
+            _check(infos := infos + inner.infolist(), max_bytes)
+            inside = _unwrapped(_members(inner), recognises)
+            folder = member.path.with_suffix("") if member.path.stem in _FOLDERS else member.path
+            members += [replace(file, path=folder / file.path) for file in inside]
+        yield members
+
+
+def _open(stack: ExitStack, source: Path | IO[bytes], name: str) -> zipfile.ZipFile:
+    try:
+        return stack.enter_context(zipfile.ZipFile(source))
+    except (*_DAMAGE, ValueError, OSError) as error:
+        raise BadInputError(f"{name} is not a zip file, or it was cut short.") from error
+
+
+def _members(archive: zipfile.ZipFile) -> list[Member]:
+    named = ((_name(info), info) for info in archive.infolist())
+    return [
+        Member(PurePosixPath(name), partial(archive.open, info))
+        for name, info in sorted(named, key=lambda pair: natural_key(pair[0]))
+        if name and not name.endswith("/") and not any(map(is_junk, name.split("/")))
+    ]
+
+
+def _check(infos: list[zipfile.ZipInfo], max_bytes: int) -> None:
+    if len(infos) > MOST_FILES:
+        raise BadInputError(f"The zip has {len(infos):,} files; the limit is {MOST_FILES:,}.")
+    # zipfile stops at a member's declared size, so these sizes cannot be exceeded.
+    if (size := sum(info.file_size for info in infos)) > max_bytes:
+        raise BadInputError(f"The zip unpacks to {size:,} bytes; the limit is {max_bytes:,}.")
+    if any(info.flag_bits & _ENCRYPTED for info in infos):
+        raise BadInputError("The zip has a password; zip the folder again without one.")
+
+
+def _name(info: zipfile.ZipInfo) -> str:
+    name = info.filename
+    if not info.flag_bits & _UTF8_NAME:  # macOS writes UTF-8 without saying so.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    parts = name.replace("\\", "/").lstrip("/").split("/")
+    return "/".join(storable(part) for part in parts if part not in (".", ".."))
+
+
+def _unwrapped(
+    members: list[Member], recognises: Callable[[PurePosixPath], object]
+) -> list[Member]:
+    """Of the folder as it is and its one subfolder, the view in which most is recognised."""
+    folders = {member.path.parts[0] for member in members if len(member.path.parts) > 1}
+    loose = [member for member in members if len(member.path.parts) == 1]
+    if len(folders) != 1 or any(recognises(member.path) for member in loose):
+        return members
+    inside = [
+        replace(member, path=PurePosixPath(*member.path.parts[1:]))
+        for member in members
+        if len(member.path.parts) > 1
+    ]
+    views = members, loose + _unwrapped(inside, recognises)
+    known = [sum(bool(recognises(member.path)) for member in view) for view in views]
+    # Where nothing is gained or lost, a folder that is not one of ours is still a wrapper.
+    return views[known[1] > known[0] or (known[1] == known[0] and folders.isdisjoint(_FOLDERS))]

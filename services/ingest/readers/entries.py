@@ -1,0 +1,121 @@
+"""Rows and JSON objects, checked against a record's model."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from peerage.services.ingest.readers import tables
+from peerage.services.ingest.readers.grids import Row
+from peerage.services.ingest.readers.tables import Columns, Table
+from peerage.shared.domain import answers
+from peerage.shared.domain.fields import storable
+from peerage.shared.domain.forms import Form
+from peerage.shared.domain.id_resolver import WHOLE_NUMBER
+from peerage.shared.errors import Place, ValidationReport, explain
+from peerage.shared.files.spreadsheets import unguarded
+from peerage.shared.records.kinds import REVIEWS, Entry, RecordKind
+
+_ID_FIELDS = ("id", "paper", "reviewer")
+_NUMERIC_FIELDS = {"reviewers_needed", "min_load", "max_load", "year", "bid", "expertise"}
+_NUMERIC_FIELDS |= {"confidence", *answers.COLUMNS}
+_NO_NUMBER = {"-", "na", "n/a", "#n/a", "nan", "null", "none"}
+
+
+def from_table(
+    data: bytes, file: str, kind: RecordKind, report: ValidationReport, form: Form | None = None
+) -> list[Entry]:
+    entries: list[Entry] = []
+    for table in tables.read(data, file, _columns(kind, form), report):
+        rows = list(table.rows())
+        for position, column in enumerate(table.columns):
+            if column in _ID_FIELDS:
+                spelling = plain_ids({cells[position] for _, cells in rows})
+                for _, cells in rows:
+                    cells[position] = spelling[cells[position]]
+        entries += _entries(table, rows, kind, report)
+    return entries
+
+
+def _entries(
+    table: Table, rows: list[Row], kind: RecordKind, report: ValidationReport
+) -> Iterator[Entry]:
+    """Most pairs differ from an earlier one only in their ids, which the batch checks anyway."""
+    ids = [table.columns.index(name) for name in ("paper", "reviewer") if name in table.columns]
+    others = [at for at in range(len(table.columns)) if at not in ids]
+    seen: dict[tuple[str, ...], dict[str, Any]] = {}
+    for number, cells in rows:
+        place, rest = Place(table.file, number), tuple([cells[at] for at in others])
+        if rest in seen and (paper := cells[ids[0]]) and (reviewer := cells[ids[1]]):
+            yield Entry(place, {**seen[rest], "paper": paper, "reviewer": reviewer})
+            continue
+        values = _values(table, cells, place, kind, report)
+        if values is not None and (entry := checked(kind, values, place, report)):
+            if len(ids) == 2:
+                seen[rest] = entry.values
+            yield entry
+
+
+def checked(
+    kind: RecordKind, values: dict[str, Any], place: Place, report: ValidationReport
+) -> Entry | None:
+    """An empty value stands for the field's default."""
+    filled = {field: value for field, value in values.items() if value != "" and value is not None}
+    try:
+        record = vars(made := kind.model.model_validate(filled))
+    except ValidationError as invalid:
+        errors = invalid.errors()
+        for error in errors:
+            report.fault(place, str(error["loc"][0]) if error["loc"] else None, explain(error))
+        # Keep the id, or every row that mentions it would be reported too.
+        has_id = "id" in filled and "reviewer" not in kind.fields
+        return Entry(place, {"id": str(filled["id"])}) if has_id else None
+    return Entry(place, {field: record[field] for field in (*values, *made.model_fields_set)})
+
+
+def plain_ids(names: Collection[str]) -> dict[str, str]:
+    """Each id as it was before a spreadsheet had it: 843.0 is 843, unless there is an 843.1."""
+    cleaned = {name: unguarded(storable(name)) for name in names}
+    if _any_fraction(cleaned.values()):
+        return cleaned
+    return {
+        name: whole[1] if (whole := WHOLE_NUMBER.fullmatch(clean)) else clean
+        for name, clean in cleaned.items()
+    }
+
+
+def _any_fraction(names: Iterable[str]) -> bool:
+    dotted = (name for name in names if "." in name and name.replace(".", "", 1).isdigit())
+    return any(not WHOLE_NUMBER.fullmatch(name) for name in dotted)
+
+
+def _columns(kind: RecordKind, form: Form | None) -> Columns:
+    fields = kind.fields
+    noun = kind.name.removesuffix("s")
+    optional = [n for n, field in fields.items() if not field.is_required() and n != "answers"]
+    return Columns(
+        required=[name for name, field in fields.items() if field.is_required()],
+        optional=[*optional, *(form.questions if form and kind is REVIEWS else ())],
+        synonyms={f"{noun}_id": "id", f"{noun}_title": "title"},
+    )
+
+
+def _values(
+    table: Table, cells: list[str], place: Place, kind: RecordKind, report: ValidationReport
+) -> dict[str, Any] | None:
+    values: dict[str, Any] = {}
+    for column, cell in zip(table.columns, cells, strict=True):
+        is_field = column in kind.fields
+        if is_field and column not in _NUMERIC_FIELDS:
+            values[column] = unguarded(cell)
+            continue
+        try:
+            cell = "" if cell.lower() in _NO_NUMBER else table.with_point(cell)
+        except ValueError as ambiguity:
+            report.fault(place, column, str(ambiguity))
+            return None
+        if is_field:
+            values[column] = cell
+        elif cell:
+            values.setdefault("answers", {})[column] = cell
+    return values

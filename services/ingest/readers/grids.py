@@ -1,0 +1,163 @@
+"""The cells of a delimited file or a workbook, as text, before anything is known of columns."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from xml.etree.ElementTree import Element
+
+from peerage.services.ingest.readers.encoding import decode
+from peerage.shared.errors import ValidationReport
+
+Row = tuple[int, list[str]]  # numbered as a spreadsheet would show it
+
+MOST_ROWS = 100_000_000
+
+_SPREADSHEET = "urn:schemas-microsoft-com:office:spreadsheet"
+_NOT_XML = re.compile(
+    r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#x0*(?:[0-8bBcCeEfF]|1[0-9a-fA-F]);"
+)
+_EXCEL_HINT = re.compile(r'\A"?sep=."?(?=[\r\n])')
+_DELIMITERS = ",\t;|"
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+csv.field_size_limit(2**31 - 1)
+
+
+class UnreadableError(Exception):
+    def __init__(self, message: str, row: int | None = None) -> None:
+        super().__init__(message)
+        self.row = row
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One way to read one sheet."""
+
+    rows: Callable[[], Iterator[Row]]
+    delimiter: str | None = None  # None in a workbook
+    sheet: str = ""
+
+
+def sheets(data: bytes, file: str, report: ValidationReport) -> dict[str, list[Grid]]:
+    """For each sheet, by the name that messages give it, the ways in which it might be read."""
+    text = "" if data.startswith(_WORKBOOK_MARKS) else decode(data, file, report)
+    if data.startswith(_WORKBOOK_MARKS) or is_xml_workbook(text):
+        found = _xml_workbook(text) if text else _workbook(data)
+        return {
+            file if len(found) == 1 else f"{file}, sheet {name}": [Grid(rows.__iter__, sheet=name)]
+            for name, rows in found.items()
+        }
+    if text.lstrip().startswith(("<?xml", "%PDF", "<!DOCTYPE", "<html")):
+        raise UnreadableError("is not a table; save it as CSV or xlsx")
+    if text.count("\n") > MOST_ROWS:
+        raise UnreadableError(f"has more than {MOST_ROWS:,} rows, which is the limit")
+    utf8 = _EXCEL_HINT.sub("", text).rstrip("\x1a\0").encode()
+    return {file: [Grid(partial(_delimited, utf8, mark), mark) for mark in _DELIMITERS]}
+
+
+def is_workbook(start: bytes) -> bool:
+    return start.startswith(_WORKBOOK_MARKS) or is_xml_workbook(
+        decode(start, "", ValidationReport())
+    )
+
+
+def is_xml_workbook(text: str) -> bool:
+    return text.lstrip().startswith("<") and _SPREADSHEET in text[:3000]
+
+
+def parse_xml(text: str) -> Element:
+    """Entities are refused. Characters that XML forbids, which platforms pass on, are dropped."""
+    from defusedxml import DefusedXmlException, ElementTree
+
+    try:
+        return ElementTree.fromstring(_NOT_XML.sub("", text.lstrip()))
+    except DefusedXmlException as error:
+        raise UnreadableError("declares XML entities, which are not read") from error
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise UnreadableError(f"is not valid XML: {error}") from error
+
+
+def _xml_workbook(text: str) -> dict[str, list[Row]]:
+    """Excel 2003's XML, which is what CMT's .xls files are."""
+    space = f"{{{_SPREADSHEET}}}"
+    found: dict[str, list[Row]] = {}
+
+    def position(element: Element, after: int, most: int) -> int:
+        index = element.get(f"{space}Index", str(after + 1))
+        if not (index.isdecimal() and len(index) < 9 and after < int(index) <= most):
+            raise UnreadableError(f"has a row or a cell at the impossible index {index[:20]}")
+        return int(index)
+
+    for sheet in parse_xml(text).iter(f"{space}Worksheet"):
+        rows: list[Row] = []
+        for row in sheet.iter(f"{space}Row"):
+            cells: list[str] = []
+            for cell in row.iterfind(f"{space}Cell"):
+                cells += [""] * (position(cell, len(cells), 2**14) - len(cells) - 1)
+                cells.append(
+                    "".join(t for d in cell.iterfind(f"{space}Data") for t in d.itertext())
+                )
+            rows.append((position(row, rows[-1][0] if rows else 0, MOST_ROWS), cells))
+        found[sheet.get(f"{space}Name", str(len(found) + 1))] = rows
+    return found
+
+
+def _workbook(data: bytes) -> dict[str, list[Row]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        cells = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
+    except BaseException as error:  # A panic in its Rust is no Exception.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
+        raise UnreadableError(f"is not a workbook that can be read ({error})") from error
+    return {
+        name: [(number, [_as_text(cell) for cell in row]) for number, row in enumerate(rows, 1)]
+        for name, rows in cells.items()
+    }
+
+
+def _as_text(cell: object) -> str:
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _delimited(utf8: bytes, delimiter: str) -> Iterator[Row]:
+    """Read strictly, as a quote that is never closed would swallow the rows after it."""
+    source = io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline=None)
+    unread: list[str] = []
+    taken: list[str] = []
+
+    def lines() -> Iterator[str]:
+        while line := unread.pop() if unread else source.readline():
+            taken.append(line)
+            yield line
+
+    number = 0
+    while True:
+        try:
+            rows = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
+            for cells in rows:
+                number += 1
+                taken.clear()
+                yield number, cells
+            return
+        except csv.Error:
+            number += 1
+            yield number, _with_stray_quotes(taken[0].rstrip("\n"), delimiter, number)
+            unread.extend(reversed(taken[1:]))
+            taken.clear()
+
+
+def _with_stray_quotes(line: str, delimiter: str, number: int) -> list[str]:
+    if delimiter == "\t":  # Many programs write TSV with no quoting at all.
+        return line.split("\t")
+    if line.count('"') % 2:
+        raise UnreadableError('a quotation mark is never closed; inside a cell, write ""', number)
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))

@@ -1,0 +1,117 @@
+"""Publications and submissions in JSON: flat, or as OpenReview's notes (API v1 and v2)."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from peerage.services.ingest.readers.encoding import decode
+from peerage.services.ingest.readers.entries import checked
+from peerage.shared.errors import Place, ValidationReport, shown
+from peerage.shared.records.kinds import ARCHIVES, PAPERS, Entry
+
+_DECODER = json.JSONDecoder(strict=False)  # A raw tab or line break in a string does no harm.
+_BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*")
+_ABOUT_A_TEXT = {"id", "number", "year", "authors"}  # Any other field may be a title, misnamed.
+
+Note = dict[str, Any]
+
+
+def archive(data: bytes, file: str, reviewer: str, report: ValidationReport) -> list[Entry]:
+    entries = []
+    for place, note in _notes(data, file, report):
+        if note.keys().isdisjoint(("title", "abstract")) and note.keys() - _ABOUT_A_TEXT:
+            report.fault(place, "title", f"a value is required; the record has {shown([*note])}")
+            continue
+        values = {field: note.get(field) for field in ("id", "title", "abstract")}
+        values |= {"reviewer": reviewer, "year": year_in(note.get("year")), "authors": _names(note)}
+        values |= {"excluded": note["excluded"]} if "excluded" in note else {}
+        entries.append(checked(ARCHIVES, values, place, report))
+    return [entry for entry in entries if entry]
+
+
+def submissions(data: bytes, file: str, report: ValidationReport) -> list[Entry]:
+    """`submissions.json`: an object from id to note, or a list of notes."""
+    notes = _notes(data, file, report, keyed=True)
+    return [entry for place, note in notes if (entry := _paper(note, place, report))]
+
+
+def submission(data: bytes, file: str, paper: str, report: ValidationReport) -> list[Entry]:
+    """`submissions/<id>.jsonl`, in which the last line wins."""
+    *_, (place, note) = (Place(file), Note()), *_notes(data, file, report)
+    entry = _paper(note | {"id": paper}, place, report)
+    return [entry] if entry else []
+
+
+def _paper(note: Note, place: Place, report: ValidationReport) -> Entry | None:
+    values: Note = {field: note[field] for field in ("id", "title", "abstract") if field in note}
+    given = {
+        "authors": note.get("authorids"),
+        "author_names": _names(note),
+        "number": note.get("number"),
+    }
+    values |= {field: value for field, value in given.items() if value}
+    if re.search("Withdrawn|Desk_Rejected", venue := str(note.get("venueid"))):
+        values["status"] = venue
+    return checked(PAPERS, values, place, report)
+
+
+def _notes(
+    data: bytes, file: str, report: ValidationReport, *, keyed: bool = False
+) -> Iterator[tuple[Place, Note]]:
+    for line, value in json_values(data, file, report):
+        items = value if isinstance(value, list) else [value]
+        if keyed and isinstance(value, dict) and all(isinstance(v, dict) for v in value.values()):
+            items = [note | {"id": key} for key, note in value.items()]
+        for position, item in enumerate(items, 1):
+            place = Place(file, line) if item is value else Place(f"{file}, item {position}")
+            if isinstance(item, dict):
+                yield place, flat(item)
+            else:
+                report.fault(place, None, f"got {shown(item)}: should be an object in braces")
+
+
+def json_values(data: bytes, file: str, report: ValidationReport) -> Iterator[tuple[int, Any]]:
+    """Each JSON value with its line. One a line is usual, but indented ones are read too."""
+    text = decode(data, file, report).replace("\r\n", "\n").replace("\r", "\n")
+    line, counted, end = 1, 0, 0
+    while (start := _skip(text, end)) < len(text):
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            end = text.find("\n{", start) % (len(text) + 1)
+            # A record that is cut short is noticed only on the line after it.
+            at = min(getattr(error, "pos", start), end)
+            reason = getattr(error, "msg", "it is too large")
+            place = Place(file, line + text.count("\n", start, at))
+            report.fault(place, None, f"is not valid JSON: {reason}")
+        else:
+            yield line, value
+
+
+def _skip(text: str, position: int) -> int:
+    gap = _BETWEEN_VALUES.match(text, position)
+    return gap.end() if gap else position
+
+
+def flat(note: Note) -> Note:
+    if isinstance(content := note.get("content"), dict):
+        note = {"id": note.get("id"), "number": note.get("number"), **content}
+    return {
+        name.strip().lower(): value.get("value") if isinstance(value, dict) else value
+        for name, value in note.items()
+    }
+
+
+def year_in(value: object) -> int | None:
+    """Bibliographies have "2019a" and "in press". A year is never worth refusing a file for."""
+    year = re.search(r"[12][0-9]{3}", str(value))
+    return int(year[0]) if year else None
+
+
+def _names(note: Note) -> Any:
+    authors = note.get("authors")
+    if not isinstance(authors, list):
+        return authors
+    return [author.get("name") if isinstance(author, dict) else author for author in authors]

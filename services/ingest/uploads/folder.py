@@ -1,0 +1,173 @@
+"""Reads a conference folder into a batch. It finds every fault, and writes no row."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from pydantic import TypeAdapter, ValidationError
+
+from peerage.services.ingest.platforms import recognition
+from peerage.services.ingest.readers import bibliographies, entries, matrices, notes
+from peerage.services.ingest.readers.bundle import Member
+from peerage.services.ingest.readers.encoding import decode
+from peerage.services.ingest.uploads.classification import Files
+from peerage.services.ingest.uploads.layout import Part, numbered
+from peerage.shared.api import settings
+from peerage.shared.domain import sources
+from peerage.shared.domain.fields import Id
+from peerage.shared.errors import Place, explain, listed
+from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.kinds import (
+    ARCHIVES,
+    OVERRIDES,
+    PAIR_KINDS,
+    PAPERS,
+    REVIEWERS,
+    Entry,
+    RecordKind,
+)
+from peerage.shared.storage.blobs import digest_of
+from peerage.shared.storage.score_matrix import ScoreMatrix
+
+_SUPPLEMENT = re.compile("supp|appendix|cover|response|letter", re.IGNORECASE)
+_RESERVED_SIGNALS = (sources.SUBJECTS, sources.BIDS)
+
+
+@dataclass
+class Folder:
+    """What a folder holds besides records."""
+
+    pdfs: dict[str, list[Member]] = field(default_factory=lambda: defaultdict(list))  # by digest
+    matrices: dict[str, ScoreMatrix] = field(default_factory=dict)
+
+
+def read(files: Files, batch: RecordBatch, progress: Callable[[float], None]) -> Folder:
+    return _Reader(files, batch, progress).read()
+
+
+class _Reader:
+    def __init__(self, files: Files, batch: RecordBatch, progress: Callable[[float], None]) -> None:
+        self._files, self._exports = files.ours, files.exports
+        self._batch = batch
+        self._report = batch.report
+        self._folder = Folder()
+        self._progress = progress
+        self._done = 0
+
+    def read(self) -> Folder:
+        for _, member in self._each(Part.SETTINGS):
+            self._read_settings(member)
+        self._read_papers()
+        self._read_table(REVIEWERS)
+        translation = recognition.translate(self._exports, self._batch)
+        translation.declare()
+        self._read_pdfs()
+        self._read_archives()
+        for kind in (*PAIR_KINDS, OVERRIDES):
+            self._read_table(kind)
+        translation.link()
+        self._read_matrices()
+        with self._batch.skipping_stale_rows():
+            for name, collector in translation.scores.items():
+                if name in self._folder.matrices:
+                    self._report.warn(
+                        f"The platform's {name} scores are not used, as there are others"
+                    )
+                elif (matrix := collector.matrix()) is not None:
+                    self._folder.matrices[name] = matrix
+        return self._folder
+
+    def _read_pdfs(self) -> None:
+        papers = self._batch.papers
+        for name, member in self._each(Part.PAPER_PDF):
+            paper = name if papers.knows(name) or not papers.closed else numbered(name) or name
+            self._batch.attach_pdf(paper, self._note_pdf(member), Place(member.name))
+        found = defaultdict(list)
+        for paper, member in self._each(Part.PLATFORM_PDF):
+            found[paper].append(member)
+        with self._batch.skipping_stale_rows():
+            for paper, members in found.items():
+                main, *others = sorted(members, key=lambda m: bool(_SUPPLEMENT.search(m.path.name)))
+                if others:
+                    self._report.warn(
+                        f"{main.name} was read, and not {listed(m.name for m in others)}"
+                    )
+                if paper not in self._batch.pdfs:
+                    self._batch.attach_pdf(paper, self._note_pdf(main), Place("PDFs"))
+
+    def _each(self, part: Part, only: str | None = None) -> Iterator[tuple[str, Member]]:
+        for purpose, member in self._files:
+            if purpose.part is part and only in (None, purpose.name):
+                yield purpose.name, member
+                self._done += 1
+                if self._done % max(1, len(self._files) // 50) == 0:
+                    self._progress(self._done / len(self._files))
+
+    def _read_settings(self, member: Member) -> None:
+        place = Place(member.name)
+        try:
+            text = decode(member.read(), member.name, self._report)
+            values = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+            if "name" in values:
+                self._batch.name = TypeAdapter(Id).validate_python(values.pop("name"))
+        except tomllib.TOMLDecodeError as error:
+            self._report.fault(place, None, f"is not valid TOML: {error}")
+        except ValidationError as invalid:
+            self._report.fault(place, "name", explain(invalid.errors()[0]))
+        else:
+            checked = settings.checked(values, self._report, place)
+            self._batch.settings = checked.chosen()
+            self._batch.form = checked.decisions.form or self._batch.form
+
+    def _read_papers(self) -> None:
+        self._read_table(PAPERS)
+        for _, member in self._each(Part.SUBMISSIONS):
+            self._batch.add(PAPERS, notes.submissions(member.read(), member.name, self._report))
+        for paper, member in self._each(Part.SUBMISSION):
+            found = notes.submission(member.read(), member.name, paper, self._report)
+            self._batch.add(PAPERS, found)
+
+    def _read_table(self, kind: RecordKind) -> None:
+        for _, member in self._each(Part.TABLE, only=kind.name):
+            found = entries.from_table(
+                member.read(), member.name, kind, self._report, self._batch.form
+            )
+            self._batch.add(kind, found)
+
+    def _read_archives(self) -> None:
+        for name, member in self._each(Part.ARCHIVE):
+            if reviewer := self._batch.reviewers.resolve(name, Place(member.name), None):
+                found = bibliographies.read(member.read(), member.name, reviewer, self._report)
+                self._batch.add(ARCHIVES, found)
+        for name, member in self._each(Part.ARCHIVE_PDF):
+            values = {"reviewer": name, "pdf": self._note_pdf(member)}
+            self._batch.add(ARCHIVES, [Entry(Place(member.name), values)])
+
+    def _note_pdf(self, member: Member) -> str:
+        digest = digest_of(member.read())
+        self._folder.pdfs[digest].append(member)
+        return digest
+
+    def _read_matrices(self) -> None:
+        first_files: dict[str, Member] = {}
+        found = sorted(self._each(Part.MATRIX), key=lambda pair: not _is_npz(pair[1]))
+        for name, member in found:
+            if name in _RESERVED_SIGNALS:
+                message = f"{name!r} is the name of a built-in source; rename the file"
+                self._report.fault(Place(member.name), None, message)
+            elif (first := first_files.setdefault(name, member)) is not member:
+                self._report.warn(f"{member.name}: not read, as {first.name} takes its place")
+            elif (matrix := self._read_matrix(member)) is not None:
+                self._folder.matrices[name] = matrix
+
+    def _read_matrix(self, member: Member) -> ScoreMatrix | None:
+        if not _is_npz(member):
+            return matrices.from_table(member.read(), member.name, self._batch)
+        with member.seekable() as file:
+            return matrices.from_npz(file, member.name, self._batch)
+
+
+def _is_npz(member: Member) -> bool:
+    return member.path.suffix.lower() == ".npz"

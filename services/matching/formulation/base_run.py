@@ -1,0 +1,66 @@
+"""The run that a swap or a refill starts from."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from peerage.services.matching.formulation import breaches, snapshot
+from peerage.shared.api.assignments import Breach, Swap
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import Place, ValidationReport, shown
+from peerage.shared.results import assignments, runs
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx
+
+
+class BaseRun:
+    """A run, seen from the conference as it is now."""
+
+    def __init__(self, tx: Tx, scope: Scope, run: str, changes: Mapping[str, Any]) -> None:
+        """`changes` are matching settings that take the place of the run's own."""
+        self.run = assignments.usable(tx, scope.conference, run)
+        self.settings = assignments.revised_settings(self.run, changes)
+        self.inputs = snapshot.load(tx, scope, keep_proposed=self.settings.keep_proposed)
+        self.papers = {paper.id for paper in self.inputs.papers}
+        self.roles = {member.id: member.role for member in self.inputs.committee}
+        columns = schema.assignment_pairs.c["paper", "reviewer", "role", "score"]
+        rows = tx.execute(runs.rows(Kind.ASSIGNMENT, self.run.id).with_only_columns(*columns)).all()
+        self.scores: dict[PairIds, float] = {
+            (paper, reviewer): score
+            for paper, reviewer, role, score in rows
+            if paper in self.papers and self.roles.get(reviewer) == role
+        }
+
+    def swapped(self, swaps: Sequence[Swap]) -> tuple[set[PairIds], list[Breach]]:
+        """The pairs after the swaps, and the breaches that those bring about."""
+        report, pairs = ValidationReport(), set(self.scores)
+        for number, swap in enumerate(swaps, 1):
+            if swap.paper not in self.papers:
+                report.fault(Place(row=number), "paper", f"{shown(swap.paper)} takes no part")
+            elif swap.remove and (swap.paper, swap.remove) not in pairs:
+                report.fault(Place(row=number), "remove", f"{shown(swap.remove)} is not on it")
+            elif swap.add and swap.add not in self.roles:
+                report.fault(Place(row=number), "add", f"{shown(swap.add)} is not on the committee")
+            elif (swap.paper, swap.add) in pairs:
+                report.fault(Place(row=number), "add", f"{shown(swap.add)} is on it already")
+            pairs.discard((swap.paper, swap.remove))
+            pairs.update([(swap.paper, swap.add)] if swap.add else [])
+        report.raise_faults()
+        added, removed = pairs - self.scores.keys(), self.scores.keys() - pairs
+        return pairs, [
+            breach
+            for breach in breaches.find(self.inputs, self.settings, pairs)
+            if breach.rule != "open_seats" and _involves(breach, added, removed)
+        ]
+
+
+def _involves(breach: Breach, added: Collection[PairIds], removed: Collection[PairIds]) -> bool:
+    if breach.rule == "min_load":
+        lost = Counter(r for _, r in removed) - Counter(r for _, r in added)
+        return breach.reviewers[0] in lost
+    changed = removed if breach.rule == "assigned" else added
+    return any(
+        paper in breach.papers and reviewer in breach.reviewers for paper, reviewer in changed
+    )

@@ -1,0 +1,126 @@
+"""A pair's score: the weighted mean of the sources that the conference has.
+
+A source is a function from a run of papers to its scores, so that only the blend is ever whole.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import reduce
+
+import numpy as np
+
+from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
+from peerage.shared.errors import BadInputError, ValidationReport, listed
+from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
+
+Source = Callable[[slice], Floats]  # NaN where there is no evidence
+Shape = tuple[int, int]
+
+_BLOCKS_FITTED = 32
+
+
+def shares(
+    sources: list[str], weights: Mapping[str, float], report: ValidationReport
+) -> dict[str, float]:
+    """The weights of the sources that are there, made to sum to 1."""
+    if unknown := weights.keys() - {TEXT, SUBJECTS, BIDS, *sources}:
+        raise BadInputError(
+            f"matching.weights names {listed(sorted(unknown))}, but the conference's sources are "
+            f"{listed(sources)}."
+        )
+    if len(sources) == 1:
+        return {sources[0]: 1.0}
+    total = sum(weights.get(name, 0) for name in sources)
+    if total == 0:
+        raise BadInputError(f"matching.weights gives no weight to any of {listed(sources)}.")
+    for name in sources:
+        if name not in weights:
+            report.warn(f"{name} is not used, as matching.weights does not name it")
+    return {name: weights[name] / total for name in sources if weights.get(name)}
+
+
+class Blend:
+    def __init__(
+        self, sources: Mapping[str, Source], weights: Mapping[str, float], shape: Shape
+    ) -> None:
+        self.sources, self.weights, self._shape = sources, weights, shape
+        self._parts = completed({name: sources[name] for name in weights}, shape)
+        # Sources in single precision stay so: at the largest sizes that is gigabytes.
+        self._precision = np.result_type(*(part(slice(0, 1)) for part in self._parts.values()))
+
+    def scores(self) -> Floats:
+        scores = np.empty(self._shape, self._precision)
+        for rows in row_blocks(self._shape):
+            scores[rows] = self.rows(rows)
+        return scores
+
+    def rows(self, rows: slice) -> Floats:
+        weighted = (
+            part(rows) * self._precision.type(self.weights[n]) for n, part in self._parts.items()
+        )
+        return np.asarray(reduce(np.add, weighted))
+
+    def parts(self, pairs: Ints) -> list[dict[str, float]]:
+        """Of each of some sorted pairs."""
+        width, found = self._shape[1], np.empty((len(pairs), len(self._parts)))
+        for rows in row_blocks(self._shape):
+            inside = slice(*np.searchsorted(pairs, [rows.start * width, rows.stop * width]))
+            for at, part in enumerate(self._parts.values() if inside.stop > inside.start else ()):
+                found[inside, at] = part(rows).take(pairs[inside] - rows.start * width)
+        return [dict(zip(self._parts, values, strict=True)) for values in found.round(7).tolist()]
+
+
+def completed(sources: Mapping[str, Source], shape: Shape) -> dict[str, Source]:
+    """The sources without gaps. No evidence is not the same as a low score."""
+    others = {name: _or_zero(source) for name, source in sources.items() if name != TEXT}
+    if TEXT not in sources:
+        return others
+    return {TEXT: _with_estimates(sources[TEXT], list(others.values()), shape), **others}
+
+
+def _or_zero(source: Source) -> Source:
+    def filled(rows: slice) -> Floats:
+        scores = source(rows)
+        return np.where(gaps, 0, scores) if (gaps := np.isnan(scores)).any() else scores
+
+    return filled
+
+
+def _with_estimates(text: Source, others: list[Source], shape: Shape) -> Source:
+    """Text scores, with gaps filled from a linear fit on the others, or with the paper's mean."""
+    fit: list[Floats] = []
+
+    def filled(rows: slice) -> Floats:
+        scores = text(rows)
+        gaps = np.isnan(scores)
+        if not gaps.any():
+            return scores
+        if not fit:
+            fit.append(_fit(text, others, shape))
+        intercept, *slopes = fit[0]
+        if others:
+            estimate = intercept + sum(k * o(rows) for k, o in zip(slopes, others, strict=True))
+        else:
+            known = (~gaps).sum(axis=1, keepdims=True)
+            sums = np.nansum(scores, axis=1, keepdims=True, dtype=np.float64)
+            estimate = np.where(known, sums / np.maximum(known, 1), intercept)
+        return np.where(gaps, estimate, scores).astype(scores.dtype)
+
+    return filled
+
+
+def _fit(text: Source, others: list[Source], shape: Shape) -> Floats:
+    """Least squares over the pairs that have a text score: the intercept, then the slopes."""
+    blocks = list(row_blocks(shape))
+    moments = np.zeros((len(others) + 2, len(others) + 2))
+    for rows in blocks[:: max(1, len(blocks) // _BLOCKS_FITTED)]:
+        scores = text(rows)
+        known = ~np.isnan(scores)
+        columns = [np.ones(known.sum()), *(other(rows)[known] for other in others), scores[known]]
+        data = np.stack(columns)
+        moments += data @ data.T
+    # Centred, so that a source which never varies among those pairs gets no slope.
+    means = moments[0, 1:] / max(moments[0, 0], 1)
+    spread = moments[1:, 1:] / max(moments[0, 0], 1) - np.outer(means, means)
+    spread[np.abs(spread) < 1e-12] = 0
+    slopes = np.linalg.lstsq(spread[:-1, :-1], spread[:-1, -1], rcond=1e-9)[0]
+    return np.concatenate([[means[-1] - slopes @ means[:-1]], slopes])

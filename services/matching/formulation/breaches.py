@@ -1,0 +1,96 @@
+"""Holding any pairs against all the rules, in words."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+
+from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.solvers import check
+from peerage.services.matching.solvers.problem import MUTUAL, Problem
+from peerage.shared.api.assignments import Breach
+from peerage.shared.api.records import ROLES
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain import conflicts
+from peerage.shared.domain.people import PairIds
+from peerage.shared.errors import counted, listed
+from peerage.shared.numerics.arrays import Ints
+
+SHORTFALLS = ("open_seats", "min_load")
+
+_TOGETHER = {
+    "reviewers_per_paper": "paper {papers} has too many: {reviewers}",
+    "max_load": "{reviewers} is over their max_load, with papers {papers}",
+    "group_max": "paper {papers} has too many of the group {name}: {reviewers}",
+    "group_min": "paper {papers} has too few of the group {name}, beside {reviewers}",
+    "distinct": "on paper {papers}, {reviewers} have the same {name}",
+    "same_person": "on paper {papers}, {reviewers} are the same person",
+    MUTUAL: "{reviewers} review each other, on papers {papers}",
+}
+
+
+def find(inputs: Snapshot, settings: MatchingSettings, pairs: Collection[PairIds]) -> list[Breach]:
+    found = list(_of_records(inputs, pairs))
+    for role in ROLES:
+        side = Formulation(inputs, role)
+        if side.members:
+            problem, numbered = side.problem(settings), side.numbered(pairs)
+            found += _of_tracks(side, numbered[~np.isin(numbered, side.numbered(inputs.assigned))])
+            found += (described(side, breach) for breach in check.breaches(problem, numbered))
+            found += _shortfalls(side, problem, numbered)
+    return found
+
+
+def described(side: Formulation, breach: check.Breach) -> Breach:
+    kind, _, name = breach.rule.partition(".")
+    return _breach(breach.rule, _TOGETHER[kind], side.named(breach.pairs), name=name)
+
+
+def _of_records(inputs: Snapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
+    others, roles = conflicts.other_ids(inputs.committee), {m.id: m.role for m in inputs.committee}
+    for pair in sorted(pairs):
+        paper, reviewer = pair
+        if reason := inputs.conflicts.get(pair):
+            yield _breach(
+                "conflict",
+                "{reviewers} has a conflict with paper {papers}: {why}",
+                [pair],
+                why=reason,
+            )
+        if pair in inputs.declines:
+            yield _breach("declined", "{reviewers} declined paper {papers}", [pair])
+        for other in others.get(reviewer, ()):
+            if (paper, other) in pairs and roles[other] < roles[reviewer]:
+                text = "{reviewers} are one person, in two roles on paper {papers}"
+                yield _breach("two_roles", text, [pair, (paper, other)])
+    for pair in sorted(inputs.assigned - inputs.declines - {*pairs}):
+        yield _breach("assigned", "{reviewers} must stay on paper {papers}", [pair])
+
+
+def _of_tracks(side: Formulation, pairs: Ints) -> Iterator[Breach]:
+    rows, columns = np.divmod(pairs, len(side.members))
+    for papers, outsiders in side.tracks:
+        for pair in side.named(pairs[papers[rows] & outsiders[columns]]):
+            yield _breach("track", "{reviewers} does not serve the track of paper {papers}", [pair])
+
+
+def _shortfalls(side: Formulation, problem: Problem, pairs: Ints) -> Iterator[Breach]:
+    unfilled, underload, _ = problem.remaining(pairs)
+    for row in np.flatnonzero(unfilled > 0).tolist():
+        paper, lacking = side.papers[row].id, counted(unfilled[row], side.noun)
+        yield Breach(
+            rule="open_seats",
+            message=f"paper {paper} lacks {lacking}",
+            papers=[paper],
+            reviewers=[],
+        )
+    for column in np.flatnonzero(underload).tolist():
+        member = side.members[column].id
+        message = f"{member} is {underload[column]} below their min_load"
+        yield Breach(rule="min_load", message=message, papers=[], reviewers=[member])
+
+
+def _breach(rule: str, text: str, pairs: Sequence[PairIds], **more: str) -> Breach:
+    papers, reviewers = (list(dict.fromkeys(side)) for side in zip(*pairs, strict=True))
+    message = text.format(papers=listed(papers), reviewers=listed(reviewers), **more)
+    return Breach(rule=rule, message=message, papers=papers, reviewers=reviewers)

@@ -1,0 +1,147 @@
+"""Changes that would end a shortage. One is offered only once an assignment is found with it."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.solvers import check, repair
+from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers.problem import MUTUAL, Problem
+from peerage.services.matching.solvers.total import Totals
+from peerage.shared.api.assignments import Fix
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.errors import listed
+from peerage.shared.numerics.arrays import Bools, Ints
+
+_ALWAYS_SOLVED = 1_000_000  # pairs. Above that, a change is tried by mending what was found.
+_SECONDS_PER_TRY = 10
+
+
+@dataclass(frozen=True)
+class Fixer:
+    side: Formulation
+    settings: MatchingSettings
+    formulate: Callable[[MatchingSettings], Problem]
+    pairs: Ints  # the best that was found
+
+    def fixes(self) -> list[Fix]:
+        problem = self.formulate(self.settings)
+        found = [*self._loads(problem), *self._rules(problem)]
+        return found or [*self._panels(problem)] or [*self._records(problem)]
+
+    def _loads(self, problem: Problem) -> Iterator[Fix]:
+        unfilled, underload, _ = problem.remaining(self.pairs)
+        if unfilled.any() or problem.cap < 1:
+            usual = [m.max_load is None for m in self.side.members]
+            highest = len(problem.demand)
+            loads = range(int(problem.max_load[usual].min(initial=highest)) + 1, highest + 1)
+            yield from self._change("raise", self.side.setting("max_load"), loads)
+        if underload.any():
+            name = self.side.setting("min_load")
+            yield from self._change("lower", name, range(getattr(self.settings, name) - 1, -1, -1))
+
+    def _rules(self, problem: Problem) -> Iterator[Fix]:
+        settings = self.settings
+        for rule in problem.rules:
+            kind, _, name = rule.partition(".")
+            if kind == "group_max":
+                values = range(settings.group_max[name] + 1, int(problem.demand.max()) + 1)
+                yield from self._change("raise", rule, values)
+            elif kind == "group_min":
+                yield from self._change("lower", rule, range(settings.group_min[name] - 1, -1, -1))
+            elif kind == "distinct":
+                others = [field for field in settings.distinct if field != name]
+                yield from self._offer(f"take {name} out of distinct", {kind: others})
+            elif kind == MUTUAL:
+                yield from self._offer(f"turn {MUTUAL} off", {kind: False})
+        if problem.cap < 1:
+            higher = [tenths / 10 for tenths in range(1, 11) if tenths / 10 > problem.cap]
+            yield from self._change("raise", "max_probability", higher)
+
+    def _panels(self, problem: Problem) -> Iterator[Fix]:
+        """Smaller ones for all, if most papers fall short."""
+        unfilled = problem.remaining(self.pairs)[0]
+        if self.side.role == "reviewer" and 2 * np.count_nonzero(unfilled) > len(unfilled):
+            fewer = range(self.settings.reviewers_per_paper - 1, 0, -1)
+            yield from self._change("lower", "reviewers_per_paper", fewer)
+
+    def _records(self, problem: Problem) -> Iterator[Fix]:
+        """Where no setting helps: members' own limits, and papers' own needs."""
+        for extra in (1, 2, 4, 8):
+            roomier = replace(problem, max_load=problem.max_load + extra * (problem.max_load > 0))
+            if (pairs := self._solved(roomier)) is not None:
+                yield self._own_loads(
+                    "raise", "max_load", pairs, problem.counts(pairs)[1] > problem.max_load
+                )
+                return
+        panel, load = problem.counts(self.pairs)
+        content = replace(problem, demand=panel, min_load=np.minimum(problem.min_load, load))
+        if self.side.role != "reviewer" or self.settings.group_min or self._solved(content) is None:
+            return
+        fix = self._own_loads("lower", "min_load", self.pairs, load < problem.min_load)
+        fix.papers = [
+            {"id": self.side.papers[row].id, "reviewers_needed": int(panel[row])}
+            for row in np.flatnonzero(panel < problem.demand).tolist()
+        ]
+        needs = listed(f"to {p['reviewers_needed']} on paper {p['id']}" for p in fix.papers)
+        steps = [f"lower reviewers_needed {needs}"] * bool(needs)
+        fix.description = " and ".join(steps + [fix.description] * bool(fix.reviewers))
+        fix.settings = {"max_load": self._usual_load(problem)}  # The default falls with demand.
+        yield fix
+
+    def _usual_load(self, problem: Problem) -> int | None:
+        usual = [m.max_load is None and not m.min_load for m in self.side.members]
+        return int(problem.max_load[usual].max()) if any(usual) else self.settings.max_load
+
+    def _own_loads(self, verb: str, field: str, pairs: Ints, whose: Bools) -> Fix:
+        load = np.bincount(pairs % len(self.side.members), minlength=len(self.side.members))
+        records = [
+            {"id": self.side.members[column].id, field: int(load[column])}
+            for column in np.flatnonzero(whose).tolist()
+        ]
+        each = listed(f"to {record[field]} for {record['id']}" for record in records)
+        return Fix(description=f"{verb} {field} {each}", reviewers=records)
+
+    def _change(self, verb: str, name: str, values: Sequence[float]) -> Iterator[Fix]:
+        """To the first of these values that works. Each does whatever an earlier one does."""
+        field, _, key = name.partition(".")
+
+        def update(at: int) -> dict[str, Any]:
+            return {field: getattr(self.settings, field) | {key: values[at]} if key else values[at]}
+
+        @cache
+        def works(at: int) -> bool:
+            return self._works(update(at))
+
+        if not values or not (works(0) or works(len(values) - 1)):
+            return
+        end = 0
+        while not works(end):
+            end = min(2 * end + 1, len(values) - 1)
+        at = bisect_left(range(end), True, lo=end // 2, key=works)
+        yield Fix(description=f"{verb} {name} to {values[at]}", settings=update(at))
+
+    def _offer(self, description: str, update: dict[str, Any]) -> Iterator[Fix]:
+        if self._works(update):
+            yield Fix(description=description, settings=update)
+
+    def _works(self, update: dict[str, Any]) -> bool:
+        return self._solved(self.formulate(self.settings.model_copy(update=update))) is not None
+
+    def _solved(self, problem: Problem) -> Ints | None:
+        """A full assignment, if one is found."""
+        if problem.cap == 1:
+            pairs = repair.repaired(problem, self.pairs, self.settings.seed)
+            kept = set(problem.kept.tolist())
+            lawful = all(kept.issuperset(b.pairs) for b in check.breaches(problem, pairs))
+            if lawful and not problem.missing(pairs):
+                return pairs
+            if problem.scores.size > _ALWAYS_SOLVED and not problem.min_load.any():
+                return None
+        solution = Totals(problem, Budget(_SECONDS_PER_TRY, 1, self.settings.seed)).best()
+        return None if check.verify(problem, solution).missing else solution.pairs

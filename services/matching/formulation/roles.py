@@ -1,0 +1,117 @@
+"""From a conference's records to a Problem, for one role."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, Quota, merged, no_pairs
+from peerage.shared.api.records import Role
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain import panel_rules
+from peerage.shared.domain.ids import positions
+from peerage.shared.domain.names import fold
+from peerage.shared.domain.people import PairIds
+from peerage.shared.numerics.arrays import Bools, Floats, Ints
+
+_FINEST_PROBABILITY = 10_000
+
+
+class Formulation:
+    def __init__(self, inputs: Snapshot, role: Role) -> None:
+        self.inputs, self.role, self.papers = inputs, role, inputs.papers
+        self.members = [member for member in inputs.committee if member.role == role]
+        self.row_of = positions(paper.id for paper in self.papers)
+        self.column_of = positions(member.id for member in self.members)
+        self.noun = role.replace("_", " ")
+        self.shape = len(self.papers), len(self.members)
+
+    def numbered(self, pairs: Iterable[PairIds]) -> Ints:
+        """Those of this role, sorted."""
+        rows, columns, width = self.row_of, self.column_of, len(self.members)
+        inside = [rows[p] * width + columns[r] for p, r in pairs if r in columns and p in rows]
+        return merged(np.array(inside, np.int64))
+
+    def named(self, pairs: Ints | Sequence[int]) -> list[PairIds]:
+        places = (divmod(int(pair), len(self.members)) for pair in pairs)
+        return [(self.papers[row].id, self.members[column].id) for row, column in places]
+
+    def setting(self, name: str) -> str:
+        """The name that a limit on loads has for this role."""
+        return name if self.role == "reviewer" else f"area_chair_{name}"
+
+    def problem(
+        self,
+        settings: MatchingSettings,
+        scores: Floats | None = None,
+        kept: Collection[PairIds] = (),
+    ) -> Problem:
+        """Without scores, it is good only for checking the rules."""
+        scores = np.broadcast_to(0.0, self.shape) if scores is None else scores
+        if self.role != "reviewer":
+            demand = np.full(len(self.papers), settings.area_chairs_per_paper)
+            return Problem(scores, demand, *self._loads(settings, demand), self.numbered(kept))
+        demand = panel_rules.demand_of(self.papers, settings.reviewers_per_paper)
+        rules = panel_rules.binding_rules(settings, self.members, self.groups, demand)
+        return Problem(
+            scores,
+            demand,
+            *self._loads(settings, demand),
+            self.numbered(kept),
+            quotas=tuple(Quota(*rule) for rule in rules),
+            authors=self.authors if settings.no_mutual_reviewing else no_pairs(),
+            cap=_fraction(settings.max_probability),
+        )
+
+    @cached_property
+    def authors(self) -> Ints:
+        return self.numbered(self.inputs.authors)
+
+    @cached_property
+    def groups(self) -> panel_rules.Groups:
+        return panel_rules.Groups(self.members, {author for _, author in self.inputs.authors})
+
+    def forbid(self, scores: Floats, barred: Iterable[PairIds], closed: Bools, kept: Ints) -> None:
+        """Mark what may not be chosen: also these pairs, and these members. `kept` is spared."""
+        held = scores.flat[kept]
+        scores[:, closed] = FORBIDDEN
+        for papers, outsiders in self.tracks:
+            scores[np.ix_(papers, outsiders)] = FORBIDDEN
+        for pairs in (self.inputs.conflicts, self.inputs.declines, barred):
+            scores.flat[self.numbered(pairs)] = FORBIDDEN
+        scores.flat[kept] = held
+
+    @cached_property
+    def tracks(self) -> list[tuple[Bools, Bools]]:
+        """Each track's papers, and the members who do not serve it."""
+        tracks = np.array([fold(paper.track) for paper in self.papers])
+        served = [{fold(track) for track in member.tracks} for member in self.members]
+        return [
+            (tracks == track, np.array([bool(own) and track not in own for own in served]))
+            for track in sorted(set(tracks.tolist()) - {""})
+        ]
+
+    def _loads(self, settings: MatchingSettings, demand: Ints) -> tuple[Ints, Ints]:
+        """A member's own limit wins, also over the conference's limit on the other side."""
+        least, most = (getattr(settings, self.setting(name)) for name in ("min_load", "max_load"))
+        reserve = self.groups.members(settings.reserve_group)
+        serving = len(self.members) - reserve.sum()
+        most = _first(most, max(math.ceil(demand.sum() / max(serving, 1)) + 1, least))
+        max_load = [_first(m.max_load, max(most, m.min_load or 0)) for m in self.members]
+        min_load = [_first(member.min_load, least) for member in self.members]
+        return np.minimum(min_load, max_load) * ~reserve, np.array(max_load)
+
+
+def _first(own: int | None, default: int) -> int:
+    return default if own is None else own
+
+
+def _fraction(probability: float) -> Fraction:
+    """Never above it, but for the rounding of a third and its like."""
+    near = Fraction(probability).limit_denominator(_FINEST_PROBABILITY)
+    if float(near) <= probability:
+        return near
+    return Fraction(math.floor(probability * _FINEST_PROBABILITY), _FINEST_PROBABILITY)

@@ -1,0 +1,70 @@
+"""The sources of a pair's score, lined up with the papers and members that are being matched."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+
+from peerage.services.matching.formulation.blend import Blend, Source, shares
+from peerage.services.matching.formulation.roles import Formulation
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain import scales
+from peerage.shared.domain.sources import BIDS, SUBJECTS
+from peerage.shared.errors import BadInputError, ValidationReport
+from peerage.shared.numerics.arrays import Floats
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.score_matrix import ScoreMatrix
+
+
+@contextmanager
+def open_blend(
+    side: Formulation, settings: MatchingSettings, blobs: Blobs, report: ValidationReport
+) -> Iterator[Blend]:
+    inputs, ids = side.inputs, (list(side.row_of), list(side.column_of))
+    if not all(ids):
+        lacking = f"{side.noun}s" if side.papers else "papers"
+        raise BadInputError(f"There are no {lacking} to match.")
+    with ExitStack() as stack:
+        sources: dict[str, Source] = {
+            name: stack.enter_context(ScoreMatrix.open(blobs, blob)).aligned(*ids)
+            for name, blob in inputs.matrices.items()
+        }
+        # Area chairs are assigned whenever reviewers can be, if need be on no evidence.
+        judged = side.members if side.role == "reviewer" else inputs.committee
+        if all(any(row.subjects for row in rows) for rows in (side.papers, judged)):
+            from peerage.services.matching.formulation.subjects import Relevance
+
+            areas = ([row.subjects for row in rows] for rows in (side.papers, side.members))
+            sources[SUBJECTS] = Relevance(*areas).rows
+        if inputs.bids:
+            sources[BIDS] = _bids(side, settings.bid_values)
+        if not sources:
+            raise BadInputError(
+                "Matching needs scores, subject areas on both sides, or bids. To compute scores, "
+                "it needs papers with text and reviewers with archives."
+            )
+        yield Blend(sources, shares(list(sources), settings.weights, report), side.shape)
+
+
+def _bids(side: Formulation, values: Mapping[str, float]) -> Source:
+    absent = values.get(scales.NO_BID, scales.BIDS.weight(scales.NO_BID))
+    scale = scales.Scale(
+        {**scales.BIDS.labels, **dict.fromkeys(scales.ABSENT_BIDS, absent), **values}
+    )
+    row_of, column_of = side.row_of, side.column_of
+    placed = [
+        (row_of[paper], column_of[reviewer], scale.weight(bid))
+        for (paper, reviewer), bid in side.inputs.bids.items()
+        if reviewer in column_of
+    ]
+    table = np.array(placed).reshape(-1, 3)
+    table = table[table[:, 0].argsort()]
+    rows, columns, weights = table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
+
+    def source(block: slice) -> Floats:
+        scores = np.full((block.stop - block.start, len(side.members)), absent, np.float32)
+        inside = slice(*np.searchsorted(rows, [block.start, block.stop]))
+        scores[rows[inside] - block.start, columns[inside]] = weights[inside]
+        return scores
+
+    return source

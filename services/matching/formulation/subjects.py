@@ -1,0 +1,82 @@
+"""CMT-style relevance of a reviewer's subject areas to a paper's.
+
+The first area on each side is primary. An area may have a parent, written `Parent -> Child`, and
+areas that differ but fall under one parent count for less than the same area does.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+from scipy import sparse
+
+from peerage.shared.domain.ids import positions
+from peerage.shared.numerics.arrays import Floats
+from peerage.shared.numerics.sparse_matrices import dense, incidence
+
+# For the same area, and for one under the same parent.
+_BOTH_PRIMARY = 0.80, 0.32
+_ONE_PRIMARY = 0.16, 0.05
+_BOTH_SECONDARY = 0.04, 0.01
+_SUM_OF_WEIGHTS = 1.59
+_MOST_DENSE_ROWS = 400
+
+Areas = Sequence[Sequence[str]]
+
+
+class Relevance:
+    def __init__(self, papers: Areas, reviewers: Areas) -> None:
+        self._levels = [
+            _Level(papers, reviewers, name, depth) for depth, name in enumerate((_area, _parent))
+        ]
+
+    def rows(self, papers: slice) -> Floats:
+        """(papers, reviewers), from 0 to 1."""
+        areas, parents = (level.weighted(papers) for level in self._levels)
+        return np.asarray((areas + parents) / np.float32(_SUM_OF_WEIGHTS))
+
+
+class _Level:
+    """Which areas, or which parents, each paper and reviewer has, of those that both sides have."""
+
+    def __init__(
+        self, papers: Areas, reviewers: Areas, name: Callable[[str], str], depth: int
+    ) -> None:
+        name = cache(name)
+        ours, theirs = ({name(a) for areas in side for a in areas} for side in (papers, reviewers))
+        column = positions(sorted(ours & theirs))
+
+        def having(side: Areas, part: slice) -> sparse.csr_array:
+            own = ({name(area) for area in areas[part]} & column.keys() for areas in side)
+            return incidence([sorted(column[n] for n in names) for names in own], len(column))
+
+        parts = slice(1), slice(1, None)
+        primary, secondary = (having(papers, part) for part in parts)
+        both, one = _BOTH_PRIMARY[depth], _ONE_PRIMARY[depth]
+        weights = [both * primary + one * secondary, one * primary]
+        self._weights = sparse.hstack(weights, format="csr")  # on their primary, and the others
+        their_primary, their_secondary = (having(reviewers, part).T for part in parts)
+        self._theirs = _for_products(sparse.vstack([their_primary, their_secondary], format="csr"))
+        self._their_secondary = _for_products(their_secondary.tocsr())
+        self._halves = secondary * 0.5
+        self._both_secondary = np.float32(_BOTH_SECONDARY[depth])
+
+    def weighted(self, papers: slice) -> Floats:
+        shared = dense(self._halves[papers] @ self._their_secondary)
+        total: Floats = np.tanh(shared, out=shared)  # 2 / (1 + exp(-n)) - 1
+        total *= self._both_secondary
+        total += dense(self._weights[papers] @ self._theirs)
+        return total
+
+
+def _for_products(matrix: sparse.csr_array) -> Floats | sparse.csr_array:
+    """With few areas, most pairs have one in common, and dense is several times faster."""
+    return matrix.toarray() if matrix.shape[0] <= _MOST_DENSE_ROWS else matrix
+
+
+def _area(area: str) -> str:
+    return "->".join(" ".join(part.casefold().split()) for part in area.split("->"))
+
+
+def _parent(area: str) -> str:
+    return _area(area).partition("->")[0]

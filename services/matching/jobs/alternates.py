@@ -1,0 +1,40 @@
+"""The next best reviewers of every paper, for alternates.csv."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from peerage.services.matching.formulation.panels import Panels
+from peerage.services.matching.solvers.candidates import Scan
+from peerage.services.matching.solvers.problem import Prices, Problem
+from peerage.shared.domain import conflicts
+
+COLUMNS = ("paper", "area_chair", "rank", "reviewer", "score", "has_room")
+
+
+def table(filled: Sequence[Panels], count: int) -> Iterator[tuple[object, ...]]:
+    """For each paper the best who are eligible and not on it, those with room for it first."""
+    side, problem = filled[0].side, filled[0].problem
+    chairs, others = defaultdict(list), conflicts.other_ids(side.inputs.committee)
+    for paper, chair in filled[1].side.named(filled[1].pairs) if filled[1:] else ():
+        chairs[paper].append(chair)
+    seated = side.named(filled[0].pairs) + [(p, c) for p, own in chairs.items() for c in own]
+    taken = side.numbered((p, same) for p, r in seated for same in (r, *others.get(r, ())))
+    has_room = problem.remaining(filled[0].pairs)[2] > 0
+    open_problem = Problem(problem.scores, problem.demand, problem.min_load, problem.max_load)
+    scan = Scan(open_problem, np.random.default_rng(0))
+    busy = np.where(problem.max_load > 0, 2 * scan.reach * ~has_room, np.inf)
+    # Some to spare, as the scan is not exact among scores that are nearly equal.
+    pairs = scan.best_for_papers(
+        Prices(np.zeros(len(side.papers)), busy), count + 3, -np.inf, taken
+    )
+    rows, columns = problem.split(pairs)
+    scores = problem.scores_of(pairs)
+    order = np.lexsort((-scores, ~has_room[columns], rows))
+    ranks = np.arange(1, len(order) + 1) - np.searchsorted(rows[order], rows[order])
+    order, ranks = order[ranks <= count], ranks[ranks <= count].tolist()
+    details = scores[order].round(7).tolist(), has_room[columns[order]].tolist()
+    entries = zip(side.named(pairs[order]), ranks, *details, strict=True)
+    for (paper, reviewer), rank, score, room in entries:
+        yield paper, chairs[paper], rank, reviewer, score, room

@@ -1,0 +1,89 @@
+"""Life after the first run: swaps by hand, and refilling the seats that have come open."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from peerage.services.matching.formulation.base_run import BaseRun
+from peerage.services.matching.formulation.panels import AssignmentRequest
+from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.jobs.assignment import assign
+from peerage.services.matching.jobs.scoring import wait_for_scores
+from peerage.shared.api.assignments import Refill, Swaps
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.people import PairIds
+from peerage.shared.errors import BadInputError, Fault, ValidationReport, shown
+from peerage.shared.records import queries
+from peerage.shared.results import assignments
+from peerage.shared.runtime.jobs import specs
+from peerage.shared.runtime.jobs.work import Done, Wait, Work
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx
+
+
+def run_swaps(work: Work, request: Swaps) -> Done:
+    report = ValidationReport()
+    with work.database.read() as tx:
+        base, written = (
+            BaseRun(tx, work.scope, request.base, {}),
+            queries.reviewed_pairs(tx, work.scope),
+        )
+    pairs, found = base.swapped(request.swaps)
+    if found:
+        faults = [Fault(field=breach.rule, message=breach.message) for breach in found]
+        raise BadInputError("The swaps would break the rules; nothing was changed.", faults)
+    for paper, reviewer in sorted(written & base.scores.keys() - pairs):
+        report.warn(f"{reviewer} was taken off paper {paper}, but their review of it still counts")
+    return assign(
+        work, base.inputs, base.settings, AssignmentRequest(pairs, base.run, fill=False), report
+    )
+
+
+def run_refill(work: Work, request: Refill) -> Done | Wait:
+    report = ValidationReport()
+    with work.database.read() as tx:
+        if wait := wait_for_scores(tx, work.scope):
+            return wait
+        base = BaseRun(tx, work.scope, request.base, request.settings.chosen())
+        written = queries.reviewed_pairs(tx, work.scope)
+        swapped_out = set(_swapped_out(tx, base.run))
+    groups = Formulation(base.inputs, "reviewer").groups
+    if request.group and not groups.members(request.group).any():
+        raise BadInputError(f"No reviewer is in the group {shown(request.group)}.")
+    brief = AssignmentRequest(
+        _staying(base, written, report), base.run, barred=swapped_out, group=request.group
+    )
+    return assign(work, base.inputs, base.settings, brief, report)
+
+
+def _swapped_out(tx: Tx, run: Row) -> Iterator[PairIds]:
+    """The pairs that someone took apart on the way to this run. A refill must not undo that."""
+    while run.summary["base"]:
+        job = tx.execute(schema.jobs.select().filter_by(id=run.id)).one()
+        swaps = specs.SWAP.parse(job.request).swaps if job.kind == Kind.SWAP else []
+        yield from ((swap.paper, swap.remove) for swap in swaps if swap.remove)
+        run = assignments.find(tx, run.conference_id, run.summary["base"])
+
+
+def _staying(base: BaseRun, reviewed: set[PairIds], report: ValidationReport) -> set[PairIds]:
+    """All but those in conflict, those declined, and the weakest of a load that is too high now."""
+    found, written = base.inputs, reviewed & base.scores.keys()
+    for paper, reviewer in sorted(written & found.conflicts.keys()):
+        report.warn(f"{reviewer} has reviewed paper {paper} but has a conflict: delete the review")
+    for paper, reviewer in sorted(written & found.declines):
+        report.warn(f"{reviewer} declined paper {paper} but has reviewed it, and so stays")
+    firm = written | (found.assigned - found.declines)
+    staying = (firm | (base.scores.keys() - found.declines)) - found.conflicts.keys()
+    load = Counter(reviewer for _, reviewer in staying)
+    # The conference's own limit moves with the number of papers, and is no reason to move anyone.
+    limits = {member.id: member.max_load for member in found.committee}
+    for pair in sorted(staying - firm, key=lambda pair: (base.scores[pair], pair)):
+        if (limit := limits[pair[1]]) is not None and load[pair[1]] > limit:
+            staying.remove(pair)
+            load[pair[1]] -= 1
+    for paper, reviewer in sorted(staying & firm - written):
+        if (limit := limits[reviewer]) is not None and load[reviewer] > limit:
+            report.warn(
+                f"{reviewer} is over their max_load of {limit}, but must stay on paper {paper}: "
+                "record a decline of that paper to free the seat"
+            )
+    return staying

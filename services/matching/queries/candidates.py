@@ -1,0 +1,112 @@
+"""Who else could take a seat on one paper, and which rules that would break."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+
+from peerage.services.matching.formulation import snapshot
+from peerage.services.matching.formulation.blend import Blend
+from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.formulation.sources import open_blend
+from peerage.services.matching.solvers.problem import Problem, occurrences
+from peerage.shared.api.assignments import Candidate, Candidates, WhoElse
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.records import Role
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain import conflicts
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError, ValidationReport
+from peerage.shared.numerics.arrays import Bools, Ints
+from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
+from peerage.shared.records.versions import SIGNALS, cached_until_changed
+from peerage.shared.results import assignments, runs
+from peerage.shared.runtime.rpc import QueryContext
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Tx
+
+
+@dataclass(frozen=True)
+class _Field:
+    """One role under some settings: all that is the same for every paper, and outlasts a swap."""
+
+    side: Formulation
+    problem: Problem
+    barred: Ints
+    blend: Blend
+    others: dict[str, list[str]]
+
+
+@cached_until_changed(*snapshot.RECORDS, SIGNALS)
+def _field(
+    tx: Tx, scope: Scope, blobs: Blobs, role: Role, settings_json: str, _scored: str | None
+) -> _Field:
+    settings = MatchingSettings.model_validate_json(settings_json)
+    side = Formulation(snapshot.load(tx, scope, keep_proposed=False), role)
+    barred = side.numbered([*side.inputs.conflicts, *side.inputs.declines])
+    with open_blend(
+        side, settings, blobs, ValidationReport()
+    ) as blend:  # A mapping outlives its file.
+        others = conflicts.other_ids(side.inputs.committee)
+        return _Field(side, side.problem(settings), barred, blend, others)
+
+
+@cached_until_changed(*PARTICIPANT_KINDS)
+def _seated(tx: Tx, scope: Scope, run: str, role: Role) -> Ints:
+    side = Formulation(snapshot.load(tx, scope, keep_proposed=False), role)
+    return side.numbered(seat[:2] for seat in assignments.seats(tx, run))
+
+
+def candidates(context: QueryContext, question: WhoElse) -> Candidates:
+    tx, conference, paper = context.tx, context.scope.conference, question.paper
+    run = assignments.usable(tx, conference, question.run)
+    participants_of(tx, context.scope).paper(paper)
+    seated = {
+        r.reviewer: r.role
+        for r in tx.execute(runs.rows(Kind.ASSIGNMENT, run.id).filter_by(paper=paper))
+    }
+    if question.replacing and question.replacing not in seated:
+        raise BadInputError(f"{question.replacing!r} is not assigned to paper {paper!r}.")
+    scored = runs.latest(tx, conference, Kind.SCORES)
+    role = seated.get(question.replacing, "reviewer")
+    settings = json.dumps(run.summary["settings"])
+    found = _field(tx, context.scope, context.blobs, role, settings, scored.id if scored else None)
+
+    side, problem, row = found.side, found.problem, found.side.row_of[paper]
+    joining = row * len(side.members) + np.arange(len(side.members))
+    same = side.numbered((paper, other) for r in seated for other in (r, *found.others.get(r, ())))
+    eligible = ~(occurrences(joining, np.concatenate([found.barred, same])) > 0)
+    for papers, outsiders in side.tracks:
+        eligible &= ~(papers[row] & outsiders)
+    leaving = side.numbered([(paper, question.replacing or "")])
+    pairs = np.setdiff1d(_seated(tx, context.scope, run.id, role), leaving, assume_unique=True)
+    breaks, load = _would_break(problem, pairs, joining), problem.counts(pairs)[1]
+    scores = found.blend.rows(slice(row, row + 1))[0]
+    ranked = np.lexsort((-scores, np.any([*breaks.values()], axis=0)))
+    ranked = ranked[eligible[ranked]][: question.limit]
+    parts = dict(zip(np.sort(ranked), found.blend.parts(joining[np.sort(ranked)]), strict=True))
+    return Candidates(
+        open_seats=max(problem.remaining(pairs)[0][row], 0),
+        items=[
+            Candidate(
+                reviewer=side.members[column].id,
+                score=scores[column],
+                parts=parts[column],
+                load=load[column],
+                max_load=problem.max_load[column],
+                breaks=[rule for rule, members in breaks.items() if members[column]],
+            )
+            for column in ranked.tolist()
+        ],
+    )
+
+
+def _would_break(problem: Problem, pairs: Ints, joining: Ints) -> dict[str, Bools]:
+    """For each rule, the members whose pair with the paper would break it."""
+    breaks = {
+        "max_load": problem.remaining(pairs)[2] <= 0,
+        "no_mutual_reviewing": np.isin(joining, problem.mirrors(pairs)[1]),
+    }
+    for quota in problem.quotas:
+        breaks[quota.name] = (quota.classes >= 0) & (quota.room(quota.cells(joining), pairs) == 0)
+    return breaks

@@ -1,0 +1,10 @@
+"""Whether some swaps would be allowed."""
+
+from peerage.services.matching.formulation.base_run import BaseRun
+from peerage.shared.api.assignments import SwapCheck, SwapVerdict
+from peerage.shared.runtime.rpc import QueryContext
+
+
+def check_swaps(context: QueryContext, question: SwapCheck) -> SwapVerdict:
+    _, found = BaseRun(context.tx, context.scope, question.base, {}).swapped(question.swaps)
+    return SwapVerdict(allowed=not found, breaches=found)

@@ -1,0 +1,1 @@
+"""What is computed once for each document: word counts and embeddings."""

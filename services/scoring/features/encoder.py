@@ -1,0 +1,136 @@
+"""The sentence encoder: an ONNX model and its tokenizer, from the hub or from a folder."""
+
+import hashlib
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.errors import DeploymentError
+from peerage.shared.numerics.arrays import Floats
+from peerage.shared.runtime.config import Config
+
+_MODEL_FILES = ("onnx/model.onnx", "model.onnx")
+_TOKENS = 256
+_CHARACTERS = 20 * _TOKENS  # No more can fit, and tokenising the rest takes time.
+_SECONDS_BETWEEN_TRIES = 60
+
+_refusals: dict[str, tuple[float, str]] = {}
+
+
+class NoEncoderError(DeploymentError):
+    def __init__(self, name: str, cause: str) -> None:
+        super().__init__(f"The encoder {name} cannot be had: {cause}.")
+
+
+@dataclass(frozen=True)
+class Encoder:
+    name: str
+    model: Path
+    tokenizer: Path
+    pooling: str
+    threads: int
+
+    @classmethod
+    def find(cls, settings: ScoringSettings, config: Config) -> "Encoder":
+        """Downloads it if need be, and tries it."""
+        name = settings.encoder
+        allowed = [pattern.strip() for pattern in config.encoders.split(",")]
+        escapes = ".." in Path(name).parts and "*" not in allowed
+        if escapes or not any(fnmatchcase(name, pattern) for pattern in allowed):
+            raise NoEncoderError(name, "this server's PEERAGE_ENCODERS does not allow it")
+        folder = Path(name).expanduser()
+        model, tokenizer = _in_folder(name, folder) if folder.is_dir() else _from_hub(name)
+        encoder = cls(name, model, tokenizer, settings.pooling, config.threads)
+        _opened(encoder, encoder.identity)
+        return encoder
+
+    @property
+    def identity(self) -> str:
+        """Equal where embeddings are equal, whatever the encoder is called."""
+        files = (_digest(path, path.stat().st_mtime_ns) for path in (self.model, self.tokenizer))
+        return "-".join(["embedding", *files, self.pooling, str(_TOKENS)])
+
+    def embed(self, texts: Iterable[str]) -> Floats:
+        """(texts, dimensions), of unit length.
+
+        One text at a time: on a processor, padding a batch costs more than batching saves.
+        """
+        session, tokenizer = _opened(self, self.identity)
+        states = (_states(session, tokenizer, text) for text in texts)
+        vectors = np.stack([s.mean(axis=0) if self.pooling == "mean" else s[0] for s in states])
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
+
+
+def _states(session: Any, tokenizer: Any, text: str) -> Floats:
+    """(tokens, dimensions)."""
+    ids = np.array([tokenizer.encode(text[:_CHARACTERS]).ids], np.int64)
+    given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+    inputs = {wanted.name: given[wanted.name] for wanted in session.get_inputs()}
+    return np.atleast_2d(session.run(None, inputs)[0][0])  # Some models pool by themselves.
+
+
+@lru_cache(maxsize=1)
+def _opened(encoder: Encoder, _identity: str) -> tuple[Any, Any]:
+    import onnxruntime
+    from tokenizers import Tokenizer, Truncation
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = encoder.threads
+    try:
+        session = onnxruntime.InferenceSession(encoder.model, options, ["CPUExecutionProvider"])
+        described = Tokenizer.from_file(str(encoder.tokenizer))
+        # Tokenizer files come with limits of their own.
+        described.padding, described.truncation = None, Truncation(_TOKENS)
+        tokenizer = described.compile()
+        _states(session, tokenizer, "trial")
+    except Exception as error:  # Neither library has a base class for its errors.
+        cause = f"its files are not those of a text encoder ({type(error).__name__})"
+        raise NoEncoderError(encoder.name, cause) from error
+    return session, tokenizer
+
+
+@lru_cache(maxsize=16)
+def _digest(path: Path, _modified: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def _in_folder(name: str, folder: Path) -> tuple[Path, Path]:
+    model = next((folder / file for file in _MODEL_FILES if (folder / file).is_file()), None)
+    if model is None or not (folder / "tokenizer.json").is_file():
+        raise NoEncoderError(name, "its folder needs tokenizer.json and onnx/model.onnx")
+    return model, folder / "tokenizer.json"
+
+
+def _from_hub(name: str) -> tuple[Path, Path]:
+    """A copy in the hub's cache is used without asking the hub."""
+    when, cause = _refusals.get(name, (-np.inf, ""))
+    if time.monotonic() - when < _SECONDS_BETWEEN_TRIES:
+        raise NoEncoderError(name, cause)
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+    def fetch(file: str) -> Path:
+        cached = try_to_load_from_cache(name, file)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
+
+    try:
+        tokenizer = fetch("tokenizer.json")
+        try:
+            return fetch(_MODEL_FILES[0]), tokenizer
+        except errors.RemoteEntryNotFoundError:
+            return fetch(_MODEL_FILES[1]), tokenizer
+    except (errors.HFValidationError, errors.RepositoryNotFoundError):
+        cause = "it is neither a folder nor a model on the Hugging Face hub"
+    except errors.RemoteEntryNotFoundError:
+        cause = "on the hub it lacks tokenizer.json or onnx/model.onnx"
+    except Exception as error:  # Those of the hub's HTTP client come through unwrapped.
+        cause = f"it is not in the cache, and the hub did not give it ({type(error).__name__})"
+    _refusals[name] = time.monotonic(), cause
+    raise NoEncoderError(name, cause)

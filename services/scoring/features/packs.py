@@ -1,0 +1,124 @@
+"""Features in storage. A pack is one blob, with a row for each of some documents.
+
+Rows are found by the extractor and the document's key, so any later run in the organisation
+reuses them, whichever conference and whichever pack they were computed for.
+"""
+
+import io
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from scipy import sparse
+
+from peerage.services.scoring.features.words import Counts, Words
+from peerage.shared.domain.ids import positions
+from peerage.shared.numerics.arrays import Floats, Ints
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Query, Tx
+from peerage.shared.storage.schema import feature_packs
+
+WORDS = "words-1"  # Raise the number with any change to `words`, or old counts will be mixed in.
+
+_PARTS = ("data", "indices", "indptr", "shape")
+
+
+@dataclass(frozen=True)
+class FeatureIndex:
+    """Where one extractor's rows are for some documents."""
+
+    keys: Sequence[str]
+    places: dict[str, tuple[Ints, Ints]]  # by blob: its rows, and their positions in `keys`
+    missing: list[str]
+
+    @classmethod
+    def find(
+        cls,
+        tx: Tx,
+        organisation: str,
+        extractor: str,
+        keys: Sequence[str],
+        made_by: Query | None = None,
+    ) -> "FeatureIndex":
+        """In all of the extractor's packs, or in those of the jobs that `made_by` selects."""
+        wanted = positions(keys)
+        found: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        query = sa.select(feature_packs.c.blob, feature_packs.c["keys"])
+        query = query.filter_by(organisation_id=organisation, extractor=extractor)
+        if made_by is not None:
+            query = query.where(feature_packs.c.id.in_(made_by))
+        for blob, held in tx.execute(query):
+            found[blob] += [(row, wanted.pop(key)) for row, key in enumerate(held) if key in wanted]
+        tables = {blob: np.array(pairs) for blob, pairs in found.items() if pairs}
+        return cls(keys, {blob: (t[:, 0], t[:, 1]) for blob, t in tables.items()}, list(wanted))
+
+    def vectors(self, blobs: Blobs) -> Floats:
+        """(keys, dimensions)."""
+        vectors = np.zeros((len(self.keys), 0), np.float32)
+        for blob, (rows, at) in self.places.items():
+            with blobs.local(blob) as path:
+                pack = np.load(path, mmap_mode="r")
+                if not vectors.size:
+                    vectors = np.zeros((len(self.keys), pack.shape[1]), np.float32)
+                vectors[at] = pack[rows]
+        return vectors
+
+    def counts(self, blobs: Blobs) -> tuple[Counts, list[str]]:
+        """(keys, stems), and the stems."""
+        parts = [(_matrix(pack, "counts")[rows], _stems(pack)) for pack, rows in self._open(blobs)]
+        used = (compress(own, np.bincount(part.indices).tolist()) for part, own in parts)
+        stems = sorted(set().union(*used))
+        column_of, widened = positions(stems), []
+        while parts:
+            part, own = parts.pop(0)
+            columns = np.array([column_of.get(stem, 0) for stem in own], np.int32)[part.indices]
+            shape = part.shape[0], len(stems)
+            widened.append(sparse.csr_array((part.data, columns, part.indptr), shape=shape))
+        return self._stacked(widened), stems
+
+    def pairs(self, blobs: Blobs) -> Counts:
+        """(keys, the pairs of words that occur)."""
+        stacked = self._stacked([_matrix(pack, "pairs")[rows] for pack, rows in self._open(blobs)])
+        used, columns = np.unique(stacked.indices, return_inverse=True)
+        shape = len(self.keys), len(used)
+        return sparse.csr_array((stacked.data, columns, stacked.indptr), shape=shape)
+
+    def _open(self, blobs: Blobs) -> Iterator[tuple[Any, Ints]]:
+        for blob, (rows, _) in self.places.items():
+            with blobs.local(blob) as path, np.load(path) as pack:
+                yield pack, rows
+
+    def _stacked(self, parts: list[Counts]) -> Counts:
+        order = np.argsort(np.concatenate([at for _, at in self.places.values()]))
+        stacked = sparse.vstack(parts, format="csr")
+        parts.clear()
+        return stacked[order]
+
+
+def pack_vectors(vectors: Floats) -> bytes:
+    file = io.BytesIO()
+    np.save(file, vectors)
+    return file.getvalue()
+
+
+def pack_words(words: Words) -> bytes:
+    arrays: dict[str, Any] = {"stems": np.frombuffer(json.dumps(words.stems).encode(), np.uint8)}
+    for name in ("counts", "pairs"):
+        arrays |= {f"{name}.{part}": getattr(getattr(words, name), part) for part in _PARTS}
+    file = io.BytesIO()
+    np.savez(file, **arrays)
+    return file.getvalue()
+
+
+def _matrix(pack: Any, name: str) -> Counts:
+    data, indices, indptr, shape = (pack[f"{name}.{part}"] for part in _PARTS)
+    return sparse.csr_array((data, indices, indptr), shape=tuple(shape))
+
+
+def _stems(pack: Any) -> list[str]:
+    return list(json.loads(pack["stems"].tobytes()))

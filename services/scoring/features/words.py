@@ -1,0 +1,100 @@
+"""Text to counts of stemmed words."""
+
+import re
+import string
+import unicodedata
+import zlib
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+import Stemmer
+from scipy import sparse
+
+from peerage.shared.domain.ids import positions
+from peerage.shared.numerics.arrays import Ints
+
+# Chinese and Japanese have no spaces, so each of their characters stands as a word.
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}][^\W_{_IDEOGRAPHS}]+")
+_ASCII_WORDS = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
+_STOP_WORDS = frozenset(
+    """
+    about above across after again against al all almost along already also although always am
+    among an and another any are around as at be because been before being below between both but
+    by can cannot could did do does doing done down due during each eg either else et etc even ever
+    every few for from further had has have having he hence her here hers him his how however ie if
+    in into is it its itself just least less let many may me might more moreover most much must my
+    namely neither no nor not now of off often on once one only onto or other others otherwise our
+    ours out over own per rather same several shall she should since so some still such than that
+    the their them themselves then there thereby therefore these they this those though three
+    through throughout thus to together too toward towards two under until up upon us very via was
+    we well were what when where whereas whether which while who whom whose why will with within
+    without would yet you your
+    """.split()
+)
+
+_PAIRED_WORDS = 300  # Pairs are taken from about a title and an abstract.
+_PAIR_COLUMNS = 2**31 - 1
+
+Counts = sparse.csr_array
+
+
+@dataclass(frozen=True)
+class Words:
+    stems: list[str]  # sorted
+    counts: Counts  # (texts, stems)
+    pairs: Counts  # (texts, hashes of two neighbouring stems)
+
+
+def count_words(texts: Iterable[str]) -> Words:
+    spellings: defaultdict[str, int] = defaultdict(count().__next__)
+    found, lengths = array("i"), []
+    for text in texts:
+        words = split(text)
+        found.extend(map(spellings.__getitem__, words))
+        lengths.append(len(words))
+    stem_of = stemmed(spellings)
+    stems = sorted(set(stem_of.values()))
+    column_of = positions(stems)
+    translation = np.array([column_of.get(stem_of.get(word, ""), -1) for word in spellings], int)
+    columns = translation[np.asarray(found)]
+    rows = np.repeat(np.arange(len(lengths)), lengths)[columns >= 0]
+    columns = columns[columns >= 0]
+
+    hashes = np.array([zlib.crc32(stem.encode()) for stem in stems], np.int64)[columns]
+    place = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    second = np.flatnonzero((place > 0) & (place < _PAIRED_WORDS))
+    pairs = (hashes[second - 1] * 1_000_003 + hashes[second]) % _PAIR_COLUMNS
+    return Words(
+        stems,
+        _tallied(rows, columns, (len(lengths), len(stems))),
+        _tallied(rows[second], pairs, (len(lengths), _PAIR_COLUMNS)),
+    )
+
+
+def split(text: str) -> list[str]:
+    """`stemmed` is left to drop lone letters and leading digits, once for each spelling."""
+    if text.isascii():  # Three times as fast.
+        return text.translate(_ASCII_WORDS).split()
+    return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
+
+
+def stemmed(spellings: Iterable[str]) -> dict[str, str]:
+    """The stem of each that is a word, and not a stop word."""
+    words = {spelling: spelling.lstrip(string.digits) for spelling in spellings}
+    content = {
+        spelling: word
+        for spelling, word in words.items()
+        if word not in _STOP_WORDS and (len(word) > 1 or not word.isascii())
+    }
+    stems = Stemmer.Stemmer("english", 0).stemWords(content.values())
+    return dict(zip(content, stems, strict=True))
+
+
+def _tallied(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:
+    places = rows.astype(np.int32), columns.astype(np.int32)
+    return sparse.csr_array((np.ones(len(rows), np.float32), places), shape=shape)

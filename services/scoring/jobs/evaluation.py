@@ -1,0 +1,60 @@
+"""The evaluation job."""
+
+from collections.abc import Sequence
+
+from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
+from peerage.services.scoring.jobs import inputs
+from peerage.services.scoring.models import selection
+from peerage.services.scoring.models.comparison import CONSTANT, Comparison
+from peerage.services.scoring.models.initial import INITIAL
+from peerage.services.scoring.models.learned import LEARNED
+from peerage.services.scoring.models.learned.training import FOLDS
+from peerage.shared.api.expertise import EvaluationSummary
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.settings import EvaluationSettings
+from peerage.shared.errors import BadInputError
+from peerage.shared.records import queries
+from peerage.shared.results import runs
+from peerage.shared.runtime.jobs.work import Done, Wait, Work
+
+
+def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
+    with work.database.read() as tx:
+        everything = queries.settings(tx, work.scope, {"evaluation": request.chosen()})
+    settings = everything.evaluation
+    scoring = everything.scoring.model_copy(update={"model": "auto"})
+    named: Sequence[str] = settings.models or []
+    wanted = list(dict.fromkeys(named or [*INITIAL, *LEARNED, CONSTANT]))
+    encoder, warnings = None, []
+    if any(map(selection.needs_encoder, [*wanted, settings.reference])):
+        try:
+            encoder = Encoder.find(scoring, work.config)
+        except NoEncoderError as error:
+            if named or selection.needs_encoder(settings.reference):
+                raise
+            wanted = [model for model in wanted if not selection.needs_encoder(model)]
+            warnings.append(f"{error} The models that need it are left out")
+    found = inputs.load(work, scoring, encoder)
+    if isinstance(found, Wait):
+        return found
+
+    selection.require_text(found.study)
+    if len(found.ratings) < FOLDS:
+        if learned := [model for model in named if model not in INITIAL]:
+            raise BadInputError(f"Judging {learned[0]} needs at least {FOLDS} self-assessments.")
+        wanted = [model for model in wanted if model in INITIAL]
+        warnings.append(f"Loss and RMSE need at least {FOLDS} self-assessments")
+    comparison, merits = Comparison(found.study, found.ratings, settings.reference), []
+    for done, model in enumerate(wanted):
+        work.progress(0.8 + 0.2 * done / len(wanted), f"Judging {model}")
+        merits.append(comparison.judge(model))
+    summary = EvaluationSummary(
+        models=merits,
+        self_assessments=len(found.ratings),
+        settings=settings,
+        scoring=scoring,
+        inputs=work.blobs.put(runs.manifest(found.corpus.inputs)),
+        warnings=warnings,
+    )
+    blobs = {runs.INPUTS: summary.inputs}
+    return Done(lambda tx: runs.save(tx, work, Kind.EVALUATION, summary, blobs))

@@ -1,0 +1,74 @@
+"""From the store to a Study."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from peerage.services.scoring.features.encoder import Encoder
+from peerage.services.scoring.features.packs import WORDS, FeatureIndex
+from peerage.services.scoring.features.words import Counts
+from peerage.services.scoring.jobs import preparation
+from peerage.services.scoring.models.study import Ratings, Study
+from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.domain.ids import positions
+from peerage.shared.errors import BadInputError
+from peerage.shared.numerics.sparse_matrices import incidence
+from peerage.shared.records import corpus
+from peerage.shared.records.corpus import Corpus
+from peerage.shared.runtime.jobs.work import Wait, Work
+
+
+@dataclass(frozen=True)
+class Inputs:
+    corpus: Corpus
+    study: Study
+    ratings: Ratings
+    stems: list[str]
+
+
+def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inputs | Wait:
+    """Or what to wait for, if some features have yet to be computed."""
+    with work.database.read() as tx:
+        found = corpus.load(tx, work.scope, settings)
+        if not (found.papers and found.archives):
+            lacking = "reviewers" if found.papers else "papers"
+            raise BadInputError(f"Scoring needs papers and archives, but there are no {lacking}.")
+        shelves = preparation.shelves(tx, work, found.keys, encoder)
+        if wait := preparation.wait_for_missing(tx, work, shelves, settings):
+            return wait
+
+    work.progress(0.8, "Scoring")
+    words = shelves[WORDS]
+    counts, stems = _counts(words, work)
+    row_of, has_words = positions(words.keys), (np.diff(counts.indptr) > 0).tolist()
+    archives = [[row_of[key] for key in keys] for keys in found.archives.values()]
+    study = Study(
+        settings,
+        counts,
+        papers=np.array([row_of[key] for key in found.papers.values()]),
+        archives=incidence([[r for r in rows if has_words[r]] for rows in archives], len(row_of)),
+        full_text=2 * sum(map(corpus.has_full_text, found.papers.values())) > len(found.papers),
+        load_pairs=lambda: words.pairs(work.blobs),
+        load_vectors=lambda: shelves[encoder.identity if encoder else ""].vectors(work.blobs),
+    )
+    return Inputs(found, study, _ratings(found), stems)
+
+
+def _counts(words: FeatureIndex, work: Work) -> tuple[Counts, list[str]]:
+    """In full text, a word that only one document has is mostly a formula or a misreading."""
+    counts, stems = words.counts(work.blobs)
+    full = np.array([corpus.has_full_text(key) for key in words.keys])
+    if not full.any():
+        return counts, stems
+    weight = np.repeat(np.where(full, 1, 2), np.diff(counts.indptr))
+    kept = np.flatnonzero(np.bincount(counts.indices, weight, len(stems)) > 1)
+    return counts[:, kept], [stems[column] for column in kept]
+
+
+def _ratings(found: Corpus) -> Ratings:
+    row_of, column_of = positions(found.papers), positions(found.archives)
+    return Ratings(
+        np.array([row_of[paper] for paper, _, _ in found.ratings], int),
+        np.array([column_of[reviewer] for _, reviewer, _ in found.ratings], int),
+        np.array([value for _, _, value in found.ratings], float),
+    )

@@ -1,0 +1,80 @@
+"""The scoring job."""
+
+import json
+
+import numpy as np
+
+from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
+from peerage.services.scoring.jobs import inputs
+from peerage.services.scoring.jobs.inputs import Inputs
+from peerage.services.scoring.models import coverage, scaling, selection
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.domain.sources import TEXT
+from peerage.shared.records import queries
+from peerage.shared.records.participants import conflicts_of
+from peerage.shared.results import runs, scores
+from peerage.shared.runtime.jobs.work import Done, Wait, Work
+from peerage.shared.storage.score_matrix import ScoreMatrix
+
+
+def run_scores(work: Work, request: ScoringSettings) -> Done | Wait:
+    with work.database.read() as tx:
+        settings = queries.settings(tx, work.scope, {"scoring": request.chosen()}).scoring
+        configured = scores.configured_settings(tx, work.scope)
+        uploaded = TEXT in queries.signals(tx, work.scope)
+    warnings = ["Matching uses the scores that were uploaded, not these"] if uploaded else []
+    model, encoder = settings.model, None
+    if selection.needs_encoder(model):
+        work.progress(0, "Loading the encoder")
+        try:
+            encoder = Encoder.find(settings, work.config)
+        except NoEncoderError as error:
+            if model != "auto":
+                raise
+            model = "lm"
+            warnings.append(f"{error} The scores are those of lm, which is less accurate")
+    found = inputs.load(work, settings, encoder)
+    if isinstance(found, Wait):
+        return found
+
+    scored = selection.score(model, found.study, found.ratings)
+    scale = scaling.stretch(scored.scores)
+    matrix = ScoreMatrix(
+        scored.scores.astype(np.float32, copy=False),
+        list(found.corpus.papers),
+        list(found.corpus.archives),
+    )
+    with work.database.read() as tx:
+        best = coverage.best_scores(matrix, conflicts_of(tx, work.scope))
+    summary = scores.StoredSummary(
+        configured=configured,
+        model=scored.model,
+        settings=settings,
+        inputs=work.blobs.put(runs.manifest(found.corpus.inputs)),
+        papers=len(matrix.papers),
+        reviewers=len(matrix.reviewers),
+        self_assessments=scored.ratings,
+        regularisation=scored.choice,
+        scale=scale,
+        embeddings=encoder and encoder.identity,
+        coverage=coverage.coverage(found.study, matrix, best),
+        best_scores=runs.histogram(best),
+        warnings=warnings,
+    )
+    blobs = {
+        runs.INPUTS: summary.inputs,
+        runs.MATRIX: matrix.save(work.blobs),
+        runs.VOCABULARY: work.blobs.put(_vocabulary(found)),
+    }
+    return Done(lambda tx: runs.save(tx, work, Kind.SCORES, summary, blobs))
+
+
+def _vocabulary(found: Inputs) -> bytes:
+    """How often the corpus has each word that a paper has, for explaining scores later."""
+    counts = found.study.counts
+    totals = counts.sum(axis=0, dtype=np.float64)
+    used = np.unique(counts[found.study.papers].indices).tolist()
+    return json.dumps(
+        {found.stems[at]: int(totals[at]) for at in used} | {"": totals.sum()}
+    ).encode()

@@ -1,0 +1,114 @@
+"""Shards: jobs that each compute the features of a few seconds' worth of documents."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+import sqlalchemy as sa
+
+from peerage.services.scoring.features import packs
+from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
+from peerage.services.scoring.features.packs import WORDS, FeatureIndex
+from peerage.services.scoring.features.words import count_words
+from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.records import corpus, queries
+from peerage.shared.records.corpus import Document
+from peerage.shared.runtime.jobs.requests import FeaturesRequest
+from peerage.shared.runtime.jobs.work import Done, Work
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Query, Tx
+
+_FEWEST_EMBEDDED, _MOST_EMBEDDED = 16, 128
+_SHARDS_AHEAD = 8
+_ABSTRACTS_PER_SHARD = 8000
+_ABSTRACTS_PER_PDF = 30
+
+
+def plan(
+    tx: Tx, work: Work, found: dict[str, FeatureIndex], settings: ScoringSettings
+) -> list[FeaturesRequest]:
+    """Each shard gets its texts in a blob, so that none has to search the corpus for them.
+
+    Papers have packs of their own, so that erasing them costs no archive its features.
+    """
+    encoder, planned = ScoringSettings(encoder=settings.encoder, pooling=settings.pooling), []
+    for extractor, index in found.items():
+        wanted = set(index.missing)
+        for query in (queries.active_papers(work.scope), queries.included_publications(work.scope)):
+            documents = corpus.take_documents(tx, query, wanted)
+            for shard in divide(extractor, documents, len(wanted)):
+                texts = work.blobs.put(json.dumps(shard).encode())
+                planned.append(
+                    FeaturesRequest(
+                        extractor=extractor, encoder=encoder, documents=texts, count=len(shard)
+                    )
+                )
+    return planned
+
+
+def run_shard(work: Work, request: FeaturesRequest) -> Done:
+    extractor, organisation = request.extractor, work.scope.organisation
+    given = [Document(*fields) for fields in json.loads(work.blobs.get(request.documents))]
+    with work.database.read() as tx:
+        keys = [document.key for document in given]
+        missing = set(
+            FeatureIndex.find(tx, organisation, extractor, keys, _rivals(work.id)).missing
+        )
+    documents = [document for document in given if document.key in missing]
+    if not documents:
+        return Done(lambda _: None)
+    pack = _count(work, documents) if extractor == WORDS else _embed(work, request, documents)
+    row = {"organisation_id": organisation, "extractor": extractor, "id": work.id}
+    insert = schema.feature_packs.insert().values(
+        **row, blob=work.blobs.put(pack), keys=[document.key for document in documents]
+    )
+    return Done(lambda tx: tx.execute(insert))
+
+
+def _rivals(shard: str) -> Query:
+    """Other jobs' shards that have ended since this one was planned, and may have done its work."""
+    jobs, own, planner = schema.jobs, schema.jobs.alias(), schema.jobs.alias()
+    return sa.select(jobs.c.id).where(
+        own.c.id == shard,
+        planner.c.id == own.c.parent_id,
+        jobs.c.organisation_id == own.c.organisation_id,
+        jobs.c.parent_id != planner.c.id,
+        jobs.c.finished_at >= planner.c.claimed_at,
+    )
+
+
+def _count(work: Work, documents: list[Document]) -> bytes:
+    with work.database.read() as tx:
+        return packs.pack_words(count_words(corpus.full_text(tx, work.scope, d) for d in documents))
+
+
+def _embed(work: Work, request: FeaturesRequest, documents: list[Document]) -> bytes:
+    encoder = Encoder.find(request.encoder, work.config)
+    if encoder.identity != request.extractor:
+        raise NoEncoderError(encoder.name, "the scoring workers have different versions of it")
+
+    def texts() -> Iterator[str]:
+        for done, document in enumerate(documents):
+            work.progress(done / len(documents), "Embedding")
+            yield f"{document.title} {document.abstract}"
+
+    return packs.pack_vectors(encoder.embed(texts()))
+
+
+def divide(extractor: str, documents: Iterable[Document], left: int) -> Iterator[list[Document]]:
+    """`left` is how many documents the job has still to plan, these included."""
+    shard, size = [], 0
+    for document in documents:
+        shard.append(document)
+        size += _ABSTRACTS_PER_PDF if extractor == WORDS and document.pdf else 1
+        if size >= _room(extractor, left):
+            yield shard
+            shard, size, left = [], 0, left - len(shard)
+    if shard:
+        yield shard
+
+
+def _room(extractor: str, left: int) -> int:
+    if extractor == WORDS:
+        return _ABSTRACTS_PER_SHARD
+    # The last shards are small, so that no worker is left with a long one while others idle.
+    return max(_FEWEST_EMBEDDED, min(left // _SHARDS_AHEAD, _MOST_EMBEDDED))

@@ -1,0 +1,1 @@
+"""Models of expertise, as functions over arrays."""

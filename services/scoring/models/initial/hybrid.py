@@ -1,0 +1,17 @@
+"""Embeddings and the language model together. One knows synonyms, and the other rare terms."""
+
+from peerage.services.scoring.models.initial import embedding, lm
+from peerage.services.scoring.models.scaling import standardise
+from peerage.services.scoring.models.study import Study
+from peerage.shared.numerics.arrays import Floats
+
+
+def score(study: Study) -> Floats:
+    # The encoder reads only the title and the abstract, so full text is worth more weight.
+    share = 0.35 if study.full_text else 0.2
+    words = standardise(lm.score(study, "ratio"))
+    words *= share
+    scores = standardise(embedding.score(study))
+    scores *= 1 - share
+    scores += words
+    return scores

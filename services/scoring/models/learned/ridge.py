@@ -1,0 +1,115 @@
+"""Ridge regression on a sum of terms, solved in the dual.
+
+A reviewer's own weights on every word would be a reviewers-by-vocabulary array. In the dual there
+is one unknown for each rating: (Σ variance · K + I) α = y, where a term's K holds the products of
+the ratings' features. A larger variance is a weaker penalty.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+
+from peerage.services.scoring.models.learned.learner import Choice
+from peerage.services.scoring.models.study import Ratings
+from peerage.shared.numerics import conjugate_gradients
+from peerage.shared.numerics.arrays import Bools, Floats, Ints
+from peerage.shared.numerics.sparse_matrices import dense
+
+Features = Any  # (papers or reviewers, features), dense or sparse
+
+_OWNERS_PER_BLOCK = 64
+
+
+@dataclass(frozen=True)
+class Term:
+    """Weights on the features of one side of a pair."""
+
+    side: Literal["papers", "reviewers"]
+    features: Features
+    ratings: Ratings
+
+    def _view(self, scores: Floats) -> Floats:
+        return scores if self.side == "papers" else scores.T
+
+    @property
+    def _rows(self) -> Ints:
+        return self.ratings.papers if self.side == "papers" else self.ratings.reviewers
+
+
+class Shared(Term):
+    """One set of weights for everyone."""
+
+    def times(self, dual: Floats) -> Floats:
+        return self._values(dual)[self._rows]
+
+    def add_to(self, scores: Floats, dual: Floats) -> None:
+        self._view(scores)[...] += self._values(dual[:, None])
+
+    def _values(self, dual: Floats) -> Floats:
+        return np.asarray(self.features @ (self.features.T @ (self._summing @ dual)))
+
+    @cached_property
+    def _summing(self) -> Any:
+        count = len(self.ratings)
+        places, shape = (self._rows, np.arange(count)), (self.features.shape[0], count)
+        return sparse.csr_array((np.ones(count), places), shape=shape)
+
+
+class Individual(Term):
+    """A set of weights for each owner: each paper or reviewer on the other side."""
+
+    def times(self, dual: Floats) -> Floats:
+        return np.asarray(self._kernel @ dual)
+
+    def add_to(self, scores: Floats, dual: Floats) -> None:
+        view = self._view(scores)
+        places = self._owners, self._rows
+        duals = sparse.csr_array((dual.astype(np.float32), places), shape=view.T.shape)
+        for start in range(0, view.shape[1], _OWNERS_PER_BLOCK):
+            block = slice(start, start + _OWNERS_PER_BLOCK)
+            view[:, block] += self.features @ dense(duals[block] @ self.features).T
+
+    @property
+    def _owners(self) -> Ints:
+        return self.ratings.reviewers if self.side == "papers" else self.ratings.papers
+
+    @cached_property
+    def _kernel(self) -> Any:
+        order = np.argsort(self._owners, kind="stable")
+        groups = np.split(self._rows[order], np.flatnonzero(np.diff(self._owners[order])) + 1)
+        owns = (self.features[rows] for rows in groups)
+        blocks = sparse.block_diag([sparse.coo_array(own @ own.T) for own in owns], format="csr")
+        back = np.argsort(order)
+        return blocks[back][:, back].astype(np.float64)
+
+
+@dataclass(frozen=True)
+class Ridge:
+    shape: tuple[int, int]
+    terms: Sequence[tuple[str, Shared | Individual]]  # each with the name of its variance
+    options: Mapping[str, Sequence[float]]
+
+    def fit_each(self, targets: Floats, known: Bools, choice: Choice) -> Floats:
+        return self._times(self._dual(targets, known, choice, 1e-3), choice)
+
+    def predict(self, targets: Floats, choice: Choice) -> Floats:
+        dual = self._dual(targets[:, None], np.ones((len(targets), 1), bool), choice, 1e-7)[:, 0]
+        scores = np.zeros(self.shape, np.float32)
+        for name, term in self.terms:
+            term.add_to(scores, choice[name] * dual)
+        return scores
+
+    def _times(self, dual: Floats, choice: Choice) -> Floats:
+        return np.asarray(sum(choice[name] * term.times(dual) for name, term in self.terms))
+
+    def _dual(self, targets: Floats, known: Bools, choice: Choice, tolerance: float) -> Floats:
+        return conjugate_gradients.solve(
+            lambda dual: known * self._times(dual, choice) + dual,
+            known * targets,
+            np.ones(1),
+            tolerance,
+        )

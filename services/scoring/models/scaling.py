@@ -1,0 +1,31 @@
+"""Linear maps of a whole matrix, in place. They lose no order and make no tie. NaN stays."""
+
+import numpy as np
+
+from peerage.shared.numerics.arrays import Floats, row_blocks
+
+
+def standardise(scores: Floats) -> Floats:
+    """To mean 0 and variance 1 over all pairs. Done by paper, it would hide who is unknown."""
+    scores -= mean(scores)
+    scores /= np.sqrt(mean(scores, power=2)) or 1
+    return scores
+
+
+def stretch(scores: Floats) -> tuple[float, float]:
+    """Onto 0 to 1. Returns the values that became 0 and 1."""
+    low, high = float(np.fmin.reduce(scores, axis=None)), float(np.fmax.reduce(scores, axis=None))
+    if low == high:
+        low, high = low - 0.5, high + 0.5
+    scores -= low
+    scores /= high - low
+    np.clip(scores, 0, 1, out=scores)
+    return low, high
+
+
+def mean(scores: Floats, power: int = 1) -> float:
+    total, count = 0.0, 0
+    for rows in row_blocks(scores.shape):
+        known = scores[rows][~np.isnan(scores[rows])]
+        total, count = total + (known**power).sum(dtype=np.float64), count + len(known)
+    return float(total / max(count, 1))

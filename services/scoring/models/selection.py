@@ -1,0 +1,76 @@
+"""Scoring with the model that was asked for."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from peerage.services.scoring.models.initial import INITIAL, lm
+from peerage.services.scoring.models.learned import LEARNED, training
+from peerage.services.scoring.models.learned.learner import Choice
+from peerage.services.scoring.models.scaling import standardise
+from peerage.services.scoring.models.study import Ratings, Study
+from peerage.shared.errors import BadInputError
+from peerage.shared.numerics.arrays import Floats
+
+_FEWEST_RATINGS_FOR_AUTO = 30
+
+
+@dataclass(frozen=True)
+class Scored:
+    model: str
+    scores: Floats
+    ratings: int = 0
+    choice: Choice = field(default_factory=dict)
+
+
+def needs_encoder(model: str) -> bool:
+    return model in ("auto", "hybrid", "embedding", "supervised")
+
+
+def score(model: str, study: Study, ratings: Ratings) -> Scored:
+    if model == "auto":
+        return _best(study, ratings)
+    if model in INITIAL:
+        require_text(study)
+        return Scored(model, INITIAL[model](study))
+    if not len(ratings):
+        raise BadInputError(
+            f"The model {model} learns from self-assessments, and there are none. Add "
+            "expertise.csv, or set scoring.learn_from_bids."
+        )
+    if LEARNED[model].reads_papers and not study.has_text.any():
+        raise BadInputError(f"The model {model} needs papers with text, but no paper has any.")
+    initial = standard_scores(LEARNED[model].initial, study)
+    return _with_ratings(model, training.train(LEARNED[model], study, initial, ratings), ratings)
+
+
+def require_text(study: Study) -> None:
+    if not (study.has_text.any() and study.publications.any()):
+        lacking = "no reviewer has an archive" if study.has_text.any() else "no paper has any text"
+        raise BadInputError(f"Scoring needs papers with text and archives, but {lacking}.")
+
+
+def standard_scores(model: str, study: Study) -> Floats:
+    """An initial model's scores, as a learned one starts from them."""
+    if not (study.has_text.any() and study.publications.any()):
+        return np.full(study.shape, np.nan, np.float32)
+    return standardise(lm.score(study, "ratio") if model == "lm" else INITIAL[model](study))
+
+
+def _best(study: Study, ratings: Ratings) -> Scored:
+    """`supervised` if it beats `hybrid` in cross-validation by more than a standard error."""
+    if len(ratings) and not study.publications.any():
+        return score("supervised", study, ratings)
+    require_text(study)
+    initial = standard_scores("hybrid", study)
+    if len(ratings) >= _FEWEST_RATINGS_FOR_AUTO:
+        trained = training.train(LEARNED["supervised"], study, initial, ratings)
+        if trained.advantage > 1:
+            return _with_ratings("supervised", trained, ratings)
+    return Scored("hybrid", initial)
+
+
+def _with_ratings(model: str, trained: training.Trained, ratings: Ratings) -> Scored:
+    """As in TPMS, what is predicted is only what the reviewer has not said."""
+    trained.scores[ratings.papers, ratings.reviewers] = ratings.values
+    return Scored(model, trained.scores, len(ratings), trained.choice)

@@ -1,0 +1,66 @@
+"""A conference as the models see it: arrays, and no ids."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from peerage.services.scoring.features.words import Counts
+from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.numerics.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Study:
+    """Papers and publications are all documents, and each distinct one has one row."""
+
+    settings: ScoringSettings
+    counts: Counts  # (documents, stems)
+    papers: Ints  # (papers,): the row of each
+    archives: Counts  # (reviewers, documents): 1 for each publication that has some words
+    full_text: bool  # whether most papers have more than a title and an abstract
+    load_pairs: Callable[[], Counts]  # (documents, pairs of words)
+    load_vectors: Callable[[], Floats]  # (documents, dimensions)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return self.load_vectors()
+
+    @cached_property
+    def has_text(self) -> Bools:
+        """(papers,)."""
+        return np.asarray(np.diff(self.counts.indptr)[self.papers] > 0)
+
+    @cached_property
+    def publications(self) -> Ints:
+        """(reviewers,): how many each has."""
+        return np.diff(self.archives.indptr)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.papers), self.archives.shape[0]
+
+    def with_gaps(self, scores: Floats) -> Floats:
+        """The scores, with NaN put where a paper has no text or a reviewer no archive."""
+        scores[~self.has_text] = scores[:, self.publications == 0] = np.nan
+        return scores
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """Self-assessments."""
+
+    papers: Ints
+    reviewers: Ints
+    values: Floats
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def only(self, chosen: Bools) -> "Ratings":
+        return Ratings(self.papers[chosen], self.reviewers[chosen], self.values[chosen])
+
+    def pick(self, scores: Floats) -> Floats:
+        """The score of each rated pair."""
+        return scores[self.papers, self.reviewers].astype(np.float64)

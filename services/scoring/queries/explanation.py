@@ -1,0 +1,120 @@
+"""Why this score: the publications closest to the paper, and the words that count most."""
+
+import json
+from collections import Counter
+
+import numpy as np
+import sqlalchemy as sa
+
+from peerage.services.scoring.features import words
+from peerage.services.scoring.features.packs import FeatureIndex
+from peerage.services.scoring.features.words import Words
+from peerage.services.scoring.models.initial import lm, tfidf
+from peerage.services.scoring.queries import lookup
+from peerage.shared.api.expertise import (
+    ClosePublication,
+    Explanation,
+    TellingWord,
+    Topics,
+    WhatTopics,
+    WhyThisScore,
+)
+from peerage.shared.api.jobs import Kind
+from peerage.shared.numerics.arrays import Floats
+from peerage.shared.records import corpus, queries
+from peerage.shared.records.corpus import Document
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import runs
+from peerage.shared.runtime.rpc import QueryContext
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row
+
+_PUBLICATIONS, _WORDS = 5, 10
+
+
+def explain(context: QueryContext, question: WhyThisScore) -> Explanation:
+    tx, scope, pair = context.tx, context.scope, question.model_dump(include={"paper", "reviewer"})
+    paper, archive = (
+        participants_of(tx, scope).paper(question.paper),
+        _archive(context, question.reviewer),
+    )
+    documents = [Document.of(paper), *map(Document.of, archive)]
+    texts = [corpus.full_text(tx, scope, document) for document in documents]
+    counted = words.count_words(texts)
+    _, run = lookup.source(context, question.run)
+    similarity = _similarity(context, run, documents, counted)
+    rating = sa.select(schema.expertise.c.expertise).filter_by(conference_id=scope.conference)
+    return Explanation(
+        **pair,
+        score=lookup.read(context, question.run, [question.paper], [question.reviewer])[0][0],
+        model=run and run.summary["model"],
+        publications=[
+            ClosePublication(**archive[at]._mapping, similarity=similarity[at])
+            for at in np.argsort(-similarity, kind="stable")[:_PUBLICATIONS].tolist()
+        ],
+        words=_telling_words(context, run, counted, texts[0]) if run else [],
+        self_assessment=tx.scalar(rating.filter_by(**pair)),
+    )
+
+
+def topics(context: QueryContext, question: WhatTopics) -> Topics:
+    """The words that are most often in the archive, for how rare they are in the conference."""
+    text = " ".join(
+        f"{row.title} {row.title} {row.abstract}" for row in _archive(context, question.reviewer)
+    )
+    counted = words.count_words([text])
+    run = runs.latest(context.tx, context.scope.conference, Kind.SCORES)
+    vocabulary = json.loads(context.blobs.get(run.blobs[runs.VOCABULARY])) if run else {"": 1000}
+    totals = np.array([vocabulary.get(stem, 1) for stem in counted.stems], float)
+    weights = counted.counts.sum(axis=0) * np.log1p(vocabulary[""] / 1000 / totals)
+    spelling = _spellings(text)
+    return Topics(
+        words=[
+            spelling[counted.stems[at]] for at in np.argsort(-weights, kind="stable")[: 2 * _WORDS]
+        ]
+    )
+
+
+def _archive(context: QueryContext, reviewer: str) -> list[Row]:
+    member = participants_of(context.tx, context.scope).member(reviewer)
+    query = queries.included_publications(context.scope).where(schema.reviewers.c.id == member.id)
+    return list(context.tx.execute(query.order_by(schema.publications.c.key)))
+
+
+def _spellings(text: str) -> dict[str, str]:
+    """The commonest of each stem."""
+    rarest_first = [word for word, _ in reversed(Counter(words.split(text)).most_common())]
+    return {stem: word for word, stem in words.stemmed(rarest_first).items()}
+
+
+def _similarity(
+    context: QueryContext, run: Row | None, documents: list[Document], counted: Words
+) -> Floats:
+    """Of the first document to each of the others."""
+    if run and run.summary["embeddings"]:
+        keys = sorted({document.key for document in documents})
+        index = FeatureIndex.find(
+            context.tx, context.scope.organisation, run.summary["embeddings"], keys
+        )
+        if not index.missing:
+            vectors = index.vectors(context.blobs)[[keys.index(d.key) for d in documents]]
+            return np.asarray(vectors[1:] @ vectors[0])
+    weighted = tfidf.weighted(counted.counts)
+    return np.asarray(weighted[1:] @ weighted[[0]].toarray()[0])
+
+
+def _telling_words(
+    context: QueryContext, run: Row, counted: Words, paper: str
+) -> list[TellingWord]:
+    """The largest terms of the language model's sum, as the paper most often spells them."""
+    vocabulary = json.loads(context.blobs.get(run.blobs[runs.VOCABULARY]))
+    totals = np.array([vocabulary.get(stem, np.inf) for stem in counted.stems], float)
+    in_paper, in_archive = counted.counts[[0]].sum(axis=0), counted.counts[1:].sum(axis=0)
+    smoothing = run.summary["settings"]["smoothing"]
+    terms = in_paper * lm.word_evidence(in_archive, totals / max(vocabulary[""], 1), smoothing)
+    spelling = _spellings(paper)
+    return [
+        TellingWord(word=spelling[counted.stems[at]], share=terms[at] / terms.sum())
+        for at in np.argsort(-terms, kind="stable")[:_WORDS].tolist()
+        if terms[at] > 0
+    ]

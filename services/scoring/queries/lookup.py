@@ -1,0 +1,103 @@
+"""Ranked lists and score requests. The matrix is mapped, and only the cells asked for are read."""
+
+import math
+from itertools import product
+from typing import Any
+
+from peerage.shared.api import cursors
+from peerage.shared.api.assignments import CURRENT
+from peerage.shared.api.expertise import RankedPair, Ranking, ScoreRequest, ScoreTable
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import Page
+from peerage.shared.domain.sources import TEXT
+from peerage.shared.errors import BadInputError, listed
+from peerage.shared.records import queries
+from peerage.shared.records.participants import conflicts_of, participants_of
+from peerage.shared.results import runs
+from peerage.shared.runtime.rpc import QueryContext
+from peerage.shared.storage.score_matrix import ScoreMatrix
+
+_MOST_CELLS = 1_000_000
+
+
+def rank(context: QueryContext, question: Ranking) -> Page[RankedPair]:
+    participants, conflicts = (
+        participants_of(context.tx, context.scope),
+        conflicts_of(context.tx, context.scope),
+    )
+    if question.paper is not None:
+        names = [participants.paper(question.paper).id]
+        reviewers = [
+            name for name, m in participants.committee.items() if question.role in (None, m.role)
+        ]
+    else:
+        names, reviewers = (
+            list(participants.papers),
+            [participants.member(question.reviewer or "").id],
+        )
+    scores = read(context, question.run, names, reviewers)
+    ranked = sorted(
+        (math.inf if score is None else -score, paper, reviewer)
+        for paper, row in zip(names, scores, strict=True)
+        for reviewer, score in zip(reviewers, row, strict=True)
+        if (paper, reviewer) not in conflicts
+    )
+    if question.cursor:
+        last = cursors.decode(question.cursor, [_is_number, _is_text, _is_text])
+        ranked = [entry for entry in ranked if entry > last]
+    page = ranked[: question.limit]
+    return Page(
+        items=[
+            RankedPair(paper=paper, reviewer=reviewer, score=None if key == math.inf else -key)
+            for key, paper, reviewer in page
+        ],
+        next_cursor=cursors.encode(page[-1]) if len(ranked) > len(page) else None,
+    )
+
+
+def table(context: QueryContext, request: ScoreRequest) -> ScoreTable:
+    if len(request.papers) * len(request.reviewers) > _MOST_CELLS:
+        raise BadInputError(f"Ask for up to {_MOST_CELLS:,} scores, or download scores.npz.")
+    participants, conflicts = (
+        participants_of(context.tx, context.scope),
+        conflicts_of(context.tx, context.scope),
+    )
+    unknown = [f"paper {name!r}" for name in request.papers if name not in participants.papers]
+    unknown += [
+        f"reviewer {name!r}" for name in request.reviewers if name not in participants.committee
+    ]
+    if unknown:
+        raise BadInputError(f"These take no part in the conference: {listed(unknown)}.")
+    return ScoreTable(
+        papers=request.papers,
+        reviewers=request.reviewers,
+        scores=read(context, request.run, request.papers, request.reviewers),
+        conflicts=[
+            pair for pair in product(request.papers, request.reviewers) if pair in conflicts
+        ],
+    )
+
+
+def source(context: QueryContext, run: str | None) -> tuple[str, Any | None]:
+    """The blob of the scores, and their run unless they were uploaded."""
+    tx, conference = context.tx, context.scope.conference
+    if run is None and (uploaded := queries.signals(tx, context.scope).get(TEXT)):
+        return uploaded, None
+    row = runs.find(tx, conference, Kind.SCORES, run or CURRENT)
+    return row.blobs[runs.MATRIX], row
+
+
+def read(
+    context: QueryContext, run: str | None, papers: list[str], reviewers: list[str]
+) -> list[list[float | None]]:
+    with ScoreMatrix.open(context.blobs, source(context, run)[0]) as matrix:
+        rows = matrix.pick(papers, reviewers).tolist()
+    return [[None if math.isnan(score) else score for score in row] for row in rows]
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, float)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str)

@@ -1,0 +1,72 @@
+"""A review's answers, held against the conference's form."""
+
+from collections.abc import Callable, Mapping, MutableMapping
+from typing import Any
+
+from peerage.shared.domain.forms import IJCNN, PLAIN, Form, FormQuestion
+
+Complain = Callable[[str | None, str], None]  # with the field and the message
+
+COLUMNS = (*PLAIN.questions, *IJCNN.questions)  # Answers to other questions are under `answers`.
+
+
+def form_of(review: Mapping[str, Any], chosen: Form | None) -> Form:
+    return chosen or (IJCNN if review.get("score") is None else PLAIN)
+
+
+def standardise(review: MutableMapping[str, Any], chosen: Form | None, complain: Complain) -> None:
+    """Puts each answer that the review has in its standard spelling, in place."""
+    form, others = form_of(review, chosen), dict(review.get("answers") or {})
+    for name in others.keys() - (form.questions.keys() - {*COLUMNS}):
+        complain(name, f"the form has no such question; it has {', '.join(form.questions)}")
+    for name, question in (form.questions | {"confidence": form.confidence}).items():
+        values = review if name in (*COLUMNS, "confidence") else others
+        if values.get(name) is not None:
+            standardise_one(values, name, question, complain)
+    if others:
+        review["answers"] = others
+
+
+def require_complete(review: Mapping[str, Any], chosen: Form | None, complain: Complain) -> None:
+    """Complains of each answer that the form needs and the review lacks."""
+    if chosen is None:
+        if review.get("score") is None and review.get("recommendation") is None:
+            complain(None, "a score or a recommendation is required")
+        return
+    for name, question in chosen.questions.items():
+        answer = review.get(name) if name in COLUMNS else review["answers"].get(name)
+        if answer is None and question.default is None:
+            complain(name, "a value is required")
+
+
+def merged(
+    stored: Mapping[str, Any], given: Mapping[str, Any], chosen: Form | None
+) -> dict[str, Any]:
+    """Returns a review with the given fields in place of the stored ones.
+
+    A review that is sent again on the other built-in form loses the answers of the first.
+    """
+    was_plain = stored["score"] is not None
+    if chosen is None and given.get("score") is not None and not was_plain:
+        return {**stored, **dict.fromkeys(IJCNN.questions), **given}
+    if chosen is None and given.get("recommendation") is not None and was_plain:
+        return {**stored, "score": None, **given}
+    return {**stored, **given}
+
+
+def standardise_one(
+    values: MutableMapping[str, Any], name: str, question: FormQuestion, complain: Complain
+) -> None:
+    """Puts one answer in its standard spelling, in place."""
+    try:
+        values[name] = question.scale.check(values[name])
+    except ValueError as error:
+        complain(name, str(error))
+
+
+def value(review: Mapping[str, Any], name: str, question: FormQuestion) -> float:
+    """Of a standardised answer, before its weight."""
+    answer = review[name] if name in review else review["answers"].get(name)
+    if answer is None:
+        return 1 if question.default is None else question.default
+    return question.scale.weight(answer)

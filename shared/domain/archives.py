@@ -1,0 +1,108 @@
+"""Merging publications into a person's archive, so that each is there once."""
+
+import hashlib
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from peerage.shared.domain.names import searchable
+
+Row = dict[str, Any]
+Texts = Mapping[str, tuple[str, str]]  # the title and abstract in each PDF
+
+_WORD = re.compile(r"\w+")
+_BLANK: Row = {
+    "id": None,
+    "title": "",
+    "abstract": "",
+    "year": None,
+    "authors": [],
+    "excluded": False,
+    "pdf": None,
+}
+_SHARED_WORDS = 0.7
+_SHORTEST_TITLE = 3  # words, for it to say that a PDF is a known publication
+
+
+def text_key(title: str, abstract: str) -> str:
+    """What makes two publications the same one."""
+    words = " ".join(unicodedata.normalize("NFKC", f"{title} \0 {abstract}").casefold().split())
+    return hashlib.sha256(words.encode()).hexdigest()[:32]
+
+
+def publication_key(given: Mapping[str, Any]) -> str:
+    """Returns the key of a new publication: that of its PDF, or else of its text."""
+    pdf: str = given.get("pdf", "")
+    return pdf[:32] or text_key(given.get("title", ""), given.get("abstract", ""))
+
+
+class Archive:
+    """Two are the same if they have one title, unless their abstracts are of different things."""
+
+    def __init__(self, person: str, stored: Iterable[Row], texts: Texts) -> None:
+        self._person, self._texts = person, texts
+        self._rows: dict[str, Row] = {}
+        self._by_title: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_pdf: dict[str, str] = {}
+        for row in stored:
+            self._keep(row)
+
+    def add(self, key: str, given: Row) -> Row:
+        """The row that it is now part of. A twin only fills in what the first lacks."""
+        values = {field: value for field, value in given.items() if field in _BLANK}
+        if key in self._rows:
+            filled = {f: v for f, v in values.items() if v or f == "excluded"}
+            row = self._rows[key] | filled
+        elif twin := self._twin(_BLANK | values):
+            row = twin | {field: value for field, value in values.items() if not twin[field]}
+        else:
+            row = _BLANK | values | {"person_id": self._person, "key": key}
+        merged = key != row["key"] or key in self._rows or row["pdf"]
+        row["document"] = text_key(row["title"], row["abstract"]) if merged else key
+        row["coauthors"] = searchable(row["authors"])
+        return self._keep(row)
+
+    def edit(self, key: str, given: Row) -> Row:
+        """Sets these fields of a stored publication, and returns it. It keeps its key.
+
+        Text that was only shown from its PDF stays the PDF's.
+        """
+        stored = self._rows[key]
+        shown = dict(zip(("title", "abstract"), self._text(stored), strict=True))
+        values = {field: value for field, value in given.items() if field in _BLANK}
+        row = stored | {f: v for f, v in values.items() if f not in shown or v != shown[f]}
+        row["document"] = text_key(row["title"], row["abstract"])
+        row["coauthors"] = searchable(row["authors"])
+        return self._keep(row)
+
+    def _keep(self, row: Row) -> Row:
+        if row["key"] not in self._rows:
+            self._by_title[_title_key(self._text(row)[0])].append(row["key"])
+        if row["pdf"]:
+            self._by_pdf[row["pdf"]] = row["key"]
+        self._rows[row["key"]] = row
+        return row
+
+    def _twin(self, row: Row) -> Row | None:
+        if row["pdf"] in self._by_pdf:
+            return self._rows[self._by_pdf[row["pdf"]]]
+        title, abstract = self._text(row)
+        if not _title_key(title) or (row["pdf"] and len(title.split()) < _SHORTEST_TITLE):
+            return None
+        namesakes = (self._rows[key] for key in self._by_title.get(_title_key(title), ()))
+        return next((other for other in namesakes if _alike(abstract, self._text(other)[1])), None)
+
+    def _text(self, row: Row) -> tuple[str, str]:
+        title, abstract = self._texts.get(row["pdf"], ("", ""))
+        return row["title"] or title, row["abstract"] or abstract
+
+
+def _title_key(title: str) -> str:
+    return "".join(_WORD.findall(title.casefold()))
+
+
+def _alike(one: str, other: str) -> bool:
+    these, those = (set(_WORD.findall(text.casefold())) for text in (one, other))
+    return not (these and those) or len(these & those) > _SHARED_WORDS * len(these | those)

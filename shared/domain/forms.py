@@ -1,0 +1,79 @@
+"""Review forms. IJCNN's (its tables V and VI) and a plain score are built in."""
+
+import math
+from functools import cached_property
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from peerage.shared.domain.fields import Id, Number, keyword
+from peerage.shared.domain.scales import Scale, plain_label
+
+Name = Annotated[Id, BeforeValidator(keyword)]
+AWARD = "award"
+
+_RESERVED = {"paper", "reviewer", "confidence", "text", "answers"}
+
+
+class FormQuestion(BaseModel):
+    """An answer is one of the labels, or a number in their range, or from `min` to `max`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    labels: dict[Annotated[Id, AfterValidator(plain_label)], Number] = {}
+    min: Number | None = None
+    max: Number | None = None
+    weight: Number = Field(1, description="What its value is multiplied by in a review's score.")
+    default: Number | None = Field(None, description="Without one, an answer is required.")
+    column: Id | None = Field(None, description="Part of its heading in a platform's export.")
+
+    @cached_property
+    def scale(self) -> Scale:
+        low = min(self.labels.values(), default=-math.inf) if self.min is None else self.min
+        high = max(self.labels.values(), default=math.inf) if self.max is None else self.max
+        return Scale(self.labels, low, high)
+
+
+def _question(labels: str, values: tuple[float, ...], **more: float) -> FormQuestion:
+    answers = dict(zip(labels.split(", "), values, strict=True))
+    return FormQuestion.model_validate({"labels": answers, **more})
+
+
+_GRADES = "excellent, very good, good, fair, poor"
+_VERDICTS = "strong accept, accept, weak accept, borderline, weak reject, reject, strong reject"
+_CRITERION = _question(_GRADES, (1, 0.5, 0, -0.5, -1), default=0)
+# Beside a plain score, these two may be numbers on the conference's own scale.
+_CONFIDENCE = _question(_GRADES, (1.2, 1.1, 1, 0.9, 0.8), min=0, max=1000, default=1)
+_META = _question(_VERDICTS, (3, 2, 1, 0, -1, -2, -3), min=-1000, max=1000)
+
+
+class Form(BaseModel):
+    """A review's score is the weighted sum of its answers. One to `award` above 0 nominates."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    questions: dict[Name, FormQuestion] = Field(min_length=1, description="By column.")
+    confidence: FormQuestion = _CONFIDENCE
+    meta_review: FormQuestion = _META
+    step: float | None = Field(
+        None, gt=0, description="By default the least that two scores differ."
+    )
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        if taken := _RESERVED & self.questions.keys():
+            raise ValueError(f"a question cannot be named {min(taken)}")
+        if self.confidence.labels and self.confidence.scale.low < 0:
+            raise ValueError("a confidence cannot be worth less than 0")
+        return self
+
+
+PLAIN = Form(questions={"score": FormQuestion()})
+IJCNN = Form(
+    questions={
+        "recommendation": _question(_VERDICTS, (3, 2, 1, 0, -1, -2, -3)),
+        **dict.fromkeys(("relevance", "technical", "novelty", "presentation"), _CRITERION),
+        AWARD: _question("yes, true, no, false", (1, 1, 0, 0), default=0),
+    },
+    step=0.5,
+)

@@ -1,0 +1,76 @@
+"""The ids of a conference's papers, or of its reviewers."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from peerage.shared.errors import Place, ValidationReport, shown
+
+WHOLE_NUMBER = re.compile(r"([0-9]+)\.0+")
+_USABLE = re.compile(r"[^\0-\x1f\x7f]{1,250}")
+_RULE = "an id is required, of up to 250 characters on one line"
+_SUGGESTIONS = 20  # Each one searches every id.
+
+
+class IdResolver:
+    """Until some id is declared, any id that a record mentions joins. After that none may."""
+
+    def __init__(
+        self, noun: str, stored: Iterable[tuple[str, bool]], report: ValidationReport
+    ) -> None:
+        self._noun = noun
+        self._report = report
+        self._spellings: dict[str, str | None] = {}  # None where two ids share a spelling
+        self._suggestions_left = _SUGGESTIONS
+        self.closed = self.lenient = False
+        self.ids: set[str] = set()
+        self.mentioned: list[str] = []
+        for name, declared in stored:
+            self._add(name, declared=declared)
+
+    def declare(self, name: str) -> None:
+        self._add(name, declared=True)
+
+    def knows(self, name: str) -> bool:
+        return name in self.ids or bool(self._spellings.get(_loosely(name)))
+
+    def resolve(self, name: str, place: Place, field: str | None) -> str | None:
+        """The id that `name` stands for. If there is none, that is recorded as a fault."""
+        if name in self.ids:
+            return name
+        if not self.closed:
+            if not _USABLE.fullmatch(name):
+                self._report.fault(place, field, f"got {shown(name)}: {_RULE}")
+                return None
+            self._add(name, declared=False)
+            self.mentioned.append(name)
+            return name
+        if known := self._spellings.get(_loosely(name)):
+            return known
+        if self.lenient:
+            self._report.tally(place.file, f"skipped, as the {self._noun} is not in the conference")
+            return None
+        message = f"{shown(name)} is not the id of any {self._noun} in the list of {self._noun}s"
+        self._report.fault(place, field, message + self._suggestion(name))
+        return None
+
+    def _add(self, name: str, *, declared: bool) -> None:
+        self.closed |= declared
+        if name not in self.ids:
+            self.ids.add(name)
+            spelling = _loosely(name)
+            self._spellings[spelling] = None if spelling in self._spellings else name
+
+    def _suggestion(self, name: str) -> str:
+        self._suggestions_left -= 1
+        if self._suggestions_left < 0 or name.isdigit():
+            return ""
+        close = difflib.get_close_matches(name, self.ids, n=1, cutoff=0.8)
+        return f"; did you mean {shown(close[0])}?" if close else ""
+
+
+def _loosely(name: str) -> str:
+    """Without what spreadsheets and file systems change: case, accents' encoding, a final .0."""
+    whole = WHOLE_NUMBER.fullmatch(name)
+    return whole[1] if whole else unicodedata.normalize("NFC", name).casefold()

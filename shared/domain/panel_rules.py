@@ -1,0 +1,97 @@
+"""The rules on who may sit together on a paper."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from peerage.shared.domain.ids import positions
+from peerage.shared.domain.names import fold
+from peerage.shared.domain.people import Member, Paper
+from peerage.shared.errors import Place, ValidationReport, listed
+from peerage.shared.numerics.arrays import Bools, Ints
+
+AUTHOR = "author"
+SAME_PERSON = "same_person"
+
+
+class RuleSettings(Protocol):
+    """The part of the matching settings that makes rules."""
+
+    @property
+    def group_max(self) -> Mapping[str, int]: ...
+    @property
+    def group_min(self) -> Mapping[str, int]: ...
+    @property
+    def distinct(self) -> Sequence[str]: ...
+
+
+class PanelRule(NamedTuple):
+    """A paper may have at most so many reviewers of any one class."""
+
+    name: str
+    classes: Ints  # (members,); -1 for one whom the rule does not concern
+    most: Ints  # (papers,)
+
+
+class Groups:
+    """The groups of some members. If nobody is listed as an `author`, the authors are."""
+
+    def __init__(self, members: Sequence[Member], authors: Collection[str]) -> None:
+        self._groups = [{fold(group) for group in member.groups} for member in members]
+        self.listed: set[str] = set().union(*self._groups)
+        if AUTHOR not in self.listed:
+            for member, groups in zip(members, self._groups, strict=True):
+                if member.id in authors:
+                    groups.add(AUTHOR)
+
+    def members(self, group: str | None) -> Bools:
+        """Returns whether each member is in the group."""
+        name = fold(group or "")
+        return np.array([name in groups for groups in self._groups], bool)
+
+
+def demand_of(papers: Iterable[Paper], usual: int) -> Ints:
+    """Returns how many reviewers each paper needs."""
+    return np.array([usual if p.reviewers_needed is None else p.reviewers_needed for p in papers])
+
+
+def binding_rules(
+    settings: RuleSettings, members: Sequence[Member], groups: Groups, demand: Ints
+) -> list[PanelRule]:
+    """Returns the rules that some panel of these members could break."""
+    one, rules = np.ones_like(demand), []
+    for group, most in settings.group_max.items():
+        inside = np.where(groups.members(group), 0, -1)
+        rules.append(PanelRule(f"group_max.{group}", inside, most * one))
+    for group, least in settings.group_min.items():
+        outside = np.where(groups.members(group), -1, 0)
+        rules.append(PanelRule(f"group_min.{group}", outside, (demand - least).clip(0)))
+    for field in dict.fromkeys(settings.distinct):
+        labels = [fold(getattr(member, field)) for member in members]
+        rules.append(PanelRule(f"distinct.{field}", _shared_labels(labels), one))
+    rules.append(PanelRule(SAME_PERSON, _shared_labels([m.person_id for m in members]), one))
+    return [rule for rule in rules if (rule.classes >= 0).any() and (rule.most < demand).any()]
+
+
+def require_drawable(rules: Sequence[PanelRule], members: Sequence[Member]) -> None:
+    """Refuses rules that a random draw cannot keep: those that concern one reviewer twice."""
+    counts = np.sum([rule.classes >= 0 for rule in rules], axis=0)
+    if np.any(counts > 1):
+        column = int(np.argmax(counts > 1))
+        names = listed(rule.name for rule in rules if rule.classes[column] >= 0)
+        report = ValidationReport()
+        report.fault(
+            Place(),
+            "matching.max_probability",
+            f"cannot be combined with {names} together: a random draw can keep only rules of "
+            f"which no reviewer falls under two, and {members[column].id} does",
+        )
+        report.raise_faults()
+
+
+def _shared_labels(labels: list[str]) -> Ints:
+    """Gives a class to each label that several members have."""
+    classes = positions(label for label, count in Counter(labels).items() if label and count > 1)
+    return np.array([classes.get(label, -1) for label in labels])

@@ -1,0 +1,78 @@
+"""Scales of answers, and that of bids."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from peerage.shared.errors import shown
+
+ScaleValue = float | str
+
+# Platforms put a code before the label: "5 - Eager", "7: Accept".
+_CODE = re.compile(r"^(-?\d+)\s*[-:.]\s+")
+
+
+@dataclass(frozen=True)
+class Scale:
+    """An answer is one of the labels, or a number from `low` to `high`."""
+
+    labels: Mapping[str, float]
+    low: float = -math.inf
+    high: float = math.inf
+
+    def check(self, answer: ScaleValue) -> ScaleValue:
+        """The answer in its standard spelling. Raises ValueError if it is not on the scale."""
+        if isinstance(answer, str):
+            for label in (plain_label(answer), plain_label(_CODE.sub("", answer.strip()))):
+                if label in self.labels:
+                    return label
+            if not self.labels and (coded := _CODE.match(answer.strip())):
+                answer = coded[1]
+        elif f"{answer:g}" in self.labels:
+            return f"{answer:g}"
+        try:
+            number = float(answer)
+        except ValueError:
+            number = math.nan
+        if not (math.isfinite(number) and self.low <= number <= self.high):
+            written = answer if isinstance(answer, str) else f"{answer:.15g}"
+            raise ValueError(f"got {shown(written)}: should be {self._allowed()}")
+        return number
+
+    def weight(self, answer: ScaleValue) -> float:
+        return self.labels[answer] if isinstance(answer, str) else answer
+
+    def _allowed(self) -> str:
+        bounded = math.isfinite(self.high)
+        lowest = f" of at least {self.low:g}" if math.isfinite(self.low) else ""
+        span = f" from {self.low:g} to {self.high:g}" if bounded else lowest
+        return f"one of {', '.join(self.labels)}, or " * bool(self.labels) + f"a number{span}"
+
+
+def plain_label(text: str) -> str:
+    return " ".join(text.replace("_", " ").casefold().split())
+
+
+NO_BID = "no bid"
+ABSENT_BIDS = (NO_BID, "not entered")
+BIDS = Scale(
+    {
+        "eager": 1,
+        "very high": 1,
+        "yes": 1,
+        "willing": 0.75,
+        "high": 0.75,
+        "in a pinch": 0.5,
+        "maybe": 0.5,
+        "neutral": 0.25,
+        NO_BID: 0.25,
+        "not entered": 0.25,
+        "low": 0.1,
+        "not willing": 0,
+        "very low": 0,
+        "no": 0,
+    },
+    low=0,
+    high=1,
+)

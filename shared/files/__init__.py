@@ -1,0 +1,1 @@
+"""Writing spreadsheets and zips, and reading files from a disk."""

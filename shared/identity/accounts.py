@@ -1,0 +1,146 @@
+"""Accounts on the console. Only an invitation gives one, so nobody claims another's address."""
+
+from functools import cache
+
+import sqlalchemy as sa
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+
+from peerage.shared.domain.ids import new_id
+from peerage.shared.errors import BadInputError, NotFoundError
+from peerage.shared.identity import keys
+from peerage.shared.storage.database import Row, Tx, lock, now
+from peerage.shared.storage.schema import accounts, invitations, login_attempts, sessions
+
+INVITATION_DAYS, SESSION_DAYS = 14, 7
+SHORTEST_PASSWORD = 10
+LOCKED_MINUTES = 15
+
+_DAY = 24 * 3600
+_MOST_FAILURES = {"address": 10, "origin": 100}
+_hasher = PasswordHasher()
+
+
+def invite(tx: Tx, organisation: str | None, email: str, *, organizer: bool) -> str:
+    """Returns the link's secret. For someone who has an account, it sets a new password."""
+    secret, invited = keys.new_secret(), {"organisation_id": organisation, "email": email}
+    row = {"digest": keys.digest(secret), "organizer": organizer, **invited}
+    tx.execute(invitations.insert().values(**row, expires_at=now(INVITATION_DAYS * _DAY)))
+    return secret
+
+
+def invite_first_organizer(tx: Tx) -> str | None:
+    """None once there is any account."""
+    if tx.scalar(sa.select(accounts.c.id).limit(1)):
+        return None
+    return invite(tx, None, "", organizer=True)
+
+
+def invitation(tx: Tx, secret: str) -> Row:
+    query = invitations.select().filter_by(digest=keys.digest(secret))
+    if (row := tx.execute(query.where(invitations.c.expires_at > now())).first()) is None:
+        raise NotFoundError(
+            "This link has been used, or has expired. Ask an organizer for a new one."
+        )
+    return row
+
+
+def hashed(password: str) -> str:
+    if len(password) < SHORTEST_PASSWORD:
+        raise BadInputError(f"The password needs at least {SHORTEST_PASSWORD} characters.")
+    return _hasher.hash(password)
+
+
+def accept(
+    tx: Tx, secret: str, name: str, password_hash: str, *, email: str, organisation: str
+) -> str:
+    """Returns the account. The last two count only for the link that sets up the first."""
+    lock(tx, "accounts")
+    link = invitation(tx, secret)
+    identity = {"organisation_id": link.organisation_id, "email": link.email}
+    tx.execute(invitations.delete().filter_by(**identity))
+    if link.organisation_id is None:
+        if "@" not in email:
+            raise BadInputError("An e-mail address is required.")
+        identity = {"organisation_id": keys.organisation_named(tx, organisation), "email": email}
+    old = tx.execute(accounts.select().filter_by(**identity)).first()
+    values = {
+        "name": name,
+        "password": password_hash,
+        "organizer": link.organizer or bool(old and old.organizer),
+    }
+    if old is None:
+        tx.execute(accounts.insert().values(id=(account := new_id("acct")), **identity, **values))
+        return account
+    tx.execute(accounts.update().filter_by(id=old.id).values(values))
+    tx.execute(sessions.delete().filter_by(account_id=old.id))
+    return str(old.id)
+
+
+def count_attempt(tx: Tx, email: str, origin: str) -> bool:
+    """Whether one more may be made. It counts before it is judged, so racing does not help."""
+    lock(tx, "logins")
+    tx.execute(
+        login_attempts.delete().where(login_attempts.c.created_at < now(-60 * LOCKED_MINUTES))
+    )
+    subjects = _subjects(email, origin)
+    for kind, subject in subjects.items():
+        made = sa.select(sa.func.count()).where(login_attempts.c.subject == subject)
+        if tx.execute(made).scalar_one() >= _MOST_FAILURES[kind]:
+            return False
+    for subject in subjects.values():
+        tx.execute(
+            login_attempts.insert().values(id=new_id("try"), subject=subject, created_at=now())
+        )
+    return True
+
+
+def forget_attempt(tx: Tx, email: str, origin: str) -> None:
+    address, place = _subjects(email, origin).values()
+    newest = sa.select(sa.func.max(login_attempts.c.id)).filter_by(subject=place).scalar_subquery()
+    tx.execute(
+        login_attempts.delete().where(
+            (login_attempts.c.subject == address) | (login_attempts.c.id == newest)
+        )
+    )
+
+
+def verified(candidates: list[Row], password: str) -> Row | None:
+    """Of an address's accounts, one for each organisation, the newest with this password."""
+    if not candidates:
+        _matches(_decoy(), password)  # It takes as long, so that time does not tell who has one.
+    newest_first = sorted(candidates, key=lambda row: row.id, reverse=True)
+    return next((account for account in newest_first if _matches(account.password, password)), None)
+
+
+def start_session(tx: Tx, account: str) -> str:
+    secret = keys.new_secret()
+    tx.execute(sessions.delete().where(sessions.c.expires_at < now()))
+    row = {"digest": keys.digest(secret), "account_id": account}
+    tx.execute(sessions.insert().values(**row, expires_at=now(SESSION_DAYS * _DAY)))
+    return secret
+
+
+def in_session(tx: Tx, secret: str) -> Row | None:
+    query = accounts.select().join(sessions).where(sessions.c.digest == keys.digest(secret))
+    return tx.execute(query.where(sessions.c.expires_at > now())).first()
+
+
+def end_session(tx: Tx, secret: str) -> None:
+    tx.execute(sessions.delete().filter_by(digest=keys.digest(secret)))
+
+
+def _matches(password_hash: str, password: str) -> bool:
+    try:
+        return _hasher.verify(password_hash, password)
+    except VerificationError:
+        return False
+
+
+def _subjects(email: str, origin: str) -> dict[str, str]:
+    return {"address": keys.digest(f"address {email}"), "origin": keys.digest(f"origin {origin}")}
+
+
+@cache
+def _decoy() -> str:
+    return _hasher.hash(keys.new_secret())

@@ -1,0 +1,82 @@
+"""API keys. Each belongs to one organisation, and only its hash is stored."""
+
+import hashlib
+import secrets
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from peerage.shared.domain.ids import new_id
+from peerage.shared.errors import BadInputError, NotFoundError
+from peerage.shared.storage.database import Tx, lock, now
+from peerage.shared.storage.schema import api_keys, conferences, organisations
+
+
+class Caller(NamedTuple):
+    """A key, or an account on the console."""
+
+    id: str
+    organisation: str
+    conference: str | None = None  # the only one that it reaches
+    read_only: bool = False
+    email: str = ""  # an account's
+    organizer: bool = True  # A key acts as one. Any other account is a committee member's.
+
+
+def organisation_named(tx: Tx, name: str) -> str:
+    """Its id. It is created if it is new."""
+    if not (name := name.strip()):
+        raise BadInputError("The organisation needs a name.")
+    lock(tx, "organisations")
+    organisation: str | None = tx.scalar(sa.select(organisations.c.id).filter_by(name=name))
+    if organisation is None:
+        organisation = new_id("org")
+        tx.execute(
+            organisations.insert().values(
+                id=organisation, name=name, created_at=now(), collect_at=now(24 * 3600)
+            )
+        )
+    return organisation
+
+
+def create(
+    tx: Tx,
+    organisation_name: str,
+    name: str = "",
+    conference: str | None = None,
+    read_only: bool = False,
+) -> str:
+    """Returns the secret."""
+    organisation = organisation_named(tx, organisation_name)
+    ours = sa.select(conferences.c.id).filter_by(id=conference, organisation_id=organisation)
+    if conference and not tx.scalar(ours):
+        raise NotFoundError(f"There is no conference {conference!r}.")
+    secret = f"peerage_{new_secret()}"
+    limits = {"name": name, "conference_id": conference, "read_only": read_only}
+    identity = {"id": new_id("key"), "organisation_id": organisation, "digest": digest(secret)}
+    tx.execute(api_keys.insert().values(**identity, **limits, created_at=now()))
+    return secret
+
+
+_FIND = api_keys.select().where(api_keys.c.digest == sa.bindparam("digest"))
+
+
+def find(tx: Tx, secret: str) -> Caller | None:
+    row = tx.execute(_FIND, {"digest": digest(secret)}).first()
+    if row is None:
+        return None
+    return Caller(row.id, row.organisation_id, row.conference_id, row.read_only)
+
+
+def revoke(tx: Tx, secret: str) -> bool:
+    """Whether there was such a key."""
+    return tx.execute(api_keys.delete().filter_by(digest=digest(secret))).rowcount > 0
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(32)
+
+
+def digest(secret: str) -> str:
+    # A secret is 256 random bits, so there is nothing for a slow hash to protect.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

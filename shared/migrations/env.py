@@ -1,8 +1,0 @@
-"""Run by Alembic, on the connection that `alembic_config` was given."""
-
-from alembic import context
-
-from peerage.shared.schema import metadata
-
-context.configure(connection=context.config.attributes["connection"], target_metadata=metadata)
-context.run_migrations()

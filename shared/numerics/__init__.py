@@ -1,0 +1,1 @@
+"""Array routines that more than one service uses."""

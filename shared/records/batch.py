@@ -1,0 +1,196 @@
+"""Records on their way into a conference: linked to each other, and each kept once."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared.domain import answers
+from peerage.shared.domain.archives import publication_key
+from peerage.shared.domain.forms import IJCNN
+from peerage.shared.domain.id_resolver import IdResolver
+from peerage.shared.domain.people import ACTIVE
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import Place, ValidationReport, shown
+from peerage.shared.records import queries
+from peerage.shared.records.kinds import (
+    ARCHIVES,
+    CONFLICTS,
+    META_REVIEWS,
+    OVERRIDES,
+    PAPERS,
+    REVIEWERS,
+    REVIEWS,
+    Entry,
+    RecordKind,
+)
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx, Values, among
+
+Key = tuple[str, ...]
+_BLANK: tuple[object, ...] = (None, "", [], {})
+
+
+class RecordBatch:
+    """One change to a conference, which `writer.save` makes whole or not at all.
+
+    Add papers and reviewers first, as the other records refer to them. Faults go to `report`.
+    """
+
+    def __init__(
+        self,
+        tx: Tx,
+        scope: Scope,
+        report: ValidationReport,
+        *,
+        only: Collection[Values] | None = None,
+        may_change_archives: bool = True,
+        replace: bool = False,
+    ) -> None:
+        """`only` has all the records that will be added. Then no other id is loaded."""
+        papers = _stored(tx, scope, schema.papers.c["id", "declared", "status"], "paper", only)
+        reviewers = _stored(tx, scope, schema.reviewers.c["id", "declared"], "reviewer", only)
+        self.scope = scope
+        self.report = report
+        self.may_change_archives, self.replace = may_change_archives, replace
+        self.papers = IdResolver("paper", ((row.id, row.declared) for row in papers), report)
+        self.reviewers = IdResolver(
+            "reviewer", ((row.id, row.declared) for row in reviewers), report
+        )
+        self.entries: dict[RecordKind, dict[Key, Entry]] = defaultdict(dict)
+        self.pdfs: dict[str, str] = {}  # blobs, by paper
+        self.signals: dict[str, str] = {}  # the blobs of uploaded scores, by name
+        self.name: str | None = None  # the conference's new one
+        self.settings: dict[str, Any] = {}  # those that change, by section
+        self.form = queries.settings(tx, scope, {}).decisions.form
+        self._status = {paper.id: paper.status for paper in papers}
+
+    def add(self, kind: RecordKind, entries: Iterable[Entry]) -> None:
+        key: Key | None
+        for entry in entries:
+            if kind is PAPERS or kind is REVIEWERS:
+                key = self._declare(kind, entry)
+            elif kind is ARCHIVES:
+                key = self._link_publication(entry)
+            elif kind is OVERRIDES:
+                paper = self.papers.resolve(entry.values["paper"], entry.place, "paper")
+                key = None if paper is None else (paper,)
+            else:
+                key = self._link_pair(entry)
+                if key is not None and (kind is REVIEWS or kind is META_REVIEWS):
+                    self._check_answers(kind, entry)
+            if key is not None:
+                first = self.entries[kind].setdefault(key, entry)
+                if first is not entry:
+                    self._merge(kind, first, entry)
+
+    def describe(self, kind: RecordKind, entry: Entry) -> None:
+        """Give fields to a paper or a reviewer, but make no list that others must be in."""
+        resolver = self.papers if kind is PAPERS else self.reviewers
+        if name := resolver.resolve(entry.values["id"], entry.place, "id"):
+            known = self.entries[kind].setdefault((name,), entry)
+            known.values.update(
+                {f: v for f, v in entry.values.items() if known.values.get(f) in _BLANK}
+            )
+
+    @contextmanager
+    def skipping_stale_rows(self) -> Iterator[None]:
+        """A platform's exports are made at different times, and mention what has since gone."""
+        self.papers.lenient = self.reviewers.lenient = True
+        try:
+            yield
+        finally:
+            self.papers.lenient = self.reviewers.lenient = False
+
+    def attach_pdf(self, paper: str, digest: str, place: Place) -> None:
+        known = self.papers.resolve(paper, place, None)
+        if (
+            known
+            and self.takes_part(known, "pdfs")
+            and self.pdfs.setdefault(known, digest) != digest
+        ):
+            self.report.fault(place, None, f"paper {shown(known)} has another PDF; keep one")
+
+    def takes_part(self, paper: str, file: str | None) -> bool:
+        if self._status.get(paper, ACTIVE) == ACTIVE:
+            return True
+        self.report.tally(file, "skipped, as the paper is withdrawn or desk-rejected")
+        return False
+
+    def implied_area_chairs(self) -> set[str]:
+        """Those who are known only from their meta-reviews."""
+        chairs = {reviewer for _, reviewer in self.entries.get(META_REVIEWS, ())}
+        for kind, entries in self.entries.items():
+            if chairs and kind not in (PAPERS, META_REVIEWS, CONFLICTS, ARCHIVES):
+                chairs -= {key[-1] for key in entries}
+        return chairs
+
+    def _declare(self, kind: RecordKind, entry: Entry) -> Key:
+        name = entry.values["id"]
+        (self.papers if kind is PAPERS else self.reviewers).declare(name)
+        if "status" in entry.values:
+            self._status[name] = entry.values["status"]
+        return (name,)
+
+    def _link_publication(self, entry: Entry) -> Key | None:
+        place, values = entry
+        reviewer = self.reviewers.resolve(values["reviewer"], place, "reviewer")
+        if not any(values.get(field) for field in ("title", "abstract", "pdf", "key")):
+            self.report.tally(ARCHIVES.name, "skipped, as they have no title or abstract")
+            return None
+        if reviewer is None:
+            return None
+        return reviewer, values.get("key") or publication_key(values)
+
+    def _link_pair(self, entry: Entry) -> Key | None:
+        place, values = entry
+        paper = self.papers.resolve(values.pop("paper"), place, "paper")
+        if paper is not None and not self.takes_part(paper, place.file):
+            return None
+        reviewer = self.reviewers.resolve(values.pop("reviewer"), place, "reviewer")
+        return None if paper is None or reviewer is None else (paper, reviewer)
+
+    def _check_answers(self, kind: RecordKind, entry: Entry) -> None:
+        complain = partial(self.report.fault, entry.place)
+        if kind is REVIEWS:
+            answers.standardise(entry.values, self.form, complain)
+        else:
+            question = (self.form or IJCNN).meta_review
+            answers.standardise_one(entry.values, "recommendation", question, complain)
+
+    def _merge(self, kind: RecordKind, first: Entry, again: Entry) -> None:
+        """A record that is given twice is read once, unless the two contradict each other."""
+        for field, value in again.values.items():
+            earlier = first.values.get(field)
+            if earlier in _BLANK:
+                first.values[field] = value
+            elif value in _BLANK or value == earlier or kind is ARCHIVES:
+                continue
+            elif kind is CONFLICTS:
+                first.values[field] = f"{earlier}; {value}"
+            else:
+                message = f"{shown(value)} contradicts {shown(earlier)} in {first.place}"
+                self.report.fault(again.place, field, message)
+        file = kind.name if kind is ARCHIVES else again.place.file
+        self.report.tally(file, "repeated records, read once")
+
+
+def _stored(
+    tx: Tx,
+    scope: Scope,
+    columns: Iterable[sa.ColumnElement[Any]],
+    field: str,
+    records: Collection[Values] | None,
+) -> Sequence[Row]:
+    """Those that the records name, and one that shows a list was declared; or else all."""
+    everyone = sa.select(*columns).filter_by(conference_id=scope.conference)
+    if records is not None:
+        names = {record[field] for record in records if field in record}
+        named = list(among(tx, everyone, "id", names))
+        declared = tx.execute(everyone.filter_by(declared=True).limit(1)).all()
+        if len(named) == len(names) or not declared:  # Or else one may be spelled otherwise.
+            return [*named, *declared]
+    return tx.execute(everyone).all()

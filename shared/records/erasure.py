@@ -1,0 +1,101 @@
+"""Erasing: a conference, and whatever in an organisation's storage nothing refers to any more."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import corpus
+from peerage.shared.records.versions import lock_records
+from peerage.shared.runtime.jobs import specs
+from peerage.shared.runtime.jobs.states import UNFINISHED
+from peerage.shared.storage import schema
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Tx, lock, now
+from peerage.shared.storage.schema import (
+    conferences,
+    extractions,
+    feature_packs,
+    jobs,
+    organisations,
+    people,
+)
+
+UPLOADS_KEPT_SECONDS = 7 * 24 * 3600  # so that an import can be tried again
+_SECONDS_BETWEEN = 24 * 3600
+
+
+def erase_conference(tx: Tx, scope: Scope) -> None:
+    """Archives stay with their people. Its blobs go with the next collection."""
+    lock_records(tx, scope)
+    lock(tx, f"jobs of {scope.conference}")
+    tx.execute(conferences.delete().filter_by(id=scope.conference))
+    collect_soon(tx, scope.organisation)
+
+
+def collect_soon(tx: Tx, organisation: str) -> None:
+    tx.execute(organisations.update().filter_by(id=organisation).values(collect_at=now()))
+
+
+def due(tx: Tx) -> list[str]:
+    late = organisations.c.collect_at <= now()
+    return list(tx.scalars(sa.select(organisations.c.id).where(late)))
+
+
+def hold_off(tx: Tx, organisation: str) -> None:
+    """No collection runs until the transaction ends."""
+    lock(tx, f"blobs of {organisation}")
+
+
+def collect(tx: Tx, organisation: str, blobs: Blobs) -> int | None:
+    """How many blobs went. None if a job is unfinished: its blobs are not referred to yet."""
+    hold_off(tx, organisation)
+    ours, started = {"organisation_id": organisation}, datetime.now(UTC)
+    busy = sa.select(jobs.c.id).filter_by(**ours).where(jobs.c.state.in_(UNFINISHED))
+    if tx.scalar(busy.limit(1)):
+        return None
+    tx.execute(
+        organisations.update().filter_by(id=organisation).values(collect_at=now(_SECONDS_BETWEEN))
+    )
+    known = [
+        ~sa.exists().where(t.c.person_id == people.c.id)
+        for t in (schema.addresses, schema.reviewers)
+    ]
+    tx.execute(people.delete().filter_by(**ours).where(*known))
+
+    pdfs, documents = corpus.in_use(tx, organisation)
+    for pdf in set(tx.scalars(sa.select(extractions.c.pdf).filter_by(**ours))) - pdfs:
+        tx.execute(extractions.delete().filter_by(**ours, pdf=pdf))
+    used = pdfs | _of_conferences(tx, organisation)
+    for pack in tx.execute(feature_packs.select().filter_by(**ours)).mappings().all():
+        if documents.issuperset(pack["keys"]):
+            used.add(pack["blob"])
+        else:  # What else it has is computed again when it is next needed.
+            tx.execute(
+                feature_packs.delete().filter_by(**ours, extractor=pack["extractor"], id=pack["id"])
+            )
+    unused = set(blobs.written_before(started)) - used
+    for digest in unused:
+        blobs.delete(digest)
+    return len(unused)
+
+
+def _of_conferences(tx: Tx, organisation: str) -> set[str]:
+    ours = sa.select(conferences.c.id).filter_by(organisation_id=organisation)
+
+    def column(table: sa.Table, name: str) -> sa.Select[Any]:
+        return sa.select(table.c[name]).where(table.c.conference_id.in_(ours))
+
+    recent = jobs.c.created_at > now(-UPLOADS_KEPT_SECONDS)
+    imports = tx.scalars(column(jobs, "request").filter_by(kind=Kind.IMPORT).where(recent))
+    return {
+        *(specs.IMPORT.parse(request).upload for request in imports),
+        *tx.scalars(column(schema.signals, "matrix")),
+        *(
+            digest
+            for named in tx.scalars(column(schema.runs, "blobs"))
+            for digest in named.values()
+        ),
+    }

@@ -1,0 +1,63 @@
+"""Taking stock of what a conference holds."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared.api.resources import Inventory
+from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.sources import TEXT
+from peerage.shared.records import queries, versions
+from peerage.shared.records.kinds import PAIR_KINDS
+from peerage.shared.storage.database import Query, Tx
+
+
+def take(tx: Tx, scope: Scope) -> Inventory:
+    """Counts the records, and says which stages they are enough for."""
+    papers, committee = queries.active_papers(scope), queries.committee(scope)
+    counts = {
+        "papers": _count(tx, papers),
+        "reviewers": _count(tx, committee),
+        "archives": _count_publications(tx, scope),
+        **{kind.name: _count(tx, queries.active_pairs(scope, kind.table)) for kind in PAIR_KINDS},
+    }
+    signals = queries.signals(tx, scope)
+    scorable = can_score(tx, scope)
+    has_subjects = _any_subjects(tx, papers) and _any_subjects(tx, committee)
+    ready = {
+        "scoring": scorable and TEXT not in signals,
+        "matching": scorable or signals or has_subjects or counts["bids"],
+        "decisions": counts["reviews"],
+    }
+    stages: list[Any] = [stage for stage, is_ready in ready.items() if is_ready]
+    return Inventory(counts=counts, signals=list(signals), stages=stages)
+
+
+def has_publications(tx: Tx, scope: Scope) -> bool:
+    """Whether any reviewer has a publication with some text."""
+    return _any_text(tx, queries.included_publications(scope))
+
+
+def can_score(tx: Tx, scope: Scope) -> bool:
+    """Whether there is both a paper and a publication with some text."""
+    return _any_text(tx, queries.active_papers(scope)) and has_publications(tx, scope)
+
+
+@versions.cached_until_changed("reviewers", "archives")
+def _count_publications(tx: Tx, scope: Scope) -> int:
+    return _count(tx, queries.included_publications(scope))
+
+
+def _count(tx: Tx, query: Query) -> int:
+    return tx.execute(sa.select(sa.func.count()).select_from(query.subquery())).scalar_one()
+
+
+def _any_text(tx: Tx, query: Query) -> bool:
+    columns = query.selected_columns
+    has_text = (columns.title != "") | (columns.abstract != "")
+    return tx.execute(query.where(has_text).limit(1)).first() is not None
+
+
+def _any_subjects(tx: Tx, query: Query) -> bool:
+    some = query.where(sa.func.json_array_length(query.selected_columns.subjects) > 0)
+    return tx.execute(some.limit(1)).first() is not None

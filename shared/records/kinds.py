@@ -1,0 +1,58 @@
+"""The kinds of record: the model that checks each and the table that keeps it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from pydantic.fields import FieldInfo
+from sqlalchemy import Table
+
+from peerage.shared.api import records
+from peerage.shared.errors import Place
+from peerage.shared.storage import schema
+
+
+@dataclass(frozen=True)
+class RecordKind:
+    name: str
+    model: type[records.Record]
+    table: Table
+
+    @cached_property
+    def fields(self) -> dict[str, FieldInfo]:
+        """The fields that users set, without those that only the server does."""
+        return {name: field for name, field in self.model.model_fields.items() if not field.exclude}
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        return {
+            name: field.default for name, field in self.fields.items() if not field.is_required()
+        }
+
+
+class Entry(NamedTuple):
+    """A checked record that is on its way in. It has only the fields that were given."""
+
+    place: Place
+    values: dict[str, Any]
+
+
+PAPERS = RecordKind("papers", records.Paper, schema.papers)
+REVIEWERS = RecordKind("reviewers", records.Reviewer, schema.reviewers)
+ARCHIVES = RecordKind("archives", records.Publication, schema.publications)
+BIDS = RecordKind("bids", records.Bid, schema.bids)
+EXPERTISE = RecordKind("expertise", records.Expertise, schema.expertise)
+CONFLICTS = RecordKind("conflicts", records.Conflict, schema.conflicts)
+ASSIGNED = RecordKind("assigned", records.Pair, schema.assigned)
+DECLINES = RecordKind("declines", records.Decline, schema.declines)
+PROPOSED = RecordKind("proposed", records.Pair, schema.proposed)
+REVIEWS = RecordKind("reviews", records.Review, schema.reviews)
+META_REVIEWS = RecordKind("meta_reviews", records.MetaReview, schema.meta_reviews)
+OVERRIDES = RecordKind("overrides", records.Override, schema.overrides)
+
+PAIR_KINDS = (BIDS, EXPERTISE, CONFLICTS, ASSIGNED, DECLINES, PROPOSED, REVIEWS, META_REVIEWS)
+
+
+def given_values(record: records.Record) -> dict[str, Any]:
+    """Returns the fields that a request named, as an entry holds them."""
+    return {field: getattr(record, field) for field in record.model_fields_set}

@@ -1,0 +1,103 @@
+"""A conference's records as they are read: with what their PDFs supply filled in."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared.api.settings import Settings, resolved
+from peerage.shared.domain.ids import natural_key
+from peerage.shared.domain.people import ACTIVE
+from peerage.shared.domain.scope import Scope
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Query, Row, Tx
+from peerage.shared.storage.schema import extractions
+
+
+def papers(scope: Scope) -> Query:
+    table = schema.papers
+    query = sa.select(*_columns_with_text(table), extractions.c.pages)
+    query = query.select_from(_with_extraction(table, scope))
+    return query.where(table.c.conference_id == scope.conference)
+
+
+def active_papers(scope: Scope) -> Query:
+    return papers(scope).where(schema.papers.c.status == ACTIVE)
+
+
+def committee(scope: Scope) -> Query:
+    """The reviewers and area chairs, without counting their publications."""
+    return sa.select(schema.reviewers).filter_by(conference_id=scope.conference)
+
+
+def reviewers(scope: Scope) -> Query:
+    table = schema.reviewers
+    theirs = schema.publications.c.person_id == table.c.person_id
+    count = sa.select(sa.func.count()).where(theirs, ~schema.publications.c.excluded)
+    query = sa.select(table, count.scalar_subquery().label("publications"))
+    return query.where(table.c.conference_id == scope.conference)
+
+
+def publications(scope: Scope) -> Query:
+    table, owners = schema.publications, schema.reviewers
+    joined = _with_extraction(table, scope).join(owners, owners.c.person_id == table.c.person_id)
+    query = sa.select(owners.c.id.label("reviewer"), *_columns_with_text(table))
+    return query.select_from(joined).where(owners.c.conference_id == scope.conference)
+
+
+def included_publications(scope: Scope) -> Query:
+    return publications(scope).where(~schema.publications.c.excluded)
+
+
+def pairs(scope: Scope, table: sa.Table) -> Query:
+    return sa.select(table).where(table.c.conference_id == scope.conference)
+
+
+def active_pairs(scope: Scope, table: sa.Table) -> Query:
+    """Without the rows about papers that were withdrawn after the rows came."""
+    left_out = sa.select(schema.papers.c.id).filter_by(conference_id=scope.conference)
+    left_out = left_out.where(schema.papers.c.status != ACTIVE)
+    return pairs(scope, table).where(table.c.paper.not_in(left_out))
+
+
+def pair_set(tx: Tx, scope: Scope, table: sa.Table) -> set[tuple[str, str]]:
+    query = active_pairs(scope, table).with_only_columns(table.c.paper, table.c.reviewer)
+    return {(paper, reviewer) for paper, reviewer in tx.execute(query).all()}
+
+
+def reviewed_pairs(tx: Tx, scope: Scope) -> set[tuple[str, str]]:
+    """The pairs that have a review or a meta-review, and so stay in an assignment."""
+    return pair_set(tx, scope, schema.reviews) | pair_set(tx, scope, schema.meta_reviews)
+
+
+def in_order(tx: Tx, query: Query) -> list[Row]:
+    """Papers or reviewers by id, so that no result depends on the order in which they came."""
+    return sorted(tx.execute(query).all(), key=lambda row: natural_key(row.id))
+
+
+def signals(tx: Tx, scope: Scope) -> dict[str, str]:
+    """The matrix blob of each source of scores that was uploaded."""
+    query = schema.signals.select().filter_by(conference_id=scope.conference)
+    return {row.name: row.matrix for row in tx.execute(query.order_by(schema.signals.c.name))}
+
+
+def stored_settings(tx: Tx, scope: Scope) -> dict[str, Any]:
+    query = sa.select(schema.conferences.c.settings).filter_by(id=scope.conference)
+    return dict(tx.execute(query).scalar_one())
+
+
+def settings(tx: Tx, scope: Scope, request: Mapping[str, Any]) -> Settings:
+    return resolved(stored_settings(tx, scope), request)
+
+
+def _with_extraction(table: sa.Table, scope: Scope) -> sa.Join:
+    ours = extractions.c.organisation_id == scope.organisation
+    return table.outerjoin(extractions, ours & (extractions.c.pdf == table.c.pdf))
+
+
+def _columns_with_text(table: sa.Table) -> list[sa.ColumnElement[Any]]:
+    def given_or_extracted(name: str) -> sa.Label[str]:
+        given = sa.func.nullif(table.c[name], "")
+        return sa.func.coalesce(given, extractions.c[name], "").label(name)
+
+    return [given_or_extracted(c.name) if c.name in ("title", "abstract") else c for c in table.c]

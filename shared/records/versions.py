@@ -1,0 +1,83 @@
+"""Knowing when records have changed, so that what is worked out from them can be kept till then.
+
+Each kind of record has a version in its conference. Archives have theirs in the organisation,
+whose conferences share them.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import lru_cache, wraps
+from threading import Lock
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import sqlalchemy as sa
+
+from peerage.shared.domain.ids import new_id
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records.kinds import ARCHIVES
+from peerage.shared.storage.database import Tx, lock
+from peerage.shared.storage.schema import conferences, organisations
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Reader = Callable[Concatenate[Tx, Scope, P], T]
+
+SETTINGS, SIGNALS = "settings", "signals"
+
+_MOST_KEPT = 4
+
+
+def lock_records(tx: Tx, scope: Scope) -> None:
+    """One writer at a time. People and archives are shared by an organisation's conferences."""
+    lock(tx, f"records of {scope.organisation}")
+
+
+def advance(tx: Tx, scope: Scope, *kinds: str) -> None:
+    """Whatever writes records calls this in the same transaction, having locked them."""
+    fresh = dict.fromkeys(kinds, new_id("ver"))
+    if archives := fresh.pop(ARCHIVES.name, None):
+        organisation = organisations.update().filter_by(id=scope.organisation)
+        tx.execute(organisation.values(archives_version=archives))
+    if fresh:
+        conference = conferences.update().filter_by(id=scope.conference)
+        before = tx.scalar(sa.select(conferences.c.versions).filter_by(id=scope.conference)) or {}
+        tx.execute(conference.values(versions=before | fresh))
+
+
+def cached_until_changed(*kinds: str) -> Callable[[Reader[P, T]], Reader[P, T]]:
+    """Keep the last few results of a function that reads these kinds. Nobody may change them."""
+
+    def decorate(read: Reader[P, T]) -> Reader[P, T]:
+        guard = Lock()
+
+        @lru_cache(_MOST_KEPT)
+        def memo_of(*_: Hashable) -> _Memo:
+            return _Memo()
+
+        @wraps(read)
+        def remembering(tx: Tx, scope: Scope, /, *args: P.args, **kwargs: P.kwargs) -> T:
+            versions = [*map(_versions(tx, scope).get, kinds)]
+            with guard:
+                memo = memo_of(scope, args, *kwargs.items())
+            with memo.lock:  # Requests that come together wait for one reading.
+                if memo.versions != versions:
+                    memo.value, memo.versions = read(tx, scope, *args, **kwargs), versions
+                value: T = memo.value
+            return value
+
+        return remembering
+
+    return decorate
+
+
+@dataclass
+class _Memo:
+    versions: list[str | None] | None = None
+    value: Any = None
+    lock: Lock = field(default_factory=Lock)
+
+
+def _versions(tx: Tx, scope: Scope) -> dict[str, str]:
+    query = sa.select(conferences.c.versions, organisations.c.archives_version).join(organisations)
+    row = tx.execute(query.where(conferences.c.id == scope.conference)).first()
+    return {**row.versions, ARCHIVES.name: row.archives_version} if row else {}

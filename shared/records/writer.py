@@ -1,0 +1,152 @@
+"""The one writer of a conference's records and settings.
+
+Each function locks the records, validates, writes, and advances the versions of what changed, all
+in its caller's transaction.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared.api.resources import Changes, Saved
+from peerage.shared.api.settings import layered
+from peerage.shared.domain.ids import new_id
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError, NotFoundError, Place, ValidationReport
+from peerage.shared.records import (
+    erasure,
+    inventory,
+    merging,
+    people,
+    queries,
+    validation,
+    versions,
+)
+from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.kinds import (
+    ARCHIVES,
+    OVERRIDES,
+    PAIR_KINDS,
+    PAPERS,
+    REVIEWERS,
+    Entry,
+    RecordKind,
+)
+from peerage.shared.runtime.jobs import lifecycle, specs
+from peerage.shared.runtime.jobs.requests import PreparationRequest
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx, Values, among, now
+
+
+def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Changes]:
+    """Writes a batch, and returns what changed in each kind of record that it has.
+
+    With `prepare`, the features of new documents are then computed in the background.
+    """
+    versions.lock_records(tx, batch.scope)
+    validation.validate(tx, batch)
+
+    changes = {PAPERS.name: merging.papers(tx, batch).write(tx)}
+    reviewers = merging.reviewers(tx, batch)
+    people.recognise(tx, batch.scope, reviewers.after.values())
+    changes[REVIEWERS.name] = reviewers.write(tx)
+    changes[ARCHIVES.name] = merging.archives(tx, batch).write(tx)
+    for kind in PAIR_KINDS:
+        changes[kind.name] = merging.pairs(tx, batch, kind).write(tx)
+    changes[OVERRIDES.name] = merging.overrides(tx, batch).write(tx)
+    changes[versions.SIGNALS] = merging.signals(tx, batch).write(tx)
+
+    changed = {name for name, c in changes.items() if c.added or c.changed or c.removed}
+    versions.advance(tx, batch.scope, *changed)
+    _write_conference(tx, batch)
+    has_new_documents = not changed.isdisjoint((PAPERS.name, REVIEWERS.name, ARCHIVES.name))
+    if prepare and has_new_documents and inventory.has_publications(tx, batch.scope):
+        lifecycle.submit_in_background(tx, batch.scope, specs.PREPARATION.job(PreparationRequest()))
+    return {name: change for name, change in changes.items() if change != Changes()}
+
+
+def save_records(tx: Tx, scope: Scope, kind: RecordKind, records: Sequence[Values]) -> Saved:
+    """Adds or updates records of one kind. Each has passed its model, and has the given fields."""
+    versions.lock_records(tx, scope)
+    batch = RecordBatch(tx, scope, ValidationReport(), only=records)
+    batch.add(kind, _entries(records))
+    return Saved(changes=save(tx, batch), warnings=batch.report.warnings)
+
+
+def amend(tx: Tx, scope: Scope, kind: RecordKind, records: Sequence[Values]) -> None:
+    """Sets fields of stored papers or reviewers, without making a list that others must be in."""
+    if not records:
+        return
+    versions.lock_records(tx, scope)
+    names = {record["id"] for record in records}
+    query = sa.select(kind.table.c.id).filter_by(conference_id=scope.conference)
+    if unknown := names - {row.id for row in among(tx, query, "id", names)}:
+        raise BadInputError(f"There is nothing in {kind.name} with the id {min(unknown)!r}.")
+    batch = RecordBatch(tx, scope, ValidationReport(), only=[])
+    batch.entries[kind] = {(entry.values["id"],): entry for entry in _entries(records)}
+    save(tx, batch, prepare=False)
+
+
+def delete(tx: Tx, scope: Scope, kind: RecordKind, key: Mapping[str, str]) -> bool:
+    """Deletes a record, with those that refer to it. Returns whether there was one."""
+    return _delete(tx, scope, kind.table, kind.name, {"conference_id": scope.conference, **key})
+
+
+def delete_signal(tx: Tx, scope: Scope, name: str) -> bool:
+    """Deletes uploaded scores. Returns whether there were any of that name."""
+    key = {"conference_id": scope.conference, "name": name}
+    return _delete(tx, scope, schema.signals, versions.SIGNALS, key)
+
+
+def delete_publications(tx: Tx, scope: Scope, person: str, key: str | None) -> bool:
+    """Deletes one of a person's publications, or without a key all. Returns whether any went."""
+    match = {"person_id": person} if key is None else {"person_id": person, "key": key}
+    deleted = _delete(tx, scope, schema.publications, ARCHIVES.name, match)
+    erasure.collect_soon(tx, scope.organisation)
+    return deleted
+
+
+def exclude_publication(tx: Tx, scope: Scope, person: str, key: str, *, excluded: bool) -> None:
+    versions.lock_records(tx, scope)
+    update = schema.publications.update().filter_by(person_id=person, key=key)
+    if not tx.execute(update.values(excluded=excluded)).rowcount:
+        raise NotFoundError(f"The archive has no publication {key!r}.")
+    versions.advance(tx, scope, ARCHIVES.name)
+
+
+def create_conference(tx: Tx, organisation: str, name: str, settings: Mapping[str, Any]) -> str:
+    """Adds a conference, and returns its id."""
+    row = {"id": new_id("conf"), "organisation_id": organisation, "name": name}
+    tx.execute(schema.conferences.insert().values(**row, settings=settings, created_at=now()))
+    return row["id"]
+
+
+def change_conference(tx: Tx, scope: Scope, name: str | None, settings: dict[str, Any]) -> None:
+    """Changes the name, if there is one, and these settings."""
+    batch = RecordBatch(tx, scope, ValidationReport(), only=[])
+    batch.name, batch.settings = name, settings
+    save(tx, batch)
+
+
+def _write_conference(tx: Tx, batch: RecordBatch) -> None:
+    update = schema.conferences.update().filter_by(id=batch.scope.conference)
+    if batch.name:
+        tx.execute(update.values(name=batch.name))
+    if batch.settings:
+        stored = queries.stored_settings(tx, batch.scope)
+        if (merged := layered(stored, batch.settings)) != stored:
+            tx.execute(update.values(settings=merged))
+            versions.advance(tx, batch.scope, versions.SETTINGS)
+
+
+def _delete(tx: Tx, scope: Scope, table: sa.Table, kind: str, match: Mapping[str, str]) -> bool:
+    versions.lock_records(tx, scope)
+    if not tx.execute(table.delete().filter_by(**match)).rowcount:
+        return False
+    versions.advance(tx, scope, kind)
+    return True
+
+
+def _entries(records: Sequence[Values]) -> list[Entry]:
+    return [Entry(Place(row=number), dict(values)) for number, values in enumerate(records, 1)]

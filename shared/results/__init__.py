@@ -1,0 +1,1 @@
+"""The runs that jobs leave behind, and which of them is current."""

@@ -1,0 +1,70 @@
+"""Which assignment is current, and how two differ."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared.api.assignments import Change
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.records import Role
+from peerage.shared.api.settings import MatchingSettings, resolved
+from peerage.shared.domain.ids import natural_key
+from peerage.shared.errors import BadInputError
+from peerage.shared.results import runs
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx, upsert
+from peerage.shared.storage.schema import current_assignments
+
+Seat = tuple[str, str, Role]  # paper, reviewer, role
+
+
+def current(tx: Tx, conference: str) -> Row | None:
+    return runs.current(tx, conference, Kind.ASSIGNMENT)
+
+
+def current_pairs(tx: Tx, conference: str, **match: str) -> list[Row]:
+    """Of one `paper`, or one `reviewer`."""
+    if (run := current(tx, conference)) is None:
+        return []
+    return list(tx.execute(runs.rows(Kind.ASSIGNMENT, run.id).filter_by(**match)))
+
+
+def find(tx: Tx, conference: str, run: str) -> Row:
+    return runs.find(tx, conference, Kind.ASSIGNMENT, run)
+
+
+def usable(tx: Tx, conference: str, run: str) -> Row:
+    row = find(tx, conference, run)
+    if row.summary["status"] == "infeasible":
+        raise BadInputError(f"Run {row.id} found no feasible assignment, so it has no pairs.")
+    return row
+
+
+def revised_settings(run: Row, changes: Mapping[str, Any]) -> MatchingSettings:
+    """Returns the settings of a run's revision: the run's own, with these changes."""
+    return resolved({"matching": run.summary["settings"]}, {"matching": changes}).matching
+
+
+def make_current(tx: Tx, conference: str, run: str) -> None:
+    upsert(tx, current_assignments, [{"conference_id": conference, "run_id": run}])
+
+
+def seats(tx: Tx, run: str) -> set[Seat]:
+    pairs = schema.assignment_pairs.c
+    query = sa.select(pairs.paper, pairs.reviewer, pairs.role).filter_by(run_id=run)
+    return {(paper, reviewer, role) for paper, reviewer, role in tx.execute(query).all()}
+
+
+def changes(before: Collection[Seat], after: Collection[Seat]) -> list[Change]:
+    """By paper, and those removed first."""
+    differing = sorted({*before} ^ {*after}, key=lambda s: (natural_key(s[0]), s in after, s))
+    return [
+        Change(
+            change="added" if (paper, reviewer, role) in after else "removed",
+            paper=paper,
+            reviewer=reviewer,
+            role=role,
+        )
+        for paper, reviewer, role in differing
+    ]

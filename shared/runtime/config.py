@@ -1,0 +1,91 @@
+"""How a process is deployed. A conference's own settings are in `settings`."""
+
+import os
+from ipaddress import ip_network
+from pathlib import Path
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from peerage.shared.api.settings import DEFAULT_ENCODER
+from peerage.shared.errors import DeploymentError, explain
+
+GB = 2**30
+WORKERS = ("ingest", "scoring", "matching", "decisions")  # the services that do jobs
+
+
+class Config(BaseSettings):
+    """Each field is read from the environment variable `PEERAGE_<FIELD>`."""
+
+    model_config = SettingsConfigDict(env_prefix="PEERAGE_", env_ignore_empty=True, frozen=True)
+
+    database_url: str = Field(repr=False)
+    blob_url: str
+    amqp_url: str | None = Field(None, repr=False)
+    operator_token: str | None = Field(None, repr=False)
+    advertised_url: str | None = None
+
+    slots: int = Field(1, ge=1)
+    warm: tuple[str, ...] = ()  # services that start a child before their first job
+    threads: int = Field(1, ge=1)
+    encoders: str = DEFAULT_ENCODER
+    max_attempts: int = Field(3, ge=1)
+    lease_seconds: float = Field(30, gt=0)
+    backoff_seconds: float = Field(2, ge=0)
+    announce_seconds: float = Field(15, gt=0)
+
+    requests_per_second: float = Field(500, gt=0)
+    webhook_backoff_seconds: float = Field(5, ge=0)
+    public_url: str | None = None
+
+    pdf_seconds: float = Field(60, gt=0)
+    pdf_memory_bytes: int = Field(2 * GB, gt=0)
+
+    allowed_networks: str = ""
+    crawl_seconds: float = Field(300, gt=0)
+    crawl_delay_seconds: float = Field(1, ge=0)
+    semantic_scholar_key: str | None = Field(None, repr=False)
+    semantic_scholar_url: str = "https://api.semanticscholar.org"
+    dblp_url: str = "https://dblp.org"
+    google_scholar_url: str = "https://scholar.google.com"
+
+    max_upload_bytes: int = Field(16 * GB, gt=0)
+    max_unpacked_bytes: int = Field(64 * GB, gt=0)
+    max_json_bytes: int = Field(GB // 4, gt=0)
+
+    @field_validator("allowed_networks")
+    @classmethod
+    def _are_networks(cls, listed: str) -> str:
+        return " ".join(
+            str(ip_network(part, strict=False)) for part in listed.replace(",", " ").split()
+        )
+
+    @classmethod
+    def embedded(cls, data: Path) -> "Config":
+        """SQLite, a folder of blobs and in-process events, whatever URLs the environment has."""
+        data = data.resolve()
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return cls._load(
+            database_url=f"sqlite:///{data / 'peerage.db'}",
+            blob_url=(data / "blobs").as_uri(),
+            amqp_url=None,
+            encoders=os.environ.get("PEERAGE_ENCODERS") or "*",
+            slots=os.environ.get("PEERAGE_SLOTS") or min(4, os.cpu_count() or 1),
+        )
+
+    @classmethod
+    def distributed(cls) -> "Config":
+        config = cls._load()
+        if config.amqp_url is None:
+            raise DeploymentError("PEERAGE_AMQP_URL: a value is required")
+        return config
+
+    @classmethod
+    def _load(cls, **values: object) -> "Config":
+        try:
+            return cls(**values)  # type: ignore[arg-type]
+        except ValidationError as invalid:
+            reasons = [
+                f"PEERAGE_{e['loc'][0]}".upper() + f": {explain(e)}" for e in invalid.errors()
+            ]
+            raise DeploymentError("; ".join(reasons)) from None

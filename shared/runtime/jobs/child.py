@@ -1,0 +1,143 @@
+"""The process in which handlers run, so that computing never starves a heartbeat.
+
+It stays alive from job to job, to pay for its imports once. It reads lines of JSON from standard
+input: the configuration, then one claim at a time. It writes `Report`s to standard output.
+"""
+
+import ctypes
+import gc
+import importlib
+import logging
+import os
+import queue
+import signal
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel, TypeAdapter
+
+from peerage.shared.api.problems import Problem, ProblemType
+from peerage.shared.errors import BadInputError, DeploymentError, NotFoundError
+from peerage.shared.runtime import logs
+from peerage.shared.runtime.config import Config
+from peerage.shared.runtime.jobs import lifecycle
+from peerage.shared.runtime.jobs.lifecycle import Claim, LostClaimError
+from peerage.shared.runtime.jobs.work import Handlers, Wait, Work
+from peerage.shared.storage.blobs import open_blobs
+from peerage.shared.storage.database import Database
+
+log = logging.getLogger("peerage.child")
+
+CLAIM = TypeAdapter(Claim)
+_PR_SET_PDEATHSIG = 1
+_NICENESS = 10
+
+
+class ChildMessage(BaseModel):
+    progress: float = 0
+    step: str = ""
+    ended: bool = False
+    crash: str | None = None
+
+
+def main(handlers_module: str) -> None:
+    gc.set_threshold(200_000)  # At the default, collecting takes a third of a large import.
+    _give_way()
+    lines = _lines_until_parent_exits()
+    reports = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
+    os.dup2(2, 1)  # What a library prints must not be taken for a report.
+
+    def send(report: ChildMessage) -> None:
+        reports.write(report.model_dump_json() + "\n")
+
+    config = Config.model_validate_json(lines.get())
+    logs.configure()
+    database = Database(config.database_url)
+    handlers: Handlers = importlib.import_module(handlers_module).HANDLERS
+    while True:
+        claim = CLAIM.validate_json(lines.get())
+        work = Work(
+            id=claim.id,
+            scope=claim.scope,
+            request=claim.job.request,
+            config=config,
+            database=database,
+            blobs=open_blobs(config.blob_url, claim.scope.organisation),
+            progress=lambda fraction, step: send(ChildMessage(progress=fraction, step=step)),
+        )
+        with logs.bound(job_id=claim.id):
+            send(ChildMessage(ended=True, crash=_attempt(handlers, claim, work)))
+        _give_memory_back()
+
+
+def _run(handlers: Handlers, claim: Claim, work: Work) -> None:
+    try:
+        outcome = handlers[claim.job.kind](work)
+        with work.database.write() as tx:
+            if isinstance(outcome, Wait):
+                lifecycle.wait(
+                    tx, claim, outcome.orders, outcome.step, outcome.until, outcome.others
+                )
+            else:
+                outcome.save(tx)
+                lifecycle.succeed(tx, claim)
+    except BadInputError as error:
+        _fail(work, claim, Problem.of(error))
+    except (NotFoundError, DeploymentError) as error:
+        _fail(work, claim, ProblemType.JOB_FAILED(str(error)))
+
+
+def _fail(work: Work, claim: Claim, problem: Problem) -> None:
+    with work.database.write() as tx:
+        lifecycle.fail(tx, claim, problem)
+
+
+def _attempt(handlers: Handlers, claim: Claim, work: Work) -> str | None:
+    """Run the job. Returns the cause if it crashed."""
+    try:
+        _run(handlers, claim, work)
+    except LostClaimError as lost:
+        log.info("Job %s is no longer ours; its result was dropped", lost)
+    except MemoryError:
+        return "the worker ran out of memory"
+    except Exception as error:
+        log.exception("Job %s crashed", claim.id)
+        # An exception's text can name hosts and paths, which are not for the job's owner.
+        reason = error.strerror if isinstance(error, OSError) else None
+        return reason or f"{type(error).__name__} in the worker; its log has the details"
+    return None
+
+
+def _give_way() -> None:
+    """On a shared machine, requests and heartbeats come before computing."""
+    os.nice(_NICENESS)
+    with suppress(OSError):  # Linux may weigh whole sessions, and this process leads its own.
+        Path("/proc/self/autogroup").write_text(str(_NICENESS))
+
+
+def _give_memory_back() -> None:
+    """glibc would keep what a large job freed, while the next stage needs it in another process."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
+def _lines_until_parent_exits() -> queue.SimpleQueue[bytes]:
+    if sys.platform == "linux":
+        # The thread below cannot act while native code holds the interpreter lock.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def read() -> None:
+        with os.fdopen(os.dup(0), "rb") as parent:
+            for line in parent:
+                lines.put(line)
+        os._exit(0)
+
+    threading.Thread(target=read, daemon=True).start()
+    return lines
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,89 @@
+"""Publishes what has been committed: queued jobs, and the events of jobs that ended.
+
+Every service runs a relay. Each takes rows by pushing their `announce_at` into the future, so a
+row whose message was lost, or whose relay died, comes round again.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+import sqlalchemy as sa
+
+from peerage.shared.runtime.events import Bus, Event, queued
+from peerage.shared.runtime.jobs.states import State
+from peerage.shared.runtime.loops import forever, transact
+from peerage.shared.storage.database import Database, Row, Tx, now
+from peerage.shared.storage.schema import jobs, outbox
+
+_POLL_SECONDS = 0.5
+
+
+class Relay:
+    def __init__(self, database: Database, bus: Bus, announce_seconds: float) -> None:
+        self._database = database
+        self._bus = bus
+        self._announce_seconds = announce_seconds
+        self._loop = asyncio.get_running_loop()
+        self._nudged = asyncio.Event()
+
+    def nudge(self) -> None:
+        """Look now, not at the next poll. Call it from any thread, after a commit."""
+        self._loop.call_soon_threadsafe(self._nudged.set)
+
+    async def run(self) -> NoReturn:
+        await forever(self._pass)
+
+    async def _pass(self) -> None:
+        self._nudged.clear()
+        if await asyncio.to_thread(self._anything_due):
+            await self._bus.check()  # Rows are not put off while nothing can be published.
+            due_jobs, endings = await transact(self._database, self._take)
+            for event in await self._announcements(due_jobs) + endings:
+                await self._bus.publish(event)
+            if endings:
+                await transact(self._database, _forget, endings)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_POLL_SECONDS):
+                await self._nudged.wait()
+
+    async def _announcements(self, due_jobs: Sequence[Row]) -> list[Event]:
+        """Any event lets a worker claim any job, so none is repeated while some are unread.
+
+        Otherwise a queue that takes hours would gain all of its jobs again every few seconds.
+        """
+        repeating = {job.service for job in due_jobs if job.announcements > 1}
+        behind = {service for service in repeating if await self._bus.backlog(service)}
+        return [
+            Event(
+                id=job.id, type=queued(job.service), job_id=job.id, conference_id=job.conference_id
+            )
+            for job in due_jobs
+            if job.announcements == 1 or job.service not in behind
+        ]
+
+    def _anything_due(self) -> bool:
+        with self._database.read() as tx:
+            return any(tx.execute(_due(table).limit(1)).first() for table in (jobs, outbox))
+
+    def _take(self, tx: Tx) -> tuple[Sequence[Row], list[Event]]:
+        def put_off(table: sa.Table) -> sa.Update:
+            due = _due(table).with_for_update(skip_locked=True, key_share=True)
+            later = now(self._announce_seconds)
+            return table.update().where(table.c.id.in_(due)).values(announce_at=later)
+
+        counting = put_off(jobs).values(announcements=jobs.c.announcements + 1)
+        columns = jobs.c["id", "service", "conference_id", "announcements"]
+        due_jobs = tx.execute(counting.returning(*columns)).all()
+        endings = tx.execute(put_off(outbox).returning(outbox)).mappings()
+        return due_jobs, [Event.model_validate(row) for row in endings]
+
+
+def _due(table: sa.Table) -> sa.Select[str]:
+    due = sa.select(table.c.id).where(table.c.announce_at <= now())
+    return due.filter_by(state=State.QUEUED) if table is jobs else due
+
+
+def _forget(tx: Tx, events: Sequence[Event]) -> None:
+    tx.execute(outbox.delete().where(outbox.c.id.in_([event.id for event in events])))

@@ -1,0 +1,73 @@
+"""The requests of those jobs whose request is not the body of a route.
+
+A request is stored in its job's row, and may be read by a later version: only add optional fields.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from peerage.shared.api.resources import ImportOptions
+from peerage.shared.api.settings import ScoringSettings
+
+
+class _Request(BaseModel):
+    # An unknown field is an error, so that a stored request fits just one member of a union.
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Import(ImportOptions, _Request):
+    upload: str  # the blob
+    title: str = ""  # what a SWORD receipt calls it
+    limited: bool = False  # The sender's key is limited to this conference, so archives are barred.
+
+
+class FolderImport(_Import):
+    """A zip of a conference folder, or of a platform's exports."""
+
+
+class FileImport(_Import):
+    """One table or export, which is read as if it lay in a folder under this name."""
+
+    name: str
+
+
+class PaperPdfImport(_Import):
+    """One paper's PDF."""
+
+    paper: str
+
+
+class ArchiveImport(_Import):
+    """One file of a reviewer's publications."""
+
+    reviewer: str
+
+
+class OwnArchiveImport(_Import):
+    """A zip of the files that a reviewer has chosen for their own archive."""
+
+    reviewer: str
+    several: Literal[True]
+
+
+ImportRequest = FolderImport | FileImport | PaperPdfImport | ArchiveImport | OwnArchiveImport
+
+
+class ExtractionRequest(_Request):
+    pdfs: list[str]  # blobs
+
+
+class PreparationRequest(_Request):
+    """A preparation follows the conference's settings, so it needs to be told nothing."""
+
+
+class FeaturesRequest(_Request):
+    extractor: str
+    encoder: ScoringSettings  # Only those that choose the encoder are set.
+    documents: str  # the blob that has their texts
+    count: int
+
+
+class OverrideWithdrawal(_Request):
+    paper: str

@@ -1,0 +1,164 @@
+"""Quick questions, which the gateway puts to the service that owns the answer.
+
+Each process that answers lists itself in the database, with its address and a secret of its own.
+So there is nothing to configure, and a process that is added is found. The gateway has authorised
+the caller by then: a service takes the scope that it is given on trust.
+"""
+
+import asyncio
+import importlib
+import random
+import secrets
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated, Any, NoReturn, TypeVar
+
+import httpx
+import sqlalchemy as sa
+from fastapi import APIRouter, Body, Header, Response
+from pydantic import BaseModel
+from sqlalchemy.exc import SQLAlchemyError
+from starlette.types import ASGIApp
+
+from peerage.shared.api.problems import Problem, ProblemType
+from peerage.shared.api.questions import Question
+from peerage.shared.domain.ids import new_id
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError, NotFoundError, UnavailableError
+from peerage.shared.runtime.config import Config
+from peerage.shared.runtime.loops import forever, transact
+from peerage.shared.runtime.outbound import certificates
+from peerage.shared.storage.blobs import Blobs, open_blobs
+from peerage.shared.storage.database import Database, Row, Tx, now, upsert
+from peerage.shared.storage.schema import instances
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+_BEAT_SECONDS = 10
+_FORGOTTEN_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class QueryContext:
+    """What an answer is worked out from."""
+
+    scope: Scope
+    config: Config
+    tx: Tx
+    blobs: Blobs
+
+
+QueryHandlers = Mapping[type[Question[Any]], Callable[[QueryContext, Any], BaseModel]]
+
+
+class RpcServer:
+    """A service's side. `module` has its HANDLERS, and is imported with the first question."""
+
+    def __init__(self, service: str, module: str, config: Config, database: Database) -> None:
+        self.service, self.secret = service, secrets.token_urlsafe(32)
+        self._module, self._config, self._database = module, config, database
+        self.router = APIRouter(include_in_schema=False)
+        self.router.post("/internal/{name}")(self._respond)
+
+    async def stay_listed(self, url: str) -> NoReturn:
+        row = {"id": new_id("inst"), "service": self.service, "url": url, "secret": self.secret}
+
+        def sign(tx: Tx) -> None:
+            tx.execute(instances.delete().where(instances.c.seen_at < now(-_FORGOTTEN_SECONDS)))
+            upsert(tx, instances, [row | {"seen_at": tx.scalar(sa.select(now()))}])
+
+        async def beat() -> None:
+            await transact(self._database, sign)
+            await asyncio.sleep(_BEAT_SECONDS)
+
+        try:
+            await forever(beat)
+        finally:
+            leave = instances.delete().filter_by(id=row["id"])
+            with suppress(SQLAlchemyError):
+                await transact(self._database, lambda tx: tx.execute(leave))
+
+    async def _respond(
+        self,
+        name: str,
+        scope: Scope,
+        question: Annotated[dict[str, Any], Body()],
+        authorization: Annotated[str, Header()] = "",
+    ) -> Response:
+        reply: BaseModel = ProblemType.UNAUTHORISED("This route is for the gateway.")
+        if secrets.compare_digest(authorization.encode(), f"Bearer {self.secret}".encode()):
+            # Not FastAPI's threads: embedded, the gateway may have all of those waiting on us.
+            reply = await asyncio.to_thread(self._answer, name, scope, question)
+        status = reply.status if isinstance(reply, Problem) else 200
+        return Response(reply.model_dump_json(), status, media_type="application/json")
+
+    def _answer(self, name: str, scope: Scope, question: dict[str, Any]) -> BaseModel:
+        handlers: QueryHandlers = importlib.import_module(self._module).HANDLERS
+        kind = {kind.__name__: kind for kind in handlers}[name]
+        blobs = open_blobs(self._config.blob_url, scope.organisation)
+        try:
+            with self._database.read() as tx:
+                context = QueryContext(scope, self._config, tx, blobs)
+                return handlers[kind](context, kind.model_validate(question))
+        except BadInputError as error:
+            return Problem.of(error)
+        except NotFoundError as error:
+            return ProblemType.NOT_FOUND(str(error))
+
+
+class RpcClient:
+    """The gateway's side."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._local: dict[str, tuple[ASGIApp, str]] = {}
+
+    def add_local(self, server: RpcServer, app: ASGIApp) -> None:
+        """A service in this very process is asked without the network."""
+        self._local[server.service] = app, server.secret
+
+    async def ask(self, scope: Scope, question: Question[Reply]) -> Reply:
+        body = {"scope": vars(scope), "question": question.model_dump(mode="json")}
+        for http in await self._clients(question.service):
+            with suppress(httpx.TransportError):
+                async with http:
+                    response = await http.post(f"/internal/{type(question).__name__}", json=body)
+                if response.is_success:
+                    return question.answer_type().model_validate_json(response.content)
+                _raise_if_the_callers_fault(response)
+        raise UnavailableError(f"The {question.service} service does not answer; try again.")
+
+    async def _clients(self, service: str) -> list[httpx.AsyncClient]:
+        def listed() -> list[Row]:
+            with self._database.read() as tx:
+                return list(tx.execute(instances.select().filter_by(service=service)))
+
+        if service in self._local:
+            app, secret = self._local[service]
+            return [_client(f"http://{service}", secret, httpx.ASGITransport(app))]
+        rows = await asyncio.to_thread(listed)
+        newest = max((row.seen_at.timestamp() for row in rows), default=0)
+        random.shuffle(rows)
+        rows.sort(key=lambda row: row.seen_at.timestamp() < newest - 2 * _BEAT_SECONDS)
+        return [_client(row.url, row.secret, None) for row in rows]
+
+
+def _client(url: str, secret: str, transport: httpx.ASGITransport | None) -> httpx.AsyncClient:
+    return httpx.AsyncClient(
+        base_url=url,
+        headers={"Authorization": f"Bearer {secret}"},
+        transport=transport,
+        timeout=httpx.Timeout(60, connect=2),
+        verify=certificates(),
+        trust_env=False,
+    )
+
+
+def _raise_if_the_callers_fault(response: httpx.Response) -> None:
+    with suppress(ValueError):  # Whatever now has a dead instance's port may answer anything.
+        problem = Problem.model_validate_json(response.content)
+        if problem.type == ProblemType.BAD_INPUT.uri:
+            raise BadInputError(problem.detail, problem.errors)
+        if problem.type == ProblemType.NOT_FOUND.uri:
+            raise NotFoundError(problem.detail)

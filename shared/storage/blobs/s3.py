@@ -1,0 +1,89 @@
+"""Blobs in S3-compatible storage, so that services need no shared disk.
+
+The endpoint and the credentials come from the usual AWS_ variables. A process keeps the blobs that
+it has lately read in a temporary folder, as matrices are read by mapping a file.
+"""
+
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+import obstore
+from obstore.store import S3Store
+
+from peerage.shared.errors import DeploymentError
+from peerage.shared.storage.blobs.base import Blobs, NewBlob
+
+_KEPT_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class S3Blobs(Blobs):
+    url: str
+    organisation: str
+
+    @contextmanager
+    def create(self) -> Iterator[NewBlob]:
+        with tempfile.NamedTemporaryFile() as file:  # Its name is known only at its end.
+            blob = NewBlob(file.file)
+            yield blob
+            file.flush()
+            obstore.put(_store(self.url), self._key(blob.digest), Path(file.name))
+
+    @contextmanager
+    def local(self, digest: str) -> Iterator[Path]:
+        path = _copies() / f"{self.organisation}-{digest}"
+        try:
+            os.utime(path)
+        except FileNotFoundError:
+            drop_old_copies()
+            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+                file.writelines(obstore.get(_store(self.url), self._key(digest)).stream())
+            Path(file.name).replace(path)
+        yield path
+
+    def exists(self, digest: str) -> bool:
+        try:
+            return bool(obstore.head(_store(self.url), self._key(digest)))
+        except FileNotFoundError:
+            return False
+
+    def written_before(self, moment: datetime) -> Iterator[str]:
+        for batch in obstore.list(_store(self.url), self._key("")):
+            yield from (
+                Path(found["path"]).name for found in batch if found["last_modified"] < moment
+            )
+
+    def delete(self, digest: str) -> None:
+        obstore.delete(_store(self.url), self._key(digest))
+
+    def _key(self, digest: str) -> str:
+        return f"{self.organisation}/{digest}"
+
+
+def drop_old_copies() -> None:
+    for path in _copies().iterdir():
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                path.unlink()
+
+
+@cache
+def _store(url: str) -> S3Store:
+    return S3Store.from_url(url)
+
+
+@cache
+def _copies() -> Path:
+    """One for the user, so that what a killed process left is dropped by the next."""
+    folder = Path(tempfile.gettempdir(), f"peerage-blobs-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.lstat().st_uid != os.getuid():
+        raise DeploymentError(f"{folder} belongs to another user.")
+    return folder

@@ -1,0 +1,210 @@
+"""Transactions, locks, the clock and bulk loads, the same on SQLite and Postgres."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+from peerage.shared.errors import DeploymentError
+
+Tx = sa.Connection
+Query = sa.Select[*tuple[Any, ...]]
+Row = sa.Row[*tuple[Any, ...]]  # Its attributes are the columns in `schema`.
+Values = Mapping[str, Any]
+
+Result = TypeVar("Result")
+
+# Without them, a connection to a server that has vanished waits for hours.
+_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        scheme, _, rest = url.partition("://")
+        if scheme == "sqlite":
+            self._engine = _sqlite(rest.removeprefix("/"))
+            self._autocommit = self._engine
+            self._reading: dict[str, Any] = {"begin": "BEGIN"}
+        elif scheme in ("postgres", "postgresql", "postgresql+psycopg"):
+            url = f"postgresql+psycopg://{rest}"
+            self._engine = _postgres(url, pool_size=10, max_overflow=30, pool_pre_ping=True)
+            self._autocommit = _postgres(
+                url, max_overflow=0, isolation_level="AUTOCOMMIT", pool_reset_on_return=None
+            )
+            self._reading = {"isolation_level": "REPEATABLE READ", "postgresql_readonly": True}
+        else:
+            raise DeploymentError("PEERAGE_DATABASE_URL must start with postgresql://")
+
+    @contextmanager
+    def read(self) -> Iterator[Tx]:
+        """One consistent snapshot. It blocks nobody."""
+        with self._engine.connect().execution_options(**self._reading) as tx, tx.begin():
+            yield tx
+
+    def read_once(self, read: Callable[[Tx], Result]) -> Result:
+        """For the reads of every request: one round trip, with no snapshot and no ping first."""
+        if self._autocommit is not self._engine:
+            # After a restart of the server, a pooled connection is dead.
+            with suppress(sa.exc.OperationalError), self._autocommit.connect() as tx:
+                return read(tx)
+        with self.read() as tx:
+            return read(tx)
+
+    glance = read_once  # its name in the first release
+
+    @contextmanager
+    def write(self) -> Iterator[Tx]:
+        with self._engine.begin() as tx:
+            yield tx
+
+    def close(self) -> None:
+        self._engine.dispose()
+        self._autocommit.dispose()
+
+
+def _sqlite(path: str) -> sa.Engine:
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=path),
+        connect_args={"timeout": 300, "isolation_level": None},
+        max_overflow=-1,
+        hide_parameters=True,
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536;"
+            "PRAGMA secure_delete = ON"
+        )
+
+    @sa.event.listens_for(engine, "begin")
+    def begin(tx: Tx) -> None:
+        # A deferred transaction that later writes fails at once if another has written since.
+        tx.exec_driver_sql(tx.get_execution_options().get("begin", "BEGIN IMMEDIATE"))
+
+    return engine
+
+
+def _postgres(url: str, **pooling: Any) -> sa.Engine:
+    engine = sa.create_engine(
+        url,
+        connect_args={"connect_timeout": 5, **_KEEPALIVES},
+        hide_parameters=True,
+        **pooling,
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        # A process that freezes in mid-transaction must not keep its locks for ever.
+        connection.execute("SET idle_in_transaction_session_timeout = '2min'")
+        connection.commit()
+
+    return engine
+
+
+def lock(tx: Tx, name: str) -> None:
+    """Hold `name` until the transaction ends. On SQLite a writer is alone already."""
+    if tx.dialect.name == "postgresql":
+        key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
+        tx.execute(sa.select(sa.func.pg_advisory_xact_lock(key)))
+
+
+def among(tx: Tx, query: Query, column: str, values: Iterable[str]) -> Iterator[Row]:
+    """The rows that have any of the values, which may be more than one statement can hold."""
+    remaining = iter(values)
+    while batch := list(islice(remaining, 5000)):
+        yield from tx.execute(query.where(query.selected_columns[column].in_(batch))).all()
+
+
+def insert_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
+    """Load rows that all have the same keys: by COPY where there is one."""
+    if not rows:
+        return
+    names = ", ".join(f'"{name}"' for name in rows[0])
+    columns = [_stored(table.c[name], [row[name] for row in rows], tx) for name in rows[0]]
+    connection: Any = tx.connection.driver_connection
+    if tx.dialect.name == "postgresql":
+        with connection.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
+            for row in zip(*columns, strict=True):
+                copy.write_row(row)
+    else:  # SQLAlchemy's own way spends three times as long on each row as SQLite does.
+        statement = f"INSERT INTO {table.name} ({names}) VALUES ({', '.join('?' * len(columns))})"
+        tx.exec_driver_sql(statement, list(zip(*columns, strict=True)))
+
+
+def _stored(column: sa.Column[Any], values: list[Any], tx: Tx) -> list[Any]:
+    if _is_json(column.type):
+        return [None if value is None else json.dumps(value) for value in values]
+    convert = column.type.dialect_impl(tx.dialect).bind_processor(tx.dialect)
+    return [convert(value) for value in values] if convert else values
+
+
+def _is_json(kind: sa.types.TypeEngine[Any]) -> bool:
+    return isinstance(getattr(kind, "impl_instance", kind), sa.JSON)
+
+
+def upsert(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
+    """Insert rows that all have the same keys, over any with the same primary key."""
+    if not rows:
+        return
+    insert = _insert(tx, table)
+    tx.execute(
+        insert.on_conflict_do_update(
+            index_elements=list(table.primary_key),
+            set_={name: insert.excluded[name] for name in rows[0]},
+        ),
+        rows,
+    )
+
+
+def insert_new(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
+    """Insert rows that all have the same keys, but for any whose primary key is taken."""
+    if rows:
+        tx.execute(_insert(tx, table).on_conflict_do_nothing(), rows)
+
+
+def _insert(tx: Tx, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
+    return postgresql.insert(table) if tx.dialect.name == "postgresql" else sqlite.insert(table)
+
+
+class Timestamp(sa.TypeDecorator[datetime]):
+    """A moment in UTC. SQLite forgets the zone, and Postgres answers in the session's."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        if value is None:
+            return None
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+class _Clock(FunctionElement[datetime]):
+    type = Timestamp()
+    inherit_cache = True
+
+
+def now(plus: float = 0) -> sa.ColumnElement[datetime]:
+    """The database's clock, `plus` seconds on. Workers' own clocks are never compared."""
+    return _Clock(sa.literal(float(plus)))
+
+
+@compiles(_Clock, "postgresql")
+def _postgres_clock(clock: _Clock, compiler: SQLCompiler, **options: Any) -> str:
+    seconds = compiler.process(clock.clauses, **options)
+    return f"(clock_timestamp() + make_interval(secs => {seconds}))"
+
+
+@compiles(_Clock, "sqlite")
+def _sqlite_clock(clock: _Clock, compiler: SQLCompiler, **options: Any) -> str:
+    seconds = compiler.process(clock.clauses, **options)
+    return f"strftime('%Y-%m-%d %H:%M:%f000', 'now', {seconds} || ' seconds')"

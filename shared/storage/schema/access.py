@@ -1,0 +1,120 @@
+"""Organisations, and the ways into and out of them: keys, accounts and webhooks."""
+
+import sqlalchemy as sa
+from sqlalchemy import JSON, Boolean, Integer, Table, Text
+
+from peerage.shared.storage.database import Timestamp
+from peerage.shared.storage.schema.columns import Id, key, metadata, optional, owner, required
+
+organisations = Table(
+    "organisations",
+    metadata,
+    key("id"),
+    required("name", Text, unique=True),
+    required("archives_version", Text, default=""),
+    required("collect_at", Timestamp),
+    required("created_at", Timestamp),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    key("id"),
+    owner("organisation_id", "organisations"),
+    required("digest", Id, unique=True),
+    required("name", Text),
+    owner("conference_id", "conferences", optional=True),
+    required("read_only", Boolean),
+    required("created_at", Timestamp),
+)
+
+idempotent_replies = Table(
+    "idempotent_replies",
+    metadata,
+    owner("api_key_id", "api_keys", key=True),
+    key("key"),
+    owner("conference_id", "conferences", optional=True),
+    required("fingerprint", Text),
+    required("status", Integer),
+    optional("location", Text),
+    required("body", Text),
+    required("created_at", Timestamp, index=True),
+)
+
+accounts = Table(
+    "accounts",
+    metadata,
+    key("id"),
+    owner("organisation_id", "organisations"),
+    required("email", Id),
+    required("name", Text),
+    required("password", Text),  # its hash
+    required("organizer", Boolean),
+    sa.UniqueConstraint("email", "organisation_id"),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    key("digest"),
+    owner("account_id", "accounts"),
+    required("expires_at", Timestamp),
+)
+
+# With no organisation, it is the link that sets the first one up.
+invitations = Table(
+    "invitations",
+    metadata,
+    key("digest"),
+    owner("organisation_id", "organisations", optional=True),
+    required("email", Id),
+    required("organizer", Boolean),
+    required("expires_at", Timestamp),
+)
+
+login_attempts = Table(
+    "login_attempts",
+    metadata,
+    key("id"),
+    required("subject", Id, index=True),  # the hash of an address, or of where it came from
+    required("created_at", Timestamp),
+)
+
+audit_log = Table(
+    "audit_log",
+    metadata,
+    key("id"),
+    owner("organisation_id", "organisations"),
+    owner("conference_id", "conferences", optional=True),
+    required("actor", Text),
+    required("action", Text),
+    required("target", Text),
+    required("request_id", Text),
+    required("created_at", Timestamp),
+)
+
+webhooks = Table(
+    "webhooks",
+    metadata,
+    key("id"),
+    owner("organisation_id", "organisations"),
+    owner("conference_id", "conferences", optional=True),
+    required("url", Text),
+    required("events", JSON),
+    required("secret", Text),  # Signing needs it as it is.
+    required("created_at", Timestamp),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    key("id"),
+    owner("webhook_id", "webhooks"),
+    owner("job_id", "jobs"),
+    required("type", Text),
+    required("state", Text),
+    required("attempts", Integer, default=0),
+    required("outcome", Text, default=""),
+    required("due_at", Timestamp),
+    sa.Index(None, "state", "due_at"),
+)

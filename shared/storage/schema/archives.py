@@ -1,0 +1,55 @@
+"""People and their archives, which outlive a conference, and what is worked out from documents."""
+
+from sqlalchemy import JSON, Boolean, Integer, Table, Text
+
+from peerage.shared.storage.schema.columns import Id, key, metadata, optional, owner, required
+
+people = Table("people", metadata, key("id"), owner("organisation_id", "organisations"))
+
+addresses = Table(
+    "addresses",
+    metadata,
+    owner("organisation_id", "organisations", key=True),
+    key("address"),
+    owner("person_id", "people"),
+)
+
+publications = Table(
+    "publications",
+    metadata,
+    owner("person_id", "people", key=True),
+    key("key"),
+    optional("id", Text),
+    required("title", Text),
+    required("abstract", Text),
+    optional("year", Integer),
+    required("authors", JSON),
+    required("excluded", Boolean),
+    optional("pdf", Id),
+    required("document", Id),  # The key of its text as it is now; `key` is that of its first text.
+    required("coauthors", Text),  # Its authors, in a form that can be searched.
+)
+
+# The text of each distinct PDF, or why it has none.
+extractions = Table(
+    "extractions",
+    metadata,
+    owner("organisation_id", "organisations", key=True),
+    key("pdf"),
+    required("title", Text),
+    required("abstract", Text),
+    required("body", Text),
+    required("pages", Integer),
+    optional("error", Text),
+)
+
+# Word counts or embeddings. Row i of the blob is that of the document whose key is keys[i].
+feature_packs = Table(
+    "feature_packs",
+    metadata,
+    owner("organisation_id", "organisations", key=True),
+    key("extractor"),
+    key("id"),
+    required("blob", Id),
+    required("keys", JSON),
+)

@@ -1,0 +1,87 @@
+"""Results. A run has the id of the job that made it, and never changes."""
+
+import sqlalchemy as sa
+from sqlalchemy import JSON, Boolean, Double, Integer, Table, Text
+
+from peerage.shared.storage.database import Timestamp
+from peerage.shared.storage.schema.columns import (
+    Id,
+    key,
+    metadata,
+    numbers,
+    optional,
+    owner,
+    required,
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    owner("id", "jobs", key=True),
+    owner("conference_id", "conferences"),
+    required("kind", Text),
+    required("summary", JSON),
+    required("blobs", JSON),
+    required("created_at", Timestamp),
+)
+
+assignment_pairs = Table(
+    "assignment_pairs",
+    metadata,
+    owner("run_id", "runs", key=True),
+    sa.Column("position", Integer, primary_key=True),
+    required("paper", Id),
+    required("reviewer", Id),
+    required("score", Double),
+    required("role", Text),
+    required("kept", Boolean),
+    required("parts", JSON),
+    sa.Index(None, "run_id", "paper"),
+)
+
+current_assignments = Table(
+    "current_assignments",
+    metadata,
+    owner("conference_id", "conferences", key=True),
+    owner("run_id", "runs"),
+)
+
+paper_decisions = Table(
+    "paper_decisions",
+    metadata,
+    owner("run_id", "runs", key=True),
+    sa.Column("rank", Integer, primary_key=True),
+    required("paper", Id),
+    required("decision", Text),
+    required("discuss", Boolean),
+    required("reasons", JSON),
+    *numbers("score_index", "calibrated_index", "quality", "accept_probability"),
+    *numbers("quality_low", "quality_high", "change_probability"),
+    required("track", Text),
+    optional("review_score", Double),
+    optional("meta_score", Double),
+    required("reviews", Integer),
+    required("nominations", Integer),
+    optional("agenda", Integer),
+    optional("override", Text),
+)
+
+calibrated_reviews = Table(
+    "calibrated_reviews",
+    metadata,
+    owner("run_id", "runs", key=True),
+    key("paper"),
+    key("role"),
+    key("reviewer"),
+    *numbers("score", "confidence", "dequantized", "calibrated"),
+)
+
+reviewer_biases = Table(
+    "reviewer_biases",
+    metadata,
+    owner("run_id", "runs", key=True),
+    key("role"),
+    key("reviewer"),
+    required("reviews", Integer),
+    *numbers("bias", "bias_low", "bias_high"),
+)

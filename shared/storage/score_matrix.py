@@ -1,0 +1,76 @@
+"""A papers-by-reviewers matrix of scores, and how it is stored.
+
+The blob is a `.npy` array followed by the ids as JSON, so that the scores can be mapped into
+memory and one row read without the rest.
+"""
+
+import io
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from peerage.shared.domain.ids import positions
+from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
+from peerage.shared.storage.blobs import Blobs
+
+
+def npy_chunks(array: NDArray[Any]) -> Iterator[bytes]:
+    """The array in numpy's file format, without a second copy of it in memory."""
+    header = io.BytesIO()
+    layout = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
+    np.lib.format.write_array_header_1_0(header, layout)
+    yield header.getvalue()
+    for rows in row_blocks((len(array), array[:1].size)):
+        yield array[rows].tobytes()
+
+
+@dataclass(frozen=True)
+class ScoreMatrix:
+    scores: Floats  # (papers, reviewers); NaN where there is no evidence
+    papers: list[str]
+    reviewers: list[str]
+
+    def save(self, blobs: Blobs) -> str:
+        ids = json.dumps([self.papers, self.reviewers]).encode()
+        return blobs.put_chunks(chain(npy_chunks(self.scores), [ids]))
+
+    @classmethod
+    @contextmanager
+    def open(cls, blobs: Blobs, digest: str) -> Iterator["ScoreMatrix"]:
+        with blobs.local(digest) as path, path.open("rb") as file:
+            scores = np.load(path, mmap_mode="r")
+            file.seek(scores.offset + scores.nbytes)
+            yield cls(np.asarray(scores), *json.load(file))
+
+    def pick(self, papers: Sequence[str], reviewers: Sequence[str]) -> Floats:
+        """Reads only these cells. An id that it lacks has no evidence."""
+        rows, columns = _find(papers, self.papers), _find(reviewers, self.reviewers)
+        scores: Floats = self.scores[np.ix_(rows, columns)]
+        scores[rows < 0] = scores[:, columns < 0] = np.nan
+        return scores
+
+    def aligned(self, papers: Sequence[str], reviewers: Sequence[str]) -> Callable[[slice], Floats]:
+        """Gives runs of rows as if it had exactly these ids. Those it lacks have no evidence."""
+        rows, columns = _find(papers, self.papers), _find(reviewers, self.reviewers)
+        same_columns = list(reviewers) == self.reviewers
+
+        def read(block: slice) -> Floats:
+            scores = self.scores[rows[block]]
+            if not same_columns:
+                scores = scores.take(columns, axis=1)
+                scores[:, columns < 0] = np.nan
+            scores[rows[block] < 0] = np.nan
+            return scores
+
+        return read
+
+
+def _find(wanted: Sequence[str], present: Sequence[str]) -> Ints:
+    position = positions(present)
+    return np.array([position.get(name, -1) for name in wanted], np.intp)

@@ -1,0 +1,271 @@
+import io
+import json
+import random
+from xml.etree import ElementTree
+
+import pytest
+import xlsxwriter
+
+from peerage.client import BadInputError
+from tests.services.ingest.platforms import exports
+from tests.support.folders import read_csv, zipped
+
+
+@pytest.fixture
+def listing(client, conference):
+    def listing(kind, *fields):
+        return [tuple(row[field] for field in fields) for row in client.records(conference, kind)]
+
+    return listing
+
+
+@pytest.fixture
+def exported(client, conference, tmp_path):
+    """Matches and decides, and gives the platform's files by name."""
+
+    def exported(platform, **options):
+        client.match(conference, reviewers_per_paper=1)
+        client.decide(conference, acceptance_rate=0.5)
+        run = client.export(conference, platform, **options).wait()
+        return {name: client.download(run, name, tmp_path).read_text() for name in run.files}
+
+    return exported
+
+
+def test_cmt_from_its_exports_to_its_imports(
+    client, conference, upload, listing, exported, tmp_path
+):
+    run = upload({f"Download/{name}": data for name, data in exports.CMT.items()})
+    assert run.unrecognised == ["Submissions.zip/7/CameraReady/8.pdf"]
+    assert sum("not in the conference (1 time)" in warning for warning in run.warnings) == 3
+    assert listing("papers", "id", "title", "abstract", "track", "status") == [
+        ("7", "Moss & graphs", "We study moss.", "Main", "active"),
+        ("8", "Fern trees", "", "Short", "active"),
+        ("9", "Gone", "", "Main", "desk_rejected"),
+    ]
+    assert listing("reviewers", "id", "role", "max_load", "region") == [
+        ("ac@y.example", "area_chair", None, ""),
+        ("b@x.example", "reviewer", None, ""),
+        ("outside@z.example", "reviewer", 0, ""),
+        ("r1@east.example", "reviewer", 2, ""),
+        ("r2@west.example", "reviewer", None, "Kenya"),
+    ]
+    assert listing("reviews", "score", "confidence", "text") == [
+        (1, 1.2, "Sound work."),
+        (-2, 0.8, "Thin."),
+    ]
+    assert listing("meta-reviews", "recommendation") == [(2,)]
+    found = read_csv(client.download_current(conference, "found-conflicts.csv", tmp_path))
+    assert [row["reason"] for row in found] == [
+        "is an author",
+        "shares the domain north.example with an author",
+        "declared in CMT",
+    ]
+    files = exported("cmt")
+    panels = ElementTree.fromstring(files["cmt-assignments.xml"])
+    assert [(s.get("submissionId"), s[0].get("email")) for s in panels] == [
+        ("7", "r1@east.example"),
+        ("8", "r2@west.example"),
+    ]
+    assert files["cmt-statuses.txt"] == "7\tAccept\n8\tReject\n"
+
+
+def test_cmts_questions_map_onto_ijcnns_form(upload, listing):
+    questions = (
+        "Confidence,Relevance to IJCNN,Technical quality,Novelty,Quality of presentation,"
+        "Best paper award?,Overall recommendation"
+    )
+    header = [
+        "Paper ID",
+        "Reviewer Email",
+        *(f"Q{n} ({q})" for n, q in enumerate(questions.split(","), 1)),
+    ]
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, header)
+        sheet.write_row(
+            1,
+            0,
+            [7, "r@x.example", "Fair", "Good", "Poor", "Excellent", "Very good", "Yes", "Accept"],
+        )
+    upload({"Reviews.xlsx": buffer.getvalue()})
+    fields = (
+        "confidence",
+        "relevance",
+        "technical",
+        "novelty",
+        "presentation",
+        "award",
+        "recommendation",
+    )
+    assert listing("reviews", *fields) == [
+        ("fair", "good", "poor", "excellent", "very good", "yes", "accept")
+    ]
+
+
+def test_a_question_that_cannot_be_told_has_to_be_named(upload, listing):
+    files = {
+        "Reviews.txt": "Paper ID\tReviewer Email\tQ1 (Depth)\tQ2 (Width)\n7\tr@x.example\t3\t4\n"
+    }
+    with pytest.raises(BadInputError) as refusal:
+        upload(files)
+    assert "'Q1 (Depth)', 'Q2 (Width)'" in refusal.value.faults[0].message
+    upload(files | {"conference.toml": 'decisions.form.questions.score.column = "Q2"'})
+    assert listing("reviews", "score") == [(4,)]
+
+
+def test_hotcrp(upload, listing, exported):
+    assert upload(exports.HOTCRP).unrecognised == []
+    assert listing("papers", "id", "abstract")[0] == ("7", "We study moss.")
+    assert listing("reviewers", "id", "groups", "subjects")[1:] == [
+        ("r1@east.example", ["heavy"], ["Trees", "Graphs"]),
+        ("r2@west.example", [], []),
+    ]
+    assert listing("bids", "paper", "bid") == [("7", 1), ("8", 0)]
+    assert listing("expertise", "expertise") == [(3,), (1,)]
+    assert listing("reviews", "score", "confidence", "text") == [
+        (4, 1, "Sound work."),
+        (2, 0.8, "Thin."),
+    ]
+    assert exported("hotcrp") == {
+        "hotcrp-assignments.csv": "paper,action,email\n"
+        "7,primary,r1@east.example\n8,primary,b@x.example\n",
+        "hotcrp-decisions.csv": "paper,action,decision\n7,decision,Accepted\n8,decision,Rejected\n",
+    }
+
+
+def test_easychairs_two_families_are_joined_by_address(upload, listing, exported):
+    assert upload(exports.EASYCHAIR).unrecognised == []
+    assert listing("bids", "paper", "reviewer", "bid") == [("7", "31", "yes"), ("8", "32", "maybe")]
+    assert listing("conflicts", "paper", "reviewer") == [("7", "32"), ("8", "31")]
+    assert listing("reviews", "reviewer", "score", "text") == [
+        ("31", 2, "Sound work."),
+        ("32", -2, "Thin."),
+    ]
+    assert listing("meta-reviews", "recommendation") == [(1,)]
+    assert exported("easychair") == {"easychair-assignments.csv": "31,7\n32,8\n"}
+
+
+def test_openreview(upload, listing, exported):
+    assert upload(exports.OPENREVIEW).unrecognised == []
+    assert listing("bids", "bid") == [("very high",)]
+    files = exported("openreview")
+    panels = json.loads(files["openreview-assignments.json"])
+    assert {paper: panel[0]["user"] for paper, panel in panels.items()} == {
+        "aB": "~Syn_Two1",
+        "kQ": "~Syn_Three1",
+    }
+    assert files["openreview-decisions.csv"] == "7,Accept (Poster),\n8,Reject,\n"
+
+
+@pytest.mark.parametrize("platform", ["cmt", "hotcrp", "easychair", "openreview"])
+def test_an_exported_assignment_reads_back_and_changes_are_only_the_changes(
+    client, conference, upload, listing, tmp_path, platform
+):
+    rng = random.Random(platform)
+    names = [str(n) if platform == "easychair" else f"o'{n}&@x.example" for n in range(9)]
+    rows = "".join(
+        f"{p},{r},{rng.random()}\n" for p in rng.sample(range(1, 999), 12) for r in names
+    )
+    upload({"scores.csv": f"paper,reviewer,score\n{rows}"})
+    pairs = sorted(
+        (pair.paper, pair.reviewer) for pair in client.pairs(client.match(conference).wait())
+    )
+    run = client.export(conference, platform).wait()
+    upload({name: client.download(run, name, tmp_path).read_bytes() for name in run.files})
+    assert listing("proposed", "paper", "reviewer") == pairs
+
+    client.refill(conference, declines=[{"paper": pairs[0][0], "reviewer": pairs[0][1]}])
+    run = client.export(conference, platform, changes_since="proposed").wait()
+    changes = {
+        n: client.download(run, n, tmp_path).read_bytes() for n in run.files if n != "removals.csv"
+    }
+    assert upload(changes).changes["proposed"].model_dump(include={"added", "unchanged"}) == {
+        "added": 1,
+        "unchanged": 0,
+    }
+
+
+def test_a_dry_run_changes_nothing_and_a_repeat_says_what_changed(
+    client, conference, upload, listing, tmp_path
+):
+    def run(bids, **options):
+        (tmp_path / "bids.zip").write_bytes(zipped({"bids.csv": f"paper,reviewer,bid\n{bids}"}))
+        return (
+            client.import_folder(conference, tmp_path / "bids.zip", **options)
+            .wait()
+            .changes["bids"]
+        )
+
+    assert run("1,a,yes\n2,a,yes\n", dry_run=True).added == 2
+    assert listing("papers", "id") == []
+    run("1,a,yes\n2,a,yes\n")
+    assert run("1,a,no\n2,a,yes\n").details == ["1, a: bid"]
+    assert run("1,a,no\n", replace=True).removed == 1
+    assert listing("bids", "paper", "bid") == [("1", "no")]
+
+
+def test_interests_are_numbers_however_written_or_else_reported(upload, listing):
+    header = "email,roles,affiliation,given_name,family_name,topic: Graphs,topic: Trees,topic: Moss"
+    row = "r1@east.example,pc,East U,Syn,Two,1e0,\N{FULLWIDTH DIGIT TWO},much"
+    run = upload({"pcinfo.csv": f"{header}\n{row}\n"})
+    assert listing("reviewers", "subjects") == [(["Trees", "Graphs"],)]
+    assert any("not numbers (1 time)" in warning for warning in run.warnings)
+
+
+def test_a_file_without_a_header_may_start_with_excels_hint(upload, listing):
+    upload({"reviewer.csv": "sep=,\r\n" + exports.EASYCHAIR["reviewer.csv"]})
+    assert listing("reviewers", "id") == [("31",), ("32",), ("33",)]
+
+
+@pytest.mark.parametrize("above", ["Synthetic committee\n\n", "Committee,,,\n", "```csv\n"])
+def test_a_file_without_a_header_is_found_under_a_title(upload, listing, above):
+    below = "```\n" if "```" in above else ""
+    run = upload({"reviewer.csv": above + exports.EASYCHAIR["reviewer.csv"] + below})
+    assert listing("reviewers", "id") == [("31",), ("32",), ("33",)]
+    assert "what stands above row" in run.warnings[0]
+
+
+def test_a_record_with_another_delimiter_is_no_title(upload, listing):
+    committee = {"reviewer.csv": exports.EASYCHAIR["reviewer.csv"]}
+    upload(committee | {"reviewer_topic.csv": "31,Vision\n32,Graphs\n33,Logic; sets; types\n"})
+    assert listing("reviewers", "subjects")[0] == (["Vision"],)
+    run = upload(committee | {"conflict.csv": "31;7\n32,7\n33,7\n33,8\n"})
+    assert run.unrecognised == ["conflict.csv"]
+
+
+def test_an_export_leaves_out_what_has_become_wrong_since_the_run(
+    client, conference, upload, tmp_path
+):
+    bids = "".join(f"{n},{n}@x.example,{'no' if n == 4 else 'yes'}\n" for n in range(1, 5))
+    upload({"bids.csv": f"paper,reviewer,bid\n{bids}"})
+    client.save(conference, "reviews", [{"paper": "1", "reviewer": "1@x.example", "score": 1}])
+    assigned = client.match(conference, reviewers_per_paper=1, bid_values={"no bid": -1}).wait()
+    assert assigned.warnings == ["Assigned although their bid counts as 0: 4@x.example on paper 4"]
+    client.decide(conference, acceptance_count=1).wait()
+    client.save(conference, "conflicts", [{"paper": "2", "reviewer": "2@x.example"}])
+    client.save(conference, "papers", [{"id": "3", "status": "withdrawn"}])
+    run = client.export(conference, "hotcrp").wait()
+    pairs, decisions = (read_csv(client.download(run, name, tmp_path)) for name in run.files)
+    assert [row["paper"] for row in pairs] == ["1", "4"]
+    assert [row["paper"] for row in decisions] == ["1", "2", "4"]
+    assert [warning.partition(": ")[2].partition(". ")[0] for warning in run.warnings] == [
+        "2@x.example on paper 2",
+        "3@x.example on paper 3",
+        "3",
+        "2, 4",
+    ]
+
+
+def test_an_export_keeps_an_area_chair_who_declined_after_writing(client, conference, tmp_path):
+    chair = {"paper": "1", "reviewer": "chair@x.example"}
+    client.save(conference, "reviewers", [{"id": chair["reviewer"], "role": "area_chair"}])
+    client.save(conference, "reviewers", [{"id": "r@x.example"}])
+    client.save(conference, "bids", [{"paper": "1", "reviewer": "r@x.example", "bid": "yes"}])
+    client.match(conference, reviewers_per_paper=1).wait()
+    client.save(conference, "meta-reviews", [chair | {"recommendation": 1}])
+    client.save(conference, "declines", [chair])
+    run = client.export(conference, "hotcrp").wait()
+    pairs = read_csv(client.download(run, "hotcrp-assignments.csv", tmp_path))
+    assert {row["email"] for row in pairs} == {"chair@x.example", "r@x.example"}

@@ -1,0 +1,73 @@
+import io
+from functools import partial
+
+import pytest
+import xlsxwriter
+
+from peerage.services.ingest.readers import entries
+from peerage.shared.domain import answers
+from peerage.shared.errors import ValidationReport
+from peerage.shared.records.kinds import REVIEWS
+
+CLEAN = "paper,reviewer,score,text\n843,zoë,1.5,Très bien\n844,bob,-2,Fine\n"
+EXPECTED = [
+    {"paper": "843", "reviewer": "zoë", "score": 1.5, "text": "Très bien"},
+    {"paper": "844", "reviewer": "bob", "score": -2, "text": "Fine"},
+]
+
+
+def workbook():
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer) as book:
+        book.add_worksheet("Notes").write(0, 0, "Nothing here")
+        sheet = book.add_worksheet("Reviews")
+        sheet.write_row(2, 1, list(EXPECTED[0]))
+        for number, row in enumerate(EXPECTED, 3):
+            sheet.write_row(number, 1, [int(row["paper"]), *list(row.values())[1:]])
+    return buffer.getvalue()
+
+
+SAVED = {
+    "clean": CLEAN.encode(),
+    "a row of sums": f"{CLEAN}Total,,-0.5,\n".encode(),
+    "fenced": f"```csv\n{CLEAN}```\n".encode(),
+    "wide digits": CLEAN.replace("1.5", "\uff11\uff0e\uff15").encode(),
+    "bom and crlf": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old mac": CLEAN.replace("\n", "\r").encode(),
+    "utf-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "windows": CLEAN.encode("cp1252"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ",").encode(),
+    "title rows": f"Reviews, final\n\n{CLEAN}\n,,,\n".encode(),
+    "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()).encode(),
+    "loose header": CLEAN.replace("paper,reviewer", " Paper ID , REVIEWER").encode(),
+    "ids as floats": CLEAN.replace("843", "843.0").encode(),
+    "xlsx": workbook(),
+}
+
+
+def read(data):
+    report = ValidationReport()
+    found = entries.from_table(data, "reviews.csv", REVIEWS, report)
+    for place, values in found:
+        answers.standardise(values, None, partial(report.fault, place))
+    return [entry.values for entry in found], [str(fault) for fault in report.faults]
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_table_is_the_same_however_it_was_saved(form):
+    assert read(SAVED[form]) == (EXPECTED, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ('paper,reviewer,score\n1,a,"1,500"', "row 2, score: '1,500' is ambiguous"),
+        ("paper,reviewer,score\n1,a,1,5", "row 2: has 4 cells, but the header has 3"),
+        ('paper,reviewer,score\n1,"a,1\n2,b,2', "row 2: a quotation mark is never closed"),
+        ("paper,score\n1,2", "row 1, reviewer: this column is required"),
+        ("paper,reviewer,score,score\n1,a,1,2", "row 1, score: two columns have this name"),
+        ("paper,reviewer,score\n1,a,inf", "row 2, score: got 'inf'"),
+    ],
+)
+def test_what_cannot_be_read_for_sure_is_named(text, fault):
+    assert read(text.encode())[1][0].startswith(f"reviews.csv, {fault}")

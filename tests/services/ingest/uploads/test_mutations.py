@@ -1,0 +1,130 @@
+"""Whatever is done to a file, reading it ends in a result or in a fault that names it."""
+
+import io
+import random
+from contextlib import closing
+from pathlib import PurePosixPath
+
+import numpy as np
+import pytest
+
+from peerage.services.ingest.pdfs.extraction import extract
+from peerage.services.ingest.readers.bundle import Member, open_bundle
+from peerage.services.ingest.uploads import classification, folder
+from peerage.services.ingest.uploads.layout import purpose_of
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError, ValidationReport
+from peerage.shared.identity import keys
+from peerage.shared.records import writer
+from peerage.shared.records.batch import RecordBatch
+from peerage.shared.storage.database import Database
+from peerage.shared.storage.migrations import migrate
+from tests.services.ingest.platforms import exports
+from tests.services.ingest.readers import test_archives
+from tests.support.folders import content, zipped
+
+_PIECES = [
+    b"",
+    b",",
+    b"\t",
+    b'"',
+    b"\n",
+    b"\0",
+    b"\xff",
+    b"{",
+    b"]",
+    b"<",
+    b"null",
+    b"-1",
+    b"1e999",
+    b"@",
+    b"[]",
+]
+
+
+def npz():
+    file = io.BytesIO()
+    np.savez(file, scores=np.eye(2), papers=["1", "2"], reviewers=["a", "b"])
+    return file.getvalue()
+
+
+OURS = {
+    "papers.csv": "id,title,authors,reviewers_needed\n1,Moss,Syn One <a@x.example>,2\n2,Fern,,\n",
+    "reviews.csv": "paper,reviewer,score,confidence\n1,a,1.5,good\n",
+    "overrides.csv": "paper,decision,note,author\n1,accept,Discussed,Chair\n",
+    "scores.npz": npz(),
+    "signals/other.csv": "paper,reviewer,score\n1,a,0.5\n",
+    "conference.toml": 'name = "x"\n[matching]\nweights = { text = 1 }\n',
+    **{f"archives/a/{name}": text for name, text in test_archives.LISTS.items()},
+}
+
+
+def mutated(data, rng):
+    for _ in range(rng.randint(1, 3)):
+        start = rng.randrange(len(data) + 1)
+        data = data[:start] + rng.choice(_PIECES) + data[start + rng.choice([0, 1, 3, 20, 10**6]) :]
+    return data
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    with closing(Database(f"sqlite:///{tmp_path_factory.mktemp('db') / 'db'}")) as database:
+        migrate(database)
+        with database.write() as tx:
+            organisation = keys.organisation_named(tx, "test")
+            scope = Scope(organisation, writer.create_conference(tx, organisation, "c", {}))
+
+        def read(members):
+            report = ValidationReport()
+            with database.read() as tx:
+                batch = RecordBatch(tx, scope, report)
+            folder.read(classification.classify(members, report), batch, lambda _: None)
+            report.raise_faults()
+
+        yield read
+
+
+@pytest.mark.parametrize("name", ["CMT", "HOTCRP", "EASYCHAIR", "OPENREVIEW", "OURS"])
+def test_a_mutated_file_is_read_or_refused(read, name):
+    rng, refused = random.Random(name), 0
+    given = OURS if name == "OURS" else getattr(exports, name)
+    for _ in range(200):
+        files = {path: content(data) for path, data in given.items()}
+        victim = rng.choice(sorted(files))
+        files[victim] = mutated(files[victim], rng)
+        try:
+            read(
+                [
+                    Member(PurePosixPath(p), lambda data=data: io.BytesIO(data))
+                    for p, data in files.items()
+                ]
+            )
+        except BadInputError:
+            refused += 1
+    assert 0 < refused < 200
+
+
+def test_a_mutated_zip_is_read_or_refused(read, tmp_path):
+    rng, whole, refused = random.Random(0), zipped(OURS), 0
+    for _ in range(200):
+        at = rng.randrange(len(whole))
+        (tmp_path / "zip").write_bytes(whole[:at] + rng.randbytes(2) + whole[at + 2 :])
+        try:
+            with open_bundle(tmp_path / "zip", 2**20, purpose_of) as members:
+                read(members)
+        except BadInputError:
+            refused += 1
+    assert refused > 50
+
+
+def test_a_mutated_pdf_has_text_or_an_error():
+    rng = random.Random(0)
+    found = [extract(mutated(exports.HOTCRP["demo-paper7.pdf"], rng)) for _ in range(200)]
+    assert all(each.error or each.title or each.body for each in found)
+
+
+def test_xml_entities_are_refused(read):
+    bomb = b'<!DOCTYPE bids [<!ENTITY a "aaaa">]><bids>&a;</bids>'
+    with pytest.raises(BadInputError) as refusal:
+        read([Member(PurePosixPath("Bids.xml"), lambda: io.BytesIO(bomb))])
+    assert "entities" in refusal.value.faults[0].message

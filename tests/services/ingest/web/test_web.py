@@ -1,0 +1,152 @@
+"""The crawler and the services' clients, against stand-ins on loopback."""
+
+import json
+from contextlib import ExitStack
+from ipaddress import ip_network
+
+import pytest
+
+from peerage.services.ingest.web import SOURCES, crawler, visitor
+from peerage.services.ingest.web.visitor import LimitError, NotFetchedError, Visitor
+from peerage.shared.runtime import outbound
+from peerage.shared.runtime.config import Config
+from tests.support import web
+from tests.support.processes import LOOPBACK
+
+
+@pytest.fixture
+def follow():
+    """Follows a link, which may be a path on the site, and gives the visitor and the site."""
+    with ExitStack() as stack:
+
+        def follow(link, pages, **settings):
+            site = stack.enter_context(web.site(pages))
+            services = dict.fromkeys(
+                ("semantic_scholar_url", "dblp_url", "google_scholar_url"), site.url
+            )
+            settings = {
+                "allowed_networks": LOOPBACK,
+                "crawl_delay_seconds": 0,
+                **services,
+                **settings,
+            }
+            config = Config(database_url="", blob_url="", **settings)
+            http = stack.enter_context(outbound.client(config, 10))
+            found = Visitor(http, config, bytes.decode, lambda _: None)
+            try:
+                any(
+                    source(found, site.url + link if link[0] == "/" else link) for source in SOURCES
+                )
+            except (NotFetchedError, LimitError) as error:
+                found.notes.append(str(error))
+            return found, site
+
+        yield follow
+
+
+def links(*targets):
+    return "".join(f'<a href="{target}">link</a>' for target in targets)
+
+
+@pytest.mark.parametrize(
+    "address",
+    "127.0.0.1 10.1.2.3 172.16.0.1 192.168.0.1 169.254.0.9 100.64.0.1 0.0.0.0 224.0.0.1 ::1 :: "
+    "fe80::1 fd00::1 fec0::1 ::ffff:10.0.0.1 2002:a00:1:: 64:ff9b::a00:1".split(),
+)
+def test_an_address_that_is_not_public_is_refused(address):
+    assert not outbound.is_allowed(address)
+
+
+def test_public_addresses_and_the_operators_ranges_are_allowed():
+    ranges = [ip_network("10.1.0.0/16")]
+    found = [
+        outbound.is_allowed(a, ranges) for a in ("93.184.0.1", "2a00::1", "10.1.2.3", "10.2.0.1")
+    ]
+    assert found == [True, True, True, False]
+
+
+def test_the_rule_holds_before_any_request_is_made(follow):
+    found, site = follow("/", {"/": "page"}, allowed_networks="")
+    assert "private address" in found.notes[0]
+    assert site.requests == []
+
+
+def test_the_rule_holds_after_a_redirect(follow, monkeypatch):
+    with web.site({"/a.pdf": "%PDF"}) as inner:
+        verdicts = iter([True, True])  # for robots.txt and the page itself, and for no more
+        monkeypatch.setattr(outbound, "is_allowed", lambda *_: next(verdicts, False))
+        found, _ = follow("/", {"/": (302, {"Location": f"{inner.url}/a.pdf"})})
+        assert "private address" in found.notes[0]
+        assert inner.requests == []
+
+
+def test_a_crawl_keeps_to_robots_txt_its_own_folder_and_its_depth(follow):
+    pages = {
+        "/robots.txt": "User-agent: *\nDisallow: /*secret",
+        "/me/": links("1.pdf", "secret.pdf", "cv.pdf", "moved.pdf", "a.html", "../other/"),
+        "/me/moved.pdf": (301, {"Location": "/secret/too.pdf"}),
+        "/me/a.html": links("b.html", "/me/"),
+        "/me/b.html": links("/files/2.pdf", "c.html"),
+        "/me/1.pdf": "%PDF 1",
+        "/files/2.pdf": "%PDF 2",
+    }
+    found, site = follow("/me/", pages)
+    assert [item["pdf"] for item in found.publications] == ["%PDF 1", "%PDF 2"]
+    assert sorted(path for path, *_ in site.requests) == sorted(pages)
+    assert ["robots.txt" in note for note in found.notes] == [True, True]
+
+
+def test_a_crawl_is_bounded(follow, monkeypatch):
+    many = {"/": links(*(f"{n}.html" for n in range(99)))}
+    found, site = follow("/", many)
+    assert (found.notes[-1], len(site.requests)) == (
+        "Stopped at the limit of 30 pages",
+        crawler.MOST_PAGES + 1,
+    )
+    assert "limit of 1e-09 seconds" in follow("/", many, crawl_seconds=1e-9)[0].notes[0]
+    monkeypatch.setattr(visitor, "MOST_BYTES", 100)
+    assert "MB" in follow("/", many)[0].notes[0]
+
+
+def test_semantic_scholar_is_paged_and_waited_for(follow):
+    path = "/graph/v1/author/42/papers?fields=title,abstract,year,authors&limit=500&offset="
+    first = json.dumps({"next": 500, "data": [{"title": "Moss", "authors": [{"name": "Syn One"}]}]})
+    pages = {
+        f"{path}0": [(429, {}), first],
+        f"{path}500": json.dumps({"data": [{"title": "Fern"}]}),
+    }
+    found, site = follow(
+        "https://www.semanticscholar.org/author/Syn-One/42", pages, semantic_scholar_key="k"
+    )
+    assert [(p["title"], p["authors"]) for p in found.publications] == [
+        ("Moss", ["Syn One"]),
+        ("Fern", []),
+    ]
+    assert site.requests[0][1]["x-api-key"] == "k"
+
+
+def test_dblp_is_read_from_an_old_link_too(follow):
+    record = "<author>Syn One 0001</author><title>On <i>moss</i>.</title><year>2020</year>"
+    pages = {
+        "/pers/hd/o/One:Syn": (301, {"Location": "/pid/1/2.html"}),
+        "/pid/1/2.html": "page",
+        "/pid/1/2.xml": f"<dblpperson><r><article>{record}</article></r></dblpperson>",
+    }
+    found, _ = follow("https://dblp.uni-trier.de/pers/hd/o/One:Syn", pages)
+    assert found.publications == [{"title": "On moss", "year": "2020", "authors": ["Syn One"]}]
+
+
+def test_google_scholar_is_read_or_said_to_block_us(follow):
+    link, path = (
+        "https://scholar.google.de/citations?hl=de&user=aB-c",
+        "/citations?user=aB-c&hl=en&pagesize=100&sortby=pubdate",
+    )
+    cells = (
+        '<td><a class="gsc_a_at">Moss</a><div class="gs_gray">S One, ...</div></td>'
+        '<td class="gsc_a_y">2020</td>'
+    )
+    found, _ = follow(
+        link, {path: f'<tbody id="gsc_a_b"><tr class="gsc_a_tr">{cells}</tr></tbody>'}
+    )
+    assert found.publications == [{"title": "Moss", "authors": ["S One"], "year": "2020"}]
+    assert "blocks us" in follow(link, {path: "Show that you are no robot"})[0].notes[0]

@@ -1,0 +1,142 @@
+import json
+
+import numpy as np
+import pytest
+import sqlalchemy as sa
+
+from peerage.client import ApiError, BadInputError, JobFailedError
+from peerage.shared.identity import keys
+from peerage.shared.storage import schema
+from tests.support.processes import until
+
+
+def archive(*titles):
+    return "".join(json.dumps({"title": title}) + "\n" for title in titles)
+
+
+VISION = ["Segmenting images with convolutions", "Detecting objects in photographs", "Image depth"]
+FILES = {
+    "papers.csv": """
+        id,title,authors
+        vision,Convolutions that detect objects in images,
+        syntax,Parsing sentences with grammars,own@synthetic.example
+        pottery,Glazes of medieval pottery kilns,
+        blank,,
+    """,
+    "reviewers.csv": "id,email\neye,\near,\npadded,\nown,own@synthetic.example\nnew,\n",
+    "archives/eye.jsonl": archive(*VISION),
+    "archives/ear.jsonl": archive("Grammars for sentences"),
+    "archives/padded.jsonl": archive("Grammars for sentences", "", "", "", " ", "?"),
+    "archives/own.jsonl": archive("Parsing sentences with grammars"),
+}
+
+
+@pytest.fixture
+def scored(client, conference, upload):
+    upload(FILES)
+    return client.score(conference).wait()
+
+
+@pytest.fixture
+def embedded_documents(stack, client):
+    def count():
+        packs = schema.feature_packs.c
+        with stack.database.read() as tx:
+            key = keys.find(tx, client.session.http.headers["Authorization"].split()[1])
+            query = sa.select(packs["keys"]).filter_by(organisation_id=key.organisation)
+            return sum(map(len, tx.scalars(query.where(packs.extractor.startswith("embedding")))))
+
+    return count
+
+
+def test_what_is_unknown_is_reported_and_not_scored_low(client, scored, tmp_path):
+    assert scored.model == "hybrid"
+    assert scored.coverage.model_dump() == {
+        "papers_without_text": ["blank"],
+        "papers_nobody_knows": ["pottery"],
+        "reviewers_without_archive": ["new"],
+        "reviewers_with_thin_archive": ["ear", "own", "padded"],
+    }
+    with np.load(client.download(scored, "scores.npz", tmp_path)) as file:
+        of = dict(zip(file["reviewers"], file["scores"].T, strict=True))
+    assert np.isnan([*of["new"], of["eye"][0]]).all()
+    assert of["padded"][1:] == pytest.approx(of["ear"][1:])
+
+
+def test_ranked_lists_are_paged_and_never_show_a_conflict(client, http, conference, scored):
+    url, found, cursor = f"/v1/conferences/{conference}/papers/syntax/reviewers", [], ""
+    while cursor is not None:
+        page = http.get(url, params={"limit": 1, "cursor": cursor}).json()
+        found, cursor = found + page["items"], page["next_cursor"]
+    assert [pair["reviewer"] for pair in found] == ["ear", "padded", "eye", "new"]
+    assert found[-1]["score"] is None
+    assert next(client.papers_for(conference, "eye")).paper == "vision"
+    assert "syntax" not in [pair.paper for pair in client.papers_for(conference, "own")]
+    with pytest.raises(ApiError, match="No paper 'other'"):
+        next(client.reviewers_for(conference, "other"))
+
+
+def test_the_latest_scores_are_the_current_ones(http, conference, scored):
+    assert http.get(f"/v1/conferences/{conference}/scores/current").json()["id"] == scored.id
+
+
+def test_a_score_request_and_why(client, conference, scored):
+    table = client.scores_of(conference, ["syntax", "vision"], ["own", "new", "eye"])
+    assert (table.scores[0][:2], table.conflicts) == ([1, None], [("syntax", "own")])
+    why = client.explain(conference, "vision", "eye")
+    assert why.score == table.scores[1][2]
+    assert why.publications[-1].title == "Image depth"
+    assert {word.word for word in why.words} == {"convolutions", "detect", "objects", "images"}
+    with pytest.raises(BadInputError, match="reviewer 'nobody'"):
+        client.scores_of(conference, ["syntax"], ["nobody"])
+
+
+def test_each_document_is_embedded_once_and_on_arrival(
+    client, conference, upload, embedded_documents
+):
+    upload(FILES)
+    until(lambda: all(job.finished for job in client.jobs(conference)))
+    distinct = embedded_documents()
+    assert distinct == 9
+    second = client.create_conference("Synthetic second").id
+    upload(FILES, into=second)
+    client.save(second, "papers", [{"id": "late", "title": "A late paper on images"}])
+    assert client.score(second).wait().papers == 5
+    until(lambda: all(job.finished for job in client.jobs(second)))
+    assert embedded_documents() == distinct + 1
+
+
+def test_without_its_encoder_auto_falls_back_and_a_named_model_fails(
+    client, conference, upload, tmp_path
+):
+    upload(FILES)
+    run = client.score(conference, encoder=str(tmp_path)).wait()
+    assert run.model == "lm"
+    assert "cannot be had" in run.warnings[0]
+    with pytest.raises(JobFailedError, match="cannot be had"):
+        client.score(conference, model="hybrid", encoder=str(tmp_path)).wait()
+
+
+def test_ratings_and_bids_feed_the_next_scores(client, conference, scored):
+    with pytest.raises(BadInputError, match="self-assessments"):
+        client.score(conference, model="supervised").wait()
+    bids = [("pottery", "eager"), ("vision", "not willing"), ("syntax", "no bid")]
+    client.save(conference, "bids", [{"paper": p, "reviewer": "new", "bid": b} for p, b in bids])
+    run = client.score(conference, model="supervised", learn_from_bids=True).wait()
+    assert run.self_assessments == 2
+    assert next(client.papers_for(conference, "new")).paper == "pottery"
+
+    client.save(conference, "expertise", [{"paper": "syntax", "reviewer": "new", "expertise": 9}])
+    client.match(conference, reviewers_per_paper=1).wait()  # It finds the scores out of date.
+    assert client.explain(conference, "syntax", "new").score is not None
+    assert [job.kind for job in client.jobs(conference)].count("scores") == 4
+
+
+def test_without_ratings_models_are_compared_with_each_other(client, http, conference, scored):
+    run = client.evaluate(conference, models=["lm", "tfidf"]).wait()
+    assert [(m.model, m.loss, len(m.top_scores)) for m in run.models] == [
+        ("lm", None, 3),
+        ("tfidf", None, 3),
+    ]
+    assert run.models[0].ndcg_at_5 == pytest.approx(1)
+    assert "<polyline" in http.get(f"/v1/conferences/{conference}/report.html").text

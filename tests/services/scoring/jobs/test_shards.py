@@ -1,0 +1,59 @@
+import pytest
+
+from peerage.services.scoring.jobs import HANDLERS, shards
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.scope import Scope
+from peerage.shared.identity import keys
+from peerage.shared.records import writer
+from peerage.shared.records.corpus import Document
+from peerage.shared.records.kinds import PAPERS
+from peerage.shared.runtime.config import Config
+from peerage.shared.runtime.jobs import lifecycle
+from peerage.shared.runtime.jobs.work import Wait, Work
+from peerage.shared.storage import schema
+from peerage.shared.storage.blobs import open_blobs
+
+
+def test_a_shard_leaves_out_what_another_job_has_done_since_it_was_planned(database, tmp_path):
+    config, blobs = Config(database_url="", blob_url=""), open_blobs(str(tmp_path), "test")
+    with database.write() as tx:
+        organisation = keys.organisation_named(tx, "test")
+        for titles in (["Moss", "Ferns"], ["Ferns", "Lichen"]):
+            made = writer.create_conference(tx, organisation, "c", {"scoring": {"model": "lm"}})
+            scope = Scope(organisation, made)
+            writer.save_records(
+                tx, scope, PAPERS, [{"id": title, "title": title} for title in titles]
+            )
+            lifecycle.submit_in_background(tx, scope, Kind.PREPARATION)
+
+    def run_next():
+        with database.write() as tx:
+            claim = lifecycle.claim(tx, "scoring", 60)
+        work = Work(claim.id, claim.scope, claim.order.request, config, database, blobs, print)
+        outcome = HANDLERS[claim.order.kind](work)
+        with database.write() as tx:
+            if isinstance(outcome, Wait):
+                lifecycle.wait(tx, claim, outcome.orders, outcome.step, outcome.until)
+            else:
+                outcome.save(tx)
+                lifecycle.succeed(tx, claim)
+        return claim.order.kind
+
+    assert [run_next() for _ in range(3)] == [Kind.PREPARATION, Kind.PREPARATION, Kind.FEATURES]
+    assert Kind.FEATURES in [run_next() for _ in range(3)]
+    with database.read() as tx:
+        packs = tx.execute(schema.feature_packs.select()).mappings().all()
+    assert sorted(len(pack["keys"]) for pack in packs) == [1, 2]
+
+
+@pytest.mark.parametrize(("count", "workers"), [(300, 2), (835, 2), (835, 4), (20_000, 16)])
+def test_workers_that_take_embedding_shards_in_turn_end_together(count, workers):
+    blank = Document(*[None] * len(Document._fields))
+    documents = [blank._replace(key=str(number)) for number in range(count)]
+    divided = list(shards.divide("embedding", documents, count))
+    assert [document for shard in divided for document in shard] == documents
+    assert len(divided) < count / 128 + 30
+    loads = [0] * workers
+    for shard in divided:
+        loads[loads.index(min(loads))] += len(shard)
+    assert count / max(loads) > 0.9 * workers
