@@ -48,6 +48,16 @@ def test_a_wrong_setting_is_refused_with_the_right_ones(tmp_path):
     assert "max_load" in result.stderr
 
 
+def test_a_named_encoding_is_used_and_a_wrong_name_is_refused(command, tmp_path):
+    folder = write(tmp_path / "in", {"reviewers.csv": "id,name\nr,Łukasz".encode("cp1250")})
+    command("ingest", folder, "--encoding", "cp1250")
+    assert read_csv(tmp_path / "out/reviewers.csv")[0]["name"] == "Łukasz"
+    assert (
+        "--encoding: got 'polish'"
+        in command("ingest", folder, "--encoding", "polish", status=2).stderr
+    )
+
+
 def test_a_wrong_key_is_status_1(embedded, tmp_path):
     options = "--out", tmp_path / "out", "--server", embedded.url
     result = peerage("run", tmp_path, *options, api_key="wrong")

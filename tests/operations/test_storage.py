@@ -26,7 +26,7 @@ def matched(client, folder):
 def held(stack, client):
     """The organisation's blobs, by their content."""
     with stack.database.read() as tx:
-        key = keys.find(tx, client.session.http.headers["Authorization"].split()[1])
+        key = keys.find(tx, stacks.key_of(client))
     blobs = open_blobs(stack.settings["blob_url"], key.organisation)
     return [blobs.get(name) for name in blobs.written_before(datetime.now(UTC) + timedelta(days=1))]
 

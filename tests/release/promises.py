@@ -15,8 +15,8 @@ _LIMITS = {
 
 def broken_in_openapi(released, today):
     yield from _broken(released, today, ())
-    requests = _reachable(released, "requestBody")
-    replies = _reachable(released, "responses")
+    requests = reachable(released, "requestBody")
+    replies = reachable(released, "responses")
     for name, schema in released["components"]["schemas"].items():
         before = set(schema.get("required", ()))
         now = set(today["components"]["schemas"].get(name, schema).get("required", ()))
@@ -54,7 +54,7 @@ def _broken_in_object(released, today, path):
             yield f"{'/'.join(path)} has a tighter {key}"
 
 
-def _reachable(document, part):
+def reachable(document, part):
     """The names of the schemas that this part of any operation refers to, however deeply."""
     operations = [each for methods in document["paths"].values() for each in methods.values()]
     names, unread = set(), [operation.get(part) for operation in operations]

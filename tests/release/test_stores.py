@@ -4,6 +4,7 @@ import pytest
 from standardwebhooks import Webhook
 
 from peerage.client import ApiError
+from peerage.client.api import path
 from tests.release import replies, sample
 from tests.support.processes import until
 
@@ -13,6 +14,15 @@ def test_everything_reads_as_it_did(store):
         today = {url: replies.read(client, url) for url in store.settled["replies"]}
     assert len(today) > 60
     assert list(replies.losses(store.settled["replies"], today)) == []
+
+
+def test_a_reviewer_with_contradicting_loads_opens_and_can_be_corrected(store):
+    conference = store.settled["contradicting_loads"]
+    with store.stack.client(store.settled["key"]) as client:
+        [reviewer] = client.records(conference, "reviewers")
+        assert (reviewer["min_load"], reviewer["max_load"]) == (5, 2)
+        assert client.session.call("GET", path(conference, "reviewers", "r")) == reviewer
+        assert client.save(conference, "reviewers", [reviewer | {"min_load": 2}]).changes
 
 
 def test_a_key_keeps_its_limits(store):

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 
-from tests.support.programs import CHECKOUT, PREFIX, find
+from tests.support.programs import PEERS, PREFIX, find
 
 # For each program, its package on conda-forge and in Debian.
 _PACKAGES = {
@@ -15,6 +15,10 @@ _PACKAGES = {
     "weed": ("seaweedfs", None),
     "chromium": (None, "chromium"),
 }
+
+
+# Other people's clients. Each pins older libraries than ours, so it has a Python of its own.
+_PEERS = {"sword-python": "sword2", "generator-python": "openapi-python-client"}
 
 
 def missing(source):
@@ -37,22 +41,21 @@ def from_debian():
             subprocess.run(["apt-get", "-qq", "--yes", *command], env=environment, check=False)
 
 
-def sword_client():
-    """It pins old libraries and needs Python 3.11, so it has an environment of its own."""
-    if not find("sword-python") and (python := shutil.which("python3.11")):
-        folder = CHECKOUT / ".sword"
-        subprocess.run([python, "-m", "venv", folder], check=False)
-        if not subprocess.run(
-            [folder / "bin/pip", "install", "-q", "sword2"], check=False
-        ).returncode:
-            (folder / "bin/sword-python").symlink_to("python")
+def peer_environments():
+    for program, package in _PEERS.items():
+        if not find(program) and (python := shutil.which("python3.11")):
+            folder = PEERS / program
+            subprocess.run([python, "-m", "venv", folder], check=False)
+            installed = subprocess.run([folder / "bin/pip", "install", "-q", package], check=False)
+            if installed.returncode == 0:
+                (folder / "bin" / program).symlink_to("python")
 
 
 if __name__ == "__main__":
     from_conda_forge()
     from_debian()
-    sword_client()
-    if lacking := [name for name in (*_PACKAGES, "sword-python") if not find(name)]:
+    peer_environments()
+    if lacking := [name for name in (*_PACKAGES, *_PEERS) if not find(name)]:
         rule = "!" * 79
         print(
             f"{rule}\nNOT INSTALLED: {', '.join(lacking)}. The tests that need them will be "

@@ -8,10 +8,11 @@ import pytest
 
 CHECKOUT = Path(__file__).parents[2]
 PREFIX = Path(os.environ.get("PEERAGE_TEST_SERVERS") or CHECKOUT / ".servers")
-
+PEERS = CHECKOUT / ".peers"
 # RabbitMQ's own script, not the wrapper on PATH, which switches to the system's user and folders.
 _PLACES = {
-    "sword-python": [f"{CHECKOUT}/.sword/bin"],
+    "sword-python": [f"{PEERS}/sword-python/bin"],
+    "generator-python": [f"{PEERS}/generator-python/bin"],
     "initdb": [f"{PREFIX}/bin", "/usr/lib/postgresql/*/bin", "/opt/homebrew/opt/postgresql*/bin"],
     "rabbitmq-server": [
         f"{PREFIX}/lib/rabbitmq/sbin",

@@ -39,6 +39,10 @@ def peerage(*arguments, stdin=None, **settings):
     )
 
 
+def key_of(client):
+    return client.session.http.headers["Authorization"].removeprefix("Bearer ")
+
+
 @dataclass
 class Stack:
     daemons: dict[str, Daemon]

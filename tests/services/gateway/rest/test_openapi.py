@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 from tests.release import promises
-from tests.support import stacks
+from tests.support import programs, stacks
+from tests.support.folders import scores_csv, zipped
 from tests.support.interface import HELP, OPENAPI, command_help, openapi
 
 
@@ -18,6 +20,80 @@ def test_the_documents_in_docs_are_those_of_today():
     for order in (1, -1):
         assert list(promises.broken_in_openapi(*documents[::order])) == [], advice
         assert list(promises.broken_in_help(*helps[::order])) == [], advice
+
+
+def test_no_request_publishes_a_default_and_every_reply_has_a_real_media_type():
+    document = json.loads(openapi())
+    schemas = document["components"]["schemas"]
+    requests = promises.reachable(document, "requestBody")
+    assert {"Paper", "MatchingSettings", "FormQuestion"} <= requests
+    fields = [field for name in requests for field in schemas[name].get("properties", {}).values()]
+    assert [field for field in fields if "default" in field] == []
+    assert (
+        "it is `3`"
+        in schemas["MatchingSettings"]["properties"]["reviewers_per_paper"]["description"]
+    )
+    assert "*/*" not in json.dumps(document)
+
+
+# Run by the Python of the environment that has the generator.
+GENERATED_CLIENTS_USER = """
+import sys
+from peerage_client import AuthenticatedClient, models
+from peerage_client.api.conferences import create_conference
+from peerage_client.api.jobs import get_job
+from peerage_client.api.records import download_papers, get_from_papers, save_papers
+from peerage_client.api.results import download_assignment_file, get_assignment_run
+from peerage_client.api.stages import match
+from peerage_client.api.uploads import import_folder
+from peerage_client.types import File
+
+client = {"client": AuthenticatedClient(sys.argv[1], token=sys.argv[2])}
+conference = create_conference.sync(body=models.NewConference(name="Synthetic"), **client).id
+job = import_folder.sync(conference, body=File(open("upload.zip", "rb")), **client)
+assert get_job.sync(job.id, wait=60, **client).state == "succeeded"
+
+save_papers.sync(conference, body=models.Paper(id="p1", reviewers_needed=4), **client)
+paper = get_from_papers.sync(conference, "p1", **client)
+assert (paper.title, paper.status, paper.reviewers_needed) == ("Ferns", "withdrawn", 4), paper
+
+job = match.sync(conference, body=models.MatchingSettings(max_load=1), **client)
+assert get_job.sync(job.id, wait=60, **client).state == "succeeded"
+run = get_assignment_run.sync(conference, "current", **client)
+assert run.settings.reviewers_per_paper == 1
+file = download_assignment_file.sync(conference, run.id, "assignment.csv", **client)
+print(file.payload.read().decode(), download_papers.sync(conference, **client))
+"""
+
+
+def test_a_generated_client_imports_matches_and_downloads(embedded, tmp_path):
+    python = programs.require("generator-python")
+    (tmp_path / "generator.yaml").write_text("post_hooks: []")
+    generate = [python, "-m", "openapi_python_client", "generate"]
+    options = [
+        "--url",
+        f"{embedded.url}/openapi.json",
+        "--config",
+        "generator.yaml",
+        "--meta",
+        "none",
+    ]
+    files = {
+        "papers.csv": "id,title,status\np0,Moss,\np1,Ferns,withdrawn",
+        "scores.csv": scores_csv([[0.2, 0.9]]),
+        "conference.toml": "[matching]\nreviewers_per_paper = 1",
+    }
+    (tmp_path / "upload.zip").write_bytes(zipped(files))
+    use = [python, "-c", GENERATED_CLIENTS_USER, embedded.url, embedded.new_key()]
+    how = {"cwd": tmp_path, "env": stacks.environment(), "capture_output": True, "text": True}
+    generated = subprocess.run([*generate, *options], check=True, **how)
+    # It leaves out nothing but two types of body, beside which each upload takes plain bytes.
+    warnings = re.findall(r"^WARNING .*\n+(.*)", generated.stdout + generated.stderr, re.MULTILINE)
+    assert warnings == [f"Unsupported content type application/{kind}" for kind in ("zip", "pdf")]
+    done = subprocess.run(use, **how)
+    assert done.returncode == 0, done.stderr
+    assert "p0,r1,0.9,reviewer" in done.stdout
+    assert "p1,Ferns" in done.stdout
 
 
 def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(tmp_path):

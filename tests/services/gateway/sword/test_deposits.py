@@ -48,7 +48,7 @@ def test_the_reference_client_deposits_papers_reviewers_and_bids(
     }
     for name, data in files.items():
         (tmp_path / name).write_bytes(data)
-    key = client.session.http.headers["Authorization"].split()[1]
+    key = stacks.key_of(client)
     command = [programs.require("sword-python"), "-c", DEPOSITOR, stack.url, key]
     done = subprocess.run(
         command, cwd=tmp_path, env=stacks.environment(), capture_output=True, text=True
