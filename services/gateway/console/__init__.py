@@ -18,6 +18,7 @@ from peerage.services.gateway.console import (
 
 
 def install(app: FastAPI) -> None:
+    """Adds the console's pages and static files to the gateway's app."""
     packages = "peerage.services.gateway.console", "peerage.services.gateway.reporting"
     app.mount("/static", StaticFiles(packages=[(package, "static") for package in packages]))
     pages = login, conferences, imports, jobs, expertise, papers, assignment, decisions, people

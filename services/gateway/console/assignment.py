@@ -1,4 +1,4 @@
-"""Making an assignment, and living with it."""
+"""The pages that make an assignment, show it and revise it."""
 
 from typing import Any
 
@@ -31,39 +31,45 @@ router = router_for(OrganizerRoute, "/conferences/{conference}/assignment")
 ROUTERS = [router]
 
 _RUNS_LISTED = 20
-_TYPED = (
+_TEXT_FIELDS = (
     "reviewers_per_paper",
     "min_load",
     "area_chairs_per_paper",
     "objective",
     "max_probability",
 )
-_OPTIONAL = ("max_load", "reserve_group")
-_TICKED = ("no_mutual_reviewing", "allow_shortfall", "keep_proposed")
+_OPTIONAL_FIELDS = ("max_load", "reserve_group")
+_CHECKBOXES = ("no_mutual_reviewing", "allow_shortfall", "keep_proposed")
 
 
 @router.get("")
 def show_assignment(
     scope: ScopeDep, page: PageDep, run: str | None = None, since: str | None = None
 ) -> Response:
-    """The current run, or the one that is named; `latest` may be infeasible."""
+    """Shows the current run, or the one that is named. `latest` may be infeasible."""
     with page.read() as tx:
         rows = tx.execute(runs.of_kind(scope.conference, Kind.ASSIGNMENT).limit(_RUNS_LISTED)).all()
         current = assignments.current(tx, scope.conference)
-        row = newest = rows[0] if rows else None
-        if run != "latest":
-            row = assignments.find(tx, scope.conference, run) if run else current or newest
-        compared = since and row and comparison.compare(tx, scope.conference, since, row.id)
-        shown_run: Any = row and run_views.view(row)
+        newest = rows[0] if rows else None
+        if run == "latest":
+            row = newest
+        elif run:
+            row = assignments.find(tx, scope.conference, run)
+        else:
+            row = current or newest
+        compared = None
+        if since and row:
+            compared = comparison.compare(tx, scope.conference, since, row.id)
+        shown_run: Any = run_views.view(row) if row else None
         return page.render(
             "assignment",
             scope,
             run=shown_run,
             rows=rows,
-            current=current and current.id,
+            current=current.id if current else None,
             settings=shown_run.settings if shown_run else queries.settings(tx, scope, {}).matching,
             sources=_sources(tx, scope),
-            worst=row and report.worst_papers(tx, row.id),
+            worst=report.worst_papers(tx, row.id) if row else None,
             participants=participants_of(tx, scope),
             comparison=compared,
             objectives=OBJECTIVES,
@@ -76,10 +82,10 @@ def match(scope: ScopeDep, page: PageDep) -> Response:
         weights = {name: page.field(f"weight {name}") or 0 for name in _sources(tx, scope)}
     settings = MatchingSettings.model_validate(
         {
-            **page.filled(*_TYPED),
-            **{name: page.field(name) or None for name in _OPTIONAL},
-            **{name: bool(page.field(name)) for name in _TICKED},
-            **{name: _limits(page.field(name)) for name in ("group_max", "group_min")},
+            **page.filled(*_TEXT_FIELDS),
+            **{name: page.field(name) or None for name in _OPTIONAL_FIELDS},
+            **{name: bool(page.field(name)) for name in _CHECKBOXES},
+            **{name: _parse_group_limits(page.field(name)) for name in ("group_max", "group_min")},
             "weights": weights,
             "distinct": page.form.getlist("distinct"),
         }
@@ -106,15 +112,17 @@ def refill(scope: ScopeDep, page: PageDep) -> Response:
 
 
 def watch_assignment(job: Job) -> Response:
+    """Redirects to a job's progress, and from there to the assignment that it makes."""
     return watch(job, f"/conferences/{job.conference}/assignment?run=latest")
 
 
 def _sources(tx: Tx, scope: Scope) -> list[str]:
+    """Returns the names of the sources of scores that can be given a weight."""
     return list(dict.fromkeys([*MatchingSettings().weights, *queries.signals(tx, scope)]))
 
 
-def _limits(text: str) -> dict[str, str]:
-    """From "author = 1, senior = 2"."""
+def _parse_group_limits(text: str) -> dict[str, str]:
+    """Parses the limits of groups from text such as "author = 1, senior = 2"."""
     parts = [part.partition("=") for part in text.split(",") if part.strip()]
     if not all(equals for _, equals, _ in parts):
         raise BadInputError(f"Write a group's limit as author = 1, not as {shown(text)}.")

@@ -1,4 +1,4 @@
-"""The conferences, where each stands, and its exports."""
+"""The pages that list conferences, show how far each has come, and offer its exports."""
 
 from typing import Any
 
@@ -53,12 +53,14 @@ def load_sample(page: PageDep) -> Response:
 @router.get("/{conference}")
 def show_conference(scope: ScopeDep, page: PageDep) -> Response:
     with page.read() as tx:
-        held = inventory.take(tx, scope)
+        contents = inventory.take(tx, scope)
         latest = {
             kind: run_views.latest(tx, scope, kind)
             for kind in (Kind.SCORES, Kind.ASSIGNMENT, Kind.DECISIONS)
         }
-    return page.render("conference", scope, held=held, next=_next_step(held, latest), **latest)
+    return page.render(
+        "conference", scope, held=contents, next=_next_step(contents, latest), **latest
+    )
 
 
 @router.post("/{conference}/delete")
@@ -83,7 +85,7 @@ def show_exports(scope: ScopeDep, page: PageDep) -> Response:
         "exports",
         scope,
         export=export,
-        results=[*filter(None, results)],
+        results=[result for result in results if result],
         earlier=earlier,
         platforms={name: platform.title for name, platform in PLATFORMS.items()},
     )
@@ -108,16 +110,20 @@ router.get("/{conference}/report.html")(downloads.get_report)
 router.get("/{conference}/found-conflicts.csv")(downloads.download_found_conflicts)
 
 
-def _next_step(held: Inventory, latest: dict[Kind, Any]) -> tuple[str, str]:
-    """The page, and what to do there."""
+def _next_step(contents: Inventory, latest: dict[Kind, Any]) -> tuple[str, str]:
+    """Returns the page that the organizer should go to next, and what to do there."""
     assignment = latest[Kind.ASSIGNMENT]
     steps = [
-        (not held.stages, "import", "Import papers and reviewers"),
-        ("scoring" in held.stages and not latest[Kind.SCORES], "expertise", "Score expertise"),
-        ("matching" in held.stages and not assignment, "assignment", "Assign reviewers"),
+        (not contents.stages, "import", "Import papers and reviewers"),
+        ("scoring" in contents.stages and not latest[Kind.SCORES], "expertise", "Score expertise"),
+        ("matching" in contents.stages and not assignment, "assignment", "Assign reviewers"),
         (assignment and assignment.shortage, "assignment", "Resolve the shortage of reviewers"),
-        (not held.counts["reviews"], "exports", "Export the assignment, then import the reviews"),
+        (
+            not contents.counts["reviews"],
+            "exports",
+            "Export the assignment, then import the reviews",
+        ),
         (not latest[Kind.DECISIONS], "decisions", "Rank the papers"),
     ]
-    due = ((page, words) for is_due, page, words in steps if is_due)
+    due = ((page, advice) for is_due, page, advice in steps if is_due)
     return next(due, ("decisions", "Go through the discussion list, then export"))

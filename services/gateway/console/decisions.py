@@ -31,7 +31,8 @@ def show_decisions(
 ) -> Response:
     with page.read() as tx:
         run = run_views.latest(tx, scope, Kind.DECISIONS)
-        settings, plots = run.settings if run else queries.settings(tx, scope, {}).decisions, None
+        settings = run.settings if run else queries.settings(tx, scope, {}).decisions
+        plots = None
         if run:
             table = decision_tables.DISCUSSION if discuss else decision_tables.RANKING
             papers = queries.papers(scope).subquery()

@@ -53,8 +53,10 @@ def harvest(scope: ScopeDep, page: PageDep) -> Response:
 @router.get("/reviewers")
 def show_reviewers(scope: ScopeDep, page: PageDep, listing: ListingDep) -> Response:
     with page.read() as tx:
-        text = ["id", "name", "role", "institution"]
-        listing.of(tx, queries.reviewers(scope), [*text, "publications"], [*text, "email"])
+        text_columns = ["id", "name", "role", "institution"]
+        listing.of(
+            tx, queries.reviewers(scope), [*text_columns, "publications"], [*text_columns, "email"]
+        )
     return page.render("reviewers", scope, listing=listing)
 
 

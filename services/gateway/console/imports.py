@@ -1,4 +1,4 @@
-"""Dropping files in: a dry run first, and then the import."""
+"""The pages that import uploaded files: a dry run first, and then the import itself."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -36,8 +36,9 @@ def show_import(scope: ScopeDep, page: PageDep) -> Response:
 @router.post("")
 def try_import(scope: ScopeDep, page: PageDep) -> Response:
     files = uploaded(page)
-    one_zip = len(files) == 1 and files[0][0].lower().endswith(".zip")
-    upload = page.context.blobs.put_chunks(files[0][1] if one_zip else zip_chunks(files))
+    first_name, first_content = files[0]
+    is_one_zip = len(files) == 1 and first_name.lower().endswith(".zip")
+    upload = page.context.blobs.put_chunks(first_content if is_one_zip else zip_chunks(files))
     request = FolderImport(
         upload=upload, dry_run=True, replace=bool(page.field("replace")), **page.filled("encoding")
     )

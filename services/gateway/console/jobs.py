@@ -24,10 +24,11 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 from peerage.shared.storage import schema
 
-organizers, members = router_for(OrganizerRoute), router_for(MemberRoute, "/jobs/{job}")
+organizers = router_for(OrganizerRoute)
+members = router_for(MemberRoute, "/jobs/{job}")
 ROUTERS = [organizers, members]
 
-_OUR_PAGE = re.compile(r"/(conferences|me)[\w/%.~?=&-]*", re.ASCII)
+_CONSOLE_PATH = re.compile(r"/(conferences|me)[\w/%.~?=&-]*", re.ASCII)
 
 
 @organizers.get("/conferences/{conference}/jobs")
@@ -41,21 +42,23 @@ def show_jobs(scope: ScopeDep, page: PageDep, listing: ListingDep) -> Response:
 
 @members.get("")
 def show_job(job: PathId, page: PageDep, then: str = "") -> Response:
-    found, then = _theirs(page, job), then if _OUR_PAGE.fullmatch(then) else ""
-    if found.state == "succeeded" and then:
+    job_view = _visible_job(page, job)
+    if not _CONSOLE_PATH.fullmatch(then):
+        then = ""
+    if job_view.state == "succeeded" and then:
         return redirect(then)
     return page.render(
-        "job", Scope(page.caller.organisation, found.conference), job=found, then=then
+        "job", Scope(page.caller.organisation, job_view.conference), job=job_view, then=then
     )
 
 
 @members.get("/progress")
 def get_progress(job: PathId, page: PageDep) -> dict[str, object]:
-    found = _theirs(page, job)
+    job_view = _visible_job(page, job)
     return {
-        "finished": found.finished,
-        "progress": found.progress,
-        "step": found.step or found.state,
+        "finished": job_view.finished,
+        "progress": job_view.progress,
+        "step": job_view.step or job_view.state,
     }
 
 
@@ -70,7 +73,8 @@ def retry_job(job: PathId, page: PageDep) -> Response:
     return watch(retries.retry(page.context, job), page.field("then"))
 
 
-def _theirs(page: PageContext, job: str) -> Job:
+def _visible_job(page: PageContext, job: str) -> Job:
+    """Returns a job if the caller may see it: an organizer any, and a member their own."""
     with page.read() as tx:
         row = job_views.find(tx, page.caller, job)
         if not page.caller.organizer and row.requested_by != page.caller.id:

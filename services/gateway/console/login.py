@@ -41,7 +41,7 @@ def log_in(request: Request, form: FormDep, backend: BackendDep) -> Response:
         raise HTTPException(429, advice) from None
     except sessions.WrongPasswordError:
         raise HTTPException(401, "The address or the password is wrong.") from None
-    return _enter(request, session)
+    return _logged_in_response(request, session)
 
 
 @router.post("/logout")
@@ -54,7 +54,7 @@ def log_out(request: Request, _: FormDep, backend: BackendDep) -> Response:
 
 @router.get("/join/{secret}")
 def show_invitation(secret: str, request: Request, backend: BackendDep) -> Response:
-    return _invitation(request, backend, secret, None)
+    return _render_invitation(request, backend, secret, None)
 
 
 @router.post("/join/{secret}")
@@ -63,12 +63,14 @@ def accept_invitation(
 ) -> Response:
     given = {name: field(form, name) for name in ("name", "password", "email", "organisation")}
     try:
-        return _enter(request, sessions.join(backend.database, secret, **given))
+        return _logged_in_response(request, sessions.join(backend.database, secret, **given))
     except BadInputError as error:
-        return _invitation(request, backend, secret, str(error))
+        return _render_invitation(request, backend, secret, str(error))
 
 
-def _invitation(request: Request, backend: Backend, secret: str, error: str | None) -> Response:
+def _render_invitation(
+    request: Request, backend: Backend, secret: str, error: str | None
+) -> Response:
     with backend.database.read() as tx:
         link = accounts.invitation(tx, secret)
     return render(
@@ -81,8 +83,10 @@ def _invitation(request: Request, backend: Backend, secret: str, error: str | No
     )
 
 
-def _enter(request: Request, session: str) -> Response:
-    response, secure = redirect("/"), base_url(request).startswith("https:")
+def _logged_in_response(request: Request, session: str) -> Response:
+    """Sets the session's cookie, and redirects to the home page."""
+    response = redirect("/")
+    secure = base_url(request).startswith("https:")
     seconds = accounts.SESSION_DAYS * 24 * 3600
     response.set_cookie(COOKIE, session, seconds, httponly=True, samesite="lax", secure=secure)
     return response

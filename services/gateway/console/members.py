@@ -35,7 +35,7 @@ ROUTERS = [router]
 
 LEVELS = {1: "Not my field", 2: "Passing", 3: "Familiar", 4: "Knowledgeable", 5: "Expert"}
 
-_ARCHIVE = "/me/archive"
+_ARCHIVE_PAGE = "/me/archive"
 
 
 @router.get("")
@@ -52,8 +52,8 @@ def show_home(page: PageDep) -> Response:
                 "name": names[scope.conference],
                 "to_rate": len(memberships.pairs_to_rate(tx, scope, page.caller)),
                 "chaired": [
-                    participants_of(tx, scope).papers[p]
-                    for p in memberships.chaired_papers(tx, scope, page.caller)
+                    participants_of(tx, scope).papers[paper]
+                    for paper in memberships.chaired_papers(tx, scope, page.caller)
                 ],
             }
             for scope in scopes
@@ -64,33 +64,33 @@ def show_home(page: PageDep) -> Response:
 @router.get("/archive")
 def show_archive(page: PageDep, listing: ListingDep) -> Response:
     with page.read() as tx:
-        scope, member = _own(tx, page.caller)
+        scope, member = _own_membership(tx, page.caller)
         listing.of(tx, _publications(scope, member), ["title", "year", "excluded"], ["title"])
-        theirs = schema.runs.select().join(schema.jobs).filter_by(requested_by=page.caller.id)
-        query = theirs.where(schema.runs.c.kind.in_((Kind.IMPORT, Kind.HARVEST)))
-        last = tx.execute(query.order_by(schema.runs.c.id.desc()).limit(1)).first()
+        own_runs = schema.runs.select().join(schema.jobs).filter_by(requested_by=page.caller.id)
+        query = own_runs.where(schema.runs.c.kind.in_((Kind.IMPORT, Kind.HARVEST)))
+        last_run = tx.execute(query.order_by(schema.runs.c.id.desc()).limit(1)).first()
     topics = Ask(scope, page.context.backend)(WhatTopics(reviewer=member.id))
-    warnings = last.summary["warnings"] if last and not page.caller.organizer else []
+    warnings = last_run.summary["warnings"] if last_run and not page.caller.organizer else []
     return page.render("archive", listing=listing, topics=topics.words, notes=warnings)
 
 
 @router.post("/archive/files")
 def upload_publications(page: PageDep) -> Response:
     with page.read() as tx:
-        scope, member = _own(tx, page.caller)
+        scope, member = _own_membership(tx, page.caller)
     upload = page.context.blobs.put_chunks(zip_chunks(uploaded(page)))
     request = OwnArchiveImport(
         upload=upload, reviewer=member.id, several=True, **page.filled("encoding")
     )
-    return watch(imports.start(page.context, scope, request), _ARCHIVE)
+    return watch(imports.start(page.context, scope, request), _ARCHIVE_PAGE)
 
 
 @router.post("/archive/links")
 def follow_link(page: PageDep) -> Response:
     with page.read() as tx:
-        scope, member = _own(tx, page.caller)
+        scope, member = _own_membership(tx, page.caller)
     request = HarvestRequest(links=[Link(reviewer=member.id, url=page.field("url"))])
-    return watch(archives.harvest(page.context, scope, request), _ARCHIVE)
+    return watch(archives.harvest(page.context, scope, request), _ARCHIVE_PAGE)
 
 
 @router.post("/archive")
@@ -99,18 +99,18 @@ def change_archive(page: PageDep) -> Response:
     if not key and page.field("confirm") != "erase":
         raise BadInputError("Type the word erase to confirm. Nothing was changed.")
     with page.read() as tx:
-        scope, member = _own(tx, page.caller)
+        scope, member = _own_membership(tx, page.caller)
     if action in ("exclude", "include"):
         archives.exclude(page.context, scope, member.id, key, excluded=action == "exclude")
     else:
         archives.delete(page.context, scope, member.id, key or None)
-    return redirect(_ARCHIVE)
+    return redirect(_ARCHIVE_PAGE)
 
 
 @router.get("/archive.jsonl")
 def download_archive(page: PageDep) -> Response:
     with page.read() as tx:
-        rows = tx.execute(_publications(*_own(tx, page.caller))).mappings().all()
+        rows = tx.execute(_publications(*_own_membership(tx, page.caller))).mappings().all()
     fields = ("title", "abstract", "year", "authors", "excluded")
     lines = (json.dumps({name: row[name] for name in fields}).encode() + b"\n" for row in rows)
     return downloads.attachment("archive.jsonl", lines)
@@ -119,16 +119,14 @@ def download_archive(page: PageDep) -> Response:
 @router.get("/ratings/{conference}")
 def show_ratings(scope: ScopeDep, page: PageDep, saved: bool = False) -> Response:
     with page.read() as tx:
-        pairs, participants = (
-            records.pairs_to_rate(tx, scope, page.caller),
-            participants_of(tx, scope),
-        )
+        pairs = records.pairs_to_rate(tx, scope, page.caller)
+        participants = participants_of(tx, scope)
         query = queries.pairs(scope, schema.expertise).where(
-            schema.expertise.c.reviewer.in_({r for _, r in pairs})
+            schema.expertise.c.reviewer.in_({reviewer for _, reviewer in pairs})
         )
-        given = {row.paper: row.expertise for row in tx.execute(query)}
+        ratings = {row.paper: row.expertise for row in tx.execute(query)}
     papers = [participants.papers[paper] for paper in dict(pairs)]
-    return page.render("ratings", scope, papers=papers, given=given, levels=LEVELS, saved=saved)
+    return page.render("ratings", scope, papers=papers, given=ratings, levels=LEVELS, saved=saved)
 
 
 @router.post("/ratings/{conference}")
@@ -142,8 +140,11 @@ def save_expertise(scope: ScopeDep, page: PageDep) -> Response:
     return redirect(page.request.url.path, saved="true")
 
 
-def _own(tx: Tx, caller: Caller) -> tuple[Scope, Row]:
-    """Finds their place on the newest committee. Any would do, as an archive is the person's."""
+def _own_membership(tx: Tx, caller: Caller) -> tuple[Scope, Row]:
+    """Returns the caller's scope and row on the newest committee that they are on.
+
+    Any would do, as an archive is the person's.
+    """
     member = memberships.latest(tx, caller)
     return Scope(caller.organisation, member.conference_id), member
 

@@ -30,7 +30,7 @@ from peerage.shared.storage.database import Row, Tx
 
 COOKIE = "peerage_session"
 
-_POLICY = (
+_CONTENT_SECURITY_POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
@@ -40,20 +40,20 @@ _LARGEST_MEMBER_UPLOAD = 2**30
 
 
 class OpenRoute(GuardedRoute):
-    """For anyone."""
+    """A console route that anyone may use, logged in or not."""
 
     headers: ClassVar = GuardedRoute.headers | {
-        "Content-Security-Policy": _POLICY,
+        "Content-Security-Policy": _CONTENT_SECURITY_POLICY,
         "Referrer-Policy": "same-origin",
     }
 
     async def admit(self, request: Request, backend: Backend) -> None:
-        def find() -> Row | None:
+        def find_account() -> Row | None:
             with backend.database.read() as tx:
                 return accounts.in_session(tx, request.cookies.get(COOKIE, ""))
 
         request.state.account = None
-        if account := await run_in_threadpool(find):
+        if account := await run_in_threadpool(find_account):
             request.state.account = account
             request.state.caller = Caller(
                 account.id,
@@ -62,11 +62,11 @@ class OpenRoute(GuardedRoute):
                 organizer=account.organizer,
             )
         # The login form has no session to tie a token to, so it rests on this alone.
-        ours = (request.headers.get("host"), urlsplit(base_url(request)).netloc)
+        own_hosts = (request.headers.get("host"), urlsplit(base_url(request)).netloc)
         if (
             request.method != "GET"
             and "origin" in request.headers
-            and urlsplit(request.headers["origin"]).netloc not in ours
+            and urlsplit(request.headers["origin"]).netloc not in own_hosts
         ):
             raise HTTPException(403, "This form was sent from another site.")
 
@@ -91,7 +91,7 @@ class OpenRoute(GuardedRoute):
 
 
 class MemberRoute(OpenRoute):
-    """For anyone who is logged in. Each page checks what is theirs."""
+    """A route for anyone who is logged in. Each page checks what the member may see."""
 
     async def admit(self, request: Request, backend: Backend) -> None:
         await super().admit(request, backend)
@@ -100,6 +100,8 @@ class MemberRoute(OpenRoute):
 
 
 class OrganizerRoute(MemberRoute):
+    """A route for organizers alone."""
+
     async def admit(self, request: Request, backend: Backend) -> None:
         await super().admit(request, backend)
         if not request.state.account.organizer:
@@ -107,12 +109,19 @@ class OrganizerRoute(MemberRoute):
 
 
 def router_for(kind: type[OpenRoute], prefix: str = "") -> APIRouter:
+    """Returns a router whose routes are guarded by `kind` and left out of OpenAPI."""
     return APIRouter(prefix=prefix, route_class=kind, include_in_schema=False)
 
 
 def render(request: Request, name: str, status: int = 200, /, **values: Any) -> Response:
+    """Renders a console template, with the values that every page needs."""
     account = getattr(request.state, "account", None)
-    common = {"account": account, "token": _token(request), "request": request, "conference": None}
+    common = {
+        "account": account,
+        "token": _csrf_token(request),
+        "request": request,
+        "conference": None,
+    }
     return HTMLResponse(templating.render(f"console/{name}.html", **common | values), status)
 
 
@@ -121,21 +130,25 @@ def redirect(url: str, **query: str) -> Response:
 
 
 def watch(job: Job, then: str) -> Response:
-    """Shows a new job, and the page `then` when it has succeeded."""
+    """Redirects to a new job's progress, and from there to the page `then` once it succeeds."""
     return redirect(f"/jobs/{job.id}", then=then)
 
 
-def _token(request: Request) -> str:
+def _csrf_token(request: Request) -> str:
+    """Returns the session's CSRF token, which each of its forms must send back."""
     return keys.digest(f"form {request.cookies.get(COOKIE, '')}")
 
 
 async def _form(request: Request) -> AsyncIterator[FormData]:
+    """Yields the posted form, having checked its CSRF token if the sender is logged in."""
     if request.method == "GET":
         yield FormData()
         return
     async with request.form(max_files=_MOST_FILES) as form:
         sent = str(form.get("token", "")).encode(errors="replace")
-        if request.state.account and not secrets.compare_digest(sent, _token(request).encode()):
+        if request.state.account and not secrets.compare_digest(
+            sent, _csrf_token(request).encode()
+        ):
             raise HTTPException(403, "This form is out of date. Go back, reload, and try again.")
         yield form
 
@@ -144,12 +157,13 @@ FormDep = Annotated[FormData, Depends(_form)]
 
 
 def field(form: FormData, name: str) -> str:
+    """Returns a form's field as text that can be stored. It is empty if the field is missing."""
     return storable(str(form.get(name, "")))
 
 
 @dataclass
 class PageContext:
-    """What a page of someone who is logged in is given."""
+    """The request, the caller and the form that a page is given for someone who is logged in."""
 
     request: Request
     context: ContextDep
@@ -160,16 +174,18 @@ class PageContext:
         return self.context.caller
 
     def read(self) -> AbstractContextManager[Tx]:
+        """Opens a read-only transaction."""
         return self.context.backend.database.read()
 
     def field(self, name: str) -> str:
         return field(self.form, name)
 
     def filled(self, *names: str) -> dict[str, Any]:
-        """The fields that are not blank."""
+        """Returns those of the named fields that are not blank."""
         return {name: self.field(name) for name in names if self.field(name)}
 
     def render(self, name: str, scope: Scope | None = None, /, **values: Any) -> Response:
+        """Renders a console template. With a `scope`, it is also given the conference."""
         if scope:
             with self.read() as tx:
                 values["conference"] = tx.execute(

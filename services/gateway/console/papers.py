@@ -32,14 +32,16 @@ from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
 _PAPERS = "/conferences/{conference}/papers"
-organizers, members = router_for(OrganizerRoute, _PAPERS), router_for(MemberRoute, _PAPERS)
+organizers = router_for(OrganizerRoute, _PAPERS)
+members = router_for(MemberRoute, _PAPERS)
 ROUTERS = [organizers, members]
 
 
 @organizers.get("")
 def show_papers(scope: ScopeDep, page: PageDep, listing: ListingDep) -> Response:
     with page.read() as tx:
-        names, papers = ["id", "title", "track", "status"], queries.papers(scope)
+        names = ["id", "title", "track", "status"]
+        papers = queries.papers(scope)
         query = papers.with_only_columns(*(papers.selected_columns[name] for name in names))
         listing.of(tx, query, names, names)
     return page.render("papers", scope, listing=listing)
@@ -59,8 +61,8 @@ def show_paper(
         permissions.require_paper(tx, page.caller, scope, paper, replacing)
         participants = participants_of(tx, scope)
         panel = assignments.current_pairs(tx, scope.conference, paper=paper)
-        verdict = _verdict(tx, scope, paper) if organizer else None
-    best = Ranking(paper=paper, role="reviewer", limit=10, cursor=cursor)
+        verdict = _decision_details(tx, scope, paper) if organizer else None
+    ranking = Ranking(paper=paper, role="reviewer", limit=10, cursor=cursor)
     return page.render(
         "paper",
         scope,
@@ -69,7 +71,7 @@ def show_paper(
         panel=panel,
         replacing=replacing,
         candidates=ask.if_possible(WhoElse(run=CURRENT, paper=paper, replacing=replacing)),
-        ranked=ask.if_possible(best) if organizer else None,
+        ranked=ask.if_possible(ranking) if organizer else None,
         verdict=verdict,
     )
 
@@ -90,7 +92,7 @@ def show_why(
 @members.post("/{paper}/swaps")
 def swap(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
     swaps = Swaps(swaps=[Swap(paper=paper, **page.filled("remove", "add"))])
-    return watch(revisions.swap(page.context, scope, swaps), _url(scope, paper))
+    return watch(revisions.swap(page.context, scope, swaps), _paper_url(scope, paper))
 
 
 @organizers.post("/{paper}/declines")
@@ -101,27 +103,32 @@ def decline(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
 
 @organizers.post("/{paper}/override")
 def override(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
-    request: Override | OverrideWithdrawal = OverrideWithdrawal(paper=paper)
-    if not page.field("withdraw"):
+    request: Override | OverrideWithdrawal
+    if page.field("withdraw"):
+        request = OverrideWithdrawal(paper=paper)
+    else:
         request = Override(paper=paper, author=page.caller.email, **page.filled("decision", "note"))
-    return watch(stages.override(page.context, scope, request), _url(scope, paper))
+    return watch(stages.override(page.context, scope, request), _paper_url(scope, paper))
 
 
-def _verdict(tx: Tx, scope: Scope, paper: str) -> dict[str, Any] | None:
+def _decision_details(tx: Tx, scope: Scope, paper: str) -> dict[str, Any] | None:
+    """Returns a paper's latest decision with its reviews and override, if it has one."""
     run = runs.latest(tx, scope.conference, Kind.DECISIONS)
-    row = run and tx.execute(decision_tables.RANKING.rows(run.id).filter_by(paper=paper)).first()
-    if run is None or row is None:
+    if run is None:
         return None
-    written = tx.execute(queries.pairs(scope, schema.reviews).filter_by(paper=paper))
+    row = tx.execute(decision_tables.RANKING.rows(run.id).filter_by(paper=paper)).first()
+    if row is None:
+        return None
+    reviews = tx.execute(queries.pairs(scope, schema.reviews).filter_by(paper=paper))
     return {
         "row": row,
         "reviews": tx.execute(decision_tables.REVIEWS.rows(run.id).filter_by(paper=paper)).all(),
-        "texts": {review.reviewer: review.text for review in written},
+        "texts": {review.reviewer: review.text for review in reviews},
         "override": tx.execute(
             queries.pairs(scope, schema.overrides).filter_by(paper=paper)
         ).first(),
     }
 
 
-def _url(scope: Scope, paper: str) -> str:
+def _paper_url(scope: Scope, paper: str) -> str:
     return f"/conferences/{scope.conference}/papers/{segment(paper)}"

@@ -25,14 +25,14 @@ ROUTERS = [router]
 
 @router.get("/people")
 def show_people(page: PageDep, listing: ListingDep) -> Response:
-    return _people(page, listing, None)
+    return _render_people(page, listing, None)
 
 
 @router.post("/people")
 def invite(page: PageDep, listing: ListingDep) -> Response:
     email = page.field("email").lower()
     secret = access.invite(page.context, email, organizer=bool(page.field("organizer")))
-    return _people(page, listing, (email, _link(page, secret)))
+    return _render_people(page, listing, (email, _invitation_link(page, secret)))
 
 
 @router.post("/people/{account}/remove")
@@ -43,9 +43,12 @@ def remove_account(account: PathId, page: PageDep) -> Response:
 
 @router.post("/conferences/{conference}/invitations.csv")
 def invite_committee(scope: ScopeDep, page: PageDep) -> Response:
-    """For a mail merge: a link for each member who has an address and no account."""
+    """Sends a table for a mail merge, with a link for each member who needs an account.
+
+    Members without an address are left out.
+    """
     rows = [
-        (member.name, member.addresses[0], member.role, _link(page, secret))
+        (member.name, member.addresses[0], member.role, _invitation_link(page, secret))
         for member, secret in access.invite_committee(page.context, scope)
     ]
     return downloads.attachment(
@@ -55,16 +58,17 @@ def invite_committee(scope: ScopeDep, page: PageDep) -> Response:
 
 @router.get("/keys")
 def show_keys(page: PageDep) -> Response:
-    return _keys(page, None)
+    return _render_keys(page, None)
 
 
 @router.post("/keys")
 def create_key(page: PageDep) -> Response:
-    name, conference = page.field("name"), page.field("conference") or None
+    name = page.field("name")
+    conference = page.field("conference") or None
     secret = access.create_key(
         page.context, name, conference, read_only=bool(page.field("read_only"))
     )
-    return _keys(page, secret)
+    return _render_keys(page, secret)
 
 
 @router.post("/keys/{key}/revoke")
@@ -73,20 +77,24 @@ def revoke_key(key: PathId, page: PageDep) -> Response:
     return redirect("/keys")
 
 
-def _people(page: PageContext, listing: Listing, made: tuple[str, str] | None) -> Response:
+def _render_people(
+    page: PageContext, listing: Listing, invitation: tuple[str, str] | None
+) -> Response:
+    """Renders the accounts. `invitation` is the address and the link of one that was just made."""
     with page.read() as tx:
         query = schema.accounts.select().filter_by(organisation_id=page.caller.organisation)
         listing.of(tx, query, ["email", "name", "organizer"], ["email", "name"])
-    return page.render("people", listing=listing, made=made, days=accounts.INVITATION_DAYS)
+    return page.render("people", listing=listing, made=invitation, days=accounts.INVITATION_DAYS)
 
 
-def _keys(page: PageContext, secret: str | None) -> Response:
+def _render_keys(page: PageContext, secret: str | None) -> Response:
+    """Renders the API keys. `secret` is that of one that was just made."""
     with page.read() as tx:
         query = schema.api_keys.select().filter_by(organisation_id=page.caller.organisation)
-        held = tx.execute(query.order_by(schema.api_keys.c.id)).all()
+        api_keys = tx.execute(query.order_by(schema.api_keys.c.id)).all()
         names = {row.id: row.name for row in tx.execute(reachable(page.caller))}
-    return page.render("keys", keys=held, names=names, secret=secret)
+    return page.render("keys", keys=api_keys, names=names, secret=secret)
 
 
-def _link(page: PageContext, secret: str) -> str:
+def _invitation_link(page: PageContext, secret: str) -> str:
     return f"{base_url(page.request)}/join/{secret}"
