@@ -10,24 +10,27 @@ from peerage.shared.runtime.service import Backend
 
 log = logging.getLogger(__name__)
 
-_SECONDS_BETWEEN_LOOKS = 30
+_POLL_SECONDS = 30
 
 
 async def run(backend: Backend) -> NoReturn:
-    def look() -> None:
+    """Collects the blobs of each organisation whose collection is due, until cancelled."""
+
+    def collect_due() -> None:
         with backend.database.read() as tx:
             due = erasure.due(tx)
         for organisation in due:
             collect(backend, organisation)
 
     async def step() -> None:
-        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-        await asyncio.to_thread(look)
+        await asyncio.sleep(_POLL_SECONDS)
+        await asyncio.to_thread(collect_due)
 
     await forever(step)
 
 
 def collect(backend: Backend, organisation: str) -> None:
+    """Deletes an organisation's unused blobs, and logs how many there were."""
     with backend.database.write() as tx:
         if count := erasure.collect(tx, organisation, backend.blobs(organisation)):
             log.info("Collected %d blobs of %s", count, organisation)

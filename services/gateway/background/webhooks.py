@@ -25,39 +25,46 @@ _DUE = sa.select(deliveries.c.id).filter_by(state=PENDING).where(deliveries.c.du
 
 
 async def run(backend: Backend) -> NoReturn:
-    free, sending = asyncio.Semaphore(_SENDERS), set[asyncio.Task[None]]()
+    """Sends the deliveries that are due, a few at a time, until cancelled."""
+    free_senders = asyncio.Semaphore(_SENDERS)
+    sending: set[asyncio.Task[None]] = set()
 
     def anything_due() -> bool:
         with backend.database.read() as tx:
             return tx.scalar(_DUE.limit(1)) is not None
 
     async def send(delivery: Row) -> None:
-        async with free:
+        async with free_senders:
             await asyncio.to_thread(_deliver, backend, delivery)
 
     async def step() -> None:
-        async with free:
+        async with free_senders:
             due = await asyncio.to_thread(anything_due)
-            delivery = await transact(backend.database, _take) if due else None
+            delivery = await transact(backend.database, _claim_delivery) if due else None
         if delivery is None:
             await asyncio.sleep(0.5)
         else:
-            sending.add(task := asyncio.create_task(send(delivery)))
+            task = asyncio.create_task(send(delivery))
+            sending.add(task)
             task.add_done_callback(sending.discard)
 
     await forever(step)
 
 
-def _take(tx: Tx) -> Row | None:
-    """It is put off meanwhile, so it comes round again if this process dies."""
+def _claim_delivery(tx: Tx) -> Row | None:
+    """Claims the delivery that has been due the longest, if there is one.
+
+    It is postponed meanwhile, so it comes round again if this process dies.
+    """
     first = _DUE.order_by(deliveries.c.due_at).limit(1).with_for_update(skip_locked=True)
-    taken = deliveries.update().filter_by(id=tx.scalar(first)).returning(deliveries)
+    update = deliveries.update().filter_by(id=tx.scalar(first)).returning(deliveries)
     return tx.execute(
-        taken.values(attempts=deliveries.c.attempts + 1, due_at=now(4 * _TIMEOUT_SECONDS))
+        update.values(attempts=deliveries.c.attempts + 1, due_at=now(4 * _TIMEOUT_SECONDS))
     ).first()
 
 
 def _deliver(backend: Backend, delivery: Row) -> None:
+    """Makes one attempt at a delivery, and records the outcome and when to try again."""
     with backend.database.read() as tx:
         hook = tx.execute(webhooks.select().filter_by(id=delivery.webhook_id)).first()
         row = tx.execute(jobs.select().filter_by(id=delivery.job_id)).first()
@@ -67,20 +74,26 @@ def _deliver(backend: Backend, delivery: Row) -> None:
         job = job_views.view(tx, row).model_dump(mode="json", exclude={"error"})
     body = json.dumps({"type": delivery.type, "timestamp": job["finished_at"], "data": job})
     delivered, outcome = _post(backend, hook, delivery.id, body)
-    state = "delivered" if delivered else PENDING if delivery.attempts < MOST_ATTEMPTS else "failed"
+    if delivered:
+        state = "delivered"
+    elif delivery.attempts < MOST_ATTEMPTS:
+        state = PENDING
+    else:
+        state = "failed"
     delay = backend.config.webhook_backoff_seconds * 3 ** (delivery.attempts - 1)
     with backend.database.write() as tx:
         update = deliveries.update().filter_by(id=delivery.id)
         tx.execute(update.values(state=state, outcome=outcome, due_at=now(delay)))
 
 
-def _post(backend: Backend, hook: Row, name: str, body: str) -> tuple[bool, str]:
+def _post(backend: Backend, hook: Row, delivery_id: str, body: str) -> tuple[bool, str]:
+    """Posts a signed body, and returns whether it was accepted and the outcome in words."""
     moment = datetime.now(UTC)
     headers = {
         "Content-Type": "application/json",
-        "webhook-id": name,
+        "webhook-id": delivery_id,
         "webhook-timestamp": str(int(moment.timestamp())),
-        "webhook-signature": Webhook(hook.secret).sign(name, moment, body),
+        "webhook-signature": Webhook(hook.secret).sign(delivery_id, moment, body),
     }
     try:
         with (

@@ -48,6 +48,7 @@ class GuardedRoute(APIRoute):
         return guarded
 
     async def admit(self, request: Request, backend: Backend) -> None:
+        """Identifies the caller and stores them in the request, or raises if they are refused."""
         secret = await self.secret(request)
         caller = await request.app.state.coalesced_reads.read(keys.find, secret) if secret else None
         if caller is None:
@@ -58,22 +59,26 @@ class GuardedRoute(APIRoute):
             permissions.require_organizer(caller)  # The action would, but only after the upload.
 
     async def secret(self, request: Request) -> str | None:
+        """Returns the API key that the request carries, if any."""
         credentials = await bearer(request)
         return credentials.credentials if credentials else None
 
     def challenge(self, tried: bool) -> HTTPException:
+        """Returns the 401 error. `tried` says whether the request had a key at all."""
         detail = "The API key is not known." if tried else "Send `Authorization: Bearer KEY`."
         return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
 
     def limit(self, request: Request, backend: Backend) -> int:
+        """Returns the most bytes that the request's body may have."""
         return backend.config.max_json_bytes if self.body_field else backend.config.max_upload_bytes
 
     def refuse(self, request: Request, error: Exception) -> Response:
-        """The API leaves this to the application's handlers."""
+        """Turns an error into a response. The API leaves this to the app's handlers."""
         raise error
 
 
 def _limited(request: Request, limit: int) -> Request:
+    """Returns the request with a body that raises a 413 error once it passes the limit."""
     refusal = HTTPException(413, f"The body is over the limit of {limit:,} bytes.")
     if int(request.headers.get("content-length", 0)) > limit:
         raise refusal

@@ -41,6 +41,7 @@ def attachment(name: str, chunks: Iterable[bytes]) -> StreamingResponse:
 
 
 def run_file(backend: Backend, scope: Scope, kind: Kind, run: str, name: str) -> Response:
+    """Streams one of the files that a run offers."""
     with backend.database.read() as tx:
         write = run_views.find_file(tx, scope, kind, run, name)
     return attachment(name, write(backend.database, backend.blobs(scope.organisation)))

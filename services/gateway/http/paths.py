@@ -25,6 +25,6 @@ class KeepEscapes:
 
 
 def base_url(request: Request) -> str:
-    """For links that leave the site."""
+    """Returns the gateway's public URL, for links that are used outside the site."""
     configured = request.app.state.backend.config.public_url
     return str(configured or request.base_url).rstrip("/")

@@ -44,7 +44,7 @@ _SIMPLE: dict[type[Exception], tuple[ProblemType, str | None]] = {
 
 
 def install(app: FastAPI) -> None:
-    """Has every error of a route answered with a problem document."""
+    """Makes the app answer every error of a route with a problem document."""
     # Starlette raises an error again, for the log, if only the handler of Exception takes it.
     expected = HTTPException, RequestValidationError, BadInputError, ForbiddenError, *_SIMPLE
     for kind in (*expected, Exception):
@@ -57,6 +57,7 @@ async def _respond(_: Request, error: Exception) -> Response:
 
 
 def problem_of(error: Exception) -> Problem:
+    """Returns the problem document for an error. An unexpected one reveals no details."""
     match error:
         case HTTPException(status_code=status, detail=detail):
             title = HTTPStatus(status).phrase
@@ -77,6 +78,7 @@ def problem_of(error: Exception) -> Problem:
 
 
 def _fault(item: Mapping[str, Any]) -> tuple[Place, str | None, str]:
+    """Returns the place, the field and the message of one of FastAPI's validation errors."""
     _, *path = item["loc"]
     if item["type"] == "json_invalid":
         return Place(), None, f"the body is not valid JSON: {item['ctx']['error']}"

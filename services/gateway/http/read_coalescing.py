@@ -18,26 +18,30 @@ _Call = tuple[Callable[..., Any], tuple[Hashable, ...]]
 
 
 class CoalescedReads:
-    """Nothing is cached: a read is shared only by requests that came before it began."""
+    """Runs one query for all the requests that are waiting for the same read.
+
+    Nothing is cached: a read is shared only by requests that came before it began.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._next: dict[_Call, asyncio.Task[Any]] = {}
-        self._turns: WeakValueDictionary[_Call, asyncio.Lock] = WeakValueDictionary()
+        self._waiting: dict[_Call, asyncio.Task[Any]] = {}
+        self._locks: WeakValueDictionary[_Call, asyncio.Lock] = WeakValueDictionary()
 
     async def read(self, read: Callable[..., Result], *arguments: Hashable) -> Result:
         """Returns `read(tx, *arguments)`. Others share the result, so nobody may change it."""
         call = read, arguments
-        if call not in self._next:
-            self._next[call] = asyncio.create_task(self._in_turn(call))
-        result: Result = await asyncio.shield(self._next[call])
+        if call not in self._waiting:
+            self._waiting[call] = asyncio.create_task(self._read_after_previous(call))
+        result: Result = await asyncio.shield(self._waiting[call])
         return result
 
-    async def _in_turn(self, call: _Call) -> Any:
+    async def _read_after_previous(self, call: _Call) -> Any:
+        """Runs a read once the previous run of the same read has ended."""
         read, arguments = call
-        turn = self._turns.setdefault(call, asyncio.Lock())
-        async with turn:
-            del self._next[call]
+        lock = self._locks.setdefault(call, asyncio.Lock())
+        async with lock:
+            del self._waiting[call]
             return await run_in_threadpool(
                 self._database.read_once, lambda tx: read(tx, *arguments)
             )

@@ -15,15 +15,17 @@ from peerage.shared.runtime.service import BackendDep
 
 @dataclass
 class Ask:
+    """A dependency with which a route puts questions about its conference to the services."""
+
     scope: ScopeDep
     backend: BackendDep
 
     def __call__(self, question: Question[Reply]) -> Reply:
-        """From a route's own thread."""
+        """Asks a question and waits for the reply. Call it from a route's own thread."""
         return from_thread.run(self.backend.rpc.ask, self.scope, question)
 
     def if_possible(self, question: Question[Reply]) -> Reply | None:
-        """None if there is nothing to answer from yet."""
+        """Asks a question, and returns None if there is nothing to answer from yet."""
         try:
             return self(question)
         except NotFoundError:

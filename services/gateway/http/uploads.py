@@ -12,7 +12,10 @@ _BYTES_PER_WRITE = 2**22
 
 
 async def receive(request: Request, blobs: Blobs, also: Callable[[bytes], object] = len) -> str:
-    """Returns its digest. `also` is shown every chunk."""
+    """Stores a request's body as a blob, and returns its digest.
+
+    `also` is called with every chunk.
+    """
     with ExitStack() as stack:
         blob = stack.enter_context(blobs.create())
         pending = bytearray()

@@ -6,8 +6,10 @@ from peerage.shared.storage.database import Tx
 
 
 def compare(tx: Tx, conference: str, before: str, after: str) -> Comparison:
+    """Returns the pairs, the totals and the settings that differ between two assignment runs."""
     old, new = (assignments.find(tx, conference, run) for run in (before, after))
-    seats = assignments.seats(tx, old.id), assignments.seats(tx, new.id)
+    old_seats = assignments.seats(tx, old.id)
+    new_seats = assignments.seats(tx, new.id)
     settings = {
         name: (value, new.summary["settings"].get(name))
         for name, value in old.summary["settings"].items()
@@ -15,8 +17,8 @@ def compare(tx: Tx, conference: str, before: str, after: str) -> Comparison:
     return Comparison(
         before=old.id,
         after=new.id,
-        changes=assignments.changes(*seats),
-        unchanged=len(seats[0] & seats[1]),
+        changes=assignments.changes(old_seats, new_seats),
+        unchanged=len(old_seats & new_seats),
         total=(old.summary["total"], new.summary["total"]),
         worst_paper=(old.summary["worst_paper"], new.summary["worst_paper"]),
         settings={name: values for name, values in settings.items() if values[0] != values[1]},

@@ -12,6 +12,8 @@ from peerage.shared.storage.database import Query
 
 
 class DecisionTable(NamedTuple):
+    """One table of a decisions run, with its route's path and its file's name."""
+
     path: str
     file: str
     description: str
@@ -20,6 +22,7 @@ class DecisionTable(NamedTuple):
     order: Sequence[str]
 
     def rows(self, run: str) -> Query:
+        """Selects a run's rows in order, without those whose first sort key is null."""
         keys = [self.table.c[name] for name in self.order]
         return self.table.select().filter_by(run_id=run).where(keys[0].is_not(None)).order_by(*keys)
 

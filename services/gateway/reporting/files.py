@@ -17,11 +17,13 @@ MOST_PAIRS_IN_CSV = 2_000_000
 
 
 def blob(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
+    """Yields the content of a blob."""
     with blobs.local(digest) as path:
         yield from file_chunks(path)
 
 
 def table(query: Query, columns: Sequence[str], database: Database, _: Blobs) -> Iterator[bytes]:
+    """Yields the rows of a query as CSV."""
     with database.read() as tx:  # Ended before the first chunk, however slowly the caller reads.
         rows = tx.execute(query).all()
     yield from rows_as_csv(rows, columns)
@@ -30,6 +32,7 @@ def table(query: Query, columns: Sequence[str], database: Database, _: Blobs) ->
 def workbook(
     sheets: Mapping[str, tuple[Query, Sequence[str]]], database: Database, _: Blobs
 ) -> Iterator[bytes]:
+    """Yields an xlsx file that has a sheet for each query."""
     with database.read() as tx:
         tables = {
             name: [columns, *([getattr(row, c) for c in columns] for row in tx.execute(query))]
@@ -39,7 +42,7 @@ def workbook(
 
 
 def assignment(run: Row, database: Database, _: Blobs) -> Iterator[bytes]:
-    """With a column for each source of the score."""
+    """Yields an assignment as CSV, with a column for each source of the score."""
     with database.read() as tx:
         rows = tx.execute(runs.rows(run.kind, run.id)).all()
     sources = list(run.summary["weights"])
@@ -54,18 +57,21 @@ def rows_as_csv(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[bytes]:
 
 
 def scores_npz(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
+    """Yields a score matrix and its ids as NumPy's `.npz`."""
     with ScoreMatrix.open(blobs, digest) as matrix:
         arrays = {"scores": matrix.scores, "papers": matrix.papers, "reviewers": matrix.reviewers}
-        yield from zip_chunks((f"{n}.npy", npy_chunks(np.asarray(a))) for n, a in arrays.items())
+        yield from zip_chunks(
+            (f"{name}.npy", npy_chunks(np.asarray(array))) for name, array in arrays.items()
+        )
 
 
 def scores_csv(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
-    """A pair with no evidence has no row."""
+    """Yields a score matrix as CSV, a row for each pair. A pair with no evidence has no row."""
     with ScoreMatrix.open(blobs, digest) as matrix:
         rows = (
             (paper, reviewer, score)
             for paper, scores in zip(matrix.papers, matrix.scores, strict=True)
             for reviewer, score in zip(matrix.reviewers, scores, strict=True)
-            if score == score
+            if score == score  # False for NaN, and quicker than a call.
         )
         yield from csv_chunks(("paper", "reviewer", "score"), rows)

@@ -24,10 +24,12 @@ def job_url(job: str) -> str:
 
 
 def get(tx: Tx, caller: Caller, job: str) -> Job:
+    """Returns a job as the API shows it, if the caller may reach it."""
     return view(tx, find(tx, caller, job))
 
 
 def find(tx: Tx, caller: Caller, job: str) -> Row:
+    """Returns a job's row, or raises NotFoundError if the caller may not reach it."""
     row = tx.execute(_FIND, {"job": job, "organisation": caller.organisation}).first()
     if row is None or caller.conference not in (None, row.conference_id):
         raise NotFoundError(f"There is no job {job!r}.")
@@ -35,6 +37,7 @@ def find(tx: Tx, caller: Caller, job: str) -> Row:
 
 
 def view(tx: Tx, row: Row) -> Job:
+    """Converts a job's row to what the API shows, where a waiting job is queued or running."""
     state = row.state
     if state == State.WAITING:
         state = State.RUNNING if row.started_at else State.QUEUED
@@ -56,7 +59,7 @@ def view(tx: Tx, row: Row) -> Job:
 
 
 def _progress(tx: Tx, row: Row) -> float:
-    """While a job waits, the jobs that it started or joined move it on."""
+    """Returns a job's progress. While it waits, the jobs that it started or joined move it on."""
     own: float = row.progress
     if row.state != State.WAITING or not row.parts or row.progress_after_wait <= own:
         return own

@@ -28,6 +28,7 @@ class BarPlot:
 
 
 def histogram(data: Histogram, marker: float | None = None) -> BarPlot:
+    """Lays out a histogram as bars, with a line at the value `marker`."""
     if not data.counts:
         return BarPlot([], [], 0)
     low, high = data.edges[0], data.edges[-1]
@@ -39,10 +40,10 @@ def histogram(data: Histogram, marker: float | None = None) -> BarPlot:
 
 
 def tally(counts: Mapping[int, int]) -> BarPlot:
-    """How often each whole number occurs."""
+    """Lays out a bar for each whole number, as high as the number is frequent."""
     values = range(min(counts, default=0), max(counts, default=0) + 1)
     heights = [counts.get(value, 0) for value in values]
-    ticks = [((at + 0.5) / len(values), str(value)) for at, value in enumerate(values)]
+    ticks = [((index + 0.5) / len(values), str(value)) for index, value in enumerate(values)]
     bars = _bars(heights, [str(value) for value in values])
     return BarPlot(bars, ticks[:: 1 + len(ticks) // 15], max(heights))
 
@@ -59,10 +60,10 @@ class PointPlot:
 
 
 def top_scores(papers: Sequence[Sequence[float]]) -> PointPlot:
-    """Papers side by side, with a line through their best scores, their second best, and so on."""
+    """Lays out papers side by side, with a line through their best scores, the next, and so on."""
     ordered = sorted(papers, key=lambda scores: -scores[0])
     lines = [
-        [((at + 0.5) / len(ordered), score) for at, score in enumerate(scores)]
+        [((index + 0.5) / len(ordered), score) for index, score in enumerate(scores)]
         for scores in zip(*ordered, strict=False)
     ]
     return PointPlot(lines[0] if lines else [], lines, [], ("0", "1"))
@@ -71,9 +72,14 @@ def top_scores(papers: Sequence[Sequence[float]]) -> PointPlot:
 def scatter(
     points: Sequence[Point], marker: float | None = None, *, diagonal: bool = False
 ) -> PointPlot:
-    """With `diagonal`, both axes are alike and the line of equality is drawn."""
-    across, up = [x for x, _ in points], [y for _, y in points]
-    (left, width), (bottom, height) = (_span(across + up if diagonal else v) for v in (across, up))
+    """Lays out a scatter plot.
+
+    With `diagonal`, both axes are alike and the line of equality is drawn.
+    """
+    xs = [x for x, _ in points]
+    ys = [y for _, y in points]
+    left, width = _span(xs + ys if diagonal else xs)
+    bottom, height = _span(xs + ys if diagonal else ys)
     shown = points[:: 1 + len(points) // _MOST_POINTS]
     return PointPlot(
         [((x - left) / width, (y - bottom) / height) for x, y in shown],
@@ -85,13 +91,16 @@ def scatter(
 
 
 def _span(values: Sequence[float]) -> tuple[float, float]:
+    """Returns the lowest value and the width of the range, which is 1 if it would be 0."""
     low = min(values, default=0)
-    return low, max(values, default=0) - low or 1
+    width = max(values, default=0) - low
+    return low, width or 1
 
 
 def _bars(counts: Sequence[int], labels: Sequence[str]) -> list[Bar]:
-    width, tallest = 1 / len(counts), max(counts) or 1
+    width = 1 / len(counts)
+    tallest = max(counts) or 1
     return [
-        Bar(at * width, width, count / tallest, f"{label}: {count:,}")
-        for at, (count, label) in enumerate(zip(counts, labels, strict=True))
+        Bar(index * width, width, count / tallest, f"{label}: {count:,}")
+        for index, (count, label) in enumerate(zip(counts, labels, strict=True))
     ]

@@ -20,6 +20,7 @@ _MOST_DISCUSSED = 200
 
 
 def render(tx: Tx, scope: Scope) -> str:
+    """Returns the HTML of the report on a conference's latest results."""
     results = {kind: run_views.latest(tx, scope, kind) for kind in COLLECTIONS}
     assignment, decisions = results[Kind.ASSIGNMENT], results[Kind.DECISIONS]
     return templating.render(
@@ -33,14 +34,15 @@ def render(tx: Tx, scope: Scope) -> str:
         evaluation=results[Kind.EVALUATION],
         audit=results[Kind.AUDIT],
         assignment=assignment,
-        worst_papers=assignment and worst_papers(tx, assignment.id),
+        worst_papers=worst_papers(tx, assignment.id) if assignment else None,
         decisions=decisions,
-        decision_plots=decisions and decision_plots(tx, decisions),
-        discussed=decisions and _discussed(tx, decisions.id),
+        decision_plots=decision_plots(tx, decisions) if decisions else None,
+        discussed=_discussed(tx, decisions.id) if decisions else None,
     )
 
 
 def worst_papers(tx: Tx, run: str) -> list[Row]:
+    """Returns the papers whose reviewers have the lowest total score, the lowest first."""
     pairs = schema.assignment_pairs.c
     total = sa.func.sum(pairs.score).label("total")
     query = sa.select(pairs.paper, total, sa.func.count().label("reviewers"))
@@ -53,17 +55,17 @@ def _discussed(tx: Tx, run: str) -> list[Row]:
 
 
 def decision_plots(tx: Tx, run: Any) -> dict[str, plots.PointPlot]:
-    """The paper's figures 1 to 3, by caption."""
+    """Returns the plots of a decisions run, by caption. They are the paper's figures 1 to 3."""
     reviews, papers = schema.calibrated_reviews.c, schema.paper_decisions.c
-    found = {}
+    by_caption = {}
     for role, noun in {"reviewer": "Reviews", "area_chair": "Meta-reviews"}.items():
         query = REVIEWS.rows(run.id).filter_by(role=role)
         query = query.with_only_columns(reviews.score, reviews.calibrated)
         if rows := tx.execute(query.limit(_MOST_REVIEWS_PLOTTED)).all():
             caption = f"{noun}: calibrated score against raw score"
-            found[caption] = plots.scatter([(x, y) for x, y in rows], diagonal=True)
+            by_caption[caption] = plots.scatter([(x, y) for x, y in rows], diagonal=True)
     query = RANKING.rows(run.id).with_only_columns(papers.score_index, papers.accept_probability)
     points = [(x, y) for x, y in tx.execute(query.where(papers.reviews > 0))]
-    return found | {
+    return by_caption | {
         "Acceptance probability against score index": plots.scatter(points, run.threshold)
     }

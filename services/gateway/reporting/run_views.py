@@ -28,12 +28,16 @@ def run_url(row: Row) -> str | None:
 
 
 def latest(tx: Tx, scope: Scope, kind: Kind) -> Any | None:
-    """The current run. If no assignment was ever feasible, the last one that was tried."""
+    """Returns the current run of a kind, as the API shows it.
+
+    If no assignment was ever feasible, it is the last one that was tried.
+    """
     row = runs.current(tx, scope.conference, kind) or runs.latest(tx, scope.conference, kind)
-    return row and view(row)
+    return view(row) if row else None
 
 
 def find_file(tx: Tx, scope: Scope, kind: Kind, run: str, name: str) -> File:
+    """Returns the function that writes a run's file, or raises NotFoundError."""
     offered = offered_files(runs.find(tx, scope.conference, kind, run))
     if name not in offered:
         raise NotFoundError(f"The run has no file {name!r}; it has {listed(offered) or 'none'}.")
@@ -41,12 +45,15 @@ def find_file(tx: Tx, scope: Scope, kind: Kind, run: str, name: str) -> File:
 
 
 def view(row: Row) -> Run:
+    """Converts a run's row to what the API shows, with the URLs of its files."""
     urls = {name: f"{run_url(row)}/files/{name}" for name in offered_files(row)}
     identity = {"id": row.id, "conference": row.conference_id, "created_at": row.created_at}
     return COLLECTIONS[row.kind].model.model_validate(row.summary | identity | {"files": urls})
 
 
 def offered_files(row: Row) -> dict[str, File]:
+    """Returns the function that writes each of a run's files, by the file's name."""
+
     def summary(*_: object) -> Iterator[bytes]:
         yield view(row).model_dump_json(indent=2, exclude={"files"}).encode() + b"\n"
 
@@ -65,7 +72,10 @@ def offered_files(row: Row) -> dict[str, File]:
         if row.summary["status"] != "infeasible":
             offered["assignment.csv"] = partial(files.assignment, row)
     elif row.kind == Kind.DECISIONS:
-        tables = {t.file: (t.rows(row.id), list(t.model.model_fields)) for t in decision_tables.ALL}
-        offered |= {f"{name}.csv": partial(files.table, *t) for name, t in tables.items()}
+        tables = {
+            table.file: (table.rows(row.id), list(table.model.model_fields))
+            for table in decision_tables.ALL
+        }
+        offered |= {f"{name}.csv": partial(files.table, *table) for name, table in tables.items()}
         offered["decisions.xlsx"] = partial(files.workbook, tables)
     return offered

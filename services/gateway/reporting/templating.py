@@ -16,7 +16,7 @@ def render(template: str, /, **values: object) -> str:
 
 
 def segment(name: str) -> str:
-    """Returns an id as part of a path."""
+    """Escapes an id so that it is one segment of a URL's path."""
     return quote(name, safe="")
 
 
@@ -47,6 +47,9 @@ def _templates() -> jinja2.Environment:
 
 
 def _figure(value: object) -> object:
+    """Formats a number for a page, and None as a dash. Anything else is left as it is."""
     if isinstance(value, float):
         return f"{value:,.3f}".rstrip("0").rstrip(".")
-    return "–" if value is None else f"{value:,}" if isinstance(value, int) else value
+    if isinstance(value, int):
+        return f"{value:,}"
+    return "–" if value is None else value

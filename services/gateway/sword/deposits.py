@@ -68,6 +68,7 @@ def read_headers(headers: Headers, collection: Collection) -> Callable[..., Impo
 
 
 def _file_name(disposition: str) -> PurePosixPath:
+    """Returns the file name in a Content-Disposition header, which may lack its type."""
     message = Message()
     message["Content-Disposition"] = (
         disposition if ";" in disposition else f"attachment; {disposition}"

@@ -53,7 +53,8 @@ class _SwordRoute(GuardedRoute):
     def refuse(self, request: Request, error: Exception) -> Response:
         problem = problems.problem_of(error)
         status = 400 if problem.status == 422 else problem.status
-        name, summary = _ERRORS.get(status, "ErrorBadRequest"), problem.detail
+        name = _ERRORS.get(status, "ErrorBadRequest")
+        summary = problem.detail
         if isinstance(error, deposits.MediationError):
             status = 412
             name = "MediationNotAllowed"
@@ -73,13 +74,13 @@ router = APIRouter(prefix="/sword", route_class=_SwordRoute, include_in_schema=F
 @router.get("/servicedocument")
 def describe_service(request: Request, caller: CallerDep, backend: BackendDep) -> Response:
     with backend.database.read() as tx:
-        found = tx.execute(reachable(caller)).all()
+        conferences = tx.execute(reachable(caller)).all()
     kilobytes = backend.config.max_upload_bytes // 1024
     return _document(
         request,
         "service",
         "application/atomsvc+xml",
-        conferences=found,
+        conferences=conferences,
         kilobytes=kilobytes,
         packagings=deposits.PACKAGINGS,
     )
@@ -92,21 +93,25 @@ async def deposit(
     """Takes a PDF, named by its Slug or its file name; a table or a platform's export; or a zip."""
     checksum = hashlib.md5(usedforsecurity=False)
     import_of = deposits.read_headers(request.headers, collection)
-    wanted = import_of(upload=await receive(request, context.blobs, checksum.update))
-    right = checksum.hexdigest(), base64.b64encode(checksum.digest()).decode().lower()
-    if request.headers.get("content-md5", right[0]).strip().lower() not in right:
+    import_request = import_of(upload=await receive(request, context.blobs, checksum.update))
+    as_hex = checksum.hexdigest()
+    as_base64 = base64.b64encode(checksum.digest()).decode().lower()
+    if request.headers.get("content-md5", as_hex).strip().lower() not in (as_hex, as_base64):
         raise HTTPException(412, "Content-MD5 is not that of what was received.")
 
-    job = (await run_in_threadpool(imports.start, context, scope, wanted)).id
+    job = (await run_in_threadpool(imports.start, context, scope, import_request)).id
     response = await run_in_threadpool(get_receipt, job, request, context.caller, context.backend)
-    response.status_code = 200 if wanted.dry_run else 201
+    response.status_code = 200 if import_request.dry_run else 201
     response.headers["Location"] = f"{base_url(request)}/sword/deposits/{job}"
     return response
 
 
 @router.api_route("/deposits/{job}", methods=["GET", "POST"])
 def get_receipt(job: PathId, request: Request, caller: CallerDep, backend: BackendDep) -> Response:
-    """An empty POST completes a deposit, which ours always are already."""
+    """Sends a deposit's receipt.
+
+    An empty POST completes a deposit, which those made here always are already.
+    """
     if request.path_params.get("job") and request.headers.get("content-length", "0") != "0":
         raise HTTPException(405, "A deposit cannot be added to; make another.")
     return _document(request, "receipt", _ENTRY, **_deposit(job, caller, backend))
@@ -136,6 +141,7 @@ def refuse_change() -> None:
 
 
 def _deposit(job: str, caller: Caller, backend: Backend) -> dict[str, Any]:
+    """Returns a deposit's job and its request, under the names that the template uses."""
     with backend.database.read() as tx:
         row = job_views.find(tx, caller, job)
         if row.kind != Kind.IMPORT:
@@ -146,6 +152,7 @@ def _deposit(job: str, caller: Caller, backend: Backend) -> dict[str, Any]:
 def _document(
     request: Request, document: str, media_type: str, status: int = 200, **values: Any
 ) -> Response:
+    """Renders one of SWORD's XML documents, without the characters that XML forbids."""
     values |= {"base": base_url(request), "headers": request.headers, "moment": datetime.now(UTC)}
     text = templating.render("sword/documents.xml", document=document, **values)
     return Response(_NOT_XML.sub("", text), status, media_type=media_type)
