@@ -74,6 +74,7 @@ class ValidationReport:
         self._tallies: Counter[tuple[str | None, str]] = Counter()
 
     def fault(self, place: Place, field: str | None, message: str) -> None:
+        """Records a fault. Beyond `MOST_FAULTS_LISTED`, faults are only counted."""
         self.fault_count += 1
         if len(self.faults) < MOST_FAULTS_LISTED:
             self.faults.append(Fault(message=message, file=place.file, row=place.row, field=field))
@@ -82,21 +83,24 @@ class ValidationReport:
         self._warnings.append(message)
 
     def tally(self, file: str | None, what: str, count: int = 1) -> None:
-        """Count something that deserves one warning per file, however often it happens."""
+        """Counts something that deserves one warning per file, however often it happens."""
         self._tallies[file, what] += count
 
     @property
     def warnings(self) -> list[str]:
-        return self._warnings + [
-            f"{file}: " * bool(file) + f"{what} ({counted(count, 'time')})"
-            for (file, what), count in self._tallies.items()
-        ]
+        warnings = list(self._warnings)
+        for (file, what), count in self._tallies.items():
+            prefix = f"{file}: " if file else ""
+            warnings.append(f"{prefix}{what} ({counted(count, 'time')})")
+        return warnings
 
     def raise_faults(self) -> None:
+        """Raises BadInputError if any fault has been recorded."""
         if self.fault_count:
             raise self.error()
 
     def error(self) -> BadInputError:
+        """Returns the error that lists the faults, by file and row."""
         message = f"The input has {counted(self.fault_count, 'problem')}; nothing was changed."
         if self.fault_count > len(self.faults):
             message += f" The first {len(self.faults)} are listed."
@@ -105,7 +109,7 @@ class ValidationReport:
 
 
 def explain(error: Mapping[str, Any]) -> str:
-    """Turn one of pydantic's errors into a sentence that shows the value and what is right."""
+    """Turns one of pydantic's errors into a sentence that shows the value and what is right."""
     if error["type"] == "missing":
         return "a value is required"
     if error["type"] == "value_error":
@@ -117,17 +121,18 @@ def explain(error: Mapping[str, Any]) -> str:
 
 
 def shown(value: object, width: int = 60) -> str:
-    """A user's value, quoted and cut short for a message."""
+    """Returns a user's value, quoted and cut short for a message."""
     text = repr(value)
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
 def counted(count: int, noun: str) -> str:
+    """Returns a count with its noun, such as "1 paper" or "1,200 papers"."""
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
 def listed(names: Iterable[str], most: int = 10) -> str:
-    """The first few names, and how many more there are."""
+    """Joins the first few names for a message, and says how many more there are."""
     names = list(names)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest

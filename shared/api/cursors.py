@@ -9,11 +9,12 @@ from peerage.shared.errors import BadInputError
 
 
 def encode(values: Sequence[object]) -> str:
+    """Returns the cursor that stands for a sort key."""
     return base64.urlsafe_b64encode(json.dumps(values).encode()).decode().rstrip("=")
 
 
 def decode(cursor: str, checks: Sequence[Callable[[object], bool]]) -> tuple[Any, ...]:
-    """With a check for each value."""
+    """Returns the sort key in a cursor. `checks` has a test that each of its values must pass."""
     try:
         values = tuple(json.loads(base64.urlsafe_b64decode(cursor + "==")))
         if all(fits(value) for value, fits in zip(values, checks, strict=True)):

@@ -12,13 +12,15 @@ from peerage.shared.domain.fields import Id
 from peerage.shared.errors import shown
 
 
-def _known(event: str) -> str:
+def _known_event(event: str) -> str:
     if event not in EVENTS:
         raise ValueError(f"got {shown(event)}: should be one of {', '.join(EVENTS)}")
     return event
 
 
-EventType = Annotated[str, AfterValidator(_known), Field(json_schema_extra={"enum": [*EVENTS]})]
+EventType = Annotated[
+    str, AfterValidator(_known_event), Field(json_schema_extra={"enum": [*EVENTS]})
+]
 
 
 class NewWebhook(Record):

@@ -18,11 +18,12 @@ class Problem(BaseModel):
 
     @classmethod
     def of(cls, error: BadInputError) -> "Problem":
+        """Returns the problem document for bad input, with all of its faults."""
         return ProblemType.BAD_INPUT(str(error)).model_copy(update={"errors": error.faults})
 
 
 class ProblemType(Enum):
-    """Call a member with the detail to get a Problem."""
+    """The types of problem. Call a member with the detail to get a Problem."""
 
     UNAUTHORISED = 401, "Unauthorised"
     NOT_FOUND = 404, "Not found"

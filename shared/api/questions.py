@@ -14,9 +14,10 @@ class Question(BaseModel, Generic[Reply]):
 
     @classmethod
     def answer_type(cls) -> type[Reply]:
-        found: type[Reply] = next(
+        """Returns the model of the reply, which a subclass names as its type argument."""
+        reply_type: type[Reply] = next(
             arguments[0]
             for base in cls.__mro__
             if (arguments := getattr(base, "__pydantic_generic_metadata__", {}).get("args"))
         )
-        return found
+        return reply_type

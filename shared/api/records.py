@@ -24,7 +24,10 @@ _ROLES = {"meta_reviewer": "area_chair", "metareviewer": "area_chair", "ac": "ar
 
 
 def _status(value: Any) -> Any:
-    """Platforms have many statuses, and chairs add more. Only two take a paper out."""
+    """Maps a platform's status to one of the three here.
+
+    Platforms have many statuses, and chairs add more. Only two take a paper out.
+    """
     if not isinstance(value, str):
         return value
     if re.search("withdr[ae]w", value, re.IGNORECASE):
@@ -33,6 +36,7 @@ def _status(value: Any) -> Any:
 
 
 def _role(value: Any) -> Any:
+    """Maps the names that platforms have for a role to its standard one."""
     return _ROLES.get(keyword(value), keyword(value)) if isinstance(value, str) else value
 
 
@@ -69,6 +73,7 @@ class Paper(Record):
     @model_validator(mode="before")
     @classmethod
     def _keep_display_names(cls, given: Any) -> Any:
+        """Takes `author_names`, unless given, from authors written as "Name <address>"."""
         authors = given.get("authors") if isinstance(given, dict) else None
         text = ";".join(map(str, authors)) if isinstance(authors, list) else str(authors)
         if "<" not in text or given.get("author_names"):

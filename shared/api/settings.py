@@ -38,7 +38,7 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     def chosen(self) -> dict[str, Any]:
-        """Only the values that someone gave."""
+        """Returns only the values that someone gave, without the defaults."""
         return self.model_dump(mode="json", exclude_unset=True)
 
 
@@ -59,7 +59,7 @@ class ScoringSettings(Section):
 
     @property
     def learns(self) -> bool:
-        """Whether self-assessments can change the scores."""
+        """Says whether self-assessments can change the scores."""
         return self.model not in INITIAL_MODELS
 
 
@@ -130,6 +130,7 @@ class MatchingSettings(Section):
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
+        """Refuses a minimum above its maximum, and objectives that cannot be combined."""
         limits = {
             ("min_load", "max_load"): (self.min_load, self.max_load),
             ("area_chair_min_load", "area_chair_max_load"): (
@@ -195,12 +196,18 @@ class Settings(Section):
 
 
 def layered(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
-    """Two sets of sections as one. A setting that is a table is replaced whole."""
+    """Merges two layers of settings, of which `upper` wins.
+
+    A setting that is a table is replaced whole.
+    """
     return {name: {**lower.get(name, {}), **upper.get(name, {})} for name in {*lower, *upper}}
 
 
 def checked(values: Mapping[str, Any], findings: ValidationReport, place: Place) -> Settings:
-    """The settings; or the defaults, with a fault for each value that is wrong."""
+    """Validates settings.
+
+    If some are wrong, it reports a fault for each and returns the defaults.
+    """
     try:
         return Settings.model_validate(values)
     except ValidationError as invalid:
@@ -210,7 +217,11 @@ def checked(values: Mapping[str, Any], findings: ValidationReport, place: Place)
 
 
 def resolved(stored: Mapping[str, Any], request: Mapping[str, Any]) -> Settings:
-    """The settings in force. Two layers that are each valid can still contradict each other."""
+    """Returns the settings in force: the request's over the stored ones.
+
+    It raises BadInputError if need be, as two layers that are each valid can still contradict each
+    other.
+    """
     report = ValidationReport()
     settings = checked(layered(stored, request), report, Place())
     report.raise_faults()
@@ -218,10 +229,11 @@ def resolved(stored: Mapping[str, Any], request: Mapping[str, Any]) -> Settings:
 
 
 def _explanations(invalid: ValidationError) -> Iterator[tuple[str, str]]:
+    """Yields the name of each setting that is wrong, with what is wrong with it."""
     for error in invalid.errors():
         path = [str(part) for part in error["loc"]]
         message = explain(error)
         if error["type"] == "extra_forbidden" and len(path) <= 2:
-            parent: Any = getattr(Settings(), path[0]) if path[1:] else Settings()
+            parent: Any = getattr(Settings(), path[0]) if len(path) > 1 else Settings()
             message = f"there is no such setting; there are {', '.join(type(parent).model_fields)}"
         yield ".".join(path), message

@@ -1,4 +1,4 @@
-"""A review's answers, held against the conference's form."""
+"""Checking a review's answers against the conference's form."""
 
 from collections.abc import Callable, Mapping, MutableMapping
 from typing import Any
@@ -11,20 +11,22 @@ COLUMNS = (*PLAIN.questions, *IJCNN.questions)  # Answers to other questions are
 
 
 def form_of(review: Mapping[str, Any], chosen: Form | None) -> Form:
+    """Returns the conference's chosen form, or else the built-in one that the review fits."""
     return chosen or (IJCNN if review.get("score") is None else PLAIN)
 
 
 def standardise(review: MutableMapping[str, Any], chosen: Form | None, complain: Complain) -> None:
     """Puts each answer that the review has in its standard spelling, in place."""
-    form, others = form_of(review, chosen), dict(review.get("answers") or {})
-    for name in others.keys() - (form.questions.keys() - {*COLUMNS}):
+    form = form_of(review, chosen)
+    other_answers = dict(review.get("answers") or {})
+    for name in other_answers.keys() - (form.questions.keys() - set(COLUMNS)):
         complain(name, f"the form has no such question; it has {', '.join(form.questions)}")
     for name, question in (form.questions | {"confidence": form.confidence}).items():
-        values = review if name in (*COLUMNS, "confidence") else others
+        values = review if name in (*COLUMNS, "confidence") else other_answers
         if values.get(name) is not None:
             standardise_one(values, name, question, complain)
-    if others:
-        review["answers"] = others
+    if other_answers:
+        review["answers"] = other_answers
 
 
 def require_complete(review: Mapping[str, Any], chosen: Form | None, complain: Complain) -> None:
@@ -65,7 +67,7 @@ def standardise_one(
 
 
 def value(review: Mapping[str, Any], name: str, question: FormQuestion) -> float:
-    """Of a standardised answer, before its weight."""
+    """Returns what a review's standardised answer is worth, before the question's weight."""
     answer = review[name] if name in review else review["answers"].get(name)
     if answer is None:
         return 1 if question.default is None else question.default

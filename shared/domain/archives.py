@@ -27,7 +27,7 @@ _SHORTEST_TITLE = 3  # words, for it to say that a PDF is a known publication
 
 
 def text_key(title: str, abstract: str) -> str:
-    """What makes two publications the same one."""
+    """Returns a hash of a title and an abstract, which is equal for the same publication."""
     words = " ".join(unicodedata.normalize("NFKC", f"{title} \0 {abstract}").casefold().split())
     return hashlib.sha256(words.encode()).hexdigest()[:32]
 
@@ -39,30 +39,39 @@ def publication_key(given: Mapping[str, Any]) -> str:
 
 
 class Archive:
-    """Two are the same if they have one title, unless their abstracts are of different things."""
+    """One person's publications, into which new ones are merged.
+
+    Two are the same if they have one title, unless their abstracts are of different things.
+    """
 
     def __init__(self, person: str, stored: Iterable[Row], texts: Texts) -> None:
-        self._person, self._texts = person, texts
+        self._person = person
+        self._texts = texts
         self._rows: dict[str, Row] = {}
         self._by_title: defaultdict[str, list[str]] = defaultdict(list)
         self._by_pdf: dict[str, str] = {}
         for row in stored:
-            self._keep(row)
+            self._store(row)
 
     def add(self, key: str, given: Row) -> Row:
-        """The row that it is now part of. A twin only fills in what the first lacks."""
+        """Adds a publication, and returns the row that it is now part of.
+
+        A duplicate only fills in what the first lacks.
+        """
         values = {field: value for field, value in given.items() if field in _BLANK}
         if key in self._rows:
             filled = {f: v for f, v in values.items() if v or f == "excluded"}
             row = self._rows[key] | filled
-        elif twin := self._twin(_BLANK | values):
-            row = twin | {field: value for field, value in values.items() if not twin[field]}
+        elif duplicate := self._find_duplicate(_BLANK | values):
+            row = duplicate | {
+                field: value for field, value in values.items() if not duplicate[field]
+            }
         else:
             row = _BLANK | values | {"person_id": self._person, "key": key}
         merged = key != row["key"] or key in self._rows or row["pdf"]
         row["document"] = text_key(row["title"], row["abstract"]) if merged else key
         row["coauthors"] = searchable(row["authors"])
-        return self._keep(row)
+        return self._store(row)
 
     def edit(self, key: str, given: Row) -> Row:
         """Sets these fields of a stored publication, and returns it. It keeps its key.
@@ -75,9 +84,10 @@ class Archive:
         row = stored | {f: v for f, v in values.items() if f not in shown or v != shown[f]}
         row["document"] = text_key(row["title"], row["abstract"])
         row["coauthors"] = searchable(row["authors"])
-        return self._keep(row)
+        return self._store(row)
 
-    def _keep(self, row: Row) -> Row:
+    def _store(self, row: Row) -> Row:
+        """Stores a row, indexes it by its title and its PDF, and returns it."""
         if row["key"] not in self._rows:
             self._by_title[_title_key(self._text(row)[0])].append(row["key"])
         if row["pdf"]:
@@ -85,16 +95,18 @@ class Archive:
         self._rows[row["key"]] = row
         return row
 
-    def _twin(self, row: Row) -> Row | None:
+    def _find_duplicate(self, row: Row) -> Row | None:
+        """Returns the stored publication that has the same PDF, or the same title and topic."""
         if row["pdf"] in self._by_pdf:
             return self._rows[self._by_pdf[row["pdf"]]]
         title, abstract = self._text(row)
         if not _title_key(title) or (row["pdf"] and len(title.split()) < _SHORTEST_TITLE):
             return None
-        namesakes = (self._rows[key] for key in self._by_title.get(_title_key(title), ()))
-        return next((other for other in namesakes if _alike(abstract, self._text(other)[1])), None)
+        same_title = (self._rows[key] for key in self._by_title.get(_title_key(title), ()))
+        return next((other for other in same_title if _alike(abstract, self._text(other)[1])), None)
 
     def _text(self, row: Row) -> tuple[str, str]:
+        """Returns a row's title and abstract, each from its PDF if it has none of its own."""
         title, abstract = self._texts.get(row["pdf"], ("", ""))
         return row["title"] or title, row["abstract"] or abstract
 
@@ -104,5 +116,8 @@ def _title_key(title: str) -> str:
 
 
 def _alike(one: str, other: str) -> bool:
-    these, those = (set(_WORD.findall(text.casefold())) for text in (one, other))
-    return not (these and those) or len(these & those) > _SHARED_WORDS * len(these | those)
+    """Says whether two abstracts share most of their words. An empty one is like any other."""
+    words, other_words = (set(_WORD.findall(text.casefold())) for text in (one, other))
+    if not words or not other_words:
+        return True
+    return len(words & other_words) > _SHARED_WORDS * len(words | other_words)

@@ -30,8 +30,12 @@ def find(
     declared: Iterable[Sequence[str]],
     authorships: Sequence[coauthors.Authorship],
 ) -> dict[PairIds, str]:
-    """Returns the reason for each conflict. A declared one is a paper, a reviewer and a reason."""
-    papers, reviewers = participants.papers, list(participants.committee.values())
+    """Returns the reason for each pair that is in conflict.
+
+    Each of `declared` is a paper, a reviewer and a reason.
+    """
+    papers = participants.papers
+    reviewers = list(participants.committee.values())
     reasons = {
         (paper, reviewer): reason or "declared"
         for paper, reviewer, reason in declared
@@ -52,32 +56,39 @@ def find(
 def namesakes(
     papers: Iterable[Paper], reviewers: Sequence[Member]
 ) -> Iterator[tuple[Paper, Member]]:
-    """Papers, and reviewers who have the name of one of their authors but none of the addresses."""
-    committee, named = CommitteeIndex(reviewers), defaultdict(list)
+    """Yields each paper with the reviewers who have an author's name but none of the addresses."""
+    committee = CommitteeIndex(reviewers)
+    by_name = defaultdict(list)
     for reviewer in reviewers:
-        named[name_key(reviewer.name)].append(reviewer)
+        by_name[name_key(reviewer.name)].append(reviewer)
     for paper in papers:
         names = [*paper.author_names, *(author.partition("@")[0] for author in paper.authors)]
-        known = {author.id for author in committee.authors_of(paper)}
+        author_ids = {author.id for author in committee.authors_of(paper)}
         for key in sorted({name_key(name) for name in names} - {""}):
-            yield from ((paper, member) for member in named.get(key, ()) if member.id not in known)
+            yield from (
+                (paper, member) for member in by_name.get(key, ()) if member.id not in author_ids
+            )
 
 
 def other_ids(reviewers: Sequence[Member]) -> dict[str, list[str]]:
-    """Of each person who is on the committee more than once, as in two roles."""
+    """Maps each id of a person who is on the committee more than once to their other ids.
+
+    That happens when someone has two roles, for example.
+    """
     by_person = defaultdict(list)
     for reviewer in reviewers:
         by_person[reviewer.person_id].append(reviewer.id)
-    several = (names for names in by_person.values() if len(names) > 1)
-    return {
-        name: [other for other in names if other != name] for names in several for name in names
-    }
+    several = (ids for ids in by_person.values() if len(ids) > 1)
+    return {own: [other for other in ids if other != own] for ids in several for own in ids}
 
 
 def _implied(
     paper: Paper, authors: list[Member], committee: "CommitteeIndex"
 ) -> Iterator[tuple[PairIds, str]]:
-    """Where a pair has several reasons, the strongest comes last."""
+    """Yields the conflicts that follow from a paper's authors, their domains and institutions.
+
+    Where a pair has several reasons, the strongest comes last.
+    """
     domains = {author.rpartition("@")[2] for author in paper.authors if "@" in author}
     domains = domains.union(*(_domains(declarer) for declarer in authors), _domains(paper))
     for domain in sorted({parent for own in domains for parent in _with_parents(own)}):
@@ -108,16 +119,19 @@ class CommitteeIndex:
                 self.by_institution[fold(reviewer.institution)].append(reviewer)
 
     def authors_of(self, paper: Paper) -> list[Member]:
+        """Returns the members who are among a paper's authors."""
         return [member for author in paper.authors for member in self.by_name.get(fold(author), ())]
 
 
 def is_free_mail(domain: str) -> bool:
+    """Says whether a domain is that of a mail provider at which anyone can have an address."""
     brand, _, suffix = domain.partition(".")
     national = all(len(label) <= 2 or label in ("com", "net") for label in suffix.split("."))
     return domain in _FREE_MAIL or (brand in _FREE_MAIL_BRANDS and national)
 
 
 def _domains(declarer: Paper | Member) -> set[str]:
+    """Returns the domains that a paper or a member declares, without those of free mail."""
     if not declarer.domains:
         return set()
     listed = " ".join(declarer.domains).replace(",", " ").lower().split()
@@ -126,6 +140,6 @@ def _domains(declarer: Paper | Member) -> set[str]:
 
 
 def _with_parents(domain: str) -> list[str]:
-    """Someone at cs.north.example is also at north.example."""
+    """Returns a domain and its parents: someone at cs.north.example is at north.example too."""
     labels = domain.split(".")
     return [".".join(labels[start:]) for start in range(max(1, len(labels) - 1))]

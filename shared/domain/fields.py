@@ -15,6 +15,7 @@ _BRACKETED_ADDRESS = re.compile(r"<([^<>]+)>$")
 
 
 def storable(text: str) -> str:
+    """Strips a text, and replaces the characters that Postgres would refuse."""
     return _UNSTORABLE.sub("\ufffd", text).strip()
 
 
@@ -35,13 +36,17 @@ def _one_line(name: str) -> str:
 
 
 def _split(value: Any) -> Any:
+    """Splits a cell into a list, at semicolons and line breaks."""
     if isinstance(value, str):
         return [item for item in re.split(r"[;\n]", value) if item.strip()]
     return [] if value is None else value
 
 
 def _split_addresses(value: Any) -> Any:
-    """Also at commas and spaces between addresses. Read as one, they would hide a conflict."""
+    """Splits a cell as `_split` does, and also at commas and spaces between addresses.
+
+    Read as one, two addresses would hide a conflict.
+    """
     items = _split(value)
     if not isinstance(items, list):
         return items
@@ -53,7 +58,7 @@ def _split_addresses(value: Any) -> Any:
 
 
 def _address(text: str) -> str:
-    """Lower case, without a display name or CMT's mark on the contact author."""
+    """Puts an address in lower case, without a display name or CMT's mark on the contact author."""
     text = text.rstrip("*").strip()
     if bracketed := _BRACKETED_ADDRESS.search(text):
         text = bracketed[1].strip()
@@ -61,6 +66,7 @@ def _address(text: str) -> str:
 
 
 def _without_exponent(value: Any) -> Any:
+    """Converts text such as "1e3" to a number, which pydantic can then read as an integer."""
     return float(value) if isinstance(value, str) and _EXPONENT.fullmatch(value) else value
 
 
@@ -75,7 +81,7 @@ def _codec(name: str) -> str:
 
 
 def keyword(value: Any) -> Any:
-    """ "Area Chair" and "area-chair" are area_chair."""
+    """Spells a name as a keyword, so that "Area Chair" and "area-chair" are area_chair."""
     return "_".join(re.findall(r"[^\s_-]+", value.casefold())) if isinstance(value, str) else value
 
 

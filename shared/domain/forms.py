@@ -29,6 +29,7 @@ class FormQuestion(BaseModel):
 
     @cached_property
     def scale(self) -> Scale:
+        """Returns the scale of its answers. A missing `min` or `max` comes from the labels."""
         low = min(self.labels.values(), default=-math.inf) if self.min is None else self.min
         high = max(self.labels.values(), default=math.inf) if self.max is None else self.max
         return Scale(self.labels, low, high)

@@ -14,7 +14,10 @@ _SUGGESTIONS = 20  # Each one searches every id.
 
 
 class IdResolver:
-    """Until some id is declared, any id that a record mentions joins. After that none may."""
+    """Finds the paper or the reviewer that an id in a record stands for.
+
+    Until some id is declared, any id that a record mentions is added. After that none may be.
+    """
 
     def __init__(
         self, noun: str, stored: Iterable[tuple[str, bool]], report: ValidationReport
@@ -23,20 +26,27 @@ class IdResolver:
         self._report = report
         self._spellings: dict[str, str | None] = {}  # None where two ids share a spelling
         self._suggestions_left = _SUGGESTIONS
-        self.closed = self.lenient = False
+        self.closed = False
+        self.lenient = False
         self.ids: set[str] = set()
         self.mentioned: list[str] = []
         for name, declared in stored:
             self._add(name, declared=declared)
 
     def declare(self, name: str) -> None:
+        """Adds an id from the list of papers or reviewers, which closes it to mere mentions."""
         self._add(name, declared=True)
 
     def knows(self, name: str) -> bool:
-        return name in self.ids or bool(self._spellings.get(_loosely(name)))
+        """Says whether a name is an id, or another spelling of exactly one."""
+        return name in self.ids or bool(self._spellings.get(_loose_spelling(name)))
 
     def resolve(self, name: str, place: Place, field: str | None) -> str | None:
-        """The id that `name` stands for. If there is none, that is recorded as a fault."""
+        """Returns the id that `name` stands for.
+
+        If there is none, it reports that and returns None. It is reported as a fault, or as a
+        warning if the resolver is lenient.
+        """
         if name in self.ids:
             return name
         if not self.closed:
@@ -46,7 +56,7 @@ class IdResolver:
             self._add(name, declared=False)
             self.mentioned.append(name)
             return name
-        if known := self._spellings.get(_loosely(name)):
+        if known := self._spellings.get(_loose_spelling(name)):
             return known
         if self.lenient:
             self._report.tally(place.file, f"skipped, as the {self._noun} is not in the conference")
@@ -59,7 +69,7 @@ class IdResolver:
         self.closed |= declared
         if name not in self.ids:
             self.ids.add(name)
-            spelling = _loosely(name)
+            spelling = _loose_spelling(name)
             self._spellings[spelling] = None if spelling in self._spellings else name
 
     def _suggestion(self, name: str) -> str:
@@ -70,7 +80,10 @@ class IdResolver:
         return f"; did you mean {shown(close[0])}?" if close else ""
 
 
-def _loosely(name: str) -> str:
-    """Without what spreadsheets and file systems change: case, accents' encoding, a final .0."""
+def _loose_spelling(name: str) -> str:
+    """Returns an id without what spreadsheets and file systems change.
+
+    That is its case, the encoding of its accents, and a final .0.
+    """
     whole = WHOLE_NUMBER.fullmatch(name)
     return whole[1] if whole else unicodedata.normalize("NFC", name).casefold()

@@ -8,13 +8,15 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 
 def fold(text: str) -> str:
+    """Returns a text with its case and spacing evened out, for comparing."""
     return " ".join(text.casefold().split())
 
 
 def name_key(name: str) -> str:
-    """Equal for "Quill, Ada B." and "ada quill". An address is its own key.
+    """Returns a key that is equal for two spellings of a name: "Quill, Ada B." and "ada quill".
 
-    Empty for a name too short to tell anyone by, such as "A. Quill".
+    An address is its own key. The key is empty for a name too short to tell anyone by, such as
+    "A. Quill".
     """
     if "@" in name or name.startswith("~"):
         return name.lower()
@@ -27,5 +29,6 @@ def name_key(name: str) -> str:
 
 
 def searchable(names: Iterable[str]) -> str:
+    """Joins the keys of some names as "|one|other|", so that a search can match a whole key."""
     keys = "|".join(filter(None, map(name_key, names)))
-    return keys and f"|{keys}|"
+    return f"|{keys}|" if keys else ""

@@ -61,7 +61,8 @@ def binding_rules(
     settings: RuleSettings, members: Sequence[Member], groups: Groups, demand: Ints
 ) -> list[PanelRule]:
     """Returns the rules that some panel of these members could break."""
-    one, rules = np.ones_like(demand), []
+    one = np.ones_like(demand)
+    rules = []
     for group, most in settings.group_max.items():
         inside = np.where(groups.members(group), 0, -1)
         rules.append(PanelRule(f"group_max.{group}", inside, most * one))

@@ -52,7 +52,7 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True)
 class Participants:
-    """Papers and members are in the order of their ids."""
+    """A conference's active papers and its committee, each in the order of their ids."""
 
     papers: dict[str, Paper]
     committee: dict[str, Member]
@@ -76,5 +76,8 @@ def load_contradiction(min_load: int | None, max_load: int | None) -> str | None
 
 
 def addresses_of(reviewer: str, email: str, aliases: Iterable[str]) -> list[str]:
-    """The main one first. Platforms often use an address as the id."""
+    """Returns a reviewer's addresses, the main one first.
+
+    The id is among them if it is an address, as it often is on a platform.
+    """
     return list(dict.fromkeys(name for name in (email, reviewer.lower(), *aliases) if "@" in name))

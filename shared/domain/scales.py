@@ -22,7 +22,10 @@ class Scale:
     high: float = math.inf
 
     def check(self, answer: ScaleValue) -> ScaleValue:
-        """The answer in its standard spelling. Raises ValueError if it is not on the scale."""
+        """Returns an answer in its standard spelling.
+
+        Raises ValueError if it is not on the scale.
+        """
         if isinstance(answer, str):
             for label in (plain_label(answer), plain_label(_CODE.sub("", answer.strip()))):
                 if label in self.labels:
@@ -41,16 +44,22 @@ class Scale:
         return number
 
     def weight(self, answer: ScaleValue) -> float:
+        """Returns the number that a checked answer stands for."""
         return self.labels[answer] if isinstance(answer, str) else answer
 
     def _allowed(self) -> str:
-        bounded = math.isfinite(self.high)
-        lowest = f" of at least {self.low:g}" if math.isfinite(self.low) else ""
-        span = f" from {self.low:g} to {self.high:g}" if bounded else lowest
-        return f"one of {', '.join(self.labels)}, or " * bool(self.labels) + f"a number{span}"
+        """Describes the answers that are allowed, for a message."""
+        if math.isfinite(self.high):
+            number = f"a number from {self.low:g} to {self.high:g}"
+        elif math.isfinite(self.low):
+            number = f"a number of at least {self.low:g}"
+        else:
+            number = "a number"
+        return f"one of {', '.join(self.labels)}, or {number}" if self.labels else number
 
 
 def plain_label(text: str) -> str:
+    """Returns a label in lower case, with single spaces between its words."""
     return " ".join(text.replace("_", " ").casefold().split())
 
 
