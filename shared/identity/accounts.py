@@ -12,7 +12,8 @@ from peerage.shared.identity import keys
 from peerage.shared.storage.database import Row, Tx, lock, now
 from peerage.shared.storage.schema import accounts, invitations, login_attempts, sessions
 
-INVITATION_DAYS, SESSION_DAYS = 14, 7
+INVITATION_DAYS = 14
+SESSION_DAYS = 7
 SHORTEST_PASSWORD = 10
 LOCKED_MINUTES = 15
 
@@ -22,21 +23,26 @@ _hasher = PasswordHasher()
 
 
 def invite(tx: Tx, organisation: str | None, email: str, *, organizer: bool) -> str:
-    """Returns the link's secret. For someone who has an account, it sets a new password."""
-    secret, invited = keys.new_secret(), {"organisation_id": organisation, "email": email}
+    """Creates an invitation, and returns the secret of its link.
+
+    For someone who has an account, the link sets a new password.
+    """
+    secret = keys.new_secret()
+    invited = {"organisation_id": organisation, "email": email}
     row = {"digest": keys.digest(secret), "organizer": organizer, **invited}
     tx.execute(invitations.insert().values(**row, expires_at=now(INVITATION_DAYS * _DAY)))
     return secret
 
 
 def invite_first_organizer(tx: Tx) -> str | None:
-    """None once there is any account."""
+    """Returns the secret of a link that sets up the first account, or None once there is any."""
     if tx.scalar(sa.select(accounts.c.id).limit(1)):
         return None
     return invite(tx, None, "", organizer=True)
 
 
 def invitation(tx: Tx, secret: str) -> Row:
+    """Returns a link's invitation, or raises NotFoundError if it is used or has expired."""
     query = invitations.select().filter_by(digest=keys.digest(secret))
     if (row := tx.execute(query.where(invitations.c.expires_at > now())).first()) is None:
         raise NotFoundError(
@@ -46,6 +52,7 @@ def invitation(tx: Tx, secret: str) -> Row:
 
 
 def hashed(password: str) -> str:
+    """Returns the hash of a new password, or raises BadInputError if it is too short."""
     if len(password) < SHORTEST_PASSWORD:
         raise BadInputError(f"The password needs at least {SHORTEST_PASSWORD} characters.")
     return _hasher.hash(password)
@@ -54,7 +61,10 @@ def hashed(password: str) -> str:
 def accept(
     tx: Tx, secret: str, name: str, password_hash: str, *, email: str, organisation: str
 ) -> str:
-    """Returns the account. The last two count only for the link that sets up the first."""
+    """Uses up an invitation to create or update an account, and returns the account's id.
+
+    `email` and `organisation` count only for the link that sets up the first account.
+    """
     lock(tx, "accounts")
     link = invitation(tx, secret)
     identity = {"organisation_id": link.organisation_id, "email": link.email}
@@ -63,30 +73,34 @@ def accept(
         if "@" not in email:
             raise BadInputError("An e-mail address is required.")
         identity = {"organisation_id": keys.organisation_named(tx, organisation), "email": email}
-    old = tx.execute(accounts.select().filter_by(**identity)).first()
+    existing = tx.execute(accounts.select().filter_by(**identity)).first()
     values = {
         "name": name,
         "password": password_hash,
-        "organizer": link.organizer or bool(old and old.organizer),
+        "organizer": link.organizer or bool(existing and existing.organizer),
     }
-    if old is None:
-        tx.execute(accounts.insert().values(id=(account := new_id("acct")), **identity, **values))
+    if existing is None:
+        account = new_id("acct")
+        tx.execute(accounts.insert().values(id=account, **identity, **values))
         return account
-    tx.execute(accounts.update().filter_by(id=old.id).values(values))
-    tx.execute(sessions.delete().filter_by(account_id=old.id))
-    return str(old.id)
+    tx.execute(accounts.update().filter_by(id=existing.id).values(values))
+    tx.execute(sessions.delete().filter_by(account_id=existing.id))
+    return str(existing.id)
 
 
 def count_attempt(tx: Tx, email: str, origin: str) -> bool:
-    """Whether one more may be made. It counts before it is judged, so racing does not help."""
+    """Records an attempt to log in, and returns False instead if there have been too many.
+
+    An attempt counts before it is judged, so racing does not help.
+    """
     lock(tx, "logins")
     tx.execute(
         login_attempts.delete().where(login_attempts.c.created_at < now(-60 * LOCKED_MINUTES))
     )
     subjects = _subjects(email, origin)
     for kind, subject in subjects.items():
-        made = sa.select(sa.func.count()).where(login_attempts.c.subject == subject)
-        if tx.execute(made).scalar_one() >= _MOST_FAILURES[kind]:
+        attempts = sa.select(sa.func.count()).where(login_attempts.c.subject == subject)
+        if tx.execute(attempts).scalar_one() >= _MOST_FAILURES[kind]:
             return False
     for subject in subjects.values():
         tx.execute(
@@ -96,17 +110,24 @@ def count_attempt(tx: Tx, email: str, origin: str) -> bool:
 
 
 def forget_attempt(tx: Tx, email: str, origin: str) -> None:
-    address, place = _subjects(email, origin).values()
-    newest = sa.select(sa.func.max(login_attempts.c.id)).filter_by(subject=place).scalar_subquery()
+    """Clears an address's attempts after a successful login, and the origin's latest one."""
+    subjects = _subjects(email, origin)
+    address_hash, origin_hash = subjects["address"], subjects["origin"]
+    newest = (
+        sa.select(sa.func.max(login_attempts.c.id)).filter_by(subject=origin_hash).scalar_subquery()
+    )
     tx.execute(
         login_attempts.delete().where(
-            (login_attempts.c.subject == address) | (login_attempts.c.id == newest)
+            (login_attempts.c.subject == address_hash) | (login_attempts.c.id == newest)
         )
     )
 
 
 def verified(candidates: list[Row], password: str) -> Row | None:
-    """Of an address's accounts, one for each organisation, the newest with this password."""
+    """Returns the newest of the accounts that has this password, if any does.
+
+    The candidates are an address's accounts, one for each organisation.
+    """
     if not candidates:
         _matches(_decoy(), password)  # It takes as long, so that time does not tell who has one.
     newest_first = sorted(candidates, key=lambda row: row.id, reverse=True)
@@ -114,6 +135,7 @@ def verified(candidates: list[Row], password: str) -> Row | None:
 
 
 def start_session(tx: Tx, account: str) -> str:
+    """Starts a session for an account, and returns its secret. Expired ones are deleted."""
     secret = keys.new_secret()
     tx.execute(sessions.delete().where(sessions.c.expires_at < now()))
     row = {"digest": keys.digest(secret), "account_id": account}
@@ -122,6 +144,7 @@ def start_session(tx: Tx, account: str) -> str:
 
 
 def in_session(tx: Tx, secret: str) -> Row | None:
+    """Returns the account whose session has this secret, unless the session has expired."""
     query = accounts.select().join(sessions).where(sessions.c.digest == keys.digest(secret))
     return tx.execute(query.where(sessions.c.expires_at > now())).first()
 
@@ -138,9 +161,11 @@ def _matches(password_hash: str, password: str) -> bool:
 
 
 def _subjects(email: str, origin: str) -> dict[str, str]:
+    """Returns the hashes under which attempts are counted, for the address and the origin."""
     return {"address": keys.digest(f"address {email}"), "origin": keys.digest(f"origin {origin}")}
 
 
 @cache
 def _decoy() -> str:
+    """Returns the hash of a password that nobody has."""
     return _hasher.hash(keys.new_secret())

@@ -24,7 +24,7 @@ class Caller(NamedTuple):
 
 
 def organisation_named(tx: Tx, name: str) -> str:
-    """Its id. It is created if it is new."""
+    """Returns the id of the organisation with this name, which is created if it is new."""
     if not (name := name.strip()):
         raise BadInputError("The organisation needs a name.")
     lock(tx, "organisations")
@@ -46,10 +46,12 @@ def create(
     conference: str | None = None,
     read_only: bool = False,
 ) -> str:
-    """Returns the secret."""
+    """Creates an API key, and returns its secret."""
     organisation = organisation_named(tx, organisation_name)
-    ours = sa.select(conferences.c.id).filter_by(id=conference, organisation_id=organisation)
-    if conference and not tx.scalar(ours):
+    own_conference = sa.select(conferences.c.id).filter_by(
+        id=conference, organisation_id=organisation
+    )
+    if conference and not tx.scalar(own_conference):
         raise NotFoundError(f"There is no conference {conference!r}.")
     secret = f"peerage_{new_secret()}"
     limits = {"name": name, "conference_id": conference, "read_only": read_only}
@@ -62,6 +64,7 @@ _FIND = api_keys.select().where(api_keys.c.digest == sa.bindparam("digest"))
 
 
 def find(tx: Tx, secret: str) -> Caller | None:
+    """Returns the caller that an API key stands for, or None if the key is not known."""
     row = tx.execute(_FIND, {"digest": digest(secret)}).first()
     if row is None:
         return None
@@ -69,7 +72,7 @@ def find(tx: Tx, secret: str) -> Caller | None:
 
 
 def revoke(tx: Tx, secret: str) -> bool:
-    """Whether there was such a key."""
+    """Deletes an API key, and returns whether there was such a key."""
     return tx.execute(api_keys.delete().filter_by(digest=digest(secret))).rowcount > 0
 
 
@@ -78,5 +81,6 @@ def new_secret() -> str:
 
 
 def digest(secret: str) -> str:
+    """Returns the hash under which a secret is stored."""
     # A secret is 256 random bits, so there is nothing for a slow hash to protect.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -20,6 +20,8 @@ Rating = tuple[str, str, float]  # paper, reviewer, expertise
 
 
 class Document(NamedTuple):
+    """The text of a paper or a publication."""
+
     key: str  # equal for equal content, wherever the document stands
     title: str
     abstract: str
@@ -27,28 +29,31 @@ class Document(NamedTuple):
 
     @classmethod
     def of(cls, row: Row | Paper) -> "Document":
-        """From a paper or a publication."""
+        """Returns the document of a paper or a publication."""
         return cls(_key(row), row.title, row.abstract, row.pdf)
 
 
 @dataclass(frozen=True)
 class Corpus:
+    """The keys of a conference's documents, and its self-assessments."""
+
     papers: dict[str, str]  # the key of each paper
     archives: dict[str, list[str]]  # the keys in each reviewer's archive
     ratings: list[Rating]
 
     @property
     def keys(self) -> list[str]:
+        """Returns the key of every document once, in order."""
         return sorted(set(self.papers.values()).union(*self.archives.values()))
 
     @property
     def inputs(self) -> dict[str, Any]:
-        """Scores are up to date as long as this stays the same."""
+        """Returns what scores depend on. They are up to date as long as it stays the same."""
         return vars(self)
 
 
 def load(tx: Tx, scope: Scope, settings: ScoringSettings) -> Corpus:
-    """It reads no publication's text."""
+    """Loads a conference's corpus, without reading the text of any publication."""
     participants = participants_of(tx, scope)
     papers = {name: _key(paper) for name, paper in participants.papers.items()}
     owners, table = schema.reviewers, schema.publications
@@ -65,7 +70,10 @@ def load(tx: Tx, scope: Scope, settings: ScoringSettings) -> Corpus:
 
 
 def take_documents(tx: Tx, query: Query, wanted: set[str]) -> Iterator[Document]:
-    """Of papers or publications, a batch at a time. Each that is found is taken off `wanted`."""
+    """Yields the wanted documents among a query's papers or publications.
+
+    It reads a batch at a time, and takes the key of each that it finds off `wanted`.
+    """
     if not wanted:
         return
     columns = [c for c in query.selected_columns if c.name in (*Document._fields, "document")]
@@ -79,16 +87,17 @@ def take_documents(tx: Tx, query: Query, wanted: set[str]) -> Iterator[Document]
 
 
 def in_use(tx: Tx, organisation: str) -> tuple[set[str], set[str]]:
-    """The PDFs, and the keys of the documents, that an organisation has anywhere."""
-    table, pdfs, keys = schema.publications, set(), set()
-    theirs = table.c.person_id.in_(
+    """Returns the PDFs, and the keys of the documents, that an organisation has anywhere."""
+    table = schema.publications
+    pdfs, keys = set(), set()
+    in_organisation = table.c.person_id.in_(
         sa.select(schema.people.c.id).filter_by(organisation_id=organisation)
     )
     conferences = tx.scalars(
         sa.select(schema.conferences.c.id).filter_by(organisation_id=organisation)
     )
     papers = [queries.papers(Scope(organisation, conference)) for conference in conferences]
-    for query in (*papers, sa.select(table.c.document, table.c.pdf).where(theirs)):
+    for query in (*papers, sa.select(table.c.document, table.c.pdf).where(in_organisation)):
         for row in tx.execute(query):
             pdfs.add(row.pdf)
             keys.add(_key(row))
@@ -96,6 +105,7 @@ def in_use(tx: Tx, organisation: str) -> tuple[set[str], set[str]]:
 
 
 def full_text(tx: Tx, scope: Scope, document: Document) -> str:
+    """Returns a document's title and abstract, followed by the body of its PDF if it has one."""
     body = None
     if document.pdf:
         query = sa.select(schema.extractions.c.body)
@@ -104,11 +114,15 @@ def full_text(tx: Tx, scope: Scope, document: Document) -> str:
 
 
 def has_full_text(key: str) -> bool:
+    """Says whether the document with this key has a PDF."""
     return "+" in key
 
 
 def ratings(tx: Tx, scope: Scope, *, with_bids: bool) -> list[Rating]:
-    """Bids are stretched over the self-assessments' range, and never replace one."""
+    """Returns the self-assessments in order, with the bids as well if `with_bids` is set.
+
+    Bids are stretched over the self-assessments' range, and never replace one.
+    """
     rows = tx.execute(queries.active_pairs(scope, schema.expertise))
     rated = {(row.paper, row.reviewer): row.expertise for row in rows}
     if with_bids:
@@ -121,7 +135,7 @@ def ratings(tx: Tx, scope: Scope, *, with_bids: bool) -> list[Rating]:
 
 
 def _key(row: Row | Paper) -> str:
-    """A publication has the key of its text stored."""
+    """Returns a document's key. A publication has the key of its text stored; a paper has not."""
     return _with_pdf(getattr(row, "document", "") or text_key(row.title, row.abstract), row.pdf)
 
 

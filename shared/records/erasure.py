@@ -24,11 +24,14 @@ from peerage.shared.storage.schema import (
 )
 
 UPLOADS_KEPT_SECONDS = 7 * 24 * 3600  # so that an import can be tried again
-_SECONDS_BETWEEN = 24 * 3600
+_SECONDS_BETWEEN_COLLECTIONS = 24 * 3600
 
 
 def erase_conference(tx: Tx, scope: Scope) -> None:
-    """Archives stay with their people. Its blobs go with the next collection."""
+    """Deletes a conference with its records, jobs and runs.
+
+    Archives stay with their people. Its blobs go with the next collection.
+    """
     lock_records(tx, scope)
     lock(tx, f"jobs of {scope.conference}")
     tx.execute(conferences.delete().filter_by(id=scope.conference))
@@ -36,45 +39,56 @@ def erase_conference(tx: Tx, scope: Scope) -> None:
 
 
 def collect_soon(tx: Tx, organisation: str) -> None:
+    """Makes the collection of an organisation's unused blobs due now."""
     tx.execute(organisations.update().filter_by(id=organisation).values(collect_at=now()))
 
 
 def due(tx: Tx) -> list[str]:
+    """Returns the organisations whose blobs are due to be collected."""
     late = organisations.c.collect_at <= now()
     return list(tx.scalars(sa.select(organisations.c.id).where(late)))
 
 
 def hold_off(tx: Tx, organisation: str) -> None:
-    """No collection runs until the transaction ends."""
+    """Keeps an organisation's blobs from being collected until the transaction ends."""
     lock(tx, f"blobs of {organisation}")
 
 
 def collect(tx: Tx, organisation: str, blobs: Blobs) -> int | None:
-    """How many blobs went. None if a job is unfinished: its blobs are not referred to yet."""
+    """Deletes what an organisation no longer refers to, and returns how many blobs went.
+
+    While a job is unfinished it does nothing and returns None, as that job's blobs are not referred
+    to yet.
+    """
     hold_off(tx, organisation)
-    ours, started = {"organisation_id": organisation}, datetime.now(UTC)
-    busy = sa.select(jobs.c.id).filter_by(**ours).where(jobs.c.state.in_(UNFINISHED))
-    if tx.scalar(busy.limit(1)):
+    started = datetime.now(UTC)
+    owned = {"organisation_id": organisation}
+    unfinished_jobs = sa.select(jobs.c.id).filter_by(**owned).where(jobs.c.state.in_(UNFINISHED))
+    if tx.scalar(unfinished_jobs.limit(1)):
         return None
     tx.execute(
-        organisations.update().filter_by(id=organisation).values(collect_at=now(_SECONDS_BETWEEN))
+        organisations.update()
+        .filter_by(id=organisation)
+        .values(collect_at=now(_SECONDS_BETWEEN_COLLECTIONS))
     )
-    known = [
-        ~sa.exists().where(t.c.person_id == people.c.id)
-        for t in (schema.addresses, schema.reviewers)
+    unreferenced = [
+        ~sa.exists().where(table.c.person_id == people.c.id)
+        for table in (schema.addresses, schema.reviewers)
     ]
-    tx.execute(people.delete().filter_by(**ours).where(*known))
+    tx.execute(people.delete().filter_by(**owned).where(*unreferenced))
 
     pdfs, documents = corpus.in_use(tx, organisation)
-    for pdf in set(tx.scalars(sa.select(extractions.c.pdf).filter_by(**ours))) - pdfs:
-        tx.execute(extractions.delete().filter_by(**ours, pdf=pdf))
-    used = pdfs | _of_conferences(tx, organisation)
-    for pack in tx.execute(feature_packs.select().filter_by(**ours)).mappings().all():
+    for pdf in set(tx.scalars(sa.select(extractions.c.pdf).filter_by(**owned))) - pdfs:
+        tx.execute(extractions.delete().filter_by(**owned, pdf=pdf))
+    used = pdfs | _conference_blobs(tx, organisation)
+    for pack in tx.execute(feature_packs.select().filter_by(**owned)).mappings().all():
         if documents.issuperset(pack["keys"]):
             used.add(pack["blob"])
         else:  # What else it has is computed again when it is next needed.
             tx.execute(
-                feature_packs.delete().filter_by(**ours, extractor=pack["extractor"], id=pack["id"])
+                feature_packs.delete().filter_by(
+                    **owned, extractor=pack["extractor"], id=pack["id"]
+                )
             )
     unused = set(blobs.written_before(started)) - used
     for digest in unused:
@@ -82,11 +96,12 @@ def collect(tx: Tx, organisation: str, blobs: Blobs) -> int | None:
     return len(unused)
 
 
-def _of_conferences(tx: Tx, organisation: str) -> set[str]:
-    ours = sa.select(conferences.c.id).filter_by(organisation_id=organisation)
+def _conference_blobs(tx: Tx, organisation: str) -> set[str]:
+    """Returns the blobs of an organisation's recent uploads, signals and runs."""
+    conference_ids = sa.select(conferences.c.id).filter_by(organisation_id=organisation)
 
     def column(table: sa.Table, name: str) -> sa.Select[Any]:
-        return sa.select(table.c[name]).where(table.c.conference_id.in_(ours))
+        return sa.select(table.c[name]).where(table.c.conference_id.in_(conference_ids))
 
     recent = jobs.c.created_at > now(-UPLOADS_KEPT_SECONDS)
     imports = tx.scalars(column(jobs, "request").filter_by(kind=Kind.IMPORT).where(recent))
@@ -95,7 +110,7 @@ def _of_conferences(tx: Tx, organisation: str) -> set[str]:
         *tx.scalars(column(schema.signals, "matrix")),
         *(
             digest
-            for named in tx.scalars(column(schema.runs, "blobs"))
-            for digest in named.values()
+            for run_blobs in tx.scalars(column(schema.runs, "blobs"))
+            for digest in run_blobs.values()
         ),
     }

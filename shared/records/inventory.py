@@ -34,12 +34,12 @@ def take(tx: Tx, scope: Scope) -> Inventory:
 
 
 def has_publications(tx: Tx, scope: Scope) -> bool:
-    """Whether any reviewer has a publication with some text."""
+    """Says whether any reviewer has a publication with some text."""
     return _any_text(tx, queries.included_publications(scope))
 
 
 def can_score(tx: Tx, scope: Scope) -> bool:
-    """Whether there is both a paper and a publication with some text."""
+    """Says whether there is both a paper and a publication with some text."""
     return _any_text(tx, queries.active_papers(scope)) and has_publications(tx, scope)
 
 
@@ -59,5 +59,5 @@ def _any_text(tx: Tx, query: Query) -> bool:
 
 
 def _any_subjects(tx: Tx, query: Query) -> bool:
-    some = query.where(sa.func.json_array_length(query.selected_columns.subjects) > 0)
-    return tx.execute(some.limit(1)).first() is not None
+    with_subjects = query.where(sa.func.json_array_length(query.selected_columns.subjects) > 0)
+    return tx.execute(with_subjects.limit(1)).first() is not None

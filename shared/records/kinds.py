@@ -20,11 +20,12 @@ class RecordKind:
 
     @cached_property
     def fields(self) -> dict[str, FieldInfo]:
-        """The fields that users set, without those that only the server does."""
+        """Returns the fields that users set, without those that only the server does."""
         return {name: field for name, field in self.model.model_fields.items() if not field.exclude}
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
+        """Returns the default of each field that is optional."""
         return {
             name: field.default for name, field in self.fields.items() if not field.is_required()
         }

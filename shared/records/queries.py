@@ -15,6 +15,7 @@ from peerage.shared.storage.schema import extractions
 
 
 def papers(scope: Scope) -> Query:
+    """Selects all of a conference's papers, active or not, with the page count of each PDF."""
     table = schema.papers
     query = sa.select(*_columns_with_text(table), extractions.c.pages)
     query = query.select_from(_with_extraction(table, scope))
@@ -26,19 +27,21 @@ def active_papers(scope: Scope) -> Query:
 
 
 def committee(scope: Scope) -> Query:
-    """The reviewers and area chairs, without counting their publications."""
+    """Selects the reviewers and area chairs, without counting their publications."""
     return sa.select(schema.reviewers).filter_by(conference_id=scope.conference)
 
 
 def reviewers(scope: Scope) -> Query:
+    """Selects the reviewers and area chairs, each with a count of their included publications."""
     table = schema.reviewers
-    theirs = schema.publications.c.person_id == table.c.person_id
-    count = sa.select(sa.func.count()).where(theirs, ~schema.publications.c.excluded)
+    in_archive = schema.publications.c.person_id == table.c.person_id
+    count = sa.select(sa.func.count()).where(in_archive, ~schema.publications.c.excluded)
     query = sa.select(table, count.scalar_subquery().label("publications"))
     return query.where(table.c.conference_id == scope.conference)
 
 
 def publications(scope: Scope) -> Query:
+    """Selects the publications in the committee's archives, excluded ones too."""
     table, owners = schema.publications, schema.reviewers
     joined = _with_extraction(table, scope).join(owners, owners.c.person_id == table.c.person_id)
     query = sa.select(owners.c.id.label("reviewer"), *_columns_with_text(table))
@@ -50,33 +53,35 @@ def included_publications(scope: Scope) -> Query:
 
 
 def pairs(scope: Scope, table: sa.Table) -> Query:
+    """Selects a conference's rows from a table of pairs, such as the bids."""
     return sa.select(table).where(table.c.conference_id == scope.conference)
 
 
 def active_pairs(scope: Scope, table: sa.Table) -> Query:
-    """Without the rows about papers that were withdrawn after the rows came."""
+    """Selects a table's pairs, without those whose paper was withdrawn after they came."""
     left_out = sa.select(schema.papers.c.id).filter_by(conference_id=scope.conference)
     left_out = left_out.where(schema.papers.c.status != ACTIVE)
     return pairs(scope, table).where(table.c.paper.not_in(left_out))
 
 
 def pair_set(tx: Tx, scope: Scope, table: sa.Table) -> set[tuple[str, str]]:
+    """Returns the paper and the reviewer of each of a table's active pairs."""
     query = active_pairs(scope, table).with_only_columns(table.c.paper, table.c.reviewer)
     return {(paper, reviewer) for paper, reviewer in tx.execute(query).all()}
 
 
 def reviewed_pairs(tx: Tx, scope: Scope) -> set[tuple[str, str]]:
-    """The pairs that have a review or a meta-review, and so stay in an assignment."""
+    """Returns the pairs that have a review or a meta-review, and so stay in an assignment."""
     return pair_set(tx, scope, schema.reviews) | pair_set(tx, scope, schema.meta_reviews)
 
 
 def in_order(tx: Tx, query: Query) -> list[Row]:
-    """Papers or reviewers by id, so that no result depends on the order in which they came."""
+    """Returns papers or reviewers by id, so that no result depends on the order of their coming."""
     return sorted(tx.execute(query).all(), key=lambda row: natural_key(row.id))
 
 
 def signals(tx: Tx, scope: Scope) -> dict[str, str]:
-    """The matrix blob of each source of scores that was uploaded."""
+    """Returns the matrix blob of each source of scores that was uploaded, by its name."""
     query = schema.signals.select().filter_by(conference_id=scope.conference)
     return {row.name: row.matrix for row in tx.execute(query.order_by(schema.signals.c.name))}
 
@@ -87,15 +92,18 @@ def stored_settings(tx: Tx, scope: Scope) -> dict[str, Any]:
 
 
 def settings(tx: Tx, scope: Scope, request: Mapping[str, Any]) -> Settings:
+    """Returns the settings in force: the request's, then the stored ones, then the defaults."""
     return resolved(stored_settings(tx, scope), request)
 
 
 def _with_extraction(table: sa.Table, scope: Scope) -> sa.Join:
-    ours = extractions.c.organisation_id == scope.organisation
-    return table.outerjoin(extractions, ours & (extractions.c.pdf == table.c.pdf))
+    in_organisation = extractions.c.organisation_id == scope.organisation
+    return table.outerjoin(extractions, in_organisation & (extractions.c.pdf == table.c.pdf))
 
 
 def _columns_with_text(table: sa.Table) -> list[sa.ColumnElement[Any]]:
+    """Returns a table's columns, with a blank title or abstract taken from the PDF."""
+
     def given_or_extracted(name: str) -> sa.Label[str]:
         given = sa.func.nullif(table.c[name], "")
         return sa.func.coalesce(given, extractions.c[name], "").label(name)

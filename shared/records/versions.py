@@ -28,24 +28,33 @@ _MOST_KEPT = 4
 
 
 def lock_records(tx: Tx, scope: Scope) -> None:
-    """One writer at a time. People and archives are shared by an organisation's conferences."""
+    """Takes the lock that lets one transaction at a time write an organisation's records.
+
+    It covers the organisation because its conferences share people and archives.
+    """
     lock(tx, f"records of {scope.organisation}")
 
 
 def advance(tx: Tx, scope: Scope, *kinds: str) -> None:
-    """Whatever writes records calls this in the same transaction, having locked them."""
-    fresh = dict.fromkeys(kinds, new_id("ver"))
-    if archives := fresh.pop(ARCHIVES.name, None):
+    """Gives these kinds of record a new version, so that what was cached from them is dropped.
+
+    Whatever writes records calls this in the same transaction, having locked them.
+    """
+    new_versions = dict.fromkeys(kinds, new_id("ver"))
+    if archives := new_versions.pop(ARCHIVES.name, None):
         organisation = organisations.update().filter_by(id=scope.organisation)
         tx.execute(organisation.values(archives_version=archives))
-    if fresh:
+    if new_versions:
         conference = conferences.update().filter_by(id=scope.conference)
         before = tx.scalar(sa.select(conferences.c.versions).filter_by(id=scope.conference)) or {}
-        tx.execute(conference.values(versions=before | fresh))
+        tx.execute(conference.values(versions=before | new_versions))
 
 
 def cached_until_changed(*kinds: str) -> Callable[[Reader[P, T]], Reader[P, T]]:
-    """Keep the last few results of a function that reads these kinds. Nobody may change them."""
+    """Returns a decorator that caches a function's last few results until these kinds change.
+
+    The results are shared, so nobody may change them.
+    """
 
     def decorate(read: Reader[P, T]) -> Reader[P, T]:
         guard = Lock()
@@ -55,17 +64,18 @@ def cached_until_changed(*kinds: str) -> Callable[[Reader[P, T]], Reader[P, T]]:
             return _Memo()
 
         @wraps(read)
-        def remembering(tx: Tx, scope: Scope, /, *args: P.args, **kwargs: P.kwargs) -> T:
-            versions = [*map(_versions(tx, scope).get, kinds)]
+        def cached_read(tx: Tx, scope: Scope, /, *args: P.args, **kwargs: P.kwargs) -> T:
+            versions = list(map(_versions(tx, scope).get, kinds))
             with guard:
                 memo = memo_of(scope, args, *kwargs.items())
             with memo.lock:  # Requests that come together wait for one reading.
                 if memo.versions != versions:
-                    memo.value, memo.versions = read(tx, scope, *args, **kwargs), versions
+                    memo.value = read(tx, scope, *args, **kwargs)
+                    memo.versions = versions
                 value: T = memo.value
             return value
 
-        return remembering
+        return cached_read
 
     return decorate
 

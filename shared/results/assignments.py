@@ -24,7 +24,7 @@ def current(tx: Tx, conference: str) -> Row | None:
 
 
 def current_pairs(tx: Tx, conference: str, **match: str) -> list[Row]:
-    """Of one `paper`, or one `reviewer`."""
+    """Returns the current assignment's pairs of one `paper`, or of one `reviewer`."""
     if (run := current(tx, conference)) is None:
         return []
     return list(tx.execute(runs.rows(Kind.ASSIGNMENT, run.id).filter_by(**match)))
@@ -35,6 +35,7 @@ def find(tx: Tx, conference: str, run: str) -> Row:
 
 
 def usable(tx: Tx, conference: str, run: str) -> Row:
+    """Returns an assignment run, or raises BadInputError if it was infeasible and has no pairs."""
     row = find(tx, conference, run)
     if row.summary["status"] == "infeasible":
         raise BadInputError(f"Run {row.id} found no feasible assignment, so it has no pairs.")
@@ -51,14 +52,17 @@ def make_current(tx: Tx, conference: str, run: str) -> None:
 
 
 def seats(tx: Tx, run: str) -> set[Seat]:
+    """Returns the paper, the reviewer and the role of each of a run's pairs."""
     pairs = schema.assignment_pairs.c
     query = sa.select(pairs.paper, pairs.reviewer, pairs.role).filter_by(run_id=run)
     return {(paper, reviewer, role) for paper, reviewer, role in tx.execute(query).all()}
 
 
 def changes(before: Collection[Seat], after: Collection[Seat]) -> list[Change]:
-    """By paper, and those removed first."""
-    differing = sorted({*before} ^ {*after}, key=lambda s: (natural_key(s[0]), s in after, s))
+    """Returns the seats that were added or removed: by paper, and those removed first."""
+    differing = sorted(
+        set(before) ^ set(after), key=lambda seat: (natural_key(seat[0]), seat in after, seat)
+    )
     return [
         Change(
             change="added" if (paper, reviewer, role) in after else "removed",

@@ -30,6 +30,7 @@ VOCABULARY = "vocabulary"
 
 
 def save(tx: Tx, work: Work, kind: Kind, summary: BaseModel, blobs: Mapping[str, str]) -> None:
+    """Stores a job's run under the job's id. `blobs` has the digest of each blob, by its name."""
     tx.execute(
         runs.insert().values(
             id=work.id,
@@ -43,19 +44,20 @@ def save(tx: Tx, work: Work, kind: Kind, summary: BaseModel, blobs: Mapping[str,
 
 
 def find(tx: Tx, conference: str, kind: Kind, run: str) -> Row:
-    """`run` is an id, or "current"."""
+    """Returns a run, or raises NotFoundError. `run` is an id, or "current"."""
     if run == CURRENT:
-        row, lack = current(tx, conference, kind), f"{kind} yet"
+        row = current(tx, conference, kind)
+        missing = f"{kind} yet"
     else:
         row = tx.execute(of_kind(conference, kind).filter_by(id=run)).first()
-        lack = f"{kind} run {run!r}"
+        missing = f"{kind} run {run!r}"
     if row is None:
-        raise NotFoundError(f"The conference has no {lack}.")
+        raise NotFoundError(f"The conference has no {missing}.")
     return row
 
 
 def current(tx: Tx, conference: str, kind: Kind) -> Row | None:
-    """The latest; but of assignments, the one that was last made current."""
+    """Returns the latest run of a kind; but of assignments, the one that was last made current."""
     if kind != Kind.ASSIGNMENT:
         return latest(tx, conference, kind)
     chosen = sa.select(current_assignments.c.run_id).filter_by(conference_id=conference)
@@ -67,26 +69,28 @@ def latest(tx: Tx, conference: str, kind: Kind) -> Row | None:
 
 
 def of_kind(conference: str, kind: Kind) -> Query:
-    """From the newest."""
+    """Selects a conference's runs of one kind, the newest first."""
     return runs.select().filter_by(conference_id=conference, kind=kind).order_by(runs.c.id.desc())
 
 
 def rows(kind: Kind, run: str) -> Query:
-    """The decisions by rank, or the pairs of an assignment or an elicitation."""
+    """Selects a run's decisions by rank, or the pairs of an assignment or an elicitation."""
     table = paper_decisions if kind == Kind.DECISIONS else assignment_pairs
     return table.select().filter_by(run_id=run).order_by(*table.primary_key)
 
 
 def manifest(inputs: Mapping[str, Any]) -> bytes:
-    """A run's record of what it read. Equal inputs give equal bytes."""
+    """Returns a run's record of what it read, as JSON. Equal inputs give equal bytes."""
     return json.dumps(inputs, sort_keys=True, separators=(",", ":")).encode()
 
 
 def fingerprint(inputs: Mapping[str, Any]) -> str:
+    """Returns the digest of the manifest of a run's inputs."""
     return digest_of(manifest(inputs))
 
 
 def histogram(values: ArrayLike, bins: int = 20) -> Histogram:
+    """Counts the finite values in bins of equal width."""
     finite = np.asarray(values, float)
     finite = finite[np.isfinite(finite)]
     if finite.size == 0:
