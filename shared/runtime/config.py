@@ -15,7 +15,7 @@ WORKERS = ("ingest", "scoring", "matching", "decisions")  # the services that do
 
 
 class Config(BaseSettings):
-    """Each field is read from the environment variable `PEERAGE_<FIELD>`."""
+    """The configuration of a process. Each field is read from the variable `PEERAGE_<FIELD>`."""
 
     model_config = SettingsConfigDict(env_prefix="PEERAGE_", env_ignore_empty=True, frozen=True)
 
@@ -62,7 +62,10 @@ class Config(BaseSettings):
 
     @classmethod
     def embedded(cls, data: Path) -> "Config":
-        """SQLite, a folder of blobs and in-process events, whatever URLs the environment has."""
+        """Returns the configuration of the embedded store in the folder `data`.
+
+        It has SQLite, a folder of blobs and in-process events, whatever URLs the environment has.
+        """
         data = data.resolve()
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         return cls._load(
@@ -75,6 +78,7 @@ class Config(BaseSettings):
 
     @classmethod
     def distributed(cls) -> "Config":
+        """Reads the configuration from the environment, which must also name a broker."""
         config = cls._load()
         if config.amqp_url is None:
             raise DeploymentError("PEERAGE_AMQP_URL: a value is required")

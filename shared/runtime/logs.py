@@ -11,6 +11,7 @@ bound = structlog.contextvars.bound_contextvars
 
 
 def configure() -> None:
+    """Sends all logging, warnings included, to standard error as lines of JSON."""
     handler = logging.StreamHandler()
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
@@ -30,7 +31,10 @@ def configure() -> None:
 
 
 def _without_exception_text(_logger: Any, _name: str, entry: EventDict) -> EventDict:
-    """An exception's message can quote a title or a review. Its type and its frames cannot."""
+    """Replaces an entry's exception by its type and its frames.
+
+    An exception's message can quote a title or a review, and those cannot.
+    """
     _, error, trace = entry.pop("exc_info", None) or (None, None, None)
     if error is not None:
         frames = traceback.extract_tb(trace)

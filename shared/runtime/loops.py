@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 async def forever(step: Callable[[], Awaitable[None]]) -> NoReturn:
-    """Repeat `step`, whatever goes wrong: the database and the broker come back."""
+    """Repeats `step` whatever goes wrong, as the database and the broker come back."""
     while True:
         try:
             await step()
@@ -32,7 +32,7 @@ async def forever(step: Callable[[], Awaitable[None]]) -> NoReturn:
 async def transact(
     database: Database, change: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs
 ) -> T:
-    """Run `change` in a write transaction of its own, off the event loop."""
+    """Runs `change` in a write transaction of its own, off the event loop."""
 
     def run() -> T:
         with database.write() as tx:

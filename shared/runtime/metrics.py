@@ -17,12 +17,16 @@ _RECENT_SECONDS = 3600
 
 
 def render(database: Database) -> bytes:
+    """Returns all metrics in Prometheus's text format."""
     with database.read() as tx:
         return generate_latest(_Collector(tx))
 
 
 class _Collector:
-    """All are gauges: deleting a conference deletes its jobs, so no count only grows."""
+    """Reads the metrics from the job rows.
+
+    All are gauges: deleting a conference deletes its jobs, so no count only grows.
+    """
 
     def __init__(self, tx: Tx) -> None:
         self._tx = tx
@@ -32,10 +36,11 @@ class _Collector:
         yield from self._recent()
 
     def _queues(self) -> Iterator[Metric]:
+        """Yields how many jobs are in each state, and how long the oldest has been queued."""
         group = (jobs.c.service, jobs.c.state)
         moment = self._tx.execute(sa.select(now())).scalar_one()
         query = sa.select(*group, sa.func.count(), sa.func.min(jobs.c.due_at)).group_by(*group)
-        found = {
+        by_state = {
             (service, state): (count, since)
             for service, state, count, since in self._tx.execute(query)
         }
@@ -47,13 +52,14 @@ class _Collector:
         )
         for service in WORKERS:
             for state in State:
-                count, since = found.get((service, state), (0, moment))
+                count, since = by_state.get((service, state), (0, moment))
                 counts.add_metric([service, state], count)
                 if state == State.QUEUED:
                     waits.add_metric([service], max((moment - since).total_seconds(), 0))
         yield from (counts, waits)
 
     def _recent(self) -> Iterator[Metric]:
+        """Yields the durations and the failed attempts of the last hour's jobs."""
         durations = GaugeMetricFamily(
             "peerage_job_duration_seconds",
             "From start to success, in the last hour",
@@ -75,13 +81,13 @@ class _Collector:
             failures.add_metric(
                 [service], sum(row.failures for row in rows if row.service == service)
             )
-        done = [row for row in rows if row.state == State.SUCCEEDED]
-        for kind in sorted({row.kind for row in done}):
-            taken = sorted(
-                (r.finished_at - r.started_at).total_seconds() for r in done if r.kind == kind
+        succeeded = [row for row in rows if row.state == State.SUCCEEDED]
+        for kind in sorted({row.kind for row in succeeded}):
+            seconds = sorted(
+                (r.finished_at - r.started_at).total_seconds() for r in succeeded if r.kind == kind
             )
             for quantile in (0.5, 0.95, 1):
                 durations.add_metric(
-                    [kind, str(quantile)], taken[round(quantile * (len(taken) - 1))]
+                    [kind, str(quantile)], seconds[round(quantile * (len(seconds) - 1))]
                 )
         yield from (durations, failures)

@@ -17,11 +17,11 @@ _NAT64 = ip_network("64:ff9b::/96")
 
 
 class RefusedAddressError(httpx.ConnectError):
-    pass
+    """A host has only addresses that this server may not reach."""
 
 
 def is_allowed(address: str, ranges: Sequence[IPv4Network | IPv6Network] = ()) -> bool:
-    """Whether it is public, or in a range that the operator allows."""
+    """Says whether an IP address is public, or in a range that the operator allows."""
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):  # Several kinds only wrap an IPv4 address.
         translated = IPv4Address(int(ip) % 2**32) if ip in _NAT64 else None
@@ -31,7 +31,10 @@ def is_allowed(address: str, ranges: Sequence[IPv4Network | IPv6Network] = ()) -
 
 
 def client(config: Config, timeout: float) -> httpx.Client:
-    """It follows no redirect by itself, and uses no proxy."""
+    """Returns an HTTP client that connects only to allowed addresses.
+
+    It follows no redirect by itself, and uses no proxy.
+    """
     transport = _Guarded([ip_network(part) for part in config.allowed_networks.split()])
     return httpx.Client(
         transport=transport, timeout=timeout, headers={"User-Agent": AGENT}, trust_env=False
@@ -55,11 +58,14 @@ class _Guarded(httpx.HTTPTransport):
         return self._send(request, host, last)
 
     def _addresses(self, host: str) -> list[str]:
+        """Resolves a host to its first few allowed addresses, and raises if it has none."""
         try:
-            found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+            resolved = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError) as error:
             raise httpx.ConnectError(f"the name {host} is not known") from error
-        allowed = [str(info[4][0]) for info in found if is_allowed(str(info[4][0]), self._ranges)]
+        allowed = [
+            str(info[4][0]) for info in resolved if is_allowed(str(info[4][0]), self._ranges)
+        ]
         if not allowed:
             raise RefusedAddressError(
                 f"{host} is a private address, which this server may not reach"
@@ -79,5 +85,5 @@ class _Guarded(httpx.HTTPTransport):
 
 @cache
 def certificates() -> ssl.SSLContext:
-    """Loading them takes longer than most requests."""
+    """Returns the one TLS context, as loading certificates takes longer than most requests."""
     return httpx.create_ssl_context()

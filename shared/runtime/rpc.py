@@ -35,7 +35,7 @@ from peerage.shared.storage.schema import instances
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
-_BEAT_SECONDS = 10
+_HEARTBEAT_SECONDS = 10
 _FORGOTTEN_SECONDS = 600
 
 
@@ -53,31 +53,38 @@ QueryHandlers = Mapping[type[Question[Any]], Callable[[QueryContext, Any], BaseM
 
 
 class RpcServer:
-    """A service's side. `module` has its HANDLERS, and is imported with the first question."""
+    """A service's side of the calls, which answers the gateway's questions.
+
+    `module` has its HANDLERS, and is imported with the first question.
+    """
 
     def __init__(self, service: str, module: str, config: Config, database: Database) -> None:
-        self.service, self.secret = service, secrets.token_urlsafe(32)
-        self._module, self._config, self._database = module, config, database
+        self.service = service
+        self.secret = secrets.token_urlsafe(32)
+        self._module = module
+        self._config = config
+        self._database = database
         self.router = APIRouter(include_in_schema=False)
         self.router.post("/internal/{name}")(self._respond)
 
     async def stay_listed(self, url: str) -> NoReturn:
+        """Keeps this process listed in the database under `url`, until it is cancelled."""
         row = {"id": new_id("inst"), "service": self.service, "url": url, "secret": self.secret}
 
-        def sign(tx: Tx) -> None:
+        def renew_listing(tx: Tx) -> None:
             tx.execute(instances.delete().where(instances.c.seen_at < now(-_FORGOTTEN_SECONDS)))
             upsert(tx, instances, [row | {"seen_at": tx.scalar(sa.select(now()))}])
 
-        async def beat() -> None:
-            await transact(self._database, sign)
-            await asyncio.sleep(_BEAT_SECONDS)
+        async def heartbeat() -> None:
+            await transact(self._database, renew_listing)
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
 
         try:
-            await forever(beat)
+            await forever(heartbeat)
         finally:
-            leave = instances.delete().filter_by(id=row["id"])
+            unlist = instances.delete().filter_by(id=row["id"])
             with suppress(SQLAlchemyError):
-                await transact(self._database, lambda tx: tx.execute(leave))
+                await transact(self._database, lambda tx: tx.execute(unlist))
 
     async def _respond(
         self,
@@ -108,17 +115,18 @@ class RpcServer:
 
 
 class RpcClient:
-    """The gateway's side."""
+    """The gateway's side of the calls, which finds a process of the service and asks it."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._local: dict[str, tuple[ASGIApp, str]] = {}
 
     def add_local(self, server: RpcServer, app: ASGIApp) -> None:
-        """A service in this very process is asked without the network."""
+        """Registers a service in this very process, which is then asked without the network."""
         self._local[server.service] = app, server.secret
 
     async def ask(self, scope: Scope, question: Question[Reply]) -> Reply:
+        """Returns the reply of the first of the service's processes that answers."""
         body = {"scope": vars(scope), "question": question.model_dump(mode="json")}
         for http in await self._clients(question.service):
             with suppress(httpx.TransportError):
@@ -130,6 +138,8 @@ class RpcClient:
         raise UnavailableError(f"The {question.service} service does not answer; try again.")
 
     async def _clients(self, service: str) -> list[httpx.AsyncClient]:
+        """Returns a client for each process of a service: shuffled, with the silent ones last."""
+
         def listed() -> list[Row]:
             with self._database.read() as tx:
                 return list(tx.execute(instances.select().filter_by(service=service)))
@@ -140,7 +150,7 @@ class RpcClient:
         rows = await asyncio.to_thread(listed)
         newest = max((row.seen_at.timestamp() for row in rows), default=0)
         random.shuffle(rows)
-        rows.sort(key=lambda row: row.seen_at.timestamp() < newest - 2 * _BEAT_SECONDS)
+        rows.sort(key=lambda row: row.seen_at.timestamp() < newest - 2 * _HEARTBEAT_SECONDS)
         return [_client(row.url, row.secret, None) for row in rows]
 
 

@@ -40,6 +40,7 @@ class Backend:
         return cls(config, database, open_bus(config.amqp_url), RpcClient(database))
 
     def blobs(self, organisation: str) -> Blobs:
+        """Opens an organisation's blobs."""
         return open_blobs(self.config.blob_url, organisation)
 
     async def close(self) -> None:

@@ -7,7 +7,10 @@ from pydantic import BaseModel
 
 
 class Event(BaseModel):
-    """A message holds ids and never content. It may arrive twice, so the row is the truth."""
+    """A message about a job.
+
+    It holds ids and never content. It may arrive twice, so the job's row is the truth.
+    """
 
     version: Literal[1] = 1
     id: str
@@ -17,21 +20,24 @@ class Event(BaseModel):
 
 
 def queued(service: str) -> str:
-    """The type of the event that tells a service of a job to claim."""
+    """Returns the type of the event that tells a service of a job to claim."""
     return f"job.queued.{service}"
 
 
 class Bus(Protocol):
-    """Every method but `close` raises UnavailableError while the broker is away."""
+    """What carries events between services.
+
+    Every method but `close` raises UnavailableError while the broker is away.
+    """
 
     async def publish(self, event: Event) -> None:
-        """Return once the broker has taken responsibility for the event."""
+        """Sends an event, and returns once the broker has taken responsibility for it."""
 
     def receive(self, service: str) -> AbstractAsyncContextManager[Event]:
-        """Listen until one event comes for the service. The end of the block acknowledges it."""
+        """Listens until one event comes for the service. The block's end acknowledges it."""
 
     async def backlog(self, service: str) -> int:
-        """How many events the service has yet to receive."""
+        """Returns how many events the service has yet to receive."""
 
     async def check(self) -> None: ...
 

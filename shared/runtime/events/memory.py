@@ -9,6 +9,8 @@ from peerage.shared.runtime.events.bus import Event, queued
 
 
 class MemoryBus:
+    """A bus that is a queue for each service, inside one process."""
+
     def __init__(self) -> None:
         self._queues = {queued(service): asyncio.Queue[Event]() for service in WORKERS}
 
@@ -24,7 +26,7 @@ class MemoryBus:
         return self._queues[queued(service)].qsize()
 
     async def check(self) -> None:
-        """Queues in this process cannot be away."""
+        """Does nothing, as queues in this process are always available."""
 
     async def close(self) -> None:
-        """There is nothing to release, and jobs that are still queued get announced again."""
+        """Does nothing. Jobs that are still queued get announced again."""

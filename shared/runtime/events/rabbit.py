@@ -27,7 +27,10 @@ def queue_name(service: str) -> str:
 
 
 class RabbitBus:
-    """Connects on first use, and afresh after any failure. Its callers do the retrying."""
+    """A bus on RabbitMQ.
+
+    It connects on first use, and afresh after any failure. Its callers do the retrying.
+    """
 
     def __init__(self, url: str) -> None:
         self._url = url
@@ -73,14 +76,18 @@ class RabbitBus:
             return queue.declaration_result.message_count or 0
 
     async def dead_letters(self, *, replay: bool) -> list[tuple[str, bytes]]:
-        """The routing key and the body of each. They stay, unless they are replayed."""
+        """Returns the routing key and the body of each dead letter.
+
+        They stay in their queue, unless they are replayed.
+        """
         async with self._connected() as channel:
-            queue, held = await channel.get_queue(DEAD_LETTERS), []
+            queue = await channel.get_queue(DEAD_LETTERS)
+            messages = []
             for _ in range(queue.declaration_result.message_count or 0):
                 if message := await queue.get(fail=False):
-                    held.append(message)
+                    messages.append(message)
             exchange = await channel.get_exchange(EXCHANGE)
-            for message in held:
+            for message in messages:
                 copy = aio_pika.Message(
                     message.body, delivery_mode=aio_pika.DeliveryMode.PERSISTENT
                 )
@@ -88,20 +95,23 @@ class RabbitBus:
                 target = exchange if replay else await channel.get_exchange(DEAD_LETTERS)
                 await target.publish(copy, message.routing_key or "", mandatory=False)
                 await message.ack()
-            return [(message.routing_key or "", message.body) for message in held]
+            return [(message.routing_key or "", message.body) for message in messages]
 
     async def check(self) -> None:
         async with self._connected() as channel, asyncio.timeout(_TIMEOUT_SECONDS):
             await channel.get_exchange(EXCHANGE)
 
     async def close(self) -> None:
-        connection, self._connection, self._channel = self._connection, None, None
+        connection = self._connection
+        self._connection = None
+        self._channel = None
         if connection is not None:
             with suppress(*CONNECTION_EXCEPTIONS):
                 await asyncio.wait_for(connection.close(), _TIMEOUT_SECONDS)
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[AbstractChannel]:
+        """Yields an open channel, and turns a lost connection into UnavailableError."""
         channel = None
         try:
             async with self._connecting:
@@ -127,13 +137,16 @@ class RabbitBus:
 
 
 async def _declare(channel: AbstractChannel) -> None:
-    """Every process declares every queue, so a job can be announced before its service starts."""
+    """Declares the exchanges and the queues.
+
+    Every process declares every queue, so a job can be announced before its service starts.
+    """
     events = await channel.declare_exchange(EXCHANGE, "topic", durable=True)
-    dead = await channel.declare_exchange(DEAD_LETTERS, "fanout", durable=True)
-    graveyard = await channel.declare_queue(
+    dead_letter_exchange = await channel.declare_exchange(DEAD_LETTERS, "fanout", durable=True)
+    dead_letter_queue = await channel.declare_queue(
         DEAD_LETTERS, durable=True, arguments={"x-queue-type": "quorum"}
     )
-    await graveyard.bind(dead)
+    await dead_letter_queue.bind(dead_letter_exchange)
     for service in WORKERS:
         queue = await channel.declare_queue(
             queue_name(service),
@@ -148,7 +161,7 @@ async def _declare(channel: AbstractChannel) -> None:
 
 
 async def _next_message(channel: AbstractChannel, name: str) -> AbstractIncomingMessage:
-    """Consume for exactly one message, so that a busy worker holds none back from the others."""
+    """Consumes exactly one message, so that a busy worker holds none back from the others."""
     inbox: asyncio.Queue[AbstractIncomingMessage | None] = asyncio.Queue()
 
     def on_close(*_: object) -> None:

@@ -1,7 +1,7 @@
 """The process in which handlers run, so that computing never starves a heartbeat.
 
 It stays alive from job to job, to pay for its imports once. It reads lines of JSON from standard
-input: the configuration, then one claim at a time. It writes `Report`s to standard output.
+input: the configuration, then one claim at a time. It writes `ChildMessage`s to standard output.
 """
 
 import ctypes
@@ -36,6 +36,8 @@ _NICENESS = 10
 
 
 class ChildMessage(BaseModel):
+    """What the child tells its worker: the job's progress, or that the job has ended."""
+
     progress: float = 0
     step: str = ""
     ended: bool = False
@@ -43,14 +45,15 @@ class ChildMessage(BaseModel):
 
 
 def main(handlers_module: str) -> None:
+    """Runs the jobs that the parent sends, one after another, until the parent exits."""
     gc.set_threshold(200_000)  # At the default, collecting takes a third of a large import.
-    _give_way()
+    _lower_priority()
     lines = _lines_until_parent_exits()
-    reports = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
-    os.dup2(2, 1)  # What a library prints must not be taken for a report.
+    to_parent = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
+    os.dup2(2, 1)  # What a library prints must not be taken for a message.
 
-    def send(report: ChildMessage) -> None:
-        reports.write(report.model_dump_json() + "\n")
+    def send(message: ChildMessage) -> None:
+        to_parent.write(message.model_dump_json() + "\n")
 
     config = Config.model_validate_json(lines.get())
     logs.configure()
@@ -73,6 +76,7 @@ def main(handlers_module: str) -> None:
 
 
 def _run(handlers: Handlers, claim: Claim, work: Work) -> None:
+    """Calls the job's handler, and commits its outcome or the failure that it raised on purpose."""
     try:
         outcome = handlers[claim.job.kind](work)
         with work.database.write() as tx:
@@ -95,7 +99,7 @@ def _fail(work: Work, claim: Claim, problem: Problem) -> None:
 
 
 def _attempt(handlers: Handlers, claim: Claim, work: Work) -> str | None:
-    """Run the job. Returns the cause if it crashed."""
+    """Runs the job, and returns the cause if it crashed."""
     try:
         _run(handlers, claim, work)
     except LostClaimError as lost:
@@ -110,20 +114,25 @@ def _attempt(handlers: Handlers, claim: Claim, work: Work) -> str | None:
     return None
 
 
-def _give_way() -> None:
-    """On a shared machine, requests and heartbeats come before computing."""
+def _lower_priority() -> None:
+    """Lowers this process's priority, so that requests and heartbeats come before computing."""
     os.nice(_NICENESS)
     with suppress(OSError):  # Linux may weigh whole sessions, and this process leads its own.
         Path("/proc/self/autogroup").write_text(str(_NICENESS))
 
 
 def _give_memory_back() -> None:
-    """glibc would keep what a large job freed, while the next stage needs it in another process."""
+    """Returns freed memory to the operating system.
+
+    Otherwise glibc would keep what a large job freed, while the next stage needs it in another
+    process.
+    """
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 
 
 def _lines_until_parent_exits() -> queue.SimpleQueue[bytes]:
+    """Returns a queue of the lines on standard input. This process ends when its parent does."""
     if sys.platform == "linux":
         # The thread below cannot act while native code holds the interpreter lock.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

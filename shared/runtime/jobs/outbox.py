@@ -11,6 +11,7 @@ PENDING = "pending"
 
 
 def announce_end(tx: Tx, job: Row) -> None:
+    """Queues the event of a job's end, and a delivery for each webhook that wants it."""
     event = SPECS[job.kind].success_event if job.state == State.SUCCEEDED else f"job.{job.state}"
     about = {"type": event, "job_id": job.id}
     tx.execute(

@@ -21,6 +21,8 @@ _POLL_SECONDS = 0.5
 
 
 class Relay:
+    """The loop that moves due jobs and events from the database to the bus."""
+
     def __init__(self, database: Database, bus: Bus, announce_seconds: float) -> None:
         self._database = database
         self._bus = bus
@@ -29,29 +31,31 @@ class Relay:
         self._nudged = asyncio.Event()
 
     def nudge(self) -> None:
-        """Look now, not at the next poll. Call it from any thread, after a commit."""
+        """Makes the relay poll now. Call it from any thread, after a commit."""
         self._loop.call_soon_threadsafe(self._nudged.set)
 
     async def run(self) -> NoReturn:
-        await forever(self._pass)
+        await forever(self._publish_due)
 
-    async def _pass(self) -> None:
+    async def _publish_due(self) -> None:
+        """Publishes whatever is due, and then waits for a nudge or for the next poll."""
         self._nudged.clear()
         if await asyncio.to_thread(self._anything_due):
             await self._bus.check()  # Rows are not put off while nothing can be published.
-            due_jobs, endings = await transact(self._database, self._take)
-            for event in await self._announcements(due_jobs) + endings:
+            due_jobs, end_events = await transact(self._database, self._take_due)
+            for event in await self._announcements(due_jobs) + end_events:
                 await self._bus.publish(event)
-            if endings:
-                await transact(self._database, _forget, endings)
+            if end_events:
+                await transact(self._database, _delete_published, end_events)
         with suppress(TimeoutError):
             async with asyncio.timeout(_POLL_SECONDS):
                 await self._nudged.wait()
 
     async def _announcements(self, due_jobs: Sequence[Row]) -> list[Event]:
-        """Any event lets a worker claim any job, so none is repeated while some are unread.
+        """Returns the events that announce these jobs, without needless repeats.
 
-        Otherwise a queue that takes hours would gain all of its jobs again every few seconds.
+        Any event lets a worker claim any job, so none is repeated while some are unread. Otherwise
+        a queue that takes hours would gain all of its jobs again every few seconds.
         """
         repeating = {job.service for job in due_jobs if job.announcements > 1}
         behind = {service for service in repeating if await self._bus.backlog(service)}
@@ -67,17 +71,19 @@ class Relay:
         with self._database.read() as tx:
             return any(tx.execute(_due(table).limit(1)).first() for table in (jobs, outbox))
 
-    def _take(self, tx: Tx) -> tuple[Sequence[Row], list[Event]]:
-        def put_off(table: sa.Table) -> sa.Update:
+    def _take_due(self, tx: Tx) -> tuple[Sequence[Row], list[Event]]:
+        """Postpones the jobs and the events that are due, and returns them for publishing."""
+
+        def postpone(table: sa.Table) -> sa.Update:
             due = _due(table).with_for_update(skip_locked=True, key_share=True)
             later = now(self._announce_seconds)
             return table.update().where(table.c.id.in_(due)).values(announce_at=later)
 
-        counting = put_off(jobs).values(announcements=jobs.c.announcements + 1)
+        counting = postpone(jobs).values(announcements=jobs.c.announcements + 1)
         columns = jobs.c["id", "service", "conference_id", "announcements"]
         due_jobs = tx.execute(counting.returning(*columns)).all()
-        endings = tx.execute(put_off(outbox).returning(outbox)).mappings()
-        return due_jobs, [Event.model_validate(row) for row in endings]
+        end_events = tx.execute(postpone(outbox).returning(outbox)).mappings()
+        return due_jobs, [Event.model_validate(row) for row in end_events]
 
 
 def _due(table: sa.Table) -> sa.Select[str]:
@@ -85,5 +91,5 @@ def _due(table: sa.Table) -> sa.Select[str]:
     return due.filter_by(state=State.QUEUED) if table is jobs else due
 
 
-def _forget(tx: Tx, events: Sequence[Event]) -> None:
+def _delete_published(tx: Tx, events: Sequence[Event]) -> None:
     tx.execute(outbox.delete().where(outbox.c.id.in_([event.id for event in events])))

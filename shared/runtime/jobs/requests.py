@@ -59,7 +59,7 @@ class ExtractionRequest(_Request):
 
 
 class PreparationRequest(_Request):
-    """A preparation follows the conference's settings, so it needs to be told nothing."""
+    """An empty request: a preparation follows the conference's settings."""
 
 
 class FeaturesRequest(_Request):

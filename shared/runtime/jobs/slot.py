@@ -12,7 +12,10 @@ from peerage.shared.runtime.jobs.lifecycle import Claim
 
 
 class Slot:
-    """Runs one job at a time. The child starts with the first job, and again after it dies."""
+    """A child process that runs one job at a time.
+
+    It starts with the first job, and again after it dies.
+    """
 
     def __init__(self, handlers_module: str, config: Config) -> None:
         self._handlers_module = handlers_module
@@ -21,15 +24,16 @@ class Slot:
         self.message = child.ChildMessage()
 
     async def run(self, claim: Claim) -> str | None:
-        """Run the job to its end, and return the cause if it crashed. Cancelling kills it."""
+        """Runs the job to its end, and returns the cause if it crashed. Cancelling kills it."""
         self.message = child.ChildMessage()
         try:
-            return await self._converse(claim)
+            return await self._run_in_child(claim)
         except asyncio.CancelledError:
             await self.close()
             raise
 
     async def close(self) -> None:
+        """Kills the child, if there is one, and waits for it to end."""
         process, self._process = self._process, None
         if process is not None:
             with suppress(ProcessLookupError):
@@ -37,7 +41,7 @@ class Slot:
             await process.communicate()
 
     async def start(self) -> Process:
-        """Have the child running, and so importing what it needs."""
+        """Starts the child unless it is running, so that it imports what it needs."""
         if self._process is None or self._process.returncode is not None:
             self._process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-P", "-m", child.__name__, self._handlers_module),
@@ -48,7 +52,8 @@ class Slot:
             _send(self._process, self._config.model_dump_json().encode())
         return self._process
 
-    async def _converse(self, claim: Claim) -> str | None:
+    async def _run_in_child(self, claim: Claim) -> str | None:
+        """Sends a claim to the child and follows its messages. Returns the cause of a crash."""
         process = await self.start()
         _send(process, child.CLAIM.dump_json(claim))
         assert process.stdout
@@ -57,7 +62,7 @@ class Slot:
             if message.ended:
                 return message.crash
             self.message = message
-        return _death(await process.wait())
+        return _describe_exit(await process.wait())
 
 
 def _send(process: Process, line: bytes) -> None:
@@ -65,8 +70,9 @@ def _send(process: Process, line: bytes) -> None:
     process.stdin.write(line + b"\n")
 
 
-def _death(status: int) -> str:
+def _describe_exit(status: int) -> str:
+    """Says in words why a child ended with this exit status."""
     if status >= 0:
         return f"the worker process exited with status {status}"
     cause = f"the worker process was ended by a signal ({signal.strsignal(-status)})"
-    return f"{cause}, often a sign of too little memory" if status == -9 else cause
+    return f"{cause}, often a sign of too little memory" if status == -signal.SIGKILL else cause

@@ -17,6 +17,8 @@ from peerage.shared.storage.database import Database, Tx, Values
 
 @dataclass(frozen=True)
 class Work:
+    """The job that a handler is to do, with the connections that it may use."""
+
     id: str
     scope: Scope
     request: Values
@@ -28,14 +30,20 @@ class Work:
 
 @dataclass(frozen=True)
 class Done:
-    """`save` runs in the transaction that marks the job as succeeded."""
+    """The outcome of a handler that has finished.
+
+    `save` runs in the transaction that marks the job as succeeded.
+    """
 
     save: Callable[[Tx], object]
 
 
 @dataclass(frozen=True)
 class Wait:
-    """Run these jobs, then the handler again from the top. They take progress up to `until`."""
+    """The outcome of a handler that needs other jobs first.
+
+    They are run, and then the handler again from the top. They take its progress up to `until`.
+    """
 
     orders: Sequence[JobRequest]
     step: str

@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
+    """The loop that claims one service's jobs and runs each in a free slot."""
+
     def __init__(
         self,
         service: str,
@@ -37,14 +39,14 @@ class Worker:
         self._relay = relay
         self._slots = [Slot(handlers_module, config) for _ in range(config.slots)]
         # Last in, first out: the slot that worked most recently has a warm child.
-        self._free = asyncio.LifoQueue[Slot]()
+        self._free_slots = asyncio.LifoQueue[Slot]()
         for slot in self._slots:
-            self._free.put_nowait(slot)
+            self._free_slots.put_nowait(slot)
         self._running: list[Claim] = []
-        self._beat_seconds = min(0.5, config.lease_seconds / 4)
+        self._heartbeat_seconds = min(0.5, config.lease_seconds / 4)
 
     async def run(self) -> NoReturn:
-        """Work until cancelled, then hand the running jobs back."""
+        """Works until it is cancelled, and then hands the running jobs back."""
         try:
             if self._service in self._config.warm:
                 await self._slots[-1].start()
@@ -55,7 +57,10 @@ class Worker:
             await asyncio.gather(*(slot.close() for slot in self._slots))
 
     async def _take_one(self) -> None:
-        self._free.put_nowait(await self._free.get())  # Listen only while a slot is free.
+        """Waits for a free slot and an event, and starts a job if one can be claimed."""
+        self._free_slots.put_nowait(
+            await self._free_slots.get()
+        )  # Listen only while a slot is free.
         # The event is acknowledged before the work starts. Left open, it would time out and
         # restart a long job for ever.
         async with self._bus.receive(self._service):
@@ -63,9 +68,10 @@ class Worker:
             claim = await transact(self._database, lifecycle.claim, self._service, lease)
         if claim is not None:
             with logs.bound(job_id=claim.id):
-                self._tasks.create_task(self._supervise(claim, self._free.get_nowait()))
+                self._tasks.create_task(self._supervise(claim, self._free_slots.get_nowait()))
 
     async def _supervise(self, claim: Claim, slot: Slot) -> None:
+        """Runs a job in a slot. It is retried after a crash, and handed back at shutdown."""
         log.info("Working on job %s (%s)", claim.id, claim.job.kind)
         self._running.append(claim)
         work = asyncio.create_task(slot.run(claim))
@@ -82,29 +88,35 @@ class Worker:
             work.cancel()
             await asyncio.wait([work])
             self._running.remove(claim)
-            self._free.put_nowait(slot)
+            self._free_slots.put_nowait(slot)
             self._relay.nudge()
 
     async def _renew_while_held(
         self, claim: Claim, slot: Slot, work: asyncio.Task[str | None]
     ) -> None:
-        lease, held = self._config.lease_seconds, True
-        while held:
-            await asyncio.wait([work], timeout=self._beat_seconds)
+        """Renews a job's lease until its work ends or the claim is lost."""
+        lease = self._config.lease_seconds
+        still_claimed = True
+        while still_claimed:
+            await asyncio.wait([work], timeout=self._heartbeat_seconds)
             if work.done():
                 return
-            report = slot.message
-            held = await self._change(lifecycle.renew, claim, lease, report.progress, report.step)
+            message = slot.message
+            still_claimed = await self._change(
+                lifecycle.renew, claim, lease, message.progress, message.step
+            )
         # The child may just have committed its result. If so it is about to say so, and lives on.
         await asyncio.wait([work], timeout=0.2)
 
     async def _recover(self) -> None:
+        """Retries the jobs of other workers whose leases have expired, and then sleeps."""
+
         def expired() -> list[Claim]:
             with self._database.read() as tx:
-                return lifecycle.expired(tx, self._service, ours)
+                return lifecycle.expired(tx, self._service, own_jobs)
 
         # Our own leases can run out while a long import holds SQLite's one write lock.
-        ours = [claim.id for claim in self._running]
+        own_jobs = [claim.id for claim in self._running]
         for claim in await asyncio.to_thread(expired):
             log.warning("Job %s: its lease expired", claim.id)
             await self._change(lifecycle.retry, claim, "its worker stopped answering", self._config)
@@ -113,7 +125,10 @@ class Worker:
     async def _change(
         self, change: Callable[Concatenate[Tx, P], None], *args: P.args, **kwargs: P.kwargs
     ) -> bool:
-        """False if the claim is lost. If the database is away, the lease settles the matter."""
+        """Applies a change of a job's state, and returns False if the claim is lost.
+
+        If the database is away, the lease settles the matter.
+        """
         try:
             await transact(self._database, change, *args, **kwargs)
         except LostClaimError:
@@ -124,5 +139,6 @@ class Worker:
 
 
 def _crash_of(work: asyncio.Task[str | None]) -> str | None:
+    """Returns why a finished task's job crashed, or None if it did not."""
     error = work.exception()
     return work.result() if error is None else f"the worker process could not be run ({error})"
