@@ -11,18 +11,20 @@ _PLAIN_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
 def guarded(text: str) -> str:
-    """With the apostrophe that tells a spreadsheet to show the rest as it is."""
+    """Puts an apostrophe before text that a spreadsheet would otherwise take for a formula."""
     risky = text.startswith(_FORMULA_STARTS) and not _PLAIN_NUMBER.fullmatch(text)
     return f"'{text}" if risky else text
 
 
 def unguarded(cell: str) -> str:
+    """Removes the apostrophe that `guarded` adds."""
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
 
 
 def csv_chunks(
     header: Sequence[str] | None, rows: Iterable[Sequence[object]], delimiter: str = ","
 ) -> Iterator[bytes]:
+    """Yields a table as CSV in UTF-8, some thousands of rows at a time."""
     remaining = chain([header] if header else [], rows)
     while batch := list(islice(remaining, 10_000)):
         text = io.StringIO()
@@ -31,7 +33,7 @@ def csv_chunks(
 
 
 def workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
-    """The first row of each sheet is its header."""
+    """Returns an xlsx file with these sheets. The first row of each is its header."""
     import xlsxwriter
 
     file = io.BytesIO()
@@ -44,9 +46,10 @@ def workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
             for number, row in enumerate(rows):
                 for column, value in enumerate(row):
                     cell = "; ".join(value) if isinstance(value, list) else value
-                    (sheet.write_string if isinstance(cell, str) else sheet.write)(
-                        number, column, cell
-                    )
+                    if isinstance(cell, str):
+                        sheet.write_string(number, column, cell)
+                    else:
+                        sheet.write(number, column, cell)
     return file.getvalue()
 
 

@@ -7,7 +7,10 @@ from typing import Any
 
 
 def zip_chunks(members: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
-    """Members are stored, not compressed, and undated: the same content gives the same bytes."""
+    """Yields a zip of these members, each of which is a name and its content.
+
+    Members are stored, not compressed, and undated: the same content gives the same bytes.
+    """
     sink = _Sink()
     with zipfile.ZipFile(sink, "w") as archive:
         for name, chunks in members:
@@ -19,6 +22,8 @@ def zip_chunks(members: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes
 
 
 class _Sink(io.RawIOBase):
+    """A file that keeps what is written to it until it is drained."""
+
     def __init__(self) -> None:
         self._chunks: list[bytes] = []
 

@@ -1,4 +1,4 @@
-"""The types of arrays, and a way through a large one."""
+"""The types of arrays, and a way to go through a large one in blocks."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +14,7 @@ _CELLS_PER_BLOCK = 2**18
 
 
 def row_blocks(shape: tuple[int, ...]) -> Iterator[slice]:
-    """Runs of rows small enough for their temporaries to stay in the processor's cache."""
+    """Yields slices of rows small enough for their temporaries to stay in the CPU's cache."""
     height = max(1, _CELLS_PER_BLOCK // max(1, shape[1]))
     for start in range(0, shape[0], height):
         yield slice(start, min(start + height, shape[0]))

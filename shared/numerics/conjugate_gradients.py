@@ -12,32 +12,35 @@ _MOST_STEPS = 2000
 def solve(
     times: Callable[[Floats], Floats], right: Floats, diagonal: Floats, tolerance: float
 ) -> Floats:
-    """X with A X = `right`, column by column, where `times` applies the positive definite A.
+    """Solves A X = `right` column by column, where `times` applies the positive definite A.
 
     `diagonal` is A's, or near it, as a column.
     """
-    solution, residual = np.zeros_like(right), right.copy()
+    solution = np.zeros_like(right)
+    residual = right.copy()
     direction = residual / diagonal
-    size = _dot(residual, direction)
-    goal = tolerance**2 * size
+    squared_norm = _dot(residual, direction)
+    goal = tolerance**2 * squared_norm
     for _ in range(_MOST_STEPS):
-        if (size <= goal).all():
+        if (squared_norm <= goal).all():
             break
         image = times(direction)
-        step = _ratio(size, _dot(direction, image))
+        step = _ratio(squared_norm, _dot(direction, image))
         solution += step * direction
         residual -= step * image
-        scaled = residual / diagonal
-        before, size = size, _dot(residual, scaled)
-        direction *= _ratio(size, before)
-        direction += scaled
+        preconditioned = residual / diagonal
+        previous_squared_norm = squared_norm
+        squared_norm = _dot(residual, preconditioned)
+        direction *= _ratio(squared_norm, previous_squared_norm)
+        direction += preconditioned
     return solution
 
 
-def _dot(these: Floats, those: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->j", these, those))
+def _dot(first: Floats, second: Floats) -> Floats:
+    """Returns the dot product of each pair of columns."""
+    return np.asarray(np.einsum("ij,ij->j", first, second))
 
 
-def _ratio(above: Floats, below: Floats) -> Floats:
-    """0 for a column that is solved exactly."""
-    return np.asarray(above / np.where(below > 0, below, np.inf))
+def _ratio(numerator: Floats, denominator: Floats) -> Floats:
+    """Divides column by column, and gives 0 for a column that is solved exactly."""
+    return np.asarray(numerator / np.where(denominator > 0, denominator, np.inf))

@@ -1,4 +1,7 @@
-"""Into sparse matrices and out. Apart from `matrix`, as importing SciPy takes time."""
+"""Conversions to and from sparse matrices.
+
+They are apart from `arrays`, as importing SciPy takes time.
+"""
 
 from typing import Any
 
@@ -9,7 +12,7 @@ from peerage.shared.numerics.arrays import Floats
 
 
 def incidence(members: list[list[int]], width: int) -> sparse.csr_array:
-    """A row for each list, with 1 in the columns that it names."""
+    """Returns a matrix that has a row for each list, with 1 in the columns that it names."""
     columns = np.array([column for row in members for column in row], np.int32)
     ends = np.cumsum([0, *map(len, members)], dtype=np.int32)
     ones = np.ones(len(columns), np.float32)
@@ -17,5 +20,5 @@ def incidence(members: list[list[int]], width: int) -> sparse.csr_array:
 
 
 def dense(matrix: Any) -> Floats:
-    """Of a product, which is sparse only if both of its factors are."""
+    """Returns a product as a dense array. It is sparse only if both of its factors are."""
     return np.asarray(matrix if isinstance(matrix, np.ndarray) else matrix.toarray())

@@ -28,30 +28,35 @@ _KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_cou
 
 
 class Database:
+    """The connections to a SQLite or Postgres database."""
+
     def __init__(self, url: str) -> None:
         scheme, _, rest = url.partition("://")
         if scheme == "sqlite":
             self._engine = _sqlite(rest.removeprefix("/"))
             self._autocommit = self._engine
-            self._reading: dict[str, Any] = {"begin": "BEGIN"}
+            self._read_options: dict[str, Any] = {"begin": "BEGIN"}
         elif scheme in ("postgres", "postgresql", "postgresql+psycopg"):
             url = f"postgresql+psycopg://{rest}"
             self._engine = _postgres(url, pool_size=10, max_overflow=30, pool_pre_ping=True)
             self._autocommit = _postgres(
                 url, max_overflow=0, isolation_level="AUTOCOMMIT", pool_reset_on_return=None
             )
-            self._reading = {"isolation_level": "REPEATABLE READ", "postgresql_readonly": True}
+            self._read_options = {"isolation_level": "REPEATABLE READ", "postgresql_readonly": True}
         else:
             raise DeploymentError("PEERAGE_DATABASE_URL must start with postgresql://")
 
     @contextmanager
     def read(self) -> Iterator[Tx]:
-        """One consistent snapshot. It blocks nobody."""
-        with self._engine.connect().execution_options(**self._reading) as tx, tx.begin():
+        """Opens a read transaction, which sees one consistent snapshot and blocks nobody."""
+        with self._engine.connect().execution_options(**self._read_options) as tx, tx.begin():
             yield tx
 
     def read_once(self, read: Callable[[Tx], Result]) -> Result:
-        """For the reads of every request: one round trip, with no snapshot and no ping first."""
+        """Calls `read` in one round trip, with no snapshot and no ping first.
+
+        It is for the reads that every request makes.
+        """
         if self._autocommit is not self._engine:
             # After a restart of the server, a pooled connection is dead.
             with suppress(sa.exc.OperationalError), self._autocommit.connect() as tx:
@@ -63,6 +68,7 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Tx]:
+        """Opens a transaction that commits when the block ends without an error."""
         with self._engine.begin() as tx:
             yield tx
 
@@ -112,25 +118,28 @@ def _postgres(url: str, **pooling: Any) -> sa.Engine:
 
 
 def lock(tx: Tx, name: str) -> None:
-    """Hold `name` until the transaction ends. On SQLite a writer is alone already."""
+    """Holds the lock `name` until the transaction ends. On SQLite a writer is alone already."""
     if tx.dialect.name == "postgresql":
         key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
         tx.execute(sa.select(sa.func.pg_advisory_xact_lock(key)))
 
 
 def among(tx: Tx, query: Query, column: str, values: Iterable[str]) -> Iterator[Row]:
-    """The rows that have any of the values, which may be more than one statement can hold."""
+    """Yields the rows whose `column` has any of the values.
+
+    There may be more of those than one statement can hold.
+    """
     remaining = iter(values)
     while batch := list(islice(remaining, 5000)):
         yield from tx.execute(query.where(query.selected_columns[column].in_(batch))).all()
 
 
 def insert_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
-    """Load rows that all have the same keys: by COPY where there is one."""
+    """Inserts rows that all have the same keys, by COPY on Postgres."""
     if not rows:
         return
     names = ", ".join(f'"{name}"' for name in rows[0])
-    columns = [_stored(table.c[name], [row[name] for row in rows], tx) for name in rows[0]]
+    columns = [_driver_values(table.c[name], [row[name] for row in rows], tx) for name in rows[0]]
     connection: Any = tx.connection.driver_connection
     if tx.dialect.name == "postgresql":
         with connection.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
@@ -141,7 +150,8 @@ def insert_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
         tx.exec_driver_sql(statement, list(zip(*columns, strict=True)))
 
 
-def _stored(column: sa.Column[Any], values: list[Any], tx: Tx) -> list[Any]:
+def _driver_values(column: sa.Column[Any], values: list[Any], tx: Tx) -> list[Any]:
+    """Converts a column's values to what the database driver takes."""
     if _is_json(column.type):
         return [None if value is None else json.dumps(value) for value in values]
     convert = column.type.dialect_impl(tx.dialect).bind_processor(tx.dialect)
@@ -153,7 +163,7 @@ def _is_json(kind: sa.types.TypeEngine[Any]) -> bool:
 
 
 def upsert(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
-    """Insert rows that all have the same keys, over any with the same primary key."""
+    """Inserts rows that all have the same keys, over any with the same primary key."""
     if not rows:
         return
     insert = _insert(tx, table)
@@ -167,7 +177,7 @@ def upsert(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
 
 
 def insert_new(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
-    """Insert rows that all have the same keys, but for any whose primary key is taken."""
+    """Inserts rows that all have the same keys, except those whose primary key is taken."""
     if rows:
         tx.execute(_insert(tx, table).on_conflict_do_nothing(), rows)
 
@@ -194,7 +204,10 @@ class _Clock(FunctionElement[datetime]):
 
 
 def now(plus: float = 0) -> sa.ColumnElement[datetime]:
-    """The database's clock, `plus` seconds on. Workers' own clocks are never compared."""
+    """Returns the database's time as SQL, `plus` seconds on.
+
+    Workers' own clocks are never compared.
+    """
     return _Clock(sa.literal(float(plus)))
 
 

@@ -21,7 +21,7 @@ from peerage.shared.storage.blobs import Blobs
 
 
 def npy_chunks(array: NDArray[Any]) -> Iterator[bytes]:
-    """The array in numpy's file format, without a second copy of it in memory."""
+    """Yields an array in NumPy's file format, without a second copy of it in memory."""
     header = io.BytesIO()
     layout = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
     np.lib.format.write_array_header_1_0(header, layout)
@@ -37,27 +37,36 @@ class ScoreMatrix:
     reviewers: list[str]
 
     def save(self, blobs: Blobs) -> str:
+        """Stores the matrix as a blob, and returns its digest."""
         ids = json.dumps([self.papers, self.reviewers]).encode()
         return blobs.put_chunks(chain(npy_chunks(self.scores), [ids]))
 
     @classmethod
     @contextmanager
     def open(cls, blobs: Blobs, digest: str) -> Iterator["ScoreMatrix"]:
+        """Maps a stored matrix into memory, for the length of the block."""
         with blobs.local(digest) as path, path.open("rb") as file:
             scores = np.load(path, mmap_mode="r")
             file.seek(scores.offset + scores.nbytes)
             yield cls(np.asarray(scores), *json.load(file))
 
     def pick(self, papers: Sequence[str], reviewers: Sequence[str]) -> Floats:
-        """Reads only these cells. An id that it lacks has no evidence."""
-        rows, columns = _find(papers, self.papers), _find(reviewers, self.reviewers)
+        """Returns the scores of these papers by these reviewers, and reads only those cells.
+
+        An id that the matrix lacks has no evidence.
+        """
+        rows, columns = _indices(papers, self.papers), _indices(reviewers, self.reviewers)
         scores: Floats = self.scores[np.ix_(rows, columns)]
-        scores[rows < 0] = scores[:, columns < 0] = np.nan
+        scores[rows < 0] = np.nan
+        scores[:, columns < 0] = np.nan
         return scores
 
     def aligned(self, papers: Sequence[str], reviewers: Sequence[str]) -> Callable[[slice], Floats]:
-        """Gives runs of rows as if it had exactly these ids. Those it lacks have no evidence."""
-        rows, columns = _find(papers, self.papers), _find(reviewers, self.reviewers)
+        """Returns a function that reads blocks of rows as if the matrix had exactly these ids.
+
+        Those that it lacks have no evidence.
+        """
+        rows, columns = _indices(papers, self.papers), _indices(reviewers, self.reviewers)
         same_columns = list(reviewers) == self.reviewers
 
         def read(block: slice) -> Floats:
@@ -71,6 +80,7 @@ class ScoreMatrix:
         return read
 
 
-def _find(wanted: Sequence[str], present: Sequence[str]) -> Ints:
+def _indices(wanted: Sequence[str], present: Sequence[str]) -> Ints:
+    """Returns the index in `present` of each wanted id, or -1 where it is missing."""
     position = positions(present)
     return np.array([position.get(name, -1) for name in wanted], np.intp)

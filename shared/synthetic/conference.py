@@ -37,7 +37,10 @@ def generate(
     publications: int = 5,
     seed: int = 0,
 ) -> "SyntheticConference":
-    """By default there are 1.4 reviewers for a paper, and an area chair for every 13 papers."""
+    """Draws a synthetic conference.
+
+    By default there are 1.4 reviewers for a paper, and an area chair for every 13 papers.
+    """
     reviewers = max(8, round(1.4 * papers)) if reviewers is None else reviewers
     chairs = max(2, papers // 13) if area_chairs is None else area_chairs
     rng = np.random.default_rng(seed)
@@ -64,7 +67,10 @@ def generate(
 
 @dataclass(frozen=True)
 class SyntheticConference:
-    """Members are the reviewers, then the area chairs. Each table is made when it is asked for."""
+    """The hidden truth of a conference, from which each table is made when it is asked for.
+
+    Members are the reviewers, then the area chairs.
+    """
 
     seed: int
     reviewer_count: int
@@ -91,7 +97,7 @@ class SyntheticConference:
         return folder
 
     def rng(self, part: str) -> np.random.Generator:
-        """A stream for each part, so that none depends on which others were asked for."""
+        """Returns a part's own random stream, so that no part depends on which others were made."""
         return np.random.default_rng([self.seed, _PARTS.index(part) + 1])
 
     def language(self) -> Language:
@@ -118,7 +124,8 @@ class SyntheticConference:
         ]
 
     def reviewers(self) -> Rows:
-        rng, language, authors = self.rng("reviewers"), self.language(), set(self.author.tolist())
+        rng, language = self.rng("reviewers"), self.language()
+        authors = set(self.author.tolist())
         institutions = max(20, len(self.member_topics) // 8)
         return [
             {
@@ -135,6 +142,7 @@ class SyntheticConference:
         ]
 
     def archives(self) -> Iterator[tuple[str, Rows]]:
+        """Yields each member's id, with publications on topics near their own."""
         rng, language = self.rng("archives"), self.language()
         for member, topics in enumerate(self.member_topics):
             mixtures = rng.dirichlet(10 * topics + 1e-3, self.publications)
@@ -150,7 +158,7 @@ class SyntheticConference:
             )
 
     def bids(self, each: int = 8) -> Rows:
-        """Reviewers bid on papers near their topics, most eagerly on the nearest."""
+        """Returns reviewers' bids on papers near their topics, the most eager on the nearest."""
         labels = ("eager", "willing", "in a pinch")
         topics = self.member_topics[: self.reviewer_count]
         nearest = _nearest(topics, self.paper_topics, each, self.rng("bids"))
@@ -162,8 +170,12 @@ class SyntheticConference:
         ]
 
     def reviews(self, each: int = 3) -> Rows:
-        """On IJCNN's form. Every answer follows one opinion: quality, plus bias, plus noise."""
-        rng, rows = self.rng("reviews"), []
+        """Returns reviews on IJCNN's form.
+
+        Every answer follows one opinion: quality, plus bias, plus noise.
+        """
+        rng = self.rng("reviews")
+        rows = []
         nearest = _nearest(
             self.paper_topics, self.member_topics[: self.reviewer_count], each + 1, rng
         )
@@ -180,10 +192,15 @@ class SyntheticConference:
         return rows
 
     def meta_reviews(self) -> Rows:
-        rng, first = self.rng("metas"), self.reviewer_count
-        if first == len(self.member_topics):
+        """Returns a meta-review of each paper by an area chair near its topics, if any exist."""
+        rng = self.rng("metas")
+        first_chair = self.reviewer_count
+        if first_chair == len(self.member_topics):
             return []
-        chairs = first + _nearest(self.paper_topics, self.member_topics[first:], 1, rng)[:, 0]
+        chairs = (
+            first_chair
+            + _nearest(self.paper_topics, self.member_topics[first_chair:], 1, rng)[:, 0]
+        )
         opinions = self.quality + self.bias[chairs] + rng.normal(0, NOISE_SD / 2, len(chairs))
         return [
             {
@@ -194,8 +211,12 @@ class SyntheticConference:
         ]
 
     def scores(self) -> Floats:
-        """(papers, reviewers), 0 to 1: what a good model of expertise might give."""
-        rng, reviewers = self.rng("scores"), _unit(self.member_topics[: self.reviewer_count])
+        """Returns the scores that a good model of expertise might give.
+
+        Their shape is (papers, reviewers), and they run from 0 to 1.
+        """
+        rng = self.rng("scores")
+        reviewers = _unit(self.member_topics[: self.reviewer_count])
         scores = _unit(self.paper_topics) @ reviewers.T
         for rows in row_blocks(scores.shape):
             scores[rows] = 0.85 * scores[rows] + 0.15 * rng.random(scores[rows].shape, np.float32)
@@ -221,18 +242,22 @@ def _subjects(language: Language, topics: Floats) -> list[str]:
 
 
 def _label(question: FormQuestion, value: float) -> str:
+    """Returns the question's label that is worth nearest to the value."""
     return min(question.labels, key=lambda label: abs(question.labels[label] - value))
 
 
 def _unit(vectors: Floats) -> Floats:
+    """Scales each row to length 1."""
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
 
 
-def _nearest(these: Floats, those: Floats, count: int, rng: np.random.Generator) -> Ints:
-    """For each of these, some of those that are near it, the nearest first."""
-    count, chosen, others = min(count, len(those)), [], _unit(those).T
-    for rows in row_blocks((len(these), len(those))):
-        distance = -(_unit(these[rows]) @ others)
+def _nearest(queries: Floats, candidates: Floats, count: int, rng: np.random.Generator) -> Ints:
+    """Returns, for each query, the indices of some candidates near it, the nearest first."""
+    count = min(count, len(candidates))
+    unit_candidates = _unit(candidates).T
+    chosen = []
+    for rows in row_blocks((len(queries), len(candidates))):
+        distance = -(_unit(queries[rows]) @ unit_candidates)
         distance += 0.8 * rng.random(distance.shape, np.float32)
         near = np.argpartition(distance, count - 1, axis=1)[:, :count]
         order = np.take_along_axis(distance, near, axis=1).argsort(axis=1)

@@ -25,5 +25,6 @@ def write_archives(folder: Path, archives: Iterable[tuple[str, Rows]]) -> None:
 
 
 def write_table(path: Path, rows: Rows) -> None:
+    """Writes rows as a CSV file. Without rows, there is no file."""
     if rows:
         path.write_bytes(b"".join(csv_chunks(list(rows[0]), (list(row.values()) for row in rows))))

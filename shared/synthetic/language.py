@@ -25,6 +25,8 @@ _TOPICAL_SHARE = 0.4
 
 
 class Language:
+    """A vocabulary of general words, and of words for each topic."""
+
     def __init__(self, topics: int, rng: np.random.Generator) -> None:
         fields = list(_FIELDS)
         self.subjects = [
@@ -39,6 +41,7 @@ class Language:
         self._words = np.array([str(word) for word in words], object)
 
     def text(self, mixture: Floats, length: int, rng: np.random.Generator) -> str:
+        """Draws a text of `length` words, on a mixture of topics."""
         topics = np.searchsorted(mixture.cumsum()[:-1], rng.random(length))
         topical = _GENERAL_WORDS + topics * _WORDS_PER_TOPIC + _zipf(_WORDS_PER_TOPIC, length, rng)
         general = _zipf(_GENERAL_WORDS, length, rng)
@@ -46,13 +49,14 @@ class Language:
         return " ".join(self._words[chosen]).capitalize() + "."
 
     def title(self, mixture: Floats, rng: np.random.Generator) -> str:
+        """Draws a title from the commonest words of the mixture's main topic."""
         start = _GENERAL_WORDS + int(mixture.argmax()) * _WORDS_PER_TOPIC
         first, second, third, fourth = self._words[start + rng.choice(12, 4, replace=False)]
         return f"Synthetic: {first.title()} {second} for {third} {fourth}"
 
 
 def _zipf(size: int, count: int, rng: np.random.Generator) -> Ints:
-    """Ranks below `size`, the k-th about 1/k as often as the first."""
+    """Draws ranks below `size`, the k-th about 1/k as often as the first."""
     return np.asarray(((size + 1) ** rng.random(count)).astype(int) - 1)
 
 

@@ -15,6 +15,7 @@ __all__ = ["Blobs", "digest_of", "open_blobs"]
 
 
 def open_blobs(url: str, organisation: str) -> Blobs:
+    """Opens an organisation's blobs in the folder or the bucket that the URL names."""
     parts = urlsplit(url)
     if parts.scheme == "s3":
         from peerage.shared.storage.blobs.s3 import S3Blobs

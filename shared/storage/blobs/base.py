@@ -34,26 +34,31 @@ class Blobs(ABC):
 
     @abstractmethod
     def create(self) -> AbstractContextManager[NewBlob]:
-        """Write a blob. It exists, whole, only if the block ends without an error."""
+        """Opens a new blob to write. It exists, whole, only if the block ends without an error."""
 
     @abstractmethod
     def local(self, digest: str) -> AbstractContextManager[Path]:
-        """The blob as a file on this machine, for the length of the block."""
+        """Provides a blob as a file on this machine, for the length of the block."""
 
     @abstractmethod
     def exists(self, digest: str) -> bool: ...
 
     @abstractmethod
     def written_before(self, moment: datetime) -> Iterator[str]:
-        """Writing a blob again counts as writing it."""
+        """Yields the digests of the blobs that were last written before this moment.
+
+        Writing a blob again counts as writing it.
+        """
 
     @abstractmethod
     def delete(self, digest: str) -> None: ...
 
     def put(self, data: bytes) -> str:
+        """Stores bytes as a blob, and returns its digest."""
         return self.put_chunks([data])
 
     def put_chunks(self, chunks: Iterable[bytes]) -> str:
+        """Stores a stream as a blob, and returns its digest."""
         with self.create() as blob:
             for chunk in chunks:
                 blob.write(chunk)

@@ -42,7 +42,7 @@ class FolderBlobs(Blobs):
         return self._path(digest).exists()
 
     def written_before(self, moment: datetime) -> Iterator[str]:
-        """On the way, it removes what crashed writers left."""
+        """Yields the digests of older blobs. On the way, it removes what crashed writers left."""
         for path in (*self._folder.glob("*.partial"), *self._folder.glob("*/*")):
             with suppress(FileNotFoundError):
                 age = moment.timestamp() - path.stat().st_mtime

@@ -38,7 +38,7 @@ class S3Blobs(Blobs):
 
     @contextmanager
     def local(self, digest: str) -> Iterator[Path]:
-        path = _copies() / f"{self.organisation}-{digest}"
+        path = _copies_folder() / f"{self.organisation}-{digest}"
         try:
             os.utime(path)
         except FileNotFoundError:
@@ -57,7 +57,7 @@ class S3Blobs(Blobs):
     def written_before(self, moment: datetime) -> Iterator[str]:
         for batch in obstore.list(_store(self.url), self._key("")):
             yield from (
-                Path(found["path"]).name for found in batch if found["last_modified"] < moment
+                Path(entry["path"]).name for entry in batch if entry["last_modified"] < moment
             )
 
     def delete(self, digest: str) -> None:
@@ -68,7 +68,8 @@ class S3Blobs(Blobs):
 
 
 def drop_old_copies() -> None:
-    for path in _copies().iterdir():
+    """Deletes the local copies of blobs that have not been read lately."""
+    for path in _copies_folder().iterdir():
         with suppress(FileNotFoundError):
             if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 path.unlink()
@@ -80,8 +81,11 @@ def _store(url: str) -> S3Store:
 
 
 @cache
-def _copies() -> Path:
-    """One for the user, so that what a killed process left is dropped by the next."""
+def _copies_folder() -> Path:
+    """Returns the folder of local copies.
+
+    There is one for each user, so that what a killed process left is dropped by the next.
+    """
     folder = Path(tempfile.gettempdir(), f"peerage-blobs-{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)
     if folder.lstat().st_uid != os.getuid():

@@ -14,7 +14,7 @@ _FOLDER = Path(__file__).parent
 
 
 def migrate(database: Database) -> None:
-    """Bring the schema up to date. Safe to run twice, or from several processes at once."""
+    """Brings the schema up to date. It is safe to run twice, or in several processes at once."""
     with database.write() as tx:
         lock(tx, "migrations")
         if _is_behind(tx):
@@ -22,6 +22,7 @@ def migrate(database: Database) -> None:
 
 
 def require_current(database: Database) -> None:
+    """Raises DeploymentError unless the schema is the one that this version needs."""
     with database.read() as tx:
         if _is_behind(tx):
             raise DeploymentError("The database schema is out of date: run `peerage migrate`.")
@@ -34,6 +35,7 @@ def alembic_config(tx: Tx) -> Config:
 
 
 def _is_behind(tx: Tx) -> bool:
+    """Says whether the schema needs migrating, and raises if a newer version wrote it."""
     scripts = ScriptDirectory(_FOLDER)
     current = MigrationContext.configure(tx).get_current_revision()
     if current not in {None, *(script.revision for script in scripts.walk_revisions())}:

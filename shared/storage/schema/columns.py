@@ -19,6 +19,7 @@ Id = Text().with_variant(Text(collation="C"), "postgresql")
 
 
 def key(name: str) -> sa.Column[str]:
+    """Returns a column of ids that is the primary key, or part of it."""
     return sa.Column(name, Id, primary_key=True)
 
 
@@ -31,10 +32,11 @@ def optional(name: str, kind: Any) -> sa.Column[Any]:
 
 
 def numbers(*names: str) -> list[sa.Column[Any]]:
+    """Returns a required column of floats for each name."""
     return [required(name, Double) for name in names]
 
 
 def owner(name: str, table: str, *, key: bool = False, optional: bool = False) -> sa.Column[str]:
-    """A reference to the row that this one is deleted with."""
-    owner = sa.ForeignKey(f"{table}.id", ondelete="CASCADE")
-    return sa.Column(name, Id, owner, primary_key=key, index=not key, nullable=optional)
+    """Returns a column that refers to the row that this one is deleted with."""
+    foreign_key = sa.ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return sa.Column(name, Id, foreign_key, primary_key=key, index=not key, nullable=optional)

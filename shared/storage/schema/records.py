@@ -64,7 +64,7 @@ reviewers = Table(
 
 
 def _pairs(name: str, *columns: sa.Column[Any]) -> Table:
-    """A table with at most one row for each paper and reviewer."""
+    """Defines a table with at most one row for each paper and reviewer."""
     return Table(
         name,
         metadata,
@@ -74,9 +74,9 @@ def _pairs(name: str, *columns: sa.Column[Any]) -> Table:
         *columns,
         *(
             sa.ForeignKeyConstraint(
-                ["conference_id", column], [side.c.conference_id, side.c.id], ondelete="CASCADE"
+                ["conference_id", column], [parent.c.conference_id, parent.c.id], ondelete="CASCADE"
             )
-            for column, side in (("paper", papers), ("reviewer", reviewers))
+            for column, parent in (("paper", papers), ("reviewer", reviewers))
         ),
         sa.Index(None, "conference_id", "reviewer"),
         sqlite_with_rowid=False,
