@@ -19,7 +19,7 @@ ORGANISATION = "local"
 
 @contextmanager
 def start(data: Path | str | None = None, warm: Collection[str] = ()) -> Iterator[Client]:
-    """A client of a private server on the store in `data`, or else on a temporary one.
+    """Starts a private server on the store in `data` or a temporary one, and yields its client.
 
     The services in `warm` get ready for their first job at once.
     """
@@ -41,6 +41,7 @@ def start(data: Path | str | None = None, warm: Collection[str] = ()) -> Iterato
 
 @contextmanager
 def _temporary_key(database: Database) -> Iterator[str]:
+    """Yields an API key that is revoked when the block ends."""
     with database.write() as tx:
         secret = keys.create(tx, ORGANISATION)
     try:

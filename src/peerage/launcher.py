@@ -18,7 +18,7 @@ LOOPBACK = "127.0.0.1"
 
 
 def compose(names: Sequence[str], backend: Backend) -> FastAPI:
-    """The first service's app, which also runs the others, and closes the backend at its end."""
+    """Returns the first service's app, made to run the others too and to close the backend."""
     apps: list[FastAPI] = [
         importlib.import_module(f"peerage.services.{name}.app").create_app(backend)
         for name in names
@@ -26,19 +26,19 @@ def compose(names: Sequence[str], backend: Backend) -> FastAPI:
     lifespans = [app.router.lifespan_context for app in apps]
 
     @asynccontextmanager
-    async def together(_: FastAPI) -> AsyncIterator[None]:
+    async def combined_lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             stack.push_async_callback(backend.close)
             for app, lifespan in zip(apps, lifespans, strict=True):
                 await stack.enter_async_context(lifespan(app))
             yield
 
-    apps[0].router.lifespan_context = together
+    apps[0].router.lifespan_context = combined_lifespan
     return apps[0]
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Connections queue up from now on, even before the server has started."""
+    """Opens a listening socket. Connections queue up at once, before the server has started."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=1024)
@@ -50,7 +50,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def url_of(listener: socket.socket) -> str:
-    """Where other processes can reach it."""
+    """Returns the URL at which other processes can reach a listening socket."""
     host, port, *_ = listener.getsockname()
     if ipaddress.ip_address(host).is_unspecified:
         host = socket.gethostname()
@@ -60,6 +60,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def server(app: FastAPI) -> uvicorn.Server:
+    """Returns the uvicorn server for an app, not yet started."""
     # The access log is off because paths hold users' ids, which are often addresses.
     config = uvicorn.Config(
         app, lifespan="on", log_config=None, access_log=False, timeout_graceful_shutdown=10

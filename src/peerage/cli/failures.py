@@ -9,7 +9,10 @@ FAILED, BAD_INPUT = 1, 2
 
 
 def report(error: Exception) -> int:
-    """An error that was not foreseen is raised again, for its traceback."""
+    """Prints an error, and returns the exit status for it.
+
+    An error that was not foreseen is raised again, for its traceback.
+    """
     if isinstance(error, BadInputError):
         say_error(str(error), [str(fault) for fault in error.faults])
         return BAD_INPUT

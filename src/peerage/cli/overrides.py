@@ -1,4 +1,4 @@
-"""`--set section.key=value`."""
+"""Parsing the option `--set section.key=value`."""
 
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -11,19 +11,23 @@ _PLACE = Place("--set")
 
 
 def parse(assignments: Iterable[str], current: Mapping[str, Any]) -> dict[str, Any]:
-    """Settings by section. `section.table.key` changes one entry of the table in `current`."""
+    """Returns the settings that the options choose, by section.
+
+    `section.table.key` changes one entry of the table in `current`.
+    """
     report = ValidationReport()
     chosen: dict[str, Any] = {}
     for assignment in assignments:
         name, equals, text = assignment.partition("=")
-        section, key, *entry = *name.strip().split(".", 2), ""
+        section, _, rest = name.strip().partition(".")
+        key, _, entry = rest.partition(".")
         if not (equals and key):
             report.fault(_PLACE, assignment, "should be section.key=value")
             continue
         values = chosen.setdefault(section, {})
         table = values.get(key, current.get(section, {}).get(key))
-        if any(entry):
-            values[key] = (table if isinstance(table, dict) else {}) | {entry[0]: _value(text)}
+        if entry:
+            values[key] = (table if isinstance(table, dict) else {}) | {entry: _value(text)}
         else:
             values[key] = _value(text)
     checked = settings.checked(chosen, report, _PLACE)
@@ -32,7 +36,7 @@ def parse(assignments: Iterable[str], current: Mapping[str, Any]) -> dict[str, A
 
 
 def _value(text: str) -> Any:
-    """As in TOML, except that a word needs no quotation marks."""
+    """Parses a value as TOML does, except that a word needs no quotation marks."""
     try:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:

@@ -49,6 +49,8 @@ _STAGES: dict[str, tuple[str, Callable[..., Pending[Any]], Callable[[Any], dict[
 
 @dataclass(frozen=True)
 class Options:
+    """The options that the stage commands share."""
+
     out: Path
     data: Path | None
     overrides: list[str]
@@ -60,6 +62,7 @@ class Options:
 
 
 def run(command: str, folder: Path, options: Options) -> int:
+    """Runs a stage command on a folder, as a new conference, and returns the exit status."""
     _check_options(options)
     if not folder.exists():
         raise BadInputError(f"There is no folder or zip at {folder}.")
@@ -77,6 +80,7 @@ def run(command: str, folder: Path, options: Options) -> int:
 
 
 def run_demo(papers: int, seed: int, options: Options) -> int:
+    """Generates a synthetic conference, runs all of its stages, and returns the exit status."""
     from peerage.shared import synthetic
 
     folder = options.out / _DEMO_FOLDER
@@ -97,6 +101,7 @@ def _check_options(options: Options) -> None:
 
 
 def _connect(command: str, options: Options) -> AbstractContextManager[Client]:
+    """Opens a client of the server that was named, or else of an embedded one."""
     if options.server is None:
         from peerage import embedded
 
@@ -113,6 +118,7 @@ class _Pipeline:
     options: Options
 
     def run(self, command: str, folder: Path) -> int:
+        """Imports the folder, runs the command's stages, and returns the exit status."""
         client, conference, out = self.client, self.conference, self.options.out
         ready = self._ingest(folder, prepare=command == "ingest" and bool(self.options.server))
         scoring = ["scoring"] if "scoring" in ready else []
@@ -130,7 +136,7 @@ class _Pipeline:
         for name in stages:
             title, start, summarise = _STAGES[name]
             result = self._follow(title, partial(start, client, conference))
-            self._keep(result, summarise(result), name)
+            self._save_results(result, summarise(result), name)
             if getattr(result, "status", None) == "infeasible":
                 status = INFEASIBLE
         if command == "run" and not stages:
@@ -144,7 +150,7 @@ class _Pipeline:
         return status
 
     def _ingest(self, folder: Path, *, prepare: bool) -> list[str]:
-        """Returns the stages that the conference is ready for."""
+        """Imports the inputs, applies `--set`, and returns the stages that are then ready."""
         client, conference = self.client, self.conference
         self._import(folder, prepare=prepare)
         for name, table in self.options.tables.items():
@@ -161,18 +167,18 @@ class _Pipeline:
                 self._follow("Following links", lambda: client.harvest(conference)).warnings
             )
         inventory = client.inventory(conference)
-        lasting = self.options.server or self.options.data
-        say("Conference", current.name + (f" ({conference})" if lasting else ""))
+        is_stored = self.options.server or self.options.data
+        say("Conference", current.name + (f" ({conference})" if is_stored else ""))
         say("Read", summaries.inventory(inventory))
         return list(inventory.stages)
 
     def _import(self, folder: Path, **options: bool) -> None:
-        ours = [path for path in (self.options.out, self.options.data) if path]
+        excluded = [path for path in (self.options.out, self.options.data) if path]
         start = partial(
             self.client.import_folder,
             self.conference,
             folder,
-            ours,
+            excluded,
             encoding=self.options.encoding,
             **options,
         )
@@ -180,15 +186,16 @@ class _Pipeline:
         say_warnings(imported.warnings)
         say("Recognised", ", ".join(imported.recognised))
 
-    def _export(self, anything: bool) -> None:
-        if not anything:
+    def _export(self, has_results: bool) -> None:
+        if not has_results:
             say_warnings(["There is no assignment or decision to export."])
             return
         platform = self.options.export
         export = self._follow("Exporting", lambda: self.client.export(self.conference, platform))
-        self._keep(export, {"Export": ", ".join(export.files) or "no files"}, "export")
+        self._save_results(export, {"Export": ", ".join(export.files) or "no files"}, "export")
 
     def _follow(self, title: str, start: Callable[[], Pending[Result]]) -> Result:
+        """Starts a job, shows its progress, and returns its result. Ctrl-C cancels the job."""
         with progress_bar(title) as update:
             pending = start()
             try:
@@ -198,7 +205,8 @@ class _Pipeline:
                     pending.cancel()
                 raise
 
-    def _keep(self, run: Run, summary: dict[str, str], stage: str) -> None:
+    def _save_results(self, run: Run, summary: dict[str, str], stage: str) -> None:
+        """Downloads a run's files in place of an earlier run's, and prints its summary."""
         for name in _SOMETIMES_WRITTEN.get(stage, []):
             (self.options.out / name).unlink(missing_ok=True)
         for name in run.files.keys() - {"inputs.json"}:

@@ -35,7 +35,7 @@ Host = Annotated[str, typer.Option(help="The address to listen on.")]
 @app.command()
 def serve(port: Port = 8000, host: Host = "127.0.0.1", data: Data = None) -> None:
     """Run the gateway and all workers on the embedded store."""
-    _run(list(Service), _embedded(data), host, port)
+    _serve(list(Service), _embedded_config(data), host, port)
 
 
 @app.command()
@@ -45,7 +45,7 @@ def service(
     """Run one service on PEERAGE_DATABASE_URL, PEERAGE_AMQP_URL and PEERAGE_BLOB_URL."""
     from peerage.shared.runtime.config import Config
 
-    _run([name], _embedded(data) if data else Config.distributed(), host, port)
+    _serve([name], _embedded_config(data) if data else Config.distributed(), host, port)
 
 
 @app.command()
@@ -54,7 +54,7 @@ def migrate(data: DataInstead = None) -> None:
     from peerage.shared.storage import migrations
 
     if data is None:
-        _required("PEERAGE_DATABASE_URL")
+        _required_variable("PEERAGE_DATABASE_URL")
     with _database(data) as database:
         migrations.migrate(database)
     print("The schema is up to date.", file=sys.stderr)
@@ -123,18 +123,18 @@ def dead_letters(
 
     from peerage.shared.runtime.events.rabbit import RabbitBus
 
-    async def take() -> list[tuple[str, bytes]]:
-        bus = RabbitBus(_required("PEERAGE_AMQP_URL"))
+    async def read_dead_letters() -> list[tuple[str, bytes]]:
+        bus = RabbitBus(_required_variable("PEERAGE_AMQP_URL"))
         try:
             return await bus.dead_letters(replay=replay)
         finally:
             await bus.close()
 
-    for key, body in asyncio.run(take()):
+    for key, body in asyncio.run(read_dead_letters()):
         print(json.dumps({"routing_key": key, "body": body.decode(errors="replace")}))
 
 
-def _required(variable: str) -> str:
+def _required_variable(variable: str) -> str:
     from peerage.shared.errors import DeploymentError
 
     if not (value := os.environ.get(variable)):
@@ -142,8 +142,8 @@ def _required(variable: str) -> str:
     return value
 
 
-def _embedded(data: Path | None) -> "Config":
-    """The embedded store, which keeps its own schema up to date."""
+def _embedded_config(data: Path | None) -> "Config":
+    """Returns the configuration of the embedded store, whose schema it brings up to date."""
     import platformdirs
 
     from peerage.shared.runtime.config import Config
@@ -158,14 +158,16 @@ def _embedded(data: Path | None) -> "Config":
 
 @contextmanager
 def _database(data: Path | None) -> Iterator["Database"]:
+    """Opens the store in `data`, or else PEERAGE_DATABASE_URL, or else the default store."""
     from peerage.shared.storage.database import Database
 
     url = None if data else os.environ.get("PEERAGE_DATABASE_URL")
-    with closing(Database(url or _embedded(data).database_url)) as database:
+    with closing(Database(url or _embedded_config(data).database_url)) as database:
         yield database
 
 
-def _run(names: Sequence[str], config: "Config", host: str, port: int) -> None:
+def _serve(names: Sequence[str], config: "Config", host: str, port: int) -> None:
+    """Serves the named services on one port until the process is stopped."""
     import logging
 
     from peerage import launcher

@@ -1,4 +1,4 @@
-"""A result in a few lines, by label."""
+"""Summaries of results for the terminal. That of a run is a few lines, each under its label."""
 
 from collections import Counter
 
@@ -23,7 +23,10 @@ _NOUNS = {
 
 
 def inventory(held: Inventory) -> str:
-    parts = [counted(n, _NOUNS.get(name, name[:-1])) for name, n in held.counts.items() if n]
+    """Lists what a conference holds, in one line."""
+    parts = [
+        counted(count, _NOUNS.get(name, name[:-1])) for name, count in held.counts.items() if count
+    ]
     return ", ".join(parts + [f"{name} scores" for name in held.signals]) or "nothing"
 
 
@@ -41,17 +44,19 @@ def scores(run: ScoresRun) -> dict[str, str]:
 
 def evaluation(run: EvaluationRun) -> dict[str, str]:
     lines = {}
-    for merit in run.models:
+    for metrics in run.models:
         parts = []
-        if merit.loss_interval:
-            low, high = merit.loss_interval
-            parts.append(f"loss {merit.loss:.3f} ({low:.3f} to {high:.3f})")
-        if merit.rmse is not None:
-            parts.append(f"RMSE {merit.rmse:.3f}")
-        if merit.ndcg_at_5 is not None:
+        if metrics.loss_interval:
+            low, high = metrics.loss_interval
+            parts.append(f"loss {metrics.loss:.3f} ({low:.3f} to {high:.3f})")
+        if metrics.rmse is not None:
+            parts.append(f"RMSE {metrics.rmse:.3f}")
+        if metrics.ndcg_at_5 is not None:
             against = f"against {run.settings.reference}"
-            parts.append(f"NDCG@5 {merit.ndcg_at_5:.3f} and @10 {merit.ndcg_at_10:.3f} {against}")
-        lines[f"{merit.model:<17}"] = ", ".join(parts)
+            parts.append(
+                f"NDCG@5 {metrics.ndcg_at_5:.3f} and @10 {metrics.ndcg_at_10:.3f} {against}"
+            )
+        lines[f"{metrics.model:<17}"] = ", ".join(parts)
     return lines
 
 
@@ -101,5 +106,8 @@ def decisions(run: DecisionsRun) -> dict[str, str]:
 
 
 def _named(noun: str, ids: list[str]) -> str:
-    """With the noun, as an id that is a number would look like a count."""
-    return f"{noun}{'s' * (len(ids) > 1)} {listed(ids)}" if ids else ""
+    """Lists ids after their noun, as an id that is a number would otherwise look like a count."""
+    if not ids:
+        return ""
+    label = f"{noun}s" if len(ids) > 1 else noun
+    return f"{label} {listed(ids)}"

@@ -14,23 +14,27 @@ _CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
 
 
 def say(label: str, text: str) -> None:
-    _out.print(Text.assemble((f"{label:<12} ", "bold"), _inert(text)))
+    """Prints one line of a result, after its label."""
+    _out.print(Text.assemble((f"{label:<12} ", "bold"), _printable(text)))
 
 
 def say_warnings(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        _err.print(Text.assemble(("Warning: ", "yellow"), _inert(warning)))
+        _err.print(Text.assemble(("Warning: ", "yellow"), _printable(warning)))
 
 
 def say_error(message: str, details: Iterable[str] = ()) -> None:
-    _err.print(Text.assemble(("Error: ", "bold red"), _inert(message)))
+    _err.print(Text.assemble(("Error: ", "bold red"), _printable(message)))
     for detail in details:
-        _err.print(Text(f"  {_inert(detail)}"))
+        _err.print(Text(f"  {_printable(detail)}"))
 
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
-    """A bar on a terminal. In a log, a line for each new step."""
+    """Shows progress, and yields the function that updates it.
+
+    On a terminal it is a bar. In a log it is a line for each new step.
+    """
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     live = _err.is_terminal
     with Progress(
@@ -40,15 +44,15 @@ def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
         shown = {""}
 
         def update(fraction: float, step: str) -> None:
-            bar.update(task, completed=fraction, description=_inert(step or title))
+            bar.update(task, completed=fraction, description=_printable(step or title))
             if not live and step not in shown:
                 shown.add(step)
-                _err.print(Text(_inert(f"[{fraction:4.0%}] {step}")))
+                _err.print(Text(_printable(f"[{fraction:4.0%}] {step}")))
 
         update(0, title)
         yield update
 
 
-def _inert(text: str) -> str:
-    """Users' text must not drive the terminal."""
+def _printable(text: str) -> str:
+    """Replaces control characters by spaces, as users' text must not drive the terminal."""
     return _CONTROL.sub(" ", text)

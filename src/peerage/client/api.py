@@ -1,4 +1,4 @@
-"""The client."""
+"""The client, which has a method for each use of the REST API."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -52,7 +52,10 @@ Records = Literal[
 
 
 class Client:
-    """Conferences are named by their ids. Further options go to `httpx.Client`."""
+    """A client of one peerage server.
+
+    Conferences are named by their ids. Further options go to `httpx.Client`.
+    """
 
     def __init__(self, url: str, key: str, *, retries: int = 5, **options: Any) -> None:
         self.session = Session(url, key, retries, **options)
@@ -79,14 +82,15 @@ class Client:
         return read(Conference, self.session.call("GET", path(conference)))
 
     def configure(self, conference: str, settings: Mapping[str, Any]) -> Conference:
-        """Change some settings, given by section."""
-        answer = self.session.call("PATCH", path(conference), json={"settings": settings})
-        return read(Conference, answer)
+        """Changes some of a conference's settings, which are given by section."""
+        reply = self.session.call("PATCH", path(conference), json={"settings": settings})
+        return read(Conference, reply)
 
     def delete_conference(self, conference: str) -> None:
         self.session.call("DELETE", path(conference))
 
     def inventory(self, conference: str) -> Inventory:
+        """Returns what a conference holds, and which stages it is ready for."""
         return read(Inventory, self.session.call("GET", path(conference, "inventory")))
 
     # Inputs
@@ -100,90 +104,116 @@ class Client:
         encoding: str | None = None,
         **options: bool,
     ) -> Pending[ImportRun]:
-        """Upload a conference folder, without the subfolders in `exclude`, or a zip of one.
+        """Imports a conference folder, without the subfolders in `exclude`, or a zip of one.
 
         The options are `dry_run`, `replace` and `prepare`. `encoding` is that of the text files
         that are not Unicode; by default it is detected.
         """
         upload = "application/zip", lambda: packed(Path(folder), exclude)
-        params = {**options, **_named(encoding=encoding)}
+        params = {**options, **_without_none(encoding=encoding)}
         return self._start(ImportRun, path(conference, "imports"), upload=upload, params=params)
 
     def upload_paper(self, conference: str, paper: str, pdf: Path | str) -> Pending[ImportRun]:
+        """Imports the PDF of one paper."""
         return self._upload(path(conference, "papers", paper, "pdf"), pdf)
 
     def upload_publications(
         self, conference: str, reviewer: str, file: Path | str, *, encoding: str | None = None
     ) -> Pending[ImportRun]:
-        """A PDF, BibTeX, RIS, JSON or a table."""
+        """Adds a file to a reviewer's archive: a PDF, BibTeX, RIS, JSON or a table."""
         url = path(conference, "archives", reviewer, "files")
-        return self._upload(url, file, **_named(encoding=encoding))
+        return self._upload(url, file, **_without_none(encoding=encoding))
 
     def harvest(
         self, conference: str, links: Iterable[tuple[str, str]] = ()
     ) -> Pending[HarvestRun]:
-        """Follow these reviewers' URLs, or else all reviewers' own links."""
+        """Starts filling archives from the web.
+
+        `links` are pairs of a reviewer and a URL. Without any, all reviewers' own links are
+        followed.
+        """
         body = {"links": [{"reviewer": reviewer, "url": url} for reviewer, url in links]}
         return self._start(HarvestRun, path(conference, "harvests"), json=body)
 
     def exclude(self, conference: str, reviewer: str, key: str, *, excluded: bool = True) -> None:
+        """Leaves a publication out of the scores, or with `excluded=False` takes it back in."""
         url = path(conference, "archives", reviewer, key)
         self.session.call("PATCH", url, json={"excluded": excluded})
 
     def save(
         self, conference: str, kind: Records, records: Iterable[BaseModel | Mapping[str, Any]]
     ) -> Saved:
-        """Add or update records: all of them, or none."""
+        """Adds or updates records: all of them, or none."""
         body = [_given_fields(record) for record in records]
         return read(Saved, self.session.call("POST", path(conference, kind), json=body))
 
     def records(self, conference: str, kind: Records, **filters: str) -> Iterator[dict[str, Any]]:
+        """Yields a conference's records of one kind."""
         return self.session.items(path(conference, kind), **filters)
 
     def delete(self, conference: str, kind: Records, *key: str) -> None:
-        """`key` is an id; or a paper and a reviewer; or a reviewer and a publication's key."""
+        """Deletes one record.
+
+        `key` is an id; or a paper and a reviewer; or a reviewer and a publication's key.
+        """
         self.session.call("DELETE", path(conference, kind, *key))
 
     # Stages
 
     def score(self, conference: str, **settings: Any) -> Pending[ScoresRun]:
+        """Starts scoring every reviewer's expertise on every paper."""
         return self._start(ScoresRun, path(conference, "scores"), json=settings)
 
     def evaluate(self, conference: str, **settings: Any) -> Pending[EvaluationRun]:
+        """Starts comparing models of expertise."""
         return self._start(EvaluationRun, path(conference, "evaluations"), json=settings)
 
     def elicit(self, conference: str, **settings: Any) -> Pending[ElicitationRun]:
+        """Starts choosing the papers that each reviewer is asked to rate."""
         return self._start(ElicitationRun, path(conference, "elicitations"), json=settings)
 
     def match(self, conference: str, **settings: Any) -> Pending[AssignmentRun]:
+        """Starts assigning reviewers to papers."""
         return self._start(AssignmentRun, path(conference, "assignments"), json=settings)
 
     def refill(self, conference: str, **request: Any) -> Pending[AssignmentRun]:
-        """Takes `declines`, `dropouts`, `group`, `settings` and `base`."""
+        """Starts filling the open seats of an assignment.
+
+        It takes `declines`, `dropouts`, `group`, `settings` and `base`.
+        """
         return self._start(AssignmentRun, path(conference, "refills"), json=request)
 
     def swap(self, conference: str, *swaps: Mapping[str, str]) -> Pending[AssignmentRun]:
-        """Each has a `paper`, and a reviewer to `remove`, to `add`, or both."""
+        """Starts making swaps in the current assignment.
+
+        Each has a `paper`, and a reviewer to `remove`, to `add`, or both.
+        """
         return self._start(AssignmentRun, path(conference, "swaps"), json={"swaps": swaps})
 
     def check_swaps(self, conference: str, *swaps: Mapping[str, str]) -> SwapVerdict:
-        answer = self.session.call("POST", path(conference, "swap-checks"), json={"swaps": swaps})
-        return read(SwapVerdict, answer)
+        """Says which rules these swaps would break, without making them."""
+        reply = self.session.call("POST", path(conference, "swap-checks"), json={"swaps": swaps})
+        return read(SwapVerdict, reply)
 
     def restore(self, run: AssignmentRun) -> None:
-        """Make it the current one."""
+        """Makes an earlier assignment the current one."""
         self.session.call("POST", path(run.conference, "assignments", run.id, "restore"))
 
     def audit(self, conference: str, **request: Any) -> Pending[AuditRun]:
-        """Takes `pairs` and `settings`."""
+        """Starts checking an assignment that was made elsewhere.
+
+        It takes `pairs` and `settings`.
+        """
         return self._start(AuditRun, path(conference, "audits"), json=request)
 
     def decide(self, conference: str, **settings: Any) -> Pending[DecisionsRun]:
+        """Starts ranking papers by their reviews, and accepting them up to the cap."""
         return self._start(DecisionsRun, path(conference, "decisions"), json=settings)
 
     def override(
         self, conference: str, paper: str, decision: str, *, note: str, author: str
     ) -> Pending[DecisionsRun]:
+        """Records the chair's own decision on a paper, and starts a decisions run with it."""
         body = {"paper": paper, "decision": decision, "note": note, "author": author}
         return self._start(DecisionsRun, path(conference, "overrides"), json=body)
 
@@ -192,6 +222,7 @@ class Client:
         return Pending(self.session, read(Job, job), DecisionsRun)
 
     def export(self, conference: str, platform: Platform, **options: Any) -> Pending[ExportRun]:
+        """Starts writing the files that a platform imports."""
         body = {"platform": platform, **options}
         return self._start(ExportRun, path(conference, "exports"), json=body)
 
@@ -201,33 +232,37 @@ class Client:
     # Results
 
     def reviewers_for(self, conference: str, paper: str, **filters: str) -> Iterator[RankedPair]:
-        """From the highest score, without those in conflict."""
+        """Yields a paper's reviewers from the highest score, without those in conflict."""
         items = self.session.items(path(conference, "papers", paper, "reviewers"), **filters)
         return read_each(RankedPair, items)
 
     def papers_for(self, conference: str, reviewer: str, **filters: str) -> Iterator[RankedPair]:
+        """Yields papers for a reviewer, from the highest score."""
         items = self.session.items(path(conference, "reviewers", reviewer, "papers"), **filters)
         return read_each(RankedPair, items)
 
     def scores_of(self, conference: str, papers: list[str], reviewers: list[str]) -> ScoreTable:
+        """Returns the scores of these papers by these reviewers."""
         body = {"papers": papers, "reviewers": reviewers}
-        answer = self.session.call("POST", path(conference, "score-requests"), json=body)
-        return read(ScoreTable, answer)
+        reply = self.session.call("POST", path(conference, "score-requests"), json=body)
+        return read(ScoreTable, reply)
 
     def explain(self, conference: str, paper: str, reviewer: str) -> Explanation:
+        """Returns the evidence behind one pair's score."""
         url = path(conference, "papers", paper, "reviewers", reviewer)
         return read(Explanation, self.session.call("GET", url))
 
     def assignment(self, conference: str, run: str = CURRENT) -> AssignmentRun:
-        answer = self.session.call("GET", path(conference, "assignments", run))
-        return read(AssignmentRun, answer)
+        reply = self.session.call("GET", path(conference, "assignments", run))
+        return read(AssignmentRun, reply)
 
     def compare(self, before: AssignmentRun, after: AssignmentRun) -> Comparison:
+        """Returns what changed from one assignment to another."""
         url = path(after.conference, "assignments", after.id, "changes")
         return read(Comparison, self.session.call("GET", url, params={"since": before.id}))
 
     def candidates(self, run: AssignmentRun, paper: str, **options: str | int) -> list[Candidate]:
-        """Takes `replacing` and `limit`."""
+        """Returns who else could review a paper. It takes `replacing` and `limit`."""
         url = path(run.conference, "assignments", run.id, "papers", paper, "candidates")
         return read(Candidates, self.session.call("GET", url, params=options)).items
 
@@ -249,13 +284,13 @@ class Client:
         return read_each(ReviewerBias, items)
 
     def download(self, run: Run, name: str, folder: Path | str) -> Path:
-        """Save one of the run's `files` in the folder."""
+        """Saves one of the run's `files` in the folder, and returns its path."""
         target = Path(folder, Path(name).name)
         self.session.download(run.files[name], target)
         return target
 
     def download_current(self, conference: str, name: str, folder: Path | str) -> Path:
-        """Save report.html, or a table of records such as papers.csv, in the folder."""
+        """Saves report.html, or a table of records such as papers.csv, and returns its path."""
         target = Path(folder, name)
         self.session.download(path(conference, name), target)
         return target
@@ -270,20 +305,23 @@ class Client:
 
 
 def path(conference: str, *segments: str) -> str:
-    """The URL of something in a conference."""
+    """Returns the URL path of something in a conference, with each segment escaped."""
     escaped = (quote(segment, safe="") for segment in (conference, *segments))
-    return "/v1/conferences/" + "/".join(s if s.strip(".") else "%2E" * len(s) for s in escaped)
+    # A segment of dots alone is escaped too, or it would be resolved as "." or "..".
+    parts = (part if part.strip(".") else part.replace(".", "%2E") for part in escaped)
+    return "/v1/conferences/" + "/".join(parts)
 
 
-def _named(**params: str | None) -> dict[str, str]:
+def _without_none(**params: str | None) -> dict[str, str]:
     return {name: value for name, value in params.items() if value is not None}
 
 
 def _given_fields(record: BaseModel | Mapping[str, Any]) -> Mapping[str, Any]:
+    """Returns the fields of a record that were set, as the body of a request has them."""
     if not isinstance(record, BaseModel):
         return record
     # A dump leaves out the fields of a reply, by which the server tells which record is meant.
-    of_a_reply = record.model_fields_set & {"key", "pages"}
+    reply_fields = record.model_fields_set & {"key", "pages"}
     return record.model_dump(exclude_unset=True) | {
-        name: getattr(record, name) for name in of_a_reply
+        name: getattr(record, name) for name in reply_fields
     }

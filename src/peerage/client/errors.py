@@ -21,7 +21,12 @@ class JobCancelledError(PeerageError):
 
 
 def error_for(problem: Problem) -> PeerageError:
-    """Bad input is the same error whether a request or a job found it."""
+    """Returns the error to raise for a problem document.
+
+    Bad input is the same error whether a request or a job found it.
+    """
     if problem.type == ProblemType.BAD_INPUT.uri or problem.status == 413:
         return BadInputError(problem.detail, problem.errors)
-    return (JobFailedError if problem.type == ProblemType.JOB_FAILED.uri else ApiError)(problem)
+    if problem.type == ProblemType.JOB_FAILED.uri:
+        return JobFailedError(problem)
+    return ApiError(problem)

@@ -10,7 +10,10 @@ from peerage.shared.files.zipstream import zip_chunks
 
 
 def packed(source: Path, exclude: Collection[Path] = ()) -> Iterator[bytes]:
-    """A zip as it is, or a folder zipped on the way. The folder is listed before this returns."""
+    """Returns the chunks of a zip as it is, or of a folder that is zipped on the way.
+
+    The folder is listed before this returns.
+    """
     if source.is_file():
         return file_chunks(source)
     if not source.is_dir():
@@ -20,6 +23,7 @@ def packed(source: Path, exclude: Collection[Path] = ()) -> Iterator[bytes]:
 
 
 def _files(folder: Path, avoided: set[Path]) -> Iterator[Path]:
+    """Yields the files under a folder in order, without junk and the avoided folders."""
     avoided = avoided | {folder.resolve()}  # A link to a folder above would never end.
     for path in sorted(folder.iterdir()):
         if is_junk(path.name):
@@ -33,4 +37,5 @@ def _files(folder: Path, avoided: set[Path]) -> Iterator[Path]:
 
 
 def _name(path: Path) -> str:
+    """Returns a path as its name in a zip, with any bytes that are not UTF-8 replaced."""
     return path.as_posix().encode(errors="surrogateescape").decode(errors="replace")

@@ -14,12 +14,15 @@ Result = TypeVar("Result", bound=Run)
 
 
 class Pending(Generic[Result]):
+    """A job that has been started, and whose result can be waited for."""
+
     def __init__(self, session: Session, job: Job, result: type[Result]) -> None:
         self._session = session
         self._result = result
         self.job = job
 
     def refresh(self) -> Job:
+        """Fetches the job's present state, and returns it."""
         self.job = read(Job, self._session.call("GET", f"/v1/jobs/{self.job.id}"))
         return self.job
 
@@ -30,7 +33,10 @@ class Pending(Generic[Result]):
     def wait(
         self, on_progress: Callable[[Job], object] | None = None, timeout: float | None = None
     ) -> Result:
-        """The result. A TimeoutError leaves the job running."""
+        """Waits for the job to end, and returns its result.
+
+        A TimeoutError leaves the job running.
+        """
         started = time.monotonic()
         while not self.refresh().finished:
             if on_progress:

@@ -19,6 +19,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def read(model: type[Model], reply: Any) -> Model:
+    """Converts a reply to its model, tolerating fields and values that the model does not know."""
     with suppress(ValidationError):
         return model.model_validate(reply, extra="ignore")
     fields = model.model_fields
@@ -41,7 +42,7 @@ def _read_value(annotation: Any, value: Any) -> Any:
     """Converts as much of a value as its annotation fits."""
     with suppress(ValidationError):
         return _adapter(annotation).validate_python(value, extra="ignore")
-    for option in _options(annotation):
+    for option in _union_members(annotation):
         if isinstance(value, dict) and isclass(option) and issubclass(option, BaseModel):
             return read(option, value)
         if isinstance(value, dict) and get_origin(option) is dict:
@@ -51,12 +52,12 @@ def _read_value(annotation: Any, value: Any) -> Any:
     return value
 
 
-def _options(annotation: Any) -> list[Any]:
+def _union_members(annotation: Any) -> list[Any]:
     """Returns the members of a union, or else the one type."""
     if get_origin(annotation) is Annotated:
-        return _options(get_args(annotation)[0])
+        return _union_members(get_args(annotation)[0])
     if get_origin(annotation) in (Union, UnionType):
-        return [option for member in get_args(annotation) for option in _options(member)]
+        return [option for member in get_args(annotation) for option in _union_members(member)]
     return [annotation]
 
 

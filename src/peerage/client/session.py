@@ -58,13 +58,13 @@ class Session:
         """Saves a file. The target is replaced only once the whole of it has come."""
         partial = target.with_name(f".{target.name}.partial")
 
-        def keep(response: httpx.Response) -> None:
+        def save(response: httpx.Response) -> None:
             with partial.open("wb") as file:
                 file.writelines(response.iter_bytes())
             partial.replace(target)
 
         try:
-            self._exchange("GET", path, keep, None, {})
+            self._exchange("GET", path, save, None, {})
         finally:
             partial.unlink(missing_ok=True)
 
@@ -83,7 +83,9 @@ class Session:
         for attempt in range(self._retries + 1):
             time.sleep(_pause(attempt, retry_after))
             if upload:
-                headers["Content-Type"], options["content"] = upload[0], upload[1]()
+                media_type, open_body = upload
+                headers["Content-Type"] = media_type
+                options["content"] = open_body()
             try:
                 with self.http.stream(method, path, headers=headers, **options) as response:
                     if response.is_success:
@@ -94,7 +96,8 @@ class Session:
                 continue
             if problem.status not in _TRANSIENT:
                 raise error_for(problem)
-            cause, retry_after = problem.detail, response.headers.get("retry-after", "")
+            cause = problem.detail
+            retry_after = response.headers.get("retry-after", "")
         raise UnavailableError(f"The server at {self.http.base_url} cannot be reached: {cause}")
 
 
@@ -106,6 +109,7 @@ def _pause(attempt: int, retry_after: str) -> float:
 
 
 def _problem(response: httpx.Response) -> Problem:
+    """Returns the problem document of a failed response, or makes one up from its status."""
     try:
         return Problem.model_validate_json(response.read())
     except ValidationError:  # It came from a proxy, or from some other server.
