@@ -66,7 +66,10 @@ class Breach(BaseModel):
 
 
 class AssignmentSummary(BaseModel):
-    """Figures are of the reviewers, without the area chairs, unless they say otherwise."""
+    """The outcome of matching.
+
+    Figures are of the reviewers, without the area chairs, unless they say otherwise.
+    """
 
     status: Literal["optimal", "feasible", "infeasible"]
     total: float | None = Field(None, description="The sum of the assigned pairs' scores.")
@@ -130,7 +133,7 @@ class Swap(Record):
 
 
 class Swaps(Record):
-    """Made together, so that two papers can exchange reviewers."""
+    """Swaps that are made together, so that two papers can exchange reviewers."""
 
     model_config = example(swaps=[{"paper": "7", "remove": "r1", "add": "r2"}])
 
@@ -188,7 +191,7 @@ class Audit(Record):
 
 
 class AuditSummary(BaseModel):
-    """Totals are of the reviewers, without the area chairs."""
+    """The outcome of an audit. Totals are of the reviewers, without the area chairs."""
 
     breaches: list[Breach]
     pairs: int

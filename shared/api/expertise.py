@@ -42,7 +42,7 @@ class ScoreTable(BaseModel):
 
 
 class ScoreRequest(Question[ScoreTable]):
-    """These papers by these reviewers."""
+    """A request for the scores of these papers by these reviewers."""
 
     model_config = example(papers=["7"], reviewers=["r1", "r2"])
     service: ClassVar = "scoring"
@@ -65,7 +65,7 @@ class TellingWord(BaseModel):
 
 
 class Explanation(RankedPair):
-    """Why this score."""
+    """A pair's score, with the evidence behind it."""
 
     model: str | None = Field(description="Null for scores that were uploaded.")
     publications: list[ClosePublication] = Field(description="The closest in the archive now.")
@@ -118,7 +118,10 @@ class ScoresSummary(BaseModel):
 
 
 class ModelMerit(BaseModel):
-    """The first four need self-assessments, and the rest a model that does without them."""
+    """How well one model of expertise does.
+
+    The loss and the RMSE need self-assessments, and the rest a model that does without them.
+    """
 
     model: str = Field(examples=["hybrid"])
     loss: float | None = Field(None, description="The weighted share of pairs in the wrong order.")

@@ -33,7 +33,7 @@ class NewConference(Record):
 
 
 class ConferenceChange(Record):
-    """What is not named stays as it is."""
+    """A change to a conference. What is not named stays as it is."""
 
     model_config = example(settings={"decisions": {"acceptance_rate": 0.25}})
 

@@ -16,7 +16,10 @@ _RESERVED = {"paper", "reviewer", "confidence", "text", "answers"}
 
 
 class FormQuestion(BaseModel):
-    """An answer is one of the labels, or a number in their range, or from `min` to `max`."""
+    """A question on a review form.
+
+    An answer is one of the labels, or a number in their range, or from `min` to `max`.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -49,7 +52,11 @@ _META = _question(_VERDICTS, (3, 2, 1, 0, -1, -2, -3), min=-1000, max=1000)
 
 
 class Form(BaseModel):
-    """A review's score is the weighted sum of its answers. One to `award` above 0 nominates."""
+    """A review form.
+
+    A review's score is the weighted sum of its answers. An answer to `award` above 0 nominates the
+    paper.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
