@@ -8,7 +8,7 @@ demo: .venv/.runtime
 
 test: .venv/.development
 	$(BIN)/python -m tests.support.install
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 stack: .venv/.development
 	$(BIN)/python -m tests.support.install

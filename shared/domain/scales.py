@@ -49,8 +49,10 @@ class Scale:
 
     def _allowed(self) -> str:
         """Describes the answers that are allowed, for a message."""
-        if math.isfinite(self.high):
+        if math.isfinite(self.low) and math.isfinite(self.high):
             number = f"a number from {self.low:g} to {self.high:g}"
+        elif math.isfinite(self.high):
+            number = f"a number of at most {self.high:g}"
         elif math.isfinite(self.low):
             number = f"a number of at least {self.low:g}"
         else:

@@ -50,7 +50,7 @@ class RecordBatch:
         may_change_archives: bool = True,
         replace: bool = False,
     ) -> None:
-        """`only` has all the records that will be added. Then no other id is loaded."""
+        """Loads the conference's ids. If `only` has all that will be added, it loads just those."""
         papers = _stored(tx, scope, schema.papers.c["id", "declared", "status"], "paper", only)
         reviewers = _stored(tx, scope, schema.reviewers.c["id", "declared"], "reviewer", only)
         self.scope = scope
@@ -69,6 +69,7 @@ class RecordBatch:
         self._status = {paper.id: paper.status for paper in papers}
 
     def add(self, kind: RecordKind, entries: Iterable[Entry]) -> None:
+        """Links entries to their papers and reviewers, and keeps each record once."""
         key: Key | None
         for entry in entries:
             if kind is PAPERS or kind is REVIEWERS:
@@ -88,7 +89,7 @@ class RecordBatch:
                     self._merge(kind, first, entry)
 
     def describe(self, kind: RecordKind, entry: Entry) -> None:
-        """Give fields to a paper or a reviewer, but make no list that others must be in."""
+        """Gives fields to a paper or a reviewer, but makes no list that others must be in."""
         resolver = self.papers if kind is PAPERS else self.reviewers
         if name := resolver.resolve(entry.values["id"], entry.place, "id"):
             known = self.entries[kind].setdefault((name,), entry)
@@ -98,7 +99,7 @@ class RecordBatch:
 
     @contextmanager
     def skipping_stale_rows(self) -> Iterator[None]:
-        """A platform's exports are made at different times, and mention what has since gone."""
+        """Skips unknown ids with a warning: a platform's exports mention what has since gone."""
         self.papers.lenient = self.reviewers.lenient = True
         try:
             yield
@@ -115,13 +116,14 @@ class RecordBatch:
             self.report.fault(place, None, f"paper {shown(known)} has another PDF; keep one")
 
     def takes_part(self, paper: str, file: str | None) -> bool:
+        """Returns whether a paper is active. If it is not, a skipped row of the file is counted."""
         if self._status.get(paper, ACTIVE) == ACTIVE:
             return True
         self.report.tally(file, "skipped, as the paper is withdrawn or desk-rejected")
         return False
 
     def implied_area_chairs(self) -> set[str]:
-        """Those who are known only from their meta-reviews."""
+        """Returns those who are known only from their meta-reviews."""
         chairs = {reviewer for _, reviewer in self.entries.get(META_REVIEWS, ())}
         for kind, entries in self.entries.items():
             if chairs and kind not in (PAPERS, META_REVIEWS, CONFLICTS, ARCHIVES):
@@ -162,7 +164,7 @@ class RecordBatch:
             answers.standardise_one(entry.values, "recommendation", question, complain)
 
     def _merge(self, kind: RecordKind, first: Entry, again: Entry) -> None:
-        """A record that is given twice is read once, unless the two contradict each other."""
+        """Reads a record that is given twice as one, unless the two contradict each other."""
         for field, value in again.values.items():
             earlier = first.values.get(field)
             if earlier in _BLANK:
@@ -185,7 +187,7 @@ def _stored(
     field: str,
     records: Collection[Values] | None,
 ) -> Sequence[Row]:
-    """Those that the records name, and one that shows a list was declared; or else all."""
+    """Loads the rows that the records name, and one that shows a list was declared; or else all."""
     everyone = sa.select(*columns).filter_by(conference_id=scope.conference)
     if records is not None:
         names = {record[field] for record in records if field in record}

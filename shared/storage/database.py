@@ -64,7 +64,9 @@ class Database:
         with self.read() as tx:
             return read(tx)
 
-    glance = read_once  # its name in the first release
+    def glance(self, look: Callable[[Tx], Result]) -> Result:
+        """Is `read_once`, as the first release called it."""
+        return self.read_once(look)
 
     @contextmanager
     def write(self) -> Iterator[Tx]:

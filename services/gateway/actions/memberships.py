@@ -23,9 +23,10 @@ def of_account(tx: Tx, caller: Caller) -> list[Row]:
 
 
 def latest(tx: Tx, caller: Caller) -> Row:
-    if not (found := of_account(tx, caller)):
+    """Returns their row on the newest committee."""
+    if not (rows := of_account(tx, caller)):
         raise NotFoundError("No conference has your address on its committee yet.")
-    return found[0]
+    return rows[0]
 
 
 def ids_in(tx: Tx, caller: Caller, scope: Scope) -> set[str]:
@@ -34,6 +35,7 @@ def ids_in(tx: Tx, caller: Caller, scope: Scope) -> set[str]:
 
 
 def chaired_papers(tx: Tx, scope: Scope, caller: Caller) -> list[str]:
+    """Returns the papers of which they are the area chair in the current assignment."""
     current = assignments.current(tx, scope.conference)
     pairs = _pairs(tx, scope, caller, [current.id] if current else [], "area_chair")
     return [paper for paper, _ in pairs]
@@ -54,8 +56,8 @@ def _pairs(
     pairs = assignment_pairs.c
     query = sa.select(pairs.paper, pairs.reviewer).order_by(pairs.run_id, pairs.position)
     query = query.where(pairs.run_id.in_(of_runs), pairs.reviewer.in_(own), pairs.role.in_(roles))
-    found = dict.fromkeys((paper, reviewer) for paper, reviewer in tx.execute(query))
-    if not found:
+    rows = dict.fromkeys((paper, reviewer) for paper, reviewer in tx.execute(query))
+    if not rows:
         return []
     papers, conflicts = participants_of(tx, scope).papers, conflicts_of(tx, scope)
-    return [pair for pair in found if pair[0] in papers and pair not in conflicts]
+    return [pair for pair in rows if pair[0] in papers and pair not in conflicts]

@@ -59,7 +59,7 @@ def show_conference(scope: ScopeDep, page: PageDep) -> Response:
             for kind in (Kind.SCORES, Kind.ASSIGNMENT, Kind.DECISIONS)
         }
     return page.render(
-        "conference", scope, held=contents, next=_next_step(contents, latest), **latest
+        "conference", scope, inventory=contents, next=_next_step(contents, latest), **latest
     )
 
 

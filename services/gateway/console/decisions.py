@@ -46,7 +46,7 @@ def show_decisions(
         run=run,
         settings=settings,
         listing=listing,
-        drawn=plots,
+        decision_plots=plots,
         discuss=discuss,
     )
 

@@ -102,8 +102,10 @@ def change_archive(page: PageDep) -> Response:
         scope, member = _own_membership(tx, page.caller)
     if action in ("exclude", "include"):
         archives.exclude(page.context, scope, member.id, key, excluded=action == "exclude")
-    else:
+    elif action == "delete" or not key:
         archives.delete(page.context, scope, member.id, key or None)
+    else:
+        raise BadInputError("A publication can be excluded, included or deleted.")
     return redirect(_ARCHIVE_PAGE)
 
 
@@ -126,7 +128,7 @@ def show_ratings(scope: ScopeDep, page: PageDep, saved: bool = False) -> Respons
         )
         ratings = {row.paper: row.expertise for row in tx.execute(query)}
     papers = [participants.papers[paper] for paper in dict(pairs)]
-    return page.render("ratings", scope, papers=papers, given=ratings, levels=LEVELS, saved=saved)
+    return page.render("ratings", scope, papers=papers, ratings=ratings, levels=LEVELS, saved=saved)
 
 
 @router.post("/ratings/{conference}")

@@ -84,7 +84,9 @@ def _render_people(
     with page.read() as tx:
         query = schema.accounts.select().filter_by(organisation_id=page.caller.organisation)
         listing.of(tx, query, ["email", "name", "organizer"], ["email", "name"])
-    return page.render("people", listing=listing, made=invitation, days=accounts.INVITATION_DAYS)
+    return page.render(
+        "people", listing=listing, invitation=invitation, days=accounts.INVITATION_DAYS
+    )
 
 
 def _render_keys(page: PageContext, secret: str | None) -> Response:

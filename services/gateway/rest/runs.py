@@ -35,9 +35,9 @@ def _add_pairs_route(kind: Kind) -> None:
         """An assignment's by paper, an elicitation's by reviewer; then from the highest score."""
         match = {name: id for name, id in {"paper": paper, "reviewer": reviewer}.items() if id}
         with backend.database.read() as tx:
-            found = runs.find(tx, scope.conference, kind, run)
-            rows = runs.rows(kind, found.id).filter_by(**match)
-            return paging.page(tx, rows, ["position"], lambda row: AssignedPair(**row._mapping))
+            row = runs.find(tx, scope.conference, kind, run)
+            rows = runs.rows(kind, row.id).filter_by(**match)
+            return paging.page(tx, rows, ["position"], lambda pair: AssignedPair(**pair._mapping))
 
 
 def _add_routes(kind: Kind, path: str, model: Any) -> None:

@@ -39,7 +39,7 @@ class Claim:
 
 
 def submit(tx: Tx, scope: Scope, request: JobRequest, requested_by: str = "") -> str:
-    """Add a user's job. It waits for earlier jobs whose results it is going to read."""
+    """Adds a user's job, which waits for the earlier jobs that write what it reads."""
     _lock(tx, scope.conference)
     spec = SPECS[request.kind]
     needed = unfinished(tx, scope.conference, *spec.needs)
@@ -56,7 +56,7 @@ def submit(tx: Tx, scope: Scope, request: JobRequest, requested_by: str = "") ->
 
 
 def submit_in_background(tx: Tx, scope: Scope, request: JobRequest) -> None:
-    """Add a job that yields to all others, unless one of its kind has yet to read its inputs."""
+    """Adds a job that yields to all others, unless one of its kind has yet to read its inputs."""
     _lock(tx, scope.conference)
     pending = sa.select(jobs.c.id).filter_by(conference_id=scope.conference, kind=request.kind)
     if not tx.scalar(pending.where(jobs.c.state.in_((State.WAITING, State.QUEUED))).limit(1)):
@@ -64,7 +64,7 @@ def submit_in_background(tx: Tx, scope: Scope, request: JobRequest) -> None:
 
 
 def unfinished(tx: Tx, conference: str, *kinds: Kind) -> list[str]:
-    """Those that no other job started."""
+    """Returns the unfinished jobs of these kinds that no other job started."""
     return list(tx.scalars(_unfinished(conference, kinds)))
 
 
@@ -77,7 +77,7 @@ def failed_ahead_of(tx: Tx, job: str, *kinds: Kind) -> list[Row]:
 
 
 def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:
-    """Take the oldest job that is due, of the organisation that was served longest ago.
+    """Takes the oldest job that is due, of the organisation that was served longest ago.
 
     So organisations take turns, and one's many shards do not hold up another's small job.
     """
@@ -96,26 +96,27 @@ def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:
 
 
 def renew(tx: Tx, claim: Claim, lease_seconds: float, progress: float, step: str) -> None:
-    """Extend the lease and record progress, which never goes back."""
+    """Extends the lease and records progress, which never goes back."""
     furthest = sa.case((jobs.c.progress < progress, progress), else_=jobs.c.progress)
     _fenced(tx, claim, lease_until=now(lease_seconds), progress=furthest, step=step)
 
 
 def succeed(tx: Tx, claim: Claim) -> None:
-    """The last step of the transaction that stores the result: if it raises, nothing is kept."""
+    """Ends the job, as the last step of storing its result: if this raises, nothing is kept."""
     _lock(tx, claim.scope.conference)
     _fenced(tx, claim, progress=1.0)
     _end(tx, claim.id, State.SUCCEEDED, None)
 
 
 def fail(tx: Tx, claim: Claim, problem: Problem) -> None:
+    """Ends the job for good, as trying again would not help."""
     _lock(tx, claim.scope.conference)
     _fenced(tx, claim, failures=jobs.c.failures + 1)
     _end(tx, claim.id, State.FAILED, problem)
 
 
 def retry(tx: Tx, claim: Claim, cause: str, config: Config) -> None:
-    """Queue the job again, after a delay that doubles each time, or fail it for good."""
+    """Queues the job again, after a delay that doubles each time, or fails it for good."""
     _lock(tx, claim.scope.conference)
     failures = _fenced(tx, claim, failures=jobs.c.failures + 1).failures
     if failures < config.max_attempts:
@@ -127,7 +128,7 @@ def retry(tx: Tx, claim: Claim, cause: str, config: Config) -> None:
 
 
 def hand_back(tx: Tx, claim: Claim) -> None:
-    """Give the job up at shutdown. That is not a failure of the job."""
+    """Gives the job up at shutdown. That is not a failure of the job."""
     _fenced(tx, claim, step="", **_queued())
 
 
@@ -139,9 +140,9 @@ def wait(
     until: float,
     others: Collection[str] = (),
 ) -> None:
-    """Start jobs and free the slot.
+    """Starts shards, and frees the slot.
 
-    This job is claimed again when they have all succeeded, and `others` have ended in any way.
+    The job is claimed again when they have all succeeded, and `others` have ended in any way.
     """
     _lock(tx, claim.scope.conference)
     job = _fenced(tx, claim, state=State.WAITING, step=step, progress_after_wait=until)
@@ -163,13 +164,13 @@ def wait(
 
 
 def cancel(tx: Tx, conference: str, job: str) -> None:
-    """Stop the job and those it started. A job that has ended stays as it is."""
+    """Stops the job and those that it started. A job that has ended stays as it is."""
     _lock(tx, conference)
     _end(tx, job, State.CANCELLED, None)
 
 
 def expired(tx: Tx, service: str, still_running: Collection[str]) -> list[Claim]:
-    """The claims whose workers have stopped renewing them."""
+    """Returns the claims whose workers have stopped renewing them."""
     rows = tx.execute(
         jobs.select()
         .filter_by(service=service, state=State.RUNNING)
@@ -179,7 +180,7 @@ def expired(tx: Tx, service: str, still_running: Collection[str]) -> list[Claim]
 
 
 def _next_in_turn(tx: Tx, service: str) -> Iterator[str]:
-    """Locks each that it gives. The work grows with the organisations, and not with the queue."""
+    """Yields and locks the jobs that are next. It takes time by organisations, not by the queue."""
     theirs = sa.select(jobs.c.id).filter_by(organisation_id=organisations.c.id, service=service)
     served = theirs.with_only_columns(sa.func.max(jobs.c.claimed_at)).scalar_subquery()
     for background in (False, True):
@@ -199,6 +200,7 @@ def _unfinished(conference: str, kinds: Collection[Kind]) -> sa.Select[str]:
 
 
 def _end(tx: Tx, job: str, state: State, problem: Problem | None) -> None:
+    """Ends a job, cancels its shards, and releases or fails the jobs that wait for it."""
     ended = tx.execute(
         jobs.update()
         .where(jobs.c.id == job, jobs.c.state.in_(UNFINISHED))
@@ -237,6 +239,7 @@ def _is_dispensable(job: Row) -> bool:
 
 
 def _inherited(kind: str, job: str, problem: Problem | None) -> Problem:
+    """Returns the problem of a job that fails because one that it needs has not succeeded."""
     needed = f"The {kind} job that this one needs, {job},"
     if problem is None:
         return ProblemType.JOB_FAILED(f"{needed} was cancelled.")
@@ -244,7 +247,7 @@ def _inherited(kind: str, job: str, problem: Problem | None) -> Problem:
 
 
 def _release(tx: Tx, job: str) -> None:
-    """Queue a waiting job, if there is nothing left for it to wait on."""
+    """Queues a waiting job, if there is nothing left for it to wait on."""
     tx.execute(
         jobs.update()
         .filter_by(id=job, state=State.WAITING)
@@ -291,7 +294,7 @@ def _await(tx: Tx, job: str, others: Collection[str], *, must_succeed: bool) -> 
 
 
 def _fenced(tx: Tx, claim: Claim, **values: object) -> Row:
-    """Update the job only if this attempt still holds it."""
+    """Updates the job, but only if this attempt still holds it."""
     update = jobs.update().filter_by(id=claim.id, attempt=claim.attempt, state=State.RUNNING)
     row = tx.execute(update.values(values).returning(jobs.c.failures, jobs.c.background)).first()
     if row is None:

@@ -12,7 +12,7 @@ import typer
 
 if TYPE_CHECKING:
     from peerage.shared.runtime.config import Config
-    from peerage.shared.storage.database import Database
+    from peerage.shared.storage.database import Database, Tx
 
 app = typer.Typer()
 keys = typer.Typer(help="Manage API keys.", no_args_is_help=True)
@@ -72,12 +72,9 @@ def create(
 ) -> None:
     """Print a new key for an organisation. Only its hash is kept, so it is shown this once."""
     from peerage.shared.identity import keys
-    from peerage.shared.storage import migrations
 
-    with _database(data) as database:
-        migrations.require_current(database)
-        with database.write() as tx:
-            secret = keys.create(tx, org, name, conference, read_only)
+    with _transaction(data) as tx:
+        secret = keys.create(tx, org, name, conference, read_only)
     print(secret)
 
 
@@ -88,7 +85,7 @@ def revoke(data: Data = None) -> None:
     from peerage.shared.identity import keys
 
     secret = sys.stdin.readline().strip()
-    with _database(data) as database, database.write() as tx:
+    with _transaction(data) as tx:
         if not keys.revoke(tx, secret):
             raise BadInputError("There is no such key.")
 
@@ -102,7 +99,7 @@ def invite(
     """Print the path of a link that makes an organizer's account, or resets its password."""
     from peerage.shared.identity import accounts, keys
 
-    with _database(data) as database, database.write() as tx:
+    with _transaction(data) as tx:
         secret = accounts.invite(
             tx, keys.organisation_named(tx, org), email.lower(), organizer=True
         )
@@ -154,6 +151,17 @@ def _embedded_config(data: Path | None) -> "Config":
     with closing(Database(config.database_url)) as database:
         migrations.migrate(database)
     return config
+
+
+@contextmanager
+def _transaction(data: Path | None) -> Iterator["Tx"]:
+    """Opens a transaction on a database whose schema is this version's."""
+    from peerage.shared.storage import migrations
+
+    with _database(data) as database:
+        migrations.require_current(database)
+        with database.write() as tx:
+            yield tx
 
 
 @contextmanager

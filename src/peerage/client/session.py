@@ -92,7 +92,7 @@ class Session:
                         return consume(response)
                     problem = _problem(response)
             except httpx.TransportError as error:
-                cause = str(error) or type(error).__name__
+                cause, retry_after = str(error) or type(error).__name__, ""
                 continue
             if problem.status not in _TRANSIENT:
                 raise error_for(problem)
