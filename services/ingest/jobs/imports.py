@@ -96,7 +96,7 @@ def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -
     with work.blobs.local(request.upload) as path:
 
         def whole(name: str = "the file") -> Member:
-            return Member(PurePosixPath(name), lambda: path.open("rb"))
+            return Member(PurePosixPath(name), lambda: path.open("rb"), request.encoding)
 
         match request:
             case PaperPdfImport(paper=paper):
@@ -104,12 +104,16 @@ def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -
             case ArchiveImport(reviewer=reviewer):
                 yield _for_archive(reviewer, [whole()])
             case OwnArchiveImport(reviewer=reviewer):
-                with open_bundle(path, _LARGEST_ARCHIVE_UPLOAD, lambda _: None) as members:
+                with open_bundle(
+                    path, _LARGEST_ARCHIVE_UPLOAD, lambda _: None, request.encoding
+                ) as members:
                     yield _for_archive(reviewer, members)
             case FileImport(name=name):
                 yield classification.classify([whole(name)], report)
             case FolderImport():
-                with open_bundle(path, work.config.max_unpacked_bytes, purpose_of) as members:
+                with open_bundle(
+                    path, work.config.max_unpacked_bytes, purpose_of, request.encoding
+                ) as members:
                     yield classification.classify(members, report)
 
 

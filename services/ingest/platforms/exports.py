@@ -9,7 +9,6 @@ from xml.etree.ElementTree import Element
 
 from peerage.services.ingest.readers import grids, notes, tables
 from peerage.services.ingest.readers.bundle import Member
-from peerage.services.ingest.readers.encoding import decode
 from peerage.services.ingest.readers.grids import Grid
 from peerage.services.ingest.readers.tables import Columns, Table
 from peerage.shared.errors import ValidationReport
@@ -28,10 +27,11 @@ class Export:
 
     @cached_property
     def start(self) -> str:
-        start = self.member.read(_START)
-        if len(start) == _START:  # Not in the middle of a character.
-            start = start[: start.rfind(b"\n") // 2 * 2 or None].rstrip(bytes(range(128, 256)))
-        return decode(start, self.name, ValidationReport()).lstrip()
+        content = self.member.content(_START)
+        text = content.preview()
+        if len(content.data) == _START:  # The last line is cut short.
+            text = text.rpartition("\n")[0] or text
+        return text.lstrip()
 
     @cached_property
     def headings(self) -> dict[str, list[set[str]]]:
@@ -74,29 +74,30 @@ class Export:
 
     def json(self) -> list[Any]:
         """The items of its arrays, and any other values."""
-        values = (
-            value for _, value in notes.json_values(self.member.read(), self.name, self._report)
-        )
+        values = (value for _, value in notes.json_values(self._text(), self.name, self._report))
         return [
             item for value in values for item in (value if isinstance(value, list) else [value])
         ]
 
     def xml(self) -> Element:
-        return grids.parse_xml(decode(self.member.read(), self.name, self._report))
+        return grids.parse_xml(self._text())
+
+    def _text(self) -> str:
+        return self.member.content().text(self._report)
 
     @cached_property
     def _sheets(self) -> dict[str, list[Grid]]:
-        return grids.sheets(self.member.read(), self.name, self._report)
+        return grids.sheets(self.member.content(), self._report)
 
     @cached_property
     def _start_sheets(self) -> dict[str, list[Grid]]:
         if self.member.path.suffix.lower() not in _SUFFIXES:
             return {}
-        if grids.is_workbook(self.member.read(4000)):
+        if grids.is_binary_workbook(self.member.read(4)) or grids.is_xml_workbook(self.start):
             return self._sheets
         if self.start.startswith(("{", "[", "<", "%PDF", "PK")) or "\0" in self.start[:1000]:
             return {}
-        return grids.sheets(self.start.encode(errors="replace"), self.name, ValidationReport())
+        return grids.text_sheets(self.start, self.name)
 
 
 def has(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) -> bool:

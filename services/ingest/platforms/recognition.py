@@ -6,8 +6,7 @@ from peerage.services.ingest.platforms import PLATFORMS, questionnaire
 from peerage.services.ingest.platforms.exports import Export, Format
 from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.platforms.translation import Translation, identifier
-from peerage.services.ingest.readers.grids import UnreadableError
-from peerage.shared.errors import Place
+from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.shared.records.batch import RecordBatch
 
 _FORMATS: list[Format] = [each for platform in PLATFORMS.values() for each in platform.FORMATS]
@@ -26,11 +25,9 @@ def translate(found: Sequence[tuple[Format, Export]], batch: RecordBatch) -> Tra
     into = Translation(batch)
     in_order = sorted(found, key=lambda pair: (not pair[0].first, _FORMATS.index(pair[0])))
     for each, export in in_order:
-        try:
+        with reporting_unreadable(export.name, batch.report):
             for source in export.tables(each.columns) if each.columns else [export]:
                 each.read(into, source)
-        except UnreadableError as error:
-            batch.report.fault(Place(export.name, error.row), None, str(error))
     for responses, add in (
         (into.reviews, questionnaire.add_reviews),
         (into.meta_reviews, questionnaire.add_meta_reviews),

@@ -7,13 +7,14 @@ from contextlib import suppress
 from typing import Any
 
 from peerage.services.ingest.readers import grids, notes, tables
-from peerage.services.ingest.readers.encoding import decode
+from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import checked
+from peerage.services.ingest.readers.grids import Grid
 from peerage.services.ingest.readers.tables import Columns
 from peerage.shared.errors import Place, ValidationReport
 from peerage.shared.records.kinds import ARCHIVES, Entry
 
-Found = Iterator[tuple[Place, dict[str, Any]]]
+Publications = Iterator[tuple[Place, dict[str, Any]]]
 
 _BIBTEX = re.compile(r"^\s*@\w+\s*[{(]", re.MULTILINE)
 _RIS_LINE = re.compile(r"^([A-Z][A-Z0-9])  - ?(.*)$", re.MULTILINE)
@@ -31,27 +32,34 @@ for _library in ("bibtexparser", "pylatexenc"):  # They would log the text that 
     logging.getLogger(_library).setLevel(logging.CRITICAL)
 
 
-def read(data: bytes, file: str, reviewer: str, report: ValidationReport) -> list[Entry]:
-    """In any of those formats, or JSON. The content decides."""
-    text = (
-        ""
-        if grids.is_workbook(data[:4000])
-        else decode(data, file, ValidationReport()).replace("\r", "")
-    )
-    if text.lstrip().startswith(("{", "[")) or file.lower().endswith((".json", ".jsonl")):
-        return notes.archive(data, file, reviewer, report)
-    if _BIBTEX.search(text):
-        found = _bibtex(text, file, report)
-    elif text.lstrip().startswith("TY  -"):
-        found = _ris(text, file)
+def read(file: FileContent, reviewer: str, report: ValidationReport) -> list[Entry]:
+    """Reads a reviewer's publications from BibTeX, RIS, JSON or a table. The content decides."""
+    if grids.is_binary_workbook(file.data):
+        publications = _table_rows(grids.sheets(file, report), file.name, report)
     else:
-        found = (
-            row for table in tables.read(data, file, _COLUMNS, report) for row in table.records()
-        )
+        text = file.text(report)
+        if text.lstrip().startswith(("{", "[")) or file.name.lower().endswith((".json", ".jsonl")):
+            return notes.archive(text, file.name, reviewer, report)
+        publications = _publications_in(text, file.name, report)
     entries = (
-        checked(ARCHIVES, publication(reviewer, fields), place, report) for place, fields in found
+        checked(ARCHIVES, publication(reviewer, fields), place, report)
+        for place, fields in publications
     )
     return [entry for entry in entries if entry]
+
+
+def _publications_in(text: str, file: str, report: ValidationReport) -> Publications:
+    lines = re.sub(r"\r*\n|\r", "\n", text)
+    if _BIBTEX.search(lines) and not grids.is_xml_workbook(text):
+        return _bibtex(lines, file, report)
+    if lines.lstrip().startswith("TY  -"):
+        return _ris(lines, file)
+    return _table_rows(grids.text_sheets(text, file), file, report)
+
+
+def _table_rows(sheets: dict[str, list[Grid]], file: str, report: ValidationReport) -> Publications:
+    for table in tables.find(sheets, file, _COLUMNS, report):
+        yield from table.records()
 
 
 def publication(reviewer: str, fields: dict[str, Any]) -> dict[str, Any]:
@@ -59,7 +67,7 @@ def publication(reviewer: str, fields: dict[str, Any]) -> dict[str, Any]:
     return given | {"reviewer": reviewer, "year": notes.year_in(fields.get("year"))}
 
 
-def _bibtex(text: str, file: str, report: ValidationReport) -> Found:
+def _bibtex(text: str, file: str, report: ValidationReport) -> Publications:
     import bibtexparser
 
     library = bibtexparser.parse_string(text)
@@ -91,7 +99,7 @@ def _plain(latex: str) -> str:
     return " ".join(re.sub("[{}]", "", latex).split())
 
 
-def _ris(text: str, file: str) -> Found:
+def _ris(text: str, file: str) -> Publications:
     for number, record in enumerate(re.split(r"^ER  -", text, flags=re.MULTILINE), 1):
         if lines := _RIS_LINE.findall(record):
             fields = {_RIS_FIELDS[tag]: value for tag, value in lines if tag in _RIS_FIELDS}

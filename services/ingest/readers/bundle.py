@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from peerage.services.ingest.readers.encoding import FileContent
 from peerage.shared.domain.fields import storable
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.errors import BadInputError, Fault
@@ -37,6 +38,7 @@ _FOLDERS = ("pdfs", "archives", "signals")
 class Member:
     path: PurePosixPath
     opener: Callable[[], IO[bytes]]
+    encoding: str | None = None  # The user named it, for the files that are not Unicode.
 
     @property
     def name(self) -> str:
@@ -68,10 +70,17 @@ class Member:
             raise BadInputError(f"{self.name} has over {MOST_BYTES:,} bytes, which is the limit.")
         return data[:most]
 
+    def content(self, most: int = MOST_BYTES) -> FileContent:
+        """Returns the file as the readers take it, or only its start if `most` is given."""
+        return FileContent(self.name, self.read(most), self.encoding)
+
 
 @contextmanager
 def open_bundle(
-    path: Path, max_bytes: int, recognises: Callable[[PurePosixPath], object]
+    path: Path,
+    max_bytes: int,
+    recognises: Callable[[PurePosixPath], object],
+    encoding: str | None = None,
 ) -> Iterator[list[Member]]:
     """The files in order, without litter, and without any folder that only wraps the rest.
 
@@ -81,13 +90,13 @@ def open_bundle(
         outer = _open(stack, path, "The upload")
         infos, members = outer.infolist(), []
         _check(infos, max_bytes)
-        for member in _unwrapped(_members(outer), recognises):
+        for member in _unwrapped(_members(outer, encoding), recognises):
             if member.path.suffix.lower() != ".zip" or len(member.path.parts) > 2:
                 members.append(member)
                 continue
             inner = _open(stack, stack.enter_context(member.seekable()), member.name)
             _check(infos := infos + inner.infolist(), max_bytes)
-            inside = _unwrapped(_members(inner), recognises)
+            inside = _unwrapped(_members(inner, encoding), recognises)
             folder = member.path.with_suffix("") if member.path.stem in _FOLDERS else member.path
             members += [replace(file, path=folder / file.path) for file in inside]
         yield members
@@ -100,10 +109,10 @@ def _open(stack: ExitStack, source: Path | IO[bytes], name: str) -> zipfile.ZipF
         raise BadInputError(f"{name} is not a zip file, or it was cut short.") from error
 
 
-def _members(archive: zipfile.ZipFile) -> list[Member]:
+def _members(archive: zipfile.ZipFile, encoding: str | None) -> list[Member]:
     named = ((_name(info), info) for info in archive.infolist())
     return [
-        Member(PurePosixPath(name), partial(archive.open, info))
+        Member(PurePosixPath(name), partial(archive.open, info), encoding)
         for name, info in sorted(named, key=lambda pair: natural_key(pair[0]))
         if name and not name.endswith("/") and not any(map(is_junk, name.split("/")))
     ]

@@ -1,58 +1,56 @@
-"""Bytes to text, however the file was saved."""
+"""Turns a file's bytes into text."""
 
-import codecs
-import re
-from contextlib import suppress
+from dataclasses import dataclass
 
+import chardet
+
+from peerage.services.ingest.readers.errors import UnreadableError
 from peerage.shared.errors import ValidationReport
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_OTHER_CODE_PAGES = ["cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"]
-_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# No other code page is a candidate. A short table has too few accents to tell them apart, and
+# each one that is added makes chardet misread names such as José or Muñoz in Windows-1252.
+_DEFAULT_CODE_PAGE = "cp1252"
+_HOW_TO_OVERRIDE = "name its encoding with the `encoding` option (--encoding)"
 
 
-def decode(data: bytes, file: str, report: ValidationReport) -> str:
-    """A file that is not Unicode is read in the likeliest code page, with a warning."""
-    if encoding := _wide_encoding(data):
-        return data.decode(encoding, "replace").lstrip("\ufeff")
-    with suppress(UnicodeDecodeError):
-        return data.decode().lstrip("\ufeff")
-    mixed = data.decode(errors="surrogateescape")
-    strays = len(_ESCAPED_BYTE.findall(mixed))
-    if sum(not character.isascii() for character in mixed) >= 2 * strays:
-        report.warn(f"{file}: mixes UTF-8 with another encoding; check its accented letters")
-        return _ESCAPED_BYTE.sub(_as_western, mixed).lstrip("\ufeff")
-    encoding = _code_page(data)
-    report.warn(f"{file}: is not UTF-8, and was read as {encoding}; check its accented letters")
-    return data.decode(encoding, "replace")
+@dataclass(frozen=True)
+class FileContent:
+    """A file's bytes, with what a reader needs to decode them and to name the file in messages."""
 
+    name: str
+    data: bytes
+    encoding: str | None = None  # The user named it, for the files that are not Unicode.
 
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[0:200:2], data[1:200:2]
-    if odd.count(0) > len(odd) / 2:
-        return "utf-16-le"
-    return "utf-16-be" if even.count(0) > len(even) / 2 else None
+    def text(self, report: ValidationReport) -> str:
+        """Returns the text, with a warning if its encoding had to be guessed.
 
+        Raises UnreadableError if a byte is not valid in the encoding: none is ever replaced.
+        """
+        encoding = self._actual_encoding()
+        try:
+            text = self.data.decode(encoding)
+        except UnicodeError as error:
+            line = self.data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise UnreadableError(
+                f"is not valid {encoding} at line {line:,}; save it as UTF-8, or {_HOW_TO_OVERRIDE}"
+            ) from error
+        if encoding not in (*_UNICODE, self.encoding) and not text.isascii():
+            report.warn(
+                f"{self.name}: is not UTF-8, and was read as {encoding}; "
+                f"if its accented letters are wrong, {_HOW_TO_OVERRIDE} to override that"
+            )
+        return text.lstrip("\ufeff")
 
-def _as_western(escaped: re.Match[str]) -> str:
-    return bytes([ord(escaped[0]) - 0xDC00]).decode("cp1252", "replace")
+    def preview(self) -> str:
+        """Returns text that is good only for telling the format, as invalid bytes are replaced."""
+        return self.data.decode(self._actual_encoding(), "replace").lstrip("\ufeff")
 
-
-def _code_page(data: bytes) -> str:
-    """Western text has its accents one at a time, too few for statistics to go on."""
-    if not re.search(rb"[\x80-\xff]{4}", data):
-        # Inside a word, these bytes are letters on a Mac, and punctuation on Windows.
-        mac = re.search(rb"[A-Za-z][\x80-\x84\x86-\x89\x8b\x8d-\x90\x9d\x9f]|[a-z]\x8e", data)
-        return "mac_roman" if mac else "cp1252"
-    import charset_normalizer
-
-    best = charset_normalizer.from_bytes(data, cp_isolation=["cp1252", *_OTHER_CODE_PAGES]).best()
-    return best.encoding if best else "cp1252"
+    def _actual_encoding(self) -> str:
+        detected = chardet.detect(
+            self.data,
+            max_bytes=len(self.data) + 1,  # The first accent may come after megabytes of ASCII.
+            include_encodings=(*_UNICODE, _DEFAULT_CODE_PAGE),
+            compat_names=False,
+        )["encoding"]
+        return detected if detected in _UNICODE else self.encoding or _DEFAULT_CODE_PAGE

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from peerage.services.ingest.readers import tables
+from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.grids import Row
 from peerage.services.ingest.readers.tables import Columns, Table
 from peerage.shared.domain import answers
@@ -23,10 +24,10 @@ _NO_NUMBER = {"-", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 
 def from_table(
-    data: bytes, file: str, kind: RecordKind, report: ValidationReport, form: Form | None = None
+    file: FileContent, kind: RecordKind, report: ValidationReport, form: Form | None = None
 ) -> list[Entry]:
     entries: list[Entry] = []
-    for table in tables.read(data, file, _columns(kind, form), report):
+    for table in tables.read(file, _columns(kind, form), report):
         rows = list(table.rows())
         for position, column in enumerate(table.columns):
             if column in _ID_FIELDS:

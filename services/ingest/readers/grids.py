@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from xml.etree.ElementTree import Element
 
-from peerage.services.ingest.readers.encoding import decode
+from peerage.services.ingest.readers.encoding import FileContent
+from peerage.services.ingest.readers.errors import UnreadableError
 from peerage.shared.errors import ValidationReport
 
 Row = tuple[int, list[str]]  # numbered as a spreadsheet would show it
@@ -20,16 +21,11 @@ _NOT_XML = re.compile(
     r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#x0*(?:[0-8bBcCeEfF]|1[0-9a-fA-F]);"
 )
 _EXCEL_HINT = re.compile(r'\A"?sep=."?(?=[\r\n])')
+_NOT_A_TABLE = "is not a table; save it as CSV or xlsx"
 _DELIMITERS = ",\t;|"
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 csv.field_size_limit(2**31 - 1)
-
-
-class UnreadableError(Exception):
-    def __init__(self, message: str, row: int | None = None) -> None:
-        super().__init__(message)
-        self.row = row
 
 
 @dataclass(frozen=True)
@@ -41,27 +37,36 @@ class Grid:
     sheet: str = ""
 
 
-def sheets(data: bytes, file: str, report: ValidationReport) -> dict[str, list[Grid]]:
-    """For each sheet, by the name that messages give it, the ways in which it might be read."""
-    text = "" if data.startswith(_WORKBOOK_MARKS) else decode(data, file, report)
-    if data.startswith(_WORKBOOK_MARKS) or is_xml_workbook(text):
-        found = _xml_workbook(text) if text else _workbook(data)
-        return {
-            file if len(found) == 1 else f"{file}, sheet {name}": [Grid(rows.__iter__, sheet=name)]
-            for name, rows in found.items()
-        }
+def sheets(file: FileContent, report: ValidationReport) -> dict[str, list[Grid]]:
+    """Returns the ways in which each sheet might be read, by the name that messages give it."""
+    if is_binary_workbook(file.data):
+        return _workbook_sheets(_binary_workbook(file.data), file.name)
+    if file.data.startswith(b"%PDF"):
+        raise UnreadableError(_NOT_A_TABLE)
+    return text_sheets(file.text(report), file.name)
+
+
+def text_sheets(text: str, file: str) -> dict[str, list[Grid]]:
+    """Does what `sheets` does, for a file that is already decoded."""
+    if is_xml_workbook(text):
+        return _workbook_sheets(_xml_workbook(text), file)
     if text.lstrip().startswith(("<?xml", "%PDF", "<!DOCTYPE", "<html")):
-        raise UnreadableError("is not a table; save it as CSV or xlsx")
+        raise UnreadableError(_NOT_A_TABLE)
     if text.count("\n") > MOST_ROWS:
         raise UnreadableError(f"has more than {MOST_ROWS:,} rows, which is the limit")
     utf8 = _EXCEL_HINT.sub("", text).rstrip("\x1a\0").encode()
     return {file: [Grid(partial(_delimited, utf8, mark), mark) for mark in _DELIMITERS]}
 
 
-def is_workbook(start: bytes) -> bool:
-    return start.startswith(_WORKBOOK_MARKS) or is_xml_workbook(
-        decode(start, "", ValidationReport())
-    )
+def _workbook_sheets(workbook: dict[str, list[Row]], file: str) -> dict[str, list[Grid]]:
+    return {
+        file if len(workbook) == 1 else f"{file}, sheet {name}": [Grid(rows.__iter__, sheet=name)]
+        for name, rows in workbook.items()
+    }
+
+
+def is_binary_workbook(start: bytes) -> bool:
+    return start.startswith(_WORKBOOK_MARKS)
 
 
 def is_xml_workbook(text: str) -> bool:
@@ -105,7 +110,7 @@ def _xml_workbook(text: str) -> dict[str, list[Row]]:
     return found
 
 
-def _workbook(data: bytes) -> dict[str, list[Row]]:
+def _binary_workbook(data: bytes) -> dict[str, list[Row]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:

@@ -11,6 +11,7 @@ from typing import IO, Any
 import numpy as np
 
 from peerage.services.ingest.readers import tables
+from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import plain_ids
 from peerage.services.ingest.readers.tables import Columns, Table
 from peerage.shared.domain.id_resolver import IdResolver
@@ -95,9 +96,9 @@ class Collector:
         )
 
 
-def from_table(data: bytes, file: str, batch: RecordBatch) -> ScoreMatrix | None:
+def from_table(file: FileContent, batch: RecordBatch) -> ScoreMatrix | None:
     collector = Collector(batch)
-    for table in tables.read(data, file, _COLUMNS, batch.report):
+    for table in tables.read(file, _COLUMNS, batch.report):
         collector.add_table(table, _COLUMNS.required)
     return collector.matrix()
 

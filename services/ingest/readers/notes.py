@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from peerage.services.ingest.readers.encoding import decode
 from peerage.services.ingest.readers.entries import checked
 from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.records.kinds import ARCHIVES, PAPERS, Entry
@@ -17,9 +16,9 @@ _ABOUT_A_TEXT = {"id", "number", "year", "authors"}  # Any other field may be a 
 Note = dict[str, Any]
 
 
-def archive(data: bytes, file: str, reviewer: str, report: ValidationReport) -> list[Entry]:
+def archive(text: str, file: str, reviewer: str, report: ValidationReport) -> list[Entry]:
     entries = []
-    for place, note in _notes(data, file, report):
+    for place, note in _notes(text, file, report):
         if note.keys().isdisjoint(("title", "abstract")) and note.keys() - _ABOUT_A_TEXT:
             report.fault(place, "title", f"a value is required; the record has {shown([*note])}")
             continue
@@ -30,15 +29,15 @@ def archive(data: bytes, file: str, reviewer: str, report: ValidationReport) -> 
     return [entry for entry in entries if entry]
 
 
-def submissions(data: bytes, file: str, report: ValidationReport) -> list[Entry]:
+def submissions(text: str, file: str, report: ValidationReport) -> list[Entry]:
     """`submissions.json`: an object from id to note, or a list of notes."""
-    notes = _notes(data, file, report, keyed=True)
+    notes = _notes(text, file, report, keyed=True)
     return [entry for place, note in notes if (entry := _paper(note, place, report))]
 
 
-def submission(data: bytes, file: str, paper: str, report: ValidationReport) -> list[Entry]:
+def submission(text: str, file: str, paper: str, report: ValidationReport) -> list[Entry]:
     """`submissions/<id>.jsonl`, in which the last line wins."""
-    *_, (place, note) = (Place(file), Note()), *_notes(data, file, report)
+    *_, (place, note) = (Place(file), Note()), *_notes(text, file, report)
     entry = _paper(note | {"id": paper}, place, report)
     return [entry] if entry else []
 
@@ -57,9 +56,9 @@ def _paper(note: Note, place: Place, report: ValidationReport) -> Entry | None:
 
 
 def _notes(
-    data: bytes, file: str, report: ValidationReport, *, keyed: bool = False
+    text: str, file: str, report: ValidationReport, *, keyed: bool = False
 ) -> Iterator[tuple[Place, Note]]:
-    for line, value in json_values(data, file, report):
+    for line, value in json_values(text, file, report):
         items = value if isinstance(value, list) else [value]
         if keyed and isinstance(value, dict) and all(isinstance(v, dict) for v in value.values()):
             items = [note | {"id": key} for key, note in value.items()]
@@ -71,9 +70,9 @@ def _notes(
                 report.fault(place, None, f"got {shown(item)}: should be an object in braces")
 
 
-def json_values(data: bytes, file: str, report: ValidationReport) -> Iterator[tuple[int, Any]]:
+def json_values(text: str, file: str, report: ValidationReport) -> Iterator[tuple[int, Any]]:
     """Each JSON value with its line. One a line is usual, but indented ones are read too."""
-    text = decode(data, file, report).replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     line, counted, end = 1, 0, 0
     while (start := _skip(text, end)) < len(text):
         line, counted = line + text.count("\n", counted, start), start

@@ -9,7 +9,9 @@ from functools import cached_property
 from itertools import dropwhile, islice
 
 from peerage.services.ingest.readers import grids
-from peerage.services.ingest.readers.grids import Grid, Row, UnreadableError
+from peerage.services.ingest.readers.encoding import FileContent
+from peerage.services.ingest.readers.errors import UnreadableError, reporting_unreadable
+from peerage.services.ingest.readers.grids import Grid, Row
 from peerage.shared.domain.fields import keyword
 from peerage.shared.errors import Place, ValidationReport, listed, shown
 
@@ -69,7 +71,7 @@ class Table:
     def rows(self) -> Iterator[Row]:
         """The cells of each row that has any, trimmed and in the order of `columns`."""
         positions, width = self._positions, self._width
-        try:
+        with reporting_unreadable(self.file, self._report):
             below_header = dropwhile(lambda row: row[0] <= self._header_row, self._grid.rows())
             for number, cells in below_header:
                 if len(cells) != width:
@@ -80,8 +82,6 @@ class Table:
                 values = [cells[position].strip() for position in positions]
                 if any(values) and cells != self._header and not self._is_footer(cells):
                     yield number, values
-        except UnreadableError as error:
-            self._report.fault(Place(self.file, error.row), None, str(error))
 
     def records(self) -> Iterator[tuple[Place, dict[str, str]]]:
         for number, cells in self.rows():
@@ -122,13 +122,11 @@ class Table:
         )
 
 
-def read(data: bytes, file: str, columns: Columns, report: ValidationReport) -> list[Table]:
-    """A table for each sheet that has the required columns."""
-    try:
-        return find(grids.sheets(data, file, report), file, columns, report)
-    except UnreadableError as error:
-        report.fault(Place(file), None, str(error))
-        return []
+def read(file: FileContent, columns: Columns, report: ValidationReport) -> list[Table]:
+    """Returns a table for each sheet of the file that has the required columns."""
+    with reporting_unreadable(file.name, report):
+        return find(grids.sheets(file, report), file.name, columns, report)
+    return []
 
 
 def headless(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from peerage.services.ingest.platforms import recognition
 from peerage.services.ingest.platforms.exports import Export, Format
 from peerage.services.ingest.readers.bundle import Member
-from peerage.services.ingest.readers.grids import UnreadableError
+from peerage.services.ingest.readers.errors import UnreadableError
 from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of
 from peerage.shared.errors import BadInputError, Place, ValidationReport, listed
 

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from peerage.services.ingest.platforms import recognition
 from peerage.services.ingest.readers import bibliographies, entries, matrices, notes
 from peerage.services.ingest.readers.bundle import Member
-from peerage.services.ingest.readers.encoding import decode
+from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.services.ingest.uploads.classification import Files
 from peerage.services.ingest.uploads.layout import Part, numbered
 from peerage.shared.api import settings
@@ -58,7 +58,8 @@ class _Reader:
 
     def read(self) -> Folder:
         for _, member in self._each(Part.SETTINGS):
-            self._read_settings(member)
+            with reporting_unreadable(member.name, self._report):
+                self._read_settings(member)
         self._read_papers()
         self._read_table(REVIEWERS)
         translation = recognition.translate(self._exports, self._batch)
@@ -107,8 +108,8 @@ class _Reader:
 
     def _read_settings(self, member: Member) -> None:
         place = Place(member.name)
+        text = member.content().text(self._report)
         try:
-            text = decode(member.read(), member.name, self._report)
             values = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
             if "name" in values:
                 self._batch.name = TypeAdapter(Id).validate_python(values.pop("name"))
@@ -124,23 +125,25 @@ class _Reader:
     def _read_papers(self) -> None:
         self._read_table(PAPERS)
         for _, member in self._each(Part.SUBMISSIONS):
-            self._batch.add(PAPERS, notes.submissions(member.read(), member.name, self._report))
+            with reporting_unreadable(member.name, self._report):
+                text = member.content().text(self._report)
+                self._batch.add(PAPERS, notes.submissions(text, member.name, self._report))
         for paper, member in self._each(Part.SUBMISSION):
-            found = notes.submission(member.read(), member.name, paper, self._report)
-            self._batch.add(PAPERS, found)
+            with reporting_unreadable(member.name, self._report):
+                text = member.content().text(self._report)
+                self._batch.add(PAPERS, notes.submission(text, member.name, paper, self._report))
 
     def _read_table(self, kind: RecordKind) -> None:
         for _, member in self._each(Part.TABLE, only=kind.name):
-            found = entries.from_table(
-                member.read(), member.name, kind, self._report, self._batch.form
-            )
-            self._batch.add(kind, found)
+            rows = entries.from_table(member.content(), kind, self._report, self._batch.form)
+            self._batch.add(kind, rows)
 
     def _read_archives(self) -> None:
         for name, member in self._each(Part.ARCHIVE):
             if reviewer := self._batch.reviewers.resolve(name, Place(member.name), None):
-                found = bibliographies.read(member.read(), member.name, reviewer, self._report)
-                self._batch.add(ARCHIVES, found)
+                with reporting_unreadable(member.name, self._report):
+                    publications = bibliographies.read(member.content(), reviewer, self._report)
+                    self._batch.add(ARCHIVES, publications)
         for name, member in self._each(Part.ARCHIVE_PDF):
             values = {"reviewer": name, "pdf": self._note_pdf(member)}
             self._batch.add(ARCHIVES, [Entry(Place(member.name), values)])
@@ -164,7 +167,7 @@ class _Reader:
 
     def _read_matrix(self, member: Member) -> ScoreMatrix | None:
         if not _is_npz(member):
-            return matrices.from_table(member.read(), member.name, self._batch)
+            return matrices.from_table(member.content(), self._batch)
         with member.seekable() as file:
             return matrices.from_npz(file, member.name, self._batch)
 

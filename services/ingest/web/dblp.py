@@ -3,7 +3,8 @@
 import re
 
 from peerage.services.ingest.readers import grids
-from peerage.services.ingest.readers.encoding import decode
+from peerage.services.ingest.readers.encoding import FileContent
+from peerage.services.ingest.readers.errors import UnreadableError
 from peerage.services.ingest.web.visitor import NotFetchedError, Visitor
 from peerage.shared.errors import ValidationReport
 
@@ -18,8 +19,8 @@ def follow(visitor: Visitor, link: str) -> bool:
         path = visitor.get(base + path, api={}).url.path.removesuffix(".html")
     page = visitor.get(f"{base}{path}.xml", api={})
     try:
-        person = grids.parse_xml(decode(page.content, link, ValidationReport()))
-    except grids.UnreadableError as error:
+        person = grids.parse_xml(FileContent(link, page.content).text(ValidationReport()))
+    except UnreadableError as error:
         raise NotFetchedError(f"DBLP's answer {error}") from error
     for record in person.iterfind("r/*"):
         if record.tag != "proceedings" and (title := record.find("title")) is not None:

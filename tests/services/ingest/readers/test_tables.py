@@ -5,6 +5,7 @@ import pytest
 import xlsxwriter
 
 from peerage.services.ingest.readers import entries
+from peerage.services.ingest.readers.encoding import FileContent
 from peerage.shared.domain import answers
 from peerage.shared.errors import ValidationReport
 from peerage.shared.records.kinds import REVIEWS
@@ -47,7 +48,7 @@ SAVED = {
 
 def read(data):
     report = ValidationReport()
-    found = entries.from_table(data, "reviews.csv", REVIEWS, report)
+    found = entries.from_table(FileContent("reviews.csv", data), REVIEWS, report)
     for place, values in found:
         answers.standardise(values, None, partial(report.fault, place))
     return [entry.values for entry in found], [str(fault) for fault in report.faults]
