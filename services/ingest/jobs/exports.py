@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import sqlalchemy as sa
 
-from peerage.services.ingest.platforms import PLATFORMS
+from peerage.services.ingest.platforms import PLATFORMS, takes_removals
 from peerage.services.ingest.platforms.outcome import Outcome, table
 from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.decisions import PaperDecision
@@ -51,11 +51,11 @@ def run_export(work: Work, request: ExportRequest) -> Done:
         findings=report,
     )
     written = PLATFORMS[request.platform].write(outcome)
-    if outcome.removed and request.platform != "hotcrp":
+    if outcome.removed and not takes_removals(request.platform):
         written["removals.csv"] = table(("paper", "reviewer"), outcome.removed)
-        outcome.findings.warn("The platform has no known upload for removals: see removals.csv")
+        report.warn("The platform has no known upload for removals: see removals.csv")
     files = {name: work.blobs.put(data) for name, data in written.items()}
-    summary = ExportSummary(platform=request.platform, warnings=outcome.findings.warnings)
+    summary = ExportSummary(platform=request.platform, warnings=report.warnings)
     return Done(lambda tx: runs.save(tx, work, Kind.EXPORT, summary, files))
 
 

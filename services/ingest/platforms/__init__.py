@@ -1,13 +1,38 @@
-"""Conference platforms' own file formats. A platform is one folder and one line here."""
+"""Conference platforms' own file formats.
 
+A platform is one module here, and one line in `peerage.shared.api.extensions.PLATFORMS`. The
+module, or a package of that name, has:
+
+- `FORMATS`: the exports that it reads, as a list of `exports.Format`.
+- `write(outcome)`: returns the files that the platform imports, as bytes by name.
+- `RECOGNITION_ORDER`, optionally: the formats of a platform with a lower number are tried first.
+  One that declares none comes last, so that it cannot take another platform's files.
+- `TAKES_REMOVALS`, optionally: true if `write` puts `outcome.removed` in the platform's files.
+"""
+
+from importlib import import_module
 from typing import Any
 
-from peerage.services.ingest.platforms import cmt, easychair, hotcrp, openreview
+from peerage.services.ingest.platforms.exports import Format
+from peerage.shared.api import extensions
 
-# Each has FORMATS and write. Formats are tried in this order, so the least distinctive come last.
+_DEFAULT_RECOGNITION_ORDER = 100
+
 PLATFORMS: dict[str, Any] = {
-    "hotcrp": hotcrp,
-    "easychair": easychair,
-    "cmt": cmt,
-    "openreview": openreview,
+    name: import_module(f"{__name__}.{name.replace('-', '_')}") for name in extensions.PLATFORMS
 }
+
+
+def all_formats() -> list[Format]:
+    """Returns every platform's formats, in the order in which they are tried on a file."""
+    platforms = sorted(PLATFORMS.values(), key=_recognition_order)
+    return [file_format for platform in platforms for file_format in platform.FORMATS]
+
+
+def takes_removals(name: str) -> bool:
+    """Returns whether the platform's own files can take a reviewer off a paper."""
+    return getattr(PLATFORMS[name], "TAKES_REMOVALS", False)
+
+
+def _recognition_order(platform: object) -> int:
+    return getattr(platform, "RECOGNITION_ORDER", _DEFAULT_RECOGNITION_ORDER)

@@ -1,58 +1,65 @@
-"""Telling which format each export has, and having it read."""
+"""Tells which format each export has, and has it read."""
 
 from collections.abc import Sequence
 
-from peerage.services.ingest.platforms import PLATFORMS, questionnaire
+from peerage.services.ingest.platforms import all_formats, questionnaire
 from peerage.services.ingest.platforms.exports import Export, Format
 from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.shared.records.batch import RecordBatch
 
-_FORMATS: list[Format] = [each for platform in PLATFORMS.values() for each in platform.FORMATS]
-
 
 def formats_of(export: Export) -> list[Format]:
-    """The first that fits; or several, for a workbook that has a sheet of each."""
-    fitting = (each for each in _FORMATS if each.fits(export))
+    """Returns the first format that fits, or several for a workbook that has a sheet of each."""
+    fitting = (file_format for file_format in all_formats() if file_format.fits(export))
     first = next(fitting, None)
-    if first and first.shares and len(export.headings) > 1:
-        return [first, *(each for each in fitting if each.shares)]
-    return [first] if first else []
+    if first is None:
+        return []
+    if first.shares and len(export.headings) > 1:
+        return [first, *(other for other in fitting if other.shares)]
+    return [first]
 
 
-def translate(found: Sequence[tuple[Format, Export]], batch: RecordBatch) -> Translation:
-    into = Translation(batch)
-    in_order = sorted(found, key=lambda pair: (not pair[0].first, _FORMATS.index(pair[0])))
-    for each, export in in_order:
+def translate(exports: Sequence[tuple[Format, Export]], batch: RecordBatch) -> Translation:
+    """Reads all the exports into one translation, whose records are not yet in the batch."""
+    translation = Translation(batch)
+    formats = all_formats()
+    in_order = sorted(exports, key=lambda pair: (not pair[0].first, formats.index(pair[0])))
+    for file_format, export in in_order:
         with reporting_unreadable(export.name, batch.report):
-            for source in export.tables(each.columns) if each.columns else [export]:
-                each.read(into, source)
-    for responses, add in (
-        (into.reviews, questionnaire.add_reviews),
-        (into.meta_reviews, questionnaire.add_meta_reviews),
-    ):
-        for file in _fullest_first(responses):
-            add(into, file)
-    return into
+            if file_format.columns:
+                for table in export.tables(file_format.columns):
+                    file_format.read(translation, table)
+            else:
+                file_format.read(translation, export)
+    for responses in _by_file(translation.reviews):
+        questionnaire.add_reviews(translation, responses)
+    for responses in _by_file(translation.meta_reviews):
+        questionnaire.add_meta_reviews(translation, responses)
+    return translation
 
 
-def _fullest_first(
-    responses: Sequence[Response],
-) -> list[list[Response]]:
-    """By file or sheet, as each has its own questions. A snapshot's repeats are dropped."""
-    by_file: dict[str | None, list[Response]] = {}
+def _by_file(responses: Sequence[Response]) -> list[list[Response]]:
+    """Groups responses by file or sheet, as each has its own questions.
+
+    A review that is in several files is kept in the one with the most questions, and in a
+    snapshot only if no other file has it.
+    """
+    groups: dict[str | None, list[Response]] = {}
     for response in responses:
-        by_file.setdefault(response.place.file, []).append(response)
+        groups.setdefault(response.place.file, []).append(response)
+
+    def precedence(file: str | None) -> tuple[bool, int]:
+        return "snapshot" in str(file).lower(), -len(groups[file][0].answers)
+
     seen: set[tuple[str, str]] = set()
-    files = []
-    fullest_first = sorted(
-        by_file.items(), key=lambda f: ("snapshot" in str(f[0]).lower(), -len(f[1][0].answers))
-    )
-    for _, own in fullest_first:
-        pairs = [(identifier(response.paper), identifier(response.reviewer)) for response in own]
-        files.append(
-            [response for response, pair in zip(own, pairs, strict=True) if pair not in seen]
+    without_repeats = []
+    for file in sorted(groups, key=precedence):
+        group = groups[file]
+        pairs = [(identifier(response.paper), identifier(response.reviewer)) for response in group]
+        without_repeats.append(
+            [response for response, pair in zip(group, pairs, strict=True) if pair not in seen]
         )
         seen.update(pairs)
-    return files
+    return without_repeats

@@ -7,7 +7,7 @@ from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.readers.entries import checked, plain_ids
 from peerage.services.ingest.readers.matrices import Collector
 from peerage.shared.domain import scales
-from peerage.shared.errors import Place
+from peerage.shared.errors import Place, ValidationReport
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
     ARCHIVES,
@@ -51,6 +51,16 @@ class Translation:
         self.meta_reviews: list[Response] = []
         self._details: list[tuple[dict[str, Entry], str, Entry]] = []
         self._records: defaultdict[RecordKind, list[Entry]] = defaultdict(list)
+
+    @property
+    def findings(self) -> ValidationReport:
+        """Returns `report`, under the name that released platform readers use."""
+        return self.report
+
+    @property
+    def draft(self) -> RecordBatch:
+        """Returns `batch`, under the name that released platform readers use."""
+        return self.batch
 
     def list_in(
         self, listing: dict[str, Entry], place: Place, name: object, /, **values: Any

@@ -1,6 +1,9 @@
-"""Microsoft CMT."""
+"""Reads Microsoft CMT's exports, and writes the files that it imports."""
 
 from peerage.services.ingest.platforms.cmt.reading import FORMATS
 from peerage.services.ingest.platforms.cmt.writing import write
 
 __all__ = ["FORMATS", "write"]
+
+
+RECOGNITION_ORDER = 30

@@ -1,0 +1,61 @@
+import io
+from pathlib import PurePosixPath
+from types import SimpleNamespace
+
+import pytest
+
+from peerage.services.ingest.platforms import PLATFORMS, all_formats, recognition, takes_removals
+from peerage.services.ingest.platforms.exports import Export, Format, columns
+from peerage.services.ingest.platforms.outcome import Outcome
+from peerage.services.ingest.readers.bundle import Member
+from peerage.shared.api import extensions
+from peerage.shared.api.assignments import AssignedPair
+from peerage.shared.api.decisions import PaperDecision
+from peerage.shared.errors import ValidationReport
+
+PAIRS = [
+    AssignedPair.model_construct(paper="1", reviewer="2", role="reviewer", score=1.0),
+    AssignedPair.model_construct(paper="1", reviewer="3", role="area_chair", score=1.0),
+]
+DECISIONS = [PaperDecision.model_construct(paper="1", decision="accept")]
+
+
+def written(name, pairs=(), removed=(), decisions=()):
+    addresses = {"2": "two@x.example", "3": "three@x.example"}
+    outcome = Outcome(pairs, removed, {}, decisions, addresses, ValidationReport())
+    return set(PLATFORMS[name].write(outcome))
+
+
+@pytest.mark.parametrize("name", extensions.PLATFORMS)
+def test_the_registry_names_the_files_that_a_platform_writes(name):
+    registered = extensions.PLATFORMS[name]
+    assert written(name, pairs=PAIRS) == set(registered.assignment_files.split())
+    assert written(name, decisions=DECISIONS) == set(registered.decision_files.split())
+
+
+@pytest.mark.parametrize("name", extensions.PLATFORMS)
+def test_a_platform_takes_removals_only_if_it_writes_them(name):
+    assert takes_removals(name) == bool(written(name, removed=[("1", "2")]))
+
+
+def test_the_most_distinctive_formats_are_tried_first():
+    order = ("hotcrp", "easychair", "cmt", "openreview")
+    expected = [file_format for name in order for file_format in PLATFORMS[name].FORMATS]
+    assert [file_format for file_format in all_formats() if file_format in expected] == expected
+
+
+def test_a_program_can_add_a_platform_with_only_formats_and_write(monkeypatch):
+    def read(translation, table):
+        assert translation.draft is translation.batch
+        translation.findings.warn(f"read {table.file}")
+
+    added = Format("Moss papers", read, columns("moss_id"))
+    monkeypatch.setitem(PLATFORMS, "moss", SimpleNamespace(FORMATS=[added], write=lambda _: {}))
+    report = ValidationReport()
+    member = Member(PurePosixPath("moss.csv"), lambda: io.BytesIO(b"moss_id\n1\n"))
+    export = Export(member, report, ours=False)
+    assert recognition.formats_of(export) == [added]
+    recognition.translate([(added, export)], SimpleNamespace(report=report))
+    assert report.warnings == ["read moss.csv"]
+    assert all_formats()[-1] is added
+    assert not takes_removals("moss")
