@@ -1,4 +1,4 @@
-"""The ingest service's process."""
+"""Creates the ingest service's application."""
 
 from fastapi import FastAPI
 

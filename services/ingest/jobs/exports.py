@@ -1,4 +1,4 @@
-"""The export job."""
+"""The export job, which writes an assignment and decisions in a platform's own formats."""
 
 from collections import defaultdict
 
@@ -25,28 +25,32 @@ from peerage.shared.storage.database import Tx
 def run_export(work: Work, request: ExportRequest) -> Done:
     report = ValidationReport()
     with work.database.read() as tx:
-        seated = _rows(tx, work, Kind.ASSIGNMENT, request.assignment)
-        decided = _rows(tx, work, Kind.DECISIONS, request.decisions)
-        if not seated and not decided:
+        assigned_rows = _result_rows(tx, work, Kind.ASSIGNMENT, request.assignment)
+        decision_rows = _result_rows(tx, work, Kind.DECISIONS, request.decisions)
+        if not assigned_rows and not decision_rows:
             raise BadInputError(
                 "There is nothing to export: make an assignment or decisions first."
             )
         for job in lifecycle.failed_ahead_of(tx, work.id, Kind.SWAP, Kind.OVERRIDE):
             report.warn(f"The {job.kind} {job.id} failed, so this export is without it")
         participants = participants_of(tx, work.scope)
-        pairs = _still_valid(
-            tx, work, [AssignedPair(**row) for row in seated], participants, report
+        pairs = _valid_pairs(
+            tx, work, [AssignedPair(**row) for row in assigned_rows], participants, report
         )
-        before = _earlier(tx, work, request.changes_since) if seated else set()
+        earlier_pairs = _earlier_pairs(tx, work, request.changes_since) if assigned_rows else set()
         papers = queries.papers(work.scope).with_only_columns(*schema.papers.c["id", "number"])
         numbers = {paper.id: paper.number for paper in tx.execute(papers)}
     outcome = Outcome(
-        pairs=[pair for pair in pairs if (pair.paper, pair.reviewer) not in before],
-        removed=sorted(before - {(pair.paper, pair.reviewer) for pair in pairs}),
+        pairs=[pair for pair in pairs if (pair.paper, pair.reviewer) not in earlier_pairs],
+        removed=sorted(earlier_pairs - {(pair.paper, pair.reviewer) for pair in pairs}),
         numbers=numbers,
-        decisions=_still_due([PaperDecision(**row) for row in decided], participants, report),
+        decisions=_valid_decisions(
+            [PaperDecision(**row) for row in decision_rows], participants, report
+        ),
         addresses={
-            name: own[0] for name, m in participants.committee.items() if (own := m.addresses)
+            name: addresses[0]
+            for name, member in participants.committee.items()
+            if (addresses := member.addresses)
         },
         findings=report,
     )
@@ -59,30 +63,38 @@ def run_export(work: Work, request: ExportRequest) -> Done:
     return Done(lambda tx: runs.save(tx, work, Kind.EXPORT, summary, files))
 
 
-def _still_valid(
+def _valid_pairs(
     tx: Tx,
     work: Work,
     pairs: list[AssignedPair],
     participants: Participants,
     report: ValidationReport,
 ) -> list[AssignedPair]:
-    """Records may have changed since the run, and a platform must never be sent a conflict."""
+    """Leaves out, with a warning, the pairs that have become wrong since the run.
+
+    Records may have changed since then, and a platform must never be sent a conflict.
+    """
     if not pairs:
         return []
     conflicts = conflicts_of(tx, work.scope)
-    declines = queries.pair_set(tx, work.scope, schema.declines) - queries.reviewed_pairs(
-        tx, work.scope
-    )
-    valid, outdated = [], defaultdict(list)
+    reviewed = queries.reviewed_pairs(tx, work.scope)
+    declines = queries.pair_set(tx, work.scope, schema.declines) - reviewed
+
+    def why_outdated(paper: str, reviewer: str) -> str | None:
+        if paper not in participants.papers:
+            return "the paper no longer takes part"
+        if reviewer not in participants.committee:
+            return "the reviewer has left the committee"
+        if (paper, reviewer) in conflicts:
+            return "they are in conflict now"
+        if (paper, reviewer) in declines:
+            return "they were declined"
+        return None
+
+    valid = []
+    outdated = defaultdict(list)
     for pair in pairs:
-        both = pair.paper, pair.reviewer
-        reasons = {
-            "the paper no longer takes part": pair.paper not in participants.papers,
-            "the reviewer has left the committee": pair.reviewer not in participants.committee,
-            "they are in conflict now": both in conflicts,
-            "they were declined": both in declines,
-        }
-        if reason := next((reason for reason, holds in reasons.items() if holds), None):
+        if reason := why_outdated(pair.paper, pair.reviewer):
             outdated[reason].append(f"{pair.reviewer} on paper {pair.paper}")
         else:
             valid.append(pair)
@@ -91,24 +103,27 @@ def _still_valid(
     return valid
 
 
-def _still_due(
+def _valid_decisions(
     decisions: list[PaperDecision], participants: Participants, report: ValidationReport
 ) -> list[PaperDecision]:
-    due = [row for row in decisions if row.paper in participants.papers]
+    """Leaves out, with a warning, the decisions on papers that no longer take part."""
+    valid = [row for row in decisions if row.paper in participants.papers]
     if gone := [row.paper for row in decisions if row.paper not in participants.papers]:
         report.warn(f"No decision is written for papers that no longer take part: {listed(gone)}")
-    if unread := [row.paper for row in due if not row.reviews and row.override is None]:
-        report.warn(f"Papers that are rejected only for want of reviews: {listed(unread)}")
-    return due
+    if unreviewed := [row.paper for row in valid if not row.reviews and row.override is None]:
+        report.warn(f"Papers that are rejected only for want of reviews: {listed(unreviewed)}")
+    return valid
 
 
-def _rows(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> list[sa.RowMapping]:
+def _result_rows(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> list[sa.RowMapping]:
+    """Returns the rows of the chosen run, or else of the current one, if there is any."""
     conference = work.scope.conference
     run = runs.find(tx, conference, kind, chosen) if chosen else runs.current(tx, conference, kind)
     return [] if run is None else list(tx.execute(runs.rows(kind, run.id)).mappings())
 
 
-def _earlier(tx: Tx, work: Work, since: str | None) -> set[tuple[str, str]]:
+def _earlier_pairs(tx: Tx, work: Work, since: str | None) -> set[tuple[str, str]]:
+    """Returns the pairs that the platform already has: an earlier run's, or the proposed ones."""
     if since is None:
         return set()
     if since == "proposed":

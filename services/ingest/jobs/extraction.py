@@ -1,4 +1,4 @@
-"""Having PDFs read: in shards, and once for each distinct file."""
+"""The extraction job, which reads PDFs in shards, and each distinct file only once."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -19,8 +19,8 @@ _PDFS_PER_SHARD = 25
 _sandbox = cache(Sandbox)
 
 
-def known(work: Work, digests: Iterable[str]) -> dict[str, str | None]:
-    """Those of the PDFs that the organisation has had read, with what was wrong with each."""
+def errors_by_pdf(work: Work, digests: Iterable[str]) -> dict[str, str | None]:
+    """Returns those of the PDFs that the organisation has had read, each with its error or None."""
     query = sa.select(schema.extractions.c.pdf, schema.extractions.c.error)
     query = query.filter_by(organisation_id=work.scope.organisation)
     with work.database.read() as tx:
@@ -28,6 +28,7 @@ def known(work: Work, digests: Iterable[str]) -> dict[str, str | None]:
 
 
 def wait_for(digests: Iterable[str], until: float) -> Wait:
+    """Has the calling job wait, up to the progress `until`, while child jobs read the PDFs."""
     ordered = sorted(digests)
     shards = [
         specs.EXTRACTION.job(ExtractionRequest(pdfs=ordered[start : start + _PDFS_PER_SHARD]))
@@ -38,12 +39,13 @@ def wait_for(digests: Iterable[str], until: float) -> Wait:
 
 def run_extraction(work: Work, request: ExtractionRequest) -> Done:
     sandbox = _sandbox(work.config.pdf_seconds, work.config.pdf_memory_bytes)
-    digests, rows = request.pdfs, []
+    digests = request.pdfs
+    rows = []
     for done, digest in enumerate(digests):
         work.progress(done / len(digests), "Reading PDFs")
         with work.blobs.local(digest) as path:
-            found = sandbox.extract(path)._asdict()
-        texts = {name: storable(found[name]) for name in ("title", "abstract", "body")}
-        rows.append({"organisation_id": work.scope.organisation, "pdf": digest} | found | texts)
+            extracted = sandbox.extract(path)._asdict()
+        texts = {name: storable(extracted[name]) for name in ("title", "abstract", "body")}
+        rows.append({"organisation_id": work.scope.organisation, "pdf": digest} | extracted | texts)
     # The first reading stands: papers that were saved with it are already in caches and features.
     return Done(lambda tx: insert_new(tx, schema.extractions, rows))

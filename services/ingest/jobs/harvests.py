@@ -1,4 +1,4 @@
-"""The harvest job, which has a visit made for each link and then saves all that they found."""
+"""The harvest job, which starts a visit job for each link and then saves all that they found."""
 
 import json
 from typing import Any
@@ -22,39 +22,43 @@ from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
-_FOUND = "found"
+_PUBLICATIONS_BLOB = "found"
 _MOST_NOTES = 20
 
 
 def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
+    """Waits for the visits, then for their PDFs to be read, and then saves the publications."""
     report = ValidationReport()
     with work.database.read() as tx:
         children = sa.select(schema.jobs.c.id).filter_by(parent_id=work.id)
-        made = tx.execute(
+        visit_runs = tx.execute(
             schema.runs.select().where(schema.runs.c.id.in_(children)).order_by(schema.runs.c.id)
         ).all()
-        if not made:
-            orders = [specs.VISIT.job(link) for link in _links(tx, work, request)]
-            return Wait(orders, f"Following {counted(len(orders), 'link')}", until=0.7)
+        if not visit_runs:
+            visit_jobs = [specs.VISIT.job(link) for link in _links(tx, work, request)]
+            return Wait(visit_jobs, f"Following {counted(len(visit_jobs), 'link')}", until=0.7)
         batch = RecordBatch(tx, work.scope, report)
-    visits = [(Visit(**run.summary), json.loads(work.blobs.get(run.blobs[_FOUND]))) for run in made]
+    visits = [
+        (Visit(**run.summary), json.loads(work.blobs.get(run.blobs[_PUBLICATIONS_BLOB])))
+        for run in visit_runs
+    ]
     pdfs = {item["pdf"] for _, items in visits for item in items if "pdf" in item}
-    extracted = extraction.known(work, pdfs)
-    if unread := pdfs - extracted.keys():
+    pdf_errors = extraction.errors_by_pdf(work, pdfs)
+    if unread := pdfs - pdf_errors.keys():
         return extraction.wait_for(unread, until=0.95)
 
     with batch.skipping_stale_rows():
         for visit, items in visits:
-            entries = [entry for item in items if (entry := _entry(visit, item, extracted))]
+            entries = [entry for item in items if (entry := _entry(visit, item, pdf_errors))]
             batch.add(ARCHIVES, entries)
             visit.publications = len(entries)
-            for note in visit.notes[:1]:
-                report.warn(f"{visit.reviewer}: {note}")
+            if visit.notes:
+                report.warn(f"{visit.reviewer}: {visit.notes[0]}")
 
     def save(tx: Tx) -> None:
         changes = writer.save(tx, batch)
         summary = Harvested(
-            changes=changes, warnings=report.warnings, visits=[v for v, _ in visits]
+            changes=changes, warnings=report.warnings, visits=[visit for visit, _ in visits]
         )
         tx.execute(schema.runs.delete().where(schema.runs.c.id.in_(children)))
         runs.save(tx, work, Kind.HARVEST, summary, {})
@@ -63,7 +67,7 @@ def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
 
 
 def run_visit(work: Work, link: Link) -> Done:
-    """A site that fails is a note, and no failure of the job."""
+    """Follows one link. A site that fails gives a note, and does not fail the job."""
     from peerage.services.ingest.web import SOURCES
     from peerage.services.ingest.web.visitor import LimitError, NotFetchedError, Visitor
 
@@ -71,22 +75,29 @@ def run_visit(work: Work, link: Link) -> Done:
     with outbound.client(work.config, timeout=20) as http:
         visitor = Visitor(http, work.config, work.blobs.put, lambda step: work.progress(0.5, step))
         try:
-            any(follow(visitor, url) for follow in SOURCES)
+            for follow in SOURCES:
+                if follow(visitor, url):
+                    break
         except (NotFetchedError, LimitError) as error:
             visitor.notes.insert(0, str(error))
-    found = visitor.publications
-    notes = visitor.notes[:_MOST_NOTES] or ["No publication was found there"] * (not found)
-    visit = Visit(**dict(link), publications=len(found), notes=notes)
-    blobs = {_FOUND: work.blobs.put(json.dumps(found).encode())}
-    blobs |= {item["pdf"]: item["pdf"] for item in found if "pdf" in item}
+    publications = visitor.publications
+    notes = visitor.notes[:_MOST_NOTES]
+    if not notes and not publications:
+        notes = ["No publication was found there"]
+    visit = Visit(**dict(link), publications=len(publications), notes=notes)
+    blobs = {_PUBLICATIONS_BLOB: work.blobs.put(json.dumps(publications).encode())}
+    blobs |= {item["pdf"]: item["pdf"] for item in publications if "pdf" in item}
     return Done(lambda tx: runs.save(tx, work, Kind.VISIT, visit, blobs))
 
 
 def _links(tx: Tx, work: Work, request: HarvestRequest) -> list[Link]:
+    """Returns the links that the request gives, or else those of the whole committee."""
     committee = participants_of(tx, work.scope).committee.values()
-    own = [Link(reviewer=member.id, url=url[:250]) for member in committee for url in member.links]
-    links = request.links or own
-    known = {m.id for m in committee}
+    stored = [
+        Link(reviewer=member.id, url=url[:250]) for member in committee for url in member.links
+    ]
+    links = request.links or stored
+    known = {member.id for member in committee}
     if not links:
         raise BadInputError("There is no link to follow: give some, or fill in reviewers' links.")
     if unknown := [link.reviewer for link in links if link.reviewer not in known]:
@@ -94,14 +105,17 @@ def _links(tx: Tx, work: Work, request: HarvestRequest) -> list[Link]:
     return links
 
 
-def _entry(visit: Visit, item: dict[str, Any], extracted: dict[str, str | None]) -> Entry | None:
-    """What a site gives is not the user's to correct, so a bad record is passed over."""
+def _entry(visit: Visit, item: dict[str, Any], pdf_errors: dict[str, str | None]) -> Entry | None:
+    """Returns a publication as an entry, or None if it is bad.
+
+    What a site gives is not the user's to correct, so a bad record is no fault.
+    """
     place = Place(visit.url)
     if "pdf" not in item:
         return checked(
             ARCHIVES, bibliographies.publication(visit.reviewer, item), place, ValidationReport()
         )
-    if error := extracted[item["pdf"]]:
+    if error := pdf_errors[item["pdf"]]:
         visit.notes.append(f"{item['url']} {error}")
         return None
     return Entry(place, {"reviewer": visit.reviewer, "pdf": item["pdf"]})

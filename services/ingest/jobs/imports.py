@@ -1,4 +1,4 @@
-"""The import job."""
+"""The import job, which goes one way: files, readers, one batch, validation, the writer."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -8,7 +8,7 @@ from peerage.services.ingest.jobs import extraction
 from peerage.services.ingest.readers.bundle import Member, open_bundle
 from peerage.services.ingest.uploads import classification, folder
 from peerage.services.ingest.uploads.classification import Files
-from peerage.services.ingest.uploads.folder import Folder
+from peerage.services.ingest.uploads.folder import Attachments
 from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Imported
@@ -47,33 +47,34 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             replace=request.replace,
         )
     with _open_upload(work, request, report) as files:
-        contents = folder.read(
-            files, batch, lambda part: work.progress(0.2 * part, "Reading files")
+        attachments = folder.read(
+            files, batch, lambda share: work.progress(0.2 * share, "Reading files")
         )
         with work.database.read() as tx:
             validation.validate(tx, batch)
-        extracted = extraction.known(work, contents.pdfs)
-        if unread := [digest for digest in contents.pdfs if digest not in extracted]:
+        pdf_errors = extraction.errors_by_pdf(work, attachments.pdfs)
+        if unread := [digest for digest in attachments.pdfs if digest not in pdf_errors]:
             for digest in unread:
-                work.blobs.put(contents.pdfs[digest][0].read())
+                work.blobs.put(attachments.pdfs[digest][0].read())
             return extraction.wait_for(unread, until=0.85)
-    _report_unreadable(files, contents, extracted, report)
+    _report_unreadable_pdfs(files, attachments, pdf_errors, report)
     work.progress(0.9, "Saving")
-    batch.signals = {name: matrix.save(work.blobs) for name, matrix in contents.matrices.items()}
+    batch.signals = {name: matrix.save(work.blobs) for name, matrix in attachments.matrices.items()}
 
     def save(tx: Tx) -> None:
-        with tx.begin_nested() if request.dry_run else nullcontext() as trial:
+        savepoint = tx.begin_nested() if request.dry_run else nullcontext()
+        with savepoint as trial:
             changes = writer.save(tx, batch, prepare=request.prepare and not request.dry_run)
             if batch.entries[PAPERS] or batch.entries[REVIEWERS]:
                 _warn_of_namesakes(tx, work, report)
-            if trial:
+            if trial:  # A dry run writes too, so that it reports the very same changes.
                 trial.rollback()
         summary = Imported(
             changes=changes,
             warnings=report.warnings,
             dry_run=request.dry_run,
             recognised=files.by_format,
-            unrecognised=files.strangers[:MOST_FAULTS_LISTED],
+            unrecognised=files.unrecognised[:MOST_FAULTS_LISTED],
         )
         runs.save(tx, work, Kind.IMPORT, summary, {})
 
@@ -95,21 +96,21 @@ def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -
     """Yields the upload's files, each with what it is taken for."""
     with work.blobs.local(request.upload) as path:
 
-        def whole(name: str = "the file") -> Member:
+        def single_file(name: str = "the file") -> Member:
             return Member(PurePosixPath(name), lambda: path.open("rb"), request.encoding)
 
         match request:
             case PaperPdfImport(paper=paper):
-                yield Files([(Purpose(Part.PAPER_PDF, paper), whole())])
+                yield Files([(Purpose(Part.PAPER_PDF, paper), single_file())])
             case ArchiveImport(reviewer=reviewer):
-                yield _for_archive(reviewer, [whole()])
+                yield _archive_files(reviewer, [single_file()])
             case OwnArchiveImport(reviewer=reviewer):
                 with open_bundle(
                     path, _LARGEST_ARCHIVE_UPLOAD, lambda _: None, request.encoding
                 ) as members:
-                    yield _for_archive(reviewer, members)
+                    yield _archive_files(reviewer, members)
             case FileImport(name=name):
-                yield classification.classify([whole(name)], report)
+                yield classification.classify([single_file(name)], report)
             case FolderImport():
                 with open_bundle(
                     path, work.config.max_unpacked_bytes, purpose_of, request.encoding
@@ -117,7 +118,9 @@ def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -
                     yield classification.classify(members, report)
 
 
-def _for_archive(reviewer: str, members: list[Member]) -> Files:
+def _archive_files(reviewer: str, members: list[Member]) -> Files:
+    """Takes every file for part of the reviewer's archive: a PDF, or a list of publications."""
+
     def part(member: Member) -> Part:
         is_pdf = member.path.suffix.lower() == ".pdf" or b"%PDF" in member.read(1024)
         return Part.ARCHIVE_PDF if is_pdf else Part.ARCHIVE
@@ -126,29 +129,33 @@ def _for_archive(reviewer: str, members: list[Member]) -> Files:
 
 
 def _warn_of_namesakes(tx: Tx, work: Work, report: ValidationReport) -> None:
+    """Warns of reviewers who have an author's name, as they may be the same person."""
     participants = participants_of(tx, work.scope)
     named = [member for member in participants.committee.values() if member.name]
-    found = list(conflicts.namesakes(participants.papers.values(), named))
-    for paper, reviewer in found[:_MOST_NAMESAKES]:
+    namesakes = list(conflicts.namesakes(participants.papers.values(), named))
+    for paper, reviewer in namesakes[:_MOST_NAMESAKES]:
         report.warn(
             f"Reviewer {reviewer.id} ({reviewer.name}) has the name of an author of paper "
             f"{paper.id}; if they are one person, add the author's address to their aliases"
         )
-    if len(found) > _MOST_NAMESAKES:
-        report.warn(f"{len(found) - _MOST_NAMESAKES:,} more reviewers have an author's name")
+    if len(namesakes) > _MOST_NAMESAKES:
+        report.warn(f"{len(namesakes) - _MOST_NAMESAKES:,} more reviewers have an author's name")
 
 
-def _report_unreadable(
-    files: Files, found: Folder, extracted: dict[str, str | None], report: ValidationReport
+def _report_unreadable_pdfs(
+    files: Files,
+    attachments: Attachments,
+    pdf_errors: dict[str, str | None],
+    report: ValidationReport,
 ) -> None:
-    """A warning among good files. If there was nothing else, the import was for nothing."""
+    """Warns of each PDF that could not be read, or refuses an upload that has nothing else."""
     faults = [
         Fault(file=member.name, message=error)
-        for digest, members in found.pdfs.items()
-        if (error := extracted[digest])
+        for digest, members in attachments.pdfs.items()
+        if (error := pdf_errors[digest])
         for member in members
     ]
-    if faults and len(faults) == len(files.ours) + len(files.exports):
+    if faults and len(faults) == len(files.standard) + len(files.exports):
         raise BadInputError("No PDF could be read; nothing was changed.", faults)
     for fault in faults:
         report.warn(str(fault))

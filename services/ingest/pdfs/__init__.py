@@ -1,1 +1,1 @@
-"""From a PDF to its title, abstract and body."""
+"""Extracts the title, abstract and body of a PDF."""

@@ -1,4 +1,4 @@
-"""The title, abstract and body of a PDF."""
+"""Reads a PDF's title, abstract and body with PyMuPDF."""
 
 import re
 import unicodedata
@@ -20,7 +20,7 @@ _REFERENCES = re.compile(
     r"(?:literature|works) cited)[.:]?$",
     re.MULTILINE | re.IGNORECASE,
 )
-_BROKEN = re.compile(r"[-\u00ad\u2010]\n(?=(\w+))")
+_HYPHENATED = re.compile(r"[-\u00ad\u2010]\n(?=(\w+))")
 _LAST_WORD = re.compile(r"[\w-]*$")
 # TeX used to set an accent as a character of its own, before its letter.
 _ACCENTS = dict(zip("¨´ˆ˜ˇ˘˚˝", "\u0308\u0301\u0302\u0303\u030c\u0306\u030a\u030b", strict=True))
@@ -28,7 +28,7 @@ _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}]) ?([A-Za-z\u0131])")
 
 
 def extract(data: bytes) -> Extraction:
-    """Never raises for a bad file: the result says what is wrong with it."""
+    """Returns a PDF's text. A bad file raises nothing: the result says what is wrong with it."""
     if b"%PDF" not in data[:1024]:
         return Extraction(error="is not a PDF" if data else "is empty")
     cut_short = b"%%EOF" not in data[-65536:]
@@ -36,13 +36,14 @@ def extract(data: bytes) -> Extraction:
         with pymupdf.open(stream=data, filetype="pdf") as document:
             if document.needs_pass:
                 return Extraction(error="is encrypted, and needs a password")
-            found = _read(document)
+            extraction = _read(document)
             cut_short = document.is_repaired and b"%%EOF" not in data[-1024:]
     except (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase):
-        found = Extraction(error="is damaged")
+        extraction = Extraction(error="is damaged")
     if cut_short:
-        return found._replace(error="is cut short" + "; its start was read" * (not found.error))
-    return found
+        error = "is cut short" if extraction.error else "is cut short; its start was read"
+        return extraction._replace(error=error)
+    return extraction
 
 
 def _read(document: Any) -> Extraction:
@@ -62,26 +63,35 @@ def _read(document: Any) -> Extraction:
     body = "\n".join(piece.text for piece in pieces[end:])
     headings = [heading.start() for heading in _REFERENCES.finditer(body)]
     # An early one is in a table of contents, unless it is the only one.
-    cut = next((at for at in headings if at > len(body) // 5), headings[-1] if headings else None)
+    cut = next(
+        (position for position in headings if position > len(body) // 5),
+        headings[-1] if headings else None,
+    )
     return Extraction(
-        _plain([line.text for line in title], whole).rstrip("*∗⋆†‡ "),
-        _plain(abstract, whole),
-        _plain([body[:cut]], whole),
+        _one_line([line.text for line in title], whole).rstrip("*∗⋆†‡ "),
+        _one_line(abstract, whole),
+        _one_line([body[:cut]], whole),
         count,
     )
 
 
-def _plain(lines: Iterable[str], whole: str) -> str:
-    """One line, in plain letters. A word that a line break split is joined again."""
+def _one_line(lines: Iterable[str], whole: str) -> str:
+    """Joins the lines in plain letters, mending the words that a line break split.
+
+    A hyphen stays if the `whole` text has the word with it.
+    """
     text = "\n".join(lines)
 
-    def joint(broken: re.Match[str]) -> str:
+    def rejoin(broken: re.Match[str]) -> str:
         before = _LAST_WORD.search(text, max(0, broken.start() - 30), broken.start())
-        start, end = before[0] if before else "", broken[1]
+        start = before[0] if before else ""
+        end = broken[1]
         compound = "-" in start or f"{start}-{end}" in whole
         one_word = start.isalpha() and end[0].isupper() == start[-1].isupper()
         return "" if one_word and not compound else "-"
 
-    joined = _BROKEN.sub(joint, text).replace("\u00ad", "")
-    joined = _LOOSE_ACCENT.sub(lambda m: m[2].replace("\u0131", "i") + _ACCENTS[m[1]], joined)
+    joined = _HYPHENATED.sub(rejoin, text).replace("\u00ad", "")
+    joined = _LOOSE_ACCENT.sub(
+        lambda match: match[2].replace("\u0131", "i") + _ACCENTS[match[1]], joined
+    )
     return " ".join(unicodedata.normalize("NFKC", joined).split())

@@ -1,4 +1,4 @@
-"""Finding the title and the abstract among a paper's first lines."""
+"""Finds the title and the abstract among a paper's first lines."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -30,13 +30,13 @@ _MOST_WORDS = 600
 
 
 def title(lines: Sequence[Piece], height: float, declared: str) -> list[Piece]:
-    """The run of lines in the largest type; unless the file declares one that the page has."""
+    """Returns the lines of the title that the file declares, or else those in the largest type."""
     upper = [line for line in lines if line.page == 0 and line.top < 0.6 * height]
     runs = list(_runs(sorted(upper, key=lambda line: round(line.bottom / 4))))
-    masthead = [at for at, run in enumerate(runs) if _MASTHEAD.match(_text(run))]
+    masthead = [index for index, run in enumerate(runs) if _MASTHEAD.match(_text(run))]
     # Elsevier sets the journal's name, larger than the title, between two such lines.
-    homepage = max((at for at in masthead if "homepage" in _text(runs[at])), default=-1)
-    runs = [run for at, run in enumerate(runs) if at > homepage and at not in masthead]
+    homepage = max((index for index in masthead if "homepage" in _text(runs[index])), default=-1)
+    runs = [run for index, run in enumerate(runs) if index > homepage and index not in masthead]
     runs = [run for run in runs if len(_letters(_text(run))) > 3]
     if len(declared.split()) > 2:
         runs = [run for run in runs if _letters(_text(run)) == _letters(declared)] or runs
@@ -44,6 +44,7 @@ def title(lines: Sequence[Piece], height: float, declared: str) -> list[Piece]:
 
 
 def _runs(lines: Sequence[Piece]) -> Iterator[list[Piece]]:
+    """Yields the groups of neighbouring lines that are set in the same type."""
     run: list[Piece] = []
     for line in lines:
         if run:
@@ -61,14 +62,14 @@ def _runs(lines: Sequence[Piece]) -> Iterator[list[Piece]]:
 
 
 def abstract(lines: Sequence[Piece], after: int) -> tuple[list[str], int]:
-    """Its lines, and the position after its last. `after` is that after the title."""
+    """Returns the abstract's lines and the position after them. The title ends at `after`."""
     front = [line for line in lines if line.size]
-    for at, line in enumerate(front):
+    for index, line in enumerate(front):
         if heading := _HEADING.match(line.text):
             if rest := line.text[heading.end() :]:
-                return _paragraphs([line._replace(text=rest), *front[at + 1 :]], at)
-            below = (n for n in range(at + 1, len(front)) if _is_under(front[n], line))
-            start = next(below, at + 1)
+                return _paragraphs([line._replace(text=rest), *front[index + 1 :]], index)
+            below = (n for n in range(index + 1, len(front)) if _is_under(front[n], line))
+            start = next(below, index + 1)
             return _paragraphs(front[start:], start)
     return _first_prose(front, after)
 
@@ -81,11 +82,16 @@ def _is_under(line: Piece, heading: Piece) -> bool:
 
 
 def _paragraphs(lines: Sequence[Piece], start: int) -> tuple[list[str], int]:
-    """Up to a heading or a change of type. On the way to the next column it passes footnotes."""
+    """Returns the text up to a heading or a change of type, and the position after it.
+
+    Footnotes on the way to the next column are passed over.
+    """
     kept: list[Piece] = []
-    words, end, footnote = 0, start, None
+    words = 0
+    end = start
+    footnote = None
     size = max(lines[:3], key=lambda line: len(line.text)).size if lines else 0
-    for at, line in enumerate(lines, start):
+    for index, line in enumerate(lines, start):
         last = kept[-1] if kept else line
         ended = last.text.rstrip('"”’)').endswith((".", "?", "!")) or "http" in last.text
         new_block = (line.block, line.page) != (last.block, last.page)
@@ -98,7 +104,8 @@ def _paragraphs(lines: Sequence[Piece], start: int) -> tuple[list[str], int]:
         if kept and new_block and ended and _starts_the_body(line, last, size):
             break
         kept.append(line)
-        words, end = words + line.text.count(" ") + 1, at + 1
+        words += line.text.count(" ") + 1
+        end = index + 1
     return [line.text for line in kept], end
 
 
@@ -109,16 +116,19 @@ def _starts_the_body(line: Piece, last: Piece, size: float) -> bool:
 
 
 def _first_prose(lines: Sequence[Piece], after: int) -> tuple[list[str], int]:
-    """Many journals give the abstract no heading. Names and addresses have many capitals."""
-    at = after
+    """Returns the first block of prose, as many journals give the abstract no heading.
+
+    Names and addresses are told from prose by their many capitals.
+    """
+    index = after
     for _, group in groupby((line for line in lines[after:] if not line.page), lambda x: x.block):
         block = list(group)
         words = _text(block).split()
         if _ENDING.match(block[0].text):
             break
         if len(words) >= 25 and sum(word[0].islower() for word in words) > 0.65 * len(words):
-            return [line.text for line in block], at + len(block)
-        at += len(block)
+            return [line.text for line in block], index + len(block)
+        index += len(block)
     return [], after
 
 

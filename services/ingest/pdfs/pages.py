@@ -1,4 +1,4 @@
-"""A document's text in reading order, without line numbers and running heads."""
+"""Puts a document's text in reading order, without line numbers and running heads."""
 
 import re
 from collections import Counter
@@ -12,11 +12,12 @@ _FRONT_PAGES = 2
 _MARGIN = 0.12  # of a page's height, where running heads are
 _NUMBER_LINE = re.compile(r"^ *[0-9]{1,5} *$\n?", re.MULTILINE)
 _LEADING_NUMBER = re.compile(r"\s*([0-9]{1,5})\s+")
-_SUPERSCRIPT, _BOLD = 1, 16
+_SUPERSCRIPT = 1  # These two are flags of PyMuPDF's spans.
+_BOLD = 16
 
 
 class Piece(NamedTuple):
-    """A line; or, where nothing calls for that detail, a whole block of lines."""
+    """A line of text or, where nothing calls for that detail, a whole block of lines."""
 
     left: float
     top: float
@@ -31,20 +32,24 @@ class Piece(NamedTuple):
 
 
 def read(document: Any) -> list[Piece]:
-    pages = [(page.rect.height, _ordered(_pieces(page), page.rect.width)) for page in document]
+    """Returns the pieces of all the pages, without the running heads in their margins."""
+    pages = [
+        (page.rect.height, _in_reading_order(_pieces(page), page.rect.width)) for page in document
+    ]
     marginal = [
         {piece: _without_numbers(piece.text) for piece in pieces if _in_margin(piece, height)}
         for height, pieces in pages
     ]
-    seen = Counter(text for found in marginal for text in set(found.values()))
-    often, largest = max(2, len(pages) // 4), max((p.largest for p in pages[0][1]), default=0)
+    seen = Counter(text for in_margin in marginal for text in set(in_margin.values()))
+    often = max(2, len(pages) // 4)
+    largest = max((piece.largest for piece in pages[0][1]), default=0)
     return [
         piece
-        for (_, pieces), found in zip(pages, marginal, strict=True)
+        for (_, pieces), in_margin in zip(pages, marginal, strict=True)
         for piece in pieces
         # A title can stand in the margin, and be the running head as well.
-        if piece not in found
-        or seen[found[piece]] < often
+        if piece not in in_margin
+        or seen[in_margin[piece]] < often
         or (not piece.page and piece.largest == largest)
     ]
 
@@ -58,18 +63,22 @@ def _without_numbers(text: str) -> str:
 
 
 def _pieces(page: Any) -> list[Piece]:
-    """Blocks cost half of what lines do."""
-    text, number, middle = page.get_textpage(flags=_FLAGS), page.number, page.rect.width / 2
+    """Returns a page's lines, or its blocks where they will do, as those cost half as much."""
+    text = page.get_textpage(flags=_FLAGS)
+    number = page.number
+    middle = page.rect.width / 2
     if number >= _FRONT_PAGES:
         blocks = [Piece(*block[:6], number) for block in text.extractBLOCKS()]  # type: ignore[call-arg]
-        if not any(_is_tangled(block, middle) for block in blocks):
-            bare = (b._replace(text=_NUMBER_LINE.sub("", b.text).rstrip()) for b in blocks)
+        if not any(_needs_lines(block, middle) for block in blocks):
+            bare = (
+                block._replace(text=_NUMBER_LINE.sub("", block.text).rstrip()) for block in blocks
+            )
             return [block for block in bare if block.text]
     return _without_line_numbers(list(_lines(text.extractDICT(), number)))
 
 
-def _is_tangled(block: Piece, middle: float) -> bool:
-    """Whether it may hold lines of both columns, or start its lines with their numbers."""
+def _needs_lines(block: Piece, middle: float) -> bool:
+    """Returns whether a block may hold lines of both columns, or lines with their numbers."""
     lines = block.text.count("\n")
     side_by_side = block.bottom - block.top < 8.5 * lines and len(block.text) > 8 * lines
     numbered = bool(_LEADING_NUMBER.match(block.text)) and len(block.text) > 30 * lines
@@ -79,7 +88,7 @@ def _is_tangled(block: Piece, middle: float) -> bool:
 def _lines(page: dict[str, Any], number: int) -> Iterator[Piece]:
     for block in page["blocks"]:
         for line in block["lines"]:
-            spans = [span for span in line["spans"] if not _is_mark(span)]
+            spans = [span for span in line["spans"] if not _is_footnote_mark(span)]
             text = "".join([span["text"] for span in spans]).strip()
             if text and line["dir"][0] > 0.99 and not (text.isdigit() and len(text) <= 5):
                 main = max(spans, key=lambda span: len(span["text"]))
@@ -89,12 +98,12 @@ def _lines(page: dict[str, Any], number: int) -> Iterator[Piece]:
                 yield Piece(left, top, right, bottom, text, block["number"], number, *looks)
 
 
-def _is_mark(span: dict[str, Any]) -> bool:
+def _is_footnote_mark(span: dict[str, Any]) -> bool:
     return bool(span["flags"] & _SUPERSCRIPT) and not span["text"].strip("*∗⋆†‡§¶, ")
 
 
 def _without_line_numbers(lines: list[Piece]) -> list[Piece]:
-    """Those that are set so close to their lines as to be part of them."""
+    """Removes the line numbers that are set so close to their lines as to be part of them."""
     starts = [_LEADING_NUMBER.match(line.text) for line in lines]
     numbers = {int(start[1]) for start in starts if start}
     if sum(number + 1 in numbers for number in numbers) < max(4, len(lines) / 3):
@@ -105,22 +114,34 @@ def _without_line_numbers(lines: list[Piece]) -> list[Piece]:
     ]
 
 
-def _ordered(pieces: list[Piece], width: float) -> list[Piece]:
-    """Whatever crosses the gutter ends a band. In each band the left column comes first."""
+def _in_reading_order(pieces: list[Piece], width: float) -> list[Piece]:
+    """Sorts a page into bands, each with its left column first.
+
+    Whatever crosses the gutter between the columns ends a band.
+    """
     gutter = min(
         (width * share for share in (0.5, 0.49, 0.51, 0.48, 0.52, 0.465, 0.535, 0.45, 0.55)),
-        key=lambda x: sum([len(p.text) for p in pieces if p.left < x < p.right]),
+        key=lambda x: sum([len(piece.text) for piece in pieces if piece.left < x < piece.right]),
     )
     # The parts of a formula come as lines of their own, which are best left in their block's order.
     runs: dict[tuple[int, int], list[Piece]] = {}
     wide = {piece.block for piece in pieces if piece.left < gutter < piece.right}
     for piece in pieces:
-        side = 0 if piece.block in wide else -1 if piece.right <= gutter else 1
+        if piece.block in wide:
+            side = 0
+        elif piece.right <= gutter:
+            side = -1
+        else:
+            side = 1
         runs.setdefault((side, piece.block), []).append(piece)
     ordered: list[Piece] = []
     right: list[Piece] = []
     for (side, _), run in sorted(runs.items(), key=lambda item: round(item[1][0].top / 3)):
         if side == 0:
-            ordered, right = ordered + right, []
-        (right if side > 0 else ordered).extend(run)
+            ordered += right
+            right = []
+        if side > 0:
+            right += run
+        else:
+            ordered += run
     return ordered + right

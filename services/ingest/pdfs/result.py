@@ -1,4 +1,4 @@
-"""What was read from a PDF."""
+"""The result of reading a PDF, apart from the reader so that it needs no PyMuPDF."""
 
 from typing import NamedTuple
 

@@ -1,6 +1,6 @@
-"""A process of its own for MuPDF, so that a file which hangs or crashes it costs only that file.
+"""Runs MuPDF in a process of its own, so that a file which hangs or crashes it costs only itself.
 
-It reads a path on each line of standard input, and answers with a line of JSON.
+The process reads a path on each line of standard input, and replies with a line of JSON.
 """
 
 import json
@@ -15,10 +15,11 @@ from peerage.services.ingest.pdfs.result import Extraction
 
 
 class Sandbox:
-    """The process starts with the first file, and again after one has ended it."""
+    """Reads PDFs in a process that starts with the first file, and again after one ends it."""
 
     def __init__(self, seconds: float, memory: int) -> None:
-        self._seconds, self._memory = seconds, memory
+        self._seconds = seconds
+        self._memory = memory
         self._process: subprocess.Popen[bytes] | None = None
 
     def extract(self, path: Path) -> Extraction:
@@ -29,8 +30,8 @@ class Sandbox:
         assert self._process.stdout
         self._process.stdin.write(json.dumps(str(path)).encode() + b"\n")
         self._process.stdin.flush()
-        if (answer := self._process.stdout.readline()).endswith(b"\n"):
-            return Extraction(*json.loads(answer))
+        if (reply := self._process.stdout.readline()).endswith(b"\n"):
+            return Extraction(*json.loads(reply))
         status = self.close()
         if status > 0 or -status in (signal.SIGTERM, signal.SIGKILL):
             # That is not the file's fault, and must not be remembered as if it were.
@@ -40,7 +41,9 @@ class Sandbox:
         return Extraction(error="is damaged, or needs too much memory")
 
     def close(self) -> int:
-        process, self._process = self._process, None
+        """Ends the process, and returns its exit status."""
+        process = self._process
+        self._process = None
         if process is None:
             return 0
         process.communicate()
@@ -48,7 +51,8 @@ class Sandbox:
 
 
 def _serve(seconds: float, memory: int) -> None:
-    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    """Extracts each PDF whose path comes on standard input. It runs in the sandbox's process."""
+    replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     from peerage.services.ingest.pdfs.extraction import extract
 
@@ -60,11 +64,11 @@ def _serve(seconds: float, memory: int) -> None:
     for line in sys.stdin:
         timer(0, seconds)  # The signal's default action ends the process, even in native code.
         try:
-            found = extract(Path(json.loads(line)).read_bytes())
+            extraction = extract(Path(json.loads(line)).read_bytes())
         except MemoryError:
-            found = Extraction(error="needs too much memory")
+            extraction = Extraction(error="needs too much memory")
         timer(0, 0)
-        answers.write(json.dumps(found) + "\n")
+        replies.write(json.dumps(extraction) + "\n")
 
 
 if __name__ == "__main__":

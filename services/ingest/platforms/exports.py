@@ -1,4 +1,4 @@
-"""A file that may be a platform's export, and how a format is told from its content."""
+"""A file that may be a platform's export, and the formats that are told from its content."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -15,65 +15,84 @@ from peerage.shared.errors import ValidationReport
 
 ANY_CELL = "[^\0]*"
 
-_SUFFIXES = ("", ".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xml")
-_START = 2**18  # bytes that a format is told from
+_TABLE_SUFFIXES = ("", ".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xml")
+_START_BYTES = 2**18  # A format is told from this much of a file.
 
 
 class Export:
-    def __init__(self, member: Member, report: ValidationReport, *, ours: bool) -> None:
-        """`ours`: it has the name of one of the conference folder's own tables."""
-        self.member, self.name, self.ours, self._report = member, member.name, ours, report
+    """A file that may be a platform's export. Its properties look only at its start."""
+
+    def __init__(
+        self, member: Member, report: ValidationReport, *, has_standard_name: bool
+    ) -> None:
+        self.member = member
+        self.name = member.name
         self.stem = tables.spelling(member.path.stem)
+        # It is named like one of the conference folder's own tables, such as papers.csv.
+        self.has_standard_name = has_standard_name
+        self._report = report
+
+    @property
+    def ours(self) -> bool:
+        """Returns `has_standard_name`, under the name that released platform readers use."""
+        return self.has_standard_name
 
     @cached_property
     def start(self) -> str:
-        content = self.member.content(_START)
+        """Returns the first lines as text that is good only for telling the format."""
+        content = self.member.content(_START_BYTES)
         text = content.preview()
-        if len(content.data) == _START:  # The last line is cut short.
+        if len(content.data) == _START_BYTES:  # The last line is cut short.
             text = text.rpartition("\n")[0] or text
         return text.lstrip()
 
     @cached_property
     def headings(self) -> dict[str, list[set[str]]]:
-        return {sheet: tables.headings(readings) for sheet, readings in self._start_sheets.items()}
+        """Returns, for each sheet, the spellings in each row that could be its header."""
+        return {
+            sheet: tables.headings(sheet_grids) for sheet, sheet_grids in self._start_sheets.items()
+        }
 
     @cached_property
     def first_rows(self) -> list[list[str]]:
-        """As if it had no header."""
-        readings = next(iter(self._start_sheets.values()), None)
-        rows = tables.first_rows(readings)[1] if readings else []
+        """Returns the cells of the first rows, as if the file had no header."""
+        sheet_grids = next(iter(self._start_sheets.values()), None)
+        rows = tables.first_rows(sheet_grids)[1] if sheet_grids else []
         return [[cell.strip() for cell in cells] for _, cells in rows]
 
     @property
     def xml_root(self) -> str | None:
-        found = re.search(r"<(\w+)", self.start) if self.start.startswith("<") else None
-        return found[1] if found else None
+        tag = re.search(r"<(\w+)", self.start) if self.start.startswith("<") else None
+        return tag[1] if tag else None
 
     def names(self, *columns: str) -> bool:
-        """Whether it has one of these."""
+        """Returns whether a possible header names at least one of the columns."""
         return any(not row.isdisjoint(columns) for sheet in self.headings.values() for row in sheet)
 
     def is_json_with(self, *keys: str) -> bool:
+        """Returns whether the file is JSON, and its start has all the keys."""
         return self.start.startswith(("{", "[")) and all(f'"{key}"' in self.start for key in keys)
 
     def tables(self, columns: Columns) -> list[Table]:
-        having = {
-            sheet: readings
-            for sheet, readings in self._sheets.items()
+        """Returns a table for each sheet that has the required columns."""
+        matching_sheets = {
+            sheet: sheet_grids
+            for sheet, sheet_grids in self._sheets.items()
             if has(self.headings[sheet], columns)
         }
-        return tables.find(having, self.name, columns, self._report)
+        return tables.find(matching_sheets, self.name, columns, self._report)
 
     def headless(self, *names: str) -> Table:
+        """Returns the file as a table with no header, whose first columns are `names`."""
         return tables.headless(next(iter(self._sheets.values())), self.name, names, self._report)
 
     def ragged(self) -> list[grids.Row]:
-        """Its rows, which may have any number of cells."""
+        """Returns all the rows, which may have any number of cells."""
         grid, _ = tables.first_rows(next(iter(self._sheets.values())))
         return [(number, [cell.strip() for cell in cells]) for number, cells in grid.rows()]
 
     def json(self) -> list[Any]:
-        """The items of its arrays, and any other values."""
+        """Returns the items of the file's JSON arrays, and any other values in it."""
         values = (value for _, value in notes.json_values(self._text(), self.name, self._report))
         return [
             item for value in values for item in (value if isinstance(value, list) else [value])
@@ -91,7 +110,7 @@ class Export:
 
     @cached_property
     def _start_sheets(self) -> dict[str, list[Grid]]:
-        if self.member.path.suffix.lower() not in _SUFFIXES:
+        if self.member.path.suffix.lower() not in _TABLE_SUFFIXES:
             return {}
         if grids.is_binary_workbook(self.member.read(4)) or grids.is_xml_workbook(self.start):
             return self._sheets
@@ -101,7 +120,7 @@ class Export:
 
 
 def has(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) -> bool:
-    """Whether some row has all the required columns, and one of these."""
+    """Returns whether some row has all the required columns, and one of `any_of` if given."""
     named = (
         {*row, *(columns.synonyms[name] for name in row & columns.synonyms.keys())}
         for row in headings
@@ -114,18 +133,22 @@ def has(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) 
 
 @dataclass(frozen=True)
 class Format:
-    """`read` takes a Translation, and a table if the format has columns, or else the export."""
+    """One kind of export: how it is recognised, and how it is read.
+
+    A file fits if it has the `columns` and passes the `test`. `read` takes a Translation, and a
+    table if the format has columns, or else the export.
+    """
 
     name: str
     read: Callable[[Any, Any], None]
     columns: Columns | None = None
-    marks: Sequence[str] = ()  # If it is named like one of our own tables, it needs one of these.
+    marks: Sequence[str] = ()  # A file with a standard name needs one of these columns too.
     test: Callable[[Export], object] = lambda _: True
     first: bool = False  # Others need what it says, so it is read before them.
     shares: bool = False  # It may be one sheet of a workbook whose others have other formats.
 
     def fits(self, export: Export) -> bool:
-        marks = self.marks if export.ours else ()
+        marks = self.marks if export.has_standard_name else ()
         sheets = export.headings.values()
         if self.columns and not any(has(headings, self.columns, marks) for headings in sheets):
             return False
@@ -133,11 +156,12 @@ class Format:
 
 
 def columns(required: str, optional: str = "", **synonyms: str) -> Columns:
+    """Returns a format's columns, from names separated by spaces. Other columns are kept too."""
     return Columns(required.split(), optional.split(), synonyms, others=True)
 
 
 def shaped(*cells: str, named: str = "") -> Callable[[Export], bool]:
-    """A test for a file with no header: patterns for its first rows' cells, and for its name."""
+    """Returns a test for a file with no header, from patterns for its cells and for its name."""
     pattern = re.compile("\0".join(f"(?:{cell})" for cell in cells) + "\0*", re.IGNORECASE)
 
     def test(export: Export) -> bool:

@@ -1,4 +1,4 @@
-"""What there is to hand back to a platform."""
+"""The results that a platform's `write` is given, and the way to write a table of them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +12,8 @@ from peerage.shared.files.spreadsheets import csv_chunks
 
 @dataclass(frozen=True)
 class Outcome:
+    """An assignment and decisions, to be written in a platform's formats."""
+
     pairs: Sequence[AssignedPair]
     removed: Sequence[tuple[str, str]]  # If there are any, `pairs` has only the additions.
     numbers: Mapping[str, str]  # by paper; empty where it has none but its id
@@ -20,6 +22,7 @@ class Outcome:
     findings: ValidationReport
 
     def panels(self, role: str) -> dict[str, list[AssignedPair]]:
+        """Returns the pairs that have this role, by paper."""
         panels = defaultdict(list)
         for pair in self.pairs:
             if pair.role == role:
@@ -27,6 +30,7 @@ class Outcome:
         return panels
 
     def require_addresses(self) -> None:
+        """Raises BadInputError, naming each assigned reviewer who has no address."""
         for reviewer in dict.fromkeys(pair.reviewer for pair in self.pairs):
             if reviewer not in self.addresses:
                 message = f"reviewer {shown(reviewer)} needs one, as the platform goes by address"
@@ -37,4 +41,5 @@ class Outcome:
 def table(
     header: Sequence[str] | None, rows: Iterable[Sequence[object]], delimiter: str = ","
 ) -> bytes:
+    """Returns the rows as the bytes of a delimited file."""
     return b"".join(csv_chunks(header, rows, delimiter))

@@ -1,4 +1,4 @@
-"""A review as a platform exports it: answers under headings."""
+"""A review as a platform exports it, with its answers under the platform's headings."""
 
 import re
 import unicodedata
@@ -13,17 +13,20 @@ _NUMBER = re.compile(
 )
 
 
-class Answer(NamedTuple):
+class ReviewAnswer(NamedTuple):
+    """The answer to one question of a review form."""
+
     label: str
     code: str = ""  # The platform's number for it, if it gives one beside the label.
 
     @property
     def number(self) -> float | None:
-        found = _NUMBER.match(unicodedata.normalize("NFKC", self.code or self.label))
-        return float(found[1].replace(",", ".").replace("−", "-")) if found else None
+        """Returns the number that the code or the label starts with, as in "3: Good"."""
+        match = _NUMBER.match(unicodedata.normalize("NFKC", self.code or self.label))
+        return float(match[1].replace(",", ".").replace("−", "-")) if match else None
 
     def on(self, scale: Scale) -> str | None:
-        """Its label, if the scale has it."""
+        """Returns the label as the scale spells it, or None if the scale lacks it."""
         try:
             checked = scale.check(self.label)
         except ValueError:
@@ -32,8 +35,13 @@ class Answer(NamedTuple):
 
 
 class Response(NamedTuple):
+    """One review or meta-review, before its questions are matched to the conference's form."""
+
     place: Place
     paper: str
     reviewer: str
-    answers: Mapping[str, Answer]  # by heading
+    answers: Mapping[str, ReviewAnswer]  # by heading
     text: str = ""
+
+
+Answer = ReviewAnswer  # The name that released platform readers import.

@@ -1,4 +1,4 @@
-"""What platforms' exports say, gathered from all their files and then given to the batch."""
+"""Gathers what platforms' exports say from all their files, and then gives it to the batch."""
 
 from collections import defaultdict
 from typing import Any
@@ -26,22 +26,28 @@ Values = dict[str, Any]
 
 
 def identifier(cell: object) -> str:
-    """Addresses are compared in lower case, and a spreadsheet may have made 843.0 of 843."""
+    """Returns a cell as an id: an address in lower case, and a spreadsheet's 843.0 as 843."""
     text = str(cell).strip()
     return text.lower().rstrip("*").strip() if "@" in text else plain_ids([text])[text]
 
 
 def split(cell: str, marks: str = ";") -> list[str]:
+    """Splits a cell at any of the `marks`, and drops the stars that mark primary items."""
     for mark in marks[1:]:
         cell = cell.replace(mark, marks[0])
-    return [
-        item for item in (part.strip().rstrip("*").strip() for part in cell.split(marks[0])) if item
-    ]
+    items = (part.strip().rstrip("*").strip() for part in cell.split(marks[0]))
+    return [item for item in items if item]
 
 
 class Translation:
+    """The records that a platform's readers have found, before they go into the batch.
+
+    One paper or person may be spread over several files, which come in any order.
+    """
+
     def __init__(self, batch: RecordBatch) -> None:
-        self.batch, self.report = batch, batch.report
+        self.batch = batch
+        self.report = batch.report
         self.papers: dict[str, Entry] = {}
         self.reviewers: dict[str, Entry] = {}
         self.users: dict[str, Entry] = {}  # People who may be reviewers, or authors.
@@ -65,7 +71,10 @@ class Translation:
     def list_in(
         self, listing: dict[str, Entry], place: Place, name: object, /, **values: Any
     ) -> None:
-        """A paper on two sheets is read once, and a person in two roles has the higher."""
+        """Adds a paper or a person to `papers`, `reviewers` or `users`.
+
+        A paper on two sheets is read once, and a person in two roles has the higher.
+        """
         key = identifier(name)
         if listing is self.papers and key in listing:
             self.report.tally(place.file, "repeated records, read once")
@@ -74,29 +83,33 @@ class Translation:
     def detail(
         self, listing: dict[str, Entry], place: Place, name: object, /, **values: Any
     ) -> None:
-        """More about one whom some other file has to list."""
+        """Adds more values to a paper or a person that some other file has to list."""
         self._details.append((listing, identifier(name), Entry(place, values)))
 
     def pair(
         self, kind: RecordKind, place: Place, paper: object, reviewer: object, **values: Any
     ) -> None:
+        """Adds a record about a paper and a reviewer, such as a bid or a conflict."""
         ids = {"paper": identifier(paper), "reviewer": identifier(reviewer)}
         entry = checked(kind, ids | values, place, self.report)
         if entry and entry.values.get("bid") not in scales.ABSENT_BIDS:
             self._records[kind].append(entry)
 
     def publication(self, place: Place, values: Values) -> None:
+        """Adds a publication to a reviewer's archive."""
         if entry := checked(ARCHIVES, values, place, self.report):
             self._records[ARCHIVES].append(entry)
 
-    def declare(self) -> None:
-        """Papers and reviewers go first, before any file's rows refer to them."""
-        listed = {entry.values.get("role", "reviewer") for entry in self.reviewers.values()}
-        lists = {PAPERS: bool(self.papers), REVIEWERS: "reviewer" in listed}
-        self._add_those_mentioned(listed | ({"reviewer"} if self.batch.reviewers.closed else set()))
+    def add_papers_and_reviewers(self) -> None:
+        """Gives the batch the papers and reviewers, before any file's rows refer to them."""
+        listed_roles = {entry.values.get("role", "reviewer") for entry in self.reviewers.values()}
+        has_list = {PAPERS: bool(self.papers), REVIEWERS: "reviewer" in listed_roles}
+        if self.batch.reviewers.closed:
+            listed_roles.add("reviewer")
+        self._add_those_mentioned(listed_roles)
         for listing, name, (place, values) in self._details:
             kind = PAPERS if listing is self.papers else REVIEWERS
-            if name in listing or not lists[kind]:
+            if name in listing or not has_list[kind]:
                 _merge(listing.setdefault(name, Entry(place, {"id": name})).values, values)
             else:
                 self.report.tally(place.file, "skipped, as no list has its paper or person")
@@ -106,23 +119,24 @@ class Translation:
                 for place, values in listing.values():
                     entry = checked(kind, values, place, self.report)
                     joins_a_list = "role" in values and self.batch.reviewers.closed
-                    if entry and (lists[kind] or joins_a_list):
+                    if entry and (has_list[kind] or joins_a_list):
                         self.batch.add(kind, [entry])
                     elif entry:
                         self.batch.describe(kind, entry)
 
     def _add_users(self) -> None:
-        """What they declared counts for their papers as well."""
+        """Copies what users declared to their papers, and to their records as reviewers."""
         for paper in self.papers.values():
-            for author in (self.users.get(identifier(a)) for a in paper.values.get("authors", ())):
-                if author:
+            for address in paper.values.get("authors", ()):
+                if author := self.users.get(identifier(address)):
                     declared = {"institutions": [author.values.get("institution", "")]}
                     _merge(paper.values, declared | {"domains": author.values.get("domains", [])})
         for name in self.users.keys() & (self.reviewers.keys() | self.batch.reviewers.ids):
             place, values = self.users[name]
             _merge(self.reviewers.setdefault(name, Entry(place, {})).values, values)
 
-    def link(self) -> None:
+    def add_other_records(self) -> None:
+        """Gives the batch the publications and the pairs."""
         with self.batch.skipping_stale_rows():
             for kind in (ARCHIVES, *PAIR_KINDS):
                 self.batch.add(kind, self._records.pop(kind, ()))
@@ -132,27 +146,32 @@ class Translation:
                 "set matching.keep_proposed to make them stay"
             )
 
-    def _add_those_mentioned(self, listed: set[str]) -> None:
-        """Those whom only rows mention: a review is never lost for want of its writer."""
-        roster = self.batch.reviewers
+    def _add_those_mentioned(self, listed_roles: set[str]) -> None:
+        """Lists the people whom only rows mention, so that no review lacks its writer."""
         mentions = [
-            (kind, e) for kind in (META_REVIEWS, REVIEWS, BIDS) for e in self._records[kind]
+            (kind, entry) for kind in (META_REVIEWS, REVIEWS, BIDS) for entry in self._records[kind]
         ]
         for kind, (place, values) in mentions:
-            role, name = "area_chair" if kind is META_REVIEWS else "reviewer", values["reviewer"]
-            if name in self.reviewers or roster.knows(name) or (kind is BIDS and role in listed):
+            role = "area_chair" if kind is META_REVIEWS else "reviewer"
+            name = values["reviewer"]
+            if (
+                name in self.reviewers
+                or self.batch.reviewers.knows(name)
+                or (kind is BIDS and role in listed_roles)
+            ):
                 continue
-            limits = {"max_load": 0} if role in listed else {}
+            limits = {"max_load": 0} if role in listed_roles else {}
             self.list_in(self.reviewers, place, name, role=role, **limits)
             if limits:
                 self.report.tally(place.file, "writers not on the committee, added with max_load 0")
-        if "reviewer" not in listed and not any(kind is not META_REVIEWS for kind, _ in mentions):
-            self.reviewers.update(
-                {n: Entry(u.place, {}) for n, u in self.users.items() if n not in self.reviewers}
-            )
+        if "reviewer" not in listed_roles and all(kind is META_REVIEWS for kind, _ in mentions):
+            # Nothing says who reviews, so every user may.
+            for name, user in self.users.items():
+                self.reviewers.setdefault(name, Entry(user.place, {}))
 
 
 def _merge(values: Values, more: Values) -> None:
+    """Joins lists and fills empty values. The role of area chair replaces that of reviewer."""
     for field, value in more.items():
         if isinstance(value, list):
             values[field] = list(dict.fromkeys(filter(None, [*values.get(field, []), *value])))

@@ -1,4 +1,4 @@
-"""A reviewer's publications as BibTeX, RIS or a table. Google Scholar exports all three."""
+"""Reads a reviewer's publications from BibTeX, RIS or a table, as Google Scholar exports them."""
 
 import logging
 import re
@@ -63,6 +63,7 @@ def _table_rows(sheets: dict[str, list[Grid]], file: str, report: ValidationRepo
 
 
 def publication(reviewer: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """Returns the values of an archive's record, from the fields that a source gave."""
     given = {name: fields.get(name) for name in ("title", "abstract", "authors")}
     return given | {"reviewer": reviewer, "year": notes.year_in(fields.get("year"))}
 
@@ -81,16 +82,21 @@ def _bibtex(text: str, file: str, report: ValidationReport) -> Publications:
             report.fault(place, None, "is not valid BibTeX; check its braces and commas")
     for entry in entries:
         raw = {field.key.lower(): str(field.value).strip('"') for field in entry.fields}
-        fields: dict[str, Any] = {name: _plain(raw.get(name, "")) for name in ("title", "abstract")}
+        fields: dict[str, Any] = {
+            name: _without_latex(raw.get(name, "")) for name in ("title", "abstract")
+        }
         names = re.split(r"\s+and\s+", raw.get("author", ""))
-        fields["authors"] = [name for name in map(_plain, names) if name not in ("", "others")]
+        fields["authors"] = [
+            name for name in map(_without_latex, names) if name not in ("", "others")
+        ]
         yield (
             Place(file, (entry.start_line or 0) + 1),
             fields | {"year": raw.get("year") or raw.get("date")},
         )
 
 
-def _plain(latex: str) -> str:
+def _without_latex(latex: str) -> str:
+    """Returns LaTeX as one line of plain text."""
     from pylatexenc.latex2text import LatexNodes2Text
 
     if "\\" in latex or "$" in latex:

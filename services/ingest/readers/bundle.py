@@ -1,4 +1,4 @@
-"""An uploaded zip, seen as the folder that was zipped. No path in it is ever written to."""
+"""Opens an uploaded zip as the folder that was zipped. No path in it is ever written to."""
 
 import lzma
 import shutil
@@ -22,8 +22,9 @@ from peerage.shared.files.junk_files import is_junk
 MOST_FILES = 1_000_000
 _CHUNK = 2**20
 MOST_BYTES = 2**32  # of one table or PDF; an npz may have more
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_DAMAGE = (
+_ENCRYPTED_FLAG = 0x1
+_UTF8_NAME_FLAG = 0x800
+_DAMAGE_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
@@ -31,11 +32,13 @@ _DAMAGE = (
     UnicodeError,
     lzma.LZMAError,
 )
-_FOLDERS = ("pdfs", "archives", "signals")
+_STANDARD_FOLDERS = ("pdfs", "archives", "signals")
 
 
 @dataclass(frozen=True)
 class Member:
+    """One file of an upload, which is opened only when it is read."""
+
     path: PurePosixPath
     opener: Callable[[], IO[bytes]]
     encoding: str | None = None  # The user named it, for the files that are not Unicode.
@@ -49,13 +52,13 @@ class Member:
         try:
             with self.opener() as file:
                 yield file
-        except _DAMAGE as error:
+        except _DAMAGE_ERRORS as error:
             fault = Fault(file=self.name, message=f"cannot be unpacked: {error}")
             raise BadInputError("The zip is damaged; zip the folder again.", [fault]) from error
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
-        """A temporary copy. Seeking backwards in a zip's member reads it again from the start."""
+        """Yields a temporary copy, as seeking backwards in a zip reads the file again."""
         with tempfile.TemporaryFile() as copy:
             with self.open() as file:
                 shutil.copyfileobj(file, copy, 2**20)
@@ -63,7 +66,7 @@ class Member:
             yield copy
 
     def read(self, most: int = MOST_BYTES) -> bytes:
-        """Its start, if `most` is given."""
+        """Returns the file's bytes, or only its start if `most` is given."""
         with self.open() as file:
             data = b"".join(islice(iter(partial(file.read, _CHUNK), b""), most // _CHUNK + 1))
         if len(data) > MOST_BYTES:
@@ -82,22 +85,29 @@ def open_bundle(
     recognises: Callable[[PurePosixPath], object],
     encoding: str | None = None,
 ) -> Iterator[list[Member]]:
-    """The files in order, without litter, and without any folder that only wraps the rest.
+    """Yields a zip's files in order, without junk files or a folder that only wraps the rest.
 
-    A zip among them, such as a platform's download of PDFs, counts as a folder.
+    A zip among them, such as a platform's download of PDFs, counts as a folder. `recognises` says
+    whether a path means something, which tells a wrapper from a real folder.
     """
     with ExitStack() as stack:
         outer = _open(stack, path, "The upload")
-        infos, members = outer.infolist(), []
-        _check(infos, max_bytes)
+        infos = outer.infolist()
+        members = []
+        _check_limits(infos, max_bytes)
         for member in _unwrapped(_members(outer, encoding), recognises):
             if member.path.suffix.lower() != ".zip" or len(member.path.parts) > 2:
                 members.append(member)
                 continue
             inner = _open(stack, stack.enter_context(member.seekable()), member.name)
-            _check(infos := infos + inner.infolist(), max_bytes)
+            infos = infos + inner.infolist()
+            _check_limits(infos, max_bytes)
             inside = _unwrapped(_members(inner, encoding), recognises)
-            folder = member.path.with_suffix("") if member.path.stem in _FOLDERS else member.path
+            folder = (
+                member.path.with_suffix("")
+                if member.path.stem in _STANDARD_FOLDERS
+                else member.path
+            )
             members += [replace(file, path=folder / file.path) for file in inside]
         yield members
 
@@ -105,12 +115,12 @@ def open_bundle(
 def _open(stack: ExitStack, source: Path | IO[bytes], name: str) -> zipfile.ZipFile:
     try:
         return stack.enter_context(zipfile.ZipFile(source))
-    except (*_DAMAGE, ValueError, OSError) as error:
+    except (*_DAMAGE_ERRORS, ValueError, OSError) as error:
         raise BadInputError(f"{name} is not a zip file, or it was cut short.") from error
 
 
 def _members(archive: zipfile.ZipFile, encoding: str | None) -> list[Member]:
-    named = ((_name(info), info) for info in archive.infolist())
+    named = ((_safe_name(info), info) for info in archive.infolist())
     return [
         Member(PurePosixPath(name), partial(archive.open, info), encoding)
         for name, info in sorted(named, key=lambda pair: natural_key(pair[0]))
@@ -118,19 +128,20 @@ def _members(archive: zipfile.ZipFile, encoding: str | None) -> list[Member]:
     ]
 
 
-def _check(infos: list[zipfile.ZipInfo], max_bytes: int) -> None:
+def _check_limits(infos: list[zipfile.ZipInfo], max_bytes: int) -> None:
     if len(infos) > MOST_FILES:
         raise BadInputError(f"The zip has {len(infos):,} files; the limit is {MOST_FILES:,}.")
     # zipfile stops at a member's declared size, so these sizes cannot be exceeded.
     if (size := sum(info.file_size for info in infos)) > max_bytes:
         raise BadInputError(f"The zip unpacks to {size:,} bytes; the limit is {max_bytes:,}.")
-    if any(info.flag_bits & _ENCRYPTED for info in infos):
+    if any(info.flag_bits & _ENCRYPTED_FLAG for info in infos):
         raise BadInputError("The zip has a password; zip the folder again without one.")
 
 
-def _name(info: zipfile.ZipInfo) -> str:
+def _safe_name(info: zipfile.ZipInfo) -> str:
+    """Returns a file's path with forward slashes, and with nothing that leads out of the zip."""
     name = info.filename
-    if not info.flag_bits & _UTF8_NAME:  # macOS writes UTF-8 without saying so.
+    if not info.flag_bits & _UTF8_NAME_FLAG:  # macOS writes UTF-8 without saying so.
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
     parts = name.replace("\\", "/").lstrip("/").split("/")
@@ -140,17 +151,21 @@ def _name(info: zipfile.ZipInfo) -> str:
 def _unwrapped(
     members: list[Member], recognises: Callable[[PurePosixPath], object]
 ) -> list[Member]:
-    """Of the folder as it is and its one subfolder, the view in which most is recognised."""
+    """Drops a lone top folder from the paths, unless more files are recognised with it."""
     folders = {member.path.parts[0] for member in members if len(member.path.parts) > 1}
     loose = [member for member in members if len(member.path.parts) == 1]
     if len(folders) != 1 or any(recognises(member.path) for member in loose):
+        return members
+    is_standard = not folders.isdisjoint(_STANDARD_FOLDERS)
+    recognised = sum(1 for member in members if recognises(member.path))
+    if is_standard and recognised == len(members):
         return members
     inside = [
         replace(member, path=PurePosixPath(*member.path.parts[1:]))
         for member in members
         if len(member.path.parts) > 1
     ]
-    views = members, loose + _unwrapped(inside, recognises)
-    known = [sum(bool(recognises(member.path)) for member in view) for view in views]
-    # Where nothing is gained or lost, a folder that is not one of ours is still a wrapper.
-    return views[known[1] > known[0] or (known[1] == known[0] and folders.isdisjoint(_FOLDERS))]
+    unwrapped = loose + _unwrapped(inside, recognises)
+    gain = sum(1 for member in unwrapped if recognises(member.path)) - recognised
+    # Where nothing is gained or lost, a folder without a standard name is still a wrapper.
+    return unwrapped if gain > 0 or (gain == 0 and not is_standard) else members

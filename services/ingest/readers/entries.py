@@ -1,4 +1,4 @@
-"""Rows and JSON objects, checked against a record's model."""
+"""Checks rows and JSON objects against a record's model, and makes batch entries of them."""
 
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
@@ -26,6 +26,7 @@ _NO_NUMBER = {"-", "na", "n/a", "#n/a", "nan", "null", "none"}
 def from_table(
     file: FileContent, kind: RecordKind, report: ValidationReport, form: Form | None = None
 ) -> list[Entry]:
+    """Reads a table of one kind of record. `form` gives the further columns of reviews."""
     entries: list[Entry] = []
     for table in tables.read(file, _columns(kind, form), report):
         rows = list(table.rows())
@@ -41,41 +42,52 @@ def from_table(
 def _entries(
     table: Table, rows: list[Row], kind: RecordKind, report: ValidationReport
 ) -> Iterator[Entry]:
-    """Most pairs differ from an earlier one only in their ids, which the batch checks anyway."""
-    ids = [table.columns.index(name) for name in ("paper", "reviewer") if name in table.columns]
-    others = [at for at in range(len(table.columns)) if at not in ids]
+    """Yields an entry for each valid row.
+
+    Most pairs differ from an earlier one only in their ids, which the batch checks anyway, so the
+    other cells are validated once.
+    """
+    id_positions = [
+        table.columns.index(name) for name in ("paper", "reviewer") if name in table.columns
+    ]
+    other_positions = [index for index in range(len(table.columns)) if index not in id_positions]
     seen: dict[tuple[str, ...], dict[str, Any]] = {}
     for number, cells in rows:
-        place, rest = Place(table.file, number), tuple([cells[at] for at in others])
-        if rest in seen and (paper := cells[ids[0]]) and (reviewer := cells[ids[1]]):
-            yield Entry(place, {**seen[rest], "paper": paper, "reviewer": reviewer})
+        place = Place(table.file, number)
+        other_cells = tuple([cells[index] for index in other_positions])
+        if (
+            other_cells in seen
+            and (paper := cells[id_positions[0]])
+            and (reviewer := cells[id_positions[1]])
+        ):
+            yield Entry(place, {**seen[other_cells], "paper": paper, "reviewer": reviewer})
             continue
         values = _values(table, cells, place, kind, report)
         if values is not None and (entry := checked(kind, values, place, report)):
-            if len(ids) == 2:
-                seen[rest] = entry.values
+            if len(id_positions) == 2:
+                seen[other_cells] = entry.values
             yield entry
 
 
 def checked(
     kind: RecordKind, values: dict[str, Any], place: Place, report: ValidationReport
 ) -> Entry | None:
-    """An empty value stands for the field's default."""
+    """Returns the values as an entry, or reports their faults. An empty value is the default."""
     filled = {field: value for field, value in values.items() if value != "" and value is not None}
     try:
-        record = vars(made := kind.model.model_validate(filled))
+        record = kind.model.model_validate(filled)
     except ValidationError as invalid:
-        errors = invalid.errors()
-        for error in errors:
+        for error in invalid.errors():
             report.fault(place, str(error["loc"][0]) if error["loc"] else None, explain(error))
         # Keep the id, or every row that mentions it would be reported too.
         has_id = "id" in filled and "reviewer" not in kind.fields
         return Entry(place, {"id": str(filled["id"])}) if has_id else None
-    return Entry(place, {field: record[field] for field in (*values, *made.model_fields_set)})
+    parsed = vars(record)
+    return Entry(place, {field: parsed[field] for field in (*values, *record.model_fields_set)})
 
 
 def plain_ids(names: Collection[str]) -> dict[str, str]:
-    """Each id as it was before a spreadsheet had it: 843.0 is 843, unless there is an 843.1."""
+    """Maps each id to what it was before a spreadsheet: 843.0 is 843, unless there is an 843.1."""
     cleaned = {name: unguarded(storable(name)) for name in names}
     if _any_fraction(cleaned.values()):
         return cleaned
@@ -93,7 +105,9 @@ def _any_fraction(names: Iterable[str]) -> bool:
 def _columns(kind: RecordKind, form: Form | None) -> Columns:
     fields = kind.fields
     noun = kind.name.removesuffix("s")
-    optional = [n for n, field in fields.items() if not field.is_required() and n != "answers"]
+    optional = [
+        name for name, field in fields.items() if not field.is_required() and name != "answers"
+    ]
     return Columns(
         required=[name for name, field in fields.items() if field.is_required()],
         optional=[*optional, *(form.questions if form and kind is REVIEWS else ())],
@@ -104,6 +118,7 @@ def _columns(kind: RecordKind, form: Form | None) -> Columns:
 def _values(
     table: Table, cells: list[str], place: Place, kind: RecordKind, report: ValidationReport
 ) -> dict[str, Any] | None:
+    """Returns a row's values by field, or None after reporting an ambiguous number."""
     values: dict[str, Any] = {}
     for column, cell in zip(table.columns, cells, strict=True):
         is_field = column in kind.fields

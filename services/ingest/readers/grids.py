@@ -1,4 +1,4 @@
-"""The cells of a delimited file or a workbook, as text, before anything is known of columns."""
+"""Reads the cells of a delimited file or a workbook as text, before any column is known."""
 
 import csv
 import io
@@ -16,7 +16,7 @@ Row = tuple[int, list[str]]  # numbered as a spreadsheet would show it
 
 MOST_ROWS = 100_000_000
 
-_SPREADSHEET = "urn:schemas-microsoft-com:office:spreadsheet"
+_SPREADSHEET_NAMESPACE = "urn:schemas-microsoft-com:office:spreadsheet"
 _NOT_XML = re.compile(
     r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#x0*(?:[0-8bBcCeEfF]|1[0-9a-fA-F]);"
 )
@@ -30,7 +30,7 @@ csv.field_size_limit(2**31 - 1)
 
 @dataclass(frozen=True)
 class Grid:
-    """One way to read one sheet."""
+    """One way to read one sheet: a text file has a grid for each delimiter that it might use."""
 
     rows: Callable[[], Iterator[Row]]
     delimiter: str | None = None  # None in a workbook
@@ -47,7 +47,7 @@ def sheets(file: FileContent, report: ValidationReport) -> dict[str, list[Grid]]
 
 
 def text_sheets(text: str, file: str) -> dict[str, list[Grid]]:
-    """Does what `sheets` does, for a file that is already decoded."""
+    """Returns the same as `sheets`, for a file that is already decoded."""
     if is_xml_workbook(text):
         return _workbook_sheets(_xml_workbook(text), file)
     if text.lstrip().startswith(("<?xml", "%PDF", "<!DOCTYPE", "<html")):
@@ -55,7 +55,11 @@ def text_sheets(text: str, file: str) -> dict[str, list[Grid]]:
     if text.count("\n") > MOST_ROWS:
         raise UnreadableError(f"has more than {MOST_ROWS:,} rows, which is the limit")
     utf8 = _EXCEL_HINT.sub("", text).rstrip("\x1a\0").encode()
-    return {file: [Grid(partial(_delimited, utf8, mark), mark) for mark in _DELIMITERS]}
+    return {
+        file: [
+            Grid(partial(_delimited_rows, utf8, delimiter), delimiter) for delimiter in _DELIMITERS
+        ]
+    }
 
 
 def _workbook_sheets(workbook: dict[str, list[Row]], file: str) -> dict[str, list[Grid]]:
@@ -70,11 +74,11 @@ def is_binary_workbook(start: bytes) -> bool:
 
 
 def is_xml_workbook(text: str) -> bool:
-    return text.lstrip().startswith("<") and _SPREADSHEET in text[:3000]
+    return text.lstrip().startswith("<") and _SPREADSHEET_NAMESPACE in text[:3000]
 
 
 def parse_xml(text: str) -> Element:
-    """Entities are refused. Characters that XML forbids, which platforms pass on, are dropped."""
+    """Parses XML without entities, dropping the forbidden characters that platforms pass on."""
     from defusedxml import DefusedXmlException, ElementTree
 
     try:
@@ -86,28 +90,27 @@ def parse_xml(text: str) -> Element:
 
 
 def _xml_workbook(text: str) -> dict[str, list[Row]]:
-    """Excel 2003's XML, which is what CMT's .xls files are."""
-    space = f"{{{_SPREADSHEET}}}"
-    found: dict[str, list[Row]] = {}
+    """Reads the sheets of Excel 2003's XML, which is what CMT's .xls files are."""
+    namespace = f"{{{_SPREADSHEET_NAMESPACE}}}"
+    workbook: dict[str, list[Row]] = {}
 
     def position(element: Element, after: int, most: int) -> int:
-        index = element.get(f"{space}Index", str(after + 1))
+        index = element.get(f"{namespace}Index", str(after + 1))
         if not (index.isdecimal() and len(index) < 9 and after < int(index) <= most):
             raise UnreadableError(f"has a row or a cell at the impossible index {index[:20]}")
         return int(index)
 
-    for sheet in parse_xml(text).iter(f"{space}Worksheet"):
+    for sheet in parse_xml(text).iter(f"{namespace}Worksheet"):
         rows: list[Row] = []
-        for row in sheet.iter(f"{space}Row"):
+        for row in sheet.iter(f"{namespace}Row"):
             cells: list[str] = []
-            for cell in row.iterfind(f"{space}Cell"):
+            for cell in row.iterfind(f"{namespace}Cell"):
                 cells += [""] * (position(cell, len(cells), 2**14) - len(cells) - 1)
-                cells.append(
-                    "".join(t for d in cell.iterfind(f"{space}Data") for t in d.itertext())
-                )
+                parts = cell.iterfind(f"{namespace}Data")
+                cells.append("".join(piece for part in parts for piece in part.itertext()))
             rows.append((position(row, rows[-1][0] if rows else 0, MOST_ROWS), cells))
-        found[sheet.get(f"{space}Name", str(len(found) + 1))] = rows
-    return found
+        workbook[sheet.get(f"{namespace}Name", str(len(workbook) + 1))] = rows
+    return workbook
 
 
 def _binary_workbook(data: bytes) -> dict[str, list[Row]]:
@@ -133,8 +136,8 @@ def _as_text(cell: object) -> str:
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
-def _delimited(utf8: bytes, delimiter: str) -> Iterator[Row]:
-    """Read strictly, as a quote that is never closed would swallow the rows after it."""
+def _delimited_rows(utf8: bytes, delimiter: str) -> Iterator[Row]:
+    """Yields the rows. Parsing is strict, as an unclosed quote would swallow the rows after it."""
     source = io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline=None)
     unread: list[str] = []
     taken: list[str] = []
@@ -155,12 +158,13 @@ def _delimited(utf8: bytes, delimiter: str) -> Iterator[Row]:
             return
         except csv.Error:
             number += 1
-            yield number, _with_stray_quotes(taken[0].rstrip("\n"), delimiter, number)
+            yield number, _split_with_stray_quotes(taken[0].rstrip("\n"), delimiter, number)
             unread.extend(reversed(taken[1:]))
             taken.clear()
 
 
-def _with_stray_quotes(line: str, delimiter: str, number: int) -> list[str]:
+def _split_with_stray_quotes(line: str, delimiter: str, number: int) -> list[str]:
+    """Splits one line that the strict parser refused, unless a quote in it is never closed."""
     if delimiter == "\t":  # Many programs write TSV with no quoting at all.
         return line.split("\t")
     if line.count('"') % 2:

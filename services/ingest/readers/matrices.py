@@ -1,4 +1,4 @@
-"""Scores that were computed elsewhere, from a table or an npz file."""
+"""Reads scores that were computed elsewhere, from a table or an npz file."""
 
 import math
 import zipfile
@@ -22,9 +22,9 @@ from peerage.shared.storage.score_matrix import ScoreMatrix
 
 _COLUMNS = Columns(required=("paper", "reviewer", "score"))
 _ARRAYS = ("scores", "papers", "reviewers")
-_LARGEST = 1e15
-_BAD_HEADER = ValueError, SyntaxError, TokenError  # numpy reads it as Python.
-_DAMAGE = *_BAD_HEADER, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
+_LARGEST_SCORE = 1e15
+_HEADER_ERRORS = ValueError, SyntaxError, TokenError  # numpy reads it as Python.
+_DAMAGE_ERRORS = *_HEADER_ERRORS, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
 
 
 class _Axis:
@@ -49,21 +49,25 @@ class _Axis:
 
 
 class Collector:
-    """A matrix from rows of scores.
+    """Builds a matrix from rows of scores.
 
     A pair with no row is 0. A paper or reviewer with no row at all is not in the matrix.
     """
 
     def __init__(self, batch: RecordBatch) -> None:
-        self._batch, self._file = batch, ""
+        self._batch = batch
+        self._file = ""
         self._papers = _Axis("paper", batch.papers)
         self._reviewers = _Axis("reviewer", batch.reviewers)
         # Arrays, not objects: a table of scores can have tens of millions of rows.
-        self._places, self._values = array("i"), array("d")
+        self._places = array("i")  # For each score: its row, its column and its row in the file.
+        self._values = array("d")
 
     def add(self, file: str, number: int, paper: str, reviewer: str, score: float) -> None:
+        """Adds the score that row `number` of the file gives."""
         if (row := self._papers.numbers.get(paper)) is None:
-            row, self._file = self._papers.add(paper, Place(file, number)), file
+            row = self._papers.add(paper, Place(file, number))
+            self._file = file
         if (column := self._reviewers.numbers.get(reviewer)) is None:
             column = self._reviewers.add(reviewer, Place(file, number))
         self._places.extend((row, column, number))
@@ -72,14 +76,21 @@ class Collector:
     def add_table(
         self, table: Table, columns: Sequence[str], spell: Callable[[str], str] = str
     ) -> None:
-        """`columns` are those of the paper, the reviewer and the score. `spell` gives an id."""
-        at_paper, at_reviewer, at_score = map(table.columns.index, columns)
+        """Adds a table's scores.
+
+        `columns` are those of the paper, the reviewer and the score. `spell` turns a reviewer's
+        cell into an id.
+        """
+        paper_index, reviewer_index, score_index = map(table.columns.index, columns)
         for number, cells in table.rows():
-            value = score_in(cells[at_score], table, number, self._batch.report)
+            value = score_in(cells[score_index], table, number, self._batch.report)
             if value is not None:
-                self.add(table.file, number, cells[at_paper], spell(cells[at_reviewer]), value)
+                self.add(
+                    table.file, number, cells[paper_index], spell(cells[reviewer_index]), value
+                )
 
     def matrix(self) -> ScoreMatrix | None:
+        """Returns the matrix, or None if no paper or no reviewer in it is known."""
         paper_ids, row_of = _distinct(self._papers.resolve())
         reviewer_ids, column_of = _distinct(self._reviewers.resolve())
         if not (paper_ids and reviewer_ids):
@@ -91,9 +102,8 @@ class Collector:
         values = np.asarray(self._values)[known]
         scores.flat[cells] = values
         _check_repeats(cells, values, numbers[known], self._file, self._batch.report)
-        return _noting_left_out(
-            ScoreMatrix(scores, paper_ids, reviewer_ids), self._file, self._batch
-        )
+        _tally_inactive_papers(paper_ids, self._file, self._batch)
+        return ScoreMatrix(scores, paper_ids, reviewer_ids)
 
 
 def from_table(file: FileContent, batch: RecordBatch) -> ScoreMatrix | None:
@@ -104,13 +114,15 @@ def from_table(file: FileContent, batch: RecordBatch) -> ScoreMatrix | None:
 
 
 def from_npz(source: IO[bytes], file: str, batch: RecordBatch) -> ScoreMatrix | None:
-    report, place = batch.report, Place(file)
+    """Reads the arrays `scores`, `papers` and `reviewers`, or reports why it cannot."""
+    report = batch.report
+    place = Place(file)
     try:
-        scores, *labels = _arrays(source)
-    except _DAMAGE as error:
+        scores, *labels = _load_arrays(source)
+    except _DAMAGE_ERRORS as error:
         report.fault(place, None, str(error))
         return None
-    sides = []
+    axis_ids = []
     axes = zip(_ARRAYS[1:], (batch.papers, batch.reviewers), labels, strict=True)
     for field, resolver, given in axes:
         axis = _Axis(field, resolver)
@@ -123,15 +135,17 @@ def from_npz(source: IO[bytes], file: str, batch: RecordBatch) -> ScoreMatrix | 
             distinct, counts = np.unique(given, return_counts=True)
             twice = listed(map(shown, distinct[counts > 1].tolist())) or "in two spellings"
             report.fault(place, field, f"an id appears more than once: {twice}")
-        sides.append(_distinct(names)[0])
-    if scores.size == 0 or scores.shape != tuple(map(len, sides)):
+        axis_ids.append(_distinct(names)[0])
+    if scores.size == 0 or scores.shape != tuple(map(len, axis_ids)):
         return None
-    matrix = ScoreMatrix(scores, *sides)
+    matrix = ScoreMatrix(scores, *axis_ids)
     _check_magnitudes(matrix, place, report)
-    return _noting_left_out(matrix, file, batch)
+    _tally_inactive_papers(matrix.papers, file, batch)
+    return matrix
 
 
-def _arrays(source: IO[bytes]) -> tuple[Floats, Any, Any]:
+def _load_arrays(source: IO[bytes]) -> tuple[Floats, Any, Any]:
+    """Returns the three arrays. Raises ValueError with a message for the user."""
     if source.read(2) != b"PK":
         raise ValueError("is not an npz file; write it with numpy.savez")
     source.seek(0)
@@ -157,22 +171,23 @@ def _arrays(source: IO[bytes]) -> tuple[Floats, Any, Any]:
 
 
 def score_in(cell: str, table: Table, number: int, report: ValidationReport) -> float | None:
+    """Returns the number in a cell, or None after reporting why it is no score."""
     try:
         value = float(cell)
     except ValueError:
         try:
-            value = _or_nan(table.with_point(cell))
+            value = _float_or_nan(table.with_point(cell))
         except ValueError as ambiguity:
             report.fault(Place(table.file, number), "score", str(ambiguity))
             return None
-    if -_LARGEST <= value <= _LARGEST:
+    if -_LARGEST_SCORE <= value <= _LARGEST_SCORE:
         return value
     message = f"got {shown(cell)}: should be a finite number" if cell else "a value is required"
     report.fault(Place(table.file, number), "score", message)
     return None
 
 
-def _or_nan(text: str) -> float:
+def _float_or_nan(text: str) -> float:
     try:
         return float(text)
     except ValueError:
@@ -180,15 +195,16 @@ def _or_nan(text: str) -> float:
 
 
 def _distinct(names: list[str | None]) -> tuple[list[str], Ints]:
-    """The ids once each, and where each of `names` stands among them: -1 for None."""
+    """Returns the ids once each, and where each of `names` stands among them: -1 for None."""
     position: dict[str, int] = {}
-    at = [-1 if name is None else position.setdefault(name, len(position)) for name in names]
-    return list(position), np.array(at, np.int64)
+    indices = [-1 if name is None else position.setdefault(name, len(position)) for name in names]
+    return list(position), np.array(indices, np.int64)
 
 
 def _check_repeats(
     cells: Ints, values: Floats, numbers: Ints, file: str, report: ValidationReport
 ) -> None:
+    """Reports the pairs that have two different scores, and counts those that only repeat."""
     order = np.argsort(cells, kind="stable")
     repeats = np.flatnonzero(np.diff(cells[order]) == 0)
     earlier, later = order[repeats], order[repeats + 1]
@@ -201,10 +217,12 @@ def _check_repeats(
 
 
 def _check_magnitudes(matrix: ScoreMatrix, place: Place, report: ValidationReport) -> None:
+    """Reports the first score that is infinite or too large."""
     for rows in row_blocks(matrix.scores.shape):
-        if (huge := np.abs(matrix.scores[rows]) > _LARGEST).any():
+        if (huge := np.abs(matrix.scores[rows]) > _LARGEST_SCORE).any():
             row, column = np.argwhere(huge)[0]
-            paper, reviewer = matrix.papers[rows.start + row], matrix.reviewers[column]
+            paper = matrix.papers[rows.start + row]
+            reviewer = matrix.reviewers[column]
             report.fault(
                 place,
                 "scores",
@@ -215,8 +233,10 @@ def _check_magnitudes(matrix: ScoreMatrix, place: Place, report: ValidationRepor
             return
 
 
-def _noting_left_out(matrix: ScoreMatrix, file: str, batch: RecordBatch) -> ScoreMatrix:
-    """Their rows can stay: every stage lines the matrix up with the papers that take part."""
-    for paper in matrix.papers:
+def _tally_inactive_papers(papers: Sequence[str], file: str, batch: RecordBatch) -> None:
+    """Has the batch warn of the papers that take no part.
+
+    Their rows can stay, as every stage lines the matrix up with the papers that take part.
+    """
+    for paper in papers:
         batch.takes_part(paper, file)
-    return matrix

@@ -1,4 +1,4 @@
-"""Publications and submissions in JSON: flat, or as OpenReview's notes (API v1 and v2)."""
+"""Reads publications and submissions from JSON: flat, or as OpenReview's notes (API 1 and 2)."""
 
 import json
 import re
@@ -11,33 +11,40 @@ from peerage.shared.records.kinds import ARCHIVES, PAPERS, Entry
 
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab or line break in a string does no harm.
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*")
-_ABOUT_A_TEXT = {"id", "number", "year", "authors"}  # Any other field may be a title, misnamed.
+_METADATA_FIELDS = {"id", "number", "year", "authors"}  # Any other field may be a title, misnamed.
 
 Note = dict[str, Any]
 
 
 def archive(text: str, file: str, reviewer: str, report: ValidationReport) -> list[Entry]:
+    """Reads one reviewer's publications."""
     entries = []
     for place, note in _notes(text, file, report):
-        if note.keys().isdisjoint(("title", "abstract")) and note.keys() - _ABOUT_A_TEXT:
-            report.fault(place, "title", f"a value is required; the record has {shown([*note])}")
+        if note.keys().isdisjoint(("title", "abstract")) and note.keys() - _METADATA_FIELDS:
+            report.fault(place, "title", f"a value is required; the record has {shown(list(note))}")
             continue
         values = {field: note.get(field) for field in ("id", "title", "abstract")}
-        values |= {"reviewer": reviewer, "year": year_in(note.get("year")), "authors": _names(note)}
-        values |= {"excluded": note["excluded"]} if "excluded" in note else {}
+        values |= {
+            "reviewer": reviewer,
+            "year": year_in(note.get("year")),
+            "authors": _author_names(note),
+        }
+        if "excluded" in note:
+            values["excluded"] = note["excluded"]
         entries.append(checked(ARCHIVES, values, place, report))
     return [entry for entry in entries if entry]
 
 
 def submissions(text: str, file: str, report: ValidationReport) -> list[Entry]:
-    """`submissions.json`: an object from id to note, or a list of notes."""
+    """Reads `submissions.json`: an object from id to note, or a list of notes."""
     notes = _notes(text, file, report, keyed=True)
     return [entry for place, note in notes if (entry := _paper(note, place, report))]
 
 
 def submission(text: str, file: str, paper: str, report: ValidationReport) -> list[Entry]:
-    """`submissions/<id>.jsonl`, in which the last line wins."""
-    *_, (place, note) = (Place(file), Note()), *_notes(text, file, report)
+    """Reads `submissions/<id>.jsonl`, in which the last line wins."""
+    notes = list(_notes(text, file, report))
+    place, note = notes[-1] if notes else (Place(file), Note())
     entry = _paper(note | {"id": paper}, place, report)
     return [entry] if entry else []
 
@@ -46,7 +53,7 @@ def _paper(note: Note, place: Place, report: ValidationReport) -> Entry | None:
     values: Note = {field: note[field] for field in ("id", "title", "abstract") if field in note}
     given = {
         "authors": note.get("authorids"),
-        "author_names": _names(note),
+        "author_names": _author_names(note),
         "number": note.get("number"),
     }
     values |= {field: value for field, value in given.items() if value}
@@ -58,6 +65,7 @@ def _paper(note: Note, place: Place, report: ValidationReport) -> Entry | None:
 def _notes(
     text: str, file: str, report: ValidationReport, *, keyed: bool = False
 ) -> Iterator[tuple[Place, Note]]:
+    """Yields each object, flattened. With `keyed`, an object of objects has notes by their ids."""
     for line, value in json_values(text, file, report):
         items = value if isinstance(value, list) else [value]
         if keyed and isinstance(value, dict) and all(isinstance(v, dict) for v in value.values()):
@@ -71,30 +79,35 @@ def _notes(
 
 
 def json_values(text: str, file: str, report: ValidationReport) -> Iterator[tuple[int, Any]]:
-    """Each JSON value with its line. One a line is usual, but indented ones are read too."""
+    """Yields each JSON value with its line. One a line is usual, but indented ones are read too."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    line, counted, end = 1, 0, 0
-    while (start := _skip(text, end)) < len(text):
-        line, counted = line + text.count("\n", counted, start), start
+    line = 1
+    counted = 0  # Lines have been counted up to this position.
+    end = 0
+    while (start := _next_value(text, end)) < len(text):
+        line += text.count("\n", counted, start)
+        counted = start
         try:
             value, end = _DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            end = text.find("\n{", start) % (len(text) + 1)
+            next_record = text.find("\n{", start)
+            end = next_record if next_record >= 0 else len(text)
             # A record that is cut short is noticed only on the line after it.
-            at = min(getattr(error, "pos", start), end)
+            position = min(getattr(error, "pos", start), end)
             reason = getattr(error, "msg", "it is too large")
-            place = Place(file, line + text.count("\n", start, at))
+            place = Place(file, line + text.count("\n", start, position))
             report.fault(place, None, f"is not valid JSON: {reason}")
         else:
             yield line, value
 
 
-def _skip(text: str, position: int) -> int:
+def _next_value(text: str, position: int) -> int:
     gap = _BETWEEN_VALUES.match(text, position)
     return gap.end() if gap else position
 
 
 def flat(note: Note) -> Note:
+    """Returns a note's fields in lower case, without OpenReview's `content` and `value` levels."""
     if isinstance(content := note.get("content"), dict):
         note = {"id": note.get("id"), "number": note.get("number"), **content}
     return {
@@ -104,12 +117,15 @@ def flat(note: Note) -> Note:
 
 
 def year_in(value: object) -> int | None:
-    """Bibliographies have "2019a" and "in press". A year is never worth refusing a file for."""
+    """Returns the year in a value such as "2019a", or None for one such as "in press".
+
+    A year is never worth refusing a file for.
+    """
     year = re.search(r"[12][0-9]{3}", str(value))
     return int(year[0]) if year else None
 
 
-def _names(note: Note) -> Any:
+def _author_names(note: Note) -> Any:
     authors = note.get("authors")
     if not isinstance(authors, list):
         return authors

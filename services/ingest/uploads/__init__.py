@@ -1,1 +1,1 @@
-"""From an upload's files to one batch of records: what each file is, and which reader takes it."""
+"""Turns an upload's files into one batch of records: what each file is, and who reads it."""

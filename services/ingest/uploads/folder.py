@@ -1,4 +1,4 @@
-"""Reads a conference folder into a batch. It finds every fault, and writes no row."""
+"""Reads a conference folder into a batch. It reports every fault, and writes nothing."""
 
 import re
 import tomllib
@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from pydantic import TypeAdapter, ValidationError
 
 from peerage.services.ingest.platforms import recognition
+from peerage.services.ingest.platforms.translation import Translation
 from peerage.services.ingest.readers import bibliographies, entries, matrices, notes
 from peerage.services.ingest.readers.bundle import Member
 from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.services.ingest.uploads.classification import Files
-from peerage.services.ingest.uploads.layout import Part, numbered
+from peerage.services.ingest.uploads.layout import Part, paper_number_in
 from peerage.shared.api import settings
 from peerage.shared.domain import sources
 from peerage.shared.domain.fields import Id
@@ -36,69 +37,81 @@ _RESERVED_SIGNALS = (sources.SUBJECTS, sources.BIDS)
 
 
 @dataclass
-class Folder:
-    """What a folder holds besides records."""
+class Attachments:
+    """What a folder holds besides records, which is stored as blobs once the batch is valid."""
 
     pdfs: dict[str, list[Member]] = field(default_factory=lambda: defaultdict(list))  # by digest
     matrices: dict[str, ScoreMatrix] = field(default_factory=dict)
 
 
-def read(files: Files, batch: RecordBatch, progress: Callable[[float], None]) -> Folder:
-    return _Reader(files, batch, progress).read()
+def read(files: Files, batch: RecordBatch, progress: Callable[[float], None]) -> Attachments:
+    """Adds the files' records to the batch. `progress` is told the share of files that is done."""
+    return _FolderReader(files, batch, progress).read()
 
 
-class _Reader:
+class _FolderReader:
     def __init__(self, files: Files, batch: RecordBatch, progress: Callable[[float], None]) -> None:
-        self._files, self._exports = files.ours, files.exports
+        self._files = files.standard
+        self._exports = files.exports
         self._batch = batch
         self._report = batch.report
-        self._folder = Folder()
+        self._attachments = Attachments()
         self._progress = progress
         self._done = 0
 
-    def read(self) -> Folder:
+    def read(self) -> Attachments:
+        """Reads settings, papers and reviewers first, as the other files depend on them."""
         for _, member in self._each(Part.SETTINGS):
             with reporting_unreadable(member.name, self._report):
                 self._read_settings(member)
         self._read_papers()
         self._read_table(REVIEWERS)
         translation = recognition.translate(self._exports, self._batch)
-        translation.declare()
-        self._read_pdfs()
+        translation.add_papers_and_reviewers()
+        self._read_paper_pdfs()
+        self._read_platform_pdfs()
         self._read_archives()
         for kind in (*PAIR_KINDS, OVERRIDES):
             self._read_table(kind)
-        translation.link()
+        translation.add_other_records()
         self._read_matrices()
+        self._add_platform_scores(translation)
+        return self._attachments
+
+    def _add_platform_scores(self, translation: Translation) -> None:
         with self._batch.skipping_stale_rows():
             for name, collector in translation.scores.items():
-                if name in self._folder.matrices:
+                if name in self._attachments.matrices:
                     self._report.warn(
                         f"The platform's {name} scores are not used, as there are others"
                     )
                 elif (matrix := collector.matrix()) is not None:
-                    self._folder.matrices[name] = matrix
-        return self._folder
+                    self._attachments.matrices[name] = matrix
 
-    def _read_pdfs(self) -> None:
+    def _read_paper_pdfs(self) -> None:
         papers = self._batch.papers
         for name, member in self._each(Part.PAPER_PDF):
-            paper = name if papers.knows(name) or not papers.closed else numbered(name) or name
-            self._batch.attach_pdf(paper, self._note_pdf(member), Place(member.name))
-        found = defaultdict(list)
+            paper = name
+            if papers.closed and not papers.knows(name):
+                paper = paper_number_in(name) or name
+            self._batch.attach_pdf(paper, self._register_pdf(member), Place(member.name))
+
+    def _read_platform_pdfs(self) -> None:
+        """Takes one PDF for each paper that has none yet, preferring one that is no supplement."""
+        by_paper = defaultdict(list)
         for paper, member in self._each(Part.PLATFORM_PDF):
-            found[paper].append(member)
+            by_paper[paper].append(member)
         with self._batch.skipping_stale_rows():
-            for paper, members in found.items():
-                main, *others = sorted(members, key=lambda m: bool(_SUPPLEMENT.search(m.path.name)))
+            for paper, members in by_paper.items():
+                main, *others = sorted(members, key=_is_supplement)
                 if others:
-                    self._report.warn(
-                        f"{main.name} was read, and not {listed(m.name for m in others)}"
-                    )
+                    skipped = listed(other.name for other in others)
+                    self._report.warn(f"{main.name} was read, and not {skipped}")
                 if paper not in self._batch.pdfs:
-                    self._batch.attach_pdf(paper, self._note_pdf(main), Place("PDFs"))
+                    self._batch.attach_pdf(paper, self._register_pdf(main), Place("PDFs"))
 
     def _each(self, part: Part, only: str | None = None) -> Iterator[tuple[str, Member]]:
+        """Yields the name and the file of each such part, and reports the progress."""
         for purpose, member in self._files:
             if purpose.part is part and only in (None, purpose.name):
                 yield purpose.name, member
@@ -145,25 +158,26 @@ class _Reader:
                     publications = bibliographies.read(member.content(), reviewer, self._report)
                     self._batch.add(ARCHIVES, publications)
         for name, member in self._each(Part.ARCHIVE_PDF):
-            values = {"reviewer": name, "pdf": self._note_pdf(member)}
+            values = {"reviewer": name, "pdf": self._register_pdf(member)}
             self._batch.add(ARCHIVES, [Entry(Place(member.name), values)])
 
-    def _note_pdf(self, member: Member) -> str:
+    def _register_pdf(self, member: Member) -> str:
+        """Keeps the PDF among the attachments, and returns its digest."""
         digest = digest_of(member.read())
-        self._folder.pdfs[digest].append(member)
+        self._attachments.pdfs[digest].append(member)
         return digest
 
     def _read_matrices(self) -> None:
         first_files: dict[str, Member] = {}
-        found = sorted(self._each(Part.MATRIX), key=lambda pair: not _is_npz(pair[1]))
-        for name, member in found:
+        npz_first = sorted(self._each(Part.MATRIX), key=lambda pair: not _is_npz(pair[1]))
+        for name, member in npz_first:
             if name in _RESERVED_SIGNALS:
                 message = f"{name!r} is the name of a built-in source; rename the file"
                 self._report.fault(Place(member.name), None, message)
             elif (first := first_files.setdefault(name, member)) is not member:
                 self._report.warn(f"{member.name}: not read, as {first.name} takes its place")
             elif (matrix := self._read_matrix(member)) is not None:
-                self._folder.matrices[name] = matrix
+                self._attachments.matrices[name] = matrix
 
     def _read_matrix(self, member: Member) -> ScoreMatrix | None:
         if not _is_npz(member):
@@ -174,3 +188,7 @@ class _Reader:
 
 def _is_npz(member: Member) -> bool:
     return member.path.suffix.lower() == ".npz"
+
+
+def _is_supplement(member: Member) -> bool:
+    return bool(_SUPPLEMENT.search(member.path.name))

@@ -1,4 +1,4 @@
-"""What each file in a conference folder is, going by its path."""
+"""Tells what each file in a conference folder is, going by its path."""
 
 import re
 from enum import Enum
@@ -19,6 +19,8 @@ _NOT_THE_SUBMISSION = re.compile("camera_?ready|copyright|suppl")
 
 
 class Part(Enum):
+    """The kinds of file in a folder, each with the name that an import's summary gives it."""
+
     SETTINGS = "settings"
     TABLE = "table"
     SUBMISSIONS = "OpenReview submissions"
@@ -31,30 +33,38 @@ class Part(Enum):
 
 
 class Purpose(NamedTuple):
+    """What a file is taken for."""
+
     part: Part
     name: str = ""  # of the table, paper, reviewer or signal
 
 
-def numbered(name: str) -> str | None:
-    """The paper that a PDF's name stands for, if it is a platform's kind of name."""
-    named = _NUMBERED.fullmatch(name)
-    return (named[1].lstrip("0") or "0") if named else None
+def paper_number_in(name: str) -> str | None:
+    """Returns the paper that a PDF's name stands for, if it is named as platforms name them."""
+    match = _NUMBERED.fullmatch(name)
+    return (match[1].lstrip("0") or "0") if match else None
 
 
 def purpose_of(path: PurePosixPath) -> Purpose | None:
+    """Returns what the path stands for in a conference folder, or None if it means nothing."""
     *folders, _ = path.parts
-    stem, suffix = path.stem.strip(), path.suffix.lower()
-    return _by_folder(folders, stem, suffix) or (
-        _platform_pdf(folders, stem) if suffix == ".pdf" else None
-    )
+    stem = path.stem.strip()
+    suffix = path.suffix.lower()
+    purpose = _by_folder(folders, stem, suffix)
+    if purpose is None and suffix == ".pdf":
+        return _platform_pdf(folders, stem)
+    return purpose
 
 
 def _platform_pdf(folders: list[str], stem: str) -> Purpose | None:
-    """In CMT's download the id is the folder's name. The file's was chosen by the author."""
+    """Recognises a submission in a platform's download of PDFs.
+
+    In CMT's, the id is the folder's name, as the file's name was chosen by the author.
+    """
     inner = keyword(folders[-1]) if folders else ""
     if inner == "submission" and len(folders) > 1 and folders[-2].strip().isdecimal():
         return Purpose(Part.PLATFORM_PDF, folders[-2].strip())
-    paper = None if _NOT_THE_SUBMISSION.match(inner) else numbered(stem)
+    paper = None if _NOT_THE_SUBMISSION.match(inner) else paper_number_in(stem)
     return Purpose(Part.PLATFORM_PDF, paper) if paper else None
 
 

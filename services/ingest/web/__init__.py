@@ -1,4 +1,4 @@
-"""Finding a reviewer's publications from a link. A source is one module and one line here."""
+"""Finds a reviewer's publications from a link. A source is one module and one line here."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""A publications page: its PDFs, wherever they are, and those of the pages under it."""
+"""Crawls a publications page for its PDFs, wherever they are, and those of the pages under it."""
 
 import re
 from collections import deque
@@ -10,7 +10,9 @@ import httpx
 from peerage.services.ingest.web.visitor import LimitError, NotFetchedError, Page, Visitor, html
 from peerage.shared.errors import counted
 
-DEPTH, MOST_PAGES, MOST_PDFS = 2, 30, 100
+DEPTH = 2
+MOST_PAGES = 30
+MOST_PDFS = 100
 
 _NOT_A_PAPER = re.compile(r"\b(cv|resume|vitae|slides?|poster|syllabus)\b", re.IGNORECASE)
 _OTHER_FILE = re.compile(r"\.(?!s?html?$|php$|aspx?$|jsp$)[a-z][a-z0-9]{1,4}$", re.IGNORECASE)
@@ -18,13 +20,15 @@ _ARXIV = re.compile(r"^(https?://(?:www\.)?arxiv\.org)/abs/")
 
 
 def follow(visitor: Visitor, link: str) -> bool:
+    """Crawls from the link. It takes any link, so it is the last source to be tried."""
     _Crawl(visitor, visitor.get(link)).run()
     return True
 
 
 class _Crawl:
     def __init__(self, visitor: Visitor, start: Page) -> None:
-        self._visitor, self._start = visitor, start
+        self._visitor = visitor
+        self._start = start
         self._seen = {start.url}
         self._pages: deque[tuple[httpx.URL, int]] = deque()
 
@@ -37,44 +41,47 @@ class _Crawl:
             raise LimitError(f"Stopped at the limit of {MOST_PAGES} pages")
 
     def _visit(self, url: httpx.URL, depth: int | None) -> None:
-        """With no depth, it is wanted only if it is a PDF."""
+        """Fetches and reads an address. With no depth, it is wanted only if it is a PDF."""
         try:
             self._read(self._visitor.get(url), depth)
         except NotFetchedError as error:
             self._visitor.notes.append(str(error))
 
     def _read(self, page: Page, depth: int | None) -> None:
-        found = self._visitor.publications
+        publications = self._visitor.publications
         if b"%PDF" in page.content[:1024]:
-            found.append({"pdf": self._visitor.keep_pdf(page.content), "url": str(page.url)})
-            self._visitor.progress(f"Found {counted(len(found), 'PDF')}")
-            if len(found) >= MOST_PDFS:
+            publications.append({"pdf": self._visitor.keep_pdf(page.content), "url": str(page.url)})
+            self._visitor.progress(f"Found {counted(len(publications), 'PDF')}")
+            if len(publications) >= MOST_PDFS:
                 raise LimitError(f"Stopped at the limit of {MOST_PDFS} PDFs")
             return
-        for url, is_pdf in _links(page) if depth is not None else ():
+        if depth is None:
+            return
+        for url, is_pdf in _links(page):
             if url not in self._seen:
                 self._seen.add(url)
                 if is_pdf:
                     self._visit(url, None)
-                elif depth is not None and depth < DEPTH and _is_under(url, self._start.url):
+                elif depth < DEPTH and _is_under(url, self._start.url):
                     self._pages.append((url, depth + 1))
 
 
 def _links(page: Page) -> Iterator[tuple[httpx.URL, bool]]:
-    """Each with whether it looks like a PDF."""
+    """Yields each link that may lead to a paper, with whether it looks like a PDF."""
     for anchor in html(page).select("a[href]"):
         with suppress(httpx.InvalidURL, ValueError):
             target = _ARXIV.sub(r"\1/pdf/", str(anchor["href"]).strip())
-            url, words = page.url.join(target).copy_with(fragment=None), anchor.get_text()
-            about = re.sub(
-                r"[\W_]", " ", f"{url.path.rpartition('/')[2]} {words if len(words) < 20 else ''}"
-            )
-            if url.scheme in ("http", "https") and not _NOT_A_PAPER.search(about):
-                yield url, "pdf" in about.lower().split() or "/pdf/" in url.path
+            url = page.url.join(target).copy_with(fragment=None)
+            text = anchor.get_text()
+            label = text if len(text) < 20 else ""  # A longer text is the paper's title.
+            file_name = url.path.rpartition("/")[2]
+            words = re.sub(r"[\W_]", " ", f"{file_name} {label}")
+            if url.scheme in ("http", "https") and not _NOT_A_PAPER.search(words):
+                yield url, "pdf" in words.lower().split() or "/pdf/" in url.path
 
 
 def _is_under(url: httpx.URL, start: httpx.URL) -> bool:
-    """The rest of a department's site is other people's work."""
+    """Returns whether a page is below the first, as the rest of a site is other people's work."""
     folder, _, last = start.path.rpartition("/")
     root = f"{folder}/" if "." in last or not last else start.path
     return (

@@ -1,4 +1,4 @@
-"""A person's publications from DBLP's XML. It has titles, and no abstracts."""
+"""Fetches a person's publications from DBLP's XML, which has titles and no abstracts."""
 
 import re
 
@@ -12,9 +12,10 @@ _LINK = re.compile(r"//dblp\.[\w.-]+(/(?:pid|pers)/[^?#]+?)(?:\.(?:html|xml|bib)
 
 
 def follow(visitor: Visitor, link: str) -> bool:
-    if not (found := _LINK.search(link)):
+    if not (match := _LINK.search(link)):
         return False
-    base, path = visitor.config.dblp_url, found[1]
+    base = visitor.config.dblp_url
+    path = match[1]
     if path.startswith("/pers/"):  # An old link by name, which leads to the one by id.
         path = visitor.get(base + path, api={}).url.path.removesuffix(".html")
     page = visitor.get(f"{base}{path}.xml", api={})
@@ -30,7 +31,8 @@ def follow(visitor: Visitor, link: str) -> bool:
                     "year": record.findtext("year"),
                     # A number after a name tells namesakes apart.
                     "authors": [
-                        re.sub(r" \d{4}$", "", a.text or "") for a in record.iter("author")
+                        re.sub(r" \d{4}$", "", author.text or "")
+                        for author in record.iter("author")
                     ],
                 }
             )

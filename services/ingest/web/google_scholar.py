@@ -1,4 +1,4 @@
-"""A Google Scholar profile's titles. Its robots.txt allows only the first page: the 100 newest."""
+"""Fetches a Google Scholar profile's 100 newest titles, which is all that robots.txt allows."""
 
 import re
 
@@ -19,8 +19,8 @@ def follow(visitor: Visitor, link: str) -> bool:
         )
     for row in page.select("tr.gsc_a_tr"):
         title, authors, year = (
-            found.get_text() if (found := row.select_one(part)) else ""
-            for part in (".gsc_a_at", ".gs_gray", ".gsc_a_y")
+            element.get_text() if (element := row.select_one(selector)) else ""
+            for selector in (".gsc_a_at", ".gs_gray", ".gsc_a_y")
         )
         names = [name.strip() for name in authors.split(",") if name.strip(" .…")]
         visitor.publications.append({"title": title, "authors": names, "year": year})

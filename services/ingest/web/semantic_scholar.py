@@ -1,4 +1,4 @@
-"""An author's papers from Semantic Scholar's Academic Graph API."""
+"""Fetches an author's papers from Semantic Scholar's Academic Graph API."""
 
 import re
 
@@ -9,7 +9,8 @@ from peerage.services.ingest.web.visitor import LimitError, NotFetchedError, Vis
 _LINK = re.compile(
     r"//(?:www\.|api\.)?semanticscholar\.org/author/(?:[^/?#]+/)?([0-9]+)/?(?:$|[?#])"
 )
-_PER_PAGE, _MOST = 500, 2000
+_PER_PAGE = 500
+_MOST_PUBLICATIONS = 2000
 
 
 class _Author(BaseModel):
@@ -23,7 +24,7 @@ class _Paper(BaseModel):
     authors: list[_Author] = []
 
 
-class _Batch(BaseModel):
+class _PaperList(BaseModel):
     data: list[_Paper]
     next: int | None = None
 
@@ -31,21 +32,22 @@ class _Batch(BaseModel):
 def follow(visitor: Visitor, link: str) -> bool:
     if not (author := _LINK.search(link)):
         return False
-    key, base = visitor.config.semantic_scholar_key, visitor.config.semantic_scholar_url
+    key = visitor.config.semantic_scholar_key
+    base = visitor.config.semantic_scholar_url
     url = f"{base}/graph/v1/author/{author[1]}/papers?fields=title,abstract,year,authors"
     offset: int | None = 0
     while offset is not None:
-        if len(visitor.publications) >= _MOST:
-            raise LimitError(f"Stopped at the limit of {_MOST:,} publications")
+        if len(visitor.publications) >= _MOST_PUBLICATIONS:
+            raise LimitError(f"Stopped at the limit of {_MOST_PUBLICATIONS:,} publications")
         page = visitor.get(
             f"{url}&limit={_PER_PAGE}&offset={offset}", api={"x-api-key": key} if key else {}
         )
         try:
-            batch = _Batch.model_validate_json(page.content)
+            papers = _PaperList.model_validate_json(page.content)
         except ValidationError as error:
             raise NotFetchedError("Semantic Scholar's answer is not a list of papers") from error
-        for paper in batch.data:
+        for paper in papers.data:
             names = [author.name for author in paper.authors if author.name]
             visitor.publications.append(paper.model_dump() | {"authors": names})
-        offset = batch.next if batch.data else None
+        offset = papers.next if papers.data else None
     return True

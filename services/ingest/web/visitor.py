@@ -1,4 +1,4 @@
-"""One polite, bounded visit to the web, and what it finds."""
+"""Fetches pages for one link, obeying robots.txt and keeping within limits of time and size."""
 
 import time
 import warnings
@@ -19,15 +19,15 @@ LARGEST_FILE = 50 * 2**20
 _LONGEST_HTML = 5 * 2**20
 _MOST_REDIRECTS = 5
 _MOST_TRIES = 4
-_BLOCKING = (401, 403, 429, 451, 503, 999)
+_BLOCKING_STATUSES = (401, 403, 429, 451, 503, 999)
 
 
 class NotFetchedError(Exception):
-    """This address gave nothing. Its message is for the user."""
+    """An address gave nothing. The message is for the user."""
 
 
 class LimitError(Exception):
-    """The visit is over."""
+    """A limit of time, size or number was reached, which ends the visit."""
 
 
 class Page(NamedTuple):
@@ -37,6 +37,8 @@ class Page(NamedTuple):
 
 @dataclass
 class Visitor:
+    """Fetches the pages for one link, and holds the publications and notes that they give."""
+
     http: httpx.Client
     config: Config
     keep_pdf: Callable[[bytes], str]
@@ -44,36 +46,45 @@ class Visitor:
     publications: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _started: float = field(default_factory=time.monotonic)
-    _bytes: int = 0
+    _bytes_fetched: int = 0
     _robots: dict[str, Protego] = field(default_factory=dict)
-    _next_at: dict[str, float] = field(default_factory=dict)
+    _next_request_at: dict[str, float] = field(default_factory=dict)
 
     def get(self, url: str | httpx.URL, *, api: Mapping[str, str] | None = None) -> Page:
-        """`api` has the headers for a documented interface, which robots.txt is not for."""
+        """Fetches a page, or raises NotFetchedError.
+
+        `api` has the headers for a documented interface, to which robots.txt does not apply.
+        """
         try:
-            return self._follow(httpx.URL(url), api)
+            return self._follow_redirects(httpx.URL(url), api)
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise NotFetchedError(f"{url} could not be fetched: {error or 'no answer'}") from error
 
-    def _follow(self, url: httpx.URL, api: Mapping[str, str] | None) -> Page:
+    def _follow_redirects(self, url: httpx.URL, api: Mapping[str, str] | None) -> Page:
         host = url.host
         for _ in range(_MOST_REDIRECTS + 1):
             if url.scheme not in ("http", "https") or not url.host:
                 raise NotFetchedError(f"{url} is not a web address")
-            if api is None and not self._rules(url).can_fetch(str(url), AGENT):
+            if api is None and not self._robots_rules(url).can_fetch(str(url), AGENT):
                 raise NotFetchedError(f"{url} is closed to crawlers by the site's robots.txt")
-            response, content = self._patiently(url, api if api and url.host == host else {})
+            response, content = self._fetch_with_retries(
+                url, api if api and url.host == host else {}
+            )
             if response.has_redirect_location:
                 url = url.join(response.headers["location"])
             elif response.is_success:
                 return Page(url, content)
             else:
-                verb = "blocks us" if response.status_code in _BLOCKING else "has nothing there"
+                verb = (
+                    "blocks us"
+                    if response.status_code in _BLOCKING_STATUSES
+                    else "has nothing there"
+                )
                 raise NotFetchedError(f"{url} answered {response.status_code}: the site {verb}")
         raise NotFetchedError(f"{url} redirects more than {_MOST_REDIRECTS} times")
 
-    def _rules(self, url: httpx.URL) -> Protego:
-        """As RFC 9309 has it: no file allows everything, and a server error nothing."""
+    def _robots_rules(self, url: httpx.URL) -> Protego:
+        """Returns the site's rules. By RFC 9309, no file allows all, and a server error nothing."""
         address = url.join("/robots.txt")
         if str(address) not in self._robots:
             response, content = self._fetch(address, {})
@@ -87,7 +98,7 @@ class Visitor:
             self._robots[str(address)] = Protego.parse(closed if response.is_server_error else text)
         return self._robots[str(address)]
 
-    def _patiently(
+    def _fetch_with_retries(
         self, url: httpx.URL, headers: Mapping[str, str]
     ) -> tuple[httpx.Response, bytes]:
         for attempt in range(_MOST_TRIES):
@@ -100,25 +111,31 @@ class Visitor:
             )
             if pause > self._seconds_left():
                 break
-            self._next_at[url.host] = time.monotonic() + pause
+            self._next_request_at[url.host] = time.monotonic() + pause
         return response, content
 
     def _fetch(self, url: httpx.URL, headers: Mapping[str, str]) -> tuple[httpx.Response, bytes]:
+        """Makes one request, after the pause that the host is due."""
         time.sleep(
-            max(0, min(self._next_at.get(url.host, 0) - time.monotonic(), self._seconds_left()))
+            max(
+                0,
+                min(
+                    self._next_request_at.get(url.host, 0) - time.monotonic(), self._seconds_left()
+                ),
+            )
         )
         content = bytearray()
         self._check_limits()
         with self.http.stream("GET", url, headers=headers) as response:
             for chunk in response.iter_bytes():
                 content += chunk
-                self._bytes += len(chunk)
+                self._bytes_fetched += len(chunk)
                 self._check_limits()
                 if len(content) > LARGEST_FILE:
                     raise NotFetchedError(f"{url} is over {LARGEST_FILE // 2**20} MB")
         rules = self._robots.get(str(url.join("/robots.txt")))
         delay = max(self.config.crawl_delay_seconds, (rules and rules.crawl_delay(AGENT)) or 0)
-        self._next_at[url.host] = time.monotonic() + delay
+        self._next_request_at[url.host] = time.monotonic() + delay
         return response, bytes(content)
 
     def _seconds_left(self) -> float:
@@ -127,7 +144,7 @@ class Visitor:
     def _check_limits(self) -> None:
         if self._seconds_left() <= 0:
             raise LimitError(f"Stopped at the limit of {self.config.crawl_seconds:g} seconds")
-        if self._bytes > MOST_BYTES:
+        if self._bytes_fetched > MOST_BYTES:
             raise LimitError(f"Stopped at the limit of {MOST_BYTES // 2**20} MB")
 
 

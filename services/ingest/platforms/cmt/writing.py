@@ -1,4 +1,4 @@
-"""Writing the files that Microsoft CMT imports."""
+"""Writes the files that Microsoft CMT imports."""
 
 from collections.abc import Mapping
 from xml.etree import ElementTree

@@ -1,4 +1,4 @@
-"""Reading both families of EasyChair's files.
+"""Reads both families of EasyChair's files.
 
 A reviewer's id is the one that the upload takes: that of the assignment page's `reviewer.csv`.
 The conference data download numbers members otherwise, and is joined to it by address.
@@ -7,7 +7,7 @@ The conference data download numbers members otherwise, and is joined to it by a
 import re
 
 from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
-from peerage.services.ingest.platforms.responses import Answer, Response
+from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.tables import Table
 from peerage.shared.errors import Place
@@ -22,25 +22,26 @@ def _role(text: str) -> str:
     return "area_chair" if is_senior else "reviewer"
 
 
-def _member(into: Translation, row: dict[str, str]) -> str:
+def _member_id(translation: Translation, row: dict[str, str]) -> str:
+    """Returns the id of the reviewer whom a row of the conference data download names."""
     number = identifier(row["member_#"])
-    return into.aliases.get(number, number)
+    return translation.aliases.get(number, number)
 
 
-def _bid(into: Translation, place: Place, paper: str, reviewer: str, bid: str) -> None:
+def _add_bid(translation: Translation, place: Place, paper: str, reviewer: str, bid: str) -> None:
     if bid.lower() == "conflict":
-        into.pair(CONFLICTS, place, paper, reviewer, reason="declared in EasyChair")
+        translation.pair(CONFLICTS, place, paper, reviewer, reason="declared in EasyChair")
     else:
-        into.pair(BIDS, place, paper, reviewer, bid=bid)
+        translation.pair(BIDS, place, paper, reviewer, bid=bid)
 
 
 # The assignment page's files, which have no header
 
 
-def _reviewers(into: Translation, export: Export) -> None:
+def _read_reviewers(translation: Translation, export: Export) -> None:
     for place, row in export.headless("id", "name", "email", "role").records():
-        into.list_in(
-            into.reviewers,
+        translation.list_in(
+            translation.reviewers,
             place,
             row["id"],
             name=row["name"],
@@ -49,30 +50,30 @@ def _reviewers(into: Translation, export: Export) -> None:
         )
 
 
-def _page_pairs(into: Translation, export: Export) -> None:
+def _read_page_pairs(translation: Translation, export: Export) -> None:
     for place, row in export.headless("reviewer", "paper", "bid").records():
         if row["bid"] or "conflict" in export.stem:
-            _bid(into, place, row["paper"], row["reviewer"], row["bid"] or "conflict")
+            _add_bid(translation, place, row["paper"], row["reviewer"], row["bid"] or "conflict")
         else:
-            into.pair(PROPOSED, place, row["paper"], row["reviewer"])
+            translation.pair(PROPOSED, place, row["paper"], row["reviewer"])
 
 
-def _page_topics(into: Translation, export: Export) -> None:
-    listing = into.papers if "submission" in export.stem else into.reviewers
+def _read_page_topics(translation: Translation, export: Export) -> None:
+    listing = translation.papers if "submission" in export.stem else translation.reviewers
     for place, row in export.headless("id", "topic").records():
-        into.detail(listing, place, row["id"], subjects=[row["topic"]])
+        translation.detail(listing, place, row["id"], subjects=[row["topic"]])
 
 
 # The conference data download
 
 
-def _submissions(into: Translation, table: Table) -> None:
+def _read_submissions(translation: Translation, table: Table) -> None:
     for place, row in table.records():
         status = "withdrawn" if row.get("deleted", "").lower() in _YES else row.get("decision", "")
         fields = {"title": row["title"], "abstract": row.get("abstract", ""), "status": status}
         names = split(row["authors"].replace(" and ", ","), ",")
-        into.list_in(
-            into.papers,
+        translation.list_in(
+            translation.papers,
             place,
             row["#"],
             **fields,
@@ -81,29 +82,34 @@ def _submissions(into: Translation, table: Table) -> None:
         )
 
 
-def _authors(into: Translation, table: Table) -> None:
+def _read_authors(translation: Translation, table: Table) -> None:
     for place, row in table.records():
-        name, paper = f"{row['first_name']} {row['last_name']}", row["submission_#"]
+        name = f"{row['first_name']} {row['last_name']}"
+        paper = row["submission_#"]
         about = {"author_names": [name], "institutions": [row.get("affiliation", "")]}
-        into.detail(into.papers, place, paper, authors=[row["email"]], **about)
-        if member := into.aliases.get(f"person {identifier(row.get('person_#', ''))}"):
-            into.pair(CONFLICTS, place, paper, member, reason="is an author")
+        translation.detail(translation.papers, place, paper, authors=[row["email"]], **about)
+        if member := translation.aliases.get(f"person {identifier(row.get('person_#', ''))}"):
+            translation.pair(CONFLICTS, place, paper, member, reason="is an author")
 
 
-def _committee(into: Translation, table: Table) -> None:
-    """Someone who serves in several tracks has a row, and a number, in each."""
-    ids = {identifier(e.values.get("email", "")): name for name, e in into.reviewers.items()}
-    from_the_page = set(ids.values())
+def _read_committee(translation: Translation, table: Table) -> None:
+    """Reads the committee. Someone who serves in several tracks has a row and a number in each."""
+    ids_by_address = {
+        identifier(entry.values.get("email", "")): name
+        for name, entry in translation.reviewers.items()
+    }
+    assignment_page_ids = set(ids_by_address.values())
     for place, row in table.records():
-        number, address = identifier(row["#"]), identifier(row["email"])
-        if address not in ids and number in from_the_page:
+        number = identifier(row["#"])
+        address = identifier(row["email"])
+        if address not in ids_by_address and number in assignment_page_ids:
             number = f"member {number}"  # The assignment page gives that number to someone else.
-        name = ids.setdefault(address, number) if address else number
-        into.aliases[identifier(row["#"])] = name
+        name = ids_by_address.setdefault(address, number) if address else number
+        translation.aliases[identifier(row["#"])] = name
         if row.get("person_#"):
-            into.aliases[f"person {identifier(row['person_#'])}"] = name
-        into.list_in(
-            into.reviewers,
+            translation.aliases[f"person {identifier(row['person_#'])}"] = name
+        translation.list_in(
+            translation.reviewers,
             place,
             name,
             name=f"{row['first_name']} {row['last_name']}",
@@ -116,39 +122,53 @@ def _committee(into: Translation, table: Table) -> None:
         )
 
 
-def _pairs(into: Translation, table: Table) -> None:
+def _read_pairs(translation: Translation, table: Table) -> None:
     conflicts = "conflict" in table.file.rpartition("/")[2].lower()
     for place, row in table.records():
         if row.get("bid") or conflicts:
-            _bid(into, place, row["submission_#"], _member(into, row), row.get("bid") or "conflict")
+            _add_bid(
+                translation,
+                place,
+                row["submission_#"],
+                _member_id(translation, row),
+                row.get("bid") or "conflict",
+            )
         elif "bid" not in row:
-            into.pair(PROPOSED, place, row["submission_#"], _member(into, row))
+            translation.pair(PROPOSED, place, row["submission_#"], _member_id(translation, row))
 
 
-def _topics(into: Translation, table: Table) -> None:
+def _read_topics(translation: Translation, table: Table) -> None:
     for place, row in table.records():
         if "member_#" in row:
-            into.detail(into.reviewers, place, _member(into, row), subjects=[row["topic"]])
+            translation.detail(
+                translation.reviewers, place, _member_id(translation, row), subjects=[row["topic"]]
+            )
         else:
-            into.detail(into.papers, place, row["submission_#"], subjects=[row["topic"]])
+            translation.detail(
+                translation.papers, place, row["submission_#"], subjects=[row["topic"]]
+            )
 
 
-def _reviews(into: Translation, table: Table) -> None:
-    """Of a review's versions, the last."""
+def _read_reviews(translation: Translation, table: Table) -> None:
+    """Reads the last version of each review."""
     latest = {}
-    by_version = sorted(table.records(), key=lambda r: Answer(r[1].get("version", "")).number or 0)
+    by_version = sorted(
+        table.records(), key=lambda record: ReviewAnswer(record[1].get("version", "")).number or 0
+    )
     for place, row in by_version:
         lines = (line.rpartition(":") for line in row["scores"].splitlines())
-        answers = {name.strip(): Answer(value.strip()) for name, _, value in lines if name}
-        pair = identifier(row["submission_#"]), _member(into, row)
+        answers = {name.strip(): ReviewAnswer(value.strip()) for name, _, value in lines if name}
+        pair = identifier(row["submission_#"]), _member_id(translation, row)
         latest[pair] = Response(place, *pair, answers, row.get("text", ""))
-    into.reviews.extend(latest.values())
+    translation.reviews.extend(latest.values())
 
 
-def _meta_reviews(into: Translation, table: Table) -> None:
+def _read_meta_reviews(translation: Translation, table: Table) -> None:
     for place, row in table.records():
-        answers = {"recommendation": Answer(row["recommendation"])}
-        into.meta_reviews.append(Response(place, row["submission_#"], _member(into, row), answers))
+        answers = {"recommendation": ReviewAnswer(row["recommendation"])}
+        translation.meta_reviews.append(
+            Response(place, row["submission_#"], _member_id(translation, row), answers)
+        )
 
 
 _NUMBER = r"[0-9]+(\.0)?"
@@ -156,56 +176,60 @@ _NUMBER = r"[0-9]+(\.0)?"
 FORMATS = [
     Format(
         "EasyChair reviewers",
-        _reviewers,
+        _read_reviewers,
         test=shaped(_NUMBER, ANY_CELL, f"{ANY_CELL}@{ANY_CELL}", "[a-z ]*"),
         first=True,
     ),
     Format(
         "EasyChair committee",
-        _committee,
+        _read_committee,
         columns("# first_name last_name email role", _PERSON),
         first=True,
         shares=True,
     ),
     Format(
         "EasyChair reviews",
-        _reviews,
+        _read_reviews,
         columns("submission_# member_# scores", "text version"),
         shares=True,
     ),
     Format(
         "EasyChair meta-reviews",
-        _meta_reviews,
+        _read_meta_reviews,
         columns("submission_# member_# recommendation"),
         shares=True,
     ),
-    Format("EasyChair bids", _pairs, columns("submission_# member_# bid"), shares=True),
+    Format("EasyChair bids", _read_pairs, columns("submission_# member_# bid"), shares=True),
     Format(
         "EasyChair submissions",
-        _submissions,
+        _read_submissions,
         columns("# title authors", "abstract decision deleted track_name"),
         ["submitted", "keywords", "last_updated"],
         shares=True,
     ),
     Format(
         "EasyChair authors",
-        _authors,
+        _read_authors,
         columns("submission_# first_name last_name email", _PERSON),
         shares=True,
     ),
-    Format("EasyChair topics", _topics, columns("member_# topic"), shares=True),
-    Format("EasyChair topics", _topics, columns("submission_# topic"), shares=True),
+    Format("EasyChair topics", _read_topics, columns("member_# topic"), shares=True),
+    Format("EasyChair topics", _read_topics, columns("submission_# topic"), shares=True),
     Format(
         "EasyChair pairs",
-        _pairs,
+        _read_pairs,
         columns("submission_# member_#"),
         test=lambda export: re.search("conflict|assign", export.stem),
     ),
-    Format("EasyChair bids", _page_pairs, test=shaped(_NUMBER, _NUMBER, "yes|maybe|no|conflict")),
-    Format("EasyChair pairs", _page_pairs, test=shaped(_NUMBER, _NUMBER, named="conflict|assign")),
+    Format(
+        "EasyChair bids", _read_page_pairs, test=shaped(_NUMBER, _NUMBER, "yes|maybe|no|conflict")
+    ),
+    Format(
+        "EasyChair pairs", _read_page_pairs, test=shaped(_NUMBER, _NUMBER, named="conflict|assign")
+    ),
     Format(
         "EasyChair topics",
-        _page_topics,
+        _read_page_topics,
         test=shaped(_NUMBER, "(?s:.*)", named="(reviewer|submission)_topic"),
     ),
 ]

@@ -1,4 +1,4 @@
-"""Writing the files that EasyChair imports."""
+"""Writes the files that EasyChair imports."""
 
 from peerage.services.ingest.platforms.outcome import Outcome, table
 

@@ -1,4 +1,4 @@
-"""Writing the files that HotCRP imports."""
+"""Writes the files that HotCRP imports."""
 
 from peerage.services.ingest.platforms.outcome import Outcome, table
 
@@ -10,12 +10,15 @@ def write(outcome: Outcome) -> dict[str, bytes]:
     outcome.require_addresses()
     files = {}
     if outcome.pairs or outcome.removed:
-        address = outcome.addresses
-        pairs = [(paper, "clearreview", address.get(r, r)) for paper, r in outcome.removed]
-        pairs += [
-            (pair.paper, _ACTIONS[pair.role], address[pair.reviewer]) for pair in outcome.pairs
+        addresses = outcome.addresses
+        actions = [
+            (paper, "clearreview", addresses.get(reviewer, reviewer))
+            for paper, reviewer in outcome.removed
         ]
-        files["hotcrp-assignments.csv"] = table(("paper", "action", "email"), pairs)
+        actions += [
+            (pair.paper, _ACTIONS[pair.role], addresses[pair.reviewer]) for pair in outcome.pairs
+        ]
+        files["hotcrp-assignments.csv"] = table(("paper", "action", "email"), actions)
     if outcome.decisions:
         rows = ((row.paper, "decision", _DECISIONS[row.decision]) for row in outcome.decisions)
         files["hotcrp-decisions.csv"] = table(("paper", "action", "decision"), rows)

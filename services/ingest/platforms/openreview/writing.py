@@ -1,4 +1,4 @@
-"""Writing the files that OpenReview imports."""
+"""Writes the files that OpenReview imports."""
 
 import json
 
@@ -14,10 +14,11 @@ _DECISIONS = {"accept": "Accept (Poster)", "reject": "Reject"}
 def write(outcome: Outcome) -> dict[str, bytes]:
     files = {}
     for role, name in _FILES.items():
-        if panels := {
+        panels = {
             paper: [{"aggregate_score": pair.score, "user": pair.reviewer} for pair in panel]
             for paper, panel in outcome.panels(role).items()
-        }:
+        }
+        if panels:
             files[name] = json.dumps(panels, indent=1).encode()
     if outcome.decisions:
         rows = [

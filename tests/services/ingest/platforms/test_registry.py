@@ -53,7 +53,7 @@ def test_a_program_can_add_a_platform_with_only_formats_and_write(monkeypatch):
     monkeypatch.setitem(PLATFORMS, "moss", SimpleNamespace(FORMATS=[added], write=lambda _: {}))
     report = ValidationReport()
     member = Member(PurePosixPath("moss.csv"), lambda: io.BytesIO(b"moss_id\n1\n"))
-    export = Export(member, report, ours=False)
+    export = Export(member, report, has_standard_name=False)
     assert recognition.formats_of(export) == [added]
     recognition.translate([(added, export)], SimpleNamespace(report=report))
     assert report.warnings == ["read moss.csv"]
