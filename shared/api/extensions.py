@@ -27,9 +27,9 @@ PLATFORMS = {
 }
 
 # In services/scoring/models/initial.
-INITIAL_MODELS = ("hybrid", "lm", "lda", "tfidf", "embedding")
+INITIAL_MODELS = ("hybrid", "embedding", "tfidf", "lm", "lda")
 # In services/scoring/models/learned.
-LEARNED_MODELS = ("supervised", "regression", "shared-regression", "pmf")
+LEARNED_MODELS = ("supervised", "shared-regression", "regression", "pmf")
 
 # In services/matching/solvers. Each has the words under which the console offers it.
 OBJECTIVES = {

@@ -1,15 +1,30 @@
 """Solving for the objective that the settings name, and having the result checked."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from typing import Protocol
+
+import numpy as np
 
 from peerage.services.matching.solvers import check
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.check import Verdict
-from peerage.services.matching.solvers.problem import Problem, Solution
+from peerage.services.matching.solvers.problem import Problem, Solution, SolverResult
 from peerage.services.matching.solvers.total import Totals
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.errors import BadInputError, listed
+
+
+class Solver(Protocol):
+    """The function `solve` of an objective's module, which is imported when it is first used."""
+
+    def __call__(self, problem: Problem, start: Solution, budget: Budget) -> SolverResult | None:
+        """Returns the best assignment by this objective, or None to leave `start` as it is.
+
+        `start` has the highest total, and is complete: any seat that it had to leave open has been
+        taken out of `problem`. The result must be complete too, and keep all the problem's rules.
+        """
 
 
 @dataclass
@@ -56,33 +71,50 @@ def best(problem: Problem, settings: MatchingSettings, budget: Budget) -> Solved
             "max_probability": certain.verdict.total - solved.verdict.value
         }
         return solved
-    if settings.objective != "total" or settings.min_paper_score is not None:
-        return _lifted(solved, settings, budget)
-    solved.costs = _costs(solved)
-    return solved
+    return _with_objective(solved, settings, budget)
 
 
-def _lifted(start: Solved, settings: MatchingSettings, budget: Budget) -> Solved:
-    from peerage.services.matching.solvers import fairness
-
-    started, problem = time.perf_counter(), start.totals.problem
+def _with_objective(start: Solved, settings: MatchingSettings, budget: Budget) -> Solved:
+    """Goes on from the highest total to what the settings ask for, and verifies the result."""
+    started = time.perf_counter()
+    problem = _without_shortage(start.totals.problem, start.solution)
+    result: SolverResult | None
     if settings.min_paper_score is not None:
-        name = "min_paper_score"
-        found = fairness.above_floor(problem, start.solution, settings.min_paper_score, budget)
+        from peerage.services.matching.solvers.floors import solve_near_floor
+
+        setting = "min_paper_score"
+        result = solve_near_floor(problem, start.solution, settings.min_paper_score, budget)
     else:
-        name, lift = "objective", {"fair": fairness.fair, "concave": fairness.concave}
-        found = lift[settings.objective](problem, start.solution, budget)
-    verdict, floors = check.verify(found.problem, found.solution), found.problem.floors
+        setting = "objective"
+        result = _solver(settings.objective)(problem, start.solution, budget)
+    if result is None:
+        return replace(start, costs=_costs(start))
+
+    verdict = check.verify(replace(problem, floors=result.floors), result.solution)
+    if verdict.missing:
+        raise check.BrokenRuleError("reviews are missing that the highest total had")
     seconds = start.seconds + time.perf_counter() - started
+    bound = verdict.bound if result.floors and result.floors.hard else start.bound
     return Solved(
         start.totals,
-        found.solution,
+        result.solution,
         verdict,
-        bound=max(verdict.bound if floors and floors.hard else start.bound, verdict.total),
-        optimal=verdict.optimal and found.settled,
+        bound=max(bound, verdict.total),
+        optimal=verdict.optimal and result.settled,
         seconds=seconds,
-        costs=_costs(start) | {name: max(start.verdict.total - verdict.total, 0)},
+        costs=_costs(start) | {setting: max(start.verdict.total - verdict.total, 0)},
     )
+
+
+def _solver(objective: str) -> Solver:
+    solve: Solver = import_module(f"{__package__}.{objective.replace('-', '_')}").solve
+    return solve
+
+
+def _without_shortage(problem: Problem, start: Solution) -> Problem:
+    """Returns the problem with only the seats and the minimum loads that `start` fills."""
+    panel, load = problem.counts(start.pairs)
+    return replace(problem, demand=panel, min_load=np.minimum(problem.min_load, load))
 
 
 def _costs(solved: Solved) -> dict[str, float]:

@@ -228,3 +228,12 @@ class Solution:
     candidates: Ints = field(default_factory=no_pairs)  # the pairs that were worth considering
     proven: bool = False  # by an exact search, where the prices alone leave a gap
     lottery: Lottery | None = None
+
+
+@dataclass(frozen=True)
+class SolverResult:
+    """What an objective's solver returns, for the checker to verify."""
+
+    solution: Solution
+    floors: Floors | None = None  # those that the solution is the best under
+    settled: bool = True  # False if the search stopped with something better left untried.

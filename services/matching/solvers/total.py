@@ -1,8 +1,13 @@
-"""The highest total under any mix of rules, and what each rule costs."""
+"""The objective `total`: the highest total under any mix of rules. The others start from it."""
 
 from peerage.services.matching.solvers import flow, repair
 from peerage.services.matching.solvers.budget import Budget
-from peerage.services.matching.solvers.problem import MUTUAL, Problem, Solution
+from peerage.services.matching.solvers.problem import MUTUAL, Problem, Solution, SolverResult
+
+
+def solve(problem: Problem, start: Solution, budget: Budget) -> SolverResult | None:
+    """Returns None, as `start` has the highest total already: `Totals` found it."""
+    return None
 
 
 class Totals:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from peerage.services.scoring.models import initial
 from peerage.services.scoring.models.initial import INITIAL, lm
 from peerage.services.scoring.models.learned import LEARNED, training
 from peerage.services.scoring.models.learned.learner import Choice
@@ -24,7 +25,12 @@ class Scored:
 
 
 def needs_encoder(model: str) -> bool:
-    return model in ("auto", "hybrid", "embedding", "supervised")
+    """Returns whether the model reads embeddings, itself or through the one that it starts from."""
+    if model == "auto":
+        return True
+    if method := LEARNED.get(model):
+        return method.needs_encoder or initial.needs_encoder(method.initial)
+    return initial.needs_encoder(model)
 
 
 def score(model: str, study: Study, ratings: Ratings) -> Scored:
@@ -40,8 +46,8 @@ def score(model: str, study: Study, ratings: Ratings) -> Scored:
         )
     if LEARNED[model].reads_papers and not study.has_text.any():
         raise BadInputError(f"The model {model} needs papers with text, but no paper has any.")
-    initial = standard_scores(LEARNED[model].initial, study)
-    return _with_ratings(model, training.train(LEARNED[model], study, initial, ratings), ratings)
+    prior = standard_scores(LEARNED[model].initial, study)
+    return _with_ratings(model, training.train(LEARNED[model], study, prior, ratings), ratings)
 
 
 def require_text(study: Study) -> None:
@@ -62,12 +68,12 @@ def _best(study: Study, ratings: Ratings) -> Scored:
     if len(ratings) and not study.publications.any():
         return score("supervised", study, ratings)
     require_text(study)
-    initial = standard_scores("hybrid", study)
+    prior = standard_scores("hybrid", study)
     if len(ratings) >= _FEWEST_RATINGS_FOR_AUTO:
-        trained = training.train(LEARNED["supervised"], study, initial, ratings)
+        trained = training.train(LEARNED["supervised"], study, prior, ratings)
         if trained.advantage > 1:
             return _with_ratings("supervised", trained, ratings)
-    return Scored("hybrid", initial)
+    return Scored("hybrid", prior)
 
 
 def _with_ratings(model: str, trained: training.Trained, ratings: Ratings) -> Scored:

@@ -1,15 +1,24 @@
-"""Models that need no self-assessment. Each gives (papers, reviewers), NaN without evidence."""
+"""Models that need no self-assessment: a module for each name in `INITIAL_MODELS`.
+
+The module has `score(study)`, which returns a new (papers, reviewers) array with NaN where there is
+no evidence. If it reads `study.vectors`, it also sets `NEEDS_ENCODER = True`. All of them are
+imported together, so each imports any heavy library inside the function that uses it.
+"""
 
 from collections.abc import Callable
+from importlib import import_module
 
-from peerage.services.scoring.models.initial import embedding, hybrid, lda, lm, tfidf
 from peerage.services.scoring.models.study import Study
+from peerage.shared.api.extensions import INITIAL_MODELS
 from peerage.shared.numerics.arrays import Floats
 
+_MODULES = {name: import_module(f"{__name__}.{name.replace('-', '_')}") for name in INITIAL_MODELS}
+
 INITIAL: dict[str, Callable[[Study], Floats]] = {
-    "hybrid": hybrid.score,
-    "embedding": embedding.score,
-    "tfidf": tfidf.score,
-    "lm": lm.score,
-    "lda": lda.score,
+    name: module.score for name, module in _MODULES.items()
 }
+
+
+def needs_encoder(model: str) -> bool:
+    """Returns whether the model's module declares that it reads embeddings."""
+    return getattr(_MODULES.get(model), "NEEDS_ENCODER", False)

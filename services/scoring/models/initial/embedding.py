@@ -7,6 +7,8 @@ from peerage.services.scoring.models.initial.closest import mean_of_closest
 from peerage.services.scoring.models.study import Study
 from peerage.shared.numerics.arrays import Floats
 
+NEEDS_ENCODER = True
+
 
 def score(study: Study) -> Floats:
     papers = study.vectors[study.papers].T

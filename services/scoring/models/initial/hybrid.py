@@ -5,6 +5,8 @@ from peerage.services.scoring.models.scaling import standardise
 from peerage.services.scoring.models.study import Study
 from peerage.shared.numerics.arrays import Floats
 
+NEEDS_ENCODER = True
+
 
 def score(study: Study) -> Floats:
     # The encoder reads only the title and the abstract, so full text is worth more weight.

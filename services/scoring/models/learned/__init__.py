@@ -1,11 +1,14 @@
-"""Models that learn from self-assessments."""
+"""Models that learn from self-assessments: a module for each name in `LEARNED_MODELS`.
 
-from peerage.services.scoring.models.learned import pmf, regressions
+The module has `METHOD`, a `learner.Method`. All of them are imported together, so each imports any
+heavy library inside the function that uses it.
+"""
+
+from importlib import import_module
+
 from peerage.services.scoring.models.learned.learner import Method
+from peerage.shared.api.extensions import LEARNED_MODELS
 
 LEARNED: dict[str, Method] = {
-    "supervised": Method(regressions.supervised, initial="hybrid", corrects=True),
-    "shared-regression": Method(regressions.shared, initial="lm"),
-    "regression": Method(regressions.separate, initial="lm"),
-    "pmf": Method(pmf.Factorisation, initial="lm", reads_papers=False),
+    name: import_module(f"{__name__}.{name.replace('-', '_')}").METHOD for name in LEARNED_MODELS
 }

@@ -29,4 +29,5 @@ class Method:
     learner: Callable[[Study, Ratings], Learner]
     initial: str  # the model that a reviewer without ratings falls back to
     corrects: bool = False  # It learns the initial score's errors, not the ratings themselves.
-    reads_papers: bool = True
+    reads_papers: bool = True  # It can score a paper that nobody has rated, from its text.
+    needs_encoder: bool = False  # The learner itself reads `study.vectors`.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from peerage.services.scoring.models.learned.learner import Choice
+from peerage.services.scoring.models.learned.learner import Choice, Method
 from peerage.services.scoring.models.study import Ratings, Study
 from peerage.shared.numerics.arrays import Bools, Floats
 
@@ -54,3 +54,6 @@ def _best_factors(
     products = (others[:, :, None] * others[:, None, :]).reshape(len(others), -1)
     normal = (observed @ products).reshape(-1, rank, rank) + penalty * np.eye(rank)
     return np.asarray(np.linalg.solve(normal, (values @ others)[:, :, None])[:, :, 0])
+
+
+METHOD = Method(Factorisation, initial="lm", reads_papers=False)

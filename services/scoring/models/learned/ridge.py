@@ -14,12 +14,14 @@ import numpy as np
 from scipy import sparse
 
 from peerage.services.scoring.models.learned.learner import Choice
-from peerage.services.scoring.models.study import Ratings
+from peerage.services.scoring.models.study import Ratings, Study
 from peerage.shared.numerics import conjugate_gradients
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
 from peerage.shared.numerics.sparse_matrices import dense
 
 Features = Any  # (papers or reviewers, features), dense or sparse
+
+VARIANCES = (0.01, 0.1, 0.3, 1, 3, 10, 30)  # what cross-validation usually chooses from
 
 _OWNERS_PER_BLOCK = 64
 
@@ -87,10 +89,18 @@ class Individual(Term):
         return blocks[back][:, back].astype(np.float64)
 
 
+NamedTerm = tuple[str, Shared | Individual]  # the name of a variance, and a term that has it
+
+
+def reviewer_bias(study: Study, ratings: Ratings) -> Shared:
+    """Returns the term b_r: a constant for each reviewer."""
+    return Shared("reviewers", sparse.eye_array(study.shape[1], dtype=np.float32).tocsr(), ratings)
+
+
 @dataclass(frozen=True)
 class Ridge:
     shape: tuple[int, int]
-    terms: Sequence[tuple[str, Shared | Individual]]  # each with the name of its variance
+    terms: Sequence[NamedTerm]
     options: Mapping[str, Sequence[float]]
 
     def fit_each(self, targets: Floats, known: Bools, choice: Choice) -> Floats:

@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks import instances
-from peerage.services.matching.solvers import check, cuts, fairness, flow, lp, search
+from peerage.services.matching.solvers import check, concave, cuts, fair, flow, lp, search
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.problem import Problem, Quota
 from peerage.services.matching.solvers.total import Totals
@@ -28,6 +28,10 @@ def solved(case):
     problem = case.problem()
     solution = Totals(problem, Budget()).best()
     return problem, solution, check.verify(problem, solution)
+
+
+def verified(problem, result):
+    return check.verify(replace(problem, floors=result.floors), result.solution)
 
 
 def near(value, oracle):
@@ -87,11 +91,9 @@ def test_fair_lifts_the_worst_paper_and_then_the_total(rules):
         problem, start, verdict = solved(oracle.case)
         if oracle.least_missing():
             continue
-        found = fairness.fair(problem, start, Budget())
-        assert fairness.worst(problem, found.solution) == near(oracle.best_floor(), oracle), seed
-        assert check.verify(found.problem, found.solution).total == near(
-            oracle.best_total(), oracle
-        )
+        found = fair.solve(problem, start, Budget())
+        assert fair.worst_sum(problem, found.solution) == near(oracle.best_floor(), oracle), seed
+        assert verified(problem, found).total == near(oracle.best_total(), oracle)
         assert found.settled, seed
         lifted += problem.value(found.solution.pairs) < verdict.total
     assert lifted
@@ -102,9 +104,9 @@ def test_the_concave_utility_reaches_the_dense_optimum():
         oracle = Dense(random_case(seed, ("max",), roomy=True))
         problem, start, _ = solved(oracle.case)
         if not oracle.least_missing():
-            found = fairness.concave(problem, start, Budget())
-            best = oracle.best_utility(found.problem.floors.levels, found.problem.floors.weights)
-            assert check.verify(found.problem, found.solution).value == near(best, oracle), seed
+            found = concave.solve(problem, start, Budget())
+            best = oracle.best_utility(found.floors.levels, found.floors.weights)
+            assert verified(problem, found).value == near(best, oracle), seed
 
 
 @pytest.mark.parametrize("rules", [(), ("max",), ("distinct",)], ids="+".join)

@@ -4,7 +4,7 @@ import pytest
 from peerage.services.scoring.models import selection
 from peerage.services.scoring.models.comparison import Comparison
 from peerage.services.scoring.models.initial import tfidf
-from peerage.services.scoring.models.learned import LEARNED, regressions
+from peerage.services.scoring.models.learned import LEARNED, shared_regression
 from tests.services.scoring.models.studies import random_study, ratings_of
 
 
@@ -27,7 +27,7 @@ def test_the_dual_solution_is_that_of_equation_5_written_out():
     )
     known = design[ratings.papers, ratings.reviewers]
     weights = np.linalg.solve(known.T @ known + np.eye(known.shape[1]), known.T @ ratings.values)
-    found = regressions.shared(study, ratings).predict(ratings.values, choice)
+    found = shared_regression.learner(study, ratings).predict(ratings.values, choice)
     assert found == pytest.approx(design @ weights, abs=1e-5)
 
 

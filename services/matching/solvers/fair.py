@@ -1,0 +1,59 @@
+"""The objective `fair`: the highest worst paper, and then the highest total.
+
+It is found by a search over floors, as a direct max-min MILP has too weak a relaxation to finish.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from peerage.services.matching.solvers import floors
+from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers.candidates import best_sums, extremes
+from peerage.services.matching.solvers.problem import Problem, Solution, SolverResult
+
+_MOST_TRIALS = 24
+
+
+def solve(problem: Problem, start: Solution, budget: Budget) -> SolverResult:
+    """Returns the best assignment on the highest floor that every paper could be brought to."""
+    best = SolverResult(start)
+    reached = worst_sum(problem, start)
+    ceiling = float(best_sums(problem)[problem.demand > 0].min(initial=np.inf))
+    low, high = extremes(problem.scores)
+    step = 1e-6 * (high - low or 1)
+    precision = max(step, budget.gap * abs(reached) * min(1, problem.scores.size / 2e6))
+    ceiling_is_proven = True
+    rough = replace(budget, gap=1)  # A trial only has to meet its floor.
+    for trial in range(_MOST_TRIALS):
+        if ceiling - reached < precision or rough.ran_out:
+            break
+        floor = _floor_to_try(trial, reached, ceiling, precision)
+        levels = np.full(len(problem.demand), floor)
+        result, impossible = floors.solve_on_hard_floor(problem, levels, best.solution, rough)
+        if result:
+            best = result
+            reached = worst_sum(problem, result.solution)
+        else:
+            ceiling = floor - step / 2
+            ceiling_is_proven = impossible
+    budget.ran_out |= rough.ran_out
+    if best.floors and not best.solution.proven:
+        levels = np.full(len(problem.demand), reached)
+        result, _ = floors.solve_on_hard_floor(problem, levels, best.solution, budget)
+        best = result or best
+    room_left = ceiling - reached >= precision
+    return replace(best, settled=ceiling_is_proven and not room_left)
+
+
+def worst_sum(problem: Problem, solution: Solution) -> float:
+    """Returns the lowest sum of scores among the papers that need reviewers."""
+    return float(problem.sums(solution.pairs)[problem.demand > 0].min(initial=np.inf))
+
+
+def _floor_to_try(trial: int, reached: float, ceiling: float, precision: float) -> float:
+    if trial == 0:  # The ceiling is often met.
+        return ceiling
+    if trial % 3 == 0:  # Where scores tie, the floor just met is often the last.
+        return reached + precision
+    return (reached + ceiling) / 2

@@ -1,0 +1,47 @@
+"""Solving with floors under papers' sums, which is how weakly served papers are lifted."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers.candidates import best_sums
+from peerage.services.matching.solvers.problem import Floors, Problem, Solution, SolverResult
+from peerage.services.matching.solvers.search import Search
+from peerage.shared.numerics.arrays import Floats
+
+_SHORTFALL_WEIGHT = 1000.0  # of a floor that cannot be met everywhere
+
+
+def solve_near_floor(
+    problem: Problem, start: Solution, floor: float, budget: Budget
+) -> SolverResult:
+    """Returns the highest total with every paper on the floor, or as near to it as can be."""
+    levels = np.minimum(floor, best_sums(problem))
+    result, _ = solve_on_hard_floor(problem, levels, start, budget)
+    if result:
+        return result
+    floors = Floors(levels[None], np.array([_SHORTFALL_WEIGHT]))
+    return solve_with_soft_floors(problem, floors, start, budget)
+
+
+def solve_on_hard_floor(
+    problem: Problem, levels: Floats, start: Solution, budget: Budget
+) -> tuple[SolverResult | None, bool]:
+    """Returns the highest total at which every paper reaches its level, or None if none is found.
+
+    The second value says whether it is proven that there is none.
+    """
+    floors = Floors(np.where(problem.demand > 0, levels, 0)[None], np.array([np.inf]))
+    floored = replace(problem, floors=floors)
+    search = Search(floored, start, budget)
+    solution = search.run()
+    met = np.isfinite(floored.value(solution.pairs)) and not floored.missing(solution.pairs)
+    return SolverResult(solution, floors) if met else None, search.impossible
+
+
+def solve_with_soft_floors(
+    problem: Problem, floors: Floors, start: Solution, budget: Budget
+) -> SolverResult:
+    """Returns the highest total, less what papers pay for falling under these floors."""
+    return SolverResult(Search(replace(problem, floors=floors), start, budget).run(), floors)
