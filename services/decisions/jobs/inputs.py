@@ -16,7 +16,7 @@ from peerage.shared.domain import answers
 from peerage.shared.domain.forms import AWARD, IJCNN, Form, FormQuestion
 from peerage.shared.domain.ids import natural_key, positions
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import BadInputError, Place, ValidationReport, counted
+from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, counted
 from peerage.shared.numerics.arrays import Floats, Ints
 from peerage.shared.records import queries
 from peerage.shared.storage import schema
@@ -105,7 +105,10 @@ def _form(reviews: Sequence[dict[str, Any]], settings: DecisionSettings) -> Form
             f"have a plain score, which cannot be compared. Paper {on_form[0]['paper']!r} has one."
         )
     if on_form and settings.lower_is_better:
-        raise BadInputError("decisions.lower_is_better is for a plain score, not for the form.")
+        raise BadInputError(
+            "decisions.lower_is_better is for a plain score, not for the form.",
+            [Fault(field="decisions.lower_is_better", message="must be false for these reviews")],
+        )
     return answers.form_of(reviews[0], None)
 
 

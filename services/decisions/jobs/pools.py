@@ -7,25 +7,30 @@ from peerage.services.decisions.methods.rule import Rule, places
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold
-from peerage.shared.errors import BadInputError, counted, listed, shown
+from peerage.shared.errors import BadInputError, Fault, counted, listed, shown
+from peerage.shared.numerics.arrays import Bools, Ints
+
+_COMMON_POOL = "\0"  # of the papers whose track has no cap of its own. No track has this name.
 
 
 def rule_of(inputs: Inputs, settings: DecisionSettings) -> tuple[Rule, list[str | None]]:
-    """Also the track of each pool. Only papers with reviews count toward a rate."""
+    """Returns the rule, and the track of each pool. Only reviewed papers count toward a rate."""
     tracks = {fold(paper.track): paper.track for paper in inputs.papers}
-    rates, counts = (
-        {fold(t): cap for t, cap in caps.items()}
-        for caps in (settings.track_rates, settings.track_counts)
-    )
+    rates = {fold(track): rate for track, rate in settings.track_rates.items()}
+    counts = {fold(track): count for track, count in settings.track_counts.items()}
     if unknown := sorted({*rates, *counts} - tracks.keys()):
+        setting = _cap_setting(unknown[0], settings)
         raise BadInputError(
             f"A cap is set for the track {shown(unknown[0])}, but the papers' tracks are "
-            f"{listed(filter(None, tracks.values())) or 'none'}."
+            f"{listed(filter(None, tracks.values())) or 'none'}.",
+            [Fault(field=setting, message="names a track that no paper has")],
         )
-    own = tracks.keys() if settings.per_track else {*rates, *counts}
-    names = [track if track in own else "\0" for track in (fold(p.track) for p in inputs.papers)]
+    capped = tracks.keys() if settings.per_track else {*rates, *counts}
+    paper_tracks = (fold(paper.track) for paper in inputs.papers)
+    names = [track if track in capped else _COMMON_POOL for track in paper_tracks]
     pool_of = positions(sorted(set(names)))
-    pools, reviewed = np.array([pool_of[name] for name in names]), inputs.reviews.arrays.counts > 0
+    pools = np.array([pool_of[name] for name in names])
+    reviewed = inputs.reviews.arrays.counts > 0
 
     def cap(name: str, papers: int) -> int:
         count = counts.get(name, None if name in rates else settings.acceptance_count)
@@ -33,19 +38,35 @@ def rule_of(inputs: Inputs, settings: DecisionSettings) -> tuple[Rule, list[str 
         return places(rate, papers) if count is None else int(count)
 
     caps = [cap(name, int(reviewed[pools == pool].sum())) for name, pool in pool_of.items()]
-    verdicts = {paper: 1 if o.decision == "accept" else -1 for paper, o in inputs.overrides.items()}
-    forced = [
-        verdicts.get(p.id, 0 if has else -1) for p, has in zip(inputs.papers, reviewed, strict=True)
-    ]
-    rule = Rule(pools, np.array(caps), np.array(forced))
+    rule = Rule(pools, np.array(caps), _forced(inputs, reviewed))
     for name, pool in pool_of.items():
-        chosen = [
-            inputs.papers[at].id for at in np.flatnonzero((pools == pool) & (rule.forced > 0))
-        ]
+        overridden = np.flatnonzero((pools == pool) & (rule.forced > 0))
+        chosen = [inputs.papers[at].id for at in overridden]
         if len(chosen) > caps[pool]:
             where = f" in the track {shown(tracks[name])}" if name in tracks else ""
             raise BadInputError(
                 f"Overrides accept {counted(len(chosen), 'paper')}{where} ({listed(chosen)}), "
-                f"but the cap is {caps[pool]}. Raise it, or take one back."
+                f"but the cap is {caps[pool]}. Raise it, or take one back.",
+                [Fault(field=_cap_setting(name, settings), message="is too low for the overrides")],
             )
     return rule, [tracks.get(name) for name in pool_of]
+
+
+def _forced(inputs: Inputs, reviewed: Bools) -> Ints:
+    """Returns `Rule.forced`: overrides decide, and any other paper without a review is out."""
+    forced = np.where(reviewed, 0, -1)
+    for at, paper in enumerate(inputs.papers):
+        if override := inputs.overrides.get(paper.id):
+            forced[at] = 1 if override.decision == "accept" else -1
+    return forced
+
+
+def _cap_setting(pool: str, settings: DecisionSettings) -> str:
+    """Returns the name of the setting that gives a pool its cap."""
+    if pool in map(fold, settings.track_counts):
+        return "decisions.track_counts"
+    if pool in map(fold, settings.track_rates):
+        return "decisions.track_rates"
+    if settings.acceptance_count is not None:
+        return "decisions.acceptance_count"
+    return "decisions.acceptance_rate"

@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 
 from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
-from peerage.shared.errors import BadInputError, ValidationReport, listed
+from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 
 Source = Callable[[slice], Floats]  # NaN where there is no evidence
@@ -25,13 +25,17 @@ def shares(
     if unknown := weights.keys() - {TEXT, SUBJECTS, BIDS, *sources}:
         raise BadInputError(
             f"matching.weights names {listed(sorted(unknown))}, but the conference's sources are "
-            f"{listed(sources)}."
+            f"{listed(sources)}.",
+            [Fault(field="matching.weights", message="names a source that is not there")],
         )
     if len(sources) == 1:
         return {sources[0]: 1.0}
     total = sum(weights.get(name, 0) for name in sources)
     if total == 0:
-        raise BadInputError(f"matching.weights gives no weight to any of {listed(sources)}.")
+        raise BadInputError(
+            f"matching.weights gives no weight to any of {listed(sources)}.",
+            [Fault(field="matching.weights", message="must give some source a weight above 0")],
+        )
     for name in sources:
         if name not in weights:
             report.warn(f"{name} is not used, as matching.weights does not name it")

@@ -13,9 +13,9 @@ from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import queries
 from peerage.shared.records.participants import CONFLICT_KINDS, conflicts_of, participants_of
 from peerage.shared.records.versions import cached_until_changed
-from peerage.shared.results import runs
+from peerage.shared.results import runs, scores
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx
+from peerage.shared.storage.database import Row, Tx
 
 RECORDS = *CONFLICT_KINDS, "bids", "declines", "assigned"
 
@@ -33,7 +33,9 @@ class Snapshot:
     conflicts: dict[PairIds, str]
     authors: set[PairIds]
     declines: set[PairIds]
-    assigned: set[PairIds]
+    assigned: set[PairIds]  # the pairs that must stay
+    # The model of the text scores and the configured one, if those differ.
+    model_mismatch: tuple[str, str] | None = None
 
     def manifest(self, **more: object) -> bytes:
         fields = (*_REVIEWER_FIELDS, *_RULE_FIELDS)
@@ -53,11 +55,23 @@ class Snapshot:
 def load(tx: Tx, scope: Scope, *, keep_proposed: bool) -> Snapshot:
     """Reads the conference. With `keep_proposed`, the platform's own pairs must stay too."""
     matrices = queries.signals(tx, scope)
+    mismatch = None
     if TEXT not in matrices and (scored := runs.latest(tx, scope.conference, Kind.SCORES)):
         matrices[TEXT] = scored.blobs[runs.MATRIX]
+        mismatch = _model_mismatch(tx, scope, scored)
     records = _records(tx, scope)
     proposed = queries.pair_set(tx, scope, schema.proposed) if keep_proposed else set()
-    return replace(records, matrices=matrices, assigned=records.assigned | proposed)
+    return replace(
+        records, matrices=matrices, assigned=records.assigned | proposed, model_mismatch=mismatch
+    )
+
+
+def _model_mismatch(tx: Tx, scope: Scope, scored: Row) -> tuple[str, str] | None:
+    """Returns the model of a scoring run and the one that is configured, if they differ."""
+    configured = scores.configured_settings(tx, scope).get("model")
+    used = scored.summary["model"]
+    asked_for = scored.summary["settings"]["model"]  # `auto` stands for whichever it chose.
+    return None if configured in (None, used, asked_for) else (used, configured)
 
 
 @cached_until_changed(*RECORDS)

@@ -7,9 +7,10 @@ import numpy as np
 
 from peerage.services.matching.formulation.blend import Blend, Source, shares
 from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import scales
-from peerage.shared.domain.sources import BIDS, SUBJECTS
+from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
 from peerage.shared.errors import BadInputError, ValidationReport
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.storage.blobs import Blobs
@@ -43,7 +44,21 @@ def open_blend(
                 "Matching needs scores, subject areas on both sides, or bids. To compute scores, "
                 "it needs papers with text and reviewers with archives."
             )
-        yield Blend(sources, shares(list(sources), settings.weights, report), side.shape)
+        blend = Blend(sources, shares(list(sources), settings.weights, report), side.shape)
+        for warning in model_warnings(inputs, blend):
+            report.warn(warning)
+        yield blend
+
+
+def model_warnings(snapshot: Snapshot, blend: Blend) -> list[str]:
+    """Returns a warning if the blend has text scores of another model than the configured one."""
+    if snapshot.model_mismatch is None or TEXT not in blend.weights:
+        return []
+    used, configured = snapshot.model_mismatch
+    return [
+        f"The scores are those of {used}, although scoring.model is {configured}. To use "
+        f"{configured}, score again without naming a model"
+    ]
 
 
 def _bids(side: Formulation, values: Mapping[str, float]) -> Source:

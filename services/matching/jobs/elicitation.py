@@ -7,7 +7,7 @@ import numpy as np
 from peerage.services.matching.formulation import snapshot
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.sources import open_blend
+from peerage.services.matching.formulation.sources import model_warnings, open_blend
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.services.matching.solvers import elicitation
 from peerage.services.matching.solvers.problem import FORBIDDEN, no_pairs
@@ -15,7 +15,7 @@ from peerage.shared.api.expertise import ElicitationSummary
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ElicitationSettings
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import BadInputError, ValidationReport, listed, shown
+from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed, shown
 from peerage.shared.numerics.arrays import Bools, Floats, row_blocks
 from peerage.shared.records import queries
 from peerage.shared.results import runs
@@ -65,7 +65,7 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
         reviewers_with_fewer=list(
             compress(side.column_of, np.bincount(columns, minlength=len(each)) < each)
         ),
-        warnings=[],
+        warnings=model_warnings(side.inputs, blend),
     )
 
     def save(tx: Tx) -> None:
@@ -84,7 +84,8 @@ def _first_round(tx: Tx, work: Work, side: Formulation, rated: set[PairIds]) -> 
     papers = {paper for paper, reviewer in rated if reviewer in side.column_of}
     if not papers:
         raise BadInputError(
-            "A second round needs a first, or the self-assessments that it brought."
+            "A second round needs a first, or the self-assessments that it brought.",
+            [Fault(field="elicitation.round", message="is second, but there was no first")],
         )
     return papers
 
@@ -93,7 +94,8 @@ def _only_suggested(scores: Floats, blend: Blend, name: str) -> None:
     if name not in blend.sources:
         raise BadInputError(
             f"elicitation.suggested_by is {shown(name)}, but the conference's sources are "
-            f"{listed(blend.sources)}."
+            f"{listed(blend.sources)}.",
+            [Fault(field="elicitation.suggested_by", message="names no source")],
         )
     for rows in row_blocks(scores.shape):
         scores[rows][~(blend.sources[name](rows) > 0)] = FORBIDDEN
@@ -107,5 +109,8 @@ def _papers_of_round(
         surest = np.argsort(elicitation.entropies(scores), kind="stable")
         included[surest[max(1, round(settings.confident_share * len(surest))) :]] = False
     if not included.any():
-        raise BadInputError("The first round covered every paper, so none is left for a second.")
+        raise BadInputError(
+            "The first round covered every paper, so none is left for a second.",
+            [Fault(field="elicitation.round", message="is second, but no paper is left")],
+        )
     return included

@@ -10,8 +10,9 @@ from peerage.services.matching.jobs.assignment import assign
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.shared.api.assignments import Refill, Swaps
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.records import ROLES
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import BadInputError, Fault, ValidationReport, shown
+from peerage.shared.errors import BadInputError, Fault, ValidationReport, counted, shown
 from peerage.shared.records import queries
 from peerage.shared.results import assignments
 from peerage.shared.runtime.jobs import specs
@@ -48,10 +49,13 @@ def run_refill(work: Work, request: Refill) -> Done | Wait:
         swapped_out = set(_swapped_out(tx, base.run))
     groups = Formulation(base.inputs, "reviewer").groups
     if request.group and not groups.members(request.group).any():
-        raise BadInputError(f"No reviewer is in the group {shown(request.group)}.")
-    brief = AssignmentRequest(
-        _staying(base, written, report), base.run, barred=swapped_out, group=request.group
-    )
+        raise BadInputError(
+            f"No reviewer is in the group {shown(request.group)}.",
+            [Fault(field="group", message="names no group of reviewers")],
+        )
+    staying = _staying(base, written, report)
+    _warn_of_crowded_panels(base, staying, report)
+    brief = AssignmentRequest(staying, base.run, barred=swapped_out, group=request.group)
     return assign(work, base.inputs, base.settings, brief, report)
 
 
@@ -87,3 +91,25 @@ def _staying(base: BaseRun, reviewed: set[PairIds], report: ValidationReport) ->
                 "record a decline of that paper to free the seat"
             )
     return staying
+
+
+def _warn_of_crowded_panels(base: BaseRun, staying: set[PairIds], report: ValidationReport) -> None:
+    """Warns where a pair that must stay is new to the run, and joins a panel that is full."""
+    joining = staying - base.scores.keys()
+    if not joining:
+        return
+    for role in ROLES:
+        side = Formulation(base.inputs, role)
+        newcomers = side.named(side.numbered(joining))
+        if not newcomers:
+            continue
+        problem = side.problem(base.settings, kept=staying)
+        panel, _ = problem.counts(problem.kept)
+        for paper, reviewer in newcomers:
+            row = side.row_of[paper]
+            if panel[row] > problem.demand[row]:
+                report.warn(
+                    f"{reviewer} must stay on paper {paper}, which now has "
+                    f"{counted(panel[row], side.noun)} but needs {problem.demand[row]}: "
+                    "swap another out, or match again"
+                )

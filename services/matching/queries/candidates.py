@@ -8,6 +8,7 @@ import numpy as np
 from peerage.services.matching.formulation import snapshot
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.services.matching.formulation.sources import open_blend
 from peerage.services.matching.solvers.problem import Problem, occurrences
 from peerage.shared.api.assignments import Candidate, Candidates, WhoElse
@@ -15,6 +16,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import conflicts
+from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ValidationReport
 from peerage.shared.numerics.arrays import Bools, Ints
@@ -22,8 +24,9 @@ from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_
 from peerage.shared.records.versions import SIGNALS, cached_until_changed
 from peerage.shared.results import assignments, runs
 from peerage.shared.runtime.rpc import QueryContext
+from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Tx
+from peerage.shared.storage.database import Row, Tx
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,8 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
     scores = found.blend.rows(slice(row, row + 1))[0]
     ranked = np.lexsort((-scores, np.any([*breaks.values()], axis=0)))
     ranked = ranked[eligible[ranked]][: question.limit]
+    if question.replacing and _must_stay(context, run, side.inputs, (paper, question.replacing)):
+        breaks["assigned"] = np.ones(len(joining), bool)  # It bars all alike, so it ranks nobody.
     parts = dict(zip(np.sort(ranked), found.blend.parts(joining[np.sort(ranked)]), strict=True))
     return Candidates(
         open_seats=max(problem.remaining(pairs)[0][row], 0),
@@ -99,6 +104,21 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
             for column in ranked.tolist()
         ],
     )
+
+
+def _must_stay(context: QueryContext, run: Row, snapshot: Snapshot, pair: PairIds) -> bool:
+    """Returns whether a swap on this run may not take the pair apart."""
+    if pair in snapshot.declines:
+        return False
+    if pair in snapshot.assigned:
+        return True
+    if not run.summary["settings"]["keep_proposed"]:
+        return False
+    paper, reviewer = pair
+    proposed = schema.proposed.select().filter_by(
+        conference_id=context.scope.conference, paper=paper, reviewer=reviewer
+    )
+    return context.tx.execute(proposed).first() is not None
 
 
 def _would_break(problem: Problem, pairs: Ints, joining: Ints) -> dict[str, Bools]:

@@ -13,7 +13,7 @@ from peerage.services.matching.solvers.check import Verdict
 from peerage.services.matching.solvers.problem import Problem, Solution, SolverResult
 from peerage.services.matching.solvers.total import Totals
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.errors import BadInputError, listed
+from peerage.shared.errors import BadInputError, Fault, listed
 
 
 class Solver(Protocol):
@@ -51,7 +51,8 @@ def best_total(problem: Problem, budget: Budget) -> Solved:
     if problem.cap < 1 and not problem.is_flow:
         raise BadInputError(
             f"matching.max_probability cannot be combined with {listed(problem.rules)} together: "
-            "a random draw can keep only rules of which no reviewer falls under two."
+            "a random draw can keep only rules of which no reviewer falls under two.",
+            [Fault(field="matching.max_probability", message="must be 1 under these rules")],
         )
     started, totals = time.perf_counter(), Totals(problem, budget)
     solution = totals.best()

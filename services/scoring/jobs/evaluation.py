@@ -12,7 +12,7 @@ from peerage.services.scoring.models.learned.training import FOLDS
 from peerage.shared.api.expertise import EvaluationSummary
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import EvaluationSettings
-from peerage.shared.errors import BadInputError
+from peerage.shared.errors import BadInputError, Fault
 from peerage.shared.records import queries
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
@@ -41,7 +41,10 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
     selection.require_text(found.study)
     if len(found.ratings) < FOLDS:
         if learned := [model for model in named if model not in INITIAL]:
-            raise BadInputError(f"Judging {learned[0]} needs at least {FOLDS} self-assessments.")
+            raise BadInputError(
+                f"Judging {learned[0]} needs at least {FOLDS} self-assessments.",
+                [Fault(field="evaluation.models", message=f"{learned[0]} cannot be judged yet")],
+            )
         wanted = [model for model in wanted if model in INITIAL]
         warnings.append(f"Loss and RMSE need at least {FOLDS} self-assessments")
     comparison, merits = Comparison(found.study, found.ratings, settings.reference), []

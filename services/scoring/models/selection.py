@@ -10,7 +10,7 @@ from peerage.services.scoring.models.learned import LEARNED, training
 from peerage.services.scoring.models.learned.learner import Choice
 from peerage.services.scoring.models.scaling import standardise
 from peerage.services.scoring.models.study import Ratings, Study
-from peerage.shared.errors import BadInputError
+from peerage.shared.errors import BadInputError, Fault
 from peerage.shared.numerics.arrays import Floats
 
 _FEWEST_RATINGS_FOR_AUTO = 30
@@ -42,10 +42,14 @@ def score(model: str, study: Study, ratings: Ratings) -> Scored:
     if not len(ratings):
         raise BadInputError(
             f"The model {model} learns from self-assessments, and there are none. Add "
-            "expertise.csv, or set scoring.learn_from_bids."
+            "expertise.csv, or set scoring.learn_from_bids.",
+            [Fault(field="scoring.model", message=f"{model} needs self-assessments")],
         )
     if LEARNED[model].reads_papers and not study.has_text.any():
-        raise BadInputError(f"The model {model} needs papers with text, but no paper has any.")
+        raise BadInputError(
+            f"The model {model} needs papers with text, but no paper has any.",
+            [Fault(field="scoring.model", message=f"{model} needs papers with text")],
+        )
     prior = standard_scores(LEARNED[model].initial, study)
     return _with_ratings(model, training.train(LEARNED[model], study, prior, ratings), ratings)
 

@@ -163,3 +163,20 @@ def test_results_do_not_depend_on_the_order_of_rows(client, tmp_path):
     ]
     assert len(doubts) == run.discuss > 1
     assert doubts == sorted(doubts, reverse=True)
+
+
+def test_a_setting_that_does_not_fit_the_records_is_named(client, conference, decide):
+    decide({"reviews.csv": "paper,reviewer,recommendation\na,r,accept\nb,r,reject\nc,r,reject"})
+    client.save(conference, "papers", [{"id": "b", "track": "Main"}])
+    client.override(conference, "b", "accept", note="Invited", author="Chair").wait()
+    for name, value in [
+        ("lower_is_better", True),
+        ("track_rates", {"Other": 0.5}),
+        ("track_counts", {"Other": 1}),
+        ("track_counts", {"main": 0}),
+        ("acceptance_count", 0),
+        ("acceptance_rate", 0.1),
+    ]:
+        with pytest.raises(BadInputError) as refusal:
+            client.decide(conference, **{name: value}).wait()
+        assert [fault.field for fault in refusal.value.faults] == [f"decisions.{name}"]

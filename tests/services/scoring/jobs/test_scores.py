@@ -140,3 +140,16 @@ def test_without_ratings_models_are_compared_with_each_other(client, http, confe
     ]
     assert run.models[0].ndcg_at_5 == pytest.approx(1)
     assert "<polyline" in http.get(f"/v1/conferences/{conference}/report.html").text
+
+
+def test_a_model_that_lacks_ratings_is_named_by_its_setting(client, conference, upload):
+    upload(FILES)
+    client.configure(conference, {"scoring": {"model": "pmf"}, "evaluation": {"models": ["pmf"]}})
+    for start, field in [
+        (client.score, "scoring.model"),
+        (client.match, "scoring.model"),
+        (client.evaluate, "evaluation.models"),
+    ]:
+        with pytest.raises(BadInputError, match="self-assessments") as refusal:
+            start(conference).wait()
+        assert [fault.field for fault in refusal.value.faults] == [field]
