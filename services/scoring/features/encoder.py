@@ -21,16 +21,20 @@ _TOKENS = 256
 _CHARACTERS = 20 * _TOKENS  # No more can fit, and tokenising the rest takes time.
 _SECONDS_BETWEEN_TRIES = 60
 
-_refusals: dict[str, tuple[float, str]] = {}
+_hub_failures: dict[str, tuple[float, str]] = {}
 
 
 class NoEncoderError(DeploymentError):
+    """The encoder is not allowed, cannot be fetched or does not work."""
+
     def __init__(self, name: str, cause: str) -> None:
         super().__init__(f"The encoder {name} cannot be had: {cause}.")
 
 
 @dataclass(frozen=True)
 class Encoder:
+    """A model that turns a text into a vector."""
+
     name: str
     model: Path
     tokenizer: Path
@@ -39,7 +43,7 @@ class Encoder:
 
     @classmethod
     def find(cls, settings: ScoringSettings, config: Config) -> "Encoder":
-        """Downloads it if need be, and tries it."""
+        """Returns the encoder that the settings name, downloaded if need be, and tried once."""
         name = settings.encoder
         allowed = [pattern.strip() for pattern in config.encoders.split(",")]
         escapes = ".." in Path(name).parts and "*" not in allowed
@@ -48,36 +52,41 @@ class Encoder:
         folder = Path(name).expanduser()
         model, tokenizer = _in_folder(name, folder) if folder.is_dir() else _from_hub(name)
         encoder = cls(name, model, tokenizer, settings.pooling, config.threads)
-        _opened(encoder, encoder.identity)
+        _load(encoder, encoder.identity)
         return encoder
 
     @property
     def identity(self) -> str:
-        """Equal where embeddings are equal, whatever the encoder is called."""
+        """A name that is equal where embeddings are equal, whatever the encoder is called."""
         files = (_digest(path, path.stat().st_mtime_ns) for path in (self.model, self.tokenizer))
         return "-".join(["embedding", *files, self.pooling, str(_TOKENS)])
 
     def embed(self, texts: Iterable[str]) -> Floats:
-        """(texts, dimensions), of unit length.
+        """Returns the texts' embeddings, (texts, dimensions), each of unit length.
 
         One text at a time: on a processor, padding a batch costs more than batching saves.
         """
-        session, tokenizer = _opened(self, self.identity)
-        states = (_states(session, tokenizer, text) for text in texts)
+        session, tokenizer = _load(self, self.identity)
+        states = (_token_states(session, tokenizer, text) for text in texts)
         vectors = np.stack([s.mean(axis=0) if self.pooling == "mean" else s[0] for s in states])
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
 
 
-def _states(session: Any, tokenizer: Any, text: str) -> Floats:
-    """(tokens, dimensions)."""
+def _token_states(session: Any, tokenizer: Any, text: str) -> Floats:
+    """Returns the model's output for each of the text's tokens: (tokens, dimensions)."""
     ids = np.array([tokenizer.encode(text[:_CHARACTERS]).ids], np.int64)
-    given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+    given = {
+        "input_ids": ids,
+        "attention_mask": np.ones_like(ids),
+        "token_type_ids": np.zeros_like(ids),
+    }
     inputs = {wanted.name: given[wanted.name] for wanted in session.get_inputs()}
     return np.atleast_2d(session.run(None, inputs)[0][0])  # Some models pool by themselves.
 
 
 @lru_cache(maxsize=1)
-def _opened(encoder: Encoder, _identity: str) -> tuple[Any, Any]:
+def _load(encoder: Encoder, _identity: str) -> tuple[Any, Any]:
+    """Returns the model's session and its tokenizer. `_identity` only keys the cache."""
     import onnxruntime
     from tokenizers import Tokenizer, Truncation
 
@@ -87,9 +96,10 @@ def _opened(encoder: Encoder, _identity: str) -> tuple[Any, Any]:
         session = onnxruntime.InferenceSession(encoder.model, options, ["CPUExecutionProvider"])
         described = Tokenizer.from_file(str(encoder.tokenizer))
         # Tokenizer files come with limits of their own.
-        described.padding, described.truncation = None, Truncation(_TOKENS)
+        described.padding = None
+        described.truncation = Truncation(_TOKENS)
         tokenizer = described.compile()
-        _states(session, tokenizer, "trial")
+        _token_states(session, tokenizer, "trial")
     except Exception as error:  # Neither library has a base class for its errors.
         cause = f"its files are not those of a text encoder ({type(error).__name__})"
         raise NoEncoderError(encoder.name, cause) from error
@@ -98,11 +108,13 @@ def _opened(encoder: Encoder, _identity: str) -> tuple[Any, Any]:
 
 @lru_cache(maxsize=16)
 def _digest(path: Path, _modified: int) -> str:
+    """Returns a hash of the file's content. `_modified` only keys the cache."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def _in_folder(name: str, folder: Path) -> tuple[Path, Path]:
+    """Returns the paths of the model and of the tokenizer in a folder."""
     model = next((folder / file for file in _MODEL_FILES if (folder / file).is_file()), None)
     if model is None or not (folder / "tokenizer.json").is_file():
         raise NoEncoderError(name, "its folder needs tokenizer.json and onnx/model.onnx")
@@ -110,8 +122,11 @@ def _in_folder(name: str, folder: Path) -> tuple[Path, Path]:
 
 
 def _from_hub(name: str) -> tuple[Path, Path]:
-    """A copy in the hub's cache is used without asking the hub."""
-    when, cause = _refusals.get(name, (-np.inf, ""))
+    """Returns the paths of the model and of the tokenizer.
+
+    A copy in the hub's cache is used without asking the hub.
+    """
+    when, cause = _hub_failures.get(name, (-np.inf, ""))
     if time.monotonic() - when < _SECONDS_BETWEEN_TRIES:
         raise NoEncoderError(name, cause)
     from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
@@ -132,5 +147,5 @@ def _from_hub(name: str) -> tuple[Path, Path]:
         cause = "on the hub it lacks tokenizer.json or onnx/model.onnx"
     except Exception as error:  # Those of the hub's HTTP client come through unwrapped.
         cause = f"it is not in the cache, and the hub did not give it ({type(error).__name__})"
-    _refusals[name] = time.monotonic(), cause
+    _hub_failures[name] = time.monotonic(), cause
     raise NoEncoderError(name, cause)

@@ -45,20 +45,22 @@ class FeatureIndex:
         keys: Sequence[str],
         made_by: Query | None = None,
     ) -> "FeatureIndex":
-        """In all of the extractor's packs, or in those of the jobs that `made_by` selects."""
+        """Looks for the keys in all of the extractor's packs, or in those of the jobs `made_by`."""
         wanted = positions(keys)
-        found: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        rows_by_blob: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         query = sa.select(feature_packs.c.blob, feature_packs.c["keys"])
         query = query.filter_by(organisation_id=organisation, extractor=extractor)
         if made_by is not None:
             query = query.where(feature_packs.c.id.in_(made_by))
-        for blob, held in tx.execute(query):
-            found[blob] += [(row, wanted.pop(key)) for row, key in enumerate(held) if key in wanted]
-        tables = {blob: np.array(pairs) for blob, pairs in found.items() if pairs}
+        for blob, pack_keys in tx.execute(query):
+            rows_by_blob[blob] += [
+                (row, wanted.pop(key)) for row, key in enumerate(pack_keys) if key in wanted
+            ]
+        tables = {blob: np.array(pairs) for blob, pairs in rows_by_blob.items() if pairs}
         return cls(keys, {blob: (t[:, 0], t[:, 1]) for blob, t in tables.items()}, list(wanted))
 
     def vectors(self, blobs: Blobs) -> Floats:
-        """(keys, dimensions)."""
+        """Returns the documents' embeddings: (keys, dimensions)."""
         vectors = np.zeros((len(self.keys), 0), np.float32)
         for blob, (rows, at) in self.places.items():
             with blobs.local(blob) as path:
@@ -69,11 +71,12 @@ class FeatureIndex:
         return vectors
 
     def counts(self, blobs: Blobs) -> tuple[Counts, list[str]]:
-        """(keys, stems), and the stems."""
+        """Returns the documents' word counts, (keys, stems), and the stem of each column."""
         parts = [(_matrix(pack, "counts")[rows], _stems(pack)) for pack, rows in self._open(blobs)]
         used = (compress(own, np.bincount(part.indices).tolist()) for part, own in parts)
         stems = sorted(set().union(*used))
-        column_of, widened = positions(stems), []
+        column_of = positions(stems)
+        widened = []
         while parts:
             part, own = parts.pop(0)
             columns = np.array([column_of.get(stem, 0) for stem in own], np.int32)[part.indices]
@@ -82,7 +85,7 @@ class FeatureIndex:
         return self._stacked(widened), stems
 
     def pairs(self, blobs: Blobs) -> Counts:
-        """(keys, the pairs of words that occur)."""
+        """Returns the counts of neighbouring words: (keys, the pairs that occur)."""
         stacked = self._stacked([_matrix(pack, "pairs")[rows] for pack, rows in self._open(blobs)])
         used, columns = np.unique(stacked.indices, return_inverse=True)
         shape = len(self.keys), len(used)
@@ -94,6 +97,7 @@ class FeatureIndex:
                 yield pack, rows
 
     def _stacked(self, parts: list[Counts]) -> Counts:
+        """Returns the packs' rows in the order of `keys`, and empties `parts` to free memory."""
         order = np.argsort(np.concatenate([at for _, at in self.places.values()]))
         stacked = sparse.vstack(parts, format="csr")
         parts.clear()
@@ -101,12 +105,14 @@ class FeatureIndex:
 
 
 def pack_vectors(vectors: Floats) -> bytes:
+    """Returns the content of a pack of embeddings."""
     file = io.BytesIO()
     np.save(file, vectors)
     return file.getvalue()
 
 
 def pack_words(words: Words) -> bytes:
+    """Returns the content of a pack of word counts."""
     arrays: dict[str, Any] = {"stems": np.frombuffer(json.dumps(words.stems).encode(), np.uint8)}
     for name in ("counts", "pairs"):
         arrays |= {f"{name}.{part}": getattr(getattr(words, name), part) for part in _PARTS}

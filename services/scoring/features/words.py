@@ -51,17 +51,19 @@ class Words:
 
 
 def count_words(texts: Iterable[str]) -> Words:
+    """Counts the stems in each text, and the pairs of neighbouring stems near its start."""
     spellings: defaultdict[str, int] = defaultdict(count().__next__)
-    found, lengths = array("i"), []
+    occurrences = array("i")  # every word of every text, as the number of its spelling
+    lengths = []
     for text in texts:
         words = split(text)
-        found.extend(map(spellings.__getitem__, words))
+        occurrences.extend(map(spellings.__getitem__, words))
         lengths.append(len(words))
     stem_of = stemmed(spellings)
     stems = sorted(set(stem_of.values()))
     column_of = positions(stems)
     translation = np.array([column_of.get(stem_of.get(word, ""), -1) for word in spellings], int)
-    columns = translation[np.asarray(found)]
+    columns = translation[np.asarray(occurrences)]
     rows = np.repeat(np.arange(len(lengths)), lengths)[columns >= 0]
     columns = columns[columns >= 0]
 
@@ -71,20 +73,23 @@ def count_words(texts: Iterable[str]) -> Words:
     pairs = (hashes[second - 1] * 1_000_003 + hashes[second]) % _PAIR_COLUMNS
     return Words(
         stems,
-        _tallied(rows, columns, (len(lengths), len(stems))),
-        _tallied(rows[second], pairs, (len(lengths), _PAIR_COLUMNS)),
+        _count_matrix(rows, columns, (len(lengths), len(stems))),
+        _count_matrix(rows[second], pairs, (len(lengths), _PAIR_COLUMNS)),
     )
 
 
 def split(text: str) -> list[str]:
-    """`stemmed` is left to drop lone letters and leading digits, once for each spelling."""
+    """Returns a text's words, in lower case.
+
+    Lone letters and leading digits are left for `stemmed` to drop, once for each spelling.
+    """
     if text.isascii():  # Three times as fast.
         return text.translate(_ASCII_WORDS).split()
     return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
 
 
 def stemmed(spellings: Iterable[str]) -> dict[str, str]:
-    """The stem of each that is a word, and not a stop word."""
+    """Returns the stem of each spelling that is a word, and not a stop word."""
     words = {spelling: spelling.lstrip(string.digits) for spelling in spellings}
     content = {
         spelling: word
@@ -95,6 +100,6 @@ def stemmed(spellings: Iterable[str]) -> dict[str, str]:
     return dict(zip(content, stems, strict=True))
 
 
-def _tallied(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:
+def _count_matrix(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:
     places = rows.astype(np.int32), columns.astype(np.int32)
     return sparse.csr_array((np.ones(len(rows), np.float32), places), shape=shape)

@@ -1,4 +1,4 @@
-"""The evaluation job."""
+"""The evaluation job: how well each model does on this conference."""
 
 from collections.abc import Sequence
 
@@ -19,13 +19,15 @@ from peerage.shared.runtime.jobs.work import Done, Wait, Work
 
 
 def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
+    """Compares the models that were asked for, or else all that there is data for."""
     with work.database.read() as tx:
-        everything = queries.settings(tx, work.scope, {"evaluation": request.chosen()})
-    settings = everything.evaluation
-    scoring = everything.scoring.model_copy(update={"model": "auto"})
+        all_settings = queries.settings(tx, work.scope, {"evaluation": request.chosen()})
+    settings = all_settings.evaluation
+    scoring = all_settings.scoring.model_copy(update={"model": "auto"})
     named: Sequence[str] = settings.models or []
     wanted = list(dict.fromkeys(named or [*INITIAL, *LEARNED, CONSTANT]))
-    encoder, warnings = None, []
+    encoder = None
+    warnings = []
     if any(map(selection.needs_encoder, [*wanted, settings.reference])):
         try:
             encoder = Encoder.find(scoring, work.config)
@@ -34,12 +36,12 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
                 raise
             wanted = [model for model in wanted if not selection.needs_encoder(model)]
             warnings.append(f"{error} The models that need it are left out")
-    found = inputs.load(work, scoring, encoder)
-    if isinstance(found, Wait):
-        return found
+    loaded = inputs.load(work, scoring, encoder)
+    if isinstance(loaded, Wait):
+        return loaded
 
-    selection.require_text(found.study)
-    if len(found.ratings) < FOLDS:
+    selection.require_text(loaded.study)
+    if len(loaded.ratings) < FOLDS:
         if learned := [model for model in named if model not in INITIAL]:
             raise BadInputError(
                 f"Judging {learned[0]} needs at least {FOLDS} self-assessments.",
@@ -47,16 +49,17 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
             )
         wanted = [model for model in wanted if model in INITIAL]
         warnings.append(f"Loss and RMSE need at least {FOLDS} self-assessments")
-    comparison, merits = Comparison(found.study, found.ratings, settings.reference), []
+    comparison = Comparison(loaded.study, loaded.ratings, settings.reference)
+    results = []
     for done, model in enumerate(wanted):
         work.progress(0.8 + 0.2 * done / len(wanted), f"Judging {model}")
-        merits.append(comparison.judge(model))
+        results.append(comparison.evaluate(model))
     summary = EvaluationSummary(
-        models=merits,
-        self_assessments=len(found.ratings),
+        models=results,
+        self_assessments=len(loaded.ratings),
         settings=settings,
         scoring=scoring,
-        inputs=work.blobs.put(runs.manifest(found.corpus.inputs)),
+        inputs=work.blobs.put(runs.manifest(loaded.corpus.inputs)),
         warnings=warnings,
     )
     blobs = {runs.INPUTS: summary.inputs}

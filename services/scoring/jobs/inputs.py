@@ -1,4 +1,4 @@
-"""From the store to a Study."""
+"""Loading a conference from the store as a Study."""
 
 from dataclasses import dataclass
 
@@ -20,6 +20,8 @@ from peerage.shared.runtime.jobs.work import Wait, Work
 
 @dataclass(frozen=True)
 class Inputs:
+    """What the models work on, with the ids and the stems that its rows and columns stand for."""
+
     corpus: Corpus
     study: Study
     ratings: Ratings
@@ -27,35 +29,39 @@ class Inputs:
 
 
 def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inputs | Wait:
-    """Or what to wait for, if some features have yet to be computed."""
+    """Returns the inputs, or what to wait for if some features have yet to be computed."""
     with work.database.read() as tx:
-        found = corpus.load(tx, work.scope, settings)
-        if not (found.papers and found.archives):
-            lacking = "reviewers" if found.papers else "papers"
+        texts = corpus.load(tx, work.scope, settings)
+        if not (texts.papers and texts.archives):
+            lacking = "reviewers" if texts.papers else "papers"
             raise BadInputError(f"Scoring needs papers and archives, but there are no {lacking}.")
-        shelves = preparation.shelves(tx, work, found.keys, encoder)
-        if wait := preparation.wait_for_missing(tx, work, shelves, settings):
+        indexes = preparation.feature_indexes(tx, work, texts.keys, encoder)
+        if wait := preparation.wait_for_missing(tx, work, indexes, settings):
             return wait
 
     work.progress(0.8, "Scoring")
-    words = shelves[WORDS]
+    words = indexes[WORDS]
     counts, stems = _counts(words, work)
-    row_of, has_words = positions(words.keys), (np.diff(counts.indptr) > 0).tolist()
-    archives = [[row_of[key] for key in keys] for keys in found.archives.values()]
+    row_of = positions(words.keys)
+    has_words = (np.diff(counts.indptr) > 0).tolist()
+    archives = [[row_of[key] for key in keys] for keys in texts.archives.values()]
     study = Study(
         settings,
         counts,
-        papers=np.array([row_of[key] for key in found.papers.values()]),
+        papers=np.array([row_of[key] for key in texts.papers.values()]),
         archives=incidence([[r for r in rows if has_words[r]] for rows in archives], len(row_of)),
-        full_text=2 * sum(map(corpus.has_full_text, found.papers.values())) > len(found.papers),
+        full_text=2 * sum(map(corpus.has_full_text, texts.papers.values())) > len(texts.papers),
         load_pairs=lambda: words.pairs(work.blobs),
-        load_vectors=lambda: shelves[encoder.identity if encoder else ""].vectors(work.blobs),
+        load_vectors=lambda: indexes[encoder.identity if encoder else ""].vectors(work.blobs),
     )
-    return Inputs(found, study, _ratings(found), stems)
+    return Inputs(texts, study, _ratings(texts), stems)
 
 
 def _counts(words: FeatureIndex, work: Work) -> tuple[Counts, list[str]]:
-    """In full text, a word that only one document has is mostly a formula or a misreading."""
+    """Returns the word counts and their stems, without any word that only one full text has.
+
+    Such a word is mostly a formula or a misreading.
+    """
     counts, stems = words.counts(work.blobs)
     full = np.array([corpus.has_full_text(key) for key in words.keys])
     if not full.any():
@@ -65,10 +71,10 @@ def _counts(words: FeatureIndex, work: Work) -> tuple[Counts, list[str]]:
     return counts[:, kept], [stems[column] for column in kept]
 
 
-def _ratings(found: Corpus) -> Ratings:
-    row_of, column_of = positions(found.papers), positions(found.archives)
+def _ratings(texts: Corpus) -> Ratings:
+    row_of, column_of = positions(texts.papers), positions(texts.archives)
     return Ratings(
-        np.array([row_of[paper] for paper, _, _ in found.ratings], int),
-        np.array([column_of[reviewer] for _, reviewer, _ in found.ratings], int),
-        np.array([value for _, _, value in found.ratings], float),
+        np.array([row_of[paper] for paper, _, _ in texts.ratings], int),
+        np.array([column_of[reviewer] for _, reviewer, _ in texts.ratings], int),
+        np.array([value for _, _, value in texts.ratings], float),
     )

@@ -19,7 +19,7 @@ from peerage.shared.storage.database import Tx
 
 
 def run_preparation(work: Work, _: PreparationRequest) -> Done | Wait:
-    """Whatever the conference's own settings are going to need."""
+    """Computes ahead of time the features that the conference's own settings are going to need."""
     with work.database.read() as tx:
         settings = queries.settings(tx, work.scope, {}).scoring
         if TEXT in queries.signals(tx, work.scope):
@@ -30,22 +30,23 @@ def run_preparation(work: Work, _: PreparationRequest) -> Done | Wait:
             encoder = Encoder.find(settings, work.config)
     with work.database.read() as tx:
         keys = corpus.load(tx, work.scope, settings).keys
-        planned = shards.plan(tx, work, shelves(tx, work, keys, encoder), settings)
+        planned = shards.plan(tx, work, feature_indexes(tx, work, keys, encoder), settings)
     return _wait(planned, until=0.99) if planned else Done(lambda _: None)
 
 
-def shelves(
+def feature_indexes(
     tx: Tx, work: Work, keys: Sequence[str], encoder: Encoder | None
 ) -> dict[str, FeatureIndex]:
+    """Returns where the documents' word counts are, and their embeddings, by extractor."""
     extractors = [WORDS, encoder.identity] if encoder else [WORDS]
     return {name: FeatureIndex.find(tx, work.scope.organisation, name, keys) for name in extractors}
 
 
 def wait_for_missing(
-    tx: Tx, work: Work, found: dict[str, FeatureIndex], settings: ScoringSettings
+    tx: Tx, work: Work, indexes: dict[str, FeatureIndex], settings: ScoringSettings
 ) -> Wait | None:
-    """None if there is nothing to wait for."""
-    lacking = {name for name, index in found.items() if index.missing}
+    """Returns the jobs to wait for until the features are all there, or None if they are."""
+    lacking = {name for name, index in indexes.items() if index.missing}
     preparing = lifecycle.unfinished(tx, work.scope.conference, Kind.PREPARATION)
     if lacking and preparing:
         # It is already doing this work. Only embeddings that we have no use for are not awaited.
@@ -54,7 +55,7 @@ def wait_for_missing(
             return Wait([], "Embedding documents", until=0.8, others=preparing)
         if not embeds:
             return Wait([], "Counting words", until=0.8, others=preparing)
-    planned = shards.plan(tx, work, found, settings)
+    planned = shards.plan(tx, work, indexes, settings)
     return _wait(planned, until=0.8) if planned else None
 
 

@@ -24,14 +24,16 @@ _ABSTRACTS_PER_PDF = 30
 
 
 def plan(
-    tx: Tx, work: Work, found: dict[str, FeatureIndex], settings: ScoringSettings
+    tx: Tx, work: Work, indexes: dict[str, FeatureIndex], settings: ScoringSettings
 ) -> list[FeaturesRequest]:
-    """Each shard gets its texts in a blob, so that none has to search the corpus for them.
+    """Returns the shards that would compute the missing features.
 
-    Papers have packs of their own, so that erasing them costs no archive its features.
+    Each gets its texts in a blob, so that none has to search the corpus for them. Papers have packs
+    of their own, so that erasing them costs no archive its features.
     """
-    encoder, planned = ScoringSettings(encoder=settings.encoder, pooling=settings.pooling), []
-    for extractor, index in found.items():
+    encoder = ScoringSettings(encoder=settings.encoder, pooling=settings.pooling)
+    planned = []
+    for extractor, index in indexes.items():
         wanted = set(index.missing)
         for query in (queries.active_papers(work.scope), queries.included_publications(work.scope)):
             documents = corpus.take_documents(tx, query, wanted)
@@ -46,13 +48,14 @@ def plan(
 
 
 def run_shard(work: Work, request: FeaturesRequest) -> Done:
-    extractor, organisation = request.extractor, work.scope.organisation
+    """Computes and stores a pack for those of the shard's documents that still lack one."""
+    extractor = request.extractor
+    organisation = work.scope.organisation
     given = [Document(*fields) for fields in json.loads(work.blobs.get(request.documents))]
     with work.database.read() as tx:
         keys = [document.key for document in given]
-        missing = set(
-            FeatureIndex.find(tx, organisation, extractor, keys, _rivals(work.id)).missing
-        )
+        index = FeatureIndex.find(tx, organisation, extractor, keys, _shards_ended_since(work.id))
+    missing = set(index.missing)
     documents = [document for document in given if document.key in missing]
     if not documents:
         return Done(lambda _: None)
@@ -64,8 +67,11 @@ def run_shard(work: Work, request: FeaturesRequest) -> Done:
     return Done(lambda tx: tx.execute(insert))
 
 
-def _rivals(shard: str) -> Query:
-    """Other jobs' shards that have ended since this one was planned, and may have done its work."""
+def _shards_ended_since(shard: str) -> Query:
+    """Selects other jobs' shards that have ended since this one was planned.
+
+    They may have done its work.
+    """
     jobs, own, planner = schema.jobs, schema.jobs.alias(), schema.jobs.alias()
     return sa.select(jobs.c.id).where(
         own.c.id == shard,
@@ -95,19 +101,26 @@ def _embed(work: Work, request: FeaturesRequest, documents: list[Document]) -> b
 
 
 def divide(extractor: str, documents: Iterable[Document], left: int) -> Iterator[list[Document]]:
-    """`left` is how many documents the job has still to plan, these included."""
-    shard, size = [], 0
+    """Yields the documents in shards.
+
+    `left` is how many the job has still to plan, these included.
+    """
+    shard = []
+    size = 0
     for document in documents:
         shard.append(document)
         size += _ABSTRACTS_PER_PDF if extractor == WORDS and document.pdf else 1
-        if size >= _room(extractor, left):
+        if size >= _shard_size(extractor, left):
             yield shard
-            shard, size, left = [], 0, left - len(shard)
+            left -= len(shard)
+            shard = []
+            size = 0
     if shard:
         yield shard
 
 
-def _room(extractor: str, left: int) -> int:
+def _shard_size(extractor: str, left: int) -> int:
+    """Returns how many abstracts' worth of documents the next shard may have."""
     if extractor == WORDS:
         return _ABSTRACTS_PER_SHARD
     # The last shards are small, so that no worker is left with a long one while others idle.

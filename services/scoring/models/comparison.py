@@ -1,4 +1,4 @@
-"""Comparing models: the paper's tables 1 and 2, its figure 3, and the loss."""
+"""Comparing models: the TPMS paper's tables 1 and 2, its figure 3, and the loss."""
 
 from functools import cached_property
 
@@ -17,17 +17,23 @@ _PAPERS_PLOTTED, _SCORES_PLOTTED = 20, 40
 
 
 class Comparison:
+    """Evaluates models on one study, all with the same folds and the same reference."""
+
     def __init__(self, study: Study, ratings: Ratings, reference: str) -> None:
-        self._study, self._ratings, self._reference = study, ratings, reference
+        self._study = study
+        self._ratings = ratings
+        self._reference = reference
         self._seed = study.settings.seed
         self._folds = training.folds(ratings, self._seed)
 
-    def judge(self, model: str) -> ModelMerit:
-        result, ratings = ModelMerit(model=model), self._ratings
+    def evaluate(self, model: str) -> ModelMerit:
+        """Returns a model's metrics. Those that need ratings are left out if there are too few."""
+        result = ModelMerit(model=model)
+        ratings = self._ratings
         scores = None
         if model in INITIAL:
             scores = INITIAL[model](self._study)
-            self._describe(result, scores)
+            self._add_ranking_metrics(result, scores)
             scaling.standardise(scores)
         elif model in LEARNED:
             scores = selection.standard_scores(LEARNED[model].initial, self._study)
@@ -42,20 +48,21 @@ class Comparison:
         by_fold = np.sqrt(np.bincount(self._folds, squares) / np.bincount(self._folds))
         result.rmse = float(np.sqrt(squares.mean()))
         result.rmse_error = float(by_fold.std(ddof=1) / np.sqrt(training.FOLDS))
-        if found := metrics.loss(ratings, ranking, self._seed):
-            result.loss, result.loss_interval = found[0], found[1:]
+        if estimate := metrics.loss(ratings, ranking, self._seed):
+            result.loss = estimate[0]
+            result.loss_interval = estimate[1:]
         return result
 
     def _held_out(self, model: str, scores: Floats | None, held: Bools) -> tuple[Floats, Floats]:
-        """Predictions of these ratings from the others, and the values to rank them by."""
+        """Returns predictions of these ratings from the others, and the values to rank them by."""
         known, asked = self._ratings.only(~held), self._ratings.only(held)
         centre, spread = known.values.mean(), known.values.std() or 1
         if scores is None:
             return np.full(len(asked), centre), np.zeros(len(asked))
         if model in INITIAL:
             standard = Ratings(known.papers, known.reviewers, (known.values - centre) / spread)
-            a, b = training.line(standard, np.nan_to_num(known.pick(scores)))
-            predicted = centre + spread * (a + b * np.nan_to_num(asked.pick(scores)))
+            intercept, slope = training.fit_line(standard, np.nan_to_num(known.pick(scores)))
+            predicted = centre + spread * (intercept + slope * np.nan_to_num(asked.pick(scores)))
             return predicted, asked.pick(scores)
         learned = training.train(LEARNED[model], self._study, scores, known).scores
         np.nan_to_num(learned, copy=False, nan=centre)
@@ -64,7 +71,8 @@ class Comparison:
         level = learned.mean(axis=0, dtype=np.float64)[asked.reviewers]
         return asked.pick(learned), (asked.pick(learned) - level).round(5)
 
-    def _describe(self, result: ModelMerit, scores: Floats) -> None:
+    def _add_ranking_metrics(self, result: ModelMerit, scores: Floats) -> None:
+        """Adds the metrics that need no ratings. It stretches `scores` in place."""
         scaling.stretch(scores)
         result.ndcg_at_5 = metrics.ndcg(scores, self._reference_scores, 5)
         result.ndcg_at_10 = metrics.ndcg(scores, self._reference_scores, 10)

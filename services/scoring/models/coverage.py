@@ -17,6 +17,7 @@ _THIN_ARCHIVE = 2
 
 
 def coverage(study: Study, matrix: ScoreMatrix, best: Floats) -> Coverage:
+    """Returns the papers and the reviewers that have no evidence, or little."""
     sizes = study.publications
     unknown = study.has_text & _unknown(best, scaling.mean(matrix.scores))
     return Coverage(
@@ -30,18 +31,22 @@ def coverage(study: Study, matrix: ScoreMatrix, best: Floats) -> Coverage:
 
 
 def best_scores(matrix: ScoreMatrix, conflicts: Iterable[PairIds]) -> Floats:
-    """Each paper's highest score from someone who may review it."""
+    """Returns each paper's highest score from someone who may review it."""
     row_of, column_of = positions(matrix.papers), positions(matrix.reviewers)
     places = [(row_of[p], column_of[r]) for p, r in conflicts if p in row_of and r in column_of]
     rows, columns = np.array(places, int).reshape(-1, 2).T
-    hidden, matrix.scores[rows, columns] = matrix.scores[rows, columns], np.nan
+    hidden = matrix.scores[rows, columns]
+    matrix.scores[rows, columns] = np.nan
     best: Floats = np.fmax.reduce(matrix.scores, axis=1)
     matrix.scores[rows, columns] = hidden
     return best
 
 
 def _unknown(best: Floats, average: float) -> Bools:
-    """Models have no common scale, so papers are compared with each other: by Tukey's fence."""
+    """Returns which papers have a best score that is unusually low, by Tukey's fence.
+
+    Models have no common scale, so papers are compared with each other.
+    """
     if np.isnan(best).all():
         return np.ones(len(best), bool)
     low, high = np.nanquantile(best, [0.25, 0.75])

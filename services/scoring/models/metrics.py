@@ -1,4 +1,4 @@
-"""Measures of a model's merit."""
+"""Measures of how well a model ranks."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ _RESAMPLES = 2000
 
 
 def loss(ratings: Ratings, scores: Floats, seed: int) -> tuple[float, float, float] | None:
-    """The share of pairs of one reviewer's papers that `scores` orders wrongly, and its interval.
+    """Returns the share of pairs of one reviewer's papers in the wrong order, and its interval.
 
     A pair weighs the gap between its ratings, and a tie counts half (Stelmakh and others, 2023).
     The 95% interval is from resampling reviewers. None if nobody gave two different ratings.
@@ -24,28 +24,31 @@ def loss(ratings: Ratings, scores: Floats, seed: int) -> tuple[float, float, flo
 
 
 def mistakes(ratings: Ratings, scores: Floats) -> Floats:
-    """(reviewers with differing ratings, 2): the weight of their wrong pairs, and of all."""
+    """Returns the weight of each reviewer's wrongly ordered pairs, and of all their pairs.
+
+    The shape is (reviewers with differing ratings, 2).
+    """
     order = np.argsort(ratings.reviewers, kind="stable")
-    found = []
+    weights = []
     for own in np.split(order, np.flatnonzero(np.diff(ratings.reviewers[order])) + 1):
         gaps = np.maximum(np.subtract.outer(ratings.values[own], ratings.values[own]), 0)
         leads = np.nan_to_num(np.sign(np.subtract.outer(scores[own], scores[own])))
         if gaps.any():
-            found.append(((gaps * (1 - leads) / 2).sum(), gaps.sum()))
-    return np.array(found).reshape(-1, 2)
+            weights.append(((gaps * (1 - leads) / 2).sum(), gaps.sum()))
+    return np.array(weights).reshape(-1, 2)
 
 
 def ndcg(scores: Floats, reference: Floats, depth: int) -> float | None:
-    """The mean NDCG of each paper's reviewers when `scores` ranks them.
+    """Returns the mean NDCG of each paper's reviewers when `scores` ranks them.
 
     A reviewer's gain is their `reference` score above the paper's lowest.
     """
     discounts = 1 / np.log2(np.arange(min(depth, scores.shape[1])) + 2)
-    found: list[float] = []
+    ratios: list[float] = []
     for rows in row_blocks(scores.shape):
         gains = np.nan_to_num(reference[rows] - np.fmin.reduce(reference[rows], 1, keepdims=True))
         ranked = np.argsort(-scores[rows], axis=1, kind="stable")[:, :depth]
         ideal = -np.sort(-gains, axis=1)[:, :depth] @ discounts
         reached = np.take_along_axis(gains, ranked, axis=1) @ discounts
-        found.extend(reached[ideal > 0] / ideal[ideal > 0])
-    return float(np.mean(found)) if found else None
+        ratios.extend(reached[ideal > 0] / ideal[ideal > 0])
+    return float(np.mean(ratios)) if ratios else None

@@ -6,14 +6,17 @@ from peerage.shared.numerics.arrays import Floats, row_blocks
 
 
 def standardise(scores: Floats) -> Floats:
-    """To mean 0 and variance 1 over all pairs. Done by paper, it would hide who is unknown."""
+    """Scales to mean 0 and variance 1 over all pairs.
+
+    Done by paper, it would hide who is unknown.
+    """
     scores -= mean(scores)
     scores /= np.sqrt(mean(scores, power=2)) or 1
     return scores
 
 
 def stretch(scores: Floats) -> tuple[float, float]:
-    """Onto 0 to 1. Returns the values that became 0 and 1."""
+    """Scales onto 0 to 1, and returns the values that became 0 and 1."""
     low, high = float(np.fmin.reduce(scores, axis=None)), float(np.fmax.reduce(scores, axis=None))
     if low == high:
         low, high = low - 0.5, high + 0.5
@@ -24,8 +27,10 @@ def stretch(scores: Floats) -> tuple[float, float]:
 
 
 def mean(scores: Floats, power: int = 1) -> float:
+    """Returns the mean of a power of the scores that are not NaN."""
     total, count = 0.0, 0
     for rows in row_blocks(scores.shape):
         known = scores[rows][~np.isnan(scores[rows])]
-        total, count = total + (known**power).sum(dtype=np.float64), count + len(known)
+        total += (known**power).sum(dtype=np.float64)
+        count += len(known)
     return float(total / max(count, 1))

@@ -18,6 +18,8 @@ _FEWEST_RATINGS_FOR_AUTO = 30
 
 @dataclass(frozen=True)
 class Scored:
+    """A model's scores, with how many ratings it learned from and what it was tuned to."""
+
     model: str
     scores: Floats
     ratings: int = 0
@@ -34,6 +36,7 @@ def needs_encoder(model: str) -> bool:
 
 
 def score(model: str, study: Study, ratings: Ratings) -> Scored:
+    """Returns the scores of the named model, or for `auto` those of the best."""
     if model == "auto":
         return _best(study, ratings)
     if model in INITIAL:
@@ -55,20 +58,24 @@ def score(model: str, study: Study, ratings: Ratings) -> Scored:
 
 
 def require_text(study: Study) -> None:
+    """Refuses a study in which no paper has text, or no reviewer an archive."""
     if not (study.has_text.any() and study.publications.any()):
         lacking = "no reviewer has an archive" if study.has_text.any() else "no paper has any text"
         raise BadInputError(f"Scoring needs papers with text and archives, but {lacking}.")
 
 
 def standard_scores(model: str, study: Study) -> Floats:
-    """An initial model's scores, as a learned one starts from them."""
+    """Returns an initial model's scores as a learned one starts from them: standardised."""
     if not (study.has_text.any() and study.publications.any()):
         return np.full(study.shape, np.nan, np.float32)
     return standardise(lm.score(study, "ratio") if model == "lm" else INITIAL[model](study))
 
 
 def _best(study: Study, ratings: Ratings) -> Scored:
-    """`supervised` if it beats `hybrid` in cross-validation by more than a standard error."""
+    """Scores with `hybrid`, or with `supervised` if that wins by more than a standard error.
+
+    The two are compared by cross-validation.
+    """
     if len(ratings) and not study.publications.any():
         return score("supervised", study, ratings)
     require_text(study)
@@ -81,6 +88,9 @@ def _best(study: Study, ratings: Ratings) -> Scored:
 
 
 def _with_ratings(model: str, trained: training.Trained, ratings: Ratings) -> Scored:
-    """As in TPMS, what is predicted is only what the reviewer has not said."""
+    """Puts the ratings in place of their predictions.
+
+    As in TPMS, only what the reviewer has not said is predicted.
+    """
     trained.scores[ratings.papers, ratings.reviewers] = ratings.values
     return Scored(model, trained.scores, len(ratings), trained.choice)

@@ -13,7 +13,10 @@ from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Study:
-    """Papers and publications are all documents, and each distinct one has one row."""
+    """What a model scores from.
+
+    Papers and publications are all documents, and each distinct one has one row.
+    """
 
     settings: ScoringSettings
     counts: Counts  # (documents, stems)
@@ -25,16 +28,17 @@ class Study:
 
     @cached_property
     def vectors(self) -> Floats:
+        """The embeddings, (documents, dimensions), for a model that declares its need of them."""
         return self.load_vectors()
 
     @cached_property
     def has_text(self) -> Bools:
-        """(papers,)."""
+        """Whether each paper has any words: (papers,)."""
         return np.asarray(np.diff(self.counts.indptr)[self.papers] > 0)
 
     @cached_property
     def publications(self) -> Ints:
-        """(reviewers,): how many each has."""
+        """How many publications with words each reviewer has: (reviewers,)."""
         return np.diff(self.archives.indptr)
 
     @property
@@ -42,14 +46,15 @@ class Study:
         return len(self.papers), self.archives.shape[0]
 
     def with_gaps(self, scores: Floats) -> Floats:
-        """The scores, with NaN put where a paper has no text or a reviewer no archive."""
-        scores[~self.has_text] = scores[:, self.publications == 0] = np.nan
+        """Puts NaN where a paper has no text or a reviewer no archive, and returns the scores."""
+        scores[~self.has_text] = np.nan
+        scores[:, self.publications == 0] = np.nan
         return scores
 
 
 @dataclass(frozen=True)
 class Ratings:
-    """Self-assessments."""
+    """Self-assessments: the paper, the reviewer and the value of each."""
 
     papers: Ints
     reviewers: Ints
@@ -62,5 +67,5 @@ class Ratings:
         return Ratings(self.papers[chosen], self.reviewers[chosen], self.values[chosen])
 
     def pick(self, scores: Floats) -> Floats:
-        """The score of each rated pair."""
+        """Returns the score of each rated pair."""
         return scores[self.papers, self.reviewers].astype(np.float64)

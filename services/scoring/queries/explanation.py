@@ -33,11 +33,11 @@ _PUBLICATIONS, _WORDS = 5, 10
 
 
 def explain(context: QueryContext, question: WhyThisScore) -> Explanation:
-    tx, scope, pair = context.tx, context.scope, question.model_dump(include={"paper", "reviewer"})
-    paper, archive = (
-        participants_of(tx, scope).paper(question.paper),
-        _archive(context, question.reviewer),
-    )
+    """Returns a pair's score, with the publications and the words that account for it."""
+    tx, scope = context.tx, context.scope
+    pair = question.model_dump(include={"paper", "reviewer"})
+    paper = participants_of(tx, scope).paper(question.paper)
+    archive = _archive(context, question.reviewer)
     documents = [Document.of(paper), *map(Document.of, archive)]
     texts = [corpus.full_text(tx, scope, document) for document in documents]
     counted = words.count_words(texts)
@@ -47,7 +47,7 @@ def explain(context: QueryContext, question: WhyThisScore) -> Explanation:
     return Explanation(
         **pair,
         score=lookup.read(context, question.run, [question.paper], [question.reviewer])[0][0],
-        model=run and run.summary["model"],
+        model=run.summary["model"] if run else None,
         publications=[
             ClosePublication(**archive[at]._mapping, similarity=similarity[at])
             for at in np.argsort(-similarity, kind="stable")[:_PUBLICATIONS].tolist()
@@ -58,7 +58,7 @@ def explain(context: QueryContext, question: WhyThisScore) -> Explanation:
 
 
 def topics(context: QueryContext, question: WhatTopics) -> Topics:
-    """The words that are most often in the archive, for how rare they are in the conference."""
+    """Returns the words that an archive uses most, for how rare they are in the conference."""
     text = " ".join(
         f"{row.title} {row.title} {row.abstract}" for row in _archive(context, question.reviewer)
     )
@@ -68,11 +68,8 @@ def topics(context: QueryContext, question: WhatTopics) -> Topics:
     totals = np.array([vocabulary.get(stem, 1) for stem in counted.stems], float)
     weights = counted.counts.sum(axis=0) * np.log1p(vocabulary[""] / 1000 / totals)
     spelling = _spellings(text)
-    return Topics(
-        words=[
-            spelling[counted.stems[at]] for at in np.argsort(-weights, kind="stable")[: 2 * _WORDS]
-        ]
-    )
+    heaviest = np.argsort(-weights, kind="stable")[: 2 * _WORDS]
+    return Topics(words=[spelling[counted.stems[at]] for at in heaviest])
 
 
 def _archive(context: QueryContext, reviewer: str) -> list[Row]:
@@ -82,7 +79,7 @@ def _archive(context: QueryContext, reviewer: str) -> list[Row]:
 
 
 def _spellings(text: str) -> dict[str, str]:
-    """The commonest of each stem."""
+    """Returns the commonest spelling of each stem in the text."""
     rarest_first = [word for word, _ in reversed(Counter(words.split(text)).most_common())]
     return {stem: word for word, stem in words.stemmed(rarest_first).items()}
 
@@ -90,7 +87,10 @@ def _spellings(text: str) -> dict[str, str]:
 def _similarity(
     context: QueryContext, run: Row | None, documents: list[Document], counted: Words
 ) -> Floats:
-    """Of the first document to each of the others."""
+    """Returns the cosine of the first document to each other.
+
+    It is of their embeddings if the run has those, or else of their words.
+    """
     if run and run.summary["embeddings"]:
         keys = sorted({document.key for document in documents})
         index = FeatureIndex.find(
@@ -106,7 +106,10 @@ def _similarity(
 def _telling_words(
     context: QueryContext, run: Row, counted: Words, paper: str
 ) -> list[TellingWord]:
-    """The largest terms of the language model's sum, as the paper most often spells them."""
+    """Returns the words with the largest terms in the language model's sum.
+
+    Each is spelled as the paper most often spells it.
+    """
     vocabulary = json.loads(context.blobs.get(run.blobs[runs.VOCABULARY]))
     totals = np.array([vocabulary.get(stem, np.inf) for stem in counted.stems], float)
     in_paper, in_archive = counted.counts[[0]].sum(axis=0), counted.counts[1:].sum(axis=0)

@@ -21,24 +21,24 @@ _MOST_CELLS = 1_000_000
 
 
 def rank(context: QueryContext, question: Ranking) -> Page[RankedPair]:
-    participants, conflicts = (
-        participants_of(context.tx, context.scope),
-        conflicts_of(context.tx, context.scope),
-    )
+    """Returns a page of a paper's reviewers or of a reviewer's papers, from the best.
+
+    Conflicts are left out.
+    """
+    participants = participants_of(context.tx, context.scope)
+    conflicts = conflicts_of(context.tx, context.scope)
     if question.paper is not None:
-        names = [participants.paper(question.paper).id]
+        papers = [participants.paper(question.paper).id]
         reviewers = [
             name for name, m in participants.committee.items() if question.role in (None, m.role)
         ]
     else:
-        names, reviewers = (
-            list(participants.papers),
-            [participants.member(question.reviewer or "").id],
-        )
-    scores = read(context, question.run, names, reviewers)
+        papers = list(participants.papers)
+        reviewers = [participants.member(question.reviewer or "").id]
+    scores = read(context, question.run, papers, reviewers)
     ranked = sorted(
         (math.inf if score is None else -score, paper, reviewer)
-        for paper, row in zip(names, scores, strict=True)
+        for paper, row in zip(papers, scores, strict=True)
         for reviewer, score in zip(reviewers, row, strict=True)
         if (paper, reviewer) not in conflicts
     )
@@ -56,12 +56,11 @@ def rank(context: QueryContext, question: Ranking) -> Page[RankedPair]:
 
 
 def table(context: QueryContext, request: ScoreRequest) -> ScoreTable:
+    """Returns the scores of these papers and reviewers, and the conflicts among them."""
     if len(request.papers) * len(request.reviewers) > _MOST_CELLS:
         raise BadInputError(f"Ask for up to {_MOST_CELLS:,} scores, or download scores.npz.")
-    participants, conflicts = (
-        participants_of(context.tx, context.scope),
-        conflicts_of(context.tx, context.scope),
-    )
+    participants = participants_of(context.tx, context.scope)
+    conflicts = conflicts_of(context.tx, context.scope)
     unknown = [f"paper {name!r}" for name in request.papers if name not in participants.papers]
     unknown += [
         f"reviewer {name!r}" for name in request.reviewers if name not in participants.committee
@@ -79,7 +78,7 @@ def table(context: QueryContext, request: ScoreRequest) -> ScoreTable:
 
 
 def source(context: QueryContext, run: str | None) -> tuple[str, Any | None]:
-    """The blob of the scores, and their run unless they were uploaded."""
+    """Returns the blob of the scores, and their run unless they were uploaded."""
     tx, conference = context.tx, context.scope.conference
     if run is None and (uploaded := queries.signals(tx, context.scope).get(TEXT)):
         return uploaded, None
@@ -90,6 +89,7 @@ def source(context: QueryContext, run: str | None) -> tuple[str, Any | None]:
 def read(
     context: QueryContext, run: str | None, papers: list[str], reviewers: list[str]
 ) -> list[list[float | None]]:
+    """Returns a row of scores for each paper, with None where there is no evidence."""
     with ScoreMatrix.open(context.blobs, source(context, run)[0]) as matrix:
         rows = matrix.pick(papers, reviewers).tolist()
     return [[None if math.isnan(score) else score for score in row] for row in rows]

@@ -14,8 +14,12 @@ _REVIEWERS_PER_BLOCK = 256
 
 
 def mean_of_closest(study: Study, similarity: Callable[[Ints], Floats], count: int) -> Floats:
-    """`similarity` gives a new (documents, papers) array for some documents."""
-    archives, sizes = study.archives, study.publications
+    """Returns (papers, reviewers): the mean of each pair's `count` highest similarities.
+
+    `similarity` gives a new (documents, papers) array for some documents.
+    """
+    archives = study.archives
+    sizes = study.publications
     scores = np.empty(study.shape, np.float32)
     largest_first = np.argsort(-sizes, kind="stable")
     for start in range(0, len(sizes), _REVIEWERS_PER_BLOCK):
@@ -31,7 +35,7 @@ def mean_of_closest(study: Study, similarity: Callable[[Ints], Floats], count: i
 
 
 def _insert(best: Floats, new: Floats) -> None:
-    """Keep `best` sorted along its first axis, from the highest."""
+    """Merges `new` into `best`, which stays sorted along its first axis, from the highest."""
     spare = np.empty_like(new)
     for held in best[:-1]:
         np.minimum(held, new, out=spare)

@@ -18,7 +18,10 @@ def score(study: Study) -> Floats:
 
 
 def proportions(counts: Counts, topics: int, seed: int) -> Floats:
-    """(documents, topics), by Gibbs sampling. One thread, as only that is repeatable."""
+    """Returns (documents, topics), by Gibbs sampling.
+
+    It uses one thread, as only that is repeatable.
+    """
     import tomotopy
 
     rng = np.random.default_rng(seed)
@@ -30,8 +33,8 @@ def proportions(counts: Counts, topics: int, seed: int) -> Floats:
         words = np.repeat(counts.indices[own], counts.data[own].astype(int))
         model.add_doc(names[rng.permutation(words)[:_MOST_WORDS]].tolist())
     model.train(_SWEEPS, workers=1)
-    found = np.zeros((counts.shape[0], topics), np.float32)
+    sums = np.zeros((counts.shape[0], topics), np.float32)
     for _ in range(_AVERAGED_SWEEPS):
         model.train(3, workers=1)
-        found[rows] += [document.get_topic_dist() for document in model.docs]
-    return found / _AVERAGED_SWEEPS
+        sums[rows] += [document.get_topic_dist() for document in model.docs]
+    return sums / _AVERAGED_SWEEPS

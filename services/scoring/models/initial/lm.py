@@ -20,7 +20,9 @@ _REVIEWERS_PER_BLOCK = 64
 
 
 def score(study: Study, form: LmForm | None = None) -> Floats:
-    papers, corpus = study.counts[study.papers], study.counts.sum(axis=0, dtype=np.float64)
+    """Returns the scores in this form, or else in the one that the settings name."""
+    papers = study.counts[study.papers]
+    corpus = study.counts.sum(axis=0, dtype=np.float64)
     probability = corpus / max(corpus.sum(), 1)
     archives = study.archives @ study.counts
     scores = likelihood_ratio(papers, archives, probability, study.settings.smoothing)
@@ -30,10 +32,11 @@ def score(study: Study, form: LmForm | None = None) -> Floats:
 def likelihood_ratio(
     papers: Counts, archives: Counts, probability: Floats, smoothing: float
 ) -> Floats:
-    """(papers, reviewers), from counts of shape (papers, V) and (reviewers, V), and p(w)."""
+    """Returns (papers, reviewers), from word counts (papers, V) and (reviewers, V), and p(w)."""
     dilution = -np.log1p(archives.sum(axis=1) / smoothing).astype(np.float32)
     used = np.unique(papers.indices)
-    frequencies, evidence = _frequencies(papers[:, used]), archives[:, used]
+    frequencies = _frequencies(papers[:, used])
+    evidence = archives[:, used]
     evidence.data = word_evidence(evidence.data, probability[used][evidence.indices], smoothing)
 
     scores = np.empty((papers.shape[0], archives.shape[0]), np.float32)
@@ -45,12 +48,15 @@ def likelihood_ratio(
 
 
 def word_evidence(counts: Floats, probability: Floats, smoothing: float) -> Floats:
-    """The first term above."""
+    """Returns log(1 + count(w, r) / (μ p(w))): what a word in an archive adds to the ratio."""
     return np.asarray(np.log1p(counts / (smoothing * probability)), np.float32)
 
 
 def _in_form(form: LmForm, ratio: Floats, papers: Counts, probability: Floats) -> Floats:
-    """The paper's own forms differ from the ratio only by what depends on the submission alone."""
+    """Returns the ratio in one of TPMS's own forms.
+
+    They differ from it only by what depends on the paper alone.
+    """
     if form == "ratio":
         return ratio
     frequencies = _frequencies(papers)

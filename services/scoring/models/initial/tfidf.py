@@ -16,7 +16,7 @@ def score(study: Study) -> Floats:
 
 
 def weighted(counts: Counts) -> Counts:
-    """(1 + log tf) · idf, in rows of unit length."""
+    """Returns the tf-idf vectors: (1 + log tf) · idf, in rows of unit length."""
     documents, terms = counts.shape
     idf = 1 + np.log((1 + documents) / (1 + np.bincount(counts.indices, minlength=terms)))
     vectors = counts.copy()
@@ -25,6 +25,6 @@ def weighted(counts: Counts) -> Counts:
 
 
 def unit_rows(vectors: Counts) -> Counts:
-    """In place."""
+    """Scales each row to unit length, in place, and returns the vectors."""
     vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
     return vectors

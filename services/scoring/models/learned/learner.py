@@ -7,7 +7,7 @@ from typing import Protocol
 from peerage.services.scoring.models.study import Ratings, Study
 from peerage.shared.numerics.arrays import Bools, Floats
 
-Choice = Mapping[str, float]
+Choice = Mapping[str, float]  # a value for each of a learner's options
 
 
 class Learner(Protocol):
@@ -18,14 +18,19 @@ class Learner(Protocol):
         """The values that cross-validation may choose for each setting. It starts midway."""
 
     def fit_each(self, targets: Floats, known: Bools, choice: Choice) -> Floats:
-        """All three are (ratings, fits): each column's values, fitted where it is `known`."""
+        """Returns the values of a separate fit of each column, to the targets that are `known`.
+
+        `targets`, `known` and the result are all (ratings, fits).
+        """
 
     def predict(self, targets: Floats, choice: Choice) -> Floats:
-        """(papers, reviewers), from (ratings,)."""
+        """Returns (papers, reviewers), from a fit to all the targets: (ratings,)."""
 
 
 @dataclass(frozen=True)
 class Method:
+    """A learned model: how to make its learner, and how training is to treat it."""
+
     learner: Callable[[Study, Ratings], Learner]
     initial: str  # the model that a reviewer without ratings falls back to
     corrects: bool = False  # It learns the initial score's errors, not the ratings themselves.

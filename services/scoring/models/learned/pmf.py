@@ -33,23 +33,26 @@ class Factorisation:
         return papers.astype(np.float32) @ reviewers.T.astype(np.float32)
 
     def _factors(self, targets: Floats, known: Bools, choice: Choice) -> tuple[Floats, Floats]:
-        shape, rank = self.study.shape, int(choice["rank"])
+        """Returns the factors of the papers and of the reviewers, fitted to the known targets."""
+        shape = self.study.shape
+        rank = int(choice["rank"])
         places = self.ratings.papers[known], self.ratings.reviewers[known]
         values = sparse.csr_array((targets[known], places), shape=shape)
         observed = sparse.csr_array((np.ones(known.sum()), places), shape=shape)
-        sides = (values, observed), (values.T.tocsr(), observed.T.tocsr())
+        by_paper = values, observed
+        by_reviewer = values.T.tocsr(), observed.T.tocsr()
         rng = np.random.default_rng(self.study.settings.seed)
         reviewers: Floats = rng.normal(0, 0.5, (shape[1], rank))
         for _ in range(_SWEEPS):
-            papers = _best_factors(*sides[0], reviewers, choice["penalty"])
-            reviewers = _best_factors(*sides[1], papers, choice["penalty"])
+            papers = _best_factors(*by_paper, reviewers, choice["penalty"])
+            reviewers = _best_factors(*by_reviewer, papers, choice["penalty"])
         return papers, reviewers
 
 
 def _best_factors(
     values: sparse.csr_array, observed: sparse.csr_array, others: Floats, penalty: float
 ) -> Floats:
-    """(rows, rank): a small ridge regression for each row, on the factors of its columns."""
+    """Returns (rows, rank): a small ridge regression for each row, on its columns' factors."""
     rank = others.shape[1]
     products = (others[:, :, None] * others[:, None, :]).reshape(len(others), -1)
     normal = (observed @ products).reshape(-1, rank, rank) + penalty * np.eye(rank)

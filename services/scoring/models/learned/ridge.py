@@ -28,27 +28,30 @@ _OWNERS_PER_BLOCK = 64
 
 @dataclass(frozen=True)
 class Term:
-    """Weights on the features of one side of a pair."""
+    """A part of the prediction: weights on the features of either the paper or the reviewer."""
 
-    side: Literal["papers", "reviewers"]
+    features_of: Literal["papers", "reviewers"]
     features: Features
     ratings: Ratings
 
     def _view(self, scores: Floats) -> Floats:
-        return scores if self.side == "papers" else scores.T
+        """Returns the scores with a row for each row of the features."""
+        return scores if self.features_of == "papers" else scores.T
 
     @property
     def _rows(self) -> Ints:
-        return self.ratings.papers if self.side == "papers" else self.ratings.reviewers
+        return self.ratings.papers if self.features_of == "papers" else self.ratings.reviewers
 
 
 class Shared(Term):
-    """One set of weights for everyone."""
+    """A term with one set of weights for everyone."""
 
     def times(self, dual: Floats) -> Floats:
+        """Returns K times the dual variables: (ratings, fits)."""
         return self._values(dual)[self._rows]
 
     def add_to(self, scores: Floats, dual: Floats) -> None:
+        """Adds the term's prediction for every pair to `scores`."""
         self._view(scores)[...] += self._values(dual[:, None])
 
     def _values(self, dual: Floats) -> Floats:
@@ -57,17 +60,20 @@ class Shared(Term):
     @cached_property
     def _summing(self) -> Any:
         count = len(self.ratings)
-        places, shape = (self._rows, np.arange(count)), (self.features.shape[0], count)
+        places = self._rows, np.arange(count)
+        shape = self.features.shape[0], count
         return sparse.csr_array((np.ones(count), places), shape=shape)
 
 
 class Individual(Term):
-    """A set of weights for each owner: each paper or reviewer on the other side."""
+    """A term in which each reviewer has their own weights on papers' features, or the reverse."""
 
     def times(self, dual: Floats) -> Floats:
+        """Returns K times the dual variables: (ratings, fits)."""
         return np.asarray(self._kernel @ dual)
 
     def add_to(self, scores: Floats, dual: Floats) -> None:
+        """Adds the term's prediction for every pair to `scores`."""
         view = self._view(scores)
         places = self._owners, self._rows
         duals = sparse.csr_array((dual.astype(np.float32), places), shape=view.T.shape)
@@ -77,7 +83,8 @@ class Individual(Term):
 
     @property
     def _owners(self) -> Ints:
-        return self.ratings.reviewers if self.side == "papers" else self.ratings.papers
+        """For each rating, the reviewer or the paper whose own weights it trains."""
+        return self.ratings.reviewers if self.features_of == "papers" else self.ratings.papers
 
     @cached_property
     def _kernel(self) -> Any:
@@ -99,6 +106,8 @@ def reviewer_bias(study: Study, ratings: Ratings) -> Shared:
 
 @dataclass(frozen=True)
 class Ridge:
+    """A learner that is a sum of terms, whose variances cross-validation chooses."""
+
     shape: tuple[int, int]
     terms: Sequence[NamedTerm]
     options: Mapping[str, Sequence[float]]
@@ -117,6 +126,7 @@ class Ridge:
         return np.asarray(sum(choice[name] * term.times(dual) for name, term in self.terms))
 
     def _dual(self, targets: Floats, known: Bools, choice: Choice, tolerance: float) -> Floats:
+        """Solves for α, with the ratings that are not known left out."""
         return conjugate_gradients.solve(
             lambda dual: known * self._times(dual, choice) + dual,
             known * targets,

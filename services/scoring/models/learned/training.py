@@ -24,38 +24,43 @@ class Trained:
 
 
 def train(method: Method, study: Study, initial: Floats, ratings: Ratings) -> Trained:
-    """`initial` is standardised."""
+    """Tunes and fits a model, and predicts every pair.
+
+    `initial` holds the standardised scores that it starts from.
+    """
     centre, spread = ratings.values.mean(), ratings.values.std() or 1
     standard = Ratings(ratings.papers, ratings.reviewers, (ratings.values - centre) / spread)
     sample = _sample(standard, study.settings.seed)
-    trial = _Trial(method, study, initial, sample)
-    choice, errors = trial.tune()
-    learner = trial.learner if sample is standard else method.learner(study, standard)
+    validation = _CrossValidation(method, study, initial, sample)
+    choice, errors = validation.tune()
+    learner = validation.learner if sample is standard else method.learner(study, standard)
 
-    intercept, slope = line(standard, np.nan_to_num(standard.pick(initial)))
-    expected = intercept + slope * np.nan_to_num(standard.pick(initial))
-    scores = learner.predict(standard.values - method.corrects * expected, choice)
+    intercept, slope = fit_line(standard, np.nan_to_num(standard.pick(initial)))
+    targets = standard.values
+    if method.corrects:
+        targets = targets - (intercept + slope * np.nan_to_num(standard.pick(initial)))
+    scores = learner.predict(targets, choice)
     rated = np.bincount(ratings.reviewers, minlength=study.shape[1])
     for rows in row_blocks(scores.shape):
         prior = intercept + slope * np.nan_to_num(initial[rows])
         scores[rows] = centre + spread * _combined(method, scores[rows], prior, rated)
 
-    read = study.has_text
+    has_evidence = study.has_text
     if not method.reads_papers:
-        read = np.bincount(ratings.papers, minlength=study.shape[0]) > 0
+        has_evidence = np.bincount(ratings.papers, minlength=study.shape[0]) > 0
     for rows in row_blocks(scores.shape):
-        scores[rows][np.isnan(initial[rows]) & ~np.outer(read[rows], rated > 0)] = np.nan
-    return Trained(scores, choice, _advantage(errors, trial.initial_errors))
+        scores[rows][np.isnan(initial[rows]) & ~np.outer(has_evidence[rows], rated > 0)] = np.nan
+    return Trained(scores, choice, _advantage(errors, validation.initial_errors))
 
 
 def folds(ratings: Ratings, seed: int) -> Ints:
-    """The fold of each rating. A reviewer's are spread evenly over the folds."""
+    """Returns the fold of each rating. A reviewer's are spread evenly over the folds."""
     shuffled = np.lexsort((np.random.default_rng(seed).random(len(ratings)), ratings.reviewers))
     return np.argsort(shuffled) % FOLDS
 
 
-def line(ratings: Ratings, initial: Floats) -> tuple[float, float]:
-    """The intercept and the slope that take standard initial scores to standard ratings."""
+def fit_line(ratings: Ratings, initial: Floats) -> tuple[float, float]:
+    """Returns the intercept and the slope that take standard initial scores to standard ratings."""
     if not len(ratings):
         return 0, _USUAL_SLOPE
     owners = ratings.reviewers
@@ -66,27 +71,32 @@ def line(ratings: Ratings, initial: Floats) -> tuple[float, float]:
 
 
 def _combined(method: Method, learned: Floats, prior: Floats, rated: Ints) -> Floats:
-    """With no ratings a reviewer has the prior, and each rating moves them further from it."""
+    """Returns the prediction. Each of a reviewer's ratings moves it further from the prior."""
     if method.corrects:
         return prior + learned
     return prior + rated / (rated + 1) * (learned - prior)
 
 
-class _Trial:
+class _CrossValidation:
     """Five-fold cross-validation on some ratings."""
 
     def __init__(self, method: Method, study: Study, initial: Floats, ratings: Ratings) -> None:
         self.learner = method.learner(study, ratings)
-        self._method, self._values = method, ratings.values
+        self._method = method
+        self._values = ratings.values
         self._known: Bools = folds(ratings, study.settings.seed)[:, None] != np.arange(FOLDS)
-        scores, owners = np.nan_to_num(ratings.pick(initial)), ratings.reviewers
-        lines = [line(ratings.only(known), scores[known]) for known in self._known.T]
-        self._prior = np.column_stack([a + b * scores for a, b in lines])
+        scores = np.nan_to_num(ratings.pick(initial))
+        owners = ratings.reviewers
+        lines = [fit_line(ratings.only(known), scores[known]) for known in self._known.T]
+        self._prior = np.column_stack([intercept + slope * scores for intercept, slope in lines])
         self._rated = np.column_stack([np.bincount(owners, k)[owners] for k in self._known.T])
         self.initial_errors = (self._prior[~self._known] - self._values) ** 2
 
     def tune(self) -> tuple[Choice, Floats]:
-        """Change one setting at a time for as long as that helps. Also gives the squared errors."""
+        """Returns the best choice and its squared errors.
+
+        It changes one setting at a time for as long as that helps.
+        """
         options = self.learner.options
         best = {name: values[len(values) // 2] for name, values in options.items()}
         tried = {tuple(best.values()): self._errors(best)}
@@ -103,20 +113,23 @@ class _Trial:
                 return best, tried[tuple(best.values())]
 
     def _errors(self, choice: Choice) -> Floats:
-        targets = self._values[:, None] - self._method.corrects * self._prior
+        targets = np.repeat(self._values[:, None], FOLDS, axis=1)
+        if self._method.corrects:
+            targets = targets - self._prior
         learned = self.learner.fit_each(targets, self._known, choice)
         predicted = _combined(self._method, learned, self._prior, self._rated)
         return np.asarray((predicted[~self._known] - self._values) ** 2)
 
 
 def _sample(ratings: Ratings, seed: int) -> Ratings:
-    """All the ratings of some of the reviewers."""
+    """Returns few enough ratings to tune on: all those of some of the reviewers."""
     if len(ratings) <= _MOST_RATINGS_TUNED_ON:
         return ratings
-    luck = np.random.default_rng(seed).random(ratings.reviewers.max() + 1)[ratings.reviewers]
-    return ratings.only(luck <= np.sort(luck)[_MOST_RATINGS_TUNED_ON])
+    draws = np.random.default_rng(seed).random(ratings.reviewers.max() + 1)[ratings.reviewers]
+    return ratings.only(draws <= np.sort(draws)[_MOST_RATINGS_TUNED_ON])
 
 
 def _advantage(errors: Floats, others: Floats) -> float:
+    """Returns how much lower `errors` are than `others`, in standard errors."""
     gains = others - errors
     return float(gains.mean() * np.sqrt(len(gains)) / (gains.std() or np.inf))

@@ -8,7 +8,8 @@ from peerage.shared.records import writer
 from peerage.shared.records.corpus import Document
 from peerage.shared.records.kinds import PAPERS
 from peerage.shared.runtime.config import Config
-from peerage.shared.runtime.jobs import lifecycle
+from peerage.shared.runtime.jobs import lifecycle, specs
+from peerage.shared.runtime.jobs.requests import PreparationRequest
 from peerage.shared.runtime.jobs.work import Wait, Work
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import open_blobs
@@ -24,20 +25,20 @@ def test_a_shard_leaves_out_what_another_job_has_done_since_it_was_planned(datab
             writer.save_records(
                 tx, scope, PAPERS, [{"id": title, "title": title} for title in titles]
             )
-            lifecycle.submit_in_background(tx, scope, Kind.PREPARATION)
+            lifecycle.submit_in_background(tx, scope, specs.PREPARATION.job(PreparationRequest()))
 
     def run_next():
         with database.write() as tx:
             claim = lifecycle.claim(tx, "scoring", 60)
-        work = Work(claim.id, claim.scope, claim.order.request, config, database, blobs, print)
-        outcome = HANDLERS[claim.order.kind](work)
+        work = Work(claim.id, claim.scope, claim.job.request, config, database, blobs, print)
+        outcome = HANDLERS[claim.job.kind](work)
         with database.write() as tx:
             if isinstance(outcome, Wait):
                 lifecycle.wait(tx, claim, outcome.orders, outcome.step, outcome.until)
             else:
                 outcome.save(tx)
                 lifecycle.succeed(tx, claim)
-        return claim.order.kind
+        return claim.job.kind
 
     assert [run_next() for _ in range(3)] == [Kind.PREPARATION, Kind.PREPARATION, Kind.FEATURES]
     assert Kind.FEATURES in [run_next() for _ in range(3)]

@@ -62,11 +62,11 @@ def test_no_model_sees_the_ratings_that_it_is_judged_on(model):
     study = random_study(3, papers=60)
     noise = ratings_of(np.random.default_rng(0).normal(size=study.shape), 0.7, 0)
     comparison = Comparison(study, noise, "lm")
-    assert comparison.judge(model).rmse > 0.98 * comparison.judge("constant").rmse
+    assert comparison.evaluate(model).rmse > 0.98 * comparison.evaluate("constant").rmse
 
 
 @pytest.mark.parametrize("model", ["supervised", "pmf"])
 def test_tastes_are_learned(model):
     study = random_study(4, papers=60, sizes=[2] * 30)
     comparison = Comparison(study, ratings_of(tastes(study), 0.7, 0), "lm")
-    assert comparison.judge(model).rmse < 0.6 * comparison.judge("constant").rmse
+    assert comparison.evaluate(model).rmse < 0.6 * comparison.evaluate("constant").rmse
