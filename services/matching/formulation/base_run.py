@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from peerage.services.matching.formulation import breaches, snapshot
+from peerage.services.matching.formulation import breaches
+from peerage.services.matching.formulation.snapshot import load_snapshot
 from peerage.shared.api.assignments import Breach, Swap
 from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.people import PairIds
@@ -19,12 +20,12 @@ class BaseRun:
     """A run, seen from the conference as it is now."""
 
     def __init__(self, tx: Tx, scope: Scope, run: str, changes: Mapping[str, Any]) -> None:
-        """`changes` are matching settings that take the place of the run's own."""
+        """Loads the run. `changes` are matching settings that take the place of its own."""
         self.run = assignments.usable(tx, scope.conference, run)
         self.settings = assignments.revised_settings(self.run, changes)
-        self.inputs = snapshot.load(tx, scope, keep_proposed=self.settings.keep_proposed)
-        self.papers = {paper.id for paper in self.inputs.papers}
-        self.roles = {member.id: member.role for member in self.inputs.committee}
+        self.snapshot = load_snapshot(tx, scope, keep_proposed=self.settings.keep_proposed)
+        self.papers = {paper.id for paper in self.snapshot.papers}
+        self.roles = {member.id: member.role for member in self.snapshot.committee}
         columns = schema.assignment_pairs.c["paper", "reviewer", "role", "score"]
         rows = tx.execute(runs.rows(Kind.ASSIGNMENT, self.run.id).with_only_columns(*columns)).all()
         self.scores: dict[PairIds, float] = {
@@ -34,8 +35,9 @@ class BaseRun:
         }
 
     def swapped(self, swaps: Sequence[Swap]) -> tuple[set[PairIds], list[Breach]]:
-        """The pairs after the swaps, and the breaches that those bring about."""
-        report, pairs = ValidationReport(), set(self.scores)
+        """Returns the pairs after the swaps, and the breaches that those bring about."""
+        report = ValidationReport()
+        pairs = set(self.scores)
         for number, swap in enumerate(swaps, 1):
             if swap.paper not in self.papers:
                 report.fault(Place(row=number), "paper", f"{shown(swap.paper)} takes no part")
@@ -46,17 +48,19 @@ class BaseRun:
             elif (swap.paper, swap.add) in pairs:
                 report.fault(Place(row=number), "add", f"{shown(swap.add)} is on it already")
             pairs.discard((swap.paper, swap.remove))
-            pairs.update([(swap.paper, swap.add)] if swap.add else [])
+            if swap.add:
+                pairs.add((swap.paper, swap.add))
         report.raise_faults()
         added, removed = pairs - self.scores.keys(), self.scores.keys() - pairs
         return pairs, [
             breach
-            for breach in breaches.find(self.inputs, self.settings, pairs)
+            for breach in breaches.find(self.snapshot, self.settings, pairs)
             if breach.rule != "open_seats" and _involves(breach, added, removed)
         ]
 
 
 def _involves(breach: Breach, added: Collection[PairIds], removed: Collection[PairIds]) -> bool:
+    """Returns whether the swaps caused the breach, or made it worse."""
     if breach.rule == "min_load":
         lost = Counter(r for _, r in removed) - Counter(r for _, r in added)
         return breach.reviewers[0] in lost

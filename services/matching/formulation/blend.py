@@ -4,7 +4,7 @@ A source is a function from a run of papers to its scores, so that only the blen
 """
 
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 
@@ -21,7 +21,7 @@ _BLOCKS_FITTED = 32
 def shares(
     sources: list[str], weights: Mapping[str, float], report: ValidationReport
 ) -> dict[str, float]:
-    """The weights of the sources that are there, made to sum to 1."""
+    """Returns the weights of the sources that are there, made to sum to 1."""
     if unknown := weights.keys() - {TEXT, SUBJECTS, BIDS, *sources}:
         raise BadInputError(
             f"matching.weights names {listed(sorted(unknown))}, but the conference's sources are "
@@ -43,15 +43,20 @@ def shares(
 
 
 class Blend:
+    """The weighted mean of some sources, computed for whichever papers are asked for."""
+
     def __init__(
         self, sources: Mapping[str, Source], weights: Mapping[str, float], shape: Shape
     ) -> None:
-        self.sources, self.weights, self._shape = sources, weights, shape
+        self.sources = sources
+        self.weights = weights
+        self._shape = shape
         self._parts = completed({name: sources[name] for name in weights}, shape)
         # Sources in single precision stay so: at the largest sizes that is gigabytes.
         self._precision = np.result_type(*(part(slice(0, 1)) for part in self._parts.values()))
 
     def scores(self) -> Floats:
+        """Returns a new array of all the scores: (papers, members)."""
         scores = np.empty(self._shape, self._precision)
         for rows in row_blocks(self._shape):
             scores[rows] = self.rows(rows)
@@ -64,17 +69,20 @@ class Blend:
         return np.asarray(reduce(np.add, weighted))
 
     def parts(self, pairs: Ints) -> list[dict[str, float]]:
-        """Of each of some sorted pairs."""
-        width, found = self._shape[1], np.empty((len(pairs), len(self._parts)))
+        """Returns what each source gives to each of these sorted pairs."""
+        width = self._shape[1]
+        table = np.empty((len(pairs), len(self._parts)))
         for rows in row_blocks(self._shape):
             inside = slice(*np.searchsorted(pairs, [rows.start * width, rows.stop * width]))
-            for at, part in enumerate(self._parts.values() if inside.stop > inside.start else ()):
-                found[inside, at] = part(rows).take(pairs[inside] - rows.start * width)
-        return [dict(zip(self._parts, values, strict=True)) for values in found.round(7).tolist()]
+            if inside.stop == inside.start:
+                continue
+            for at, part in enumerate(self._parts.values()):
+                table[inside, at] = part(rows).take(pairs[inside] - rows.start * width)
+        return [dict(zip(self._parts, values, strict=True)) for values in table.round(7).tolist()]
 
 
 def completed(sources: Mapping[str, Source], shape: Shape) -> dict[str, Source]:
-    """The sources without gaps. No evidence is not the same as a low score."""
+    """Returns the sources with their gaps filled. No evidence is not the same as a low score."""
     others = {name: _or_zero(source) for name, source in sources.items() if name != TEXT}
     if TEXT not in sources:
         return others
@@ -84,23 +92,25 @@ def completed(sources: Mapping[str, Source], shape: Shape) -> dict[str, Source]:
 def _or_zero(source: Source) -> Source:
     def filled(rows: slice) -> Floats:
         scores = source(rows)
-        return np.where(gaps, 0, scores) if (gaps := np.isnan(scores)).any() else scores
+        gaps = np.isnan(scores)
+        return np.where(gaps, 0, scores) if gaps.any() else scores
 
     return filled
 
 
 def _with_estimates(text: Source, others: list[Source], shape: Shape) -> Source:
-    """Text scores, with gaps filled from a linear fit on the others, or with the paper's mean."""
-    fit: list[Floats] = []
+    """Returns the text scores with gaps filled by a fit on the others, or by the paper's mean."""
+
+    @cache
+    def fit() -> Floats:
+        return _fit(text, others, shape)
 
     def filled(rows: slice) -> Floats:
         scores = text(rows)
         gaps = np.isnan(scores)
         if not gaps.any():
             return scores
-        if not fit:
-            fit.append(_fit(text, others, shape))
-        intercept, *slopes = fit[0]
+        intercept, *slopes = fit()
         if others:
             estimate = intercept + sum(k * o(rows) for k, o in zip(slopes, others, strict=True))
         else:
@@ -113,7 +123,7 @@ def _with_estimates(text: Source, others: list[Source], shape: Shape) -> Source:
 
 
 def _fit(text: Source, others: list[Source], shape: Shape) -> Floats:
-    """Least squares over the pairs that have a text score: the intercept, then the slopes."""
+    """Returns the intercept and the slopes of least squares on the pairs that have a text score."""
     blocks = list(row_blocks(shape))
     moments = np.zeros((len(others) + 2, len(others) + 2))
     for rows in blocks[:: max(1, len(blocks) // _BLOCKS_FITTED)]:

@@ -18,7 +18,7 @@ from peerage.shared.numerics.arrays import Ints
 
 SHORTFALLS = ("open_seats", "min_load")
 
-_TOGETHER = {
+_MESSAGES = {
     "reviewers_per_paper": "paper {papers} has too many: {reviewers}",
     "max_load": "{reviewers} is over their max_load, with papers {papers}",
     "group_max": "paper {papers} has too many of the group {name}: {reviewers}",
@@ -29,55 +29,67 @@ _TOGETHER = {
 }
 
 
-def find(inputs: Snapshot, settings: MatchingSettings, pairs: Collection[PairIds]) -> list[Breach]:
-    found = list(_of_records(inputs, pairs))
+def find(
+    snapshot: Snapshot, settings: MatchingSettings, pairs: Collection[PairIds]
+) -> list[Breach]:
+    """Returns every rule that the pairs break, and every seat and minimum load left open."""
+    breaches = list(_of_records(snapshot, pairs))
     for role in ROLES:
-        side = Formulation(inputs, role)
-        if side.members:
-            problem, numbered = side.problem(settings), side.numbered(pairs)
-            found += _of_tracks(side, numbered[~np.isin(numbered, side.numbered(inputs.assigned))])
-            found += (described(side, breach) for breach in check.breaches(problem, numbered))
-            found += _shortfalls(side, problem, numbered)
-    return found
+        formulation = Formulation(snapshot, role)
+        if formulation.members:
+            problem = formulation.problem(settings)
+            numbered = formulation.numbered(pairs)
+            breaches += _of_tracks(
+                formulation, numbered[~np.isin(numbered, formulation.numbered(snapshot.assigned))]
+            )
+            breaches += (
+                described(formulation, breach) for breach in check.breaches(problem, numbered)
+            )
+            breaches += _shortfalls(formulation, problem, numbered)
+    return breaches
 
 
-def described(side: Formulation, breach: check.Breach) -> Breach:
+def described(formulation: Formulation, breach: check.Breach) -> Breach:
+    """Returns one of the checker's breaches in words, with ids for its numbers."""
     kind, _, name = breach.rule.partition(".")
-    return _breach(breach.rule, _TOGETHER[kind], side.named(breach.pairs), name=name)
+    return _breach(breach.rule, _MESSAGES[kind], formulation.named(breach.pairs), name=name)
 
 
-def _of_records(inputs: Snapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
-    others, roles = conflicts.other_ids(inputs.committee), {m.id: m.role for m in inputs.committee}
+def _of_records(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
+    """Yields the breaches of conflicts, declines, roles and pairs that must stay."""
+    others = conflicts.other_ids(snapshot.committee)
+    roles = {member.id: member.role for member in snapshot.committee}
     for pair in sorted(pairs):
         paper, reviewer = pair
-        if reason := inputs.conflicts.get(pair):
+        if reason := snapshot.conflicts.get(pair):
             yield _breach(
                 "conflict",
                 "{reviewers} has a conflict with paper {papers}: {why}",
                 [pair],
                 why=reason,
             )
-        if pair in inputs.declines:
+        if pair in snapshot.declines:
             yield _breach("declined", "{reviewers} declined paper {papers}", [pair])
         for other in others.get(reviewer, ()):
             if (paper, other) in pairs and roles[other] < roles[reviewer]:
                 text = "{reviewers} are one person, in two roles on paper {papers}"
                 yield _breach("two_roles", text, [pair, (paper, other)])
-    for pair in sorted(inputs.assigned - inputs.declines - {*pairs}):
+    for pair in sorted(snapshot.assigned - snapshot.declines - {*pairs}):
         yield _breach("assigned", "{reviewers} must stay on paper {papers}", [pair])
 
 
-def _of_tracks(side: Formulation, pairs: Ints) -> Iterator[Breach]:
-    rows, columns = np.divmod(pairs, len(side.members))
-    for papers, outsiders in side.tracks:
-        for pair in side.named(pairs[papers[rows] & outsiders[columns]]):
+def _of_tracks(formulation: Formulation, pairs: Ints) -> Iterator[Breach]:
+    rows, columns = np.divmod(pairs, len(formulation.members))
+    for papers, outsiders in formulation.tracks:
+        for pair in formulation.named(pairs[papers[rows] & outsiders[columns]]):
             yield _breach("track", "{reviewers} does not serve the track of paper {papers}", [pair])
 
 
-def _shortfalls(side: Formulation, problem: Problem, pairs: Ints) -> Iterator[Breach]:
+def _shortfalls(formulation: Formulation, problem: Problem, pairs: Ints) -> Iterator[Breach]:
     unfilled, underload, _ = problem.remaining(pairs)
     for row in np.flatnonzero(unfilled > 0).tolist():
-        paper, lacking = side.papers[row].id, counted(unfilled[row], side.noun)
+        paper = formulation.papers[row].id
+        lacking = counted(unfilled[row], formulation.noun)
         yield Breach(
             rule="open_seats",
             message=f"paper {paper} lacks {lacking}",
@@ -85,12 +97,12 @@ def _shortfalls(side: Formulation, problem: Problem, pairs: Ints) -> Iterator[Br
             reviewers=[],
         )
     for column in np.flatnonzero(underload).tolist():
-        member = side.members[column].id
+        member = formulation.members[column].id
         message = f"{member} is {underload[column]} below their min_load"
         yield Breach(rule="min_load", message=message, papers=[], reviewers=[member])
 
 
 def _breach(rule: str, text: str, pairs: Sequence[PairIds], **more: str) -> Breach:
-    papers, reviewers = (list(dict.fromkeys(side)) for side in zip(*pairs, strict=True))
+    papers, reviewers = (list(dict.fromkeys(ids)) for ids in zip(*pairs, strict=True))
     message = text.format(papers=listed(papers), reviewers=listed(reviewers), **more)
     return Breach(rule=rule, message=message, papers=papers, reviewers=reviewers)

@@ -24,25 +24,28 @@ _SECONDS_PER_TRY = 10
 
 @dataclass(frozen=True)
 class Fixer:
-    side: Formulation
+    """Tries changes to the settings and to the records, for one that ends a role's shortage."""
+
+    formulation: Formulation
     settings: MatchingSettings
     formulate: Callable[[MatchingSettings], Problem]
     pairs: Ints  # the best that was found
 
     def fixes(self) -> list[Fix]:
+        """Returns changes to loads and rules that work; or else to panels' size, or to records."""
         problem = self.formulate(self.settings)
-        found = [*self._loads(problem), *self._rules(problem)]
-        return found or [*self._panels(problem)] or [*self._records(problem)]
+        fixes = [*self._loads(problem), *self._rules(problem)]
+        return fixes or list(self._panels(problem)) or list(self._records(problem))
 
     def _loads(self, problem: Problem) -> Iterator[Fix]:
         unfilled, underload, _ = problem.remaining(self.pairs)
         if unfilled.any() or problem.cap < 1:
-            usual = [m.max_load is None for m in self.side.members]
+            usual = [m.max_load is None for m in self.formulation.members]
             highest = len(problem.demand)
             loads = range(int(problem.max_load[usual].min(initial=highest)) + 1, highest + 1)
-            yield from self._change("raise", self.side.setting("max_load"), loads)
+            yield from self._change("raise", self.formulation.setting("max_load"), loads)
         if underload.any():
-            name = self.side.setting("min_load")
+            name = self.formulation.setting("min_load")
             yield from self._change("lower", name, range(getattr(self.settings, name) - 1, -1, -1))
 
     def _rules(self, problem: Problem) -> Iterator[Fix]:
@@ -64,51 +67,66 @@ class Fixer:
             yield from self._change("raise", "max_probability", higher)
 
     def _panels(self, problem: Problem) -> Iterator[Fix]:
-        """Smaller ones for all, if most papers fall short."""
+        """Yields smaller panels for all, if most papers fall short."""
         unfilled = problem.remaining(self.pairs)[0]
-        if self.side.role == "reviewer" and 2 * np.count_nonzero(unfilled) > len(unfilled):
+        if self.formulation.role == "reviewer" and 2 * np.count_nonzero(unfilled) > len(unfilled):
             fewer = range(self.settings.reviewers_per_paper - 1, 0, -1)
             yield from self._change("lower", "reviewers_per_paper", fewer)
 
     def _records(self, problem: Problem) -> Iterator[Fix]:
-        """Where no setting helps: members' own limits, and papers' own needs."""
+        """Yields a change to members' own limits or papers' own needs, where no setting helps."""
         for extra in (1, 2, 4, 8):
-            roomier = replace(problem, max_load=problem.max_load + extra * (problem.max_load > 0))
+            raised = np.where(problem.max_load > 0, problem.max_load + extra, problem.max_load)
+            roomier = replace(problem, max_load=raised)
             if (pairs := self._solved(roomier)) is not None:
                 yield self._own_loads(
                     "raise", "max_load", pairs, problem.counts(pairs)[1] > problem.max_load
                 )
                 return
         panel, load = problem.counts(self.pairs)
-        content = replace(problem, demand=panel, min_load=np.minimum(problem.min_load, load))
-        if self.side.role != "reviewer" or self.settings.group_min or self._solved(content) is None:
+        reduced = replace(problem, demand=panel, min_load=np.minimum(problem.min_load, load))
+        if (
+            self.formulation.role != "reviewer"
+            or self.settings.group_min
+            or self._solved(reduced) is None
+        ):
             return
         fix = self._own_loads("lower", "min_load", self.pairs, load < problem.min_load)
         fix.papers = [
-            {"id": self.side.papers[row].id, "reviewers_needed": int(panel[row])}
+            {"id": self.formulation.papers[row].id, "reviewers_needed": int(panel[row])}
             for row in np.flatnonzero(panel < problem.demand).tolist()
         ]
         needs = listed(f"to {p['reviewers_needed']} on paper {p['id']}" for p in fix.papers)
-        steps = [f"lower reviewers_needed {needs}"] * bool(needs)
-        fix.description = " and ".join(steps + [fix.description] * bool(fix.reviewers))
+        steps = []
+        if needs:
+            steps.append(f"lower reviewers_needed {needs}")
+        if fix.reviewers:
+            steps.append(fix.description)
+        fix.description = " and ".join(steps)
         fix.settings = {"max_load": self._usual_load(problem)}  # The default falls with demand.
         yield fix
 
     def _usual_load(self, problem: Problem) -> int | None:
-        usual = [m.max_load is None and not m.min_load for m in self.side.members]
+        usual = [m.max_load is None and not m.min_load for m in self.formulation.members]
         return int(problem.max_load[usual].max()) if any(usual) else self.settings.max_load
 
     def _own_loads(self, verb: str, field: str, pairs: Ints, whose: Bools) -> Fix:
-        load = np.bincount(pairs % len(self.side.members), minlength=len(self.side.members))
+        """Returns the fix that sets these members' own limit to their load in `pairs`."""
+        load = np.bincount(
+            pairs % len(self.formulation.members), minlength=len(self.formulation.members)
+        )
         records = [
-            {"id": self.side.members[column].id, field: int(load[column])}
+            {"id": self.formulation.members[column].id, field: int(load[column])}
             for column in np.flatnonzero(whose).tolist()
         ]
         each = listed(f"to {record[field]} for {record['id']}" for record in records)
         return Fix(description=f"{verb} {field} {each}", reviewers=records)
 
     def _change(self, verb: str, name: str, values: Sequence[float]) -> Iterator[Fix]:
-        """To the first of these values that works. Each does whatever an earlier one does."""
+        """Yields the change of a setting to the first of these values that works.
+
+        Each value must work wherever an earlier one does.
+        """
         field, _, key = name.partition(".")
 
         def update(at: int) -> dict[str, Any]:
@@ -134,7 +152,7 @@ class Fixer:
         return self._solved(self.formulate(self.settings.model_copy(update=update))) is not None
 
     def _solved(self, problem: Problem) -> Ints | None:
-        """A full assignment, if one is found."""
+        """Returns a full assignment, or None if none is found."""
         if problem.cap == 1:
             pairs = repair.repaired(problem, self.pairs, self.settings.seed)
             kept = set(problem.kept.tolist())

@@ -23,18 +23,20 @@ from peerage.shared.storage.database import Row
 
 @dataclass(frozen=True)
 class AssignmentRequest:
-    """What is asked, besides the settings."""
+    """What a run is asked to do, besides its settings."""
 
     kept: Collection[PairIds]
     base: Row | None = None  # the run that is being revised
-    fill: bool = True
-    barred: Collection[PairIds] = ()
+    fill: bool = True  # whether to fill the open seats
+    barred: Collection[PairIds] = ()  # pairs that a swap took apart
     group: str | None = None  # the only one that reviewers' seats are filled from
 
 
 @dataclass(frozen=True)
 class Panels:
-    side: Formulation
+    """The pairs that one role was given, and the problem that they solve."""
+
+    formulation: Formulation
     problem: Problem
     pairs: Ints
     parts: list[dict[str, float]]
@@ -44,41 +46,47 @@ class Panels:
 
 
 def fill(
-    side: Formulation,
+    formulation: Formulation,
     blend: Blend,
     settings: MatchingSettings,
-    brief: AssignmentRequest,
+    request: AssignmentRequest,
     barred: Collection[PairIds],
     budget: Budget,
 ) -> Panels:
-    scores, reviewing = blend.scores(), side.role == "reviewer"
-    closed = side.groups.members(settings.reserve_group if brief.base is None else None)
-    if brief.group and reviewing:
-        closed = ~side.groups.members(brief.group)
-    side.forbid(scores, barred, closed, side.numbered(brief.kept))
+    """Fills a role's open seats, if the request asks for that, and explains any shortage."""
+    scores = blend.scores()
+    reviewing = formulation.role == "reviewer"
+    closed = formulation.groups.members(settings.reserve_group if request.base is None else None)
+    if request.group and reviewing:
+        closed = ~formulation.groups.members(request.group)
+    formulation.forbid(scores, barred, closed, formulation.numbered(request.kept))
 
     def formulate(settings: MatchingSettings) -> Problem:
-        problem = side.problem(settings, scores, brief.kept)
-        if brief.base is None:
+        problem = formulation.problem(settings, scores, request.kept)
+        if request.base is None:
             return problem
         # A revision moves nobody, so it takes as given what those who stay amount to.
         panel, load = problem.counts(problem.kept)
-        demand, max_load = np.maximum(problem.demand, panel), np.maximum(problem.max_load, load)
-        return replace(problem, demand=demand, min_load=0 * load, max_load=max_load)
+        demand = np.maximum(problem.demand, panel)
+        max_load = np.maximum(problem.max_load, load)
+        return replace(problem, demand=demand, min_load=np.zeros_like(load), max_load=max_load)
 
     problem = formulate(settings)
-    pairs, solved, shortage = problem.kept, None, None
-    if brief.fill:
+    pairs = problem.kept
+    solved = None
+    shortage = None
+    if request.fill:
         if problem.cap < 1:
             rules = [PanelRule(quota.name, quota.classes, quota.most) for quota in problem.quotas]
-            require_drawable(rules, side.members)
+            require_drawable(rules, formulation.members)
         if reviewing:
             solved = objectives.best(problem, settings, budget)
         else:
             solved = objectives.best_total(problem, budget)
         pairs = solved.solution.pairs
         if solved.short:
-            shortage = shortages.explain(
-                side, solved, Fixer(side, settings, formulate, pairs).fixes()
-            )
-    return Panels(side, problem, pairs, blend.parts(pairs), dict(blend.weights), solved, shortage)
+            fixes = Fixer(formulation, settings, formulate, pairs).fixes()
+            shortage = shortages.explain(formulation, solved, fixes)
+    return Panels(
+        formulation, problem, pairs, blend.parts(pairs), dict(blend.weights), solved, shortage
+    )

@@ -21,26 +21,32 @@ _FINEST_PROBABILITY = 10_000
 
 
 class Formulation:
-    def __init__(self, inputs: Snapshot, role: Role) -> None:
-        self.inputs, self.role, self.papers = inputs, role, inputs.papers
-        self.members = [member for member in inputs.committee if member.role == role]
+    """Numbers the papers and the members of one role, and states their rules as a Problem."""
+
+    def __init__(self, snapshot: Snapshot, role: Role) -> None:
+        self.snapshot = snapshot
+        self.role = role
+        self.papers = snapshot.papers
+        self.members = [member for member in snapshot.committee if member.role == role]
         self.row_of = positions(paper.id for paper in self.papers)
         self.column_of = positions(member.id for member in self.members)
         self.noun = role.replace("_", " ")
         self.shape = len(self.papers), len(self.members)
 
     def numbered(self, pairs: Iterable[PairIds]) -> Ints:
-        """Those of this role, sorted."""
-        rows, columns, width = self.row_of, self.column_of, len(self.members)
+        """Returns the numbers of those of the pairs that are of this role, sorted."""
+        rows, columns = self.row_of, self.column_of
+        width = len(self.members)
         inside = [rows[p] * width + columns[r] for p, r in pairs if r in columns and p in rows]
         return merged(np.array(inside, np.int64))
 
     def named(self, pairs: Ints | Sequence[int]) -> list[PairIds]:
+        """Returns the ids of the paper and the member of each numbered pair."""
         places = (divmod(int(pair), len(self.members)) for pair in pairs)
         return [(self.papers[row].id, self.members[column].id) for row, column in places]
 
     def setting(self, name: str) -> str:
-        """The name that a limit on loads has for this role."""
+        """Returns the name that a limit on loads has for this role."""
         return name if self.role == "reviewer" else f"area_chair_{name}"
 
     def problem(
@@ -49,7 +55,10 @@ class Formulation:
         scores: Floats | None = None,
         kept: Collection[PairIds] = (),
     ) -> Problem:
-        """Without scores, it is good only for checking the rules."""
+        """Returns the problem under these settings.
+
+        Without scores, it is good only for checking the rules.
+        """
         scores = np.broadcast_to(0.0, self.shape) if scores is None else scores
         if self.role != "reviewer":
             demand = np.full(len(self.papers), settings.area_chairs_per_paper)
@@ -68,19 +77,23 @@ class Formulation:
 
     @cached_property
     def authors(self) -> Ints:
-        return self.numbered(self.inputs.authors)
+        return self.numbered(self.snapshot.authors)
 
     @cached_property
     def groups(self) -> panel_rules.Groups:
-        return panel_rules.Groups(self.members, {author for _, author in self.inputs.authors})
+        return panel_rules.Groups(self.members, {author for _, author in self.snapshot.authors})
 
     def forbid(self, scores: Floats, barred: Iterable[PairIds], closed: Bools, kept: Ints) -> None:
-        """Mark what may not be chosen: also these pairs, and these members. `kept` is spared."""
+        """Marks in `scores` the pairs that may not be chosen, but for those in `kept`.
+
+        They are those in conflict, declined or outside a member's tracks, those `barred`, and all
+        of the members who are `closed`.
+        """
         held = scores.flat[kept]
         scores[:, closed] = FORBIDDEN
         for papers, outsiders in self.tracks:
             scores[np.ix_(papers, outsiders)] = FORBIDDEN
-        for pairs in (self.inputs.conflicts, self.inputs.declines, barred):
+        for pairs in (self.snapshot.conflicts, self.snapshot.declines, barred):
             scores.flat[self.numbered(pairs)] = FORBIDDEN
         scores.flat[kept] = held
 
@@ -95,22 +108,28 @@ class Formulation:
         ]
 
     def _loads(self, settings: MatchingSettings, demand: Ints) -> tuple[Ints, Ints]:
-        """A member's own limit wins, also over the conference's limit on the other side."""
+        """Returns each member's minimum and maximum load.
+
+        A member's own limit wins, also where it crosses the conference's opposite limit.
+        """
         least, most = (getattr(settings, self.setting(name)) for name in ("min_load", "max_load"))
         reserve = self.groups.members(settings.reserve_group)
         serving = len(self.members) - reserve.sum()
-        most = _first(most, max(math.ceil(demand.sum() / max(serving, 1)) + 1, least))
-        max_load = [_first(m.max_load, max(most, m.min_load or 0)) for m in self.members]
-        min_load = [_first(member.min_load, least) for member in self.members]
-        return np.minimum(min_load, max_load) * ~reserve, np.array(max_load)
+        most = _or_default(most, max(math.ceil(demand.sum() / max(serving, 1)) + 1, least))
+        max_load = [_or_default(m.max_load, max(most, m.min_load or 0)) for m in self.members]
+        min_load = [_or_default(member.min_load, least) for member in self.members]
+        return np.where(reserve, 0, np.minimum(min_load, max_load)), np.array(max_load)
 
 
-def _first(own: int | None, default: int) -> int:
+def _or_default(own: int | None, default: int) -> int:
     return default if own is None else own
 
 
 def _fraction(probability: float) -> Fraction:
-    """Never above it, but for the rounding of a third and its like."""
+    """Returns a fraction that is near the probability and not above it.
+
+    The rounding of a third and its like is allowed for.
+    """
     near = Fraction(probability).limit_denominator(_FINEST_PROBABILITY)
     if float(near) <= probability:
         return near

@@ -13,30 +13,33 @@ from peerage.shared.errors import counted, listed
 from peerage.shared.numerics.arrays import Ints
 
 
-def explain(side: Formulation, solved: Solved, fixes: list[Fix]) -> Shortage:
+def explain(formulation: Formulation, solved: Solved, fixes: list[Fix]) -> Shortage:
+    """Returns the shortage of a solution that falls short, with these fixes on offer."""
     problem = solved.totals.problem
     missing = _missing(problem, solved)
     if cut := cuts.explain(problem, solved.totals.under().pairs):
-        rule, explanation = _of_loads(side, problem, cut)
+        rule, explanation = _of_loads(formulation, problem, cut)
         papers, members = cut.papers, cut.reviewers
         if missing > cut.missing:
             explanation += f" With the other rules, {missing:,} are."
     else:
         alone = (r for r in problem.rules if problem.missing(solved.totals.under(r).pairs))
-        together = [*problem.rules, *["max_probability"] * (problem.cap < 1)]
+        together = list(problem.rules)
+        if problem.cap < 1:
+            together.append("max_probability")
         rule = next(alone, None) or listed(together)
         papers, members = _contended(problem, solved.solution)
-        who = f"{counted(len(papers), 'paper')} and {counted(len(members), side.noun)}"
+        who = f"{counted(len(papers), 'paper')} and {counted(len(members), formulation.noun)}"
         explanation = f"Under {rule}, {who} cannot all be given their due: {missing:,} missing."
     if not solved.totals.impossible:
         explanation += " The search ended without proving that no full assignment exists."
     if fixes:
         explanation += f" To fix it, {', or '.join(fix.description for fix in fixes)}."
     return Shortage(
-        role=side.role,
+        role=formulation.role,
         rule=rule,
-        papers=[side.papers[row].id for row in papers.tolist()],
-        reviewers=[side.members[column].id for column in members.tolist()],
+        papers=[formulation.papers[row].id for row in papers.tolist()],
+        reviewers=[formulation.members[column].id for column in members.tolist()],
         missing=missing,
         proven=solved.totals.impossible,
         explanation=explanation,
@@ -45,30 +48,37 @@ def explain(side: Formulation, solved: Solved, fixes: list[Fix]) -> Shortage:
 
 
 def _missing(problem: Problem, solved: Solved) -> int:
-    """One review can fill both a seat and a minimum load."""
+    """Returns how many reviews are missing. One can fill both a seat and a minimum load."""
     if solved.solution.lottery:
         return math.ceil(solved.verdict.missing)
     unfilled, underload, _ = problem.remaining(solved.solution.pairs)
     return int(unfilled.sum() or underload.sum())
 
 
-def _of_loads(side: Formulation, problem: Problem, cut: cuts.Cut) -> tuple[str, str]:
+def _of_loads(formulation: Formulation, problem: Problem, cut: cuts.Cut) -> tuple[str, str]:
+    """Returns the rule and the explanation for a shortage that no panel rule is needed for."""
     papers = counted(len(cut.papers), "paper")
-    members = counted(len(cut.reviewers), side.noun)
-    needed, offered = counted(cut.needed, "review"), cut.needed - cut.missing
+    members = counted(len(cut.reviewers), formulation.noun)
+    needed = counted(cut.needed, "review")
+    offered = cut.needed - cut.missing
     lack = f"{offered:,}: {cut.missing:,} missing."
     if cut.rule == "min_load":
         text = f"{members} must give at least {needed}, and the {papers} open to them can take"
-        return side.setting("min_load"), f"{text} {lack}"
+        return formulation.setting("min_load"), f"{text} {lack}"
     eligible = np.array([np.isfinite(problem.scores[row]).sum() for row in cut.papers])
     rule = (
-        "eligibility" if (eligible < problem.demand[cut.papers]).any() else side.setting("max_load")
+        "eligibility"
+        if (eligible < problem.demand[cut.papers]).any()
+        else formulation.setting("max_load")
     )
     return rule, f"{papers} must get {needed}, and the {members} eligible there can give {lack}"
 
 
 def _contended(problem: Problem, solution: Solution) -> tuple[Ints, Ints]:
-    """Those that fall short, and those whose price shows that they could as well be the ones."""
+    """Returns the papers and the members that a shortage concerns.
+
+    They are those that fall short, and those whose price shows that they could as well be the ones.
+    """
     unfilled, underload, _ = problem.remaining(solution.pairs)
     paper_prices = solution.prices.papers
     if underload.any() and not unfilled.any():

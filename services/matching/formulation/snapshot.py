@@ -26,6 +26,8 @@ _RULE_FIELDS = ("groups", "institution", "region")
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The conference's records at one moment, as far as matching reads them."""
+
     papers: list[Paper]
     committee: list[Member]
     matrices: dict[str, str]  # blobs, by the name of the source
@@ -38,6 +40,7 @@ class Snapshot:
     model_mismatch: tuple[str, str] | None = None
 
     def manifest(self, **more: object) -> bytes:
+        """Returns the record of a run's inputs, with any `more` that it was given."""
         fields = (*_REVIEWER_FIELDS, *_RULE_FIELDS)
         pairs = ("conflicts", "authors", "declines", "assigned")
         return runs.manifest(
@@ -52,7 +55,7 @@ class Snapshot:
         )
 
 
-def load(tx: Tx, scope: Scope, *, keep_proposed: bool) -> Snapshot:
+def load_snapshot(tx: Tx, scope: Scope, *, keep_proposed: bool) -> Snapshot:
     """Reads the conference. With `keep_proposed`, the platform's own pairs must stay too."""
     matrices = queries.signals(tx, scope)
     mismatch = None
@@ -77,7 +80,8 @@ def _model_mismatch(tx: Tx, scope: Scope, scored: Row) -> tuple[str, str] | None
 @cached_until_changed(*RECORDS)
 def _records(tx: Tx, scope: Scope) -> Snapshot:
     participants = participants_of(tx, scope)
-    papers, committee = list(participants.papers.values()), list(participants.committee.values())
+    papers = list(participants.papers.values())
+    committee = list(participants.committee.values())
     columns = schema.bids.c["paper", "reviewer", "bid"]
     bids = tx.execute(queries.active_pairs(scope, schema.bids).with_only_columns(*columns)).all()
     index = conflicts.CommitteeIndex(committee)

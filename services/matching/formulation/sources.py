@@ -19,33 +19,37 @@ from peerage.shared.storage.score_matrix import ScoreMatrix
 
 @contextmanager
 def open_blend(
-    side: Formulation, settings: MatchingSettings, blobs: Blobs, report: ValidationReport
+    formulation: Formulation, settings: MatchingSettings, blobs: Blobs, report: ValidationReport
 ) -> Iterator[Blend]:
-    inputs, ids = side.inputs, (list(side.row_of), list(side.column_of))
+    """Yields the blend of the conference's sources for one role, with their files held open."""
+    snapshot = formulation.snapshot
+    ids = list(formulation.row_of), list(formulation.column_of)
     if not all(ids):
-        lacking = f"{side.noun}s" if side.papers else "papers"
+        lacking = f"{formulation.noun}s" if formulation.papers else "papers"
         raise BadInputError(f"There are no {lacking} to match.")
     with ExitStack() as stack:
         sources: dict[str, Source] = {
             name: stack.enter_context(ScoreMatrix.open(blobs, blob)).aligned(*ids)
-            for name, blob in inputs.matrices.items()
+            for name, blob in snapshot.matrices.items()
         }
         # Area chairs are assigned whenever reviewers can be, if need be on no evidence.
-        judged = side.members if side.role == "reviewer" else inputs.committee
-        if all(any(row.subjects for row in rows) for rows in (side.papers, judged)):
+        members = formulation.members if formulation.role == "reviewer" else snapshot.committee
+        if all(any(row.subjects for row in rows) for rows in (formulation.papers, members)):
             from peerage.services.matching.formulation.subjects import Relevance
 
-            areas = ([row.subjects for row in rows] for rows in (side.papers, side.members))
+            areas = (
+                [row.subjects for row in rows] for rows in (formulation.papers, formulation.members)
+            )
             sources[SUBJECTS] = Relevance(*areas).rows
-        if inputs.bids:
-            sources[BIDS] = _bids(side, settings.bid_values)
+        if snapshot.bids:
+            sources[BIDS] = _bids(formulation, settings.bid_values)
         if not sources:
             raise BadInputError(
                 "Matching needs scores, subject areas on both sides, or bids. To compute scores, "
                 "it needs papers with text and reviewers with archives."
             )
-        blend = Blend(sources, shares(list(sources), settings.weights, report), side.shape)
-        for warning in model_warnings(inputs, blend):
+        blend = Blend(sources, shares(list(sources), settings.weights, report), formulation.shape)
+        for warning in model_warnings(snapshot, blend):
             report.warn(warning)
         yield blend
 
@@ -61,15 +65,16 @@ def model_warnings(snapshot: Snapshot, blend: Blend) -> list[str]:
     ]
 
 
-def _bids(side: Formulation, values: Mapping[str, float]) -> Source:
+def _bids(formulation: Formulation, values: Mapping[str, float]) -> Source:
+    """Returns the bids as a source. `values` replace the usual values of their labels."""
     absent = values.get(scales.NO_BID, scales.BIDS.weight(scales.NO_BID))
     scale = scales.Scale(
         {**scales.BIDS.labels, **dict.fromkeys(scales.ABSENT_BIDS, absent), **values}
     )
-    row_of, column_of = side.row_of, side.column_of
+    row_of, column_of = formulation.row_of, formulation.column_of
     placed = [
         (row_of[paper], column_of[reviewer], scale.weight(bid))
-        for (paper, reviewer), bid in side.inputs.bids.items()
+        for (paper, reviewer), bid in formulation.snapshot.bids.items()
         if reviewer in column_of
     ]
     table = np.array(placed).reshape(-1, 3)
@@ -77,7 +82,7 @@ def _bids(side: Formulation, values: Mapping[str, float]) -> Source:
     rows, columns, weights = table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
 
     def source(block: slice) -> Floats:
-        scores = np.full((block.stop - block.start, len(side.members)), absent, np.float32)
+        scores = np.full((block.stop - block.start, len(formulation.members)), absent, np.float32)
         inside = slice(*np.searchsorted(rows, [block.start, block.stop]))
         scores[rows[inside] - block.start, columns[inside]] = weights[inside]
         return scores

@@ -31,7 +31,7 @@ class Relevance:
         ]
 
     def rows(self, papers: slice) -> Floats:
-        """(papers, reviewers), from 0 to 1."""
+        """Returns the relevance of every reviewer to these papers, from 0 to 1."""
         areas, parents = (level.weighted(papers) for level in self._levels)
         return np.asarray((areas + parents) / np.float32(_SUM_OF_WEIGHTS))
 
@@ -43,11 +43,13 @@ class _Level:
         self, papers: Areas, reviewers: Areas, name: Callable[[str], str], depth: int
     ) -> None:
         name = cache(name)
-        ours, theirs = ({name(a) for areas in side for a in areas} for side in (papers, reviewers))
+        ours, theirs = (
+            {name(a) for areas in owners for a in areas} for owners in (papers, reviewers)
+        )
         column = positions(sorted(ours & theirs))
 
-        def having(side: Areas, part: slice) -> sparse.csr_array:
-            own = ({name(area) for area in areas[part]} & column.keys() for areas in side)
+        def having(owners: Areas, part: slice) -> sparse.csr_array:
+            own = ({name(area) for area in areas[part]} & column.keys() for areas in owners)
             return incidence([sorted(column[n] for n in names) for names in own], len(column))
 
         parts = slice(1), slice(1, None)
@@ -62,6 +64,7 @@ class _Level:
         self._both_secondary = np.float32(_BOTH_SECONDARY[depth])
 
     def weighted(self, papers: slice) -> Floats:
+        """Returns this level's part of the relevance: (papers, reviewers)."""
         shared = dense(self._halves[papers] @ self._their_secondary)
         total: Floats = np.tanh(shared, out=shared)  # 2 / (1 + exp(-n)) - 1
         total *= self._both_secondary
@@ -70,7 +73,10 @@ class _Level:
 
 
 def _for_products(matrix: sparse.csr_array) -> Floats | sparse.csr_array:
-    """With few areas, most pairs have one in common, and dense is several times faster."""
+    """Returns the matrix in the form that multiplies fastest.
+
+    With few areas, most pairs have one in common, and dense is several times faster.
+    """
     return matrix.toarray() if matrix.shape[0] <= _MOST_DENSE_ROWS else matrix
 
 

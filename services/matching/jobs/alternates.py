@@ -14,20 +14,25 @@ COLUMNS = ("paper", "area_chair", "rank", "reviewer", "score", "has_room")
 
 
 def table(filled: Sequence[Panels], count: int) -> Iterator[tuple[object, ...]]:
-    """For each paper the best who are eligible and not on it, those with room for it first."""
-    side, problem = filled[0].side, filled[0].problem
-    chairs, others = defaultdict(list), conflicts.other_ids(side.inputs.committee)
-    for paper, chair in filled[1].side.named(filled[1].pairs) if filled[1:] else ():
-        chairs[paper].append(chair)
-    seated = side.named(filled[0].pairs) + [(p, c) for p, own in chairs.items() for c in own]
-    taken = side.numbered((p, same) for p, r in seated for same in (r, *others.get(r, ())))
+    """Yields each paper's best reviewers who are eligible and not on it, those with room first."""
+    formulation = filled[0].formulation
+    problem = filled[0].problem
+    others = conflicts.other_ids(formulation.snapshot.committee)
+    chairs = defaultdict(list)
+    for panels in filled[1:]:
+        for paper, chair in panels.formulation.named(panels.pairs):
+            chairs[paper].append(chair)
+    seated = formulation.named(filled[0].pairs) + [(p, c) for p, own in chairs.items() for c in own]
+    taken = formulation.numbered((p, same) for p, r in seated for same in (r, *others.get(r, ())))
     has_room = problem.remaining(filled[0].pairs)[2] > 0
     open_problem = Problem(problem.scores, problem.demand, problem.min_load, problem.max_load)
     scan = Scan(open_problem, np.random.default_rng(0))
-    busy = np.where(problem.max_load > 0, 2 * scan.reach * ~has_room, np.inf)
+    # These prices put those without room after all others, and leave out who takes no papers.
+    busy = np.where(has_room, 0.0, 2 * scan.reach)
+    busy[problem.max_load <= 0] = np.inf
     # Some to spare, as the scan is not exact among scores that are nearly equal.
     pairs = scan.best_for_papers(
-        Prices(np.zeros(len(side.papers)), busy), count + 3, -np.inf, taken
+        Prices(np.zeros(len(formulation.papers)), busy), count + 3, -np.inf, taken
     )
     rows, columns = problem.split(pairs)
     scores = problem.scores_of(pairs)
@@ -35,6 +40,6 @@ def table(filled: Sequence[Panels], count: int) -> Iterator[tuple[object, ...]]:
     ranks = np.arange(1, len(order) + 1) - np.searchsorted(rows[order], rows[order])
     order, ranks = order[ranks <= count], ranks[ranks <= count].tolist()
     details = scores[order].round(7).tolist(), has_room[columns[order]].tolist()
-    entries = zip(side.named(pairs[order]), ranks, *details, strict=True)
+    entries = zip(formulation.named(pairs[order]), ranks, *details, strict=True)
     for (paper, reviewer), rank, score, room in entries:
         yield paper, chairs[paper], rank, reviewer, score, room

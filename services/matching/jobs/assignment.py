@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 import numpy as np
 
-from peerage.services.matching.formulation import panels, snapshot
+from peerage.services.matching.formulation import panels
 from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
 from peerage.services.matching.jobs import recording
 from peerage.services.matching.jobs.scoring import wait_for_scores
@@ -25,41 +25,44 @@ _KEPT = Place("assigned")
 
 
 def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
+    """Makes a new assignment, once the scores are up to date."""
     with work.database.read() as tx:
         settings = queries.settings(tx, work.scope, {"matching": request.chosen()}).matching
         if wait := wait_for_scores(tx, work.scope):
             return wait
-        found = snapshot.load(tx, work.scope, keep_proposed=settings.keep_proposed)
-    return assign(
-        work, found, settings, AssignmentRequest(must_stay(found, settings)), ValidationReport()
-    )
+        snapshot = load_snapshot(tx, work.scope, keep_proposed=settings.keep_proposed)
+    kept = must_stay(snapshot, settings)
+    return assign(work, snapshot, settings, AssignmentRequest(kept), ValidationReport())
 
 
 def assign(
     work: Work,
-    found: Snapshot,
+    snapshot: Snapshot,
     settings: MatchingSettings,
-    brief: AssignmentRequest,
+    request: AssignmentRequest,
     report: ValidationReport,
 ) -> Done:
-    budget, others = objectives.budget_of(settings), conflicts.other_ids(found.committee)
-    taken, filled = set(brief.kept), list[Panels]()
+    """Fills the seats of each role in turn, and records the result as a run."""
+    budget = objectives.budget_of(settings)
+    others = conflicts.other_ids(snapshot.committee)
+    taken = set(request.kept)
+    filled: list[Panels] = []
     for done, role in enumerate(ROLES):
-        side = Formulation(found, role)
-        has_seats = settings.area_chairs_per_paper or len(side.numbered(brief.kept))
+        formulation = Formulation(snapshot, role)
+        has_seats = settings.area_chairs_per_paper or len(formulation.numbered(request.kept))
         if role == "reviewer":
-            _warn_of_empty_groups(side.groups, settings, report)
-        elif not (side.members and has_seats):
+            _warn_of_empty_groups(formulation.groups, settings, report)
+        elif not (formulation.members and has_seats):
             continue
-        work.progress(0.6 + 0.3 * done, f"Assigning {side.noun}s")
+        work.progress(0.6 + 0.3 * done, f"Assigning {formulation.noun}s")
         in_another_role = [(paper, other) for paper, r in taken for other in others.get(r, ())]
-        barred = [*brief.barred, *in_another_role]
-        with open_blend(
-            side, settings, work.blobs, ValidationReport() if done else report
-        ) as blend:
-            filled.append(panels.fill(side, blend, settings, brief, barred, budget))
-        taken.update(side.named(filled[-1].pairs))
-    return recording.record(work, filled, settings, brief, budget, report)
+        barred = [*request.barred, *in_another_role]
+        # Every role has the same sources, so only the first warns of them.
+        source_report = ValidationReport() if filled else report
+        with open_blend(formulation, settings, work.blobs, source_report) as blend:
+            filled.append(panels.fill(formulation, blend, settings, request, barred, budget))
+        taken.update(formulation.named(filled[-1].pairs))
+    return recording.record(work, filled, settings, request, budget, report)
 
 
 def _warn_of_empty_groups(
@@ -72,40 +75,46 @@ def _warn_of_empty_groups(
             report.warn(f"No reviewer is in the group {shown(group)}; their groups are {known}")
 
 
-def must_stay(found: Snapshot, settings: MatchingSettings) -> Collection[PairIds]:
-    """They cannot be reconciled with a conflict, a demand or a load that they break alone."""
-    report, kept = ValidationReport(), found.assigned - found.declines
+def must_stay(snapshot: Snapshot, settings: MatchingSettings) -> Collection[PairIds]:
+    """Returns the pairs that must stay.
+
+    They are refused if they alone break a conflict, a demand or a load.
+    """
+    report = ValidationReport()
+    kept = snapshot.assigned - snapshot.declines
     for paper, reviewer in sorted(kept):
-        if reason := found.conflicts.get((paper, reviewer)):
+        if reason := snapshot.conflicts.get((paper, reviewer)):
             pair = f"reviewer {shown(reviewer)} must stay on paper {shown(paper)}"
             report.fault(_KEPT, None, f"{pair}, but has a conflict ({reason}); remove one")
-    for side in (Formulation(found, role) for role in ROLES):
-        if len(side.numbered(kept)):
-            _check_counts(side, settings, kept, report)
+    for formulation in (Formulation(snapshot, role) for role in ROLES):
+        if len(formulation.numbered(kept)):
+            _check_counts(formulation, settings, kept, report)
     report.raise_faults()
     return kept
 
 
 def _check_counts(
-    side: Formulation,
+    formulation: Formulation,
     settings: MatchingSettings,
     kept: Collection[PairIds],
     report: ValidationReport,
 ) -> None:
-    problem = side.problem(settings, kept=kept)
+    problem = formulation.problem(settings, kept=kept)
     panel, load = problem.counts(problem.kept)
-    demand = "its reviewers_needed" if side.role == "reviewer" else "area_chairs_per_paper"
+    demand = "its reviewers_needed" if formulation.role == "reviewer" else "area_chairs_per_paper"
     for row in np.flatnonzero(panel > problem.demand).tolist():
+        paper = formulation.papers[row].id
         report.fault(
             _KEPT,
             "paper",
-            f"{shown(side.papers[row].id)} must keep {counted(panel[row], side.noun)} "
+            f"{shown(paper)} must keep {counted(panel[row], formulation.noun)} "
             f"but needs {problem.demand[row]}; raise {demand}",
         )
     for column in np.flatnonzero(load > problem.max_load).tolist():
+        member = formulation.members[column].id
         report.fault(
             _KEPT,
             "reviewer",
-            f"{shown(side.members[column].id)} must keep {counted(load[column], 'paper')} but "
+            f"{shown(member)} must keep {counted(load[column], 'paper')} but "
             f"may have {problem.max_load[column]}; raise their max_load",
         )

@@ -1,8 +1,8 @@
 """The audit job: an assignment made elsewhere, against the rules and the optimum."""
 
-from peerage.services.matching.formulation import breaches, snapshot
+from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
 from peerage.services.matching.jobs.assignment import must_stay
 from peerage.services.matching.jobs.scoring import wait_for_scores
@@ -18,6 +18,7 @@ from peerage.shared.storage import schema
 
 
 def run_audit(work: Work, request: Audit) -> Done | Wait:
+    """Lists the rules that the given or proposed pairs break, and finds the best total."""
     report = ValidationReport()
     with work.database.read() as tx:
         settings = queries.settings(
@@ -27,38 +28,43 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
             return wait
         # Held to themselves, the proposed pairs would be the only assignment, and so the best.
         keep_proposed = settings.keep_proposed and bool(request.pairs)
-        found = snapshot.load(tx, work.scope, keep_proposed=keep_proposed)
-        pairs = _given(request, found) or queries.pair_set(tx, work.scope, schema.proposed)
+        snapshot = load_snapshot(tx, work.scope, keep_proposed=keep_proposed)
+        pairs = _given(request, snapshot) or queries.pair_set(tx, work.scope, schema.proposed)
     if not pairs:
         raise BadInputError("There is no assignment to audit: give its pairs, or add proposed.csv.")
 
-    side = Formulation(found, "reviewer")
-    with open_blend(side, settings, work.blobs, report) as blend:
+    formulation = Formulation(snapshot, "reviewer")
+    with open_blend(formulation, settings, work.blobs, report) as blend:
         scores = blend.scores()
-    problem = side.problem(settings, scores, must_stay(found, settings))
-    sums = problem.sums(side.numbered(pairs))
-    side.forbid(scores, (), side.groups.members(settings.reserve_group), problem.kept)
+    problem = formulation.problem(settings, scores, must_stay(snapshot, settings))
+    sums = problem.sums(formulation.numbered(pairs))
+    formulation.forbid(scores, (), formulation.groups.members(settings.reserve_group), problem.kept)
     best = objectives.best_total(problem.with_only(*problem.rules), objectives.budget_of(settings))
-    judged = settings
-    if len(side.numbered(pairs)) == len(pairs):  # It has no area chairs, so none are missed.
-        judged = settings.model_copy(update={"area_chairs_per_paper": 0, "area_chair_min_load": 0})
+    held_to = settings
+    if len(formulation.numbered(pairs)) == len(pairs):  # It has no area chairs, so none are missed.
+        held_to = settings.model_copy(update={"area_chairs_per_paper": 0, "area_chair_min_load": 0})
     summary = AuditSummary(
-        breaches=breaches.find(found, judged, pairs),
+        breaches=breaches.find(snapshot, held_to, pairs),
         pairs=len(pairs),
         total=sums.sum(),
         worst_paper=sums[problem.demand > 0].min() if problem.demand.any() else None,
         best_total=None if best.short else best.verdict.total,
         bound=None if best.short else best.bound,
         settings=settings,
-        inputs=work.blobs.put(found.manifest(proposed=sorted(pairs))),
+        inputs=work.blobs.put(snapshot.manifest(proposed=sorted(pairs))),
         warnings=report.warnings,
     )
     return Done(lambda tx: runs.save(tx, work, Kind.AUDIT, summary, {runs.INPUTS: summary.inputs}))
 
 
-def _given(request: Audit, found: Snapshot) -> set[PairIds]:
-    report, given = ValidationReport(), request.pairs or []
-    known = {"paper": {p.id for p in found.papers}, "reviewer": {m.id for m in found.committee}}
+def _given(request: Audit, snapshot: Snapshot) -> set[PairIds]:
+    """Returns the request's pairs, whose papers and reviewers must all take part."""
+    report = ValidationReport()
+    given = request.pairs or []
+    known = {
+        "paper": {p.id for p in snapshot.papers},
+        "reviewer": {m.id for m in snapshot.committee},
+    }
     for number, pair in enumerate(given, 1):
         for field, name in pair:
             if name not in known[field]:

@@ -4,9 +4,9 @@ from itertools import compress
 
 import numpy as np
 
-from peerage.services.matching.formulation import snapshot
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.formulation.snapshot import load_snapshot
 from peerage.services.matching.formulation.sources import model_warnings, open_blend
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.services.matching.solvers import elicitation
@@ -25,47 +25,59 @@ from peerage.shared.storage.database import Tx, insert_many
 
 
 def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
+    """Chooses the papers that each member is asked to rate, and stores them as a run."""
     with work.database.read() as tx:
-        everything = queries.settings(tx, work.scope, {"elicitation": request.chosen()})
-        settings = everything.elicitation
+        all_settings = queries.settings(tx, work.scope, {"elicitation": request.chosen()})
+        settings = all_settings.elicitation
         if wait := wait_for_scores(tx, work.scope):
             return wait
-        side = Formulation(snapshot.load(tx, work.scope, keep_proposed=False), settings.role)
+        formulation = Formulation(load_snapshot(tx, work.scope, keep_proposed=False), settings.role)
         rated = queries.pair_set(tx, work.scope, schema.expertise)
-        earlier = _first_round(tx, work, side, rated) if settings.round == "second" else set()
+        earlier = (
+            _first_round(tx, work, formulation, rated) if settings.round == "second" else set()
+        )
 
-    with open_blend(side, everything.matching, work.blobs, ValidationReport()) as blend:
+    with open_blend(formulation, all_settings.matching, work.blobs, ValidationReport()) as blend:
         scores = blend.scores()
-        side.forbid(scores, rated, np.zeros(len(side.members), bool), no_pairs())
+        formulation.forbid(scores, rated, np.zeros(len(formulation.members), bool), no_pairs())
         if settings.suggested_by:
             _only_suggested(scores, blend, settings.suggested_by.lower())
-        included = _papers_of_round(side, scores, settings, earlier)
-        each = [settings.papers_per_reviewer * (m.max_load != 0) for m in side.members]
+        included = _papers_of_round(formulation, scores, settings, earlier)
+        quotas = [
+            0 if m.max_load == 0 else settings.papers_per_reviewer for m in formulation.members
+        ]
         chosen = elicitation.choose(
-            scores[included].T.copy(), np.array(each), everything.matching.seed
+            scores[included].T.copy(), np.array(quotas), all_settings.matching.seed
         )
         columns, rows = np.divmod(chosen, included.sum())
-        pairs = np.sort(np.flatnonzero(included)[rows] * len(each) + columns)
+        pairs = np.sort(np.flatnonzero(included)[rows] * len(quotas) + columns)
         parts = blend.parts(pairs)
 
-    values, named = scores.flat[pairs].tolist(), side.named(pairs)
-    same = {"run_id": work.id, "role": settings.role, "kept": False}
+    values = scores.flat[pairs].tolist()
+    named = formulation.named(pairs)
     table = [
-        same
-        | {"position": position, "paper": named[at][0], "reviewer": named[at][1]}
-        | {"score": values[at], "parts": parts[at]}
-        for position, at in enumerate(np.lexsort((np.negative(values), pairs % len(each))))
+        {
+            "run_id": work.id,
+            "role": settings.role,
+            "kept": False,
+            "position": position,
+            "paper": named[at][0],
+            "reviewer": named[at][1],
+            "score": values[at],
+            "parts": parts[at],
+        }
+        for position, at in enumerate(np.lexsort((np.negative(values), pairs % len(quotas))))
     ]
     summary = ElicitationSummary(
         settings=settings,
-        inputs=work.blobs.put(side.inputs.manifest(rated=sorted(rated))),
+        inputs=work.blobs.put(formulation.snapshot.manifest(rated=sorted(rated))),
         pairs=len(table),
-        papers=list(compress(side.row_of, included)),
-        reviewers=len(each),
+        papers=list(compress(formulation.row_of, included)),
+        reviewers=len(quotas),
         reviewers_with_fewer=list(
-            compress(side.column_of, np.bincount(columns, minlength=len(each)) < each)
+            compress(formulation.column_of, np.bincount(columns, minlength=len(quotas)) < quotas)
         ),
-        warnings=model_warnings(side.inputs, blend),
+        warnings=model_warnings(formulation.snapshot, blend),
     )
 
     def save(tx: Tx) -> None:
@@ -75,13 +87,13 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
     return Done(save)
 
 
-def _first_round(tx: Tx, work: Work, side: Formulation, rated: set[PairIds]) -> set[str]:
-    """The papers of the latest; without one, those that this role has rated."""
+def _first_round(tx: Tx, work: Work, formulation: Formulation, rated: set[PairIds]) -> set[str]:
+    """Returns the papers of the latest first round, or else those that this role has rated."""
     for run in tx.execute(runs.of_kind(work.scope.conference, Kind.ELICITATION)).all():
         theirs = run.summary["settings"]
-        if theirs["round"] == "first" and theirs["role"] == side.role:
+        if theirs["round"] == "first" and theirs["role"] == formulation.role:
             return set(run.summary["papers"])
-    papers = {paper for paper, reviewer in rated if reviewer in side.column_of}
+    papers = {paper for paper, reviewer in rated if reviewer in formulation.column_of}
     if not papers:
         raise BadInputError(
             "A second round needs a first, or the self-assessments that it brought.",
@@ -91,6 +103,7 @@ def _first_round(tx: Tx, work: Work, side: Formulation, rated: set[PairIds]) -> 
 
 
 def _only_suggested(scores: Floats, blend: Blend, name: str) -> None:
+    """Forbids every pair to which the named source gives no more than 0."""
     if name not in blend.sources:
         raise BadInputError(
             f"elicitation.suggested_by is {shown(name)}, but the conference's sources are "
@@ -102,9 +115,10 @@ def _only_suggested(scores: Floats, blend: Blend, name: str) -> None:
 
 
 def _papers_of_round(
-    side: Formulation, scores: Floats, settings: ElicitationSettings, earlier: set[str]
+    formulation: Formulation, scores: Floats, settings: ElicitationSettings, earlier: set[str]
 ) -> Bools:
-    included = np.array([paper not in earlier for paper in side.row_of])
+    """Returns which papers this round asks about."""
+    included = np.array([paper not in earlier for paper in formulation.row_of])
     if settings.round == "first":
         surest = np.argsort(elicitation.entropies(scores), kind="stable")
         included[surest[max(1, round(settings.confident_share * len(surest))) :]] = False

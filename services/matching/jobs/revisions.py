@@ -22,45 +22,50 @@ from peerage.shared.storage.database import Row, Tx
 
 
 def run_swaps(work: Work, request: Swaps) -> Done:
+    """Records the base run with the swaps made, unless they break a rule."""
     report = ValidationReport()
     with work.database.read() as tx:
-        base, written = (
-            BaseRun(tx, work.scope, request.base, {}),
-            queries.reviewed_pairs(tx, work.scope),
-        )
-    pairs, found = base.swapped(request.swaps)
-    if found:
-        faults = [Fault(field=breach.rule, message=breach.message) for breach in found]
+        base = BaseRun(tx, work.scope, request.base, {})
+        reviewed = queries.reviewed_pairs(tx, work.scope)
+    pairs, breaches = base.swapped(request.swaps)
+    if breaches:
+        faults = [Fault(field=breach.rule, message=breach.message) for breach in breaches]
         raise BadInputError("The swaps would break the rules; nothing was changed.", faults)
-    for paper, reviewer in sorted(written & base.scores.keys() - pairs):
+    for paper, reviewer in sorted(reviewed & base.scores.keys() - pairs):
         report.warn(f"{reviewer} was taken off paper {paper}, but their review of it still counts")
     return assign(
-        work, base.inputs, base.settings, AssignmentRequest(pairs, base.run, fill=False), report
+        work, base.snapshot, base.settings, AssignmentRequest(pairs, base.run, fill=False), report
     )
 
 
 def run_refill(work: Work, request: Refill) -> Done | Wait:
+    """Records the base run with its open seats filled, once the scores are up to date."""
     report = ValidationReport()
     with work.database.read() as tx:
         if wait := wait_for_scores(tx, work.scope):
             return wait
         base = BaseRun(tx, work.scope, request.base, request.settings.chosen())
-        written = queries.reviewed_pairs(tx, work.scope)
+        reviewed = queries.reviewed_pairs(tx, work.scope)
         swapped_out = set(_swapped_out(tx, base.run))
-    groups = Formulation(base.inputs, "reviewer").groups
+    groups = Formulation(base.snapshot, "reviewer").groups
     if request.group and not groups.members(request.group).any():
         raise BadInputError(
             f"No reviewer is in the group {shown(request.group)}.",
             [Fault(field="group", message="names no group of reviewers")],
         )
-    staying = _staying(base, written, report)
+    staying = _staying(base, reviewed, report)
     _warn_of_crowded_panels(base, staying, report)
-    brief = AssignmentRequest(staying, base.run, barred=swapped_out, group=request.group)
-    return assign(work, base.inputs, base.settings, brief, report)
+    assignment_request = AssignmentRequest(
+        staying, base.run, barred=swapped_out, group=request.group
+    )
+    return assign(work, base.snapshot, base.settings, assignment_request, report)
 
 
 def _swapped_out(tx: Tx, run: Row) -> Iterator[PairIds]:
-    """The pairs that someone took apart on the way to this run. A refill must not undo that."""
+    """Yields the pairs that swaps took apart on the way to this run.
+
+    A refill must not undo that.
+    """
     while run.summary["base"]:
         job = tx.execute(schema.jobs.select().filter_by(id=run.id)).one()
         swaps = specs.SWAP.parse(job.request).swaps if job.kind == Kind.SWAP else []
@@ -69,17 +74,22 @@ def _swapped_out(tx: Tx, run: Row) -> Iterator[PairIds]:
 
 
 def _staying(base: BaseRun, reviewed: set[PairIds], report: ValidationReport) -> set[PairIds]:
-    """All but those in conflict, those declined, and the weakest of a load that is too high now."""
-    found, written = base.inputs, reviewed & base.scores.keys()
-    for paper, reviewer in sorted(written & found.conflicts.keys()):
+    """Returns the pairs that a refill leaves in place.
+
+    Those in conflict go, as do those declined and the weakest of a load that is too high now. Only
+    a conflict removes a pair whose review is written, and no load removes one that must stay.
+    """
+    snapshot = base.snapshot
+    written = reviewed & base.scores.keys()
+    for paper, reviewer in sorted(written & snapshot.conflicts.keys()):
         report.warn(f"{reviewer} has reviewed paper {paper} but has a conflict: delete the review")
-    for paper, reviewer in sorted(written & found.declines):
+    for paper, reviewer in sorted(written & snapshot.declines):
         report.warn(f"{reviewer} declined paper {paper} but has reviewed it, and so stays")
-    firm = written | (found.assigned - found.declines)
-    staying = (firm | (base.scores.keys() - found.declines)) - found.conflicts.keys()
+    firm = written | (snapshot.assigned - snapshot.declines)
+    staying = (firm | (base.scores.keys() - snapshot.declines)) - snapshot.conflicts.keys()
     load = Counter(reviewer for _, reviewer in staying)
     # The conference's own limit moves with the number of papers, and is no reason to move anyone.
-    limits = {member.id: member.max_load for member in found.committee}
+    limits = {member.id: member.max_load for member in snapshot.committee}
     for pair in sorted(staying - firm, key=lambda pair: (base.scores[pair], pair)):
         if (limit := limits[pair[1]]) is not None and load[pair[1]] > limit:
             staying.remove(pair)
@@ -99,17 +109,17 @@ def _warn_of_crowded_panels(base: BaseRun, staying: set[PairIds], report: Valida
     if not joining:
         return
     for role in ROLES:
-        side = Formulation(base.inputs, role)
-        newcomers = side.named(side.numbered(joining))
+        formulation = Formulation(base.snapshot, role)
+        newcomers = formulation.named(formulation.numbered(joining))
         if not newcomers:
             continue
-        problem = side.problem(base.settings, kept=staying)
+        problem = formulation.problem(base.settings, kept=staying)
         panel, _ = problem.counts(problem.kept)
         for paper, reviewer in newcomers:
-            row = side.row_of[paper]
+            row = formulation.row_of[paper]
             if panel[row] > problem.demand[row]:
                 report.warn(
                     f"{reviewer} must stay on paper {paper}, which now has "
-                    f"{counted(panel[row], side.noun)} but needs {problem.demand[row]}: "
+                    f"{counted(panel[row], formulation.noun)} but needs {problem.demand[row]}: "
                     "swap another out, or match again"
                 )

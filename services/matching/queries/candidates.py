@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peerage.services.matching.formulation import snapshot
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.formulation.snapshot import RECORDS, Snapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
 from peerage.services.matching.solvers.problem import Problem, occurrences
 from peerage.shared.api.assignments import Candidate, Candidates, WhoElse
@@ -30,38 +29,42 @@ from peerage.shared.storage.database import Row, Tx
 
 
 @dataclass(frozen=True)
-class _Field:
-    """One role under some settings: all that is the same for every paper, and outlasts a swap."""
+class _RoleContext:
+    """All that is the same for every paper, and outlasts a swap, for one role and its settings."""
 
-    side: Formulation
+    formulation: Formulation
     problem: Problem
     barred: Ints
     blend: Blend
     others: dict[str, list[str]]
 
 
-@cached_until_changed(*snapshot.RECORDS, SIGNALS)
-def _field(
+@cached_until_changed(*RECORDS, SIGNALS)
+def _role_context(
     tx: Tx, scope: Scope, blobs: Blobs, role: Role, settings_json: str, _scored: str | None
-) -> _Field:
+) -> _RoleContext:
+    """Returns the role's context under these settings. `_scored` only keys the cache."""
     settings = MatchingSettings.model_validate_json(settings_json)
-    side = Formulation(snapshot.load(tx, scope, keep_proposed=False), role)
-    barred = side.numbered([*side.inputs.conflicts, *side.inputs.declines])
-    with open_blend(
-        side, settings, blobs, ValidationReport()
-    ) as blend:  # A mapping outlives its file.
-        others = conflicts.other_ids(side.inputs.committee)
-        return _Field(side, side.problem(settings), barred, blend, others)
+    formulation = Formulation(load_snapshot(tx, scope, keep_proposed=False), role)
+    barred = formulation.numbered([*formulation.snapshot.conflicts, *formulation.snapshot.declines])
+    # The blend stays usable after this block, as a memory map outlives its file.
+    with open_blend(formulation, settings, blobs, ValidationReport()) as blend:
+        others = conflicts.other_ids(formulation.snapshot.committee)
+        return _RoleContext(formulation, formulation.problem(settings), barred, blend, others)
 
 
 @cached_until_changed(*PARTICIPANT_KINDS)
 def _seated(tx: Tx, scope: Scope, run: str, role: Role) -> Ints:
-    side = Formulation(snapshot.load(tx, scope, keep_proposed=False), role)
-    return side.numbered(seat[:2] for seat in assignments.seats(tx, run))
+    """Returns a run's pairs of one role, numbered."""
+    formulation = Formulation(load_snapshot(tx, scope, keep_proposed=False), role)
+    return formulation.numbered(seat[:2] for seat in assignments.seats(tx, run))
 
 
 def candidates(context: QueryContext, question: WhoElse) -> Candidates:
-    tx, conference, paper = context.tx, context.scope.conference, question.paper
+    """Returns the members who could join the paper: those who break no rule first, by score."""
+    tx = context.tx
+    conference = context.scope.conference
+    paper = question.paper
     run = assignments.usable(tx, conference, question.run)
     participants_of(tx, context.scope).paper(paper)
     seated = {
@@ -73,28 +76,39 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
     scored = runs.latest(tx, conference, Kind.SCORES)
     role = seated.get(question.replacing, "reviewer")
     settings = json.dumps(run.summary["settings"])
-    found = _field(tx, context.scope, context.blobs, role, settings, scored.id if scored else None)
+    role_context = _role_context(
+        tx, context.scope, context.blobs, role, settings, scored.id if scored else None
+    )
 
-    side, problem, row = found.side, found.problem, found.side.row_of[paper]
-    joining = row * len(side.members) + np.arange(len(side.members))
-    same = side.numbered((paper, other) for r in seated for other in (r, *found.others.get(r, ())))
-    eligible = ~(occurrences(joining, np.concatenate([found.barred, same])) > 0)
-    for papers, outsiders in side.tracks:
+    formulation = role_context.formulation
+    problem = role_context.problem
+    row = formulation.row_of[paper]
+    joining = row * len(formulation.members) + np.arange(len(formulation.members))
+    same = formulation.numbered(
+        (paper, other) for r in seated for other in (r, *role_context.others.get(r, ()))
+    )
+    eligible = occurrences(joining, np.concatenate([role_context.barred, same])) == 0
+    for papers, outsiders in formulation.tracks:
         eligible &= ~(papers[row] & outsiders)
-    leaving = side.numbered([(paper, question.replacing or "")])
+    leaving = formulation.numbered([(paper, question.replacing or "")])
     pairs = np.setdiff1d(_seated(tx, context.scope, run.id, role), leaving, assume_unique=True)
-    breaks, load = _would_break(problem, pairs, joining), problem.counts(pairs)[1]
-    scores = found.blend.rows(slice(row, row + 1))[0]
+    breaks = _would_break(problem, pairs, joining)
+    _, load = problem.counts(pairs)
+    scores = role_context.blend.rows(slice(row, row + 1))[0]
     ranked = np.lexsort((-scores, np.any([*breaks.values()], axis=0)))
     ranked = ranked[eligible[ranked]][: question.limit]
-    if question.replacing and _must_stay(context, run, side.inputs, (paper, question.replacing)):
+    if question.replacing and _must_stay(
+        context, run, formulation.snapshot, (paper, question.replacing)
+    ):
         breaks["assigned"] = np.ones(len(joining), bool)  # It bars all alike, so it ranks nobody.
-    parts = dict(zip(np.sort(ranked), found.blend.parts(joining[np.sort(ranked)]), strict=True))
+    parts = dict(
+        zip(np.sort(ranked), role_context.blend.parts(joining[np.sort(ranked)]), strict=True)
+    )
     return Candidates(
         open_seats=max(problem.remaining(pairs)[0][row], 0),
         items=[
             Candidate(
-                reviewer=side.members[column].id,
+                reviewer=formulation.members[column].id,
                 score=scores[column],
                 parts=parts[column],
                 load=load[column],
@@ -122,7 +136,7 @@ def _must_stay(context: QueryContext, run: Row, snapshot: Snapshot, pair: PairId
 
 
 def _would_break(problem: Problem, pairs: Ints, joining: Ints) -> dict[str, Bools]:
-    """For each rule, the members whose pair with the paper would break it."""
+    """Returns for each rule the members whose pair with the paper would break it."""
     breaks = {
         "max_load": problem.remaining(pairs)[2] <= 0,
         "no_mutual_reviewing": np.isin(joining, problem.mirrors(pairs)[1]),

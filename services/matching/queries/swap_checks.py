@@ -6,5 +6,5 @@ from peerage.shared.runtime.rpc import QueryContext
 
 
 def check_swaps(context: QueryContext, question: SwapCheck) -> SwapVerdict:
-    _, found = BaseRun(context.tx, context.scope, question.base, {}).swapped(question.swaps)
-    return SwapVerdict(allowed=not found, breaches=found)
+    _, breaches = BaseRun(context.tx, context.scope, question.base, {}).swapped(question.swaps)
+    return SwapVerdict(allowed=not breaches, breaches=breaches)

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 
 
 class OutOfTimeError(Exception):
-    """Whoever catches it settles for the best solution so far."""
+    """A search has used up its time. Whoever catches this settles for the best solution so far."""
 
 
 @dataclass
 class Budget:
+    """The time and the precision that a run's searches share, and their seed."""
+
     seconds: float = 600
     gap: float = 1e-3  # A large problem is done when its bound is this near.
     seed: int = 0
@@ -17,12 +19,13 @@ class Budget:
     started: float = field(default_factory=time.monotonic)
 
     def left(self) -> float:
-        """Raises OutOfTimeError rather than return 0."""
+        """Returns the seconds that are left, or raises OutOfTimeError if there are none."""
         left = self.started + self.seconds - time.monotonic()
         if left <= 0:
             self.run_out()
         return left
 
     def run_out(self) -> None:
+        """Records that the time is up, and raises OutOfTimeError."""
         self.ran_out = True
         raise OutOfTimeError

@@ -12,39 +12,43 @@ _POOLS_PER_CHOICE = 8
 
 
 class Scan:
-    """Works in the scores' own precision, a block at a time, as it is bound by memory's speed."""
+    """Finds the pairs that gain most at given prices.
+
+    It works in the scores' own precision, a block at a time, as it is bound by memory's speed.
+    """
 
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         self._problem = problem
         self.low, self.high = extremes(problem.scores)
-        self.reach = self.high - self.low or 1.0
+        self.reach = self.high - self.low or 1.0  # the scores' range
         # Without noise, tied papers would all propose the same few reviewers.
         width = problem.scores.shape[1]
         noise = (rng.random(2 * width) * self.reach * _NOISE).astype(problem.scores.dtype)
         self._noises = np.lib.stride_tricks.sliding_window_view(noise, width)
 
     def tolerance(self, prices: Prices) -> float:
-        """How wrong rounding can make a gain."""
+        """Returns how wrong rounding can make a gain."""
         lift = 1 if prices.lift is None else 1 + prices.lift.max()
         size = max(abs(self.low), abs(self.high)) * lift + self._deepest(prices)
         return float(np.finfo(self._precision(prices)).eps * size)
 
     def best_for_papers(self, prices: Prices, count: int, floor: float, taken: Ints) -> Ints:
-        """About `count` of each paper's best pairs, of those not `taken` that gain over `floor`."""
-        problem, width = self._problem, self._problem.scores.shape[1]
+        """Returns about `count` best pairs a paper, of those not `taken` that gain over `floor`."""
+        problem = self._problem
+        width = problem.scores.shape[1]
         has_seats = problem.remaining(problem.kept)[0] > 0
         bars = np.where(has_seats, prices.papers + floor, np.inf).astype(self._precision(prices))
-        found = [no_pairs()]
+        blocks = [no_pairs()]
         for rows, net in self.nets(prices, taken):
             above = net > bars[rows, None]
             if count < width and np.count_nonzero(above) > count * len(net):
                 self._jitter(rows, net)
                 above &= net >= _near_the_best(net, count)[:, None]
-            found.append(np.flatnonzero(above) + rows.start * width)
-        return np.concatenate(found)
+            blocks.append(np.flatnonzero(above) + rows.start * width)
+        return np.concatenate(blocks)
 
     def best_for_reviewers(self, prices: Prices, count: int, taken: Ints) -> Ints:
-        """About `count` of each reviewer's best pairs."""
+        """Returns about `count` of each reviewer's best pairs that are not `taken`."""
         width = self._problem.scores.shape[1]
         pools = np.full((4 * count, width), -np.inf, self._precision(prices))
         for rows, gains in self._jittered_gains(prices, taken):
@@ -60,19 +64,27 @@ class Scan:
         )
 
     def all_above(self, prices: Prices, floor: float, most: int) -> Ints | None:
-        """Every pair that is not kept and gains more than `floor`. None if more than `most` do."""
-        width, found, size = self._problem.scores.shape[1], [], 0
+        """Returns every pair that is not kept and gains over `floor`, or None if over `most` do."""
+        width = self._problem.scores.shape[1]
+        blocks = []
+        size = 0
         for rows, net in self.nets(prices, self._problem.kept):
             bars = prices.papers[rows, None] + floor
-            found.append(np.flatnonzero(net > bars) + rows.start * width)
-            if (size := size + len(found[-1])) > most:
+            blocks.append(np.flatnonzero(net > bars) + rows.start * width)
+            size += len(blocks[-1])
+            if size > most:
                 return None
-        return np.concatenate(found)
+        return np.concatenate(blocks)
 
     def nets(self, prices: Prices, taken: Ints) -> Iterator[tuple[slice, Floats]]:
-        """Gains before the paper's price. Couples are only ever of pairs that are taken."""
-        scores, precision = self._problem.scores, self._precision(prices)
-        reviewers, width = prices.reviewers.astype(precision), scores.shape[1]
+        """Yields blocks of rows, with their gains before the paper's price.
+
+        Tolls on couples are left out, as couples are only ever of pairs that are taken.
+        """
+        scores = self._problem.scores
+        width = scores.shape[1]
+        precision = self._precision(prices)
+        reviewers = prices.reviewers.astype(precision)
         for rows in row_blocks(scores.shape):
             if prices.lift is None:
                 net = scores[rows] - reviewers
@@ -95,16 +107,21 @@ class Scan:
         return net
 
     def _precision(self, prices: Prices) -> np.dtype[np.floating]:
-        """Penalties can make prices that cancel each other and dwarf the scores."""
+        """Returns the type to compute gains in: the scores' own, unless the prices are large.
+
+        Penalties can make prices that cancel each other and dwarf the scores.
+        """
         moderate = self._deepest(prices) <= 2 * max(self.reach, abs(self.low), abs(self.high))
         return self._problem.scores.dtype if moderate else np.dtype(np.float64)
 
     @staticmethod
     def _deepest(prices: Prices) -> float:
+        """Returns how far below 0 the lowest price is."""
         return -float(min(prices.papers.min(initial=0), prices.reviewers.min(initial=0)))
 
 
 def _charge(net: Floats, rows: slice, tolls: Tolls, classes: Ints, width: int) -> None:
+    """Takes a quota's tolls off a block of gains, in place."""
     inside = slice(*np.searchsorted(tolls.keys, [rows.start * width, rows.stop * width]))
     if inside.stop > inside.start:
         papers, cells = np.divmod(tolls.keys[inside], width)
@@ -117,7 +134,7 @@ def _charge(net: Floats, rows: slice, tolls: Tolls, classes: Ints, width: int) -
 
 
 def _near_the_best(net: Floats, count: int) -> Floats:
-    """For each row, a value that `count` of its entries reach, and few more.
+    """Returns for each row a value that `count` of its entries reach, and few more.
 
     Entries are pooled by their maximum first, which is much faster than selecting among them all.
     """
@@ -127,20 +144,20 @@ def _near_the_best(net: Floats, count: int) -> Floats:
 
 
 def gains(problem: Problem, prices: Prices, pairs: Ints) -> Floats:
-    """Of these pairs, exactly, but for the tolls on couples."""
+    """Returns the gains of these pairs, exactly, but for the tolls on couples."""
     papers, reviewers = problem.split(pairs)
-    found = problem.scores_of(pairs) * (1 if prices.lift is None else 1 + prices.lift[papers])
-    found -= prices.papers[papers] + prices.reviewers[reviewers]
+    gain = problem.scores_of(pairs) * (1 if prices.lift is None else 1 + prices.lift[papers])
+    gain -= prices.papers[papers] + prices.reviewers[reviewers]
     for quota in problem.quotas:
         if (tolls := prices.quotas.get(quota.name)) and len(tolls.keys):
             cells = quota.cells(pairs)
             at = np.searchsorted(tolls.keys, cells).clip(max=len(tolls.keys) - 1)
-            found -= np.where(tolls.keys[at] == cells, tolls.values[at], 0)
-    return found
+            gain -= np.where(tolls.keys[at] == cells, tolls.values[at], 0)
+    return gain
 
 
 def extremes(scores: Floats) -> tuple[float, float]:
-    """The lowest score that is allowed, and the highest."""
+    """Returns the lowest score that is allowed, and the highest."""
     low, high = np.inf, -np.inf
     for rows in row_blocks(scores.shape):
         block = scores[rows]
@@ -151,10 +168,10 @@ def extremes(scores: Floats) -> tuple[float, float]:
 
 
 def best_sums(problem: Problem) -> Floats:
-    """(papers,): the most that each could get if it had the committee to itself."""
+    """Returns the most that each paper could get if it had the committee to itself: (papers,)."""
     seats, _, spare = problem.remaining(problem.kept)
-    nobody = np.where(spare > 0, 0, np.inf)
-    prices, most = Prices(np.zeros(len(seats)), nobody), max(int(seats.max()), 1)
+    prices = Prices(np.zeros(len(seats)), np.where(spare > 0, 0, np.inf))  # bars who is full
+    most = max(int(seats.max()), 1)
     scan = Scan(problem, np.random.default_rng(0))
     sums = problem.sums(problem.kept)
     for rows, net in scan.nets(prices, problem.kept):
@@ -166,7 +183,7 @@ def best_sums(problem: Problem) -> Floats:
 
 
 def clearing_prices(gains: Floats, least: Ints, most: Ints) -> Floats:
-    """For each row, the price nearest 0 at which it would take from `least` to `most` columns."""
+    """Returns for each row the price nearest 0 at which it takes `least` to `most` columns."""
     width = gains.shape[1]
     ranked = np.sort(gains, axis=1)
 

@@ -18,12 +18,16 @@ class BrokenRuleError(Exception):
 
 
 class Breach(NamedTuple):
+    """A rule that is broken."""
+
     rule: str
     pairs: tuple[int, ...]  # those that break it together
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """What the checker finds of a solution that breaks no rule."""
+
     total: float
     value: float  # of the objective; of a lottery, its expected total
     bound: float  # on the value of any solution that falls no further short
@@ -32,16 +36,20 @@ class Verdict:
 
     @property
     def gap(self) -> float:
+        """How far the value is below the bound, as a share of the larger."""
         return (self.bound - self.value) / (max(abs(self.bound), abs(self.value)) or 1)
 
 
 def verify(problem: Problem, solution: Solution) -> Verdict:
-    pairs, kept = solution.pairs, set(problem.kept.tolist())
+    """Returns a solution's value and a bound on all others, or raises BrokenRuleError."""
+    pairs = solution.pairs
+    kept = set(problem.kept.tolist())
     broken = {b.rule for b in breaches(problem, pairs) if not kept.issuperset(b.pairs)}
     broken |= {rule for rule, holds in _soundness(problem, solution).items() if not holds}
     if broken:
         raise BrokenRuleError("; ".join(sorted(broken)))
-    total, value = float(problem.scores_of(pairs).sum()), problem.value(pairs)
+    total = float(problem.scores_of(pairs).sum())
+    value = problem.value(pairs)
     panel, load = _expected_counts(problem, solution)
     if lottery := solution.lottery:
         value = float(lottery.probabilities @ problem.scores_of(lottery.pairs))
@@ -58,13 +66,14 @@ def verify(problem: Problem, solution: Solution) -> Verdict:
 
 
 def breaches(problem: Problem, pairs: Ints) -> Iterator[Breach]:
-    """Every maximum that the pairs exceed, and every case of mutual reviewing."""
+    """Yields every maximum that the pairs exceed, and every case of mutual reviewing."""
     papers, reviewers = problem.split(pairs)
     yield from _excesses("reviewers_per_paper", pairs, papers, problem.demand[papers])
     yield from _excesses("max_load", pairs, reviewers, problem.max_load[reviewers])
     for quota in problem.quotas:
         classes = quota.classes[reviewers]
-        cells, limited = papers * len(quota.classes) + classes, classes >= 0
+        cells = papers * len(quota.classes) + classes
+        limited = classes >= 0
         yield from _excesses(
             quota.name, pairs[limited], cells[limited], quota.most[papers[limited]]
         )
@@ -72,40 +81,47 @@ def breaches(problem: Problem, pairs: Ints) -> Iterator[Breach]:
 
 
 def mutual_reviewing(authors: Ints, pairs: Ints, width: int) -> Iterator[Breach]:
-    wrote, judged = defaultdict(list), defaultdict(list)
+    """Yields each couple of pairs in which two people review each other's papers."""
+    if not len(authors):
+        return
+    authors_of = defaultdict(list)
+    reviewing = defaultdict(list)  # the pairs by which a reviewer reviews an author
     for pair in authors.tolist():
-        wrote[pair // width].append(pair % width)
-    for pair in pairs.tolist() if wrote else ():
-        for author in wrote.get(pair // width, ()):
-            judged[pair % width, author].append(pair)
+        authors_of[pair // width].append(pair % width)
+    for pair in pairs.tolist():
+        for author in authors_of.get(pair // width, ()):
+            reviewing[pair % width, author].append(pair)
     couples = {
         (min(one, other), max(one, other))
-        for (reviewer, author), ones in judged.items()
+        for (reviewer, author), ones in reviewing.items()
         if reviewer < author
         for one in ones
-        for other in judged.get((author, reviewer), ())
+        for other in reviewing.get((author, reviewer), ())
     }
     yield from (Breach(MUTUAL, couple) for couple in sorted(couples))
 
 
 def bound(problem: Problem, prices: Prices, unfilled: float = 0, underload: float = 0) -> float:
-    """Weak duality, over all pairs. It holds whatever the prices are.
+    """Returns a value that no solution exceeds, by weak duality. It holds whatever the prices are.
 
     A value is the sum of the chosen pairs' gains, and of each price times the use of what it
     prices. Each of those is bounded alone.
     """
-    u, v = prices.papers, prices.reviewers
+    paper_prices, reviewer_prices = prices.papers, prices.reviewers
     kept_panel, kept_load = problem.counts(problem.kept)
-    panels = u @ problem.demand - unfilled * u[problem.demand > kept_panel].min(initial=u.max())
+    panels = paper_prices @ problem.demand - unfilled * paper_prices[
+        problem.demand > kept_panel
+    ].min(initial=paper_prices.max())
     least = np.maximum(problem.min_load, kept_load)
-    loads = np.maximum(v * problem.max_load, v * least).sum()
-    loads -= underload * v[least > kept_load].min(initial=0)
+    loads = np.maximum(reviewer_prices * problem.max_load, reviewer_prices * least).sum()
+    loads -= underload * reviewer_prices[least > kept_load].min(initial=0)
     return float(_gains(problem, prices) + panels + loads + _tolls(problem, prices))
 
 
 def _gains(problem: Problem, prices: Prices) -> float:
-    """All that are positive, and those of the pairs that must stay."""
-    width, total = len(problem.max_load), 0.0
+    """Returns the sum of all the gains that are positive, and of those of pairs that must stay."""
+    width = len(problem.max_load)
+    total = 0.0
     has_seats = problem.demand > problem.counts(problem.kept)[0]
     lifted = 1 + _lift(problem, prices)
     precision = problem.scores.dtype
@@ -118,25 +134,28 @@ def _gains(problem: Problem, prices: Prices) -> float:
         if prices.lift is not None:
             block = block * lifted[rows, None]
         pairs = np.flatnonzero(block - reviewers > bars[rows, None]) + rows.start * width
-        found = _exact_gains(problem, prices, lifted, pairs)
-        total += found[found > 0][~np.isin(pairs[found > 0], problem.kept)].sum()
+        gain = _exact_gains(problem, prices, lifted, pairs)
+        total += gain[gain > 0][~np.isin(pairs[gain > 0], problem.kept)].sum()
     return float(problem.cap * total + _exact_gains(problem, prices, lifted, problem.kept).sum())
 
 
 def _exact_gains(problem: Problem, prices: Prices, lifted: Floats, pairs: Ints) -> Floats:
     papers, reviewers = problem.split(pairs)
-    found = problem.scores_of(pairs) * lifted[papers]
-    found -= prices.papers[papers] + prices.reviewers[reviewers]
+    gain = problem.scores_of(pairs) * lifted[papers]
+    gain -= prices.papers[papers] + prices.reviewers[reviewers]
     for quota in problem.quotas:
         if tolls := prices.quotas.get(quota.name):
-            found -= _charged(quota.cells(pairs), tolls.keys, tolls.values)
+            gain -= _charged(quota.cells(pairs), tolls.keys, tolls.values)
     if prices.couples:
         keys, at = np.unique(prices.couples.keys.ravel(), return_inverse=True)
-        found -= _charged(pairs, keys, np.bincount(at, prices.couples.values.repeat(2)) * 1.0)
-    return found
+        gain -= _charged(
+            pairs, keys, np.bincount(at, prices.couples.values.repeat(2)).astype(float)
+        )
+    return gain
 
 
 def _charged(wanted: Ints, keys: Ints, values: Floats) -> Floats:
+    """Returns the toll on each of `wanted`, or 0 for one that is not among the sorted `keys`."""
     if not len(keys):
         return np.zeros(len(wanted))
     at = np.searchsorted(keys, wanted) % len(keys)
@@ -144,7 +163,7 @@ def _charged(wanted: Ints, keys: Ints, values: Floats) -> Floats:
 
 
 def _tolls(problem: Problem, prices: Prices) -> float:
-    """The most that the quotas, the couples and the floors can bring in."""
+    """Returns the most that the quotas, the couples and the floors can bring in."""
     total = 0.0
     for quota in problem.quotas:
         if tolls := prices.quotas.get(quota.name):
@@ -166,16 +185,21 @@ def _lift(problem: Problem, prices: Prices) -> Floats:
 
 
 def _excesses(rule: str, pairs: Ints, owners: Ints, limits: Ints) -> Iterator[Breach]:
+    """Yields the pairs of each paper, reviewer or cell that has more than its limit."""
     _, at, sizes = np.unique(owners, return_inverse=True, return_counts=True)
-    over, groups = sizes[at] > limits, defaultdict(list)
+    over = sizes[at] > limits
+    groups = defaultdict(list)
     for owner, pair in zip(owners[over].tolist(), pairs[over].tolist(), strict=True):
         groups[owner].append(pair)
     yield from (Breach(rule, tuple(group)) for group in groups.values())
 
 
 def _soundness(problem: Problem, solution: Solution) -> dict[str, object]:
+    """Returns whether the solution is free of each defect, by the words that describe it."""
     pairs, prices, lottery = solution.pairs, solution.prices, solution.lottery
-    tolls = [*prices.quotas.values(), *filter(None, [prices.couples])]
+    tolls = list(prices.quotas.values())
+    if prices.couples:
+        tolls.append(prices.couples)
     rules: dict[str, object] = {
         "a pair is chosen twice": (np.diff(pairs) > 0).all(),
         "a forbidden pair is chosen": np.isfinite(problem.scores_of(pairs)).all(),
@@ -195,7 +219,8 @@ def _soundness(problem: Problem, solution: Solution) -> dict[str, object]:
 
 
 def _expected_counts(problem: Problem, solution: Solution) -> list[Floats]:
+    """Returns each paper's panel size and each reviewer's load; of a lottery, their means."""
     pairs = solution.lottery.pairs if solution.lottery else solution.pairs
     weights = solution.lottery.probabilities if solution.lottery else np.ones(len(pairs))
-    sides = zip(problem.split(pairs), problem.scores.shape, strict=True)
-    return [np.bincount(side, weights, size).astype(np.float64) for side, size in sides]
+    axes = zip(problem.split(pairs), problem.scores.shape, strict=True)
+    return [np.bincount(owners, weights, size).astype(np.float64) for owners, size in axes]

@@ -12,6 +12,8 @@ from peerage.shared.numerics.arrays import Bools, Ints
 
 @dataclass(frozen=True)
 class Cut:
+    """Papers that need more reviews than their reviewers can give, or the reverse."""
+
     rule: Literal["demand", "min_load"]
     papers: Ints
     reviewers: Ints
@@ -20,7 +22,10 @@ class Cut:
 
 
 def explain(problem: Problem, pairs: Ints) -> Cut | None:
-    """None if `pairs` is complete. The count is made afresh, so it proves that none does better."""
+    """Returns the set that falls short, or None if `pairs` is complete.
+
+    The count is made afresh, so it proves that no assignment does better.
+    """
     allowed = np.isfinite(problem.scores)
     movable = problem.split(np.setdiff1d(pairs, problem.kept))
     open_pairs = allowed.copy()
@@ -42,7 +47,10 @@ def explain(problem: Problem, pairs: Ints) -> Cut | None:
 def _starved(
     allowed: Bools, chosen: tuple[Ints, Ints], need: Ints, capacity: Ints, short: Ints
 ) -> tuple[Ints, int]:
-    """The rows that are short, and those that they could take a column from, and so on."""
+    """Returns the rows that cannot all be served, and how many columns they lack.
+
+    They are the rows that are short, those that they could take a column from, and so on.
+    """
     rows, columns = chosen
     offers = allowed.copy()
     offers[rows, columns] = False

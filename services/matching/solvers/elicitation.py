@@ -14,7 +14,10 @@ from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 
 
 def choose(scores: Floats, each: Ints, seed: int) -> Ints:
-    """Pairs, numbered as in `scores`: (reviewers, papers). They spread evenly over the papers."""
+    """Returns `each` pairs for each reviewer, spread evenly over the papers.
+
+    Pairs are numbered as in `scores`, which is (reviewers, papers).
+    """
     papers = scores.shape[1]
     demand = np.minimum(each, [np.isfinite(row).sum() for row in scores])
     most = math.ceil(demand.sum() / papers)
@@ -27,14 +30,14 @@ def choose(scores: Floats, each: Ints, seed: int) -> Ints:
 
 
 def entropies(scores: Floats) -> Floats:
-    """(papers,): of the distribution over reviewers that is the softmax of standard scores."""
+    """Returns each paper's entropy over reviewers, by the softmax of standard scores: (papers,)."""
     allowed = np.isfinite(scores)
     spread = scores.std(where=allowed, dtype=np.float64) if allowed.any() else 0
-    found = np.full(len(scores), np.inf)
+    entropy = np.full(len(scores), np.inf)
     for rows in row_blocks(scores.shape):
         some = allowed[rows].any(axis=1)
         logits = scores[rows][some] / (spread or 1)
         weights = np.exp(logits - logits.max(axis=1, keepdims=True))
         shares = weights / weights.sum(axis=1, keepdims=True)
-        found[rows][some] = -(shares * np.log(np.where(shares > 0, shares, 1))).sum(axis=1)
-    return found
+        entropy[rows][some] = -(shares * np.log(np.where(shares > 0, shares, 1))).sum(axis=1)
+    return entropy

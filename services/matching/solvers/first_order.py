@@ -17,9 +17,13 @@ _STEPS = 400
 
 
 def improve(highs: Any, values: Floats, duals: Floats) -> tuple[Floats, Floats]:
-    """From these values and duals. Columns and rows that came after them start at 0."""
+    """Returns values and duals nearer the optimum than these.
+
+    Columns and rows that came after them start at 0.
+    """
     highs.ensureColwise()
-    model, program = highs.getLp(), pdlp.QuadraticProgram()
+    model = highs.getLp()
+    program = pdlp.QuadraticProgram()
     entries = model.a_matrix_.value_, model.a_matrix_.index_, model.a_matrix_.start_
     program.constraint_matrix = sparse.csc_matrix(entries, shape=(model.num_row_, model.num_col_))
     program.objective_vector = model.col_cost_

@@ -30,10 +30,15 @@ _ROUNDS_WITH_NEAR_MISSES = 2
 
 
 def solve(problem: Problem, seed: int = 0) -> Solution:
-    """For a problem that `is_flow`."""
+    """Returns the highest total, or under a cap a draw from the best lottery.
+
+    The problem must be one that `is_flow`.
+    """
     rng = np.random.default_rng(seed)
     pairs, flow = _optimise(problem, rng)
-    units, unit, lottery = flow.units, problem.cap.denominator, None
+    units = flow.units
+    unit = problem.cap.denominator
+    lottery = None
     if unit > 1:
         share = units[: len(pairs)] / unit
         lottery = Lottery(
@@ -46,22 +51,26 @@ def solve(problem: Problem, seed: int = 0) -> Solution:
 
 
 def _optimise(problem: Problem, rng: np.random.Generator) -> tuple[Ints, network.Flow]:
-    scan, kept = Scan(problem, rng), problem.kept
+    """Returns the pairs that were worth considering, and the best flow on them."""
+    scan = Scan(problem, rng)
+    kept = problem.kept
     per_paper = math.ceil(int(problem.demand.max()) / problem.cap) + _SPARE_PER_PAPER
     per_reviewer = math.ceil(int(problem.min_load.max()) / problem.cap) + _PER_REVIEWER
     prices = Prices(np.zeros(len(problem.demand)), _estimate_reviewer_prices(problem, rng))
     pairs = scan.best_for_papers(prices, per_paper, -np.inf, kept)
-    prices = Prices(_weakest(problem, pairs, prices.reviewers), prices.reviewers)
+    prices = Prices(_first_paper_prices(problem, pairs, prices.reviewers), prices.reviewers)
     pairs = merged(pairs, scan.best_for_reviewers(prices, per_reviewer, kept))
 
     # A small penalty keeps prices informative. One that outweighs any chain of swaps is needed
     # only to be sure that a shortfall cannot be avoided.
-    penalty, decisive = 2 * scan.reach, (min(problem.scores.shape) + 2) * scan.reach
+    penalty = 2 * scan.reach
+    decisive = (min(problem.scores.shape) + 2) * scan.reach
     rounds = 0
     while True:
         flow = network.solve(problem, pairs, penalty)
         rounds += 1
-        noise, taken = flow.step + scan.tolerance(flow.prices), merged(pairs, kept)
+        noise = flow.step + scan.tolerance(flow.prices)
+        taken = merged(pairs, kept)
         floor = -_NEAR_MISS * scan.reach if rounds <= _ROUNDS_WITH_NEAR_MISSES else noise
         better = scan.best_for_papers(flow.prices, per_paper, floor, taken)
         if floor < 0 and not (gains(problem, flow.prices, better) > noise).any():
@@ -77,9 +86,10 @@ def _optimise(problem: Problem, rng: np.random.Generator) -> tuple[Ints, network
 
 
 def _estimate_reviewer_prices(problem: Problem, rng: np.random.Generator) -> Floats:
-    """Solve a quarter of the papers and reviewers, then price everyone against those papers.
+    """Returns first prices for the reviewers, from solving a quarter of the papers and reviewers.
 
-    Otherwise all papers would start with the same few popular reviewers.
+    Everyone is priced against those papers. Otherwise all papers would start with the same few
+    popular reviewers.
     """
     papers, reviewers = problem.scores.shape
     if min(papers, reviewers) < _SMALLEST_SAMPLED:
@@ -95,8 +105,8 @@ def _estimate_reviewer_prices(problem: Problem, rng: np.random.Generator) -> Flo
         quotas=tuple(Quota(q.name, q.classes[columns], q.most[rows]) for q in problem.quotas),
         cap=problem.cap,
     )
-    found = _optimise(sample, rng)[1].prices
-    paper_prices = found.papers.astype(problem.scores.dtype)
+    sample_prices = _optimise(sample, rng)[1].prices
+    paper_prices = sample_prices.papers.astype(problem.scores.dtype)
     return np.concatenate(
         [
             clearing_prices(
@@ -108,8 +118,8 @@ def _estimate_reviewer_prices(problem: Problem, rng: np.random.Generator) -> Flo
     )
 
 
-def _weakest(problem: Problem, pairs: Ints, reviewer_prices: Floats) -> Floats:
-    """A first price for each paper: the net score of the worst of its pairs."""
+def _first_paper_prices(problem: Problem, pairs: Ints, reviewer_prices: Floats) -> Floats:
+    """Returns a first price for each paper: the net score of the worst of its pairs."""
     papers, reviewers = problem.split(pairs)
     prices = np.full(len(problem.demand), np.inf)
     np.minimum.at(prices, papers, problem.scores_of(pairs) - reviewer_prices[reviewers])

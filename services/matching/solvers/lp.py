@@ -29,10 +29,15 @@ _PRICED_PER_PAPER = 4
 
 
 class Relaxation:
-    """Costs are measured from `start`'s prices, so that the simplex sets out from those."""
+    """The linear program on the pairs that have been priced in so far.
+
+    Costs are measured from `start`'s prices, so that the simplex sets out from those.
+    """
 
     def __init__(self, problem: Problem, scan: Scan, start: Prices, pairs: Ints, budget: Budget):
-        self._problem, self._scan, self._budget = problem, scan, budget
+        self._problem = problem
+        self._scan = scan
+        self._budget = budget
         self._start = start
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
         self._highs.setOptionValue("output_flag", False)
@@ -44,15 +49,20 @@ class Relaxation:
         self._rows: list[Rows] = []
         self._floored = np.zeros(len(problem.demand), bool)
         self._columns = no_pairs()  # of `pairs`
-        self._penalised, self._offsets = no_pairs(), np.empty(0)  # columns, and their other costs
-        self.pairs, self.penalty = no_pairs(), 4 * scan.reach
+        self._penalised = no_pairs()  # the columns of the slacks that should not be used
+        self._offsets = np.empty(0)  # their costs, besides the penalty
+        self.pairs = no_pairs()
+        self.penalty = 4 * scan.reach
         families = zip(rows.basic(problem), (start.papers, start.reviewers), strict=True)
         for family, offsets in families:
             self._add_rows(family, offsets)
         self._add_pairs(pairs)
 
     def solve(self) -> None:
-        """A paper gets the row of its floors only once it is found under them."""
+        """Solves the program.
+
+        A paper gets the row of its floors only once it is found under them.
+        """
         self._run()
         while len(under := self._under_floors()):
             self._floored[under] = True
@@ -60,8 +70,9 @@ class Relaxation:
             self._run()
 
     def price(self) -> float:
-        """Add the pairs that gain most. Returns roughly how much all of those could bring."""
-        prices, problem = self.prices(), self._problem
+        """Adds the pairs that gain most, and returns roughly how much all of those could bring."""
+        problem = self._problem
+        prices = self.prices()
         floor = self._scan.tolerance(prices) + 1e-7 * self._scan.reach
         taken = merged(self.pairs, problem.kept)
         better = self._scan.best_for_papers(prices, _PRICED_PER_PAPER, floor, taken)
@@ -69,21 +80,24 @@ class Relaxation:
         return float(np.maximum(gains(problem, prices, better), floor).sum())
 
     def prices(self) -> Prices:
+        """Returns the last solution's duals, as prices."""
         ends = np.cumsum([len(family.keys) for family in self._rows])
         duals = -self._duals * self._scan.reach
         duals = np.pad(duals, (0, ends[-1] - len(duals)))  # Rows that came since cost nothing.
         parts: dict[str, list[tuple[Ints, Floats]]] = {}
         for family, values in zip(self._rows, np.split(duals, ends[:-1]), strict=True):
             parts.setdefault(family.family, []).append((family.keys, values))
-        found = {
+        by_family = {
             name: Tolls(*map(np.concatenate, zip(*pieces, strict=True)))
             for name, pieces in parts.items()
         }
-        papers, reviewers, lift = found.pop(PAPERS), found.pop(REVIEWERS), None
-        if floors := found.pop(FLOORS, None):
+        papers = by_family.pop(PAPERS)
+        reviewers = by_family.pop(REVIEWERS)
+        lift = None
+        if floors := by_family.pop(FLOORS, None):
             lift = np.zeros(len(papers.keys))
             lift[floors.keys] = np.maximum(-floors.values, 0)
-        tolls = {name: _positive(tolls) for name, tolls in found.items()}
+        tolls = {name: _positive(tolls) for name, tolls in by_family.items()}
         couples = tolls.pop(MUTUAL, None)
         start = self._start
         return Prices(
@@ -92,16 +106,17 @@ class Relaxation:
 
     @property
     def shortfall(self) -> float:
-        """How much is used of the slacks that should not be."""
+        """How many reviews are missing and how far hard floors are missed, in all."""
         return float(self._values[self._penalised].sum())
 
     def penalise(self, penalty: float) -> None:
+        """Sets the cost of each unit of shortfall."""
         self.penalty = penalty
         costs = (self._offsets + penalty) / self._scan.reach
         self._highs.changeColsCost(len(costs), self._penalised, costs)
 
     def fix(self, chosen: Ints) -> None:
-        """Take these of `pairs`, by position, for good."""
+        """Takes these of `pairs`, given by position, for good."""
         ones = np.ones(len(chosen))
         self._highs.changeColsBounds(len(chosen), self._columns[chosen], ones, ones)
 
@@ -116,7 +131,8 @@ class Relaxation:
     def _simplex(self, seconds: float) -> tuple[Floats, Floats]:
         self._highs.setOptionValue("time_limit", self._highs.getRunTime() + seconds)
         self._highs.run()
-        status, solution = self._highs.getModelStatus(), self._highs.getSolution()
+        status = self._highs.getModelStatus()
+        solution = self._highs.getSolution()
         if status == highspy.HighsModelStatus.kTimeLimit:
             self._budget.run_out()
         if status != highspy.HighsModelStatus.kOptimal:
@@ -144,7 +160,8 @@ class Relaxation:
             self._add_rows(family, np.zeros(len(family.keys)))
 
     def _add_rows(self, family: Rows, offsets: Floats) -> None:
-        first, entries = self._highs.getNumRow(), family.on(self.pairs)
+        first = self._highs.getNumRow()
+        entries = family.on(self.pairs)
         self._highs.addRows(
             len(family.keys),
             family.lower,
@@ -156,7 +173,8 @@ class Relaxation:
         )
         self._rows.append(family)
         for slack in family.slacks:
-            size, penalised = len(slack.rows), np.isinf(slack.cost)
+            size = len(slack.rows)
+            penalised = np.isinf(slack.cost)
             places = np.ones(size), first + slack.rows, np.arange(size + 1)
             costs = offsets[slack.rows] + (self.penalty if penalised else slack.cost)
             shape = self._highs.getNumRow(), size
@@ -166,7 +184,8 @@ class Relaxation:
                 self._offsets = np.concatenate([self._offsets, offsets[slack.rows]])
 
     def _add_columns(self, costs: Floats, upper: Floats | Ints, entries: sparse.csc_array) -> Ints:
-        first, size = self._highs.getNumCol(), len(costs)
+        first = self._highs.getNumCol()
+        size = len(costs)
         self._highs.addCols(
             size,
             costs / self._scan.reach,
@@ -182,5 +201,6 @@ class Relaxation:
 
 def _positive(tolls: Tolls) -> Tolls:
     at = np.flatnonzero(tolls.values > 0)
-    at = at[np.argsort(tolls.keys[at])] if tolls.keys.ndim == 1 else at
+    if tolls.keys.ndim == 1:  # Cells are looked up, so they must be sorted.
+        at = at[np.argsort(tolls.keys[at])]
     return Tolls(tolls.keys[at], tolls.values[at])

@@ -21,7 +21,7 @@ _MOST_NODES = 2000  # A limit on work, unlike one on time, gives the same result
 def solve(
     problem: Problem, pairs: Ints, most_missing: int, tolerance: float, budget: Budget
 ) -> tuple[Ints | None, bool]:
-    """The kept pairs and the best of `pairs`, or None; and whether the search ran to its end.
+    """Returns the kept pairs and the best of `pairs`, or None; and whether the search finished.
 
     As few reviews as possible are missing, and never more than `most_missing`. The value is the
     best to within `tolerance`.
@@ -35,14 +35,14 @@ def solve(
     for number, family in enumerate(_families(problem, pairs)):
         terms = _terms(family, pairs, chosen)
         for kind, slack in enumerate(family.slacks):
-            lacks = np.isinf(slack.cost)
-            if lacks and (family.family == FLOORS or not most_missing):
+            is_shortfall = np.isinf(slack.cost)
+            if is_shortfall and (family.family == FLOORS or not most_missing):
                 continue
             for row, upper in zip(slack.rows.tolist(), slack.upper.tolist(), strict=True):
-                name, most = f"s{number}_{kind}_{row}", None if np.isinf(upper) else upper
-                variable = model.add_variable(name, 0, most)
+                most = None if np.isinf(upper) else upper
+                variable = model.add_variable(f"s{number}_{kind}_{row}", 0, most)
                 terms[row].append((variable, 1))
-                if lacks:
+                if is_shortfall:
                     missing.append(variable)
                 else:
                     value.append((variable, -slack.cost / reach))
@@ -57,8 +57,8 @@ def solve(
         )
         value += [(variable, -float(decisive)) for variable in missing]
     model += pulp.LpAffineExpression(value)
-    found, finished = _search(model, tolerance / reach, budget)
-    if not found:
+    feasible, finished = _search(model, tolerance / reach, budget)
+    if not feasible:
         return None, finished
     return merged(problem.kept, pairs[[variable.value() > 0.5 for variable in chosen]]), finished
 
@@ -71,6 +71,7 @@ def _families(problem: Problem, pairs: Ints) -> list[Rows]:
 
 
 def _terms(family: Rows, pairs: Ints, chosen: list[Any]) -> list[list[tuple[Any, float]]]:
+    """Returns the variables of each row of a family, with their coefficients."""
     entries = family.on(pairs).tocoo()
     terms: list[list[tuple[Any, float]]] = [[] for _ in family.keys]
     for row, column, entry in zip(*entries.coords, entries.data.tolist(), strict=True):
@@ -79,21 +80,21 @@ def _terms(family: Rows, pairs: Ints, chosen: list[Any]) -> list[list[tuple[Any,
 
 
 def _constrain(model: Any, family: Rows, terms: list[list[tuple[Any, float]]]) -> bool:
-    """False if a row that has no variable is broken."""
+    """Adds a family's rows to the model. Returns False if one that has no variable is broken."""
     for own, lower, upper in zip(terms, family.lower.tolist(), family.upper.tolist(), strict=True):
-        side = pulp.LpAffineExpression(own)
+        expression = pulp.LpAffineExpression(own)
         if not own:
             if not lower - 1e-9 <= 0 <= upper:
                 return False
         elif lower == upper:
-            model += side == upper
+            model += expression == upper
         else:
-            model += side >= lower if np.isinf(upper) else side <= upper
+            model += expression >= lower if np.isinf(upper) else expression <= upper
     return True
 
 
 def _search(model: Any, tolerance: float, budget: Budget) -> tuple[bool, bool]:
-    """Whether there is a solution, and whether the search ran to its end."""
+    """Solves the model. Returns whether there is a solution, and whether the search finished."""
     options = {"mip_max_nodes": _MOST_NODES, "mip_feasibility_tolerance": 1e-9}
     solver = pulp.HiGHS(
         msg=False, timeLimit=budget.left(), gapRel=0, gapAbs=tolerance, threads=1, **options
@@ -101,13 +102,15 @@ def _search(model: Any, tolerance: float, budget: Budget) -> tuple[bool, bool]:
     # PuLP's own reading of the outcome has no word for a limit on nodes.
     solver.createAndConfigureSolver(model)
     solver.buildSolverModel(model)
-    highs, statuses = model.solverModel, highspy.HighsModelStatus
+    highs = model.solverModel
+    statuses = highspy.HighsModelStatus
     highs.run()
-    status, solution = highs.getModelStatus(), highs.getSolution()
+    status = highs.getModelStatus()
+    solution = highs.getSolution()
     budget.ran_out |= status == statuses.kTimeLimit
-    found = highs.getInfo().primal_solution_status == highspy.kSolutionStatusFeasible
-    if found:
+    feasible = highs.getInfo().primal_solution_status == highspy.kSolutionStatusFeasible
+    if feasible:
         values = solution.col_value
         for variable in model.variables():
             variable.varValue = values[variable.index]
-    return found, status in (statuses.kOptimal, statuses.kInfeasible)
+    return feasible, status in (statuses.kOptimal, statuses.kInfeasible)

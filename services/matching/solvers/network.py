@@ -21,6 +21,8 @@ _GRID = 1e8  # Costs are integers: this many steps span the scores of the networ
 
 @dataclass(frozen=True)
 class Flow:
+    """A solved network: its arcs, the flow on each, and the prices that prove it the best."""
+
     tail: Ints
     head: Ints
     units: Ints  # on each arc. Those of the pairs come first.
@@ -30,9 +32,9 @@ class Flow:
 
 
 def solve(problem: Problem, pairs: Ints, penalty: float) -> Flow:
-    """The best assignment on `pairs`, if each review that is missing costs `penalty`."""
+    """Returns the best assignment on `pairs`, if each review that is missing costs `penalty`."""
     unit = problem.cap.denominator
-    demand, min_load, max_load = (unit * side for side in problem.remaining(problem.kept))
+    demand, min_load, max_load = (unit * reviews for reviews in problem.remaining(problem.kept))
     paper_nodes = np.arange(len(demand))
     reviewer_nodes = len(demand) + np.arange(len(max_load))
     cells = _Cells(problem, pairs)
@@ -43,17 +45,19 @@ def solve(problem: Problem, pairs: Ints, penalty: float) -> Flow:
     spread = top - scores.min(initial=top)
     # OR-Tools multiplies costs by the number of nodes, and its potentials go well beyond that.
     step = max(spread / _GRID, (penalty + spread) * (sink + 1) / 2.0**56)
-    fine = round((penalty + spread) / step)
+    penalty_cost = round((penalty + spread) / step)
     plenty = demand.sum() + min_load.sum() + 1
     reviewers = reviewer_nodes[problem.split(pairs)[1]]
     tail, head, capacity, cost = _arcs(
         (cells.tails, reviewers, problem.cap.numerator, np.rint((top - scores) / step)),
         (cells.papers, cells.nodes, unit * cells.room, 0),
         (reviewer_nodes, sink, max_load - min_load, 0),
-        (paper_nodes, sink, plenty, fine),
-        (sink, reviewer_nodes, plenty, np.where(min_load > 0, fine, 0)),
+        (paper_nodes, sink, plenty, penalty_cost),
+        (sink, reviewer_nodes, plenty, np.where(min_load > 0, penalty_cost, 0)),
     )
-    supply = np.concatenate([demand, -min_load, 0 * cells.nodes, [min_load.sum() - demand.sum()]])
+    supply = np.concatenate(
+        [demand, -min_load, np.zeros_like(cells.nodes), [min_load.sum() - demand.sum()]]
+    )
     flow = _min_cost_flow(tail, head, capacity, cost, supply)
 
     more, less = flow < capacity, flow > 0
@@ -64,14 +68,14 @@ def solve(problem: Problem, pairs: Ints, penalty: float) -> Flow:
     costs = np.concatenate([cost[more], -cost[less]])
     # Distances from the sink are the highest valid potentials, and those to it the lowest.
     # Their mean is valid too, and far fewer pairs outside the network violate it.
-    highest = _distances(*residual, costs, sink, unreached=4 * fine)
-    lowest = -_distances(*residual[::-1], costs, sink, unreached=4 * fine)
+    highest = _distances(*residual, costs, sink, unreached=4 * penalty_cost)
+    lowest = -_distances(*residual[::-1], costs, sink, unreached=4 * penalty_cost)
     potential = (highest + lowest) * (step / 2)
 
     tolls = np.maximum(potential[cells.nodes] - potential[cells.papers], 0)
     by_quota = {name: Tolls(keys, tolls[at]) for name, (keys, at) in cells.by_quota.items()}
     prices = Prices(top + potential[paper_nodes], -potential[reviewer_nodes], by_quota)
-    return Flow(tail, head, flow, prices, step, short=bool((flow[cost == fine] > 0).any()))
+    return Flow(tail, head, flow, prices, step, short=bool((flow[cost == penalty_cost] > 0).any()))
 
 
 class _Cells:
@@ -86,7 +90,8 @@ class _Cells:
             cells, of_pair, sizes = np.unique(
                 quota.cells(pairs), return_inverse=True, return_counts=True
             )
-            room, start = quota.room(cells, problem.kept), len(self.papers)
+            room = quota.room(cells, problem.kept)
+            start = len(self.papers)
             crowded = (cells >= 0) & (sizes > room)
             nodes = first + start + crowded.cumsum() - 1
             self.tails = np.where(crowded[of_pair], nodes[of_pair], self.tails)
@@ -97,7 +102,7 @@ class _Cells:
 
 
 def _arcs(*families: tuple[object, ...]) -> list[Ints]:
-    """Tails, heads, capacities and costs, from families in which any of them may be a scalar."""
+    """Returns tails, heads, capacities and costs, from families in which any may be a scalar."""
     columns = zip(*(np.broadcast_arrays(*map(np.asarray, f)) for f in families), strict=True)
     return [np.concatenate(column).astype(np.int64) for column in columns]
 
@@ -112,7 +117,10 @@ def _min_cost_flow(tail: Ints, head: Ints, capacity: Ints, cost: Ints, supply: I
 
 
 def _distances(tail: Ints, head: Ints, cost: Ints, root: int, unreached: int) -> Ints:
-    """Bellman-Ford from `root`, the last node, relaxing only the arcs of nodes that just moved."""
+    """Returns each node's distance from `root`, which is the last node.
+
+    This is Bellman-Ford, relaxing only the arcs of nodes that just moved.
+    """
     order = np.argsort(tail, kind="stable")
     head, cost = head[order], cost[order]
     first = np.searchsorted(tail[order], np.arange(root + 2))

@@ -29,6 +29,8 @@ class Solver(Protocol):
 
 @dataclass
 class Solved:
+    """A verified solution, with its bound, its time and what each rule and setting cost."""
+
     totals: Totals
     solution: Solution
     verdict: Verdict
@@ -39,7 +41,10 @@ class Solved:
 
     @property
     def short(self) -> bool:
-        """A lottery that falls short at all is, even if this draw does not."""
+        """Whether any review is missing.
+
+        A lottery that falls short at all does, even if this draw does not.
+        """
         return bool(self.verdict.missing or self.totals.problem.missing(self.solution.pairs))
 
 
@@ -48,13 +53,15 @@ def budget_of(settings: MatchingSettings) -> Budget:
 
 
 def best_total(problem: Problem, budget: Budget) -> Solved:
+    """Returns the verified assignment with the highest total, under all the problem's rules."""
     if problem.cap < 1 and not problem.is_flow:
         raise BadInputError(
             f"matching.max_probability cannot be combined with {listed(problem.rules)} together: "
             "a random draw can keep only rules of which no reviewer falls under two.",
             [Fault(field="matching.max_probability", message="must be 1 under these rules")],
         )
-    started, totals = time.perf_counter(), Totals(problem, budget)
+    started = time.perf_counter()
+    totals = Totals(problem, budget)
     solution = totals.best()
     verdict = check.verify(problem, solution)
     seconds = time.perf_counter() - started
@@ -62,12 +69,14 @@ def best_total(problem: Problem, budget: Budget) -> Solved:
 
 
 def best(problem: Problem, settings: MatchingSettings, budget: Budget) -> Solved:
+    """Returns the verified assignment that is best by the settings, with its costs."""
     solved = best_total(problem, budget)
     if solved.short and not settings.allow_shortfall:
         return solved
     if problem.cap < 1:
         certain = best_total(problem.with_only(*problem.rules), budget)
-        solved.bound, solved.optimal = max(certain.bound, solved.verdict.total), False
+        solved.bound = max(certain.bound, solved.verdict.total)
+        solved.optimal = False
         solved.costs = _costs(certain) | {
             "max_probability": certain.verdict.total - solved.verdict.value
         }
@@ -119,8 +128,12 @@ def _without_shortage(problem: Problem, start: Solution) -> Problem:
 
 
 def _costs(solved: Solved) -> dict[str, float]:
-    """With seats open, totals cannot be compared."""
-    totals, problem = solved.totals, solved.totals.problem
+    """Returns what each rule takes from the total.
+
+    With seats open, totals cannot be compared, so there are none.
+    """
+    totals = solved.totals
+    problem = totals.problem
     if solved.short or not problem.rules:
         return {}
     free = problem.value(totals.under().pairs)

@@ -20,19 +20,20 @@ def no_pairs() -> Ints:
 
 
 def merged(*sets: Ints) -> Ints:
-    """Sorted, and each once. Sorting is several times faster here than numpy's hashing."""
+    """Returns the union, sorted. Sorting is several times faster here than numpy's hashing."""
     pairs = np.sort(np.concatenate(sets))
     return np.asarray(pairs[np.diff(pairs, prepend=-1) != 0])
 
 
 def occurrences(values: Ints, among: Ints) -> Ints:
+    """Returns how often each of `values` occurs in `among`."""
     among = np.sort(among)
     return np.searchsorted(among, values, "right") - np.searchsorted(among, values)
 
 
 @dataclass(frozen=True)
 class Quota:
-    """At most so many reviewers of any one class on a paper.
+    """A limit on how many reviewers of any one class a paper may have.
 
     A group's maximum has one class. Its minimum is a maximum on everyone else. Distinct
     institutions are a class each. A cell is a paper and a class: paper * width + class.
@@ -44,23 +45,27 @@ class Quota:
 
     @cached_property
     def width(self) -> int:
+        """How many classes there are."""
         return int(self.classes.max(initial=0)) + 1
 
     def cells(self, pairs: Ints) -> Ints:
-        """The cell of each pair, or -1."""
+        """Returns the cell of each pair, or -1 if its reviewer is in no class."""
         papers, reviewers = np.divmod(pairs, len(self.classes))
         classes = self.classes[reviewers]
         return np.where(classes >= 0, papers * self.width + classes, -1)
 
     def room(self, cells: Ints, taken: Ints) -> Ints:
-        """What these cells have left beside the pairs `taken`."""
+        """Returns how many more each of these cells may have beside the pairs `taken`."""
         left: Ints = self.most[cells // self.width] - occurrences(cells, self.cells(taken))
         return left.clip(0)
 
 
 @dataclass(frozen=True)
 class Floors:
-    """Each weight times how far a paper's sum is below its level is taken off the objective."""
+    """Levels that papers' sums should reach.
+
+    Each weight times how far a paper's sum is below its level is taken off the objective.
+    """
 
     levels: Floats  # (floors, papers), from the highest
     weights: Floats  # (floors,); infinite for one that must hold
@@ -70,7 +75,7 @@ class Floors:
         return bool(np.isinf(self.weights).any())
 
     def cost(self, sums: Floats) -> Floats:
-        """(papers,)."""
+        """Returns what is taken off the objective for each paper: (papers,)."""
         below = self.levels - sums
         below[below < 1e-9 * (1 + np.abs(self.levels))] = 0
         return np.asarray((np.where(below > 0, self.weights[:, None], 0) * below).sum(axis=0))
@@ -78,7 +83,10 @@ class Floors:
 
 @dataclass(frozen=True)
 class Problem:
-    """Pairs that must stay may break a quota or review each other. No others may join in that."""
+    """The scores, and the rules that an assignment must keep.
+
+    Pairs that must stay may break a quota or review each other. No others may join in that.
+    """
 
     scores: Floats  # (papers, reviewers); FORBIDDEN where a pair may not be chosen
     demand: Ints  # (papers,)
@@ -92,15 +100,20 @@ class Problem:
 
     @property
     def is_flow(self) -> bool:
-        """Whether a network can express it: no reviewer is in two quotas, and there is no more."""
+        """Whether a network can express it: its only rules are quotas that share no reviewer."""
         overlap = np.sum([quota.classes >= 0 for quota in self.quotas], axis=0).max(initial=0) > 1
         return not (overlap or len(self.authors) or self.floors)
 
     @property
     def rules(self) -> list[str]:
-        return [quota.name for quota in self.quotas] + [MUTUAL] * bool(len(self.authors))
+        """The names of the rules on panels."""
+        names = [quota.name for quota in self.quotas]
+        if len(self.authors):
+            names.append(MUTUAL)
+        return names
 
     def with_only(self, *rules: str) -> "Problem":
+        """Returns the problem with only these rules, and with no floors and no cap."""
         return replace(
             self,
             quotas=tuple(quota for quota in self.quotas if quota.name in rules),
@@ -110,8 +123,9 @@ class Problem:
         )
 
     def part(self, papers: Ints, others: Ints) -> "Problem":
-        """Of these sorted papers alone, given the pairs `others` of all the rest."""
-        scores, width = self.scores[papers], len(self.max_load)
+        """Returns the problem of these sorted papers alone, given the rest's pairs, `others`."""
+        scores = self.scores[papers]
+        width = len(self.max_load)
 
         def inside(pairs: Ints) -> Ints:
             rows, columns = self.split(pairs[np.isin(pairs // width, papers)])
@@ -129,19 +143,19 @@ class Problem:
         )
 
     def split(self, pairs: Ints) -> tuple[Ints, Ints]:
-        """The paper and the reviewer of each pair."""
+        """Returns the paper and the reviewer of each pair."""
         return np.divmod(pairs, len(self.max_load))
 
     def scores_of(self, pairs: Ints) -> Floats:
         return self.scores[self.split(pairs)].astype(np.float64)
 
     def sums(self, pairs: Ints) -> Floats:
-        """(papers,)."""
+        """Returns each paper's sum of the scores of these pairs: (papers,)."""
         sums = np.bincount(self.split(pairs)[0], self.scores_of(pairs), len(self.demand))
         return sums.astype(np.float64)
 
     def counts(self, pairs: Ints) -> tuple[Ints, Ints]:
-        """How many of the pairs each paper has, and each reviewer."""
+        """Returns how many of the pairs each paper has, and each reviewer."""
         papers, reviewers = self.split(pairs)
         return (
             np.bincount(papers, minlength=len(self.demand)),
@@ -149,22 +163,25 @@ class Problem:
         )
 
     def remaining(self, pairs: Ints) -> tuple[Ints, Ints, Ints]:
-        """The demand, minimum loads and maximum loads that are left beside these pairs."""
+        """Returns the demand, minimum loads and maximum loads that are left beside these pairs."""
         panel, load = self.counts(pairs)
         return self.demand - panel, np.maximum(self.min_load - load, 0), self.max_load - load
 
     def missing(self, pairs: Ints) -> int:
-        """Open seats, and reviews that minimum loads lack."""
+        """Returns the number of open seats, plus the reviews that minimum loads lack."""
         unfilled, underload, _ = self.remaining(pairs)
         return int(unfilled.sum() + underload.sum())
 
     def value(self, pairs: Ints) -> float:
-        """The objective."""
+        """Returns the objective: the pairs' total, less what the floors cost."""
         sums = self.sums(pairs)
         return float(sums.sum() - (self.floors.cost(sums).sum() if self.floors else 0))
 
     def mirrors(self, pairs: Ints) -> tuple[Ints, Ints]:
-        """Every couple of one of `pairs` and any pair that would be mutual reviewing with it."""
+        """Returns some of `pairs`, and beside each a pair that would be mutual reviewing with it.
+
+        Every such couple is listed.
+        """
         wrote, writer = self.split(self.authors)
         papers, reviewers = self.split(pairs)
         at, authorship = _joined(papers, wrote)
@@ -175,14 +192,14 @@ class Problem:
         return pairs[at][again][differ], others[differ]
 
     def couples(self, pairs: Ints) -> Ints:
-        """(couples, 2): those of the pairs that are mutual reviewing, each couple once."""
+        """Returns those of the pairs that are mutual reviewing, each couple once: (couples, 2)."""
         first, second = self.mirrors(pairs)
-        found: Bools = (first < second) & np.isin(second, pairs)
-        return np.column_stack([first[found], second[found]])
+        is_couple: Bools = (first < second) & np.isin(second, pairs)
+        return np.column_stack([first[is_couple], second[is_couple]])
 
 
 def _joined(keys: Ints, ordered: Ints) -> tuple[Ints, Ints]:
-    """The positions in each of every key that both have."""
+    """Returns the positions in `keys` and in `ordered` of every key that both have."""
     starts = np.searchsorted(ordered, keys)
     sizes = np.searchsorted(ordered, keys, "right") - starts
     inside = np.arange(sizes.sum()) + np.repeat(starts + sizes - sizes.cumsum(), sizes)
@@ -221,7 +238,10 @@ class Lottery:
 
 @dataclass(frozen=True)
 class Solution:
-    """If no assignment is complete, one that falls as little short as could be found."""
+    """An assignment, with the prices that bound every other.
+
+    If none is complete, it is one that falls as little short as could be found.
+    """
 
     pairs: Ints  # sorted, with the kept ones
     prices: Prices

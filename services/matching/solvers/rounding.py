@@ -13,7 +13,7 @@ from peerage.shared.numerics.arrays import Ints
 
 
 def draw(tail: Ints, head: Ints, units: Ints, unit: int, rng: np.random.Generator) -> Ints:
-    """Whole numbers whose expectations are `units` / `unit`."""
+    """Returns a whole flow on each arc, whose expectation is `units` / `unit`."""
     tails, heads, flow = tail.tolist(), head.tolist(), units.tolist()
     touching: defaultdict[int, dict[int, None]] = defaultdict(dict)
     for arc in np.flatnonzero(units % unit).tolist():
@@ -21,7 +21,8 @@ def draw(tail: Ints, head: Ints, units: Ints, unit: int, rng: np.random.Generato
 
     for start in list(touching):
         path: list[tuple[int, int]] = []  # arcs, and 1 or -1 for the way that each was walked
-        reached, node = {start: 0}, start
+        reached = {start: 0}  # each node on the path, and how many arcs lead to it
+        node = start
         while touching[node]:
             last = path[-1][0] if path else None
             arc = next(arc for arc in reversed(touching[node]) if arc != last)
@@ -29,7 +30,8 @@ def draw(tail: Ints, head: Ints, units: Ints, unit: int, rng: np.random.Generato
             path.append((arc, way))
             if reached.setdefault(node, len(path)) == len(path):
                 continue
-            cycle, path[reached[node] :] = path[reached[node] :], []
+            cycle = path[reached[node] :]
+            del path[reached[node] :]
             _push(cycle, flow, unit, rng)
             for arc, way in cycle:
                 if (end := heads[arc] if way > 0 else tails[arc]) != node:
@@ -42,6 +44,7 @@ def draw(tail: Ints, head: Ints, units: Ints, unit: int, rng: np.random.Generato
 def _push(
     cycle: list[tuple[int, int]], flow: list[int], unit: int, rng: np.random.Generator
 ) -> None:
+    """Moves flow round the cycle, one way or the other, until one of its arcs is whole."""
     forward = min(-way * flow[arc] % unit for arc, way in cycle)
     backward = min(way * flow[arc] % unit for arc, way in cycle)
     amount = forward if rng.random() * (forward + backward) < backward else -backward

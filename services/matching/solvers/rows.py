@@ -35,15 +35,15 @@ class Rows:
 
 
 def basic(problem: Problem) -> list[Rows]:
-    """Demands and loads, as equations."""
+    """Returns the demands and the loads, as equations."""
     seats, least, most = problem.remaining(problem.kept)
     papers, reviewers = np.arange(len(seats)), np.arange(len(most))
     open_seats = Slack(papers[seats > 0], seats[seats > 0], np.inf)
     spare = Slack(reviewers[most > least], (most - least)[most > least], 0)
     underload = Slack(reviewers[least > 0], least[least > 0], np.inf)
 
-    def on(side: int, keys: Ints, pairs: Ints) -> sparse.csr_array:
-        return _matching(keys, problem.split(pairs)[side])
+    def on(axis: int, keys: Ints, pairs: Ints) -> sparse.csr_array:
+        return _indicator(keys, problem.split(pairs)[axis])
 
     return [
         Rows(PAPERS, papers, partial(on, 0, papers), seats, seats, [open_seats]),
@@ -52,7 +52,7 @@ def basic(problem: Problem) -> list[Rows]:
 
 
 def crowded(problem: Problem, pairs: Ints, known: Sequence[Rows] = ()) -> Iterator[Rows]:
-    """The quotas and couples that these pairs could break, if they are not `known` already."""
+    """Yields the quotas and couples that these pairs could break, unless they are `known`."""
 
     def keys_of(name: str, none: Ints) -> Ints:
         return np.concatenate([none, *(rows.keys for rows in known if rows.family == name)])
@@ -74,33 +74,37 @@ def crowded(problem: Problem, pairs: Ints, known: Sequence[Rows] = ()) -> Iterat
 
 
 def floors(problem: Problem, papers: Ints) -> Rows:
-    """A sum and its slacks reach the highest level. The slack of each lower stretch costs more."""
+    """Returns the rows by which these papers' sums, with their slacks, reach the highest level.
+
+    The slack of each lower stretch costs more.
+    """
     assert problem.floors
-    levels, costs = problem.floors.levels[:, papers], problem.floors.weights.cumsum()
+    levels = problem.floors.levels[:, papers]
+    costs = problem.floors.weights.cumsum()
     widths = -np.diff(levels, axis=0, append=-np.inf)
     slacks = [Slack(np.arange(len(papers)), w, cost) for w, cost in zip(widths, costs, strict=True)]
 
     def on(pairs: Ints) -> sparse.csr_array:
-        return _matching(papers, problem.split(pairs)[0], problem.scores_of(pairs))
+        return _indicator(papers, problem.split(pairs)[0], problem.scores_of(pairs))
 
     lower = levels[0] - problem.sums(problem.kept)[papers]
     return Rows(FLOORS, papers, on, lower, np.full(len(papers), np.inf), slacks)
 
 
 def _on_cells(quota: Quota, cells: Ints, pairs: Ints) -> sparse.csr_array:
-    return _matching(cells, quota.cells(pairs))
+    return _indicator(cells, quota.cells(pairs))
 
 
 def _on_couples(couples: Ints, pairs: Ints) -> sparse.csr_array:
     members, at = np.unique(couples.ravel(), return_inverse=True)
     places = np.arange(len(at)) // 2, at
     joining = sparse.csr_array((np.ones(len(at)), places), shape=(len(couples), len(members)))
-    return sparse.csr_array(joining @ _matching(members, pairs))
+    return sparse.csr_array(joining @ _indicator(members, pairs))
 
 
-def _matching(keys: Ints, wanted: Ints, values: Floats | None = None) -> sparse.csr_array:
-    """(keys, wanted): the value, or 1, where the two are equal. `keys` is sorted."""
+def _indicator(keys: Ints, wanted: Ints, values: Floats | None = None) -> sparse.csr_array:
+    """Returns (keys, wanted), with the value, or 1, where the two are equal. `keys` is sorted."""
     at = np.searchsorted(keys, wanted)
-    found = np.flatnonzero(np.append(keys, -2)[at] == wanted)
-    entries = np.ones(len(found)) if values is None else values[found]
-    return sparse.csr_array((entries, (at[found], found)), shape=(len(keys), len(wanted)))
+    matched = np.flatnonzero(np.append(keys, -2)[at] == wanted)
+    entries = np.ones(len(matched)) if values is None else values[matched]
+    return sparse.csr_array((entries, (at[matched], matched)), shape=(len(keys), len(wanted)))

@@ -1,4 +1,4 @@
-"""Rules that no network can express.
+"""The search for an assignment under rules that no network can express.
 
 1. Solve the linear relaxation, pricing the whole matrix. Its duals bound every assignment.
 2. Dive: take the pairs that it is surest of and solve it again, until few papers are in doubt.
@@ -30,10 +30,11 @@ _LITTLE_LOST = 0.98  # If so much of a relaxation's solution obeys the rules, me
 
 
 class Search:
-    """`start` solves a relaxation."""
+    """Improves on `start`, which solves a relaxation, and keeps the best that it has found."""
 
     def __init__(self, problem: Problem, start: Solution, budget: Budget) -> None:
-        self._problem, self._budget = problem, budget
+        self._problem = problem
+        self._budget = budget
         self._scan = Scan(problem, np.random.default_rng(budget.seed))
         self._seats = int(problem.demand.sum())
         self._start = start
@@ -41,6 +42,7 @@ class Search:
         self.impossible = False  # It is proven that no assignment is complete and on its floors.
 
     def run(self) -> Solution:
+        """Returns the best solution that is found within the budget."""
         problem = self._problem
         if len(self.best.pairs) > _LITTLE_LOST * len(self._start.pairs):
             self._mend(self.best.pairs)
@@ -62,10 +64,12 @@ class Search:
         return self.best
 
     def _mend(self, pairs: Ints) -> None:
-        self._offer(repair.repaired(self._problem, pairs, self._budget.seed))
+        self._keep_if_better(repair.repaired(self._problem, pairs, self._budget.seed))
 
     def _relax(self) -> Relaxation:
-        problem, start = self._problem, self.best
+        """Solves the relaxation, and takes its prices for the bound (step 1)."""
+        problem = self._problem
+        start = self.best
         count = int(problem.demand.max()) + _SPARE_PER_PAPER
         pairs = self._scan.best_for_papers(start.prices, count, -np.inf, problem.kept)
         pairs = np.setdiff1d(merged(pairs, self._start.pairs), problem.kept, assume_unique=True)
@@ -79,6 +83,7 @@ class Search:
         return relaxation
 
     def _converge(self, relaxation: Relaxation, allowance: float) -> None:
+        """Adds pairs until more could bring only `allowance`, and penalises any shortfall more."""
         decisive = 100 * (self._seats + 1) * self._scan.reach
         while True:
             relaxation.solve()
@@ -93,7 +98,7 @@ class Search:
             relaxation.penalise(min(100 * relaxation.penalty, decisive))
 
     def _dive(self, relaxation: Relaxation) -> tuple[Ints, Bools]:
-        """The pairs that end up whole, and the papers that are still in doubt."""
+        """Returns the pairs that end up whole, and the papers that are still in doubt (step 2)."""
         problem = self._problem
         few, slight = (_PAPERS_IN_DOUBT, 1e-6) if relaxation.exact else (_PAPERS_APART, 0.1)
         while True:
@@ -115,8 +120,12 @@ class Search:
                 self._converge(relaxation, self._allowance() / 4)
 
     def _search_apart(self, whole: Ints) -> None:
-        """The papers that lack a reviewer or are under a floor, with all the others as they are."""
-        problem, width = self._problem, len(self._problem.max_load)
+        """Solves again the papers that lack a reviewer or are under a floor.
+
+        The others stay as they are.
+        """
+        problem = self._problem
+        width = len(problem.max_load)
         unsettled = problem.remaining(whole)[0] > 0
         if problem.floors and problem.floors.hard:
             unsettled |= problem.floors.cost(problem.sums(whole)) > 0
@@ -130,6 +139,7 @@ class Search:
         self._mend(whole)
 
     def _settle(self, whole: Ints, free: Bools, candidates: Ints) -> None:
+        """Solves the `free` papers by a MILP, freeing their neighbours too if need be (step 3)."""
         problem = self._problem
         wanting, wanted = problem.split(candidates)
         while True:
@@ -138,7 +148,7 @@ class Search:
             pairs = np.sort(candidates[free[wanting] & (problem.remaining(stay)[2] > 0)[wanted]])
             if len(pairs) > _LARGEST_MILP:
                 return
-            self._offer(self._solve(rest, pairs)[0])
+            self._keep_if_better(self._solve(rest, pairs)[0])
             if self._near_enough():
                 return
             # Also free the papers that hold a reviewer whom a free one would like.
@@ -149,12 +159,17 @@ class Search:
             free = wider
 
     def _widen(self) -> None:
-        """Where the relaxation is weak, whole panels need pairs that it had no use for."""
-        problem, prices, scan = self._problem, self.best.prices, self._scan
+        """Tries a MILP on more pairs.
+
+        Where the relaxation is weak, whole panels need pairs that it had no use for.
+        """
+        problem = self._problem
+        prices = self.best.prices
+        scan = self._scan
         count = _WIDE // len(problem.demand)
         if self._near_enough() or problem.scores.size <= SMALL or count < 2 * problem.demand.max():
             return
-        unpriced = Prices(0 * prices.papers, 0 * prices.reviewers)
+        unpriced = Prices(np.zeros_like(prices.papers), np.zeros_like(prices.reviewers))
         pairs = merged(
             scan.best_for_papers(prices, count, -np.inf, problem.kept),
             scan.best_for_papers(unpriced, count // 2, -np.inf, problem.kept),
@@ -163,19 +178,21 @@ class Search:
             ),
             np.setdiff1d(self.best.pairs, problem.kept, assume_unique=True),
         )
-        self._offer(self._solve(problem, pairs)[0])
+        self._keep_if_better(self._solve(problem, pairs)[0])
 
     def _close(self, most: int) -> None:
-        problem, best = self._problem, self.best
-        gap = self._gap() if self._sound() else np.inf
+        """Solves on every pair that a better assignment could have, up to `most` (step 4)."""
+        problem = self._problem
+        best = self.best
+        gap = self._gap() if self._is_complete() else np.inf
         if gap <= self._noise():
             return
         pairs = self._scan.all_above(best.prices, -gap - self._noise(), most)
         if pairs is not None:
             pairs = merged(pairs, np.setdiff1d(best.pairs, problem.kept, assume_unique=True))
-            found, finished = self._solve(problem, pairs, exactly=len(pairs) <= SMALL)
-            self._offer(found)
-            self.impossible |= finished and not self._sound()
+            chosen, finished = self._solve(problem, pairs, exactly=len(pairs) <= SMALL)
+            self._keep_if_better(chosen)
+            self.impossible |= finished and not self._is_complete()
             self.best = replace(self.best, proven=finished and len(pairs) <= SMALL)
 
     def _solve(
@@ -186,34 +203,41 @@ class Search:
             problem, pairs, self._problem.missing(self.best.pairs), tolerance, self._budget
         )
 
-    def _offer(self, pairs: Ints | None) -> None:
-        def merit(pairs: Ints) -> tuple[int, float]:
+    def _keep_if_better(self, pairs: Ints | None) -> None:
+        """Keeps the pairs if they miss fewer reviews than the best, or as few and score more."""
+
+        def ranking_key(pairs: Ints) -> tuple[int, float]:
             return -self._problem.missing(pairs), self._problem.value(pairs)
 
-        if pairs is not None and merit(pairs) > merit(self.best.pairs):
+        if pairs is not None and ranking_key(pairs) > ranking_key(self.best.pairs):
             self.best = replace(self.best, pairs=pairs)
 
-    def _sound(self) -> bool:
-        """Whether the best is complete, and on the floors that must hold."""
+    def _is_complete(self) -> bool:
+        """Returns whether the best is complete, and on the floors that must hold."""
         pairs = self.best.pairs
         return not self._problem.missing(pairs) and np.isfinite(self._problem.value(pairs))
 
     def _near_enough(self) -> bool:
-        return self._sound() and self._gap() <= self._allowance()
+        return self._is_complete() and self._gap() <= self._allowance()
 
     def _gap(self) -> float:
         return check.bound(self._problem, self.best.prices) - self._problem.value(self.best.pairs)
 
     def _allowance(self) -> float:
-        """Small problems are solved more closely, as that takes no time."""
+        """Returns the gap at which to stop.
+
+        Small problems are solved more closely, as that takes no time.
+        """
         size = abs(float(self._problem.scores_of(self._start.pairs).sum()))
         return self._budget.gap * size * min(1, self._problem.scores.size / _LARGE)
 
     def _noise(self) -> float:
+        """Returns the difference in value that rounding can account for."""
         return 1e-7 * self._seats * self._scan.reach
 
     def _lowest_value(self) -> float:
-        """Of any assignment that is complete and on its floors."""
-        floors, low = self._problem.floors, self._scan.low
+        """Returns the least that any complete assignment on its floors can be worth."""
+        floors = self._problem.floors
+        low = self._scan.low
         soft = floors.cost(low * self._problem.demand).sum() if floors and not floors.hard else 0
         return float(self._seats * low - soft - self._noise())

@@ -11,14 +11,19 @@ def solve(problem: Problem, start: Solution, budget: Budget) -> SolverResult | N
 
 
 class Totals:
-    """Each quota alone is a flow. Those flows start the search, and also tell the rules' costs."""
+    """Finds the highest total, and remembers the best assignment under each rule alone.
+
+    Each quota alone is a flow. Those flows start the search, and also tell the rules' costs.
+    """
 
     def __init__(self, problem: Problem, budget: Budget) -> None:
-        self.problem, self._budget = problem, budget
+        self.problem = problem
+        self._budget = budget
         self._alone: dict[tuple[str, ...], Solution] = {}
         self.impossible = False  # It is proven that no assignment is complete.
 
     def best(self) -> Solution:
+        """Returns the assignment with the highest total under all the rules."""
         problem = self.problem
         if problem.is_flow:
             solution = flow.solve(problem, self._budget.seed)
@@ -32,7 +37,7 @@ class Totals:
         return self._search(problem, tightest)
 
     def under(self, *rule: str) -> Solution:
-        """The best with no rule, or with one."""
+        """Returns the assignment with the highest total under no rule, or under one."""
         if rule not in self._alone:
             problem = self.problem.with_only(*rule)
             if rule and _obeys(problem, self.under()):
