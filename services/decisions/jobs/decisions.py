@@ -5,12 +5,10 @@ from collections.abc import Callable
 
 import sqlalchemy as sa
 
-from peerage.services.decisions.jobs import inputs, pools, recording
-from peerage.services.decisions.jobs.inputs import Inputs
+from peerage.services.decisions.jobs import pools, recording
+from peerage.services.decisions.jobs.snapshot import Snapshot, load_snapshot
 from peerage.services.decisions.methods import procedure
-from peerage.shared.api.decisions import (
-    StoredOverride,
-)
+from peerage.shared.api.decisions import StoredOverride
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
 from peerage.shared.api.settings import DecisionSettings, Settings
@@ -24,10 +22,11 @@ from peerage.shared.storage.database import Tx, now
 
 
 def run_decisions(work: Work, request: DecisionSettings) -> Done:
+    """Decides on every paper from its reviews, and stores the outcome as a run."""
     with work.database.read() as tx:
         settings = queries.settings(tx, work.scope, {"decisions": request.chosen()})
-        found = inputs.load(tx, work.scope, settings.decisions)
-    return Done(_decide(work, found, settings))
+        snapshot = load_snapshot(tx, work.scope, settings.decisions)
+    return Done(_decide(work, snapshot, settings))
 
 
 def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
@@ -36,17 +35,19 @@ def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
         latest = runs.latest(tx, work.scope.conference, Kind.DECISIONS)
         chosen = {"decisions": latest.summary["settings"]} if latest else {}
         settings = queries.settings(tx, work.scope, chosen)
-        found = inputs.load(tx, work.scope, settings.decisions)
+        snapshot = load_snapshot(tx, work.scope, settings.decisions)
         moment = tx.execute(sa.select(now())).scalar_one()
-    if request.paper not in {paper.id for paper in found.papers}:
+    if request.paper not in {paper.id for paper in snapshot.papers}:
         raise BadInputError(f"No paper {shown(request.paper)} takes part in the conference.")
-    found.overrides.pop(request.paper, None)
+    snapshot.overrides.pop(request.paper, None)
     if isinstance(request, Override):
-        found.overrides[request.paper] = StoredOverride(**request.model_dump(), created_at=moment)
-    save_run = _decide(work, found, settings)
+        snapshot.overrides[request.paper] = StoredOverride(
+            **request.model_dump(), created_at=moment
+        )
+    save_run = _decide(work, snapshot, settings)
 
     def save(tx: Tx) -> None:
-        if override := found.overrides.get(request.paper):
+        if override := snapshot.overrides.get(request.paper):
             writer.save_records(tx, work.scope, OVERRIDES, [override.model_dump()])
         else:
             writer.delete(tx, work.scope, OVERRIDES, {"paper": request.paper})
@@ -55,12 +56,16 @@ def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
     return Done(save)
 
 
-def _decide(work: Work, found: Inputs, everything: Settings) -> Callable[[Tx], None]:
+def _decide(work: Work, snapshot: Snapshot, all_settings: Settings) -> Callable[[Tx], None]:
+    """Runs the procedure, and returns the function that saves its run."""
     work.progress(0.2, "Calibrating")
-    settings, started = everything.decisions, time.perf_counter()
-    rule, tracks = pools.rule_of(found, settings)
-    dequantize = bool(found.form.step) if settings.dequantize is None else settings.dequantize
-    reviews, metas = found.reviews.arrays, found.metas.arrays
-    outcome = procedure.decide(reviews, metas, rule, found.step if dequantize else None, settings)
+    started = time.perf_counter()
+    settings = all_settings.decisions
+    rule, tracks = pools.rule_of(snapshot, settings)
+    dequantize = bool(snapshot.form.step) if settings.dequantize is None else settings.dequantize
+    reviews, metas = snapshot.reviews.arrays, snapshot.metas.arrays
+    outcome = procedure.decide(
+        reviews, metas, rule, snapshot.step if dequantize else None, settings
+    )
     seconds = time.perf_counter() - started
-    return recording.record(work, found, everything, rule, tracks, outcome, seconds)
+    return recording.record(work, snapshot, all_settings, rule, tracks, outcome, seconds)

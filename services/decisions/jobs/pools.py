@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peerage.services.decisions.jobs.inputs import Inputs
+from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.methods.rule import Rule, places
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.ids import positions
@@ -13,9 +13,9 @@ from peerage.shared.numerics.arrays import Bools, Ints
 _COMMON_POOL = "\0"  # of the papers whose track has no cap of its own. No track has this name.
 
 
-def rule_of(inputs: Inputs, settings: DecisionSettings) -> tuple[Rule, list[str | None]]:
+def rule_of(snapshot: Snapshot, settings: DecisionSettings) -> tuple[Rule, list[str | None]]:
     """Returns the rule, and the track of each pool. Only reviewed papers count toward a rate."""
-    tracks = {fold(paper.track): paper.track for paper in inputs.papers}
+    tracks = {fold(paper.track): paper.track for paper in snapshot.papers}
     rates = {fold(track): rate for track, rate in settings.track_rates.items()}
     counts = {fold(track): count for track, count in settings.track_counts.items()}
     if unknown := sorted({*rates, *counts} - tracks.keys()):
@@ -26,11 +26,11 @@ def rule_of(inputs: Inputs, settings: DecisionSettings) -> tuple[Rule, list[str 
             [Fault(field=setting, message="names a track that no paper has")],
         )
     capped = tracks.keys() if settings.per_track else {*rates, *counts}
-    paper_tracks = (fold(paper.track) for paper in inputs.papers)
+    paper_tracks = (fold(paper.track) for paper in snapshot.papers)
     names = [track if track in capped else _COMMON_POOL for track in paper_tracks]
     pool_of = positions(sorted(set(names)))
     pools = np.array([pool_of[name] for name in names])
-    reviewed = inputs.reviews.arrays.counts > 0
+    reviewed = snapshot.reviews.arrays.counts > 0
 
     def cap(name: str, papers: int) -> int:
         count = counts.get(name, None if name in rates else settings.acceptance_count)
@@ -38,10 +38,10 @@ def rule_of(inputs: Inputs, settings: DecisionSettings) -> tuple[Rule, list[str 
         return places(rate, papers) if count is None else int(count)
 
     caps = [cap(name, int(reviewed[pools == pool].sum())) for name, pool in pool_of.items()]
-    rule = Rule(pools, np.array(caps), _forced(inputs, reviewed))
+    rule = Rule(pools, np.array(caps), _forced(snapshot, reviewed))
     for name, pool in pool_of.items():
         overridden = np.flatnonzero((pools == pool) & (rule.forced > 0))
-        chosen = [inputs.papers[at].id for at in overridden]
+        chosen = [snapshot.papers[at].id for at in overridden]
         if len(chosen) > caps[pool]:
             where = f" in the track {shown(tracks[name])}" if name in tracks else ""
             raise BadInputError(
@@ -52,11 +52,11 @@ def rule_of(inputs: Inputs, settings: DecisionSettings) -> tuple[Rule, list[str 
     return rule, [tracks.get(name) for name in pool_of]
 
 
-def _forced(inputs: Inputs, reviewed: Bools) -> Ints:
+def _forced(snapshot: Snapshot, reviewed: Bools) -> Ints:
     """Returns `Rule.forced`: overrides decide, and any other paper without a review is out."""
     forced = np.where(reviewed, 0, -1)
-    for at, paper in enumerate(inputs.papers):
-        if override := inputs.overrides.get(paper.id):
+    for at, paper in enumerate(snapshot.papers):
+        if override := snapshot.overrides.get(paper.id):
             forced[at] = 1 if override.decision == "accept" else -1
     return forced
 

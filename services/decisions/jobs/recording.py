@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from peerage.services.decisions.jobs import remarks, tables
-from peerage.services.decisions.jobs.inputs import Inputs
+from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.jobs.tables import Rows
 from peerage.services.decisions.methods import similarity
 from peerage.services.decisions.methods.procedure import Outcome
@@ -34,28 +34,35 @@ _LEAST_CHANCE_OF_CHANGE = 0.05
 
 def record(
     work: Work,
-    found: Inputs,
-    everything: Settings,
+    snapshot: Snapshot,
+    all_settings: Settings,
     rule: Rule,
     tracks: list[str | None],
     outcome: Outcome,
     seconds: float,
 ) -> Callable[[Tx], None]:
-    settings, reviews = everything.decisions, found.reviews.arrays
-    decided = tables.papers(found, outcome, remarks.reasons(found, outcome, settings))
-    scored = tables.reviews(found, found.reviews, outcome.fit, "reviewer")
+    """Returns the function that saves the outcome as a run."""
+    settings = all_settings.decisions
+    reviews = snapshot.reviews.arrays
+    decided = tables.papers(snapshot, outcome, remarks.reasons(snapshot, outcome, settings))
+    scored = tables.reviews(snapshot, snapshot.reviews, outcome.fit, "reviewer")
     biases = tables.biases(
-        found, found.reviews, outcome.fit, "reviewer", outcome.uncertainty.bias_spread
+        snapshot, snapshot.reviews, outcome.fit, "reviewer", outcome.uncertainty.bias_spread
     )
-    similar = _similar(found, scored, settings)
-    if fit := outcome.meta_fit:
-        scored += tables.reviews(found, found.metas, fit, "area_chair")
-        biases += tables.biases(found, found.metas, fit, "area_chair", outcome.meta_bias_spread)
-    accepted, thresholds = outcome.ranking.accepted, outcome.ranking.thresholds
+    similar = _similar(snapshot, scored, settings)
+    if meta_fit := outcome.meta_fit:
+        scored += tables.reviews(snapshot, snapshot.metas, meta_fit, "area_chair")
+        biases += tables.biases(
+            snapshot, snapshot.metas, meta_fit, "area_chair", outcome.meta_bias_spread
+        )
+    accepted = outcome.ranking.accepted
+    thresholds = outcome.ranking.thresholds
     sizes = np.bincount(rule.pools[reviews.counts > 0], minlength=len(tracks))
-    again = outcome.uncertainty.second_chance[accepted]
+    second_chances = outcome.uncertainty.second_chance[accepted]
     nominated = [row for row in decided if row["nominations"] and row["decision"] == "accept"]
-    duplicates = [f"Reviews with nearly the same text: {counted(len(similar), 'group')}"]
+    warnings = list(remarks.limits(snapshot, outcome))
+    if similar:
+        warnings.append(f"Reviews with nearly the same text: {counted(len(similar), 'group')}")
     summary = DecisionsSummary(
         accepted=accepted.sum(),
         papers=len(decided),
@@ -74,18 +81,18 @@ def record(
         variances=Variances(
             **dict(zip(Variances.model_fields, outcome.fit.variances, strict=True))
         ),
-        meta_review_variance=fit.variances[1] if fit else None,
-        second_committee=1 - again.mean() if len(again) else None,
-        more_reviews=_more_reviews(found, decided, everything.matching.reviewers_per_paper),
+        meta_review_variance=meta_fit.variances[1] if meta_fit else None,
+        second_committee=1 - second_chances.mean() if len(second_chances) else None,
+        more_reviews=_more_reviews(snapshot, decided, all_settings.matching.reviewers_per_paper),
         awards=[row["paper"] for row in sorted(nominated, key=lambda row: -row["nominations"])],
         similar_reviews=similar,
-        overrides=[found.overrides[paper] for paper in sorted(found.overrides)],
+        overrides=[snapshot.overrides[paper] for paper in sorted(snapshot.overrides)],
         solve_seconds=seconds,
         settings=settings,
-        inputs=work.blobs.put(_manifest(found, scored)),
+        inputs=work.blobs.put(_manifest(snapshot, scored)),
         score_indexes=runs.histogram(outcome.score_index),
-        calibrated_scores=runs.histogram(found.sign * outcome.fit.calibrated, 30),
-        warnings=[*remarks.limits(found, outcome), *duplicates * bool(similar)],
+        calibrated_scores=runs.histogram(snapshot.sign * outcome.fit.calibrated, 30),
+        warnings=warnings,
     )
 
     def save(tx: Tx) -> None:
@@ -99,7 +106,7 @@ def record(
     return save
 
 
-def _similar(found: Inputs, reviews: Rows, settings: DecisionSettings) -> list[SimilarReviews]:
+def _similar(snapshot: Snapshot, reviews: Rows, settings: DecisionSettings) -> list[SimilarReviews]:
     return [
         SimilarReviews(
             reviews=[
@@ -107,13 +114,14 @@ def _similar(found: Inputs, reviews: Rows, settings: DecisionSettings) -> list[S
             ],
             similarity=cosine,
         )
-        for group, cosine in similarity.groups(found.texts, settings.similarity, settings.seed)
+        for group, cosine in similarity.groups(snapshot.texts, settings.similarity, settings.seed)
     ]
 
 
-def _more_reviews(found: Inputs, decided: Rows, usual: int) -> list[Demand]:
+def _more_reviews(snapshot: Snapshot, decided: Rows, usual: int) -> list[Demand]:
+    """Returns the papers whose decision one more review is likeliest to change, with their need."""
     needed = {
-        p.id: usual if p.reviewers_needed is None else p.reviewers_needed for p in found.papers
+        p.id: usual if p.reviewers_needed is None else p.reviewers_needed for p in snapshot.papers
     }
     likeliest = sorted(decided, key=lambda row: -row["change_probability"])
     return [
@@ -123,12 +131,12 @@ def _more_reviews(found: Inputs, decided: Rows, usual: int) -> list[Demand]:
     ]
 
 
-def _manifest(found: Inputs, scored: Rows) -> bytes:
+def _manifest(snapshot: Snapshot, scored: Rows) -> bytes:
     fields = ("role", "paper", "reviewer", "score", "confidence")
     seen: dict[str, Any] = {
-        "papers": {paper.id: paper.track for paper in found.papers},
+        "papers": {paper.id: paper.track for paper in snapshot.papers},
         "reviews": [[row[field] for field in fields] for row in scored],
-        "overrides": {paper: override.decision for paper, override in found.overrides.items()},
+        "overrides": {paper: override.decision for paper, override in snapshot.overrides.items()},
     }
     return runs.manifest(seen)
 

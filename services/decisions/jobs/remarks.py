@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from peerage.services.decisions.jobs.inputs import Inputs
+from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.methods import index
 from peerage.services.decisions.methods.calibration import repeats
 from peerage.services.decisions.methods.procedure import Outcome
@@ -13,34 +13,37 @@ from peerage.shared.errors import counted
 from peerage.shared.numerics.arrays import Bools
 
 
-def reasons(inputs: Inputs, outcome: Outcome, settings: DecisionSettings) -> list[list[str]]:
-    """For each paper. One that the chair has decided needs no more discussion."""
-    reviews, metas = inputs.reviews.arrays, inputs.metas.arrays
-    accepted, reviewed = outcome.ranking.accepted, reviews.counts > 0
-    calibrated, unforced = outcome.calibrated_ranking.accepted, outcome.without_chair.accepted
+def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) -> list[list[str]]:
+    """Returns each paper's reasons for discussion. One that the chair has decided has none."""
+    reviews, metas = snapshot.reviews.arrays, snapshot.metas.arrays
+    reviewed = reviews.counts > 0
+    too_few = reviewed & (reviews.counts < settings.min_reviews)
+    accepted = outcome.ranking.accepted
+    calibrated = outcome.calibrated_ranking.accepted
+    unforced = outcome.without_chair.accepted
     lowest_meta = (outcome.score_index == 0) & (index.normalised(reviews.means()) > 0)
-    tests = {
+    papers_by_reason = {
         "has no reviews": ~reviewed,
         "calibration would reject it": accepted & ~calibrated,
         "calibration would accept it": calibrated & ~accepted,
         "ties at the threshold": outcome.ranking.tied,
-        f"has fewer than {settings.min_reviews} reviews": reviewed
-        & (reviews.counts < settings.min_reviews),
+        f"has fewer than {settings.min_reviews} reviews": too_few,
         "has no meta-review": reviewed & (metas.counts == 0) & metas.counts.any(),
-        "its reviewers disagree strongly": _disagreement(inputs, settings.disagreement),
+        "its reviewers disagree strongly": _disagreement(snapshot, settings.disagreement),
         "has an index of 0 only because its meta-review is the lowest": lowest_meta,
         "lost its place to an override": unforced & ~accepted,
         "has a place that an override freed": accepted & ~unforced,
     }
-    found: list[list[str]] = [[] for _ in inputs.papers]
-    for reason, applies in tests.items():
+    by_paper: list[list[str]] = [[] for _ in snapshot.papers]
+    for reason, applies in papers_by_reason.items():
         for at in np.flatnonzero(applies).tolist():
-            if inputs.papers[at].id not in inputs.overrides:
-                found[at].append(reason)
-    return found
+            if snapshot.papers[at].id not in snapshot.overrides:
+                by_paper[at].append(reason)
+    return by_paper
 
 
-def limits(inputs: Inputs, outcome: Outcome) -> Iterator[str]:
+def limits(snapshot: Snapshot, outcome: Outcome) -> Iterator[str]:
+    """Yields a warning for each thing that these reviews do not let the model estimate."""
     fit = outcome.fit
     if not fit.noise:
         yield "All scores are equal, so nothing could be estimated, and the ranking is arbitrary"
@@ -64,14 +67,15 @@ def limits(inputs: Inputs, outcome: Outcome) -> Iterator[str]:
         yield "The variance of reviewers' bias is estimated as 0, so none was removed"
     if noise < 1e-5 * (quality + bias):
         yield "The scores fit with no noise at all, so intervals and probabilities are too sure"
-    if unreviewed := int((inputs.reviews.arrays.counts == 0).sum()):
+    if unreviewed := int((snapshot.reviews.arrays.counts == 0).sum()):
         yield f"Not ranked, for want of reviews: {counted(unreviewed, 'paper')}"
 
 
-def _disagreement(inputs: Inputs, share: float) -> Bools:
-    reviews = inputs.reviews.arrays
+def _disagreement(snapshot: Snapshot, share: float) -> Bools:
+    """Returns which papers' scores are `share` of the whole range apart, and over a step."""
+    reviews = snapshot.reviews.arrays
     highest, lowest = np.full(reviews.paper_count, -np.inf), np.full(reviews.paper_count, np.inf)
     np.maximum.at(highest, reviews.papers, reviews.scores)
     np.minimum.at(lowest, reviews.papers, reviews.scores)
     apart = highest - lowest
-    return np.asarray((apart >= share * np.ptp(reviews.scores)) & (apart > 1.5 * inputs.step))
+    return np.asarray((apart >= share * np.ptp(reviews.scores)) & (apart > 1.5 * snapshot.step))

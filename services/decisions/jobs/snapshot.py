@@ -1,4 +1,4 @@
-"""From the store to arrays in which higher is better."""
+"""Loading the reviews from the store, as arrays in which higher is better."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,18 +24,20 @@ from peerage.shared.storage.database import Row, Tx
 
 
 @dataclass(frozen=True)
-class Written:
-    """Reviews or meta-reviews, with what their numbers stand for."""
+class ReviewSet:
+    """Reviews or meta-reviews as arrays, with the id that each reviewer's number stands for."""
 
     arrays: Reviews
     reviewers: list[str]
 
 
 @dataclass(frozen=True)
-class Inputs:
+class Snapshot:
+    """Everything that decisions are made from."""
+
     papers: list[Row]
-    reviews: Written
-    metas: Written
+    reviews: ReviewSet
+    metas: ReviewSet
     texts: list[str]
     nominations: Ints  # (papers,)
     form: Form
@@ -44,29 +46,33 @@ class Inputs:
 
     @property
     def step(self) -> float:
-        """The form's, or the least by which two scores differ."""
+        """The step between scores: the form's, or else the least by which two of them differ."""
         gaps = np.diff(np.unique(self.reviews.arrays.scores.round(9)))
         return self.form.step or float(gaps.min() if len(gaps) else 1)
 
 
-def load(tx: Tx, scope: Scope, settings: DecisionSettings) -> Inputs:
+def load_snapshot(tx: Tx, scope: Scope, settings: DecisionSettings) -> Snapshot:
+    """Reads the papers, reviews and overrides, and scores each review by the form."""
     columns = schema.papers.c.id, schema.papers.c.track, schema.papers.c.reviewers_needed
     papers = queries.in_order(tx, queries.active_papers(scope).with_only_columns(*columns))
     reviews, metas = (_rows(tx, scope, table) for table in (schema.reviews, schema.meta_reviews))
     if not reviews:
         raise BadInputError("Decisions need reviews, and there are none.")
-    form, sign = _form(reviews, settings), -1 if settings.lower_is_better else 1
+    form = _form(reviews, settings)
+    sign = -1 if settings.lower_is_better else 1
     _standardise(reviews, metas, form)
-    reviewed, row_of = {review["paper"] for review in reviews}, positions(p.id for p in papers)
+    reviewed = {review["paper"] for review in reviews}
+    row_of = positions(paper.id for paper in papers)
     metas = [meta for meta in metas if meta["paper"] in reviewed]
 
     def values(name: str, question: FormQuestion) -> Floats:
         return np.array([answers.value(review, name, question) for review in reviews], float)
 
     scores = sum(q.weight * values(name, q) for name, q in form.questions.items())  # Equation 1
-    written = _written(reviews, row_of, sign * scores, values("confidence", form.confidence))
+    review_set = _review_set(reviews, row_of, sign * scores, values("confidence", form.confidence))
     # A built-in label says which way is better by itself. Anything else goes the reviews' way.
-    built_in, meta_scale = form.meta_review == IJCNN.meta_review, form.meta_review.scale
+    built_in = form.meta_review == IJCNN.meta_review
+    meta_scale = form.meta_review.scale
     verdicts = [
         (1 if built_in and isinstance(answer, str) else sign) * meta_scale.weight(answer)
         for answer in (meta["recommendation"] for meta in metas)
@@ -75,12 +81,12 @@ def load(tx: Tx, scope: Scope, settings: DecisionSettings) -> Inputs:
         values(AWARD, form.questions[AWARD]) if AWARD in form.questions else np.zeros(len(reviews))
     )
     overrides = tx.execute(queries.active_pairs(scope, schema.overrides))
-    return Inputs(
+    return Snapshot(
         papers,
-        written,
-        _written(metas, row_of, verdicts, np.ones(len(metas))),
+        review_set,
+        _review_set(metas, row_of, verdicts, np.ones(len(metas))),
         texts=[review["text"] for review in reviews],
-        nominations=np.bincount(written.arrays.papers[awards > 0], minlength=len(papers)),
+        nominations=np.bincount(review_set.arrays.papers[awards > 0], minlength=len(papers)),
         form=form,
         sign=sign,
         overrides={
@@ -96,6 +102,7 @@ def _rows(tx: Tx, scope: Scope, table: sa.Table) -> list[dict[str, Any]]:
 
 
 def _form(reviews: Sequence[dict[str, Any]], settings: DecisionSettings) -> Form:
+    """Returns the form that the settings give, or else the built-in one that the reviews are on."""
     if settings.form:
         return settings.form
     on_form = [review for review in reviews if review["score"] is None]
@@ -113,7 +120,10 @@ def _form(reviews: Sequence[dict[str, Any]], settings: DecisionSettings) -> Form
 
 
 def _standardise(reviews: list[dict[str, Any]], metas: list[dict[str, Any]], form: Form) -> None:
-    """They were checked when they came, but the form may have changed since."""
+    """Checks the answers against the form, and puts them in its terms, in place.
+
+    They were checked when they came, but the form may have changed since.
+    """
     report = ValidationReport()
 
     def complain(noun: str, row: dict[str, Any], field: str | None, message: str) -> None:
@@ -130,9 +140,9 @@ def _standardise(reviews: list[dict[str, Any]], metas: list[dict[str, Any]], for
     report.raise_faults()
 
 
-def _written(
+def _review_set(
     rows: list[dict[str, Any]], row_of: dict[str, int], scores: ArrayLike, confidences: Floats
-) -> Written:
+) -> ReviewSet:
     reviewers = sorted({row["reviewer"] for row in rows}, key=natural_key)
     column_of = positions(reviewers)
     arrays = Reviews(
@@ -142,4 +152,4 @@ def _written(
         np.maximum(confidences, 0),
         len(row_of),
     )
-    return Written(arrays, reviewers)
+    return ReviewSet(arrays, reviewers)

@@ -1,11 +1,12 @@
 """An outcome as rows, back on the reviews' own scale."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from peerage.services.decisions.jobs.inputs import Inputs, Written
+from peerage.services.decisions.jobs.snapshot import ReviewSet, Snapshot
 from peerage.services.decisions.methods.calibration import Calibration
 from peerage.services.decisions.methods.procedure import Outcome
 from peerage.shared.api.records import Role
@@ -16,19 +17,21 @@ Rows = list[dict[str, Any]]
 _Z = 1.959964  # for 95%
 
 
-def papers(inputs: Inputs, outcome: Outcome, reasons: list[list[str]]) -> Rows:
-    """By rank."""
-    found, accepted, sign = outcome.uncertainty, outcome.ranking.accepted, inputs.sign
+def papers(snapshot: Snapshot, outcome: Outcome, reasons: list[list[str]]) -> Rows:
+    """Returns a row for each paper, in the order of their ranks."""
+    uncertainty = outcome.uncertainty
+    accepted = outcome.ranking.accepted
+    sign = snapshot.sign
     discuss = np.array([bool(own) for own in reasons])
     rank = np.argsort(outcome.ranking.order) + 1
-    doubt = np.where(accepted, 1 - found.accept_probability, found.accept_probability)
+    doubt = np.where(accepted, 1 - uncertainty.accept_probability, uncertainty.accept_probability)
     agenda = np.argsort(np.lexsort((rank, -doubt, ~discuss))) + 1
-    notes = {paper: override.note for paper, override in inputs.overrides.items()}
+    notes = {paper: override.note for paper, override in snapshot.overrides.items()}
     rows = _rows(
         {
             "rank": rank,
-            "paper": [paper.id for paper in inputs.papers],
-            "track": [paper.track for paper in inputs.papers],
+            "paper": [paper.id for paper in snapshot.papers],
+            "track": [paper.track for paper in snapshot.papers],
             "decision": np.where(accepted, "accept", "reject"),
             "discuss": discuss,
             "reasons": reasons,
@@ -36,43 +39,47 @@ def papers(inputs: Inputs, outcome: Outcome, reasons: list[list[str]]) -> Rows:
                 int(place) if marked else None
                 for place, marked in zip(agenda, discuss, strict=True)
             ],
-            "override": [notes.get(paper.id) for paper in inputs.papers],
+            "override": [notes.get(paper.id) for paper in snapshot.papers],
             "score_index": np.nan_to_num(outcome.score_index),
             "calibrated_index": np.nan_to_num(outcome.calibrated_index),
-            **_with_interval("quality", sign * outcome.fit.quality, found.quality_spread),
-            "accept_probability": found.accept_probability,
+            **_with_interval("quality", sign * outcome.fit.quality, uncertainty.quality_spread),
+            "accept_probability": uncertainty.accept_probability,
             "change_probability": outcome.change_probability,
-            "review_score": _or_none(sign * inputs.reviews.arrays.means()),
-            "meta_score": _or_none(sign * inputs.metas.arrays.means()),
-            "reviews": inputs.reviews.arrays.counts,
-            "nominations": inputs.nominations,
+            "review_score": _or_none(sign * snapshot.reviews.arrays.means()),
+            "meta_score": _or_none(sign * snapshot.metas.arrays.means()),
+            "reviews": snapshot.reviews.arrays.counts,
+            "nominations": snapshot.nominations,
         }
     )
     return [rows[at] for at in outcome.ranking.order]
 
 
-def reviews(inputs: Inputs, written: Written, fit: Calibration, role: Role) -> Rows:
-    arrays = written.arrays
+def reviews(snapshot: Snapshot, review_set: ReviewSet, fit: Calibration, role: Role) -> Rows:
+    """Returns a row for each review, with its raw, dequantized and calibrated scores."""
+    arrays = review_set.arrays
     return _rows(
         {
-            "paper": [inputs.papers[at].id for at in arrays.papers.tolist()],
-            "reviewer": [written.reviewers[at] for at in arrays.reviewers.tolist()],
+            "paper": [snapshot.papers[at].id for at in arrays.papers.tolist()],
+            "reviewer": [review_set.reviewers[at] for at in arrays.reviewers.tolist()],
             "role": [role] * len(arrays.papers),
-            "score": inputs.sign * arrays.scores,
+            "score": snapshot.sign * arrays.scores,
             "confidence": arrays.confidences,
-            "dequantized": inputs.sign * fit.scores,
-            "calibrated": inputs.sign * fit.calibrated,
+            "dequantized": snapshot.sign * fit.scores,
+            "calibrated": snapshot.sign * fit.calibrated,
         }
     )
 
 
-def biases(inputs: Inputs, written: Written, fit: Calibration, role: Role, spread: Floats) -> Rows:
+def biases(
+    snapshot: Snapshot, review_set: ReviewSet, fit: Calibration, role: Role, spread: Floats
+) -> Rows:
+    """Returns a row for each reviewer, with their bias and its interval."""
     return _rows(
         {
-            "reviewer": written.reviewers,
-            "role": [role] * len(written.reviewers),
-            "reviews": np.bincount(written.arrays.reviewers),
-            **_with_interval("bias", inputs.sign * fit.bias, spread),
+            "reviewer": review_set.reviewers,
+            "role": [role] * len(review_set.reviewers),
+            "reviews": np.bincount(review_set.arrays.reviewers),
+            **_with_interval("bias", snapshot.sign * fit.bias, spread),
         }
     )
 
@@ -82,7 +89,7 @@ def _with_interval(name: str, centre: Floats, spread: Floats) -> dict[str, Float
 
 
 def _or_none(values: Floats) -> list[float | None]:
-    return [None if value != value else value for value in values.tolist()]
+    return [None if math.isnan(value) else value for value in values.tolist()]
 
 
 def _rows(columns: Mapping[str, Any]) -> Rows:

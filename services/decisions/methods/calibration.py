@@ -18,17 +18,20 @@ _LARGEST_RATIO = 1e6  # It stands for a noise of 0.
 
 @dataclass(frozen=True)
 class Calibration:
+    """The model, fitted to some scores."""
+
     system: System
     scores: Floats  # (reviews,)
     noise: float  # its variance
 
     @property
     def variances(self) -> Floats:
-        """Of quality, of bias and of noise."""
+        """The variances of quality, of bias and of noise."""
         return np.asarray(self.noise * np.append(self.system.ratios, 1))
 
     @cached_property
     def effects(self) -> list[Floats]:
+        """The posterior means of the papers' effects and of the reviewers'."""
         return [e[:, 0] for e in self.system.effects((self.scores - self.scores.mean())[:, None])]
 
     @property
@@ -41,11 +44,11 @@ class Calibration:
 
     @property
     def calibrated(self) -> Floats:
-        """(reviews,): y of equation 17."""
+        """The scores less their reviewers' bias, (reviews,): y of equation 17."""
         return self.scores - self.bias[self.system.design.levels[1]]
 
     def deviations(self, count: int, rng: np.random.Generator) -> list[Floats]:
-        """Draws of both effects from the posterior, less its mean.
+        """Returns draws of both effects from the posterior, less its mean.
 
         Each is a draw from the prior, less what would be inferred from the reviews that it gives.
         """
@@ -63,9 +66,10 @@ class Calibration:
 
 
 def calibrate(design: Design, scores: Floats) -> Calibration:
-    """A side on which nobody has two reviews cannot be told from the noise.
+    """Fits the model to the scores.
 
-    Reviewers are then taken to have no bias, and quality to vary as much as the noise.
+    If no reviewer has two reviews, bias cannot be told from the noise, and is taken to be 0. If no
+    paper has two, quality is taken to vary as much as the noise.
     """
     centred = (scores - scores.mean())[:, None]
     if np.ptp(scores) == 0:
@@ -77,17 +81,16 @@ def calibrate(design: Design, scores: Floats) -> Calibration:
 
 
 def repeats(design: Design) -> Bools:
+    """Returns whether any paper has two reviews, and whether any reviewer has."""
     return np.array([counts.max() > 1 for counts in design.counts])
 
 
 def negative_log_likelihood(system: System, centred: Floats, noise: float | None = None) -> float:
-    """Equation 15; by default at the noise of equation 16."""
+    """Returns equation 15, by default at the noise of equation 16."""
     best = _noise(centred, system.residuals(centred))
     noise = noise or best
-    return (
-        float(len(centred) * (np.log(2 * np.pi * noise) + best / noise) + system.log_determinant())
-        / 2
-    )
+    twice = len(centred) * (np.log(2 * np.pi * noise) + best / noise) + system.log_determinant()
+    return float(twice) / 2
 
 
 def _noise(centred: Floats, residuals: Floats) -> float:
@@ -95,8 +98,9 @@ def _noise(centred: Floats, residuals: Floats) -> float:
 
 
 def _fit(design: Design, centred: Floats, estimable: Bools) -> Floats:
+    """Returns the likeliest ratios of the variances of quality and of bias to that of the noise."""
     tolerance = 1e-6 if design.dense else 1e-3
-    system = System(design, estimable * np.array([0.7, 0.2]))
+    system = System(design, np.where(estimable, [0.7, 0.2], 0.0))
     for _ in range(_MOST_STEPS):
         ratios = system.ratios
         target = (ratios + _step(system, centred, estimable)).clip(0, _LARGEST_RATIO)
@@ -112,10 +116,12 @@ def _fit(design: Design, centred: Floats, estimable: Bools) -> Floats:
 
 
 def _step(system: System, centred: Floats, estimable: Bools) -> Floats:
-    design, residuals = system.design, system.residuals(centred)
+    """Returns a Newton step on the two ratios, by the average information."""
+    design = system.design
+    residuals = system.residuals(centred)
     noise = _noise(centred, residuals)
-    sides = zip(design.summing, design.levels, strict=True)
-    working = np.hstack([(summing @ residuals)[levels] for summing, levels in sides])
+    factors = zip(design.summing, design.levels, strict=True)
+    working = np.hstack([(summing @ residuals)[levels] for summing, levels in factors])
     explained = (working.T @ residuals)[:, 0]
     slope = explained / noise - system.traces()
     information = working.T @ system.residuals(working)
@@ -132,7 +138,7 @@ def _step(system: System, centred: Floats, estimable: Bools) -> Floats:
 
 
 def _downhill(system: System, target: Floats, centred: Floats) -> System:
-    """The first that is likelier, of the target and of points ever nearer the start."""
+    """Returns the first system that is likelier, from the target back toward the start."""
     start = negative_log_likelihood(system, centred)
     for share in 0.5 ** np.arange(20):
         trial = System(system.design, system.ratios + share * (target - system.ratios))

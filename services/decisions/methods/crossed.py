@@ -21,16 +21,22 @@ _PROBES = 64
 
 
 class Design:
-    """Papers and reviewers are numbered from 0. Two values are always theirs, in that order."""
+    """Which paper and which reviewer each review has, both numbered from 0.
+
+    Wherever there are two values, they are the papers' and the reviewers', in that order.
+    """
 
     def __init__(
         self, papers: Ints, reviewers: Ints, shape: tuple[int, int], seed: int = 0
     ) -> None:
-        self.levels, self.shape, self.seed = (papers, reviewers), shape, seed
+        self.levels = papers, reviewers
+        self.shape = shape
+        self.seed = seed
         self.size = len(papers)
         self.a, self.b = (0, 1) if shape[0] <= shape[1] else (1, 0)
         self.dense = shape[self.a] <= LARGEST_DENSE
-        reviews, ones = np.arange(self.size), np.ones(self.size)
+        reviews = np.arange(self.size)
+        ones = np.ones(self.size)
         self.summing = [
             sparse.csr_array((ones, (levels, reviews)), shape=(count, self.size))
             for levels, count in zip(self.levels, shape, strict=True)
@@ -41,7 +47,10 @@ class Design:
 
     @cached_property
     def probes(self) -> Floats:
-        """Their outer products average to I. They stay the same, so that a fit converges."""
+        """Vectors whose outer products average to I.
+
+        They stay the same, so that a fit converges.
+        """
         size = self.shape[self.a]
         if size <= _PROBES:
             return np.diag(np.full(size, size**0.5))
@@ -49,43 +58,52 @@ class Design:
 
 
 class System:
-    """H for one pair of ratios γ. Values of reviews, papers and reviewers are in columns."""
+    """The covariance H for one pair of ratios γ.
+
+    Values of reviews, papers and reviewers are in columns.
+    """
 
     def __init__(self, design: Design, ratios: Floats) -> None:
-        self.design, self.ratios = design, ratios
+        self.design = design
+        self.ratios = ratios
         self._ga, self._gb = float(ratios[design.a]), float(ratios[design.b])
         self._da, self._db = design.counts[design.a], design.counts[design.b]
         self._h = 1 / (1 + self._gb * self._db)
         self._diagonal = 1 + self._ga * (self._da - design.joint @ (self._gb * self._h))
 
     def effects(self, values: Floats, tolerance: float = 1e-10) -> list[Floats]:
-        """The posterior means of the papers' effects and of the reviewers'."""
-        design, shrink = self.design, self._gb * self._h
-        ta, tb = (design.summing[side] @ values for side in (design.a, design.b))
+        """Returns the posterior means of the papers' effects and of the reviewers'."""
+        design = self.design
+        shrink = self._gb * self._h
+        ta, tb = (design.summing[axis] @ values for axis in (design.a, design.b))
         a = self._ga * self._solve(ta - design.joint @ (shrink * tb), tolerance)
         b = shrink * (tb - design.joint_transposed @ a)
         return [a, b] if design.a == 0 else [b, a]
 
     def residuals(self, values: Floats) -> Floats:
-        """H⁻¹ times the values."""
+        """Returns H⁻¹ times the values."""
         papers, reviewers = self.effects(values)
         return values - papers[self.design.levels[0]] - reviewers[self.design.levels[1]]
 
     def traces(self) -> Floats:
-        """Of H⁻¹ Z Zᵀ, for both sides."""
+        """Returns the trace of H⁻¹ Z Zᵀ, for the papers' Z and for the reviewers'."""
         through, overlap = self._links(self._h), self._links(self._h**2)
-        m = sparse.diags_array(self._da[:, 0] * 1.0) - self._gb * through
+        m = sparse.diags_array(self._da[:, 0].astype(float)) - self._gb * through
         of_m, of_overlap = self._traces([m.tocsr(), overlap])
         both = np.array([of_m, (self._db * self._h).sum() - self._ga * of_overlap])
         return both[[self.design.a, self.design.b]]
 
     def log_determinant(self) -> float:
-        """Only for a dense design."""
+        """Returns log det H. The design must be dense."""
         return float(2 * np.log(np.diag(self._factor)).sum() - np.log(self._h).sum())
 
     def variances(self) -> list[Floats]:
-        """Of the effects' posterior, in units of the noise. Only for a dense design."""
-        shrink, spread = (self._gb * self._h)[:, 0], self.design.joint_transposed
+        """Returns the effects' posterior variances, in units of the noise.
+
+        The design must be dense.
+        """
+        shrink = (self._gb * self._h)[:, 0]
+        spread = self.design.joint_transposed
         ones = np.ones(len(self._inverse))
         blocks = (spread[start : start + 1000] for start in range(0, len(shrink), 1000))
         passed_on = np.concatenate([(b * (b @ self._inverse)) @ ones for b in blocks])
@@ -93,11 +111,14 @@ class System:
         return [a, b] if self.design.a == 0 else [b, a]
 
     def _links(self, weights: Floats) -> sparse.csr_array:
-        """B diag(weights) Bᵀ."""
+        """Returns B diag(weights) Bᵀ."""
         return sparse.csr_array(self.design.joint @ (self.design.joint_transposed * weights))
 
     def _traces(self, matrices: list[sparse.csr_array]) -> list[float]:
-        """Of each times S⁻¹. Probes estimate only what the inverse of S's diagonal misses."""
+        """Returns the trace of each matrix times S⁻¹.
+
+        Probes estimate only what the inverse of S's diagonal misses.
+        """
         if self.design.dense:
             return [float((matrix * self._inverse).sum()) for matrix in matrices]
         probes = self.design.probes
@@ -110,9 +131,12 @@ class System:
         ]
 
     def _solve(self, right: Floats, tolerance: float) -> Floats:
+        """Returns S⁻¹ times `right`."""
         if self.design.dense:
             return np.asarray(linalg.cho_solve((self._factor, False), right, check_finite=False))
-        design, own, shrink = self.design, 1 + self._ga * self._da, self._ga * self._gb * self._h
+        design = self.design
+        own = 1 + self._ga * self._da
+        shrink = self._ga * self._gb * self._h
 
         def times(vectors: Floats) -> Floats:
             return np.asarray(
@@ -123,7 +147,7 @@ class System:
 
     @cached_property
     def _factor(self) -> Floats:
-        """Cholesky's, of S."""
+        """The upper Cholesky factor of S."""
         system = (-self._ga * self._gb * self._links(self._h)).toarray(order="F")
         np.fill_diagonal(system, self._diagonal)
         return np.asarray(linalg.cholesky(system, overwrite_a=True, check_finite=False))

@@ -8,11 +8,12 @@ _HALVINGS = 55
 
 
 def exact(papers: Ints, scores: Floats, step: float, penalty: float) -> Floats:
-    """The optimum of equations 7 and 8: the pull is toward the mean of the result itself.
+    """Returns the optimum of equations 7 and 8, which pulls toward the mean of the result itself.
 
     That mean is within half a step of the scores', and is found by bisection.
     """
-    centres, width = _means(papers, scores), step / 2
+    centres = _means(papers, scores)
+    width = step / 2
     for _ in range(_HALVINGS):
         width /= 2
         centres += width * np.sign(
@@ -22,7 +23,7 @@ def exact(papers: Ints, scores: Floats, step: float, penalty: float) -> Floats:
 
 
 def clipped(papers: Ints, scores: Floats, step: float, penalty: float) -> Floats:
-    """Equation 9. It is the optimum only where nothing is clipped."""
+    """Returns the scores of equation 9. They are the optimum only where nothing is clipped."""
     return _pulled(scores, _means(papers, scores), step, penalty)
 
 
@@ -31,5 +32,5 @@ def _pulled(scores: Floats, centres: Floats, step: float, penalty: float) -> Flo
 
 
 def _means(papers: Ints, scores: Floats) -> Floats:
-    """For each review, that of its paper."""
+    """Returns for each review the mean score of its paper."""
     return np.bincount(papers, scores)[papers] / np.bincount(papers)[papers]

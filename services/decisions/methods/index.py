@@ -6,7 +6,7 @@ from peerage.shared.numerics.arrays import Floats, Ints
 
 
 def weighted_means(papers: Ints, scores: Floats, weights: Floats, count: int) -> Floats:
-    """Equation 2, for each of `count` papers. NaN for one that has no score."""
+    """Returns equation 2 for each of `count` papers, or NaN for one that has no score."""
     # Reviewers who all have no confidence are at least equal to each other.
     weights = np.where(np.bincount(papers, weights, count)[papers] > 0, weights, 1)
     totals = np.bincount(papers, weights, count)
@@ -15,15 +15,22 @@ def weighted_means(papers: Ints, scores: Floats, weights: Floats, count: int) ->
 
 
 def normalised(scores: Floats) -> Floats:
-    """Equation 4, along the last axis: onto 0 to 100. Scores that are all equal become 50."""
+    """Returns the scores scaled onto 0 to 100 along the last axis (equation 4).
+
+    Scores that are all equal become 50.
+    """
     low = np.fmin.reduce(scores, axis=-1, keepdims=True)
     span = np.fmax.reduce(scores, axis=-1, keepdims=True) - low
     varies = span > 1e-12 * np.abs(low)  # Equal means can differ by their rounding.
-    return np.where(varies, 100 * (scores - low) / np.where(varies, span, 1), 50 + 0 * scores)
+    middle = 50 + 0 * scores  # NaN stays NaN.
+    return np.where(varies, 100 * (scores - low) / np.where(varies, span, 1), middle)
 
 
 def score_index(reviews: Floats, metas: Floats) -> Floats:
-    """Equation 6: the harmonic mean. A paper with no meta-review has its reviewers' score."""
+    """Returns the harmonic mean of the two normalised scores (equation 6).
+
+    A paper with no meta-review has its reviewers' score.
+    """
     reviews, metas = normalised(reviews), normalised(metas)
     both = reviews + metas
     return np.where(np.isnan(metas), reviews, 2 * reviews * metas / np.where(both > 0, both, 1))

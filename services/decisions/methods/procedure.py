@@ -1,4 +1,4 @@
-"""The paper's whole procedure, on arrays. Higher is better throughout."""
+"""The whole procedure of the IJCNN 2025 report, on arrays. Higher is better throughout."""
 
 from dataclasses import dataclass, replace
 
@@ -16,7 +16,7 @@ from peerage.shared.numerics.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Reviews:
-    """Or meta-reviews. Reviewers are numbered from 0, without gaps."""
+    """Reviews or meta-reviews, with one entry each. Reviewers are numbered from 0, without gaps."""
 
     papers: Ints
     reviewers: Ints
@@ -26,19 +26,24 @@ class Reviews:
 
     @property
     def counts(self) -> Ints:
+        """How many reviews each paper has."""
         return np.bincount(self.papers, minlength=self.paper_count)
 
     def means(self, scores: Floats | None = None) -> Floats:
+        """Returns each paper's confidence-weighted mean of these scores, or of the reviews' own."""
         values = self.scores if scores is None else scores
         return index.weighted_means(self.papers, values, self.confidences, self.paper_count)
 
     def calibrated(self, seed: int) -> Calibration:
+        """Returns the calibration model, fitted to the scores."""
         shape = self.paper_count, int(self.reviewers.max()) + 1
         return calibrate(Design(self.papers, self.reviewers, shape, seed), self.scores)
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """Who is accepted, by the raw index and by the calibrated one, and how sure that is."""
+
     score_index: Floats
     ranking: Ranking
     without_chair: Ranking
@@ -54,8 +59,12 @@ class Outcome:
 def decide(
     reviews: Reviews, metas: Reviews, rule: Rule, step: float | None, settings: DecisionSettings
 ) -> Outcome:
-    """With a `step`, scores are dequantized. Every paper with a meta-review has a review."""
-    rng, counts = np.random.default_rng(settings.seed), reviews.counts * 1.0
+    """Ranks the papers, calibrates the scores and samples how sure each decision is.
+
+    With a `step`, scores are dequantized first. Every paper with a meta-review must have a review.
+    """
+    rng = np.random.default_rng(settings.seed)
+    counts = reviews.counts.astype(float)
     raw = [reviews.means(), metas.means()]
     score_index = index.score_index(*raw)
     ranking = rule.rank(score_index, [*raw, counts])
@@ -71,7 +80,7 @@ def decide(
     calibrated_index = index.score_index(*means)
 
     averaging = _averaging(reviews) if settings.sample == "scores" else None
-    found = uncertainty.sample(fit, rule, raw[1], averaging, settings.draws, rng)
+    sampled = uncertainty.sample(fit, rule, raw[1], averaging, settings.draws, rng)
     return Outcome(
         score_index,
         ranking,
@@ -81,14 +90,15 @@ def decide(
         fit,
         meta_fit,
         _bias_spread(meta_fit, rng) if meta_fit else np.empty(0),
-        found,
-        uncertainty.change_probability(fit, found, ranking.accepted),
+        sampled,
+        uncertainty.change_probability(fit, sampled, ranking.accepted),
     )
 
 
 def _averaging(reviews: Reviews) -> sparse.csr_array:
-    """(papers, reviews): equation 2 as a matrix."""
-    weights, size = reviews.confidences + 1e-12, len(reviews.papers)
+    """Returns equation 2 as a matrix: (papers, reviews)."""
+    weights = reviews.confidences + 1e-12
+    size = len(reviews.papers)
     shares = weights / np.bincount(reviews.papers, weights)[reviews.papers]
     return sparse.csr_array(
         (shares, (reviews.papers, np.arange(size))), shape=(reviews.paper_count, size)
@@ -96,6 +106,7 @@ def _averaging(reviews: Reviews) -> sparse.csr_array:
 
 
 def _bias_spread(fit: Calibration, rng: np.random.Generator) -> Floats:
+    """Returns the posterior standard deviation of each reviewer's bias."""
     if fit.system.design.dense:
         return np.asarray(np.sqrt(fit.noise * fit.system.variances()[1]))
     return np.asarray(

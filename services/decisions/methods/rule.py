@@ -1,4 +1,4 @@
-"""Who is accepted."""
+"""The rule by which papers are accepted."""
 
 import math
 from dataclasses import dataclass
@@ -12,20 +12,29 @@ _DECIMALS = 9  # Indexes that differ by less are equal but for rounding.
 
 
 def places(rate: float, papers: int) -> int:
-    """In decimal arithmetic: in binary, 0.29 of 100 is just under 29."""
+    """Returns how many papers a rate accepts.
+
+    It works in decimal arithmetic: in binary, 0.29 of 100 is just under 29.
+    """
     return math.floor(Decimal(str(rate)) * papers)
 
 
 @dataclass(frozen=True)
 class Rule:
-    """The chair's acceptances take their places first. The rest of a pool's go by the index."""
+    """The caps on pools of papers, and the chair's overrides.
+
+    The chair's acceptances take their places first. The rest of a pool's go by the index.
+    """
 
     pools: Ints  # (papers,)
     caps: Ints  # (pools,)
     forced: Ints  # (papers,): 1 if the chair accepts it, -1 if it is out, or else 0
 
     def accept(self, merits: Floats) -> Bools:
-        """Along the last axis."""
+        """Returns which papers are accepted if the highest values win.
+
+        Papers are on the last axis.
+        """
         accepted = np.broadcast_to(self.forced > 0, merits.shape).copy()
         for pool, cap in enumerate(self.caps.tolist()):
             open_papers = np.flatnonzero((self.pools == pool) & (self.forced == 0))
@@ -36,11 +45,15 @@ class Rule:
         return accepted
 
     def rank(self, index: Floats, tie_breakers: list[Floats]) -> "Ranking":
-        """By the index, then by each tie-breaker, then by position. NaN comes last."""
+        """Ranks the papers by the index, then by each tie-breaker, then by position.
+
+        NaN comes last.
+        """
         keys = [np.nan_to_num(key.round(_DECIMALS), nan=-np.inf) for key in (index, *tie_breakers)]
         order = np.lexsort([-key for key in reversed(keys)])
         accepted = self.accept(-1.0 * np.argsort(order))
-        ranked, thresholds = self.forced == 0, np.full(len(self.caps), np.inf)
+        ranked = self.forced == 0
+        thresholds = np.full(len(self.caps), np.inf)
         np.minimum.at(thresholds, self.pools[accepted & ranked], keys[0][accepted & ranked])
         level = ranked & (keys[0] == thresholds[self.pools])
         split = np.isin(self.pools, self.pools[level & ~accepted])

@@ -22,7 +22,7 @@ _BOILERPLATE = 0.2  # A pair of words in more of the texts than this, and in 20,
 
 
 def groups(texts: Sequence[str], threshold: float, seed: int) -> list[tuple[list[int], float]]:
-    """The positions of the texts in each group, and the lowest cosine that links them."""
+    """Returns each group of similar texts: their positions, and the lowest cosine linking them."""
     if not any(texts):
         return []
     sets = _pairs_of_words(texts)
@@ -45,14 +45,15 @@ def groups(texts: Sequence[str], threshold: float, seed: int) -> list[tuple[list
 
 
 def _pairs_of_words(texts: Sequence[str]) -> sparse.csr_array:
-    """(texts, hashes): 1 for each pair of neighbouring words."""
+    """Returns (texts, hashes): 1 for each pair of neighbouring words that is no boilerplate."""
     hashed = cache(lambda word: zlib.crc32(word.encode()))
     rows = [np.empty(0, np.int32)]
     for text in texts:
         words = np.array([*map(hashed, _WORD.findall(text.casefold()))], np.int64)
         pairs = np.sort((words[:-1] * 1_000_003 + words[1:]) % 2**24).astype(np.int32)
         rows.append(pairs[np.diff(pairs, prepend=-1) != 0])
-    columns, ends = np.concatenate(rows), np.cumsum([len(row) for row in rows])
+    columns = np.concatenate(rows)
+    ends = np.cumsum([len(row) for row in rows])
     ordinary = np.bincount(columns)[columns] <= max(20, _BOILERPLATE * len(texts))
     sets = sparse.csr_array((ordinary.astype(np.int8), columns, ends), shape=(len(texts), 2**24))
     sets.eliminate_zeros()
@@ -60,10 +61,13 @@ def _pairs_of_words(texts: Sequence[str]) -> sparse.csr_array:
 
 
 def _proposals(sets: sparse.csr_array, rng: np.random.Generator) -> Ints:
-    """(proposals, 2): texts that are neighbours among those with the same key in some band."""
+    """Returns the pairs of texts to compare: (proposals, 2).
+
+    They are neighbours among those with the same key in some band.
+    """
     members = sets.indices.astype(np.uint32) * np.uint32(2654435761)
     members ^= members >> np.uint32(15)
-    found = []
+    proposed = []
     for factors in 2 * rng.integers(2**31, size=(_BANDS, _ROWS), dtype=np.uint32) + 1:
         keys = np.zeros(sets.shape[0], np.uint64)
         for factor in factors:
@@ -72,5 +76,5 @@ def _proposals(sets: sparse.csr_array, rng: np.random.Generator) -> Ints:
             )
         order = np.argsort(keys, kind="stable")
         same = np.flatnonzero(np.diff(keys[order]) == 0)
-        found.append(np.column_stack([order[same], order[same + 1]]))
-    return np.unique(np.concatenate(found), axis=0)
+        proposed.append(np.column_stack([order[same], order[same + 1]]))
+    return np.unique(np.concatenate(proposed), axis=0)
