@@ -10,13 +10,13 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _PLAIN_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
-def guarded(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Puts an apostrophe before text that a spreadsheet would otherwise take for a formula."""
     risky = text.startswith(_FORMULA_STARTS) and not _PLAIN_NUMBER.fullmatch(text)
     return f"'{text}" if risky else text
 
 
-def unguarded(cell: str) -> str:
+def unescape_formula(cell: str) -> str:
     """Removes the apostrophe that `guarded` adds."""
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
 
@@ -60,4 +60,4 @@ def _cell(value: object) -> object:
         value = "; ".join(value)
     if isinstance(value, dict):
         value = "; ".join(f"{name}: {answer}" for name, answer in value.items())
-    return guarded(value) if isinstance(value, str) else value
+    return escape_formula(value) if isinstance(value, str) else value

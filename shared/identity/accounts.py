@@ -51,7 +51,7 @@ def invitation(tx: Tx, secret: str) -> Row:
     return row
 
 
-def hashed(password: str) -> str:
+def hash_password(password: str) -> str:
     """Returns the hash of a new password, or raises BadInputError if it is too short."""
     if len(password) < SHORTEST_PASSWORD:
         raise BadInputError(f"The password needs at least {SHORTEST_PASSWORD} characters.")
@@ -123,7 +123,7 @@ def forget_attempt(tx: Tx, email: str, origin: str) -> None:
     )
 
 
-def verified(candidates: list[Row], password: str) -> Row | None:
+def find_by_password(candidates: list[Row], password: str) -> Row | None:
     """Returns the newest of the accounts that has this password, if any does.
 
     The candidates are an address's accounts, one for each organisation.
@@ -143,7 +143,7 @@ def start_session(tx: Tx, account: str) -> str:
     return secret
 
 
-def in_session(tx: Tx, secret: str) -> Row | None:
+def account_of_session(tx: Tx, secret: str) -> Row | None:
     """Returns the account whose session has this secret, unless the session has expired."""
     query = accounts.select().join(sessions).where(sessions.c.digest == keys.digest(secret))
     return tx.execute(query.where(sessions.c.expires_at > now())).first()

@@ -28,7 +28,7 @@ from peerage.shared.records.kinds import (
     RecordKind,
 )
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row, Tx, Values, among
+from peerage.shared.storage.database import Row, Tx, Values, rows_in
 
 Key = tuple[str, ...]
 _BLANK: tuple[object, ...] = (None, "", [], {})
@@ -191,7 +191,7 @@ def _stored(
     everyone = sa.select(*columns).filter_by(conference_id=scope.conference)
     if records is not None:
         names = {record[field] for record in records if field in record}
-        named = list(among(tx, everyone, "id", names))
+        named = list(rows_in(tx, everyone, "id", names))
         declared = tx.execute(everyone.filter_by(declared=True).limit(1)).all()
         if len(named) == len(names) or not declared:  # Or else one may be spelled otherwise.
             return [*named, *declared]

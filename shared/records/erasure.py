@@ -49,7 +49,7 @@ def due(tx: Tx) -> list[str]:
     return list(tx.scalars(sa.select(organisations.c.id).where(late)))
 
 
-def hold_off(tx: Tx, organisation: str) -> None:
+def block_collection(tx: Tx, organisation: str) -> None:
     """Keeps an organisation's blobs from being collected until the transaction ends."""
     lock(tx, f"blobs of {organisation}")
 
@@ -60,7 +60,7 @@ def collect(tx: Tx, organisation: str, blobs: Blobs) -> int | None:
     While a job is unfinished it does nothing and returns None, as that job's blobs are not referred
     to yet.
     """
-    hold_off(tx, organisation)
+    block_collection(tx, organisation)
     started = datetime.now(UTC)
     owned = {"organisation_id": organisation}
     unfinished_jobs = sa.select(jobs.c.id).filter_by(**owned).where(jobs.c.state.in_(UNFINISHED))

@@ -12,7 +12,7 @@ from peerage.shared.records.kinds import PAIR_KINDS
 from peerage.shared.storage.database import Query, Tx
 
 
-def take(tx: Tx, scope: Scope) -> Inventory:
+def load(tx: Tx, scope: Scope) -> Inventory:
     """Counts the records, and says which stages they are enough for."""
     papers, committee = queries.active_papers(scope), queries.committee(scope)
     counts = {

@@ -15,7 +15,7 @@ from peerage.shared.records.batch import Key, RecordBatch
 from peerage.shared.records.kinds import ARCHIVES, OVERRIDES, PAPERS, REVIEWERS, REVIEWS, RecordKind
 from peerage.shared.records.row_changes import RowChanges, Rows
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx, among, now
+from peerage.shared.storage.database import Tx, now, rows_in
 
 
 def papers(tx: Tx, batch: RecordBatch) -> RowChanges:
@@ -39,7 +39,7 @@ def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
     entries = batch.entries[ARCHIVES]
     query = sa.select(*schema.reviewers.c["id", "person_id"])
     query = query.filter_by(conference_id=batch.scope.conference)
-    person_of = {row.id: row.person_id for row in among(tx, query, "id", {r for r, _ in entries})}
+    person_of = {row.id: row.person_id for row in rows_in(tx, query, "id", {r for r, _ in entries})}
     given = {(person_of[reviewer], key): entry.values for (reviewer, key), entry in entries.items()}
     before = _stored(tx, schema.publications, ("person_id", "key"), given, {})
     pdfs = {row.get("pdf") for row in (*given.values(), *before.values())}
@@ -121,7 +121,7 @@ def _drop_text_of_pdfs(tx: Tx, scope: Scope, given: Rows) -> None:
     That text would otherwise stay when the PDF is replaced. Only a reply has `pages`.
     """
     posted_back = {paper for (paper,), values in given.items() if values.get("pages") is not None}
-    for shown in among(tx, queries.papers(scope), "id", posted_back):
+    for shown in rows_in(tx, queries.papers(scope), "id", posted_back):
         for field in ("title", "abstract"):
             if given[shown.id,].get(field) == getattr(shown, field):
                 del given[shown.id,][field]
@@ -146,12 +146,12 @@ def _stored(
     """Loads the rows that share their first key column with any of `keys`."""
     if not keys:
         return {}
-    rows = among(tx, table.select().filter_by(**where), columns[0], {key[0] for key in keys})
+    rows = rows_in(tx, table.select().filter_by(**where), columns[0], {key[0] for key in keys})
     mappings = (dict(zip(row._fields, row, strict=True)) for row in rows)
     return {tuple(row[column] for column in columns): row for row in mappings}
 
 
 def _texts_of_pdfs(tx: Tx, scope: Scope, digests: set[Any]) -> dict[str, tuple[str, str]]:
     query = sa.select(*schema.extractions.c["pdf", "title", "abstract"])
-    rows = among(tx, query.filter_by(organisation_id=scope.organisation), "pdf", digests)
+    rows = rows_in(tx, query.filter_by(organisation_id=scope.organisation), "pdf", digests)
     return {pdf: (title, abstract) for pdf, title, abstract in rows}

@@ -10,7 +10,7 @@ from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import versions
 from peerage.shared.records.kinds import ARCHIVES
-from peerage.shared.storage.database import Tx, among, insert_many
+from peerage.shared.storage.database import Tx, insert_many, rows_in
 from peerage.shared.storage.schema import addresses, people, publications
 
 
@@ -19,9 +19,9 @@ def recognise(tx: Tx, scope: Scope, reviewers: Collection[dict[str, Any]]) -> No
     organisation = scope.organisation
     query = sa.select(addresses).filter_by(organisation_id=organisation)
     given = {address for reviewer in reviewers for address in _addresses(reviewer)}
-    person_by_address = {row.address: row.person_id for row in among(tx, query, "address", given)}
+    person_by_address = {row.address: row.person_id for row in rows_in(tx, query, "address", given)}
     known = {reviewer["person_id"] for reviewer in reviewers} - {None}
-    has_address = {row.person_id for row in among(tx, query, "person_id", known)}
+    has_address = {row.person_id for row in rows_in(tx, query, "person_id", known)}
     new_people, new_addresses, moves = [], [], []
     for reviewer in reviewers:
         own_addresses, earlier_person = _addresses(reviewer), reviewer["person_id"]

@@ -36,7 +36,7 @@ from peerage.shared.records.kinds import (
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.runtime.jobs.requests import PreparationRequest
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx, Values, among, now
+from peerage.shared.storage.database import Tx, Values, now, rows_in
 
 
 def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Changes]:
@@ -81,7 +81,7 @@ def amend(tx: Tx, scope: Scope, kind: RecordKind, records: Sequence[Values]) -> 
     versions.lock_records(tx, scope)
     names = {record["id"] for record in records}
     query = sa.select(kind.table.c.id).filter_by(conference_id=scope.conference)
-    if unknown := names - {row.id for row in among(tx, query, "id", names)}:
+    if unknown := names - {row.id for row in rows_in(tx, query, "id", names)}:
         raise BadInputError(f"There is nothing in {kind.name} with the id {min(unknown)!r}.")
     batch = RecordBatch(tx, scope, ValidationReport(), only=[])
     batch.entries[kind] = {(entry.values["id"],): entry for entry in _entries(records)}

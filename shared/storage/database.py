@@ -126,7 +126,7 @@ def lock(tx: Tx, name: str) -> None:
         tx.execute(sa.select(sa.func.pg_advisory_xact_lock(key)))
 
 
-def among(tx: Tx, query: Query, column: str, values: Iterable[str]) -> Iterator[Row]:
+def rows_in(tx: Tx, query: Query, column: str, values: Iterable[str]) -> Iterator[Row]:
     """Yields the rows whose `column` has any of the values.
 
     There may be more of those than one statement can hold.

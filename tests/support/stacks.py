@@ -67,14 +67,17 @@ class Stack:
 
 
 @contextmanager
-def embedded(folder, workers=True, **settings):
+def embedded(folder, workers=True, source=None, **settings):
+    """`source` is a folder from which to import peerage, in place of this checkout."""
     data = folder / "store"
     command = ["serve"] if workers else ["service", "gateway"]
     urls = {
         "database_url": f"sqlite:///{data / 'peerage.db'}",
         "blob_url": (data / "blobs").as_uri(),
     }
-    with _running({"gateway": [*command, "--data", data]}, folder, urls | settings) as stack:
+    with _running(
+        {"gateway": [*command, "--data", data]}, folder, urls | settings, source
+    ) as stack:
         yield stack
 
 
@@ -106,9 +109,11 @@ def compose_commands():
 
 
 @contextmanager
-def _running(commands, folder, settings):
+def _running(commands, folder, settings, source=None):
     ports = {name: free_port() for name in commands}
     env = environment(operator_token=OPERATOR_TOKEN, **_FOR_STAND_INS | settings)
+    if source:
+        env["PYTHONPATH"] = str(source)
     with ExitStack() as stack:
         daemons = {
             name: stack.enter_context(

@@ -29,7 +29,7 @@ def start(context: ActionContext, scope: Scope, request: ImportRequest) -> Job:
             permissions.require_archives(tx, caller, scope, [request.reviewer])
         else:
             permissions.require_chair(tx, caller, scope)
-        erasure.hold_off(tx, scope.organisation)
+        erasure.block_collection(tx, scope.organisation)
         if not context.blobs.exists(request.upload):
             raise UnavailableError("The upload is no longer stored; send it again.")
         request = request.model_copy(update={"limited": bool(caller.conference)})

@@ -21,7 +21,7 @@ def log_in(database: Database, email: str, password: str, origin: str) -> str:
         candidates = list(tx.execute(schema.accounts.select().filter_by(email=email)))
     if not is_allowed:
         raise TooManyAttemptsError
-    if (account := accounts.verified(candidates, password)) is None:
+    if (account := accounts.find_by_password(candidates, password)) is None:
         raise WrongPasswordError
     with database.write() as tx:
         accounts.forget_attempt(tx, email, origin)
@@ -42,7 +42,7 @@ def join(
     """
     with database.read() as tx:
         accounts.invitation(tx, invitation)  # Only a real link is worth the time of hashing.
-    password_hash = accounts.hashed(password)
+    password_hash = accounts.hash_password(password)
     with database.write() as tx:
         account = accounts.accept(
             tx, invitation, name, password_hash, email=email.lower(), organisation=organisation

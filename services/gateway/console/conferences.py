@@ -34,7 +34,7 @@ ROUTERS = [router]
 @router.get("")
 def show_conferences(page: PageDep, listing: ListingDep) -> Response:
     with page.read() as tx:
-        listing.of(tx, reachable(page.caller), ["-created_at", "name"], ["name"])
+        listing.load(tx, reachable(page.caller), ["-created_at", "name"], ["name"])
     return page.render("conferences", listing=listing)
 
 
@@ -53,7 +53,7 @@ def load_sample(page: PageDep) -> Response:
 @router.get("/{conference}")
 def show_conference(scope: ScopeDep, page: PageDep) -> Response:
     with page.read() as tx:
-        contents = inventory.take(tx, scope)
+        contents = inventory.load(tx, scope)
         latest = {
             kind: run_views.latest(tx, scope, kind)
             for kind in (Kind.SCORES, Kind.ASSIGNMENT, Kind.DECISIONS)

@@ -38,7 +38,7 @@ def show_decisions(
             papers = queries.papers(scope).subquery()
             query = table.rows(run.id).order_by(None).add_columns(papers.c.title)
             query = query.join(papers, papers.c.id == table.table.c.paper)
-            listing.of(tx, query, [*table.order, *_SORTS], ["paper", "title", "track"])
+            listing.load(tx, query, [*table.order, *_SORTS], ["paper", "title", "track"])
             plots = report.decision_plots(tx, run)
     return page.render(
         "decisions",

@@ -54,7 +54,7 @@ def harvest(scope: ScopeDep, page: PageDep) -> Response:
 def show_reviewers(scope: ScopeDep, page: PageDep, listing: ListingDep) -> Response:
     with page.read() as tx:
         text_columns = ["id", "name", "role", "institution"]
-        listing.of(
+        listing.load(
             tx, queries.reviewers(scope), [*text_columns, "publications"], [*text_columns, "email"]
         )
     return page.render("reviewers", scope, listing=listing)

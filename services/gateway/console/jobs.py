@@ -35,7 +35,7 @@ _CONSOLE_PATH = re.compile(r"/(conferences|me)[\w/%.~?=&-]*", re.ASCII)
 def show_jobs(scope: ScopeDep, page: PageDep, listing: ListingDep) -> Response:
     with page.read() as tx:
         query = schema.jobs.select().filter_by(conference_id=scope.conference, parent_id=None)
-        listing.of(tx, query, ["-created_at", "kind", "state"], ["kind", "state"])
+        listing.load(tx, query, ["-created_at", "kind", "state"], ["kind", "state"])
         jobs = [job_views.view(tx, row) for row in listing.rows]
     return page.render("jobs", scope, listing=listing, jobs=jobs)
 

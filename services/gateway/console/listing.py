@@ -26,7 +26,7 @@ class Listing:
     sort: str = ""  # a column; with a minus before it, from the highest
     page: Annotated[int, Query(ge=1, le=10**6)] = 1
 
-    def of(
+    def load(
         self, tx: Tx, query: database.Query, sorts: Sequence[str], searched: Sequence[str] = ()
     ) -> "Listing":
         """Loads the page's rows from a query.

@@ -65,7 +65,7 @@ def show_home(page: PageDep) -> Response:
 def show_archive(page: PageDep, listing: ListingDep) -> Response:
     with page.read() as tx:
         scope, member = _own_membership(tx, page.caller)
-        listing.of(tx, _publications(scope, member), ["title", "year", "excluded"], ["title"])
+        listing.load(tx, _publications(scope, member), ["title", "year", "excluded"], ["title"])
         own_runs = schema.runs.select().join(schema.jobs).filter_by(requested_by=page.caller.id)
         query = own_runs.where(schema.runs.c.kind.in_((Kind.IMPORT, Kind.HARVEST)))
         last_run = tx.execute(query.order_by(schema.runs.c.id.desc()).limit(1)).first()

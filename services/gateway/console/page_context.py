@@ -50,7 +50,7 @@ class OpenRoute(GuardedRoute):
     async def admit(self, request: Request, backend: Backend) -> None:
         def find_account() -> Row | None:
             with backend.database.read() as tx:
-                return accounts.in_session(tx, request.cookies.get(COOKIE, ""))
+                return accounts.account_of_session(tx, request.cookies.get(COOKIE, ""))
 
         request.state.account = None
         if account := await run_in_threadpool(find_account):

@@ -43,7 +43,7 @@ def show_papers(scope: ScopeDep, page: PageDep, listing: ListingDep) -> Response
         names = ["id", "title", "track", "status"]
         papers = queries.papers(scope)
         query = papers.with_only_columns(*(papers.selected_columns[name] for name in names))
-        listing.of(tx, query, names, names)
+        listing.load(tx, query, names, names)
     return page.render("papers", scope, listing=listing)
 
 

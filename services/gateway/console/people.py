@@ -83,7 +83,7 @@ def _render_people(
     """Renders the accounts. `invitation` is the address and the link of one that was just made."""
     with page.read() as tx:
         query = schema.accounts.select().filter_by(organisation_id=page.caller.organisation)
-        listing.of(tx, query, ["email", "name", "organizer"], ["email", "name"])
+        listing.load(tx, query, ["email", "name", "organizer"], ["email", "name"])
     return page.render(
         "people", listing=listing, invitation=invitation, days=accounts.INVITATION_DAYS
     )

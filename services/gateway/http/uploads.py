@@ -11,16 +11,16 @@ from peerage.shared.storage.blobs import Blobs
 _BYTES_PER_WRITE = 2**22
 
 
-async def receive(request: Request, blobs: Blobs, also: Callable[[bytes], object] = len) -> str:
+async def receive(request: Request, blobs: Blobs, on_chunk: Callable[[bytes], object] = len) -> str:
     """Stores a request's body as a blob, and returns its digest.
 
-    `also` is called with every chunk.
+    `on_chunk` is called with every chunk.
     """
     with ExitStack() as stack:
         blob = stack.enter_context(blobs.create())
         pending = bytearray()
         async for chunk in request.stream():
-            also(chunk)
+            on_chunk(chunk)
             pending += chunk
             if len(pending) >= _BYTES_PER_WRITE:
                 await run_in_threadpool(blob.write, pending)

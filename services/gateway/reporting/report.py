@@ -27,7 +27,7 @@ def render(tx: Tx, scope: Scope) -> str:
         "reporting/report.html",
         policy=POLICY,
         name=tx.scalar(sa.select(schema.conferences.c.name).filter_by(id=scope.conference)),
-        counts=inventory.take(tx, scope).counts,
+        counts=inventory.load(tx, scope).counts,
         titles={paper.id: paper.title for paper in tx.execute(queries.papers(scope))},
         imported=results[Kind.IMPORT],
         scores=results[Kind.SCORES],

@@ -58,7 +58,7 @@ def delete_conference(scope: ScopeDep, context: ContextDep) -> None:
 @router.get("/{conference}/inventory")
 def get_inventory(scope: ScopeDep, backend: BackendDep) -> Inventory:
     with backend.database.read() as tx:
-        return inventory.take(tx, scope)
+        return inventory.load(tx, scope)
 
 
 router.get("/{conference}/found-conflicts.csv", **downloads.SENDS_CSV)(

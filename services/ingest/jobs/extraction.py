@@ -12,7 +12,7 @@ from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.requests import ExtractionRequest
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import among, insert_new
+from peerage.shared.storage.database import insert_new, rows_in
 
 _PDFS_PER_SHARD = 25
 
@@ -24,7 +24,7 @@ def errors_by_pdf(work: Work, digests: Iterable[str]) -> dict[str, str | None]:
     query = sa.select(schema.extractions.c.pdf, schema.extractions.c.error)
     query = query.filter_by(organisation_id=work.scope.organisation)
     with work.database.read() as tx:
-        return {row.pdf: row.error for row in among(tx, query, "pdf", digests)}
+        return {row.pdf: row.error for row in rows_in(tx, query, "pdf", digests)}
 
 
 def wait_for(digests: Iterable[str], until: float) -> Wait:

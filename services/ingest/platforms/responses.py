@@ -42,6 +42,3 @@ class Response(NamedTuple):
     reviewer: str
     answers: Mapping[str, ReviewAnswer]  # by heading
     text: str = ""
-
-
-Answer = ReviewAnswer  # The name that released platform readers import.

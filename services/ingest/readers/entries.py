@@ -14,7 +14,7 @@ from peerage.shared.domain.fields import storable
 from peerage.shared.domain.forms import Form
 from peerage.shared.domain.id_resolver import WHOLE_NUMBER
 from peerage.shared.errors import Place, ValidationReport, explain
-from peerage.shared.files.spreadsheets import unguarded
+from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.records.kinds import REVIEWS, Entry, RecordKind
 
 _ID_FIELDS = ("id", "paper", "reviewer")
@@ -88,7 +88,7 @@ def checked(
 
 def plain_ids(names: Collection[str]) -> dict[str, str]:
     """Maps each id to what it was before a spreadsheet: 843.0 is 843, unless there is an 843.1."""
-    cleaned = {name: unguarded(storable(name)) for name in names}
+    cleaned = {name: unescape_formula(storable(name)) for name in names}
     if _any_fraction(cleaned.values()):
         return cleaned
     return {
@@ -123,7 +123,7 @@ def _values(
     for column, cell in zip(table.columns, cells, strict=True):
         is_field = column in kind.fields
         if is_field and column not in _NUMERIC_FIELDS:
-            values[column] = unguarded(cell)
+            values[column] = unescape_formula(cell)
             continue
         try:
             cell = "" if cell.lower() in _NO_NUMBER else table.with_point(cell)
