@@ -8,7 +8,7 @@ demo: .venv/.runtime
 
 test: .venv/.development
 	$(BIN)/python -m tests.support.install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 stack: .venv/.development
 	$(BIN)/python -m tests.support.install

@@ -6,6 +6,22 @@ from peerage.shared.storage.database import Database
 from peerage.shared.storage.migrations import migrate
 from tests.support import folders, servers, stacks
 
+_SERVERS = {"postgres", "rabbitmq", "distributed"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Gives one worker all the tests that need Postgres or RabbitMQ, so that those start once.
+
+    Any other file goes to one worker whole, as its tests may share fixtures.
+    """
+    for item in items:
+        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        names = {*item.fixturenames, *(value for value in parameters if isinstance(value, str))}
+        needs_servers = names & {*_SERVERS, "with --server"}
+        group = "servers" if needs_servers else item.module.__name__
+        item.add_marker(pytest.mark.xdist_group(group))
+
 
 @pytest.fixture(scope="session")
 def postgres():

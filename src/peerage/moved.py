@@ -11,7 +11,9 @@ from types import ModuleType
 MOVED = {
     "services.decisions.procedure": "services.decisions.methods.procedure",
     "services.decisions.rule": "services.decisions.methods.rule",
-    "services.ingest.platforms.responses:Answer": "services.ingest.platforms.responses:ReviewAnswer",
+    "services.ingest.platforms.responses:Answer": (
+        "services.ingest.platforms.responses:ReviewAnswer"
+    ),
     "services.matching.objectives": "services.matching.solvers.objectives",
     "services.scoring.encoder": "services.scoring.features.encoder",
     "services.scoring.initial": "services.scoring.models.initial",

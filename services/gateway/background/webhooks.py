@@ -30,8 +30,7 @@ async def run(backend: Backend) -> NoReturn:
     sending: set[asyncio.Task[None]] = set()
 
     def anything_due() -> bool:
-        with backend.database.read() as tx:
-            return tx.scalar(_DUE.limit(1)) is not None
+        return backend.database.read_once(lambda tx: tx.scalar(_DUE.limit(1))) is not None
 
     async def send(delivery: Row) -> None:
         async with free_senders:

@@ -68,8 +68,7 @@ class Relay:
         ]
 
     def _anything_due(self) -> bool:
-        with self._database.read() as tx:
-            return any(tx.execute(_due(table).limit(1)).first() for table in (jobs, outbox))
+        return bool(self._database.read_once(lambda tx: tx.scalar(_ANYTHING_DUE)))
 
     def _take_due(self, tx: Tx) -> tuple[Sequence[Row], list[Event]]:
         """Postpones the jobs and the events that are due, and returns them for publishing."""
@@ -89,6 +88,10 @@ class Relay:
 def _due(table: sa.Table) -> sa.Select[str]:
     due = sa.select(table.c.id).where(table.c.announce_at <= now())
     return due.filter_by(state=State.QUEUED) if table is jobs else due
+
+
+# Every idle process asks this twice a second, so it is built once and takes one round trip.
+_ANYTHING_DUE = sa.select(_due(jobs).exists() | _due(outbox).exists())
 
 
 def _delete_published(tx: Tx, events: Sequence[Event]) -> None:

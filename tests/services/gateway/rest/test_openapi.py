@@ -96,6 +96,14 @@ def test_a_generated_client_imports_matches_and_downloads(embedded, tmp_path):
     assert "p1,Ferns" in done.stdout
 
 
+def without_prefix_items(schema):
+    """Describes a tuple of like items in other words, as schemathesis misreads a list of tuples."""
+    if items := schema.pop("prefixItems", None):
+        assert items == items[:1] * schema["maxItems"]
+        schema["items"] = items[0]
+    return schema
+
+
 def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(tmp_path):
     with stacks.embedded(tmp_path, allowed_networks="") as stack, stack.client() as client:
         conference = client.create_conference("Synthetic").id
@@ -110,6 +118,8 @@ def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(tmp_
         }
         values = "".join(f'"path.{name}" = "{value}"\n' for name, value in known.items())
         (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{values}")
+        document = client.session.http.get("/openapi.json").json(object_hook=without_prefix_items)
+        (tmp_path / "openapi.json").write_text(json.dumps(document))
         checks = (
             "not_a_server_error,status_code_conformance,content_type_conformance,"
             "response_schema_conformance"
@@ -117,7 +127,13 @@ def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(tmp_
         # With made-up URLs and encoders, the first four would have the server reach out.
         skipped = "create_webhook|harvest|score|change_conference|delete_conference"
         command = [
-            *(Path(sys.executable).with_name("schemathesis"), "run", f"{stack.url}/openapi.json"),
+            *(
+                Path(sys.executable).with_name("schemathesis"),
+                "run",
+                "openapi.json",
+                "--url",
+                stack.url,
+            ),
             *("--header", f"Authorization: {client.session.http.headers['Authorization']}"),
             *("--checks", checks, "--exclude-operation-id-regex", f"^({skipped})$"),
             *(
