@@ -21,6 +21,10 @@ def standardise(review: MutableMapping[str, Any], chosen: Form | None, complain:
     other_answers = dict(review.get("answers") or {})
     for name in other_answers.keys() - (form.questions.keys() - set(COLUMNS)):
         complain(name, f"the form has no such question; it has {', '.join(form.questions)}")
+    answered = [name for name in COLUMNS if review.get(name) is not None]
+    if chosen and not other_answers and chosen.questions.keys().isdisjoint(answered):
+        for name in answered:
+            complain(name, f"the form has no such question; it has {', '.join(form.questions)}")
     for name, question in (form.questions | {"confidence": form.confidence}).items():
         values = review if name in (*COLUMNS, "confidence") else other_answers
         if values.get(name) is not None:
@@ -53,7 +57,7 @@ def merged(
         return {**stored, **dict.fromkeys(IJCNN.questions), **given}
     if chosen is None and given.get("recommendation") is not None and was_plain:
         return {**stored, "score": None, **given}
-    return {**stored, **given}
+    return {**stored, **given, "answers": stored["answers"] | given.get("answers", {})}
 
 
 def standardise_one(

@@ -24,6 +24,8 @@ Reader = Callable[Concatenate[Tx, Scope, P], T]
 
 SETTINGS, SIGNALS = "settings", "signals"
 
+SCORING = "scoring."  # Each scoring setting has a version under this, from when it was last set.
+
 _MOST_KEPT = 4
 
 
@@ -48,6 +50,15 @@ def advance(tx: Tx, scope: Scope, *kinds: str) -> None:
         conference = conferences.update().filter_by(id=scope.conference)
         before = tx.scalar(sa.select(conferences.c.versions).filter_by(id=scope.conference)) or {}
         tx.execute(conference.values(versions=before | new_versions))
+
+
+def of_scoring_settings(tx: Tx, scope: Scope) -> dict[str, str]:
+    """Returns the version of each scoring setting that has one, by the setting's name."""
+    return {
+        name.removeprefix(SCORING): version
+        for name, version in _versions(tx, scope).items()
+        if name.startswith(SCORING)
+    }
 
 
 def cached_until_changed(*kinds: str) -> Callable[[Reader[P, T]], Reader[P, T]]:

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from peerage.shared.api.resources import Changes, Saved
 from peerage.shared.api.settings import layered
+from peerage.shared.domain import answers
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotFoundError, Place, ValidationReport
@@ -30,9 +31,11 @@ from peerage.shared.records.kinds import (
     PAIR_KINDS,
     PAPERS,
     REVIEWERS,
+    REVIEWS,
     Entry,
     RecordKind,
 )
+from peerage.shared.records.row_changes import RowChanges
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.runtime.jobs.requests import PreparationRequest
 from peerage.shared.storage import schema
@@ -53,7 +56,10 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     changes[REVIEWERS.name] = reviewers.write(tx)
     changes[ARCHIVES.name] = merging.archives(tx, batch).write(tx)
     for kind in PAIR_KINDS:
-        changes[kind.name] = merging.pairs(tx, batch, kind).write(tx)
+        pairs = merging.pairs(tx, batch, kind)
+        changes[kind.name] = pairs.write(tx)
+        if kind is REVIEWS and not batch.replace:
+            _warn_of_other_forms(pairs, batch)
     changes[OVERRIDES.name] = merging.overrides(tx, batch).write(tx)
     changes[versions.SIGNALS] = merging.signals(tx, batch).write(tx)
 
@@ -129,6 +135,14 @@ def change_conference(tx: Tx, scope: Scope, name: str | None, settings: dict[str
     save(tx, batch)
 
 
+def _warn_of_other_forms(reviews: RowChanges, batch: RecordBatch) -> None:
+    for key in reviews.before.keys() & reviews.after.keys():
+        earlier, later = reviews.before[key], reviews.after[key]
+        if answers.form_of(earlier, batch.form) is not answers.form_of(later, batch.form):
+            what = "changed between a plain score and the form, without their earlier answers"
+            batch.report.tally(REVIEWS.name, what)
+
+
 def _write_conference(tx: Tx, batch: RecordBatch) -> None:
     update = schema.conferences.update().filter_by(id=batch.scope.conference)
     if batch.name:
@@ -138,6 +152,8 @@ def _write_conference(tx: Tx, batch: RecordBatch) -> None:
         if (merged := layered(stored, batch.settings)) != stored:
             tx.execute(update.values(settings=merged))
             versions.advance(tx, batch.scope, versions.SETTINGS)
+        chosen = [versions.SCORING + name for name in batch.settings.get("scoring", ())]
+        versions.advance(tx, batch.scope, *chosen)
 
 
 def _delete(tx: Tx, scope: Scope, table: sa.Table, kind: str, match: Mapping[str, str]) -> bool:

@@ -24,6 +24,7 @@ from peerage.shared.api.records import Pair
 from peerage.shared.api.settings import DecisionSettings, Settings
 from peerage.shared.errors import counted
 from peerage.shared.results import runs
+from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, insert_many
@@ -60,7 +61,8 @@ def record(
     sizes = np.bincount(rule.pools[reviews.counts > 0], minlength=len(tracks))
     second_chances = outcome.uncertainty.second_chance[accepted]
     nominated = [row for row in decided if row["nominations"] and row["decision"] == "accept"]
-    warnings = list(remarks.limits(snapshot, outcome))
+    with work.database.read() as tx:
+        warnings = [*missed.warnings(tx, work.id), *remarks.limits(snapshot, outcome)]
     if similar:
         warnings.append(f"Reviews with nearly the same text: {counted(len(similar), 'group')}")
     summary = DecisionsSummary(

@@ -107,9 +107,12 @@ def _form(reviews: Sequence[dict[str, Any]], settings: DecisionSettings) -> Form
         return settings.form
     on_form = [review for review in reviews if review["score"] is None]
     if 0 < len(on_form) < len(reviews):
+        plain = [review for review in reviews if review["score"] is not None]
+        odd_one = min(on_form, plain, key=len)[0]
         raise BadInputError(
             f"Of {counted(len(reviews), 'review')}, {len(on_form):,} are on the form and the rest "
-            f"have a plain score, which cannot be compared. Paper {on_form[0]['paper']!r} has one."
+            f"have a plain score, which cannot be compared. "
+            f"Paper {odd_one['paper']!r} has one of the rarer kind."
         )
     if on_form and settings.lower_is_better:
         raise BadInputError(

@@ -56,6 +56,18 @@ def rows_as_csv(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[bytes]:
     return csv_chunks(columns, ([getattr(row, column) for column in columns] for row in rows))
 
 
+def reviews_as_csv(reviews: Sequence[Row], columns: Sequence[str]) -> Iterator[bytes]:
+    """Yields reviews as an import reads them: each question of the form is a column."""
+    questions = list(dict.fromkeys(name for review in reviews for name in review.answers))
+    if not questions:
+        return rows_as_csv(reviews, columns)
+    fixed = [column for column in columns if column != "answers"]
+    return csv_chunks(
+        [*fixed, *questions],
+        ([*(getattr(r, c) for c in fixed), *map(r.answers.get, questions)] for r in reviews),
+    )
+
+
 def scores_npz(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
     """Yields a score matrix and its ids as NumPy's `.npz`."""
     with ScoreMatrix.open(blobs, digest) as matrix:

@@ -34,6 +34,7 @@ from peerage.shared.records.kinds import (
     PAIR_KINDS,
     PAPERS,
     REVIEWERS,
+    REVIEWS,
     RecordKind,
     given_values,
 )
@@ -171,7 +172,8 @@ def _add_routes(resource: _Resource) -> None:
             rows = sorted(
                 tx.execute(query), key=lambda r: [natural_key(getattr(r, k)) for k in resource.keys]
             )
-        return downloads.attachment(f"{name}.csv", files.rows_as_csv(rows, shown.model_fields))
+        as_csv = files.reviews_as_csv if kind is REVIEWS else files.rows_as_csv
+        return downloads.attachment(f"{name}.csv", as_csv(rows, shown.model_fields))
 
 
 def _as_list(value: object) -> object:

@@ -16,7 +16,7 @@ from peerage.shared.errors import BadInputError, ValidationReport, listed
 from peerage.shared.records import queries
 from peerage.shared.records.participants import conflicts_of, participants_of
 from peerage.shared.results import assignments, runs
-from peerage.shared.runtime.jobs import lifecycle
+from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Done, Work
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
@@ -31,8 +31,11 @@ def run_export(work: Work, request: ExportRequest) -> Done:
             raise BadInputError(
                 "There is nothing to export: make an assignment or decisions first."
             )
-        for job in lifecycle.failed_ahead_of(tx, work.id, Kind.SWAP, Kind.OVERRIDE):
-            report.warn(f"The {job.kind} {job.id} failed, so this export is without it")
+        for warning in missed.warnings(tx, work.id):
+            report.warn(warning)
+        latest = runs.latest(tx, work.scope.conference, Kind.ASSIGNMENT)
+        if latest and latest.summary["status"] == "infeasible" and not request.assignment:
+            report.warn(f"The assignment {latest.id} is infeasible, so this export is without it")
         participants = participants_of(tx, work.scope)
         pairs = _valid_pairs(
             tx, work, [AssignedPair(**row) for row in assigned_rows], participants, report

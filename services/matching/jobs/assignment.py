@@ -16,9 +16,10 @@ from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import conflicts
 from peerage.shared.domain.panel_rules import Groups
-from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.people import PairIds, load_contradiction
 from peerage.shared.errors import Place, ValidationReport, counted, listed, shown
 from peerage.shared.records import queries
+from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 
 _KEPT = Place("assigned")
@@ -43,6 +44,12 @@ def assign(
     report: ValidationReport,
 ) -> Done:
     """Fills the seats of each role in turn, and records the result as a run."""
+    with work.database.read() as tx:
+        for warning in missed.warnings(tx, work.id):
+            report.warn(warning)
+    for member in snapshot.committee:
+        if contradiction := load_contradiction(member.min_load, member.max_load):
+            report.warn(f"For {member.id}, {contradiction}; max_load holds")
     budget = objectives.budget_of(settings)
     others = conflicts.other_ids(snapshot.committee)
     taken = set(request.kept)
@@ -116,5 +123,5 @@ def _check_counts(
             _KEPT,
             "reviewer",
             f"{shown(member)} must keep {counted(load[column], 'paper')} but "
-            f"may have {problem.max_load[column]}; raise their max_load",
+            f"may have {problem.max_load[column]}; raise their max_load, or record a decline",
         )

@@ -11,7 +11,7 @@ from peerage.services.scoring.models import coverage, scaling, selection
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.sources import TEXT
-from peerage.shared.records import queries
+from peerage.shared.records import queries, versions
 from peerage.shared.records.participants import conflicts_of
 from peerage.shared.results import runs, scores
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
@@ -22,7 +22,7 @@ def run_scores(work: Work, request: ScoringSettings) -> Done | Wait:
     """Scores every pair of a paper and a reviewer, and stores the matrix as a run."""
     with work.database.read() as tx:
         settings = queries.settings(tx, work.scope, {"scoring": request.chosen()}).scoring
-        configured = scores.configured_settings(tx, work.scope)
+        choices = versions.of_scoring_settings(tx, work.scope)
         uploaded = TEXT in queries.signals(tx, work.scope)
     warnings = ["Matching uses the scores that were uploaded, not these"] if uploaded else []
     model = settings.model
@@ -50,7 +50,7 @@ def run_scores(work: Work, request: ScoringSettings) -> Done | Wait:
     with work.database.read() as tx:
         best = coverage.best_scores(matrix, conflicts_of(tx, work.scope))
     summary = scores.StoredSummary(
-        configured=configured,
+        choices=choices,
         model=scored.model,
         settings=settings,
         inputs=work.blobs.put(runs.manifest(loaded.corpus.inputs)),

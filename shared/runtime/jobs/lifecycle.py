@@ -68,14 +68,6 @@ def unfinished(tx: Tx, conference: str, *kinds: Kind) -> list[str]:
     return list(tx.scalars(_unfinished(conference, kinds)))
 
 
-def failed_ahead_of(tx: Tx, job: str, *kinds: Kind) -> list[Row]:
-    """Returns the earlier jobs of these kinds that failed while this one was waiting for them."""
-    own = jobs.alias()
-    query = jobs.select().join(own, own.c.conference_id == jobs.c.conference_id)
-    query = query.where(own.c.id == job, jobs.c.id < job, jobs.c.finished_at >= own.c.created_at)
-    return list(tx.execute(query.where(jobs.c.kind.in_(kinds), jobs.c.state == State.FAILED)))
-
-
 def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:
     """Takes the oldest job that is due, of the organisation that was served longest ago.
 

@@ -66,7 +66,8 @@ def test_a_review_that_is_sent_again_on_the_other_form_loses_its_old_answers(tx,
         tx, scope, REVIEWS, [PAIR | {"recommendation": "Reject", "novelty": "poor"}]
     )
     assert stored(tx, scope, REVIEWS, *fields) == (None, "reject", "poor", "Sound.")
-    writer.save_records(tx, scope, REVIEWS, [PAIR | {"score": 2.0}])
+    [warning] = writer.save_records(tx, scope, REVIEWS, [PAIR | {"score": 2.0}]).warnings
+    assert "without their earlier answers" in warning
     assert stored(tx, scope, REVIEWS, *fields) == (2, None, None, "Sound.")
 
 

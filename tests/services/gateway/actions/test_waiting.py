@@ -62,3 +62,31 @@ def test_an_export_behind_a_refused_swap_runs_and_says_what_it_lacks(
     export = ExportRun(**client.session.call("GET", result))
     assert exported(client, export) == ["r0,p0", "r1,p1"]
     assert f"The swap {swap} failed, so this export is without it" in export.warnings
+
+
+def test_a_failed_import_is_named_by_later_runs_until_another_succeeds(
+    client, conference, assigned, upload
+):
+    def lacking(pending):
+        return [warning for warning in pending.wait().warnings if "The import" in warning]
+
+    with pytest.raises(BadInputError):
+        upload({"conflicts.csv": "paper\np0"})
+    assert len(lacking(client.match(conference))) == 1
+    assert len(lacking(client.export(conference, "easychair"))) == 1
+    upload({"conflicts.csv": "paper,reviewer\np0,r1"})
+    assert lacking(client.match(conference)) == []
+
+
+def test_what_starts_from_an_older_assignment_says_so(client, conference, assigned):
+    infeasible = client.match(conference, reviewers_per_paper=2).wait()
+    warning = f"The assignment {infeasible.id} is infeasible, so this export is without it"
+    assert warning in client.export(conference, "easychair").wait().warnings
+
+    with pytest.raises(BadInputError):
+        client.match(conference, weights={"misspelt": 1}).wait()
+    [warning] = [w for w in client.refill(conference).wait().warnings if "failed" in w]
+    assert warning.startswith("The assignment job_")
+    assert [
+        w for w in client.export(conference, "easychair").wait().warnings if "without" in w
+    ] == []

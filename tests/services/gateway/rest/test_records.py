@@ -89,3 +89,22 @@ def test_one_record_is_held_against_all_ids(client, conference):
     with pytest.raises(BadInputError) as refusal:
         bid("Moss-11")
     assert "did you mean 'Moss-1'" in refusal.value.faults[0].message
+
+
+def test_reviews_on_a_conferences_own_form_can_be_corrected(client, conference, upload):
+    labels = {"labels": {"accept": 1, "reject": -1}}
+    form = {"questions": {"verdict": labels, "clarity": labels}}
+    client.configure(conference, {"decisions": {"form": form}})
+    upload({"reviews.csv": "paper,reviewer,verdict,clarity\n1,r,accept,accept"})
+
+    def answers():
+        return next(client.records(conference, "reviews"))["answers"]
+
+    downloaded = client.session.http.get(path(conference, "reviews.csv")).text
+    upload({"reviews.csv": downloaded.replace("accept,accept", "reject,reject")})
+    assert answers() == {"verdict": "reject", "clarity": "reject"}
+    pair = {"paper": "1", "reviewer": "r"}
+    client.save(conference, "reviews", [pair | {"answers": {"clarity": "accept"}}])
+    assert answers() == {"verdict": "reject", "clarity": "accept"}
+    with pytest.raises(BadInputError, match="no such question"):
+        client.save(conference, "reviews", [pair | {"score": 3}])

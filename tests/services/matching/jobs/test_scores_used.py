@@ -42,6 +42,15 @@ def test_configuring_wins_over_an_earlier_scoring(client, conference, match):
     assert (used, of_models(run)) == (["lm", 2], [])
 
 
+def test_configuring_the_same_model_again_is_a_choice_too(client, conference, match):
+    client.configure(conference, {"scoring": {"model": "lm"}})
+    client.score(conference, model="tfidf").wait()
+    client.configure(conference, {"matching": {"seed": 3}})
+    assert match()[1] == "tfidf"
+    client.configure(conference, {"scoring": {"model": "lm"}})
+    assert match()[1] == "lm"
+
+
 def test_a_later_scoring_wins_and_each_run_says_so(client, conference, match):
     client.configure(conference, {"scoring": {"model": "lm"}})
     client.score(conference, model="tfidf").wait()

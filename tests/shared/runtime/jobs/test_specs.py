@@ -125,12 +125,13 @@ def test_a_job_reads_no_table_that_its_kind_does_not_declare(full_conference, jo
     spec, statements = SPECS[job.kind], []
     with database.write() as tx:  # Or else what an earlier job has read would come from memory.
         versions.advance(tx, scope, *schema.metadata.tables, "archives")
-
+        job_id = lifecycle.submit(tx, scope, job)
+        lifecycle.cancel(tx, scope.conference, job_id)  # It is run here, and by no worker.
     def note(_connection, _cursor, statement, *_):
         statements.append(statement)
 
     blobs = open_blobs(config.blob_url, scope.organisation)
-    work = Work("job", scope, job.request, config, database, blobs, lambda *_: None)
+    work = Work(job_id, scope, job.request, config, database, blobs, lambda *_: None)
     sa.event.listen(sa.Engine, "before_cursor_execute", note)
     try:
         handlers_of(spec.service)[job.kind](work)

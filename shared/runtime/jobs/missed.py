@@ -1,0 +1,48 @@
+"""Telling a job's user of the earlier jobs that failed, and whose changes it therefore lacks."""
+
+from collections.abc import Collection
+
+from peerage.shared.api.jobs import Kind
+from peerage.shared.runtime.jobs import specs
+from peerage.shared.runtime.jobs.states import State
+from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.schema import jobs
+
+_ASSIGNING = Kind.ASSIGNMENT, Kind.SWAP, Kind.REFILL
+_DECIDING = Kind.DECISIONS, Kind.OVERRIDE
+# The results that each kind of job starts from, besides the records.
+_STARTS_FROM: dict[str, list[Collection[Kind]]] = {
+    Kind.SWAP: [_ASSIGNING],
+    Kind.REFILL: [_ASSIGNING],
+    Kind.OVERRIDE: [_DECIDING],
+    Kind.EXPORT: [_ASSIGNING, _DECIDING],
+}
+
+
+def warnings(tx: Tx, job: str) -> list[str]:
+    """Returns a warning for each failure that nothing has taken the place of.
+
+    That is the last try at anything that the job starts from, however long ago it failed, and for
+    an export also any revision that failed while it waited.
+    """
+    own = tx.execute(jobs.select().filter_by(id=job)).one()
+    earlier = jobs.select().filter_by(conference_id=own.conference_id, parent_id=None)
+    earlier = earlier.where(jobs.c.id < job).order_by(jobs.c.id.desc())
+
+    with tx.execute(earlier.filter_by(kind=Kind.IMPORT)) as imports:
+        tries = [next(filter(_is_chairs_import, imports), None)]
+    for kinds in _STARTS_FROM.get(own.kind, ()):
+        tries.append(tx.execute(earlier.where(jobs.c.kind.in_(kinds)).limit(1)).first())
+    if own.kind == Kind.EXPORT:
+        revisions = earlier.where(jobs.c.kind.in_((Kind.SWAP, Kind.OVERRIDE)))
+        tries += tx.execute(revisions.where(jobs.c.finished_at >= own.created_at))
+
+    failed = {t.id: t.kind for t in tries if t and t.state == State.FAILED and t.kind != own.kind}
+    result = "this export is" if own.kind == Kind.EXPORT else "this run is"
+    return [
+        f"The {kind} {id} failed, so {result} without it" for id, kind in sorted(failed.items())
+    ]
+
+
+def _is_chairs_import(job: Row) -> bool:
+    return not specs.IMPORT.is_dispensable(specs.IMPORT.parse(job.request))
