@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
+_MOST_WARNINGS_ALIKE = 20
 MOST_FAULTS_LISTED = 1000
 
 
@@ -81,6 +82,13 @@ class ValidationReport:
 
     def warn(self, message: str) -> None:
         self._warnings.append(message)
+
+    def warn_of_some(self, messages: Iterable[str], what_the_rest_are: str) -> None:
+        """Gives the first few of some warnings that are alike, and counts the rest."""
+        everything = list(messages)
+        self._warnings += everything[:_MOST_WARNINGS_ALIKE]
+        if (rest := len(everything) - _MOST_WARNINGS_ALIKE) > 0:
+            self.warn(f"{rest:,} more {what_the_rest_are}")
 
     def tally(self, file: str | None, what: str, count: int = 1) -> None:
         """Counts something that deserves one warning per file, however often it happens."""

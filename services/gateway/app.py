@@ -18,6 +18,7 @@ from peerage.services.gateway.rest import (
     integration,
     jobs,
     openapi,
+    people,
     records,
     revisions,
     runs,
@@ -26,6 +27,10 @@ from peerage.services.gateway.rest import (
 )
 from peerage.services.gateway.sword import routes as sword
 from peerage.shared.runtime.service import Backend, service_app
+
+# Routes are tried in this order, and jobs are polled.
+_REST = jobs, conferences, uploads, expertise, records, stages, runs, revisions, decisions, people
+ROUTERS = [*(module.router for module in (*_REST, integration, sword)), *console.ROUTERS]
 
 _DESCRIPTION = """\
 Reviewer expertise, assignment and decisions for conferences.
@@ -53,9 +58,7 @@ def create_app(backend: Backend) -> FastAPI:
     app.add_middleware(KeepEscapes)
     problems.install(app)
     openapi.install(app)
-    # Routes are tried in this order, and jobs are polled.
-    routes = jobs, conferences, uploads, expertise, records, stages, runs, revisions, decisions
-    for module in (*routes, integration, sword):
-        app.include_router(module.router)
-    console.install(app)
+    for router in ROUTERS:
+        app.include_router(router)
+    console.mount_static_files(app)
     return app

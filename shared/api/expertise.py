@@ -28,6 +28,7 @@ class Ranking(Question[Page[RankedPair]]):
     reviewer: Id | None = None
     role: Role | None = None
     run: Id | None = None
+    hidden: frozenset[str] = frozenset()  # papers to leave out
     cursor: str | None = None
     limit: int = 100
 

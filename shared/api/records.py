@@ -99,6 +99,12 @@ class Reviewer(Record):
     min_load: Count | None = None
     max_load: Count | None = None
     publications: int | None = read_only()
+    # The first release's models refuse a field that they do not know, so an empty one is left out.
+    collaborators: Texts = Field(
+        [],
+        exclude_if=lambda listed: not listed,
+        description="Names, addresses or institutions that they are in conflict with.",
+    )
 
     @model_validator(mode="after")
     def _loads_agree(self) -> Self:

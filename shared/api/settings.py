@@ -9,7 +9,9 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    SerializerFunctionWrapHandler,
     ValidationError,
+    model_serializer,
     model_validator,
 )
 
@@ -23,6 +25,7 @@ from peerage.shared.api.extensions import (
 from peerage.shared.api.fields import example
 from peerage.shared.api.records import Role
 from peerage.shared.domain import scales
+from peerage.shared.domain.conflicts.evidence import Policy
 from peerage.shared.domain.fields import Count, Id, Number
 from peerage.shared.domain.forms import Form
 from peerage.shared.errors import Place, ValidationReport, explain, shown
@@ -184,6 +187,20 @@ class ConflictSettings(Section):
     coauthor_years: int = Field(
         4, ge=0, le=1000, description="Before the conference's. 0 for none."
     )
+    suspected: Policy = Field(
+        "avoid", description="`avoid` assigns a suspected pair only if it must; `block` never."
+    )
+
+    @model_serializer(mode="wrap")
+    def _without_later_settings(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        """Leaves out what the first release's client would refuse, until somebody sets it.
+
+        A return type here would take the place of the model's schema in OpenAPI.
+        """
+        values = serialize(self)
+        if "suspected" not in self.model_fields_set:
+            values.pop("suspected", None)
+        return values
 
 
 class Settings(Section):

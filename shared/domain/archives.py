@@ -7,8 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from peerage.shared.domain.names import searchable
-
 Row = dict[str, Any]
 Texts = Mapping[str, tuple[str, str]]  # the title and abstract in each PDF
 
@@ -70,7 +68,6 @@ class Archive:
             row = _BLANK | values | {"person_id": self._person, "key": key}
         merged = key != row["key"] or key in self._rows or row["pdf"]
         row["document"] = text_key(row["title"], row["abstract"]) if merged else key
-        row["coauthors"] = searchable(row["authors"])
         return self._store(row)
 
     def edit(self, key: str, given: Row) -> Row:
@@ -83,7 +80,6 @@ class Archive:
         values = {field: value for field, value in given.items() if field in _BLANK}
         row = stored | {f: v for f, v in values.items() if f not in shown or v != shown[f]}
         row["document"] = text_key(row["title"], row["abstract"])
-        row["coauthors"] = searchable(row["authors"])
         return self._store(row)
 
     def _store(self, row: Row) -> Row:

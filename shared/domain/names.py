@@ -1,10 +1,50 @@
-"""Comparing people's names."""
+"""A person's name, in the ways that it is typed."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import lru_cache
 
-_WORD = re.compile(r"[^\W\d_]+")
+from anyascii import anyascii
+
+from peerage.shared.domain.spellings import (
+    Spelling,
+    transliterated,
+    variants_table,
+    without_accents,
+)
+
+LONGEST = 200  # characters; more is not a name
+
+_BRACKET = re.compile(r"([()\[\]<>\uff08\uff09])")
+_WORD = re.compile(r"[^\W_]+")
+# Apostrophes, footnote marks and DBLP's numbers, which are no part of a name.
+_MARKS = re.compile(r"['’\u02bc`]|(?<=[^\W\d])[0-9]+|^0[0-9]{3}$")
+_TITLES = frozenset("dr prof professor mr mrs ms phd jr sr ii iii habil".split())
+_LONG_TITLES = re.compile(r"Ph\. ?D\b|Dr\.?-Ing\b|rer\. nat\b| et al\b|Assoc\. |Asst\. ")
+_PARTICLES = frozenset("al da de del della den der di dos du el la le ten ter van von zu".split())
+_EAST_ASIAN = re.compile("[\u3400-\u9fff\uac00-\ud7af]{2,4}")
+# Korean family names have customary spellings, which no system of transliteration gives.
+_KOREAN_FAMILIES = {"김": "kim", "이": "lee", "박": "park", "최": "choi", "조": "cho", "강": "kang"}
+_KOREAN_FAMILIES |= {"임": "lim", "오": "oh", "신": "shin", "권": "kwon", "안": "ahn"}
+_SAME_NAMES = variants_table(
+    """
+    mohamed mohammed mohammad mohamad muhammad muhammed muhamad mohd md
+    ahmed ahmad
+    yusuf youssef yousef yousuf
+    mustafa mostafa moustafa
+    hussein hussain husain hossein
+    khaled khalid
+    tariq tarek tarik
+    abdullah abdallah
+    alexander aleksandr alexandr aleksander oleksandr
+    chowdhury choudhury chaudhury chaudhuri
+    lu lv lyu
+    """
+)
+# Letters that transliterations of one sound differ in: Hyeon and Hyun, Sergey and Sergei.
+_SAME_SOUNDS = {"eo": "u", "oo": "u", "ou": "u", "ks": "x", "kh": "h", "ss": "s", "y": "i"}
+_VARIABLE = re.compile(r"[aou]e|aa|i[ij]|eo|o[ou]|k[sh]|ss|y")  # all that is evened out
+_SOUND = re.compile(r"eo|oo|ou|ks|kh|ss|(?<=.)y")
 
 
 def fold(text: str) -> str:
@@ -12,23 +52,161 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def name_key(name: str) -> str:
-    """Returns a key that is equal for two spellings of a name: "Quill, Ada B." and "ada quill".
+def spelling_of(name: str) -> Spelling:
+    """Returns the keys of a name: exact if it is in full, and loose for initials and other scripts.
 
-    An address is its own key. The key is empty for a name too short to tell anyone by, such as
-    "A. Quill".
+    "Quill, Ada B." is exactly "Ada Quill". "A. Quill" and "Ada Beth Quill" may be.
     """
-    if "@" in name or name.startswith("~"):
-        return name.lower()
-    if not name.isascii():
-        name = "".join(
-            c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c)
-        )
-    words = [word for word in _WORD.findall(name.lower()) if len(word) > 1]
-    return " ".join(sorted(words)) if len(words) > 1 or not "".join(words).isascii() else ""
+    given, _, family = name.partition(" ")
+    if (one := _plain_word(given)) and (other := _plain_word(family)):  # Most names are so.
+        return _two_words(one, other)
+    if name.startswith("~"):  # OpenReview numbers the namesakes apart.
+        return spelling_of(name_in_identifier(name))._replace(exact="")
+    if not name.isascii() and _EAST_ASIAN.fullmatch(compact := "".join(name.split())):
+        return _east_asian(compact)
+    return _spelling_of_words(words_of(name))
 
 
-def searchable(names: Iterable[str]) -> str:
-    """Joins the keys of some names as "|one|other|", so that a search can match a whole key."""
-    keys = "|".join(filter(None, map(name_key, names)))
-    return f"|{keys}|" if keys else ""
+def _plain_word(text: str) -> str:
+    """Returns a capitalised Latin word in lower case, and nothing for anything else."""
+    is_plain = text.isalpha() and text.isascii() and text.istitle() and 1 < len(text) < LONGEST
+    return word if is_plain and (word := text.lower()) not in _TITLES else ""
+
+
+def _spelling_of_words(words: tuple[str, ...]) -> Spelling:
+    if len(words) == 2 and len(words[0]) > 1 and len(words[1]) > 1:
+        return _two_words(*words)
+    full = [word for word in words if len(word) > 1 or word.isdigit()]
+    if len(full) == len(words):
+        return _in_full(full) if len(full) > 1 else _one_word(full)
+    initials = [word for word in words if word not in full]
+    named = [word for word in full if word not in _PARTICLES] or full
+    if len(named) < 2 and (words[0] == initials[0] or len(full) < 2):
+        return Spelling("", tuple(_abbreviated(initials[0], word) for word in named))
+    spelling = _in_full(full)
+    if words[0] != initials[0]:
+        return Spelling(spelling.exact, spelling.forms, spelling.shortenings, initials[0])
+    # In "A. García López" and "J. Robert Smith" alike, the first name is not known.
+    abbreviated = [_abbreviated(words[0], word) for word in named]
+    return Spelling(spelling.exact, (*spelling.forms, *abbreviated), (), initials[0])
+
+
+def name_in_identifier(identifier: str) -> str:
+    """Returns the name that ada.quill@ or ~Ada_Quill1 spells out, or else nothing."""
+    local = identifier.lstrip("~").partition("@")[0].partition("+")[0].rstrip("0123456789")
+    words = local.replace("_", " ").replace(".", " ").split()
+    if len(words) == 1:
+        words = local.split("-")
+    is_name = sum(len(word) > 1 for word in words) > 1
+    is_name = is_name and all(word.replace("-", "").replace("'", "").isalpha() for word in words)
+    return " ".join(words).title() if is_name else ""
+
+
+def split_remarks(text: str) -> tuple[str, list[str]]:
+    """Returns a text without what it has in brackets, and what each outermost bracket holds."""
+    if not _BRACKET.search(text):
+        return text, []
+    outside: list[str] = []
+    remarks: list[list[str]] = []
+    depth = 0
+    for piece in _BRACKET.split(text):
+        if piece in ("(", "[", "<", "\uff08"):
+            depth += 1
+            if depth == 1:
+                remarks.append([])
+                continue
+        elif piece in (")", "]", ">", "\uff09"):
+            depth = max(0, depth - 1)
+            if not depth:
+                continue
+        (remarks[-1] if depth else outside).append(piece)
+    return " ".join(outside), ["".join(remark) for remark in remarks]
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    """Returns a name's words and initials in lower case, with what is before a comma last."""
+    name = name[:LONGEST]
+    is_shouted = name.isupper()
+    if not name.replace(" ", "").isalpha():  # Most names have no punctuation to look at.
+        family, _, given = _LONG_TITLES.sub(" ", split_remarks(name)[0]).partition(",")
+        name = f"{given} {family}"
+    words: tuple[str, ...] = ()
+    for token in name.split():
+        words += _words_in(token, is_shouted)
+    return words
+
+
+@lru_cache(maxsize=2**16)
+def _words_in(token: str, is_shouted: bool) -> tuple[str, ...]:
+    """Returns the words between two spaces, with the letters of one such as "JK" apart."""
+    if token.isascii() and token.isalpha() and token[1:].islower():
+        return () if token.lower() in _TITLES else (token.lower(),)
+    words: list[str] = []
+    for word in _WORD.findall(_MARKS.sub("", without_accents(token))):
+        if word.lower() in _TITLES:
+            continue
+        is_capitals = word.isupper() and word.isascii() and len(word) <= 3 and not is_shouted
+        is_name = word in ("NG", "OH", "AHN", "AN", "LV") or not set("AEIOU").isdisjoint(word[1:])
+        words += word.lower() if is_capitals and not is_name else [word.casefold()]
+    return tuple(words)
+
+
+def _one_word(words: Sequence[str]) -> Spelling:
+    """Returns the keys of a lone word, which is a whole name only in a script without spaces."""
+    if words and max(words[0]) >= "\u0e00":
+        return Spelling(words[0], (words[0],))
+    return Spelling("", ())
+
+
+def _east_asian(name: str) -> Spelling:
+    family = _KOREAN_FAMILIES.get(name[0]) or anyascii(name[0]).lower()
+    spelling = _two_words(anyascii(name[1:]).lower(), family)
+    return spelling._replace(exact=name)
+
+
+def _two_words(one: str, other: str) -> Spelling:
+    """Returns the keys of a given and a family name, in either order."""
+    exact = _pair(one, other)
+    if one.isdigit() or other.isdigit():
+        return Spelling(exact, (exact,))
+    one, other = _loose(one), _loose(other)
+    return Spelling(exact, (_pair(one, other),), (f"{one[0]}. {other}", f"{other[0]}. {one}"))
+
+
+def _in_full(words: list[str]) -> Spelling:
+    """Returns the keys of a name of several words. Either end may be the family name."""
+    if len(words) == 2:
+        return _two_words(*words)
+    exact = " ".join(sorted(words))
+    if any(map(str.isdigit, words)):  # Member 1 is not Member 2, and neither is Member.
+        return Spelling(exact, (exact,))
+    named = [word for word in words if word not in _PARTICLES]
+    first, *middle, last = loose = [_loose(word) for word in (named if named[1:] else words)]
+    # Xiao Ming Li is Xiaoming Li, and Jan van Dijk is Jan Vandijk.
+    given, family = _loose("".join(words[:-1])), _loose("".join(words[1:]))
+    forms = (" ".join(sorted(loose)), _pair(given, last), _pair(first, family))
+    # Ana García López may be Ana García, and Ada Beth Quill may be Ada Quill.
+    shortenings = [f"{last[0]}. {first}", f"{family[0]}. {first}"]
+    for word in (*middle, last):
+        shortenings += (_pair(first, word), f"{first[0]}. {word}")
+    return Spelling(exact, forms, tuple(shortenings))
+
+
+@lru_cache(maxsize=2**16)
+def _loose(word: str) -> str:
+    """Returns a word evened out across its transliterations."""
+    plain = word if word.isascii() else anyascii(word).lower().replace(" ", "").replace("'", "")
+    plain = _SAME_NAMES.get(plain, plain)
+    if plain.startswith("el") and len(plain) > 6:  # Elsayed is Alsayed.
+        plain = f"al{plain[2:]}"
+    if len(plain) > 1 and _VARIABLE.search(plain):
+        plain = _SOUND.sub(lambda sound: _SAME_SOUNDS[sound[0]], transliterated(plain))
+    return plain or word
+
+
+def _pair(one: str, other: str) -> str:
+    return f"{one} {other}" if one < other else f"{other} {one}"
+
+
+def _abbreviated(initial: str, family: str) -> str:
+    return f"{_loose(initial)[0]}. {_loose(family)}"

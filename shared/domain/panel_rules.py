@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from peerage.shared.domain import duplicates
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Member, Paper
@@ -72,7 +73,8 @@ def binding_rules(
     for field in dict.fromkeys(settings.distinct):
         labels = [fold(getattr(member, field)) for member in members]
         rules.append(PanelRule(f"distinct.{field}", _shared_labels(labels), one))
-    rules.append(PanelRule(SAME_PERSON, _shared_labels([m.person_id for m in members]), one))
+    persons = duplicates.likely_persons(members)
+    rules.append(PanelRule(SAME_PERSON, _shared_labels([persons[m.id] for m in members]), one))
     return [rule for rule in rules if (rule.classes >= 0).any() and (rule.most < demand).any()]
 
 

@@ -42,8 +42,10 @@ class Member(NamedTuple):
     domains: list[str]
     region: str
     links: list[str]
+    collaborators: list[str]
     min_load: int | None
     max_load: int | None
+    is_distinct: bool = False  # A chair has said that they are nobody else on the committee.
 
     @property
     def addresses(self) -> list[str]:

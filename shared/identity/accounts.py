@@ -7,8 +7,8 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
 from peerage.shared.domain.ids import new_id
-from peerage.shared.errors import BadInputError, NotFoundError
-from peerage.shared.identity import keys
+from peerage.shared.errors import BadInputError, ForbiddenError, NotFoundError
+from peerage.shared.identity import keys, owners
 from peerage.shared.storage.database import Row, Tx, lock, now
 from peerage.shared.storage.schema import accounts, invitations, login_attempts, sessions
 
@@ -22,14 +22,16 @@ _MOST_FAILURES = {"address": 10, "origin": 100}
 _hasher = PasswordHasher()
 
 
-def invite(tx: Tx, organisation: str | None, email: str, *, organizer: bool) -> str:
+def invite(
+    tx: Tx, organisation: str | None, email: str, *, organizer: bool, owner: str | None = None
+) -> str:
     """Creates an invitation, and returns the secret of its link.
 
     For someone who has an account, the link sets a new password.
     """
     secret = keys.new_secret()
     invited = {"organisation_id": organisation, "email": email}
-    row = {"digest": keys.digest(secret), "organizer": organizer, **invited}
+    row = {"digest": keys.digest(secret), "organizer": organizer, "owner_id": owner, **invited}
     tx.execute(invitations.insert().values(**row, expires_at=now(INVITATION_DAYS * _DAY)))
     return secret
 
@@ -74,6 +76,10 @@ def accept(
             raise BadInputError("An e-mail address is required.")
         identity = {"organisation_id": keys.organisation_named(tx, organisation), "email": email}
     existing = tx.execute(accounts.select().filter_by(**identity)).first()
+    if existing and link.owner_id not in (None, existing.id) and owners.is_owner(tx, existing):
+        raise ForbiddenError("This link was made by a co-chair, and cannot reset an owner.")
+    attempts = _subjects(identity["email"], "")["address"]
+    tx.execute(login_attempts.delete().filter_by(subject=attempts))
     values = {
         "name": name,
         "password": password_hash,

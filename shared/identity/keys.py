@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from peerage.shared.domain.ids import new_id
 from peerage.shared.errors import BadInputError, NotFoundError
 from peerage.shared.storage.database import Tx, lock, now
-from peerage.shared.storage.schema import api_keys, conferences, organisations
+from peerage.shared.storage.schema import accounts, api_keys, conferences, jobs, organisations
 
 
 class Caller(NamedTuple):
@@ -21,6 +21,16 @@ class Caller(NamedTuple):
     read_only: bool = False
     email: str = ""  # an account's
     organizer: bool = True  # A key acts as one. Any other account is a committee member's.
+    owner_email: str = ""  # of the account that made a key
+
+    @property
+    def person(self) -> str:
+        """The address of whoever is behind it. The operator has none."""
+        return self.email or self.owner_email
+
+    @property
+    def account(self) -> str | None:
+        return self.id if self.email else None
 
 
 def organisation_named(tx: Tx, name: str) -> str:
@@ -45,8 +55,9 @@ def create(
     name: str = "",
     conference: str | None = None,
     read_only: bool = False,
+    owner: str | None = None,
 ) -> str:
-    """Creates an API key, and returns its secret."""
+    """Creates an API key, and returns its secret. Without an `owner`, it is the operator's."""
     organisation = organisation_named(tx, organisation_name)
     own_conference = sa.select(conferences.c.id).filter_by(
         id=conference, organisation_id=organisation
@@ -56,11 +67,14 @@ def create(
     secret = f"peerage_{new_secret()}"
     limits = {"name": name, "conference_id": conference, "read_only": read_only}
     identity = {"id": new_id("key"), "organisation_id": organisation, "digest": digest(secret)}
-    tx.execute(api_keys.insert().values(**identity, **limits, created_at=now()))
+    tx.execute(api_keys.insert().values(**identity, **limits, owner_id=owner, created_at=now()))
     return secret
 
 
-_FIND = api_keys.select().where(api_keys.c.digest == sa.bindparam("digest"))
+_WITH_OWNERS = sa.select(api_keys, accounts.c.email).select_from(
+    api_keys.outerjoin(accounts, accounts.c.id == api_keys.c.owner_id)
+)
+_FIND = _WITH_OWNERS.where(api_keys.c.digest == sa.bindparam("digest"))
 
 
 def find(tx: Tx, secret: str) -> Caller | None:
@@ -68,7 +82,16 @@ def find(tx: Tx, secret: str) -> Caller | None:
     row = tx.execute(_FIND, {"digest": digest(secret)}).first()
     if row is None:
         return None
-    return Caller(row.id, row.organisation_id, row.conference_id, row.read_only)
+    return Caller(
+        row.id, row.organisation_id, row.conference_id, row.read_only, owner_email=row.email or ""
+    )
+
+
+def person_behind(tx: Tx, job: str) -> str:
+    """Returns the address of whoever started a job, with their account or with a key of theirs."""
+    caller = sa.select(jobs.c.requested_by).filter_by(id=job).scalar_subquery()
+    owner = sa.select(api_keys.c.owner_id).where(api_keys.c.id == caller).scalar_subquery()
+    return tx.scalar(sa.select(accounts.c.email).where(accounts.c.id.in_([caller, owner]))) or ""
 
 
 def revoke(tx: Tx, secret: str) -> bool:

@@ -15,7 +15,7 @@ from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.people import ACTIVE
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import Place, ValidationReport, shown
-from peerage.shared.records import queries
+from peerage.shared.records import address_checks, queries
 from peerage.shared.records.kinds import (
     ARCHIVES,
     CONFLICTS,
@@ -48,6 +48,7 @@ class RecordBatch:
         *,
         only: Collection[Values] | None = None,
         may_change_archives: bool = True,
+        is_own_archive: bool = False,
         replace: bool = False,
     ) -> None:
         """Loads the conference's ids. If `only` has all that will be added, it loads just those."""
@@ -56,11 +57,13 @@ class RecordBatch:
         self.scope = scope
         self.report = report
         self.may_change_archives, self.replace = may_change_archives, replace
+        self.is_own_archive = is_own_archive  # whether its publications come from their owner
         self.papers = IdResolver("paper", ((row.id, row.declared) for row in papers), report)
         self.reviewers = IdResolver(
             "reviewer", ((row.id, row.declared) for row in reviewers), report
         )
         self.entries: dict[RecordKind, dict[Key, Entry]] = defaultdict(dict)
+        self.hidden: Collection[str] = ()  # the papers whose pairs even `replace` leaves alone
         self.pdfs: dict[str, str] = {}  # blobs, by paper
         self.signals: dict[str, str] = {}  # the blobs of uploaded scores, by name
         self.name: str | None = None  # the conference's new one
@@ -71,8 +74,10 @@ class RecordBatch:
     def add(self, kind: RecordKind, entries: Iterable[Entry]) -> None:
         """Links entries to their papers and reviewers, and keeps each record once."""
         key: Key | None
+        odd_addresses = []
         for entry in entries:
             if kind is PAPERS or kind is REVIEWERS:
+                odd_addresses += address_checks.check(entry, self.report)
                 key = self._declare(kind, entry)
             elif kind is ARCHIVES:
                 key = self._link_publication(entry)
@@ -87,6 +92,7 @@ class RecordBatch:
                 first = self.entries[kind].setdefault(key, entry)
                 if first is not entry:
                     self._merge(kind, first, entry)
+        self.report.warn_of_some(odd_addresses, "addresses cannot be any")
 
     def describe(self, kind: RecordKind, entry: Entry) -> None:
         """Gives fields to a paper or a reviewer, but makes no list that others must be in."""

@@ -1,5 +1,6 @@
 """Taking stock of what a conference holds."""
 
+from collections.abc import Collection
 from typing import Any
 
 import sqlalchemy as sa
@@ -8,19 +9,26 @@ from peerage.shared.api.resources import Inventory
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import queries, versions
-from peerage.shared.records.kinds import PAIR_KINDS
+from peerage.shared.records.kinds import CLEARED, PAIR_KINDS
 from peerage.shared.storage.database import Query, Tx
 
 
-def load(tx: Tx, scope: Scope) -> Inventory:
-    """Counts the records, and says which stages they are enough for."""
+def load(tx: Tx, scope: Scope, hidden: Collection[str] = ()) -> Inventory:
+    """Counts the records but the pairs of `hidden` papers, and says which stages they allow."""
+
+    def count_pairs(table: sa.Table) -> int:
+        pairs = queries.active_pairs(scope, table)
+        return _count(tx, pairs.where(table.c.paper.not_in(sorted(hidden))) if hidden else pairs)
+
     papers, committee = queries.active_papers(scope), queries.committee(scope)
     counts = {
         "papers": _count(tx, papers),
         "reviewers": _count(tx, committee),
         "archives": _count_publications(tx, scope),
-        **{kind.name: _count(tx, queries.active_pairs(scope, kind.table)) for kind in PAIR_KINDS},
+        **{kind.name: count_pairs(kind.table) for kind in PAIR_KINDS},
     }
+    if not counts[CLEARED.name]:
+        del counts[CLEARED.name]  # A conference that clears nothing has the counts that it had.
     signals = queries.signals(tx, scope)
     scorable = can_score(tx, scope)
     has_subjects = _any_subjects(tx, papers) and _any_subjects(tx, committee)

@@ -44,6 +44,7 @@ ARCHIVES = RecordKind("archives", records.Publication, schema.publications)
 BIDS = RecordKind("bids", records.Bid, schema.bids)
 EXPERTISE = RecordKind("expertise", records.Expertise, schema.expertise)
 CONFLICTS = RecordKind("conflicts", records.Conflict, schema.conflicts)
+CLEARED = RecordKind("cleared", records.Pair, schema.cleared)
 ASSIGNED = RecordKind("assigned", records.Pair, schema.assigned)
 DECLINES = RecordKind("declines", records.Decline, schema.declines)
 PROPOSED = RecordKind("proposed", records.Pair, schema.proposed)
@@ -51,7 +52,17 @@ REVIEWS = RecordKind("reviews", records.Review, schema.reviews)
 META_REVIEWS = RecordKind("meta_reviews", records.MetaReview, schema.meta_reviews)
 OVERRIDES = RecordKind("overrides", records.Override, schema.overrides)
 
-PAIR_KINDS = (BIDS, EXPERTISE, CONFLICTS, ASSIGNED, DECLINES, PROPOSED, REVIEWS, META_REVIEWS)
+PAIR_KINDS = (
+    BIDS,
+    EXPERTISE,
+    CONFLICTS,
+    CLEARED,
+    ASSIGNED,
+    DECLINES,
+    PROPOSED,
+    REVIEWS,
+    META_REVIEWS,
+)
 
 
 def given_values(record: records.Record) -> dict[str, Any]:

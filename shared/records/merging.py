@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from peerage.shared.domain import answers
 from peerage.shared.domain.archives import Archive, publication_key
 from peerage.shared.domain.id_resolver import IdResolver
+from peerage.shared.domain.identity import Listing
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.records.batch import Key, RecordBatch
@@ -31,16 +32,19 @@ def reviewers(tx: Tx, batch: RecordBatch) -> RowChanges:
     given = _given(batch, REVIEWERS, batch.reviewers)
     for chair in batch.implied_area_chairs() & set(batch.reviewers.mentioned):
         given[chair,]["role"] = "area_chair"
-    return _overlay(tx, batch.scope, REVIEWERS, given, {"person_id": None})
+    return _overlay(tx, batch.scope, REVIEWERS, given, {"person_id": None, "is_distinct": False})
 
 
 def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
     """Merges publications into the archives of reviewers who are stored by now."""
     entries = batch.entries[ARCHIVES]
-    query = sa.select(*schema.reviewers.c["id", "person_id"])
-    query = query.filter_by(conference_id=batch.scope.conference)
-    person_of = {row.id: row.person_id for row in rows_in(tx, query, "id", {r for r, _ in entries})}
-    given = {(person_of[reviewer], key): entry.values for (reviewer, key), entry in entries.items()}
+    rows = rows_in(tx, queries.committee(batch.scope), "id", {reviewer for reviewer, _ in entries})
+    owners = {row.id: Listing.of(row._asdict()) for row in rows}
+    given = {(owners[reviewer].person, key): e.values for (reviewer, key), e in entries.items()}
+    origins = defaultdict(set)
+    for reviewer, key in entries:
+        owner = owners[reviewer]
+        origins[owner.person, key].add(owner.own_origin if batch.is_own_archive else owner.origin)
     before = _stored(tx, schema.publications, ("person_id", "key"), given, {})
     pdfs = {row.get("pdf") for row in (*given.values(), *before.values())}
     texts = _texts_of_pdfs(tx, batch.scope, pdfs - {None})
@@ -48,7 +52,7 @@ def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
     stored = defaultdict(list)
     for (person, _), row in before.items():
         stored[person].append(row)
-    archive_of = {person: Archive(person, stored[person], texts) for person in person_of.values()}
+    archive_of = {o.person: Archive(o.person, stored[o.person], texts) for o in owners.values()}
     after: Rows = {}
     for (person, key), values in sorted(given.items()):
         if not values.get("key"):
@@ -57,6 +61,7 @@ def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
             row = archive_of[person].edit(key, values)
         else:  # It was read from another archive, and is new to this one.
             row = archive_of[person].add(publication_key(values), values)
+        row["origins"] = sorted({*row.get("origins", ()), *origins[person, key]})
         after[person, row["key"]] = row
     if merged := len(given) - len(after):
         batch.report.tally(ARCHIVES.name, "duplicates merged", merged)
@@ -68,7 +73,11 @@ def pairs(tx: Tx, batch: RecordBatch, kind: RecordKind) -> RowChanges:
     conference, entries = {"conference_id": batch.scope.conference}, batch.entries[kind]
     if replaces := batch.replace and bool(entries):
         rows = tx.execute(kind.table.select().filter_by(**conference)).mappings()
-        before: Rows = {(row["paper"], row["reviewer"]): dict(row) for row in rows}
+        before: Rows = {
+            (row["paper"], row["reviewer"]): dict(row)
+            for row in rows
+            if row["paper"] not in batch.hidden
+        }
     else:
         before = _stored(tx, kind.table, ("paper", "reviewer"), entries, conference)
 

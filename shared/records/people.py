@@ -1,63 +1,166 @@
-"""People: a reviewer is recognised by address across an organisation's conferences."""
+"""Recognising a committee's entries as people, by address, across an organisation's conferences."""
 
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator
 
 import sqlalchemy as sa
 
+from peerage.shared.api.resources import Changes
+from peerage.shared.domain.identity import UNRECORDED, Listing, are_different_names, connected
 from peerage.shared.domain.ids import new_id
-from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import versions
-from peerage.shared.records.kinds import ARCHIVES
-from peerage.shared.storage.database import Tx, insert_many, rows_in
-from peerage.shared.storage.schema import addresses, people, publications
+from peerage.shared.errors import ValidationReport, counted, listed
+from peerage.shared.records import person_moves
+from peerage.shared.records.row_changes import RowChanges
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx, insert_many, rows_in, upsert
 
 
-def recognise(tx: Tx, scope: Scope, reviewers: Collection[dict[str, Any]]) -> None:
-    """Sets each reviewer's `person_id`, adding the people and addresses that are new."""
-    organisation = scope.organisation
-    query = sa.select(addresses).filter_by(organisation_id=organisation)
-    given = {address for reviewer in reviewers for address in _addresses(reviewer)}
-    person_by_address = {row.address: row.person_id for row in rows_in(tx, query, "address", given)}
-    known = {reviewer["person_id"] for reviewer in reviewers} - {None}
-    has_address = {row.person_id for row in rows_in(tx, query, "person_id", known)}
-    new_people, new_addresses, moves = [], [], []
-    for reviewer in reviewers:
-        own_addresses, earlier_person = _addresses(reviewer), reviewer["person_id"]
-        person = next(
-            (
-                person_by_address[address]
-                for address in own_addresses
-                if address in person_by_address
-            ),
-            earlier_person,
-        )
-        if person is None:
-            person = new_id("per")
-            new_people.append({"id": person, "organisation_id": organisation})
-        elif earlier_person not in (None, person) and earlier_person not in has_address:
-            moves.append((earlier_person, person))  # The archive came before the address did.
-        reviewer["person_id"] = person
-        for address in own_addresses:
-            if address not in person_by_address:
-                person_by_address[address] = person
-                new_addresses.append(
-                    {"organisation_id": organisation, "address": address, "person_id": person}
+def write_committee(tx: Tx, scope: Scope, entries: RowChanges, report: ValidationReport) -> Changes:
+    """Writes entries, each with its person. What came with a corrected one follows it."""
+    before = {name: Listing.of(row) for (name,), row in entries.before.items()}
+    given = [Listing.of(row) for row in entries.after.values()]
+    changed = [listing for listing in given if listing != before.get(listing.id)]
+    corrected = [(before[listing.id], listing) for listing in changed if listing.id in before]
+
+    registry = _Registry(tx, scope, changed)
+    for old, new in corrected:
+        registry.correct(old, new)
+    for listing in sorted(changed, key=registry.is_stranger):
+        entries.after[listing.id,]["person_id"] = registry.recognise(listing)
+    registry.save()
+    changes = entries.write(tx)
+    report.warn_of_some(registry.shared_addresses(changed), "addresses are shared")
+    for old, _ in corrected:
+        _follow(tx, scope, old, Listing.of(entries.after[old.id,]), report)
+    for person in {old.person for old, new in corrected if old.addresses != new.addresses}:
+        person_moves.forget_if_empty(tx, person)
+    return changes
+
+
+class _Registry:
+    """The people behind the addresses of some entries that are new or have changed."""
+
+    def __init__(self, tx: Tx, scope: Scope, changed: list[Listing]) -> None:
+        self._tx, self._scope = tx, scope
+        query = sa.select(schema.addresses).filter_by(organisation_id=scope.organisation)
+        rows = rows_in(tx, query, "address", {key for listing in changed for key in listing.keys})
+        self._stored: dict[str, str] = {row.address: row.person_id for row in rows}
+        self._person_at = dict(self._stored)
+        self._new_people: list[str] = []
+        self._given_up: set[str] = set()  # the entries that are no longer their person's
+        self._listings: defaultdict[str, list[Listing]] = defaultdict(list)  # the unchanged ones
+        origins = {listing.origin for listing in changed}
+        persons = {*self._stored.values(), *(listing.person for listing in changed)} - {None}
+        for listing in person_moves.listings_of(tx, persons):
+            if listing.origin not in origins:
+                self._listings[listing.person].append(listing)
+
+    def correct(self, old: Listing, new: Listing) -> None:
+        """Takes an entry whose main address was wrong from its person, with its other addresses."""
+        if not old.addresses or old.addresses[0] in new.addresses or self._is_typo(old, new):
+            return
+        self._given_up.add(old.id)
+        listed_elsewhere = {key for other in self._listings[old.person] for key in other.keys}
+        for key in set(old.keys) & set(new.keys) - listed_elsewhere:
+            if self._person_at.get(key) == old.person:
+                del self._person_at[key]
+
+    def is_stranger(self, listing: Listing) -> bool:
+        """Returns whether its address is known under other names only. Others come before it."""
+        names = [other.name for other in self._listings.get(self._known_person(listing), ())]
+        return bool(names) and all(are_different_names(listing.name, name) for name in names)
+
+    def recognise(self, listing: Listing) -> str:
+        """Returns an entry's person, who is added if nobody known fits."""
+        earlier = None if listing.id in self._given_up else listing.person
+        person = self._known_person(listing) or earlier
+        if person is None or self._is_somebody_else(listing, person):
+            person = earlier if earlier and earlier != person else self._new_person()
+        for address in listing.addresses:
+            holder = self._person_at.setdefault(address, person)
+            if holder != person and self._is_somebody_else(listing, holder):
+                self._person_at[listing.named(address)] = person
+        self._listings[person].append(listing)
+        return person
+
+    def save(self) -> None:
+        ours = {"organisation_id": self._scope.organisation}
+        insert_many(self._tx, schema.people, [{"id": id, **ours} for id in self._new_people])
+        rows = [
+            {"address": key, "person_id": person, **ours}
+            for key, person in self._person_at.items()
+            if self._stored.get(key) != person
+        ]
+        upsert(self._tx, schema.addresses, rows)
+
+    def shared_addresses(self, changed: list[Listing]) -> Iterator[str]:
+        """Says what was made of each address that these entries share with others here."""
+        sharers: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for person, listings in self._listings.items():
+            for listing in listings:
+                for address in listing.addresses:
+                    if listing.conference == self._scope.conference:
+                        sharers[address][listing.id] = person
+        for address in dict.fromkeys(a for listing in changed for a in listing.addresses):
+            if len(persons := sharers[address]) > 1:
+                taken_for = "one person" if len({*persons.values()}) == 1 else "different people"
+                yield (
+                    f"Reviewers {listed(sorted(persons))} have the address {address}, and are "
+                    f"taken for {taken_for}. If that is a slip, correct the address"
                 )
-    insert_many(tx, people, new_people)
-    insert_many(tx, addresses, new_addresses)
-    for source, target in moves:
-        _move_archive(tx, source, target)
-        versions.advance(tx, scope, ARCHIVES.name)
+
+    def _known_person(self, listing: Listing) -> str:
+        return next((self._person_at[key] for key in listing.keys if key in self._person_at), "")
+
+    def _is_somebody_else(self, listing: Listing, person: str) -> bool:
+        """Returns whether the person is on this committee at the same address, by another name."""
+        if any(self._person_at.get(listing.named(a)) == person for a in listing.addresses):
+            return False
+        return any(
+            other.conference == listing.conference
+            and not set(other.addresses).isdisjoint(listing.addresses)
+            and are_different_names(other.name, listing.name)
+            for other in self._listings[person]
+        )
+
+    def _is_typo(self, old: Listing, new: Listing) -> bool:
+        """Returns whether nothing but this entry knows the old address, and nothing the new one."""
+        stranger = self._known_person(new) not in ("", old.person)
+        if stranger or self._listings[old.person] or are_different_names(old.name, new.name):
+            return False
+        joined = schema.accounts.select().filter_by(organisation_id=self._scope.organisation)
+        if any(rows_in(self._tx, joined, "email", old.addresses)):
+            return False
+        others = [each for each in person_moves.listings_of(self._tx, [old.person]) if each != old]
+        archive = person_moves.origins_in_archive(self._tx, old.person)
+        return not others and all({old.origin, UNRECORDED}.issuperset(each) for each in archive)
+
+    def _new_person(self) -> str:
+        self._new_people.append(new_id("per"))
+        return self._new_people[-1]
 
 
-def _addresses(reviewer: Mapping[str, Any]) -> list[str]:
-    return addresses_of(reviewer["id"], reviewer["email"], reviewer["aliases"])
+def _follow(tx: Tx, scope: Scope, old: Listing, new: Listing, report: ValidationReport) -> None:
+    """Puts right what followed from an entry's earlier addresses, and says what moves."""
+    if new.person == old.person:
+        for address in set(old.addresses) - set(new.addresses):
+            _give_up_address(tx, scope, new, address)
+        return
+    is_nobody = not old.addresses and not person_moves.listings_of(tx, [old.person])
+    origins = None if is_nobody else [old.origin]
+    moved = person_moves.move_publications(tx, scope, old.person, new.person, origins)
+    if not is_nobody and (moved or person_moves.origins_in_archive(tx, old.person)):
+        report.warn(
+            f"Reviewer {new.id} is now at {listed(new.addresses) or 'no address'}, and takes along "
+            f"the {counted(moved, 'publication')} that came with their entry. Any others stay with "
+            f"{listed(old.addresses) or 'the other entry'}; if that is the same person, merge them"
+        )
 
 
-def _move_archive(tx: Tx, source: str, target: str) -> None:
-    """Moves one person's publications to another, except those that the other has."""
-    target_keys = sa.select(publications.c.key).filter_by(person_id=target).correlate(None)
-    move = publications.update().filter_by(person_id=source).values(person_id=target)
-    tx.execute(move.where(publications.c.key.not_in(target_keys)))
+def _give_up_address(tx: Tx, scope: Scope, listing: Listing, address: str) -> None:
+    """Separates from a person whoever was tied to them only by an address that is gone now."""
+    tied = connected([address], person_moves.listings_of(tx, [listing.person]))
+    if listing not in tied:
+        keys = {address, listing.named(address), *(key for other in tied for key in other.keys)}
+        person_moves.separate(tx, scope, listing.person, tied, keys)

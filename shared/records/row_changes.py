@@ -15,7 +15,7 @@ from peerage.shared.storage.database import Tx, insert_many, upsert
 Rows = dict[Key, dict[str, Any]]
 
 _MOST_DETAILS = 100
-_DERIVED = ("document", "coauthors", "person_id", "declared", "created_at")
+_DERIVED = ("document", "person_id", "declared", "created_at", "origins")
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,12 @@ class RowChanges:
         """Adds what is new, updates what differs, and leaves the rest alone."""
         before, after = self.before, self.after
         added = [row for key, row in after.items() if key not in before]
-        changed = sorted(key for key, row in before.items() if after.get(key, row) != row)
+        differing = sorted(key for key, row in before.items() if after.get(key, row) != row)
+        # To bring a publication that is there already changes nothing that anybody sees.
+        changed = [key for key in differing if self._changed_fields(key) != ["origins"]]
         self._delete(tx)
         insert_many(tx, self.table, added)
-        upsert(tx, self.table, [after[key] for key in changed])
+        upsert(tx, self.table, [after[key] for key in differing])
         return Changes(
             added=len(added),
             changed=len(changed),
@@ -48,9 +50,14 @@ class RowChanges:
             rows = [{f"old_{n}": self.before[key][n] for n in names} for key in self.removed]
             tx.execute(self.table.delete().filter_by(**match), rows)
 
+    def _changed_fields(self, key: Key) -> list[str]:
+        return [
+            field for field, value in self.after[key].items() if self.before[key][field] != value
+        ]
+
     def _describe(self, key: Key) -> str:
         """Names a record and the fields of it that change."""
-        before, after = self.before[key], self.after[key]
-        fields = [f for f in after if before[f] != after[f] and f not in _DERIVED]
-        name = shown(after["title"]) if self.table is schema.publications else ", ".join(key)
+        fields = [field for field in self._changed_fields(key) if field not in _DERIVED]
+        is_publication = self.table is schema.publications
+        name = shown(self.after[key]["title"]) if is_publication else ", ".join(key)
         return f"{name}: {', '.join(fields)}"

@@ -4,7 +4,7 @@ Each function locks the records, validates, writes, and advances the versions of
 in its caller's transaction.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -18,6 +18,7 @@ from peerage.shared.errors import BadInputError, NotFoundError, Place, Validatio
 from peerage.shared.records import (
     erasure,
     inventory,
+    kept_evidence,
     merging,
     people,
     queries,
@@ -25,8 +26,10 @@ from peerage.shared.records import (
     versions,
 )
 from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.kinds import (
     ARCHIVES,
+    CLEARED,
     OVERRIDES,
     PAIR_KINDS,
     PAPERS,
@@ -51,10 +54,11 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     validation.validate(tx, batch)
 
     changes = {PAPERS.name: merging.papers(tx, batch).write(tx)}
-    reviewers = merging.reviewers(tx, batch)
-    people.recognise(tx, batch.scope, reviewers.after.values())
-    changes[REVIEWERS.name] = reviewers.write(tx)
-    changes[ARCHIVES.name] = merging.archives(tx, batch).write(tx)
+    committee = merging.reviewers(tx, batch)
+    changes[REVIEWERS.name] = people.write_committee(tx, batch.scope, committee, batch.report)
+    archives = merging.archives(tx, batch)
+    changes[ARCHIVES.name] = archives.write(tx)
+    kept_evidence.after_edits(tx, batch.scope, archives, by_owner=batch.is_own_archive)
     for kind in PAIR_KINDS:
         pairs = merging.pairs(tx, batch, kind)
         changes[kind.name] = pairs.write(tx)
@@ -66,17 +70,30 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     changed = {name for name, c in changes.items() if c.added or c.changed or c.removed}
     versions.advance(tx, batch.scope, *changed)
     _write_conference(tx, batch)
+    if batch.entries[CLEARED]:
+        _warn_of_certain_conflicts(tx, batch)
     has_new_documents = not changed.isdisjoint((PAPERS.name, REVIEWERS.name, ARCHIVES.name))
     if prepare and has_new_documents and inventory.has_publications(tx, batch.scope):
         lifecycle.submit_in_background(tx, batch.scope, specs.PREPARATION.job(PreparationRequest()))
     return {name: change for name, change in changes.items() if change != Changes()}
 
 
-def save_records(tx: Tx, scope: Scope, kind: RecordKind, records: Sequence[Values]) -> Saved:
-    """Adds or updates records of one kind. Each has passed its model, and has the given fields."""
+def save_records(
+    tx: Tx,
+    scope: Scope,
+    kind: RecordKind,
+    records: Sequence[Values],
+    admit: Callable[..., None] | None = None,
+) -> Saved:
+    """Adds or updates records of one kind. Each has passed its model, and has the given fields.
+
+    `admit` is given the papers that they turn out to be about, and may refuse them.
+    """
     versions.lock_records(tx, scope)
     batch = RecordBatch(tx, scope, ValidationReport(), only=records)
     batch.add(kind, _entries(records))
+    if admit and kind is not REVIEWERS and kind is not ARCHIVES:
+        admit(*(key[0] for key in batch.entries[kind]))
     return Saved(changes=save(tx, batch), warnings=batch.report.warnings)
 
 
@@ -105,12 +122,24 @@ def delete_signal(tx: Tx, scope: Scope, name: str) -> bool:
     return _delete(tx, scope, schema.signals, versions.SIGNALS, key)
 
 
-def delete_publications(tx: Tx, scope: Scope, person: str, key: str | None) -> bool:
-    """Deletes one of a person's publications, or without a key all. Returns whether any went."""
+def delete_publications(
+    tx: Tx, scope: Scope, person: str, key: str | None, *, by_owner: bool = False
+) -> bool:
+    """Deletes one of a person's publications, or without a key all. Returns whether any went.
+
+    The conflicts that they show go too, unless it is the owner who deletes them.
+    """
+    versions.lock_records(tx, scope)
     match = {"person_id": person} if key is None else {"person_id": person, "key": key}
-    deleted = _delete(tx, scope, schema.publications, ARCHIVES.name, match)
+    if by_owner:
+        rows = tx.execute(schema.publications.select().filter_by(**match))
+        kept_evidence.keep(tx, [row._asdict() for row in rows])
+    tables = (
+        [schema.publications] if by_owner else [schema.publications, schema.deleted_publications]
+    )
+    deleted = [_delete(tx, scope, table, ARCHIVES.name, match) for table in tables]
     erasure.collect_soon(tx, scope.organisation)
-    return deleted
+    return any(deleted)
 
 
 def exclude_publication(tx: Tx, scope: Scope, person: str, key: str, *, excluded: bool) -> None:
@@ -121,11 +150,14 @@ def exclude_publication(tx: Tx, scope: Scope, person: str, key: str, *, excluded
     versions.advance(tx, scope, ARCHIVES.name)
 
 
-def create_conference(tx: Tx, organisation: str, name: str, settings: Mapping[str, Any]) -> str:
+def create_conference(
+    tx: Tx, organisation: str, name: str, settings: Mapping[str, Any], owner: str | None = None
+) -> str:
     """Adds a conference, and returns its id."""
-    row = {"id": new_id("conf"), "organisation_id": organisation, "name": name}
+    conference = new_id("conf")
+    row = {"id": conference, "organisation_id": organisation, "name": name, "owner_id": owner}
     tx.execute(schema.conferences.insert().values(**row, settings=settings, created_at=now()))
-    return row["id"]
+    return conference
 
 
 def change_conference(tx: Tx, scope: Scope, name: str | None, settings: dict[str, Any]) -> None:
@@ -141,6 +173,17 @@ def _warn_of_other_forms(reviews: RowChanges, batch: RecordBatch) -> None:
         if answers.form_of(earlier, batch.form) is not answers.form_of(later, batch.form):
             what = "changed between a plain score and the form, without their earlier answers"
             batch.report.tally(REVIEWS.name, what)
+
+
+def _warn_of_certain_conflicts(tx: Tx, batch: RecordBatch) -> None:
+    certain = conflicts_of(tx, batch.scope).certain
+    in_vain = (
+        f"{reviewer} stays in conflict with paper {paper}, as only a suspected conflict can be "
+        f"cleared: correct the record behind it ({certain[paper, reviewer].text})"
+        for paper, reviewer in batch.entries[CLEARED]
+        if (paper, reviewer) in certain
+    )
+    batch.report.warn_of_some(in_vain, "cleared pairs stay in conflict")
 
 
 def _write_conference(tx: Tx, batch: RecordBatch) -> None:

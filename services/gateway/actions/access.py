@@ -6,10 +6,12 @@ from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.shared.domain.people import Member
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import BadInputError
-from peerage.shared.identity import accounts, keys
+from peerage.shared.errors import BadInputError, ForbiddenError, shown
+from peerage.shared.identity import accounts, keys, owners
+from peerage.shared.identity.keys import Caller
 from peerage.shared.records.participants import participants_of
 from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx, lock
 
 
 def invite(context: ActionContext, email: str, *, organizer: bool) -> str:
@@ -17,9 +19,14 @@ def invite(context: ActionContext, email: str, *, organizer: bool) -> str:
     permissions.require_whole_organisation(context.caller)
     if "@" not in email:
         raise BadInputError("An e-mail address is required.")
+    caller, email = context.caller, email.lower()
     with context.write() as tx:
+        _lock_own_account(tx, caller)
+        _refuse_if_owner(tx, _account(tx, caller, email=email), caller, "reset their password")
         context.audit(tx, None)
-        return accounts.invite(tx, context.caller.organisation, email.lower(), organizer=organizer)
+        return accounts.invite(
+            tx, caller.organisation, email, organizer=organizer, owner=caller.account
+        )
 
 
 def invite_committee(context: ActionContext, scope: Scope) -> list[tuple[Member, str]]:
@@ -27,28 +34,55 @@ def invite_committee(context: ActionContext, scope: Scope) -> list[tuple[Member,
     permissions.require_whole_organisation(context.caller)
     with context.write() as tx:
         permissions.require_chair(tx, context.caller, scope)
+        _lock_own_account(tx, context.caller)
         joined = sa.select(schema.accounts.c.email).filter_by(organisation_id=scope.organisation)
         known, invited = set(tx.scalars(joined)), []
         for member in participants_of(tx, scope).committee.values():
             if (addresses := member.addresses) and known.isdisjoint(addresses):
                 known.update(addresses)
-                secret = accounts.invite(tx, scope.organisation, addresses[0], organizer=False)
+                secret = accounts.invite(
+                    tx,
+                    scope.organisation,
+                    addresses[0],
+                    organizer=False,
+                    owner=context.caller.account,
+                )
                 invited.append((member, secret))
         context.audit(tx, scope.conference)
         return invited
 
 
 def remove_account(context: ActionContext, account: str) -> None:
-    """Deletes an account, with its sessions and the links that would bring it back."""
+    """Deletes an account, with its sessions, its keys, and the links made by it or for it."""
     permissions.require_whole_organisation(context.caller)
     if account == context.caller.id:
         raise BadInputError("Only another organizer can remove your account.")
     ours = {"organisation_id": context.caller.organisation}
     with context.write() as tx:
-        removal = schema.accounts.delete().filter_by(**ours, id=account)
-        email = tx.scalar(removal.returning(schema.accounts.c.email))
-        tx.execute(schema.invitations.delete().filter_by(**ours, email=email))
+        _lock_own_account(tx, context.caller)
+        if removed := _account(tx, context.caller, id=account):
+            _refuse_if_owner(tx, removed, context.caller, "remove them")
+            tx.execute(schema.accounts.delete().filter_by(id=account))
+            tx.execute(schema.invitations.delete().filter_by(**ours, email=removed.email))
+            for table in (schema.api_keys, schema.invitations):
+                tx.execute(table.delete().filter_by(owner_id=account))
         context.audit(tx, None)
+
+
+def hand_over(context: ActionContext, scope: Scope, email: str) -> None:
+    """Makes another organizer the owner of a conference that the caller owns."""
+    caller = context.caller
+    with context.write() as tx:
+        permissions.require_chair(tx, caller, scope)
+        _lock_own_account(tx, caller)
+        if owners.of_conference(tx, scope.conference) != caller.id:
+            raise ForbiddenError("Only the conference's owner can hand it over.")
+        if (heir := _account(tx, caller, email=email.lower(), organizer=True)) is None:
+            raise BadInputError(f"No organizer has the address {shown(email)}.")
+        tx.execute(
+            schema.conferences.update().filter_by(id=scope.conference).values(owner_id=heir.id)
+        )
+        context.audit(tx, scope.conference)
 
 
 def create_key(
@@ -58,7 +92,9 @@ def create_key(
     permissions.require_whole_organisation(context.caller)
     with context.write() as tx:
         query = sa.select(schema.organisations.c.name).filter_by(id=context.caller.organisation)
-        secret = keys.create(tx, tx.execute(query).scalar_one(), name, conference, read_only)
+        _lock_own_account(tx, context.caller)
+        organisation = tx.execute(query).scalar_one()
+        secret = keys.create(tx, organisation, name, conference, read_only, context.caller.account)
         context.audit(tx, None)
         return secret
 
@@ -69,3 +105,23 @@ def revoke_key(context: ActionContext, key: str) -> None:
         ours = schema.api_keys.delete().filter_by(organisation_id=context.caller.organisation)
         tx.execute(ours.filter_by(id=key))
         context.audit(tx, None)
+
+
+def _account(tx: Tx, caller: Caller, **match: object) -> Row | None:
+    query = schema.accounts.select().filter_by(organisation_id=caller.organisation, **match)
+    return tx.execute(query).first()
+
+
+def _lock_own_account(tx: Tx, caller: Caller) -> None:
+    """Keeps the caller from being removed meanwhile, as what they make must end with them."""
+    lock(tx, "accounts")
+    if caller.account and not _account(tx, caller, id=caller.account):
+        raise ForbiddenError("Your account has been removed.")
+
+
+def _refuse_if_owner(tx: Tx, account: Row | None, caller: Caller, what: str) -> None:
+    if account and account.id != caller.id and owners.is_owner(tx, account):
+        raise ForbiddenError(
+            f"{account.email} owns a conference or is the first organizer, so a co-chair cannot "
+            f"{what}."
+        )

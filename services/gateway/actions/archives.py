@@ -2,12 +2,12 @@
 
 import sqlalchemy as sa
 
-from peerage.services.gateway.actions import jobs, permissions
+from peerage.services.gateway.actions import jobs, memberships, permissions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.shared.api.resources import HarvestRequest, Job
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
-from peerage.shared.records import writer
+from peerage.shared.records import screens, writer
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
@@ -35,7 +35,12 @@ def delete(context: ActionContext, scope: Scope, reviewer: str, key: str | None)
     """Deletes one publication, or without a key the whole archive."""
     with context.write() as tx:
         permissions.require_archives(tx, context.caller, scope, [reviewer])
-        deleted = writer.delete_publications(tx, scope, _person(tx, scope, reviewer), key)
+        by_owner = reviewer in memberships.ids_in(tx, context.caller, scope)
+        person = _person(tx, scope, reviewer)
+        with screens.staying_screened(
+            tx, scope, context.caller.person if context.caller.organizer else ""
+        ):
+            deleted = writer.delete_publications(tx, scope, person, key, by_owner=by_owner)
         if key is not None and not deleted:
             raise NotFoundError(f"The archive has no publication {key!r}.")
         context.audit(tx, scope.conference)

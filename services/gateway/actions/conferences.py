@@ -16,15 +16,16 @@ def create(context: ActionContext, new: NewConference) -> Conference:
     permissions.require_whole_organisation(context.caller)
     with context.write() as tx:
         organisation = context.caller.organisation
-        conference = writer.create_conference(tx, organisation, new.name, new.settings.chosen())
+        conference = writer.create_conference(
+            tx, organisation, new.name, new.settings.chosen(), context.caller.account
+        )
         context.audit(tx, conference, f"/v1/conferences/{conference}")
         return get(tx, conference)
 
 
 def change(context: ActionContext, scope: Scope, changes: ConferenceChange) -> Conference:
     """Changes the name and the settings that are named, and no others."""
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
+    with context.write() as tx, permissions.changing_records(tx, context.caller, scope):
         settings = changes.settings.chosen()
         if "matching" in settings:
             stages.check_rules(tx, scope, queries.settings(tx, scope, settings).matching)

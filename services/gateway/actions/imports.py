@@ -59,5 +59,7 @@ def load_sample(context: ActionContext) -> Job:
         upload = context.blobs.put_chunks(zip_chunks(files))
     with context.write() as tx:
         organisation = context.caller.organisation
-        conference = writer.create_conference(tx, organisation, "Synthetic conference", {})
+        conference = writer.create_conference(
+            tx, organisation, "Synthetic conference", {}, context.caller.account
+        )
         return start(context, Scope(organisation, conference), FolderImport(upload=upload))

@@ -1,25 +1,46 @@
 """What an account is in a conference: it is recognised by its address, like any person."""
 
+import json
+
 import sqlalchemy as sa
 
 from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 from peerage.shared.identity.keys import Caller
-from peerage.shared.records.participants import conflicts_of, participants_of
+from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments, runs
 from peerage.shared.storage.database import Row, Tx
 from peerage.shared.storage.schema import addresses, assignment_pairs, conferences, reviewers
 
 
 def of_account(tx: Tx, caller: Caller) -> list[Row]:
-    """Returns their rows on committees, from the newest conference."""
-    person = sa.select(addresses.c.person_id).filter_by(
-        organisation_id=caller.organisation, address=caller.email
-    )
+    """Returns the entries that have their address now, from the newest conference.
+
+    Where several people on a committee have it, it is the address of the one who had it first.
+    """
+    if not caller.email:
+        return []
+    ours = {"organisation_id": caller.organisation}
+    person = tx.scalar(sa.select(addresses.c.person_id).filter_by(**ours, address=caller.email))
     query = sa.select(reviewers, conferences.c.name.label("conference_name")).join(conferences)
-    query = query.where(reviewers.c.person_id.in_(person))
-    return list(tx.execute(query.order_by(conferences.c.id.desc(), reviewers.c.id)))
+    # Aliases are JSON, so this finds a few too many.
+    may_list_it = sa.or_(
+        reviewers.c.email == caller.email,
+        sa.func.lower(reviewers.c.id) == caller.email,
+        sa.cast(reviewers.c.aliases, sa.Text).contains(json.dumps(caller.email), autoescape=True),
+        reviewers.c.person_id == person,
+    )
+    query = query.filter_by(**ours).where(may_list_it)
+    rows = [
+        row
+        for row in tx.execute(query.order_by(conferences.c.id.desc(), reviewers.c.id))
+        if caller.email in addresses_of(row.id, row.email, row.aliases)
+    ]
+    own_in = {row.conference_id for row in rows if row.person_id == person}
+    return [row for row in rows if row.person_id == person or row.conference_id not in own_in]
 
 
 def latest(tx: Tx, caller: Caller) -> Row:
@@ -59,5 +80,5 @@ def _pairs(
     rows = dict.fromkeys((paper, reviewer) for paper, reviewer in tx.execute(query))
     if not rows:
         return []
-    papers, conflicts = participants_of(tx, scope).papers, conflicts_of(tx, scope)
+    papers, conflicts = participants_of(tx, scope).papers, conflicts_of(tx, scope).barred
     return [pair for pair in rows if pair[0] in papers and pair not in conflicts]

@@ -1,6 +1,7 @@
 """Who may do what. Each check raises if the caller may not."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import sqlalchemy as sa
 
@@ -8,7 +9,10 @@ from peerage.services.gateway.actions import memberships
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import ForbiddenError, NotFoundError
 from peerage.shared.identity.keys import Caller
-from peerage.shared.records.participants import conflicts_of, participants_of
+from peerage.shared.records import screens
+from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records.participants import participants_of
+from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Tx
@@ -55,6 +59,27 @@ def require_chair(tx: Tx, caller: Caller, scope: Scope) -> None:
     scope_of(tx, caller, scope.conference)
 
 
+def screen_for(tx: Tx, caller: Caller, scope: Scope) -> Screen:
+    """Returns what is hidden from an organizer. A member is shown only what is theirs anyway."""
+    return screens.screen_of(tx, scope, caller.person if caller.organizer else "")
+
+
+def screened_conferences(tx: Tx, caller: Caller) -> list[str]:
+    """Returns the conferences in which any paper is hidden from the caller."""
+    if not caller.person:
+        return []
+    scopes = [Scope(caller.organisation, row.id) for row in tx.execute(reachable(caller))]
+    return [scope.conference for scope in scopes if screen_for(tx, caller, scope)]
+
+
+@contextmanager
+def changing_records(tx: Tx, caller: Caller, scope: Scope) -> Iterator[Screen]:
+    """Admits an organizer to a change that ends no conflict of their own. Yields their screen."""
+    require_chair(tx, caller, scope)
+    with screens.staying_screened(tx, scope, caller.person) as screen:
+        yield screen
+
+
 def require_archives(tx: Tx, caller: Caller, scope: Scope, reviewers: Iterable[str]) -> None:
     """Admits these archives' owner, or an organizer of the organisation, to which they belong."""
     scope_of(tx, caller, scope.conference)
@@ -65,17 +90,18 @@ def require_archives(tx: Tx, caller: Caller, scope: Scope, reviewers: Iterable[s
 
 
 def require_paper(tx: Tx, caller: Caller, scope: Scope, paper: str, *about: str | None) -> None:
-    """Admits to a paper's panel an organizer, or its area chair.
+    """Admits to a paper's panel its area chair, or an organizer who has no conflict with it.
 
     An area chair may ask only about the reviewers who are on it, or free of conflicts with it.
     """
     if caller.organizer:
+        screen_for(tx, caller, scope).require_open(paper)
         return
     if paper not in memberships.chaired_papers(tx, scope, caller):
         raise NotFoundError(f"You are not the area chair of a paper {paper!r}.")
     committee = participants_of(tx, scope).committee
     seated = {s.reviewer for s in assignments.current_pairs(tx, scope.conference, paper=paper)}
     for name in filter(None, about):
-        is_barred = (paper, name) in conflicts_of(tx, scope) and name not in seated
+        is_barred = (paper, name) in conflicts_of(tx, scope).barred and name not in seated
         if is_barred or name not in committee or committee[name].role != "reviewer":
             raise NotFoundError(f"No reviewer {name!r} is open to this paper.")

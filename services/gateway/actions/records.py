@@ -10,7 +10,14 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records import writer
-from peerage.shared.records.kinds import ARCHIVES, EXPERTISE, RecordKind, given_values
+from peerage.shared.records.kinds import (
+    ARCHIVES,
+    EXPERTISE,
+    PAPERS,
+    REVIEWERS,
+    RecordKind,
+    given_values,
+)
 from peerage.shared.storage.database import Tx
 
 
@@ -20,17 +27,19 @@ def save(
     """Adds records, or changes the fields that they name: all of them, or none."""
     if kind is ARCHIVES:
         permissions.require_whole_organisation(context.caller)
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
-        saved = writer.save_records(tx, scope, kind, [given_values(record) for record in records])
+    given = [given_values(record) for record in records]
+    with context.write() as tx, permissions.changing_records(tx, context.caller, scope) as screen:
+        saved = writer.save_records(tx, scope, kind, given, screen.require_open)
         context.audit(tx, scope.conference)
         return saved
 
 
 def delete(context: ActionContext, scope: Scope, kind: RecordKind, key: Mapping[str, str]) -> None:
     """Deletes a paper, a reviewer or a pair, and every record that refers to it."""
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
+    with context.write() as tx, permissions.changing_records(tx, context.caller, scope) as screen:
+        screen.require_open(key.get("id" if kind is PAPERS else "paper"))
+        if kind is REVIEWERS:  # Their reviews of hidden papers would go too.
+            screen.require_nothing_hidden()
         if not writer.delete(tx, scope, kind, key):
             raise not_found(kind, key)
         context.audit(tx, scope.conference)
@@ -39,6 +48,7 @@ def delete(context: ActionContext, scope: Scope, kind: RecordKind, key: Mapping[
 def delete_signal(context: ActionContext, scope: Scope, name: str) -> None:
     with context.write() as tx:
         permissions.require_chair(tx, context.caller, scope)
+        permissions.screen_for(tx, context.caller, scope).require_nothing_hidden()
         if not writer.delete_signal(tx, scope, name):
             raise NotFoundError(f"There are no uploaded scores named {name!r}.")
         context.audit(tx, scope.conference)

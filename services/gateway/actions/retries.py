@@ -26,4 +26,9 @@ def retry(context: ActionContext, job: str) -> Job:
             return imports.start(context, scope, spec.parse(row.request))
         if spec is specs.HARVEST:
             return archives.harvest(context, scope, spec.parse(row.request))
+        screen, request = permissions.screen_for(tx, context.caller, scope), spec.parse(row.request)
+        if spec is specs.SWAP:
+            screen.require_open(*(swap.paper for swap in request.swaps))
+        elif spec is specs.OVERRIDE:
+            screen.require_open(request.paper)
         return jobs.submit(context, tx, scope, JobRequest(spec.kind, row.request))

@@ -25,6 +25,8 @@ def swap(context: ActionContext, scope: Scope, request: Swaps) -> Job:
     with context.write() as tx:
         if context.caller.organizer:
             permissions.require_chair(tx, context.caller, scope)
+            papers = [each.paper for each in request.swaps]
+            permissions.screen_for(tx, context.caller, scope).require_open(*papers)
         return jobs.submit(context, tx, scope, specs.SWAP.job(request))
 
 
@@ -35,7 +37,9 @@ def refill(context: ActionContext, scope: Scope, request: Refill) -> Job:
         if base := _known_base(tx, scope, request.base):
             settings = assignments.revised_settings(base, request.settings.chosen())
             stages.check_rules(tx, scope, settings)
-        writer.save_records(tx, scope, DECLINES, [given_values(d) for d in request.declines])
+        declines = [given_values(decline) for decline in request.declines]
+        screen = permissions.screen_for(tx, context.caller, scope)
+        writer.save_records(tx, scope, DECLINES, declines, screen.require_open)
         dropouts = [{"id": name, "min_load": 0, "max_load": 0} for name in request.dropouts]
         writer.amend(tx, scope, REVIEWERS, dropouts)
         return jobs.submit(context, tx, scope, specs.REFILL.job(request))
@@ -46,6 +50,7 @@ def apply_fix(context: ActionContext, scope: Scope, run: str, number: int) -> Jo
     with context.write() as tx:
         permissions.require_chair(tx, context.caller, scope)
         row = assignments.find(tx, scope.conference, run)
+        permissions.screen_for(tx, context.caller, scope).require_nothing_hidden()
         fixes = row.summary["shortage"]["fixes"] if row.summary["shortage"] else []
         if not 0 <= number < len(fixes):
             raise NotFoundError("The run has no such fix.")
@@ -65,7 +70,7 @@ def restore(context: ActionContext, scope: Scope, run: str) -> Run:
         row = assignments.usable(tx, scope.conference, run)
         assignments.make_current(tx, scope.conference, row.id)
         context.audit(tx, scope.conference)
-        return run_views.view(row)
+        return run_views.view(tx, row, permissions.screen_for(tx, context.caller, scope))
 
 
 def _check_as_area_chair(context: ActionContext, scope: Scope, request: Swaps) -> None:

@@ -17,7 +17,7 @@ from peerage.shared.api.settings import (
     Section,
 )
 from peerage.shared.domain import panel_rules
-from peerage.shared.domain.conflicts import CommitteeIndex
+from peerage.shared.domain.conflicts.authors import CommitteeIndex
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
@@ -54,6 +54,7 @@ def audit(context: ActionContext, scope: Scope, request: Audit) -> Job:
     """Starts holding an assignment that was made elsewhere against the rules and the optimum."""
     with context.write() as tx:
         permissions.require_chair(tx, context.caller, scope)
+        permissions.screen_for(tx, context.caller, scope).require_nothing_hidden()
         queries.settings(tx, scope, {"matching": request.settings.chosen()})
         return jobs.submit(context, tx, scope, specs.AUDIT.job(request))
 
@@ -62,6 +63,7 @@ def override(context: ActionContext, scope: Scope, request: Override | OverrideW
     """Starts deciding again, with an override set or withdrawn."""
     with context.write() as tx:
         permissions.require_chair(tx, context.caller, scope)
+        permissions.screen_for(tx, context.caller, scope).require_open(request.paper)
         return jobs.submit(context, tx, scope, specs.OVERRIDE.job(request))
 
 

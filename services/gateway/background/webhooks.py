@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from standardwebhooks import Webhook
 
 from peerage.services.gateway.reporting import job_views
+from peerage.shared.records.screens import Screen
 from peerage.shared.runtime import outbound
 from peerage.shared.runtime.jobs.outbox import PENDING
 from peerage.shared.runtime.loops import forever, transact
@@ -70,7 +71,7 @@ def _deliver(backend: Backend, delivery: Row) -> None:
         if hook is None or row is None:
             return
         # A failure's details can quote the input, and are for those with a key.
-        job = job_views.view(tx, row).model_dump(mode="json", exclude={"error"})
+        job = job_views.view(tx, row, Screen()).model_dump(mode="json", exclude={"error"})
     body = json.dumps({"type": delivery.type, "timestamp": job["finished_at"], "data": job})
     delivered, outcome = _post(backend, hook, delivery.id, body)
     if delivered:

@@ -6,6 +6,7 @@ from fastapi.staticfiles import StaticFiles
 from peerage.services.gateway.console import (
     assignment,
     conferences,
+    conflicts,
     decisions,
     expertise,
     imports,
@@ -16,12 +17,10 @@ from peerage.services.gateway.console import (
     people,
 )
 
+_PAGES = login, conferences, imports, jobs, expertise, papers, assignment, decisions, people
+ROUTERS = [router for module in (*_PAGES, conflicts, members) for router in module.ROUTERS]
 
-def install(app: FastAPI) -> None:
-    """Adds the console's pages and static files to the gateway's app."""
+
+def mount_static_files(app: FastAPI) -> None:
     packages = "peerage.services.gateway.console", "peerage.services.gateway.reporting"
     app.mount("/static", StaticFiles(packages=[(package, "static") for package in packages]))
-    pages = login, conferences, imports, jobs, expertise, papers, assignment, decisions, people
-    for module in (*pages, members):
-        for router in module.ROUTERS:
-            app.include_router(router)

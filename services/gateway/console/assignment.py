@@ -12,7 +12,7 @@ from peerage.services.gateway.console.page_context import (
     router_for,
     watch,
 )
-from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import comparison, report, run_views
 from peerage.shared.api.assignments import Refill
@@ -44,7 +44,11 @@ _CHECKBOXES = ("no_mutual_reviewing", "allow_shortfall", "keep_proposed")
 
 @router.get("")
 def show_assignment(
-    scope: ScopeDep, page: PageDep, run: str | None = None, since: str | None = None
+    scope: ScopeDep,
+    screen: ScreenDep,
+    page: PageDep,
+    run: str | None = None,
+    since: str | None = None,
 ) -> Response:
     """Shows the current run, or the one that is named. `latest` may be infeasible."""
     with page.read() as tx:
@@ -59,17 +63,17 @@ def show_assignment(
             row = current or newest
         compared = None
         if since and row:
-            compared = comparison.compare(tx, scope.conference, since, row.id)
-        shown_run: Any = run_views.view(row) if row else None
+            compared = comparison.compare(tx, scope.conference, since, row.id, screen)
+        shown_run: Any = run_views.view(tx, row, screen) if row else None
         return page.render(
             "assignment",
             scope,
             run=shown_run,
-            rows=rows,
+            rows=[run_views.view(tx, each, screen) for each in rows],
             current=current.id if current else None,
             settings=shown_run.settings if shown_run else queries.settings(tx, scope, {}).matching,
             sources=_sources(tx, scope),
-            worst=report.worst_papers(tx, row.id) if row else None,
+            worst=report.worst_papers(tx, row.id, screen) if row else None,
             participants=participants_of(tx, scope),
             comparison=compared,
             objectives=OBJECTIVES,

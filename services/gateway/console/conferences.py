@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import Response
 
-from peerage.services.gateway.actions import conferences, imports, stages
+from peerage.services.gateway.actions import access, conferences, imports, stages
 from peerage.services.gateway.actions.permissions import reachable
 from peerage.services.gateway.console.listing import ListingDep
 from peerage.services.gateway.console.page_context import (
@@ -15,13 +15,14 @@ from peerage.services.gateway.console.page_context import (
     watch,
 )
 from peerage.services.gateway.http import downloads
-from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import job_views, run_views
 from peerage.shared.api.extensions import PLATFORMS
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest, Inventory, NewConference
 from peerage.shared.errors import BadInputError, NotFoundError
+from peerage.shared.identity import owners
 from peerage.shared.records import inventory
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs import specs
@@ -51,16 +52,24 @@ def load_sample(page: PageDep) -> Response:
 
 
 @router.get("/{conference}")
-def show_conference(scope: ScopeDep, page: PageDep) -> Response:
+def show_conference(scope: ScopeDep, screen: ScreenDep, page: PageDep) -> Response:
     with page.read() as tx:
-        contents = inventory.load(tx, scope)
+        contents = inventory.load(tx, scope, screen.hidden)
         latest = {
-            kind: run_views.latest(tx, scope, kind)
+            kind: run_views.latest(tx, scope, kind, screen)
             for kind in (Kind.SCORES, Kind.ASSIGNMENT, Kind.DECISIONS)
         }
+        is_owner = owners.of_conference(tx, scope.conference) == page.caller.id
+    next_step = _next_step(contents, latest)
     return page.render(
-        "conference", scope, inventory=contents, next=_next_step(contents, latest), **latest
+        "conference", scope, inventory=contents, next=next_step, is_owner=is_owner, **latest
     )
+
+
+@router.post("/{conference}/owner")
+def hand_over(scope: ScopeDep, page: PageDep) -> Response:
+    access.hand_over(page.context, scope, page.field("email"))
+    return redirect(f"/conferences/{scope.conference}")
 
 
 @router.post("/{conference}/delete")
@@ -72,10 +81,10 @@ def delete_conference(scope: ScopeDep, page: PageDep) -> Response:
 
 
 @router.get("/{conference}/exports")
-def show_exports(scope: ScopeDep, page: PageDep) -> Response:
+def show_exports(scope: ScopeDep, screen: ScreenDep, page: PageDep) -> Response:
     with page.read() as tx:
         kinds = Kind.EXPORT, Kind.ASSIGNMENT, Kind.DECISIONS, Kind.SCORES
-        export, *results = (run_views.latest(tx, scope, kind) for kind in kinds)
+        export, *results = (run_views.latest(tx, scope, kind, screen) for kind in kinds)
         earlier = tx.execute(
             runs.of_kind(scope.conference, Kind.ASSIGNMENT).with_only_columns(
                 schema.runs.c.id, schema.runs.c.created_at
@@ -98,12 +107,14 @@ def export(scope: ScopeDep, page: PageDep) -> Response:
 
 
 @router.get("/{conference}/files/{run}/{name}")
-def download(run: PathId, name: PathId, scope: ScopeDep, page: PageDep) -> Response:
+def download(
+    run: PathId, name: PathId, scope: ScopeDep, screen: ScreenDep, page: PageDep
+) -> Response:
     with page.read() as tx:
         kind = specs.SPECS[job_views.find(tx, page.caller, run).kind].run
     if kind is None:
         raise NotFoundError(f"The conference has no run {run!r}.")
-    return downloads.run_file(page.context.backend, scope, kind, run, name)
+    return downloads.run_file(page.context.backend, scope, kind, run, name, screen)
 
 
 router.get("/{conference}/report.html")(downloads.get_report)

@@ -5,7 +5,7 @@ from fastapi import Response
 from peerage.services.gateway.actions import stages
 from peerage.services.gateway.console.listing import ListingDep
 from peerage.services.gateway.console.page_context import OrganizerRoute, PageDep, router_for, watch
-from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.reporting import decision_tables, report, run_views
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import DecisionSettings
@@ -27,19 +27,19 @@ _SORTS = (
 
 @router.get("")
 def show_decisions(
-    scope: ScopeDep, page: PageDep, listing: ListingDep, discuss: bool = False
+    scope: ScopeDep, screen: ScreenDep, page: PageDep, listing: ListingDep, discuss: bool = False
 ) -> Response:
     with page.read() as tx:
-        run = run_views.latest(tx, scope, Kind.DECISIONS)
+        run = run_views.latest(tx, scope, Kind.DECISIONS, screen)
         settings = run.settings if run else queries.settings(tx, scope, {}).decisions
         plots = None
         if run:
             table = decision_tables.DISCUSSION if discuss else decision_tables.RANKING
             papers = queries.papers(scope).subquery()
-            query = table.rows(run.id).order_by(None).add_columns(papers.c.title)
-            query = query.join(papers, papers.c.id == table.table.c.paper)
+            query = table.rows(run.id, screen).order_by(None).add_columns(papers.c.title)
+            query = query.join(papers, papers.c.id == query.selected_columns.paper)
             listing.load(tx, query, [*table.order, *_SORTS], ["paper", "title", "track"])
-            plots = report.decision_plots(tx, run)
+            plots = report.decision_plots(tx, run, screen)
     return page.render(
         "decisions",
         scope,

@@ -5,7 +5,7 @@ from fastapi import Response
 from peerage.services.gateway.actions import archives, stages
 from peerage.services.gateway.console.listing import ListingDep
 from peerage.services.gateway.console.page_context import OrganizerRoute, PageDep, router_for, watch
-from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.http.rpc import AskDep
 from peerage.services.gateway.reporting import run_views
@@ -23,10 +23,10 @@ ROUTERS = [router]
 
 
 @router.get("/expertise")
-def show_expertise(scope: ScopeDep, page: PageDep) -> Response:
+def show_expertise(scope: ScopeDep, screen: ScreenDep, page: PageDep) -> Response:
     with page.read() as tx:
         latest = {
-            kind: run_views.latest(tx, scope, kind)
+            kind: run_views.latest(tx, scope, kind, screen)
             for kind in (Kind.SCORES, Kind.ELICITATION, Kind.HARVEST)
         }
     models = ["auto", *INITIAL_MODELS, *LEARNED_MODELS]
@@ -62,13 +62,21 @@ def show_reviewers(scope: ScopeDep, page: PageDep, listing: ListingDep) -> Respo
 
 @router.get("/reviewers/{reviewer}")
 def show_reviewer(
-    reviewer: PathId, scope: ScopeDep, page: PageDep, ask: AskDep, cursor: str | None = None
+    reviewer: PathId,
+    scope: ScopeDep,
+    screen: ScreenDep,
+    page: PageDep,
+    ask: AskDep,
+    cursor: str | None = None,
 ) -> Response:
     with page.read() as tx:
         participants = participants_of(tx, scope)
         member = participants.member(reviewer)
         seats = assignments.current_pairs(tx, scope.conference, reviewer=reviewer)
-    ranked = ask.if_possible(Ranking(reviewer=reviewer, limit=20, cursor=cursor))
+    seats = [seat for seat in seats if seat.paper not in screen.hidden]
+    ranked = ask.if_possible(
+        Ranking(reviewer=reviewer, hidden=screen.hidden, limit=20, cursor=cursor)
+    )
     return page.render(
         "reviewer", scope, member=member, seats=seats, ranked=ranked, participants=participants
     )

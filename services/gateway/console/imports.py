@@ -14,7 +14,7 @@ from peerage.services.gateway.console.page_context import (
     router_for,
     watch,
 )
-from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import run_views
 from peerage.shared.api.jobs import Kind
@@ -28,9 +28,9 @@ ROUTERS = [router]
 
 
 @router.get("")
-def show_import(scope: ScopeDep, page: PageDep) -> Response:
+def show_import(scope: ScopeDep, screen: ScreenDep, page: PageDep) -> Response:
     with page.read() as tx:
-        return page.render("import", scope, run=run_views.latest(tx, scope, Kind.IMPORT))
+        return page.render("import", scope, run=run_views.latest(tx, scope, Kind.IMPORT, screen))
 
 
 @router.post("")

@@ -16,7 +16,7 @@ from peerage.services.gateway.console.page_context import (
     router_for,
     watch,
 )
-from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import job_views
 from peerage.shared.api.resources import Job
@@ -32,11 +32,11 @@ _CONSOLE_PATH = re.compile(r"/(conferences|me)[\w/%.~?=&-]*", re.ASCII)
 
 
 @organizers.get("/conferences/{conference}/jobs")
-def show_jobs(scope: ScopeDep, page: PageDep, listing: ListingDep) -> Response:
+def show_jobs(scope: ScopeDep, screen: ScreenDep, page: PageDep, listing: ListingDep) -> Response:
     with page.read() as tx:
         query = schema.jobs.select().filter_by(conference_id=scope.conference, parent_id=None)
         listing.load(tx, query, ["-created_at", "kind", "state"], ["kind", "state"])
-        jobs = [job_views.view(tx, row) for row in listing.rows]
+        jobs = [job_views.view(tx, row, screen) for row in listing.rows]
     return page.render("jobs", scope, listing=listing, jobs=jobs)
 
 
@@ -79,4 +79,4 @@ def _visible_job(page: PageContext, job: str) -> Job:
         row = job_views.find(tx, page.caller, job)
         if not page.caller.organizer and row.requested_by != page.caller.id:
             raise NotFoundError(f"There is no job {job!r}.")
-        return job_views.view(tx, row)
+        return job_views.get(tx, page.caller, job)

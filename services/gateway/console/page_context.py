@@ -121,6 +121,7 @@ def render(request: Request, name: str, status: int = 200, /, **values: Any) -> 
         "token": _csrf_token(request),
         "request": request,
         "conference": None,
+        "screen": getattr(request.state, "screen", None),
     }
     return HTMLResponse(templating.render(f"console/{name}.html", **common | values), status)
 

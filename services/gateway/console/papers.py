@@ -14,10 +14,10 @@ from peerage.services.gateway.console.page_context import (
     router_for,
     watch,
 )
-from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.http.rpc import AskDep
-from peerage.services.gateway.reporting import decision_tables
+from peerage.services.gateway.reporting import decision_tables, screened
 from peerage.services.gateway.reporting.templating import segment
 from peerage.shared.api.assignments import CURRENT, Refill, Swap, Swaps, WhoElse
 from peerage.shared.api.expertise import Ranking, WhyThisScore
@@ -26,6 +26,7 @@ from peerage.shared.api.records import Decline, Override
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
+from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, runs
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
 from peerage.shared.storage import schema
@@ -51,6 +52,7 @@ def show_papers(scope: ScopeDep, page: PageDep, listing: ListingDep) -> Response
 def show_paper(
     paper: PathId,
     scope: ScopeDep,
+    screen: ScreenDep,
     page: PageDep,
     ask: AskDep,
     replacing: str | None = None,
@@ -61,7 +63,11 @@ def show_paper(
         permissions.require_paper(tx, page.caller, scope, paper, replacing)
         participants = participants_of(tx, scope)
         panel = assignments.current_pairs(tx, scope.conference, paper=paper)
-        verdict = _decision_details(tx, scope, paper) if organizer else None
+        verdict = _decision_details(tx, scope, paper, screen) if organizer else None
+    candidates = ask.if_possible(WhoElse(run=CURRENT, paper=paper, replacing=replacing))
+    if candidates:
+        with page.read() as tx:
+            candidates = screened.candidates(tx, scope.conference, CURRENT, candidates, screen)
     ranking = Ranking(paper=paper, role="reviewer", limit=10, cursor=cursor)
     return page.render(
         "paper",
@@ -70,7 +76,7 @@ def show_paper(
         participants=participants,
         panel=panel,
         replacing=replacing,
-        candidates=ask.if_possible(WhoElse(run=CURRENT, paper=paper, replacing=replacing)),
+        candidates=candidates,
         ranked=ask.if_possible(ranking) if organizer else None,
         verdict=verdict,
     )
@@ -111,18 +117,20 @@ def override(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
     return watch(stages.override(page.context, scope, request), _paper_url(scope, paper))
 
 
-def _decision_details(tx: Tx, scope: Scope, paper: str) -> dict[str, Any] | None:
+def _decision_details(tx: Tx, scope: Scope, paper: str, screen: Screen) -> dict[str, Any] | None:
     """Returns a paper's latest decision with its reviews and override, if it has one."""
     run = runs.latest(tx, scope.conference, Kind.DECISIONS)
     if run is None:
         return None
-    row = tx.execute(decision_tables.RANKING.rows(run.id).filter_by(paper=paper)).first()
+    row = tx.execute(decision_tables.RANKING.rows(run.id, screen).filter_by(paper=paper)).first()
     if row is None:
         return None
     reviews = tx.execute(queries.pairs(scope, schema.reviews).filter_by(paper=paper))
     return {
         "row": row,
-        "reviews": tx.execute(decision_tables.REVIEWS.rows(run.id).filter_by(paper=paper)).all(),
+        "reviews": tx.execute(
+            decision_tables.REVIEWS.rows(run.id, screen).filter_by(paper=paper)
+        ).all(),
         "texts": {review.reviewer: review.text for review in reviews},
         "override": tx.execute(
             queries.pairs(scope, schema.overrides).filter_by(paper=paper)

@@ -11,13 +11,13 @@ from starlette.types import Message
 
 from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext, Origin
+from peerage.services.gateway.http import screening
 from peerage.services.gateway.http.paths import PathId
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.identity.keys import Caller
+from peerage.shared.records.screens import Screen
 from peerage.shared.runtime.service import Backend, BackendDep
-
-ONLY_READS = {"x-only-reads": True}  # for a POST that changes nothing
 
 bearer = HTTPBearer(auto_error=False, description="A key from `peerage keys create`.")
 
@@ -55,7 +55,7 @@ class GuardedRoute(APIRoute):
             raise self.challenge(bool(secret))
         request.app.state.rate_limits.spend(caller.id)
         request.state.caller = caller
-        if request.method != "GET" and self.openapi_extra != ONLY_READS:
+        if request.method != "GET" and self.openapi_extra != screening.ONLY_READS:
             permissions.require_organizer(caller)  # The action would, but only after the upload.
 
     async def secret(self, request: Request) -> str | None:
@@ -103,12 +103,23 @@ async def _caller(request: Request) -> Caller:
 CallerDep = Annotated[Caller, Depends(_caller)]
 
 
-def _scope(conference: PathId, caller: CallerDep, backend: BackendDep) -> Scope:
+def _scope(conference: PathId, request: Request, caller: CallerDep, backend: BackendDep) -> Scope:
     with backend.database.read() as tx:
-        return permissions.scope_of(tx, caller, conference)
+        scope = permissions.scope_of(tx, caller, conference)
+        request.state.screen = permissions.screen_for(tx, caller, scope)
+    screening.admit(request, request.state.screen)
+    return scope
 
 
 ScopeDep = Annotated[Scope, Depends(_scope)]
+
+
+async def _screen(request: Request, _: ScopeDep) -> Screen:
+    screen: Screen = request.state.screen
+    return screen
+
+
+ScreenDep = Annotated[Screen, Depends(_screen)]
 
 
 async def _context(request: Request, caller: CallerDep, backend: BackendDep) -> ActionContext:

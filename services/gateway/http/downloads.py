@@ -7,12 +7,12 @@ from typing import Any
 from fastapi import Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 
-from peerage.services.gateway.http.access import ScopeDep
-from peerage.services.gateway.reporting import report, run_views
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
+from peerage.services.gateway.reporting import conflict_views, report, run_views
 from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.scope import Scope
 from peerage.shared.files.spreadsheets import csv_chunks
-from peerage.shared.records.participants import conflicts_of
+from peerage.shared.records.screens import Screen
 from peerage.shared.runtime.service import Backend, BackendDep
 
 _BYTES = "application/octet-stream"
@@ -40,22 +40,26 @@ def attachment(name: str, chunks: Iterable[bytes]) -> StreamingResponse:
     return StreamingResponse(chunks, headers=headers, media_type=media_type)
 
 
-def run_file(backend: Backend, scope: Scope, kind: Kind, run: str, name: str) -> Response:
+def run_file(
+    backend: Backend, scope: Scope, kind: Kind, run: str, name: str, screen: Screen
+) -> Response:
     """Streams one of the files that a run offers."""
     with backend.database.read() as tx:
-        write = run_views.find_file(tx, scope, kind, run, name)
+        write = run_views.find_file(tx, scope, kind, run, name, screen)
     return attachment(name, write(backend.database, backend.blobs(scope.organisation)))
 
 
-def download_found_conflicts(scope: ScopeDep, backend: BackendDep) -> Response:
-    """Every conflict, declared or not, with its reason."""
+def download_found_conflicts(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Response:
+    """Every conflict, declared or not, with its reason and its certainty."""
     with backend.database.read() as tx:
-        rows = sorted((*pair, reason) for pair, reason in conflicts_of(tx, scope).items())
-    return attachment("found-conflicts.csv", csv_chunks(("paper", "reviewer", "reason"), rows))
+        rows = conflict_views.rows(
+            tx, scope, conflict_views.pairs(tx, scope, conflict_views.Selection(screen))
+        )
+    return attachment("found-conflicts.csv", csv_chunks(conflict_views.COLUMNS, rows))
 
 
-def get_report(scope: ScopeDep, backend: BackendDep) -> Response:
+def get_report(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Response:
     """One self-contained page on the latest results."""
     with backend.database.read() as tx:
-        page = report.render(tx, scope)
+        page = report.render(tx, scope, screen)
     return HTMLResponse(page, headers={"Content-Security-Policy": report.POLICY})

@@ -1,15 +1,20 @@
 """How two assignments differ."""
 
+from peerage.services.gateway.reporting import screened
 from peerage.shared.api.assignments import Comparison
+from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments
 from peerage.shared.storage.database import Tx
 
 
-def compare(tx: Tx, conference: str, before: str, after: str) -> Comparison:
+def compare(tx: Tx, conference: str, before: str, after: str, screen: Screen) -> Comparison:
     """Returns the pairs, the totals and the settings that differ between two assignment runs."""
     old, new = (assignments.find(tx, conference, run) for run in (before, after))
-    old_seats = assignments.seats(tx, old.id)
-    new_seats = assignments.seats(tx, new.id)
+    old_seats, new_seats = (
+        {seat for seat in assignments.seats(tx, run.id) if seat[0] not in screen.hidden}
+        for run in (old, new)
+    )
+    was, now = (screened.summary(tx, run, screen) for run in (old, new))
     settings = {
         name: (value, new.summary["settings"].get(name))
         for name, value in old.summary["settings"].items()
@@ -19,7 +24,7 @@ def compare(tx: Tx, conference: str, before: str, after: str) -> Comparison:
         after=new.id,
         changes=assignments.changes(old_seats, new_seats),
         unchanged=len(old_seats & new_seats),
-        total=(old.summary["total"], new.summary["total"]),
-        worst_paper=(old.summary["worst_paper"], new.summary["worst_paper"]),
+        total=(was["total"], now["total"]),
+        worst_paper=(was["worst_paper"], now["worst_paper"]),
         settings={name: values for name, values in settings.items() if values[0] != values[1]},
     )

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
+from peerage.shared.records.screens import Screen
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query
 
@@ -21,10 +22,18 @@ class DecisionTable(NamedTuple):
     model: type[BaseModel]
     order: Sequence[str]
 
-    def rows(self, run: str) -> Query:
+    @property
+    def is_by_paper(self) -> bool:
+        return "paper" in self.table.c
+
+    def rows(self, run: str, screen: Screen) -> Query:
         """Selects a run's rows in order, without those whose first sort key is null."""
-        keys = [self.table.c[name] for name in self.order]
-        return self.table.select().filter_by(run_id=run).where(keys[0].is_not(None)).order_by(*keys)
+        if not self.is_by_paper:  # A reviewer's bias and its interval rest on all their reviews.
+            screen.require_nothing_hidden()
+        places = [name for name in ("rank", "agenda") if name in self.table.c]
+        query = screen.rows(self.table.select().filter_by(run_id=run), *places).order_by(None)
+        keys = [query.selected_columns[name] for name in self.order]
+        return query.where(keys[0].is_not(None)).order_by(*keys)
 
 
 RANKING = DecisionTable(

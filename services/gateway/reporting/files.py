@@ -8,6 +8,7 @@ from peerage.shared.files import spreadsheets
 from peerage.shared.files.chunks import file_chunks
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.files.zipstream import zip_chunks
+from peerage.shared.records.screens import Screen
 from peerage.shared.results import runs
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database, Query, Row
@@ -41,10 +42,10 @@ def workbook(
     yield spreadsheets.workbook(tables)
 
 
-def assignment(run: Row, database: Database, _: Blobs) -> Iterator[bytes]:
+def assignment(run: Row, screen: Screen, database: Database, _: Blobs) -> Iterator[bytes]:
     """Yields an assignment as CSV, with a column for each source of the score."""
     with database.read() as tx:
-        rows = tx.execute(runs.rows(run.kind, run.id)).all()
+        rows = tx.execute(screen.rows(runs.rows(run.kind, run.id))).all()
     sources = list(run.summary["weights"])
     yield from csv_chunks(
         ["paper", "reviewer", "score", "role", *(f"{name}_score" for name in sources)],

@@ -2,10 +2,14 @@
 
 import sqlalchemy as sa
 
+from peerage.services.gateway.reporting import screened
 from peerage.services.gateway.reporting.run_views import run_url
+from peerage.shared.api.problems import Problem
 from peerage.shared.api.resources import Job
+from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 from peerage.shared.identity.keys import Caller
+from peerage.shared.records.screens import Screen, screen_of
 from peerage.shared.runtime.jobs.states import State
 from peerage.shared.storage.database import Row, Tx
 from peerage.shared.storage.schema import job_waits, jobs
@@ -25,7 +29,10 @@ def job_url(job: str) -> str:
 
 def get(tx: Tx, caller: Caller, job: str) -> Job:
     """Returns a job as the API shows it, if the caller may reach it."""
-    return view(tx, find(tx, caller, job))
+    row = find(tx, caller, job)
+    scope = Scope(row.organisation_id, row.conference_id)
+    # Only an error can tell of a paper, and polls must be quick.
+    return view(tx, row, screen_of(tx, scope, caller.person) if row.error else Screen())
 
 
 def find(tx: Tx, caller: Caller, job: str) -> Row:
@@ -36,7 +43,7 @@ def find(tx: Tx, caller: Caller, job: str) -> Row:
     return row
 
 
-def view(tx: Tx, row: Row) -> Job:
+def view(tx: Tx, row: Row, screen: Screen) -> Job:
     """Converts a job's row to what the API shows, where a waiting job is queued or running."""
     state = row.state
     if state == State.WAITING:
@@ -48,7 +55,7 @@ def view(tx: Tx, row: Row) -> Job:
         state=state,
         progress=_progress(tx, row),
         step=row.step,
-        error=row.error,
+        error=screened.problem(Problem(**row.error), screen) if row.error else None,
         result=run_url(row) if state == State.SUCCEEDED else None,
         parent=row.parent_id,
         failures=row.failures,

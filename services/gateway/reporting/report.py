@@ -10,6 +10,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import inventory, queries
+from peerage.shared.records.screens import Screen
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
 
@@ -19,52 +20,54 @@ _MOST_REVIEWS_PLOTTED = 6000
 _MOST_DISCUSSED = 200
 
 
-def render(tx: Tx, scope: Scope) -> str:
+def render(tx: Tx, scope: Scope, screen: Screen) -> str:
     """Returns the HTML of the report on a conference's latest results."""
-    results = {kind: run_views.latest(tx, scope, kind) for kind in COLLECTIONS}
+    results = {kind: run_views.latest(tx, scope, kind, screen) for kind in COLLECTIONS}
     assignment, decisions = results[Kind.ASSIGNMENT], results[Kind.DECISIONS]
     return templating.render(
         "reporting/report.html",
         policy=POLICY,
         name=tx.scalar(sa.select(schema.conferences.c.name).filter_by(id=scope.conference)),
-        counts=inventory.load(tx, scope).counts,
+        counts=inventory.load(tx, scope, screen.hidden).counts,
         titles={paper.id: paper.title for paper in tx.execute(queries.papers(scope))},
         imported=results[Kind.IMPORT],
         scores=results[Kind.SCORES],
         evaluation=results[Kind.EVALUATION],
         audit=results[Kind.AUDIT],
         assignment=assignment,
-        worst_papers=worst_papers(tx, assignment.id) if assignment else None,
+        worst_papers=worst_papers(tx, assignment.id, screen) if assignment else None,
         decisions=decisions,
-        decision_plots=decision_plots(tx, decisions) if decisions else None,
-        discussed=_discussed(tx, decisions.id) if decisions else None,
+        decision_plots=decision_plots(tx, decisions, screen) if decisions else None,
+        discussed=_discussed(tx, decisions.id, screen) if decisions else None,
     )
 
 
-def worst_papers(tx: Tx, run: str) -> list[Row]:
+def worst_papers(tx: Tx, run: str, screen: Screen) -> list[Row]:
     """Returns the papers whose reviewers have the lowest total score, the lowest first."""
     pairs = schema.assignment_pairs.c
     total = sa.func.sum(pairs.score).label("total")
     query = sa.select(pairs.paper, total, sa.func.count().label("reviewers"))
-    query = query.filter_by(run_id=run, role="reviewer").group_by(pairs.paper)
+    query = screen.rows(query.filter_by(run_id=run, role="reviewer")).group_by(pairs.paper)
     return list(tx.execute(query.order_by(total, pairs.paper).limit(_WORST_PAPERS)))
 
 
-def _discussed(tx: Tx, run: str) -> list[Row]:
-    return list(tx.execute(DISCUSSION.rows(run).limit(_MOST_DISCUSSED)))
+def _discussed(tx: Tx, run: str, screen: Screen) -> list[Row]:
+    return list(tx.execute(DISCUSSION.rows(run, screen).limit(_MOST_DISCUSSED)))
 
 
-def decision_plots(tx: Tx, run: Any) -> dict[str, plots.PointPlot]:
+def decision_plots(tx: Tx, run: Any, screen: Screen) -> dict[str, plots.PointPlot]:
     """Returns the plots of a decisions run, by caption. They are the paper's figures 1 to 3."""
-    reviews, papers = schema.calibrated_reviews.c, schema.paper_decisions.c
+    reviews = schema.calibrated_reviews.c
     by_caption = {}
     for role, noun in {"reviewer": "Reviews", "area_chair": "Meta-reviews"}.items():
-        query = REVIEWS.rows(run.id).filter_by(role=role)
+        query = REVIEWS.rows(run.id, screen).filter_by(role=role)
         query = query.with_only_columns(reviews.score, reviews.calibrated)
         if rows := tx.execute(query.limit(_MOST_REVIEWS_PLOTTED)).all():
             caption = f"{noun}: calibrated score against raw score"
             by_caption[caption] = plots.scatter([(x, y) for x, y in rows], diagonal=True)
-    query = RANKING.rows(run.id).with_only_columns(papers.score_index, papers.accept_probability)
+    query = RANKING.rows(run.id, screen)
+    papers = query.selected_columns
+    query = query.with_only_columns(papers.score_index, papers.accept_probability)
     points = [(x, y) for x, y in tx.execute(query.where(papers.reviews > 0))]
     return by_caption | {
         "Acceptance probability against score index": plots.scatter(points, run.threshold)

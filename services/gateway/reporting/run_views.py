@@ -6,12 +6,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from peerage.services.gateway.reporting import decision_tables, files
+from peerage.services.gateway.reporting import decision_tables, files, screened
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Expertise
 from peerage.shared.api.results import COLLECTIONS, Run
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError, listed
+from peerage.shared.records.screens import Screen
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs.specs import SPECS
 from peerage.shared.storage.blobs import Blobs
@@ -27,54 +28,65 @@ def run_url(row: Row) -> str | None:
     return f"/v1/conferences/{row.conference_id}/{COLLECTIONS[kind].path}/{row.id}"
 
 
-def latest(tx: Tx, scope: Scope, kind: Kind) -> Any | None:
+def latest(tx: Tx, scope: Scope, kind: Kind, screen: Screen) -> Any | None:
     """Returns the current run of a kind, as the API shows it.
 
     If no assignment was ever feasible, it is the last one that was tried.
     """
     row = runs.current(tx, scope.conference, kind) or runs.latest(tx, scope.conference, kind)
-    return view(row) if row else None
+    return None if row is None or (screen and kind == Kind.AUDIT) else view(tx, row, screen)
 
 
-def find_file(tx: Tx, scope: Scope, kind: Kind, run: str, name: str) -> File:
+def find_file(tx: Tx, scope: Scope, kind: Kind, run: str, name: str, screen: Screen) -> File:
     """Returns the function that writes a run's file, or raises NotFoundError."""
-    offered = offered_files(runs.find(tx, scope.conference, kind, run))
+    row = runs.find(tx, scope.conference, kind, run)
+    offered = offered_files(row, screen)
     if name not in offered:
+        if name in offered_files(row, Screen()):
+            screen.require_nothing_hidden()
         raise NotFoundError(f"The run has no file {name!r}; it has {listed(offered) or 'none'}.")
     return offered[name]
 
 
-def view(row: Row) -> Run:
+def view(tx: Tx, row: Row, screen: Screen) -> Run:
     """Converts a run's row to what the API shows, with the URLs of its files."""
-    urls = {name: f"{run_url(row)}/files/{name}" for name in offered_files(row)}
+    urls = {name: f"{run_url(row)}/files/{name}" for name in offered_files(row, screen)}
     identity = {"id": row.id, "conference": row.conference_id, "created_at": row.created_at}
-    return COLLECTIONS[row.kind].model.model_validate(row.summary | identity | {"files": urls})
+    summary = screened.summary(tx, row, screen)
+    return COLLECTIONS[row.kind].model.model_validate(summary | identity | {"files": urls})
 
 
-def offered_files(row: Row) -> dict[str, File]:
+def offered_files(row: Row, screen: Screen) -> dict[str, File]:
     """Returns the function that writes each of a run's files, by the file's name."""
 
-    def summary(*_: object) -> Iterator[bytes]:
-        yield view(row).model_dump_json(indent=2, exclude={"files"}).encode() + b"\n"
+    def summary(database: Database, _: Blobs) -> Iterator[bytes]:
+        with database.read() as tx:
+            run = view(tx, row, screen)
+        yield run.model_dump_json(indent=2, exclude={"files"}).encode() + b"\n"
 
-    stored = {name: blob for name, blob in row.blobs.items() if "." in name}
+    # A file that a job wrote cannot be screened afterwards.
+    is_clear = screen.hidden.issubset(row.summary.get("left_out", ()))
+    stored = {name: blob for name, blob in row.blobs.items() if "." in name and is_clear}
     offered: dict[str, File] = {name: partial(files.blob, blob) for name, blob in stored.items()}
-    if row.kind not in (Kind.IMPORT, Kind.HARVEST, Kind.EXPORT):
+    if row.kind not in (Kind.IMPORT, Kind.HARVEST, Kind.EXPORT) and not (
+        screen and row.kind == Kind.AUDIT
+    ):
         offered[f"{row.kind}.json"] = summary
     if row.kind == Kind.ELICITATION:
-        form = runs.rows(row.kind, row.id).add_columns(sa.null().label("expertise"))
+        form = screen.rows(runs.rows(row.kind, row.id)).add_columns(sa.null().label("expertise"))
         offered["elicitation.csv"] = partial(files.table, form, list(Expertise.model_fields))
-    elif row.kind == Kind.SCORES:
+    elif row.kind == Kind.SCORES and not screen:
         offered["scores.npz"] = partial(files.scores_npz, row.blobs[runs.MATRIX])
         if row.summary["papers"] * row.summary["reviewers"] <= files.MOST_PAIRS_IN_CSV:
             offered["scores.csv"] = partial(files.scores_csv, row.blobs[runs.MATRIX])
     elif row.kind == Kind.ASSIGNMENT:
         if row.summary["status"] != "infeasible":
-            offered["assignment.csv"] = partial(files.assignment, row)
+            offered["assignment.csv"] = partial(files.assignment, row, screen)
     elif row.kind == Kind.DECISIONS:
         tables = {
-            table.file: (table.rows(row.id), list(table.model.model_fields))
+            table.file: (table.rows(row.id, screen), list(table.model.model_fields))
             for table in decision_tables.ALL
+            if table.is_by_paper or not screen
         }
         offered |= {f"{name}.csv": partial(files.table, *table) for name, table in tables.items()}
         offered["decisions.xlsx"] = partial(files.workbook, tables)

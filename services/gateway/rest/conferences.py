@@ -6,7 +6,7 @@ from fastapi.responses import HTMLResponse
 from peerage.services.gateway.actions import conferences
 from peerage.services.gateway.actions.permissions import reachable
 from peerage.services.gateway.http import downloads
-from peerage.services.gateway.http.access import CallerDep, ContextDep, ScopeDep
+from peerage.services.gateway.http.access import CallerDep, ContextDep, ScopeDep, ScreenDep
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import api_router
@@ -56,9 +56,9 @@ def delete_conference(scope: ScopeDep, context: ContextDep) -> None:
 
 
 @router.get("/{conference}/inventory")
-def get_inventory(scope: ScopeDep, backend: BackendDep) -> Inventory:
+def get_inventory(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Inventory:
     with backend.database.read() as tx:
-        return inventory.load(tx, scope)
+        return inventory.load(tx, scope, screen.hidden)
 
 
 router.get("/{conference}/found-conflicts.csv", **downloads.SENDS_CSV)(

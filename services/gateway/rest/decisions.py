@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import Response
 
 from peerage.services.gateway.actions import stages
-from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import decision_tables
 from peerage.services.gateway.reporting.decision_tables import DecisionTable
@@ -41,9 +41,11 @@ def withdraw_override(paper: PathId, scope: ScopeDep, post: PostDep) -> Response
 
 
 @router.get("/overrides")
-def list_overrides(scope: ScopeDep, backend: BackendDep, paging: PagingDep) -> Page[StoredOverride]:
+def list_overrides(
+    scope: ScopeDep, screen: ScreenDep, backend: BackendDep, paging: PagingDep
+) -> Page[StoredOverride]:
     with backend.database.read() as tx:
-        query = queries.pairs(scope, schema.overrides)
+        query = screen.rows(queries.pairs(scope, schema.overrides))
         return paging.page(
             tx, query, ["paper"], lambda row: StoredOverride.model_construct(**row._mapping)
         )
@@ -61,14 +63,15 @@ def _add_route(table: DecisionTable) -> None:
     def list_rows(
         run: PathId,
         scope: ScopeDep,
+        screen: ScreenDep,
         backend: BackendDep,
         paging: PagingDep,
         paper: Id | None = None,
     ) -> Page[Any]:
-        if paper and "paper" not in table.table.c:
+        if paper and not table.is_by_paper:
             raise BadInputError("This list cannot be filtered by paper.")
         with backend.database.read() as tx:
-            rows = table.rows(runs.find(tx, scope.conference, Kind.DECISIONS, run).id)
+            rows = table.rows(runs.find(tx, scope.conference, Kind.DECISIONS, run).id, screen)
             rows = rows.filter_by(paper=paper) if paper else rows
             return paging.page(tx, rows, table.order, lambda row: model(**row._mapping))
 

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from peerage.services.gateway.http.access import ONLY_READS
+from peerage.services.gateway.http.access import ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.http.rpc import AskDep
+from peerage.services.gateway.http.screening import ONLY_READS
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
@@ -39,10 +40,10 @@ def rank_reviewers(
 
 @router.get("/reviewers/{reviewer}/papers")
 def rank_papers(
-    reviewer: PathId, ask: AskDep, paging: PagingDep, run: RunId = None
+    reviewer: PathId, ask: AskDep, screen: ScreenDep, paging: PagingDep, run: RunId = None
 ) -> Page[RankedPair]:
     """From the highest score, without those in conflict."""
-    return ask(Ranking(reviewer=reviewer, run=run, **vars(paging)))
+    return ask(Ranking(reviewer=reviewer, run=run, hidden=screen.hidden, **vars(paging)))
 
 
 @router.get("/papers/{paper}/reviewers/{reviewer}")
@@ -58,7 +59,10 @@ def suggest_topics(reviewer: PathId, ask: AskDep) -> Topics:
 
 
 @router.post("/score-requests", response_model=ScoreTable, openapi_extra=ONLY_READS)
-def request_scores(request: ScoreRequest, ask: AskDep, post: PostDep) -> Response:
+def request_scores(
+    request: ScoreRequest, ask: AskDep, screen: ScreenDep, post: PostDep
+) -> Response:
     """The scores of these papers by these reviewers."""
+    screen.require_open(*request.papers)
     table = ask(request)
     return post.answer(request, lambda: Reply(table))

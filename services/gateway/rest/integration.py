@@ -66,6 +66,11 @@ def list_audit_log(
     query = permissions.visible_rows(caller, schema.audit_log)
     with backend.database.read() as tx:
         query = query.filter_by(conference_id=conference_id) if conference_id else query
+        if closed := permissions.screened_conferences(tx, caller):
+            # Who did something, and when, tells who looks after a paper.
+            log = schema.audit_log.c
+            is_open = log.conference_id.is_(None) | log.conference_id.not_in(closed)
+            query = query.where(is_open | log.actor.in_((caller.id, caller.person)))
         return paging.page(tx, query, ["id"], lambda row: AuditEntry(**row._mapping))
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 
 from peerage.services.gateway.actions import jobs, retries
-from peerage.services.gateway.http.access import CallerDep, ScopeDep
+from peerage.services.gateway.http.access import CallerDep, ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.http.read_coalescing import CoalescedReads
 from peerage.services.gateway.reporting import job_views
@@ -58,8 +58,10 @@ def retry_job(job: PathId, post: PostDep) -> Response:
 
 
 @router.get("/conferences/{conference}/jobs")
-def list_jobs(scope: ScopeDep, backend: BackendDep, paging: PagingDep) -> Page[Job]:
+def list_jobs(
+    scope: ScopeDep, screen: ScreenDep, backend: BackendDep, paging: PagingDep
+) -> Page[Job]:
     """Oldest first, shards included."""
     with backend.database.read() as tx:
         query = schema.jobs.select().filter_by(conference_id=scope.conference)
-        return paging.page(tx, query, ["id"], partial(job_views.view, tx))
+        return paging.page(tx, query, ["id"], partial(job_views.view, tx, screen=screen))

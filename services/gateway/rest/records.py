@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator
 from peerage.services.gateway.actions import archives
 from peerage.services.gateway.actions import records as record_actions
 from peerage.services.gateway.http import downloads
-from peerage.services.gateway.http.access import ContextDep, ScopeDep
+from peerage.services.gateway.http.access import ContextDep, ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import files
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
@@ -142,16 +142,22 @@ def _add_routes(resource: _Resource) -> None:
     def list_records(
         match: Annotated[Filter, Depends(resource.some)],
         scope: ScopeDep,
+        screen: ScreenDep,
         backend: BackendDep,
         paging: PagingDep,
     ) -> Page[Any]:
         with backend.database.read() as tx:
-            return paging.page(tx, resource.matching(scope, match), resource.keys, resource.view)
+            query = screen.rows(resource.matching(scope, match))
+            return paging.page(tx, query, resource.keys, resource.view)
 
     @router.get(item_path, name=f"get_from_{name}", response_model=shown)
     def get_record(
-        key: Annotated[Key, Depends(resource.one)], scope: ScopeDep, backend: BackendDep
+        key: Annotated[Key, Depends(resource.one)],
+        scope: ScopeDep,
+        screen: ScreenDep,
+        backend: BackendDep,
     ) -> BaseModel:
+        screen.require_open(key.get("paper"))
         with backend.database.read() as tx:
             return resource.view(resource.find(tx, scope, key))
 
@@ -166,8 +172,8 @@ def _add_routes(resource: _Resource) -> None:
             record_actions.delete(context, scope, kind, key)
 
     @router.get(f"{path}.csv", name=f"download_{name}", **downloads.SENDS_CSV)
-    def download(scope: ScopeDep, backend: BackendDep) -> Response:
-        query = resource.query(scope)
+    def download(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Response:
+        query = screen.rows(resource.query(scope))
         with backend.database.read() as tx:
             rows = sorted(
                 tx.execute(query), key=lambda r: [natural_key(getattr(r, k)) for k in resource.keys]

@@ -5,10 +5,11 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from peerage.services.gateway.actions import revisions, stages
-from peerage.services.gateway.http.access import ONLY_READS, ScopeDep
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.http.rpc import AskDep
-from peerage.services.gateway.reporting import comparison
+from peerage.services.gateway.http.screening import ONLY_READS
+from peerage.services.gateway.reporting import comparison, screened
 from peerage.services.gateway.rest.idempotency import STARTS_JOB, PostDep, Reply
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.assignments import (
@@ -36,10 +37,12 @@ def restore_assignment(run: PathId, scope: ScopeDep, post: PostDep) -> Response:
 
 
 @router.get("/assignments/{run}/changes")
-def compare_assignments(run: PathId, since: Id, scope: ScopeDep, backend: BackendDep) -> Comparison:
+def compare_assignments(
+    run: PathId, since: Id, scope: ScopeDep, screen: ScreenDep, backend: BackendDep
+) -> Comparison:
     """How this run differs from the run `since`."""
     with backend.database.read() as tx:
-        return comparison.compare(tx, scope.conference, since, run)
+        return comparison.compare(tx, scope.conference, since, run, screen)
 
 
 @router.get("/assignments/{run}/papers/{paper}/candidates")
@@ -47,17 +50,21 @@ def list_candidates(
     run: PathId,
     paper: PathId,
     ask: AskDep,
+    screen: ScreenDep,
     replacing: Id | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 10,
 ) -> Candidates:
     """Who else is eligible, and which rules choosing them would break."""
-    return ask(WhoElse(run=run, paper=paper, replacing=replacing, limit=limit))
+    found = ask(WhoElse(run=run, paper=paper, replacing=replacing, limit=limit))
+    with ask.backend.database.read() as tx:
+        return screened.candidates(tx, ask.scope.conference, run, found, screen)
 
 
 @router.post("/swap-checks", response_model=SwapVerdict, openapi_extra=ONLY_READS)
-def check_swaps(swaps: Swaps, ask: AskDep, post: PostDep) -> Response:
+def check_swaps(swaps: Swaps, ask: AskDep, screen: ScreenDep, post: PostDep) -> Response:
     """Whether these swaps would be allowed. Nothing is changed."""
-    verdict = ask(SwapCheck(**dict(swaps)))
+    screen.require_open(*(swap.paper for swap in swaps.swaps))
+    verdict = screened.verdict(ask(SwapCheck(**dict(swaps))), screen)
     return post.answer(swaps, lambda: Reply(verdict))
 
 

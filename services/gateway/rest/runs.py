@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import Response
 
 from peerage.services.gateway.http import downloads
-from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import run_views
 from peerage.services.gateway.rest.paging import PagingDep
@@ -27,6 +27,7 @@ def _add_pairs_route(kind: Kind) -> None:
     def list_pairs(
         run: PathId,
         scope: ScopeDep,
+        screen: ScreenDep,
         backend: BackendDep,
         paging: PagingDep,
         paper: Id | None = None,
@@ -36,31 +37,35 @@ def _add_pairs_route(kind: Kind) -> None:
         match = {name: id for name, id in {"paper": paper, "reviewer": reviewer}.items() if id}
         with backend.database.read() as tx:
             row = runs.find(tx, scope.conference, kind, run)
-            rows = runs.rows(kind, row.id).filter_by(**match)
+            rows = screen.rows(runs.rows(kind, row.id), "position").filter_by(**match)
             return paging.page(tx, rows, ["position"], lambda pair: AssignedPair(**pair._mapping))
 
 
 def _add_routes(kind: Kind, path: str, model: Any) -> None:
     @router.get(f"/{path}", name=f"list_{kind}_runs", response_model=Page[model])
-    def list_runs(scope: ScopeDep, backend: BackendDep, paging: PagingDep) -> Page[Any]:
+    def list_runs(
+        scope: ScopeDep, screen: ScreenDep, backend: BackendDep, paging: PagingDep
+    ) -> Page[Any]:
         """Oldest first."""
         with backend.database.read() as tx:
             query = schema.runs.select().filter_by(conference_id=scope.conference, kind=kind)
-            return paging.page(tx, query, ["id"], run_views.view)
+            return paging.page(tx, query, ["id"], lambda row: run_views.view(tx, row, screen))
 
     @router.get(f"/{path}/{{run}}", name=f"get_{kind}_run", response_model=model)
-    def get_run(run: PathId, scope: ScopeDep, backend: BackendDep) -> Run:
+    def get_run(run: PathId, scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Run:
         with backend.database.read() as tx:
-            return run_views.view(runs.find(tx, scope.conference, kind, run))
+            return run_views.view(tx, runs.find(tx, scope.conference, kind, run), screen)
 
     @router.get(
         f"/{path}/{{run}}/files/{{name}}",
         name=f"download_{kind}_file",
         **downloads.SENDS_FILE,
     )
-    def download(run: PathId, name: PathId, scope: ScopeDep, backend: BackendDep) -> Response:
+    def download(
+        run: PathId, name: PathId, scope: ScopeDep, screen: ScreenDep, backend: BackendDep
+    ) -> Response:
         """One of the run's `files`."""
-        return downloads.run_file(backend, scope, kind, run, name)
+        return downloads.run_file(backend, scope, kind, run, name, screen)
 
 
 for _kind, _collection in COLLECTIONS.items():

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
-from peerage.services.gateway.actions import imports
+from peerage.services.gateway.actions import imports, permissions
 from peerage.services.gateway.actions.permissions import reachable
 from peerage.services.gateway.http import downloads, problems
 from peerage.services.gateway.http.access import CallerDep, ContextDep, GuardedRoute, ScopeDep
@@ -128,7 +128,11 @@ def get_statement(
 
 @router.get("/deposits/{job}/file")
 def get_deposited_file(job: PathId, caller: CallerDep, backend: BackendDep) -> Response:
-    digest = _deposit(job, caller, backend)["given"].upload
+    deposited = _deposit(job, caller, backend)
+    with backend.database.read() as tx:
+        scope = permissions.scope_of(tx, caller, deposited["job"].conference)
+        permissions.screen_for(tx, caller, scope).require_nothing_hidden()
+    digest = deposited["given"].upload
     blobs = backend.blobs(caller.organisation)
     if not blobs.exists(digest):
         raise NotFoundError("The file is no longer kept.")
@@ -146,7 +150,7 @@ def _deposit(job: str, caller: Caller, backend: Backend) -> dict[str, Any]:
         row = job_views.find(tx, caller, job)
         if row.kind != Kind.IMPORT:
             raise NotFoundError(f"There is no deposit {job!r}.")
-        return {"job": job_views.view(tx, row), "given": specs.IMPORT.parse(row.request)}
+        return {"job": job_views.get(tx, caller, job), "given": specs.IMPORT.parse(row.request)}
 
 
 def _document(

@@ -13,8 +13,11 @@ from peerage.shared.api.resources import ExportRequest
 from peerage.shared.api.results import ExportSummary
 from peerage.shared.domain.people import Participants
 from peerage.shared.errors import BadInputError, ValidationReport, listed
+from peerage.shared.identity import keys
 from peerage.shared.records import queries
-from peerage.shared.records.participants import conflicts_of, participants_of
+from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records.participants import participants_of
+from peerage.shared.records.screens import Screen, screen_of
 from peerage.shared.results import assignments, runs
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Done, Work
@@ -22,25 +25,27 @@ from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
 
+class _StoredSummary(ExportSummary):
+    left_out: list[str]  # Whoever is in conflict with no other paper may download it.
+
+
 def run_export(work: Work, request: ExportRequest) -> Done:
     report = ValidationReport()
     with work.database.read() as tx:
-        assigned_rows = _result_rows(tx, work, Kind.ASSIGNMENT, request.assignment)
-        decision_rows = _result_rows(tx, work, Kind.DECISIONS, request.decisions)
+        screen = screen_of(tx, work.scope, keys.person_behind(tx, work.id))
+        assigned_rows = _result_rows(tx, work, screen, Kind.ASSIGNMENT, request.assignment)
+        decision_rows = _result_rows(tx, work, screen, Kind.DECISIONS, request.decisions)
         if not assigned_rows and not decision_rows:
             raise BadInputError(
                 "There is nothing to export: make an assignment or decisions first."
             )
-        for warning in missed.warnings(tx, work.id):
-            report.warn(warning)
-        latest = runs.latest(tx, work.scope.conference, Kind.ASSIGNMENT)
-        if latest and latest.summary["status"] == "infeasible" and not request.assignment:
-            report.warn(f"The assignment {latest.id} is infeasible, so this export is without it")
+        _warn_of_what_it_lacks(tx, work, request, screen, report)
         participants = participants_of(tx, work.scope)
         pairs = _valid_pairs(
             tx, work, [AssignedPair(**row) for row in assigned_rows], participants, report
         )
         earlier_pairs = _earlier_pairs(tx, work, request.changes_since) if assigned_rows else set()
+        earlier_pairs = {pair for pair in earlier_pairs if pair[0] not in screen.hidden}
         papers = queries.papers(work.scope).with_only_columns(*schema.papers.c["id", "number"])
         numbers = {paper.id: paper.number for paper in tx.execute(papers)}
     outcome = Outcome(
@@ -62,8 +67,25 @@ def run_export(work: Work, request: ExportRequest) -> Done:
         written["removals.csv"] = table(("paper", "reviewer"), outcome.removed)
         report.warn("The platform has no known upload for removals: see removals.csv")
     files = {name: work.blobs.put(data) for name, data in written.items()}
-    summary = ExportSummary(platform=request.platform, warnings=report.warnings)
+    summary = _StoredSummary(
+        platform=request.platform, warnings=report.warnings, left_out=sorted(screen.hidden)
+    )
     return Done(lambda tx: runs.save(tx, work, Kind.EXPORT, summary, files))
+
+
+def _warn_of_what_it_lacks(
+    tx: Tx, work: Work, request: ExportRequest, screen: Screen, report: ValidationReport
+) -> None:
+    for warning in missed.warnings(tx, work.id):
+        report.warn(warning)
+    latest = runs.latest(tx, work.scope.conference, Kind.ASSIGNMENT)
+    if latest and latest.summary["status"] == "infeasible" and not request.assignment:
+        report.warn(f"The assignment {latest.id} is infeasible, so this export is without it")
+    if screen:
+        report.warn(
+            "This export is incomplete: it leaves out the papers that its maker is in conflict "
+            "with. Have another organizer make the whole of it"
+        )
 
 
 def _valid_pairs(
@@ -79,7 +101,7 @@ def _valid_pairs(
     """
     if not pairs:
         return []
-    conflicts = conflicts_of(tx, work.scope)
+    conflicts = conflicts_of(tx, work.scope).barred
     reviewed = queries.reviewed_pairs(tx, work.scope)
     declines = queries.pair_set(tx, work.scope, schema.declines) - reviewed
 
@@ -118,11 +140,13 @@ def _valid_decisions(
     return valid
 
 
-def _result_rows(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> list[sa.RowMapping]:
+def _result_rows(
+    tx: Tx, work: Work, screen: Screen, kind: Kind, chosen: str | None
+) -> list[sa.RowMapping]:
     """Returns the rows of the chosen run, or else of the current one, if there is any."""
     conference = work.scope.conference
     run = runs.find(tx, conference, kind, chosen) if chosen else runs.current(tx, conference, kind)
-    return [] if run is None else list(tx.execute(runs.rows(kind, run.id)).mappings())
+    return [] if run is None else list(tx.execute(screen.rows(runs.rows(kind, run.id))).mappings())
 
 
 def _earlier_pairs(tx: Tx, work: Work, since: str | None) -> set[tuple[str, str]]:

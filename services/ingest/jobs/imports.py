@@ -12,9 +12,10 @@ from peerage.services.ingest.uploads.folder import Attachments
 from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Imported
-from peerage.shared.domain import conflicts
+from peerage.shared.domain import doubts
 from peerage.shared.errors import MOST_FAULTS_LISTED, BadInputError, Fault, ValidationReport
-from peerage.shared.records import validation, writer
+from peerage.shared.identity import keys
+from peerage.shared.records import screens, validation, writer
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import PAPERS, REVIEWERS
 from peerage.shared.records.participants import participants_of
@@ -30,7 +31,6 @@ from peerage.shared.runtime.jobs.requests import (
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.database import Tx
 
-_MOST_NAMESAKES = 20
 _LARGEST_ARCHIVE_UPLOAD = 2**31
 
 
@@ -44,6 +44,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             report,
             only=_owner(request),
             may_change_archives=not request.limited,
+            is_own_archive=isinstance(request, OwnArchiveImport),
             replace=request.replace,
         )
     with _open_upload(work, request, report) as files:
@@ -51,6 +52,8 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             files, batch, lambda share: work.progress(0.2 * share, "Reading files")
         )
         with work.database.read() as tx:
+            person = "" if batch.is_own_archive else keys.person_behind(tx, work.id)
+            screens.withhold(tx, batch, screens.screen_of(tx, work.scope, person))
             validation.validate(tx, batch)
         pdf_errors = extraction.errors_by_pdf(work, attachments.pdfs)
         if unread := [digest for digest in attachments.pdfs if digest not in pdf_errors]:
@@ -64,9 +67,11 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
     def save(tx: Tx) -> None:
         savepoint = tx.begin_nested() if request.dry_run else nullcontext()
         with savepoint as trial:
-            changes = writer.save(tx, batch, prepare=request.prepare and not request.dry_run)
+            with screens.staying_screened(tx, work.scope, person) as screen:
+                screens.withhold(tx, batch, screen)
+                changes = writer.save(tx, batch, prepare=request.prepare and not request.dry_run)
             if batch.entries[PAPERS] or batch.entries[REVIEWERS]:
-                _warn_of_namesakes(tx, work, report)
+                _warn_of_doubts(tx, work, report)
             if trial:  # A dry run writes too, so that it reports the very same changes.
                 trial.rollback()
         summary = Imported(
@@ -128,18 +133,13 @@ def _archive_files(reviewer: str, members: list[Member]) -> Files:
     return Files([(Purpose(part(member), reviewer), member) for member in members])
 
 
-def _warn_of_namesakes(tx: Tx, work: Work, report: ValidationReport) -> None:
-    """Warns of reviewers who have an author's name, as they may be the same person."""
+def _warn_of_doubts(tx: Tx, work: Work, report: ValidationReport) -> None:
     participants = participants_of(tx, work.scope)
-    named = [member for member in participants.committee.values() if member.name]
-    namesakes = list(conflicts.namesakes(participants.papers.values(), named))
-    for paper, reviewer in namesakes[:_MOST_NAMESAKES]:
-        report.warn(
-            f"Reviewer {reviewer.id} ({reviewer.name}) has the name of an author of paper "
-            f"{paper.id}; if they are one person, add the author's address to their aliases"
-        )
-    if len(namesakes) > _MOST_NAMESAKES:
-        report.warn(f"{len(namesakes) - _MOST_NAMESAKES:,} more reviewers have an author's name")
+    duplicates = doubts.suspected_duplicates(participants.committee.values())
+    report.warn_of_some(duplicates, "groups of reviewers may be the same person")
+    report.warn_of_some(
+        doubts.namesakes_of_authors(participants), "reviewers have an author's name"
+    )
 
 
 def _report_unreadable_pdfs(

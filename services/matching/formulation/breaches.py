@@ -11,7 +11,7 @@ from peerage.services.matching.solvers.problem import MUTUAL, Problem
 from peerage.shared.api.assignments import Breach
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.domain import conflicts
+from peerage.shared.domain import duplicates
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import counted, listed
 from peerage.shared.numerics.arrays import Ints
@@ -24,7 +24,7 @@ _MESSAGES = {
     "group_max": "paper {papers} has too many of the group {name}: {reviewers}",
     "group_min": "paper {papers} has too few of the group {name}, beside {reviewers}",
     "distinct": "on paper {papers}, {reviewers} have the same {name}",
-    "same_person": "on paper {papers}, {reviewers} are the same person",
+    "same_person": "on paper {papers}, {reviewers} are the same person, or may be",
     MUTUAL: "{reviewers} review each other, on papers {papers}",
 }
 
@@ -57,16 +57,16 @@ def described(formulation: Formulation, breach: check.Breach) -> Breach:
 
 def _of_records(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
     """Yields the breaches of conflicts, declines, roles and pairs that must stay."""
-    others = conflicts.other_ids(snapshot.committee)
+    others = duplicates.other_ids(snapshot.committee)
     roles = {member.id: member.role for member in snapshot.committee}
     for pair in sorted(pairs):
         paper, reviewer = pair
-        if reason := snapshot.conflicts.get(pair):
+        if evidence := snapshot.conflicts.barred.get(pair):
             yield _breach(
                 "conflict",
                 "{reviewers} has a conflict with paper {papers}: {why}",
                 [pair],
-                why=reason,
+                why=evidence.text,
             )
         if pair in snapshot.declines:
             yield _breach("declined", "{reviewers} declined paper {papers}", [pair])

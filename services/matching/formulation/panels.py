@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from peerage.services.matching.formulation import shortages
+from peerage.services.matching.formulation import shortages, suspicions
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.fixes import Fixer
 from peerage.services.matching.formulation.roles import Formulation
@@ -71,22 +71,25 @@ def fill(
         max_load = np.maximum(problem.max_load, load)
         return replace(problem, demand=demand, min_load=np.zeros_like(load), max_load=max_load)
 
+    def solve() -> Solved:
+        if reviewing:
+            return objectives.best(formulate(settings), settings, budget)
+        return objectives.best_total(formulate(settings), budget)
+
+    def explain(short: Solved) -> Shortage:
+        fixes = Fixer(formulation, settings, formulate, short.solution.pairs).fixes()
+        return shortages.explain(formulation, short, fixes)
+
     problem = formulate(settings)
-    pairs = problem.kept
     solved = None
     shortage = None
     if request.fill:
         if problem.cap < 1:
             rules = [PanelRule(quota.name, quota.classes, quota.most) for quota in problem.quotas]
             require_drawable(rules, formulation.members)
-        if reviewing:
-            solved = objectives.best(problem, settings, budget)
-        else:
-            solved = objectives.best_total(problem, budget)
-        pairs = solved.solution.pairs
-        if solved.short:
-            fixes = Fixer(formulation, settings, formulate, pairs).fixes()
-            shortage = shortages.explain(formulation, solved, fixes)
+        avoided = formulation.numbered(formulation.snapshot.conflicts.avoided)
+        solved, shortage = suspicions.solve_avoiding(problem, avoided, budget, solve, explain)
+    pairs = solved.solution.pairs if solved else problem.kept
     return Panels(
         formulation, problem, pairs, blend.parts(pairs), dict(blend.weights), solved, shortage
     )

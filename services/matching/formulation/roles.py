@@ -93,7 +93,7 @@ class Formulation:
         scores[:, closed] = FORBIDDEN
         for papers, outsiders in self.tracks:
             scores[np.ix_(papers, outsiders)] = FORBIDDEN
-        for pairs in (self.snapshot.conflicts, self.snapshot.declines, barred):
+        for pairs in (self.snapshot.conflicts.barred, self.snapshot.declines, barred):
             scores.flat[self.numbered(pairs)] = FORBIDDEN
         scores.flat[kept] = held
 

@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from peerage.shared.api.jobs import Kind
-from peerage.shared.domain import conflicts
+from peerage.shared.domain.conflicts.authors import CommitteeIndex
+from peerage.shared.domain.conflicts.evidence import Conflicts
 from peerage.shared.domain.people import Member, PairIds, Paper
 from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import queries
-from peerage.shared.records.participants import CONFLICT_KINDS, conflicts_of, participants_of
+from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
+from peerage.shared.records.participants import participants_of
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import runs, scores
 from peerage.shared.storage import schema
@@ -32,7 +34,7 @@ class Snapshot:
     committee: list[Member]
     matrices: dict[str, str]  # blobs, by the name of the source
     bids: dict[PairIds, ScaleValue]
-    conflicts: dict[PairIds, str]
+    conflicts: Conflicts
     authors: set[PairIds]
     declines: set[PairIds]
     assigned: set[PairIds]  # the pairs that must stay
@@ -42,13 +44,16 @@ class Snapshot:
     def manifest(self, **more: object) -> bytes:
         """Returns the record of a run's inputs, with any `more` that it was given."""
         fields = (*_REVIEWER_FIELDS, *_RULE_FIELDS)
-        pairs = ("conflicts", "authors", "declines", "assigned")
+        pairs = ("authors", "declines", "assigned")
+        if self.conflicts.avoided:
+            more["avoided"] = _by_paper(self.conflicts.avoided)
         return runs.manifest(
             {
                 "papers": [{n: getattr(row, n) for n in _PAPER_FIELDS} for row in self.papers],
                 "reviewers": [{n: getattr(row, n) for n in fields} for row in self.committee],
                 "matrices": self.matrices,
                 "bids": sorted((*pair, bid) for pair, bid in self.bids.items()),
+                "conflicts": _by_paper(self.conflicts.barred),
                 **{name: _by_paper(getattr(self, name)) for name in pairs},
                 **more,
             }
@@ -84,7 +89,7 @@ def _records(tx: Tx, scope: Scope) -> Snapshot:
     committee = list(participants.committee.values())
     columns = schema.bids.c["paper", "reviewer", "bid"]
     bids = tx.execute(queries.active_pairs(scope, schema.bids).with_only_columns(*columns)).all()
-    index = conflicts.CommitteeIndex(committee)
+    index = CommitteeIndex(committee)
     return Snapshot(
         papers,
         committee,

@@ -8,7 +8,7 @@ import numpy as np
 from peerage.services.matching.formulation.panels import Panels
 from peerage.services.matching.solvers.candidates import Scan
 from peerage.services.matching.solvers.problem import Prices, Problem
-from peerage.shared.domain import conflicts
+from peerage.shared.domain import duplicates
 
 COLUMNS = ("paper", "area_chair", "rank", "reviewer", "score", "has_room")
 
@@ -17,13 +17,14 @@ def table(filled: Sequence[Panels], count: int) -> Iterator[tuple[object, ...]]:
     """Yields each paper's best reviewers who are eligible and not on it, those with room first."""
     formulation = filled[0].formulation
     problem = filled[0].problem
-    others = conflicts.other_ids(formulation.snapshot.committee)
+    others = duplicates.other_ids(formulation.snapshot.committee)
     chairs = defaultdict(list)
     for panels in filled[1:]:
         for paper, chair in panels.formulation.named(panels.pairs):
             chairs[paper].append(chair)
     seated = formulation.named(filled[0].pairs) + [(p, c) for p, own in chairs.items() for c in own]
-    taken = formulation.numbered((p, same) for p, r in seated for same in (r, *others.get(r, ())))
+    seated += [(paper, other) for paper, own in seated for other in others.get(own, ())]
+    taken = formulation.numbered([*seated, *formulation.snapshot.conflicts.avoided])
     has_room = problem.remaining(filled[0].pairs)[2] > 0
     open_problem = Problem(problem.scores, problem.demand, problem.min_load, problem.max_load)
     scan = Scan(open_problem, np.random.default_rng(0))

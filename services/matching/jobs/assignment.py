@@ -14,7 +14,7 @@ from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.services.matching.solvers import objectives
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.domain import conflicts
+from peerage.shared.domain import duplicates
 from peerage.shared.domain.panel_rules import Groups
 from peerage.shared.domain.people import PairIds, load_contradiction
 from peerage.shared.errors import Place, ValidationReport, counted, listed, shown
@@ -51,7 +51,7 @@ def assign(
         if contradiction := load_contradiction(member.min_load, member.max_load):
             report.warn(f"For {member.id}, {contradiction}; max_load holds")
     budget = objectives.budget_of(settings)
-    others = conflicts.other_ids(snapshot.committee)
+    others = duplicates.other_ids(snapshot.committee)
     taken = set(request.kept)
     filled: list[Panels] = []
     for done, role in enumerate(ROLES):
@@ -90,9 +90,9 @@ def must_stay(snapshot: Snapshot, settings: MatchingSettings) -> Collection[Pair
     report = ValidationReport()
     kept = snapshot.assigned - snapshot.declines
     for paper, reviewer in sorted(kept):
-        if reason := snapshot.conflicts.get((paper, reviewer)):
+        if evidence := snapshot.conflicts.barred.get((paper, reviewer)):
             pair = f"reviewer {shown(reviewer)} must stay on paper {shown(paper)}"
-            report.fault(_KEPT, None, f"{pair}, but has a conflict ({reason}); remove one")
+            report.fault(_KEPT, None, f"{pair}, but has a conflict ({evidence.text}); remove one")
     for formulation in (Formulation(snapshot, role) for role in ROLES):
         if len(formulation.numbered(kept)):
             _check_counts(formulation, settings, kept, report)

@@ -39,7 +39,8 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
 
     with open_blend(formulation, all_settings.matching, work.blobs, ValidationReport()) as blend:
         scores = blend.scores()
-        formulation.forbid(scores, rated, np.zeros(len(formulation.members), bool), no_pairs())
+        barred = [*rated, *formulation.snapshot.conflicts.avoided]
+        formulation.forbid(scores, barred, np.zeros(len(formulation.members), bool), no_pairs())
         if settings.suggested_by:
             _only_suggested(scores, blend, settings.suggested_by.lower())
         included = _papers_of_round(formulation, scores, settings, earlier)

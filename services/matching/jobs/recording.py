@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from peerage.services.matching.formulation import breaches
+from peerage.services.matching.formulation import breaches, suspicions
 from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
 from peerage.services.matching.jobs import alternates
 from peerage.services.matching.solvers import check
@@ -50,6 +50,7 @@ def record(
         named = listed(f"{row['reviewer']} on paper {row['paper']}" for row in unwilling)
         report.warn(f"Assigned although their bid counts as 0: {named}")
     figures = _figures(filled, settings, report) if usable else _NO_FIGURES
+    suspicions.warn(snapshot, [(row["paper"], row["reviewer"]) for row in rows], report)
     warnings = report.warnings
     if budget.ran_out:
         warnings.append("The search hit matching.time_limit")
@@ -65,7 +66,7 @@ def record(
         papers=len(snapshot.papers),
         reviewers=len(reviewers.formulation.members),
         pairs=len(pairs),
-        conflicts=len(snapshot.conflicts),
+        conflicts=len(snapshot.conflicts.barred),
         scores=runs.histogram(reviewers.problem.scores_of(pairs)),
         bids=_bids(reviewers, rows),
         mutual_reviewing=mutual,

@@ -81,12 +81,12 @@ def _staying(base: BaseRun, reviewed: set[PairIds], report: ValidationReport) ->
     """
     snapshot = base.snapshot
     written = reviewed & base.scores.keys()
-    for paper, reviewer in sorted(written & snapshot.conflicts.keys()):
+    for paper, reviewer in sorted(written & snapshot.conflicts.barred.keys()):
         report.warn(f"{reviewer} has reviewed paper {paper} but has a conflict: delete the review")
     for paper, reviewer in sorted(written & snapshot.declines):
         report.warn(f"{reviewer} declined paper {paper} but has reviewed it, and so stays")
     firm = written | (snapshot.assigned - snapshot.declines)
-    staying = (firm | (base.scores.keys() - snapshot.declines)) - snapshot.conflicts.keys()
+    staying = (firm | (base.scores.keys() - snapshot.declines)) - snapshot.conflicts.barred.keys()
     load = Counter(reviewer for _, reviewer in staying)
     # The conference's own limit moves with the number of papers, and is no reason to move anyone.
     limits = {member.id: member.max_load for member in snapshot.committee}

@@ -14,7 +14,7 @@ from peerage.shared.api.assignments import Candidate, Candidates, WhoElse
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.domain import conflicts
+from peerage.shared.domain import duplicates
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ValidationReport
@@ -46,10 +46,11 @@ def _role_context(
     """Returns the role's context under these settings. `_scored` only keys the cache."""
     settings = MatchingSettings.model_validate_json(settings_json)
     formulation = Formulation(load_snapshot(tx, scope, keep_proposed=False), role)
-    barred = formulation.numbered([*formulation.snapshot.conflicts, *formulation.snapshot.declines])
+    snapshot = formulation.snapshot
+    barred = formulation.numbered([*snapshot.conflicts.kept_apart, *snapshot.declines])
     # The blend stays usable after this block, as a memory map outlives its file.
     with open_blend(formulation, settings, blobs, ValidationReport()) as blend:
-        others = conflicts.other_ids(formulation.snapshot.committee)
+        others = duplicates.other_ids(snapshot.committee)
         return _RoleContext(formulation, formulation.problem(settings), barred, blend, others)
 
 

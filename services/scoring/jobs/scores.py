@@ -12,7 +12,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import queries, versions
-from peerage.shared.records.participants import conflicts_of
+from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.results import runs, scores
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.score_matrix import ScoreMatrix
@@ -48,7 +48,7 @@ def run_scores(work: Work, request: ScoringSettings) -> Done | Wait:
         list(loaded.corpus.archives),
     )
     with work.database.read() as tx:
-        best = coverage.best_scores(matrix, conflicts_of(tx, work.scope))
+        best = coverage.best_scores(matrix, conflicts_of(tx, work.scope).kept_apart)
     summary = scores.StoredSummary(
         choices=choices,
         model=scored.model,

@@ -12,7 +12,8 @@ from peerage.shared.api.resources import Page
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.errors import BadInputError, listed
 from peerage.shared.records import queries
-from peerage.shared.records.participants import conflicts_of, participants_of
+from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage.score_matrix import ScoreMatrix
@@ -26,14 +27,14 @@ def rank(context: QueryContext, question: Ranking) -> Page[RankedPair]:
     Conflicts are left out.
     """
     participants = participants_of(context.tx, context.scope)
-    conflicts = conflicts_of(context.tx, context.scope)
+    conflicts = conflicts_of(context.tx, context.scope).kept_apart
     if question.paper is not None:
         papers = [participants.paper(question.paper).id]
         reviewers = [
             name for name, m in participants.committee.items() if question.role in (None, m.role)
         ]
     else:
-        papers = list(participants.papers)
+        papers = [paper for paper in participants.papers if paper not in question.hidden]
         reviewers = [participants.member(question.reviewer or "").id]
     scores = read(context, question.run, papers, reviewers)
     ranked = sorted(
@@ -60,7 +61,7 @@ def table(context: QueryContext, request: ScoreRequest) -> ScoreTable:
     if len(request.papers) * len(request.reviewers) > _MOST_CELLS:
         raise BadInputError(f"Ask for up to {_MOST_CELLS:,} scores, or download scores.npz.")
     participants = participants_of(context.tx, context.scope)
-    conflicts = conflicts_of(context.tx, context.scope)
+    conflicts = conflicts_of(context.tx, context.scope).kept_apart
     unknown = [f"paper {name!r}" for name in request.papers if name not in participants.papers]
     unknown += [
         f"reviewer {name!r}" for name in request.reviewers if name not in participants.committee

@@ -14,6 +14,7 @@ from peerage.shared.storage.schema.access import (
 )
 from peerage.shared.storage.schema.archives import (
     addresses,
+    deleted_publications,
     extractions,
     feature_packs,
     people,
@@ -23,6 +24,7 @@ from peerage.shared.storage.schema.columns import metadata
 from peerage.shared.storage.schema.records import (
     assigned,
     bids,
+    cleared,
     conferences,
     conflicts,
     declines,
@@ -54,10 +56,12 @@ __all__ = [
     "audit_log",
     "bids",
     "calibrated_reviews",
+    "cleared",
     "conferences",
     "conflicts",
     "current_assignments",
     "declines",
+    "deleted_publications",
     "deliveries",
     "expertise",
     "extractions",

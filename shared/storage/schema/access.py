@@ -26,6 +26,7 @@ api_keys = Table(
     owner("conference_id", "conferences", optional=True),
     required("read_only", Boolean),
     required("created_at", Timestamp),
+    optional("owner_id", Id),  # the account that made it; if none, it is the operator's
 )
 
 idempotent_replies = Table(
@@ -70,6 +71,7 @@ invitations = Table(
     required("email", Id),
     required("organizer", Boolean),
     required("expires_at", Timestamp),
+    optional("owner_id", Id),  # the account that made it; if none, it is the operator's
 )
 
 login_attempts = Table(

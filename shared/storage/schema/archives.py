@@ -27,7 +27,18 @@ publications = Table(
     required("excluded", Boolean),
     optional("pdf", Id),
     required("document", Id),  # The key of its text as it is now; `key` is that of its first text.
-    required("coauthors", Text),  # Its authors, in a form that can be searched.
+    required("origins", JSON, server_default='["unrecorded"]'),  # See `domain.identity`.
+)
+
+# What is kept of a publication that its owner has deleted, so that its conflicts stay.
+deleted_publications = Table(
+    "deleted_publications",
+    metadata,
+    owner("person_id", "people", key=True),
+    key("key"),
+    required("year", Integer),
+    required("authors", JSON),
+    required("origins", JSON),
 )
 
 # The text of each distinct PDF, or why it has none.

@@ -17,6 +17,7 @@ conferences = Table(
     required("settings", JSON),
     required("versions", JSON, default={}),  # of each kind of record
     required("created_at", Timestamp),
+    optional("owner_id", Id),  # an account; if none, the organisation's first organizer
 )
 
 # `declared` is false for an id that is known only because another record mentions it.
@@ -60,6 +61,8 @@ reviewers = Table(
     required("links", JSON),
     optional("min_load", Integer),
     optional("max_load", Integer),
+    required("collaborators", JSON, server_default="[]"),
+    required("is_distinct", Boolean, server_default=sa.false()),  # from namesakes, says the chair
 )
 
 
@@ -96,6 +99,7 @@ class Answer(sa.TypeDecorator[str | float]):
 bids = _pairs("bids", required("bid", Answer))
 expertise = _pairs("expertise", required("expertise", Double))
 conflicts = _pairs("conflicts", required("reason", Text))
+cleared = _pairs("cleared")
 assigned = _pairs("assigned")
 declines = _pairs("declines", required("reason", Text))
 proposed = _pairs("proposed")

@@ -143,7 +143,7 @@ class _Pipeline:
             say_warnings(["No stage has the data it needs: archives, scores, bids or reviews."])
         if self.options.export:
             self._export("decisions" in stages or ("matching" in stages and status == 0))
-        conflicts = ["found-conflicts.csv"] if command in ("run", "ingest") else []
+        conflicts = ["found-conflicts.csv"] if command in ("run", "ingest", "match") else []
         for name in ("papers.csv", "reviewers.csv", *conflicts, "report.html"):
             client.download_current(conference, name, out)
         say("Results", f"{out}, starting with report.html")

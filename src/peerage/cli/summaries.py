@@ -16,6 +16,7 @@ from peerage.shared.errors import counted, listed
 _NOUNS = {
     "archives": "publication",
     "expertise": "self-assessment",
+    "cleared": "cleared pair",
     "assigned": "fixed pair",
     "proposed": "proposed pair",
     "meta_reviews": "meta-review",

@@ -36,6 +36,7 @@ from peerage.shared.api.expertise import (
 from peerage.shared.api.forms import Form, FormQuestion
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.people import Doubts, FoundConflict, Moved
 from peerage.shared.api.problems import Problem
 from peerage.shared.api.records import (
     Bid,
@@ -96,6 +97,7 @@ __all__ = [
     "DecisionsRun",
     "Decline",
     "Demand",
+    "Doubts",
     "ElicitationRun",
     "ElicitationSettings",
     "EvaluationRun",
@@ -107,6 +109,7 @@ __all__ = [
     "Fix",
     "Form",
     "FormQuestion",
+    "FoundConflict",
     "HarvestRun",
     "Histogram",
     "ImportRun",
@@ -118,6 +121,7 @@ __all__ = [
     "MatchingSettings",
     "MetaReview",
     "ModelMerit",
+    "Moved",
     "OpenSeats",
     "Pair",
     "Paper",

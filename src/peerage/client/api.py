@@ -21,6 +21,7 @@ from peerage.shared.api.assignments import (
 )
 from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
 from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
+from peerage.shared.api.people import Doubts, FoundConflict, Moved
 from peerage.shared.api.resources import Conference, Inventory, Job, Platform, Saved
 from peerage.shared.api.results import (
     AssignmentRun,
@@ -44,6 +45,7 @@ Records = Literal[
     "expertise",
     "conflicts",
     "assigned",
+    "cleared",
     "declines",
     "proposed",
     "reviews",
@@ -158,8 +160,30 @@ class Client:
         """
         self.session.call("DELETE", path(conference, kind, *key))
 
-    # Stages
+    # People
 
+    def found_conflicts(self, conference: str, **filters: str) -> Iterator[FoundConflict]:
+        """Yields the conflicts, declared or not. It takes `certainty`, `paper` and `reviewer`."""
+        rows = self.session.items(path(conference, "found-conflicts"), **filters)
+        return read_each(FoundConflict, rows)
+
+    def doubts(self, conference: str) -> Doubts:
+        """Returns how far conflicts could be checked, and who may be on the committee twice."""
+        return read(Doubts, self.session.call("GET", path(conference, "doubts")))
+
+    def merge(
+        self, conference: str, reviewer: str, same_as: str, *, dry_run: bool = False
+    ) -> Moved:
+        """Makes a reviewer one person with another, or with whoever has an address."""
+        body = {"reviewer": reviewer, "same_as": same_as, "dry_run": dry_run}
+        return read(Moved, self.session.call("POST", path(conference, "merges"), json=body))
+
+    def split(self, conference: str, reviewer: str, *, dry_run: bool = False) -> Moved:
+        """Makes a reviewer a person of their own."""
+        body = {"reviewer": reviewer, "dry_run": dry_run}
+        return read(Moved, self.session.call("POST", path(conference, "splits"), json=body))
+
+    # Stages
     def score(self, conference: str, **settings: Any) -> Pending[ScoresRun]:
         """Starts scoring every reviewer's expertise on every paper."""
         return self._start(ScoresRun, path(conference, "scores"), json=settings)

@@ -8,8 +8,9 @@ from peerage.client.api import path
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.records import writer
+from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.kinds import BIDS, CONFLICTS, PAPERS
-from peerage.shared.records.participants import conflicts_of, participants_of
+from peerage.shared.records.participants import participants_of
 
 WITH_THE_AUTHOR = {"title": "Moss", "authors": ["Syn One"], "year": datetime.now(UTC).year}
 
@@ -69,5 +70,5 @@ def test_a_change_outdates_only_what_depends_on_it(database):
         writer.save_records(tx, theirs, PAPERS, [{"id": "2"}])
         assert conflicts_of(tx, ours) is conflicts
         writer.save_records(tx, ours, CONFLICTS, [pair])
-        assert conflicts_of(tx, ours) == {("1", "r"): "declared"}
+        assert list(conflicts_of(tx, ours).certain) == [("1", "r")]
         assert participants_of(tx, ours) is participants

@@ -10,6 +10,7 @@ from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, 
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.tables import Table
+from peerage.shared.domain.identity import are_different_names
 from peerage.shared.errors import Place
 from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED
 
@@ -99,12 +100,16 @@ def _read_committee(translation: Translation, table: Table) -> None:
         for name, entry in translation.reviewers.items()
     }
     assignment_page_ids = set(ids_by_address.values())
+    names_by_address: dict[str, str] = {}  # Different people may have one address.
     for place, row in table.records():
         number = identifier(row["#"])
         address = identifier(row["email"])
-        if address not in ids_by_address and number in assignment_page_ids:
+        full_name = f"{row['first_name']} {row['last_name']}"
+        first_holder = names_by_address.setdefault(address, full_name)
+        key = f"{full_name} {address}" if are_different_names(first_holder, full_name) else address
+        if key not in ids_by_address and number in assignment_page_ids:
             number = f"member {number}"  # The assignment page gives that number to someone else.
-        name = ids_by_address.setdefault(address, number) if address else number
+        name = ids_by_address.setdefault(key, number) if address else number
         translation.aliases[identifier(row["#"])] = name
         if row.get("person_#"):
             translation.aliases[f"person {identifier(row['person_#'])}"] = name
@@ -112,7 +117,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
             translation.reviewers,
             place,
             name,
-            name=f"{row['first_name']} {row['last_name']}",
+            name=full_name,
             email=address,
             role=_role(row["role"]),
             institution=row.get("affiliation", ""),

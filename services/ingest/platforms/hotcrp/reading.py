@@ -5,7 +5,7 @@ from typing import Any
 
 from peerage.services.ingest.platforms.exports import Export, Format, columns
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
-from peerage.services.ingest.platforms.translation import Translation, identifier
+from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.matrices import score_in
 from peerage.services.ingest.readers.tables import Table
 from peerage.shared.domain import scales
@@ -85,6 +85,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
             institution=row["affiliation"],
             region=row.get("country", ""),
             groups=[tag.partition("#")[0] for tag in tags],
+            collaborators=split(row.get("collaborators", ""), "\n"),
             subjects=sorted(liked, key=lambda topic: -liked[topic]),
             **({"max_load": 0} if disabled else {}),
         )

@@ -12,6 +12,7 @@ from peerage.services.gateway.actions import archives, imports
 from peerage.services.gateway.actions.context import ActionContext, Origin
 from peerage.shared.api.assignments import Audit, Refill, Swaps
 from peerage.shared.api.integration import NewWebhook
+from peerage.shared.api.people import Merge, Split
 from peerage.shared.api.records import Paper
 from peerage.shared.api.resources import (
     ConferenceChange,
@@ -37,6 +38,8 @@ ARGUMENTS = {
     "archives.harvest request": HarvestRequest(),
     "conferences.create new": NewConference(name="Synthetic"),
     "imports.start request": FolderImport(upload="blob"),
+    "people.merge request": Merge(reviewer="r", same_as="s"),
+    "people.split request": Split(reviewer="r"),
     "records.delete key": {"id": "1"},
     "revisions.refill request": Refill(),
     "revisions.swap request": Swaps(swaps=[{"paper": "1", "add": "s"}]),

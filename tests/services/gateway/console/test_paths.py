@@ -202,3 +202,31 @@ def test_a_reset_link_ends_other_sessions_and_forms_cannot_be_forged(chair, newc
             http.post("/login", data=login | {"password": "wrong"}).status_code for _ in range(10)
         ]
         assert (wrong, http.post("/login", data=login).status_code) == ([401] * 10, 429)
+
+
+def test_a_chair_settles_suspected_conflicts_and_duplicates(chair):
+    chair.page.goto("/")
+    chair.fill(Name="Synthetic doubts")
+    chair.press("Create")
+    chair.follow("Import papers")
+    committee = "id,name,email,institution\n" + "".join(
+        f"r{n},Ria Vale,ria{n}@{host}.example,South College\n" for n, host in enumerate("ab")
+    )
+    papers = "id,authors\n1,ann@a.example\n2,bob@b.example\n"
+    files = [file("papers.csv", papers), file("reviewers.csv", committee)]
+    chair.page.set_input_files("[type=file]", files)
+    chair.press("Check them")
+    chair.press("Confirm")
+    chair.follow("Conflicts")
+    chair.sees("2 suspected conflicts", "conflicts")
+    chair.press("Clear")
+    chair.sees("1 cleared pair")
+    chair.press("Different people")
+    chair.sees("Nothing has changed yet")
+    chair.press("Go ahead")
+    assert "twice" not in chair.text
+    chair.press("Confirm")
+    chair.sees("0 suspected conflicts")
+    chair.page.get_by_label("Certainty").select_option("certain")
+    chair.press("Show")
+    chair.sees("1 certain conflict")

@@ -57,8 +57,9 @@ def test_cmt_from_its_exports_to_its_imports(
     assert listing("meta-reviews", "recommendation") == [(2,)]
     found = read_csv(client.download_current(conference, "found-conflicts.csv", tmp_path))
     assert [row["reason"] for row in found] == [
-        "is an author",
-        "shares the domain north.example with an author",
+        "Syn Five is an author",
+        "Syn Three shares the domain north.example with an author",
+        "Syn Five has an address at x.example, an author's domain",
         "declared in CMT",
     ]
     files = exported("cmt")
@@ -242,7 +243,10 @@ def test_an_export_leaves_out_what_has_become_wrong_since_the_run(
     upload({"bids.csv": f"paper,reviewer,bid\n{bids}"})
     client.save(conference, "reviews", [{"paper": "1", "reviewer": "1@x.example", "score": 1}])
     assigned = client.match(conference, reviewers_per_paper=1, bid_values={"no bid": -1}).wait()
-    assert assigned.warnings == ["Assigned although their bid counts as 0: 4@x.example on paper 4"]
+    unwilling, set_aside, unchecked = assigned.warnings
+    assert unwilling == "Assigned although their bid counts as 0: 4@x.example on paper 4"
+    assert set_aside.endswith("were set aside: x.example")
+    assert "4 of 4 papers have no authors" in unchecked
     client.decide(conference, acceptance_count=1).wait()
     client.save(conference, "conflicts", [{"paper": "2", "reviewer": "2@x.example"}])
     client.save(conference, "papers", [{"id": "3", "status": "withdrawn"}])
@@ -269,3 +273,38 @@ def test_an_export_keeps_an_area_chair_who_declined_after_writing(client, confer
     run = client.export(conference, "hotcrp").wait()
     pairs = read_csv(client.download(run, "hotcrp-assignments.csv", tmp_path))
     assert {row["email"] for row in pairs} == {"chair@x.example", "r@x.example"}
+
+
+def test_hotcrps_collaborators_are_conflicts(client, conference, upload):
+    def paper(number, name, place):
+        return {"pid": number, "title": "Moss", "authors": [{"name": name, "affiliation": place}]}
+
+    papers = [
+        paper(1, "Ria Vale", "North Lab"),
+        paper(2, "Tom Ash", "South Lab"),
+        paper(3, "Eve Oak", ""),
+    ]
+    committee = (
+        "given_name,family_name,email,affiliation,roles,collaborators\n"
+        'Syn,One,one@a.example,West College,pc,"Ria Vale (East Lab)\nAll (South Lab)"\n'
+    )
+    upload({"conf-data.json": json.dumps(papers), "conf-pcinfo.csv": committee})
+    found = client.found_conflicts(conference)
+    assert [(each.paper, each.certainty) for each in found] == [("1", "certain"), ("2", "certain")]
+
+
+def test_two_easychair_members_with_one_address_stay_two(client, conference, upload):
+    run = upload(
+        {
+            "committee.csv": "#,person #,first name,last name,email,role\n"
+            "1,11,Ria,Vale,desk@a.example,PC member\n"
+            "2,12,Tom,Ash,desk@a.example,senior PC member\n",
+            "bidding.csv": "member #,member name,submission #,bid\n"
+            "1,Ria Vale,1,yes\n2,Tom Ash,2,yes\n",
+        }
+    )
+    assert any("desk@a.example" in warning for warning in run.warnings)
+    roles = {member["id"]: member["role"] for member in client.records(conference, "reviewers")}
+    assert roles == {"1": "reviewer", "2": "area_chair"}
+    bids = [(bid["paper"], bid["reviewer"]) for bid in client.records(conference, "bids")]
+    assert bids == [("1", "1"), ("2", "2")]

@@ -62,9 +62,12 @@ def test_recent_coauthors_conflict_and_a_namesake_is_a_warning(
         }
     )
     assert "Reviewer same (syn one) has the name of an author of paper 1" in run.warnings[0]
-    assert read_csv(client.download_current(conference, "found-conflicts.csv", tmp_path)) == [
-        {"paper": "1", "reviewer": "recent", "reason": f"published with an author in {year - 1}"}
+    found = read_csv(client.download_current(conference, "found-conflicts.csv", tmp_path))
+    assert [(row["reviewer"], row["certainty"]) for row in found] == [
+        ("recent", "certain"),
+        ("same", "suspected"),
     ]
+    assert found[0]["reason"] == f"recent and Syn One wrote 'Moss' together in {year - 1}"
 
 
 def test_a_harvest_saves_what_it_finds_and_says_what_stopped_it(client, conference, upload):

@@ -63,7 +63,8 @@ def test_a_dropout_does_not_remove_it_and_the_run_says_so(client, conference, ke
 def test_a_lowered_load_removes_another_pair_although_that_scores_higher(client, conference, kept):
     client.save(conference, "reviewers", [{"id": "r0", "max_load": 1}])
     run = client.refill(conference).wait()
-    assert (pairs(client, run), run.warnings) == (["p0 r0", "p1 r2"], [])
+    assert pairs(client, run) == ["p0 r0", "p1 r2"]
+    assert run.warnings == client.doubts(conference).notes
 
 
 def test_a_decline_removes_it(client, conference, kept):

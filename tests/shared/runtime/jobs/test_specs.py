@@ -58,7 +58,7 @@ EXPORT = specs.EXPORT.job(ExportRequest(platform="cmt"))
 TABLES = {
     **dict.fromkeys(("papers", "reviewers", "signals"), Data.RECORDS),
     **{kind.table.name: Data.RECORDS for kind in PAIR_KINDS},
-    "publications": Data.ARCHIVES,
+    **dict.fromkeys(("publications", "deleted_publications"), Data.ARCHIVES),
     "overrides": Data.OVERRIDES,
     "current_assignments": Data.ASSIGNMENT,
     "paper_decisions": Data.DECISIONS,
@@ -127,6 +127,7 @@ def test_a_job_reads_no_table_that_its_kind_does_not_declare(full_conference, jo
         versions.advance(tx, scope, *schema.metadata.tables, "archives")
         job_id = lifecycle.submit(tx, scope, job)
         lifecycle.cancel(tx, scope.conference, job_id)  # It is run here, and by no worker.
+
     def note(_connection, _cursor, statement, *_):
         statements.append(statement)
 

@@ -1,0 +1,169 @@
+"""Results as somebody sees them who is in conflict with some of the papers.
+
+Each figure is worked out again from the other papers, or left out: a total would give away the
+hidden ones by subtraction. A field that is not named here is not shown.
+"""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared.api.assignments import Breach, Candidates, SwapVerdict
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.problems import Problem
+from peerage.shared.errors import Fault
+from peerage.shared.records.screens import Screen
+from peerage.shared.results import assignments, runs
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx
+
+Summary = dict[str, Any]
+
+_PARTIAL = (
+    "The papers that you are in conflict with are left out of these figures, and the run's "
+    "warnings are withheld: have another organizer read them"
+)
+_PLAIN_FIELDS = ("settings", "inputs", "solve_seconds")
+
+
+def summary(tx: Tx, run: Row, screen: Screen) -> Summary:
+    """Returns a run's summary, or raises ForbiddenError if too little of it could be shown."""
+    whole: Summary = run.summary
+    if not screen:
+        return whole
+    if run.kind == Kind.ASSIGNMENT:
+        return _assignment(tx, run, screen)
+    if run.kind == Kind.DECISIONS:
+        return _decisions(tx, run, screen)
+    if run.kind == Kind.AUDIT:
+        screen.require_nothing_hidden()
+    shown = whole | {"warnings": list(dict.fromkeys(map(screen.message, whole["warnings"])))}
+    if run.kind == Kind.IMPORT:
+        shown["changes"] = {
+            kind: change | {"details": [d for d in change["details"] if not screen.mentions(d)]}
+            for kind, change in whole["changes"].items()
+        }
+    elif run.kind == Kind.SCORES:
+        shown["best_scores"] = runs.histogram([])
+        shown["coverage"] = whole["coverage"] | {
+            name: _open(whole["coverage"][name], screen)
+            for name in ("papers_without_text", "papers_nobody_knows")
+        }
+    elif run.kind == Kind.EVALUATION:
+        shown["models"] = [model | {"top_scores": []} for model in whole["models"]]
+    elif run.kind == Kind.ELICITATION:
+        shown["papers"] = _open(whole["papers"], screen)
+    return shown
+
+
+def problem(error: Problem, screen: Screen) -> Problem:
+    faults = [
+        Fault(message=screen.message(str(fault))) if screen.mentions(fault.message) else fault
+        for fault in error.errors
+    ]
+    # One that only counts its faults would be taken for a mention of paper 1.
+    detail = error.detail if error.errors else screen.message(error.detail)
+    return error.model_copy(update={"detail": detail, "errors": faults})
+
+
+def verdict(whole: SwapVerdict, screen: Screen) -> SwapVerdict:
+    def shown(breach: Breach) -> Breach:
+        if screen.hidden.isdisjoint(breach.papers):
+            return breach
+        return Breach(
+            rule=breach.rule, message=f"it would break {breach.rule}", papers=[], reviewers=[]
+        )
+
+    return whole.model_copy(update={"breaches": [shown(breach) for breach in whole.breaches]})
+
+
+def candidates(tx: Tx, conference: str, run: str, whole: Candidates, screen: Screen) -> Candidates:
+    """Returns those who break no rule, with loads that leave out the hidden papers."""
+    if not screen:
+        return whole
+    pairs = runs.rows(Kind.ASSIGNMENT, assignments.usable(tx, conference, run).id)
+    hidden = pairs.where(schema.assignment_pairs.c.paper.in_(sorted(screen.hidden)))
+    hidden_load = Counter(row.reviewer for row in tx.execute(hidden))
+    items = [
+        each.model_copy(update={"load": max(each.load - hidden_load[each.reviewer], 0)})
+        for each in whole.items
+        if not each.breaks
+    ]
+    return whole.model_copy(update={"items": items})
+
+
+def _assignment(tx: Tx, run: Row, screen: Screen) -> Summary:
+    whole = run.summary
+    pairs = tx.execute(screen.rows(runs.rows(run.kind, run.id))).all()
+    reviews = [pair for pair in pairs if pair.role == "reviewer"]
+    sums: defaultdict[str, float] = defaultdict(float)
+    for pair in reviews:
+        sums[pair.paper] += pair.score
+
+    def loads(role: str) -> Counter[int]:
+        return Counter(Counter(pair.reviewer for pair in pairs if pair.role == role).values())
+
+    kept = (*_PLAIN_FIELDS, "status", "time_limit_hit", "base", "weights", "reviewers", "conflicts")
+    return {name: whole[name] for name in kept} | {
+        "total": sum(sums.values()) if sums else None,
+        "worst_paper": min(sums.values(), default=None),
+        "shortage": whole["shortage"] and _shortage(whole["shortage"], screen),
+        "open_seats": _of_open_papers(whole["open_seats"], screen),
+        "changes": _of_open_papers(whole["changes"], screen),
+        "papers": whole["papers"],
+        "pairs": len(reviews),
+        "scores": runs.histogram([pair.score for pair in reviews]),
+        "loads": dict(sorted(loads("reviewer").items())),
+        "area_chair_loads": dict(sorted(loads("area_chair").items())),
+        "bids": {},
+        "mutual_reviewing": [],
+        "warnings": [_PARTIAL],
+    }
+
+
+def _shortage(whole: Summary, screen: Screen) -> Summary:
+    return {name: whole[name] for name in ("role", "rule", "missing", "proven")} | {
+        "papers": _open(whole["papers"], screen),
+        "reviewers": [],
+        "explanation": f"There is no full assignment under {whole['rule']}.",
+        "fixes": [],
+    }
+
+
+def _decisions(tx: Tx, run: Row, screen: Screen) -> Summary:
+    whole = run.summary
+    papers = tx.execute(screen.rows(runs.rows(run.kind, run.id))).all()
+    accepted = [paper for paper in papers if paper.decision == "accept"]
+    reviews = sa.select(*schema.calibrated_reviews.c["paper", "calibrated"])
+    reviews = screen.rows(reviews.filter_by(run_id=run.id, role="reviewer"))
+    calibrated = [review.calibrated for review in tx.execute(reviews)]
+    kept = (*_PLAIN_FIELDS, "variances", "meta_review_variance")
+    return {name: whole[name] for name in kept} | {
+        "accepted": len(accepted),
+        "papers": len(papers),
+        "reviews": len(calibrated),
+        "discuss": sum(paper.discuss for paper in papers),
+        "threshold": min((p.score_index for p in accepted if not p.override), default=None),
+        "pools": [],
+        "second_committee": None,
+        "more_reviews": [each for each in whole["more_reviews"] if each["id"] not in screen.hidden],
+        "awards": _open(whole["awards"], screen),
+        "similar_reviews": [
+            group
+            for group in whole["similar_reviews"]
+            if _of_open_papers(group["reviews"], screen) == group["reviews"]
+        ],
+        "overrides": _of_open_papers(whole["overrides"], screen),
+        "score_indexes": runs.histogram([paper.score_index for paper in papers]),
+        "calibrated_scores": runs.histogram(calibrated, 30),
+        "warnings": [_PARTIAL],
+    }
+
+
+def _open(papers: list[str], screen: Screen) -> list[str]:
+    return [paper for paper in papers if paper not in screen.hidden]
+
+
+def _of_open_papers(items: list[Summary], screen: Screen) -> list[Summary]:
+    return [item for item in items if item["paper"] not in screen.hidden]

@@ -1,0 +1,62 @@
+"""Who wrote a paper, and which of them are on the committee."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from peerage.shared.domain.addresses import mailbox
+from peerage.shared.domain.conflicts.name_lists import split_names
+from peerage.shared.domain.names import fold
+from peerage.shared.domain.people import Member, Paper
+
+
+class Author(NamedTuple):
+    """One author. A paper's addresses and names need not line up, so either may be missing."""
+
+    identifiers: tuple[str, ...]
+    name: str
+
+
+class CommitteeIndex:
+    """The members, by whatever a paper's `authors` may call them."""
+
+    def __init__(self, committee: Collection[Member]) -> None:
+        self._members: defaultdict[str, list[Member]] = defaultdict(list)
+        for member in committee:
+            # Authors should be addresses, but OpenReview gives profile ids and people give names.
+            texts = (member.id, member.name, member.email, *member.aliases)
+            for key in {identifier_key(text) for text in texts} - {""}:
+                self._members[key].append(member)
+
+    def authors_of(self, paper: Paper) -> list[Member]:
+        """Returns the members who are surely among a paper's authors."""
+        keys = map(identifier_key, paper.authors)
+        return [member for key in keys for member in self._members.get(key, ())]
+
+
+def all_authors(paper: Paper, members: Collection[Member]) -> list[Author]:
+    """Returns a paper's authors, and again as the committee knows those who are `members`."""
+    identifiers = [author for author in paper.authors if is_identifier(author)]
+    names = split_names(paper.author_names)
+    names += split_names([author for author in paper.authors if not is_identifier(author)])
+    authors = [Author(identifiers_of(member), member.name) for member in members]
+    if len(names) == len(identifiers):
+        authors += [Author((own,), name) for own, name in zip(identifiers, names, strict=True)]
+    else:
+        authors += [Author((own,), "") for own in identifiers]
+        authors += [Author((), name) for name in names]
+    return list(dict.fromkeys(authors))
+
+
+def identifiers_of(member: Member) -> tuple[str, ...]:
+    return tuple(filter(is_identifier, dict.fromkeys((member.email, member.id, *member.aliases))))
+
+
+def is_identifier(text: str) -> bool:
+    """Returns whether it is an address, or a profile id as OpenReview has them."""
+    return "@" in text or text.startswith("~")
+
+
+def identifier_key(text: str) -> str:
+    """Returns a key that is equal for the spellings of one address or id."""
+    return mailbox(text) if "@" in text else fold(text)

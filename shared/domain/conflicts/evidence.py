@@ -1,0 +1,78 @@
+"""What speaks for a conflict, and what is known of a conference's conflicts as a whole."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from peerage.shared.domain.people import Member, PairIds
+
+Certainty = Literal["certain", "suspected"]
+# What an assignment does with a suspected pair.
+Policy = Literal["avoid", "block", "warn"]
+
+
+class Evidence(NamedTuple):
+    """Why a pair is in conflict. Many pairs share one, as a conference can have a million."""
+
+    is_certain: bool
+    text: str  # a sentence without its subject, who is the reviewer; or else the declared reason
+    is_declared: bool = False
+
+    def sentence(self, reviewer: Member) -> str:
+        return self.text if self.is_declared else f"{reviewer.name or reviewer.id} {self.text}"
+
+
+class Case:
+    """The evidence so far. For each pair the first stands, unless a later one is more certain."""
+
+    def __init__(self) -> None:
+        self.certain: dict[PairIds, Evidence] = {}
+        self.suspected: dict[PairIds, Evidence] = {}
+        self.set_aside: defaultdict[str, set[str]] = defaultdict(set)  # by what they are
+
+    def add(self, paper: str, reviewers: Iterable[str], evidence: Evidence) -> None:
+        pairs = self.certain if evidence.is_certain else self.suspected
+        for reviewer in reviewers:
+            pairs.setdefault((paper, reviewer), evidence)
+
+    def is_settled(self, papers: Iterable[str], reviewer: str) -> bool:
+        """Returns whether a reviewer is certainly in conflict with all of these papers already."""
+        for paper in papers:  # noqa: SIM110 (A generator would take twice as long.)
+            if (paper, reviewer) not in self.certain:
+                return False
+        return True
+
+    def add_papers(self, papers: Iterable[str], reviewer: str, evidence: Evidence) -> None:
+        pairs = self.certain if evidence.is_certain else self.suspected
+        for paper in papers:
+            pairs.setdefault((paper, reviewer), evidence)
+
+    def add_each(self, paper: str, evidence_by_reviewer: Mapping[str, Evidence]) -> None:
+        for reviewer, evidence in evidence_by_reviewer.items():
+            pairs = self.certain if evidence.is_certain else self.suspected
+            pairs.setdefault((paper, reviewer), evidence)
+
+
+@dataclass(frozen=True)
+class Conflicts:
+    certain: dict[PairIds, Evidence]
+    suspected: dict[PairIds, Evidence]  # without those that the chair has cleared
+    policy: Policy
+    notes: list[str]  # what was set aside, and what could not be checked
+
+    @cached_property
+    def barred(self) -> dict[PairIds, Evidence]:
+        """The pairs that are never assigned, swapped in or exported."""
+        return self.certain | self.suspected if self.policy == "block" else self.certain
+
+    @property
+    def avoided(self) -> dict[PairIds, Evidence]:
+        """The pairs that are assigned only where no full assignment exists without them."""
+        return self.suspected if self.policy == "avoid" else {}
+
+    @cached_property
+    def kept_apart(self) -> dict[PairIds, Evidence]:
+        """The pairs that are left out wherever reviewers are suggested."""
+        return self.certain if self.policy == "warn" else self.certain | self.suspected

@@ -1,0 +1,385 @@
+"""Institutions, in the ways that they are typed.
+
+A cell is split into affiliations, and each of those into phrases at its commas. A phrase is then an
+institution, a unit of one, or the town or country of the one before it.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from peerage.shared.domain.institution_words import (
+    EITHER,
+    GENERIC,
+    KINDS,
+    SUBJECTS,
+    UNIT,
+    WHOLE,
+    Phrase,
+    Words,
+    countries,
+    phrase_of,
+    states,
+)
+from peerage.shared.domain.spellings import Spelling, transliterated, variants_table
+
+_BETWEEN_AFFILIATIONS = re.compile(r"[;|\n\uff1b]|/(?:(?<=\w\w/)(?=\w\w)|(?<=\s/)|\s)")
+_CONJUNCTION = re.compile(r"( (?:and|AND|&|\+) )")
+_BETWEEN_PHRASES = re.compile(r"[,()\[\]:—\uff0c\uff08\uff09]| (?:--?|–|@|at|AT) ")
+_URL = re.compile(r"https?://\S*")
+_LONGEST = 500  # characters; more is not an affiliation
+_PLACEHOLDER = re.compile(
+    r"(independent|freelancer?|self employed|self|unaffiliated|retired|private|individual|anonymous"
+    r"|(phd |graduate )?student|industry|personal|other|home|unknown|tbd|tba|none|null|nil|nan|na"
+    r"|n a|not (applicable|available|affiliated|specified)|no (affiliation|institution)|university)"
+    r"( (researcher|research|scholar|scientist|consultant|contributor|institution))?"
+)
+# The words of names such as "Indian Institute of Technology", which need a town to be complete.
+_CHAINS = frozenset("indian national international institute information technology".split())
+# What a company's name has on one paper and not on another.
+_TRIMMINGS = frozenset("research laboratory ai group technology systems platforms com".split())
+# Other languages' names for a town, and short names that are not made of initials.
+_ALSO_KNOWN_AS = variants_table(
+    """
+    munich munchen muenchen
+    cologne koln koeln
+    vienna wien
+    milan milano
+    turin torino
+    rome roma
+    naples napoli
+    padua padova
+    florence firenze
+    lisbon lisboa
+    geneva geneve
+    copenhagen kobenhavns
+    gothenburg goteborgs
+    warsaw warszawski warszawska
+    prague praha praze
+    catalonia catalunya cataluna
+    bombay mumbai
+    madras chennai
+    meta facebook
+    jiao_tong jiaotong
+    technology technical
+    technology_university tu
+    university_applied_science hochschule
+    california_institute_technology caltech
+    georgia_institute_technology gatech
+    university_pennsylvania upenn
+    pennsylvania penn
+    university_massachusetts umass
+    university_michigan umich
+    peking_university pku 北京大学
+    tsinghua_university thu 清华大学
+    zhejiang_university zju
+    eth ethz
+    """
+)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Institution:
+    """One institution that a cell names. Cells that spell it alike mostly share one object."""
+
+    text: str  # its name as it was typed
+    spelling: Spelling
+    wordings: tuple[str, ...]  # the ways to read its name, in which to look for slips
+    town: str = ""  # These two are empty for a company, which is one wherever its offices are.
+    country: str = ""
+    is_unit: bool = False  # whether it stands beside another, of which it may be a unit
+
+    @property
+    def full_name(self) -> str:
+        """Its exact name with its town, which some write as part of the name."""
+        name = self.spelling.exact
+        return name if name.endswith(self.town) else f"{name} {self.town}"
+
+    def differs_in_place(self, other: "Institution") -> bool:
+        """Returns whether the two are said to be in different towns or countries."""
+        if self.town and other.town and self.town != other.town:
+            return True
+        return bool(self.country and other.country and self.country != other.country)
+
+
+def institutions_in(cell: str) -> list[Institution]:
+    """Returns each institution that a cell names. A placeholder such as "None" names none."""
+    items = _BETWEEN_AFFILIATIONS.split(_URL.sub(" ", cell))
+    texts = [text for item in items for text in _split_joined(item.strip()[:_LONGEST])]
+    return [institution for text in texts for institution in _institutions(text)]
+
+
+def _split_joined(text: str) -> Iterator[str]:
+    """Splits "Maple University and Vetch Labs", but not "College of Arts and Sciences"."""
+    left, *rest = _CONJUNCTION.split(text)
+    for conjunction, right in zip(rest[::2], rest[1::2], strict=True):
+        if _are_separate(_phrases(left), _phrases(right)):
+            yield left
+            left = right
+        else:
+            left += conjunction + right
+    yield left
+
+
+def _are_separate(left: list[Phrase], right: list[Phrase]) -> bool:
+    """Returns whether the two sides of an "and" are each an affiliation."""
+    if not left or not right or not any(map(_is_complete, left)):
+        return False
+    last, first = left[-1], right[0]
+    if first.starts_with_acronym or (first.has_kind and first.is_distinctive):
+        return True
+    if first.words[0] in KINDS:
+        return len(first.words) > 1
+    if last.words[0] == "university" and last.is_distinctive and len(first.words) > 1:
+        return first.is_distinctive
+    is_closed = last.words[-1] in KINDS or last.starts_with_acronym or last.words in countries()
+    return is_closed and (first.is_distinctive or len(right) > 1)
+
+
+def _is_complete(phrase: Phrase) -> bool:
+    is_named = phrase.has_kind and phrase.is_distinctive and not _starts_as_unit(phrase)
+    is_acronym = phrase.starts_with_acronym and phrase.is_distinctive and len(phrase.words[0]) > 2
+    return is_named or is_acronym or (phrase.is_whole and phrase.is_distinctive)
+
+
+def _phrases(text: str) -> list[Phrase]:
+    phrases = (phrase_of(part.strip()) for part in _BETWEEN_PHRASES.split(text))
+    return [phrase for phrase in phrases if phrase.words]
+
+
+def _institutions(affiliation: str) -> Iterator[Institution]:
+    phrases, country = [], ""
+    for position, phrase in enumerate(_phrases(affiliation)):
+        if len(phrase.words) <= 3 and _PLACEHOLDER.fullmatch(" ".join(phrase.words)):
+            if not position and phrase.words != ("university",):
+                return  # What follows "Independent Researcher" is where they live.
+        elif phrase.words in countries():
+            country = countries()[phrase.words]
+        elif named := _without_department(phrase):
+            phrases.append(named)
+    if len(phrases) == 1:
+        yield _institution(phrases[0], (), country)
+        return
+    heads = _heads(phrases)
+    for position, phrase in enumerate(phrases):
+        if position in heads:
+            end = min((head for head in heads if head > position), default=len(phrases))
+            yield _institution(phrase, tuple(phrases[position + 1 : end]), country)
+        elif phrase.has_kind or position < heads[0]:
+            yield _unit(phrase)
+
+
+@lru_cache(maxsize=2**15)
+def _without_department(phrase: Phrase) -> Phrase | None:
+    """Cuts off a department that no comma sets apart. None is left of a department alone."""
+    words = phrase.words
+    rest = _after_subjects(words) if _starts_as_unit(phrase) else words
+    if rest != words and _has_own_kind(rest):
+        words = rest
+    elif words[0] in UNIT and "university" in words[:-1]:
+        words = words[words.index("university") :]
+    for position, word in enumerate(words[2:], 2):
+        is_unit = word in UNIT or (word == "school" and words[position + 1 :])
+        if is_unit and "university" in words[:position]:
+            words = words[:position]
+            break
+    named = phrase if words == phrase.words else replace(phrase, words=words)
+    if SUBJECTS.issuperset(words) or not (named.is_whole or UNIT.isdisjoint(words)):
+        return None
+    return named
+
+
+def _starts_as_unit(phrase: Phrase) -> bool:
+    """Returns whether it starts as "Department of Physics" and "School of Computing" do."""
+    first = phrase.words[0]
+    return first in UNIT or first in EITHER or phrase.words[:2] == ("graduate", "school")
+
+
+def _after_subjects(words: Words) -> Words:
+    """Returns what follows a start such as "School of Computer Science", if there is one."""
+    for position, word in enumerate(words):
+        if word not in SUBJECTS and word not in UNIT and word not in EITHER and word != "state":
+            return words[position:] if SUBJECTS.intersection(words[:position]) else words
+    return words
+
+
+def _has_own_kind(words: Words) -> bool:
+    return not KINDS.isdisjoint(words) and not GENERIC.issuperset(words)
+
+
+def _heads(phrases: list[Phrase]) -> list[int]:
+    """Returns the positions of the phrases that are institutions of their own."""
+    if wholes := [position for position, phrase in enumerate(phrases) if phrase.is_whole]:
+        return wholes
+    if named := [position for position, phrase in enumerate(phrases) if _is_complete(phrase)]:
+        # In "Vetch, Teasel Research Center" the company comes first.
+        return [0] if _is_company(phrases[0]) else named[:1]
+    if not phrases or phrases[0].words[0] in ("institute", "college"):  # A town may follow.
+        return [0]
+    return [position for position, phrase in enumerate(phrases) if _is_company(phrase)][:1] or [0]
+
+
+def _is_company(phrase: Phrase) -> bool:
+    return phrase.is_distinctive and not phrase.has_kind
+
+
+@lru_cache(maxsize=2**15)
+def _unit(phrase: Phrase) -> Institution:
+    """Returns what may be a unit of its neighbour, or else a second employer."""
+    institution = replace(_institution(phrase, (), ""), is_unit=True)
+    if phrase.is_distinctive and not _starts_as_unit(phrase):
+        return institution
+    return replace(institution, spelling=Spelling("", (_key(phrase.words),)), wordings=())
+
+
+@lru_cache(maxsize=2**15)
+def _institution(head: Phrase, after: tuple[Phrase, ...], country: str) -> Institution:
+    """Returns an institution, given what follows its name: a campus, a town or an acronym."""
+    institution = _without_country(head, after)
+    if country and (_is_academic(head) or head.starts_with_acronym):
+        return replace(institution, country=country)
+    return institution
+
+
+@lru_cache(maxsize=2**15)
+def _without_country(head: Phrase, after: tuple[Phrase, ...]) -> Institution:
+    name, town = head.words, _town(head, after) if after else None
+    # "University of Sorrel, Teasel" is one campus of several. "Maple University, Teasel" is not.
+    is_campus = town is not None and _may_have_campuses(head)
+    with_town = (*name, *_town_words(town)) if town else name
+    exact = with_town if is_campus else name
+    forms, shortenings, wordings = _keys((exact, with_town, *_other_wordings(head, exact)))
+    shortenings += tuple([_key(phrase.words) for phrase in after if not phrase.has_kind])
+    if head.typed_initials:
+        shortenings += (head.typed_initials, _key((head.typed_initials[:-1], name[-1])))
+    if is_campus:
+        shortenings += (_key(name), *_abbreviations(name))
+    return Institution(
+        f"{head.text}, {town.text}" if town and is_campus else head.text,
+        # A name with a slip in it is only ever a near-match of the name without.
+        Spelling(" ".join(exact) + ("?" if head.was_corrected else ""), forms, shortenings),
+        wordings,
+        " ".join(with_town[len(name) :]) if _is_academic(head) else "",
+    )
+
+
+def _is_academic(head: Phrase) -> bool:
+    return head.is_whole or not {"institute", "college", "school"}.isdisjoint(head.words)
+
+
+def _town(head: Phrase, after: tuple[Phrase, ...]) -> Phrase | None:
+    """Returns the first phrase after a name that may be a town, unless the name has it already."""
+    for phrase in after:
+        words = _town_words(phrase)
+        is_acronym = phrase.starts_with_acronym and len(words) == 1 and not head.text.isupper()
+        is_acronym = is_acronym or "".join(words) in _abbreviations(head.words)
+        is_college_town = phrase.text.title() in ("College Park", "College Station")
+        is_unit = phrase.has_kind and not is_college_town
+        if words and not (is_unit or is_acronym or words in states()):
+            return None if set(words) <= set(head.words) else phrase
+    return None
+
+
+def _town_words(phrase: Phrase) -> Words:
+    """Returns the words without a postcode, or a country that no comma sets apart."""
+    words = tuple(filter(str.isalpha, phrase.words))
+    return words[:-1] if words[-1:] in countries() else words
+
+
+def _may_have_campuses(head: Phrase) -> bool:
+    if head.words[0] == "university":
+        return len(head.words) <= 3
+    return _CHAINS.issuperset(head.words) or (head.starts_with_acronym and len(head.words) == 1)
+
+
+def _other_wordings(head: Phrase, name: Words) -> Iterator[Words]:
+    """Yields what may be the name proper, where something else runs into it without a comma."""
+    names = [name]
+    rest = _after_subjects(name)
+    if rest != name and (len(name) - len(rest) > 1 or head.starts_with_acronym) and rest[1:]:
+        names.append(rest)
+    elif not UNIT.isdisjoint(name):  # Nothing shows where the department ends.
+        names += [name[start:] for start in range(2, min(len(name) - 1, 8))]
+    for length in (1, 2):
+        if name[-length:] in countries() and not _is_of_country(head, length):
+            names += [words[:-length] for words in names if not GENERIC.issuperset(words[:-length])]
+    yield from names
+    if len(halves := _CONJUNCTION.split(head.text)) == 3:  # As in "Vetch and Maple University".
+        left, right = phrase_of(halves[0]), phrase_of(halves[2])
+        if _is_company(left) and _is_complete(right):
+            yield from (left.words, right.words)
+    if head.starts_with_acronym and GENERIC.issuperset(name[1:]) and WHOLE.isdisjoint(name):
+        yield name[:1]
+    if not head.is_whole:
+        yield tuple(word for word in names[-1] if word not in _TRIMMINGS) or name
+
+
+def _is_of_country(head: Phrase, length: int) -> bool:
+    """Returns whether its last words belong to the name, as in "City University of Hong Kong"."""
+    return head.text.lower().split()[-length - 1 : -length] in (["of"], ["de"])
+
+
+@lru_cache(maxsize=2**15)
+def _keys(wordings: tuple[Words, ...]) -> tuple[Words, Words, Words]:
+    """Returns the forms and the shortenings of a name, and its wordings evened out."""
+    forms, shortenings, texts = [], [], []
+    for words in dict.fromkeys(wordings):
+        loose = _loose(words)
+        forms += [_key(words), "".join(loose)]
+        shortenings += [*_abbreviations(words), *_short_names(words)]
+        texts.append(" ".join(loose))
+    return tuple(dict.fromkeys(forms)), tuple(dict.fromkeys(shortenings)), tuple(texts)
+
+
+def _short_names(words: Words) -> Iterator[str]:
+    """Yields "stanford" for Stanford University, and both "google" and "deepmind" for the two."""
+    if not all(
+        map(str.isalpha, words)
+    ):  # Institute 1 is not Institute 2, and neither is Institute.
+        return
+    core = tuple(word for word in words if word not in ("university", "institute", "college"))
+    if core != words and not GENERIC.issuperset(core):
+        yield _key(core)
+    elif WHOLE.isdisjoint(words) and len(words) > 1:
+        names = words if len(words) == 2 else words[:1]
+        yield from (_key((word,)) for word in names if word not in GENERIC)
+    if words[0] == "university" and len(words) == 3:  # The last word may be a campus or a town.
+        yield _key(words[:2])
+
+
+@lru_cache(maxsize=2**15)
+def _abbreviations(words: Words) -> tuple[str, ...]:
+    """Returns "ucsd" and "uc san diego" for University of California, San Diego."""
+    orders = {words: None, _spelled_out(words): None}
+    if words[1:2] == ("university",) and len(words) > 2:  # Other languages put it first.
+        orders[(words[1], words[0], *words[2:])] = None
+    keys = []
+    for order in orders:
+        initials = "".join(word[0] for word in order)
+        counts = range(max(2, len(order) - 2), len(order) + 1)
+        keys += [_key((initials[:count], *order[count:])) for count in counts]
+    if words[0] == "university" and len(words) == 2:
+        keys.append(f"uo{words[1][0]}")
+    return tuple(keys)
+
+
+def _spelled_out(words: Words) -> Words:
+    """Returns the words with short names written out, and towns under their English names."""
+    if _ALSO_KNOWN_AS.keys().isdisjoint(words):
+        return words
+    return tuple(part for word in words for part in _ALSO_KNOWN_AS.get(word, word).split("_"))
+
+
+def _loose(words: Words) -> Words:
+    """Returns the words evened out across languages and scripts."""
+    return tuple(map(_loose_word, _spelled_out(words)))
+
+
+@lru_cache(maxsize=2**15)
+def _loose_word(word: str) -> str:
+    return transliterated(word).replace("daxu", "universiti")  # This is 大学, evened out.
+
+
+def _key(words: Words) -> str:
+    return " ".join(sorted(_loose(words)))

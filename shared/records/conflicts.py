@@ -1,0 +1,64 @@
+"""A conference's conflicts, kept in memory until the records behind them change."""
+
+import sqlalchemy as sa
+
+from peerage.shared.domain.conflicts import detection
+from peerage.shared.domain.conflicts.collaboration import Authorship
+from peerage.shared.domain.conflicts.evidence import Conflicts
+from peerage.shared.domain.people import ACTIVE, Paper
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import queries
+from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
+from peerage.shared.records.versions import SETTINGS, cached_until_changed
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx
+
+# The kinds of record that conflicts are worked out from.
+CONFLICT_KINDS = *PARTICIPANT_KINDS, "conflicts", "cleared", "archives", SETTINGS
+
+
+@cached_until_changed(*CONFLICT_KINDS)
+def conflicts_of(tx: Tx, scope: Scope) -> Conflicts:
+    settings = queries.settings(tx, scope, {}).conflicts
+    declared = sa.select(*schema.conflicts.c["paper", "reviewer", "reason"])
+    withdrawn = sa.select(*schema.papers.c[Paper._fields]).where(schema.papers.c.status != ACTIVE)
+    ours = {"conference_id": scope.conference}
+    records = detection.Records(
+        participants_of(tx, scope),
+        declared=tx.execute(declared.filter_by(**ours)).all(),
+        cleared=queries.pair_set(tx, scope, schema.cleared),
+        authorships=_recent_authorships(tx, scope, settings.coauthor_years),
+        with_archive=_with_dated_publications(tx, scope),
+        withdrawn=[Paper(*row) for row in tx.execute(withdrawn.filter_by(**ours).order_by("id"))],
+        policy=settings.suspected,
+    )
+    return detection.find(records)
+
+
+def _recent_authorships(tx: Tx, scope: Scope, years: int) -> list[Authorship]:
+    """Loads the committee's recent publications. One with no year is not known to be recent."""
+    if not years:
+        return []
+    created = sa.select(schema.conferences.c.created_at).filter_by(id=scope.conference)
+    first_year = tx.execute(created).scalar_one().year - years
+    owners, authorships = schema.reviewers.c, []
+    titles = {
+        schema.publications: schema.publications.c.title,
+        schema.deleted_publications: sa.literal(""),
+    }
+    for table, title in titles.items():
+        query = sa.select(owners.id, table.c.key, title, table.c.year, table.c.authors)
+        query = query.where(owners.person_id == table.c.person_id, table.c.year >= first_year)
+        rows = tx.execute(query.where(owners.conference_id == scope.conference))
+        authorships += [Authorship(*row) for row in rows]
+    return sorted(authorships, key=lambda each: (-each.year, each.reviewer, each.key))
+
+
+def _with_dated_publications(tx: Tx, scope: Scope) -> set[str]:
+    publications, owners = schema.publications.c, schema.reviewers.c
+    dated = sa.exists().where(
+        publications.person_id == owners.person_id, publications.year.is_not(None)
+    )
+    return set(
+        tx.scalars(sa.select(owners.id).where(owners.conference_id == scope.conference, dated))
+    )

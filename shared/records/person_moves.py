@@ -1,0 +1,149 @@
+"""Moving what belongs to one person to another: when a chair corrects, merges or splits them."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerage.shared.domain.identity import UNRECORDED, Listing, connected
+from peerage.shared.domain.ids import new_id
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import versions
+from peerage.shared.records.kinds import ARCHIVES, REVIEWERS
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx, rows_in, upsert
+
+_ARCHIVE_TABLES = schema.publications, schema.deleted_publications
+
+
+def listings_of(tx: Tx, persons: Iterable[str]) -> list[Listing]:
+    """Loads these people's entries, in every conference."""
+    columns = schema.reviewers.c["conference_id", "id", "person_id", "name", "email", "aliases"]
+    rows = rows_in(tx, sa.select(*columns), "person_id", persons)
+    return sorted(Listing.of(row._asdict()) for row in rows)
+
+
+def origins_in_archive(tx: Tx, person: str) -> list[list[str]]:
+    """Returns the origins of each of a person's publications."""
+    return list(tx.scalars(sa.select(schema.publications.c.origins).filter_by(person_id=person)))
+
+
+def move_publications(
+    tx: Tx, scope: Scope, source: str, target: str, origins: Collection[str] | None
+) -> int:
+    """Moves what has any of these origins, or without them all. Returns how many publications.
+
+    One that has another origin as well is in both archives afterwards.
+    """
+    moved = [_move_rows(tx, table, source, target, origins) for table in _ARCHIVE_TABLES]
+    if any(moved):
+        versions.advance(tx, scope, ARCHIVES.name)
+    return moved[0]
+
+
+def separate(
+    tx: Tx, scope: Scope, person: str, listings: Collection[Listing], addresses: Collection[str]
+) -> int:
+    """Makes a new person of some of a person's entries and addresses, with what came from them.
+
+    Returns how many publications go along.
+    """
+    new = new_id("per")
+    tx.execute(schema.people.insert().values(id=new, organisation_id=scope.organisation))
+    _move_listings(tx, scope, listings, new)
+    theirs = schema.addresses.update().filter_by(person_id=person)
+    tx.execute(theirs.where(schema.addresses.c.address.in_(addresses)).values(person_id=new))
+    origins = {*addresses, *(listing.origin for listing in listings)}
+    moved = move_publications(tx, scope, person, new, origins)
+    forget_if_empty(tx, new)
+    return moved
+
+
+def split(tx: Tx, scope: Scope, listing: Listing) -> int | None:
+    """Makes an entry its own person, with the entries elsewhere that have its addresses.
+
+    An address that another entry here has too stays with that one. Returns how many publications
+    go along, or None if the entry was its own person already.
+    """
+    entry = schema.reviewers.update().filter_by(conference_id=scope.conference, id=listing.id)
+    tx.execute(entry.values(is_distinct=True))
+    versions.advance(tx, scope, REVIEWERS.name)
+    others = [other for other in listings_of(tx, [listing.person]) if other != listing]
+    staying = [other for other in others if other.conference == scope.conference]
+    own = set(listing.addresses).difference(*(other.addresses for other in staying))
+    elsewhere = [other for other in others if other not in staying]
+    leaving = [listing, *connected(own, elsewhere)]
+    held = {address for other in staying for address in other.addresses}
+    keys = {key for each in leaving for key in each.keys} - held
+    known_as = sa.select(schema.addresses.c.address).filter_by(person_id=listing.person)
+    if len(leaving) > len(others) and keys.issuperset(tx.scalars(known_as)):
+        return None
+    return separate(tx, scope, listing.person, leaving, keys)
+
+
+def merge(tx: Tx, scope: Scope, source: str, target: str) -> int:
+    """Gives one person all that another has. Returns how many publications move."""
+    for person in (source, target):
+        _mark_for_splitting(tx, person)
+    _move_listings(tx, scope, listings_of(tx, [source]), target)
+    tx.execute(schema.addresses.update().filter_by(person_id=source).values(person_id=target))
+    moved = move_publications(tx, scope, source, target, None)
+    forget_if_empty(tx, source)
+    return moved
+
+
+def forget_if_empty(tx: Tx, person: str) -> None:
+    """Deletes a person who is on no committee and has no archive, with their addresses."""
+    unused = [
+        ~sa.exists().where(table.c.person_id == person)
+        for table in (schema.reviewers, *_ARCHIVE_TABLES)
+    ]
+    tx.execute(schema.people.delete().filter_by(id=person).where(*unused))
+
+
+def _mark_for_splitting(tx: Tx, person: str) -> None:
+    """Ties to a person's address the publications that none of their entries would take along."""
+    listings = listings_of(tx, [person])
+    known_as = sa.select(schema.addresses.c.address).filter_by(person_id=person)
+    anchors = [listing.own_origin for listing in listings] + sorted(tx.scalars(known_as))
+    live = {*anchors, *(listing.origin for listing in listings)}
+    for table in _ARCHIVE_TABLES:
+        marked = [
+            row | {"origins": sorted({o if o in live else anchors[0] for o in row["origins"]})}
+            for row in _rows(tx, table, person).values()
+            if UNRECORDED in row["origins"] or not live.issuperset(row["origins"])
+        ]
+        upsert(tx, table, marked)
+
+
+def _move_listings(tx: Tx, scope: Scope, listings: Iterable[Listing], target: str) -> None:
+    for listing in listings:
+        key = {"conference_id": listing.conference, "id": listing.id}
+        tx.execute(schema.reviewers.update().filter_by(**key).values(person_id=target))
+        versions.advance(tx, Scope(scope.organisation, listing.conference), REVIEWERS.name)
+
+
+def _move_rows(
+    tx: Tx, table: sa.Table, source: str, target: str, origins: Collection[str] | None
+) -> int:
+    held = _rows(tx, table, target)
+    arriving, staying, gone = [], [], []
+    for key, row in _rows(tx, table, source).items():
+        leaving = {origin for origin in row["origins"] if origins is None or origin in origins}
+        if not leaving:
+            continue
+        arrival = held.get(key, row | {"person_id": target, "origins": []})
+        arriving.append(arrival | {"origins": sorted({*arrival["origins"], *leaving})})
+        if remaining := sorted(set(row["origins"]) - leaving):
+            staying.append(row | {"origins": remaining})
+        else:
+            gone.append(key)
+    upsert(tx, table, arriving + staying)
+    tx.execute(table.delete().filter_by(person_id=source).where(table.c.key.in_(gone)))
+    return len(arriving)
+
+
+def _rows(tx: Tx, table: sa.Table, person: str) -> dict[str, dict[str, Any]]:
+    return {
+        row.key: row._asdict() for row in tx.execute(table.select().filter_by(person_id=person))
+    }

@@ -1,0 +1,129 @@
+"""The papers that an organizer is in conflict with, and may neither see into nor change."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from peerage.shared.domain.addresses import mailbox
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError, ForbiddenError, counted, shown
+from peerage.shared.records import queries
+from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
+from peerage.shared.records.kinds import OVERRIDES, PAIR_KINDS, PAPERS
+from peerage.shared.records.participants import participants_of
+from peerage.shared.records.versions import cached_until_changed, lock_records
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Query, Tx
+
+
+@dataclass(frozen=True)
+class Screen:
+    """What is hidden from one person in one conference. It is false if that is nothing."""
+
+    hidden: frozenset[str] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.hidden)
+
+    def require_open(self, *papers: str | None) -> None:
+        if closed := self.hidden.intersection(papers):
+            raise ForbiddenError(
+                f"You are in conflict with paper {shown(min(closed))}, so another organizer has "
+                "to manage it."
+            )
+
+    def require_nothing_hidden(self) -> None:
+        if self:
+            raise ForbiddenError(
+                f"This covers {counted(len(self.hidden), 'paper')} that you are in conflict with, "
+                "so it is left to another organizer."
+            )
+
+    def rows(self, query: Query, *renumbered: str) -> Query:
+        """Selects a query's rows but those of hidden papers, with no gaps in `renumbered`."""
+        if not self or "paper" not in query.selected_columns:
+            return query
+        query = query.where(query.selected_columns.paper.not_in(sorted(self.hidden)))
+        if not renumbered:
+            return query
+        columns = [
+            _place_by(column) if column.name in renumbered else column
+            for column in query.selected_columns
+        ]
+        inner = query.order_by(None).with_only_columns(*columns).subquery()
+        return sa.select(inner).order_by(inner.c[renumbered[0]])
+
+    def mentions(self, text: str) -> bool:
+        """Returns whether a message may be about a hidden paper."""
+        ids = "|".join(map(re.escape, self.hidden))
+        as_a_word = rf"(?<!\w)(?<!row )(?:{ids})(?!\w| times?\))"
+        return bool(self) and re.search(as_a_word, text) is not None
+
+    def message(self, text: str) -> str:
+        if self.mentions(text):
+            return "(Withheld, as it may be about a paper that you are in conflict with.)"
+        return text
+
+
+def screen_of(tx: Tx, scope: Scope, address: str) -> Screen:
+    """Returns what is hidden from the person at an address. The operator has none."""
+    return _screen_of(tx, scope, mailbox(address)) if address else Screen()
+
+
+@contextmanager
+def staying_screened(tx: Tx, scope: Scope, address: str) -> Iterator[Screen]:
+    """Yields somebody's screen around a change of theirs, which is refused if it lifts any."""
+    if address:
+        lock_records(tx, scope)
+    before = screen_of(tx, scope, address)
+    yield before
+    if before and not before.hidden <= screen_of(tx, scope, address).hidden:
+        raise BadInputError(
+            "This would end a conflict of your own, so another organizer has to do it; nothing "
+            "was changed."
+        )
+
+
+def withhold(tx: Tx, batch: RecordBatch, screen: Screen) -> None:
+    """Takes out of an import all that is about hidden papers, and keeps what is stored of them."""
+    if not screen:
+        return
+    batch.hidden = screen.hidden
+    for kind in (PAPERS, *PAIR_KINDS, OVERRIDES):
+        for key in [key for key in batch.entries[kind] if key[0] in screen.hidden]:
+            entry = batch.entries[kind].pop(key)
+            batch.report.tally(entry.place.file, "skipped, as you are in conflict with the paper")
+    for paper in screen.hidden & batch.pdfs.keys():
+        del batch.pdfs[paper]
+        batch.report.tally("pdfs", "skipped, as you are in conflict with the paper")
+    if not batch.signals.items() <= queries.signals(tx, batch.scope).items():
+        raise BadInputError(
+            "Uploaded scores replace those of every paper, and you are in conflict with some. "
+            "Another organizer has to import them; nothing was changed."
+        )
+
+
+@cached_until_changed(*CONFLICT_KINDS)
+def _screen_of(tx: Tx, scope: Scope, own_mailbox: str) -> Screen:
+    committee = participants_of(tx, scope).committee.values()
+    entries = [member for member in committee if own_mailbox in map(mailbox, member.addresses)]
+    ids = {member.id for member in entries}
+    mailboxes = {own_mailbox, *(mailbox(a) for member in entries for a in member.addresses)}
+
+    # These two hold for withdrawn papers too, and the first for one who is not on the committee.
+    papers = sa.select(*schema.papers.c["id", "authors"]).filter_by(conference_id=scope.conference)
+    hidden = {row.id for row in tx.execute(papers) if mailboxes & {*map(mailbox, row.authors)}}
+    declared = queries.pairs(scope, schema.conflicts).where(schema.conflicts.c.reviewer.in_(ids))
+    hidden.update(row.paper for row in tx.execute(declared))
+    if ids:
+        hidden.update(paper for paper, member in conflicts_of(tx, scope).barred if member in ids)
+    return Screen(frozenset(hidden))
+
+
+def _place_by(column: sa.ColumnElement[int]) -> sa.Label[int]:
+    place = sa.func.row_number(type_=sa.Integer).over(order_by=column.nulls_last())
+    return sa.case((column.is_not(None), place)).label(column.name)

@@ -1,0 +1,248 @@
+"""An organizer who is in conflict with a paper sees nothing of its review, and cannot change it."""
+
+import io
+import re
+import secrets
+import zipfile
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from fastapi.routing import APIRoute
+
+from peerage.client import BadInputError
+from peerage.services.gateway import app
+from peerage.services.gateway.console.page_context import COOKIE
+from peerage.shared.api.results import COLLECTIONS
+from peerage.shared.identity import accounts, keys
+from tests.support.folders import zipped
+
+OWN = "own-paper"
+PAPERS = [OWN, "p1", "p2", "p3"]
+# Nobody else gives this score or writes this.
+SECRETS = re.compile(rf"{OWN}|9\.75|hidden remark")
+FOLDER = {
+    "papers.csv": f"id,title,authors\n{OWN},Moss graphs,deputy+cmt@one.example\n"
+    "p1,Moss kernels,\np2,Fern graphs,\np3,Fern kernels,\n",
+    "reviewers.csv": "id,email,role\nr0,r0@two.example,\nr1,r1@three.example,\nr2,,\nr3,,\n"
+    "ac,ac@four.example,area_chair\n",
+    **{f"archives/r{n}.jsonl": '{"title": "Moss and fern graphs and kernels"}' for n in range(4)},
+    "bids.csv": f"paper,reviewer,bid\n{OWN},r0,eager\np1,r1,eager\n",
+    "conflicts.csv": f"paper,reviewer\n{OWN},r3\n{OWN},ac\n",
+    "assigned.csv": f"paper,reviewer\n{OWN},r0\np1,r1\n",
+    "proposed.csv": f"paper,reviewer\n{OWN},r3\n",
+    "reviews.csv": f"paper,reviewer,score,text\n{OWN},r0,9.75,hidden remark\n"
+    "p1,r1,7,\np2,r0,5,\np3,r1,2,\n",
+    "conference.toml": '[scoring]\nmodel = "lm"\n[decisions]\nacceptance_count = 2\n'
+    "[matching]\nreviewers_per_paper = 1\nmax_load = 2\nallow_shortfall = true\n",
+}
+ACCOUNTS = {
+    "chair": "chair@five.example",
+    "deputy": "deputy@one.example",
+    "reviewer": "r1@three.example",
+    "area chair": "ac@four.example",
+}
+# The routes that may name the paper: they list submissions, which its author knows of anyway.
+LISTS_PAPERS = {"list_papers", "get_from_papers", "download_papers", "show_papers"}
+MAY_NAME_IT = {"deputy": LISTS_PAPERS, "reviewer": {"show_ratings"}}  # They were asked to rate it.
+
+
+@pytest.fixture(scope="module", params=["embedded", "distributed"])
+def people(request):
+    """The operator's client, that of a deputy's key, and a browser for each kind of account."""
+    stack, name = request.getfixturevalue(request.param), secrets.token_hex(8)
+    sessions = {}
+    with stack.database.write() as tx:
+        organisation = keys.organisation_named(tx, name)
+        for role, email in ACCOUNTS.items():
+            link = accounts.invite(tx, organisation, email, organizer=role in ("chair", "deputy"))
+            account = accounts.accept(tx, link, role, "hash", email="", organisation="")
+            sessions[role] = {COOKIE: accounts.start_session(tx, account)}
+            if role == "deputy":
+                deputys_key = keys.create(tx, name, owner=account)
+    with ExitStack() as opened:
+        operator, deputy = map(stack.client, (stack.new_key(name), deputys_key))
+        browsers = {
+            role: opened.enter_context(
+                httpx.Client(base_url=stack.url, cookies=cookies, trust_env=False)
+            )
+            for role, cookies in sessions.items()
+        }
+        yield opened.enter_context(operator), opened.enter_context(deputy), browsers
+
+
+@pytest.fixture(scope="module")
+def world(people):
+    """A conference with a run of each kind and a failed job, where the deputy wrote a paper."""
+    operator, deputy, browsers = people
+    conference = operator.create_conference("Synthetic").id
+    runs = [imported(operator, conference, FOLDER)]
+    for start in (operator.score, operator.elicit, operator.match, operator.audit, operator.decide):
+        runs.append(start(conference).wait())
+    override = operator.override(conference, OWN, "accept", note="hidden remark", author="chair")
+    runs += [override.wait(), operator.export(conference, "easychair").wait()]
+    refused = operator.swap(conference, {"paper": OWN, "remove": "r0", "add": "r3"})
+    with pytest.raises(BadInputError):
+        refused.wait()
+    return SimpleNamespace(
+        operator=operator,
+        deputy=deputy,
+        browsers=browsers,
+        conference=conference,
+        runs=runs,
+        refused=refused,
+    )
+
+
+def imported(client, conference, files, **params):
+    url = f"/v1/conferences/{conference}/imports"
+    job = client.session.call("POST", url, content=zipped(files), params=params)
+    job = client.session.call("GET", f"/v1/jobs/{job['id']}", params={"wait": 60})
+    if job["error"]:
+        raise BadInputError(job["error"]["detail"])
+    return SimpleNamespace(**client.session.call("GET", job["result"]))
+
+
+def all_routes():
+    return [
+        route for router in app.ROUTERS for route in router.routes if isinstance(route, APIRoute)
+    ]
+
+
+def urls(world, route):
+    """Yields the route's URL for the hidden paper and an open one, with every run and file."""
+    values = {
+        "conference": [world.conference],
+        "job": [world.runs[0].id, world.refused.job.id],
+        "paper": [OWN, "p1"],
+        "id": [OWN],
+        "reviewer": ["r0"],
+    }
+    collections = {f"/{collection.path}/" for collection in COLLECTIONS.values()}
+    for run in world.runs if "{run}" in route.path else world.runs[3:4]:
+        own = re.search(r"/[a-z]+/(?={run})", route.path)
+        if own and own[0] in collections and run.files and own[0] not in str(run.files):
+            continue
+        found = [route.path.replace("{run}", run.id)]
+        for name, options in (values | {"name": list(run.files)}).items():
+            found = [url.replace(f"{{{name}}}", option) for url in found for option in options]
+        for url in dict.fromkeys(found):
+            yield re.sub(r"{[^}]+}", "x", url) + f"?since={world.runs[3].id}"
+
+
+def text_of(reply):
+    if reply.content.startswith(b"PK"):
+        archive = zipfile.ZipFile(io.BytesIO(reply.content))
+        parts = b"".join(archive.read(name) for name in archive.namelist())
+        return parts.replace(b"\0", b"").decode(errors="replace")
+    return reply.text
+
+
+def test_no_route_tells_a_deputy_or_a_member_of_the_hidden_paper(world):
+    told, answered = set(), set()
+    for route in (route for route in all_routes() if "GET" in route.methods):
+        is_api = route.path.startswith(("/v1", "/sword"))
+        if is_api:
+            free, screened = world.operator.session.http, {"deputy": world.deputy.session.http}
+        else:
+            screened = dict(world.browsers)
+            free = screened.pop("chair")
+        for url in urls(world, route):
+            if OWN not in url and SECRETS.search(text_of(free.get(url))):
+                told.add(route.name)
+            for role, http in screened.items():
+                reply = http.get(url)
+                assert reply.status_code < 500, url
+                if reply.is_success and route.name not in MAY_NAME_IT.get(role, ()):
+                    assert OWN not in url, url
+                    assert not SECRETS.search(text_of(reply)), url
+                    answered.add(route.name)
+    assert len(told) > 30  # So the search finds what there is to find.
+    assert told - answered <= LISTS_PAPERS | {
+        "get_audit_run",
+        "list_audit_runs",
+        "download_audit_file",
+        "download_export_file",
+        "get_deposited_file",
+    }
+
+
+def test_no_figure_gives_it_away_by_subtraction(world):
+    deputy, conference = world.deputy, world.conference
+    run = deputy.assignment(conference)
+    pairs = [pair for pair in deputy.pairs(run) if pair.role == "reviewer"]
+    assert (run.pairs, run.total) == (3, pytest.approx(sum(pair.score for pair in pairs)))
+    assert sum(load * count for load, count in run.loads.items()) == 3
+    for candidate in deputy.candidates(run, "p1", replacing="r1"):
+        assert candidate.load == sum(pair.reviewer == candidate.reviewer for pair in pairs)
+
+    base = f"/v1/conferences/{conference}"
+    decided = deputy.session.call("GET", f"{base}/decisions/current")
+    rows = list(deputy.session.items(f"{base}/decisions/current/papers", limit=1))
+    assert [(row["paper"], row["rank"]) for row in rows] == [("p1", 1), ("p2", 2), ("p3", 3)]
+    assert (decided["accepted"], decided["reviews"]) == (1, 3)
+    assert deputy.inventory(conference).counts["reviews"] == 3
+    assert deputy.session.http.get(f"{base}/decisions/current/biases").status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body"),
+    [
+        ("POST", "swaps", {"swaps": [{"paper": OWN, "remove": "r0", "add": "r1"}]}),
+        ("POST", "swap-checks", {"swaps": [{"paper": OWN, "remove": "r0"}]}),
+        ("POST", "score-requests", {"papers": [OWN], "reviewers": ["r0"]}),
+        ("POST", "refills", {"declines": [{"paper": OWN, "reviewer": "r0"}]}),
+        ("POST", "overrides", {"paper": OWN, "decision": "accept", "note": "x", "author": "x"}),
+        ("POST", "reviews", {"paper": OWN, "reviewer": "r0", "score": 10}),
+        ("POST", "papers", {"id": OWN, "authors": []}),
+        ("DELETE", f"overrides/{OWN}", None),
+        ("DELETE", f"papers/{OWN}", None),
+        ("DELETE", f"reviews/{OWN}/r0", None),
+        ("DELETE", "reviewers/r0", None),
+    ],
+)
+def test_a_deputys_key_cannot_change_it(world, method, path, body):
+    url = f"/v1/conferences/{world.conference}/{path}"
+    assert world.deputy.session.http.request(method, url, json=body).status_code == 403
+
+
+def test_nor_can_their_account_or_a_retry(world):
+    browser, here = world.browsers["deputy"], f"/conferences/{world.conference}"
+    token = re.search(r'name="token" value="(\w+)"', browser.get(here).text)[1]
+    form = {"token": token, "remove": "r0", "reviewer": "r0", "decision": "accept", "note": "x"}
+    for action in ("swaps", "declines", "override"):
+        assert browser.post(f"{here}/papers/{OWN}/{action}", data=form).status_code == 403
+    assert browser.post(f"/jobs/{world.refused.job.id}/retry", data=form).status_code == 403
+
+
+def test_their_export_and_import_leave_it_out_and_say_so(world):
+    deputy, conference = world.deputy, world.conference
+    export = deputy.export(conference, "easychair", changes_since="proposed").wait()
+    assert any("This export is incomplete" in warning for warning in export.warnings)
+    written = "".join(deputy.session.http.get(url).text for url in export.files.values())
+    assert ("p2" in written, OWN in written) == (True, False)
+
+    bids = {"bids.csv": f"paper,reviewer,bid\n{OWN},r1,eager\np2,r2,eager\n"}
+    [warning] = imported(deputy, conference, bids, replace=True).warnings
+    assert "skipped, as you are in conflict" in warning
+    stored = {(bid["paper"], bid["reviewer"]) for bid in world.operator.records(conference, "bids")}
+    assert stored == {(OWN, "r0"), ("p2", "r2")}
+    with pytest.raises(BadInputError, match="Uploaded scores"):
+        imported(deputy, conference, {"scores.csv": "paper,reviewer,score\np1,r0,1\n"})
+
+
+def test_they_cannot_end_a_conflict_of_their_own(world):
+    operator, deputy = world.operator, world.deputy
+    conference = operator.create_conference("Another").id
+    entry = {"id": "d", "email": "deputy@one.example", "institution": "North University"}
+    operator.save(conference, "reviewers", [entry])
+    operator.save(conference, "papers", [{"id": "1", "institutions": ["North Univ."]}])
+    with pytest.raises(BadInputError, match="end a conflict of your own"):
+        deputy.save(conference, "reviewers", [{"id": "d", "institution": ""}])
+    with pytest.raises(BadInputError, match="end a conflict of your own"):
+        imported(deputy, conference, {"reviewers.csv": "id,email\nd,other@one.example\n"})
+    reviews = f"/v1/conferences/{conference}/reviews?paper=1"
+    assert deputy.session.http.get(reviews).status_code == 403
+    operator.save(conference, "reviewers", [{"id": "d", "institution": ""}])
+    assert deputy.session.http.get(reviews).status_code == 200

@@ -1,0 +1,153 @@
+import gc
+
+import pytest
+
+from peerage.shared.domain import addresses, duplicates
+from peerage.shared.domain.conflicts.detection import find
+from tests.shared.domain.conflicts.messy_committees import MessyConference
+from tests.shared.domain.conflicts.records import (
+    certainty,
+    conflicts_of,
+    member,
+    paper,
+    publication,
+)
+
+
+@pytest.mark.parametrize(
+    ("author", "fields", "expected"),
+    [
+        ("pia+cmt@plum.example", {"email": "pia@plum.example"}, "certain"),
+        ("P.Ia@gmail.com", {"aliases": ["pia@gmail.com"]}, "certain"),
+        ("ann@birch.example", {"domains": ["cs.birch.example"]}, "certain"),
+        ("bo@ee.cedar.example", {"domains": ["cs.cedar.example"]}, "certain"),
+        ("cy@mails.dunhu.edu.cn", {"domains": ["mail.dunhu.edu.cn"]}, "certain"),
+        ("di@ivy.example", {"domains": ["https://www.ivy.example/"]}, "certain"),
+        ("di@ivy.example", {"domains": ["oak.example, @ivy.example"]}, "certain"),
+        ("di@ivy.example", {"institution": "https://ivy.example/cs"}, "certain"),
+        ("di@nus.edu.sg", {"domains": ["comp.nus.edu.sg"]}, "certain"),
+        ("di@ivy.example", {"collaborators": ["Di Moss <di@ivy.example>"]}, "certain"),
+        ("di@ivy.example", {"collaborators": ["ivy.example"]}, "certain"),
+        ("ann@gorse.example", {"email": "rob@gorse.example"}, "suspected"),
+        ("ada.quill@gmail.com", {"name": "Ada Quill"}, "suspected"),
+        ("~Ada_Quill1", {"name": "Ada Quill"}, "suspected"),
+        ("di@ivy.example", {"collaborators": ["ed@ivy.example"]}, "none"),
+        ("cy@dunhu.edu.cn", {"domains": ["xihu.edu.cn"]}, "none"),
+        ("ann@ieee.org", {"domains": ["ieee.org"]}, "none"),
+        ("bo@acm.org", {"domains": ["acm.org"]}, "none"),
+        ("bo@yahoo.co.jp", {"email": "cy@yahoo.co.jp"}, "none"),
+        ("cy@independent-researcher.org", {"domains": ["independent-researcher.org"]}, "none"),
+    ],
+)
+def test_what_an_authors_address_shows(author, fields, expected):
+    assert certainty(conflicts_of([paper(authors=[author])], [member(**fields)])) == expected
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        ("Tom Ash (Birch University)", "certain"),
+        ("All (Yew University)", "certain"),
+        ("Yew University (YU)", "certain"),
+        ("T. Ash", "suspected"),
+        ("Una Reed (Yew University)", "none"),
+        ("Una Reed, Yew University", "none"),
+        ("None", "none"),
+    ],
+)
+def test_what_a_listed_collaborator_shows(entry, expected):
+    papers = [paper(author_names=["Tom Ash"], institutions=["Yew University"])]
+    assert certainty(conflicts_of(papers, [member(collaborators=[entry])])) == expected
+
+
+def test_evidence_is_a_sentence():
+    ria = member(name="Ria Vale")
+    conflicts = conflicts_of(
+        [paper(author_names=["Tom Ash"])], [ria], authorships=[publication("Ria Vale", "Tom Ash")]
+    )
+    sentence = conflicts.certain["p", "r"].sentence(ria)
+    assert sentence == "Ria Vale and Tom Ash wrote 'Ferns' together in 2025"
+
+
+def test_co_submitters_are_in_conflict_even_after_a_withdrawal():
+    first = paper("first", authors=["pat@host.example", "sue@else.example"])
+    second = paper(authors=["sue@else.example", "tom@far.example"])
+    committee = [member(email="pat@host.example")]
+    assert certainty(conflicts_of([first, second], committee)) == "certain"
+    assert list(conflicts_of([second], committee, withdrawn=[first]).certain) == [("p", "r")]
+
+
+def test_a_publication_in_two_archives_needs_no_names():
+    committee = [member(), member("a", email="a@north.example")]
+    authorships = [publication(), publication(reviewer="a")]
+    papers = [paper(authors=["a@north.example"])]
+    assert certainty(conflicts_of(papers, committee, authorships=authorships)) == "certain"
+
+
+def test_clearing_a_namesake_clears_what_followed_from_it():
+    papers = [paper("own", author_names=["Ria Vale", "Tom Ash"]), paper(author_names=["Tom Ash"])]
+    committee = [member(name="Ria Vale")]
+    assert set(conflicts_of(papers, committee).suspected) == {("own", "r"), ("p", "r")}
+    assert not conflicts_of(papers, committee, cleared={("own", "r")}).suspected
+
+
+def test_what_tells_nothing_is_set_aside_and_said():
+    committee = [
+        member(f"r{n}", name="Wei Wang", email=f"r{n}@host.example", domains=["acm.org"])
+        for n in range(4)
+    ]
+    papers = [paper(authors=["a@host.example"], author_names=["Wei Wang"], institutions=["None"])]
+    conflicts = conflicts_of([*papers, paper("empty")], committee)
+    assert not conflicts.certain | conflicts.suspected
+    *set_aside, unchecked = conflicts.notes
+    values = [note.rpartition("set aside: ")[2] for note in set_aside]
+    assert values == ["host.example", "None", "acm.org", "Wei Wang"]
+    assert "1 of 2 papers has no authors; 4 of 4 reviewers have no archive" in unchecked
+
+
+def test_a_suspected_duplicate_is_suspected_of_the_others_conflicts():
+    committee = [
+        member("a", name="Ada Quill", institution="Univ. of Oxlip"),
+        member("r", name="Quill, Ada", institution="The University of Oxlip"),
+        member("b", name="Ada Quill", institution="Birch University"),
+    ]
+    labels = duplicates.likely_persons(committee)
+    assert labels["a"] == labels["r"] != labels["b"]
+    conflicts = conflicts_of([paper()], committee, declared=[("p", "a", "")])
+    assert list(conflicts.suspected) == [("p", "r")]
+
+
+def test_numbered_synthetic_names_raise_no_suspicion():
+    committee = [
+        member(
+            f"r{n}",
+            name=f"Synthetic Member {n}",
+            email=f"r{n}@synthetic.example",
+            institution=f"Synthetic Institute {n % 23}",
+        )
+        for n in range(120)
+    ]
+    papers = [paper(f"p{n}", authors=[f"r{n}@synthetic.example"]) for n in range(40)]
+    authorships = [publication(m.name, reviewer=m.id, key=m.id) for m in committee]
+    assert not conflicts_of(papers, committee, authorships=authorships).suspected
+    assert not duplicates.suspected(committee)
+
+
+@pytest.mark.parametrize(
+    "piece", ["a", "A.", "1", "(", "~1", "@", "a.", "ab, ", " and ", " ", "é", "王", "\u0301", "-"]
+)
+def test_hostile_cells_are_read_without_error(piece):
+    cell = piece * (40_000 // len(piece)) + "!"
+    papers = [paper(authors=[cell], author_names=[cell], institutions=[cell], domains=[cell])]
+    lists = {name: [cell] for name in ("aliases", "domains", "collaborators")}
+    committee = [member(name=cell, email=cell, institution=cell, **lists)]
+    conflicts_of(papers, committee, authorships=[publication(cell)])
+    assert not addresses.is_address(f"a@{cell}")
+    assert gc.isenabled()
+
+
+def test_a_messy_committee_meets_both_targets():
+    conference = MessyConference(papers=200, reviewers=300, seed=0)
+    quality = conference.quality(find(conference.records))
+    assert quality.recall >= 0.98
+    assert quality.false_certain < 0.01

@@ -1,0 +1,76 @@
+import pytest
+
+from tests.shared.domain.conflicts.records import (
+    certainty,
+    conflicts_of,
+    member,
+    paper,
+    publication,
+    rows,
+)
+
+CERTAIN = """
+Quill, Ada B. | ada quill
+Ada QUILL | Prof. Dr. Ada Quill
+Ada Quill, Ph.D. | Ada Quill Jr.
+Ada Quill1,2 | Ada Quill 0001
+Ada Quill* | Ada Quill <ada@north.example>
+José García | JOSE GARCIA
+Jean-Luc Moss | Jean Luc Moss
+Sean O'Neil | Sean O’Neil
+Jan van der Berg | Berg, Jan van der
+Andrew NG | Ng, Andrew
+Li Na | Na Li
+LI Na | Li, Na
+Minh Le | Le Minh
+García López, Ana María | Ana María García-López
+J. Robert Smith | J Robert Smith
+Olga Ren, Pia Sund | Pia Sund
+Rui Tal and Sam Ude | Sam Ude
+Ren, Olga; Sund, Pia | Pia Sund
+Ren, Olga, Sund, Pia | Pia Sund
+Tom Vale (Yew University (YU), Norway) | Tom Vale
+王小明 | 王 小明
+Иван Петров | Петров Иван
+"""
+SUSPECTED = """
+Ivo Petrak | I. Petrak
+Ivo Petrak | Petrak, I.
+Ivo Karl Petrak | Petrak IK
+Jan van der Berg | J. van der Berg
+Jan van Dijk | Jan Vandijk
+Łukasz Żak | Lukasz Zak
+Søren Bæk | Soren Baek
+Jürgen Möller | Juergen Moeller
+Ada Beth Quill | Ada Quill
+Ada B. Quill | Ada C. Quill
+Ana García López | Ana García
+Xiao-Ming Li | Xiaoming Li
+Xiao-Ming Li | X.-M. Li
+王小明 | Xiaoming Wang
+김민준 | Min-Joon Kim
+Hyeon-Woo Jeong | Hyunwoo Jung
+Дмитрий Иванов | Dmitry Ivanov
+Sergey Popov | Sergei Popov
+Yuri Popov | Y. Popov
+Mohamed El-Sayed | Muhammad Alsayed
+Γιώργος Παπάς | Giorgos Papas
+"""
+NONE = """
+Ada Quill | Ben Quill
+Ada Quill | B. Quill
+Ada Quill | Ada Moss
+Ada Quill | Quill
+Wei Zhang | Wen Zhang
+Jan van der Berg | Jan van der Meer
+Synthetic Member 12 | Synthetic Member 1
+"""
+ROWS = rows(certain=CERTAIN, suspected=SUSPECTED, none=NONE)
+
+
+@pytest.mark.parametrize(("author", "coauthor", "expected"), ROWS)
+def test_two_spellings_of_a_name(author, coauthor, expected):
+    conflicts = conflicts_of(
+        [paper(author_names=[author])], [member()], authorships=[publication(coauthor)]
+    )
+    assert certainty(conflicts) == expected
