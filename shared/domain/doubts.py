@@ -14,7 +14,7 @@ from peerage.shared.errors import listed
 def suspected_duplicates(committee: Collection[Member]) -> Iterator[str]:
     for group in duplicates.suspected(committee):
         yield (
-            f"Reviewers {listed(member.id for member in group)} have one name and institution, and "
+            f"Reviewers {listed(member.id for member in group)} have one name and place, and "
             "may be the same person. They share no panel until you merge or split them"
         )
 

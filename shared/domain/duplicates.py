@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
+from peerage.shared.domain.addresses import mailbox
 from peerage.shared.domain.institutions import institutions_in
 from peerage.shared.domain.names import spelling_of
 from peerage.shared.domain.people import Member
@@ -21,14 +22,12 @@ def suspected(committee: Collection[Member]) -> list[list[Member]]:
     """Returns the groups of entries that count as different people, but have one name and place."""
     namesakes = defaultdict(list)
     for member in committee:
-        if member.is_distinct or not member.institution:
-            continue
-        if (spelling := spelling_of(member.name)).exact:
+        if not member.is_distinct and (spelling := spelling_of(member.name)).exact:
             namesakes[spelling.forms[0]].append(member)
     groups: dict[tuple[str, ...], list[Member]] = {}
     for members in namesakes.values():
         if len(members) > 1:
-            for group in _by_institution(members):
+            for group in _by_place(members):
                 if len({member.person_id for member in group}) > 1:
                     groups[tuple(member.id for member in group)] = group
     return list(groups.values())
@@ -55,10 +54,14 @@ def person_labels(committee: Collection[Member], groups: Iterable[list[Member]])
     return {member.id: label(member.person_id) for member in committee}
 
 
-def _by_institution(members: Iterable[Member]) -> Iterable[list[Member]]:
+def _by_place(members: Iterable[Member]) -> Iterable[list[Member]]:
+    """Groups members by each way to write their institutions, and by each mailbox."""
     groups = defaultdict(list)
     for member in members:
-        places = institutions_in(member.institution)
-        for name in dict.fromkeys(place.spelling.exact for place in places if not place.is_unit):
-            groups[name].append(member)
+        keys = list(map(mailbox, member.addresses))
+        for place in institutions_in(member.institution):
+            if not place.is_unit:
+                keys += (place.spelling.exact, *place.spelling.forms, *place.spelling.shortenings)
+        for key in dict.fromkeys(filter(None, keys)):
+            groups[key].append(member)
     return groups.values()

@@ -1,7 +1,7 @@
 """Recognising a committee's entries as people, by address, across an organisation's conferences."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import sqlalchemy as sa
 
@@ -26,10 +26,12 @@ def write_committee(tx: Tx, scope: Scope, entries: RowChanges, report: Validatio
     registry = _Registry(tx, scope, changed)
     for old, new in corrected:
         registry.correct(old, new)
-    for listing in sorted(changed, key=registry.is_stranger):
+    strangers = {listing.id: listing for listing in changed if registry.is_stranger(listing)}
+    for listing in sorted(changed, key=lambda listing: listing.id in strangers):
         entries.after[listing.id,]["person_id"] = registry.recognise(listing)
     registry.save()
     changes = entries.write(tx)
+    report.warn_of_some(registry.renamed(strangers.values()), "reviewers are known by other names")
     report.warn_of_some(registry.shared_addresses(changed), "addresses are shared")
     for old, _ in corrected:
         _follow(tx, scope, old, Listing.of(entries.after[old.id,]), report)
@@ -108,6 +110,18 @@ class _Registry:
                 yield (
                     f"Reviewers {listed(sorted(persons))} have the address {address}, and are "
                     f"taken for {taken_for}. If that is a slip, correct the address"
+                )
+
+    def renamed(self, strangers: Iterable[Listing]) -> Iterator[str]:
+        """Names the entries that were taken for somebody whom other conferences call otherwise."""
+        for listing in strangers:
+            others = self._listings[self._known_person(listing)]
+            here = [other for other in others if other.conference == listing.conference]
+            if here == [listing] and len(others) > 1:
+                yield (
+                    f"Reviewer {listing.id} ({listing.name}) has an address that another "
+                    "conference knows under a different name, and gets that person's archive. If "
+                    "that is a slip, correct the address, or split them"
                 )
 
     def _known_person(self, listing: Listing) -> str:

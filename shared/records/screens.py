@@ -75,13 +75,21 @@ def screen_of(tx: Tx, scope: Scope, address: str) -> Screen:
 
 
 @contextmanager
-def staying_screened(tx: Tx, scope: Scope, address: str) -> Iterator[Screen]:
-    """Yields somebody's screen around a change of theirs, which is refused if it lifts any."""
-    if address:
-        lock_records(tx, scope)
-    before = screen_of(tx, scope, address)
-    yield before
-    if before and not before.hidden <= screen_of(tx, scope, address).hidden:
+def staying_screened(
+    tx: Tx, scope: Scope, address: str, *, everywhere: bool = False
+) -> Iterator[Screen]:
+    """Yields somebody's screen around a change of theirs, which is refused if it lifts any.
+
+    A change to people or archives reaches other conferences, and is checked `everywhere`.
+    """
+    if not address:
+        yield Screen()
+        return
+    lock_records(tx, scope)
+    scopes = {scope, *(_served_in(tx, scope.organisation, address) if everywhere else ())}
+    before = {each: screen_of(tx, each, address) for each in scopes}
+    yield before[scope]
+    if any(was.hidden - screen_of(tx, each, address).hidden for each, was in before.items() if was):
         raise BadInputError(
             "This would end a conflict of your own, so another organizer has to do it; nothing "
             "was changed."
@@ -122,6 +130,14 @@ def _screen_of(tx: Tx, scope: Scope, own_mailbox: str) -> Screen:
     if ids:
         hidden.update(paper for paper, member in conflicts_of(tx, scope).barred if member in ids)
     return Screen(frozenset(hidden))
+
+
+def _served_in(tx: Tx, organisation: str, address: str) -> list[Scope]:
+    person = sa.select(schema.addresses.c.person_id)
+    person = person.filter_by(organisation_id=organisation, address=address)
+    entries = sa.select(schema.reviewers.c.conference_id)
+    entries = entries.where(schema.reviewers.c.person_id.in_(person))
+    return [Scope(organisation, conference) for conference in tx.scalars(entries)]
 
 
 def _place_by(column: sa.ColumnElement[int]) -> sa.Label[int]:

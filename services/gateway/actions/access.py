@@ -22,7 +22,13 @@ def invite(context: ActionContext, email: str, *, organizer: bool) -> str:
     caller, email = context.caller, email.lower()
     with context.write() as tx:
         _lock_own_account(tx, caller)
-        _refuse_if_owner(tx, _account(tx, caller, email=email), caller, "reset their password")
+        existing = _account(tx, caller, email=email)
+        _refuse_if_owner(tx, existing, caller, "reset their password")
+        if existing and existing.id != caller.id and permissions.screened_conferences(tx, caller):
+            raise ForbiddenError(
+                "That account may see papers that you are in conflict with, so another organizer "
+                "has to reset its password."
+            )
         context.audit(tx, None)
         return accounts.invite(
             tx, caller.organisation, email, organizer=organizer, owner=caller.account

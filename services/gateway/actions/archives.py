@@ -37,9 +37,8 @@ def delete(context: ActionContext, scope: Scope, reviewer: str, key: str | None)
         permissions.require_archives(tx, context.caller, scope, [reviewer])
         by_owner = reviewer in memberships.ids_in(tx, context.caller, scope)
         person = _person(tx, scope, reviewer)
-        with screens.staying_screened(
-            tx, scope, context.caller.person if context.caller.organizer else ""
-        ):
+        organizer = context.caller.person if context.caller.organizer else ""
+        with screens.staying_screened(tx, scope, organizer, everywhere=True):
             deleted = writer.delete_publications(tx, scope, person, key, by_owner=by_owner)
         if key is not None and not deleted:
             raise NotFoundError(f"The archive has no publication {key!r}.")

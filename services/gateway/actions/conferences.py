@@ -39,6 +39,7 @@ def delete(context: ActionContext, scope: Scope) -> None:
     permissions.require_whole_organisation(context.caller)
     with context.write() as tx:
         permissions.require_chair(tx, context.caller, scope)
+        permissions.screen_for(tx, context.caller, scope).require_nothing_hidden()
         erasure.erase_conference(tx, scope)
         context.audit(tx, None)  # The one entry about the conference that stays.
         context.after_commit.append(

@@ -53,7 +53,10 @@ def _change(
     move: Callable[[Tx, Listing], tuple[int, str]],
 ) -> Moved:
     permissions.require_whole_organisation(context.caller)
-    with context.write() as tx, permissions.changing_records(tx, context.caller, scope):
+    with (
+        context.write() as tx,
+        permissions.changing_records(tx, context.caller, scope, of_people=True),
+    ):
         versions.lock_records(tx, scope)
         entry = tx.execute(queries.committee(scope).filter_by(id=request.reviewer)).first()
         if entry is None:

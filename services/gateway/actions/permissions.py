@@ -73,10 +73,12 @@ def screened_conferences(tx: Tx, caller: Caller) -> list[str]:
 
 
 @contextmanager
-def changing_records(tx: Tx, caller: Caller, scope: Scope) -> Iterator[Screen]:
+def changing_records(
+    tx: Tx, caller: Caller, scope: Scope, *, of_people: bool = False
+) -> Iterator[Screen]:
     """Admits an organizer to a change that ends no conflict of their own. Yields their screen."""
     require_chair(tx, caller, scope)
-    with screens.staying_screened(tx, scope, caller.person) as screen:
+    with screens.staying_screened(tx, scope, caller.person, everywhere=of_people) as screen:
         yield screen
 
 

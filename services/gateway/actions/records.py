@@ -28,7 +28,11 @@ def save(
     if kind is ARCHIVES:
         permissions.require_whole_organisation(context.caller)
     given = [given_values(record) for record in records]
-    with context.write() as tx, permissions.changing_records(tx, context.caller, scope) as screen:
+    of_people = kind is REVIEWERS or kind is ARCHIVES
+    with (
+        context.write() as tx,
+        permissions.changing_records(tx, context.caller, scope, of_people=of_people) as screen,
+    ):
         saved = writer.save_records(tx, scope, kind, given, screen.require_open)
         context.audit(tx, scope.conference)
         return saved

@@ -57,11 +57,10 @@ def _discussed(tx: Tx, run: str, screen: Screen) -> list[Row]:
 
 def decision_plots(tx: Tx, run: Any, screen: Screen) -> dict[str, plots.PointPlot]:
     """Returns the plots of a decisions run, by caption. They are the paper's figures 1 to 3."""
-    reviews = schema.calibrated_reviews.c
     by_caption = {}
     for role, noun in {"reviewer": "Reviews", "area_chair": "Meta-reviews"}.items():
         query = REVIEWS.rows(run.id, screen).filter_by(role=role)
-        query = query.with_only_columns(reviews.score, reviews.calibrated)
+        query = query.with_only_columns(*query.selected_columns["score", "calibrated"])
         if rows := tx.execute(query.limit(_MOST_REVIEWS_PLOTTED)).all():
             caption = f"{noun}: calibrated score against raw score"
             by_caption[caption] = plots.scatter([(x, y) for x, y in rows], diagonal=True)

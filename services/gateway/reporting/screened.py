@@ -137,9 +137,10 @@ def _decisions(tx: Tx, run: Row, screen: Screen) -> Summary:
     accepted = [paper for paper in papers if paper.decision == "accept"]
     reviews = sa.select(*schema.calibrated_reviews.c["paper", "calibrated"])
     reviews = screen.rows(reviews.filter_by(run_id=run.id, role="reviewer"))
-    calibrated = [review.calibrated for review in tx.execute(reviews)]
-    kept = (*_PLAIN_FIELDS, "variances", "meta_review_variance")
-    return {name: whole[name] for name in kept} | {
+    calibrated = [round(review.calibrated, 1) for review in tx.execute(reviews)]
+    return {name: whole[name] for name in _PLAIN_FIELDS} | {
+        "variances": {name: round(value, 1) for name, value in whole["variances"].items()},
+        "meta_review_variance": None,
         "accepted": len(accepted),
         "papers": len(papers),
         "reviews": len(calibrated),

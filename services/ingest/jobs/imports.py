@@ -17,7 +17,7 @@ from peerage.shared.errors import MOST_FAULTS_LISTED, BadInputError, Fault, Vali
 from peerage.shared.identity import keys
 from peerage.shared.records import screens, validation, writer
 from peerage.shared.records.batch import RecordBatch
-from peerage.shared.records.kinds import PAPERS, REVIEWERS
+from peerage.shared.records.kinds import ARCHIVES, PAPERS, REVIEWERS
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs.requests import (
@@ -67,7 +67,8 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
     def save(tx: Tx) -> None:
         savepoint = tx.begin_nested() if request.dry_run else nullcontext()
         with savepoint as trial:
-            with screens.staying_screened(tx, work.scope, person) as screen:
+            of_people = bool(batch.entries[REVIEWERS] or batch.entries[ARCHIVES])
+            with screens.staying_screened(tx, work.scope, person, everywhere=of_people) as screen:
                 screens.withhold(tx, batch, screen)
                 changes = writer.save(tx, batch, prepare=request.prepare and not request.dry_run)
             if batch.entries[PAPERS] or batch.entries[REVIEWERS]:

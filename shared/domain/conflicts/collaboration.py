@@ -181,6 +181,7 @@ def _members_among(matches: Matches) -> list[tuple[str, bool]]:
 
 def _people_in(entry: str) -> list[str]:
     """Returns the addresses and the names in an entry of a list of collaborators."""
+    entry = entry.rpartition(": ")[2]  # as in "Advisor: Ada Quill"
     addresses = [word for word in _AROUND_AN_ADDRESS.split(entry) if "@" in word[1:]]
     names = " ".join(word for word in entry.split(" ") if "@" not in word)
     return addresses + split_names([names])

@@ -12,7 +12,7 @@ from peerage.shared.identity import keys
 from peerage.shared.records import person_moves, queries, writer
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.conflicts import conflicts_of
-from peerage.shared.records.kinds import ARCHIVES, PAPERS, REVIEWERS, Entry
+from peerage.shared.records.kinds import ARCHIVES, CONFLICTS, PAPERS, REVIEWERS, Entry
 from peerage.shared.storage import schema
 
 UNA, VIC, NEW = "una@a.example", "vic@b.example", "new@c.example"
@@ -100,6 +100,33 @@ def test_an_address_stays_with_the_name_that_had_it(tx, first):
     later = Conference(tx)
     later.save(REVIEWERS, {"id": "vic", "name": "Vic Ash", "email": UNA}, una)
     assert later.archives == {"una": {"Ferns"}, "vic": set()}
+
+
+def test_an_address_under_another_name_than_before_is_a_warning(tx, first):
+    first.save(REVIEWERS, {"id": "una", "name": "Una Vale", "email": UNA})
+    assert Conference(tx).save(REVIEWERS, {"id": "u", "name": "Vale, U.", "email": UNA}) == []
+    [warning] = Conference(tx).save(REVIEWERS, {"id": "vic", "name": "Vic Ash", "email": UNA})
+    assert "knows under a different name" in warning
+
+
+@pytest.mark.parametrize(
+    ("field", "values"),
+    [
+        ("email", [UNA, UNA.replace("@", "+pc@")]),
+        ("institution", ["Oslo University", "University of Oslo"]),
+        ("institution", ["MIT", "Massachusetts Institute of Technology"]),
+    ],
+)
+def test_a_likely_duplicate_is_suspected_of_the_others_conflicts(tx, first, field, values):
+    first.save(
+        REVIEWERS,
+        *(
+            {"id": id, "name": "Una Vale", field: value}
+            for id, value in zip("ab", values, strict=True)
+        ),
+    )
+    first.save(CONFLICTS, {"paper": "1", "reviewer": "a"})
+    assert list(conflicts_of(tx, first.scope).suspected) == [("1", "b")]
 
 
 @pytest.mark.parametrize("at_once", [True, False])

@@ -181,6 +181,7 @@ def test_no_figure_gives_it_away_by_subtraction(world):
     decided = deputy.session.call("GET", f"{base}/decisions/current")
     rows = list(deputy.session.items(f"{base}/decisions/current/papers", limit=1))
     assert [(row["paper"], row["rank"]) for row in rows] == [("p1", 1), ("p2", 2), ("p3", 3)]
+    assert [row["quality"] for row in rows] == [round(row["quality"], 1) for row in rows]
     assert (decided["accepted"], decided["reviews"]) == (1, 3)
     assert deputy.inventory(conference).counts["reviews"] == 3
     assert deputy.session.http.get(f"{base}/decisions/current/biases").status_code == 403
@@ -200,10 +201,11 @@ def test_no_figure_gives_it_away_by_subtraction(world):
         ("DELETE", f"papers/{OWN}", None),
         ("DELETE", f"reviews/{OWN}/r0", None),
         ("DELETE", "reviewers/r0", None),
+        ("DELETE", "", None),
     ],
 )
 def test_a_deputys_key_cannot_change_it(world, method, path, body):
-    url = f"/v1/conferences/{world.conference}/{path}"
+    url = f"/v1/conferences/{world.conference}/{path}".rstrip("/")
     assert world.deputy.session.http.request(method, url, json=body).status_code == 403
 
 
@@ -214,6 +216,8 @@ def test_nor_can_their_account_or_a_retry(world):
     for action in ("swaps", "declines", "override"):
         assert browser.post(f"{here}/papers/{OWN}/{action}", data=form).status_code == 403
     assert browser.post(f"/jobs/{world.refused.job.id}/retry", data=form).status_code == 403
+    reset = {"token": token, "email": ACCOUNTS["area chair"]}
+    assert browser.post("/people", data=reset).status_code == 403
 
 
 def test_their_export_and_import_leave_it_out_and_say_so(world):
@@ -246,3 +250,18 @@ def test_they_cannot_end_a_conflict_of_their_own(world):
     assert deputy.session.http.get(reviews).status_code == 403
     operator.save(conference, "reviewers", [{"id": "d", "institution": ""}])
     assert deputy.session.http.get(reviews).status_code == 200
+
+
+def test_nor_from_another_conference(world):
+    operator, deputy = world.operator, world.deputy
+    one, other = (operator.create_conference(name).id for name in ("One", "Other"))
+    for conference in (one, other):
+        operator.save(conference, "reviewers", [{"id": "d", "email": ACCOUNTS["deputy"]}])
+    operator.save(one, "papers", [{"id": "1", "author_names": ["Ria Vale"]}])
+    joint = {"reviewer": "d", "title": "Ferns", "year": 9999, "authors": ["Ria Vale"]}
+    operator.save(one, "archives", [joint])
+    [stored] = deputy.records(other, "archives")
+    with pytest.raises(BadInputError, match="end a conflict of your own"):
+        deputy.delete(other, "archives", "d", stored["key"])
+    with pytest.raises(BadInputError, match="end a conflict of your own"):
+        deputy.save(other, "archives", [stored | {"year": 1990}])

@@ -127,7 +127,7 @@ def test_suspected_duplicates_share_no_panel_until_they_are_split(client, confer
             "conference.toml": "[matching]\nreviewers_per_paper = 2",
         }
     )
-    assert run.warnings[0].startswith("Reviewers r0, r1 have one name and institution")
+    assert run.warnings[0].startswith("Reviewers r0, r1 have one name and place")
     assert panel(client, client.match(conference).wait()) == {"r0", "r2"}
     client.split(conference, "r1", dry_run=True)
     assert client.doubts(conference).duplicates == [["r0", "r1"]]
