@@ -19,6 +19,7 @@ _BRACKET = re.compile(r"([()\[\]<>\uff08\uff09])")
 _WORD = re.compile(r"[^\W_]+")
 # Apostrophes, footnote marks and DBLP's numbers, which are no part of a name.
 _MARKS = re.compile(r"['’\u02bc`]|(?<=[^\W\d])[0-9]+|^0[0-9]{3}$")
+_GLUED_NUMBER = re.compile(r"(?<=[^\W\d])[0-9]+")
 _TITLES = frozenset("dr prof professor mr mrs ms phd jr sr ii iii habil".split())
 _LONG_TITLES = re.compile(r"Ph\. ?D\b|Dr\.?-Ing\b|rer\. nat\b| et al\b|Assoc\. |Asst\. ")
 _PARTICLES = frozenset("al da de del della den der di dos du el la le ten ter van von zu".split())
@@ -64,7 +65,12 @@ def spelling_of(name: str) -> Spelling:
         return spelling_of(name_in_identifier(name))._replace(exact="")
     if not name.isascii() and _EAST_ASIAN.fullmatch(compact := "".join(name.split())):
         return _east_asian(compact)
-    return _spelling_of_words(words_of(name))
+    spelling = _spelling_of_words(words_of(name))
+    if numbers := " ".join(_GLUED_NUMBER.findall(split_remarks(name[:LONGEST])[0])):
+        # "Vale1" may be Vale with a footnote mark, but "Author1" is not "Author2".
+        numbered = tuple(f"{form} {numbers}" for form in spelling.forms)
+        return Spelling(spelling.exact and f"{spelling.exact} {numbers}", numbered, spelling.forms)
+    return spelling
 
 
 def _plain_word(text: str) -> str:

@@ -10,7 +10,7 @@ from peerage.shared.domain.names import LONGEST, spelling_of, split_remarks, wor
 _NOT_ONLY_A_NAME = re.compile(r"[,;|&\n、\uff0c\uff1b(\[<\uff080-9]| (?:and|AND|und) ")
 _FAMILY_THEN_GIVEN = re.compile(r"[^\W\d]+, [^\W\d]+(?: [A-Z])?\.?")
 _BETWEEN_PEOPLE = re.compile(r"[;|&\n、\uff0c\uff1b]|\s(?:and|AND|und)\s")
-_FOOTNOTE_MARKS = re.compile(r"(?<=[^\W\d])[0-9]+(?:,[0-9]+)*")
+_FOOTNOTE_MARKS = re.compile(r"(?<=[^\W\d])[0-9]+(?:,[0-9]+)*(?=\W*$|\s*[,;&*]|\s+and\s)")
 
 
 def split_names(items: Sequence[str]) -> list[str]:
@@ -32,7 +32,9 @@ def _is_one_inverted(item: str) -> bool:
 def _names_in(item: str, is_whole_list: bool) -> tuple[str, ...]:
     if item.startswith("~") or ("@" in item and " " not in item):
         return (item,)
-    texts = _BETWEEN_PEOPLE.split(_FOOTNOTE_MARKS.sub("", split_remarks(item)[0]))
+    plain = split_remarks(item)[0]
+    is_byline = "," in plain or _BETWEEN_PEOPLE.search(plain)
+    texts = _BETWEEN_PEOPLE.split(_FOOTNOTE_MARKS.sub("", plain) if is_byline else plain)
     names = [name for text in texts for name in _split_at_commas(text, is_whole_list)]
     return tuple(" ".join(name.split()) for name in names if 0 < len(name) <= LONGEST)
 

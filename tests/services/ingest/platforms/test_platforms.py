@@ -308,3 +308,11 @@ def test_two_easychair_members_with_one_address_stay_two(client, conference, upl
     assert roles == {"1": "reviewer", "2": "area_chair"}
     bids = [(bid["paper"], bid["reviewer"]) for bid in client.records(conference, "bids")]
     assert bids == [("1", "1"), ("2", "2")]
+
+
+def test_names_that_differ_in_a_number_are_different_people(client, conference):
+    names = ["Writer1 Reed", "Writer2 Reed", "Syn Writer1", "Syn Writer2"]
+    papers = [{"id": str(number), "author_names": [name]} for number, name in enumerate(names)]
+    client.save(conference, "papers", papers)
+    client.save(conference, "reviewers", [{"id": "r", "collaborators": names[1::2]}])
+    assert [each.paper for each in client.found_conflicts(conference)] == ["1", "3"]
