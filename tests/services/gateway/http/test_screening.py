@@ -16,6 +16,7 @@ from peerage.services.gateway import app
 from peerage.services.gateway.console.page_context import COOKIE
 from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.identity import accounts, keys
+from peerage.shared.records import kinds
 from tests.support.folders import zipped
 
 OWN = "own-paper"
@@ -46,6 +47,35 @@ ACCOUNTS = {
 # The routes that may name the paper: they list submissions, which its author knows of anyway.
 LISTS_PAPERS = {"list_papers", "get_from_papers", "download_papers", "show_papers"}
 MAY_NAME_IT = {"deputy": LISTS_PAPERS, "reviewer": {"show_ratings"}}  # They were asked to rate it.
+
+FOR_ANYONE = {"home", "show_invitation", "accept_invitation", "log_in", "log_out"}
+FOR_MEMBERS = set(
+    """
+    show_home show_archive download_archive upload_publications follow_link change_archive
+    show_ratings save_expertise show_job get_progress show_paper show_why swap
+    """.split()
+)
+# The routes that write: those that refuse or skip a hidden paper, and those that need not.
+CHECK_THE_SCREEN = {
+    f"{verb}_{kind.name}"
+    for verb in ("save", "delete_from")
+    for kind in (kinds.PAPERS, kinds.REVIEWERS, kinds.ARCHIVES, *kinds.PAIR_KINDS)
+} | set(
+    """
+    import_folder try_import confirm_import deposit upload_paper_pdf upload_publications export
+    swap check_swaps refill decline apply_fix audit override override_decision withdraw_override
+    request_scores delete_signal confirm_conflict clear_conflict reopen_conflict merge_people
+    split_person settle_identity change_archive change_conference delete_conference cancel_job
+    retry_job invite
+    """.split()
+)
+CONCERN_NO_ONE_PAPER = set(
+    """
+    score evaluate elicit match decide restore_assignment harvest follow_link exclude_publication
+    create_conference load_sample hand_over invite_committee remove_account create_key revoke_key
+    create_webhook delete_webhook get_receipt refuse_change log_in log_out accept_invitation
+    """.split()
+)
 
 
 @pytest.fixture(scope="module", params=["embedded", "distributed"])
@@ -166,6 +196,25 @@ def test_no_route_tells_a_deputy_or_a_member_of_the_hidden_paper(world):
         "download_export_file",
         "get_deposited_file",
     }
+
+
+def test_every_route_has_a_rule_for_every_role(world):
+    """A page is for organizers unless it is listed, and a route that writes must be listed."""
+    writing = {route.name for route in all_routes() if route.methods != {"GET"}}
+    assert writing == CHECK_THE_SCREEN | CONCERN_NO_ONE_PAPER
+
+    with httpx.Client(base_url=world.browsers["chair"].base_url, trust_env=False) as stranger:
+        for route in all_routes():
+            url = re.sub(r"{[^}]+}", "1", route.path.replace("{conference}", world.conference))
+            is_page = not route.path.startswith(("/v1", "/sword"))
+            for method in route.methods if not (is_page and route.name in FOR_ANYONE) else ():
+                assert stranger.request(method, url).status_code == 401, url
+                for role in ("reviewer", "area chair"):
+                    browser = world.browsers[role]
+                    token = re.search(r'name="token" value="(\w+)"', browser.get("/me").text)[1]
+                    if not (is_page and route.name in FOR_MEMBERS):
+                        status = browser.request(method, url, data={"token": token}).status_code
+                        assert status == (403 if is_page else 401), (role, url)
 
 
 def test_no_figure_gives_it_away_by_subtraction(world):
