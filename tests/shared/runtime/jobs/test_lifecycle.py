@@ -10,6 +10,7 @@ from peerage.shared.api.problems import ProblemType
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.records import writer
+from peerage.shared.records.screens import Screen
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.jobs import lifecycle
 from peerage.shared.runtime.jobs.lifecycle import LostClaimError
@@ -116,7 +117,7 @@ def test_a_waiting_jobs_progress_sums_that_of_its_shards(do, submit, claim, scop
 def test_a_shard_that_ends_during_a_poll_counts_as_done(do, sharded, claim, row):
     read_first = row(sharded)
     do(lifecycle.succeed, claim())
-    assert do(job_views.view, read_first).progress == pytest.approx(0.8 / 4)
+    assert do(job_views.view, read_first, Screen()).progress == pytest.approx(0.8 / 4)
 
 
 def test_a_shards_failure_fails_its_job_and_stops_the_other_shards(do, sharded, claim, row):
