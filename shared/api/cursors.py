@@ -22,3 +22,7 @@ def decode(cursor: str, checks: Sequence[Callable[[object], bool]]) -> tuple[Any
     except (ValueError, TypeError, RecursionError):
         pass
     raise BadInputError("The cursor is not one that this list gave out.")
+
+
+def is_text(value: object) -> bool:
+    return isinstance(value, str)

@@ -30,7 +30,7 @@ class Listing(NamedTuple):
 
     @property
     def origin(self) -> str:
-        return entry_origin(self.conference, self.id)
+        return f"{self.conference}/{self.id}"
 
     @property
     def own_origin(self) -> str:
@@ -45,10 +45,6 @@ class Listing(NamedTuple):
     def keys(self) -> list[str]:
         """All that its person may be known under, the most telling first."""
         return [key for address in self.addresses for key in (self.named(address), address)]
-
-
-def entry_origin(conference: str, reviewer: str) -> str:
-    return f"{conference}/{reviewer}"
 
 
 def are_different_names(one: str, other: str) -> bool:

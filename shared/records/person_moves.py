@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from peerage.shared.domain.identity import UNRECORDED, Listing, connected
+from peerage.shared.domain.identity import Listing, connected
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import versions
@@ -111,7 +111,7 @@ def _mark_for_splitting(tx: Tx, person: str) -> None:
         marked = [
             row | {"origins": sorted({o if o in live else anchors[0] for o in row["origins"]})}
             for row in _rows(tx, table, person).values()
-            if UNRECORDED in row["origins"] or not live.issuperset(row["origins"])
+            if not live.issuperset(row["origins"])
         ]
         upsert(tx, table, marked)
 

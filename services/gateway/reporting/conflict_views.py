@@ -57,7 +57,11 @@ def page(
     tx: Tx, scope: Scope, wanted: Selection, cursor: str | None, limit: int
 ) -> Page[FoundConflict]:
     selected = pairs(tx, scope, wanted)
-    start = bisect_right(selected, cursors.decode(cursor, [_is_text, _is_text])) if cursor else 0
+    start = (
+        bisect_right(selected, cursors.decode(cursor, [cursors.is_text, cursors.is_text]))
+        if cursor
+        else 0
+    )
     chosen = selected[start : start + limit]
     return Page(
         items=[
@@ -73,7 +77,3 @@ def doubts(tx: Tx, scope: Scope) -> Doubts:
         notes=conflicts_of(tx, scope).notes,
         duplicates=[[member.id for member in group] for group in groups],
     )
-
-
-def _is_text(value: object) -> bool:
-    return isinstance(value, str)

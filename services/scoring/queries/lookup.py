@@ -44,7 +44,7 @@ def rank(context: QueryContext, question: Ranking) -> Page[RankedPair]:
         if (paper, reviewer) not in conflicts
     )
     if question.cursor:
-        last = cursors.decode(question.cursor, [_is_number, _is_text, _is_text])
+        last = cursors.decode(question.cursor, [_is_number, cursors.is_text, cursors.is_text])
         ranked = [entry for entry in ranked if entry > last]
     page = ranked[: question.limit]
     return Page(
@@ -98,7 +98,3 @@ def read(
 
 def _is_number(value: object) -> bool:
     return isinstance(value, float)
-
-
-def _is_text(value: object) -> bool:
-    return isinstance(value, str)
