@@ -32,6 +32,10 @@ class ForbiddenError(PeerageError):
     """The caller is known, and may not do this."""
 
 
+class NotCurrentError(PeerageError):
+    """Somebody else has changed, or is changing, the run that this was meant for."""
+
+
 class DeploymentError(PeerageError):
     """The process cannot run as it is configured."""
 

@@ -1,17 +1,21 @@
 """Assignments: their summaries, the requests that revise them, and questions about them."""
 
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BaseModel, Field, model_validator
 
-from peerage.shared.api.fields import InputsDigest, example
+from peerage.shared.api.fields import IfCurrent, InputsDigest, example
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.questions import Question
 from peerage.shared.api.records import Decline, Pair, Record, Role
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.domain.fields import Id
+from peerage.shared.domain.fields import Id, Number
 
 CURRENT = "current"
+MOST_SWAPS = 1000  # in one request
+
+PairProblem = Literal["conflict", "declined", "dropped_out", "removed", "withdrawn"]
+PROBLEMS: tuple[PairProblem, ...] = get_args(PairProblem)
 
 
 class AssignedPair(BaseModel):
@@ -21,6 +25,23 @@ class AssignedPair(BaseModel):
     role: Role
     kept: bool = Field(description="It had to stay.")
     parts: dict[str, float] = Field(description="Its score in each source, before weighting.")
+    problem: PairProblem | None = Field(
+        None, description="Why it no longer holds, by today's records. It is then not exported."
+    )
+
+
+class Swap(Record):
+    model_config = example(paper="7", remove="r1", add="r2")
+
+    paper: Id
+    remove: Id | None = None
+    add: Id | None = None
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if self.remove == self.add:
+            raise ValueError("name a reviewer to remove, another to add, or both")
+        return self
 
 
 class Fix(BaseModel):
@@ -43,6 +64,9 @@ class Shortage(BaseModel):
     proven: bool = Field(description="False if the search ended without a proof.")
     explanation: str
     fixes: list[Fix]
+    swaps: list[Swap] = Field(
+        [], description="After a refill: swaps on the current run that would fill its seats."
+    )
 
 
 class OpenSeats(BaseModel):
@@ -56,6 +80,7 @@ class Change(BaseModel):
     paper: str
     reviewer: str
     role: Role
+    reason: str = Field("", description="Given in a revision's own `changes`.")
 
 
 class Breach(BaseModel):
@@ -118,27 +143,17 @@ class Comparison(BaseModel):
     settings: dict[str, tuple[Any, Any]] = Field(description="Those that differ.")
 
 
-class Swap(Record):
-    model_config = example(paper="7", remove="r1", add="r2")
-
-    paper: Id
-    remove: Id | None = None
-    add: Id | None = None
-
-    @model_validator(mode="after")
-    def _changes_something(self) -> Self:
-        if self.remove == self.add:
-            raise ValueError("name a reviewer to remove, another to add, or both")
-        return self
-
-
 class Swaps(Record):
     """Swaps that are made together, so that two papers can exchange reviewers."""
 
     model_config = example(swaps=[{"paper": "7", "remove": "r1", "add": "r2"}])
 
-    swaps: list[Swap] = Field(min_length=1, max_length=1000)
+    swaps: list[Swap] = Field(min_length=1, max_length=MOST_SWAPS)
     base: Id = CURRENT
+    if_current: IfCurrent = None
+    raise_need: bool = Field(
+        False, description="Raise the reviewers_needed of a paper that would have too many."
+    )
 
 
 class SwapVerdict(BaseModel):
@@ -150,6 +165,13 @@ class SwapCheck(Swaps, Question[SwapVerdict]):
     service: ClassVar = "matching"
 
 
+class EarlierPair(Pair):
+    """A pair of an assignment that is not stored here."""
+
+    role: Role | None = Field(None, description="By default the reviewer's own.")
+    score: Number | None = Field(None, description="Of too high a load, the lowest go first.")
+
+
 class Refill(Record):
     model_config = example(declines=[{"paper": "7", "reviewer": "r1"}], group="reserve")
 
@@ -158,6 +180,35 @@ class Refill(Record):
     group: Id | None = Field(None, description="Fill reviewers' seats only from this group.")
     settings: MatchingSettings = Field(MatchingSettings(), description="Over the base run's.")
     base: Id = CURRENT
+    if_current: IfCurrent = None
+    pairs: list[EarlierPair] | None = Field(
+        None, description="Start from these and the conference's settings, and from no run."
+    )
+    taken_off: list[Pair] = Field([], description="Pairs that are not to be brought back.")
+
+    @model_validator(mode="after")
+    def _has_one_start(self) -> Self:
+        if self.pairs is not None and self.base != CURRENT:
+            raise ValueError("give pairs or a base, not both")
+        return self
+
+
+class Restore(Record):
+    if_current: IfCurrent = None
+
+
+class Alternates(BaseModel):
+    columns: ClassVar = ("paper", "area_chair", "rank", "reviewer", "score", "has_room")
+
+    rows: list[list[Any]]
+
+
+class AllAlternates(Question[Alternates]):
+    """The rows of alternates.csv, for a revision, which does not store them."""
+
+    service: ClassVar = "matching"
+
+    run: Id
 
 
 class Candidate(BaseModel):

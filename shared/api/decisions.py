@@ -10,6 +10,10 @@ from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.records import Override, Pair, Role
 from peerage.shared.api.settings import DecisionSettings
 
+# Two of the reasons for discussing a paper.
+DISPLACED = "lost its place to an override"
+PROMOTED = "has a place that an override freed"
+
 
 class PaperDecision(BaseModel):
     paper: str = Field(examples=["7"])

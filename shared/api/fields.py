@@ -4,9 +4,13 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
+from peerage.shared.domain.fields import Id
+
 InputsDigest = Annotated[
     str, Field(description="The SHA-256 of inputs.json, which lists what it read.")
 ]
+IF_CURRENT = "A run's id. The request is refused with 409 unless that run is the current one."
+IfCurrent = Annotated[Id | None, Field(description=IF_CURRENT)]
 
 
 def example(**values: Any) -> ConfigDict:

@@ -27,6 +27,7 @@ class ProblemType(Enum):
 
     UNAUTHORISED = 401, "Unauthorised"
     NOT_FOUND = 404, "Not found"
+    NOT_CURRENT = 409, "The run is not the current one"
     BAD_INPUT = 422, "Bad input"
     KEY_REUSED = 422, "Idempotency key reused"
     JOB_FAILED = 500, "The job failed"

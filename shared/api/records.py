@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from peerage.shared.api.fields import example, read_only
+from peerage.shared.api.fields import IfCurrent, example, read_only
 from peerage.shared.domain import scales
 from peerage.shared.domain.fields import Address, Addresses, Count, Id, Number, Text, Texts, keyword
 from peerage.shared.domain.people import ACTIVE, load_contradiction
@@ -200,3 +200,4 @@ class Override(Record):
     note: Text = Field(min_length=1)
     author: Id
     created_at: datetime | None = read_only()
+    if_current: IfCurrent = Field(None, exclude=True)  # It is checked at once, and never stored.

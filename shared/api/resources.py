@@ -101,13 +101,32 @@ class FileOptions(BaseModel):
 class ImportOptions(FileOptions):
     dry_run: bool = Field(False, description="Check everything and report, but change nothing.")
     replace: bool = Field(False, description="Of the kinds of pair that it has, remove all others.")
+    sync: bool = Field(
+        False, description="Each of its tables replaces the stored one, papers and reviewers too."
+    )
     prepare: bool = Field(True, description="Count words and embed new documents afterwards.")
+
+
+class Difference(BaseModel):
+    """A record that is added or removed, or one value of a record that changes."""
+
+    kind: str = Field(description="Of record, or `settings`.", examples=["papers"])
+    change: Literal["added", "removed", "changed"]
+    paper: str = ""
+    reviewer: str = ""
+    field: str = Field("", description="Of a publication, its title.", examples=["status"])
+    old: str = Field("", examples=["withdrawn"])
+    new: str = Field("", examples=["active"])
 
 
 class Imported(Saved):
     dry_run: bool
     recognised: dict[str, list[str]] = Field(description="The first files of each format.")
+    file_counts: dict[str, int] = Field({}, description="How many files each format has.")
     unrecognised: list[str]
+    differences: list[Difference] = Field(
+        [], description="The first of each kind. A dry run or a sync has all in import-changes.csv."
+    )
 
 
 class Link(Record):
@@ -142,7 +161,7 @@ class ExportRequest(Record):
     platform: Platform
     assignment: Id | None = Field(None, description="A run's id. By default the current one.")
     changes_since: Id | None = Field(
-        None, description="An earlier assignment's id, or `proposed` for what the platform has."
+        None, description="What the platform has: an export's id, an assignment's, or `proposed`."
     )
     decisions: Id | None = Field(None, description="A run's id. By default the latest.")
 

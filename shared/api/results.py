@@ -12,12 +12,22 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Harvested, Imported, Platform
 
 
+class Staleness(BaseModel):
+    """One way in which the conference has changed since a run."""
+
+    kind: str = Field(examples=["conflict"])
+    message: str = Field(examples=["In conflict now: r1 on paper 7. A refill brings…"])
+
+
 class Run(BaseModel):
     id: str = Field(description="The id of the job that made it.")
     conference: str
     created_at: datetime
     files: dict[str, str] = Field(description="The URL of each file that can be downloaded.")
     warnings: list[str]
+    stale: list[Staleness] = Field(
+        [], description="Worked out when it is read. Empty unless a change touches the run."
+    )
 
 
 class ExportSummary(BaseModel):

@@ -59,10 +59,22 @@ class ScoringSettings(Section):
     smoothing: float = Field(2000, gt=0, description="μ of the language model, in words.")
     topics: int = Field(30, ge=2, le=1000, description="Of `lda`.")
     seed: Seed = 0
+    # The first release's client refuses a setting that it does not know, so None is left out.
+    expertise_scale: Annotated[list[Number], Field(min_length=2, max_length=2)] | None = Field(
+        None,
+        exclude_if=lambda scale: scale is None,
+        description="The lowest and the highest rating in expertise.csv. By default a guess.",
+    )
+
+    @model_validator(mode="after")
+    def _scale_rises(self) -> Self:
+        if self.expertise_scale and self.expertise_scale[0] >= self.expertise_scale[1]:
+            raise ValueError("expertise_scale should be the lowest rating, then the highest")
+        return self
 
     @property
     def learns(self) -> bool:
-        """Says whether self-assessments can change the scores."""
+        """Says whether a self-assessment can change the scores of other pairs than its own."""
         return self.model not in INITIAL_MODELS
 
 

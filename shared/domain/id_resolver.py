@@ -33,6 +33,21 @@ class IdResolver:
         for name, declared in stored:
             self._add(name, declared=declared)
 
+    @classmethod
+    def of(cls, ids: Iterable[str]) -> "IdResolver":
+        """Returns a resolver of these ids, for `spelling_of`."""
+        return cls("record", ((name, True) for name in ids), ValidationReport())
+
+    def spelling_of(self, name: str) -> str:
+        """Returns the id that a name is another spelling of, or else the name."""
+        return name if name in self.ids else self._spellings.get(_loose_spelling(name)) or name
+
+    def keep_only(self, ids: Iterable[str]) -> None:
+        """Forgets all other ids, and takes no new ones."""
+        self.ids, self._spellings, self.closed = set(), {}, True
+        for name in ids:
+            self._add(name, declared=True)
+
     def declare(self, name: str) -> None:
         """Adds an id from the list of papers or reviewers, which closes it to mere mentions."""
         self._add(name, declared=True)

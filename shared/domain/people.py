@@ -3,6 +3,7 @@
 Unlike database rows they are typed, and their fields are ten times as quick to read.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -68,6 +69,14 @@ class Participants:
         if name not in self.committee:
             raise NotFoundError(f"No reviewer {name!r} takes part in the conference.")
         return self.committee[name]
+
+
+def by_paper(pairs: Iterable[PairIds]) -> dict[str, list[str]]:
+    """Returns each paper's reviewers among these pairs, in order."""
+    reviewers = defaultdict(list)
+    for paper, reviewer in pairs:
+        reviewers[paper].append(reviewer)
+    return {paper: sorted(own) for paper, own in reviewers.items()}
 
 
 def load_contradiction(min_load: int | None, max_load: int | None) -> str | None:

@@ -1,13 +1,14 @@
 """Records on their way into a conference: linked to each other, and each kept once."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
+from peerage.shared.api.settings import layered
 from peerage.shared.domain import answers
 from peerage.shared.domain.archives import publication_key
 from peerage.shared.domain.forms import IJCNN
@@ -15,12 +16,14 @@ from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.people import ACTIVE
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import Place, ValidationReport, shown
-from peerage.shared.records import address_checks, queries
+from peerage.shared.records import address_checks, pairs, queries
+from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
     ARCHIVES,
     CONFLICTS,
     META_REVIEWS,
     OVERRIDES,
+    PAIR_KINDS,
     PAPERS,
     REVIEWERS,
     REVIEWS,
@@ -50,6 +53,7 @@ class RecordBatch:
         may_change_archives: bool = True,
         is_own_archive: bool = False,
         replace: bool = False,
+        sync: bool = False,
     ) -> None:
         """Loads the conference's ids. If `only` has all that will be added, it loads just those."""
         papers = _stored(tx, scope, schema.papers.c["id", "declared", "status"], "paper", only)
@@ -57,6 +61,12 @@ class RecordBatch:
         self.scope = scope
         self.report = report
         self.may_change_archives, self.replace = may_change_archives, replace
+        self.sync = sync  # whether each of its tables, and its settings, replace the stored ones
+        self.tables: set[RecordKind] = set()  # the kinds that it has a whole list of
+        self.has_settings = False
+        # The writer adds what it changes, if this is a list; additions only if it is told to.
+        self.differences: list[Difference] | None = None
+        self.lists_additions = False
         self.is_own_archive = is_own_archive  # whether its publications come from their owner
         self.papers = IdResolver("paper", ((row.id, row.declared) for row in papers), report)
         self.reviewers = IdResolver(
@@ -69,7 +79,32 @@ class RecordBatch:
         self.name: str | None = None  # the conference's new one
         self.settings: dict[str, Any] = {}  # those that change, by section
         self.form = queries.settings(tx, scope, {}).decisions.form
-        self._status = {paper.id: paper.status for paper in papers}
+        self._status: dict[str, str] = {paper.id: paper.status for paper in papers}
+        self._writers = {reviewer for _, reviewer in pairs.reviewed(tx, scope)} if sync else set()
+
+    def begin_table(self, kind: RecordKind) -> None:
+        """Says that a whole list of this kind follows, which may be empty.
+
+        In a sync, a paper or a reviewer that it lacks is unknown from then on, but for a reviewer
+        who has written reviews.
+        """
+        if self.sync and kind not in self.tables:
+            if kind is PAPERS:
+                self.papers.keep_only(())
+                self._status = {}
+            elif kind is REVIEWERS:
+                self.reviewers.keep_only(self._writers)
+        self.tables.add(kind)
+
+    def replaces(self, kind: RecordKind) -> bool:
+        """Returns whether the stored records of a kind go, unless the batch has them."""
+        if self.sync:
+            return kind in self.tables
+        return self.replace and kind in PAIR_KINDS and bool(self.entries[kind])
+
+    def settings_over(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Returns the settings that the conference will have. A sync's file replaces them all."""
+        return layered({} if self.sync and self.has_settings else stored, self.settings)
 
     def add(self, kind: RecordKind, entries: Iterable[Entry]) -> None:
         """Links entries to their papers and reviewers, and keeps each record once."""
@@ -85,9 +120,7 @@ class RecordBatch:
                 paper = self.papers.resolve(entry.values["paper"], entry.place, "paper")
                 key = None if paper is None else (paper,)
             else:
-                key = self._link_pair(entry)
-                if key is not None and (kind is REVIEWS or kind is META_REVIEWS):
-                    self._check_answers(kind, entry)
+                key = self._link_pair(kind, entry)
             if key is not None:
                 first = self.entries[kind].setdefault(key, entry)
                 if first is not entry:
@@ -114,19 +147,11 @@ class RecordBatch:
 
     def attach_pdf(self, paper: str, digest: str, place: Place) -> None:
         known = self.papers.resolve(paper, place, None)
-        if (
-            known
-            and self.takes_part(known, "pdfs")
-            and self.pdfs.setdefault(known, digest) != digest
-        ):
+        if known and self.pdfs.setdefault(known, digest) != digest:
             self.report.fault(place, None, f"paper {shown(known)} has another PDF; keep one")
 
-    def takes_part(self, paper: str, file: str | None) -> bool:
-        """Returns whether a paper is active. If it is not, a skipped row of the file is counted."""
-        if self._status.get(paper, ACTIVE) == ACTIVE:
-            return True
-        self.report.tally(file, "skipped, as the paper is withdrawn or desk-rejected")
-        return False
+    def takes_part(self, paper: str) -> bool:
+        return self._status.get(paper, ACTIVE) == ACTIVE
 
     def implied_area_chairs(self) -> set[str]:
         """Returns those who are known only from their meta-reviews."""
@@ -153,20 +178,43 @@ class RecordBatch:
             return None
         return reviewer, values.get("key") or publication_key(values)
 
-    def _link_pair(self, entry: Entry) -> Key | None:
+    def _link_pair(self, kind: RecordKind, entry: Entry) -> Key | None:
         place, values = entry
         paper = self.papers.resolve(values.pop("paper"), place, "paper")
-        if paper is not None and not self.takes_part(paper, place.file):
-            return None
+        if paper is not None and not self.takes_part(paper):
+            return self._link_unused_pair(kind, paper, entry)
         reviewer = self.reviewers.resolve(values.pop("reviewer"), place, "reviewer")
-        return None if paper is None or reviewer is None else (paper, reviewer)
+        if paper is None or reviewer is None:
+            return None
+        self._check_answers(kind, entry, self.report)
+        return paper, reviewer
 
-    def _check_answers(self, kind: RecordKind, entry: Entry) -> None:
-        complain = partial(self.report.fault, entry.place)
+    def _link_unused_pair(self, kind: RecordKind, paper: str, entry: Entry) -> Key | None:
+        """Keeps a row about a withdrawn paper, which may come back. A wrong one stops nothing."""
+        name, faults = entry.values.pop("reviewer"), ValidationReport()
+        self._check_answers(kind, entry, faults)
+        if kind is REVIEWS and not faults.faults:
+            complain = partial(faults.fault, entry.place)
+            answers.require_complete(kind.defaults | entry.values, self.form, complain)
+        if faults.faults or (self.reviewers.closed and not self.reviewers.knows(name)):
+            self.report.tally(
+                entry.place.file, "skipped, as it is wrong and its paper is withdrawn"
+            )
+            return None
+        self.report.tally(
+            entry.place.file, "kept but not used, as the paper is withdrawn or desk-rejected"
+        )
+        reviewer = self.reviewers.resolve(name, entry.place, "reviewer")
+        return None if reviewer is None else (paper, reviewer)
+
+    def _check_answers(self, kind: RecordKind, entry: Entry, report: ValidationReport) -> None:
         if kind is REVIEWS:
-            answers.standardise(entry.values, self.form, complain)
-        else:
-            question = (self.form or IJCNN).meta_review
+            answers.standardise(entry.values, self.form, partial(report.fault, entry.place))
+        elif kind is META_REVIEWS:
+            question, complain = (
+                (self.form or IJCNN).meta_review,
+                partial(report.fault, entry.place),
+            )
             answers.standardise_one(entry.values, "recommendation", question, complain)
 
     def _merge(self, kind: RecordKind, first: Entry, again: Entry) -> None:

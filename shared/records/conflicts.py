@@ -2,13 +2,18 @@
 
 import sqlalchemy as sa
 
+from peerage.shared.api.settings import ConflictSettings
 from peerage.shared.domain.conflicts import detection
 from peerage.shared.domain.conflicts.collaboration import Authorship
 from peerage.shared.domain.conflicts.evidence import Conflicts
-from peerage.shared.domain.people import ACTIVE, Paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
-from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
+from peerage.shared.records.participants import (
+    PARTICIPANT_KINDS,
+    identities,
+    participants_of,
+    withdrawn_papers,
+)
 from peerage.shared.records.versions import SETTINGS, cached_until_changed
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
@@ -17,22 +22,34 @@ from peerage.shared.storage.database import Tx
 CONFLICT_KINDS = *PARTICIPANT_KINDS, "conflicts", "cleared", "archives", SETTINGS
 
 
-@cached_until_changed(*CONFLICT_KINDS)
+def _people_and_settings(tx: Tx, scope: Scope) -> object:
+    return identities(tx, scope), _settings(tx, scope)
+
+
+@cached_until_changed(SETTINGS)
+def _settings(tx: Tx, scope: Scope) -> ConflictSettings:
+    return queries.settings(tx, scope, {}).conflicts
+
+
+@cached_until_changed("papers", "conflicts", "cleared", "archives", or_until=_people_and_settings)
 def conflicts_of(tx: Tx, scope: Scope) -> Conflicts:
-    settings = queries.settings(tx, scope, {}).conflicts
-    declared = sa.select(*schema.conflicts.c["paper", "reviewer", "reason"])
-    withdrawn = sa.select(*schema.papers.c[Paper._fields]).where(schema.papers.c.status != ACTIVE)
-    ours = {"conference_id": scope.conference}
+    query = sa.select(*schema.conflicts.c["paper", "reviewer", "reason"])
+    declared = tx.execute(query.filter_by(conference_id=scope.conference)).all()
+    return _dossier(tx, scope).settled(
+        participants_of(tx, scope), declared, _settings(tx, scope).suspected
+    )
+
+
+@cached_until_changed("cleared", "archives", or_until=_people_and_settings)
+def _dossier(tx: Tx, scope: Scope) -> detection.Dossier:
     records = detection.Records(
         participants_of(tx, scope),
-        declared=tx.execute(declared.filter_by(**ours)).all(),
         cleared=queries.pair_set(tx, scope, schema.cleared),
-        authorships=_recent_authorships(tx, scope, settings.coauthor_years),
+        authorships=_recent_authorships(tx, scope, _settings(tx, scope).coauthor_years),
         with_archive=_with_dated_publications(tx, scope),
-        withdrawn=[Paper(*row) for row in tx.execute(withdrawn.filter_by(**ours).order_by("id"))],
-        policy=settings.suspected,
+        withdrawn=withdrawn_papers(tx, scope).values(),
     )
-    return detection.find(records)
+    return detection.gather(records)
 
 
 def _recent_authorships(tx: Tx, scope: Scope, years: int) -> list[Authorship]:

@@ -10,9 +10,11 @@ from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain import scales
 from peerage.shared.domain.archives import text_key
 from peerage.shared.domain.people import Paper
+from peerage.shared.domain.ratings import CONSOLE, RatingScale, likely_scale
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
+from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Row, Tx
 
@@ -40,6 +42,7 @@ class Corpus:
     papers: dict[str, str]  # the key of each paper
     archives: dict[str, list[str]]  # the keys in each reviewer's archive
     ratings: list[Rating]
+    scale: RatingScale = CONSOLE  # of the ratings
 
     @property
     def keys(self) -> list[str]:
@@ -49,24 +52,33 @@ class Corpus:
     @property
     def inputs(self) -> dict[str, Any]:
         """Returns what scores depend on. They are up to date as long as it stays the same."""
-        return vars(self)
+        return {"papers": self.papers, "archives": self.archives, "ratings": self.ratings}
 
 
 def load(tx: Tx, scope: Scope, settings: ScoringSettings) -> Corpus:
     """Loads a conference's corpus, without reading the text of any publication."""
-    participants = participants_of(tx, scope)
-    papers = {name: _key(paper) for name, paper in participants.papers.items()}
+    return Corpus(paper_keys(tx, scope), archive_keys(tx, scope), *ratings(tx, scope, settings))
+
+
+@cached_until_changed("papers")
+def paper_keys(tx: Tx, scope: Scope) -> dict[str, str]:
+    return {name: _key(paper) for name, paper in participants_of(tx, scope).papers.items()}
+
+
+@cached_until_changed("reviewers")
+def _persons(tx: Tx, scope: Scope) -> dict[str, str]:
+    return {name: m.person_id for name, m in participants_of(tx, scope).committee.items()}
+
+
+@cached_until_changed("archives", or_until=_persons)
+def archive_keys(tx: Tx, scope: Scope) -> dict[str, list[str]]:
     owners, table = schema.reviewers, schema.publications
     reviewers = sa.select(owners.c.id).filter_by(conference_id=scope.conference)
-    archives: dict[str, list[str]] = {name: [] for name in participants.committee}
+    archives: dict[str, list[str]] = {name: [] for name in _persons(tx, scope)}
     query = reviewers.join(table, table.c.person_id == owners.c.person_id).where(~table.c.excluded)
     for reviewer, key, pdf in tx.execute(query.add_columns(table.c.document, table.c.pdf)).all():
         archives[reviewer].append(_with_pdf(key, pdf))
-    return Corpus(
-        papers,
-        {reviewer: sorted(keys) for reviewer, keys in archives.items()},
-        ratings(tx, scope, with_bids=settings.learn_from_bids) if settings.learns else [],
-    )
+    return {reviewer: sorted(keys) for reviewer, keys in archives.items()}
 
 
 def take_documents(tx: Tx, query: Query, wanted: set[str]) -> Iterator[Document]:
@@ -118,20 +130,34 @@ def has_full_text(key: str) -> bool:
     return "+" in key
 
 
-def ratings(tx: Tx, scope: Scope, *, with_bids: bool) -> list[Rating]:
-    """Returns the self-assessments in order, with the bids as well if `with_bids` is set.
+def ratings(tx: Tx, scope: Scope, settings: ScoringSettings) -> tuple[list[Rating], RatingScale]:
+    """Returns the self-assessments in order, and the one scale that they have been put on.
 
-    Bids are stretched over the self-assessments' range, and never replace one.
+    Bids are among them if the model learns from those, and never replace one.
     """
-    rows = tx.execute(queries.active_pairs(scope, schema.expertise))
-    rated = {(row.paper, row.reviewer): row.expertise for row in rows}
-    if with_bids:
-        low, high = min(rated.values(), default=0), max(rated.values(), default=1)
+    scale = rating_scale(tx, scope, settings)
+    rated = {
+        (row.paper, row.reviewer): (
+            scale.value(CONSOLE.share(row.expertise)) if row.in_console else row.expertise
+        )
+        for row in tx.execute(queries.active_pairs(scope, schema.expertise))
+    }
+    if settings.learn_from_bids and settings.learns:
+        scale = scale if rated else RatingScale(0, 1)
         for row in tx.execute(queries.active_pairs(scope, schema.bids)):
             if row.bid not in scales.ABSENT_BIDS:
-                value = low + ((high - low) or 1) * scales.BIDS.weight(row.bid)
+                value = scale.value(scales.BIDS.weight(row.bid))
                 rated.setdefault((row.paper, row.reviewer), value)
-    return sorted((*pair, value) for pair, value in rated.items())
+    return sorted((*pair, value) for pair, value in rated.items()), scale
+
+
+def rating_scale(tx: Tx, scope: Scope, settings: ScoringSettings) -> RatingScale:
+    """Returns the scale of the self-assessments that were not made in the console."""
+    if settings.expertise_scale:
+        return RatingScale(*settings.expertise_scale)
+    imported = queries.pairs(scope, schema.expertise).filter_by(in_console=False)
+    values = imported.with_only_columns(schema.expertise.c.expertise).distinct()
+    return likely_scale(tx.scalars(values).all())
 
 
 def _key(row: Row | Paper) -> str:

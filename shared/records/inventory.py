@@ -41,6 +41,14 @@ def load(tx: Tx, scope: Scope, hidden: Collection[str] = ()) -> Inventory:
     return Inventory(counts=counts, signals=list(signals), stages=stages)
 
 
+def of_reviewer(tx: Tx, scope: Scope, reviewer: str) -> dict[str, int]:
+    """Counts a reviewer's pairs of each kind, which would be deleted with them."""
+    theirs = {
+        k.name: queries.pairs(scope, k.table).filter_by(reviewer=reviewer) for k in PAIR_KINDS
+    }
+    return {name: _count(tx, query) for name, query in theirs.items()}
+
+
 def has_publications(tx: Tx, scope: Scope) -> bool:
     """Says whether any reviewer has a publication with some text."""
     return _any_text(tx, queries.included_publications(scope))

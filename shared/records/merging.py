@@ -13,7 +13,15 @@ from peerage.shared.domain.identity import Listing
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.records.batch import Key, RecordBatch
-from peerage.shared.records.kinds import ARCHIVES, OVERRIDES, PAPERS, REVIEWERS, REVIEWS, RecordKind
+from peerage.shared.records.kinds import (
+    ARCHIVES,
+    EXPERTISE,
+    OVERRIDES,
+    PAPERS,
+    REVIEWERS,
+    REVIEWS,
+    RecordKind,
+)
 from peerage.shared.records.row_changes import RowChanges, Rows
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, now, rows_in
@@ -24,7 +32,7 @@ def papers(tx: Tx, batch: RecordBatch) -> RowChanges:
     _drop_text_of_pdfs(tx, batch.scope, given)
     for paper, digest in batch.pdfs.items():
         given.setdefault((paper,), {})["pdf"] = digest
-    return _overlay(tx, batch.scope, PAPERS, given, {"pdf": None})
+    return _overlay(tx, batch, PAPERS, given, {"pdf": None})
 
 
 def reviewers(tx: Tx, batch: RecordBatch) -> RowChanges:
@@ -32,7 +40,7 @@ def reviewers(tx: Tx, batch: RecordBatch) -> RowChanges:
     given = _given(batch, REVIEWERS, batch.reviewers)
     for chair in batch.implied_area_chairs() & set(batch.reviewers.mentioned):
         given[chair,]["role"] = "area_chair"
-    return _overlay(tx, batch.scope, REVIEWERS, given, {"person_id": None, "is_distinct": False})
+    return _overlay(tx, batch, REVIEWERS, given, {"person_id": None, "is_distinct": False})
 
 
 def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
@@ -71,13 +79,8 @@ def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
 def pairs(tx: Tx, batch: RecordBatch, kind: RecordKind) -> RowChanges:
     """Merges one kind of pair. A batch that replaces them keeps nothing of the stored ones."""
     conference, entries = {"conference_id": batch.scope.conference}, batch.entries[kind]
-    if replaces := batch.replace and bool(entries):
-        rows = tx.execute(kind.table.select().filter_by(**conference)).mappings()
-        before: Rows = {
-            (row["paper"], row["reviewer"]): dict(row)
-            for row in rows
-            if row["paper"] not in batch.hidden
-        }
+    if replaces := batch.replaces(kind):
+        before = _all_but_hidden(tx, batch, kind, ("paper", "reviewer"))
     else:
         before = _stored(tx, kind.table, ("paper", "reviewer"), entries, conference)
 
@@ -91,19 +94,26 @@ def pairs(tx: Tx, batch: RecordBatch, kind: RecordKind) -> RowChanges:
             after[key] = answers.merged(before[key], values, batch.form)
         else:
             after[key] = before[key] | values
+        if kind is EXPERTISE and "in_console" not in values:
+            # A rating that comes back as it was downloaded is still on the console's scale.
+            is_same = key in before and before[key]["expertise"] == values["expertise"]
+            after[key]["in_console"] = is_same and before[key]["in_console"]
     return RowChanges(kind.table, before, after, before.keys() - after.keys() if replaces else ())
 
 
 def overrides(tx: Tx, batch: RecordBatch) -> RowChanges:
     """Merges the overrides. One that is given again as it was keeps its time."""
     conference = {"conference_id": batch.scope.conference}
-    before = _stored(tx, schema.overrides, ("paper",), batch.entries[OVERRIDES], conference)
+    if batch.replaces(OVERRIDES):
+        before = _all_but_hidden(tx, batch, OVERRIDES, ("paper",))
+    else:
+        before = _stored(tx, schema.overrides, ("paper",), batch.entries[OVERRIDES], conference)
     after: Rows = {}
     for key, entry in batch.entries[OVERRIDES].items():
         row = entry.values | conference | {"paper": key[0]}
         is_same = key in before and row.items() <= before[key].items()
         after[key] = before[key] if is_same else {"created_at": tx.scalar(sa.select(now()))} | row
-    return RowChanges(schema.overrides, before, after)
+    return RowChanges(schema.overrides, before, after, before.keys() - after.keys())
 
 
 def signals(tx: Tx, batch: RecordBatch) -> RowChanges:
@@ -114,6 +124,15 @@ def signals(tx: Tx, batch: RecordBatch) -> RowChanges:
     return RowChanges(
         schema.signals, _stored(tx, schema.signals, ("name",), after, conference), after
     )
+
+
+def _all_but_hidden(tx: Tx, batch: RecordBatch, kind: RecordKind, key: Key) -> Rows:
+    rows = tx.execute(queries.pairs(batch.scope, kind.table)).mappings()
+    return {
+        tuple(row[column] for column in key): dict(row)
+        for row in rows
+        if row["paper"] not in batch.hidden
+    }
 
 
 def _given(batch: RecordBatch, kind: RecordKind, ids: IdResolver) -> Rows:
@@ -137,15 +156,18 @@ def _drop_text_of_pdfs(tx: Tx, scope: Scope, given: Rows) -> None:
 
 
 def _overlay(
-    tx: Tx, scope: Scope, kind: RecordKind, given: Rows, more_defaults: Mapping[str, Any]
+    tx: Tx, batch: RecordBatch, kind: RecordKind, given: Rows, more_defaults: Mapping[str, Any]
 ) -> RowChanges:
-    conference = {"conference_id": scope.conference}
+    """In a sync, a record that its table lists keeps only what no table has, such as its PDF."""
+    conference = {"conference_id": batch.scope.conference}
     blank = {**kind.defaults, **more_defaults, **conference, "declared": False}
     before = _stored(tx, kind.table, ("id",), given, conference)
+    replaced = batch.entries[kind] if batch.replaces(kind) else ()
     after: Rows = {}
     for key, values in given.items():
         stored_fields = {field: value for field, value in values.items() if field in blank}
-        after[key] = before.get(key, blank) | stored_fields | {"id": key[0]}
+        reset = kind.defaults if key in replaced else {}
+        after[key] = before.get(key, blank) | reset | stored_fields | {"id": key[0]}
     return RowChanges(kind.table, before, after)
 
 

@@ -2,10 +2,12 @@
 
 from typing import TypeVar
 
-from peerage.shared.domain.people import Member, Paper, Participants
+from peerage.shared.domain.conflicts.authors import CommitteeIndex
+from peerage.shared.domain.people import ACTIVE, Member, PairIds, Paper, Participants
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.records.versions import cached_until_changed
+from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Tx
 
 Participant = TypeVar("Participant", Paper, Member)
@@ -16,11 +18,42 @@ PARTICIPANT_KINDS = "papers", "reviewers"  # the kinds of record that they are r
 @cached_until_changed(*PARTICIPANT_KINDS)
 def participants_of(tx: Tx, scope: Scope) -> Participants:
     """Returns the active papers and the committee."""
+    return Participants(_papers(tx, scope), _committee(tx, scope))
 
-    def by_id(query: Query, kind: type[Participant]) -> dict[str, Participant]:
-        rows = queries.in_order(tx, query.with_only_columns(*query.selected_columns[kind._fields]))
-        return {row[0]: kind(*row) for row in rows}
 
-    return Participants(
-        by_id(queries.active_papers(scope), Paper), by_id(queries.committee(scope), Member)
+@cached_until_changed("papers")
+def withdrawn_papers(tx: Tx, scope: Scope) -> dict[str, Paper]:
+    """Returns the papers that are stored, but take no part."""
+    return _by_id(tx, queries.papers(scope).where(schema.papers.c.status != ACTIVE), Paper)
+
+
+@cached_until_changed(*PARTICIPANT_KINDS)
+def identities(tx: Tx, scope: Scope) -> object:
+    """Returns a value that changes with papers and committee, but not with loads or statuses."""
+    papers, committee = _papers(tx, scope) | withdrawn_papers(tx, scope), _committee(tx, scope)
+    return (
+        {name: paper._replace(reviewers_needed=None) for name, paper in papers.items()},
+        [member._replace(min_load=None, max_load=None) for member in committee.values()],
     )
+
+
+@cached_until_changed("papers", or_until=identities)
+def authors_of(tx: Tx, scope: Scope) -> set[PairIds]:
+    """Returns each active paper with each member who surely wrote it."""
+    index, papers = CommitteeIndex(_committee(tx, scope).values()), _papers(tx, scope).values()
+    return {(paper.id, author.id) for paper in papers for author in index.authors_of(paper)}
+
+
+@cached_until_changed("papers")
+def _papers(tx: Tx, scope: Scope) -> dict[str, Paper]:
+    return _by_id(tx, queries.active_papers(scope), Paper)
+
+
+@cached_until_changed("reviewers")
+def _committee(tx: Tx, scope: Scope) -> dict[str, Member]:
+    return _by_id(tx, queries.committee(scope), Member)
+
+
+def _by_id(tx: Tx, query: Query, kind: type[Participant]) -> dict[str, Participant]:
+    rows = queries.in_order(tx, query.with_only_columns(*query.selected_columns[kind._fields]))
+    return {row[0]: kind(*row) for row in rows}

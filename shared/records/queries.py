@@ -70,11 +70,6 @@ def pair_set(tx: Tx, scope: Scope, table: sa.Table) -> set[tuple[str, str]]:
     return {(paper, reviewer) for paper, reviewer in tx.execute(query).all()}
 
 
-def reviewed_pairs(tx: Tx, scope: Scope) -> set[tuple[str, str]]:
-    """Returns the pairs that have a review or a meta-review, and so stay in an assignment."""
-    return pair_set(tx, scope, schema.reviews) | pair_set(tx, scope, schema.meta_reviews)
-
-
 def in_order(tx: Tx, query: Query) -> list[Row]:
     """Returns papers or reviewers by id, so that no result depends on the order of their coming."""
     return sorted(tx.execute(query).all(), key=lambda row: natural_key(row.id))

@@ -1,6 +1,6 @@
 """Some rows of a table as they are and as they will be, and the statements between the two."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,13 +9,14 @@ import sqlalchemy as sa
 from peerage.shared.api.resources import Changes
 from peerage.shared.errors import shown
 from peerage.shared.records.batch import Key
+from peerage.shared.records.differences import Difference, as_text
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, insert_many, upsert
 
 Rows = dict[Key, dict[str, Any]]
 
 _MOST_DETAILS = 100
-_DERIVED = ("document", "person_id", "declared", "created_at", "origins")
+_DERIVED = ("document", "person_id", "declared", "created_at", "origins", "in_console")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,31 @@ class RowChanges:
             removed=len(self.removed),
             details=[self._describe(key) for key in changed[:_MOST_DETAILS]],
         )
+
+    def differences(self, kind: str, *, with_additions: bool) -> Iterator[Difference]:
+        """Yields each removal, each value that changes, and perhaps each addition."""
+        for key in sorted(self.removed):
+            yield self._difference(kind, "removed", self.before[key])
+        for key, row in self.after.items():
+            if key not in self.before:
+                if with_additions:
+                    yield self._difference(kind, "added", row)
+            elif self.before[key] != row:
+                change = self._difference(kind, "changed", row)
+                for field in self._changed_fields(key):
+                    if field not in _DERIVED:
+                        old, new = as_text(self.before[key][field]), as_text(row[field])
+                        name = f"{change.field}: {field}" if change.field else field
+                        yield change._replace(field=name, old=old, new=new)
+
+    def _difference(self, kind: str, change: str, row: Mapping[str, Any]) -> Difference:
+        if self.table is schema.papers:
+            return Difference(kind, change, paper=row["id"])
+        if self.table is schema.reviewers:
+            return Difference(kind, change, reviewer=row["id"])
+        if "paper" in row:
+            return Difference(kind, change, row["paper"], row.get("reviewer", ""))
+        return Difference(kind, change, field=as_text(row.get("name") or row["title"]))
 
     def _delete(self, tx: Tx) -> None:
         if self.removed:

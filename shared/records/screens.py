@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 
 import sqlalchemy as sa
 
@@ -122,13 +123,13 @@ def _screen_of(tx: Tx, scope: Scope, own_mailbox: str) -> Screen:
     ids = {member.id for member in entries}
     mailboxes = {own_mailbox, *(mailbox(a) for member in entries for a in member.addresses)}
 
-    # These two hold for withdrawn papers too, and the first for one who is not on the committee.
+    # This holds for one who is not on the committee too.
     papers = sa.select(*schema.papers.c["id", "authors"]).filter_by(conference_id=scope.conference)
     hidden = {row.id for row in tx.execute(papers) if mailboxes & {*map(mailbox, row.authors)}}
-    declared = queries.pairs(scope, schema.conflicts).where(schema.conflicts.c.reviewer.in_(ids))
-    hidden.update(row.paper for row in tx.execute(declared))
     if ids:
-        hidden.update(paper for paper, member in conflicts_of(tx, scope).barred if member in ids)
+        conflicts = conflicts_of(tx, scope)
+        barred = chain(conflicts.barred, conflicts.of_withdrawn)
+        hidden.update(paper for paper, member in barred if member in ids)
     return Screen(frozenset(hidden))
 
 

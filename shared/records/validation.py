@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from peerage.shared.api.settings import checked, layered
+from peerage.shared.api.settings import checked
 from peerage.shared.domain import answers
 from peerage.shared.domain.people import load_contradiction
 from peerage.shared.errors import BadInputError, Place, shown
@@ -17,7 +17,7 @@ def validate(tx: Tx, batch: RecordBatch) -> None:
     _check_loads(tx, batch)
     _check_reviews(tx, batch)
     if batch.settings:
-        merged = layered(queries.stored_settings(tx, batch.scope), batch.settings)
+        merged = batch.settings_over(queries.stored_settings(tx, batch.scope))
         checked(merged, batch.report, Place())
     batch.report.raise_faults()
     if batch.entries[ARCHIVES] and not batch.may_change_archives:

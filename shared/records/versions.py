@@ -27,6 +27,11 @@ SETTINGS, SIGNALS = "settings", "signals"
 SCORING = "scoring."  # Each scoring setting has a version under this, from when it was last set.
 
 _MOST_KEPT = 4
+_VERSIONS = (
+    sa.select(conferences.c.versions, organisations.c.archives_version)
+    .join(organisations)
+    .where(conferences.c.id == sa.bindparam("conference"))
+)
 
 
 def lock_records(tx: Tx, scope: Scope) -> None:
@@ -56,33 +61,37 @@ def of_scoring_settings(tx: Tx, scope: Scope) -> dict[str, str]:
     """Returns the version of each scoring setting that has one, by the setting's name."""
     return {
         name.removeprefix(SCORING): version
-        for name, version in _versions(tx, scope).items()
+        for name, version in current(tx, scope).items()
         if name.startswith(SCORING)
     }
 
 
-def cached_until_changed(*kinds: str) -> Callable[[Reader[P, T]], Reader[P, T]]:
+def cached_until_changed(
+    *kinds: str, or_until: Callable[[Tx, Scope], object] | None = None, most: int = _MOST_KEPT
+) -> Callable[[Reader[P, T]], Reader[P, T]]:
     """Returns a decorator that caches a function's last few results until these kinds change.
 
-    The results are shared, so nobody may change them.
+    They also go when `or_until` returns something else. They are shared, so nobody may change them.
     """
 
     def decorate(read: Reader[P, T]) -> Reader[P, T]:
         guard = Lock()
 
-        @lru_cache(_MOST_KEPT)
+        @lru_cache(most)
         def memo_of(*_: Hashable) -> _Memo:
             return _Memo()
 
         @wraps(read)
         def cached_read(tx: Tx, scope: Scope, /, *args: P.args, **kwargs: P.kwargs) -> T:
-            versions = list(map(_versions(tx, scope).get, kinds))
+            versions: list[object] = list(map(current(tx, scope).get, kinds))
+            if or_until:
+                versions.append(or_until(tx, scope))
             with guard:
                 memo = memo_of(scope, args, *kwargs.items())
             with memo.lock:  # Requests that come together wait for one reading.
                 if memo.versions != versions:
                     memo.value = read(tx, scope, *args, **kwargs)
-                    memo.versions = versions
+                memo.versions = versions  # Even if equal: the same objects compare at once.
                 value: T = memo.value
             return value
 
@@ -93,12 +102,12 @@ def cached_until_changed(*kinds: str) -> Callable[[Reader[P, T]], Reader[P, T]]:
 
 @dataclass
 class _Memo:
-    versions: list[str | None] | None = None
+    versions: list[object] | None = None
     value: Any = None
     lock: Lock = field(default_factory=Lock)
 
 
-def _versions(tx: Tx, scope: Scope) -> dict[str, str]:
-    query = sa.select(conferences.c.versions, organisations.c.archives_version).join(organisations)
-    row = tx.execute(query.where(conferences.c.id == scope.conference)).first()
+def current(tx: Tx, scope: Scope) -> dict[str, str]:
+    """Returns the version of each kind of record that has one."""
+    row = tx.execute(_VERSIONS, {"conference": scope.conference}).first()
     return {**row.versions, ARCHIVES.name: row.archives_version} if row else {}

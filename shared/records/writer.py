@@ -4,35 +4,41 @@ Each function locks the records, validates, writes, and advances the versions of
 in its caller's transaction.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic_core import to_jsonable_python
 
 from peerage.shared.api.resources import Changes, Saved
-from peerage.shared.api.settings import layered
+from peerage.shared.api.settings import checked
 from peerage.shared.domain import answers
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotFoundError, Place, ValidationReport
 from peerage.shared.records import (
+    differences,
     erasure,
     inventory,
     kept_evidence,
     merging,
     people,
     queries,
+    removals,
     validation,
     versions,
 )
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
     ARCHIVES,
     CLEARED,
     OVERRIDES,
     PAIR_KINDS,
     PAPERS,
+    PROPOSED,
     REVIEWERS,
     REVIEWS,
     Entry,
@@ -53,20 +59,13 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     versions.lock_records(tx, batch.scope)
     validation.validate(tx, batch)
 
-    changes = {PAPERS.name: merging.papers(tx, batch).write(tx)}
-    committee = merging.reviewers(tx, batch)
-    changes[REVIEWERS.name] = people.write_committee(tx, batch.scope, committee, batch.report)
-    archives = merging.archives(tx, batch)
-    changes[ARCHIVES.name] = archives.write(tx)
-    kept_evidence.after_edits(tx, batch.scope, archives, by_owner=batch.is_own_archive)
-    for kind in PAIR_KINDS:
-        pairs = merging.pairs(tx, batch, kind)
-        changes[kind.name] = pairs.write(tx)
-        if kind is REVIEWS and not batch.replace:
-            _warn_of_other_forms(pairs, batch)
-    changes[OVERRIDES.name] = merging.overrides(tx, batch).write(tx)
-    changes[versions.SIGNALS] = merging.signals(tx, batch).write(tx)
-
+    if batch.replaces(PAPERS):
+        removals.refuse_another_conference(tx, batch)
+    changes: defaultdict[str, Changes] = defaultdict(Changes)
+    for kind, rows, written in _write(tx, batch):
+        changes[kind] = _added_up(changes[kind], written)
+        if batch.differences is not None:
+            batch.differences += rows.differences(kind, with_additions=batch.lists_additions)
     changed = {name for name, c in changes.items() if c.added or c.changed or c.removed}
     versions.advance(tx, batch.scope, *changed)
     _write_conference(tx, batch)
@@ -113,7 +112,13 @@ def amend(tx: Tx, scope: Scope, kind: RecordKind, records: Sequence[Values]) -> 
 
 def delete(tx: Tx, scope: Scope, kind: RecordKind, key: Mapping[str, str]) -> bool:
     """Deletes a record, with those that refer to it. Returns whether there was one."""
-    return _delete(tx, scope, kind.table, kind.name, {"conference_id": scope.conference, **key})
+    if kind is not PAPERS and kind is not REVIEWERS:
+        return _delete(tx, scope, kind.table, kind.name, {"conference_id": scope.conference, **key})
+    versions.lock_records(tx, scope)
+    steps = removals.of_records(tx, scope, kind, [key["id"]])
+    changed = [other.name for other, rows in steps if rows.write(tx).removed]
+    versions.advance(tx, scope, *changed)
+    return bool(changed)
 
 
 def delete_signal(tx: Tx, scope: Scope, name: str) -> bool:
@@ -167,6 +172,34 @@ def change_conference(tx: Tx, scope: Scope, name: str | None, settings: dict[str
     save(tx, batch)
 
 
+def _write(tx: Tx, batch: RecordBatch) -> Iterator[tuple[str, RowChanges, Changes]]:
+    """Writes each kind of record in its turn. Yields its name, its rows, and how many changed."""
+    papers = merging.papers(tx, batch)
+    yield PAPERS.name, papers, papers.write(tx)
+    committee = merging.reviewers(tx, batch)
+    yield (
+        REVIEWERS.name,
+        committee,
+        people.write_committee(tx, batch.scope, committee, batch.report),
+    )
+    archives = merging.archives(tx, batch)
+    yield ARCHIVES.name, archives, archives.write(tx)
+    kept_evidence.after_edits(tx, batch.scope, archives, by_owner=batch.is_own_archive)
+    for kind in PAIR_KINDS:
+        rows = merging.pairs(tx, batch, kind)
+        yield kind.name, rows, rows.write(tx)
+        if kind is REVIEWS and not batch.replaces(kind):
+            _warn_of_other_forms(rows, batch)
+    overrides, signals = merging.overrides(tx, batch), merging.signals(tx, batch)
+    yield OVERRIDES.name, overrides, overrides.write(tx)
+    yield versions.SIGNALS, signals, signals.write(tx)
+    if batch.replaces(PROPOSED):  # The platform has said what it has.
+        former = schema.former_reviewers.update().filter_by(conference_id=batch.scope.conference)
+        tx.execute(former.values(proposed=[]))
+    for kind, rows in removals.of_sync(tx, batch):
+        yield kind.name, rows, rows.write(tx)
+
+
 def _warn_of_other_forms(reviews: RowChanges, batch: RecordBatch) -> None:
     for key in reviews.before.keys() & reviews.after.keys():
         earlier, later = reviews.before[key], reviews.after[key]
@@ -186,17 +219,33 @@ def _warn_of_certain_conflicts(tx: Tx, batch: RecordBatch) -> None:
     batch.report.warn_of_some(in_vain, "cleared pairs stay in conflict")
 
 
+def _added_up(first: Changes, second: Changes) -> Changes:
+    return Changes(**{name: value + getattr(second, name) for name, value in first})
+
+
 def _write_conference(tx: Tx, batch: RecordBatch) -> None:
-    update = schema.conferences.update().filter_by(id=batch.scope.conference)
+    ours, found = schema.conferences.c.id == batch.scope.conference, []
     if batch.name:
-        tx.execute(update.values(name=batch.name))
-    if batch.settings:
+        name = tx.execute(sa.select(schema.conferences.c.name).where(ours)).scalar_one()
+        tx.execute(schema.conferences.update().where(ours).values(name=batch.name))
+        if name != batch.name:
+            found.append(Difference("settings", "changed", field="name", old=name, new=batch.name))
+    if batch.settings or batch.has_settings:
         stored = queries.stored_settings(tx, batch.scope)
-        if (merged := layered(stored, batch.settings)) != stored:
-            tx.execute(update.values(settings=merged))
+        if (merged := batch.settings_over(stored)) != stored:
+            tx.execute(schema.conferences.update().where(ours).values(settings=merged))
             versions.advance(tx, batch.scope, versions.SETTINGS)
-        chosen = [versions.SCORING + name for name in batch.settings.get("scoring", ())]
-        versions.advance(tx, batch.scope, *chosen)
+            found += differences.of_settings(*(_in_force(own) for own in (stored, merged)))
+        dropped = stored.get("scoring", {}).keys() - merged.get("scoring", {}).keys()
+        chosen = (*batch.settings.get("scoring", ()), *dropped)
+        versions.advance(tx, batch.scope, *(versions.SCORING + name for name in chosen))
+    if batch.differences is not None:
+        batch.differences += found
+
+
+def _in_force(stored: Mapping[str, Any]) -> dict[str, Any]:
+    settings = checked(stored, ValidationReport(), Place())
+    return {name: to_jsonable_python(dict(section)) for name, section in settings}
 
 
 def _delete(tx: Tx, scope: Scope, table: sa.Table, kind: str, match: Mapping[str, str]) -> bool:

@@ -7,16 +7,17 @@ import sqlalchemy as sa
 
 from peerage.shared.api.assignments import Change
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings, resolved
 from peerage.shared.domain.ids import natural_key
+from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import BadInputError
 from peerage.shared.results import runs
+from peerage.shared.runtime.jobs import specs
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx, upsert
 from peerage.shared.storage.schema import current_assignments
 
-Seat = tuple[str, str, Role]  # paper, reviewer, role
+Seat = tuple[str, str, str]  # paper, reviewer, role
 
 
 def current(tx: Tx, conference: str) -> Row | None:
@@ -53,9 +54,25 @@ def make_current(tx: Tx, conference: str, run: str) -> None:
 
 def seats(tx: Tx, run: str) -> set[Seat]:
     """Returns the paper, the reviewer and the role of each of a run's pairs."""
-    pairs = schema.assignment_pairs.c
-    query = sa.select(pairs.paper, pairs.reviewer, pairs.role).filter_by(run_id=run)
+    query = runs.rows(Kind.ASSIGNMENT, run)
+    query = query.with_only_columns(*query.selected_columns["paper", "reviewer", "role"])
     return {(paper, reviewer, role) for paper, reviewer, role in tx.execute(query).all()}
+
+
+def taken_off(tx: Tx, run: str) -> set[PairIds]:
+    """Returns the pairs that somebody took apart by hand on the way to this run."""
+    stored, jobs = schema.runs.c, schema.jobs.c
+    link = sa.select(stored.id, stored.summary["base"].as_string().label("base"))
+    chain = link.where(stored.id == run).cte(recursive=True)
+    chain = chain.union_all(link.where(stored.id == chain.c.base))
+    query = sa.select(jobs.kind, jobs.request).where(jobs.id.in_(sa.select(chain.c.id)))
+    found: set[PairIds] = set()
+    for kind, request in tx.execute(query):
+        if kind == Kind.SWAP:
+            found.update((s.paper, s.remove) for s in specs.SWAP.parse(request).swaps if s.remove)
+        elif kind == Kind.REFILL:
+            found.update((p.paper, p.reviewer) for p in specs.REFILL.parse(request).taken_off)
+    return found
 
 
 def changes(before: Collection[Seat], after: Collection[Seat]) -> list[Change]:

@@ -1,7 +1,6 @@
 """Storing and finding runs."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,12 @@ from peerage.shared.api.assignments import CURRENT
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.jobs import Kind
 from peerage.shared.errors import NotFoundError
+from peerage.shared.results import layers
+from peerage.shared.results.findings import Finding
 from peerage.shared.runtime.jobs.work import Work
-from peerage.shared.storage.blobs import digest_of
 from peerage.shared.storage.database import Query, Row, Tx, now
 from peerage.shared.storage.schema import (
-    assignment_pairs,
     current_assignments,
-    paper_decisions,
     runs,
 )
 
@@ -27,10 +25,46 @@ INPUTS = "inputs.json"
 # Blobs whose names have no suffix are not offered as files.
 MATRIX = "matrix"
 VOCABULARY = "vocabulary"
+WHOLE_INPUTS = "whole inputs"  # those that a revision lists its differences from
+SENT = "sent"  # the seats that a platform has once it has taken an export
 
 
-def save(tx: Tx, work: Work, kind: Kind, summary: BaseModel, blobs: Mapping[str, str]) -> None:
-    """Stores a job's run under the job's id. `blobs` has the digest of each blob, by its name."""
+class Basis(BaseModel):
+    """What a run keeps, besides its inputs, for telling later whether it is stale.
+
+    A run of the first release has none of it.
+    """
+
+    versions: dict[str, str] | None = None  # of the records that it read
+    configured: dict[str, Any] | None = None  # the conference's own settings for its stage
+    known: list[Finding] | None = None  # the faults that it was made with, and told of
+    is_sound: bool = False  # It had no others.
+    sources: dict[str, str | None] = {}  # of an export: its runs, by kind
+    pinned: list[str] = []  # the kinds of those that were asked for by name
+
+    @classmethod
+    def of(cls, run: Row) -> "Basis":
+        return cls.model_validate(run.basis)
+
+    def has_read(self, versions: Mapping[str, str], kinds: Iterable[str]) -> bool:
+        """Returns whether it read these very versions of some kinds of record."""
+        read = self.versions
+        return read is not None and all(read.get(kind) == versions.get(kind) for kind in kinds)
+
+
+def save(
+    tx: Tx,
+    work: Work,
+    kind: Kind,
+    summary: BaseModel,
+    blobs: Mapping[str, str],
+    basis: Basis | None = None,
+    base: str | None = None,
+) -> None:
+    """Stores a job's run under the job's id. `blobs` has the digest of each blob, by its name.
+
+    With a `base`, the run has that one's rows wherever it stores none of its own.
+    """
     tx.execute(
         runs.insert().values(
             id=work.id,
@@ -39,6 +73,8 @@ def save(tx: Tx, work: Work, kind: Kind, summary: BaseModel, blobs: Mapping[str,
             summary=summary.model_dump(mode="json"),
             blobs=blobs,
             created_at=now(),
+            basis=basis.model_dump(mode="json", exclude_defaults=True) if basis else {},
+            base_id=base,
         )
     )
 
@@ -75,18 +111,7 @@ def of_kind(conference: str, kind: Kind) -> Query:
 
 def rows(kind: Kind, run: str) -> Query:
     """Selects a run's decisions by rank, or the pairs of an assignment or an elicitation."""
-    table = paper_decisions if kind == Kind.DECISIONS else assignment_pairs
-    return table.select().filter_by(run_id=run).order_by(*table.primary_key)
-
-
-def manifest(inputs: Mapping[str, Any]) -> bytes:
-    """Returns a run's record of what it read, as JSON. Equal inputs give equal bytes."""
-    return json.dumps(inputs, sort_keys=True, separators=(",", ":")).encode()
-
-
-def fingerprint(inputs: Mapping[str, Any]) -> str:
-    """Returns the digest of the manifest of a run's inputs."""
-    return digest_of(manifest(inputs))
+    return layers.decisions(run) if kind == Kind.DECISIONS else layers.pairs(run)
 
 
 def histogram(values: ArrayLike, bins: int = 20) -> Histogram:

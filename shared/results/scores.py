@@ -1,5 +1,6 @@
 """Whether the latest scores will do for matching, or have to be computed again."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from peerage.shared.api.expertise import ScoresSummary
@@ -9,13 +10,25 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import corpus, inventory, queries, versions
 from peerage.shared.results import runs
-from peerage.shared.storage.database import Tx
+from peerage.shared.results.findings import Finding
+from peerage.shared.results.inputs import Inputs, Section, differences, keyed
+from peerage.shared.results.runs import Basis
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Row, Tx
+
+# The kinds of record that each section of the inputs is read from.
+_KINDS = {
+    "papers": ("papers",),
+    "archives": ("reviewers", "archives"),
+    "ratings": ("papers", "expertise", "bids", versions.SETTINGS),
+}
 
 
 class StoredSummary(ScoresSummary):
     """A run's summary, with what its replies leave out."""
 
     choices: dict[str, str]  # the versions of the conference's scoring settings when it was made
+    is_extension: bool = False  # It has an earlier run's scores wherever nothing had changed.
 
 
 def configured_settings(tx: Tx, scope: Scope) -> dict[str, Any]:
@@ -23,23 +36,71 @@ def configured_settings(tx: Tx, scope: Scope) -> dict[str, Any]:
     return dict(queries.stored_settings(tx, scope).get("scoring", {}))
 
 
-def due(tx: Tx, scope: Scope) -> ScoringSettings | None:
+def in_use(tx: Tx, scope: Scope) -> Row | None:
+    """Returns the run whose scores matching reads, unless it reads uploaded ones."""
+    uploaded = TEXT in queries.signals(tx, scope)
+    return None if uploaded else runs.latest(tx, scope.conference, Kind.SCORES)
+
+
+def due(tx: Tx, scope: Scope, blobs: Blobs, *, exactly: bool) -> ScoringSettings | None:
     """Returns the settings to score with, if the text scores are missing or out of date.
 
-    The later choice wins: a run's own settings hold until the conference's are set again.
+    With `exactly` they must be the very ones that scoring afresh would give, although a paper or a
+    reviewer that has gone moves the others' scores only slightly.
     """
     if TEXT in queries.signals(tx, scope) or not inventory.can_score(tx, scope):
         return None
     if (latest := runs.latest(tx, scope.conference, Kind.SCORES)) is None:
         return ScoringSettings()
-    used = ScoringSettings(**latest.summary["settings"])
-    before = latest.summary.get("choices", {})  # A run of the first release has no such record.
+    if any(findings(tx, scope, blobs, latest)):
+        return wanted_settings(tx, scope, latest)
+    if exactly and (latest.summary.get("is_extension") or any(_changes(tx, scope, blobs, latest))):
+        return wanted_settings(tx, scope, latest)
+    return None
+
+
+def wanted_settings(tx: Tx, scope: Scope, run: Row) -> ScoringSettings:
+    """Returns a run's settings, which hold until the conference's are set again."""
+    before = run.summary.get("choices", {})  # A run of the first release has no such record.
     now = versions.of_scoring_settings(tx, scope)
-    changed = {
-        name: value
-        for name, value in configured_settings(tx, scope).items()
-        if before.get(name) != now.get(name)
-    }
-    wanted = ScoringSettings(**latest.summary["settings"] | changed)
-    inputs = runs.fingerprint(corpus.load(tx, scope, wanted).inputs)
-    return None if (wanted, inputs) == (used, latest.summary["inputs"]) else wanted
+    configured = configured_settings(tx, scope)
+    kept = {name for name in ScoringSettings.model_fields if before.get(name) == now.get(name)}
+    own = {name: value for name, value in run.summary["settings"].items() if name in kept}
+    defaults = ScoringSettings().model_dump()
+    return ScoringSettings(
+        **defaults | {n: v for n, v in configured.items() if n not in kept} | own
+    )
+
+
+def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
+    """Yields what a run of scores or an evaluation lacks of today's texts and self-assessments."""
+    if run.kind == Kind.SCORES:
+        used = ScoringSettings(**run.summary["settings"])
+        for name, value in wanted_settings(tx, scope, run):
+            if value != getattr(used, name):
+                yield Finding("settings", detail=f"scoring.{name} is {value}")
+    for section, key, old, new in _changes(tx, scope, blobs, run):
+        if section == "papers" and new:
+            yield Finding("papers", key, detail="was rewritten" if old else "is new")
+        elif section == "archives" and new is not None and (old or new):
+            yield Finding("archives", reviewer=key, detail="is new" if old is None else "")
+        elif section == "ratings" and key in corpus.paper_keys(tx, scope):
+            for reviewer, _, _ in differences(old or {}, new or {}):
+                if reviewer in corpus.archive_keys(tx, scope):
+                    yield Finding("ratings", key, reviewer)
+
+
+def _changes(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[tuple[str, str, Any, Any]]:
+    """Yields the section, the key, and the old and the new value of each input that differs."""
+    basis, read, today = Basis.of(run), Inputs(blobs, run), versions.current(tx, scope)
+    for name, kinds in _KINDS.items():
+        if not basis.has_read(today, kinds):
+            for change in differences(read.section(name), _section(tx, scope, run, name)):
+                yield name, *change
+
+
+def _section(tx: Tx, scope: Scope, run: Row, name: str) -> Section:
+    if name == "ratings":
+        settings = run.summary["settings" if run.kind == Kind.SCORES else "scoring"]
+        return keyed(corpus.ratings(tx, scope, ScoringSettings(**settings))[0])
+    return corpus.paper_keys(tx, scope) if name == "papers" else corpus.archive_keys(tx, scope)

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from peerage import launcher
 from peerage.client import Client
 from peerage.shared.identity import keys
@@ -13,15 +15,19 @@ from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.service import Backend
 from peerage.shared.storage.database import Database
 from peerage.shared.storage.migrations import migrate
+from peerage.shared.storage.schema import conferences, organisations
 
 ORGANISATION = "local"
 
 
 @contextmanager
-def start(data: Path | str | None = None, warm: Collection[str] = ()) -> Iterator[Client]:
+def start(
+    data: Path | str | None = None, warm: Collection[str] = (), *, conference: str | None = None
+) -> Iterator[Client]:
     """Starts a private server on the store in `data` or a temporary one, and yields its client.
 
-    The services in `warm` get ready for their first job at once.
+    The services in `warm` get ready for their first job at once. The client is of the organisation
+    that has the `conference`, if one is named.
     """
     with ExitStack() as stack:
         folder = data or stack.enter_context(tempfile.TemporaryDirectory(prefix="peerage-"))
@@ -34,16 +40,19 @@ def start(data: Path | str | None = None, warm: Collection[str] = ()) -> Iterato
         thread.start()
         stack.callback(thread.join)
         stack.callback(setattr, server, "should_exit", True)
-        key = stack.enter_context(_temporary_key(backend.database))
+        key = stack.enter_context(_temporary_key(backend.database, conference))
         # A proxy in the environment must never see a conference on its way to loopback.
         yield stack.enter_context(Client(launcher.url_of(listener), key, trust_env=False))
 
 
 @contextmanager
-def _temporary_key(database: Database) -> Iterator[str]:
+def _temporary_key(database: Database, conference: str | None) -> Iterator[str]:
     """Yields an API key that is revoked when the block ends."""
     with database.write() as tx:
-        secret = keys.create(tx, ORGANISATION)
+        owner = (
+            sa.select(organisations.c.name).join(conferences).where(conferences.c.id == conference)
+        )
+        secret = keys.create(tx, tx.scalar(owner) or ORGANISATION)
     try:
         yield secret
     finally:

@@ -2,23 +2,27 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import sqlalchemy as sa
 
-from peerage.services.decisions.jobs import pools, recording
-from peerage.services.decisions.jobs.snapshot import Snapshot, load_snapshot
+from peerage.services.decisions.jobs import pools, recording, reranking
+from peerage.services.decisions.jobs.snapshot import Snapshot, load_overrides, load_snapshot
 from peerage.services.decisions.methods import procedure
 from peerage.shared.api.decisions import StoredOverride
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
 from peerage.shared.api.settings import DecisionSettings, Settings
 from peerage.shared.errors import BadInputError, shown
-from peerage.shared.records import queries, writer
+from peerage.shared.records import queries, versions, writer
 from peerage.shared.records.kinds import OVERRIDES
+from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
+from peerage.shared.results.runs import Basis
+from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
 from peerage.shared.runtime.jobs.work import Done, Work
-from peerage.shared.storage.database import Tx, now
+from peerage.shared.storage.database import Row, Tx, now
 
 
 def run_decisions(work: Work, request: DecisionSettings) -> Done:
@@ -26,28 +30,40 @@ def run_decisions(work: Work, request: DecisionSettings) -> Done:
     with work.database.read() as tx:
         settings = queries.settings(tx, work.scope, {"decisions": request.chosen()})
         snapshot = load_snapshot(tx, work.scope, settings.decisions)
-    return Done(_decide(work, snapshot, settings))
+        basis, warnings = _basis(tx, work), missed.warnings(tx, work.id)
+    return Done(_decide(work, snapshot, settings, basis, warnings))
 
 
 def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
     """Sets or withdraws an override, and decides again with the latest run's settings."""
     with work.database.read() as tx:
+        if request.paper not in participants_of(tx, work.scope).papers:
+            raise BadInputError(f"No paper {shown(request.paper)} takes part in the conference.")
         latest = runs.latest(tx, work.scope.conference, Kind.DECISIONS)
         chosen = {"decisions": latest.summary["settings"]} if latest else {}
         settings = queries.settings(tx, work.scope, chosen)
-        snapshot = load_snapshot(tx, work.scope, settings.decisions)
-        moment = tx.execute(sa.select(now())).scalar_one()
-    if request.paper not in {paper.id for paper in snapshot.papers}:
-        raise BadInputError(f"No paper {shown(request.paper)} takes part in the conference.")
-    snapshot.overrides.pop(request.paper, None)
-    if isinstance(request, Override):
-        snapshot.overrides[request.paper] = StoredOverride(
-            **request.model_dump(), created_at=moment
+        basis, warnings = _basis(tx, work, latest), missed.warnings(tx, work.id)
+        overrides = load_overrides(tx, work.scope)
+        if (earlier := overrides.pop(request.paper, None)) and isinstance(request, Override):
+            warnings.append(
+                f"This replaces the override of paper {earlier.paper} by {earlier.author}, which "
+                f"was to {earlier.decision} it"
+            )
+        if isinstance(request, Override):
+            moment = tx.execute(sa.select(now())).scalar_one()
+            overrides[request.paper] = StoredOverride(**request.model_dump(), created_at=moment)
+        stored = reranking.load(tx, work, latest) if latest else None
+        quick = (
+            reranking.rerank(work, stored, overrides, settings, basis, warnings) if stored else None
         )
-    save_run = _decide(work, snapshot, settings)
+        if quick is None:
+            snapshot = replace(
+                load_snapshot(tx, work.scope, settings.decisions), overrides=overrides
+            )
+    save_run = quick or _decide(work, snapshot, settings, basis, warnings)
 
     def save(tx: Tx) -> None:
-        if override := snapshot.overrides.get(request.paper):
+        if override := overrides.get(request.paper):
             writer.save_records(tx, work.scope, OVERRIDES, [override.model_dump()])
         else:
             writer.delete(tx, work.scope, OVERRIDES, {"paper": request.paper})
@@ -56,16 +72,31 @@ def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
     return Done(save)
 
 
-def _decide(work: Work, snapshot: Snapshot, all_settings: Settings) -> Callable[[Tx], None]:
+def _basis(tx: Tx, work: Work, revised: Row | None = None) -> Basis:
+    """An override keeps the settings of the run before it, whatever the conference's are now."""
+    configured = queries.stored_settings(tx, work.scope).get("decisions", {})
+    return Basis(
+        versions=versions.current(tx, work.scope),
+        configured=Basis.of(revised).configured if revised else configured,
+    )
+
+
+def _decide(
+    work: Work, snapshot: Snapshot, all_settings: Settings, basis: Basis, warnings: list[str]
+) -> Callable[[Tx], None]:
     """Runs the procedure, and returns the function that saves its run."""
     work.progress(0.2, "Calibrating")
     started = time.perf_counter()
     settings = all_settings.decisions
-    rule, tracks = pools.rule_of(snapshot, settings)
+    rule, tracks = pools.rule_of(
+        snapshot.papers, snapshot.reviews.arrays.counts > 0, snapshot.overrides, settings
+    )
     dequantize = bool(snapshot.form.step) if settings.dequantize is None else settings.dequantize
     reviews, metas = snapshot.reviews.arrays, snapshot.metas.arrays
     outcome = procedure.decide(
         reviews, metas, rule, snapshot.step if dequantize else None, settings
     )
     seconds = time.perf_counter() - started
-    return recording.record(work, snapshot, all_settings, rule, tracks, outcome, seconds)
+    return recording.record(
+        work, snapshot, all_settings, rule, tracks, outcome, seconds, basis, warnings
+    )

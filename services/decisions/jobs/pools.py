@@ -1,21 +1,29 @@
 """From the settings and the chair's overrides to the rule."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
-from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.methods.rule import Rule, places
+from peerage.shared.api.records import Override
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold
+from peerage.shared.domain.people import Paper
 from peerage.shared.errors import BadInputError, Fault, counted, listed, shown
 from peerage.shared.numerics.arrays import Bools, Ints
 
 _COMMON_POOL = "\0"  # of the papers whose track has no cap of its own. No track has this name.
 
 
-def rule_of(snapshot: Snapshot, settings: DecisionSettings) -> tuple[Rule, list[str | None]]:
+def rule_of(
+    papers: Sequence[Paper],
+    reviewed: Bools,
+    overrides: Mapping[str, Override],
+    settings: DecisionSettings,
+) -> tuple[Rule, list[str | None]]:
     """Returns the rule, and the track of each pool. Only reviewed papers count toward a rate."""
-    tracks = {fold(paper.track): paper.track for paper in snapshot.papers}
+    tracks = {fold(paper.track): paper.track for paper in papers}
     rates = {fold(track): rate for track, rate in settings.track_rates.items()}
     counts = {fold(track): count for track, count in settings.track_counts.items()}
     if unknown := sorted({*rates, *counts} - tracks.keys()):
@@ -26,22 +34,21 @@ def rule_of(snapshot: Snapshot, settings: DecisionSettings) -> tuple[Rule, list[
             [Fault(field=setting, message="names a track that no paper has")],
         )
     capped = tracks.keys() if settings.per_track else {*rates, *counts}
-    paper_tracks = (fold(paper.track) for paper in snapshot.papers)
+    paper_tracks = (fold(paper.track) for paper in papers)
     names = [track if track in capped else _COMMON_POOL for track in paper_tracks]
     pool_of = positions(sorted(set(names)))
     pools = np.array([pool_of[name] for name in names])
-    reviewed = snapshot.reviews.arrays.counts > 0
 
-    def cap(name: str, papers: int) -> int:
+    def cap(name: str, size: int) -> int:
         count = counts.get(name, None if name in rates else settings.acceptance_count)
         rate = rates.get(name, settings.acceptance_rate)
-        return places(rate, papers) if count is None else int(count)
+        return places(rate, size) if count is None else int(count)
 
     caps = [cap(name, int(reviewed[pools == pool].sum())) for name, pool in pool_of.items()]
-    rule = Rule(pools, np.array(caps), _forced(snapshot, reviewed))
+    rule = Rule(pools, np.array(caps), _forced(papers, reviewed, overrides))
     for name, pool in pool_of.items():
         overridden = np.flatnonzero((pools == pool) & (rule.forced > 0))
-        chosen = [snapshot.papers[at].id for at in overridden]
+        chosen = [papers[at].id for at in overridden.tolist()]
         if len(chosen) > caps[pool]:
             where = f" in the track {shown(tracks[name])}" if name in tracks else ""
             raise BadInputError(
@@ -52,11 +59,11 @@ def rule_of(snapshot: Snapshot, settings: DecisionSettings) -> tuple[Rule, list[
     return rule, [tracks.get(name) for name in pool_of]
 
 
-def _forced(snapshot: Snapshot, reviewed: Bools) -> Ints:
+def _forced(papers: Sequence[Paper], reviewed: Bools, overrides: Mapping[str, Override]) -> Ints:
     """Returns `Rule.forced`: overrides decide, and any other paper without a review is out."""
     forced = np.where(reviewed, 0, -1)
-    for at, paper in enumerate(snapshot.papers):
-        if override := snapshot.overrides.get(paper.id):
+    for at, paper in enumerate(papers):
+        if override := overrides.get(paper.id):
             forced[at] = 1 if override.decision == "accept" else -1
     return forced
 

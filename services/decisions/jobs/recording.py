@@ -1,7 +1,7 @@
 """From an outcome to a run: its summary and its tables."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.jobs.tables import Rows
 from peerage.services.decisions.methods import similarity
 from peerage.services.decisions.methods.procedure import Outcome
-from peerage.services.decisions.methods.rule import Rule
+from peerage.services.decisions.methods.rule import Ranking, Rule
 from peerage.shared.api.decisions import (
     DecisionsSummary,
     Demand,
@@ -22,15 +22,21 @@ from peerage.shared.api.decisions import (
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Pair
 from peerage.shared.api.settings import DecisionSettings, Settings
+from peerage.shared.domain.people import Paper
 from peerage.shared.errors import counted
 from peerage.shared.results import runs
-from peerage.shared.runtime.jobs import missed
+from peerage.shared.results.inputs import manifest
+from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, insert_many
 
 _SHARE_FOR_MORE_REVIEWS = 0.05
 _LEAST_CHANCE_OF_CHANGE = 0.05
+
+
+class _StoredSummary(DecisionsSummary):
+    limits: list[str]  # the warnings that hold for as long as the reviews do
 
 
 def record(
@@ -41,6 +47,8 @@ def record(
     tracks: list[str | None],
     outcome: Outcome,
     seconds: float,
+    basis: Basis,
+    warnings: list[str],
 ) -> Callable[[Tx], None]:
     """Returns the function that saves the outcome as a run."""
     settings = all_settings.decisions
@@ -56,37 +64,18 @@ def record(
         biases += tables.biases(
             snapshot, snapshot.metas, meta_fit, "area_chair", outcome.meta_bias_spread
         )
-    accepted = outcome.ranking.accepted
-    thresholds = outcome.ranking.thresholds
-    sizes = np.bincount(rule.pools[reviews.counts > 0], minlength=len(tracks))
-    second_chances = outcome.uncertainty.second_chance[accepted]
-    nominated = [row for row in decided if row["nominations"] and row["decision"] == "accept"]
-    with work.database.read() as tx:
-        warnings = [*missed.warnings(tx, work.id), *remarks.limits(snapshot, outcome)]
+    second_chances = outcome.uncertainty.second_chance[outcome.ranking.accepted]
+    limits = list(remarks.limits(snapshot, outcome))
     if similar:
-        warnings.append(f"Reviews with nearly the same text: {counted(len(similar), 'group')}")
-    summary = DecisionsSummary(
-        accepted=accepted.sum(),
-        papers=len(decided),
+        limits.append(f"Reviews with nearly the same text: {counted(len(similar), 'group')}")
+    summary = _StoredSummary(
+        **figures(snapshot.papers, decided, rule, tracks, outcome.ranking, all_settings),
         reviews=len(reviews.scores),
-        discuss=sum(row["discuss"] for row in decided),
-        threshold=_finite(thresholds.min()),
-        pools=[
-            Pool(
-                track=track,
-                papers=sizes[at],
-                places=rule.caps[at],
-                threshold=_finite(thresholds[at]),
-            )
-            for at, track in enumerate(tracks)
-        ],
         variances=Variances(
             **dict(zip(Variances.model_fields, outcome.fit.variances, strict=True))
         ),
         meta_review_variance=meta_fit.variances[1] if meta_fit else None,
         second_committee=1 - second_chances.mean() if len(second_chances) else None,
-        more_reviews=_more_reviews(snapshot, decided, all_settings.matching.reviewers_per_paper),
-        awards=[row["paper"] for row in sorted(nominated, key=lambda row: -row["nominations"])],
         similar_reviews=similar,
         overrides=[snapshot.overrides[paper] for paper in sorted(snapshot.overrides)],
         solve_seconds=seconds,
@@ -94,11 +83,12 @@ def record(
         inputs=work.blobs.put(_manifest(snapshot, scored)),
         score_indexes=runs.histogram(outcome.score_index),
         calibrated_scores=runs.histogram(snapshot.sign * outcome.fit.calibrated, 30),
-        warnings=warnings,
+        warnings=[*warnings, *limits],
+        limits=limits,
     )
 
     def save(tx: Tx) -> None:
-        runs.save(tx, work, Kind.DECISIONS, summary, {runs.INPUTS: summary.inputs})
+        runs.save(tx, work, Kind.DECISIONS, summary, {runs.INPUTS: summary.inputs}, basis)
         stored = (schema.paper_decisions, schema.calibrated_reviews, schema.reviewer_biases)
         for table, rows in zip(stored, (decided, scored, biases), strict=True):
             for row in rows:
@@ -106,6 +96,37 @@ def record(
             insert_many(tx, table, rows)
 
     return save
+
+
+def figures(
+    papers: Sequence[Paper],
+    decided: Rows,
+    rule: Rule,
+    tracks: list[str | None],
+    ranking: Ranking,
+    settings: Settings,
+) -> dict[str, Any]:
+    """Returns the fields of the summary that follow from who is accepted."""
+    reviewed = {row["paper"] for row in decided if row["reviews"]}
+    sizes = np.bincount(rule.pools[[p.id in reviewed for p in papers]], minlength=len(tracks))
+    nominated = [row for row in decided if row["nominations"] and row["decision"] == "accept"]
+    return {
+        "accepted": int(ranking.accepted.sum()),
+        "papers": len(decided),
+        "discuss": sum(row["discuss"] for row in decided),
+        "threshold": _finite(ranking.thresholds.min()),
+        "pools": [
+            Pool(
+                track=track,
+                papers=sizes[at],
+                places=rule.caps[at],
+                threshold=_finite(ranking.thresholds[at]),
+            )
+            for at, track in enumerate(tracks)
+        ],
+        "more_reviews": _more_reviews(papers, decided, settings.matching.reviewers_per_paper),
+        "awards": [row["paper"] for row in sorted(nominated, key=lambda row: -row["nominations"])],
+    }
 
 
 def _similar(snapshot: Snapshot, reviews: Rows, settings: DecisionSettings) -> list[SimilarReviews]:
@@ -120,11 +141,9 @@ def _similar(snapshot: Snapshot, reviews: Rows, settings: DecisionSettings) -> l
     ]
 
 
-def _more_reviews(snapshot: Snapshot, decided: Rows, usual: int) -> list[Demand]:
+def _more_reviews(papers: Sequence[Paper], decided: Rows, usual: int) -> list[Demand]:
     """Returns the papers whose decision one more review is likeliest to change, with their need."""
-    needed = {
-        p.id: usual if p.reviewers_needed is None else p.reviewers_needed for p in snapshot.papers
-    }
+    needed = {p.id: usual if p.reviewers_needed is None else p.reviewers_needed for p in papers}
     likeliest = sorted(decided, key=lambda row: -row["change_probability"])
     return [
         Demand(id=row["paper"], reviewers_needed=max(row["reviews"], needed[row["paper"]]) + 1)
@@ -140,7 +159,7 @@ def _manifest(snapshot: Snapshot, scored: Rows) -> bytes:
         "reviews": [[row[field] for field in fields] for row in scored],
         "overrides": {paper: override.decision for paper, override in snapshot.overrides.items()},
     }
-    return runs.manifest(seen)
+    return manifest(seen)
 
 
 def _finite(value: float) -> float | None:

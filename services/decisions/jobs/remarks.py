@@ -8,6 +8,8 @@ from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.methods import index
 from peerage.services.decisions.methods.calibration import repeats
 from peerage.services.decisions.methods.procedure import Outcome
+from peerage.services.decisions.methods.rule import Ranking
+from peerage.shared.api.decisions import DISPLACED, PROMOTED
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.errors import counted
 from peerage.shared.numerics.arrays import Bools
@@ -18,21 +20,18 @@ def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) ->
     reviews, metas = snapshot.reviews.arrays, snapshot.metas.arrays
     reviewed = reviews.counts > 0
     too_few = reviewed & (reviews.counts < settings.min_reviews)
-    accepted = outcome.ranking.accepted
-    calibrated = outcome.calibrated_ranking.accepted
-    unforced = outcome.without_chair.accepted
     lowest_meta = (outcome.score_index == 0) & (index.normalised(reviews.means()) > 0)
-    papers_by_reason = {
-        "has no reviews": ~reviewed,
-        "calibration would reject it": accepted & ~calibrated,
-        "calibration would accept it": calibrated & ~accepted,
-        "ties at the threshold": outcome.ranking.tied,
+    of_reviews = {
         f"has fewer than {settings.min_reviews} reviews": too_few,
         "has no meta-review": reviewed & (metas.counts == 0) & metas.counts.any(),
         "its reviewers disagree strongly": _disagreement(snapshot, settings.disagreement),
         "has an index of 0 only because its meta-review is the lowest": lowest_meta,
-        "lost its place to an override": unforced & ~accepted,
-        "has a place that an override freed": accepted & ~unforced,
+    }
+    papers_by_reason = {
+        "has no reviews": ~reviewed,
+        **of_threshold(outcome.ranking, outcome.calibrated_ranking),
+        **of_reviews,
+        **of_overrides(outcome.ranking, outcome.without_chair),
     }
     by_paper: list[list[str]] = [[] for _ in snapshot.papers]
     for reason, applies in papers_by_reason.items():
@@ -40,6 +39,23 @@ def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) ->
             if snapshot.papers[at].id not in snapshot.overrides:
                 by_paper[at].append(reason)
     return by_paper
+
+
+def of_threshold(ranking: Ranking, calibrated: Ranking) -> dict[str, Bools]:
+    """Returns the papers that have each of the reasons which lie in where the threshold is."""
+    return {
+        "calibration would reject it": ranking.accepted & ~calibrated.accepted,
+        "calibration would accept it": calibrated.accepted & ~ranking.accepted,
+        "ties at the threshold": ranking.tied,
+    }
+
+
+def of_overrides(ranking: Ranking, without_chair: Ranking) -> dict[str, Bools]:
+    """Returns the papers that an override of another has displaced, or has made room for."""
+    return {
+        DISPLACED: without_chair.accepted & ~ranking.accepted,
+        PROMOTED: ranking.accepted & ~without_chair.accepted,
+    }
 
 
 def limits(snapshot: Snapshot, outcome: Outcome) -> Iterator[str]:

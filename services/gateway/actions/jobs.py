@@ -6,8 +6,10 @@ from peerage.services.gateway.reporting import job_views
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import NotCurrentError, shown
+from peerage.shared.results import runs
 from peerage.shared.runtime.jobs import lifecycle
-from peerage.shared.runtime.jobs.specs import JobRequest
+from peerage.shared.runtime.jobs.specs import SPECS, JobRequest
 from peerage.shared.storage.database import Tx
 
 
@@ -16,6 +18,30 @@ def submit(context: ActionContext, tx: Tx, scope: Scope, request: JobRequest) ->
     job = lifecycle.submit(tx, scope, request, context.caller.id)
     context.audit(tx, scope.conference, job_views.job_url(job))
     return job_views.get(tx, context.caller, job)
+
+
+def require_current(tx: Tx, scope: Scope, kind: Kind, expected: str | None) -> None:
+    """Refuses a revision that expects another run than the one that it would revise."""
+    if expected is None:
+        return
+    require_settled(tx, scope, kind)
+    current = runs.current(tx, scope.conference, kind)
+    if current is None or current.id != expected:
+        now = f"{current.id} is" if current else "there is none"
+        raise NotCurrentError(
+            f"Run {shown(expected)} is not the current {kind} run: {now}. Somebody may have "
+            "changed it meanwhile, so look at it and try again; nothing was changed."
+        )
+
+
+def require_settled(tx: Tx, scope: Scope, kind: Kind) -> None:
+    """Refuses a change while a job is making the next run of a kind."""
+    makers = [spec.kind for spec in SPECS.values() if spec.run == kind]
+    if jobs := lifecycle.under_way(tx, scope.conference, *makers):
+        raise NotCurrentError(
+            f"Job {jobs[0]} is making another {kind} run. Look at that when it has ended, and "
+            "try again; nothing was changed."
+        )
 
 
 def cancel(context: ActionContext, job: str) -> Job:

@@ -11,9 +11,9 @@ from peerage.shared.errors import NotFoundError
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import assignments, runs
+from peerage.shared.results import assignments, layers, runs
 from peerage.shared.storage.database import Row, Tx
-from peerage.shared.storage.schema import addresses, assignment_pairs, conferences, reviewers
+from peerage.shared.storage.schema import addresses, conferences, reviewers
 
 
 def of_account(tx: Tx, caller: Caller) -> list[Row]:
@@ -74,10 +74,11 @@ def _pairs(
 ) -> list[tuple[str, str]]:
     """Returns their pairs in these runs, without papers that are withdrawn or in conflict now."""
     own = ids_in(tx, caller, scope)
-    pairs = assignment_pairs.c
-    query = sa.select(pairs.paper, pairs.reviewer).order_by(pairs.run_id, pairs.position)
-    query = query.where(pairs.run_id.in_(of_runs), pairs.reviewer.in_(own), pairs.role.in_(roles))
-    rows = dict.fromkeys((paper, reviewer) for paper, reviewer in tx.execute(query))
+    rows: dict[tuple[str, str], None] = {}
+    for query in map(layers.pairs, sorted(of_runs)):
+        pairs = query.selected_columns
+        theirs = tx.execute(query.where(pairs.reviewer.in_(own), pairs.role.in_(roles)))
+        rows |= dict.fromkeys((row.paper, row.reviewer) for row in theirs)
     if not rows:
         return []
     papers, conflicts = participants_of(tx, scope).papers, conflicts_of(tx, scope).barred

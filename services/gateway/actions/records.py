@@ -62,7 +62,7 @@ def rate(context: ActionContext, scope: Scope, levels: Mapping[str, float]) -> N
     """Saves the caller's own expertise, by paper, on those that they were asked to rate."""
     with context.write() as tx:
         ratings = [
-            {"paper": paper, "reviewer": reviewer, "expertise": levels[paper]}
+            {"paper": paper, "reviewer": reviewer, "expertise": levels[paper], "in_console": True}
             for paper, reviewer in pairs_to_rate(tx, scope, context.caller)
             if paper in levels
         ]

@@ -5,14 +5,16 @@ from anyio import from_thread
 from peerage.services.gateway.actions import jobs, permissions, stages
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.reporting import run_views
+from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import CURRENT, Fix, Refill, SwapCheck, Swaps
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.api.results import Run
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ForbiddenError, NotFoundError, listed
-from peerage.shared.records import writer
+from peerage.shared.records import queries, writer
 from peerage.shared.records.kinds import DECLINES, PAPERS, REVIEWERS, given_values
+from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, runs
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.storage.database import Row, Tx
@@ -26,7 +28,10 @@ def swap(context: ActionContext, scope: Scope, request: Swaps) -> Job:
         if context.caller.organizer:
             permissions.require_chair(tx, context.caller, scope)
             papers = [each.paper for each in request.swaps]
-            permissions.screen_for(tx, context.caller, scope).require_open(*papers)
+            screen = permissions.screen_for(tx, context.caller, scope)
+            screen.require_open(*papers)
+            _require_same_hidden_panels(tx, scope, screen, request.base)
+        jobs.require_current(tx, scope, Kind.ASSIGNMENT, request.if_current)
         return jobs.submit(context, tx, scope, specs.SWAP.job(request))
 
 
@@ -34,14 +39,21 @@ def refill(context: ActionContext, scope: Scope, request: Refill) -> Job:
     """Starts filling the open seats. Declines and dropouts become records, so that they last."""
     with context.write() as tx:
         permissions.require_chair(tx, context.caller, scope)
-        if base := _known_base(tx, scope, request.base):
+        screen = permissions.screen_for(tx, context.caller, scope)
+        _require_same_hidden_panels(tx, scope, screen, request.base)
+        if request.pairs is not None:
+            screen.require_nothing_hidden()
+            in_force = queries.settings(tx, scope, {"matching": request.settings.chosen()})
+            stages.check_rules(tx, scope, in_force.matching)
+        elif base := _known_base(tx, scope, request.base):
             settings = assignments.revised_settings(base, request.settings.chosen())
             stages.check_rules(tx, scope, settings)
         declines = [given_values(decline) for decline in request.declines]
-        screen = permissions.screen_for(tx, context.caller, scope)
+        screen.require_open(*(pair.paper for pair in request.taken_off))
         writer.save_records(tx, scope, DECLINES, declines, screen.require_open)
         dropouts = [{"id": name, "min_load": 0, "max_load": 0} for name in request.dropouts]
         writer.amend(tx, scope, REVIEWERS, dropouts)
+        jobs.require_current(tx, scope, Kind.ASSIGNMENT, request.if_current)
         return jobs.submit(context, tx, scope, specs.REFILL.job(request))
 
 
@@ -63,26 +75,59 @@ def apply_fix(context: ActionContext, scope: Scope, run: str, number: int) -> Jo
         return stages.match(context, scope, settings)
 
 
-def restore(context: ActionContext, scope: Scope, run: str) -> Run:
+def apply_swaps(context: ActionContext, scope: Scope, run: str) -> Job:
+    """Makes the swaps that a refill proposed for the seats that it could not fill."""
+    with context.write() as tx:
+        permissions.require_chair(tx, context.caller, scope)
+        row = assignments.find(tx, scope.conference, run)
+        permissions.screen_for(tx, context.caller, scope).require_nothing_hidden()
+        if not (swaps := (row.summary["shortage"] or {}).get("swaps")):
+            raise NotFoundError("The run proposes no swaps.")
+        start = row.summary["base"] if row.summary["status"] == "infeasible" else row.id
+        if start is None:
+            raise BadInputError("Its pairs came from a file: make the swaps there.")
+        return swap(context, scope, Swaps(swaps=swaps, if_current=start))
+
+
+def restore(context: ActionContext, scope: Scope, run: str, if_current: str | None = None) -> Run:
     """Makes a run the current one."""
     with context.write() as tx:
         permissions.require_chair(tx, context.caller, scope)
+        viewer = Viewer(scope, permissions.screen_for(tx, context.caller, scope), context.blobs)
         row = assignments.usable(tx, scope.conference, run)
+        view = run_views.view(tx, viewer, row)
+        jobs.require_settled(tx, scope, Kind.ASSIGNMENT)
+        jobs.require_current(tx, scope, Kind.ASSIGNMENT, if_current)
+        _require_same_hidden_panels(tx, scope, viewer.screen, row.id)
         assignments.make_current(tx, scope.conference, row.id)
         context.audit(tx, scope.conference)
-        return run_views.view(tx, row, permissions.screen_for(tx, context.caller, scope))
+        return view
+
+
+def _require_same_hidden_panels(tx: Tx, scope: Scope, screen: Screen, run: str) -> None:
+    """Refuses to go back to a run that has others on a paper which the caller may not manage."""
+    if screen and run != CURRENT and (current := assignments.current(tx, scope.conference)):
+        earlier = assignments.find(tx, scope.conference, run)
+        differing = assignments.seats(tx, earlier.id) ^ assignments.seats(tx, current.id)
+        if any(paper in screen.hidden for paper, _, _ in differing):
+            screen.require_nothing_hidden()
 
 
 def _check_as_area_chair(context: ActionContext, scope: Scope, request: Swaps) -> None:
     """Refuses here what the job would, as its message can name papers that are not theirs."""
     if request.base != CURRENT:
         raise ForbiddenError("Only an organizer may revise an earlier run.")
+    if request.raise_need:
+        raise ForbiddenError("Only an organizer may give a paper more reviewers than it needs.")
     with context.backend.database.read() as tx:
         for each in request.swaps:
             permissions.require_paper(tx, context.caller, scope, each.paper, each.remove, each.add)
     verdict = from_thread.run(context.backend.rpc.ask, scope, SwapCheck(swaps=request.swaps))
     if verdict.breaches:
-        raise BadInputError(f"That would break {listed({b.rule for b in verdict.breaches})}.")
+        rules = {breach.rule for breach in verdict.breaches}
+        advice = " Replace somebody, or ask an organizer to raise the paper's reviewers_needed."
+        refusal = f"That would break {listed(sorted(rules))}."
+        raise BadInputError(refusal + advice if "reviewers_per_paper" in rules else refusal)
 
 
 def _known_base(tx: Tx, scope: Scope, base: str) -> Row | None:

@@ -1,6 +1,6 @@
 """Starting a stage. Settings that cannot hold are refused at once, and start no job."""
 
-from typing import TypeVar
+from typing import Any
 
 from peerage.services.gateway.actions import jobs, permissions
 from peerage.services.gateway.actions.context import ActionContext
@@ -26,8 +26,6 @@ from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
 from peerage.shared.runtime.jobs.specs import JobSpec
 from peerage.shared.storage.database import Tx
-
-Settings = TypeVar("Settings", bound=Section)
 
 
 def score(context: ActionContext, scope: Scope, settings: ScoringSettings) -> Job:
@@ -59,11 +57,17 @@ def audit(context: ActionContext, scope: Scope, request: Audit) -> Job:
         return jobs.submit(context, tx, scope, specs.AUDIT.job(request))
 
 
-def override(context: ActionContext, scope: Scope, request: Override | OverrideWithdrawal) -> Job:
+def override(
+    context: ActionContext,
+    scope: Scope,
+    request: Override | OverrideWithdrawal,
+    if_current: str | None = None,
+) -> Job:
     """Starts deciding again, with an override set or withdrawn."""
     with context.write() as tx:
         permissions.require_chair(tx, context.caller, scope)
         permissions.screen_for(tx, context.caller, scope).require_open(request.paper)
+        jobs.require_current(tx, scope, Kind.DECISIONS, if_current)
         return jobs.submit(context, tx, scope, specs.OVERRIDE.job(request))
 
 
@@ -96,7 +100,7 @@ def check_rules(tx: Tx, scope: Scope, settings: MatchingSettings) -> None:
 
 
 def _start(
-    context: ActionContext, scope: Scope, spec: JobSpec[Settings], section: str, given: Settings
+    context: ActionContext, scope: Scope, spec: JobSpec[Any], section: str, given: Section
 ) -> Job:
     with context.write() as tx:
         permissions.require_chair(tx, context.caller, scope)

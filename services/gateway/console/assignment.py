@@ -12,9 +12,9 @@ from peerage.services.gateway.console.page_context import (
     router_for,
     watch,
 )
-from peerage.services.gateway.http.access import ScopeDep, ScreenDep
+from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.reporting import comparison, report, run_views
+from peerage.services.gateway.reporting import comparison, report, run_views, screened
 from peerage.shared.api.assignments import Refill
 from peerage.shared.api.extensions import OBJECTIVES
 from peerage.shared.api.jobs import Kind
@@ -24,8 +24,9 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, shown
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
+from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, runs
-from peerage.shared.storage.database import Tx
+from peerage.shared.storage.database import Row, Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/assignment")
 ROUTERS = [router]
@@ -45,12 +46,13 @@ _CHECKBOXES = ("no_mutual_reviewing", "allow_shortfall", "keep_proposed")
 @router.get("")
 def show_assignment(
     scope: ScopeDep,
-    screen: ScreenDep,
+    viewer: ViewerDep,
     page: PageDep,
     run: str | None = None,
     since: str | None = None,
 ) -> Response:
     """Shows the current run, or the one that is named. `latest` may be infeasible."""
+    screen = viewer.screen
     with page.read() as tx:
         rows = tx.execute(runs.of_kind(scope.conference, Kind.ASSIGNMENT).limit(_RUNS_LISTED)).all()
         current = assignments.current(tx, scope.conference)
@@ -64,12 +66,12 @@ def show_assignment(
         compared = None
         if since and row:
             compared = comparison.compare(tx, scope.conference, since, row.id, screen)
-        shown_run: Any = run_views.view(tx, row, screen) if row else None
+        shown_run: Any = run_views.view(tx, viewer, row) if row else None
         return page.render(
             "assignment",
             scope,
             run=shown_run,
-            rows=[run_views.view(tx, each, screen) for each in rows],
+            rows=[_listed(tx, each, screen) for each in rows],
             current=current.id if current else None,
             settings=shown_run.settings if shown_run else queries.settings(tx, scope, {}).matching,
             sources=_sources(tx, scope),
@@ -102,22 +104,32 @@ def apply_fix(run: PathId, number: int, scope: ScopeDep, page: PageDep) -> Respo
     return watch_assignment(revisions.apply_fix(page.context, scope, run, number))
 
 
+@router.post("/{run}/swaps")
+def apply_swaps(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    return watch_assignment(revisions.apply_swaps(page.context, scope, run))
+
+
 @router.post("/{run}/restore")
 def restore_assignment(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
-    revisions.restore(page.context, scope, run)
+    revisions.restore(page.context, scope, run, page.field("if_current") or None)
     return redirect(f"/conferences/{scope.conference}/assignment")
 
 
 @router.post("/refills")
 def refill(scope: ScopeDep, page: PageDep) -> Response:
     dropouts = [name.strip() for name in page.field("dropouts").split(";") if name.strip()]
-    request = Refill(dropouts=dropouts, **page.filled("group"))
+    request = Refill(dropouts=dropouts, **page.filled("group", "if_current"))
     return watch_assignment(revisions.refill(page.context, scope, request))
 
 
 def watch_assignment(job: Job) -> Response:
     """Redirects to a job's progress, and from there to the assignment that it makes."""
     return watch(job, f"/conferences/{job.conference}/assignment?run=latest")
+
+
+def _listed(tx: Tx, run: Row, screen: Screen) -> dict[str, Any]:
+    """Returns what the list of runs shows of one, which needs no look at today's records."""
+    return screened.summary(tx, run, screen) | {"id": run.id, "created_at": run.created_at}
 
 
 def _sources(tx: Tx, scope: Scope) -> list[str]:

@@ -15,7 +15,7 @@ from peerage.services.gateway.console.page_context import (
     watch,
 )
 from peerage.services.gateway.http import downloads
-from peerage.services.gateway.http.access import ScopeDep, ScreenDep
+from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import job_views, run_views
 from peerage.shared.api.extensions import PLATFORMS
@@ -30,6 +30,8 @@ from peerage.shared.storage import schema
 
 router = router_for(OrganizerRoute, "/conferences")
 ROUTERS = [router]
+
+_EXPORTS_LISTED = 10
 
 
 @router.get("")
@@ -52,11 +54,11 @@ def load_sample(page: PageDep) -> Response:
 
 
 @router.get("/{conference}")
-def show_conference(scope: ScopeDep, screen: ScreenDep, page: PageDep) -> Response:
+def show_conference(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
     with page.read() as tx:
-        contents = inventory.load(tx, scope, screen.hidden)
+        contents = inventory.load(tx, scope, viewer.screen.hidden)
         latest = {
-            kind: run_views.latest(tx, scope, kind, screen)
+            kind: run_views.latest(tx, viewer, kind)
             for kind in (Kind.SCORES, Kind.ASSIGNMENT, Kind.DECISIONS)
         }
         is_owner = owners.of_conference(tx, scope.conference) == page.caller.id
@@ -81,10 +83,13 @@ def delete_conference(scope: ScopeDep, page: PageDep) -> Response:
 
 
 @router.get("/{conference}/exports")
-def show_exports(scope: ScopeDep, screen: ScreenDep, page: PageDep) -> Response:
+def show_exports(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
     with page.read() as tx:
         kinds = Kind.EXPORT, Kind.ASSIGNMENT, Kind.DECISIONS, Kind.SCORES
-        export, *results = (run_views.latest(tx, scope, kind, screen) for kind in kinds)
+        export, *results = (run_views.latest(tx, viewer, kind) for kind in kinds)
+        current = runs.current(tx, scope.conference, Kind.ASSIGNMENT)
+        latest = tx.execute(runs.of_kind(scope.conference, Kind.EXPORT).limit(_EXPORTS_LISTED))
+        exports = [row for row in latest if runs.SENT in row.blobs]
         earlier = tx.execute(
             runs.of_kind(scope.conference, Kind.ASSIGNMENT).with_only_columns(
                 schema.runs.c.id, schema.runs.c.created_at
@@ -96,6 +101,8 @@ def show_exports(scope: ScopeDep, screen: ScreenDep, page: PageDep) -> Response:
         export=export,
         results=[result for result in results if result],
         earlier=earlier,
+        current=current.id if current else None,
+        exports=exports,
         platforms={name: platform.title for name, platform in PLATFORMS.items()},
     )
 
@@ -107,14 +114,12 @@ def export(scope: ScopeDep, page: PageDep) -> Response:
 
 
 @router.get("/{conference}/files/{run}/{name}")
-def download(
-    run: PathId, name: PathId, scope: ScopeDep, screen: ScreenDep, page: PageDep
-) -> Response:
+def download(run: PathId, name: PathId, viewer: ViewerDep, page: PageDep) -> Response:
     with page.read() as tx:
         kind = specs.SPECS[job_views.find(tx, page.caller, run).kind].run
     if kind is None:
         raise NotFoundError(f"The conference has no run {run!r}.")
-    return downloads.run_file(page.context.backend, scope, kind, run, name, screen)
+    return downloads.run_file(page.context.backend, viewer, kind, run, name)
 
 
 router.get("/{conference}/report.html")(downloads.get_report)
@@ -128,6 +133,7 @@ def _next_step(contents: Inventory, latest: dict[Kind, Any]) -> tuple[str, str]:
         (not contents.stages, "import", "Import papers and reviewers"),
         ("scoring" in contents.stages and not latest[Kind.SCORES], "expertise", "Score expertise"),
         ("matching" in contents.stages and not assignment, "assignment", "Assign reviewers"),
+        (assignment and assignment.stale, "assignment", "Bring the assignment up to date"),
         (assignment and assignment.shortage, "assignment", "Resolve the shortage of reviewers"),
         (
             not contents.counts["reviews"],
@@ -135,6 +141,7 @@ def _next_step(contents: Inventory, latest: dict[Kind, Any]) -> tuple[str, str]:
             "Export the assignment, then import the reviews",
         ),
         (not latest[Kind.DECISIONS], "decisions", "Rank the papers"),
+        (latest[Kind.DECISIONS] and latest[Kind.DECISIONS].stale, "decisions", "Decide again"),
     ]
     due = ((page, advice) for is_due, page, advice in steps if is_due)
     return next(due, ("decisions", "Go through the discussion list, then export"))

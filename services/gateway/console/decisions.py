@@ -5,7 +5,7 @@ from fastapi import Response
 from peerage.services.gateway.actions import stages
 from peerage.services.gateway.console.listing import ListingDep
 from peerage.services.gateway.console.page_context import OrganizerRoute, PageDep, router_for, watch
-from peerage.services.gateway.http.access import ScopeDep, ScreenDep
+from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.reporting import decision_tables, report, run_views
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import DecisionSettings
@@ -27,10 +27,11 @@ _SORTS = (
 
 @router.get("")
 def show_decisions(
-    scope: ScopeDep, screen: ScreenDep, page: PageDep, listing: ListingDep, discuss: bool = False
+    scope: ScopeDep, viewer: ViewerDep, page: PageDep, listing: ListingDep, discuss: bool = False
 ) -> Response:
+    screen = viewer.screen
     with page.read() as tx:
-        run = run_views.latest(tx, scope, Kind.DECISIONS, screen)
+        run = run_views.latest(tx, viewer, Kind.DECISIONS)
         settings = run.settings if run else queries.settings(tx, scope, {}).decisions
         plots = None
         if run:

@@ -14,7 +14,7 @@ from peerage.services.gateway.console.page_context import (
     router_for,
     watch,
 )
-from peerage.services.gateway.http.access import ScopeDep, ScreenDep
+from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import run_views
 from peerage.shared.api.jobs import Kind
@@ -28,9 +28,9 @@ ROUTERS = [router]
 
 
 @router.get("")
-def show_import(scope: ScopeDep, screen: ScreenDep, page: PageDep) -> Response:
+def show_import(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
     with page.read() as tx:
-        return page.render("import", scope, run=run_views.latest(tx, scope, Kind.IMPORT, screen))
+        return page.render("import", scope, run=run_views.latest(tx, viewer, Kind.IMPORT))
 
 
 @router.post("")
@@ -39,9 +39,8 @@ def try_import(scope: ScopeDep, page: PageDep) -> Response:
     first_name, first_content = files[0]
     is_one_zip = len(files) == 1 and first_name.lower().endswith(".zip")
     upload = page.context.blobs.put_chunks(first_content if is_one_zip else zip_chunks(files))
-    request = FolderImport(
-        upload=upload, dry_run=True, replace=bool(page.field("replace")), **page.filled("encoding")
-    )
+    ticked = {name: bool(page.field(name)) for name in ("replace", "sync")}
+    request = FolderImport(upload=upload, dry_run=True, **page.filled("encoding") | ticked)
     return watch(imports.start(page.context, scope, request), page.request.url.path)
 
 

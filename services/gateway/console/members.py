@@ -20,11 +20,12 @@ from peerage.services.gateway.http.rpc import Ask
 from peerage.shared.api.expertise import WhatTopics
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import HarvestRequest, Link
+from peerage.shared.domain.ratings import CONSOLE, LEVELS
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError
 from peerage.shared.files.zipstream import zip_chunks
 from peerage.shared.identity.keys import Caller
-from peerage.shared.records import queries
+from peerage.shared.records import corpus, queries
 from peerage.shared.records.participants import participants_of
 from peerage.shared.runtime.jobs.requests import OwnArchiveImport
 from peerage.shared.storage import schema
@@ -33,7 +34,6 @@ from peerage.shared.storage.database import Query, Row, Tx
 router = router_for(MemberRoute, "/me")
 ROUTERS = [router]
 
-LEVELS = {1: "Not my field", 2: "Passing", 3: "Familiar", 4: "Knowledgeable", 5: "Expert"}
 
 _ARCHIVE_PAGE = "/me/archive"
 
@@ -126,7 +126,13 @@ def show_ratings(scope: ScopeDep, page: PageDep, saved: bool = False) -> Respons
         query = queries.pairs(scope, schema.expertise).where(
             schema.expertise.c.reviewer.in_({reviewer for _, reviewer in pairs})
         )
-        ratings = {row.paper: row.expertise for row in tx.execute(query)}
+        scale = corpus.rating_scale(tx, scope, queries.settings(tx, scope, {}).scoring)
+        ratings = {
+            row.paper: row.expertise
+            if row.in_console
+            else round(CONSOLE.value(scale.share(row.expertise)))
+            for row in tx.execute(query)
+        }
     papers = [participants.papers[paper] for paper in dict(pairs)]
     return page.render("ratings", scope, papers=papers, ratings=ratings, levels=LEVELS, saved=saved)
 

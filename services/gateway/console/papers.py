@@ -14,20 +14,20 @@ from peerage.services.gateway.console.page_context import (
     router_for,
     watch,
 )
-from peerage.services.gateway.http.access import ScopeDep, ScreenDep
+from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.http.rpc import AskDep
 from peerage.services.gateway.reporting import decision_tables, screened
 from peerage.services.gateway.reporting.templating import segment
+from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import CURRENT, Refill, Swap, Swaps, WhoElse
 from peerage.shared.api.expertise import Ranking, WhyThisScore
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Decline, Override
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import queries
+from peerage.shared.records import pairs, queries
 from peerage.shared.records.participants import participants_of
-from peerage.shared.records.screens import Screen
-from peerage.shared.results import assignments, runs
+from peerage.shared.results import assignments, runs, scores
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
@@ -52,18 +52,22 @@ def show_papers(scope: ScopeDep, page: PageDep, listing: ListingDep) -> Response
 def show_paper(
     paper: PathId,
     scope: ScopeDep,
-    screen: ScreenDep,
+    viewer: ViewerDep,
     page: PageDep,
     ask: AskDep,
     replacing: str | None = None,
     cursor: str | None = None,
 ) -> Response:
-    organizer = page.caller.organizer
+    organizer, screen = page.caller.organizer, viewer.screen
     with page.read() as tx:
         permissions.require_paper(tx, page.caller, scope, paper, replacing)
         participants = participants_of(tx, scope)
         panel = assignments.current_pairs(tx, scope.conference, paper=paper)
-        verdict = _decision_details(tx, scope, paper, screen) if organizer else None
+        current = assignments.current(tx, scope.conference)
+        problems = viewer.problems(tx, current)
+        written = {reviewer for own, reviewer in pairs.reviewed(tx, scope) if own == paper}
+        verdict = _decision_details(tx, viewer, paper) if organizer else None
+        stale_scores = viewer.stale(tx, scores.in_use(tx, scope)) if organizer else []
     candidates = ask.if_possible(WhoElse(run=CURRENT, paper=paper, replacing=replacing))
     if candidates:
         with page.read() as tx:
@@ -75,6 +79,10 @@ def show_paper(
         paper=participants.paper(paper),
         participants=participants,
         panel=panel,
+        current=current.id if current else None,
+        problems=problems,
+        written=written,
+        stale_scores=stale_scores,
         replacing=replacing,
         candidates=candidates,
         ranked=ask.if_possible(ranking) if organizer else None,
@@ -97,13 +105,15 @@ def show_why(
 
 @members.post("/{paper}/swaps")
 def swap(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
-    swaps = Swaps(swaps=[Swap(paper=paper, **page.filled("remove", "add"))])
+    change = Swap(paper=paper, **page.filled("remove", "add"))
+    swaps = Swaps(swaps=[change], **page.filled("if_current", "raise_need"))
     return watch(revisions.swap(page.context, scope, swaps), _paper_url(scope, paper))
 
 
 @organizers.post("/{paper}/declines")
 def decline(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
-    refill = Refill(declines=[Decline(paper=paper, reviewer=page.field("reviewer"))])
+    declined = Decline(paper=paper, reviewer=page.field("reviewer"))
+    refill = Refill(declines=[declined], **page.filled("if_current"))
     return assignment.watch_assignment(revisions.refill(page.context, scope, refill))
 
 
@@ -114,11 +124,13 @@ def override(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
         request = OverrideWithdrawal(paper=paper)
     else:
         request = Override(paper=paper, author=page.caller.email, **page.filled("decision", "note"))
-    return watch(stages.override(page.context, scope, request), _paper_url(scope, paper))
+    job = stages.override(page.context, scope, request, page.field("if_current") or None)
+    return watch(job, _paper_url(scope, paper))
 
 
-def _decision_details(tx: Tx, scope: Scope, paper: str, screen: Screen) -> dict[str, Any] | None:
+def _decision_details(tx: Tx, viewer: Viewer, paper: str) -> dict[str, Any] | None:
     """Returns a paper's latest decision with its reviews and override, if it has one."""
+    scope, screen = viewer.scope, viewer.screen
     run = runs.latest(tx, scope.conference, Kind.DECISIONS)
     if run is None:
         return None
@@ -127,6 +139,8 @@ def _decision_details(tx: Tx, scope: Scope, paper: str, screen: Screen) -> dict[
         return None
     reviews = tx.execute(queries.pairs(scope, schema.reviews).filter_by(paper=paper))
     return {
+        "run": run.id,
+        "stale": viewer.stale(tx, run),
         "row": row,
         "reviews": tx.execute(
             decision_tables.REVIEWS.rows(run.id, screen).filter_by(paper=paper)

@@ -13,6 +13,7 @@ from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext, Origin
 from peerage.services.gateway.http import screening
 from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.identity.keys import Caller
@@ -129,3 +130,10 @@ async def _context(request: Request, caller: CallerDep, backend: BackendDep) -> 
 
 
 ContextDep = Annotated[ActionContext, Depends(_context)]
+
+
+def _viewer(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Viewer:
+    return Viewer(scope, screen, backend.blobs(scope.organisation))
+
+
+ViewerDep = Annotated[Viewer, Depends(_viewer)]

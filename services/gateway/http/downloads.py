@@ -4,15 +4,16 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any
 
+from anyio import from_thread
 from fastapi import Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 
-from peerage.services.gateway.http.access import ScopeDep, ScreenDep
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep, ViewerDep
 from peerage.services.gateway.reporting import conflict_views, report, run_views
+from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.api.assignments import AllAlternates
 from peerage.shared.api.jobs import Kind
-from peerage.shared.domain.scope import Scope
 from peerage.shared.files.spreadsheets import csv_chunks
-from peerage.shared.records.screens import Screen
 from peerage.shared.runtime.service import Backend, BackendDep
 
 _BYTES = "application/octet-stream"
@@ -40,13 +41,14 @@ def attachment(name: str, chunks: Iterable[bytes]) -> StreamingResponse:
     return StreamingResponse(chunks, headers=headers, media_type=media_type)
 
 
-def run_file(
-    backend: Backend, scope: Scope, kind: Kind, run: str, name: str, screen: Screen
-) -> Response:
+def run_file(backend: Backend, viewer: Viewer, kind: Kind, run: str, name: str) -> Response:
     """Streams one of the files that a run offers."""
     with backend.database.read() as tx:
-        write = run_views.find_file(tx, scope, kind, run, name, screen)
-    return attachment(name, write(backend.database, backend.blobs(scope.organisation)))
+        file = run_views.find_file(tx, viewer, kind, run, name)
+    if isinstance(file, AllAlternates):
+        answer = from_thread.run(backend.rpc.ask, viewer.scope, file)
+        return attachment(name, csv_chunks(answer.columns, answer.rows))
+    return attachment(name, file(backend.database, viewer.blobs))
 
 
 def download_found_conflicts(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Response:
@@ -58,8 +60,8 @@ def download_found_conflicts(scope: ScopeDep, screen: ScreenDep, backend: Backen
     return attachment("found-conflicts.csv", csv_chunks(conflict_views.COLUMNS, rows))
 
 
-def get_report(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Response:
+def get_report(viewer: ViewerDep, backend: BackendDep) -> Response:
     """One self-contained page on the latest results."""
     with backend.database.read() as tx:
-        page = report.render(tx, scope, screen)
+        page = report.render(tx, viewer)
     return HTMLResponse(page, headers={"Content-Security-Policy": report.POLICY})

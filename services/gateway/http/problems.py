@@ -14,6 +14,7 @@ from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.errors import (
     BadInputError,
     ForbiddenError,
+    NotCurrentError,
     NotFoundError,
     Place,
     UnavailableError,
@@ -36,6 +37,7 @@ class KeyReusedError(Exception):
 # The problem for each of these errors, and its detail unless the error has one that is for users.
 _SIMPLE: dict[type[Exception], tuple[ProblemType, str | None]] = {
     NotFoundError: (ProblemType.NOT_FOUND, None),
+    NotCurrentError: (ProblemType.NOT_CURRENT, None),
     UnavailableError: (ProblemType.UNAVAILABLE, None),
     ClientDisconnect: (ProblemType.BAD_INPUT, "The upload was cut short."),
     KeyReusedError: (ProblemType.KEY_REUSED, "This Idempotency-Key was used for another request."),

@@ -1,7 +1,7 @@
 """Which of a conference's routes are open to an organizer who is in conflict with some papers.
 
-A route that reads is closed to them, unless it takes a `screen` to apply, or is listed here. One
-that writes is left to its action.
+A route that reads is closed to them, unless it takes a `screen` or a `viewer` to apply, or is
+listed here. One that writes is left to its action.
 """
 
 import inspect
@@ -29,5 +29,5 @@ def admit(request: Request, screen: Screen) -> None:
 
 def is_open(route: APIRoute) -> bool:
     writes = route.methods != {"GET"} and route.openapi_extra != ONLY_READS
-    takes_screen = "screen" in inspect.signature(route.endpoint).parameters
+    takes_screen = not {"screen", "viewer"}.isdisjoint(inspect.signature(route.endpoint).parameters)
     return writes or takes_screen or route.name in _HARMLESS | _OF_ONE_PAPER

@@ -1,26 +1,17 @@
 """The tables of a decisions run, for routes, files and pages alike."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 from pydantic import BaseModel
 
+from peerage.services.gateway.reporting import screened_decisions
 from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
 from peerage.shared.records.screens import Screen
+from peerage.shared.results import layers
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query
-
-# An estimate rests on all reviews, so many digits would give away the sum of the hidden ones.
-_STEPS_IN_A_UNIT = {"calibrated_index": 1, "accept_probability": 20, "change_probability": 20}
-_STEPS_IN_A_UNIT |= dict.fromkeys(("quality", "quality_low", "quality_high"), 10)
-_STEPS_IN_A_UNIT |= dict.fromkeys(("dequantized", "calibrated"), 10)
-
-
-def _coarse(column: sa.Column[Any]) -> sa.ColumnElement[Any]:
-    if steps := _STEPS_IN_A_UNIT.get(column.name):
-        return (sa.func.round(column * steps, type_=sa.Double) / float(steps)).label(column.name)
-    return column
 
 
 class DecisionTable(NamedTuple):
@@ -42,8 +33,15 @@ class DecisionTable(NamedTuple):
         if not self.is_by_paper:  # A reviewer's bias and its interval rest on all their reviews.
             screen.require_nothing_hidden()
         places = [name for name in ("rank", "agenda") if name in self.table.c]
-        columns = [_coarse(column) for column in self.table.c] if screen else self.table.c
-        query = sa.select(*columns).where(self.table.c.run_id == run)
+        if self.table is schema.paper_decisions:
+            query = layers.decisions(run).order_by(None)
+        else:
+            query = sa.select(self.table).where(self.table.c.run_id == layers.whole_run(run))
+        if screen:
+            query = screen.rows(query)
+            if self.table is schema.paper_decisions:
+                query = screened_decisions.among_themselves(query, run)
+            query = screened_decisions.rounded(query)
         query = screen.rows(query, *places).order_by(None)
         keys = [query.selected_columns[name] for name in self.order]
         return query.where(keys[0].is_not(None)).order_by(*keys)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.files import spreadsheets
 from peerage.shared.files.chunks import file_chunks
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.files.zipstream import zip_chunks
-from peerage.shared.records.screens import Screen
 from peerage.shared.results import runs
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database, Query, Row
@@ -42,14 +42,25 @@ def workbook(
     yield spreadsheets.workbook(tables)
 
 
-def assignment(run: Row, screen: Screen, database: Database, _: Blobs) -> Iterator[bytes]:
-    """Yields an assignment as CSV, with a column for each source of the score."""
+def assignment(viewer: Viewer, run: Row, database: Database, _: Blobs) -> Iterator[bytes]:
+    """Yields an assignment as CSV, with each source of the score, and any problem of today's."""
     with database.read() as tx:
-        rows = tx.execute(screen.rows(runs.rows(run.kind, run.id))).all()
+        rows = tx.execute(viewer.screen.rows(runs.rows(run.kind, run.id))).all()
+        problems = viewer.problems(tx, run)
     sources = list(run.summary["weights"])
     yield from csv_chunks(
-        ["paper", "reviewer", "score", "role", *(f"{name}_score" for name in sources)],
-        ([r.paper, r.reviewer, r.score, r.role, *map(r.parts.get, sources)] for r in rows),
+        ["paper", "reviewer", "score", "role", *(f"{name}_score" for name in sources), "problem"],
+        (
+            [
+                r.paper,
+                r.reviewer,
+                r.score,
+                r.role,
+                *map(r.parts.get, sources),
+                problems.get((r.paper, r.reviewer)),
+            ]
+            for r in rows
+        ),
     )
 
 

@@ -6,23 +6,25 @@ import sqlalchemy as sa
 
 from peerage.services.gateway.reporting import plots, run_views, templating
 from peerage.services.gateway.reporting.decision_tables import DISCUSSION, RANKING, REVIEWS
+from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.results import COLLECTIONS
-from peerage.shared.domain.scope import Scope
 from peerage.shared.records import inventory, queries
 from peerage.shared.records.screens import Screen
+from peerage.shared.results import runs
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_REPORTED = Kind.IMPORT, Kind.SCORES, Kind.EVALUATION, Kind.AUDIT, Kind.ASSIGNMENT, Kind.DECISIONS
 _WORST_PAPERS = 10
 _MOST_REVIEWS_PLOTTED = 6000
 _MOST_DISCUSSED = 200
 
 
-def render(tx: Tx, scope: Scope, screen: Screen) -> str:
+def render(tx: Tx, viewer: Viewer) -> str:
     """Returns the HTML of the report on a conference's latest results."""
-    results = {kind: run_views.latest(tx, scope, kind, screen) for kind in COLLECTIONS}
+    scope, screen = viewer.scope, viewer.screen
+    results = {kind: run_views.latest(tx, viewer, kind) for kind in _REPORTED}
     assignment, decisions = results[Kind.ASSIGNMENT], results[Kind.DECISIONS]
     return templating.render(
         "reporting/report.html",
@@ -44,10 +46,10 @@ def render(tx: Tx, scope: Scope, screen: Screen) -> str:
 
 def worst_papers(tx: Tx, run: str, screen: Screen) -> list[Row]:
     """Returns the papers whose reviewers have the lowest total score, the lowest first."""
-    pairs = schema.assignment_pairs.c
+    pairs = runs.rows(Kind.ASSIGNMENT, run).order_by(None).subquery().c
     total = sa.func.sum(pairs.score).label("total")
     query = sa.select(pairs.paper, total, sa.func.count().label("reviewers"))
-    query = screen.rows(query.filter_by(run_id=run, role="reviewer")).group_by(pairs.paper)
+    query = screen.rows(query.filter_by(role="reviewer")).group_by(pairs.paper)
     return list(tx.execute(query.order_by(total, pairs.paper).limit(_WORST_PAPERS)))
 
 

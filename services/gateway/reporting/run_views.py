@@ -1,16 +1,18 @@
 """A run as its owner sees it: where it lives, and the files that it offers."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
 from peerage.services.gateway.reporting import decision_tables, files, screened
+from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.api.assignments import AllAlternates
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Expertise
 from peerage.shared.api.results import COLLECTIONS, Run
-from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError, listed
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import runs
@@ -18,7 +20,8 @@ from peerage.shared.runtime.jobs.specs import SPECS
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database, Row, Tx
 
-File = Callable[[Database, Blobs], Iterator[bytes]]
+# What writes a file, or else the question whose answer has its rows.
+File = Callable[[Database, Blobs], Iterator[bytes]] | AllAlternates
 
 
 def run_url(row: Row) -> str | None:
@@ -28,40 +31,45 @@ def run_url(row: Row) -> str | None:
     return f"/v1/conferences/{row.conference_id}/{COLLECTIONS[kind].path}/{row.id}"
 
 
-def latest(tx: Tx, scope: Scope, kind: Kind, screen: Screen) -> Any | None:
+def latest(tx: Tx, viewer: Viewer, kind: Kind) -> Any | None:
     """Returns the current run of a kind, as the API shows it.
 
     If no assignment was ever feasible, it is the last one that was tried.
     """
-    row = runs.current(tx, scope.conference, kind) or runs.latest(tx, scope.conference, kind)
-    return None if row is None or (screen and kind == Kind.AUDIT) else view(tx, row, screen)
+    conference = viewer.scope.conference
+    row = runs.current(tx, conference, kind) or runs.latest(tx, conference, kind)
+    return None if row is None or (viewer.screen and kind == Kind.AUDIT) else view(tx, viewer, row)
 
 
-def find_file(tx: Tx, scope: Scope, kind: Kind, run: str, name: str, screen: Screen) -> File:
+def find_file(tx: Tx, viewer: Viewer, kind: Kind, run: str, name: str) -> File:
     """Returns the function that writes a run's file, or raises NotFoundError."""
-    row = runs.find(tx, scope.conference, kind, run)
-    offered = offered_files(row, screen)
+    row = runs.find(tx, viewer.scope.conference, kind, run)
+    offered = offered_files(viewer, row)
     if name not in offered:
-        if name in offered_files(row, Screen()):
-            screen.require_nothing_hidden()
+        if name in offered_files(replace(viewer, screen=Screen()), row):
+            viewer.screen.require_nothing_hidden()
         raise NotFoundError(f"The run has no file {name!r}; it has {listed(offered) or 'none'}.")
     return offered[name]
 
 
-def view(tx: Tx, row: Row, screen: Screen) -> Run:
-    """Converts a run's row to what the API shows, with the URLs of its files."""
-    urls = {name: f"{run_url(row)}/files/{name}" for name in offered_files(row, screen)}
-    identity = {"id": row.id, "conference": row.conference_id, "created_at": row.created_at}
-    summary = screened.summary(tx, row, screen)
-    return COLLECTIONS[row.kind].model.model_validate(summary | identity | {"files": urls})
+def view(tx: Tx, viewer: Viewer, row: Row) -> Run:
+    """Converts a run's row to what the API shows, with its files' URLs and why it is stale."""
+    summary = screened.summary(tx, row, viewer.screen)
+    return COLLECTIONS[row.kind].model.model_validate(
+        summary
+        | {"id": row.id, "conference": row.conference_id, "created_at": row.created_at}
+        | {"files": {name: f"{run_url(row)}/files/{name}" for name in offered_files(viewer, row)}}
+        | {"stale": viewer.stale(tx, row)}
+    )
 
 
-def offered_files(row: Row, screen: Screen) -> dict[str, File]:
-    """Returns the function that writes each of a run's files, by the file's name."""
+def offered_files(viewer: Viewer, row: Row) -> dict[str, File]:
+    """Returns what writes each of a run's files, by the file's name."""
+    screen = viewer.screen
 
     def summary(database: Database, _: Blobs) -> Iterator[bytes]:
         with database.read() as tx:
-            run = view(tx, row, screen)
+            run = view(tx, viewer, row)
         yield run.model_dump_json(indent=2, exclude={"files"}).encode() + b"\n"
 
     # A file that a job wrote cannot be screened afterwards.
@@ -81,7 +89,9 @@ def offered_files(row: Row, screen: Screen) -> dict[str, File]:
             offered["scores.csv"] = partial(files.scores_csv, row.blobs[runs.MATRIX])
     elif row.kind == Kind.ASSIGNMENT:
         if row.summary["status"] != "infeasible":
-            offered["assignment.csv"] = partial(files.assignment, row, screen)
+            offered["assignment.csv"] = partial(files.assignment, viewer, row)
+            if row.summary["settings"]["alternates"] and not screen:
+                offered.setdefault("alternates.csv", AllAlternates(run=row.id))
     elif row.kind == Kind.DECISIONS:
         tables = {
             table.file: (table.rows(row.id, screen), list(table.model.model_fields))

@@ -9,6 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from peerage.services.gateway.reporting.decision_tables import RANKING
 from peerage.shared.api.assignments import Breach, Candidates, SwapVerdict
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.problems import Problem
@@ -44,6 +45,7 @@ def summary(tx: Tx, run: Row, screen: Screen) -> Summary:
             kind: change | {"details": [d for d in change["details"] if not screen.mentions(d)]}
             for kind, change in whole["changes"].items()
         }
+        shown["differences"] = _of_open_papers(whole.get("differences", []), screen)
     elif run.kind == Kind.SCORES:
         shown["best_scores"] = runs.histogram([])
         shown["coverage"] = whole["coverage"] | {
@@ -83,7 +85,7 @@ def candidates(tx: Tx, conference: str, run: str, whole: Candidates, screen: Scr
     if not screen:
         return whole
     pairs = runs.rows(Kind.ASSIGNMENT, assignments.usable(tx, conference, run).id)
-    hidden = pairs.where(schema.assignment_pairs.c.paper.in_(sorted(screen.hidden)))
+    hidden = pairs.where(pairs.selected_columns.paper.in_(sorted(screen.hidden)))
     hidden_load = Counter(row.reviewer for row in tx.execute(hidden))
     items = [
         each.model_copy(update={"load": max(each.load - hidden_load[each.reviewer], 0)})
@@ -133,10 +135,10 @@ def _shortage(whole: Summary, screen: Screen) -> Summary:
 
 def _decisions(tx: Tx, run: Row, screen: Screen) -> Summary:
     whole = run.summary
-    papers = tx.execute(screen.rows(runs.rows(run.kind, run.id))).all()
+    papers = tx.execute(RANKING.rows(run.id, screen)).all()
     accepted = [paper for paper in papers if paper.decision == "accept"]
     reviews = sa.select(*schema.calibrated_reviews.c["paper", "calibrated"])
-    reviews = screen.rows(reviews.filter_by(run_id=run.id, role="reviewer"))
+    reviews = screen.rows(reviews.filter_by(run_id=run.base_id or run.id, role="reviewer"))
     calibrated = [round(review.calibrated, 1) for review in tx.execute(reviews)]
     return {name: whole[name] for name in _PLAIN_FIELDS} | {
         "variances": {name: round(value, 1) for name, value in whole["variances"].items()},

@@ -1,8 +1,8 @@
 """The rows of a decisions run, and the chair's overrides."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import Response
+from fastapi import Query, Response
 
 from peerage.services.gateway.actions import stages
 from peerage.services.gateway.http.access import ScopeDep, ScreenDep
@@ -13,6 +13,7 @@ from peerage.services.gateway.rest.idempotency import STARTS_JOB, PostDep
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.decisions import StoredOverride
+from peerage.shared.api.fields import IF_CURRENT
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
 from peerage.shared.api.resources import Page
@@ -30,14 +31,22 @@ router = api_router(CONFERENCE, "decisions")
 @router.post("/overrides", **STARTS_JOB)
 def override_decision(override: Override, scope: ScopeDep, post: PostDep) -> Response:
     """Decide again with this override, which later runs keep. It fails if the cap cannot hold."""
-    return post.start(override, lambda: stages.override(post.context, scope, override))
+    expected = override.if_current
+    return post.start(override, lambda: stages.override(post.context, scope, override, expected))
 
 
 @router.delete("/overrides/{paper}", **STARTS_JOB)
-def withdraw_override(paper: PathId, scope: ScopeDep, post: PostDep) -> Response:
+def withdraw_override(
+    paper: PathId,
+    scope: ScopeDep,
+    post: PostDep,
+    if_current: Annotated[Id | None, Query(description=IF_CURRENT)] = None,
+) -> Response:
     """Decide again without it."""
     withdrawal = OverrideWithdrawal(paper=paper)
-    return post.start(withdrawal, lambda: stages.override(post.context, scope, withdrawal))
+    return post.start(
+        withdrawal, lambda: stages.override(post.context, scope, withdrawal, if_current)
+    )
 
 
 @router.get("/overrides")

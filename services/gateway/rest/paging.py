@@ -36,7 +36,9 @@ class Paging:
 
 def _fits(column: sa.ColumnElement[Any], value: object) -> bool:
     if isinstance(column.type, sa.Integer):
-        return type(value) is int and 0 <= value < 2**31
+        return type(value) is int and 0 <= value < 2 ** (
+            63 if isinstance(column.type, sa.BigInteger) else 31
+        )
     return isinstance(value, str) and value == storable(value)
 
 

@@ -17,11 +17,13 @@ from peerage.shared.api.assignments import (
     Candidates,
     Comparison,
     Refill,
+    Restore,
     SwapCheck,
     Swaps,
     SwapVerdict,
     WhoElse,
 )
+from peerage.shared.api.fields import IF_CURRENT
 from peerage.shared.api.results import AssignmentRun
 from peerage.shared.domain.fields import Id
 from peerage.shared.runtime.service import BackendDep
@@ -30,10 +32,21 @@ router = api_router(CONFERENCE, "revisions")
 
 
 @router.post("/assignments/{run}/restore", response_model=AssignmentRun)
-def restore_assignment(run: PathId, scope: ScopeDep, post: PostDep) -> Response:
-    """Make this run the current one. Each new run that is feasible becomes current by itself."""
+def restore_assignment(
+    run: PathId,
+    scope: ScopeDep,
+    post: PostDep,
+    request: Restore | None = None,
+    if_current: Annotated[Id | None, Query(description=IF_CURRENT)] = None,
+) -> Response:
+    """Make this run the current one. Each new run that is feasible becomes current by itself.
 
-    return post.answer(None, lambda: Reply(revisions.restore(post.context, scope, run)))
+    It is refused with 409 while a job that makes an assignment is under way.
+    """
+    expected = (request and request.if_current) or if_current
+    return post.answer(
+        expected, lambda: Reply(revisions.restore(post.context, scope, run, expected))
+    )
 
 
 @router.get("/assignments/{run}/changes")

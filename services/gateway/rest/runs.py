@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import Response
 
 from peerage.services.gateway.http import downloads
-from peerage.services.gateway.http.access import ScopeDep, ScreenDep
+from peerage.services.gateway.http.access import ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import run_views
 from peerage.services.gateway.rest.paging import PagingDep
@@ -18,6 +18,7 @@ from peerage.shared.domain.fields import Id
 from peerage.shared.results import runs
 from peerage.shared.runtime.service import BackendDep
 from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row
 
 router = api_router(CONFERENCE, "results")
 
@@ -26,8 +27,7 @@ def _add_pairs_route(kind: Kind) -> None:
     @router.get(f"/{COLLECTIONS[kind].path}/{{run}}/pairs", name=f"list_{kind}_pairs")
     def list_pairs(
         run: PathId,
-        scope: ScopeDep,
-        screen: ScreenDep,
+        viewer: ViewerDep,
         backend: BackendDep,
         paging: PagingDep,
         paper: Id | None = None,
@@ -36,36 +36,39 @@ def _add_pairs_route(kind: Kind) -> None:
         """An assignment's by paper, an elicitation's by reviewer; then from the highest score."""
         match = {name: id for name, id in {"paper": paper, "reviewer": reviewer}.items() if id}
         with backend.database.read() as tx:
-            row = runs.find(tx, scope.conference, kind, run)
-            rows = screen.rows(runs.rows(kind, row.id), "position").filter_by(**match)
-            return paging.page(tx, rows, ["position"], lambda pair: AssignedPair(**pair._mapping))
+            row = runs.find(tx, viewer.scope.conference, kind, run)
+            rows = viewer.screen.rows(runs.rows(kind, row.id), "position").filter_by(**match)
+            problems = viewer.problems(tx, row)
+
+            def view(pair: Row) -> AssignedPair:
+                return AssignedPair(
+                    **pair._mapping, problem=problems.get((pair.paper, pair.reviewer))
+                )
+
+            return paging.page(tx, rows, ["position"], view)
 
 
 def _add_routes(kind: Kind, path: str, model: Any) -> None:
     @router.get(f"/{path}", name=f"list_{kind}_runs", response_model=Page[model])
-    def list_runs(
-        scope: ScopeDep, screen: ScreenDep, backend: BackendDep, paging: PagingDep
-    ) -> Page[Any]:
+    def list_runs(viewer: ViewerDep, backend: BackendDep, paging: PagingDep) -> Page[Any]:
         """Oldest first."""
         with backend.database.read() as tx:
-            query = schema.runs.select().filter_by(conference_id=scope.conference, kind=kind)
-            return paging.page(tx, query, ["id"], lambda row: run_views.view(tx, row, screen))
+            query = schema.runs.select().filter_by(conference_id=viewer.scope.conference, kind=kind)
+            return paging.page(tx, query, ["id"], lambda row: run_views.view(tx, viewer, row))
 
     @router.get(f"/{path}/{{run}}", name=f"get_{kind}_run", response_model=model)
-    def get_run(run: PathId, scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Run:
+    def get_run(run: PathId, viewer: ViewerDep, backend: BackendDep) -> Run:
         with backend.database.read() as tx:
-            return run_views.view(tx, runs.find(tx, scope.conference, kind, run), screen)
+            return run_views.view(tx, viewer, runs.find(tx, viewer.scope.conference, kind, run))
 
     @router.get(
         f"/{path}/{{run}}/files/{{name}}",
         name=f"download_{kind}_file",
         **downloads.SENDS_FILE,
     )
-    def download(
-        run: PathId, name: PathId, scope: ScopeDep, screen: ScreenDep, backend: BackendDep
-    ) -> Response:
+    def download(run: PathId, name: PathId, viewer: ViewerDep, backend: BackendDep) -> Response:
         """One of the run's `files`."""
-        return downloads.run_file(backend, scope, kind, run, name, screen)
+        return downloads.run_file(backend, viewer, kind, run, name)
 
 
 for _kind, _collection in COLLECTIONS.items():

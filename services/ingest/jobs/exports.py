@@ -1,28 +1,42 @@
 """The export job, which writes an assignment and decisions in a platform's own formats."""
 
-from collections import defaultdict
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 
-import sqlalchemy as sa
-
-from peerage.services.ingest.platforms import PLATFORMS, takes_removals
+from peerage.services.ingest.jobs import platform_seats
+from peerage.services.ingest.jobs.platform_seats import PlatformSeat
+from peerage.services.ingest.platforms import PLATFORMS, goes_by_address, takes_removals
 from peerage.services.ingest.platforms.outcome import Outcome, table
-from peerage.shared.api.assignments import AssignedPair
+from peerage.shared.api.assignments import CURRENT, PROBLEMS, AssignedPair
 from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.api.results import ExportSummary
-from peerage.shared.domain.people import Participants
+from peerage.shared.domain.people import PairIds, Participants
 from peerage.shared.errors import BadInputError, ValidationReport, listed
 from peerage.shared.identity import keys
-from peerage.shared.records import queries
-from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records import pairs as stored_pairs
+from peerage.shared.records import queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen, screen_of
-from peerage.shared.results import assignments, runs
+from peerage.shared.results import freshness, runs
+from peerage.shared.results.findings import Finding, in_words
+from peerage.shared.results.freshness.exports import of_source
+from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Done, Work
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx
+from peerage.shared.storage.database import Row, Tx
+
+_WHY_LEFT_OUT = {
+    "conflict": "they are in conflict now",
+    "declined": "they were declined",
+    "dropped_out": "the reviewer has dropped out, or is over their own max_load",
+    "removed": "the reviewer or the paper has left the conference",
+    "withdrawn": "the paper no longer takes part",
+}
+_MOST_NAMED = 1000
 
 
 class _StoredSummary(ExportSummary):
@@ -30,47 +44,58 @@ class _StoredSummary(ExportSummary):
 
 
 def run_export(work: Work, request: ExportRequest) -> Done:
-    report = ValidationReport()
+    report, scope = ValidationReport(), work.scope
+    named = {Kind.ASSIGNMENT: request.assignment, Kind.DECISIONS: request.decisions}
     with work.database.read() as tx:
-        screen = screen_of(tx, work.scope, keys.person_behind(tx, work.id))
-        assigned_rows = _result_rows(tx, work, screen, Kind.ASSIGNMENT, request.assignment)
-        decision_rows = _result_rows(tx, work, screen, Kind.DECISIONS, request.decisions)
-        if not assigned_rows and not decision_rows:
+        screen = screen_of(tx, scope, keys.person_behind(tx, work.id))
+        sources = {kind: _source(tx, work, kind, run) for kind, run in named.items()}
+        rows = {
+            kind: tx.execute(screen.rows(runs.rows(kind, run.id))).mappings().all() if run else []
+            for kind, run in sources.items()
+        }
+        if not any(rows.values()):
             raise BadInputError(
                 "There is nothing to export: make an assignment or decisions first."
             )
         _warn_of_what_it_lacks(tx, work, request, screen, report)
-        participants = participants_of(tx, work.scope)
-        pairs = _valid_pairs(
-            tx, work, [AssignedPair(**row) for row in assigned_rows], participants, report
+        faults = [
+            f for run in sources.values() if run for f in _faults(tx, work, run, screen, report)
+        ]
+        lost = {(fault.paper, fault.reviewer) for fault in faults if fault.kind in PROBLEMS}
+        assigned = [AssignedPair(**row) for row in rows[Kind.ASSIGNMENT]]
+        decided = [PaperDecision(**row) for row in rows[Kind.DECISIONS]]
+        papers = queries.papers(scope).with_only_columns(*schema.papers.c["id", "number"])
+        whole = Outcome(
+            pairs=[pair for pair in assigned if (pair.paper, pair.reviewer) not in lost],
+            removed=[],
+            numbers={paper.id: paper.number for paper in tx.execute(papers)},
+            decisions=_valid_decisions(decided, participants_of(tx, scope), report),
+            addresses=platform_seats.addresses(tx, scope),
+            findings=report,
         )
-        earlier_pairs = _earlier_pairs(tx, work, request.changes_since) if assigned_rows else set()
-        earlier_pairs = {pair for pair in earlier_pairs if pair[0] not in screen.hidden}
-        papers = queries.papers(work.scope).with_only_columns(*schema.papers.c["id", "number"])
-        numbers = {paper.id: paper.number for paper in tx.execute(papers)}
-    outcome = Outcome(
-        pairs=[pair for pair in pairs if (pair.paper, pair.reviewer) not in earlier_pairs],
-        removed=sorted(earlier_pairs - {(pair.paper, pair.reviewer) for pair in pairs}),
-        numbers=numbers,
-        decisions=_valid_decisions(
-            [PaperDecision(**row) for row in decision_rows], participants, report
-        ),
-        addresses={
-            name: addresses[0]
-            for name, member in participants.committee.items()
-            if (addresses := member.addresses)
-        },
-        findings=report,
-    )
+        outcome, sent = _since(tx, work, request if assigned else None, whole, screen)
+        basis = Basis(
+            versions=versions.current(tx, scope),
+            known=faults,
+            sources={kind: run.id if run else None for kind, run in sources.items()},
+            pinned=[kind for kind, run in named.items() if run not in (None, CURRENT)],
+        )
     written = PLATFORMS[request.platform].write(outcome)
     if outcome.removed and not takes_removals(request.platform):
-        written["removals.csv"] = table(("paper", "reviewer"), outcome.removed)
+        written["removals.csv"] = _removals(outcome)
         report.warn("The platform has no known upload for removals: see removals.csv")
-    files = {name: work.blobs.put(data) for name, data in written.items()}
+    written[runs.SENT] = json.dumps(sorted(sent)).encode()
+    blobs = {name: work.blobs.put(data) for name, data in written.items()}
     summary = _StoredSummary(
         platform=request.platform, warnings=report.warnings, left_out=sorted(screen.hidden)
     )
-    return Done(lambda tx: runs.save(tx, work, Kind.EXPORT, summary, files))
+    return Done(lambda tx: runs.save(tx, work, Kind.EXPORT, summary, blobs, basis))
+
+
+def _source(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> Row | None:
+    """Returns the chosen run, or else the current one, if there is any."""
+    conference = work.scope.conference
+    return runs.find(tx, conference, kind, chosen) if chosen else runs.current(tx, conference, kind)
 
 
 def _warn_of_what_it_lacks(
@@ -80,7 +105,8 @@ def _warn_of_what_it_lacks(
         report.warn(warning)
     latest = runs.latest(tx, work.scope.conference, Kind.ASSIGNMENT)
     if latest and latest.summary["status"] == "infeasible" and not request.assignment:
-        report.warn(f"The assignment {latest.id} is infeasible, so this export is without it")
+        why = "" if screen else f". {latest.summary['shortage']['explanation'].rstrip('.')}"
+        report.warn(f"The assignment {latest.id} is infeasible, so this export is without it{why}")
     if screen:
         report.warn(
             "This export is incomplete: it leaves out the papers that its maker is in conflict "
@@ -88,44 +114,61 @@ def _warn_of_what_it_lacks(
         )
 
 
-def _valid_pairs(
-    tx: Tx,
-    work: Work,
-    pairs: list[AssignedPair],
-    participants: Participants,
-    report: ValidationReport,
-) -> list[AssignedPair]:
-    """Leaves out, with a warning, the pairs that have become wrong since the run.
+def _faults(
+    tx: Tx, work: Work, run: Row, screen: Screen, report: ValidationReport
+) -> list[Finding]:
+    """Returns what is wrong with a run today. It warns of that, and of all that makes it stale."""
+    faults = of_source(tx, work.scope, work.blobs, run)
+    stale = freshness.findings(tx, work.scope, work.blobs, run.id)
+    shown = [each for each in {*faults, *stale} if each.paper not in screen.hidden]
+    for problem, why in _WHY_LEFT_OUT.items():
+        if own := sorted((each.paper, each.reviewer) for each in shown if each.kind == problem):
+            report.warn(f"Left out, as {why}: {_named(own)}. A refill updates the assignment")
+    others = [each for each in shown if each.kind not in PROBLEMS]
+    committee = participants_of(tx, work.scope).committee
+    subject = "Check the assignment" if run.kind == Kind.ASSIGNMENT else "The decisions are stale"
+    for reason in in_words(others, run.kind, committee, _MOST_NAMED):
+        report.warn(f"{subject}. {reason.message.rstrip('.')}")
+    return faults
 
-    Records may have changed since then, and a platform must never be sent a conflict.
-    """
-    if not pairs:
-        return []
-    conflicts = conflicts_of(tx, work.scope).barred
-    reviewed = queries.reviewed_pairs(tx, work.scope)
-    declines = queries.pair_set(tx, work.scope, schema.declines) - reviewed
 
-    def why_outdated(paper: str, reviewer: str) -> str | None:
-        if paper not in participants.papers:
-            return "the paper no longer takes part"
-        if reviewer not in participants.committee:
-            return "the reviewer has left the committee"
-        if (paper, reviewer) in conflicts:
-            return "they are in conflict now"
-        if (paper, reviewer) in declines:
-            return "they were declined"
-        return None
+def _since(
+    tx: Tx, work: Work, request: ExportRequest | None, whole: Outcome, screen: Screen
+) -> tuple[Outcome, set[PlatformSeat]]:
+    """Returns what to send for the platform to have the outcome, and the seats it then has."""
+    if request is None:
+        return whole, set()
+    address_of = whole.addresses if goes_by_address(request.platform) else {}
+    wanted = {
+        PlatformSeat(pair.paper, pair.reviewer, pair.role, address_of.get(pair.reviewer, "")): pair
+        for pair in whole.pairs
+    }
+    if request.changes_since is None:
+        return whole, set(wanted)
+    held = platform_seats.held(
+        tx, work.scope, work.blobs, request.changes_since, request.platform, address_of
+    )
+    unwanted = {seat for seat in held - wanted.keys() if seat.paper not in screen.hidden}
+    reviewed = stored_pairs.reviewed(tx, work.scope)
+    if written := {seat for seat in unwanted if seat[:2] in reviewed}:
+        whole.findings.warn(
+            "Not removed, as that would delete a written review. If it must go, remove it on the "
+            f"platform: {_named(sorted(seat[:2] for seat in written))}"
+        )
+    removed = unwanted - written
+    changes = replace(
+        whole,
+        pairs=[pair for seat, pair in wanted.items() if seat not in held],
+        removed=sorted({seat[:2] for seat in removed}),
+        former_addresses={seat.reviewer: seat.address for seat in removed if seat.address},
+    )
+    return changes, (held - removed) | wanted.keys()
 
-    valid = []
-    outdated = defaultdict(list)
-    for pair in pairs:
-        if reason := why_outdated(pair.paper, pair.reviewer):
-            outdated[reason].append(f"{pair.reviewer} on paper {pair.paper}")
-        else:
-            valid.append(pair)
-    for reason, named in outdated.items():
-        report.warn(f"Left out, as {reason}: {listed(named)}. A refill updates the assignment")
-    return valid
+
+def _removals(outcome: Outcome) -> bytes:
+    addresses: Mapping[str, str] = {**outcome.addresses, **outcome.former_addresses}
+    rows = ((paper, reviewer, addresses.get(reviewer, "")) for paper, reviewer in outcome.removed)
+    return table(("paper", "reviewer", "email"), rows)
 
 
 def _valid_decisions(
@@ -140,21 +183,5 @@ def _valid_decisions(
     return valid
 
 
-def _result_rows(
-    tx: Tx, work: Work, screen: Screen, kind: Kind, chosen: str | None
-) -> list[sa.RowMapping]:
-    """Returns the rows of the chosen run, or else of the current one, if there is any."""
-    conference = work.scope.conference
-    run = runs.find(tx, conference, kind, chosen) if chosen else runs.current(tx, conference, kind)
-    return [] if run is None else list(tx.execute(screen.rows(runs.rows(kind, run.id))).mappings())
-
-
-def _earlier_pairs(tx: Tx, work: Work, since: str | None) -> set[tuple[str, str]]:
-    """Returns the pairs that the platform already has: an earlier run's, or the proposed ones."""
-    if since is None:
-        return set()
-    if since == "proposed":
-        rows = tx.execute(queries.pairs(work.scope, schema.proposed))
-        return {(row.paper, row.reviewer) for row in rows}
-    earlier = assignments.find(tx, work.scope.conference, since)
-    return {seat[:2] for seat in assignments.seats(tx, earlier.id)}
+def _named(pairs: Collection[PairIds]) -> str:
+    return listed((f"{reviewer} on paper {paper}" for paper, reviewer in pairs), _MOST_NAMED)

@@ -1,5 +1,6 @@
 """The import job, which goes one way: files, readers, one batch, validation, the writer."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import PurePosixPath
@@ -10,16 +11,20 @@ from peerage.services.ingest.uploads import classification, folder
 from peerage.services.ingest.uploads.classification import Files
 from peerage.services.ingest.uploads.folder import Attachments
 from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of
+from peerage.shared.api import resources
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Imported
 from peerage.shared.domain import doubts
 from peerage.shared.errors import MOST_FAULTS_LISTED, BadInputError, Fault, ValidationReport
+from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.identity import keys
-from peerage.shared.records import screens, validation, writer
+from peerage.shared.records import screens, validation, versions, writer
 from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.differences import Difference, cautions
 from peerage.shared.records.kinds import ARCHIVES, PAPERS, REVIEWERS
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
+from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs.requests import (
     ArchiveImport,
     FileImport,
@@ -32,6 +37,7 @@ from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.database import Tx
 
 _LARGEST_ARCHIVE_UPLOAD = 2**31
+_MOST_DIFFERENCES = 200  # additions, removals and changes of each kind, in the summary
 
 
 def run_import(work: Work, request: ImportRequest) -> Done | Wait:
@@ -46,6 +52,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             may_change_archives=not request.limited,
             is_own_archive=isinstance(request, OwnArchiveImport),
             replace=request.replace,
+            sync=request.sync,
         )
     with _open_upload(work, request, report) as files:
         attachments = folder.read(
@@ -65,6 +72,10 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
     batch.signals = {name: matrix.save(work.blobs) for name, matrix in attachments.matrices.items()}
 
     def save(tx: Tx) -> None:
+        versions.lock_records(tx, work.scope)
+        basis = Basis(versions=versions.current(tx, work.scope))
+        found: list[Difference] = []
+        batch.differences, batch.lists_additions = found, request.dry_run or request.sync
         savepoint = tx.begin_nested() if request.dry_run else nullcontext()
         with savepoint as trial:
             of_people = bool(batch.entries[REVIEWERS] or batch.entries[ARCHIVES])
@@ -75,16 +86,34 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
                 _warn_of_doubts(tx, work, report)
             if trial:  # A dry run writes too, so that it reports the very same changes.
                 trial.rollback()
+        by_format = files.by_format
         summary = Imported(
             changes=changes,
-            warnings=report.warnings,
+            warnings=[*report.warnings, *cautions(found)],
             dry_run=request.dry_run,
-            recognised=files.by_format,
+            recognised={name: own[:MOST_FAULTS_LISTED] for name, own in by_format.items()},
+            file_counts={name: len(own) for name, own in by_format.items()},
             unrecognised=files.unrecognised[:MOST_FAULTS_LISTED],
+            differences=_first_of_each_kind(found),
         )
-        runs.save(tx, work, Kind.IMPORT, summary, {})
+        blobs = {}
+        if batch.lists_additions:
+            blobs["import-changes.csv"] = work.blobs.put_chunks(
+                csv_chunks(Difference._fields, found)
+            )
+        runs.save(tx, work, Kind.IMPORT, summary, blobs, basis)
 
     return Done(save)
+
+
+def _first_of_each_kind(found: list[Difference]) -> list[resources.Difference]:
+    seen: Counter[tuple[str, str]] = Counter()
+    first = []
+    for each in found:
+        seen[each.kind, each.change] += 1
+        if seen[each.kind, each.change] <= _MOST_DIFFERENCES:
+            first.append(resources.Difference.model_validate(each._asdict()))
+    return first
 
 
 def _owner(request: ImportRequest) -> list[dict[str, str]] | None:

@@ -8,6 +8,7 @@ module, or a package of that name, has:
 - `RECOGNITION_ORDER`, optionally: the formats of a platform with a lower number are tried first.
   One that declares none comes last, so that it cannot take another platform's files.
 - `TAKES_REMOVALS`, optionally: true if `write` puts `outcome.removed` in the platform's files.
+- `GOES_BY_ADDRESS`, optionally: true if a reviewer with another address is another to the platform.
 """
 
 from importlib import import_module
@@ -32,6 +33,11 @@ def all_formats() -> list[Format]:
 def takes_removals(name: str) -> bool:
     """Returns whether the platform's own files can take a reviewer off a paper."""
     return getattr(PLATFORMS[name], "TAKES_REMOVALS", False)
+
+
+def goes_by_address(name: str) -> bool:
+    """Returns whether the platform knows a reviewer by their address, and not by their id."""
+    return getattr(PLATFORMS[name], "GOES_BY_ADDRESS", False)
 
 
 def _recognition_order(platform: object) -> int:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.decisions import PaperDecision
@@ -20,6 +20,8 @@ class Outcome:
     decisions: Sequence[PaperDecision]
     addresses: Mapping[str, str]  # by reviewer
     findings: ValidationReport
+    # By reviewer: the address under which the platform has the seats that are removed.
+    former_addresses: Mapping[str, str] = field(default_factory=dict)
 
     def panels(self, role: str) -> dict[str, list[AssignedPair]]:
         """Returns the pairs that have this role, by paper."""

@@ -104,6 +104,8 @@ class Translation:
         """Gives the batch the papers and reviewers, before any file's rows refer to them."""
         listed_roles = {entry.values.get("role", "reviewer") for entry in self.reviewers.values()}
         has_list = {PAPERS: bool(self.papers), REVIEWERS: "reviewer" in listed_roles}
+        for kind in filter(has_list.get, has_list):
+            self.batch.begin_table(kind)
         if self.batch.reviewers.closed:
             listed_roles.add("reviewer")
         self._add_those_mentioned(listed_roles)
@@ -139,7 +141,9 @@ class Translation:
         """Gives the batch the publications and the pairs."""
         with self.batch.skipping_stale_rows():
             for kind in (ARCHIVES, *PAIR_KINDS):
-                self.batch.add(kind, self._records.pop(kind, ()))
+                if records := self._records.pop(kind, ()):
+                    self.batch.begin_table(kind)
+                    self.batch.add(kind, records)
         if self.batch.entries[PROPOSED] and self.papers:
             self.report.warn(
                 "The platform's own assignments were read as proposed pairs; "

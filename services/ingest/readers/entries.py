@@ -27,8 +27,19 @@ def from_table(
     file: FileContent, kind: RecordKind, report: ValidationReport, form: Form | None = None
 ) -> list[Entry]:
     """Reads a table of one kind of record. `form` gives the further columns of reviews."""
+    return from_tables(tables_in(file, kind, report, form), kind, report)
+
+
+def tables_in(
+    file: FileContent, kind: RecordKind, report: ValidationReport, form: Form | None = None
+) -> list[Table]:
+    """Returns a file's sheets that have the columns of one kind of record."""
+    return tables.read(file, _columns(kind, form), report)
+
+
+def from_tables(found: list[Table], kind: RecordKind, report: ValidationReport) -> list[Entry]:
     entries: list[Entry] = []
-    for table in tables.read(file, _columns(kind, form), report):
+    for table in found:
         rows = list(table.rows())
         for position, column in enumerate(table.columns):
             if column in _ID_FIELDS:

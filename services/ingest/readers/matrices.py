@@ -102,7 +102,6 @@ class Collector:
         values = np.asarray(self._values)[known]
         scores.flat[cells] = values
         _check_repeats(cells, values, numbers[known], self._file, self._batch.report)
-        _tally_inactive_papers(paper_ids, self._file, self._batch)
         return ScoreMatrix(scores, paper_ids, reviewer_ids)
 
 
@@ -140,7 +139,6 @@ def from_npz(source: IO[bytes], file: str, batch: RecordBatch) -> ScoreMatrix | 
         return None
     matrix = ScoreMatrix(scores, *axis_ids)
     _check_magnitudes(matrix, place, report)
-    _tally_inactive_papers(matrix.papers, file, batch)
     return matrix
 
 
@@ -231,12 +229,3 @@ def _check_magnitudes(matrix: ScoreMatrix, place: Place, report: ValidationRepor
                 "list conflicts in conflicts.csv",
             )
             return
-
-
-def _tally_inactive_papers(papers: Sequence[str], file: str, batch: RecordBatch) -> None:
-    """Has the batch warn of the papers that take no part.
-
-    Their rows can stay, as every stage lines the matrix up with the papers that take part.
-    """
-    for paper in papers:
-        batch.takes_part(paper, file)

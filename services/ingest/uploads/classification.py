@@ -10,8 +10,6 @@ from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of
 from peerage.shared.errors import BadInputError, ValidationReport, listed
 
-_MOST_FILES_NAMED = 20
-
 
 @dataclass
 class Files:
@@ -23,14 +21,14 @@ class Files:
 
     @property
     def by_format(self) -> dict[str, list[str]]:
-        """Returns the names of the first few files in each format, for the import's summary."""
+        """Returns the names of the files in each format."""
         names = defaultdict(list)
         for purpose, member in self.standard:
             label = purpose.name if purpose.part is Part.TABLE else purpose.part.value
             names[label].append(member.name)
         for file_format, export in self.exports:
             names[file_format.name].append(export.name)
-        return {name: files[:_MOST_FILES_NAMED] for name, files in names.items()}
+        return dict(names)
 
 
 def classify(members: list[Member], report: ValidationReport) -> Files:

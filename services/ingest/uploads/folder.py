@@ -133,23 +133,29 @@ class _FolderReader:
         else:
             checked = settings.checked(values, self._report, place)
             self._batch.settings = checked.chosen()
-            self._batch.form = checked.decisions.form or self._batch.form
+            self._batch.has_settings = True
+            stored_form = None if self._batch.sync else self._batch.form
+            self._batch.form = checked.decisions.form or stored_form
 
     def _read_papers(self) -> None:
         self._read_table(PAPERS)
         for _, member in self._each(Part.SUBMISSIONS):
             with reporting_unreadable(member.name, self._report):
                 text = member.content().text(self._report)
+                self._batch.begin_table(PAPERS)
                 self._batch.add(PAPERS, notes.submissions(text, member.name, self._report))
         for paper, member in self._each(Part.SUBMISSION):
             with reporting_unreadable(member.name, self._report):
                 text = member.content().text(self._report)
+                self._batch.begin_table(PAPERS)
                 self._batch.add(PAPERS, notes.submission(text, member.name, paper, self._report))
 
     def _read_table(self, kind: RecordKind) -> None:
         for _, member in self._each(Part.TABLE, only=kind.name):
-            rows = entries.from_table(member.content(), kind, self._report, self._batch.form)
-            self._batch.add(kind, rows)
+            found = entries.tables_in(member.content(), kind, self._report, self._batch.form)
+            if found:  # A file without even a header says nothing of what there is.
+                self._batch.begin_table(kind)
+            self._batch.add(kind, entries.from_tables(found, kind, self._report))
 
     def _read_archives(self) -> None:
         for name, member in self._each(Part.ARCHIVE):

@@ -1,60 +1,136 @@
-"""The run that a swap or a refill starts from."""
+"""What a swap or a refill starts from: a run, or pairs that were made elsewhere."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
 
 from peerage.services.matching.formulation import breaches
-from peerage.services.matching.formulation.snapshot import load_snapshot
-from peerage.shared.api.assignments import Breach, Swap
-from peerage.shared.api.jobs import Kind
+from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
+from peerage.shared.api.assignments import Breach, EarlierPair, PairProblem, Swap
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain import panel_rules
+from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import Place, ValidationReport, shown
-from peerage.shared.results import assignments, runs
-from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx
+from peerage.shared.records import queries
+from peerage.shared.results import assignments, seating
+from peerage.shared.results.matching_inputs import MatchingInputs
+from peerage.shared.results.seating import Seat
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Row, Tx
 
 
+@dataclass(frozen=True)
 class BaseRun:
-    """A run, seen from the conference as it is now."""
+    """Some seats, seen from the conference as it is now."""
 
-    def __init__(self, tx: Tx, scope: Scope, run: str, changes: Mapping[str, Any]) -> None:
-        """Loads the run. `changes` are matching settings that take the place of its own."""
-        self.run = assignments.usable(tx, scope.conference, run)
-        self.settings = assignments.revised_settings(self.run, changes)
-        self.snapshot = load_snapshot(tx, scope, keep_proposed=self.settings.keep_proposed)
-        self.papers = {paper.id for paper in self.snapshot.papers}
-        self.roles = {member.id: member.role for member in self.snapshot.committee}
-        columns = schema.assignment_pairs.c["paper", "reviewer", "role", "score"]
-        rows = tx.execute(runs.rows(Kind.ASSIGNMENT, self.run.id).with_only_columns(*columns)).all()
-        self.scores: dict[PairIds, float] = {
-            (paper, reviewer): score
-            for paper, reviewer, role, score in rows
-            if paper in self.papers and self.roles.get(reviewer) == role
+    run: Row | None
+    settings: MatchingSettings
+    snapshot: Snapshot
+    seats: Mapping[PairIds, Seat]
+    has_todays_scores: bool = False
+
+    @classmethod
+    def of_run(
+        cls, tx: Tx, scope: Scope, blobs: Blobs, name: str, changes: Mapping[str, Any]
+    ) -> Self:
+        """Loads a run. `changes` are matching settings that take the place of its own."""
+        run = assignments.usable(tx, scope.conference, name)
+        settings = assignments.revised_settings(run, changes)
+        snapshot = load_snapshot(tx, scope, keep_proposed=settings.keep_proposed)
+        has_todays_scores = settings.bid_values == run.summary["settings"]["bid_values"]
+        has_todays_scores &= not MatchingInputs(tx, scope).moves_scores_of(blobs, run)
+        return cls(run, settings, snapshot, seating.seats_of(tx, run.id), has_todays_scores)
+
+    @classmethod
+    def of_pairs(
+        cls, tx: Tx, scope: Scope, given: Sequence[EarlierPair], changes: Mapping[str, Any]
+    ) -> Self:
+        """Takes pairs in any spelling. `changes` go over the conference's own settings."""
+        settings = queries.settings(tx, scope, {"matching": changes}).matching
+        snapshot = load_snapshot(tx, scope, keep_proposed=settings.keep_proposed)
+        committee = snapshot.participants.committee
+        papers = IdResolver.of([*snapshot.participants.papers, *snapshot.withdrawn])
+        reviewers = IdResolver.of(committee)
+        seats = {}
+        for pair in given:
+            reviewer = reviewers.spelling_of(pair.reviewer)
+            role = committee[reviewer].role if reviewer in committee else "reviewer"
+            score = -math.inf if pair.score is None else pair.score
+            seats[papers.spelling_of(pair.paper), reviewer] = Seat(pair.role or role, score)
+        return cls(None, settings, snapshot, seats)
+
+    @cached_property
+    def lost(self) -> dict[PairIds, PairProblem]:
+        return self.snapshot.problems(self.seats)
+
+    @cached_property
+    def present(self) -> set[PairIds]:
+        """The pairs whose paper and reviewer still take part."""
+        gone = {pair for pair, problem in self.lost.items() if problem in ("removed", "withdrawn")}
+        return self.seats.keys() - gone
+
+    def lasting_scores(self, weights: Mapping[str, float]) -> dict[PairIds, float]:
+        """Returns the scores that a blend with these weights need not work out again."""
+        if self.run is None or not self.has_todays_scores or weights != self.run.summary["weights"]:
+            return {}
+        lost = self.lost
+        return {
+            pair: seat.score for pair, seat in self.seats.items() if lost.get(pair) != "removed"
         }
 
-    def swapped(self, swaps: Sequence[Swap]) -> tuple[set[PairIds], list[Breach]]:
-        """Returns the pairs after the swaps, and the breaches that those bring about."""
+    def swapped(self, swaps: Sequence[Swap]) -> set[PairIds]:
+        """Returns the pairs after the swaps."""
         report = ValidationReport()
-        pairs = set(self.scores)
+        participants = self.snapshot.participants
+        pairs = set(self.present)
         for number, swap in enumerate(swaps, 1):
-            if swap.paper not in self.papers:
-                report.fault(Place(row=number), "paper", f"{shown(swap.paper)} takes no part")
-            elif swap.remove and (swap.paper, swap.remove) not in pairs:
-                report.fault(Place(row=number), "remove", f"{shown(swap.remove)} is not on it")
-            elif swap.add and swap.add not in self.roles:
-                report.fault(Place(row=number), "add", f"{shown(swap.add)} is not on the committee")
+            place, leaving = Place(row=number), (swap.paper, swap.remove or "")
+            if swap.paper not in participants.papers:
+                report.fault(place, "paper", f"{shown(swap.paper)} takes no part")
+            elif swap.remove and leaving not in pairs and self.lost.get(leaving) != "removed":
+                report.fault(place, "remove", f"{shown(swap.remove)} is not on it")
+            elif swap.add and swap.add not in participants.committee:
+                report.fault(place, "add", f"{shown(swap.add)} is not on the committee")
             elif (swap.paper, swap.add) in pairs:
-                report.fault(Place(row=number), "add", f"{shown(swap.add)} is on it already")
-            pairs.discard((swap.paper, swap.remove))
+                report.fault(place, "add", f"{shown(swap.add)} is on it already")
+            pairs.discard(leaving)
             if swap.add:
                 pairs.add((swap.paper, swap.add))
         report.raise_faults()
-        added, removed = pairs - self.scores.keys(), self.scores.keys() - pairs
-        return pairs, [
+        return pairs
+
+    def needs_for(self, pairs: set[PairIds]) -> dict[str, int]:
+        """Returns the reviewers_needed that would make room for those who are new to a paper."""
+        papers, committee = self.snapshot.participants.papers, self.snapshot.participants.committee
+        reviews = {pair for pair in pairs if committee[pair[1]].role == "reviewer"}
+        sizes = Counter(paper for paper, _ in reviews - self.lost.keys())
+        joined = [papers[paper] for paper, _ in reviews - self.present]
+        demand = panel_rules.demand_of(joined, self.settings.reviewers_per_paper).tolist()
+        return {
+            p.id: sizes[p.id] for p, own in zip(joined, demand, strict=True) if sizes[p.id] > own
+        }
+
+    def with_needs(self, needs: Mapping[str, int]) -> Self:
+        participants = self.snapshot.participants
+        raised = {p: participants.papers[p]._replace(reviewers_needed=n) for p, n in needs.items()}
+        participants = replace(participants, papers=participants.papers | raised)
+        return replace(self, snapshot=replace(self.snapshot, participants=participants))
+
+    def breaches_of(self, pairs: set[PairIds]) -> list[Breach]:
+        """Returns the breaches that going from these seats to those pairs brings about.
+
+        A seat that is lost already takes up no room, and nothing is broken by giving it up.
+        """
+        added, removed = pairs - self.present, self.present - pairs - self.lost.keys()
+        vacant = self.lost.keys() - added
+        return [
             breach
-            for breach in breaches.find(self.snapshot, self.settings, pairs)
+            for breach in breaches.find(self.snapshot, self.settings, pairs - vacant)
             if breach.rule != "open_seats" and _involves(breach, added, removed)
         ]
 

@@ -63,22 +63,37 @@ class Blend:
         return scores
 
     def rows(self, rows: slice) -> Floats:
-        weighted = (
-            part(rows) * self._precision.type(self.weights[n]) for n, part in self._parts.items()
-        )
-        return np.asarray(reduce(np.add, weighted))
+        return self._weighted({name: part(rows) for name, part in self._parts.items()})
+
+    def of_papers(self, rows: Ints) -> Floats:
+        """Returns a new array of the scores of these papers alone: (papers, members)."""
+        scores = np.empty((len(rows), self._shape[1]), self._precision)
+        for at, row in enumerate(rows.tolist()):
+            scores[at] = self.rows(slice(row, row + 1))[0]
+        return scores
 
     def parts(self, pairs: Ints) -> list[dict[str, float]]:
         """Returns what each source gives to each of these sorted pairs."""
+        return self.at(pairs)[1]
+
+    def at(self, pairs: Ints) -> tuple[Floats, list[dict[str, float]]]:
+        """Returns the score of each of these sorted pairs, and what each source gives to it."""
         width = self._shape[1]
-        table = np.empty((len(pairs), len(self._parts)))
-        for rows in row_blocks(self._shape):
-            inside = slice(*np.searchsorted(pairs, [rows.start * width, rows.stop * width]))
+        scores, table = np.zeros(len(pairs)), np.empty((len(pairs), len(self._parts)))
+        for block in row_blocks(self._shape):
+            inside = slice(*np.searchsorted(pairs, [block.start * width, block.stop * width]))
             if inside.stop == inside.start:
                 continue
-            for at, part in enumerate(self._parts.values()):
-                table[inside, at] = part(rows).take(pairs[inside] - rows.start * width)
-        return [dict(zip(self._parts, values, strict=True)) for values in table.round(7).tolist()]
+            rows = slice(pairs[inside.start] // width, pairs[inside.stop - 1] // width + 1)
+            cells = pairs[inside] - rows.start * width
+            values = {name: part(rows).take(cells) for name, part in self._parts.items()}
+            scores[inside] = self._weighted(values)
+            table[inside] = np.column_stack(list(values.values()))
+        return scores, [dict(zip(self._parts, own, strict=True)) for own in table.round(7).tolist()]
+
+    def _weighted(self, values: Mapping[str, Floats]) -> Floats:
+        weighted = (own * self._precision.type(self.weights[n]) for n, own in values.items())
+        return np.asarray(reduce(np.add, weighted))
 
 
 def completed(sources: Mapping[str, Source], shape: Shape) -> dict[str, Source]:

@@ -19,7 +19,7 @@ from peerage.shared.numerics.arrays import Ints
 SHORTFALLS = ("open_seats", "min_load")
 
 _MESSAGES = {
-    "reviewers_per_paper": "paper {papers} has too many: {reviewers}",
+    "reviewers_per_paper": "paper {papers} has too many: {reviewers}. Remove one, or {remedy}",
     "max_load": "{reviewers} is over their max_load, with papers {papers}",
     "group_max": "paper {papers} has too many of the group {name}: {reviewers}",
     "group_min": "paper {papers} has too few of the group {name}, beside {reviewers}",
@@ -52,7 +52,13 @@ def find(
 def described(formulation: Formulation, breach: check.Breach) -> Breach:
     """Returns one of the checker's breaches in words, with ids for its numbers."""
     kind, _, name = breach.rule.partition(".")
-    return _breach(breach.rule, _MESSAGES[kind], formulation.named(breach.pairs), name=name)
+    remedy = "raise area_chairs_per_paper"
+    if formulation.role == "reviewer":
+        remedy = (
+            f"raise its reviewers_needed to {len(breach.pairs)}, as a swap with raise_need does"
+        )
+    pairs = formulation.named(breach.pairs)
+    return _breach(breach.rule, _MESSAGES[kind], pairs, name=name, remedy=remedy)
 
 
 def _of_records(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:

@@ -2,23 +2,24 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from peerage.services.matching.formulation import shortages, suspicions
+from peerage.services.matching.formulation import proposals, shortages, suspicions
+from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.fixes import Fixer
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.solvers import objectives
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.objectives import Solved
-from peerage.services.matching.solvers.problem import Problem
+from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, merged
 from peerage.shared.api.assignments import Shortage
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.panel_rules import PanelRule, require_drawable
 from peerage.shared.domain.people import PairIds
-from peerage.shared.numerics.arrays import Ints
-from peerage.shared.storage.database import Row
+from peerage.shared.numerics.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -26,23 +27,32 @@ class AssignmentRequest:
     """What a run is asked to do, besides its settings."""
 
     kept: Collection[PairIds]
-    base: Row | None = None  # the run that is being revised
+    base: BaseRun | None = None  # what is being revised
     fill: bool = True  # whether to fill the open seats
-    barred: Collection[PairIds] = ()  # pairs that a swap took apart
+    barred: Collection[PairIds] = ()  # pairs that were taken apart by hand
     group: str | None = None  # the only one that reviewers' seats are filled from
+    frozen: Collection[str] = ()  # papers that get nobody but those who are kept
 
 
 @dataclass(frozen=True)
-class Panels:
-    """The pairs that one role was given, and the problem that they solve."""
+class Filling:
+    """Some pairs, and the problem that they solve. A revision's problem may have no scores."""
 
-    formulation: Formulation
     problem: Problem
     pairs: Ints
-    parts: list[dict[str, float]]
-    weights: dict[str, float]
-    solved: Solved | None = None
+    solved: Solved | None = None  # of the papers that had open seats, at least
     shortage: Shortage | None = None
+    chances: dict[PairIds, float] | None = None  # of the pairs that were drawn from
+
+
+@dataclass(frozen=True, kw_only=True)
+class Panels(Filling):
+    """The pairs that one role was given, with their scores."""
+
+    formulation: Formulation
+    weights: dict[str, float]
+    scores: Floats  # (pairs,)
+    parts: dict[PairIds, dict[str, float]]  # of those that were scored for this run
 
 
 def fill(
@@ -54,42 +64,125 @@ def fill(
     budget: Budget,
 ) -> Panels:
     """Fills a role's open seats, if the request asks for that, and explains any shortage."""
-    scores = blend.scores()
-    reviewing = formulation.role == "reviewer"
-    closed = formulation.groups.members(settings.reserve_group if request.base is None else None)
-    if request.group and reviewing:
-        closed = ~formulation.groups.members(request.group)
-    formulation.forbid(scores, barred, closed, formulation.numbered(request.kept))
+    filler = _Filler(formulation, blend, settings, request, barred, budget)
+    if request.base is None:
+        filling = filler.of_all_papers()
+    elif not request.fill:
+        filling = filler.as_it_is()
+    else:
+        filling = filler.of_open_papers() or filler.of_all_papers()
 
-    def formulate(settings: MatchingSettings) -> Problem:
-        problem = formulation.problem(settings, scores, request.kept)
-        if request.base is None:
+    named = formulation.named(filling.pairs)
+    known = request.base.lasting_scores(blend.weights) if request.base else {}
+    scores = np.array([known.get(pair, np.nan) for pair in named], float)
+    unknown = np.flatnonzero(np.isnan(scores))
+    scores[unknown], parts = blend.at(filling.pairs[unknown])
+    return Panels(
+        **vars(filling),
+        formulation=formulation,
+        weights=dict(blend.weights),
+        scores=scores,
+        parts={named[at]: own for at, own in zip(unknown.tolist(), parts, strict=True)},
+    )
+
+
+@dataclass(frozen=True)
+class _Filler:
+    formulation: Formulation
+    blend: Blend
+    settings: MatchingSettings
+    request: AssignmentRequest
+    barred: Collection[PairIds]
+    budget: Budget
+
+    def as_it_is(self) -> Filling:
+        problem = self._problem(self.settings)
+        return Filling(problem, problem.kept)
+
+    def of_open_papers(self) -> Filling | None:
+        """Fills the open seats from the scores of their papers alone, unless that falls short."""
+        formulation, whole = self.formulation, self._problem(self.settings)
+        rows = np.flatnonzero(whole.remaining(whole.kept)[0] > 0)
+        if not len(rows):
+            return Filling(whole, whole.kept)
+        others = whole.kept[~np.isin(whole.split(whole.kept)[0], rows)]
+        papers = [formulation.papers[row] for row in rows.tolist()]
+        part = Formulation(formulation.snapshot, formulation.role, papers)
+        problem = whole.part(rows, others)
+        scores = self.blend.of_papers(rows)
+        scores[problem.scores == FORBIDDEN] = FORBIDDEN
+        problem = replace(problem, scores=scores, cap=whole.cap)
+        self._forbid(part, problem)
+        scores.flat[np.setdiff1d(self._avoided(part), problem.kept)] = FORBIDDEN
+        solved = self._solve(problem)
+        if solved.short:
+            return None
+        pairs = merged(others, formulation.numbered(part.named(solved.solution.pairs)))
+        return Filling(whole, pairs, solved, chances=_chances(part, solved))
+
+    def of_all_papers(self) -> Filling:
+        formulation, request, scores = self.formulation, self.request, self.blend.scores()
+        problem = self._problem(self.settings, scores)
+        self._forbid(formulation, problem)
+
+        def explain(short: Solved) -> Shortage:
+            formulate = partial(self._problem, scores=scores)
+            fixes = Fixer(formulation, self.settings, formulate, short.solution.pairs).fixes()
+            return shortages.explain(formulation, short, fixes)
+
+        solved, shortage = suspicions.solve_avoiding(
+            problem, self._avoided(formulation), self.budget, partial(self._solve, problem), explain
+        )
+        pairs = solved.solution.pairs
+        if shortage and request.base:
+            current = formulation.named(pairs) if self.settings.allow_shortfall else None
+            shortage = proposals.with_swaps(
+                shortage,
+                formulation,
+                formulation.problem(self.settings, scores),
+                pairs,
+                request.base.present if current is None else current,
+                request.frozen,
+            )
+        return Filling(problem, pairs, solved, shortage, _chances(formulation, solved))
+
+    def _problem(self, settings: MatchingSettings, scores: Floats | None = None) -> Problem:
+        request = self.request
+        problem = self.formulation.problem(settings, scores, request.kept)
+        if request.base is None and not request.frozen:
             return problem
-        # A revision moves nobody, so it takes as given what those who stay amount to.
+        # Nobody who is kept is moved, so what they amount to is taken as given.
         panel, load = problem.counts(problem.kept)
         demand = np.maximum(problem.demand, panel)
+        frozen = [row for paper, row in self.formulation.row_of.items() if paper in request.frozen]
+        demand[frozen] = panel[frozen]
+        min_load = np.zeros_like(load) if request.base else problem.min_load
         max_load = np.maximum(problem.max_load, load)
-        return replace(problem, demand=demand, min_load=np.zeros_like(load), max_load=max_load)
+        return replace(problem, demand=demand, min_load=min_load, max_load=max_load)
 
-    def solve() -> Solved:
-        if reviewing:
-            return objectives.best(formulate(settings), settings, budget)
-        return objectives.best_total(formulate(settings), budget)
+    def _forbid(self, formulation: Formulation, problem: Problem) -> None:
+        request = self.request
+        closed = formulation.groups.members(None if request.base else self.settings.reserve_group)
+        if request.group and formulation.role == "reviewer":
+            closed = ~formulation.groups.members(request.group)
+        formulation.forbid(problem.scores, self.barred, closed, problem.kept)
 
-    def explain(short: Solved) -> Shortage:
-        fixes = Fixer(formulation, settings, formulate, short.solution.pairs).fixes()
-        return shortages.explain(formulation, short, fixes)
+    def _avoided(self, formulation: Formulation) -> Ints:
+        avoided = formulation.snapshot.conflicts.avoided_by_paper
+        return formulation.numbered(formulation.of_own_papers(avoided))
 
-    problem = formulate(settings)
-    solved = None
-    shortage = None
-    if request.fill:
+    def _solve(self, problem: Problem) -> Solved:
+        if self.formulation.role != "reviewer":
+            return objectives.best_total(problem, self.budget)
         if problem.cap < 1:
             rules = [PanelRule(quota.name, quota.classes, quota.most) for quota in problem.quotas]
-            require_drawable(rules, formulation.members)
-        avoided = formulation.numbered(formulation.snapshot.conflicts.avoided)
-        solved, shortage = suspicions.solve_avoiding(problem, avoided, budget, solve, explain)
-    pairs = solved.solution.pairs if solved else problem.kept
-    return Panels(
-        formulation, problem, pairs, blend.parts(pairs), dict(blend.weights), solved, shortage
-    )
+            require_drawable(rules, self.formulation.members)
+        return objectives.best(problem, self.settings, self.budget)
+
+
+def _chances(formulation: Formulation, solved: Solved) -> dict[PairIds, float] | None:
+    if (lottery := solved.solution.lottery) is None:
+        return None
+    order = np.argsort(lottery.pairs)
+    named = formulation.named(lottery.pairs[order])
+    return dict(zip(named, lottery.probabilities[order].tolist(), strict=True))

@@ -1,7 +1,7 @@
 """From a conference's records to a Problem, for one role."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import panel_rules
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold
-from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.people import PairIds, Paper
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 _FINEST_PROBABILITY = 10_000
@@ -23,10 +23,11 @@ _FINEST_PROBABILITY = 10_000
 class Formulation:
     """Numbers the papers and the members of one role, and states their rules as a Problem."""
 
-    def __init__(self, snapshot: Snapshot, role: Role) -> None:
+    def __init__(self, snapshot: Snapshot, role: Role, papers: list[Paper] | None = None) -> None:
+        """Takes all the papers, unless it is given some."""
         self.snapshot = snapshot
         self.role = role
-        self.papers = snapshot.papers
+        self.papers = snapshot.papers if papers is None else papers
         self.members = [member for member in snapshot.committee if member.role == role]
         self.row_of = positions(paper.id for paper in self.papers)
         self.column_of = positions(member.id for member in self.members)
@@ -45,6 +46,9 @@ class Formulation:
         places = (divmod(int(pair), len(self.members)) for pair in pairs)
         return [(self.papers[row].id, self.members[column].id) for row, column in places]
 
+    def of_own_papers(self, reviewers_by_paper: Mapping[str, list[str]]) -> Iterator[PairIds]:
+        return ((paper, r) for paper in self.row_of for r in reviewers_by_paper.get(paper, ()))
+
     def setting(self, name: str) -> str:
         """Returns the name that a limit on loads has for this role."""
         return name if self.role == "reviewer" else f"area_chair_{name}"
@@ -59,7 +63,7 @@ class Formulation:
 
         Without scores, it is good only for checking the rules.
         """
-        scores = np.broadcast_to(0.0, self.shape) if scores is None else scores
+        scores = np.broadcast_to(np.float32(0), self.shape) if scores is None else scores
         if self.role != "reviewer":
             demand = np.full(len(self.papers), settings.area_chairs_per_paper)
             return Problem(scores, demand, *self._loads(settings, demand), self.numbered(kept))
@@ -93,7 +97,8 @@ class Formulation:
         scores[:, closed] = FORBIDDEN
         for papers, outsiders in self.tracks:
             scores[np.ix_(papers, outsiders)] = FORBIDDEN
-        for pairs in (self.snapshot.conflicts.barred, self.snapshot.declines, barred):
+        conflicts = self.of_own_papers(self.snapshot.conflicts.barred_by_paper)
+        for pairs in (conflicts, self.snapshot.declines, barred):
             scores.flat[self.numbered(pairs)] = FORBIDDEN
         scores.flat[kept] = held
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import scales
 from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
 from peerage.shared.errors import BadInputError, ValidationReport
-from peerage.shared.numerics.arrays import Floats
+from peerage.shared.numerics.arrays import Floats, Ints
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.score_matrix import ScoreMatrix
 
@@ -71,20 +72,20 @@ def _bids(formulation: Formulation, values: Mapping[str, float]) -> Source:
     scale = scales.Scale(
         {**scales.BIDS.labels, **dict.fromkeys(scales.ABSENT_BIDS, absent), **values}
     )
-    row_of, column_of = formulation.row_of, formulation.column_of
-    placed = [
-        (row_of[paper], column_of[reviewer], scale.weight(bid))
-        for (paper, reviewer), bid in formulation.snapshot.bids.items()
-        if reviewer in column_of
-    ]
-    table = np.array(placed).reshape(-1, 3)
-    table = table[table[:, 0].argsort()]
-    rows, columns, weights = table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
+    column_of = formulation.column_of
+
+    @cache
+    def placed(row: int) -> tuple[Ints, Floats]:
+        """Returns the columns of a paper's bids, and their values."""
+        bids = formulation.snapshot.bids.get(formulation.papers[row].id, {})
+        own = {column_of[r]: scale.weight(bid) for r, bid in bids.items() if r in column_of}
+        return np.fromiter(own, int), np.fromiter(own.values(), float)
 
     def source(block: slice) -> Floats:
         scores = np.full((block.stop - block.start, len(formulation.members)), absent, np.float32)
-        inside = slice(*np.searchsorted(rows, [block.start, block.stop]))
-        scores[rows[inside] - block.start, columns[inside]] = weights[inside]
+        for row in range(block.start, block.stop):
+            columns, weights = placed(row)
+            scores[row - block.start, columns] = weights
         return scores
 
     return source

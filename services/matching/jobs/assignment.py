@@ -9,7 +9,8 @@ from peerage.services.matching.formulation.panels import AssignmentRequest, Pane
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
-from peerage.services.matching.jobs import recording
+from peerage.services.matching.jobs import provenance, recording
+from peerage.services.matching.jobs.provenance import Provenance
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.services.matching.solvers import objectives
 from peerage.shared.api.records import ROLES
@@ -19,8 +20,10 @@ from peerage.shared.domain.panel_rules import Groups
 from peerage.shared.domain.people import PairIds, load_contradiction
 from peerage.shared.errors import Place, ValidationReport, counted, listed, shown
 from peerage.shared.records import queries
+from peerage.shared.results import assignments, seating
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
+from peerage.shared.storage.database import Tx
 
 _KEPT = Place("assigned")
 
@@ -29,11 +32,25 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
     """Makes a new assignment, once the scores are up to date."""
     with work.database.read() as tx:
         settings = queries.settings(tx, work.scope, {"matching": request.chosen()}).matching
-        if wait := wait_for_scores(tx, work.scope):
+        if wait := wait_for_scores(tx, work):
             return wait
         snapshot = load_snapshot(tx, work.scope, keep_proposed=settings.keep_proposed)
-    kept = must_stay(snapshot, settings)
-    return assign(work, snapshot, settings, AssignmentRequest(kept), ValidationReport())
+        read = provenance.store(tx, work, keep_proposed=settings.keep_proposed)
+        held = _hidden_panels(tx, work, snapshot)
+    frozen = {paper for paper, _ in held}
+    kept = {pair for pair in must_stay(snapshot, settings) if pair[0] not in frozen} | held
+    wanted = AssignmentRequest(kept, frozen=frozen)
+    return assign(work, snapshot, settings, wanted, read, ValidationReport())
+
+
+def _hidden_panels(tx: Tx, work: Work, snapshot: Snapshot) -> set[PairIds]:
+    """Returns the current pairs of the papers that the job's starter is in conflict with."""
+    hidden = provenance.hidden_papers(tx, work)
+    if not hidden or (current := assignments.current(tx, work.scope.conference)) is None:
+        return set()
+    seats = {p: seat for p, seat in seating.seats_of(tx, current.id).items() if p[0] in hidden}
+    lost = snapshot.problems(seats)
+    return {pair for pair in seats if lost.get(pair) not in ("removed", "withdrawn")}
 
 
 def assign(
@@ -41,6 +58,7 @@ def assign(
     snapshot: Snapshot,
     settings: MatchingSettings,
     request: AssignmentRequest,
+    read: Provenance,
     report: ValidationReport,
 ) -> Done:
     """Fills the seats of each role in turn, and records the result as a run."""
@@ -68,8 +86,8 @@ def assign(
         source_report = ValidationReport() if filled else report
         with open_blend(formulation, settings, work.blobs, source_report) as blend:
             filled.append(panels.fill(formulation, blend, settings, request, barred, budget))
-        taken.update(formulation.named(filled[-1].pairs))
-    return recording.record(work, filled, settings, request, budget, report)
+        taken.update(filled[-1].parts)  # All who are new are among those.
+    return recording.record(work, filled, settings, request, read, budget, report)
 
 
 def _warn_of_empty_groups(
@@ -92,7 +110,10 @@ def must_stay(snapshot: Snapshot, settings: MatchingSettings) -> Collection[Pair
     for paper, reviewer in sorted(kept):
         if evidence := snapshot.conflicts.barred.get((paper, reviewer)):
             pair = f"reviewer {shown(reviewer)} must stay on paper {shown(paper)}"
-            report.fault(_KEPT, None, f"{pair}, but has a conflict ({evidence.text}); remove one")
+            what, remedy = "a conflict", "remove one"
+            if not evidence.is_certain:
+                what, remedy = "a suspected conflict", "clear that, or remove the pair"
+            report.fault(_KEPT, None, f"{pair}, but has {what} ({evidence.text}); {remedy}")
     for formulation in (Formulation(snapshot, role) for role in ROLES):
         if len(formulation.numbered(kept)):
             _check_counts(formulation, settings, kept, report)

@@ -4,6 +4,7 @@ from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
+from peerage.services.matching.jobs import provenance
 from peerage.services.matching.jobs.assignment import must_stay
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.services.matching.solvers import objectives
@@ -24,12 +25,15 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
         settings = queries.settings(
             tx, work.scope, {"matching": request.settings.chosen()}
         ).matching
-        if wait := wait_for_scores(tx, work.scope):
+        if wait := wait_for_scores(tx, work):
             return wait
         # Held to themselves, the proposed pairs would be the only assignment, and so the best.
         keep_proposed = settings.keep_proposed and bool(request.pairs)
         snapshot = load_snapshot(tx, work.scope, keep_proposed=keep_proposed)
         pairs = _given(request, snapshot) or queries.pair_set(tx, work.scope, schema.proposed)
+        read = provenance.store(
+            tx, work, keep_proposed=settings.keep_proposed, proposed=sorted(pairs)
+        )
     if not pairs:
         raise BadInputError("There is no assignment to audit: give its pairs, or add proposed.csv.")
 
@@ -51,10 +55,10 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
         best_total=None if best.short else best.verdict.total,
         bound=None if best.short else best.bound,
         settings=settings,
-        inputs=work.blobs.put(snapshot.manifest(proposed=sorted(pairs))),
+        inputs=read.inputs,
         warnings=report.warnings,
     )
-    return Done(lambda tx: runs.save(tx, work, Kind.AUDIT, summary, {runs.INPUTS: summary.inputs}))
+    return Done(lambda tx: runs.save(tx, work, Kind.AUDIT, summary, read.blobs, read.basis))
 
 
 def _given(request: Audit, snapshot: Snapshot) -> set[PairIds]:

@@ -8,6 +8,7 @@ from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import load_snapshot
 from peerage.services.matching.formulation.sources import model_warnings, open_blend
+from peerage.services.matching.jobs import provenance
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.services.matching.solvers import elicitation
 from peerage.services.matching.solvers.problem import FORBIDDEN, no_pairs
@@ -18,10 +19,10 @@ from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed, shown
 from peerage.shared.numerics.arrays import Bools, Floats, row_blocks
 from peerage.shared.records import queries
-from peerage.shared.results import runs
+from peerage.shared.results import layers, runs
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx, insert_many
+from peerage.shared.storage.database import Tx
 
 
 def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
@@ -29,10 +30,11 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
     with work.database.read() as tx:
         all_settings = queries.settings(tx, work.scope, {"elicitation": request.chosen()})
         settings = all_settings.elicitation
-        if wait := wait_for_scores(tx, work.scope):
+        if wait := wait_for_scores(tx, work):
             return wait
         formulation = Formulation(load_snapshot(tx, work.scope, keep_proposed=False), settings.role)
         rated = queries.pair_set(tx, work.scope, schema.expertise)
+        read = provenance.store(tx, work, keep_proposed=False, rated=sorted(rated))
         earlier = (
             _first_round(tx, work, formulation, rated) if settings.round == "second" else set()
         )
@@ -58,20 +60,18 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
     named = formulation.named(pairs)
     table = [
         {
-            "run_id": work.id,
             "role": settings.role,
             "kept": False,
-            "position": position,
             "paper": named[at][0],
             "reviewer": named[at][1],
             "score": values[at],
             "parts": parts[at],
         }
-        for position, at in enumerate(np.lexsort((np.negative(values), pairs % len(quotas))))
+        for at in np.lexsort((np.negative(values), pairs % len(quotas)))
     ]
     summary = ElicitationSummary(
         settings=settings,
-        inputs=work.blobs.put(formulation.snapshot.manifest(rated=sorted(rated))),
+        inputs=read.inputs,
         pairs=len(table),
         papers=list(compress(formulation.row_of, included)),
         reviewers=len(quotas),
@@ -82,8 +82,8 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
     )
 
     def save(tx: Tx) -> None:
-        runs.save(tx, work, Kind.ELICITATION, summary, {runs.INPUTS: summary.inputs})
-        insert_many(tx, schema.assignment_pairs, table)
+        runs.save(tx, work, Kind.ELICITATION, summary, read.blobs, read.basis)
+        layers.save_pairs(tx, work.id, table)
 
     return Done(save)
 

@@ -1,27 +1,30 @@
 """From filled panels to a run: its summary, its pairs and its files."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from peerage.services.matching.formulation import breaches, suspicions
+from peerage.services.matching.formulation import alternates, suspicions
+from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
-from peerage.services.matching.jobs import alternates
-from peerage.services.matching.solvers import check
+from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.jobs import figures
+from peerage.services.matching.jobs.provenance import Provenance
 from peerage.services.matching.solvers.budget import Budget
-from peerage.services.matching.solvers.candidates import best_sums
-from peerage.shared.api.assignments import AssignmentSummary, Breach, OpenSeats
+from peerage.shared.api.assignments import PROBLEMS, Alternates, AssignmentSummary, Change
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.ids import positions
+from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.sources import BIDS
-from peerage.shared.errors import ValidationReport, counted, listed
+from peerage.shared.errors import ValidationReport, listed
 from peerage.shared.files.spreadsheets import csv_chunks
-from peerage.shared.results import assignments, runs
+from peerage.shared.results import assignments, layers, runs, seating
+from peerage.shared.results.runs import Basis
+from peerage.shared.results.seating import Seat, Seats
 from peerage.shared.runtime.jobs.work import Done, Work
-from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row, Tx, insert_many
+from peerage.shared.storage.database import Tx, rows_in
+
+Parts = Mapping[PairIds, dict[str, float]]
 
 _NO_FIGURES: dict[str, Any] = {"status": "infeasible", "loads": {}}
 
@@ -31,6 +34,7 @@ def record(
     filled: Sequence[Panels],
     settings: MatchingSettings,
     request: AssignmentRequest,
+    read: Provenance,
     budget: Budget,
     report: ValidationReport,
 ) -> Done:
@@ -38,187 +42,205 @@ def record(
 
     The run becomes the current one, unless it falls short and the settings do not allow that.
     """
-    reviewers = filled[0]
+    reviewers, base = filled[0], request.base
     snapshot = reviewers.formulation.snapshot
     shortage = next((panels.shortage for panels in filled if panels.shortage), None)
     usable = shortage is None or settings.allow_shortfall
-    pairs = reviewers.pairs if usable else reviewers.pairs[:0]
-    rows = [row for panels in filled for row in _rows(panels)] if usable else []
-    rows.sort(key=lambda row: reviewers.formulation.row_of[row["paper"]])
-    mutual = _mutual(reviewers, report) if usable else []
-    if unwilling := [row for row in rows if row["parts"].get(BIDS) == 0 and not row["kept"]]:
-        named = listed(f"{row['reviewer']} on paper {row['paper']}" for row in unwilling)
-        report.warn(f"Assigned although their bid counts as 0: {named}")
-    figures = _figures(filled, settings, report) if usable else _NO_FIGURES
-    suspicions.warn(snapshot, [(row["paper"], row["reviewer"]) for row in rows], report)
-    warnings = report.warnings
+    seats = dict(_seats(filled)) if usable else {}
+    parts = {pair: own for panels in filled for pair, own in panels.parts.items()} if usable else {}
+    reviews = [pair for pair, seat in seats.items() if seat.role == "reviewer"]
+    mutual = figures.mutual_reviewing(reviewers, report) if usable else []
+    _warn_of_pairs(snapshot, seats, parts, request, report)
+    of_pairs = figures.of_pairs(filled, settings, request, report) if usable else _NO_FIGURES
+    suspicions.warn(snapshot, seats, report)
     if budget.ran_out:
-        warnings.append("The search hit matching.time_limit")
+        report.warn("The search hit matching.time_limit")
     summary = AssignmentSummary(
-        **figures,
+        **of_pairs,
         solve_seconds=sum(panels.solved.seconds for panels in filled if panels.solved),
         time_limit_hit=budget.ran_out,
         shortage=shortage,
-        open_seats=[seats for panels in filled for seats in _open_seats(panels)],
+        open_seats=[each for panels in filled for each in figures.open_seats(panels)],
+        base=base.run.id if base and base.run else None,
+        changes=_changes(base, seats, request) if base and usable else [],
         settings=settings,
-        inputs=work.blobs.put(snapshot.manifest(swapped_out=sorted(request.barred))),
+        inputs=read.inputs,
         weights=reviewers.weights,
         papers=len(snapshot.papers),
         reviewers=len(reviewers.formulation.members),
-        pairs=len(pairs),
+        pairs=len(reviews),
         conflicts=len(snapshot.conflicts.barred),
-        scores=runs.histogram(reviewers.problem.scores_of(pairs)),
-        bids=_bids(reviewers, rows),
+        scores=runs.histogram(reviewers.scores if usable else []),
+        bids=figures.bids(reviewers, reviews),
         mutual_reviewing=mutual,
-        warnings=warnings,
+        warnings=report.warnings,
     )
-    blobs = {runs.INPUTS: summary.inputs} | (_files(work, filled, settings) if usable else {})
+    blobs = read.blobs | (_files(work, reviewers, seats, settings, request) if usable else {})
+    basis = _with_faults(read.basis, snapshot, seats, settings, request) if usable else read.basis
 
     def save(tx: Tx) -> None:
-        if request.base is not None:
-            _compare_with_base(tx, summary, request.base, rows if usable else None)
-        runs.save(tx, work, Kind.ASSIGNMENT, summary, blobs)
-        placed = [row | {"run_id": work.id, "position": at} for at, row in enumerate(rows)]
-        insert_many(tx, schema.assignment_pairs, placed)
+        layered_on = summary.base if usable else None
+        runs.save(tx, work, Kind.ASSIGNMENT, summary, blobs, basis, layered_on)
+        if base and layered_on:
+            _save_changed_panels(tx, work, layered_on, base.seats, seats, parts, request, snapshot)
+        else:
+            layers.save_pairs(tx, work.id, _rows(seats, seats, parts, request, snapshot))
         if usable:
             assignments.make_current(tx, work.scope.conference, work.id)
 
     return Done(save)
 
 
-def _rows(panels: Panels) -> Iterator[dict[str, Any]]:
-    """Yields a row for each pair, from the highest score."""
-    scores = panels.problem.scores_of(panels.pairs)
-    named = panels.formulation.named(panels.pairs)
-    kept = np.isin(panels.pairs, panels.problem.kept).tolist()
-    for at in np.argsort(-scores, kind="stable").tolist():
-        yield {
-            "paper": named[at][0],
-            "reviewer": named[at][1],
-            "score": float(scores[at]),
-            "role": panels.formulation.role,
-            "kept": kept[at],
-            "parts": panels.parts[at],
-        }
+def reason_for(base: BaseRun, pair: PairIds) -> str:
+    """Says why a revision took a seat away."""
+    participants = base.snapshot.participants
+    member = participants.committee.get(pair[1])
+    match base.lost.get(pair):
+        case "withdrawn":
+            return "the paper is withdrawn"
+        case "removed" if pair[0] not in participants.papers:
+            return "the conference has no such paper"
+        case "removed":
+            return "their role has changed" if member else "the committee has no such reviewer"
+        case "conflict":
+            return f"conflict: {base.snapshot.conflicts.barred[pair].text}"
+        case "declined":
+            return "declined"
+    if member and member.max_load == 0:
+        return "dropped out"
+    return f"over their max_load of {member and member.max_load}"
 
 
-def _figures(
-    filled: Sequence[Panels], settings: MatchingSettings, report: ValidationReport
-) -> dict[str, Any]:
-    """Returns the fields of the summary that only a run with pairs has."""
-    reviewers, *chairs = filled
-    problem = reviewers.problem
-    solved = reviewers.solved
-    sums = problem.sums(reviewers.pairs)
-    figures: dict[str, Any] = {
-        "status": "feasible",
-        "total": sums.sum(),
-        "worst_paper": sums[problem.demand > 0].min() if problem.demand.any() else None,
-        "loads": _loads(reviewers),
-        "area_chair_loads": _loads(chairs[0]) if chairs else {},
-    }
-    if solved:
-        optimal = solved.optimal and not any(panels.shortage for panels in filled)
-        figures |= {
-            "status": "optimal" if optimal else "feasible",
-            "bound": max(solved.bound, sums.sum()),
-            "gap": solved.verdict.gap,
-            "expected_total": solved.verdict.value if solved.solution.lottery else None,
-            "costs": solved.costs,
-        }
-        _warn_of_floors(reviewers, settings, report)
-    return figures
+def _seats(filled: Sequence[Panels]) -> Iterator[tuple[PairIds, Seat]]:
+    for panels in filled:
+        role, named = panels.formulation.role, panels.formulation.named(panels.pairs)
+        for pair, score in zip(named, panels.scores.tolist(), strict=True):
+            yield pair, Seat(role, score)
 
 
-def _warn_of_floors(panels: Panels, settings: MatchingSettings, report: ValidationReport) -> None:
-    problem = panels.problem
-    papers = panels.formulation.papers
-    sums = np.where(problem.demand > 0, problem.sums(panels.pairs), np.inf)
-    if settings.min_paper_score is not None:
-        under = [papers[at].id for at in np.flatnonzero(sums < settings.min_paper_score - 1e-7)]
-        if under:
-            report.warn(f"Papers that stay under min_paper_score: {listed(under, 100)}")
-    elif settings.objective == "fair":
-        pinned = (sums <= sums.min() + 1e-9) & (sums >= best_sums(problem) - 1e-9)
-        if pinned.any() and np.isfinite(sums.min()):
-            names = listed(papers[at].id for at in np.flatnonzero(pinned))
-            report.warn(
-                f"Papers that already have their best reviewers pin the floor: {names}. "
-                "To lift the others further, use the objective concave, or min_paper_score"
-            )
+def _warn_of_pairs(
+    snapshot: Snapshot,
+    seats: Seats,
+    parts: Parts,
+    request: AssignmentRequest,
+    report: ValidationReport,
+) -> None:
+    def named(pairs: Collection[PairIds]) -> str:
+        return listed(f"{reviewer} on paper {paper}" for paper, reviewer in sorted(pairs))
+
+    if unwilling := [p for p, own in parts.items() if own.get(BIDS) == 0 and p not in request.kept]:
+        report.warn(f"Assigned although their bid counts as 0: {named(unwilling)}")
+    if not seats or (request.base and request.base.run):
+        return
+    papers = snapshot.participants.papers
+    if unseated := [pair for pair in snapshot.reviewed - seats.keys() if pair[0] in papers]:
+        warning = f"These have written a review, but have no seat: {named(unseated)}"
+        advice = ". To keep an earlier assignment's seats, refill it, or match with --since"
+        report.warn(warning if request.base else warning + advice)
 
 
-def _loads(panels: Panels) -> dict[int, int]:
-    """Returns how many members have each load."""
-    return dict(sorted(Counter(panels.problem.counts(panels.pairs)[1].tolist()).items()))
+def _changes(base: BaseRun, seats: Seats, request: AssignmentRequest) -> list[Change]:
+    def lacking_in(other: Seats, own: Seats) -> list[assignments.Seat]:
+        return [
+            (*pair, seat.role)
+            for pair, seat in own.items()
+            if pair not in other or other[pair].role != seat.role
+        ]
+
+    changes = assignments.changes(lacking_in(seats, base.seats), lacking_in(base.seats, seats))
+    for change in changes:
+        pair = change.paper, change.reviewer
+        if change.change == "removed":
+            is_lost = request.fill or pair in base.lost
+            change.reason = reason_for(base, pair) if is_lost else "swapped out"
+        elif request.fill:
+            change.reason = "must stay" if pair in request.kept else "fills an open seat"
+        else:
+            change.reason = "swapped in"
+    return changes
 
 
-def _open_seats(panels: Panels) -> Iterator[OpenSeats]:
-    formulation = panels.formulation
-    unfilled = panels.problem.remaining(panels.pairs)[0]
-    for row in np.flatnonzero(unfilled > 0).tolist():
-        yield OpenSeats(
-            paper=formulation.papers[row].id, role=formulation.role, seats=unfilled[row]
-        )
+def _with_faults(
+    basis: Basis,
+    snapshot: Snapshot,
+    seats: Seats,
+    settings: MatchingSettings,
+    request: AssignmentRequest,
+) -> Basis:
+    """Returns the basis with the faults that this run takes on, which do not make it stale.
 
-
-def _mutual(panels: Panels, report: ValidationReport) -> list[Breach]:
-    """Returns the cases of mutual reviewing and warns of them.
-
-    It also warns of the quotas that pairs which had to stay break.
+    A swap takes on only those that it makes, and nobody those of a paper that they may not manage.
     """
-    formulation = panels.formulation
-    problem = panels.problem.with_only(*(quota.name for quota in panels.problem.quotas))
-    for breach in check.breaches(problem, panels.pairs):
-        report.warn(
-            f"Among pairs that had to stay, {breaches.described(formulation, breach).message}"
-        )
-    cases = list(
-        check.mutual_reviewing(formulation.authors, panels.pairs, len(formulation.members))
-    )
-    if cases:
-        report.warn(f"Two reviewers review each other's papers in {counted(len(cases), 'case')}")
-    return [breaches.described(formulation, breach) for breach in cases]
+    faults, base = set(snapshot.findings(seats, settings)), request.base
+    known = {f for f in faults if f.kind not in PROBLEMS}
+    earlier = seating.known_faults(base.run) if base and base.run else set()
+    known -= {fault for fault in known - earlier if fault.paper in request.frozen}
+    if base and not request.fill and known - earlier:
+        untold = {f[:2] for f in snapshot.findings(base.seats, settings) if f not in earlier}
+        known -= {fault for fault in known - earlier if fault[:2] in untold}
+    return basis.model_copy(update={"known": sorted(known), "is_sound": known == faults})
 
 
-def _bids(panels: Panels, rows: Sequence[dict[str, Any]]) -> dict[str, tuple[int, int]]:
-    """Returns for each kind of bid how many were assigned, and how many were made."""
-    formulation = panels.formulation
-    bids = {
-        pair: bid if isinstance(bid, str) else f"{bid:.2g}"
-        for pair, bid in formulation.snapshot.bids.items()
-        if pair[1] in formulation.column_of
-    }
-    met = Counter(bids.get((row["paper"], row["reviewer"])) for row in rows)
-    return {bid: (met[bid], made) for bid, made in sorted(Counter(bids.values()).items())}
-
-
-def _files(work: Work, filled: Sequence[Panels], settings: MatchingSettings) -> dict[str, str]:
+def _files(
+    work: Work,
+    reviewers: Panels,
+    seats: Seats,
+    settings: MatchingSettings,
+    request: AssignmentRequest,
+) -> dict[str, str]:
     """Stores the run's CSV files, and returns their blobs by name."""
-    reviewers = filled[0]
     files = {}
-    if settings.alternates:
-        files["alternates.csv"] = csv_chunks(
-            alternates.COLUMNS, alternates.table(filled, settings.alternates)
+    if settings.alternates and request.base is None:  # A revision's are found when asked for.
+        rows = alternates.table(
+            reviewers.formulation, reviewers.problem, seats, settings.alternates
         )
-    if reviewers.solved and (lottery := reviewers.solved.solution.lottery):
-        order = np.argsort(lottery.pairs)
-        chances = zip(
-            reviewers.formulation.named(lottery.pairs[order]),
-            lottery.probabilities[order].tolist(),
-            strict=True,
-        )
-        files["probabilities.csv"] = csv_chunks(
-            ("paper", "reviewer", "probability"), ((*pair, p) for pair, p in chances)
-        )
+        files["alternates.csv"] = csv_chunks(Alternates.columns, rows)
+    if reviewers.chances:
+        chances = ((*pair, chance) for pair, chance in reviewers.chances.items())
+        files["probabilities.csv"] = csv_chunks(("paper", "reviewer", "probability"), chances)
     return {name: work.blobs.put_chunks(chunks) for name, chunks in files.items()}
 
 
-def _compare_with_base(
-    tx: Tx, summary: AssignmentSummary, base: Row, rows: Sequence[dict[str, Any]] | None
+def _rows(
+    pairs: Collection[PairIds],
+    seats: Seats,
+    parts: Parts,
+    request: AssignmentRequest,
+    snapshot: Snapshot,
+) -> list[dict[str, Any]]:
+    """Returns a row for each of these pairs: by paper, by role, and then from the highest score."""
+    row_of = positions(snapshot.participants.papers)
+
+    def order(pair: PairIds) -> tuple[int, bool, float]:
+        return row_of[pair[0]], seats[pair].role != "reviewer", -seats[pair].score
+
+    return [
+        {
+            "paper": pair[0],
+            "reviewer": pair[1],
+            "score": seats[pair].score,
+            "role": seats[pair].role,
+            "kept": pair in request.kept,
+            "parts": parts[pair],
+        }
+        for pair in sorted(pairs, key=order)
+    ]
+
+
+def _save_changed_panels(
+    tx: Tx,
+    work: Work,
+    base: str,
+    before: Seats,
+    seats: Seats,
+    parts: Parts,
+    request: AssignmentRequest,
+    snapshot: Snapshot,
 ) -> None:
-    """Adds to a revision's summary its base run, and how it differs from that."""
-    summary.base = base.id
-    if rows is not None:
-        seats = {(row["paper"], row["reviewer"], row["role"]) for row in rows}
-        summary.changes = assignments.changes(assignments.seats(tx, base.id), seats)
+    papers = {paper for paper, _ in before.keys() - seats.keys()}
+    papers |= {p[0] for p in parts if p not in before or before[p][:2] != seats[p][:2]}
+    earlier = rows_in(tx, layers.pairs(base), "paper", papers)
+    parts = {(row.paper, row.reviewer): row.parts for row in earlier} | dict(parts)
+    rows = _rows([pair for pair in seats if pair[0] in papers], seats, parts, request, snapshot)
+    positions_before = [(paper, seat.position) for (paper, _), seat in before.items()]
+    layers.save_panels(tx, work.id, rows, papers, positions_before)

@@ -1,101 +1,114 @@
 """Life after the first run: swaps by hand, and refilling the seats that have come open."""
 
 from collections import Counter
-from collections.abc import Iterator
 
+from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.formulation.panels import AssignmentRequest
 from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.jobs import provenance
 from peerage.services.matching.jobs.assignment import assign
+from peerage.services.matching.jobs.provenance import Provenance
+from peerage.services.matching.jobs.recording import reason_for
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.shared.api.assignments import Refill, Swaps
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import ROLES
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import BadInputError, Fault, ValidationReport, counted, shown
-from peerage.shared.records import queries
-from peerage.shared.results import assignments
-from peerage.shared.runtime.jobs import specs
+from peerage.shared.errors import BadInputError, Fault, ValidationReport, counted, listed, shown
+from peerage.shared.records import writer
+from peerage.shared.records.kinds import PAPERS
+from peerage.shared.results import assignments, seating
+from peerage.shared.results.seating import Seat
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
-from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 
 def run_swaps(work: Work, request: Swaps) -> Done:
     """Records the base run with the swaps made, unless they break a rule."""
     report = ValidationReport()
     with work.database.read() as tx:
-        base = BaseRun(tx, work.scope, request.base, {})
-        reviewed = queries.reviewed_pairs(tx, work.scope)
-    pairs, breaches = base.swapped(request.swaps)
-    if breaches:
-        faults = [Fault(field=breach.rule, message=breach.message) for breach in breaches]
+        base = BaseRun.of_run(tx, work.scope, work.blobs, request.base, {})
+        read = _start(tx, work, base, report)
+    pairs = base.swapped(request.swaps)
+    if needs := base.needs_for(pairs) if request.raise_need else {}:
+        base = base.with_needs(needs)
+    if broken := base.breaches_of(pairs):
+        faults = [Fault(field=breach.rule, message=breach.message) for breach in broken]
         raise BadInputError("The swaps would break the rules; nothing was changed.", faults)
-    for paper, reviewer in sorted(reviewed & base.scores.keys() - pairs):
+    for paper, reviewer in sorted(base.snapshot.reviewed & (base.present - pairs)):
         report.warn(f"{reviewer} was taken off paper {paper}, but their review of it still counts")
-    return assign(
-        work, base.snapshot, base.settings, AssignmentRequest(pairs, base.run, fill=False), report
-    )
+    wanted = AssignmentRequest(pairs, base, fill=False)
+    done = assign(work, base.snapshot, base.settings, wanted, read, report)
+
+    def save(tx: Tx) -> None:
+        raised = [{"id": paper, "reviewers_needed": need} for paper, need in needs.items()]
+        writer.amend(tx, work.scope, PAPERS, raised)
+        done.save(tx)
+
+    return Done(save)
 
 
 def run_refill(work: Work, request: Refill) -> Done | Wait:
     """Records the base run with its open seats filled, once the scores are up to date."""
-    report = ValidationReport()
+    report, changes = ValidationReport(), request.settings.chosen()
+    barred = {(pair.paper, pair.reviewer) for pair in request.taken_off}
     with work.database.read() as tx:
-        if wait := wait_for_scores(tx, work.scope):
+        if wait := wait_for_scores(tx, work, afresh=False):
             return wait
-        base = BaseRun(tx, work.scope, request.base, request.settings.chosen())
-        reviewed = queries.reviewed_pairs(tx, work.scope)
-        swapped_out = set(_swapped_out(tx, base.run))
-    groups = Formulation(base.snapshot, "reviewer").groups
-    if request.group and not groups.members(request.group).any():
+        if request.pairs is None:
+            base = BaseRun.of_run(tx, work.scope, work.blobs, request.base, changes)
+        else:
+            base = BaseRun.of_pairs(tx, work.scope, request.pairs, changes)
+        barred |= assignments.taken_off(tx, base.run.id) if base.run else base.snapshot.reviewed
+        read = _start(tx, work, base, report)
+        frozen = provenance.hidden_papers(tx, work)
+    if (
+        request.group
+        and not Formulation(base.snapshot, "reviewer").groups.members(request.group).any()
+    ):
         raise BadInputError(
             f"No reviewer is in the group {shown(request.group)}.",
             [Fault(field="group", message="names no group of reviewers")],
         )
-    staying = _staying(base, reviewed, report)
+    staying = {pair for pair in _staying(base, report) if pair[0] not in frozen}
+    staying |= {pair for pair in base.present if pair[0] in frozen} if frozen else set()
     _warn_of_crowded_panels(base, staying, report)
-    assignment_request = AssignmentRequest(
-        staying, base.run, barred=swapped_out, group=request.group
-    )
-    return assign(work, base.snapshot, base.settings, assignment_request, report)
+    if base.run is None:
+        _name_what_breaks_a_rule(base, staying, report)
+    wanted = AssignmentRequest(staying, base, barred=barred, group=request.group, frozen=frozen)
+    return assign(work, base.snapshot, base.settings, wanted, read, report)
 
 
-def _swapped_out(tx: Tx, run: Row) -> Iterator[PairIds]:
-    """Yields the pairs that swaps took apart on the way to this run.
+def _start(tx: Tx, work: Work, base: BaseRun, report: ValidationReport) -> Provenance:
+    """Stores what a revision reads, and warns if it undoes what was done since its base."""
+    current = assignments.current(tx, work.scope.conference)
+    if current and (base.run is None or base.run.id != current.id):
+        undone = seating.seats_of(tx, current.id).keys() - base.seats.keys()
+        if named := listed(f"{reviewer} on paper {paper}" for paper, reviewer in sorted(undone)):
+            report.warn(
+                f"This does not start from the current assignment, {current.id}, and so is "
+                f"without these of its pairs: {named}. Restore that to have them back"
+            )
+    return provenance.store(tx, work, keep_proposed=base.settings.keep_proposed, base=base.run)
 
-    A refill must not undo that.
-    """
-    while run.summary["base"]:
-        job = tx.execute(schema.jobs.select().filter_by(id=run.id)).one()
-        swaps = specs.SWAP.parse(job.request).swaps if job.kind == Kind.SWAP else []
-        yield from ((swap.paper, swap.remove) for swap in swaps if swap.remove)
-        run = assignments.find(tx, run.conference_id, run.summary["base"])
 
-
-def _staying(base: BaseRun, reviewed: set[PairIds], report: ValidationReport) -> set[PairIds]:
-    """Returns the pairs that a refill leaves in place.
-
-    Those in conflict go, as do those declined and the weakest of a load that is too high now. Only
-    a conflict removes a pair whose review is written, and no load removes one that must stay.
-    """
+def _staying(base: BaseRun, report: ValidationReport) -> set[PairIds]:
+    """Returns the pairs that a refill leaves in place, with any that must stay and are missing."""
     snapshot = base.snapshot
-    written = reviewed & base.scores.keys()
-    for paper, reviewer in sorted(written & snapshot.conflicts.barred.keys()):
+    barred, written = snapshot.conflicts.barred, snapshot.reviewed & base.present
+    for paper, reviewer in sorted(pair for pair in written if pair in barred):
         report.warn(f"{reviewer} has reviewed paper {paper} but has a conflict: delete the review")
     for paper, reviewer in sorted(written & snapshot.declines):
         report.warn(f"{reviewer} declined paper {paper} but has reviewed it, and so stays")
-    firm = written | (snapshot.assigned - snapshot.declines)
-    staying = (firm | (base.scores.keys() - snapshot.declines)) - snapshot.conflicts.barred.keys()
+    must_stay = {pair for pair in snapshot.assigned - snapshot.declines if pair not in barred}
+    # Those who join may leave less room in their own load for their other seats.
+    committee = snapshot.participants.committee
+    joining = {p: Seat(committee[p[1]].role, 0) for p in must_stay - base.present}
+    seats = {**base.seats, **joining} if joining else base.seats
+    staying = seats.keys() - (snapshot.problems(seats) if joining else base.lost).keys()
     load = Counter(reviewer for _, reviewer in staying)
-    # The conference's own limit moves with the number of papers, and is no reason to move anyone.
-    limits = {member.id: member.max_load for member in snapshot.committee}
-    for pair in sorted(staying - firm, key=lambda pair: (base.scores[pair], pair)):
-        if (limit := limits[pair[1]]) is not None and load[pair[1]] > limit:
-            staying.remove(pair)
-            load[pair[1]] -= 1
-    for paper, reviewer in sorted(staying & firm - written):
-        if (limit := limits[reviewer]) is not None and load[reviewer] > limit:
+    for paper, reviewer in sorted(must_stay - written):
+        if (limit := committee[reviewer].max_load) is not None and load[reviewer] > limit:
             report.warn(
                 f"{reviewer} is over their max_load of {limit}, but must stay on paper {paper}: "
                 "record a decline of that paper to free the seat"
@@ -105,7 +118,7 @@ def _staying(base: BaseRun, reviewed: set[PairIds], report: ValidationReport) ->
 
 def _warn_of_crowded_panels(base: BaseRun, staying: set[PairIds], report: ValidationReport) -> None:
     """Warns where a pair that must stay is new to the run, and joins a panel that is full."""
-    joining = staying - base.scores.keys()
+    joining = staying - base.present
     if not joining:
         return
     for role in ROLES:
@@ -123,3 +136,21 @@ def _warn_of_crowded_panels(base: BaseRun, staying: set[PairIds], report: Valida
                     f"{counted(panel[row], formulation.noun)} but needs {problem.demand[row]}: "
                     "swap another out, or match again"
                 )
+
+
+def _name_what_breaks_a_rule(
+    base: BaseRun, staying: set[PairIds], report: ValidationReport
+) -> None:
+    """Warns of the given pairs that go, and of the rules that those which stay break."""
+    gone = (
+        f"{reviewer} is taken off paper {paper}: {reason_for(base, (paper, reviewer))}"
+        for paper, reviewer in base.seats
+        if (paper, reviewer) not in staying and base.lost.get((paper, reviewer)) != "withdrawn"
+    )
+    report.warn_of_some(gone, "pairs are taken off; changes.csv has them all")
+    broken = (
+        f"The earlier pairs stay, although they break a rule: {breach.message}"
+        for breach in breaches.find(base.snapshot, base.settings, staying)
+        if breach.rule not in (*breaches.SHORTFALLS, "assigned", "declined")
+    )
+    report.warn_of_some(broken, "rules are broken by the earlier pairs")

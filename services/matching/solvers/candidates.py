@@ -98,8 +98,11 @@ class Scan:
             yield rows, net
 
     def _jittered_gains(self, prices: Prices, taken: Ints) -> Iterator[tuple[slice, Floats]]:
+        # A paper without a seat to fill is of no use to anybody.
+        has_seats = self._problem.remaining(self._problem.kept)[0] > 0
+        paper_prices = np.where(has_seats, prices.papers, np.inf)
         for rows, net in self.nets(prices, taken):
-            net -= prices.papers[rows, None].astype(net.dtype)
+            net -= paper_prices[rows, None].astype(net.dtype)
             yield rows, self._jitter(rows, net)
 
     def _jitter(self, rows: slice, net: Floats) -> Floats:

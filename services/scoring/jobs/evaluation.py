@@ -15,6 +15,7 @@ from peerage.shared.api.settings import EvaluationSettings
 from peerage.shared.errors import BadInputError, Fault
 from peerage.shared.records import queries
 from peerage.shared.results import runs
+from peerage.shared.results.inputs import manifest
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 
 
@@ -59,8 +60,8 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
         self_assessments=len(loaded.ratings),
         settings=settings,
         scoring=scoring,
-        inputs=work.blobs.put(runs.manifest(loaded.corpus.inputs)),
+        inputs=work.blobs.put(manifest(loaded.corpus.inputs)),
         warnings=warnings,
     )
     blobs = {runs.INPUTS: summary.inputs}
-    return Done(lambda tx: runs.save(tx, work, Kind.EVALUATION, summary, blobs))
+    return Done(lambda tx: runs.save(tx, work, Kind.EVALUATION, summary, blobs, loaded.basis))

@@ -13,9 +13,11 @@ from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.errors import BadInputError
 from peerage.shared.numerics.sparse_matrices import incidence
-from peerage.shared.records import corpus
+from peerage.shared.records import corpus, queries, versions
 from peerage.shared.records.corpus import Corpus
+from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs.work import Wait, Work
+from peerage.shared.storage import schema
 
 
 @dataclass(frozen=True)
@@ -24,14 +26,18 @@ class Inputs:
 
     corpus: Corpus
     study: Study
-    ratings: Ratings
+    ratings: Ratings  # to learn from, so perhaps with bids
+    own_ratings: Ratings
     stems: list[str]
+    basis: Basis
 
 
 def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inputs | Wait:
     """Returns the inputs, or what to wait for if some features have yet to be computed."""
     with work.database.read() as tx:
         texts = corpus.load(tx, work.scope, settings)
+        basis = Basis(versions=versions.current(tx, work.scope))
+        assessed = queries.pair_set(tx, work.scope, schema.expertise)
         if not (texts.papers and texts.archives):
             lacking = "reviewers" if texts.papers else "papers"
             raise BadInputError(f"Scoring needs papers and archives, but there are no {lacking}.")
@@ -54,7 +60,9 @@ def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inpu
         load_pairs=lambda: words.pairs(work.blobs),
         load_vectors=lambda: indexes[encoder.identity if encoder else ""].vectors(work.blobs),
     )
-    return Inputs(texts, study, _ratings(texts), stems)
+    ratings = _ratings(texts)
+    is_own = np.array([rating[:2] in assessed for rating in texts.ratings], bool)
+    return Inputs(texts, study, ratings, ratings.only(is_own), stems, basis)
 
 
 def _counts(words: FeatureIndex, work: Work) -> tuple[Counts, list[str]]:

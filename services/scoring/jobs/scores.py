@@ -5,23 +5,30 @@ import json
 import numpy as np
 
 from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
-from peerage.services.scoring.jobs import inputs
+from peerage.services.scoring.jobs import inputs, updates
 from peerage.services.scoring.jobs.inputs import Inputs
 from peerage.services.scoring.models import coverage, scaling, selection
+from peerage.services.scoring.models.selection import Scored
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.domain.ratings import CONSOLE
 from peerage.shared.domain.sources import TEXT
+from peerage.shared.errors import counted
+from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import queries, versions
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.results import runs, scores
+from peerage.shared.results.inputs import manifest
+from peerage.shared.runtime.jobs.requests import ScoresUpdate
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.score_matrix import ScoreMatrix
 
 
-def run_scores(work: Work, request: ScoringSettings) -> Done | Wait:
+def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wait:
     """Scores every pair of a paper and a reviewer, and stores the matrix as a run."""
+    given = request.settings if isinstance(request, ScoresUpdate) else request
     with work.database.read() as tx:
-        settings = queries.settings(tx, work.scope, {"scoring": request.chosen()}).scoring
+        settings = queries.settings(tx, work.scope, {"scoring": given.chosen()}).scoring
         choices = versions.of_scoring_settings(tx, work.scope)
         uploaded = TEXT in queries.signals(tx, work.scope)
     warnings = ["Matching uses the scores that were uploaded, not these"] if uploaded else []
@@ -40,8 +47,19 @@ def run_scores(work: Work, request: ScoringSettings) -> Done | Wait:
     if isinstance(loaded, Wait):
         return loaded
 
-    scored = selection.score(model, loaded.study, loaded.ratings)
-    scale = scaling.stretch(scored.scores)
+    identity = encoder.identity if encoder else None
+    update = None
+    if isinstance(request, ScoresUpdate):
+        update = updates.update(work, settings, model, identity, loaded)
+    if update:
+        scored, scale = Scored(update.model, update.scores), update.scale
+    else:
+        scored = selection.score(model, loaded.study, loaded.ratings)
+        # A learned model's values are on the ratings' own scale.
+        scale = scaling.stretch(scored.scores, *(loaded.corpus.scale if scored.ratings else ()))
+    if not scored.ratings:
+        _place_ratings(scored.scores, loaded)
+    warnings += _scale_warnings(loaded, settings)
     matrix = ScoreMatrix(
         scored.scores.astype(np.float32, copy=False),
         list(loaded.corpus.papers),
@@ -51,15 +69,16 @@ def run_scores(work: Work, request: ScoringSettings) -> Done | Wait:
         best = coverage.best_scores(matrix, conflicts_of(tx, work.scope).kept_apart)
     summary = scores.StoredSummary(
         choices=choices,
+        is_extension=update is not None,
         model=scored.model,
         settings=settings,
-        inputs=work.blobs.put(runs.manifest(loaded.corpus.inputs)),
+        inputs=work.blobs.put(manifest(loaded.corpus.inputs)),
         papers=len(matrix.papers),
         reviewers=len(matrix.reviewers),
         self_assessments=scored.ratings,
         regularisation=scored.choice,
         scale=scale,
-        embeddings=encoder.identity if encoder else None,
+        embeddings=identity,
         coverage=coverage.coverage(loaded.study, matrix, best),
         best_scores=runs.histogram(best),
         warnings=warnings,
@@ -69,7 +88,26 @@ def run_scores(work: Work, request: ScoringSettings) -> Done | Wait:
         runs.MATRIX: matrix.save(work.blobs),
         runs.VOCABULARY: work.blobs.put(_vocabulary(loaded)),
     }
-    return Done(lambda tx: runs.save(tx, work, Kind.SCORES, summary, blobs))
+    return Done(lambda tx: runs.save(tx, work, Kind.SCORES, summary, blobs, loaded.basis))
+
+
+def _place_ratings(scores: Floats, loaded: Inputs) -> None:
+    """Puts each reviewer's own rating, from 0 to 1, in place of what a model made of the pair."""
+    ratings = loaded.own_ratings
+    scores[ratings.papers, ratings.reviewers] = list(map(loaded.corpus.scale.share, ratings.values))
+
+
+def _scale_warnings(loaded: Inputs, settings: ScoringSettings) -> list[str]:
+    """Warns if the ratings' scale had to be guessed and is not plain, or if some are off it."""
+    (low, high), values = loaded.corpus.scale, loaded.own_ratings.values
+    if outside := int(((values < low) | (values > high)).sum()):
+        return [f"Outside scoring.expertise_scale: {counted(outside, 'self-assessment')}"]
+    if settings.expertise_scale or not len(values) or loaded.corpus.scale == CONSOLE:
+        return []
+    return [
+        f"Self-assessments are taken to run from {low:g} to {high:g}. If their scale has other "
+        "ends, set scoring.expertise_scale"
+    ]
 
 
 def _vocabulary(loaded: Inputs) -> bytes:

@@ -15,9 +15,10 @@ def standardise(scores: Floats) -> Floats:
     return scores
 
 
-def stretch(scores: Floats) -> tuple[float, float]:
-    """Scales onto 0 to 1, and returns the values that became 0 and 1."""
-    low, high = float(np.fmin.reduce(scores, axis=None)), float(np.fmax.reduce(scores, axis=None))
+def stretch(scores: Floats, *also: float) -> tuple[float, float]:
+    """Scales them and any further values onto 0 to 1, and returns those that became 0 and 1."""
+    ends = float(np.fmin.reduce(scores, axis=None)), float(np.fmax.reduce(scores, axis=None))
+    low, high = min(*ends, *also), max(*ends, *also)
     if low == high:
         low, high = low - 0.5, high + 0.5
     scores -= low

@@ -35,6 +35,11 @@ def needs_encoder(model: str) -> bool:
     return initial.needs_encoder(model)
 
 
+def without_learning(model: str, ratings: Ratings) -> str:
+    """Returns the model that `auto` is sure to choose, if there is too little to learn from."""
+    return "hybrid" if model == "auto" and len(ratings) < _FEWEST_RATINGS_FOR_AUTO else model
+
+
 def score(model: str, study: Study, ratings: Ratings) -> Scored:
     """Returns the scores of the named model, or for `auto` those of the best."""
     if model == "auto":

@@ -10,6 +10,7 @@ from peerage.shared.domain.conflicts.authors import CommitteeIndex
 from peerage.shared.domain.conflicts.collaboration import Authorship, Collaborations
 from peerage.shared.domain.conflicts.evidence import Case, Conflicts, Evidence, Policy
 from peerage.shared.domain.conflicts.workplaces import Workplaces
+from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Member, PairIds, Paper, Participants
 from peerage.shared.errors import counted, listed
 
@@ -39,11 +40,48 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
 def find(records: Records) -> Conflicts:
     """Returns the conflicts. Of several reasons for a pair, the most direct is given."""
+    return gather(records).settled(records.participants, records.declared, records.policy)
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """The evidence that takes long to gather. It covers the withdrawn papers too."""
+
+    case: Case
+    cleared: Collection[PairIds]
+    other_ids: Mapping[str, list[str]]
+    twins: Sequence[Sequence[Member]]
+    with_archive: Collection[str]
+
+    @_collector_paused()
+    def settled(
+        self, participants: Participants, declared: Iterable[Sequence[str]], policy: Policy
+    ) -> Conflicts:
+        case = Case()
+        case.certain, case.suspected = self.case.certain.copy(), self.case.suspected.copy()
+        _add_declared(case, declared)
+        _extend_to_other_entries(case, self.other_ids)
+        _extend_to_twins(case, self.twins)
+
+        certain, suspected = case.certain, case.suspected
+        for pair in [pair for pair in suspected if pair in certain or pair in self.cleared]:
+            del suspected[pair]
+        of_withdrawn = set()
+        for pairs in (certain, suspected):
+            for pair in [pair for pair in pairs if pair[0] not in participants.papers]:
+                if pairs.pop(pair).is_certain or policy == "block":
+                    of_withdrawn.add(pair)
+        notes = [*_set_aside(self.case), *_unchecked(participants, self.with_archive)]
+        return Conflicts(certain, suspected, policy, notes, of_withdrawn)
+
+
+@_collector_paused()
+def gather(records: Records) -> Dossier:
+    """Returns the evidence that follows from who people are, and from what they wrote."""
     papers, committee = records.participants.papers, records.participants.committee
-    submissions = [*papers.values(), *records.withdrawn]
+    submissions = sorted([*papers.values(), *records.withdrawn], key=lambda p: natural_key(p.id))
     index, case = CommitteeIndex(committee.values()), Case()
     on_committee = {paper.id: index.authors_of(paper) for paper in submissions}
     twins = duplicates.suspected(committee.values())
@@ -52,21 +90,11 @@ def find(records: Records) -> Conflicts:
 
     collaborations.find_authors(records.cleared)
     collaborations.find_listed()
-    Workplaces(committee.values(), case).find(papers.values(), on_committee)
+    Workplaces(committee.values(), case).find(submissions, on_committee)
     collaborations.find_co_submitters()
     collaborations.find_coauthors(records.authorships)
-    _add_declared(case, records.declared)
-    _extend_to_other_entries(case, duplicates.other_ids(committee.values()))
-    _extend_to_twins(case, twins)
-
-    certain, suspected = case.certain, case.suspected
-    for pair in [pair for pair in suspected if pair in certain or pair in records.cleared]:
-        del suspected[pair]
-    for pairs in (certain, suspected):
-        for pair in [pair for pair in pairs if pair[0] not in papers]:
-            del pairs[pair]
-    notes = [*_set_aside(case), *_unchecked(records)]
-    return Conflicts(certain, suspected, records.policy, notes)
+    other_ids = duplicates.other_ids(committee.values())
+    return Dossier(case, records.cleared, other_ids, twins, set(records.with_archive))
 
 
 def _add_declared(case: Case, declared: Iterable[Sequence[str]]) -> None:
@@ -102,10 +130,8 @@ def _set_aside(case: Case) -> Iterator[str]:
             yield f"{what} tell nothing of conflicts, and were set aside: {listed(sorted(values))}"
 
 
-def _unchecked(records: Records) -> Iterator[str]:
-    papers = records.participants.papers.values()
-    members = records.participants.committee.values()
-    with_archive = set(records.with_archive)
+def _unchecked(participants: Participants, with_archive: Collection[str]) -> Iterator[str]:
+    papers, members = participants.papers.values(), participants.committee.values()
     gaps = [
         _gap("paper", "authors", [bool(p.authors or p.author_names) for p in papers]),
         _gap("reviewer", "address", [bool(member.addresses) for member in members]),

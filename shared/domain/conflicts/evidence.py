@@ -1,12 +1,12 @@
 """What speaks for a conflict, and what is known of a conference's conflicts as a whole."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from peerage.shared.domain.people import Member, PairIds
+from peerage.shared.domain.people import Member, PairIds, by_paper
 
 Certainty = Literal["certain", "suspected"]
 # What an assignment does with a suspected pair.
@@ -61,6 +61,7 @@ class Conflicts:
     suspected: dict[PairIds, Evidence]  # without those that the chair has cleared
     policy: Policy
     notes: list[str]  # what was set aside, and what could not be checked
+    of_withdrawn: Collection[PairIds] = ()  # the pairs that would be barred, were the paper active
 
     @cached_property
     def barred(self) -> dict[PairIds, Evidence]:
@@ -76,3 +77,11 @@ class Conflicts:
     def kept_apart(self) -> dict[PairIds, Evidence]:
         """The pairs that are left out wherever reviewers are suggested."""
         return self.certain if self.policy == "warn" else self.certain | self.suspected
+
+    @cached_property
+    def barred_by_paper(self) -> dict[str, list[str]]:
+        return by_paper(self.barred)
+
+    @cached_property
+    def avoided_by_paper(self) -> dict[str, list[str]]:
+        return by_paper(self.avoided)

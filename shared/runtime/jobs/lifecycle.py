@@ -68,6 +68,12 @@ def unfinished(tx: Tx, conference: str, *kinds: Kind) -> list[str]:
     return list(tx.scalars(_unfinished(conference, kinds)))
 
 
+def under_way(tx: Tx, conference: str, *kinds: Kind) -> list[str]:
+    """Returns the same, and keeps any job from starting or ending until the transaction does."""
+    _lock(tx, conference)
+    return unfinished(tx, conference, *kinds)
+
+
 def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:
     """Takes the oldest job that is due, of the organisation that was served longest ago.
 

@@ -62,6 +62,12 @@ class PreparationRequest(_Request):
     """An empty request: a preparation follows the conference's settings."""
 
 
+class ScoresUpdate(_Request):
+    """Scores that may keep the latest run's, wherever nothing has changed."""
+
+    settings: ScoringSettings
+
+
 class FeaturesRequest(_Request):
     extractor: str
     encoder: ScoringSettings  # Only those that choose the encoder are set.

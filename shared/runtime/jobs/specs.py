@@ -28,6 +28,7 @@ from peerage.shared.runtime.jobs.requests import (
     OverrideWithdrawal,
     OwnArchiveImport,
     PreparationRequest,
+    ScoresUpdate,
 )
 from peerage.shared.storage.database import Values
 
@@ -142,7 +143,7 @@ EXPORT = _declare(
         TypeAdapter(ExportRequest),
         "ingest",
         "export.completed",
-        reads=Data.CONFLICTS | Data.ASSIGNMENT | Data.DECISIONS,
+        reads=Data.CONFLICTS | Data.OVERRIDES | Data.ASSIGNMENT | Data.DECISIONS,
         run=Kind.EXPORT,
     )
 )
@@ -156,9 +157,9 @@ FEATURES = _declare(
     JobSpec(Kind.FEATURES, TypeAdapter(FeaturesRequest), "scoring", "features.computed")
 )
 SCORES = _declare(
-    JobSpec(
+    JobSpec[ScoringSettings | ScoresUpdate](
         Kind.SCORES,
-        TypeAdapter(ScoringSettings),
+        TypeAdapter(ScoringSettings | ScoresUpdate),
         "scoring",
         "scores.computed",
         reads=Data.RECORDS | Data.ARCHIVES,

@@ -29,6 +29,7 @@ from peerage.shared.storage.schema.records import (
     conflicts,
     declines,
     expertise,
+    former_reviewers,
     meta_reviews,
     overrides,
     papers,
@@ -43,6 +44,7 @@ from peerage.shared.storage.schema.results import (
     current_assignments,
     paper_decisions,
     reviewer_biases,
+    revised_panels,
     runs,
 )
 from peerage.shared.storage.schema.work import instances, job_waits, jobs, outbox
@@ -66,6 +68,7 @@ __all__ = [
     "expertise",
     "extractions",
     "feature_packs",
+    "former_reviewers",
     "idempotent_replies",
     "instances",
     "invitations",
@@ -85,6 +88,7 @@ __all__ = [
     "reviewer_biases",
     "reviewers",
     "reviews",
+    "revised_panels",
     "runs",
     "sessions",
     "signals",

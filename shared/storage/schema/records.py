@@ -65,6 +65,17 @@ reviewers = Table(
     required("is_distinct", Boolean, server_default=sa.false()),  # from namesakes, says the chair
 )
 
+# What it takes to have a platform remove the seats of a reviewer who was deleted here.
+former_reviewers = Table(
+    "former_reviewers",
+    metadata,
+    owner("conference_id", "conferences", key=True),
+    key("id"),
+    required("address", Text),
+    required("role", Text),
+    required("proposed", JSON),  # the papers that the platform had given them
+)
+
 
 def _pairs(name: str, *columns: sa.Column[Any]) -> Table:
     """Defines a table with at most one row for each paper and reviewer."""
@@ -97,7 +108,11 @@ class Answer(sa.TypeDecorator[str | float]):
 
 
 bids = _pairs("bids", required("bid", Answer))
-expertise = _pairs("expertise", required("expertise", Double))
+expertise = _pairs(
+    "expertise",
+    required("expertise", Double),
+    required("in_console", Boolean, server_default=sa.false()),  # and so on the console's scale
+)
 conflicts = _pairs("conflicts", required("reason", Text))
 cleared = _pairs("cleared")
 assigned = _pairs("assigned")

@@ -23,6 +23,8 @@ runs = Table(
     required("summary", JSON),
     required("blobs", JSON),
     required("created_at", Timestamp),
+    optional("base_id", Id),  # the run whose rows it has, but for those that it stores itself
+    required("basis", JSON, server_default="{}"),
 )
 
 assignment_pairs = Table(
@@ -36,8 +38,12 @@ assignment_pairs = Table(
     required("role", Text),
     required("kept", Boolean),
     required("parts", JSON),
+    optional("panel", Integer),  # in a revision: where its paper stands among the base's pairs
     sa.Index(None, "run_id", "paper"),
 )
+
+# The papers whose pairs a revision stores itself, even if it leaves them with none.
+revised_panels = Table("revised_panels", metadata, owner("run_id", "runs", key=True), key("paper"))
 
 current_assignments = Table(
     "current_assignments",

@@ -4,44 +4,62 @@ import os
 import shutil
 import signal
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from peerage.cli import overrides, summaries
+from peerage.cli import earlier, overrides, summaries
+from peerage.cli.earlier import Earlier
 from peerage.cli.terminal import progress_bar, say, say_warnings
-from peerage.client import BadInputError, Client, PeerageError, Pending
+from peerage.client import ApiError, BadInputError, Client, PeerageError, Pending
 from peerage.client.pending import Result
 from peerage.shared.api.extensions import PLATFORMS
 from peerage.shared.api.resources import FileOptions
-from peerage.shared.api.results import Run
-from peerage.shared.errors import explain
+from peerage.shared.api.results import AssignmentRun, DecisionsRun, Run, ScoresRun
+from peerage.shared.errors import counted, explain, listed, shown
 
 INFEASIBLE = 3
 
 _LAST_SERVICE = {"score": "scoring", "match": "matching", "decide": "decisions"}
+# The files that each command can continue from.
+_CONTINUED = {
+    "match": [earlier.ASSIGNMENT],
+    "decide": [earlier.DECISIONS],
+    "run": [earlier.ASSIGNMENT, earlier.DECISIONS],
+}
+_IMPORT_CHANGES = "import-changes.csv"
+_EXPORT_ONLY_ADDS = (
+    "The export has the whole assignment, and takes nobody off: on the platform, remove the pairs "
+    "that changes.csv lists as removed, and any that you took off by hand"
+)
+_LASTING_RUNS: dict[str, type[Run]] = {
+    "scores": ScoresRun,
+    "assignment": AssignmentRun,
+    "decisions": DecisionsRun,
+}
 _DEMO_FOLDER = "synthetic-conference"
 # A stage does not always write these, and then an earlier run's would be taken for its own.
 _SOMETIMES_WRITTEN = {
     "scoring": ["scores.csv"],
     "matching": [
-        *("assignment.csv", "alternates.csv", "probabilities.csv"),
+        *("assignment.csv", "alternates.csv", "probabilities.csv", earlier.CHANGES, earlier.SEATS),
         *(name for platform in PLATFORMS.values() for name in platform.assignment_files.split()),
     ],
     "decisions": [
-        name for platform in PLATFORMS.values() for name in platform.decision_files.split()
+        earlier.DECISION_CHANGES,
+        *(name for platform in PLATFORMS.values() for name in platform.decision_files.split()),
     ],
 }
 _STAGES: dict[str, tuple[str, Callable[..., Pending[Any]], Callable[[Any], dict[str, str]]]] = {
     "scoring": ("Scoring", Client.score, summaries.scores),
     "evaluation": ("Evaluating", Client.evaluate, summaries.evaluation),
     "elicitation": ("Choosing papers", Client.elicit, summaries.elicitation),
-    "matching": ("Matching", Client.match, summaries.assignment),
     "audit": ("Auditing", Client.audit, summaries.audit),
     "decisions": ("Deciding", Client.decide, summaries.decisions),
 }
@@ -59,10 +77,13 @@ class Options:
     tables: Mapping[str, Path | None] = field(default_factory=dict)  # beside the folder's own
     harvest: bool = False
     encoding: str | None = None
+    since: Path | None = None
+    conference: str | None = None
+    dry_run: bool = False
 
 
 def run(command: str, folder: Path, options: Options) -> int:
-    """Runs a stage command on a folder, as a new conference, and returns the exit status."""
+    """Runs a stage command on a folder, and returns the exit status."""
     _check_options(options)
     if not folder.exists():
         raise BadInputError(f"There is no folder or zip at {folder}.")
@@ -71,12 +92,29 @@ def run(command: str, folder: Path, options: Options) -> int:
             raise BadInputError(f"There is no file at {table}.")
     if options.out.resolve() == folder.resolve():
         raise BadInputError("--out is the conference folder, whose files it would overwrite.")
+    before = None
+    if options.since:
+        before = earlier.read(options.since, _CONTINUED[command], options.encoding)
+        say_warnings(before.warnings)
     options.out.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up, as after Ctrl-C.
     with _connect(command, options) as client:
+        conference = _conference(client, folder, options.conference)
+        return _Pipeline(client, conference, options, before).run(command, folder)
+
+
+def _conference(client: Client, folder: Path, chosen: str | None) -> str:
+    """Returns the conference that was chosen, or else a new one that is named after the folder."""
+    if chosen is None:
         name = " ".join(folder.resolve().name.encode(errors="replace").decode().split())[:250]
-        conference = client.create_conference(name or "Conference").id
-        return _Pipeline(client, conference, options).run(command, folder)
+        return client.create_conference(name or "Conference").id
+    known = {each.id: each.name for each in client.conferences()}
+    if chosen not in known:
+        others = listed(f"{each} ({name})" for each, name in known.items()) or "none"
+        raise BadInputError(
+            f"--conference: there is no conference {shown(chosen)}; there are {others}."
+        )
+    return chosen
 
 
 def run_demo(papers: int, seed: int, options: Options) -> int:
@@ -94,6 +132,10 @@ def run_demo(papers: int, seed: int, options: Options) -> int:
 def _check_options(options: Options) -> None:
     """Finds typing mistakes now, so that they need not wait for the upload."""
     overrides.parse(options.overrides, {})
+    if options.conference is not None and not (options.server or options.data):
+        raise BadInputError("--conference needs the --server or the --data that has it.")
+    if options.dry_run and options.conference is None:
+        raise BadInputError("--dry-run needs the --conference that the folder would change.")
     try:
         FileOptions(encoding=options.encoding)
     except ValidationError as invalid:
@@ -105,7 +147,8 @@ def _connect(command: str, options: Options) -> AbstractContextManager[Client]:
     if options.server is None:
         from peerage import embedded
 
-        return embedded.start(options.data, warm=["ingest", _LAST_SERVICE.get(command, "ingest")])
+        warm = ["ingest", _LAST_SERVICE.get(command, "ingest")]
+        return embedded.start(options.data, warm, conference=options.conference)
     if not (key := os.environ.get("PEERAGE_API_KEY", "").strip()):
         raise BadInputError("--server needs an API key in PEERAGE_API_KEY.")
     return Client(options.server, key)
@@ -116,10 +159,15 @@ class _Pipeline:
     client: Client
     conference: str
     options: Options
+    before: Earlier | None
 
     def run(self, command: str, folder: Path) -> int:
         """Imports the folder, runs the command's stages, and returns the exit status."""
         client, conference, out = self.client, self.conference, self.options.out
+        if self.options.dry_run:
+            self._import(folder, prepare=False, sync=True, dry_run=True)
+            say("Dry run", f"nothing was changed; {out / _IMPORT_CHANGES} has every difference")
+            return 0
         ready = self._ingest(folder, prepare=command == "ingest" and bool(self.options.server))
         scoring = ["scoring"] if "scoring" in ready else []
         stages = {
@@ -132,27 +180,95 @@ class _Pipeline:
             "audit": [*scoring, "audit"],
             "decide": ["decisions"],
         }[command]
-        status = 0
-        for name in stages:
-            title, start, summarise = _STAGES[name]
-            result = self._follow(title, partial(start, client, conference))
-            self._save_results(result, summarise(result), name)
-            if getattr(result, "status", None) == "infeasible":
-                status = INFEASIBLE
+        status = self._run_stages(stages)
         if command == "run" and not stages:
             say_warnings(["No stage has the data it needs: archives, scores, bids or reviews."])
         if self.options.export:
             self._export("decisions" in stages or ("matching" in stages and status == 0))
+        if self.options.conference:
+            self._tell_what_is_stale()
         conflicts = ["found-conflicts.csv"] if command in ("run", "ingest", "match") else []
         for name in ("papers.csv", "reviewers.csv", *conflicts, "report.html"):
             client.download_current(conference, name, out)
         say("Results", f"{out}, starting with report.html")
         return status
 
+    def _run_stages(self, stages: list[str]) -> int:
+        """Runs the stages in turn, saves their results, and returns the exit status."""
+        client, conference, before, status = self.client, self.conference, self.before, 0
+        for name in stages:
+            if name == "matching":
+                status = self._match()
+                continue
+            if name == "scoring" and "matching" in stages and self._refills_stored_scores:
+                continue
+            title, start, summarise = _STAGES[name]
+            result = self._follow(title, partial(start, client, conference))
+            self._save_results(result, summarise(result), name)
+            if name == "decisions" and before and before.decisions is not None:
+                decided = client.decisions(result)
+                count = earlier.write_decision_changes(self.options.out, before.decisions, decided)
+                say("Changes", f"{counted(count, 'decision')}, in {earlier.DECISION_CHANGES}")
+        if "scoring" in stages and "matching" in stages and self._refills_stored_scores:
+            scores = client.current(conference, ScoresRun)
+            self._save_results(scores, summaries.scores(scores), "scoring")
+        return status
+
+    @property
+    def _refills_stored_scores(self) -> bool:
+        """Whether a refill will compute the scores that it lacks, which may be few."""
+        return bool(self.options.conference and self.before and self.before.pairs is not None)
+
+    def _match(self) -> int:
+        """Matches afresh, or continues from the earlier pairs. Returns the exit status."""
+        client, conference, out = self.client, self.conference, self.options.out
+        before = self.before if self.before and self.before.pairs is not None else None
+        if before:
+            run = self._follow(
+                "Refilling", lambda: client.refill(conference, **before.refill_request())
+            )
+            say_warnings(before.other_settings(run.settings))
+        else:
+            if self.before:
+                say_warnings([f"--since has no {earlier.ASSIGNMENT}, so this match starts afresh"])
+            run = self._follow("Matching", lambda: client.match(conference))
+        if run.status == "infeasible":
+            # They may be the only copy of the chair's assignment, with its hand edits.
+            is_in_place = bool(before and self.options.since and self.options.since.samefile(out))
+            kept = [earlier.ASSIGNMENT, earlier.SEATS] if is_in_place else []
+            self._save_results(run, summaries.assignment(run), "matching", kept)
+            say_warnings([f"{out / earlier.ASSIGNMENT} is left as it was"] if kept else [])
+            return INFEASIBLE
+        seats = earlier.Seats(
+            written=[(pair.paper, pair.reviewer) for pair in client.pairs(run)],
+            taken_off=sorted(before.taken_off) if before else [],
+            settings=run.settings.model_dump(mode="json"),
+        )
+        self._save_results(run, summaries.assignment(run), "matching", [earlier.SEATS])
+        (out / earlier.SEATS).write_text(seats.model_dump_json(), "utf-8")
+        if before:
+            earlier.write_changes(out, run.changes)
+            say("Changes", f"{summaries.changes(run)}, in {earlier.CHANGES}")
+            has_left = before.taken_off or any(c.change == "removed" for c in run.changes)
+            if self.options.export and has_left:
+                say_warnings([_EXPORT_ONLY_ADDS])
+        return 0
+
+    def _tell_what_is_stale(self) -> None:
+        for label, kind in _LASTING_RUNS.items():
+            try:
+                run = self.client.current(self.conference, kind)
+            except ApiError as error:
+                if error.problem.status != HTTPStatus.NOT_FOUND:
+                    raise
+            else:
+                say_warnings([f"Stale {label}. {reason.message}" for reason in run.stale])
+
     def _ingest(self, folder: Path, *, prepare: bool) -> list[str]:
         """Imports the inputs, applies `--set`, and returns the stages that are then ready."""
         client, conference = self.client, self.conference
-        self._import(folder, prepare=prepare)
+        (self.options.out / _IMPORT_CHANGES).unlink(missing_ok=True)
+        self._import(folder, prepare=prepare, sync=self.options.conference is not None)
         for name, table in self.options.tables.items():
             if table:
                 with tempfile.TemporaryDirectory() as scratch:
@@ -173,7 +289,9 @@ class _Pipeline:
         return list(inventory.stages)
 
     def _import(self, folder: Path, **options: bool) -> None:
-        excluded = [path for path in (self.options.out, self.options.data) if path]
+        excluded = [
+            path for path in (self.options.out, self.options.data, self.options.since) if path
+        ]
         start = partial(
             self.client.import_folder,
             self.conference,
@@ -185,6 +303,11 @@ class _Pipeline:
         imported = self._follow("Importing", start)
         say_warnings(imported.warnings)
         say("Recognised", ", ".join(imported.recognised))
+        if options.get("sync"):
+            if _IMPORT_CHANGES in imported.files:
+                self.client.download(imported, _IMPORT_CHANGES, self.options.out)
+            for label, text in summaries.differences(imported):
+                say(label, text)
 
     def _export(self, has_results: bool) -> None:
         if not has_results:
@@ -205,12 +328,14 @@ class _Pipeline:
                     pending.cancel()
                 raise
 
-    def _save_results(self, run: Run, summary: dict[str, str], stage: str) -> None:
+    def _save_results(
+        self, run: Run, summary: dict[str, str], stage: str, kept: Collection[str] = ()
+    ) -> None:
         """Downloads a run's files in place of an earlier run's, and prints its summary."""
-        for name in _SOMETIMES_WRITTEN.get(stage, []):
+        for name in set(_SOMETIMES_WRITTEN.get(stage, [])) - {*run.files, *kept}:
             (self.options.out / name).unlink(missing_ok=True)
         for name in run.files.keys() - {"inputs.json"}:
             self.client.download(run, name, self.options.out)
-        say_warnings(run.warnings)
+        say_warnings([*run.warnings, *(f"Stale. {reason.message}" for reason in run.stale)])
         for label, text in summary.items():
             say(label, text)

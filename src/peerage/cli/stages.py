@@ -1,5 +1,6 @@
 """The commands that take a conference through its stages."""
 
+import inspect
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -35,10 +36,20 @@ Server = Annotated[
     str | None,
     typer.Option(metavar="URL", help="Use this server, with the key in PEERAGE_API_KEY."),
 ]
+Conference = Annotated[
+    str | None,
+    typer.Option(metavar="ID", help="Bring this stored conference in step with the folder."),
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Only show what would change in --conference.")
+]
+Since = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Continue from this earlier --out, and list what changes."),
+]
 
 
-def _add_command(name: str, help: str) -> None:
-    @app.command(name, help=help)
+def _add_command(name: str, help: str, *, continues: bool = False) -> None:
     def command(
         folder: Folder,
         out: Out,
@@ -48,21 +59,39 @@ def _add_command(name: str, help: str) -> None:
         server: Server = None,
         harvest: Harvest = False,
         encoding: Encoding = None,
+        conference: Conference = None,
+        dry_run: DryRun = False,
+        since: Since = None,
     ) -> None:
         from peerage.cli.pipeline import Options, run
 
         options = Options(
-            out, data, overrides or [], export, server, harvest=harvest, encoding=encoding
+            out,
+            data,
+            overrides or [],
+            export,
+            server,
+            harvest=harvest,
+            encoding=encoding,
+            since=since,
+            conference=conference,
+            dry_run=dry_run,
         )
         raise typer.Exit(run(name, folder, options))
 
+    if not continues:  # Typer reads the options from the signature.
+        signature = inspect.signature(command)
+        others = [each for each in signature.parameters.values() if each.name != "since"]
+        command.__signature__ = signature.replace(parameters=others)  # type: ignore[attr-defined]
+    app.command(name, help=help)(command)
 
-_add_command("run", "Run every stage that the folder has data for.")
+
+_add_command("run", "Run every stage that the folder has data for.", continues=True)
 _add_command("ingest", "Read and check the folder, PDFs included.")
 _add_command("score", "Score every reviewer's expertise on every paper.")
 _add_command("elicit", "Choose the papers that each reviewer should rate their expertise on.")
-_add_command("match", "Assign reviewers to papers, scoring first if need be.")
-_add_command("decide", "Rank papers by their reviews, and accept up to the cap.")
+_add_command("match", "Assign reviewers to papers, scoring first if need be.", continues=True)
+_add_command("decide", "Rank papers by their reviews, and accept up to the cap.", continues=True)
 
 
 @app.command()
@@ -76,12 +105,20 @@ def evaluate(
     overrides: Set = None,
     server: Server = None,
     encoding: Encoding = None,
+    conference: Conference = None,
 ) -> None:
     """Compare models of expertise with each other, and with reviewers' self-assessments."""
     from peerage.cli.pipeline import Options, run
 
     options = Options(
-        out, data, overrides or [], None, server, {"expertise": ratings}, encoding=encoding
+        out,
+        data,
+        overrides or [],
+        None,
+        server,
+        {"expertise": ratings},
+        encoding=encoding,
+        conference=conference,
     )
     raise typer.Exit(run("evaluate", folder, options))
 
@@ -97,12 +134,20 @@ def audit(
     overrides: Set = None,
     server: Server = None,
     encoding: Encoding = None,
+    conference: Conference = None,
 ) -> None:
     """Hold an assignment that was made elsewhere against the rules and the optimum."""
     from peerage.cli.pipeline import Options, run
 
     options = Options(
-        out, data, overrides or [], None, server, {"proposed": assignment}, encoding=encoding
+        out,
+        data,
+        overrides or [],
+        None,
+        server,
+        {"proposed": assignment},
+        encoding=encoding,
+        conference=conference,
     )
     raise typer.Exit(run("audit", folder, options))
 

@@ -1,18 +1,21 @@
 """Summaries of results for the terminal. That of a run is a few lines, each under its label."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 
-from peerage.shared.api.resources import Inventory
+from peerage.shared.api.resources import Changes, Inventory
 from peerage.shared.api.results import (
     AssignmentRun,
     AuditRun,
     DecisionsRun,
     ElicitationRun,
     EvaluationRun,
+    ImportRun,
     ScoresRun,
 )
-from peerage.shared.errors import counted, listed
+from peerage.shared.errors import counted, listed, shown
 
+_MOST_DIFFERENCES = 10
 _NOUNS = {
     "archives": "publication",
     "expertise": "self-assessment",
@@ -29,6 +32,32 @@ def inventory(held: Inventory) -> str:
         counted(count, _NOUNS.get(name, name[:-1])) for name, count in held.counts.items() if count
     ]
     return ", ".join(parts + [f"{name} scores" for name in held.signals]) or "nothing"
+
+
+def differences(run: ImportRun) -> Iterator[tuple[str, str]]:
+    """Yields a line for each kind of record that an import changes, and its first differences."""
+    by_kind = defaultdict(list)
+    for each in run.differences:
+        by_kind[each.kind].append(each)
+    for kind, own in by_kind.items():
+        counts = run.changes.get(kind, Changes(changed=len(own)))
+        numbers = {"added": counts.added, "changed": counts.changed, "removed": counts.removed}
+        yield kind.capitalize(), ", ".join(f"{n:,} {verb}" for verb, n in numbers.items() if n)
+        for each in sorted(own, key=lambda each: each.change == "added")[:_MOST_DIFFERENCES]:
+            record = " on ".join(
+                filter(None, [each.reviewer, each.paper and f"paper {each.paper}"])
+            )
+            values = (
+                f": {shown(each.old)} becomes {shown(each.new)}" if each.change == "changed" else ""
+            )
+            yield f"  {each.change}", ", ".join(filter(None, [record, each.field])) + values
+    if not by_kind:
+        yield "Differences", "none"
+
+
+def changes(run: AssignmentRun) -> str:
+    counts = Counter(each.change for each in run.changes)
+    return f"{counted(counts['removed'], 'pair')} removed and {counts['added']:,} added"
 
 
 def scores(run: ScoresRun) -> dict[str, str]:

@@ -17,6 +17,7 @@ from peerage.shared.api.assignments import (
     Candidate,
     Candidates,
     Comparison,
+    Swap,
     SwapVerdict,
 )
 from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
@@ -24,6 +25,7 @@ from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
 from peerage.shared.api.people import Doubts, FoundConflict, Moved
 from peerage.shared.api.resources import Conference, Inventory, Job, Platform, Saved
 from peerage.shared.api.results import (
+    COLLECTIONS,
     AssignmentRun,
     AuditRun,
     DecisionsRun,
@@ -108,8 +110,8 @@ class Client:
     ) -> Pending[ImportRun]:
         """Imports a conference folder, without the subfolders in `exclude`, or a zip of one.
 
-        The options are `dry_run`, `replace` and `prepare`. `encoding` is that of the text files
-        that are not Unicode; by default it is detected.
+        The options are `dry_run`, `replace`, `sync` and `prepare`. `encoding` is that of the text
+        files that are not Unicode; by default it is detected.
         """
         upload = "application/zip", lambda: packed(Path(folder), exclude)
         params = {**options, **_without_none(encoding=encoding)}
@@ -203,25 +205,31 @@ class Client:
     def refill(self, conference: str, **request: Any) -> Pending[AssignmentRun]:
         """Starts filling the open seats of an assignment.
 
-        It takes `declines`, `dropouts`, `group`, `settings` and `base`.
+        It takes `declines`, `dropouts`, `group`, `settings`, `base` and `if_current`; or in place
+        of a base, `pairs` and `taken_off`.
         """
         return self._start(AssignmentRun, path(conference, "refills"), json=request)
 
-    def swap(self, conference: str, *swaps: Mapping[str, str]) -> Pending[AssignmentRun]:
+    def swap(
+        self, conference: str, *swaps: Swap | Mapping[str, str], **options: Any
+    ) -> Pending[AssignmentRun]:
         """Starts making swaps in the current assignment.
 
-        Each has a `paper`, and a reviewer to `remove`, to `add`, or both.
+        Each has a `paper`, and a reviewer to `remove`, to `add`, or both. The options are
+        `base`, `if_current` and `raise_need`.
         """
-        return self._start(AssignmentRun, path(conference, "swaps"), json={"swaps": swaps})
+        body = {"swaps": [_given_fields(swap) for swap in swaps], **options}
+        return self._start(AssignmentRun, path(conference, "swaps"), json=body)
 
     def check_swaps(self, conference: str, *swaps: Mapping[str, str]) -> SwapVerdict:
         """Says which rules these swaps would break, without making them."""
         reply = self.session.call("POST", path(conference, "swap-checks"), json={"swaps": swaps})
         return read(SwapVerdict, reply)
 
-    def restore(self, run: AssignmentRun) -> None:
+    def restore(self, run: AssignmentRun, *, if_current: str | None = None) -> None:
         """Makes an earlier assignment the current one."""
-        self.session.call("POST", path(run.conference, "assignments", run.id, "restore"))
+        url = path(run.conference, "assignments", run.id, "restore")
+        self.session.call("POST", url, params=_without_none(if_current=if_current))
 
     def audit(self, conference: str, **request: Any) -> Pending[AuditRun]:
         """Starts checking an assignment that was made elsewhere.
@@ -235,14 +243,25 @@ class Client:
         return self._start(DecisionsRun, path(conference, "decisions"), json=settings)
 
     def override(
-        self, conference: str, paper: str, decision: str, *, note: str, author: str
+        self,
+        conference: str,
+        paper: str,
+        decision: str,
+        *,
+        note: str,
+        author: str,
+        if_current: str | None = None,
     ) -> Pending[DecisionsRun]:
         """Records the chair's own decision on a paper, and starts a decisions run with it."""
         body = {"paper": paper, "decision": decision, "note": note, "author": author}
+        body |= _without_none(if_current=if_current)
         return self._start(DecisionsRun, path(conference, "overrides"), json=body)
 
-    def withdraw_override(self, conference: str, paper: str) -> Pending[DecisionsRun]:
-        job = self.session.call("DELETE", path(conference, "overrides", paper))
+    def withdraw_override(
+        self, conference: str, paper: str, *, if_current: str | None = None
+    ) -> Pending[DecisionsRun]:
+        params = _without_none(if_current=if_current)
+        job = self.session.call("DELETE", path(conference, "overrides", paper), params=params)
         return Pending(self.session, read(Job, job), DecisionsRun)
 
     def export(self, conference: str, platform: Platform, **options: Any) -> Pending[ExportRun]:
@@ -279,6 +298,14 @@ class Client:
     def assignment(self, conference: str, run: str = CURRENT) -> AssignmentRun:
         reply = self.session.call("GET", path(conference, "assignments", run))
         return read(AssignmentRun, reply)
+
+    def current(self, conference: str, kind: type[Result]) -> Result:
+        """Returns the current run of a kind, such as `DecisionsRun`."""
+        return self._run(conference, kind, CURRENT)
+
+    def reread(self, run: Result) -> Result:
+        """Returns a run again, with today's `stale`."""
+        return self._run(run.conference, type(run), run.id)
 
     def compare(self, before: AssignmentRun, after: AssignmentRun) -> Comparison:
         """Returns what changed from one assignment to another."""
@@ -318,6 +345,10 @@ class Client:
         target = Path(folder, name)
         self.session.download(path(conference, name), target)
         return target
+
+    def _run(self, conference: str, kind: type[Result], run: str) -> Result:
+        [collection] = (each.path for each in COLLECTIONS.values() if each.model is kind)
+        return read(kind, self.session.call("GET", path(conference, collection, run)))
 
     def _upload(self, url: str, file: Path | str, **params: str) -> Pending[ImportRun]:
         upload = "application/octet-stream", lambda: file_chunks(Path(file))

@@ -1,6 +1,7 @@
 """Writes the files that HotCRP imports."""
 
 from peerage.services.ingest.platforms.outcome import Outcome, table
+from peerage.shared.errors import listed
 
 _ACTIONS = {"reviewer": "primary", "area_chair": "metareview"}
 _DECISIONS = {"accept": "Accepted", "reject": "Rejected"}
@@ -10,11 +11,12 @@ def write(outcome: Outcome) -> dict[str, bytes]:
     outcome.require_addresses()
     files = {}
     if outcome.pairs or outcome.removed:
-        addresses = outcome.addresses
-        actions = [
-            (paper, "clearreview", addresses.get(reviewer, reviewer))
-            for paper, reviewer in outcome.removed
-        ]
+        addresses, former = outcome.addresses, {**outcome.addresses, **outcome.former_addresses}
+        actions = [(p, "clearreview", former[r]) for p, r in outcome.removed if r in former]
+        if unknown := [f"{r} from paper {p}" for p, r in outcome.removed if r not in former]:
+            outcome.findings.warn(
+                f"Remove these by hand, as no address is known: {listed(unknown, 100)}"
+            )
         actions += [
             (pair.paper, _ACTIONS[pair.role], addresses[pair.reviewer]) for pair in outcome.pairs
         ]

@@ -1,31 +1,26 @@
 """The next best reviewers of every paper, for alternates.csv."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from peerage.services.matching.formulation.panels import Panels
+from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.solvers.candidates import Scan
 from peerage.services.matching.solvers.problem import Prices, Problem
 from peerage.shared.domain import duplicates
+from peerage.shared.domain.people import PairIds, by_paper
 
-COLUMNS = ("paper", "area_chair", "rank", "reviewer", "score", "has_room")
 
-
-def table(filled: Sequence[Panels], count: int) -> Iterator[tuple[object, ...]]:
+def table(
+    formulation: Formulation, problem: Problem, seated: Collection[PairIds], count: int
+) -> Iterator[tuple[object, ...]]:
     """Yields each paper's best reviewers who are eligible and not on it, those with room first."""
-    formulation = filled[0].formulation
-    problem = filled[0].problem
-    others = duplicates.other_ids(formulation.snapshot.committee)
-    chairs = defaultdict(list)
-    for panels in filled[1:]:
-        for paper, chair in panels.formulation.named(panels.pairs):
-            chairs[paper].append(chair)
-    seated = formulation.named(filled[0].pairs) + [(p, c) for p, own in chairs.items() for c in own]
-    seated += [(paper, other) for paper, own in seated for other in others.get(own, ())]
-    taken = formulation.numbered([*seated, *formulation.snapshot.conflicts.avoided])
-    has_room = problem.remaining(filled[0].pairs)[2] > 0
+    snapshot = formulation.snapshot
+    others = duplicates.other_ids(snapshot.committee)
+    chairs = by_paper(pair for pair in seated if pair[1] not in formulation.column_of)
+    twice = [(paper, other) for paper, own in seated for other in others.get(own, ())]
+    taken = formulation.numbered([*seated, *twice, *snapshot.conflicts.avoided])
+    has_room = problem.remaining(formulation.numbered(seated))[2] > 0
     open_problem = Problem(problem.scores, problem.demand, problem.min_load, problem.max_load)
     scan = Scan(open_problem, np.random.default_rng(0))
     # These prices put those without room after all others, and leave out who takes no papers.
@@ -43,4 +38,4 @@ def table(filled: Sequence[Panels], count: int) -> Iterator[tuple[object, ...]]:
     details = scores[order].round(7).tolist(), has_room[columns[order]].tolist()
     entries = zip(formulation.named(pairs[order]), ranks, *details, strict=True)
     for (paper, reviewer), rank, score, room in entries:
-        yield paper, chairs[paper], rank, reviewer, score, room
+        yield paper, chairs.get(paper, []), rank, reviewer, score, room

@@ -1,0 +1,69 @@
+"""The seats that a platform has already, which a changes-only export starts from."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError
+from peerage.shared.records import pairs, queries
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import assignments, runs
+from peerage.shared.results.freshness.exports import sent_seats
+from peerage.shared.results.runs import Basis
+from peerage.shared.storage import schema
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Tx
+
+PROPOSED = "proposed"
+
+
+class PlatformSeat(NamedTuple):
+    paper: str
+    reviewer: str
+    role: str
+    address: str  # empty if none is known, or the platform does not go by address
+
+
+def addresses(tx: Tx, scope: Scope) -> dict[str, str]:
+    """Returns the main address of each reviewer who has one, deleted ones too."""
+    former = tx.execute(queries.pairs(scope, schema.former_reviewers))
+    known = {row.id: row.address for row in former if row.address}
+    for name, member in participants_of(tx, scope).committee.items():
+        known.pop(name, None)
+        if member.addresses:
+            known[name] = member.addresses[0]
+    return known
+
+
+def held(
+    tx: Tx, scope: Scope, blobs: Blobs, since: str, platform: str, address_of: Mapping[str, str]
+) -> set[PlatformSeat]:
+    """Returns the seats of an export, of an assignment, or that the platform itself has listed."""
+    if since == PROPOSED:
+        seats = _proposed(tx, scope)
+    else:
+        exports = tx.execute(runs.of_kind(scope.conference, Kind.EXPORT)).all()
+        if export := next((each for each in exports if each.id == since), None):
+            if (other := export.summary["platform"]) != platform:
+                raise BadInputError(f"Export {since} was for {other}, and not for {platform}.")
+            if runs.SENT not in export.blobs:
+                raise BadInputError(
+                    f"Export {since} kept no list of its seats: name its assignment."
+                )
+            return {PlatformSeat(*seat) for seat in sent_seats(blobs, export)}
+        run = assignments.find(tx, scope.conference, since)
+        seats = assignments.seats(tx, run.id)
+        # The platform was told of them under the addresses that they had then.
+        of_run = [each for each in exports if Basis.of(each).sources.get(Kind.ASSIGNMENT) == run.id]
+        of_run = [each for each in of_run if each.summary["platform"] == platform]
+        sent = sent_seats(blobs, of_run[-1]) if of_run else []
+        address_of = {**address_of, **{name: address for _, name, _, address in sent if address}}
+    return {PlatformSeat(*seat, address_of.get(seat[1], "")) for seat in seats}
+
+
+def _proposed(tx: Tx, scope: Scope) -> set[tuple[str, str, str]]:
+    committee = participants_of(tx, scope).committee
+    former = tx.execute(queries.pairs(scope, schema.former_reviewers))
+    seats = {(paper, row.id, row.role) for row in former for paper in row.proposed}
+    return seats | {(paper, r, committee[r].role) for paper, r in pairs.proposed(tx, scope)}

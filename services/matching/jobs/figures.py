@@ -1,0 +1,131 @@
+"""The figures of an assignment's summary, and the warnings that come with them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from peerage.services.matching.formulation import breaches
+from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
+from peerage.services.matching.solvers import check
+from peerage.services.matching.solvers.candidates import best_sums
+from peerage.shared.api.assignments import Breach, OpenSeats
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.scales import ScaleValue
+from peerage.shared.errors import ValidationReport, counted, listed
+from peerage.shared.numerics.arrays import Floats
+
+
+def of_pairs(
+    filled: Sequence[Panels],
+    settings: MatchingSettings,
+    request: AssignmentRequest,
+    report: ValidationReport,
+) -> dict[str, Any]:
+    """Returns the fields of the summary that only a run with pairs has."""
+    reviewers, *chairs = filled
+    problem, solved = reviewers.problem, reviewers.solved
+    rows = problem.split(reviewers.pairs)[0]
+    sums = np.bincount(rows, reviewers.scores, len(problem.demand)).astype(np.float64)
+    total = float(sums.sum())
+    figures: dict[str, Any] = {
+        "status": "feasible",
+        "total": total,
+        "worst_paper": sums[problem.demand > 0].min() if problem.demand.any() else None,
+        "loads": _loads(reviewers),
+        "area_chair_loads": _loads(chairs[0]) if chairs else {},
+    }
+    if not request.fill:
+        return figures
+    if not (any(panels.shortage for panels in filled) or (solved and not solved.optimal)):
+        figures["status"] = "optimal"
+    figures |= {"bound": total, "gap": 0}
+    if solved:
+        elsewhere = total - solved.verdict.total  # on the papers that had no open seat
+        figures |= {
+            "bound": max(solved.bound + elsewhere, total),
+            "gap": solved.verdict.gap,
+            "expected_total": solved.verdict.value + elsewhere if reviewers.chances else None,
+            "costs": solved.costs,
+        }
+    _warn_of_floors(reviewers, sums, settings, request, report)
+    return figures
+
+
+def _warn_of_floors(
+    panels: Panels,
+    sums: Floats,
+    settings: MatchingSettings,
+    request: AssignmentRequest,
+    report: ValidationReport,
+) -> None:
+    problem = panels.problem
+    papers = panels.formulation.papers
+    sums = np.where(problem.demand > 0, sums, np.inf)
+    if settings.min_paper_score is not None:
+        under = [papers[at].id for at in np.flatnonzero(sums < settings.min_paper_score - 1e-7)]
+        if under:
+            report.warn(f"Papers that stay under min_paper_score: {listed(under, 100)}")
+    elif settings.objective == "fair" and request.base is None:
+        pinned = (sums <= sums.min() + 1e-9) & (sums >= best_sums(problem) - 1e-9)
+        if pinned.any() and np.isfinite(sums.min()):
+            names = listed(papers[at].id for at in np.flatnonzero(pinned))
+            report.warn(
+                f"Papers that already have their best reviewers pin the floor: {names}. "
+                "To lift the others further, use the objective concave, or min_paper_score"
+            )
+
+
+def _loads(panels: Panels) -> dict[int, int]:
+    """Returns how many members have each load."""
+    return dict(sorted(Counter(panels.problem.counts(panels.pairs)[1].tolist()).items()))
+
+
+def open_seats(panels: Panels) -> Iterator[OpenSeats]:
+    formulation = panels.formulation
+    unfilled = panels.problem.remaining(panels.pairs)[0]
+    for row in np.flatnonzero(unfilled > 0).tolist():
+        yield OpenSeats(
+            paper=formulation.papers[row].id, role=formulation.role, seats=unfilled[row]
+        )
+
+
+def mutual_reviewing(panels: Panels, report: ValidationReport) -> list[Breach]:
+    """Returns the cases of mutual reviewing and warns of them.
+
+    It also warns of the quotas that pairs which had to stay break.
+    """
+    formulation = panels.formulation
+    problem = panels.problem.with_only(*(quota.name for quota in panels.problem.quotas))
+    for breach in check.breaches(problem, panels.pairs):
+        report.warn(
+            f"Among pairs that had to stay, {breaches.described(formulation, breach).message}"
+        )
+    cases = list(
+        check.mutual_reviewing(formulation.authors, panels.pairs, len(formulation.members))
+    )
+    if cases:
+        report.warn(f"Two reviewers review each other's papers in {counted(len(cases), 'case')}")
+    return [breaches.described(formulation, breach) for breach in cases]
+
+
+def bids(panels: Panels, pairs: Sequence[PairIds]) -> dict[str, tuple[int, int]]:
+    """Returns for each kind of the reviewers' bids how many were assigned, and how many made."""
+    formulation = panels.formulation
+    by_paper = formulation.snapshot.bids
+    chairs = formulation.snapshot.participants.committee.keys() - formulation.column_of.keys()
+    made = Counter(chain.from_iterable(own.values() for own in by_paper.values()))
+    made -= Counter(own[chair] for own in by_paper.values() for chair in chairs & own.keys())
+    met = Counter(by_paper[p].get(reviewer) for p, reviewer in pairs if p in by_paper)
+    counts: dict[str, tuple[int, int]] = {}
+    for bid, number in made.items():
+        assigned, all_made = counts.get(_label(bid), (0, 0))
+        counts[_label(bid)] = assigned + met[bid], all_made + number
+    return dict(sorted(counts.items()))
+
+
+def _label(bid: ScaleValue) -> str:
+    return bid if isinstance(bid, str) else f"{bid:.2g}"

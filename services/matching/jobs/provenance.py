@@ -1,0 +1,42 @@
+"""What a run of matching read, and for whom."""
+
+from dataclasses import dataclass
+
+from peerage.shared.identity import keys
+from peerage.shared.records import queries, versions
+from peerage.shared.records.screens import screen_of
+from peerage.shared.results import runs
+from peerage.shared.results.matching_inputs import MatchingInputs
+from peerage.shared.results.runs import Basis
+from peerage.shared.runtime.jobs.work import Work
+from peerage.shared.storage.database import Row, Tx
+
+
+@dataclass(frozen=True)
+class Provenance:
+    blobs: dict[str, str]
+    basis: Basis
+
+    @property
+    def inputs(self) -> str:
+        return self.blobs[runs.INPUTS]
+
+
+def store(
+    tx: Tx, work: Work, *, keep_proposed: bool, base: Row | None = None, **more: object
+) -> Provenance:
+    """Stores what the transaction sees, with any `more` that the run was given."""
+    today = MatchingInputs(tx, work.scope, keep_proposed)
+    if base:  # A revision has its base's settings, whatever the conference's have become.
+        blobs, configured = today.store_revised(work.blobs, base), Basis.of(base).configured
+    else:
+        blobs = today.store(work.blobs, **more)
+        configured = queries.stored_settings(tx, work.scope).get("matching", {})
+    return Provenance(
+        blobs, Basis(versions=versions.current(tx, work.scope), configured=configured)
+    )
+
+
+def hidden_papers(tx: Tx, work: Work) -> frozenset[str]:
+    """Returns the papers whose panels the job's starter may not change, as they are in conflict."""
+    return screen_of(tx, work.scope, keys.person_behind(tx, work.id)).hidden

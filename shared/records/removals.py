@@ -1,0 +1,117 @@
+"""Removing papers and reviewers, with the records that refer to them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from peerage.shared.domain.people import addresses_of
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError, listed
+from peerage.shared.records import pairs, queries
+from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.kinds import (
+    ASSIGNED,
+    META_REVIEWS,
+    OVERRIDES,
+    PAIR_KINDS,
+    PAPERS,
+    PROPOSED,
+    REVIEWERS,
+    REVIEWS,
+    RecordKind,
+)
+from peerage.shared.records.row_changes import RowChanges, Rows
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx, rows_in, upsert
+
+Step = tuple[RecordKind, RowChanges]
+
+
+def of_records(tx: Tx, scope: Scope, kind: RecordKind, ids: Collection[str]) -> Iterator[Step]:
+    """Yields what removes some papers or some reviewers. Each step is to be written in its turn."""
+    if not (rows := _rows(tx, scope, kind, "id", ids)):
+        return
+    if kind is REVIEWERS:
+        _remember(tx, scope, rows)
+    column = "paper" if kind is PAPERS else "reviewer"
+    for other in (*PAIR_KINDS, OVERRIDES):
+        if column in other.table.c and (theirs := _rows(tx, scope, other, column, ids)):
+            yield other, RowChanges(other.table, theirs, {}, theirs)
+    yield kind, RowChanges(kind.table, rows, {}, rows)
+
+
+def of_sync(tx: Tx, batch: RecordBatch) -> Iterator[Step]:
+    """Yields what removes the papers and the reviewers that a sync's tables lack.
+
+    A reviewer who has written reviews keeps those, and takes no more papers.
+    """
+    scope = batch.scope
+    yield from of_records(tx, scope, PAPERS, _unlisted(tx, batch, PAPERS) - set(batch.hidden))
+    leaving = _unlisted(tx, batch, REVIEWERS)
+    written = {
+        key
+        for kind in (REVIEWS, META_REVIEWS)
+        for key in _rows(tx, scope, kind, "reviewer", leaving)
+    }
+    writers = {reviewer for _, reviewer in written}
+    if leaving - writers and batch.hidden:
+        raise BadInputError(
+            "This would remove reviewers from papers that you are in conflict with, so another "
+            "organizer has to import it; nothing was changed."
+        )
+    if before := _rows(tx, scope, REVIEWERS, "id", writers):
+        after = {key: row | {"min_load": 0, "max_load": 0} for key, row in before.items()}
+        yield REVIEWERS, RowChanges(REVIEWERS.table, before, after)
+        fixed = _rows(tx, scope, ASSIGNED, "reviewer", writers)
+        unwritten = [
+            key for key in fixed if key not in written and key not in batch.entries[ASSIGNED]
+        ]
+        yield ASSIGNED, RowChanges(ASSIGNED.table, fixed, {}, unwritten)
+        batch.report.warn(
+            "Not in the list of reviewers, but kept for the reviews that they have written, with "
+            f"max_load 0: {listed(sorted(writers), 20)}"
+        )
+    yield from of_records(tx, scope, REVIEWERS, leaving - writers)
+
+
+def refuse_another_conference(tx: Tx, batch: RecordBatch) -> None:
+    """Refuses a sync that would put wholly other papers in place of some that have reviews."""
+    stored = {row.id for row in tx.execute(queries.pairs(batch.scope, schema.papers))}
+    listed_ids = {paper for (paper,) in batch.entries[PAPERS]}
+    if listed_ids and stored.isdisjoint(listed_ids) and pairs.reviewed(tx, batch.scope):
+        raise BadInputError(
+            "None of these papers is in the conference, so a sync would delete all of its papers "
+            "and reviews. Is it the right conference? Nothing was changed."
+        )
+
+
+def _unlisted(tx: Tx, batch: RecordBatch, kind: RecordKind) -> set[str]:
+    if not batch.replaces(kind):
+        return set()
+    stored = tx.scalars(queries.pairs(batch.scope, kind.table).with_only_columns(kind.table.c.id))
+    return set(stored) - {name for (name,) in batch.entries[kind]}
+
+
+def _rows(tx: Tx, scope: Scope, kind: RecordKind, column: str, ids: Collection[str]) -> Rows:
+    key = [c.name for c in kind.table.primary_key if c.name != "conference_id"]
+    rows = (row._asdict() for row in rows_in(tx, queries.pairs(scope, kind.table), column, ids))
+    return {tuple(row[name] for name in key): row for row in rows}
+
+
+def _remember(tx: Tx, scope: Scope, reviewers: Rows) -> None:
+    """Keeps what it takes to have a platform remove these reviewers' seats."""
+    proposed = defaultdict(list)
+    for paper, reviewer in sorted(
+        _rows(tx, scope, PROPOSED, "reviewer", [n for (n,) in reviewers])
+    ):
+        proposed[reviewer].append(paper)
+    former = [
+        {
+            "conference_id": scope.conference,
+            "id": name,
+            "address": next(iter(addresses_of(name, row["email"], row["aliases"])), ""),
+            "role": row["role"],
+            "proposed": proposed[name],
+        }
+        for (name,), row in reviewers.items()
+    ]
+    upsert(tx, schema.former_reviewers, former)

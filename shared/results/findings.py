@@ -1,0 +1,87 @@
+"""The ways in which a run can differ from today's records, and the words for each."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.results import Staleness
+from peerage.shared.domain.ids import natural_key
+from peerage.shared.domain.people import Member
+from peerage.shared.errors import listed
+
+# In the order in which they are told.
+_HEADINGS = {
+    "conflict": "In conflict now",
+    "declined": "Declined",
+    "dropped_out": "Dropped out, or over their own max_load",
+    "removed": "No longer in the conference, or no longer in that role",
+    "withdrawn": "Withdrawn, but still with reviewers",
+    "open_seats": "Seats are open",
+    "missing_pair": "Pairs that must stay are missing",
+    "rule": "A rule is broken",
+    "suspected_conflict": "A conflict is suspected",
+    "allowed_again": "Pairs that were ruled out are allowed again",
+    "pairs": "Conflicts, declines or pairs that must stay have changed",
+    "papers": "Papers have changed",
+    "reviewers": "The committee has changed",
+    "addresses": "Addresses have changed",
+    "archives": "Archives have changed",
+    "ratings": "Self-assessments have changed",
+    "bids": "Bids have changed",
+    "scores": "The scores are not today's",
+    "reviews": "Reviews have changed",
+    "overrides": "Overrides have changed",
+    "settings": "The conference's settings have changed",
+    "superseded": "Other results are current",
+    "records": "Records have changed since this dry run",
+}
+_NEXT_STEP = {
+    Kind.IMPORT: "Check the files again",
+    Kind.SCORES: "Score again; a match or a refill does so by itself",
+    Kind.EVALUATION: "Evaluate again",
+    Kind.ELICITATION: "Choose the papers again",
+    Kind.ASSIGNMENT: "A refill brings the assignment up to date, and moves nobody else",
+    Kind.AUDIT: "Audit again",
+    Kind.DECISIONS: "Decide again",
+    Kind.EXPORT: "Bring the results up to date, and export again",
+}
+# What a refill leaves as it is.
+_NEXT_STEP_FOR_ASSIGNMENT = {
+    "rule": "Swap to mend it, or refill to accept it",
+    "suspected_conflict": "Confirm it or clear it",
+    "settings": "Match again, or give them to a refill",
+}
+
+
+class Finding(NamedTuple):
+    """One difference. It names the paper that it tells of, so that it can be hidden with that."""
+
+    kind: str
+    paper: str = ""
+    reviewer: str = ""
+    detail: str = ""
+
+    def describe(self, committee: Mapping[str, Member]) -> str:
+        member = committee.get(self.reviewer)
+        who = f"{member.name} ({member.id})" if member and member.name else self.reviewer
+        subject = " on ".join(filter(None, [who, self.paper and f"paper {self.paper}"]))
+        return " ".join(filter(None, [subject, self.detail]))
+
+
+def in_words(
+    findings: Iterable[Finding], run_kind: Kind, committee: Mapping[str, Member], most: int = 10
+) -> list[Staleness]:
+    """Returns a message for each kind of finding, which names the first few and the next step."""
+    by_kind = defaultdict(set)
+    for finding in findings:
+        is_of_paper = finding.kind == "withdrawn"
+        by_kind[finding.kind].add(finding._replace(reviewer="") if is_of_paper else finding)
+    special = _NEXT_STEP_FOR_ASSIGNMENT if run_kind == Kind.ASSIGNMENT else {}
+    messages = []
+    for kind, heading in _HEADINGS.items():
+        if own := sorted(by_kind[kind], key=lambda each: (natural_key(each.paper), each)):
+            named = listed((finding.describe(committee) for finding in own), most)
+            step = special.get(kind, _NEXT_STEP[run_kind])
+            messages.append(Staleness(kind=kind, message=f"{heading}: {named}. {step}."))
+    return messages

@@ -1,0 +1,79 @@
+"""Whether a run is stale: it never changes, but the conference does.
+
+`findings` is the one place that decides it. Every reply, page, file and export shows its answer.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+
+import sqlalchemy as sa
+
+from peerage.shared.api.assignments import PROBLEMS, PairProblem
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.results import Staleness
+from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import versions
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import scores
+from peerage.shared.results.findings import Finding, in_words
+from peerage.shared.results.freshness import decisions, exports, matching
+from peerage.shared.results.runs import Basis
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.schema import current_assignments, runs
+
+_MOST_RUNS_KEPT = 256
+
+
+def stale(
+    tx: Tx, scope: Scope, blobs: Blobs, run: Row, hidden: Collection[str] = ()
+) -> list[Staleness]:
+    """Says why a run is stale, in words, without telling of the `hidden` papers."""
+    shown = [each for each in findings(tx, scope, blobs, run.id) if each.paper not in hidden]
+    return in_words(shown, run.kind, participants_of(tx, scope).committee) if shown else []
+
+
+def problems(tx: Tx, scope: Scope, blobs: Blobs, run: str) -> dict[PairIds, PairProblem]:
+    """Returns those of a run's pairs that no longer hold, each with the reason."""
+    return {
+        (finding.paper, finding.reviewer): PROBLEMS[PROBLEMS.index(finding.kind)]
+        for finding in findings(tx, scope, blobs, run)
+        if finding.kind in PROBLEMS
+    }
+
+
+def _records_and_runs(tx: Tx, scope: Scope) -> object:
+    ours = {"conference_id": scope.conference}
+    # A job that was started earlier can end later, so the latest id alone would not tell.
+    sources = sa.select(sa.func.count()).select_from(runs).filter_by(**ours)
+    sources = sources.where(runs.c.kind.in_((Kind.SCORES, Kind.DECISIONS)))
+    chosen = sa.select(current_assignments.c.run_id).filter_by(**ours).scalar_subquery()
+    return versions.current(tx, scope), tuple(tx.execute(sources.add_columns(chosen)).one())
+
+
+@versions.cached_until_changed(or_until=_records_and_runs, most=_MOST_RUNS_KEPT)
+def findings(tx: Tx, scope: Scope, blobs: Blobs, run: str) -> list[Finding]:
+    """Returns every way in which today's records touch a run."""
+    row = tx.execute(runs.select().filter_by(id=run)).one()
+    return list(_CHECKS[row.kind](tx, scope, blobs, row)) if row.kind in _CHECKS else []
+
+
+def _of_import(tx: Tx, scope: Scope, _: Blobs, run: Row) -> Iterable[Finding]:
+    """An import is done with. But a dry run tells what would happen to the records as they were."""
+    then, now = Basis.of(run).versions, versions.current(tx, scope)
+    if then is None or not run.summary["dry_run"]:
+        return []
+    changed = [kind for kind in now if now[kind] != then.get(kind) and "." not in kind]
+    return [Finding("records", detail=kind.replace("_", "-")) for kind in changed]
+
+
+_CHECKS: Mapping[str, Callable[[Tx, Scope, Blobs, Row], Iterable[Finding]]] = {
+    Kind.IMPORT: _of_import,
+    Kind.SCORES: scores.findings,
+    Kind.EVALUATION: scores.findings,
+    Kind.ELICITATION: matching.of_elicitation,
+    Kind.ASSIGNMENT: matching.of_assignment,
+    Kind.AUDIT: matching.of_audit,
+    Kind.DECISIONS: decisions.findings,
+    Kind.EXPORT: exports.findings,
+}

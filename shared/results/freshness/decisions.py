@@ -1,0 +1,69 @@
+"""What makes decisions stale."""
+
+import json
+from collections.abc import Iterator
+
+from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError
+from peerage.shared.records import queries, reviews, versions
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results.findings import Finding
+from peerage.shared.results.freshness import settings as later_settings
+from peerage.shared.results.inputs import Inputs, Section, differences, keyed
+from peerage.shared.results.runs import Basis
+from peerage.shared.storage import schema
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Row, Tx
+
+# The kinds of record that the ranking rests on.
+RANKING_KINDS = "papers", "reviews", "meta_reviews"
+
+
+def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
+    yield from of_ranking(tx, scope, blobs, run)
+    if not Basis.of(run).has_read(versions.current(tx, scope), ("papers", "overrides")):
+        rows = tx.execute(queries.active_pairs(scope, schema.overrides))
+        today = {row.paper: row.decision for row in rows}
+        for paper, _, _ in differences(Inputs(blobs, run).section("overrides"), today):
+            yield Finding("overrides", paper)
+    yield from later_settings.findings(tx, scope, run, "decisions")
+
+
+def of_ranking(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
+    """Yields the papers and the reviews that differ from those that a run ranked."""
+    if Basis.of(run).has_read(versions.current(tx, scope), RANKING_KINDS):
+        return
+    read = Inputs(blobs, run)
+    tracks = {paper.id: paper.track for paper in participants_of(tx, scope).papers.values()}
+    for paper, old, new in differences(read.section("papers"), tracks):
+        what = _change(old, new, "is new", "no longer takes part", "is in another track")
+        yield Finding("papers", paper, detail=what)
+    try:
+        today = _scores(tx, scope, json.dumps(run.summary["settings"]))
+    except BadInputError:
+        yield Finding("reviews", detail="there are none that can be scored as these were")
+        return
+    for paper, then, now in differences(read.section("reviews"), today):
+        for (_, reviewer), old, new in (
+            differences(then or {}, now or {}) if paper in tracks else ()
+        ):
+            what = _change(old, new, "is new", "was deleted", "has other scores")
+            yield Finding("reviews", paper, reviewer, what)
+
+
+def _change(old: object, new: object, added: str, removed: str, changed: str) -> str:
+    if old is None:
+        return added
+    return removed if new is None else changed
+
+
+@versions.cached_until_changed(*RANKING_KINDS)
+def _scores(tx: Tx, scope: Scope, settings: str) -> Section:
+    scored = reviews.load(tx, scope, DecisionSettings.model_validate_json(settings))
+    by_role = {"reviewer": scored.reviews, "area_chair": scored.metas}
+    return keyed(
+        (role, review.paper, review.reviewer, review.score, review.confidence)
+        for role, own in by_role.items()
+        for review in own
+    )

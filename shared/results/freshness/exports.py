@@ -1,0 +1,66 @@
+"""What makes an export stale: that it would not be the same if it were made now."""
+
+import json
+from collections.abc import Iterator
+
+from peerage.shared.api.assignments import PROBLEMS
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import versions
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import runs, seating
+from peerage.shared.results.findings import Finding
+from peerage.shared.results.freshness import decisions
+from peerage.shared.results.runs import Basis
+from peerage.shared.storage import schema
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Row, Tx
+
+SOURCES = Kind.ASSIGNMENT, Kind.DECISIONS
+_KINDS = *seating.KINDS, "overrides"
+
+
+def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
+    basis = Basis.of(run)
+    sources = {kind: _source(tx, run, kind) for kind in SOURCES}
+    for kind, source in sources.items():
+        current = runs.current(tx, scope.conference, kind)
+        if current and kind not in basis.pinned and (source is None or source.id != current.id):
+            yield Finding("superseded", detail=f"the {kind} of {current.id}")
+    if basis.has_read(versions.current(tx, scope), _KINDS):
+        return
+    known = set(basis.known or ())
+    today = {f for own in sources.values() if own for f in of_source(tx, scope, blobs, own)}
+    yield from today - known
+    for pair in _lost(known) - _lost(today):
+        yield Finding("allowed_again", *pair)
+    committee = participants_of(tx, scope).committee
+    for _, reviewer, _, address in sent_seats(blobs, run):
+        if address and reviewer in committee and [address] != committee[reviewer].addresses[:1]:
+            yield Finding("addresses", reviewer=reviewer)
+
+
+def sent_seats(blobs: Blobs, export: Row) -> list[list[str]]:
+    """Returns the paper, reviewer, role and any address of each seat that a platform was given."""
+    return list(json.loads(blobs.get(export.blobs[runs.SENT]))) if runs.SENT in export.blobs else []
+
+
+def _lost(findings: set[Finding]) -> set[tuple[str, str]]:
+    return {(each.paper, each.reviewer) for each in findings if each.kind in PROBLEMS}
+
+
+def of_source(tx: Tx, scope: Scope, blobs: Blobs, source: Row) -> list[Finding]:
+    """Returns what is wrong with a run, as far as it shows in an export of it."""
+    if source.kind == Kind.DECISIONS:
+        return list(decisions.findings(tx, scope, blobs, source))
+    is_usable = source.summary["status"] != "infeasible"
+    return seating.findings_of(tx, scope, source) if is_usable else []
+
+
+def _source(tx: Tx, export: Row, kind: Kind) -> Row | None:
+    """Returns the run that was exported. The first release's are taken to be of the one before."""
+    query = runs.of_kind(export.conference_id, kind)
+    if sources := Basis.of(export).sources:
+        return tx.execute(query.filter_by(id=sources[kind] or "")).first()
+    earlier = tx.execute(query.where(schema.runs.c.id < export.id)).all()
+    return next((run for run in earlier if run.summary.get("status") != "infeasible"), None)

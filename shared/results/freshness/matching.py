@@ -1,0 +1,170 @@
+"""What makes an assignment, an audit or an elicitation stale."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import Any
+
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
+from peerage.shared.records import pairs, versions
+from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records.participants import participants_of, withdrawn_papers
+from peerage.shared.results import scores, seating
+from peerage.shared.results.findings import Finding
+from peerage.shared.results.freshness import settings as later_settings
+from peerage.shared.results.inputs import Inputs, differences
+from peerage.shared.results.matching_inputs import MatchingInputs
+from peerage.shared.results.runs import Basis
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Row, Tx
+
+_RULING_OUT = ("conflicts", "avoided", "declines")
+
+
+def of_assignment(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
+    """Yields what is wrong with its seats now, and what could have made others better."""
+    has_seats = run.summary["status"] != "infeasible"
+    if has_seats:
+        yield from of_seats(tx, scope, run)
+    yield from _Changes(tx, scope, blobs, run, has_seats=has_seats).findings()
+    yield from later_settings.findings(tx, scope, run, "matching")
+
+
+def of_audit(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
+    yield from _Changes(tx, scope, blobs, run, has_seats=False).findings()
+    yield from later_settings.findings(tx, scope, run, "matching")
+
+
+def of_elicitation(tx: Tx, scope: Scope, _: Blobs, run: Row) -> Iterator[Finding]:
+    """Yields the pairs that may no longer be asked about. Their ratings are what it is for."""
+    if Basis.of(run).has_read(versions.current(tx, scope), seating.KINDS):
+        return
+    participants, barred = participants_of(tx, scope), conflicts_of(tx, scope).barred
+    withdrawn = withdrawn_papers(tx, scope)
+    for paper, reviewer in seating.seats_of(tx, run.id):
+        if paper in withdrawn:
+            yield Finding("withdrawn", paper, reviewer)
+        elif paper not in participants.papers or reviewer not in participants.committee:
+            yield Finding("removed", paper, reviewer)
+        elif (paper, reviewer) in barred:
+            yield Finding("conflict", paper, reviewer)
+
+
+def of_seats(tx: Tx, scope: Scope, run: Row) -> list[Finding]:
+    """Returns what is wrong with a run's seats, but for what it was made with and told of."""
+    basis = Basis.of(run)
+    if basis.is_sound and basis.has_read(versions.current(tx, scope), seating.KINDS):
+        return []
+    known = seating.known_faults(run)
+    return [finding for finding in seating.findings_of(tx, scope, run) if finding not in known]
+
+
+class _Changes:
+    """How the inputs of matching differ from those that a run read, where that can matter.
+
+    What only rules pairs out matters to a run with seats only if it takes one of them.
+    """
+
+    def __init__(self, tx: Tx, scope: Scope, blobs: Blobs, run: Row, *, has_seats: bool) -> None:
+        self._tx, self._scope, self._blobs = tx, scope, blobs
+        self._settings = MatchingSettings.model_validate(run.summary["settings"])
+        self._read = Inputs(blobs, run)
+        self._used = run.summary.get("weights", {})
+        self._today = MatchingInputs(tx, scope, self._settings.keep_proposed)
+        self._touched = self._today.touched_since(run)
+        self._has_seats = has_seats
+
+    def findings(self) -> Iterator[Finding]:
+        yield from self._papers()
+        yield from self._reviewers()
+        yield from self._pairs()
+        yield from self._scores()
+
+    def _in(self, section: str) -> Iterator[tuple[str, Any, Any]]:
+        if section in self._touched:
+            yield from differences(self._read.section(section), self._today.section(section))
+
+    def _papers(self) -> Iterator[Finding]:
+        fields = ["track", *self._if_weighted(SUBJECTS)]
+        if not self._has_seats:
+            fields.append("reviewers_needed")
+        for paper, old, new in self._in("papers"):
+            if detail := self._what_changed(old, new, fields):
+                yield Finding("papers", paper, detail=detail)
+        if self._settings.no_mutual_reviewing:
+            for paper, _, _ in self._in("authors"):
+                if paper in self._lasting_papers:
+                    yield Finding("papers", paper, detail="has other authors")
+
+    def _reviewers(self) -> Iterator[Finding]:
+        settings = self._settings
+        fields = ["role", "tracks", "min_load", "max_load", *settings.distinct]
+        fields += self._if_weighted(SUBJECTS)
+        if settings.group_max or settings.group_min or settings.reserve_group:
+            fields.append("groups")
+        for reviewer, old, new in self._in("reviewers"):
+            takes_no_more = self._has_seats and new and new["max_load"] == 0
+            if not takes_no_more and (detail := self._what_changed(old, new, fields)):
+                yield Finding("reviewers", reviewer=reviewer, detail=detail)
+
+    def _pairs(self) -> Iterator[Finding]:
+        for section in self._if_weighted(BIDS):
+            yield from (Finding("bids", *pair) for pair, _ in self._pairs_in(section))
+        for section in (*_RULING_OUT, "assigned"):
+            for pair, is_there in self._pairs_in(section):
+                if not self._has_seats or (section == "assigned" and not is_there):
+                    yield Finding("pairs", *pair)
+                elif not is_there and not self._is_ruled_out(pair):
+                    yield Finding("allowed_again", *pair)
+
+    def _pairs_in(self, section: str) -> Iterator[tuple[PairIds, bool]]:
+        """Yields each pair that differs in a section, and whether it is there now."""
+        for paper, old, new in self._in(section):
+            if paper in self._lasting_papers:
+                for reviewer, _, value in differences(_by_reviewer(old), _by_reviewer(new)):
+                    if reviewer in self._lasting_reviewers:
+                        yield (paper, reviewer), value is not None
+
+    def _is_ruled_out(self, pair: PairIds) -> bool:
+        conflicts, declines = (
+            conflicts_of(self._tx, self._scope),
+            pairs.declines(self._tx, self._scope),
+        )
+        return pair in conflicts.barred or pair in conflicts.avoided or pair in declines
+
+    def _scores(self) -> Iterator[Finding]:
+        for source, _, _ in self._in("matrices"):
+            if self._if_weighted(source):
+                yield Finding("scores", detail=f"the {source} scores have changed")
+        if self._if_weighted(TEXT) and (latest := scores.in_use(self._tx, self._scope)):
+            for finding in scores.findings(self._tx, self._scope, self._blobs, latest):
+                yield finding._replace(kind="scores") if finding.kind == "settings" else finding
+
+    def _if_weighted(self, source: str) -> list[str]:
+        """Returns the source, if it counts: a lone one does, whatever its weight."""
+        return [source] if self._settings.weights.get(source) or source in self._used else []
+
+    def _what_changed(self, old: Any, new: Any, fields: Collection[str]) -> str:
+        if new is None:
+            return "" if self._has_seats else "has gone"
+        if old is None:
+            return "is new"
+        changed = [field for field in fields if old[field] != new[field]]
+        return f"has a change in {' and '.join(changed)}" if changed else ""
+
+    @cached_property
+    def _lasting_papers(self) -> set[str]:
+        """The papers that the run knew, and that still take part."""
+        return participants_of(self._tx, self._scope).papers.keys() & self._read.section("papers")
+
+    @cached_property
+    def _lasting_reviewers(self) -> set[str]:
+        committee = participants_of(self._tx, self._scope).committee
+        return committee.keys() & self._read.section("reviewers")
+
+
+def _by_reviewer(entries: Any) -> dict[str, Any]:
+    """Returns a paper's entry in a section of pairs, with True for each that has no value."""
+    return entries if isinstance(entries, dict) else dict.fromkeys(entries or (), True)

@@ -1,0 +1,96 @@
+"""A run's inputs.json, which lists what it read, section by section.
+
+A revision's lists only how its inputs differ from those of an earlier run.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
+
+from peerage.shared.results.runs import INPUTS, WHOLE_INPUTS
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Row
+
+Key = TypeVar("Key")
+Section = Mapping[str, Any]  # by the id of a paper or a reviewer
+
+_LARGEST_DIFFERENCE = 30_000  # bytes
+
+
+class Inputs:
+    """What one run read."""
+
+    def __init__(self, blobs: Blobs, run: Row) -> None:
+        self._blobs = blobs
+        self._run = run
+        self._whole = run.blobs.get(WHOLE_INPUTS, run.blobs[INPUTS])
+
+    def section(self, name: str) -> Section:
+        whole = _section(self._blobs, self._whole, name)
+        if not (changed := self._revision["changed"].get(name)):
+            return whole
+        return {key: value for key, value in {**whole, **changed}.items() if value is not None}
+
+    def revised(self, today: Mapping[str, Section]) -> dict[str, str] | None:
+        """Stores the inputs of a revision, which read these sections anew, and returns its blobs.
+
+        If they differ much, it returns None: they are then better stored whole.
+        """
+        changed = dict(self._revision["changed"])
+        for name, section in today.items():
+            whole = _section(self._blobs, self._whole, name)
+            changed[name] = {key: new for key, _, new in differences(whole, section)}
+        changed = {name: entries for name, entries in changed.items() if entries}
+        content = manifest({"since": self._revision["since"], "changed": changed})
+        if len(content) > _LARGEST_DIFFERENCE:
+            return None
+        return {INPUTS: self._blobs.put(content), WHOLE_INPUTS: self._whole}
+
+    @cached_property
+    def _revision(self) -> dict[str, Any]:
+        if WHOLE_INPUTS not in self._run.blobs:
+            return {"since": self._run.id, "changed": {}}
+        return dict(json.loads(self._blobs.get(self._run.blobs[INPUTS])))
+
+
+def manifest(inputs: Mapping[str, Any]) -> bytes:
+    """Returns inputs as JSON, with a line for each section. Equal inputs give equal bytes."""
+    lines = (
+        f'"{name}":{json.dumps(inputs[name], sort_keys=True, separators=(",", ":"))}'
+        for name in sorted(inputs)
+    )
+    return ("{\n" + ",\n".join(lines) + "\n}").encode()
+
+
+def differences(then: Mapping[Key, Any], now: Mapping[Key, Any]) -> Iterator[tuple[Key, Any, Any]]:
+    """Yields each key that differs, with both its values. One that is absent is None."""
+    if then != now:
+        yield from ((key, then.get(key), new) for key, new in now.items() if then.get(key) != new)
+        yield from ((key, old, None) for key, old in then.items() if key not in now)
+
+
+def keyed(listed: Any) -> Section:
+    """Returns a section by paper or by reviewer, however inputs.json lists it."""
+    if isinstance(listed, dict):
+        return listed
+    section: defaultdict[str, Any] = defaultdict(dict)
+    for entry in listed:
+        match entry:
+            case {"id": key}:
+                section[key] = entry
+            case [paper, reviewer, value]:
+                section[paper][reviewer] = value
+            case [role, paper, reviewer, score, confidence]:
+                section[paper][role, reviewer] = score, confidence
+    return dict(section)
+
+
+@lru_cache(16)
+def _section(blobs: Blobs, digest: str, name: str) -> Section:
+    content = blobs.get(digest)
+    if not content.startswith(b"{\n"):  # The first release wrote it all on one line.
+        return keyed(json.loads(content).get(name, {}))
+    _, found, rest = content.partition(f'\n"{name}":'.encode())
+    return keyed(json.loads(rest.partition(b"\n")[0].removesuffix(b","))) if found else {}

@@ -1,0 +1,121 @@
+"""What matching reads of today's records, in the sections of its inputs.json."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.people import Member, PairIds, Paper, by_paper
+from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.sources import TEXT
+from peerage.shared.records import pairs, queries, versions
+from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
+from peerage.shared.records.participants import PARTICIPANT_KINDS, authors_of, participants_of
+from peerage.shared.results import inputs, runs
+from peerage.shared.results.inputs import Inputs, Section
+from peerage.shared.results.runs import Basis
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Row, Tx
+
+_PAPER_FIELDS = ("id", "subjects", "track", "reviewers_needed")
+_REVIEWER_FIELDS = (
+    *("id", "role", "subjects", "tracks", "min_load", "max_load"),
+    *("groups", "institution", "region"),
+)
+
+# The kinds of record that each section is read from. `matrices` also follows the latest scores.
+_KINDS = {
+    "papers": ("papers",),
+    "reviewers": ("reviewers",),
+    "bids": ("papers", "bids"),
+    "conflicts": CONFLICT_KINDS,
+    "avoided": CONFLICT_KINDS,
+    "authors": PARTICIPANT_KINDS,
+    "declines": ("papers", "declines"),
+    "assigned": ("papers", "assigned", "proposed"),
+}
+
+
+@dataclass(frozen=True)
+class MatchingInputs:
+    """Reads each section only when it is asked for."""
+
+    tx: Tx
+    scope: Scope
+    keep_proposed: bool = False
+
+    def store(self, blobs: Blobs, **more: object) -> dict[str, str]:
+        """Stores all the sections, with any `more` that a run was given. Returns its blobs."""
+        listed: dict[str, Any] = {name: self.section(name) for name in (*_KINDS, "matrices")}
+        for name in ("papers", "reviewers"):
+            listed[name] = list(listed[name].values())
+        bids = listed["bids"]
+        listed["bids"] = [(paper, *bid) for paper in bids for bid in sorted(bids[paper].items())]
+        return {runs.INPUTS: blobs.put(inputs.manifest(listed | more))}
+
+    def store_revised(self, blobs: Blobs, base: Row) -> dict[str, str]:
+        """Stores how the sections differ from those that a run read. Returns the blobs."""
+        names = {*self.touched_since(base), "assigned"}  # That one depends on the settings too.
+        revised = Inputs(blobs, base).revised({name: self.section(name) for name in names})
+        return revised or self.store(blobs)
+
+    def touched_since(self, run: Row) -> list[str]:
+        """Returns the sections that may differ from those that a run read."""
+        basis, today = Basis.of(run), versions.current(self.tx, self.scope)
+        touched = [name for name, kinds in _KINDS.items() if not basis.has_read(today, kinds)]
+        return [*touched, "matrices"]
+
+    def moves_scores_of(self, blobs: Blobs, run: Row) -> bool:
+        """Returns whether any pair of a run may have another score today."""
+        read, touched = Inputs(blobs, run), self.touched_since(run)
+
+        def changes(name: str) -> Iterable[tuple[str, Any, Any]]:
+            is_touched = name in touched
+            return inputs.differences(read.section(name), self.section(name)) if is_touched else ()
+
+        active = participants_of(self.tx, self.scope).papers
+        records = (*changes("papers"), *changes("reviewers"))
+        return (
+            any(changes("matrices"))
+            or any(old and new and old["subjects"] != new["subjects"] for _, old, new in records)
+            or any(p in active and p in read.section("papers") for p, _, _ in changes("bids"))
+        )
+
+    def section(self, name: str) -> Section:
+        tx, scope = self.tx, self.scope
+        participants = participants_of(tx, scope)
+        papers = participants.papers
+
+        def of_active(chosen: Iterable[PairIds]) -> Section:
+            return by_paper(pair for pair in chosen if pair[0] in papers)
+
+        readers: dict[str, Callable[[], Section]] = {
+            "papers": lambda: _fields(papers.values(), _PAPER_FIELDS),
+            "reviewers": lambda: _fields(participants.committee.values(), _REVIEWER_FIELDS),
+            "bids": lambda: {p: own for p, own in pairs.bids(tx, scope).items() if p in papers},
+            "conflicts": lambda: conflicts_of(tx, scope).barred_by_paper,
+            "avoided": lambda: conflicts_of(tx, scope).avoided_by_paper,
+            "authors": lambda: by_paper(authors_of(tx, scope)),
+            "declines": lambda: of_active(pairs.declines(tx, scope)),
+            "assigned": lambda: of_active(must_stay(tx, scope, keep_proposed=self.keep_proposed)),
+            "matrices": lambda: matrices(tx, scope),
+        }
+        return readers[name]()
+
+
+def must_stay(tx: Tx, scope: Scope, *, keep_proposed: bool) -> set[PairIds]:
+    """Returns the pairs that must stay, with the platform's own under `keep_proposed`."""
+    assigned = pairs.assigned(tx, scope)
+    return assigned | pairs.proposed(tx, scope) if keep_proposed else assigned
+
+
+def matrices(tx: Tx, scope: Scope) -> dict[str, str]:
+    """Returns the blob of each source of scores: those uploaded, and else the latest computed."""
+    blobs = queries.signals(tx, scope)
+    if TEXT not in blobs and (scored := runs.latest(tx, scope.conference, Kind.SCORES)):
+        blobs[TEXT] = scored.blobs[runs.MATRIX]
+    return blobs
+
+
+def _fields(records: Iterable[Paper | Member], names: Iterable[str]) -> Section:
+    return {record.id: {name: getattr(record, name) for name in names} for record in records}

@@ -1,0 +1,182 @@
+"""An assignment's seats, held against today's records.
+
+Pages, exports and refills all ask here, so they agree on which seats are lost and which are open.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from peerage.shared.api.assignments import PairProblem
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain import duplicates, panel_rules
+from peerage.shared.domain.conflicts.evidence import Conflicts
+from peerage.shared.domain.names import fold
+from peerage.shared.domain.people import PairIds, Participants
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import counted
+from peerage.shared.records import pairs
+from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
+from peerage.shared.records.participants import authors_of, participants_of, withdrawn_papers
+from peerage.shared.results import layers, matching_inputs
+from peerage.shared.results.findings import Finding
+from peerage.shared.results.runs import Basis
+from peerage.shared.storage.database import Row, Tx
+
+# The kinds of record that seats are held against.
+KINDS = *CONFLICT_KINDS, "declines", "assigned", "proposed", "reviews", "meta_reviews"
+
+
+class Seat(NamedTuple):
+    role: str
+    score: float
+    position: int = 0
+
+
+Seats = Mapping[PairIds, Seat]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Who may sit where, by today's records."""
+
+    participants: Participants
+    withdrawn: frozenset[str]
+    conflicts: Conflicts
+    authors: set[PairIds]
+    declines: set[PairIds]
+    assigned: set[PairIds]  # the pairs that must stay
+    reviewed: set[PairIds]
+
+    def problems(self, seats: Seats) -> dict[PairIds, PairProblem]:
+        """Returns the seats that are lost, each with the reason.
+
+        Only a conflict takes a seat whose review is written, and no load takes one that must stay.
+        """
+        papers, committee = self.participants.papers, self.participants.committee
+        barred = self.conflicts.barred
+        lost: dict[PairIds, PairProblem] = {}
+        held = defaultdict(list)
+        for pair, seat in seats.items():
+            paper, reviewer = pair
+            member = committee.get(reviewer)
+            if paper not in papers:
+                lost[pair] = "withdrawn" if paper in self.withdrawn else "removed"
+            elif member is None or member.role != seat.role:
+                lost[pair] = "removed"
+            elif pair in barred:
+                lost[pair] = "conflict"
+            elif pair in self.declines and pair not in self.reviewed:
+                lost[pair] = "declined"
+            elif member.max_load is not None:
+                held[reviewer].append(pair)
+        # The conference's own limit moves with the number of papers, and takes nobody's seat.
+        for reviewer, own in held.items():
+            if (excess := len(own) - (committee[reviewer].max_load or 0)) > 0:
+                free = [pair for pair in own if not self.is_firm(pair)]
+                weakest = sorted(free, key=lambda pair: (seats[pair].score, pair))[:excess]
+                lost |= dict.fromkeys(weakest, "dropped_out")
+        return lost
+
+    def is_firm(self, pair: PairIds) -> bool:
+        """Returns whether a seat has its review written, or must stay."""
+        return pair in self.reviewed or (pair in self.assigned and pair not in self.declines)
+
+    def findings(self, seats: Seats, settings: MatchingSettings) -> list[Finding]:
+        """Returns the seats that are lost, and all that is wrong with the rest."""
+        lost = self.problems(seats)
+        left = {pair: seat for pair, seat in seats.items() if pair not in lost} if lost else seats
+        missing = self.assigned - self.declines - seats.keys() - self.conflicts.barred.keys()
+        suspected = left.keys() & self.conflicts.suspected.keys()
+        return [
+            *(Finding(problem, *pair) for pair, problem in lost.items()),
+            *self._open_seats(left, settings),
+            *(Finding("missing_pair", *pair) for pair in missing),
+            *self._broken_rules(left, settings),
+            *self._outside_tracks(left),
+            *(Finding("suspected_conflict", *pair) for pair in suspected),
+        ]
+
+    def _open_seats(self, seats: Seats, settings: MatchingSettings) -> Iterator[Finding]:
+        """Yields the panels that are too small, and those that are too large."""
+        sizes = Counter((paper, seat.role) for (paper, _), seat in seats.items())
+        has_chairs = any(m.role == "area_chair" for m in self.participants.committee.values())
+        chairs = settings.area_chairs_per_paper if has_chairs else 0
+        for paper in self.participants.papers.values():
+            usual = paper.reviewers_needed is None
+            reviewers = settings.reviewers_per_paper if usual else paper.reviewers_needed or 0
+            for role, needed in (("reviewer", reviewers), ("area_chair", chairs)):
+                lacking = needed - sizes.get((paper.id, role), 0)
+                if lacking > 0:
+                    yield _lacking(paper.id, role, lacking)
+                elif lacking < 0:
+                    excess = counted(-lacking, role.replace("_", " "))
+                    yield Finding("rule", paper.id, detail=f"has {excess} too many")
+
+    def _broken_rules(self, seats: Seats, settings: MatchingSettings) -> Iterator[Finding]:
+        papers, committee = self.participants.papers, self.participants.committee
+        members = [member for member in committee.values() if member.role == "reviewer"]
+        groups = panel_rules.Groups(members, {author for _, author in self.authors})
+        demand = panel_rules.demand_of(papers.values(), settings.reviewers_per_paper)
+        for rule in panel_rules.binding_rules(settings, members, groups, demand):
+            classes = zip(members, rule.classes.tolist(), strict=True)
+            class_of = {member.id: own for member, own in classes if own >= 0}
+            most = dict(zip(papers, rule.most.tolist(), strict=True))
+            cells = Counter((paper, class_of[r]) for paper, r in seats if r in class_of)
+            for paper in {paper for (paper, _), size in cells.items() if size > most[paper]}:
+                yield Finding("rule", paper, detail=f"breaks {rule.name}")
+        others = duplicates.other_ids(committee.values())
+        for paper, reviewer in [pair for pair in seats if pair[1] in others]:
+            roles = {seats[paper, r].role for r in others[reviewer] if (paper, r) in seats}
+            if roles - {seats[paper, reviewer].role}:
+                yield Finding("rule", paper, detail="has one person in two roles")
+
+    def _outside_tracks(self, seats: Seats) -> Iterator[Finding]:
+        papers, committee = self.participants.papers, self.participants.committee
+        served = {m.id: set(map(fold, m.tracks)) for m in committee.values() if m.tracks}
+        for pair in [pair for pair in seats if pair[1] in served and pair not in self.assigned]:
+            if (track := fold(papers[pair[0]].track)) and track not in served[pair[1]]:
+                yield Finding("rule", *pair, "does not serve its track")
+
+
+def standing(tx: Tx, scope: Scope, *, keep_proposed: bool) -> Standing:
+    participants = participants_of(tx, scope)
+    must_stay = matching_inputs.must_stay(tx, scope, keep_proposed=keep_proposed)
+    return Standing(
+        participants,
+        frozenset(withdrawn_papers(tx, scope)),
+        conflicts_of(tx, scope),
+        authors_of(tx, scope),
+        pairs.declines(tx, scope),
+        {pair for pair in must_stay if pair[0] in participants.papers},
+        pairs.reviewed(tx, scope),
+    )
+
+
+def findings_of(tx: Tx, scope: Scope, run: Row) -> list[Finding]:
+    """Returns all that is wrong with a run's seats under its own settings."""
+    settings = MatchingSettings.model_validate(run.summary["settings"])
+    today = standing(tx, scope, keep_proposed=settings.keep_proposed)
+    return today.findings(seats_of(tx, run.id), settings)
+
+
+def known_faults(run: Row) -> set[Finding]:
+    """Returns the faults that a run was made with, and told of."""
+    if (known := Basis.of(run).known) is not None:
+        return set(known)
+    return {_lacking(**seats) for seats in run.summary["open_seats"]}
+
+
+def _lacking(paper: str, role: str, seats: int) -> Finding:
+    return Finding("open_seats", paper, detail=f"lacks {counted(seats, role.replace('_', ' '))}")
+
+
+def seats_of(tx: Tx, run: str) -> dict[PairIds, Seat]:
+    """Returns a run's seats, in order."""
+    query = layers.pairs(run)
+    query = query.with_only_columns(*query.selected_columns["paper", "reviewer", *Seat._fields])
+    return {
+        (paper, reviewer): Seat(role, score, position)
+        for paper, reviewer, role, score, position in tx.execute(query).all()
+    }
