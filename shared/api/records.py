@@ -19,7 +19,7 @@ from peerage.shared.domain.fields import Address, Addresses, Count, Id, Number, 
 from peerage.shared.domain.people import ACTIVE, load_contradiction
 from peerage.shared.domain.scales import ScaleValue
 
-_DISPLAY_NAME = re.compile(r"([^;<>@\n]{3,100})<")
+_DISPLAY_NAME = re.compile(r"([^;<>@\n]{3,100}?)(?:<|\((?=[^\s()@]+@))")
 _ROLES = {"meta_reviewer": "area_chair", "metareviewer": "area_chair", "ac": "area_chair"}
 
 
@@ -76,9 +76,10 @@ class Paper(Record):
         """Takes `author_names`, unless given, from authors written as "Name <address>"."""
         authors = given.get("authors") if isinstance(given, dict) else None
         text = ";".join(map(str, authors)) if isinstance(authors, list) else str(authors)
-        if "<" not in text or given.get("author_names"):
+        names = _DISPLAY_NAME.findall(text) if "<" in text or "(" in text else []
+        if not names or given.get("author_names"):
             return given
-        return given | {"author_names": [name.strip(' ,"') for name in _DISPLAY_NAME.findall(text)]}
+        return given | {"author_names": [name.rpartition("),")[2].strip(' ,"') for name in names]}
 
 
 class Reviewer(Record):

@@ -7,7 +7,8 @@ from typing import Any
 
 _ADDRESS = re.compile(r"[^\s@<>(),;:]+@(?:[^\W_][\w-]*\.)+[^\W\d_][\w-]+")
 _HOST = re.compile(r"(?:[a-z]+://)?(?:[^@/]*@)?[*.]*((?:[\w-]+\.)+[^\W\d_][\w-]+)\.?(?:[:/?#].*)?")
-_BETWEEN_HOSTS = re.compile(r"[\s,;|]+")
+_BETWEEN_HOSTS = re.compile(r"[\s,;|、\uff0c\uff1b]+")
+_WEB_PAGE = re.compile(r"\.(s?html?|php|aspx?|jsp|pdf)$")
 _LONGEST = 400  # characters; what follows is the path of a URL, or nonsense
 
 _FREE_MAIL_BRANDS = frozenset({"gmx", "hotmail", "live", "outlook", "yahoo", "yandex"})
@@ -43,7 +44,14 @@ def mailbox(address: str) -> str:
 def hosts_in(text: str) -> list[str]:
     """Returns the host of each domain, URL or address in a cell."""
     words = (word.strip("()<>[]\"'") for word in _BETWEEN_HOSTS.split(text.lower()))
-    return [host[1] for word in words if (host := _HOST.fullmatch(word[:_LONGEST]))]
+    parts = (part for word in words for part in _split_at_slashes(word[:_LONGEST]))
+    return [host[1] for part in parts if (host := _HOST.fullmatch(part))]
+
+
+def _split_at_slashes(word: str) -> list[str]:
+    """Splits "oak.example/ivy.example", but no URL from its path."""
+    parts = word.split("/")
+    return parts if all("." in part for part in parts) and not _WEB_PAGE.search(word) else [word]
 
 
 @lru_cache(maxsize=2**16)

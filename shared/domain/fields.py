@@ -11,7 +11,7 @@ from peerage.shared.errors import shown
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # Postgres refuses these in text.
 _CONTROL = re.compile("[\0-\x1f\x7f]")
 _EXPONENT = re.compile(r"[0-9.]+[eE][-+]?[0-9]+")
-_BRACKETED_ADDRESS = re.compile(r"<([^<>]+)>$")
+_BRACKETED_ADDRESS = re.compile(r"<([^<>]+)>$|\(([^\s()@]+@[^\s()@]+)\)$")
 
 
 def storable(text: str) -> str:
@@ -53,7 +53,7 @@ def _split_addresses(value: Any) -> Any:
     parts = []
     for item in items:
         several = isinstance(item, str) and item.count("@") > 1
-        parts += re.findall(r"[^\s,<>]+@[^\s,<>]+", item) if several else [item]
+        parts += re.findall(r"[^\s,<>()]+@[^\s,<>()]+", item) if several else [item]
     return parts
 
 
@@ -61,8 +61,8 @@ def _address(text: str) -> str:
     """Puts an address in lower case, without a display name or CMT's mark on the contact author."""
     text = text.rstrip("*").strip()
     if bracketed := _BRACKETED_ADDRESS.search(text):
-        text = bracketed[1].strip()
-    return text.lower().removeprefix("mailto:") if "@" in text else text
+        text = (bracketed[1] or bracketed[2]).strip()
+    return text.lower().removeprefix("mailto:").rstrip(".") if "@" in text else text
 
 
 def _without_exponent(value: Any) -> Any:

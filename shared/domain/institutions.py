@@ -27,13 +27,19 @@ from peerage.shared.domain.spellings import Spelling, transliterated, variants_t
 _BETWEEN_AFFILIATIONS = re.compile(r"[;|\n\uff1b]|/(?:(?<=\w\w/)(?=\w\w)|(?<=\s/)|\s)")
 _CONJUNCTION = re.compile(r"( (?:and|AND|&|\+) )")
 _BETWEEN_PHRASES = re.compile(r"[,()\[\]:—\uff0c\uff08\uff09]| (?:--?|–|@|at|AT) ")
-_URL = re.compile(r"https?://\S*")
+# A URL, and the department that Chinese and Japanese write straight after "university".
+_NO_PART_OF_A_NAME = re.compile(r"https?://\S*|(?<=\w\w大学)\w+")
 _LONGEST = 500  # characters; more is not an affiliation
 _PLACEHOLDER = re.compile(
     r"(independent|freelancer?|self employed|self|unaffiliated|retired|private|individual|anonymous"
-    r"|(phd |graduate )?student|industry|personal|other|home|unknown|tbd|tba|none|null|nil|nan|na"
+    r"|industry|personal|other|home|unknown|tbd|tba|none|null|nil|nan|na"
     r"|n a|not (applicable|available|affiliated|specified)|no (affiliation|institution)|university)"
     r"( (researcher|research|scholar|scientist|consultant|contributor|institution))?"
+)
+_JOB_TITLE = re.compile(
+    r"((assistant|associate|full|senior|principal|staff|visiting|research|phd|graduate|doctoral"
+    r"|postdoctoral|masters?|undergraduate) )*"
+    r"(student|candidate|professor|lecturer|postdoc|researcher|scientist|engineer|fellow|intern)"
 )
 # The words of names such as "Indian Institute of Technology", which need a town to be complete.
 _CHAINS = frozenset("indian national international institute information technology".split())
@@ -105,7 +111,7 @@ class Institution:
 
 def institutions_in(cell: str) -> list[Institution]:
     """Returns each institution that a cell names. A placeholder such as "None" names none."""
-    items = _BETWEEN_AFFILIATIONS.split(_URL.sub(" ", cell))
+    items = _BETWEEN_AFFILIATIONS.split(_NO_PART_OF_A_NAME.sub(" ", cell))
     texts = [text for item in items for text in _split_joined(item.strip()[:_LONGEST])]
     return [institution for text in texts for institution in _institutions(text)]
 
@@ -150,10 +156,15 @@ def _phrases(text: str) -> list[Phrase]:
 
 def _institutions(affiliation: str) -> Iterator[Institution]:
     phrases, country = [], ""
-    for position, phrase in enumerate(_phrases(affiliation)):
-        if len(phrase.words) <= 3 and _PLACEHOLDER.fullmatch(" ".join(phrase.words)):
-            if not position and phrase.words != ("university",):
+    typed = _phrases(affiliation)
+    for position, phrase in enumerate(typed):
+        words = " ".join(phrase.words) if len(phrase.words) <= 3 else ""
+        if _PLACEHOLDER.fullmatch(words):
+            names_a_place = any(_is_complete(p) and p.words not in countries() for p in typed[1:])
+            if not position and words != "university" and not names_a_place:
                 return  # What follows "Independent Researcher" is where they live.
+        elif _JOB_TITLE.fullmatch(words):
+            continue
         elif phrase.words in countries():
             country = countries()[phrase.words]
         elif named := _without_department(phrase):

@@ -42,11 +42,13 @@ def conflicts_of(tx: Tx, scope: Scope) -> Conflicts:
 
 @cached_until_changed("cleared", "archives", or_until=_people_and_settings)
 def _dossier(tx: Tx, scope: Scope) -> detection.Dossier:
+    years = _settings(tx, scope).coauthor_years
     records = detection.Records(
         participants_of(tx, scope),
         cleared=queries.pair_set(tx, scope, schema.cleared),
-        authorships=_recent_authorships(tx, scope, _settings(tx, scope).coauthor_years),
+        authorships=_recent_authorships(tx, scope, years),
         with_archive=_with_dated_publications(tx, scope),
+        undated=_count_undated(tx, scope) if years else 0,
         withdrawn=withdrawn_papers(tx, scope).values(),
     )
     return detection.gather(records)
@@ -79,3 +81,11 @@ def _with_dated_publications(tx: Tx, scope: Scope) -> set[str]:
     return set(
         tx.scalars(sa.select(owners.id).where(owners.conference_id == scope.conference, dated))
     )
+
+
+def _count_undated(tx: Tx, scope: Scope) -> int:
+    """Counts the committee's publications that have authors and no year."""
+    publications, owners = schema.publications.c, schema.reviewers.c
+    ours = sa.select(owners.person_id).filter_by(conference_id=scope.conference)
+    undated = publications.year.is_(None), publications.person_id.in_(ours)
+    return sum(map(bool, tx.scalars(sa.select(publications.authors).where(*undated))))

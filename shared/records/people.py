@@ -9,7 +9,7 @@ from peerage.shared.api.resources import Changes
 from peerage.shared.domain.identity import UNRECORDED, Listing, are_different_names, connected
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import ValidationReport, counted, listed
+from peerage.shared.errors import ValidationReport, counted, listed, shown
 from peerage.shared.records import person_moves
 from peerage.shared.records.row_changes import RowChanges
 from peerage.shared.storage import schema
@@ -35,6 +35,10 @@ def write_committee(tx: Tx, scope: Scope, entries: RowChanges, report: Validatio
     report.warn_of_some(registry.shared_addresses(changed), "addresses are shared")
     for old, _ in corrected:
         _follow(tx, scope, old, Listing.of(entries.after[old.id,]), report)
+    for address in sorted(
+        {a for old, new in corrected for a in {*old.addresses} - {*new.addresses}}
+    ):
+        person_moves.hand_over(tx, scope, address)
     for person in {old.person for old, new in corrected if old.addresses != new.addresses}:
         person_moves.forget_if_empty(tx, person)
     return changes
@@ -170,6 +174,19 @@ def _follow(tx: Tx, scope: Scope, old: Listing, new: Listing, report: Validation
             f"the {counted(moved, 'publication')} that came with their entry. Any others stay with "
             f"{listed(old.addresses) or 'the other entry'}; if that is the same person, merge them"
         )
+    if moved and (elsewhere := _other_conferences(tx, scope, old.person)):
+        report.warn(
+            f"The earlier address of reviewer {new.id} is still on the committee of "
+            f"{listed(elsewhere)}, whose entry loses those publications. If it is wrong there too, "
+            "correct it"
+        )
+
+
+def _other_conferences(tx: Tx, scope: Scope, person: str) -> list[str]:
+    """Returns the names of the other conferences that have a person on their committee."""
+    ids = {listing.conference for listing in person_moves.listings_of(tx, [person])}
+    rows = rows_in(tx, schema.conferences.select(), "id", ids - {scope.conference})
+    return sorted(shown(row.name) for row in rows)
 
 
 def _give_up_address(tx: Tx, scope: Scope, listing: Listing, address: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from peerage.shared.domain.identity import Listing, connected
+from peerage.shared.domain.identity import UNRECORDED, Listing, connected
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import versions
@@ -90,6 +90,28 @@ def merge(tx: Tx, scope: Scope, source: str, target: str) -> int:
     moved = move_publications(tx, scope, source, target, None)
     forget_if_empty(tx, source)
     return moved
+
+
+def hand_over(tx: Tx, scope: Scope, address: str) -> None:
+    """Gives an address that its holder has left to the one person who shared it, if there is one.
+
+    What was uploaded from that address goes with it.
+    """
+    keys = schema.addresses.c
+    ours = sa.select(keys.person_id).filter_by(organisation_id=scope.organisation)
+    holder = tx.scalar(ours.filter_by(address=address))
+    sharers = set(tx.scalars(ours.where(keys.address.endswith(f" <{address}>", autoescape=True))))
+    if holder is None or not sharers:
+        return
+    listings = listings_of(tx, {holder, *sharers})
+    users = {listing.person for listing in listings if address in listing.addresses}
+    if len(users) != 1 or holder in users:
+        return
+    [heir] = users
+    is_vacant = all(listing.person != holder for listing in listings)
+    move_publications(tx, scope, holder, heir, [address, UNRECORDED] if is_vacant else [address])
+    key = schema.addresses.update().filter_by(organisation_id=scope.organisation, address=address)
+    tx.execute(key.values(person_id=heir))
 
 
 def forget_if_empty(tx: Tx, person: str) -> None:

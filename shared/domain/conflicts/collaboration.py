@@ -16,6 +16,12 @@ from peerage.shared.errors import shown
 COMMON_NAMES = "Names that too many on the committee have"
 
 _AROUND_AN_ADDRESS = re.compile(r"[\s<>(),;]+")
+# What people write around a collaborator's name: "my PhD student Ada Quill 2019-2023".
+_RELATION_OR_YEARS = re.compile(
+    r"^(?:[\w.'-]+ ){0,3}?(?:students?|advis[eo]r|supervisor|colleague|co-?author|postdoc) +"
+    r"|(?:\b(?:since|until|from|in) )?\b(?:19|20)\d\d\b(?: ?[-–] ?(?:\d+|now|present)?)?",
+    re.IGNORECASE,
+)
 _IS_AUTHOR = Evidence(True, "is an author")
 
 
@@ -184,4 +190,4 @@ def _people_in(entry: str) -> list[str]:
     entry = entry.rpartition(": ")[2]  # as in "Advisor: Ada Quill"
     addresses = [word for word in _AROUND_AN_ADDRESS.split(entry) if "@" in word[1:]]
     names = " ".join(word for word in entry.split(" ") if "@" not in word)
-    return addresses + split_names([names])
+    return addresses + split_names([_RELATION_OR_YEARS.sub("", names).strip()])

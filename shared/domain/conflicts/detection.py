@@ -12,7 +12,7 @@ from peerage.shared.domain.conflicts.evidence import Case, Conflicts, Evidence, 
 from peerage.shared.domain.conflicts.workplaces import Workplaces
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Member, PairIds, Paper, Participants
-from peerage.shared.errors import counted, listed
+from peerage.shared.errors import counted, listed, shown
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Records:
     cleared: Collection[PairIds] = ()
     authorships: Sequence[Authorship] = ()  # from the latest year
     with_archive: Collection[str] = ()  # the reviewers who have any publication with a year
+    undated: int = 0  # how many of their publications have no year
     withdrawn: Collection[Paper] = ()  # Those who wrote them are co-authors all the same.
     policy: Policy = "avoid"
 
@@ -54,6 +55,7 @@ class Dossier:
     other_ids: Mapping[str, list[str]]
     twins: Sequence[Sequence[Member]]
     with_archive: Collection[str]
+    undated: int
 
     @_collector_paused()
     def settled(
@@ -74,6 +76,11 @@ class Dossier:
                 if pairs.pop(pair).is_certain or policy == "block":
                     of_withdrawn.add(pair)
         notes = [*_set_aside(self.case), *_unchecked(participants, self.with_archive)]
+        if self.undated:
+            notes.append(
+                f"Co-authors were not looked for in {counted(self.undated, 'publication')} with no "
+                "year, as only recent ones count"
+            )
         return Conflicts(certain, suspected, policy, notes, of_withdrawn)
 
 
@@ -94,7 +101,9 @@ def gather(records: Records) -> Dossier:
     collaborations.find_co_submitters()
     collaborations.find_coauthors(records.authorships)
     other_ids = duplicates.other_ids(committee.values())
-    return Dossier(case, records.cleared, other_ids, twins, set(records.with_archive))
+    return Dossier(
+        case, records.cleared, other_ids, twins, set(records.with_archive), records.undated
+    )
 
 
 def _add_declared(case: Case, declared: Iterable[Sequence[str]]) -> None:
@@ -127,7 +136,8 @@ def _extend_to_twins(case: Case, groups: Iterable[Sequence[Member]]) -> None:
 def _set_aside(case: Case) -> Iterator[str]:
     for what, values in sorted(case.set_aside.items()):
         if values:
-            yield f"{what} tell nothing of conflicts, and were set aside: {listed(sorted(values))}"
+            quoted = (shown(value) if "," in value else value for value in sorted(values))
+            yield f"{what} tell nothing of conflicts, and were set aside: {listed(quoted)}"
 
 
 def _unchecked(participants: Participants, with_archive: Collection[str]) -> Iterator[str]:

@@ -7,9 +7,9 @@ from functools import lru_cache
 from peerage.shared.domain.names import LONGEST, spelling_of, split_remarks, words_of
 
 # What may separate names, or be no part of one.
-_NOT_ONLY_A_NAME = re.compile(r"[,;|&\n、\uff0c\uff1b(\[<\uff080-9]| (?:and|AND|und) ")
+_NOT_ONLY_A_NAME = re.compile(r"[,;|&/\n、\uff0c\uff1b(\[<\uff080-9]| (?:and|AND|und) ")
 _FAMILY_THEN_GIVEN = re.compile(r"[^\W\d]+, [^\W\d]+(?: [A-Z])?\.?")
-_BETWEEN_PEOPLE = re.compile(r"[;|&\n、\uff0c\uff1b]|\s(?:and|AND|und)\s")
+_BETWEEN_PEOPLE = re.compile(r"[;|&/\n、\uff0c\uff1b]|\s(?:and|AND|und)\s")
 _FOOTNOTE_MARKS = re.compile(r"(?<=[^\W\d])[0-9]+(?:,[0-9]+)*(?=\W*$|\s*[,;&*]|\s+and\s)")
 
 

@@ -22,7 +22,7 @@ VAGUE_NAMES = "Short names that fit too many institutions"
 
 _FEWEST_FOR_MOST = 3  # members
 # HotCRP's way to list a whole institution is "All (Maple University)".
-_EVERYONE = re.compile(r"all|everyone|anyone", re.IGNORECASE)
+_EVERYONE = re.compile(r"(?:all|every(?:one|body)|any(?:one|body))(?: (?:at|from) (.+))?", re.I)
 
 
 class _Colleagues(NamedTuple):
@@ -166,8 +166,8 @@ def _places_in(entry: str) -> list[str]:
     The place behind a person's name only tells who they are.
     """
     outside, remarks = split_remarks(entry)
-    if _EVERYONE.fullmatch(outside.strip()):
-        return remarks
+    if everyone := _EVERYONE.fullmatch(outside.strip()):
+        return [everyone[1]] if everyone[1] else remarks
     if "@" in outside[1:]:
         return []
     first = phrase_of(outside.partition(",")[0][:LONGEST])

@@ -48,7 +48,10 @@ National University of Singapore (NUS) | National University of Singapore, Singa
 Korea University | Korea University, Seoul, Korea
 Georgia Institute of Technology | Georgia Inst. of Tech., Atlanta, Georgia
 Institute of Information Science | Institute of Information Science
-清华大学 | 清华大学
+清华大学 | 清华大学计算机系
+PhD student, Aalto University | Aalto University
+Graduate student at Aalto University | Independent Researcher, Aalto University
+Research Scientist, Vetch | Vetch
 """
 SUSPECTED = """
 NIT | Northmoor Institute of Technology
@@ -119,6 +122,9 @@ Alder University (Machine Learning Group) | Machine Learning Group, Birch Univer
 Alder University (CSE) | CSE, Birch University
 Department of Computer Science | Department of Computer Science
 Independent Researcher, Berlin | Independent Researcher, Berlin
+Independent Researcher, USA | Independent Researcher, USA
+Professor, Vetch | Professor, Teasel
+PhD student | PhD student
 N/A | N/A
 China | China
 Synthetic Institute 7 | Synthetic Institute 17

@@ -143,6 +143,37 @@ def test_swapped_addresses_are_corrected(tx, first, at_once):
     assert archives_at(tx, alias=NEW) == {"alias": {"Ferns"}}
 
 
+@pytest.mark.parametrize("order", [["una", "vic"], ["vic", "una"]])
+def test_an_owners_upload_is_theirs_once_swapped_addresses_are_corrected_in_turn(first, order):
+    una = {"id": "una", "name": "Una Vale", "email": VIC}
+    first.save(REVIEWERS, una, {"id": "vic", "name": "Vic Ash", "email": UNA})
+    first.bring(una="Ferns", vic="Moss")
+    first.upload_own("vic", title="Lichen")  # Una, signed in with her own address
+    for reviewer in order:
+        first.seat(**{reviewer: {"una": UNA, "vic": VIC}[reviewer]})
+    assert first.archives == {"una": {"Ferns", "Lichen"}, "vic": {"Moss"}}
+
+
+def test_a_correction_names_the_conferences_that_still_have_the_slip(tx, first):
+    first.seat(una=VIC)
+    first.bring(una="Ferns")
+    Conference(tx).seat(una=VIC)
+    assert "still on the committee of 'Moss'" in first.seat(una=UNA)[-1]
+
+
+def test_publications_with_no_year_are_said_to_be_unchecked(tx, first):
+    first.seat(r=UNA)
+    first.upload_own("r", title="Ferns", authors=["Ria Vale"])
+    assert "not looked for in 1 publication with no year" in conflicts_of(tx, first.scope).notes[-1]
+
+
+@pytest.mark.parametrize("cell", ["Una Vale ({}), Vic Ash ({})", "Una Vale <{}>; Vic Ash ({}.)"])
+def test_authors_are_read_with_their_addresses_in_any_brackets(tx, first, cell):
+    assert first.save(PAPERS, {"id": "1", "authors": cell.format(UNA, VIC)}) == []
+    paper = tx.execute(queries.papers(first.scope)).one()
+    assert (paper.authors, paper.author_names) == ([UNA, VIC], ["Una Vale", "Vic Ash"])
+
+
 def test_what_the_old_owner_uploaded_stays_theirs(tx, first):
     first.seat(r=UNA)
     first.bring(r="Ferns")
