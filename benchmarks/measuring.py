@@ -29,8 +29,28 @@ def measured():
     Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.
     yield cost
     cost.seconds, cost.cpu_seconds = time.perf_counter() - started, time.process_time() - used
-    status = Path("/proc/self/status").read_text()
-    cost.megabytes = int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    cost.megabytes = _peak_megabytes("self")
+
+
+@contextmanager
+def family_measured():
+    """The CPU time of this process and all that it started, and the peak of the busiest one."""
+
+    def cpu_seconds():
+        family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        return {process.pid: sum(process.cpu_times()[:2]) for process in family}
+
+    cost, before = Cost(), cpu_seconds()
+    for pid in before:
+        Path(f"/proc/{pid}/clear_refs").write_text("5")
+    yield cost
+    used = {pid: seconds - before.get(pid, 0) for pid, seconds in cpu_seconds().items()}
+    cost.cpu_seconds, cost.megabytes = sum(used.values()), _peak_megabytes(max(used, key=used.get))
+
+
+def _peak_megabytes(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
 @contextmanager

@@ -71,12 +71,11 @@ def conference(client):
 
 
 @pytest.fixture
-def upload(client, conference, tmp_path):
+def upload(client, conference):
     """Imports files, given by name, into `conference`."""
 
-    def upload(files, into=conference):
-        (tmp_path / "upload.zip").write_bytes(folders.zipped(files))
-        return client.import_folder(into, tmp_path / "upload.zip").wait()
+    def upload(files, into=conference, **options):
+        return folders.imported(client, into, files, **options)
 
     return upload
 

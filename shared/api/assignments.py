@@ -194,6 +194,8 @@ class Refill(Record):
 
 
 class Restore(Record):
+    model_config = example(if_current="job_0664a1b2c3d4e5f60718293a")
+
     if_current: IfCurrent = None
 
 

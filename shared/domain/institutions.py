@@ -156,16 +156,8 @@ def _phrases(text: str) -> list[Phrase]:
 
 def _institutions(affiliation: str) -> Iterator[Institution]:
     phrases, country = [], ""
-    typed = _phrases(affiliation)
-    for position, phrase in enumerate(typed):
-        words = " ".join(phrase.words) if len(phrase.words) <= 3 else ""
-        if _PLACEHOLDER.fullmatch(words):
-            names_a_place = any(_is_complete(p) and p.words not in countries() for p in typed[1:])
-            if not position and words != "university" and not names_a_place:
-                return  # What follows "Independent Researcher" is where they live.
-        elif _JOB_TITLE.fullmatch(words):
-            continue
-        elif phrase.words in countries():
+    for phrase in _without_placeholders(_phrases(affiliation)):
+        if phrase.words in countries():
             country = countries()[phrase.words]
         elif named := _without_department(phrase):
             phrases.append(named)
@@ -179,6 +171,18 @@ def _institutions(affiliation: str) -> Iterator[Institution]:
             yield _institution(phrase, tuple(phrases[position + 1 : end]), country)
         elif phrase.has_kind or position < heads[0]:
             yield _unit(phrase)
+
+
+def _without_placeholders(phrases: list[Phrase]) -> Iterator[Phrase]:
+    """Yields the phrases that are no job title, and no placeholder such as "None"."""
+    for position, phrase in enumerate(phrases):
+        words = " ".join(phrase.words) if len(phrase.words) <= 3 else ""
+        if _PLACEHOLDER.fullmatch(words):
+            names_a_place = any(_is_complete(p) and p.words not in countries() for p in phrases[1:])
+            if not position and words != "university" and not names_a_place:
+                return  # What follows "Independent Researcher" is where they live.
+        elif not _JOB_TITLE.fullmatch(words):
+            yield phrase
 
 
 @lru_cache(maxsize=2**15)

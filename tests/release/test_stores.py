@@ -56,11 +56,22 @@ def test_passwords_and_invitations_still_work(store):
             assert browser.get("/keys").status_code == 403
 
 
+def corrected(outcomes):
+    """The first release left unused that r2 had given themselves the top rating for paper 1."""
+    totals = {13.603: 13.801, 11.807: 12.004, 12.675: 12.872}
+    return {
+        job: own | {"total": totals[own["total"]]} if own.get("total") in totals else own
+        for job, own in outcomes.items()
+    }
+
+
 def test_queued_jobs_end_as_they_did_and_work_goes_on(store):
     expected, conference = store.busy["outcomes"], store.busy["conference"]
     with store.stack.client(store.busy["key"]) as client:
         today = {job: replies.outcome(client, job) for job in expected}
-        assert list(replies.losses(expected, today)) == []
+        assert list(replies.losses(corrected(expected), today)) == []
+        [rated] = client.pairs(client.assignment(conference), paper="1", reviewer="r2")
+        assert rated.parts["text"] == 1
 
         first = next(client.pairs(client.assignment(conference), paper="6"))
         client.save(conference, "conflicts", [{"paper": "6", "reviewer": first.reviewer}])

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import tempfile
 import textwrap
 import zipfile
 from pathlib import Path
@@ -30,6 +31,13 @@ def zipped(files):
         for name, data in files.items():
             archive.writestr(zipfile.ZipInfo(name), content(data))
     return buffer.getvalue()
+
+
+def imported(client, conference, files, **options):
+    """Imports files, given by name, and returns the run."""
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "upload.zip").write_bytes(zipped(files))
+        return client.import_folder(conference, Path(scratch, "upload.zip"), **options).wait()
 
 
 def scores_csv(matrix):

@@ -76,6 +76,9 @@ def offered_files(viewer: Viewer, row: Row) -> dict[str, File]:
     is_clear = screen.hidden.issubset(row.summary.get("left_out", ()))
     stored = {name: blob for name, blob in row.blobs.items() if "." in name and is_clear}
     offered: dict[str, File] = {name: partial(files.blob, blob) for name, blob in stored.items()}
+    has_pairs = row.kind == Kind.ASSIGNMENT and row.summary["status"] != "infeasible"
+    if has_pairs and row.summary["settings"]["alternates"] and not screen:
+        offered.setdefault("alternates.csv", AllAlternates(run=row.id))
     if row.kind not in (Kind.IMPORT, Kind.HARVEST, Kind.EXPORT) and not (
         screen and row.kind == Kind.AUDIT
     ):
@@ -87,11 +90,8 @@ def offered_files(viewer: Viewer, row: Row) -> dict[str, File]:
         offered["scores.npz"] = partial(files.scores_npz, row.blobs[runs.MATRIX])
         if row.summary["papers"] * row.summary["reviewers"] <= files.MOST_PAIRS_IN_CSV:
             offered["scores.csv"] = partial(files.scores_csv, row.blobs[runs.MATRIX])
-    elif row.kind == Kind.ASSIGNMENT:
-        if row.summary["status"] != "infeasible":
-            offered["assignment.csv"] = partial(files.assignment, viewer, row)
-            if row.summary["settings"]["alternates"] and not screen:
-                offered.setdefault("alternates.csv", AllAlternates(run=row.id))
+    elif has_pairs:
+        offered["assignment.csv"] = partial(files.assignment, viewer, row)
     elif row.kind == Kind.DECISIONS:
         tables = {
             table.file: (table.rows(row.id, screen), list(table.model.model_fields))

@@ -26,6 +26,9 @@ _Key = Header(
     description="A repeat with the same key gets the first answer, and changes nothing.",
 )
 
+# Fields that the first release lacked. Unused, they must not make a repeat look like another request.
+_NEWER = ("if_current", "raise_need", "sync")
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -90,7 +93,10 @@ def _response(body: str, status: int, location: str | None) -> Response:
 
 
 def _fingerprint(request: Request, content: object) -> str:
-    sent = [request.scope["path"], request.url.query, to_jsonable_python(content)]
+    fields = to_jsonable_python(content)
+    if isinstance(fields, dict):
+        fields = {name: value for name, value in fields.items() if value or name not in _NEWER}
+    sent = [request.scope["path"], request.url.query, fields]
     return hashlib.sha256(json.dumps(sent, sort_keys=True).encode()).hexdigest()
 
 

@@ -12,6 +12,7 @@ from peerage.shared.api.assignments import (
     Fix,
     OpenSeats,
     Shortage,
+    Swap,
     SwapVerdict,
 )
 from peerage.shared.api.decisions import (
@@ -50,7 +51,15 @@ from peerage.shared.api.records import (
     Review,
     Reviewer,
 )
-from peerage.shared.api.resources import Changes, Conference, Inventory, Job, Saved, Visit
+from peerage.shared.api.resources import (
+    Changes,
+    Conference,
+    Difference,
+    Inventory,
+    Job,
+    Saved,
+    Visit,
+)
 from peerage.shared.api.results import (
     AssignmentRun,
     AuditRun,
@@ -62,6 +71,7 @@ from peerage.shared.api.results import (
     ImportRun,
     Run,
     ScoresRun,
+    Staleness,
 )
 from peerage.shared.api.settings import (
     ConflictSettings,
@@ -97,6 +107,7 @@ __all__ = [
     "DecisionsRun",
     "Decline",
     "Demand",
+    "Difference",
     "Doubts",
     "ElicitationRun",
     "ElicitationSettings",
@@ -143,7 +154,9 @@ __all__ = [
     "Settings",
     "Shortage",
     "SimilarReviews",
+    "Staleness",
     "StoredOverride",
+    "Swap",
     "SwapVerdict",
     "TellingWord",
     "UnavailableError",

@@ -5,6 +5,7 @@ import random
 import pytest
 import sqlalchemy as sa
 
+from peerage.shared.api.records import Paper
 from peerage.shared.domain.identity import UNRECORDED, Listing
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, Place, ValidationReport
@@ -168,9 +169,8 @@ def test_publications_with_no_year_are_said_to_be_unchecked(tx, first):
 
 
 @pytest.mark.parametrize("cell", ["Una Vale ({}), Vic Ash ({})", "Una Vale <{}>; Vic Ash ({}.)"])
-def test_authors_are_read_with_their_addresses_in_any_brackets(tx, first, cell):
-    assert first.save(PAPERS, {"id": "1", "authors": cell.format(UNA, VIC)}) == []
-    paper = tx.execute(queries.papers(first.scope)).one()
+def test_authors_are_read_with_their_addresses_in_any_brackets(cell):
+    paper = Paper(id="1", authors=cell.format(UNA, VIC))
     assert (paper.authors, paper.author_names) == ([UNA, VIC], ["Una Vale", "Vic Ash"])
 
 

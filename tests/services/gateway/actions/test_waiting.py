@@ -80,8 +80,9 @@ def test_a_failed_import_is_named_by_later_runs_until_another_succeeds(
 
 def test_what_starts_from_an_older_assignment_says_so(client, conference, assigned):
     infeasible = client.match(conference, reviewers_per_paper=2).wait()
-    warning = f"The assignment {infeasible.id} is infeasible, so this export is without it"
-    assert warning in client.export(conference, "easychair").wait().warnings
+    warning = f"The assignment {infeasible.id} is infeasible, so this export is without it. "
+    first = client.export(conference, "easychair").wait().warnings[0]
+    assert first == warning + infeasible.shortage.explanation.rstrip(".")
 
     with pytest.raises(BadInputError):
         client.match(conference, weights={"misspelt": 1}).wait()

@@ -17,7 +17,7 @@ from peerage.services.gateway.console.page_context import COOKIE
 from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.identity import accounts, keys
 from peerage.shared.records import kinds
-from tests.support.folders import zipped
+from tests.support.folders import imported
 
 OWN = "own-paper"
 PAPERS = [OWN, "p1", "p2", "p3"]
@@ -66,7 +66,7 @@ CHECK_THE_SCREEN = {
     swap check_swaps refill decline apply_fix audit override override_decision withdraw_override
     request_scores delete_signal confirm_conflict clear_conflict reopen_conflict merge_people
     split_person settle_identity change_archive change_conference delete_conference cancel_job
-    retry_job invite
+    retry_job invite apply_swaps delete_reviewer
     """.split()
 )
 CONCERN_NO_ONE_PAPER = set(
@@ -123,15 +123,6 @@ def world(people):
         runs=runs,
         refused=refused,
     )
-
-
-def imported(client, conference, files, **params):
-    url = f"/v1/conferences/{conference}/imports"
-    job = client.session.call("POST", url, content=zipped(files), params=params)
-    job = client.session.call("GET", f"/v1/jobs/{job['id']}", params={"wait": 60})
-    if job["error"]:
-        raise BadInputError(job["error"]["detail"])
-    return SimpleNamespace(**client.session.call("GET", job["result"]))
 
 
 def all_routes():

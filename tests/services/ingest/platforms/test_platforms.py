@@ -257,6 +257,8 @@ def test_an_export_leaves_out_what_has_become_wrong_since_the_run(
     assert [warning.partition(": ")[2].partition(". ")[0] for warning in run.warnings] == [
         "2@x.example on paper 2",
         "3@x.example on paper 3",
+        "paper 2 lacks 1 reviewer",
+        "paper 3 no longer takes part",
         "3",
         "2, 4",
     ]

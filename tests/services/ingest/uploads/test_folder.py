@@ -45,7 +45,7 @@ def test_a_repeated_row_is_read_once_unless_it_contradicts_itself(upload):
     assert str(fault) == "reviews.csv, row 4, score: 5.0 contradicts 4.0 in reviews.csv, row 2"
 
 
-def test_rows_about_a_withdrawn_paper_are_skipped_and_counted(client, conference, upload):
+def test_rows_about_a_withdrawn_paper_are_kept_and_counted(client, conference, upload):
     run = upload(
         {
             "papers.csv": "id,status\n1,Withdrawn\n2,Desk Reject\n3,Awaiting Decision",
@@ -53,7 +53,7 @@ def test_rows_about_a_withdrawn_paper_are_skipped_and_counted(client, conference
         }
     )
     assert run.warnings == [
-        "bids.csv: skipped, as the paper is withdrawn or desk-rejected (2 times)"
+        "bids.csv: kept but not used, as the paper is withdrawn or desk-rejected (2 times)"
     ]
     assert client.inventory(conference).counts["papers"] == 1
 

@@ -1,0 +1,91 @@
+"""Corrected spreadsheets: what they change is shown first, and nothing goes in silence."""
+
+import pytest
+
+from peerage.client import BadInputError
+from peerage.shared.synthetic.typesetting import typeset
+from tests.change.conftest import FILES, pair, stale, text_of
+
+
+def ids(client, conference, kind):
+    return [record["id"] for record in client.records(conference, kind)]
+
+
+def differences(run):
+    return [" ".join(filter(None, each.model_dump().values())) for each in run.differences]
+
+
+def test_the_rows_of_a_desk_rejected_paper_count_when_it_is_active_again(
+    client, conference, upload
+):
+    upload(
+        {
+            "papers.csv": "id,status\n1,desk_rejected\n",
+            "reviewers.csv": "id\na\nb\nc\n",
+            "bids.csv": "paper,reviewer,bid\n1,a,1\n1,b,0.2\n1,c,0.8\n",
+            "conflicts.csv": "paper,reviewer\n1,a\n",
+        }
+    )
+    client.save(conference, "papers", [{"id": "1", "status": "active"}])
+    run = client.match(conference, reviewers_per_paper=1).wait()
+    assert [each.reviewer for each in client.pairs(run)] == ["c"]
+
+
+def test_a_sync_removes_what_its_tables_lack_and_the_dry_run_names_each(
+    client, conference, upload, first
+):
+    client.save(conference, "reviews", [pair("p0", "r0", score=3), pair("p2", "r2", score=4)])
+    client.save(conference, "declines", [pair("p1", "r3")])
+    shorter = {
+        "papers.csv": FILES["papers.csv"].replace("p2,Lichen,3\n", ""),
+        "reviewers.csv": "id,email\n" + "".join(f"r{n},r{n}@u{n}.example\n" for n in (1, 2, 3)),
+        "declines.csv": "paper,reviewer\n",
+    }
+    tried = upload(shorter, sync=True, dry_run=True)
+    assert {(d.kind, d.paper, d.reviewer) for d in tried.differences if d.change == "removed"} == {
+        ("papers", "p2", ""),
+        ("reviews", "p2", "r2"),
+        ("reviewers", "", "r4"),
+        ("declines", "p1", "r3"),
+    }
+    assert "Deleted for good: 1 written review (r2 on paper p2)" in tried.warnings
+    assert "declines,removed,p1,r3" in text_of(client, tried, "import-changes.csv")
+    assert (ids(client, conference, "papers"), stale(client, first)) == (["p0", "p1", "p2"], {})
+
+    assert differences(upload(shorter, sync=True)) == differences(tried)
+    assert ids(client, conference, "papers") == ["p0", "p1"]
+    limits = {each["id"]: each["max_load"] for each in client.records(conference, "reviewers")}
+    assert limits == {"r0": 0, "r1": None, "r2": None, "r3": None}
+    assert [review["reviewer"] for review in client.records(conference, "reviews")] == ["r0"]
+    assert not upload(shorter, sync=True).differences
+
+
+def test_a_sync_of_another_conferences_papers_is_refused(client, conference, upload, first):
+    client.save(conference, "reviews", [pair("p0", "r0", score=3)])
+    with pytest.raises(BadInputError, match="Is it the right conference"):
+        upload({"papers.csv": "id\n71\n72\n"}, sync=True)
+
+
+def test_a_blank_status_that_would_undo_a_withdrawal_is_a_warning(
+    client, conference, upload, first
+):
+    client.save(conference, "papers", [{"id": "p1", "status": "withdrawn"}])
+    tried = upload({"papers.csv": "id,status\np0,\np1,\n"}, dry_run=True)
+    assert differences(tried) == ["papers changed p1 status withdrawn active"]
+    assert any(w.startswith("Active again") and "paper p1" in w for w in tried.warnings)
+    client.save(conference, "papers", [{"id": "p0", "status": "withdrawn"}])
+    assert "records" in stale(client, tried)
+
+
+def test_a_dry_run_lists_the_name_and_the_settings(upload, first):
+    tried = upload({"conference.toml": 'name = "Moss"\n[matching]\nmax_load = 4\n'}, dry_run=True)
+    assert sorted(differences(tried)) == [
+        "settings changed matching.max_load 2 4",
+        "settings changed name Synthetic test conference Moss",
+    ]
+
+
+def test_a_dry_run_counts_every_file(upload):
+    pdf = typeset("Synthetic growth of mosses", "On the growth of mosses.", [])
+    tried = upload({f"papers/{number}.pdf": pdf for number in range(48)}, dry_run=True)
+    assert list(tried.file_counts.values()) == [48]
