@@ -90,7 +90,7 @@ class Bench:
         pair = {"paper": "30", "reviewer": self.reviewer_of(client.assignment(conference), "30")}
         changes = {
             "bids": pair | {"bid": 0.3},
-            "reviews": pair | {"score": 2},
+            "reviews": pair | {"recommendation": "accept"},
             "declines": pair | {"paper": "31"},
             "conflicts": pair,
             "papers": {"id": "32", "status": "withdrawn"},

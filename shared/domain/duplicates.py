@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from peerage.shared.domain.addresses import mailbox
 from peerage.shared.domain.institutions import institutions_in
@@ -22,8 +23,8 @@ def suspected(committee: Collection[Member]) -> list[list[Member]]:
     """Returns the groups of entries that count as different people, but have one name and place."""
     namesakes = defaultdict(list)
     for member in committee:
-        if not member.is_distinct and (spelling := spelling_of(member.name)).exact:
-            namesakes[spelling.forms[0]].append(member)
+        if not member.is_distinct and (key := _key_of_full_name(member.name)):
+            namesakes[key].append(member)
     groups: dict[tuple[str, ...], list[Member]] = {}
     for members in namesakes.values():
         if len(members) > 1:
@@ -52,6 +53,12 @@ def person_labels(committee: Collection[Member], groups: Iterable[list[Member]])
             if (own := label(other.person_id)) != (target := label(first.person_id)):
                 merged[own] = target
     return {member.id: label(member.person_id) for member in committee}
+
+
+@lru_cache(maxsize=2**15)
+def _key_of_full_name(name: str) -> str:
+    spelling = spelling_of(name)
+    return spelling.forms[0] if spelling.exact else ""
 
 
 def _by_place(members: Iterable[Member]) -> Iterable[list[Member]]:

@@ -3,9 +3,10 @@
 Pages, exports and refills all ask here, so they agree on which seats are lost and which are open.
 """
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from peerage.shared.api.assignments import PairProblem
@@ -19,13 +20,16 @@ from peerage.shared.errors import counted
 from peerage.shared.records import pairs
 from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
 from peerage.shared.records.participants import authors_of, participants_of, withdrawn_papers
+from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import layers, matching_inputs
 from peerage.shared.results.findings import Finding
 from peerage.shared.results.runs import Basis
 from peerage.shared.storage.database import Row, Tx
 
 # The kinds of record that seats are held against.
-KINDS = *CONFLICT_KINDS, "declines", "assigned", "proposed", "reviews", "meta_reviews"
+_KINDS_BUT_REVIEWS = *CONFLICT_KINDS, "declines", "assigned", "proposed"
+KINDS = *_KINDS_BUT_REVIEWS, "reviews", "meta_reviews"
+MOST_RUNS_KEPT = 256
 
 
 class Seat(NamedTuple):
@@ -156,9 +160,28 @@ def standing(tx: Tx, scope: Scope, *, keep_proposed: bool) -> Standing:
 
 def findings_of(tx: Tx, scope: Scope, run: Row) -> list[Finding]:
     """Returns all that is wrong with a run's seats under its own settings."""
-    settings = MatchingSettings.model_validate(run.summary["settings"])
+    # Reviews keep coming for weeks, and hardly any of them can change the answer.
+    written = _seats_at_risk(tx, scope, run.id) & pairs.reviewed(tx, scope)
+    return _findings(tx, scope, run.id, json.dumps(run.summary["settings"]), written)
+
+
+@cached_until_changed(*_KINDS_BUT_REVIEWS, most=MOST_RUNS_KEPT)
+def _findings(
+    tx: Tx, scope: Scope, run: str, settings_json: str, written: frozenset[PairIds]
+) -> list[Finding]:
+    settings = MatchingSettings.model_validate_json(settings_json)
     today = standing(tx, scope, keep_proposed=settings.keep_proposed)
-    return today.findings(seats_of(tx, run.id), settings)
+    return replace(today, reviewed=set(written)).findings(seats_of(tx, scope, run), settings)
+
+
+@cached_until_changed("reviewers", "declines", most=MOST_RUNS_KEPT)
+def _seats_at_risk(tx: Tx, scope: Scope, run: str) -> frozenset[PairIds]:
+    """Returns the seats that a review may save: those declined, and those over somebody's load."""
+    seats, committee = seats_of(tx, scope, run), participants_of(tx, scope).committee
+    loads = Counter(reviewer for _, reviewer in seats)
+    over = {m.id for m in committee.values() if m.max_load is not None and loads[m.id] > m.max_load}
+    declined = seats.keys() & pairs.declines(tx, scope)
+    return frozenset(declined.union(pair for pair in seats if pair[1] in over))
 
 
 def known_faults(run: Row) -> set[Finding]:
@@ -172,7 +195,8 @@ def _lacking(paper: str, role: str, seats: int) -> Finding:
     return Finding("open_seats", paper, detail=f"lacks {counted(seats, role.replace('_', ' '))}")
 
 
-def seats_of(tx: Tx, run: str) -> dict[PairIds, Seat]:
+@cached_until_changed(most=2)
+def seats_of(tx: Tx, _: Scope, run: str) -> Seats:
     """Returns a run's seats, in order."""
     query = layers.pairs(run)
     query = query.with_only_columns(*query.selected_columns["paper", "reviewer", *Seat._fields])

@@ -26,7 +26,7 @@ _Key = Header(
     description="A repeat with the same key gets the first answer, and changes nothing.",
 )
 
-# Fields that the first release lacked. Unused, they must not make a repeat look like another request.
+# Fields that the first release lacked. Unused, they must not make a repeat look new.
 _NEWER = ("if_current", "raise_need", "sync")
 
 

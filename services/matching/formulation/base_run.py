@@ -44,7 +44,7 @@ class BaseRun:
         snapshot = load_snapshot(tx, scope, keep_proposed=settings.keep_proposed)
         has_todays_scores = settings.bid_values == run.summary["settings"]["bid_values"]
         has_todays_scores &= not MatchingInputs(tx, scope).moves_scores_of(blobs, run)
-        return cls(run, settings, snapshot, seating.seats_of(tx, run.id), has_todays_scores)
+        return cls(run, settings, snapshot, seating.seats_of(tx, scope, run.id), has_todays_scores)
 
     @classmethod
     def of_pairs(

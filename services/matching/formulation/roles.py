@@ -43,7 +43,8 @@ class Formulation:
 
     def named(self, pairs: Ints | Sequence[int]) -> list[PairIds]:
         """Returns the ids of the paper and the member of each numbered pair."""
-        places = (divmod(int(pair), len(self.members)) for pair in pairs)
+        rows, columns = np.divmod(np.asarray(pairs, np.int64), max(len(self.members), 1))
+        places = zip(rows.tolist(), columns.tolist(), strict=True)
         return [(self.papers[row].id, self.members[column].id) for row, column in places]
 
     def of_own_papers(self, reviewers_by_paper: Mapping[str, list[str]]) -> Iterator[PairIds]:

@@ -36,12 +36,13 @@ def open_blend(
         # Area chairs are assigned whenever reviewers can be, if need be on no evidence.
         members = formulation.members if formulation.role == "reviewer" else snapshot.committee
         if all(any(row.subjects for row in rows) for rows in (formulation.papers, members)):
-            from peerage.services.matching.formulation.subjects import Relevance
+            from peerage.services.matching.formulation.subjects import relevance_of
 
             areas = (
-                [row.subjects for row in rows] for rows in (formulation.papers, formulation.members)
+                tuple(tuple(row.subjects) for row in rows)
+                for rows in (formulation.papers, formulation.members)
             )
-            sources[SUBJECTS] = Relevance(*areas).rows
+            sources[SUBJECTS] = relevance_of(*areas).rows
         if snapshot.bids:
             sources[BIDS] = _bids(formulation, settings.bid_values)
         if not sources:

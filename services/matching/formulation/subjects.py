@@ -5,7 +5,7 @@ areas that differ but fall under one parent count for less than the same area do
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -34,6 +34,14 @@ class Relevance:
         """Returns the relevance of every reviewer to these papers, from 0 to 1."""
         areas, parents = (level.weighted(papers) for level in self._levels)
         return np.asarray((areas + parents) / np.float32(_SUM_OF_WEIGHTS))
+
+
+@lru_cache(maxsize=2)  # one for each role
+def relevance_of(
+    papers: tuple[tuple[str, ...], ...], reviewers: tuple[tuple[str, ...], ...]
+) -> Relevance:
+    """Returns the relevance, which a revision finds ready unless subjects have changed."""
+    return Relevance(papers, reviewers)
 
 
 class _Level:

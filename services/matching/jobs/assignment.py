@@ -48,7 +48,11 @@ def _hidden_panels(tx: Tx, work: Work, snapshot: Snapshot) -> set[PairIds]:
     hidden = provenance.hidden_papers(tx, work)
     if not hidden or (current := assignments.current(tx, work.scope.conference)) is None:
         return set()
-    seats = {p: seat for p, seat in seating.seats_of(tx, current.id).items() if p[0] in hidden}
+    seats = {
+        p: seat
+        for p, seat in seating.seats_of(tx, work.scope, current.id).items()
+        if p[0] in hidden
+    }
     lost = snapshot.problems(seats)
     return {pair for pair in seats if lost.get(pair) not in ("removed", "withdrawn")}
 

@@ -83,7 +83,7 @@ def _start(tx: Tx, work: Work, base: BaseRun, report: ValidationReport) -> Prove
     """Stores what a revision reads, and warns if it undoes what was done since its base."""
     current = assignments.current(tx, work.scope.conference)
     if current and (base.run is None or base.run.id != current.id):
-        undone = seating.seats_of(tx, current.id).keys() - base.seats.keys()
+        undone = seating.seats_of(tx, work.scope, current.id).keys() - base.seats.keys()
         if named := listed(f"{reviewer} on paper {paper}" for paper, reviewer in sorted(undone)):
             report.warn(
                 f"This does not start from the current assignment, {current.id}, and so is "

@@ -18,11 +18,10 @@ from peerage.shared.results import scores
 from peerage.shared.results.findings import Finding, in_words
 from peerage.shared.results.freshness import decisions, exports, matching
 from peerage.shared.results.runs import Basis
+from peerage.shared.results.seating import MOST_RUNS_KEPT
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Row, Tx
 from peerage.shared.storage.schema import current_assignments, runs
-
-_MOST_RUNS_KEPT = 256
 
 
 def stale(
@@ -51,7 +50,7 @@ def _records_and_runs(tx: Tx, scope: Scope) -> object:
     return versions.current(tx, scope), tuple(tx.execute(sources.add_columns(chosen)).one())
 
 
-@versions.cached_until_changed(or_until=_records_and_runs, most=_MOST_RUNS_KEPT)
+@versions.cached_until_changed(or_until=_records_and_runs, most=MOST_RUNS_KEPT)
 def findings(tx: Tx, scope: Scope, blobs: Blobs, run: str) -> list[Finding]:
     """Returns every way in which today's records touch a run."""
     row = tx.execute(runs.select().filter_by(id=run)).one()

@@ -43,7 +43,7 @@ def of_elicitation(tx: Tx, scope: Scope, _: Blobs, run: Row) -> Iterator[Finding
         return
     participants, barred = participants_of(tx, scope), conflicts_of(tx, scope).barred
     withdrawn = withdrawn_papers(tx, scope)
-    for paper, reviewer in seating.seats_of(tx, run.id):
+    for paper, reviewer in seating.seats_of(tx, scope, run.id):
         if paper in withdrawn:
             yield Finding("withdrawn", paper, reviewer)
         elif paper not in participants.papers or reviewer not in participants.committee:
