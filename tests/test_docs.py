@@ -54,6 +54,21 @@ def test_a_command_runs(command, tmp_path, monkeypatch):
     assert (tmp_path / "results/decisions.csv").exists()
 
 
+def test_the_second_days_commands_run(tmp_path):
+    folder = synthetic.generate(6, publications=0).write(tmp_path / "my-conference")
+    (folder / "meta_reviews.csv").unlink()
+    reviews = "".join(f"{paper},r1,{paper}\n" for paper in range(2, 7))
+    (folder / "reviews.csv").write_text(f"paper,reviewer,score\n{reviews}")
+    scripts = re.findall(r"```sh\n(.*?)```", PAGES[CHECKOUT / "docs/changes.md"], re.DOTALL)
+    command = f'peerage() {{ {shlex.join(stacks.PEERAGE)} "$@"; }}\n'
+    printed = subprocess.check_output(
+        ["sh", "-ec", command + "".join(scripts)], cwd=tmp_path, env=stacks.environment(), text=True
+    )
+    assert re.search(r"^removed,1,r\d+,reviewer,declined\s+added,1,", printed, re.MULTILINE)
+    assert printed.count(",reject,accept") == 1
+    assert "0 pairs removed and 0 added" in printed
+
+
 @pytest.mark.parametrize("text", examples("toml"))
 def test_an_example_of_settings_is_valid(text):
     sections = {name: values for name, values in tomllib.loads(text).items() if name != "name"}

@@ -74,3 +74,8 @@ def test_each_source_of_ratings_has_its_own_scale(stack, client, conference, sco
         )
     scores = matrix(client, client.score(conference).wait(), tmp_path)
     assert [scores["1", r] for r in ratings] == pytest.approx([1, 0, 1, 0.5, 0], abs=1e-3)
+
+
+def test_ratings_beside_uploaded_scores_are_said_to_be_unused(client, conference, first):
+    client.save(conference, "expertise", [pair("p0", "r0", expertise=1)])
+    assert client.match(conference).wait().warnings[0].startswith("Self-assessments are not used")

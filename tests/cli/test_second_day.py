@@ -99,4 +99,6 @@ def test_a_stored_conference_is_brought_in_step_with_its_folder(folder, tmp_path
     assert "Stale assignment. In conflict now: r1 on paper p0" in run("ingest", folder, *store)
     assert "Stale" not in run("match", folder, *store, "--since", out)
     assert changes(out) == ["removed p0 r1", "added p0 r4"]
+    (folder / "conflicts.csv").unlink()
+    assert "kept as stored: conflicts (1). To" in run("ingest", folder, *store)
     assert "there is no conference 'typo'" in run("match", folder, *store[:-1], "typo", status=2)

@@ -6,9 +6,10 @@ from functools import cached_property
 from peerage.shared.domain.people import Member, Paper
 from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import pairs
+from peerage.shared.records import pairs, queries
 from peerage.shared.results import matching_inputs, scores, seating
 from peerage.shared.results.seating import Standing
+from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
 RECORDS = *seating.KINDS, "bids"
@@ -22,6 +23,7 @@ class Snapshot(Standing):
     bids: dict[str, dict[str, ScaleValue]]  # by paper, and then by reviewer
     # The model of the text scores and the configured one, if those differ.
     model_mismatch: tuple[str, str] | None
+    has_unused_ratings: bool  # Ratings count through computed scores, and there may be none.
 
     @cached_property
     def papers(self) -> list[Paper]:
@@ -41,6 +43,7 @@ def load_snapshot(tx: Tx, scope: Scope, *, keep_proposed: bool) -> Snapshot:
         matrices=matching_inputs.matrices(tx, scope),
         bids={paper: own for paper, own in pairs.bids(tx, scope).items() if paper in papers},
         model_mismatch=_model_mismatch(tx, scope),
+        has_unused_ratings=_has_unused_ratings(tx, scope),
     )
 
 
@@ -52,3 +55,8 @@ def _model_mismatch(tx: Tx, scope: Scope) -> tuple[str, str] | None:
     used = scored.summary["model"]
     asked_for = scored.summary["settings"]["model"]  # `auto` stands for whichever it chose.
     return None if configured in (None, used, asked_for) else (used, configured)
+
+
+def _has_unused_ratings(tx: Tx, scope: Scope) -> bool:
+    ratings = queries.active_pairs(scope, schema.expertise).limit(1)
+    return scores.in_use(tx, scope) is None and tx.execute(ratings).first() is not None

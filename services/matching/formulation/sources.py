@@ -53,6 +53,11 @@ def open_blend(
         blend = Blend(sources, shares(list(sources), settings.weights, report), formulation.shape)
         for warning in model_warnings(snapshot, blend):
             report.warn(warning)
+        if snapshot.has_unused_ratings:
+            report.warn(
+                "Self-assessments are not used, as they count only among text scores that peerage "
+                "computes. To weigh them here, import them as bids or as a signal"
+            )
         yield blend
 
 

@@ -308,6 +308,8 @@ class _Pipeline:
                 self.client.download(imported, _IMPORT_CHANGES, self.options.out)
             for label, text in summaries.differences(imported):
                 say(label, text)
+            stored = self.client.inventory(self.conference).counts
+            say_warnings(summaries.left_as_they_are(imported, stored))
 
     def _export(self, has_results: bool) -> None:
         if not has_results:

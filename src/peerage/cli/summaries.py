@@ -1,7 +1,7 @@
 """Summaries of results for the terminal. That of a run is a few lines, each under its label."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from peerage.shared.api.resources import Changes, Inventory
 from peerage.shared.api.results import (
@@ -53,6 +53,13 @@ def differences(run: ImportRun) -> Iterator[tuple[str, str]]:
             yield f"  {each.change}", ", ".join(filter(None, [record, each.field])) + values
     if not by_kind:
         yield "Differences", "none"
+
+
+def left_as_they_are(run: ImportRun, stored: Mapping[str, int]) -> list[str]:
+    """Warns of the kinds of record that the conference has, and a synced folder has no table of."""
+    kinds = [f"{kind} ({n:,})" for kind, n in stored.items() if n and kind not in run.changes]
+    advice = "To empty a table, give it with its header alone"
+    return [f"Not in the folder, and kept as stored: {', '.join(kinds)}. {advice}"] if kinds else []
 
 
 def changes(run: AssignmentRun) -> str:

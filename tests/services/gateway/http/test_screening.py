@@ -11,7 +11,7 @@ import httpx
 import pytest
 from fastapi.routing import APIRoute
 
-from peerage.client import BadInputError
+from peerage.client import ApiError, BadInputError, DecisionsRun
 from peerage.services.gateway import app
 from peerage.services.gateway.console.page_context import COOKIE
 from peerage.shared.api.results import COLLECTIONS
@@ -305,3 +305,29 @@ def test_nor_from_another_conference(world):
         deputy.delete(other, "archives", "d", stored["key"])
     with pytest.raises(BadInputError, match="end a conflict of your own"):
         deputy.save(other, "archives", [stored | {"year": 1990}])
+
+
+def test_their_runs_leave_its_panel_alone_and_a_withdrawal_does_not_show_it(world):
+    operator, deputy = world.operator, world.deputy
+    conference = operator.create_conference("Another").id
+    nobody_stays = {"assigned.csv": "paper,reviewer\n", "reviews.csv": "paper,reviewer,score\n"}
+    imported(operator, conference, FOLDER | nobody_stays)
+    first = operator.match(conference).wait()
+    [seat] = operator.pairs(first, paper=OWN)
+    deputy.refill(conference, dropouts=[seat.reviewer]).wait()
+    deputy.match(conference).wait()
+    [same] = operator.pairs(operator.assignment(conference), paper=OWN)
+    assert same.reviewer == seat.reviewer
+
+    operator.refill(conference).wait()
+    with pytest.raises(ApiError) as refusal:
+        deputy.restore(first)
+    assert refusal.value.problem.status == 403
+    operator.save(conference, "papers", [{"id": OWN, "status": "withdrawn"}])
+    assert OWN not in deputy.assignment(conference).model_dump_json()
+    assert OWN not in {pair.paper for pair in deputy.pairs(first)}
+
+
+def test_the_index_of_the_others_does_not_show_that_it_leads(world):
+    rows = world.deputy.decisions(world.deputy.current(world.conference, DecisionsRun))
+    assert [row.score_index for row in rows] == pytest.approx([100, 60, 0])
