@@ -121,6 +121,8 @@ class Decisions:
         )
         faults = {("paper", paper) for paper in now.active ^ then.active}
         faults |= {("override", paper) for paper, _ in overrides.items() ^ overrides_then.items()}
+        faults |= {("conflict", pair) for pair in conflicted(now) - conflicted(then)}
+        faults |= {("cleared", p) for p in conflicted(then) - conflicted(now) if p in reviews}
         if not reviews_of_active(now):
             return faults | {("no reviews",)}
         changed = {pair for pair, _ in reviews.items() ^ reviews_then.items()}
@@ -134,7 +136,8 @@ class Export:
         self.told = self.faults(records)
 
     def faults(self, now):
-        return {fault for source in self.sources if source for fault in source.faults(now)}
+        faults = {fault for source in self.sources if source for fault in source.faults(now)}
+        return faults | {("conflict", pair) for pair in conflicted(now) if self.sources[1]}
 
     def is_stale(self, now, assignment, decisions):
         """It is, if one made now would have other seats or other runs, or more to warn of."""
@@ -145,3 +148,7 @@ class Export:
 
 def reviews_of_active(records):
     return [pair for pair in records.reviews if pair[0] in records.active]
+
+
+def conflicted(records):
+    return records.conflicts.intersection(reviews_of_active(records))

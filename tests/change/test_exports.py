@@ -74,3 +74,24 @@ def test_a_corrected_address_moves_its_seats_on_the_platform(client, conference,
         ("clearreview", "r0@u0.example"),
         ("primary", "right@u0.example"),
     }
+
+
+def test_a_review_in_conflict_counts_and_is_named_everywhere(client, conference, first):
+    client.save(conference, "reviews", [pair(f"p{n}", "r1", score=n) for n in range(3)])
+    earlier = client.decide(conference, min_reviews=1).wait()
+    sent = client.export(conference, "hotcrp").wait()
+    client.save(conference, "conflicts", [pair("p2", "r1"), pair("p1", "r3")])
+    named = "in conflict with the paper: r1 on paper p2. "
+    assert named in stale(client, earlier)["conflicted_review"]
+    assert named in stale(client, sent)["conflicted_review"]
+    for _ in range(2):
+        assert "r1 has reviewed paper p2 but" in str(client.refill(conference).wait().warnings)
+        decided = client.decide(conference, min_reviews=1).wait()
+        assert (named in decided.warnings[0], decided.reviews, decided.stale) == (True, 3, [])
+        best = next(client.decisions(decided))
+        assert (best.paper, best.discuss) == ("p2", True)
+        assert "has a review by r1, who is in conflict with it" in best.reasons
+        export = client.export(conference, "hotcrp").wait()
+        assert (named in str(export.warnings), export.stale) == (True, [])
+    client.delete(conference, "conflicts", "p2", "r1")
+    assert "r1 on paper p2 is no longer in conflict" in stale(client, decided)["reviews"]

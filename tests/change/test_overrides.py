@@ -50,3 +50,15 @@ def test_one_that_expects_an_earlier_run_is_refused(client, conference, decided)
     assert refusal.value.problem.status == 409
     [stored] = client.session.items(f"/v1/conferences/{conference}/overrides")
     assert stored["decision"] == "accept"
+
+
+def test_it_keeps_what_is_said_of_a_conflicted_review(client, conference, decided):
+    review = next(client.records(conference, "reviews", paper="7"))
+    client.save(conference, "conflicts", [pair("7", review["reviewer"])])
+    papers = [row.paper for row in client.decisions(decided) if row.paper != "7"]
+    for paper, is_quick in ((papers[-1], False), (papers[-2], True)):
+        revised = client.override(conference, paper, "accept", **BY_CHAIR).wait()
+        assert (revised.solve_seconds == 0, revised.stale) == (is_quick, [])
+        assert f"{review['reviewer']} on paper 7" in revised.warnings[0]
+        [row] = (row for row in client.decisions(revised) if row.paper == "7")
+        assert f"has a review by {review['reviewer']}, who is in conflict with it" in row.reasons

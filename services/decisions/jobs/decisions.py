@@ -18,6 +18,7 @@ from peerage.shared.records import queries, versions, writer
 from peerage.shared.records.kinds import OVERRIDES
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
+from peerage.shared.results.freshness.decisions import conflicted_reviews
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
@@ -78,6 +79,7 @@ def _basis(tx: Tx, work: Work, revised: Row | None = None) -> Basis:
     return Basis(
         versions=versions.current(tx, work.scope),
         configured=Basis.of(revised).configured if revised else configured,
+        known=conflicted_reviews(tx, work.scope),
     )
 
 

@@ -36,7 +36,7 @@ _LEAST_CHANCE_OF_CHANGE = 0.05
 
 
 class _StoredSummary(DecisionsSummary):
-    limits: list[str]  # the warnings that hold for as long as the reviews do
+    limits: list[str]  # the warnings that hold for as long as the reviews and their conflicts do
 
 
 def record(
@@ -65,7 +65,7 @@ def record(
             snapshot, snapshot.metas, meta_fit, "area_chair", outcome.meta_bias_spread
         )
     second_chances = outcome.uncertainty.second_chance[outcome.ranking.accepted]
-    limits = list(remarks.limits(snapshot, outcome))
+    limits = [*remarks.conflicted_reviews(snapshot), *remarks.limits(snapshot, outcome)]
     if similar:
         limits.append(f"Reviews with nearly the same text: {counted(len(similar), 'group')}")
     summary = _StoredSummary(

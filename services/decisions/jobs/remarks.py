@@ -1,6 +1,7 @@
 """In words: why a paper should be discussed, and what could not be estimated."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -11,8 +12,11 @@ from peerage.services.decisions.methods.procedure import Outcome
 from peerage.services.decisions.methods.rule import Ranking
 from peerage.shared.api.decisions import DISPLACED, PROMOTED
 from peerage.shared.api.settings import DecisionSettings
-from peerage.shared.errors import counted
+from peerage.shared.domain.ids import positions
+from peerage.shared.errors import counted, listed
 from peerage.shared.numerics.arrays import Bools
+
+_MOST_NAMED = 1000
 
 
 def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) -> list[list[str]]:
@@ -27,18 +31,31 @@ def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) ->
         "its reviewers disagree strongly": _disagreement(snapshot, settings.disagreement),
         "has an index of 0 only because its meta-review is the lowest": lowest_meta,
     }
-    papers_by_reason = {
-        "has no reviews": ~reviewed,
-        **of_threshold(outcome.ranking, outcome.calibrated_ranking),
-        **of_reviews,
-        **of_overrides(outcome.ranking, outcome.without_chair),
+    rows_by_reason = {
+        **_rows_of({"has no reviews": ~reviewed}),
+        **_rows_of(of_threshold(outcome.ranking, outcome.calibrated_ranking)),
+        **_of_conflicts(snapshot),
+        **_rows_of(of_reviews),
+        **_rows_of(of_overrides(outcome.ranking, outcome.without_chair)),
     }
     by_paper: list[list[str]] = [[] for _ in snapshot.papers]
-    for reason, applies in papers_by_reason.items():
-        for at in np.flatnonzero(applies).tolist():
+    for reason, papers in rows_by_reason.items():
+        for at in papers:
             if snapshot.papers[at].id not in snapshot.overrides:
                 by_paper[at].append(reason)
     return by_paper
+
+
+def _rows_of(papers_by_reason: Mapping[str, Bools]) -> dict[str, list[int]]:
+    return {reason: np.flatnonzero(own).tolist() for reason, own in papers_by_reason.items()}
+
+
+def _of_conflicts(snapshot: Snapshot) -> dict[str, list[int]]:
+    row_of = positions(paper.id for paper in snapshot.papers)
+    rows: defaultdict[str, list[int]] = defaultdict(list)
+    for _, paper, reviewer, _ in snapshot.conflicted:
+        rows[f"has a review by {reviewer}, who is in conflict with it"].append(row_of[paper])
+    return dict(sorted(rows.items()))
 
 
 def of_threshold(ranking: Ranking, calibrated: Ranking) -> dict[str, Bools]:
@@ -56,6 +73,17 @@ def of_overrides(ranking: Ranking, without_chair: Ranking) -> dict[str, Bools]:
         DISPLACED: without_chair.accepted & ~ranking.accepted,
         PROMOTED: ranking.accepted & ~without_chair.accepted,
     }
+
+
+def conflicted_reviews(snapshot: Snapshot) -> list[str]:
+    """Warns of the reviews of those who are in conflict with the paper."""
+    if not snapshot.conflicted:
+        return []
+    pairs = (f"{each.reviewer} on paper {each.paper}" for each in snapshot.conflicted)
+    return [
+        "Reviews count although their reviewer is in conflict with the paper: "
+        f"{listed(pairs, _MOST_NAMED)}. Discuss each paper, or delete the review and decide again"
+    ]
 
 
 def limits(snapshot: Snapshot, outcome: Outcome) -> Iterator[str]:

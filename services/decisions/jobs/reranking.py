@@ -46,7 +46,7 @@ class StoredRanking:
 
 
 def load(tx: Tx, work: Work, latest: Row) -> StoredRanking | None:
-    """Returns the ranking behind a run, unless papers or reviews have changed since."""
+    """Returns the ranking behind a run, unless papers, reviews or their conflicts have changed."""
     if any(freshness.of_ranking(tx, work.scope, work.blobs, latest)):
         return None
     whole = runs.find(tx, work.scope.conference, Kind.DECISIONS, latest.base_id or latest.id)

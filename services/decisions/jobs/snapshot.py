@@ -15,6 +15,8 @@ from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import queries, reviews
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.reviews import ScoredReview
+from peerage.shared.results.findings import Finding
+from peerage.shared.results.freshness.decisions import conflicted_reviews
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
@@ -39,6 +41,7 @@ class Snapshot:
     form: Form
     sign: int  # from the reviews' own scale to ours, and back
     overrides: dict[str, StoredOverride]
+    conflicted: list[Finding]  # the reviews of those who are in conflict with the paper
 
     @property
     def step(self) -> float:
@@ -63,6 +66,7 @@ def load_snapshot(tx: Tx, scope: Scope, settings: DecisionSettings) -> Snapshot:
         form=form,
         sign=sign,
         overrides=load_overrides(tx, scope),
+        conflicted=conflicted_reviews(tx, scope),
     )
 
 

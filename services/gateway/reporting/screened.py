@@ -25,6 +25,10 @@ _PARTIAL = (
     "The papers that you are in conflict with are left out of these figures, and the run's "
     "warnings are withheld: have another organizer read them"
 )
+_OTHERS_EXPORT = (
+    "This export covers papers that you are in conflict with, so its files and any warnings are "
+    "withheld: make one of your own, or ask another organizer"
+)
 _PLAIN_FIELDS = ("settings", "inputs", "solve_seconds")
 
 
@@ -56,6 +60,8 @@ def summary(tx: Tx, run: Row, screen: Screen) -> Summary:
         shown["models"] = [model | {"top_scores": []} for model in whole["models"]]
     elif run.kind == Kind.ELICITATION:
         shown["papers"] = _open(whole["papers"], screen)
+    elif run.kind == Kind.EXPORT and not screen.hidden.issubset(whole.get("left_out", ())):
+        shown["warnings"] = [_OTHERS_EXPORT]  # That one is withheld would tell that there is one.
     return shown
 
 

@@ -21,7 +21,7 @@ from peerage.shared.records import queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen, screen_of
 from peerage.shared.results import freshness, runs
-from peerage.shared.results.findings import Finding, in_words
+from peerage.shared.results.findings import CONFLICTED_REVIEW, Finding, in_words
 from peerage.shared.results.freshness.exports import of_source
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs import missed
@@ -128,7 +128,8 @@ def _faults(
     committee = participants_of(tx, work.scope).committee
     subject = "Check the assignment" if run.kind == Kind.ASSIGNMENT else "The decisions are stale"
     for reason in in_words(others, run.kind, committee, _MOST_NAMED):
-        report.warn(f"{subject}. {reason.message.rstrip('.')}")
+        message = reason.message.rstrip(".")
+        report.warn(message if reason.kind == CONFLICTED_REVIEW else f"{subject}. {message}")
     return faults
 
 

@@ -96,7 +96,7 @@ def _staying(base: BaseRun, report: ValidationReport) -> set[PairIds]:
     """Returns the pairs that a refill leaves in place, with any that must stay and are missing."""
     snapshot = base.snapshot
     barred, written = snapshot.conflicts.barred, snapshot.reviewed & base.present
-    for paper, reviewer in sorted(pair for pair in written if pair in barred):
+    for paper, reviewer in sorted(pair for pair in snapshot.reviewed if pair in barred):
         report.warn(f"{reviewer} has reviewed paper {paper} but has a conflict: delete the review")
     for paper, reviewer in sorted(written & snapshot.declines):
         report.warn(f"{reviewer} declined paper {paper} but has reviewed it, and so stays")

@@ -4,11 +4,13 @@ import json
 from collections.abc import Iterator
 
 from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError
-from peerage.shared.records import queries, reviews, versions
+from peerage.shared.records import pairs, queries, reviews, versions
+from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results.findings import Finding
+from peerage.shared.results.findings import CONFLICTED_REVIEW, Finding
 from peerage.shared.results.freshness import settings as later_settings
 from peerage.shared.results.inputs import Inputs, Section, differences, keyed
 from peerage.shared.results.runs import Basis
@@ -18,6 +20,7 @@ from peerage.shared.storage.database import Row, Tx
 
 # The kinds of record that the ranking rests on.
 RANKING_KINDS = "papers", "reviews", "meta_reviews"
+_CONFLICTED_REVIEW_KINDS = *CONFLICT_KINDS, *RANKING_KINDS
 
 
 def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
@@ -31,7 +34,35 @@ def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
 
 
 def of_ranking(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
-    """Yields the papers and the reviews that differ from those that a run ranked."""
+    """Yields the papers, the reviews and their conflicts that differ from those that a run had."""
+    yield from _of_papers_and_reviews(tx, scope, blobs, run)
+    yield from _of_conflicts(tx, scope, run)
+
+
+@versions.cached_until_changed(*_CONFLICTED_REVIEW_KINDS)
+def conflicted_reviews(tx: Tx, scope: Scope) -> list[Finding]:
+    """Returns the reviews and meta-reviews of those who are in conflict with the paper today."""
+    barred, papers = conflicts_of(tx, scope).barred, participants_of(tx, scope).papers
+    found = (pair for pair in pairs.reviewed(tx, scope) if pair in barred and pair[0] in papers)
+    in_order = sorted(found, key=lambda pair: (natural_key(pair[0]), pair))
+    return [Finding(CONFLICTED_REVIEW, *pair) for pair in in_order]
+
+
+def _of_conflicts(tx: Tx, scope: Scope, run: Row) -> Iterator[Finding]:
+    basis = Basis.of(run)
+    if basis.known is not None and basis.has_read(
+        versions.current(tx, scope), _CONFLICTED_REVIEW_KINDS
+    ):
+        return
+    known, today = set(basis.known or ()), set(conflicted_reviews(tx, scope))
+    yield from today - known
+    papers, reviewed = participants_of(tx, scope).papers, pairs.reviewed(tx, scope)
+    for _, paper, reviewer, _ in known - today:
+        if paper in papers and (paper, reviewer) in reviewed:
+            yield Finding("reviews", paper, reviewer, "is no longer in conflict")
+
+
+def _of_papers_and_reviews(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
     if Basis.of(run).has_read(versions.current(tx, scope), RANKING_KINDS):
         return
     read = Inputs(blobs, run)

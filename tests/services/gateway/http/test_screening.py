@@ -331,3 +331,23 @@ def test_their_runs_leave_its_panel_alone_and_a_withdrawal_does_not_show_it(worl
 def test_the_index_of_the_others_does_not_show_that_it_leads(world):
     rows = world.deputy.decisions(world.deputy.current(world.conference, DecisionsRun))
     assert [row.score_index for row in rows] == pytest.approx([100, 60, 0])
+
+
+def test_a_conflicted_review_of_it_shows_in_nothing_that_they_see(world):
+    operator, deputy = world.operator, world.deputy
+    conference = operator.create_conference("Another").id
+    imported(operator, conference, FOLDER)
+    earlier = operator.decide(conference).wait()
+
+    def seen():
+        stale = deputy.reread(earlier).stale
+        decided = deputy.reread(operator.decide(conference).wait())
+        others = deputy.reread(operator.export(conference, "easychair").wait())
+        own = deputy.export(conference, "easychair").wait()
+        rows = [(row.paper, row.reasons, row.agenda) for row in deputy.decisions(decided)]
+        return stale, decided.warnings, decided.discuss, rows, others.warnings, own.warnings
+
+    before = seen()
+    operator.save(conference, "conflicts", [{"paper": OWN, "reviewer": "r0"}])
+    assert operator.reread(earlier).stale
+    assert seen() == before
