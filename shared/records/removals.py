@@ -7,7 +7,7 @@ from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, listed
 from peerage.shared.records import pairs, queries
-from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.batch import Key, RecordBatch
 from peerage.shared.records.kinds import (
     ASSIGNED,
     META_REVIEWS,
@@ -21,7 +21,7 @@ from peerage.shared.records.kinds import (
 )
 from peerage.shared.records.row_changes import RowChanges, Rows
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx, rows_in, upsert
+from peerage.shared.storage.database import Tx, insert_many, rows_in, upsert
 
 Step = tuple[RecordKind, RowChanges]
 
@@ -33,25 +33,24 @@ def of_records(tx: Tx, scope: Scope, kind: RecordKind, ids: Collection[str]) -> 
     if kind is REVIEWERS:
         _remember(tx, scope, rows)
     column = "paper" if kind is PAPERS else "reviewer"
+    _remember_reviews(tx, scope, _reviews(tx, scope, column, ids))
     for other in (*PAIR_KINDS, OVERRIDES):
         if column in other.table.c and (theirs := _rows(tx, scope, other, column, ids)):
             yield other, RowChanges(other.table, theirs, {}, theirs)
     yield kind, RowChanges(kind.table, rows, {}, rows)
 
 
-def of_sync(tx: Tx, batch: RecordBatch) -> Iterator[Step]:
+def of_sync(tx: Tx, batch: RecordBatch, just_erased: Collection[Key]) -> Iterator[Step]:
     """Yields what removes the papers and the reviewers that a sync's tables lack.
 
-    A reviewer who has written reviews keeps those, and takes no more papers.
+    A reviewer who has written reviews keeps those, and takes no more papers. `just_erased` are the
+    reviews that the sync's own tables of reviews have removed.
     """
     scope = batch.scope
-    yield from of_records(tx, scope, PAPERS, _unlisted(tx, batch, PAPERS) - set(batch.hidden))
-    leaving = _unlisted(tx, batch, REVIEWERS)
-    written = {
-        key
-        for kind in (REVIEWS, META_REVIEWS)
-        for key in _rows(tx, scope, kind, "reviewer", leaving)
-    }
+    papers, leaving = _unlisted(tx, batch, PAPERS), _unlisted(tx, batch, REVIEWERS)
+    _remember_reviews(tx, scope, [k for k in just_erased if k[0] in papers or k[1] in leaving])
+    yield from of_records(tx, scope, PAPERS, papers - set(batch.hidden))
+    written = _reviews(tx, scope, "reviewer", leaving)
     writers = {reviewer for _, reviewer in written}
     if leaving - writers and batch.hidden:
         raise BadInputError(
@@ -95,6 +94,22 @@ def _rows(tx: Tx, scope: Scope, kind: RecordKind, column: str, ids: Collection[s
     key = [c.name for c in kind.table.primary_key if c.name != "conference_id"]
     rows = (row._asdict() for row in rows_in(tx, queries.pairs(scope, kind.table), column, ids))
     return {tuple(row[name] for name in key): row for row in rows}
+
+
+def _reviews(tx: Tx, scope: Scope, column: str, ids: Collection[str]) -> set[Key]:
+    """Returns the pairs of some papers, or some reviewers, that have a review or a meta-review."""
+    return {key for kind in (REVIEWS, META_REVIEWS) for key in _rows(tx, scope, kind, column, ids)}
+
+
+def _remember_reviews(tx: Tx, scope: Scope, erased: Collection[Key]) -> None:
+    """Keeps that these reviews were written, so that no export has a platform delete them."""
+    stored = queries.pairs(scope, schema.erased_reviews)
+    known = {(r.paper, r.reviewer) for r in rows_in(tx, stored, "paper", {k[0] for k in erased})}
+    rows = [
+        {"conference_id": scope.conference, "paper": paper, "reviewer": reviewer}
+        for paper, reviewer in set(erased) - known
+    ]
+    insert_many(tx, schema.erased_reviews, rows)
 
 
 def _remember(tx: Tx, scope: Scope, reviewers: Rows) -> None:

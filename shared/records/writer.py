@@ -29,12 +29,13 @@ from peerage.shared.records import (
     validation,
     versions,
 )
-from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.batch import Key, RecordBatch
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
     ARCHIVES,
     CLEARED,
+    META_REVIEWS,
     OVERRIDES,
     PAIR_KINDS,
     PAPERS,
@@ -185,9 +186,12 @@ def _write(tx: Tx, batch: RecordBatch) -> Iterator[tuple[str, RowChanges, Change
     archives = merging.archives(tx, batch)
     yield ARCHIVES.name, archives, archives.write(tx)
     kept_evidence.after_edits(tx, batch.scope, archives, by_owner=batch.is_own_archive)
+    erased_reviews: set[Key] = set()
     for kind in PAIR_KINDS:
         rows = merging.pairs(tx, batch, kind)
         yield kind.name, rows, rows.write(tx)
+        if kind is REVIEWS or kind is META_REVIEWS:
+            erased_reviews.update(rows.removed)
         if kind is REVIEWS and not batch.replaces(kind):
             _warn_of_other_forms(rows, batch)
     overrides, signals = merging.overrides(tx, batch), merging.signals(tx, batch)
@@ -196,7 +200,7 @@ def _write(tx: Tx, batch: RecordBatch) -> Iterator[tuple[str, RowChanges, Change
     if batch.replaces(PROPOSED):  # The platform has said what it has.
         former = schema.former_reviewers.update().filter_by(conference_id=batch.scope.conference)
         tx.execute(former.values(proposed=[]))
-    for kind, rows in removals.of_sync(tx, batch):
+    for kind, rows in removals.of_sync(tx, batch, erased_reviews):
         yield kind.name, rows, rows.write(tx)
 
 

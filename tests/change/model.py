@@ -15,6 +15,7 @@ class Records:
     declines: set = field(default_factory=set)
     bids: dict = field(default_factory=dict)
     reviews: dict = field(default_factory=dict)
+    erased_reviews: set = field(default_factory=set)  # with their paper or reviewer
     overrides: dict = field(default_factory=dict)
 
     @property
@@ -35,6 +36,7 @@ class Records:
         self.conflicts, self.declines = (
             set(filter(self.has, pairs)) for pairs in (self.conflicts, self.declines)
         )
+        self.erased_reviews |= {pair for pair in self.reviews if not self.has(pair)}
         self.bids, self.reviews = (
             {pair: own for pair, own in table.items() if self.has(pair)}
             for table in (self.bids, self.reviews)

@@ -243,17 +243,18 @@ class History(RuleBasedStateMachine):
         run = self.client.export(self.conference, "hotcrp", changes_since=self.exported).wait()
         url = run.files.get("hotcrp-assignments.csv")
         rows = csv.DictReader(self.client.session.http.get(url).text.splitlines()) if url else ()
+        written = self.records.reviews.keys() | self.records.erased_reviews
         for row in rows:
             pair = row["paper"], row["email"].partition("@")[0]
             assert row["email"] == address(pair[1])
             if row["action"] == "clearreview":
-                assert pair not in self.records.reviews
+                assert pair not in written
                 self.platform.remove(pair)
             else:
                 assert not self.records.problem(pair)
                 self.platform.add(pair)
         valid = self.records.valid(self.assignment.pairs)
-        assert valid <= self.platform <= valid | self.records.reviews.keys()
+        assert valid <= self.platform <= valid | written
         for paper, reviewer in self.assignment.pairs - valid:
             assert any(f"{reviewer} on paper {paper}" in warning for warning in run.warnings)
         self.exported = run.id

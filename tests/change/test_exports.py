@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.change.conftest import pair, stale, text_of
+from tests.change.conftest import FILES, pair, stale, text_of
 
 HOTCRP = "hotcrp-assignments.csv"
 
@@ -95,3 +95,39 @@ def test_a_review_in_conflict_counts_and_is_named_everywhere(client, conference,
         assert (named in str(export.warnings), export.stale) == (True, [])
     client.delete(conference, "conflicts", "p2", "r1")
     assert "r1 on paper p2 is no longer in conflict" in stale(client, decided)["reviews"]
+
+
+@pytest.mark.parametrize("how", ["delete", "sync", "sync with reviews"])
+@pytest.mark.parametrize(("kind", "name"), [("papers", "p0"), ("reviewers", "r0")])
+def test_a_review_that_was_erased_is_not_cleared(
+    client, conference, upload, first, how, kind, name
+):
+    sent = client.export(conference, "hotcrp").wait()
+    client.save(conference, "reviews", [pair("p0", "r0", score=3)])
+    if how == "delete":
+        client.delete(conference, kind, name)
+    else:
+        files = {f"{kind}.csv": re.sub(f"(?m)^{name},.*\n", "", FILES[f"{kind}.csv"])}
+        if how == "sync with reviews":
+            files["reviews.csv"] = "paper,reviewer,score\n"
+        upload(files, sync=True)
+    export = client.export(conference, "hotcrp", changes_since=sent.id).wait()
+    unwritten = ("p0", "r1@u1.example") if kind == "papers" else ("p1", "r0@u0.example")
+    assert seats(client, export) == [(unwritten[0], "clearreview", unwritten[1])]
+    is_still_seated = (how, kind) == ("sync", "reviewers")
+    assert ("on the platform: r0 on paper p0" in str(export.warnings)) != is_still_seated
+
+
+def test_a_corrected_address_gets_no_second_seat_beside_its_review(client, conference, first):
+    sent = client.export(conference, "hotcrp").wait()
+    client.save(conference, "reviews", [pair("p0", "r0", score=3)])
+    client.save(conference, "reviewers", [{"id": "r0", "email": "right@u0.example"}])
+    export = client.export(conference, "hotcrp", changes_since=sent.id).wait()
+    assert seats(client, export) == [
+        ("p1", "clearreview", "r0@u0.example"),
+        ("p1", "primary", "right@u0.example"),
+    ]
+    assert "r0 keeps paper p0 as r0@u0.example, as the review is written" in str(export.warnings)
+    client.save(conference, "reviews", [pair("p2", "r1", score=3)])
+    assert not stale(client, export)
+    assert not client.export(conference, "hotcrp", changes_since=export.id).wait().files

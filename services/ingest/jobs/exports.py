@@ -16,13 +16,12 @@ from peerage.shared.api.results import ExportSummary
 from peerage.shared.domain.people import PairIds, Participants
 from peerage.shared.errors import BadInputError, ValidationReport, listed
 from peerage.shared.identity import keys
-from peerage.shared.records import pairs as stored_pairs
 from peerage.shared.records import queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen, screen_of
 from peerage.shared.results import freshness, runs
 from peerage.shared.results.findings import CONFLICTED_REVIEW, Finding, in_words
-from peerage.shared.results.freshness.exports import of_source
+from peerage.shared.results.freshness.exports import of_source, old_addresses
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Done, Work
@@ -76,7 +75,7 @@ def run_export(work: Work, request: ExportRequest) -> Done:
         outcome, sent = _since(tx, work, request if assigned else None, whole, screen)
         basis = Basis(
             versions=versions.current(tx, scope),
-            known=faults,
+            known=[*faults, *old_addresses(tx, scope, sent)],
             sources={kind: run.id if run else None for kind, run in sources.items()},
             pinned=[kind for kind, run in named.items() if run not in (None, CURRENT)],
         )
@@ -150,20 +149,33 @@ def _since(
         tx, work.scope, work.blobs, request.changes_since, request.platform, address_of
     )
     unwanted = {seat for seat in held - wanted.keys() if seat.paper not in screen.hidden}
-    reviewed = stored_pairs.reviewed(tx, work.scope)
-    if written := {seat for seat in unwanted if seat[:2] in reviewed}:
+    reviewed = platform_seats.written(tx, work.scope)
+    written = {seat for seat in unwanted if seat[:2] in reviewed}
+    seated = {seat[:2]: seat for seat in written}
+    # Under a new address, the platform would give the same person a second seat on the paper.
+    doubled = {
+        seat: seated[seat[:2]]
+        for seat in wanted.keys() - held
+        if seat[:2] in seated and seat.address != seated[seat[:2]].address
+    }
+    for new, old in sorted(doubled.items()):
+        whole.findings.warn(
+            f"{new.reviewer} keeps paper {new.paper} as {old.address}, as the review is written, "
+            f"and is not added again as {new.address}. Merge the two accounts on the platform"
+        )
+    if unremoved := written - set(doubled.values()):
         whole.findings.warn(
             "Not removed, as that would delete a written review. If it must go, remove it on the "
-            f"platform: {_named(sorted(seat[:2] for seat in written))}"
+            f"platform: {_named(sorted(seat[:2] for seat in unremoved))}"
         )
-    removed = unwanted - written
+    removed, added = unwanted - written, wanted.keys() - held - doubled.keys()
     changes = replace(
         whole,
-        pairs=[pair for seat, pair in wanted.items() if seat not in held],
+        pairs=[pair for seat, pair in wanted.items() if seat in added],
         removed=sorted({seat[:2] for seat in removed}),
         former_addresses={seat.reviewer: seat.address for seat in removed if seat.address},
     )
-    return changes, (held - removed) | wanted.keys()
+    return changes, (held - removed) | added
 
 
 def _removals(outcome: Outcome) -> bytes:

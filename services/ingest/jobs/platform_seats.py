@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError
 from peerage.shared.records import pairs, queries
@@ -34,6 +35,12 @@ def addresses(tx: Tx, scope: Scope) -> dict[str, str]:
         if member.addresses:
             known[name] = member.addresses[0]
     return known
+
+
+def written(tx: Tx, scope: Scope) -> set[PairIds]:
+    """Returns the pairs whose review is written, those of deleted papers and reviewers too."""
+    erased = tx.execute(queries.pairs(scope, schema.erased_reviews))
+    return pairs.reviewed(tx, scope) | {(row.paper, row.reviewer) for row in erased}
 
 
 def held(

@@ -1,7 +1,7 @@
 """What makes an export stale: that it would not be the same if it were made now."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from peerage.shared.api.assignments import PROBLEMS
 from peerage.shared.api.jobs import Kind
@@ -34,10 +34,16 @@ def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
     yield from today - known
     for pair in _lost(known) - _lost(today):
         yield Finding("allowed_again", *pair)
+    for each in set(old_addresses(tx, scope, sent_seats(blobs, run))) - known:
+        yield Finding("addresses", reviewer=each.reviewer)
+
+
+def old_addresses(tx: Tx, scope: Scope, seats: Iterable[Sequence[str]]) -> Iterator[Finding]:
+    """Yields a platform's seats that are under an old address, each with today's."""
     committee = participants_of(tx, scope).committee
-    for _, reviewer, _, address in sent_seats(blobs, run):
+    for paper, reviewer, _, address in seats:
         if address and reviewer in committee and [address] != committee[reviewer].addresses[:1]:
-            yield Finding("addresses", reviewer=reviewer)
+            yield Finding("addresses", paper, reviewer, "".join(committee[reviewer].addresses[:1]))
 
 
 def sent_seats(blobs: Blobs, export: Row) -> list[list[str]]:

@@ -76,6 +76,15 @@ former_reviewers = Table(
     required("proposed", JSON),  # the papers that the platform had given them
 )
 
+# The reviews that went with their paper or their reviewer. A platform may still have them.
+erased_reviews = Table(
+    "erased_reviews",
+    metadata,
+    owner("conference_id", "conferences", key=True),
+    key("paper"),
+    key("reviewer"),
+)
+
 
 def _pairs(name: str, *columns: sa.Column[Any]) -> Table:
     """Defines a table with at most one row for each paper and reviewer."""
