@@ -50,20 +50,25 @@ def of_sync(tx: Tx, batch: RecordBatch, just_erased: Collection[Key]) -> Iterato
     papers, leaving = _unlisted(tx, batch, PAPERS), _unlisted(tx, batch, REVIEWERS)
     _remember_reviews(tx, scope, [k for k in just_erased if k[0] in papers or k[1] in leaving])
     yield from of_records(tx, scope, PAPERS, papers - set(batch.hidden))
-    written = _reviews(tx, scope, "reviewer", leaving)
+    if not papers.isdisjoint(batch.hidden):
+        batch.report.warn(
+            "A paper that you are in conflict with stays, although it is not in the list of papers"
+        )
+    # No answer may depend on who reviews a hidden paper.
+    written = {k for k in _reviews(tx, scope, "reviewer", leaving) if k[0] not in batch.hidden}
     writers = {reviewer for _, reviewer in written}
     if leaving - writers and batch.hidden:
         raise BadInputError(
-            "This would remove reviewers from papers that you are in conflict with, so another "
-            "organizer has to import it; nothing was changed."
+            f"This would remove {listed(sorted(leaving - writers), 20)} from the committee. You "
+            "are in conflict with a paper, so you may remove no reviewer, whatever their seats: "
+            "list them with max_load 0, or have another organizer import it. Nothing was changed."
         )
     if before := _rows(tx, scope, REVIEWERS, "id", writers):
         after = {key: row | {"min_load": 0, "max_load": 0} for key, row in before.items()}
         yield REVIEWERS, RowChanges(REVIEWERS.table, before, after)
         fixed = _rows(tx, scope, ASSIGNED, "reviewer", writers)
-        unwritten = [
-            key for key in fixed if key not in written and key not in batch.entries[ASSIGNED]
-        ]
+        staying = written | batch.entries[ASSIGNED].keys()
+        unwritten = [key for key in fixed if key not in staying and key[0] not in batch.hidden]
         yield ASSIGNED, RowChanges(ASSIGNED.table, fixed, {}, unwritten)
         batch.report.warn(
             "Not in the list of reviewers, but kept for the reviews that they have written, with "
@@ -76,7 +81,9 @@ def refuse_another_conference(tx: Tx, batch: RecordBatch) -> None:
     """Refuses a sync that would put wholly other papers in place of some that have reviews."""
     stored = {row.id for row in tx.execute(queries.pairs(batch.scope, schema.papers))}
     listed_ids = {paper for (paper,) in batch.entries[PAPERS]}
-    if listed_ids and stored.isdisjoint(listed_ids) and pairs.reviewed(tx, batch.scope):
+    if not listed_ids or not stored.isdisjoint(listed_ids):
+        return
+    if any(paper not in batch.hidden for paper, _ in pairs.reviewed(tx, batch.scope)):
         raise BadInputError(
             "None of these papers is in the conference, so a sync would delete all of its papers "
             "and reviews. Is it the right conference? Nothing was changed."

@@ -42,7 +42,12 @@ def refill(context: ActionContext, scope: Scope, request: Refill) -> Job:
         screen = permissions.screen_for(tx, context.caller, scope)
         _require_same_hidden_panels(tx, scope, screen, request.base)
         if request.pairs is not None:
-            screen.require_nothing_hidden()
+            if screen:
+                raise ForbiddenError(
+                    "You are in conflict with a paper, so you cannot refill from a list of pairs, "
+                    "as --since does: the list would replace that paper's panel. Refill the "
+                    "current assignment in the console or over REST, or ask another organizer."
+                )
             in_force = queries.settings(tx, scope, {"matching": request.settings.chosen()})
             stages.check_rules(tx, scope, in_force.matching)
         elif base := _known_base(tx, scope, request.base):
@@ -110,7 +115,11 @@ def _require_same_hidden_panels(tx: Tx, scope: Scope, screen: Screen, run: str) 
         earlier = assignments.find(tx, scope.conference, run)
         differing = assignments.seats(tx, earlier.id) ^ assignments.seats(tx, current.id)
         if any(paper in screen.hidden for paper, _, _ in differing):
-            screen.require_nothing_hidden()
+            raise ForbiddenError(
+                f"Going back to run {earlier.id} would change the panel of a paper that you are "
+                "in conflict with. Make your changes as swaps on the current assignment, or ask "
+                "another organizer."
+            )
 
 
 def _check_as_area_chair(context: ActionContext, scope: Scope, request: Swaps) -> None:

@@ -108,8 +108,9 @@ def elicitation(run: ElicitationRun) -> dict[str, str]:
 def assignment(run: AssignmentRun) -> dict[str, str]:
     lines = {"Assignment": str(run.status)}
     if run.total is not None:
+        bound = "" if run.bound is None else f" (bound {run.bound:.3f})"
         lines["Assignment"] += (
-            f": {counted(run.pairs, 'pair')}, total {run.total:.3f} (bound {run.bound:.3f}), "
+            f": {counted(run.pairs, 'pair')}, total {run.total:.3f}{bound}, "
             f"worst paper {run.worst_paper or 0:.3f}, loads {min(run.loads)} to {max(run.loads)}"
         )
     if run.area_chair_loads:
@@ -119,7 +120,7 @@ def assignment(run: AssignmentRun) -> dict[str, str]:
     if run.shortage:
         lines["Shortage"] = run.shortage.explanation
         lines["  papers"] = listed(run.shortage.papers)
-        lines["  reviewers"] = listed(run.shortage.reviewers) or "none"
+        lines["  reviewers"] = listed(run.shortage.reviewers) or "none named"
     return lines
 
 

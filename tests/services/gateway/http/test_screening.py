@@ -17,7 +17,8 @@ from peerage.services.gateway.console.page_context import COOKIE
 from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.identity import accounts, keys
 from peerage.shared.records import kinds
-from tests.support.folders import imported
+from tests.support.folders import imported, write
+from tests.support.stacks import key_of, peerage
 
 OWN = "own-paper"
 PAPERS = [OWN, "p1", "p2", "p3"]
@@ -323,6 +324,7 @@ def test_their_runs_leave_its_panel_alone_and_a_withdrawal_does_not_show_it(worl
     with pytest.raises(ApiError) as refusal:
         deputy.restore(first)
     assert refusal.value.problem.status == 403
+    assert "Make your changes as swaps" in str(refusal.value)
     operator.save(conference, "papers", [{"id": OWN, "status": "withdrawn"}])
     assert OWN not in deputy.assignment(conference).model_dump_json()
     assert OWN not in {pair.paper for pair in deputy.pairs(first)}
@@ -351,3 +353,38 @@ def test_a_conflicted_review_of_it_shows_in_nothing_that_they_see(world):
     operator.save(conference, "conflicts", [{"paper": OWN, "reviewer": "r0"}])
     assert operator.reread(earlier).stale
     assert seen() == before
+
+
+def test_their_sync_answers_the_same_whoever_reviews_it(world):
+    def answers(hidden_pair):
+        conference = world.operator.create_conference("Another").id
+        pairs = {
+            "reviews.csv": f"paper,reviewer,score\np1,r1,7\n{hidden_pair and hidden_pair + ',3'}",
+            "assigned.csv": f"paper,reviewer\n{hidden_pair and OWN + ',r1'}",
+        }
+        imported(world.operator, conference, FOLDER | pairs)
+        for name in ("r0", "r1"):
+            committee = {"reviewers.csv": re.sub(f"(?m)^{name},.*\n", "", FOLDER["reviewers.csv"])}
+            try:
+                run = imported(world.deputy, conference, committee, sync=True, dry_run=True)
+                yield run.warnings, run.changes, run.differences
+            except BadInputError as refusal:
+                yield str(refusal)
+
+    refused, kept = answers("")
+    assert refused.startswith("This would remove r0 from the committee.")
+    assert "kept for the reviews that they have written, with max_load 0: r1" in str(kept)
+    assert list(answers(f"{OWN},r0")) == [refused, kept]
+
+
+def test_the_commands_do_without_the_figures_that_are_withheld(world, tmp_path):
+    conference = world.operator.create_conference("Another").id
+    imported(world.operator, conference, FOLDER)
+    options = [write(tmp_path / "folder", FOLDER), "--out", tmp_path / "out"]
+    options += ["--server", str(world.deputy.session.http.base_url), "--conference", conference]
+    for command in (["run", "--export", "easychair"], ["elicit"]):
+        done = peerage(*command, *options, api_key=key_of(world.deputy))
+        assert done.returncode == 0, done.stderr
+        assert "None" not in done.stdout + (tmp_path / "out/report.html").read_text()
+    done = peerage("match", *options, "--since", tmp_path / "out", api_key=key_of(world.deputy))
+    assert "Refill the current assignment in the console" in " ".join(done.stderr.split())
