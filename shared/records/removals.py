@@ -50,10 +50,6 @@ def of_sync(tx: Tx, batch: RecordBatch, just_erased: Collection[Key]) -> Iterato
     papers, leaving = _unlisted(tx, batch, PAPERS), _unlisted(tx, batch, REVIEWERS)
     _remember_reviews(tx, scope, [k for k in just_erased if k[0] in papers or k[1] in leaving])
     yield from of_records(tx, scope, PAPERS, papers - set(batch.hidden))
-    if not papers.isdisjoint(batch.hidden):
-        batch.report.warn(
-            "A paper that you are in conflict with stays, although it is not in the list of papers"
-        )
     # No answer may depend on who reviews a hidden paper.
     written = {k for k in _reviews(tx, scope, "reviewer", leaving) if k[0] not in batch.hidden}
     writers = {reviewer for _, reviewer in written}
