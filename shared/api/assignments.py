@@ -169,7 +169,9 @@ class EarlierPair(Pair):
     """A pair of an assignment that is not stored here."""
 
     role: Role | None = Field(None, description="By default the reviewer's own.")
-    score: Number | None = Field(None, description="Of too high a load, the lowest go first.")
+    score: Number | None = Field(
+        None, description="Of too high a load, the lowest go first, and those without one last."
+    )
 
 
 class Refill(Record):

@@ -25,6 +25,7 @@ class IdResolver:
         self._noun = noun
         self._report = report
         self._spellings: dict[str, str | None] = {}  # None where two ids share a spelling
+        self._numbers: dict[str, str | None] = {}  # the same, without leading zeros
         self._suggestions_left = _SUGGESTIONS
         self.closed = False
         self.lenient = False
@@ -39,12 +40,19 @@ class IdResolver:
         return cls("record", ((name, True) for name in ids), ValidationReport())
 
     def spelling_of(self, name: str) -> str:
-        """Returns the id that a name is another spelling of, or else the name."""
-        return name if name in self.ids else self._spellings.get(_loose_spelling(name)) or name
+        """Returns the id that a name is another spelling of, or else the name.
+
+        A number stands for the one id that differs from it only by leading zeros, as a spreadsheet
+        drops those.
+        """
+        if name in self.ids:
+            return name
+        loose = _loose_spelling(name)
+        return self._spellings.get(loose) or self._numbers.get(_without_zeros(loose)) or name
 
     def keep_only(self, ids: Iterable[str]) -> None:
         """Forgets all other ids, and takes no new ones."""
-        self.ids, self._spellings, self.closed = set(), {}, True
+        self.ids, self._spellings, self._numbers, self.closed = set(), {}, {}, True
         for name in ids:
             self._add(name, declared=True)
 
@@ -86,6 +94,9 @@ class IdResolver:
             self.ids.add(name)
             spelling = _loose_spelling(name)
             self._spellings[spelling] = None if spelling in self._spellings else name
+            if spelling.isdecimal():
+                number = _without_zeros(spelling)
+                self._numbers[number] = None if number in self._numbers else name
 
     def _suggestion(self, name: str) -> str:
         self._suggestions_left -= 1
@@ -93,6 +104,10 @@ class IdResolver:
             return ""
         close = difflib.get_close_matches(name, self.ids, n=1, cutoff=0.8)
         return f"; did you mean {shown(close[0])}?" if close else ""
+
+
+def _without_zeros(name: str) -> str:
+    return name[:-1].lstrip("0") + name[-1:]
 
 
 def _loose_spelling(name: str) -> str:

@@ -10,12 +10,14 @@ from typing import Any, Self
 from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
 from peerage.shared.api.assignments import Breach, EarlierPair, PairProblem, Swap
+from peerage.shared.api.records import Pair
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import panel_rules
 from peerage.shared.domain.id_resolver import IdResolver
+from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import Place, ValidationReport, shown
+from peerage.shared.errors import BadInputError, Place, ValidationReport, listed, shown
 from peerage.shared.records import queries
 from peerage.shared.results import assignments, seating
 from peerage.shared.results.matching_inputs import MatchingInputs
@@ -50,19 +52,31 @@ class BaseRun:
     def of_pairs(
         cls, tx: Tx, scope: Scope, given: Sequence[EarlierPair], changes: Mapping[str, Any]
     ) -> Self:
-        """Takes pairs in any spelling. `changes` go over the conference's own settings."""
+        """Takes pairs in any spelling. `changes` go over the conference's own settings.
+
+        They are refused if none of their papers, or none of their reviewers, is known.
+        """
         settings = queries.settings(tx, scope, {"matching": changes}).matching
         snapshot = load_snapshot(tx, scope, keep_proposed=settings.keep_proposed)
         committee = snapshot.participants.committee
-        papers = IdResolver.of([*snapshot.participants.papers, *snapshot.withdrawn])
-        reviewers = IdResolver.of(committee)
+        papers, reviewers = _resolvers(snapshot)
         seats = {}
         for pair in given:
             reviewer = reviewers.spelling_of(pair.reviewer)
             role = committee[reviewer].role if reviewer in committee else "reviewer"
-            score = -math.inf if pair.score is None else pair.score
+            # One without a score was put in by hand, and is the last to go of too high a load.
+            score = math.inf if pair.score is None else pair.score
             seats[papers.spelling_of(pair.paper), reviewer] = Seat(pair.role or role, score)
+        _require_some_known("paper", {paper for paper, _ in seats}, papers.ids)
+        _require_some_known("reviewer", {reviewer for _, reviewer in seats}, reviewers.ids)
         return cls(None, settings, snapshot, seats)
+
+    def spelled(self, given: Sequence[Pair]) -> set[PairIds]:
+        """Returns pairs with their ids as the conference spells them."""
+        if not given:
+            return set()
+        papers, reviewers = _resolvers(self.snapshot)
+        return {(papers.spelling_of(p.paper), reviewers.spelling_of(p.reviewer)) for p in given}
 
     @cached_property
     def lost(self) -> dict[PairIds, PairProblem]:
@@ -133,6 +147,22 @@ class BaseRun:
             for breach in breaches.find(self.snapshot, self.settings, pairs - vacant)
             if breach.rule != "open_seats" and _involves(breach, added, removed)
         ]
+
+
+def _resolvers(snapshot: Snapshot) -> tuple[IdResolver, IdResolver]:
+    """Returns those of the papers and of the reviewers."""
+    papers = IdResolver.of([*snapshot.participants.papers, *snapshot.withdrawn])
+    return papers, IdResolver.of(snapshot.participants.committee)
+
+
+def _require_some_known(noun: str, given: set[str], known: set[str]) -> None:
+    if given and given.isdisjoint(known):
+        theirs, ours = (listed(sorted(ids, key=natural_key), 3) for ids in (given, known))
+        raise BadInputError(
+            f"None of the earlier assignment's {noun}s is in the conference: it has {theirs}, and "
+            f"the conference has {ours or 'none'}. Correct its ids, or match afresh; the "
+            "assignment was not changed."
+        )
 
 
 def _involves(breach: Breach, added: Collection[PairIds], removed: Collection[PairIds]) -> bool:

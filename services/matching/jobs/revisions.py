@@ -1,6 +1,7 @@
 """Life after the first run: swaps by hand, and refilling the seats that have come open."""
 
 from collections import Counter
+from collections.abc import Collection
 
 from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.base_run import BaseRun
@@ -51,7 +52,6 @@ def run_swaps(work: Work, request: Swaps) -> Done:
 def run_refill(work: Work, request: Refill) -> Done | Wait:
     """Records the base run with its open seats filled, once the scores are up to date."""
     report, changes = ValidationReport(), request.settings.chosen()
-    barred = {(pair.paper, pair.reviewer) for pair in request.taken_off}
     with work.database.read() as tx:
         if wait := wait_for_scores(tx, work, afresh=False):
             return wait
@@ -59,8 +59,11 @@ def run_refill(work: Work, request: Refill) -> Done | Wait:
             base = BaseRun.of_run(tx, work.scope, work.blobs, request.base, changes)
         else:
             base = BaseRun.of_pairs(tx, work.scope, request.pairs, changes)
-        barred |= assignments.taken_off(tx, base.run.id) if base.run else base.snapshot.reviewed
-        read = _start(tx, work, base, report)
+        taken_off = base.spelled(request.taken_off)
+        barred = taken_off | (
+            assignments.taken_off(tx, base.run.id) if base.run else base.snapshot.reviewed
+        )
+        read = _start(tx, work, base, report, taken_off)
         frozen = provenance.hidden_papers(tx, work)
     if (
         request.group
@@ -79,11 +82,17 @@ def run_refill(work: Work, request: Refill) -> Done | Wait:
     return assign(work, base.snapshot, base.settings, wanted, read, report)
 
 
-def _start(tx: Tx, work: Work, base: BaseRun, report: ValidationReport) -> Provenance:
-    """Stores what a revision reads, and warns if it undoes what was done since its base."""
+def _start(
+    tx: Tx, work: Work, base: BaseRun, report: ValidationReport, taken_off: Collection[PairIds] = ()
+) -> Provenance:
+    """Stores what a revision reads, and warns if it undoes what was done since its base.
+
+    The pairs that are `taken_off` go on purpose.
+    """
     current = assignments.current(tx, work.scope.conference)
     if current and (base.run is None or base.run.id != current.id):
         undone = seating.seats_of(tx, work.scope, current.id).keys() - base.seats.keys()
+        undone.difference_update(taken_off)
         if named := listed(f"{reviewer} on paper {paper}" for paper, reviewer in sorted(undone)):
             report.warn(
                 f"This does not start from the current assignment, {current.id}, and so is "

@@ -1,13 +1,14 @@
 """The results in an earlier --out, hand edits included, and what has changed since."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from peerage.cli.added_columns import EarlierTable
 from peerage.services.ingest.readers import tables
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import plain_ids
@@ -15,6 +16,7 @@ from peerage.services.ingest.readers.tables import Columns
 from peerage.shared.api.assignments import Change, EarlierPair
 from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import BadInputError, Place, ValidationReport, explain, listed
@@ -23,6 +25,8 @@ from peerage.shared.files.spreadsheets import csv_chunks
 ASSIGNMENT, DECISIONS, SEATS = "assignment.csv", "decisions.csv", "seats.json"
 CHANGES, DECISION_CHANGES = "changes.csv", "decision-changes.csv"
 
+DecisionChange = tuple[str, str | None, str | None]  # paper, before, after
+
 
 class Seats(BaseModel):
     """What seats.json holds, by which the hand edits of assignment.csv can be told."""
@@ -30,6 +34,9 @@ class Seats(BaseModel):
     written: list[PairIds]
     taken_off: list[PairIds]  # by hand, at any time since the last fresh match
     settings: dict[str, Any]
+    columns: list[str] = []  # those that peerage wrote
+    conference: str | None = None
+    run: str | None = None
 
 
 @dataclass(frozen=True)
@@ -38,8 +45,9 @@ class Earlier:
 
     pairs: list[EarlierPair] | None
     taken_off: set[PairIds]
-    settings: dict[str, Any]
+    seats: Seats
     decisions: dict[str, str] | None
+    tables: dict[str, EarlierTable]  # by the file's name
     warnings: list[str]
 
     def refill_request(self) -> dict[str, Any]:
@@ -48,12 +56,29 @@ class Earlier:
             "taken_off": [{"paper": p, "reviewer": r} for p, r in sorted(self.taken_off)],
         }
 
+    def newly_taken_off(self) -> list[str]:
+        """Warns of the pairs that were taken off by hand since the table was written."""
+        named = listed(_named(pair) for pair in self.seats.written if pair in self.taken_off)
+        return [f"Taken off by hand, and so never put back: {named}"] if named else []
+
+    def would_undo(self, then: set[PairIds], now: set[PairIds]) -> list[str]:
+        """Returns those of the changes between two stored runs that the table does not have."""
+        papers, reviewers = _resolvers(then | now)
+        seated = {
+            (papers.spelling_of(pair.paper), reviewers.spelling_of(pair.reviewer))
+            for pair in self.pairs or ()
+        }
+        changes = dict.fromkeys(then - now & seated, "was taken off")
+        changes |= dict.fromkeys(now - then - seated, "was put on")
+        in_order = sorted(changes, key=lambda pair: (natural_key(pair[0]), pair in now, pair))
+        return [f"{pair[1]} {changes[pair]} paper {pair[0]}" for pair in in_order]
+
     def other_settings(self, today: MatchingSettings) -> list[str]:
         """Warns of settings that differ, as a --set of the earlier command is easily forgotten."""
         differing = [
-            f"{name} was {self.settings[name]} and is {value}"
+            f"{name} was {self.seats.settings[name]} and is {value}"
             for name, value in today.model_dump(mode="json").items()
-            if self.settings.get(name, value) != value
+            if self.seats.settings.get(name, value) != value
         ]
         return (
             [f"The settings differ from the earlier run's: {listed(differing)}"]
@@ -69,22 +94,20 @@ def read(folder: Path, wanted: Sequence[str], encoding: str | None) -> Earlier:
         raise BadInputError(f"--since: there is no {' or '.join(wanted)} in {folder}.")
     report = ValidationReport()
     pairs, decisions, seats = None, None, Seats(written=[], taken_off=[], settings={})
+    found = {}
     if ASSIGNMENT in present:
         seats = _seats(folder / SEATS) or seats
         columns = Columns(("paper", "reviewer"), ("role", "score"), others=True)
-        pairs = _pairs(_rows(folder / ASSIGNMENT, columns, encoding, report), seats, report)
+        rows, found[ASSIGNMENT] = _table(folder / ASSIGNMENT, columns, encoding, report)
+        pairs = _pairs(rows, seats, report)
     if DECISIONS in present:
-        rows = _rows(
-            folder / DECISIONS, Columns(("paper", "decision"), others=True), encoding, report
-        )
+        columns = Columns(("paper", "decision"), others=True)
+        rows, found[DECISIONS] = _table(folder / DECISIONS, columns, encoding, report)
         decisions = {row["paper"]: row["decision"].lower() for _, row in rows}
     report.raise_faults()
-    seated = {_folded(pair.paper, pair.reviewer) for pair in pairs or ()}
-    newly_off = [pair for pair in seats.written if _folded(*pair) not in seated]
-    if named := listed(f"{reviewer} on paper {paper}" for paper, reviewer in newly_off):
-        report.warn(f"Taken off by hand, and so never put back: {named}")
-    taken_off = {pair for pair in (*seats.taken_off, *newly_off) if _folded(*pair) not in seated}
-    return Earlier(pairs, taken_off, seats.settings, decisions, report.warnings)
+    seated = {(pair.paper, pair.reviewer) for pair in pairs or ()}
+    taken_off = {*seats.taken_off, *seats.written} - seated
+    return Earlier(pairs, taken_off, seats, decisions, found, report.warnings)
 
 
 def write_changes(out: Path, changes: Iterable[Change]) -> None:
@@ -92,13 +115,24 @@ def write_changes(out: Path, changes: Iterable[Change]) -> None:
     (out / CHANGES).write_bytes(b"".join(csv_chunks(list(Change.model_fields), rows)))
 
 
-def write_decision_changes(out: Path, before: dict[str, str], now: Iterable[PaperDecision]) -> int:
-    """Lists the papers whose decision differs, or that only one side has. Returns how many."""
+def decision_changes(before: dict[str, str], now: Iterable[PaperDecision]) -> list[DecisionChange]:
+    """Returns the papers whose decision differs, or that only one side has."""
     after = {row.paper: row.decision for row in now}
+    ids = IdResolver.of(after)
+    before = {ids.spelling_of(paper): decision for paper, decision in before.items()}
+    if before and before.keys().isdisjoint(after):
+        theirs, ours = (listed(sorted(own, key=natural_key), 3) for own in (before, after))
+        raise BadInputError(
+            f"--since: none of the papers in {DECISIONS} is in the conference: it has {theirs}, "
+            f"and the conference has {ours}. Correct its ids, or decide without --since; the file "
+            "is left as it was."
+        )
     papers = sorted({*before, *after}, key=natural_key)
-    rows = [(p, before.get(p), after.get(p)) for p in papers if before.get(p) != after.get(p)]
+    return [(p, before.get(p), after.get(p)) for p in papers if before.get(p) != after.get(p)]
+
+
+def write_decision_changes(out: Path, rows: Iterable[DecisionChange]) -> None:
     (out / DECISION_CHANGES).write_bytes(b"".join(csv_chunks(("paper", "before", "after"), rows)))
-    return len(rows)
 
 
 def _seats(path: Path) -> Seats | None:
@@ -111,35 +145,45 @@ def _seats(path: Path) -> Seats | None:
         ) from None
 
 
-def _rows(
+def _table(
     path: Path, columns: Columns, encoding: str | None, report: ValidationReport
-) -> Iterator[tuple[Place, dict[str, str]]]:
-    """Yields the rows of a table however it was saved, with their ids as they were."""
+) -> tuple[list[tuple[Place, dict[str, str]]], EarlierTable]:
+    """Reads a table however it was saved. Returns its rows with their ids as they were, and it."""
     found = tables.read(FileContent(str(path), path.read_bytes(), encoding), columns, report)
     if not (found or report.faults):
         report.fault(Place(str(path)), None, "is empty")
-    records = [record for table in found for record in table.records()]
-    spellings = {
-        field: plain_ids({row[field] for _, row in records})
-        for field in ("paper", "reviewer")
-        if field in columns.required
-    }
-    for place, row in records:
-        yield place, row | {field: own[row[field]] for field, own in spellings.items()}
+    header = found[0].columns if found else []
+    cells = [(Place(t.file, number), t.columns, own) for t in found for number, own in t.rows()]
+    records = [(place, dict(zip(names, own, strict=True))) for place, names, own in cells]
+    key_columns = [field for field in ("paper", "reviewer") if field in columns.required]
+    spellings = {field: plain_ids({row[field] for _, row in records}) for field in key_columns}
+    rows = [
+        (place, row | {field: own[row[field]] for field, own in spellings.items()})
+        for place, row in records
+    ]
+    keyed = [
+        (tuple(row[field] for field in key_columns), own)
+        for (_, row), (_, names, own) in zip(rows, cells, strict=True)
+        if names == header
+    ]
+    return rows, EarlierTable(key_columns, header, keyed)
 
 
 def _pairs(
     rows: Iterable[tuple[Place, dict[str, str]]], seats: Seats, report: ValidationReport
 ) -> list[EarlierPair]:
     written, pairs = set(seats.written), {}
+    papers, reviewers = _resolvers({*seats.written, *seats.taken_off})
     for place, row in rows:
-        key = row["paper"], row["reviewer"]
+        key = papers.spelling_of(row["paper"]), reviewers.spelling_of(row["reviewer"])
         if not row["reviewer"]:
             continue  # A cell that was cleared is an open seat.
         if key in pairs:
             report.warn(f"{place}: {key[1]} is on paper {key[0]} twice, and counts once")
         # A score beside a pair that was put in by hand is some other pair's.
         score = _number(row.get("score", "")) if key in written or not written else None
+        if score is None and key in written:
+            score = 0.0  # Only a pair that was put in by hand goes without.
         try:
             pairs[key] = EarlierPair.model_validate(
                 {
@@ -163,5 +207,10 @@ def _number(cell: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def _folded(paper: str, reviewer: str) -> PairIds:
-    return paper.casefold(), reviewer.casefold()
+def _resolvers(pairs: Collection[PairIds]) -> tuple[IdResolver, IdResolver]:
+    """Returns those of the pairs' papers, and of their reviewers."""
+    return IdResolver.of(paper for paper, _ in pairs), IdResolver.of(name for _, name in pairs)
+
+
+def _named(pair: PairIds) -> str:
+    return f"{pair[1]} on paper {pair[0]}"

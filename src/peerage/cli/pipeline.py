@@ -14,7 +14,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from peerage.cli import earlier, overrides, summaries
+from peerage.cli import added_columns, earlier, overrides, summaries
 from peerage.cli.earlier import Earlier
 from peerage.cli.terminal import progress_bar, say, say_warnings
 from peerage.client import ApiError, BadInputError, Client, PeerageError, Pending
@@ -22,7 +22,8 @@ from peerage.client.pending import Result
 from peerage.shared.api.extensions import PLATFORMS
 from peerage.shared.api.resources import FileOptions
 from peerage.shared.api.results import AssignmentRun, DecisionsRun, Run, ScoresRun
-from peerage.shared.errors import counted, explain, listed, shown
+from peerage.shared.domain.people import PairIds
+from peerage.shared.errors import Fault, counted, explain, listed, shown
 
 INFEASIBLE = 3
 
@@ -34,6 +35,7 @@ _CONTINUED = {
     "run": [earlier.ASSIGNMENT, earlier.DECISIONS],
 }
 _IMPORT_CHANGES = "import-changes.csv"
+_MOST_CHANGES_NAMED = 50
 _EXPORT_ONLY_ADDS = (
     "The export has the whole assignment, and takes nobody off: on the platform, remove the pairs "
     "that changes.csv lists as removed, and any that you took off by hand"
@@ -168,6 +170,7 @@ class _Pipeline:
             self._import(folder, prepare=False, sync=True, dry_run=True)
             say("Dry run", f"nothing was changed; {out / _IMPORT_CHANGES} has every difference")
             return 0
+        expected = self._run_to_revise()
         ready = self._ingest(folder, prepare=command == "ingest" and bool(self.options.server))
         scoring = ["scoring"] if "scoring" in ready else []
         stages = {
@@ -180,7 +183,7 @@ class _Pipeline:
             "audit": [*scoring, "audit"],
             "decide": ["decisions"],
         }[command]
-        status = self._run_stages(stages)
+        status = self._run_stages(stages, expected)
         if command == "run" and not stages:
             say_warnings(["No stage has the data it needs: archives, scores, bids or reviews."])
         if self.options.export:
@@ -193,22 +196,66 @@ class _Pipeline:
         say("Results", f"{out}, starting with report.html")
         return status
 
-    def _run_stages(self, stages: list[str]) -> int:
+    def _run_to_revise(self) -> str | None:
+        """Returns the stored run that --since goes on from. It refuses to undo changes to that."""
+        client, conference, before = self.client, self.conference, self.before
+        if not (self.options.conference and before and before.seats.written):
+            return None
+        if (current := self._current(AssignmentRun)) is None:
+            return None
+        if current.id == before.seats.run:
+            return current.id
+        origin = before.seats.run if before.seats.conference == conference else None
+        then = (
+            self._pairs(client.assignment(conference, origin)) if origin else before.seats.written
+        )
+        if undone := before.would_undo(set(then), set(self._pairs(current))):
+            named = [Fault(message=change) for change in undone[:_MOST_CHANGES_NAMED]]
+            if len(undone) > len(named):
+                named.append(Fault(message=f"and {len(undone) - len(named):,} more"))
+            discard = f" To discard them, restore run {origin} first." if origin else ""
+            raise BadInputError(
+                f"--since: the current assignment, {current.id}, is not the one that "
+                f"{self.options.since} came from, and going on would undo the changes below. To "
+                f"keep them, make them in {earlier.ASSIGNMENT} too, or download the current "
+                f"{earlier.ASSIGNMENT} into an empty folder and give that as --since.{discard} "
+                "Nothing was changed.",
+                named,
+            )
+        return current.id
+
+    def _pairs(self, run: AssignmentRun) -> list[PairIds]:
+        return [(pair.paper, pair.reviewer) for pair in self.client.pairs(run)]
+
+    def _current(self, kind: type[Result]) -> Result | None:
+        try:
+            return self.client.current(self.conference, kind)
+        except ApiError as error:
+            if error.problem.status != HTTPStatus.NOT_FOUND:
+                raise
+            return None
+
+    def _run_stages(self, stages: list[str], expected: str | None) -> int:
         """Runs the stages in turn, saves their results, and returns the exit status."""
         client, conference, before, status = self.client, self.conference, self.before, 0
         for name in stages:
             if name == "matching":
-                status = self._match()
+                status = self._match(expected)
                 continue
             if name == "scoring" and "matching" in stages and self._refills_stored_scores:
                 continue
             title, start, summarise = _STAGES[name]
             result = self._follow(title, partial(start, client, conference))
-            self._save_results(result, summarise(result), name)
+            changes = None
             if name == "decisions" and before and before.decisions is not None:
-                decided = client.decisions(result)
-                count = earlier.write_decision_changes(self.options.out, before.decisions, decided)
-                say("Changes", f"{counted(count, 'decision')}, in {earlier.DECISION_CHANGES}")
+                changes = earlier.decision_changes(before.decisions, client.decisions(result))
+            self._save_results(result, summarise(result), name)
+            if before and changes is not None:
+                decided = self.options.out / earlier.DECISIONS
+                say_warnings(added_columns.carry_over(before.tables[earlier.DECISIONS], decided))
+                earlier.write_decision_changes(self.options.out, changes)
+                count = counted(len(changes), "decision")
+                say("Changes", f"{count}, in {earlier.DECISION_CHANGES}")
         if "scoring" in stages and "matching" in stages and self._refills_stored_scores:
             scores = client.current(conference, ScoresRun)
             self._save_results(scores, summaries.scores(scores), "scoring")
@@ -219,15 +266,17 @@ class _Pipeline:
         """Whether a refill will compute the scores that it lacks, which may be few."""
         return bool(self.options.conference and self.before and self.before.pairs is not None)
 
-    def _match(self) -> int:
-        """Matches afresh, or continues from the earlier pairs. Returns the exit status."""
+    def _match(self, expected: str | None) -> int:
+        """Matches afresh, or continues from the earlier pairs. Returns the exit status.
+
+        It continues only while the `expected` run, if there is one, is current.
+        """
         client, conference, out = self.client, self.conference, self.options.out
         before = self.before if self.before and self.before.pairs is not None else None
         if before:
-            run = self._follow(
-                "Refilling", lambda: client.refill(conference, **before.refill_request())
-            )
-            say_warnings(before.other_settings(run.settings))
+            request = before.refill_request() | {"if_current": expected}
+            run = self._follow("Refilling", lambda: client.refill(conference, **request))
+            say_warnings([*before.newly_taken_off(), *before.other_settings(run.settings)])
         else:
             if self.before:
                 say_warnings([f"--since has no {earlier.ASSIGNMENT}, so this match starts afresh"])
@@ -239,14 +288,20 @@ class _Pipeline:
             self._save_results(run, summaries.assignment(run), "matching", kept)
             say_warnings([f"{out / earlier.ASSIGNMENT} is left as it was"] if kept else [])
             return INFEASIBLE
+        written, table = self._pairs(run), out / earlier.ASSIGNMENT
+        self._save_results(run, summaries.assignment(run), "matching", [earlier.SEATS])
         seats = earlier.Seats(
-            written=[(pair.paper, pair.reviewer) for pair in client.pairs(run)],
+            written=written,
             taken_off=sorted(before.taken_off) if before else [],
             settings=run.settings.model_dump(mode="json"),
+            columns=added_columns.header_of(table),
+            conference=conference,
+            run=run.id,
         )
-        self._save_results(run, summaries.assignment(run), "matching", [earlier.SEATS])
         (out / earlier.SEATS).write_text(seats.model_dump_json(), "utf-8")
         if before:
+            edited = before.tables[earlier.ASSIGNMENT]
+            say_warnings(added_columns.carry_over(edited, table, before.seats.columns))
             earlier.write_changes(out, run.changes)
             say("Changes", f"{summaries.changes(run)}, in {earlier.CHANGES}")
             has_left = before.taken_off or any(c.change == "removed" for c in run.changes)
@@ -256,12 +311,7 @@ class _Pipeline:
 
     def _tell_what_is_stale(self) -> None:
         for label, kind in _LASTING_RUNS.items():
-            try:
-                run = self.client.current(self.conference, kind)
-            except ApiError as error:
-                if error.problem.status != HTTPStatus.NOT_FOUND:
-                    raise
-            else:
+            if run := self._current(kind):
                 say_warnings([f"Stale {label}. {reason.message}" for reason in run.stale])
 
     def _ingest(self, folder: Path, *, prepare: bool) -> list[str]:

@@ -1,0 +1,63 @@
+"""The columns that a chair has added to a table of results, carried over to the next one."""
+
+import csv
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from peerage.services.ingest.readers.tables import spelling
+from peerage.shared.domain.id_resolver import IdResolver
+from peerage.shared.errors import listed, shown
+from peerage.shared.files.spreadsheets import escape_formula, unescape_formula
+
+Key = tuple[str, ...]  # a paper, and in an assignment its reviewer
+
+
+@dataclass(frozen=True)
+class EarlierTable:
+    """Every cell of a table as the chair left it, with the key of each row."""
+
+    key_columns: Sequence[str]
+    header: list[str]
+    rows: list[tuple[Key, list[str]]]
+
+
+def header_of(path: Path) -> list[str]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return next(csv.reader(file))
+
+
+def carry_over(earlier: EarlierTable, path: Path, own_columns: Collection[str] = ()) -> list[str]:
+    """Adds the chair's columns to a table that was just written, and returns the warnings.
+
+    `own_columns` are those that peerage wrote last time, which the new table may lack.
+    """
+    header = header_of(path)
+    own = set(map(spelling, (*header, *own_columns)))
+    added = [at for at, name in enumerate(earlier.header) if spelling(name) not in own]
+    if not added:
+        return []
+    with path.open(encoding="utf-8", newline="") as file:
+        _, *rows = csv.reader(file)
+    key_at = [header.index(name) for name in earlier.key_columns]
+    keys = [tuple(unescape_formula(row[at]) for at in key_at) for row in rows]
+    resolvers = [IdResolver.of(key[n] for key in keys) for n in range(len(key_at))]
+    free, carried, left_over = set(keys), {}, []
+    for given, cells in earlier.rows:
+        key = tuple(ids.spelling_of(name) for ids, name in zip(resolvers, given, strict=True))
+        if not any(values := [cells[at] for at in added]):
+            continue
+        if key in free:
+            free.remove(key)
+            carried[key] = values
+        else:
+            row = " on ".join(filter(None, [*key[1:], f"paper {key[0]}"]))
+            lost = ", ".join(f"{earlier.header[at]}: {cells[at]}" for at in added if cells[at])
+            left_over.append(f"The new {path.name} has no row for what you wrote of {row} ({lost})")
+    names = [earlier.header[at] for at in added]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([*header, *map(escape_formula, names)])
+        for key, cells in zip(keys, rows, strict=True):
+            writer.writerow([*cells, *map(escape_formula, carried.get(key, [""] * len(added)))])
+    return [f"Your own columns are kept in {path.name}: {listed(map(shown, names))}", *left_over]
