@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
+from peerage.services.matching.solvers.clashes import Separation
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, Quota
 from peerage.shared import synthetic
 
@@ -40,6 +42,38 @@ def hub_reviewers(size):
 def infeasible(size):
     """IJCNN's rule of one author a paper, at a load that the others cannot meet it with."""
     return replace(plain(size), max_load=np.full(size[1], 3), quotas=_quotas(size)[:1])
+
+
+def three_rules(size):
+    """One author at most, a senior at least, and distinct institutions."""
+    problem = panel_rules(size)
+    return problem.with_only(*problem.rules[:3])
+
+
+def minimum_loads(size):
+    return replace(three_rules(size), min_load=np.ones(size[1], int))
+
+
+def drawn(size):
+    """The three rules under a cap and a spread, with distinct regions and co-authors soft."""
+    problem = panel_rules(size)
+    *hard, regions = problem.quotas
+    return replace(
+        problem.with_only(),
+        quotas=(*hard, replace(regions, price=0.1)),
+        clash_rules=(Separation("distinct.coauthors", _coauthors(problem), 0.1),),
+        cap=Fraction(4, 5),
+        spread=0.1,
+    )
+
+
+def _coauthors(problem):
+    """About six each, among the 40 best reviewers of some paper, so that they meet on panels."""
+    rng, count = np.random.default_rng(3), 3 * problem.width
+    papers = rng.integers(len(problem.demand), size=count // 10)
+    best = np.array([np.argpartition(-problem.scores[paper], 40)[:40] for paper in papers])
+    couples = np.take_along_axis(best, rng.integers(40, size=(len(best), 20)), 1).reshape(-1, 2)
+    return np.unique(np.sort(couples[couples[:, 0] != couples[:, 1]]), axis=0)
 
 
 def panel_rules(size):

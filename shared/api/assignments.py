@@ -90,6 +90,23 @@ class Breach(BaseModel):
     reviewers: list[str]
 
 
+class SoftCost(BaseModel):
+    """What a soft rule's breaches cost. `breaches.csv` has each."""
+
+    breaches: int
+    cost: float
+
+
+class IntegrityFinding(BaseModel):
+    """A pattern that collusion would leave, but that chance and honest bids leave too."""
+
+    finding: Literal["ring", "bids"]
+    reviewers: list[str] = Field(examples=[["r1", "r2"]])
+    papers: list[str] = Field(examples=[["7", "9"]])
+    explanation: str
+    evidence: Literal["strong", "some", "weak"]
+
+
 class AssignmentSummary(BaseModel):
     """The outcome of matching.
 
@@ -99,11 +116,23 @@ class AssignmentSummary(BaseModel):
     status: Literal["optimal", "feasible", "infeasible"]
     total: float | None = Field(None, description="The sum of the assigned pairs' scores.")
     bound: float | None = Field(
-        None, description="No assignment under these rules, and any floor, has a higher total."
+        None,
+        description="No assignment under these rules and any floor, that pays no more for soft "
+        "rules, has a higher total.",
     )
     gap: float | None = Field(None, description="From the objective to its bound, as a share.")
     worst_paper: float | None = Field(None, description="The lowest sum of scores on a paper.")
     expected_total: float | None = Field(None, description="If it is randomised.")
+    entropy: float | None = Field(None, description="Of a draw: the sum of −x log x over pairs.")
+    probabilities: Literal["exact", "approximate"] | None = Field(
+        None, description="Those of probabilities.csv are approximate if draws may be mended."
+    )
+    mended_share: float | None = Field(
+        None, description="Of a draw's seats, on average, that are changed to keep the rules."
+    )
+    most_over_cap: float | None = Field(
+        None, description="No pair's true chance passes max_probability by more."
+    )
     solve_seconds: float
     time_limit_hit: bool = Field(False, description="If so, another run may differ.")
     shortage: Shortage | None = None
@@ -127,7 +156,12 @@ class AssignmentSummary(BaseModel):
     costs: dict[str, float] = Field(
         {}, description="What the total loses to each rule alone, to all, and to the objective."
     )
+    soft_rules: dict[str, SoftCost] = {}
+    uncovered_subjects: int = Field(0, description="Of papers, that nobody on their panel has.")
     mutual_reviewing: list[Breach]
+    integrity: list[IntegrityFinding] = Field(
+        [], description="The first few of integrity.csv, which has the strongest first."
+    )
     warnings: list[str]
 
 
@@ -201,18 +235,18 @@ class Restore(Record):
     if_current: IfCurrent = None
 
 
-class Alternates(BaseModel):
-    columns: ClassVar = ("paper", "area_chair", "rank", "reviewer", "score", "has_room")
-
+class Table(BaseModel):
+    columns: list[str]
     rows: list[list[Any]]
 
 
-class AllAlternates(Question[Alternates]):
-    """The rows of alternates.csv, for a revision, which does not store them."""
+class RunTable(Question[Table]):
+    """One of a run's files that a revision does not store, as it takes long to work out."""
 
     service: ClassVar = "matching"
 
     run: Id
+    name: Literal["alternates.csv", "integrity.csv"]
 
 
 class Candidate(BaseModel):

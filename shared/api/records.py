@@ -140,6 +140,15 @@ class Pair(Record):
     reviewer: Id
 
 
+class Couple(Record):
+    """Two reviewers who never share a panel or review each other. Their order does not matter."""
+
+    model_config = example(first="r1", second="r2")
+
+    first: Id
+    second: Id
+
+
 class Bid(Pair):
     model_config = example(paper="7", reviewer="r1", bid="eager")
 

@@ -1,7 +1,7 @@
 """A conference's settings. A request's value wins over the stored one, then the default."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -9,11 +9,13 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    SerializationInfo,
     SerializerFunctionWrapHandler,
     ValidationError,
     model_serializer,
     model_validator,
 )
+from pydantic_core import to_jsonable_python
 
 from peerage.shared.api.extensions import (
     INITIAL_MODELS,
@@ -43,6 +45,10 @@ class Section(BaseModel):
     def chosen(self) -> dict[str, Any]:
         """Returns only the values that someone gave, without the defaults."""
         return self.model_dump(mode="json", exclude_unset=True)
+
+    def in_force(self) -> dict[str, Any]:
+        """Returns every value, also those that a reply leaves out."""
+        return dict(to_jsonable_python(dict(self)))
 
 
 LmForm = Literal["ratio", "raw", "normalised", "kl"]
@@ -109,6 +115,37 @@ def _one_or_more(value: Any) -> Any:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _by_dotted_name(value: Any) -> Any:
+    """Reads `distinct.region = 0.1`, which TOML takes for a table in a table, as one name."""
+    if not isinstance(value, dict):
+        return value
+    flat: dict[str, Any] = {}
+    for name, entry in value.items():
+        inner = _by_dotted_name(entry) if isinstance(entry, dict) else {"": entry}
+        flat |= {f"{name}.{key}" if key else name: price for key, price in inner.items()}
+    return flat
+
+
+def _soft_rule(name: str) -> str:
+    kind, _, what = name.partition(".")
+    is_of_group = kind in ("group_max", "group_min") and what
+    if not (is_of_group or name in _SOFT_RULES):
+        known = ", ".join([*_SOFT_RULES, "group_max.GROUP"])
+        raise ValueError(f"got {shown(name)}: should be one of {known} or group_min.GROUP")
+    return name
+
+
+Distinction = Literal["institution", "region", "coauthors"]
+Price = Annotated[float, Field(ge=0, le=1e6)]
+_SOFT_RULES = (
+    *(f"distinct.{d}" for d in get_args(Distinction)),
+    "no_mutual_reviewing",
+    "forbid_rings",
+)
+# The first release's client refuses a setting that it does not know.
+_LATER_IN_MATCHING = "spread", "forbid_rings", "soft", "cover_subjects", "min_positive_bids"
+
+
 class MatchingSettings(Section):
     model_config = example(reviewers_per_paper=4, max_load=6, group_max={"author": 1})
 
@@ -125,8 +162,16 @@ class MatchingSettings(Section):
     max_load: Count | None = Field(None, description="By default the average, rounded up, plus 1.")
     group_max: dict[Id, Count] = Field({}, description="Members of each group on a paper.")
     group_min: dict[Id, Count] = {}
-    distinct: Annotated[list[Literal["institution", "region"]], BeforeValidator(_one_or_more)] = []
+    distinct: Annotated[list[Distinction], BeforeValidator(_one_or_more)] = []
     no_mutual_reviewing: bool = False
+    forbid_rings: int = Field(
+        0, ge=0, le=4, description="No ring of so many or fewer who review each other's papers."
+    )
+    soft: Annotated[
+        dict[Annotated[Id, AfterValidator(_soft_rule)], Price], BeforeValidator(_by_dotted_name)
+    ] = Field({}, description="The price of each breach, by the name of a rule that is set.")
+    cover_subjects: Price = Field(0, description="For each subject that a paper's panel has.")
+    min_positive_bids: Count = Field(0, description="With fewer, a reviewer's are ignored.")
     reserve_group: Id | None = Field(None, description="Its members are kept for refills.")
     keep_proposed: bool = Field(False, description="The platform's own pairs must stay too.")
     allow_shortfall: bool = Field(False, description="Return the best partial assignment.")
@@ -134,6 +179,7 @@ class MatchingSettings(Section):
     objective: Objective = "total"
     min_paper_score: Number | None = Field(None, description="A floor on each paper's sum.")
     max_probability: float = Field(1, ge=0.01, le=1, description="Below 1, it is randomised.")
+    spread: float = Field(0, ge=0, le=0.5, description="Above 0, more pairs have a chance.")
     seed: Seed = 0
     gap: float = Field(0.001, ge=0, le=1, description="A large search ends this near its bound.")
     time_limit: float = Field(600, gt=0, le=86_400, description="Of a search, in seconds.")
@@ -161,14 +207,43 @@ class MatchingSettings(Section):
             if most is not None and least > most:
                 raise ValueError(f"{lower} ({least}) is above {upper} ({most})")
         aims = {
-            "max_probability": self.max_probability < 1,
+            "max_probability" if self.max_probability < 1 else "spread": self.is_drawn,
             f"objective {self.objective}": self.objective != "total",
             "min_paper_score": self.min_paper_score is not None,
-            "no_mutual_reviewing": self.no_mutual_reviewing and self.max_probability < 1,
         }
         if len(chosen := [name for name, is_chosen in aims.items() if is_chosen]) > 1:
             raise ValueError(f"{chosen[0]} cannot be combined with {chosen[1]}")
         return self
+
+    @model_serializer(mode="wrap")
+    def _without_later_settings(  # type: ignore[no-untyped-def]
+        self, serialize: SerializerFunctionWrapHandler, info: SerializationInfo
+    ):
+        """Leaves out the later settings while they do nothing, but not from the chosen ones."""
+        values = serialize(self)
+        if info.exclude_unset:
+            return values
+        return {name: v for name, v in values.items() if v or name not in _LATER_IN_MATCHING}
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.max_probability < 1 or self.spread > 0
+
+    def require_soft_rules_set(self) -> None:
+        """Refuses a price on a rule that is off. Only the settings in force can show that."""
+        rules = {
+            *(f"distinct.{field}" for field in self.distinct),
+            *(f"group_max.{group}" for group in self.group_max),
+            *(f"group_min.{group}" for group in self.group_min),
+            *(["no_mutual_reviewing"] if self.no_mutual_reviewing else []),
+            *(["forbid_rings"] if self.forbid_rings > 1 else []),
+        }
+        report = ValidationReport()
+        for name in sorted(self.soft.keys() - rules):
+            setting = name.partition(".")[0]
+            message = f"gives a price to {name}, which is not set: set it in matching.{setting} too"
+            report.fault(Place(), "matching.soft", message)
+        report.raise_faults()
 
 
 class DecisionSettings(Section):

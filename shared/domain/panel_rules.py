@@ -10,11 +10,13 @@ from peerage.shared.domain import duplicates
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Member, Paper
-from peerage.shared.errors import Place, ValidationReport, listed
 from peerage.shared.numerics.arrays import Bools, Ints
 
 AUTHOR = "author"
 SAME_PERSON = "same_person"
+COAUTHORS = "coauthors"
+DISTINCT_COAUTHORS = "distinct.coauthors"
+APART = "apart"
 
 
 class RuleSettings(Protocol):
@@ -58,6 +60,11 @@ def demand_of(papers: Iterable[Paper], usual: int) -> Ints:
     return np.array([usual if p.reviewers_needed is None else p.reviewers_needed for p in papers])
 
 
+def distinct_fields(settings: RuleSettings) -> list[str]:
+    """Returns the fields of a member that no two on a panel share."""
+    return [field for field in dict.fromkeys(settings.distinct) if field != COAUTHORS]
+
+
 def binding_rules(
     settings: RuleSettings, members: Sequence[Member], groups: Groups, demand: Ints
 ) -> list[PanelRule]:
@@ -70,28 +77,12 @@ def binding_rules(
     for group, least in settings.group_min.items():
         outside = np.where(groups.members(group), -1, 0)
         rules.append(PanelRule(f"group_min.{group}", outside, (demand - least).clip(0)))
-    for field in dict.fromkeys(settings.distinct):
+    for field in distinct_fields(settings):
         labels = [fold(getattr(member, field)) for member in members]
         rules.append(PanelRule(f"distinct.{field}", _shared_labels(labels), one))
     persons = duplicates.likely_persons(members)
     rules.append(PanelRule(SAME_PERSON, _shared_labels([persons[m.id] for m in members]), one))
     return [rule for rule in rules if (rule.classes >= 0).any() and (rule.most < demand).any()]
-
-
-def require_drawable(rules: Sequence[PanelRule], members: Sequence[Member]) -> None:
-    """Refuses rules that a random draw cannot keep: those that concern one reviewer twice."""
-    counts = np.sum([rule.classes >= 0 for rule in rules], axis=0)
-    if np.any(counts > 1):
-        column = int(np.argmax(counts > 1))
-        names = listed(rule.name for rule in rules if rule.classes[column] >= 0)
-        report = ValidationReport()
-        report.fault(
-            Place(),
-            "matching.max_probability",
-            f"cannot be combined with {names} together: a random draw can keep only rules of "
-            f"which no reviewer falls under two, and {members[column].id} does",
-        )
-        report.raise_faults()
 
 
 def _shared_labels(labels: list[str]) -> Ints:

@@ -12,6 +12,7 @@ from peerage.shared.errors import NotFoundError
 
 ACTIVE = "active"  # the status of a paper that takes part
 
+CoupleIds = tuple[str, str]  # two reviewers, the lower id first
 PairIds = tuple[str, str]  # a paper and a reviewer
 
 

@@ -19,6 +19,7 @@ from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.records import address_checks, pairs, queries
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
+    APART,
     ARCHIVES,
     CONFLICTS,
     META_REVIEWS,
@@ -100,7 +101,7 @@ class RecordBatch:
         """Returns whether the stored records of a kind go, unless the batch has them."""
         if self.sync:
             return kind in self.tables
-        return self.replace and kind in PAIR_KINDS and bool(self.entries[kind])
+        return self.replace and kind in (*PAIR_KINDS, APART) and bool(self.entries[kind])
 
     def settings_over(self, stored: Mapping[str, Any]) -> dict[str, Any]:
         """Returns the settings that the conference will have. A sync's file replaces them all."""
@@ -116,6 +117,8 @@ class RecordBatch:
                 key = self._declare(kind, entry)
             elif kind is ARCHIVES:
                 key = self._link_publication(entry)
+            elif kind is APART:
+                key = self._link_couple(entry)
             elif kind is OVERRIDES:
                 paper = self.papers.resolve(entry.values["paper"], entry.place, "paper")
                 key = None if paper is None else (paper,)
@@ -157,7 +160,7 @@ class RecordBatch:
         """Returns those who are known only from their meta-reviews."""
         chairs = {reviewer for _, reviewer in self.entries.get(META_REVIEWS, ())}
         for kind, entries in self.entries.items():
-            if chairs and kind not in (PAPERS, META_REVIEWS, CONFLICTS, ARCHIVES):
+            if chairs and kind not in (PAPERS, META_REVIEWS, CONFLICTS, ARCHIVES, APART):
                 chairs -= {key[-1] for key in entries}
         return chairs
 
@@ -177,6 +180,16 @@ class RecordBatch:
         if reviewer is None:
             return None
         return reviewer, values.get("key") or publication_key(values)
+
+    def _link_couple(self, entry: Entry) -> Key | None:
+        place, values = entry
+        first, second = (self.reviewers.resolve(values.pop(f), place, f) for f in APART.fields)
+        if first is None or second is None:
+            return None
+        if first == second:
+            self.report.fault(place, "second", f"{shown(first)} is the first too: name another")
+            return None
+        return tuple(sorted((first, second)))
 
     def _link_pair(self, kind: RecordKind, entry: Entry) -> Key | None:
         place, values = entry

@@ -1,15 +1,20 @@
 """A conference's conflicts, kept in memory until the records behind them change."""
 
+from collections import defaultdict
+
 import sqlalchemy as sa
 
 from peerage.shared.api.settings import ConflictSettings
-from peerage.shared.domain.conflicts import detection
+from peerage.shared.domain import duplicates
+from peerage.shared.domain.conflicts import coauthors, detection
 from peerage.shared.domain.conflicts.collaboration import Authorship
 from peerage.shared.domain.conflicts.evidence import Conflicts
+from peerage.shared.domain.people import CoupleIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.records.participants import (
     PARTICIPANT_KINDS,
+    authors_of,
     identities,
     participants_of,
     withdrawn_papers,
@@ -19,7 +24,7 @@ from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
 # The kinds of record that conflicts are worked out from.
-CONFLICT_KINDS = *PARTICIPANT_KINDS, "conflicts", "cleared", "archives", SETTINGS
+CONFLICT_KINDS = *PARTICIPANT_KINDS, "conflicts", "cleared", "apart", "archives", SETTINGS
 
 
 def _people_and_settings(tx: Tx, scope: Scope) -> object:
@@ -31,13 +36,52 @@ def _settings(tx: Tx, scope: Scope) -> ConflictSettings:
     return queries.settings(tx, scope, {}).conflicts
 
 
-@cached_until_changed("papers", "conflicts", "cleared", "archives", or_until=_people_and_settings)
+@cached_until_changed(
+    "papers", "conflicts", "cleared", "apart", "archives", or_until=_people_and_settings
+)
 def conflicts_of(tx: Tx, scope: Scope) -> Conflicts:
     query = sa.select(*schema.conflicts.c["paper", "reviewer", "reason"])
-    declared = tx.execute(query.filter_by(conference_id=scope.conference)).all()
+    declared = [*tx.execute(query.filter_by(conference_id=scope.conference)), *_of_apart(tx, scope)]
     return _dossier(tx, scope).settled(
         participants_of(tx, scope), declared, _settings(tx, scope).suspected
     )
+
+
+@cached_until_changed("apart", "reviewers")
+def apart_of(tx: Tx, scope: Scope) -> set[CoupleIds]:
+    """Returns the couples who are kept apart, under each of their ids."""
+    rows = tx.execute(queries.pairs(scope, schema.apart)).all()
+    others = duplicates.other_ids(participants_of(tx, scope).committee.values()) if rows else {}
+    return {
+        (min(one, other), max(one, other))
+        for row in rows
+        for one in (row.first, *others.get(row.first, ()))
+        for other in (row.second, *others.get(row.second, ()))
+        if one != other
+    }
+
+
+@cached_until_changed("archives", or_until=_people_and_settings)
+def coauthors_of(tx: Tx, scope: Scope) -> set[CoupleIds]:
+    participants = participants_of(tx, scope)
+    return coauthors.find(
+        participants.committee.values(),
+        [*participants.papers.values(), *withdrawn_papers(tx, scope).values()],
+        _recent_authorships(tx, scope, _settings(tx, scope).coauthor_years),
+    )
+
+
+def _of_apart(tx: Tx, scope: Scope) -> list[tuple[str, str, str]]:
+    """Returns the conflicts of those who are kept apart with each other's papers."""
+    partners = defaultdict(list)
+    for first, second in sorted(apart_of(tx, scope)):
+        partners[first].append(second)
+        partners[second].append(first)
+    return [
+        (paper, partner, f"is kept apart from its author {author}")
+        for paper, author in sorted(authors_of(tx, scope) if partners else ())
+        for partner in partners.get(author, ())
+    ]
 
 
 @cached_until_changed("cleared", "archives", or_until=_people_and_settings)

@@ -56,6 +56,7 @@ _CAUTIONS: dict[tuple[str, str], Callable[[Difference], bool]] = {
     ("written review", "Deleted for good"): _removal_of("reviews", "meta_reviews"),
     ("declared conflict", "No longer in force"): _removal_of("conflicts"),
     ("decline", "No longer in force"): _removal_of("declines"),
+    ("couple", "No longer kept apart"): _removal_of("apart"),
     ("override", "No longer in force"): _removal_of("overrides"),
     ("self-assessment", "Deleted for good"): _removal_of("expertise"),
     ("withdrawn or desk-rejected paper", "Active again, as is any whose status is blank"): (

@@ -9,7 +9,7 @@ from peerage.shared.api.resources import Inventory
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import queries, versions
-from peerage.shared.records.kinds import CLEARED, PAIR_KINDS
+from peerage.shared.records.kinds import APART, CLEARED, PAIR_KINDS
 from peerage.shared.storage.database import Query, Tx
 
 
@@ -26,9 +26,11 @@ def load(tx: Tx, scope: Scope, hidden: Collection[str] = ()) -> Inventory:
         "reviewers": _count(tx, committee),
         "archives": _count_publications(tx, scope),
         **{kind.name: count_pairs(kind.table) for kind in PAIR_KINDS},
+        APART.name: _count(tx, queries.pairs(scope, APART.table)),
     }
-    if not counts[CLEARED.name]:
-        del counts[CLEARED.name]  # A conference that clears nothing has the counts that it had.
+    for kind in (CLEARED, APART):
+        if not counts[kind.name]:
+            del counts[kind.name]  # A conference that has none has the counts that it had.
     signals = queries.signals(tx, scope)
     scorable = can_score(tx, scope)
     has_subjects = _any_subjects(tx, papers) and _any_subjects(tx, committee)

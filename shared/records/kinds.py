@@ -50,6 +50,7 @@ DECLINES = RecordKind("declines", records.Decline, schema.declines)
 PROPOSED = RecordKind("proposed", records.Pair, schema.proposed)
 REVIEWS = RecordKind("reviews", records.Review, schema.reviews)
 META_REVIEWS = RecordKind("meta_reviews", records.MetaReview, schema.meta_reviews)
+APART = RecordKind("apart", records.Couple, schema.apart)
 OVERRIDES = RecordKind("overrides", records.Override, schema.overrides)
 
 PAIR_KINDS = (

@@ -14,6 +14,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.records.batch import Key, RecordBatch
 from peerage.shared.records.kinds import (
+    APART,
     ARCHIVES,
     EXPERTISE,
     OVERRIDES,
@@ -101,6 +102,16 @@ def pairs(tx: Tx, batch: RecordBatch, kind: RecordKind) -> RowChanges:
     return RowChanges(kind.table, before, after, before.keys() - after.keys() if replaces else ())
 
 
+def apart(tx: Tx, batch: RecordBatch) -> RowChanges:
+    conference = {"conference_id": batch.scope.conference}
+    after: Rows = {k: conference | {"first": k[0], "second": k[1]} for k in batch.entries[APART]}
+    if not batch.replaces(APART):
+        before = _stored(tx, schema.apart, ("first", "second"), after, conference)
+        return RowChanges(schema.apart, before, after)
+    before = _all_but_hidden(tx, batch, APART, ("first", "second"))
+    return RowChanges(schema.apart, before, after, before.keys() - after.keys())
+
+
 def overrides(tx: Tx, batch: RecordBatch) -> RowChanges:
     """Merges the overrides. One that is given again as it was keeps its time."""
     conference = {"conference_id": batch.scope.conference}
@@ -131,7 +142,7 @@ def _all_but_hidden(tx: Tx, batch: RecordBatch, kind: RecordKind, key: Key) -> R
     return {
         tuple(row[column] for column in key): dict(row)
         for row in rows
-        if row["paper"] not in batch.hidden
+        if row.get("paper") not in batch.hidden
     }
 
 

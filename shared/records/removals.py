@@ -9,6 +9,7 @@ from peerage.shared.errors import BadInputError, listed
 from peerage.shared.records import pairs, queries
 from peerage.shared.records.batch import Key, RecordBatch
 from peerage.shared.records.kinds import (
+    APART,
     ASSIGNED,
     META_REVIEWS,
     OVERRIDES,
@@ -37,6 +38,9 @@ def of_records(tx: Tx, scope: Scope, kind: RecordKind, ids: Collection[str]) -> 
     for other in (*PAIR_KINDS, OVERRIDES):
         if column in other.table.c and (theirs := _rows(tx, scope, other, column, ids)):
             yield other, RowChanges(other.table, theirs, {}, theirs)
+    if kind is REVIEWERS:
+        couples = _rows(tx, scope, APART, "first", ids) | _rows(tx, scope, APART, "second", ids)
+        yield APART, RowChanges(APART.table, couples, {}, couples)
     yield kind, RowChanges(kind.table, rows, {}, rows)
 
 

@@ -65,6 +65,8 @@ class RowChanges:
             return Difference(kind, change, paper=row["id"])
         if self.table is schema.reviewers:
             return Difference(kind, change, reviewer=row["id"])
+        if self.table is schema.apart:
+            return Difference(kind, change, reviewer=f"{row['first']} and {row['second']}")
         if "paper" in row:
             return Difference(kind, change, row["paper"], row.get("reviewer", ""))
         return Difference(kind, change, field=as_text(row.get("name") or row["title"]))

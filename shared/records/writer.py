@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
-from pydantic_core import to_jsonable_python
 
 from peerage.shared.api.resources import Changes, Saved
 from peerage.shared.api.settings import checked
@@ -33,6 +32,7 @@ from peerage.shared.records.batch import Key, RecordBatch
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
+    APART,
     ARCHIVES,
     CLEARED,
     META_REVIEWS,
@@ -90,9 +90,9 @@ def save_records(
     `admit` is given the papers that they turn out to be about, and may refuse them.
     """
     versions.lock_records(tx, scope)
-    batch = RecordBatch(tx, scope, ValidationReport(), only=records)
+    batch = RecordBatch(tx, scope, ValidationReport(), only=None if kind is APART else records)
     batch.add(kind, _entries(records))
-    if admit and kind is not REVIEWERS and kind is not ARCHIVES:
+    if admit and kind not in (REVIEWERS, ARCHIVES, APART):
         admit(*(key[0] for key in batch.entries[kind]))
     return Saved(changes=save(tx, batch), warnings=batch.report.warnings)
 
@@ -194,6 +194,8 @@ def _write(tx: Tx, batch: RecordBatch) -> Iterator[tuple[str, RowChanges, Change
             erased_reviews.update(rows.removed)
         if kind is REVIEWS and not batch.replaces(kind):
             _warn_of_other_forms(rows, batch)
+    apart = merging.apart(tx, batch)
+    yield APART.name, apart, apart.write(tx)
     overrides, signals = merging.overrides(tx, batch), merging.signals(tx, batch)
     yield OVERRIDES.name, overrides, overrides.write(tx)
     yield versions.SIGNALS, signals, signals.write(tx)
@@ -249,7 +251,7 @@ def _write_conference(tx: Tx, batch: RecordBatch) -> None:
 
 def _in_force(stored: Mapping[str, Any]) -> dict[str, Any]:
     settings = checked(stored, ValidationReport(), Place())
-    return {name: to_jsonable_python(dict(section)) for name, section in settings}
+    return {name: section.in_force() for name, section in settings}
 
 
 def _delete(tx: Tx, scope: Scope, table: sa.Table, kind: str, match: Mapping[str, str]) -> bool:

@@ -9,7 +9,7 @@ from peerage.shared.domain.people import Member, PairIds, Paper, by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import pairs, queries, versions
-from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
+from peerage.shared.records.conflicts import CONFLICT_KINDS, apart_of, conflicts_of
 from peerage.shared.records.participants import PARTICIPANT_KINDS, authors_of, participants_of
 from peerage.shared.results import inputs, runs
 from peerage.shared.results.inputs import Inputs, Section
@@ -30,6 +30,7 @@ _KINDS = {
     "bids": ("papers", "bids"),
     "conflicts": CONFLICT_KINDS,
     "avoided": CONFLICT_KINDS,
+    "apart": ("reviewers", "apart"),
     "authors": PARTICIPANT_KINDS,
     "declines": ("papers", "declines"),
     "assigned": ("papers", "assigned", "proposed"),
@@ -49,6 +50,8 @@ class MatchingInputs:
         listed: dict[str, Any] = {name: self.section(name) for name in (*_KINDS, "matrices")}
         for name in ("papers", "reviewers"):
             listed[name] = list(listed[name].values())
+        if not listed["apart"]:
+            del listed["apart"]  # The same inputs keep the digest that they had.
         bids = listed["bids"]
         listed["bids"] = [(paper, *bid) for paper in bids for bid in sorted(bids[paper].items())]
         return {runs.INPUTS: blobs.put(inputs.manifest(listed | more))}
@@ -95,6 +98,7 @@ class MatchingInputs:
             "bids": lambda: {p: own for p, own in pairs.bids(tx, scope).items() if p in papers},
             "conflicts": lambda: conflicts_of(tx, scope).barred_by_paper,
             "avoided": lambda: conflicts_of(tx, scope).avoided_by_paper,
+            "apart": lambda: by_paper(apart_of(tx, scope)),  # by the first of each couple
             "authors": lambda: by_paper(authors_of(tx, scope)),
             "declines": lambda: of_active(pairs.declines(tx, scope)),
             "assigned": lambda: of_active(must_stay(tx, scope, keep_proposed=self.keep_proposed)),

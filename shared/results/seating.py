@@ -7,6 +7,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import NamedTuple
 
 from peerage.shared.api.assignments import PairProblem
@@ -14,11 +15,11 @@ from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates, panel_rules
 from peerage.shared.domain.conflicts.evidence import Conflicts
 from peerage.shared.domain.names import fold
-from peerage.shared.domain.people import PairIds, Participants
+from peerage.shared.domain.people import CoupleIds, PairIds, Participants, by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted
 from peerage.shared.records import pairs
-from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
+from peerage.shared.records.conflicts import CONFLICT_KINDS, apart_of, coauthors_of, conflicts_of
 from peerage.shared.records.participants import authors_of, participants_of, withdrawn_papers
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import layers, matching_inputs
@@ -52,6 +53,8 @@ class Standing:
     declines: set[PairIds]
     assigned: set[PairIds]  # the pairs that must stay
     reviewed: set[PairIds]
+    apart: set[CoupleIds]
+    coauthors: set[CoupleIds]  # They are looked for only under settings that keep them apart.
 
     def problems(self, seats: Seats) -> dict[PairIds, PairProblem]:
         """Returns the seats that are lost, each with the reason.
@@ -98,6 +101,7 @@ class Standing:
             *self._open_seats(left, settings),
             *(Finding("missing_pair", *pair) for pair in missing),
             *self._broken_rules(left, settings),
+            *self._not_kept_apart(left, settings),
             *self._outside_tracks(left),
             *(Finding("suspected_conflict", *pair) for pair in suspected),
         ]
@@ -123,7 +127,8 @@ class Standing:
         members = [member for member in committee.values() if member.role == "reviewer"]
         groups = panel_rules.Groups(members, {author for _, author in self.authors})
         demand = panel_rules.demand_of(papers.values(), settings.reviewers_per_paper)
-        for rule in panel_rules.binding_rules(settings, members, groups, demand):
+        rules = panel_rules.binding_rules(settings, members, groups, demand)
+        for rule in (rule for rule in rules if rule.name not in settings.soft):
             classes = zip(members, rule.classes.tolist(), strict=True)
             class_of = {member.id: own for member, own in classes if own >= 0}
             most = dict(zip(papers, rule.most.tolist(), strict=True))
@@ -136,6 +141,18 @@ class Standing:
             if roles - {seats[paper, reviewer].role}:
                 yield Finding("rule", paper, detail="has one person in two roles")
 
+    def _not_kept_apart(self, seats: Seats, settings: MatchingSettings) -> Iterator[Finding]:
+        coauthors = set() if panel_rules.DISTINCT_COAUTHORS in settings.soft else self.coauthors
+        for paper, panel in by_paper(seats if self.apart or coauthors else ()).items():
+            for couple in combinations(sorted(panel), 2):
+                who = " and ".join(couple)
+                if couple in self.apart:
+                    yield Finding("rule", paper, detail=f"has {who}, who are to be kept apart")
+                elif couple in coauthors and all(
+                    seats[paper, r].role == "reviewer" for r in couple
+                ):
+                    yield Finding("rule", paper, detail=f"has {who}, who are co-authors")
+
     def _outside_tracks(self, seats: Seats) -> Iterator[Finding]:
         papers, committee = self.participants.papers, self.participants.committee
         served = {m.id: set(map(fold, m.tracks)) for m in committee.values() if m.tracks}
@@ -144,9 +161,9 @@ class Standing:
                 yield Finding("rule", *pair, "does not serve its track")
 
 
-def standing(tx: Tx, scope: Scope, *, keep_proposed: bool) -> Standing:
+def standing(tx: Tx, scope: Scope, settings: MatchingSettings) -> Standing:
     participants = participants_of(tx, scope)
-    must_stay = matching_inputs.must_stay(tx, scope, keep_proposed=keep_proposed)
+    must_stay = matching_inputs.must_stay(tx, scope, keep_proposed=settings.keep_proposed)
     return Standing(
         participants,
         frozenset(withdrawn_papers(tx, scope)),
@@ -155,6 +172,8 @@ def standing(tx: Tx, scope: Scope, *, keep_proposed: bool) -> Standing:
         pairs.declines(tx, scope),
         {pair for pair in must_stay if pair[0] in participants.papers},
         pairs.reviewed(tx, scope),
+        apart_of(tx, scope),
+        coauthors_of(tx, scope) if panel_rules.COAUTHORS in settings.distinct else set(),
     )
 
 
@@ -170,7 +189,7 @@ def _findings(
     tx: Tx, scope: Scope, run: str, settings_json: str, written: frozenset[PairIds]
 ) -> list[Finding]:
     settings = MatchingSettings.model_validate_json(settings_json)
-    today = standing(tx, scope, keep_proposed=settings.keep_proposed)
+    today = standing(tx, scope, settings)
     return replace(today, reviewed=set(written)).findings(seats_of(tx, scope, run), settings)
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from peerage.services.gateway.actions import permissions, stages
+from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.background import blob_collection
 from peerage.shared.api.resources import Conference, ConferenceChange, NewConference
@@ -28,7 +28,7 @@ def change(context: ActionContext, scope: Scope, changes: ConferenceChange) -> C
     with context.write() as tx, permissions.changing_records(tx, context.caller, scope):
         settings = changes.settings.chosen()
         if "matching" in settings:
-            stages.check_rules(tx, scope, queries.settings(tx, scope, settings).matching)
+            queries.settings(tx, scope, settings).matching.require_soft_rules_set()
         writer.change_conference(tx, scope, changes.name, settings)
         context.audit(tx, scope.conference)
         return get(tx, scope.conference)

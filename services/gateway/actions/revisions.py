@@ -49,10 +49,10 @@ def refill(context: ActionContext, scope: Scope, request: Refill) -> Job:
                     "current assignment in the console or over REST, or ask another organizer."
                 )
             in_force = queries.settings(tx, scope, {"matching": request.settings.chosen()})
-            stages.check_rules(tx, scope, in_force.matching)
+            in_force.matching.require_soft_rules_set()
         elif base := _known_base(tx, scope, request.base):
             settings = assignments.revised_settings(base, request.settings.chosen())
-            stages.check_rules(tx, scope, settings)
+            settings.require_soft_rules_set()
         declines = [given_values(decline) for decline in request.declines]
         screen.require_open(*(pair.paper for pair in request.taken_off))
         writer.save_records(tx, scope, DECLINES, declines, screen.require_open)

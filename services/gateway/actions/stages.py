@@ -16,16 +16,12 @@ from peerage.shared.api.settings import (
     ScoringSettings,
     Section,
 )
-from peerage.shared.domain import panel_rules
-from peerage.shared.domain.conflicts.authors import CommitteeIndex
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
-from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
-from peerage.shared.runtime.jobs import lifecycle, specs
+from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
 from peerage.shared.runtime.jobs.specs import JobSpec
-from peerage.shared.storage.database import Tx
 
 
 def score(context: ActionContext, scope: Scope, settings: ScoringSettings) -> Job:
@@ -81,24 +77,6 @@ def export(context: ActionContext, scope: Scope, request: ExportRequest) -> Job:
         return jobs.submit(context, tx, scope, specs.EXPORT.job(request))
 
 
-def check_rules(tx: Tx, scope: Scope, settings: MatchingSettings) -> None:
-    """Refuses a random assignment under panel rules that overlap on this committee.
-
-    While an import is under way the committee is not known, and the job makes the same check.
-    """
-    if settings.max_probability == 1 or lifecycle.unfinished(tx, scope.conference, Kind.IMPORT):
-        return
-    participants = participants_of(tx, scope)
-    papers, committee = participants.papers.values(), list(participants.committee.values())
-    index = CommitteeIndex(committee)
-    authors = {author.id for paper in papers for author in index.authors_of(paper)}
-    reviewers = [member for member in committee if member.role == "reviewer"]
-    groups = panel_rules.Groups(reviewers, authors)
-    demand = panel_rules.demand_of(papers, settings.reviewers_per_paper)
-    rules = panel_rules.binding_rules(settings, reviewers, groups, demand)
-    panel_rules.require_drawable(rules, reviewers)
-
-
 def _start(
     context: ActionContext, scope: Scope, spec: JobSpec[Any], section: str, given: Section
 ) -> Job:
@@ -106,5 +84,5 @@ def _start(
         permissions.require_chair(tx, context.caller, scope)
         in_force = queries.settings(tx, scope, {section: given.chosen()})
         if section == "matching":
-            check_rules(tx, scope, in_force.matching)
+            in_force.matching.require_soft_rules_set()
         return jobs.submit(context, tx, scope, spec.job(given))

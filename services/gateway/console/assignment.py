@@ -38,8 +38,23 @@ _TEXT_FIELDS = (
     "area_chairs_per_paper",
     "objective",
     "max_probability",
+    "spread",
+    "seed",
+    "forbid_rings",
+    "cover_subjects",
+    "min_positive_bids",
+    "area_chair_min_load",
+    "gap",
+    "time_limit",
+    "alternates",
 )
-_OPTIONAL_FIELDS = ("max_load", "reserve_group")
+_OPTIONAL_FIELDS = ("max_load", "area_chair_max_load", "reserve_group", "min_paper_score")
+_TABLES = {
+    "group_max": "a group's limit as author = 1",
+    "group_min": "a group's limit as author = 1",
+    "soft": "a soft rule's price as distinct.region = 0.1",
+    "bid_values": "a bid's value as willing = 0.6",
+}
 _CHECKBOXES = ("no_mutual_reviewing", "allow_shortfall", "keep_proposed")
 
 
@@ -91,7 +106,7 @@ def match(scope: ScopeDep, page: PageDep) -> Response:
             **page.filled(*_TEXT_FIELDS),
             **{name: page.field(name) or None for name in _OPTIONAL_FIELDS},
             **{name: bool(page.field(name)) for name in _CHECKBOXES},
-            **{name: _parse_group_limits(page.field(name)) for name in ("group_max", "group_min")},
+            **{name: _parse_table(page.field(name), how) for name, how in _TABLES.items()},
             "weights": weights,
             "distinct": page.form.getlist("distinct"),
         }
@@ -137,9 +152,9 @@ def _sources(tx: Tx, scope: Scope) -> list[str]:
     return list(dict.fromkeys([*MatchingSettings().weights, *queries.signals(tx, scope)]))
 
 
-def _parse_group_limits(text: str) -> dict[str, str]:
-    """Parses the limits of groups from text such as "author = 1, senior = 2"."""
+def _parse_table(text: str, how: str) -> dict[str, str]:
+    """Parses text such as "author = 1, senior = 2". `how` says what it should look like."""
     parts = [part.partition("=") for part in text.split(",") if part.strip()]
     if not all(equals for _, equals, _ in parts):
-        raise BadInputError(f"Write a group's limit as author = 1, not as {shown(text)}.")
-    return {group.strip(): count.strip() for group, _, count in parts}
+        raise BadInputError(f"Write {how}, not as {shown(text)}.")
+    return {name.strip(): value.strip() for name, _, value in parts}

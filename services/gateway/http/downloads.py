@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 from peerage.services.gateway.http.access import ScopeDep, ScreenDep, ViewerDep
 from peerage.services.gateway.reporting import conflict_views, report, run_views
 from peerage.services.gateway.reporting.viewer import Viewer
-from peerage.shared.api.assignments import AllAlternates
+from peerage.shared.api.assignments import RunTable
 from peerage.shared.api.jobs import Kind
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.runtime.service import Backend, BackendDep
@@ -45,7 +45,7 @@ def run_file(backend: Backend, viewer: Viewer, kind: Kind, run: str, name: str) 
     """Streams one of the files that a run offers."""
     with backend.database.read() as tx:
         file = run_views.find_file(tx, viewer, kind, run, name)
-    if isinstance(file, AllAlternates):
+    if isinstance(file, RunTable):
         answer = from_thread.run(backend.rpc.ask, viewer.scope, file)
         return attachment(name, csv_chunks(answer.columns, answer.rows))
     return attachment(name, file(backend.database, viewer.blobs))

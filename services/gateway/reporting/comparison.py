@@ -2,6 +2,7 @@
 
 from peerage.services.gateway.reporting import screened
 from peerage.shared.api.assignments import Comparison
+from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments
 from peerage.shared.storage.database import Tx
@@ -15,10 +16,7 @@ def compare(tx: Tx, conference: str, before: str, after: str, screen: Screen) ->
         for run in (old, new)
     )
     was, now = (screened.summary(tx, run, screen) for run in (old, new))
-    settings = {
-        name: (value, new.summary["settings"].get(name))
-        for name, value in old.summary["settings"].items()
-    }
+    was, now = (MatchingSettings(**run.summary["settings"]).in_force() for run in (old, new))
     return Comparison(
         before=old.id,
         after=new.id,
@@ -26,5 +24,5 @@ def compare(tx: Tx, conference: str, before: str, after: str, screen: Screen) ->
         unchanged=len(old_seats & new_seats),
         total=(was["total"], now["total"]),
         worst_paper=(was["worst_paper"], now["worst_paper"]),
-        settings={name: values for name, values in settings.items() if values[0] != values[1]},
+        settings={name: (value, now[name]) for name, value in was.items() if value != now[name]},
     )

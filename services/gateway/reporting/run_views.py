@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from peerage.services.gateway.reporting import decision_tables, files, screened
 from peerage.services.gateway.reporting.viewer import Viewer
-from peerage.shared.api.assignments import AllAlternates
+from peerage.shared.api.assignments import RunTable
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Expertise
 from peerage.shared.api.results import COLLECTIONS, Run
@@ -21,7 +21,7 @@ from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database, Row, Tx
 
 # What writes a file, or else the question whose answer has its rows.
-File = Callable[[Database, Blobs], Iterator[bytes]] | AllAlternates
+File = Callable[[Database, Blobs], Iterator[bytes]] | RunTable
 
 
 def run_url(row: Row) -> str | None:
@@ -77,8 +77,10 @@ def offered_files(viewer: Viewer, row: Row) -> dict[str, File]:
     stored = {name: blob for name, blob in row.blobs.items() if "." in name and is_clear}
     offered: dict[str, File] = {name: partial(files.blob, blob) for name, blob in stored.items()}
     has_pairs = row.kind == Kind.ASSIGNMENT and row.summary["status"] != "infeasible"
-    if has_pairs and row.summary["settings"]["alternates"] and not screen:
-        offered.setdefault("alternates.csv", AllAlternates(run=row.id))
+    if has_pairs and not screen:
+        offered.setdefault("integrity.csv", RunTable(run=row.id, name="integrity.csv"))
+        if row.summary["settings"]["alternates"]:
+            offered.setdefault("alternates.csv", RunTable(run=row.id, name="alternates.csv"))
     if row.kind not in (Kind.IMPORT, Kind.HARVEST, Kind.EXPORT) and not (
         screen and row.kind == Kind.AUDIT
     ):

@@ -30,6 +30,7 @@ from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.records.kinds import (
+    APART,
     ARCHIVES,
     PAIR_KINDS,
     PAPERS,
@@ -54,6 +55,10 @@ def _by_id(id: PathId) -> Key:
 
 def _by_pair(paper: PathId, reviewer: PathId) -> Key:
     return {"paper": paper, "reviewer": reviewer}
+
+
+def _by_couple(first: PathId, second: PathId) -> Key:
+    return {"first": min(first, second), "second": max(first, second)}
 
 
 def _by_publication(reviewer: PathId, key: PathId) -> Key:
@@ -115,6 +120,14 @@ _RESOURCES = [
             _of_pair,
         )
         for kind in PAIR_KINDS
+    ),
+    _Resource(
+        APART,
+        APART.model,
+        partial(queries.pairs, table=APART.table),
+        ["first", "second"],
+        _by_couple,
+        _all,
     ),
 ]
 

@@ -17,7 +17,7 @@ from peerage.shared.errors import Place, ValidationReport, explain
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.records.kinds import REVIEWS, Entry, RecordKind
 
-_ID_FIELDS = ("id", "paper", "reviewer")
+_ID_FIELDS = ("id", "paper", "reviewer", "first", "second")
 _NUMERIC_FIELDS = {"reviewers_needed", "min_load", "max_load", "year", "bid", "expertise"}
 _NUMERIC_FIELDS |= {"confidence", *answers.COLUMNS}
 _NO_NUMBER = {"-", "na", "n/a", "#n/a", "nan", "null", "none"}

@@ -21,6 +21,7 @@ from peerage.shared.domain.fields import Id
 from peerage.shared.errors import Place, explain, listed
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
+    APART,
     ARCHIVES,
     OVERRIDES,
     PAIR_KINDS,
@@ -71,7 +72,7 @@ class _FolderReader:
         self._read_paper_pdfs()
         self._read_platform_pdfs()
         self._read_archives()
-        for kind in (*PAIR_KINDS, OVERRIDES):
+        for kind in (*PAIR_KINDS, APART, OVERRIDES):
             self._read_table(kind)
         translation.add_other_records()
         self._read_matrices()

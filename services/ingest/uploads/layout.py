@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.sources import TEXT
-from peerage.shared.records.kinds import OVERRIDES, PAIR_KINDS, PAPERS, REVIEWERS
+from peerage.shared.records.kinds import APART, OVERRIDES, PAIR_KINDS, PAPERS, REVIEWERS
 
-_TABLES = {kind.name for kind in (PAPERS, REVIEWERS, *PAIR_KINDS, OVERRIDES)}
+_TABLES = {kind.name for kind in (PAPERS, REVIEWERS, *PAIR_KINDS, APART, OVERRIDES)}
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
 _JSON_SUFFIXES = (".jsonl", ".json")
 _LIST_SUFFIXES = (*_JSON_SUFFIXES, *_TABLE_SUFFIXES, ".bib", ".bibtex", ".ris")

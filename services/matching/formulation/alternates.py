@@ -10,6 +10,8 @@ from peerage.services.matching.solvers.problem import Prices, Problem
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.people import PairIds, by_paper
 
+COLUMNS = ["paper", "area_chair", "rank", "reviewer", "score", "has_room"]
+
 
 def table(
     formulation: Formulation, problem: Problem, seated: Collection[PairIds], count: int

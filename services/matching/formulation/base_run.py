@@ -43,8 +43,12 @@ class BaseRun:
         """Loads a run. `changes` are matching settings that take the place of its own."""
         run = assignments.usable(tx, scope.conference, name)
         settings = assignments.revised_settings(run, changes)
-        snapshot = load_snapshot(tx, scope, keep_proposed=settings.keep_proposed)
+        snapshot = load_snapshot(tx, scope, settings)
         has_todays_scores = settings.bid_values == run.summary["settings"]["bid_values"]
+        # Under that setting, one paper's withdrawal can change whose bids count.
+        has_todays_scores &= not (
+            settings.min_positive_bids or run.summary["settings"].get("min_positive_bids")
+        )
         has_todays_scores &= not MatchingInputs(tx, scope).moves_scores_of(blobs, run)
         return cls(run, settings, snapshot, seating.seats_of(tx, scope, run.id), has_todays_scores)
 
@@ -57,7 +61,7 @@ class BaseRun:
         They are refused if none of their papers, or none of their reviewers, is known.
         """
         settings = queries.settings(tx, scope, {"matching": changes}).matching
-        snapshot = load_snapshot(tx, scope, keep_proposed=settings.keep_proposed)
+        snapshot = load_snapshot(tx, scope, settings)
         committee = snapshot.participants.committee
         papers, reviewers = _resolvers(snapshot)
         seats = {}

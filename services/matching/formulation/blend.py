@@ -3,7 +3,7 @@
 A source is a function from a run of papers to its scores, so that only the blend is ever whole.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, reduce
 
 import numpy as np
@@ -25,11 +25,11 @@ def shares(
     if unknown := weights.keys() - {TEXT, SUBJECTS, BIDS, *sources}:
         raise BadInputError(
             f"matching.weights names {listed(sorted(unknown))}, but the conference's sources are "
-            f"{listed(sources)}.",
+            f"{listed(sources) or 'none'}.",
             [Fault(field="matching.weights", message="names a source that is not there")],
         )
-    if len(sources) == 1:
-        return {sources[0]: 1.0}
+    if len(sources) <= 1:
+        return dict.fromkeys(sources, 1.0)
     total = sum(weights.get(name, 0) for name in sources)
     if total == 0:
         raise BadInputError(
@@ -53,7 +53,9 @@ class Blend:
         self._shape = shape
         self._parts = completed({name: sources[name] for name in weights}, shape)
         # Sources in single precision stay so: at the largest sizes that is gigabytes.
-        self._precision = np.result_type(*(part(slice(0, 1)) for part in self._parts.values()))
+        self._precision = np.result_type(
+            np.float32, *(part(slice(0, 1)) for part in self._parts.values())
+        )
 
     def scores(self) -> Floats:
         """Returns a new array of all the scores: (papers, members)."""
@@ -63,6 +65,8 @@ class Blend:
         return scores
 
     def rows(self, rows: slice) -> Floats:
+        if not self._parts:
+            return np.zeros((rows.stop - rows.start, self._shape[1]), self._precision)
         return self._weighted({name: part(rows) for name, part in self._parts.items()})
 
     def of_papers(self, rows: Ints) -> Floats:
@@ -78,14 +82,8 @@ class Blend:
 
     def at(self, pairs: Ints) -> tuple[Floats, list[dict[str, float]]]:
         """Returns the score of each of these sorted pairs, and what each source gives to it."""
-        width = self._shape[1]
         scores, table = np.zeros(len(pairs)), np.empty((len(pairs), len(self._parts)))
-        for block in row_blocks(self._shape):
-            inside = slice(*np.searchsorted(pairs, [block.start * width, block.stop * width]))
-            if inside.stop == inside.start:
-                continue
-            rows = slice(pairs[inside.start] // width, pairs[inside.stop - 1] // width + 1)
-            cells = pairs[inside] - rows.start * width
+        for rows, inside, cells in blocks_of(pairs, self._shape) if self._parts else ():
             values = {name: part(rows).take(cells) for name, part in self._parts.items()}
             scores[inside] = self._weighted(values)
             table[inside] = np.column_stack(list(values.values()))
@@ -94,6 +92,16 @@ class Blend:
     def _weighted(self, values: Mapping[str, Floats]) -> Floats:
         weighted = (own * self._precision.type(self.weights[n]) for n, own in values.items())
         return np.asarray(reduce(np.add, weighted))
+
+
+def blocks_of(pairs: Ints, shape: Shape) -> Iterator[tuple[slice, slice, Ints]]:
+    """Yields runs of papers, the part of these sorted pairs in each, and their places in it."""
+    width = shape[1]
+    for block in row_blocks(shape):
+        inside = slice(*np.searchsorted(pairs, [block.start * width, block.stop * width]))
+        if inside.stop > inside.start:
+            rows = slice(pairs[inside.start] // width, pairs[inside.stop - 1] // width + 1)
+            yield rows, inside, pairs[inside] - rows.start * width
 
 
 def completed(sources: Mapping[str, Source], shape: Shape) -> dict[str, Source]:

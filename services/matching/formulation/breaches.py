@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.formulation.roles import RINGS, Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.services.matching.solvers import check
 from peerage.services.matching.solvers.problem import MUTUAL, Problem
@@ -12,6 +12,7 @@ from peerage.shared.api.assignments import Breach
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates
+from peerage.shared.domain.panel_rules import APART, DISTINCT_COAUTHORS
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import counted, listed
 from peerage.shared.numerics.arrays import Ints
@@ -25,19 +26,22 @@ _MESSAGES = {
     "group_min": "paper {papers} has too few of the group {name}, beside {reviewers}",
     "distinct": "on paper {papers}, {reviewers} have the same {name}",
     "same_person": "on paper {papers}, {reviewers} are the same person, or may be",
+    DISTINCT_COAUTHORS: "on paper {papers}, {reviewers} are co-authors",
+    APART: "on paper {papers}, {reviewers} are to be kept apart",
     MUTUAL: "{reviewers} review each other, on papers {papers}",
+    RINGS: "{reviewers} review each other in a ring, on papers {papers}",
 }
 
 
 def find(
     snapshot: Snapshot, settings: MatchingSettings, pairs: Collection[PairIds]
 ) -> list[Breach]:
-    """Returns every rule that the pairs break, and every seat and minimum load left open."""
+    """Returns every hard rule that the pairs break, and every seat and minimum load left open."""
     breaches = list(_of_records(snapshot, pairs))
     for role in ROLES:
         formulation = Formulation(snapshot, role)
         if formulation.members:
-            problem = formulation.problem(settings)
+            problem = formulation.problem(settings).essentials()
             numbered = formulation.numbered(pairs)
             breaches += _of_tracks(
                 formulation, numbered[~np.isin(numbered, formulation.numbered(snapshot.assigned))]
@@ -58,7 +62,9 @@ def described(formulation: Formulation, breach: check.Breach) -> Breach:
             f"raise its reviewers_needed to {len(breach.pairs)}, as a swap with raise_need does"
         )
     pairs = formulation.named(breach.pairs)
-    return _breach(breach.rule, _MESSAGES[kind], pairs, name=name, remedy=remedy)
+    return _breach(
+        breach.rule, _MESSAGES.get(breach.rule) or _MESSAGES[kind], pairs, name=name, remedy=remedy
+    )
 
 
 def _of_records(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
@@ -80,6 +86,10 @@ def _of_records(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Brea
             if (paper, other) in pairs and roles[other] < roles[reviewer]:
                 text = "{reviewers} are one person, in two roles on paper {papers}"
                 yield _breach("two_roles", text, [pair, (paper, other)])
+    for paper, partner in sorted(set(snapshot.apart_from(pairs)).intersection(pairs)):
+        beside = snapshot.apart_from([(paper, partner)])
+        for pair in (p for p in beside if p in pairs and roles[p[1]] < roles[partner]):
+            yield _breach(APART, _MESSAGES[APART], [(paper, partner), pair])
     for pair in sorted(snapshot.assigned - snapshot.declines - {*pairs}):
         yield _breach("assigned", "{reviewers} must stay on paper {papers}", [pair])
 

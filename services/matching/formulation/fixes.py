@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.formulation.roles import RINGS, Formulation
 from peerage.services.matching.solvers import check, repair
-from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers.budget import ROUGH, Budget
+from peerage.services.matching.solvers.objectives import best_total
 from peerage.services.matching.solvers.problem import MUTUAL, Problem
-from peerage.services.matching.solvers.total import Totals
 from peerage.shared.api.assignments import Fix
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.errors import listed
@@ -50,7 +50,7 @@ class Fixer:
 
     def _rules(self, problem: Problem) -> Iterator[Fix]:
         settings = self.settings
-        for rule in problem.rules:
+        for rule in problem.hard_rules:
             kind, _, name = rule.partition(".")
             if kind == "group_max":
                 values = range(settings.group_max[name] + 1, int(problem.demand.max()) + 1)
@@ -62,6 +62,10 @@ class Fixer:
                 yield from self._offer(f"take {name} out of distinct", {kind: others})
             elif kind == MUTUAL:
                 yield from self._offer(f"turn {MUTUAL} off", {kind: False})
+            elif kind == RINGS:
+                yield from self._change(
+                    "lower", rule, [*range(settings.forbid_rings - 1, 1, -1), 0]
+                )
         if problem.cap < 1:
             higher = [tenths / 10 for tenths in range(1, 11) if tenths / 10 > problem.cap]
             yield from self._change("raise", "max_probability", higher)
@@ -153,13 +157,14 @@ class Fixer:
 
     def _solved(self, problem: Problem) -> Ints | None:
         """Returns a full assignment, or None if none is found."""
+        problem, is_large = problem.essentials(), problem.scores.size > _ALWAYS_SOLVED
         if problem.cap == 1:
             pairs = repair.repaired(problem, self.pairs, self.settings.seed)
-            kept = set(problem.kept.tolist())
-            lawful = all(kept.issuperset(b.pairs) for b in check.breaches(problem, pairs))
-            if lawful and not problem.missing(pairs):
+            if not (check.forbidden(problem, pairs) or problem.missing(pairs)):
                 return pairs
-            if problem.scores.size > _ALWAYS_SOLVED and not problem.min_load.any():
+            if is_large and not problem.min_load.any():
                 return None
-        solution = Totals(problem, Budget(_SECONDS_PER_TRY, 1, self.settings.seed)).best()
-        return None if check.verify(problem, solution).missing else solution.pairs
+        elif is_large and not problem.is_flow:
+            return None
+        solved = best_total(problem, Budget(_SECONDS_PER_TRY, ROUGH, self.settings.seed))
+        return None if solved.short else solved.solution.pairs

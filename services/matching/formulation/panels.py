@@ -1,7 +1,9 @@
 """The seats of one role, filled."""
 
+from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -14,10 +16,10 @@ from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.solvers import objectives
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.objectives import Solved
-from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, merged
+from peerage.services.matching.solvers.pairs import merged
+from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
 from peerage.shared.api.assignments import Shortage
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.domain.panel_rules import PanelRule, require_drawable
 from peerage.shared.domain.people import PairIds
 from peerage.shared.numerics.arrays import Floats, Ints
 
@@ -108,10 +110,8 @@ class _Filler:
         others = whole.kept[~np.isin(whole.split(whole.kept)[0], rows)]
         papers = [formulation.papers[row] for row in rows.tolist()]
         part = Formulation(formulation.snapshot, formulation.role, papers)
-        problem = whole.part(rows, others)
-        scores = self.blend.of_papers(rows)
-        scores[problem.scores == FORBIDDEN] = FORBIDDEN
-        problem = replace(problem, scores=scores, cap=whole.cap)
+        problem = whole.part(rows, others, self.blend.of_papers(rows))
+        scores = problem.scores
         self._forbid(part, problem)
         scores.flat[np.setdiff1d(self._avoided(part), problem.kept)] = FORBIDDEN
         solved = self._solve(problem)
@@ -172,12 +172,32 @@ class _Filler:
         return formulation.numbered(formulation.of_own_papers(avoided))
 
     def _solve(self, problem: Problem) -> Solved:
-        if self.formulation.role != "reviewer":
-            return objectives.best_total(problem, self.budget)
-        if problem.cap < 1:
-            rules = [PanelRule(quota.name, quota.classes, quota.most) for quota in problem.quotas]
-            require_drawable(rules, self.formulation.members)
-        return objectives.best(problem, self.settings, self.budget)
+        if not self.blend.weights and self.request.base is None:
+            evenly = self._solve_role(_with_even_loads(problem))
+            if not evenly.short:
+                return evenly
+        return self._solve_role(problem)
+
+    def _solve_role(self, problem: Problem) -> Solved:
+        """Solves it. Area chairs are few, so their cap is raised as far as it must be."""
+        if self.formulation.role == "reviewer":
+            return objectives.best(problem, self.settings, self.budget)
+        solved = objectives.best_total(problem, self.budget)
+        for cap in (Fraction(tenths, 10) for tenths in range(1, 11)):
+            if solved.short and cap > problem.cap:
+                solved = objectives.best_total(replace(problem, cap=cap), self.budget)
+        return solved
+
+
+def _with_even_loads(problem: Problem) -> Problem:
+    """Returns the problem with loads that differ by one at most, as far as their limits allow."""
+    least = np.maximum(problem.min_load, problem.counts(problem.kept)[1])
+    levels = range(len(problem.demand) + 1)
+    level = bisect_left(
+        levels, problem.demand.sum(), key=lambda n: np.clip(n, least, problem.max_load).sum()
+    )
+    lower, upper = (np.clip(n, least, problem.max_load) for n in (level - 1, level))
+    return replace(problem, min_load=lower, max_load=upper)
 
 
 def _chances(formulation: Formulation, solved: Solved) -> dict[PairIds, float] | None:

@@ -1,21 +1,29 @@
 """From a conference's records to a Problem, for one role."""
 
-import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from math import ceil, floor, inf
 
 import numpy as np
 
+from peerage.services.matching.formulation.areas import areas_of
 from peerage.services.matching.formulation.snapshot import Snapshot
-from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, Quota, merged, no_pairs
+from peerage.services.matching.solvers.clashes import Clashing, Rings, Separation
+from peerage.services.matching.solvers.coverage import Coverage
+from peerage.services.matching.solvers.pairs import merged, no_pairs
+from peerage.services.matching.solvers.problem import FORBIDDEN, MUTUAL, Problem, Quota
 from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import panel_rules
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold
-from peerage.shared.domain.people import PairIds, Paper
+from peerage.shared.domain.people import CoupleIds, PairIds, Paper
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
+
+RINGS = "forbid_rings"
 
 _FINEST_PROBABILITY = 10_000
 
@@ -65,20 +73,67 @@ class Formulation:
         Without scores, it is good only for checking the rules.
         """
         scores = np.broadcast_to(np.float32(0), self.shape) if scores is None else scores
-        if self.role != "reviewer":
-            demand = np.full(len(self.papers), settings.area_chairs_per_paper)
-            return Problem(scores, demand, *self._loads(settings, demand), self.numbered(kept))
-        demand = panel_rules.demand_of(self.papers, settings.reviewers_per_paper)
-        rules = panel_rules.binding_rules(settings, self.members, self.groups, demand)
-        return Problem(
+        is_reviewing = self.role == "reviewer"
+        demand = np.full(len(self.papers), settings.area_chairs_per_paper)
+        if is_reviewing:
+            demand = panel_rules.demand_of(self.papers, settings.reviewers_per_paper)
+        problem = Problem(
             scores,
             demand,
             *self._loads(settings, demand),
             self.numbered(kept),
-            quotas=tuple(Quota(*rule) for rule in rules),
-            authors=self.authors if settings.no_mutual_reviewing else no_pairs(),
             cap=_fraction(settings.max_probability),
+            spread=settings.spread,
+            clash_rules=self._separation(panel_rules.APART, self.snapshot.apart, demand, inf),
         )
+        return self._with_panel_rules(problem, settings) if is_reviewing else problem
+
+    def _with_panel_rules(self, problem: Problem, settings: MatchingSettings) -> Problem:
+        price = defaultdict(lambda: inf, settings.soft)
+        rules = panel_rules.binding_rules(settings, self.members, self.groups, problem.demand)
+        clash_rules: list[Clashing] = list(problem.clash_rules)
+        if panel_rules.COAUTHORS in settings.distinct:
+            name = panel_rules.DISTINCT_COAUTHORS
+            clash_rules += self._separation(
+                name, self.snapshot.coauthors, problem.demand, price[name]
+            )
+        if settings.no_mutual_reviewing and MUTUAL in settings.soft and len(self.authors):
+            clash_rules.append(Rings(MUTUAL, self.authors, 2, price[MUTUAL]))
+        if settings.forbid_rings > 1 and len(self.authors):
+            clash_rules.append(Rings(RINGS, self.authors, settings.forbid_rings, price[RINGS]))
+        is_never_mutual = settings.no_mutual_reviewing and MUTUAL not in settings.soft
+        return replace(
+            problem,
+            quotas=tuple(Quota(*rule, price[rule.name]) for rule in rules),
+            authors=self.authors if is_never_mutual else no_pairs(),
+            clash_rules=tuple(clash_rules),
+            coverage=self._coverage(settings.cover_subjects) if settings.cover_subjects else None,
+        )
+
+    def _separation(
+        self, name: str, couples: Iterable[CoupleIds], demand: Ints, price: float
+    ) -> tuple[Separation, ...]:
+        """Returns the rule, unless no panel of this role could break it."""
+        columns = self.column_of
+        own = [
+            sorted((columns[a], columns[b])) for a, b in couples if a in columns and b in columns
+        ]
+        if not own or demand.max(initial=0) < 2:
+            return ()
+        return (Separation(name, np.unique(own, axis=0), price),)
+
+    def _coverage(self, reward: float) -> Coverage | None:
+        """Returns the papers' subjects that some member has, if there are any."""
+        known = {area for member in self.members for area in areas_of(member.subjects)}
+        wanted = [areas_of(paper.subjects).keys() & known for paper in self.papers]
+        number_of = positions(sorted(set().union(*wanted)))
+        knows = np.zeros((len(number_of), len(self.members)), bool)
+        for column, member in enumerate(self.members):
+            knows[[number_of[a] for a in areas_of(member.subjects) if a in number_of], column] = (
+                True
+            )
+        needs = [row * len(knows) + number_of[a] for row, own in enumerate(wanted) for a in own]
+        return Coverage(np.sort(needs), knows, reward) if needs else None
 
     @cached_property
     def authors(self) -> Ints:
@@ -121,7 +176,7 @@ class Formulation:
         least, most = (getattr(settings, self.setting(name)) for name in ("min_load", "max_load"))
         reserve = self.groups.members(settings.reserve_group)
         serving = len(self.members) - reserve.sum()
-        most = _or_default(most, max(math.ceil(demand.sum() / max(serving, 1)) + 1, least))
+        most = _or_default(most, max(ceil(demand.sum() / max(serving, 1)) + 1, least))
         max_load = [_or_default(m.max_load, max(most, m.min_load or 0)) for m in self.members]
         min_load = [_or_default(member.min_load, least) for member in self.members]
         return np.where(reserve, 0, np.minimum(min_load, max_load)), np.array(max_load)
@@ -139,4 +194,4 @@ def _fraction(probability: float) -> Fraction:
     near = Fraction(probability).limit_denominator(_FINEST_PROBABILITY)
     if float(near) <= probability:
         return near
-    return Fraction(math.floor(probability * _FINEST_PROBABILITY), _FINEST_PROBABILITY)
+    return Fraction(floor(probability * _FINEST_PROBABILITY), _FINEST_PROBABILITY)

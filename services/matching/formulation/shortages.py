@@ -23,8 +23,8 @@ def explain(formulation: Formulation, solved: Solved, fixes: list[Fix]) -> Short
         if missing > cut.missing:
             explanation += f" With the other rules, {missing:,} are."
     else:
-        alone = (r for r in problem.rules if problem.missing(solved.totals.under(r).pairs))
-        together = list(problem.rules)
+        alone = (r for r in problem.hard_rules if problem.missing(solved.totals.under(r).pairs))
+        together = list(problem.hard_rules)
         if problem.cap < 1:
             together.append("max_probability")
         rule = next(alone, None) or listed(together)
@@ -49,7 +49,7 @@ def explain(formulation: Formulation, solved: Solved, fixes: list[Fix]) -> Short
 
 def _missing(problem: Problem, solved: Solved) -> int:
     """Returns how many reviews are missing. One can fill both a seat and a minimum load."""
-    if solved.solution.lottery:
+    if solved.solution.lottery and solved.verdict.missing:
         return math.ceil(solved.verdict.missing)
     unfilled, underload, _ = problem.remaining(solved.solution.pairs)
     return int(unfilled.sum() or underload.sum())

@@ -1,9 +1,11 @@
 """Everything that an assignment is made from, read from the store in one snapshot."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from peerage.shared.domain.people import Member, Paper
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.people import Member, PairIds, Paper, by_paper
 from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import pairs, queries
@@ -33,10 +35,16 @@ class Snapshot(Standing):
     def committee(self) -> list[Member]:
         return list(self.participants.committee.values())
 
+    def apart_from(self, pairs: Iterable[PairIds]) -> Iterator[PairIds]:
+        """Yields the pairs that would seat somebody beside one whom they are kept apart from."""
+        partners = by_paper([*self.apart, *((second, first) for first, second in self.apart)])
+        for paper, reviewer in pairs if partners else ():
+            yield from ((paper, partner) for partner in partners.get(reviewer, ()))
 
-def load_snapshot(tx: Tx, scope: Scope, *, keep_proposed: bool) -> Snapshot:
-    """Reads the conference. With `keep_proposed`, the platform's own pairs must stay too."""
-    standing = seating.standing(tx, scope, keep_proposed=keep_proposed)
+
+def load_snapshot(tx: Tx, scope: Scope, settings: MatchingSettings) -> Snapshot:
+    """Reads what a match under these settings needs of the conference."""
+    standing = seating.standing(tx, scope, settings)
     papers = standing.participants.papers
     return Snapshot(
         **vars(standing),

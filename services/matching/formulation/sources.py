@@ -1,19 +1,16 @@
 """The sources of a pair's score, lined up with the papers and members that are being matched."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
 
-import numpy as np
-
+from peerage.services.matching.formulation.bids import Bids
 from peerage.services.matching.formulation.blend import Blend, Source, shares
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.domain import scales
+from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
-from peerage.shared.errors import BadInputError, ValidationReport
-from peerage.shared.numerics.arrays import Floats, Ints
+from peerage.shared.errors import BadInputError, ValidationReport, counted, listed
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.score_matrix import ScoreMatrix
 
@@ -44,11 +41,19 @@ def open_blend(
             )
             sources[SUBJECTS] = relevance_of(*areas).rows
         if snapshot.bids:
-            sources[BIDS] = _bids(formulation, settings.bid_values)
+            bids = Bids(formulation, settings)
+            sources[BIDS] = bids.rows
+            if bids.ignored:
+                report.warn(
+                    f"The positive bids of {counted(len(bids.ignored), 'reviewer')} are ignored, "
+                    f"as each made fewer than {settings.min_positive_bids}: "
+                    f"{listed(sorted(bids.ignored, key=natural_key))}"
+                )
         if not sources:
-            raise BadInputError(
-                "Matching needs scores, subject areas on both sides, or bids. To compute scores, "
-                "it needs papers with text and reviewers with archives."
+            report.warn(
+                "The conference has no scores, no subject areas on both sides and no bids, so "
+                "papers are assigned by loads and conflicts alone, whoever knows the topic. To "
+                "compute scores, it needs papers with text and reviewers with archives"
             )
         blend = Blend(sources, shares(list(sources), settings.weights, report), formulation.shape)
         for warning in model_warnings(snapshot, blend):
@@ -70,28 +75,3 @@ def model_warnings(snapshot: Snapshot, blend: Blend) -> list[str]:
         f"The scores are those of {used}, although scoring.model is {configured}. To use "
         f"{configured}, score again without naming a model"
     ]
-
-
-def _bids(formulation: Formulation, values: Mapping[str, float]) -> Source:
-    """Returns the bids as a source. `values` replace the usual values of their labels."""
-    absent = values.get(scales.NO_BID, scales.BIDS.weight(scales.NO_BID))
-    scale = scales.Scale(
-        {**scales.BIDS.labels, **dict.fromkeys(scales.ABSENT_BIDS, absent), **values}
-    )
-    column_of = formulation.column_of
-
-    @cache
-    def placed(row: int) -> tuple[Ints, Floats]:
-        """Returns the columns of a paper's bids, and their values."""
-        bids = formulation.snapshot.bids.get(formulation.papers[row].id, {})
-        own = {column_of[r]: scale.weight(bid) for r, bid in bids.items() if r in column_of}
-        return np.fromiter(own, int), np.fromiter(own.values(), float)
-
-    def source(block: slice) -> Floats:
-        scores = np.full((block.stop - block.start, len(formulation.members)), absent, np.float32)
-        for row in range(block.start, block.stop):
-            columns, weights = placed(row)
-            scores[row - block.start, columns] = weights
-        return scores
-
-    return source

@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 import numpy as np
 from scipy import sparse
 
+from peerage.services.matching.formulation.areas import parent_area, plain_area
 from peerage.shared.domain.ids import positions
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.numerics.sparse_matrices import dense, incidence
@@ -27,7 +28,8 @@ Areas = Sequence[Sequence[str]]
 class Relevance:
     def __init__(self, papers: Areas, reviewers: Areas) -> None:
         self._levels = [
-            _Level(papers, reviewers, name, depth) for depth, name in enumerate((_area, _parent))
+            _Level(papers, reviewers, plain_area, 0),
+            _Level(papers, reviewers, parent_area, 1),
         ]
 
     def rows(self, papers: slice) -> Floats:
@@ -86,11 +88,3 @@ def _for_products(matrix: sparse.csr_array) -> Floats | sparse.csr_array:
     With few areas, most pairs have one in common, and dense is several times faster.
     """
     return matrix.toarray() if matrix.shape[0] <= _MOST_DENSE_ROWS else matrix
-
-
-def _area(area: str) -> str:
-    return "->".join(" ".join(part.casefold().split()) for part in area.split("->"))
-
-
-def _parent(area: str) -> str:
-    return _area(area).partition("->")[0]

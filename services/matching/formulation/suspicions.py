@@ -55,7 +55,7 @@ def with_fewest(problem: Problem, suspected: Ints, budget: Budget) -> Solved:
     # One suspected pair costs more than all the scores of an assignment can make up for.
     scores = problem.scores / ((highest - lowest or 1) * (problem.demand.sum() + 1))
     scores.flat[suspected] -= 1
-    return objectives.best_total(replace(problem, scores=scores), budget)
+    return objectives.best_total(replace(problem.essentials(), scores=scores), budget)
 
 
 def warn(snapshot: Snapshot, assigned: Iterable[PairIds], report: ValidationReport) -> None:

@@ -9,7 +9,7 @@ from peerage.services.matching.formulation.panels import AssignmentRequest, Pane
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
-from peerage.services.matching.jobs import provenance, recording
+from peerage.services.matching.jobs import provenance, recording, remarks
 from peerage.services.matching.jobs.provenance import Provenance
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.services.matching.solvers import objectives
@@ -34,7 +34,7 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
         settings = queries.settings(tx, work.scope, {"matching": request.chosen()}).matching
         if wait := wait_for_scores(tx, work):
             return wait
-        snapshot = load_snapshot(tx, work.scope, keep_proposed=settings.keep_proposed)
+        snapshot = load_snapshot(tx, work.scope, settings)
         read = provenance.store(tx, work, keep_proposed=settings.keep_proposed)
         held = _hidden_panels(tx, work, snapshot)
     frozen = {paper for paper, _ in held}
@@ -66,6 +66,7 @@ def assign(
     report: ValidationReport,
 ) -> Done:
     """Fills the seats of each role in turn, and records the result as a run."""
+    settings.require_soft_rules_set()
     with work.database.read() as tx:
         for warning in missed.warnings(tx, work.id):
             report.warn(warning)
@@ -85,13 +86,16 @@ def assign(
             continue
         work.progress(0.6 + 0.3 * done, f"Assigning {formulation.noun}s")
         in_another_role = [(paper, other) for paper, r in taken for other in others.get(r, ())]
-        barred = [*request.barred, *in_another_role]
+        barred = [*request.barred, *in_another_role, *snapshot.apart_from(taken)]
         # Every role has the same sources, so only the first warns of them.
         source_report = ValidationReport() if filled else report
         with open_blend(formulation, settings, work.blobs, source_report) as blend:
             filled.append(panels.fill(formulation, blend, settings, request, barred, budget))
+            if role == "reviewer":
+                findings = remarks.integrity_of(filled[0], blend, settings, request.base)
+                remarks.warn_of_papers_without_evidence(filled[0], blend, report)
         taken.update(filled[-1].parts)  # All who are new are among those.
-    return recording.record(work, filled, settings, request, read, budget, report)
+    return recording.record(work, filled, findings, settings, request, read, budget, report)
 
 
 def _warn_of_empty_groups(

@@ -29,7 +29,8 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
             return wait
         # Held to themselves, the proposed pairs would be the only assignment, and so the best.
         keep_proposed = settings.keep_proposed and bool(request.pairs)
-        snapshot = load_snapshot(tx, work.scope, keep_proposed=keep_proposed)
+        held_to = settings.model_copy(update={"keep_proposed": keep_proposed})
+        snapshot = load_snapshot(tx, work.scope, held_to)
         pairs = _given(request, snapshot) or queries.pair_set(tx, work.scope, schema.proposed)
         read = provenance.store(
             tx, work, keep_proposed=settings.keep_proposed, proposed=sorted(pairs)
@@ -43,7 +44,9 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
     problem = formulation.problem(settings, scores, must_stay(snapshot, settings))
     sums = problem.sums(formulation.numbered(pairs))
     formulation.forbid(scores, (), formulation.groups.members(settings.reserve_group), problem.kept)
-    best = objectives.best_total(problem.with_only(*problem.rules), objectives.budget_of(settings))
+    best = objectives.best_total(
+        problem.with_only(*problem.hard_rules), objectives.budget_of(settings)
+    )
     held_to = settings
     if len(formulation.numbered(pairs)) == len(pairs):  # It has no area chairs, so none are missed.
         held_to = settings.model_copy(update={"area_chairs_per_paper": 0, "area_chair_min_load": 0})

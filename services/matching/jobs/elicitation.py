@@ -11,10 +11,11 @@ from peerage.services.matching.formulation.sources import model_warnings, open_b
 from peerage.services.matching.jobs import provenance
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.services.matching.solvers import elicitation
-from peerage.services.matching.solvers.problem import FORBIDDEN, no_pairs
+from peerage.services.matching.solvers.pairs import no_pairs
+from peerage.services.matching.solvers.problem import FORBIDDEN
 from peerage.shared.api.expertise import ElicitationSummary
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.settings import ElicitationSettings
+from peerage.shared.api.settings import ElicitationSettings, MatchingSettings
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed, shown
 from peerage.shared.numerics.arrays import Bools, Floats, row_blocks
@@ -32,7 +33,7 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
         settings = all_settings.elicitation
         if wait := wait_for_scores(tx, work):
             return wait
-        formulation = Formulation(load_snapshot(tx, work.scope, keep_proposed=False), settings.role)
+        formulation = Formulation(load_snapshot(tx, work.scope, MatchingSettings()), settings.role)
         rated = queries.pair_set(tx, work.scope, schema.expertise)
         read = provenance.store(tx, work, keep_proposed=False, rated=sorted(rated))
         earlier = (

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
+from math import fsum
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,8 @@ from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
 from peerage.services.matching.solvers import check
 from peerage.services.matching.solvers.candidates import best_sums
-from peerage.shared.api.assignments import Breach, OpenSeats
+from peerage.services.matching.solvers.problem import MOST_OVER_THE_CAP, MUTUAL, Quota
+from peerage.shared.api.assignments import Breach, OpenSeats, SoftCost
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scales import ScaleValue
@@ -48,11 +51,64 @@ def of_pairs(
         figures |= {
             "bound": max(solved.bound + elsewhere, total),
             "gap": solved.verdict.gap,
-            "expected_total": solved.verdict.value + elsewhere if reviewers.chances else None,
             "costs": solved.costs,
         }
+        if lottery := solved.solution.lottery:
+            expected = (solved.verdict.expected or 0) - lottery.loss + elsewhere
+            figures |= {"expected_total": expected, "entropy": lottery.entropy}
     _warn_of_floors(reviewers, sums, settings, request, report)
-    return figures
+    return figures | _of_draws(filled, report)
+
+
+def _of_draws(filled: Sequence[Panels], report: ValidationReport) -> dict[str, Any]:
+    """Returns how true the probabilities are, and warns where a draw protects less."""
+    lotteries = []
+    for panels in filled:
+        if panels.solved is None:
+            continue
+        noun, cap = panels.formulation.noun, panels.solved.totals.problem.cap
+        if cap > panels.problem.cap:
+            report.warn(
+                f"There are too few {noun}s for max_probability {float(panels.problem.cap):g}, so "
+                f"theirs is {float(cap):g}"
+            )
+        if lottery := panels.solved.solution.lottery:
+            lotteries.append((lottery, cap))
+            if lottery.among:
+                report.warn(
+                    f"The rules are so tight that the {noun}s were drawn among only "
+                    f"{counted(lottery.among, 'whole assignment')}: whoever knows one pair can "
+                    "guess others"
+                )
+    if not lotteries:
+        return {}
+    may_pass_cap = any(cap < 1 and not lottery.exact for lottery, cap in lotteries)
+    return {
+        "probabilities": "exact" if all(each.exact for each, _ in lotteries) else "approximate",
+        "mended_share": max(lottery.moved for lottery, _ in lotteries),
+        "most_over_cap": MOST_OVER_THE_CAP if may_pass_cap else 0,
+    }
+
+
+def soft_breaches(panels: Panels) -> list[tuple[Breach, float]]:
+    """Returns each breach of a soft rule, with its cost."""
+    problem = panels.problem
+    soft = {rule.name: rule for rule in problem.limits if rule.name not in problem.hard_rules}
+    paid = []
+    for breach in check.breaches(problem.with_only(*soft), panels.pairs) if soft else ():
+        if rule := soft.get(breach.rule):
+            times = 1
+            if isinstance(rule, Quota):
+                times = len(breach.pairs) - rule.most[breach.pairs[0] // problem.width]
+            paid.append((breaches.described(panels.formulation, breach), float(rule.price * times)))
+    return paid
+
+
+def soft_costs(
+    settings: MatchingSettings, paid: Sequence[tuple[Breach, float]]
+) -> dict[str, SoftCost]:
+    costs = {rule: [cost for breach, cost in paid if breach.rule == rule] for rule in settings.soft}
+    return {rule: SoftCost(breaches=len(own), cost=fsum(own)) for rule, own in costs.items()}
 
 
 def _warn_of_floors(
@@ -96,17 +152,17 @@ def open_seats(panels: Panels) -> Iterator[OpenSeats]:
 def mutual_reviewing(panels: Panels, report: ValidationReport) -> list[Breach]:
     """Returns the cases of mutual reviewing and warns of them.
 
-    It also warns of the quotas that pairs which had to stay break.
+    It also warns of the other hard rules that pairs which had to stay break.
     """
     formulation = panels.formulation
-    problem = panels.problem.with_only(*(quota.name for quota in panels.problem.quotas))
-    for breach in check.breaches(problem, panels.pairs):
+    problem = panels.problem
+    others = problem.with_only(*(rule for rule in problem.hard_rules if rule != MUTUAL))
+    for breach in check.breaches(others, panels.pairs):
         report.warn(
             f"Among pairs that had to stay, {breaches.described(formulation, breach).message}"
         )
-    cases = list(
-        check.mutual_reviewing(formulation.authors, panels.pairs, len(formulation.members))
-    )
+    mutual = replace(problem.with_only(), authors=formulation.authors)
+    cases = [breach for breach in check.breaches(mutual, panels.pairs) if breach.rule == MUTUAL]
     if cases:
         report.warn(f"Two reviewers review each other's papers in {counted(len(cases), 'case')}")
     return [breaches.described(formulation, breach) for breach in cases]

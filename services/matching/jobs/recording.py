@@ -3,14 +3,20 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from peerage.services.matching.formulation import alternates, suspicions
+from peerage.services.matching.formulation import alternates, integrity, suspicions
 from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
 from peerage.services.matching.formulation.snapshot import Snapshot
-from peerage.services.matching.jobs import figures
+from peerage.services.matching.jobs import figures, remarks
 from peerage.services.matching.jobs.provenance import Provenance
 from peerage.services.matching.solvers.budget import Budget
-from peerage.shared.api.assignments import PROBLEMS, Alternates, AssignmentSummary, Change
+from peerage.shared.api.assignments import (
+    PROBLEMS,
+    AssignmentSummary,
+    Breach,
+    Change,
+    IntegrityFinding,
+)
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.ids import positions
@@ -32,6 +38,7 @@ _NO_FIGURES: dict[str, Any] = {"status": "infeasible", "loads": {}}
 def record(
     work: Work,
     filled: Sequence[Panels],
+    findings: Sequence[IntegrityFinding],
     settings: MatchingSettings,
     request: AssignmentRequest,
     read: Provenance,
@@ -52,6 +59,13 @@ def record(
     mutual = figures.mutual_reviewing(reviewers, report) if usable else []
     _warn_of_pairs(snapshot, seats, parts, request, report)
     of_pairs = figures.of_pairs(filled, settings, request, report) if usable else _NO_FIGURES
+    paid = figures.soft_breaches(reviewers) if usable else []
+    if usable:
+        of_pairs |= {
+            "soft_rules": figures.soft_costs(settings, paid),
+            "uncovered_subjects": remarks.uncovered_subjects(reviewers, settings, report),
+            "integrity": remarks.notable(findings, report),
+        }
     suspicions.warn(snapshot, seats, report)
     if budget.ran_out:
         report.warn("The search hit matching.time_limit")
@@ -75,7 +89,8 @@ def record(
         mutual_reviewing=mutual,
         warnings=report.warnings,
     )
-    blobs = read.blobs | (_files(work, reviewers, seats, settings, request) if usable else {})
+    tables = _tables(filled, seats, findings, paid, settings, request) if usable else {}
+    blobs = read.blobs | {name: work.blobs.put_chunks(csv) for name, csv in tables.items()}
     basis = _with_faults(read.basis, snapshot, seats, settings, request) if usable else read.basis
 
     def save(tx: Tx) -> None:
@@ -181,24 +196,37 @@ def _with_faults(
     return basis.model_copy(update={"known": sorted(known), "is_sound": known == faults})
 
 
-def _files(
-    work: Work,
-    reviewers: Panels,
+def _tables(
+    filled: Sequence[Panels],
     seats: Seats,
+    findings: Sequence[IntegrityFinding],
+    paid: Sequence[tuple[Breach, float]],
     settings: MatchingSettings,
     request: AssignmentRequest,
-) -> dict[str, str]:
-    """Stores the run's CSV files, and returns their blobs by name."""
-    files = {}
-    if settings.alternates and request.base is None:  # A revision's are found when asked for.
+) -> dict[str, Iterator[bytes]]:
+    """Returns the run's CSV files by name. A revision's longer ones are made when asked for."""
+    files, reviewers = {}, filled[0]
+    if request.base is None:
+        files["integrity.csv"] = csv_chunks(integrity.COLUMNS, integrity.rows(findings))
+    if settings.alternates and request.base is None:
         rows = alternates.table(
             reviewers.formulation, reviewers.problem, seats, settings.alternates
         )
-        files["alternates.csv"] = csv_chunks(Alternates.columns, rows)
-    if reviewers.chances:
-        chances = ((*pair, chance) for pair, chance in reviewers.chances.items())
-        files["probabilities.csv"] = csv_chunks(("paper", "reviewer", "probability"), chances)
-    return {name: work.blobs.put_chunks(chunks) for name, chunks in files.items()}
+        files["alternates.csv"] = csv_chunks(alternates.COLUMNS, rows)
+    if any(panels.chances for panels in filled):
+        chances = (
+            (*pair, chance, panels.formulation.role)
+            for panels in filled
+            for pair, chance in (panels.chances or {}).items()
+        )
+        columns = "paper", "reviewer", "probability", "role"
+        files["probabilities.csv"] = csv_chunks(columns, chances)
+    if settings.soft:
+        breaches = ((b.rule, b.papers, b.reviewers, cost, b.message) for b, cost in paid)
+        files["breaches.csv"] = csv_chunks(
+            ("rule", "papers", "reviewers", "cost", "explanation"), breaches
+        )
+    return files
 
 
 def _rows(

@@ -9,12 +9,14 @@ from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import RECORDS, Snapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
-from peerage.services.matching.solvers.problem import Problem, occurrences
+from peerage.services.matching.solvers.pairs import occurrences
+from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.api.assignments import Candidate, Candidates, WhoElse
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates
+from peerage.shared.domain.panel_rules import APART
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ValidationReport
@@ -45,7 +47,7 @@ def _role_context(
 ) -> _RoleContext:
     """Returns the role's context under these settings. `_scored` only keys the cache."""
     settings = MatchingSettings.model_validate_json(settings_json)
-    formulation = Formulation(load_snapshot(tx, scope, keep_proposed=False), role)
+    formulation = Formulation(load_snapshot(tx, scope, settings), role)
     snapshot = formulation.snapshot
     barred = formulation.numbered([*snapshot.conflicts.kept_apart, *snapshot.declines])
     # The blend stays usable after this block, as a memory map outlives its file.
@@ -57,7 +59,7 @@ def _role_context(
 @cached_until_changed(*PARTICIPANT_KINDS)
 def _seated(tx: Tx, scope: Scope, run: str, role: Role) -> Ints:
     """Returns a run's pairs of one role, numbered."""
-    formulation = Formulation(load_snapshot(tx, scope, keep_proposed=False), role)
+    formulation = Formulation(load_snapshot(tx, scope, MatchingSettings()), role)
     return formulation.numbered(seat[:2] for seat in assignments.seats(tx, run))
 
 
@@ -94,6 +96,9 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
     leaving = formulation.numbered([(paper, question.replacing or "")])
     pairs = np.setdiff1d(_seated(tx, context.scope, run.id, role), leaving, assume_unique=True)
     breaks = _would_break(problem, pairs, joining)
+    staying = (r for r in seated if r != question.replacing)
+    apart = formulation.numbered(formulation.snapshot.apart_from((paper, r) for r in staying))
+    breaks[APART] = np.isin(joining, apart)  # The other role's members count too.
     _, load = problem.counts(pairs)
     scores = role_context.blend.rows(slice(row, row + 1))[0]
     ranked = np.lexsort((-scores, np.any([*breaks.values()], axis=0)))
@@ -138,10 +143,11 @@ def _must_stay(context: QueryContext, run: Row, snapshot: Snapshot, pair: PairId
 
 def _would_break(problem: Problem, pairs: Ints, joining: Ints) -> dict[str, Bools]:
     """Returns for each rule the members whose pair with the paper would break it."""
-    breaks = {
-        "max_load": problem.remaining(pairs)[2] <= 0,
-        "no_mutual_reviewing": np.isin(joining, problem.mirrors(pairs)[1]),
-    }
+    problem = problem.with_only(*problem.hard_rules)
+    breaks = {"max_load": problem.remaining(pairs)[2] <= 0}
+    for rule in problem.clashing:
+        barred = rule.barred(pairs, joining[:1] // problem.width, problem.width)
+        breaks[rule.name] = np.isin(joining, barred)
     for quota in problem.quotas:
         breaks[quota.name] = (quota.classes >= 0) & (quota.room(quota.cells(joining), pairs) == 0)
     return breaks

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from peerage.services.matching.solvers.problem import FORBIDDEN, Prices, Problem, Tolls, no_pairs
+from peerage.services.matching.solvers.coverage import Coverage
+from peerage.services.matching.solvers.pairs import no_pairs
+from peerage.services.matching.solvers.problem import FORBIDDEN, Prices, Problem, Tolls
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 
 _NOISE = 1e-4  # of the scores' range
@@ -93,6 +95,8 @@ class Scan:
             for quota in self._problem.quotas:
                 if tolls := prices.quotas.get(quota.name):
                     _charge(net, rows, tolls, quota.classes, quota.width)
+            if self._problem.coverage and prices.bonuses:
+                _reward(net, rows, prices.bonuses, self._problem.coverage)
             start, stop = np.searchsorted(taken, [rows.start * width, rows.stop * width])
             np.put(net, taken[start:stop] - rows.start * width, FORBIDDEN)
             yield rows, net
@@ -136,6 +140,15 @@ def _charge(net: Floats, rows: slice, tolls: Tolls, classes: Ints, width: int) -
             net -= table.take(classes, axis=1, mode="wrap")
 
 
+def _reward(net: Floats, rows: slice, bonuses: Tolls, coverage: Coverage) -> None:
+    """Adds the bonuses for meeting needs to a block of gains, in place."""
+    limits = [rows.start * coverage.subjects, rows.stop * coverage.subjects]
+    inside = slice(*np.searchsorted(bonuses.keys, limits))
+    for need, bonus in zip(bonuses.keys[inside], bonuses.values[inside], strict=True):
+        paper, subject = divmod(need, coverage.subjects)
+        net[paper - rows.start] += coverage.knows[subject] * net.dtype.type(bonus)
+
+
 def _near_the_best(net: Floats, count: int) -> Floats:
     """Returns for each row a value that `count` of its entries reach, and few more.
 
@@ -152,11 +165,17 @@ def gains(problem: Problem, prices: Prices, pairs: Ints) -> Floats:
     gain = problem.scores_of(pairs) * (1 if prices.lift is None else 1 + prices.lift[papers])
     gain -= prices.papers[papers] + prices.reviewers[reviewers]
     for quota in problem.quotas:
-        if (tolls := prices.quotas.get(quota.name)) and len(tolls.keys):
-            cells = quota.cells(pairs)
-            at = np.searchsorted(tolls.keys, cells).clip(max=len(tolls.keys) - 1)
-            gain -= np.where(tolls.keys[at] == cells, tolls.values[at], 0)
+        if tolls := prices.quotas.get(quota.name):
+            gain -= _looked_up(tolls, quota.cells(pairs))
+    if problem.coverage and prices.bonuses:
+        at, needs = problem.coverage.meeting(pairs)
+        gain += np.bincount(at, _looked_up(prices.bonuses, needs), len(pairs))
     return gain
+
+
+def _looked_up(tolls: Tolls, keys: Ints) -> Floats:
+    at = np.searchsorted(tolls.keys, keys)
+    return np.where(np.append(tolls.keys, -2)[at] == keys, np.append(tolls.values, 0)[at], 0)
 
 
 def extremes(scores: Floats) -> tuple[float, float]:

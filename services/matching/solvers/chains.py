@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from peerage.services.matching.solvers import check
-from peerage.services.matching.solvers.problem import Problem, merged
+from peerage.services.matching.solvers.pairs import merged
+from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.numerics.arrays import Bools, Ints
 
 
@@ -61,15 +62,17 @@ def applied(problem: Problem, pairs: Ints, moves: list[Move]) -> Ints:
 
 class _Search:
     def __init__(self, problem: Problem, pairs: Ints) -> None:
-        self._problem, self._pairs = problem, pairs
-        self._mirrors = np.sort(problem.mirrors(pairs)[1])
+        self._problem, self._pairs = problem.with_only(*problem.hard_rules), pairs
 
     def may_join(self, paper: int, leaving: int | None) -> Bools:
         """Returns who could join a paper's panel, once `leaving` has left it."""
         problem = self._problem
         panel = self._on(paper, self._pairs)
         allowed: Bools = np.isfinite(problem.scores[paper])
-        allowed[panel] = allowed[self._on(paper, self._mirrors)] = False
+        others = self._pairs
+        if leaving is not None:
+            others = others[others != paper * problem.width + leaving]
+        allowed[panel] = allowed[problem.barred(others, np.array([paper])) % problem.width] = False
         for quota in problem.quotas:
             classes, sizes = np.unique(quota.classes[panel[panel != leaving]], return_counts=True)
             is_full = np.isin(quota.classes, classes[sizes >= quota.most[paper]])
@@ -77,7 +80,7 @@ class _Search:
         return allowed
 
     def keeps_the_rules(self, moves: list[Move]) -> bool:
-        """Asks the checker, as two of the new pairs could be mutual reviewing with each other."""
+        """Asks the checker, as two of the new pairs could clash with each other."""
         after, before = applied(self._problem, self._pairs, moves), set(self._pairs.tolist())
         return all(before.issuperset(each.pairs) for each in check.breaches(self._problem, after))
 

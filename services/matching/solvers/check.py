@@ -1,16 +1,22 @@
 """Verifies a solution, and bounds every other. It shares no code with any solver."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations, groupby
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from peerage.services.matching.solvers.problem import MUTUAL, Prices, Problem, Solution
-from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
+from peerage.services.matching.solvers.clashes import Clashing, Rings
+from peerage.services.matching.solvers.duality import bound
+from peerage.services.matching.solvers.problem import Lottery, Problem, Solution
+from peerage.services.matching.solvers.review_graph import ReviewGraph
+from peerage.shared.numerics.arrays import Floats, Ints
 
 _TOLERANCE = 1e-6
+_LOTTERY_TOLERANCE = 1e-2
 
 
 class BrokenRuleError(Exception):
@@ -29,10 +35,11 @@ class Verdict:
     """What the checker finds of a solution that breaks no rule."""
 
     total: float
-    value: float  # of the objective; of a lottery, its expected total
+    value: float  # of the objective; of a lottery, at its probabilities
     bound: float  # on the value of any solution that falls no further short
     optimal: bool
     missing: float  # open seats, and reviews that minimum loads lack
+    expected: float | None = None  # a lottery's total, before any draw is mended
 
     @property
     def gap(self) -> float:
@@ -43,30 +50,37 @@ class Verdict:
 def verify(problem: Problem, solution: Solution) -> Verdict:
     """Returns a solution's value and a bound on all others, or raises BrokenRuleError."""
     pairs = solution.pairs
-    kept = set(problem.kept.tolist())
-    broken = {b.rule for b in breaches(problem, pairs) if not kept.issuperset(b.pairs)}
+    broken = {breach.rule for breach in forbidden(problem, pairs)}
     broken |= {rule for rule, holds in _soundness(problem, solution).items() if not holds}
     if broken:
         raise BrokenRuleError("; ".join(sorted(broken)))
     total = float(problem.scores_of(pairs).sum())
-    value = problem.value(pairs)
     panel, load = _expected_counts(problem, solution)
-    if lottery := solution.lottery:
-        value = float(lottery.probabilities @ problem.scores_of(lottery.pairs))
+    value = _of_lottery(problem, solution.lottery) if solution.lottery else problem.value(pairs)
     unfilled = float((problem.demand - panel).sum())
     underload = float(np.maximum(problem.min_load - load, 0).sum())
     highest = bound(problem, solution.prices, unfilled, underload)
     size = np.abs(problem.scores_of(pairs)).max(initial=0) or 1
     tolerance = _TOLERANCE * max(len(pairs), 1) * size
-    if highest < value - tolerance:
+    lottery = solution.lottery
+    is_near = lottery is not None and not problem.is_flow  # Its rules hold only nearly, on average.
+    if highest < value - tolerance * (_LOTTERY_TOLERANCE / _TOLERANCE if is_near else 1):
         raise BrokenRuleError(f"the bound {highest} is below the value {value}")
     optimal = bool(solution.proven or highest - value <= tolerance)
     highest = value if solution.proven else max(highest, value)
-    return Verdict(total, value, highest, optimal, round(unfilled + underload, 6))
+    expected = float(lottery.probabilities @ problem.scores_of(lottery.pairs)) if lottery else None
+    return Verdict(total, value, highest, optimal, round(unfilled + underload, 6), expected)
+
+
+def forbidden(problem: Problem, pairs: Ints) -> list[Breach]:
+    """Returns the breaches of hard rules, but for those among pairs that must stay."""
+    kept = set(problem.kept.tolist())
+    hard = problem.with_only(*problem.hard_rules)
+    return [breach for breach in breaches(hard, pairs) if not kept.issuperset(breach.pairs)]
 
 
 def breaches(problem: Problem, pairs: Ints) -> Iterator[Breach]:
-    """Yields every maximum that the pairs exceed, and every case of mutual reviewing."""
+    """Yields every maximum that the pairs exceed, and every clash, of soft rules too."""
     papers, reviewers = problem.split(pairs)
     yield from _excesses("reviewers_per_paper", pairs, papers, problem.demand[papers])
     yield from _excesses("max_load", pairs, reviewers, problem.max_load[reviewers])
@@ -77,111 +91,22 @@ def breaches(problem: Problem, pairs: Ints) -> Iterator[Breach]:
         yield from _excesses(
             quota.name, pairs[limited], cells[limited], quota.most[papers[limited]]
         )
-    yield from mutual_reviewing(problem.authors, pairs, len(problem.max_load))
+    for rule in problem.clashing:
+        yield from (Breach(rule.name, clash) for clash in _clashes(rule, pairs, problem.width))
 
 
-def mutual_reviewing(authors: Ints, pairs: Ints, width: int) -> Iterator[Breach]:
-    """Yields each couple of pairs in which two people review each other's papers."""
-    if not len(authors):
-        return
-    authors_of = defaultdict(list)
-    reviewing = defaultdict(list)  # the pairs by which a reviewer reviews an author
-    for pair in authors.tolist():
-        authors_of[pair // width].append(pair % width)
-    for pair in pairs.tolist():
-        for author in authors_of.get(pair // width, ()):
-            reviewing[pair % width, author].append(pair)
-    couples = {
-        (min(one, other), max(one, other))
-        for (reviewer, author), ones in reviewing.items()
-        if reviewer < author
-        for one in ones
-        for other in reviewing.get((author, reviewer), ())
-    }
-    yield from (Breach(MUTUAL, couple) for couple in sorted(couples))
-
-
-def bound(problem: Problem, prices: Prices, unfilled: float = 0, underload: float = 0) -> float:
-    """Returns a value that no solution exceeds, by weak duality. It holds whatever the prices are.
-
-    A value is the sum of the chosen pairs' gains, and of each price times the use of what it
-    prices. Each of those is bounded alone.
-    """
-    paper_prices, reviewer_prices = prices.papers, prices.reviewers
-    kept_panel, kept_load = problem.counts(problem.kept)
-    panels = paper_prices @ problem.demand - unfilled * paper_prices[
-        problem.demand > kept_panel
-    ].min(initial=paper_prices.max())
-    least = np.maximum(problem.min_load, kept_load)
-    loads = np.maximum(reviewer_prices * problem.max_load, reviewer_prices * least).sum()
-    loads -= underload * reviewer_prices[least > kept_load].min(initial=0)
-    return float(_gains(problem, prices) + panels + loads + _tolls(problem, prices))
-
-
-def _gains(problem: Problem, prices: Prices) -> float:
-    """Returns the sum of all the gains that are positive, and of those of pairs that must stay."""
-    width = len(problem.max_load)
-    total = 0.0
-    has_seats = problem.demand > problem.counts(problem.kept)[0]
-    lifted = 1 + _lift(problem, prices)
-    precision = problem.scores.dtype
-    reviewers = prices.reviewers.astype(precision)
-    # Tolls only lower a gain, so a quick pass without them finds all that can be positive.
-    doubt = 4 * np.finfo(precision).eps * (np.abs(prices.papers) + np.abs(prices.reviewers).max())
-    bars = np.where(has_seats, prices.papers - doubt, np.inf).astype(precision)
-    for rows in row_blocks(problem.scores.shape):
-        block = problem.scores[rows]
-        if prices.lift is not None:
-            block = block * lifted[rows, None]
-        pairs = np.flatnonzero(block - reviewers > bars[rows, None]) + rows.start * width
-        gain = _exact_gains(problem, prices, lifted, pairs)
-        total += gain[gain > 0][~np.isin(pairs[gain > 0], problem.kept)].sum()
-    return float(problem.cap * total + _exact_gains(problem, prices, lifted, problem.kept).sum())
-
-
-def _exact_gains(problem: Problem, prices: Prices, lifted: Floats, pairs: Ints) -> Floats:
-    papers, reviewers = problem.split(pairs)
-    gain = problem.scores_of(pairs) * lifted[papers]
-    gain -= prices.papers[papers] + prices.reviewers[reviewers]
-    for quota in problem.quotas:
-        if tolls := prices.quotas.get(quota.name):
-            gain -= _charged(quota.cells(pairs), tolls.keys, tolls.values)
-    if prices.couples:
-        keys, at = np.unique(prices.couples.keys.ravel(), return_inverse=True)
-        gain -= _charged(
-            pairs, keys, np.bincount(at, prices.couples.values.repeat(2)).astype(float)
-        )
-    return gain
-
-
-def _charged(wanted: Ints, keys: Ints, values: Floats) -> Floats:
-    """Returns the toll on each of `wanted`, or 0 for one that is not among the sorted `keys`."""
-    if not len(keys):
-        return np.zeros(len(wanted))
-    at = np.searchsorted(keys, wanted) % len(keys)
-    return np.where(keys[at] == wanted, values[at], 0)
-
-
-def _tolls(problem: Problem, prices: Prices) -> float:
-    """Returns the most that the quotas, the couples and the floors can bring in."""
-    total = 0.0
-    for quota in problem.quotas:
-        if tolls := prices.quotas.get(quota.name):
-            kept = Counter(quota.cells(problem.kept).tolist())
-            held = [kept[cell] for cell in tolls.keys.tolist()]
-            total += np.dot(tolls.values, np.maximum(quota.most[tolls.keys // quota.width], held))
-    if prices.couples:
-        total += prices.couples.values.sum()
-    if floors := problem.floors:
-        lift = _lift(problem, prices)
-        total += np.max([-floors.cost(z) - lift * z for z in floors.levels], axis=0).sum()
-    return total
-
-
-def _lift(problem: Problem, prices: Prices) -> Floats:
-    if problem.floors is None or prices.lift is None:
-        return np.zeros(len(problem.demand))
-    return prices.lift.clip(0, problem.floors.weights.sum())
+def _clashes(rule: Clashing, pairs: Ints, width: int) -> list[tuple[int, ...]]:
+    """Returns each set of the pairs that breaks the rule, sorted."""
+    if isinstance(rule, Rings):
+        graph = ReviewGraph(rule.authors, pairs, width, rule.given)
+        return sorted({clash for ring in graph.rings(rule.longest) for clash in graph.pairs(ring)})
+    apart = set(map(tuple, rule.reviewers.tolist()))
+    return [
+        (one, other)
+        for _, panel in groupby(sorted(pairs.tolist()), lambda pair: pair // width)
+        for one, other in combinations(panel, 2)
+        if (one % width, other % width) in apart
+    ]
 
 
 def _excesses(rule: str, pairs: Ints, owners: Ints, limits: Ints) -> Iterator[Breach]:
@@ -197,25 +122,62 @@ def _excesses(rule: str, pairs: Ints, owners: Ints, limits: Ints) -> Iterator[Br
 def _soundness(problem: Problem, solution: Solution) -> dict[str, object]:
     """Returns whether the solution is free of each defect, by the words that describe it."""
     pairs, prices, lottery = solution.pairs, solution.prices, solution.lottery
-    tolls = list(prices.quotas.values())
-    if prices.couples:
-        tolls.append(prices.couples)
+    limits = {rule.name: rule.price for rule in problem.limits}
+    tolls = [
+        (own, limits.get(name, inf)) for name, own in (prices.quotas | prices.on_couples).items()
+    ]
+    if problem.coverage and prices.bonuses:
+        tolls.append((prices.bonuses, problem.coverage.reward))
     rules: dict[str, object] = {
         "a pair is chosen twice": (np.diff(pairs) > 0).all(),
         "a forbidden pair is chosen": np.isfinite(problem.scores_of(pairs)).all(),
         "a pair that must stay is gone": np.isin(problem.kept, pairs).all(),
-        "a toll is negative": all((toll.values >= 0).all() for toll in tolls),
-        "there is no lottery": (lottery is None) == (problem.cap == 1),
+        "a toll is negative": all((own.values >= 0).all() for own, _ in tolls),
+        "a toll is over its rule's price": all((own.values <= most).all() for own, most in tolls),
+        "there is no lottery": (lottery is not None) == problem.is_drawn,
+        "a toll is on no couple": _tolls_are_on_couples(problem, solution),
     }
-    if prices.couples:
-        priced = np.unique(prices.couples.keys)
-        real = {b.pairs for b in mutual_reviewing(problem.authors, priced, len(problem.max_load))}
-        rules["a toll is on no couple"] = real.issuperset(map(tuple, prices.couples.keys.tolist()))
     if lottery:
         free = lottery.probabilities[~np.isin(lottery.pairs, problem.kept)]
         rules["a probability is over the cap"] = (free <= float(problem.cap)).all()
-        rules["a pair was drawn that had no chance"] = np.isin(pairs, lottery.pairs).all()
+        had_chance = np.isin(pairs, lottery.pairs).all()
+        rules["a pair was drawn that had no chance"] = had_chance or not lottery.exact
     return rules
+
+
+def _tolls_are_on_couples(problem: Problem, solution: Solution) -> bool:
+    rules = {rule.name: rule for rule in problem.clashing}
+    for name, tolls in solution.prices.on_couples.items():
+        rule = rules[name]
+        of_two = Rings(name, rule.authors) if isinstance(rule, Rings) else rule
+        real = set(_clashes(of_two, np.unique(tolls.keys), problem.width))
+        all_stay = np.isin(tolls.keys, problem.kept).all(axis=1).any()
+        if all_stay or not real.issuperset(map(tuple, np.sort(tolls.keys).tolist())):
+            return False
+    return True
+
+
+def _of_lottery(problem: Problem, lottery: Lottery) -> float:
+    """Returns the objective at a lottery's probabilities, with soft rules held against their sums.
+
+    Rings of more than two are left to each draw.
+    """
+    order = np.argsort(lottery.pairs)
+    pairs, x = lottery.pairs[order], lottery.probabilities[order]
+    is_kept = np.isin(pairs, problem.kept)
+    value = x @ problem.scores_of(pairs) - problem.curvature(pairs[~is_kept]) @ x[~is_kept] ** 2
+    for quota in (quota for quota in problem.quotas if quota.price < inf):
+        cells, at = np.unique(quota.cells(pairs), return_inverse=True)
+        allowed = np.maximum(quota.most[cells // quota.width], np.bincount(at, is_kept))
+        value -= quota.price * (np.bincount(at, x) - allowed)[cells >= 0].clip(0).sum()
+    for rule in (rule for rule in problem.clashing if rule.price < inf):
+        at = np.searchsorted(pairs, rule.couples(pairs, problem.width))
+        value -= rule.price * (x[at].sum(axis=1) - 1)[~is_kept[at].all(axis=1)].clip(0).sum()
+    if coverage := problem.coverage:
+        meeting, needs = coverage.meeting(pairs)
+        met = np.bincount(np.unique(needs, return_inverse=True)[1], x[meeting])
+        value += coverage.reward * met.clip(max=1).sum()
+    return float(value)
 
 
 def _expected_counts(problem: Problem, solution: Solution) -> list[Floats]:

@@ -1,14 +1,15 @@
 """The objective `fair`: the highest worst paper, and then the highest total.
 
 It is found by a search over floors, as a direct max-min MILP has too weak a relaxation to finish.
+The search sets out from the worst paper of `concave`, so it never ends below that.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from peerage.services.matching.solvers import floors
-from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers import concave, floors
+from peerage.services.matching.solvers.budget import ROUGH, Budget
 from peerage.services.matching.solvers.candidates import best_sums, extremes
 from peerage.services.matching.solvers.problem import Problem, Solution, SolverResult
 
@@ -22,9 +23,12 @@ def solve(problem: Problem, start: Solution, budget: Budget) -> SolverResult:
     ceiling = float(best_sums(problem)[problem.demand > 0].min(initial=np.inf))
     low, high = extremes(problem.scores)
     step = 1e-6 * (high - low or 1)
-    precision = max(step, budget.gap * abs(reached) * min(1, problem.scores.size / 2e6))
+    if ceiling - reached >= step:
+        best = _with_concave(problem, start, budget)
+        reached = worst_sum(problem, best.solution)
+    precision = max(step, budget.gap_for(problem.scores.size) * abs(reached))
     ceiling_is_proven = True
-    rough = replace(budget, gap=1)  # A trial only has to meet its floor.
+    rough = replace(budget, gap=ROUGH)
     for trial in range(_MOST_TRIALS):
         if ceiling - reached < precision or rough.ran_out:
             break
@@ -41,9 +45,24 @@ def solve(problem: Problem, start: Solution, budget: Budget) -> SolverResult:
     if best.floors and not best.solution.proven:
         levels = np.full(len(problem.demand), reached)
         result, _ = floors.solve_on_hard_floor(problem, levels, best.solution, budget)
-        best = result or best
+        if (
+            result
+            and problem.value(result.solution.pairs) >= problem.value(best.solution.pairs) - step
+        ):
+            best = result
     room_left = ceiling - reached >= precision
     return replace(best, settled=ceiling_is_proven and not room_left)
+
+
+def _with_concave(problem: Problem, start: Solution, budget: Budget) -> SolverResult:
+    """Returns `concave`'s assignment on the floor that it reaches, if that is above `start`'s."""
+    lifted = replace(
+        start, pairs=concave.solve(problem, start, budget).solution.pairs, proven=False
+    )
+    floor = worst_sum(problem, lifted)
+    if floor <= worst_sum(problem, start):
+        return SolverResult(start)
+    return SolverResult(lifted, floors.hard_floor(problem, np.full(len(problem.demand), floor)))
 
 
 def worst_sum(problem: Problem, solution: Solution) -> float:

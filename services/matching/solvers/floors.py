@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers.budget import ROUGH, Budget
 from peerage.services.matching.solvers.candidates import best_sums
 from peerage.services.matching.solvers.problem import Floors, Problem, Solution, SolverResult
 from peerage.services.matching.solvers.search import Search
+from peerage.services.matching.solvers.total import by_auction
 from peerage.shared.numerics.arrays import Floats
 
 _SHORTFALL_WEIGHT = 1000.0  # of a floor that cannot be met everywhere
@@ -32,8 +33,12 @@ def solve_on_hard_floor(
 
     The second value says whether it is proven that there is none.
     """
-    floors = Floors(np.where(problem.demand > 0, levels, 0)[None], np.array([np.inf]))
+    floors = hard_floor(problem, levels)
     floored = replace(problem, floors=floors)
+    if sold := by_auction(floored, budget):
+        return SolverResult(sold, floors), False
+    if budget.gap == ROUGH and budget.calls_for_auction(problem.scores.size):
+        return None, False  # At that size, the search would take minutes over each trial.
     search = Search(floored, start, budget)
     solution = search.run()
     met = np.isfinite(floored.value(solution.pairs)) and not floored.missing(solution.pairs)
@@ -44,4 +49,9 @@ def solve_with_soft_floors(
     problem: Problem, floors: Floors, start: Solution, budget: Budget
 ) -> SolverResult:
     """Returns the highest total, less what papers pay for falling under these floors."""
-    return SolverResult(Search(replace(problem, floors=floors), start, budget).run(), floors)
+    floored = replace(problem, floors=floors)
+    return SolverResult(by_auction(floored, budget) or Search(floored, start, budget).run(), floors)
+
+
+def hard_floor(problem: Problem, levels: Floats) -> Floors:
+    return Floors(np.where(problem.demand > 0, levels, 0)[None], np.array([np.inf]))

@@ -12,16 +12,11 @@ import numpy as np
 
 from peerage.services.matching.solvers import network, rounding
 from peerage.services.matching.solvers.candidates import Scan, clearing_prices, gains
-from peerage.services.matching.solvers.problem import (
-    Lottery,
-    Prices,
-    Problem,
-    Quota,
-    Solution,
-    merged,
-)
+from peerage.services.matching.solvers.pairs import merged
+from peerage.services.matching.solvers.problem import Lottery, Prices, Problem, Quota, Solution
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 
+_FEWEST_FOR_PATHS = 20_000_000  # pairs. Below that, loading compiled code takes longer than a flow.
 _SPARE_PER_PAPER = 10
 _PER_REVIEWER = 4
 _SMALLEST_SAMPLED = 200  # papers or reviewers
@@ -34,6 +29,11 @@ def solve(problem: Problem, seed: int = 0) -> Solution:
 
     The problem must be one that `is_flow`.
     """
+    if _is_plain(problem) and problem.scores.size >= _FEWEST_FOR_PATHS:
+        from peerage.services.matching.solvers import paths
+
+        if solution := paths.solve(problem):
+            return solution
     rng = np.random.default_rng(seed)
     pairs, flow = _optimise(problem, rng)
     units = flow.units
@@ -45,9 +45,22 @@ def solve(problem: Problem, seed: int = 0) -> Solution:
             np.concatenate([pairs[share > 0], problem.kept]),
             np.concatenate([share[share > 0], np.ones(len(problem.kept))]),
         )
-        units = rounding.draw(flow.tail, flow.head, units, unit, rng)
+        units = next(rounding.draws(flow.tail, flow.head, units, [unit], rng))
     chosen = merged(pairs[units[: len(pairs)] > 0], problem.kept)
     return Solution(chosen, flow.prices, candidates=pairs, lottery=lottery)
+
+
+def _is_plain(problem: Problem) -> bool:
+    """Says whether only the demands and the maximum loads count, with capacity to spare."""
+    seats, least, most = problem.remaining(problem.kept)
+    has_limits = problem.quotas or problem.cap < 1 or least.any()
+    is_roomy = most.sum() > 1.05 * seats.sum() > 0
+    return bool(is_roomy and not has_limits and problem.scores.dtype == np.float32)
+
+
+def falls_short(problem: Problem) -> bool:
+    """Says whether no assignment, or under a cap no lottery, is complete."""
+    return _optimise(problem, np.random.default_rng(0))[1].short
 
 
 def _optimise(problem: Problem, rng: np.random.Generator) -> tuple[Ints, network.Flow]:

@@ -3,6 +3,7 @@
 Any round's duals give a bound over all pairs, so there is no need to price to the very end.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import highspy
@@ -12,15 +13,9 @@ from scipy import sparse
 from peerage.services.matching.solvers import first_order, rows
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.candidates import Scan, gains
-from peerage.services.matching.solvers.problem import (
-    MUTUAL,
-    Prices,
-    Problem,
-    Tolls,
-    merged,
-    no_pairs,
-)
-from peerage.services.matching.solvers.rows import FLOORS, PAPERS, REVIEWERS, Rows
+from peerage.services.matching.solvers.pairs import merged, no_pairs
+from peerage.services.matching.solvers.problem import Prices, Problem
+from peerage.services.matching.solvers.rows import Rows
 from peerage.shared.numerics.arrays import Floats, Ints
 
 MOST_SEATS_SOLVED_EXACTLY = 30_000
@@ -52,10 +47,12 @@ class Relaxation:
         self._penalised = no_pairs()  # the columns of the slacks that should not be used
         self._offsets = np.empty(0)  # their costs, besides the penalty
         self.pairs = no_pairs()
-        self.penalty = 4 * scan.reach
+        self.penalty = 4 * (scan.reach + problem.stakes)
         families = zip(rows.basic(problem), (start.papers, start.reviewers), strict=True)
         for family, offsets in families:
             self._add_rows(family, offsets)
+        for family in rows.needs(problem):
+            self._add_rows(family, np.zeros(len(family.keys)))
         self._add_pairs(pairs)
 
     def solve(self) -> None:
@@ -81,27 +78,13 @@ class Relaxation:
 
     def prices(self) -> Prices:
         """Returns the last solution's duals, as prices."""
-        ends = np.cumsum([len(family.keys) for family in self._rows])
         duals = -self._duals * self._scan.reach
-        duals = np.pad(duals, (0, ends[-1] - len(duals)))  # Rows that came since cost nothing.
-        parts: dict[str, list[tuple[Ints, Floats]]] = {}
-        for family, values in zip(self._rows, np.split(duals, ends[:-1]), strict=True):
-            parts.setdefault(family.family, []).append((family.keys, values))
-        by_family = {
-            name: Tolls(*map(np.concatenate, zip(*pieces, strict=True)))
-            for name, pieces in parts.items()
-        }
-        papers = by_family.pop(PAPERS)
-        reviewers = by_family.pop(REVIEWERS)
-        lift = None
-        if floors := by_family.pop(FLOORS, None):
-            lift = np.zeros(len(papers.keys))
-            lift[floors.keys] = np.maximum(-floors.values, 0)
-        tolls = {name: _positive(tolls) for name, tolls in by_family.items()}
-        couples = tolls.pop(MUTUAL, None)
-        start = self._start
-        return Prices(
-            start.papers + papers.values, start.reviewers + reviewers.values, tolls, couples, lift
+        later = sum(len(family.keys) for family in self._rows) - len(duals)  # Those cost nothing.
+        prices = rows.prices_of(self._problem, self._rows, np.pad(duals, (0, later)))
+        return replace(
+            prices,
+            papers=self._start.papers + prices.papers,
+            reviewers=self._start.reviewers + prices.reviewers,
         )
 
     @property
@@ -175,7 +158,7 @@ class Relaxation:
         for slack in family.slacks:
             size = len(slack.rows)
             penalised = np.isinf(slack.cost)
-            places = np.ones(size), first + slack.rows, np.arange(size + 1)
+            places = np.full(size, float(slack.sign)), first + slack.rows, np.arange(size + 1)
             costs = offsets[slack.rows] + (self.penalty if penalised else slack.cost)
             shape = self._highs.getNumRow(), size
             columns = self._add_columns(costs, slack.upper, sparse.csc_array(places, shape=shape))
@@ -197,10 +180,3 @@ class Relaxation:
             entries.data,
         )
         return np.arange(first, first + size)
-
-
-def _positive(tolls: Tolls) -> Tolls:
-    at = np.flatnonzero(tolls.values > 0)
-    if tolls.keys.ndim == 1:  # Cells are looked up, so they must be sorted.
-        at = at[np.argsort(tolls.keys[at])]
-    return Tolls(tolls.keys[at], tolls.values[at])

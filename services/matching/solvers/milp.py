@@ -3,19 +3,23 @@
 What it proves holds for those pairs only.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import highspy
 import numpy as np
 import pulp
 
-from peerage.services.matching.solvers import rows
+from peerage.services.matching.solvers import repair, rows
 from peerage.services.matching.solvers.budget import Budget
-from peerage.services.matching.solvers.problem import Problem, merged
+from peerage.services.matching.solvers.clashes import NOBODY
+from peerage.services.matching.solvers.pairs import merged
+from peerage.services.matching.solvers.problem import Problem
 from peerage.services.matching.solvers.rows import FLOORS, Rows
 from peerage.shared.numerics.arrays import Ints
 
 _MOST_NODES = 2000  # A limit on work, unlike one on time, gives the same result on any machine.
+_MOST_ROUNDS = 40
 
 
 def solve(
@@ -24,15 +28,45 @@ def solve(
     """Returns the kept pairs and the best of `pairs`, or None; and whether the search finished.
 
     As few reviews as possible are missing, and never more than `most_missing`. The value is the
-    best to within `tolerance`.
+    best to within `tolerance`. Rings of more than two are too many to list, so each is ruled out
+    only once an answer has it.
     """
+    families = _families(problem, pairs)
+    for _ in range(_MOST_ROUNDS):
+        chosen, finished = _solve(problem, families, pairs, most_missing, tolerance, budget)
+        overlooked = [] if chosen is None else list(_overlooked(problem, chosen, families))
+        if chosen is None or not overlooked:
+            return chosen, finished
+        families += overlooked
+    assert chosen is not None
+    return repair.repaired(problem, chosen, budget.seed), False
+
+
+def _overlooked(problem: Problem, chosen: Ints, families: list[Rows]) -> Iterator[Rows]:
+    """Yields rows for the clashes among the chosen pairs that have none yet."""
+    for rule in problem.clashing:
+        keys = (key for own in families if own.family == rule.name for key in own.keys.tolist())
+        known = {frozenset(key) - {NOBODY} for key in keys}
+        clashes = problem.clashes(rule, chosen)
+        if new := [key for key in clashes.tolist() if frozenset(key) - {NOBODY} not in known]:
+            yield rows.of_clashes(problem, rule, np.array(new))
+
+
+def _solve(
+    problem: Problem,
+    families: list[Rows],
+    pairs: Ints,
+    most_missing: int,
+    tolerance: float,
+    budget: Budget,
+) -> tuple[Ints | None, bool]:
     scores = problem.scores_of(pairs)
     reach = float(np.ptp(scores) if len(pairs) else 0) or 1
     model = pulp.LpProblem("assignment", pulp.LpMaximize)
     chosen = [model.add_variable(f"x{at}", cat=pulp.LpBinary) for at in range(len(pairs))]
     value = list(zip(chosen, (scores / reach).tolist(), strict=True))
     missing: list[Any] = []
-    for number, family in enumerate(_families(problem, pairs)):
+    for number, family in enumerate(families):
         terms = _terms(family, pairs, chosen)
         for kind, slack in enumerate(family.slacks):
             is_shortfall = np.isinf(slack.cost)
@@ -41,7 +75,7 @@ def solve(
             for row, upper in zip(slack.rows.tolist(), slack.upper.tolist(), strict=True):
                 most = None if np.isinf(upper) else upper
                 variable = model.add_variable(f"s{number}_{kind}_{row}", 0, most)
-                terms[row].append((variable, 1))
+                terms[row].append((variable, slack.sign))
                 if is_shortfall:
                     missing.append(variable)
                 else:
@@ -52,9 +86,8 @@ def solve(
         return (problem.kept if problem.missing(problem.kept) <= most_missing else None), True
     if missing:
         model += pulp.lpSum(missing) <= most_missing
-        decisive = (
-            2 * (np.abs(scores).max() / reach + 1) * (problem.remaining(problem.kept)[0].sum() + 1)
-        )
+        seats = problem.remaining(problem.kept)[0].sum()
+        decisive = 2 * ((np.abs(scores).max() + problem.stakes) / reach + 1) * (seats + 1)
         value += [(variable, -float(decisive)) for variable in missing]
     model += pulp.LpAffineExpression(value)
     feasible, finished = _search(model, tolerance / reach, budget)
@@ -64,7 +97,7 @@ def solve(
 
 
 def _families(problem: Problem, pairs: Ints) -> list[Rows]:
-    families = [*rows.basic(problem), *rows.crowded(problem, pairs)]
+    families = [*rows.basic(problem), *rows.needs(problem), *rows.crowded(problem, pairs)]
     if problem.floors:
         families.append(rows.floors(problem, np.arange(len(problem.demand))))
     return families

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
 
-from peerage.services.matching.solvers.problem import Prices, Problem, Tolls, no_pairs
+from peerage.services.matching.solvers.pairs import no_pairs
+from peerage.services.matching.solvers.problem import Prices, Problem, Tolls
 from peerage.shared.numerics.arrays import Ints
 
 _GRID = 1e8  # Costs are integers: this many steps span the scores of the network's pairs.
@@ -48,7 +49,7 @@ def solve(problem: Problem, pairs: Ints, penalty: float) -> Flow:
     penalty_cost = round((penalty + spread) / step)
     plenty = demand.sum() + min_load.sum() + 1
     reviewers = reviewer_nodes[problem.split(pairs)[1]]
-    tail, head, capacity, cost = _arcs(
+    tail, head, capacity, cost = arcs_of(
         (cells.tails, reviewers, problem.cap.numerator, np.rint((top - scores) / step)),
         (cells.papers, cells.nodes, unit * cells.room, 0),
         (reviewer_nodes, sink, max_load - min_load, 0),
@@ -58,7 +59,7 @@ def solve(problem: Problem, pairs: Ints, penalty: float) -> Flow:
     supply = np.concatenate(
         [demand, -min_load, np.zeros_like(cells.nodes), [min_load.sum() - demand.sum()]]
     )
-    flow = _min_cost_flow(tail, head, capacity, cost, supply)
+    flow = min_cost_flow(tail, head, capacity, cost, supply)
 
     more, less = flow < capacity, flow > 0
     residual = (
@@ -101,13 +102,13 @@ class _Cells:
         self.nodes = first + np.arange(len(self.papers))
 
 
-def _arcs(*families: tuple[object, ...]) -> list[Ints]:
+def arcs_of(*families: tuple[object, ...]) -> list[Ints]:
     """Returns tails, heads, capacities and costs, from families in which any may be a scalar."""
     columns = zip(*(np.broadcast_arrays(*map(np.asarray, f)) for f in families), strict=True)
     return [np.concatenate(column).astype(np.int64) for column in columns]
 
 
-def _min_cost_flow(tail: Ints, head: Ints, capacity: Ints, cost: Ints, supply: Ints) -> Ints:
+def min_cost_flow(tail: Ints, head: Ints, capacity: Ints, cost: Ints, supply: Ints) -> Ints:
     solver = SimpleMinCostFlow()
     arcs = solver.add_arcs_with_capacity_and_unit_cost(tail, head, capacity, cost)
     solver.set_nodes_supplies(np.arange(len(supply)), supply)

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, field, replace
 from importlib import import_module
+from types import ModuleType
 from typing import Protocol
 
 import numpy as np
@@ -13,7 +14,6 @@ from peerage.services.matching.solvers.check import Verdict
 from peerage.services.matching.solvers.problem import Problem, Solution, SolverResult
 from peerage.services.matching.solvers.total import Totals
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.errors import BadInputError, Fault, listed
 
 
 class Solver(Protocol):
@@ -54,18 +54,18 @@ def budget_of(settings: MatchingSettings) -> Budget:
 
 def best_total(problem: Problem, budget: Budget) -> Solved:
     """Returns the verified assignment with the highest total, under all the problem's rules."""
-    if problem.cap < 1 and not problem.is_flow:
-        raise BadInputError(
-            f"matching.max_probability cannot be combined with {listed(problem.rules)} together: "
-            "a random draw can keep only rules of which no reviewer falls under two.",
-            [Fault(field="matching.max_probability", message="must be 1 under these rules")],
-        )
     started = time.perf_counter()
     totals = Totals(problem, budget)
-    solution = totals.best()
+    is_flow_or_certain = problem.is_flow or not problem.is_drawn
+    solution = totals.best() if is_flow_or_certain else _drawing().solve(problem, budget)
     verdict = check.verify(problem, solution)
-    seconds = time.perf_counter() - started
-    return Solved(totals, solution, verdict, verdict.bound, verdict.optimal, seconds)
+    solved = Solved(
+        totals, solution, verdict, _on_total(problem, solution, verdict), verdict.optimal
+    )
+    if solved.short and not is_flow_or_certain:
+        totals.impossible = _drawing().is_impossible(problem)
+    solved.seconds = time.perf_counter() - started
+    return solved
 
 
 def best(problem: Problem, settings: MatchingSettings, budget: Budget) -> Solved:
@@ -73,15 +73,36 @@ def best(problem: Problem, settings: MatchingSettings, budget: Budget) -> Solved
     solved = best_total(problem, budget)
     if solved.short and not settings.allow_shortfall:
         return solved
-    if problem.cap < 1:
-        certain = best_total(problem.with_only(*problem.rules), budget)
-        solved.bound = max(certain.bound, solved.verdict.total)
-        solved.optimal = False
-        solved.costs = _costs(certain) | {
-            "max_probability": certain.verdict.total - solved.verdict.value
-        }
-        return solved
+    if problem.is_drawn:
+        return _beside_certainty(solved, budget)
     return _with_objective(solved, settings, budget)
+
+
+def _drawing() -> ModuleType:
+    """Returns the module, which needs more of SciPy than most runs have time to import."""
+    return import_module(f"{__package__}.draws.drawing")
+
+
+def _on_total(problem: Problem, solution: Solution, verdict: Verdict) -> float:
+    """Returns a bound on the total of any assignment that pays no more for soft rules."""
+    return verdict.bound + problem.penalties(solution.pairs) - problem.rewards(solution.pairs)
+
+
+def _beside_certainty(drawn: Solved, budget: Budget) -> Solved:
+    """Returns a draw with what its cap and its spread cost, and the bound of all assignments."""
+    problem, expected = drawn.totals.problem, drawn.verdict.expected or 0
+    certain = best_total(problem.with_only(*problem.rules), budget)
+    costs, capped = _costs(certain), certain.verdict.total
+    if problem.cap < 1:
+        unspread = replace(problem, spread=0)
+        capped = _drawing().expected_total(unspread, budget) if problem.spread else expected
+        costs["max_probability"] = max(certain.verdict.total - capped, 0)
+    if problem.spread:
+        costs["spread"] = max(capped - expected, 0)
+    if (lottery := drawn.solution.lottery) and lottery.moved:
+        costs["mending the draw"] = max(lottery.loss, 0)
+    bound = _on_total(problem, drawn.solution, certain.verdict)
+    return replace(drawn, bound=max(bound, drawn.verdict.total), optimal=False, costs=costs)
 
 
 def _with_objective(start: Solved, settings: MatchingSettings, budget: Budget) -> Solved:
@@ -104,7 +125,8 @@ def _with_objective(start: Solved, settings: MatchingSettings, budget: Budget) -
     if verdict.missing:
         raise check.BrokenRuleError("reviews are missing that the highest total had")
     seconds = start.seconds + time.perf_counter() - started
-    bound = verdict.bound if result.floors and result.floors.hard else start.bound
+    is_floored = result.floors and result.floors.hard
+    bound = _on_total(problem, result.solution, verdict if is_floored else start.verdict)
     return Solved(
         start.totals,
         result.solution,
@@ -128,7 +150,7 @@ def _without_shortage(problem: Problem, start: Solution) -> Problem:
 
 
 def _costs(solved: Solved) -> dict[str, float]:
-    """Returns what each rule takes from the total.
+    """Returns what each hard rule takes from the total, and all the rules together.
 
     With seats open, totals cannot be compared, so there are none.
     """
@@ -136,8 +158,13 @@ def _costs(solved: Solved) -> dict[str, float]:
     problem = totals.problem
     if solved.short or not problem.rules:
         return {}
-    free = problem.value(totals.under().pairs)
-    costs = {rule: free - problem.value(totals.under(rule).pairs) for rule in problem.rules}
-    if len(costs) > 1:
-        costs["all rules"] = free - solved.verdict.total
+
+    def total(*rule: str) -> float:
+        return float(problem.scores_of(totals.under(*rule).pairs).sum())
+
+    costs = {rule: total() - total(rule) for rule in problem.hard_rules}
+    if len(problem.rules) > 1:
+        costs["all rules"] = total() - solved.verdict.total
+    elif not costs:
+        costs[problem.rules[0]] = total() - solved.verdict.total
     return {rule: max(cost, 0) for rule, cost in costs.items()}

@@ -1,34 +1,20 @@
-"""An assignment problem and its solution, as arrays.
-
-A pair is one number, its place in the flattened matrix: paper * reviewers + reviewer.
-"""
+"""An assignment problem and its solution, as arrays of numbered pairs: see `pairs`."""
 
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from math import inf
 
 import numpy as np
 
-from peerage.shared.numerics.arrays import Bools, Floats, Ints
+from peerage.services.matching.solvers.clashes import NOBODY, Clashing, Rings
+from peerage.services.matching.solvers.coverage import COVERAGE, Coverage
+from peerage.services.matching.solvers.pairs import joined, no_pairs, occurrences, of_papers
+from peerage.shared.numerics.arrays import Floats, Ints
 
 FORBIDDEN = -np.inf
 MUTUAL = "no_mutual_reviewing"
-
-
-def no_pairs() -> Ints:
-    return np.empty(0, np.int64)
-
-
-def merged(*sets: Ints) -> Ints:
-    """Returns the union, sorted. Sorting is several times faster here than numpy's hashing."""
-    pairs = np.sort(np.concatenate(sets))
-    return np.asarray(pairs[np.diff(pairs, prepend=-1) != 0])
-
-
-def occurrences(values: Ints, among: Ints) -> Ints:
-    """Returns how often each of `values` occurs in `among`."""
-    among = np.sort(among)
-    return np.searchsorted(among, values, "right") - np.searchsorted(among, values)
+MOST_OVER_THE_CAP = 0.05  # that a pair's true chance can be, where draws are mended
 
 
 @dataclass(frozen=True)
@@ -42,6 +28,7 @@ class Quota:
     name: str
     classes: Ints  # (reviewers,); -1 for none
     most: Ints  # (papers,)
+    price: float = inf  # of each reviewer too many
 
     @cached_property
     def width(self) -> int:
@@ -58,6 +45,11 @@ class Quota:
         """Returns how many more each of these cells may have beside the pairs `taken`."""
         left: Ints = self.most[cells // self.width] - occurrences(cells, self.cells(taken))
         return left.clip(0)
+
+    def excess(self, pairs: Ints) -> int:
+        """Returns how many reviewers too many the pairs amount to."""
+        cells, sizes = np.unique(self.cells(pairs), return_counts=True)
+        return int((sizes - self.most[cells // self.width])[cells >= 0].clip(0).sum())
 
 
 @dataclass(frozen=True)
@@ -85,7 +77,8 @@ class Floors:
 class Problem:
     """The scores, and the rules that an assignment must keep.
 
-    Pairs that must stay may break a quota or review each other. No others may join in that.
+    A rule with a finite price is soft. Pairs that must stay may break any rule among themselves,
+    and pay nothing for it. No others may join in that.
     """
 
     scores: Floats  # (papers, reviewers); FORBIDDEN where a pair may not be chosen
@@ -97,50 +90,96 @@ class Problem:
     authors: Ints = field(default_factory=no_pairs)  # sorted; if any, no mutual reviewing
     floors: Floors | None = None
     cap: Fraction = Fraction(1)  # on the probability of a pair
+    spread: float = 0  # β of perturbed maximization
+    clash_rules: tuple[Clashing, ...] = ()
+    coverage: Coverage | None = None
+
+    @property
+    def clashing(self) -> tuple[Clashing, ...]:
+        """The `clash_rules`, and the one that `authors` stands for."""
+        if len(self.authors):
+            return Rings(MUTUAL, self.authors), *self.clash_rules
+        return self.clash_rules
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.cap < 1 or self.spread > 0
 
     @property
     def is_flow(self) -> bool:
-        """Whether a network can express it: its only rules are quotas that share no reviewer."""
+        """Whether a network can express it: it has only hard quotas that share no reviewer."""
         overlap = np.sum([quota.classes >= 0 for quota in self.quotas], axis=0).max(initial=0) > 1
-        return not (overlap or len(self.authors) or self.floors)
+        is_soft = self.rules != self.hard_rules
+        return not (overlap or is_soft or self.clashing or self.floors or self.spread)
 
     @property
     def rules(self) -> list[str]:
         """The names of the rules on panels."""
-        names = [quota.name for quota in self.quotas]
-        if len(self.authors):
-            names.append(MUTUAL)
-        return names
+        names = [rule.name for rule in self.limits]
+        return [*names, COVERAGE] if self.coverage else names
+
+    @property
+    def hard_rules(self) -> list[str]:
+        return [rule.name for rule in self.limits if rule.price == inf]
+
+    @property
+    def limits(self) -> list[Quota | Clashing]:
+        """The rules that can be broken."""
+        return [*self.quotas, *self.clashing]
+
+    @property
+    def stakes(self) -> float:
+        """About the most that soft rules and rewards can add to one pair, or take from it."""
+        prices = sum(rule.price for rule in self.limits if rule.price < inf)
+        if self.coverage:
+            most = np.bincount(self.coverage.needs // self.coverage.subjects).max(initial=0)
+            prices += self.coverage.reward * most
+        return float(prices * self.demand.max(initial=0))
 
     def with_only(self, *rules: str) -> "Problem":
-        """Returns the problem with only these rules, and with no floors and no cap."""
+        """Returns the problem with only these rules, with no floors, and not drawn at random."""
         return replace(
             self,
             quotas=tuple(quota for quota in self.quotas if quota.name in rules),
             authors=self.authors if MUTUAL in rules else no_pairs(),
+            clash_rules=tuple(rule for rule in self.clash_rules if rule.name in rules),
+            coverage=self.coverage if COVERAGE in rules else None,
             floors=None,
             cap=Fraction(1),
+            spread=0,
         )
 
-    def part(self, papers: Ints, others: Ints) -> "Problem":
-        """Returns the problem of these sorted papers alone, given the rest's pairs, `others`."""
-        scores = self.scores[papers]
-        width = len(self.max_load)
+    def essentials(self) -> "Problem":
+        """Returns the problem with only what can make it fall short: hard rules, and the cap."""
+        return replace(self.with_only(*self.hard_rules), cap=self.cap)
 
-        def inside(pairs: Ints) -> Ints:
-            rows, columns = self.split(pairs[np.isin(pairs // width, papers)])
-            return np.searchsorted(papers, rows) * width + columns
+    def part(self, papers: Ints, others: Ints, scores: Floats | None = None) -> "Problem":
+        """Returns the problem of these sorted papers alone, given the rest's pairs, `others`.
 
-        scores.flat[np.setdiff1d(inside(self.mirrors(others)[1]), inside(self.kept))] = FORBIDDEN
-        return Problem(
-            scores,
-            self.demand[papers],
-            *self.remaining(others)[1:],
-            kept=inside(self.kept),
+        It takes over `scores`, if they are given, as those of these papers.
+        """
+        scores = self.scores[papers] if scores is None else scores
+        kept = of_papers(self.kept, papers, self.width)
+        barred = of_papers(self.barred(others, papers), papers, self.width)
+        scores.flat[np.setdiff1d(barred, kept)] = FORBIDDEN
+        return replace(
+            self,
+            scores=scores,
+            demand=self.demand[papers],
+            min_load=self.remaining(others)[1],
+            max_load=self.remaining(others)[2],
+            kept=kept,
             quotas=tuple(replace(quota, most=quota.most[papers]) for quota in self.quotas),
-            authors=inside(self.authors),
+            authors=of_papers(self.authors, papers, self.width),
+            clash_rules=tuple(rule.part(papers, others, self.width) for rule in self.clash_rules),
+            coverage=self.coverage and self.coverage.part(papers),
             floors=self.floors and replace(self.floors, levels=self.floors.levels[:, papers]),
         )
+
+    @property
+    def width(self) -> int:
+        """How many reviewers there are."""
+        return len(self.max_load)
 
     def split(self, pairs: Ints) -> tuple[Ints, Ints]:
         """Returns the paper and the reviewer of each pair."""
@@ -148,6 +187,18 @@ class Problem:
 
     def scores_of(self, pairs: Ints) -> Floats:
         return self.scores[self.split(pairs)].astype(np.float64)
+
+    def curvature(self, pairs: Ints) -> Floats:
+        """Returns what each pair loses to `spread`, times the square of its probability.
+
+        It is β times the score. Scores near 0 get a little of their own, so that they spread too.
+        """
+        return self.spread * np.maximum(np.abs(self.scores_of(pairs)), self._least_size)
+
+    @cached_property
+    def _least_size(self) -> float:
+        sample = self.scores[:: len(self.demand) // 64 + 1]
+        return 0.05 * (float(np.abs(sample[np.isfinite(sample)]).max(initial=0)) or 1)
 
     def sums(self, pairs: Ints) -> Floats:
         """Returns each paper's sum of the scores of these pairs: (papers,)."""
@@ -173,59 +224,79 @@ class Problem:
         return int(unfilled.sum() + underload.sum())
 
     def value(self, pairs: Ints) -> float:
-        """Returns the objective: the pairs' total, less what the floors cost."""
+        """Returns the objective: total and rewards, less what soft rules and floors cost."""
         sums = self.sums(pairs)
-        return float(sums.sum() - (self.floors.cost(sums).sum() if self.floors else 0))
+        floors = self.floors.cost(sums).sum() if self.floors else 0
+        return float(sums.sum() + self.rewards(pairs) - self.penalties(pairs) - floors)
 
-    def mirrors(self, pairs: Ints) -> tuple[Ints, Ints]:
-        """Returns some of `pairs`, and beside each a pair that would be mutual reviewing with it.
+    def rewards(self, pairs: Ints) -> float:
+        return self.coverage.reward * len(self.coverage.met(pairs)) if self.coverage else 0
 
-        Every such couple is listed.
-        """
-        wrote, writer = self.split(self.authors)
-        papers, reviewers = self.split(pairs)
-        at, authorship = _joined(papers, wrote)
-        by_writer = np.argsort(writer, kind="stable")
-        again, own = _joined(reviewers[at], writer[by_writer])
-        others = wrote[by_writer][own] * len(self.max_load) + writer[authorship][again]
-        differ = writer[authorship][again] != reviewers[at][again]
-        return pairs[at][again][differ], others[differ]
+    def penalties(self, pairs: Ints) -> float:
+        """Returns what the breaches of soft rules cost."""
+        quotas = (
+            quota.price * (quota.excess(pairs) - quota.excess(self.kept))
+            for quota in self.quotas
+            if quota.price < inf
+        )
+        clashes = (r.price * len(self.clashes(r, pairs)) for r in self.clashing if r.price < inf)
+        return sum(quotas) + sum(clashes)
+
+    def clashes(self, rule: Clashing, pairs: Ints) -> Ints:
+        """Returns a rule's clashes among the pairs, but for those of pairs that must all stay."""
+        clashes = rule.among(pairs, self.width)
+        return np.asarray(clashes[~np.isin(clashes, [NOBODY, *self.kept]).all(axis=1)])
 
     def couples(self, pairs: Ints) -> Ints:
         """Returns those of the pairs that are mutual reviewing, each couple once: (couples, 2)."""
-        first, second = self.mirrors(pairs)
-        is_couple: Bools = (first < second) & np.isin(second, pairs)
-        return np.column_stack([first[is_couple], second[is_couple]])
+        return np.sort(Rings(MUTUAL, self.authors).among(pairs, self.width))
 
+    def mirrors(self, pairs: Ints) -> tuple[Ints, Ints]:
+        """Returns some of `pairs`, each beside a pair that would be mutual reviewing with it."""
+        links = Rings(MUTUAL, self.authors).links(pairs, self.width)
+        at, wrote = joined(links.tails, self.authors % self.width)
+        return links.pairs[at], self.authors[wrote] // self.width * self.width + links.heads[at]
 
-def _joined(keys: Ints, ordered: Ints) -> tuple[Ints, Ints]:
-    """Returns the positions in `keys` and in `ordered` of every key that both have."""
-    starts = np.searchsorted(ordered, keys)
-    sizes = np.searchsorted(ordered, keys, "right") - starts
-    inside = np.arange(sizes.sum()) + np.repeat(starts + sizes - sizes.cumsum(), sizes)
-    return np.repeat(np.arange(len(keys)), sizes), inside
+    def barred(self, pairs: Ints, papers: Ints) -> Ints:
+        """Returns the pairs of these papers that would clash with `pairs` under a hard rule."""
+        hard = (rule for rule in self.clashing if rule.price == inf)
+        return np.concatenate([no_pairs(), *(r.barred(pairs, papers, self.width) for r in hard)])
 
 
 @dataclass(frozen=True)
 class Tolls:
-    """Prices on a few cells, or couples, out of many."""
+    """Prices on a few cells, couples or needs, out of many."""
 
-    keys: Ints  # sorted cells, or (couples, 2)
+    keys: Ints  # sorted cells or needs, or (couples, 2)
     values: Floats
+
+    def up_to(self, most: float) -> "Tolls":
+        """Returns those that are positive, none above `most`, and sorted for looking up."""
+        at = np.flatnonzero(self.values > 0)
+        if self.keys.ndim == 1:
+            at = at[np.argsort(self.keys[at])]
+        return Tolls(self.keys[at], self.values[at].clip(max=most))
 
 
 @dataclass(frozen=True)
 class Prices:
     """Dual values. A pair's gain is its score, times 1 + lift, less every price that it meets.
 
-    Only a pair whose gain is positive could improve a solution.
+    A need that it meets adds its bonus. Only a pair with a positive gain could improve a solution.
     """
 
     papers: Floats
     reviewers: Floats
     quotas: dict[str, Tolls] = field(default_factory=dict)
-    couples: Tolls | None = None
+    couples: Tolls | None = None  # of mutual reviewing
     lift: Floats | None = None  # (papers,): of the floors
+    clashes: dict[str, Tolls] = field(default_factory=dict)  # on the couples of `clash_rules`
+    bonuses: Tolls | None = None
+
+    @property
+    def on_couples(self) -> dict[str, Tolls]:
+        """All the tolls on couples, by rule."""
+        return self.clashes | ({MUTUAL: self.couples} if self.couples else {})
 
 
 @dataclass(frozen=True)
@@ -234,6 +305,15 @@ class Lottery:
 
     pairs: Ints
     probabilities: Floats
+    moved: float = 0  # The share of a draw's seats that are changed to keep the rules.
+    loss: float = 0  # What those changes take from a draw's total.
+    exact: bool = True  # No draw is ever changed.
+    among: int | None = None  # How many assignments it chooses among, if those are few.
+
+    @property
+    def entropy(self) -> float:
+        """The sum of −x log x over the pairs."""
+        return float(-self.probabilities @ np.log(self.probabilities))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,9 @@
 import numpy as np
 
 from peerage.services.matching.solvers import flow
-from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, merged, no_pairs
+from peerage.services.matching.solvers.clashes import NOBODY
+from peerage.services.matching.solvers.pairs import merged, no_pairs
+from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 _MOST_CELLS = 2**25
@@ -12,7 +14,7 @@ _MOST_CELLS = 2**25
 def repaired(problem: Problem, pairs: Ints, seed: int) -> Ints:
     """Returns the pairs, mended.
 
-    They break no rule but the floors, and may fall short where they need not.
+    They break no hard rule but the floors, and may fall short where they need not.
     """
     pairs = stripped(problem, pairs)
     height = max(1, _MOST_CELLS // len(problem.max_load))
@@ -28,7 +30,7 @@ def repaired(problem: Problem, pairs: Ints, seed: int) -> Ints:
 
 
 def stripped(problem: Problem, pairs: Ints) -> Ints:
-    """Returns the pairs without those that break a rule.
+    """Returns the pairs without those that break a hard rule.
 
     Of pairs that break one together, those that must stay do, and then the best.
     """
@@ -38,19 +40,23 @@ def stripped(problem: Problem, pairs: Ints) -> Ints:
 
 
 def lawful(problem: Problem, ordered: Ints) -> Bools:
-    """Returns which of the pairs break no rule together with those before them."""
+    """Returns which of the pairs break no hard rule together with those before them."""
     papers, reviewers = problem.split(ordered)
-    allowed = _earlier(papers) < problem.demand[papers]
-    allowed &= _earlier(reviewers) < problem.max_load[reviewers]
-    for quota in problem.quotas:
+    allowed = earlier(papers) < problem.demand[papers]
+    allowed &= earlier(reviewers) < problem.max_load[reviewers]
+    hard = problem.with_only(*problem.hard_rules)
+    for quota in hard.quotas:
         cells = quota.cells(ordered)
-        allowed &= (cells < 0) | (_earlier(cells) < quota.most[papers])
+        allowed &= (cells < 0) | (earlier(cells) < quota.most[papers])
     order = np.argsort(ordered)
-    allowed[order[np.searchsorted(ordered[order], problem.couples(ordered))].max(axis=1)] = False
+    for rule in hard.clashing:
+        clashes = rule.among(ordered, problem.width)
+        places = order[np.searchsorted(ordered[order], clashes)]
+        allowed[np.where(clashes == NOBODY, 0, places).max(axis=1)] = False
     return allowed
 
 
-def _earlier(owners: Ints) -> Ints:
+def earlier(owners: Ints) -> Ints:
     """Returns how many equal values come before each."""
     order = np.argsort(owners, kind="stable")
     counts = np.empty(len(owners), int)
@@ -75,10 +81,10 @@ def _open_scores(problem: Problem, pairs: Ints, papers: Ints) -> Floats:
     scores = problem.scores[papers]
     row_of = np.full(len(problem.demand), -1)
     row_of[papers] = np.arange(len(papers))
-    owners, reviewers = problem.split(np.concatenate([pairs, problem.mirrors(pairs)[1]]))
+    owners, reviewers = problem.split(np.concatenate([pairs, problem.barred(pairs, papers)]))
     inside = row_of[owners] >= 0
     scores[row_of[owners[inside]], reviewers[inside]] = FORBIDDEN
-    for quota in problem.quotas:
+    for quota in problem.with_only(*problem.hard_rules).quotas:
         cells = papers[:, None] * quota.width + np.arange(quota.width)
         full = quota.room(cells, pairs) == 0
         scores[full[:, quota.classes] & (quota.classes >= 0)] = FORBIDDEN

@@ -5,48 +5,119 @@ is whole, with the odds that leave every arc's expectation as it was. An arc end
 just below its fraction, so no load and no quota is ever broken.
 """
 
-from collections import defaultdict
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from peerage.shared.numerics.arrays import Ints
 
+_MOST_INTERPRETED = 150_000  # fractional arcs, in all draws
 
-def draw(tail: Ints, head: Ints, units: Ints, unit: int, rng: np.random.Generator) -> Ints:
-    """Returns a whole flow on each arc, whose expectation is `units` / `unit`."""
-    tails, heads, flow = tail.tolist(), head.tolist(), units.tolist()
-    touching: defaultdict[int, dict[int, None]] = defaultdict(dict)
-    for arc in np.flatnonzero(units % unit).tolist():
-        touching[tails[arc]][arc] = touching[heads[arc]][arc] = None
-
-    for start in list(touching):
-        path: list[tuple[int, int]] = []  # arcs, and 1 or -1 for the way that each was walked
-        reached = {start: 0}  # each node on the path, and how many arcs lead to it
-        node = start
-        while touching[node]:
-            last = path[-1][0] if path else None
-            arc = next(arc for arc in reversed(touching[node]) if arc != last)
-            way, node = (1, heads[arc]) if tails[arc] == node else (-1, tails[arc])
-            path.append((arc, way))
-            if reached.setdefault(node, len(path)) == len(path):
-                continue
-            cycle = path[reached[node] :]
-            del path[reached[node] :]
-            _push(cycle, flow, unit, rng)
-            for arc, way in cycle:
-                if (end := heads[arc] if way > 0 else tails[arc]) != node:
-                    del reached[end]
-                if flow[arc] % unit == 0:
-                    del touching[tails[arc]][arc], touching[heads[arc]][arc]
-    return np.array(flow, np.int64) // unit
+Numbers = Any  # Arrays where the code is compiled, and otherwise lists, which are faster there.
 
 
-def _push(
-    cycle: list[tuple[int, int]], flow: list[int], unit: int, rng: np.random.Generator
+def draws(
+    tail: Ints,
+    head: Ints,
+    units: Ints,
+    factors: Sequence[int],
+    rng: np.random.Generator,
+    count: int = 1,
+) -> Iterator[Ints]:
+    """Yields so many whole flows. On each arc, their expectation is `units` over the factors.
+
+    The flow is rounded by one factor after another. With a small one, each push makes much of
+    its cycle whole, which is many times faster than making one arc so.
+    """
+    unit = math.prod(factors)
+    arcs = np.flatnonzero(units % unit)
+    ends = np.column_stack([tail[arcs], head[arcs]]).ravel()  # Arc a has ends 2a and 2a + 1.
+    nodes, first, ends = np.unique(ends, return_index=True, return_inverse=True)
+    by_node = np.argsort(ends, kind="stable")
+    stops = np.searchsorted(ends[by_node], np.arange(len(nodes)), "right")
+    room = np.zeros(len(nodes) + 1)
+    graph = [ends, by_node, stops, np.argsort(first), room, room - 1]
+    is_large = len(arcs) * count > _MOST_INTERPRETED
+    push: Callable[..., None] = _compiled() if is_large else _push_round_cycles
+    for _ in range(count):
+        flow = units[arcs]
+        for factor in factors:
+            arrays = [array.astype(np.int32) for array in (flow % factor, *graph)]
+            numbers: list[Numbers] = arrays if is_large else [array.tolist() for array in arrays]
+            push(*numbers, factor, rng)
+            flow = flow // factor + (np.asarray(numbers[0]) > 0)
+        whole = units // unit
+        whole[arcs] = flow
+        yield whole
+
+
+@cache
+def _compiled() -> Callable[..., None]:
+    from peerage.services.matching.solvers.compiling import compiled, inner
+
+    for helper in (_next_end, _push):
+        inner(helper)
+    return compiled(_push_round_cycles)
+
+
+def _push_round_cycles(
+    flow: Numbers,
+    ends: Numbers,
+    by_node: Numbers,
+    stops: Numbers,
+    starts: Numbers,
+    path: Numbers,
+    reached: Numbers,
+    unit: int,
+    rng: np.random.Generator,
 ) -> None:
+    """Walks from each node of `starts` until the path meets itself, and pushes round that cycle.
+
+    `flow` is each arc's fraction, which ends as 0 or `unit`.
+    `path` holds the ends that the walk left by, and `reached` how many lead to each node on it.
+    """
+    for start in starts:
+        node, length, reached[start] = start, 0, 0
+        while True:
+            came_by = path[length - 1] ^ 1 if length else -1
+            end = _next_end(flow, ends, by_node, stops, node, came_by, unit)
+            if end < 0:
+                break
+            path[length], node, length = end, ends[end ^ 1], length + 1
+            if reached[node] < 0:
+                reached[node] = length
+                continue
+            _push(flow, path[reached[node] : length], unit, rng)
+            for at in range(reached[node] + 1, length):
+                reached[ends[path[at]]] = -1
+            length = reached[node]
+        reached[start] = -1
+
+
+def _next_end(
+    flow: Numbers, ends: Numbers, by_node: Numbers, stops: Numbers, node: int, but: int, unit: int
+) -> int:
+    """Returns a node's last end of a fractional arc, `but` one, or -1."""
+    at = stops[node] - 1
+    while at >= 0 and ends[by_node[at]] == node:
+        if not 0 < flow[by_node[at] // 2] < unit:
+            stops[node] -= at == stops[node] - 1  # It need not be looked at again.
+        elif by_node[at] != but:
+            return int(by_node[at])
+        at -= 1
+    return -1
+
+
+def _push(flow: Numbers, cycle: Numbers, unit: int, rng: np.random.Generator) -> None:
     """Moves flow round the cycle, one way or the other, until one of its arcs is whole."""
-    forward = min(-way * flow[arc] % unit for arc, way in cycle)
-    backward = min(way * flow[arc] % unit for arc, way in cycle)
+    forward = backward = unit
+    for end in cycle:
+        above = flow[end // 2]
+        forward = min(forward, above if end % 2 else unit - above)
+        backward = min(backward, unit - above if end % 2 else above)
     amount = forward if rng.random() * (forward + backward) < backward else -backward
-    for arc, way in cycle:
-        flow[arc] += way * amount
+    for end in cycle:
+        flow[end // 2] += -amount if end % 2 else amount

@@ -1,13 +1,16 @@
 """The rules as linear constraints on the pairs that are not kept, for the LP and the MILP alike."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 from scipy import sparse
 
-from peerage.services.matching.solvers.problem import MUTUAL, Problem, Quota, merged
+from peerage.services.matching.solvers.clashes import NOBODY, Clashing
+from peerage.services.matching.solvers.coverage import COVERAGE
+from peerage.services.matching.solvers.pairs import merged
+from peerage.services.matching.solvers.problem import MUTUAL, Prices, Problem, Quota, Tolls
 from peerage.shared.numerics.arrays import Floats, Ints
 
 PAPERS, REVIEWERS, FLOORS = "papers", "reviewers", "floors"
@@ -20,6 +23,7 @@ class Slack:
     rows: Ints
     upper: Floats | Ints
     cost: float  # infinite for one that is used only if it cannot be helped
+    sign: int = 1  # -1 for one that is subtracted
 
 
 @dataclass(frozen=True)
@@ -27,11 +31,17 @@ class Rows:
     """Constraints of one family, on whichever pairs a model comes to have."""
 
     family: str  # one of the three above, or the name of a rule
-    keys: Ints  # the paper, reviewer, cell or couple of each
+    keys: Ints  # the paper, reviewer, cell, need or clash of each
     on: Callable[[Ints], sparse.csr_array]  # (rows, pairs)
     lower: Floats | Ints
     upper: Floats | Ints
     slacks: list[Slack] = field(default_factory=list)
+
+    def only(self, at: Ints) -> "Rows":
+        """Returns these of the rows of a limit, whose slack, if it has one, is on every row."""
+        slacks = [replace(s, rows=s.rows[: len(at)], upper=s.upper[at]) for s in self.slacks]
+        keys, lower, upper = self.keys[at], self.lower[at], self.upper[at]
+        return Rows(self.family, keys, lambda pairs: self.on(pairs)[at], lower, upper, slacks)
 
 
 def basic(problem: Problem) -> list[Rows]:
@@ -51,6 +61,21 @@ def basic(problem: Problem) -> list[Rows]:
     ]
 
 
+def needs(problem: Problem) -> list[Rows]:
+    """Returns the rows by which each need is met or loses its reward, if there are any."""
+    if (coverage := problem.coverage) is None:
+        return []
+    unmet = coverage.unmet(problem.kept)
+    ones = np.ones(len(unmet))
+
+    def on(pairs: Ints) -> sparse.csr_array:
+        at, met = coverage.meeting(pairs)
+        return sparse.csr_array(_indicator(unmet, met) @ _indicator(np.arange(len(pairs)), at).T)
+
+    lost = Slack(np.arange(len(unmet)), ones, coverage.reward)
+    return [Rows(COVERAGE, unmet, on, ones, np.inf * ones, [lost])]
+
+
 def crowded(problem: Problem, pairs: Ints, known: Sequence[Rows] = ()) -> Iterator[Rows]:
     """Yields the quotas and couples that these pairs could break, unless they are `known`."""
 
@@ -62,15 +87,62 @@ def crowded(problem: Problem, pairs: Ints, known: Sequence[Rows] = ()) -> Iterat
         room = quota.room(cells, problem.kept)
         new = (cells >= 0) & (sizes > room) & ~np.isin(cells, keys_of(quota.name, cells[:0]))
         if new.any():
-            on = partial(_on_cells, quota, cells[new])
-            yield Rows(quota.name, cells[new], on, np.full(new.sum(), -np.inf), room[new])
-    couples = np.unique(problem.couples(merged(pairs, problem.kept)), axis=0)
-    room = 1 - np.isin(couples, problem.kept).sum(axis=1)
-    old = set(map(tuple, keys_of(MUTUAL, couples[:0]).tolist()))
-    new = (room >= 0) & np.array([tuple(couple) not in old for couple in couples.tolist()], bool)
-    if new.any():
-        on = partial(_on_couples, couples[new])
-        yield Rows(MUTUAL, couples[new], on, np.full(new.sum(), -np.inf), room[new])
+            yield _limits(quota, cells[new], partial(_on_cells, quota, cells[new]), room[new])
+    for rule in problem.clashing:
+        couples = rule.couples(merged(pairs, problem.kept), problem.width)
+        old = set(map(tuple, keys_of(rule.name, couples[:0]).tolist()))
+        new = np.array([tuple(couple) not in old for couple in couples.tolist()], bool)
+        new &= ~np.isin(couples, problem.kept).all(axis=1)
+        if new.any():
+            yield of_clashes(problem, rule, couples[new])
+
+
+def of_clashes(problem: Problem, rule: Clashing, clashes: Ints) -> Rows:
+    """Returns the rows by which some pair of each of these clashes is left out."""
+    free = ~np.isin(clashes, [NOBODY, *problem.kept])
+    return _limits(rule, clashes, partial(_on_clashes, clashes), free.sum(axis=1) - 1)
+
+
+def _limits(
+    rule: Quota | Clashing, keys: Ints, on: Callable[[Ints], sparse.csr_array], room: Ints
+) -> Rows:
+    endless = np.full(len(keys), np.inf)
+    excess = Slack(np.arange(len(keys)), endless, rule.price, sign=-1)
+    return Rows(rule.name, keys, on, -endless, room, [excess] if rule.price < np.inf else [])
+
+
+def prices_of(problem: Problem, families: Sequence[Rows], duals: Floats) -> Prices:
+    """Returns the duals of these families' rows, in order, as prices."""
+    ends = np.cumsum([len(family.keys) for family in families])
+    parts: dict[str, list[tuple[Ints, Floats]]] = {}
+    for family, values in zip(families, np.split(duals, ends[:-1]), strict=True):
+        parts.setdefault(family.family, []).append((family.keys, values))
+    by_family = {
+        name: Tolls(*map(np.concatenate, zip(*pieces, strict=True)))
+        for name, pieces in parts.items()
+    }
+
+    def tolls(rules: Sequence[Quota | Clashing]) -> dict[str, Tolls]:
+        present = (rule for rule in rules if rule.name in by_family)
+        return {rule.name: by_family[rule.name].up_to(rule.price) for rule in present}
+
+    lift = bonuses = None
+    if floored := by_family.get(FLOORS):
+        lift = np.zeros(len(problem.demand))
+        lift[floored.keys] = np.maximum(-floored.values, 0)
+    if problem.coverage:
+        needed = by_family[COVERAGE]
+        bonuses = Tolls(needed.keys, -needed.values).up_to(problem.coverage.reward)
+    clashes = tolls(problem.clashing)
+    return Prices(
+        by_family[PAPERS].values,
+        by_family[REVIEWERS].values,
+        quotas=tolls(problem.quotas),
+        couples=clashes.pop(MUTUAL, None),
+        lift=lift,
+        clashes=clashes,
+        bonuses=bonuses,
+    )
 
 
 def floors(problem: Problem, papers: Ints) -> Rows:
@@ -95,10 +167,10 @@ def _on_cells(quota: Quota, cells: Ints, pairs: Ints) -> sparse.csr_array:
     return _indicator(cells, quota.cells(pairs))
 
 
-def _on_couples(couples: Ints, pairs: Ints) -> sparse.csr_array:
-    members, at = np.unique(couples.ravel(), return_inverse=True)
-    places = np.arange(len(at)) // 2, at
-    joining = sparse.csr_array((np.ones(len(at)), places), shape=(len(couples), len(members)))
+def _on_clashes(clashes: Ints, pairs: Ints) -> sparse.csr_array:
+    members, at = np.unique(clashes.ravel(), return_inverse=True)
+    places = np.arange(len(at)) // clashes.shape[1], at
+    joining = sparse.csr_array((np.ones(len(at)), places), shape=(len(clashes), len(members)))
     return sparse.csr_array(joining @ _indicator(members, pairs))
 
 

@@ -12,15 +12,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from peerage.services.matching.solvers import check, flow, milp, repair
+from peerage.services.matching.solvers import flow, milp, repair
 from peerage.services.matching.solvers.budget import Budget, OutOfTimeError
 from peerage.services.matching.solvers.candidates import Scan
+from peerage.services.matching.solvers.clashes import Rings
+from peerage.services.matching.solvers.duality import bound
 from peerage.services.matching.solvers.lp import MOST_SEATS_SOLVED_EXACTLY, Relaxation
-from peerage.services.matching.solvers.problem import Prices, Problem, Solution, merged
+from peerage.services.matching.solvers.pairs import merged
+from peerage.services.matching.solvers.problem import Prices, Problem, Solution
 from peerage.shared.numerics.arrays import Bools, Ints
 
 SMALL = 3000  # pairs. A MILP on so few is always worth its time.
-_LARGE = 2_000_000
 _WIDE = 3000
 _LARGEST_MILP = 10_000
 _SPARE_PER_PAPER = 4
@@ -51,13 +53,13 @@ class Search:
                 relaxation = self._relax()
                 if self.impossible and problem.floors:
                     return self.best
-                whole, in_doubt = self._dive(relaxation)
+                whole = repair.stripped(problem, self._dive(relaxation))
                 if relaxation.exact:
                     self._mend(whole)
-                    self._settle(whole, in_doubt, relaxation.pairs)
+                    self._settle(whole, problem.remaining(whole)[0] > 0, relaxation.pairs)
                     self._widen()
                 else:
-                    self._search_apart(repair.stripped(problem, whole))
+                    self._search_apart(whole)
             self._close(SMALL if self._near_enough() else _LARGEST_MILP)
         except OutOfTimeError:
             self._mend(self.best.pairs)
@@ -76,15 +78,15 @@ class Search:
         relaxation = Relaxation(problem, self._scan, start.prices, pairs, self._budget)
         self._converge(relaxation, self._allowance() / 3)
         prices = relaxation.prices()
-        bound = check.bound(problem, prices)
-        if relaxation.exact or bound < check.bound(problem, start.prices):
+        highest = bound(problem, prices)
+        if relaxation.exact or highest < bound(problem, start.prices):
             self.best = replace(start, prices=prices, candidates=relaxation.pairs)
-        self.impossible = bound < self._lowest_value()
+        self.impossible = highest < self._lowest_value()
         return relaxation
 
     def _converge(self, relaxation: Relaxation, allowance: float) -> None:
         """Adds pairs until more could bring only `allowance`, and penalises any shortfall more."""
-        decisive = 100 * (self._seats + 1) * self._scan.reach
+        decisive = 100 * (self._seats + 1) * (self._scan.reach + self._problem.stakes)
         while True:
             relaxation.solve()
             if relaxation.price() > (allowance if relaxation.exact else allowance / 4):
@@ -97,8 +99,8 @@ class Search:
                 return
             relaxation.penalise(min(100 * relaxation.penalty, decisive))
 
-    def _dive(self, relaxation: Relaxation) -> tuple[Ints, Bools]:
-        """Returns the pairs that end up whole, and the papers that are still in doubt (step 2)."""
+    def _dive(self, relaxation: Relaxation) -> Ints:
+        """Returns the pairs that end up whole (step 2)."""
         problem = self._problem
         few, slight = (_PAPERS_IN_DOUBT, 1e-6) if relaxation.exact else (_PAPERS_APART, 0.1)
         while True:
@@ -113,7 +115,7 @@ class Search:
                 repair.lawful(problem, np.concatenate([whole, pairs[surest]]))[len(whole) :]
             ]
             if len(papers) <= few or not len(surest):
-                return whole, problem.remaining(whole)[0] > 0
+                return whole
             relaxation.fix(surest)
             relaxation.solve()
             if relaxation.exact and relaxation.shortfall > 1e-7 and not self.impossible:
@@ -221,15 +223,15 @@ class Search:
         return self._is_complete() and self._gap() <= self._allowance()
 
     def _gap(self) -> float:
-        return check.bound(self._problem, self.best.prices) - self._problem.value(self.best.pairs)
+        return bound(self._problem, self.best.prices) - self._problem.value(self.best.pairs)
 
     def _allowance(self) -> float:
-        """Returns the gap at which to stop.
-
-        Small problems are solved more closely, as that takes no time.
-        """
-        size = abs(float(self._problem.scores_of(self._start.pairs).sum()))
-        return self._budget.gap * size * min(1, self._problem.scores.size / _LARGE)
+        """Returns the gap at which to stop."""
+        problem, pairs = self._problem, self._start.pairs
+        size = abs(
+            problem.scores_of(pairs).sum() + problem.rewards(pairs) - problem.penalties(pairs)
+        )
+        return self._budget.gap_for(problem.scores.size) * float(size)
 
     def _noise(self) -> float:
         """Returns the difference in value that rounding can account for."""
@@ -240,4 +242,7 @@ class Search:
         floors = self._problem.floors
         low = self._scan.low
         soft = floors.cost(low * self._problem.demand).sum() if floors and not floors.hard else 0
-        return float(self._seats * low - soft - self._noise())
+        # Any number of soft rings may be broken, so no value is too low.
+        if any(isinstance(rule, Rings) and rule.price < np.inf for rule in self._problem.clashing):
+            return -np.inf
+        return float(self._seats * (low - self._problem.stakes) - soft - self._noise())

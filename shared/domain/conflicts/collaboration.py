@@ -72,7 +72,7 @@ class Collaborations:
         """Finds the people whom members list as collaborators, on papers and on the committee."""
         for member in self._committee.values():
             for entry in member.collaborators:
-                for text in _people_in(entry):
+                for text in people_in(entry):
                     self._add_listed(member.id, text)
 
     def find_co_submitters(self) -> None:
@@ -185,7 +185,7 @@ def _members_among(matches: Matches) -> list[tuple[str, bool]]:
     return [(member, is_certain) for listing, is_certain in matches for member in listing.members]
 
 
-def _people_in(entry: str) -> list[str]:
+def people_in(entry: str) -> list[str]:
     """Returns the addresses and the names in an entry of a list of collaborators."""
     entry = entry.rpartition(": ")[2]  # as in "Advisor: Ada Quill"
     addresses = [word for word in _AROUND_AN_ADDRESS.split(entry) if "@" in word[1:]]

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.panel_rules import distinct_fields
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
@@ -80,6 +81,7 @@ class _Changes:
         yield from self._papers()
         yield from self._reviewers()
         yield from self._pairs()
+        yield from self._couples()
         yield from self._scores()
 
     def _in(self, section: str) -> Iterator[tuple[str, Any, Any]]:
@@ -87,21 +89,21 @@ class _Changes:
             yield from differences(self._read.section(section), self._today.section(section))
 
     def _papers(self) -> Iterator[Finding]:
-        fields = ["track", *self._if_weighted(SUBJECTS)]
+        fields = ["track", *self._if_subjects_count()]
         if not self._has_seats:
             fields.append("reviewers_needed")
         for paper, old, new in self._in("papers"):
             if detail := self._what_changed(old, new, fields):
                 yield Finding("papers", paper, detail=detail)
-        if self._settings.no_mutual_reviewing:
+        if self._settings.no_mutual_reviewing or self._settings.forbid_rings > 1:
             for paper, _, _ in self._in("authors"):
                 if paper in self._lasting_papers:
                     yield Finding("papers", paper, detail="has other authors")
 
     def _reviewers(self) -> Iterator[Finding]:
         settings = self._settings
-        fields = ["role", "tracks", "min_load", "max_load", *settings.distinct]
-        fields += self._if_weighted(SUBJECTS)
+        fields = ["role", "tracks", "min_load", "max_load", *distinct_fields(settings)]
+        fields += self._if_subjects_count()
         if settings.group_max or settings.group_min or settings.reserve_group:
             fields.append("groups")
         for reviewer, old, new in self._in("reviewers"):
@@ -118,6 +120,16 @@ class _Changes:
                     yield Finding("pairs", *pair)
                 elif not is_there and not self._is_ruled_out(pair):
                     yield Finding("allowed_again", *pair)
+
+    def _couples(self) -> Iterator[Finding]:
+        """Yields those who are no longer kept apart. A new couple matters only on one panel."""
+        for first, old, new in self._in("apart"):
+            for second, _, is_there in differences(_by_reviewer(old), _by_reviewer(new)):
+                if {first, second} <= self._lasting_reviewers and not (
+                    is_there and self._has_seats
+                ):
+                    change = "are kept apart now" if is_there else "are no longer kept apart"
+                    yield Finding("reviewers", reviewer=first, detail=f"and {second} {change}")
 
     def _pairs_in(self, section: str) -> Iterator[tuple[PairIds, bool]]:
         """Yields each pair that differs in a section, and whether it is there now."""
@@ -145,6 +157,9 @@ class _Changes:
     def _if_weighted(self, source: str) -> list[str]:
         """Returns the source, if it counts: a lone one does, whatever its weight."""
         return [source] if self._settings.weights.get(source) or source in self._used else []
+
+    def _if_subjects_count(self) -> list[str]:
+        return [SUBJECTS] if self._settings.cover_subjects else self._if_weighted(SUBJECTS)
 
     def _what_changed(self, old: Any, new: Any, fields: Collection[str]) -> str:
         if new is None:

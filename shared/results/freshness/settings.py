@@ -15,7 +15,7 @@ _OF_THE_SEARCH_ALONE = ("alternates", "gap", "time_limit")
 
 def findings(tx: Tx, scope: Scope, run: Row, section: str) -> Iterator[Finding]:
     for name, value in changed_since(tx, scope, run, section).items():
-        was = run.summary["settings"].get(name)
+        was = _in_force(section, run.summary["settings"])[name]
         yield Finding("settings", detail=f"{section}.{name} is {value}, where the run has {was}")
 
 
@@ -24,11 +24,15 @@ def changed_since(tx: Tx, scope: Scope, run: Row, section: str) -> dict[str, Any
     then, now = Basis.of(run).configured, queries.stored_settings(tx, scope).get(section, {})
     if then is None or then == now:
         return {}
-    in_force = getattr(Settings.model_validate({section: now}), section).model_dump(mode="json")
+    own = _in_force(section, run.summary["settings"])
     return {
         name: value
-        for name, value in in_force.items()
+        for name, value in _in_force(section, now).items()
         if then.get(name) != now.get(name)
-        and value != run.summary["settings"].get(name)
+        and value != own[name]
         and name not in _OF_THE_SEARCH_ALONE
     }
+
+
+def _in_force(section: str, values: dict[str, Any]) -> dict[str, Any]:
+    return dict(getattr(Settings.model_validate({section: values}), section).in_force())

@@ -22,6 +22,7 @@ from peerage.shared.storage.schema.archives import (
 )
 from peerage.shared.storage.schema.columns import metadata
 from peerage.shared.storage.schema.records import (
+    apart,
     assigned,
     bids,
     cleared,
@@ -53,6 +54,7 @@ from peerage.shared.storage.schema.work import instances, job_waits, jobs, outbo
 __all__ = [
     "accounts",
     "addresses",
+    "apart",
     "api_keys",
     "assigned",
     "assignment_pairs",

@@ -142,6 +142,23 @@ reviews = _pairs(
 )
 meta_reviews = _pairs("meta_reviews", required("recommendation", Answer))
 
+apart = Table(
+    "apart",
+    metadata,
+    key("conference_id"),
+    key("first"),  # the lower id
+    key("second"),
+    *(
+        sa.ForeignKeyConstraint(
+            ["conference_id", column],
+            [reviewers.c.conference_id, reviewers.c.id],
+            ondelete="CASCADE",
+        )
+        for column in ("first", "second")
+    ),
+    sa.Index(None, "conference_id", "second"),
+)
+
 overrides = Table(
     "overrides",
     metadata,

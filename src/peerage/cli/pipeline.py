@@ -50,7 +50,8 @@ _DEMO_FOLDER = "synthetic-conference"
 _SOMETIMES_WRITTEN = {
     "scoring": ["scores.csv"],
     "matching": [
-        *("assignment.csv", "alternates.csv", "probabilities.csv", earlier.CHANGES, earlier.SEATS),
+        *("assignment.csv", "alternates.csv", "probabilities.csv", "integrity.csv"),
+        *("breaches.csv", earlier.CHANGES, earlier.SEATS),
         *(name for platform in PLATFORMS.values() for name in platform.assignment_files.split()),
     ],
     "decisions": [
@@ -293,7 +294,7 @@ class _Pipeline:
         seats = earlier.Seats(
             written=written,
             taken_off=sorted(before.taken_off) if before else [],
-            settings=run.settings.model_dump(mode="json"),
+            settings=run.settings.in_force(),
             columns=added_columns.header_of(table),
             conference=conference,
             run=run.id,

@@ -20,6 +20,7 @@ _NOUNS = {
     "archives": "publication",
     "expertise": "self-assessment",
     "cleared": "cleared pair",
+    "apart": "separated couple",
     "assigned": "fixed pair",
     "proposed": "proposed pair",
     "meta_reviews": "meta-review",
@@ -117,6 +118,18 @@ def assignment(run: AssignmentRun) -> dict[str, str]:
         lines["Area chairs"] = f"loads {min(run.area_chair_loads)} to {max(run.area_chair_loads)}"
     if run.costs:
         lines["Rules cost"] = ", ".join(f"{rule} {cost:.3f}" for rule, cost in run.costs.items())
+    if run.soft_rules:
+        lines["Soft rules"] = ", ".join(
+            f"{rule} broken {counted(paid.breaches, 'time')} for {paid.cost:.3f}"
+            for rule, paid in run.soft_rules.items()
+        )
+    if run.entropy is not None:
+        lines["Draw"] = (
+            f"expected total {run.expected_total:.3f}, entropy {run.entropy:.1f}; the "
+            f"probabilities are {run.probabilities}"
+        )
+        if run.probabilities == "approximate":
+            lines["Draw"] += f", as {run.mended_share:.1%} of a draw's seats are mended"
     if run.shortage:
         lines["Shortage"] = run.shortage.explanation
         lines["  papers"] = listed(run.shortage.papers)

@@ -47,6 +47,7 @@ Records = Literal[
     "expertise",
     "conflicts",
     "assigned",
+    "apart",
     "cleared",
     "declines",
     "proposed",

@@ -1,0 +1,163 @@
+"""The patterns that collusion would leave: rings of reviewers, and bids far from expertise.
+
+Chance and honest bids leave them too, so each finding gives its evidence, and accuses nobody.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any, Literal, TypeGuard
+
+import numpy as np
+
+from peerage.services.matching.formulation.bids import Bids
+from peerage.services.matching.formulation.blend import Blend
+from peerage.services.matching.formulation.expertise import far_pairs
+from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.solvers.review_graph import ReviewGraph, Ring
+from peerage.shared.api.assignments import IntegrityFinding
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.errors import counted, listed
+from peerage.shared.numerics.arrays import Ints
+
+COLUMNS = list(IntegrityFinding.model_fields)
+MOST_RINGS = 10_000  # of each strength; in a small committee of authors there can be millions
+
+_LONGEST_RING = 4
+_CAUTION = "That is worth a look, but may have an innocent reason."
+_FROM_THE_STRONGEST = "strong", "some", "weak"
+
+Evidence = Literal["strong", "some", "weak"]
+
+
+def find(
+    formulation: Formulation, blend: Blend, settings: MatchingSettings, pairs: Ints
+) -> list[IntegrityFinding]:
+    """Returns the findings on an assignment and on the bids, the strongest first."""
+    positive = Bids(formulation, settings).positive
+    far = far_pairs(formulation, blend, positive)
+    rings = _rings(formulation, pairs, np.intersect1d(pairs, positive), set(far.tolist()))
+    bids = [*_rings_of_bids(formulation, far, pairs), *_far_bids(formulation, positive, far, pairs)]
+    return ranked([*rings, *bids])
+
+
+def rings_that_were_bid_for(
+    formulation: Formulation, blend: Blend, settings: MatchingSettings, pairs: Ints
+) -> list[IntegrityFinding]:
+    """Returns the rings with more than weak evidence, which takes far less time than `find`."""
+    bids = Bids(formulation, settings)
+    granted = pairs[[bids.is_positive(*pair) for pair in formulation.named(pairs)]]
+    graph = ReviewGraph(formulation.authors, granted, formulation.shape[1])
+    rings = islice(graph.rings(_LONGEST_RING), MOST_RINGS)
+    in_rings = {pair for ring in rings for link in graph.links(ring) for pair in link}
+    far = far_pairs(formulation, blend, np.array(sorted(filter(_is_pair, in_rings)), np.int64))
+    return list(_rings(formulation, granted, granted, set(far.tolist())))
+
+
+def ranked(findings: Sequence[IntegrityFinding]) -> list[IntegrityFinding]:
+    return sorted(findings, key=lambda each: _FROM_THE_STRONGEST.index(each.evidence))
+
+
+def rows(findings: Sequence[IntegrityFinding]) -> list[list[Any]]:
+    return [[getattr(finding, column) for column in COLUMNS] for finding in findings]
+
+
+def _rings(
+    formulation: Formulation, pairs: Ints, granted: Ints, far: set[int]
+) -> Iterator[IntegrityFinding]:
+    """Yields the rings among `pairs`. Those `granted` had a positive bid, which may be `far`."""
+    width, wanted = formulation.shape[1], set(granted.tolist())
+    graph, of_bids = (ReviewGraph(formulation.authors, own, width) for own in (pairs, granted))
+    both = (islice(each.rings(_LONGEST_RING), MOST_RINGS) for each in (of_bids, graph))
+    for ring in dict.fromkeys(ring for rings in both for ring in rings):
+        links = _links(graph, ring, lambda pair: (pair in far, pair in wanted))
+        bid, unlikely = (sum(pair in among for pair in links) for among in (wanted, far))
+        evidence: Evidence = "weak"
+        if bid < len(links):
+            reading = f"{bid or 'None'} of them bid for that paper. Such rings arise by chance."
+        elif 2 * unlikely < len(links):
+            evidence = "some"
+            reading = "Each bid for that paper, as people who share a field also would."
+        else:
+            evidence = "strong"
+            reading = (
+                f"Each bid for that paper, and {_so_many(unlikely, links)} of those bids are far "
+                f"from the bidder's expertise. {_CAUTION}"
+            )
+        yield _of_ring(formulation, "ring", links, "reviews", reading, evidence)
+
+
+def _rings_of_bids(formulation: Formulation, far: Ints, pairs: Ints) -> Iterator[IntegrityFinding]:
+    """Yields the rings of far bids, unless they were granted whole and so are rings of reviews."""
+    graph, assigned = (
+        ReviewGraph(formulation.authors, far, formulation.shape[1]),
+        set(pairs.tolist()),
+    )
+    for ring in islice(graph.rings(_LONGEST_RING), MOST_RINGS):
+        links = _links(graph, ring, lambda pair: (pair in assigned,))
+        if not assigned.issuperset(links):
+            reading = (
+                "Each of those bids is far from the bidder's expertise, and "
+                f"{len(assigned.intersection(links)) or 'none'} of them got the paper. {_CAUTION}"
+            )
+            yield _of_ring(formulation, "bids", links, "bid for", reading, "strong")
+
+
+def _far_bids(
+    formulation: Formulation, positive: Ints, far: Ints, pairs: Ints
+) -> Iterator[IntegrityFinding]:
+    """Yields each reviewer who got a paper by a far bid, or of whose bids half are far."""
+    made = Counter(reviewer for _, reviewer in formulation.named(positive))
+    granted = set(formulation.named(np.intersect1d(far, pairs)))
+    papers_of = defaultdict(list)
+    for paper, reviewer in formulation.named(far):
+        papers_of[reviewer].append(paper)
+    for reviewer, papers in papers_of.items():
+        given = [paper for paper in papers if (paper, reviewer) in granted]
+        is_habit = 2 * len(papers) >= made[reviewer]
+        if given or is_habit:
+            yield IntegrityFinding(
+                finding="bids",
+                reviewers=[reviewer],
+                papers=papers,
+                explanation=(
+                    f"{reviewer} made {counted(made[reviewer], 'positive bid')}, {len(papers):,} "
+                    "of them far from their expertise as their archive or subjects show it, and "
+                    f"was given {'paper ' + listed(given) if given else 'none'} of those. An "
+                    "archive may be out of date, and people bid on what they are curious about."
+                ),
+                evidence="some" if given and is_habit else "weak",
+            )
+
+
+def _links(graph: ReviewGraph, ring: Ring, telling: Callable[[int], tuple[bool, ...]]) -> list[int]:
+    """Returns the most telling pair of each link of a ring."""
+    return [max(filter(_is_pair, link), key=telling) for link in graph.links(ring)]
+
+
+def _is_pair(pair: int | None) -> TypeGuard[int]:
+    return pair is not None
+
+
+def _so_many(count: int, among: Sequence[int]) -> str:
+    return "all" if count == len(among) else str(count)
+
+
+def _of_ring(
+    formulation: Formulation,
+    finding: Literal["ring", "bids"],
+    links: list[int],
+    verb: str,
+    reading: str,
+    evidence: Evidence,
+) -> IntegrityFinding:
+    papers, reviewers = (list(ids) for ids in zip(*formulation.named(links), strict=True))
+    steps = zip(reviewers, papers, [*reviewers[1:], reviewers[0]], strict=True)
+    story = "; ".join(f"{one} {verb} paper {paper}, by {author}" for one, paper, author in steps)
+    return IntegrityFinding(
+        finding=finding,
+        reviewers=reviewers,
+        papers=list(dict.fromkeys(papers)),
+        explanation=f"{story}. {reading}",
+        evidence=evidence,
+    )

@@ -1,0 +1,93 @@
+"""A lottery over a few whole assignments, for rules so tight that draws cannot always be mended.
+
+A linear program weights the assignments so that no pair passes the cap, and each is as near as can
+be to its probability. Its duals are the scores of the next assignment to try.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import optimize, sparse
+
+from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers.candidates import extremes
+from peerage.services.matching.solvers.pairs import merged
+from peerage.services.matching.solvers.problem import FORBIDDEN, Lottery, Problem
+from peerage.services.matching.solvers.total import Totals
+from peerage.shared.numerics.arrays import Floats, Ints
+
+_MOST_ASSIGNMENTS = 120
+_ENOUGH_ASSIGNMENTS = 24  # once the cap is kept
+_OVER_THE_CAP = 100.0  # costs so many times as much as being over a probability
+
+
+def draw(
+    problem: Problem, wanted: Lottery, known: list[Ints], rng: np.random.Generator, budget: Budget
+) -> tuple[Ints, Lottery] | None:
+    """Returns a complete assignment and its lottery, or None if none is found under the cap.
+
+    `known` are complete assignments to start from, if there are any.
+    """
+    certain = problem.with_only(*problem.rules)
+    low, high = extremes(problem.scores)
+    pool = list(known) or [Totals(certain, budget).best().pairs]
+    if problem.missing(pool[0]):
+        return None
+    while True:
+        pairs = np.setdiff1d(merged(*pool), problem.kept)
+        has = sparse.csr_array(np.array([np.isin(pairs, each) for each in pool], float).T)
+        weights, tolls, worst = _weigh(problem, wanted, pairs, has, pool, high - low or 1)
+        chances = has @ weights
+        is_capped = chances.max(initial=0) <= problem.cap + 1e-7
+        most = _ENOUGH_ASSIGNMENTS if is_capped else _MOST_ASSIGNMENTS
+        if len(pool) >= most or budget.is_spent():
+            break
+        # A pair that should have no chance is over its probability at once.
+        unit = np.float32(high - low or 1)
+        scores = np.where(np.isfinite(problem.scores), -unit, np.float32(FORBIDDEN))
+        scores.flat[wanted.pairs] = 0
+        scores.flat[pairs] = -tolls * unit
+        priced = replace(certain, scores=scores)
+        new = Totals(priced, budget).best().pairs
+        if problem.missing(new) or -priced.value(new) / unit >= worst - 1e-6:
+            break
+        pool.append(new)
+    if not is_capped:
+        return None
+    has_chance = chances > 1e-9
+    lottery = Lottery(
+        np.concatenate([pairs[has_chance], problem.kept]),
+        np.concatenate(
+            [chances[has_chance].clip(max=float(problem.cap)), np.ones_like(problem.kept)]
+        ),
+        among=int(np.count_nonzero(weights)),
+    )
+    return pool[rng.choice(len(pool), p=weights)], lottery
+
+
+def _weigh(
+    problem: Problem,
+    wanted: Lottery,
+    pairs: Ints,
+    has: sparse.csr_array,
+    pool: list[Ints],
+    reach: float,
+) -> tuple[Floats, Floats, float]:
+    """Returns the weights, each pair's toll, and what a new one must cost less than."""
+    at = np.searchsorted(wanted.pairs, pairs).clip(max=len(wanted.pairs) - 1)
+    targets = np.where(wanted.pairs[at] == pairs, wanted.probabilities[at], 0)
+    size = len(pairs)
+    soft = [(problem.penalties(each) - problem.rewards(each)) / reach for each in pool]
+    limits: Any = sparse.hstack([sparse.vstack([has, has]), -sparse.eye_array(2 * size)])
+    result = optimize.linprog(
+        np.concatenate([soft, np.ones(size), np.full(size, _OVER_THE_CAP)]),
+        A_ub=limits,
+        b_ub=np.concatenate([targets, np.full(size, float(problem.cap))]),
+        A_eq=[np.arange(len(pool) + 2 * size) < len(pool)],
+        b_eq=[1],
+    )
+    assert result.x is not None
+    weights = np.where(result.x[: len(pool)] > 1e-8, result.x[: len(pool)], 0)
+    tolls = -result.ineqlin.marginals.reshape(2, size).sum(axis=0)
+    return weights / weights.sum(), tolls, float(result.eqlin.marginals[0])

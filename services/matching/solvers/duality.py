@@ -1,0 +1,121 @@
+"""The checker's bound on every assignment, from any prices. It shares no code with any solver."""
+
+from collections import Counter
+
+import numpy as np
+
+from peerage.services.matching.solvers.problem import Prices, Problem
+from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
+
+_PAIRS_AT_ONCE = 500_000
+
+
+def bound(problem: Problem, prices: Prices, unfilled: float = 0, underload: float = 0) -> float:
+    """Returns a value that no solution exceeds, by weak duality. It holds whatever the prices are.
+
+    A value is the sum of the chosen pairs' gains, and of each price times the use of what it
+    prices. Each of those is bounded alone.
+    """
+    paper_prices, reviewer_prices = prices.papers, prices.reviewers
+    kept_panel, kept_load = problem.counts(problem.kept)
+    panels = paper_prices @ problem.demand - unfilled * paper_prices[
+        problem.demand > kept_panel
+    ].min(initial=paper_prices.max())
+    least = np.maximum(problem.min_load, kept_load)
+    loads = np.maximum(reviewer_prices * problem.max_load, reviewer_prices * least).sum()
+    loads -= underload * reviewer_prices[least > kept_load].min(initial=0)
+    return float(_gains(problem, prices) + panels + loads + _tolls(problem, prices))
+
+
+def _gains(problem: Problem, prices: Prices) -> float:
+    """Returns the sum of all the gains that are positive, and of those of pairs that must stay."""
+    width = len(problem.max_load)
+    total = 0.0
+    has_seats = problem.demand > problem.counts(problem.kept)[0]
+    lifted = 1 + _lift(problem, prices)
+    precision = problem.scores.dtype
+    reviewers = prices.reviewers.astype(precision)
+    # Tolls only lower a gain, so a quick pass without them finds all that can be positive.
+    doubt = 4 * np.finfo(precision).eps * (np.abs(prices.papers) + np.abs(prices.reviewers).max())
+    bars = np.where(has_seats, prices.papers - doubt, np.inf).astype(precision)
+    promising = [np.empty(0, np.int64)]
+    for rows in row_blocks(problem.scores.shape):
+        block = problem.scores[rows]
+        if prices.lift is not None:
+            block = block * lifted[rows, None]
+        net = block - reviewers
+        _add_bonuses(problem, prices, rows, net)
+        promising.append(np.flatnonzero(net > bars[rows, None]) + rows.start * width)
+        if sum(map(len, promising)) > _PAIRS_AT_ONCE or rows.stop == len(bars):
+            pairs, promising = np.concatenate(promising), []
+            gain = _exact_gains(problem, prices, lifted, pairs)
+            is_counted = gain > 0
+            is_counted[is_counted] = ~np.isin(pairs[is_counted], problem.kept)
+            total += _best_uses(problem, pairs[is_counted], gain[is_counted])
+    return float(total + _exact_gains(problem, prices, lifted, problem.kept).sum())
+
+
+def _add_bonuses(problem: Problem, prices: Prices, rows: slice, net: Floats) -> None:
+    if problem.coverage and prices.bonuses:
+        knows, needs = problem.coverage.knows, prices.bonuses.keys
+        for at in range(*np.searchsorted(needs, [rows.start * len(knows), rows.stop * len(knows)])):
+            paper, subject = divmod(needs[at], len(knows))
+            net[paper - rows.start, knows[subject]] += prices.bonuses.values[at]
+
+
+def _best_uses(problem: Problem, pairs: Ints, gains: Floats) -> float:
+    """Returns the most that the pairs can bring: each gain·x − curvature·x², up to the cap."""
+    if not problem.spread:
+        return float(problem.cap * gains.sum())
+    curvature = problem.curvature(pairs)
+    x = np.minimum(gains / (2 * curvature), float(problem.cap))
+    return float(x @ (gains - curvature * x))
+
+
+def _exact_gains(problem: Problem, prices: Prices, lifted: Floats, pairs: Ints) -> Floats:
+    papers, reviewers = problem.split(pairs)
+    gain = problem.scores_of(pairs) * lifted[papers]
+    gain -= prices.papers[papers] + prices.reviewers[reviewers]
+    for quota in problem.quotas:
+        if tolls := prices.quotas.get(quota.name):
+            gain -= _charged(quota.cells(pairs), tolls.keys, tolls.values)
+    for tolls in prices.on_couples.values():
+        keys, at = np.unique(tolls.keys.ravel(), return_inverse=True)
+        gain -= _charged(pairs, keys, np.bincount(at, tolls.values.repeat(2)).astype(float))
+    if problem.coverage and prices.bonuses:
+        meeting, needs = problem.coverage.meeting(pairs)
+        bonuses = _charged(needs, prices.bonuses.keys, prices.bonuses.values)
+        gain += np.bincount(meeting, bonuses, len(pairs))
+    return gain
+
+
+def _charged(wanted: Ints, keys: Ints, values: Floats) -> Floats:
+    """Returns the toll on each of `wanted`, or 0 for one that is not among the sorted `keys`."""
+    if not len(keys):
+        return np.zeros(len(wanted))
+    at = np.searchsorted(keys, wanted) % len(keys)
+    return np.where(keys[at] == wanted, values[at], 0)
+
+
+def _tolls(problem: Problem, prices: Prices) -> float:
+    """Returns the most that the quotas, the couples, the needs and the floors can bring in."""
+    total = 0.0
+    for quota in problem.quotas:
+        if tolls := prices.quotas.get(quota.name):
+            kept = Counter(quota.cells(problem.kept).tolist())
+            held = [kept[cell] for cell in tolls.keys.tolist()]
+            total += np.dot(tolls.values, np.maximum(quota.most[tolls.keys // quota.width], held))
+    total += sum(tolls.values.sum() for tolls in prices.on_couples.values())
+    if coverage := problem.coverage:
+        total += coverage.reward * len(coverage.needs)
+        total -= prices.bonuses.values.sum() if prices.bonuses else 0
+    if floors := problem.floors:
+        lift = _lift(problem, prices)
+        total += np.max([-floors.cost(z) - lift * z for z in floors.levels], axis=0).sum()
+    return total
+
+
+def _lift(problem: Problem, prices: Prices) -> Floats:
+    if problem.floors is None or prices.lift is None:
+        return np.zeros(len(problem.demand))
+    return prices.lift.clip(0, problem.floors.weights.sum())
