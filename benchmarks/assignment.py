@@ -1,6 +1,7 @@
-"""Assignment, beside OR-Tools' minimum-cost flow on all pairs. With `aaai`, at AAAI 2026's size.
+"""Assignment, beside B: OR-Tools' minimum-cost flow on all pairs at IJCNN's size.
 
-Times include the independent check. The baseline's is its solve alone.
+With `aaai`, it solves at AAAI 2026's size. Times include the independent check, and are taken once
+everything is compiled and loaded. B is the baseline's solve alone.
 """
 
 import subprocess
@@ -13,17 +14,35 @@ import numpy as np
 
 from benchmarks import instances
 from benchmarks.measuring import apart, measured
-from peerage.services.matching.solvers import objectives
+from peerage.services.matching.solvers import objectives, paths
 from peerage.services.matching.solvers.budget import Budget
+from peerage.shared.api.settings import MatchingSettings
 
-HARD = ("heavy_ties", "no_spare_capacity", "hub_reviewers", "infeasible")
+HARD = ("heavy_ties", "no_spare_capacity", "hub_reviewers", "infeasible", "minimum_loads")
 
 
-def ours(case, size):
+def warm_up():
+    small = 1200, 1700
+    paths.solve(instances.plain(small))
+    objectives.best_total(instances.drawn(small), Budget(seconds=3))
+
+
+def ours(case, size, objective="total"):
+    """Returns the cost, and what came of it in words."""
+    warm_up()
     problem = getattr(instances, case)(size)
     with measured() as cost:
-        solved = objectives.best_total(problem, Budget())
-    return cost, solved.verdict
+        if objective == "total":
+            solved = objectives.best_total(problem, Budget())
+        else:
+            solved = objectives.best(problem, MatchingSettings(objective=objective), Budget())
+    verdict, pairs, lottery = solved.verdict, solved.solution.pairs, solved.solution.lottery
+    words = f"total {verdict.total:.3f}, gap {verdict.gap:.1e}, {verdict.missing:.0f} missing"
+    words += f", worst paper {problem.sums(pairs).min():.3f}"
+    if lottery:
+        lost = 1 - problem.value(pairs) / verdict.expected
+        words += f"; {lottery.moved:.1%} mended, and {lost:.2%} below the expected total"
+    return cost, words
 
 
 def on_all_pairs(size):
@@ -64,22 +83,19 @@ def whole_command(size, with_conflicts):
 
 
 def main(size):
-    plain, verdict = apart(ours, "plain", size)
-    print(f"plain: {plain}; total {verdict.total:.3f}, gap {verdict.gap:.0e}")
+    baseline, total = apart(on_all_pairs, instances.IJCNN)
+    print(f"B: {baseline}; total {total:.3f}")
+    cases = [("plain",), ("three_rules",), ("panel_rules",)]
     if size == instances.IJCNN:
-        baseline, total = apart(on_all_pairs, size)
-        print(f"all pairs: {baseline}; total {total:.3f}; {baseline.seconds / plain.seconds:.0f}×")
-        for label, with_conflicts in {
-            "scores.npz alone": False,
-            "with conflicts.csv": True,
-        }.items():
+        cases += [(case,) for case in HARD]
+        cases += [(c, aim) for c in ("plain", "no_spare_capacity") for aim in ("concave", "fair")]
+    for case, *objective in [*cases, ("drawn",)]:
+        cost, words = apart(ours, case, size, *objective)
+        print(f"{case} {objective}: {cost}; {cost.seconds / baseline.seconds:.3f} B; {words}")
+    if size == instances.IJCNN:
+        for label, with_conflicts in (("scores.npz alone", False), ("with conflicts.csv", True)):
             seconds = apart(whole_command, size, with_conflicts)
-            print(f"peerage match, {label}: {seconds:.1f} s; {baseline.seconds / seconds:.1f}×")
-        for case in HARD:
-            cost, _ = apart(ours, case, size)
-            print(f"{case}: {cost}; {cost.seconds / plain.seconds:.1f}× the plain case's time")
-    cost, verdict = apart(ours, "panel_rules", size)
-    print(f"panel rules: {cost}; gap {verdict.gap:.3%}, {verdict.missing:.0f} missing")
+            print(f"peerage match, {label}: {seconds:.1f} s; {seconds / baseline.seconds:.2f} B")
 
 
 if __name__ == "__main__":

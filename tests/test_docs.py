@@ -3,7 +3,9 @@ import shlex
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 
+import numpy as np
 import pytest
 
 from peerage.client import Client
@@ -11,6 +13,7 @@ from peerage.shared import synthetic
 from peerage.shared.api.settings import Settings
 from peerage.shared.runtime.config import Config
 from tests.support import stacks
+from tests.support.folders import imported, scores_csv
 from tests.support.programs import CHECKOUT
 
 PAGES = {path: path.read_text() for path in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")]}
@@ -73,6 +76,35 @@ def test_the_second_days_commands_run(tmp_path):
 def test_an_example_of_settings_is_valid(text):
     sections = {name: values for name, values in tomllib.loads(text).items() if name != "name"}
     assert Settings.model_validate(sections).chosen().keys() == sections.keys()
+
+
+RECIPES = re.findall(
+    r"## (.*?)\n.*?```toml\n(.*?)```", PAGES[CHECKOUT / "docs/recipes.md"], re.DOTALL
+)
+
+
+@pytest.mark.parametrize("settings", dict(RECIPES).values(), ids=dict(RECIPES))
+def test_a_recipe_runs_and_keeps_its_hard_rules(settings, embedded):
+    rng = np.random.default_rng(0)
+    groups = ["first-timer", "senior", "author", "senior", "", "senior", "", "emergency"]
+    reviewers = (f"r{n},r{n}@u{n}.example,{groups[n % 8]},R{n % 5}\n" for n in range(48))
+    files = {
+        "conference.toml": settings,
+        "papers.csv": "id,authors\n" + "".join(f"p{n},r{n}@u{n}.example\n" for n in range(24)),
+        "reviewers.csv": "id,email,groups,region\n" + "".join(reviewers),
+        "scores.csv": scores_csv(rng.random((24, 48))),
+        "bids.csv": "paper,reviewer,bid\n" + "".join(f"p{n},r30,eager\n" for n in range(12)),
+    }
+    with embedded.client() as client:
+        conference = client.create_conference("Synthetic").id
+        imported(client, conference, files)
+        run = client.match(conference).wait()
+        pairs = [(pair.paper, groups[int(pair.reviewer[1:]) % 8]) for pair in client.pairs(run)]
+    wanted = tomllib.loads(settings)["matching"]
+    assert len(pairs) == 24 * wanted["reviewers_per_paper"]
+    assert all(n <= wanted.get("group_max", {}).get(g, 4) for (_, g), n in Counter(pairs).items())
+    assert wanted.get("reserve_group") not in {group for _, group in pairs}
+    assert (run.entropy is not None) == ("max_probability" in wanted)
 
 
 def test_every_setting_and_variable_is_described():

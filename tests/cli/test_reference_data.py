@@ -70,3 +70,12 @@ def test_a_floor_reaches_the_known_optimum_on_aamas(command, tmp_path):
     command("match", reference("aamas2015"), "--set", "matching.min_paper_score=1.25")
     result = json.loads((tmp_path / "out/assignment.json").read_text())
     assert (result["worst_paper"], result["total"]) == (1.25, 1403.75)
+
+
+def test_spread_has_the_published_figures_on_aamas(command, tmp_path):
+    settings = "--set", "matching.max_probability=0.8", "--set", "matching.spread=0.1"
+    command("match", reference("aamas2015"), *settings)
+    run = json.loads((tmp_path / "out/assignment.json").read_text())
+    assert run["expected_total"] / 1406.25 == pytest.approx(0.949, abs=0.001)
+    assert run["entropy"] == pytest.approx(1957, rel=0.002)
+    assert len(read_csv(tmp_path / "out/probabilities.csv")) == pytest.approx(28_071, rel=0.02)

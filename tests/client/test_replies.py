@@ -29,17 +29,17 @@ def answering(*replies):
 
 
 def test_unknown_fields_are_left_out_at_every_depth(run):
-    settings = run["settings"] | {"spread": 0.2}
+    settings = run["settings"] | {"sparkle": 0.2}
     newer = answering(run | {"stale": [], "settings": settings}).assignment("c")
     assert newer == answering(run).assignment("c")
 
 
 def test_unknown_values_are_kept_and_the_rest_is_still_typed(run):
     run["status"] = "approximate"
-    run["settings"] |= {"distinct": ["coauthors"], "max_probability": 0.5, "objective": "fair"}
+    run["settings"] |= {"distinct": ["country"], "max_probability": 0.5, "objective": "fair"}
     run["changes"][0]["role"] = "senior_area_chair"
     newer = answering(run).assignment("c")
-    assert (newer.status, newer.settings.distinct) == ("approximate", ["coauthors"])
+    assert (newer.status, newer.settings.distinct) == ("approximate", ["country"])
     assert newer.changes[0].role == "senior_area_chair"
     assert isinstance(newer.settings, MatchingSettings)
     assert newer.created_at.year == int(run["created_at"][:4])
@@ -60,8 +60,8 @@ def test_a_reply_that_is_something_else_is_an_error():
 
 
 def test_a_request_stays_strict():
-    with pytest.raises(ValueError, match="spread"):
-        MatchingSettings(spread=0.2)
+    with pytest.raises(ValueError, match="sparkle"):
+        MatchingSettings(sparkle=0.2)
 
 
 def models_in(annotation):

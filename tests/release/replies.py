@@ -61,6 +61,8 @@ def losses(before, now, where=""):
     if isinstance(before, dict) and isinstance(now, dict):
         for key, value in before.items():
             yield from losses(value, now.get(key, "nothing"), f"{where}/{key}")
+    elif where.endswith("/files") and isinstance(before, list) and isinstance(now, list):
+        yield from (f"{where}: {name} has gone" for name in before if name not in now)
     elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
         for position, (old, new) in enumerate(zip(before, now, strict=True)):
             yield from losses(old, new, f"{where}/{position}")

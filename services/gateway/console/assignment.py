@@ -104,9 +104,13 @@ def match(scope: ScopeDep, page: PageDep) -> Response:
     settings = MatchingSettings.model_validate(
         {
             **page.filled(*_TEXT_FIELDS),
-            **{name: page.field(name) or None for name in _OPTIONAL_FIELDS},
+            **{name: page.field(name) or None for name in _OPTIONAL_FIELDS if name in page.form},
             **{name: bool(page.field(name)) for name in _CHECKBOXES},
-            **{name: _parse_table(page.field(name), how) for name, how in _TABLES.items()},
+            **{
+                name: _parse_table(page.field(name), how)
+                for name, how in _TABLES.items()
+                if name in page.form
+            },
             "weights": weights,
             "distinct": page.form.getlist("distinct"),
         }

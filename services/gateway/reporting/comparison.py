@@ -16,7 +16,7 @@ def compare(tx: Tx, conference: str, before: str, after: str, screen: Screen) ->
         for run in (old, new)
     )
     was, now = (screened.summary(tx, run, screen) for run in (old, new))
-    was, now = (MatchingSettings(**run.summary["settings"]).in_force() for run in (old, new))
+    first, second = (MatchingSettings(**run.summary["settings"]).in_force() for run in (old, new))
     return Comparison(
         before=old.id,
         after=new.id,
@@ -24,5 +24,5 @@ def compare(tx: Tx, conference: str, before: str, after: str, screen: Screen) ->
         unchanged=len(old_seats & new_seats),
         total=(was["total"], now["total"]),
         worst_paper=(was["worst_paper"], now["worst_paper"]),
-        settings={name: (value, now[name]) for name, value in was.items() if value != now[name]},
+        settings={name: (own, second[name]) for name, own in first.items() if own != second[name]},
     )

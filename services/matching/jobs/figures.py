@@ -21,6 +21,8 @@ from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.errors import ValidationReport, counted, listed
 from peerage.shared.numerics.arrays import Floats
 
+_NOTABLE_GAP = 0.01
+
 
 def of_pairs(
     filled: Sequence[Panels],
@@ -74,6 +76,8 @@ def _of_draws(filled: Sequence[Panels], report: ValidationReport) -> dict[str, A
             )
         if lottery := panels.solved.solution.lottery:
             lotteries.append((lottery, cap))
+            if (gap := panels.solved.verdict.gap) > _NOTABLE_GAP and not panels.shortage:
+                report.warn(f"The {noun}s' probabilities may be {gap:.1%} worse than the best ones")
             if lottery.among:
                 report.warn(
                     f"The rules are so tight that the {noun}s were drawn among only "

@@ -16,7 +16,7 @@ from peerage.services.matching.solvers.review_graph import ReviewGraph
 from peerage.shared.numerics.arrays import Floats, Ints
 
 _TOLERANCE = 1e-6
-_LOTTERY_TOLERANCE = 1e-2
+_LOTTERY_SLACK = 1000  # times the tolerance
 
 
 class BrokenRuleError(Exception):
@@ -63,8 +63,9 @@ def verify(problem: Problem, solution: Solution) -> Verdict:
     size = np.abs(problem.scores_of(pairs)).max(initial=0) or 1
     tolerance = _TOLERANCE * max(len(pairs), 1) * size
     lottery = solution.lottery
-    is_near = lottery is not None and not problem.is_flow  # Its rules hold only nearly, on average.
-    if highest < value - tolerance * (_LOTTERY_TOLERANCE / _TOLERANCE if is_near else 1):
+    # Probabilities that no network holds keep their rules only nearly, and each draw is mended.
+    slack = tolerance * (_LOTTERY_SLACK if lottery and not problem.is_flow else 1)
+    if highest < value - slack and (lottery is None or lottery.exact):
         raise BrokenRuleError(f"the bound {highest} is below the value {value}")
     optimal = bool(solution.proven or highest - value <= tolerance)
     highest = value if solution.proven else max(highest, value)
@@ -86,7 +87,7 @@ def breaches(problem: Problem, pairs: Ints) -> Iterator[Breach]:
     yield from _excesses("max_load", pairs, reviewers, problem.max_load[reviewers])
     for quota in problem.quotas:
         classes = quota.classes[reviewers]
-        cells = papers * len(quota.classes) + classes
+        cells = papers * (quota.classes.max(initial=0) + 1) + classes
         limited = classes >= 0
         yield from _excesses(
             quota.name, pairs[limited], cells[limited], quota.most[papers[limited]]

@@ -40,7 +40,7 @@ def optimise(problem: Problem, budget: Budget) -> Chances:
     is_small = problem.scores.size <= _MOST_TAKEN_WHOLE
     count = math.ceil(int(problem.demand.max()) / problem.cap) + _SPARE_PER_PAPER
     prices = _first_prices(problem, budget)
-    dual = _Dual(problem, scan.reach, prices)
+    dual = _Dual(problem, scan, prices)
     dual.add(
         scan.best_for_papers(prices, problem.width if is_small else count, -np.inf, problem.kept)
     )
@@ -76,9 +76,10 @@ def _first_prices(problem: Problem, budget: Budget) -> Prices:
 class _Dual:
     """The dual of the program on the pairs, and the rows, that have been added so far."""
 
-    def __init__(self, problem: Problem, reach: float, start: Prices) -> None:
-        self._problem, self._reach = problem, reach
-        self._penalty = 4 * (reach + problem.stakes)  # for each review that is missing
+    def __init__(self, problem: Problem, scan: Scan, start: Prices) -> None:
+        self._problem, self._reach = problem, scan.reach
+        size = max(abs(scan.low), abs(scan.high))
+        self._penalty = 4 * (scan.reach + size + problem.stakes)  # for each review that is missing
         self._rows = [*rows.basic(problem), *rows.needs(problem)]
         self._tolls: Floats = np.concatenate([start.papers, start.reviewers])
         self.pairs = no_pairs()

@@ -46,7 +46,8 @@ def post(stack, organisation, conference):
     ("stored", "form", "words"),
     [
         ({"min_paper_score": 1}, {"objective": "fair"}, "objective fair cannot be combined"),
-        ({}, {"max_probability": "0.5", "distinct": ["institution", "region"]}, "and r0 does"),
+        ({}, {"spread": "0.1", "objective": "concave"}, "spread cannot be combined"),
+        ({}, {"soft": "distinct.region = 0.1"}, "distinct.region, which is not set"),
     ],
 )
 def test_settings_that_cannot_be_combined_start_no_job(
@@ -58,6 +59,20 @@ def test_settings_that_cannot_be_combined_start_no_job(
     assert page.status_code == 422
     assert words in page.text
     assert [job.kind for job in client.jobs(conference)] == ["import"]
+
+
+def test_the_form_has_every_matching_setting(client, conference, upload, post):
+    upload({"scores.csv": scores_csv([[1, 2, 3]]), "reviewers.csv": PLACES})
+    form = {"spread": "0.1", "seed": "7", "forbid_rings": "3", "cover_subjects": "0.5"}
+    form |= {"min_positive_bids": "2", "soft": "distinct.region = 0.1", "bid_values": "willing = 1"}
+    page = post("assignment", MATCH | form | {"distinct": ["region", "coauthors"]})
+    assert page.status_code < 400
+    until(lambda: all(job.finished for job in client.jobs(conference)))
+    settings = client.assignment(conference).settings
+    assert (settings.spread, settings.seed, settings.forbid_rings) == (0.1, 7, 3)
+    assert (settings.soft, settings.bid_values) == ({"distinct.region": 0.1}, {"willing": 1})
+    assert (settings.cover_subjects, settings.min_positive_bids) == (0.5, 2)
+    assert settings.distinct == ["region", "coauthors"]
 
 
 def test_the_encoding_that_a_chair_names_holds_for_the_dry_run_and_the_import(

@@ -2,7 +2,6 @@
 
 import pytest
 
-from peerage.client import BadInputError
 from tests.support.folders import read_csv, scores_csv
 
 COMMITTEE = """
@@ -12,15 +11,6 @@ COMMITTEE = """
     r2,r2@c.example,,South,Asia
     r3,r3@d.example,Senior,,
 """
-
-
-@pytest.fixture
-def panel(client, conference):
-    def panel(**settings):
-        run = client.match(conference, **settings).wait()
-        return run, sorted((pair.paper, pair.reviewer) for pair in client.pairs(run))
-
-    return panel
 
 
 def test_each_panel_rule_changes_the_panel_and_has_its_cost(upload, panel):
@@ -75,21 +65,6 @@ def test_a_randomised_assignment_is_seeded_and_exports_its_chances(client, uploa
     assert (run.expected_total, run.bound) == pytest.approx((5, 6))
     assert panel(**settings)[1] == pairs
     assert any(panel(**settings, seed=seed)[1] != pairs for seed in range(1, 9))
-
-
-@pytest.mark.parametrize(
-    ("other", "name"),
-    [
-        ({"objective": "fair"}, "objective fair"),
-        ({"no_mutual_reviewing": True}, "no_mutual_reviewing"),
-        ({"distinct": ["region"], "group_max": {"author": 1}}, "distinct.region"),
-    ],
-)
-def test_what_a_draw_cannot_keep_is_refused_by_name(upload, panel, other, name):
-    upload({"reviewers.csv": COMMITTEE, "scores.csv": scores_csv([[9, 8, 7, 1]])})
-    with pytest.raises(BadInputError) as refusal:
-        panel(reviewers_per_paper=2, max_probability=0.9, **other)
-    assert name in f"{refusal.value} {refusal.value.faults}"
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,16 @@ MIXES = [
     ("distinct", "distinct", "mutual"),
     ("max", "min", "distinct", "mutual"),
 ]
+LATER_MIXES = [
+    ("apart",),
+    ("rings",),
+    ("cover",),
+    ("soft", "min"),
+    ("soft", "max", "distinct", "apart"),
+    ("soft", "rings"),
+    ("soft", "mutual", "cover"),
+    ("max", "apart", "rings", "cover"),
+]
 
 
 def solved(case):
@@ -59,6 +69,16 @@ def test_every_mix_of_rules_reaches_the_dense_optimum(rules):
         _, _, verdict = solved(oracle.case)
         assert verdict.missing == oracle.least_missing(), seed
         assert verdict.total == near(oracle.best_total(), oracle), seed
+        assert verdict.optimal or verdict.missing, seed
+
+
+@pytest.mark.parametrize("rules", LATER_MIXES, ids="+".join)
+def test_rings_soft_rules_and_subjects_reach_the_dense_optimum(rules):
+    for seed in range(20):
+        oracle = Dense(random_case(seed, rules, roomy=seed % 4 > 0))
+        _, _, verdict = solved(oracle.case)
+        assert verdict.missing == oracle.least_missing(), seed
+        assert verdict.value == near(oracle.best_total(), oracle), seed
         assert verdict.optimal or verdict.missing, seed
 
 
