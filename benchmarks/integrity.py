@@ -19,7 +19,7 @@ from tests.support.folders import read_csv
 PAPERS, REVIEWERS, RINGS = 2000, 2800, 60
 SETTINGS = {
     "bids at 0.2": {"weights": {"text": 0.8, "bids": 0.2}},
-    "bids at 0.5": {"weights": {"text": 0.5, "bids": 0.5}},
+    "bids at 0.8": {"weights": {"text": 0.2, "bids": 0.8}},
 }
 
 

@@ -24,6 +24,7 @@ COLUMNS = list(IntegrityFinding.model_fields)
 MOST_RINGS = 10_000  # of each strength; in a small committee of authors there can be millions
 
 _LONGEST_RING = 4
+_MOST_PATHS = 2_000_000  # With more paths of far bids, any ring of them is chance.
 _CAUTION = "That is worth a look, but may have an innocent reason."
 _FROM_THE_STRONGEST = "strong", "some", "weak"
 
@@ -37,7 +38,10 @@ def find(
     positive = Bids(formulation, settings).positive
     far = far_pairs(formulation, blend, positive)
     rings = _rings(formulation, pairs, np.intersect1d(pairs, positive), set(far.tolist()))
-    bids = [*_rings_of_bids(formulation, far, pairs), *_far_bids(formulation, positive, far, pairs)]
+    bids = [
+        *_rings_of_bids(formulation, positive, far, pairs),
+        *_far_bids(formulation, positive, far, pairs),
+    ]
     return ranked([*rings, *bids])
 
 
@@ -81,26 +85,45 @@ def _rings(
         else:
             evidence = "strong"
             reading = (
-                f"Each bid for that paper, and {_so_many(unlikely, links)} of those bids are far "
+                f"Each bid for that paper, and of those bids {_so_many(unlikely, links)} far "
                 f"from the bidder's expertise. {_CAUTION}"
             )
         yield _of_ring(formulation, "ring", links, "reviews", reading, evidence)
 
 
-def _rings_of_bids(formulation: Formulation, far: Ints, pairs: Ints) -> Iterator[IntegrityFinding]:
-    """Yields the rings of far bids, unless they were granted whole and so are rings of reviews."""
-    graph, assigned = (
-        ReviewGraph(formulation.authors, far, formulation.shape[1]),
-        set(pairs.tolist()),
-    )
-    for ring in islice(graph.rings(_LONGEST_RING), MOST_RINGS):
-        links = _links(graph, ring, lambda pair: (pair in assigned,))
-        if not assigned.issuperset(links):
-            reading = (
-                "Each of those bids is far from the bidder's expertise, and "
-                f"{len(assigned.intersection(links)) or 'none'} of them got the paper. {_CAUTION}"
-            )
-            yield _of_ring(formulation, "bids", links, "bid for", reading, "strong")
+def _rings_of_bids(
+    formulation: Formulation, positive: Ints, far: Ints, pairs: Ints
+) -> Iterator[IntegrityFinding]:
+    """Yields the rings of bids of which all are far, or all but one.
+
+    One that was granted whole is a ring of reviews instead.
+    """
+    width, assigned, unlikely = formulation.shape[1], set(pairs.tolist()), set(far.tolist())
+    of_far, of_all = (ReviewGraph(formulation.authors, own, width) for own in (far, positive))
+    is_rare = {n: of_far.rings_by_chance(n) < 1 for n in range(2, _LONGEST_RING + 1)}
+    paths = islice(of_far.paths(_LONGEST_RING), _MOST_PATHS)
+    closed = (_from_the_lowest(path) for path in paths if of_all.has_link(path[-1], path[0]))
+    for ring in dict.fromkeys(islice(closed, MOST_RINGS)):
+        links = _links(of_all, ring, lambda pair: (pair in unlikely, pair in assigned))
+        if assigned.issuperset(links):
+            continue
+        count = len(unlikely.intersection(links))
+        reading = (
+            f"Of those bids, {_so_many(count, links)} far from the bidder's expertise, and "
+            f"{len(assigned.intersection(links)) or 'none'} got the paper. "
+        )
+        evidence: Evidence = "weak"
+        if is_rare[len(ring)]:
+            evidence = "strong" if count > 1 else "some"
+        reading += (
+            _CAUTION if is_rare[len(ring)] else "Far bids are so common here that chance does that."
+        )
+        yield _of_ring(formulation, "bids", links, "bid for", reading, evidence)
+
+
+def _from_the_lowest(ring: Ring) -> Ring:
+    first = ring.index(min(ring))
+    return ring[first:] + ring[:first]
 
 
 def _far_bids(
@@ -140,7 +163,7 @@ def _is_pair(pair: int | None) -> TypeGuard[int]:
 
 
 def _so_many(count: int, among: Sequence[int]) -> str:
-    return "all" if count == len(among) else str(count)
+    return "all are" if count == len(among) else f"{count} {'is' if count == 1 else 'are'}"
 
 
 def _of_ring(

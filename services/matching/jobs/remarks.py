@@ -41,8 +41,8 @@ def notable(
     if strong := [each for each in findings if each.evidence == "strong"]:
         groups = listed((" with ".join(each.reviewers) for each in strong), 3)
         report.warn(
-            f"In {counted(len(strong), 'ring')}, reviewers bid for each other's papers, far from "
-            f"their own expertise: {groups}. integrity.csv has the evidence, which proves nothing"
+            f"In {counted(len(strong), 'ring')}, reviewers bid for each other's papers, some far "
+            f"from their expertise: {groups}. integrity.csv has the evidence, which proves nothing"
         )
     if sum(each.finding == "ring" for each in findings) >= integrity.MOST_RINGS:
         report.warn("There are too many rings for integrity.csv, which lacks some of the longest")

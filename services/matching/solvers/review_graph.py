@@ -48,6 +48,22 @@ class ReviewGraph:
                 if closing := self._next[path[-1]] & lasts:
                     yield from ((*path, last) for last in sorted(closing) if last not in path)
 
+    def paths(self, longest: int) -> Iterator[Ring]:
+        """Yields every path through two to `longest` reviewers."""
+        for start in sorted(self._next):
+            paths: list[Ring] = [(start,)]
+            for _ in range(longest - 1):
+                paths = [(*p, to) for p in paths for to in self._next.get(p[-1], ()) if to not in p]
+                yield from paths
+
+    def has_link(self, reviewer: int, author: int) -> bool:
+        return (reviewer, author) in self._by
+
+    def rings_by_chance(self, length: int) -> float:
+        """Returns about how many rings of a length there would be, were the links dealt at random."""
+        onward = sum(len(own) * len(self._next.get(r, ())) for r, own in self._before.items())
+        return float((onward / max(len(self._by), 1)) ** length / length)
+
     def links(self, ring: Ring) -> list[list[int | None]]:
         """Returns for each reviewer of a ring the pairs by which they review the next."""
         return [self._by[link] for link in pairwise((*ring, ring[0]))]

@@ -71,7 +71,7 @@ def test_without_spread_the_probabilities_solve_the_linear_program(rules):
         elif not solved.solution.lottery.among:
             best = oracle.best_total(whole=False)
             assert solved.verdict.value == pytest.approx(best, abs=0.02 * oracle.scale), seed
-            checked += not solved.short
+        checked += not solved.short
     assert checked >= 4
 
 
