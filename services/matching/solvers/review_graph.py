@@ -60,7 +60,7 @@ class ReviewGraph:
         return (reviewer, author) in self._by
 
     def rings_by_chance(self, length: int) -> float:
-        """Returns about how many rings of a length there would be, were the links dealt at random."""
+        """Returns about how many rings of a length there would be with links dealt at random."""
         onward = sum(len(own) * len(self._next.get(r, ())) for r, own in self._before.items())
         return float((onward / max(len(self._by), 1)) ** length / length)
 
