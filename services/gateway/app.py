@@ -19,6 +19,7 @@ from peerage.services.gateway.rest import (
     jobs,
     openapi,
     people,
+    progress,
     records,
     revisions,
     runs,
@@ -29,7 +30,10 @@ from peerage.services.gateway.sword import routes as sword
 from peerage.shared.runtime.service import Backend, service_app
 
 # Routes are tried in this order, and jobs are polled.
-_REST = jobs, conferences, uploads, expertise, records, stages, runs, revisions, decisions, people
+_REST = (
+    *(jobs, conferences, uploads, expertise, records, stages, runs, revisions),
+    *(progress, decisions, people),
+)
 ROUTERS = [*(module.router for module in (*_REST, integration, sword)), *console.ROUTERS]
 
 _DESCRIPTION = """\

@@ -1,7 +1,7 @@
 """Decisions. Scores, quality and bias are on the reviews' own scale, and intervals are 95%."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -9,6 +9,11 @@ from peerage.shared.api.fields import InputsDigest
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.records import Override, Pair, Role
 from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.domain.fields import Count, Id
+from peerage.shared.domain.statuses import EARLY_REJECTED
+
+POSTER = "poster"  # the tier of the accepted papers that are in no other
+NEXT_PHASE = "next-phase.csv"
 
 # Two of the reasons for discussing a paper.
 DISPLACED = "lost its place to an override"
@@ -35,6 +40,7 @@ class PaperDecision(BaseModel):
     nominations: int
     agenda: int | None = Field(description="Its place in the discussion, from the most in doubt.")
     override: str | None = Field(description="The chair's note, if the decision is theirs.")
+    tier: str | None = Field(None, description="Of an accepted paper, if tiers are set.")
 
 
 class CalibratedReview(BaseModel):
@@ -82,6 +88,35 @@ class Demand(BaseModel):
     reviewers_needed: int
 
 
+class NextPhase(BaseModel):
+    """A plan for `extra_reviews`. next-phase.csv has it paper by paper."""
+
+    reviews: int = Field(description="How many of the budget it spends.")
+    papers: int = Field(description="That get any.")
+    early_rejections: int = Field(description="Papers that can safely be rejected now.")
+    good_papers_lost: float = Field(
+        description="How many of those are expected to deserve a place."
+    )
+    wrong_decisions: tuple[float, float] = Field(description="Expected now, and after the reviews.")
+
+
+class PlannedPaper(BaseModel):
+    """A row of next-phase.csv."""
+
+    paper: Id
+    extra_reviews: Count
+    early_reject: bool
+    reviewers_needed: Count | None = Field(None, description="With the extra reviews, if any.")
+
+    def as_record(self) -> dict[str, Any] | None:
+        """Returns the change to the paper that the plan makes, if it makes any."""
+        if self.early_reject:
+            return {"id": self.paper, "status": EARLY_REJECTED}
+        if self.extra_reviews:
+            return {"id": self.paper, "reviewers_needed": self.reviewers_needed}
+        return None
+
+
 class SimilarReviews(BaseModel):
     reviews: list[Pair]
     similarity: float = Field(description="The lowest cosine that links them.")
@@ -103,6 +138,11 @@ class DecisionsSummary(BaseModel):
     awards: list[str] = Field(description="Accepted papers, by nominations and then by index.")
     similar_reviews: list[SimilarReviews]
     overrides: list[StoredOverride]
+    tiers: dict[str, int] = Field({}, description="How many papers each has.")
+    next_phase: NextPhase | None = None
+    meta_review_range: tuple[float, float] | None = Field(
+        None, description="What meta-reviews are scaled over, while they are all on one side."
+    )
     solve_seconds: float
     settings: DecisionSettings
     inputs: InputsDigest

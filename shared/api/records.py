@@ -12,27 +12,22 @@ from pydantic import (
     Field,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 from peerage.shared.api.fields import IfCurrent, example, read_only
 from peerage.shared.domain import scales
 from peerage.shared.domain.fields import Address, Addresses, Count, Id, Number, Text, Texts, keyword
-from peerage.shared.domain.people import ACTIVE, load_contradiction
+from peerage.shared.domain.people import load_contradiction
 from peerage.shared.domain.scales import ScaleValue
+from peerage.shared.domain.statuses import ACTIVE, PaperStatus, meaning_of
 
 _DISPLAY_NAME = re.compile(r"([^;<>@\n]{3,100}?)(?:<|\((?=[^\s()@]+@))")
 _ROLES = {"meta_reviewer": "area_chair", "metareviewer": "area_chair", "ac": "area_chair"}
 
 
 def _status(value: Any) -> Any:
-    """Maps a platform's status to one of the three here.
-
-    Platforms have many statuses, and chairs add more. Only two take a paper out.
-    """
-    if not isinstance(value, str):
-        return value
-    if re.search("withdr[ae]w", value, re.IGNORECASE):
-        return "withdrawn"
-    return "desk_rejected" if re.search(r"desk[\W_]*reject", value, re.IGNORECASE) else ACTIVE
+    """Maps a platform's status to one of those here. An unknown one leaves a paper active."""
+    return (meaning_of(value) or ACTIVE) if isinstance(value, str) else value
 
 
 def _role(value: Any) -> Any:
@@ -40,8 +35,9 @@ def _role(value: Any) -> Any:
     return _ROLES.get(keyword(value), keyword(value)) if isinstance(value, str) else value
 
 
-Status = Annotated[Literal["active", "withdrawn", "desk_rejected"], BeforeValidator(_status)]
+Status = Annotated[PaperStatus, BeforeValidator(_status)]
 Role = Annotated[Literal["reviewer", "area_chair"], BeforeValidator(_role)]
+Tier = Annotated[Id, BeforeValidator(keyword)]
 ROLES: tuple[Role, ...] = ("reviewer", "area_chair")
 # The form decides what is allowed.
 Given = Annotated[Number | Text, Field(union_mode="left_to_right")]
@@ -67,8 +63,17 @@ class Paper(Record):
     number: Text = Field("", description="OpenReview's, which it takes decisions by.")
     track: Text = ""
     reviewers_needed: Count | None = Field(None, description="In place of reviewers_per_paper.")
-    status: Status = Field("active", description="Only active papers take part in a stage.")
+    status: Status = Field("active", description="Withdrawn and desk-rejected papers take no part.")
     pages: int | None = read_only()
+    status_as_written: SkipJsonSchema[str | None] = Field(None, exclude=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_status_as_written(cls, given: Any) -> Any:
+        """Keeps the words, which the conference's own `statuses` may give another meaning."""
+        if isinstance(given, dict) and isinstance(given.get("status"), str):
+            return given | {"status_as_written": given["status"]}
+        return given
 
     @model_validator(mode="before")
     @classmethod
@@ -209,5 +214,16 @@ class Override(Record):
     decision: Annotated[Literal["accept", "reject"], BeforeValidator(keyword)]
     note: Text = Field(min_length=1)
     author: Id
+    tier: Tier | None = Field(
+        None,
+        exclude_if=lambda tier: tier is None,
+        description="Of an accepted paper. By default, that of its rank.",
+    )
     created_at: datetime | None = read_only()
     if_current: IfCurrent = Field(None, exclude=True)  # It is checked at once, and never stored.
+
+    @model_validator(mode="after")
+    def _is_accepted_if_in_a_tier(self) -> Self:
+        if self.tier and self.decision != "accept":
+            raise ValueError("only an accepted paper has a tier")
+        return self

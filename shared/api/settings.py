@@ -1,7 +1,8 @@
 """A conference's settings. A request's value wins over the stored one, then the default."""
 
+import math
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -12,6 +13,7 @@ from pydantic import (
     SerializationInfo,
     SerializerFunctionWrapHandler,
     ValidationError,
+    field_validator,
     model_serializer,
     model_validator,
 )
@@ -25,11 +27,12 @@ from peerage.shared.api.extensions import (
     ScoringModel,
 )
 from peerage.shared.api.fields import example
-from peerage.shared.api.records import Role
+from peerage.shared.api.records import Role, Tier
 from peerage.shared.domain import scales
 from peerage.shared.domain.conflicts.evidence import Policy
-from peerage.shared.domain.fields import Count, Id, Number
+from peerage.shared.domain.fields import Count, Id, Number, keyword
 from peerage.shared.domain.forms import Form
+from peerage.shared.domain.statuses import PaperStatus
 from peerage.shared.errors import Place, ValidationReport, explain, shown
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -41,6 +44,20 @@ Weight = Annotated[Number, Field(ge=0)]
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    # The first release's client refuses a setting that it does not know.
+    later: ClassVar[tuple[str, ...]] = ()
+
+    @model_serializer(mode="wrap")
+    def _without_later_settings(  # type: ignore[no-untyped-def]
+        self, serialize: SerializerFunctionWrapHandler, info: SerializationInfo
+    ):
+        """Leaves out the `later` settings while they do nothing, but not from the chosen ones.
+
+        A return type here would take the place of the model's schema in OpenAPI.
+        """
+        values = serialize(self)
+        return {n: v for n, v in values.items() if v or n not in self.later or info.exclude_unset}
 
     def chosen(self) -> dict[str, Any]:
         """Returns only the values that someone gave, without the defaults."""
@@ -142,12 +159,14 @@ _SOFT_RULES = (
     "no_mutual_reviewing",
     "forbid_rings",
 )
-# The first release's client refuses a setting that it does not know.
-_LATER_IN_MATCHING = "spread", "forbid_rings", "soft", "cover_subjects", "min_positive_bids"
 
 
 class MatchingSettings(Section):
     model_config = example(reviewers_per_paper=4, max_load=6, group_max={"author": 1})
+    later = (
+        *("spread", "forbid_rings", "soft", "cover_subjects", "min_positive_bids"),
+        "reserve_share",
+    )
 
     weights: dict[Id, Weight] = Field(
         {"text": 0.3, "subjects": 0.5, "bids": 0.2},
@@ -173,6 +192,7 @@ class MatchingSettings(Section):
     cover_subjects: Price = Field(0, description="For each subject that a paper's panel has.")
     min_positive_bids: Count = Field(0, description="With fewer, a reviewer's are ignored.")
     reserve_group: Id | None = Field(None, description="Its members are kept for refills.")
+    reserve_share: float = Field(0, ge=0, lt=1, description="Of all capacity, kept for refills.")
     keep_proposed: bool = Field(False, description="The platform's own pairs must stay too.")
     allow_shortfall: bool = Field(False, description="Return the best partial assignment.")
 
@@ -215,16 +235,6 @@ class MatchingSettings(Section):
             raise ValueError(f"{chosen[0]} cannot be combined with {chosen[1]}")
         return self
 
-    @model_serializer(mode="wrap")
-    def _without_later_settings(  # type: ignore[no-untyped-def]
-        self, serialize: SerializerFunctionWrapHandler, info: SerializationInfo
-    ):
-        """Leaves out the later settings while they do nothing, but not from the chosen ones."""
-        values = serialize(self)
-        if info.exclude_unset:
-            return values
-        return {name: v for name, v in values.items() if v or name not in _LATER_IN_MATCHING}
-
     @property
     def is_drawn(self) -> bool:
         return self.max_probability < 1 or self.spread > 0
@@ -248,6 +258,7 @@ class MatchingSettings(Section):
 
 class DecisionSettings(Section):
     model_config = example(acceptance_rate=0.25)
+    later = "tiers", "extra_reviews"
 
     form: Form | None = Field(None, description="By default IJCNN's, or a plain score.")
     lower_is_better: bool = False
@@ -257,6 +268,15 @@ class DecisionSettings(Section):
     per_track: bool = Field(False, description="The rate or the count holds in each track.")
     track_rates: dict[Id, Share] = Field({}, description="These tracks have their own cap.")
     track_counts: dict[Id, Count] = {}
+    tiers: dict[Tier, Share] = Field(
+        {}, description="Shares of the accepted papers, from the top. The rest are `poster`."
+    )
+    extra_reviews: int = Field(
+        0,
+        ge=0,
+        le=10_000_000,
+        description="A budget of further reviews, to plan a next phase with.",
+    )
 
     dequantize: bool | None = Field(None, description="By default on for a form with a step.")
     dequantization: Literal["exact", "clipped"] = Field("exact", description="Or equation 9.")
@@ -269,6 +289,31 @@ class DecisionSettings(Section):
     disagreement: Share = Field(0.5, description="Of the scores' range, between a paper's reviews.")
     similarity: float = Field(0.8, ge=0.5, le=1, description="The cosine of near-duplicate texts.")
 
+    @field_validator("tiers")
+    @classmethod
+    def _tiers_fit(cls, tiers: dict[str, float]) -> dict[str, float]:
+        if (total := math.fsum(tiers.values())) > 1 + 1e-9:
+            raise ValueError(f"the shares add up to {total:g}, which is more than 1")
+        if taken := tiers.keys() & {"accept", "reject"}:
+            raise ValueError(f"a tier cannot be named {min(taken)}")
+        return tiers
+
+
+class ExportSettings(Section):
+    later = ("decision_names",)
+
+    decision_names: dict[Tier, Id] = Field(
+        {}, description="The platform's names, by `accept`, `reject` or a tier."
+    )
+
+
+class StatusSettings(Section):
+    """What the chair's own words for a paper's status mean."""
+
+    model_config = ConfigDict(extra="allow")
+
+    __pydantic_extra__: dict[str, Annotated[PaperStatus, BeforeValidator(keyword)]]
+
 
 class ConflictSettings(Section):
     coauthor_years: int = Field(
@@ -279,11 +324,10 @@ class ConflictSettings(Section):
     )
 
     @model_serializer(mode="wrap")
-    def _without_later_settings(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
-        """Leaves out what the first release's client would refuse, until somebody sets it.
-
-        A return type here would take the place of the model's schema in OpenAPI.
-        """
+    def _without_later_settings(  # type: ignore[no-untyped-def]
+        self, serialize: SerializerFunctionWrapHandler, info: SerializationInfo
+    ):
+        """Leaves out `suspected` until somebody sets it, as its default is no empty value."""
         values = serialize(self)
         if "suspected" not in self.model_fields_set:
             values.pop("suspected", None)
@@ -291,12 +335,16 @@ class ConflictSettings(Section):
 
 
 class Settings(Section):
+    later = "export", "statuses"
+
     conflicts: ConflictSettings = ConflictSettings()
     scoring: ScoringSettings = ScoringSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     elicitation: ElicitationSettings = ElicitationSettings()
     matching: MatchingSettings = MatchingSettings()
     decisions: DecisionSettings = DecisionSettings()
+    export: ExportSettings = ExportSettings()
+    statuses: StatusSettings = StatusSettings()
 
 
 def layered(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:

@@ -56,7 +56,7 @@ class Groups:
 
 
 def demand_of(papers: Iterable[Paper], usual: int) -> Ints:
-    """Returns how many reviewers each paper needs."""
+    """Returns how many reviewers each paper needs, if it is open to new ones."""
     return np.array([usual if p.reviewers_needed is None else p.reviewers_needed for p in papers])
 
 

@@ -8,9 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from peerage.shared.domain.statuses import ACTIVE, EARLY_REJECTED
 from peerage.shared.errors import NotFoundError
-
-ACTIVE = "active"  # the status of a paper that takes part
 
 CoupleIds = tuple[str, str]  # two reviewers, the lower id first
 PairIds = tuple[str, str]  # a paper and a reviewer
@@ -28,6 +27,12 @@ class Paper(NamedTuple):
     track: str
     reviewers_needed: int | None
     pdf: str | None
+    status: str = ACTIVE
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it was rejected early, and so gets nobody new."""
+        return self.status == EARLY_REJECTED
 
 
 class Member(NamedTuple):

@@ -13,8 +13,8 @@ from peerage.shared.domain import answers
 from peerage.shared.domain.archives import publication_key
 from peerage.shared.domain.forms import IJCNN
 from peerage.shared.domain.id_resolver import IdResolver
-from peerage.shared.domain.people import ACTIVE
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, meaning_of
 from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.records import address_checks, pairs, queries
 from peerage.shared.records.differences import Difference
@@ -80,6 +80,7 @@ class RecordBatch:
         self.name: str | None = None  # the conference's new one
         self.settings: dict[str, Any] = {}  # those that change, by section
         self.form = queries.settings(tx, scope, {}).decisions.form
+        self._stored_settings = queries.stored_settings(tx, scope)
         self._status: dict[str, str] = {paper.id: paper.status for paper in papers}
         self._writers = {reviewer for _, reviewer in pairs.reviewed(tx, scope)} if sync else set()
 
@@ -133,6 +134,7 @@ class RecordBatch:
     def describe(self, kind: RecordKind, entry: Entry) -> None:
         """Gives fields to a paper or a reviewer, but makes no list that others must be in."""
         resolver = self.papers if kind is PAPERS else self.reviewers
+        self._read_status(entry)
         if name := resolver.resolve(entry.values["id"], entry.place, "id"):
             known = self.entries[kind].setdefault((name,), entry)
             known.values.update(
@@ -154,7 +156,7 @@ class RecordBatch:
             self.report.fault(place, None, f"paper {shown(known)} has another PDF; keep one")
 
     def takes_part(self, paper: str) -> bool:
-        return self._status.get(paper, ACTIVE) == ACTIVE
+        return self._status.get(paper, ACTIVE) in TAKING_PART
 
     def implied_area_chairs(self) -> set[str]:
         """Returns those who are known only from their meta-reviews."""
@@ -167,9 +169,23 @@ class RecordBatch:
     def _declare(self, kind: RecordKind, entry: Entry) -> Key:
         name = entry.values["id"]
         (self.papers if kind is PAPERS else self.reviewers).declare(name)
+        self._read_status(entry)
         if "status" in entry.values:
             self._status[name] = entry.values["status"]
         return (name,)
+
+    def _read_status(self, entry: Entry) -> None:
+        """Reads a paper's status by the conference's own words, and warns of an unknown one."""
+        if (written := entry.values.pop("status_as_written", None)) is None:
+            return
+        meaning = meaning_of(written, self.settings_over(self._stored_settings).get("statuses"))
+        entry.values["status"] = meaning or ACTIVE
+        if meaning is None:
+            self.report.tally(
+                entry.place.file or PAPERS.name,
+                f"the status {shown(written)} is not known, so the paper is active; say what it "
+                "means under [statuses] in the settings, and import again",
+            )
 
     def _link_publication(self, entry: Entry) -> Key | None:
         place, values = entry

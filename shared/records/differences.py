@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from peerage.shared.domain.people import ACTIVE
+from peerage.shared.domain.statuses import ACTIVE
 from peerage.shared.errors import counted, listed
 
 _LONGEST_VALUE = 200
@@ -59,7 +59,7 @@ _CAUTIONS: dict[tuple[str, str], Callable[[Difference], bool]] = {
     ("couple", "No longer kept apart"): _removal_of("apart"),
     ("override", "No longer in force"): _removal_of("overrides"),
     ("self-assessment", "Deleted for good"): _removal_of("expertise"),
-    ("withdrawn or desk-rejected paper", "Active again, as is any whose status is blank"): (
+    ("withdrawn or rejected paper", "Active again, as is any whose status is blank"): (
         lambda each: each.field == "status" and each.new == ACTIVE
     ),
     ("dropout", "Can be given papers again"): (

@@ -121,7 +121,7 @@ def overrides(tx: Tx, batch: RecordBatch) -> RowChanges:
         before = _stored(tx, schema.overrides, ("paper",), batch.entries[OVERRIDES], conference)
     after: Rows = {}
     for key, entry in batch.entries[OVERRIDES].items():
-        row = entry.values | conference | {"paper": key[0]}
+        row = {"tier": None} | entry.values | conference | {"paper": key[0]}
         is_same = key in before and row.items() <= before[key].items()
         after[key] = before[key] if is_same else {"created_at": tx.scalar(sa.select(now()))} | row
     return RowChanges(schema.overrides, before, after, before.keys() - after.keys())

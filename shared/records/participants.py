@@ -3,8 +3,9 @@
 from typing import TypeVar
 
 from peerage.shared.domain.conflicts.authors import CommitteeIndex
-from peerage.shared.domain.people import ACTIVE, Member, PairIds, Paper, Participants
+from peerage.shared.domain.people import Member, PairIds, Paper, Participants
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.statuses import TAKING_PART
 from peerage.shared.records import queries
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.storage import schema
@@ -24,7 +25,9 @@ def participants_of(tx: Tx, scope: Scope) -> Participants:
 @cached_until_changed("papers")
 def withdrawn_papers(tx: Tx, scope: Scope) -> dict[str, Paper]:
     """Returns the papers that are stored, but take no part."""
-    return _by_id(tx, queries.papers(scope).where(schema.papers.c.status != ACTIVE), Paper)
+    return _by_id(
+        tx, queries.papers(scope).where(schema.papers.c.status.not_in(TAKING_PART)), Paper
+    )
 
 
 @cached_until_changed(*PARTICIPANT_KINDS)
@@ -32,7 +35,7 @@ def identities(tx: Tx, scope: Scope) -> object:
     """Returns a value that changes with papers and committee, but not with loads or statuses."""
     papers, committee = _papers(tx, scope) | withdrawn_papers(tx, scope), _committee(tx, scope)
     return (
-        {name: paper._replace(reviewers_needed=None) for name, paper in papers.items()},
+        {name: paper._replace(reviewers_needed=None, status="") for name, paper in papers.items()},
         [member._replace(min_load=None, max_load=None) for member in committee.values()],
     )
 

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from peerage.shared.api.settings import Settings, resolved
 from peerage.shared.domain.ids import natural_key
-from peerage.shared.domain.people import ACTIVE
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.statuses import TAKING_PART
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Row, Tx
 from peerage.shared.storage.schema import extractions
@@ -23,7 +23,7 @@ def papers(scope: Scope) -> Query:
 
 
 def active_papers(scope: Scope) -> Query:
-    return papers(scope).where(schema.papers.c.status == ACTIVE)
+    return papers(scope).where(schema.papers.c.status.in_(TAKING_PART))
 
 
 def committee(scope: Scope) -> Query:
@@ -60,7 +60,7 @@ def pairs(scope: Scope, table: sa.Table) -> Query:
 def active_pairs(scope: Scope, table: sa.Table) -> Query:
     """Selects a table's pairs, without those whose paper was withdrawn after they came."""
     left_out = sa.select(schema.papers.c.id).filter_by(conference_id=scope.conference)
-    left_out = left_out.where(schema.papers.c.status != ACTIVE)
+    left_out = left_out.where(schema.papers.c.status.not_in(TAKING_PART))
     return pairs(scope, table).where(table.c.paper.not_in(left_out))
 
 

@@ -1,5 +1,6 @@
 """What a conference's reviews are worth on its form."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -23,12 +24,29 @@ class ScoredReview(NamedTuple):
     confidence: float = 1.0
     text: str = ""
     nominates: bool = False  # for an award
+    is_label: bool = False  # of a meta-review: it is no number
 
 
 class ScoredReviews(NamedTuple):
     form: Form
     reviews: list[ScoredReview]
     metas: list[ScoredReview]  # only of papers that have a review
+
+    def range_of_meta_reviews(self) -> tuple[float, float] | None:
+        """Returns the lowest and the highest that a meta-review can be, if that can be told.
+
+        Numbers on no stated scale are taken to be on the reviews' own, while few and within it.
+        """
+        question, metas = self.form.meta_review, self.metas
+        low, high = question.scale.low, question.scale.high
+        if question == IJCNN.meta_review:
+            low, high = min(question.labels.values()), max(question.labels.values())
+            if self.form != IJCNN and not all(meta.is_label for meta in metas):
+                if 2 * len({m.paper for m in metas}) >= len({r.paper for r in self.reviews}):
+                    return None
+                low, high = (end(review.score for review in self.reviews) for end in (min, max))
+        fits = 0 < high - low < math.inf and all(low <= meta.score <= high for meta in metas)
+        return (low, high) if fits else None
 
 
 def load(tx: Tx, scope: Scope, settings: DecisionSettings) -> ScoredReviews:
@@ -64,7 +82,7 @@ def _scored_meta(meta: dict[str, Any], form: Form, settings: DecisionSettings) -
     is_built_in = form.meta_review == IJCNN.meta_review and isinstance(answer, str)
     sign = -1 if is_built_in and settings.lower_is_better else 1
     score = float(sign * form.meta_review.scale.weight(answer))
-    return ScoredReview(meta["paper"], meta["reviewer"], score)
+    return ScoredReview(meta["paper"], meta["reviewer"], score, is_label=isinstance(answer, str))
 
 
 def _rows(tx: Tx, scope: Scope, table: sa.Table) -> list[dict[str, Any]]:

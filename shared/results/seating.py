@@ -111,7 +111,7 @@ class Standing:
         sizes = Counter((paper, seat.role) for (paper, _), seat in seats.items())
         has_chairs = any(m.role == "area_chair" for m in self.participants.committee.values())
         chairs = settings.area_chairs_per_paper if has_chairs else 0
-        for paper in self.participants.papers.values():
+        for paper in (p for p in self.participants.papers.values() if not p.is_closed):
             usual = paper.reviewers_needed is None
             reviewers = settings.reviewers_per_paper if usual else paper.reviewers_needed or 0
             for role, needed in (("reviewer", reviewers), ("area_chair", chairs)):

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from peerage.services.decisions.jobs import pools, recording, reranking
+from peerage.services.decisions.jobs import pools, recording, reranking, tiers
 from peerage.services.decisions.jobs.snapshot import Snapshot, load_overrides, load_snapshot
 from peerage.services.decisions.methods import procedure
 from peerage.shared.api.decisions import StoredOverride
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
 from peerage.shared.api.settings import DecisionSettings, Settings
-from peerage.shared.errors import BadInputError, shown
+from peerage.shared.errors import BadInputError, Fault, listed, shown
 from peerage.shared.records import queries, versions, writer
 from peerage.shared.records.kinds import OVERRIDES
 from peerage.shared.records.participants import participants_of
@@ -41,8 +41,10 @@ def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
         if request.paper not in participants_of(tx, work.scope).papers:
             raise BadInputError(f"No paper {shown(request.paper)} takes part in the conference.")
         latest = runs.latest(tx, work.scope.conference, Kind.DECISIONS)
-        chosen = {"decisions": latest.summary["settings"]} if latest else {}
+        own = DecisionSettings(**latest.summary["settings"]).in_force() if latest else {}
+        chosen = {"decisions": own}
         settings = queries.settings(tx, work.scope, chosen)
+        _require_known_tier(request, settings.decisions)
         basis, warnings = _basis(tx, work, latest), missed.warnings(tx, work.id)
         overrides = load_overrides(tx, work.scope)
         if (earlier := overrides.pop(request.paper, None)) and isinstance(request, Override):
@@ -71,6 +73,15 @@ def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
         save_run(tx)
 
     return Done(save)
+
+
+def _require_known_tier(request: Override | OverrideWithdrawal, settings: DecisionSettings) -> None:
+    known = tiers.names(settings.tiers)
+    if isinstance(request, Override) and request.tier and request.tier not in known:
+        raise BadInputError(
+            f"There is no tier {shown(request.tier)}; the tiers are {listed(known) or 'not set'}.",
+            [Fault(field="tier", message="must be one of decisions.tiers, or poster")],
+        )
 
 
 def _basis(tx: Tx, work: Work, revised: Row | None = None) -> Basis:

@@ -22,7 +22,10 @@ def rule_of(
     overrides: Mapping[str, Override],
     settings: DecisionSettings,
 ) -> tuple[Rule, list[str | None]]:
-    """Returns the rule, and the track of each pool. Only reviewed papers count toward a rate."""
+    """Returns the rule, and the track of each pool.
+
+    A rate is of the papers that are reviewed or were rejected early.
+    """
     tracks = {fold(paper.track): paper.track for paper in papers}
     rates = {fold(track): rate for track, rate in settings.track_rates.items()}
     counts = {fold(track): count for track, count in settings.track_counts.items()}
@@ -44,8 +47,10 @@ def rule_of(
         rate = rates.get(name, settings.acceptance_rate)
         return places(rate, size) if count is None else int(count)
 
-    caps = [cap(name, int(reviewed[pools == pool].sum())) for name, pool in pool_of.items()]
-    rule = Rule(pools, np.array(caps), _forced(papers, reviewed, overrides))
+    closed = np.array([paper.is_closed for paper in papers])
+    sizes = np.bincount(pools[reviewed | closed], minlength=len(pool_of))
+    caps = [cap(name, int(sizes[pool])) for name, pool in pool_of.items()]
+    rule = Rule(pools, np.array(caps), _forced(papers, reviewed & ~closed, overrides), closed)
     for name, pool in pool_of.items():
         overridden = np.flatnonzero((pools == pool) & (rule.forced > 0))
         chosen = [papers[at].id for at in overridden.tolist()]
@@ -59,9 +64,22 @@ def rule_of(
     return rule, [tracks.get(name) for name in pool_of]
 
 
-def _forced(papers: Sequence[Paper], reviewed: Bools, overrides: Mapping[str, Override]) -> Ints:
-    """Returns `Rule.forced`: overrides decide, and any other paper without a review is out."""
-    forced = np.where(reviewed, 0, -1)
+def explained(rule: Rule, tracks: list[str | None], settings: DecisionSettings) -> list[str]:
+    """Says how the caps add up, where that may not be what one of them alone suggests."""
+    has_own = settings.track_counts or settings.track_rates
+    if len(tracks) < 2 or not (has_own or settings.acceptance_count is not None):
+        return []
+    parts = (
+        f"{cap:,} for {'the other papers' if track is None else f'the track {shown(track)}'} "
+        f"({_cap_setting(_COMMON_POOL if track is None else fold(track), settings)})"
+        for track, cap in zip(tracks, rule.caps.tolist(), strict=True)
+    )
+    return [f"The caps add up to {counted(rule.caps.sum(), 'place')}: {listed(parts, 50)}"]
+
+
+def _forced(papers: Sequence[Paper], is_ranked: Bools, overrides: Mapping[str, Override]) -> Ints:
+    """Returns `Rule.forced`: overrides decide, and any other paper that is not ranked is out."""
+    forced = np.where(is_ranked, 0, -1)
     for at, paper in enumerate(papers):
         if override := overrides.get(paper.id):
             forced[at] = 1 if override.decision == "accept" else -1

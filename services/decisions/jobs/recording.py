@@ -1,20 +1,23 @@
 """From an outcome to a run: its summary and its tables."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from peerage.services.decisions.jobs import remarks, tables
+from peerage.services.decisions.jobs import next_phase, pools, remarks, tables, tiers
 from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.jobs.tables import Rows
 from peerage.services.decisions.methods import similarity
 from peerage.services.decisions.methods.procedure import Outcome
 from peerage.services.decisions.methods.rule import Ranking, Rule
 from peerage.shared.api.decisions import (
+    NEXT_PHASE,
     DecisionsSummary,
     Demand,
+    PlannedPaper,
     Pool,
     SimilarReviews,
     Variances,
@@ -24,7 +27,9 @@ from peerage.shared.api.records import Pair
 from peerage.shared.api.settings import DecisionSettings, Settings
 from peerage.shared.domain.people import Paper
 from peerage.shared.errors import counted
+from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.results import runs
+from peerage.shared.results.decision_inputs import of_overrides, of_papers
 from peerage.shared.results.inputs import manifest
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs.work import Work
@@ -54,6 +59,9 @@ def record(
     settings = all_settings.decisions
     reviews = snapshot.reviews.arrays
     decided = tables.papers(snapshot, outcome, remarks.reasons(snapshot, outcome, settings))
+    tier_of = tiers.of_papers(decided, snapshot.overrides, settings.tiers)
+    for row in decided:
+        row["tier"] = tier_of.get(row["paper"])
     scored = tables.reviews(snapshot, snapshot.reviews, outcome.fit, "reviewer")
     biases = tables.biases(
         snapshot, snapshot.reviews, outcome.fit, "reviewer", outcome.uncertainty.bias_spread
@@ -68,6 +76,21 @@ def record(
     limits = [*remarks.conflicted_reviews(snapshot), *remarks.limits(snapshot, outcome)]
     if similar:
         limits.append(f"Reviews with nearly the same text: {counted(len(similar), 'group')}")
+    limits += pools.explained(rule, tracks, settings)
+    planned, files = None, {}
+    if settings.extra_reviews:
+        planned, rows = next_phase.plan(snapshot, rule, outcome, all_settings)
+        limits += next_phase.warnings(snapshot, planned, all_settings)
+        cells = (list(row.model_dump().values()) for row in rows)
+        files[NEXT_PHASE] = work.blobs.put_chunks(
+            csv_chunks(list(PlannedPaper.model_fields), cells)
+        )
+    of_chair = [
+        *remarks.places_taken(
+            snapshot.papers, rule, outcome.ranking, outcome.without_chair, snapshot.overrides
+        ),
+        *tiers.warnings(decided, snapshot.overrides, settings.tiers),
+    ]
     summary = _StoredSummary(
         **figures(snapshot.papers, decided, rule, tracks, outcome.ranking, all_settings),
         reviews=len(reviews.scores),
@@ -83,12 +106,14 @@ def record(
         inputs=work.blobs.put(_manifest(snapshot, scored)),
         score_indexes=runs.histogram(outcome.score_index),
         calibrated_scores=runs.histogram(snapshot.sign * outcome.fit.calibrated, 30),
-        warnings=[*warnings, *limits],
+        next_phase=planned,
+        meta_review_range=outcome.meta_range,
+        warnings=[*warnings, *of_chair, *limits],
         limits=limits,
     )
 
     def save(tx: Tx) -> None:
-        runs.save(tx, work, Kind.DECISIONS, summary, {runs.INPUTS: summary.inputs}, basis)
+        runs.save(tx, work, Kind.DECISIONS, summary, {runs.INPUTS: summary.inputs} | files, basis)
         stored = (schema.paper_decisions, schema.calibrated_reviews, schema.reviewer_biases)
         for table, rows in zip(stored, (decided, scored, biases), strict=True):
             for row in rows:
@@ -108,11 +133,14 @@ def figures(
 ) -> dict[str, Any]:
     """Returns the fields of the summary that follow from who is accepted."""
     reviewed = {row["paper"] for row in decided if row["reviews"]}
-    sizes = np.bincount(rule.pools[[p.id in reviewed for p in papers]], minlength=len(tracks))
+    counted_in = [paper.id in reviewed or paper.is_closed for paper in papers]
+    sizes = np.bincount(rule.pools[counted_in], minlength=len(tracks))
+    in_tier = Counter(row["tier"] for row in decided)
     nominated = [row for row in decided if row["nominations"] and row["decision"] == "accept"]
     return {
         "accepted": int(ranking.accepted.sum()),
         "papers": len(decided),
+        "tiers": {tier: in_tier[tier] for tier in tiers.names(settings.decisions.tiers)},
         "discuss": sum(row["discuss"] for row in decided),
         "threshold": _finite(ranking.thresholds.min()),
         "pools": [
@@ -155,9 +183,9 @@ def _more_reviews(papers: Sequence[Paper], decided: Rows, usual: int) -> list[De
 def _manifest(snapshot: Snapshot, scored: Rows) -> bytes:
     fields = ("role", "paper", "reviewer", "score", "confidence")
     seen: dict[str, Any] = {
-        "papers": {paper.id: paper.track for paper in snapshot.papers},
+        "papers": of_papers(snapshot.papers),
         "reviews": [[row[field] for field in fields] for row in scored],
-        "overrides": {paper: override.decision for paper, override in snapshot.overrides.items()},
+        "overrides": of_overrides(snapshot.overrides.values()),
     }
     return manifest(seen)
 

@@ -1,7 +1,8 @@
 """In words: why a paper should be discussed, and what could not be estimated."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -9,26 +10,37 @@ from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.methods import index
 from peerage.services.decisions.methods.calibration import repeats
 from peerage.services.decisions.methods.procedure import Outcome
-from peerage.services.decisions.methods.rule import Ranking
-from peerage.shared.api.decisions import DISPLACED, PROMOTED
+from peerage.services.decisions.methods.rule import Ranking, Rule
+from peerage.shared.api.decisions import DISPLACED, PROMOTED, StoredOverride
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.ids import positions
+from peerage.shared.domain.people import Paper
 from peerage.shared.errors import counted, listed
+from peerage.shared.numerics import disagreement
 from peerage.shared.numerics.arrays import Bools
 
 _MOST_NAMED = 1000
+_NEAR_EVEN = 0.15
 
 
 def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) -> list[list[str]]:
-    """Returns each paper's reasons for discussion. One that the chair has decided has none."""
+    """Returns each paper's reasons for discussion. One that the chair has settled has none."""
     reviews, metas = snapshot.reviews.arrays, snapshot.metas.arrays
     reviewed = reviews.counts > 0
     too_few = reviewed & (reviews.counts < settings.min_reviews)
     lowest_meta = (outcome.score_index == 0) & (index.normalised(reviews.means()) > 0)
+    chances = outcome.uncertainty.accept_probability
     of_reviews = {
+        "its chance of acceptance is near even": np.abs(chances - 0.5) <= _NEAR_EVEN,
         f"has fewer than {settings.min_reviews} reviews": too_few,
         "has no meta-review": reviewed & (metas.counts == 0) & metas.counts.any(),
-        "its reviewers disagree strongly": _disagreement(snapshot, settings.disagreement),
+        "its reviewers disagree strongly": disagreement.is_wide(
+            reviews.papers,
+            reviews.scores,
+            reviews.paper_count,
+            settings.disagreement,
+            snapshot.step,
+        ),
         "has an index of 0 only because its meta-review is the lowest": lowest_meta,
     }
     rows_by_reason = {
@@ -41,7 +53,7 @@ def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) ->
     by_paper: list[list[str]] = [[] for _ in snapshot.papers]
     for reason, papers in rows_by_reason.items():
         for at in papers:
-            if snapshot.papers[at].id not in snapshot.overrides:
+            if not (snapshot.papers[at].id in snapshot.overrides or snapshot.papers[at].is_closed):
                 by_paper[at].append(reason)
     return by_paper
 
@@ -75,6 +87,29 @@ def of_overrides(ranking: Ranking, without_chair: Ranking) -> dict[str, Bools]:
     }
 
 
+def places_taken(
+    papers: Sequence[Paper],
+    rule: Rule,
+    ranking: Ranking,
+    without_chair: Ranking,
+    overrides: Mapping[str, StoredOverride],
+) -> Iterator[str]:
+    """Says which paper each override displaces, or makes room for. Later ones reach further."""
+    changed = [
+        at for at in ranking.order.tolist() if ranking.accepted[at] != without_chair.accepted[at]
+    ]
+    for pool, is_accepting in product(set(rule.pools[changed].tolist()), (True, False)):
+        own = [(papers[at].id, ranking.accepted[at]) for at in changed if rule.pools[at] == pool]
+        causes = [p for p, now in own if p in overrides and now == is_accepting]
+        moved = [p for p, now in own if p not in overrides and now != is_accepting]
+        causes.sort(key=lambda paper: overrides[paper].created_at, reverse=True)
+        for cause, paper in zip(causes, moved if is_accepting else moved[::-1], strict=False):
+            if is_accepting:
+                yield f"The override that accepts paper {cause} displaces paper {paper}"
+            else:
+                yield f"The override that rejects paper {cause} makes room for paper {paper}"
+
+
 def conflicted_reviews(snapshot: Snapshot) -> list[str]:
     """Warns of the reviews of those who are in conflict with the paper."""
     if not snapshot.conflicted:
@@ -89,6 +124,11 @@ def conflicted_reviews(snapshot: Snapshot) -> list[str]:
 def limits(snapshot: Snapshot, outcome: Outcome) -> Iterator[str]:
     """Yields a warning for each thing that these reviews do not let the model estimate."""
     fit = outcome.fit
+    if outcome.meta_range:
+        yield (
+            "The meta-reviews so far do not reach from rejection to acceptance, so they are scaled "
+            "over the whole range that they could have, and not over their own"
+        )
     if not fit.noise:
         yield "All scores are equal, so nothing could be estimated, and the ranking is arbitrary"
         return
@@ -111,15 +151,6 @@ def limits(snapshot: Snapshot, outcome: Outcome) -> Iterator[str]:
         yield "The variance of reviewers' bias is estimated as 0, so none was removed"
     if noise < 1e-5 * (quality + bias):
         yield "The scores fit with no noise at all, so intervals and probabilities are too sure"
-    if unreviewed := int((snapshot.reviews.arrays.counts == 0).sum()):
+    counts = zip(snapshot.papers, snapshot.reviews.arrays.counts.tolist(), strict=True)
+    if unreviewed := sum(not count and not paper.is_closed for paper, count in counts):
         yield f"Not ranked, for want of reviews: {counted(unreviewed, 'paper')}"
-
-
-def _disagreement(snapshot: Snapshot, share: float) -> Bools:
-    """Returns which papers' scores are `share` of the whole range apart, and over a step."""
-    reviews = snapshot.reviews.arrays
-    highest, lowest = np.full(reviews.paper_count, -np.inf), np.full(reviews.paper_count, np.inf)
-    np.maximum.at(highest, reviews.papers, reviews.scores)
-    np.minimum.at(lowest, reviews.papers, reviews.scores)
-    apart = highest - lowest
-    return np.asarray((apart >= share * np.ptp(reviews.scores)) & (apart > 1.5 * snapshot.step))

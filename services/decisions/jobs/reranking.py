@@ -7,13 +7,13 @@ its pool. They are left as they are while that is below the error of sampling th
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 
-from peerage.services.decisions.jobs import pools, recording, remarks
+from peerage.services.decisions.jobs import pools, recording, remarks, tiers
 from peerage.services.decisions.jobs.tables import Rows
 from peerage.services.decisions.methods.rule import Ranking, Rule
 from peerage.shared.api.decisions import DecisionsSummary, StoredOverride
@@ -23,6 +23,7 @@ from peerage.shared.domain.people import Paper
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
+from peerage.shared.results.decision_inputs import of_overrides
 from peerage.shared.results.freshness import decisions as freshness
 from peerage.shared.results.inputs import Inputs
 from peerage.shared.results.runs import Basis
@@ -69,6 +70,8 @@ def rerank(
     summary = DecisionsSummary.model_validate(stored.run.summary)
     if any(earlier.paper not in overrides for earlier in summary.overrides):
         return None  # Its chance was never sampled.
+    if settings.decisions.extra_reviews:
+        return None  # The plan changes too.
     reviewed = stored.column("reviews") > 0
     rule, tracks = pools.rule_of(stored.papers, reviewed, overrides, settings.decisions)
     if _shift(rule, stored.column("accept_probability")) > 0.5 / math.sqrt(
@@ -78,23 +81,26 @@ def rerank(
     ties = [-stored.column("rank")]
     ranking = rule.rank(stored.column("score_index"), ties)
     calibrated = rule.rank(stored.column("calibrated_index"), ties)
-    without_chair = replace(rule, forced=np.where(reviewed, 0, -1))
-    rows = _rows(
-        stored,
-        overrides,
-        ranking,
-        calibrated,
-        without_chair.rank(stored.column("score_index"), ties),
-    )
+    without_chair = rule.without_chair(reviewed).rank(stored.column("score_index"), ties)
+    rows = _rows(stored, overrides, ranking, calibrated, without_chair)
+    tier_of = tiers.of_papers(rows, overrides, settings.decisions.tiers)
+    rows = [
+        row if row["tier"] == (tier := tier_of.get(row["paper"])) else row | {"tier": tier}
+        for row in rows
+    ]
     changed = [
         row | {"run_id": work.id}
         for row, was in zip(rows, stored.rows, strict=True)
         if row is not was
     ]
-    decisions = {paper: override.decision for paper, override in overrides.items()}
-    blobs = Inputs(work.blobs, stored.run).revised({"overrides": decisions})
+    blobs = Inputs(work.blobs, stored.run).revised({"overrides": of_overrides(overrides.values())})
     if blobs is None or len(changed) > _MOST_ROWS_STORED:
         return None
+    warnings = [
+        *warnings,
+        *remarks.places_taken(stored.papers, rule, ranking, without_chair, overrides),
+        *tiers.warnings(rows, overrides, settings.decisions.tiers),
+    ]
     rows.sort(key=lambda row: row["rank"])
     summary = summary.model_copy(
         update=recording.figures(stored.papers, rows, rule, tracks, ranking, settings)

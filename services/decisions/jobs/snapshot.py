@@ -4,17 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from peerage.services.decisions.methods.index import Range
 from peerage.services.decisions.methods.procedure import Reviews
 from peerage.shared.api.decisions import StoredOverride
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.forms import Form
 from peerage.shared.domain.ids import natural_key, positions
-from peerage.shared.domain.people import Paper
+from peerage.shared.domain.people import Member, Paper
 from peerage.shared.domain.scope import Scope
+from peerage.shared.numerics import disagreement
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import queries, reviews
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.reviews import ScoredReview
+from peerage.shared.results import assignments
 from peerage.shared.results.findings import Finding
 from peerage.shared.results.freshness.decisions import conflicted_reviews
 from peerage.shared.storage import schema
@@ -42,32 +45,47 @@ class Snapshot:
     sign: int  # from the reviews' own scale to ours, and back
     overrides: dict[str, StoredOverride]
     conflicted: list[Finding]  # the reviews of those who are in conflict with the paper
+    reviewers: list[Member]
+    seats: Ints  # (papers,): its reviewers in the current assignment, if a next phase is planned
 
     @property
     def step(self) -> float:
         """The step between scores: the form's, or else the least by which two of them differ."""
-        gaps = np.diff(np.unique(self.reviews.arrays.scores.round(9)))
-        return self.form.step or float(gaps.min() if len(gaps) else 1)
+        return self.form.step or disagreement.least_step(self.reviews.arrays.scores)
 
 
 def load_snapshot(tx: Tx, scope: Scope, settings: DecisionSettings) -> Snapshot:
     """Reads the papers, the reviews and the overrides."""
     papers = list(participants_of(tx, scope).papers.values())
-    form, written, metas = reviews.load(tx, scope, settings)
+    scored = reviews.load(tx, scope, settings)
+    form, written, metas = scored
     sign = -1 if settings.lower_is_better else 1
     row_of = positions(paper.id for paper in papers)
     nominated = np.array([row_of[review.paper] for review in written if review.nominates], int)
+    possible = scored.range_of_meta_reviews()
+    if possible and settings.lower_is_better:
+        possible = -possible[1], -possible[0]
+    committee = participants_of(tx, scope).committee.values()
     return Snapshot(
         papers,
         _review_set(written, row_of, sign),
-        _review_set(metas, row_of, sign),
+        _review_set(metas, row_of, sign, possible),
         texts=[review.text for review in written],
         nominations=np.bincount(nominated, minlength=len(papers)),
         form=form,
         sign=sign,
         overrides=load_overrides(tx, scope),
         conflicted=conflicted_reviews(tx, scope),
+        reviewers=[member for member in committee if member.role == "reviewer"],
+        seats=_seats(tx, scope, row_of) if settings.extra_reviews else np.zeros(len(papers), int),
     )
+
+
+def _seats(tx: Tx, scope: Scope, row_of: dict[str, int]) -> Ints:
+    current = assignments.current(tx, scope.conference)
+    seats = assignments.seats(tx, current.id) if current else set()
+    rows = [row_of[paper] for paper, _, role in seats if role == "reviewer" and paper in row_of]
+    return np.bincount(np.array(rows, int), minlength=len(row_of))
 
 
 def load_overrides(tx: Tx, scope: Scope) -> dict[str, StoredOverride]:
@@ -76,7 +94,9 @@ def load_overrides(tx: Tx, scope: Scope) -> dict[str, StoredOverride]:
     return {row.paper: StoredOverride.model_validate(row, from_attributes=True) for row in rows}
 
 
-def _review_set(written: list[ScoredReview], row_of: dict[str, int], sign: int) -> ReviewSet:
+def _review_set(
+    written: list[ScoredReview], row_of: dict[str, int], sign: int, possible: Range | None = None
+) -> ReviewSet:
     reviewers = sorted({review.reviewer for review in written}, key=natural_key)
     column_of = positions(reviewers)
     arrays = Reviews(
@@ -85,5 +105,6 @@ def _review_set(written: list[ScoredReview], row_of: dict[str, int], sign: int) 
         np.array([sign * review.score for review in written], float),
         np.array([review.confidence for review in written], float),
         len(row_of),
+        possible,
     )
     return ReviewSet(arrays, reviewers)

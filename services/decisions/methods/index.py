@@ -4,6 +4,8 @@ import numpy as np
 
 from peerage.shared.numerics.arrays import Floats, Ints
 
+Range = tuple[float, float]
+
 
 def weighted_means(papers: Ints, scores: Floats, weights: Floats, count: int) -> Floats:
     """Returns equation 2 for each of `count` papers, or NaN for one that has no score."""
@@ -26,11 +28,27 @@ def normalised(scores: Floats) -> Floats:
     return np.where(varies, 100 * (scores - low) / np.where(varies, span, 1), middle)
 
 
-def score_index(reviews: Floats, metas: Floats) -> Floats:
+def score_index(reviews: Floats, metas: Floats, meta_range: Range | None = None) -> Floats:
     """Returns the harmonic mean of the two normalised scores (equation 6).
 
-    A paper with no meta-review has its reviewers' score.
+    A paper with no meta-review has its reviewers' score. With a `meta_range`, meta-reviews are
+    scaled over that, and not over their own.
     """
-    reviews, metas = normalised(reviews), normalised(metas)
+    reviews = normalised(reviews)
+    if meta_range is None:
+        metas = normalised(metas)
+    else:
+        metas = np.clip(100 * (metas - meta_range[0]) / (meta_range[1] - meta_range[0]), 0, 100)
     both = reviews + metas
     return np.where(np.isnan(metas), reviews, 2 * reviews * metas / np.where(both > 0, both, 1))
+
+
+def range_for(metas: Floats, possible: Range | None) -> Range | None:
+    """Returns the range of possible meta-reviews, unless those so far reach across its middle.
+
+    Among a few that all accept, the least warm would otherwise scale to 0, and sink its paper.
+    """
+    known = metas[~np.isnan(metas)]
+    if possible is None or not len(known) or known.min() < sum(possible) / 2 < known.max():
+        return None
+    return possible

@@ -23,6 +23,7 @@ class Reviews:
     scores: Floats
     confidences: Floats
     paper_count: int
+    possible: index.Range | None = None  # the worst score and the best, if those are known
 
     @property
     def counts(self) -> Ints:
@@ -54,6 +55,7 @@ class Outcome:
     meta_bias_spread: Floats
     uncertainty: Uncertainty
     change_probability: Floats
+    meta_range: index.Range | None = None  # that meta-reviews were scaled over, if not their own
 
 
 def decide(
@@ -66,9 +68,9 @@ def decide(
     rng = np.random.default_rng(settings.seed)
     counts = reviews.counts.astype(float)
     raw = [reviews.means(), metas.means()]
-    score_index = index.score_index(*raw)
+    meta_range = index.range_for(raw[1], metas.possible)
+    score_index = index.score_index(raw[0], raw[1], meta_range)
     ranking = rule.rank(score_index, [*raw, counts])
-    unforced = replace(rule, forced=np.where(counts > 0, 0, -1))
 
     scores = reviews.scores
     if step:
@@ -77,14 +79,14 @@ def decide(
     fit = replace(reviews, scores=scores).calibrated(settings.seed)
     meta_fit = metas.calibrated(settings.seed) if len(metas.scores) else None
     means = [reviews.means(fit.calibrated), metas.means(meta_fit.calibrated if meta_fit else None)]
-    calibrated_index = index.score_index(*means)
+    calibrated_index = index.score_index(means[0], means[1], meta_range)
 
     averaging = _averaging(reviews) if settings.sample == "scores" else None
-    sampled = uncertainty.sample(fit, rule, raw[1], averaging, settings.draws, rng)
+    sampled = uncertainty.sample(fit, rule, raw[1], averaging, settings.draws, rng, meta_range)
     return Outcome(
         score_index,
         ranking,
-        unforced.rank(score_index, [*raw, counts]),
+        rule.without_chair(counts > 0).rank(score_index, [*raw, counts]),
         calibrated_index,
         rule.rank(calibrated_index, [*means, counts]),
         fit,
@@ -92,6 +94,7 @@ def decide(
         _bias_spread(meta_fit, rng) if meta_fit else np.empty(0),
         sampled,
         uncertainty.change_probability(fit, sampled, ranking.accepted),
+        meta_range,
     )
 
 

@@ -1,7 +1,7 @@
 """The rule by which papers are accepted."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
@@ -29,6 +29,12 @@ class Rule:
     pools: Ints  # (papers,)
     caps: Ints  # (pools,)
     forced: Ints  # (papers,): 1 if the chair accepts it, -1 if it is out, or else 0
+    closed: Bools | None = None  # (papers,): rejected early
+
+    def without_chair(self, reviewed: Bools) -> "Rule":
+        """Returns the rule with no overrides."""
+        is_open = reviewed if self.closed is None else reviewed & ~self.closed
+        return replace(self, forced=np.where(is_open, 0, -1))
 
     def accept(self, merits: Floats) -> Bools:
         """Returns which papers are accepted if the highest values win.

@@ -5,6 +5,7 @@ Every draw goes through the rule that really decides, with its meta-reviews and 
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse, special
@@ -33,6 +34,7 @@ def sample(
     averaging: sparse.csr_array | None,
     draws: int,
     rng: np.random.Generator,
+    meta_range: index.Range | None = None,
 ) -> Uncertainty:
     """Draws the papers' qualities from the posterior, and decides on each draw.
 
@@ -43,6 +45,7 @@ def sample(
     centre = np.where(
         counts > 0, fit.quality if averaging is None else averaging @ fit.calibrated, np.nan
     )
+    decide = partial(_decide, rule, meta_range, rng)
     accepted = np.zeros(len(counts))
     second_chances = []
     squares = [np.zeros(size) for size in design.shape]
@@ -53,10 +56,10 @@ def sample(
             total += np.einsum("ij,ij->i", deviation, deviation)
         shifts = deviations[0] if averaging is None else averaging @ deviations[1][design.levels[1]]
         # The posterior is symmetric, so each solve gives two draws.
-        accepted += _decide(rule, centre + np.vstack([shifts.T, -shifts.T]), metas, rng).sum(axis=0)
+        accepted += decide(centre + np.vstack([shifts.T, -shifts.T]), metas).sum(axis=0)
         if done * _DRAWS_AT_ONCE < _SECOND_COMMITTEES:
             truths = np.where(counts > 0, fit.quality + deviations[0].T, np.nan)
-            second_chances.append(_second_committee(fit, rule, truths, metas, rng).mean(axis=0))
+            second_chances.append(decide(*_second_committee(fit, truths, metas, rng)).mean(axis=0))
     variances: list[Floats] = [total / (rounds * _DRAWS_AT_ONCE) for total in squares]
     if design.dense:
         variances = [fit.noise * exact for exact in fit.system.variances()]
@@ -78,19 +81,25 @@ def change_probability(fit: Calibration, uncertainty: Uncertainty, accepted: Boo
     return np.asarray(special.ndtr(-special.ndtri(right) / np.maximum(share, 1e-9)))
 
 
-def _decide(rule: Rule, scores: Floats, metas: Floats, rng: np.random.Generator) -> Bools:
+def _decide(
+    rule: Rule,
+    meta_range: index.Range | None,
+    rng: np.random.Generator,
+    scores: Floats,
+    metas: Floats,
+) -> Bools:
     """Returns which are accepted: (draws, papers).
 
     As in the rule, reviews break a tie; here chance breaks what is left.
     """
-    indexes = index.score_index(scores, metas) + 1e-9 * index.normalised(scores)
+    indexes = index.score_index(scores, metas, meta_range) + 1e-9 * index.normalised(scores)
     return rule.accept(np.nan_to_num(indexes, nan=-1) + 1e-11 * rng.random(indexes.shape))
 
 
 def _second_committee(
-    fit: Calibration, rule: Rule, truths: Floats, metas: Floats, rng: np.random.Generator
-) -> Bools:
-    """Returns which papers as many new reviewers would accept: (draws, papers).
+    fit: Calibration, truths: Floats, metas: Floats, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Returns the scores and the meta-reviews of as many new reviewers: (draws, papers).
 
     Meta-reviews follow the truth as closely as they did.
     """
@@ -102,4 +111,4 @@ def _second_committee(
         x = truths[:, has_meta] - truths[:, has_meta].mean(axis=1, keepdims=True)
         explained = x * ((x @ metas[has_meta]) / np.maximum((x * x).sum(axis=1), 1e-300))[:, None]
         fresh[:, has_meta] = explained + rng.permuted(metas[has_meta] - explained, axis=1)
-    return _decide(rule, scores, fresh, rng)
+    return scores, fresh

@@ -1,5 +1,8 @@
 """Revising an assignment: swaps, refills, fixes, and going back to an earlier run."""
 
+import csv
+import io
+
 from anyio import from_thread
 
 from peerage.services.gateway.actions import jobs, permissions, stages
@@ -7,15 +10,23 @@ from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.reporting import run_views
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import CURRENT, Fix, Refill, SwapCheck, Swaps
+from peerage.shared.api.decisions import NEXT_PHASE, PlannedPaper
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.api.results import Run
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import BadInputError, ForbiddenError, NotFoundError, listed
+from peerage.shared.errors import (
+    BadInputError,
+    ForbiddenError,
+    NotCurrentError,
+    NotFoundError,
+    listed,
+)
+from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.records import queries, writer
 from peerage.shared.records.kinds import DECLINES, PAPERS, REVIEWERS, given_values
 from peerage.shared.records.screens import Screen
-from peerage.shared.results import assignments, runs
+from peerage.shared.results import assignments, freshness, runs
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.storage.database import Row, Tx
 
@@ -60,6 +71,33 @@ def refill(context: ActionContext, scope: Scope, request: Refill) -> Job:
         writer.amend(tx, scope, REVIEWERS, dropouts)
         jobs.require_current(tx, scope, Kind.ASSIGNMENT, request.if_current)
         return jobs.submit(context, tx, scope, specs.REFILL.job(request))
+
+
+def start_next_phase(context: ActionContext, scope: Scope, run: str) -> Job:
+    """Saves a decisions run's plan on the papers, and starts the refill that it calls for."""
+    with context.write() as tx:
+        permissions.require_chair(tx, context.caller, scope)
+        permissions.screen_for(tx, context.caller, scope).require_nothing_hidden()
+        row = runs.find(tx, scope.conference, Kind.DECISIONS, run)
+        if NEXT_PHASE not in row.blobs:
+            raise BadInputError("The run has no plan: decide with decisions.extra_reviews first.")
+        jobs.require_current(tx, scope, Kind.DECISIONS, row.id)
+        if freshness.findings(tx, scope, context.blobs, row.id):
+            raise NotCurrentError(
+                "The plan is stale, or applied already: decide again, and look at it."
+            )
+        if assignments.current(tx, scope.conference) is None:
+            raise BadInputError(
+                "There is no assignment for the plan to add to. Refill from the first phase's "
+                "pairs, or match with keep_proposed, and then apply the plan."
+            )
+        table = csv.DictReader(io.StringIO(context.blobs.get(row.blobs[NEXT_PHASE]).decode()))
+        planned = (
+            PlannedPaper.model_validate({k: unescape_formula(v) for k, v in cells.items() if v})
+            for cells in table
+        )
+        writer.amend(tx, scope, PAPERS, [r for paper in planned if (r := paper.as_record())])
+        return jobs.submit(context, tx, scope, specs.REFILL.job(Refill()))
 
 
 def apply_fix(context: ActionContext, scope: Scope, run: str, number: int) -> Job:

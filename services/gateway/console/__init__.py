@@ -15,10 +15,13 @@ from peerage.services.gateway.console import (
     members,
     papers,
     people,
+    progress,
 )
 
 _PAGES = login, conferences, imports, jobs, expertise, papers, assignment, decisions, people
-ROUTERS = [router for module in (*_PAGES, conflicts, members) for router in module.ROUTERS]
+ROUTERS = [
+    router for module in (*_PAGES, conflicts, members, progress) for router in module.ROUTERS
+]
 
 
 def mount_static_files(app: FastAPI) -> None:

@@ -21,7 +21,6 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import BadInputError, shown
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
@@ -43,6 +42,7 @@ _TEXT_FIELDS = (
     "forbid_rings",
     "cover_subjects",
     "min_positive_bids",
+    "reserve_share",
     "area_chair_min_load",
     "gap",
     "time_limit",
@@ -106,11 +106,7 @@ def match(scope: ScopeDep, page: PageDep) -> Response:
             **page.filled(*_TEXT_FIELDS),
             **{name: page.field(name) or None for name in _OPTIONAL_FIELDS if name in page.form},
             **{name: bool(page.field(name)) for name in _CHECKBOXES},
-            **{
-                name: _parse_table(page.field(name), how)
-                for name, how in _TABLES.items()
-                if name in page.form
-            },
+            **{name: page.table(name, how) for name, how in _TABLES.items() if name in page.form},
             "weights": weights,
             "distinct": page.form.getlist("distinct"),
         }
@@ -154,11 +150,3 @@ def _listed(tx: Tx, run: Row, screen: Screen) -> dict[str, Any]:
 def _sources(tx: Tx, scope: Scope) -> list[str]:
     """Returns the names of the sources of scores that can be given a weight."""
     return list(dict.fromkeys([*MatchingSettings().weights, *queries.signals(tx, scope)]))
-
-
-def _parse_table(text: str, how: str) -> dict[str, str]:
-    """Parses text such as "author = 1, senior = 2". `how` says what it should look like."""
-    parts = [part.partition("=") for part in text.split(",") if part.strip()]
-    if not all(equals for _, equals, _ in parts):
-        raise BadInputError(f"Write {how}, not as {shown(text)}.")
-    return {name.strip(): value.strip() for name, _, value in parts}

@@ -1,11 +1,14 @@
 """The ranking, and the papers to discuss."""
 
+from typing import Any
+
 from fastapi import Response
 
-from peerage.services.gateway.actions import stages
+from peerage.services.gateway.actions import revisions, stages
 from peerage.services.gateway.console.listing import ListingDep
 from peerage.services.gateway.console.page_context import OrganizerRoute, PageDep, router_for, watch
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
+from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import decision_tables, report, run_views
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import DecisionSettings
@@ -54,9 +57,17 @@ def show_decisions(
 
 @router.post("")
 def decide(scope: ScopeDep, page: PageDep) -> Response:
-    given = page.filled("acceptance_rate") | {
+    given: dict[str, Any] = page.filled("acceptance_rate", "extra_reviews") | {
         "acceptance_count": page.field("acceptance_count") or None
     }
+    if "tiers" in page.form:
+        given["tiers"] = page.table("tiers", "a tier's share as oral = 0.05")
     ticked = {name: bool(page.field(name)) for name in ("per_track", "lower_is_better")}
     job = stages.decide(page.context, scope, DecisionSettings(**given, **ticked))
     return watch(job, page.request.url.path)
+
+
+@router.post("/{run}/next-phase")
+def start_next_phase(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    job = revisions.start_next_phase(page.context, scope, run)
+    return watch(job, f"/conferences/{scope.conference}/assignment?run=latest")

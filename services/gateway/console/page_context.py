@@ -22,7 +22,7 @@ from peerage.services.gateway.reporting import templating
 from peerage.shared.api.resources import Job
 from peerage.shared.domain.fields import storable
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import Place, ValidationReport, explain
+from peerage.shared.errors import BadInputError, Place, ValidationReport, explain, shown
 from peerage.shared.identity import accounts, keys
 from peerage.shared.identity.keys import Caller
 from peerage.shared.runtime.service import Backend
@@ -180,6 +180,13 @@ class PageContext:
 
     def field(self, name: str) -> str:
         return field(self.form, name)
+
+    def table(self, name: str, how: str) -> dict[str, str]:
+        """Parses a field such as "author = 1, senior = 2". `how` says what it should look like."""
+        parts = [part.partition("=") for part in self.field(name).split(",") if part.strip()]
+        if not all(equals for _, equals, _ in parts):
+            raise BadInputError(f"Write {how}, not as {shown(self.field(name))}.")
+        return {key.strip(): value.strip() for key, _, value in parts}
 
     def filled(self, *names: str) -> dict[str, Any]:
         """Returns those of the named fields that are not blank."""

@@ -123,7 +123,9 @@ def override(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
     if page.field("withdraw"):
         request = OverrideWithdrawal(paper=paper)
     else:
-        request = Override(paper=paper, author=page.caller.email, **page.filled("decision", "note"))
+        request = Override(
+            paper=paper, author=page.caller.email, **page.filled("decision", "note", "tier")
+        )
     job = stages.override(page.context, scope, request, page.field("if_current") or None)
     return watch(job, _paper_url(scope, paper))
 
@@ -138,8 +140,11 @@ def _decision_details(tx: Tx, viewer: Viewer, paper: str) -> dict[str, Any] | No
     if row is None:
         return None
     reviews = tx.execute(queries.pairs(scope, schema.reviews).filter_by(paper=paper))
+    causes = tuple(f"The override that {verb} paper {paper} " for verb in ("accepts", "rejects"))
     return {
         "run": run.id,
+        "tiers": list(run.summary.get("tiers", ())),
+        "effects": [w for w in run.summary["warnings"] if w.startswith(causes) and not screen],
         "stale": viewer.stale(tx, run),
         "row": row,
         "reviews": tx.execute(

@@ -48,9 +48,15 @@ def among_themselves(visible: Query, run: str) -> Query:
     papers = visible.selected_columns
     is_reversed = schema.runs.c.summary["settings", "lower_is_better"].as_boolean()
     sign = sa.select(sa.case((is_reversed, -1), else_=1)).filter_by(id=run).scalar_subquery()
-    reviews, metas = (
-        _normalised(sign * score) for score in (papers.review_score, papers.meta_score)
+    low, high = (
+        sa.select(schema.runs.c.summary["meta_review_range", end].as_float())
+        .filter_by(id=run)
+        .scalar_subquery()
+        for end in (0, 1)
     )
+    over_range = 100 * (sign * papers.meta_score - low) / (high - low)
+    reviews = _normalised(sign * papers.review_score)
+    metas = sa.func.coalesce(over_range, _normalised(sign * papers.meta_score), type_=sa.Double)
     harmonic = sa.func.coalesce(2 * reviews * metas / sa.func.nullif(reviews + metas, 0), 0.0)
     index = sa.case((papers.meta_score.is_(None), reviews), else_=harmonic)
     calibrated = _normalised(sa.case((papers.reviews > 0, papers.calibrated_index)))

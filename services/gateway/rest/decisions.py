@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import Query, Response
 
-from peerage.services.gateway.actions import stages
+from peerage.services.gateway.actions import revisions, stages
 from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import decision_tables
@@ -26,6 +26,12 @@ from peerage.shared.runtime.service import BackendDep
 from peerage.shared.storage import schema
 
 router = api_router(CONFERENCE, "decisions")
+
+
+@router.post("/decisions/{run}/next-phase", **STARTS_JOB)
+def start_next_phase(run: PathId, scope: ScopeDep, post: PostDep) -> Response:
+    """Save the run's plan on the papers, and refill. It is a 409 if the run is stale."""
+    return post.start({}, lambda: revisions.start_next_phase(post.context, scope, run))
 
 
 @router.post("/overrides", **STARTS_JOB)

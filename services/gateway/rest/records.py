@@ -192,7 +192,8 @@ def _add_routes(resource: _Resource) -> None:
                 tx.execute(query), key=lambda r: [natural_key(getattr(r, k)) for k in resource.keys]
             )
         as_csv = files.reviews_as_csv if kind is REVIEWS else files.rows_as_csv
-        return downloads.attachment(f"{name}.csv", as_csv(rows, shown.model_fields))
+        columns = [field for field in shown.model_fields if field in query.selected_columns]
+        return downloads.attachment(f"{name}.csv", as_csv(rows, columns))
 
 
 def _as_list(value: object) -> object:

@@ -64,6 +64,7 @@ def run_export(work: Work, request: ExportRequest) -> Done:
         assigned = [AssignedPair(**row) for row in rows[Kind.ASSIGNMENT]]
         decided = [PaperDecision(**row) for row in rows[Kind.DECISIONS]]
         papers = queries.papers(scope).with_only_columns(*schema.papers.c["id", "number"])
+        names = queries.settings(tx, scope, {}).export.decision_names
         whole = Outcome(
             pairs=[pair for pair in assigned if (pair.paper, pair.reviewer) not in lost],
             removed=[],
@@ -71,11 +72,13 @@ def run_export(work: Work, request: ExportRequest) -> Done:
             decisions=_valid_decisions(decided, participants_of(tx, scope), report),
             addresses=platform_seats.addresses(tx, scope),
             findings=report,
+            decision_names=names,
         )
         outcome, sent = _since(tx, work, request if assigned else None, whole, screen)
         basis = Basis(
             versions=versions.current(tx, scope),
             known=[*faults, *old_addresses(tx, scope, sent)],
+            configured={"decision_names": names},
             sources={kind: run.id if run else None for kind, run in sources.items()},
             pinned=[kind for kind, run in named.items() if run not in (None, CURRENT)],
         )
@@ -191,7 +194,11 @@ def _valid_decisions(
     valid = [row for row in decisions if row.paper in participants.papers]
     if gone := [row.paper for row in decisions if row.paper not in participants.papers]:
         report.warn(f"No decision is written for papers that no longer take part: {listed(gone)}")
-    if unreviewed := [row.paper for row in valid if not row.reviews and row.override is None]:
+    if unreviewed := [
+        row.paper
+        for row in valid
+        if not (row.reviews or row.override or participants.papers[row.paper].is_closed)
+    ]:
         report.warn(f"Papers that are rejected only for want of reviews: {listed(unreviewed)}")
     return valid
 

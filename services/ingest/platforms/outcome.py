@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from peerage.shared.api.assignments import AssignedPair
-from peerage.shared.api.decisions import PaperDecision
-from peerage.shared.errors import Place, ValidationReport, shown
+from peerage.shared.api.decisions import POSTER, PaperDecision
+from peerage.shared.errors import Place, ValidationReport, listed, shown
 from peerage.shared.files.spreadsheets import csv_chunks
 
 
@@ -22,6 +22,25 @@ class Outcome:
     findings: ValidationReport
     # By reviewer: the address under which the platform has the seats that are removed.
     former_addresses: Mapping[str, str] = field(default_factory=dict)
+    decision_names: Mapping[str, str] = field(default_factory=dict)  # the chair's
+
+    def named_decisions(self, usual: Mapping[str, str]) -> list[tuple[str, str]]:
+        """Returns each paper with the name of its tier or its decision: the chair's, or the usual.
+
+        It warns of the tiers that have no name, which go as plain acceptances.
+        """
+        names = {**usual, **self.decision_names}
+        if "accept" in self.decision_names:  # The platform's usual tiers are not this site's.
+            names = {"reject": usual["reject"], **self.decision_names}
+        tiers = {row.tier for row in self.decisions if row.tier}
+        if unnamed := sorted(tiers - names.keys() - {POSTER}):
+            self.findings.warn(
+                f"Papers in the tiers {listed(unnamed)} are exported as {shown(names['accept'])}: "
+                "give the platform's names in export.decision_names"
+            )
+        if unused := sorted(self.decision_names.keys() - tiers - {"accept", "reject"}):
+            self.findings.warn(f"export.decision_names has {listed(unused)}, which no paper is in")
+        return [(r.paper, names.get(r.tier or "", names[r.decision])) for r in self.decisions]
 
     def panels(self, role: str) -> dict[str, list[AssignedPair]]:
         """Returns the pairs that have this role, by paper."""

@@ -15,7 +15,7 @@ COLUMNS = ["paper", "area_chair", "rank", "reviewer", "score", "has_room"]
 
 def table(
     formulation: Formulation, problem: Problem, seated: Collection[PairIds], count: int
-) -> Iterator[tuple[object, ...]]:
+) -> Iterator[tuple[str, list[str], int, str, float, bool]]:
     """Yields each paper's best reviewers who are eligible and not on it, those with room first."""
     snapshot = formulation.snapshot
     others = duplicates.other_ids(snapshot.committee)

@@ -146,7 +146,9 @@ class BaseRun:
         """
         added, removed = pairs - self.present, self.present - pairs - self.lost.keys()
         vacant = self.lost.keys() - added
-        return [
+        papers = self.snapshot.participants.papers
+        closed = [breaches.of_closed_paper(p) for p in sorted(added) if papers[p[0]].is_closed]
+        return closed + [
             breach
             for breach in breaches.find(self.snapshot, self.settings, pairs - vacant)
             if breach.rule != "open_seats" and _involves(breach, added, removed)

@@ -14,6 +14,7 @@ from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.panel_rules import APART, DISTINCT_COAUTHORS
 from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.statuses import EARLY_REJECTED
 from peerage.shared.errors import counted, listed
 from peerage.shared.numerics.arrays import Ints
 
@@ -41,7 +42,8 @@ def find(
     for role in ROLES:
         formulation = Formulation(snapshot, role)
         if formulation.members:
-            problem = formulation.problem(settings).essentials()
+            closed = [pair for pair in pairs if snapshot.participants.papers[pair[0]].is_closed]
+            problem = formulation.problem(settings, kept=closed).essentials()
             numbered = formulation.numbered(pairs)
             breaches += _of_tracks(
                 formulation, numbered[~np.isin(numbered, formulation.numbered(snapshot.assigned))]
@@ -65,6 +67,11 @@ def described(formulation: Formulation, breach: check.Breach) -> Breach:
     return _breach(
         breach.rule, _MESSAGES.get(breach.rule) or _MESSAGES[kind], pairs, name=name, remedy=remedy
     )
+
+
+def of_closed_paper(pair: PairIds) -> Breach:
+    text = "paper {papers} was rejected early, so {reviewers} cannot join it"
+    return _breach(EARLY_REJECTED, text, [pair])
 
 
 def _of_records(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:

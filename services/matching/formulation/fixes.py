@@ -44,6 +44,9 @@ class Fixer:
             highest = len(problem.demand)
             loads = range(int(problem.max_load[usual].min(initial=highest)) + 1, highest + 1)
             yield from self._change("raise", self.formulation.setting("max_load"), loads)
+        if unfilled.any() and self.settings.reserve_share:
+            lower = [n / 20 for n in range(19, -1, -1) if n / 20 < self.settings.reserve_share]
+            yield from self._change("lower", "reserve_share", lower)
         if underload.any():
             name = self.formulation.setting("min_load")
             yield from self._change("lower", name, range(getattr(self.settings, name) - 1, -1, -1))

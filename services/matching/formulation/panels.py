@@ -1,6 +1,5 @@
 """The seats of one role, filled."""
 
-from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -8,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from peerage.services.matching.formulation import proposals, shortages, suspicions
+from peerage.services.matching.formulation import loads, proposals, shortages, suspicions
 from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.fixes import Fixer
@@ -149,6 +148,8 @@ class _Filler:
     def _problem(self, settings: MatchingSettings, scores: Floats | None = None) -> Problem:
         request = self.request
         problem = self.formulation.problem(settings, scores, request.kept)
+        if request.base is None and settings.reserve_share and self.formulation.role == "reviewer":
+            problem = loads.with_reserve(problem, settings.reserve_share)
         if request.base is None and not request.frozen:
             return problem
         # Nobody who is kept is moved, so what they amount to is taken as given.
@@ -173,7 +174,7 @@ class _Filler:
 
     def _solve(self, problem: Problem) -> Solved:
         if not self.blend.weights and self.request.base is None:
-            evenly = self._solve_role(_with_even_loads(problem))
+            evenly = self._solve_role(loads.even(problem))
             if not evenly.short:
                 return evenly
         return self._solve_role(problem)
@@ -187,17 +188,6 @@ class _Filler:
             if solved.short and cap > problem.cap:
                 solved = objectives.best_total(replace(problem, cap=cap), self.budget)
         return solved
-
-
-def _with_even_loads(problem: Problem) -> Problem:
-    """Returns the problem with loads that differ by one at most, as far as their limits allow."""
-    least = np.maximum(problem.min_load, problem.counts(problem.kept)[1])
-    levels = range(len(problem.demand) + 1)
-    level = bisect_left(
-        levels, problem.demand.sum(), key=lambda n: np.clip(n, least, problem.max_load).sum()
-    )
-    lower, upper = (np.clip(n, least, problem.max_load) for n in (level - 1, level))
-    return replace(problem, min_load=lower, max_load=upper)
 
 
 def _chances(formulation: Formulation, solved: Solved) -> dict[PairIds, float] | None:

@@ -77,11 +77,14 @@ class Formulation:
         demand = np.full(len(self.papers), settings.area_chairs_per_paper)
         if is_reviewing:
             demand = panel_rules.demand_of(self.papers, settings.reviewers_per_paper)
+        staying = self.numbered(kept)
+        panels = np.bincount(staying // max(len(self.members), 1), minlength=len(demand))
+        demand = np.where([paper.is_closed for paper in self.papers], panels, demand)
         problem = Problem(
             scores,
             demand,
             *self._loads(settings, demand),
-            self.numbered(kept),
+            staying,
             cap=_fraction(settings.max_probability),
             spread=settings.spread,
             clash_rules=self._separation(panel_rules.APART, self.snapshot.apart, demand, inf),

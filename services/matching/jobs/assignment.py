@@ -39,7 +39,9 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
         held = _hidden_panels(tx, work, snapshot)
     frozen = {paper for paper, _ in held}
     kept = {pair for pair in must_stay(snapshot, settings) if pair[0] not in frozen} | held
-    wanted = AssignmentRequest(kept, frozen=frozen)
+    closed = {paper.id for paper in snapshot.papers if paper.is_closed} - frozen
+    kept |= {p for p in snapshot.reviewed if p[0] in closed and p not in snapshot.conflicts.barred}
+    wanted = AssignmentRequest(kept, frozen=frozen | closed)
     return assign(work, snapshot, settings, wanted, read, ValidationReport())
 
 

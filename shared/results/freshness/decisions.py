@@ -10,6 +10,7 @@ from peerage.shared.errors import BadInputError
 from peerage.shared.records import pairs, queries, reviews, versions
 from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
 from peerage.shared.records.participants import participants_of
+from peerage.shared.results.decision_inputs import of_overrides, of_papers
 from peerage.shared.results.findings import CONFLICTED_REVIEW, Finding
 from peerage.shared.results.freshness import settings as later_settings
 from peerage.shared.results.inputs import Inputs, Section, differences, keyed
@@ -27,7 +28,7 @@ def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
     yield from of_ranking(tx, scope, blobs, run)
     if not Basis.of(run).has_read(versions.current(tx, scope), ("papers", "overrides")):
         rows = tx.execute(queries.active_pairs(scope, schema.overrides))
-        today = {row.paper: row.decision for row in rows}
+        today = of_overrides(rows)
         for paper, _, _ in differences(Inputs(blobs, run).section("overrides"), today):
             yield Finding("overrides", paper)
     yield from later_settings.findings(tx, scope, run, "decisions")
@@ -66,9 +67,10 @@ def _of_papers_and_reviews(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iter
     if Basis.of(run).has_read(versions.current(tx, scope), RANKING_KINDS):
         return
     read = Inputs(blobs, run)
-    tracks = {paper.id: paper.track for paper in participants_of(tx, scope).papers.values()}
+    tracks = of_papers(participants_of(tx, scope).papers.values())
     for paper, old, new in differences(read.section("papers"), tracks):
-        what = _change(old, new, "is new", "no longer takes part", "is in another track")
+        changed = "is in another track" if type(old) is type(new) else "has another status"
+        what = _change(old, new, "is new", "no longer takes part", changed)
         yield Finding("papers", paper, detail=what)
     try:
         today = _scores(tx, scope, json.dumps(run.summary["settings"]))

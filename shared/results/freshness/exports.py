@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from peerage.shared.api.assignments import PROBLEMS
 from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import versions
+from peerage.shared.records import queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs, seating
 from peerage.shared.results.findings import Finding
@@ -29,6 +29,9 @@ def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
             yield Finding("superseded", detail=f"the {kind} of {current.id}")
     if basis.has_read(versions.current(tx, scope), _KINDS):
         return
+    names = queries.settings(tx, scope, {}).export.decision_names
+    if sources[Kind.DECISIONS] and names != (basis.configured or {}).get("decision_names", {}):
+        yield Finding("settings", detail=f"export.decision_names is {names}")
     known = set(basis.known or ())
     today = {f for own in sources.values() if own for f in of_source(tx, scope, blobs, own)}
     yield from today - known

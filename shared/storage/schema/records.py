@@ -168,6 +168,7 @@ overrides = Table(
     required("note", Text),
     required("author", Text),
     required("created_at", Timestamp),
+    optional("tier", Text),
     sa.ForeignKeyConstraint(
         ["conference_id", "paper"], [papers.c.conference_id, papers.c.id], ondelete="CASCADE"
     ),

@@ -70,6 +70,7 @@ paper_decisions = Table(
     required("nominations", Integer),
     optional("agenda", Integer),
     optional("override", Text),
+    optional("tier", Text),
 )
 
 calibrated_reviews = Table(

@@ -98,11 +98,11 @@ def read(folder: Path, wanted: Sequence[str], encoding: str | None) -> Earlier:
     if ASSIGNMENT in present:
         seats = _seats(folder / SEATS) or seats
         columns = Columns(("paper", "reviewer"), ("role", "score"), others=True)
-        rows, found[ASSIGNMENT] = _table(folder / ASSIGNMENT, columns, encoding, report)
+        rows, found[ASSIGNMENT] = read_table(folder / ASSIGNMENT, columns, encoding, report)
         pairs = _pairs(rows, seats, report)
     if DECISIONS in present:
         columns = Columns(("paper", "decision"), others=True)
-        rows, found[DECISIONS] = _table(folder / DECISIONS, columns, encoding, report)
+        rows, found[DECISIONS] = read_table(folder / DECISIONS, columns, encoding, report)
         decisions = {row["paper"]: row["decision"].lower() for _, row in rows}
     report.raise_faults()
     seated = {(pair.paper, pair.reviewer) for pair in pairs or ()}
@@ -145,7 +145,7 @@ def _seats(path: Path) -> Seats | None:
         ) from None
 
 
-def _table(
+def read_table(
     path: Path, columns: Columns, encoding: str | None, report: ValidationReport
 ) -> tuple[list[tuple[Place, dict[str, str]]], EarlierTable]:
     """Reads a table however it was saved. Returns its rows with their ids as they were, and it."""

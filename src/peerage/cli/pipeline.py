@@ -14,11 +14,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from peerage.cli import added_columns, earlier, overrides, summaries
+from peerage.cli import added_columns, earlier, overrides, plans, progress, summaries
 from peerage.cli.earlier import Earlier
 from peerage.cli.terminal import progress_bar, say, say_warnings
 from peerage.client import ApiError, BadInputError, Client, PeerageError, Pending
 from peerage.client.pending import Result
+from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.api.extensions import PLATFORMS
 from peerage.shared.api.resources import FileOptions
 from peerage.shared.api.results import AssignmentRun, DecisionsRun, Run, ScoresRun
@@ -27,10 +28,16 @@ from peerage.shared.errors import Fault, counted, explain, listed, shown
 
 INFEASIBLE = 3
 
-_LAST_SERVICE = {"score": "scoring", "match": "matching", "decide": "decisions"}
+_LAST_SERVICE = {
+    "score": "scoring",
+    "match": "matching",
+    "decide": "decisions",
+    "progress": "matching",
+}
 # The files that each command can continue from.
 _CONTINUED = {
     "match": [earlier.ASSIGNMENT],
+    "progress": [earlier.ASSIGNMENT],
     "decide": [earlier.DECISIONS],
     "run": [earlier.ASSIGNMENT, earlier.DECISIONS],
 }
@@ -56,6 +63,7 @@ _SOMETIMES_WRITTEN = {
     ],
     "decisions": [
         earlier.DECISION_CHANGES,
+        NEXT_PHASE,
         *(name for platform in PLATFORMS.values() for name in platform.decision_files.split()),
     ],
 }
@@ -83,6 +91,7 @@ class Options:
     since: Path | None = None
     conference: str | None = None
     dry_run: bool = False
+    plan: Path | None = None
 
 
 def run(command: str, folder: Path, options: Options) -> int:
@@ -90,7 +99,7 @@ def run(command: str, folder: Path, options: Options) -> int:
     _check_options(options)
     if not folder.exists():
         raise BadInputError(f"There is no folder or zip at {folder}.")
-    for table in options.tables.values():
+    for table in (*options.tables.values(), options.plan):
         if table and not table.is_file():
             raise BadInputError(f"There is no file at {table}.")
     if options.out.resolve() == folder.resolve():
@@ -137,6 +146,11 @@ def _check_options(options: Options) -> None:
     overrides.parse(options.overrides, {})
     if options.conference is not None and not (options.server or options.data):
         raise BadInputError("--conference needs the --server or the --data that has it.")
+    if options.plan and options.plan.resolve() == (options.out / NEXT_PHASE).resolve():
+        raise BadInputError(
+            f"--plan is the {NEXT_PHASE} in --out, which deciding again replaces. Every later "
+            "command needs the plan too, so copy it to another folder first."
+        )
     if options.dry_run and options.conference is None:
         raise BadInputError("--dry-run needs the --conference that the folder would change.")
     try:
@@ -171,6 +185,9 @@ class _Pipeline:
             self._import(folder, prepare=False, sync=True, dry_run=True)
             say("Dry run", f"nothing was changed; {out / _IMPORT_CHANGES} has every difference")
             return 0
+        if command == "progress":
+            self._report_progress(folder)
+            return 0
         expected = self._run_to_revise()
         ready = self._ingest(folder, prepare=command == "ingest" and bool(self.options.server))
         scoring = ["scoring"] if "scoring" in ready else []
@@ -196,6 +213,14 @@ class _Pipeline:
             client.download_current(conference, name, out)
         say("Results", f"{out}, starting with report.html")
         return status
+
+    def _report_progress(self, folder: Path) -> None:
+        """Emergency reviewers are ranked by their scores, so it computes those first if it must."""
+        client, conference = self.client, self.conference
+        if "scoring" in self._ingest(folder, prepare=False) and not self._current(ScoresRun):
+            self._follow("Scoring", lambda: client.score(conference))
+        pairs = self.before.pairs if self.before else None
+        progress.report(client, conference, pairs, self.options.out)
 
     def _run_to_revise(self) -> str | None:
         """Returns the stored run that --since goes on from. It refuses to undo changes to that."""
@@ -326,6 +351,8 @@ class _Pipeline:
                     shutil.copyfile(table, Path(scratch, f"{name}.csv"))  # Its content decides.
                     # Ratings add to the folder's own. An assignment takes the place of its own.
                     self._import(Path(scratch), prepare=False, replace=name == "proposed")
+        if self.options.plan:
+            say("Plan", plans.apply(client, conference, self.options.plan, self.options.encoding))
         current = client.conference(conference)
         chosen = overrides.parse(self.options.overrides, current.settings.model_dump())
         client.configure(conference, chosen)

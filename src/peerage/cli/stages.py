@@ -47,6 +47,10 @@ Since = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Continue from this earlier --out, and list what changes."),
 ]
+Plan = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Apply this next-phase.csv to the papers first."),
+]
 
 
 def _add_command(name: str, help: str, *, continues: bool = False) -> None:
@@ -62,6 +66,7 @@ def _add_command(name: str, help: str, *, continues: bool = False) -> None:
         conference: Conference = None,
         dry_run: DryRun = False,
         since: Since = None,
+        plan: Plan = None,
     ) -> None:
         from peerage.cli.pipeline import Options, run
 
@@ -74,6 +79,7 @@ def _add_command(name: str, help: str, *, continues: bool = False) -> None:
             harvest=harvest,
             encoding=encoding,
             since=since,
+            plan=plan,
             conference=conference,
             dry_run=dry_run,
         )
@@ -81,7 +87,9 @@ def _add_command(name: str, help: str, *, continues: bool = False) -> None:
 
     if not continues:  # Typer reads the options from the signature.
         signature = inspect.signature(command)
-        others = [each for each in signature.parameters.values() if each.name != "since"]
+        others = [
+            each for each in signature.parameters.values() if each.name not in ("since", "plan")
+        ]
         command.__signature__ = signature.replace(parameters=others)  # type: ignore[attr-defined]
     app.command(name, help=help)(command)
 
@@ -150,6 +158,37 @@ def audit(
         conference=conference,
     )
     raise typer.Exit(run("audit", folder, options))
+
+
+@app.command()
+def progress(
+    folder: Folder,
+    out: Out,
+    since: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The --out that has the assignment.")
+    ] = None,
+    plan: Plan = None,
+    data: Data = None,
+    overrides: Set = None,
+    server: Server = None,
+    encoding: Encoding = None,
+    conference: Conference = None,
+) -> None:
+    """List who owes reviews, who could step in, and the papers that need attention."""
+    from peerage.cli.pipeline import Options, run
+
+    options = Options(
+        out,
+        data,
+        overrides or [],
+        None,
+        server,
+        encoding=encoding,
+        since=since,
+        conference=conference,
+        plan=plan,
+    )
+    raise typer.Exit(run("progress", folder, options))
 
 
 @app.command()

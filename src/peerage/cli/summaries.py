@@ -153,7 +153,16 @@ def decisions(run: DecisionsRun) -> dict[str, str]:
     text = f"{run.accepted:,} of {counted(run.papers, 'paper')} accepted"
     if run.threshold is not None:
         text += f", down to an index of {run.threshold:.1f}"
-    return {"Decisions": f"{text}; {run.discuss:,} to discuss"}
+    lines = {"Decisions": f"{text}; {run.discuss:,} to discuss"}
+    if run.tiers:
+        lines["Tiers"] = ", ".join(f"{count:,} {tier}" for tier, count in run.tiers.items())
+    if plan := run.next_phase:
+        lines["Next phase"] = (
+            f"{counted(plan.reviews, 'more review')} for {counted(plan.papers, 'paper')}; "
+            f"{plan.early_rejections:,} can be rejected now, of which {plan.good_papers_lost:.2f} "
+            "are expected to deserve a place"
+        )
+    return lines
 
 
 def _named(noun: str, ids: list[str]) -> str:

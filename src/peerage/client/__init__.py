@@ -20,6 +20,7 @@ from peerage.shared.api.assignments import (
 from peerage.shared.api.decisions import (
     CalibratedReview,
     Demand,
+    NextPhase,
     PaperDecision,
     Pool,
     ReviewerBias,
@@ -41,6 +42,7 @@ from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.people import Doubts, FoundConflict, Moved
 from peerage.shared.api.problems import Problem
+from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress
 from peerage.shared.api.records import (
     Bid,
     Conflict,
@@ -80,9 +82,11 @@ from peerage.shared.api.settings import (
     DecisionSettings,
     ElicitationSettings,
     EvaluationSettings,
+    ExportSettings,
     MatchingSettings,
     ScoringSettings,
     Settings,
+    StatusSettings,
 )
 from peerage.shared.errors import BadInputError, Fault, PeerageError, UnavailableError
 
@@ -118,6 +122,7 @@ __all__ = [
     "Expertise",
     "Explanation",
     "ExportRun",
+    "ExportSettings",
     "Fault",
     "Fix",
     "Form",
@@ -136,14 +141,18 @@ __all__ = [
     "MetaReview",
     "ModelMerit",
     "Moved",
+    "NextPhase",
     "OpenSeats",
+    "OwedReview",
     "Pair",
     "Paper",
     "PaperDecision",
+    "PaperInNeed",
     "PeerageError",
     "Pending",
     "Pool",
     "Problem",
+    "Progress",
     "Publication",
     "RankedPair",
     "Review",
@@ -159,6 +168,7 @@ __all__ = [
     "SimilarReviews",
     "SoftCost",
     "Staleness",
+    "StatusSettings",
     "StoredOverride",
     "Swap",
     "SwapVerdict",

@@ -23,6 +23,7 @@ from peerage.shared.api.assignments import (
 from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
 from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
 from peerage.shared.api.people import Doubts, FoundConflict, Moved
+from peerage.shared.api.progress import Progress
 from peerage.shared.api.resources import Conference, Inventory, Job, Platform, Saved
 from peerage.shared.api.results import (
     COLLECTIONS,
@@ -251,12 +252,17 @@ class Client:
         *,
         note: str,
         author: str,
+        tier: str | None = None,
         if_current: str | None = None,
     ) -> Pending[DecisionsRun]:
         """Records the chair's own decision on a paper, and starts a decisions run with it."""
         body = {"paper": paper, "decision": decision, "note": note, "author": author}
-        body |= _without_none(if_current=if_current)
+        body |= _without_none(tier=tier, if_current=if_current)
         return self._start(DecisionsRun, path(conference, "overrides"), json=body)
+
+    def start_next_phase(self, run: DecisionsRun) -> Pending[AssignmentRun]:
+        """Saves a run's plan on the papers, and starts the refill that it calls for."""
+        return self._start(AssignmentRun, path(run.conference, "decisions", run.id, "next-phase"))
 
     def withdraw_override(
         self, conference: str, paper: str, *, if_current: str | None = None
@@ -312,6 +318,15 @@ class Client:
         """Returns what changed from one assignment to another."""
         url = path(after.conference, "assignments", after.id, "changes")
         return read(Comparison, self.session.call("GET", url, params={"since": before.id}))
+
+    def progress(
+        self, conference: str, pairs: Iterable[Mapping[str, str]] | None = None
+    ) -> Progress:
+        """Returns who owes reviews and which papers need attention: now, or under these pairs."""
+        url = path(conference, "progress")
+        if pairs is None:
+            return read(Progress, self.session.call("GET", url))
+        return read(Progress, self.session.call("POST", url, json={"pairs": list(pairs)}))
 
     def candidates(self, run: AssignmentRun, paper: str, **options: str | int) -> list[Candidate]:
         """Returns who else could review a paper. It takes `replacing` and `limit`."""

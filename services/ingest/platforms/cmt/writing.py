@@ -18,7 +18,7 @@ def write(outcome: Outcome) -> dict[str, bytes]:
         if (panels := outcome.panels(role))
     }
     if outcome.decisions:
-        statuses = ((row.paper, row.decision.title()) for row in outcome.decisions)
+        statuses = outcome.named_decisions({"accept": "Accept", "reject": "Reject"})
         files["cmt-statuses.txt"] = table(None, statuses, "\t")
     return files
 

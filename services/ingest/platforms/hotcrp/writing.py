@@ -22,7 +22,7 @@ def write(outcome: Outcome) -> dict[str, bytes]:
         ]
         files["hotcrp-assignments.csv"] = table(("paper", "action", "email"), actions)
     if outcome.decisions:
-        rows = ((row.paper, "decision", _DECISIONS[row.decision]) for row in outcome.decisions)
+        rows = ((paper, "decision", name) for paper, name in outcome.named_decisions(_DECISIONS))
         files["hotcrp-decisions.csv"] = table(("paper", "action", "decision"), rows)
     papers = [pair.paper for pair in outcome.pairs] + [row.paper for row in outcome.decisions]
     if not all(paper.isdigit() for paper in papers):

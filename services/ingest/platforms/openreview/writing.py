@@ -8,7 +8,7 @@ _FILES = {
     "reviewer": "openreview-assignments.json",
     "area_chair": "openreview-area-chair-assignments.json",
 }
-_DECISIONS = {"accept": "Accept (Poster)", "reject": "Reject"}
+_DECISIONS = {"accept": "Accept (Poster)", "oral": "Accept (Oral)", "reject": "Reject"}
 
 
 def write(outcome: Outcome) -> dict[str, bytes]:
@@ -22,8 +22,8 @@ def write(outcome: Outcome) -> dict[str, bytes]:
             files[name] = json.dumps(panels, indent=1).encode()
     if outcome.decisions:
         rows = [
-            (outcome.numbers.get(row.paper) or row.paper, _DECISIONS[row.decision], "")
-            for row in outcome.decisions
+            (outcome.numbers.get(paper) or paper, name, "")
+            for paper, name in outcome.named_decisions(_DECISIONS)
         ]
         if not all(number.isdigit() for number, _, _ in rows):
             outcome.findings.warn(

@@ -1,0 +1,72 @@
+"""The plan for a next phase of reviewing: who gets more reviews, and who can be rejected now."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from peerage.services.decisions.jobs.snapshot import Snapshot
+from peerage.services.decisions.methods import planning
+from peerage.services.decisions.methods.procedure import Outcome
+from peerage.services.decisions.methods.rule import Rule
+from peerage.shared.api.decisions import NextPhase, PlannedPaper
+from peerage.shared.api.settings import Settings
+from peerage.shared.domain import panel_rules
+from peerage.shared.errors import counted
+
+_SAFE_TO_REJECT = 0.02  # the highest chance of acceptance
+
+
+def plan(
+    snapshot: Snapshot, rule: Rule, outcome: Outcome, settings: Settings
+) -> tuple[NextPhase, list[PlannedPaper]]:
+    """Plans for the papers that neither an override nor an early rejection has settled."""
+    papers, counts = snapshot.papers, snapshot.reviews.arrays.counts
+    is_open = np.array([not p.is_closed and p.id not in snapshot.overrides for p in papers])
+    chances = outcome.uncertainty.accept_probability.copy()
+    # A paper with no review yet is as likely as any other of its pool.
+    shares = rule.caps / np.maximum(np.bincount(rule.pools, counts > 0), 1)
+    chances[is_open & (counts == 0)] = shares.clip(0, 1)[rule.pools[is_open & (counts == 0)]]
+    extra, wrong_now, wrong_after = planning.plan(
+        chances,
+        outcome.uncertainty.quality_spread**2,
+        float(outcome.fit.variances[1:].sum()),
+        np.where(is_open, planning.MOST_REVIEWS - counts, 0),
+        settings.decisions.extra_reviews,
+    )
+    is_hopeless = is_open & ~outcome.ranking.accepted & (chances <= _SAFE_TO_REJECT)
+    rejected = is_hopeless & (extra == 0) & (counts >= max(settings.decisions.min_reviews, 1))
+    needed = np.maximum(panel_rules.demand_of(papers, 0), np.maximum(counts, snapshot.seats))
+    rows = [
+        PlannedPaper(
+            paper=paper.id,
+            extra_reviews=extra[at],
+            early_reject=rejected[at],
+            reviewers_needed=needed[at] + extra[at] if extra[at] else None,
+        )
+        for at, paper in enumerate(papers)
+    ]
+    summary = NextPhase(
+        reviews=extra.sum(),
+        papers=np.count_nonzero(extra),
+        early_rejections=np.count_nonzero(rejected),
+        good_papers_lost=chances[rejected].sum(),
+        wrong_decisions=(wrong_now, wrong_after),
+    )
+    return summary, rows
+
+
+def warnings(snapshot: Snapshot, planned: NextPhase, settings: Settings) -> Iterator[str]:
+    """Warns of a budget that is of no use, or that the committee has no room for."""
+    if unspent := settings.decisions.extra_reviews - planned.reviews:
+        yield f"Of extra_reviews, {unspent:,} are left unspent, as they would change no decision"
+    written = Counter(snapshot.reviews.reviewers[at] for at in snapshot.reviews.arrays.reviewers)
+    usual = settings.matching.max_load
+    limits = {m.id: usual if m.max_load is None else m.max_load for m in snapshot.reviewers}
+    if None not in limits.values():
+        room = sum(max((limit or 0) - written[name], 0) for name, limit in limits.items())
+        if room < planned.reviews:
+            yield (
+                f"The plan has {counted(planned.reviews, 'more review')}, but the reviewers' "
+                f"max_load leaves room for {room:,} at most: lower extra_reviews, or raise it"
+            )

@@ -1,0 +1,34 @@
+"""Tighter loads than the limits allow: to keep a reserve, or to share the work evenly."""
+
+import math
+from bisect import bisect_left
+from dataclasses import replace
+
+import numpy as np
+
+from peerage.services.matching.solvers.problem import Problem
+
+
+def with_reserve(problem: Problem, share: float) -> Problem:
+    """Returns the problem with a share of all capacity held back, from each in proportion.
+
+    Nobody goes under their minimum load, or under what they must keep.
+    """
+    room = (problem.max_load - np.maximum(problem.min_load, problem.counts(problem.kept)[1])).clip(
+        0
+    )
+    wanted = min(math.ceil(round(share * problem.max_load.sum(), 9)), int(room.sum()))
+    # Rounding the running total leaves the odd slots evenly spread over the committee.
+    held = np.diff(room.cumsum() * wanted // max(room.sum(), 1), prepend=0)
+    return replace(problem, max_load=problem.max_load - held)
+
+
+def even(problem: Problem) -> Problem:
+    """Returns the problem with loads that differ by one at most, as far as their limits allow."""
+    least = np.maximum(problem.min_load, problem.counts(problem.kept)[1])
+    levels = range(len(problem.demand) + 1)
+    level = bisect_left(
+        levels, problem.demand.sum(), key=lambda n: np.clip(n, least, problem.max_load).sum()
+    )
+    lower, upper = (np.clip(n, least, problem.max_load) for n in (level - 1, level))
+    return replace(problem, min_load=lower, max_load=upper)
