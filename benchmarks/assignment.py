@@ -14,7 +14,8 @@ import numpy as np
 
 from benchmarks import instances
 from benchmarks.measuring import apart, measured
-from peerage.services.matching.solvers import objectives, paths
+from peerage.services.matching.solvers import objectives, paths, rounding
+from peerage.services.matching.solvers.auction import rounds
 from peerage.services.matching.solvers.budget import Budget
 from peerage.shared.api.settings import MatchingSettings
 
@@ -22,9 +23,10 @@ HARD = ("heavy_ties", "no_spare_capacity", "hub_reviewers", "infeasible", "minim
 
 
 def warm_up():
-    small = 1200, 1700
-    paths.solve(instances.plain(small))
-    objectives.best_total(instances.drawn(small), Budget(seconds=3))
+    small, both = instances.three_rules((100, 140)), np.arange(2)
+    paths.solve(small.with_only())
+    rounds.solve(small, Budget())
+    next(rounding.draws(both, both[::-1], np.ones(2, int), [2], np.random.default_rng(0), 10**6))
 
 
 def ours(case, size, objective="total"):

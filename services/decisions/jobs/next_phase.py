@@ -36,7 +36,9 @@ def plan(
     )
     is_hopeless = is_open & ~outcome.ranking.accepted & (chances <= _SAFE_TO_REJECT)
     rejected = is_hopeless & (extra == 0) & (counts >= max(settings.decisions.min_reviews, 1))
-    needed = np.maximum(panel_rules.demand_of(papers, 0), np.maximum(counts, snapshot.seats))
+    needed = np.maximum(
+        panel_rules.demand_of(papers, settings.matching.reviewers_per_paper), counts
+    )
     rows = [
         PlannedPaper(
             paper=paper.id,

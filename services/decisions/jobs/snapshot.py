@@ -17,7 +17,6 @@ from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import queries, reviews
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.reviews import ScoredReview
-from peerage.shared.results import assignments
 from peerage.shared.results.findings import Finding
 from peerage.shared.results.freshness.decisions import conflicted_reviews
 from peerage.shared.storage import schema
@@ -46,7 +45,6 @@ class Snapshot:
     overrides: dict[str, StoredOverride]
     conflicted: list[Finding]  # the reviews of those who are in conflict with the paper
     reviewers: list[Member]
-    seats: Ints  # (papers,): its reviewers in the current assignment, if a next phase is planned
 
     @property
     def step(self) -> float:
@@ -77,15 +75,7 @@ def load_snapshot(tx: Tx, scope: Scope, settings: DecisionSettings) -> Snapshot:
         overrides=load_overrides(tx, scope),
         conflicted=conflicted_reviews(tx, scope),
         reviewers=[member for member in committee if member.role == "reviewer"],
-        seats=_seats(tx, scope, row_of) if settings.extra_reviews else np.zeros(len(papers), int),
     )
-
-
-def _seats(tx: Tx, scope: Scope, row_of: dict[str, int]) -> Ints:
-    current = assignments.current(tx, scope.conference)
-    seats = assignments.seats(tx, current.id) if current else set()
-    rows = [row_of[paper] for paper, _, role in seats if role == "reviewer" and paper in row_of]
-    return np.bincount(np.array(rows, int), minlength=len(row_of))
 
 
 def load_overrides(tx: Tx, scope: Scope) -> dict[str, StoredOverride]:

@@ -2,6 +2,8 @@
 
 import csv
 import io
+from collections.abc import Iterator
+from typing import Any
 
 from anyio import from_thread
 
@@ -14,6 +16,7 @@ from peerage.shared.api.decisions import NEXT_PHASE, PlannedPaper
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.api.results import Run
+from peerage.shared.domain import panel_rules
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import (
     BadInputError,
@@ -25,6 +28,7 @@ from peerage.shared.errors import (
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.records import queries, writer
 from peerage.shared.records.kinds import DECLINES, PAPERS, REVIEWERS, given_values
+from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, freshness, runs
 from peerage.shared.runtime.jobs import lifecycle, specs
@@ -86,18 +90,25 @@ def start_next_phase(context: ActionContext, scope: Scope, run: str) -> Job:
             raise NotCurrentError(
                 "The plan is stale, or applied already: decide again, and look at it."
             )
-        if assignments.current(tx, scope.conference) is None:
+        if (current := assignments.current(tx, scope.conference)) is None:
             raise BadInputError(
                 "There is no assignment for the plan to add to. Refill from the first phase's "
                 "pairs, or match with keep_proposed, and then apply the plan."
             )
-        table = csv.DictReader(io.StringIO(context.blobs.get(row.blobs[NEXT_PHASE]).decode()))
-        planned = (
-            PlannedPaper.model_validate({k: unescape_formula(v) for k, v in cells.items() if v})
-            for cells in table
-        )
-        writer.amend(tx, scope, PAPERS, [r for paper in planned if (r := paper.as_record())])
+        plan = context.blobs.get(row.blobs[NEXT_PHASE]).decode()
+        writer.amend(tx, scope, PAPERS, list(_planned_records(tx, scope, plan, current)))
         return jobs.submit(context, tx, scope, specs.REFILL.job(Refill()))
+
+
+def _planned_records(tx: Tx, scope: Scope, plan: str, current: Row) -> Iterator[dict[str, Any]]:
+    """Yields the changes to papers. Reviews are added to what the assignment asked for."""
+    papers, usual = participants_of(tx, scope).papers, current.summary["settings"]
+    for cells in csv.DictReader(io.StringIO(plan)):
+        row = PlannedPaper.model_validate({k: unescape_formula(v) for k, v in cells.items() if v})
+        [needed] = panel_rules.demand_of([papers[row.paper]], usual["reviewers_per_paper"]).tolist()
+        row.reviewers_needed = needed + row.extra_reviews
+        if record := row.as_record():
+            yield record
 
 
 def apply_fix(context: ActionContext, scope: Scope, run: str, number: int) -> Job:

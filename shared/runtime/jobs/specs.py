@@ -244,7 +244,7 @@ DECISIONS = _declare(
         TypeAdapter(DecisionSettings),
         "decisions",
         "decisions.completed",
-        reads=Data.RECORDS | Data.OVERRIDES,
+        reads=Data.CONFLICTS | Data.OVERRIDES,
         writes=Data.DECISIONS,
         run=Kind.DECISIONS,
     )
@@ -255,7 +255,7 @@ OVERRIDE = _declare(
         TypeAdapter(Override | OverrideWithdrawal),
         "decisions",
         "decisions.completed",
-        reads=Data.RECORDS | Data.OVERRIDES | Data.DECISIONS,
+        reads=Data.CONFLICTS | Data.OVERRIDES | Data.DECISIONS,
         writes=Data.OVERRIDES | Data.DECISIONS,
         run=Kind.DECISIONS,
         is_dispensable=lambda _: True,  # If it is refused, the decisions stand as they were.

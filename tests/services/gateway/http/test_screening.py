@@ -23,7 +23,7 @@ from tests.support.stacks import key_of, peerage
 OWN = "own-paper"
 PAPERS = [OWN, "p1", "p2", "p3"]
 # Nobody else gives this score or writes this.
-SECRETS = re.compile(rf"{OWN}|9\.75|hidden remark")
+SECRETS = re.compile(rf"{OWN}|(?<!\d)9\.75|hidden remark")
 FOLDER = {
     "papers.csv": f"id,title,authors\n{OWN},Moss graphs,deputy+cmt@one.example\n"
     "p1,Moss kernels,\np2,Fern graphs,\np3,Fern kernels,\n",
@@ -53,17 +53,19 @@ FOR_ANYONE = {"home", "show_invitation", "accept_invitation", "log_in", "log_out
 FOR_MEMBERS = set(
     """
     show_home show_archive download_archive upload_publications follow_link change_archive
-    show_ratings save_expertise show_job get_progress show_paper show_why swap
+    show_ratings save_expertise show_job get_progress show_paper show_why swap show_progress
+    download_owed
     """.split()
 )
 # The routes that write: those that refuse or skip a hidden paper, and those that need not.
 CHECK_THE_SCREEN = {
     f"{verb}_{kind.name}"
     for verb in ("save", "delete_from")
-    for kind in (kinds.PAPERS, kinds.REVIEWERS, kinds.ARCHIVES, *kinds.PAIR_KINDS)
+    for kind in (kinds.PAPERS, kinds.REVIEWERS, kinds.ARCHIVES, kinds.APART, *kinds.PAIR_KINDS)
 } | set(
     """
     import_folder try_import confirm_import deposit upload_paper_pdf upload_publications export
+    start_next_phase check_progress_of_pairs
     swap check_swaps refill decline apply_fix audit override override_decision withdraw_override
     request_scores delete_signal confirm_conflict clear_conflict reopen_conflict merge_people
     split_person settle_identity change_archive change_conference delete_conference cancel_job
@@ -236,6 +238,7 @@ def test_no_figure_gives_it_away_by_subtraction(world):
         ("POST", "score-requests", {"papers": [OWN], "reviewers": ["r0"]}),
         ("POST", "refills", {"declines": [{"paper": OWN, "reviewer": "r0"}]}),
         ("POST", "overrides", {"paper": OWN, "decision": "accept", "note": "x", "author": "x"}),
+        ("POST", "decisions/current/next-phase", None),
         ("POST", "reviews", {"paper": OWN, "reviewer": "r0", "score": 10}),
         ("POST", "papers", {"id": OWN, "authors": []}),
         ("DELETE", f"overrides/{OWN}", None),

@@ -56,7 +56,7 @@ OVERRIDE = specs.OVERRIDE.job(Override(paper="1", decision="reject", note="Agree
 EXPORT = specs.EXPORT.job(ExportRequest(platform="cmt"))
 
 TABLES = {
-    **dict.fromkeys(("papers", "reviewers", "signals"), Data.RECORDS),
+    **dict.fromkeys(("papers", "reviewers", "signals", "apart"), Data.RECORDS),
     **{kind.table.name: Data.RECORDS for kind in PAIR_KINDS},
     **dict.fromkeys(("publications", "deleted_publications"), Data.ARCHIVES),
     "overrides": Data.OVERRIDES,
