@@ -143,6 +143,12 @@ def _by_dotted_name(value: Any) -> Any:
     return flat
 
 
+def _ring_length(length: int) -> int:
+    if length == 1:  # as `true` is read
+        raise ValueError("should be the number of reviewers in the longest ring: 2, 3 or 4")
+    return length
+
+
 def _soft_rule(name: str) -> str:
     kind, _, what = name.partition(".")
     is_of_group = kind in ("group_max", "group_min") and what
@@ -183,7 +189,7 @@ class MatchingSettings(Section):
     group_min: dict[Id, Count] = {}
     distinct: Annotated[list[Distinction], BeforeValidator(_one_or_more)] = []
     no_mutual_reviewing: bool = False
-    forbid_rings: int = Field(
+    forbid_rings: Annotated[int, AfterValidator(_ring_length)] = Field(
         0, ge=0, le=4, description="No ring of so many or fewer who review each other's papers."
     )
     soft: Annotated[
@@ -221,6 +227,7 @@ class MatchingSettings(Section):
             **{
                 (f"group_min.{group}", f"group_max.{group}"): (least, self.group_max.get(group))
                 for group, least in self.group_min.items()
+                if self.soft.keys().isdisjoint((f"group_min.{group}", f"group_max.{group}"))
             },
         }
         for (lower, upper), (least, most) in limits.items():

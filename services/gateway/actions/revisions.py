@@ -9,7 +9,7 @@ from anyio import from_thread
 
 from peerage.services.gateway.actions import jobs, permissions, stages
 from peerage.services.gateway.actions.context import ActionContext
-from peerage.services.gateway.reporting import run_views
+from peerage.services.gateway.reporting import run_views, screened
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import CURRENT, Fix, Refill, SwapCheck, Swaps
 from peerage.shared.api.decisions import NEXT_PHASE, PlannedPaper
@@ -46,6 +46,7 @@ def swap(context: ActionContext, scope: Scope, request: Swaps) -> Job:
             screen = permissions.screen_for(tx, context.caller, scope)
             screen.require_open(*papers)
             _require_same_hidden_panels(tx, scope, screen, request.base)
+            screened.require_no_ring_closers(tx, scope, request, screen)
         jobs.require_current(tx, scope, Kind.ASSIGNMENT, request.if_current)
         return jobs.submit(context, tx, scope, specs.SWAP.job(request))
 

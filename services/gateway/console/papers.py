@@ -71,7 +71,7 @@ def show_paper(
     candidates = ask.if_possible(WhoElse(run=CURRENT, paper=paper, replacing=replacing))
     if candidates:
         with page.read() as tx:
-            candidates = screened.candidates(tx, scope.conference, CURRENT, candidates, screen)
+            candidates = screened.candidates(tx, scope, CURRENT, candidates, screen)
     ranking = Ranking(paper=paper, role="reviewer", limit=10, cursor=cursor)
     return page.render(
         "paper",

@@ -10,10 +10,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from peerage.services.gateway.reporting.decision_tables import RANKING
-from peerage.shared.api.assignments import Breach, Candidates, SwapVerdict
+from peerage.shared.api.assignments import Breach, Candidates, Swaps, SwapVerdict
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.problems import Problem
-from peerage.shared.errors import Fault
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import Fault, ForbiddenError, listed
+from peerage.shared.records.participants import authors_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, runs
 from peerage.shared.storage import schema
@@ -86,17 +89,46 @@ def verdict(whole: SwapVerdict, screen: Screen) -> SwapVerdict:
     return whole.model_copy(update={"breaches": [shown(breach) for breach in whole.breaches]})
 
 
-def candidates(tx: Tx, conference: str, run: str, whole: Candidates, screen: Screen) -> Candidates:
+def ring_closers(tx: Tx, scope: Scope, run: str, screen: Screen) -> set[str]:
+    """Returns those who may close a forbidden ring or not, as a hidden panel has it.
+
+    Whether such a person may join a paper would tell who is on that panel.
+    """
+    if not screen:
+        return set()
+    settings = MatchingSettings(**assignments.usable(tx, scope.conference, run).summary["settings"])
+    authors = authors_of(tx, scope)
+    if settings.forbid_rings > 2 and "forbid_rings" not in settings.soft:
+        return {author for _, author in authors}
+    rules = {
+        "forbid_rings": settings.forbid_rings,
+        "no_mutual_reviewing": settings.no_mutual_reviewing,
+    }
+    is_hard = any(is_set and rule not in settings.soft for rule, is_set in rules.items())
+    return {author for paper, author in authors if is_hard and paper in screen.hidden}
+
+
+def require_no_ring_closers(tx: Tx, scope: Scope, swaps: Swaps, screen: Screen) -> None:
+    added = {swap.add for swap in swaps.swaps}
+    if screen and (names := ring_closers(tx, scope, swaps.base, screen).intersection(added)):
+        raise ForbiddenError(
+            f"Whether {listed(sorted(names))} would close a ring of reviewers could depend on a "
+            "paper that you are in conflict with, so another organizer has to make this swap."
+        )
+
+
+def candidates(tx: Tx, scope: Scope, run: str, whole: Candidates, screen: Screen) -> Candidates:
     """Returns those who break no rule, with loads that leave out the hidden papers."""
     if not screen:
         return whole
-    pairs = runs.rows(Kind.ASSIGNMENT, assignments.usable(tx, conference, run).id)
+    pairs = runs.rows(Kind.ASSIGNMENT, assignments.usable(tx, scope.conference, run).id)
+    closers = ring_closers(tx, scope, run, screen)
     hidden = pairs.where(pairs.selected_columns.paper.in_(sorted(screen.hidden)))
     hidden_load = Counter(row.reviewer for row in tx.execute(hidden))
     items = [
         each.model_copy(update={"load": max(each.load - hidden_load[each.reviewer], 0)})
         for each in whole.items
-        if not each.breaks
+        if not each.breaks and each.reviewer not in closers
     ]
     return whole.model_copy(update={"items": items})
 

@@ -70,13 +70,15 @@ def list_candidates(
     """Who else is eligible, and which rules choosing them would break."""
     found = ask(WhoElse(run=run, paper=paper, replacing=replacing, limit=limit))
     with ask.backend.database.read() as tx:
-        return screened.candidates(tx, ask.scope.conference, run, found, screen)
+        return screened.candidates(tx, ask.scope, run, found, screen)
 
 
 @router.post("/swap-checks", response_model=SwapVerdict, openapi_extra=ONLY_READS)
 def check_swaps(swaps: Swaps, ask: AskDep, screen: ScreenDep, post: PostDep) -> Response:
     """Whether these swaps would be allowed. Nothing is changed."""
     screen.require_open(*(swap.paper for swap in swaps.swaps))
+    with ask.backend.database.read() as tx:
+        screened.require_no_ring_closers(tx, ask.scope, swaps, screen)
     verdict = screened.verdict(ask(SwapCheck(**dict(swaps))), screen)
     return post.answer(swaps, lambda: Reply(verdict))
 

@@ -52,7 +52,9 @@ class Bids:
     def ignored(self) -> set[str]:
         """The reviewers who made some positive bids, but too few."""
         named = self._formulation.named(self.positive) if self._least else []
-        return {r for r, count in Counter(r for _, r in named).items() if count < self._least}
+        barred = self._formulation.snapshot.conflicts.barred  # Such a bid risks nothing.
+        counts = Counter(reviewer for paper, reviewer in named if (paper, reviewer) not in barred)
+        return {reviewer for reviewer, count in counts.items() if count < self._least}
 
     def _place(self, row: int) -> tuple[Ints, Floats]:
         """Returns the columns of a paper's bids that count, and their values."""

@@ -180,14 +180,30 @@ class _Filler:
         return self._solve_role(problem)
 
     def _solve_role(self, problem: Problem) -> Solved:
-        """Solves it. Area chairs are few, so their cap is raised as far as it must be."""
         if self.formulation.role == "reviewer":
             return objectives.best(problem, self.settings, self.budget)
         solved = objectives.best_total(problem, self.budget)
-        for cap in (Fraction(tenths, 10) for tenths in range(1, 11)):
-            if solved.short and cap > problem.cap:
-                solved = objectives.best_total(replace(problem, cap=cap), self.budget)
-        return solved
+        return self._with_less_chance(problem) if solved.short and problem.cap < 1 else solved
+
+    def _with_less_chance(self, problem: Problem) -> Solved:
+        """Draws area chairs, who are few, as far as they allow.
+
+        A paper that has too few to choose from gets its best for certain. If loads still leave no
+        draw, the cap is raised as far as it must be.
+        """
+        certain = objectives.best_total(problem.with_only(*problem.rules), self.budget)
+        if certain.short:
+            return certain
+        choices = np.isfinite(problem.scores[:, problem.max_load > 0]).sum(axis=1)
+        has_too_few = choices * problem.cap.numerator < problem.demand * problem.cap.denominator
+        pairs = certain.solution.pairs
+        kept = merged(problem.kept, pairs[has_too_few[pairs // problem.width]])
+        higher = (Fraction(tenths, 10) for tenths in range(1, 11))
+        for cap in (problem.cap, *(cap for cap in higher if cap > problem.cap)):
+            solved = objectives.best_total(replace(problem, kept=kept, cap=cap), self.budget)
+            if not solved.short:
+                break
+        return replace(solved, undrawn=len(kept) - len(problem.kept))
 
 
 def _chances(formulation: Formulation, solved: Solved) -> dict[PairIds, float] | None:

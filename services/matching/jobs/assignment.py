@@ -16,7 +16,7 @@ from peerage.services.matching.solvers import objectives
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates
-from peerage.shared.domain.panel_rules import Groups
+from peerage.shared.domain.panel_rules import distinct_fields
 from peerage.shared.domain.people import PairIds, load_contradiction
 from peerage.shared.errors import Place, ValidationReport, counted, listed, shown
 from peerage.shared.records import queries
@@ -83,7 +83,7 @@ def assign(
         formulation = Formulation(snapshot, role)
         has_seats = settings.area_chairs_per_paper or len(formulation.numbered(request.kept))
         if role == "reviewer":
-            _warn_of_empty_groups(formulation.groups, settings, report)
+            _warn_of_idle_rules(formulation, settings, report)
         elif not (formulation.members and has_seats):
             continue
         work.progress(0.6 + 0.3 * done, f"Assigning {formulation.noun}s")
@@ -100,9 +100,18 @@ def assign(
     return recording.record(work, filled, findings, settings, request, read, budget, report)
 
 
-def _warn_of_empty_groups(
-    groups: Groups, settings: MatchingSettings, report: ValidationReport
+def _warn_of_idle_rules(
+    formulation: Formulation, settings: MatchingSettings, report: ValidationReport
 ) -> None:
+    """Warns of the rules that the records give nothing to go by."""
+    for field in distinct_fields(settings):
+        if not any(getattr(member, field) for member in formulation.members):
+            report.warn(f"No reviewer has any {field}, so distinct.{field} does nothing")
+    if (settings.no_mutual_reviewing or settings.forbid_rings) and not len(formulation.authors):
+        report.warn("No paper has a reviewer's address among its authors, so no ring can be seen")
+    if settings.cover_subjects and not any(member.subjects for member in formulation.members):
+        report.warn("No reviewer has any subjects, so cover_subjects does nothing")
+    groups = formulation.groups
     named = [*settings.group_max, *settings.group_min, settings.reserve_group]
     for group in filter(None, named):
         if not groups.members(group).any():

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
-from math import fsum
 from typing import Any
 
 import numpy as np
@@ -57,14 +56,20 @@ def of_pairs(
         }
         if lottery := solved.solution.lottery:
             expected = (solved.verdict.expected or 0) - lottery.loss + elsewhere
-            figures |= {"expected_total": expected, "entropy": lottery.entropy}
+            figures |= {
+                "expected_total": expected,
+                "entropy": lottery.entropy,
+                "probabilities": "exact" if lottery.exact else "approximate",
+                "mended_share": lottery.moved,
+                "most_over_cap": 0 if lottery.exact or problem.cap == 1 else MOST_OVER_THE_CAP,
+            }
     _warn_of_floors(reviewers, sums, settings, request, report)
-    return figures | _of_draws(filled, report)
+    _warn_of_draws(filled, report)
+    return figures
 
 
-def _of_draws(filled: Sequence[Panels], report: ValidationReport) -> dict[str, Any]:
-    """Returns how true the probabilities are, and warns where a draw protects less."""
-    lotteries = []
+def _warn_of_draws(filled: Sequence[Panels], report: ValidationReport) -> None:
+    """Warns where a draw protects less than the settings ask for."""
     for panels in filled:
         if panels.solved is None:
             continue
@@ -74,8 +79,12 @@ def _of_draws(filled: Sequence[Panels], report: ValidationReport) -> dict[str, A
                 f"There are too few {noun}s for max_probability {float(panels.problem.cap):g}, so "
                 f"theirs is {float(cap):g}"
             )
+        if undrawn := panels.solved.undrawn:
+            report.warn(
+                f"There are too few {noun}s for max_probability {float(panels.problem.cap):g} in "
+                f"{counted(undrawn, 'seat')}, so those were not drawn"
+            )
         if lottery := panels.solved.solution.lottery:
-            lotteries.append((lottery, cap))
             if (gap := panels.solved.verdict.gap) > _NOTABLE_GAP and not panels.shortage:
                 report.warn(f"The {noun}s' probabilities may be {gap:.1%} worse than the best ones")
             if lottery.among:
@@ -84,18 +93,10 @@ def _of_draws(filled: Sequence[Panels], report: ValidationReport) -> dict[str, A
                     f"{counted(lottery.among, 'whole assignment')}: whoever knows one pair can "
                     "guess others"
                 )
-    if not lotteries:
-        return {}
-    may_pass_cap = any(cap < 1 and not lottery.exact for lottery, cap in lotteries)
-    return {
-        "probabilities": "exact" if all(each.exact for each, _ in lotteries) else "approximate",
-        "mended_share": max(lottery.moved for lottery, _ in lotteries),
-        "most_over_cap": MOST_OVER_THE_CAP if may_pass_cap else 0,
-    }
 
 
-def soft_breaches(panels: Panels) -> list[tuple[Breach, float]]:
-    """Returns each breach of a soft rule, with its cost."""
+def soft_breaches(panels: Panels) -> list[tuple[Breach, int]]:
+    """Returns each breach of a soft rule, and how many times its price is paid for it."""
     problem = panels.problem
     soft = {rule.name: rule for rule in problem.limits if rule.name not in problem.hard_rules}
     paid = []
@@ -104,15 +105,15 @@ def soft_breaches(panels: Panels) -> list[tuple[Breach, float]]:
             times = 1
             if isinstance(rule, Quota):
                 times = len(breach.pairs) - rule.most[breach.pairs[0] // problem.width]
-            paid.append((breaches.described(panels.formulation, breach), float(rule.price * times)))
+            paid.append((breaches.described(panels.formulation, breach), int(times)))
     return paid
 
 
 def soft_costs(
-    settings: MatchingSettings, paid: Sequence[tuple[Breach, float]]
+    settings: MatchingSettings, paid: Sequence[tuple[Breach, int]]
 ) -> dict[str, SoftCost]:
-    costs = {rule: [cost for breach, cost in paid if breach.rule == rule] for rule in settings.soft}
-    return {rule: SoftCost(breaches=len(own), cost=fsum(own)) for rule, own in costs.items()}
+    times = {rule: sum(n for breach, n in paid if breach.rule == rule) for rule in settings.soft}
+    return {r: SoftCost(breaches=n, cost=round(n * settings.soft[r], 9)) for r, n in times.items()}
 
 
 def _warn_of_floors(

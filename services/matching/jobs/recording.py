@@ -145,6 +145,14 @@ def _warn_of_pairs(
 
     if unwilling := [p for p, own in parts.items() if own.get(BIDS) == 0 and p not in request.kept]:
         report.warn(f"Assigned although their bid counts as 0: {named(unwilling)}")
+    beside = (pair for pair in snapshot.apart_from(seats) if pair in seats)
+    for paper, chair in sorted({pair for pair in beside if seats[pair].role != "reviewer"}):
+        others = (r for _, r in snapshot.apart_from([(paper, chair)]) if (paper, r) in seats)
+        if reviewers := listed(r for r in others if seats[paper, r].role == "reviewer"):
+            report.warn(
+                f"Among pairs that had to stay, paper {paper} has the area chair {chair} beside "
+                f"{reviewers}, who are to be kept apart: swap one of them"
+            )
     if not seats or (request.base and request.base.run):
         return
     papers = snapshot.participants.papers
@@ -200,7 +208,7 @@ def _tables(
     filled: Sequence[Panels],
     seats: Seats,
     findings: Sequence[IntegrityFinding],
-    paid: Sequence[tuple[Breach, float]],
+    paid: Sequence[tuple[Breach, int]],
     settings: MatchingSettings,
     request: AssignmentRequest,
 ) -> dict[str, Iterator[bytes]]:
@@ -222,7 +230,10 @@ def _tables(
         columns = "paper", "reviewer", "probability", "role"
         files["probabilities.csv"] = csv_chunks(columns, chances)
     if settings.soft:
-        breaches = ((b.rule, b.papers, b.reviewers, cost, b.message) for b, cost in paid)
+        breaches = (
+            (b.rule, b.papers, b.reviewers, round(n * settings.soft[b.rule], 9), b.message)
+            for b, n in paid
+        )
         files["breaches.csv"] = csv_chunks(
             ("rule", "papers", "reviewers", "cost", "explanation"), breaches
         )

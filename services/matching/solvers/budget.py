@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 _LARGE = 2_000_000  # pairs
 _FINEST_AUCTION = 5e-4  # The auction comes no nearer to its bound.
 ROUGH = 1.0  # The gap of a search that only has to keep the rules.
+_SMALL_AND_ROUGH = 0.01
 
 
 class OutOfTimeError(Exception):
@@ -24,7 +25,7 @@ class Budget:
 
     def gap_for(self, pairs: int) -> float:
         """Returns the gap to stop at. Small problems are solved more closely, as that is quick."""
-        return self.gap * min(1, pairs / _LARGE)
+        return self.gap * min(1, max(pairs / _LARGE, _SMALL_AND_ROUGH * (self.gap == ROUGH)))
 
     def calls_for_auction(self, pairs: int) -> bool:
         """Says whether a problem of this size is worth compiled code, at this gap."""

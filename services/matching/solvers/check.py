@@ -68,7 +68,8 @@ def verify(problem: Problem, solution: Solution) -> Verdict:
     if highest < value - slack and (lottery is None or lottery.exact):
         raise BrokenRuleError(f"the bound {highest} is below the value {value}")
     optimal = bool(solution.proven or highest - value <= tolerance)
-    highest = value if solution.proven else max(highest, value)
+    is_nothing = not value and highest <= slack  # A gap from 0 would be the whole.
+    highest = value if solution.proven or is_nothing else max(highest, value)
     expected = float(lottery.probabilities @ problem.scores_of(lottery.pairs)) if lottery else None
     return Verdict(total, value, highest, optimal, round(unfilled + underload, 6), expected)
 

@@ -34,7 +34,9 @@ def solve(problem: Problem, start: Solution, budget: Budget) -> SolverResult:
             break
         floor = _floor_to_try(trial, reached, ceiling, precision)
         levels = np.full(len(problem.demand), floor)
-        result, impossible = floors.solve_on_hard_floor(problem, levels, best.solution, rough)
+        result, impossible = floors.solve_on_hard_floor(
+            problem, levels, best.solution, rough, is_trial=True
+        )
         if result:
             best = result
             reached = worst_sum(problem, result.solution)
@@ -44,7 +46,9 @@ def solve(problem: Problem, start: Solution, budget: Budget) -> SolverResult:
     budget.ran_out |= rough.ran_out
     if best.floors and not best.solution.proven:
         levels = np.full(len(problem.demand), reached)
-        result, _ = floors.solve_on_hard_floor(problem, levels, best.solution, budget)
+        result, _ = floors.solve_on_hard_floor(
+            problem, levels, best.solution, budget, is_trial=True
+        )
         if (
             result
             and problem.value(result.solution.pairs) >= problem.value(best.solution.pairs) - step

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from peerage.services.matching.solvers.budget import ROUGH, Budget
+from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.candidates import best_sums
 from peerage.services.matching.solvers.problem import Floors, Problem, Solution, SolverResult
 from peerage.services.matching.solvers.search import Search
@@ -27,18 +27,19 @@ def solve_near_floor(
 
 
 def solve_on_hard_floor(
-    problem: Problem, levels: Floats, start: Solution, budget: Budget
+    problem: Problem, levels: Floats, start: Solution, budget: Budget, is_trial: bool = False
 ) -> tuple[SolverResult | None, bool]:
     """Returns the highest total at which every paper reaches its level, or None if none is found.
 
-    The second value says whether it is proven that there is none.
+    The second value says whether it is proven that there is none. A trial that calls for the
+    auction is left to that alone, as the search could take minutes.
     """
     floors = hard_floor(problem, levels)
     floored = replace(problem, floors=floors)
-    if sold := by_auction(floored, budget):
+    if sold := by_auction(floored, budget, may_search=not is_trial):
         return SolverResult(sold, floors), False
-    if budget.gap == ROUGH and budget.calls_for_auction(problem.scores.size):
-        return None, False  # At that size, the search would take minutes over each trial.
+    if is_trial and budget.calls_for_auction(problem.scores.size):
+        return None, False
     search = Search(floored, start, budget)
     solution = search.run()
     met = np.isfinite(floored.value(solution.pairs)) and not floored.missing(solution.pairs)

@@ -20,6 +20,7 @@ from peerage.shared.numerics.arrays import Ints
 
 _MOST_NODES = 2000  # A limit on work, unlike one on time, gives the same result on any machine.
 _MOST_ROUNDS = 40
+_MOST_WORK = 12_000  # pairs, over all rounds
 
 
 def solve(
@@ -32,7 +33,7 @@ def solve(
     only once an answer has it.
     """
     families = _families(problem, pairs)
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(min(_MOST_ROUNDS, 2 + _MOST_WORK // max(len(pairs), 1))):
         chosen, finished = _solve(problem, families, pairs, most_missing, tolerance, budget)
         overlooked = [] if chosen is None else list(_overlooked(problem, chosen, families))
         if chosen is None or not overlooked:

@@ -38,6 +38,7 @@ class Solved:
     optimal: bool
     seconds: float = 0
     costs: dict[str, float] = field(default_factory=dict)
+    undrawn: int = 0  # seats that were filled for certain, as too few could take them
 
     @property
     def short(self) -> bool:

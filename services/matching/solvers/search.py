@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from peerage.services.matching.solvers import flow, milp, repair
-from peerage.services.matching.solvers.budget import Budget, OutOfTimeError
+from peerage.services.matching.solvers.budget import ROUGH, Budget, OutOfTimeError
 from peerage.services.matching.solvers.candidates import Scan
 from peerage.services.matching.solvers.clashes import Rings
 from peerage.services.matching.solvers.duality import bound
@@ -60,7 +60,10 @@ class Search:
                     self._widen()
                 else:
                     self._search_apart(whole)
-            self._close(SMALL if self._near_enough() else _LARGEST_MILP)
+            if not self._will_do():
+                self._close(_LARGEST_MILP)
+            elif self._budget.gap < ROUGH:
+                self._close(SMALL)
         except OutOfTimeError:
             self._mend(self.best.pairs)
         return self.best
@@ -151,7 +154,7 @@ class Search:
             if len(pairs) > _LARGEST_MILP:
                 return
             self._keep_if_better(self._solve(rest, pairs)[0])
-            if self._near_enough():
+            if self._will_do():
                 return
             # Also free the papers that hold a reviewer whom a free one would like.
             liked = np.isin(problem.split(whole)[1], wanted[free[wanting]])
@@ -169,7 +172,7 @@ class Search:
         prices = self.best.prices
         scan = self._scan
         count = _WIDE // len(problem.demand)
-        if self._near_enough() or problem.scores.size <= SMALL or count < 2 * problem.demand.max():
+        if self._will_do() or problem.scores.size <= SMALL or count < 2 * problem.demand.max():
             return
         unpriced = Prices(np.zeros_like(prices.papers), np.zeros_like(prices.reviewers))
         pairs = merged(
@@ -192,10 +195,11 @@ class Search:
         pairs = self._scan.all_above(best.prices, -gap - self._noise(), most)
         if pairs is not None:
             pairs = merged(pairs, np.setdiff1d(best.pairs, problem.kept, assume_unique=True))
-            chosen, finished = self._solve(problem, pairs, exactly=len(pairs) <= SMALL)
+            is_exact = len(pairs) <= SMALL and self._budget.gap < ROUGH
+            chosen, finished = self._solve(problem, pairs, exactly=is_exact)
             self._keep_if_better(chosen)
             self.impossible |= finished and not self._is_complete()
-            self.best = replace(self.best, proven=finished and len(pairs) <= SMALL)
+            self.best = replace(self.best, proven=finished and is_exact)
 
     def _solve(
         self, problem: Problem, pairs: Ints, exactly: bool = False
@@ -221,6 +225,10 @@ class Search:
 
     def _near_enough(self) -> bool:
         return self._is_complete() and self._gap() <= self._allowance()
+
+    def _will_do(self) -> bool:
+        """Says whether to stop, once the relaxation has had its say."""
+        return self._is_complete() if self._budget.gap == ROUGH else self._near_enough()
 
     def _gap(self) -> float:
         return bound(self._problem, self.best.prices) - self._problem.value(self.best.pairs)

@@ -71,7 +71,7 @@ class Totals:
         return solution
 
 
-def by_auction(problem: Problem, budget: Budget) -> Solution | None:
+def by_auction(problem: Problem, budget: Budget, may_search: bool = True) -> Solution | None:
     """Returns a complete assignment, or None if the auction is not called for or finds none.
 
     If it ends too far from its bound, the search goes on from there.
@@ -81,7 +81,7 @@ def by_auction(problem: Problem, budget: Budget) -> Solution | None:
     from peerage.services.matching.solvers.auction import rounds
 
     outcome = rounds.solve(problem, budget)
-    if outcome.is_near or not outcome.is_complete:
+    if outcome.is_near or not (outcome.is_complete and may_search):
         return outcome.solution if outcome.is_complete else None
     from peerage.services.matching.solvers.search import Search
 

@@ -16,7 +16,7 @@ from peerage.shared.numerics.arrays import Floats, Ints
 _MOST_ROUNDS = 4
 _BIDS_PER_SEAT = 5  # After so many, prices are rising too slowly, and the step is doubled.
 _MOST_DOUBLINGS = 6
-_MOST_POLISHINGS = 5
+_MOST_POLISHINGS = 12
 _DEPTHS = 0.02 * 2 ** np.arange(8)  # how far below 0 a price may fall, in reaches
 _SAMPLED_PAPERS = 256
 
@@ -105,15 +105,16 @@ class _Auction:
         """Lowers the bound by subgradient steps: whom too many papers want gets dearer."""
         problem = self._problem
         _, least, most = problem.remaining(problem.kept)
-        push = np.zeros(len(prices))
-        for step in range(steps):
+        push, size, before = np.zeros(len(prices)), 2e-3 * self._range, np.inf
+        for _ in range(steps):
             appraisal = appraise(problem, self._rules, self._state._replace(prices=prices))
             self.appraisal = min(self.appraisal, appraisal, key=lambda each: each.bound)
             if self.is_near():
                 return
+            size, before = size * (0.85 if appraisal.bound < before else 0.5), appraisal.bound
             usual = np.where(prices == 0, appraisal.loads.clip(least, most), most)
             push = push / 2 + appraisal.loads - np.where(prices < 0, least, usual)
-            moved = prices + 2e-3 * 0.7**step * self._range * push
+            moved = prices + size * push
             prices = np.where(moved * np.sign(prices) < 0, 0, moved).astype(np.float32)
 
     def _seated(self) -> Ints:

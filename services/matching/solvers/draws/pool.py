@@ -18,7 +18,7 @@ from peerage.services.matching.solvers.total import Totals
 from peerage.shared.numerics.arrays import Floats, Ints
 
 _MOST_ASSIGNMENTS = 120
-_ENOUGH_ASSIGNMENTS = 24  # once the cap is kept
+_ENOUGH_ASSIGNMENTS = 16  # once the cap is kept
 _OVER_THE_CAP = 100.0  # costs so many times as much as being over a probability
 
 
@@ -49,8 +49,13 @@ def draw(
         scores.flat[wanted.pairs] = 0
         scores.flat[pairs] = -tolls * unit
         priced = replace(certain, scores=scores)
-        new = Totals(priced, budget).best().pairs
-        if problem.missing(new) or -priced.value(new) / unit >= worst - 1e-6:
+        # Only an exact search can show that nothing more would help to keep the cap.
+        efforts = [budget] if is_capped else [budget, replace(budget, gap=Budget.gap)]
+        tried = (Totals(priced, effort).best().pairs for effort in efforts)
+        helpful = (
+            n for n in tried if not problem.missing(n) and priced.value(n) > (1e-6 - worst) * unit
+        )
+        if (new := next(helpful, None)) is None:
             break
         pool.append(new)
     if not is_capped:

@@ -391,3 +391,14 @@ def test_the_commands_do_without_the_figures_that_are_withheld(world, tmp_path):
         assert "None" not in done.stdout + (tmp_path / "out/report.html").read_text()
     done = peerage("match", *options, "--since", tmp_path / "out", api_key=key_of(world.deputy))
     assert "Refill the current assignment in the console" in " ".join(done.stderr.split())
+
+
+def test_no_swap_tells_who_reviews_the_deputys_paper_by_a_ring(world):
+    world.operator.refill(world.conference, settings={"forbid_rings": 2}).wait()
+    deputy = {"id": "deputy", "email": ACCOUNTS["deputy"], "max_load": 1}
+    world.operator.save(world.conference, "reviewers", [deputy])
+    for path in ("swaps", "swap-checks"):
+        url = f"/v1/conferences/{world.conference}/{path}"
+        swaps = {"swaps": [{"paper": "p1", "add": "deputy"}]}
+        reply = world.deputy.session.http.post(url, json=swaps)
+        assert (reply.status_code, "would close a ring" in reply.text) == (403, True)

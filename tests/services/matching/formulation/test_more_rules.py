@@ -73,6 +73,9 @@ def test_an_area_chair_is_kept_apart_from_a_reviewer(client, conference, upload,
     assert reviewers_in(panel(reviewers_per_paper=1)[1]) == "03"
     swap = {"paper": "p0", "remove": "r3", "add": "r2"}
     assert [breach.rule for breach in client.check_swaps(conference, swap).breaches] == ["apart"]
+    client.save(conference, "apart", [{"first": "r0", "second": "r3"}])
+    warnings = client.refill(conference).wait().warnings
+    assert any("area chair r3 beside r0, who are to be kept apart" in text for text in warnings)
 
 
 def test_who_is_kept_apart_can_change(client, http, conference, upload, panel):
@@ -171,4 +174,29 @@ def test_area_chairs_are_drawn_too_as_far_as_there_are_enough(client, conference
     client.save(conference, "conflicts", [{"paper": "p0", "reviewer": "r2"}])
     run, pairs = panel(**draw)
     assert pairs[-1] == ("p0", "r3")
-    assert any("too few area chairs for max_probability 0.5" in text for text in run.warnings)
+    assert any(
+        "too few area chairs for max_probability 0.5 in 1 seat" in text for text in run.warnings
+    )
+
+
+def test_one_paper_with_too_few_area_chairs_leaves_the_others_drawn(upload, panel, table):
+    committee = "id,role\nr0,reviewer\nr1,reviewer\nr2,area_chair\nr3,area_chair"
+    files = {"reviewers.csv": committee, "conflicts.csv": "paper,reviewer\np0,r2"}
+    upload(files | {"scores.csv": scores_csv([[9, 8, 7, 1]] * 2)})
+    run, _ = panel(reviewers_per_paper=1, max_probability=0.5)
+    chances = [row for row in table(run, "probabilities.csv") if row["role"] == "area_chair"]
+    assert [(row["paper"], row["probability"]) for row in chances] == [
+        ("p0", "1.0"),
+        ("p1", "0.5"),
+        ("p1", "0.5"),
+    ]
+
+
+def test_a_bid_on_a_paper_in_conflict_does_not_make_another_count(upload, panel):
+    bids = {"bids.csv": "paper,reviewer,bid\np0,r0,eager\np1,r0,eager"}
+    upload(
+        bids | {"scores.csv": scores_csv([[0, 0]] * 2), "conflicts.csv": "paper,reviewer\np1,r0"}
+    )
+    run, _ = panel(reviewers_per_paper=1, min_positive_bids=2, distinct=["region"])
+    assert any("each made fewer than 2: r0" in warning for warning in run.warnings)
+    assert any("distinct.region does nothing" in warning for warning in run.warnings)

@@ -116,7 +116,7 @@ def test_fair_has_concaves_worst_paper_when_its_own_trials_all_fail(monkeypatch)
     problem = instances.no_spare_capacity((40, 56))
     start = Totals(problem, Budget()).best()
     lifted = fair.worst_sum(problem, concave.solve(problem, start, Budget()).solution)
-    monkeypatch.setattr(fair.floors, "solve_on_hard_floor", lambda *_: (None, False))
+    monkeypatch.setattr(fair.floors, "solve_on_hard_floor", lambda *_, **__: (None, False))
     result = fair.solve(problem, start, Budget())
     assert fair.worst_sum(problem, result.solution) == lifted > fair.worst_sum(problem, start)
     assert not result.settled
