@@ -55,9 +55,8 @@ def uncovered_subjects(panels: Panels, settings: MatchingSettings, report: Valid
     known = [areas_of(member.subjects) for member in formulation.members]
     anywhere: set[str] = set().union(*known)
     covered = defaultdict(set)
-    for row, column in zip(
-        *(side.tolist() for side in panels.problem.split(panels.pairs)), strict=True
-    ):
+    for pair in panels.pairs.tolist():
+        row, column = divmod(pair, len(known))
         covered[row].update(known[column])
     lacking = [
         f"{subject} on paper {formulation.papers[row].id}"

@@ -402,3 +402,31 @@ def test_no_swap_tells_who_reviews_the_deputys_paper_by_a_ring(world):
         swaps = {"swaps": [{"paper": "p1", "add": "deputy"}]}
         reply = world.deputy.session.http.post(url, json=swaps)
         assert (reply.status_code, "would close a ring" in reply.text) == (403, True)
+
+
+def test_a_few_meta_reviews_sink_no_paper_in_a_deputys_view_either(people):
+    operator, deputy, _ = people
+    conference = operator.create_conference("Synthetic").id
+    metas = "paper,reviewer,recommendation\np1,ac,accept\np2,ac,strong accept"
+    imported(operator, conference, FOLDER | {"meta_reviews.csv": metas})
+    run = operator.decide(conference).wait()
+    indexes = {row.paper: row.score_index for row in deputy.decisions(run)}
+    assert indexes == pytest.approx({"p1": 1000 / 11, "p2": 75, "p3": 0})
+
+
+def test_each_sees_their_own_part_of_who_is_late(people):
+    operator, deputy, browsers = people
+    conference = operator.create_conference("Synthetic").id
+    pairs = f"paper,reviewer\n{OWN},r1\np1,r2\np2,r3\np1,ac"
+    imported(
+        operator, conference, FOLDER | {"assigned.csv": pairs, "conflicts.csv": "paper,reviewer"}
+    )
+    operator.match(conference, area_chair_max_load=1).wait()
+    assert {OWN, "p1", "p2"} <= {each.paper for each in operator.progress(conference).owed}
+    assert OWN not in {each.paper for each in deputy.progress(conference).owed}
+    url = f"/conferences/{conference}/progress"
+    owed = browsers["area chair"].get(f"{url}/owed.csv").text.splitlines()
+    assert [line.split(",")[:3] for line in owed[1:]] == [["r2", "", "p1"]]
+    page = browsers["area chair"].get(url).text
+    assert ("Moss kernels" in page, "Fern graphs" in page) == (True, False)
+    assert browsers["reviewer"].get(url).status_code == 404

@@ -156,6 +156,7 @@ def test_a_job_reads_no_table_that_its_kind_does_not_declare(full_conference, jo
         (DRY_RUN, EXPORT, "queued"),
         (OWN_UPLOAD, MATCH, "queued"),
         (HARVEST, SCORES, "queued"),
+        (HARVEST, DECIDE, "queued"),
         (SWAP, EXPORT, "queued"),
         (SWAP, MATCH, "queued"),
         (MATCH, SWAP, "queued"),
@@ -176,7 +177,8 @@ def test_a_job_waits_for_what_it_reads_and_fails_only_with_what_it_needs(
     assert (row(job).state, row(job).step) == (after_a_failure, "")
 
 
-def test_a_job_does_not_wait_for_what_it_does_not_read(database, scope, row):
+@pytest.mark.parametrize("requests", [(HARVEST, IMPORT), (MATCH, DECIDE, IMPORT)])
+def test_a_job_does_not_wait_for_what_it_does_not_read(database, scope, row, requests):
     with database.write() as tx:
-        jobs = [lifecycle.submit(tx, scope, request) for request in (HARVEST, DECIDE, IMPORT)]
+        jobs = [lifecycle.submit(tx, scope, request) for request in requests]
     assert {row(job).state for job in jobs} == {"queued"}
