@@ -35,6 +35,7 @@ class BaseRun:
     snapshot: Snapshot
     seats: Mapping[PairIds, Seat]
     has_todays_scores: bool = False
+    has_todays_authors: bool = False
 
     @classmethod
     def of_run(
@@ -50,7 +51,9 @@ class BaseRun:
             settings.min_positive_bids or run.summary["settings"].get("min_positive_bids")
         )
         has_todays_scores &= not MatchingInputs(tx, scope).moves_scores_of(blobs, run)
-        return cls(run, settings, snapshot, seating.seats_of(tx, scope, run.id), has_todays_scores)
+        has_todays_authors = "authors" not in MatchingInputs(tx, scope).touched_since(run)
+        seats = seating.seats_of(tx, scope, run.id)
+        return cls(run, settings, snapshot, seats, has_todays_scores, has_todays_authors)
 
     @classmethod
     def of_pairs(

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
 from peerage.services.matching.formulation import integrity
-from peerage.services.matching.formulation.areas import areas_of
+from peerage.services.matching.formulation.areas import areas_of, plain_area
 from peerage.services.matching.formulation.base_run import BaseRun
+from peerage.services.matching.formulation.bids import Bids
 from peerage.services.matching.formulation.blend import Blend, blocks_of
 from peerage.services.matching.formulation.panels import Panels
 from peerage.shared.api.assignments import IntegrityFinding
@@ -25,13 +28,19 @@ def integrity_of(
     formulation = panels.formulation
     if not (base and base.run and base.has_todays_scores and "integrity" in base.run.summary):
         return integrity.find(formulation, blend, settings, panels.pairs)
-    moved = {r for _, r in set(formulation.named(panels.pairs)) ^ base.seats.keys()}
+    added = panels.parts.keys() - base.seats.keys()  # All who are new are among those.
+    former = formulation.numbered(base.seats)
+    removed = formulation.named(np.setdiff1d(former, panels.pairs, assume_unique=True))
+    moved = {reviewer for _, reviewer in (*added, *removed, *base.lost)}
     earlier = [IntegrityFinding(**each) for each in base.run.summary["integrity"]]
-    of_bids = [each for each in earlier if each.finding == "bids"]
-    if any(moved.intersection(each.reviewers) for each in of_bids):  # They say who got what.
+    touched = [each for each in earlier if moved.intersection(each.reviewers)]
+    if any(each.finding == "bids" for each in touched):  # They say who got what.
         return integrity.find(formulation, blend, settings, panels.pairs)
+    bids = Bids(formulation, settings)
+    if base.has_todays_authors and not touched and not any(bids.is_positive(*p) for p in added):
+        return earlier
     rings = integrity.rings_that_were_bid_for(formulation, blend, settings, panels.pairs)
-    return integrity.ranked([*rings, *of_bids])
+    return integrity.ranked([*rings, *(each for each in earlier if each.finding == "bids")])
 
 
 def notable(
@@ -52,18 +61,16 @@ def notable(
 def uncovered_subjects(panels: Panels, settings: MatchingSettings, report: ValidationReport) -> int:
     """Counts, and warns of, the papers' subjects that some reviewer has but none on the panel."""
     formulation = panels.formulation
-    known = [areas_of(member.subjects) for member in formulation.members]
-    anywhere: set[str] = set().union(*known)
-    covered = defaultdict(set)
-    for pair in panels.pairs.tolist():
-        row, column = divmod(pair, len(known))
-        covered[row].update(known[column])
-    lacking = [
-        f"{subject} on paper {formulation.papers[row].id}"
-        for row, own in covered.items()
-        for area, subject in areas_of(formulation.papers[row].subjects).items()
-        if area in anywhere and area not in own
-    ]
+    known = _subjects_known(tuple(tuple(member.subjects) for member in formulation.members))
+    papers, reviewers = panels.problem.split(panels.pairs)
+    starts = np.searchsorted(papers, np.arange(len(formulation.papers) + 1)).tolist()
+    columns = reviewers.tolist()
+    lacking = []
+    for paper, (start, stop) in zip(formulation.papers, pairwise(starts), strict=True):
+        for subject in paper.subjects if stop > start else ():
+            having = known.get(plain_area(subject))
+            if having and having.isdisjoint(columns[start:stop]):
+                lacking.append(f"{subject} on paper {paper.id}")
     if lacking:
         remedy = "Raise" if settings.cover_subjects else "Set"
         report.warn(
@@ -71,6 +78,16 @@ def uncovered_subjects(panels: Panels, settings: MatchingSettings, report: Valid
             "matching.cover_subjects to reward panels that do"
         )
     return len(lacking)
+
+
+@lru_cache(maxsize=1)  # A revision finds it ready.
+def _subjects_known(subjects: tuple[tuple[str, ...], ...]) -> dict[str, set[int]]:
+    """Returns the columns of those who have each subject."""
+    having = defaultdict(set)
+    for column, own in enumerate(subjects):
+        for area in areas_of(own):
+            having[area].add(column)
+    return dict(having)
 
 
 def warn_of_papers_without_evidence(panels: Panels, blend: Blend, report: ValidationReport) -> None:
