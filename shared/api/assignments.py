@@ -138,7 +138,7 @@ class AssignmentSummary(BaseModel):
     shortage: Shortage | None = None
     open_seats: list[OpenSeats] = []
     base: str | None = Field(None, description="The run that this one revises.")
-    changes: list[Change] = Field([], description="Since `base`, in both roles.")
+    changes: list[Change] = Field([], description="Since `base`, in every role.")
 
     settings: MatchingSettings
     inputs: InputsDigest
@@ -150,6 +150,7 @@ class AssignmentSummary(BaseModel):
     scores: Histogram = Field(description="Of the assigned pairs' scores.")
     loads: dict[int, int] = Field(description="How many reviewers have each load.")
     area_chair_loads: dict[int, int] = {}
+    seniors: dict[str, str] = Field({}, description="Each area chair's senior area chair.")
     bids: dict[str, tuple[int, int]] = Field(
         description="By bid: how many were assigned, and made."
     )
@@ -221,11 +222,16 @@ class Refill(Record):
         None, description="Start from these and the conference's settings, and from no run."
     )
     taken_off: list[Pair] = Field([], description="Pairs that are not to be brought back.")
+    seniors: dict[Id, Id] = Field(
+        {}, description="With `pairs`: area chairs' seniors, where the pairs are not to tell them."
+    )
 
     @model_validator(mode="after")
     def _has_one_start(self) -> Self:
         if self.pairs is not None and self.base != CURRENT:
             raise ValueError("give pairs or a base, not both")
+        if self.seniors and self.pairs is None:
+            raise ValueError("seniors go with pairs; else set an area chair's senior_area_chair")
         return self
 
 
@@ -270,6 +276,7 @@ class WhoElse(Question[Candidates]):
     paper: Id
     replacing: Id | None = None
     limit: int = 10
+    under: list[Id] | None = None  # If given, the seniors whose area chairs alone are offered.
 
 
 class Audit(Record):

@@ -16,10 +16,15 @@ class PlatformInfo(NamedTuple):
 
 # In services/ingest/platforms.
 PLATFORMS = {
-    "cmt": PlatformInfo("CMT", "cmt-assignments.xml cmt-meta-assignments.xml", "cmt-statuses.txt"),
+    "cmt": PlatformInfo(
+        "CMT",
+        "cmt-assignments.xml cmt-meta-assignments.xml cmt-senior-meta-assignments.xml",
+        "cmt-statuses.txt",
+    ),
     "openreview": PlatformInfo(
         "OpenReview",
-        "openreview-assignments.json openreview-area-chair-assignments.json",
+        "openreview-assignments.json openreview-area-chair-assignments.json "
+        "openreview-senior-area-chair-assignments.json",
         "openreview-decisions.csv",
     ),
     "hotcrp": PlatformInfo("HotCRP", "hotcrp-assignments.csv", "hotcrp-decisions.csv"),

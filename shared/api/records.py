@@ -17,12 +17,16 @@ from pydantic.json_schema import SkipJsonSchema
 from peerage.shared.api.fields import IfCurrent, example, read_only
 from peerage.shared.domain import scales
 from peerage.shared.domain.fields import Address, Addresses, Count, Id, Number, Text, Texts, keyword
+from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.people import load_contradiction
 from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.domain.statuses import ACTIVE, PaperStatus, meaning_of
 
 _DISPLAY_NAME = re.compile(r"([^;<>@\n]{3,100}?)(?:<|\((?=[^\s()@]+@))")
-_ROLES = {"meta_reviewer": "area_chair", "metareviewer": "area_chair", "ac": "area_chair"}
+_ROLES = {
+    **dict.fromkeys(("meta_reviewer", "metareviewer", "ac"), "area_chair"),
+    **dict.fromkeys(("senior_meta_reviewer", "senior_metareviewer", "senior_ac", "sac"), SENIOR),
+}
 
 
 def _status(value: Any) -> Any:
@@ -36,8 +40,9 @@ def _role(value: Any) -> Any:
 
 
 Status = Annotated[PaperStatus, BeforeValidator(_status)]
-Role = Annotated[Literal["reviewer", "area_chair"], BeforeValidator(_role)]
+Role = Annotated[Literal["reviewer", "area_chair", "senior_area_chair"], BeforeValidator(_role)]
 Tier = Annotated[Id, BeforeValidator(keyword)]
+# The roles that are matched to papers. A paper's senior follows from its area chair.
 ROLES: tuple[Role, ...] = ("reviewer", "area_chair")
 # The form decides what is allowed.
 Given = Annotated[Number | Text, Field(union_mode="left_to_right")]
@@ -103,13 +108,18 @@ class Reviewer(Record):
     region: Text = ""
     links: Texts = Field([], description="To pages and profiles that list their publications.")
     min_load: Count | None = None
-    max_load: Count | None = None
+    max_load: Count | None = Field(None, description="Of papers; a senior's, of area chairs.")
     publications: int | None = read_only()
     # The first release's models refuse a field that they do not know, so an empty one is left out.
     collaborators: Texts = Field(
         [],
         exclude_if=lambda listed: not listed,
         description="Names, addresses or institutions that they are in conflict with.",
+    )
+    senior_area_chair: Text = Field(
+        "",
+        exclude_if=lambda named: not named,
+        description="An area chair's, by id, address or name. If empty, matching chooses one.",
     )
 
     @model_validator(mode="after")

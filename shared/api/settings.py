@@ -171,7 +171,7 @@ class MatchingSettings(Section):
     model_config = example(reviewers_per_paper=4, max_load=6, group_max={"author": 1})
     later = (
         *("spread", "forbid_rings", "soft", "cover_subjects", "min_positive_bids"),
-        "reserve_share",
+        *("reserve_share", "senior_area_chair_max_load"),
     )
 
     weights: dict[Id, Weight] = Field(
@@ -213,6 +213,9 @@ class MatchingSettings(Section):
     area_chairs_per_paper: Count = Field(1, description="If the committee has any.")
     area_chair_min_load: Count = 0
     area_chair_max_load: Count | None = None
+    senior_area_chair_max_load: Annotated[Count, Field(ge=1)] | None = Field(
+        None, description="Of area chairs. By default the average, rounded up, plus 1."
+    )
     alternates: int = Field(5, ge=0, le=100, description="Listed for each paper.")
 
     @model_validator(mode="after")

@@ -4,17 +4,21 @@ from functools import partial
 
 from peerage.shared.api.settings import checked
 from peerage.shared.domain import answers
-from peerage.shared.domain.people import load_contradiction
-from peerage.shared.errors import BadInputError, Place, shown
+from peerage.shared.domain.hierarchy import SENIOR, SeniorIndex
+from peerage.shared.domain.ids import natural_key
+from peerage.shared.domain.people import Member, load_contradiction
+from peerage.shared.errors import BadInputError, Place, listed, shown
 from peerage.shared.records import merging, queries
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import ARCHIVES, REVIEWERS, REVIEWS
+from peerage.shared.records.participants import participants_of
 from peerage.shared.storage.database import Tx
 
 
 def validate(tx: Tx, batch: RecordBatch) -> None:
     """Raises BadInputError with every fault of the batch, as it would be once it is merged."""
     _check_loads(tx, batch)
+    _check_seniors(tx, batch)
     _check_reviews(tx, batch)
     if batch.settings:
         merged = batch.settings_over(queries.stored_settings(tx, batch.scope))
@@ -42,6 +46,32 @@ def _check_loads(tx: Tx, batch: RecordBatch) -> None:
             )
             advice = f"reviewer {shown(key[0])} has that {stored} already, so give both"
             batch.report.fault(place, given, f"{contradiction}: {advice}")
+
+
+def _check_seniors(tx: Tx, batch: RecordBatch) -> None:
+    """Checks the seniors that the batch names anew. One who has since left blocks no change."""
+    entries = batch.entries[REVIEWERS]
+    naming = {key: entry for key, entry in entries.items() if entry.values.get(SENIOR)}
+    if not naming:
+        return
+    rows, is_whole_list = merging.reviewers(tx, batch), batch.replaces(REVIEWERS)
+    committee = {} if is_whole_list else dict(participants_of(tx, batch.scope).committee)
+    for (name,), row in rows.after.items():
+        committee[name] = Member(*(row[field] for field in Member._fields))
+    index = SeniorIndex(committee.values())
+    for key, (place, values) in naming.items():
+        named = values[SENIOR]
+        if committee[key[0]].role != "area_chair":
+            batch.report.tally(
+                place.file or REVIEWERS.name, f"{SENIOR} is not used, as only an area chair has one"
+            )
+        elif index.find(named) is None and (
+            is_whole_list or rows.before.get(key, {}).get(SENIOR) != named
+        ):
+            known = listed(sorted(index.seniors, key=natural_key))
+            advice = f"they are {known}" if known else f"nobody has the role {SENIOR}"
+            message = f"{shown(named)} is not one of the senior area chairs: {advice}"
+            batch.report.fault(place, SENIOR, message)
 
 
 def _check_reviews(tx: Tx, batch: RecordBatch) -> None:

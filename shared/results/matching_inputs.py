@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.hierarchy import fixed_seniors
 from peerage.shared.domain.people import Member, PairIds, Paper, by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sources import TEXT
@@ -31,6 +32,7 @@ _KINDS = {
     "conflicts": CONFLICT_KINDS,
     "avoided": CONFLICT_KINDS,
     "apart": ("reviewers", "apart"),
+    "seniors": ("reviewers",),
     "authors": PARTICIPANT_KINDS,
     "declines": ("papers", "declines"),
     "assigned": ("papers", "assigned", "proposed"),
@@ -50,8 +52,9 @@ class MatchingInputs:
         listed: dict[str, Any] = {name: self.section(name) for name in (*_KINDS, "matrices")}
         for name in ("papers", "reviewers"):
             listed[name] = list(listed[name].values())
-        if not listed["apart"]:
-            del listed["apart"]  # The same inputs keep the digest that they had.
+        for name in ("apart", "seniors"):
+            if not listed[name]:
+                del listed[name]  # The same inputs keep the digest that they had.
         bids = listed["bids"]
         listed["bids"] = [(paper, *bid) for paper in bids for bid in sorted(bids[paper].items())]
         return {runs.INPUTS: blobs.put(inputs.manifest(listed | more))}
@@ -99,6 +102,7 @@ class MatchingInputs:
             "conflicts": lambda: conflicts_of(tx, scope).barred_by_paper,
             "avoided": lambda: conflicts_of(tx, scope).avoided_by_paper,
             "apart": lambda: by_paper(apart_of(tx, scope)),  # by the first of each couple
+            "seniors": lambda: fixed_seniors(participants.committee.values()),
             "authors": lambda: by_paper(authors_of(tx, scope)),
             "declines": lambda: of_active(pairs.declines(tx, scope)),
             "assigned": lambda: of_active(must_stay(tx, scope, keep_proposed=self.keep_proposed)),

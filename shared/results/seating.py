@@ -7,13 +7,17 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
+import sqlalchemy as sa
+
 from peerage.shared.api.assignments import PairProblem
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.domain import duplicates, panel_rules
+from peerage.shared.domain import duplicates, hierarchy, panel_rules
 from peerage.shared.domain.conflicts.evidence import Conflicts
+from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import CoupleIds, PairIds, Participants, by_paper
 from peerage.shared.domain.scope import Scope
@@ -25,6 +29,7 @@ from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import layers, matching_inputs
 from peerage.shared.results.findings import Finding
 from peerage.shared.results.runs import Basis
+from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
 
 # The kinds of record that seats are held against.
@@ -37,6 +42,7 @@ class Seat(NamedTuple):
     role: str
     score: float
     position: int = 0
+    senior: str = ""  # an area chair's
 
 
 Seats = Mapping[PairIds, Seat]
@@ -76,7 +82,7 @@ class Standing:
                 lost[pair] = "conflict"
             elif pair in self.declines and pair not in self.reviewed:
                 lost[pair] = "declined"
-            elif member.max_load is not None:
+            elif member.max_load is not None and seat.role != SENIOR:
                 held[reviewer].append(pair)
         # The conference's own limit moves with the number of papers, and takes nobody's seat.
         for reviewer, own in held.items():
@@ -84,6 +90,33 @@ class Standing:
                 free = [pair for pair in own if not self.is_firm(pair)]
                 weakest = sorted(free, key=lambda pair: (seats[pair].score, pair))[:excess]
                 lost |= dict.fromkeys(weakest, "dropped_out")
+        return self._lost_through_seniors(seats) | lost if self.has_seniors else lost
+
+    @cached_property
+    def has_seniors(self) -> bool:
+        return any(member.role == SENIOR for member in self.participants.committee.values())
+
+    @cached_property
+    def fixed_seniors(self) -> dict[str, str]:
+        return hierarchy.fixed_seniors(self.participants.committee.values())
+
+    def _lost_through_seniors(self, seats: Seats) -> dict[PairIds, PairProblem]:
+        """Returns seniors' seats with no area chair under them, and those under a conflict."""
+        senior_of = {chair: seat.senior for (_, chair), seat in seats.items() if seat.senior}
+        broken = hierarchy.broken_links(self.participants.committee, senior_of)
+        lost: dict[PairIds, PairProblem] = {
+            pair: "removed" for pair, seat in seats.items() if seat.role == SENIOR
+        }
+        for pair in (pair for pair, seat in seats.items() if seat.role == "area_chair"):
+            paper, chair = pair
+            above = paper, senior_of.get(chair, "")
+            if chair not in broken:
+                lost.pop(above, None)
+            elif above in lost:
+                lost[above] = broken[chair]
+            senior = self.fixed_seniors.get(chair, "" if chair in broken else above[1])
+            if (paper, senior) in self.conflicts.barred and not self.is_firm(pair):
+                lost[pair] = "conflict"
         return lost
 
     def is_firm(self, pair: PairIds) -> bool:
@@ -97,14 +130,25 @@ class Standing:
         missing = self.assigned - self.declines - seats.keys() - self.conflicts.barred.keys()
         suspected = left.keys() & self.conflicts.suspected.keys()
         return [
-            *(Finding(problem, *pair) for pair, problem in lost.items()),
+            *(self._of_lost_seat(pair, problem) for pair, problem in lost.items()),
             *self._open_seats(left, settings),
+            *self._without_senior(left),
             *(Finding("missing_pair", *pair) for pair in missing),
             *self._broken_rules(left, settings),
             *self._not_kept_apart(left, settings),
             *self._outside_tracks(left),
             *(Finding("suspected_conflict", *pair) for pair in suspected),
         ]
+
+    def _of_lost_seat(self, pair: PairIds, problem: PairProblem) -> Finding:
+        is_seniors = problem == "conflict" and pair not in self.conflicts.barred
+        return Finding(problem, *pair, "through their senior area chair" if is_seniors else "")
+
+    def _without_senior(self, seats: Seats) -> Iterator[Finding]:
+        for (paper, _), seat in seats.items() if self.has_seniors else ():
+            is_alone = seat.role == "area_chair" and (paper, seat.senior) not in seats
+            if is_alone and not self.participants.papers[paper].is_closed:
+                yield _lacking(paper, SENIOR, 1)
 
     def _open_seats(self, seats: Seats, settings: MatchingSettings) -> Iterator[Finding]:
         """Yields the panels that are too small, and those that are too large."""
@@ -193,14 +237,23 @@ def _findings(
     return replace(today, reviewed=set(written)).findings(seats_of(tx, scope, run), settings)
 
 
-@cached_until_changed("reviewers", "declines", most=MOST_RUNS_KEPT)
+@cached_until_changed(*CONFLICT_KINDS, "declines", most=MOST_RUNS_KEPT)
 def _seats_at_risk(tx: Tx, scope: Scope, run: str) -> frozenset[PairIds]:
-    """Returns the seats that a review may save: those declined, and those over somebody's load."""
+    """Returns the seats that a review may save.
+
+    They are those declined, those over somebody's load, and those under a senior in conflict.
+    """
     seats, committee = seats_of(tx, scope, run), participants_of(tx, scope).committee
     loads = Counter(reviewer for _, reviewer in seats)
     over = {m.id for m in committee.values() if m.max_load is not None and loads[m.id] > m.max_load}
+    barred, fixed = conflicts_of(tx, scope).barred, hierarchy.fixed_seniors(committee.values())
+    under_conflict = (
+        (paper, chair)
+        for (paper, chair), seat in seats.items()
+        if seat.role == "area_chair" and (paper, fixed.get(chair, seat.senior)) in barred
+    )
     declined = seats.keys() & pairs.declines(tx, scope)
-    return frozenset(declined.union(pair for pair in seats if pair[1] in over))
+    return frozenset(declined.union(under_conflict, (pair for pair in seats if pair[1] in over)))
 
 
 def known_faults(run: Row) -> set[Finding]:
@@ -217,9 +270,13 @@ def _lacking(paper: str, role: str, seats: int) -> Finding:
 @cached_until_changed(most=2)
 def seats_of(tx: Tx, _: Scope, run: str) -> Seats:
     """Returns a run's seats, in order."""
+    seniors = sa.select(schema.runs.c.summary["seniors"]).filter_by(id=run)
+    senior_of = tx.scalar(seniors) or {}
     query = layers.pairs(run)
-    query = query.with_only_columns(*query.selected_columns["paper", "reviewer", *Seat._fields])
+    columns = query.selected_columns["paper", "reviewer", "role", "score", "position"]
     return {
-        (paper, reviewer): Seat(role, score, position)
-        for paper, reviewer, role, score, position in tx.execute(query).all()
+        (paper, name): Seat(role, score, position, senior_of.get(name, ""))
+        for paper, name, role, score, position in tx.execute(
+            query.with_only_columns(*columns)
+        ).all()
     }

@@ -4,5 +4,6 @@ No paper, person or review in them is real, and their names, titles and PDFs say
 """
 
 from peerage.shared.synthetic.conference import SyntheticConference, generate
+from peerage.shared.synthetic.showcase import showcase
 
-__all__ = ["SyntheticConference", "generate"]
+__all__ = ["SyntheticConference", "generate", "showcase"]

@@ -81,6 +81,10 @@ class SyntheticConference:
     quality: Floats  # (papers,)
     bias: Floats  # (members,)
 
+    @property
+    def area_chair_count(self) -> int:
+        return len(self.member_topics) - self.reviewer_count
+
     def write(self, folder: Path, *, pdfs: bool = False) -> Path:
         """Writes a conference folder. With `pdfs`, titles and abstracts are only in the PDFs."""
         folder.mkdir(parents=True, exist_ok=True)
@@ -195,12 +199,10 @@ class SyntheticConference:
         """Returns a meta-review of each paper by an area chair near its topics, if any exist."""
         rng = self.rng("metas")
         first_chair = self.reviewer_count
-        if first_chair == len(self.member_topics):
+        if not self.area_chair_count:
             return []
-        chairs = (
-            first_chair
-            + _nearest(self.paper_topics, self.member_topics[first_chair:], 1, rng)[:, 0]
-        )
+        topics = self.member_topics[first_chair : first_chair + self.area_chair_count]
+        chairs = first_chair + _nearest(self.paper_topics, topics, 1, rng)[:, 0]
         opinions = self.quality + self.bias[chairs] + rng.normal(0, NOISE_SD / 2, len(chairs))
         return [
             {

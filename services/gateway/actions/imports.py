@@ -51,7 +51,7 @@ def load_sample(context: ActionContext) -> Job:
 
     permissions.require_whole_organisation(context.caller)
     with tempfile.TemporaryDirectory() as scratch:
-        folder = synthetic.generate().write(Path(scratch), pdfs=False)
+        folder = synthetic.showcase().write(Path(scratch), pdfs=False)
         files = (
             (path.relative_to(folder).as_posix(), [path.read_bytes()])
             for path in folder.rglob("*.*")

@@ -5,6 +5,8 @@ import json
 import sqlalchemy as sa
 
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.records import ROLES
+from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
@@ -56,17 +58,24 @@ def ids_in(tx: Tx, caller: Caller, scope: Scope) -> set[str]:
 
 
 def chaired_papers(tx: Tx, scope: Scope, caller: Caller) -> list[str]:
-    """Returns the papers of which they are the area chair in the current assignment."""
+    """Returns the papers of which they are the area chair, or the senior, by the current run."""
     current = assignments.current(tx, scope.conference)
-    pairs = _pairs(tx, scope, caller, [current.id] if current else [], "area_chair")
-    return [paper for paper, _ in pairs]
+    pairs = _pairs(tx, scope, caller, [current.id] if current else [], "area_chair", SENIOR)
+    return list(dict.fromkeys(paper for paper, _ in pairs))
+
+
+def own_area_chairs(tx: Tx, scope: Scope, caller: Caller) -> set[str]:
+    """Returns the area chairs whose senior they are in the current assignment."""
+    current, own = assignments.current(tx, scope.conference), ids_in(tx, caller, scope)
+    senior_of = current.summary.get("seniors", {}) if current else {}
+    return {chair for chair, senior in senior_of.items() if senior in own}
 
 
 def pairs_to_rate(tx: Tx, scope: Scope, caller: Caller) -> list[tuple[str, str]]:
     """Returns the pairs that they were asked to rate, in every round so far."""
     query = runs.of_kind(scope.conference, Kind.ELICITATION)
     rounds = list(tx.scalars(query.with_only_columns(query.selected_columns.id)))
-    return _pairs(tx, scope, caller, rounds, "reviewer", "area_chair")
+    return _pairs(tx, scope, caller, rounds, *ROLES, SENIOR)
 
 
 def _pairs(

@@ -92,9 +92,10 @@ def require_archives(tx: Tx, caller: Caller, scope: Scope, reviewers: Iterable[s
 
 
 def require_paper(tx: Tx, caller: Caller, scope: Scope, paper: str, *about: str | None) -> None:
-    """Admits to a paper's panel its area chair, or an organizer who has no conflict with it.
+    """Admits to a paper's panel its area chair, their senior, or an organizer with no conflict.
 
-    An area chair may ask only about the reviewers who are on it, or free of conflicts with it.
+    An area chair may ask only about the reviewers who are on it, or free of conflicts with it. A
+    senior may also ask about their own area chairs.
     """
     if caller.organizer:
         screen_for(tx, caller, scope).require_open(paper)
@@ -103,7 +104,9 @@ def require_paper(tx: Tx, caller: Caller, scope: Scope, paper: str, *about: str 
         raise NotFoundError(f"You are not the area chair of a paper {paper!r}.")
     committee = participants_of(tx, scope).committee
     seated = {s.reviewer for s in assignments.current_pairs(tx, scope.conference, paper=paper)}
+    own_chairs = memberships.own_area_chairs(tx, scope, caller)
     for name in filter(None, about):
         is_barred = (paper, name) in conflicts_of(tx, scope).barred and name not in seated
-        if is_barred or name not in committee or committee[name].role != "reviewer":
+        is_reviewer = name in committee and committee[name].role == "reviewer"
+        if is_barred or not (is_reviewer or name in own_chairs):
             raise NotFoundError(f"No reviewer {name!r} is open to this paper.")

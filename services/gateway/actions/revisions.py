@@ -36,7 +36,7 @@ from peerage.shared.storage.database import Row, Tx
 
 
 def swap(context: ActionContext, scope: Scope, request: Swaps) -> Job:
-    """Starts a run with these changes. An area chair may make them on their own papers."""
+    """Starts a run with these changes. An area chair or a senior may, on their own papers."""
     if not context.caller.organizer:
         _check_as_area_chair(context, scope, request)
     with context.write() as tx:

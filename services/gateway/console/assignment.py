@@ -48,7 +48,13 @@ _TEXT_FIELDS = (
     "time_limit",
     "alternates",
 )
-_OPTIONAL_FIELDS = ("max_load", "area_chair_max_load", "reserve_group", "min_paper_score")
+_OPTIONAL_FIELDS = (
+    "max_load",
+    "area_chair_max_load",
+    "senior_area_chair_max_load",
+    "reserve_group",
+    "min_paper_score",
+)
 _TABLES = {
     "group_max": "a group's limit as author = 1",
     "group_min": "a group's limit as author = 1",

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import Response
 
-from peerage.services.gateway.actions import permissions, revisions, stages
+from peerage.services.gateway.actions import memberships, permissions, revisions, stages
 from peerage.services.gateway.console import assignment
 from peerage.services.gateway.console.listing import ListingDep
 from peerage.services.gateway.console.page_context import (
@@ -68,7 +68,10 @@ def show_paper(
         written = {reviewer for own, reviewer in pairs.reviewed(tx, scope) if own == paper}
         verdict = _decision_details(tx, viewer, paper) if organizer else None
         stale_scores = viewer.stale(tx, scores.in_use(tx, scope)) if organizer else []
-    candidates = ask.if_possible(WhoElse(run=CURRENT, paper=paper, replacing=replacing))
+        own_ids = None if organizer else sorted(memberships.ids_in(tx, page.caller, scope))
+        own_chairs = memberships.own_area_chairs(tx, scope, page.caller)
+    who_else = WhoElse(run=CURRENT, paper=paper, replacing=replacing, under=own_ids)
+    candidates = ask.if_possible(who_else)
     if candidates:
         with page.read() as tx:
             candidates = screened.candidates(tx, scope, CURRENT, candidates, screen)
@@ -82,6 +85,7 @@ def show_paper(
         current=current.id if current else None,
         problems=problems,
         written=written,
+        own_chairs=own_chairs,
         stale_scores=stale_scores,
         replacing=replacing,
         candidates=candidates,

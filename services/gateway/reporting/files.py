@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.domain.ids import natural_key
 from peerage.shared.files import spreadsheets
 from peerage.shared.files.chunks import file_chunks
 from peerage.shared.files.spreadsheets import csv_chunks
@@ -62,6 +63,11 @@ def assignment(viewer: Viewer, run: Row, database: Database, _: Blobs) -> Iterat
             for r in rows
         ),
     )
+
+
+def seniors(run: Row, _database: Database, _blobs: Blobs) -> Iterator[bytes]:
+    links = sorted(run.summary["seniors"].items(), key=lambda link: natural_key(link[0]))
+    return csv_chunks(("area_chair", "senior"), links)
 
 
 def rows_as_csv(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[bytes]:

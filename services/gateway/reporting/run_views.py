@@ -77,10 +77,6 @@ def offered_files(viewer: Viewer, row: Row) -> dict[str, File]:
     stored = {name: blob for name, blob in row.blobs.items() if "." in name and is_clear}
     offered: dict[str, File] = {name: partial(files.blob, blob) for name, blob in stored.items()}
     has_pairs = row.kind == Kind.ASSIGNMENT and row.summary["status"] != "infeasible"
-    if has_pairs and not screen:
-        offered.setdefault("integrity.csv", RunTable(run=row.id, name="integrity.csv"))
-        if row.summary["settings"]["alternates"]:
-            offered.setdefault("alternates.csv", RunTable(run=row.id, name="alternates.csv"))
     if row.kind not in (Kind.IMPORT, Kind.HARVEST, Kind.EXPORT) and not (
         screen and row.kind == Kind.AUDIT
     ):
@@ -93,7 +89,7 @@ def offered_files(viewer: Viewer, row: Row) -> dict[str, File]:
         if row.summary["papers"] * row.summary["reviewers"] <= files.MOST_PAIRS_IN_CSV:
             offered["scores.csv"] = partial(files.scores_csv, row.blobs[runs.MATRIX])
     elif has_pairs:
-        offered["assignment.csv"] = partial(files.assignment, viewer, row)
+        offered = _of_assignment(viewer, row) | offered
     elif row.kind == Kind.DECISIONS:
         tables = {
             table.file: (table.rows(row.id, screen), list(table.model.model_fields))
@@ -102,4 +98,15 @@ def offered_files(viewer: Viewer, row: Row) -> dict[str, File]:
         }
         offered |= {f"{name}.csv": partial(files.table, *table) for name, table in tables.items()}
         offered["decisions.xlsx"] = partial(files.workbook, tables)
+    return offered
+
+
+def _of_assignment(viewer: Viewer, row: Row) -> dict[str, File]:
+    offered: dict[str, File] = {"assignment.csv": partial(files.assignment, viewer, row)}
+    if row.summary.get("seniors"):
+        offered["seniors.csv"] = partial(files.seniors, row)
+    if not viewer.screen:
+        offered["integrity.csv"] = RunTable(run=row.id, name="integrity.csv")
+        if row.summary["settings"]["alternates"]:
+            offered["alternates.csv"] = RunTable(run=row.id, name="alternates.csv")
     return offered

@@ -156,6 +156,7 @@ def _assignment(tx: Tx, run: Row, screen: Screen) -> Summary:
         "scores": runs.histogram([pair.score for pair in reviews]),
         "loads": dict(sorted(loads("reviewer").items())),
         "area_chair_loads": dict(sorted(loads("area_chair").items())),
+        "seniors": whole.get("seniors", {}),
         "bids": {},
         "mutual_reviewing": [],
         "warnings": [_PARTIAL],

@@ -6,13 +6,19 @@ from dataclasses import replace
 
 from peerage.services.ingest.jobs import platform_seats
 from peerage.services.ingest.jobs.platform_seats import PlatformSeat
-from peerage.services.ingest.platforms import PLATFORMS, goes_by_address, takes_removals
+from peerage.services.ingest.platforms import (
+    PLATFORMS,
+    goes_by_address,
+    takes_removals,
+    takes_seniors,
+)
 from peerage.services.ingest.platforms.outcome import Outcome, table
 from peerage.shared.api.assignments import CURRENT, PROBLEMS, AssignedPair
 from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.api.results import ExportSummary
+from peerage.shared.domain.hierarchy import SENIOR, lasting_seniors
 from peerage.shared.domain.people import PairIds, Participants
 from peerage.shared.errors import BadInputError, ValidationReport, listed
 from peerage.shared.identity import keys
@@ -32,7 +38,7 @@ _WHY_LEFT_OUT = {
     "conflict": "they are in conflict now",
     "declined": "they were declined",
     "dropped_out": "the reviewer has dropped out, or is over their own max_load",
-    "removed": "the reviewer or the paper has left the conference",
+    "removed": "the reviewer or the paper has left the conference, or that role",
     "withdrawn": "the paper no longer takes part",
 }
 _MOST_NAMED = 1000
@@ -62,6 +68,9 @@ def run_export(work: Work, request: ExportRequest) -> Done:
         ]
         lost = {(fault.paper, fault.reviewer) for fault in faults if fault.kind in PROBLEMS}
         assigned = [AssignedPair(**row) for row in rows[Kind.ASSIGNMENT]]
+        if not takes_seniors(request.platform) and any(p.role == SENIOR for p in assigned):
+            assigned = [pair for pair in assigned if pair.role != SENIOR]
+            report.warn("The platform has no senior area chairs, so they are left out")
         decided = [PaperDecision(**row) for row in rows[Kind.DECISIONS]]
         papers = queries.papers(scope).with_only_columns(*schema.papers.c["id", "number"])
         names = queries.settings(tx, scope, {}).export.decision_names
@@ -73,6 +82,7 @@ def run_export(work: Work, request: ExportRequest) -> Done:
             addresses=platform_seats.addresses(tx, scope),
             findings=report,
             decision_names=names,
+            senior_of=_seniors(tx, work, sources[Kind.ASSIGNMENT]),
         )
         outcome, sent = _since(tx, work, request if assigned else None, whole, screen)
         basis = Basis(
@@ -98,6 +108,11 @@ def _source(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> Row | None:
     """Returns the chosen run, or else the current one, if there is any."""
     conference = work.scope.conference
     return runs.find(tx, conference, kind, chosen) if chosen else runs.current(tx, conference, kind)
+
+
+def _seniors(tx: Tx, work: Work, run: Row | None) -> dict[str, str]:
+    committee = participants_of(tx, work.scope).committee
+    return lasting_seniors(committee, run.summary.get("seniors", {}) if run else {})
 
 
 def _warn_of_what_it_lacks(
@@ -151,6 +166,8 @@ def _since(
     held = platform_seats.held(
         tx, work.scope, work.blobs, request.changes_since, request.platform, address_of
     )
+    if not takes_seniors(request.platform):
+        held = {seat for seat in held if seat.role != SENIOR}
     unwanted = {seat for seat in held - wanted.keys() if seat.paper not in screen.hidden}
     reviewed = platform_seats.written(tx, work.scope)
     written = {seat for seat in unwanted if seat[:2] in reviewed}
@@ -176,6 +193,7 @@ def _since(
         whole,
         pairs=[pair for seat, pair in wanted.items() if seat in added],
         removed=sorted({seat[:2] for seat in removed}),
+        removed_seniors=sorted(seat[:2] for seat in removed if seat.role == SENIOR),
         former_addresses={seat.reviewer: seat.address for seat in removed if seat.address},
     )
     return changes, (held - removed) | added

@@ -9,6 +9,7 @@ module, or a package of that name, has:
   One that declares none comes last, so that it cannot take another platform's files.
 - `TAKES_REMOVALS`, optionally: true if `write` puts `outcome.removed` in the platform's files.
 - `GOES_BY_ADDRESS`, optionally: true if a reviewer with another address is another to the platform.
+- `TAKES_SENIORS`, optionally: true if `write` knows senior area chairs. Else it is given none.
 """
 
 from importlib import import_module
@@ -38,6 +39,10 @@ def takes_removals(name: str) -> bool:
 def goes_by_address(name: str) -> bool:
     """Returns whether the platform knows a reviewer by their address, and not by their id."""
     return getattr(PLATFORMS[name], "GOES_BY_ADDRESS", False)
+
+
+def takes_seniors(name: str) -> bool:
+    return getattr(PLATFORMS[name], "TAKES_SENIORS", False)
 
 
 def _recognition_order(platform: object) -> int:

@@ -23,6 +23,8 @@ class Outcome:
     # By reviewer: the address under which the platform has the seats that are removed.
     former_addresses: Mapping[str, str] = field(default_factory=dict)
     decision_names: Mapping[str, str] = field(default_factory=dict)  # the chair's
+    senior_of: Mapping[str, str] = field(default_factory=dict)  # by area chair
+    removed_seniors: Sequence[tuple[str, str]] = ()  # Those of `removed` that are seniors' seats.
 
     def named_decisions(self, usual: Mapping[str, str]) -> list[tuple[str, str]]:
         """Returns each paper with the name of its tier or its decision: the chair's, or the usual.

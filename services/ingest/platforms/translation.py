@@ -6,7 +6,9 @@ from typing import Any
 from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.readers.entries import checked, plain_ids
 from peerage.services.ingest.readers.matrices import Collector
+from peerage.shared.api.records import ROLES
 from peerage.shared.domain import scales
+from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place, ValidationReport
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
@@ -175,9 +177,11 @@ class Translation:
 
 
 def _merge(values: Values, more: Values) -> None:
-    """Joins lists and fills empty values. The role of area chair replaces that of reviewer."""
+    """Joins lists and fills empty values. A higher role replaces a lower."""
     for field, value in more.items():
         if isinstance(value, list):
             values[field] = list(dict.fromkeys(filter(None, [*values.get(field, []), *value])))
-        elif values.get(field) in (None, "") or value == "area_chair":
+        elif values.get(field) in (None, ""):
             values[field] = value
+        elif field == "role":
+            values[field] = max(values[field], value, key=(*ROLES, SENIOR).index)

@@ -19,7 +19,8 @@ def table(
     """Yields each paper's best reviewers who are eligible and not on it, those with room first."""
     snapshot = formulation.snapshot
     others = duplicates.other_ids(snapshot.committee)
-    chairs = by_paper(pair for pair in seated if pair[1] not in formulation.column_of)
+    committee = snapshot.participants.committee
+    chairs = by_paper(pair for pair in seated if committee[pair[1]].role == "area_chair")
     twice = [(paper, other) for paper, own in seated for other in others.get(own, ())]
     taken = formulation.numbered([*seated, *twice, *snapshot.conflicts.avoided])
     has_room = problem.remaining(formulation.numbered(seated))[2] > 0

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,7 +12,8 @@ from peerage.services.matching.formulation.snapshot import Snapshot, load_snapsh
 from peerage.shared.api.assignments import Breach, EarlierPair, PairProblem, Swap
 from peerage.shared.api.records import Pair
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.domain import panel_rules
+from peerage.shared.domain import hierarchy, panel_rules
+from peerage.shared.domain.hierarchy import SENIOR, SeniorOf
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds
@@ -25,6 +26,11 @@ from peerage.shared.results.seating import Seat
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Row, Tx
 
+_FOLLOWS = (
+    "{} is a senior area chair, and goes with the area chair: swap the area chair, or set their "
+    "senior_area_chair and refill"
+)
+
 
 @dataclass(frozen=True)
 class BaseRun:
@@ -36,6 +42,7 @@ class BaseRun:
     seats: Mapping[PairIds, Seat]
     has_todays_scores: bool = False
     has_todays_authors: bool = False
+    earlier_seniors: SeniorOf = field(default_factory=dict)
 
     @classmethod
     def of_run(
@@ -53,11 +60,17 @@ class BaseRun:
         has_todays_scores &= not MatchingInputs(tx, scope).moves_scores_of(blobs, run)
         has_todays_authors = "authors" not in MatchingInputs(tx, scope).touched_since(run)
         seats = seating.seats_of(tx, scope, run.id)
-        return cls(run, settings, snapshot, seats, has_todays_scores, has_todays_authors)
+        seniors = run.summary.get("seniors", {})
+        return cls(run, settings, snapshot, seats, has_todays_scores, has_todays_authors, seniors)
 
     @classmethod
     def of_pairs(
-        cls, tx: Tx, scope: Scope, given: Sequence[EarlierPair], changes: Mapping[str, Any]
+        cls,
+        tx: Tx,
+        scope: Scope,
+        given: Sequence[EarlierPair],
+        changes: Mapping[str, Any],
+        seniors: SeniorOf | None = None,
     ) -> Self:
         """Takes pairs in any spelling. `changes` go over the conference's own settings.
 
@@ -76,7 +89,11 @@ class BaseRun:
             seats[papers.spelling_of(pair.paper), reviewer] = Seat(pair.role or role, score)
         _require_some_known("paper", {paper for paper, _ in seats}, papers.ids)
         _require_some_known("reviewer", {reviewer for _, reviewer in seats}, reviewers.ids)
-        return cls(None, settings, snapshot, seats)
+        senior_of = hierarchy.inferred_seniors({pair: seat.role for pair, seat in seats.items()})
+        for chair, senior in (seniors or {}).items():
+            senior_of[reviewers.spelling_of(chair)] = reviewers.spelling_of(senior)
+        seats = {p: seat._replace(senior=senior_of.get(p[1], "")) for p, seat in seats.items()}
+        return cls(None, settings, snapshot, seats, earlier_seniors=senior_of)
 
     def spelled(self, given: Sequence[Pair]) -> set[PairIds]:
         """Returns pairs with their ids as the conference spells them."""
@@ -88,6 +105,11 @@ class BaseRun:
     @cached_property
     def lost(self) -> dict[PairIds, PairProblem]:
         return self.snapshot.problems(self.seats)
+
+    @cached_property
+    def seniors(self) -> dict[str, str]:
+        """The senior of each area chair who can stay under them."""
+        return hierarchy.lasting_seniors(self.snapshot.participants.committee, self.earlier_seniors)
 
     @cached_property
     def present(self) -> set[PairIds]:
@@ -117,13 +139,31 @@ class BaseRun:
                 report.fault(place, "remove", f"{shown(swap.remove)} is not on it")
             elif swap.add and swap.add not in participants.committee:
                 report.fault(place, "add", f"{shown(swap.add)} is not on the committee")
+            elif senior := self._senior_among(swap.remove, swap.add):
+                report.fault(
+                    place, "add" if senior == swap.add else "remove", _FOLLOWS.format(senior)
+                )
             elif (swap.paper, swap.add) in pairs:
                 report.fault(place, "add", f"{shown(swap.add)} is on it already")
             pairs.discard(leaving)
             if swap.add:
                 pairs.add((swap.paper, swap.add))
         report.raise_faults()
-        return pairs
+        return self._with_their_seniors(pairs) if self.snapshot.has_seniors else pairs
+
+    def _senior_among(self, *names: str | None) -> str | None:
+        return next((name for name in names if name and self._role_of(name) == SENIOR), None)
+
+    def _role_of(self, name: str) -> str | None:
+        member = self.snapshot.participants.committee.get(name)
+        return member.role if member else None
+
+    def _with_their_seniors(self, pairs: set[PairIds]) -> set[PairIds]:
+        """Returns the pairs with the right seniors on each paper whose area chairs have changed."""
+        changed = {p for p, name in pairs ^ self.present if self._role_of(name) == "area_chair"}
+        theirs = {(paper, name) for paper, name in pairs if paper in changed}
+        outgoing = {pair for pair in theirs if self._role_of(pair[1]) == SENIOR}
+        return pairs - outgoing | {(p, self.seniors[r]) for p, r in theirs if r in self.seniors}
 
     def needs_for(self, pairs: set[PairIds]) -> dict[str, int]:
         """Returns the reviewers_needed that would make room for those who are new to a paper."""
@@ -151,6 +191,8 @@ class BaseRun:
         vacant = self.lost.keys() - added
         papers = self.snapshot.participants.papers
         closed = [breaches.of_closed_paper(p) for p in sorted(added) if papers[p[0]].is_closed]
+        if under := list(breaches.of_seniors(self.snapshot, self.seniors, added)):
+            return closed + under
         return closed + [
             breach
             for breach in breaches.find(self.snapshot, self.settings, pairs - vacant)

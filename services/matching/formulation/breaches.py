@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
+from peerage.services.matching.formulation.oversight import objection
 from peerage.services.matching.formulation.roles import RINGS, Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.services.matching.solvers import check
@@ -12,6 +13,7 @@ from peerage.shared.api.assignments import Breach
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates
+from peerage.shared.domain.hierarchy import SENIOR, SeniorOf, inferred_seniors
 from peerage.shared.domain.panel_rules import APART, DISTINCT_COAUTHORS
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.statuses import EARLY_REJECTED
@@ -72,6 +74,29 @@ def described(formulation: Formulation, breach: check.Breach) -> Breach:
 def of_closed_paper(pair: PairIds) -> Breach:
     text = "paper {papers} was rejected early, so {reviewers} cannot join it"
     return _breach(EARLY_REJECTED, text, [pair])
+
+
+def of_seniors(
+    snapshot: Snapshot, senior_of: SeniorOf, pairs: Collection[PairIds]
+) -> Iterator[Breach]:
+    """Yields the area chairs among these pairs whose senior rules out their paper."""
+    committee = snapshot.participants.committee
+    for paper, chair in sorted(pairs) if snapshot.has_seniors else ():
+        is_chair = committee[chair].role == "area_chair"
+        if is_chair and (why := objection(snapshot, senior_of, (paper, chair))):
+            yield Breach(rule=SENIOR, message=why, papers=[paper], reviewers=[chair])
+
+
+def of_hierarchy(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
+    """Yields what is wrong with the seniors of an assignment that was made elsewhere."""
+    roles = {pair: snapshot.participants.committee[pair[1]].role for pair in pairs}
+    senior_of = inferred_seniors(roles) | snapshot.fixed_seniors
+    overseen = sorted(pair for pair in pairs if pair[1] in senior_of)
+    yield from of_seniors(snapshot, senior_of, overseen)
+    for paper, chair in overseen if SENIOR in roles.values() else ():
+        if (paper, senior_of[chair]) not in pairs:
+            text = "{reviewers} is under {senior}, who is not on paper {papers}"
+            yield _breach(SENIOR, text, [(paper, chair)], senior=senior_of[chair])
 
 
 def _of_records(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:

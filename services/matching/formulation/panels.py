@@ -1,7 +1,7 @@
 """The seats of one role, filled."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
 
@@ -11,6 +11,7 @@ from peerage.services.matching.formulation import loads, proposals, shortages, s
 from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.fixes import Fixer
+from peerage.services.matching.formulation.oversight import Oversight
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.solvers import objectives
 from peerage.services.matching.solvers.budget import Budget
@@ -19,6 +20,7 @@ from peerage.services.matching.solvers.pairs import merged
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
 from peerage.shared.api.assignments import Shortage
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.hierarchy import SeniorOf
 from peerage.shared.domain.people import PairIds
 from peerage.shared.numerics.arrays import Floats, Ints
 
@@ -33,6 +35,7 @@ class AssignmentRequest:
     barred: Collection[PairIds] = ()  # pairs that were taken apart by hand
     group: str | None = None  # the only one that reviewers' seats are filled from
     frozen: Collection[str] = ()  # papers that get nobody but those who are kept
+    seniors: SeniorOf = field(default_factory=dict)  # area chairs' earlier ones, to keep if it can
 
 
 @dataclass(frozen=True)
@@ -54,27 +57,27 @@ class Panels(Filling):
     weights: dict[str, float]
     scores: Floats  # (pairs,)
     parts: dict[PairIds, dict[str, float]]  # of those that were scored for this run
+    senior_of: dict[str, str] = field(default_factory=dict)  # on seniors' panels
 
 
-def fill(
-    formulation: Formulation,
-    blend: Blend,
-    settings: MatchingSettings,
-    request: AssignmentRequest,
-    barred: Collection[PairIds],
-    budget: Budget,
-) -> Panels:
+def fill(filler: "Filler") -> Panels:
     """Fills a role's open seats, if the request asks for that, and explains any shortage."""
-    filler = _Filler(formulation, blend, settings, request, barred, budget)
+    request = filler.request
     if request.base is None:
         filling = filler.of_all_papers()
     elif not request.fill:
         filling = filler.as_it_is()
     else:
         filling = filler.of_open_papers() or filler.of_all_papers()
+    return scored(filling, filler.formulation, filler.blend, request.base)
 
+
+def scored(
+    filling: Filling, formulation: Formulation, blend: Blend, base: BaseRun | None
+) -> Panels:
+    """Returns a filling with its pairs' scores: the base's where those last, or else new ones."""
     named = formulation.named(filling.pairs)
-    known = request.base.lasting_scores(blend.weights) if request.base else {}
+    known = base.lasting_scores(blend.weights) if base else {}
     scores = np.array([known.get(pair, np.nan) for pair in named], float)
     unknown = np.flatnonzero(np.isnan(scores))
     scores[unknown], parts = blend.at(filling.pairs[unknown])
@@ -88,13 +91,22 @@ def fill(
 
 
 @dataclass(frozen=True)
-class _Filler:
+class Filler:
+    """States one role's problem as a request has it, and solves it."""
+
     formulation: Formulation
     blend: Blend
     settings: MatchingSettings
     request: AssignmentRequest
     barred: Collection[PairIds]
     budget: Budget
+    oversight: Oversight | None = None  # for area chairs who have seniors
+
+    def whole_problem(self) -> Problem:
+        """Returns the problem of all papers, with its scores."""
+        problem = self._problem(self.settings, self.blend.scores())
+        self._forbid(self.formulation, problem)
+        return problem
 
     def as_it_is(self) -> Filling:
         problem = self._problem(self.settings)
@@ -120,9 +132,8 @@ class _Filler:
         return Filling(whole, pairs, solved, chances=_chances(part, solved))
 
     def of_all_papers(self) -> Filling:
-        formulation, request, scores = self.formulation, self.request, self.blend.scores()
-        problem = self._problem(self.settings, scores)
-        self._forbid(formulation, problem)
+        formulation, request, problem = self.formulation, self.request, self.whole_problem()
+        scores = problem.scores
 
         def explain(short: Solved) -> Shortage:
             formulate = partial(self._problem, scores=scores)
@@ -167,10 +178,13 @@ class _Filler:
         if request.group and formulation.role == "reviewer":
             closed = ~formulation.groups.members(request.group)
         formulation.forbid(problem.scores, self.barred, closed, problem.kept)
+        if self.oversight:
+            self.oversight.forbid(formulation, problem)
 
     def _avoided(self, formulation: Formulation) -> Ints:
         avoided = formulation.snapshot.conflicts.avoided_by_paper
-        return formulation.numbered(formulation.of_own_papers(avoided))
+        own = formulation.numbered(formulation.of_own_papers(avoided))
+        return merged(own, self.oversight.avoided(formulation)) if self.oversight else own
 
     def _solve(self, problem: Problem) -> Solved:
         if not self.blend.weights and self.request.base is None:

@@ -60,7 +60,7 @@ class Formulation:
 
     def setting(self, name: str) -> str:
         """Returns the name that a limit on loads has for this role."""
-        return name if self.role == "reviewer" else f"area_chair_{name}"
+        return name if self.role == "reviewer" else f"{self.role}_{name}"
 
     def problem(
         self,

@@ -1,11 +1,11 @@
-"""The assignment job: reviewers first, then area chairs."""
+"""The assignment job: reviewers first, then area chairs with their seniors."""
 
 from collections.abc import Collection
 
 import numpy as np
 
-from peerage.services.matching.formulation import panels
-from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
+from peerage.services.matching.formulation import panels, seniors
+from peerage.services.matching.formulation.panels import AssignmentRequest, Filler, Panels
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
@@ -15,7 +15,8 @@ from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.services.matching.solvers import objectives
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.domain import duplicates
+from peerage.shared.domain import duplicates, hierarchy
+from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.panel_rules import distinct_fields
 from peerage.shared.domain.people import PairIds, load_contradiction
 from peerage.shared.errors import Place, ValidationReport, counted, listed, shown
@@ -36,27 +37,32 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
             return wait
         snapshot = load_snapshot(tx, work.scope, settings)
         read = provenance.store(tx, work, keep_proposed=settings.keep_proposed)
-        held = _hidden_panels(tx, work, snapshot)
+        held, senior_of = _hidden_panels(tx, work, snapshot)
     frozen = {paper for paper, _ in held}
     kept = {pair for pair in must_stay(snapshot, settings) if pair[0] not in frozen} | held
     closed = {paper.id for paper in snapshot.papers if paper.is_closed} - frozen
     kept |= {p for p in snapshot.reviewed if p[0] in closed and p not in snapshot.conflicts.barred}
-    wanted = AssignmentRequest(kept, frozen=frozen | closed)
+    wanted = AssignmentRequest(kept, frozen=frozen | closed, seniors=senior_of)
     return assign(work, snapshot, settings, wanted, read, ValidationReport())
 
 
-def _hidden_panels(tx: Tx, work: Work, snapshot: Snapshot) -> set[PairIds]:
-    """Returns the current pairs of the papers that the job's starter is in conflict with."""
+def _hidden_panels(tx: Tx, work: Work, snapshot: Snapshot) -> tuple[set[PairIds], dict[str, str]]:
+    """Returns the current pairs of the papers that the job's starter is in conflict with.
+
+    With them come all area chairs' seniors: keeping only some would tell who has such a paper.
+    """
     hidden = provenance.hidden_papers(tx, work)
     if not hidden or (current := assignments.current(tx, work.scope.conference)) is None:
-        return set()
+        return set(), {}
     seats = {
         p: seat
         for p, seat in seating.seats_of(tx, work.scope, current.id).items()
         if p[0] in hidden
     }
     lost = snapshot.problems(seats)
-    return {pair for pair in seats if lost.get(pair) not in ("removed", "withdrawn")}
+    held = {pair for pair in seats if lost.get(pair) not in ("removed", "withdrawn")}
+    committee = snapshot.participants.committee
+    return held, hierarchy.lasting_seniors(committee, current.summary.get("seniors", {}))
 
 
 def assign(
@@ -92,12 +98,21 @@ def assign(
         # Every role has the same sources, so only the first warns of them.
         source_report = ValidationReport() if filled else report
         with open_blend(formulation, settings, work.blobs, source_report) as blend:
-            filled.append(panels.fill(formulation, blend, settings, request, barred, budget))
+            filler = Filler(formulation, blend, settings, request, barred, budget)
+            has_seniors = role == "area_chair" and snapshot.has_seniors
+            filled += _fill_with_seniors(work, filler) if has_seniors else [panels.fill(filler)]
             if role == "reviewer":
                 findings = remarks.integrity_of(filled[0], blend, settings, request.base)
                 remarks.warn_of_papers_without_evidence(filled[0], blend, report)
         taken.update(filled[-1].parts)  # All who are new are among those.
+    remarks.warn_of_seniors(snapshot, settings, filled[-1], report)
     return recording.record(work, filled, findings, settings, request, read, budget, report)
+
+
+def _fill_with_seniors(work: Work, chairs: Filler) -> list[Panels]:
+    formulation = Formulation(chairs.formulation.snapshot, SENIOR)
+    with open_blend(formulation, chairs.settings, work.blobs, ValidationReport()) as blend:
+        return seniors.fill(chairs, formulation, blend)
 
 
 def _warn_of_idle_rules(

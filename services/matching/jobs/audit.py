@@ -51,7 +51,10 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
     if len(formulation.numbered(pairs)) == len(pairs):  # It has no area chairs, so none are missed.
         held_to = settings.model_copy(update={"area_chairs_per_paper": 0, "area_chair_min_load": 0})
     summary = AuditSummary(
-        breaches=breaches.find(snapshot, held_to, pairs),
+        breaches=[
+            *breaches.find(snapshot, held_to, pairs),
+            *breaches.of_hierarchy(snapshot, pairs),
+        ],
         pairs=len(pairs),
         total=sums.sum(),
         worst_paper=sums[problem.demand > 0].min() if problem.demand.any() else None,

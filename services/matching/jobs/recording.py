@@ -4,21 +4,21 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from peerage.services.matching.formulation import alternates, integrity, suspicions
-from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
 from peerage.services.matching.formulation.snapshot import Snapshot
-from peerage.services.matching.jobs import figures, remarks
+from peerage.services.matching.jobs import changes, figures, remarks
 from peerage.services.matching.jobs.provenance import Provenance
 from peerage.services.matching.solvers.budget import Budget
 from peerage.shared.api.assignments import (
     PROBLEMS,
     AssignmentSummary,
     Breach,
-    Change,
     IntegrityFinding,
 )
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.sources import BIDS
@@ -76,7 +76,8 @@ def record(
         shortage=shortage,
         open_seats=[each for panels in filled for each in figures.open_seats(panels)],
         base=base.run.id if base and base.run else None,
-        changes=_changes(base, seats, request) if base and usable else [],
+        changes=changes.since(base, seats, request) if base and usable else [],
+        seniors=filled[-1].senior_of if usable else {},
         settings=settings,
         inputs=read.inputs,
         weights=reviewers.weights,
@@ -106,31 +107,12 @@ def record(
     return Done(save)
 
 
-def reason_for(base: BaseRun, pair: PairIds) -> str:
-    """Says why a revision took a seat away."""
-    participants = base.snapshot.participants
-    member = participants.committee.get(pair[1])
-    match base.lost.get(pair):
-        case "withdrawn":
-            return "the paper is withdrawn"
-        case "removed" if pair[0] not in participants.papers:
-            return "the conference has no such paper"
-        case "removed":
-            return "their role has changed" if member else "the committee has no such reviewer"
-        case "conflict":
-            return f"conflict: {base.snapshot.conflicts.barred[pair].text}"
-        case "declined":
-            return "declined"
-    if member and member.max_load == 0:
-        return "dropped out"
-    return f"over their max_load of {member and member.max_load}"
-
-
 def _seats(filled: Sequence[Panels]) -> Iterator[tuple[PairIds, Seat]]:
+    senior_of = filled[-1].senior_of
     for panels in filled:
         role, named = panels.formulation.role, panels.formulation.named(panels.pairs)
         for pair, score in zip(named, panels.scores.tolist(), strict=True):
-            yield pair, Seat(role, score)
+            yield pair, Seat(role, score, senior=senior_of.get(pair[1], ""))
 
 
 def _warn_of_pairs(
@@ -149,8 +131,9 @@ def _warn_of_pairs(
     for paper, chair in sorted({pair for pair in beside if seats[pair].role != "reviewer"}):
         others = (r for _, r in snapshot.apart_from([(paper, chair)]) if (paper, r) in seats)
         if reviewers := listed(r for r in others if seats[paper, r].role == "reviewer"):
+            role = seats[paper, chair].role.replace("_", " ")
             report.warn(
-                f"Among pairs that had to stay, paper {paper} has the area chair {chair} beside "
+                f"Among pairs that had to stay, paper {paper} has the {role} {chair} beside "
                 f"{reviewers}, who are to be kept apart: swap one of them"
             )
     if not seats or (request.base and request.base.run):
@@ -160,27 +143,6 @@ def _warn_of_pairs(
         warning = f"These have written a review, but have no seat: {named(unseated)}"
         advice = ". To keep an earlier assignment's seats, refill it, or match with --since"
         report.warn(warning if request.base else warning + advice)
-
-
-def _changes(base: BaseRun, seats: Seats, request: AssignmentRequest) -> list[Change]:
-    def lacking_in(other: Seats, own: Seats) -> list[assignments.Seat]:
-        return [
-            (*pair, seat.role)
-            for pair, seat in own.items()
-            if pair not in other or other[pair].role != seat.role
-        ]
-
-    changes = assignments.changes(lacking_in(seats, base.seats), lacking_in(base.seats, seats))
-    for change in changes:
-        pair = change.paper, change.reviewer
-        if change.change == "removed":
-            is_lost = request.fill or pair in base.lost
-            change.reason = reason_for(base, pair) if is_lost else "swapped out"
-        elif request.fill:
-            change.reason = "must stay" if pair in request.kept else "fills an open seat"
-        else:
-            change.reason = "swapped in"
-    return changes
 
 
 def _with_faults(
@@ -250,8 +212,8 @@ def _rows(
     """Returns a row for each of these pairs: by paper, by role, and then from the highest score."""
     row_of = positions(snapshot.participants.papers)
 
-    def order(pair: PairIds) -> tuple[int, bool, float]:
-        return row_of[pair[0]], seats[pair].role != "reviewer", -seats[pair].score
+    def order(pair: PairIds) -> tuple[int, int, float]:
+        return row_of[pair[0]], (*ROLES, SENIOR).index(seats[pair].role), -seats[pair].score
 
     return [
         {

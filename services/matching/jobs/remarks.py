@@ -1,6 +1,6 @@
 """What a chair should know of an assignment that breaks no rule."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -13,8 +13,10 @@ from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.formulation.bids import Bids
 from peerage.services.matching.formulation.blend import Blend, blocks_of
 from peerage.services.matching.formulation.panels import Panels
+from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.shared.api.assignments import IntegrityFinding
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.hierarchy import SENIOR, unusable_seniors
 from peerage.shared.domain.sources import BIDS, SUBJECTS
 from peerage.shared.errors import ValidationReport, counted, listed
 
@@ -111,3 +113,22 @@ def warn_of_papers_without_evidence(panels: Panels, blend: Blend, report: Valida
             f"There are no scores, subjects or bids for {counted(len(papers), 'paper')}, so their "
             f"reviewers were chosen by loads and conflicts alone: {listed(papers, 20)}"
         )
+
+
+def warn_of_seniors(
+    snapshot: Snapshot, settings: MatchingSettings, last: Panels, report: ValidationReport
+) -> None:
+    """Warns where the seniors are not as their records or the settings ask."""
+    report.warn_of_some(unusable_seniors(snapshot.committee), "fixed seniors are not used")
+    if last.formulation.role != SENIOR:
+        if snapshot.has_seniors:
+            report.warn("No area chair is assigned, so the senior area chairs have no papers")
+        return
+    loads = Counter(last.senior_of.values())
+    for senior in last.formulation.members:
+        load = f"{senior.id} is the senior of {counted(loads[senior.id], 'area chair')}"
+        most = settings.senior_area_chair_max_load if senior.max_load is None else senior.max_load
+        if most is not None and loads[senior.id] > most:
+            report.warn(f"{load}, over the limit of {most}, as those were fixed or had them before")
+        elif loads[senior.id] < (senior.min_load or 0) and most != 0:
+            report.warn(f"{load}, below their min_load of {senior.min_load}")

@@ -9,11 +9,12 @@ from peerage.services.matching.formulation.panels import AssignmentRequest
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.jobs import provenance
 from peerage.services.matching.jobs.assignment import assign
+from peerage.services.matching.jobs.changes import reason_for
 from peerage.services.matching.jobs.provenance import Provenance
-from peerage.services.matching.jobs.recording import reason_for
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.shared.api.assignments import Refill, Swaps
 from peerage.shared.api.records import ROLES
+from peerage.shared.domain.hierarchy import SENIOR, broken_links
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import BadInputError, Fault, ValidationReport, counted, listed, shown
 from peerage.shared.records import writer
@@ -58,7 +59,7 @@ def run_refill(work: Work, request: Refill) -> Done | Wait:
         if request.pairs is None:
             base = BaseRun.of_run(tx, work.scope, work.blobs, request.base, changes)
         else:
-            base = BaseRun.of_pairs(tx, work.scope, request.pairs, changes)
+            base = BaseRun.of_pairs(tx, work.scope, request.pairs, changes, request.seniors)
         taken_off = base.spelled(request.taken_off)
         barred = taken_off | (
             assignments.taken_off(tx, base.run.id) if base.run else base.snapshot.reviewed
@@ -78,7 +79,10 @@ def run_refill(work: Work, request: Refill) -> Done | Wait:
     _warn_of_crowded_panels(base, staying, report)
     if base.run is None:
         _name_what_breaks_a_rule(base, staying, report)
-    wanted = AssignmentRequest(staying, base, barred=barred, group=request.group, frozen=frozen)
+        _name_seniors_that_go(base, report)
+    wanted = AssignmentRequest(
+        staying, base, barred=barred, group=request.group, frozen=frozen, seniors=base.seniors
+    )
     return assign(work, base.snapshot, base.settings, wanted, read, report)
 
 
@@ -117,7 +121,8 @@ def _staying(base: BaseRun, report: ValidationReport) -> set[PairIds]:
     staying = seats.keys() - (snapshot.problems(seats) if joining else base.lost).keys()
     load = Counter(reviewer for _, reviewer in staying)
     for paper, reviewer in sorted(must_stay - written):
-        if (limit := committee[reviewer].max_load) is not None and load[reviewer] > limit:
+        limit = None if committee[reviewer].role == SENIOR else committee[reviewer].max_load
+        if limit is not None and load[reviewer] > limit:
             report.warn(
                 f"{reviewer} is over their max_load of {limit}, but must stay on paper {paper}: "
                 "record a decline of that paper to free the seat"
@@ -163,3 +168,18 @@ def _name_what_breaks_a_rule(
         if breach.rule not in (*breaches.SHORTFALLS, "assigned", "declined")
     )
     report.warn_of_some(broken, "rules are broken by the earlier pairs")
+
+
+def _name_seniors_that_go(base: BaseRun, report: ValidationReport) -> None:
+    committee = base.snapshot.participants.committee
+    gone = []
+    for chair, why in broken_links(committee, base.earlier_seniors).items():
+        senior, fixed = base.earlier_seniors[chair], base.snapshot.fixed_seniors.get(chair)
+        if fixed:
+            reason = f"their senior_area_chair is {fixed}"
+        elif why == "dropped_out":
+            reason = f"{senior} has a max_load of {committee[senior].max_load}"
+        else:
+            reason = "those are not an area chair and a senior area chair of the committee"
+        gone.append(f"{chair} does not stay under {senior}, as {reason}")
+    report.warn_of_some(gone, "area chairs do not stay under their seniors")

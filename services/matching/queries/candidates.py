@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from peerage.services.matching.formulation.blend import Blend
+from peerage.services.matching.formulation.oversight import objection
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import RECORDS, Snapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
@@ -16,6 +17,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates
+from peerage.shared.domain.hierarchy import SENIOR, lasting_seniors
 from peerage.shared.domain.panel_rules import APART
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
@@ -78,6 +80,8 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
         raise BadInputError(f"{question.replacing!r} is not assigned to paper {paper!r}.")
     scored = runs.latest(tx, conference, Kind.SCORES)
     role = seated.get(question.replacing, "reviewer")
+    if role == SENIOR:
+        raise BadInputError("A senior area chair goes with the area chair: replace that one.")
     settings = json.dumps(run.summary["settings"])
     role_context = _role_context(
         tx, context.scope, context.blobs, role, settings, scored.id if scored else None
@@ -93,12 +97,19 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
     eligible = occurrences(joining, np.concatenate([role_context.barred, same])) == 0
     for papers, outsiders in formulation.tracks:
         eligible &= ~(papers[row] & outsiders)
+    if question.under is not None:
+        senior_of = run.summary.get("seniors", {})
+        eligible &= [
+            role == "reviewer" or senior_of.get(m) in question.under for m in formulation.column_of
+        ]
     leaving = formulation.numbered([(paper, question.replacing or "")])
     pairs = np.setdiff1d(_seated(tx, context.scope, run.id, role), leaving, assume_unique=True)
     breaks = _would_break(problem, pairs, joining)
     staying = (r for r in seated if r != question.replacing)
     apart = formulation.numbered(formulation.snapshot.apart_from((paper, r) for r in staying))
     breaks[APART] = np.isin(joining, apart)  # The other role's members count too.
+    if role == "area_chair" and formulation.snapshot.has_seniors:
+        breaks[SENIOR] = _ruled_out_by_seniors(formulation, run, paper)
     _, load = problem.counts(pairs)
     scores = role_context.blend.rows(slice(row, row + 1))[0]
     ranked = np.lexsort((-scores, np.any([*breaks.values()], axis=0)))
@@ -124,6 +135,12 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
             for column in ranked.tolist()
         ],
     )
+
+
+def _ruled_out_by_seniors(chairs: Formulation, run: Row, paper: str) -> Bools:
+    snapshot = chairs.snapshot
+    senior_of = lasting_seniors(snapshot.participants.committee, run.summary.get("seniors", {}))
+    return np.array([bool(objection(snapshot, senior_of, (paper, c))) for c in chairs.column_of])
 
 
 def _must_stay(context: QueryContext, run: Row, snapshot: Snapshot, pair: PairIds) -> bool:

@@ -31,7 +31,7 @@ def progress(context: QueryContext, question: HowFar) -> Progress:
     shown = set(papers if question.only is None else question.only) - set(question.hidden)
     open_papers = [p.id for p in papers.values() if p.id in shown and not p.is_closed]
     seated = base.seats.keys() - base.lost.keys()
-    chairs = by_paper(pair for pair in seated if base.seats[pair].role != "reviewer")
+    chairs = by_paper(pair for pair in seated if base.seats[pair].role == "area_chair")
     reviewing = {pair for pair in seated if base.seats[pair].role == "reviewer"}
     seats = {pair for pair in reviewing if pair[0] in shown and not papers[pair[0]].is_closed}
     owed = sorted(

@@ -91,7 +91,7 @@ def _solve(
         decisive = 2 * ((np.abs(scores).max() + problem.stakes) / reach + 1) * (seats + 1)
         value += [(variable, -float(decisive)) for variable in missing]
     model += pulp.LpAffineExpression(value)
-    feasible, finished = _search(model, tolerance / reach, budget)
+    feasible, finished = search(model, tolerance / reach, budget)
     if not feasible:
         return None, finished
     return merged(problem.kept, pairs[[variable.value() > 0.5 for variable in chosen]]), finished
@@ -127,7 +127,7 @@ def _constrain(model: Any, family: Rows, terms: list[list[tuple[Any, float]]]) -
     return True
 
 
-def _search(model: Any, tolerance: float, budget: Budget) -> tuple[bool, bool]:
+def search(model: Any, tolerance: float, budget: Budget) -> tuple[bool, bool]:
     """Solves the model. Returns whether there is a solution, and whether the search finished."""
     options = {"mip_max_nodes": _MOST_NODES, "mip_feasibility_tolerance": 1e-9}
     solver = pulp.HiGHS(

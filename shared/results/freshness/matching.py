@@ -73,6 +73,7 @@ class _Changes:
         self._settings = MatchingSettings.model_validate(run.summary["settings"])
         self._read = Inputs(blobs, run)
         self._used = run.summary.get("weights", {})
+        self._senior_of = run.summary.get("seniors", {})
         self._today = MatchingInputs(tx, scope, self._settings.keep_proposed)
         self._touched = self._today.touched_since(run)
         self._has_seats = has_seats
@@ -82,6 +83,7 @@ class _Changes:
         yield from self._reviewers()
         yield from self._pairs()
         yield from self._couples()
+        yield from self._seniors()
         yield from self._scores()
 
     def _in(self, section: str) -> Iterator[tuple[str, Any, Any]]:
@@ -130,6 +132,12 @@ class _Changes:
                 ):
                     change = "are kept apart now" if is_there else "are no longer kept apart"
                     yield Finding("reviewers", reviewer=first, detail=f"and {second} {change}")
+
+    def _seniors(self) -> Iterator[Finding]:
+        for chair, _, senior in self._in("seniors"):
+            if chair in self._lasting_reviewers and senior != self._senior_of.get(chair, ""):
+                change = f"is now under {senior}" if senior else "no longer has a fixed senior"
+                yield Finding("reviewers", reviewer=chair, detail=change)
 
     def _pairs_in(self, section: str) -> Iterator[tuple[PairIds, bool]]:
         """Yields each pair that differs in a section, and whether it is there now."""

@@ -63,6 +63,7 @@ reviewers = Table(
     optional("max_load", Integer),
     required("collaborators", JSON, server_default="[]"),
     required("is_distinct", Boolean, server_default=sa.false()),  # from namesakes, says the chair
+    required("senior_area_chair", Text, server_default=""),
 )
 
 # What it takes to have a platform remove the seats of a reviewer who was deleted here.

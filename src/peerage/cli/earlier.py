@@ -20,9 +20,10 @@ from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import BadInputError, Place, ValidationReport, explain, listed
-from peerage.shared.files.spreadsheets import csv_chunks
+from peerage.shared.files.spreadsheets import csv_chunks, unescape_formula
 
 ASSIGNMENT, DECISIONS, SEATS = "assignment.csv", "decisions.csv", "seats.json"
+SENIORS = "seniors.csv"
 CHANGES, DECISION_CHANGES = "changes.csv", "decision-changes.csv"
 
 DecisionChange = tuple[str, str | None, str | None]  # paper, before, after
@@ -35,6 +36,7 @@ class Seats(BaseModel):
     taken_off: list[PairIds]  # by hand, at any time since the last fresh match
     settings: dict[str, Any]
     columns: list[str] = []  # those that peerage wrote
+    seniors: list[str] = []
     conference: str | None = None
     run: str | None = None
 
@@ -44,6 +46,7 @@ class Earlier:
     """What a folder of results has. A file that it lacks is None."""
 
     pairs: list[EarlierPair] | None
+    seniors: dict[str, str]
     taken_off: set[PairIds]
     seats: Seats
     decisions: dict[str, str] | None
@@ -54,7 +57,7 @@ class Earlier:
         return {
             "pairs": [pair.model_dump(exclude_none=True) for pair in self.pairs or ()],
             "taken_off": [{"paper": p, "reviewer": r} for p, r in sorted(self.taken_off)],
-        }
+        } | ({"seniors": self.seniors} if self.seniors else {})
 
     def newly_taken_off(self) -> list[str]:
         """Warns of the pairs that were taken off by hand since the table was written."""
@@ -94,20 +97,23 @@ def read(folder: Path, wanted: Sequence[str], encoding: str | None) -> Earlier:
         raise BadInputError(f"--since: there is no {' or '.join(wanted)} in {folder}.")
     report = ValidationReport()
     pairs, decisions, seats = None, None, Seats(written=[], taken_off=[], settings={})
-    found = {}
+    found, seniors = {}, {}
     if ASSIGNMENT in present:
         seats = _seats(folder / SEATS) or seats
         columns = Columns(("paper", "reviewer"), ("role", "score"), others=True)
         rows, found[ASSIGNMENT] = read_table(folder / ASSIGNMENT, columns, encoding, report)
         pairs = _pairs(rows, seats, report)
+        seniors = _seniors(folder / SENIORS, encoding, report)
     if DECISIONS in present:
         columns = Columns(("paper", "decision"), others=True)
         rows, found[DECISIONS] = read_table(folder / DECISIONS, columns, encoding, report)
         decisions = {row["paper"]: row["decision"].lower() for _, row in rows}
     report.raise_faults()
     seated = {(pair.paper, pair.reviewer) for pair in pairs or ()}
-    taken_off = {*seats.taken_off, *seats.written} - seated
-    return Earlier(pairs, taken_off, seats, decisions, found, report.warnings)
+    # A senior's row follows from the area chair's, so deleting it bars nobody.
+    by_hand = (pair for pair in seats.written if pair[1] not in seats.seniors)
+    taken_off = {*seats.taken_off, *by_hand} - seated
+    return Earlier(pairs, seniors, taken_off, seats, decisions, found, report.warnings)
 
 
 def write_changes(out: Path, changes: Iterable[Change]) -> None:
@@ -197,6 +203,17 @@ def _pairs(
             for error in invalid.errors():
                 report.fault(place, str(error["loc"][0]), explain(error))
     return list(pairs.values())
+
+
+def _seniors(path: Path, encoding: str | None, report: ValidationReport) -> dict[str, str]:
+    senior_of: dict[str, str] = {}
+    if path.is_file():
+        rows, _ = read_table(path, Columns(("area_chair", "senior"), others=True), encoding, report)
+        for place, row in rows:
+            chair, senior = unescape_formula(row["area_chair"]), unescape_formula(row["senior"])
+            if chair and senior and senior_of.setdefault(chair, senior) != senior:
+                report.fault(place, "senior", f"{chair} is under {senior_of[chair]} too: keep one")
+    return senior_of
 
 
 def _number(cell: str) -> float | None:

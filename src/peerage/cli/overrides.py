@@ -24,6 +24,10 @@ def parse(assignments: Iterable[str], current: Mapping[str, Any]) -> dict[str, A
         if not (equals and key):
             report.fault(_PLACE, assignment, "should be section.key=value")
             continue
+        if section == "statuses":
+            advice = "comes too late, as papers are read first: put it in conference.toml"
+            report.fault(_PLACE, assignment, advice)
+            continue
         values = chosen.setdefault(section, {})
         table = values.get(key, current.get(section, {}).get(key))
         if entry:

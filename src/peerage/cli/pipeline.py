@@ -6,7 +6,7 @@ import signal
 import tempfile
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path
@@ -19,6 +19,7 @@ from peerage.cli.earlier import Earlier
 from peerage.cli.terminal import progress_bar, say, say_warnings
 from peerage.client import ApiError, BadInputError, Client, PeerageError, Pending
 from peerage.client.pending import Result
+from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.api.extensions import PLATFORMS
 from peerage.shared.api.resources import FileOptions
@@ -58,7 +59,7 @@ _SOMETIMES_WRITTEN = {
     "scoring": ["scores.csv"],
     "matching": [
         *("assignment.csv", "alternates.csv", "probabilities.csv", "integrity.csv"),
-        *("breaches.csv", earlier.CHANGES, earlier.SEATS),
+        *("breaches.csv", earlier.CHANGES, earlier.SEATS, earlier.SENIORS),
         *(name for platform in PLATFORMS.values() for name in platform.assignment_files.split()),
     ],
     "decisions": [
@@ -92,6 +93,7 @@ class Options:
     conference: str | None = None
     dry_run: bool = False
     plan: Path | None = None
+    chased: list[EarlierPair] | None = None  # pairs to report the progress of, after the stages
 
 
 def run(command: str, folder: Path, options: Options) -> int:
@@ -136,9 +138,11 @@ def run_demo(papers: int, seed: int, options: Options) -> int:
     folder = options.out / _DEMO_FOLDER
     shutil.rmtree(folder, ignore_errors=True)
     with progress_bar("Generating a synthetic conference"):
-        synthetic.generate(papers=papers, seed=seed).write(folder, pdfs=True)
+        conference = synthetic.showcase(papers, seed)
+        conference.write(folder, pdfs=True)
     say("Synthetic", f"the input is in {folder}")
-    return run("run", folder, options)
+    chased = [EarlierPair(**pair) for pair in conference.proposed()]
+    return run("run", folder, replace(options, chased=chased))
 
 
 def _check_options(options: Options) -> None:
@@ -204,6 +208,8 @@ class _Pipeline:
         status = self._run_stages(stages, expected)
         if command == "run" and not stages:
             say_warnings(["No stage has the data it needs: archives, scores, bids or reviews."])
+        if self.options.chased:
+            progress.report(client, conference, self.options.chased, out)
         if self.options.export:
             self._export("decisions" in stages or ("matching" in stages and status == 0))
         if self.options.conference:
@@ -221,6 +227,7 @@ class _Pipeline:
             self._follow("Scoring", lambda: client.score(conference))
         pairs = self.before.pairs if self.before else None
         progress.report(client, conference, pairs, self.options.out)
+        say("Results", f"owed.csv and attention.csv, in {self.options.out}")
 
     def _run_to_revise(self) -> str | None:
         """Returns the stored run that --since goes on from. It refuses to undo changes to that."""
@@ -310,7 +317,7 @@ class _Pipeline:
         if run.status == "infeasible":
             # They may be the only copy of the chair's assignment, with its hand edits.
             is_in_place = bool(before and self.options.since and self.options.since.samefile(out))
-            kept = [earlier.ASSIGNMENT, earlier.SEATS] if is_in_place else []
+            kept = [earlier.ASSIGNMENT, earlier.SEATS, earlier.SENIORS] if is_in_place else []
             self._save_results(run, summaries.assignment(run), "matching", kept)
             say_warnings([f"{out / earlier.ASSIGNMENT} is left as it was"] if kept else [])
             return INFEASIBLE
@@ -321,6 +328,7 @@ class _Pipeline:
             taken_off=sorted(before.taken_off) if before else [],
             settings=run.settings.in_force(),
             columns=added_columns.header_of(table),
+            seniors=sorted(set(run.seniors.values())),
             conference=conference,
             run=run.id,
         )

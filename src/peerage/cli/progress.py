@@ -21,7 +21,6 @@ def report(client: Client, conference: str, pairs: Sequence[EarlierPair] | None,
     late = counted(len({each.reviewer for each in progress.owed}), "reviewer")
     say("Owed", f"{len(progress.owed):,} of {counted(progress.seats, 'review')}, by {late}")
     say("Attention", counted(len(progress.attention), "paper"))
-    say("Results", f"owed.csv and attention.csv, in {out}")
 
 
 def _write(path: Path, model: type[BaseModel], rows: Sequence[BaseModel]) -> None:

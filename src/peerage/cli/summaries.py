@@ -116,6 +116,8 @@ def assignment(run: AssignmentRun) -> dict[str, str]:
         )
     if run.area_chair_loads:
         lines["Area chairs"] = f"loads {min(run.area_chair_loads)} to {max(run.area_chair_loads)}"
+    if chairs := Counter(run.seniors.values()).values():
+        lines["Seniors"] = f"{len(chairs)}, of {min(chairs)} to {max(chairs)} area chairs each"
     if run.costs:
         lines["Rules cost"] = ", ".join(f"{rule} {cost:.3f}" for rule, cost in run.costs.items())
     if run.soft_rules:

@@ -208,7 +208,7 @@ class Client:
         """Starts filling the open seats of an assignment.
 
         It takes `declines`, `dropouts`, `group`, `settings`, `base` and `if_current`; or in place
-        of a base, `pairs` and `taken_off`.
+        of a base, `pairs`, `taken_off` and `seniors`.
         """
         return self._start(AssignmentRun, path(conference, "refills"), json=request)
 

@@ -8,3 +8,4 @@ __all__ = ["FORMATS", "write"]
 
 RECOGNITION_ORDER = 30
 GOES_BY_ADDRESS = True
+TAKES_SENIORS = True

@@ -9,6 +9,7 @@ from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.matrices import score_in
 from peerage.services.ingest.readers.tables import Table, spelling
+from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.errors import Place
 from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED
@@ -77,17 +78,14 @@ def _person(row: dict[str, str]) -> dict[str, object]:
 
 
 def _role(text: str) -> str:
+    if re.search("senior.?(meta|area)", text, re.IGNORECASE):
+        return SENIOR
     return "area_chair" if re.search("meta|area.?chair", text, re.IGNORECASE) else "reviewer"
 
 
 def _read_committee(translation: Translation, table: Table) -> None:
     """Reads a list of reviewers. There is one for each role and track, and only its name tells."""
     name = table.file.rpartition("/")[2]
-    if re.search("senior", name, re.IGNORECASE):
-        translation.report.warn(
-            f"{table.file}: senior meta-reviewers are not assigned, so it is not used"
-        )
-        return
     suffix = spelling(name.rpartition(".")[0].partition("-")[2])
     tracks = {paper.values.get("track", "") for paper in translation.papers.values()} - {""}
     served = [track for track in tracks if spelling(track) == suffix]
@@ -110,7 +108,7 @@ def _read_users(translation: Translation, table: Table) -> None:
     for place, row in table.records():
         translation.list_in(translation.users, place, row["email"], **_person(row))
         for role in split(row.get("roles", ""), ";,"):
-            if "reviewer" in role.lower() and "senior" not in role.lower():
+            if "reviewer" in role.lower():
                 translation.list_in(translation.reviewers, place, row["email"], role=_role(role))
 
 
@@ -138,7 +136,8 @@ def _read_areas(translation: Translation, table: Table) -> None:
         table.records(), key=lambda record: record[1]["is_primary"].lower() != "yes"
     )
     for place, row in primary_first:
-        role = {"role": _role(table.file + person)}
+        # Meta-reviewers' own file has the heading Senior Meta-Reviewer Email.
+        role = {"role": _role(table.file + re.sub("(?i)senior", "", person))}
         translation.detail(
             translation.reviewers, place, row[person], subjects=[row["subject_area"]], **role
         )

@@ -7,7 +7,11 @@ from peerage.services.ingest.platforms.outcome import Outcome, table
 from peerage.shared.api.assignments import AssignedPair
 
 # The page on which a file is uploaded decides the role, so each role has its own.
-_FILES = {"reviewer": "cmt-assignments.xml", "area_chair": "cmt-meta-assignments.xml"}
+_FILES = {
+    "reviewer": "cmt-assignments.xml",
+    "area_chair": "cmt-meta-assignments.xml",
+    "senior_area_chair": "cmt-senior-meta-assignments.xml",
+}
 
 
 def write(outcome: Outcome) -> dict[str, bytes]:

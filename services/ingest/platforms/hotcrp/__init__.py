@@ -9,3 +9,4 @@ __all__ = ["FORMATS", "write"]
 RECOGNITION_ORDER = 10
 TAKES_REMOVALS = True
 GOES_BY_ADDRESS = True
+TAKES_SENIORS = True

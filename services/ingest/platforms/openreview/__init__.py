@@ -7,3 +7,4 @@ __all__ = ["FORMATS", "write"]
 
 
 RECOGNITION_ORDER = 40  # Its files without a header are the least distinctive.
+TAKES_SENIORS = True

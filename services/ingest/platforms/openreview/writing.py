@@ -3,11 +3,13 @@
 import json
 
 from peerage.services.ingest.platforms.outcome import Outcome, table
+from peerage.shared.domain.hierarchy import SENIOR
 
 _FILES = {
     "reviewer": "openreview-assignments.json",
     "area_chair": "openreview-area-chair-assignments.json",
 }
+_SENIORS = "openreview-senior-area-chair-assignments.json"
 _DECISIONS = {"accept": "Accept (Poster)", "oral": "Accept (Oral)", "reject": "Reject"}
 
 
@@ -20,6 +22,9 @@ def write(outcome: Outcome) -> dict[str, bytes]:
         }
         if panels:
             files[name] = json.dumps(panels, indent=1).encode()
+    if outcome.panels(SENIOR):  # OpenReview assigns them to area chairs, not to papers.
+        links = {c: [{"aggregate_score": 1, "user": s}] for c, s in outcome.senior_of.items()}
+        files[_SENIORS] = json.dumps(links, indent=1).encode()
     if outcome.decisions:
         rows = [
             (outcome.numbers.get(paper) or paper, name, "")

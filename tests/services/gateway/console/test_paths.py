@@ -161,6 +161,30 @@ def test_an_area_chair_reaches_only_their_own_papers(chair, newcomer, sample):
     assert "Decision" not in person.text
 
 
+def test_a_senior_manages_the_papers_of_their_area_chairs_and_no_others(chair, newcomer, sample):
+    chair.page.goto(f"{sample}/assignment")
+    chair.page.get_by_text("Senior area chairs", exact=True).click()
+    row = chair.page.locator("details tr", has=chair.page.locator("td:first-child [href$=sac1]"))
+    own_chairs = set(re.findall(r"/reviewers/(ac\d+)", row.inner_html()))
+    person = invited(chair, newcomer, sample, "sac1")
+    own = set(re.findall(r"/papers/(\d+)", person.page.content()))
+    theirs = set()
+    for name in own_chairs:
+        page = chair.page.request.get(f"{sample}/reviewers/{name}").text()
+        theirs.update(re.findall(r"/papers/(\d+)", page.partition("Papers by expertise")[0]))
+    assert own == theirs
+    others = {str(number) for number in range(1, 61)} - own
+    assert {person.status(f"{sample}/papers/{paper}") for paper in others} == {404}
+    stranger = min({"ac1", "ac2", "ac3", "ac4"} - own_chairs)
+    assert person.status(f"{sample}/papers/{min(own)}/swaps", add=stranger) == 404
+    assert person.status(f"{sample}/progress") == 200
+    person.follow("Synthetic:")
+    with person.page.expect_navigation():
+        person.page.get_by_role("link", name="Replace").last.click()
+    offered = set(re.findall(r'name="add" value="(\w+)"', person.page.content()))
+    assert offered < own_chairs
+
+
 def test_keys_are_made_with_limits_and_revoked(chair, sample, server):
     chair.page.goto("/keys")
     chair.fill(What_it_is_for="Synthetic platform")

@@ -1,0 +1,75 @@
+"""What an area chair's senior rules out for them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.solvers.pairs import no_pairs
+from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
+from peerage.shared.domain.hierarchy import SeniorOf
+from peerage.shared.domain.names import fold
+from peerage.shared.domain.people import PairIds
+from peerage.shared.numerics.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Oversight:
+    """Each area chair's senior, and the papers that those cannot take, or had better not."""
+
+    seniors: Formulation
+    senior_of: SeniorOf
+    closed: Bools  # (papers, seniors)
+    suspected: Bools  # (papers, seniors)
+
+    def forbid(self, chairs: Formulation, problem: Problem) -> None:
+        """Forbids in area chairs' scores what is closed to their seniors, unless it is kept."""
+        held = problem.scores.flat[problem.kept]
+        problem.scores[self._of_chairs(self.closed, chairs)] = FORBIDDEN
+        problem.scores.flat[problem.kept] = held
+
+    def avoided(self, chairs: Formulation) -> Ints:
+        """Returns area chairs' pairs that would seat a senior despite a suspected conflict."""
+        return np.flatnonzero(self._of_chairs(self.suspected, chairs))
+
+    def _of_chairs(self, marked: Bools, chairs: Formulation) -> Bools:
+        rows = [self.seniors.row_of[paper] for paper in chairs.row_of]
+        columns = [
+            self.seniors.column_of.get(self.senior_of.get(c, ""), -1) for c in chairs.column_of
+        ]
+        with_nobody_last = np.pad(marked, ((0, 0), (0, 1)))
+        return np.asarray(with_nobody_last[np.ix_(rows, columns)])
+
+
+def forbid_to_seniors(seniors: Formulation, scores: Floats, barred: Collection[PairIds]) -> None:
+    """Marks what seniors cannot take. A paper that one must stay on is closed to the others."""
+    snapshot = seniors.snapshot
+    pinned = seniors.numbered(
+        pair
+        for pair in snapshot.assigned - snapshot.declines
+        if pair not in snapshot.conflicts.barred
+    )
+    held = scores.flat[pinned]
+    seniors.forbid(scores, barred, np.zeros(len(seniors.members), bool), no_pairs())
+    scores[pinned // len(seniors.members)] = FORBIDDEN
+    scores.flat[pinned] = held
+
+
+def objection(snapshot: Snapshot, senior_of: SeniorOf, pair: PairIds) -> str | None:
+    """Says why an area chair cannot take a paper on account of their senior, if that is so."""
+    paper, chair = pair
+    if (senior := senior_of.get(chair)) is None:
+        return f"{chair} has no senior area chair for paper {paper}; a refill gives them one"
+    tracks = {fold(track) for track in snapshot.participants.committee[senior].tracks}
+    track = fold(snapshot.participants.papers[paper].track)
+    if evidence := snapshot.conflicts.barred.get((paper, senior)):
+        why = f"has a conflict with paper {paper}: {evidence.text}"
+    elif (paper, senior) in snapshot.declines:
+        why = f"declined paper {paper}"
+    elif tracks and track and track not in tracks and (paper, senior) not in snapshot.assigned:
+        why = f"does not serve the track of paper {paper}"
+    else:
+        return None
+    return f"{chair} is under the senior area chair {senior}, who {why}"

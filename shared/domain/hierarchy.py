@@ -1,0 +1,91 @@
+"""Which senior area chair each area chair is under."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Final, Literal
+
+from peerage.shared.domain.id_resolver import IdResolver
+from peerage.shared.domain.ids import natural_key
+from peerage.shared.domain.names import fold
+from peerage.shared.domain.people import Member, PairIds, by_paper
+from peerage.shared.errors import shown
+
+SENIOR: Final = "senior_area_chair"
+
+SeniorOf = Mapping[str, str]  # by the area chair's id
+Break = Literal["removed", "dropped_out"]
+
+
+class SeniorIndex:
+    """Finds the senior area chair whom a cell names: by id, by address or by full name."""
+
+    def __init__(self, committee: Iterable[Member]) -> None:
+        self.seniors = {member.id: member for member in committee if member.role == SENIOR}
+        self._ids = IdResolver.of(self.seniors)
+        self._named = defaultdict(set)
+        for senior in self.seniors.values():
+            for label in (senior.name, *senior.addresses):
+                self._named[fold(label)].add(senior.id)
+
+    def find(self, cell: str) -> Member | None:
+        if senior := self.seniors.get(self._ids.spelling_of(cell)):
+            return senior
+        named = self._named.get(fold(cell), set()) if cell else set()
+        return self.seniors[min(named)] if len(named) == 1 else None
+
+
+def fixed_seniors(committee: Collection[Member]) -> dict[str, str]:
+    """Returns the seniors that area chairs' records name, if they serve."""
+    naming = [m for m in committee if m.senior_area_chair and m.role == "area_chair"]
+    index = SeniorIndex(committee if naming else ())
+    named = ((chair, index.find(chair.senior_area_chair)) for chair in naming)
+    return {chair.id: senior.id for chair, senior in named if senior and senior.max_load != 0}
+
+
+def unusable_seniors(committee: Collection[Member]) -> Iterator[str]:
+    """Names the area chairs whose record gives them a senior who has since left."""
+    fixed = fixed_seniors(committee)
+    for chair in committee:
+        if chair.senior_area_chair and chair.role == "area_chair" and chair.id not in fixed:
+            yield (
+                f"The senior_area_chair of {chair.id} is {shown(chair.senior_area_chair)}, who "
+                "does not serve as one, so it is not used"
+            )
+
+
+def broken_links(committee: Mapping[str, Member], senior_of: SeniorOf) -> dict[str, Break]:
+    """Returns the area chairs who cannot stay under their senior, each with the reason.
+
+    A senior's own max_load counts area chairs. Those who are fixed under them stay regardless.
+    """
+    fixed = fixed_seniors(committee.values()) if senior_of else {}
+    broken: dict[str, Break] = {}
+    load = Counter(fixed.values())
+    for chair in sorted(senior_of, key=natural_key):
+        senior = committee.get(senior_of[chair])
+        is_chair = chair in committee and committee[chair].role == "area_chair"
+        if senior is None or senior.role != SENIOR or not is_chair:
+            broken[chair] = "removed"
+        elif chair in fixed:
+            if fixed[chair] != senior.id:
+                broken[chair] = "removed"
+        elif senior.max_load is not None and load[senior.id] >= senior.max_load:
+            broken[chair] = "dropped_out"
+        else:
+            load[senior.id] += 1
+    return broken
+
+
+def lasting_seniors(committee: Mapping[str, Member], senior_of: SeniorOf) -> dict[str, str]:
+    """Returns the links that still hold."""
+    broken = broken_links(committee, senior_of)
+    return {chair: senior for chair, senior in senior_of.items() if chair not in broken}
+
+
+def inferred_seniors(roles: Mapping[PairIds, str]) -> dict[str, str]:
+    """Returns for each area chair among some seats the senior who shares most of their papers."""
+    seniors = by_paper(pair for pair, role in roles.items() if role == SENIOR)
+    shared: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for paper, chair in sorted(pair for pair, role in roles.items() if role == "area_chair"):
+        shared[chair].update(seniors.get(paper, ()))
+    return {chair: counts.most_common(1)[0][0] for chair, counts in shared.items() if counts}
