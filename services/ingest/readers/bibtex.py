@@ -1,0 +1,154 @@
+"""Reads publications from BibTeX.
+
+bibtexparser finds the entries and their fields. It neither joins values with `#`, nor follows a
+`@string` that is defined again, nor notices a missing comma, so values are worked out here.
+"""
+
+import logging
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from peerage.services.ingest.readers.errors import UnreadableError, reporting_unreadable
+from peerage.services.ingest.readers.latex import plain_text
+from peerage.shared.errors import Place, ValidationReport, shown
+
+START = re.compile(r"^[ \t]*@\w+\s*[{(]", re.MULTILINE)
+
+_TEXT_FIELDS = ("title", "abstract", "author")
+_USED_FIELDS = (*_TEXT_FIELDS, "year", "date", "crossref")
+_USED_FIELD = re.compile(rf"\b({'|'.join(_USED_FIELDS)})\s*=", re.IGNORECASE)
+_USED_FIELD_AFTER_JUNK = re.compile(rf"(?:[\s;]|\x1b.*)(?:{'|'.join(_USED_FIELDS)})$")
+_ANY_FIELD = re.compile(r"(\w+)\s*=")
+_COMMENTED_ENTRY = re.compile(r"^[ \t]*%[% \t]*@\w+[ \t]*[{(].*(?:\n[ \t]*%.*)*", re.MULTILINE)
+_COMMENT = re.compile(r"%.*")
+_DELIMITER = re.compile(r'\\.|[{}"]', re.DOTALL)
+
+logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # It would log the text.
+
+
+def publications(
+    text: str, file: str, report: ValidationReport
+) -> Iterator[tuple[Place, dict[str, Any]]]:
+    """Yields each entry's place and fields. One that is broken is a fault, and the rest go on."""
+    from bibtexparser.middlewares.names import split_multiple_persons_names
+
+    entries = list(_entries(text, file, report))
+    years = {key: fields.get("year") or fields.get("date") for _, key, fields in entries}
+    parents = {fields["crossref"].lower() for _, _, fields in entries if "crossref" in fields}
+    for place, key, fields in entries:
+        names = map(plain_text, split_multiple_persons_names(fields.get("author", "")))
+        inherited_year = years.get(fields["crossref"].lower()) if "crossref" in fields else None
+        publication = {
+            "title": plain_text(fields.get("title", "")),
+            "abstract": plain_text(fields.get("abstract", "")),
+            "authors": [name for name in names if name and name.lower() != "others"],
+            "year": fields.get("year") or fields.get("date") or inherited_year,
+        }
+        if not (publication["title"] or publication["abstract"] or key in parents):
+            report.warn(f"{place}: the entry has no title and no abstract")
+        yield place, publication
+
+
+def _entries(
+    text: str, file: str, report: ValidationReport
+) -> Iterator[tuple[Place, str, dict[str, str]]]:
+    """Yields each entry's place, its key and the fields that are used, still as LaTeX."""
+    import bibtexparser
+    from bibtexparser import model
+
+    text = _COMMENTED_ENTRY.sub(lambda entry: "\n" * entry[0].count("\n"), text)
+    strings: dict[str, str] = {}
+    after_fault = False
+    for parsed in bibtexparser.parse_string(text, parse_stack=[]).blocks:
+        # The parser sets aside a block whose key or field is repeated, though it has read it.
+        block = getattr(parsed, "ignore_error_block", None) or parsed
+        place = Place(file, (block.start_line or 0) + 1)
+        faults_before = report.fault_count
+        with reporting_unreadable(file, report):
+            if isinstance(block, model.String):
+                strings[block.key.lower()] = _value(block.value, strings)
+            elif isinstance(block, model.Entry):
+                yield place, block.key.lower(), _fields(block, strings, place, report)
+            elif isinstance(block, model.ParsingFailedBlock):
+                report.fault(place, None, "is not valid BibTeX; check its braces and commas")
+            elif isinstance(block, model.ImplicitComment) and not after_fault:
+                _check_between_entries(block.comment, place, report)
+        after_fault = report.fault_count > faults_before
+
+
+def _check_between_entries(text: str, place: Place, report: ValidationReport) -> None:
+    """Warns of fields outside any entry. To BibTeX they are a comment, which may not be meant."""
+    if stray := _USED_FIELD.search(_COMMENT.sub("", text)):
+        report.warn(
+            f"{place}: the {stray[1].lower()} here is outside any entry, and was not read; "
+            "look for a brace too many or a missing @"
+        )
+
+
+def _fields(
+    entry: Any, strings: dict[str, str], place: Place, report: ValidationReport
+) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    for field in entry.fields:
+        name = _COMMENT.sub("", field.key).strip().lower()
+        outside = " ".join(text for text, enclosed in _parts(field.value) if not enclosed)
+        swallowed = (_ANY_FIELD if name in _USED_FIELDS else _USED_FIELD).search(outside)
+        if name and swallowed:
+            message = f"is not valid BibTeX; a comma is missing before {shown(swallowed[1])}"
+            raise UnreadableError(message, place.row)
+        if _USED_FIELD_AFTER_JUNK.search(name):
+            message = f"is not valid BibTeX; {shown(name)} is not the name of a field"
+            raise UnreadableError(message, place.row)
+        if name in _TEXT_FIELDS and (unknown := _unknown_names(field.value, strings)):
+            report.warn(
+                f"{place}: {shown(unknown[0])} in the {name} is neither in braces nor defined by "
+                "a @string, and was read as text"
+            )
+        if name in _USED_FIELDS:
+            value = _value(field.value, strings).strip()
+            if not fields.get(name):
+                fields[name] = value
+            elif value and value != fields[name]:
+                report.warn(f"{place}: the entry has more than one {name}, and the first was read")
+    return fields
+
+
+def _value(raw: str, strings: dict[str, str]) -> str:
+    """Joins a value's parts, with the text of each `@string` in place of its name.
+
+    An unknown name stays as it is, as it is often text that lacks its braces.
+    """
+    return "".join(
+        text if enclosed else strings.get(text.strip().lower(), text)
+        for text, enclosed in _parts(raw)
+    )
+
+
+def _unknown_names(raw: str, strings: dict[str, str]) -> list[str]:
+    names = [text.strip() for text, enclosed in _parts(raw) if not enclosed]
+    return [name for name in names if name.lower() not in strings and not name.isdecimal()]
+
+
+def _parts(raw: str) -> Iterator[tuple[str, bool]]:
+    """Yields a value's stretches of text, each with whether braces or quotes enclose it."""
+    start = depth = 0
+    quoted = False
+    for mark in _DELIMITER.finditer(raw):
+        was_inside = quoted or depth > 0
+        if mark[0] == "{":
+            depth += 1
+        elif mark[0] == "}":
+            depth = max(0, depth - 1)
+        elif mark[0] == '"' and not depth:
+            quoted = not quoted
+        if was_inside != (quoted or depth > 0):
+            text = raw[start : mark.start()]
+            yield from [(text, True)] if was_inside else _bare_parts(text)
+            start = mark.end()
+    yield from _bare_parts(raw[start:])
+
+
+def _bare_parts(text: str) -> list[tuple[str, bool]]:
+    words = re.split(r"\s*#\s*", _COMMENT.sub("", text))
+    return [(word, False) for word in words if word.strip()]
