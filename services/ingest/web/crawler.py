@@ -56,6 +56,7 @@ class _Crawl:
                 raise LimitError(f"Stopped at the limit of {MOST_PDFS} PDFs")
             return
         if depth is None:
+            self._visitor.notes.append(f"{page.url} gave no PDF; it may ask for a login or a human")
             return
         for url, is_pdf in _links(page):
             if url not in self._seen:

@@ -5,22 +5,21 @@ import re
 from peerage.services.ingest.readers import grids
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.errors import UnreadableError
-from peerage.services.ingest.web.visitor import NotFetchedError, Visitor
+from peerage.services.ingest.web.visitor import BlockedError, NotFetchedError, Visitor
 from peerage.shared.errors import ValidationReport
 
 _LINK = re.compile(r"//dblp\.[\w.-]+(/(?:pid|pers)/[^?#]+?)(?:\.(?:html|xml|bib))?/?(?:$|[?#])")
+_BLOCKED = "DBLP blocks us; export the person's page there as BibTeX, and upload that"
 
 
 def follow(visitor: Visitor, link: str) -> bool:
     if not (match := _LINK.search(link)):
         return False
-    base = visitor.config.dblp_url
-    path = match[1]
-    if path.startswith("/pers/"):  # An old link by name, which leads to the one by id.
-        path = visitor.get(base + path, api={}).url.path.removesuffix(".html")
-    page = visitor.get(f"{base}{path}.xml", api={})
     try:
-        person = grids.parse_xml(FileContent(link, page.content).text(ValidationReport()))
+        xml = FileContent(link, _person_xml(visitor, match[1]))
+        person = grids.parse_xml(xml.text(ValidationReport()))
+    except BlockedError as error:
+        raise BlockedError(_BLOCKED) from error
     except UnreadableError as error:
         raise NotFetchedError(f"DBLP's answer {error}") from error
     for record in person.iterfind("r/*"):
@@ -37,3 +36,16 @@ def follow(visitor: Visitor, link: str) -> bool:
                 }
             )
     return True
+
+
+def _person_xml(visitor: Visitor, path: str) -> bytes:
+    """Fetches a person's XML. A bot check may answer in its place, and call that a success."""
+    base = visitor.config.dblp_url
+    if path.startswith("/pers/"):  # An old link by name, which leads to the one by id.
+        path = visitor.get(base + path, api={}).url.path.removesuffix(".html")
+        if not re.search("/(pid|pers)/", path):
+            raise BlockedError
+    content = visitor.get(f"{base}{path}.xml", api={}).content
+    if b"<dblpperson" not in content:
+        raise BlockedError
+    return content

@@ -2,21 +2,23 @@
 
 import re
 
-from peerage.services.ingest.web.visitor import NotFetchedError, Visitor, html
+from peerage.services.ingest.web.visitor import BlockedError, Visitor, html
 
 _LINK = re.compile(r"//scholar\.google\.[a-z.]+/citations\?(?:.*&)?user=([\w-]+)")
 _PER_PAGE = 100
+_BLOCKED = "Google Scholar blocks us; export the profile there as BibTeX, and upload that"
 
 
 def follow(visitor: Visitor, link: str) -> bool:
     if not (user := _LINK.search(link)):
         return False
     query = f"user={user[1]}&hl=en&pagesize={_PER_PAGE}&sortby=pubdate"
-    page = html(visitor.get(f"{visitor.config.google_scholar_url}/citations?{query}"))
+    try:
+        page = html(visitor.get(f"{visitor.config.google_scholar_url}/citations?{query}"))
+    except BlockedError as error:
+        raise BlockedError(_BLOCKED) from error
     if page.select_one("#gsc_a_b") is None:
-        raise NotFetchedError(
-            "Google Scholar blocks us; export the profile there as BibTeX, and upload that"
-        )
+        raise BlockedError(_BLOCKED)
     for row in page.select("tr.gsc_a_tr"):
         title, authors, year = (
             element.get_text() if (element := row.select_one(selector)) else ""

@@ -10,6 +10,7 @@ import httpx
 from bs4 import BeautifulSoup, ParserRejectedMarkup
 from protego import Protego
 
+from peerage.services.ingest.readers.encoding import FileContent
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.outbound import AGENT
 
@@ -17,6 +18,8 @@ MOST_BYTES = 500 * 2**20
 LARGEST_FILE = 50 * 2**20
 
 _LONGEST_HTML = 5 * 2**20
+_LONGEST_ROBOTS_TXT = 2 * 2**20
+_CLOSED = "User-agent: *\nDisallow: /"
 _MOST_REDIRECTS = 5
 _MOST_TRIES = 4
 _BLOCKING_STATUSES = (401, 403, 429, 451, 503, 999)
@@ -24,6 +27,10 @@ _BLOCKING_STATUSES = (401, 403, 429, 451, 503, 999)
 
 class NotFetchedError(Exception):
     """An address gave nothing. The message is for the user."""
+
+
+class BlockedError(NotFetchedError):
+    """A site turns us away."""
 
 
 class LimitError(Exception):
@@ -74,17 +81,14 @@ class Visitor:
                 url = url.join(response.headers["location"])
             elif response.is_success:
                 return Page(url, content)
+            elif (status := response.status_code) in _BLOCKING_STATUSES:
+                raise BlockedError(f"{url} answered {status}: the site blocks us")
             else:
-                verb = (
-                    "blocks us"
-                    if response.status_code in _BLOCKING_STATUSES
-                    else "has nothing there"
-                )
-                raise NotFetchedError(f"{url} answered {response.status_code}: the site {verb}")
+                raise NotFetchedError(f"{url} answered {status}: the site has nothing there")
         raise NotFetchedError(f"{url} redirects more than {_MOST_REDIRECTS} times")
 
     def _robots_rules(self, url: httpx.URL) -> Protego:
-        """Returns the site's rules. By RFC 9309, no file allows all, and a server error nothing."""
+        """Returns the site's rules, which are fetched once."""
         address = url.join("/robots.txt")
         if str(address) not in self._robots:
             response, content = self._fetch(address, {})
@@ -93,9 +97,7 @@ class Visitor:
                     response, content = self._fetch(
                         response.url.join(response.headers["location"]), {}
                     )
-            text = content[:500_000].decode(errors="replace") if response.is_success else ""
-            closed = "User-agent: *\nDisallow: /"
-            self._robots[str(address)] = Protego.parse(closed if response.is_server_error else text)
+            self._robots[str(address)] = Protego.parse(_robots_text(response, content))
         return self._robots[str(address)]
 
     def _fetch_with_retries(
@@ -146,6 +148,17 @@ class Visitor:
             raise LimitError(f"Stopped at the limit of {self.config.crawl_seconds:g} seconds")
         if self._bytes_fetched > MOST_BYTES:
             raise LimitError(f"Stopped at the limit of {MOST_BYTES // 2**20} MB")
+
+
+def _robots_text(response: httpx.Response, content: bytes) -> str:
+    """Returns the rules to obey. No file allows all, and rules that cannot be had allow nothing."""
+    if response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+        return _CLOSED
+    if not response.is_success:
+        return ""
+    if len(content) > _LONGEST_ROBOTS_TXT:
+        return _CLOSED
+    return FileContent("robots.txt", content, "utf-8").preview()
 
 
 def html(page: Page) -> BeautifulSoup:

@@ -96,6 +96,39 @@ def test_a_crawl_keeps_to_robots_txt_its_own_folder_and_its_depth(follow):
     assert ["robots.txt" in note for note in found.notes] == [True, True]
 
 
+RULES = "User-agent: *\nDisallow: /secret\n"
+ROBOTS = {
+    "a byte-order mark": RULES.encode("utf-8-sig"),
+    "UTF-16": RULES.encode("utf-16"),
+    "a byte that is not UTF-8": f"# José\n{RULES}".encode("cp1252"),
+    "carriage returns": RULES.replace("\n", "\r"),
+    "505,000 bytes": f"\n{RULES}".rjust(505_000, "#"),
+    "a megabyte": f"\n{RULES}".rjust(2**20, "#"),
+}
+
+
+@pytest.mark.parametrize("robots", ROBOTS.values(), ids=ROBOTS)
+def test_robots_txt_is_obeyed_however_it_was_saved(follow, robots):
+    pages = {"/robots.txt": robots, "/": links("secret.pdf", "open.pdf"), "/open.pdf": "%PDF"}
+    found, site = follow("/", pages)
+    assert [path for path, *_ in site.requests] == ["/robots.txt", "/", "/open.pdf"]
+    assert "secret.pdf is closed to crawlers" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    "robots", [(500, {}), (429, {}), "#" * 3 * 2**20], ids=["an error", "busy", "too long"]
+)
+def test_a_site_whose_rules_cannot_be_had_is_left_alone(follow, robots):
+    found, site = follow("/", {"/robots.txt": robots, "/": "page"})
+    assert [path for path, *_ in site.requests] == ["/robots.txt"]
+    assert "closed to crawlers" in found.notes[0]
+
+
+def test_a_page_in_place_of_a_pdf_is_noted(follow):
+    found, site = follow("/", {"/": links("1.pdf"), "/1.pdf": "<html>Are you a robot?</html>"})
+    assert found.notes == [f"{site.url}/1.pdf gave no PDF; it may ask for a login or a human"]
+
+
 def test_a_crawl_is_bounded(follow, monkeypatch):
     many = {"/": links(*(f"{n}.html" for n in range(99)))}
     found, site = follow("/", many)
@@ -136,6 +169,32 @@ def test_dblp_is_read_from_an_old_link_too(follow):
     assert found.publications == [{"title": "On moss", "year": "2020", "authors": ["Syn One"]}]
 
 
+@pytest.mark.parametrize(
+    ("path", "answer"),
+    [
+        ("/pid/1/2", "<!doctype html><meta charset=utf-8><h1>Making sure you're not a bot!</h1>"),
+        ("/pid/1/2", "<html><body>Well-formed, and still a bot check</body></html>"),
+        ("/pid/1/2", (403, {})),
+        ("/pid/1/2", (429, {})),
+        ("/pers/hd/o/One:Syn", (302, {"Location": "/check"})),
+    ],
+)
+def test_dblps_bot_check_is_said_to_block_us(follow, path, answer):
+    pages = {path: answer, "/pid/1/2.xml": answer, "/check": "Are you a robot?"}
+    found, _ = follow(f"https://dblp.org{path}", pages)
+    assert found.notes == [
+        "DBLP blocks us; export the person's page there as BibTeX, and upload that"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("answer", "note"), [((404, {}), "has nothing there"), ("<dblpperson><r>", "not valid XML")]
+)
+def test_dblps_other_failures_are_not_called_blocking(follow, answer, note):
+    found, _ = follow("https://dblp.org/pid/1/2", {"/pid/1/2.xml": answer})
+    assert note in found.notes[0]
+
+
 def test_google_scholar_is_read_or_said_to_block_us(follow):
     link, path = (
         "https://scholar.google.de/citations?hl=de&user=aB-c",
@@ -149,4 +208,5 @@ def test_google_scholar_is_read_or_said_to_block_us(follow):
         link, {path: f'<tbody id="gsc_a_b"><tr class="gsc_a_tr">{cells}</tr></tbody>'}
     )
     assert found.publications == [{"title": "Moss", "authors": ["S One"], "year": "2020"}]
-    assert "blocks us" in follow(link, {path: "Show that you are no robot"})[0].notes[0]
+    for refusal in ("Show that you are no robot", (403, {})):
+        assert "blocks us; export the profile" in follow(link, {path: refusal})[0].notes[0]
