@@ -1,6 +1,8 @@
 """The sentence encoder: an ONNX model and its tokenizer, from the hub or from a folder."""
 
 import hashlib
+import mmap
+import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,12 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings import DEFAULT_ENCODER, ScoringSettings
 from peerage.shared.errors import DeploymentError
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.runtime.config import Config
 
 _MODEL_FILES = ("onnx/model.onnx", "model.onnx")
+_REVISIONS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
+# How ONNX's protobuf names a file that holds a tensor: the key "location", and a value's length.
+_WEIGHTS_LOCATION = re.compile(rb"\x0a\x08location\x12([\x01-\x7f])")
 _TOKENS = 256
 _CHARACTERS = 20 * _TOKENS  # No more can fit, and tokenising the rest takes time.
 _SECONDS_BETWEEN_TRIES = 60
@@ -58,8 +63,9 @@ class Encoder:
     @property
     def identity(self) -> str:
         """A name that is equal where embeddings are equal, whatever the encoder is called."""
-        files = (_digest(path, path.stat().st_mtime_ns) for path in (self.model, self.tokenizer))
-        return "-".join(["embedding", *files, self.pooling, str(_TOKENS)])
+        weights = [self.model.parent / file for file in _weight_files(self.name, self.model)]
+        digests = _digest(self.model, *weights), _digest(self.tokenizer)
+        return "-".join(["embedding", *digests, self.pooling, str(_TOKENS)])
 
     def embed(self, texts: Iterable[str]) -> Floats:
         """Returns the texts' embeddings, (texts, dimensions), each of unit length.
@@ -106,11 +112,40 @@ def _load(encoder: Encoder, _identity: str) -> tuple[Any, Any]:
     return session, tokenizer
 
 
+def _digest(*paths: Path) -> str:
+    """Returns a hash of the files' contents, one after another."""
+    return _cached_digest(paths, tuple(path.stat().st_mtime_ns for path in paths))
+
+
 @lru_cache(maxsize=16)
-def _digest(path: Path, _modified: int) -> str:
-    """Returns a hash of the file's content. `_modified` only keys the cache."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+def _cached_digest(paths: tuple[Path, ...], _modified: tuple[int, ...]) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            while chunk := file.read(2**20):
+                digest.update(chunk)
+    return digest.hexdigest()[:16]
+
+
+def _weight_files(name: str, model: Path) -> list[str]:
+    """Returns the files that hold a large model's weights, such as model.onnx_data.
+
+    Their names are relative to the model's folder.
+    """
+    status = model.stat()
+    files = _locations(model, status.st_mtime_ns) if status.st_size else []
+    if any(Path(file).is_absolute() or ".." in Path(file).parts for file in files):
+        raise NoEncoderError(name, "its model names weights outside its own folder")
+    return files
+
+
+@lru_cache(maxsize=16)
+def _locations(model: Path, _modified: int) -> list[str]:
+    with model.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        spans = [(match.end(), ord(match[1])) for match in _WEIGHTS_LOCATION.finditer(data)]
+        return sorted(
+            {data[start : start + size].decode(errors="replace") for start, size in spans}
+        )
 
 
 def _in_folder(name: str, folder: Path) -> tuple[Path, Path]:
@@ -118,34 +153,53 @@ def _in_folder(name: str, folder: Path) -> tuple[Path, Path]:
     model = next((folder / file for file in _MODEL_FILES if (folder / file).is_file()), None)
     if model is None or not (folder / "tokenizer.json").is_file():
         raise NoEncoderError(name, "its folder needs tokenizer.json and onnx/model.onnx")
+    for file in _weight_files(name, model):
+        if not (model.parent / file).is_file():
+            raise NoEncoderError(name, f"its folder needs the weights, {file}, beside model.onnx")
     return model, folder / "tokenizer.json"
 
 
 def _from_hub(name: str) -> tuple[Path, Path]:
-    """Returns the paths of the model and of the tokenizer.
-
-    A copy in the hub's cache is used without asking the hub.
-    """
+    """Returns the paths of the model and of the tokenizer. A failure is remembered a while."""
     when, cause = _hub_failures.get(name, (-np.inf, ""))
     if time.monotonic() - when < _SECONDS_BETWEEN_TRIES:
         raise NoEncoderError(name, cause)
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
-
-    def fetch(file: str) -> Path:
-        cached = try_to_load_from_cache(name, file)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
+    from huggingface_hub import errors
 
     try:
-        tokenizer = fetch("tokenizer.json")
-        try:
-            return fetch(_MODEL_FILES[0]), tokenizer
-        except errors.RemoteEntryNotFoundError:
-            return fetch(_MODEL_FILES[1]), tokenizer
+        return _download(name)
+    except NoEncoderError:
+        raise
     except (errors.HFValidationError, errors.RepositoryNotFoundError):
         cause = "it is neither a folder nor a model on the Hugging Face hub"
     except errors.RemoteEntryNotFoundError:
-        cause = "on the hub it lacks tokenizer.json or onnx/model.onnx"
+        cause = "on the hub it lacks tokenizer.json, onnx/model.onnx or that model's weights"
     except Exception as error:  # Those of the hub's HTTP client come through unwrapped.
         cause = f"it is not in the cache, and the hub did not give it ({type(error).__name__})"
     _hub_failures[name] = time.monotonic(), cause
     raise NoEncoderError(name, cause)
+
+
+def _download(name: str) -> tuple[Path, Path]:
+    """Fetches an encoder's files, all of one revision, and returns the model and the tokenizer.
+
+    A copy in the hub's cache is used without asking the hub.
+    """
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+    def fetch(file: str, revision: str | None) -> Path:
+        cached = try_to_load_from_cache(name, file, revision=revision)
+        if isinstance(cached, str):
+            return Path(cached)
+        return Path(hf_hub_download(name, file, revision=revision))
+
+    tokenizer = fetch("tokenizer.json", _REVISIONS.get(name))
+    snapshot = tokenizer.parent  # The cache names this folder after the revision.
+    file = next((file for file in _MODEL_FILES if (snapshot / file).is_file()), _MODEL_FILES[0])
+    try:
+        model = fetch(file, snapshot.name)
+    except errors.RemoteEntryNotFoundError:
+        model = fetch(_MODEL_FILES[1], snapshot.name)
+    for weights in _weight_files(name, model):
+        fetch((model.parent / weights).relative_to(snapshot).as_posix(), snapshot.name)
+    return model, tokenizer
