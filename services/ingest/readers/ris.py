@@ -55,7 +55,7 @@ def publications(
 
 def _records(text: str) -> Iterator[tuple[int, list[Line]]]:
     """Yields each record's first row and its lines. What stands between records is left out."""
-    from rispy import TAG_KEY_MAPPING
+    from rispy import TAG_KEY_MAPPING  # type: ignore[import-untyped]
 
     first_row = 0
     record: list[Line] = []
