@@ -7,7 +7,7 @@ from typing import Any
 
 import pymupdf
 
-from peerage.services.ingest.pdfs import front, pages
+from peerage.services.ingest.pdfs import abstracts, pages, titles
 from peerage.services.ingest.pdfs.result import Extraction
 
 pymupdf.TOOLS.mupdf_display_errors(False)
@@ -58,8 +58,9 @@ def _read(document: Any) -> Extraction:
     if sum(map(str.isalpha, sample)) < 0.3 * len(sample):
         return Extraction(pages=count, error="has fonts that do not say which letters they show")
 
-    title = front.title(pieces, document[0].rect.height, document.metadata.get("title") or "")
-    abstract, end = front.abstract(pieces, 1 + max(map(pieces.index, title), default=-1))
+    height = document[0].rect.height
+    title = titles.find(pieces, height, document.metadata.get("title") or "")
+    abstract, end = abstracts.find(pieces, title, height)
     body = "\n".join(piece.text for piece in pieces[end:])
     headings = [heading.start() for heading in _REFERENCES.finditer(body)]
     # An early one is in a table of contents, unless it is the only one.

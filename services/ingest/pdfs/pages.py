@@ -10,6 +10,7 @@ import pymupdf
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP  # Ligatures are spelled out, and images are left alone.
 _FRONT_PAGES = 2
 _MARGIN = 0.12  # of a page's height, where running heads are
+_OVERHANG = 0.08  # of a line's width, as where a web address could not be broken
 _NUMBER_LINE = re.compile(r"^ *[0-9]{1,5} *$\n?", re.MULTILINE)
 _LEADING_NUMBER = re.compile(r"\s*([0-9]{1,5})\s+")
 _SUPERSCRIPT = 1  # These two are flags of PyMuPDF's spans.
@@ -89,7 +90,7 @@ def _lines(page: dict[str, Any], number: int) -> Iterator[Piece]:
     for block in page["blocks"]:
         for line in block["lines"]:
             spans = [span for span in line["spans"] if not _is_footnote_mark(span)]
-            text = "".join([span["text"] for span in spans]).strip()
+            text = "".join([_without_footnote_mark(span) for span in line["spans"]]).strip()
             if text and line["dir"][0] > 0.99 and not (text.isdigit() and len(text) <= 5):
                 main = max(spans, key=lambda span: len(span["text"]))
                 largest = max([span["size"] for span in spans if span["text"].strip()])
@@ -100,6 +101,14 @@ def _lines(page: dict[str, Any], number: int) -> Iterator[Piece]:
 
 def _is_footnote_mark(span: dict[str, Any]) -> bool:
     return bool(span["flags"] & _SUPERSCRIPT) and not span["text"].strip("*∗⋆†‡§¶, ")
+
+
+def _without_footnote_mark(span: dict[str, Any]) -> str:
+    """Returns a span's text. Of a footnote's mark, only the space after it is left."""
+    text: str = span["text"]
+    if _is_footnote_mark(span):
+        return " " if text.endswith(" ") else ""
+    return text
 
 
 def _without_line_numbers(lines: list[Piece]) -> list[Piece]:
@@ -125,11 +134,11 @@ def _in_reading_order(pieces: list[Piece], width: float) -> list[Piece]:
     )
     # The parts of a formula come as lines of their own, which are best left in their block's order.
     runs: dict[tuple[int, int], list[Piece]] = {}
-    wide = {piece.block for piece in pieces if piece.left < gutter < piece.right}
+    wide = {piece.block for piece in pieces if _crosses(piece, gutter)}
     for piece in pieces:
         if piece.block in wide:
             side = 0
-        elif piece.right <= gutter:
+        elif piece.left < gutter:
             side = -1
         else:
             side = 1
@@ -145,3 +154,8 @@ def _in_reading_order(pieces: list[Piece], width: float) -> list[Piece]:
         else:
             ordered += run
     return ordered + right
+
+
+def _crosses(piece: Piece, gutter: float) -> bool:
+    """Returns whether a piece spans both columns. One that only juts out of the left does not."""
+    return piece.left < gutter < piece.right - _OVERHANG * (piece.right - piece.left)
