@@ -75,6 +75,7 @@ class ValidationReport:
     def __init__(self) -> None:
         self.faults: list[Fault] = []
         self.fault_count = 0
+        self.columns: dict[str, dict[str, str]] = {}  # by table: what each heading was taken for
         self._warnings: list[str] = []
         self._tallies: Counter[tuple[str | None, str]] = Counter()
 

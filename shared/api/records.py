@@ -24,7 +24,10 @@ from peerage.shared.domain.statuses import ACTIVE, PaperStatus, meaning_of
 
 _DISPLAY_NAME = re.compile(r"([^;<>@\n]{3,100}?)(?:<|\((?=[^\s()@]+@))")
 _ROLES = {
-    **dict.fromkeys(("meta_reviewer", "metareviewer", "ac"), "area_chair"),
+    **dict.fromkeys(("pc", "pc_member", "tpc_member", "committee_member", "member"), "reviewer"),
+    **dict.fromkeys(("program_committee", "programme_committee", "referee"), "reviewer"),
+    **dict.fromkeys(("meta_reviewer", "metareviewer", "ac", "areachair"), "area_chair"),
+    **dict.fromkeys(("spc", "spc_member", "senior_pc", "senior_pc_member"), "area_chair"),
     **dict.fromkeys(("senior_meta_reviewer", "senior_metareviewer", "senior_ac", "sac"), SENIOR),
 }
 
@@ -69,6 +72,9 @@ class Paper(Record):
     track: Text = ""
     reviewers_needed: Count | None = Field(None, description="In place of reviewers_per_paper.")
     status: Status = Field("active", description="Withdrawn and desk-rejected papers take no part.")
+    decided_as: Text = Field(
+        "", exclude_if=lambda name: not name, description="The decision that the platform has."
+    )
     pages: int | None = read_only()
     status_as_written: SkipJsonSchema[str | None] = Field(None, exclude=True)
 

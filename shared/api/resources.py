@@ -1,9 +1,9 @@
 """Conferences, jobs and pages."""
 
 from datetime import datetime
-from typing import Generic, Literal, Self, TypeVar
+from typing import Annotated, Generic, Literal, Self, TypeVar
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from peerage.shared.api.extensions import Platform as Platform
 from peerage.shared.api.fields import example, read_only
@@ -11,7 +11,8 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.problems import Problem
 from peerage.shared.api.records import Paper, Publication, Record, Reviewer
 from peerage.shared.api.settings import Settings
-from peerage.shared.domain.fields import Encoding, Id
+from peerage.shared.domain.fields import Encoding, Id, Text
+from peerage.shared.errors import shown
 
 Item = TypeVar("Item", bound=BaseModel)
 
@@ -98,13 +99,32 @@ class FileOptions(BaseModel):
     )
 
 
+def _mapping(text: str) -> str:
+    if not text.rpartition("=")[0].strip():
+        raise ValueError(f"got {shown(text)}: should be HEADING=COLUMN, as in 'Paper no=paper'")
+    return text
+
+
 class ImportOptions(FileOptions):
+    column: list[Annotated[Text, AfterValidator(_mapping)]] = Field(
+        [],
+        exclude_if=lambda listed: not listed,
+        max_length=100,
+        description="HEADING=COLUMN: what a table's heading means. With no column, it is not read.",
+        examples=[["Paper no=paper"]],
+    )
     dry_run: bool = Field(False, description="Check everything and report, but change nothing.")
     replace: bool = Field(False, description="Of the kinds of pair that it has, remove all others.")
     sync: bool = Field(
         False, description="Each of its tables replaces the stored one, papers and reviewers too."
     )
     prepare: bool = Field(True, description="Count words and embed new documents afterwards.")
+
+    @property
+    def mapping(self) -> dict[str, str]:
+        """The column that each heading means."""
+        parts = (each.rpartition("=") for each in self.column)
+        return {heading: name for heading, _, name in parts}
 
 
 class Difference(BaseModel):
@@ -124,6 +144,9 @@ class Imported(Saved):
     recognised: dict[str, list[str]] = Field(description="The first files of each format.")
     file_counts: dict[str, int] = Field({}, description="How many files each format has.")
     unrecognised: list[str]
+    columns: dict[str, dict[str, str]] = Field(
+        {}, description="By table: what each heading was taken for. Empty if it was not used."
+    )
     differences: list[Difference] = Field(
         [], description="The first of each kind. A dry run or a sync has all in import-changes.csv."
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -17,6 +17,7 @@ from pydantic import (
     model_serializer,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import to_jsonable_python
 
 from peerage.shared.api.extensions import (
@@ -42,11 +43,36 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[Number, Field(ge=0)]
 
 
+def _choices(annotation: Any) -> dict[str, str]:
+    """Returns the words that a type allows, by their spelling as keywords."""
+    if get_origin(annotation) is Literal:
+        return {keyword(word): word for word in get_args(annotation)}
+    return {key: word for inner in get_args(annotation) for key, word in _choices(inner).items()}
+
+
+def _respelled(value: Any, choices: Mapping[str, str]) -> Any:
+    if isinstance(value, list):
+        return [_respelled(item, choices) for item in value]
+    return choices.get(keyword(value), value) if isinstance(value, str) else value
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     # The first release's client refuses a setting that it does not know.
     later: ClassVar[tuple[str, ...]] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_choices_respelled(cls, given: Any) -> Any:
+        """Reads one of a setting's choices in any case, and with spaces, dashes or underscores."""
+        if not isinstance(given, dict):
+            return given
+        return given | {
+            name: _respelled(given[name], choices)
+            for name, field in cls.model_fields.items()
+            if name in given and (choices := _choices(field.annotation))
+        }
 
     @model_serializer(mode="wrap")
     def _without_later_settings(  # type: ignore[no-untyped-def]
@@ -129,7 +155,7 @@ def _bid_label(label: str) -> str:
 
 
 def _one_or_more(value: Any) -> Any:
-    return value.replace(",", " ").split() if isinstance(value, str) else value
+    return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 
 
 def _by_dotted_name(value: Any) -> Any:
@@ -181,6 +207,14 @@ class MatchingSettings(Section):
     bid_values: dict[Annotated[str, AfterValidator(_bid_label)], Number] = Field(
         {}, description="By label, where they differ from the defaults."
     )
+
+    unordered_subjects: bool | None = Field(
+        None,
+        exclude_if=lambda chosen: chosen is None,
+        description="No subject is primary. By default that holds for HotCRP's and EasyChair's.",
+    )
+    # An import sets this. No reply has it, as the first release's client would refuse the reply.
+    platform_has_no_primary_subject: SkipJsonSchema[bool] = Field(False, exclude=True)
 
     reviewers_per_paper: Count = 3
     min_load: Count = 0
@@ -249,6 +283,11 @@ class MatchingSettings(Section):
     def is_drawn(self) -> bool:
         return self.max_probability < 1 or self.spread > 0
 
+    @property
+    def has_primary_subjects(self) -> bool:
+        chosen = self.unordered_subjects
+        return not (self.platform_has_no_primary_subject if chosen is None else chosen)
+
     def require_soft_rules_set(self) -> None:
         """Refuses a price on a rule that is off. Only the settings in force can show that."""
         rules = {
@@ -268,10 +307,13 @@ class MatchingSettings(Section):
 
 class DecisionSettings(Section):
     model_config = example(acceptance_rate=0.25)
-    later = "tiers", "extra_reviews"
+    later = "tiers", "extra_reviews", "confidence_is_scale"
 
     form: Form | None = Field(None, description="By default IJCNN's, or a plain score.")
     lower_is_better: bool = False
+    confidence_is_scale: bool = Field(
+        False, description="A confidence of 1 to 5 weighs 0.8 to 1.2, and not 1 to 5."
+    )
 
     acceptance_rate: Share = 0.4
     acceptance_count: Count | None = Field(None, description="In place of the rate.")

@@ -64,8 +64,10 @@ def standardise_one(
     values: MutableMapping[str, Any], name: str, question: FormQuestion, complain: Complain
 ) -> None:
     """Puts one answer in its standard spelling, in place."""
+    scale = question.scale
     try:
-        values[name] = question.scale.check(values[name])
+        answer = scale.code_unless_known(values[name]) if name == "confidence" else values[name]
+        values[name] = scale.check(answer)
     except ValueError as error:
         complain(name, str(error))
 

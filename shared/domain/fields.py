@@ -57,7 +57,7 @@ def _split_addresses(value: Any) -> Any:
     return parts
 
 
-def _address(text: str) -> str:
+def plain_address(text: str) -> str:
     """Puts an address in lower case, without a display name or CMT's mark on the contact author."""
     text = text.rstrip("*").strip()
     if bracketed := _BRACKETED_ADDRESS.search(text):
@@ -94,7 +94,10 @@ Id = Annotated[
 ]
 Texts = Annotated[list[Text], BeforeValidator(_split)]
 Address = Annotated[
-    str, StringConstraints(max_length=320), BeforeValidator(_or_blank), AfterValidator(_address)
+    str,
+    StringConstraints(max_length=320),
+    BeforeValidator(_or_blank),
+    AfterValidator(plain_address),
 ]
 Addresses = Annotated[list[Address], BeforeValidator(_split_addresses)]
 Count = Annotated[int, Field(ge=0, le=1_000_000), BeforeValidator(_without_exponent)]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from peerage.shared.errors import shown
@@ -43,6 +43,14 @@ class Scale:
             raise ValueError(f"got {shown(written)}: should be {self._allowed()}")
         return number
 
+    def code_unless_known(self, answer: ScaleValue) -> ScaleValue:
+        """Returns the 4 of "4: Quite sure", unless the scale has that label."""
+        coded = _CODE.match(answer.strip()) if isinstance(answer, str) else None
+        if coded is None:
+            return answer
+        spellings = {plain_label(coded.string), plain_label(coded.string[coded.end() :])}
+        return coded[1] if spellings.isdisjoint(self.labels) else answer
+
     def weight(self, answer: ScaleValue) -> float:
         """Returns the number that a checked answer stands for."""
         return self.labels[answer] if isinstance(answer, str) else answer
@@ -63,6 +71,12 @@ class Scale:
 def plain_label(text: str) -> str:
     """Returns a label in lower case, with single spaces between its words."""
     return " ".join(text.replace("_", " ").casefold().split())
+
+
+def confidence_weights(levels: Collection[float]) -> dict[float, float]:
+    """Maps the levels of a scale of confidence to weights. As at IJCNN, 1 to 5 are 0.8 to 1.2."""
+    low, high = min([1, *levels]), max([5, *levels])
+    return {level: round(0.8 + 0.4 * (level - low) / (high - low), 6) for level in levels}
 
 
 NO_BID = "no bid"

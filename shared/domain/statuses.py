@@ -33,3 +33,10 @@ def meaning_of(
             return meaning
     plain = " ".join(re.sub(r"[\W_]", " ", status).lower().split()) or status.strip(" -")
     return next((own for pattern, own in _MEANINGS.items() if re.search(pattern, plain)), None)
+
+
+def verdict_of(decision: str) -> bool | None:
+    """Returns whether the name of a decision accepts a paper, or None if it does not tell."""
+    if re.search(r"reject|declin|not accept", decision, re.IGNORECASE):
+        return False
+    return True if re.search(r"accept|poster|\boral|spotlight", decision, re.IGNORECASE) else None

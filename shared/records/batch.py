@@ -58,7 +58,8 @@ class RecordBatch:
     ) -> None:
         """Loads the conference's ids. If `only` has all that will be added, it loads just those."""
         papers = _stored(tx, scope, schema.papers.c["id", "declared", "status"], "paper", only)
-        reviewers = _stored(tx, scope, schema.reviewers.c["id", "declared"], "reviewer", only)
+        of_reviewers = schema.reviewers.c["id", "declared", "role"]
+        reviewers = _stored(tx, scope, of_reviewers, "reviewer", only)
         self.scope = scope
         self.report = report
         self.may_change_archives, self.replace = may_change_archives, replace
@@ -73,6 +74,7 @@ class RecordBatch:
         self.reviewers = IdResolver(
             "reviewer", ((row.id, row.declared) for row in reviewers), report
         )
+        self.stored_roles: dict[str, str] = {row.id: row.role for row in reviewers}
         self.entries: dict[RecordKind, dict[Key, Entry]] = defaultdict(dict)
         self.hidden: Collection[str] = ()  # the papers whose pairs even `replace` leaves alone
         self.pdfs: dict[str, str] = {}  # blobs, by paper
@@ -102,11 +104,16 @@ class RecordBatch:
         """Returns whether the stored records of a kind go, unless the batch has them."""
         if self.sync:
             return kind in self.tables
-        return self.replace and kind in (*PAIR_KINDS, APART) and bool(self.entries[kind])
+        is_listed = kind in self.tables and bool(self.entries[kind])
+        return self.replace and kind in (*PAIR_KINDS, APART) and is_listed
 
     def settings_over(self, stored: Mapping[str, Any]) -> dict[str, Any]:
         """Returns the settings that the conference will have. A sync's file replaces them all."""
         return layered({} if self.sync and self.has_settings else stored, self.settings)
+
+    def chosen(self, section: str) -> dict[str, Any]:
+        """Returns the values that one section of the conference's settings will have been given."""
+        return dict(self.settings_over(self._stored_settings).get(section, {}))
 
     def add(self, kind: RecordKind, entries: Iterable[Entry]) -> None:
         """Links entries to their papers and reviewers, and keeps each record once."""
@@ -178,7 +185,7 @@ class RecordBatch:
         """Reads a paper's status by the conference's own words, and warns of an unknown one."""
         if (written := entry.values.pop("status_as_written", None)) is None:
             return
-        meaning = meaning_of(written, self.settings_over(self._stored_settings).get("statuses"))
+        meaning = meaning_of(written, self.chosen("statuses"))
         entry.values["status"] = meaning or ACTIVE
         if meaning is None:
             self.report.tally(

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from peerage.shared.api.settings import DecisionSettings
-from peerage.shared.domain import answers
+from peerage.shared.domain import answers, scales
 from peerage.shared.domain.forms import AWARD, IJCNN, Form
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, counted
 from peerage.shared.records import queries
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
+
+_LEAST_TOP_LEVEL = 2  # Confidences that all lie below it are weights already.
 
 
 class ScoredReview(NamedTuple):
@@ -31,6 +33,7 @@ class ScoredReviews(NamedTuple):
     form: Form
     reviews: list[ScoredReview]
     metas: list[ScoredReview]  # only of papers that have a review
+    warnings: Sequence[str] = ()
 
     def range_of_meta_reviews(self) -> tuple[float, float] | None:
         """Returns the lowest and the highest that a meta-review can be, if that can be told.
@@ -56,12 +59,37 @@ def load(tx: Tx, scope: Scope, settings: DecisionSettings) -> ScoredReviews:
         raise BadInputError("Decisions need reviews, and there are none.")
     form = _form(reviews, settings)
     _standardise(reviews, metas, form)
+    warnings = _weigh_confidences(reviews, form, settings)
     reviewed = {review["paper"] for review in reviews}
     return ScoredReviews(
         form,
         [_scored(review, form) for review in reviews],
         [_scored_meta(meta, form, settings) for meta in metas if meta["paper"] in reviewed],
+        warnings,
     )
+
+
+def _weigh_confidences(
+    reviews: list[dict[str, Any]], form: Form, settings: DecisionSettings
+) -> list[str]:
+    """Turns levels of confidence into weights, in place, or warns that they are the weights."""
+    given = {review["confidence"] for review in reviews}
+    levels = {each for each in given if isinstance(each, int | float)}
+    if max(levels, default=0) < _LEAST_TOP_LEVEL or len(given) == 1:
+        return []
+    if settings.confidence_is_scale:
+        weights = scales.confidence_weights(levels)
+        for review in reviews:
+            review["confidence"] = weights.get(review["confidence"], review["confidence"])
+        return []
+    if form.confidence != IJCNN.confidence:
+        return []
+    others = ", beside about 1 for a label or a blank" if given - levels else ""
+    return [
+        f"Each confidence is its review's weight, from {min(levels):g} to {max(levels):g}{others}. "
+        "If they are levels on a scale, set decisions.confidence_is_scale = true, and 1 to 5 "
+        "weigh 0.8 to 1.2"
+    ]
 
 
 def _scored(review: dict[str, Any], form: Form) -> ScoredReview:

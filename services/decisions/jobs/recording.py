@@ -74,6 +74,7 @@ def record(
         )
     second_chances = outcome.uncertainty.second_chance[outcome.ranking.accepted]
     limits = [*remarks.conflicted_reviews(snapshot), *remarks.limits(snapshot, outcome)]
+    limits += snapshot.warnings
     if similar:
         limits.append(f"Reviews with nearly the same text: {counted(len(similar), 'group')}")
     limits += pools.explained(rule, tracks, settings)

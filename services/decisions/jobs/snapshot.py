@@ -1,5 +1,6 @@
 """Loading the reviews from the store, as arrays in which higher is better."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,6 +46,7 @@ class Snapshot:
     overrides: dict[str, StoredOverride]
     conflicted: list[Finding]  # the reviews of those who are in conflict with the paper
     reviewers: list[Member]
+    warnings: Sequence[str] = ()
 
     @property
     def step(self) -> float:
@@ -56,7 +58,7 @@ def load_snapshot(tx: Tx, scope: Scope, settings: DecisionSettings) -> Snapshot:
     """Reads the papers, the reviews and the overrides."""
     papers = list(participants_of(tx, scope).papers.values())
     scored = reviews.load(tx, scope, settings)
-    form, written, metas = scored
+    form, written, metas, warnings = scored
     sign = -1 if settings.lower_is_better else 1
     row_of = positions(paper.id for paper in papers)
     nominated = np.array([row_of[review.paper] for review in written if review.nominates], int)
@@ -75,6 +77,7 @@ def load_snapshot(tx: Tx, scope: Scope, settings: DecisionSettings) -> Snapshot:
         overrides=load_overrides(tx, scope),
         conflicted=conflicted_reviews(tx, scope),
         reviewers=[member for member in committee if member.role == "reviewer"],
+        warnings=warnings,
     )
 
 

@@ -1,14 +1,14 @@
 """The export job, which writes an assignment and decisions in a platform's own formats."""
 
 import json
-from collections.abc import Collection, Mapping
-from dataclasses import replace
+import re
+from collections.abc import Mapping
 
-from peerage.services.ingest.jobs import platform_seats
+from peerage.services.ingest.jobs import platform_seats, seat_changes
 from peerage.services.ingest.jobs.platform_seats import PlatformSeat
+from peerage.services.ingest.jobs.seat_changes import MOST_NAMED, named
 from peerage.services.ingest.platforms import (
     PLATFORMS,
-    goes_by_address,
     takes_removals,
     takes_seniors,
 )
@@ -19,7 +19,8 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.api.results import ExportSummary
 from peerage.shared.domain.hierarchy import SENIOR, lasting_seniors
-from peerage.shared.domain.people import PairIds, Participants
+from peerage.shared.domain.people import Participants
+from peerage.shared.domain.statuses import EARLY_REJECTED
 from peerage.shared.errors import BadInputError, ValidationReport, listed
 from peerage.shared.identity import keys
 from peerage.shared.records import queries, versions
@@ -41,7 +42,7 @@ _WHY_LEFT_OUT = {
     "removed": "the reviewer or the paper has left the conference, or that role",
     "withdrawn": "the paper no longer takes part",
 }
-_MOST_NAMED = 1000
+_GUARDED = re.compile(r"""(?:^|[,\t])"?'([-+=@][^,\t\r\n"]*)""", re.MULTILINE)
 
 
 class _StoredSummary(ExportSummary):
@@ -50,10 +51,10 @@ class _StoredSummary(ExportSummary):
 
 def run_export(work: Work, request: ExportRequest) -> Done:
     report, scope = ValidationReport(), work.scope
-    named = {Kind.ASSIGNMENT: request.assignment, Kind.DECISIONS: request.decisions}
+    chosen = {Kind.ASSIGNMENT: request.assignment, Kind.DECISIONS: request.decisions}
     with work.database.read() as tx:
         screen = screen_of(tx, scope, keys.person_behind(tx, work.id))
-        sources = {kind: _source(tx, work, kind, run) for kind, run in named.items()}
+        sources = {kind: _source(tx, work, kind, run) for kind, run in chosen.items()}
         rows = {
             kind: tx.execute(screen.rows(runs.rows(kind, run.id))).mappings().all() if run else []
             for kind, run in sources.items()
@@ -72,30 +73,39 @@ def run_export(work: Work, request: ExportRequest) -> Done:
             assigned = [pair for pair in assigned if pair.role != SENIOR]
             report.warn("The platform has no senior area chairs, so they are left out")
         decided = [PaperDecision(**row) for row in rows[Kind.DECISIONS]]
-        papers = queries.papers(scope).with_only_columns(*schema.papers.c["id", "number"])
+        columns = schema.papers.c["id", "number", "status", "decided_as"]
+        papers = tx.execute(queries.papers(scope).with_only_columns(*columns)).all()
+        settled = {p.id for p in papers if p.status == EARLY_REJECTED and p.decided_as}
+        decided = [r for r in decided if r.paper not in settled or r.decision == "accept"]
         names = queries.settings(tx, scope, {}).export.decision_names
         whole = Outcome(
             pairs=[pair for pair in assigned if (pair.paper, pair.reviewer) not in lost],
             removed=[],
-            numbers={paper.id: paper.number for paper in tx.execute(papers)},
+            numbers={paper.id: paper.number for paper in papers},
             decisions=_valid_decisions(decided, participants_of(tx, scope), report),
             addresses=platform_seats.addresses(tx, scope),
             findings=report,
             decision_names=names,
+            decided_as={
+                p.id: p.decided_as for p in papers if p.decided_as and p.id not in screen.hidden
+            },
             senior_of=_seniors(tx, work, sources[Kind.ASSIGNMENT]),
         )
-        outcome, sent = _since(tx, work, request if assigned else None, whole, screen)
+        outcome, sent = whole, set[PlatformSeat]()
+        if assigned:
+            outcome, sent = seat_changes.to_send(tx, work, request, whole, screen)
         basis = Basis(
             versions=versions.current(tx, scope),
             known=[*faults, *old_addresses(tx, scope, sent)],
             configured={"decision_names": names},
             sources={kind: run.id if run else None for kind, run in sources.items()},
-            pinned=[kind for kind, run in named.items() if run not in (None, CURRENT)],
+            pinned=[kind for kind, run in chosen.items() if run not in (None, CURRENT)],
         )
     written = PLATFORMS[request.platform].write(outcome)
     if outcome.removed and not takes_removals(request.platform):
         written["removals.csv"] = _removals(outcome)
         report.warn("The platform has no known upload for removals: see removals.csv")
+    _warn_of_guarded_names(written, report)
     written[runs.SENT] = json.dumps(sorted(sent)).encode()
     blobs = {name: work.blobs.put(data) for name, data in written.items()}
     summary = _StoredSummary(
@@ -140,63 +150,24 @@ def _faults(
     shown = [each for each in {*faults, *stale} if each.paper not in screen.hidden]
     for problem, why in _WHY_LEFT_OUT.items():
         if own := sorted((each.paper, each.reviewer) for each in shown if each.kind == problem):
-            report.warn(f"Left out, as {why}: {_named(own)}. A refill updates the assignment")
+            report.warn(f"Left out, as {why}: {named(own)}. A refill updates the assignment")
     others = [each for each in shown if each.kind not in PROBLEMS]
     committee = participants_of(tx, work.scope).committee
     subject = "Check the assignment" if run.kind == Kind.ASSIGNMENT else "The decisions are stale"
-    for reason in in_words(others, run.kind, committee, _MOST_NAMED):
+    for reason in in_words(others, run.kind, committee, MOST_NAMED):
         message = reason.message.rstrip(".")
         report.warn(message if reason.kind == CONFLICTED_REVIEW else f"{subject}. {message}")
     return faults
 
 
-def _since(
-    tx: Tx, work: Work, request: ExportRequest | None, whole: Outcome, screen: Screen
-) -> tuple[Outcome, set[PlatformSeat]]:
-    """Returns what to send for the platform to have the outcome, and the seats it then has."""
-    if request is None:
-        return whole, set()
-    address_of = whole.addresses if goes_by_address(request.platform) else {}
-    wanted = {
-        PlatformSeat(pair.paper, pair.reviewer, pair.role, address_of.get(pair.reviewer, "")): pair
-        for pair in whole.pairs
-    }
-    if request.changes_since is None:
-        return whole, set(wanted)
-    held = platform_seats.held(
-        tx, work.scope, work.blobs, request.changes_since, request.platform, address_of
-    )
-    if not takes_seniors(request.platform):
-        held = {seat for seat in held if seat.role != SENIOR}
-    unwanted = {seat for seat in held - wanted.keys() if seat.paper not in screen.hidden}
-    reviewed = platform_seats.written(tx, work.scope)
-    written = {seat for seat in unwanted if seat[:2] in reviewed}
-    seated = {seat[:2]: seat for seat in written}
-    # Under a new address, the platform would give the same person a second seat on the paper.
-    doubled = {
-        seat: seated[seat[:2]]
-        for seat in wanted.keys() - held
-        if seat[:2] in seated and seat.address != seated[seat[:2]].address
-    }
-    for new, old in sorted(doubled.items()):
-        whole.findings.warn(
-            f"{new.reviewer} keeps paper {new.paper} as {old.address}, as the review is written, "
-            f"and is not added again as {new.address}. Merge the two accounts on the platform"
-        )
-    if unremoved := written - set(doubled.values()):
-        whole.findings.warn(
-            "Not removed, as that would delete a written review. If it must go, remove it on the "
-            f"platform: {_named(sorted(seat[:2] for seat in unremoved))}"
-        )
-    removed, added = unwanted - written, wanted.keys() - held - doubled.keys()
-    changes = replace(
-        whole,
-        pairs=[pair for seat, pair in wanted.items() if seat in added],
-        removed=sorted({seat[:2] for seat in removed}),
-        removed_seniors=sorted(seat[:2] for seat in removed if seat.role == SENIOR),
-        former_addresses={seat.reviewer: seat.address for seat in removed if seat.address},
-    )
-    return changes, (held - removed) | added
+def _warn_of_guarded_names(files: Mapping[str, bytes], report: ValidationReport) -> None:
+    for name, data in files.items():
+        guarded = _GUARDED.findall(data.decode()) if name.endswith((".csv", ".txt")) else []
+        if guarded and name != "removals.csv":
+            report.warn(
+                f"{name}: an apostrophe stands before {listed(dict.fromkeys(guarded))}, so that no "
+                "spreadsheet takes it for a formula. Remove it in a text editor before the upload"
+            )
 
 
 def _removals(outcome: Outcome) -> bytes:
@@ -219,7 +190,3 @@ def _valid_decisions(
     ]:
         report.warn(f"Papers that are rejected only for want of reviews: {listed(unreviewed)}")
     return valid
-
-
-def _named(pairs: Collection[PairIds]) -> str:
-    return listed((f"{reviewer} on paper {paper}" for paper, reviewer in pairs), _MOST_NAMED)

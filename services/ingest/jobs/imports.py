@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from itertools import islice
 from pathlib import PurePosixPath
 
 from peerage.services.ingest.jobs import extraction
 from peerage.services.ingest.readers.bundle import Member, open_bundle
-from peerage.services.ingest.uploads import classification, folder
+from peerage.services.ingest.readers.tables import spelling
+from peerage.services.ingest.uploads import classification, folder, lists
 from peerage.services.ingest.uploads.classification import Files
 from peerage.services.ingest.uploads.folder import Attachments
 from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of
@@ -15,7 +18,7 @@ from peerage.shared.api import resources
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Imported
 from peerage.shared.domain import doubts
-from peerage.shared.errors import MOST_FAULTS_LISTED, BadInputError, Fault, ValidationReport
+from peerage.shared.errors import MOST_FAULTS_LISTED, BadInputError, Fault, ValidationReport, shown
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.identity import keys
 from peerage.shared.records import screens, validation, versions, writer
@@ -59,6 +62,9 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             files, batch, lambda share: work.progress(0.2 * share, "Reading files")
         )
         with work.database.read() as tx:
+            if tables := files.tables_of(PAPERS, REVIEWERS):
+                lists.split_at_commas(batch, participants_of(tx, work.scope), tables)
+            _warn_of_unused_mappings(request, report)
             person = "" if batch.is_own_archive else keys.person_behind(tx, work.id)
             screens.withhold(tx, batch, screens.screen_of(tx, work.scope, person))
             validation.validate(tx, batch)
@@ -94,6 +100,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             recognised={name: own[:MOST_FAULTS_LISTED] for name, own in by_format.items()},
             file_counts={name: len(own) for name, own in by_format.items()},
             unrecognised=files.unrecognised[:MOST_FAULTS_LISTED],
+            columns=dict(islice(report.columns.items(), MOST_FAULTS_LISTED)),
             differences=_first_of_each_kind(found),
         )
         blobs = {}
@@ -132,7 +139,8 @@ def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -
     with work.blobs.local(request.upload) as path:
 
         def single_file(name: str = "the file") -> Member:
-            return Member(PurePosixPath(name), lambda: path.open("rb"), request.encoding)
+            encoding, columns = request.encoding, request.mapping
+            return Member(PurePosixPath(name), lambda: path.open("rb"), encoding, columns)
 
         match request:
             case PaperPdfImport(paper=paper):
@@ -150,7 +158,8 @@ def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -
                 with open_bundle(
                     path, work.config.max_unpacked_bytes, purpose_of, request.encoding
                 ) as members:
-                    yield classification.classify(members, report)
+                    mapped = [replace(member, columns=request.mapping) for member in members]
+                    yield classification.classify(mapped, report)
 
 
 def _archive_files(reviewer: str, members: list[Member]) -> Files:
@@ -161,6 +170,16 @@ def _archive_files(reviewer: str, members: list[Member]) -> Files:
         return Part.ARCHIVE_PDF if is_pdf else Part.ARCHIVE
 
     return Files([(Purpose(part(member), reviewer), member) for member in members])
+
+
+def _warn_of_unused_mappings(request: ImportRequest, report: ValidationReport) -> None:
+    taken = {(spelling(h), name) for own in report.columns.values() for h, name in own.items()}
+    for heading, name in request.mapping.items():
+        if (spelling(heading), spelling(name)) not in taken:
+            report.warn(
+                f"The `column` option did nothing for {shown(heading)}: no table has that heading "
+                f"and takes a column {shown(name)}"
+            )
 
 
 def _warn_of_doubts(tx: Tx, work: Work, report: ValidationReport) -> None:

@@ -31,6 +31,7 @@ class Export:
         # It is named like one of the conference folder's own tables, such as papers.csv.
         self.has_standard_name = has_standard_name
         self._report = report
+        self._sheets_read: set[str] = set()
 
     @property
     def ours(self) -> bool:
@@ -75,20 +76,22 @@ class Export:
 
     def tables(self, columns: Columns) -> list[Table]:
         """Returns a table for each sheet that has the required columns."""
+        columns = columns.with_mapping(self.member.columns)
         matching_sheets = {
             sheet: sheet_grids
             for sheet, sheet_grids in self._sheets.items()
             if has(self.headings[sheet], columns)
         }
+        self._sheets_read.update(matching_sheets)
         return tables.find(matching_sheets, self.name, columns, self._report)
 
     def headless(self, *names: str) -> Table:
         """Returns the file as a table with no header, whose first columns are `names`."""
-        return tables.headless(next(iter(self._sheets.values())), self.name, names, self._report)
+        return tables.headless(self._first_sheet(), self.name, names, self._report)
 
     def ragged(self) -> list[grids.Row]:
         """Returns all the rows, which may have any number of cells."""
-        grid, _ = tables.first_rows(next(iter(self._sheets.values())))
+        grid, _ = tables.first_rows(self._first_sheet())
         return [(number, [cell.strip() for cell in cells]) for number, cells in grid.rows()]
 
     def json(self) -> list[Any]:
@@ -100,6 +103,22 @@ class Export:
 
     def xml(self) -> Element:
         return grids.parse_xml(self._text())
+
+    def tally(self, what: str, count: int = 1) -> None:
+        self._report.tally(self.name, what, count)
+
+    def unread_sheets(self) -> list[str]:
+        """Returns the sheets that have something on them, and that no reader has asked for."""
+        return [
+            sheet
+            for sheet, rows in self.headings.items()
+            if rows and self._sheets_read and sheet not in self._sheets_read
+        ]
+
+    def _first_sheet(self) -> list[Grid]:
+        name, sheet_grids = next(iter(self._sheets.items()))
+        self._sheets_read.add(name)
+        return sheet_grids
 
     def _text(self) -> str:
         return self.member.content().text(self._report)
@@ -121,10 +140,7 @@ class Export:
 
 def has(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) -> bool:
     """Returns whether some row has all the required columns, and one of `any_of` if given."""
-    named = (
-        {*row, *(columns.synonyms[name] for name in row & columns.synonyms.keys())}
-        for row in headings
-    )
+    named = ({*row, *columns.meanings_of(row).values()} for row in headings)
     return any(
         row.issuperset(columns.required) and (not any_of or not row.isdisjoint(any_of))
         for row in named
@@ -150,14 +166,18 @@ class Format:
     def fits(self, export: Export) -> bool:
         marks = self.marks if export.has_standard_name else ()
         sheets = export.headings.values()
-        if self.columns and not any(has(headings, self.columns, marks) for headings in sheets):
+        wanted = self.columns and self.columns.with_mapping(export.member.columns)
+        if wanted and not any(has(headings, wanted, marks) for headings in sheets):
             return False
         return bool(self.test(export))
 
 
-def columns(required: str, optional: str = "", **synonyms: str) -> Columns:
-    """Returns a format's columns, from names separated by spaces. Other columns are kept too."""
-    return Columns(required.split(), optional.split(), synonyms, others=True)
+def columns(required: str, optional: str = "", used: str = "", **synonyms: str) -> Columns:
+    """Returns a format's columns, from names separated by spaces.
+
+    Other columns are kept too, but reported as not used unless their heading matches `used`.
+    """
+    return Columns(required.split(), optional.split(), synonyms, others=True, used=used)
 
 
 def shaped(*cells: str, named: str = "") -> Callable[[Export], bool]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.decisions import POSTER, PaperDecision
+from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.errors import Place, ValidationReport, listed, shown
 from peerage.shared.files.spreadsheets import csv_chunks
 
@@ -25,15 +26,17 @@ class Outcome:
     decision_names: Mapping[str, str] = field(default_factory=dict)  # the chair's
     senior_of: Mapping[str, str] = field(default_factory=dict)  # by area chair
     removed_seniors: Sequence[tuple[str, str]] = ()  # Those of `removed` that are seniors' seats.
+    decided_as: Mapping[str, str] = field(default_factory=dict)  # what the platform has, by paper
 
     def named_decisions(self, usual: Mapping[str, str]) -> list[tuple[str, str]]:
         """Returns each paper with the name of its tier or its decision: the chair's, or the usual.
 
         It warns of the tiers that have no name, which go as plain acceptances.
         """
-        names = {**usual, **self.decision_names}
-        if "accept" in self.decision_names:  # The platform's usual tiers are not this site's.
-            names = {"reject": usual["reject"], **self.decision_names}
+        chosen = {**self._platforms_names(usual), **self.decision_names}
+        names = {**usual, **chosen}
+        if "accept" in chosen:  # The platform's usual tiers are not this site's.
+            names = {"reject": usual["reject"], **chosen}
         tiers = {row.tier for row in self.decisions if row.tier}
         if unnamed := sorted(tiers - names.keys() - {POSTER}):
             self.findings.warn(
@@ -42,7 +45,29 @@ class Outcome:
             )
         if unused := sorted(self.decision_names.keys() - tiers - {"accept", "reject"}):
             self.findings.warn(f"export.decision_names has {listed(unused)}, which no paper is in")
-        return [(r.paper, names.get(r.tier or "", names[r.decision])) for r in self.decisions]
+        named = [(r.paper, names.get(r.tier or "", names[r.decision])) for r in self.decisions]
+        self._warn_of_platforms_decisions(named)
+        return named
+
+    def _platforms_names(self, usual: Mapping[str, str]) -> dict[str, str]:
+        """Returns the name of an acceptance, and of a rejection, where the papers have just one."""
+        names = {}
+        seen = {self.decided_as.get(row.paper, "") for row in self.decisions}
+        for decision, accepts in (("accept", True), ("reject", False)):
+            own = [name for name in seen if verdict_of(name) is accepts]
+            if len(own) == 1 and own[0] not in usual.values():
+                names[decision] = own[0]
+        return names
+
+    def _warn_of_platforms_decisions(self, named: Sequence[tuple[str, str]]) -> None:
+        if changed := [p for p, name in named if self.decided_as.get(p, name) != name]:
+            self.findings.warn(f"This changes the decision on the platform for {listed(changed)}")
+        known = {*self.decided_as.values(), *self.decision_names.values()}
+        if self.decided_as and (unknown := sorted({name for _, name in named} - known)):
+            self.findings.warn(
+                f"No paper on the platform has the decision {listed(map(shown, unknown))} so far. "
+                "If it has other names, give them in export.decision_names"
+            )
 
     def panels(self, role: str) -> dict[str, list[AssignedPair]]:
         """Returns the pairs that have this role, by paper."""

@@ -12,6 +12,7 @@ from peerage.services.ingest.platforms import wording
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation
 from peerage.shared.domain import answers as form_answers
+from peerage.shared.domain import scales
 from peerage.shared.domain.forms import IJCNN, FormQuestion
 from peerage.shared.domain.names import fold
 from peerage.shared.errors import Place, listed, shown
@@ -102,6 +103,7 @@ def add_meta_reviews(translation: Translation, responses: Sequence[Response]) ->
     if (heading := heading or wording.only_other(choices, None)) is None:
         _report_headings(translation, responses[0].place, {}, ["recommendation"], choices)
         return
+    _report_headings(translation, responses[0].place, {"recommendation": heading}, [], choices)
     values = _form_values(choices[heading], question)
     if question == IJCNN.meta_review:
         values = {answer: wording.verdict(answer.label) for answer in choices[heading]}
@@ -137,6 +139,8 @@ def _report_headings(
         )
         return False
     taken = "; ".join(f"{name} is {shown(heading, 40)}" for name, heading in headings.items())
+    if unused := [shown(heading, 40) for heading in choices if heading not in headings.values()]:
+        taken += f"; not used: {listed(unused, 30)}"
     translation.report.warn(f"{place.file}: {taken}")
     return True
 
@@ -186,15 +190,9 @@ def _overall_scores(
 
 
 def _confidences(answers: Collection[ReviewAnswer]) -> dict[ReviewAnswer, Any]:
-    """Maps each answer to a confidence.
-
-    A platform's numbers are only codes. As at IJCNN, 1 to 5 become weights of 0.8 to 1.2.
-    """
+    """Maps each answer to a confidence. A platform's numbers are only codes, and no weights."""
     if all(answer.on(IJCNN.confidence.scale) for answer in answers):
         return {answer: answer.label for answer in answers}
     numbers = {answer: answer.number for answer in answers if answer.number is not None}
-    low, high = min([1, *numbers.values()]), max([5, *numbers.values()])
-    return {
-        answer: round(0.8 + 0.4 * (number - low) / (high - low), 6)
-        for answer, number in numbers.items()
-    }
+    weights = scales.confidence_weights(set(numbers.values()))
+    return {answer: weights[number] for answer, number in numbers.items()}

@@ -33,6 +33,10 @@ def translate(exports: Sequence[tuple[Format, Export]], batch: RecordBatch) -> T
                     file_format.read(translation, table)
             else:
                 file_format.read(translation, export)
+    for export in dict.fromkeys(export for _, export in exports):
+        for sheet in export.unread_sheets():
+            batch.report.warn(f"{sheet}: not read, as its columns are those of no known export")
+    translation.settle()
     for responses in _by_file(translation.reviews):
         questionnaire.add_reviews(translation, responses)
     for responses in _by_file(translation.meta_reviews):

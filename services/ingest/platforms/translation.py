@@ -1,7 +1,7 @@
 """Gathers what platforms' exports say from all their files, and then gives it to the batch."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, Protocol, TypeVar, cast
 
 from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.readers.entries import checked, plain_ids
@@ -14,6 +14,8 @@ from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
     ARCHIVES,
     BIDS,
+    CONFLICTS,
+    DECLINES,
     META_REVIEWS,
     PAIR_KINDS,
     PAPERS,
@@ -41,6 +43,15 @@ def split(cell: str, marks: str = ";") -> list[str]:
     return [item for item in items if item]
 
 
+class Gathering(Protocol):
+    """What a platform's readers hold back until all the files have been read."""
+
+    def settle(self, translation: "Translation") -> None: ...
+
+
+Gathered = TypeVar("Gathered", bound=Gathering)
+
+
 class Translation:
     """The records that a platform's readers have found, before they go into the batch.
 
@@ -57,6 +68,10 @@ class Translation:
         self.scores: defaultdict[str, Collector] = defaultdict(lambda: Collector(batch))
         self.reviews: list[Response] = []  # They are read together once all are known.
         self.meta_reviews: list[Response] = []
+        self.anonymous: set[str] = set()  # Signatures, which can be given no paper.
+        self.has_no_primary = False  # whether subjects come in no meaningful order
+        self._gathered: dict[type, Gathering] = {}
+        self._expected: set[RecordKind] = set()
         self._details: list[tuple[dict[str, Entry], str, Entry]] = []
         self._records: defaultdict[RecordKind, list[Entry]] = defaultdict(list)
 
@@ -69,6 +84,26 @@ class Translation:
     def draft(self) -> RecordBatch:
         """Returns `batch`, under the name that released platform readers use."""
         return self.batch
+
+    def gathered(self, kind: type[Gathered]) -> Gathered:
+        """Returns the one gathering of this kind, which starts out empty."""
+        if kind not in self._gathered:
+            self._gathered[kind] = kind()
+        return cast(Gathered, self._gathered[kind])
+
+    def settle(self) -> None:
+        for gathering in self._gathered.values():
+            gathering.settle(self)
+
+    def expect(self, *kinds: RecordKind) -> None:
+        """Says that a file lists all the platform's records of these kinds, even if none."""
+        self._expected.update(kinds)
+
+    def role_of(self, name: str) -> str:
+        """Returns a person's role as the exports, a table or the store have it so far."""
+        entry = self.reviewers.get(name) or self.batch.entries[REVIEWERS].get((name,))
+        stored = self.batch.stored_roles.get(name, "reviewer")
+        return str(entry.values.get("role", stored) if entry else stored)
 
     def list_in(
         self, listing: dict[str, Entry], place: Place, name: object, /, **values: Any
@@ -95,7 +130,8 @@ class Translation:
         ids = {"paper": identifier(paper), "reviewer": identifier(reviewer)}
         entry = checked(kind, ids | values, place, self.report)
         if entry and entry.values.get("bid") not in scales.ABSENT_BIDS:
-            self._records[kind].append(entry)
+            is_conflict = kind is BIDS and "bid" not in entry.values
+            self._records[CONFLICTS if is_conflict else kind].append(entry)
 
     def publication(self, place: Place, values: Values) -> None:
         """Adds a publication to a reviewer's archive."""
@@ -143,9 +179,11 @@ class Translation:
         """Gives the batch the publications and the pairs."""
         with self.batch.skipping_stale_rows():
             for kind in (ARCHIVES, *PAIR_KINDS):
-                if records := self._records.pop(kind, ()):
+                records = self._records.pop(kind, ())
+                # A platform knows of only some declines, so its list replaces no other.
+                if (records or kind in self._expected) and kind is not DECLINES:
                     self.batch.begin_table(kind)
-                    self.batch.add(kind, records)
+                self.batch.add(kind, records)
         if self.batch.entries[PROPOSED] and self.papers:
             self.report.warn(
                 "The platform's own assignments were read as proposed pairs; "
@@ -165,6 +203,11 @@ class Translation:
                 or self.batch.reviewers.knows(name)
                 or (kind is BIDS and role in listed_roles)
             ):
+                continue
+            if name in self.anonymous:
+                # As the only area chairs, they would leave every paper short of one.
+                role = role if role in listed_roles else "reviewer"
+                self.list_in(self.reviewers, place, name, role=role, max_load=0)
                 continue
             limits = {"max_load": 0} if role in listed_roles else {}
             self.list_in(self.reviewers, place, name, role=role, **limits)

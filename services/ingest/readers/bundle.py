@@ -5,9 +5,9 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -42,6 +42,7 @@ class Member:
     path: PurePosixPath
     opener: Callable[[], IO[bytes]]
     encoding: str | None = None  # The user named it, for the files that are not Unicode.
+    columns: Mapping[str, str] = field(default_factory=dict)  # what the user says headings mean
 
     @property
     def name(self) -> str:
@@ -75,7 +76,7 @@ class Member:
 
     def content(self, most: int = MOST_BYTES) -> FileContent:
         """Returns the file as the readers take it, or only its start if `most` is given."""
-        return FileContent(self.name, self.read(most), self.encoding)
+        return FileContent(self.name, self.read(most), self.encoding, self.columns)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Turns a file's bytes into text."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import chardet
 
@@ -21,6 +22,7 @@ class FileContent:
     name: str
     data: bytes
     encoding: str | None = None  # The user named it, for the files that are not Unicode.
+    columns: Mapping[str, str] = field(default_factory=dict)  # what the user says headings mean
 
     def text(self, report: ValidationReport) -> str:
         """Returns the text, with a warning if its encoding had to be guessed.

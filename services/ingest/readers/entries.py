@@ -8,19 +8,32 @@ from pydantic import ValidationError
 from peerage.services.ingest.readers import tables
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.grids import Row
-from peerage.services.ingest.readers.tables import Columns, Table
+from peerage.services.ingest.readers.headings import NAME_PARTS, columns_of
+from peerage.services.ingest.readers.tables import Table
 from peerage.shared.domain import answers
-from peerage.shared.domain.fields import storable
+from peerage.shared.domain.fields import keyword, plain_address, storable
 from peerage.shared.domain.forms import Form
 from peerage.shared.domain.id_resolver import WHOLE_NUMBER
-from peerage.shared.errors import Place, ValidationReport, explain
+from peerage.shared.errors import Place, ValidationReport, explain, shown
 from peerage.shared.files.spreadsheets import unescape_formula
-from peerage.shared.records.kinds import REVIEWS, Entry, RecordKind
+from peerage.shared.records.kinds import (
+    BIDS,
+    CONFLICTS,
+    EXPERTISE,
+    META_REVIEWS,
+    REVIEWERS,
+    REVIEWS,
+    Entry,
+    RecordKind,
+)
 
 _ID_FIELDS = ("id", "paper", "reviewer", "first", "second")
 _NUMERIC_FIELDS = {"reviewers_needed", "min_load", "max_load", "year", "bid", "expertise"}
 _NUMERIC_FIELDS |= {"confidence", *answers.COLUMNS}
 _NO_NUMBER = {"-", "na", "n/a", "#n/a", "nan", "null", "none"}
+_CONFLICT_BIDS = ("conflict", "conflicted", "conflict_of_interest", "coi")
+_BLANK = {"", *_NO_NUMBER}
+_NO_ANSWERS = ("paper", "reviewer", "confidence", "text")
 
 
 def from_table(
@@ -34,13 +47,13 @@ def tables_in(
     file: FileContent, kind: RecordKind, report: ValidationReport, form: Form | None = None
 ) -> list[Table]:
     """Returns a file's sheets that have the columns of one kind of record."""
-    return tables.read(file, _columns(kind, form), report)
+    return tables.read(file, columns_of(kind, form), report)
 
 
 def from_tables(found: list[Table], kind: RecordKind, report: ValidationReport) -> list[Entry]:
     entries: list[Entry] = []
     for table in found:
-        rows = list(table.rows())
+        rows = _answered(table, kind, report)
         for position, column in enumerate(table.columns):
             if column in _ID_FIELDS:
                 spelling = plain_ids({cells[position] for _, cells in rows})
@@ -48,6 +61,22 @@ def from_tables(found: list[Table], kind: RecordKind, report: ValidationReport) 
                     cells[position] = spelling[cells[position]]
         entries += _entries(table, rows, kind, report)
     return entries
+
+
+def _answered(table: Table, kind: RecordKind, report: ValidationReport) -> list[Row]:
+    """Returns the rows, without those that await their bid, rating or score."""
+    rows = list(table.rows())
+    asked = [
+        position
+        for position, name in enumerate(table.columns)
+        if kind in (BIDS, EXPERTISE, REVIEWS, META_REVIEWS) and name not in _NO_ANSWERS
+    ]
+    if not asked:
+        return rows
+    answered = [row for row in rows if any(row[1][at].lower() not in _BLANK for at in asked)]
+    if empty := len(rows) - len(answered):
+        report.tally(table.file, f"skipped, as the {table.columns[asked[0]]} is empty", empty)
+    return answered
 
 
 def _entries(
@@ -83,7 +112,13 @@ def _entries(
 def checked(
     kind: RecordKind, values: dict[str, Any], place: Place, report: ValidationReport
 ) -> Entry | None:
-    """Returns the values as an entry, or reports their faults. An empty value is the default."""
+    """Returns the values as an entry, or reports their faults. An empty value is the default.
+
+    The bid "conflict" gives the entry of a conflict, which has no bid.
+    """
+    if kind is BIDS and keyword(values.get("bid")) in _CONFLICT_BIDS:
+        pair = {field: values.get(field) for field in ("paper", "reviewer")}
+        return checked(CONFLICTS, pair | {"reason": "declared as a bid"}, place, report)
     filled = {field: value for field, value in values.items() if value != "" and value is not None}
     try:
         record = kind.model.model_validate(filled)
@@ -113,26 +148,13 @@ def _any_fraction(names: Iterable[str]) -> bool:
     return any(not WHOLE_NUMBER.fullmatch(name) for name in dotted)
 
 
-def _columns(kind: RecordKind, form: Form | None) -> Columns:
-    fields = kind.fields
-    noun = kind.name.removesuffix("s")
-    optional = [
-        name for name, field in fields.items() if not field.is_required() and name != "answers"
-    ]
-    return Columns(
-        required=[name for name, field in fields.items() if field.is_required()],
-        optional=[*optional, *(form.questions if form and kind is REVIEWS else ())],
-        synonyms={f"{noun}_id": "id", f"{noun}_title": "title"},
-    )
-
-
 def _values(
     table: Table, cells: list[str], place: Place, kind: RecordKind, report: ValidationReport
 ) -> dict[str, Any] | None:
     """Returns a row's values by field, or None after reporting an ambiguous number."""
     values: dict[str, Any] = {}
     for column, cell in zip(table.columns, cells, strict=True):
-        is_field = column in kind.fields
+        is_field = column in kind.fields or (kind is REVIEWERS and column in NAME_PARTS)
         if is_field and column not in _NUMERIC_FIELDS:
             values[column] = unescape_formula(cell)
             continue
@@ -145,4 +167,20 @@ def _values(
             values[column] = cell
         elif cell:
             values.setdefault("answers", {})[column] = cell
+    return _as_reviewer(values, place, report) if kind is REVIEWERS else values
+
+
+def _as_reviewer(
+    values: dict[str, Any], place: Place, report: ValidationReport
+) -> dict[str, Any] | None:
+    """Joins the parts of a name, and takes the address for the id if there is no column of ids."""
+    name = " ".join(values.pop(part, "") for part in NAME_PARTS).strip()
+    if name and not values.get("name"):
+        values["name"] = name
+    if "id" not in values:
+        if values["email"].count("@") != 1:
+            problem = f"got {shown(values['email'])}: should be one address"
+            report.fault(place, "email", f"{problem}, as there is no column of ids")
+            return None
+        values["id"] = plain_address(values["email"])
     return values

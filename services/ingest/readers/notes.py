@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any
 
 from peerage.services.ingest.readers.entries import checked
@@ -12,6 +13,7 @@ from peerage.shared.records.kinds import ARCHIVES, PAPERS, Entry
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab or line break in a string does no harm.
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*")
 _METADATA_FIELDS = {"id", "number", "year", "authors"}  # Any other field may be a title, misnamed.
+_LAST_MILLISECOND = 10**14
 
 Note = dict[str, Any]
 
@@ -23,16 +25,18 @@ def archive(text: str, file: str, reviewer: str, report: ValidationReport) -> li
         if note.keys().isdisjoint(("title", "abstract")) and note.keys() - _METADATA_FIELDS:
             report.fault(place, "title", f"a value is required; the record has {shown(list(note))}")
             continue
-        values = {field: note.get(field) for field in ("id", "title", "abstract")}
-        values |= {
-            "reviewer": reviewer,
-            "year": year_in(note.get("year")),
-            "authors": _author_names(note),
-        }
-        if "excluded" in note:
-            values["excluded"] = note["excluded"]
-        entries.append(checked(ARCHIVES, values, place, report))
+        entries.append(checked(ARCHIVES, publication_values(note, reviewer), place, report))
     return [entry for entry in entries if entry]
+
+
+def publication_values(note: Note, reviewer: str) -> Note:
+    values = {field: note.get(field) for field in ("id", "title", "abstract")}
+    values |= {
+        "reviewer": reviewer,
+        "year": year_in(note.get("year")),
+        "authors": _author_names(note),
+    }
+    return values | ({"excluded": note["excluded"]} if "excluded" in note else {})
 
 
 def submissions(text: str, file: str, report: ValidationReport) -> list[Entry]:
@@ -50,16 +54,34 @@ def submission(text: str, file: str, paper: str, report: ValidationReport) -> li
 
 
 def _paper(note: Note, place: Place, report: ValidationReport) -> Entry | None:
+    return checked(PAPERS, paper_values(note), place, report)
+
+
+def paper_values(note: Note) -> Note:
+    """Returns the fields of a paper that a flattened note gives.
+
+    A venue with unified authors has their ids and institutions among `authors`, and no `authorids`.
+    """
     values: Note = {field: note[field] for field in ("id", "title", "abstract") if field in note}
+    people = objects_in(note.get("authors"))
+    places = [place for person in people for place in objects_in(person.get("institutions"))]
     given = {
-        "authors": note.get("authorids"),
+        "authors": note.get("authorids")
+        or [name for p in people if (name := p.get("username") or p.get("email"))],
         "author_names": _author_names(note),
+        "institutions": [place["name"] for place in places if place.get("name")],
+        "domains": [place["domain"] for place in places if place.get("domain")],
         "number": note.get("number"),
     }
     values |= {field: value for field, value in given.items() if value}
     if re.search("Withdrawn|Desk_Rejected", venue := str(note.get("venueid"))):
         values["status"] = venue
-    return checked(PAPERS, values, place, report)
+    return values
+
+
+def objects_in(value: object) -> list[Note]:
+    """Returns the objects in what should be a list of them."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def _notes(
@@ -67,6 +89,8 @@ def _notes(
 ) -> Iterator[tuple[Place, Note]]:
     """Yields each object, flattened. With `keyed`, an object of objects has notes by their ids."""
     for line, value in json_values(text, file, report):
+        if isinstance(value, dict) and isinstance(value.get("notes"), list):
+            value = value["notes"]  # as the API answers
         items = value if isinstance(value, list) else [value]
         if keyed and isinstance(value, dict) and all(isinstance(v, dict) for v in value.values()):
             items = [note | {"id": key} for key, note in value.items()]
@@ -109,7 +133,10 @@ def _next_value(text: str, position: int) -> int:
 def flat(note: Note) -> Note:
     """Returns a note's fields in lower case, without OpenReview's `content` and `value` levels."""
     if isinstance(content := note.get("content"), dict):
-        note = {"id": note.get("id"), "number": note.get("number"), **content}
+        known = {"id": note.get("id"), "number": note.get("number")}
+        if isinstance(published := note.get("pdate"), int) and 0 < published < _LAST_MILLISECOND:
+            known["year"] = datetime.fromtimestamp(published / 1000, UTC).year
+        note = known | content
     return {
         name.strip().lower(): value.get("value") if isinstance(value, dict) else value
         for name, value in note.items()
@@ -129,4 +156,7 @@ def _author_names(note: Note) -> Any:
     authors = note.get("authors")
     if not isinstance(authors, list):
         return authors
-    return [author.get("name") if isinstance(author, dict) else author for author in authors]
+    return [
+        author.get("fullname") or author.get("name") if isinstance(author, dict) else author
+        for author in authors
+    ]

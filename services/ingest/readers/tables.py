@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import dropwhile, islice
+from itertools import chain, dropwhile, islice
 
 from peerage.services.ingest.readers import grids
 from peerage.services.ingest.readers.encoding import FileContent
@@ -17,7 +17,10 @@ from peerage.shared.errors import Place, ValidationReport, listed, shown
 
 NUMBER = "#"
 
+HOW_TO_MAP = "say which it is with the `column` option, as in --column 'HEADING={}'"
+
 _ROWS_ABOVE_HEADER = 50
+_MOST_COLUMNS_NAMED = 50
 _SYNONYMS = {"paper_id": "paper", "reviewer_id": "reviewer", "e_mail": "email"}
 
 _FOOTER = re.compile(r"```|(grand )?totals?:?", re.IGNORECASE)
@@ -33,15 +36,40 @@ class Columns:
     optional: Sequence[str] = ()
     synonyms: Mapping[str, str] = field(default_factory=dict)
     others: bool = False  # Keep the other columns too, under their headings as they are.
+    used: str = ".*"  # a pattern for those of the others that the reader takes
+    stand_ins: Mapping[str, str] = field(default_factory=dict)  # for required columns
+    mapped: Mapping[str, str] = field(default_factory=dict)  # the user's own synonyms, which win
+
+    def with_mapping(self, mapping: Mapping[str, str]) -> "Columns":
+        """Adds those of the user's headings that stand for one of these columns, or for none."""
+        known = {"", *self.required, *self.optional}
+        spelled = {spelling(heading): spelling(name) for heading, name in mapping.items()}
+        return replace(self, mapped={old: new for old, new in spelled.items() if new in known})
 
     def named_in(self, header: Sequence[str]) -> list[str | None]:
         """Returns the column that each cell of the row names, or None where it names none."""
-        known = {name: name for name in (*self.required, *self.optional)}
         spelled = [spelling(cell) for cell in header]
-        for synonym, name in {**_SYNONYMS, **self.synonyms}.items():
-            if name in known and name not in spelled:
-                known[synonym] = name
-        return [known.get(name) for name in spelled]
+        meanings = self.meanings_of(set(spelled))
+        return [meanings.get(heading) or None for heading in spelled]
+
+    def meanings_of(self, headings: Collection[str]) -> dict[str, str]:
+        """Returns the column that some of the spelled headings name. No two name the same."""
+        known = {name: name for name in (*self.required, *self.optional)}
+        meanings: dict[str, str] = {}
+        for heading, name in chain(*(own.items() for own in (self.mapped, known, self._synonyms))):
+            is_free = not name or (name in known and name not in meanings.values())
+            if heading in headings and is_free:
+                meanings.setdefault(heading, name)
+        return meanings
+
+    def missing_from(self, named: Collection[str | None]) -> list[str]:
+        return [
+            n for n in self.required if n not in named and self.stand_ins.get(n, n) not in named
+        ]
+
+    @property
+    def _synonyms(self) -> dict[str, str]:
+        return {**_SYNONYMS, **self.synonyms}
 
 
 def spelling(heading: str) -> str:
@@ -63,15 +91,13 @@ class Table:
         names = columns.named_in(self._header)
         for name in {name for name in names if name and names.count(name) > 1}:
             report.fault(Place(file, self._header_row), name, "two columns have this name")
+        _report_columns(file, self._header, names, columns, report)
         if columns.others:
             names = [name or cell.strip() for name, cell in zip(names, self._header, strict=True)]
         self.sheet = grid.sheet
         self.columns = [name for name in names if name]
         self._positions = [position for position, name in enumerate(names) if name]
         self._width = 1 + max(index for index, cell in enumerate(self._header) if cell.strip())
-        others = [cell for cell, name in zip(self._header, names, strict=True) if not name]
-        if ignored := [shown(cell.strip()) for cell in others if cell.strip()]:
-            report.warn(f"{file}: columns that are not used: {listed(ignored)}")
 
     def rows(self) -> Iterator[Row]:
         """Yields the cells of each row that has any, trimmed and in the order of `columns`."""
@@ -129,10 +155,30 @@ class Table:
         )
 
 
+def _report_columns(
+    file: str,
+    header: Sequence[str],
+    names: Sequence[str | None],
+    columns: Columns,
+    report: ValidationReport,
+) -> None:
+    """Notes what each heading is taken for, and warns of those that are not used."""
+    taken = {}
+    for heading, name in zip(map(str.strip, header), names, strict=True):
+        is_used = columns.others and re.fullmatch(columns.used, heading, re.DOTALL | re.IGNORECASE)
+        if heading:
+            taken[heading] = name or (heading if is_used else "")
+    report.columns[file] = taken
+    if ignored := [shown(heading) for heading, name in taken.items() if not name]:
+        report.warn(f"{file}: columns that are not used: {listed(ignored, _MOST_COLUMNS_NAMED)}")
+
+
 def read(file: FileContent, columns: Columns, report: ValidationReport) -> list[Table]:
     """Returns a table for each sheet of the file that has the required columns."""
     with reporting_unreadable(file.name, report):
-        return find(grids.sheets(file, report), file.name, columns, report)
+        return find(
+            grids.sheets(file, report), file.name, columns.with_mapping(file.columns), report
+        )
     return []
 
 
@@ -177,7 +223,7 @@ def find(
         if (best := _likeliest_header(sheet_grids, columns)) is None:
             continue
         grid, header = best
-        if missing := _missing_columns(columns, header):
+        if missing := columns.missing_from(columns.named_in(header[1])):
             incomplete.append((Place(name, header[0]), missing, header[1]))
         else:
             tables.append(Table(name, grid, header, columns, report))
@@ -185,9 +231,12 @@ def find(
         if tables:
             report.warn(f"{place.file}: not read, as it has no column {listed(missing)}")
             continue
-        present = listed(shown(cell) for cell in cells if cell.strip())
+        present = listed((shown(cell) for cell in cells if cell.strip()), _MOST_COLUMNS_NAMED)
         for column in missing:
-            report.fault(place, column, f"this column is required; the header has {present}")
+            advice = f"If one of these is meant, {HOW_TO_MAP.format(column)}"
+            report.fault(
+                place, column, f"this column is required; the header has {present}. {advice}"
+            )
     if not tables and not incomplete:
         report.warn(f"{file}: is empty")
     return tables
@@ -197,8 +246,9 @@ def _likeliest_header(sheet_grids: list[Grid], columns: Columns) -> tuple[Grid, 
     """Returns the grid and the row in which the most columns are named. The first wins a tie."""
 
     def fit(candidate: tuple[Grid, Row]) -> tuple[int, int]:
-        _, row = candidate
-        return -len(_missing_columns(columns, row)), len(set(columns.named_in(row[1])) - {None})
+        _, (_, cells) = candidate
+        named = set(columns.named_in(cells)) - {None}
+        return -len(columns.missing_from(named)), len(named)
 
     return max(_header_candidates(sheet_grids), key=fit, default=None)
 
@@ -207,11 +257,6 @@ def _header_candidates(sheet_grids: list[Grid]) -> Iterator[tuple[Grid, Row]]:
     for grid in sheet_grids:
         filled = (row for row in _readable_rows(grid) if "".join(row[1]).strip())
         yield from ((grid, row) for row in islice(filled, _ROWS_ABOVE_HEADER))
-
-
-def _missing_columns(columns: Columns, header: Row) -> Collection[str]:
-    named = columns.named_in(header[1])
-    return [name for name in columns.required if name not in named]
 
 
 def _readable_rows(grid: Grid) -> Iterator[Row]:

@@ -7,8 +7,13 @@ from peerage.services.ingest.platforms import recognition
 from peerage.services.ingest.platforms.exports import Export, Format
 from peerage.services.ingest.readers.bundle import Member
 from peerage.services.ingest.readers.errors import reporting_unreadable
-from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of
-from peerage.shared.errors import BadInputError, ValidationReport, listed
+from peerage.services.ingest.readers.tables import HOW_TO_MAP
+from peerage.services.ingest.uploads import everyday
+from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of, starts_like_a_table
+from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed, shown
+from peerage.shared.records.kinds import RecordKind
+
+_ALSO_PLATFORMS_NAMES = (Part.TABLE, Part.MATRIX, Part.SUBMISSIONS)
 
 
 @dataclass
@@ -24,40 +29,76 @@ class Files:
         """Returns the names of the files in each format."""
         names = defaultdict(list)
         for purpose, member in self.standard:
-            label = purpose.name if purpose.part is Part.TABLE else purpose.part.value
-            names[label].append(member.name)
+            names[purpose.label].append(member.name)
         for file_format, export in self.exports:
             names[file_format.name].append(export.name)
         return dict(names)
 
+    def tables_of(self, *kinds: RecordKind) -> list[str]:
+        """Returns the names of the standard files that have these kinds of record."""
+        wanted = {Purpose(Part.TABLE, kind.name) for kind in kinds}
+        return [member.name for purpose, member in self.standard if purpose in wanted]
+
 
 def classify(members: list[Member], report: ValidationReport) -> Files:
     """Tells what each file is. Raises BadInputError if none of them can be imported."""
-    files = Files()
+    files, others = Files(), []
     for member in members:
         with reporting_unreadable(member.name, report):
-            _add(files, member, report)
+            others += _add(files, member, report)
+    hints = _add_by_columns(files, others, report)
     if not (files.standard or files.exports or report.faults):
         present = listed(files.unrecognised) or "no files"
         raise BadInputError(
             "There is nothing to import. A conference folder has files such as papers.csv, pdfs/ "
-            f"and archives/, or a platform's exports; this one has {present}."
+            f"and archives/, or a platform's exports; this one has {present}.",
+            hints,
         )
     if files.unrecognised:
         report.warn(f"Files that were not recognised: {listed(files.unrecognised, 50)}")
+    report.warn_of_some(map(str, hints), "tables were not recognised")
     return files
 
 
-def _add(files: Files, member: Member, report: ValidationReport) -> None:
-    """Adds one file. Its content counts before its name, as platforms use some standard names."""
+def _add(files: Files, member: Member, report: ValidationReport) -> list[Export]:
+    """Adds one file, or returns it if neither its content nor its name says what it is.
+
+    Its content counts before its name, as platforms use some standard names.
+    """
     purpose = purpose_of(member.path)
     at_top = len(member.path.parts) == 1
-    if purpose is None or (at_top and purpose.part in (Part.TABLE, Part.MATRIX)):
-        export = Export(member, report, has_standard_name=purpose is not None)
-        if formats := recognition.formats_of(export):
-            files.exports += [(file_format, export) for file_format in formats]
-            return
-    if purpose:
+    is_standard = purpose is not None or starts_like_a_table(member.path)
+    export = Export(member, report, has_standard_name=is_standard)
+    may_be_export = purpose is None or (at_top and purpose.part in _ALSO_PLATFORMS_NAMES)
+    if may_be_export and (formats := recognition.formats_of(export)):
+        files.exports += [(file_format, export) for file_format in formats]
+    elif purpose:
         files.standard.append((purpose, member))
     else:
-        files.unrecognised.append(member.name)
+        return [export]
+    return []
+
+
+def _add_by_columns(files: Files, others: list[Export], report: ValidationReport) -> list[Fault]:
+    """Adds the tables that have everyday names. Returns what would help with the other tables."""
+    by_name = dict(files.standard)
+    hints = []
+    for export in others:
+        at_top = len(export.member.path.parts) == 1
+        purpose = everyday.purpose_of(export, needs_name=bool(files.exports)) if at_top else None
+        if purpose and purpose not in by_name:
+            files.standard.append((purpose, export.member))
+            report.warn(f"{export.name}: read as {purpose.label}, going by its columns")
+            continue
+        files.unrecognised.append(export.name)
+        if purpose:
+            message = f"not read, as {by_name[purpose].name} takes its place"
+            hints.append(Fault(file=export.name, message=message))
+        elif at_top and export.first_rows and len(export.first_rows[0]) > 1:
+            message = (
+                f"has the columns {listed(map(shown, export.first_rows[0]), 30)}. To have it read, "
+                "name it after its table; if a column has another name there, "
+                + HOW_TO_MAP.format("COLUMN")
+            )
+            hints.append(Fault(file=export.name, message=message))
+    return hints

@@ -18,11 +18,13 @@ from peerage.services.ingest.uploads.layout import Part, paper_number_in
 from peerage.shared.api import settings
 from peerage.shared.domain import sources
 from peerage.shared.domain.fields import Id
-from peerage.shared.errors import Place, explain, listed
+from peerage.shared.errors import Place, ValidationReport, counted, explain, listed
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
     APART,
     ARCHIVES,
+    BIDS,
+    CONFLICTS,
     OVERRIDES,
     PAIR_KINDS,
     PAPERS,
@@ -34,6 +36,7 @@ from peerage.shared.storage.blobs import digest_of
 from peerage.shared.storage.score_matrix import ScoreMatrix
 
 _SUPPLEMENT = re.compile("supp|appendix|cover|response|letter", re.IGNORECASE)
+_NO_PRIMARY = "platform_has_no_primary_subject"
 _RESERVED_SIGNALS = (sources.SUBJECTS, sources.BIDS)
 
 
@@ -68,6 +71,7 @@ class _FolderReader:
         self._read_papers()
         self._read_table(REVIEWERS)
         translation = recognition.translate(self._exports, self._batch)
+        self._note_order_of_subjects(translation)
         translation.add_papers_and_reviewers()
         self._read_paper_pdfs()
         self._read_platform_pdfs()
@@ -78,6 +82,14 @@ class _FolderReader:
         self._read_matrices()
         self._add_platform_scores(translation)
         return self._attachments
+
+    def _note_order_of_subjects(self, translation: Translation) -> None:
+        """Records whether the papers' subjects come from a platform that has no primary one."""
+        papers = (*self._batch.entries[PAPERS].values(), *translation.papers.values())
+        is_told = translation.has_no_primary or any(e.values.get("subjects") for e in papers)
+        was = self._batch.chosen("matching").get(_NO_PRIMARY, False)
+        if is_told and translation.has_no_primary != was:
+            self._batch.settings.setdefault("matching", {})[_NO_PRIMARY] = not was
 
     def _add_platform_scores(self, translation: Translation) -> None:
         with self._batch.skipping_stale_rows():
@@ -156,17 +168,36 @@ class _FolderReader:
             found = entries.tables_in(member.content(), kind, self._report, self._batch.form)
             if found:  # A file without even a header says nothing of what there is.
                 self._batch.begin_table(kind)
-            self._batch.add(kind, entries.from_tables(found, kind, self._report))
+            read = entries.from_tables(found, kind, self._report)
+            if kind is BIDS:
+                self._batch.add(CONFLICTS, [entry for entry in read if "reason" in entry.values])
+                read = [entry for entry in read if "bid" in entry.values]
+            self._batch.add(kind, read)
 
     def _read_archives(self) -> None:
         for name, member in self._each(Part.ARCHIVE):
             if reviewer := self._batch.reviewers.resolve(name, Place(member.name), None):
-                with reporting_unreadable(member.name, self._report):
-                    publications = bibliographies.read(member.content(), reviewer, self._report)
-                    self._batch.add(ARCHIVES, publications)
+                self._batch.add(ARCHIVES, self._publications(member, reviewer))
         for name, member in self._each(Part.ARCHIVE_PDF):
             values = {"reviewer": name, "pdf": self._register_pdf(member)}
             self._batch.add(ARCHIVES, [Entry(Place(member.name), values)])
+
+    def _publications(self, member: Member, reviewer: str) -> list[Entry]:
+        """Returns what can be read of an archive. Its faults stop nothing that came with it."""
+        own, found = ValidationReport(), []
+        with reporting_unreadable(member.name, own):
+            found = bibliographies.read(member.content(), reviewer, own)
+        is_alone = len(self._files) == 1 and not self._exports
+        for warning in own.warnings:
+            self._report.warn(warning)
+        if is_alone:
+            for fault in own.faults:
+                self._report.fault(Place(fault.file, fault.row), fault.field, fault.message)
+        elif own.faults:
+            more = f" (and {own.fault_count - 1:,} more)" if own.fault_count > 1 else ""
+            read = counted(len(found), "publication")
+            self._report.warn(f"{own.faults[0]}{more}. It gave {read}")
+        return found
 
     def _register_pdf(self, member: Member) -> str:
         """Keeps the PDF among the attachments, and returns its digest."""

@@ -38,6 +38,15 @@ class Purpose(NamedTuple):
     part: Part
     name: str = ""  # of the table, paper, reviewer or signal
 
+    @property
+    def label(self) -> str:
+        return self.name if self.part is Part.TABLE else self.part.value
+
+
+def starts_like_a_table(path: PurePosixPath) -> bool:
+    """Returns whether a name is a standard one with more after it, as "papers (1).csv" is."""
+    return path.suffix.lower() in _TABLE_SUFFIXES and keyword(path.stem).startswith(tuple(_TABLES))
+
 
 def paper_number_in(name: str) -> str | None:
     """Returns the paper that a PDF's name stands for, if it is named as platforms name them."""

@@ -53,6 +53,9 @@ class BaseRun:
         settings = assignments.revised_settings(run, changes)
         snapshot = load_snapshot(tx, scope, settings)
         has_todays_scores = settings.bid_values == run.summary["settings"]["bid_values"]
+        has_todays_scores &= settings.unordered_subjects == run.summary["settings"].get(
+            "unordered_subjects"
+        )
         # Under that setting, one paper's withdrawal can change whose bids count.
         has_todays_scores &= not (
             settings.min_positive_bids or run.summary["settings"].get("min_positive_bids")

@@ -35,11 +35,11 @@ def open_blend(
         if all(any(row.subjects for row in rows) for rows in (formulation.papers, members)):
             from peerage.services.matching.formulation.subjects import relevance_of
 
-            areas = (
+            ours, theirs = (
                 tuple(tuple(row.subjects) for row in rows)
                 for rows in (formulation.papers, formulation.members)
             )
-            sources[SUBJECTS] = relevance_of(*areas).rows
+            sources[SUBJECTS] = relevance_of(ours, theirs, settings.has_primary_subjects).rows
         if snapshot.bids:
             bids = Bids(formulation, settings)
             sources[BIDS] = bids.rows

@@ -4,6 +4,7 @@ The first area on each side is primary. An area may have a parent, written `Pare
 areas that differ but fall under one parent count for less than the same area does.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
@@ -38,12 +39,40 @@ class Relevance:
         return np.asarray((areas + parents) / np.float32(_SUM_OF_WEIGHTS))
 
 
+class Overlap:
+    """The cosine of two sets of areas, where none is primary. Parents count as they do above."""
+
+    def __init__(self, papers: Areas, reviewers: Areas) -> None:
+        of_areas, of_parents = (math.sqrt(weight / sum(_BOTH_PRIMARY)) for weight in _BOTH_PRIMARY)
+        owners = [*papers, *reviewers]
+        levels = [
+            _unit_rows(owners, plain_area) * of_areas,
+            _unit_rows(owners, parent_area) * of_parents,
+        ]
+        both = sparse.hstack(levels, format="csr", dtype=np.float32)
+        self._ours = both[: len(papers)]
+        self._theirs = _for_products(both[len(papers) :].T.tocsr())
+
+    def rows(self, papers: slice) -> Floats:
+        return np.minimum(dense(self._ours[papers] @ self._theirs), 1)
+
+
+def _unit_rows(owners: Areas, name: Callable[[str], str]) -> sparse.csr_array:
+    own = [set(map(name, areas)) for areas in owners]
+    column = positions(sorted({area for areas in own for area in areas}))
+    rows = incidence([sorted(column[area] for area in areas) for areas in own], len(column))
+    lengths = np.sqrt(np.maximum(rows.sum(axis=1), 1))
+    return sparse.csr_array(sparse.diags_array(1 / lengths) @ rows)
+
+
 @lru_cache(maxsize=2)  # one for each role
 def relevance_of(
-    papers: tuple[tuple[str, ...], ...], reviewers: tuple[tuple[str, ...], ...]
-) -> Relevance:
+    papers: tuple[tuple[str, ...], ...],
+    reviewers: tuple[tuple[str, ...], ...],
+    has_primary: bool = True,
+) -> Relevance | Overlap:
     """Returns the relevance, which a revision finds ready unless subjects have changed."""
-    return Relevance(papers, reviewers)
+    return Relevance(papers, reviewers) if has_primary else Overlap(papers, reviewers)
 
 
 class _Level:

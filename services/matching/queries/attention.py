@@ -20,7 +20,9 @@ def reasons(
     settings: DecisionSettings,
 ) -> dict[str, list[str]]:
     """Returns the reasons of each of these papers that has any."""
-    reviews, metas = (_by_paper(own) for own in (scored[1:] if scored else ([], [])))
+    reviews, metas = (
+        _by_paper(own) for own in ((scored.reviews, scored.metas) if scored else ([], []))
+    )
     found = defaultdict(list)
     for paper in papers:
         if (count := len(reviews[paper])) < settings.min_reviews:
@@ -65,7 +67,7 @@ def _fair_confidence(scored: ScoredReviews) -> float:
     question, given = scored.form.confidence, [review.confidence for review in scored.reviews]
     if question != IJCNN.confidence and np.isfinite(question.scale.high - question.scale.low):
         return (question.scale.low + question.scale.high) / 2
-    if set(given) <= set(IJCNN.confidence.labels.values()):
+    if all(0.8 <= weight <= 1.2 for weight in given):
         return 1
     return (min(1, *given) + max(given)) / 2
 

@@ -39,6 +39,7 @@ papers = Table(
     optional("reviewers_needed", Integer),
     required("status", Text),
     optional("pdf", Id),
+    required("decided_as", Text, server_default=""),
 )
 
 reviewers = Table(

@@ -22,7 +22,7 @@ from peerage.client.pending import Result
 from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.api.extensions import PLATFORMS
-from peerage.shared.api.resources import FileOptions
+from peerage.shared.api.resources import ImportOptions
 from peerage.shared.api.results import AssignmentRun, DecisionsRun, Run, ScoresRun
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import Fault, counted, explain, listed, shown
@@ -45,8 +45,9 @@ _CONTINUED = {
 _IMPORT_CHANGES = "import-changes.csv"
 _MOST_CHANGES_NAMED = 50
 _EXPORT_ONLY_ADDS = (
-    "The export has the whole assignment, and takes nobody off: on the platform, remove the pairs "
-    "that changes.csv lists as removed, and any that you took off by hand"
+    "The export has the whole assignment, and takes nobody off, as the folder does not say what "
+    "the platform has: there, remove the pairs that changes.csv lists as removed, and any that you "
+    "took off by hand"
 )
 _LASTING_RUNS: dict[str, type[Run]] = {
     "scores": ScoresRun,
@@ -59,7 +60,7 @@ _SOMETIMES_WRITTEN = {
     "scoring": ["scores.csv"],
     "matching": [
         *("assignment.csv", "alternates.csv", "probabilities.csv", "integrity.csv"),
-        *("breaches.csv", earlier.CHANGES, earlier.SEATS, earlier.SENIORS),
+        *("breaches.csv", "removals.csv", earlier.CHANGES, earlier.SEATS, earlier.SENIORS),
         *(name for platform in PLATFORMS.values() for name in platform.assignment_files.split()),
     ],
     "decisions": [
@@ -94,6 +95,7 @@ class Options:
     dry_run: bool = False
     plan: Path | None = None
     chased: list[EarlierPair] | None = None  # pairs to report the progress of, after the stages
+    columns: list[str] = field(default_factory=list)
 
 
 def run(command: str, folder: Path, options: Options) -> int:
@@ -158,9 +160,10 @@ def _check_options(options: Options) -> None:
     if options.dry_run and options.conference is None:
         raise BadInputError("--dry-run needs the --conference that the folder would change.")
     try:
-        FileOptions(encoding=options.encoding)
+        ImportOptions(encoding=options.encoding, column=options.columns)
     except ValidationError as invalid:
-        raise BadInputError(f"--encoding: {explain(invalid.errors()[0])}") from None
+        error = invalid.errors()[0]
+        raise BadInputError(f"--{error['loc'][0]}: {explain(error)}") from None
 
 
 def _connect(command: str, options: Options) -> AbstractContextManager[Client]:
@@ -339,7 +342,8 @@ class _Pipeline:
             earlier.write_changes(out, run.changes)
             say("Changes", f"{summaries.changes(run)}, in {earlier.CHANGES}")
             has_left = before.taken_off or any(c.change == "removed" for c in run.changes)
-            if self.options.export and has_left:
+            is_known = client.inventory(conference).counts.get("proposed")
+            if self.options.export and has_left and not is_known:
                 say_warnings([_EXPORT_ONLY_ADDS])
         return 0
 
@@ -384,11 +388,14 @@ class _Pipeline:
             folder,
             excluded,
             encoding=self.options.encoding,
+            columns=ImportOptions(column=self.options.columns).mapping,
             **options,
         )
         imported = self._follow("Importing", start)
         say_warnings(imported.warnings)
         say("Recognised", ", ".join(imported.recognised))
+        for text in summaries.readings(imported, whole=self.options.dry_run):
+            say("Read as", text)
         if options.get("sync"):
             if _IMPORT_CHANGES in imported.files:
                 self.client.download(imported, _IMPORT_CHANGES, self.options.out)

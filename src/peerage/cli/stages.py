@@ -32,6 +32,10 @@ Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Of the text files that are not Unicode, such as cp1250."),
 ]
+Column = Annotated[
+    list[str] | None,
+    typer.Option(metavar="HEADING=COLUMN", help="Say what a table's heading means. Repeatable."),
+]
 Server = Annotated[
     str | None,
     typer.Option(metavar="URL", help="Use this server, with the key in PEERAGE_API_KEY."),
@@ -63,6 +67,7 @@ def _add_command(name: str, help: str, *, continues: bool = False) -> None:
         server: Server = None,
         harvest: Harvest = False,
         encoding: Encoding = None,
+        column: Column = None,
         conference: Conference = None,
         dry_run: DryRun = False,
         since: Since = None,
@@ -78,6 +83,7 @@ def _add_command(name: str, help: str, *, continues: bool = False) -> None:
             server,
             harvest=harvest,
             encoding=encoding,
+            columns=column or [],
             since=since,
             plan=plan,
             conference=conference,
@@ -113,6 +119,7 @@ def evaluate(
     overrides: Set = None,
     server: Server = None,
     encoding: Encoding = None,
+    column: Column = None,
     conference: Conference = None,
 ) -> None:
     """Compare models of expertise with each other, and with reviewers' self-assessments."""
@@ -126,6 +133,7 @@ def evaluate(
         server,
         {"expertise": ratings},
         encoding=encoding,
+        columns=column or [],
         conference=conference,
     )
     raise typer.Exit(run("evaluate", folder, options))
@@ -142,6 +150,7 @@ def audit(
     overrides: Set = None,
     server: Server = None,
     encoding: Encoding = None,
+    column: Column = None,
     conference: Conference = None,
 ) -> None:
     """Hold an assignment that was made elsewhere against the rules and the optimum."""
@@ -155,6 +164,7 @@ def audit(
         server,
         {"proposed": assignment},
         encoding=encoding,
+        columns=column or [],
         conference=conference,
     )
     raise typer.Exit(run("audit", folder, options))
@@ -172,6 +182,7 @@ def progress(
     overrides: Set = None,
     server: Server = None,
     encoding: Encoding = None,
+    column: Column = None,
     conference: Conference = None,
 ) -> None:
     """List who owes reviews, who could step in, and the papers that need attention."""
@@ -184,6 +195,7 @@ def progress(
         None,
         server,
         encoding=encoding,
+        columns=column or [],
         since=since,
         conference=conference,
         plan=plan,

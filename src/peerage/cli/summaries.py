@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from peerage.shared.api.resources import Changes, Inventory
+from peerage.shared.api.resources import Changes, Imported, Inventory
 from peerage.shared.api.results import (
     AssignmentRun,
     AuditRun,
@@ -13,6 +13,7 @@ from peerage.shared.api.results import (
     ImportRun,
     ScoresRun,
 )
+from peerage.shared.domain.fields import keyword
 from peerage.shared.errors import counted, listed, shown
 
 _MOST_DIFFERENCES = 10
@@ -173,3 +174,17 @@ def _named(noun: str, ids: list[str]) -> str:
         return ""
     label = f"{noun}s" if len(ids) > 1 else noun
     return f"{label} {listed(ids)}"
+
+
+def readings(imported: Imported, *, whole: bool) -> list[str]:
+    """Says which headings were taken for another name; if `whole`, what each file was taken for."""
+    lines = [f"{name}: {listed(files, 5)}" for name, files in imported.recognised.items() if whole]
+    for table, columns in imported.columns.items():
+        taken = [
+            heading if keyword(heading) == keyword(name) else f"{shown(heading)} as {name}"
+            for heading, name in columns.items()
+            if name and (whole or keyword(heading) != keyword(name))
+        ]
+        if taken:
+            lines.append(f"{table}: {listed(taken, 50)}")
+    return lines

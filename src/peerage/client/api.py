@@ -108,15 +108,18 @@ class Client:
         exclude: Collection[Path] = (),
         *,
         encoding: str | None = None,
+        columns: Mapping[str, str] | None = None,
         **options: bool,
     ) -> Pending[ImportRun]:
         """Imports a conference folder, without the subfolders in `exclude`, or a zip of one.
 
         The options are `dry_run`, `replace`, `sync` and `prepare`. `encoding` is that of the text
-        files that are not Unicode; by default it is detected.
+        files that are not Unicode; by default it is detected. `columns` says which column each of
+        some headings means.
         """
         upload = "application/zip", lambda: packed(Path(folder), exclude)
-        params = {**options, **_without_none(encoding=encoding)}
+        mapping = [f"{heading}={name}" for heading, name in (columns or {}).items()]
+        params = {**options, **_without_none(encoding=encoding, column=mapping or None)}
         return self._start(ImportRun, path(conference, "imports"), upload=upload, params=params)
 
     def upload_paper(self, conference: str, paper: str, pdf: Path | str) -> Pending[ImportRun]:
@@ -383,7 +386,7 @@ def path(conference: str, *segments: str) -> str:
     return "/v1/conferences/" + "/".join(parts)
 
 
-def _without_none(**params: str | None) -> dict[str, str]:
+def _without_none(**params: str | list[str] | None) -> dict[str, Any]:
     return {name: value for name, value in params.items() if value is not None}
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
+from peerage.services.ingest.platforms.decided import decided_as
 from peerage.services.ingest.platforms.exports import Export, Format, columns
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
@@ -18,6 +19,7 @@ _QUESTION = re.compile(r"(Q\d+ \(.*?)( - Value)?\)", re.DOTALL)
 _OLD_BIDS = {"0": "not willing", "1": "in a pinch", "2": "willing", "3": "eager"}
 _NAME = "first_name last_name "
 _AREAS = "primary_subject_area secondary_subject_areas "
+_SEATS = "reviewer_emails metareviewer_emails seniormetarevieweremails"
 _LINKS = "google_scholar_url semantic_scholar_url dblp_url"
 
 
@@ -26,6 +28,8 @@ def _subjects(row: dict[str, str]) -> list[str]:
 
 
 def _read_papers(translation: Translation, table: Table) -> None:
+    if "reviewer_emails" in table.columns:
+        translation.expect(PROPOSED)
     for place, row in table.records():
         people = row.get("authors", "")
         names = row.get("author_names") or re.sub(r"\s*\(.*?\)\*?(?=;|$)", "", people)
@@ -43,8 +47,9 @@ def _read_papers(translation: Translation, table: Table) -> None:
             subjects=_subjects(row),
             track=row.get("track_name", ""),
             status=row.get("status", ""),
+            **decided_as(row.get("status")),
         )
-        assigned = split(f"{row.get('reviewer_emails', '')};{row.get('metareviewer_emails', '')}")
+        assigned = split(";".join(row.get(name, "") for name in _SEATS.split()))
         for address in assigned:
             translation.pair(PROPOSED, place, row["paper_id"], address)
 
@@ -145,6 +150,7 @@ def _read_areas(translation: Translation, table: Table) -> None:
 
 def _read_xml_pairs(translation: Translation, export: Export) -> None:
     root = export.xml()
+    translation.expect(BIDS if root.tag == "bids" else PROPOSED)
     for submission in root.iter("submission"):
         paper = submission.get("submissionId", "")
         for person in submission:
@@ -156,6 +162,7 @@ def _read_xml_pairs(translation: Translation, export: Export) -> None:
 
 
 def _read_conflicts(translation: Translation, table: Table) -> None:
+    translation.expect(CONFLICTS)
     for place, row in table.records():
         translation.pair(
             CONFLICTS, place, row["paper_id"], row["reviewer_email"], reason="declared in CMT"
@@ -234,13 +241,17 @@ FORMATS = [
         lambda translation, table: translation.meta_reviews.extend(
             _responses(table, "meta_reviewer_email")
         ),
-        columns("paper_id meta_reviewer_email", metareviewer_email="meta_reviewer_email"),
+        columns(
+            "paper_id meta_reviewer_email",
+            used=_QUESTION.pattern,
+            metareviewer_email="meta_reviewer_email",
+        ),
         test=_has_questions,
     ),
     Format(
         "CMT reviews",
         lambda translation, table: translation.reviews.extend(_responses(table, "reviewer_email")),
-        columns("paper_id reviewer_email"),
+        columns("paper_id reviewer_email", used=_QUESTION.pattern),
         test=_has_questions,
     ),
     Format("CMT suggestions", _read_suggestions, columns("paper_id reviewer_email rank")),
@@ -262,8 +273,9 @@ FORMATS = [
         _read_papers,
         columns(
             "paper_id paper_title",
-            f"{_PAPER_MARKS} {_AREAS}abstract authors author_names status "
-            "reviewer_emails metareviewer_emails",
+            f"author_emails track_name primary_contact_author_email {_AREAS}abstract authors "
+            f"author_names status {_SEATS}",
+            seniormetareviewer_emails="seniormetarevieweremails",
         ),
         _PAPER_MARKS.split(),
         first=True,
@@ -297,12 +309,12 @@ FORMATS = [
             and export.names("organization", "conflict_domains", "domain_conflicts")
         ),
     ),
-    Format("CMT subject areas", _read_areas, columns("subject_area is_primary")),
+    Format("CMT subject areas", _read_areas, columns("subject_area is_primary", used=".*mail.*")),
     Format("CMT bids", _read_old_bids, columns("paperid email bidvalue")),
     Format(
         "CMT TPMS scores",
         _read_old_scores,
-        columns("paperid"),
+        columns("paperid", used=".*@.*"),
         test=lambda export: "@" in export.first_rows[0][-1],
     ),
     Format("CMT bids", _read_xml_pairs, test=lambda export: export.xml_root == "bids"),

@@ -6,6 +6,7 @@ The conference data download numbers members otherwise, and is joined to it by a
 
 import re
 
+from peerage.services.ingest.platforms.decided import decided_as
 from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
@@ -60,6 +61,7 @@ def _read_page_pairs(translation: Translation, export: Export) -> None:
 
 
 def _read_page_topics(translation: Translation, export: Export) -> None:
+    translation.has_no_primary = True
     listing = translation.papers if "submission" in export.stem else translation.reviewers
     for place, row in export.headless("id", "topic").records():
         translation.detail(listing, place, row["id"], subjects=[row["topic"]])
@@ -78,6 +80,7 @@ def _read_submissions(translation: Translation, table: Table) -> None:
             place,
             row["#"],
             **fields,
+            **decided_as(row.get("decision")),
             author_names=names,
             track=row.get("track_name", ""),
         )
@@ -143,6 +146,7 @@ def _read_pairs(translation: Translation, table: Table) -> None:
 
 
 def _read_topics(translation: Translation, table: Table) -> None:
+    translation.has_no_primary = True
     for place, row in table.records():
         if "member_#" in row:
             translation.detail(

@@ -1,21 +1,34 @@
 """Reads HotCRP's downloads. A person's id is their address."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
+from peerage.services.ingest.platforms.decided import Decided
 from peerage.services.ingest.platforms.exports import Export, Format, columns
+from peerage.services.ingest.platforms.hotcrp.seats import Seats, read_assignments
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.matrices import score_in
 from peerage.services.ingest.readers.tables import Table
+from peerage.shared.api.records import ROLES
 from peerage.shared.domain import scales
+from peerage.shared.domain.fields import keyword
+from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.errors import Place
-from peerage.shared.records.kinds import BIDS, CONFLICTS, EXPERTISE, PROPOSED
+from peerage.shared.records.kinds import BIDS, CONFLICTS, EXPERTISE, META_REVIEWS, REVIEWS
 
 _NAMES = {"first": "given_name", "last": "family_name"}
 _EXPERTISE = {"X": 3, "Y": 2, "Z": 1}
 _CONFLICTED = -100
-_REVIEW_ACTIONS = {"primary", "secondary", "pcreview", "metareview", "external", "review"}
+_NEVER_SUBMITTED = ("draft", "not_submitted", "not_ready", "no_submission")
+_ROLE_TAGS = {
+    **dict.fromkeys(("ac", "areachair", "area_chair", "metareviewer"), "area_chair"),
+    **dict.fromkeys(("sac", "seniorareachair", "senior_area_chair"), SENIOR),
+}
+_REPEATED = "title|given_name|family_name|first|last"  # Other files have these.
 _NOT_QUESTIONS = "title decision review reviewername"
 
 
@@ -25,7 +38,9 @@ def _name(person: dict[str, Any]) -> str:
 
 
 def _read_papers(translation: Translation, export: Export) -> None:
-    for number, paper in enumerate(export.json(), 1):
+    translation.expect(CONFLICTS)
+    decided = translation.gathered(Decided)
+    for number, paper in enumerate(_unwrapped(export.json()), 1):
         place = Place(f"{export.name}, item {number}")
         if not isinstance(paper, dict) or "pid" not in paper or "error" in paper:
             translation.report.tally(export.name, "skipped, as they are not papers")
@@ -45,12 +60,51 @@ def _read_papers(translation: Translation, export: Export) -> None:
             # A draft was never submitted.
             status="withdrawn" if paper.get("status") == "draft" else str(paper.get("status")),
         )
+        translation.has_no_primary |= bool(paper.get("topics"))
+        if name := paper.get("decision"):
+            accepts = {"accept": True, "reject": False}.get(str(paper.get("status")))
+            decided.add(paper["pid"], str(name), accepts=accepts)
         conflicts = paper.get("pc_conflicts")
         for address in _items(conflicts):
             declared = conflicts[address] if isinstance(conflicts, dict) else True
             if declared:
                 reason = declared if isinstance(declared, str) else "declared in HotCRP"
                 translation.pair(CONFLICTS, place, paper["pid"], address, reason=reason)
+
+
+def _unwrapped(values: list[Any]) -> Iterator[Any]:
+    """Yields the papers of a download, or of an answer of the API, which lists them under a key."""
+    for value in values:
+        is_answer = isinstance(value, dict) and "pid" not in value and "ok" in value
+        yield from _items(value.get("papers", [value.get("paper")])) if is_answer else [value]
+
+
+def _read_paper_list(translation: Translation, table: Table) -> None:
+    """Reads the CSV of a list of papers. The JSON has more, so its papers stay as they are."""
+    decided = translation.gathered(Decided)
+    for place, row in table.records():
+        if identifier(row["id"]) in translation.papers:
+            continue
+        status = row.get("status", "")
+        if keyword(status) in _NEVER_SUBMITTED:
+            status = "withdrawn"
+        elif verdict_of(status) is not None:
+            decided.add(row["id"], status)
+        texts = {name: row[name] for name in ("title", "abstract") if name in row}
+        translation.list_in(translation.papers, place, row["id"], **texts, status=status)
+
+
+def _read_authors(translation: Translation, table: Table) -> None:
+    for place, row in table.records():
+        about = {"author_names": [_name(row)], "institutions": [row.get("affiliation", "")]}
+        translation.detail(
+            translation.papers,
+            place,
+            row["paper"],
+            title=row.get("title", ""),
+            authors=[row["email"]],
+            **({} if row.get("iscontact") == "nonauthor" else about),
+        )
 
 
 def _items(value: object) -> list[Any]:
@@ -74,6 +128,8 @@ def _read_committee(translation: Translation, table: Table) -> None:
             )
         liked = {topic: level for topic, level in interest.items() if level and level > 0}
         tags = row.get("tags", "").replace(" #", " ").lstrip("#").split()
+        groups = [tag.partition("#")[0] for tag in tags]
+        roles = [_ROLE_TAGS[word] for word in map(keyword, groups) if word in _ROLE_TAGS]
         disabled = row.get("disabled", "").lower() in ("yes", "y", "1", "true")
         translation.list_in(
             translation.reviewers,
@@ -84,7 +140,8 @@ def _read_committee(translation: Translation, table: Table) -> None:
             aliases=[row.get("preferred_email", "")],
             institution=row["affiliation"],
             region=row.get("country", ""),
-            groups=[tag.partition("#")[0] for tag in tags],
+            groups=groups,
+            **({"role": max(roles, key=(*ROLES, SENIOR).index)} if roles else {}),
             collaborators=split(row.get("collaborators", ""), "\n"),
             subjects=sorted(liked, key=lambda topic: -liked[topic]),
             **({"max_load": 0} if disabled else {}),
@@ -96,6 +153,7 @@ def _read_preferences(translation: Translation, table: Table) -> None:
 
     Every reviewer has a scale of their own.
     """
+    translation.expect(BIDS)
     by_reviewer = defaultdict(list)
     for place, row in table.records():
         pair = row["paper"], row["email"]
@@ -124,6 +182,7 @@ def _read_conflicts(translation: Translation, table: Table) -> None:
 
 
 def _read_topics(translation: Translation, table: Table) -> None:
+    translation.has_no_primary = True
     for place, row in table.records():
         topics = [] if row["topic"] == "<none>" else [row["topic"]]
         translation.detail(
@@ -132,6 +191,7 @@ def _read_topics(translation: Translation, table: Table) -> None:
 
 
 def _read_reviews(translation: Translation, table: Table) -> None:
+    translation.expect(REVIEWS, META_REVIEWS)
     if "email" not in table.columns:
         translation.report.warn(
             f"{table.file}: has no addresses, so reviewers cannot be calibrated"
@@ -145,34 +205,40 @@ def _read_reviews(translation: Translation, table: Table) -> None:
             for heading, cell in row.items()
             if heading not in _NOT_QUESTIONS.split()
         }
-        translation.reviews.append(Response(place, paper, writer, answers))
-
-
-def _read_assignments(translation: Translation, table: Table) -> None:
-    for place, row in table.records():
-        action = row["action"].lower()
-        if "@" not in row["email"]:
-            continue
-        if action == "conflict":
-            translation.pair(CONFLICTS, place, row["paper"], row["email"])
-        elif action in _REVIEW_ACTIONS or action.endswith("aryreview"):
-            translation.pair(PROPOSED, place, row["paper"], row["email"])
+        translation.gathered(Seats).written.append(Response(place, paper, writer, answers))
 
 
 FORMATS = [
     Format("HotCRP papers", _read_papers, test=lambda export: export.is_json_with("pid")),
-    Format("HotCRP assignments", _read_assignments, columns("paper action email")),
-    Format("HotCRP conflicts", _read_conflicts, columns("paper email conflicttype")),
+    Format(
+        "HotCRP list of papers",
+        _read_paper_list,
+        columns("id title", "status abstract"),
+        test=lambda export: (
+            not export.has_standard_name
+            and (re.search(r"(^|_)data(?![a-z])", export.stem) or export.names("ovemer"))
+        ),
+    ),
+    Format(
+        "HotCRP authors",
+        _read_authors,
+        columns("paper given_name family_name email", "title affiliation iscontact", **_NAMES),
+        test=lambda export: export.names("iscontact") or "author" in export.stem,
+    ),
+    Format("HotCRP assignments", read_assignments, columns("paper action email", used=_REPEATED)),
+    Format(
+        "HotCRP conflicts", _read_conflicts, columns("paper email conflicttype", used=_REPEATED)
+    ),
     Format(
         "HotCRP preferences",
         _read_preferences,
-        columns("paper email preference", "conflict expertise"),
+        columns("paper email preference", "conflict expertise", _REPEATED),
     ),
     Format("HotCRP topics", _read_topics, columns("paper title topic")),
     Format(
         "HotCRP reviews",
         _read_reviews,
-        columns("paper title", f"email {_NOT_QUESTIONS}"),
+        columns("paper title", f"email {_NOT_QUESTIONS}", ".*"),
         test=lambda export: (
             not export.names("reviewer")
             and (
@@ -186,7 +252,8 @@ FORMATS = [
         _read_committee,
         columns(
             "email affiliation roles",
-            "given_name family_name tags country disabled preferred_email",
+            "given_name family_name tags country disabled preferred_email collaborators name",
+            "topic:.*",
             **_NAMES,
         ),
     ),

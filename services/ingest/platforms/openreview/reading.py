@@ -1,23 +1,24 @@
-"""Reads OpenReview's matcher files, edges and reviews.
+"""Reads OpenReview's matcher files, and tells them and its API's dumps apart.
 
 Its data set layout is part of the conference folder's, and is read with that.
 """
 
 import re
-from typing import Any
 
 from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
-from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
+from peerage.services.ingest.platforms.openreview import edges, notes, people
+from peerage.services.ingest.platforms.openreview.venue import objects
+from peerage.services.ingest.platforms.responses import ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier
-from peerage.services.ingest.readers import notes
 from peerage.services.ingest.readers.tables import Table
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.errors import Place
-from peerage.shared.records.kinds import ASSIGNED, BIDS, CONFLICTS, PROPOSED
+from peerage.shared.records.kinds import ASSIGNED, CONFLICTS, PROPOSED
 
 _ID = r"[^\s\0]+"
 _USER = f"~{_ID}[0-9]|{_ID}@{_ID}"
 _NUMBER = r"[-+]?[0-9.]+(e[-+]?[0-9]+)?"
+_NO_EDGES = re.compile(r'\{\s*"(edges|groupedEdges)":\s*\[\s*\][^\[]*')
 _CONSTRAINTS = {-1: CONFLICTS, 1: ASSIGNED}
 
 
@@ -63,54 +64,8 @@ def _read_submissions(translation: Translation, export: Export) -> None:
         translation.list_in(translation.papers, place, row.pop("id"), **row)
 
 
-def _objects(export: Export, wrapper: str) -> list[dict[str, Any]]:
-    """Returns the file's objects, whether bare or listed under `wrapper` as the API gives them."""
-    objects = []
-    for value in export.json():
-        items = value.get(wrapper, [value]) if isinstance(value, dict) else None
-        if isinstance(items, list):
-            objects += [item for item in items if isinstance(item, dict)]
-    return objects
-
-
-def _read_edges(translation: Translation, export: Export) -> None:
-    for number, edge in enumerate(_objects(export, "edges"), 1):
-        place = Place(export.name, number)
-        kind = str(edge.get("invitation")).rpartition("/")[2]
-        head, tail, weight = edge.get("head", ""), edge.get("tail", ""), edge.get("weight")
-        if kind == "Bid":
-            translation.pair(BIDS, place, head, tail, bid=edge.get("label"))
-        elif kind == "Conflict" or kind.endswith("Assignment"):
-            translation.pair(CONFLICTS if kind == "Conflict" else PROPOSED, place, head, tail)
-        elif kind == "Affinity_Score" and isinstance(weight, int | float) and abs(weight) < 1e15:
-            translation.scores[TEXT].add(export.name, number, str(head), identifier(tail), weight)
-        elif kind == "Custom_Max_Papers":
-            translation.detail(translation.reviewers, place, tail, max_load=str(weight))
-        elif kind == "Custom_User_Demands":
-            translation.detail(translation.papers, place, head, reviewers_needed=str(weight))
-        else:
-            translation.report.tally(export.name, "edges of a kind that is not used")
-
-
-def _read_reviews(translation: Translation, export: Export) -> None:
-    for number, note in enumerate(_objects(export, "notes"), 1):
-        signatures = note.get("signatures")
-        fields = notes.flat({"content": note.get("content")})
-        writer = signatures[0] if isinstance(signatures, list) and signatures else ""
-        answers = {
-            name: ReviewAnswer(str(value)) for name, value in fields.items() if value is not None
-        }
-        response = Response(
-            Place(export.name, number), str(note.get("forum", "")), str(writer), answers
-        )
-        if "rating" in answers:
-            translation.reviews.append(response)
-        elif "recommendation" in answers:
-            translation.meta_reviews.append(response)
-
-
 def _read_assignments(translation: Translation, export: Export) -> None:
-    for panels in _objects(export, ""):
+    for panels in objects(export, ""):
         for paper, panel in panels.items():
             if not isinstance(panel, list):
                 continue
@@ -119,16 +74,31 @@ def _read_assignments(translation: Translation, export: Export) -> None:
                 translation.pair(PROPOSED, Place(export.name), paper, user)
 
 
+def _has_edges(export: Export) -> bool:
+    return export.is_json_with("head", "tail") or bool(_NO_EDGES.fullmatch(export.start))
+
+
+def _has_notes(export: Export) -> bool:
+    """Tells whole notes. A data set's, which have nothing but content, are the folder's own."""
+    keys = ("signatures", "invitations", "invitation")
+    is_whole = any(export.is_json_with("content", key) for key in keys)
+    return is_whole and (export.is_json_with("forum") or not export.is_json_with("members"))
+
+
 FORMATS = [
     Format(
-        "OpenReview edges", _read_edges, test=lambda export: export.is_json_with("head", "tail")
+        "OpenReview profiles",
+        people.read_profiles,
+        test=lambda export: export.is_json_with("id", "content", "names", "username"),
+        first=True,
     ),
+    Format("OpenReview edges", edges.read, test=_has_edges),
+    Format("OpenReview notes", notes.read, test=_has_notes),
     Format(
-        "OpenReview reviews",
-        _read_reviews,
-        test=lambda export: (
-            not export.has_standard_name and export.is_json_with("forum", "signatures")
-        ),
+        "OpenReview groups",
+        people.read_groups,
+        test=lambda export: export.is_json_with("id", "members"),
+        first=True,
     ),
     Format(
         "OpenReview assignments",

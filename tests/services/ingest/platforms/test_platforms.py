@@ -12,14 +12,6 @@ from tests.support.folders import read_csv, zipped
 
 
 @pytest.fixture
-def listing(client, conference):
-    def listing(kind, *fields):
-        return [tuple(row[field] for field in fields) for row in client.records(conference, kind)]
-
-    return listing
-
-
-@pytest.fixture
 def exported(client, conference, tmp_path):
     """Matches and decides, and gives the platform's files by name."""
 
@@ -318,3 +310,22 @@ def test_names_that_differ_in_a_number_are_different_people(client, conference):
     client.save(conference, "papers", papers)
     client.save(conference, "reviewers", [{"id": "r", "collaborators": names[1::2]}])
     assert [each.paper for each in client.found_conflicts(conference)] == ["1", "3"]
+
+
+def test_subjects_without_a_primary_one_count_as_sets(client, conference, upload):
+    topics = {1: "Auctions Causality Planning Robotics Vision", 2: "Causality Databases"}
+    upload(
+        {
+            "reviewer.csv": "1,All Four,a@a.example,pc\n2,Only One,b@b.example,pc\n",
+            "reviewer_topic.csv": "".join(f"{n},{t}\n" for n in topics for t in topics[n].split()),
+            "submission_topic.csv": "7,Causality\n7,Planning\n7,Robotics\n7,Vision\n",
+        }
+    )
+
+    def scores(**settings):
+        run = client.match(conference, reviewers_per_paper=2, **settings).wait()
+        return {pair.reviewer: pair.score for pair in client.pairs(run)}
+
+    assert scores() == pytest.approx({"1": 4 / 20**0.5, "2": 1 / 8**0.5}, abs=1e-5)
+    ordered = scores(unordered_subjects=False)
+    assert ordered["2"] > ordered["1"]

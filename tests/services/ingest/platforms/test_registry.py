@@ -16,12 +16,13 @@ from peerage.shared.errors import ValidationReport
 PAIRS = [
     AssignedPair.model_construct(paper="1", reviewer="2", role="reviewer", score=1.0),
     AssignedPair.model_construct(paper="1", reviewer="3", role="area_chair", score=1.0),
+    AssignedPair.model_construct(paper="1", reviewer="4", role="senior_area_chair", score=1.0),
 ]
 DECISIONS = [PaperDecision.model_construct(paper="1", decision="accept")]
 
 
 def written(name, pairs=(), removed=(), decisions=()):
-    addresses = {"2": "two@x.example", "3": "three@x.example"}
+    addresses = {"2": "two@x.example", "3": "three@x.example", "4": "four@x.example"}
     outcome = Outcome(pairs, removed, {}, decisions, addresses, ValidationReport())
     return set(PLATFORMS[name].write(outcome))
 

@@ -118,11 +118,12 @@ def test_every_reader_takes_the_named_encoding(client, conference, import_polish
     assert values("archives", "title") == {"Mchy Łodzi", "Paprocie Łodzi", "Porosty Łodzi"}
 
 
-def test_each_file_that_is_not_in_the_named_encoding_is_a_fault(import_polish):
+def test_each_file_but_an_archive_that_is_not_in_the_named_encoding_is_a_fault(import_polish):
     with pytest.raises(BadInputError) as refusal:
         import_polish("utf-8")
     faults = refusal.value.faults
-    assert {fault.file for fault in faults if "is not valid utf-8" in fault.message} == set(POLISH)
+    refused = {fault.file for fault in faults if "is not valid utf-8" in fault.message}
+    assert refused == {name for name in POLISH if not name.startswith("archives/")}
 
 
 def test_a_file_that_is_sent_by_itself_takes_the_named_encoding(

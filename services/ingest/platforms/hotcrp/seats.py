@@ -1,0 +1,84 @@
+"""HotCRP's assignments. Only they tell a metareview from a review."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from peerage.services.ingest.platforms.responses import Response
+from peerage.services.ingest.platforms.translation import Translation, identifier
+from peerage.services.ingest.readers.tables import Table
+from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.errors import Place, listed, shown
+from peerage.shared.records.kinds import CONFLICTS, DECLINES, PROPOSED
+
+_REVIEWS = "primary secondary optional pc external".split()
+ROLE_OF_ACTION = {
+    **{f"{kind}{ending}": "reviewer" for kind in _REVIEWS for ending in ("", "review")},
+    "review": "reviewer",
+    "meta": "area_chair",
+    "metareview": "area_chair",
+    "lead": SENIOR,
+}
+
+
+@dataclass
+class Seats:
+    held: dict[tuple[str, str, str], Place] = field(default_factory=dict)  # paper, address, role
+    written: list[Response] = field(default_factory=list)
+
+    def settle(self, translation: Translation) -> None:
+        role_of = self._roles(translation)
+        for (paper, address, role), place in self.held.items():
+            if role == role_of[address]:
+                translation.pair(PROPOSED, place, paper, address)
+            elif role == SENIOR:
+                translation.report.tally(place.file, "leads not used, as they are no seniors")
+            else:
+                # HotCRP has one seat for a person on a paper, so another would take its place.
+                reason = "has a seat of another kind on it in HotCRP"
+                translation.pair(DECLINES, place, paper, address, reason=reason)
+                translation.report.tally(
+                    place.file, "seats left alone, as they are of another role"
+                )
+        for response in self.written:
+            seat = identifier(response.paper), identifier(response.reviewer), "area_chair"
+            (translation.meta_reviews if seat in self.held else translation.reviews).append(
+                response
+            )
+
+    def _roles(self, translation: Translation) -> dict[str, str]:
+        """Returns each holder's role. One who has nothing but metareviews becomes an area chair."""
+        kinds = defaultdict(set)
+        for _, address, role in self.held:
+            kinds[address].add(role)
+        role_of, promoted = {}, []
+        for address, own in kinds.items():
+            entry = translation.reviewers.get(address)
+            role_of[address] = translation.role_of(address)
+            if role_of[address] == "reviewer" and own - {SENIOR} == {"area_chair"}:
+                role_of[address] = "area_chair"
+                if entry:
+                    entry.values["role"] = "area_chair"
+                    promoted.append(address)
+        if promoted:
+            translation.report.warn(
+                f"Taken for area chairs, as they have only metareviews: {listed(promoted)}. "
+                "The tag ac in HotCRP makes anybody one"
+            )
+        return role_of
+
+
+def read_assignments(translation: Translation, table: Table) -> None:
+    translation.expect(PROPOSED)
+    for place, row in table.records():
+        action = row["action"].lower()
+        if action == "clearreview" and "@" not in row["email"]:
+            continue  # The download starts each paper with such a row.
+        if "@" not in row["email"]:
+            translation.report.tally(table.file, "skipped, as they have no address")
+        elif action == "conflict":
+            translation.pair(CONFLICTS, place, row["paper"], row["email"])
+        elif role := ROLE_OF_ACTION.get(action):
+            seat = identifier(row["paper"]), identifier(row["email"]), role
+            translation.gathered(Seats).held[seat] = place
+        else:
+            translation.report.tally(table.file, f"the action {shown(action)} is not used")

@@ -1,0 +1,129 @@
+"""Reads OpenReview's edges. Their invitation says what they are, and of which role."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from peerage.services.ingest.platforms.exports import Export
+from peerage.services.ingest.platforms.openreview.venue import Venue, objects
+from peerage.services.ingest.platforms.translation import Translation
+from peerage.services.ingest.readers.notes import Note, objects_in
+from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.domain.sources import TEXT
+from peerage.shared.errors import Place, listed, shown
+from peerage.shared.records.kinds import BIDS, CONFLICTS, DECLINES, PROPOSED
+
+_DEPLOYED = "Assignment"
+_TRIAL = "Proposed_Assignment"
+
+
+class _Edge(NamedTuple):
+    place: Place
+    role: str
+    kind: str
+    head: str
+    tail: str
+    label: str
+    weight: object
+
+    @property
+    def is_between_people(self) -> bool:
+        return self.head.startswith("~") or "@" in self.head
+
+
+@dataclass
+class _Seats:
+    edges: defaultdict[str, list[_Edge]] = field(default_factory=lambda: defaultdict(list))
+    roles: dict[tuple[str, str], Place] = field(default_factory=dict)  # that edges give people
+
+    def settle(self, translation: Translation) -> None:
+        has_committee = any("role" in entry.values for entry in translation.reviewers.values())
+        for (person, role), place in self.roles.items():
+            if not has_committee or person in translation.reviewers:
+                translation.list_in(translation.reviewers, place, person, role=role)
+        for edges in self.edges.values():
+            for edge in _in_force(translation, edges):
+                if edge.role != translation.role_of(edge.tail):
+                    what = "assignments not used, as the person has a higher role too"
+                    translation.report.tally(edge.place.file, what)
+                elif edge.is_between_people:
+                    chair = translation.gathered(Venue).person(edge.head)
+                    values = {"role": "area_chair", SENIOR: edge.tail}
+                    translation.detail(translation.reviewers, edge.place, chair, **values)
+                else:
+                    translation.pair(PROPOSED, edge.place, edge.head, edge.tail)
+
+
+def _in_force(translation: Translation, edges: list[_Edge]) -> list[_Edge]:
+    """Returns one role's deployed assignment, or else its only trial."""
+    deployed = [edge for edge in edges if edge.kind == _DEPLOYED]
+    trials = sorted({edge.label for edge in edges if edge.kind == _TRIAL})
+    if not deployed and len(trials) == 1:
+        return edges
+    if trials:
+        why = "an assignment is deployed" if deployed else "there are several"
+        translation.report.warn(
+            f"{edges[0].place.file}: the trials {listed(map(shown, trials))} are not used, as {why}"
+        )
+    return deployed
+
+
+def read(translation: Translation, export: Export) -> None:
+    venue, seats = translation.gathered(Venue), translation.gathered(_Seats)
+    translation.expect(*(kind for kind in (BIDS, CONFLICTS, PROPOSED) if venue.settings))
+    for number, given in enumerate(_edges(export), 1):
+        group, _, kind = str(given.get("invitation", "")).rpartition("/-/")
+        edge = _Edge(
+            Place(export.name, number),
+            venue.role_of(group) or "reviewer",
+            "Bid" if kind == venue.settings.get("bid_name") else kind,
+            str(given.get("head", "")),
+            venue.person(given.get("tail", "")),
+            str(given.get("label") or ""),
+            given.get("weight"),
+        )
+        if given.get("ddate"):
+            export.tally("deleted edges, not used")
+            continue
+        if edge.role != "reviewer" and kind != "Custom_User_Demands":
+            seats.roles[edge.tail, edge.role] = edge.place
+        if "Ethics" in group:
+            export.tally("edges of the ethics committee, not used")
+        elif kind in (_DEPLOYED, _TRIAL):
+            seats.edges[edge.role].append(edge)
+        elif edge.is_between_people or not _add(translation, edge):
+            what = f"of the kind {shown(kind)}" if kind else "without an invitation"
+            export.tally(f"edges {what}, not used")
+
+
+def _edges(export: Export) -> Iterator[Note]:
+    """Yields each edge, also from groups, which have what their edges share under `id`."""
+    for item in objects(export, "edges"):
+        groups = objects_in(item.get("groupedEdges", [item] if "values" in item else []))
+        for group in groups:
+            shared = group["id"] if isinstance(group.get("id"), dict) else {}
+            yield from (shared | edge for edge in objects_in(group.get("values")))
+        if not groups and "groupedEdges" not in item:
+            yield item
+
+
+def _add(translation: Translation, edge: _Edge) -> bool:
+    """Adds an edge that is no assignment. Returns whether it is of a kind that is used."""
+    place, role, kind, paper, person, label, weight = edge
+    is_invitation = kind == "Invite_Assignment"
+    if kind == "Bid":
+        translation.pair(BIDS, place, paper, person, bid=label)
+    elif kind == "Conflict" or (is_invitation and label.startswith("Conflict")):
+        translation.pair(CONFLICTS, place, paper, person)
+    elif is_invitation and label.startswith("Declined"):
+        translation.pair(DECLINES, place, paper, person, reason=label)
+    elif kind == "Affinity_Score" and isinstance(weight, int | float) and abs(weight) < 1e15:
+        translation.scores[TEXT].add(str(place.file), place.row or 0, paper, person, weight)
+    elif kind == "Custom_Max_Papers":
+        translation.detail(translation.reviewers, place, person, max_load=str(weight))
+    elif kind == "Custom_User_Demands" and role == "reviewer":
+        translation.detail(translation.papers, place, paper, reviewers_needed=str(weight))
+    else:
+        return False
+    return True

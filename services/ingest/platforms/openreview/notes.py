@@ -1,0 +1,123 @@
+"""Reads OpenReview's notes. Their invitation says what they are, as fields vary by venue."""
+
+import re
+from collections.abc import Iterator
+
+from peerage.services.ingest.platforms.decided import Decided
+from peerage.services.ingest.platforms.exports import Export
+from peerage.services.ingest.platforms.openreview.venue import Venue, objects
+from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
+from peerage.services.ingest.platforms.translation import Translation
+from peerage.services.ingest.readers.notes import Note, flat, objects_in, paper_values
+from peerage.shared.errors import Place, shown
+from peerage.shared.records.kinds import META_REVIEWS, REVIEWS
+
+# Each kind of reply, with the venue's setting that names it, and the names that it usually has.
+_REPLIES = {
+    "meta-review": ("meta_review_name", "Meta_?Review"),
+    "review": ("review_name", "(Official_)?Review"),
+    "decision": ("decision_name", "(Acceptance_)?Decision"),
+}
+_LISTS = ("authors", "author_names", "institutions", "domains")
+
+
+def read(translation: Translation, export: Export) -> None:
+    venue = translation.gathered(Venue)
+    if venue.settings:
+        translation.expect(REVIEWS, META_REVIEWS)
+    found = list(_notes(export))
+    originals = {note.get("id"): note for note in found if isinstance(note.get("id"), str)}
+    blinded = {str(note.get("original")) for note in found}
+    for number, note in enumerate(found, 1):
+        place, kind = Place(export.name, number), _kind(note, venue)
+        if note.get("ddate"):
+            export.tally("deleted notes, not used")
+        elif kind == "submission":
+            original = _details(note).get("original") or originals.get(str(note.get("original")))
+            if note.get("id") not in blinded or not note.get("id"):
+                _add_paper(translation, place, note, original)
+        elif kind == "decision":
+            name = str(flat(note).get("decision") or "")
+            translation.gathered(Decided).add(note.get("forum"), name)
+        elif kind in _REPLIES:
+            responses = translation.reviews if kind == "review" else translation.meta_reviews
+            responses.append(_response(translation, place, note))
+        else:
+            export.tally(f"notes of the kind {shown(kind)}, not used")
+
+
+def _notes(export: Export) -> Iterator[Note]:
+    """Yields each note once, from lists, from an object of notes by id, and from `details`."""
+    seen = set()
+    for item in objects(export, "notes"):
+        is_keyed = all(isinstance(each, dict) and "content" in each for each in item.values())
+        for note in [own | {"id": key} for key, own in item.items()] if is_keyed else [item]:
+            replies = (objects_in(_details(note).get(key)) for key in ("replies", "directReplies"))
+            for each in (note, *(reply for own in replies for reply in own)):
+                if each.get("id") is None or str(each["id"]) not in seen:
+                    seen.add(str(each.get("id")))
+                    yield each
+
+
+def _details(note: Note) -> Note:
+    return details if isinstance(details := note.get("details"), dict) else {}
+
+
+def _kind(note: Note, venue: Venue) -> str:
+    """Returns "submission", one of `_REPLIES`, or else the name of the note's invitation."""
+    invitations = note.get("invitations") or [note.get("invitation")]
+    first = invitations[0] if isinstance(invitations, list) else None
+    name, fields = str(first or "").rpartition("/")[2], flat(note)
+    is_reply = note.get("replyto") or note.get("forum") not in (None, note.get("id"))
+    if not is_reply and (
+        not name or "Submission" in name or first == venue.settings.get("submission_id")
+    ):
+        return "submission"
+    for kind, (setting, usual) in _REPLIES.items():
+        if name == venue.settings.get(setting) or re.fullmatch(usual, name):
+            return kind
+    if not name and fields.keys() & {"rating", "recommendation"}:
+        return "review" if "rating" in fields else "meta-review"
+    return name
+
+
+def _add_paper(translation: Translation, place: Place, note: Note, original: object) -> None:
+    """Adds a submission. In the first API, a blind one's authors are in its original."""
+    values = {"status": "active"} | paper_values(flat(note))
+    if isinstance(original, dict):
+        values |= {
+            name: own for name, own in paper_values(flat(original)).items() if name in _LISTS
+        }
+    if re.search("Withdrawn|Desk_Rejected", invitation := str(note.get("invitation"))):
+        values["status"] = invitation
+    if isinstance(authors := values.get("authors"), list):
+        values["authors"] = list(map(translation.gathered(Venue).person, authors))
+    for name in _LISTS:
+        if isinstance(values.get(name), list):
+            values[name] = [str(item) for item in values[name] if item]
+    if "number" not in values:
+        what = "papers without a number, which OpenReview needs to take their decisions"
+        translation.report.tally(place.file, what)
+    translation.gathered(Decided)
+    translation.list_in(translation.papers, place, values.pop("id", None) or "", **values)
+
+
+def _response(translation: Translation, place: Place, note: Note) -> Response:
+    venue, signatures = translation.gathered(Venue), note.get("signatures")
+    writer = venue.person(signatures[0] if isinstance(signatures, list) and signatures else "")
+    if "/" in writer:
+        translation.anonymous.add(writer)
+        translation.report.tally(
+            place.file,
+            "signed anonymously, so they cannot be calibrated; add the venue's groups, which tell "
+            "who each signature is",
+        )
+    fields = flat({"content": note.get("content")})
+    answers = {
+        name: ReviewAnswer(str(value))
+        for name, value in fields.items()
+        if value is not None and name not in ("id", "number")
+    }
+    if (rating := str(venue.settings.get("review_rating"))) in answers and rating != "rating":
+        answers = {f"overall: {rating}": answers.pop(rating), **answers}  # told by its wording
+    return Response(place, str(note.get("forum", "")), writer, answers)

@@ -1,0 +1,157 @@
+"""Tables as people name, head and fill them."""
+
+import io
+
+import pytest
+import xlsxwriter
+
+from peerage.client import BadInputError
+
+PAPERS = "id,title\n1,Moss\n2,Fern\n"
+SIGN_UP = (
+    "Timestamp,Email Address,Full name,Affiliation\n3/4/2026,Ida@Fir.test,Ida Fern,Fir College"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "kind"),
+    [
+        ("reviewers (1).csv", "id,name\nann,Ann Lee", "reviewers"),
+        ("papers-corrected.csv", "Paper ID,Paper Title,Subjects\n1,Moss,Botany", "papers"),
+        ("Form responses 1.csv", SIGN_UP, "reviewers"),
+        ("reviewer bids.csv", "paper,reviewer,bid\n1,ann,yes", "bids"),
+        ("export.csv", "paper,reviewer,bid\n1,ann,yes", "bids"),
+        ("Paper conflicts v2.csv", "paper,reviewer\n1,ann", "conflicts"),
+        ("conflicts cleared.csv", "paper,reviewer\n1,ann", "cleared"),
+        ("final meta-reviews.csv", "paper,reviewer,recommendation\n1,ann,accept", "meta_reviews"),
+        ("reviews_final.csv", "paper,reviewer,rating\n1,ann,4", "reviews"),
+        ("scores (2).csv", "paper,reviewer,score\n1,ann,0.4", "scores"),
+    ],
+)
+def test_a_table_is_told_by_its_columns_and_the_words_of_its_name(upload, name, text, kind):
+    run = upload({name: text})
+    assert run.recognised == {kind: [name]}
+    assert f"{name}: read as {kind}, going by its columns" in run.warnings
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pairs.csv", "paper,reviewer\n1,ann"),
+        ("numbers.csv", "paper,reviewer,score\n1,ann,4"),
+        ("found-conflicts.csv", "paper,reviewer,reason,certainty\n1,ann,x,suspected"),
+        ("authors.csv", "name,email\nAnn Lee,ann@x.test"),
+    ],
+)
+def test_a_table_that_could_be_something_else_is_not_guessed(upload, name, text):
+    run = upload({"papers.csv": PAPERS, name: text})
+    assert run.unrecognised == [name]
+    assert run.warnings[-1].startswith(f"{name}: has the columns {text.partition(',')[0]!r}")
+
+
+def test_the_exact_name_takes_the_place_of_a_copy(upload, listing):
+    run = upload({"papers.csv": PAPERS, "papers (old).csv": "id,title\n3,Gone"})
+    assert "papers (old).csv: not read, as papers.csv takes its place" in run.warnings
+    assert listing("papers", "id") == [("1",), ("2",)]
+
+
+def test_with_no_ids_the_address_is_the_id(upload, listing):
+    run = upload({"reviewers.csv": SIGN_UP})
+    assert listing("reviewers", "id", "name", "institution") == [
+        ("ida@fir.test", "Ida Fern", "Fir College")
+    ]
+    assert run.columns["reviewers.csv"] == {
+        "Timestamp": "",
+        "Email Address": "email",
+        "Full name": "name",
+        "Affiliation": "institution",
+    }
+    with pytest.raises(BadInputError) as refusal:
+        upload({"reviewers.csv": "name,email\nJo Ash,\n"})
+    assert str(refusal.value.faults[0]).startswith("reviewers.csv, row 2, email: got ''")
+
+
+def test_a_heading_can_be_mapped_without_touching_the_file(upload, listing):
+    files = {"papers.csv": PAPERS, "reviews.csv": "ID,Who,score,Final\n1,ann,9,4\n"}
+    with pytest.raises(BadInputError) as refusal:
+        upload(files)
+    assert "'ID', 'Who', 'score', 'Final'" in refusal.value.faults[0].message
+    assert "--column 'HEADING=paper'" in refusal.value.faults[0].message
+    mapping = {"id": "paper", "Who": "reviewer", "Final": "score", "Fnial": "text"}
+    run = upload(files, columns=mapping)
+    assert listing("reviews", "paper", "reviewer", "score") == [("1", "ann", 4)]
+    assert listing("papers", "id") == [("1",), ("2",)]
+    unused, mistyped = run.warnings
+    assert unused == "reviews.csv: columns that are not used: 'score'"
+    assert "did nothing for 'Fnial'" in mistyped
+
+
+def test_everyday_words_and_empty_cells(client, conference, upload, listing):
+    run = upload(
+        {
+            "conference.toml": '[matching]\nobjective = "TOTAL"\ndistinct = ["Region"]',
+            "reviewers.csv": "id,first name,last name,role\na,Ann,Lee,PC member\nb,Bo,,Senior PC",
+            "bids.csv": "paper,reviewer,bid\n1,a,Conflict\n2,a,yes\n3,a,",
+            "reviews.csv": "paper,reviewer,rating,confidence\n2,a,6,4: Quite sure\n3,a,,3",
+        }
+    )
+    assert listing("reviewers", "name", "role") == [("Ann Lee", "reviewer"), ("Bo", "area_chair")]
+    assert listing("bids", "paper") == [("2",)]
+    assert listing("conflicts", "paper", "reason") == [("1", "declared as a bid")]
+    assert listing("reviews", "paper", "score", "confidence") == [("2", 6, 4)]
+    assert "reviews.csv: skipped, as the score is empty (1 time)" in run.warnings
+    settings = client.conference(conference).settings.matching
+    assert (settings.objective, settings.distinct) == ("total", ["region"])
+
+
+def test_a_conflict_among_bids_replaces_no_other_conflicts(upload, listing):
+    upload({"conflicts.csv": "paper,reviewer\n1,a"})
+    upload({"bids.csv": "paper,reviewer,bid\n2,a,conflict"}, replace=True)
+    assert listing("conflicts", "paper") == [("1",), ("2",)]
+
+
+def test_a_list_is_split_at_commas_where_its_parts_are_known(upload, listing):
+    upload({"papers.csv": 'id,subjects,track\n1,Geology,Main\n2,"Law, ethics",Short'})
+    rows = 'a,"Geology, Botany","Main, Short"\nb,"Law, ethics",Main\nc,"Art, craft",Mian\nd,Law,'
+    run = upload({"reviewers.csv": f"id,subjects,tracks\n{rows}"})
+    assert listing("reviewers", "subjects", "tracks") == [
+        (["Geology", "Botany"], ["Main", "Short"]),
+        (["Law, ethics"], ["Main"]),
+        (["Art, craft"], ["Mian"]),
+        (["Law"], []),
+    ]
+    assert [warning.partition(" has: ")[2] for warning in run.warnings if " has: " in warning] == [
+        "'Art, craft', 'Botany', 'Law'. Separate the items of a list with semicolons",
+        "'Mian'",
+    ]
+
+
+def test_confidences_are_weights_until_they_are_called_a_scale(client, conference, upload):
+    rows = "1,a,9,1 1,b,9,1 1,c,4,5 2,a,6,3 2,b,6,3 2,c,6,3 3,a,2,3 3,b,3,3 3,c,2,3".split()
+    upload({"reviews.csv": "\n".join(["paper,reviewer,score,confidence", *rows])})
+    for is_scale, best in ((False, "2"), (True, "1")):
+        run = client.decide(conference, acceptance_count=1, confidence_is_scale=is_scale).wait()
+        assert [row.paper for row in client.decisions(run) if row.decision == "accept"] == [best]
+        assert any("decisions.confidence_is_scale" in each for each in run.warnings) != is_scale
+
+
+def test_a_bad_archive_is_refused_alone_and_a_warning_among_others(upload, listing):
+    bad = {"archives/ann.jsonl": '{"title": "Moss"}\n{"title": \n'}
+    with pytest.raises(BadInputError):
+        upload(bad)
+    run = upload(bad | {"papers.csv": PAPERS})
+    assert run.warnings[0].startswith("archives/ann.jsonl, row 3: is not valid JSON")
+    assert listing("reviewers", "publications") == [(1,)]
+
+
+def test_the_sheets_and_columns_of_an_export_that_are_not_read_are_named(upload):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer) as book:
+        book.add_worksheet("Main").write_row(0, 0, ["Paper ID", "Paper Title", "Created"])
+        book.get_worksheet_by_name("Main").write_row(1, 0, [7, "Moss", "today"])
+        book.add_worksheet("Notes").write_row(0, 0, ["Ask about", 7])
+        book.add_worksheet("Empty")
+    assert upload({"Papers.xlsx": buffer.getvalue()}).warnings == [
+        "Papers.xlsx, sheet Main: columns that are not used: 'Created'",
+        "Papers.xlsx, sheet Notes: not read, as its columns are those of no known export",
+    ]
