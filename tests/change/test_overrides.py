@@ -59,6 +59,6 @@ def test_it_keeps_what_is_said_of_a_conflicted_review(client, conference, decide
     for paper, is_quick in ((papers[-1], False), (papers[-2], True)):
         revised = client.override(conference, paper, "accept", **BY_CHAIR).wait()
         assert (revised.solve_seconds == 0, revised.stale) == (is_quick, [])
-        assert f"{review['reviewer']} on paper 7" in revised.warnings[0]
+        assert sum(f"{review['reviewer']} on paper 7" in each for each in revised.warnings) == 1
         [row] = (row for row in client.decisions(revised) if row.paper == "7")
         assert f"has a review by {review['reviewer']}, who is in conflict with it" in row.reasons

@@ -166,7 +166,7 @@ def _warn_of_guarded_names(files: Mapping[str, bytes], report: ValidationReport)
         if guarded and name != "removals.csv":
             report.warn(
                 f"{name}: an apostrophe stands before {listed(dict.fromkeys(guarded))}, so that no "
-                "spreadsheet takes it for a formula. Remove it in a text editor before the upload"
+                "spreadsheet takes it for a formula. Take those rows out, and enter them by hand"
             )
 
 

@@ -10,6 +10,7 @@ from peerage.shared.api.records import ROLES
 from peerage.shared.domain import scales
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place, ValidationReport
+from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
     ARCHIVES,
@@ -31,7 +32,7 @@ Values = dict[str, Any]
 
 def identifier(cell: object) -> str:
     """Returns a cell as an id: an address in lower case, and a spreadsheet's 843.0 as 843."""
-    text = str(cell).strip()
+    text = unescape_formula(str(cell).strip())
     return text.lower().rstrip("*").strip() if "@" in text else plain_ids([text])[text]
 
 
@@ -101,9 +102,12 @@ class Translation:
 
     def role_of(self, name: str) -> str:
         """Returns a person's role as the exports, a table or the store have it so far."""
-        entry = self.reviewers.get(name) or self.batch.entries[REVIEWERS].get((name,))
-        stored = self.batch.stored_roles.get(name, "reviewer")
-        return str(entry.values.get("role", stored) if entry else stored)
+        return self.stated_role_of(name) or self.batch.stored_roles.get(name, "reviewer")
+
+    def stated_role_of(self, name: str) -> str | None:
+        """Returns the role that a file of this upload gives a person, if one does."""
+        entries = self.reviewers.get(name), self.batch.entries[REVIEWERS].get((name,))
+        return next((e.values["role"] for e in entries if e and "role" in e.values), None)
 
     def list_in(
         self, listing: dict[str, Entry], place: Place, name: object, /, **values: Any

@@ -4,7 +4,7 @@ import gc
 
 import typer
 
-from peerage.cli import servers, stages
+from peerage.cli import servers, sites, stages
 
 app = typer.Typer(
     help="Reviewer expertise, assignment and decisions for conferences.",
@@ -14,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(stages.app)
+app.add_typer(sites.app)
 app.add_typer(servers.app)
 
 

@@ -1,11 +1,10 @@
 """What the stage commands do. They are REST clients, with or without a server of their own."""
 
-import os
 import shutil
 import signal
 import tempfile
 from collections.abc import Callable, Collection, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from http import HTTPStatus
@@ -14,18 +13,20 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from peerage.cli import added_columns, earlier, overrides, plans, progress, summaries
+from peerage.cli import added_columns, earlier, overrides, plans, progress, sendable, summaries
+from peerage.cli.connections import connect, require_conference
 from peerage.cli.earlier import Earlier
 from peerage.cli.terminal import progress_bar, say, say_warnings
 from peerage.client import ApiError, BadInputError, Client, PeerageError, Pending
 from peerage.client.pending import Result
+from peerage.live import folder as pulled
 from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.api.extensions import PLATFORMS
 from peerage.shared.api.resources import ImportOptions
 from peerage.shared.api.results import AssignmentRun, DecisionsRun, Run, ScoresRun
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import Fault, counted, explain, listed, shown
+from peerage.shared.errors import Fault, counted, explain
 
 INFEASIBLE = 3
 
@@ -61,11 +62,13 @@ _SOMETIMES_WRITTEN = {
     "matching": [
         *("assignment.csv", "alternates.csv", "probabilities.csv", "integrity.csv"),
         *("breaches.csv", "removals.csv", earlier.CHANGES, earlier.SEATS, earlier.SENIORS),
+        sendable.FILES["matching"],
         *(name for platform in PLATFORMS.values() for name in platform.assignment_files.split()),
     ],
     "decisions": [
         earlier.DECISION_CHANGES,
         NEXT_PHASE,
+        sendable.FILES["decisions"],
         *(name for platform in PLATFORMS.values() for name in platform.decision_files.split()),
     ],
 }
@@ -114,9 +117,11 @@ def run(command: str, folder: Path, options: Options) -> int:
         say_warnings(before.warnings)
     options.out.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up, as after Ctrl-C.
-    with _connect(command, options) as client:
+    fingerprint = pulled.fingerprint(folder) if pulled.is_pulled(folder) else None
+    warm = ["ingest", _LAST_SERVICE.get(command, "ingest")]
+    with connect(options.server, options.data, warm, options.conference) as client:
         conference = _conference(client, folder, options.conference)
-        return _Pipeline(client, conference, options, before).run(command, folder)
+        return _Pipeline(client, conference, options, before, fingerprint).run(command, folder)
 
 
 def _conference(client: Client, folder: Path, chosen: str | None) -> str:
@@ -124,13 +129,7 @@ def _conference(client: Client, folder: Path, chosen: str | None) -> str:
     if chosen is None:
         name = " ".join(folder.resolve().name.encode(errors="replace").decode().split())[:250]
         return client.create_conference(name or "Conference").id
-    known = {each.id: each.name for each in client.conferences()}
-    if chosen not in known:
-        others = listed(f"{each} ({name})" for each, name in known.items()) or "none"
-        raise BadInputError(
-            f"--conference: there is no conference {shown(chosen)}; there are {others}."
-        )
-    return chosen
+    return require_conference(client, chosen)
 
 
 def run_demo(papers: int, seed: int, options: Options) -> int:
@@ -166,24 +165,13 @@ def _check_options(options: Options) -> None:
         raise BadInputError(f"--{error['loc'][0]}: {explain(error)}") from None
 
 
-def _connect(command: str, options: Options) -> AbstractContextManager[Client]:
-    """Opens a client of the server that was named, or else of an embedded one."""
-    if options.server is None:
-        from peerage import embedded
-
-        warm = ["ingest", _LAST_SERVICE.get(command, "ingest")]
-        return embedded.start(options.data, warm, conference=options.conference)
-    if not (key := os.environ.get("PEERAGE_API_KEY", "").strip()):
-        raise BadInputError("--server needs an API key in PEERAGE_API_KEY.")
-    return Client(options.server, key)
-
-
 @dataclass(frozen=True)
 class _Pipeline:
     client: Client
     conference: str
     options: Options
     before: Earlier | None
+    fingerprint: dict[str, str] | None  # of the folder, if it was pulled from a site
 
     def run(self, command: str, folder: Path) -> int:
         """Imports the folder, runs the command's stages, and returns the exit status."""
@@ -292,6 +280,8 @@ class _Pipeline:
                 earlier.write_decision_changes(self.options.out, changes)
                 count = counted(len(changes), "decision")
                 say("Changes", f"{count}, in {earlier.DECISION_CHANGES}")
+            if name == "decisions":
+                self._make_sendable(name, result)
         if "scoring" in stages and "matching" in stages and self._refills_stored_scores:
             scores = client.current(conference, ScoresRun)
             self._save_results(scores, summaries.scores(scores), "scoring")
@@ -345,7 +335,17 @@ class _Pipeline:
             is_known = client.inventory(conference).counts.get("proposed")
             if self.options.export and has_left and not is_known:
                 say_warnings([_EXPORT_ONLY_ADDS])
+        self._make_sendable("matching", run)
         return 0
+
+    def _make_sendable(self, stage: str, run: AssignmentRun | DecisionsRun) -> None:
+        if self.fingerprint is not None:
+            results = sendable.of_run(self.client, self.conference, run)
+            results.folder = self.fingerprint
+            results.conference = (
+                self.conference if self.options.server or self.options.data else None
+            )
+            sendable.write(self.options.out, stage, results)
 
     def _tell_what_is_stale(self) -> None:
         for label, kind in _LASTING_RUNS.items():

@@ -18,6 +18,7 @@ from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.errors import Place
+from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.records.kinds import BIDS, CONFLICTS, EXPERTISE, META_REVIEWS, REVIEWS
 
 _NAMES = {"first": "given_name", "last": "family_name"}
@@ -136,7 +137,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
             place,
             row["email"],
             name=_name(row),
-            email=row["email"],
+            email=identifier(row["email"]),
             aliases=[row.get("preferred_email", "")],
             institution=row["affiliation"],
             region=row.get("country", ""),
@@ -201,7 +202,7 @@ def _read_reviews(translation: Translation, table: Table) -> None:
         address = row.pop("email", "")
         writer = address or f"review {row.get('review') or f'{paper}-{place.row}'}"
         answers = {
-            heading: ReviewAnswer(cell)
+            heading: ReviewAnswer(unescape_formula(cell))
             for heading, cell in row.items()
             if heading not in _NOT_QUESTIONS.split()
         }

@@ -11,7 +11,7 @@ from peerage.shared.errors import Place, listed, shown
 from peerage.shared.records.kinds import CONFLICTS, DECLINES, PROPOSED
 
 _REVIEWS = "primary secondary optional pc external".split()
-ROLE_OF_ACTION = {
+_ROLE_OF_ACTION = {
     **{f"{kind}{ending}": "reviewer" for kind in _REVIEWS for ending in ("", "review")},
     "review": "reviewer",
     "meta": "area_chair",
@@ -54,7 +54,8 @@ class Seats:
         for address, own in kinds.items():
             entry = translation.reviewers.get(address)
             role_of[address] = translation.role_of(address)
-            if role_of[address] == "reviewer" and own - {SENIOR} == {"area_chair"}:
+            is_open = role_of[address] == "reviewer" and not translation.stated_role_of(address)
+            if is_open and own - {SENIOR} == {"area_chair"}:
                 role_of[address] = "area_chair"
                 if entry:
                     entry.values["role"] = "area_chair"
@@ -62,7 +63,7 @@ class Seats:
         if promoted:
             translation.report.warn(
                 f"Taken for area chairs, as they have only metareviews: {listed(promoted)}. "
-                "The tag ac in HotCRP makes anybody one"
+                "To say otherwise, give their role in reviewers.csv"
             )
         return role_of
 
@@ -77,7 +78,9 @@ def read_assignments(translation: Translation, table: Table) -> None:
             translation.report.tally(table.file, "skipped, as they have no address")
         elif action == "conflict":
             translation.pair(CONFLICTS, place, row["paper"], row["email"])
-        elif role := ROLE_OF_ACTION.get(action):
+        elif action == "declined":  # No download has these rows, but a pull adds them.
+            translation.pair(DECLINES, place, row["paper"], row["email"], reason="left the site")
+        elif role := _ROLE_OF_ACTION.get(action):
             seat = identifier(row["paper"]), identifier(row["email"]), role
             translation.gathered(Seats).held[seat] = place
         else:

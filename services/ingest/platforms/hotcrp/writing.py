@@ -5,7 +5,7 @@ from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import listed
 
 # HotCRP has no seniors. A discussion lead reads the reviews, and need write none.
-_ACTIONS = {"reviewer": "primary", "area_chair": "metareview", SENIOR: "lead"}
+ACTIONS = {"reviewer": "primary", "area_chair": "metareview", SENIOR: "lead"}
 _DECISIONS = {"accept": "Accepted", "reject": "Rejected"}
 
 
@@ -25,7 +25,7 @@ def write(outcome: Outcome) -> dict[str, bytes]:
                 f"Remove these by hand, as no address is known: {listed(unknown, 100)}"
             )
         actions += [
-            (pair.paper, _ACTIONS[pair.role], addresses[pair.reviewer]) for pair in outcome.pairs
+            (pair.paper, ACTIONS[pair.role], addresses[pair.reviewer]) for pair in outcome.pairs
         ]
         files["hotcrp-assignments.csv"] = table(("paper", "action", "email"), actions)
     if doubled := [paper for paper, own in outcome.panels(SENIOR).items() if len(own) > 1]:

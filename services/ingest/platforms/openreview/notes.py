@@ -37,7 +37,7 @@ def read(translation: Translation, export: Export) -> None:
             if note.get("id") not in blinded or not note.get("id"):
                 _add_paper(translation, place, note, original)
         elif kind == "decision":
-            name = str(flat(note).get("decision") or "")
+            name = str(flat(note).get(venue.settings.get("decision_field_name", "decision")) or "")
             translation.gathered(Decided).add(note.get("forum"), name)
         elif kind in _REPLIES:
             responses = translation.reviews if kind == "review" else translation.meta_reviews

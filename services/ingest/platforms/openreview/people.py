@@ -16,6 +16,11 @@ _ANONYMOUS = re.compile(r".*[0-9]/(AnonReviewer[0-9]+|Area_Chair[0-9]+|[A-Za-z_]
 _LINKS = ("dblp", "gscholar", "semanticScholar")
 
 
+def is_signature(group: str) -> bool:
+    """Returns whether a group stands for one person, who is anonymous behind it."""
+    return bool(_ANONYMOUS.fullmatch(group))
+
+
 def read_groups(translation: Translation, export: Export) -> None:
     venue = translation.gathered(Venue)
     for number, group in enumerate(objects(export, "groups"), 1):
@@ -23,7 +28,7 @@ def read_groups(translation: Translation, export: Export) -> None:
         settings = notes.flat({"content": group.get("content")})
         if "submission_id" in settings:
             venue.settings = settings
-        elif _ANONYMOUS.fullmatch(name) and len(members) == 1:
+        elif is_signature(name) and len(members) == 1:
             venue.profile_of[name] = identifier(members[0])
         else:
             venue.groups.append((Place(export.name, number), name, members))

@@ -18,7 +18,6 @@ from peerage.shared.records.kinds import ASSIGNED, CONFLICTS, PROPOSED
 _ID = r"[^\s\0]+"
 _USER = f"~{_ID}[0-9]|{_ID}@{_ID}"
 _NUMBER = r"[-+]?[0-9.]+(e[-+]?[0-9]+)?"
-_NO_EDGES = re.compile(r'\{\s*"(edges|groupedEdges)":\s*\[\s*\][^\[]*')
 _CONSTRAINTS = {-1: CONFLICTS, 1: ASSIGNED}
 
 
@@ -74,14 +73,27 @@ def _read_assignments(translation: Translation, export: Export) -> None:
                 translation.pair(PROPOSED, Place(export.name), paper, user)
 
 
+def _lists_no(export: Export, things: str) -> bool:
+    """Returns whether the file is the API's answer that there are none of these."""
+    return bool(re.fullmatch(rf'{{\s*"({things})":\s*\[\s*\][^\[]*', export.start))
+
+
+def _has_profiles(export: Export) -> bool:
+    return export.is_json_with("id", "content", "names", "username") or _lists_no(
+        export, "profiles"
+    )
+
+
 def _has_edges(export: Export) -> bool:
-    return export.is_json_with("head", "tail") or bool(_NO_EDGES.fullmatch(export.start))
+    return export.is_json_with("head", "tail") or _lists_no(export, "edges|groupedEdges")
 
 
 def _has_notes(export: Export) -> bool:
     """Tells whole notes. A data set's, which have nothing but content, are the folder's own."""
     keys = ("signatures", "invitations", "invitation")
     is_whole = any(export.is_json_with("content", key) for key in keys)
+    if _lists_no(export, "notes"):
+        return True
     return is_whole and (export.is_json_with("forum") or not export.is_json_with("members"))
 
 
@@ -89,7 +101,7 @@ FORMATS = [
     Format(
         "OpenReview profiles",
         people.read_profiles,
-        test=lambda export: export.is_json_with("id", "content", "names", "username"),
+        test=_has_profiles,
         first=True,
     ),
     Format("OpenReview edges", edges.read, test=_has_edges),

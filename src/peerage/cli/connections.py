@@ -1,0 +1,32 @@
+"""The client that a command works through."""
+
+import os
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from peerage.client import BadInputError, Client
+from peerage.shared.errors import listed, shown
+
+
+def connect(
+    server: str | None, data: Path | None, warm: Sequence[str], conference: str | None
+) -> AbstractContextManager[Client]:
+    """Opens a client of the server that was named, or else of an embedded one."""
+    if server is None:
+        from peerage import embedded
+
+        return embedded.start(data, warm, conference=conference)
+    if not (key := os.environ.get("PEERAGE_API_KEY", "").strip()):
+        raise BadInputError("--server needs an API key in PEERAGE_API_KEY.")
+    return Client(server, key)
+
+
+def require_conference(client: Client, chosen: str) -> str:
+    known = {each.id: each.name for each in client.conferences()}
+    if chosen not in known:
+        others = listed(f"{each} ({name})" for each, name in known.items()) or "none"
+        raise BadInputError(
+            f"--conference: there is no conference {shown(chosen)}; there are {others}."
+        )
+    return chosen

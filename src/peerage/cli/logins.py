@@ -1,0 +1,64 @@
+"""Opens a site, with a token from the environment or from a prompt."""
+
+import getpass
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from peerage.live.site import Site, checked_url
+from peerage.live.state import Origin
+from peerage.shared.errors import BadInputError
+
+
+@contextmanager
+def open_site(origin: Origin) -> Iterator[Site]:
+    with (_hotcrp if origin.platform == "hotcrp" else _openreview)(origin) as site:
+        yield site
+
+
+@contextmanager
+def _hotcrp(origin: Origin) -> Iterator[Site]:
+    from peerage.live.hotcrp.api import Api
+    from peerage.live.hotcrp.site import HotCrp
+
+    token = _token("HOTCRP_TOKEN") or _asked(f"A chair's token for {origin}: ", "HOTCRP_TOKEN")
+    with closing(Api(checked_url(origin.url), _sendable(token))) as api:
+        yield HotCrp(api)
+
+
+@contextmanager
+def _openreview(origin: Origin) -> Iterator[Site]:
+    from peerage.live.openreview.api import Api, Login
+    from peerage.live.openreview.site import OpenReview
+    from peerage.live.openreview.venue import Venue
+
+    variables = "OPENREVIEW_TOKEN, or OPENREVIEW_USERNAME and OPENREVIEW_PASSWORD"
+    if token := _token("OPENREVIEW_TOKEN"):
+        login = Login(token=_sendable(token))
+    else:
+        name = os.environ.get("OPENREVIEW_USERNAME") or _asked(
+            f"Your address at {origin.url}: ", variables, is_secret=False
+        )
+        password = os.environ.get("OPENREVIEW_PASSWORD") or _asked("Password: ", variables)
+        login = Login(username=name, password=password)
+    with closing(Api(checked_url(origin.url), login)) as api:
+        yield OpenReview(Venue(api, origin.venue))
+
+
+def _token(variable: str) -> str:
+    return os.environ.get(variable, "").strip()
+
+
+def _asked(question: str, variables: str, *, is_secret: bool = True) -> str:
+    if not sys.stdin.isatty():
+        raise BadInputError(f"There is no terminal to ask for a login on: set {variables}.")
+    return getpass.getpass(question) if is_secret else input(question)
+
+
+def _sendable(token: str) -> str:
+    """Refuses a token that no header can hold, as a library's own error would quote it."""
+    token = token.strip().removeprefix("Bearer ").removeprefix("bearer ")
+    if not (token.isascii() and token.isprintable()) or " " in token or not token:
+        raise BadInputError("The token is empty, or has spaces or odd characters: copy it again.")
+    return token

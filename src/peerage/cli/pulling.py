@@ -1,0 +1,53 @@
+"""What `peerage pull` does."""
+
+from pathlib import Path
+
+from peerage.cli.logins import open_site
+from peerage.cli.terminal import progress_bar, say, say_warnings
+from peerage.live import folder as pulled
+from peerage.live.site import OPENREVIEW_URL, Wanted, checked_url
+from peerage.live.state import Origin
+from peerage.shared.errors import BadInputError, counted, listed
+
+
+def run(platform: str, folder: Path, url: str | None, venue: str | None, wanted: Wanted) -> None:
+    origin = _origin(platform, folder, url, venue)
+    pulled.require_origin(folder, origin)
+    say("Site", str(origin))
+    with open_site(origin) as site, progress_bar("Pulling") as progress:
+        pull = pulled.Pull(folder, origin)
+        snapshot = site.pull(pull, wanted, progress)
+    changed = pull.commit(snapshot)
+    declined = pull.before.declined_by(snapshot) - pull.before.declined
+    if declined:
+        pull.warnings.append(
+            "Taken off on the site since the last pull or push, and so counted as declined: "
+            + listed((f"{person} on {paper}" for paper, person in sorted(declined)), 30)
+        )
+    say_warnings(pull.warnings)
+    counts = {
+        "paper": snapshot.papers,
+        "member": snapshot.committee,
+        "seat": snapshot.seats,
+        "review": snapshot.reviews,
+        "decision": snapshot.decisions,
+    }
+    say("Pulled", ", ".join(counted(len(own), noun) for noun, own in counts.items()))
+    say(
+        "Changed",
+        f"{listed(sorted(changed, key=lambda name: '/' in name)) or 'nothing'}, in {folder}",
+    )
+
+
+def _origin(platform: str, folder: Path, url: str | None, venue: str | None) -> Origin:
+    """Returns the site that was named. A later pull need not name it again."""
+    if folder.exists() and not folder.is_dir():
+        raise BadInputError(f"{folder} is not a folder.")
+    known = pulled.load_state(folder).origin if pulled.is_pulled(folder) else None
+    url = url or (known.url if known else OPENREVIEW_URL if platform == "openreview" else None)
+    venue = venue or (known.venue if known else "")
+    if not url:
+        raise BadInputError("The first pull needs --site, the address of the HotCRP site.")
+    if bool(venue) != (platform == "openreview") and not known:
+        raise BadInputError("OpenReview needs --venue, the venue's id, and HotCRP takes none.")
+    return Origin(platform=platform, url=checked_url(url), venue=venue.strip().strip("/"))

@@ -1,0 +1,162 @@
+"""What `peerage push` does."""
+
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import typer
+
+from peerage.cli import sendable
+from peerage.cli.connections import connect, require_conference
+from peerage.cli.logins import open_site
+from peerage.cli.terminal import progress_bar, say, say_warnings
+from peerage.client import Client
+from peerage.live import folder as pulled
+from peerage.live import pushes
+from peerage.live.pushes import Push
+from peerage.live.results import Results
+from peerage.live.site import Sending, Site
+from peerage.live.state import PullState
+from peerage.shared.api.results import AssignmentRun, DecisionsRun
+from peerage.shared.errors import BadInputError, PeerageError, counted, listed
+from peerage.shared.files.spreadsheets import csv_chunks
+
+_MOST_SHOWN = 40
+_PREVIEW = "push-changes.csv"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the results are: in a folder, or in a stored conference."""
+
+    results: Path | None
+    conference: str | None
+    data: Path | None
+    server: str | None
+
+
+def run(
+    platform: str, folder: Path, stage: str, source: Source, *, is_confirmed: bool, dry_run: bool
+) -> None:
+    state = pulled.load_state(folder)
+    pulled.require_origin(folder, state.origin.model_copy(update={"platform": platform}))
+    results, stale = _results(folder, stage, source)
+    say("Site", str(state.origin))
+    with open_site(state.origin) as site:
+        push = _planned(site, state, stage, results)
+        if not push.changes:
+            say_warnings([*push.warnings, *stale])
+            say("Site", "has these results already; nothing was changed")
+            return
+        if stale:
+            message = (
+                "The results are stale. Run their stage again, with --since; nothing was changed."
+            )
+            raise pushes.refusal(message, stale)
+        push.require_site_unchanged()
+        sending = push.prepare()
+        _show(push, stage, (source.results or folder / pulled.OWN) / _PREVIEW)
+        say_warnings([*results.warnings, *push.warnings])
+        for note in sending.notes:
+            say("Note", note)
+        if dry_run or sending.is_done:
+            say("Site", "was not changed" if dry_run else "needs no further proposal")
+            return
+        if not is_confirmed:
+            _confirm()
+            later = _planned(site, state, stage, results)  # The question may have waited for hours.
+            later.require_site_unchanged()
+            if later.changes != push.changes:
+                raise BadInputError("The site has changed meanwhile: push again; nothing was sent.")
+        _send(folder, state, push, sending)
+        if sending.is_proposal:
+            say("Sent", "a proposal, which takes effect once you deploy it")
+            return
+        done = _planned(site, state, stage, results)
+    pulled.save_state(folder, state.model_copy(update={"snapshot": push.after(done.found)}))
+    if done.changes:
+        left = listed(" ".join(change[:3]) for change in done.changes)
+        raise PeerageError(f"The site took the changes, but still differs. Do there: {left}.")
+    say("Sent", f"{counted(len(push.changes), 'change')}, which the site now shows")
+
+
+def _send(folder: Path, state: PullState, push: Push, sending: Sending) -> None:
+    if not sending.is_proposal:  # Whatever happens next, a pull takes these for no declines.
+        state.taken_off |= push.removed
+        pulled.save_state(folder, state)
+    try:
+        with progress_bar("Sending") as progress:
+            sending.send(progress)
+    except (PeerageError, KeyboardInterrupt):
+        say_warnings(["The site may have a part of the changes. Push again to send the rest"])
+        raise
+
+
+def _results(folder: Path, stage: str, source: Source) -> tuple[Results, list[str]]:
+    """Returns the results, with the reasons why they are stale."""
+    if bool(source.results) == bool(source.conference):
+        raise BadInputError("Say what to send with either --results or --conference.")
+    if bool(source.conference) != bool(source.data or source.server):
+        raise BadInputError(
+            "--conference needs the --server or the --data that has it, and they it."
+        )
+    if source.results is None:
+        with connect(source.server, source.data, ["ingest"], source.conference) as client:
+            return _stored(
+                client, require_conference(client, str(source.conference)), folder, stage
+            )
+    results = sendable.read(source.results, stage)
+    if results.conference:
+        raise BadInputError(
+            "These results are kept in a store, where they may have changed. Push them from there, "
+            f"with --conference {results.conference} and its --server or --data."
+        )
+    then, now = results.folder, pulled.fingerprint(folder)
+    changed = [name for name in {*then, *now} if then.get(name) != now.get(name)]
+    return results, [f"{name} has changed since the run" for name in changed]
+
+
+def _stored(client: Client, conference: str, folder: Path, stage: str) -> tuple[Results, list[str]]:
+    run: AssignmentRun | DecisionsRun
+    run = (
+        client.current(conference, AssignmentRun)
+        if stage == "matching"
+        else client.current(conference, DecisionsRun)
+    )
+    stale = [reason.message for reason in run.stale]
+    # A value that differs may be a chair's correction in the store, but a missing record is none.
+    excluded = [folder / "pdfs", folder / "archives"]
+    trial = client.import_folder(conference, folder, excluded, dry_run=True, prepare=False).wait()
+    for kind, changes in trial.changes.items():
+        if count := changes.added + (changes.changed if kind.endswith("reviews") else 0):
+            stale.append(f"the conference lacks {count:,} of the folder's {kind}")
+    return sendable.of_run(client, conference, run), stale
+
+
+def _planned(site: Site, state: PullState, stage: str, results: Results) -> Push:
+    with progress_bar("Reading the site") as progress:
+        now = site.snapshot(progress)
+    plan = pushes.of_assignment if stage == "matching" else pushes.of_decisions
+    return plan(site, state, now, results)
+
+
+def _show(push: Push, stage: str, preview: Path) -> None:
+    is_of_seats = stage == "matching"
+    header = ("change", "paper", *(("reviewer", "role") if is_of_seats else ("decision", "before")))
+    preview.write_bytes(b"".join(csv_chunks(header, push.changes)))
+    for change, paper, what, detail in push.changes[:_MOST_SHOWN]:
+        more = detail.replace("_", " ") if is_of_seats else f"was {detail or 'undecided'}"
+        say(change.capitalize(), f"{paper}: {what} ({more})")
+    counts = Counter(change[0] if is_of_seats else change[2] for change in push.changes)
+    say(
+        "In all",
+        f"{', '.join(f'{name} {n:,}' for name, n in counts.items())}; each is in {preview}",
+    )
+
+
+def _confirm() -> None:
+    if not sys.stdin.isatty():
+        raise BadInputError("There is no terminal to ask on, so nothing was changed: add --yes.")
+    if not typer.confirm("Make these changes on the site?", err=True):
+        raise PeerageError("Nothing was changed.")

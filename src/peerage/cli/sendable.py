@@ -1,0 +1,79 @@
+"""A run as a push takes it. A stage leaves that beside its results, if the folder was pulled."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from peerage.cli.earlier import ASSIGNMENT, DECISIONS, SENIORS
+from peerage.client import Client
+from peerage.live.folder import digest_of
+from peerage.live.results import Results, Verdict
+from peerage.shared.api.results import AssignmentRun, DecisionsRun
+from peerage.shared.domain.people import addresses_of
+from peerage.shared.domain.statuses import EARLY_REJECTED
+from peerage.shared.errors import BadInputError, listed
+
+FILES = {"matching": "push-assignment.json", "decisions": "push-decisions.json"}
+TABLES = {"matching": (ASSIGNMENT, SENIORS), "decisions": (DECISIONS,)}
+
+
+def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -> Results:
+    """Returns a run's results, without the papers that the site has settled already."""
+    papers = client.records(conference, "papers")
+    closed = {p["id"]: p.get("decided_as") for p in papers if p["status"] == EARLY_REJECTED}
+    results = Results()
+    if isinstance(run, DecisionsRun):
+        rows = [
+            r for r in client.decisions(run) if r.decision == "accept" or not closed.get(r.paper)
+        ]
+        results.decisions = {row.paper: Verdict(row.decision, row.tier) for row in rows}
+        results.decision_names = client.conference(conference).settings.export.decision_names
+        if unreviewed := [
+            r.paper for r in rows if not (r.reviews or r.override or r.paper in closed)
+        ]:
+            results.warnings.append(f"Rejected only for want of reviews: {listed(unreviewed)}")
+        if doubtful := [row.paper for row in rows if row.discuss and not row.override]:
+            results.warnings.append(f"Marked for discussion, with no override: {listed(doubtful)}")
+        return results
+    for pair in client.pairs(run):
+        if pair.paper not in closed:
+            results.seats.setdefault(pair.paper, []).append((pair.reviewer, pair.role, pair.score))
+    results.senior_of = run.seniors
+    for member in client.records(conference, "reviewers"):
+        if addresses := addresses_of(member["id"], member["email"], member["aliases"]):
+            results.addresses[member["id"]] = addresses[0]
+    if run.shortage:
+        results.warnings.append("The assignment is partial: some papers lack reviewers")
+    return results
+
+
+def write(out: Path, stage: str, results: Results) -> None:
+    results.tables = _digests(out, stage)
+    (out / FILES[stage]).write_text(results.model_dump_json(exclude_defaults=True), "utf-8")
+
+
+def read(out: Path, stage: str) -> Results:
+    """Returns a stage's results. It refuses those whose tables were edited since."""
+    command = "match" if stage == "matching" else "decide"
+    try:
+        results = Results.model_validate_json((out / FILES[stage]).read_bytes())
+    except (FileNotFoundError, NotADirectoryError, ValidationError):
+        raise BadInputError(
+            f"--results: {out} has no usable {FILES[stage]}. `peerage {command}` writes it for a "
+            "folder that was pulled."
+        ) from None
+    if results.tables != _digests(out, stage):
+        remedy = (
+            f"Have the edits checked with `peerage match --since {out}`"
+            if stage == "matching"
+            else "Put the changes in the folder's overrides.csv, and decide again"
+        )
+        raise BadInputError(
+            f"{' or '.join(results.tables)} in {out} has changed since it was written. {remedy}; "
+            "nothing was changed."
+        )
+    return results
+
+
+def _digests(out: Path, stage: str) -> dict[str, str]:
+    return {name: digest_of(out / name) for name in TABLES[stage] if (out / name).is_file()}

@@ -1,0 +1,1 @@
+"""Running platforms: pulling a conference folder from one, and pushing results back."""

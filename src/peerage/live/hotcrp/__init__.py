@@ -1,0 +1,1 @@
+"""A running HotCRP, through its API."""

@@ -1,0 +1,154 @@
+"""Writes what HotCRP holds as the files that its own pages offer for download."""
+
+import csv
+import json
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import IO
+
+from peerage.live.folder import Pull
+from peerage.live.hotcrp.api import Api, Json, search
+from peerage.live.site import Progress, Wanted, pages
+from peerage.live.state import Snapshot
+from peerage.services.ingest.platforms.hotcrp.writing import ACTIONS
+from peerage.shared.errors import listed
+from peerage.shared.files.spreadsheets import escape_formula
+
+_PAGE = 250  # papers
+_CELLS = 500_000  # in a reply that has one for each paper and each member
+_PDFS = 50
+_PDF_NAME = re.compile(r"paper([0-9]+)\.pdf$")
+_PREFERENCES = ("paper", "email", "conflict", "preference", "expertise")
+_SIGNAL = ("paper", "reviewer", "score")
+_WHOLE_TOPIC_SCORE = 20  # about that of a member with high interest in each of a paper's 4 topics
+_SETTINGS = """[matching]
+# `topics` is HotCRP's own score of a member's interest in a paper's topics.
+weights = { text = 0.3, topics = 0.5, bids = 0.2 }
+"""
+
+Row = Mapping[str, str]
+
+
+def write(
+    api: Api, pull: Pull, papers: list[Json], snapshot: Snapshot, wanted: Wanted, progress: Progress
+) -> None:
+    with pull.table("hotcrp-data.json") as file:
+        json.dump(papers, file, indent=1)
+    members = [{**member, "roles": "pc"} for member in api.get("pc")["pc"]]
+    _table(pull, "hotcrp-pcinfo.csv", ("email", "name", "affiliation", "roles"), members)
+    seats = [(seat.paper, ACTIONS[seat.role], seat.person) for seat in snapshot.seats]
+    seats += [(paper, "declined", who) for paper, who in pull.before.declined_by(snapshot)]
+    header = "paper", "action", "email"
+    _table(
+        pull,
+        "hotcrp-pcassignments.csv",
+        header,
+        (dict(zip(header, s, strict=True)) for s in sorted(seats)),
+    )
+    numbers = sorted(map(int, snapshot.papers))
+    per_page = max(1, min(_PAGE, _CELLS // max(1, len(members))))
+    has_topics = any(paper.get("topics") for paper in papers)
+    _preferences(api, pull, pages(numbers, per_page, progress, "Reading preferences"), has_topics)
+    _possible_conflicts(
+        api, pull, pages(numbers, per_page, progress, "Reading conflicts"), snapshot
+    )
+    _reviews(api, pull, pages(numbers, _PAGE, progress, "Reading reviews"))
+    _pdfs(api, pull, [p for p in papers if str(p["pid"]) in snapshot.papers], wanted, progress)
+    if has_topics:
+        pull.suggest("conference.toml", _SETTINGS)
+
+
+@contextmanager
+def _writer(pull: Pull, name: str, header: Sequence[str]) -> Iterator[Callable[[Row], object]]:
+    with pull.table(name) as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        yield lambda row: writer.writerow([escape_formula(row.get(name, "")) for name in header])
+
+
+def _table(pull: Pull, name: str, header: Sequence[str], rows: Iterable[Row]) -> None:
+    with _writer(pull, name, header) as write_row:
+        for row in rows:
+            write_row(row)
+
+
+def _preferences(api: Api, pull: Pull, paging: Iterable[Sequence[int]], has_topics: bool) -> None:
+    """Writes preferences, and topic scores as a signal, as the API does not list interests."""
+    with ExitStack() as stack:
+        state = stack.enter_context(_writer(pull, "hotcrp-allprefs.csv", _PREFERENCES))
+        if has_topics:
+            rate = stack.enter_context(_writer(pull, "signals/topics.csv", _SIGNAL))
+        for row in (row for page in paging for row in api.rows("allrevpref", page)):
+            if row.get("preference") or row.get("expertise"):
+                state(row)
+            if has_topics and row.get("topic_score"):
+                share = min(max(float(row["topic_score"]) / _WHOLE_TOPIC_SCORE, 0), 1)
+                rate({"paper": row["paper"], "reviewer": row["email"], "score": f"{share:g}"})
+
+
+def _possible_conflicts(
+    api: Api, pull: Pull, paging: Iterable[Sequence[int]], snapshot: Snapshot
+) -> None:
+    """Writes HotCRP's own matches of collaborators, as the API does not list collaborators."""
+    seated = {seat[:2] for seat in snapshot.seats}
+    found, passed = [], []
+    for page in paging:
+        for paper in api.get("search", f="potentialconflict:pc", format="json", **search(page)).get(
+            "papers", ()
+        ):
+            number = str(paper.pop("pid"))
+            for column, text in paper.items():
+                pair = number, column.partition(":")[2].lower()
+                matches = text and [line for line in text.splitlines() if "≈" in line]
+                if matches and pair in seated:
+                    passed.append(f"{pair[1]} on {number} ({matches[0]})")
+                elif matches and pair not in snapshot.conflicts:
+                    reason = f"possible, by HotCRP: {matches[0]}"
+                    found.append({"paper": number, "email": pair[1], "conflicttype": reason})
+    _table(pull, "hotcrp-pcconflicts.csv", ("paper", "email", "conflicttype"), found)
+    if passed:
+        pull.warnings.append(
+            f"Assigned on the site despite a possible conflict: {listed(passed, 30)}"
+        )
+
+
+def _reviews(api: Api, pull: Pull, paging: Iterable[Sequence[int]]) -> None:
+    """Writes the submitted reviews. A page has only the columns that one of its rows uses."""
+    rows = [row for page in paging for row in api.rows("revcsv", page)]
+    usual = ("paper", "title", "review", "email")
+    header = list(dict.fromkeys([*usual, *(column for row in rows for column in row)]))
+    _table(pull, "hotcrp-reviews.csv", header, rows)
+
+
+def _pdfs(api: Api, pull: Pull, papers: list[Json], wanted: Wanted, progress: Progress) -> None:
+    lacking = []
+    for paper in papers:
+        name, document = f"pdfs/{paper['pid']}.pdf", paper.get("submission") or {}
+        if not wanted.pdfs:
+            pull.keep(name)
+        elif document.get("mimetype") == "application/pdf" and pull.lacks(name, document["hash"]):
+            lacking.append(paper["pid"])
+    missing = set(lacking)
+    for page in pages(lacking, _PDFS, progress, "Fetching PDFs"):
+        with api.download("searchaction", action="get/paper", **search(page)) as file:
+            for number, data in _documents(file, page):
+                pull.put(f"pdfs/{number}.pdf", data)
+                missing.discard(number)
+    for number in missing:
+        pull.keep(f"pdfs/{number}.pdf")
+    if missing:
+        pull.warnings.append(f"HotCRP gave no PDF of papers {listed(map(str, sorted(missing)))}")
+
+
+def _documents(file: IO[bytes], papers: Sequence[int]) -> Iterator[tuple[int, bytes]]:
+    """Yields each paper's PDF from a zip of them. A single one comes as it is."""
+    start = file.read(1024)
+    if start.startswith(b"PK\x03\x04"):
+        with zipfile.ZipFile(file) as archive:
+            for name in archive.namelist():
+                if (named := _PDF_NAME.search(name)) and int(named[1]) in papers:
+                    yield int(named[1]), archive.read(name)
+    elif b"%PDF" in start and len(papers) == 1:
+        yield papers[0], start + file.read()

@@ -1,0 +1,142 @@
+"""What HotCRP holds, and the changes that it takes. A person's id is their address."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import groupby
+
+from peerage.live.folder import Pull, short_digest
+from peerage.live.hotcrp import downloads
+from peerage.live.hotcrp.api import Api, Json, search
+from peerage.live.results import Results
+from peerage.live.site import Progress, Sending, Wanted, pages
+from peerage.live.state import Seat, Snapshot
+from peerage.services.ingest.platforms.hotcrp.writing import ACTIONS
+from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.errors import BadInputError, listed
+
+_PAGE = 250  # papers
+_ROLE_OF_TYPE = {2: "reviewer", 3: "reviewer", 4: "reviewer", 5: "area_chair"}  # 1 is external.
+_UNWRITTEN = ("empty", "acknowledged")
+_OUT = ("draft", "withdrawn")
+
+
+class HotCrp:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._user = api.get("whoami")
+        # To anybody else, HotCRP answers with what little they may see, and no error.
+        if "chair" not in self._user.get("roles", ()):
+            raise BadInputError(
+                f"The token is that of {self._user.get('email') or 'nobody'}, who is no chair of "
+                "the site. A chair's token is needed."
+            )
+
+    def pull(self, pull: Pull, wanted: Wanted, progress: Progress) -> Snapshot:
+        papers: list[Json] = []
+        snapshot = self._read(progress, papers.append)
+        self._warn_of_own_conflicts(pull, snapshot, {paper["pid"] for paper in papers})
+        downloads.write(self._api, pull, papers, snapshot, wanted, progress)
+        return snapshot
+
+    def snapshot(self, progress: Progress) -> Snapshot:
+        return self._read(progress, lambda _: None)
+
+    def seats_for(self, results: Results) -> dict[Seat, float]:
+        scores = results.scores()
+        if lacking := sorted({seat.person for seat in scores} - results.addresses.keys()):
+            raise BadInputError(f"HotCRP goes by address, and these have none: {listed(lacking)}.")
+        seats = {
+            seat._replace(person=results.addresses[seat.person]): s for seat, s in scores.items()
+        }
+        leads = {seat.paper: seat for seat in seats if seat.role == SENIOR}  # A paper has one.
+        return {
+            seat: s for seat, s in seats.items() if seat.role != SENIOR or leads[seat.paper] == seat
+        }
+
+    def prepare_seats(self, added: Mapping[Seat, float], removed: Sequence[Seat]) -> Sending:
+        rows = [
+            (s.paper, "clearlead" if s.role == SENIOR else "clearreview", s.person) for s in removed
+        ]
+        rows += [(seat.paper, ACTIONS[seat.role], seat.person) for seat in added]
+        # HotCRP takes an address that starts with a minus for a search, and then does nothing.
+        uids = {each["email"].lower(): each["uid"] for each in self._api.get("pc", ui="1")["pc"]}
+        if strangers := sorted({seat.person for seat in added} - uids.keys()):
+            raise BadInputError(f"These are not on the site's committee: {listed(strangers)}.")
+        with_uids = [(*row, str(uids.get(row[2], ""))) for row in rows]
+        return self._prepared(("paper", "action", "email", "uid"), with_uids)
+
+    def decision_names(self) -> dict[str, bool | None]:
+        decisions = self._api.get("settings", filter="decision")["settings"]["decision"]
+        accepts = {"accept": True, "reject": False}
+        return {each["name"]: accepts.get(each["category"]) for each in decisions}
+
+    def prepare_decisions(self, decisions: Mapping[str, str]) -> Sending:
+        rows = [(paper, "decision", name) for paper, name in decisions.items()]
+        return self._prepared(("paper", "action", "decision"), rows)
+
+    def _prepared(self, header: Sequence[str], rows: Iterable[Sequence[str]]) -> Sending:
+        """Has the site check all the rows. Those of one paper stay together, and in their order."""
+        in_order = sorted(rows, key=lambda row: row[0])
+        by_paper = [list(own) for _, own in groupby(in_order, key=lambda row: row[0])]
+        if odd := [own[0][0] for own in by_paper if not own[0][0].isdecimal()]:
+            raise BadInputError(f"These are not numbers of HotCRP's papers: {listed(odd)}.")
+
+        def send(progress: Progress, *, dry_run: bool = False) -> None:
+            for page in pages(by_paper, _PAGE, progress, "Sending"):
+                table = io.StringIO()
+                csv.writer(table).writerows([header, *(row for own in page for row in own)])
+                self._api.assign(table.getvalue(), dry_run=dry_run)
+
+        send(lambda *_: None, dry_run=True)
+        return Sending(send)
+
+    def _read(self, progress: Progress, take: Callable[[Json], None]) -> Snapshot:
+        """Reads the papers that the chair administers. Of any other, the API hides the most."""
+        api = self._api
+        snapshot = Snapshot(committee={each["email"].lower() for each in api.get("pc")["pc"]})
+        numbers = sorted(api.get("search", q="", t="alladmin")["ids"])
+        for page in pages(numbers, _PAGE, progress, "Reading papers and reviews"):
+            for paper in api.get("papers", **search(page))["papers"]:
+                _note_paper(snapshot, paper)
+                take(paper)
+            for review in api.get("reviews", **search(page))["reviews"]:
+                _note_review(snapshot, review)
+            for row in api.rows("lead", page):
+                snapshot.seats.add(Seat(row["paper"], row["leademail"].lower(), SENIOR))
+        return snapshot
+
+    def _warn_of_own_conflicts(self, pull: Pull, snapshot: Snapshot, pulled: set[int]) -> None:
+        others = sorted(set(self._api.get("search", q="", t="all")["ids"]) - pulled)
+        if others:
+            pull.warnings.append(
+                f"Papers {listed(map(str, others))} are left out, as somebody else administers "
+                "them. They count toward no load or cap here"
+            )
+        chair = self._user["email"].lower()
+        if own := sorted(int(paper) for paper, person in snapshot.conflicts if person == chair):
+            pull.warnings.append(
+                f"You are in conflict with papers {listed(map(str, own))}, and the folder has "
+                "their reviewers and reviews. To leave them out, give them an administrator in "
+                "HotCRP"
+            )
+
+
+def _note_paper(snapshot: Snapshot, paper: Json) -> None:
+    number = str(paper["pid"])
+    if paper["status"] not in _OUT:
+        snapshot.papers[number] = short_digest(paper.get("authors"))
+    if paper.get("decision"):
+        snapshot.decisions[number] = paper["decision"]
+    conflicts = paper.get("pc_conflicts") or {}
+    snapshot.conflicts.update((number, who.lower()) for who, kind in conflicts.items() if kind)
+
+
+def _note_review(snapshot: Snapshot, review: Json) -> None:
+    paper, writer = str(review["pid"]), review.get("reviewer_email", "").lower()
+    if writer in snapshot.committee and (role := _ROLE_OF_TYPE.get(review["rtype"])):
+        snapshot.seats.add(Seat(paper, writer, role))
+    if review["status"] not in _UNWRITTEN:
+        snapshot.begun.add((paper, writer))
+    if review["status"] == "complete":
+        snapshot.reviews.add((paper, writer, str(review["version"])))

@@ -1,0 +1,1 @@
+"""A venue on OpenReview, through openreview-py."""

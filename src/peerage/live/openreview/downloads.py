@@ -1,0 +1,119 @@
+"""Writes what a venue holds as its API's own objects, one on each line."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+
+from peerage.live.folder import Pull
+from peerage.live.openreview.api import MissingError
+from peerage.live.openreview.venue import Reading, Venue
+from peerage.live.site import Progress, Wanted, pages
+from peerage.live.state import Snapshot
+from peerage.services.ingest.readers.notes import Note, flat, paper_values
+from peerage.shared.errors import listed
+
+_OTHER_EDGES = ("Invite_Assignment", "Custom_Max_Papers", "Custom_User_Demands")
+_PROFILES = 1000
+_KEPT_OF_A_PROFILE = "names emails preferredEmail history relations dblp gscholar semanticScholar"
+_KEPT_OF_A_PUBLICATION = ("title", "abstract", "authors")
+
+
+def write(venue: Venue, pull: Pull, wanted: Wanted, progress: Progress) -> Snapshot:
+    authors: set[str] = set()
+    pdfs: dict[str, str] = {}  # Its address changes with the file.
+    with _lines(pull, "submissions") as write_note, _lines(pull, "edges") as write_edge:
+
+        def take_note(note: Note) -> None:
+            fields = flat(note)
+            authors.update(filter(None, paper_values(fields).get("authors", ())))
+            if fields.get("pdf"):
+                pdfs[note["id"]] = fields["pdf"]
+            write_note(note)
+
+        reading = venue.read(progress, take_note, write_edge)
+        for role in venue.committees:
+            for edge in (edge for kind in _OTHER_EDGES for edge in venue.edges(role, kind)):
+                write_edge(edge)
+        invitation = f"{venue.committees['reviewer']}/-/Invite_Assignment"
+        for paper, person in sorted(pull.before.declined_by(reading.snapshot)):
+            label = "Declined: left the site"
+            write_edge({"invitation": invitation, "head": paper, "tail": person, "label": label})
+    with _lines(pull, "groups") as write_group:
+        named = {n: v for n, v in venue.settings.items() if n.endswith(("_id", "_name", "_rating"))}
+        write_group({"id": venue.id, "members": [], "content": named})
+        for name, members in reading.groups.items():
+            write_group({"id": name, "members": members})
+    _profiles(venue, pull, reading, sorted(authors - reading.profile_of.keys()), progress)
+    _archives(venue, pull, reading, wanted, progress)
+    _pdfs(
+        venue,
+        pull,
+        {p: v for p, v in pdfs.items() if p in reading.snapshot.papers},
+        wanted,
+        progress,
+    )
+    return reading.snapshot
+
+
+@contextmanager
+def _lines(pull: Pull, kind: str) -> Iterator[Callable[[Note], object]]:
+    """Opens a file of objects. One that gets none says so as the API does."""
+    with pull.table(f"openreview-{kind}.jsonl") as file:
+        yield lambda value: file.write(json.dumps(value) + "\n")
+        if not file.tell():
+            file.write(json.dumps({"notes" if kind == "submissions" else kind: []}))
+
+
+def _profiles(
+    venue: Venue, pull: Pull, reading: Reading, authors: list[str], progress: Progress
+) -> None:
+    """Writes the committee's profiles and the authors', with only what conflicts are found by."""
+    of_authors = (
+        profile
+        for page in pages(authors, _PROFILES, progress, "Reading authors' profiles")
+        for profile in sorted(venue.api.profiles(list(page)), key=lambda own: own["id"])
+    )
+    with _lines(pull, "profiles") as write_profile:
+        for profile in chain(sorted(reading.profiles, key=lambda own: own["id"]), of_authors):
+            content = {
+                n: v for n, v in profile["content"].items() if n in _KEPT_OF_A_PROFILE.split()
+            }
+            write_profile({"id": profile["id"], "content": content})
+
+
+def _archives(
+    venue: Venue, pull: Pull, reading: Reading, wanted: Wanted, progress: Progress
+) -> None:
+    lacking = []
+    for profile in reading.profiles:
+        name = f"archives/{profile['id']}.jsonl"
+        if not wanted.publications:
+            pull.keep(name)
+        elif pull.lacks(name, str(profile["tmdate"])):
+            lacking.append(profile["id"])
+    for (person,) in pages(lacking, 1, progress, "Fetching publications"):
+        lines = []
+        for note in venue.api.publications(person):
+            content = {n: v for n, v in note["content"].items() if n in _KEPT_OF_A_PUBLICATION}
+            lines.append(json.dumps(note | {"content": content}) + "\n")
+        pull.put(f"archives/{person}.jsonl", "".join(lines).encode())
+
+
+def _pdfs(
+    venue: Venue, pull: Pull, versions: dict[str, str], wanted: Wanted, progress: Progress
+) -> None:
+    lacking, missing = [], []
+    for paper, version in versions.items():
+        if not wanted.pdfs:
+            pull.keep(f"pdfs/{paper}.pdf")
+        elif pull.lacks(f"pdfs/{paper}.pdf", version):
+            lacking.append(paper)
+    for (paper,) in pages(lacking, 1, progress, "Fetching PDFs"):
+        try:
+            pull.put(f"pdfs/{paper}.pdf", venue.api.pdf(paper))
+        except MissingError:
+            pull.keep(f"pdfs/{paper}.pdf")
+            missing.append(paper)
+    if missing:
+        pull.warnings.append(f"OpenReview gave no PDF of papers {listed(missing)}")

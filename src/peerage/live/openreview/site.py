@@ -1,0 +1,101 @@
+"""The changes that OpenReview takes. A person's id is that of their profile."""
+
+from collections.abc import Mapping, Sequence
+
+from peerage.live.folder import Pull
+from peerage.live.openreview import downloads
+from peerage.live.openreview.api import MissingError
+from peerage.live.openreview.proposals import Proposal
+from peerage.live.openreview.venue import Reading, Venue
+from peerage.live.results import Results
+from peerage.live.site import Progress, Sending, Wanted, pages
+from peerage.live.state import Seat, Snapshot
+from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.domain.statuses import verdict_of
+from peerage.shared.errors import BadInputError, listed
+
+
+class OpenReview:
+    def __init__(self, venue: Venue) -> None:
+        self._venue = venue
+        self._reading = Reading()
+        self._field = venue.settings.get("decision_field_name", "decision")
+
+    def pull(self, pull: Pull, wanted: Wanted, progress: Progress) -> Snapshot:
+        return downloads.write(self._venue, pull, wanted, progress)
+
+    def snapshot(self, progress: Progress) -> Snapshot:
+        self._reading = self._venue.read(progress, lambda _: None, lambda _: None)
+        return self._reading.snapshot
+
+    def seats_for(self, results: Results) -> dict[Seat, float]:
+        scores = results.scores()
+        if self._venue.settings.get("sac_paper_assignments"):
+            return scores
+        of_seniors = {
+            Seat(chair, senior, SENIOR): 1.0 for chair, senior in results.senior_of.items()
+        }
+        return {seat: score for seat, score in scores.items() if seat.role != SENIOR} | of_seniors
+
+    def prepare_seats(self, added: Mapping[Seat, float], removed: Sequence[Seat]) -> Sending:
+        """Proposes the additions, which OpenReview deploys beside the seats that it has."""
+        reading = self._reading
+        if strangers := sorted({seat.person for seat in added} - reading.snapshot.committee):
+            raise BadInputError(
+                f"These are on none of the venue's committees: {listed(strangers)}."
+            )
+        proposals = [
+            Proposal(
+                self._venue,
+                role,
+                {s: v for s, v in added.items() if s.role == role},
+                reading.numbers,
+            )
+            for role in sorted({seat.role for seat in added}, reverse=True)
+        ]
+        notes = [
+            f'Deploy "{each.title}" under the assignments of {each.group}' for each in proposals
+        ]
+        if any(seat.role == SENIOR for seat in added):
+            notes.append("Deploy the seniors before the area chairs")
+        if removed:
+            notes.append(
+                "A proposal takes nobody off. Remove these in OpenReview's edge browser: "
+                f"{listed(map(str, removed), 100)}"
+            )
+
+        def send(progress: Progress) -> None:
+            for proposal in proposals:
+                if not proposal.is_posted:
+                    proposal.post(progress)
+
+        return Sending(send, all(each.is_posted for each in proposals), True, notes)
+
+    def decision_names(self) -> dict[str, bool | None]:
+        venue, reading = self._venue, self._reading
+        number = min((reading.numbers[paper] for paper in reading.snapshot.papers), default=1)
+        try:
+            form = venue.api.invitation(venue.under(number, "decision_name"))["note"]["content"]
+        except MissingError:
+            raise BadInputError(
+                "OpenReview takes no decisions yet: start its decision stage."
+            ) from None
+        options = form[self._field]["value"]["param"]["enum"]
+        names = [each["value"] if isinstance(each, dict) else each for each in options]
+        accepting = venue.settings.get("accept_decision_options")
+        return {name: name in accepting if accepting else verdict_of(name) for name in names}
+
+    def prepare_decisions(self, decisions: Mapping[str, str]) -> Sending:
+        venue, reading = self._venue, self._reading
+
+        def send(progress: Progress) -> None:
+            for (paper,) in pages(list(decisions), 1, progress, "Sending"):
+                invitation = venue.under(reading.numbers[paper], "decision_name")
+                content = {"title": "Paper Decision", self._field: decisions[paper]}
+                venue.api.post_note(
+                    invitation, venue.chairs, reading.decision_notes.get(paper), content
+                )
+
+        return Sending(
+            send, notes=["Whoever the decision stage names as readers sees them at once"]
+        )

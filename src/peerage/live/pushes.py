@@ -1,0 +1,131 @@
+"""What a push would change on a site as it is now, and when it must not happen."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from peerage.live.results import Results, Verdict
+from peerage.live.site import Sending, Site
+from peerage.live.state import PullState, Seat, Snapshot
+from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.domain.ids import natural_key
+from peerage.shared.domain.names import fold
+from peerage.shared.errors import BadInputError, Fault, listed, shown
+
+_MOST_NAMED = 50
+# Where a site has several names for a decision, these are the plain ones, in order.
+_PLAIN_NAMES = {
+    "accept": ("accept", "accepted", "accept (poster)"),
+    "reject": ("reject", "rejected"),
+}
+
+
+@dataclass(frozen=True)
+class Push:
+    changes: list[tuple[str, str, str, str]]  # the change, the paper, and who or what, in two cells
+    obstacles: list[str]  # what has changed on the site since the pull
+    prepare: Callable[[], Sending]
+    found: Snapshot  # the site, when this was planned
+    after: Callable[[Snapshot], Snapshot]  # the pull's, with this part of a later one
+    removed: set[Seat] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)
+
+    def require_site_unchanged(self) -> None:
+        if self.obstacles:
+            raise refusal(
+                "The site has changed since the pull. Pull again, and go on from these results "
+                "with --since; nothing was changed.",
+                self.obstacles,
+            )
+
+
+def of_assignment(site: Site, state: PullState, now: Snapshot, results: Results) -> Push:
+    """Plans for the site to have exactly the assignment, on the papers and in the roles it has."""
+    scores = site.seats_for(results)
+    wanted = set(scores)
+    heads, roles = {seat.paper for seat in wanted}, {seat.role for seat in wanted}
+    unwanted = {seat for seat in now.seats - wanted if seat.paper in heads and seat.role in roles}
+    written = {seat for seat in unwanted if seat[:2] in now.begun and seat.role != SENIOR}
+    # An outside reviewer has no seat to show for a written review.
+    outside = {
+        seat for seat in wanted if seat[:2] in now.begun and seat.person not in now.committee
+    }
+    added, removed = wanted - now.seats - outside, unwanted - written
+    obstacles = [
+        *state.snapshot.changes_for_assignment(now, wanted),
+        *(f"{seat} was declined" for seat in added if seat[:2] in state.declined),
+        *(f"{seat} is in conflict" for seat in added if seat[:2] in now.conflicts),
+    ]
+    changes = [("add", *seat) for seat in added] + [("remove", *seat) for seat in removed]
+    warnings = []
+    if written:
+        warnings.append(
+            "These stay, as their reviews are begun, so their panels are larger than assigned: "
+            f"{listed(map(str, sorted(written)), _MOST_NAMED)}"
+        )
+    return Push(
+        sorted(changes, key=lambda change: (natural_key(change[1]), change)),
+        obstacles,
+        lambda: site.prepare_seats({seat: scores[seat] for seat in sorted(added)}, sorted(removed)),
+        now,
+        lambda later: state.snapshot.model_copy(update={"seats": later.seats}),
+        removed,
+        warnings,
+    )
+
+
+def of_decisions(site: Site, state: PullState, now: Snapshot, results: Results) -> Push:
+    offered = site.decision_names()
+    name_of = {
+        verdict: _name_on_site(verdict, results.decision_names, offered)
+        for verdict in set(results.decisions.values())
+    }
+    wanted = {paper: name_of[verdict] for paper, verdict in results.decisions.items()}
+    new = {
+        paper: wanted[paper]
+        for paper in sorted(wanted, key=natural_key)
+        if now.decisions.get(paper) != wanted[paper]
+    }
+    strangers = [f"paper {paper} is not on the site" for paper in new if paper not in now.papers]
+    return Push(
+        [("decide", paper, name, now.decisions.get(paper, "")) for paper, name in new.items()],
+        list(state.snapshot.changes_for_decisions(now, wanted)) or strangers,
+        lambda: site.prepare_decisions(new),
+        now,
+        lambda later: state.snapshot.model_copy(update={"decisions": later.decisions}),
+    )
+
+
+def refusal(message: str, reasons: Iterable[str]) -> BadInputError:
+    reasons = sorted(reasons, key=natural_key)
+    rest = [f"and {len(reasons) - _MOST_NAMED:,} more"] if len(reasons) > _MOST_NAMED else []
+    return BadInputError(message, [Fault(message=each) for each in (*reasons[:_MOST_NAMED], *rest)])
+
+
+def _name_on_site(
+    verdict: Verdict, chosen: Mapping[str, str], offered: Mapping[str, bool | None]
+) -> str:
+    """Returns the chair's name for a decision, or else the one that the site's names leave."""
+    decision, tier = verdict
+    accepts = decision == "accept"
+    fitting = [name for name, own in offered.items() if own is accepts]
+    of_tier = [name for name in fitting if tier and fold(tier) in re.findall(r"\w+", fold(name))]
+    given = chosen.get(tier or "") or (None if len(of_tier) == 1 else chosen.get(decision))
+    if given:
+        found = [
+            n for n, own in offered.items() if fold(n) == fold(given) and own is not (not accepts)
+        ]
+    else:
+        plain = [n for own in _PLAIN_NAMES[decision] for n in fitting if n.lower() == own][:1]
+        found = next((names for names in (of_tier, fitting, plain) if len(names) == 1), [])
+    if not found:
+        problem = (
+            f"no decision {shown(given)} to {decision} with"
+            if given
+            else f"no clear name for {tier or decision}"
+        )
+        raise BadInputError(
+            f"The site has {problem}; it has {listed(map(shown, offered), 30)}. Give one as "
+            f"export.decision_names.{tier or decision}, and decide again; nothing was changed."
+        )
+    return found[0]

@@ -1,0 +1,43 @@
+import pytest
+
+from peerage.cli import pulling, pushing
+from peerage.live.site import Wanted
+from tests.support.folders import read_csv
+from tests.support.stacks import peerage
+
+
+class Chair:
+    """Works on one site's folder. Stages run as commands; pulls and pushes in this process."""
+
+    def __init__(self, platform, url, venue, home):
+        self.platform, self.url, self.venue = platform, url, venue
+        self.folder, self.out = home / "conference", home / "out"
+
+    def pull(self, **wanted):
+        pulling.run(self.platform, self.folder, self.url, self.venue, Wanted(**wanted))
+
+    def stage(self, command, *more):
+        """Runs a stage, and returns its assignment or its decisions."""
+        settings = "scoring.model=lm", "matching.reviewers_per_paper=2"
+        chosen = [part for setting in settings for part in ("--set", setting)]
+        result = peerage(command, self.folder, "--out", self.out, *chosen, *more)
+        assert result.returncode == 0, result.stderr
+        if command == "decide":
+            return {row["paper"]: row["decision"] for row in read_csv(self.out / "decisions.csv")}
+        rows = read_csv(self.out / "assignment.csv")
+        return {(row["paper"], row["reviewer"].lstrip("'")) for row in rows}
+
+    def push(self, stage="matching", source=None, *, is_confirmed=True, dry_run=False):
+        source = source or pushing.Source(self.out, None, None, None)
+        pushing.run(
+            self.platform, self.folder, stage, source, is_confirmed=is_confirmed, dry_run=dry_run
+        )
+
+
+@pytest.fixture
+def chair_of(tmp_path, monkeypatch):
+    def chair_of(site, platform, venue=None):
+        monkeypatch.setenv(f"{platform.upper()}_TOKEN", site.token)
+        return Chair(platform, site.url, venue, tmp_path)
+
+    return chair_of

@@ -1,0 +1,1 @@
+"""Stand-ins for running platforms, on loopback."""
