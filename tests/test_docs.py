@@ -108,7 +108,8 @@ def test_a_recipe_runs_and_keeps_its_hard_rules(settings, embedded):
 
 
 def test_every_setting_and_variable_is_described():
-    settings = [name for _, section in Settings() for name, _ in section]
+    fields = (item for _, section in Settings() for item in type(section).model_fields.items())
+    settings = [name for name, field in fields if not field.exclude]
     variables = [f"PEERAGE_{name.upper()}" for name in Config.model_fields if name != "warm"]
     assert [name for name in settings + variables if f"{name}`" not in MANUAL] == []
 

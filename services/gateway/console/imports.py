@@ -40,7 +40,9 @@ def try_import(scope: ScopeDep, page: PageDep) -> Response:
     is_one_zip = len(files) == 1 and first_name.lower().endswith(".zip")
     upload = page.context.blobs.put_chunks(first_content if is_one_zip else zip_chunks(files))
     ticked = {name: bool(page.field(name)) for name in ("replace", "sync")}
-    request = FolderImport(upload=upload, dry_run=True, **page.filled("encoding") | ticked)
+    mapping = [each for each in page.field("column").split(";") if each.strip()]
+    options = page.filled("encoding") | ticked
+    request = FolderImport(upload=upload, dry_run=True, column=mapping, **options)
     return watch(imports.start(page.context, scope, request), page.request.url.path)
 
 
