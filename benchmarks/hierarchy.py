@@ -16,7 +16,7 @@ from peerage.shared.synthetic.folder import write_table
 from tests.services.matching.solvers.hierarchies import instance, optimum
 
 AREA_CHAIRS, SENIORS = 426, 40
-REPEATS = 3
+REPEATS = 7
 
 
 def gaps(seeds=30, **shape):
@@ -63,7 +63,7 @@ def match_seconds(roles):
             run = client.match(conference, reviewers_per_paper=4).wait()
             times.append(time.perf_counter() - started)
         assert run.status == "optimal"
-        return statistics.median(times[1:])
+        return statistics.median(times[2:])  # Each of two workers first loads the conference.
 
 
 def main():

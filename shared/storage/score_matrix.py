@@ -19,6 +19,8 @@ from peerage.shared.domain.ids import positions
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 from peerage.shared.storage.blobs import Blobs
 
+_FEW_COLUMNS = 8  # Under one in so many, picking cells is quicker than copying whole rows.
+
 
 def npy_chunks(array: NDArray[Any]) -> Iterator[bytes]:
     """Yields an array in NumPy's file format, without a second copy of it in memory."""
@@ -67,13 +69,17 @@ class ScoreMatrix:
         Those that it lacks have no evidence.
         """
         rows, columns = _indices(papers, self.papers), _indices(reviewers, self.reviewers)
-        same_columns = list(reviewers) == self.reviewers
+        is_a_run = len(columns) and columns[0] >= 0 and bool((np.diff(columns) == 1).all())
 
         def read(block: slice) -> Floats:
-            scores = self.scores[rows[block]]
-            if not same_columns:
-                scores = scores.take(columns, axis=1)
-                scores[:, columns < 0] = np.nan
+            scores: Floats
+            if is_a_run:
+                scores = self.scores[rows[block], columns[0] : columns[-1] + 1]
+            elif len(columns) * _FEW_COLUMNS < len(self.reviewers):
+                scores = self.scores[np.ix_(rows[block], columns)]
+            else:
+                scores = self.scores[rows[block]].take(columns, axis=1)
+            scores[:, columns < 0] = np.nan
             scores[rows[block] < 0] = np.nan
             return scores
 

@@ -22,6 +22,7 @@ from peerage.shared.numerics.arrays import Bools, Floats, Ints
 NO_SENIOR = -1
 
 _ROUNDS, _ROUNDS_WHILE_SHORT = 2, 8
+_LARGEST_FOR_TWO_ROUNDS = 1_000_000  # pairs. At IJCNN's size, the second gains about 0.02%.
 _LARGEST_MILP = 30_000  # pairs of a paper and an area chair
 
 
@@ -98,7 +99,7 @@ def choose(problem: HierarchyProblem, budget: Budget) -> Hierarchy:
             found.append(_judged(problem, senior_of, start.pairs))
         if found[-1].missing > start.missing:
             stuck |= problem.chairs.remaining(found[-1].pairs)[0] > 0
-        elif len(found) >= _ROUNDS:
+        elif len(found) >= _ROUNDS or problem.chairs.scores.size > _LARGEST_FOR_TWO_ROUNDS:
             break
         else:
             pairs = found[-1].pairs
