@@ -44,6 +44,17 @@ class UnavailableError(PeerageError):
     """A server cannot be reached for the moment."""
 
 
+class MissingBlobError(DeploymentError):
+    """The database names a blob that the storage does not have."""
+
+    @classmethod
+    def of(cls, digest: str) -> "MissingBlobError":
+        return cls(
+            f"The stored file {digest[:12]} is missing from blob storage. Restore it from a "
+            "backup, or import or run again whatever made it."
+        )
+
+
 class Fault(BaseModel):
     """One thing that is wrong with the input, and where it is."""
 
@@ -135,7 +146,7 @@ def explain(error: Mapping[str, Any]) -> str:
 
 def shown(value: object, width: int = 60) -> str:
     """Returns a user's value, quoted and cut short for a message."""
-    text = repr(value)
+    text = repr(value[:width] if isinstance(value, str | list) else value)
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 

@@ -11,6 +11,7 @@ from peerage.services.gateway.http.paths import KeepEscapes
 from peerage.services.gateway.http.rate_limits import RateLimits
 from peerage.services.gateway.http.read_coalescing import CoalescedReads
 from peerage.services.gateway.http.request_ids import RequestIds
+from peerage.services.gateway.http.shares import Shares
 from peerage.services.gateway.rest import (
     conferences,
     decisions,
@@ -57,6 +58,7 @@ def create_app(backend: Backend) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.rate_limits = RateLimits(backend.config.requests_per_second)
+    app.state.shares = Shares(backend.config.requests_at_once)
     app.state.coalesced_reads = CoalescedReads(backend.database)
     app.add_middleware(RequestIds)
     app.add_middleware(KeepEscapes)

@@ -1,10 +1,10 @@
 """Assignments: their summaries, the requests that revise them, and questions about them."""
 
-from typing import Any, ClassVar, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BaseModel, Field, model_validator
 
-from peerage.shared.api.fields import IfCurrent, InputsDigest, example
+from peerage.shared.api.fields import IN_PARTS, IfCurrent, InputsDigest, example
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.questions import Question
 from peerage.shared.api.records import Decline, Pair, Record, Role
@@ -212,16 +212,20 @@ class EarlierPair(Pair):
 class Refill(Record):
     model_config = example(declines=[{"paper": "7", "reviewer": "r1"}], group="reserve")
 
-    declines: list[Decline] = Field([], description="They are saved first.")
-    dropouts: list[Id] = Field([], description="These reviewers' max_load is set to 0 first.")
+    declines: Annotated[list[Decline], IN_PARTS] = Field([], description="They are saved first.")
+    dropouts: Annotated[list[Id], IN_PARTS] = Field(
+        [], description="These reviewers' max_load is set to 0 first."
+    )
     group: Id | None = Field(None, description="Fill reviewers' seats only from this group.")
     settings: MatchingSettings = Field(MatchingSettings(), description="Over the base run's.")
     base: Id = CURRENT
     if_current: IfCurrent = None
-    pairs: list[EarlierPair] | None = Field(
+    pairs: Annotated[list[EarlierPair], IN_PARTS] | None = Field(
         None, description="Start from these and the conference's settings, and from no run."
     )
-    taken_off: list[Pair] = Field([], description="Pairs that are not to be brought back.")
+    taken_off: Annotated[list[Pair], IN_PARTS] = Field(
+        [], description="Pairs that are not to be brought back."
+    )
     seniors: dict[Id, Id] = Field(
         {}, description="With `pairs`: area chairs' seniors, where the pairs are not to tell them."
     )
@@ -282,7 +286,9 @@ class WhoElse(Question[Candidates]):
 class Audit(Record):
     model_config = example(pairs=[{"paper": "7", "reviewer": "r1"}])
 
-    pairs: list[Pair] | None = Field(None, description="By default, the records in `proposed`.")
+    pairs: Annotated[list[Pair], IN_PARTS] | None = Field(
+        None, description="By default, the records in `proposed`."
+    )
     settings: MatchingSettings = MatchingSettings()
 
 

@@ -1,10 +1,10 @@
 """Scores: questions about them, and the summaries of their runs."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from pydantic import BaseModel, Field
 
-from peerage.shared.api.fields import InputsDigest, example
+from peerage.shared.api.fields import IN_PARTS, InputsDigest, example
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.questions import Question
 from peerage.shared.api.records import Role
@@ -48,8 +48,8 @@ class ScoreRequest(Question[ScoreTable]):
     model_config = example(papers=["7"], reviewers=["r1", "r2"])
     service: ClassVar = "scoring"
 
-    papers: list[Id] = Field(min_length=1)
-    reviewers: list[Id] = Field(min_length=1)
+    papers: Annotated[list[Id], Field(min_length=1), IN_PARTS]
+    reviewers: Annotated[list[Id], Field(min_length=1), IN_PARTS]
     run: Id | None = Field(None, description="A scores run. By default the current scores.")
 
 

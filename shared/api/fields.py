@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from peerage.shared.domain.fields import Id
 
@@ -22,3 +22,27 @@ def read_only() -> Any:
     """Declares a field that only the server sets, so that a reply can be posted back as it is."""
     description = "Set by the server. It may be posted back, and is then not saved."
     return Field(None, exclude=True, description=description, json_schema_extra={"readOnly": True})
+
+
+class _Checked(list[Any]):
+    """A long list whose items have all been validated."""
+
+
+def _in_parts(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    """Validates a long list a part at a time, and stops at the first part that has faults."""
+    if isinstance(given, _Checked):
+        return given
+    if not isinstance(given, list) or len(given) <= _PART:
+        return validate(given)
+    checked = _Checked()
+    for start in range(0, len(given), _PART):
+        try:
+            checked += validate(given[start : start + _PART])
+        except ValidationError:
+            validate([*checked, *given[start : start + _PART]])  # Its faults have the true places.
+            raise
+    return checked
+
+
+_PART = 1000
+IN_PARTS = WrapValidator(_in_parts)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, HttpUrl
 
-from peerage.shared.api.fields import example, read_only
+from peerage.shared.api.fields import IN_PARTS, example, read_only
 from peerage.shared.api.jobs import EVENTS
 from peerage.shared.api.records import Record
 from peerage.shared.domain.fields import Id
@@ -27,7 +27,7 @@ class NewWebhook(Record):
     model_config = example(url="https://platform.example/hooks", events=["assignment.completed"])
 
     url: HttpUrl
-    events: list[EventType] = Field([], description="By default all.")
+    events: Annotated[list[EventType], IN_PARTS] = Field([], description="By default all.")
     conference_id: Id | None = Field(None, description="By default all that the key reaches.")
     id: str | None = read_only()
     created_at: datetime | None = read_only()

@@ -28,11 +28,13 @@ class ProblemType(Enum):
     UNAUTHORISED = 401, "Unauthorised"
     NOT_FOUND = 404, "Not found"
     NOT_CURRENT = 409, "The run is not the current one"
+    MISSING_FILE = 410, "A stored file is missing"
     BAD_INPUT = 422, "Bad input"
     KEY_REUSED = 422, "Idempotency key reused"
     JOB_FAILED = 500, "The job failed"
     INTERNAL = 500, "Internal error"
     UNAVAILABLE = 503, "Unavailable"
+    STORAGE_FULL = 507, "The storage is full"
 
     @property
     def uri(self) -> str:

@@ -1,10 +1,10 @@
 """How far the reviewing is: who owes reviews, and which papers need attention."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from pydantic import BaseModel, Field
 
-from peerage.shared.api.fields import example
+from peerage.shared.api.fields import IN_PARTS, example
 from peerage.shared.api.questions import Question
 from peerage.shared.api.records import Pair, Record
 
@@ -37,7 +37,7 @@ class Progress(BaseModel):
 class ProgressRequest(Record):
     model_config = example(pairs=[{"paper": "7", "reviewer": "r1"}])
 
-    pairs: list[Pair] | None = Field(
+    pairs: Annotated[list[Pair], IN_PARTS] | None = Field(
         None, description="By default the current assignment's, or else those proposed and fixed."
     )
 

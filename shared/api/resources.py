@@ -6,7 +6,7 @@ from typing import Annotated, Generic, Literal, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from peerage.shared.api.extensions import Platform as Platform
-from peerage.shared.api.fields import example, read_only
+from peerage.shared.api.fields import IN_PARTS, example, read_only
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.problems import Problem
 from peerage.shared.api.records import Paper, Publication, Record, Reviewer
@@ -160,7 +160,9 @@ class Link(Record):
 class HarvestRequest(Record):
     model_config = example(links=[{"reviewer": "r1", "url": "https://university.example/~r1"}])
 
-    links: list[Link] | None = Field(None, description="By default, all reviewers' own `links`.")
+    links: Annotated[list[Link], IN_PARTS] | None = Field(
+        None, description="By default, all reviewers' own `links`."
+    )
 
 
 class Visit(Link):

@@ -4,9 +4,12 @@ import codecs
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, FailFast, Field, StringConstraints
 
 from peerage.shared.errors import shown
+
+LONGEST_TEXT = 1_000_000
+LONGEST_LIST = 10_000  # in one field of a record
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # Postgres refuses these in text.
 _CONTROL = re.compile("[\0-\x1f\x7f]")
@@ -26,6 +29,8 @@ def _as_text(value: Any) -> Any:
 
 
 def _or_blank(value: Any) -> Any:
+    if isinstance(value, str) and len(value) > LONGEST_TEXT:
+        raise ValueError(f"has {len(value):,} characters; the limit is {LONGEST_TEXT:,}")
     return "" if value is None else _as_text(value)
 
 
@@ -38,7 +43,9 @@ def _one_line(name: str) -> str:
 def _split(value: Any) -> Any:
     """Splits a cell into a list, at semicolons and line breaks."""
     if isinstance(value, str):
-        return [item for item in re.split(r"[;\n]", value) if item.strip()]
+        value = [item for item in re.split(r"[;\n]", value) if item.strip()]
+    if isinstance(value, list) and len(value) > LONGEST_LIST:
+        raise ValueError(f"has {len(value):,} items; the limit is {LONGEST_LIST:,}")
     return [] if value is None else value
 
 
@@ -53,7 +60,8 @@ def _split_addresses(value: Any) -> Any:
     parts = []
     for item in items:
         several = isinstance(item, str) and item.count("@") > 1
-        parts += re.findall(r"[^\s,<>()]+@[^\s,<>()]+", item) if several else [item]
+        words = re.split(r"[\s,<>()]+", item) if several else ()
+        parts += [word for word in words if "@" in word[1:-1]] if several else [item]
     return parts
 
 
@@ -92,14 +100,14 @@ Id = Annotated[
     BeforeValidator(_as_text),
     AfterValidator(_one_line),
 ]
-Texts = Annotated[list[Text], BeforeValidator(_split)]
+Texts = Annotated[list[Text], FailFast(), BeforeValidator(_split)]
 Address = Annotated[
     str,
     StringConstraints(max_length=320),
     BeforeValidator(_or_blank),
     AfterValidator(plain_address),
 ]
-Addresses = Annotated[list[Address], BeforeValidator(_split_addresses)]
+Addresses = Annotated[list[Address], FailFast(), BeforeValidator(_split_addresses)]
 Count = Annotated[int, Field(ge=0, le=1_000_000), BeforeValidator(_without_exponent)]
 Number = Annotated[float, Field(allow_inf_nan=False, ge=-1e15, le=1e15)]
 Encoding = Annotated[Id, AfterValidator(_codec)]

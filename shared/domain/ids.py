@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Iterable
 
-_DIGITS = re.compile(r"([0-9]+)")
+_DIGITS = re.compile(r"([0-9]{1,300})")  # Python refuses to convert thousands of digits.
 
 
 def new_id(prefix: str) -> str:

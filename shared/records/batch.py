@@ -14,6 +14,7 @@ from peerage.shared.domain.archives import publication_key
 from peerage.shared.domain.forms import IJCNN
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.sizes import MOST_PAIRS
 from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, meaning_of
 from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.records import address_checks, pairs, queries
@@ -55,6 +56,7 @@ class RecordBatch:
         is_own_archive: bool = False,
         replace: bool = False,
         sync: bool = False,
+        most_pairs: int = MOST_PAIRS,
     ) -> None:
         """Loads the conference's ids. If `only` has all that will be added, it loads just those."""
         papers = _stored(tx, scope, schema.papers.c["id", "declared", "status"], "paper", only)
@@ -65,6 +67,7 @@ class RecordBatch:
         self.may_change_archives, self.replace = may_change_archives, replace
         self.sync = sync  # whether each of its tables, and its settings, replace the stored ones
         self.tables: set[RecordKind] = set()  # the kinds that it has a whole list of
+        self.most_pairs = most_pairs  # in a matrix of scores
         self.has_settings = False
         # The writer adds what it changes, if this is a list; additions only if it is told to.
         self.differences: list[Difference] | None = None

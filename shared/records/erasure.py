@@ -13,7 +13,7 @@ from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.states import UNFINISHED
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Tx, lock, now
+from peerage.shared.storage.database import Tx, insert_many, lock, now
 from peerage.shared.storage.schema import (
     conferences,
     extractions,
@@ -21,6 +21,7 @@ from peerage.shared.storage.schema import (
     jobs,
     organisations,
     people,
+    unused_blobs,
 )
 
 UPLOADS_KEPT_SECONDS = 7 * 24 * 3600  # so that an import can be tried again
@@ -54,9 +55,10 @@ def block_collection(tx: Tx, organisation: str) -> None:
     lock(tx, f"blobs of {organisation}")
 
 
-def collect(tx: Tx, organisation: str, blobs: Blobs) -> int | None:
+def collect(tx: Tx, organisation: str, blobs: Blobs, grace_seconds: float = 0) -> int | None:
     """Deletes what an organisation no longer refers to, and returns how many blobs went.
 
+    A blob goes only once it has been unused for `grace_seconds`.
     While a job is unfinished it does nothing and returns None, as that job's blobs are not referred
     to yet.
     """
@@ -66,11 +68,6 @@ def collect(tx: Tx, organisation: str, blobs: Blobs) -> int | None:
     unfinished_jobs = sa.select(jobs.c.id).filter_by(**owned).where(jobs.c.state.in_(UNFINISHED))
     if tx.scalar(unfinished_jobs.limit(1)):
         return None
-    tx.execute(
-        organisations.update()
-        .filter_by(id=organisation)
-        .values(collect_at=now(_SECONDS_BETWEEN_COLLECTIONS))
-    )
     unreferenced = [
         ~sa.exists().where(table.c.person_id == people.c.id)
         for table in (schema.addresses, schema.reviewers)
@@ -91,9 +88,32 @@ def collect(tx: Tx, organisation: str, blobs: Blobs) -> int | None:
                 )
             )
     unused = set(blobs.written_before(started)) - used
-    for digest in unused:
+    expired = _expired(tx, organisation, unused, grace_seconds)
+    for digest in expired:
         blobs.delete(digest)
-    return len(unused)
+    wait = grace_seconds if unused - expired else _SECONDS_BETWEEN_COLLECTIONS
+    tx.execute(organisations.update().filter_by(id=organisation).values(collect_at=now(wait)))
+    return len(expired)
+
+
+def blobs_in_use(tx: Tx, organisation: str) -> set[str]:
+    """Returns the blobs that an organisation's rows refer to."""
+    packs = sa.select(feature_packs.c.blob).filter_by(organisation_id=organisation)
+    pdfs, _ = corpus.in_use(tx, organisation)
+    return pdfs | _conference_blobs(tx, organisation) | set(tx.scalars(packs))
+
+
+def _expired(tx: Tx, organisation: str, unused: set[str], grace_seconds: float) -> set[str]:
+    """Returns the unused blobs whose grace is over, and notes since when the others are unused."""
+    owned, moment = {"organisation_id": organisation}, tx.execute(sa.select(now())).scalar_one()
+    noted = tx.execute(unused_blobs.delete().filter_by(**owned).returning(unused_blobs))
+    since = dict.fromkeys(unused, moment) | {r.digest: r.since for r in noted if r.digest in unused}
+    expired = {
+        digest for digest in unused if (moment - since[digest]).total_seconds() >= grace_seconds
+    }
+    rows = [owned | {"digest": digest, "since": since[digest]} for digest in unused - expired]
+    insert_many(tx, unused_blobs, rows)
+    return expired
 
 
 def _conference_blobs(tx: Tx, organisation: str) -> set[str]:

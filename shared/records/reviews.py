@@ -16,6 +16,7 @@ from peerage.shared.records import queries
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
+_LEAST_RANGE = 1e-30
 _LEAST_TOP_LEVEL = 2  # Confidences that all lie below it are weights already.
 
 
@@ -61,12 +62,19 @@ def load(tx: Tx, scope: Scope, settings: DecisionSettings) -> ScoredReviews:
     _standardise(reviews, metas, form)
     warnings = _weigh_confidences(reviews, form, settings)
     reviewed = {review["paper"] for review in reviews}
-    return ScoredReviews(
-        form,
-        [_scored(review, form) for review in reviews],
-        [_scored_meta(meta, form, settings) for meta in metas if meta["paper"] in reviewed],
-        warnings,
-    )
+    scored = [_scored(review, form) for review in reviews]
+    scored_metas = [_scored_meta(m, form, settings) for m in metas if m["paper"] in reviewed]
+    for own in (scored, scored_metas):
+        _require_usable_range([review.score for review in own])
+    return ScoredReviews(form, scored, scored_metas, warnings)
+
+
+def _require_usable_range(scores: Sequence[float]) -> None:
+    if scores and 0 < (reach := max(scores) - min(scores)) < _LEAST_RANGE:
+        raise BadInputError(
+            f"The scores differ by at most {reach:g}, which is too little to compute with: "
+            "multiply them by a constant."
+        )
 
 
 def _weigh_confidences(

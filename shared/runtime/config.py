@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from peerage.shared.api.settings import DEFAULT_ENCODER
+from peerage.shared.domain.sizes import MOST_PAIRS
 from peerage.shared.errors import DeploymentError, explain
 
 GB = 2**30
@@ -52,6 +53,11 @@ class Config(BaseSettings):
     max_upload_bytes: int = Field(16 * GB, gt=0)
     max_unpacked_bytes: int = Field(64 * GB, gt=0)
     max_json_bytes: int = Field(GB // 4, gt=0)
+    max_json_objects: int = Field(5_000_000, gt=0)
+    max_pairs: int = Field(MOST_PAIRS, gt=0)
+    job_seconds: float = Field(7200, gt=0)
+    requests_at_once: int = Field(8, ge=1)
+    blob_grace_seconds: float = Field(3600, ge=0)
 
     @field_validator("allowed_networks")
     @classmethod

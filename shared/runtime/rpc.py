@@ -25,7 +25,7 @@ from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.api.questions import Question
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import BadInputError, NotFoundError, UnavailableError
+from peerage.shared.errors import BadInputError, MissingBlobError, NotFoundError, UnavailableError
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.loops import forever, transact
 from peerage.shared.runtime.outbound import certificates
@@ -112,6 +112,8 @@ class RpcServer:
             return Problem.of(error)
         except NotFoundError as error:
             return ProblemType.NOT_FOUND(str(error))
+        except MissingBlobError as error:
+            return ProblemType.MISSING_FILE(str(error))
 
 
 class RpcClient:
@@ -134,7 +136,7 @@ class RpcClient:
                     response = await http.post(f"/internal/{type(question).__name__}", json=body)
                 if response.is_success:
                     return question.answer_type().model_validate_json(response.content)
-                _raise_if_the_callers_fault(response)
+                _raise_unless_another_may_answer(response)
         raise UnavailableError(f"The {question.service} service does not answer; try again.")
 
     async def _clients(self, service: str) -> list[httpx.AsyncClient]:
@@ -165,10 +167,12 @@ def _client(url: str, secret: str, transport: httpx.ASGITransport | None) -> htt
     )
 
 
-def _raise_if_the_callers_fault(response: httpx.Response) -> None:
+def _raise_unless_another_may_answer(response: httpx.Response) -> None:
     with suppress(ValueError):  # Whatever now has a dead instance's port may answer anything.
         problem = Problem.model_validate_json(response.content)
         if problem.type == ProblemType.BAD_INPUT.uri:
             raise BadInputError(problem.detail, problem.errors)
         if problem.type == ProblemType.NOT_FOUND.uri:
             raise NotFoundError(problem.detail)
+        if problem.type == ProblemType.MISSING_FILE.uri:
+            raise MissingBlobError(problem.detail)

@@ -3,25 +3,29 @@
 import asyncio
 import secrets
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, NoReturn
 
-import sqlalchemy as sa
 from fastapi import APIRouter, Depends, FastAPI, Header, Request, Response
-from sqlalchemy.exc import SQLAlchemyError
 
 from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.errors import UnavailableError
 from peerage.shared.runtime import metrics
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.events import Bus, open_bus
+from peerage.shared.runtime.health import Probe
 from peerage.shared.runtime.jobs.relay import Relay
 from peerage.shared.runtime.jobs.worker import Worker
 from peerage.shared.runtime.loops import forever
 from peerage.shared.runtime.rpc import RpcClient, RpcServer
 from peerage.shared.storage.blobs import Blobs, open_blobs
 from peerage.shared.storage.database import Database
+
+_BROKER_SECONDS = 5
+# Most of them only wait. With asyncio's few, slow answers would hold up heartbeats and the relay.
+_THREADS = 64
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,7 @@ def service_app(
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         relay = app.state.relay = Relay(database, bus, config.announce_seconds)
         loops = [relay.run()]
         if handlers is not None:
@@ -95,6 +100,8 @@ def service_app(
     options = {"title": f"peerage {name}", "docs_url": None, "redoc_url": None} | options
     app = FastAPI(lifespan=lifespan, **options)
     app.state.backend = backend
+    app.state.database_probe = Probe.of_database(database)
+    app.state.blob_probe = Probe.of_blobs(backend.blobs("readiness"))
     app.include_router(_operations)
     if rpc_server:
         app.include_router(rpc_server.router)
@@ -124,19 +131,17 @@ async def health() -> dict[str, str]:
 
 
 @_operations.get("/readyz", response_model=dict[str, str], responses={503: {"model": Problem}})
-async def readiness(backend: BackendDep) -> dict[str, str] | Response:
-    """The database and the broker answer."""
-
-    def ping() -> None:
-        with backend.database.read() as tx:
-            tx.execute(sa.select(1))
-
-    try:
-        await asyncio.wait_for(asyncio.to_thread(ping), 5)
-        await backend.bus.check()
-    except (SQLAlchemyError, TimeoutError):
+async def readiness(request: Request, backend: BackendDep) -> dict[str, str] | Response:
+    """The database and the broker answer, and blobs can be written."""
+    probes = request.app.state.database_probe, request.app.state.blob_probe
+    has_database, has_blobs = await asyncio.gather(*(probe.passes() for probe in probes))
+    if not has_database:
         return problem_response(ProblemType.UNAVAILABLE("The database cannot be reached."))
-    except UnavailableError:
+    if not has_blobs:
+        return problem_response(ProblemType.UNAVAILABLE("The blob storage cannot be written to."))
+    try:
+        await asyncio.wait_for(backend.bus.check(), _BROKER_SECONDS)
+    except (UnavailableError, TimeoutError):
         return problem_response(ProblemType.UNAVAILABLE("The broker cannot be reached."))
     return {"status": "ok"}
 

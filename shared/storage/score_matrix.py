@@ -1,15 +1,17 @@
 """A papers-by-reviewers matrix of scores, and how it is stored.
 
 The blob is a `.npy` array followed by the ids as JSON, so that the scores can be mapped into
-memory and one row read without the rest.
+memory and one row read without the rest. For a large matrix of mostly zeros, the array has only the
+other cells, each with its place.
 """
 
+import hashlib
 import io
 import json
+import mmap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,13 +21,19 @@ from peerage.shared.domain.ids import positions
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 from peerage.shared.storage.blobs import Blobs
 
+_CELL = np.dtype([("at", "<i8"), ("score", "<f8")])
+_ALWAYS_DENSE = 100_000  # cells
 _FEW_COLUMNS = 8  # Under one in so many, picking cells is quicker than copying whole rows.
 
 
 def npy_chunks(array: NDArray[Any]) -> Iterator[bytes]:
     """Yields an array in NumPy's file format, without a second copy of it in memory."""
     header = io.BytesIO()
-    layout = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
+    layout = {
+        "descr": np.lib.format.dtype_to_descr(array.dtype),
+        "fortran_order": False,
+        "shape": array.shape,
+    }
     np.lib.format.write_array_header_1_0(header, layout)
     yield header.getvalue()
     for rows in row_blocks((len(array), array[:1].size)):
@@ -37,11 +45,38 @@ class ScoreMatrix:
     scores: Floats  # (papers, reviewers); NaN where there is no evidence
     papers: list[str]
     reviewers: list[str]
+    cells: NDArray[np.void] | None = None  # if it is stored as those
+
+    @classmethod
+    def of_cells(
+        cls, at: Ints, values: Floats, papers: list[str], reviewers: list[str]
+    ) -> "ScoreMatrix":
+        """Returns the matrix that has these scores at these flat places, and 0 elsewhere."""
+        size = len(papers) * len(reviewers)
+        # Pages that are never written to take no memory.
+        flat = np.frombuffer(mmap.mmap(-1, 8 * size, access=mmap.ACCESS_COPY), np.float64)
+        flat[at] = values
+        cells = None
+        if size > max(_ALWAYS_DENSE, 4 * len(at)):
+            places = np.unique(at)
+            cells = np.empty(len(places), _CELL)
+            cells["at"], cells["score"] = places, flat[places]
+        return cls(flat.reshape(len(papers), len(reviewers)), papers, reviewers, cells)
 
     def save(self, blobs: Blobs) -> str:
         """Stores the matrix as a blob, and returns its digest."""
-        ids = json.dumps([self.papers, self.reviewers]).encode()
-        return blobs.put_chunks(chain(npy_chunks(self.scores), [ids]))
+        return blobs.put_chunks(self._chunks())
+
+    def digest(self) -> str:
+        """Returns the digest that its blob would have."""
+        hashed = hashlib.sha256()
+        for chunk in self._chunks():
+            hashed.update(chunk)
+        return hashed.hexdigest()
+
+    def _chunks(self) -> Iterator[bytes]:
+        yield from npy_chunks(self.scores if self.cells is None else self.cells)
+        yield json.dumps([self.papers, self.reviewers]).encode()
 
     @classmethod
     @contextmanager
@@ -50,7 +85,10 @@ class ScoreMatrix:
         with blobs.local(digest) as path, path.open("rb") as file:
             scores = np.load(path, mmap_mode="r")
             file.seek(scores.offset + scores.nbytes)
-            yield cls(np.asarray(scores), *json.load(file))
+            if scores.dtype == _CELL:
+                yield cls.of_cells(scores["at"], scores["score"], *json.load(file))
+            else:
+                yield cls(np.asarray(scores), *json.load(file))
 
     def pick(self, papers: Sequence[str], reviewers: Sequence[str]) -> Floats:
         """Returns the scores of these papers by these reviewers, and reads only those cells.

@@ -7,6 +7,7 @@ import pytest
 from peerage import embedded
 from peerage.shared import synthetic
 from peerage.shared.identity import keys
+from peerage.shared.records import erasure
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import open_blobs
 from tests.support import programs, servers, stacks
@@ -38,7 +39,9 @@ def test_services_with_no_shared_disk_work_on_s3_and_erase_from_it(
         for variable in variables.items():
             monkeypatch.setenv(*variable)
         with (
-            stacks.distributed(tmp_path, postgres, rabbitmq, blob_url="s3://blobs") as stack,
+            stacks.distributed(
+                tmp_path, postgres, rabbitmq, blob_url="s3://blobs", blob_grace_seconds=0
+            ) as stack,
             stack.client() as client,
         ):
             run = matched(client, folder)
@@ -49,13 +52,25 @@ def test_services_with_no_shared_disk_work_on_s3_and_erase_from_it(
             assert not any(b"%PDF" in blob for blob in held(stack, client))
 
 
-def test_deleting_a_conference_erases_what_no_other_needs(distributed, folder):
+def test_deleting_a_conference_erases_what_no_other_needs_after_its_grace(distributed, folder):
     with distributed.client() as client:
         first, second = matched(client, folder), matched(client, folder)
         client.delete_conference(first.conference)
         assert client.match(second.conference).wait().total == second.total
         assert "features" not in [job.kind for job in client.jobs(second.conference)]
         client.delete_conference(second.conference)
+        assert any(blob.startswith(b"%PDF") for blob in held(distributed, client))
+        with distributed.database.write() as tx:
+            organisation = keys.find(tx, stacks.key_of(client)).organisation
+            earlier = datetime.now(UTC) - timedelta(hours=1, seconds=1)
+            tx.execute(
+                schema.unused_blobs.update()
+                .filter_by(organisation_id=organisation)
+                .values(since=earlier)
+            )
+            erasure.collect(
+                tx, organisation, open_blobs(distributed.settings["blob_url"], organisation), 3600
+            )
         assert len(held(distributed, client)) == 1  # the archives' word counts
         log = [entry["action"] for entry in client.session.items("/v1/audit-log")]
         assert log == ["delete_conference"] * 2

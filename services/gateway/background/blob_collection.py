@@ -32,5 +32,6 @@ async def run(backend: Backend) -> NoReturn:
 def collect(backend: Backend, organisation: str) -> None:
     """Deletes an organisation's unused blobs, and logs how many there were."""
     with backend.database.write() as tx:
-        if count := erasure.collect(tx, organisation, backend.blobs(organisation)):
+        blobs, grace = backend.blobs(organisation), backend.config.blob_grace_seconds
+        if count := erasure.collect(tx, organisation, blobs, grace):
             log.info("Collected %d blobs of %s", count, organisation)

@@ -1,6 +1,7 @@
 """Who is calling, and what they may reach. The API, SWORD and the console all go through here."""
 
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Annotated, Any, ClassVar
 
 from fastapi import Depends, Request, Response
@@ -11,7 +12,8 @@ from starlette.types import Message
 
 from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext, Origin
-from peerage.services.gateway.http import screening
+from peerage.services.gateway.http import outages, screening
+from peerage.services.gateway.http.large_bodies import CheckedRequest
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.domain.scope import Scope
@@ -34,11 +36,21 @@ class GuardedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
+        async def in_its_turn(request: Request, backend: Backend) -> Response:
+            await self.admit(request, backend)
+            caller = getattr(request.state, "caller", None)
+            share = request.app.state.shares.of(
+                caller.organisation if caller else "", self._kind(request)
+            )
+            async with share:
+                return await handle(self._limited(request, backend))
+
         async def guarded(request: Request) -> Response:
             backend: Backend = request.app.state.backend
             try:
-                await self.admit(request, backend)
-                response = await handle(_limited(request, self.limit(request, backend)))
+                response = await outages.watched(
+                    request, backend, partial(in_its_turn, request, backend)
+                )
             except Exception as error:
                 response = self.refuse(request, error)
             response.headers.update(
@@ -77,23 +89,33 @@ class GuardedRoute(APIRoute):
         """Turns an error into a response. The API leaves this to the app's handlers."""
         raise error
 
+    def _kind(self, request: Request) -> str:
+        if request.method == "GET" or self.openapi_extra == screening.ONLY_READS:
+            return "read"
+        is_form = "urlencoded" in request.headers.get("content-type", "")
+        return "write" if self.body_field or is_form or request.method != "POST" else "upload"
 
-def _limited(request: Request, limit: int) -> Request:
-    """Returns the request with a body that raises a 413 error once it passes the limit."""
-    refusal = HTTPException(413, f"The body is over the limit of {limit:,} bytes.")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise refusal
-    received = 0
-
-    async def receive() -> Message:
-        nonlocal received
-        message = await request.receive()
-        received += len(message.get("body", b""))
-        if received > limit:
+    def _limited(self, request: Request, backend: Backend) -> Request:
+        """Returns the request with a body that raises a 413 error once it passes the limit."""
+        limit = self.limit(request, backend)
+        refusal = HTTPException(413, f"The body is over the limit of {limit:,} bytes.")
+        if int(request.headers.get("content-length", 0)) > limit:
             raise refusal
-        return message
+        received = 0
 
-    return Request(request.scope, receive)
+        async def receive() -> Message:
+            nonlocal received
+            message = await request.receive()
+            received += len(message.get("body", b""))
+            if received > limit:
+                raise refusal
+            return message
+
+        if self.body_field is None:
+            return Request(request.scope, receive)
+        checked = CheckedRequest(request.scope, receive)
+        checked.field, checked.most_objects = self.body_field, backend.config.max_json_objects
+        return checked
 
 
 async def _caller(request: Request) -> Caller:

@@ -1,6 +1,7 @@
 """Files as replies, for REST and the console alike."""
 
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -48,7 +49,9 @@ def run_file(backend: Backend, viewer: Viewer, kind: Kind, run: str, name: str) 
     if isinstance(file, RunTable):
         answer = from_thread.run(backend.rpc.ask, viewer.scope, file)
         return attachment(name, csv_chunks(answer.columns, answer.rows))
-    return attachment(name, file(backend.database, viewer.blobs))
+    chunks = iter(file(backend.database, viewer.blobs))
+    first = next(chunks, b"")  # What is missing must show before a 200 is sent.
+    return attachment(name, chain([first], chunks))
 
 
 def download_found_conflicts(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Response:

@@ -1,5 +1,7 @@
 """Every failure of a request, as a problem document."""
 
+import errno
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -7,13 +9,16 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from peerage.services.gateway.http.large_bodies import RefusedBodyError
 from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.errors import (
     BadInputError,
     ForbiddenError,
+    MissingBlobError,
     NotCurrentError,
     NotFoundError,
     Place,
@@ -22,6 +27,8 @@ from peerage.shared.errors import (
     explain,
 )
 from peerage.shared.runtime.service import problem_response
+
+log = logging.getLogger(__name__)
 
 _DOCUMENT = {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
 PROBLEMS: dict[int | str, dict[str, Any]] = {
@@ -38,10 +45,13 @@ class KeyReusedError(Exception):
 _SIMPLE: dict[type[Exception], tuple[ProblemType, str | None]] = {
     NotFoundError: (ProblemType.NOT_FOUND, None),
     NotCurrentError: (ProblemType.NOT_CURRENT, None),
+    MissingBlobError: (ProblemType.MISSING_FILE, None),
     UnavailableError: (ProblemType.UNAVAILABLE, None),
     ClientDisconnect: (ProblemType.BAD_INPUT, "The upload was cut short."),
     KeyReusedError: (ProblemType.KEY_REUSED, "This Idempotency-Key was used for another request."),
     OperationalError: (ProblemType.UNAVAILABLE, "The database cannot be reached; try again."),
+    PoolTimeoutError: (ProblemType.UNAVAILABLE, "The database is too busy; try again."),
+    OSError: (ProblemType.UNAVAILABLE, "The storage cannot be used; try again."),
 }
 
 
@@ -54,6 +64,8 @@ def install(app: FastAPI) -> None:
 
 
 async def _respond(_: Request, error: Exception) -> Response:
+    if isinstance(error, OSError):
+        log.error("The storage cannot be used: %s", error)
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else None
     return problem_response(problem_of(error), headers)
 
@@ -61,6 +73,10 @@ async def _respond(_: Request, error: Exception) -> Response:
 def problem_of(error: Exception) -> Problem:
     """Returns the problem document for an error. An unexpected one reveals no details."""
     match error:
+        case RefusedBodyError():
+            return problem_of(error.cause)
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            return ProblemType.STORAGE_FULL("The server's disk is full; nothing was changed.")
         case HTTPException(status_code=status, detail=detail):
             title = HTTPStatus(status).phrase
             return Problem(type="about:blank", title=title, status=status, detail=detail)

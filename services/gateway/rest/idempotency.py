@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from peerage.services.gateway.http.access import ContextDep
 from peerage.services.gateway.http.problems import KeyReusedError
+from peerage.services.gateway.http.screening import ONLY_READS
 from peerage.services.gateway.reporting import job_views
 from peerage.shared.api.resources import Job
 from peerage.shared.storage.database import Tx, lock, now
@@ -50,7 +51,8 @@ class Post:
 
         `sent` is the request's content, by which a repeat is told from another use of its key.
         """
-        if not self.idempotency_key:
+        only_reads = self.request.scope["route"].openapi_extra == ONLY_READS
+        if only_reads or not self.idempotency_key:
             reply = act()
         else:
             identity = {"api_key_id": self.context.caller.id, "key": self.idempotency_key}

@@ -17,6 +17,7 @@ from peerage.services.gateway.reporting import files
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
+from peerage.shared.api.fields import IN_PARTS
 from peerage.shared.api.resources import (
     Exclusion,
     Page,
@@ -143,7 +144,9 @@ def _add_routes(resource: _Resource) -> None:
 
     @router.post(path, name=f"save_{name}", response_model=Saved)
     def save(
-        records: Annotated[list[given], one_or_many, Body()], scope: ScopeDep, post: PostDep
+        records: Annotated[list[given], IN_PARTS, one_or_many, Body()],
+        scope: ScopeDep,
+        post: PostDep,
     ) -> Response:
         """Add one record or an array of them, or change the fields that they name: all, or none."""
         sent = [given_values(record) for record in records]

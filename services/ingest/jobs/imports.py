@@ -56,6 +56,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             is_own_archive=isinstance(request, OwnArchiveImport),
             replace=request.replace,
             sync=request.sync,
+            most_pairs=work.config.max_pairs,
         )
     with _open_upload(work, request, report) as files:
         attachments = folder.read(
@@ -75,7 +76,10 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             return extraction.wait_for(unread, until=0.85)
     _report_unreadable_pdfs(files, attachments, pdf_errors, report)
     work.progress(0.9, "Saving")
-    batch.signals = {name: matrix.save(work.blobs) for name, matrix in attachments.matrices.items()}
+    batch.signals = {
+        name: matrix.digest() if request.dry_run else matrix.save(work.blobs)
+        for name, matrix in attachments.matrices.items()
+    }
 
     def save(tx: Tx) -> None:
         versions.lock_records(tx, work.scope)

@@ -150,5 +150,8 @@ def _parts(raw: str) -> Iterator[tuple[str, bool]]:
 
 
 def _bare_parts(text: str) -> list[tuple[str, bool]]:
-    words = re.split(r"\s*#\s*", _COMMENT.sub("", text))
+    first, *others = _COMMENT.sub("", text).split("#")
+    words = (
+        [first.rstrip(), *map(str.strip, others[:-1]), others[-1].lstrip()] if others else [first]
+    )
     return [(word, False) for word in words if word.strip()]

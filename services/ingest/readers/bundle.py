@@ -20,6 +20,7 @@ from peerage.shared.errors import BadInputError, Fault
 from peerage.shared.files.junk_files import is_junk
 
 MOST_FILES = 1_000_000
+LONGEST_PATH = 1024
 _CHUNK = 2**20
 MOST_BYTES = 2**32  # of one table or PDF; an npz may have more
 _ENCRYPTED_FLAG = 0x1
@@ -135,6 +136,10 @@ def _check_limits(infos: list[zipfile.ZipInfo], max_bytes: int) -> None:
     # zipfile stops at a member's declared size, so these sizes cannot be exceeded.
     if (size := sum(info.file_size for info in infos)) > max_bytes:
         raise BadInputError(f"The zip unpacks to {size:,} bytes; the limit is {max_bytes:,}.")
+    if any(len(info.filename) > LONGEST_PATH for info in infos):
+        raise BadInputError(
+            f"A file in the zip has a path of over {LONGEST_PATH:,} characters, which is the limit."
+        )
     if any(info.flag_bits & _ENCRYPTED_FLAG for info in infos):
         raise BadInputError("The zip has a password; zip the folder again without one.")
 

@@ -59,7 +59,7 @@ def _names(cell: str) -> list[str]:
     if re.search(r"[;\n]", cell):
         return [name.strip() for name in re.split(r"[;\n]", cell) if name.strip()]
     names = []
-    for part in re.split(r",?\s+(?:and|AND|&)\s+", cell):
+    for part in re.split(r",? (?:and|AND|&) ", " ".join(cell.split())):
         pieces = [piece.strip() for piece in part.split(",") if piece.strip(" .…")]
         names += pieces if _are_whole_names(pieces) else [part.strip()]
     return names

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from xml.etree.ElementTree import Element
 
+from peerage.services.ingest.readers import workbooks
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.errors import UnreadableError
 from peerage.shared.errors import ValidationReport
@@ -15,6 +16,7 @@ from peerage.shared.errors import ValidationReport
 Row = tuple[int, list[str]]  # numbered as a spreadsheet would show it
 
 MOST_ROWS = 100_000_000
+_LONGEST_LINE = 2**23  # bytes
 
 _SPREADSHEET_NAMESPACE = "urn:schemas-microsoft-com:office:spreadsheet"
 _NOT_XML = re.compile(
@@ -25,7 +27,7 @@ _NOT_A_TABLE = "is not a table; save it as CSV or xlsx"
 _DELIMITERS = ",\t;|"
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
-csv.field_size_limit(2**31 - 1)
+csv.field_size_limit(_LONGEST_LINE)
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,11 @@ class Grid:
 def sheets(file: FileContent, report: ValidationReport) -> dict[str, list[Grid]]:
     """Returns the ways in which each sheet might be read, by the name that messages give it."""
     if is_binary_workbook(file.data):
-        return _workbook_sheets(_binary_workbook(file.data), file.name)
+        return _workbook_sheets(workbooks.read(file.data), file.name)
     if file.data.startswith(b"%PDF"):
         raise UnreadableError(_NOT_A_TABLE)
+    if b"Workbook" not in file.data[:6000].replace(b"\0", b""):  # Its XML may be all one line.
+        _require_short_lines(file.data)
     return text_sheets(file.text(report), file.name)
 
 
@@ -113,27 +117,14 @@ def _xml_workbook(text: str) -> dict[str, list[Row]]:
     return workbook
 
 
-def _binary_workbook(data: bytes) -> dict[str, list[Row]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        cells = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            for name in book.sheet_names
-        }
-    except BaseException as error:  # A panic in its Rust is no Exception.
-        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
-            raise
-        raise UnreadableError(f"is not a workbook that can be read ({error})") from error
-    return {
-        name: [(number, [_as_text(cell) for cell in row]) for number, row in enumerate(rows, 1)]
-        for name, rows in cells.items()
-    }
-
-
-def _as_text(cell: object) -> str:
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+def _require_short_lines(data: bytes) -> None:
+    half = _LONGEST_LINE // 2
+    for start in range(0, len(data) - _LONGEST_LINE, half):
+        if all(data.find(end, start, start + _LONGEST_LINE) < 0 for end in (b"\n", b"\r")):
+            row = data.count(b"\n", 0, start) + 1
+            raise UnreadableError(
+                f"has a line of over {_LONGEST_LINE:,} bytes, which is the limit", row
+            )
 
 
 def _delimited_rows(utf8: bytes, delimiter: str) -> Iterator[Row]:

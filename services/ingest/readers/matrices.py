@@ -15,6 +15,7 @@ from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import plain_ids
 from peerage.services.ingest.readers.tables import Columns, Table
 from peerage.shared.domain.id_resolver import IdResolver
+from peerage.shared.domain.sizes import too_many_pairs
 from peerage.shared.errors import MOST_FAULTS_LISTED, Place, ValidationReport, listed, shown
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 from peerage.shared.records.batch import RecordBatch
@@ -23,6 +24,7 @@ from peerage.shared.storage.score_matrix import ScoreMatrix
 _COLUMNS = Columns(required=("paper", "reviewer", "score"))
 _ARRAYS = ("scores", "papers", "reviewers")
 _LARGEST_SCORE = 1e15
+_MOST_BYTES_OF_IDS = 2**28  # as a million take
 _HEADER_ERRORS = ValueError, SyntaxError, TokenError  # numpy reads it as Python.
 _DAMAGE_ERRORS = *_HEADER_ERRORS, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
 
@@ -95,14 +97,15 @@ class Collector:
         reviewer_ids, column_of = _distinct(self._reviewers.resolve())
         if not (paper_ids and reviewer_ids):
             return None
+        if excess := too_many_pairs(len(paper_ids), len(reviewer_ids), self._batch.most_pairs):
+            self._batch.report.fault(Place(self._file), None, f"has {excess}")
+            return None
         rows, columns, numbers = np.asarray(self._places).reshape(-1, 3).T
         known = (row_of >= 0)[rows] & (column_of >= 0)[columns]
         cells = (row_of[rows] * len(reviewer_ids) + column_of[columns])[known]
-        scores = np.zeros((len(paper_ids), len(reviewer_ids)))
         values = np.asarray(self._values)[known]
-        scores.flat[cells] = values
         _check_repeats(cells, values, numbers[known], self._file, self._batch.report)
-        return ScoreMatrix(scores, paper_ids, reviewer_ids)
+        return ScoreMatrix.of_cells(cells, values, paper_ids, reviewer_ids)
 
 
 def from_table(file: FileContent, batch: RecordBatch) -> ScoreMatrix | None:
@@ -117,7 +120,7 @@ def from_npz(source: IO[bytes], file: str, batch: RecordBatch) -> ScoreMatrix | 
     report = batch.report
     place = Place(file)
     try:
-        scores, *labels = _load_arrays(source)
+        scores, *labels = _load_arrays(source, batch.most_pairs)
     except _DAMAGE_ERRORS as error:
         report.fault(place, None, str(error))
         return None
@@ -137,12 +140,12 @@ def from_npz(source: IO[bytes], file: str, batch: RecordBatch) -> ScoreMatrix | 
         axis_ids.append(_distinct(names)[0])
     if scores.size == 0 or scores.shape != tuple(map(len, axis_ids)):
         return None
-    matrix = ScoreMatrix(scores, *axis_ids)
+    matrix = ScoreMatrix(scores, axis_ids[0], axis_ids[1])
     _check_magnitudes(matrix, place, report)
     return matrix
 
 
-def _load_arrays(source: IO[bytes]) -> tuple[Floats, Any, Any]:
+def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
     """Returns the three arrays. Raises ValueError with a message for the user."""
     if source.read(2) != b"PK":
         raise ValueError("is not an npz file; write it with numpy.savez")
@@ -150,6 +153,7 @@ def _load_arrays(source: IO[bytes]) -> tuple[Floats, Any, Any]:
     with np.load(source, allow_pickle=False) as arrays:
         if missing := [name for name in _ARRAYS if name not in arrays]:
             raise ValueError(f"lacks the array {listed(missing)}; it has {listed(arrays)}")
+        _require_modest_sizes(arrays.zip, most_pairs)
         try:
             scores, papers, reviewers = (np.asarray(arrays[name]) for name in _ARRAYS)
         except ValueError as error:
@@ -166,6 +170,26 @@ def _load_arrays(source: IO[bytes]) -> tuple[Floats, Any, Any]:
         )
     narrow = np.can_cast(scores.dtype, np.float32)
     return scores.astype(np.float32 if narrow else np.float64, copy=False), papers, reviewers
+
+
+def _require_modest_sizes(archive: zipfile.ZipFile, most_pairs: int) -> None:
+    """Raises ValueError for an array that is too large, going by its header alone."""
+    for name in _ARRAYS:
+        with archive.open(name if name in archive.namelist() else f"{name}.npy") as file:
+            is_first = np.lib.format.read_magic(file) == (1, 0)
+            read = (
+                np.lib.format.read_array_header_1_0
+                if is_first
+                else np.lib.format.read_array_header_2_0
+            )
+            shape, _, dtype = read(file)
+        size = math.prod(shape)
+        if name == "scores" and size > most_pairs:
+            raise ValueError(f"has {too_many_pairs(shape[0], math.prod(shape[1:]), most_pairs)}")
+        if name == "scores" and dtype.kind not in "fiubO":
+            raise ValueError(f"`scores` should hold numbers, not {dtype}")
+        if name != "scores" and size * max(dtype.itemsize, 256) > _MOST_BYTES_OF_IDS:
+            raise ValueError(f"`{name}` has too many ids, or too long ones")
 
 
 def score_in(cell: str, table: Table, number: int, report: ValidationReport) -> float | None:

@@ -19,6 +19,7 @@ NUMBER = "#"
 
 HOW_TO_MAP = "say which it is with the `column` option, as in --column 'HEADING={}'"
 
+_UNHEADED = "cells not read, as their column has no heading"
 _ROWS_ABOVE_HEADER = 50
 _MOST_COLUMNS_NAMED = 50
 _SYNONYMS = {"paper_id": "paper", "reviewer_id": "reviewer", "e_mail": "email"}
@@ -103,6 +104,7 @@ class Table:
         """Yields the cells of each row that has any, trimmed and in the order of `columns`."""
         positions = self._positions
         width = self._width
+        unheaded = [at for at, heading in enumerate(self._header[:width]) if not heading.strip()]
         with reporting_unreadable(self.file, self._report):
             below_header = dropwhile(lambda row: row[0] <= self._header_row, self._grid.rows())
             for number, cells in below_header:
@@ -110,7 +112,11 @@ class Table:
                     if self._grid.delimiter and "".join(cells[width:]).strip():
                         self._report_overflow(number, len(cells))
                         continue
+                    if "".join(cells[width:]).strip():
+                        self._report.tally(self.file, _UNHEADED)
                     cells = cells + [""] * width
+                if unheaded and any(cells[at].strip() for at in unheaded):
+                    self._report.tally(self.file, _UNHEADED)
                 values = [cells[position].strip() for position in positions]
                 if any(values) and cells != self._header and not self._is_footer(cells):
                     yield number, values

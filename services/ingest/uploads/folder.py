@@ -18,7 +18,7 @@ from peerage.services.ingest.uploads.layout import Part, paper_number_in
 from peerage.shared.api import settings
 from peerage.shared.domain import sources
 from peerage.shared.domain.fields import Id
-from peerage.shared.errors import Place, ValidationReport, counted, explain, listed
+from peerage.shared.errors import Place, ValidationReport, counted, explain, listed, shown
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
     APART,
@@ -36,6 +36,7 @@ from peerage.shared.storage.blobs import digest_of
 from peerage.shared.storage.score_matrix import ScoreMatrix
 
 _SUPPLEMENT = re.compile("supp|appendix|cover|response|letter", re.IGNORECASE)
+_LONGEST_NAME = 250
 _NO_PRIMARY = "platform_has_no_primary_subject"
 _RESERVED_SIGNALS = (sources.SUBJECTS, sources.BIDS)
 
@@ -143,6 +144,8 @@ class _FolderReader:
             self._report.fault(place, None, f"is not valid TOML: {error}")
         except ValidationError as invalid:
             self._report.fault(place, "name", explain(invalid.errors()[0]))
+        except (RecursionError, ValueError):
+            self._report.fault(place, None, "is nested too deeply, or has too long a number")
         else:
             checked = settings.checked(values, self._report, place)
             self._batch.settings = checked.chosen()
@@ -212,6 +215,9 @@ class _FolderReader:
             if name in _RESERVED_SIGNALS:
                 message = f"{name!r} is the name of a built-in source; rename the file"
                 self._report.fault(Place(member.name), None, message)
+            elif len(name) > _LONGEST_NAME:
+                message = f"a signal's name has at most {_LONGEST_NAME} characters; rename the file"
+                self._report.fault(Place(shown(member.name)), None, message)
             elif (first := first_files.setdefault(name, member)) is not member:
                 self._report.warn(f"{member.name}: not read, as {first.name} takes its place")
             elif (matrix := self._read_matrix(member)) is not None:

@@ -51,7 +51,8 @@ class Scan:
 
     def best_for_reviewers(self, prices: Prices, count: int, taken: Ints) -> Ints:
         """Returns about `count` of each reviewer's best pairs that are not `taken`."""
-        width = self._problem.scores.shape[1]
+        height, width = self._problem.scores.shape
+        count = min(count, height)
         pools = np.full((4 * count, width), -np.inf, self._precision(prices))
         for rows, gains in self._jittered_gains(prices, taken):
             for row in range(rows.start, rows.stop):

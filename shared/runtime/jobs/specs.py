@@ -69,6 +69,7 @@ class JobSpec(Generic[Request]):
     reads: Data = Data.NOTHING
     writes: Data = Data.NOTHING
     run: Kind | None = None  # the kind of run that it leaves for users
+    holds_all_pairs: bool = False  # in memory, so that it refuses too large a conference
     # Whether the jobs that wait for this one still run if it fails or is cancelled. Otherwise they
     # fail too, as they would take older data for the result that they were promised.
     is_dispensable: Callable[[Request], bool] = lambda _: False
@@ -165,6 +166,7 @@ SCORES = _declare(
         reads=Data.RECORDS | Data.ARCHIVES,
         writes=Data.SCORES,
         run=Kind.SCORES,
+        holds_all_pairs=True,
     )
 )
 EVALUATION = _declare(
@@ -175,6 +177,7 @@ EVALUATION = _declare(
         "evaluation.completed",
         reads=Data.RECORDS | Data.ARCHIVES,
         run=Kind.EVALUATION,
+        holds_all_pairs=True,
     )
 )
 
@@ -189,6 +192,7 @@ ELICITATION = _declare(
         reads=Data.CONFLICTS | Data.SCORES | Data.ELICITATIONS,
         writes=Data.ELICITATIONS,
         run=Kind.ELICITATION,
+        holds_all_pairs=True,
     )
 )
 ASSIGNMENT = _declare(
@@ -200,6 +204,7 @@ ASSIGNMENT = _declare(
         reads=Data.CONFLICTS | Data.SCORES | Data.ASSIGNMENT,  # It replaces the current one.
         writes=Data.ASSIGNMENT,
         run=Kind.ASSIGNMENT,
+        holds_all_pairs=True,
     )
 )
 SWAP = _declare(
@@ -223,6 +228,7 @@ REFILL = _declare(
         reads=Data.CONFLICTS | Data.SCORES | Data.ASSIGNMENT,
         writes=Data.ASSIGNMENT,
         run=Kind.ASSIGNMENT,
+        holds_all_pairs=True,
     )
 )
 AUDIT = _declare(
@@ -233,6 +239,7 @@ AUDIT = _declare(
         "audit.completed",
         reads=Data.CONFLICTS | Data.SCORES,
         run=Kind.AUDIT,
+        holds_all_pairs=True,
     )
 )
 

@@ -7,10 +7,15 @@ write can miss the fence, and a handler can be killed or run twice at any point.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+import sqlalchemy as sa
+
 from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.sizes import too_many_pairs
+from peerage.shared.errors import BadInputError
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.jobs.specs import JobRequest, JobSpec, Request
+from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database, Tx, Values
 
@@ -59,4 +64,21 @@ def handler(
     spec: JobSpec[Request], run: Callable[[Work, Request], Done | Wait]
 ) -> tuple[Kind, Handler]:
     """Returns the entry of a service's HANDLERS that calls `run` with the job's typed request."""
-    return spec.kind, lambda work: run(work, spec.parse(work.request))
+
+    def handle(work: Work) -> Done | Wait:
+        if spec.holds_all_pairs:
+            _require_modest_size(work)
+        return run(work, spec.parse(work.request))
+
+    return spec.kind, handle
+
+
+def _require_modest_size(work: Work) -> None:
+    with work.database.read() as tx:
+        count = sa.select(sa.func.count()).where
+        papers, reviewers = (
+            tx.execute(count(table.c.conference_id == work.scope.conference)).scalar_one()
+            for table in (schema.papers, schema.reviewers)
+        )
+    if excess := too_many_pairs(papers, reviewers, work.config.max_pairs):
+        raise BadInputError(f"The conference has {excess}.")

@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from typing import Concatenate, NoReturn
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from peerage.shared.api.problems import ProblemType
 from peerage.shared.runtime import logs
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.events import Bus
@@ -77,7 +79,7 @@ class Worker:
         work = asyncio.create_task(slot.run(claim))
         try:
             await self._renew_while_held(claim, slot, work)
-            if work.done() and (crash := _crash_of(work)):
+            if work.done() and not work.cancelled() and (crash := _crash_of(work)):
                 log.warning("Job %s: %s", claim.id, crash)
                 await self._change(lifecycle.retry, claim, crash, self._config)
         except asyncio.CancelledError:
@@ -94,12 +96,16 @@ class Worker:
     async def _renew_while_held(
         self, claim: Claim, slot: Slot, work: asyncio.Task[str | None]
     ) -> None:
-        """Renews a job's lease until its work ends or the claim is lost."""
+        """Renews a job's lease until its work ends or is overdue, or the claim is lost."""
         lease = self._config.lease_seconds
+        deadline = time.monotonic() + self._config.job_seconds
         still_claimed = True
         while still_claimed:
             await asyncio.wait([work], timeout=self._heartbeat_seconds)
             if work.done():
+                return
+            if time.monotonic() > deadline:
+                await self._end_overdue(claim, work)
                 return
             message = slot.message
             still_claimed = await self._change(
@@ -107,6 +113,16 @@ class Worker:
             )
         # The child may just have committed its result. If so it is about to say so, and lives on.
         await asyncio.wait([work], timeout=0.2)
+
+    async def _end_overdue(self, claim: Claim, work: asyncio.Task[str | None]) -> None:
+        """Fails a job for good. Its child is killed first, as it may hold the locks for that."""
+        work.cancel()
+        await asyncio.wait([work])
+        problem = ProblemType.JOB_FAILED(
+            f"It was stopped after {self._config.job_seconds:,g} seconds, which is the limit "
+            "for a job (PEERAGE_JOB_SECONDS)."
+        )
+        await self._change(lifecycle.fail, claim, problem)
 
     async def _recover(self) -> None:
         """Retries the jobs of other workers whose leases have expired, and then sleeps."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from peerage.shared.errors import MissingBlobError
 from peerage.shared.storage.blobs.base import Blobs, NewBlob
 
 _ABANDONED_SECONDS = 24 * 3600
@@ -36,6 +37,8 @@ class FolderBlobs(Blobs):
             Path(name).unlink(missing_ok=True)
 
     def local(self, digest: str) -> AbstractContextManager[Path]:
+        if not self.exists(digest):
+            raise MissingBlobError.of(digest)
         return nullcontext(self._path(digest))
 
     def exists(self, digest: str) -> bool:

@@ -15,9 +15,10 @@ from functools import cache
 from pathlib import Path
 
 import obstore
+from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
-from peerage.shared.errors import DeploymentError
+from peerage.shared.errors import DeploymentError, MissingBlobError, UnavailableError
 from peerage.shared.storage.blobs.base import Blobs, NewBlob
 
 _KEPT_SECONDS = 600
@@ -34,7 +35,8 @@ class S3Blobs(Blobs):
             blob = NewBlob(file.file)
             yield blob
             file.flush()
-            obstore.put(_store(self.url), self._key(blob.digest), Path(file.name))
+            with _reaching_the_bucket():
+                obstore.put(_store(self.url), self._key(blob.digest), Path(file.name))
 
     @contextmanager
     def local(self, digest: str) -> Iterator[Path]:
@@ -43,14 +45,20 @@ class S3Blobs(Blobs):
             os.utime(path)
         except FileNotFoundError:
             drop_old_copies()
-            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            if not self.exists(digest):
+                raise MissingBlobError.of(digest) from None
+            with (
+                _reaching_the_bucket(),
+                tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file,
+            ):
                 file.writelines(obstore.get(_store(self.url), self._key(digest)).stream())
             Path(file.name).replace(path)
         yield path
 
     def exists(self, digest: str) -> bool:
         try:
-            return bool(obstore.head(_store(self.url), self._key(digest)))
+            with _reaching_the_bucket():
+                return bool(obstore.head(_store(self.url), self._key(digest)))
         except FileNotFoundError:
             return False
 
@@ -61,10 +69,19 @@ class S3Blobs(Blobs):
             )
 
     def delete(self, digest: str) -> None:
-        obstore.delete(_store(self.url), self._key(digest))
+        with _reaching_the_bucket():
+            obstore.delete(_store(self.url), self._key(digest))
 
     def _key(self, digest: str) -> str:
         return f"{self.organisation}/{digest}"
+
+
+@contextmanager
+def _reaching_the_bucket() -> Iterator[None]:
+    try:
+        yield
+    except BaseError as error:
+        raise UnavailableError("The blob storage cannot be reached; try again.") from error
 
 
 def drop_old_copies() -> None:

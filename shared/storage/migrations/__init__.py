@@ -16,9 +16,24 @@ _FOLDER = Path(__file__).parent
 def migrate(database: Database) -> None:
     """Brings the schema up to date. It is safe to run twice, or in several processes at once."""
     with database.write() as tx:
-        lock(tx, "migrations")
-        if _is_behind(tx):
-            command.upgrade(alembic_config(tx), "head")
+        upgrade(tx)
+
+
+def upgrade(tx: Tx) -> None:
+    lock(tx, "migrations")
+    if _is_behind(tx):
+        command.upgrade(alembic_config(tx), "head")
+
+
+def rebuild(tx: Tx, revision: str) -> None:
+    """Makes the tables of an earlier or of this version's schema, in a database that has none."""
+    _require_known(revision)
+    command.stamp(alembic_config(tx), "base", purge=True)
+    command.upgrade(alembic_config(tx), revision)
+
+
+def current_revision(tx: Tx) -> str | None:
+    return MigrationContext.configure(tx).get_current_revision()
 
 
 def require_current(database: Database) -> None:
@@ -36,10 +51,14 @@ def alembic_config(tx: Tx) -> Config:
 
 def _is_behind(tx: Tx) -> bool:
     """Says whether the schema needs migrating, and raises if a newer version wrote it."""
-    scripts = ScriptDirectory(_FOLDER)
-    current = MigrationContext.configure(tx).get_current_revision()
-    if current not in {None, *(script.revision for script in scripts.walk_revisions())}:
+    current = current_revision(tx)
+    _require_known(current)
+    return current != ScriptDirectory(_FOLDER).get_current_head()
+
+
+def _require_known(revision: str | None) -> None:
+    known = {script.revision for script in ScriptDirectory(_FOLDER).walk_revisions()}
+    if revision not in {None, *known}:
         raise DeploymentError(
-            f"The database has schema {current}, which a newer peerage wrote: upgrade this one."
+            f"The database has schema {revision}, which a newer peerage wrote: upgrade this one."
         )
-    return current != scripts.get_current_head()

@@ -10,6 +10,7 @@ from peerage.shared.storage.schema.access import (
     login_attempts,
     organisations,
     sessions,
+    unused_blobs,
     webhooks,
 )
 from peerage.shared.storage.schema.archives import (
@@ -96,5 +97,6 @@ __all__ = [
     "runs",
     "sessions",
     "signals",
+    "unused_blobs",
     "webhooks",
 ]

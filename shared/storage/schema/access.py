@@ -16,6 +16,15 @@ organisations = Table(
     required("created_at", Timestamp),
 )
 
+# Blobs that nothing refers to. They stay for a while, as a backup under way may still name them.
+unused_blobs = Table(
+    "unused_blobs",
+    metadata,
+    owner("organisation_id", "organisations", key=True),
+    key("digest"),
+    required("since", Timestamp),
+)
+
 api_keys = Table(
     "api_keys",
     metadata,

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from peerage.backups import Manifest
     from peerage.shared.runtime.config import Config
     from peerage.shared.storage.database import Database, Tx
 
@@ -58,6 +59,38 @@ def migrate(data: DataInstead = None) -> None:
     with _database(data) as database:
         migrations.migrate(database)
     print("The schema is up to date.", file=sys.stderr)
+
+
+@app.command()
+def backup(
+    folder: Annotated[Path, typer.Argument(help="A new or empty folder.")], data: DataInstead = None
+) -> None:
+    """Back up a deployment's database and blobs, while it runs."""
+    from peerage import backups
+    from peerage.shared.errors import BadInputError
+
+    if data and not (data / "peerage.db").is_file():
+        raise BadInputError(f"There is no store in {data}.")
+    with _database(data) as database:
+        _say_what_it_has("Backed up", backups.back_up(database, _blob_url(data), folder))
+
+
+@app.command()
+def restore(
+    folder: Annotated[Path, typer.Argument(help="What `peerage backup` wrote.")],
+    data: DataInstead = None,
+    check: Annotated[bool, typer.Option("--check", help="Only verify the backup.")] = False,
+) -> None:
+    """Verify a backup, and restore it into an empty deployment that is not running."""
+    from peerage import backups
+
+    if check:
+        _say_what_it_has("Verified", backups.verify(folder))
+        return
+    with _database(data) as database:
+        _say_what_it_has(
+            "Verified and restored", backups.restore(database, _blob_url(data), folder)
+        )
 
 
 @keys.command()
@@ -129,6 +162,25 @@ def dead_letters(
 
     for key, body in asyncio.run(read_dead_letters()):
         print(json.dumps({"routing_key": key, "body": body.decode(errors="replace")}))
+
+
+def _blob_url(data: Path | None) -> str:
+    """Returns that of the deployment whose database `_database` opens."""
+    if data is None and os.environ.get("PEERAGE_DATABASE_URL"):
+        return _required_variable("PEERAGE_BLOB_URL")
+    return _embedded_config(data).blob_url
+
+
+def _say_what_it_has(done: str, manifest: "Manifest") -> None:
+    from peerage.shared.errors import counted
+
+    rows = sum(table.rows for table in manifest.tables.values())
+    parts = [
+        counted(manifest.tables["conferences"].rows, "conference"),
+        counted(rows, "row"),
+        counted(sum(map(len, manifest.blobs.values())), "blob"),
+    ]
+    print(f"{done} {', '.join(parts)}, as of {manifest.created_at:%Y-%m-%d %H:%M} UTC.")
 
 
 def _required_variable(variable: str) -> str:

@@ -16,6 +16,7 @@ from peerage.shared.errors import Place
 from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED
 
 _QUESTION = re.compile(r"(Q\d+ \(.*?)( - Value)?\)", re.DOTALL)
+_ORGANIZATION = re.compile(r"\((.{0,500}?)\)\*?(?=;|$)")  # after an author's name
 _OLD_BIDS = {"0": "not willing", "1": "in a pinch", "2": "willing", "3": "eager"}
 _NAME = "first_name last_name "
 _AREAS = "primary_subject_area secondary_subject_areas "
@@ -32,7 +33,7 @@ def _read_papers(translation: Translation, table: Table) -> None:
         translation.expect(PROPOSED)
     for place, row in table.records():
         people = row.get("authors", "")
-        names = row.get("author_names") or re.sub(r"\s*\(.*?\)\*?(?=;|$)", "", people)
+        names = row.get("author_names") or _ORGANIZATION.sub("", people)
         translation.list_in(
             translation.papers,
             place,
@@ -43,7 +44,7 @@ def _read_papers(translation: Translation, table: Table) -> None:
                 f"{row.get('author_emails', '')};{row.get('primary_contact_author_email', '')}"
             ),
             author_names=split(names),
-            institutions=re.findall(r"\((.*?)\)\*?(?=;|$)", people),
+            institutions=_ORGANIZATION.findall(people),
             subjects=_subjects(row),
             track=row.get("track_name", ""),
             status=row.get("status", ""),

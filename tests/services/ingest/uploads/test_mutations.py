@@ -1,6 +1,8 @@
 """Whatever is done to a file, reading it ends in a result or in a fault that names it."""
 
 import io
+import json
+import os
 import random
 from contextlib import closing
 from pathlib import PurePosixPath
@@ -19,9 +21,12 @@ from peerage.shared.records import writer
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.storage.database import Database
 from peerage.shared.storage.migrations import migrate
-from tests.services.ingest.platforms import exports
+from tests.services.ingest.platforms import exports, test_openreview
 from tests.services.ingest.readers import test_archives
 from tests.support.folders import content, zipped
+
+# For a longer search: PEERAGE_TEST_FUZZ=50 pytest --timeout=0 tests/services/ingest/uploads
+ROUNDS = 200 * int(os.environ.get("PEERAGE_TEST_FUZZ", 1))
 
 _PIECES = [
     b"",
@@ -59,6 +64,45 @@ OURS = {
 }
 
 
+def venue_files():
+    """OpenReview's dumps of every kind."""
+    dumps = test_openreview
+    author = {"username": "~Ada1", "institutions": [{"name": "East U", "domain": "east.example"}]}
+    replies = [
+        dumps.reply(1, "Official_Review", "Reviewer_aB1c", rating=5),
+        dumps.reply(1, "Meta_Review", "Area_Chair_aB1c", recommendation="Accept"),
+        dumps.reply(1, "Decision", "Chairs", decision="Reject"),
+    ]
+    profile = {
+        "names": [{"username": "~Ada1"}],
+        "history": [{"end": 2026}],
+        "publications": replies,
+    }
+    values = {
+        "notes": [dumps.paper(1, authors=[author]) | {"details": {"replies": replies}}],
+        "edges": {"groupedEdges": [{"id": {"head": "p1"}, "values": dumps.BIDS}]},
+        "profiles": [{"id": "~Ada1", "content": profile}],
+        "groups": [
+            {
+                "id": dumps.VENUE,
+                "members": [],
+                "content": {"submission_id": "x", "bid_name": "Bid"},
+            },
+            {"id": f"{dumps.VENUE}/Reviewers", "members": ["~Ada1"]},
+        ],
+    }
+    return {f"{name}.json": json.dumps(value) for name, value in values.items()}
+
+
+def with_another_value(value, rng):
+    """Returns JSON in which one value, at any depth, is of another type."""
+    if isinstance(value, dict | list) and value and rng.random() < 0.85:
+        key = rng.choice(list(value) if isinstance(value, dict) else range(len(value)))
+        value[key] = with_another_value(value[key], rng)
+        return value
+    return rng.choice([None, 0, -1.5, 10**30, True, "", "x", [], [None], [[1]], {}, {"value": {}}])
+
+
 def mutated(data, rng):
     for _ in range(rng.randint(1, 3)):
         start = rng.randrange(len(data) + 1)
@@ -84,14 +128,17 @@ def read(tmp_path_factory):
         yield read
 
 
-@pytest.mark.parametrize("name", ["CMT", "HOTCRP", "EASYCHAIR", "OPENREVIEW", "OURS"])
+@pytest.mark.parametrize("name", ["CMT", "HOTCRP", "EASYCHAIR", "OPENREVIEW", "OURS", "VENUE"])
 def test_a_mutated_file_is_read_or_refused(read, name):
     rng, refused = random.Random(name), 0
-    given = OURS if name == "OURS" else getattr(exports, name)
-    for _ in range(200):
+    given = {"OURS": OURS, "VENUE": venue_files()}.get(name) or getattr(exports, name)
+    for _ in range(ROUNDS):
         files = {path: content(data) for path, data in given.items()}
         victim = rng.choice(sorted(files))
-        files[victim] = mutated(files[victim], rng)
+        if victim.endswith(".json") and rng.random() < 0.7:
+            files[victim] = json.dumps(with_another_value(json.loads(files[victim]), rng)).encode()
+        else:
+            files[victim] = mutated(files[victim], rng)
         try:
             read(
                 [
@@ -101,12 +148,12 @@ def test_a_mutated_file_is_read_or_refused(read, name):
             )
         except BadInputError:
             refused += 1
-    assert 0 < refused < 200
+    assert 0 < refused < ROUNDS
 
 
 def test_a_mutated_zip_is_read_or_refused(read, tmp_path):
     rng, whole, refused = random.Random(0), zipped(OURS), 0
-    for _ in range(200):
+    for _ in range(ROUNDS):
         at = rng.randrange(len(whole))
         (tmp_path / "zip").write_bytes(whole[:at] + rng.randbytes(2) + whole[at + 2 :])
         try:
@@ -119,7 +166,7 @@ def test_a_mutated_zip_is_read_or_refused(read, tmp_path):
 
 def test_a_mutated_pdf_has_text_or_an_error():
     rng = random.Random(0)
-    found = [extract(mutated(exports.HOTCRP["demo-paper7.pdf"], rng)) for _ in range(200)]
+    found = [extract(mutated(exports.HOTCRP["demo-paper7.pdf"], rng)) for _ in range(ROUNDS)]
     assert all(each.error or each.title or each.body for each in found)
 
 
