@@ -89,3 +89,18 @@ def inferred_seniors(roles: Mapping[PairIds, str]) -> dict[str, str]:
     for paper, chair in sorted(pair for pair, role in roles.items() if role == "area_chair"):
         shared[chair].update(seniors.get(paper, ()))
     return {chair: counts.most_common(1)[0][0] for chair, counts in shared.items() if counts}
+
+
+def outgoing_seniors(
+    committee: Mapping[str, Member], seats: Collection[PairIds], barred: Collection[PairIds]
+) -> set[PairIds]:
+    """Returns the seats of seniors on the papers of area chairs who cannot stay under them."""
+    seniors = by_paper(seat for seat in seats if committee[seat[1]].role == SENIOR)
+    fixed, outgoing = fixed_seniors(committee.values()) if seniors else {}, set()
+    of_chairs = ((name, paper) for paper, name in seats if committee[name].role == "area_chair")
+    for chair, papers in by_paper(of_chairs).items():
+        for senior in {name for paper in papers for name in seniors.get(paper, ())}:
+            own = {(paper, senior) for paper in papers}
+            if fixed.get(chair, senior) != senior or any(seat in barred for seat in own):
+                outgoing |= own
+    return outgoing

@@ -13,12 +13,15 @@ EARLY_REJECTED: Final = "early_rejected"  # It keeps its reviews, gets no more, 
 TAKING_PART = ACTIVE, EARLY_REJECTED
 
 _OUT = r"withdr[ae]w|delete|retract|desk ?reject|early ?reject"
+_FIRST_PHASE = r"(?:(?:phase|round|stage) ?(?:1|i|one)\b|first (?:phase|round|stage))"
 # The first that a status has decides.
-_MEANINGS: dict[str, PaperStatus] = {
+_MEANINGS: dict[str, PaperStatus | None] = {
     rf"\b(?:not|non|never|no longer|un) ?(?:yet |been |to be )*(?:{_OUT})": ACTIVE,
+    r"withdrawal (?:request|pending)|(?:request\w*|pending) (?:to |for )?withdraw(?!n)": None,
     r"withdr[ae]w|\bdeleted\b|\bretracted\b": "withdrawn",
-    r"desk ?reject": "desk_rejected",
-    r"early ?reject|rejected early": EARLY_REJECTED,
+    r"desk ?reject|reject\w* without review": "desk_rejected",
+    r"early ?reject|rejected early|summary reject": EARLY_REJECTED,
+    rf"{_FIRST_PHASE} reject|reject\w* (?:in |after )?{_FIRST_PHASE}": EARLY_REJECTED,
     r"^$|^none$|\bactive|accept|reject|submi[ts]|awaiting|pending|revi[se]|undecided|no decision"
     r"|poster|\boral|spotlight": ACTIVE,
 }

@@ -13,9 +13,10 @@ from peerage.shared.domain import answers
 from peerage.shared.domain.archives import publication_key
 from peerage.shared.domain.forms import IJCNN
 from peerage.shared.domain.id_resolver import IdResolver
+from peerage.shared.domain.names import fold
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sizes import MOST_PAIRS
-from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, meaning_of
+from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, meaning_of, verdict_of
 from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.records import address_checks, pairs, queries
 from peerage.shared.records.differences import Difference
@@ -118,8 +119,11 @@ class RecordBatch:
         """Returns the values that one section of the conference's settings will have been given."""
         return dict(self.settings_over(self._stored_settings).get(section, {}))
 
-    def add(self, kind: RecordKind, entries: Iterable[Entry]) -> None:
-        """Links entries to their papers and reviewers, and keeps each record once."""
+    def add(self, kind: RecordKind, entries: Iterable[Entry], *, may_repeat: bool = False) -> None:
+        """Links entries to their papers and reviewers, and keeps each record once.
+
+        A record that the batch has already is warned of, unless it `may_repeat`.
+        """
         key: Key | None
         odd_addresses = []
         for entry in entries:
@@ -139,6 +143,9 @@ class RecordBatch:
                 first = self.entries[kind].setdefault(key, entry)
                 if first is not entry:
                     self._merge(kind, first, entry)
+                    if not may_repeat:
+                        file = kind.name if kind is ARCHIVES else entry.place.file
+                        self.report.tally(file, "repeated records, read once")
         self.report.warn_of_some(odd_addresses, "addresses cannot be any")
 
     def describe(self, kind: RecordKind, entry: Entry) -> None:
@@ -189,12 +196,23 @@ class RecordBatch:
         if (written := entry.values.pop("status_as_written", None)) is None:
             return
         meaning = meaning_of(written, self.chosen("statuses"))
+        is_stated = fold(written) in map(fold, self.chosen("statuses"))
         entry.values["status"] = meaning or ACTIVE
         if meaning is None:
             self.report.tally(
                 entry.place.file or PAPERS.name,
                 f"the status {shown(written)} is not known, so the paper is active; say what it "
                 "means under [statuses] in the settings, and import again",
+            )
+        elif (
+            meaning == ACTIVE
+            and verdict_of(written) is False
+            and not (is_stated or "decided_as" in entry.values)
+        ):
+            self.report.tally(
+                entry.place.file or PAPERS.name,
+                f"a paper that is {shown(written)} still takes part; if that is final, set it to "
+                "early_rejected under [statuses], and import again",
             )
 
     def _link_publication(self, entry: Entry) -> Key | None:
@@ -269,8 +287,6 @@ class RecordBatch:
             else:
                 message = f"{shown(value)} contradicts {shown(earlier)} in {first.place}"
                 self.report.fault(again.place, field, message)
-        file = kind.name if kind is ARCHIVES else again.place.file
-        self.report.tally(file, "repeated records, read once")
 
 
 def _stored(

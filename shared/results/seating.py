@@ -208,6 +208,10 @@ class Standing:
 def standing(tx: Tx, scope: Scope, settings: MatchingSettings) -> Standing:
     participants = participants_of(tx, scope)
     must_stay = matching_inputs.must_stay(tx, scope, keep_proposed=settings.keep_proposed)
+    if settings.keep_proposed:
+        barred = conflicts_of(tx, scope).barred
+        outgoing = hierarchy.outgoing_seniors(participants.committee, must_stay, barred)
+        must_stay = {*must_stay} - (outgoing - pairs.assigned(tx, scope))
     return Standing(
         participants,
         frozenset(withdrawn_papers(tx, scope)),

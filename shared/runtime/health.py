@@ -13,7 +13,6 @@ from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database
 
 _PATIENCE_SECONDS = 5
-_FRESH_SECONDS = 1
 
 
 class Probe:
@@ -38,7 +37,7 @@ class Probe:
         return bool(self._latest and not self._latest.done() and self._age > _PATIENCE_SECONDS)
 
     async def passes(self) -> bool:
-        if self._latest is None or (self._latest.done() and self._age > _FRESH_SECONDS):
+        if self._latest is None or self._latest.done():
             self._started = time.monotonic()
             self._latest = asyncio.create_task(asyncio.to_thread(self._run))
         latest = self._latest

@@ -214,3 +214,18 @@ def test_the_command_line_keeps_hand_edits_of_area_chairs_and_of_seniors(tmp_pat
     ]
     match("--since", out)
     assert read_csv(out / "changes.csv") == []
+
+
+def test_a_platforms_senior_gives_way_to_a_late_conflict(client, conference, upload):
+    roles = "r,reviewer\nac,area_chair\nsam,senior_area_chair\nsue,senior_area_chair"
+    upload(
+        {
+            "reviewers.csv": f"id,role\n{roles}",
+            "proposed.csv": "paper,reviewer\n1,ac\n2,ac\n1,sue\n2,sue",
+        }
+    )
+    settings = {"reviewers_per_paper": 1, "keep_proposed": True}
+    assert client.match(conference, **settings).wait().seniors == {"ac": "sue"}
+    upload({"conflicts.csv": "paper,reviewer\n1,sue"})
+    run = client.refill(conference).wait()
+    assert (run.shortage, run.seniors) == (None, {"ac": "sam"})

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from peerage.cli import plans
 from peerage.client import ApiError
 from tests.support import folders
 from tests.support.folders import read_csv, scores_csv
@@ -120,3 +121,31 @@ def test_a_share_of_the_capacity_is_kept_for_refills(client, conference, upload)
     client.save(conference, "reviewers", [{"id": "r2", "max_load": None}])
     run = client.match(conference, reviewers_per_paper=1, max_load=4, reserve_share=0.6).wait()
     assert "lower reserve_share to 0.5" in run.shortage.explanation
+
+
+def test_a_plan_counts_no_outside_review_as_a_seat(client, conference, upload, tmp_path):
+    writers = {"a": 5, "b": 6, "outside": 4}
+    reviews = [f"{p},{r},{score + p % 2}" for p in range(4) for r, score in writers.items()]
+    upload(
+        {
+            "reviewers.csv": "id,max_load\na,\nb,\noutside,0",
+            "reviews.csv": "\n".join(["paper,reviewer,score", *reviews, "1,outside,5"]),
+            "conference.toml": "[matching]\nreviewers_per_paper = 2",
+        }
+    )
+    run = client.decide(conference, extra_reviews=3, acceptance_count=1).wait()
+    rows = read_csv(client.download(run, "next-phase.csv", tmp_path))
+    assert sum(int(row["reviewers_needed"] or 2) - 2 for row in rows) == run.next_phase.reviews > 0
+
+
+def test_a_forgotten_plan_is_warned_of(tmp_path):
+    (plan := tmp_path / "plan.csv").write_text("paper")
+    plans.remember(tmp_path, [plan])
+    assert plans.forgotten(tmp_path, [plan]) == []
+    assert "had --plan plan.csv" in plans.forgotten(tmp_path, [])[0]
+
+
+def test_those_who_take_nothing_leave_the_default_load_enough(client, conference, upload):
+    members = "".join(f"r{n},{'' if n < 2 else 0}\n" for n in range(30))
+    upload({"reviewers.csv": f"id,max_load\n{members}", "papers.csv": "id\n1\n2\n3\n4\n5\n6"})
+    assert client.match(conference, reviewers_per_paper=1).wait().status == "optimal"

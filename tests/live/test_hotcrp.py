@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -131,6 +132,8 @@ def test_a_second_pull_fetches_what_changed_and_loses_nothing(site, chair, capsy
     assert (chair.folder / "pdfs" / "1.pdf").stat().st_ino == first
     assert (chair.folder / "pdfs" / "2.pdf").read_bytes() == site.pdfs[2]
     assert [path.read_text() for path in chair.folder.glob(".peerage/replaced/*")] == ["my own"]
+    pulled = json.loads((chair.folder / "hotcrp-data.json").read_text())
+    assert [paper["status"] for paper in pulled] == ["submitted", "submitted", "withdrawn"]
     assert "Papers 4 are left out" in capsys.readouterr().err
 
 
@@ -170,3 +173,21 @@ def test_another_or_an_unsafe_address_is_refused_before_any_request(chair, url, 
     chair.pull()
     chair.url = url
     assert reason in refusal(chair.pull)
+
+
+def test_early_rejections_stay_once_everything_is_decided(site, chair, tmp_path):
+    for paper, own in site.seats.items():
+        own |= dict.fromkeys(site.members[:2], (4, paper))
+    site.papers[4] |= {"status": "reject", "decision": "Declined"}
+    (tmp_path / "plan.csv").write_text(
+        "paper,extra_reviews,early_reject,reviewers_needed\n3,0,true,\n"
+    )
+    cap = "--set", "decisions.acceptance_count=1"
+    chair.pull()
+    first = chair.stage("decide", *cap, "--plan", tmp_path / "plan.csv")
+    assert [paper for paper in first if first[paper] == "accept"] == ["2"]
+    chair.push("decisions", pushing.Source(chair.out, None, None, None, only_early=True))
+    assert ["decision" in paper for paper in site.papers.values()] == [False, False, True, True]
+    chair.push("decisions")
+    chair.pull()
+    assert chair.stage("decide", *cap) == first

@@ -13,6 +13,7 @@ from peerage.shared.api.decisions import NextPhase, PlannedPaper
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain import panel_rules
 from peerage.shared.errors import counted
+from peerage.shared.numerics.arrays import Ints
 
 _SAFE_TO_REJECT = 0.02  # the highest chance of acceptance
 
@@ -36,14 +37,13 @@ def plan(
     )
     is_hopeless = is_open & ~outcome.ranking.accepted & (chances <= _SAFE_TO_REJECT)
     rejected = is_hopeless & (extra == 0) & (counts >= max(settings.decisions.min_reviews, 1))
-    needed = np.maximum(
-        panel_rules.demand_of(papers, settings.matching.reviewers_per_paper), counts
-    )
+    demand = panel_rules.demand_of(papers, settings.matching.reviewers_per_paper)
+    needed = np.maximum(demand, _seated_reviews(snapshot))
     rows = [
         PlannedPaper(
             paper=paper.id,
             extra_reviews=extra[at],
-            early_reject=rejected[at],
+            early_reject=rejected[at] or paper.is_closed,
             reviewers_needed=needed[at] + extra[at] if extra[at] else None,
         )
         for at, paper in enumerate(papers)
@@ -56,6 +56,20 @@ def plan(
         wrong_decisions=(wrong_now, wrong_after),
     )
     return summary, rows
+
+
+def _seated_reviews(snapshot: Snapshot) -> Ints:
+    """Counts each paper's reviews, without those whose writer can hold no seat on it."""
+    arrays, writers = snapshot.reviews.arrays, snapshot.reviews.reviewers
+    members = {member.id for member in snapshot.reviewers if member.max_load != 0}
+    conflicted = {(finding.paper, finding.reviewer) for finding in snapshot.conflicted}
+    seated = [
+        row
+        for row, column in zip(arrays.papers.tolist(), arrays.reviewers.tolist(), strict=True)
+        if writers[column] in members
+        and (snapshot.papers[row].id, writers[column]) not in conflicted
+    ]
+    return np.bincount(np.array(seated, int), minlength=len(snapshot.papers))
 
 
 def warnings(snapshot: Snapshot, planned: NextPhase, settings: Settings) -> Iterator[str]:

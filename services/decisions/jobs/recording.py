@@ -26,7 +26,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Pair
 from peerage.shared.api.settings import DecisionSettings, Settings
 from peerage.shared.domain.people import Paper
-from peerage.shared.errors import counted
+from peerage.shared.errors import counted, listed
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.results import runs
 from peerage.shared.results.decision_inputs import of_overrides, of_papers
@@ -75,6 +75,14 @@ def record(
     second_chances = outcome.uncertainty.second_chance[outcome.ranking.accepted]
     limits = [*remarks.conflicted_reviews(snapshot), *remarks.limits(snapshot, outcome)]
     limits += snapshot.warnings
+    accepted = (
+        row["paper"] for row in decided if row["decision"] == "accept" and not row["override"]
+    )
+    if turned := [paper for paper in accepted if paper in snapshot.rejected_on_platform]:
+        limits.append(
+            f"Accepted, although the platform has rejected them: {listed(turned)}. If that was "
+            'final, set its name to "early_rejected" under [statuses], and import again'
+        )
     if similar:
         limits.append(f"Reviews with nearly the same text: {counted(len(similar), 'group')}")
     limits += pools.explained(rule, tracks, settings)

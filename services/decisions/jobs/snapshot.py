@@ -1,6 +1,6 @@
 """Loading the reviews from the store, as arrays in which higher is better."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from peerage.shared.domain.forms import Form
 from peerage.shared.domain.ids import natural_key, positions
 from peerage.shared.domain.people import Member, Paper
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.numerics import disagreement
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import queries, reviews
@@ -47,6 +48,7 @@ class Snapshot:
     conflicted: list[Finding]  # the reviews of those who are in conflict with the paper
     reviewers: list[Member]
     warnings: Sequence[str] = ()
+    rejected_on_platform: Collection[str] = ()
 
     @property
     def step(self) -> float:
@@ -66,6 +68,7 @@ def load_snapshot(tx: Tx, scope: Scope, settings: DecisionSettings) -> Snapshot:
     if possible and settings.lower_is_better:
         possible = -possible[1], -possible[0]
     committee = participants_of(tx, scope).committee.values()
+    decided = queries.papers(scope).with_only_columns(*schema.papers.c["id", "decided_as"])
     return Snapshot(
         papers,
         _review_set(written, row_of, sign),
@@ -78,6 +81,9 @@ def load_snapshot(tx: Tx, scope: Scope, settings: DecisionSettings) -> Snapshot:
         conflicted=conflicted_reviews(tx, scope),
         reviewers=[member for member in committee if member.role == "reviewer"],
         warnings=warnings,
+        rejected_on_platform={
+            p.id for p in tx.execute(decided) if verdict_of(p.decided_as) is False
+        },
     )
 
 

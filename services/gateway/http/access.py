@@ -1,7 +1,7 @@
 """Who is calling, and what they may reach. The API, SWORD and the console all go through here."""
 
+from asyncio import Semaphore
 from collections.abc import Callable, Coroutine
-from functools import partial
 from typing import Annotated, Any, ClassVar
 
 from fastapi import Depends, Request, Response
@@ -15,6 +15,7 @@ from peerage.services.gateway.actions.context import ActionContext, Origin
 from peerage.services.gateway.http import outages, screening
 from peerage.services.gateway.http.large_bodies import CheckedRequest
 from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.http.shares import Shares
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
@@ -36,21 +37,13 @@ class GuardedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        async def in_its_turn(request: Request, backend: Backend) -> Response:
-            await self.admit(request, backend)
-            caller = getattr(request.state, "caller", None)
-            share = request.app.state.shares.of(
-                caller.organisation if caller else "", self._kind(request)
-            )
-            async with share:
-                return await handle(self._limited(request, backend))
-
         async def guarded(request: Request) -> Response:
             backend: Backend = request.app.state.backend
             try:
-                response = await outages.watched(
-                    request, backend, partial(in_its_turn, request, backend)
-                )
+                async with outages.watched(request, backend):
+                    await self.admit(request, backend)
+                    async with self._share(request):
+                        response = await handle(self._limited(request, backend))
             except Exception as error:
                 response = self.refuse(request, error)
             response.headers.update(
@@ -88,6 +81,12 @@ class GuardedRoute(APIRoute):
     def refuse(self, request: Request, error: Exception) -> Response:
         """Turns an error into a response. The API leaves this to the app's handlers."""
         raise error
+
+    def _share(self, request: Request) -> Semaphore:
+        """Returns the places that the request needs one of. Strangers all share the same."""
+        shares: Shares = request.app.state.shares
+        caller = getattr(request.state, "caller", None)
+        return shares.of(caller.organisation if caller else "", self._kind(request))
 
     def _kind(self, request: Request) -> str:
         if request.method == "GET" or self.openapi_extra == screening.ONLY_READS:

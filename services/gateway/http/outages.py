@@ -1,11 +1,11 @@
 """Answering a request whose database has gone silent, or whose conference has gone, under it."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import sqlalchemy as sa
-from fastapi import Request, Response
+from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 
 from peerage.services.gateway.http import problems
@@ -18,27 +18,35 @@ _SLOW_SECONDS = 2
 _SILENT = "The database does not answer; try again."
 
 
-async def watched(
-    request: Request, backend: Backend, answer: Callable[[], Coroutine[Any, Any, Response]]
-) -> Response:
-    """Returns the answer, however long it takes, for as long as the database is alive."""
+@asynccontextmanager
+async def watched(request: Request, backend: Backend) -> AsyncIterator[None]:
+    """Lets the block take as long as it needs, for as long as the database is alive."""
     probe: Probe = request.app.state.database_probe
     if probe.is_silent:
         raise UnavailableError(_SILENT)
-    task = asyncio.create_task(answer())
+    deadline = asyncio.timeout(None)
+    watchdog = asyncio.create_task(_expire_once_silent(probe, deadline))
     try:
-        while not (await asyncio.wait([task], timeout=_SLOW_SECONDS))[0]:
-            if not (await probe.passes() or task.done()):
-                raise UnavailableError(_SILENT)
-        return task.result()
+        async with deadline:
+            yield
     except Exception as error:
+        watchdog.cancel()
+        if deadline.expired():
+            raise UnavailableError(_SILENT) from None
         conference = request.path_params.get("conference")
         is_unforeseen = conference and problems.problem_of(error).status in (410, 500)
         if is_unforeseen and not await run_in_threadpool(_exists, backend, str(conference)):
             raise NotFoundError("The conference has just been deleted.") from error
         raise
     finally:
-        task.cancel()
+        watchdog.cancel()
+
+
+async def _expire_once_silent(probe: Probe, deadline: asyncio.Timeout) -> None:
+    await asyncio.sleep(_SLOW_SECONDS)
+    while await probe.passes():
+        await asyncio.sleep(_SLOW_SECONDS)
+    deadline.reschedule(0)
 
 
 def _exists(backend: Backend, conference: str) -> bool:

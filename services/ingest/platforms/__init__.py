@@ -15,6 +15,7 @@ module, or a package of that name, has:
 from importlib import import_module
 from typing import Any
 
+from peerage.services.ingest.platforms.decided import EARLY_REJECTIONS
 from peerage.services.ingest.platforms.exports import Format
 from peerage.shared.api import extensions
 
@@ -28,7 +29,7 @@ PLATFORMS: dict[str, Any] = {
 def all_formats() -> list[Format]:
     """Returns every platform's formats, in the order in which they are tried on a file."""
     platforms = sorted(PLATFORMS.values(), key=_recognition_order)
-    return [file_format for platform in platforms for file_format in platform.FORMATS]
+    return [EARLY_REJECTIONS, *(each for platform in platforms for each in platform.FORMATS)]
 
 
 def takes_removals(name: str) -> bool:

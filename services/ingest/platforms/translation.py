@@ -13,6 +13,7 @@ from peerage.shared.errors import Place, ValidationReport
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
+    APART,
     ARCHIVES,
     BIDS,
     CONFLICTS,
@@ -137,6 +138,11 @@ class Translation:
             is_conflict = kind is BIDS and "bid" not in entry.values
             self._records[CONFLICTS if is_conflict else kind].append(entry)
 
+    def apart(self, place: Place, first: str, second: str) -> None:
+        """Adds two members who are in conflict with each other."""
+        if entry := checked(APART, {"first": first, "second": second}, place, self.report):
+            self._records[APART].append(entry)
+
     def publication(self, place: Place, values: Values) -> None:
         """Adds a publication to a reviewer's archive."""
         if entry := checked(ARCHIVES, values, place, self.report):
@@ -158,15 +164,27 @@ class Translation:
             else:
                 self.report.tally(place.file, "skipped, as no list has its paper or person")
         self._add_users()
+        if has_list[REVIEWERS]:
+            self._warn_of_strangers()
         with self.batch.skipping_stale_rows():
             for kind, listing in ((PAPERS, self.papers), (REVIEWERS, self.reviewers)):
                 for place, values in listing.values():
                     entry = checked(kind, values, place, self.report)
                     joins_a_list = "role" in values and self.batch.reviewers.closed
                     if entry and (has_list[kind] or joins_a_list):
-                        self.batch.add(kind, [entry])
+                        self.batch.add(kind, [entry], may_repeat=True)
                     elif entry:
                         self.batch.describe(kind, entry)
+
+    def _warn_of_strangers(self) -> None:
+        """Warns of those whom the folder's own table has, and the platform's committee lacks."""
+        known = {*self.reviewers, *(entry.values.get("email") for entry in self.reviewers.values())}
+        strangers = (
+            f"{place}: {name} is not on the platform's committee; check the spelling"
+            for (name,), (place, values) in self.batch.entries[REVIEWERS].items()
+            if known.isdisjoint((name, values.get("email") or name))
+        )
+        self.report.warn_of_some(strangers, "reviewers are not on the platform's committee")
 
     def _add_users(self) -> None:
         """Copies what users declared to their papers, and to their records as reviewers."""
@@ -182,10 +200,10 @@ class Translation:
     def add_other_records(self) -> None:
         """Gives the batch the publications and the pairs."""
         with self.batch.skipping_stale_rows():
-            for kind in (ARCHIVES, *PAIR_KINDS):
+            for kind in (ARCHIVES, *PAIR_KINDS, APART):
                 records = self._records.pop(kind, ())
-                # A platform knows of only some declines, so its list replaces no other.
-                if (records or kind in self._expected) and kind is not DECLINES:
+                # A platform knows of only some of these two, so its list replaces no other.
+                if (records or kind in self._expected) and kind not in (DECLINES, APART):
                     self.batch.begin_table(kind)
                 self.batch.add(kind, records)
         if self.batch.entries[PROPOSED] and self.papers:

@@ -21,6 +21,7 @@ from peerage.shared.records.kinds import (
     CONFLICTS,
     EXPERTISE,
     META_REVIEWS,
+    PAPERS,
     REVIEWERS,
     REVIEWS,
     Entry,
@@ -167,6 +168,8 @@ def _values(
             values[column] = cell
         elif cell:
             values.setdefault("answers", {})[column] = cell
+    if kind is PAPERS and not values.get("status") and table.status_of_sheet:
+        values["status"] = table.status_of_sheet
     return _as_reviewer(values, place, report) if kind is REVIEWERS else values
 
 

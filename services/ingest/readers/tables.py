@@ -13,6 +13,7 @@ from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.errors import UnreadableError, reporting_unreadable
 from peerage.services.ingest.readers.grids import Grid, Row
 from peerage.shared.domain.fields import keyword
+from peerage.shared.domain.statuses import ACTIVE, meaning_of
 from peerage.shared.errors import Place, ValidationReport, listed, shown
 
 NUMBER = "#"
@@ -125,6 +126,11 @@ class Table:
         """Yields each row's place, and its cells by column."""
         for number, cells in self.rows():
             yield Place(self.file, number), dict(zip(self.columns, cells, strict=True))
+
+    @property
+    def status_of_sheet(self) -> str:
+        """The sheet's name, if that is a status that takes its papers out, as "Withdrawn" is."""
+        return "" if meaning_of(self.sheet) in (ACTIVE, None) else self.sheet
 
     def with_point(self, cell: str) -> str:
         """Respells a number for Python. Raises ValueError if its comma could mean two things."""

@@ -45,11 +45,13 @@ _NO_INPUT = re.compile(
     "^(found_conflicts|calibrated_reviews|assignment|alternates|changes|import_changes|owed"
     "|probabilities|elicitation|removals|decisions|discussion|attention|biases)|author|attend"
 )
+# A word that may turn the meaning of a name round, or say that the table is out of date.
+_DOUBTFUL = re.compile(r"(?<![a-z])(not?|non|old|former|resolved|backup|invit[a-z]*)(?![a-z])")
 
 
 def purpose_of(export: Export, *, needs_name: bool) -> Purpose | None:
     """Returns the one table whose columns the file has, preferring one that its name has."""
-    if _NO_INPUT.search(export.stem):
+    if _NO_INPUT.search(export.stem) or _DOUBTFUL.search(export.stem):
         return None
     fits = {table.purpose: fit for table, fit in _fits(export) if fit[0] or not needs_name}
     best = [purpose for purpose, fit in fits.items() if fit == max(fits.values())]

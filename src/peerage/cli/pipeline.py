@@ -96,7 +96,7 @@ class Options:
     since: Path | None = None
     conference: str | None = None
     dry_run: bool = False
-    plan: Path | None = None
+    plans: list[Path] = field(default_factory=list)
     chased: list[EarlierPair] | None = None  # pairs to report the progress of, after the stages
     columns: list[str] = field(default_factory=list)
 
@@ -106,7 +106,7 @@ def run(command: str, folder: Path, options: Options) -> int:
     _check_options(options)
     if not folder.exists():
         raise BadInputError(f"There is no folder or zip at {folder}.")
-    for table in (*options.tables.values(), options.plan):
+    for table in (*options.tables.values(), *options.plans):
         if table and not table.is_file():
             raise BadInputError(f"There is no file at {table}.")
     if options.out.resolve() == folder.resolve():
@@ -114,7 +114,7 @@ def run(command: str, folder: Path, options: Options) -> int:
     before = None
     if options.since:
         before = earlier.read(options.since, _CONTINUED[command], options.encoding)
-        say_warnings(before.warnings)
+        say_warnings([*before.warnings, *plans.forgotten(options.since, options.plans)])
     options.out.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up, as after Ctrl-C.
     fingerprint = pulled.fingerprint(folder) if pulled.is_pulled(folder) else None
@@ -151,13 +151,11 @@ def _check_options(options: Options) -> None:
     overrides.parse(options.overrides, {})
     if options.conference is not None and not (options.server or options.data):
         raise BadInputError("--conference needs the --server or the --data that has it.")
-    if options.plan and options.plan.resolve() == (options.out / NEXT_PHASE).resolve():
+    if (options.out / NEXT_PHASE).resolve() in [plan.resolve() for plan in options.plans]:
         raise BadInputError(
             f"--plan is the {NEXT_PHASE} in --out, which deciding again replaces. Every later "
             "command needs the plan too, so copy it to another folder first."
         )
-    if options.dry_run and options.conference is None:
-        raise BadInputError("--dry-run needs the --conference that the folder would change.")
     try:
         ImportOptions(encoding=options.encoding, column=options.columns)
     except ValidationError as invalid:
@@ -177,7 +175,11 @@ class _Pipeline:
         """Imports the folder, runs the command's stages, and returns the exit status."""
         client, conference, out = self.client, self.conference, self.options.out
         if self.options.dry_run:
-            self._import(folder, prepare=False, sync=True, dry_run=True)
+            try:
+                self._import(folder, prepare=False, sync=True, dry_run=True)
+            finally:
+                if self.options.conference is None:  # It was made for this alone.
+                    client.delete_conference(conference)
             say("Dry run", f"nothing was changed; {out / _IMPORT_CHANGES} has every difference")
             return 0
         if command == "progress":
@@ -197,6 +199,7 @@ class _Pipeline:
             "decide": ["decisions"],
         }[command]
         status = self._run_stages(stages, expected)
+        plans.remember(out, self.options.plans)
         if command == "run" and not stages:
             say_warnings(["No stage has the data it needs: archives, scores, bids or reviews."])
         if self.options.chased:
@@ -363,8 +366,8 @@ class _Pipeline:
                     shutil.copyfile(table, Path(scratch, f"{name}.csv"))  # Its content decides.
                     # Ratings add to the folder's own. An assignment takes the place of its own.
                     self._import(Path(scratch), prepare=False, replace=name == "proposed")
-        if self.options.plan:
-            say("Plan", plans.apply(client, conference, self.options.plan, self.options.encoding))
+        for plan in self.options.plans:
+            say("Plan", plans.apply(client, conference, plan, self.options.encoding))
         current = client.conference(conference)
         chosen = overrides.parse(self.options.overrides, current.settings.model_dump())
         client.configure(conference, chosen)

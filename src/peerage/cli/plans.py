@@ -1,8 +1,10 @@
 """The option `--plan`: a next-phase.csv, as the chair has left it, applied to the papers."""
 
+import json
+from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from peerage.cli.earlier import read_table
 from peerage.client import Client
@@ -10,7 +12,10 @@ from peerage.services.ingest.readers.tables import Columns
 from peerage.shared.api.decisions import PlannedPaper
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.errors import ValidationReport, counted, explain, shown
+from peerage.shared.storage.blobs import digest_of
 
+_APPLIED = "plans.json"
+_NOTE = TypeAdapter(dict[str, str])
 _COLUMNS = Columns(tuple(PlannedPaper.model_fields), (), others=True)
 
 
@@ -39,3 +44,25 @@ def apply(client: Client, conference: str, path: Path, encoding: str | None) -> 
         client.save(conference, "papers", records)
     rejected = sum("status" in record for record in records)
     return f"{counted(len(records) - rejected, 'paper')} with more reviewers, {rejected:,} rejected"
+
+
+def remember(out: Path, paths: Sequence[Path]) -> None:
+    """Notes beside the results which plans they rest on. A command without any leaves the note."""
+    if paths:
+        applied = {digest_of(path.read_bytes()): path.name for path in paths}
+        (out / _APPLIED).write_text(json.dumps(applied), "utf-8")
+
+
+def forgotten(since: Path, paths: Sequence[Path]) -> list[str]:
+    """Warns of the plans that earlier results rest on, and that are not given again."""
+    try:
+        applied = _NOTE.validate_json((since / _APPLIED).read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return []
+    given = {digest_of(path.read_bytes()) for path in paths}
+    return [
+        f"The earlier results had --plan {name}, which is not given now, so its rejections and "
+        f"extra reviewers are gone. If papers.csv has them by now, delete {since / _APPLIED}"
+        for digest, name in applied.items()
+        if digest not in given
+    ]

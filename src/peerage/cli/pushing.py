@@ -34,6 +34,7 @@ class Source:
     conference: str | None
     data: Path | None
     server: str | None
+    only_early: bool = False  # of the decisions, only the early rejections
 
 
 def run(
@@ -42,19 +43,20 @@ def run(
     state = pulled.load_state(folder)
     pulled.require_origin(folder, state.origin.model_copy(update={"platform": platform}))
     results, stale = _results(folder, stage, source)
+    results = _only_early(results) if source.only_early else results
     say("Site", str(state.origin))
     with open_site(state.origin) as site:
         push = _planned(site, state, stage, results)
-        if not push.changes:
-            say_warnings([*push.warnings, *stale])
-            say("Site", "has these results already; nothing was changed")
-            return
         if stale:
             message = (
                 "The results are stale. Run their stage again, with --since; nothing was changed."
             )
             raise pushes.refusal(message, stale)
         push.require_site_unchanged()
+        if not push.changes:
+            say_warnings(push.warnings)
+            say("Site", "has these results already; nothing was changed")
+            return
         sending = push.prepare()
         _show(push, stage, (source.results or folder / pulled.OWN) / _PREVIEW)
         say_warnings([*results.warnings, *push.warnings])
@@ -69,6 +71,8 @@ def run(
             later.require_site_unchanged()
             if later.changes != push.changes:
                 raise BadInputError("The site has changed meanwhile: push again; nothing was sent.")
+        state.early |= results.early
+        state.decided_here = (state.decided_here | results.decisions.keys()) - results.early
         _send(folder, state, push, sending)
         if sending.is_proposal:
             say("Sent", "a proposal, which takes effect once you deploy it")
@@ -101,6 +105,8 @@ def _results(folder: Path, stage: str, source: Source) -> tuple[Results, list[st
         raise BadInputError(
             "--conference needs the --server or the --data that has it, and they it."
         )
+    if source.data and not source.data.is_dir():
+        raise BadInputError(f"--data: there is no store in {source.data}.")
     if source.results is None:
         with connect(source.server, source.data, ["ingest"], source.conference) as client:
             return _stored(
@@ -115,6 +121,13 @@ def _results(folder: Path, stage: str, source: Source) -> tuple[Results, list[st
     then, now = results.folder, pulled.fingerprint(folder)
     changed = [name for name in {*then, *now} if then.get(name) != now.get(name)]
     return results, [f"{name} has changed since the run" for name in changed]
+
+
+def _only_early(results: Results) -> Results:
+    if not results.early:
+        raise BadInputError("No paper is rejected early here that the site has not rejected.")
+    decisions = {paper: results.decisions[paper] for paper in results.early}
+    return results.model_copy(update={"decisions": decisions, "warnings": []})
 
 
 def _stored(client: Client, conference: str, folder: Path, stage: str) -> tuple[Results, list[str]]:

@@ -27,6 +27,7 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
             r for r in client.decisions(run) if r.decision == "accept" or not closed.get(r.paper)
         ]
         results.decisions = {row.paper: Verdict(row.decision, row.tier) for row in rows}
+        results.early = {r.paper for r in rows if r.paper in closed and r.decision == "reject"}
         results.decision_names = client.conference(conference).settings.export.decision_names
         if unreviewed := [
             r.paper for r in rows if not (r.reviews or r.override or r.paper in closed)

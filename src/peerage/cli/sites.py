@@ -53,6 +53,9 @@ def push(
     decisions: Annotated[
         bool, typer.Option("--decisions", help="Send the decisions, and not the assignment.")
     ] = False,
+    early: Annotated[
+        bool, typer.Option("--early-rejections", help="Send only those of the decisions.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show what would change.")
@@ -66,6 +69,6 @@ def push(
     """Show what an assignment or decisions would change on the site, and then send them."""
     from peerage.cli import pushing
 
-    source = pushing.Source(results, conference, data, server)
-    kind = "decisions" if decisions else "matching"
+    source = pushing.Source(results, conference, data, server, early)
+    kind = "decisions" if decisions or early else "matching"
     pushing.run(platform, folder, kind, source, is_confirmed=yes, dry_run=dry_run)

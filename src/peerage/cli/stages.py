@@ -45,15 +45,15 @@ Conference = Annotated[
     typer.Option(metavar="ID", help="Bring this stored conference in step with the folder."),
 ]
 DryRun = Annotated[
-    bool, typer.Option("--dry-run", help="Only show what would change in --conference.")
+    bool, typer.Option("--dry-run", help="Only show what would be read and changed.")
 ]
 Since = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Continue from this earlier --out, and list what changes."),
 ]
 Plan = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Apply this next-phase.csv to the papers first."),
+    list[Path] | None,
+    typer.Option(metavar="FILE", help="Apply this next-phase.csv to the papers first. Repeatable."),
 ]
 
 
@@ -85,7 +85,7 @@ def _add_command(name: str, help: str, *, continues: bool = False) -> None:
             encoding=encoding,
             columns=column or [],
             since=since,
-            plan=plan,
+            plans=plan or [],
             conference=conference,
             dry_run=dry_run,
         )
@@ -198,7 +198,7 @@ def progress(
         columns=column or [],
         since=since,
         conference=conference,
-        plan=plan,
+        plans=plan or [],
     )
     raise typer.Exit(run("progress", folder, options))
 

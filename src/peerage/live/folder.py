@@ -11,8 +11,10 @@ from typing import TextIO
 from pydantic import ValidationError
 
 from peerage.live.state import Origin, PullState, Snapshot
+from peerage.shared.domain.ids import natural_key
 from peerage.shared.errors import BadInputError, PeerageError, listed, shown
 from peerage.shared.files.junk_files import is_junk
+from peerage.shared.files.spreadsheets import csv_chunks
 
 OWN = ".peerage"  # An upload leaves it out, as it is hidden.
 _STATE = Path(OWN, "pull.json")
@@ -117,6 +119,10 @@ class Pull:
     def commit(self, snapshot: Snapshot) -> list[str]:
         """Moves the files into the folder, and returns the names of those that changed."""
         before = self.before
+        if snapshot.rejected:
+            with self.table("early-rejections.csv") as file:
+                rows = ([paper] for paper in sorted(before.early_by(snapshot), key=natural_key))
+                file.write(b"".join(csv_chunks(["rejected_early"], rows)).decode())
         files = self._versions | {name: digest_of(self._waiting_for(name)) for name in self._tables}
         arrived = [name for name in files if self._waiting_for(name).exists()]
         gone = [name for name in before.files if name not in files and self._is_inside(name)]
@@ -129,8 +135,14 @@ class Pull:
             (self.folder / name).unlink(missing_ok=True)
         for leftover in self._waiting.iterdir():
             leftover.unlink()
-        declined = before.declined_by(snapshot)
-        state = PullState(origin=before.origin, snapshot=snapshot, files=files, declined=declined)
+        state = PullState(
+            origin=before.origin,
+            snapshot=snapshot,
+            files=files,
+            declined=before.declined_by(snapshot),
+            early=before.early_by(snapshot),
+            decided_here=before.decided_here & snapshot.decisions.keys(),
+        )
         save_state(self.folder, state)
         return [*changed, *gone]
 

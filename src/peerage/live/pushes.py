@@ -86,6 +86,7 @@ def of_decisions(site: Site, state: PullState, now: Snapshot, results: Results) 
         for paper in sorted(wanted, key=natural_key)
         if now.decisions.get(paper) != wanted[paper]
     }
+    replaced = [paper for paper in new if paper in now.decisions]
     strangers = [f"paper {paper} is not on the site" for paper in new if paper not in now.papers]
     return Push(
         [("decide", paper, name, now.decisions.get(paper, "")) for paper, name in new.items()],
@@ -93,6 +94,9 @@ def of_decisions(site: Site, state: PullState, now: Snapshot, results: Results) 
         lambda: site.prepare_decisions(new),
         now,
         lambda later: state.snapshot.model_copy(update={"decisions": later.decisions}),
+        warnings=[f"This replaces the site's decision on {listed(replaced, _MOST_NAMED)}"]
+        if replaced
+        else [],
     )
 
 

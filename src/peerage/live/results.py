@@ -23,6 +23,7 @@ class Results(BaseModel):
     senior_of: dict[str, str] = {}
 
     decisions: dict[str, Verdict] = {}
+    early: set[str] = set()  # those of the decisions that are early rejections
     decision_names: dict[str, str] = {}
 
     def scores(self) -> dict[Seat, float]:

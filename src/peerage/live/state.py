@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from peerage.services.ingest.platforms.decided import is_early
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.people import PairIds
 
@@ -27,6 +28,7 @@ class Snapshot(BaseModel):
     begun: set[PairIds] = set()  # the reviews that are written, if only as a draft
     reviews: set[tuple[str, str, str]] = set()  # the submitted ones: paper, writer and version
     decisions: dict[str, str] = {}
+    rejected: set[str] = set()  # the papers whose decision is a rejection
 
     def changes_for_assignment(self, now: "Snapshot", wanted: set[Seat]) -> Iterator[str]:
         """Yields what has changed since, but not the steps toward the `wanted` seats."""
@@ -77,6 +79,16 @@ class PullState(BaseModel):
     files: dict[str, str] = {}  # those that a pull wrote: a table's digest, or else a version
     declined: set[PairIds] = set()  # the seats that left the site without a push
     taken_off: set[Seat] = set()  # by a push, since the last pull
+    early: set[str] = set()  # the papers that were rejected before the others were decided
+    decided_here: set[str] = set()  # by a push of final decisions
+
+    def early_by(self, now: Snapshot) -> set[str]:
+        """Returns the papers that count as rejected early, which lasts while they are rejected."""
+        rejected = now.rejected & now.papers.keys()
+        accepted = now.papers.keys() & now.decisions.keys() - rejected
+        if is_early(len(now.papers.keys() - now.decisions.keys()), len(accepted)):
+            return rejected - self.decided_here
+        return rejected & self.early
 
     def declined_by(self, now: Snapshot) -> set[PairIds]:
         """Returns the pairs that count as declined, now that the site is as it is."""

@@ -58,7 +58,8 @@ class HotCrp(StandIn):
         return {"ok": True, "settings": {"decision": names}}
 
     def get_api_search(self, query, body):
-        hidden = self.others_papers if query["t"] == "alladmin" else ()
+        out = {n for n, paper in self.papers.items() if paper["status"] == "withdrawn"}
+        hidden = self.others_papers | out if query["t"] == "alladmin" else ()
         found = [n for n in self._found(query) if n not in hidden]
         if "f" not in query:
             return {"ok": True, "ids": found}

@@ -47,7 +47,7 @@ def _read_papers(translation: Translation, table: Table) -> None:
             institutions=_ORGANIZATION.findall(people),
             subjects=_subjects(row),
             track=row.get("track_name", ""),
-            status=row.get("status", ""),
+            status=row.get("status") or table.status_of_sheet,
             **decided_as(row.get("status")),
         )
         assigned = split(";".join(row.get(name, "") for name in _SEATS.split()))
@@ -279,6 +279,11 @@ FORMATS = [
             seniormetareviewer_emails="seniormetarevieweremails",
         ),
         _PAPER_MARKS.split(),
+        # A chair's own sheet may have these two columns, and others that CMT's never has.
+        test=lambda export: (
+            export.names(*_PAPER_MARKS.split())
+            or not (export.names("topics", "subjects", "track") or export.member.columns)
+        ),
         first=True,
     ),
     Format(

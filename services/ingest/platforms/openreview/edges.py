@@ -92,6 +92,9 @@ def read(translation: Translation, export: Export) -> None:
             export.tally("edges of the ethics committee, not used")
         elif kind in (_DEPLOYED, _TRIAL):
             seats.edges[edge.role].append(edge)
+        elif kind == "Conflict" and edge.is_between_people:
+            if (chair := venue.person(edge.head)) != edge.tail:
+                translation.apart(edge.place, chair, edge.tail)
         elif edge.is_between_people or not _add(translation, edge):
             what = f"of the kind {shown(kind)}" if kind else "without an invitation"
             export.tally(f"edges {what}, not used")

@@ -47,7 +47,7 @@ def write(
         header,
         (dict(zip(header, s, strict=True)) for s in sorted(seats)),
     )
-    numbers = sorted(map(int, snapshot.papers))
+    numbers = [paper["pid"] for paper in papers if paper["status"] != "draft"]
     per_page = max(1, min(_PAGE, _CELLS // max(1, len(members))))
     has_topics = any(paper.get("topics") for paper in papers)
     _preferences(api, pull, pages(numbers, per_page, progress, "Reading preferences"), has_topics)

@@ -18,7 +18,7 @@ from peerage.shared.errors import BadInputError, listed
 _PAGE = 250  # papers
 _ROLE_OF_TYPE = {2: "reviewer", 3: "reviewer", 4: "reviewer", 5: "area_chair"}  # 1 is external.
 _UNWRITTEN = ("empty", "acknowledged")
-_OUT = ("draft", "withdrawn")
+_OUT = ("draft", "withdrawn", "desk_reject")
 
 
 class HotCrp:
@@ -95,11 +95,16 @@ class HotCrp:
         """Reads the papers that the chair administers. Of any other, the API hides the most."""
         api = self._api
         snapshot = Snapshot(committee={each["email"].lower() for each in api.get("pc")["pc"]})
-        numbers = sorted(api.get("search", q="", t="alladmin")["ids"])
+        numbers = sorted(api.get("search", q="", t="all")["ids"])
+        administered = set(api.get("search", q="", t="alladmin")["ids"])  # It has none that is out.
         for page in pages(numbers, _PAGE, progress, "Reading papers and reviews"):
-            for paper in api.get("papers", **search(page))["papers"]:
+            found = api.get("papers", **search(page))["papers"]
+            papers = [p for p in found if p["pid"] in administered or p["status"] in _OUT]
+            for paper in papers:
                 _note_paper(snapshot, paper)
                 take(paper)
+            if not (page := [paper["pid"] for paper in papers]):
+                continue
             for review in api.get("reviews", **search(page))["reviews"]:
                 _note_review(snapshot, review)
             for row in api.rows("lead", page):
@@ -128,6 +133,8 @@ def _note_paper(snapshot: Snapshot, paper: Json) -> None:
         snapshot.papers[number] = short_digest(paper.get("authors"))
     if paper.get("decision"):
         snapshot.decisions[number] = paper["decision"]
+    if paper["status"] == "reject":
+        snapshot.rejected.add(number)
     conflicts = paper.get("pc_conflicts") or {}
     snapshot.conflicts.update((number, who.lower()) for who, kind in conflicts.items() if kind)
 

@@ -10,6 +10,7 @@ from peerage.live.state import Seat, Snapshot
 from peerage.services.ingest.platforms.openreview.people import is_signature
 from peerage.services.ingest.platforms.openreview.venue import GROUPS
 from peerage.services.ingest.readers.notes import Note, flat, paper_values
+from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.errors import BadInputError
 
 _REPLIES = {
@@ -125,6 +126,8 @@ class Venue:
                 field_name = self.settings.get("decision_field_name", "decision")
                 snapshot.decisions[paper] = str(flat(reply).get(field_name))
                 reading.decision_notes[paper] = reply["id"]
+                if verdict_of(snapshot.decisions[paper]) is False:
+                    snapshot.rejected.add(paper)
             elif setting:
                 writer = reading.person(reply["signatures"][0])
                 snapshot.begun.add((paper, writer))

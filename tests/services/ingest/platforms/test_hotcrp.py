@@ -87,3 +87,10 @@ def test_the_csv_downloads_give_titles_authors_and_statuses(upload, listing):
         ("Moss", "active", ["ria@a.example", "al@a.example"], ["Ria Vale"]),
         ("Fern", "withdrawn", [], []),
     ]
+
+
+def test_a_table_beside_the_committee_adds_to_it_and_a_stranger_is_named(upload, listing):
+    own = "email,max_load\nada@ada.example,0\nbo@bo.exmaple,0\n"
+    (warning,) = upload({"conf-pcinfo.csv": COMMITTEE, "reviewers.csv": own}).warnings[:1]
+    assert warning.startswith("reviewers.csv, row 3: bo@bo.exmaple is not on the platform's")
+    assert listing("reviewers", "name", "max_load")[0] == ("Syn ada", 0)

@@ -123,6 +123,7 @@ def test_each_edge_is_what_its_invitation_and_its_label_say(dump, listing):
             edge("Bid", "p1", "~Bo1", label="Conflict"),
             edge("Bid", "p2", "~Cy1", "Area_Chairs", label="High"),
             edge("Assignment", "~Cy1", "~Di1", "Senior_Area_Chairs"),
+            edge("Conflict", "~Cy1", "~Di1", "Senior_Area_Chairs"),
             edge("Invite_Assignment", "p1", "~Ada1", label="Declined: no time"),
             edge("Invite_Assignment", "p2", "~Ada1", label="Invitation Sent"),
             edge("Proposed_Assignment", "p1", "~Bo1", label="trial-1"),
@@ -131,6 +132,7 @@ def test_each_edge_is_what_its_invitation_and_its_label_say(dump, listing):
         ],
     )
     assert listing("conflicts", "paper", "reviewer") == [("p1", "~Bo1"), ("p2", "~Ada1")]
+    assert listing("apart", "first", "second") == [("~Cy1", "~Di1")]
     assert listing("declines", "paper", "reviewer") == [("p1", "~Ada1")]
     assert listing("proposed", "paper", "reviewer") == [("p2", "~Bo1")]
     assert listing("reviewers", "role")[2:] == [("area_chair",), ("senior_area_chair",)]

@@ -18,6 +18,7 @@ SIGN_UP = (
     [
         ("reviewers (1).csv", "id,name\nann,Ann Lee", "reviewers"),
         ("papers-corrected.csv", "Paper ID,Paper Title,Subjects\n1,Moss,Botany", "papers"),
+        ("Submissions final.csv", "Paper ID,Paper Title,Topics\n1,Moss,Botany", "papers"),
         ("Form responses 1.csv", SIGN_UP, "reviewers"),
         ("reviewer bids.csv", "paper,reviewer,bid\n1,ann,yes", "bids"),
         ("export.csv", "paper,reviewer,bid\n1,ann,yes", "bids"),
@@ -40,6 +41,8 @@ def test_a_table_is_told_by_its_columns_and_the_words_of_its_name(upload, name, 
         ("pairs.csv", "paper,reviewer\n1,ann"),
         ("numbers.csv", "paper,reviewer,score\n1,ann,4"),
         ("found-conflicts.csv", "paper,reviewer,reason,certainty\n1,ann,x,suspected"),
+        ("not conflicts.csv", "paper,reviewer\n1,ann"),
+        ("Reviewers 2025 (old).csv", "id,name\nann,Ann Lee"),
         ("authors.csv", "name,email\nAnn Lee,ann@x.test"),
     ],
 )
@@ -50,8 +53,8 @@ def test_a_table_that_could_be_something_else_is_not_guessed(upload, name, text)
 
 
 def test_the_exact_name_takes_the_place_of_a_copy(upload, listing):
-    run = upload({"papers.csv": PAPERS, "papers (old).csv": "id,title\n3,Gone"})
-    assert "papers (old).csv: not read, as papers.csv takes its place" in run.warnings
+    run = upload({"papers.csv": PAPERS, "papers (1).csv": "id,title\n3,Gone"})
+    assert "papers (1).csv: not read, as papers.csv takes its place" in run.warnings
     assert listing("papers", "id") == [("1",), ("2",)]
 
 
@@ -155,3 +158,18 @@ def test_the_sheets_and_columns_of_an_export_that_are_not_read_are_named(upload)
         "Papers.xlsx, sheet Main: columns that are not used: 'Created'",
         "Papers.xlsx, sheet Notes: not read, as its columns are those of no known export",
     ]
+
+
+def test_what_says_rejected_or_withdrawn_is_never_active_in_silence(upload, listing):
+    buffer = io.BytesIO()
+    words = ["Reject (Phase 1)", "Rejected without review", "Rejected", "Withdrawal requested"]
+    with xlsxwriter.Workbook(buffer) as book:
+        sheet = book.add_worksheet("Papers")
+        sheet.write_column(0, 0, ["id", 1, 2, 3, 4])
+        sheet.write_column(0, 1, ["status", *words])
+        book.add_worksheet("Withdrawn").write_column(0, 0, ["id", 5])
+    rejected, requested = upload({"papers.xlsx": buffer.getvalue()}).warnings
+    assert "'Rejected' still takes part" in rejected
+    assert "'Withdrawal requested' is not known" in requested
+    statuses = [status for (status,) in listing("papers", "status")]
+    assert statuses == ["early_rejected", "desk_rejected", "active", "active", "withdrawn"]
