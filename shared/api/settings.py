@@ -117,8 +117,13 @@ class ScoringSettings(Section):
 
     @model_validator(mode="after")
     def _scale_rises(self) -> Self:
-        if self.expertise_scale and self.expertise_scale[0] >= self.expertise_scale[1]:
+        if self.expertise_scale is None:
+            return self
+        low, high = self.expertise_scale
+        if low >= high:
             raise ValueError("expertise_scale should be the lowest rating, then the highest")
+        if high - low < max(1e-9, abs(high) / 10_000):  # Scores are 32-bit floats.
+            raise ValueError("expertise_scale has ends that are too close to tell ratings apart")
         return self
 
     @property

@@ -8,6 +8,7 @@ from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.features.packs import WORDS, FeatureIndex
 from peerage.services.scoring.features.words import Counts
 from peerage.services.scoring.jobs import preparation
+from peerage.services.scoring.models import limits
 from peerage.services.scoring.models.study import Ratings, Study
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.ids import positions
@@ -41,6 +42,8 @@ def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inpu
         if not (texts.papers and texts.archives):
             lacking = "reviewers" if texts.papers else "papers"
             raise BadInputError(f"Scoring needs papers and archives, but there are no {lacking}.")
+        ratings = _ratings(texts)
+        limits.require_usable(settings, ratings)
         indexes = preparation.feature_indexes(tx, work, texts.keys, encoder)
         if wait := preparation.wait_for_missing(tx, work, indexes, settings):
             return wait
@@ -60,7 +63,6 @@ def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inpu
         load_pairs=lambda: words.pairs(work.blobs),
         load_vectors=lambda: indexes[encoder.identity if encoder else ""].vectors(work.blobs),
     )
-    ratings = _ratings(texts)
     is_own = np.array([rating[:2] in assessed for rating in texts.ratings], bool)
     return Inputs(texts, study, ratings, ratings.only(is_own), stems, basis)
 

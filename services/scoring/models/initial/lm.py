@@ -33,7 +33,7 @@ def likelihood_ratio(
     papers: Counts, archives: Counts, probability: Floats, smoothing: float
 ) -> Floats:
     """Returns (papers, reviewers), from word counts (papers, V) and (reviewers, V), and p(w)."""
-    dilution = -np.log1p(archives.sum(axis=1) / smoothing).astype(np.float32)
+    dilution = -_log1p_over(archives.sum(axis=1), smoothing)
     used = np.unique(papers.indices)
     frequencies = _frequencies(papers[:, used])
     evidence = archives[:, used]
@@ -49,7 +49,14 @@ def likelihood_ratio(
 
 def word_evidence(counts: Floats, probability: Floats, smoothing: float) -> Floats:
     """Returns log(1 + count(w, r) / (μ p(w))): what a word in an archive adds to the ratio."""
-    return np.asarray(np.log1p(counts / (smoothing * probability)), np.float32)
+    return _log1p_over(counts / probability, smoothing)
+
+
+def _log1p_over(values: Floats, smoothing: float) -> Floats:
+    """Returns log(1 + values / μ), also where μ is so small that the quotient would overflow."""
+    with np.errstate(divide="ignore"):  # The logarithm of 0 is -inf, which gives 0 below.
+        logarithms = np.log(values, dtype=np.float64)
+    return np.asarray(np.logaddexp(0, logarithms - np.log(smoothing)), np.float32)
 
 
 def _in_form(form: LmForm, ratio: Floats, papers: Counts, probability: Floats) -> Floats:

@@ -153,3 +153,51 @@ def test_a_model_that_lacks_ratings_is_named_by_its_setting(client, conference, 
         with pytest.raises(BadInputError, match="self-assessments") as refusal:
             start(conference).wait()
         assert [fault.field for fault in refusal.value.faults] == [field]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"model": "lm", "smoothing": 5e-324},
+        {"model": "hybrid", "smoothing": 5e-324},
+        {"model": "lm", "smoothing": 1e15},
+        {"model": "lm", "smoothing": 1e6, "lm_form": "raw"},
+    ],
+    ids=str,
+)
+def test_settings_at_their_limits_still_find_the_expert(client, conference, upload, settings):
+    upload(FILES)
+    client.score(conference, **settings).wait()
+    best, second, *_ = client.reviewers_for(conference, "vision")
+    assert best.reviewer == "eye"
+    assert best.score > second.score
+    shares = [word.share for word in client.explain(conference, "vision", "eye").words]
+    assert sum(shares) == pytest.approx(1)
+
+
+def test_the_most_topics_and_the_largest_seed_give_scores(client, conference, upload):
+    upload(FILES)
+    client.score(conference, model="lda", topics=1000, seed=2**63 - 1).wait()
+    table = client.scores_of(conference, ["vision", "syntax", "pottery"], ["eye", "ear", "own"])
+    assert all(0 <= score <= 1 for row in table.scores for score in row)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"smoothing": 1.7e308},
+        {"smoothing": 1e9, "lm_form": "kl"},
+        {"topics": 10**12},
+        {"seed": 2**64},
+        {"expertise_scale": [0, 5e-324]},
+        {"expertise_scale": [1e15 - 1, 1e15]},
+        {"expertise_scale": [-1e15, 1e15]},
+    ],
+    ids=str,
+)
+def test_a_number_that_cannot_give_scores_is_named(client, conference, upload, settings):
+    upload(FILES | {"expertise.csv": "paper,reviewer,expertise\nvision,eye,5\nsyntax,eye,1\n"})
+    with pytest.raises(BadInputError) as refusal:
+        client.score(conference, **settings).wait()
+    [fault] = refusal.value.faults
+    assert next(iter(settings)) in f"{fault.field} {fault.message}"

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import numpy as np
 import pytest
 from scipy import sparse, stats
@@ -23,6 +25,20 @@ def test_the_language_model_equals_the_papers_equations(form):
         "kl": -stats.entropy(papers[:, None], model[None], axis=2),
     }[form]
     assert INITIAL["lm"](study)[:, 1:] == pytest.approx(expected[:, 1:], rel=1e-5, abs=1e-5)
+
+
+@pytest.mark.parametrize("smoothing", [5e-324, 1e-300, 1e-40, 1, 1e15])
+def test_the_language_model_is_right_for_the_least_and_the_most_smoothing(smoothing):
+    study = random_study(0, papers=3, smoothing=smoothing)
+    counts = study.counts.toarray().astype(int)
+    papers, archives = counts[study.papers], (study.archives @ counts).astype(int).astype(object)
+    background = counts.sum(axis=0).astype(object) / Decimal(int(counts.sum()))
+    mu = Decimal(smoothing)
+    model = (archives + mu * background) / (archives.sum(axis=1, keepdims=True) + mu)
+    logarithms = np.vectorize(lambda ratio: float(ratio.ln()))(model / background)
+    expected = (papers @ logarithms.T / papers.sum(axis=1, keepdims=True))[:, 1:]
+    assert np.abs(INITIAL["lm"](study)[:, 1:] - expected).max() < 1e-5 * np.ptp(expected)
+    assert INITIAL["hybrid"](study)[:, 1:].std() == pytest.approx(0.8, abs=0.2)
 
 
 @pytest.mark.parametrize("seed", range(3))
