@@ -48,6 +48,7 @@ def main(scratch):
     data = scratch / "store"
     store.fill(data, conference.write(scratch / "conference"))
     print("lm, from raw abstracts:", apart(score, data, "lm"))
+    print("tfidf, word counts cached:", apart(score, data, "tfidf"))
     apart(cache_embeddings, data)
     print("hybrid, features cached:", apart(score, data, "hybrid"))
 

@@ -99,11 +99,15 @@ LmForm = Literal["ratio", "raw", "normalised", "kl"]
 
 class ScoringSettings(Section):
     model_config = example(model="hybrid")
+    later = ("quick",)
 
     model: ScoringModel = Field("auto", description="`auto` is the best available.")
     learn_from_bids: bool = Field(False, description="Bids count as self-assessments.")
     encoder: Id = Field(DEFAULT_ENCODER, description="A name on the Hugging Face hub, or a folder.")
     pooling: Literal["mean", "cls"] = Field("mean", description="As the encoder was trained.")
+    quick: bool = Field(
+        False, description="Embeds sooner and less well: 8-bit weights, and publications cut short."
+    )
     lm_form: LmForm = "ratio"
     smoothing: float = Field(2000, gt=0, description="μ of the language model, in words.")
     topics: int = Field(30, ge=2, le=1000, description="Of `lda`.")

@@ -5,7 +5,8 @@ import mmap
 import re
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
@@ -13,20 +14,21 @@ from typing import Any
 
 import numpy as np
 
+from peerage.services.scoring.features import inference
 from peerage.shared.api.settings import DEFAULT_ENCODER, ScoringSettings
 from peerage.shared.errors import DeploymentError
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.runtime.config import Config
 
 _MODEL_FILES = ("onnx/model.onnx", "model.onnx")
+_QUANTISED_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx")  # with 8-bit weights
 _REVISIONS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
 # How ONNX's protobuf names a file that holds a tensor: the key "location", and a value's length.
 _WEIGHTS_LOCATION = re.compile(rb"\x0a\x08location\x12([\x01-\x7f])")
-_TOKENS = 256
-_CHARACTERS = 20 * _TOKENS  # No more can fit, and tokenising the rest takes time.
+_TOKENS, _QUICK_TOKENS = 256, 128
 _SECONDS_BETWEEN_TRIES = 60
 
-_hub_failures: dict[str, tuple[float, str]] = {}
+_hub_failures: dict[tuple[str, bool], tuple[float, str]] = {}
 
 
 class NoEncoderError(DeploymentError):
@@ -45,18 +47,20 @@ class Encoder:
     tokenizer: Path
     pooling: str
     threads: int
+    quick: bool = False
+    tokens: int = _TOKENS
 
     @classmethod
     def find(cls, settings: ScoringSettings, config: Config) -> "Encoder":
         """Returns the encoder that the settings name, downloaded if need be, and tried once."""
-        name = settings.encoder
+        name, quick = settings.encoder, settings.quick
         allowed = [pattern.strip() for pattern in config.encoders.split(",")]
         escapes = ".." in Path(name).parts and "*" not in allowed
         if escapes or not any(fnmatchcase(name, pattern) for pattern in allowed):
             raise NoEncoderError(name, "this server's PEERAGE_ENCODERS does not allow it")
         folder = Path(name).expanduser()
-        model, tokenizer = _in_folder(name, folder) if folder.is_dir() else _from_hub(name)
-        encoder = cls(name, model, tokenizer, settings.pooling, config.threads)
+        files = _in_folder(name, folder, quick) if folder.is_dir() else _from_hub(name, quick)
+        encoder = cls(name, *files, settings.pooling, config.threads, quick)
         _load(encoder, encoder.identity)
         return encoder
 
@@ -65,51 +69,60 @@ class Encoder:
         """A name that is equal where embeddings are equal, whatever the encoder is called."""
         weights = [self.model.parent / file for file in _weight_files(self.name, self.model)]
         digests = _digest(self.model, *weights), _digest(self.tokenizer)
-        return "-".join(["embedding", *digests, self.pooling, str(_TOKENS)])
+        return "-".join(["embedding", *digests, self.pooling, str(self.tokens)])
+
+    def with_identity(self, identity: str) -> "Encoder":
+        """Returns this encoder, set to read as many tokens as the identity stands for."""
+        for tokens in (_TOKENS, _QUICK_TOKENS):
+            if (encoder := replace(self, tokens=tokens)).identity == identity:
+                return encoder
+        raise NoEncoderError(self.name, "the scoring workers have different versions of it")
 
     def embed(self, texts: Iterable[str]) -> Floats:
         """Returns the texts' embeddings, (texts, dimensions), each of unit length.
 
-        One text at a time: on a processor, padding a batch costs more than batching saves.
+        One text at a time: on a processor, padding a batch costs more than batching saves, and
+        with 8-bit weights a vector would depend on the rest of its batch.
         """
-        session, tokenizer = _load(self, self.identity)
-        states = (_token_states(session, tokenizer, text) for text in texts)
+        whole = replace(self, tokens=_TOKENS)
+        session, tokenizers = _load(whole, whole.identity)
+        states = (inference.token_states(session, tokenizers[self.tokens], text) for text in texts)
         vectors = np.stack([s.mean(axis=0) if self.pooling == "mean" else s[0] for s in states])
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
 
 
-def _token_states(session: Any, tokenizer: Any, text: str) -> Floats:
-    """Returns the model's output for each of the text's tokens: (tokens, dimensions)."""
-    ids = np.array([tokenizer.encode(text[:_CHARACTERS]).ids], np.int64)
-    given = {
-        "input_ids": ids,
-        "attention_mask": np.ones_like(ids),
-        "token_type_ids": np.zeros_like(ids),
-    }
-    inputs = {wanted.name: given[wanted.name] for wanted in session.get_inputs()}
-    return np.atleast_2d(session.run(None, inputs)[0][0])  # Some models pool by themselves.
+def keys_by_identity(
+    identity: str, keys: Iterable[str], papers: Iterable[str], *, quick: bool
+) -> dict[str, set[str]]:
+    """Returns the documents' keys, by the identity of the embeddings that each needs.
+
+    Quick scoring reads only the start of a publication. Papers are few, and cutting them short
+    costs more quality, so they are read as far as ever.
+    """
+    if not quick:
+        return {identity: set(keys)}
+    shortened = f"{identity.removesuffix(f'-{_TOKENS}')}-{_QUICK_TOKENS}"
+    everything, submitted = set(keys), set(papers)
+    return {identity: everything & submitted, shortened: everything - submitted}
 
 
 @lru_cache(maxsize=1)
-def _load(encoder: Encoder, _identity: str) -> tuple[Any, Any]:
-    """Returns the model's session and its tokenizer. `_identity` only keys the cache."""
-    import onnxruntime
-    from tokenizers import Tokenizer, Truncation
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = encoder.threads
+def _load(encoder: Encoder, _identity: str) -> tuple[Any, dict[int, Any]]:
+    """Returns the model's session, and its tokenizers by length. `_identity` keys the cache."""
     try:
-        session = onnxruntime.InferenceSession(encoder.model, options, ["CPUExecutionProvider"])
-        described = Tokenizer.from_file(str(encoder.tokenizer))
-        # Tokenizer files come with limits of their own.
-        described.padding = None
-        described.truncation = Truncation(_TOKENS)
-        tokenizer = described.compile()
-        _token_states(session, tokenizer, "trial")
+        tokenizers = {
+            tokens: inference.open_tokenizer(encoder.tokenizer, tokens)
+            for tokens in (_TOKENS, _QUICK_TOKENS)
+        }
+        # Rounding to 8 bits would magnify the slight differences between a GPU and a processor.
+        may_use_gpu = encoder.model.name != Path(_QUANTISED_FILES[0]).name
+        session = inference.open_session(
+            encoder.model, tokenizers[_TOKENS], encoder.threads, may_use_gpu=may_use_gpu
+        )
     except Exception as error:  # Neither library has a base class for its errors.
         cause = f"its files are not those of a text encoder ({type(error).__name__})"
         raise NoEncoderError(encoder.name, cause) from error
-    return session, tokenizer
+    return session, tokenizers
 
 
 def _digest(*paths: Path) -> str:
@@ -148,26 +161,27 @@ def _locations(model: Path, _modified: int) -> list[str]:
         )
 
 
-def _in_folder(name: str, folder: Path) -> tuple[Path, Path]:
+def _in_folder(name: str, folder: Path, quick: bool) -> tuple[Path, Path]:
     """Returns the paths of the model and of the tokenizer in a folder."""
-    model = next((folder / file for file in _MODEL_FILES if (folder / file).is_file()), None)
+    files = (*_QUANTISED_FILES, *_MODEL_FILES) if quick else _MODEL_FILES
+    model = next((folder / file for file in files if (folder / file).is_file()), None)
     if model is None or not (folder / "tokenizer.json").is_file():
         raise NoEncoderError(name, "its folder needs tokenizer.json and onnx/model.onnx")
     for file in _weight_files(name, model):
         if not (model.parent / file).is_file():
-            raise NoEncoderError(name, f"its folder needs the weights, {file}, beside model.onnx")
+            raise NoEncoderError(name, f"its folder needs the weights, {file}, beside {model.name}")
     return model, folder / "tokenizer.json"
 
 
-def _from_hub(name: str) -> tuple[Path, Path]:
+def _from_hub(name: str, quick: bool) -> tuple[Path, Path]:
     """Returns the paths of the model and of the tokenizer. A failure is remembered a while."""
-    when, cause = _hub_failures.get(name, (-np.inf, ""))
+    when, cause = _hub_failures.get((name, quick), (-np.inf, ""))
     if time.monotonic() - when < _SECONDS_BETWEEN_TRIES:
         raise NoEncoderError(name, cause)
     from huggingface_hub import errors
 
     try:
-        return _download(name)
+        return _download(name, quick)
     except NoEncoderError:
         raise
     except (errors.HFValidationError, errors.RepositoryNotFoundError):
@@ -176,11 +190,11 @@ def _from_hub(name: str) -> tuple[Path, Path]:
         cause = "on the hub it lacks tokenizer.json, onnx/model.onnx or that model's weights"
     except Exception as error:  # Those of the hub's HTTP client come through unwrapped.
         cause = f"it is not in the cache, and the hub did not give it ({type(error).__name__})"
-    _hub_failures[name] = time.monotonic(), cause
+    _hub_failures[name, quick] = time.monotonic(), cause
     raise NoEncoderError(name, cause)
 
 
-def _download(name: str) -> tuple[Path, Path]:
+def _download(name: str, quick: bool) -> tuple[Path, Path]:
     """Fetches an encoder's files, all of one revision, and returns the model and the tokenizer.
 
     A copy in the hub's cache is used without asking the hub.
@@ -195,11 +209,20 @@ def _download(name: str) -> tuple[Path, Path]:
 
     tokenizer = fetch("tokenizer.json", _REVISIONS.get(name))
     snapshot = tokenizer.parent  # The cache names this folder after the revision.
-    file = next((file for file in _MODEL_FILES if (snapshot / file).is_file()), _MODEL_FILES[0])
-    try:
-        model = fetch(file, snapshot.name)
-    except errors.RemoteEntryNotFoundError:
-        model = fetch(_MODEL_FILES[1], snapshot.name)
+
+    def fetch_model() -> Path:
+        for file in _QUANTISED_FILES if quick else ():
+            cached = try_to_load_from_cache(name, file, revision=snapshot.name)
+            if cached is None or isinstance(cached, str):  # Or else the hub is known to lack it.
+                with suppress(errors.RemoteEntryNotFoundError):
+                    return fetch(file, snapshot.name)
+        file = next((file for file in _MODEL_FILES if (snapshot / file).is_file()), _MODEL_FILES[0])
+        try:
+            return fetch(file, snapshot.name)
+        except errors.RemoteEntryNotFoundError:
+            return fetch(_MODEL_FILES[1], snapshot.name)
+
+    model = fetch_model()
     for weights in _weight_files(name, model):
         fetch((model.parent / weights).relative_to(snapshot).as_posix(), snapshot.name)
     return model, tokenizer

@@ -7,7 +7,7 @@ reuses them, whichever conference and whichever pack they were computed for.
 import io
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -44,9 +44,13 @@ class FeatureIndex:
         extractor: str,
         keys: Sequence[str],
         made_by: Query | None = None,
+        only: Container[str] | None = None,
     ) -> "FeatureIndex":
-        """Looks for the keys in all of the extractor's packs, or in those of the jobs `made_by`."""
-        wanted = positions(keys)
+        """Looks for the keys in all of the extractor's packs, or in those of the jobs `made_by`.
+
+        With `only`, it leaves the other keys to the index of another extractor.
+        """
+        wanted = {key: at for at, key in enumerate(keys) if only is None or key in only}
         rows_by_blob: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         query = sa.select(feature_packs.c.blob, feature_packs.c["keys"])
         query = query.filter_by(organisation_id=organisation, extractor=extractor)
@@ -58,17 +62,6 @@ class FeatureIndex:
             ]
         tables = {blob: np.array(pairs) for blob, pairs in rows_by_blob.items() if pairs}
         return cls(keys, {blob: (t[:, 0], t[:, 1]) for blob, t in tables.items()}, list(wanted))
-
-    def vectors(self, blobs: Blobs) -> Floats:
-        """Returns the documents' embeddings: (keys, dimensions)."""
-        vectors = np.zeros((len(self.keys), 0), np.float32)
-        for blob, (rows, at) in self.places.items():
-            with blobs.local(blob) as path:
-                pack = np.load(path, mmap_mode="r")
-                if not vectors.size:
-                    vectors = np.zeros((len(self.keys), pack.shape[1]), np.float32)
-                vectors[at] = pack[rows]
-        return vectors
 
     def counts(self, blobs: Blobs) -> tuple[Counts, list[str]]:
         """Returns the documents' word counts, (keys, stems), and the stem of each column."""
@@ -102,6 +95,20 @@ class FeatureIndex:
         stacked = sparse.vstack(parts, format="csr")
         parts.clear()
         return stacked[order]
+
+
+def load_vectors(indexes: Sequence[FeatureIndex], blobs: Blobs) -> Floats:
+    """Returns the embeddings, (keys, dimensions), from indexes that share out the same keys."""
+    documents = len(indexes[0].keys)
+    vectors = np.zeros((documents, 0), np.float32)
+    for index in indexes:
+        for blob, (rows, at) in index.places.items():
+            with blobs.local(blob) as path:
+                pack = np.load(path, mmap_mode="r")
+                if not vectors.size:
+                    vectors = np.zeros((documents, pack.shape[1]), np.float32)
+                vectors[at] = pack[rows]
+    return vectors
 
 
 def pack_vectors(vectors: Floats) -> bytes:

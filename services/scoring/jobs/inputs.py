@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from peerage.services.scoring.features.encoder import Encoder
-from peerage.services.scoring.features.packs import WORDS, FeatureIndex
+from peerage.services.scoring.features.packs import WORDS, FeatureIndex, load_vectors
 from peerage.services.scoring.features.words import Counts
 from peerage.services.scoring.jobs import preparation
 from peerage.services.scoring.models import limits
@@ -44,12 +44,12 @@ def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inpu
             raise BadInputError(f"Scoring needs papers and archives, but there are no {lacking}.")
         ratings = _ratings(texts)
         limits.require_usable(settings, ratings)
-        indexes = preparation.feature_indexes(tx, work, texts.keys, encoder)
-        if wait := preparation.wait_for_missing(tx, work, indexes, settings):
+        indexes = preparation.feature_indexes(tx, work, texts, encoder)
+        if wait := preparation.wait_for_missing(tx, work, indexes, settings, encoder):
             return wait
 
     work.progress(0.8, "Scoring")
-    words = indexes[WORDS]
+    words = indexes.pop(WORDS)
     counts, stems = _counts(words, work)
     row_of = positions(words.keys)
     has_words = (np.diff(counts.indptr) > 0).tolist()
@@ -61,7 +61,7 @@ def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inpu
         archives=incidence([[r for r in rows if has_words[r]] for rows in archives], len(row_of)),
         full_text=2 * sum(map(corpus.has_full_text, texts.papers.values())) > len(texts.papers),
         load_pairs=lambda: words.pairs(work.blobs),
-        load_vectors=lambda: indexes[encoder.identity if encoder else ""].vectors(work.blobs),
+        load_vectors=lambda: load_vectors(list(indexes.values()), work.blobs),
     )
     is_own = np.array([rating[:2] in assessed for rating in texts.ratings], bool)
     return Inputs(texts, study, ratings, ratings.only(is_own), stems, basis)

@@ -1,17 +1,16 @@
 """Having features computed once, in shards: when documents arrive, or else when they are needed."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
-from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
+from peerage.services.scoring.features.encoder import Encoder, NoEncoderError, keys_by_identity
 from peerage.services.scoring.features.packs import WORDS, FeatureIndex
-from peerage.services.scoring.jobs import shards
+from peerage.services.scoring.jobs import shards, time_left
 from peerage.services.scoring.models import selection
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.sources import TEXT
-from peerage.shared.errors import counted
 from peerage.shared.records import corpus, queries
+from peerage.shared.records.corpus import Corpus
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.runtime.jobs.requests import FeaturesRequest, PreparationRequest
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
@@ -29,37 +28,49 @@ def run_preparation(work: Work, _: PreparationRequest) -> Done | Wait:
         with suppress(NoEncoderError):  # Scoring will say so.
             encoder = Encoder.find(settings, work.config)
     with work.database.read() as tx:
-        keys = corpus.load(tx, work.scope, settings).keys
-        planned = shards.plan(tx, work, feature_indexes(tx, work, keys, encoder), settings)
-    return _wait(planned, until=0.99) if planned else Done(lambda _: None)
+        indexes = feature_indexes(tx, work, corpus.load(tx, work.scope, settings), encoder)
+        planned = shards.plan(tx, work, indexes, settings)
+    return _wait(work, planned, encoder, until=0.99) if planned else Done(lambda _: None)
 
 
 def feature_indexes(
-    tx: Tx, work: Work, keys: Sequence[str], encoder: Encoder | None
+    tx: Tx, work: Work, texts: Corpus, encoder: Encoder | None
 ) -> dict[str, FeatureIndex]:
     """Returns where the documents' word counts are, and their embeddings, by extractor."""
-    extractors = [WORDS, encoder.identity] if encoder else [WORDS]
-    return {name: FeatureIndex.find(tx, work.scope.organisation, name, keys) for name in extractors}
+    keys, organisation = texts.keys, work.scope.organisation
+    indexes = {WORDS: FeatureIndex.find(tx, organisation, WORDS, keys)}
+    if encoder:
+        wanted = keys_by_identity(
+            encoder.identity, keys, texts.papers.values(), quick=encoder.quick
+        )
+        for identity, own in wanted.items():
+            indexes[identity] = FeatureIndex.find(tx, organisation, identity, keys, only=own)
+    return indexes
 
 
 def wait_for_missing(
-    tx: Tx, work: Work, indexes: dict[str, FeatureIndex], settings: ScoringSettings
+    tx: Tx,
+    work: Work,
+    indexes: dict[str, FeatureIndex],
+    settings: ScoringSettings,
+    encoder: Encoder | None,
 ) -> Wait | None:
     """Returns the jobs to wait for until the features are all there, or None if they are."""
     lacking = {name for name, index in indexes.items() if index.missing}
     preparing = lifecycle.unfinished(tx, work.scope.conference, Kind.PREPARATION)
     if lacking and preparing:
         # It is already doing this work. Only embeddings that we have no use for are not awaited.
-        embeds = selection.needs_encoder(queries.settings(tx, work.scope, {}).scoring.model)
-        if lacking != {WORDS}:
-            return Wait([], "Embedding documents", until=0.8, others=preparing)
-        if not embeds:
+        prepared = shards.configured_encoder(tx, work)
+        if lacking != {WORDS} and prepared == shards.encoder_settings(settings):
+            return Wait([], time_left.joining_step(tx, preparing), until=0.8, others=preparing)
+        if lacking == {WORDS} and prepared is None:
             return Wait([], "Counting words", until=0.8, others=preparing)
     planned = shards.plan(tx, work, indexes, settings)
-    return _wait(planned, until=0.8) if planned else None
+    return _wait(work, planned, encoder, until=0.8) if planned else None
 
 
-def _wait(planned: list[FeaturesRequest], until: float) -> Wait:
-    embedded = sum(shard.count for shard in planned if shard.extractor != WORDS)
-    step = f"Embedding {counted(embedded, 'document')}" if embedded else "Counting words"
+def _wait(
+    work: Work, planned: list[FeaturesRequest], encoder: Encoder | None, until: float
+) -> Wait:
+    step = time_left.first_step(work, planned, encoder)
     return Wait([specs.FEATURES.job(shard) for shard in planned], step, until)

@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator
 import sqlalchemy as sa
 
 from peerage.services.scoring.features import packs
-from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
+from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.features.packs import WORDS, FeatureIndex
 from peerage.services.scoring.features.words import count_words
+from peerage.services.scoring.jobs import time_left
+from peerage.services.scoring.models import selection
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.records import corpus, queries
 from peerage.shared.records.corpus import Document
@@ -31,7 +34,7 @@ def plan(
     Each gets its texts in a blob, so that none has to search the corpus for them. Papers have packs
     of their own, so that erasing them costs no archive its features.
     """
-    encoder = ScoringSettings(encoder=settings.encoder, pooling=settings.pooling)
+    encoder = encoder_settings(settings)
     planned = []
     for extractor, index in indexes.items():
         wanted = set(index.missing)
@@ -47,24 +50,52 @@ def plan(
     return planned
 
 
+def encoder_settings(settings: ScoringSettings) -> ScoringSettings:
+    """Returns only those of the settings that choose the encoder."""
+    return ScoringSettings(**settings.model_dump(include={"encoder", "pooling", "quick"}))
+
+
+def configured_encoder(tx: Tx, work: Work) -> ScoringSettings | None:
+    """Returns the settings of the conference's own encoder, or None if its model needs none."""
+    settings = queries.settings(tx, work.scope, {}).scoring
+    return encoder_settings(settings) if selection.needs_encoder(settings.model) else None
+
+
 def run_shard(work: Work, request: FeaturesRequest) -> Done:
     """Computes and stores a pack for those of the shard's documents that still lack one."""
     extractor = request.extractor
     organisation = work.scope.organisation
     given = [Document(*fields) for fields in json.loads(work.blobs.get(request.documents))]
     with work.database.read() as tx:
+        if extractor != WORDS and _is_obsolete(tx, work, request):
+            return Done(lambda _: None)
         keys = [document.key for document in given]
         index = FeatureIndex.find(tx, organisation, extractor, keys, _shards_ended_since(work.id))
     missing = set(index.missing)
     documents = [document for document in given if document.key in missing]
     if not documents:
-        return Done(lambda _: None)
+        return Done(lambda tx: time_left.renew(tx, work, request.encoder))
     pack = _count(work, documents) if extractor == WORDS else _embed(work, request, documents)
     row = {"organisation_id": organisation, "extractor": extractor, "id": work.id}
     insert = schema.feature_packs.insert().values(
         **row, blob=work.blobs.put(pack), keys=[document.key for document in documents]
     )
-    return Done(lambda tx: tx.execute(insert))
+
+    def save(tx: Tx) -> None:
+        tx.execute(insert)
+        time_left.renew(tx, work, request.encoder)
+
+    return Done(save)
+
+
+def _is_obsolete(tx: Tx, work: Work, request: FeaturesRequest) -> bool:
+    """Says whether a preparation planned the shard for settings that have been changed since.
+
+    Whoever chooses a quicker way must not wait for the slow one. The preparation plans again.
+    """
+    jobs, planner = schema.jobs, schema.jobs.alias()
+    query = sa.select(planner.c.kind).where(jobs.c.id == work.id, planner.c.id == jobs.c.parent_id)
+    return tx.scalar(query) == Kind.PREPARATION and configured_encoder(tx, work) != request.encoder
 
 
 def _shards_ended_since(shard: str) -> Query:
@@ -88,9 +119,7 @@ def _count(work: Work, documents: list[Document]) -> bytes:
 
 
 def _embed(work: Work, request: FeaturesRequest, documents: list[Document]) -> bytes:
-    encoder = Encoder.find(request.encoder, work.config)
-    if encoder.identity != request.extractor:
-        raise NoEncoderError(encoder.name, "the scoring workers have different versions of it")
+    encoder = Encoder.find(request.encoder, work.config).with_identity(request.extractor)
 
     def texts() -> Iterator[str]:
         for done, document in enumerate(documents):

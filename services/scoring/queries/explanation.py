@@ -7,7 +7,8 @@ import numpy as np
 import sqlalchemy as sa
 
 from peerage.services.scoring.features import words
-from peerage.services.scoring.features.packs import FeatureIndex
+from peerage.services.scoring.features.encoder import keys_by_identity
+from peerage.services.scoring.features.packs import FeatureIndex, load_vectors
 from peerage.services.scoring.features.words import Words
 from peerage.services.scoring.models.initial import lm, tfidf
 from peerage.services.scoring.queries import lookup
@@ -93,11 +94,15 @@ def _similarity(
     """
     if run and run.summary["embeddings"]:
         keys = sorted({document.key for document in documents})
-        index = FeatureIndex.find(
-            context.tx, context.scope.organisation, run.summary["embeddings"], keys
-        )
-        if not index.missing:
-            vectors = index.vectors(context.blobs)[[keys.index(d.key) for d in documents]]
+        papers = corpus.paper_keys(context.tx, context.scope).values()
+        quick = run.summary["settings"].get("quick", False)
+        wanted = keys_by_identity(run.summary["embeddings"], keys, papers, quick=quick)
+        indexes = [
+            FeatureIndex.find(context.tx, context.scope.organisation, identity, keys, only=own)
+            for identity, own in wanted.items()
+        ]
+        if not any(index.missing for index in indexes):
+            vectors = load_vectors(indexes, context.blobs)[[keys.index(d.key) for d in documents]]
             return np.asarray(vectors[1:] @ vectors[0])
     weighted = tfidf.weighted(counted.counts)
     return np.asarray(weighted[1:] @ weighted[[0]].toarray()[0])

@@ -33,7 +33,8 @@ def say_error(message: str, details: Iterable[str] = ()) -> None:
 def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
     """Shows progress, and yields the function that updates it.
 
-    On a terminal it is a bar. In a log it is a line for each new step.
+    On a terminal it is a bar. In a log it is a line for each new step. What a step says after
+    its first sentence is advice, which is printed once, in full.
     """
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     live = _err.is_terminal
@@ -44,10 +45,14 @@ def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
         shown = {""}
 
         def update(fraction: float, step: str) -> None:
+            step, _, advice = step.partition(". ")
             bar.update(task, completed=fraction, description=_printable(step or title))
             if not live and step not in shown:
                 shown.add(step)
                 _err.print(Text(_printable(f"[{fraction:4.0%}] {step}")))
+            if advice not in shown:
+                shown.add(advice)
+                _err.print(Text(_printable(advice)), soft_wrap=not live)
 
         update(0, title)
         yield update

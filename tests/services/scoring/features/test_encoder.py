@@ -9,10 +9,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import huggingface_hub
 import numpy as np
+import onnxruntime
 import pytest
 
-from peerage.services.scoring.features import encoder
-from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
+from peerage.services.scoring.features import encoder, inference
+from peerage.services.scoring.features.encoder import Encoder, NoEncoderError, keys_by_identity
 from peerage.shared.api.settings import DEFAULT_ENCODER, ScoringSettings
 from peerage.shared.runtime.config import Config
 from tests.support.processes import LOOPBACK
@@ -69,9 +70,9 @@ def files(location="model.onnx_data", folder="onnx/", weights=WEIGHTS):
     }
 
 
-def find(name):
+def find(name, **settings):
     config = Config(database_url="", blob_url="", encoders="*")
-    return Encoder.find(ScoringSettings(encoder=str(name)), config)
+    return Encoder.find(ScoringSettings(encoder=str(name), **settings), config)
 
 
 def written(folder, contents):
@@ -172,3 +173,66 @@ def test_a_model_in_one_file_keeps_the_identity_that_its_embeddings_are_stored_u
 def test_a_folder_without_its_weights_is_refused(tmp_path, data, cause):
     with pytest.raises(NoEncoderError, match=cause):
         find(written(tmp_path, {"model.onnx": data, "tokenizer.json": TOKENIZER}))
+
+
+def test_quick_takes_the_quantised_weights_under_their_own_identity(hub):
+    quantised = {"onnx/model_quantized.onnx": model("small"), "onnx/small": OTHER_WEIGHTS}
+    hub.revisions[NEWEST] = files() | quantised
+    exact, quick = find("synthetic/large"), find("synthetic/large", quick=True)
+    assert quick.embed(["moss"])[0] == pytest.approx([0.8, 0.6])
+    assert exact.embed(["moss"])[0] == pytest.approx([0.6, 0.8])
+    assert quick.identity != exact.identity == find("synthetic/large").identity
+
+
+def test_quick_without_quantised_weights_takes_the_others_and_asks_the_hub_once(hub):
+    hub.revisions[NEWEST] = files()
+    assert find("synthetic/large", quick=True).identity == find("synthetic/large").identity
+    hub.requests.clear()
+    find("synthetic/large", quick=True)
+    assert hub.requests == []
+
+
+def test_quick_reads_only_the_start_of_a_publication():
+    whole = find(DEFAULT_ENCODER, quick=True)
+    wanted = keys_by_identity(whole.identity, ["paper", "publication"], ["paper"], quick=True)
+    readers = {key: whole.with_identity(identity) for identity, [key] in wanted.items()}
+    texts = ["moss " * 130 + ending * 50 for ending in ("fern ", "engine ")]
+    assert np.array_equal(*readers["publication"].embed(texts))
+    assert np.dot(*readers["paper"].embed(texts)) < 0.99
+    with pytest.raises(NoEncoderError, match="different versions"):
+        whole.with_identity(find(DEFAULT_ENCODER).identity)
+
+
+@pytest.mark.parametrize("quick", [False, True])
+def test_a_vector_does_not_depend_on_its_batch(quick):
+    texts = ["Moss", "Parsing sentences with grammars " * 9, "Image depth"]
+    found = find(DEFAULT_ENCODER, quick=quick)
+    assert np.array_equal(found.embed(texts), [found.embed([text])[0] for text in texts])
+
+
+@pytest.mark.parametrize(("gpu", "is_used"), [("right", True), ("wrong", False), ("broken", False)])
+def test_a_gpu_is_used_only_if_it_gives_the_processors_vectors(tmp_path, monkeypatch, gpu, is_used):
+    """A session on the processor stands in for the GPU's."""
+    on_processor, texts_on_gpu = onnxruntime.InferenceSession, []
+    other = written(tmp_path / "other", files(weights=OTHER_WEIGHTS)) / "onnx/model.onnx"
+
+    class OnGpu(on_processor):
+        def run(self, outputs, inputs):
+            texts_on_gpu.append(inputs["input_ids"].tolist())
+            return super().run(outputs, inputs)
+
+    def session(path, options, providers):
+        if providers == ["CPUExecutionProvider"]:
+            return on_processor(path, options, providers)
+        if gpu == "broken":
+            raise RuntimeError("no driver")
+        return OnGpu(path if gpu == "right" else other, options, providers[1:])
+
+    available = [*onnxruntime.get_available_providers(), "CUDAExecutionProvider"]
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: available)
+    monkeypatch.setattr(onnxruntime, "InferenceSession", session)
+    monkeypatch.setattr(inference, "_TRIAL", "moss")  # The stand-in tokenizer knows no other word.
+    found = find(written(tmp_path / "own", files()))
+    texts_on_gpu.clear()
+    assert found.embed(["moss"])[0] == pytest.approx([0.6, 0.8])
+    assert bool(texts_on_gpu) == is_used

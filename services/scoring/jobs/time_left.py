@@ -1,0 +1,116 @@
+"""Saying in a job's step how long embedding will take, and what would be quicker.
+
+A job that waits for shards is not running, so it cannot report. It starts with an estimate from a
+few of its documents, and each shard that ends renews that from the pace of the latest shards.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+import numpy as np
+import sqlalchemy as sa
+
+from peerage.services.scoring.features.encoder import Encoder
+from peerage.services.scoring.features.packs import WORDS
+from peerage.services.scoring.jobs import steps
+from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.records.corpus import Document
+from peerage.shared.runtime.jobs import lifecycle
+from peerage.shared.runtime.jobs.requests import FeaturesRequest
+from peerage.shared.runtime.jobs.states import State
+from peerage.shared.runtime.jobs.work import Work
+from peerage.shared.storage.database import Tx, now
+from peerage.shared.storage.schema import job_waits, jobs
+
+_FEWEST_WORTH_TIMING = 128
+_TIMED_DOCUMENTS = 16
+_TIMED_SHARDS = 100
+
+_COUNT = jobs.c.request["count"].as_integer()
+
+
+def first_step(work: Work, planned: Sequence[FeaturesRequest], encoder: Encoder | None) -> str:
+    """Returns the step of a job that starts these shards. It times some of their documents here."""
+    shards = [shard for shard in planned if shard.extractor != WORDS]
+    if encoder is None or not shards:
+        return "Counting words"
+    counts = np.array([shard.count for shard in shards])
+    total = int(counts.sum())
+    if total < _FEWEST_WORTH_TIMING:
+        return steps.embedding(total, None, shards[0].encoder)
+    rng = np.random.default_rng(0)
+    sample = rng.choice(len(shards), _TIMED_DOCUMENTS, p=counts / total)
+    seconds = np.mean([_seconds_for_one(work, shards[at], encoder, rng) for at in sample])
+    at_once = min(work.config.slots, max((os.cpu_count() or 1) // work.config.threads, 1))
+    return steps.embedding(total, float(seconds) * total / at_once, shards[0].encoder)
+
+
+def _seconds_for_one(
+    work: Work, shard: FeaturesRequest, encoder: Encoder, rng: np.random.Generator
+) -> float:
+    document = Document(*json.loads(work.blobs.get(shard.documents))[rng.integers(shard.count)])
+    reader = encoder.with_identity(shard.extractor)
+    started = time.perf_counter()
+    reader.embed([f"{document.title} {document.abstract}"])
+    return time.perf_counter() - started
+
+
+def joining_step(tx: Tx, preparations: Sequence[str]) -> str:
+    """Returns the step of a job that joins these jobs, which may know the time left already."""
+    query = sa.select(jobs.c.step).filter_by(state=State.WAITING).where(jobs.c.id.in_(preparations))
+    return tx.scalar(query.limit(1)) or "Embedding documents"
+
+
+def renew(tx: Tx, work: Work, settings: ScoringSettings) -> None:
+    """Tells the time left to the jobs that wait for a shard, in the transaction that ends it."""
+    lifecycle.under_way(tx, work.scope.conference)  # Its lock keeps other shards from ending.
+    own = jobs.alias()
+    parent = sa.select(jobs.c.id, jobs.c.claimed_at, jobs.c.step)
+    planner = tx.execute(parent.where(own.c.id == work.id, jobs.c.id == own.c.parent_id)).first()
+    if planner is None:
+        return
+    embeds = jobs.c.request["extractor"].as_string() != WORDS
+    shards = sa.and_(
+        jobs.c.parent_id == planner.id, jobs.c.created_at >= planner.claimed_at, embeds
+    )
+    has_ended = (jobs.c.state == State.SUCCEEDED) | (jobs.c.id == work.id)
+    is_running = jobs.c.state == State.RUNNING
+    done = _COUNT * sa.case((has_ended, 1.0), (is_running, jobs.c.progress), else_=0.0)
+    sums = sa.func.sum(_COUNT), sa.func.sum(done), sa.func.count().filter(has_ended)
+    total, embedded, ended = tx.execute(sa.select(*sums).where(shards)).one()
+    if not total:
+        return
+    if not ended:  # Only words have been counted, so the first estimate stands.
+        step = planner.step
+    elif embedded >= total:
+        step = "Scoring"
+    else:
+        until = sa.func.coalesce(jobs.c.finished_at, now())
+        query = sa.select(jobs.c.claimed_at, until, done).where(shards, has_ended | is_running)
+        latest = tx.execute(query.order_by(jobs.c.claimed_at.desc()).limit(_TIMED_SHARDS)).all()
+        seconds = busy_seconds((start, end) for start, end, _ in latest)
+        pace = seconds / max(sum(count for _, _, count in latest), 1)
+        step = steps.embedding(total, pace * (total - embedded), settings)
+    _tell_those_who_wait(tx, work.id, step)
+
+
+def busy_seconds(spans: Iterable[tuple[datetime, datetime]]) -> float:
+    """Returns for how long any of the spans was under way, so that an outage does not count."""
+    seconds, counted_until = 0.0, None
+    for start, end in sorted(spans):
+        start = max(start, counted_until or start)
+        seconds += max((end - start).total_seconds(), 0)
+        counted_until = max(start, end)
+    return seconds
+
+
+def _tell_those_who_wait(tx: Tx, shard: str, step: str) -> None:
+    """Sets the step of each started job that waits for the shard, itself or through others."""
+    awaited: Sequence[str] = [shard]
+    while awaited:
+        waiters = sa.select(job_waits.c.job_id).where(job_waits.c.awaited_id.in_(awaited))
+        started = jobs.update().where(jobs.c.id.in_(waiters), jobs.c.started_at.is_not(None))
+        awaited = tx.scalars(started.values(step=step).returning(jobs.c.id)).all()
