@@ -1,41 +1,62 @@
 """Scoring the gold standard as a new conference, by default and with `scoring.quick`.
 
-The default embeds as the first release did, so it is the baseline. The figures for IJCNN's size
-are extrapolated from the CPU time that each paper and each publication took here.
+The default embeds as the first release did, so it is the baseline. The two take turns, shard by
+shard, so that a busy machine slows both alike. The figures for IJCNN's size are extrapolated from
+the CPU time that each paper and each publication took here.
 """
 
+import multiprocessing
 import shutil
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from itertools import zip_longest
 from pathlib import Path
 
 from benchmarks import store
-from benchmarks.measuring import REFERENCE_DATA, apart, measured
+from benchmarks.measuring import REFERENCE_DATA, measured
 from peerage import embedded
 from peerage.services.scoring.features.packs import WORDS
 from peerage.services.scoring.jobs import HANDLERS
 from peerage.shared.api.jobs import Kind
+from peerage.shared.runtime.jobs.work import Wait
 
 IJCNN_PAPERS, IJCNN_PUBLICATIONS = 5526, 7877 * 20
 
 
-def score(data, quick):
-    """Returns the whole job's cost, and the CPU-seconds for a paper and for a publication."""
-    seconds, documents = Counter(), Counter()
-
-    def timed_shard(work):
-        with measured() as cost:
-            done = HANDLERS[Kind.FEATURES](work)
-        if (extractor := work.request["extractor"]) != WORDS:
-            seconds[extractor] += cost.cpu_seconds
-            documents[extractor] += work.request["count"]
-        return done
-
-    handlers = {**HANDLERS, Kind.FEATURES: timed_shard}
+def attempt(data, kind, request):
+    """Runs a job's handler once, and returns the jobs that it waits for, and its CPU-seconds."""
+    work = store.work(data, request)
     with measured() as cost:
-        store.run(handlers, Kind.SCORES, data, {"model": "hybrid", "quick": quick})
+        outcome = HANDLERS[kind](work)
+        if kind == Kind.FEATURES:
+            with work.database.write() as tx:
+                outcome.save(tx)
+    return outcome.orders if isinstance(outcome, Wait) else [], cost.cpu_seconds
+
+
+def scoring(data, quick):
+    """Scores in a process of its own, and yields each job's request and CPU-seconds as it ends."""
+    request = {"model": "hybrid", "quick": quick}
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as slot:
+        shards, seconds = slot.submit(attempt, data, Kind.SCORES, request).result()
+        yield request, seconds
+        for shard in shards:
+            yield shard.request, slot.submit(attempt, data, shard.kind, shard.request).result()[1]
+        shards, seconds = slot.submit(attempt, data, Kind.SCORES, request).result()
+        assert not shards
+        yield request, seconds
+
+
+def extrapolated(jobs):
+    """Returns the CPU-seconds that embedding would take at IJCNN's size."""
+    seconds, documents = Counter(), Counter()
+    for request, cost in jobs:
+        if (extractor := request.get("extractor", WORDS)) != WORDS:
+            seconds[extractor] += cost
+            documents[extractor] += request["count"]
     each = [seconds[extractor] / count for extractor, count in documents.items()]
-    return cost.cpu_seconds, each[0], each[-1]  # Papers are planned first.
+    return IJCNN_PAPERS * each[0] + IJCNN_PUBLICATIONS * each[-1]  # Papers are planned first.
 
 
 def losses(data, quick):
@@ -51,11 +72,14 @@ def main(scratch):
         REFERENCE_DATA / "gold", scratch / "gold", copy_function=shutil.copyfile
     )
     shutil.copyfile(REFERENCE_DATA / "gold-ratings.csv", folder / "expertise.csv")
-    here, at_ijcnn = {}, {}
-    for name, quick in (("default", False), ("quick", True)):
+    ways = {"default": False, "quick": True}
+    for name in ways:
         store.fill(scratch / name, folder)
-        here[name], paper, publication = apart(score, scratch / name, quick)
-        at_ijcnn[name] = IJCNN_PAPERS * paper + IJCNN_PUBLICATIONS * publication
+    turns = list(zip_longest(*(scoring(scratch / name, quick) for name, quick in ways.items())))
+    here, at_ijcnn = {}, {}
+    for at, (name, quick) in enumerate(ways.items()):
+        jobs = [turn[at] for turn in turns if turn[at]]
+        here[name], at_ijcnn[name] = sum(seconds for _, seconds in jobs), extrapolated(jobs)
         print(f"{name}: {here[name]:.1f} CPU-s; loss of {losses(scratch / name, quick)}")
         print(f"  embedding at IJCNN's size, extrapolated: {at_ijcnn[name] / 60:.0f} CPU-minutes")
     print(f"quick over default: {here['quick'] / here['default']:.2f} (the target is 0.50)")

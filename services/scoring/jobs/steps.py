@@ -10,7 +10,7 @@ _LONG_SECONDS = 600
 
 # The losses and the speed are those of "Expertise" in docs/benchmarks.md.
 _ADVICE_BY_DEFAULT = (
-    "To finish sooner, cancel this and configure scoring.quick = true, which takes under half the "
+    "To finish sooner, cancel this and configure scoring.quick = true, which takes about half the "
     'time, or scoring.model = "tfidf", which embeds nothing. On researchers\' ratings of their own '
     "expertise, these put 15.8% and 17.2% of pairs of papers in the wrong order, and the default "
     "14.9%."
