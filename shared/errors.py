@@ -44,7 +44,7 @@ class UnavailableError(PeerageError):
     """A server cannot be reached for the moment."""
 
 
-class MissingBlobError(DeploymentError):
+class MissingBlobError(DeploymentError, FileNotFoundError):
     """The database names a blob that the storage does not have."""
 
     @classmethod

@@ -7,7 +7,7 @@ from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.synthetic.conference import SyntheticConference, generate
 from peerage.shared.synthetic.folder import Rows, write_table
 
-_LATE = 25  # One review in so many is still owed.
+_LATE = 26  # One review in so many is still owed.
 _SETTINGS = """
 [decisions]
 tiers = {{ oral = 0.1, spotlight = 0.2 }}

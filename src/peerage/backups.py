@@ -16,7 +16,7 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import BaseModel, ValidationError
 
-from peerage.shared.errors import BadInputError, MissingBlobError, PeerageError, listed
+from peerage.shared.errors import BadInputError, PeerageError, listed
 from peerage.shared.files.chunks import file_chunks
 from peerage.shared.records import erasure
 from peerage.shared.storage import migrations, schema
@@ -153,7 +153,7 @@ def _copied(digest: str, source: Blobs, target: Blobs) -> bool:
     try:
         with source.local(digest) as path:
             return target.put_chunks(file_chunks(path)) == digest
-    except (MissingBlobError, FileNotFoundError):
+    except FileNotFoundError:
         return False
 
 

@@ -6,20 +6,9 @@ import pytest
 from peerage import backups
 from peerage import embedded as in_process
 from peerage.client import ApiError, BadInputError
-from peerage.shared import synthetic
 from peerage.shared.storage.database import Database
+from tests.operations.test_storage import matched
 from tests.support import stacks
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return synthetic.generate(8).write(tmp_path_factory.mktemp("synthetic"), pdfs=True)
-
-
-def matched(client, folder):
-    conference = client.create_conference("Synthetic", {"scoring": {"model": "lm"}}).id
-    client.import_folder(conference, folder, prepare=False)
-    return client.match(conference).wait()
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

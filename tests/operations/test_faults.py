@@ -60,7 +60,7 @@ def test_a_job_survives_the_end_of_its_process(alone, blow, failures):
 def test_a_blob_that_cannot_be_written_fails_the_job_with_its_cause(alone):
     _, client, conference, folder = alone
     client.decide(conference).wait()
-    [blobs] = (folder / "store/blobs").iterdir()
+    [blobs] = (folder / "store/blobs").glob("org*")
     blobs.rename(folder / "aside")
     blobs.touch()
     with pytest.raises(JobFailedError, match="Attempt 3 of 3 failed: File exists"):

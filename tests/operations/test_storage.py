@@ -2,20 +2,12 @@ import shutil
 import subprocess
 from datetime import UTC, datetime, timedelta
 
-import pytest
-
 from peerage import embedded
-from peerage.shared import synthetic
 from peerage.shared.identity import keys
 from peerage.shared.records import erasure
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import open_blobs
 from tests.support import programs, servers, stacks
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return synthetic.generate(8).write(tmp_path_factory.mktemp("synthetic"), pdfs=True)
 
 
 def matched(client, folder):

@@ -62,7 +62,10 @@ def decide(scope: ScopeDep, page: PageDep) -> Response:
     }
     if "tiers" in page.form:
         given["tiers"] = page.table("tiers", "a tier's share as oral = 0.05")
-    ticked = {name: bool(page.field(name)) for name in ("per_track", "lower_is_better")}
+    ticked = {
+        name: bool(page.field(name))
+        for name in ("per_track", "lower_is_better", "confidence_is_scale")
+    }
     job = stages.decide(page.context, scope, DecisionSettings(**given, **ticked))
     return watch(job, page.request.url.path)
 
