@@ -56,7 +56,7 @@ class Config(BaseSettings):
     max_json_objects: int = Field(5_000_000, gt=0)
     max_pairs: int = Field(MOST_PAIRS, gt=0)
     job_seconds: float = Field(7200, gt=0)
-    requests_at_once: int = Field(8, ge=1)
+    requests_at_once: int = Field(4, ge=1)
     blob_grace_seconds: float = Field(3600, ge=0)
 
     @field_validator("allowed_networks")

@@ -33,11 +33,7 @@ def saves_held_up(stack, client, conference, count):
         scope = Scope(keys.find(tx, stacks.key_of(client)).organisation, conference)
         versions.lock_records(tx, scope)
         saves = [pool.submit(client.session.http.post, url, json=BID) for _ in range(count)]
-        until(
-            lambda: (
-                stack.database.read_once(lambda own: own.scalar(sa.text(_WAITING))) >= min(count, 4)
-            )
-        )
+        until(lambda: stack.database.read_once(lambda own: own.scalar(sa.text(_WAITING))) >= 2)
         yield tx, scope, saves
 
 
@@ -49,7 +45,7 @@ def test_one_organisations_waiting_saves_hold_up_no_other(distributed):
             assert other.save(own, "bids", [BID]).changes["bids"].added == 1
             assert busy.conference(conference).name == "Busy"
             assert not any(save.done() for save in saves)
-            assert distributed.database.read_once(lambda tx: tx.scalar(sa.text(_WAITING))) == 4
+            assert distributed.database.read_once(lambda tx: tx.scalar(sa.text(_WAITING))) == 2
         assert {save.result().status_code for save in saves} == {200}
 
 

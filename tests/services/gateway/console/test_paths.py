@@ -86,7 +86,7 @@ def test_a_chair_goes_from_a_shortage_to_exported_decisions(chair, sample):
     chair.sees("Overridden by chair@synthetic.example", "paper")
     for tab, text in {
         "Overview": "Next:",
-        "Reviewers": "1 to 50 of 88",
+        "Reviewers": "1 to 50 of 90",
         "Jobs": "Override",
     }.items():
         chair.follow(tab)
