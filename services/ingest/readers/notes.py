@@ -65,13 +65,14 @@ def paper_values(note: Note) -> Note:
     values: Note = {field: note[field] for field in ("id", "title", "abstract") if field in note}
     people = objects_in(note.get("authors"))
     places = [place for person in people for place in objects_in(person.get("institutions"))]
+    number = note.get("number")
     given = {
         "authors": note.get("authorids")
         or [name for p in people if (name := p.get("username") or p.get("email"))],
         "author_names": _author_names(note),
         "institutions": [place["name"] for place in places if place.get("name")],
         "domains": [place["domain"] for place in places if place.get("domain")],
-        "number": note.get("number"),
+        "number": int(number) if isinstance(number, float) and number.is_integer() else number,
     }
     values |= {field: value for field, value in given.items() if value}
     if re.search("Withdrawn|Desk_Rejected", venue := str(note.get("venueid"))):

@@ -140,6 +140,11 @@ def test_each_edge_is_what_its_invitation_and_its_label_say(dump, listing):
     assert "edges.json: edges of the kind 'Invite_Assignment', not used (1 time)" in run.warnings
 
 
+def test_a_number_may_have_a_point(dump, listing):
+    dump([paper(1) | {"number": 1.0}])
+    assert listing("papers", "number") == [("1",)]
+
+
 def test_papers_without_numbers_are_warned_of(dump):
     unnumbered = {key: value for key, value in paper(1).items() if key != "number"}
     assert "which OpenReview needs to take their decisions" in dump([unnumbered]).warnings[0]
