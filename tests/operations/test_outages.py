@@ -4,8 +4,9 @@ import errno
 import os
 import shutil
 import signal
+import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import httpx
 import psutil
@@ -16,7 +17,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.records import erasure, versions
 from tests.support import servers, stacks
-from tests.support.processes import until
+from tests.support.processes import LOOPBACK, until
 
 BID = {"paper": "1", "reviewer": "a", "bid": "yes"}
 _WAITING = """
@@ -89,3 +90,17 @@ def test_a_frozen_postgres_gives_503_until_it_thaws(tmp_path, rabbitmq):
                 process.send_signal(signal.SIGCONT)
         assert [reply.status_code for reply in replies] == [503, 503, 200]
         until(lambda: http.get("/v1/conferences").is_success)
+
+
+def test_strangers_who_send_slowly_hold_up_no_login(embedded):
+    start = (
+        "POST /login HTTP/1.1\r\nHost: here\r\nContent-Length: 100\r\n"
+        "Content-Type: application/x-www-form-urlencoded\r\n\r\nemail="
+    )
+    with ExitStack() as stack, httpx.Client(base_url=embedded.url, trust_env=False) as http:
+        for _ in range(5):
+            address = LOOPBACK, embedded.daemons["gateway"].port
+            stack.enter_context(socket.create_connection(address)).sendall(start.encode())
+        assert http.get("/v1/conferences").status_code == 401  # By now they have been taken up.
+        form = {"email": "nobody@synthetic.example", "password": "wrong"}
+        assert http.post("/login", data=form, timeout=20).status_code < 500

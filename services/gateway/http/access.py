@@ -42,8 +42,11 @@ class GuardedRoute(APIRoute):
             try:
                 async with outages.watched(request, backend):
                     await self.admit(request, backend)
+                    limited = self._limited(request, backend)
+                    if not hasattr(request.state, "caller"):
+                        await limited.body()  # A slow stranger must not hold everybody's place.
                     async with self._share(request):
-                        response = await handle(self._limited(request, backend))
+                        response = await handle(limited)
             except Exception as error:
                 response = self.refuse(request, error)
             response.headers.update(
