@@ -195,8 +195,8 @@ class RecordBatch:
         """Reads a paper's status by the conference's own words, and warns of an unknown one."""
         if (written := entry.values.pop("status_as_written", None)) is None:
             return
-        meaning = meaning_of(written, self.chosen("statuses"))
-        is_stated = fold(written) in map(fold, self.chosen("statuses"))
+        own_words = self.chosen("statuses")
+        meaning, is_stated = meaning_of(written, own_words), fold(written) in map(fold, own_words)
         entry.values["status"] = meaning or ACTIVE
         if meaning is None:
             self.report.tally(

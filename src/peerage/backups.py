@@ -5,7 +5,6 @@ The folder has `tables/NAME.jsonl.gz` from one snapshot, `blobs/` as a deploymen
 """
 
 import gzip
-import hashlib
 import json
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -17,7 +16,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel, ValidationError
 
 from peerage.shared.errors import BadInputError, PeerageError, listed
-from peerage.shared.files.chunks import file_chunks
+from peerage.shared.files.chunks import digest_of_file, file_chunks
 from peerage.shared.records import erasure
 from peerage.shared.storage import migrations, schema
 from peerage.shared.storage.blobs import Blobs, open_blobs
@@ -165,10 +164,7 @@ def _is_whole(digest: str, blobs: Blobs) -> bool:
 
 
 def _digest(path: Path) -> str:
-    if not path.is_file():
-        return ""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return digest_of_file(path) if path.is_file() else ""
 
 
 def _file_of(folder: Path, table: str) -> Path:

@@ -12,7 +12,7 @@ from peerage.services.ingest.readers.tables import Columns
 from peerage.shared.api.decisions import PlannedPaper
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.errors import ValidationReport, counted, explain, shown
-from peerage.shared.storage.blobs import digest_of
+from peerage.shared.files.chunks import digest_of_file
 
 _APPLIED = "plans.json"
 _NOTE = TypeAdapter(dict[str, str])
@@ -49,7 +49,7 @@ def apply(client: Client, conference: str, path: Path, encoding: str | None) -> 
 def remember(out: Path, paths: Sequence[Path]) -> None:
     """Notes beside the results which plans they rest on. A command without any leaves the note."""
     if paths:
-        applied = {digest_of(path.read_bytes()): path.name for path in paths}
+        applied = {digest_of_file(path): path.name for path in paths}
         (out / _APPLIED).write_text(json.dumps(applied), "utf-8")
 
 
@@ -59,7 +59,7 @@ def forgotten(since: Path, paths: Sequence[Path]) -> list[str]:
         applied = _NOTE.validate_json((since / _APPLIED).read_bytes())
     except (FileNotFoundError, ValidationError):
         return []
-    given = {digest_of(path.read_bytes()) for path in paths}
+    given = {digest_of_file(path) for path in paths}
     return [
         f"The earlier results had --plan {name}, which is not given now, so its rejections and "
         f"extra reviewers are gone. If papers.csv has them by now, delete {since / _APPLIED}"

@@ -43,15 +43,13 @@ def run(
     state = pulled.load_state(folder)
     pulled.require_origin(folder, state.origin.model_copy(update={"platform": platform}))
     results, stale = _results(folder, stage, source)
+    if stale:
+        message = "The results are stale. Run their stage again, with --since; nothing was changed."
+        raise pushes.refusal(message, stale)
     results = _only_early(results) if source.only_early else results
     say("Site", str(state.origin))
     with open_site(state.origin) as site:
         push = _planned(site, state, stage, results)
-        if stale:
-            message = (
-                "The results are stale. Run their stage again, with --since; nothing was changed."
-            )
-            raise pushes.refusal(message, stale)
         push.require_site_unchanged()
         if not push.changes:
             say_warnings(push.warnings)

@@ -6,12 +6,12 @@ from pydantic import ValidationError
 
 from peerage.cli.earlier import ASSIGNMENT, DECISIONS, SENIORS
 from peerage.client import Client
-from peerage.live.folder import digest_of
 from peerage.live.results import Results, Verdict
 from peerage.shared.api.results import AssignmentRun, DecisionsRun
 from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.statuses import EARLY_REJECTED
 from peerage.shared.errors import BadInputError, listed
+from peerage.shared.files.chunks import digest_of_file
 
 FILES = {"matching": "push-assignment.json", "decisions": "push-decisions.json"}
 TABLES = {"matching": (ASSIGNMENT, SENIORS), "decisions": (DECISIONS,)}
@@ -77,4 +77,4 @@ def read(out: Path, stage: str) -> Results:
 
 
 def _digests(out: Path, stage: str) -> dict[str, str]:
-    return {name: digest_of(out / name) for name in TABLES[stage] if (out / name).is_file()}
+    return {name: digest_of_file(out / name) for name in TABLES[stage] if (out / name).is_file()}

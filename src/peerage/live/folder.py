@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from peerage.live.state import Origin, PullState, Snapshot
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.errors import BadInputError, PeerageError, listed, shown
+from peerage.shared.files.chunks import digest_of_file
 from peerage.shared.files.junk_files import is_junk
 from peerage.shared.files.spreadsheets import csv_chunks
 
@@ -52,21 +53,16 @@ def fingerprint(folder: Path) -> dict[str, str]:
     digests = {}
     for path in sorted(folder.iterdir()):
         if path.is_file() and not is_junk(path.name):
-            digests[path.name] = digest_of(path)
+            digests[path.name] = digest_of_file(path)
         elif path.name in _SUBFOLDERS and path.is_dir():
             files = (each for each in sorted(path.rglob("*")) if not is_junk(each.name))
             listing = [
-                (each.name, each.stat().st_size if each.suffix == ".pdf" else digest_of(each))
+                (each.name, each.stat().st_size if each.suffix == ".pdf" else digest_of_file(each))
                 for each in files
                 if each.is_file()
             ]
             digests[path.name] = short_digest(listing)
     return digests
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def short_digest(value: object) -> str:
@@ -123,7 +119,9 @@ class Pull:
             with self.table("early-rejections.csv") as file:
                 rows = ([paper] for paper in sorted(before.early_by(snapshot), key=natural_key))
                 file.write(b"".join(csv_chunks(["rejected_early"], rows)).decode())
-        files = self._versions | {name: digest_of(self._waiting_for(name)) for name in self._tables}
+        files = self._versions | {
+            name: digest_of_file(self._waiting_for(name)) for name in self._tables
+        }
         arrived = [name for name in files if self._waiting_for(name).exists()]
         gone = [name for name in before.files if name not in files and self._is_inside(name)]
         self._set_aside([name for name in arrived if self._is_the_chairs(name, files[name])])
@@ -154,7 +152,7 @@ class Pull:
         if not (self.folder / name).exists():
             return False
         if name in self._tables:
-            return digest_of(self.folder / name) not in (self.before.files.get(name), new)
+            return digest_of_file(self.folder / name) not in (self.before.files.get(name), new)
         return name not in self.before.files
 
     def _set_aside(self, names: list[str]) -> None:
@@ -162,7 +160,7 @@ class Pull:
         for name in names:
             path = self.folder / name
             place.mkdir(exist_ok=True)
-            path.replace(place / f"{digest_of(path)[:8]}-{path.name}")
+            path.replace(place / f"{digest_of_file(path)[:8]}-{path.name}")
         if names:
             self.warnings.append(
                 f"The site's version has replaced yours of {listed(names)}, which is now in "
