@@ -1,17 +1,20 @@
 """A whole conference of IJCNN 2025's size through REST, on Postgres and RabbitMQ.
 
 Then single requests and the console's pages on it. With `aaai`, all at AAAI 2026's size.
+`--beside COMMIT` first runs the same conference on that version.
 """
 
+import argparse
 import secrets
-import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 import numpy as np
 
+from benchmarks import earlier
 from benchmarks.measuring import deployment_measured
 from peerage.shared import synthetic
 from peerage.shared.synthetic.folder import write_table
@@ -75,22 +78,44 @@ def time_saves(client, conference):
         print(f"one of {kind}: median {np.median(times):.0f} ms")
 
 
-def main(size):
+@contextmanager
+def deployed(folder, **settings):
+    """Yields a new deployment, with servers of its own, and a client."""
+    folder.mkdir()
+    with (
+        servers.postgres() as postgres,
+        servers.rabbitmq() as rabbitmq,
+        stacks.distributed(folder, postgres, rabbitmq, **settings) as stack,
+    ):
+        created = stacks.peerage("keys", "create", "--org", "benchmark", **stack.settings)
+        with stack.client(created.stdout.strip()) as client:
+            yield stack, client
+
+
+def main(size, beside):
     with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        write_conference(scratch / "conference", *size)
-        with (
-            servers.postgres() as postgres,
-            servers.rabbitmq() as rabbitmq,
-            stacks.distributed(scratch, postgres, rabbitmq) as stack,
-            stack.client(stack.new_key("benchmark")) as client,
-        ):
+        scratch, baseline = Path(name), None
+        write_conference(folder := scratch / "conference", *size)
+        if beside:
+            source = earlier.checked_out(beside, scratch / "source")
+            with (
+                deployed(scratch / "earlier", source=source) as (_, client),
+                deployment_measured() as baseline,
+            ):
+                run_stages(client, folder)
+            print(f"{beside}: {baseline.seconds:.0f} s, {baseline.megabytes:,.0f} MB")
+        with deployed(scratch / "today") as (stack, client):
             with deployment_measured() as cost:
-                conference = run_stages(client, scratch / "conference")
-            print(f"peak memory: {cost.megabytes:,.0f} MB")
+                conference = run_stages(client, folder)
+            ratio = f", {cost.seconds / baseline.seconds:.2f} of that time" if baseline else ""
+            print(f"today: {cost.seconds:.0f} s, {cost.megabytes:,.0f} MB{ratio}")
             time_pages(stack, conference)
             time_saves(client, conference)
 
 
 if __name__ == "__main__":
-    main(AAAI if "aaai" in sys.argv[1:] else IJCNN)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("size", nargs="?", choices=["aaai"])
+    parser.add_argument("--beside", metavar="COMMIT")
+    arguments = parser.parse_args()
+    main(AAAI if arguments.size else IJCNN, arguments.beside)

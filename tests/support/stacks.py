@@ -25,10 +25,15 @@ _FOR_STAND_INS = {
 }
 
 
-def environment(**settings):
-    """This process's, with no PEERAGE_ setting but these."""
+def environment(source=None, **settings):
+    """This process's, with no PEERAGE_ setting but these.
+
+    `source` is a folder from which to import peerage, in place of this checkout.
+    """
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("PEERAGE_")}
     own = {f"PEERAGE_{name.upper()}": str(value) for name, value in settings.items()}
+    if source:
+        own["PYTHONPATH"] = str(source)
     return inherited | own | {"NO_PROXY": LOOPBACK, "no_proxy": LOOPBACK}
 
 
@@ -67,17 +72,14 @@ class Stack:
 
 
 @contextmanager
-def embedded(folder, workers=True, source=None, **settings):
-    """`source` is a folder from which to import peerage, in place of this checkout."""
+def embedded(folder, workers=True, **settings):
     data = folder / "store"
     command = ["serve"] if workers else ["service", "gateway"]
     urls = {
         "database_url": f"sqlite:///{data / 'peerage.db'}",
         "blob_url": (data / "blobs").as_uri(),
     }
-    with _running(
-        {"gateway": [*command, "--data", data]}, folder, urls | settings, source
-    ) as stack:
+    with _running({"gateway": [*command, "--data", data]}, folder, urls | settings) as stack:
         yield stack
 
 
@@ -109,11 +111,9 @@ def compose_commands():
 
 
 @contextmanager
-def _running(commands, folder, settings, source=None):
+def _running(commands, folder, settings):
     ports = {name: free_port() for name in commands}
     env = environment(operator_token=OPERATOR_TOKEN, **_FOR_STAND_INS | settings)
-    if source:
-        env["PYTHONPATH"] = str(source)
     with ExitStack() as stack:
         daemons = {
             name: stack.enter_context(
