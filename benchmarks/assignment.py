@@ -1,7 +1,8 @@
 """Assignment, beside B: OR-Tools' minimum-cost flow on all pairs at IJCNN's size.
 
-With `aaai`, it solves at AAAI 2026's size. Times include the independent check, and are taken once
-everything is compiled and loaded. B is the baseline's solve alone.
+With `aaai`, it solves at AAAI 2026's size; with `command`, it times only `peerage match`. Times
+include the independent check, and are taken once everything is compiled and loaded. B is the
+baseline's solve alone.
 """
 
 import subprocess
@@ -84,14 +85,14 @@ def whole_command(size, with_conflicts):
         return time.perf_counter() - started
 
 
-def main(size):
+def main(size, only_command):
     baseline, total = apart(on_all_pairs, instances.IJCNN)
     print(f"B: {baseline}; total {total:.3f}")
     cases = [("plain",), ("three_rules",), ("panel_rules",)]
     if size == instances.IJCNN:
         cases += [(case,) for case in HARD]
         cases += [(c, aim) for c in ("plain", "no_spare_capacity") for aim in ("concave", "fair")]
-    for case, *objective in [*cases, ("drawn",)]:
+    for case, *objective in cases[:1] if only_command else [*cases, ("drawn",)]:
         cost, words = apart(ours, case, size, *objective)
         print(f"{case} {objective}: {cost}; {cost.seconds / baseline.seconds:.3f} B; {words}")
     if size == instances.IJCNN:
@@ -101,4 +102,6 @@ def main(size):
 
 
 if __name__ == "__main__":
-    main(instances.AAAI if sys.argv[1:] == ["aaai"] else instances.IJCNN)
+    main(
+        instances.AAAI if sys.argv[1:] == ["aaai"] else instances.IJCNN, sys.argv[1:] == ["command"]
+    )

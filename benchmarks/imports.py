@@ -1,6 +1,6 @@
 """Importing IJCNN 2025's papers and reviewers with 500,000 bids, on SQLite and on Postgres.
 
-An argument multiplies the size.
+Then the same at ten times the size, or at the multiple that an argument gives.
 """
 
 import sys
@@ -26,26 +26,37 @@ def write_conference(folder, times):
     (folder / "bids.csv").write_text("paper,reviewer,bid\n" + "".join(rows))
 
 
-def report(name, stack, folder):
+def imported(stack, folder):
     with stack.client() as client, deployment_measured() as cost:
         conference = client.create_conference("Synthetic benchmark").id
         client.import_folder(conference, folder, prepare=False).wait()
-    print(f"{name}: {cost.seconds:.1f} s, {cost.megabytes:,.0f} MB")
+    return cost
+
+
+def on_sqlite(scratch, folder):
+    with stacks.embedded(scratch) as stack:
+        return imported(stack, folder)
+
+
+def on_postgres(scratch, folder):
+    with (
+        servers.postgres() as postgres,
+        servers.rabbitmq() as rabbitmq,
+        stacks.distributed(scratch, postgres, rabbitmq) as stack,
+    ):
+        return imported(stack, folder)
 
 
 def main(times):
     with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        write_conference(folder := scratch / "conference", times)
-        with stacks.embedded(scratch) as stack:
-            report("SQLite", stack, folder)
-        with (
-            servers.postgres() as postgres,
-            servers.rabbitmq() as rabbitmq,
-            stacks.distributed(scratch, postgres, rabbitmq) as stack,
-        ):
-            report("Postgres", stack, folder)
+        folders = {size: Path(name, f"conference-{size}") for size in (1, times)}
+        for size, folder in folders.items():
+            write_conference(folder, size)
+        for store, run in {"SQLite": on_sqlite, "Postgres": on_postgres}.items():
+            costs = [run(Path(tempfile.mkdtemp(dir=name)), f) for f in folders.values()]
+            each = "; ".join(f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB" for cost in costs)
+            print(f"{store}: {each}: {costs[-1].seconds / costs[0].seconds:.1f} times", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1)
+    main(int(sys.argv[1]) if sys.argv[1:] else 10)

@@ -1,4 +1,4 @@
-"""Workers on Postgres and RabbitMQ: 500 jobs under `faults`, or the `scaling` of two over one."""
+"""Workers on Postgres and RabbitMQ: 2,000 jobs under `faults`, or the `scaling` of two over one."""
 
 import sys
 import tempfile
@@ -13,8 +13,8 @@ from tests.support import servers, stacks
 def under_faults(scratch, postgres, rabbitmq):
     with stacks.distributed(scratch, postgres, rabbitmq, **faults.SETTINGS) as stack:
         both = {"postgres": postgres, "rabbitmq": rabbitmq}
-        count = faults.run(stack, both, scratch, conferences=125, seed=1)
-    print(f"500 jobs each gave the one undisturbed result, through {count} faults")
+        count = faults.run(stack, both, scratch, conferences=2000 // len(faults.JOBS), seed=1)
+    print(f"2,000 jobs each gave the one undisturbed result, through {count} faults")
 
 
 def seconds_to_embed(scratch, postgres, rabbitmq, twice):

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 Row = dict[str, Any]
@@ -26,8 +27,15 @@ _SHORTEST_TITLE = 3  # words, for it to say that a PDF is a known publication
 
 def text_key(title: str, abstract: str) -> str:
     """Returns a hash of a title and an abstract, which is equal for the same publication."""
-    words = " ".join(unicodedata.normalize("NFKC", f"{title} \0 {abstract}").casefold().split())
+    words = f"{_evened_out(title)} \0 {_evened_out(abstract)}".strip(" ")
     return hashlib.sha256(words.encode()).hexdigest()[:32]
+
+
+def _evened_out(text: str) -> str:
+    """Returns a text in one case and one form, with one space between its words."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    has_only_single_spaces = text.isprintable() and "  " not in text
+    return text.strip() if has_only_single_spaces else " ".join(text.split())
 
 
 def publication_key(given: Mapping[str, Any]) -> str:
@@ -107,6 +115,7 @@ class Archive:
         return row["title"] or title, row["abstract"] or abstract
 
 
+@lru_cache(16)  # A new publication's is needed three times in a row.
 def _title_key(title: str) -> str:
     return "".join(_WORD.findall(title.casefold()))
 

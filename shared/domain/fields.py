@@ -19,6 +19,8 @@ _BRACKETED_ADDRESS = re.compile(r"<([^<>]+)>$|\(([^\s()@]+@[^\s()@]+)\)$")
 
 def storable(text: str) -> str:
     """Strips a text, and replaces the characters that Postgres would refuse."""
+    if text.isascii() and "\0" not in text:  # Twenty times as fast as the pattern.
+        return text.strip()
     return _UNSTORABLE.sub("\ufffd", text).strip()
 
 

@@ -17,7 +17,7 @@ def escape_formula(text: str) -> str:
 
 
 def unescape_formula(cell: str) -> str:
-    """Removes the apostrophe that `guarded` adds."""
+    """Removes the apostrophe that `escape_formula` adds."""
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
 
 
@@ -54,6 +54,8 @@ def workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
 
 
 def _cell(value: object) -> object:
+    if type(value) is str and not value.startswith(_FORMULA_STARTS):  # Most cells are so.
+        return value
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, list):

@@ -131,5 +131,6 @@ def _count_undated(tx: Tx, scope: Scope) -> int:
     """Counts the committee's publications that have authors and no year."""
     publications, owners = schema.publications.c, schema.reviewers.c
     ours = sa.select(owners.person_id).filter_by(conference_id=scope.conference)
-    undated = publications.year.is_(None), publications.person_id.in_(ours)
-    return sum(map(bool, tx.scalars(sa.select(publications.authors).where(*undated))))
+    has_authors = sa.cast(publications.authors, sa.Text) != "[]"
+    undated = publications.year.is_(None), has_authors, publications.person_id.in_(ours)
+    return tx.execute(sa.select(sa.func.count()).where(*undated)).scalar_one()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -44,7 +45,7 @@ class Corpus:
     ratings: list[Rating]
     scale: RatingScale = CONSOLE  # of the ratings
 
-    @property
+    @cached_property
     def keys(self) -> list[str]:
         """Returns the key of every document once, in order."""
         return sorted(set(self.papers.values()).union(*self.archives.values()))
@@ -88,12 +89,15 @@ def take_documents(tx: Tx, query: Query, wanted: set[str]) -> Iterator[Document]
     """
     if not wanted:
         return
-    columns = [c for c in query.selected_columns if c.name in (*Document._fields, "document")]
-    with tx.execute(query.with_only_columns(*columns).execution_options(yield_per=5000)) as rows:
-        for document in map(Document.of, rows):
-            if document.key in wanted:
-                wanted.remove(document.key)
-                yield document
+    columns = query.selected_columns
+    stored_key = columns.get("document", sa.literal(""))
+    query = query.with_only_columns(stored_key, *columns["title", "abstract", "pdf"])
+    with tx.execute(query.execution_options(yield_per=5000)) as rows:
+        for key, title, abstract, pdf in rows:
+            key = _with_pdf(key or text_key(title, abstract), pdf)
+            if key in wanted:
+                wanted.remove(key)
+                yield Document(key, title, abstract, pdf)
                 if not wanted:
                     return
 

@@ -49,11 +49,13 @@ def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
     entries = batch.entries[ARCHIVES]
     rows = rows_in(tx, queries.committee(batch.scope), "id", {reviewer for reviewer, _ in entries})
     owners = {row.id: Listing.of(row._asdict()) for row in rows}
-    given = {(owners[reviewer].person, key): e.values for (reviewer, key), e in entries.items()}
-    origins = defaultdict(set)
-    for reviewer, key in entries:
-        owner = owners[reviewer]
-        origins[owner.person, key].add(owner.own_origin if batch.is_own_archive else owner.origin)
+    origin_of = {n: o.own_origin if batch.is_own_archive else o.origin for n, o in owners.items()}
+    given: Rows = {}
+    origins = defaultdict(list)
+    for (reviewer, key), entry in entries.items():
+        place = owners[reviewer].person, key
+        given[place] = entry.values
+        origins[place].append(origin_of[reviewer])
     before = _stored(tx, schema.publications, ("person_id", "key"), given, {})
     pdfs = {row.get("pdf") for row in (*given.values(), *before.values())}
     texts = _texts_of_pdfs(tx, batch.scope, pdfs - {None})
@@ -63,7 +65,8 @@ def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
         stored[person].append(row)
     archive_of = {o.person: Archive(o.person, stored[o.person], texts) for o in owners.values()}
     after: Rows = {}
-    for (person, key), values in sorted(given.items()):
+    for person, key in sorted(given):
+        values = given[person, key]
         if not values.get("key"):
             row = archive_of[person].add(key, values)
         elif (person, key) in before:

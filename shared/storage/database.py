@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import islice
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -141,7 +142,8 @@ def insert_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
     if not rows:
         return
     names = ", ".join(f'"{name}"' for name in rows[0])
-    columns = [_driver_values(table.c[name], [row[name] for row in rows], tx) for name in rows[0]]
+    # Rows are converted as they are sent, so that Postgres works on the first ones meanwhile.
+    columns = [_driver_values(table.c[name], map(itemgetter(name), rows), tx) for name in rows[0]]
     connection: Any = tx.connection.driver_connection
     if tx.dialect.name == "postgresql":
         with connection.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
@@ -152,12 +154,12 @@ def insert_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
         tx.exec_driver_sql(statement, list(zip(*columns, strict=True)))
 
 
-def _driver_values(column: sa.Column[Any], values: list[Any], tx: Tx) -> list[Any]:
+def _driver_values(column: sa.Column[Any], values: Iterable[Any], tx: Tx) -> Iterable[Any]:
     """Converts a column's values to what the database driver takes."""
     if _is_json(column.type):
-        return [None if value is None else json.dumps(value) for value in values]
+        return (None if value is None else json.dumps(value) for value in values)
     convert = column.type.dialect_impl(tx.dialect).bind_processor(tx.dialect)
-    return [convert(value) for value in values] if convert else values
+    return map(convert, values) if convert else values
 
 
 def _is_json(kind: sa.types.TypeEngine[Any]) -> bool:

@@ -20,12 +20,15 @@ from peerage.shared.runtime.jobs.specs import SPECS
 from peerage.shared.storage import schema
 
 SETTINGS = {"max_attempts": 100, "lease_seconds": 3, "backoff_seconds": 0.01, "announce_seconds": 2}
-STAGES = ("import", "scores", "assignment", "decisions")
+JOBS = (
+    *("import", "scores", "assignment", "decisions"),
+    *("import", "refill", "swap", "decisions", "override", "export"),
+)
 _VARIETIES = 2
 
 
 def run(stack, servers, folder, conferences, seed, restarts_broker=True):
-    """Four jobs in each conference. Returns how many faults there were."""
+    """Runs the JOBS in each conference. Returns how many faults there were."""
     folders = [
         synthetic.generate(12, seed=n).write(folder / str(n), pdfs=True) for n in range(_VARIETIES)
     ]
@@ -50,8 +53,10 @@ def run(stack, servers, folder, conferences, seed, restarts_broker=True):
     ]
     with stack.database.read() as tx:
         for conference, _ in found:
-            kinds = sa.select(schema.runs.c.kind).filter_by(conference_id=conference)
-            assert sorted(tx.scalars(kinds)) == sorted(STAGES)
+            jobs = schema.jobs.c
+            asked = sa.select(jobs.kind).filter_by(conference_id=conference, parent_id=None)
+            with_runs = asked.join(schema.runs, schema.runs.c.id == jobs.id)
+            assert sorted(tx.scalars(with_runs)) == sorted(JOBS)
     return trouble.count
 
 
@@ -63,11 +68,20 @@ def _conference(client, folder):
     ]
     started += [client.match(conference), client.decide(conference)]
     _, scores, assignment, decisions = (pending.wait() for pending in started)
-    return conference, [
-        scores.best_scores,
-        list(client.pairs(assignment)),
-        list(client.decisions(decisions)),
-    ]
+    first = [scores.best_scores, list(client.pairs(assignment)), list(client.decisions(decisions))]
+    return conference, [*first, *_changes(client, conference, folder, first[1][0])]
+
+
+def _changes(client, conference, folder, seat):
+    """A sync, and then a late paper that the refill has scored first, a swap and an override."""
+    client.import_folder(conference, folder, prepare=False, sync=True).wait()
+    client.save(conference, "papers", [{"id": "late", "title": "Moss", "abstract": "On moss."}])
+    client.refill(conference, settings={"max_load": 12})
+    swapped = client.swap(conference, {"paper": seat.paper, "remove": seat.reviewer}).wait()
+    client.decide(conference)
+    overridden = client.override(conference, seat.paper, "accept", author="A", note="B").wait()
+    export = client.export(conference, "hotcrp").wait()
+    return [list(client.pairs(swapped)), list(client.decisions(overridden)), sorted(export.files)]
 
 
 class _Trouble(threading.Thread):

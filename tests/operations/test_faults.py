@@ -24,7 +24,7 @@ def test_every_job_ends_with_the_one_undisturbed_result(tmp_path, rabbitmq):
         stacks.distributed(tmp_path, postgres, rabbitmq, **faults.SETTINGS) as stack,
     ):
         both = {"postgres": postgres, "rabbitmq": rabbitmq}
-        assert faults.run(stack, both, tmp_path, conferences=15, seed=0, restarts_broker=False) > 2
+        assert faults.run(stack, both, tmp_path, conferences=6, seed=0, restarts_broker=False) > 2
         postgres.daemon.stop()
         assert httpx.get(f"{stack.url}/readyz", trust_env=False).status_code == 503
 

@@ -1,10 +1,9 @@
 """Reading a large JSON body off the event loop, where FastAPI would read it on it."""
 
 import json
-from typing import Any
+from typing import Any, Protocol
 
 from fastapi import Request
-from fastapi._compat import ModelField
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
@@ -13,10 +12,16 @@ _LARGE_BYTES = 2**16
 _MOST_KEYS = 100_000  # in one object
 
 
+class BodyField(Protocol):
+    """What is used here of a route's `body_field`, whose class FastAPI keeps private."""
+
+    def validate(self, value: Any, *, loc: tuple[int | str, ...]) -> tuple[Any, Any]: ...
+
+
 class CheckedRequest(Request):
     """A request whose large body comes validated already, which leaves FastAPI little to do."""
 
-    field: ModelField
+    field: BodyField
     most_objects: int
 
     async def json(self) -> Any:

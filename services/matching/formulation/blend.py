@@ -11,6 +11,7 @@ import numpy as np
 from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
 from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
+from peerage.shared.numerics.threads import on_all_cores
 
 Source = Callable[[slice], Floats]  # NaN where there is no evidence
 Shape = tuple[int, int]
@@ -60,8 +61,11 @@ class Blend:
     def scores(self) -> Floats:
         """Returns a new array of all the scores: (papers, members)."""
         scores = np.empty(self._shape, self._precision)
-        for rows in row_blocks(self._shape):
+
+        def fill(rows: slice) -> None:
             scores[rows] = self.rows(rows)
+
+        on_all_cores(fill, row_blocks(self._shape))
         return scores
 
     def rows(self, rows: slice) -> Floats:
@@ -83,10 +87,14 @@ class Blend:
     def at(self, pairs: Ints) -> tuple[Floats, list[dict[str, float]]]:
         """Returns the score of each of these sorted pairs, and what each source gives to it."""
         scores, table = np.zeros(len(pairs)), np.empty((len(pairs), len(self._parts)))
-        for rows, inside, cells in blocks_of(pairs, self._shape) if self._parts else ():
+
+        def fill(block: tuple[slice, slice, Ints]) -> None:
+            rows, inside, cells = block
             values = {name: part(rows).take(cells) for name, part in self._parts.items()}
             scores[inside] = self._weighted(values)
             table[inside] = np.column_stack(list(values.values()))
+
+        on_all_cores(fill, blocks_of(pairs, self._shape) if self._parts else ())
         return scores, [dict(zip(self._parts, own, strict=True)) for own in table.round(7).tolist()]
 
     def _weighted(self, values: Mapping[str, Floats]) -> Floats:

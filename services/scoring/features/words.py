@@ -64,11 +64,11 @@ def count_words(texts: Iterable[str]) -> Words:
     column_of = positions(stems)
     translation = np.array([column_of.get(stem_of.get(word, ""), -1) for word in spellings], int)
     columns = translation[np.asarray(occurrences)]
-    rows = np.repeat(np.arange(len(lengths)), lengths)[columns >= 0]
-    columns = columns[columns >= 0]
+    is_kept = columns >= 0
+    rows, columns = np.repeat(np.arange(len(lengths)), lengths)[is_kept], columns[is_kept]
 
     hashes = np.array([zlib.crc32(stem.encode()) for stem in stems], np.int64)[columns]
-    place = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    place = np.arange(len(rows)) - _starts(rows, len(lengths))[rows]
     second = np.flatnonzero((place > 0) & (place < _PAIRED_WORDS))
     pairs = (hashes[second - 1] * 1_000_003 + hashes[second]) % _PAIR_COLUMNS
     return Words(
@@ -101,5 +101,12 @@ def stemmed(spellings: Iterable[str]) -> dict[str, str]:
 
 
 def _count_matrix(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:
-    places = rows.astype(np.int32), columns.astype(np.int32)
-    return sparse.csr_array((np.ones(len(rows), np.float32), places), shape=shape)
+    """Counts how often each cell is named. One sort of all is quicker than SciPy's of each row."""
+    cells, counts = np.unique(rows << 32 | columns, return_counts=True)
+    indices, starts = (cells & 0xFFFFFFFF).astype(np.int32), _starts(cells >> 32, shape[0])
+    return sparse.csr_array((counts.astype(np.float32), indices, starts), shape=shape)
+
+
+def _starts(rows: Ints, height: int) -> Ints:
+    """Returns where each row starts among these sorted ones, and where the last ends."""
+    return np.searchsorted(rows, np.arange(height + 1)).astype(np.int32)

@@ -1,9 +1,9 @@
 """Shards: jobs that each compute the features of a few seconds' worth of documents."""
 
-import json
 from collections.abc import Iterable, Iterator
 
 import sqlalchemy as sa
+from pydantic_core import from_json, to_json
 
 from peerage.services.scoring.features import packs
 from peerage.services.scoring.features.encoder import Encoder
@@ -22,7 +22,7 @@ from peerage.shared.storage.database import Query, Tx
 
 _FEWEST_EMBEDDED, _MOST_EMBEDDED = 16, 128
 _SHARDS_AHEAD = 8
-_ABSTRACTS_PER_SHARD = 8000
+_ABSTRACTS_PER_SHARD = 20_000
 _ABSTRACTS_PER_PDF = 30
 
 
@@ -41,7 +41,7 @@ def plan(
         for query in (queries.active_papers(work.scope), queries.included_publications(work.scope)):
             documents = corpus.take_documents(tx, query, wanted)
             for shard in divide(extractor, documents, len(wanted)):
-                texts = work.blobs.put(json.dumps(shard).encode())
+                texts = work.blobs.put(to_json(shard))
                 planned.append(
                     FeaturesRequest(
                         extractor=extractor, encoder=encoder, documents=texts, count=len(shard)
@@ -65,7 +65,7 @@ def run_shard(work: Work, request: FeaturesRequest) -> Done:
     """Computes and stores a pack for those of the shard's documents that still lack one."""
     extractor = request.extractor
     organisation = work.scope.organisation
-    given = [Document(*fields) for fields in json.loads(work.blobs.get(request.documents))]
+    given = [Document(*fields) for fields in from_json(work.blobs.get(request.documents))]
     with work.database.read() as tx:
         if extractor != WORDS and _is_obsolete(tx, work, request):
             return Done(lambda _: None)

@@ -46,7 +46,7 @@ class ChildMessage(BaseModel):
 
 def main(handlers_module: str) -> None:
     """Runs the jobs that the parent sends, one after another, until the parent exits."""
-    gc.set_threshold(200_000)  # At the default, collecting takes a third of a large import.
+    gc.set_threshold(500_000, 20)  # At the default, collecting takes a third of a large import.
     _lower_priority()
     lines = _lines_until_parent_exits()
     to_parent = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
@@ -59,6 +59,7 @@ def main(handlers_module: str) -> None:
     logs.configure()
     database = Database(config.database_url)
     handlers: Handlers = importlib.import_module(handlers_module).HANDLERS
+    gc.freeze()  # What was imported stays, so it need not be searched for garbage.
     while True:
         claim = CLAIM.validate_json(lines.get())
         work = Work(

@@ -214,6 +214,7 @@ def _end(tx: Tx, job: str, state: State, problem: Problem | None) -> None:
 
     own_waits = job_waits.delete().filter_by(job_id=job).returning(job_waits.c.awaited_id)
     ahead = set(tx.scalars(own_waits))  # If it leaves the line early, the next takes its place.
+    _return_to_background(tx, ahead)
     waits = job_waits.delete().filter_by(awaited_id=job).returning(job_waits)
     is_missed = state != State.SUCCEEDED and not _is_dispensable(ended)
     for waiter in tx.execute(waits).all():
@@ -226,6 +227,19 @@ def _end(tx: Tx, job: str, state: State, problem: Problem | None) -> None:
             fewer = jobs.update().values(parts_left=jobs.c.parts_left - 1)
             tx.execute(fewer.filter_by(id=waiter.job_id).where(jobs.c.parts_left > 0))
             _release(tx, waiter.job_id)
+
+
+def _return_to_background(tx: Tx, awaited: Collection[str]) -> None:
+    """Lets the preparations among these yield to other jobs again, if nobody waits for them."""
+    if awaited:
+        forgotten = sa.select(jobs.c.id).where(
+            jobs.c.id.in_(awaited),
+            jobs.c.kind == Kind.PREPARATION,
+            ~sa.exists().where(job_waits.c.awaited_id == jobs.c.id),
+        )
+        for job in tx.scalars(forgotten).all():
+            family = (jobs.c.id == job) | (jobs.c.parent_id == job)
+            tx.execute(jobs.update().where(family).values(background=True))
 
 
 def _is_dispensable(job: Row) -> bool:

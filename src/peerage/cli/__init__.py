@@ -35,3 +35,5 @@ def main() -> None:
         from peerage.cli.failures import report
 
         raise SystemExit(report(error)) from None
+    finally:
+        gc.freeze()  # Otherwise Python searches a whole conference for garbage on its way out.

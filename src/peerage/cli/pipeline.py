@@ -3,30 +3,31 @@
 import shutil
 import signal
 import tempfile
-from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from peerage.cli import added_columns, earlier, overrides, plans, progress, sendable, summaries
+from peerage.cli import added_columns, earlier, plans, progress, sendable, summaries
 from peerage.cli.connections import connect, require_conference
 from peerage.cli.earlier import Earlier
+from peerage.cli.following import follow
+from peerage.cli.ingestion import IMPORT_CHANGES, import_folder, ingest
+from peerage.cli.options import Options, check
 from peerage.cli.terminal import progress_bar, say, say_warnings
-from peerage.client import ApiError, BadInputError, Client, PeerageError, Pending
+from peerage.client import ApiError, BadInputError, Client, Pending
 from peerage.client.pending import Result
 from peerage.live import folder as pulled
 from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.api.extensions import PLATFORMS
-from peerage.shared.api.resources import ImportOptions
 from peerage.shared.api.results import AssignmentRun, DecisionsRun, Run, ScoresRun
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import Fault, counted, explain
+from peerage.shared.errors import Fault, counted
 
 INFEASIBLE = 3
 
@@ -43,7 +44,7 @@ _CONTINUED = {
     "decide": [earlier.DECISIONS],
     "run": [earlier.ASSIGNMENT, earlier.DECISIONS],
 }
-_IMPORT_CHANGES = "import-changes.csv"
+_FOUND_CONFLICTS = "found-conflicts.csv"
 _MOST_CHANGES_NAMED = 50
 _EXPORT_ONLY_ADDS = (
     "The export has the whole assignment, and takes nobody off, as the folder does not say what "
@@ -81,29 +82,9 @@ _STAGES: dict[str, tuple[str, Callable[..., Pending[Any]], Callable[[Any], dict[
 }
 
 
-@dataclass(frozen=True)
-class Options:
-    """The options that the stage commands share."""
-
-    out: Path
-    data: Path | None
-    overrides: list[str]
-    export: Any
-    server: str | None
-    tables: Mapping[str, Path | None] = field(default_factory=dict)  # beside the folder's own
-    harvest: bool = False
-    encoding: str | None = None
-    since: Path | None = None
-    conference: str | None = None
-    dry_run: bool = False
-    plans: list[Path] = field(default_factory=list)
-    chased: list[EarlierPair] | None = None  # pairs to report the progress of, after the stages
-    columns: list[str] = field(default_factory=list)
-
-
 def run(command: str, folder: Path, options: Options) -> int:
     """Runs a stage command on a folder, and returns the exit status."""
-    _check_options(options)
+    check(options)
     if not folder.exists():
         raise BadInputError(f"There is no folder or zip at {folder}.")
     for table in (*options.tables.values(), *options.plans):
@@ -146,23 +127,6 @@ def run_demo(papers: int, seed: int, options: Options) -> int:
     return run("run", folder, replace(options, chased=chased))
 
 
-def _check_options(options: Options) -> None:
-    """Finds typing mistakes now, so that they need not wait for the upload."""
-    overrides.parse(options.overrides, {})
-    if options.conference is not None and not (options.server or options.data):
-        raise BadInputError("--conference needs the --server or the --data that has it.")
-    if (options.out / NEXT_PHASE).resolve() in [plan.resolve() for plan in options.plans]:
-        raise BadInputError(
-            f"--plan is the {NEXT_PHASE} in --out, which deciding again replaces. Every later "
-            "command needs the plan too, so copy it to another folder first."
-        )
-    try:
-        ImportOptions(encoding=options.encoding, column=options.columns)
-    except ValidationError as invalid:
-        error = invalid.errors()[0]
-        raise BadInputError(f"--{error['loc'][0]}: {explain(error)}") from None
-
-
 @dataclass(frozen=True)
 class _Pipeline:
     client: Client
@@ -176,17 +140,20 @@ class _Pipeline:
         client, conference, out = self.client, self.conference, self.options.out
         if self.options.dry_run:
             try:
-                self._import(folder, prepare=False, sync=True, dry_run=True)
+                import_folder(
+                    client, conference, folder, self.options, prepare=False, sync=True, dry_run=True
+                )
             finally:
                 if self.options.conference is None:  # It was made for this alone.
                     client.delete_conference(conference)
-            say("Dry run", f"nothing was changed; {out / _IMPORT_CHANGES} has every difference")
+            say("Dry run", f"nothing was changed; {out / IMPORT_CHANGES} has every difference")
             return 0
         if command == "progress":
             self._report_progress(folder)
             return 0
         expected = self._run_to_revise()
-        ready = self._ingest(folder, prepare=command == "ingest" and bool(self.options.server))
+        prepare = command == "ingest" and bool(self.options.server)
+        ready = ingest(client, conference, folder, self.options, prepare=prepare)
         scoring = ["scoring"] if "scoring" in ready else []
         stages = {
             "run": ready,
@@ -198,7 +165,9 @@ class _Pipeline:
             "audit": [*scoring, "audit"],
             "decide": ["decisions"],
         }[command]
-        status = self._run_stages(stages, expected)
+        lists_conflicts = command in ("run", "ingest", "match")
+        with self._listing_conflicts() if lists_conflicts else nullcontext():
+            status = self._run_stages(stages, expected)
         plans.remember(out, self.options.plans)
         if command == "run" and not stages:
             say_warnings(["No stage has the data it needs: archives, scores, bids or reviews."])
@@ -208,17 +177,26 @@ class _Pipeline:
             self._export("decisions" in stages or ("matching" in stages and status == 0))
         if self.options.conference:
             self._tell_what_is_stale()
-        conflicts = ["found-conflicts.csv"] if command in ("run", "ingest", "match") else []
-        for name in ("papers.csv", "reviewers.csv", *conflicts, "report.html"):
+        for name in ("papers.csv", "reviewers.csv", "report.html"):
             client.download_current(conference, name, out)
         say("Results", f"{out}, starting with report.html")
         return status
 
+    @contextmanager
+    def _listing_conflicts(self) -> Iterator[None]:
+        """Has the gateway list the conflicts while the workers run the block's stages."""
+        with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as pool:
+            download = self.client.download_current
+            listed = pool.submit(download, self.conference, _FOUND_CONFLICTS, scratch)
+            yield
+            shutil.move(listed.result(), self.options.out / _FOUND_CONFLICTS)
+
     def _report_progress(self, folder: Path) -> None:
         """Emergency reviewers are ranked by their scores, so it computes those first if it must."""
         client, conference = self.client, self.conference
-        if "scoring" in self._ingest(folder, prepare=False) and not self._current(ScoresRun):
-            self._follow("Scoring", lambda: client.score(conference))
+        ready = ingest(client, conference, folder, self.options, prepare=False)
+        if "scoring" in ready and not self._current(ScoresRun):
+            follow("Scoring", lambda: client.score(conference))
         pairs = self.before.pairs if self.before else None
         progress.report(client, conference, pairs, self.options.out)
         say("Results", f"owed.csv and attention.csv, in {self.options.out}")
@@ -272,7 +250,7 @@ class _Pipeline:
             if name == "scoring" and "matching" in stages and self._refills_stored_scores:
                 continue
             title, start, summarise = _STAGES[name]
-            result = self._follow(title, partial(start, client, conference))
+            result = follow(title, partial(start, client, conference))
             changes = None
             if name == "decisions" and before and before.decisions is not None:
                 changes = earlier.decision_changes(before.decisions, client.decisions(result))
@@ -304,12 +282,12 @@ class _Pipeline:
         before = self.before if self.before and self.before.pairs is not None else None
         if before:
             request = before.refill_request() | {"if_current": expected}
-            run = self._follow("Refilling", lambda: client.refill(conference, **request))
+            run = follow("Refilling", lambda: client.refill(conference, **request))
             say_warnings([*before.newly_taken_off(), *before.other_settings(run.settings)])
         else:
             if self.before:
                 say_warnings([f"--since has no {earlier.ASSIGNMENT}, so this match starts afresh"])
-            run = self._follow("Matching", lambda: client.match(conference))
+            run = follow("Matching", lambda: client.match(conference))
         if run.status == "infeasible":
             # They may be the only copy of the chair's assignment, with its hand edits.
             is_in_place = bool(before and self.options.since and self.options.since.samefile(out))
@@ -355,76 +333,13 @@ class _Pipeline:
             if run := self._current(kind):
                 say_warnings([f"Stale {label}. {reason.message}" for reason in run.stale])
 
-    def _ingest(self, folder: Path, *, prepare: bool) -> list[str]:
-        """Imports the inputs, applies `--set`, and returns the stages that are then ready."""
-        client, conference = self.client, self.conference
-        (self.options.out / _IMPORT_CHANGES).unlink(missing_ok=True)
-        self._import(folder, prepare=prepare, sync=self.options.conference is not None)
-        for name, table in self.options.tables.items():
-            if table:
-                with tempfile.TemporaryDirectory() as scratch:
-                    shutil.copyfile(table, Path(scratch, f"{name}.csv"))  # Its content decides.
-                    # Ratings add to the folder's own. An assignment takes the place of its own.
-                    self._import(Path(scratch), prepare=False, replace=name == "proposed")
-        for plan in self.options.plans:
-            say("Plan", plans.apply(client, conference, plan, self.options.encoding))
-        current = client.conference(conference)
-        chosen = overrides.parse(self.options.overrides, current.settings.model_dump())
-        client.configure(conference, chosen)
-        if self.options.harvest:
-            say_warnings(
-                self._follow("Following links", lambda: client.harvest(conference)).warnings
-            )
-        inventory = client.inventory(conference)
-        is_stored = self.options.server or self.options.data
-        say("Conference", current.name + (f" ({conference})" if is_stored else ""))
-        say("Read", summaries.inventory(inventory))
-        return list(inventory.stages)
-
-    def _import(self, folder: Path, **options: bool) -> None:
-        excluded = [
-            path for path in (self.options.out, self.options.data, self.options.since) if path
-        ]
-        start = partial(
-            self.client.import_folder,
-            self.conference,
-            folder,
-            excluded,
-            encoding=self.options.encoding,
-            columns=ImportOptions(column=self.options.columns).mapping,
-            **options,
-        )
-        imported = self._follow("Importing", start)
-        say_warnings(imported.warnings)
-        say("Recognised", ", ".join(imported.recognised))
-        for text in summaries.readings(imported, whole=self.options.dry_run):
-            say("Read as", text)
-        if options.get("sync"):
-            if _IMPORT_CHANGES in imported.files:
-                self.client.download(imported, _IMPORT_CHANGES, self.options.out)
-            for label, text in summaries.differences(imported):
-                say(label, text)
-            stored = self.client.inventory(self.conference).counts
-            say_warnings(summaries.left_as_they_are(imported, stored))
-
     def _export(self, has_results: bool) -> None:
         if not has_results:
             say_warnings(["There is no assignment or decision to export."])
             return
         platform = self.options.export
-        export = self._follow("Exporting", lambda: self.client.export(self.conference, platform))
+        export = follow("Exporting", lambda: self.client.export(self.conference, platform))
         self._save_results(export, {"Export": ", ".join(export.files) or "no files"}, "export")
-
-    def _follow(self, title: str, start: Callable[[], Pending[Result]]) -> Result:
-        """Starts a job, shows its progress, and returns its result. Ctrl-C cancels the job."""
-        with progress_bar(title) as update:
-            pending = start()
-            try:
-                return pending.wait(lambda job: update(job.progress, job.step))
-            except KeyboardInterrupt:
-                with suppress(PeerageError):
-                    pending.cancel()
-                raise
 
     def _save_results(
         self, run: Run, summary: dict[str, str], stage: str, kept: Collection[str] = ()

@@ -46,7 +46,8 @@ def service(
     """Run one service on PEERAGE_DATABASE_URL, PEERAGE_AMQP_URL and PEERAGE_BLOB_URL."""
     from peerage.shared.runtime.config import Config
 
-    _serve([name], _embedded_config(data) if data else Config.distributed(), host, port)
+    config = _embedded_config(data) if data else Config.distributed()
+    _serve([name], config.model_copy(update={"warm": (name,)}), host, port)
 
 
 @app.command()

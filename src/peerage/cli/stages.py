@@ -73,7 +73,8 @@ def _add_command(name: str, help: str, *, continues: bool = False) -> None:
         since: Since = None,
         plan: Plan = None,
     ) -> None:
-        from peerage.cli.pipeline import Options, run
+        from peerage.cli.options import Options
+        from peerage.cli.pipeline import run
 
         options = Options(
             out,
@@ -123,7 +124,8 @@ def evaluate(
     conference: Conference = None,
 ) -> None:
     """Compare models of expertise with each other, and with reviewers' self-assessments."""
-    from peerage.cli.pipeline import Options, run
+    from peerage.cli.options import Options
+    from peerage.cli.pipeline import run
 
     options = Options(
         out,
@@ -154,7 +156,8 @@ def audit(
     conference: Conference = None,
 ) -> None:
     """Hold an assignment that was made elsewhere against the rules and the optimum."""
-    from peerage.cli.pipeline import Options, run
+    from peerage.cli.options import Options
+    from peerage.cli.pipeline import run
 
     options = Options(
         out,
@@ -186,7 +189,8 @@ def progress(
     conference: Conference = None,
 ) -> None:
     """List who owes reviews, who could step in, and the papers that need attention."""
-    from peerage.cli.pipeline import Options, run
+    from peerage.cli.options import Options
+    from peerage.cli.pipeline import run
 
     options = Options(
         out,
@@ -214,6 +218,7 @@ def demo(
     server: Server = None,
 ) -> None:
     """Generate a synthetic conference, PDFs included, and run all of it."""
-    from peerage.cli.pipeline import Options, run_demo
+    from peerage.cli.options import Options
+    from peerage.cli.pipeline import run_demo
 
     raise typer.Exit(run_demo(papers, seed, Options(out, data, overrides or [], export, server)))

@@ -46,7 +46,7 @@ class Session:
 
     def items(self, path: str, **filters: str) -> Iterator[Any]:
         """Yields every item of a list, page after page."""
-        params = filters | {"limit": "1000"}
+        params = filters | {"limit": "5000"}
         while True:
             page = self.call("GET", path, params=params)
             yield from page["items"]

@@ -15,6 +15,7 @@ from peerage.services.scoring.features.words import Counts
 from peerage.services.scoring.models.study import Study
 from peerage.shared.api.settings import LmForm
 from peerage.shared.numerics.arrays import Floats
+from peerage.shared.numerics.threads import on_all_cores
 
 _REVIEWERS_PER_BLOCK = 64
 
@@ -40,10 +41,13 @@ def likelihood_ratio(
     evidence.data = word_evidence(evidence.data, probability[used][evidence.indices], smoothing)
 
     scores = np.empty((papers.shape[0], archives.shape[0]), np.float32)
-    for start in range(0, archives.shape[0], _REVIEWERS_PER_BLOCK):
+
+    def fill(start: int) -> None:
         block = slice(start, start + _REVIEWERS_PER_BLOCK)
         # Sparse by dense is several times faster than sparse by sparse, and the block is small.
         scores[:, block] = frequencies @ evidence[block].T.toarray(order="C") + dilution[block]
+
+    on_all_cores(fill, range(0, archives.shape[0], _REVIEWERS_PER_BLOCK))
     return scores
 
 

@@ -170,6 +170,15 @@ def test_background_work_yields_until_a_job_waits_for_it(do, scope, submit, clai
     assert order == [scores, preparation, scores, other]
 
 
+def test_background_work_yields_again_once_nobody_waits_for_it(do, scope, submit, claim):
+    do(lifecycle.submit_in_background, scope, JobRequest(Kind.PREPARATION, {}))
+    [preparation] = do(lifecycle.unfinished, scope.conference, Kind.PREPARATION)
+    scores, other = submit(Kind.SCORES), submit(Kind.EVALUATION)
+    do(lifecycle.wait, claim("scoring"), [], "Embedding", 0.8, [preparation])
+    do(lifecycle.cancel, scope.conference, scores)
+    assert [claim("scoring").id, claim("scoring").id] == [other, preparation]
+
+
 def test_one_organisations_many_jobs_do_not_hold_up_anothers(do, submit, claim):
     many = [submit(Kind.DECISIONS) for _ in range(4)]
     assert claim("decisions").id == many[0]
