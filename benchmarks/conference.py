@@ -1,17 +1,15 @@
 """A whole conference of IJCNN 2025's size through REST, on Postgres and RabbitMQ.
 
-Then single requests and the console's pages on it. With `aaai`, all at AAAI 2026's size.
+Then single saves on it. With `aaai`, all at AAAI 2026's size.
 `--beside COMMIT` first runs the same conference on that version.
 """
 
 import argparse
-import secrets
 import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
 import numpy as np
 
 from benchmarks import earlier
@@ -22,11 +20,6 @@ from tests.support import servers, stacks
 
 IJCNN, AAAI = (5526, 7877, 426), (22_495, 24_854, 1730)
 RULES = {"reviewers_per_paper": 4, "max_load": 5, "group_max": {"author": 1}}
-PAGES = (
-    *("", "/papers", "/papers?q=17&sort=-title", "/papers/17", "/papers/17/reviewers/r1"),
-    *("/reviewers", "/reviewers?page=150", "/reviewers/r1", "/expertise", "/assignment"),
-    *("/decisions", "/jobs", "/exports", "/import"),
-)
 
 
 def write_conference(folder, papers, reviewers, area_chairs):
@@ -50,17 +43,6 @@ def run_stages(client, folder):
         stage()
         print(f"{name} done at {time.perf_counter() - started:.0f} s", flush=True)
     return conference
-
-
-def time_pages(stack, conference):
-    who = "--org", "benchmark", "--email", "chair@synthetic.example"
-    link = stacks.peerage("invite", *who, **stack.settings).stdout.strip()
-    with httpx.Client(base_url=stack.url, trust_env=False, timeout=60) as browser:
-        browser.post(link, data={"name": "Synthetic", "password": secrets.token_hex(8)})
-        for page in PAGES:
-            replies = [browser.get(f"/conferences/{conference}{page}") for _ in range(5)]
-            times = [1000 * reply.raise_for_status().elapsed.total_seconds() for reply in replies]
-            print(f"page {page or '/'}: first {times[0]:.0f} ms, median {np.median(times):.0f} ms")
 
 
 def time_saves(client, conference):
@@ -104,12 +86,11 @@ def main(size, beside):
             ):
                 run_stages(client, folder)
             print(f"{beside}: {baseline.seconds:.0f} s, {baseline.megabytes:,.0f} MB")
-        with deployed(scratch / "today") as (stack, client):
+        with deployed(scratch / "today") as (_, client):
             with deployment_measured() as cost:
                 conference = run_stages(client, folder)
             ratio = f", {cost.seconds / baseline.seconds:.2f} of that time" if baseline else ""
             print(f"today: {cost.seconds:.0f} s, {cost.megabytes:,.0f} MB{ratio}")
-            time_pages(stack, conference)
             time_saves(client, conference)
 
 

@@ -66,5 +66,5 @@ def create_app(backend: Backend) -> FastAPI:
     openapi.install(app)
     for router in ROUTERS:
         app.include_router(router)
-    console.mount_static_files(app)
+    console.install(app)
     return app

@@ -281,6 +281,7 @@ class WhoElse(Question[Candidates]):
     replacing: Id | None = None
     limit: int = 10
     under: list[Id] | None = None  # If given, the seniors whose area chairs alone are offered.
+    only: Id | None = None  # If given, this one member, with all that speaks against them.
 
 
 class Audit(Record):

@@ -51,6 +51,13 @@ def of_reviewer(tx: Tx, scope: Scope, reviewer: str) -> dict[str, int]:
     return {name: _count(tx, query) for name, query in theirs.items()}
 
 
+@versions.cached_until_changed("reviewers", "archives")
+def publications_by_member(tx: Tx, scope: Scope) -> dict[str, int]:
+    query = queries.reviewers(scope)
+    query = query.with_only_columns(*query.selected_columns["id", "publications"])
+    return {row.id: row.publications for row in tx.execute(query)}
+
+
 def has_publications(tx: Tx, scope: Scope) -> bool:
     """Says whether any reviewer has a publication with some text."""
     return _any_text(tx, queries.included_publications(scope))

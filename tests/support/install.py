@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 
-from tests.support.programs import PEERS, PREFIX, find
+from tests.support.programs import AXE, PEERS, PREFIX, find
 
 # For each program, its package on conda-forge and in Debian.
 _PACKAGES = {
@@ -51,10 +51,18 @@ def peer_environments():
                 (folder / "bin" / program).symlink_to("python")
 
 
+def from_npm():
+    """Installs axe-core, the accessibility checker that the browser tests run in each page."""
+    if not AXE.exists() and (npm := shutil.which("npm")):
+        options = ["--silent", "--ignore-scripts", "--prefix", AXE.parents[2]]
+        subprocess.run([npm, "install", *options, "axe-core@4"], check=False)
+
+
 if __name__ == "__main__":
     from_conda_forge()
     from_debian()
     peer_environments()
+    from_npm()
     if lacking := [name for name in (*_PACKAGES, *_PEERS) if not find(name)]:
         rule = "!" * 79
         print(

@@ -9,6 +9,7 @@ import pytest
 CHECKOUT = Path(__file__).parents[2]
 PREFIX = Path(os.environ.get("PEERAGE_TEST_SERVERS") or CHECKOUT / ".servers")
 PEERS = CHECKOUT / ".peers"
+AXE = PEERS / "axe/node_modules/axe-core/axe.min.js"
 # RabbitMQ's own script, not the wrapper on PATH, which switches to the system's user and folders.
 _PLACES = {
     "sword-python": [f"{PEERS}/sword-python/bin"],

@@ -75,6 +75,18 @@ def remove_account(context: ActionContext, account: str) -> None:
         context.audit(tx, None)
 
 
+def withdraw_invitations(context: ActionContext, email: str) -> None:
+    """Ends every link that was made for an address."""
+    permissions.require_whole_organisation(context.caller)
+    with context.write() as tx:
+        _refuse_if_owner(
+            tx, _account(tx, context.caller, email=email), context.caller, "end their link"
+        )
+        ours = schema.invitations.delete().filter_by(organisation_id=context.caller.organisation)
+        tx.execute(ours.filter_by(email=email))
+        context.audit(tx, None)
+
+
 def hand_over(context: ActionContext, scope: Scope, email: str) -> None:
     """Makes another organizer the owner of a conference that the caller owns."""
     caller = context.caller

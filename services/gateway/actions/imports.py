@@ -9,10 +9,10 @@ from peerage.services.gateway.reporting import job_views
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import UnavailableError
+from peerage.shared.errors import NotCurrentError, NotFoundError, UnavailableError
 from peerage.shared.files.zipstream import zip_chunks
 from peerage.shared.records import erasure, writer
-from peerage.shared.results import runs
+from peerage.shared.results import freshness, runs
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.requests import (
     ArchiveImport,
@@ -36,13 +36,30 @@ def start(context: ActionContext, scope: Scope, request: ImportRequest) -> Job:
         return jobs.submit(context, tx, scope, specs.IMPORT.job(request))
 
 
-def confirm(context: ActionContext, scope: Scope, dry_run: str) -> Job:
+def repeat(context: ActionContext, scope: Scope, earlier: str, **options: object) -> Job:
+    """Imports the upload of an earlier job, with these options in place of its own."""
+    with context.write() as tx:
+        permissions.require_chair(tx, context.caller, scope)
+        row = job_views.find(tx, context.caller, earlier)
+        if (row.conference_id, row.kind) != (scope.conference, Kind.IMPORT):
+            raise NotFoundError(f"The conference has no import {earlier!r}.")
+        request = specs.IMPORT.parse(row.request)
+        return start(context, scope, request.model_validate(dict(request) | options))
+
+
+def confirm(
+    context: ActionContext, scope: Scope, dry_run: str, *, unless_stale: bool = False
+) -> Job:
     """Imports the upload of a dry run, with the same options."""
     with context.write() as tx:
         permissions.require_chair(tx, context.caller, scope)
         run = runs.find(tx, scope.conference, Kind.IMPORT, dry_run)
-        request = specs.IMPORT.parse(job_views.find(tx, context.caller, run.id).request)
-        return start(context, scope, request.model_copy(update={"dry_run": False}))
+        if unless_stale and freshness.findings(tx, scope, context.blobs, run.id):
+            raise NotCurrentError(
+                "The conference has changed since these files were checked, so they may now "
+                "change other things. Nothing was imported: reload the page, and check them again."
+            )
+        return repeat(context, scope, run.id, dry_run=False)
 
 
 def load_sample(context: ActionContext) -> Job:

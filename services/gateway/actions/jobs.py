@@ -6,11 +6,14 @@ from peerage.services.gateway.reporting import job_views
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import NotCurrentError, shown
+from peerage.shared.errors import BadInputError, NotCurrentError, shown
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs import lifecycle
 from peerage.shared.runtime.jobs.specs import SPECS, JobRequest
+from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
+
+LONGEST_NAME = 200
 
 
 def submit(context: ActionContext, tx: Tx, scope: Scope, request: JobRequest) -> Job:
@@ -29,8 +32,8 @@ def require_current(tx: Tx, scope: Scope, kind: Kind, expected: str | None) -> N
     if current is None or current.id != expected:
         now = f"{current.id} is" if current else "there is none"
         raise NotCurrentError(
-            f"Run {shown(expected)} is not the current {kind} run: {now}. Somebody may have "
-            "changed it meanwhile, so look at it and try again; nothing was changed."
+            f"Somebody has changed the {kind} meanwhile, so look again; nothing was changed. "
+            f"(Run {shown(expected)} is not the current {kind} run: {now}.)"
         )
 
 
@@ -39,8 +42,8 @@ def require_settled(tx: Tx, scope: Scope, kind: Kind) -> None:
     makers = [spec.kind for spec in SPECS.values() if spec.run == kind]
     if jobs := lifecycle.under_way(tx, scope.conference, *makers):
         raise NotCurrentError(
-            f"Job {jobs[0]} is making another {kind} run. Look at that when it has ended, and "
-            "try again; nothing was changed."
+            f"Another change to the {kind} is under way, so try again when it has ended; nothing "
+            f"was changed. (Job {jobs[0]} is making another {kind} run.)"
         )
 
 
@@ -56,3 +59,15 @@ def cancel(context: ActionContext, job: str) -> Job:
         lifecycle.cancel(tx, conference, job)
         context.audit(tx, conference)
         return job_views.get(tx, context.caller, job)
+
+
+def rename(context: ActionContext, job: str, name: str) -> None:
+    """Names a job, and so its run. An organizer may name any, and a member their own."""
+    with context.write() as tx:
+        row = job_views.find(tx, context.caller, job)
+        if row.requested_by != context.caller.id:
+            permissions.require_organizer(context.caller)
+            context.audit(tx, row.conference_id)
+        if len(name) > LONGEST_NAME:
+            raise BadInputError(f"A name has at most {LONGEST_NAME} characters.")
+        tx.execute(schema.jobs.update().filter_by(id=job).values(name=name))

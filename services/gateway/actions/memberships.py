@@ -64,6 +64,12 @@ def chaired_papers(tx: Tx, scope: Scope, caller: Caller) -> list[str]:
     return list(dict.fromkeys(paper for paper, _ in pairs))
 
 
+def as_area_chair(tx: Tx, scope: Scope, caller: Caller, paper: str) -> str | None:
+    """Returns the id under which they are a paper's area chair, if they are."""
+    seats = assignments.current_pairs(tx, scope.conference, paper=paper, role="area_chair")
+    return min(ids_in(tx, caller, scope) & {seat.reviewer for seat in seats}, default=None)
+
+
 def own_area_chairs(tx: Tx, scope: Scope, caller: Caller) -> set[str]:
     """Returns the area chairs whose senior they are in the current assignment."""
     current, own = assignments.current(tx, scope.conference), ids_in(tx, caller, scope)

@@ -1,6 +1,6 @@
 """Files as replies, for REST and the console alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
@@ -49,9 +49,12 @@ def run_file(backend: Backend, viewer: Viewer, kind: Kind, run: str, name: str) 
     if isinstance(file, RunTable):
         answer = from_thread.run(backend.rpc.ask, viewer.scope, file)
         return attachment(name, csv_chunks(answer.columns, answer.rows))
-    chunks = iter(file(backend.database, viewer.blobs))
-    first = next(chunks, b"")  # What is missing must show before a 200 is sent.
-    return attachment(name, chain([first], chunks))
+    return started(name, file(backend.database, viewer.blobs))
+
+
+def started(name: str, chunks: Iterator[bytes]) -> StreamingResponse:
+    """Streams a stored file, having read its start: what is missing must show before a 200."""
+    return attachment(name, chain([next(chunks, b"")], chunks))
 
 
 def download_found_conflicts(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Response:

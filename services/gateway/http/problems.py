@@ -60,10 +60,10 @@ def install(app: FastAPI) -> None:
     # Starlette raises an error again, for the log, if only the handler of Exception takes it.
     expected = HTTPException, RequestValidationError, BadInputError, ForbiddenError, *_SIMPLE
     for kind in (*expected, Exception):
-        app.add_exception_handler(kind, _respond)
+        app.add_exception_handler(kind, respond)
 
 
-async def _respond(_: Request, error: Exception) -> Response:
+async def respond(_: Request, error: Exception) -> Response:
     if isinstance(error, OSError):
         log.error("The storage cannot be used: %s", error)
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else None

@@ -14,10 +14,10 @@ from peerage.shared.records.screens import Screen
 ONLY_READS = {"x-only-reads": True}  # for a POST that changes nothing
 
 # They tell nothing of any paper's reviewers, scores, reviews or decision.
-_HARMLESS = {"get_conference", "get_doubts", "show_papers", "show_reviewers", "suggest_topics"}
-_HARMLESS |= {"show_ratings"}
+_HARMLESS = {"get_conference", "get_doubts", "show_papers", "suggest_topics", "show_ratings"}
+_HARMLESS |= {"show_settings", "show_rules", "download_template"}
 # They tell only of the paper in their path.
-_OF_ONE_PAPER = {"explain_score", "rank_reviewers", "show_why"}
+_OF_ONE_PAPER = {"explain_score", "rank_reviewers", "show_why", "suggest_candidates"}
 
 
 def admit(request: Request, screen: Screen) -> None:

@@ -1,7 +1,8 @@
-"""The geometry of plots. Templates draw them as inline SVG."""
+"""The geometry of plots, with coordinates from 0 to 1. Templates draw them as inline SVG."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from peerage.shared.api.histograms import Histogram
@@ -9,98 +10,110 @@ from peerage.shared.api.histograms import Histogram
 Point = tuple[float, float]
 
 _MOST_POINTS = 1200
+_MOST_STEPS = 6  # between an axis's ticks
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    low: float
+    high: float
+    marks: Sequence[float]
+
+    @classmethod
+    def around(cls, title: str, values: Sequence[float], *, whole: bool = False) -> "Axis":
+        """Returns an axis that holds the values, with ticks and ends at round numbers."""
+        low, high = min(values, default=0), max(values, default=1)
+        reach = max(high - low, 1e-9 * max(abs(low), abs(high))) or 1
+        power = 10.0 ** math.floor(math.log10(reach / _MOST_STEPS))
+        step = next(n * power for n in (1, 2, 5, 10) if n * power * _MOST_STEPS >= reach)
+        step = max(step, 1) if whole else step
+        first = math.floor(low / step + 1e-9)
+        last = max(math.ceil(high / step - 1e-9), first + 1)
+        return cls(title, first * step, last * step, [n * step for n in range(first, last + 1)])
+
+    def place(self, value: float) -> float:
+        return (value - self.low) / (self.high - self.low)
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        return [(self.place(mark), f"{mark:,.12g}") for mark in self.marks]
 
 
 @dataclass(frozen=True)
 class Bar:
-    x: float  # all three from 0 to 1
+    x: float
     width: float
     height: float
     label: str
 
 
 @dataclass(frozen=True)
-class BarPlot:
-    bars: list[Bar]
-    ticks: list[tuple[float, str]]
-    tallest: int
-    marker: float | None = None
+class Plot:
+    across: Axis
+    up: Axis
+    bars: list[Bar] = field(default_factory=list)
+    points: list[Point] = field(default_factory=list)
+    lines: list[list[Point]] = field(default_factory=list)
+    marker: float | None = None  # where a vertical line stands
 
 
-def histogram(data: Histogram, marker: float | None = None) -> BarPlot:
+def histogram(data: Histogram, of: str, counted: str, marker: float | None = None) -> Plot:
     """Lays out a histogram as bars, with a line at the value `marker`."""
-    if not data.counts:
-        return BarPlot([], [], 0)
-    low, high = data.edges[0], data.edges[-1]
-    labels = [f"{start:.3g} to {end:.3g}" for start, end in pairwise(data.edges)]
-    shares = (0, 0.25, 0.5, 0.75, 1) if high > low else (0.5,)
-    ticks = [(float(share), f"{low + share * (high - low):.3g}") for share in shares]
-    position = (marker - low) / (high - low) if marker is not None and high > low else None
-    return BarPlot(_bars(data.counts, labels), ticks, max(data.counts), position)
+    ends = [*data.edges] if marker is None else [*data.edges, marker]
+    is_one_value = len(set(ends)) == 1
+    across = Axis.around(of, [ends[0] - 1, ends[0] + 1] if is_one_value else ends)
+    up = Axis.around(counted, [0, *data.counts], whole=True)
+    bars = [
+        Bar(
+            across.place(start),
+            max(across.place(end) - across.place(start), 0.01),
+            up.place(count),
+            f"{start:.3g} to {end:.3g}: {count:,}",
+        )
+        for (start, end), count in zip(pairwise(data.edges), data.counts, strict=True)
+    ]
+    return Plot(across, up, bars, marker=None if marker is None else across.place(marker))
 
 
-def tally(counts: Mapping[int, int]) -> BarPlot:
+def tally(counts: Mapping[int, int], of: str, counted: str) -> Plot:
     """Lays out a bar for each whole number, as high as the number is frequent."""
-    values = range(min(counts, default=0), max(counts, default=0) + 1)
-    heights = [counts.get(value, 0) for value in values]
-    ticks = [((index + 0.5) / len(values), str(value)) for index, value in enumerate(values)]
-    bars = _bars(heights, [str(value) for value in values])
-    return BarPlot(bars, ticks[:: 1 + len(ticks) // 15], max(heights))
+    low, high = min(counts, default=0), max(counts, default=0)
+    marks = [mark for mark in Axis.around(of, [low, high], whole=True).marks if low <= mark <= high]
+    across = Axis(of, low - 0.5, high + 0.5, marks)
+    up = Axis.around(counted, [0, *counts.values()], whole=True)
+    width = 1 / (high - low + 1)
+    bars = [
+        Bar(across.place(value - 0.5), width, up.place(count), f"{value}: {count:,}")
+        for value, count in counts.items()
+    ]
+    return Plot(across, up, bars)
 
 
-@dataclass(frozen=True)
-class PointPlot:
-    """Points and lines, with coordinates from 0 to 1."""
-
-    points: list[Point]
-    lines: list[list[Point]]
-    ticks: list[tuple[float, str]]
-    range: tuple[str, str]
-    marker: float | None = None
-
-
-def top_scores(papers: Sequence[Sequence[float]]) -> PointPlot:
+def top_scores(papers: Sequence[Sequence[float]]) -> Plot:
     """Lays out papers side by side, with a line through their best scores, the next, and so on."""
+    across = Axis.around("Papers, from the best served", [0, len(papers)], whole=True)
     ordered = sorted(papers, key=lambda scores: -scores[0])
     lines = [
-        [((index + 0.5) / len(ordered), score) for index, score in enumerate(scores)]
+        [(across.place(number), score) for number, score in enumerate(scores, 1)]
         for scores in zip(*ordered, strict=False)
     ]
-    return PointPlot(lines[0] if lines else [], lines, [], ("0", "1"))
+    return Plot(across, Axis.around("Score", [0, 1]), points=lines[0] if lines else [], lines=lines)
 
 
-def scatter(
-    points: Sequence[Point], marker: float | None = None, *, diagonal: bool = False
-) -> PointPlot:
-    """Lays out a scatter plot.
-
-    With `diagonal`, both axes are alike and the line of equality is drawn.
-    """
-    xs = [x for x, _ in points]
-    ys = [y for _, y in points]
-    left, width = _span(xs + ys if diagonal else xs)
-    bottom, height = _span(xs + ys if diagonal else ys)
-    shown = points[:: 1 + len(points) // _MOST_POINTS]
-    return PointPlot(
-        [((x - left) / width, (y - bottom) / height) for x, y in shown],
-        [[(0, 0), (1, 1)]] if diagonal else [],
-        [(share, f"{left + share * width:.3g}") for share in (0, 0.25, 0.5, 0.75, 1)],
-        (f"{bottom:.3g}", f"{bottom + height:.3g}"),
-        None if marker is None else (marker - left) / width,
-    )
+def against_equality(points: Sequence[Point], across: str, up: str) -> Plot:
+    """Lays out points on two axes that are alike, with the line on which both are equal."""
+    values = [value for point in points for value in point]
+    axes = Axis.around(across, values), Axis.around(up, values)
+    return Plot(*axes, points=_placed(points, *axes), lines=[[(0, 0), (1, 1)]])
 
 
-def _span(values: Sequence[float]) -> tuple[float, float]:
-    """Returns the lowest value and the width of the range, which is 1 if it would be 0."""
-    low = min(values, default=0)
-    width = max(values, default=0) - low
-    return low, width or 1
+def chances(points: Sequence[Point], threshold: float | None) -> Plot:
+    """Lays out each paper's chance of acceptance against its score index."""
+    across, up = Axis.around("Score index", [0, 100]), Axis.around("Chance of acceptance", [0, 1])
+    marker = None if threshold is None else across.place(threshold)
+    return Plot(across, up, points=_placed(points, across, up), marker=marker)
 
 
-def _bars(counts: Sequence[int], labels: Sequence[str]) -> list[Bar]:
-    width = 1 / len(counts)
-    tallest = max(counts) or 1
-    return [
-        Bar(index * width, width, count / tallest, f"{label}: {count:,}")
-        for index, (count, label) in enumerate(zip(counts, labels, strict=True))
-    ]
+def _placed(points: Sequence[Point], across: Axis, up: Axis) -> list[Point]:
+    return [(across.place(x), up.place(y)) for x, y in points[:: 1 + len(points) // _MOST_POINTS]]

@@ -1,14 +1,16 @@
 """`report.html`: one page, with nothing to load, on a conference's latest results."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 
 from peerage.services.gateway.reporting import plots, run_views, templating
 from peerage.services.gateway.reporting.decision_tables import DISCUSSION, RANKING, REVIEWS
+from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.jobs import Kind
-from peerage.shared.records import inventory, queries
+from peerage.shared.records import inventory
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import runs
 from peerage.shared.storage import schema
@@ -31,7 +33,8 @@ def render(tx: Tx, viewer: Viewer) -> str:
         policy=POLICY,
         name=tx.scalar(sa.select(schema.conferences.c.name).filter_by(id=scope.conference)),
         counts=inventory.load(tx, scope, screen.hidden).counts,
-        titles={paper.id: paper.title for paper in tx.execute(queries.papers(scope))},
+        names=Names.of(tx, scope),
+        written_at=datetime.now(UTC),
         imported=results[Kind.IMPORT],
         scores=results[Kind.SCORES],
         evaluation=results[Kind.EVALUATION],
@@ -41,6 +44,7 @@ def render(tx: Tx, viewer: Viewer) -> str:
         decisions=decisions,
         decision_plots=decision_plots(tx, decisions, screen) if decisions else None,
         discussed=_discussed(tx, decisions.id, screen) if decisions else None,
+        lowest_accepted=_lowest_accepted(tx, decisions.id, screen) if decisions else None,
     )
 
 
@@ -57,19 +61,31 @@ def _discussed(tx: Tx, run: str, screen: Screen) -> list[Row]:
     return list(tx.execute(DISCUSSION.rows(run, screen).limit(_MOST_DISCUSSED)))
 
 
-def decision_plots(tx: Tx, run: Any, screen: Screen) -> dict[str, plots.PointPlot]:
+def _lowest_accepted(tx: Tx, run: str, screen: Screen) -> float | None:
+    """Returns the lowest score index among the accepted papers, also those of overrides."""
+    papers = RANKING.rows(run, screen).order_by(None).subquery().c
+    accepted = sa.select(sa.func.min(papers.score_index)).where(papers.decision == "accept")
+    lowest: float | None = tx.scalar(accepted)
+    return lowest
+
+
+def decision_plots(tx: Tx, run: Any, screen: Screen) -> dict[str, plots.Plot]:
     """Returns the plots of a decisions run, by caption. They are the paper's figures 1 to 3."""
-    by_caption = {}
-    for role, noun in {"reviewer": "Reviews", "area_chair": "Meta-reviews"}.items():
-        query = REVIEWS.rows(run.id, screen).filter_by(role=role)
-        query = query.with_only_columns(*query.selected_columns["score", "calibrated"])
-        if rows := tx.execute(query.limit(_MOST_REVIEWS_PLOTTED)).all():
-            caption = f"{noun}: calibrated score against raw score"
-            by_caption[caption] = plots.scatter([(x, y) for x, y in rows], diagonal=True)
     query = RANKING.rows(run.id, screen)
     papers = query.selected_columns
     query = query.with_only_columns(papers.score_index, papers.accept_probability)
     points = [(x, y) for x, y in tx.execute(query.where(papers.reviews > 0))]
-    return by_caption | {
-        "Acceptance probability against score index": plots.scatter(points, run.threshold)
+    by_caption = {
+        "The papers' score indexes, with the cut-off": plots.histogram(
+            run.score_indexes, "Score index", "Papers", run.threshold
+        ),
+        "How sure each decision is": plots.chances(points, run.threshold),
     }
+    for role, noun in {"reviewer": "Reviews", "area_chair": "Meta-reviews"}.items():
+        query = REVIEWS.rows(run.id, screen).filter_by(role=role)
+        query = query.with_only_columns(*query.selected_columns["score", "calibrated"])
+        if rows := tx.execute(query.limit(_MOST_REVIEWS_PLOTTED)).all():
+            by_caption[f"{noun}, before and after their author's bias is taken out"] = (
+                plots.against_equality([(x, y) for x, y in rows], "As given", "Calibrated")
+            )
+    return by_caption

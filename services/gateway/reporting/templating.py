@@ -1,11 +1,15 @@
 """Templates. Every value is escaped."""
 
+import operator
+from datetime import datetime
 from functools import cache
 from urllib.parse import quote
 
 import jinja2
 
-from peerage.services.gateway.reporting import plots
+from peerage.services.gateway.reporting import glossary, plots
+from peerage.services.gateway.reporting.field_text import as_text, fingerprint
+from peerage.shared.domain.scales import BIDS
 from peerage.shared.errors import counted, listed
 
 _GATEWAY = "peerage.services.gateway"
@@ -36,12 +40,17 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["plots"] = plots
+    environment.globals.update(plots=plots, glossary=glossary, bid_labels=BIDS.labels)
     environment.filters |= {
         "figure": _figure,
         "listed": listed,
         "counted": counted,
         "segment": segment,
+        "plain": glossary.plain,
+        "when": _when,
+        "as_text": as_text,
+        "fingerprint": fingerprint,
+        "combined": operator.or_,
     }
     return environment
 
@@ -53,3 +62,7 @@ def _figure(value: object) -> object:
     if isinstance(value, int):
         return f"{value:,}"
     return "–" if value is None else value
+
+
+def _when(moment: datetime) -> str:
+    return f"{moment.day} {moment:%b %Y, %H:%M} UTC"

@@ -52,8 +52,8 @@ def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
             entries = [entry for item in items if (entry := _entry(visit, item, pdf_errors))]
             batch.add(ARCHIVES, entries)
             visit.publications = len(entries)
-            if visit.notes:
-                report.warn(f"{visit.reviewer}: {visit.notes[0]}")
+            for note in visit.notes:
+                report.warn(f"{visit.reviewer}: {note}")
 
     def save(tx: Tx) -> None:
         changes = writer.save(tx, batch)
@@ -82,6 +82,8 @@ def run_visit(work: Work, link: Link) -> Done:
             visitor.notes.insert(0, str(error))
     publications = visitor.publications
     notes = visitor.notes[:_MOST_NOTES]
+    if (untold := len(visitor.notes) - _MOST_NOTES) > 0:
+        notes.append(f"And {counted(untold, 'more problem')}")
     if not notes and not publications:
         notes = ["No publication was found there"]
     visit = Visit(**dict(link), publications=len(publications), notes=notes)

@@ -1,6 +1,7 @@
 """Who else could take a seat on one paper, and which rules that would break."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +31,8 @@ from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Row, Tx
+
+_BARRED = "barred"  # by a conflict, a suspected one or a decline
 
 
 @dataclass(frozen=True)
@@ -91,12 +94,10 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
     problem = role_context.problem
     row = formulation.row_of[paper]
     joining = row * len(formulation.members) + np.arange(len(formulation.members))
-    same = formulation.numbered(
-        (paper, other) for r in seated for other in (r, *role_context.others.get(r, ()))
-    )
-    eligible = occurrences(joining, np.concatenate([role_context.barred, same])) == 0
-    for papers, outsiders in formulation.tracks:
-        eligible &= ~(papers[row] & outsiders)
+    ruled_out = _ruled_out(role_context, paper, seated, joining)
+    eligible = ~np.any([*ruled_out.values()], axis=0)
+    if question.only:
+        eligible = np.array([name == question.only for name in formulation.column_of], bool)
     if question.under is not None:
         senior_of = run.summary.get("seniors", {})
         eligible &= [
@@ -105,6 +106,8 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
     leaving = formulation.numbered([(paper, question.replacing or "")])
     pairs = np.setdiff1d(_seated(tx, context.scope, run.id, role), leaving, assume_unique=True)
     breaks = _would_break(problem, pairs, joining)
+    if question.only:
+        breaks = _by_cause(ruled_out, formulation.snapshot, (paper, question.only)) | breaks
     staying = (r for r in seated if r != question.replacing)
     apart = formulation.numbered(formulation.snapshot.apart_from((paper, r) for r in staying))
     breaks[APART] = np.isin(joining, apart)  # The other role's members count too.
@@ -135,6 +138,32 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
             for column in ranked.tolist()
         ],
     )
+
+
+def _ruled_out(
+    role_context: _RoleContext, paper: str, seated: Collection[str], joining: Ints
+) -> dict[str, Bools]:
+    """Returns the members who are never suggested for a paper, by the reason."""
+    formulation = role_context.formulation
+    same = formulation.numbered(
+        (paper, other) for r in seated for other in (r, *role_context.others.get(r, ()))
+    )
+    other_tracks = np.zeros(len(joining), bool)
+    for papers, outsiders in formulation.tracks:
+        other_tracks |= papers[formulation.row_of[paper]] & outsiders
+    return {
+        _BARRED: occurrences(joining, role_context.barred) > 0,
+        "seated": np.isin(joining, same),
+        "track": other_tracks,
+    }
+
+
+def _by_cause(ruled_out: dict[str, Bools], snapshot: Snapshot, pair: PairIds) -> dict[str, Bools]:
+    """Returns the same reasons, with the one that bars this pair by its own name."""
+    cause = "declined" if pair in snapshot.declines else "suspected_conflict"
+    if pair in snapshot.conflicts.barred:
+        cause = "conflict"
+    return {cause if name == _BARRED else name: members for name, members in ruled_out.items()}
 
 
 def _ruled_out_by_seniors(chairs: Formulation, run: Row, paper: str) -> Bools:

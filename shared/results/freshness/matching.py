@@ -62,6 +62,14 @@ def of_seats(tx: Tx, scope: Scope, run: Row) -> list[Finding]:
     return [finding for finding in seating.findings_of(tx, scope, run) if finding not in known]
 
 
+def of_all_seats(tx: Tx, scope: Scope, run: Row) -> Collection[Finding]:
+    """Returns what is wrong with a run's seats, with what it was made with."""
+    basis = Basis.of(run)
+    if basis.is_sound and basis.has_read(versions.current(tx, scope), seating.KINDS):
+        return seating.known_faults(run)
+    return seating.findings_of(tx, scope, run)
+
+
 class _Changes:
     """How the inputs of matching differ from those that a run read, where that can matter.
 

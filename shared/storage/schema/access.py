@@ -71,6 +71,18 @@ sessions = Table(
     required("expires_at", Timestamp),
 )
 
+# A console form that was sent. Without a location, it is still being carried out.
+form_receipts = Table(
+    "form_receipts",
+    metadata,
+    key("id"),
+    owner("account_id", "accounts"),
+    owner("conference_id", "conferences", optional=True),
+    optional("location", Text),
+    optional("notice", JSON(none_as_null=True)),
+    required("created_at", Timestamp, index=True),
+)
+
 # With no organisation, it is the link that sets the first one up.
 invitations = Table(
     "invitations",

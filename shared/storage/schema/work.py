@@ -35,6 +35,7 @@ jobs = Table(
     optional("claimed_at", Timestamp),
     optional("lease_until", Timestamp),
     optional("finished_at", Timestamp),
+    required("name", Text, server_default=""),  # what the console calls it, and its run
     sa.Index("jobs_queue_ix", "state", "service", "organisation_id", "background", "id"),
     sa.Index(None, "organisation_id", "service", "claimed_at"),
 )

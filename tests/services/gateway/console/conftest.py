@@ -1,13 +1,25 @@
-import os
 import re
-from pathlib import Path
+import secrets
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from peerage.shared.identity import accounts, keys
+from tests.release import sample as release
+from tests.services.gateway.console.browsing import Person
 from tests.support import programs, stacks
+from tests.support.folders import imported, read_csv, scores_csv
 
-PASSWORD = "a synthetic password"
+ORGANISATION = "Synthetic Society"
+NAMES = ["Ada Quill", "Berk Özdemir", "adam reed", "Zoë Marsh", "Ines Vale", "Omar Finch"]
+# Paper pN is best with rN and the one after, and then the next.
+SMALL = {
+    "papers.csv": "id,title,authors,track\np0,Ferns,ann@n.example,A\np1,Moss,,A\np2,Lichens,,B\n",
+    "reviewers.csv": "id,name,email,role\n"
+    + "".join(f"r{n},{name},r{n}@u{n}.example,\n" for n, name in enumerate(NAMES)),
+    "scores.csv": scores_csv([[0.9 - 0.1 * ((r - 2 * p) % 6) for r in range(6)] for p in range(3)]),
+    "conference.toml": "[matching]\nreviewers_per_paper = 2\nmax_load = 2\n",
+}
 
 
 @pytest.fixture(scope="module")
@@ -23,85 +35,90 @@ def browser():
         yield playwright.chromium.launch(executable_path=programs.require("chromium"), args=flags)
 
 
-class Person:
-    """Someone at a browser of their own. Any error in its console fails the test."""
-
-    def __init__(self, browser, url):
-        self.page = browser.new_page(base_url=url, viewport={"width": 1280, "height": 800})
-        self.page.set_default_timeout(60_000)
-        self.errors = []
-        self.page.on("pageerror", lambda error: self.errors.append(error))
-        self.page.on("dialog", lambda dialog: self.errors.append(dialog))
-        self.page.on(
-            "console", lambda m: "Security Policy" in m.text and self.errors.append(m.text)
-        )
-
-    def join(self, link, **fields):
-        self.page.goto(link)
-        self.fill(Your_name="Synthetic Person", Password=PASSWORD, **fields)
-        self.press("Continue")
-        return self
-
-    def fill(self, **fields):
-        for label, value in fields.items():
-            self.page.get_by_label(label.replace("_", " ")).fill(str(value))
-
-    def press(self, name, role="button"):
-        """And wait for the job that it may start."""
-        with self.page.expect_navigation():
-            self.page.get_by_role(role, name=re.compile(f"^{name}")).first.click()
-        self.page.wait_for_selector(
-            "main:not(:has(progress))" if "/jobs/" in self.page.url else "main"
-        )
-
-    def follow(self, name):
-        self.press(name, "link")
-
-    def sees(self, text, picture=None):
-        self.page.get_by_text(text).first.wait_for(timeout=20_000)
-        assert not self.errors
-        if picture and (folder := os.environ.get("PEERAGE_TEST_SCREENSHOTS")):
-            self.page.screenshot(path=Path(folder, f"{picture}.png"), full_page=True)
-
-    @property
-    def text(self):
-        return self.page.locator("main").inner_text()
-
-    def status(self, url, **form):
-        """Of a GET; or of a POST of the form, with the right token."""
-        if not form:
-            return self.page.request.get(url).status
-        token = self.page.locator("[name=token]").first.get_attribute("value")
-        return self.page.request.post(url, form={"token": token} | form).status
-
-
 @pytest.fixture(scope="module")
 def newcomer(browser, server):
-    return lambda: Person(browser, server.url)
+    return lambda **options: Person(browser, server.url, **options)
 
 
 @pytest.fixture(scope="module")
 def chair(newcomer, server):
     [link] = re.findall(r"http://\S+/join/\S+", server.daemons["gateway"].log.read_text())
     person = newcomer().join(
-        link, Organisation="Synthetic Society", mail_address="chair@synthetic.example"
+        link, Organisation=ORGANISATION, mail_address="chair@synthetic.example"
     )
     assert newcomer().status(link) == 404
     return person
 
 
 @pytest.fixture(scope="module")
+def api(chair, server):
+    """A client of the chair's organisation, to set a conference up and to see what is stored."""
+    with server.client(server.new_key(ORGANISATION)) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def invited(chair, newcomer):
+    """Has a member of a conference's committee join, by the link in the mail merge."""
+
+    def join(conference, address):
+        chair.go(f"{conference}/reviewers")
+        rows = read_csv(chair.download("Download invitations", "button"))
+        return newcomer().join({row["email"]: row["link"] for row in rows}[address])
+
+    return join
+
+
+@pytest.fixture(scope="module")
 def sample(chair):
-    """The path of the synthetic conference, scored and assigned."""
-    chair.page.goto("/")
-    chair.sees("synthetic sample", "conferences")
+    """The address of the synthetic conference, scored and assigned."""
+    chair.go("/")
     chair.press("Load the synthetic sample")
     path = chair.page.url
     chair.follow("Score expertise")
-    chair.page.get_by_label("Model").select_option("lm")
+    chair.choose(Method="Word frequencies, as in TPMS (fastest)")
     chair.press("Score")
-    chair.sees("Reviewers with thin archive", "expertise")
     chair.press("Choose papers")
     chair.follow("Assignment")
     chair.press("Assign")
     return path
+
+
+class Small:
+    """A conference of three papers, with a panel of two each and nobody on two."""
+
+    def __init__(self, api, files):
+        self.api, self.id = api, api.create_conference("Synthetic").id
+        self.url = f"/conferences/{self.id}"
+        imported(api, self.id, SMALL | files)
+        api.match(self.id).wait()
+
+    def panel(self, paper):
+        return {p.reviewer for p in self.api.pairs(self.api.assignment(self.id), paper=paper)}
+
+    def records(self, kind):
+        return list(self.api.records(self.id, kind))
+
+    def record(self, kind, name):
+        return next(each for each in self.records(kind) if each["id"] == name)
+
+
+@pytest.fixture
+def small(api):
+    return lambda **files: Small(api, {f"{name}.csv": text for name, text in files.items()})
+
+
+@pytest.fixture
+def organisation():
+    return secrets.token_hex(8)
+
+
+@pytest.fixture
+def web(stack, organisation):
+    """A chair's session without a browser, and the token of its forms."""
+    email = f"{organisation}@synthetic.example"
+    with stack.database.write() as tx:
+        link = accounts.invite(tx, keys.organisation_named(tx, organisation), email, organizer=True)
+    release.join(stack, organisation, f"/join/{link}")
+    with release.logged_in(stack, organisation, email) as session:
+        yield session

@@ -1,51 +1,151 @@
-"""A chair's second day in the console."""
+"""The assignment's workbench, after the first run."""
 
-from tests.change.conftest import FILES
-from tests.services.gateway.console.test_paths import file
-
-
-def import_files(chair, files, sync=False):
-    chair.follow("Import")
-    chair.page.set_input_files("[type=file]", [file(*entry) for entry in files.items()])
-    chair.page.get_by_label("Replace each table whole").set_checked(sync)
-    chair.press("Check them")
+from tests.support.folders import imported
 
 
-def test_a_chair_mends_an_assignment_that_has_gone_stale(chair):
-    chair.page.goto("/")
-    chair.fill(Name="Synthetic second day")
-    chair.press("Create")
-    here = chair.page.url
-    import_files(chair, FILES)
-    chair.press("Confirm")
+def test_a_new_conflict_is_listed_first_and_a_refill_mends_it(chair, small):
+    conference = small()
+    chair.go(f"{conference.url}/papers/p2")
+    chair.pick("Who is in conflict", "vale")
+    chair.press("Declare a conflict")
+    chair.follow("Overview")
+    chair.sees("1 paper with open seats, after the loss of 1 seat")
     chair.follow("Assignment")
-    chair.press("Assign")
-
-    corrected = {
-        "papers.csv": "id,title,number\np0,Tree ferns,1\np1,Moss,2\n",
-        "conflicts.csv": "paper,reviewer\np0,r1\n",
-    }
-    import_files(chair, corrected, sync=True)
-    chair.sees("Removed for good, with all bids, conflicts and reviews: 1 paper (paper p2)")
-    assert "Ferns\tTree ferns" in chair.text
-    chair.press("Confirm")
-    chair.follow("Assignment")
-    chair.sees("In conflict now: r1 on paper p0", "stale")
-    assert "optimal" not in chair.text
-    chair.press("Bring it up to date")
+    chair.sees("In conflict now: Ines Vale (r4) on paper p2", "stale")
+    assert "best possible" not in chair.text
+    assert (
+        "Ines Vale is in conflict" in chair.section("panels").locator("tbody tr").first.inner_text()
+    )
+    chair.press("Refill")
     chair.sees("fills an open seat")
-    assert "Stale" not in chair.text
+    assert "Out of date" not in chair.text
+    assert conference.panel("p2") == {"r5", "r0"}
 
-    chair.page.goto(f"{here}/papers/p0")
-    earlier = chair.page.locator("[name=if_current]").first.get_attribute("value")
-    chair.press("Add, and raise its need")
-    assert chair.page.get_by_role("button", name="Declined").count() == 3
-    assert chair.status(f"{here}/papers/p0/swaps", remove="r0", if_current=earlier) == 409
 
-    chair.page.goto(f"{here}/reviewers/r0")
-    chair.page.get_by_text("Delete this reviewer").click()
-    chair.sees("erases their 0 written reviews")
-    chair.fill(Type_delete="delete")
-    chair.press("Delete for good")
-    chair.follow("Assignment")
-    chair.sees("No longer in the conference, or no longer in that role: r0 on paper p0")
+def test_anybody_is_found_by_name_with_what_a_swap_would_cost_or_break(chair, small):
+    conference = small(declines="paper,reviewer\np0,r3\n")
+    conference.api.save(conference.id, "reviewers", [{"id": "r2", "max_load": 1}])
+    chair.go(f"{conference.url}/papers/p0")
+    chair.follow("Replace", chair.row("Ada Quill"))
+
+    def looked_up(typed):
+        chair.pick("Anybody, by name", typed)
+        chair.press("See how they fit")
+        return chair.section("candidates").locator("tbody").inner_text()
+
+    assert "has 1 paper, and their limit is 1" in looked_up("ADAM")
+    assert "has declined this paper" in looked_up("zoe")
+    assert "on this panel already" in looked_up("ozdemir")
+    assert "Swap in" not in chair.text
+    assert "-0.50" in looked_up("finch")
+    chair.press("Swap in")
+    chair.sees("Omar Finch replaces Ada Quill on paper p0", "swapped")
+    assert conference.panel("p0") == {"r1", "r5"}
+    chair.press("Undo")
+    assert conference.panel("p0") == {"r0", "r1"}
+
+
+def test_a_refused_swap_names_the_person_and_the_limit_in_place(chair, small):
+    conference = small()
+    chair.go(f"{conference.url}/papers/p0?replacing=r0")
+    conference.api.save(conference.id, "reviewers", [{"id": "r2", "max_load": 1}])
+    chair.press("Swap in", chair.row("adam reed", chair.section("candidates")))
+    chair.sees("adam reed has 1 paper, and their limit is 1.", "swap-refused")
+    assert "replacing=r0" in chair.page.url
+
+
+def test_a_swap_goes_ahead_unless_its_own_panel_has_changed(chair, small):
+    conference = small()
+    for paper, leaving, told in (("p1", "r3", "replaces"), ("p0", "r1", "changed this panel")):
+        chair.go(f"{conference.url}/papers/p0")
+        chair.follow("Replace")
+        conference.api.swap(conference.id, {"paper": paper, "remove": leaving}).wait()
+        chair.press("Swap in")
+        chair.sees(told)
+    assert len(conference.panel("p1")) == len(conference.panel("p0")) == 1
+
+
+def test_a_double_click_swaps_once_without_a_false_failure(chair, small):
+    conference = small()
+    chair.go(f"{conference.url}/papers/p0?replacing=r0")
+    chair.page.get_by_role("button", name="Swap in").first.dblclick()
+    chair.sees("replaces Ada Quill")
+    swaps = [job.state for job in conference.api.jobs(conference.id) if job.kind == "swap"]
+    assert swaps == ["succeeded"]
+
+
+def test_a_decline_a_dropout_and_one_more_reviewer_are_each_undone_whole(chair, small):
+    conference = small()
+
+    def stored():
+        records = [conference.records(kind) for kind in ("papers", "reviewers", "declines")]
+        return conference.api.assignment(conference.id).id, records
+
+    before = stored()
+    chair.go(f"{conference.url}/papers/p0")
+    chair.press("Record a decline", chair.row("Ada Quill"))
+    assert (conference.panel("p0"), len(conference.records("declines"))) == ({"r1", "r2"}, 1)
+    chair.press("Undo")
+    assert stored() == before
+
+    chair.open("Somebody has dropped out")
+    chair.pick("Who has dropped out", "özd")
+    chair.press("Refill their seats")
+    assert conference.panel("p0") == {"r0", "r2"}
+    chair.press("Undo")
+    assert stored() == before
+
+    chair.go(f"{conference.url}/papers/p0")
+    chair.press("Add as one more")
+    assert len(conference.panel("p0")) == conference.record("papers", "p0")["reviewers_needed"] == 3
+    chair.press("Undo")
+    assert stored() == before
+
+
+def test_an_undo_is_refused_once_another_change_has_built_on_it(chair, small):
+    conference = small()
+    chair.go(f"{conference.url}/papers/p0")
+    chair.press("Record a decline", chair.row("Ada Quill"))
+    conference.api.swap(conference.id, {"paper": "p2", "remove": "r5"}).wait()
+    chair.press("Undo")
+    chair.sees("Somebody has changed the assignment meanwhile")
+    assert (conference.panel("p2"), len(conference.records("declines"))) == ({"r4"}, 1)
+
+
+def test_a_pinned_reviewer_stays_and_any_two_named_runs_are_compared(chair, small):
+    conference = small()
+    chair.go(f"{conference.url}/papers/p0")
+    chair.press("Pin", chair.row("Berk"))
+    chair.go(f"{conference.url}/assignment/new")
+    chair.fill(Reviewers_for_each_paper=1, Name_of_this_run="One each")
+    chair.press("Assign")
+    assert (conference.panel("p0"), conference.panel("p1")) == ({"r1"}, {"r2"})
+    chair.follow("All runs")
+    chair.open("Rename", chair.row("Assignment"))
+    chair.fill(Name_of_run_1="Two each")
+    chair.press("Save")
+    chair.choose(From="Run 2: One each", To="Run 1: Two each")
+    chair.press("Compare")
+    chair.sees("Compared with Run 2: One each", "comparison")
+    assert "Reviewers for each paper\t1\t2" in chair.text
+    chair.press("Make it current")
+    assert conference.panel("p1") == {"r2", "r3"}
+
+
+def test_a_large_conferences_page_comes_first_and_its_slow_parts_follow(chair, small, api):
+    conference = small()
+    late = {
+        "papers.csv": "id\n" + "".join(f"x{n}\n" for n in range(1000)),
+        "reviewers.csv": "id\n" + "".join(f"y{n}\n" for n in range(1000)),
+        "conflicts.csv": "paper,reviewer\np0,r0\n",
+    }
+    imported(api, conference.id, late)
+    first = chair.page.request.get(f"{conference.url}/papers/p0").text()
+    assert "Ada Quill" in first
+    assert "Holding the panel against today's conflicts" in first.replace("&#39;", "'")
+    chair.go(f"{conference.url}/papers/p0")
+    chair.sees("Ada Quill is in conflict with it")
+    chair.press("Add", chair.section("candidates"))
+    assert len(conference.panel("p0") - {"r0"}) == 2
+    chair.follow("Overview")
+    chair.sees("1,000 papers with open seats")

@@ -1,26 +1,21 @@
 """The console's forms go through the same actions as REST, and so get the same answers."""
 
-import secrets
+import re
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from bs4 import BeautifulSoup
 
-from peerage.shared.identity import accounts, keys
-from tests.release import sample
+from peerage.services.gateway.console.toolkit.recipes import RECIPES
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.storage import schema
+from tests import test_docs
 from tests.support.folders import scores_csv, zipped
 from tests.support.processes import until
 
 MATCH = {"weight text": "1", "reviewers_per_paper": "2"}
 PLACES = "id,institution,region\nr0,North,Asia\nr1,North,Europe\nr2,South,Asia"
-
-
-@pytest.fixture
-def stack(embedded):
-    return embedded
-
-
-@pytest.fixture
-def organisation():
-    return secrets.token_hex(8)
 
 
 @pytest.fixture
@@ -30,16 +25,12 @@ def client(stack, organisation):
 
 
 @pytest.fixture
-def post(stack, organisation, conference):
+def post(web, conference):
     """Sends one of the conference's forms, as its chair."""
-    email = f"{organisation}@synthetic.example"
-    with stack.database.write() as tx:
-        link = accounts.invite(tx, keys.organisation_named(tx, organisation), email, organizer=True)
-    sample.join(stack, organisation, f"/join/{link}")
-    with sample.logged_in(stack, organisation, email) as (browser, token):
-        yield lambda page, form, **more: browser.post(
-            f"/conferences/{conference}/{page}", data=form | {"token": token}, **more
-        )
+    browser, token = web
+    return lambda page, form, **more: browser.post(
+        f"/conferences/{conference}/{page}", data=form | {"token": token}, **more
+    )
 
 
 @pytest.mark.parametrize(
@@ -47,7 +38,7 @@ def post(stack, organisation, conference):
     [
         ({"min_paper_score": 1}, {"objective": "fair"}, "objective fair cannot be combined"),
         ({}, {"spread": "0.1", "objective": "concave"}, "spread cannot be combined"),
-        ({}, {"soft": "distinct.region = 0.1"}, "distinct.region, which is not set"),
+        ({}, {"soft": "distinct.region = 0.1"}, "“Different regions”, which is not set"),
     ],
 )
 def test_settings_that_cannot_be_combined_start_no_job(
@@ -100,3 +91,128 @@ def test_the_audit_log_names_the_chair_the_conference_and_the_job(
         "decide",
         f"/v1/jobs/{job.id}",
     )
+
+
+@pytest.fixture
+def get(web, conference):
+    return lambda page: BeautifulSoup(
+        web[0].get(f"/conferences/{conference}/{page}").text, "html.parser"
+    )
+
+
+def as_sent(form):
+    """Returns what a browser sends for a form that nobody has touched."""
+    sent = {}
+    for field in form.select("input[name]:not([type=checkbox]), input[checked], option[selected]"):
+        name = field.get("name") or field.parent["name"]
+        sent.setdefault(name, []).append(field["value"])
+    return sent
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_a_recipes_form_asks_for_the_settings_that_the_manual_gives(
+    client, conference, upload, get, post, recipe
+):
+    committee = "id,groups\n" + "".join(f"r{n},{'Senior' if n % 2 else ''}\n" for n in range(8))
+    upload({"scores.csv": scores_csv([range(8)]), "reviewers.csv": committee})
+    post("assignment", as_sent(get(f"assignment/new?start={recipe}").select_one("main form")))
+    until(lambda: all(job.finished for job in client.jobs(conference)))
+    documented = tomllib.loads(dict(test_docs.RECIPES)[RECIPES[recipe].name])["matching"]
+    wanted, used = MatchingSettings(**documented), client.assignment(conference).settings
+    used.weights = {source: weight for source, weight in used.weights.items() if weight}
+    assert used.in_force() == wanted.in_force()
+
+
+def test_a_form_that_is_sent_several_times_at_once_is_carried_out_once(client, web):
+    browser, token = web
+
+    def create(once):
+        return browser.post(
+            "/conferences", data={"token": token, "once": once, "name": "Twice"}
+        ).url
+
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(create, ["first"] * 4))) == 1
+    assert create("second") != create("first")
+    assert [each.name for each in client.conferences()].count("Twice") == 2
+
+
+def test_a_reload_makes_no_second_key_and_no_receipt_has_the_secret(stack, web):
+    browser, token = web
+    form = {"token": token, "once": "1", "name": "Synthetic platform"}
+    [secret] = re.findall(r"peerage_[\w-]{20,}", browser.post("/keys", data=form).text)
+    again = browser.post("/keys", data=form).text
+    assert (again.count("Synthetic platform"), secret in again) == (1, False)
+    assert "created already" in again
+    with stack.database.read() as tx:
+        assert secret not in str(tx.execute(schema.form_receipts.select()).all())
+
+
+def test_a_form_that_was_refused_can_be_sent_again(client, conference, upload, post):
+    form = {"once": "1", "chosen": "p0", "action": "withdrawn"}
+    assert post("papers", form).status_code == 404
+    upload({"papers.csv": "id\np0\n"})
+    assert "Paper p0 is withdrawn" in post("papers", form).text
+
+
+def test_names_are_found_and_sorted_as_a_reader_would(upload, get):
+    names = ["adam", "Émile", "Łukasz", "Özdemir", "Sam 2", "Sam 10", "Zoë"]
+    rows = "".join(f"r{number},{name}\n" for number, name in enumerate(reversed(names)))
+    upload({"reviewers.csv": f"id,name\n{rows}"})
+
+    def listed(query):
+        return [link.text for link in get(f"reviewers?{query}").select("tbody a")]
+
+    assert (listed(""), listed("sort=-name")) == (names, names[::-1])
+    for typed in ("özdemir", "OZDEMIR", "O\u0308zd"):
+        assert listed(f"q={typed}") == ["Özdemir"]
+    assert (listed("q=lukasz"), listed("q=%25")) == (["Łukasz"], [])
+    assert listed("size=3&page=9") == ["Zoë"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "outcome"),
+    [
+        ("r1", "r1"),
+        ("Ria Vale (r0)", "r0"),
+        ("ada  quill", "r2"),
+        ("ADA@one.example", "r2"),
+        ("Ria Vale", "Ria Vale (r0), Ria Vale (r1)"),
+        ("Quill", "Choose one from the list: Ada Quill (r2)"),
+        ("Ada Quil (r9)", "There is no committee member"),
+    ],
+)
+def test_a_person_is_never_guessed_from_part_of_a_name(
+    client, conference, upload, post, typed, outcome
+):
+    committee = "id,name,email\nr0,Ria Vale,\nr1,Ria Vale,\nr2,Ada Quill,ada@one.example\n"
+    upload({"papers.csv": "id\np0\n", "reviewers.csv": committee})
+    page = post("pairs/bids", {"paper": "p0", "reviewer": typed, "bid": "eager"})
+    stored = [bid["reviewer"] for bid in client.records(conference, "bids")]
+    assert stored == [outcome] if page.is_success else (stored, outcome in page.text) == ([], True)
+
+
+def test_a_new_record_is_never_taken_for_one_that_is_spelled_alike(
+    client, conference, upload, post
+):
+    upload({"reviewers.csv": "id,name\nria@one.example,Ria Vale\n"})
+    post("reviewers/-/new", {"id": "RIA@one.example", "name": "Somebody Else"})
+    assert "Ria Vale" in [each["name"] for each in client.records(conference, "reviewers")]
+
+
+def test_the_overview_counts_the_owed_reviews_as_progress_does(client, conference, upload, get):
+    upload({"scores.csv": scores_csv([[1, 2, 3, 4]] * 4)})
+    first, second, *_, last = client.pairs(client.match(conference, reviewers_per_paper=2).wait())
+    client.save(conference, "reviews", [{"paper": "p0", "reviewer": first.reviewer, "score": 1}])
+    client.save(conference, "declines", [{"paper": "p0", "reviewer": second.reviewer}])
+    client.save(conference, "papers", [{"id": last.paper, "status": "early_rejected"}])
+    assert len(client.progress(conference).owed) == 4
+    assert "4 reviews owed" in get("").text
+
+
+def test_an_address_without_a_page_gets_one_in_a_browser_and_a_problem_in_the_api(web):
+    browser, html = web[0], {"Accept": "text/html"}
+    replies = [browser.get(path, headers=html) for path in ("/nope", "/logout", "/v1/nope")]
+    assert [reply.status_code for reply in replies] == [404] * 3
+    assert ["no page at this address" in reply.text for reply in replies] == [True, True, False]
+    assert replies[2].json()["status"] == 404

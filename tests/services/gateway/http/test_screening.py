@@ -1,6 +1,7 @@
 """An organizer who is in conflict with a paper sees nothing of its review, and cannot change it."""
 
 import io
+import json
 import re
 import secrets
 import zipfile
@@ -13,7 +14,7 @@ from fastapi.routing import APIRoute
 
 from peerage.client import ApiError, BadInputError, DecisionsRun
 from peerage.services.gateway import app
-from peerage.services.gateway.console.page_context import COOKIE
+from peerage.services.gateway.console.toolkit.rendering import COOKIE
 from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.identity import accounts, keys
 from peerage.shared.records import kinds
@@ -54,7 +55,8 @@ FOR_MEMBERS = set(
     """
     show_home show_archive download_archive upload_publications follow_link change_archive
     show_ratings save_expertise show_job get_progress show_paper show_why swap show_progress
-    download_owed
+    download_owed download_pdf suggest_candidates decline undo_decline save_meta_review
+    declare_conflict
     """.split()
 )
 # The routes that write: those that refuse or skip a hidden paper, and those that need not.
@@ -69,7 +71,10 @@ CHECK_THE_SCREEN = {
     swap check_swaps refill decline apply_fix audit override override_decision withdraw_override
     request_scores delete_signal confirm_conflict clear_conflict reopen_conflict merge_people
     split_person settle_identity change_archive change_conference delete_conference cancel_job
-    retry_job invite apply_swaps delete_reviewer
+    retry_job invite apply_swaps delete_reviewer try_import_again change_papers add_paper
+    edit_paper replace_pdf delete_paper change_reviewers add_reviewer edit_reviewer change_pair
+    undo undo_decline save_review save_meta_review change_members_archive upload_to_archive
+    add_publication
     """.split()
 )
 CONCERN_NO_ONE_PAPER = set(
@@ -77,6 +82,7 @@ CONCERN_NO_ONE_PAPER = set(
     score evaluate elicit match decide restore_assignment harvest follow_link exclude_publication
     create_conference load_sample hand_over invite_committee remove_account create_key revoke_key
     create_webhook delete_webhook get_receipt refuse_change log_in log_out accept_invitation
+    name_run decide_again withdraw_invitation follow_members_link declare_conflict
     """.split()
 )
 
@@ -142,6 +148,7 @@ def urls(world, route):
         "paper": [OWN, "p1"],
         "id": [OWN],
         "reviewer": ["r0"],
+        "what": ["people", "papers"],
     }
     collections = {f"/{collection.path}/" for collection in COLLECTIONS.values()}
     for run in world.runs if "{run}" in route.path else world.runs[3:4]:
@@ -153,6 +160,8 @@ def urls(world, route):
             found = [url.replace(f"{{{name}}}", option) for url in found for option in options]
         for url in dict.fromkeys(found):
             yield re.sub(r"{[^}]+}", "x", url) + f"?since={world.runs[3].id}"
+            if route.name == "show_import":
+                yield f"{url}?run={world.runs[0].id}"
 
 
 def text_of(reply):
@@ -257,8 +266,14 @@ def test_nor_can_their_account_or_a_retry(world):
     browser, here = world.browsers["deputy"], f"/conferences/{world.conference}"
     token = re.search(r'name="token" value="(\w+)"', browser.get(here).text)[1]
     form = {"token": token, "remove": "r0", "reviewer": "r0", "decision": "accept", "note": "x"}
-    for action in ("swaps", "declines", "override"):
-        assert browser.post(f"{here}/papers/{OWN}/{action}", data=form).status_code == 403
+    form |= {"paper": OWN, "chosen": OWN, "action": "withdrawn", "title": "x", "confirm": "delete"}
+    of_paper = "swaps", "declines", "declines/undo", "override", "reviews", "meta-reviews", "delete"
+    edit = {"kind": "reviews", "key": {"paper": OWN, "reviewer": "r0"}, "values": {}}
+    form["change"] = json.dumps({"edits": [edit | {"seen": {"text": "another"}}]})
+    others = "papers", f"papers/{OWN}", "pairs/bids", "conflicts/clear", "undo"
+    for path in (*(f"papers/{OWN}/{action}" for action in of_paper), *others):
+        assert browser.post(f"{here}/{path}", data=form).status_code == 403, path
+    assert browser.get(f"{here}/decisions/meeting?paper={OWN}").status_code == 403
     assert browser.post(f"/jobs/{world.refused.job.id}/retry", data=form).status_code == 403
     reset = {"token": token, "email": ACCOUNTS["area chair"]}
     assert browser.post("/people", data=reset).status_code == 403

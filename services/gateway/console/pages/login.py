@@ -4,15 +4,10 @@ from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 
 from peerage.services.gateway.actions import sessions
-from peerage.services.gateway.console.page_context import (
-    COOKIE,
-    FormDep,
-    OpenRoute,
-    field,
-    redirect,
-    render,
-    router_for,
-)
+from peerage.services.gateway.console.toolkit.forms import FormDep, field
+from peerage.services.gateway.console.toolkit.rendering import COOKIE, own_path, redirect, render
+from peerage.services.gateway.console.toolkit.routes import OpenRoute, router_for
+from peerage.services.gateway.http import problems
 from peerage.services.gateway.http.paths import base_url
 from peerage.shared.errors import BadInputError
 from peerage.shared.identity import accounts
@@ -23,25 +18,28 @@ ROUTERS = [router]
 
 
 @router.get("/")
+@router.get("/login")
 def home(request: Request) -> Response:
     if account := request.state.account:
         return redirect("/conferences" if account.organizer else "/me")
-    return render(request, "login", problem=None)
+    return render(request, "login", problem=None, then="", email="")
 
 
 @router.post("/login")
 def log_in(request: Request, form: FormDep, backend: BackendDep) -> Response:
     origin = request.client.host if request.client else ""
+    email, then = field(form, "email"), own_path(field(form, "then"))
     try:
-        session = sessions.log_in(
-            backend.database, field(form, "email"), field(form, "password"), origin
-        )
+        session = sessions.log_in(backend.database, email, field(form, "password"), origin)
     except sessions.TooManyAttemptsError:
         advice = f"Too many attempts. Try again in {accounts.LOCKED_MINUTES} minutes."
-        raise HTTPException(429, advice) from None
+        refusal = HTTPException(429, advice)
     except sessions.WrongPasswordError:
-        raise HTTPException(401, "The address or the password is wrong.") from None
-    return _logged_in_response(request, session)
+        refusal = HTTPException(401, "The address or the password is wrong.")
+    else:
+        return _logged_in_response(request, session, then or "/")
+    problem = problems.problem_of(refusal)
+    return render(request, "login", problem.status, problem=problem, then=then, email=email)
 
 
 @router.post("/logout")
@@ -54,7 +52,7 @@ def log_out(request: Request, _: FormDep, backend: BackendDep) -> Response:
 
 @router.get("/join/{secret}")
 def show_invitation(secret: str, request: Request, backend: BackendDep) -> Response:
-    return _render_invitation(request, backend, secret, None)
+    return _render_invitation(request, backend, secret, None, {})
 
 
 @router.post("/join/{secret}")
@@ -63,13 +61,13 @@ def accept_invitation(
 ) -> Response:
     given = {name: field(form, name) for name in ("name", "password", "email", "organisation")}
     try:
-        return _logged_in_response(request, sessions.join(backend.database, secret, **given))
+        return _logged_in_response(request, sessions.join(backend.database, secret, **given), "/")
     except BadInputError as error:
-        return _render_invitation(request, backend, secret, str(error))
+        return _render_invitation(request, backend, secret, str(error), given)
 
 
 def _render_invitation(
-    request: Request, backend: Backend, secret: str, error: str | None
+    request: Request, backend: Backend, secret: str, error: str | None, given: dict[str, str]
 ) -> Response:
     with backend.database.read() as tx:
         link = accounts.invitation(tx, secret)
@@ -79,13 +77,14 @@ def _render_invitation(
         422 if error else 200,
         link=link,
         error=error,
+        given=given,
         shortest=accounts.SHORTEST_PASSWORD,
     )
 
 
-def _logged_in_response(request: Request, session: str) -> Response:
-    """Sets the session's cookie, and redirects to the home page."""
-    response = redirect("/")
+def _logged_in_response(request: Request, session: str, then: str) -> Response:
+    """Sets the session's cookie, and redirects."""
+    response = redirect(then)
     secure = base_url(request).startswith("https:")
     seconds = accounts.SESSION_DAYS * 24 * 3600
     response.set_cookie(COOKIE, session, seconds, httponly=True, samesite="lax", secure=secure)

@@ -3,27 +3,35 @@
 from fastapi import Response
 
 from peerage.services.gateway.actions import memberships
-from peerage.services.gateway.console.page_context import MemberRoute, PageDep, router_for
+from peerage.services.gateway.console.toolkit.listing import ListingDep
+from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep
+from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_for
 from peerage.services.gateway.http import downloads
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.rpc import AskDep
 from peerage.shared.api.progress import HowFar, OwedReview, Progress
+from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.records import pairs
-from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments
+from peerage.shared.storage.database import Tx
 
 router = router_for(MemberRoute, "/conferences/{conference}/progress")
 ROUTERS = [router]
 
 
 @router.get("")
-def show_progress(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep) -> Response:
-    progress = _progress(scope, viewer, page, ask)
+def show_progress(
+    scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep, listing: ListingDep
+) -> Response:
     with page.read() as tx:
-        participants = participants_of(tx, scope)
-    return page.render("progress", scope, progress=progress, participants=participants)
+        _own_papers(tx, scope, page)
+        is_whole = page.is_whole(tx, scope)
+    progress = _progress(scope, viewer, page, ask) if is_whole else None
+    columns = ["name", "paper", "title"]
+    listing.load(progress.owed if progress else (), columns, [*columns, "reviewer", "email"])
+    return page.render("progress", scope, progress=progress, listing=listing, is_whole=is_whole)
 
 
 @router.get("/owed.csv")
@@ -36,12 +44,17 @@ def download_owed(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep
 def _progress(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep) -> Progress | None:
     """Returns the caller's part, or None if nothing is assigned yet."""
     with page.read() as tx:
-        only = None
-        if not page.caller.organizer:
-            only = sorted(memberships.chaired_papers(tx, scope, page.caller))
-            if not only:
-                raise NotFoundError("You are not the area chair of any paper here.")
+        only = _own_papers(tx, scope, page)
         given = pairs.proposed(tx, scope) or pairs.assigned(tx, scope)
         if not (given or assignments.current(tx, scope.conference)):
             return None
     return ask(HowFar(only=only, hidden=sorted(viewer.screen.hidden)))
+
+
+def _own_papers(tx: Tx, scope: Scope, page: PageContext) -> list[str] | None:
+    """Returns the papers that a member chairs, or None for an organizer."""
+    if page.caller.organizer:
+        return None
+    if not (papers := memberships.chaired_papers(tx, scope, page.caller)):
+        raise NotFoundError("You are not the area chair of any paper here.")
+    return sorted(papers)

@@ -1,0 +1,1 @@
+"""The console's pages. Each module has its routers in `ROUTERS`."""

@@ -1,0 +1,185 @@
+"""The assignment's workbench, its runs, and the changes that concern all of it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from fastapi import Response
+
+from peerage.services.gateway.actions import edits, jobs, revisions
+from peerage.services.gateway.actions.edits import Edit, Undo
+from peerage.services.gateway.console.pages import jobs as job_pages
+from peerage.services.gateway.console.pages import rules
+from peerage.services.gateway.console.toolkit import editing
+from peerage.services.gateway.console.toolkit.listing import ListingDep
+from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep, url
+from peerage.services.gateway.console.toolkit.routes import (
+    OrganizerRoute,
+    router_for,
+)
+from peerage.services.gateway.http.access import ScopeDep, ViewerDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.reporting import (
+    comparison,
+    panels,
+    run_views,
+)
+from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.api.assignments import Refill
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import listed
+from peerage.shared.records.kinds import REVIEWERS
+from peerage.shared.results import assignments, runs
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx
+
+router = router_for(OrganizerRoute, "/conferences/{conference}/assignment")
+ROUTERS = [router]
+
+_FIGURES = "status", "total", "worst_paper"
+
+
+class NamedRun(NamedTuple):
+    id: str
+    number: int
+    name: str
+    created_at: datetime
+    by: str
+
+    @property
+    def label(self) -> str:
+        return f"Run {self.number}: {self.name}"
+
+
+def named_runs(tx: Tx, viewer: Viewer) -> dict[str, NamedRun]:
+    """Returns the assignment's runs by id, the newest first."""
+    made = runs.of_kind(viewer.scope.conference, Kind.ASSIGNMENT).order_by(None)
+    has_run = schema.jobs.c.id.in_(made.with_only_columns(schema.runs.c.id))
+    numbered = list(enumerate(job_pages.named(tx, viewer, has_run), 1))
+    return {
+        job.id: NamedRun(job.id, n, job.name, job.created_at, job.by) for n, job in numbered[::-1]
+    }
+
+
+@router.get("")
+def show_assignment(
+    scope: ScopeDep,
+    viewer: ViewerDep,
+    page: PageDep,
+    listing: ListingDep,
+    run: str | None = None,
+    since: str | None = None,
+) -> Response:
+    """Shows the current run, or the one that is named. `latest` may be infeasible."""
+    with page.read() as tx:
+        current = assignments.current(tx, scope.conference)
+        newest = runs.latest(tx, scope.conference, Kind.ASSIGNMENT)
+        if newest is None:
+            return rules.render_form(tx, scope, page, "")
+        row = current or newest
+        if run:
+            row = newest if run == "latest" else assignments.find(tx, scope.conference, run)
+        has_seats = row.summary["status"] != "infeasible"
+        listed_panels = panels.of_run(tx, viewer, row) if has_seats else []
+        listing.load(listed_panels, ["attention", "paper", "title", "fit"], ["paper", "title"])
+        compared = since and comparison.compare(tx, scope.conference, since, row.id, viewer.screen)
+        return page.render(
+            "assignment",
+            scope,
+            run=run_views.view(tx, viewer, row),
+            named_runs=named_runs(tx, viewer),
+            current=current.id if current else None,
+            failed_try=newest.id if newest.summary["status"] == "infeasible" else None,
+            listing=listing,
+            troubled=sum(bool(panel.findings) for panel in listed_panels),
+            comparison=compared,
+        )
+
+
+@router.get("/runs")
+def show_runs(scope: ScopeDep, viewer: ViewerDep, page: PageDep, listing: ListingDep) -> Response:
+    with page.read() as tx:
+        every = named_runs(tx, viewer)
+        listing.load(every.values(), ["-number", "name", "by"], ["name", "by"])
+        current = assignments.current(tx, scope.conference)
+        # Totals would tell of hidden papers by subtraction.
+        told = _FIGURES[:1] if viewer.screen else _FIGURES
+        query = sa.select(schema.runs.c.id, *(schema.runs.c.summary[n].label(n) for n in told))
+        query = query.where(schema.runs.c.id.in_([each.id for each in listing.rows]))
+        figures = {row.id: row._asdict() for row in tx.execute(query)}
+    return page.render(
+        "runs",
+        scope,
+        listing=listing,
+        named_runs=every,
+        figures=figures,
+        current=current.id if current else None,
+    )
+
+
+@router.post("/{run}/name")
+def name_run(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    with page.read() as tx:
+        row = assignments.find(tx, scope.conference, run)
+    jobs.rename(page.context, row.id, page.field("name"))
+    return page.done(page.back(url(scope, "assignment")), "The run has its new name.")
+
+
+@router.post("/{run}/fixes/{number}")
+def apply_fix(run: PathId, number: int, scope: ScopeDep, page: PageDep) -> Response:
+    job = revisions.apply_fix(page.context, scope, run, number)
+    return page.watch(job, rules.page_of_run(scope, job), "With the suggested fix")
+
+
+@router.post("/{run}/swaps")
+def apply_swaps(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    job = revisions.apply_swaps(page.context, scope, run)
+    return page.watch(job, rules.page_of_run(scope, job), "The suggested swaps")
+
+
+@router.post("/{run}/restore")
+def restore_assignment(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    earlier = page.field("if_current") or None
+    restored = revisions.restore(page.context, scope, run, earlier)
+    undo = editing.undo_form(scope, Undo(made=restored.id, earlier=earlier)) if earlier else None
+    return page.done(url(scope, "assignment"), "This run is the current one now.", undo=undo)
+
+
+@router.post("/refills")
+def refill(scope: ScopeDep, page: PageDep) -> Response:
+    typed = [*page.field("dropouts").split(";"), page.field("dropout")]
+    dropouts = [editing.person(page, scope, each) for each in typed if each.strip()]
+    request = Refill(**page.filled("group", "if_current"))
+    if dropouts:
+        return drop_out(page, scope, dropouts, request)
+    return edit_and_refill(page, scope, [], request, "")
+
+
+def drop_out(page: PageContext, scope: Scope, members: Sequence[str], request: Refill) -> Response:
+    """Gives these members no more papers, and refills their seats if there is an assignment."""
+    no_load = {"min_load": 0, "max_load": 0}
+    changes = [Edit(kind=REVIEWERS.name, key={"id": name}, values=no_load) for name in members]
+    who = listed(map(editing.names(page, scope).person, members), 3)
+    what = f"{who} {'has' if len(members) == 1 else 'have'} dropped out"
+    with page.read() as tx:
+        is_assigned = assignments.current(tx, scope.conference) is not None
+    if not is_assigned:
+        return editing.save(page, scope, changes, f"{what}.")
+    return edit_and_refill(page, scope, changes, request, what)
+
+
+def edit_and_refill(
+    page: PageContext, scope: Scope, changes: Sequence[Edit], request: Refill, what: str
+) -> Response:
+    """Makes edits and starts the refill that they call for. One Undo takes back both."""
+    with page.context.write() as tx:
+        edited = edits.apply(page.context, scope, changes)
+        job = revisions.refill(page.context, scope, request)
+        earlier = assignments.current(tx, scope.conference)
+    undo = Undo(edits=edited.reversal, made=job.id, earlier=earlier.id if earlier else None)
+    message = f"{what or 'The refill has run'}. This page shows the result."
+    to = rules.page_of_run(scope, job)
+    then = page.telling(to, message, edited.warnings, editing.undo_form(scope, undo))
+    return page.watch(job, then, f"Refill, as {what}" if what else "")

@@ -1,0 +1,80 @@
+"""The list of conferences, and a conference's name, settings and owner."""
+
+from typing import Any
+
+from fastapi import Response
+
+from peerage.services.gateway.actions import access, conferences, imports
+from peerage.services.gateway.actions.permissions import reachable
+from peerage.services.gateway.console.toolkit import editing
+from peerage.services.gateway.console.toolkit.listing import ListingDep
+from peerage.services.gateway.console.toolkit.page_context import PageDep, url
+from peerage.services.gateway.console.toolkit.rendering import redirect
+from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
+from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.reporting.field_text import fingerprint
+from peerage.shared.api.decisions import POSTER
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import ConferenceChange, NewConference
+from peerage.shared.identity import owners
+from peerage.shared.records import queries
+from peerage.shared.results import runs
+
+router = router_for(OrganizerRoute, "/conferences")
+ROUTERS = [router]
+
+
+@router.get("")
+def show_conferences(page: PageDep, listing: ListingDep) -> Response:
+    with page.read() as tx:
+        listing.load(tx.execute(reachable(page.caller)), ["-created_at", "name"], ["name"])
+    return page.render("conferences", listing=listing)
+
+
+@router.post("")
+def create_conference(page: PageDep) -> Response:
+    conference = conferences.create(page.context, NewConference(name=page.field("name")))
+    return redirect(f"/conferences/{conference.id}")
+
+
+@router.post("/sample")
+def load_sample(page: PageDep) -> Response:
+    job = imports.load_sample(page.context)
+    return page.watch(job, f"/conferences/{job.conference}", "Import of the synthetic sample")
+
+
+@router.get("/{conference}/settings")
+def show_settings(scope: ScopeDep, page: PageDep) -> Response:
+    with page.read() as tx:
+        settings = queries.settings(tx, scope, {})
+        decided = runs.latest(tx, scope.conference, Kind.DECISIONS)
+        is_owner = owners.of_conference(tx, scope.conference) == page.caller.id
+    tiers = decided.summary["settings"].get("tiers", {}) if decided else settings.decisions.tiers
+    outcomes = ["accept", "reject", *tiers, *([POSTER] if tiers else [])]
+    outcomes = list(dict.fromkeys([*outcomes, *settings.export.decision_names]))
+    return page.render("settings", scope, settings=settings, outcomes=outcomes, is_owner=is_owner)
+
+
+@router.post("/{conference}/settings")
+def change_conference(scope: ScopeDep, page: PageDep) -> Response:
+    """Saves only what the sender has changed, so that another chair's changes stay."""
+    settings: dict[str, Any] = {"conflicts": editing.typed(page, ["coauthor_years", "suspected"])}
+    names = page.table("decision_names")
+    if names is not None and fingerprint(names) != page.field("was decision_names"):
+        settings["export"] = {"decision_names": names}
+    change = ConferenceChange.model_validate(editing.typed(page, ["name"]) | {"settings": settings})
+    conferences.change(page.context, scope, change)
+    return page.done(url(scope, "settings"), "The settings are saved.")
+
+
+@router.post("/{conference}/owner")
+def hand_over(scope: ScopeDep, page: PageDep) -> Response:
+    access.hand_over(page.context, scope, page.field("email"))
+    return page.done(url(scope), f"{page.field('email')} owns the conference now.")
+
+
+@router.post("/{conference}/delete")
+def delete_conference(page: PageDep, scope: ScopeDep) -> Response:
+    page.require_typed("delete")
+    conferences.delete(page.context, scope)
+    return page.done("/conferences", "The conference is deleted.")

@@ -1,0 +1,116 @@
+"""Settling doubts: suspected conflicts, and who is who."""
+
+from typing import Any
+
+from fastapi import Response
+
+from peerage.services.gateway.actions import people
+from peerage.services.gateway.actions.edits import Edit
+from peerage.services.gateway.console.toolkit import editing
+from peerage.services.gateway.console.toolkit.listing import ListingDep
+from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep, url
+from peerage.services.gateway.console.toolkit.routes import (
+    OrganizerRoute,
+    router_for,
+)
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
+from peerage.services.gateway.reporting import conflict_views
+from peerage.services.gateway.reporting.conflict_views import Selection
+from peerage.shared.api.people import Merge, Split
+from peerage.shared.api.records import Conflict
+from peerage.shared.domain.conflicts.evidence import Certainty
+from peerage.shared.errors import BadInputError, counted
+from peerage.shared.records import queries
+from peerage.shared.records.kinds import CLEARED, CONFLICTS
+
+router = router_for(OrganizerRoute, "/conferences/{conference}/conflicts")
+ROUTERS = [router]
+
+_MOST_CLEARED = 200
+
+
+@router.get("")
+def show_conflicts(
+    scope: ScopeDep,
+    page: PageDep,
+    screen: ScreenDep,
+    listing: ListingDep,
+    certainty: Certainty = "suspected",
+    paper: str = "",
+    reviewer: str = "",
+    cursor: str | None = None,
+) -> Response:
+    error = ""
+    try:
+        paper = paper and editing.paper(page, scope, paper)
+        reviewer = reviewer and editing.person(page, scope, reviewer)
+    except BadInputError as unknown:
+        error = str(unknown)
+    wanted = Selection(screen, certainty, paper or None, reviewer or None)
+    with page.read() as tx:
+        cleared = [
+            pair
+            for pair in sorted(queries.pair_set(tx, scope, CLEARED.table))
+            if pair[0] not in screen.hidden and paper in ("", pair[0]) and reviewer in ("", pair[1])
+        ]
+        values = {
+            "found": conflict_views.page(tx, scope, wanted, cursor, listing.size),
+            "total": len(conflict_views.pairs(tx, scope, wanted)),
+            "doubts": conflict_views.doubts(tx, scope),
+            "policy": queries.settings(tx, scope, {}).conflicts.suspected,
+        }
+    return page.render(
+        "conflicts",
+        scope,
+        wanted=wanted,
+        error=error,
+        cleared=cleared[:_MOST_CLEARED],
+        cleared_count=len(cleared),
+        **values,
+    )
+
+
+@router.post("/confirm")
+def confirm_conflict(scope: ScopeDep, page: PageDep) -> Response:
+    chosen = _chosen(page)
+    changes = [_edit(CONFLICTS.name, each, {"reason": each.reason}) for each in chosen]
+    return editing.save(page, scope, changes, f"{counted(len(chosen), 'conflict')} confirmed.")
+
+
+@router.post("/clear")
+def clear_conflict(scope: ScopeDep, page: PageDep) -> Response:
+    changes = [_edit(CLEARED.name, each, {}) for each in _chosen(page)]
+    return editing.save(page, scope, changes, f"{counted(len(changes), 'suspicion')} cleared.")
+
+
+@router.post("/reopen")
+def reopen_conflict(scope: ScopeDep, page: PageDep) -> Response:
+    changes = [_edit(CLEARED.name, each, None) for each in _chosen(page)]
+    return editing.save(page, scope, changes, "The pair is suspected again.")
+
+
+@router.post("/identity")
+def settle_identity(scope: ScopeDep, page: PageDep) -> Response:
+    """Merges or splits, having first shown what would move."""
+    fields = page.filled("reviewer", "same_as")
+    dry_run = not page.field("confirmed")
+    if same_as := fields.get("same_as"):
+        is_address = "@" in same_as and " " not in same_as  # It may be from another conference.
+        fields["same_as"] = same_as if is_address else editing.person(page, scope, same_as)
+        moved = people.merge(page.context, scope, Merge(**fields, dry_run=dry_run))
+    else:
+        moved = people.split(page.context, scope, Split(**fields, dry_run=dry_run))
+    if dry_run:
+        return page.render("identity", scope, moved=moved, fields=fields)
+    return page.done(url(scope, "conflicts"), moved.description)
+
+
+def _chosen(page: PageContext) -> list[Conflict]:
+    """Returns the form's one pair, or else those that are ticked."""
+    if "paper" in page.form:
+        return [Conflict(**page.filled("paper", "reviewer", "reason"))]
+    return [Conflict.model_validate_json(each) for each in editing.ticked(page, "pair")]
+
+
+def _edit(kind: str, pair: Conflict, values: dict[str, Any] | None) -> Edit:
+    return Edit(kind=kind, key={"paper": pair.paper, "reviewer": pair.reviewer}, values=values)

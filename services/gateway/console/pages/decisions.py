@@ -1,0 +1,115 @@
+"""The ranking, and the settings that make it."""
+
+from fastapi import Response
+
+from peerage.services.gateway.actions import revisions, stages
+from peerage.services.gateway.console.pages import rules
+from peerage.services.gateway.console.toolkit.listing import ListingDep
+from peerage.services.gateway.console.toolkit.page_context import PageDep, url
+from peerage.services.gateway.console.toolkit.routes import (
+    OrganizerRoute,
+    router_for,
+)
+from peerage.services.gateway.http.access import ScopeDep, ViewerDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.reporting import (
+    decision_tables,
+    report,
+    run_views,
+)
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import queries
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import runs
+from peerage.shared.storage.database import Query, Row, Tx
+
+router = router_for(OrganizerRoute, "/conferences/{conference}/decisions")
+ROUTERS = [router]
+
+_SORTS = "rank", "paper", "title", "score_index", "calibrated_index", "accept_probability"
+_SHOWN = *_SORTS, "decision", "tier", "track", "reasons", "override", "agenda"
+_CHECKBOXES = "per_track", "lower_is_better", "confidence_is_scale"
+
+
+@router.get("")
+def show_decisions(
+    scope: ScopeDep,
+    viewer: ViewerDep,
+    page: PageDep,
+    listing: ListingDep,
+    discuss: str = "",
+    decision: str = "",
+    track: str = "",
+) -> Response:
+    to_discuss = discuss not in ("", "false", "0")
+    with page.read() as tx:
+        run = run_views.latest(tx, viewer, Kind.DECISIONS)
+        settings = run.settings if run else queries.settings(tx, scope, {}).decisions
+        tracks = sorted(
+            {paper.track for paper in participants_of(tx, scope).papers.values()} - {""}
+        )
+        plots = report.decision_plots(tx, run, viewer.screen) if run else None
+        if run:
+            table = decision_tables.DISCUSSION if to_discuss else decision_tables.RANKING
+            rows = [
+                row
+                for row in _with_titles(tx, scope, table.rows(run.id, viewer.screen))
+                if decision in ("", row.decision, row.tier, row.override and "override")
+                if track in ("", row.track)
+            ]
+            listing.load(rows, [*table.order, *_SORTS, "decision"], ["paper", "title", "track"])
+    return page.render(
+        "decisions",
+        scope,
+        run=run,
+        settings=settings,
+        listing=listing,
+        decision_plots=plots,
+        discuss=to_discuss,
+        tracks=tracks,
+    )
+
+
+@router.post("")
+def decide(scope: ScopeDep, page: PageDep) -> Response:
+    given = page.filled("acceptance_rate", "extra_reviews", "min_reviews")
+    given["acceptance_count"] = page.field("acceptance_count") or None
+    given |= {name: bool(page.field(name)) for name in _CHECKBOXES}
+    for name in ("tiers", "track_rates", "track_counts"):
+        if (table := page.table(name)) is not None:
+            given[name] = table
+    if "tier" in page.form:
+        tiers = zip(page.fields("tier"), page.fields("share"), strict=False)
+        given["tiers"] = {name: share for name, share in tiers if name or share}
+    job = stages.decide(page.context, scope, DecisionSettings(**given))
+    return page.watch(job, url(scope, "decisions"))
+
+
+@router.post("/again")
+def decide_again(scope: ScopeDep, page: PageDep) -> Response:
+    """Decides with the latest run's settings, but for those that the conference has changed."""
+    with page.read() as tx:
+        run = runs.find(tx, scope.conference, Kind.DECISIONS, "current")
+        then = runs.Basis.of(run).configured or {}
+        now = queries.stored_settings(tx, scope).get("decisions", {})
+    changed = {name for name in {*then, *now} if then.get(name) != now.get(name)}
+    own = DecisionSettings.model_validate(run.summary["settings"]).in_force()
+    kept = {name: value for name, value in own.items() if name not in changed}
+    job = stages.decide(page.context, scope, DecisionSettings.model_validate(kept))
+    back = page.back(url(scope, "decisions"))
+    return page.watch(job, page.telling(back, "The papers are ranked on today's reviews."))
+
+
+@router.post("/{run}/next-phase")
+def start_next_phase(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    job = revisions.start_next_phase(page.context, scope, run)
+    return page.watch(job, rules.page_of_run(scope, job), "Further reviews for the second phase")
+
+
+def _with_titles(tx: Tx, scope: Scope, decided: Query) -> list[Row]:
+    papers = queries.papers(scope).subquery()
+    query = decided.join(papers, papers.c.id == decided.selected_columns.paper)
+    query = query.add_columns(papers.c.title)
+    return list(tx.execute(query.with_only_columns(*query.selected_columns[_SHOWN])))

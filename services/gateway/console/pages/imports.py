@@ -1,0 +1,143 @@
+"""Importing files: a check first, whose own page shows each change and confirms it."""
+
+from typing import Any
+
+from fastapi import Response
+
+from peerage.services.gateway.actions import imports
+from peerage.services.gateway.console.pages import jobs as job_pages
+from peerage.services.gateway.console.toolkit.page_context import (
+    PageContext,
+    PageDep,
+    url,
+)
+from peerage.services.gateway.console.toolkit.rendering import with_query
+from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
+from peerage.services.gateway.http import downloads
+from peerage.services.gateway.http.access import ScopeDep, ViewerDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.reporting import (
+    job_views,
+    review_views,
+    run_views,
+)
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import NotFoundError, listed, shown
+from peerage.shared.files.spreadsheets import csv_chunks
+from peerage.shared.files.zipstream import zip_chunks
+from peerage.shared.records import kinds
+from peerage.shared.results import runs
+from peerage.shared.runtime.jobs import specs
+from peerage.shared.runtime.jobs.requests import FolderImport
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx
+
+router = router_for(OrganizerRoute, "/conferences/{conference}/import")
+ROUTERS = [router]
+
+_UPLOADS_LISTED = 10
+_TEMPLATES = {
+    kinds.PAPERS: "The submissions. Authors are e-mail addresses, split by semicolons.",
+    kinds.REVIEWERS: "The committee. A role is reviewer, area chair or senior area chair.",
+    kinds.CONFLICTS: "Declared conflicts. More are found from authors and institutions.",
+    kinds.BIDS: "A bid is eager, willing, in a pinch, not willing, or a number from 0 to 1.",
+    kinds.PROPOSED: "The assignment that your platform has now.",
+    kinds.REVIEWS: "The reviews, with a score or the answers of your form.",
+    kinds.META_REVIEWS: "The area chairs' recommendations.",
+}
+
+
+@router.get("")
+def show_import(scope: ScopeDep, viewer: ViewerDep, page: PageDep, run: str = "") -> Response:
+    """Shows the form for an upload, or else what one upload changed or would change."""
+    with page.read() as tx:
+        uploads = job_pages.named(tx, viewer, schema.jobs.c.kind == Kind.IMPORT)
+        columns = {kind.name: _columns(tx, scope, kind) for kind in kinds.PAIR_KINDS}
+        columns = {kind.name: _columns(tx, scope, kind) for kind in _TEMPLATES} | columns
+        if not run:
+            return page.render(
+                "import",
+                scope,
+                uploads=uploads[::-1][:_UPLOADS_LISTED],
+                templates=_TEMPLATES,
+                columns=columns,
+            )
+        row = runs.find(tx, scope.conference, Kind.IMPORT, run)
+        request = specs.IMPORT.parse(job_views.find(tx, page.caller, row.id).request)
+        return page.render(
+            "import_run",
+            scope,
+            run=run_views.view(tx, viewer, row),
+            upload=next(each for each in uploads if each.id == row.id),
+            later=[each for each in uploads if each.id > row.id],
+            options=request,
+            columns=columns,
+        )
+
+
+@router.get("/templates/{name}.csv")
+def download_template(name: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    kind = next((kind for kind in _TEMPLATES if kind.name == name), None)
+    if kind is None:
+        raise NotFoundError(f"There is no template {shown(name)}.")
+    with page.read() as tx:
+        return downloads.attachment(f"{kind.name}.csv", csv_chunks(_columns(tx, scope, kind), []))
+
+
+@router.post("")
+def try_import(scope: ScopeDep, page: PageDep) -> Response:
+    files = page.files()
+    first_name, first_content = files[0]
+    is_one_zip = len(files) == 1 and first_name.lower().endswith(".zip")
+    upload = page.context.blobs.put_chunks(first_content if is_one_zip else zip_chunks(files))
+    request = FolderImport(upload=upload, dry_run=True, **_options(page))
+    job = imports.start(page.context, scope, request)
+    chosen = listed(dict.fromkeys(name.partition("/")[0] for name, _ in files), 4)
+    return page.watch(job, with_query(url(scope, "import"), run=job.id), f"Check of {chosen}")
+
+
+@router.post("/{run}/again")
+def try_import_again(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    """Checks the files of an earlier upload, with the form's options or else with its own."""
+    options = _options(page) if "encoding" in page.form else {}
+    job = imports.repeat(page.context, scope, run, dry_run=True, **options)
+    then = with_query(url(scope, "import"), run=job.id)
+    return page.watch(job, then, _name_after(page, run, "Check"))
+
+
+@router.post("/{run}")
+def confirm_import(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    job = imports.confirm(page.context, scope, run, unless_stale=bool(page.field("unless_stale")))
+    then = page.telling(url(scope), "The files are imported.")
+    return page.watch(job, then, _name_after(page, run, "Import"))
+
+
+def _options(page: PageContext) -> dict[str, Any]:
+    """Returns an import's options. A heading whose meaning is "=" is not read."""
+    mapping = [each for each in page.field("column").split(";") if each.strip()]
+    for heading, meaning in zip(page.fields("heading"), page.fields("meaning"), strict=False):
+        if heading and meaning:
+            mapping.append(f"{heading}={meaning.strip('=')}")
+    removal = {
+        name: name in page.form or page.field("mode") == name for name in ("replace", "sync")
+    }
+    return {"column": mapping, "encoding": page.field("encoding") or None, **removal}
+
+
+def _name_after(page: PageContext, earlier: str, noun: str) -> str:
+    with page.read() as tx:
+        files = job_views.find(tx, page.caller, earlier).name.partition(" of ")[2]
+    return f"{noun} of {files}" if files else ""
+
+
+def _columns(tx: Tx, scope: Scope, kind: kinds.RecordKind) -> list[str]:
+    if kind is kinds.REVIEWS:
+        return [
+            "paper",
+            "reviewer",
+            *review_views.form_of(tx, scope).questions,
+            "confidence",
+            "text",
+        ]
+    return list(kind.fields)

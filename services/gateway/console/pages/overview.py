@@ -1,0 +1,128 @@
+"""A conference's first page: what there is to do, each with the action that does it."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from fastapi import Response
+
+from peerage.services.gateway.console.pages import jobs as job_pages
+from peerage.services.gateway.console.toolkit.page_context import PageDep
+from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
+from peerage.services.gateway.http.access import ScopeDep, ViewerDep
+from peerage.services.gateway.reporting import conflict_views, panels, run_views
+from peerage.services.gateway.reporting.conflict_views import Selection
+from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.api.assignments import PROBLEMS
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import Inventory
+from peerage.shared.errors import counted
+from peerage.shared.records import inventory
+from peerage.shared.results import assignments, runs
+from peerage.shared.storage.database import Tx
+
+router = router_for(OrganizerRoute, "/conferences/{conference}")
+ROUTERS = [router]
+
+
+class Task(NamedTuple):
+    what: str
+    action: str
+    page: str  # under the conference
+    form: dict[str, str] | None = None  # If there is one, the action posts it.
+
+
+@router.get("")
+def show_conference(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
+    with page.read() as tx:
+        contents = inventory.load(tx, scope, viewer.screen.hidden)
+        tasks = list(_tasks(tx, viewer, contents)) if page.is_whole(tx, scope) else None
+        under_way = job_pages.under_way(tx, viewer)
+    return page.render("conference", scope, inventory=contents, tasks=tasks, under_way=under_way)
+
+
+def _tasks(tx: Tx, viewer: Viewer, contents: Inventory) -> Iterator[Task]:
+    """Yields what is to be done, in the order of a chair's calendar."""
+    counts = contents.counts
+    if not (counts["papers"] and counts["reviewers"]):
+        lacking = "committee" if counts["papers"] else "papers"
+        yield Task(f"The conference has no {lacking} yet.", "Import papers and reviewers", "import")
+        return
+    yield from _of_people(tx, viewer)
+    assignment = run_views.latest(tx, viewer, Kind.ASSIGNMENT)
+    if "scoring" in contents.stages:
+        yield from _of_expertise(tx, viewer, is_assigned=assignment is not None)
+    if assignment:
+        yield from _of_assignment(tx, viewer, assignment)
+    elif "matching" in contents.stages or not counts["reviews"]:
+        yield Task("Nobody is assigned here yet.", "Assign reviewers", "assignment")
+    decisions = run_views.latest(tx, viewer, Kind.DECISIONS)
+    if counts["reviews"]:
+        yield from _of_decisions(decisions, counts["reviews"])
+    if decisions or (assignment and assignment.pairs):
+        export = run_views.latest(tx, viewer, Kind.EXPORT)
+        if export is None:
+            yield Task("Nothing has been exported to your platform.", "Export", "exports")
+        elif export.stale:
+            yield Task("The last export is out of date.", "Export again", "exports")
+
+
+def _of_people(tx: Tx, viewer: Viewer) -> Iterator[Task]:
+    suspected = conflict_views.pairs(tx, viewer.scope, Selection(viewer.screen, "suspected"))
+    if suspected:
+        what = f"{counted(len(suspected), 'suspected conflict')} to confirm or clear."
+        yield Task(what, "Settle conflicts", "conflicts")
+    if twice := conflict_views.doubts(tx, viewer.scope).duplicates:
+        what = f"{counted(len(twice), 'committee member')} may be listed twice."
+        yield Task(what, "Say who is who", "conflicts")
+
+
+def _of_expertise(tx: Tx, viewer: Viewer, *, is_assigned: bool) -> Iterator[Task]:
+    scored = run_views.latest(tx, viewer, Kind.SCORES)
+    if scored is None:
+        yield Task("Expertise has not been scored.", "Score expertise", "expertise")
+    elif scored.stale and not is_assigned:  # A refill scores by itself.
+        yield Task("The scores of expertise are out of date.", "Score again", "expertise")
+    elif (without := scored.coverage.reviewers_without_archive) and not is_assigned:
+        what = f"{counted(len(without), 'committee member')} without publications to be scored on."
+        yield Task(what, "See who", "reviewers?lacking=publications")
+
+
+def _of_assignment(tx: Tx, viewer: Viewer, assignment: Any) -> Iterator[Task]:
+    conference = viewer.scope.conference
+    current = assignments.current(tx, conference)
+    newest = runs.latest(tx, conference, Kind.ASSIGNMENT)
+    if newest and newest.summary["status"] == "infeasible":
+        what = "The last try found no full assignment."
+        yield Task(what, "See what would help", "assignment?run=latest")
+    if current is None:
+        return
+    refill = "assignment/refills", {"if_current": current.id}
+    found = panels.findings(tx, viewer, current)
+    lost = [each for each in found if each.kind in PROBLEMS]
+    short = {each.paper for each in found if each.kind == "open_seats"}
+    faulty = {each.paper for each in found if each.kind not in (*PROBLEMS, "open_seats")}
+    if short:
+        cause = f", after the loss of {counted(len(lost), 'seat')}" if lost else ""
+        yield Task(f"{counted(len(short), 'paper')} with open seats{cause}.", "Refill", *refill)
+    elif assignment.stale:
+        what = f"The assignment is out of date. {assignment.stale[0].message}"
+        yield Task(what, "Bring it up to date", *refill)
+    if faulty:
+        what = f"{counted(len(faulty), 'panel')} with a broken rule or a suspected conflict."
+        yield Task(what, "Mend the panels", "assignment#panels")
+    if owed := panels.owed(tx, viewer, current):
+        late = counted(len({reviewer for _, reviewer in owed}), "reviewer")
+        yield Task(f"{counted(len(owed), 'review')} owed by {late}.", "See who is late", "progress")
+
+
+def _of_decisions(decisions: Any, reviews: int) -> Iterator[Task]:
+    if decisions is None:
+        what = f"{counted(reviews, 'review')} in, and nothing decided."
+        yield Task(what, "Rank the papers", "decisions")
+        return
+    if decisions.stale:
+        what = f"The decisions are out of date. {decisions.stale[0].message}"
+        yield Task(what, "Decide again", "decisions/again", {})
+    if decisions.discuss:
+        what = f"{counted(decisions.discuss, 'paper')} to discuss."
+        yield Task(what, "Hold the meeting", "decisions/meeting")

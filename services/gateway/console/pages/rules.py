@@ -1,0 +1,113 @@
+"""The form for a new assignment: its rules, and the recipes that they can start from."""
+
+from collections import Counter
+
+from fastapi import Response
+
+from peerage.services.gateway.actions import stages
+from peerage.services.gateway.actions.edits import Undo
+from peerage.services.gateway.console.toolkit import editing
+from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep, url
+from peerage.services.gateway.console.toolkit.recipes import RECIPES
+from peerage.services.gateway.console.toolkit.rendering import with_query
+from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
+from peerage.services.gateway.http.access import ScopeDep
+from peerage.shared.api.extensions import OBJECTIVES
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import Job
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.names import fold
+from peerage.shared.domain.panel_rules import AUTHOR
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import queries
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import assignments, runs
+from peerage.shared.storage.database import Tx
+
+router = router_for(OrganizerRoute, "/conferences/{conference}/assignment")
+ROUTERS = [router]
+
+_MOST_GROUPS = 30  # besides those that have a rule
+_FIELDS = (
+    *("reviewers_per_paper", "min_load", "area_chairs_per_paper", "area_chair_min_load"),
+    *("objective", "max_probability", "spread", "seed", "forbid_rings", "cover_subjects"),
+    *("min_positive_bids", "reserve_share", "gap", "time_limit", "alternates"),
+)
+_OPTIONAL_FIELDS = (
+    *("max_load", "area_chair_max_load", "senior_area_chair_max_load", "reserve_group"),
+    "min_paper_score",
+)
+_TABLES = "group_max", "group_min", "soft", "bid_values"
+_CHECKBOXES = "no_mutual_reviewing", "allow_shortfall", "keep_proposed"
+
+
+@router.get("/new")
+def show_rules(scope: ScopeDep, page: PageDep, start: str = "") -> Response:
+    with page.read() as tx:
+        return render_form(tx, scope, page, start)
+
+
+@router.post("")
+def match(scope: ScopeDep, page: PageDep) -> Response:
+    with page.read() as tx:
+        weights = {name: page.field(f"weight {name}") or 0 for name in _sources(tx, scope)}
+        earlier = assignments.current(tx, scope.conference)
+    settings = MatchingSettings.model_validate(
+        {
+            **page.filled(*_FIELDS),
+            **{name: page.field(name) or None for name in _OPTIONAL_FIELDS if name in page.form},
+            **{name: bool(page.field(name)) for name in _CHECKBOXES},
+            **{name: table for name in _TABLES if (table := page.table(name)) is not None},
+            "weights": weights,
+            "distinct": page.fields("distinct"),
+        }
+    )
+    job = stages.match(page.context, scope, settings)
+    then = page_of_run(scope, job)
+    if earlier:
+        undo = editing.undo_form(scope, Undo(made=job.id, earlier=earlier.id))
+        then = page.telling(then, "This is the new run. The earlier one is kept.", undo=undo)
+    return page.watch(job, then, page.field("name"))
+
+
+def page_of_run(scope: Scope, job: Job) -> str:
+    return with_query(url(scope, "assignment"), run=job.id)
+
+
+def render_form(tx: Tx, scope: Scope, page: PageContext, start: str) -> Response:
+    """Renders the form, filled in from a recipe, the stored settings, a run or the latest run."""
+    members = [m for m in participants_of(tx, scope).committee.values() if m.role == "reviewer"]
+    sizes = Counter(fold(group) for member in members for group in set(member.groups))
+    settings = _starting_point(tx, scope, start)
+    ruled = {fold(name): name for name in (*settings.group_max, *settings.group_min)}
+    largest = [AUTHOR, *(name for name, _ in sizes.most_common(_MOST_GROUPS))]
+    groups = {name: name for name in largest} | ruled
+    return page.render(
+        "rules",
+        scope,
+        settings=settings,
+        start=start,
+        recipes=RECIPES,
+        sources=_sources(tx, scope),
+        groups={name: sizes[key] for key, name in groups.items()},
+        objectives=OBJECTIVES,
+        is_assigned=assignments.current(tx, scope.conference) is not None,
+    )
+
+
+def _starting_point(tx: Tx, scope: Scope, start: str) -> MatchingSettings:
+    if start in RECIPES:
+        return MatchingSettings.model_validate(RECIPES[start].settings)
+    run = None
+    if start == "":
+        run = assignments.current(tx, scope.conference)
+        run = run or runs.latest(tx, scope.conference, Kind.ASSIGNMENT)
+    elif start != "stored":
+        run = assignments.find(tx, scope.conference, start)
+    stored = queries.settings(tx, scope, {}).matching
+    return MatchingSettings.model_validate(run.summary["settings"]) if run else stored
+
+
+def _sources(tx: Tx, scope: Scope) -> list[str]:
+    """Returns the names of the sources of scores that can be given a weight."""
+    return list(dict.fromkeys([*MatchingSettings().weights, *queries.signals(tx, scope)]))

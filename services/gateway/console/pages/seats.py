@@ -1,0 +1,217 @@
+"""One seat of a panel: who could take it and at what cost, and swapping or declining it."""
+
+from typing import NamedTuple
+
+from fastapi import Response
+
+from peerage.services.gateway.actions import memberships, own_pairs, permissions, revisions
+from peerage.services.gateway.actions.edits import Edit, Undo
+from peerage.services.gateway.console.pages import assignment
+from peerage.services.gateway.console.toolkit import choosing, editing
+from peerage.services.gateway.console.toolkit.page_context import (
+    PageContext,
+    PageDep,
+    UndoForm,
+    url,
+)
+from peerage.services.gateway.console.toolkit.rendering import with_query
+from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_for
+from peerage.services.gateway.http.access import ScopeDep, ViewerDep
+from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.http.rpc import Ask, AskDep
+from peerage.services.gateway.reporting import glossary, screened
+from peerage.services.gateway.reporting.names import Names
+from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.api.assignments import (
+    CURRENT,
+    Candidate,
+    Refill,
+    Swap,
+    SwapCheck,
+    Swaps,
+    WhoElse,
+)
+from peerage.shared.api.records import Decline
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError, NotCurrentError, NotFoundError, counted
+from peerage.shared.records.kinds import DECLINES, PAPERS
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import assignments, runs
+from peerage.shared.storage.database import Tx
+
+router = router_for(MemberRoute, "/conferences/{conference}/papers/{paper}")
+ROUTERS = [router]
+
+_SUSPECTED = "suspected_conflict"  # An organizer may seat such a person all the same.
+_OBJECTIONS = {
+    "conflict": "is in conflict with this paper",
+    _SUSPECTED: "may be in conflict with this paper",
+    "declined": "has declined this paper",
+    "seated": "is on this panel already",
+    "track": "does not serve this paper's track",
+    "apart": "is to be kept apart from somebody on this panel",
+    "same_person": "may be the same person as somebody on this panel",
+    "assigned": "cannot take the place of somebody who is pinned",
+    "senior_area_chair": "is under a senior who cannot take this paper",
+}
+
+
+class Offer(NamedTuple):
+    """Who could take a seat, each with what speaks against them."""
+
+    open_seats: int
+    candidates: list[tuple[Candidate, list[str]]]
+    error: str = ""  # why the person who was searched for is not among them
+
+
+def offer(
+    page: PageContext, viewer: Viewer, ask: Ask, paper: str, replacing: str | None, typed: str
+) -> Offer:
+    """Returns the best candidates for a seat, or else the one whose name was typed."""
+    try:
+        only = _named(page, viewer.scope, paper, typed) if typed else None
+    except (BadInputError, NotFoundError) as unknown:
+        return offer(page, viewer, ask, paper, replacing, "")._replace(error=str(unknown))
+    with page.read() as tx:
+        own = None if page.caller.organizer else memberships.ids_in(tx, page.caller, viewer.scope)
+    under = None if own is None else sorted(own)
+    found = ask(WhoElse(run=CURRENT, paper=paper, replacing=replacing, under=under, only=only))
+    with page.read() as tx:
+        found = screened.candidates(tx, viewer.scope, CURRENT, found, viewer.screen)
+    # A suspected conflict would tell an area chair of the authors.
+    items = [each for each in found.items if own is None or _SUSPECTED not in each.breaks]
+    if only and not items:
+        error = f"{editing.names(page, viewer.scope).person(only)} cannot take this seat."
+        return offer(page, viewer, ask, paper, replacing, "")._replace(error=error)
+    return Offer(found.open_seats, [(each, _objections(each)) for each in items])
+
+
+@router.get("/suggestions")
+def suggest_candidates(
+    paper: PathId, scope: ScopeDep, page: PageDep, q: str = ""
+) -> list[dict[str, str]]:
+    with page.read() as tx:
+        permissions.require_paper(tx, page.caller, scope, paper)
+        return choosing.as_json(choosing.suggested(_choices(tx, page, scope), q))
+
+
+@router.post("/swaps")
+def swap(paper: PathId, scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep) -> Response:
+    change = Swap(paper=paper, **page.filled("remove", "add"))
+    with page.read() as tx:
+        permissions.require_paper(tx, page.caller, scope, paper, change.remove, change.add)
+        current, names = _run_with_panel_as_seen(tx, page, scope, paper), Names.of(tx, scope)
+    request = Swaps(swaps=[change], if_current=current, **page.filled("raise_need"))
+    if change.add and not viewer.screen:
+        _refuse_with_reasons(ask, request, names)
+    job = revisions.swap(page.context, scope, request)
+    leaving, joining = (names.person(name) if name else "" for name in (change.remove, change.add))
+    if leaving and joining:
+        what = f"{joining} replaces {leaving} on paper {paper}"
+    else:
+        what = f"{joining} joins paper {paper}" if joining else f"{leaving} leaves paper {paper}"
+    undo = _undo_of_swap(page, scope, request, job.id, names)
+    then = page.telling(url(scope, "papers", paper) + "#panel", f"{what}.", undo=undo)
+    return page.watch(job, then, what)
+
+
+@router.post("/declines")
+def decline(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    """Records a decline. For an organizer, it also refills; an area chair chooses by hand."""
+    declined = Decline(paper=paper, reviewer=page.field("reviewer"))
+    with page.read() as tx:
+        permissions.require_paper(tx, page.caller, scope, paper, declined.reviewer)
+        current = _run_with_panel_as_seen(tx, page, scope, paper)
+        what = f"{Names.of(tx, scope).person(declined.reviewer)} has declined paper {paper}"
+    if not page.caller.organizer:
+        own_pairs.set_decline(page.context, scope, declined, declined=True)
+        undo = UndoForm(url(scope, "papers", paper, "declines", "undo"), page.filled("reviewer"))
+        to = with_query(url(scope, "papers", paper) + "#candidates", replacing=declined.reviewer)
+        return page.done(to, f"{what}. Choose who takes the seat.", undo=undo)
+    edit = Edit(kind=DECLINES.name, key={"paper": paper, "reviewer": declined.reviewer}, values={})
+    return assignment.edit_and_refill(page, scope, [edit], Refill(if_current=current), what)
+
+
+@router.post("/declines/undo")
+def undo_decline(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    declined = Decline(paper=paper, reviewer=page.field("reviewer"))
+    own_pairs.set_decline(page.context, scope, declined, declined=False)
+    return page.done(url(scope, "papers", paper) + "#panel", "The decline is taken back.")
+
+
+def _choices(tx: Tx, page: PageContext, scope: Scope) -> list[choosing.Choice]:
+    """Returns those whom the caller may ask about: a member, reviewers and own area chairs."""
+    committee = participants_of(tx, scope).committee.values()
+    if page.caller.organizer:
+        return choosing.people(committee)
+    own_chairs = memberships.own_area_chairs(tx, scope, page.caller)
+    members = [each for each in committee if each.role == "reviewer" or each.id in own_chairs]
+    return choosing.people(members, with_addresses=False)
+
+
+def _named(page: PageContext, scope: Scope, paper: str, typed: str) -> str:
+    with page.read() as tx:
+        name = choosing.chosen(_choices(tx, page, scope), typed, "committee member")
+        permissions.require_paper(tx, page.caller, scope, paper, name)
+    return name
+
+
+def _objections(candidate: Candidate) -> list[str]:
+    """Says what speaks against a candidate, each as a sentence without its subject."""
+
+    def objection(rule: str) -> str:
+        if rule != "max_load":
+            return _OBJECTIONS.get(rule) or f"would break the rule “{glossary.setting(rule)}”"
+        if not candidate.max_load:
+            return "takes no papers"
+        return f"has {counted(candidate.load, 'paper')}, and their limit is {candidate.max_load}"
+
+    return [objection(rule) for rule in candidate.breaks]
+
+
+def _refuse_with_reasons(ask: Ask, request: Swaps, names: Names) -> None:
+    """Refuses a swap that breaks a rule, with the person and the limit. The job checks again."""
+    [change] = request.swaps
+    question = WhoElse(run=CURRENT, paper=change.paper, replacing=change.remove, only=change.add)
+    for candidate in ask(question).items:
+        if set(candidate.breaks) - {_SUSPECTED} and not ask(SwapCheck(**dict(request))).allowed:
+            breaks = [rule for rule in candidate.breaks if rule != _SUSPECTED]
+            reasons = " and ".join(_objections(candidate.model_copy(update={"breaks": breaks})))
+            raise BadInputError(
+                f"{names.person(candidate.reviewer)} {reasons}. Nothing was changed."
+            )
+
+
+def _run_with_panel_as_seen(tx: Tx, page: PageContext, scope: Scope, paper: str) -> str | None:
+    """Returns the current run, unless this paper's panel has changed since the form was shown."""
+    current = assignments.current(tx, scope.conference)
+    if current and (seen := page.field("if_current")):
+        then, now = (
+            {
+                seat.reviewer
+                for seat in tx.execute(runs.rows(run.kind, run.id).filter_by(paper=paper))
+            }
+            for run in (assignments.find(tx, scope.conference, seen), current)
+        )
+        if then != now:
+            raise NotCurrentError(
+                "Somebody has changed this panel since you opened the page. Nothing was changed: "
+                "reload the page to see it as it is now."
+            )
+        return str(current.id)
+    return None
+
+
+def _undo_of_swap(
+    page: PageContext, scope: Scope, request: Swaps, job: str, names: Names
+) -> UndoForm:
+    """An organizer goes back to the earlier run, and an area chair swaps back."""
+    [change] = request.swaps
+    if not page.caller.organizer:
+        fields = {"remove": change.add or "", "add": change.remove or "", "if_current": job}
+        return UndoForm(url(scope, "papers", change.paper, "swaps"), fields)
+    undo = Undo(made=job, earlier=request.if_current)
+    if request.raise_need:
+        need = {"reviewers_needed": names.papers[change.paper].reviewers_needed}
+        undo.edits.append(Edit(kind=PAPERS.name, key={"id": change.paper}, values=need))
+    return editing.undo_form(scope, undo)

@@ -1,0 +1,1 @@
+"""What the pages are built from: guarded routes, forms, lists and edits."""

@@ -1,0 +1,69 @@
+"""Choosing a person or a paper by typing: suggestions, and what the typed text stands for."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from peerage.services.gateway.console.toolkit.listing import matching, plain_letters
+from peerage.shared.domain.people import Member, Paper
+from peerage.shared.errors import BadInputError, listed, shown
+
+_MOST_SUGGESTED = 10
+
+
+class Choice(NamedTuple):
+    id: str
+    name: str
+    detail: str = ""  # It tells namesakes apart.
+    address: str = ""
+
+    @property
+    def label(self) -> str:
+        """What the field holds once this is chosen."""
+        return f"{' '.join(self.name.split())} ({self.id})" if self.name else self.id
+
+
+def people(members: Iterable[Member], *, with_addresses: bool = True) -> list[Choice]:
+    return [
+        Choice(member.id, member.name, member.institution, member.email if with_addresses else "")
+        for member in members
+    ]
+
+
+def papers(records: Iterable[Paper], hidden: Collection[str]) -> list[Choice]:
+    return [
+        Choice(paper.id, paper.title, paper.track) for paper in records if paper.id not in hidden
+    ]
+
+
+def suggested(choices: Iterable[Choice], typed: str) -> list[Choice]:
+    """Returns the first few that have the typed words, beginning with the one of that id."""
+    found = matching(choices, typed.replace("(", " ").replace(")", " "), Choice._fields)
+    return sorted(found, key=lambda choice: choice.id != typed)[:_MOST_SUGGESTED]
+
+
+def chosen(choices: list[Choice], typed: str, noun: str) -> str:
+    """Returns the id of the one choice that the text names in full. A part is never guessed."""
+    if not (typed := typed.strip()):
+        raise BadInputError(f"Choose a {noun}.")
+    if any(choice.id == typed for choice in choices):
+        return typed
+    plain = plain_letters(typed).split()
+    near = matching(choices, typed.replace("(", " ").replace(")", " "), Choice._fields)
+    exact = [choice for choice in near if choice.label == typed] or [
+        choice
+        for choice in near
+        if plain in (plain_letters(choice.name).split(), [choice.address], [choice.id.lower()])
+    ]
+    if len(exact) == 1:
+        return exact[0].id
+    if labels := listed((choice.label for choice in exact or near), 5):
+        raise BadInputError(f"Which {noun} is {shown(typed)}? Choose one from the list: {labels}.")
+    raise BadInputError(f"There is no {noun} called {shown(typed)}.")
+
+
+def as_json(choices: Iterable[Choice]) -> list[dict[str, str]]:
+    """Returns suggestions as the console's script lists them."""
+    return [
+        {"label": each.label, "detail": ", ".join(filter(None, [each.detail, each.address]))}
+        for each in choices
+    ]

@@ -1,0 +1,172 @@
+"""A chair's words for settings, rules, models and files, each with a line of help."""
+
+import re
+from typing import NamedTuple
+
+
+class Term(NamedTuple):
+    label: str
+    help: str = ""
+
+
+SETTINGS = {
+    "model": Term("Method", "How papers are compared with each reviewer's publications."),
+    "quick": Term("Score quickly", "Takes about half the time, and ranks slightly less well."),
+    "learn_from_bids": Term("Learn from bids", "A bid counts as a rating of one's own expertise."),
+    "papers_per_reviewer": Term("Papers to rate", "How many each person is asked about."),
+    "coauthor_years": Term(
+        "Years of co-authorship", "A joint paper this recent is a conflict. With 0, none is."
+    ),
+    "suspected": Term("A suspected conflict", "What an assignment does until you have settled it."),
+    "reviewers_per_paper": Term("Reviewers for each paper", "Unless a paper has its own number."),
+    "reviewers_needed": Term("Reviewers needed", "If empty, the same as for every paper."),
+    "min_load": Term("Fewest papers", "For a reviewer. A person's own number goes first."),
+    "max_load": Term(
+        "Most papers", "For a reviewer. A person's own goes first. If empty, the average plus 1."
+    ),
+    "area_chairs_per_paper": Term("Area chairs for each paper", "If the committee has any."),
+    "area_chair_min_load": Term("Fewest papers for an area chair", "Unless they have their own."),
+    "area_chair_max_load": Term("Most papers for an area chair", "If empty, the average plus 1."),
+    "senior_area_chair_max_load": Term(
+        "Most area chairs for a senior", "If empty, the average plus 1."
+    ),
+    "weights": Term("Weights", "How much each source counts in the fit of reviewer and paper."),
+    "bid_values": Term("Values of bids", "What each bid is worth, from 0 to 1."),
+    "min_positive_bids": Term(
+        "Fewest positive bids that count", "Fewer are ignored, as a few bids are easy to aim."
+    ),
+    "cover_subjects": Term(
+        "Reward for covering a subject", "Added for each subject of a paper that its panel has."
+    ),
+    "group_max": Term("Most of a group", "On one paper's panel."),
+    "group_min": Term("Fewest of a group", "On one paper's panel."),
+    "distinct": Term("Different reviewers", "What no two on a panel may have in common."),
+    "distinct.institution": Term("Different institutions", "No two on a panel work at one place."),
+    "distinct.region": Term("Different regions", "No two on a panel are from one region."),
+    "distinct.coauthors": Term("No co-authors together", "No two on a panel wrote together."),
+    "no_mutual_reviewing": Term("No mutual reviewing", "No two people review each other's papers."),
+    "forbid_rings": Term("No reviewing rings", "In a ring, each reviews a paper by the next."),
+    "soft": Term("Prices of rules", "A rule with a price may be broken where the fit gains more."),
+    "reserve_group": Term("Group kept in reserve", "Its members only fill seats that open later."),
+    "reserve_share": Term("Share kept in reserve", "0.1 leaves a tenth of all capacity for later."),
+    "keep_proposed": Term("Keep the platform's pairs", "Whoever it has assigned already stays."),
+    "allow_shortfall": Term("Allow open seats", "If not all seats can be filled, fill the most."),
+    "objective": Term("Aim", "The best fit overall, or more care for the papers served worst."),
+    "min_paper_score": Term("Lowest fit of a panel", "A floor on the sum of its reviewers' fits."),
+    "max_probability": Term(
+        "Highest chance of a pair", "Below 1, panels are drawn at random, which hinders collusion."
+    ),
+    "spread": Term("Spread of the draw", "From 0 to 0.5. More gives more pairs a chance."),
+    "seed": Term("Seed of the draw", "Any whole number. Choose your own, and keep it secret."),
+    "gap": Term("Close enough", "A large search stops within this share of the best possible."),
+    "time_limit": Term("Longest search", "In seconds. It then gives the best that it has found."),
+    "alternates": Term("Alternates to list", "For each paper, in the file of alternates."),
+    "acceptance_rate": Term("Share to accept", "0.25 accepts a quarter of the reviewed papers."),
+    "acceptance_count": Term("Number to accept", "If given, it takes the place of the share."),
+    "per_track": Term("In each track", "The share or the number holds for every track by itself."),
+    "track_rates": Term("Shares of tracks", "A track with a share of its own competes by itself."),
+    "track_counts": Term("Places of tracks", "A track with places of its own competes by itself."),
+    "lower_is_better": Term("Lower scores are better", "As on a scale where 1 is the best."),
+    "confidence_is_scale": Term(
+        "Confidence is a level", "1 to 5 then weigh 0.8 to 1.2. Otherwise 5 weighs five times 1."
+    ),
+    "tiers": Term("Tiers", "Shares of the accepted papers, from the top. The rest are posters."),
+    "extra_reviews": Term("Further reviews to plan", "For a second phase, where they matter most."),
+    "min_reviews": Term("Fewest reviews", "A paper with fewer is put up for discussion."),
+    "decision_names": Term("Names of decisions", "What your platform calls each, for exports."),
+}
+
+MODELS = {
+    "auto": "The best available",
+    "hybrid": "Meaning and words",
+    "embedding": "Meaning alone",
+    "tfidf": "Rare words in common (fast)",
+    "lm": "Word frequencies, as in TPMS (fastest)",
+    "lda": "Topics",
+    "supervised": "Meaning and words, corrected by ratings",
+    "shared-regression": "Words, learned from everybody's ratings",
+    "regression": "Words, learned from each person's ratings",
+    "pmf": "Ratings alone, by who rates alike",
+    "constant": "One score for all",
+}
+SOURCES = {"text": "expertise", "subjects": "subject areas", "bids": "bids"}
+STATUSES = {
+    "optimal": "best possible",
+    "feasible": "keeps the rules",
+    "infeasible": "no full assignment",
+    "stale": "out of date",
+    "conflict": "in conflict",
+    "early_rejected": "rejected early",
+    "desk_rejected": "desk-rejected",
+    "succeeded": "done",
+}
+FILES = {
+    "report.html": "The report, to read or to hand on",
+    "found-conflicts.csv": "Every conflict, with its evidence",
+    "assignment.csv": "Who reviews what",
+    "assignment.json": "The assignment's figures and settings, for programs",
+    "seniors.csv": "Each area chair's senior",
+    "alternates.csv": "Each paper's next best reviewers",
+    "integrity.csv": "Reviewing rings, and bids far from expertise",
+    "probabilities.csv": "Each pair's chance in the draw",
+    "breaches.csv": "Each breach of a rule that has a price",
+    "changes.csv": "The pairs that were added and removed",
+    "removals.csv": "The pairs to remove by hand on the platform",
+    "decisions.csv": "Every paper's rank and decision",
+    "decisions.xlsx": "Decisions, discussion, reviews and biases in one workbook",
+    "decisions.json": "The decisions' figures and settings, for programs",
+    "discussion.csv": "The papers to discuss, from the most in doubt",
+    "calibrated_reviews.csv": "Every review's score, as given and without its reviewer's bias",
+    "biases.csv": "How harsh or lenient each reviewer is",
+    "next-phase.csv": "The plan for a second phase",
+    "scores.csv": "The expertise of every reviewer on every paper",
+    "scores.npz": "The expertise of every reviewer on every paper, for NumPy",
+    "scores.json": "The scores' method and coverage, for programs",
+}
+# A platform's file is told by how its name ends, and the first that fits counts.
+_EXPORTED = {
+    "senior-meta-assignments": "The senior area chairs' papers",
+    "senior-area-chair-assignments": "The senior area chairs",
+    "meta-assignments": "The area chairs' papers",
+    "area-chair-assignments": "The area chairs' papers",
+    "assignments": "The assignment",
+    "statuses": "The decisions",
+    "decisions": "The decisions",
+}
+_OF_GROUP = {"group_max": "Most of the group", "group_min": "Fewest of the group"}
+# A setting's name in a message. One that is an ordinary word counts only with its section.
+_SETTING = re.compile(
+    r"(?<![\w@/'.-])(?:(?:matching|decisions|scoring|conflicts|export)\.(?=[a-z_]+))?"
+    r"(?P<name>(?:group_m(?:ax|in)|distinct)\.[\w-]+|[a-z_]+)(?![\w@/'-]|\.\w)"
+)
+
+
+def setting(name: str) -> str:
+    """Returns what the console calls a setting or a rule."""
+    kind, _, group = name.partition(".")
+    if group and kind in _OF_GROUP:
+        return f"{_OF_GROUP[kind]} {group}"
+    return SETTINGS[name].label if name in SETTINGS else name.replace("_", " ")
+
+
+def status(name: str) -> str:
+    return STATUSES.get(name, name.replace("_", " "))
+
+
+def file(name: str) -> str:
+    """Says what a result file has in it."""
+    stem = name.rpartition(".")[0]
+    exported = (f"{what}, to upload" for end, what in _EXPORTED.items() if stem.endswith(end))
+    return FILES.get(name) or next(exported, name)
+
+
+def plain(message: str) -> str:
+    """Returns a message with the settings that it names called as the console calls them."""
+
+    def replacement(match: re.Match[str]) -> str:
+        name = match["name"]
+        is_known = name in SETTINGS or name.partition(".")[0] in _OF_GROUP
+        is_no_word = "_" in match[0] or "." in match[0]
+        return f"“{setting(name)}”" if is_known and is_no_word else match[0]
+
+    return _SETTING.sub(replacement, message)

@@ -1,0 +1,74 @@
+"""A paper's reviews as their authors wrote them: answers on the form's own scale."""
+
+import math
+from typing import Any, NamedTuple
+
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.domain import answers
+from peerage.shared.domain.forms import IJCNN, PLAIN, Form, FormQuestion
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import queries
+from peerage.shared.results import runs
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx
+
+
+class Answer(NamedTuple):
+    question: str
+    given: str | float | None
+    asked: FormQuestion
+
+    @property
+    def scale(self) -> str:
+        """The range that a number lies in, if the form states one."""
+        low, high = self.asked.scale.low, self.asked.scale.high
+        is_built_in = self.asked in (IJCNN.confidence, IJCNN.meta_review)  # They take any number.
+        if isinstance(self.given, str) or is_built_in or not math.isfinite(high - low):
+            return ""
+        return f"{low:g} to {high:g}"
+
+
+class WrittenReview(NamedTuple):
+    row: Row
+    answers: list[Answer]
+
+
+def form_of(tx: Tx, scope: Scope) -> Form:
+    """Returns the form that a new review has to be on: the chosen one, or that of the others."""
+    other = tx.execute(queries.pairs(scope, schema.reviews).limit(1)).first()
+    return _chosen_form(tx, scope) or (answers.form_of(other._asdict(), None) if other else PLAIN)
+
+
+def of_paper(tx: Tx, scope: Scope, paper: str) -> list[WrittenReview]:
+    chosen = _chosen_form(tx, scope)
+    query = queries.pairs(scope, schema.reviews).filter_by(paper=paper)
+    return [
+        WrittenReview(row, answers_on(answers.form_of(row._asdict(), chosen), row._asdict()))
+        for row in tx.execute(query.order_by(schema.reviews.c.reviewer))
+    ]
+
+
+def meta_reviews_of(tx: Tx, scope: Scope, paper: str) -> list[WrittenReview]:
+    asked = form_of(tx, scope).meta_review
+    query = queries.pairs(scope, schema.meta_reviews).filter_by(paper=paper)
+    return [
+        WrittenReview(row, [Answer("recommendation", row.recommendation, asked)])
+        for row in tx.execute(query.order_by(schema.meta_reviews.c.reviewer))
+    ]
+
+
+def answers_on(form: Form, review: dict[str, Any]) -> list[Answer]:
+    """Returns a review's answer to each of the form's questions, and its confidence."""
+    given = review | review.get("answers", {})
+    questions = form.questions | {"confidence": form.confidence}
+    return [Answer(name, given.get(name), asked) for name, asked in questions.items()]
+
+
+def _chosen_form(tx: Tx, scope: Scope) -> Form | None:
+    """Returns the conference's own form, or else one that the latest decisions were given."""
+    if form := queries.settings(tx, scope, {}).decisions.form:
+        return form
+    given = runs.of_kind(scope.conference, Kind.DECISIONS).limit(1)
+    settings = tx.scalar(given.with_only_columns(schema.runs.c.summary["settings"]))
+    return DecisionSettings.model_validate(settings).form if settings else None

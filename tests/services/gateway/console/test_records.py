@@ -1,0 +1,231 @@
+"""A chair imports, and edits papers and people in place."""
+
+from peerage.shared.synthetic.typesetting import typeset
+from tests.services.gateway.console.browsing import file
+
+HOSTILE = "<script>alert(1)</script> & <b>bold</b>"
+
+
+def test_a_failed_check_stays_beside_its_form_and_text_stays_text(chair):
+    chair.go("/")
+    chair.fill(Name=HOSTILE)
+    chair.press("Create")
+    files = {"papers.csv": f"id,title\na/1,{HOSTILE}\n", "notes.md": "x"}
+    chair.upload(files | {"reviews.csv": "paper,reviewer,score\na/1,r,many\n"})
+    chair.sees("got 'many'", "import-refused")
+    assert "Confirm" not in chair.text
+    chair.upload(files | {"reviews.csv": f"paper,reviewer,score,text\na/1,r,3,{HOSTILE}\n"})
+    assert "notes.md" in chair.row("not read").inner_text()
+    chair.press("Confirm the import")
+    chair.follow("Rank the papers")
+    chair.press("Rank the papers")
+    chair.follow("<script>")
+    assert chair.text.count(HOSTILE) == 2
+    chair.press("Withdraw")
+    chair.sees("Paper a/1 is withdrawn")
+
+
+def test_a_dropped_folder_is_sent_with_its_paths(chair, small, tmp_path):
+    conference = small()
+    (archives := tmp_path / "late/archives").mkdir(parents=True)
+    for number in range(3):
+        (archives / f"r{number}.jsonl").write_text('{"title": "On synthetic moss"}')
+    chair.go(f"{conference.url}/import")
+    box = chair.page.locator("[data-drop]").bounding_box()
+    data = {"items": [], "files": [str(archives.parent)], "dragOperationsMask": 1}
+    devtools = chair.page.context.new_cdp_session(chair.page)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        drag = {"type": kind, "x": box["x"] + 9, "y": box["y"] + 9, "data": data}
+        devtools.send("Input.dispatchDragEvent", drag)
+    chair.sees("3 files to check: late")
+    chair.press("Check the files")
+    chair.press("Confirm the import")
+    assert {each["reviewer"] for each in conference.records("archives")} == {"r0", "r1", "r2"}
+
+
+def test_a_column_is_mapped_and_only_the_upload_that_was_shown_is_confirmed(chair, small):
+    conference = small()
+    chair.go(conference.url)
+    chair.upload({"papers.csv": "id,Headline\np0,Tree ferns\n"})
+    first = chair.page.url
+    chair.open("What each column was taken for")
+    chair.choose(Meaning_of_Headline="title")
+    chair.press("Check again")
+    assert "Ferns\tTree ferns" in chair.text
+
+    conference.api.save(conference.id, "papers", [{"id": "p0", "title": "Bracken"}])
+    chair.press("Confirm the import")
+    chair.sees("has changed since these files were checked")
+    chair.page.reload()
+    chair.press("Check these files again")
+    assert "Bracken\tTree ferns" in chair.text
+    chair.press("Confirm the import")
+    assert conference.record("papers", "p0")["title"] == "Tree ferns"
+    chair.go(first)
+    chair.sees("This is not the latest upload")
+
+
+def test_a_template_can_be_filled_in_and_imported(chair, small):
+    conference = small()
+    chair.go(f"{conference.url}/import")
+    header = chair.download("bids.csv").read_bytes()
+    chair.upload({"bids.csv": header + b"p1,r1,eager\r\n"})
+    chair.press("Confirm the import")
+    assert conference.records("bids") == [{"paper": "p1", "reviewer": "r1", "bid": "eager"}]
+
+
+def test_a_late_paper_is_added_corrected_withdrawn_and_brought_back(chair, small):
+    conference = small()
+    chair.go(f"{conference.url}/papers")
+    chair.open("Add a paper")
+    chair.fill(Number="p1", Title="Liverworts")
+    chair.press("Add the paper")
+    chair.sees("such a record of p1 already")
+    assert chair.field("Title").input_value() == "Liverworts"
+    chair.fill(Number="p3", **{"Authors' addresses": "r0@u0.example"})
+    chair.press("Add the paper")
+    assert "Ada Quill" in chair.section("conflicts").inner_text()
+
+    pdf = typeset("Synthetic liverworts", "On the spores of liverworts.", [])
+    chair.open("It has no PDF")
+    chair.field("PDF").set_input_files(file("late.pdf", pdf))
+    chair.press("Upload")
+    assert chair.download("Download the PDF").read_bytes() == pdf
+
+    chair.press("Withdraw")
+    chair.sees("It takes no part", "paper-withdrawn")
+    assert conference.record("papers", "p3")["status"] == "withdrawn"
+    chair.press("Undo")
+    chair.follow("Overview")
+    chair.sees("1 paper with open seats")
+    chair.press("Refill")
+    assert len(conference.panel("p3") - {"r0"}) == 2
+
+
+def test_an_edit_saves_only_what_was_typed_and_never_over_another(chair, small):
+    conference = small()
+
+    def edit(meanwhile, **fields):
+        chair.go(f"{conference.url}/papers/p0")
+        chair.open("Edit the paper")
+        chair.fill(**fields)
+        conference.api.save(conference.id, "papers", [{"id": "p0", **meanwhile}])
+        chair.press("Save the paper")
+        stored = conference.record("papers", "p0")
+        return stored["title"], stored["track"]
+
+    assert edit({"track": "C"}, Title="Tree ferns") == ("Tree ferns", "C")
+    assert edit({"title": "Bracken"}, Title="Horsetails") == ("Bracken", "C")
+    chair.sees("changed the title of p0 meanwhile, to 'Bracken'", "edit-refused")
+    assert chair.field("Title").input_value() == "Horsetails"
+
+
+def test_a_late_reviewer_is_added_and_kept_on_one_page(chair, small):
+    conference = small()
+    chair.go(f"{conference.url}/reviewers")
+    chair.open("Add somebody")
+    chair.fill(Name="Lena Moss", mail_address="Lena@late.example", Most_papers=1, Fewest_papers=2)
+    chair.press("Add to the committee")
+    chair.sees("“Fewest papers” (2) is above “Most papers” (1)")
+    chair.fill(Fewest_papers="")
+    chair.press("Add to the committee")
+    assert conference.record("reviewers", "lena@late.example")["max_load"] == 1
+
+    chair.fill(Or_type_a_title="On synthetic moss")
+    chair.press("Add the publication")
+    assert "On synthetic moss" in chair.section("archive").inner_text()
+    chair.pick("Paper in conflict", "lich")
+    chair.press("Declare a conflict")
+    chair.pick("Paper of the bid", "moss")
+    chair.press("Save the bid")
+    assert [each["paper"] for each in conference.records("conflicts")] == ["p2"]
+    assert [(each["paper"], each["bid"]) for each in conference.records("bids")] == [
+        ("p1", "eager")
+    ]
+    chair.press("Remove", chair.section("bids"))
+    assert conference.records("bids") == []
+    chair.press("Undo")
+    assert len(conference.records("bids")) == 1
+
+    chair.open("Delete this person")
+    chair.sees("erases their 0 written reviews, 1 bid")
+    chair.fill(Type_delete="delete")
+    chair.press("Delete for good")
+    assert len(conference.records("reviewers")) == 6
+
+
+def test_many_rows_are_changed_at_once_and_back(chair, small):
+    conference = small()
+    chair.go(f"{conference.url}/papers")
+    chair.choose(Track="A")
+    chair.press("Search")
+    chair.field("Tick all").check()
+    chair.choose(With_the_ticked_papers="Desk-reject")
+    chair.press("Apply")
+    statuses = [paper["status"] for paper in conference.records("papers")]
+    assert statuses == ["desk_rejected", "desk_rejected", "active"]
+    chair.press("Undo")
+    assert {paper["status"] for paper in conference.records("papers")} == {"active"}
+
+    chair.follow("Committee")
+    for name in ("Ada Quill", "Zoë Marsh"):
+        chair.field(f"Tick {name}").check()
+    chair.choose(With_the_ticked_people="Add to the group")
+    chair.fill(Number_or_group="senior")
+    chair.press("Apply")
+    assert [r["id"] for r in conference.records("reviewers") if r["groups"]] == ["r0", "r3"]
+
+
+def test_a_review_is_shown_on_its_form_corrected_and_brought_back(chair, small):
+    conference = small(reviews="paper,reviewer,recommendation,novelty\np0,r0,weak reject,poor\n")
+    chair.go(f"{conference.url}/papers/p0")
+    assert "Recommendation\nweak reject\nNovelty\npoor" in chair.section("reviews").inner_text()
+    [before] = conference.records("reviews")
+    chair.open("Correct or delete this review")
+    chair.fill(Recommendation="splendid", Novelty="")
+    chair.press("Save", chair.section("reviews"))
+    chair.sees("got 'splendid'")
+    chair.fill(Recommendation="Accept")
+    chair.press("Save", chair.section("reviews"))
+    assert conference.records("reviews") == [before | {"recommendation": "accept", "novelty": None}]
+    chair.press("Undo")
+    chair.open("Correct or delete this review")
+    chair.press("Delete", chair.section("reviews"))
+    assert conference.records("reviews") == []
+    chair.press("Undo")
+    assert conference.records("reviews") == [before]
+
+    chair.open("Add a review")
+    chair.fill(Written_by="Ada Quill", Recommendation="reject")
+    chair.press("Save", chair.section("reviews"))
+    chair.sees("such a record of p0 and r0 already")
+    assert conference.records("reviews") == [before]
+
+
+def test_a_chair_settles_suspected_conflicts_and_duplicates(chair):
+    chair.go("/")
+    chair.fill(Name="Synthetic doubts")
+    chair.press("Create")
+    committee = "id,name,email,institution\n" + "".join(
+        f"r{n},Ria Vale,ria{n}@{host}.example,South College\n" for n, host in enumerate("ab")
+    )
+    papers = "id,authors\n1,ann@a.example\n2,bob@b.example\n"
+    chair.upload({"papers.csv": papers, "reviewers.csv": committee})
+    chair.press("Confirm the import")
+    chair.follow("Settle conflicts")
+    chair.sees("2 suspected conflicts", "conflicts-suspected")
+    chair.field("Tick all").check()
+    chair.press("Clear the ticked ones")
+    chair.sees("2 cleared pairs")
+    chair.press("Undo")
+    chair.press("Clear")
+    chair.sees("1 cleared pair")
+    chair.press("Different people")
+    chair.sees("Nothing has changed yet", "identity")
+    chair.press("Go ahead")
+    assert "twice" not in chair.text
+    chair.press("Confirm")
+    chair.sees("0 suspected conflicts")
+    chair.choose(Certainty="certain")
+    chair.press("Show")
+    chair.sees("1 certain conflict")
