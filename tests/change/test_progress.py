@@ -60,6 +60,22 @@ def test_who_owes_what_who_could_step_in_and_what_needs_attention(client, confer
     }
 
 
+def test_who_could_step_in_follows_every_change(client, conference, upload):
+    def offered():
+        return client.progress(conference).owed[0].emergency_reviewers
+
+    upload(FILES)
+    assert offered() == ["r4", "r6"]
+    upload({"scores.csv": scores_csv([[9, 9, 8, 7, 4, 5, 6]] * 5)})
+    assert offered() == ["r6", "r4"]
+    client.save(conference, "reviewers", [{"id": "r3", "max_load": 1}])
+    assert offered() == ["r3", "r6", "r4"]
+    client.save(conference, "conflicts", [{"paper": "p0", "reviewer": "r6"}])
+    assert offered() == ["r3", "r4"]
+    client.save(conference, "reviews", [{"paper": "p0", "reviewer": "r3", "score": 5}])
+    assert offered() == ["r4"]
+
+
 def test_nobody_owes_a_seat_that_is_declined_or_on_a_paper_that_is_out(client, conference, upload):
     upload({name: FILES[name] for name in FILES if "reviews" not in name})
     out = [{"id": "p0", "status": "withdrawn"}, {"id": "p1", "status": "early_rejected"}]

@@ -1,27 +1,24 @@
 """Who owes which reviews, who could step in, and which papers need attention."""
 
-from collections import Counter, defaultdict
 from collections.abc import Collection
 
-import numpy as np
-
-from peerage.services.matching.formulation import alternates
 from peerage.services.matching.formulation.base_run import BaseRun
-from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.sources import open_blend
-from peerage.services.matching.queries import attention
-from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
+from peerage.services.matching.queries import attention, stand_ins
 from peerage.shared.api.assignments import EarlierPair
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.progress import HowFar, OwedReview, PaperInNeed, Progress
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds, by_paper
+from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ValidationReport, listed
 from peerage.shared.records import pairs, queries, reviews
-from peerage.shared.results import assignments
+from peerage.shared.records.versions import SETTINGS, cached_until_changed
+from peerage.shared.results import assignments, runs
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx
 
-_NAMED, _CONSIDERED = 3, 15  # emergency reviewers for a seat
+_NAMED = 3  # emergency reviewers for a seat
 
 
 def progress(context: QueryContext, question: HowFar) -> Progress:
@@ -37,12 +34,10 @@ def progress(context: QueryContext, question: HowFar) -> Progress:
     owed = sorted(
         seats - base.snapshot.reviewed, key=lambda p: (natural_key(p[1]), natural_key(p[0]))
     )
-    stand_ins = _emergency_reviewers(context, base, seated, owed) if owed else {}
+    others = _emergency_reviewers(context, base, seated, owed) if owed else {}
 
     settings = queries.settings(tx, scope, {}).decisions
-    has_reviews = tx.execute(queries.active_pairs(scope, schema.reviews).limit(1)).first()
-    scored = reviews.load(tx, scope, settings) if has_reviews else None
-    reasons = attention.reasons(open_papers, scored, chairs, settings)
+    reasons = attention.reasons(open_papers, _scored_reviews(tx, scope), chairs, settings)
     may_tell = shown if question.only is not None or question.hidden else {p for p, _ in base.lost}
     gone = sorted(
         pair for pair, why in base.lost.items() if pair[0] in may_tell and why != "withdrawn"
@@ -58,7 +53,7 @@ def progress(context: QueryContext, question: HowFar) -> Progress:
                 paper=paper,
                 name=committee[reviewer].name,
                 title=papers[paper].title,
-                emergency_reviewers=stand_ins[paper, reviewer],
+                emergency_reviewers=others[paper, reviewer],
             )
             for paper, reviewer in owed
         ],
@@ -89,37 +84,24 @@ def _emergency_reviewers(
     context: QueryContext, base: BaseRun, seated: Collection[PairIds], owed: Collection[PairIds]
 ) -> dict[PairIds, list[str]]:
     """Returns for each late seat the best who have room, and whom the hard rules allow in it."""
-    formulation, settings = Formulation(base.snapshot, "reviewer"), base.settings
-    with open_blend(formulation, settings, context.blobs, ValidationReport()) as blend:
-        problem = formulation.problem(settings, blend.scores(), seated).essentials()
-    barred = [*base.lost, *base.snapshot.reviewed, *base.snapshot.apart_from(seated)]
-    barred += assignments.taken_off(context.tx, base.run.id) if base.run else ()
-    formulation.forbid(problem.scores, barred, np.zeros(problem.width, bool), problem.kept)
-    problem.scores.flat[problem.barred(problem.kept, np.arange(len(problem.demand)))] = FORBIDDEN
-    with_room: defaultdict[str, list[str]] = defaultdict(list)
-    for paper, _, _, reviewer, _, has_room in alternates.table(
-        formulation, problem, seated, _CONSIDERED
-    ):
-        with_room[paper] += [reviewer] if has_room else []
-    panels, late = by_paper(formulation.named(problem.kept)), {reviewer for _, reviewer in owed}
-    stand_ins = {}
-    for paper, reviewer in owed:
-        others = [member for member in panels[paper] if member != reviewer]
-        allowed = _within_quotas(formulation, problem, paper, others, with_room[paper])
-        stand_ins[paper, reviewer] = sorted(allowed, key=late.__contains__)[:_NAMED]
-    return stand_ins
+    barred = base.lost.keys() | base.snapshot.reviewed.difference(seated)
+    barred |= assignments.taken_off(context.tx, base.run.id) if base.run else set()
+    scored = runs.latest(context.tx, context.scope.conference, Kind.SCORES)
+    # Whether the platform has primary subjects is never dumped, so the answer is spelt out.
+    spelt_out = {"unordered_subjects": not base.settings.has_primary_subjects}
+    question = stand_ins.Seating(
+        base.settings.model_copy(update=spelt_out).model_dump_json(),
+        frozenset(seated),
+        frozenset(barred),
+        scored.id if scored else None,
+    )
+    known = stand_ins.find(context.tx, context.scope, context.blobs, question)
+    late = {reviewer for _, reviewer in owed}
+    return {pair: sorted(known.for_seat(*pair), key=late.__contains__)[:_NAMED] for pair in owed}
 
 
-def _within_quotas(
-    formulation: Formulation, problem: Problem, paper: str, panel: list[str], candidates: list[str]
-) -> list[str]:
-    row, column_of = formulation.row_of[paper], formulation.column_of
-    for quota in problem.quotas:
-        taken = Counter(quota.classes[column_of[member]] for member in panel)
-        classes = (quota.classes[column_of[candidate]] for candidate in candidates)
-        candidates = [
-            candidate
-            for candidate, own in zip(candidates, classes, strict=True)
-            if own < 0 or taken[own] < quota.most[row]
-        ]
-    return candidates
+@cached_until_changed("reviews", "meta_reviews", "papers", SETTINGS)
+def _scored_reviews(tx: Tx, scope: Scope) -> reviews.ScoredReviews | None:
+    has_reviews = tx.execute(queries.active_pairs(scope, schema.reviews).limit(1)).first()
+    settings = queries.settings(tx, scope, {}).decisions
+    return reviews.load(tx, scope, settings) if has_reviews else None
