@@ -33,6 +33,17 @@ class WrittenReview(NamedTuple):
     row: Row
     answers: list[Answer]
 
+    @property
+    def scale(self) -> str:
+        """The range of the review's whole score, if the form's questions bound it."""
+        asked = [each.asked for each in self.answers if each.question != "confidence"]
+        ends = [
+            sorted((q.weight * q.scale.low, q.weight * q.scale.high)) for q in asked if q.weight
+        ]
+        low, high = sum(low for low, _ in ends), sum(high for _, high in ends)
+        is_stated = math.isfinite(high - low) and IJCNN.meta_review not in asked
+        return f"{low:g} to {high:g}" if is_stated else ""
+
 
 def form_of(tx: Tx, scope: Scope) -> Form:
     """Returns the form that a new review has to be on: the chosen one, or that of the others."""

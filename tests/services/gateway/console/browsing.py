@@ -25,7 +25,7 @@ class Person:
 
     def __init__(self, browser, url, **options):
         self.page = browser.new_page(base_url=url, viewport=WIDE, **options)
-        self.page.set_default_timeout(int(os.environ.get("TMO", 60_000)))
+        self.page.set_default_timeout(60_000)
         self.errors = []
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.on("dialog", lambda dialog: self.errors.append(dialog))

@@ -1,6 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 
 from peerage.services.gateway.reporting import glossary
+from peerage.services.gateway.reporting.names import Names
 from peerage.shared.api import extensions
 
 
@@ -35,3 +38,12 @@ def test_every_model_and_every_exported_file_has_its_words():
     for platform in extensions.PLATFORMS.values():
         for name in f"{platform.assignment_files} {platform.decision_files}".split():
             assert glossary.file(name).endswith("to upload")
+
+
+def test_a_members_id_gets_their_name_unless_it_could_be_something_else():
+    ids = "r1", "ada@one.example", "7", "will", "p1"
+    committee = {name: SimpleNamespace(name="Ada") for name in ids}
+    message = "r1, r10 and 7 will review p1, as Ada (r1) told 'r1' and ada@one.example."
+    assert Names(committee, {"p1": None}, {}).within(message) == (
+        "Ada (r1), r10 and 7 will review p1, as Ada (r1) told 'r1' and Ada (ada@one.example)."
+    )
