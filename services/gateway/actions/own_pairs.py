@@ -1,5 +1,8 @@
 """What a committee member may record: a conflict of their own, and as a chair, a paper's news."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from peerage.services.gateway.actions import memberships, permissions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.shared.api.records import Conflict, Decline, MetaReview
@@ -20,7 +23,7 @@ def declare_conflict(context: ActionContext, scope: Scope, paper: str, reason: s
 
     The outcome is the same if the conflict was known, as that would tell them of the authors.
     """
-    with context.write() as tx:
+    with _writing(context, scope) as tx:
         versions.lock_records(tx, scope)
         if not (own := memberships.ids_in(tx, context.caller, scope)):
             raise NotFoundError("You are not on the committee of this conference.")
@@ -47,7 +50,7 @@ def declared_conflicts(tx: Tx, scope: Scope, caller: Caller) -> list[str]:
 
 def set_decline(context: ActionContext, scope: Scope, decline: Decline, *, declined: bool) -> None:
     """Records that a reviewer on the caller's paper has declined it, or takes that back."""
-    with context.write() as tx:
+    with _writing(context, scope) as tx:
         permissions.require_paper(tx, context.caller, scope, decline.paper, decline.reviewer)
         pair = {"paper": decline.paper, "reviewer": decline.reviewer}
         if not assignments.current_pairs(tx, scope.conference, **pair, role="reviewer"):
@@ -63,10 +66,18 @@ def set_decline(context: ActionContext, scope: Scope, decline: Decline, *, decli
 
 def recommend(context: ActionContext, scope: Scope, paper: str, recommendation: str) -> None:
     """Saves the caller's own meta-review of a paper that they are the area chair of."""
-    with context.write() as tx:
+    with _writing(context, scope) as tx:
         permissions.require_paper(tx, context.caller, scope, paper)
         if (chair := memberships.as_area_chair(tx, scope, context.caller, paper)) is None:
-            raise ForbiddenError("Only the paper's area chair writes its meta-review.")
+            raise ForbiddenError("Only the paper's area chair may write its meta-review.")
         meta_review = MetaReview(paper=paper, reviewer=chair, recommendation=recommendation)
         writer.save_records(tx, scope, META_REVIEWS, [given_values(meta_review)])
         context.audit(tx, scope.conference)
+
+
+@contextmanager
+def _writing(context: ActionContext, scope: Scope) -> Iterator[Tx]:
+    permissions.require_writer(context.caller)
+    with context.write() as tx:
+        permissions.scope_of(tx, context.caller, scope.conference)
+        yield tx

@@ -38,10 +38,15 @@ def scope_of(tx: Tx, caller: Caller, conference: str) -> Scope:
     return Scope(caller.organisation, conference)
 
 
-def require_organizer(caller: Caller) -> None:
-    """Admits an organizer's account, or a key that may write."""
+def require_writer(caller: Caller) -> None:
+    """Admits any account, or a key that may write."""
     if caller.read_only:
         raise ForbiddenError("This key may only read.")
+
+
+def require_organizer(caller: Caller) -> None:
+    """Admits an organizer's account, or a key that may write."""
+    require_writer(caller)
     if not caller.organizer:
         raise ForbiddenError("Only an organizer may do this.")
 

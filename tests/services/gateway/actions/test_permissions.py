@@ -8,12 +8,13 @@ import pytest
 import sqlalchemy as sa
 
 from peerage.services.gateway import actions
-from peerage.services.gateway.actions import archives, imports
+from peerage.services.gateway.actions import archives, edits, imports, own_pairs
 from peerage.services.gateway.actions.context import ActionContext, Origin
 from peerage.shared.api.assignments import Audit, Refill, Swaps
 from peerage.shared.api.integration import NewWebhook
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.people import Merge, Split
-from peerage.shared.api.records import Paper
+from peerage.shared.api.records import Decline, Paper
 from peerage.shared.api.resources import (
     ConferenceChange,
     ExportRequest,
@@ -28,7 +29,9 @@ from peerage.shared.identity.keys import Caller
 from peerage.shared.records import writer
 from peerage.shared.records.kinds import ARCHIVES, PAPERS, REVIEWERS
 from peerage.shared.runtime.config import Config
+from peerage.shared.runtime.jobs import lifecycle
 from peerage.shared.runtime.jobs.requests import FolderImport, OverrideWithdrawal, OwnArchiveImport
+from peerage.shared.runtime.jobs.specs import JobRequest
 from peerage.shared.runtime.service import Backend
 from peerage.shared.storage import schema
 from peerage.shared.storage.migrations import migrate
@@ -37,7 +40,9 @@ from peerage.shared.storage.migrations import migrate
 ARGUMENTS = {
     "archives.harvest request": HarvestRequest(),
     "conferences.create new": NewConference(name="Synthetic"),
+    "edits.undo change": edits.Undo(),
     "imports.start request": FolderImport(upload="blob"),
+    "own_pairs.set_decline decline": Decline(paper="1", reviewer="s"),
     "people.merge request": Merge(reviewer="r", same_as="s"),
     "people.split request": Split(reviewer="r"),
     "records.delete key": {"id": "1"},
@@ -87,28 +92,36 @@ def scope(backend):
     return scope
 
 
+@pytest.fixture(scope="module")
+def job(backend, scope):
+    with backend.database.write() as tx:
+        return lifecycle.submit(tx, scope, JobRequest(Kind.DECISIONS, {}), "somebody else")
+
+
 def context_of(backend, caller):
     return ActionContext(caller, backend, Origin("test", "/", "request"))
 
 
-def member(scope):
-    return Caller("account", scope.organisation, email="r@synthetic.example", organizer=False)
+def member(scope, name="r"):
+    return Caller("account", scope.organisation, email=f"{name}@synthetic.example", organizer=False)
 
 
-def call(action, context, scope):
+def call(action, context, scope, **arguments):
     name = f"{action.__module__.rpartition('.')[2]}.{action.__name__}"
-    known = ARGUMENTS | {"context": context, "scope": scope}
+    known = ARGUMENTS | {"context": context, "scope": scope} | arguments
     parameters = inspect.signature(action).parameters
     return action(**{p: known.get(f"{name} {p}", known.get(p, "x")) for p in parameters})
 
 
 @pytest.mark.parametrize("action", list(all_actions()))
 def test_neither_a_reviewer_nor_a_key_that_only_reads_can_act_as_an_organizer(
-    backend, scope, action
+    backend, scope, job, action
 ):
-    for caller in (member(scope), Caller("key", scope.organisation, read_only=True)):
+    # Whoever is on the committee may declare a conflict of their own.
+    account = member(scope, "outsider" if action is own_pairs.declare_conflict else "r")
+    for caller in (account, Caller("key", scope.organisation, read_only=True)):
         with pytest.raises((ForbiddenError, NotFoundError), match=r"may|organizer|You|for you"):
-            call(action, context_of(backend, caller), scope)
+            call(action, context_of(backend, caller), scope, job=job)
 
 
 @pytest.mark.parametrize(
