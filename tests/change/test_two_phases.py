@@ -59,6 +59,20 @@ def test_a_plan_becomes_the_next_assignment_once(client, conference, upload, tmp
         client.start_next_phase(run)
 
 
+def test_a_plan_names_the_papers_that_are_still_owed_reviews(client, conference, upload):
+    def told():
+        run = client.decide(conference, extra_reviews=6).wait()
+        return [text for text in run.warnings if "still owed" in text]
+
+    upload(FIRST_PHASE)
+    first = pairs_of(client, client.match(conference).wait())
+    upload(reviews_by(pair for pair in first if pair[0] != "p3"))
+    [warning] = told()
+    assert "wait for some: p3." in warning
+    upload(reviews_by(first))
+    assert told() == []
+
+
 def test_the_command_line_applies_a_plan(tmp_path):
     folder, out = folders.write(tmp_path / "conference", FIRST_PHASE), tmp_path / "first"
 

@@ -12,7 +12,7 @@ from peerage.services.decisions.methods.rule import Rule
 from peerage.shared.api.decisions import NextPhase, PlannedPaper
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain import panel_rules
-from peerage.shared.errors import counted
+from peerage.shared.errors import counted, listed
 from peerage.shared.numerics.arrays import Ints
 
 _SAFE_TO_REJECT = 0.02  # the highest chance of acceptance
@@ -72,8 +72,17 @@ def _seated_reviews(snapshot: Snapshot) -> Ints:
     return np.bincount(np.array(seated, int), minlength=len(snapshot.papers))
 
 
-def warnings(snapshot: Snapshot, planned: NextPhase, settings: Settings) -> Iterator[str]:
-    """Warns of a budget that is of no use, or that the committee has no room for."""
+def warnings(
+    snapshot: Snapshot, planned: NextPhase, rows: list[PlannedPaper], settings: Settings
+) -> Iterator[str]:
+    """Warns of a plan that comes too early, and of a budget that is of no use or has no room."""
+    changed = (row.paper for row in rows if row.extra_reviews or row.early_reject)
+    still_open = {paper.id for paper in snapshot.papers if not paper.is_closed}
+    if early := [paper for paper in changed if paper in snapshot.awaiting and paper in still_open]:
+        yield (
+            "The plan does not count on the reviews that are still owed, yet it rejects or adds "
+            f"reviewers to papers that wait for some: {listed(early)}. Chase those reviews first"
+        )
     if unspent := settings.decisions.extra_reviews - planned.reviews:
         yield f"Of extra_reviews, {unspent:,} are left unspent, as they would change no decision"
     written = Counter(snapshot.reviews.reviewers[at] for at in snapshot.reviews.arrays.reviewers)

@@ -73,8 +73,8 @@ def record(
             snapshot, snapshot.metas, meta_fit, "area_chair", outcome.meta_bias_spread
         )
     second_chances = outcome.uncertainty.second_chance[outcome.ranking.accepted]
-    limits = [*remarks.conflicted_reviews(snapshot), *remarks.limits(snapshot, outcome)]
-    limits += snapshot.warnings
+    limits = [*remarks.conflicted_reviews(snapshot), *snapshot.warnings]
+    limits += remarks.limits(snapshot, outcome)
     accepted = (
         row["paper"] for row in decided if row["decision"] == "accept" and not row["override"]
     )
@@ -89,7 +89,7 @@ def record(
     planned, files = None, {}
     if settings.extra_reviews:
         planned, rows = next_phase.plan(snapshot, rule, outcome, all_settings)
-        limits += next_phase.warnings(snapshot, planned, all_settings)
+        limits += next_phase.warnings(snapshot, planned, rows, all_settings)
         cells = (list(row.model_dump().values()) for row in rows)
         files[NEXT_PHASE] = work.blobs.put_chunks(
             csv_chunks(list(PlannedPaper.model_fields), cells)
@@ -117,7 +117,7 @@ def record(
         calibrated_scores=runs.histogram(snapshot.sign * outcome.fit.calibrated, 30),
         next_phase=planned,
         meta_review_range=outcome.meta_range,
-        warnings=[*warnings, *of_chair, *limits],
+        warnings=[*warnings, *limits, *of_chair],
         limits=limits,
     )
 

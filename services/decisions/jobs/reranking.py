@@ -98,6 +98,7 @@ def rerank(
         return None
     warnings = [
         *warnings,
+        *stored.run.summary.get("limits", summary.warnings),
         *remarks.places_taken(stored.papers, rule, ranking, without_chair, overrides),
         *tiers.warnings(rows, overrides, settings.decisions.tiers),
     ]
@@ -108,7 +109,7 @@ def rerank(
             "overrides": [overrides[paper] for paper in sorted(overrides)],
             "inputs": blobs[runs.INPUTS],
             "solve_seconds": 0.0,
-            "warnings": [*warnings, *stored.run.summary.get("limits", summary.warnings)],
+            "warnings": warnings,
         }
     )
 

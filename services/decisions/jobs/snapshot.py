@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from peerage.services.decisions.jobs import slips
 from peerage.services.decisions.methods.index import Range
 from peerage.services.decisions.methods.procedure import Reviews
 from peerage.shared.api.decisions import StoredOverride
@@ -19,6 +20,7 @@ from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import queries, reviews
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.reviews import ScoredReview
+from peerage.shared.results import assignments
 from peerage.shared.results.findings import Finding
 from peerage.shared.results.freshness.decisions import conflicted_reviews
 from peerage.shared.storage import schema
@@ -49,6 +51,7 @@ class Snapshot:
     reviewers: list[Member]
     warnings: Sequence[str] = ()
     rejected_on_platform: Collection[str] = ()
+    awaiting: Collection[str] = ()  # the papers that are owed a review; read only for a plan
 
     @property
     def step(self) -> float:
@@ -80,11 +83,19 @@ def load_snapshot(tx: Tx, scope: Scope, settings: DecisionSettings) -> Snapshot:
         overrides=load_overrides(tx, scope),
         conflicted=conflicted_reviews(tx, scope),
         reviewers=[member for member in committee if member.role == "reviewer"],
-        warnings=warnings,
+        warnings=[*slips.warnings(scored), *warnings],
         rejected_on_platform={
             p.id for p in tx.execute(decided) if verdict_of(p.decided_as) is False
         },
+        awaiting=_awaiting(tx, scope, written) if settings.extra_reviews else (),
     )
+
+
+def _awaiting(tx: Tx, scope: Scope, written: list[ScoredReview]) -> set[str]:
+    seats = assignments.current_pairs(tx, scope.conference, role="reviewer")
+    owed = {(seat.paper, seat.reviewer) for seat in seats}
+    owed -= {(review.paper, review.reviewer) for review in written}
+    return {paper for paper, _ in owed}
 
 
 def load_overrides(tx: Tx, scope: Scope) -> dict[str, StoredOverride]:

@@ -91,7 +91,7 @@ def _require_as_seen(tx: Tx, scope: Scope, edit: Edit) -> None:
     now, name = _stored(tx, scope, edit, as_shown=True), " and ".join(edit.key.values())
     if edit.seen is None:
         if now is not None:
-            raise NotCurrentError(f"There is such a record of {name} already. {_NOT_CHANGED}")
+            raise NotCurrentError(f"{_existing(edit)}, so nothing was changed. Edit that instead.")
     elif now is None:
         if edit.seen or "id" in edit.key:
             raise NotFoundError(f"The record of {name} has been deleted. {_NOT_CHANGED}")
@@ -100,6 +100,13 @@ def _require_as_seen(tx: Tx, scope: Scope, edit: Edit) -> None:
             f"Somebody has changed the {field} of {name} meanwhile, to "
             f"{shown(as_text(now.get(field)))}. {_NOT_CHANGED}"
         )
+
+
+def _existing(edit: Edit) -> str:
+    noun = edit.kind.removesuffix("s").replace("_", "-")
+    if "id" in edit.key:
+        return f"There is a {noun} {shown(edit.key['id'])} already"
+    return f"They have a {noun} of paper {edit.key['paper']} already"
 
 
 def _write(

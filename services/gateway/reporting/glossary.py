@@ -139,6 +139,14 @@ _SETTING = re.compile(
     r"(?<![\w@/'.-])(?:(?:matching|decisions|scoring|conflicts|export)\.(?=[a-z_]+))?"
     r"(?P<name>(?:group_m(?:ax|in)|distinct)\.[\w-]+|[a-z_]+)(?![\w@/'-]|\.\w)"
 )
+_SWITCHED_ON = re.compile("set (“[^“”]{1,80}”) = true")
+_PHRASES = {
+    "The override that ": "The chair's decision that ",
+    "replaces the override of ": "replaces the decision on ",
+    "Overrides accept ": "The chairs have accepted ",
+    "The decisions are stale": "The decisions are out of date",
+    "The plan is stale": "The plan is out of date",
+}
 
 
 def setting(name: str) -> str:
@@ -169,4 +177,6 @@ def plain(message: str) -> str:
         is_no_word = "_" in match[0] or "." in match[0]
         return f"“{setting(name)}”" if is_known and is_no_word else match[0]
 
-    return _SETTING.sub(replacement, message)
+    for phrase, chairs_own in _PHRASES.items():
+        message = message.replace(phrase, chairs_own)
+    return _SWITCHED_ON.sub(r"tick \1", _SETTING.sub(replacement, message))

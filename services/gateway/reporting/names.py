@@ -9,8 +9,9 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.records.participants import participants_of, withdrawn_papers
 from peerage.shared.storage.database import Tx
 
-# A word that may be an id. A number could be a count, and one in quotes or brackets is as typed.
-_ID = re.compile(r"(?<!\S)[^\W\d][\w.@+-]{0,250}(?<!\.)")
+# A word that may be an id. A number could be a count, one in quotes or brackets is as typed, and
+# an address that is spoken of as one is no more than that.
+_ID = re.compile(r"(?<!\S)(?<!address )[^\W\d][\w.@+-]{0,250}(?<!\.)")
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def held(
         exports = tx.execute(runs.of_kind(scope.conference, Kind.EXPORT)).all()
         if export := next((each for each in exports if each.id == since), None):
             if (other := export.summary["platform"]) != platform:
-                raise BadInputError(f"Export {since} was for {other}, and not for {platform}.")
+                raise BadInputError(f"That earlier export was for {other}, and not for {platform}.")
             if runs.SENT not in export.blobs:
                 raise BadInputError(
                     f"Export {since} kept no list of its seats: name its assignment."

@@ -1,6 +1,6 @@
 """What a platform has to add and remove, to have exactly an assignment."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds, Participants
-from peerage.shared.errors import ValidationReport, listed
+from peerage.shared.errors import ValidationReport, counted, listed
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.runtime.jobs.work import Work
@@ -47,7 +47,8 @@ def to_send(
     removed, added = unwanted - written, wanted.keys() - held - doubled.keys()
     sent = set(added) if request.changes_since else wanted.keys() - doubled.keys()
     if request.changes_since is None and takes_removals(request.platform):
-        sent -= _finished(sent, reviewed, participants_of(tx, work.scope))
+        sent -= _finished(sent, reviewed, participants_of(tx, work.scope), whole.findings)
+    _warn_of_shared_addresses(wanted, participants_of(tx, work.scope), whole.findings)
     changes = replace(
         whole,
         pairs=[pair for seat, pair in wanted.items() if seat in sent],
@@ -72,7 +73,10 @@ def _of_what_was_assigned(
 
 
 def _finished(
-    seats: set[PlatformSeat], reviewed: Collection[PairIds], participants: Participants
+    seats: set[PlatformSeat],
+    reviewed: Collection[PairIds],
+    participants: Participants,
+    report: ValidationReport,
 ) -> set[PlatformSeat]:
     """Returns the written reviews of outsiders, and those of papers that were rejected early.
 
@@ -80,9 +84,29 @@ def _finished(
     """
     outsiders = {name for name, member in participants.committee.items() if member.max_load == 0}
     closed = {name for name, paper in participants.papers.items() if paper.is_closed}
-    return {
+    finished = {
         s for s in seats if s[:2] in reviewed and (s.reviewer in outsiders or s.paper in closed)
     }
+    if finished:
+        report.warn(
+            f"Not sent again, as the platform has the review: {counted(len(finished), 'seat')} on "
+            "papers that were rejected early, or of people who take no papers"
+        )
+    return finished
+
+
+def _warn_of_shared_addresses(
+    seats: Collection[PlatformSeat], participants: Participants, report: ValidationReport
+) -> None:
+    holders: defaultdict[str, set[str]] = defaultdict(set)
+    for seat in seats:
+        holders[seat.address.casefold()].add(seat.reviewer)
+    for address, own in sorted(holders.items()):
+        if address and len({participants.committee[name].person_id for name in own}) > 1:
+            report.warn(
+                f"Reviewers {listed(sorted(own))} have the address {address}, so the platform "
+                "will give all their papers to one account. Correct an address, or merge them"
+            )
 
 
 def _doubled(

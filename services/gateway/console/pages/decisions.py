@@ -4,6 +4,7 @@ from fastapi import Response
 
 from peerage.services.gateway.actions import revisions, stages
 from peerage.services.gateway.console.pages import rules
+from peerage.services.gateway.console.toolkit import choosing
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageDep, url
 from peerage.services.gateway.console.toolkit.routes import (
@@ -19,6 +20,7 @@ from peerage.services.gateway.reporting import (
 )
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.domain.names import fold
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
@@ -47,9 +49,7 @@ def show_decisions(
     with page.read() as tx:
         run = run_views.latest(tx, viewer, Kind.DECISIONS)
         settings = run.settings if run else queries.settings(tx, scope, {}).decisions
-        tracks = sorted(
-            {paper.track for paper in participants_of(tx, scope).papers.values()} - {""}
-        )
+        tracks = choosing.tracks(participants_of(tx, scope).papers.values())
         plots = report.decision_plots(tx, run, viewer.screen) if run else None
         if run:
             table = decision_tables.DISCUSSION if to_discuss else decision_tables.RANKING
@@ -57,7 +57,7 @@ def show_decisions(
                 row
                 for row in _with_titles(tx, scope, table.rows(run.id, viewer.screen))
                 if decision in ("", row.decision, row.tier, row.override and "override")
-                if track in ("", row.track)
+                if not track or fold(track) == fold(row.track)
             ]
             listing.load(rows, [*table.order, *_SORTS, "decision"], ["paper", "title", "track"])
     return page.render(

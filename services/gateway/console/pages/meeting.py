@@ -89,6 +89,7 @@ def show_meeting(
             reviews=review_views.of_paper(tx, scope, paper),
             meta_reviews=review_views.meta_reviews_of(tx, scope, paper),
             agenda=[row.paper for row in agenda],
+            starts_again=after in outcomes and 0 < rank < outcomes[after].rank,
             following=_next_to(agenda, rank),
             preceding=_next_to(agenda, rank, backwards=True),
             changes=_last_changes(tx, viewer, outcomes)[:_MOST_CHANGES],

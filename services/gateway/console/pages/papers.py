@@ -6,7 +6,7 @@ from fastapi import Response
 
 from peerage.services.gateway.actions import edits, imports, permissions, records
 from peerage.services.gateway.actions.edits import Edit
-from peerage.services.gateway.console.toolkit import editing
+from peerage.services.gateway.console.toolkit import choosing, editing
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageDep, url
 from peerage.services.gateway.console.toolkit.routes import (
@@ -15,6 +15,7 @@ from peerage.services.gateway.console.toolkit.routes import (
 )
 from peerage.services.gateway.http.access import ScopeDep
 from peerage.services.gateway.http.paths import PathId
+from peerage.shared.domain.names import fold
 from peerage.shared.domain.statuses import ACTIVE
 from peerage.shared.errors import BadInputError
 from peerage.shared.records.kinds import PAPERS
@@ -50,12 +51,12 @@ def show_papers(
     chosen = [
         paper
         for paper in every
-        if status in ("", paper.status) and track in ("", paper.track)
+        if status in ("", paper.status) and (not track or fold(track) == fold(paper.track))
         if lacking not in _LACKING or not getattr(paper, lacking)
     ]
     columns = ["id", "title", "track", "status"]
     listing.load(chosen, columns, columns)
-    tracks = sorted({paper.track for paper in every} - {""})
+    tracks = choosing.tracks(every)
     return page.render(
         "papers", scope, listing=listing, any=bool(every), tracks=tracks, lacks=_LACKING
     )

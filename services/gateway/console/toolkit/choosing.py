@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from peerage.services.gateway.console.toolkit.listing import matching, plain_letters
+from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Member, Paper
 from peerage.shared.errors import BadInputError, listed, shown
 
@@ -67,3 +68,9 @@ def as_json(choices: Iterable[Choice]) -> list[dict[str, str]]:
         {"label": each.label, "detail": ", ".join(filter(None, [each.detail, each.address]))}
         for each in choices
     ]
+
+
+def tracks(papers: Iterable[Paper]) -> list[str]:
+    """Returns the papers' tracks, each in one of its spellings."""
+    spellings = sorted({paper.track for paper in papers} - {""})
+    return list({fold(track): track for track in spellings}.values())

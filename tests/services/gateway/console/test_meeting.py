@@ -50,6 +50,29 @@ def test_papers_are_decided_by_keyboard_and_the_displaced_one_is_shown(chair, co
     }
 
 
+def test_the_end_of_the_agenda_is_told(chair, conference):
+    for paper, is_last in (("p1", False), ("p2", True)):
+        chair.go(f"{conference.url}/decisions/meeting?paper={paper}")
+        chair.fill(Note="as it stands")
+        chair.press("Save the decision")
+        assert ("It starts again with the 1 paper that" in chair.text) == is_last
+
+
+def test_a_track_is_one_track_however_it_is_spelt(chair, conference):
+    conference.api.save(conference.id, "papers", [{"id": "p1", "track": "a"}])
+    conference.api.decide(conference.id).wait()
+    for page in ("papers", "decisions"):
+        chair.go(f"{conference.url}/{page}?track=a")
+        assert chair.page.locator("select[name=track] option").count() == 3
+        chair.sees("1 to 2 of 2")
+
+
+def test_a_review_outlasts_its_seat_and_the_chair_is_told(chair, conference):
+    chair.go(f"{conference.url}/papers/p0?replacing=r0")
+    chair.press("Swap in")
+    chair.sees("The review by Ada Quill stays, and counts.")
+
+
 def test_two_chairs_work_side_by_side_and_never_overwrite_each_other(chair, deputy, conference):
     def prepare(person, paper, note):
         person.go(f"{conference.url}/decisions/meeting?paper={paper}")

@@ -80,7 +80,7 @@ def test_a_late_paper_is_added_corrected_withdrawn_and_brought_back(chair, small
     chair.open("Add a paper")
     chair.fill(Number="p1", Title="Liverworts")
     chair.press("Add the paper")
-    chair.sees("such a record of p1 already")
+    chair.sees("There is a paper 'p1' already")
     assert chair.field("Title").input_value() == "Liverworts"
     chair.fill(Number="p3", **{"Authors' addresses": "r0@u0.example"})
     chair.press("Add the paper")
@@ -198,7 +198,7 @@ def test_a_review_is_shown_on_its_form_corrected_and_brought_back(chair, small):
     chair.open("Add a review")
     chair.fill(Written_by="Ada Quill", Recommendation="reject")
     chair.press("Save", chair.section("reviews"))
-    chair.sees("such a record of p0 and r0 already")
+    chair.sees("They have a review of paper p0 already")
     assert conference.records("reviews") == [before]
 
 

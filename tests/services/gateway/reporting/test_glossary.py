@@ -10,6 +10,7 @@ from peerage.shared.api import extensions
 @pytest.mark.parametrize(
     ("message", "plain"),
     [
+        ("set decisions.confidence_is_scale = true.", "tick “Confidence is a level”."),
         ("raise max_load to 4.", "raise “Most papers” to 4."),
         ("breaks group_max.first-timer.", "breaks “Most of the group first-timer”."),
         ("set matching.seed, or distinct.region", "set “Seed of the draw”, or “Different regions”"),
