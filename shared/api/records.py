@@ -115,6 +115,7 @@ class Reviewer(Record):
     links: Texts = Field([], description="To pages and profiles that list their publications.")
     min_load: Count | None = None
     max_load: Count | None = Field(None, description="Of papers; a senior's, of area chairs.")
+    dropped_out: bool = Field(False, description="They get no papers. Their written reviews stay.")
     publications: int | None = read_only()
     # The first release's models refuse a field that they do not know, so an empty one is left out.
     collaborators: Texts = Field(

@@ -54,6 +54,7 @@ class Member(NamedTuple):
     max_load: int | None
     is_distinct: bool = False  # A chair has said that they are nobody else on the committee.
     senior_area_chair: str = ""  # an area chair's, as the chair typed it
+    dropped_out: bool = False
 
     @property
     def addresses(self) -> list[str]:

@@ -36,7 +36,7 @@ def identities(tx: Tx, scope: Scope) -> object:
     papers, committee = _papers(tx, scope) | withdrawn_papers(tx, scope), _committee(tx, scope)
     return (
         {name: paper._replace(reviewers_needed=None, status="") for name, paper in papers.items()},
-        [member._replace(min_load=None, max_load=None) for member in committee.values()],
+        [m._replace(min_load=None, max_load=None, dropped_out=False) for m in committee.values()],
     )
 
 

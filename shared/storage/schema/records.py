@@ -65,6 +65,7 @@ reviewers = Table(
     required("collaborators", JSON, server_default="[]"),
     required("is_distinct", Boolean, server_default=sa.false()),  # from namesakes, says the chair
     required("senior_area_chair", Text, server_default=""),
+    required("dropped_out", Boolean, server_default=sa.false()),
 )
 
 # What it takes to have a platform remove the seats of a reviewer who was deleted here.
