@@ -6,8 +6,12 @@ import warnings
 import zipfile
 import zlib
 from contextlib import closing
+from typing import TYPE_CHECKING, Any
 
 from peerage.services.ingest.readers.errors import UnreadableError
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 Sheets = dict[str, list[tuple[int, list[str]]]]
 
@@ -52,10 +56,7 @@ def _whole(data: bytes) -> Sheets:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        cells = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            for name in book.sheet_names
-        }
+        cells = {name: _cells(book, name) for name in book.sheet_names}
     except BaseException as error:  # A panic in its Rust is no Exception.
         if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
             raise
@@ -64,6 +65,24 @@ def _whole(data: bytes) -> Sheets:
         name: [(number, [_as_text(cell) for cell in row]) for number, row in enumerate(rows, 1)]
         for name, rows in cells.items()
     }
+
+
+def _cells(book: "CalamineWorkbook", name: str) -> list[list[Any]]:
+    """Returns a sheet's rows. A cell that is merged over several rows holds for each of them."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    rows = sheet.to_python(skip_empty_area=False)
+    # A row with no cell of its own is only the lower half of a tall heading or record.
+    has_own_cell = [any(cell != "" for cell in row) for row in rows]
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for below in range(top + 1, min(bottom + 1, len(rows))):
+            if has_own_cell[below] and left < len(rows[below]):
+                rows[below][left] = rows[top][left]
+    return rows
 
 
 def _row_by_row(data: bytes) -> Sheets:

@@ -154,9 +154,10 @@ def test_results_do_not_depend_on_the_order_of_rows(client, tmp_path):
         )
     assert results[0] == results[1]
     book = CalamineWorkbook.from_path(client.download(run, "decisions.xlsx", tmp_path))
-    assert [row[0] for row in book.get_sheet_by_name("decisions").to_python()[1:]] == [
-        row.paper for row in results[0][:40]
-    ]
+    assert [
+        row[0]
+        for row in book.get_sheet_by_name("decisions", load_merged_cells=False).to_python()[1:]
+    ] == [row.paper for row in results[0][:40]]
     doubts = [
         abs((row["decision"] == "accept") - float(row["accept_probability"]))
         for row in read_csv(client.download(run, "discussion.csv", tmp_path))
