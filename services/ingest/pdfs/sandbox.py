@@ -8,10 +8,10 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from peerage.services.ingest.pdfs.result import Extraction
+from peerage.shared import operating_system
 
 
 class Sandbox:
@@ -33,10 +33,10 @@ class Sandbox:
         if (reply := self._process.stdout.readline()).endswith(b"\n"):
             return Extraction(*json.loads(reply))
         status = self.close()
-        if status > 0 or -status in (signal.SIGTERM, signal.SIGKILL):
+        if status > 0 or status == -signal.SIGTERM or operating_system.was_killed(status):
             # That is not the file's fault, and must not be remembered as if it were.
             raise ChildProcessError(f"the PDF reader ended with status {status}")
-        if -status == signal.SIGALRM:
+        if operating_system.ran_out_of_time(status):
             return Extraction(error=f"took more than {self._seconds:g} seconds to read")
         return Extraction(error="is damaged, or needs too much memory")
 
@@ -56,18 +56,14 @@ def _serve(seconds: float, memory: int) -> None:
     os.dup2(2, 1)
     from peerage.services.ingest.pdfs.extraction import extract
 
-    with suppress(ImportError, ValueError):  # Only Linux enforces it.
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
-    timer = getattr(signal, "setitimer", lambda *_: None)
+    operating_system.limit_memory(memory)
     for line in sys.stdin:
-        timer(0, seconds)  # The signal's default action ends the process, even in native code.
+        operating_system.end_after(seconds)
         try:
             extraction = extract(Path(json.loads(line)).read_bytes())
         except MemoryError:
             extraction = Extraction(error="needs too much memory")
-        timer(0, 0)
+        operating_system.end_after(0)
         replies.write(json.dumps(extraction) + "\n")
 
 

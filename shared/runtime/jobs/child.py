@@ -4,20 +4,17 @@ It stays alive from job to job, to pay for its imports once. It reads lines of J
 input: the configuration, then one claim at a time. It writes `ChildMessage`s to standard output.
 """
 
-import ctypes
 import gc
 import importlib
 import logging
 import os
 import queue
-import signal
 import sys
 import threading
-from contextlib import suppress
-from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
 
+from peerage.shared import operating_system
 from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.errors import BadInputError, DeploymentError, NotFoundError
 from peerage.shared.runtime import logs
@@ -31,8 +28,6 @@ from peerage.shared.storage.database import Database
 log = logging.getLogger("peerage.child")
 
 CLAIM = TypeAdapter(Claim)
-_PR_SET_PDEATHSIG = 1
-_NICENESS = 10
 
 
 class ChildMessage(BaseModel):
@@ -47,7 +42,7 @@ class ChildMessage(BaseModel):
 def main(handlers_module: str) -> None:
     """Runs the jobs that the parent sends, one after another, until the parent exits."""
     gc.set_threshold(500_000, 20)  # At the default, collecting takes a third of a large import.
-    _lower_priority()
+    operating_system.lower_priority()
     lines = _lines_until_parent_exits()
     to_parent = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
     os.dup2(2, 1)  # What a library prints must not be taken for a message.
@@ -73,7 +68,7 @@ def main(handlers_module: str) -> None:
         )
         with logs.bound(job_id=claim.id):
             send(ChildMessage(ended=True, crash=_attempt(handlers, claim, work)))
-        _give_memory_back()
+        operating_system.give_memory_back()
 
 
 def _run(handlers: Handlers, claim: Claim, work: Work) -> None:
@@ -115,28 +110,9 @@ def _attempt(handlers: Handlers, claim: Claim, work: Work) -> str | None:
     return None
 
 
-def _lower_priority() -> None:
-    """Lowers this process's priority, so that requests and heartbeats come before computing."""
-    os.nice(_NICENESS)
-    with suppress(OSError):  # Linux may weigh whole sessions, and this process leads its own.
-        Path("/proc/self/autogroup").write_text(str(_NICENESS))
-
-
-def _give_memory_back() -> None:
-    """Returns freed memory to the operating system.
-
-    Otherwise glibc would keep what a large job freed, while the next stage needs it in another
-    process.
-    """
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
-
-
 def _lines_until_parent_exits() -> queue.SimpleQueue[bytes]:
     """Returns a queue of the lines on standard input. This process ends when its parent does."""
-    if sys.platform == "linux":
-        # The thread below cannot act while native code holds the interpreter lock.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    operating_system.end_with_parent()  # Native code can hold up the thread below.
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def read() -> None:

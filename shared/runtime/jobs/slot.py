@@ -6,6 +6,7 @@ import sys
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 
+from peerage.shared import operating_system
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.jobs import child
 from peerage.shared.runtime.jobs.lifecycle import Claim
@@ -75,4 +76,6 @@ def _describe_exit(status: int) -> str:
     if status >= 0:
         return f"the worker process exited with status {status}"
     cause = f"the worker process was ended by a signal ({signal.strsignal(-status)})"
-    return f"{cause}, often a sign of too little memory" if status == -signal.SIGKILL else cause
+    if operating_system.was_killed(status):
+        return f"{cause}, often a sign of too little memory"
+    return cause

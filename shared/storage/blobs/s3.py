@@ -18,6 +18,7 @@ import obstore
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
+from peerage.shared import operating_system
 from peerage.shared.errors import DeploymentError, MissingBlobError, UnavailableError
 from peerage.shared.storage.blobs.base import Blobs, NewBlob
 
@@ -103,8 +104,8 @@ def _copies_folder() -> Path:
 
     There is one for each user, so that what a killed process left is dropped by the next.
     """
-    folder = Path(tempfile.gettempdir(), f"peerage-blobs-{os.getuid()}")
+    folder = Path(tempfile.gettempdir(), f"peerage-blobs-{operating_system.user_id()}")
     folder.mkdir(mode=0o700, exist_ok=True)
-    if folder.lstat().st_uid != os.getuid():
+    if folder.lstat().st_uid != operating_system.user_id():
         raise DeploymentError(f"{folder} belongs to another user.")
     return folder

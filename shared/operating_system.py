@@ -1,0 +1,65 @@
+"""Every call that only Unix or only Linux has. Elsewhere each one does the next best thing."""
+
+import ctypes
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+_NICENESS = 10
+_PR_SET_PDEATHSIG = 1
+
+
+def lower_priority() -> None:
+    """Lowers this process's priority, so that requests and heartbeats come before computing."""
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+        with suppress(OSError):  # Linux may weigh whole sessions, and a worker leads its own.
+            Path("/proc/self/autogroup").write_text(str(_NICENESS))
+
+
+def end_with_parent() -> None:
+    """Has Linux kill this process when its parent ends, even in the middle of native code."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def give_memory_back() -> None:
+    """Returns freed memory to the operating system.
+
+    Otherwise glibc would keep what a large job freed, while the next stage needs it in another
+    process.
+    """
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
+def limit_memory(most_bytes: int) -> None:
+    """Limits this process's memory. Only Linux enforces the limit."""
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_DATA, (most_bytes, most_bytes))
+
+
+def end_after(seconds: float) -> None:
+    """Has this process ended after so long, even in native code. 0 cancels that."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+
+
+def ran_out_of_time(status: int) -> bool:
+    """Says whether a process with this exit status was ended by `end_after`."""
+    return sys.platform != "win32" and status == -signal.SIGALRM
+
+
+def was_killed(status: int) -> bool:
+    """Says whether a process with this exit status was killed, as for lack of memory."""
+    return sys.platform != "win32" and status == -signal.SIGKILL
+
+
+def user_id() -> int:
+    """Returns the id that `stat` gives as the owner of this user's files. On Windows it is 0."""
+    return 0 if sys.platform == "win32" else os.getuid()
