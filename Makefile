@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo stack test lint format
+.PHONY: demo stack test test-newest lint format lock
 
 demo: .venv/.runtime
 	$(BIN)/peerage demo --out out/demo
@@ -9,6 +10,9 @@ demo: .venv/.runtime
 test: .venv/.development
 	$(BIN)/python -m tests.support.install
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+
+test-newest: .venv/.development
+	$(BIN)/python -m tests.support.newest_python
 
 stack: .venv/.development
 	$(BIN)/python -m tests.support.install
@@ -24,14 +28,20 @@ format: .venv/.development
 	$(BIN)/ruff check --fix --select I .
 	$(BIN)/ruff format .
 
+# Keeps the locked versions where it can. `make lock ARGS=--upgrade` takes the newest.
+lock: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-annotate \
+		--custom-compile-command 'make lock' --output-file requirements.lock pyproject.toml $(ARGS)
+
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("peerage needs Python 3.11 or later: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/.runtime: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+.venv/.runtime: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable .
 	@touch $@
 
-.venv/.development: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+.venv/.development: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable '.[dev]'
 	@touch $@ .venv/.runtime

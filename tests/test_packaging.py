@@ -2,10 +2,14 @@ import os
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import zipfile
+from itertools import chain
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from peerage.launcher import SERVICES
 from tests.support import programs
@@ -70,3 +74,31 @@ def test_the_compose_file_is_valid_and_has_no_default_secret():
         ["service", n] for n in SERVICES
     ]
     assert [name for name, service in services.items() if "ports" in service] == ["gateway"]
+
+
+def test_the_lock_pins_every_dependency_and_names_no_index():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    wanted = chain(project["dependencies"], *project["optional-dependencies"].values())
+    lines = (CHECKOUT / "requirements.lock").read_text().splitlines()
+    pins = [Requirement(line) for line in lines if not line.startswith("#")]
+    assert all(str(pin.specifier).startswith("==") and not pin.url for pin in pins)
+    for each in (Requirement(line) for line in wanted if not line.startswith("peerage")):
+        own = [pin for pin in pins if pin.name == canonicalize_name(each.name)]
+        assert own, each
+        assert all(str(pin.specifier)[2:] in each.specifier for pin in own), each
+
+
+def test_a_conference_runs_without_the_calls_that_windows_lacks(tmp_path):
+    """Each of our processes is told that it is on Windows, and has those calls taken away."""
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, signal, types\n"
+        "from peerage.shared import operating_system as ours\n"
+        "ours.sys = types.SimpleNamespace(platform='win32')\n"
+        "del os.nice, os.getuid, signal.SIGKILL, signal.SIGALRM, signal.setitimer\n"
+    )
+    path = os.pathsep.join([str(tmp_path), str(CHECKOUT / "src")])
+    demo = [sys.executable, "-m", "peerage", "demo", "--papers", "5", "--out", "out"]
+    environment = os.environ | {"PYTHONPATH": path}
+    done = subprocess.run(demo, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "sitecustomize" not in done.stderr
