@@ -1,15 +1,12 @@
 """Whether any hierarchy lets area chairs fill all their seats, exactly."""
 
-from collections import defaultdict
-from typing import Any
-
 import numpy as np
-import pulp
+from scipy import sparse
 
-from peerage.services.matching.solvers import milp
 from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers.integer_program import IntegerProgram
 from peerage.services.matching.solvers.problem import Problem
-from peerage.shared.numerics.arrays import Bools, Ints
+from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 
 def solve(
@@ -20,42 +17,39 @@ def solve(
     It takes apart as few kept pairs as it can, and then has the links with the highest scores.
     `closed` is (papers, seniors).
     """
-    model = pulp.LpProblem("hierarchy", pulp.LpMaximize)
-    seats = _choices(model, "seat", chairs, firm)
-    under = _choices(model, "link", links, links.kept)
-    if seats is None or under is None:
-        return None, True
-    for (paper, chair), seat in seats.items():
-        seniors = np.flatnonzero(closed[paper]).tolist()
-        if closing := [under[chair, s] for s in seniors if (chair, s) in under]:
-            model += seat + pulp.lpSum(closing) <= 1
-    scale = 2 * np.abs([links.scores[link] for link in under]).sum() or 1
-    kept = (seats[divmod(pair, chairs.width)] for pair in chairs.kept.tolist())
-    fit = (float(links.scores[link] / scale) * chosen for link, chosen in under.items())
-    model += pulp.lpSum(kept) + pulp.lpSum(fit)
-    is_feasible, has_finished = milp.search(model, 1e-4, budget)
-    if not is_feasible:
-        return None, has_finished
-    chosen = [c * links.width + s for (c, s), link in under.items() if link.value() > 0.5]
-    return np.array(chosen, np.int64), has_finished
+    seats, under = (np.flatnonzero(np.isfinite(own.scores)) for own in (chairs, links))
+    fit = links.scores_of(under)
+    program = IntegerProgram()
+    seat_columns = _add_choices(program, chairs, seats, np.isin(seats, chairs.kept) * 1.0, firm)
+    link_columns = _add_choices(
+        program, links, under, fit / (2 * np.abs(fit).sum() or 1), links.kept
+    )
+
+    # A seat rules out each link of its area chair to a senior who is closed to its paper.
+    papers, chair_of_seat = chairs.split(seats)
+    at, seniors = np.nonzero(closed[papers])
+    ruled_out = chair_of_seat[at] * links.width + seniors
+    is_link = np.isin(ruled_out, under)
+    places = at[is_link], np.searchsorted(under, ruled_out[is_link])
+    closing = sparse.csr_array((np.ones(is_link.sum()), places), shape=(len(seats), len(under)))
+    entries = sparse.hstack([sparse.eye_array(len(seats)), closing], format="csr")
+    columns = np.concatenate([seat_columns, link_columns])
+    program.add_rows(entries[np.unique(places[0])], columns, -np.inf, 1)
+
+    solution, has_finished = program.solve(1e-4, budget)
+    return None if solution is None else under[solution[link_columns] > 0.5], has_finished
 
 
-def _choices(
-    model: Any, name: str, problem: Problem, firm: Ints
-) -> dict[tuple[int, int], Any] | None:
-    """Adds a problem's pairs, demands and loads. Returns None if some demand has too few pairs."""
-    chosen, of_row, of_column = {}, defaultdict(list), defaultdict(list)
-    for row, column in np.argwhere(np.isfinite(problem.scores)).tolist():
-        chosen[row, column] = model.add_variable(f"{name}_{row}_{column}", cat=pulp.LpBinary)
-        of_row[row].append(chosen[row, column])
-        of_column[column].append(chosen[row, column])
-    if any(len(of_row[row]) < demand for row, demand in enumerate(problem.demand.tolist())):
-        return None
-    for row in (row for row, own in of_row.items() if own):
-        model += pulp.lpSum(of_row[row]) == int(problem.demand[row])
-    for column, own in of_column.items():
-        model += pulp.lpSum(own) >= int(problem.min_load[column])
-        model += pulp.lpSum(own) <= int(problem.max_load[column])
-    for pair in firm.tolist():
-        model += chosen[divmod(pair, problem.width)] == 1
-    return chosen
+def _add_choices(
+    program: IntegerProgram, problem: Problem, pairs: Ints, values: Floats, firm: Ints
+) -> Ints:
+    """Adds a problem's pairs with its demands and loads, and returns the pairs' columns."""
+    columns = program.add_choices(values)
+    rows, members = problem.split(pairs)
+    of_row = sparse.eye_array(len(problem.demand), format="csc")[:, rows]
+    of_member = sparse.eye_array(problem.width, format="csc")[:, members]
+    least = np.where(np.isin(np.arange(problem.width), members), problem.min_load, 0)
+    program.add_rows(of_row, columns, problem.demand, problem.demand)
+    program.add_rows(of_member, columns, least, problem.max_load)
+    program.add_rows(sparse.eye_array(len(firm)), columns[np.searchsorted(pairs, firm)], 1, 1)
+    return columns

@@ -26,6 +26,6 @@ def test_a_solvers_wrong_result_is_refused(monkeypatch, pairs, message):
 def test_heavy_libraries_are_not_imported_before_they_are_used():
     script = (
         "import sys, peerage.services.matching.jobs, peerage.services.scoring.jobs;"
-        "print({'highspy', 'numba', 'pulp', 'tomotopy', 'onnxruntime'} & {*sys.modules})"
+        "print({'highspy', 'numba', 'tomotopy', 'onnxruntime'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
