@@ -8,7 +8,7 @@ from peerage.client.api import path
 
 _RECORDS = (
     "papers reviewers archives bids expertise conflicts assigned declines proposed reviews "
-    "meta-reviews"
+    "meta-reviews cleared apart"
 ).split()
 # The kinds of run, each with its tables.
 _RUNS = {

@@ -20,6 +20,8 @@ _BEYOND_THE_GENERATED = {
     "expertise.csv": "paper,reviewer,expertise\n1,r2,4\n2,r2,1\n",
     "conflicts.csv": "paper,reviewer,reason\n3,r4,advisor\n",
     "proposed.csv": "paper,reviewer\n1,r5\n",
+    "cleared.csv": "paper,reviewer\n5,r6\n",
+    "apart.csv": "first,second\nr6,r7\n",
     "signals/suggestions.csv": "paper,reviewer,score\n1,r2,1\n2,r3,0.5\n",
     "archives/r3/own.pdf": typeset("Synthetic ferns in shade", "We study ferns.", []),
 }
@@ -69,6 +71,8 @@ def _run_every_stage(client, conference):
     swapped = client.swap(conference, _a_swap(client, first, "1")).wait()
     declined = {"paper": "2", "reviewer": next(client.pairs(swapped, paper="2")).reviewer}
     client.refill(conference, declines=[declined | {"reason": "away"}]).wait()
+    client.save(conference, "reviewers", [{"id": "leaver", "email": "leaver@synthetic.example"}])
+    client.refill(conference, dropouts=["leaver"]).wait()
     assert client.match(conference, max_load=1).wait().status == "infeasible"
     client.audit(conference).wait()
     client.decide(conference, draws=100).wait()
