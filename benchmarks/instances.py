@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from peerage.services.matching.solvers.clashes import Separation
+from peerage.services.matching.solvers.clashes import Rings, Separation
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, Quota
 from peerage.shared import synthetic
 
@@ -80,7 +80,10 @@ def panel_rules(size):
     """One author at most, a senior at least, distinct institutions and regions, none mutual."""
     problem = plain(size)
     return replace(
-        problem, max_load=problem.max_load + 1, quotas=_quotas(size), authors=_authorship(size)
+        problem,
+        max_load=problem.max_load + 1,
+        quotas=_quotas(size),
+        clash_rules=(Rings("no_mutual_reviewing", _authorship(size)),),
     )
 
 

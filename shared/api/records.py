@@ -72,9 +72,7 @@ class Paper(Record):
     track: Text = ""
     reviewers_needed: Count | None = Field(None, description="In place of reviewers_per_paper.")
     status: Status = Field("active", description="Withdrawn and desk-rejected papers take no part.")
-    decided_as: Text = Field(
-        "", exclude_if=lambda name: not name, description="The decision that the platform has."
-    )
+    decided_as: Text = Field("", description="The decision that the platform has.")
     pages: int | None = read_only()
     status_as_written: SkipJsonSchema[str | None] = Field(None, exclude=True)
 
@@ -117,15 +115,12 @@ class Reviewer(Record):
     max_load: Count | None = Field(None, description="Of papers; a senior's, of area chairs.")
     dropped_out: bool = Field(False, description="They get no papers. Their written reviews stay.")
     publications: int | None = read_only()
-    # The first release's models refuse a field that they do not know, so an empty one is left out.
     collaborators: Texts = Field(
         [],
-        exclude_if=lambda listed: not listed,
         description="Names, addresses or institutions that they are in conflict with.",
     )
     senior_area_chair: Text = Field(
         "",
-        exclude_if=lambda named: not named,
         description="An area chair's, by id, address or name. If empty, matching chooses one.",
     )
 
@@ -233,7 +228,6 @@ class Override(Record):
     author: Id
     tier: Tier | None = Field(
         None,
-        exclude_if=lambda tier: tier is None,
         description="Of an accepted paper. By default, that of its rank.",
     )
     created_at: datetime | None = read_only()

@@ -108,7 +108,6 @@ def _mapping(text: str) -> str:
 class ImportOptions(FileOptions):
     column: list[Annotated[Text, AfterValidator(_mapping)]] = Field(
         [],
-        exclude_if=lambda listed: not listed,
         max_length=100,
         description="HEADING=COLUMN: what a table's heading means. With no column, it is not read.",
         examples=[["Paper no=paper"]],

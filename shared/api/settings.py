@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -10,15 +10,10 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    SerializationInfo,
-    SerializerFunctionWrapHandler,
     ValidationError,
     field_validator,
-    model_serializer,
     model_validator,
 )
-from pydantic.json_schema import SkipJsonSchema
-from pydantic_core import to_jsonable_python
 
 from peerage.shared.api.extensions import (
     INITIAL_MODELS,
@@ -59,9 +54,6 @@ def _respelled(value: Any, choices: Mapping[str, str]) -> Any:
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    # The first release's client refuses a setting that it does not know.
-    later: ClassVar[tuple[str, ...]] = ()
-
     @model_validator(mode="before")
     @classmethod
     def _with_choices_respelled(cls, given: Any) -> Any:
@@ -74,24 +66,9 @@ class Section(BaseModel):
             if name in given and (choices := _choices(field.annotation))
         }
 
-    @model_serializer(mode="wrap")
-    def _without_later_settings(  # type: ignore[no-untyped-def]
-        self, serialize: SerializerFunctionWrapHandler, info: SerializationInfo
-    ):
-        """Leaves out the `later` settings while they do nothing, but not from the chosen ones.
-
-        A return type here would take the place of the model's schema in OpenAPI.
-        """
-        values = serialize(self)
-        return {n: v for n, v in values.items() if v or n not in self.later or info.exclude_unset}
-
     def chosen(self) -> dict[str, Any]:
         """Returns only the values that someone gave, without the defaults."""
         return self.model_dump(mode="json", exclude_unset=True)
-
-    def in_force(self) -> dict[str, Any]:
-        """Returns every value, also those that a reply leaves out."""
-        return dict(to_jsonable_python(dict(self)))
 
 
 LmForm = Literal["ratio", "raw", "normalised", "kl"]
@@ -99,7 +76,6 @@ LmForm = Literal["ratio", "raw", "normalised", "kl"]
 
 class ScoringSettings(Section):
     model_config = example(model="hybrid")
-    later = ("quick",)
 
     model: ScoringModel = Field("auto", description="`auto` is the best available.")
     learn_from_bids: bool = Field(False, description="Bids count as self-assessments.")
@@ -112,10 +88,8 @@ class ScoringSettings(Section):
     smoothing: float = Field(2000, gt=0, description="μ of the language model, in words.")
     topics: int = Field(30, ge=2, le=1000, description="Of `lda`.")
     seed: Seed = 0
-    # The first release's client refuses a setting that it does not know, so None is left out.
     expertise_scale: Annotated[list[Number], Field(min_length=2, max_length=2)] | None = Field(
         None,
-        exclude_if=lambda scale: scale is None,
         description="The lowest and the highest rating in expertise.csv. By default a guess.",
     )
 
@@ -204,10 +178,6 @@ _SOFT_RULES = (
 
 class MatchingSettings(Section):
     model_config = example(reviewers_per_paper=4, max_load=6, group_max={"author": 1})
-    later = (
-        *("spread", "forbid_rings", "soft", "cover_subjects", "min_positive_bids"),
-        *("reserve_share", "senior_area_chair_max_load"),
-    )
 
     weights: dict[Id, Weight] = Field(
         {"text": 0.3, "subjects": 0.5, "bids": 0.2},
@@ -219,11 +189,9 @@ class MatchingSettings(Section):
 
     unordered_subjects: bool | None = Field(
         None,
-        exclude_if=lambda chosen: chosen is None,
         description="No subject is primary. By default that holds for HotCRP's and EasyChair's.",
     )
-    # An import sets this. No reply has it, as the first release's client would refuse the reply.
-    platform_has_no_primary_subject: SkipJsonSchema[bool] = Field(False, exclude=True)
+    platform_has_no_primary_subject: bool = Field(False, description="An import sets this.")
 
     reviewers_per_paper: Count = 3
     min_load: Count = 0
@@ -316,7 +284,6 @@ class MatchingSettings(Section):
 
 class DecisionSettings(Section):
     model_config = example(acceptance_rate=0.25)
-    later = "tiers", "extra_reviews", "confidence_is_scale"
 
     form: Form | None = Field(None, description="By default IJCNN's, or a plain score.")
     lower_is_better: bool = False
@@ -361,8 +328,6 @@ class DecisionSettings(Section):
 
 
 class ExportSettings(Section):
-    later = ("decision_names",)
-
     decision_names: dict[Tier, Id] = Field(
         {}, description="The platform's names, by `accept`, `reject` or a tier."
     )
@@ -384,20 +349,8 @@ class ConflictSettings(Section):
         "avoid", description="`avoid` assigns a suspected pair only if it must; `block` never."
     )
 
-    @model_serializer(mode="wrap")
-    def _without_later_settings(  # type: ignore[no-untyped-def]
-        self, serialize: SerializerFunctionWrapHandler, info: SerializationInfo
-    ):
-        """Leaves out `suspected` until somebody sets it, as its default is no empty value."""
-        values = serialize(self)
-        if "suspected" not in self.model_fields_set:
-            values.pop("suspected", None)
-        return values
-
 
 class Settings(Section):
-    later = "export", "statuses"
-
     conflicts: ConflictSettings = ConflictSettings()
     scoring: ScoringSettings = ScoringSettings()
     evaluation: EvaluationSettings = EvaluationSettings()

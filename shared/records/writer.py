@@ -251,7 +251,7 @@ def _write_conference(tx: Tx, batch: RecordBatch) -> None:
 
 def _in_force(stored: Mapping[str, Any]) -> dict[str, Any]:
     settings = checked(stored, ValidationReport(), Place())
-    return {name: section.in_force() for name, section in settings}
+    return {name: section.model_dump(mode="json") for name, section in settings}
 
 
 def _delete(tx: Tx, scope: Scope, table: sa.Table, kind: str, match: Mapping[str, str]) -> bool:

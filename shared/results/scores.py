@@ -66,7 +66,7 @@ def wanted_settings(tx: Tx, scope: Scope, run: Row) -> ScoringSettings:
     configured = configured_settings(tx, scope)
     kept = {name for name in ScoringSettings.model_fields if before.get(name) == now.get(name)}
     own = {name: value for name, value in run.summary["settings"].items() if name in kept}
-    defaults = ScoringSettings().in_force()
+    defaults = ScoringSettings().model_dump(mode="json")
     return ScoringSettings(
         **defaults | {n: v for n, v in configured.items() if n not in kept} | own
     )

@@ -65,10 +65,6 @@ class Database:
         with self.read() as tx:
             return read(tx)
 
-    def glance(self, look: Callable[[Tx], Result]) -> Result:
-        """Is `read_once`, as the first release called it."""
-        return self.read_once(look)
-
     @contextmanager
     def write(self) -> Iterator[Tx]:
         """Opens a transaction that commits when the block ends without an error."""

@@ -2,7 +2,3 @@
 
 Programs use `peerage.client.Client` against a server, or `peerage.embedded.start` without one.
 """
-
-from peerage import moved
-
-moved.install()

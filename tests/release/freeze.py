@@ -12,7 +12,6 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-import zipfile
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -21,7 +20,7 @@ from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.jobs import lifecycle
 from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage.blobs import open_blobs
-from tests.release import public_names, replies, sample
+from tests.release import replies, sample
 from tests.support import interface, programs, servers, stacks, web
 
 DATA = Path(__file__).with_name("data")
@@ -30,22 +29,6 @@ DATA = Path(__file__).with_name("data")
 def freeze_interface(target):
     (target / "openapi.json").write_text(interface.openapi())
     (target / "help.txt").write_text(interface.command_help())
-    names = public_names.describe_all()
-    lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(call)}" for name, call in names.items())
-    (target / "names.json").write_text(f"{{\n{lines}\n}}\n")
-
-
-def freeze_client(target):
-    """The client and the reply models, with all of peerage that importing them loads."""
-    script = (
-        "import sys, peerage.client, peerage.shared.api.integration\n"
-        "for name, module in sys.modules.items():\n"
-        "    if name.partition('.')[0] == 'peerage': print(module.__file__)"
-    )
-    files = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
-    with zipfile.ZipFile(target / "client.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for file in sorted(files):
-            archive.write(file, Path(file).relative_to(programs.CHECKOUT / "src"))
 
 
 def freeze_store(target, scratch, deployment, copy_database):
@@ -110,7 +93,6 @@ def _dump_postgres(url, folder):
 def main(name):
     (target := DATA / name).mkdir(parents=True)
     freeze_interface(target)
-    freeze_client(target)
     with tempfile.TemporaryDirectory() as scratch:
         deployment = partial(stacks.embedded, Path(scratch))
         freeze_store(target / "sqlite", Path(scratch), deployment, _copy_sqlite)

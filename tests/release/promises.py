@@ -88,28 +88,3 @@ def _options(text):
                 traits |= set(choices[1].split("|"))
             options[command, words.split()[0]] = traits
     return options
-
-
-def broken_in_names(released, today, where=""):
-    for key, before in released.items():
-        if key not in today:
-            yield f"{where}{key} has gone"
-        elif key == "parameters" and isinstance(before, list):
-            if not _takes_the_same_calls(before, today[key]):
-                yield f"{where}{key} were {before}, and are {today[key]}"
-        elif isinstance(before, dict):
-            yield from broken_in_names(before, today[key], f"{where}{key}.")
-        elif key == "required" and today[key] and not before:
-            yield f"{where} is now required"
-
-
-def _takes_the_same_calls(before, now):
-    def positional(parameters):
-        return [each for each in parameters if each[1].startswith("POSITIONAL")]
-
-    further = [each for each in now if each not in before]
-    return (
-        all(each in now for each in before)
-        and positional(now)[: len(positional(before))] == positional(before)
-        and all(default is not None or kind.startswith("VAR") for _, kind, default in further)
-    )

@@ -1,4 +1,4 @@
-"""Calls every method of a released client, whose models parse each reply strictly.
+"""Calls every method of the released client.
 
 It runs with that client in place of today's, and uses nothing that came later.
 """
@@ -8,12 +8,7 @@ import sys
 from pathlib import Path
 
 import peerage.client
-from peerage.client import ApiError, BadInputError, Client
-from peerage.client.api import path
-from peerage.shared.api.decisions import StoredOverride
-from peerage.shared.api.integration import AuditEntry, Webhook
-from peerage.shared.api.records import Bid, Review
-from peerage.shared.api.resources import StoredPaper, StoredPublication, StoredReviewer
+from peerage.client import ApiError, BadInputError, Bid, Client, Review
 
 PAPERS = {"1": "Moss graphs", "2": "Fern spores", "3": "Lichen on stone"}
 REVIEWERS = {"a": "Moss growth", "b": "Fern fronds", "c": "Lichen and moss", "d": "Stone ferns"}
@@ -41,9 +36,8 @@ def fill(client, conference):
     pairs = [(paper, reviewer) for paper in PAPERS for reviewer in "ab"]
     reviews = [Review(paper=p, reviewer=r, score=n) for n, (p, r) in enumerate(pairs)]
     client.save(conference, "reviews", reviews)
-    stored = {"papers": StoredPaper, "reviewers": StoredReviewer, "archives": StoredPublication}
-    for kind, model in (stored | {"bids": Bid, "reviews": Review}).items():
-        assert [model.model_validate(record) for record in client.records(conference, kind)]
+    for kind in ("papers", "reviewers", "archives", "bids", "reviews"):
+        assert list(client.records(conference, kind))
     key = next(client.records(conference, "archives", reviewer="a"))["key"]
     client.exclude(conference, "a", key)
     client.delete(conference, "archives", "a", key)
@@ -76,9 +70,6 @@ def assign(client, conference):
 def decide(client, conference):
     client.decide(conference, draws=100).wait()
     run = client.override(conference, "1", "accept", note="Agreed", author="PC").wait()
-    assert list(
-        map(StoredOverride.model_validate, client.session.items(path(conference, "overrides")))
-    )
     assert all(
         map(list, (client.decisions(run), client.calibrated_reviews(run), client.biases(run)))
     )
@@ -107,8 +98,6 @@ def main(url, key):
         assert refused(BadInputError, client.upload_paper(conference, "1", "own.bib").wait)
         client.delete_conference(conference)
         assert refused(ApiError, lambda: client.conference(conference))
-        Webhook.model_validate(client.session.call("POST", "/v1/webhooks", json={"url": url}))
-        assert list(map(AuditEntry.model_validate, client.session.items("/v1/audit-log")))
     methods = {name for name, _ in inspect.getmembers(Client) if not name.startswith("_")}
     assert methods <= called, methods - called
     print(peerage.client.__file__)

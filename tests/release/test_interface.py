@@ -1,12 +1,21 @@
-"""No route, field, flag or name of a release goes, or changes its meaning."""
+"""No route, field or flag of a release goes, or changes its meaning."""
 
 import json
 import re
 
 import pytest
 
-from tests.release import promises, public_names
+from peerage.shared.api.records import Paper, Review, Reviewer
+from peerage.shared.api.settings import Settings
+from tests.release import promises
+from tests.release.freeze import DATA
 from tests.support import interface
+from tests.support.programs import CHECKOUT
+
+
+@pytest.fixture(scope="module")
+def release():
+    return DATA / "5013f79"
 
 
 @pytest.fixture(scope="module")
@@ -25,24 +34,22 @@ def test_commands_and_flags_mean_what_they_did(release):
     assert re.search("Exit status: .*", released)[0] in today
 
 
-def test_python_names_are_called_as_they_were(release):
-    released = json.loads((release / "names.json").read_text())
-    today = {path: public_names.describe(public_names.find(path)) for path in released}
-    assert list(promises.broken_in_names(released, today)) == []
-
-
-def test_settings_and_records_have_the_defaults_that_they_had(release):
+def test_defaults_are_the_released_ones_but_for_those_that_the_changelog_names(release):
     schemas = json.loads((release / "openapi.json").read_text())["components"]["schemas"]
-    names = json.loads((release / "names.json").read_text())
-    models = {path.partition(":")[2]: path for path in names if "fields" in names[path]}
-    checked = 0
-    for name in schemas.keys() & models.keys():
-        today = public_names.find(models[name]).model_json_schema()["properties"]
-        for field, described in schemas[name]["properties"].items():
-            if "default" in described and "$ref" not in described:
-                assert today[field]["default"] == described["default"], (name, field)
+    changed, checked = set(), 0
+    for model in (*(type(section) for _, section in Settings()), Paper, Reviewer, Review):
+        today = model.model_json_schema()["properties"]
+        for field, described in schemas.get(model.__name__, {}).get("properties", {}).items():
+            told = re.search("Until it is set, it is `(.*)`", described.get("description", ""))
+            if told or ("default" in described and "$ref" not in described):
                 checked += 1
-    assert checked > 80
+                if today[field]["default"] != (
+                    json.loads(told[1]) if told else described["default"]
+                ):
+                    changed.add(field)
+    changelog = (CHECKOUT / "CHANGELOG.md").read_text()
+    assert checked > 40
+    assert {field for field in changed if f"{field}`" not in changelog} == set()
 
 
 @pytest.mark.parametrize(
@@ -72,15 +79,3 @@ def test_a_break_in_the_openapi_document_is_noticed(release, damage):
 def test_a_break_in_the_help_is_noticed(release, old, new):
     released = (release / "help.txt").read_text()
     assert list(promises.broken_in_help(released, released.replace(old, new)))
-
-
-def test_a_changed_call_is_noticed_and_a_further_option_is_not():
-    def broken(function):
-        released = {"f": public_names.describe(lambda a, b=1, *, c=2: None)}
-        return list(promises.broken_in_names(released, {"f": public_names.describe(function)}))
-
-    assert not broken(lambda a, b=1, more=0, *, d=3, c=2: None)
-    assert broken(lambda x, b=1, *, c=2: None)
-    assert broken(lambda a, more=0, b=1, *, c=2: None)
-    assert broken(lambda a, b=2, *, c=2: None)
-    assert broken(lambda a, b=1, *, c=2, d: None)

@@ -41,7 +41,9 @@ def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
         if request.paper not in participants_of(tx, work.scope).papers:
             raise BadInputError(f"No paper {shown(request.paper)} takes part in the conference.")
         latest = runs.latest(tx, work.scope.conference, Kind.DECISIONS)
-        own = DecisionSettings(**latest.summary["settings"]).in_force() if latest else {}
+        own = (
+            DecisionSettings(**latest.summary["settings"]).model_dump(mode="json") if latest else {}
+        )
         chosen = {"decisions": own}
         settings = queries.settings(tx, work.scope, chosen)
         _require_known_tier(request, settings.decisions)

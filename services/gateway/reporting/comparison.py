@@ -16,7 +16,9 @@ def compare(tx: Tx, conference: str, before: str, after: str, screen: Screen) ->
         for run in (old, new)
     )
     was, now = (screened.summary(tx, run, screen) for run in (old, new))
-    first, second = (MatchingSettings(**run.summary["settings"]).in_force() for run in (old, new))
+    first, second = (
+        MatchingSettings(**run.summary["settings"]).model_dump(mode="json") for run in (old, new)
+    )
     return Comparison(
         before=old.id,
         after=new.id,

@@ -27,8 +27,8 @@ _Key = Header(
     description="A repeat with the same key gets the first answer, and changes nothing.",
 )
 
-# Fields that the first release lacked. Unused, they must not make a repeat look new.
-_NEWER = ("if_current", "raise_need", "sync")
+# Stored fingerprints lack these fields where they are unused, so today's must too.
+_LEFT_OUT_IF_UNUSED = ("if_current", "raise_need", "sync", "tier", "column")
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,9 @@ def _response(body: str, status: int, location: str | None) -> Response:
 def _fingerprint(request: Request, content: object) -> str:
     fields = to_jsonable_python(content)
     if isinstance(fields, dict):
-        fields = {name: value for name, value in fields.items() if value or name not in _NEWER}
+        fields = {
+            name: own for name, own in fields.items() if own or name not in _LEFT_OUT_IF_UNUSED
+        }
     sent = [request.scope["path"], request.url.query, fields]
     return hashlib.sha256(json.dumps(sent, sort_keys=True).encode()).hexdigest()
 

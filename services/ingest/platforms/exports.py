@@ -33,11 +33,6 @@ class Export:
         self._report = report
         self._sheets_read: set[str] = set()
 
-    @property
-    def ours(self) -> bool:
-        """Returns `has_standard_name`, under the name that released platform readers use."""
-        return self.has_standard_name
-
     @cached_property
     def start(self) -> str:
         """Returns the first lines as text that is good only for telling the format."""

@@ -9,7 +9,7 @@ from peerage.services.ingest.readers.matrices import Collector
 from peerage.shared.api.records import ROLES
 from peerage.shared.domain import scales
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.errors import Place, ValidationReport
+from peerage.shared.errors import Place
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
@@ -76,16 +76,6 @@ class Translation:
         self._expected: set[RecordKind] = set()
         self._details: list[tuple[dict[str, Entry], str, Entry]] = []
         self._records: defaultdict[RecordKind, list[Entry]] = defaultdict(list)
-
-    @property
-    def findings(self) -> ValidationReport:
-        """Returns `report`, under the name that released platform readers use."""
-        return self.report
-
-    @property
-    def draft(self) -> RecordBatch:
-        """Returns `batch`, under the name that released platform readers use."""
-        return self.batch
 
     def gathered(self, kind: type[Gathered]) -> Gathered:
         """Returns the one gathering of this kind, which starts out empty."""

@@ -52,14 +52,11 @@ class BaseRun:
         run = assignments.usable(tx, scope.conference, name)
         settings = assignments.revised_settings(run, changes)
         snapshot = load_snapshot(tx, scope, settings)
-        has_todays_scores = settings.bid_values == run.summary["settings"]["bid_values"]
-        has_todays_scores &= settings.unordered_subjects == run.summary["settings"].get(
-            "unordered_subjects"
-        )
+        before = assignments.revised_settings(run, {})
+        has_todays_scores = settings.bid_values == before.bid_values
+        has_todays_scores &= settings.has_primary_subjects == before.has_primary_subjects
         # Under that setting, one paper's withdrawal can change whose bids count.
-        has_todays_scores &= not (
-            settings.min_positive_bids or run.summary["settings"].get("min_positive_bids")
-        )
+        has_todays_scores &= not (settings.min_positive_bids or before.min_positive_bids)
         has_todays_scores &= not MatchingInputs(tx, scope).moves_scores_of(blobs, run)
         has_todays_authors = "authors" not in MatchingInputs(tx, scope).touched_since(run)
         seats = seating.seats_of(tx, scope, run.id)

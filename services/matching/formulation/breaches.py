@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from peerage.services.matching.formulation.oversight import objection
-from peerage.services.matching.formulation.roles import RINGS, Formulation
+from peerage.services.matching.formulation.roles import MUTUAL, RINGS, Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.services.matching.solvers import check
-from peerage.services.matching.solvers.problem import MUTUAL, Problem
+from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.api.assignments import Breach
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings

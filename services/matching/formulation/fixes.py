@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from peerage.services.matching.formulation.roles import RINGS, Formulation
+from peerage.services.matching.formulation.roles import MUTUAL, RINGS, Formulation
 from peerage.services.matching.solvers import check, repair
 from peerage.services.matching.solvers.budget import ROUGH, Budget
 from peerage.services.matching.solvers.objectives import best_total
-from peerage.services.matching.solvers.problem import MUTUAL, Problem
+from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.api.assignments import Fix
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.errors import listed

@@ -13,8 +13,8 @@ from peerage.services.matching.formulation.areas import areas_of
 from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.services.matching.solvers.clashes import Clashing, Rings, Separation
 from peerage.services.matching.solvers.coverage import Coverage
-from peerage.services.matching.solvers.pairs import merged, no_pairs
-from peerage.services.matching.solvers.problem import FORBIDDEN, MUTUAL, Problem, Quota
+from peerage.services.matching.solvers.pairs import merged
+from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, Quota
 from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import panel_rules
@@ -23,7 +23,7 @@ from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import CoupleIds, PairIds, Paper
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
-RINGS = "forbid_rings"
+MUTUAL, RINGS = "no_mutual_reviewing", "forbid_rings"
 
 _FINEST_PROBABILITY = 10_000
 
@@ -100,15 +100,13 @@ class Formulation:
             clash_rules += self._separation(
                 name, self.snapshot.coauthors, problem.demand, price[name]
             )
-        if settings.no_mutual_reviewing and MUTUAL in settings.soft and len(self.authors):
+        if settings.no_mutual_reviewing and len(self.authors):
             clash_rules.append(Rings(MUTUAL, self.authors, 2, price[MUTUAL]))
         if settings.forbid_rings > 1 and len(self.authors):
             clash_rules.append(Rings(RINGS, self.authors, settings.forbid_rings, price[RINGS]))
-        is_never_mutual = settings.no_mutual_reviewing and MUTUAL not in settings.soft
         return replace(
             problem,
             quotas=tuple(Quota(*rule, price[rule.name]) for rule in rules),
-            authors=self.authors if is_never_mutual else no_pairs(),
             clash_rules=tuple(clash_rules),
             coverage=self._coverage(settings.cover_subjects) if settings.cover_subjects else None,
         )

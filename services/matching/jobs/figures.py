@@ -10,9 +10,11 @@ import numpy as np
 
 from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
+from peerage.services.matching.formulation.roles import MUTUAL
 from peerage.services.matching.solvers import check
 from peerage.services.matching.solvers.candidates import best_sums
-from peerage.services.matching.solvers.problem import MOST_OVER_THE_CAP, MUTUAL, Quota
+from peerage.services.matching.solvers.clashes import Rings
+from peerage.services.matching.solvers.problem import MOST_OVER_THE_CAP, Quota
 from peerage.shared.api.assignments import Breach, OpenSeats, SoftCost
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.people import PairIds
@@ -166,7 +168,7 @@ def mutual_reviewing(panels: Panels, report: ValidationReport) -> list[Breach]:
         report.warn(
             f"Among pairs that had to stay, {breaches.described(formulation, breach).message}"
         )
-    mutual = replace(problem.with_only(), authors=formulation.authors)
+    mutual = replace(problem.with_only(), clash_rules=(Rings(MUTUAL, formulation.authors),))
     cases = [breach for breach in check.breaches(mutual, panels.pairs) if breach.rule == MUTUAL]
     if cases:
         report.warn(f"Two reviewers review each other's papers in {counted(len(cases), 'case')}")

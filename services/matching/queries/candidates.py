@@ -191,7 +191,7 @@ def _would_break(problem: Problem, pairs: Ints, joining: Ints) -> dict[str, Bool
     """Returns for each rule the members whose pair with the paper would break it."""
     problem = problem.with_only(*problem.hard_rules)
     breaks = {"max_load": problem.remaining(pairs)[2] <= 0}
-    for rule in problem.clashing:
+    for rule in problem.clash_rules:
         barred = rule.barred(pairs, joining[:1] // problem.width, problem.width)
         breaks[rule.name] = np.isin(joining, barred)
     for quota in problem.quotas:

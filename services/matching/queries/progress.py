@@ -87,10 +87,8 @@ def _emergency_reviewers(
     barred = base.lost.keys() | base.snapshot.reviewed.difference(seated)
     barred |= assignments.taken_off(context.tx, base.run.id) if base.run else set()
     scored = runs.latest(context.tx, context.scope.conference, Kind.SCORES)
-    # Whether the platform has primary subjects is never dumped, so the answer is spelt out.
-    spelt_out = {"unordered_subjects": not base.settings.has_primary_subjects}
     question = stand_ins.Seating(
-        base.settings.model_copy(update=spelt_out).model_dump_json(),
+        base.settings.model_dump_json(),
         frozenset(seated),
         frozenset(barred),
         scored.id if scored else None,

@@ -93,7 +93,7 @@ def breaches(problem: Problem, pairs: Ints) -> Iterator[Breach]:
         yield from _excesses(
             quota.name, pairs[limited], cells[limited], quota.most[papers[limited]]
         )
-    for rule in problem.clashing:
+    for rule in problem.clash_rules:
         yield from (Breach(rule.name, clash) for clash in _clashes(rule, pairs, problem.width))
 
 
@@ -125,9 +125,7 @@ def _soundness(problem: Problem, solution: Solution) -> dict[str, object]:
     """Returns whether the solution is free of each defect, by the words that describe it."""
     pairs, prices, lottery = solution.pairs, solution.prices, solution.lottery
     limits = {rule.name: rule.price for rule in problem.limits}
-    tolls = [
-        (own, limits.get(name, inf)) for name, own in (prices.quotas | prices.on_couples).items()
-    ]
+    tolls = [(own, limits.get(name, inf)) for name, own in (prices.quotas | prices.clashes).items()]
     if problem.coverage and prices.bonuses:
         tolls.append((prices.bonuses, problem.coverage.reward))
     rules: dict[str, object] = {
@@ -148,8 +146,8 @@ def _soundness(problem: Problem, solution: Solution) -> dict[str, object]:
 
 
 def _tolls_are_on_couples(problem: Problem, solution: Solution) -> bool:
-    rules = {rule.name: rule for rule in problem.clashing}
-    for name, tolls in solution.prices.on_couples.items():
+    rules = {rule.name: rule for rule in problem.clash_rules}
+    for name, tolls in solution.prices.clashes.items():
         rule = rules[name]
         of_two = Rings(name, rule.authors) if isinstance(rule, Rings) else rule
         real = set(_clashes(of_two, np.unique(tolls.keys), problem.width))
@@ -172,7 +170,7 @@ def _of_lottery(problem: Problem, lottery: Lottery) -> float:
         cells, at = np.unique(quota.cells(pairs), return_inverse=True)
         allowed = np.maximum(quota.most[cells // quota.width], np.bincount(at, is_kept))
         value -= quota.price * (np.bincount(at, x) - allowed)[cells >= 0].clip(0).sum()
-    for rule in (rule for rule in problem.clashing if rule.price < inf):
+    for rule in (rule for rule in problem.clash_rules if rule.price < inf):
         at = np.searchsorted(pairs, rule.couples(pairs, problem.width))
         value -= rule.price * (x[at].sum(axis=1) - 1)[~is_kept[at].all(axis=1)].clip(0).sum()
     if coverage := problem.coverage:

@@ -79,7 +79,7 @@ def _exact_gains(problem: Problem, prices: Prices, lifted: Floats, pairs: Ints) 
     for quota in problem.quotas:
         if tolls := prices.quotas.get(quota.name):
             gain -= _charged(quota.cells(pairs), tolls.keys, tolls.values)
-    for tolls in prices.on_couples.values():
+    for tolls in prices.clashes.values():
         keys, at = np.unique(tolls.keys.ravel(), return_inverse=True)
         gain -= _charged(pairs, keys, np.bincount(at, tolls.values.repeat(2)).astype(float))
     if problem.coverage and prices.bonuses:
@@ -105,7 +105,7 @@ def _tolls(problem: Problem, prices: Prices) -> float:
             kept = Counter(quota.cells(problem.kept).tolist())
             held = [kept[cell] for cell in tolls.keys.tolist()]
             total += np.dot(tolls.values, np.maximum(quota.most[tolls.keys // quota.width], held))
-    total += sum(tolls.values.sum() for tolls in prices.on_couples.values())
+    total += sum(tolls.values.sum() for tolls in prices.clashes.values())
     if coverage := problem.coverage:
         total += coverage.reward * len(coverage.needs)
         total -= prices.bonuses.values.sum() if prices.bonuses else 0

@@ -7,13 +7,12 @@ from math import inf
 
 import numpy as np
 
-from peerage.services.matching.solvers.clashes import NOBODY, Clashing, Rings
+from peerage.services.matching.solvers.clashes import NOBODY, Clashing
 from peerage.services.matching.solvers.coverage import COVERAGE, Coverage
-from peerage.services.matching.solvers.pairs import joined, no_pairs, occurrences, of_papers
+from peerage.services.matching.solvers.pairs import no_pairs, occurrences, of_papers
 from peerage.shared.numerics.arrays import Floats, Ints
 
 FORBIDDEN = -np.inf
-MUTUAL = "no_mutual_reviewing"
 MOST_OVER_THE_CAP = 0.05  # that a pair's true chance can be, where draws are mended
 
 
@@ -87,19 +86,11 @@ class Problem:
     max_load: Ints  # (reviewers,)
     kept: Ints = field(default_factory=no_pairs)  # sorted pairs that must stay
     quotas: tuple[Quota, ...] = ()
-    authors: Ints = field(default_factory=no_pairs)  # sorted; if any, no mutual reviewing
     floors: Floors | None = None
     cap: Fraction = Fraction(1)  # on the probability of a pair
     spread: float = 0  # β of perturbed maximization
     clash_rules: tuple[Clashing, ...] = ()
     coverage: Coverage | None = None
-
-    @property
-    def clashing(self) -> tuple[Clashing, ...]:
-        """The `clash_rules`, and the one that `authors` stands for."""
-        if len(self.authors):
-            return Rings(MUTUAL, self.authors), *self.clash_rules
-        return self.clash_rules
 
     @property
     def is_drawn(self) -> bool:
@@ -110,7 +101,7 @@ class Problem:
         """Whether a network can express it: it has only hard quotas that share no reviewer."""
         overlap = np.sum([quota.classes >= 0 for quota in self.quotas], axis=0).max(initial=0) > 1
         is_soft = self.rules != self.hard_rules
-        return not (overlap or is_soft or self.clashing or self.floors or self.spread)
+        return not (overlap or is_soft or self.clash_rules or self.floors or self.spread)
 
     @property
     def rules(self) -> list[str]:
@@ -125,7 +116,7 @@ class Problem:
     @property
     def limits(self) -> list[Quota | Clashing]:
         """The rules that can be broken."""
-        return [*self.quotas, *self.clashing]
+        return [*self.quotas, *self.clash_rules]
 
     @property
     def stakes(self) -> float:
@@ -141,7 +132,6 @@ class Problem:
         return replace(
             self,
             quotas=tuple(quota for quota in self.quotas if quota.name in rules),
-            authors=self.authors if MUTUAL in rules else no_pairs(),
             clash_rules=tuple(rule for rule in self.clash_rules if rule.name in rules),
             coverage=self.coverage if COVERAGE in rules else None,
             floors=None,
@@ -170,7 +160,6 @@ class Problem:
             max_load=self.remaining(others)[2],
             kept=kept,
             quotas=tuple(replace(quota, most=quota.most[papers]) for quota in self.quotas),
-            authors=of_papers(self.authors, papers, self.width),
             clash_rules=tuple(rule.part(papers, others, self.width) for rule in self.clash_rules),
             coverage=self.coverage and self.coverage.part(papers),
             floors=self.floors and replace(self.floors, levels=self.floors.levels[:, papers]),
@@ -239,7 +228,7 @@ class Problem:
             for quota in self.quotas
             if quota.price < inf
         )
-        clashes = (r.price * len(self.clashes(r, pairs)) for r in self.clashing if r.price < inf)
+        clashes = (r.price * len(self.clashes(r, pairs)) for r in self.clash_rules if r.price < inf)
         return sum(quotas) + sum(clashes)
 
     def clashes(self, rule: Clashing, pairs: Ints) -> Ints:
@@ -247,19 +236,9 @@ class Problem:
         clashes = rule.among(pairs, self.width)
         return np.asarray(clashes[~np.isin(clashes, [NOBODY, *self.kept]).all(axis=1)])
 
-    def couples(self, pairs: Ints) -> Ints:
-        """Returns those of the pairs that are mutual reviewing, each couple once: (couples, 2)."""
-        return np.sort(Rings(MUTUAL, self.authors).among(pairs, self.width))
-
-    def mirrors(self, pairs: Ints) -> tuple[Ints, Ints]:
-        """Returns some of `pairs`, each beside a pair that would be mutual reviewing with it."""
-        links = Rings(MUTUAL, self.authors).links(pairs, self.width)
-        at, wrote = joined(links.tails, self.authors % self.width)
-        return links.pairs[at], self.authors[wrote] // self.width * self.width + links.heads[at]
-
     def barred(self, pairs: Ints, papers: Ints) -> Ints:
         """Returns the pairs of these papers that would clash with `pairs` under a hard rule."""
-        hard = (rule for rule in self.clashing if rule.price == inf)
+        hard = (rule for rule in self.clash_rules if rule.price == inf)
         return np.concatenate([no_pairs(), *(r.barred(pairs, papers, self.width) for r in hard)])
 
 
@@ -288,15 +267,9 @@ class Prices:
     papers: Floats
     reviewers: Floats
     quotas: dict[str, Tolls] = field(default_factory=dict)
-    couples: Tolls | None = None  # of mutual reviewing
     lift: Floats | None = None  # (papers,): of the floors
     clashes: dict[str, Tolls] = field(default_factory=dict)  # on the couples of `clash_rules`
     bonuses: Tolls | None = None
-
-    @property
-    def on_couples(self) -> dict[str, Tolls]:
-        """All the tolls on couples, by rule."""
-        return self.clashes | ({MUTUAL: self.couples} if self.couples else {})
 
 
 @dataclass(frozen=True)

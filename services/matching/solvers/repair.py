@@ -49,7 +49,7 @@ def lawful(problem: Problem, ordered: Ints) -> Bools:
         cells = quota.cells(ordered)
         allowed &= (cells < 0) | (earlier(cells) < quota.most[papers])
     order = np.argsort(ordered)
-    for rule in hard.clashing:
+    for rule in hard.clash_rules:
         clashes = rule.among(ordered, problem.width)
         places = order[np.searchsorted(ordered[order], clashes)]
         allowed[np.where(clashes == NOBODY, 0, places).max(axis=1)] = False

@@ -10,7 +10,7 @@ from scipy import sparse
 from peerage.services.matching.solvers.clashes import NOBODY, Clashing
 from peerage.services.matching.solvers.coverage import COVERAGE
 from peerage.services.matching.solvers.pairs import merged
-from peerage.services.matching.solvers.problem import MUTUAL, Prices, Problem, Quota, Tolls
+from peerage.services.matching.solvers.problem import Prices, Problem, Quota, Tolls
 from peerage.shared.numerics.arrays import Floats, Ints
 
 PAPERS, REVIEWERS, FLOORS = "papers", "reviewers", "floors"
@@ -88,7 +88,7 @@ def crowded(problem: Problem, pairs: Ints, known: Sequence[Rows] = ()) -> Iterat
         new = (cells >= 0) & (sizes > room) & ~np.isin(cells, keys_of(quota.name, cells[:0]))
         if new.any():
             yield _limits(quota, cells[new], partial(_on_cells, quota, cells[new]), room[new])
-    for rule in problem.clashing:
+    for rule in problem.clash_rules:
         couples = rule.couples(merged(pairs, problem.kept), problem.width)
         old = set(map(tuple, keys_of(rule.name, couples[:0]).tolist()))
         new = np.array([tuple(couple) not in old for couple in couples.tolist()], bool)
@@ -133,14 +133,12 @@ def prices_of(problem: Problem, families: Sequence[Rows], duals: Floats) -> Pric
     if problem.coverage:
         needed = by_family[COVERAGE]
         bonuses = Tolls(needed.keys, -needed.values).up_to(problem.coverage.reward)
-    clashes = tolls(problem.clashing)
     return Prices(
         by_family[PAPERS].values,
         by_family[REVIEWERS].values,
         quotas=tolls(problem.quotas),
-        couples=clashes.pop(MUTUAL, None),
         lift=lift,
-        clashes=clashes,
+        clashes=tolls(problem.clash_rules),
         bonuses=bonuses,
     )
 

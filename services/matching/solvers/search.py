@@ -251,6 +251,8 @@ class Search:
         low = self._scan.low
         soft = floors.cost(low * self._problem.demand).sum() if floors and not floors.hard else 0
         # Any number of soft rings may be broken, so no value is too low.
-        if any(isinstance(rule, Rings) and rule.price < np.inf for rule in self._problem.clashing):
+        if any(
+            isinstance(rule, Rings) and rule.price < np.inf for rule in self._problem.clash_rules
+        ):
             return -np.inf
         return float(self._seats * (low - self._problem.stakes) - soft - self._noise())

@@ -35,4 +35,6 @@ def changed_since(tx: Tx, scope: Scope, run: Row, section: str) -> dict[str, Any
 
 
 def _in_force(section: str, values: dict[str, Any]) -> dict[str, Any]:
-    return dict(getattr(Settings.model_validate({section: values}), section).in_force())
+    return dict(
+        getattr(Settings.model_validate({section: values}), section).model_dump(mode="json")
+    )

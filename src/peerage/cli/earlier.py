@@ -80,7 +80,7 @@ class Earlier:
         """Warns of settings that differ, as a --set of the earlier command is easily forgotten."""
         differing = [
             f"{name} was {self.seats.settings[name]} and is {value}"
-            for name, value in today.in_force().items()
+            for name, value in today.model_dump(mode="json").items()
             if self.seats.settings.get(name, value) != value
         ]
         return (

@@ -300,7 +300,7 @@ class _Pipeline:
         seats = earlier.Seats(
             written=written,
             taken_off=sorted(before.taken_off) if before else [],
-            settings=run.settings.in_force(),
+            settings=run.settings.model_dump(mode="json"),
             columns=added_columns.header_of(table),
             seniors=sorted(set(run.seniors.values())),
             conference=conference,

@@ -37,7 +37,6 @@ from peerage.shared.api.expertise import (
     ScoreTable,
     TellingWord,
 )
-from peerage.shared.api.forms import Form, FormQuestion
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.people import Doubts, FoundConflict, Moved
@@ -88,6 +87,7 @@ from peerage.shared.api.settings import (
     Settings,
     StatusSettings,
 )
+from peerage.shared.domain.forms import Form, FormQuestion
 from peerage.shared.errors import BadInputError, Fault, PeerageError, UnavailableError
 
 __all__ = [

@@ -95,7 +95,7 @@ def decide_again(scope: ScopeDep, page: PageDep) -> Response:
         then = runs.Basis.of(run).configured or {}
         now = queries.stored_settings(tx, scope).get("decisions", {})
     changed = {name for name in {*then, *now} if then.get(name) != now.get(name)}
-    own = DecisionSettings.model_validate(run.summary["settings"]).in_force()
+    own = DecisionSettings.model_validate(run.summary["settings"]).model_dump(mode="json")
     kept = {name: value for name, value in own.items() if name not in changed}
     job = stages.decide(page.context, scope, DecisionSettings.model_validate(kept))
     back = page.back(url(scope, "decisions"))

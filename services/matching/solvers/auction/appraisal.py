@@ -72,7 +72,7 @@ def _prices(problem: Problem, rows: Ints, tolls: Floats, reviewers: Floats) -> P
         is_own = (kinds == kind) & (which == number)
         return Tolls(keys[is_own], tolls[is_own]).up_to(np.inf)
 
-    separations = [rule for rule in problem.clashing if isinstance(rule, Separation)]
+    separations = [rule for rule in problem.clash_rules if isinstance(rule, Separation)]
     couples = papers[:, None] * problem.width + np.column_stack([first, second])
     bonuses = None
     if coverage := problem.coverage:

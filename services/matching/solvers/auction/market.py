@@ -64,7 +64,7 @@ class State(NamedTuple):
 def rules_of(problem: Problem, reach: float) -> Rules:
     papers, width = problem.scores.shape
     quotas, floors, coverage = problem.quotas, problem.floors, problem.coverage
-    separations = [rule for rule in problem.clashing if isinstance(rule, Separation)]
+    separations = [rule for rule in problem.clash_rules if isinstance(rule, Separation)]
     owners = [rule.reviewers.ravel() for rule in separations]
     others = [r.reviewers[:, ::-1].ravel() * len(owners) + at for at, r in enumerate(separations)]
     needs = coverage.unmet(problem.kept) if coverage else no_pairs()
@@ -95,7 +95,7 @@ def rules_of(problem: Problem, reach: float) -> Rules:
 def reviewing_of(problem: Problem) -> Reviewing:
     """Returns the rules on rings as one. They all have the same authors."""
     papers, width = problem.scores.shape
-    rules = [rule for rule in problem.clashing if isinstance(rule, Rings)]
+    rules = [rule for rule in problem.clash_rules if isinstance(rule, Rings)]
     longest = max(rules, key=lambda rule: rule.longest, default=Rings("", no_pairs(), 1))
     links = longest.links(problem.kept, width)
     lengths = range(2, longest.longest + 1)

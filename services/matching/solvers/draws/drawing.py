@@ -100,5 +100,5 @@ def _may_clash(problem: Problem, pairs: Ints) -> bool:
     return any(
         (isinstance(rule, Rings) and (rule.longest > 2 or len(rule.given)))
         or len(problem.clashes(rule, pairs))
-        for rule in problem.clashing
+        for rule in problem.clash_rules
     )

@@ -46,7 +46,7 @@ def mended(
 
 def _in_breach(problem: Problem, drawn: Ints) -> Ints:
     """Returns the papers whose panel breaks a rule, hard or soft, or leaves a need unmet."""
-    papers = [problem.clashes(rule, drawn)[:, 0] // problem.width for rule in problem.clashing]
+    papers = [problem.clashes(rule, drawn)[:, 0] // problem.width for rule in problem.clash_rules]
     for quota in problem.quotas:
         cells = quota.cells(np.setdiff1d(drawn, problem.kept))
         cells, sizes = np.unique(cells[cells >= 0], return_counts=True)

@@ -120,7 +120,7 @@ def test_a_recipes_form_asks_for_the_settings_that_the_manual_gives(
     documented = tomllib.loads(dict(test_docs.RECIPES)[RECIPES[recipe].name])["matching"]
     wanted, used = MatchingSettings(**documented), client.assignment(conference).settings
     used.weights = {source: weight for source, weight in used.weights.items() if weight}
-    assert used.in_force() == wanted.in_force()
+    assert used.model_dump(mode="json") == wanted.model_dump(mode="json")
 
 
 def test_a_form_that_is_sent_several_times_at_once_is_carried_out_once(client, web):

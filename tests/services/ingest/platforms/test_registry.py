@@ -47,8 +47,7 @@ def test_the_most_distinctive_formats_are_tried_first():
 
 def test_a_program_can_add_a_platform_with_only_formats_and_write(monkeypatch):
     def read(translation, table):
-        assert translation.draft is translation.batch
-        translation.findings.warn(f"read {table.file}")
+        translation.report.warn(f"read {table.file}")
 
     added = Format("Moss papers", read, columns("moss_id"))
     monkeypatch.setitem(PLATFORMS, "moss", SimpleNamespace(FORMATS=[added], write=lambda _: {}))

@@ -38,9 +38,7 @@ class Case:
         quotas = [Quota(f"rule {at}", *rule) for at, rule in enumerate(rules)]
         quotas[-1:] = [replace(quota, price=self.price) for quota in quotas[-1:]]
         authors = np.array(sorted(p * width + r for p, r in self.wrote), int)
-        is_mutual = self.rings == 2 and self.price == np.inf
         clash_rules = [Rings("rings", authors, self.rings, self.price)] if self.wrote else []
-        clash_rules = [] if is_mutual else clash_rules
         if self.apart:
             clash_rules.append(Separation("apart", np.array(self.apart), self.price))
         coverage = None
@@ -53,7 +51,6 @@ class Case:
             self.max_load,
             self.kept,
             quotas=tuple(quotas),
-            authors=authors if is_mutual else authors[:0],
             clash_rules=tuple(clash_rules),
             coverage=coverage,
         )

@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from benchmarks import instances
 from peerage.services.matching.solvers import check, concave, cuts, fair, flow, lp, search
 from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers.clashes import Rings
 from peerage.services.matching.solvers.problem import Problem, Quota
 from peerage.services.matching.solvers.total import Totals
 from tests.services.matching.solvers.oracle import Dense, random_case
@@ -193,7 +194,9 @@ def test_the_checker_refuses_a_broken_rule(pairs, message):
     scores = np.array([[1, 1, 1], [1, 1, -np.inf]])
     juniors = Quota("juniors", np.array([-1, -1, 0]), np.zeros(2, int))
     plain = Problem(scores, np.ones(2, int), np.zeros(3, int), np.ones(3, int))
-    problem = replace(plain, quotas=(juniors,), authors=np.array([0, 4]))
+    problem = replace(
+        plain, quotas=(juniors,), clash_rules=(Rings("no_mutual_reviewing", np.array([0, 4])),)
+    )
     with pytest.raises(check.BrokenRuleError, match=message):
         check.verify(problem, replace(flow.solve(plain), pairs=np.array(pairs)))
 
