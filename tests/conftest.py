@@ -4,7 +4,7 @@ import pytest
 
 from peerage.shared.storage.database import Database
 from peerage.shared.storage.migrations import migrate
-from tests.support import folders, servers, stacks
+from tests.support import folders, servers, stacks, stores
 
 _SERVERS = {"postgres", "rabbitmq", "distributed"}
 
@@ -92,3 +92,12 @@ def database(database_url):
     with closing(Database(database_url)) as database:
         migrate(database)
         yield database
+
+
+@pytest.fixture
+def store(tmp_path):
+    """A conference on SQLite, with no server."""
+    with closing(Database(f"sqlite:///{tmp_path / 'store.db'}")) as database:
+        migrate(database)
+        with database.write() as tx:
+            yield stores.Store(tx)

@@ -18,7 +18,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sizes import MOST_PAIRS
 from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, meaning_of, verdict_of
 from peerage.shared.errors import Place, ValidationReport, shown
-from peerage.shared.records import address_checks, pairs, queries
+from peerage.shared.records import address_checks, pairs, provenance, queries
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
     APART,
@@ -31,13 +31,13 @@ from peerage.shared.records.kinds import (
     REVIEWERS,
     REVIEWS,
     Entry,
+    Key,
     RecordKind,
 )
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx, Values, rows_in
 
-Key = tuple[str, ...]
-_BLANK: tuple[object, ...] = (None, "", [], {})
+BLANK: tuple[object, ...] = (None, "", [], {})
 
 
 class RecordBatch:
@@ -53,6 +53,7 @@ class RecordBatch:
         report: ValidationReport,
         *,
         only: Collection[Values] | None = None,
+        is_import: bool = False,
         may_change_archives: bool = True,
         is_own_archive: bool = False,
         replace: bool = False,
@@ -65,6 +66,7 @@ class RecordBatch:
         reviewers = _stored(tx, scope, of_reviewers, "reviewer", only)
         self.scope = scope
         self.report = report
+        self.is_import = is_import  # If not, it is an edit, which later imports respect.
         self.may_change_archives, self.replace = may_change_archives, replace
         self.sync = sync  # whether each of its tables, and its settings, replace the stored ones
         self.tables: set[RecordKind] = set()  # the kinds that it has a whole list of
@@ -88,20 +90,26 @@ class RecordBatch:
         self.form = queries.settings(tx, scope, {}).decisions.form
         self._stored_settings = queries.stored_settings(tx, scope)
         self._status: dict[str, str] = {paper.id: paper.status for paper in papers}
-        self._writers = {reviewer for _, reviewer in pairs.reviewed(tx, scope)} if sync else set()
+        self._edited_settings = provenance.load(tx, scope, provenance.SETTINGS) if is_import else {}
+        self._outlasting = {k: self.in_use(tx, k) for k in (PAPERS, REVIEWERS)} if sync else {}
+
+    def in_use(self, tx: Tx, kind: RecordKind) -> set[str]:
+        """Returns the stored papers, or members, that a review or an edit refers to."""
+        [noun] = kind.key_nouns
+        reviewed = {pair[kind is REVIEWERS] for pair in pairs.reviewed(tx, self.scope)}
+        edited = provenance.mentioned_ids(tx, self.scope, (kind, *PAIR_KINDS, APART, OVERRIDES))
+        known = (self.papers if kind is PAPERS else self.reviewers).ids
+        return reviewed | ({name for what, name in edited if what == noun} & known)
 
     def begin_table(self, kind: RecordKind) -> None:
         """Says that a whole list of this kind follows, which may be empty.
 
-        In a sync, a paper or a reviewer that it lacks is unknown from then on, but for a reviewer
-        who has written reviews.
+        In a sync, a paper or a reviewer that it lacks is unknown from then on, unless it is in use.
         """
-        if self.sync and kind not in self.tables:
+        if kind in self._outlasting and kind not in self.tables:
+            (self.papers if kind is PAPERS else self.reviewers).keep_only(self._outlasting[kind])
             if kind is PAPERS:
-                self.papers.keep_only(())
                 self._status = {}
-            elif kind is REVIEWERS:
-                self.reviewers.keep_only(self._writers)
         self.tables.add(kind)
 
     def replaces(self, kind: RecordKind) -> bool:
@@ -112,8 +120,18 @@ class RecordBatch:
         return self.replace and kind in (*PAIR_KINDS, APART) and is_listed
 
     def settings_over(self, stored: Mapping[str, Any]) -> dict[str, Any]:
-        """Returns the settings that the conference will have. A sync's file replaces them all."""
-        return layered({} if self.sync and self.has_settings else stored, self.settings)
+        """Returns the settings that the conference will have.
+
+        A sync's file replaces them all. An edited setting stays until the file's value changes.
+        """
+        merged = layered({} if self.sync and self.has_settings else stored, self.settings)
+        for (section, name), trace in self._edited_settings.items():
+            given = self.settings.get(section, {})
+            if name not in given or provenance.digest(given[name]) == trace.imported["value"]:
+                merged.get(section, {}).pop(name, None)
+                if name in stored.get(section, {}):
+                    merged.setdefault(section, {})[name] = stored[section][name]
+        return merged
 
     def chosen(self, section: str) -> dict[str, Any]:
         """Returns the values that one section of the conference's settings will have been given."""
@@ -155,7 +173,7 @@ class RecordBatch:
         if name := resolver.resolve(entry.values["id"], entry.place, "id"):
             known = self.entries[kind].setdefault((name,), entry)
             known.values.update(
-                {f: v for f, v in entry.values.items() if known.values.get(f) in _BLANK}
+                {f: v for f, v in entry.values.items() if known.values.get(f) in BLANK}
             )
 
     @contextmanager
@@ -166,6 +184,18 @@ class RecordBatch:
             yield
         finally:
             self.papers.lenient = self.reviewers.lenient = False
+
+    def leave_out(self, kind: RecordKind, keys: Collection[Key]) -> None:
+        """Drops every record that refers to one of these papers, or these reviewers."""
+        if not (ids := {(kind.key_nouns[0], name) for (name,) in keys}):
+            return
+        for other in (ARCHIVES, *PAIR_KINDS, APART, OVERRIDES):
+            nouns = ("reviewer",) if other is ARCHIVES else other.key_nouns
+            self.entries[other] = {
+                key: entry
+                for key, entry in self.entries[other].items()
+                if ids.isdisjoint(zip(nouns, key, strict=False))
+            }
 
     def attach_pdf(self, paper: str, digest: str, place: Place) -> None:
         known = self.papers.resolve(paper, place, None)
@@ -278,9 +308,9 @@ class RecordBatch:
         """Reads a record that is given twice as one, unless the two contradict each other."""
         for field, value in again.values.items():
             earlier = first.values.get(field)
-            if earlier in _BLANK:
+            if earlier in BLANK:
                 first.values[field] = value
-            elif value in _BLANK or value == earlier or kind is ARCHIVES:
+            elif value in BLANK or value == earlier or kind is ARCHIVES:
                 continue
             elif kind is CONFLICTS:
                 first.values[field] = f"{earlier}; {value}"

@@ -51,8 +51,8 @@ def _removal_of(*kinds: str) -> Callable[[Difference], bool]:
 
 # What a slip in a spreadsheet does easily, and a chair would not see until too late.
 _CAUTIONS: dict[tuple[str, str], Callable[[Difference], bool]] = {
-    ("paper", "Removed for good, with all bids, conflicts and reviews"): _removal_of("papers"),
-    ("reviewer", "Removed for good, with all their bids and conflicts"): _removal_of("reviewers"),
+    ("paper", "Removed, with all bids and conflicts"): _removal_of("papers"),
+    ("reviewer", "Removed, with all their bids and conflicts"): _removal_of("reviewers"),
     ("written review", "Deleted for good"): _removal_of("reviews", "meta_reviews"),
     ("declared conflict", "No longer in force"): _removal_of("conflicts"),
     ("decline", "No longer in force"): _removal_of("declines"),
@@ -63,7 +63,7 @@ _CAUTIONS: dict[tuple[str, str], Callable[[Difference], bool]] = {
         lambda each: each.field == "status" and each.new == ACTIVE
     ),
     ("dropout", "Can be given papers again"): (
-        lambda each: each.field == "max_load" and each.old == "0"
+        lambda each: (each.field, each.old) in (("max_load", "0"), ("dropped_out", "true"))
     ),
 }
 

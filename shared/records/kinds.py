@@ -11,6 +11,8 @@ from peerage.shared.api import records
 from peerage.shared.errors import Place
 from peerage.shared.storage import schema
 
+Key = tuple[str, ...]  # the ids that tell a record from the others of its kind
+
 
 @dataclass(frozen=True)
 class RecordKind:
@@ -29,6 +31,35 @@ class RecordKind:
         return {
             name: field.default for name, field in self.fields.items() if not field.is_required()
         }
+
+    @cached_property
+    def key(self) -> Key:
+        """Returns the columns of a record's key."""
+        return tuple(c.name for c in self.table.primary_key if c.name != "conference_id")
+
+    @cached_property
+    def key_nouns(self) -> Key:
+        """Returns what each part of the key is the id of: "paper" or "reviewer"."""
+        return tuple("paper" if "paper" in n or self is PAPERS else "reviewer" for n in self.key)
+
+    @cached_property
+    def value_fields(self) -> list[str]:
+        return [name for name in self.fields if name not in self.key]
+
+    @property
+    def is_traced(self) -> bool:
+        """Whether edits are told from imports. The platform's seats are as it last reported."""
+        return self not in (ARCHIVES, PROPOSED)
+
+    def describe(self, key: Key) -> str:
+        """Names one record for a message, as in "r1's review on paper 7"."""
+        noun = {"expertise": "rating", "cleared": "clearance", "assigned": "pin"}.get(self.name)
+        noun = noun or self.name.removesuffix("s").replace("_", "-")
+        if self is APART:
+            return f"the couple {key[0]} and {key[1]}"
+        if self is OVERRIDES:
+            return f"the override of paper {key[0]}"
+        return f"{key[1]}'s {noun} on paper {key[0]}" if key[1:] else f"{noun} {key[0]}"
 
 
 class Entry(NamedTuple):

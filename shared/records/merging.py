@@ -1,4 +1,7 @@
-"""Laying a batch over the stored rows. A field that the batch does not name keeps its value."""
+"""Laying a batch over the stored rows. A field that the batch does not name keeps its value.
+
+`reconciliation.py` says which of an import's values give way to edits.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -11,37 +14,53 @@ from peerage.shared.domain.archives import Archive, publication_key
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.identity import Listing
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import queries
-from peerage.shared.records.batch import Key, RecordBatch
+from peerage.shared.records import queries, removals
+from peerage.shared.records.batch import BLANK, RecordBatch
 from peerage.shared.records.kinds import (
-    APART,
     ARCHIVES,
     EXPERTISE,
+    META_REVIEWS,
     OVERRIDES,
     PAPERS,
     REVIEWERS,
     REVIEWS,
+    Key,
     RecordKind,
 )
+from peerage.shared.records.reconciliation import Reconciliation
 from peerage.shared.records.row_changes import RowChanges, Rows
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx, now, rows_in
+from peerage.shared.storage.database import Tx, Values, now, rows_in
 
 
-def papers(tx: Tx, batch: RecordBatch) -> RowChanges:
+def rows(tx: Tx, merge: Reconciliation) -> RowChanges:
+    """Merges the batch's records of one kind, other than publications."""
+    if merge.kind is PAPERS:
+        return _papers(tx, merge)
+    return _reviewers(tx, merge) if merge.kind is REVIEWERS else _pairs(tx, merge)
+
+
+def preview(tx: Tx, batch: RecordBatch, kind: RecordKind) -> RowChanges:
+    """Merges one kind of record, only to look at the result."""
+    return rows(tx, Reconciliation(tx, batch, kind))
+
+
+def _papers(tx: Tx, merge: Reconciliation) -> RowChanges:
+    batch = merge.batch
     given = _given(batch, PAPERS, batch.papers)
     _drop_text_of_pdfs(tx, batch.scope, given)
     for paper, digest in batch.pdfs.items():
         given.setdefault((paper,), {})["pdf"] = digest
-    return _overlay(tx, batch, PAPERS, given, {"pdf": None})
+    return _overlay(tx, merge, given, {"pdf": None})
 
 
-def reviewers(tx: Tx, batch: RecordBatch) -> RowChanges:
+def _reviewers(tx: Tx, merge: Reconciliation) -> RowChanges:
     """Merges the reviewers. Those who are new have no `person_id` yet."""
+    batch = merge.batch
     given = _given(batch, REVIEWERS, batch.reviewers)
     for chair in batch.implied_area_chairs() & set(batch.reviewers.mentioned):
         given[chair,]["role"] = "area_chair"
-    return _overlay(tx, batch, REVIEWERS, given, {"person_id": None, "is_distinct": False})
+    return _overlay(tx, merge, given, {"person_id": None, "is_distinct": False})
 
 
 def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
@@ -80,54 +99,60 @@ def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
     return RowChanges(schema.publications, before, after)
 
 
-def pairs(tx: Tx, batch: RecordBatch, kind: RecordKind) -> RowChanges:
-    """Merges one kind of pair. A batch that replaces them keeps nothing of the stored ones."""
+def _pairs(tx: Tx, merge: Reconciliation) -> RowChanges:
+    """Merges one kind of record that refers to papers or reviewers."""
+    batch, kind = merge.batch, merge.kind
     conference, entries = {"conference_id": batch.scope.conference}, batch.entries[kind]
     if replaces := batch.replaces(kind):
-        before = _all_but_hidden(tx, batch, kind, ("paper", "reviewer"))
+        before = _all_but_hidden(tx, batch, kind)
     else:
-        before = _stored(tx, kind.table, ("paper", "reviewer"), entries, conference)
+        before = _stored(tx, kind.table, kind.key, entries, conference)
 
-    blank = kind.defaults | conference
+    blank, columns = kind.defaults | conference, kind.key
     after: Rows = {}
     for key in sorted(entries):  # An index takes rows faster in its own order.
-        values = entries[key].values
-        if replaces or key not in before:
-            after[key] = {**blank, **values, "paper": key[0], "reviewer": key[1]}
-        elif kind is REVIEWS:
-            after[key] = answers.merged(before[key], values, batch.form)
+        given, stored = entries[key].values, before.get(key)
+        if kind is OVERRIDES:
+            given = kind.defaults | given
+        if (values := merge.values(key, given, stored)) is None:
+            continue
+        if stored is None:
+            row = {**blank, **values, columns[0]: key[0], columns[-1]: key[-1]}
         else:
-            after[key] = before[key] | values
+            row = _changed(batch, kind, stored, given, values)
         if kind is EXPERTISE and "in_console" not in values:
             # A rating that comes back as it was downloaded is still on the console's scale.
-            is_same = key in before and before[key]["expertise"] == values["expertise"]
-            after[key]["in_console"] = is_same and before[key]["in_console"]
-    return RowChanges(kind.table, before, after, before.keys() - after.keys() if replaces else ())
+            is_same = stored is not None and stored["expertise"] == row["expertise"]
+            row["in_console"] = is_same and before[key]["in_console"]
+        elif kind is OVERRIDES and row is not stored:
+            row["created_at"] = given.get("created_at") or tx.scalar(sa.select(now()))
+        after[key] = row
+    absent = before.keys() - after.keys() if replaces else set()
+    if absent and kind in (REVIEWS, META_REVIEWS):
+        absent = _reviews_to_remove(tx, batch, absent)
+    return RowChanges(kind.table, before, after, merge.removable(absent))
 
 
-def apart(tx: Tx, batch: RecordBatch) -> RowChanges:
-    conference = {"conference_id": batch.scope.conference}
-    after: Rows = {k: conference | {"first": k[0], "second": k[1]} for k in batch.entries[APART]}
-    if not batch.replaces(APART):
-        before = _stored(tx, schema.apart, ("first", "second"), after, conference)
-        return RowChanges(schema.apart, before, after)
-    before = _all_but_hidden(tx, batch, APART, ("first", "second"))
-    return RowChanges(schema.apart, before, after, before.keys() - after.keys())
+def _changed(
+    batch: RecordBatch, kind: RecordKind, stored: dict[str, Any], given: Values, values: Values
+) -> dict[str, Any]:
+    """Returns a stored row with `values`, which are those of the given ones that may be written."""
+    if kind is OVERRIDES:  # A decision, its tier and its note change only together.
+        is_news = any(stored[name] != values[name] for name in kind.value_fields if name in values)
+        return {**stored, **given} if is_news else stored
+    if kind is not REVIEWS:
+        return {**stored, **values}
+    if batch.is_import:  # An empty cell erases no part of a written review.
+        values = {name: value for name, value in values.items() if value not in BLANK}
+    return answers.merged(stored, values, batch.form)
 
 
-def overrides(tx: Tx, batch: RecordBatch) -> RowChanges:
-    """Merges the overrides. One that is given again as it was keeps its time."""
-    conference = {"conference_id": batch.scope.conference}
-    if batch.replaces(OVERRIDES):
-        before = _all_but_hidden(tx, batch, OVERRIDES, ("paper",))
-    else:
-        before = _stored(tx, schema.overrides, ("paper",), batch.entries[OVERRIDES], conference)
-    after: Rows = {}
-    for key, entry in batch.entries[OVERRIDES].items():
-        row = {"tier": None} | entry.values | conference | {"paper": key[0]}
-        is_same = key in before and row.items() <= before[key].items()
-        after[key] = before[key] if is_same else {"created_at": tx.scalar(sa.select(now()))} | row
-    return RowChanges(schema.overrides, before, after, before.keys() - after.keys())
+def _reviews_to_remove(tx: Tx, batch: RecordBatch, absent: set[Key]) -> set[Key]:
+    """Only `replace` removes reviews, and never because their paper or their writer has gone."""
+    if not batch.replace:
+        return set()
+    papers, writers = (removals.unlisted(tx, batch, each) for each in (PAPERS, REVIEWERS))
+    return {key for key in absent if key[0] not in papers and key[1] not in writers}
 
 
 def signals(tx: Tx, batch: RecordBatch) -> RowChanges:
@@ -140,10 +165,10 @@ def signals(tx: Tx, batch: RecordBatch) -> RowChanges:
     )
 
 
-def _all_but_hidden(tx: Tx, batch: RecordBatch, kind: RecordKind, key: Key) -> Rows:
+def _all_but_hidden(tx: Tx, batch: RecordBatch, kind: RecordKind) -> Rows:
     rows = tx.execute(queries.pairs(batch.scope, kind.table)).mappings()
     return {
-        tuple(row[column] for column in key): dict(row)
+        tuple(row[column] for column in kind.key): dict(row)
         for row in rows
         if row.get("paper") not in batch.hidden
     }
@@ -170,18 +195,16 @@ def _drop_text_of_pdfs(tx: Tx, scope: Scope, given: Rows) -> None:
 
 
 def _overlay(
-    tx: Tx, batch: RecordBatch, kind: RecordKind, given: Rows, more_defaults: Mapping[str, Any]
+    tx: Tx, merge: Reconciliation, given: Rows, more_defaults: Mapping[str, Any]
 ) -> RowChanges:
-    """In a sync, a record that its table lists keeps only what no table has, such as its PDF."""
-    conference = {"conference_id": batch.scope.conference}
+    kind, conference = merge.kind, {"conference_id": merge.batch.scope.conference}
     blank = {**kind.defaults, **more_defaults, **conference, "declared": False}
     before = _stored(tx, kind.table, ("id",), given, conference)
-    replaced = batch.entries[kind] if batch.replaces(kind) else ()
     after: Rows = {}
-    for key, values in given.items():
-        stored_fields = {field: value for field, value in values.items() if field in blank}
-        reset = kind.defaults if key in replaced else {}
-        after[key] = before.get(key, blank) | reset | stored_fields | {"id": key[0]}
+    for key, own in given.items():
+        if (values := merge.values(key, own, before.get(key))) is not None:
+            stored_fields = {field: value for field, value in values.items() if field in blank}
+            after[key] = before.get(key, blank) | stored_fields | {"id": key[0]}
     return RowChanges(kind.table, before, after)
 
 

@@ -1,13 +1,19 @@
-"""Removing papers and reviewers, with the records that refer to them."""
+"""Taking papers and members out of a conference.
+
+One that has a review is set aside: the paper is withdrawn, and the member drops out. Only an
+explicit erasure deletes a review with its paper or its writer.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from typing import Any
 
 from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import BadInputError, listed
-from peerage.shared.records import pairs, queries
-from peerage.shared.records.batch import Key, RecordBatch
+from peerage.shared.domain.statuses import TAKING_PART
+from peerage.shared.errors import BadInputError, counted, listed
+from peerage.shared.records import pairs, provenance, queries
+from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
     APART,
     ASSIGNED,
@@ -18,63 +24,75 @@ from peerage.shared.records.kinds import (
     PROPOSED,
     REVIEWERS,
     REVIEWS,
+    Key,
     RecordKind,
 )
+from peerage.shared.records.provenance import Trace
 from peerage.shared.records.row_changes import RowChanges, Rows
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, insert_many, rows_in, upsert
 
 Step = tuple[RecordKind, RowChanges]
 
+SET_ASIDE: dict[RecordKind, dict[str, Any]] = {
+    PAPERS: {"status": "withdrawn"},
+    REVIEWERS: {"dropped_out": True},
+}
+
 
 def of_records(tx: Tx, scope: Scope, kind: RecordKind, ids: Collection[str]) -> Iterator[Step]:
-    """Yields what removes some papers or some reviewers. Each step is to be written in its turn."""
+    """Yields what erases some papers or some reviewers. Each step is to be written in its turn."""
     if not (rows := _rows(tx, scope, kind, "id", ids)):
         return
     if kind is REVIEWERS:
         _remember(tx, scope, rows)
-    column = "paper" if kind is PAPERS else "reviewer"
+    [column] = kind.key_nouns
     _remember_reviews(tx, scope, _reviews(tx, scope, column, ids))
     for other in (*PAIR_KINDS, OVERRIDES):
         if column in other.table.c and (theirs := _rows(tx, scope, other, column, ids)):
+            provenance.save(tx, scope, other.name, dict.fromkeys(theirs))
             yield other, RowChanges(other.table, theirs, {}, theirs)
     if kind is REVIEWERS:
         couples = _rows(tx, scope, APART, "first", ids) | _rows(tx, scope, APART, "second", ids)
+        provenance.save(tx, scope, APART.name, dict.fromkeys(couples))
         yield APART, RowChanges(APART.table, couples, {}, couples)
     yield kind, RowChanges(kind.table, rows, {}, rows)
 
 
-def of_sync(tx: Tx, batch: RecordBatch, just_erased: Collection[Key]) -> Iterator[Step]:
-    """Yields what removes the papers and the reviewers that a sync's tables lack.
+def of_sync(tx: Tx, batch: RecordBatch) -> Iterator[Step]:
+    """Yields what takes out the papers and the members that imports brought and a sync lacks.
 
-    A reviewer who has written reviews keeps those, and takes no more papers. `just_erased` are the
-    reviews that the sync's own tables of reviews have removed.
+    Those that a review or an edit refers to are set aside until an import lists them again.
     """
     scope = batch.scope
-    papers, leaving = _unlisted(tx, batch, PAPERS), _unlisted(tx, batch, REVIEWERS)
-    _remember_reviews(tx, scope, [k for k in just_erased if k[0] in papers or k[1] in leaving])
-    yield from of_records(tx, scope, PAPERS, papers - set(batch.hidden))
-    # No answer may depend on who reviews a hidden paper.
-    written = {k for k in _reviews(tx, scope, "reviewer", leaving) if k[0] not in batch.hidden}
-    writers = {reviewer for _, reviewer in written}
-    if leaving - writers and batch.hidden:
-        raise BadInputError(
-            f"This would remove {listed(sorted(leaving - writers), 20)} from the committee. You "
-            "are in conflict with a paper, so you may remove no reviewer, whatever their seats: "
-            "list them with max_load 0, or have another organizer import it. Nothing was changed."
-        )
-    if before := _rows(tx, scope, REVIEWERS, "id", writers):
-        after = {key: row | {"min_load": 0, "max_load": 0} for key, row in before.items()}
-        yield REVIEWERS, RowChanges(REVIEWERS.table, before, after)
-        fixed = _rows(tx, scope, ASSIGNED, "reviewer", writers)
-        staying = written | batch.entries[ASSIGNED].keys()
-        unwritten = [key for key in fixed if key not in staying and key[0] not in batch.hidden]
-        yield ASSIGNED, RowChanges(ASSIGNED.table, fixed, {}, unwritten)
-        batch.report.warn(
-            "Not in the list of reviewers, but kept for the reviews that they have written, with "
-            f"max_load 0: {listed(sorted(writers), 20)}"
-        )
-    yield from of_records(tx, scope, REVIEWERS, leaving - writers)
+    for kind in (PAPERS, REVIEWERS):
+        if not batch.replaces(kind):
+            continue
+        traces = provenance.load(tx, scope, kind.name)
+        own = {name for (name,), trace in traces.items() if trace.origin == "hand"}
+        absent = unlisted(tx, batch, kind) - own - set(batch.hidden if kind is PAPERS else ())
+        # No answer may depend on who reviews a hidden paper, so then no member is erased.
+        staying = absent if batch.hidden and kind is REVIEWERS else absent & batch.in_use(tx, kind)
+        yield kind, _set_aside(tx, batch, kind, staying, traces)
+        if kind is REVIEWERS:
+            pins = unwritten_pins(tx, scope, staying)
+            gone = [
+                k for k in pins if k not in batch.entries[ASSIGNED] and k[0] not in batch.hidden
+            ]
+            provenance.save(tx, scope, ASSIGNED.name, dict.fromkeys(gone))
+            yield ASSIGNED, RowChanges(ASSIGNED.table, pins, {}, gone)
+        yield from of_records(tx, scope, kind, absent - staying)
+
+
+def has_reviews(tx: Tx, scope: Scope, kind: RecordKind, name: str) -> bool:
+    """Returns whether a paper has, or a member has written, a review or a meta-review."""
+    return bool(_reviews(tx, scope, kind.key_nouns[0], [name]))
+
+
+def unwritten_pins(tx: Tx, scope: Scope, reviewers: Collection[str]) -> Rows:
+    written = _reviews(tx, scope, "reviewer", reviewers)
+    pins = _rows(tx, scope, ASSIGNED, "reviewer", reviewers)
+    return {key: row for key, row in pins.items() if key not in written}
 
 
 def refuse_another_conference(tx: Tx, batch: RecordBatch) -> None:
@@ -85,16 +103,41 @@ def refuse_another_conference(tx: Tx, batch: RecordBatch) -> None:
         return
     if any(paper not in batch.hidden for paper, _ in pairs.reviewed(tx, batch.scope)):
         raise BadInputError(
-            "None of these papers is in the conference, so a sync would delete all of its papers "
-            "and reviews. Is it the right conference? Nothing was changed."
+            "None of these papers is in the conference, so a sync would withdraw all of its "
+            "papers. Is it the right conference? Nothing was changed."
         )
 
 
-def _unlisted(tx: Tx, batch: RecordBatch, kind: RecordKind) -> set[str]:
+def unlisted(tx: Tx, batch: RecordBatch, kind: RecordKind) -> set[str]:
+    """Returns the stored papers, or members, that a sync's table of them lacks."""
     if not batch.replaces(kind):
         return set()
     stored = tx.scalars(queries.pairs(batch.scope, kind.table).with_only_columns(kind.table.c.id))
     return set(stored) - {name for (name,) in batch.entries[kind]}
+
+
+def _set_aside(
+    tx: Tx, batch: RecordBatch, kind: RecordKind, ids: Collection[str], traces: dict[Key, Trace]
+) -> RowChanges:
+    """Withdraws papers or has members drop out."""
+    [(name, value)] = SET_ASIDE[kind].items()
+    before = {
+        key: row
+        for key, row in _rows(tx, batch.scope, kind, "id", ids).items()
+        if (row[name] in TAKING_PART if kind is PAPERS else not row[name])
+        # An edit may have brought it back after an earlier sync.
+        and traces.setdefault(key, Trace()).imported.get(name) != provenance.digest(value)
+    }
+    for key, row in before.items():
+        traces[key].unlisted = {name: row[name]}
+    provenance.save(tx, batch.scope, kind.name, {key: traces[key] for key in before})
+    if before:
+        who, outcome = ("paper", "withdrawn") if kind is PAPERS else ("member", "dropped out")
+        batch.report.warn(
+            f"Not in the list of {kind.name}, and so {outcome}; the reviews stay: "
+            f"{counted(len(before), who)} ({listed(sorted(id for (id,) in before), 20)})"
+        )
+    return RowChanges(kind.table, before, {k: row | {name: value} for k, row in before.items()})
 
 
 def _rows(tx: Tx, scope: Scope, kind: RecordKind, column: str, ids: Collection[str]) -> Rows:

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from peerage.shared.api.resources import Changes
 from peerage.shared.errors import shown
-from peerage.shared.records.batch import Key
 from peerage.shared.records.differences import Difference, as_text
+from peerage.shared.records.kinds import Key
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, insert_many, upsert
 

@@ -38,9 +38,10 @@ def _check_loads(tx: Tx, batch: RecordBatch) -> None:
         for key, entry in batch.entries[REVIEWERS].items()
         if "min_load" in entry.values or "max_load" in entry.values
     }
-    merged = merging.reviewers(tx, batch).after if setting_loads else {}
+    merged = merging.preview(tx, batch, REVIEWERS).after if setting_loads else {}
     for key, (place, values) in setting_loads.items():
-        if contradiction := load_contradiction(merged[key]["min_load"], merged[key]["max_load"]):
+        row = merged.get(key, {})  # One who was deleted here stays deleted.
+        if contradiction := load_contradiction(row.get("min_load"), row.get("max_load")):
             given, stored = (
                 ("max_load", "min_load") if "max_load" in values else ("min_load", "max_load")
             )
@@ -54,13 +55,15 @@ def _check_seniors(tx: Tx, batch: RecordBatch) -> None:
     naming = {key: entry for key, entry in entries.items() if entry.values.get(SENIOR)}
     if not naming:
         return
-    rows, is_whole_list = merging.reviewers(tx, batch), batch.replaces(REVIEWERS)
+    rows, is_whole_list = merging.preview(tx, batch, REVIEWERS), batch.replaces(REVIEWERS)
     committee = {} if is_whole_list else dict(participants_of(tx, batch.scope).committee)
     for (name,), row in rows.after.items():
         committee[name] = Member(*(row[field] for field in Member._fields))
     index = SeniorIndex(committee.values())
     for key, (place, values) in naming.items():
         named = values[SENIOR]
+        if key not in rows.after:
+            continue
         if committee[key[0]].role != "area_chair":
             batch.report.tally(
                 place.file or REVIEWERS.name, f"{SENIOR} is not used, as only an area chair has one"
@@ -75,6 +78,8 @@ def _check_seniors(tx: Tx, batch: RecordBatch) -> None:
 
 
 def _check_reviews(tx: Tx, batch: RecordBatch) -> None:
-    merged = merging.pairs(tx, batch, REVIEWS).after
-    for key, entry in batch.entries[REVIEWS].items():
-        answers.require_complete(merged[key], batch.form, partial(batch.report.fault, entry.place))
+    entries = batch.entries[REVIEWS]
+    for key, review in merging.preview(tx, batch, REVIEWS).after.items():
+        answers.require_complete(
+            review, batch.form, partial(batch.report.fault, entries[key].place)
+        )

@@ -15,7 +15,14 @@ from peerage.shared.api.settings import checked
 from peerage.shared.domain import answers
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import BadInputError, NotFoundError, Place, ValidationReport
+from peerage.shared.errors import (
+    BadInputError,
+    NotFoundError,
+    Place,
+    ValidationReport,
+    counted,
+    listed,
+)
 from peerage.shared.records import (
     differences,
     erasure,
@@ -23,17 +30,19 @@ from peerage.shared.records import (
     kept_evidence,
     merging,
     people,
+    provenance,
     queries,
     removals,
     validation,
     versions,
 )
-from peerage.shared.records.batch import Key, RecordBatch
+from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
     APART,
     ARCHIVES,
+    ASSIGNED,
     CLEARED,
     META_REVIEWS,
     OVERRIDES,
@@ -45,6 +54,8 @@ from peerage.shared.records.kinds import (
     Entry,
     RecordKind,
 )
+from peerage.shared.records.provenance import Trace
+from peerage.shared.records.reconciliation import OVERWRITTEN, Reconciliation
 from peerage.shared.records.row_changes import RowChanges
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.runtime.jobs.requests import PreparationRequest
@@ -111,15 +122,30 @@ def amend(tx: Tx, scope: Scope, kind: RecordKind, records: Sequence[Values]) -> 
     save(tx, batch, prepare=False)
 
 
-def delete(tx: Tx, scope: Scope, kind: RecordKind, key: Mapping[str, str]) -> bool:
-    """Deletes a record, with those that refer to it. Returns whether there was one."""
-    if kind is not PAPERS and kind is not REVIEWERS:
-        return _delete(tx, scope, kind.table, kind.name, {"conference_id": scope.conference, **key})
+def delete(
+    tx: Tx, scope: Scope, kind: RecordKind, key: Mapping[str, str], *, erase: bool = False
+) -> bool:
+    """Deletes a record, with those that refer to it. Returns whether there was one.
+
+    A paper that has a review is withdrawn instead, and a member who has written one drops out,
+    unless it is told to `erase` them.
+    """
     versions.lock_records(tx, scope)
-    steps = removals.of_records(tx, scope, kind, [key["id"]])
-    changed = [other.name for other, rows in steps if rows.write(tx).removed]
-    versions.advance(tx, scope, *changed)
-    return bool(changed)
+    if (row := tx.execute(queries.pairs(scope, kind.table).filter_by(**key)).first()) is None:
+        return False
+    is_listed = kind is PAPERS or kind is REVIEWERS
+    if is_listed and not erase and removals.has_reviews(tx, scope, kind, row.id):
+        pins = removals.unwritten_pins(tx, scope, [row.id]) if kind is REVIEWERS else {}
+        for paper, reviewer in pins:
+            delete(tx, scope, ASSIGNED, {"paper": paper, "reviewer": reviewer})
+        amend(tx, scope, kind, [{**key, **removals.SET_ASIDE[kind]}])
+        return True
+    provenance.note_deletion(tx, scope, kind, tuple(key[n] for n in kind.key), row._asdict())
+    if not is_listed:
+        return _delete(tx, scope, kind.table, kind.name, {"conference_id": scope.conference, **key})
+    steps = removals.of_records(tx, scope, kind, [row.id])
+    versions.advance(tx, scope, *[other.name for other, rows in steps if rows.write(tx).removed])
+    return True
 
 
 def delete_signal(tx: Tx, scope: Scope, name: str) -> bool:
@@ -175,34 +201,30 @@ def change_conference(tx: Tx, scope: Scope, name: str | None, settings: dict[str
 
 def _write(tx: Tx, batch: RecordBatch) -> Iterator[tuple[str, RowChanges, Changes]]:
     """Writes each kind of record in its turn. Yields its name, its rows, and how many changed."""
-    papers = merging.papers(tx, batch)
-    yield PAPERS.name, papers, papers.write(tx)
-    committee = merging.reviewers(tx, batch)
-    yield (
-        REVIEWERS.name,
-        committee,
-        people.write_committee(tx, batch.scope, committee, batch.report),
-    )
-    archives = merging.archives(tx, batch)
-    yield ARCHIVES.name, archives, archives.write(tx)
-    kept_evidence.after_edits(tx, batch.scope, archives, by_owner=batch.is_own_archive)
-    erased_reviews: set[Key] = set()
-    for kind in PAIR_KINDS:
-        rows = merging.pairs(tx, batch, kind)
-        yield kind.name, rows, rows.write(tx)
-        if kind is REVIEWS or kind is META_REVIEWS:
-            erased_reviews.update(rows.removed)
-        if kind is REVIEWS and not batch.replaces(kind):
+    for kind in (PAPERS, REVIEWERS, *PAIR_KINDS, APART, OVERRIDES):
+        merge = Reconciliation(tx, batch, kind)
+        rows = merging.rows(tx, merge)
+        if kind is REVIEWERS:
+            yield kind.name, rows, people.write_committee(tx, batch.scope, rows, batch.report)
+        else:
+            yield kind.name, rows, rows.write(tx)
+        merge.record(tx, rows)
+        if kind in (PAPERS, REVIEWERS):
+            batch.leave_out(kind, merge.still_deleted)
+        if kind is REVIEWERS:
+            archives = merging.archives(tx, batch)
+            yield ARCHIVES.name, archives, archives.write(tx)
+            kept_evidence.after_edits(tx, batch.scope, archives, by_owner=batch.is_own_archive)
+        elif kind is REVIEWS:
             _warn_of_other_forms(rows, batch)
-    apart = merging.apart(tx, batch)
-    yield APART.name, apart, apart.write(tx)
-    overrides, signals = merging.overrides(tx, batch), merging.signals(tx, batch)
-    yield OVERRIDES.name, overrides, overrides.write(tx)
+        if kind in (REVIEWS, META_REVIEWS) and batch.replaces(kind) and not batch.replace:
+            _warn_of_absent_reviews(kind, rows, batch)
+    signals = merging.signals(tx, batch)
     yield versions.SIGNALS, signals, signals.write(tx)
     if batch.replaces(PROPOSED):  # The platform has said what it has.
         former = schema.former_reviewers.update().filter_by(conference_id=batch.scope.conference)
         tx.execute(former.values(proposed=[]))
-    for kind, rows in removals.of_sync(tx, batch, erased_reviews):
+    for kind, rows in removals.of_sync(tx, batch):
         yield kind.name, rows, rows.write(tx)
 
 
@@ -212,6 +234,14 @@ def _warn_of_other_forms(reviews: RowChanges, batch: RecordBatch) -> None:
         if answers.form_of(earlier, batch.form) is not answers.form_of(later, batch.form):
             what = "changed between a plain score and the form, without their earlier answers"
             batch.report.tally(REVIEWS.name, what)
+
+
+def _warn_of_absent_reviews(kind: RecordKind, reviews: RowChanges, batch: RecordBatch) -> None:
+    if absent := sorted(reviews.before.keys() - reviews.after.keys()):
+        batch.report.warn(
+            "Not in the files, but kept, because a sync erases no review. Delete any that should "
+            f"not count: {counted(len(absent), 'review')} ({listed(map(kind.describe, absent))})"
+        )
 
 
 def _warn_of_certain_conflicts(tx: Tx, batch: RecordBatch) -> None:
@@ -242,11 +272,30 @@ def _write_conference(tx: Tx, batch: RecordBatch) -> None:
             tx.execute(schema.conferences.update().where(ours).values(settings=merged))
             versions.advance(tx, batch.scope, versions.SETTINGS)
             found += differences.of_settings(*(_in_force(own) for own in (stored, merged)))
+        _trace_settings(tx, batch, stored, merged)
         dropped = stored.get("scoring", {}).keys() - merged.get("scoring", {}).keys()
         chosen = (*batch.settings.get("scoring", ()), *dropped)
         versions.advance(tx, batch.scope, *(versions.SCORING + name for name in chosen))
     if batch.differences is not None:
         batch.differences += found
+
+
+def _trace_settings(tx: Tx, batch: RecordBatch, before: Values, after: Values) -> None:
+    """Notes which settings were edited, and forgets the edits that an import has overwritten."""
+    traces = provenance.load(tx, batch.scope, provenance.SETTINGS)
+    overwritten = []
+    for section, names in batch.settings.items():
+        for name, given in names.items():
+            old, new = (each.get(section, {}).get(name) for each in (before, after))
+            if not batch.is_import:
+                trace = traces.setdefault((section, name), Trace())
+                trace.note_edit({"value": old}, {"value": new})
+            elif (section, name) in traces and new == given:
+                traces[section, name] = Trace()
+                overwritten += [f"{section}.{name}"] if old != new else []
+    provenance.save(tx, batch.scope, provenance.SETTINGS, traces)
+    if overwritten:
+        batch.report.warn(f"{OVERWRITTEN}: {listed(overwritten)}")
 
 
 def _in_force(stored: Mapping[str, Any]) -> dict[str, Any]:

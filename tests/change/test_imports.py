@@ -34,30 +34,32 @@ def test_the_rows_of_a_desk_rejected_paper_count_when_it_is_active_again(
 def test_a_sync_removes_what_its_tables_lack_and_the_dry_run_names_each(
     client, conference, upload, first
 ):
+    upload({"declines.csv": "paper,reviewer\np1,r3\n"})
     client.save(conference, "reviews", [pair("p0", "r0", score=3), pair("p2", "r2", score=4)])
-    client.save(conference, "declines", [pair("p1", "r3")])
     shorter = {
         "papers.csv": FILES["papers.csv"].replace("p2,Lichen,3\n", ""),
         "reviewers.csv": "id,email\n" + "".join(f"r{n},r{n}@u{n}.example\n" for n in (1, 2, 3)),
         "declines.csv": "paper,reviewer\n",
     }
     tried = upload(shorter, sync=True, dry_run=True)
-    assert {(d.kind, d.paper, d.reviewer) for d in tried.differences if d.change == "removed"} == {
-        ("papers", "p2", ""),
-        ("reviews", "p2", "r2"),
-        ("reviewers", "", "r4"),
-        ("declines", "p1", "r3"),
-    }
-    assert "Deleted for good: 1 written review (r2 on paper p2)" in tried.warnings
+    assert sorted(differences(tried)) == [
+        "declines removed p1 r3",
+        "papers changed p2 status active withdrawn",
+        "reviewers changed r0 dropped_out false true",
+        "reviewers removed r4",
+    ]
     assert "declines,removed,p1,r3" in text_of(client, tried, "import-changes.csv")
-    assert (ids(client, conference, "papers"), stale(client, first)) == (["p0", "p1", "p2"], {})
+    assert (len(ids(client, conference, "reviewers")), stale(client, first)) == (5, {})
 
     assert differences(upload(shorter, sync=True)) == differences(tried)
-    assert ids(client, conference, "papers") == ["p0", "p1"]
-    limits = {each["id"]: each["max_load"] for each in client.records(conference, "reviewers")}
-    assert limits == {"r0": 0, "r1": None, "r2": None, "r3": None}
-    assert [review["reviewer"] for review in client.records(conference, "reviews")] == ["r0"]
+    assert ids(client, conference, "reviewers") == ["r0", "r1", "r2", "r3"]
+    assert [review["reviewer"] for review in client.records(conference, "reviews")] == ["r0", "r2"]
     assert not upload(shorter, sync=True).differences
+
+    client.delete(conference, "reviewers", "r2")
+    assert len(list(client.records(conference, "reviews"))) == 2
+    client.delete(conference, "reviewers", "r2", erase=True)
+    assert len(list(client.records(conference, "reviews"))) == 1
 
 
 def test_a_sync_of_another_conferences_papers_is_refused(client, conference, upload, first):
@@ -66,10 +68,10 @@ def test_a_sync_of_another_conferences_papers_is_refused(client, conference, upl
         upload({"papers.csv": "id\n71\n72\n"}, sync=True)
 
 
-def test_a_blank_status_that_would_undo_a_withdrawal_is_a_warning(
+def test_a_blank_status_that_would_undo_an_imported_withdrawal_is_a_warning(
     client, conference, upload, first
 ):
-    client.save(conference, "papers", [{"id": "p1", "status": "withdrawn"}])
+    upload({"papers.csv": "id,status\np1,withdrawn\n"})
     tried = upload({"papers.csv": "id,status\np0,\np1,\n"}, dry_run=True)
     assert differences(tried) == ["papers changed p1 status withdrawn active"]
     assert any(w.startswith("Active again") and "paper p1" in w for w in tried.warnings)

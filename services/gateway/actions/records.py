@@ -38,13 +38,20 @@ def save(
         return saved
 
 
-def delete(context: ActionContext, scope: Scope, kind: RecordKind, key: Mapping[str, str]) -> None:
-    """Deletes a paper, a reviewer or a pair, and every record that refers to it."""
+def delete(
+    context: ActionContext,
+    scope: Scope,
+    kind: RecordKind,
+    key: Mapping[str, str],
+    *,
+    erase: bool = False,
+) -> None:
+    """Deletes a paper, a reviewer or a pair. Their reviews stay, unless it is told to `erase`."""
     with context.write() as tx, permissions.changing_records(tx, context.caller, scope) as screen:
         screen.require_open(key.get("id" if kind is PAPERS else "paper"))
-        if kind is REVIEWERS:  # Their reviews of hidden papers would go too.
+        if kind is REVIEWERS:  # The outcome would tell whether they reviewed a hidden paper.
             screen.require_nothing_hidden()
-        if not writer.delete(tx, scope, kind, key):
+        if not writer.delete(tx, scope, kind, key, erase=erase):
             raise not_found(kind, key)
         context.audit(tx, scope.conference)
 

@@ -177,15 +177,30 @@ def _add_routes(resource: _Resource) -> None:
         with backend.database.read() as tx:
             return resource.view(resource.find(tx, scope, key))
 
-    @router.delete(item_path, name=f"delete_from_{name}", status_code=204)
+    def delete_listed(
+        key: Annotated[Key, Depends(resource.one)],
+        scope: ScopeDep,
+        context: ContextDep,
+        erase: bool = False,
+    ) -> None:
+        """Delete it, and every record that refers to it. Earlier runs keep what they had.
+
+        A paper that has a review is withdrawn instead, and a member who has written one drops out.
+        With `erase` they are deleted all the same, with their reviews.
+        """
+        record_actions.delete(context, scope, kind, key, erase=erase)
+
     def delete_record(
         key: Annotated[Key, Depends(resource.one)], scope: ScopeDep, context: ContextDep
     ) -> None:
-        """Delete it, and every record that refers to it. Earlier runs keep what they had."""
+        """Delete it. Earlier runs keep what they had."""
         if kind is ARCHIVES:
             archives.delete(context, scope, key["reviewer"], key["key"])
         else:
             record_actions.delete(context, scope, kind, key)
+
+    deletion = router.delete(item_path, name=f"delete_from_{name}", status_code=204)
+    deletion(delete_listed if kind in (PAPERS, REVIEWERS) else delete_record)
 
     @router.get(f"{path}.csv", name=f"download_{name}", **downloads.SENDS_CSV)
     def download(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Response:

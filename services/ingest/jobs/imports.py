@@ -52,6 +52,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             work.scope,
             report,
             only=_owner(request),
+            is_import=True,
             may_change_archives=not request.limited,
             is_own_archive=isinstance(request, OwnArchiveImport),
             replace=request.replace,

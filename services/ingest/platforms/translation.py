@@ -156,6 +156,7 @@ class Translation:
         self._add_users()
         if has_list[REVIEWERS]:
             self._warn_of_strangers()
+            self._lift_unnamed_limits()
         with self.batch.skipping_stale_rows():
             for kind, listing in ((PAPERS, self.papers), (REVIEWERS, self.reviewers)):
                 for place, values in listing.values():
@@ -165,6 +166,11 @@ class Translation:
                         self.batch.add(kind, [entry], may_repeat=True)
                     elif entry:
                         self.batch.describe(kind, entry)
+
+    def _lift_unnamed_limits(self) -> None:
+        """In a sync, says that a member has no limit if the platform names none."""
+        for entry in self.reviewers.values() if self.batch.sync else ():
+            entry.values.setdefault("max_load", None)
 
     def _warn_of_strangers(self) -> None:
         """Warns of those whom the folder's own table has, and the platform's committee lacks."""

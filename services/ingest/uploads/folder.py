@@ -150,8 +150,8 @@ class _FolderReader:
             checked = settings.checked(values, self._report, place)
             self._batch.settings = checked.chosen()
             self._batch.has_settings = True
-            stored_form = None if self._batch.sync else self._batch.form
-            self._batch.form = checked.decisions.form or stored_form
+            form = {"decisions": {"form": self._batch.chosen("decisions").get("form")}}
+            self._batch.form = settings.checked(form, self._report, place).decisions.form
 
     def _read_papers(self) -> None:
         self._read_table(PAPERS)

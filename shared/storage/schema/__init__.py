@@ -41,6 +41,7 @@ from peerage.shared.storage.schema.records import (
     reviewers,
     reviews,
     signals,
+    traces,
 )
 from peerage.shared.storage.schema.results import (
     assignment_pairs,
@@ -99,6 +100,7 @@ __all__ = [
     "runs",
     "sessions",
     "signals",
+    "traces",
     "unused_blobs",
     "webhooks",
 ]

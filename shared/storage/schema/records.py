@@ -88,6 +88,19 @@ erased_reviews = Table(
     key("reviewer"),
 )
 
+# How a record differs from what the last import said: see `records/provenance.py`.
+traces = Table(
+    "traces",
+    metadata,
+    owner("conference_id", "conferences", key=True),
+    key("kind"),
+    key("first"),  # the record's key
+    key("second"),  # empty, unless it is a pair or a setting
+    required("origin", Text),
+    required("imported", JSON),
+    required("unlisted", JSON),
+)
+
 
 def _pairs(name: str, *columns: sa.Column[Any]) -> Table:
     """Defines a table with at most one row for each paper and reviewer."""

@@ -160,12 +160,14 @@ class Client:
         """Yields a conference's records of one kind."""
         return self.session.items(path(conference, kind), **filters)
 
-    def delete(self, conference: str, kind: Records, *key: str) -> None:
+    def delete(self, conference: str, kind: Records, *key: str, erase: bool = False) -> None:
         """Deletes one record.
 
-        `key` is an id; or a paper and a reviewer; or a reviewer and a publication's key.
+        `key` is an id; or a paper and a reviewer; or a reviewer and a publication's key. A paper
+        or a reviewer with reviews is only withdrawn or drops out, unless you `erase` the reviews.
         """
-        self.session.call("DELETE", path(conference, kind, *key))
+        query = {"erase": True} if erase else {}
+        self.session.call("DELETE", path(conference, kind, *key), params=query)
 
     # People
 

@@ -131,8 +131,12 @@ def edit_reviewer(reviewer: PathId, scope: ScopeDep, page: PageDep) -> Response:
 def delete_reviewer(reviewer: PathId, page: PageDep, scope: ScopeDep) -> Response:
     page.require_typed("delete")
     name = editing.names(page, scope).person(reviewer)
-    records.delete(page.context, scope, REVIEWERS, {"id": reviewer})
-    return page.done(url(scope, "reviewers"), f"{name} is deleted.")
+    records.delete(
+        page.context, scope, REVIEWERS, {"id": reviewer}, erase=bool(page.field("erase"))
+    )
+    stays = reviewer in editing.names(page, scope).committee
+    outcome = "has dropped out, and their reviews stay" if stays else "is deleted"
+    return page.done(url(scope, "reviewers"), f"{name} {outcome}.")
 
 
 def _edit(member: Member, name: str, value: object) -> Edit:

@@ -109,5 +109,7 @@ def replace_pdf(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
 @router.post("/{paper}/delete")
 def delete_paper(paper: PathId, page: PageDep, scope: ScopeDep) -> Response:
     page.require_typed("delete")
-    records.delete(page.context, scope, PAPERS, {"id": paper})
-    return page.done(url(scope, "papers"), f"Paper {paper} is deleted.")
+    records.delete(page.context, scope, PAPERS, {"id": paper}, erase=bool(page.field("erase")))
+    stays = paper in editing.names(page, scope).withdrawn
+    outcome = "is withdrawn, and its reviews stay" if stays else "is deleted"
+    return page.done(url(scope, "papers"), f"Paper {paper} {outcome}.")

@@ -1,0 +1,118 @@
+"""Who wrote each record, and what the last import said of it.
+
+An import is a three-way merge of the file, the stored record and the last import. Only a record
+that differs from the last import has a trace, so a large import stores nothing here. A trace holds
+digests and no values, so that an erased record leaves no text behind.
+"""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records.kinds import PAPERS, REVIEWERS, Key, RecordKind
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx, Values, rows_in, upsert
+
+# Who brought a record. "unknown" is for records that were stored before traces were.
+Origin = Literal["import", "hand", "both", "unknown"]
+
+SETTINGS = "settings"  # Their traces are kept under a section and a name.
+
+_ANSWER = "answers."
+
+
+@dataclass
+class Trace:
+    """How one record differs from the last import. It stays when the record is deleted by hand."""
+
+    origin: Origin = "import"
+    # For each field that was edited, the digest of the value that the last import gave it.
+    imported: dict[str, str] = field(default_factory=dict)
+    # For a paper or a member that a sync lacked: the values that it gets back when it is listed.
+    unlisted: dict[str, Any] = field(default_factory=dict)
+
+    def note_edit(self, before: Values, after: Values) -> None:
+        for name in {*before, *after}:
+            new = digest(after.get(name))
+            if self.imported.setdefault(name, digest(before.get(name))) == new:
+                del self.imported[name]
+            if before.get(name) != after.get(name):
+                self.unlisted.pop(name, None)
+
+
+def digest(value: object) -> str:
+    """Returns a short hash of a field's value. 3 and 3.0 have the same."""
+    value = float(value) if type(value) is int else value
+    text = json.dumps(value, sort_keys=True, default=str)
+    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+
+
+def fields_of(kind: RecordKind, values: Values) -> dict[str, Any]:
+    """Returns the values that users set, apart from the key. Each answer to a form is a field."""
+    own = {name: values[name] for name in kind.value_fields if name in values}
+    answers = own.pop("answers", None) or {}
+    return own | {_ANSWER + question: answer for question, answer in answers.items()}
+
+
+def without(values: Values, names: Collection[str]) -> dict[str, Any]:
+    """Returns a record's values without some of the fields that `fields_of` names."""
+    rest = {name: value for name, value in values.items() if name not in names}
+    if answers := rest.get("answers"):
+        rest["answers"] = {q: answer for q, answer in answers.items() if _ANSWER + q not in names}
+    return rest
+
+
+def load(tx: Tx, scope: Scope, kind: str, keys: Collection[Key] | None = None) -> dict[Key, Trace]:
+    """Returns the traces of one kind: all, or those that begin as one of `keys` does."""
+    query = schema.traces.select().filter_by(conference_id=scope.conference, kind=kind)
+    firsts = None if keys is None else {key[0] for key in keys}
+    rows = tx.execute(query) if firsts is None else rows_in(tx, query, "first", firsts)
+    return {
+        (row.first, row.second) if row.second else (row.first,): Trace(
+            row.origin, row.imported, row.unlisted
+        )
+        for row in rows
+    }
+
+
+def save(tx: Tx, scope: Scope, kind: str, traces: Mapping[Key, Trace | None]) -> None:
+    """Stores traces. None, or a trace that tells nothing, removes the stored one."""
+    kept, gone = [], []
+    for key, trace in traces.items():
+        first, second = (*key, "")[:2]
+        if trace is None or trace == Trace():
+            gone.append({"old_first": first, "old_second": second})
+        else:
+            place = {"conference_id": scope.conference, "first": first, "second": second}
+            kept.append({**place, "kind": kind, **vars(trace)})
+    upsert(tx, schema.traces, kept)
+    if gone:
+        match: dict[str, Any] = {name: sa.bindparam(f"old_{name}") for name in ("first", "second")}
+        match |= {"conference_id": scope.conference, "kind": kind}
+        tx.execute(schema.traces.delete().filter_by(**match), gone)
+
+
+def note_deletion(tx: Tx, scope: Scope, kind: RecordKind, key: Key, row: Values) -> None:
+    """Remembers that a record was deleted by hand, so that the same file does not bring it back."""
+    if not kind.is_traced:
+        return
+    trace = load(tx, scope, kind.name, [key]).get(key, Trace())
+    imported = {name: digest(value) for name, value in fields_of(kind, row).items()}
+    # A paper or a member stays deleted whatever the file says, and starts afresh if added again.
+    left = Trace("both", {} if kind in (PAPERS, REVIEWERS) else imported | trace.imported)
+    save(tx, scope, kind.name, {key: None if trace.origin == "hand" else left})
+
+
+def mentioned_ids(tx: Tx, scope: Scope, kinds: Collection[RecordKind]) -> Iterator[tuple[str, str]]:
+    """Yields the papers and reviewers that edits refer to, each as ("paper" or "reviewer", id)."""
+    columns = schema.traces.c
+    for kind in kinds:
+        ours = columns.conference_id == scope.conference, columns.kind == kind.name
+        for noun, column in zip(kind.key_nouns, (columns.first, columns.second), strict=False):
+            query = sa.select(column).where(*ours).distinct()
+            yield from ((noun, name) for name in tx.scalars(query))

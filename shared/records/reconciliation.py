@@ -1,0 +1,144 @@
+"""The rules by which an import meets the edits that were made by hand.
+
+A value that is blank, or as the last import had it, never overwrites an edit. Where the file and
+the record have both changed, the file wins. An import removes only what imports brought.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
+
+from peerage.shared.errors import counted, listed, shown
+from peerage.shared.records import provenance
+from peerage.shared.records.batch import BLANK, RecordBatch
+from peerage.shared.records.differences import as_text
+from peerage.shared.records.kinds import CONFLICTS, PAPERS, REVIEWERS, Key, RecordKind
+from peerage.shared.records.provenance import Trace, digest, fields_of
+from peerage.shared.records.row_changes import RowChanges
+from peerage.shared.storage.database import Tx, Values
+
+_UNRECORDED = "?"  # in place of a digest, where nothing says what the last import had
+_KEPT = "Kept as edited here, because the files have nothing new there"
+OVERWRITTEN = "Changed both here and in the files, so the files' values are used"
+_UNSURE = (
+    "Kept although the files differ, because an earlier version of peerage did not record whether "
+    "they were edited here. Where the files are right, edit the record"
+)
+_STILL_DELETED = "Deleted here, and not imported again. To have them back, add them by hand"
+_NOT_REMOVED = (
+    "Not in the files, but kept, because an import removes only what imports brought. "
+    "Delete any that are out of date"
+)
+
+
+class Reconciliation:
+    """One kind of record in one batch: what may be written, and the traces that this leaves."""
+
+    def __init__(self, tx: Tx, batch: RecordBatch, kind: RecordKind) -> None:
+        self.batch, self.kind = batch, kind
+        keys = None if batch.is_import else batch.entries[kind]
+        self._traces = provenance.load(tx, batch.scope, kind.name, keys) if kind.is_traced else {}
+        self._touched: set[Key] = set()
+        self.still_deleted: list[Key] = []
+        self._notes: defaultdict[str, list[str]] = defaultdict(list)
+
+    def values(self, key: Key, given: Values, stored: Values | None) -> Values | None:
+        """Returns the given values that may be written, or None if the record stays deleted."""
+        if not self.batch.is_import or (trace := self._traces.get(key)) is None:
+            return given
+        self._touched.add(key)
+        if stored is None:
+            return self._of_deleted(key, trace, given)
+        if key not in self.batch.entries[self.kind]:
+            return given
+        restored, trace.unlisted = trace.unlisted, {}
+        old = fields_of(self.kind, {**stored, **restored})
+        if trace.origin == "unknown":
+            filled = (name for name, value in old.items() if not self._is_blank(name, value))
+            trace.imported = dict.fromkeys(filled, _UNRECORDED) | trace.imported
+        staying = [
+            name
+            for name, value in fields_of(self.kind, given).items()
+            if self._stays(key, trace, name, old.get(name), value)
+        ]
+        if self.kind in (PAPERS, REVIEWERS):
+            trace.origin = "import"
+        elif trace.origin != "import":
+            trace.origin = "both"
+        return restored | provenance.without(given, staying)
+
+    def removable(self, absent: Collection[Key]) -> list[Key]:
+        """Returns those of the records that a whole table lacks which only imports have written."""
+        by_hand = self._traces.keys() & absent
+        self._notes[_NOT_REMOVED] += [self.kind.describe(key) for key in sorted(by_hand)]
+        return [key for key in absent if key not in by_hand]
+
+    def record(self, tx: Tx, rows: RowChanges) -> None:
+        """Stores the traces of rows that have been written, and says what became of edits."""
+        if not self.kind.is_traced:
+            return
+        if not self.batch.is_import:
+            for key in self.batch.entries[self.kind]:
+                self._note_edit(key, rows.before.get(key), rows.after[key])
+        elif self.batch.replaces(self.kind) and self.kind not in (PAPERS, REVIEWERS):
+            # The table agrees with these deletions now, so a row that comes later is news.
+            for key in self._traces.keys() - rows.before.keys() - self._touched:
+                if key[0] not in self.batch.hidden:
+                    self._forget(key)
+        traces = {key: self._traces.get(key) for key in self._touched}
+        provenance.save(tx, self.batch.scope, self.kind.name, traces)
+        for what, items in self._notes.items():
+            if items:
+                noun = "record" if what in (_STILL_DELETED, _NOT_REMOVED) else "value"
+                self.batch.report.warn(f"{what}: {counted(len(items), noun)} ({listed(items)})")
+
+    def _stays(self, key: Key, trace: Trace, name: str, old: Any, new: Any) -> bool:
+        """Returns whether a stored value stays, and notes what this import says of it."""
+        if old == new:
+            trace.imported.pop(name, None)
+            return False
+        if name not in trace.imported:
+            return False
+        where = f"{name} in {self.kind.describe(key)}"
+        if self.kind is CONFLICTS or new in BLANK:  # A member's own reason stays too.
+            return True
+        if trace.imported[name] == digest(new) or self._is_blank(name, new):
+            self._notes[_KEPT].append(where)
+            return True
+        if trace.imported[name] == _UNRECORDED:
+            trace.imported[name] = digest(new)
+            self._notes[_UNSURE].append(f"{where}, not {shown(as_text(new))}")
+            return True
+        del trace.imported[name]
+        change = f"from {shown(as_text(old))} to {shown(as_text(new))}"
+        self._notes[OVERWRITTEN].append(f"{where}, {change}")
+        return False
+
+    def _is_blank(self, name: str, value: Any) -> bool:
+        """Returns whether it is what an empty cell is read as."""
+        return value in BLANK or value == self.kind.defaults.get(name)
+
+    def _of_deleted(self, key: Key, trace: Trace, given: Values) -> Values | None:
+        if self.kind in (PAPERS, REVIEWERS) or all(
+            self._is_blank(name, value) or trace.imported.get(name) == digest(value)
+            for name, value in fields_of(self.kind, given).items()
+        ):
+            self.still_deleted.append(key)
+            self._notes[_STILL_DELETED].append(self.kind.describe(key))
+            return None
+        self._notes[OVERWRITTEN].append(f"{self.kind.describe(key)}, which was deleted")
+        self._forget(key)
+        return given
+
+    def _note_edit(self, key: Key, before: Values | None, after: Values) -> None:
+        trace = self._traces.setdefault(key, Trace("import" if before else "hand"))
+        self._touched.add(key)
+        if trace.origin == "import" and self.kind not in (PAPERS, REVIEWERS):
+            trace.origin = "both"  # Even if nothing changes: a member has declared it too.
+        trace.note_edit(
+            *(fields_of(self.kind, row) for row in (before or self.kind.defaults, after))
+        )
+
+    def _forget(self, key: Key) -> None:
+        del self._traces[key]
+        self._touched.add(key)
