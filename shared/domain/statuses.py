@@ -12,18 +12,23 @@ ACTIVE: Final = "active"
 EARLY_REJECTED: Final = "early_rejected"  # It keeps its reviews, gets no more, and is rejected.
 TAKING_PART = ACTIVE, EARLY_REJECTED
 
-_OUT = r"withdr[ae]w|delete|retract|desk ?reject|early ?reject"
+_OUT = r"withdr[ae]w|delete|retract|cancel|desk ?rej|(?:early ?)?reject"
+_NOT = r"\b(?:not|non|never|no longer|un) ?(?:yet |been |to be )*"
 _FIRST_PHASE = r"(?:(?:phase|round|stage) ?(?:1|i|one)\b|first (?:phase|round|stage))"
+_REJECTION = r"reject|declin|not accept"
 # The first that a status has decides.
 _MEANINGS: dict[str, PaperStatus | None] = {
-    rf"\b(?:not|non|never|no longer|un) ?(?:yet |been |to be )*(?:{_OUT})": ACTIVE,
-    r"withdrawal (?:request|pending)|(?:request\w*|pending) (?:to |for )?withdraw(?!n)": None,
-    r"withdr[ae]w|\bdeleted\b|\bretracted\b": "withdrawn",
-    r"desk ?reject|reject\w* without review": "desk_rejected",
+    rf"{_NOT}(?:{_OUT})": ACTIVE,
+    r"(?:withdrawal|cancellation) (?:request|pending)": None,
+    r"(?:request\w*|pending) (?:to |for )?(?:withdraw(?!n)|cancel(?!l?ed))": None,
+    r"withdr[ae]w|\bdeleted\b|\bretracted\b|\bcancel|\babandoned\b": "withdrawn",
+    rf"{_NOT}(?:submitted|ready|active)|\bno submission|^draft\b|^incomplete\b": "withdrawn",
+    r"desk ?rej|reject\w* without review": "desk_rejected",
     r"early ?reject|rejected early|summary reject": EARLY_REJECTED,
     rf"{_FIRST_PHASE} reject|reject\w* (?:in |after )?{_FIRST_PHASE}": EARLY_REJECTED,
-    r"^$|^none$|\bactive|accept|reject|submi[ts]|awaiting|pending|revi[se]|undecided|no decision"
-    r"|poster|\boral|spotlight": ACTIVE,
+    _REJECTION: ACTIVE,
+    r"^$|^none$|\bactive|accept|submi[ts]|awaiting|pending|revi[se]|undecided|no decision"
+    r"|poster|\boral|spotlight|^(?:complete|received|new|assigned)d?$": ACTIVE,
 }
 
 
@@ -34,12 +39,21 @@ def meaning_of(
     for word, meaning in (own_words or {}).items():
         if fold(word) == fold(status):
             return meaning
+    return _MEANINGS.get(_pattern_of(status))
+
+
+def is_plain_rejection(status: str) -> bool:
+    """Returns whether a status rejects a paper without saying at what stage."""
+    return _pattern_of(status) == _REJECTION
+
+
+def _pattern_of(status: str) -> str:
     plain = " ".join(re.sub(r"[\W_]", " ", status).lower().split()) or status.strip(" -")
-    return next((own for pattern, own in _MEANINGS.items() if re.search(pattern, plain)), None)
+    return next((pattern for pattern in _MEANINGS if re.search(pattern, plain)), "")
 
 
 def verdict_of(decision: str) -> bool | None:
     """Returns whether the name of a decision accepts a paper, or None if it does not tell."""
-    if re.search(r"reject|declin|not accept", decision, re.IGNORECASE):
+    if re.search(_REJECTION, decision, re.IGNORECASE):
         return False
     return True if re.search(r"accept|poster|\boral|spotlight", decision, re.IGNORECASE) else None
