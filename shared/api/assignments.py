@@ -10,11 +10,11 @@ from peerage.shared.api.questions import Question
 from peerage.shared.api.records import Decline, Pair, Record, Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.fields import Id, Number
+from peerage.shared.domain.seats import PairProblem
 
 CURRENT = "current"
 MOST_SWAPS = 1000  # in one request
 
-PairProblem = Literal["conflict", "declined", "dropped_out", "removed", "withdrawn"]
 PROBLEMS: tuple[PairProblem, ...] = get_args(PairProblem)
 
 
@@ -151,6 +151,7 @@ class AssignmentSummary(BaseModel):
     loads: dict[int, int] = Field(description="How many reviewers have each load.")
     area_chair_loads: dict[int, int] = {}
     seniors: dict[str, str] = Field({}, description="Each area chair's senior area chair.")
+    platform_seats: int = Field(0, description="Seats that the platform had, and that were kept.")
     bids: dict[str, tuple[int, int]] = Field(
         description="By bid: how many were assigned, and made."
     )
@@ -214,7 +215,7 @@ class Refill(Record):
 
     declines: Annotated[list[Decline], IN_PARTS] = Field([], description="They are saved first.")
     dropouts: Annotated[list[Id], IN_PARTS] = Field(
-        [], description="These reviewers' max_load is set to 0 first."
+        [], description="These members are marked as dropped out first."
     )
     group: Id | None = Field(None, description="Fill reviewers' seats only from this group.")
     settings: MatchingSettings = Field(MatchingSettings(), description="Over the base run's.")

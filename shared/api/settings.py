@@ -210,14 +210,14 @@ class MatchingSettings(Section):
     min_positive_bids: Count = Field(0, description="With fewer, a reviewer's are ignored.")
     reserve_group: Id | None = Field(None, description="Its members are kept for refills.")
     reserve_share: float = Field(0, ge=0, lt=1, description="Of all capacity, kept for refills.")
-    keep_proposed: bool = Field(False, description="The platform's own pairs must stay too.")
+    keep_proposed: bool = Field(True, description="The seats that the platform has already stay.")
     allow_shortfall: bool = Field(False, description="Return the best partial assignment.")
 
     objective: Objective = "total"
     min_paper_score: Number | None = Field(None, description="A floor on each paper's sum.")
     max_probability: float = Field(1, ge=0.01, le=1, description="Below 1, it is randomised.")
     spread: float = Field(0, ge=0, le=0.5, description="Above 0, more pairs have a chance.")
-    seed: Seed = 0
+    seed: Seed | None = Field(None, description="By default a draw takes a secret one.")
     gap: float = Field(0.001, ge=0, le=1, description="A large search ends this near its bound.")
     time_limit: float = Field(600, gt=0, le=86_400, description="Of a search, in seconds.")
 

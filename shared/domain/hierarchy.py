@@ -39,7 +39,7 @@ def fixed_seniors(committee: Collection[Member]) -> dict[str, str]:
     naming = [m for m in committee if m.senior_area_chair and m.role == "area_chair"]
     index = SeniorIndex(committee if naming else ())
     named = ((chair, index.find(chair.senior_area_chair)) for chair in naming)
-    return {chair.id: senior.id for chair, senior in named if senior and senior.max_load != 0}
+    return {chair.id: senior.id for chair, senior in named if senior and senior.limit != 0}
 
 
 def unusable_seniors(committee: Collection[Member]) -> Iterator[str]:
@@ -69,7 +69,7 @@ def broken_links(committee: Mapping[str, Member], senior_of: SeniorOf) -> dict[s
         elif chair in fixed:
             if fixed[chair] != senior.id:
                 broken[chair] = "removed"
-        elif senior.max_load is not None and load[senior.id] >= senior.max_load:
+        elif senior.limit is not None and load[senior.id] >= senior.limit:
             broken[chair] = "dropped_out"
         else:
             load[senior.id] += 1

@@ -10,6 +10,7 @@ from peerage.shared.domain import duplicates
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Member, Paper
+from peerage.shared.errors import BadInputError, Fault, listed, shown
 from peerage.shared.numerics.arrays import Bools, Ints
 
 AUTHOR = "author"
@@ -53,6 +54,16 @@ class Groups:
         """Returns whether each member is in the group."""
         name = fold(group or "")
         return np.array([name in groups for groups in self._groups], bool)
+
+    def require(self, group: str, field: str) -> None:
+        """Refuses a group that has no member, as its name is then probably mistyped."""
+        if not self.members(group).any():
+            known = listed(sorted(self.listed)) or "none"
+            raise BadInputError(
+                f"No reviewer is in the group {shown(group)}; their groups are {known}. Nothing "
+                "was changed.",
+                [Fault(field=field, message="names no group of reviewers")],
+            )
 
 
 def demand_of(papers: Iterable[Paper], usual: int) -> Ints:

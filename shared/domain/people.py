@@ -60,6 +60,11 @@ class Member(NamedTuple):
     def addresses(self) -> list[str]:
         return addresses_of(self.id, self.email, self.aliases)
 
+    @property
+    def limit(self) -> int | None:
+        """Their own max_load, or 0 once they have dropped out."""
+        return 0 if self.dropped_out else self.max_load
+
 
 @dataclass(frozen=True)
 class Participants:

@@ -5,7 +5,7 @@ in its caller's transaction.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -30,6 +30,7 @@ from peerage.shared.records import (
     kept_evidence,
     merging,
     people,
+    pins,
     provenance,
     queries,
     removals,
@@ -74,13 +75,17 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     if batch.replaces(PAPERS):
         removals.refuse_another_conference(tx, batch)
     changes: defaultdict[str, Changes] = defaultdict(Changes)
+    steps = []
     for kind, rows, written in _write(tx, batch):
+        if isinstance(rows, RowChanges):
+            steps.append((kind, rows))
         changes[kind] = _added_up(changes[kind], written)
         if batch.differences is not None:
             batch.differences += rows.differences(kind, with_additions=batch.lists_additions)
     changed = {name for name, c in changes.items() if c.added or c.changed or c.removed}
     versions.advance(tx, batch.scope, *changed)
     _write_conference(tx, batch)
+    pins.refuse_contradictions(tx, batch, steps)
     if batch.entries[CLEARED]:
         _warn_of_certain_conflicts(tx, batch)
     has_new_documents = not changed.isdisjoint((PAPERS.name, REVIEWERS.name, ARCHIVES.name))
@@ -95,20 +100,25 @@ def save_records(
     kind: RecordKind,
     records: Sequence[Values],
     admit: Callable[..., None] | None = None,
+    hidden: Collection[str] = (),
 ) -> Saved:
     """Adds or updates records of one kind. Each has passed its model, and has the given fields.
 
-    `admit` is given the papers that they turn out to be about, and may refuse them.
+    `admit` is given the papers that they turn out to be about, and may refuse them. No refusal
+    tells of the `hidden` papers.
     """
     versions.lock_records(tx, scope)
     batch = RecordBatch(tx, scope, ValidationReport(), only=None if kind is APART else records)
+    batch.hidden = hidden
     batch.add(kind, _entries(records))
     if admit and kind not in (REVIEWERS, ARCHIVES, APART):
         admit(*(key[0] for key in batch.entries[kind]))
     return Saved(changes=save(tx, batch), warnings=batch.report.warnings)
 
 
-def amend(tx: Tx, scope: Scope, kind: RecordKind, records: Sequence[Values]) -> None:
+def amend(
+    tx: Tx, scope: Scope, kind: RecordKind, records: Sequence[Values], hidden: Collection[str] = ()
+) -> None:
     """Sets fields of stored papers or reviewers, without making a list that others must be in."""
     if not records:
         return
@@ -118,6 +128,7 @@ def amend(tx: Tx, scope: Scope, kind: RecordKind, records: Sequence[Values]) -> 
     if unknown := names - {row.id for row in rows_in(tx, query, "id", names)}:
         raise BadInputError(f"There is nothing in {kind.name} with the id {min(unknown)!r}.")
     batch = RecordBatch(tx, scope, ValidationReport(), only=[])
+    batch.hidden = hidden
     batch.entries[kind] = {(entry.values["id"],): entry for entry in _entries(records)}
     save(tx, batch, prepare=False)
 
@@ -135,8 +146,8 @@ def delete(
         return False
     is_listed = kind is PAPERS or kind is REVIEWERS
     if is_listed and not erase and removals.has_reviews(tx, scope, kind, row.id):
-        pins = removals.unwritten_pins(tx, scope, [row.id]) if kind is REVIEWERS else {}
-        for paper, reviewer in pins:
+        pinned = removals.unwritten_pins(tx, scope, [row.id]) if kind is REVIEWERS else {}
+        for paper, reviewer in pinned:
             delete(tx, scope, ASSIGNED, {"paper": paper, "reviewer": reviewer})
         amend(tx, scope, kind, [{**key, **removals.SET_ASIDE[kind]}])
         return True

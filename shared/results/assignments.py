@@ -9,7 +9,7 @@ from peerage.shared.api.assignments import Change
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import MatchingSettings, resolved
 from peerage.shared.domain.ids import natural_key
-from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.seats import SeatHistory
 from peerage.shared.errors import BadInputError
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs import specs
@@ -59,19 +59,23 @@ def seats(tx: Tx, run: str) -> set[Seat]:
     return {(paper, reviewer, role) for paper, reviewer, role in tx.execute(query).all()}
 
 
-def taken_off(tx: Tx, run: str) -> set[PairIds]:
-    """Returns the pairs that somebody took apart by hand on the way to this run."""
+def history(tx: Tx, run: str) -> SeatHistory:
+    """Returns what was done by hand on the way to a run, and the platform's seats that it freed."""
     stored, jobs = schema.runs.c, schema.jobs.c
     link = sa.select(stored.id, stored.summary["base"].as_string().label("base"))
     chain = link.where(stored.id == run).cte(recursive=True)
     chain = chain.union_all(link.where(stored.id == chain.c.base))
     query = sa.select(jobs.kind, jobs.request).where(jobs.id.in_(sa.select(chain.c.id)))
-    found: set[PairIds] = set()
+    basis = tx.execute(sa.select(stored.basis).filter_by(id=run)).one()
+    found = SeatHistory(freed=set(runs.Basis.of(basis).freed))
     for kind, request in tx.execute(query):
         if kind == Kind.SWAP:
-            found.update((s.paper, s.remove) for s in specs.SWAP.parse(request).swaps if s.remove)
+            swaps = specs.SWAP.parse(request).swaps
+            found.taken_off.update((swap.paper, swap.remove) for swap in swaps if swap.remove)
+            found.swapped_in.update((swap.paper, swap.add) for swap in swaps if swap.add)
         elif kind == Kind.REFILL:
-            found.update((p.paper, p.reviewer) for p in specs.REFILL.parse(request).taken_off)
+            taken_off = specs.REFILL.parse(request).taken_off
+            found.taken_off.update((pair.paper, pair.reviewer) for pair in taken_off)
     return found
 
 

@@ -21,7 +21,7 @@ _HEADINGS = {
     "removed": "No longer in the conference, or no longer in that role",
     "withdrawn": "Withdrawn, but still with reviewers",
     "open_seats": "Seats are open",
-    "missing_pair": "Pairs that must stay are missing",
+    "missing_pair": "Pinned pairs, or seats that the platform has, are missing",
     "rule": "A rule is broken",
     "suspected_conflict": "A conflict is suspected",
     "allowed_again": "Pairs that were ruled out are allowed again",
@@ -54,7 +54,7 @@ _NEXT_STEP_FOR_OTHERS = {
 }
 # What a refill leaves as it is.
 _NEXT_STEP_FOR_ASSIGNMENT = {
-    "rule": "Swap to mend it, or refill to accept it",
+    "rule": "Swap somebody out to mend it, or pin them to accept it",
     "suspected_conflict": "Confirm it or clear it",
     "settings": "Match again, or give them to a refill",
 }

@@ -91,13 +91,14 @@ class MatchingInputs:
         tx, scope = self.tx, self.scope
         participants = participants_of(tx, scope)
         papers = participants.papers
+        limited = (m._replace(max_load=m.limit) for m in participants.committee.values())
 
         def of_active(chosen: Iterable[PairIds]) -> Section:
             return by_paper(pair for pair in chosen if pair[0] in papers)
 
         readers: dict[str, Callable[[], Section]] = {
             "papers": lambda: _fields(papers.values(), _PAPER_FIELDS),
-            "reviewers": lambda: _fields(participants.committee.values(), _REVIEWER_FIELDS),
+            "reviewers": lambda: _fields(limited, _REVIEWER_FIELDS),
             "bids": lambda: {p: own for p, own in pairs.bids(tx, scope).items() if p in papers},
             "conflicts": lambda: conflicts_of(tx, scope).barred_by_paper,
             "avoided": lambda: conflicts_of(tx, scope).avoided_by_paper,
@@ -105,16 +106,13 @@ class MatchingInputs:
             "seniors": lambda: fixed_seniors(participants.committee.values()),
             "authors": lambda: by_paper(authors_of(tx, scope)),
             "declines": lambda: of_active(pairs.declines(tx, scope)),
-            "assigned": lambda: of_active(must_stay(tx, scope, keep_proposed=self.keep_proposed)),
+            "assigned": lambda: of_active(pairs.assigned(tx, scope) | self._proposed()),
             "matrices": lambda: matrices(tx, scope),
         }
         return readers[name]()
 
-
-def must_stay(tx: Tx, scope: Scope, *, keep_proposed: bool) -> set[PairIds]:
-    """Returns the pairs that must stay, with the platform's own under `keep_proposed`."""
-    assigned = pairs.assigned(tx, scope)
-    return assigned | pairs.proposed(tx, scope) if keep_proposed else assigned
+    def _proposed(self) -> set[PairIds]:
+        return pairs.proposed(self.tx, self.scope) if self.keep_proposed else set()
 
 
 def matrices(tx: Tx, scope: Scope) -> dict[str, str]:

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from peerage.shared.api.assignments import CURRENT
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import NotFoundError
 from peerage.shared.results import layers
 from peerage.shared.results.findings import Finding
@@ -39,6 +40,8 @@ class Basis(BaseModel):
     configured: dict[str, Any] | None = None  # the conference's own settings for its stage
     known: list[Finding] | None = None  # the faults that it was made with, and told of
     is_sound: bool = False  # It had no others.
+    freed: list[PairIds] = []  # of an assignment: the platform's seats that it gave up
+    never_seated: list[PairIds] = []  # the reviews that it knew to be by people without a seat
     sources: dict[str, str | None] = {}  # of an export: its runs, by kind
     pinned: list[str] = []  # the kinds of those that were asked for by name
 

@@ -1,36 +1,40 @@
-"""An assignment's seats, held against today's records.
-
-Pages, exports and refills all ask here, so they agree on which seats are lost and which are open.
-"""
+"""An assignment's seats, read from the store and held against today's records and rules."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from peerage.shared.api.assignments import PairProblem
+from peerage.shared.api.assignments import PROBLEMS
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates, hierarchy, panel_rules
-from peerage.shared.domain.conflicts.evidence import Conflicts
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.names import fold
-from peerage.shared.domain.people import CoupleIds, PairIds, Participants, by_paper
+from peerage.shared.domain.people import CoupleIds, PairIds, by_paper
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.seats import (
+    PairProblem,
+    Seat,
+    SeatHistory,
+    SeatRecords,
+    Seats,
+    owed_reviews,
+    states,
+)
 from peerage.shared.errors import counted
 from peerage.shared.records import pairs
 from peerage.shared.records.conflicts import CONFLICT_KINDS, apart_of, coauthors_of, conflicts_of
 from peerage.shared.records.participants import authors_of, participants_of, withdrawn_papers
 from peerage.shared.records.versions import cached_until_changed
-from peerage.shared.results import layers, matching_inputs
+from peerage.shared.results import assignments, layers
 from peerage.shared.results.findings import Finding
 from peerage.shared.results.runs import Basis
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Row, Tx, rows_in
 
 # The kinds of record that seats are held against.
 _KINDS_BUT_REVIEWS = *CONFLICT_KINDS, "declines", "assigned", "proposed"
@@ -38,106 +42,37 @@ KINDS = *_KINDS_BUT_REVIEWS, "reviews", "meta_reviews"
 MOST_RUNS_KEPT = 256
 
 
-class Seat(NamedTuple):
-    role: str
-    score: float
-    position: int = 0
-    senior: str = ""  # an area chair's
-
-
-Seats = Mapping[PairIds, Seat]
-
-
 @dataclass(frozen=True)
-class Standing:
-    """Who may sit where, by today's records."""
+class Standing(SeatRecords):
+    """Today's records, with what it takes to hold panels against the rules."""
 
-    participants: Participants
-    withdrawn: frozenset[str]
-    conflicts: Conflicts
     authors: set[PairIds]
-    declines: set[PairIds]
-    assigned: set[PairIds]  # the pairs that must stay
-    reviewed: set[PairIds]
     apart: set[CoupleIds]
     coauthors: set[CoupleIds]  # They are looked for only under settings that keep them apart.
 
-    def problems(self, seats: Seats) -> dict[PairIds, PairProblem]:
-        """Returns the seats that are lost, each with the reason.
-
-        Only a conflict takes a seat whose review is written, and no load takes one that must stay.
-        """
-        papers, committee = self.participants.papers, self.participants.committee
-        barred = self.conflicts.barred
-        lost: dict[PairIds, PairProblem] = {}
-        held = defaultdict(list)
-        for pair, seat in seats.items():
-            paper, reviewer = pair
-            member = committee.get(reviewer)
-            if paper not in papers:
-                lost[pair] = "withdrawn" if paper in self.withdrawn else "removed"
-            elif member is None or member.role != seat.role:
-                lost[pair] = "removed"
-            elif pair in barred:
-                lost[pair] = "conflict"
-            elif pair in self.declines and pair not in self.reviewed:
-                lost[pair] = "declined"
-            elif member.max_load is not None and seat.role != SENIOR:
-                held[reviewer].append(pair)
-        # The conference's own limit moves with the number of papers, and takes nobody's seat.
-        for reviewer, own in held.items():
-            if (excess := len(own) - (committee[reviewer].max_load or 0)) > 0:
-                free = [pair for pair in own if not self.is_firm(pair)]
-                weakest = sorted(free, key=lambda pair: (seats[pair].score, pair))[:excess]
-                lost |= dict.fromkeys(weakest, "dropped_out")
-        return self._lost_through_seniors(seats) | lost if self.has_seniors else lost
-
-    @cached_property
-    def has_seniors(self) -> bool:
-        return any(member.role == SENIOR for member in self.participants.committee.values())
-
-    @cached_property
-    def fixed_seniors(self) -> dict[str, str]:
-        return hierarchy.fixed_seniors(self.participants.committee.values())
-
-    def _lost_through_seniors(self, seats: Seats) -> dict[PairIds, PairProblem]:
-        """Returns seniors' seats with no area chair under them, and those under a conflict."""
-        senior_of = {chair: seat.senior for (_, chair), seat in seats.items() if seat.senior}
-        broken = hierarchy.broken_links(self.participants.committee, senior_of)
-        lost: dict[PairIds, PairProblem] = {
-            pair: "removed" for pair, seat in seats.items() if seat.role == SENIOR
-        }
-        for pair in (pair for pair, seat in seats.items() if seat.role == "area_chair"):
-            paper, chair = pair
-            above = paper, senior_of.get(chair, "")
-            if chair not in broken:
-                lost.pop(above, None)
-            elif above in lost:
-                lost[above] = broken[chair]
-            senior = self.fixed_seniors.get(chair, "" if chair in broken else above[1])
-            if (paper, senior) in self.conflicts.barred and not self.is_firm(pair):
-                lost[pair] = "conflict"
-        return lost
-
-    def is_firm(self, pair: PairIds) -> bool:
-        """Returns whether a seat has its review written, or must stay."""
-        return pair in self.reviewed or (pair in self.assigned and pair not in self.declines)
-
-    def findings(self, seats: Seats, settings: MatchingSettings) -> list[Finding]:
+    def findings(
+        self, seats: Seats, settings: MatchingSettings, history: SeatHistory
+    ) -> list[Finding]:
         """Returns the seats that are lost, and all that is wrong with the rest."""
         lost = self.problems(seats)
         left = {pair: seat for pair, seat in seats.items() if pair not in lost} if lost else seats
-        missing = self.assigned - self.declines - seats.keys() - self.conflicts.barred.keys()
+        missing = (self.pins | self.platform_seats(history)) - seats.keys()
         suspected = left.keys() & self.conflicts.suspected.keys()
         return [
             *(self._of_lost_seat(pair, problem) for pair, problem in lost.items()),
             *self._open_seats(left, settings),
             *self._without_senior(left),
             *(Finding("missing_pair", *pair) for pair in missing),
-            *self._broken_rules(left, settings),
-            *self._not_kept_apart(left, settings),
-            *self._outside_tracks(left),
+            *self.broken_rules(left, settings),
             *(Finding("suspected_conflict", *pair) for pair in suspected),
+        ]
+
+    def broken_rules(self, seats: Seats, settings: MatchingSettings) -> list[Finding]:
+        """Returns the firm rules on who may sit together that these seats break."""
+        return [
+            *self._over_quotas(seats, settings),
+            *self._not_kept_apart(seats, settings),
+            *self._outside_tracks(seats),
         ]
 
     def _of_lost_seat(self, pair: PairIds, problem: PairProblem) -> Finding:
@@ -166,7 +101,7 @@ class Standing:
                     excess = counted(-lacking, role.replace("_", " "))
                     yield Finding("rule", paper.id, detail=f"has {excess} too many")
 
-    def _broken_rules(self, seats: Seats, settings: MatchingSettings) -> Iterator[Finding]:
+    def _over_quotas(self, seats: Seats, settings: MatchingSettings) -> Iterator[Finding]:
         papers, committee = self.participants.papers, self.participants.committee
         members = [member for member in committee.values() if member.role == "reviewer"]
         groups = panel_rules.Groups(members, {author for _, author in self.authors})
@@ -200,26 +135,21 @@ class Standing:
     def _outside_tracks(self, seats: Seats) -> Iterator[Finding]:
         papers, committee = self.participants.papers, self.participants.committee
         served = {m.id: set(map(fold, m.tracks)) for m in committee.values() if m.tracks}
-        for pair in [pair for pair in seats if pair[1] in served and pair not in self.assigned]:
+        for pair in [pair for pair in seats if pair[1] in served and pair not in self.pins]:
             if (track := fold(papers[pair[0]].track)) and track not in served[pair[1]]:
                 yield Finding("rule", *pair, "does not serve its track")
 
 
 def standing(tx: Tx, scope: Scope, settings: MatchingSettings) -> Standing:
-    participants = participants_of(tx, scope)
-    must_stay = matching_inputs.must_stay(tx, scope, keep_proposed=settings.keep_proposed)
-    if settings.keep_proposed:
-        barred = conflicts_of(tx, scope).barred
-        outgoing = hierarchy.outgoing_seniors(participants.committee, must_stay, barred)
-        must_stay = {*must_stay} - (outgoing - pairs.assigned(tx, scope))
     return Standing(
-        participants,
+        participants_of(tx, scope),
         frozenset(withdrawn_papers(tx, scope)),
         conflicts_of(tx, scope),
-        authors_of(tx, scope),
         pairs.declines(tx, scope),
-        {pair for pair in must_stay if pair[0] in participants.papers},
+        pairs.assigned(tx, scope),
+        pairs.proposed(tx, scope) if settings.keep_proposed else set(),
         pairs.reviewed(tx, scope),
+        authors_of(tx, scope),
         apart_of(tx, scope),
         coauthors_of(tx, scope) if panel_rules.COAUTHORS in settings.distinct else set(),
     )
@@ -238,7 +168,8 @@ def _findings(
 ) -> list[Finding]:
     settings = MatchingSettings.model_validate_json(settings_json)
     today = standing(tx, scope, settings)
-    return replace(today, reviewed=set(written)).findings(seats_of(tx, scope, run), settings)
+    seats, history = seats_of(tx, scope, run), assignments.history(tx, run)
+    return replace(today, reviewed=set(written)).findings(seats, settings, history)
 
 
 @cached_until_changed(*CONFLICT_KINDS, "declines", most=MOST_RUNS_KEPT)
@@ -249,7 +180,7 @@ def _seats_at_risk(tx: Tx, scope: Scope, run: str) -> frozenset[PairIds]:
     """
     seats, committee = seats_of(tx, scope, run), participants_of(tx, scope).committee
     loads = Counter(reviewer for _, reviewer in seats)
-    over = {m.id for m in committee.values() if m.max_load is not None and loads[m.id] > m.max_load}
+    over = {m.id for m in committee.values() if m.limit is not None and loads[m.id] > m.limit}
     barred, fixed = conflicts_of(tx, scope).barred, hierarchy.fixed_seniors(committee.values())
     under_conflict = (
         (paper, chair)
@@ -258,6 +189,46 @@ def _seats_at_risk(tx: Tx, scope: Scope, run: str) -> frozenset[PairIds]:
     )
     declined = seats.keys() & pairs.declines(tx, scope)
     return frozenset(declined.union(under_conflict, (pair for pair in seats if pair[1] in over)))
+
+
+def problems_among(findings: Iterable[Finding]) -> dict[PairIds, PairProblem]:
+    """Returns the seats that these findings show to be declined or lost, with the reasons."""
+    return {
+        (finding.paper, finding.reviewer): PROBLEMS[PROBLEMS.index(finding.kind)]
+        for finding in findings
+        if finding.kind in PROBLEMS
+    }
+
+
+def owed(tx: Tx, scope: Scope) -> set[PairIds]:
+    """Returns the seats that owe a review: the current assignment's, or else the platform's."""
+    participants, reviewed = participants_of(tx, scope), pairs.reviewed(tx, scope)
+    if run := assignments.current(tx, scope.conference):
+        seats, problems = seats_of(tx, scope, run.id), problems_among(findings_of(tx, scope, run))
+    elif given := pairs.proposed(tx, scope) | pairs.assigned(tx, scope):
+        seats = {pair: Seat(participants.committee[pair[1]].role, 0) for pair in given}
+        problems = standing(tx, scope, MatchingSettings()).problems(seats)
+    else:
+        return set()
+    return owed_reviews(seats, states(seats, problems, reviewed), participants)
+
+
+def never_seated(tx: Tx, scope: Scope, also_seated: Iterable[PairIds] = ()) -> set[PairIds]:
+    """Returns the reviews by people who were never given that paper, where anybody was.
+
+    A seat that a match gave somebody only because they had written its review does not count.
+    """
+    seated = {*pairs.proposed(tx, scope), *pairs.assigned(tx, scope), *also_seated}
+    reviewed, uninvited = pairs.reviewed(tx, scope), set[PairIds]()
+    if run := assignments.current(tx, scope.conference):
+        uninvited = reviewed.intersection(Basis.of(run).never_seated)
+        seated.update(seats_of(tx, scope, run.id))
+    with_panel = {paper for paper, _ in seated}
+    unseated = {pair for pair in reviewed - seated if pair[0] in with_panel}
+    ever = sa.select(*schema.assignment_pairs.c["paper", "reviewer"]).join(schema.runs)
+    ever = ever.filter_by(conference_id=scope.conference, kind=Kind.ASSIGNMENT)
+    earlier = rows_in(tx, ever, "paper", {paper for paper, _ in unseated})
+    return uninvited | unseated.difference((row.paper, row.reviewer) for row in earlier)
 
 
 def known_faults(run: Row) -> set[Finding]:

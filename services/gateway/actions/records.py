@@ -33,7 +33,7 @@ def save(
         context.write() as tx,
         permissions.changing_records(tx, context.caller, scope, of_people=of_people) as screen,
     ):
-        saved = writer.save_records(tx, scope, kind, given, screen.require_open)
+        saved = writer.save_records(tx, scope, kind, given, screen.require_open, screen.hidden)
         context.audit(tx, scope.conference)
         return saved
 

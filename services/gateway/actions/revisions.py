@@ -16,6 +16,7 @@ from peerage.shared.api.decisions import NEXT_PHASE, PlannedPaper
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.api.results import Run
+from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import panel_rules
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import (
@@ -28,9 +29,9 @@ from peerage.shared.errors import (
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.records import queries, writer
 from peerage.shared.records.kinds import DECLINES, PAPERS, REVIEWERS, given_values
-from peerage.shared.records.participants import participants_of
+from peerage.shared.records.participants import authors_of, participants_of
 from peerage.shared.records.screens import Screen
-from peerage.shared.results import assignments, freshness, runs
+from peerage.shared.results import assignments, freshness, runs, seating
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.storage.database import Row, Tx
 
@@ -69,11 +70,13 @@ def refill(context: ActionContext, scope: Scope, request: Refill) -> Job:
         elif base := _known_base(tx, scope, request.base):
             settings = assignments.revised_settings(base, request.settings.chosen())
             settings.require_soft_rules_set()
+        if request.group:
+            _groups_of_reviewers(tx, scope).require(request.group, "group")
         declines = [given_values(decline) for decline in request.declines]
         screen.require_open(*(pair.paper for pair in request.taken_off))
         writer.save_records(tx, scope, DECLINES, declines, screen.require_open)
-        dropouts = [{"id": name, "min_load": 0, "max_load": 0} for name in request.dropouts]
-        writer.amend(tx, scope, REVIEWERS, dropouts)
+        dropouts = [{"id": name, "dropped_out": True} for name in request.dropouts]
+        writer.amend(tx, scope, REVIEWERS, dropouts, screen.hidden)
         jobs.require_current(tx, scope, Kind.ASSIGNMENT, request.if_current)
         return jobs.submit(context, tx, scope, specs.REFILL.job(request))
 
@@ -154,9 +157,28 @@ def restore(context: ActionContext, scope: Scope, run: str, if_current: str | No
         jobs.require_settled(tx, scope, Kind.ASSIGNMENT)
         jobs.require_current(tx, scope, Kind.ASSIGNMENT, if_current)
         _require_same_hidden_panels(tx, scope, viewer.screen, row.id)
+        _require_written_seats_kept(tx, scope, row.id)
         assignments.make_current(tx, scope.conference, row.id)
         context.audit(tx, scope.conference)
         return view
+
+
+def _groups_of_reviewers(tx: Tx, scope: Scope) -> panel_rules.Groups:
+    committee = participants_of(tx, scope).committee.values()
+    authors = {author for _, author in authors_of(tx, scope)}
+    return panel_rules.Groups([m for m in committee if m.role == "reviewer"], authors)
+
+
+def _require_written_seats_kept(tx: Tx, scope: Scope, run: str) -> None:
+    """Refuses to go back to a run that lacks a seat whose review has been written since."""
+    if current := assignments.current(tx, scope.conference):
+        going = seating.seats_of(tx, scope, current.id).keys() - seating.seats_of(tx, scope, run)
+        if written := sorted(going & seating.standing(tx, scope, MatchingSettings()).written):
+            named = listed(f"{reviewer} on paper {paper}" for paper, reviewer in written)
+            raise NotCurrentError(
+                f"That run lacks seats whose review is written: {named}. Nothing was changed. "
+                "Make your changes as swaps, or assign again, which keeps those seats."
+            )
 
 
 def _require_same_hidden_panels(tx: Tx, scope: Scope, screen: Screen, run: str) -> None:

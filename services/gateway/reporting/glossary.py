@@ -57,7 +57,7 @@ SETTINGS = {
         "Highest chance of a pair", "Below 1, panels are drawn at random, which hinders collusion."
     ),
     "spread": Term("Spread of the draw", "From 0 to 0.5. More gives more pairs a chance."),
-    "seed": Term("Seed of the draw", "Any whole number. Choose your own, and keep it secret."),
+    "seed": Term("Seed of the draw", "If empty, a secret one is taken. Give a run's to repeat it."),
     "gap": Term("Close enough", "A large search stops within this share of the best possible."),
     "time_limit": Term("Longest search", "In seconds. It then gives the best that it has found."),
     "alternates": Term("Alternates to list", "For each paper, in the file of alternates."),

@@ -7,7 +7,6 @@ from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import PROBLEMS
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import pairs
 from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import assignments, seating
@@ -57,16 +56,9 @@ def loads(tx: Tx, viewer: Viewer) -> Counter[str]:
     )
 
 
-def owed(tx: Tx, viewer: Viewer, run: Row) -> set[PairIds]:
+def owed(tx: Tx, viewer: Viewer) -> set[PairIds]:
     """Returns the reviewers' seats that still hold, and whose review has not come."""
-    papers, lost = participants_of(tx, viewer.scope).papers, viewer.problems(tx, run)
-    still_open = {name for name, paper in papers.items() if not paper.is_closed}
-    still_open -= viewer.screen.hidden
-    seats = seating.seats_of(tx, viewer.scope, run.id)
-    held = {
-        pair for pair, seat in seats.items() if seat.role == "reviewer" and pair[0] in still_open
-    }
-    return held - lost.keys() - pairs.reviewed(tx, viewer.scope)
+    return {pair for pair in seating.owed(tx, viewer.scope) if pair[0] not in viewer.screen.hidden}
 
 
 @cached_until_changed(*PARTICIPANT_KINDS)

@@ -146,6 +146,7 @@ def _assignment(tx: Tx, run: Row, screen: Screen) -> Summary:
 
     kept = (*_PLAIN_FIELDS, "status", "time_limit_hit", "base", "weights", "reviewers", "conflicts")
     return {name: whole[name] for name in kept} | {
+        "settings": whole["settings"] | {"seed": None},  # With it, they could repeat the draw.
         "total": sum(sums.values()) if sums else None,
         "worst_paper": min(sums.values(), default=None),
         "shortage": whole["shortage"] and _shortage(whole["shortage"], screen),

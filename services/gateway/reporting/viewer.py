@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from peerage.shared.api.assignments import PairProblem
 from peerage.shared.api.results import Staleness
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.seats import PairProblem
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import freshness
 from peerage.shared.storage.blobs import Blobs

@@ -21,7 +21,6 @@ from peerage.shared.records.kinds import (
     META_REVIEWS,
     PAIR_KINDS,
     PAPERS,
-    PROPOSED,
     REVIEWERS,
     REVIEWS,
     Entry,
@@ -202,11 +201,6 @@ class Translation:
                 if (records or kind in self._expected) and kind not in (DECLINES, APART):
                     self.batch.begin_table(kind)
                 self.batch.add(kind, records)
-        if self.batch.entries[PROPOSED] and self.papers:
-            self.report.warn(
-                "The platform's own assignments were read as proposed pairs; "
-                "set matching.keep_proposed to make them stay"
-            )
 
     def _add_those_mentioned(self, listed_roles: set[str]) -> None:
         """Lists the people whom only rows mention, so that no review lacks its writer."""

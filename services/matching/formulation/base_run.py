@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
-from peerage.shared.api.assignments import Breach, EarlierPair, PairProblem, Swap
+from peerage.shared.api.assignments import Breach, EarlierPair, Swap
 from peerage.shared.api.records import Pair
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import hierarchy, panel_rules
@@ -18,11 +18,11 @@ from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.seats import PairProblem, Seat, SeatHistory
 from peerage.shared.errors import BadInputError, Place, ValidationReport, listed, shown
 from peerage.shared.records import queries
 from peerage.shared.results import assignments, seating
 from peerage.shared.results.matching_inputs import MatchingInputs
-from peerage.shared.results.seating import Seat
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Row, Tx
 
@@ -43,6 +43,7 @@ class BaseRun:
     has_todays_scores: bool = False
     has_todays_authors: bool = False
     earlier_seniors: SeniorOf = field(default_factory=dict)
+    history: SeatHistory = field(default_factory=SeatHistory)
 
     @classmethod
     def of_run(
@@ -61,7 +62,10 @@ class BaseRun:
         has_todays_authors = "authors" not in MatchingInputs(tx, scope).touched_since(run)
         seats = seating.seats_of(tx, scope, run.id)
         seniors = run.summary.get("seniors", {})
-        return cls(run, settings, snapshot, seats, has_todays_scores, has_todays_authors, seniors)
+        history = assignments.history(tx, run.id)
+        return cls(
+            run, settings, snapshot, seats, has_todays_scores, has_todays_authors, seniors, history
+        )
 
     @classmethod
     def of_pairs(
@@ -93,7 +97,8 @@ class BaseRun:
         for chair, senior in (seniors or {}).items():
             senior_of[reviewers.spelling_of(chair)] = reviewers.spelling_of(senior)
         seats = {p: seat._replace(senior=senior_of.get(p[1], "")) for p, seat in seats.items()}
-        return cls(None, settings, snapshot, seats, earlier_seniors=senior_of)
+        by_hand = SeatHistory(swapped_in={p for p, seat in seats.items() if seat.score == math.inf})
+        return cls(None, settings, snapshot, seats, earlier_seniors=senior_of, history=by_hand)
 
     def spelled(self, given: Sequence[Pair]) -> set[PairIds]:
         """Returns pairs with their ids as the conference spells them."""
@@ -190,10 +195,11 @@ class BaseRun:
         added, removed = pairs - self.present, self.present - pairs - self.lost.keys()
         vacant = self.lost.keys() - added
         papers = self.snapshot.participants.papers
-        closed = [breaches.of_closed_paper(p) for p in sorted(added) if papers[p[0]].is_closed]
+        refused = [breaches.of_closed_paper(p) for p in sorted(added) if papers[p[0]].is_closed]
+        refused += [breaches.of_written_review(p) for p in sorted(removed & self.snapshot.written)]
         if under := list(breaches.of_seniors(self.snapshot, self.seniors, added)):
-            return closed + under
-        return closed + [
+            return refused + under
+        return refused + [
             breach
             for breach in breaches.find(self.snapshot, self.settings, pairs - vacant)
             if breach.rule != "open_seats" and _involves(breach, added, removed)

@@ -49,6 +49,20 @@ class Bids:
         )
 
     @cached_property
+    def refusals(self) -> Ints:
+        """The pairs whose reviewer has said no: their bid is worth nothing."""
+        by_paper = self._formulation.snapshot.bids
+        is_refusal = cache(
+            lambda bid: bid not in scales.ABSENT_BIDS and self._scale.weight(bid) <= 0
+        )
+        return self._formulation.numbered(
+            (paper, reviewer)
+            for paper in self._formulation.row_of
+            for reviewer, bid in by_paper.get(paper, {}).items()
+            if is_refusal(bid)
+        )
+
+    @cached_property
     def ignored(self) -> set[str]:
         """The reviewers who made some positive bids, but too few."""
         named = self._formulation.named(self.positive) if self._least else []

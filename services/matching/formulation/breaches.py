@@ -48,7 +48,7 @@ def find(
             problem = formulation.problem(settings, kept=closed).essentials()
             numbered = formulation.numbered(pairs)
             breaches += _of_tracks(
-                formulation, numbered[~np.isin(numbered, formulation.numbered(snapshot.assigned))]
+                formulation, numbered[~np.isin(numbered, formulation.numbered(snapshot.pins))]
             )
             breaches += (
                 described(formulation, breach) for breach in check.breaches(problem, numbered)
@@ -74,6 +74,13 @@ def described(formulation: Formulation, breach: check.Breach) -> Breach:
 def of_closed_paper(pair: PairIds) -> Breach:
     text = "paper {papers} was rejected early, so {reviewers} cannot join it"
     return _breach(EARLY_REJECTED, text, [pair])
+
+
+def of_written_review(pair: PairIds) -> Breach:
+    text = (
+        "{reviewers} has reviewed paper {papers}, and keeps the seat until that review is deleted"
+    )
+    return _breach("written", text, [pair])
 
 
 def of_seniors(
@@ -122,7 +129,7 @@ def _of_records(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Brea
         beside = snapshot.apart_from([(paper, partner)])
         for pair in (p for p in beside if p in pairs and roles[p[1]] < roles[partner]):
             yield _breach(APART, _MESSAGES[APART], [(paper, partner), pair])
-    for pair in sorted(snapshot.assigned - snapshot.declines - {*pairs}):
+    for pair in sorted(snapshot.pins - {*pairs}):
         yield _breach("assigned", "{reviewers} must stay on paper {papers}", [pair])
 
 

@@ -13,6 +13,7 @@ from peerage.services.matching.solvers import check, repair
 from peerage.services.matching.solvers.budget import ROUGH, Budget
 from peerage.services.matching.solvers.objectives import best_total
 from peerage.services.matching.solvers.problem import Problem
+from peerage.services.matching.solvers.total import is_plainly_short
 from peerage.shared.api.assignments import Fix
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.errors import listed
@@ -37,10 +38,13 @@ class Fixer:
         fixes = [*self._loads(problem), *self._rules(problem)]
         return fixes or list(self._panels(problem)) or list(self._records(problem))
 
+    def is_solvable(self) -> bool:
+        return self._works({})
+
     def _loads(self, problem: Problem) -> Iterator[Fix]:
         unfilled, underload, _ = problem.remaining(self.pairs)
         if unfilled.any() or problem.cap < 1:
-            usual = [m.max_load is None for m in self.formulation.members]
+            usual = [m.limit is None for m in self.formulation.members]
             highest = len(problem.demand)
             loads = range(int(problem.max_load[usual].min(initial=highest)) + 1, highest + 1)
             yield from self._change("raise", self.formulation.setting("max_load"), loads)
@@ -94,6 +98,7 @@ class Fixer:
         reduced = replace(problem, demand=panel, min_load=np.minimum(problem.min_load, load))
         if (
             self.formulation.role != "reviewer"
+            or (problem.demand[panel == 0] > 0).any()  # No fix leaves a paper without reviewers.
             or self.settings.group_min
             or self._solved(reduced) is None
         ):
@@ -114,7 +119,7 @@ class Fixer:
         yield fix
 
     def _usual_load(self, problem: Problem) -> int | None:
-        usual = [m.max_load is None and not m.min_load for m in self.formulation.members]
+        usual = [m.limit is None and not m.min_load for m in self.formulation.members]
         return int(problem.max_load[usual].max()) if any(usual) else self.settings.max_load
 
     def _own_loads(self, verb: str, field: str, pairs: Ints, whose: Bools) -> Fix:
@@ -161,13 +166,17 @@ class Fixer:
     def _solved(self, problem: Problem) -> Ints | None:
         """Returns a full assignment, or None if none is found."""
         problem, is_large = problem.essentials(), problem.scores.size > _ALWAYS_SOLVED
+        if is_plainly_short(problem):
+            return None
         if problem.cap == 1:
-            pairs = repair.repaired(problem, self.pairs, self.settings.seed)
+            pairs = repair.repaired(problem, self.pairs, self.settings.seed or 0)
             if not (check.forbidden(problem, pairs) or problem.missing(pairs)):
                 return pairs
             if is_large and not problem.min_load.any():
                 return None
         elif is_large and not problem.is_flow:
             return None
-        solved = best_total(problem, Budget(_SECONDS_PER_TRY, ROUGH, self.settings.seed))
+        solved = best_total(
+            problem, Budget(_SECONDS_PER_TRY, ROUGH, self.settings.seed or 0, wants_partial=False)
+        )
         return None if solved.short else solved.solution.pairs

@@ -46,12 +46,9 @@ class Oversight:
 def forbid_to_seniors(seniors: Formulation, scores: Floats, barred: Collection[PairIds]) -> None:
     """Marks what seniors cannot take. A paper that one must stay on is closed to the others."""
     snapshot = seniors.snapshot
-    pinned = seniors.numbered(
-        pair
-        for pair in snapshot.assigned - snapshot.declines
-        if pair not in snapshot.conflicts.barred
-    )
+    pinned = seniors.numbered(snapshot.pins)
     held = scores.flat[pinned]
+    barred = [*barred, *snapshot.conflicts.probable_authors]
     seniors.forbid(scores, barred, np.zeros(len(seniors.members), bool), no_pairs())
     scores[pinned // len(seniors.members)] = FORBIDDEN
     scores.flat[pinned] = held
@@ -68,7 +65,7 @@ def objection(snapshot: Snapshot, senior_of: SeniorOf, pair: PairIds) -> str | N
         why = f"has a conflict with paper {paper}: {evidence.text}"
     elif (paper, senior) in snapshot.declines:
         why = f"declined paper {paper}"
-    elif tracks and track and track not in tracks and (paper, senior) not in snapshot.assigned:
+    elif tracks and track and track not in tracks and (paper, senior) not in snapshot.pins:
         why = f"does not serve the track of paper {paper}"
     else:
         return None

@@ -7,8 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from peerage.services.matching.formulation import loads, proposals, shortages, suspicions
+from peerage.services.matching.formulation import avoidance, loads, proposals, shortages
+from peerage.services.matching.formulation.avoidance import Avoided
 from peerage.services.matching.formulation.base_run import BaseRun
+from peerage.services.matching.formulation.bids import Bids
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.fixes import Fixer
 from peerage.services.matching.formulation.oversight import Oversight
@@ -18,10 +20,12 @@ from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.objectives import Solved
 from peerage.services.matching.solvers.pairs import merged
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
-from peerage.shared.api.assignments import Shortage
+from peerage.shared.api.assignments import Fix, Shortage
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.hierarchy import SeniorOf
 from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.seats import SeatHistory
+from peerage.shared.errors import shown
 from peerage.shared.numerics.arrays import Floats, Ints
 
 
@@ -36,6 +40,7 @@ class AssignmentRequest:
     group: str | None = None  # the only one that reviewers' seats are filled from
     frozen: Collection[str] = ()  # papers that get nobody but those who are kept
     seniors: SeniorOf = field(default_factory=dict)  # area chairs' earlier ones, to keep if it can
+    history: SeatHistory = field(default_factory=SeatHistory)
 
 
 @dataclass(frozen=True)
@@ -124,7 +129,7 @@ class Filler:
         problem = whole.part(rows, others, self.blend.of_papers(rows))
         scores = problem.scores
         self._forbid(part, problem)
-        scores.flat[np.setdiff1d(self._avoided(part), problem.kept)] = FORBIDDEN
+        scores.flat[merged(*self._avoided(part).but(problem.kept))] = FORBIDDEN
         solved = self._solve(problem)
         if solved.short:
             return None
@@ -136,12 +141,12 @@ class Filler:
         scores = problem.scores
 
         def explain(short: Solved) -> Shortage:
-            formulate = partial(self._problem, scores=scores)
-            fixes = Fixer(formulation, self.settings, formulate, short.solution.pairs).fixes()
-            return shortages.explain(formulation, short, fixes)
+            if request.group and formulation.role == "reviewer":
+                return self._shortage_of_group(short)
+            return shortages.explain(formulation, short, self._fixer(scores, short).fixes())
 
-        solved, shortage = suspicions.solve_avoiding(
-            problem, self._avoided(formulation), self.budget, partial(self._solve, problem), explain
+        solved, shortage = avoidance.solve_avoiding(
+            problem, self._avoided(formulation), self.budget, self._solve, explain
         )
         pairs = solved.solution.pairs
         if shortage and request.base:
@@ -156,13 +161,31 @@ class Filler:
             )
         return Filling(problem, pairs, solved, shortage, _chances(formulation, solved))
 
+    def _fixer(self, scores: Floats, short: Solved) -> Fixer:
+        formulate = partial(self._problem, scores=scores)
+        return Fixer(self.formulation, self.settings, formulate, short.solution.pairs)
+
+    def _shortage_of_group(self, short: Solved) -> Shortage:
+        """Explains that a refill's group is too small. Every fix refills from everybody."""
+        scores = replace(self, request=replace(self.request, group=None)).whole_problem().scores
+        authors = self._avoided(self.formulation).but(short.solution.pairs).authors
+        scores.flat[authors] = FORBIDDEN
+        fixer, everybody = self._fixer(scores, short), "refill from everybody"
+        fixes = [Fix(description=everybody)]
+        if not fixer.is_solvable():
+            fixes = fixer.fixes()
+            for fix in fixes:
+                fix.description = f"{everybody} and {fix.description}"
+        shortage = shortages.explain(self.formulation, short, fixes)
+        cause = f"The group {shown(self.request.group)} cannot fill the open seats."
+        explanation = f"{cause} {shortage.explanation}"
+        return shortage.model_copy(update={"rule": "group", "explanation": explanation})
+
     def _problem(self, settings: MatchingSettings, scores: Floats | None = None) -> Problem:
         request = self.request
         problem = self.formulation.problem(settings, scores, request.kept)
         if request.base is None and settings.reserve_share and self.formulation.role == "reviewer":
             problem = loads.with_reserve(problem, settings.reserve_share)
-        if request.base is None and not request.frozen:
-            return problem
         # Nobody who is kept is moved, so what they amount to is taken as given.
         panel, load = problem.counts(problem.kept)
         demand = np.maximum(problem.demand, panel)
@@ -181,10 +204,14 @@ class Filler:
         if self.oversight:
             self.oversight.forbid(formulation, problem)
 
-    def _avoided(self, formulation: Formulation) -> Ints:
-        avoided = formulation.snapshot.conflicts.avoided_by_paper
-        own = formulation.numbered(formulation.of_own_papers(avoided))
-        return merged(own, self.oversight.avoided(formulation)) if self.oversight else own
+    def _avoided(self, formulation: Formulation) -> Avoided:
+        conflicts = formulation.snapshot.conflicts
+        suspected = formulation.numbered(formulation.of_own_papers(conflicts.avoided_by_paper))
+        if self.oversight:
+            suspected = merged(suspected, self.oversight.avoided(formulation))
+        authors = formulation.numbered(conflicts.probable_authors)
+        unwilling = Bids(formulation, self.settings).refusals
+        return Avoided(authors, np.setdiff1d(suspected, authors), unwilling)
 
     def _solve(self, problem: Problem) -> Solved:
         if not self.blend.weights and self.request.base is None:

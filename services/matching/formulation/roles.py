@@ -178,12 +178,12 @@ class Formulation:
         reserve = self.groups.members(settings.reserve_group)
         serving = len(self.members) - reserve.sum()
         usual = ceil(demand.sum() / max(serving, 1)) + 1
-        own = [m.max_load for m, kept in zip(self.members, reserve, strict=True) if not kept]
+        own = [m.limit for m, kept in zip(self.members, reserve, strict=True) if not kept]
         if 0 in own and sum(_or_default(limit, usual) for limit in own) < demand.sum():
             # Those who take nothing, such as outside reviewers, have pulled the average too low.
             usual = ceil(demand.sum() / max(serving - own.count(0), 1)) + 1
         most = _or_default(most, max(usual, least))
-        max_load = [_or_default(m.max_load, max(most, m.min_load or 0)) for m in self.members]
+        max_load = [_or_default(m.limit, max(most, m.min_load or 0)) for m in self.members]
         min_load = [_or_default(member.min_load, least) for member in self.members]
         return np.where(reserve, 0, np.minimum(min_load, max_load)), np.array(max_load)
 

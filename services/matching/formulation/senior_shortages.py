@@ -87,7 +87,7 @@ def of_seniors(
 
 def _more_room(seniors: Panels, links: Problem) -> list[Fix]:
     """Returns the lowest setting with which every area chair has a senior, if there is one."""
-    is_usual = np.array([member.max_load is None for member in seniors.formulation.members])
+    is_usual = np.array([member.limit is None for member in seniors.formulation.members])
     highest = int(links.demand.sum())
     for load in range(int(links.max_load[is_usual].min(initial=highest)) + 1, highest + 1):
         most = np.where(is_usual, np.maximum(links.max_load, load), links.max_load)

@@ -122,9 +122,7 @@ class _Chooser:
         firm = formulation.numbered(
             pair
             for pair in formulation.named(whole.kept)
-            if request.base is None
-            or formulation.snapshot.is_firm(pair)
-            or pair[0] in request.frozen
+            if formulation.snapshot.is_firm(pair) or pair[0] in request.frozen
         )
         return HierarchyProblem(whole, firm, self.scores, self._links(whole, firm))
 
@@ -137,9 +135,9 @@ class _Chooser:
         kept = np.array([c * width + s for c, s in self._settled(scores, firm) if serves[c]], int)
         scores.flat[kept] = 0
         usual = self.chairs.settings.senior_area_chair_max_load
-        usual = usual or ceil(serves.sum() / max(sum(m.max_load != 0 for m in members), 1)) + 1
+        usual = usual or ceil(serves.sum() / max(sum(m.limit != 0 for m in members), 1)) + 1
         least = np.array([member.min_load or 0 for member in members])
-        own = [max(usual, m.min_load or 0) if m.max_load is None else m.max_load for m in members]
+        own = [max(usual, m.min_load or 0) if m.limit is None else m.limit for m in members]
         most = np.maximum(own, np.bincount(kept % width, minlength=width))
         least = np.minimum(least, most) * (self.chairs.request.base is None)
         return Problem(scores, serves.astype(int), least, most, np.sort(kept))

@@ -1,10 +1,9 @@
 """The assignment job: reviewers first, then area chairs with their seniors."""
 
+import secrets
 from collections.abc import Collection
 
-import numpy as np
-
-from peerage.services.matching.formulation import panels, seniors
+from peerage.services.matching.formulation import panels, seniors, staying
 from peerage.services.matching.formulation.panels import AssignmentRequest, Filler, Panels
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
@@ -19,14 +18,15 @@ from peerage.shared.domain import duplicates, hierarchy
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.panel_rules import distinct_fields
 from peerage.shared.domain.people import PairIds, load_contradiction
-from peerage.shared.errors import Place, ValidationReport, counted, listed, shown
+from peerage.shared.domain.seats import SeatHistory
+from peerage.shared.errors import ValidationReport, listed, shown
 from peerage.shared.records import queries
 from peerage.shared.results import assignments, seating
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.database import Tx
 
-_KEPT = Place("assigned")
+_SEED_BITS = 53  # JavaScript reads a larger number in a reply wrongly.
 
 
 def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
@@ -38,12 +38,23 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
         snapshot = load_snapshot(tx, work.scope, settings)
         read = provenance.store(tx, work, keep_proposed=settings.keep_proposed)
         held, senior_of = _hidden_panels(tx, work, snapshot)
+        current = assignments.current(tx, work.scope.conference)
+        history = assignments.history(tx, current.id) if current else SeatHistory()
+    staying.require_room_for_pins(snapshot, settings)
     frozen = {paper for paper, _ in held}
-    kept = {pair for pair in must_stay(snapshot, settings) if pair[0] not in frozen} | held
-    closed = {paper.id for paper in snapshot.papers if paper.is_closed} - frozen
-    kept |= {p for p in snapshot.reviewed if p[0] in closed and p not in snapshot.conflicts.barred}
+    kept = staying.seats_that_stay(snapshot, settings, {}, history)
+    kept = {pair for pair in kept if pair[0] not in frozen} | held
+    closed = {paper.id for paper in snapshot.papers if paper.is_closed}
+    senior_of = _seniors_among(snapshot, kept) | senior_of
     wanted = AssignmentRequest(kept, frozen=frozen | closed, seniors=senior_of)
     return assign(work, snapshot, settings, wanted, read, ValidationReport())
+
+
+def _seniors_among(snapshot: Snapshot, kept: Collection[PairIds]) -> dict[str, str]:
+    """Returns the senior that each area chair has in these seats, if they can stay under them."""
+    committee = snapshot.participants.committee
+    roles = {pair: committee[pair[1]].role for pair in kept} if snapshot.has_seniors else {}
+    return hierarchy.lasting_seniors(committee, hierarchy.inferred_seniors(roles))
 
 
 def _hidden_panels(tx: Tx, work: Work, snapshot: Snapshot) -> tuple[set[PairIds], dict[str, str]]:
@@ -75,12 +86,15 @@ def assign(
 ) -> Done:
     """Fills the seats of each role in turn, and records the result as a run."""
     settings.require_soft_rules_set()
+    if settings.is_drawn and settings.seed is None:
+        settings = settings.model_copy(update={"seed": secrets.randbits(_SEED_BITS)})
     with work.database.read() as tx:
         for warning in missed.warnings(tx, work.id):
             report.warn(warning)
     for member in snapshot.committee:
         if contradiction := load_contradiction(member.min_load, member.max_load):
             report.warn(f"For {member.id}, {contradiction}; max_load holds")
+    _name_freed_pins(snapshot, report)
     budget = objectives.budget_of(settings)
     others = duplicates.other_ids(snapshot.committee)
     taken = set(request.kept)
@@ -109,6 +123,17 @@ def assign(
     return recording.record(work, filled, findings, settings, request, read, budget, report)
 
 
+def _name_freed_pins(snapshot: Snapshot, report: ValidationReport) -> None:
+    """Names the pins that a conflict has overruled since they were made."""
+    barred = snapshot.conflicts.barred
+    freed = (
+        f"{reviewer} is pinned to paper {paper}, but is in conflict with it and so has no seat "
+        f"there ({barred[paper, reviewer].text})"
+        for paper, reviewer in sorted(snapshot.assigned & barred.keys())
+    )
+    report.warn_of_some(freed, "pinned pairs are in conflict, and have no seat")
+
+
 def _fill_with_seniors(work: Work, chairs: Filler) -> list[Panels]:
     formulation = Formulation(chairs.formulation.snapshot, SENIOR)
     with open_blend(formulation, chairs.settings, work.blobs, ValidationReport()) as blend:
@@ -132,51 +157,3 @@ def _warn_of_idle_rules(
         if not groups.members(group).any():
             known = listed(sorted(groups.listed)) or "none"
             report.warn(f"No reviewer is in the group {shown(group)}; their groups are {known}")
-
-
-def must_stay(snapshot: Snapshot, settings: MatchingSettings) -> Collection[PairIds]:
-    """Returns the pairs that must stay.
-
-    They are refused if they alone break a conflict, a demand or a load.
-    """
-    report = ValidationReport()
-    kept = snapshot.assigned - snapshot.declines
-    for paper, reviewer in sorted(kept):
-        if evidence := snapshot.conflicts.barred.get((paper, reviewer)):
-            pair = f"reviewer {shown(reviewer)} must stay on paper {shown(paper)}"
-            what, remedy = "a conflict", "remove one"
-            if not evidence.is_certain:
-                what, remedy = "a suspected conflict", "clear that, or remove the pair"
-            report.fault(_KEPT, None, f"{pair}, but has {what} ({evidence.text}); {remedy}")
-    for formulation in (Formulation(snapshot, role) for role in ROLES):
-        if len(formulation.numbered(kept)):
-            _check_counts(formulation, settings, kept, report)
-    report.raise_faults()
-    return kept
-
-
-def _check_counts(
-    formulation: Formulation,
-    settings: MatchingSettings,
-    kept: Collection[PairIds],
-    report: ValidationReport,
-) -> None:
-    problem = formulation.problem(settings, kept=kept)
-    panel, load = problem.counts(problem.kept)
-    demand = "its reviewers_needed" if formulation.role == "reviewer" else "area_chairs_per_paper"
-    for row in np.flatnonzero(panel > problem.demand).tolist():
-        paper = formulation.papers[row].id
-        report.fault(
-            _KEPT,
-            "paper",
-            f"{shown(paper)} must keep {counted(panel[row], formulation.noun)} "
-            f"but needs {problem.demand[row]}; raise {demand}",
-        )
-    for column in np.flatnonzero(load > problem.max_load).tolist():
-        member = formulation.members[column].id
-        report.fault(
-            _KEPT,
-            "reviewer",
-            f"{shown(member)} must keep {counted(load[column], 'paper')} but "
-            f"may have {problem.max_load[column]}; raise their max_load, or record a decline",
-        )

@@ -4,8 +4,8 @@ from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
+from peerage.services.matching.formulation.staying import require_room_for_pins
 from peerage.services.matching.jobs import provenance
-from peerage.services.matching.jobs.assignment import must_stay
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.services.matching.solvers import objectives
 from peerage.shared.api.assignments import Audit, AuditSummary
@@ -27,10 +27,7 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
         ).matching
         if wait := wait_for_scores(tx, work):
             return wait
-        # Held to themselves, the proposed pairs would be the only assignment, and so the best.
-        keep_proposed = settings.keep_proposed and bool(request.pairs)
-        held_to = settings.model_copy(update={"keep_proposed": keep_proposed})
-        snapshot = load_snapshot(tx, work.scope, held_to)
+        snapshot = load_snapshot(tx, work.scope, settings)
         pairs = _given(request, snapshot) or queries.pair_set(tx, work.scope, schema.proposed)
         read = provenance.store(
             tx, work, keep_proposed=settings.keep_proposed, proposed=sorted(pairs)
@@ -41,7 +38,8 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
     formulation = Formulation(snapshot, "reviewer")
     with open_blend(formulation, settings, work.blobs, report) as blend:
         scores = blend.scores()
-    problem = formulation.problem(settings, scores, must_stay(snapshot, settings))
+    require_room_for_pins(snapshot, settings)
+    problem = formulation.problem(settings, scores, snapshot.pins)
     sums = problem.sums(formulation.numbered(pairs))
     formulation.forbid(scores, (), formulation.groups.members(settings.reserve_group), problem.kept)
     best = objectives.best_total(

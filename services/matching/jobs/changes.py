@@ -5,8 +5,8 @@ from peerage.services.matching.formulation.panels import AssignmentRequest
 from peerage.shared.api.assignments import Change
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.seats import Seats
 from peerage.shared.results import assignments
-from peerage.shared.results.seating import Seats
 
 
 def since(base: BaseRun, seats: Seats, request: AssignmentRequest) -> list[Change]:
@@ -26,10 +26,16 @@ def since(base: BaseRun, seats: Seats, request: AssignmentRequest) -> list[Chang
         elif change.role == SENIOR:
             change.reason = "the senior of its area chair"
         elif request.fill:
-            change.reason = "must stay" if pair in request.kept else "fills an open seat"
+            change.reason = _why_kept(base, pair) if pair in request.kept else "fills an open seat"
         else:
             change.reason = "swapped in"
     return changes
+
+
+def _why_kept(base: BaseRun, pair: PairIds) -> str:
+    if pair in base.snapshot.pins:
+        return "must stay"
+    return "has reviewed it" if pair in base.snapshot.reviewed else "the platform has this seat"
 
 
 def reason_for(base: BaseRun, pair: PairIds) -> str:
@@ -49,7 +55,9 @@ def reason_for(base: BaseRun, pair: PairIds) -> str:
         case "declined":
             return "declined"
         case "dropped_out":
-            return f"over their max_load of {member.max_load}" if member.max_load else "dropped out"
+            return f"over their max_load of {member.limit}" if member.limit else "dropped out"
     if role == SENIOR:
         return "not the senior of its area chair"
+    if any(paper == pair[0] for paper, _ in base.snapshot.proposed - base.seats.keys()):
+        return "the platform has somebody else in this seat"
     return "their senior area chair cannot take the paper"

@@ -47,11 +47,9 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
         if settings.suggested_by:
             _only_suggested(scores, blend, settings.suggested_by.lower())
         included = _papers_of_round(formulation, scores, settings, earlier)
-        quotas = [
-            0 if m.max_load == 0 else settings.papers_per_reviewer for m in formulation.members
-        ]
+        quotas = [0 if m.limit == 0 else settings.papers_per_reviewer for m in formulation.members]
         chosen = elicitation.choose(
-            scores[included].T.copy(), np.array(quotas), all_settings.matching.seed
+            scores[included].T.copy(), np.array(quotas), all_settings.matching.seed or 0
         )
         columns, rows = np.divmod(chosen, included.sum())
         pairs = np.sort(np.flatnonzero(included)[rows] * len(quotas) + columns)

@@ -1,11 +1,13 @@
 """What a run of matching read, and for whom."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from peerage.shared.domain.people import PairIds
 from peerage.shared.identity import keys
 from peerage.shared.records import queries, versions
 from peerage.shared.records.screens import screen_of
-from peerage.shared.results import runs
+from peerage.shared.results import runs, seating
 from peerage.shared.results.matching_inputs import MatchingInputs
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs.work import Work
@@ -23,18 +25,27 @@ class Provenance:
 
 
 def store(
-    tx: Tx, work: Work, *, keep_proposed: bool, base: Row | None = None, **more: object
+    tx: Tx,
+    work: Work,
+    *,
+    keep_proposed: bool,
+    base: Row | None = None,
+    seated: Iterable[PairIds] = (),
+    **more: object,
 ) -> Provenance:
-    """Stores what the transaction sees, with any `more` that the run was given."""
+    """Stores what the transaction sees, with any `more` that the run was given.
+
+    `seated` has the pairs that the run starts from.
+    """
     today = MatchingInputs(tx, work.scope, keep_proposed)
     if base:  # A revision has its base's settings, whatever the conference's have become.
         blobs, configured = today.store_revised(work.blobs, base), Basis.of(base).configured
     else:
         blobs = today.store(work.blobs, **more)
         configured = queries.stored_settings(tx, work.scope).get("matching", {})
-    return Provenance(
-        blobs, Basis(versions=versions.current(tx, work.scope), configured=configured)
-    )
+    never_seated = sorted(seating.never_seated(tx, work.scope, seated))
+    read = versions.current(tx, work.scope)
+    return Provenance(blobs, Basis(versions=read, configured=configured, never_seated=never_seated))
 
 
 def hidden_papers(tx: Tx, work: Work) -> frozenset[str]:

@@ -1,9 +1,10 @@
 """From filled panels to a run: its summary, its pairs and its files."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from peerage.services.matching.formulation import alternates, integrity, suspicions
+from peerage.services.matching.formulation import alternates, avoidance, integrity
 from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
 from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.services.matching.jobs import changes, figures, remarks
@@ -21,18 +22,23 @@ from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.seats import Seat, Seats
 from peerage.shared.domain.sources import BIDS
 from peerage.shared.errors import ValidationReport, listed
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.results import assignments, layers, runs, seating
 from peerage.shared.results.runs import Basis
-from peerage.shared.results.seating import Seat, Seats
 from peerage.shared.runtime.jobs.work import Done, Work
 from peerage.shared.storage.database import Tx, rows_in
 
 Parts = Mapping[PairIds, dict[str, float]]
 
 _NO_FIGURES: dict[str, Any] = {"status": "infeasible", "loads": {}}
+_WHY_NOT_CLOSER = (
+    "The total is proven to be within {reached:.2%} of the best possible, and not within the "
+    "{wanted:.2%} of matching.gap. The bound lets reviewers be split among papers, which these "
+    "panel rules reward, and too many pairs are left to try them all. More time would not help"
+)
 
 
 def record(
@@ -66,15 +72,20 @@ def record(
             "uncovered_subjects": remarks.uncovered_subjects(reviewers, settings, report),
             "integrity": remarks.notable(findings, report),
         }
-    suspicions.warn(snapshot, seats, report)
+    open_seats = [each for panels in filled for each in figures.open_seats(panels)]
+    avoidance.ask_about_probable_authors(snapshot, open_seats if request.fill else (), report)
+    avoidance.warn(snapshot, seats, report)
     if budget.ran_out:
         report.warn("The search hit matching.time_limit")
+    elif not (shortage or settings.is_drawn) and of_pairs.get("gap", 0) > settings.gap + 1e-9:
+        report.warn(_WHY_NOT_CLOSER.format(reached=of_pairs["gap"], wanted=settings.gap))
     summary = AssignmentSummary(
         **of_pairs,
         solve_seconds=sum(panels.solved.seconds for panels in filled if panels.solved),
         time_limit_hit=budget.ran_out,
         shortage=shortage,
-        open_seats=[each for panels in filled for each in figures.open_seats(panels)],
+        open_seats=open_seats,
+        platform_seats=len(snapshot.proposed & seats.keys()),
         base=base.run.id if base and base.run else None,
         changes=changes.since(base, seats, request) if base and usable else [],
         seniors=filled[-1].senior_of if usable else {},
@@ -126,7 +137,7 @@ def _warn_of_pairs(
         return listed(f"{reviewer} on paper {paper}" for paper, reviewer in sorted(pairs))
 
     if unwilling := [p for p, own in parts.items() if own.get(BIDS) == 0 and p not in request.kept]:
-        report.warn(f"Assigned although their bid counts as 0: {named(unwilling)}")
+        report.warn(f"Assigned although they said no, as nobody else could be: {named(unwilling)}")
     beside = (pair for pair in snapshot.apart_from(seats) if pair in seats)
     for paper, chair in sorted({pair for pair in beside if seats[pair].role != "reviewer"}):
         others = (r for _, r in snapshot.apart_from([(paper, chair)]) if (paper, r) in seats)
@@ -136,13 +147,6 @@ def _warn_of_pairs(
                 f"Among pairs that had to stay, paper {paper} has the {role} {chair} beside "
                 f"{reviewers}, who are to be kept apart: swap one of them"
             )
-    if not seats or (request.base and request.base.run):
-        return
-    papers = snapshot.participants.papers
-    if unseated := [pair for pair in snapshot.reviewed - seats.keys() if pair[0] in papers]:
-        warning = f"These have written a review, but have no seat: {named(unseated)}"
-        advice = ". To keep an earlier assignment's seats, refill it, or match with --since"
-        report.warn(warning if request.base else warning + advice)
 
 
 def _with_faults(
@@ -156,14 +160,22 @@ def _with_faults(
 
     A swap takes on only those that it makes, and nobody those of a paper that they may not manage.
     """
-    faults, base = set(snapshot.findings(seats, settings)), request.base
+    base, history = request.base, request.history
+    if request.fill:  # It has taken every seat of the platform's that it could.
+        open_papers = snapshot.participants.papers.keys() - request.frozen
+        lacking = snapshot.proposed - seats.keys()
+        freed = {pair for pair in lacking if pair[0] in open_papers or pair in history.freed}
+        history = replace(history, freed=freed)
+    faults = set(snapshot.findings(seats, settings, history))
     known = {f for f in faults if f.kind not in PROBLEMS}
     earlier = seating.known_faults(base.run) if base and base.run else set()
     known -= {fault for fault in known - earlier if fault.paper in request.frozen}
     if base and not request.fill and known - earlier:
-        untold = {f[:2] for f in snapshot.findings(base.seats, settings) if f not in earlier}
+        before = snapshot.findings(base.seats, settings, base.history)
+        untold = {fault[:2] for fault in before if fault not in earlier}
         known -= {fault for fault in known - earlier if fault[:2] in untold}
-    return basis.model_copy(update={"known": sorted(known), "is_sound": known == faults})
+    found = {"known": sorted(known), "is_sound": known == faults, "freed": sorted(history.freed)}
+    return basis.model_copy(update=found)
 
 
 def _tables(

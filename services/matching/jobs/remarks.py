@@ -127,7 +127,7 @@ def warn_of_seniors(
     loads = Counter(last.senior_of.values())
     for senior in last.formulation.members:
         load = f"{senior.id} is the senior of {counted(loads[senior.id], 'area chair')}"
-        most = settings.senior_area_chair_max_load if senior.max_load is None else senior.max_load
+        most = settings.senior_area_chair_max_load if senior.limit is None else senior.limit
         if most is not None and loads[senior.id] > most:
             report.warn(f"{load}, over the limit of {most}, as those were fixed or had them before")
         elif loads[senior.id] < (senior.min_load or 0) and most != 0:

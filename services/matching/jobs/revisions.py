@@ -1,12 +1,13 @@
 """Life after the first run: swaps by hand, and refilling the seats that have come open."""
 
-from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 
 from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.formulation.panels import AssignmentRequest
 from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.formulation.staying import seats_that_stay
 from peerage.services.matching.jobs import provenance
 from peerage.services.matching.jobs.assignment import assign
 from peerage.services.matching.jobs.changes import reason_for
@@ -14,13 +15,12 @@ from peerage.services.matching.jobs.provenance import Provenance
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.shared.api.assignments import Refill, Swaps
 from peerage.shared.api.records import ROLES
-from peerage.shared.domain.hierarchy import SENIOR, broken_links
+from peerage.shared.domain.hierarchy import broken_links
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import BadInputError, Fault, ValidationReport, counted, listed, shown
+from peerage.shared.errors import BadInputError, Fault, ValidationReport, counted, listed
 from peerage.shared.records import writer
 from peerage.shared.records.kinds import PAPERS
 from peerage.shared.results import assignments, seating
-from peerage.shared.results.seating import Seat
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.database import Tx
 
@@ -37,9 +37,8 @@ def run_swaps(work: Work, request: Swaps) -> Done:
     if broken := base.breaches_of(pairs):
         faults = [Fault(field=breach.rule, message=breach.message) for breach in broken]
         raise BadInputError("The swaps would break the rules; nothing was changed.", faults)
-    for paper, reviewer in sorted(base.snapshot.reviewed & (base.present - pairs)):
-        report.warn(f"{reviewer} was taken off paper {paper}, but their review of it still counts")
-    wanted = AssignmentRequest(pairs, base, fill=False)
+    history = replace(base.history, taken_off=base.history.taken_off | (base.present - pairs))
+    wanted = AssignmentRequest(pairs, base, fill=False, history=history)
     done = assign(work, base.snapshot, base.settings, wanted, read, report)
 
     def save(tx: Tx) -> None:
@@ -61,27 +60,26 @@ def run_refill(work: Work, request: Refill) -> Done | Wait:
         else:
             base = BaseRun.of_pairs(tx, work.scope, request.pairs, changes, request.seniors)
         taken_off = base.spelled(request.taken_off)
-        barred = taken_off | (
-            assignments.taken_off(tx, base.run.id) if base.run else base.snapshot.reviewed
-        )
+        history = replace(base.history, taken_off=base.history.taken_off | taken_off)
         read = _start(tx, work, base, report, taken_off)
         frozen = provenance.hidden_papers(tx, work)
-    if (
-        request.group
-        and not Formulation(base.snapshot, "reviewer").groups.members(request.group).any()
-    ):
-        raise BadInputError(
-            f"No reviewer is in the group {shown(request.group)}.",
-            [Fault(field="group", message="names no group of reviewers")],
-        )
-    staying = {pair for pair in _staying(base, report) if pair[0] not in frozen}
+    if request.group:
+        Formulation(base.snapshot, "reviewer").groups.require(request.group, "group")
+    staying = seats_that_stay(base.snapshot, base.settings, base.seats, history)
+    staying = {pair for pair in staying if pair[0] not in frozen}
     staying |= {pair for pair in base.present if pair[0] in frozen} if frozen else set()
     _warn_of_crowded_panels(base, staying, report)
     if base.run is None:
         _name_what_breaks_a_rule(base, staying, report)
         _name_seniors_that_go(base, report)
     wanted = AssignmentRequest(
-        staying, base, barred=barred, group=request.group, frozen=frozen, seniors=base.seniors
+        staying,
+        base,
+        barred=history.taken_off,
+        group=request.group,
+        frozen=frozen,
+        seniors=base.seniors,
+        history=history,
     )
     return assign(work, base.snapshot, base.settings, wanted, read, report)
 
@@ -102,37 +100,14 @@ def _start(
                 f"This does not start from the current assignment, {current.id}, and so is "
                 f"without these of its pairs: {named}. Restore that to have them back"
             )
-    return provenance.store(tx, work, keep_proposed=base.settings.keep_proposed, base=base.run)
-
-
-def _staying(base: BaseRun, report: ValidationReport) -> set[PairIds]:
-    """Returns the pairs that a refill leaves in place, with any that must stay and are missing."""
-    snapshot = base.snapshot
-    barred, written = snapshot.conflicts.barred, snapshot.reviewed & base.present
-    for paper, reviewer in sorted(pair for pair in snapshot.reviewed if pair in barred):
-        report.warn(f"{reviewer} has reviewed paper {paper} but has a conflict: delete the review")
-    for paper, reviewer in sorted(written & snapshot.declines):
-        report.warn(f"{reviewer} declined paper {paper} but has reviewed it, and so stays")
-    must_stay = {pair for pair in snapshot.assigned - snapshot.declines if pair not in barred}
-    # Those who join may leave less room in their own load for their other seats.
-    committee = snapshot.participants.committee
-    joining = {p: Seat(committee[p[1]].role, 0) for p in must_stay - base.present}
-    seats = {**base.seats, **joining} if joining else base.seats
-    staying = seats.keys() - (snapshot.problems(seats) if joining else base.lost).keys()
-    load = Counter(reviewer for _, reviewer in staying)
-    for paper, reviewer in sorted(must_stay - written):
-        limit = None if committee[reviewer].role == SENIOR else committee[reviewer].max_load
-        if limit is not None and load[reviewer] > limit:
-            report.warn(
-                f"{reviewer} is over their max_load of {limit}, but must stay on paper {paper}: "
-                "record a decline of that paper to free the seat"
-            )
-    return staying
+    return provenance.store(
+        tx, work, keep_proposed=base.settings.keep_proposed, base=base.run, seated=base.seats
+    )
 
 
 def _warn_of_crowded_panels(base: BaseRun, staying: set[PairIds], report: ValidationReport) -> None:
-    """Warns where a pair that must stay is new to the run, and joins a panel that is full."""
-    joining = staying - base.present
+    """Warns where a pinned pair is new to the run, and joins a panel that is full."""
+    joining = (staying - base.present) & base.snapshot.pins
     if not joining:
         return
     for role in ROLES:
@@ -178,7 +153,7 @@ def _name_seniors_that_go(base: BaseRun, report: ValidationReport) -> None:
         if fixed:
             reason = f"their senior_area_chair is {fixed}"
         elif why == "dropped_out":
-            reason = f"{senior} has a max_load of {committee[senior].max_load}"
+            reason = f"{senior} may have {counted(committee[senior].limit or 0, 'area chair')}"
         else:
             reason = "those are not an area chair and a senior area chair of the committee"
         gone.append(f"{chair} does not stay under {senior}, as {reason}")

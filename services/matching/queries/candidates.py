@@ -28,7 +28,6 @@ from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_
 from peerage.shared.records.versions import SIGNALS, cached_until_changed
 from peerage.shared.results import assignments, runs
 from peerage.shared.runtime.rpc import QueryContext
-from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Row, Tx
 
@@ -117,10 +116,13 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
     scores = role_context.blend.rows(slice(row, row + 1))[0]
     ranked = np.lexsort((-scores, np.any([*breaks.values()], axis=0)))
     ranked = ranked[eligible[ranked]][: question.limit]
-    if question.replacing and _must_stay(
-        context, run, formulation.snapshot, (paper, question.replacing)
+    # These bar all alike, so they rank nobody.
+    for rule, firm in (
+        ("assigned", formulation.snapshot.pins),
+        ("written", formulation.snapshot.written),
     ):
-        breaks["assigned"] = np.ones(len(joining), bool)  # It bars all alike, so it ranks nobody.
+        if (paper, question.replacing) in firm:
+            breaks[rule] = np.ones(len(joining), bool)
     parts = dict(
         zip(np.sort(ranked), role_context.blend.parts(joining[np.sort(ranked)]), strict=True)
     )
@@ -170,21 +172,6 @@ def _ruled_out_by_seniors(chairs: Formulation, run: Row, paper: str) -> Bools:
     snapshot = chairs.snapshot
     senior_of = lasting_seniors(snapshot.participants.committee, run.summary.get("seniors", {}))
     return np.array([bool(objection(snapshot, senior_of, (paper, c))) for c in chairs.column_of])
-
-
-def _must_stay(context: QueryContext, run: Row, snapshot: Snapshot, pair: PairIds) -> bool:
-    """Returns whether a swap on this run may not take the pair apart."""
-    if pair in snapshot.declines:
-        return False
-    if pair in snapshot.assigned:
-        return True
-    if not run.summary["settings"]["keep_proposed"]:
-        return False
-    paper, reviewer = pair
-    proposed = schema.proposed.select().filter_by(
-        conference_id=context.scope.conference, paper=paper, reviewer=reviewer
-    )
-    return context.tx.execute(proposed).first() is not None
 
 
 def _would_break(problem: Problem, pairs: Ints, joining: Ints) -> dict[str, Bools]:

@@ -10,6 +10,7 @@ from peerage.shared.api.progress import HowFar, OwedReview, PaperInNeed, Progres
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.seats import owed_reviews
 from peerage.shared.errors import BadInputError, ValidationReport, listed
 from peerage.shared.records import pairs, queries, reviews
 from peerage.shared.records.versions import SETTINGS, cached_until_changed
@@ -31,9 +32,8 @@ def progress(context: QueryContext, question: HowFar) -> Progress:
     chairs = by_paper(pair for pair in seated if base.seats[pair].role == "area_chair")
     reviewing = {pair for pair in seated if base.seats[pair].role == "reviewer"}
     seats = {pair for pair in reviewing if pair[0] in shown and not papers[pair[0]].is_closed}
-    owed = sorted(
-        seats - base.snapshot.reviewed, key=lambda p: (natural_key(p[1]), natural_key(p[0]))
-    )
+    owing = owed_reviews(base.seats, base.snapshot.states(base.seats), base.snapshot.participants)
+    owed = sorted(seats & owing, key=lambda p: (natural_key(p[1]), natural_key(p[0])))
     others = _emergency_reviewers(context, base, seated, owed) if owed else {}
 
     settings = queries.settings(tx, scope, {}).decisions
@@ -85,7 +85,7 @@ def _emergency_reviewers(
 ) -> dict[PairIds, list[str]]:
     """Returns for each late seat the best who have room, and whom the hard rules allow in it."""
     barred = base.lost.keys() | base.snapshot.reviewed.difference(seated)
-    barred |= assignments.taken_off(context.tx, base.run.id) if base.run else set()
+    barred |= base.history.taken_off
     scored = runs.latest(context.tx, context.scope.conference, Kind.SCORES)
     question = stand_ins.Seating(
         base.settings.model_dump_json(),

@@ -8,7 +8,6 @@ from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.sources import open_blend
 from peerage.shared.api.assignments import RunTable, Table
 from peerage.shared.errors import ValidationReport
-from peerage.shared.results import assignments
 from peerage.shared.runtime.rpc import QueryContext
 
 
@@ -21,7 +20,7 @@ def of_run(context: QueryContext, question: RunTable) -> Table:
             findings = integrity.find(formulation, blend, settings, formulation.numbered(seated))
             return Table(columns=integrity.COLUMNS, rows=integrity.rows(findings))
         problem = formulation.problem(settings, blend.scores())
-    barred = [*assignments.taken_off(context.tx, question.run), *base.lost]
+    barred = [*base.history.taken_off, *base.lost]
     formulation.forbid(problem.scores, barred, np.zeros(formulation.shape[1], bool), problem.kept)
     rows = alternates.table(formulation, problem, seated, settings.alternates)
     return Table(columns=alternates.COLUMNS, rows=[list(row) for row in rows])

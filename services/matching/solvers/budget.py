@@ -20,6 +20,7 @@ class Budget:
     seconds: float = 600
     gap: float = 1e-3  # A large problem is done when its bound is this near.
     seed: int = 0
+    wants_partial: bool = True  # Where none is complete, the best partial assignment is of use.
     ran_out: bool = False  # If so, the result depends on the machine's speed.
     started: float = field(default_factory=time.monotonic)
 

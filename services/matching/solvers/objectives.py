@@ -50,7 +50,7 @@ class Solved:
 
 
 def budget_of(settings: MatchingSettings) -> Budget:
-    return Budget(settings.time_limit, settings.gap, settings.seed)
+    return Budget(settings.time_limit, settings.gap, settings.seed or 0, settings.allow_shortfall)
 
 
 def best_total(problem: Problem, budget: Budget) -> Solved:

@@ -1,5 +1,7 @@
 """The objective `total`: the highest total under any mix of rules. The others start from it."""
 
+from dataclasses import replace
+
 from peerage.services.matching.solvers import flow, repair
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.problem import Problem, Solution, SolverResult
@@ -40,6 +42,9 @@ class Totals:
         relaxed = [self.under(name) for name in self._hard_quotas] or [self.under()]
         tightest = min(relaxed, key=lambda s: (-problem.missing(s.pairs), problem.value(s.pairs)))
         self.impossible = problem.missing(tightest.pairs) > 0
+        if self.impossible and not self._budget.wants_partial:
+            mended = repair.repaired(problem, tightest.pairs, self._budget.seed)
+            return replace(tightest, pairs=mended, proven=False)
         return self._search(problem, tightest)
 
     def under(self, *rule: str) -> Solution:
@@ -76,7 +81,9 @@ def by_auction(problem: Problem, budget: Budget, may_search: bool = True) -> Sol
 
     If it ends too far from its bound, the search goes on from there.
     """
-    if not budget.calls_for_auction(problem.scores.size) or _is_plainly_short(problem):
+    if not budget.calls_for_auction(problem.scores.size):
+        return None
+    if is_plainly_short(problem) or not problem.remaining(problem.kept)[0].any():
         return None
     from peerage.services.matching.solvers.auction import rounds
 
@@ -88,13 +95,10 @@ def by_auction(problem: Problem, budget: Budget, may_search: bool = True) -> Sol
     return Search(problem, outcome.solution, budget).run()
 
 
-def _is_plainly_short(problem: Problem) -> bool:
-    """Says whether counting shows that no assignment is complete, or nothing is left to fill.
-
-    An auction would find that out only slowly.
-    """
+def is_plainly_short(problem: Problem) -> bool:
+    """Says whether counting shows that no assignment is complete. A search would take long to."""
     seats, least, most = problem.remaining(problem.kept)
-    if not seats.any() or not least.sum() <= seats.sum() <= most.sum():
+    if not least.sum() <= seats.sum() <= most.sum():
         return True
     for quota in problem.quotas:
         if quota.width == 1 and quota.name in problem.hard_rules:

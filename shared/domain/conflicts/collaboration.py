@@ -64,7 +64,7 @@ class Collaborations:
             for name in self._names_of_others(paper):
                 for reviewer, is_certain in _members_among(self._directory.find(name)):
                     text = f"may be its author {name}, though no address of theirs is on the paper"
-                    self._case.add(paper, [reviewer], Evidence(False, text))
+                    self._case.add(paper, [reviewer], Evidence(False, text, is_of_authorship=True))
                     if is_certain and (paper, reviewer) not in cleared:
                         self._likely_papers[reviewer].append(paper)
 

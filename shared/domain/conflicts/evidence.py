@@ -19,6 +19,7 @@ class Evidence(NamedTuple):
     is_certain: bool
     text: str  # a sentence without its subject, who is the reviewer; or else the declared reason
     is_declared: bool = False
+    is_of_authorship: bool = False  # The reviewer may have written the paper.
 
     def sentence(self, reviewer: Member) -> str:
         return self.text if self.is_declared else f"{reviewer.name or reviewer.id} {self.text}"
@@ -72,6 +73,11 @@ class Conflicts:
     def avoided(self) -> dict[PairIds, Evidence]:
         """The pairs that are assigned only where no full assignment exists without them."""
         return self.suspected if self.policy == "avoid" else {}
+
+    @cached_property
+    def probable_authors(self) -> set[PairIds]:
+        """The avoided pairs that no match or refill assigns, even if the seat then stays open."""
+        return {pair for pair, evidence in self.avoided.items() if evidence.is_of_authorship}
 
     @cached_property
     def kept_apart(self) -> dict[PairIds, Evidence]:

@@ -7,18 +7,18 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 
 import sqlalchemy as sa
 
-from peerage.shared.api.assignments import PROBLEMS, PairProblem
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.results import Staleness
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.seats import PairProblem
 from peerage.shared.records import versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import scores
 from peerage.shared.results.findings import Finding, in_words
 from peerage.shared.results.freshness import decisions, exports, matching
 from peerage.shared.results.runs import Basis
-from peerage.shared.results.seating import MOST_RUNS_KEPT
+from peerage.shared.results.seating import MOST_RUNS_KEPT, problems_among
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Row, Tx
 from peerage.shared.storage.schema import current_assignments, runs
@@ -34,11 +34,7 @@ def stale(
 
 def problems(tx: Tx, scope: Scope, blobs: Blobs, run: str) -> dict[PairIds, PairProblem]:
     """Returns those of a run's pairs that no longer hold, each with the reason."""
-    return {
-        (finding.paper, finding.reviewer): PROBLEMS[PROBLEMS.index(finding.kind)]
-        for finding in findings(tx, scope, blobs, run)
-        if finding.kind in PROBLEMS
-    }
+    return problems_among(findings(tx, scope, blobs, run))
 
 
 def _records_and_runs(tx: Tx, scope: Scope) -> object:

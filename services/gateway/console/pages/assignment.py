@@ -30,7 +30,7 @@ from peerage.shared.api.assignments import Refill
 from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import listed
-from peerage.shared.records.kinds import REVIEWERS
+from peerage.shared.records.kinds import ASSIGNED, REVIEWERS
 from peerage.shared.results import assignments, runs
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
@@ -159,8 +159,13 @@ def refill(scope: ScopeDep, page: PageDep) -> Response:
 
 def drop_out(page: PageContext, scope: Scope, members: Sequence[str], request: Refill) -> Response:
     """Gives these members no more papers, and refills their seats if there is an assignment."""
-    no_load = {"min_load": 0, "max_load": 0}
-    changes = [Edit(kind=REVIEWERS.name, key={"id": name}, values=no_load) for name in members]
+    gone = {"dropped_out": True}
+    changes = [Edit(kind=REVIEWERS.name, key={"id": name}, values=gone) for name in members]
+    changes += [
+        Edit(kind=ASSIGNED.name, key={"paper": paper, "reviewer": name}, values=None)
+        for name in members
+        for paper in page.fields("unpin")
+    ]
     who = listed(map(editing.names(page, scope).person, members), 3)
     what = f"{who} {'has' if len(members) == 1 else 'have'} dropped out"
     with page.read() as tx:

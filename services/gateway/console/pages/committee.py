@@ -65,7 +65,7 @@ def show_reviewers(
     rows = [
         Listed(
             *(m.id, m.name or m.id, next(iter(m.addresses), ""), m.role, m.institution),
-            *(published.get(m.id, 0), loads[m.id], m.max_load),
+            *(published.get(m.id, 0), loads[m.id], m.limit),
         )
         for m in committee
         if role in ("", m.role) and (not group or group in map(fold, m.groups))
@@ -100,6 +100,12 @@ def change_reviewers(scope: ScopeDep, page: PageDep) -> Response:
     if action == "max_load":
         changes = [_edit(member, "max_load", value or None) for member in members]
         message = f"The most papers for {who} is {value or 'the usual number'} now."
+    elif action == "come_back":
+        changes = [
+            _edit(m, "dropped_out", False) if m.dropped_out else _edit(m, "max_load", None)
+            for m in members
+        ]
+        message = f"{who} can be given papers again."
     elif action in ("join", "leave") and value:
         changes = [_edit(m, "groups", _groups(m, value, joins=action == "join")) for m in members]
         message = f"{'Added to' if action == 'join' else 'Taken out of'} the group {value}: {who}."

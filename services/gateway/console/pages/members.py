@@ -82,7 +82,7 @@ def _duties(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
     troubled: set[str] = set()
     if chaired and current:
         viewer = Viewer(scope, permissions.screen_for(tx, caller, scope), page.context.blobs)
-        late.update(paper for paper, _ in panels.owed(tx, viewer, current))
+        late.update(paper for paper, _ in panels.owed(tx, viewer))
         troubled = {finding.paper for finding in panels.findings(tx, viewer, current)}
     papers = participants_of(tx, scope).papers if chaired else {}
     return {

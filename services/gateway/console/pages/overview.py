@@ -110,7 +110,7 @@ def _of_assignment(tx: Tx, viewer: Viewer, assignment: Any) -> Iterator[Task]:
     if faulty:
         what = f"{counted(len(faulty), 'panel')} with a broken rule or a suspected conflict."
         yield Task(what, "Mend the panels", "assignment#panels")
-    if owed := panels.owed(tx, viewer, current):
+    if owed := panels.owed(tx, viewer):
         late = counted(len({reviewer for _, reviewer in owed}), "reviewer")
         yield Task(f"{counted(len(owed), 'review')} owed by {late}.", "See who is late", "progress")
 

@@ -120,6 +120,7 @@ def _stored(
         "current": current.id if current else None,
         "panel": assignments.current_pairs(tx, scope.conference, paper=paper),
         "pinned": own(kinds.ASSIGNED),
+        "proposed": own(kinds.PROPOSED),
         "declines": own(kinds.DECLINES),
         "reviews": review_views.of_paper(tx, scope, paper),
         "meta_reviews": review_views.meta_reviews_of(tx, scope, paper),

@@ -30,12 +30,12 @@ ROUTERS = [router]
 _MOST_GROUPS = 30  # besides those that have a rule
 _FIELDS = (
     *("reviewers_per_paper", "min_load", "area_chairs_per_paper", "area_chair_min_load"),
-    *("objective", "max_probability", "spread", "seed", "forbid_rings", "cover_subjects"),
+    *("objective", "max_probability", "spread", "forbid_rings", "cover_subjects"),
     *("min_positive_bids", "reserve_share", "gap", "time_limit", "alternates"),
 )
 _OPTIONAL_FIELDS = (
     *("max_load", "area_chair_max_load", "senior_area_chair_max_load", "reserve_group"),
-    "min_paper_score",
+    *("min_paper_score", "seed"),
 )
 _TABLES = "group_max", "group_min", "soft", "bid_values"
 _CHECKBOXES = "no_mutual_reviewing", "allow_shortfall", "keep_proposed"
@@ -105,7 +105,8 @@ def _starting_point(tx: Tx, scope: Scope, start: str) -> MatchingSettings:
     elif start != "stored":
         run = assignments.find(tx, scope.conference, start)
     stored = queries.settings(tx, scope, {}).matching
-    return MatchingSettings.model_validate(run.summary["settings"]) if run else stored
+    # A new draw takes a new secret seed, unless the conference has its own.
+    return assignments.revised_settings(run, {"seed": stored.seed}) if run else stored
 
 
 def _sources(tx: Tx, scope: Scope) -> list[str]:

@@ -34,7 +34,6 @@ from peerage.shared.api.assignments import (
 from peerage.shared.api.records import Decline
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotCurrentError, NotFoundError, counted
-from peerage.shared.records import pairs
 from peerage.shared.records.kinds import DECLINES, PAPERS
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments, runs
@@ -53,6 +52,7 @@ _OBJECTIONS = {
     "apart": "is to be kept apart from somebody on this panel",
     "same_person": "may be the same person as somebody on this panel",
     "assigned": "cannot take the place of somebody who is pinned",
+    "written": "cannot take the place of somebody who has written their review",
     "senior_area_chair": "is under a senior who cannot take this paper",
 }
 
@@ -102,7 +102,6 @@ def swap(paper: PathId, scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: 
     with page.read() as tx:
         permissions.require_paper(tx, page.caller, scope, paper, change.remove, change.add)
         current, names = _run_with_panel_as_seen(tx, page, scope, paper), Names.of(tx, scope)
-        has_reviewed = (paper, change.remove) in pairs.reviewed(tx, scope)
     request = Swaps(swaps=[change], if_current=current, **page.filled("raise_need"))
     if change.add and not viewer.screen:
         _refuse_with_reasons(ask, request, names)
@@ -113,8 +112,7 @@ def swap(paper: PathId, scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: 
     else:
         what = f"{joining} joins paper {paper}" if joining else f"{leaving} leaves paper {paper}"
     undo = _undo_of_swap(page, scope, request, job.id, names)
-    told = f"{what}. The review by {leaving} stays, and counts." if has_reviewed else f"{what}."
-    then = page.telling(url(scope, "papers", paper) + "#panel", told, undo=undo)
+    then = page.telling(url(scope, "papers", paper) + "#panel", f"{what}.", undo=undo)
     return page.watch(job, then, what)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from peerage.client import BadInputError
-from peerage.services.matching.formulation import suspicions
+from peerage.services.matching.formulation import avoidance
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
 from tests.support.folders import scores_csv
@@ -55,7 +55,7 @@ def test_as_few_suspected_pairs_are_used_as_by_trying_every_assignment(seed):
     merits = (merit(range(5), columns) for columns in itertools.permutations(range(5)))
     best = max(each for each in merits if np.isfinite(each[1]))
     problem = Problem(scores, one, 0 * one, one)
-    solved = suspicions.with_fewest(problem, np.flatnonzero(is_suspected), Budget(10, 0, 0))
+    solved = avoidance.with_fewest(problem, np.flatnonzero(is_suspected), Budget(10, 0, 0))
     assert merit(*problem.split(solved.solution.pairs)) == pytest.approx(best, abs=1e-3)
 
 

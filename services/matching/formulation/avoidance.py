@@ -1,0 +1,125 @@
+"""Pairs that are assigned only where nothing else will do, and naming those that are."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.solvers import objectives
+from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers.objectives import Solved
+from peerage.services.matching.solvers.pairs import merged
+from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
+from peerage.shared.api.assignments import OpenSeats, Shortage
+from peerage.shared.domain import doubts
+from peerage.shared.domain.people import PairIds
+from peerage.shared.errors import ValidationReport, listed
+from peerage.shared.numerics.arrays import Ints
+
+_MOST_EXPLAINED = 20
+
+
+class Avoided(NamedTuple):
+    """Numbered pairs, from those that do most harm to those that do least."""
+
+    authors: Ints  # probable ones, whose seat stays open rather than go to them
+    suspected: Ints  # of any other conflict
+    unwilling: Ints  # by their own bid
+
+    def but(self, kept: Ints) -> "Avoided":
+        return Avoided(*(np.setdiff1d(own, kept) for own in self))
+
+
+def solve_avoiding(
+    problem: Problem,
+    avoided: Avoided,
+    budget: Budget,
+    solve: Callable[[Problem], Solved],
+    explain: Callable[[Solved], Shortage],
+) -> tuple[Solved, Shortage | None]:
+    """Solves with only those of the avoided pairs that are needed, and explains any shortage.
+
+    The others are forbidden in `problem.scores`, which `explain` reads too.
+    """
+    scores, avoided = problem.scores, avoided.but(problem.kept)
+    every = merged(*avoided)
+    held = scores.flat[every]
+    scores.flat[every] = FORBIDDEN
+    solved = solve(problem)
+    if not (solved.short and np.isfinite(held).any()):
+        return solved, explain(solved) if solved.short else None
+
+    scores.flat[every] = held
+    problem = _without_seats_of(problem, avoided.authors, budget)
+    shortage, is_optimal = None, True
+    for pairs in (own for own in (avoided.suspected, avoided.unwilling) if len(own)):
+        fewest = with_fewest(problem, pairs, budget)
+        shortage = shortage or (explain(fewest) if fewest.short else None)
+        needed = (fewest.solution.lottery or fewest.solution).pairs
+        scores.flat[np.setdiff1d(pairs, needed)] = FORBIDDEN
+        is_optimal &= fewest.optimal
+    solved = solve(problem)
+    solved.optimal &= is_optimal
+    return solved, shortage or (explain(solved) if solved.short else None)
+
+
+def _without_seats_of(problem: Problem, authors: Ints, budget: Budget) -> Problem:
+    """Forbids these pairs, and returns the problem without the seats that only they could fill."""
+    if not len(authors):
+        return problem
+    fewest = with_fewest(problem.with_only(*problem.rules), authors, budget)
+    problem.scores.flat[authors] = FORBIDDEN
+    if fewest.short:
+        return problem
+    seats, loads = problem.counts(np.intersect1d(authors, fewest.solution.pairs))
+    least = np.maximum(problem.min_load - loads, 0)
+    return replace(problem, demand=problem.demand - seats, min_load=least)
+
+
+def with_fewest(problem: Problem, avoided: Ints, budget: Budget) -> Solved:
+    """Returns the fullest assignment with the fewest `avoided` pairs, and then the best total."""
+    is_open = np.isfinite(problem.scores)
+    lowest = problem.scores.min(where=is_open, initial=0)
+    highest = problem.scores.max(where=is_open, initial=0)
+    # One avoided pair costs more than all the scores of an assignment can make up for.
+    scores = problem.scores / ((highest - lowest or 1) * (problem.demand.sum() + 1))
+    scores.flat[avoided] -= 1
+    return objectives.best_total(replace(problem.essentials(), scores=scores), budget)
+
+
+def ask_about_probable_authors(
+    snapshot: Snapshot, open_seats: Iterable[OpenSeats], report: ValidationReport
+) -> None:
+    """Asks about each probable author who could have taken a seat that was left open."""
+    committee, conflicts = snapshot.participants.committee, snapshot.conflicts
+    lacking = {(each.paper, each.role) for each in open_seats}
+    questions = (
+        f"A seat on paper {paper} stays open, as "
+        f"{conflicts.suspected[paper, name].sentence(committee[name])}. "
+        f"If {name} did not write it, clear the pair; otherwise add a reviewer. Then refill"
+        for paper, name in sorted(conflicts.probable_authors if lacking else ())
+        if (paper, committee[name].role) in lacking
+    )
+    report.warn_of_some(questions, "seats stay open rather than go to a probable author")
+
+
+def warn(snapshot: Snapshot, assigned: Iterable[PairIds], report: ValidationReport) -> None:
+    """Names each suspected pair that is assigned, and says how far conflicts could be checked."""
+    committee = {member.id: member for member in snapshot.committee}
+    conflicts = snapshot.conflicts
+    suspected = [pair for pair in assigned if pair in conflicts.suspected]
+    for paper, reviewer in suspected[:_MOST_EXPLAINED]:
+        evidence = conflicts.suspected[paper, reviewer].sentence(committee[reviewer])
+        report.warn(
+            f"{reviewer} is assigned to paper {paper} despite a suspected conflict: {evidence}. "
+            "Confirm it or clear it"
+        )
+    if rest := [f"{r} on paper {paper}" for paper, r in suspected[_MOST_EXPLAINED:]]:
+        report.warn(f"Also assigned despite a suspected conflict: {listed(rest, len(rest))}")
+    duplicates = doubts.suspected_duplicates(snapshot.committee)
+    report.warn_of_some(duplicates, "groups of reviewers may be the same person")
+    report.warn_of_some(doubts.doubled_entries(snapshot.committee), "people are listed twice")
+    for note in conflicts.notes:
+        report.warn(note)

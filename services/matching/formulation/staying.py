@@ -1,0 +1,99 @@
+"""The seats that a match or a refill keeps, before it fills the open ones."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from math import inf
+
+import numpy as np
+
+from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.shared.api.records import ROLES
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.domain.people import PairIds, by_paper
+from peerage.shared.domain.seats import Seat, SeatHistory, Seats
+from peerage.shared.errors import Place, ValidationReport, counted, shown
+
+_PINS = Place("assigned")
+
+
+def seats_that_stay(
+    snapshot: Snapshot, settings: MatchingSettings, earlier: Seats, history: SeatHistory
+) -> set[PairIds]:
+    """Returns the `earlier` seats that hold, plus pins, written reviews and the platform's."""
+    committee = snapshot.participants.committee
+    arriving = snapshot.platform_seats(history) - earlier.keys()
+    joining = {
+        pair
+        for pair in snapshot.pins | snapshot.written | arriving
+        if pair not in earlier or earlier[pair].role != committee[pair[1]].role
+    }
+    seats = {**earlier, **{pair: Seat(committee[pair[1]].role, -inf) for pair in joining}}
+    staying = seats.keys() - snapshot.problems(seats).keys()
+    # A senior who joins has no area chair under them yet.
+    staying |= {pair for pair in joining if seats[pair].role == SENIOR}
+    displaced = _displaced(snapshot, settings, {p: seats[p] for p in staying}, arriving, history)
+    return staying - set(displaced)
+
+
+def _displaced(
+    snapshot: Snapshot,
+    settings: MatchingSettings,
+    seats: Seats,
+    arriving: Collection[PairIds],
+    history: SeatHistory,
+) -> Iterator[PairIds]:
+    """Yields the chosen seats that the platform has given to somebody else, the weakest first."""
+    newcomers = Counter((pair[0], seats[pair].role) for pair in arriving if pair in seats)
+    panels = by_paper(seats if newcomers else ())
+    for (paper, role), count in newcomers.items():
+        panel = [(paper, name) for name in panels[paper] if seats[paper, name].role == role]
+        own = snapshot.participants.papers[paper].reviewers_needed
+        needed = {
+            "reviewer": settings.reviewers_per_paper if own is None else own,
+            "area_chair": settings.area_chairs_per_paper,
+        }.get(role, len(panel))
+        chosen = [
+            pair
+            for pair in panel
+            if snapshot.origin(pair, history) == "chosen" and pair not in snapshot.reviewed
+        ]
+        excess = min(count, max(len(panel) - needed, 0))
+        yield from sorted(chosen, key=lambda pair: (seats[pair].score, pair))[:excess]
+
+
+def require_room_for_pins(snapshot: Snapshot, settings: MatchingSettings) -> None:
+    """Refuses pins that alone are more than a paper needs, or than a member may have."""
+    report, pins = ValidationReport(), snapshot.pins - snapshot.reviewed
+    for formulation in (Formulation(snapshot, role) for role in ROLES if pins):
+        if len(formulation.numbered(pins)):
+            _check_counts(formulation, settings, pins, report)
+    report.raise_faults()
+
+
+def _check_counts(
+    formulation: Formulation,
+    settings: MatchingSettings,
+    kept: Collection[PairIds],
+    report: ValidationReport,
+) -> None:
+    problem = formulation.problem(settings, kept=kept)
+    panel, load = problem.counts(problem.kept)
+    demand = "its reviewers_needed" if formulation.role == "reviewer" else "area_chairs_per_paper"
+    for row in np.flatnonzero(panel > problem.demand).tolist():
+        paper = formulation.papers[row].id
+        report.fault(
+            _PINS,
+            "paper",
+            f"{shown(paper)} must keep {counted(panel[row], formulation.noun)} "
+            f"but needs {problem.demand[row]}; raise {demand}",
+        )
+    for column in np.flatnonzero(load > problem.max_load).tolist():
+        member = formulation.members[column].id
+        report.fault(
+            _PINS,
+            "reviewer",
+            f"{shown(member)} must keep {counted(load[column], 'paper')} but "
+            f"may have {problem.max_load[column]}; raise their max_load, or record a decline",
+        )

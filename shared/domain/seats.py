@@ -1,0 +1,173 @@
+"""The one model of seats: where each came from, what state it is in, and which must stay.
+
+Pages, matches, refills, exports, progress and decisions all ask here.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from peerage.shared.domain import hierarchy
+from peerage.shared.domain.conflicts.evidence import Conflicts
+from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.domain.people import PairIds, Participants
+
+Origin = Literal["chosen", "swapped", "pinned", "platform"]
+State = Literal["owed", "written", "declined", "lost"]
+# Why a seat is declined or lost.
+PairProblem = Literal["conflict", "declined", "dropped_out", "removed", "withdrawn"]
+
+
+class Seat(NamedTuple):
+    role: str
+    score: float
+    position: int = 0
+    senior: str = ""  # an area chair's
+
+
+Seats = Mapping[PairIds, Seat]
+
+
+@dataclass(frozen=True)
+class SeatHistory:
+    """What was done on the way to an assignment, which its seats alone do not show."""
+
+    swapped_in: set[PairIds] = field(default_factory=set)
+    taken_off: set[PairIds] = field(default_factory=set)  # by hand
+    freed: set[PairIds] = field(default_factory=set)  # the platform's seats that it gave up
+
+
+@dataclass(frozen=True)
+class SeatRecords:
+    """Today's records, as far as they say who may sit where."""
+
+    participants: Participants
+    withdrawn: frozenset[str]
+    conflicts: Conflicts
+    declines: set[PairIds]
+    assigned: set[PairIds]  # as assigned.csv has them; `pins` are those that hold
+    proposed: set[PairIds]  # the platform's seats, unless the chair has asked to replace them
+    reviewed: set[PairIds]
+
+    def origin(self, pair: PairIds, history: SeatHistory) -> Origin:
+        if pair in self.pins:
+            return "pinned"
+        if pair in self.proposed:
+            return "platform"
+        return "swapped" if pair in history.swapped_in else "chosen"
+
+    def states(self, seats: Seats) -> dict[PairIds, State]:
+        return states(seats, self.problems(seats), self.reviewed)
+
+    def problems(self, seats: Seats) -> dict[PairIds, PairProblem]:
+        """Returns the seats that are declined or lost, each with the reason.
+
+        Only a conflict takes a seat whose review is written, and no load takes a pinned one.
+        """
+        papers, committee = self.participants.papers, self.participants.committee
+        barred = self.conflicts.barred
+        lost: dict[PairIds, PairProblem] = {}
+        held = defaultdict(list)
+        for pair, seat in seats.items():
+            paper, reviewer = pair
+            member = committee.get(reviewer)
+            if paper not in papers:
+                lost[pair] = "withdrawn" if paper in self.withdrawn else "removed"
+            elif member is None or member.role != seat.role:
+                lost[pair] = "removed"
+            elif pair in barred:
+                lost[pair] = "conflict"
+            elif pair in self.declines and pair not in self.reviewed:
+                lost[pair] = "declined"
+            elif member.limit is not None and seat.role != SENIOR:
+                held[reviewer].append(pair)
+        # The conference's own limit moves with the number of papers, and takes nobody's seat.
+        for reviewer, own in held.items():
+            if (excess := len(own) - (committee[reviewer].limit or 0)) > 0:
+                free = [pair for pair in own if not self.is_firm(pair)]
+                weakest = sorted(free, key=lambda pair: (seats[pair].score, pair))[:excess]
+                lost |= dict.fromkeys(weakest, "dropped_out")
+        return self._lost_through_seniors(seats) | lost if self.has_seniors else lost
+
+    def is_firm(self, pair: PairIds) -> bool:
+        """Returns whether a seat is pinned or has its review written, so that no swap frees it."""
+        return pair in self.reviewed or pair in self.pins
+
+    @cached_property
+    def pins(self) -> set[PairIds]:
+        """The pinned pairs, but for those that a later conflict, decline or dropout has freed."""
+        return {pair for pair in self.assigned if self._may_sit(pair)}
+
+    @cached_property
+    def written(self) -> set[PairIds]:
+        """The pairs that have a seat in every assignment, as their review is written."""
+        papers, barred = self.participants.papers, self.conflicts.barred
+        return {pair for pair in self.reviewed if pair[0] in papers and pair not in barred}
+
+    def platform_seats(self, history: SeatHistory) -> set[PairIds]:
+        """Returns the platform's seats that nothing has freed."""
+        kept = self.proposed - history.freed - history.taken_off
+        committee, barred = self.participants.committee, self.conflicts.barred
+        outgoing = hierarchy.outgoing_seniors(committee, kept, barred) if self.has_seniors else ()
+        return {pair for pair in kept.difference(outgoing) if self._may_sit(pair)}
+
+    def _may_sit(self, pair: PairIds) -> bool:
+        return (
+            pair[0] in self.participants.papers
+            and self.participants.committee[pair[1]].limit != 0
+            and pair not in self.declines
+            and pair not in self.conflicts.barred
+        )
+
+    @cached_property
+    def has_seniors(self) -> bool:
+        return any(member.role == SENIOR for member in self.participants.committee.values())
+
+    @cached_property
+    def fixed_seniors(self) -> dict[str, str]:
+        return hierarchy.fixed_seniors(self.participants.committee.values())
+
+    def _lost_through_seniors(self, seats: Seats) -> dict[PairIds, PairProblem]:
+        """Returns seniors' seats with no area chair under them, and those under a conflict."""
+        senior_of = {chair: seat.senior for (_, chair), seat in seats.items() if seat.senior}
+        broken = hierarchy.broken_links(self.participants.committee, senior_of)
+        lost: dict[PairIds, PairProblem] = {
+            pair: "removed" for pair, seat in seats.items() if seat.role == SENIOR
+        }
+        for pair in (pair for pair, seat in seats.items() if seat.role == "area_chair"):
+            paper, chair = pair
+            above = paper, senior_of.get(chair, "")
+            if chair not in broken:
+                lost.pop(above, None)
+            elif above in lost:
+                lost[above] = broken[chair]
+            senior = self.fixed_seniors.get(chair, "" if chair in broken else above[1])
+            if (paper, senior) in self.conflicts.barred and not self.is_firm(pair):
+                lost[pair] = "conflict"
+        return lost
+
+
+def states(
+    seats: Seats, problems: Mapping[PairIds, PairProblem], reviewed: Collection[PairIds]
+) -> dict[PairIds, State]:
+    def state(pair: PairIds) -> State:
+        if problem := problems.get(pair):
+            return "declined" if problem == "declined" else "lost"
+        return "written" if pair in reviewed else "owed"
+
+    return {pair: state(pair) for pair in seats}
+
+
+def owed_reviews(
+    seats: Seats, state_of: Mapping[PairIds, State], participants: Participants
+) -> set[PairIds]:
+    """Returns the reviewers' seats that owe a review. A paper rejected early needs none."""
+    return {
+        pair
+        for pair, state in state_of.items()
+        if state == "owed"
+        and seats[pair].role == "reviewer"
+        and not participants.papers[pair[0]].is_closed
+    }

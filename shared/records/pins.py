@@ -1,0 +1,74 @@
+"""Refusing a change that contradicts a pin, at the moment when it is made."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.domain.people import Member, PairIds, by_paper
+from peerage.shared.errors import Place, counted, listed, shown
+from peerage.shared.records import pairs
+from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records.kinds import ASSIGNED, REVIEWERS
+from peerage.shared.records.participants import participants_of
+from peerage.shared.records.row_changes import RowChanges
+from peerage.shared.storage.database import Tx
+
+
+def refuse_contradictions(
+    tx: Tx, batch: RecordBatch, written: list[tuple[str, RowChanges]]
+) -> None:
+    """Raises BadInputError if a batch, once written, has made a pin that cannot hold.
+
+    A conflict or a decline that comes later is never refused: it frees the seat.
+    """
+    new_pins, limited = set[PairIds](), set[str]()
+    for kind, rows in written:
+        if kind == ASSIGNED.name:
+            new_pins |= {(key[0], key[1]) for key in rows.after.keys() - rows.before.keys()}
+        elif kind == REVIEWERS.name:
+            limited.update(_with_another_limit(rows))
+    if not new_pins and not (limited and pairs.assigned(tx, batch.scope)):
+        return
+    participants, barred = participants_of(tx, batch.scope), conflicts_of(tx, batch.scope).barred
+    reviewed = pairs.reviewed(tx, batch.scope)
+    declined = pairs.declines(tx, batch.scope) - reviewed
+    for pair in sorted(new_pins & batch.entries[ASSIGNED].keys()):
+        place = batch.entries[ASSIGNED][pair].place
+        pinning = f"{shown(pair[1])} cannot be pinned to paper {shown(pair[0])}"
+        if evidence := barred.get(pair):
+            why = f"they are in conflict with it ({evidence.text})"
+            batch.report.fault(place, None, f"{pinning}, as {why}: remove the pin or the conflict")
+        elif pair in declined:
+            why = "they have declined it"
+            batch.report.fault(place, None, f"{pinning}, as {why}: remove the pin or the decline")
+
+    shown_papers = participants.papers.keys() - batch.hidden
+    holding = {pair for pair in pairs.assigned(tx, batch.scope) if pair[0] in shown_papers}
+    holding -= barred.keys() | declined
+    written_pins = Counter(reviewer for _, reviewer in holding & reviewed)
+    owed_papers = by_paper((reviewer, paper) for paper, reviewer in holding - reviewed)
+    for name in sorted(owed_papers.keys() & {*limited, *(reviewer for _, reviewer in new_pins)}):
+        member, entry = participants.committee[name], batch.entries[REVIEWERS].get((name,))
+        if fault := _over_limit(member, owed_papers[name], written_pins[name]):
+            batch.report.fault(entry.place if entry else Place(), None, fault)
+    batch.report.raise_faults()
+
+
+def _with_another_limit(rows: RowChanges) -> Iterator[str]:
+    for key, row in rows.after.items():
+        before = rows.before.get(key, row)
+        if any(row[field] != before[field] for field in ("dropped_out", "max_load")):
+            yield key[0]
+
+
+def _over_limit(member: Member, papers: Collection[str], written: int) -> str | None:
+    """Says why a member cannot have these pinned papers beside those that they have reviewed."""
+    limit = member.limit
+    if limit is None or len(papers) + written <= limit or (limit and member.role == SENIOR):
+        return None
+    state = "dropped out" if member.dropped_out else f"limited to {counted(limit, 'paper')}"
+    return (
+        f"{shown(member.id)} cannot be both {state} and pinned to paper {listed(papers)}: "
+        "remove the pin, or record a decline of that paper"
+    )
