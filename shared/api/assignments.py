@@ -137,6 +137,9 @@ class AssignmentSummary(BaseModel):
     time_limit_hit: bool = Field(False, description="If so, another run may differ.")
     shortage: Shortage | None = None
     open_seats: list[OpenSeats] = []
+    held_back: dict[str, str] = Field(
+        {}, description="By paper: why its panel goes to no platform until a chair has settled it."
+    )
     base: str | None = Field(None, description="The run that this one revises.")
     changes: list[Change] = Field([], description="Since `base`, in every role.")
 

@@ -87,13 +87,17 @@ class SeatRecords:
         for reviewer, own in held.items():
             if (excess := len(own) - (committee[reviewer].limit or 0)) > 0:
                 free = [pair for pair in own if not self.is_firm(pair)]
-                weakest = sorted(free, key=lambda pair: (seats[pair].score, pair))[:excess]
-                lost |= dict.fromkeys(weakest, "dropped_out")
+                free.sort(key=lambda pair: (pair in self.proposed, seats[pair].score, pair))
+                lost |= dict.fromkeys(free[:excess], "dropped_out")
         return self._lost_through_seniors(seats) | lost if self.has_seniors else lost
 
     def is_firm(self, pair: PairIds) -> bool:
         """Returns whether a seat is pinned or has its review written, so that no swap frees it."""
         return pair in self.reviewed or pair in self.pins
+
+    def is_settled(self, pair: PairIds) -> bool:
+        """Returns whether a seat is firm or the platform's, so that others give way to it."""
+        return self.is_firm(pair) or pair in self.proposed
 
     @cached_property
     def pins(self) -> set[PairIds]:
@@ -144,7 +148,7 @@ class SeatRecords:
             elif above in lost:
                 lost[above] = broken[chair]
             senior = self.fixed_seniors.get(chair, "" if chair in broken else above[1])
-            if (paper, senior) in self.conflicts.barred and not self.is_firm(pair):
+            if (paper, senior) in self.conflicts.barred and not self.is_settled(pair):
                 lost[pair] = "conflict"
         return lost
 

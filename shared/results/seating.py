@@ -13,6 +13,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates, hierarchy, panel_rules
 from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import CoupleIds, PairIds, by_paper
 from peerage.shared.domain.scope import Scope
@@ -25,7 +26,7 @@ from peerage.shared.domain.seats import (
     owed_reviews,
     states,
 )
-from peerage.shared.errors import counted
+from peerage.shared.errors import counted, listed
 from peerage.shared.records import pairs
 from peerage.shared.records.conflicts import CONFLICT_KINDS, apart_of, coauthors_of, conflicts_of
 from peerage.shared.records.participants import authors_of, participants_of, withdrawn_papers
@@ -40,6 +41,8 @@ from peerage.shared.storage.database import Row, Tx, rows_in
 _KINDS_BUT_REVIEWS = *CONFLICT_KINDS, "declines", "assigned", "proposed"
 KINDS = *_KINDS_BUT_REVIEWS, "reviews", "meta_reviews"
 MOST_RUNS_KEPT = 256
+
+HeldBack = dict[str, str]  # by paper: what is wrong with its panel
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,28 @@ class Standing(SeatRecords):
             *self._open_seats(left, settings),
             *self._without_senior(left),
             *(Finding("missing_pair", *pair) for pair in missing),
-            *self.broken_rules(left, settings),
+            *self._broken_rules(left, settings),
             *(Finding("suspected_conflict", *pair) for pair in suspected),
         ]
 
-    def broken_rules(self, seats: Seats, settings: MatchingSettings) -> list[Finding]:
+    def held_back(self, seats: Seats, settings: MatchingSettings, history: SeatHistory) -> HeldBack:
+        """Returns the papers whose panel may not go to a platform until a chair has settled it.
+
+        A chair has accepted a breach that is only among pins, written reviews or the platform's.
+        """
+        lost = self.problems(seats)
+        left = {pair: seat for pair, seat in seats.items() if pair not in lost}
+        held = {}
+        if broken := set(self._broken_rules(left, settings)):
+            settled = {p: s for p, s in left.items() if self.is_settled(p)}
+            for finding in sorted(broken.difference(self._broken_rules(settled, settings))):
+                held[finding.paper] = " ".join(filter(None, [finding.reviewer, finding.detail]))
+        for pair in sorted(left.keys() & self.conflicts.probable_authors - self.reviewed):
+            if self.origin(pair, history) == "chosen":
+                held[pair[0]] = f"has {pair[1]}, who may be its author"
+        return held
+
+    def _broken_rules(self, seats: Seats, settings: MatchingSettings) -> list[Finding]:
         """Returns the firm rules on who may sit together that these seats break."""
         return [
             *self._over_quotas(seats, settings),
@@ -189,6 +209,14 @@ def _seats_at_risk(tx: Tx, scope: Scope, run: str) -> frozenset[PairIds]:
     )
     declined = seats.keys() & pairs.declines(tx, scope)
     return frozenset(declined.union(under_conflict, (pair for pair in seats if pair[1] in over)))
+
+
+def held_back_in_words(held: HeldBack) -> str:
+    panels = (f"paper {paper} {held[paper]}" for paper in sorted(held, key=natural_key))
+    return (
+        f"These panels do not go to the platform: {listed(panels, 1000)}. Swap somebody out, or "
+        "pin the reviewers to accept the panel"
+    )
 
 
 def problems_among(findings: Iterable[Finding]) -> dict[PairIds, PairProblem]:

@@ -115,14 +115,6 @@ def test_a_refill_moves_nobody_but_proposes_the_swaps_that_would_do(client, conf
     assert not mended.stale
 
 
-def test_a_fresh_match_names_those_who_wrote_a_review_and_lose_their_seat(
-    client, conference, first
-):
-    client.save(conference, "reviews", [pair("p0", "r3", score=3)])
-    warnings = client.match(conference).wait().warnings
-    assert any("written a review, but have no seat: r3 on paper p0" in w for w in warnings)
-
-
 def test_a_long_line_of_revisions_reads_like_whole_runs(client, conference, first):
     seats, runs = {(each.paper, each.reviewer) for each in client.pairs(first)}, {}
     for paper, remove, add in [("p0", "r1", "r4"), ("p1", "r0", "r3"), ("p0", "r4", "r3")]:

@@ -114,7 +114,7 @@ def test_a_review_that_was_erased_is_not_cleared(
     export = client.export(conference, "hotcrp", changes_since=sent.id).wait()
     unwritten = ("p0", "r1@u1.example") if kind == "papers" else ("p1", "r0@u0.example")
     assert seats(client, export) == [(unwritten[0], "clearreview", unwritten[1])]
-    is_still_seated = (how, kind) == ("sync", "reviewers")
+    is_still_seated = kind == "reviewers"  # They retire, and their written review keeps its seat.
     assert ("on the platform: r0 on paper p0" in str(export.warnings)) != is_still_seated
 
 

@@ -12,7 +12,9 @@ from tests.change.conftest import changes, pair, stale
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     sample = synthetic.generate(40, 60, area_chairs=0, publications=4)
-    return sample.write(tmp_path_factory.mktemp("sample"))
+    folder = sample.write(tmp_path_factory.mktemp("sample"))
+    (folder / "reviews.csv").unlink()  # They would keep their seats.
+    return folder
 
 
 @pytest.fixture

@@ -132,7 +132,7 @@ def test_a_share_of_the_capacity_is_kept_for_refills(client, conference, upload)
     assert run.loads == {0: 1, 2: 1, 3: 2}
     run = client.refill(conference, dropouts=["r2"]).wait()
     assert run.loads == {0: 2, 4: 2}
-    client.save(conference, "reviewers", [{"id": "r2", "max_load": None}])
+    client.save(conference, "reviewers", [{"id": "r2", "dropped_out": False}])
     run = client.match(conference, reviewers_per_paper=1, max_load=4, reserve_share=0.6).wait()
     assert "lower reserve_share to 0.5" in run.shortage.explanation
 

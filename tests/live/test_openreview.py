@@ -64,8 +64,14 @@ def test_from_the_first_pull_to_the_decisions(site, chair, capsys):
     chair.pull()
     refilled = {pair for pair in chair.stage("match", "--since", chair.out) if "Member" in pair[1]}
     assert ours - refilled == {(gone["head"], gone["tail"])}
+    [(paper, successor)] = refilled - ours
+    with pytest.raises(BadInputError, match="would replace all") as refusal:
+        chair.push()
+    [step] = refusal.value.faults
+    assert all(word in step.message for word in ("add", paper, successor))
+    assert (len(site.configurations), len(proposed)) == (3, 8)
+    site.add_edge("Assignment", paper, successor)
     chair.push()
-    site.deploy()
     assert site.held() == sorted(refilled)
 
     for paper, person in site.held():

@@ -151,6 +151,9 @@ def _assignment(tx: Tx, run: Row, screen: Screen) -> Summary:
         "worst_paper": min(sums.values(), default=None),
         "shortage": whole["shortage"] and _shortage(whole["shortage"], screen),
         "open_seats": _of_open_papers(whole["open_seats"], screen),
+        "held_back": {
+            p: why for p, why in whole.get("held_back", {}).items() if p not in screen.hidden
+        },
         "changes": _of_open_papers(whole["changes"], screen),
         "papers": whole["papers"],
         "pairs": len(reviews),

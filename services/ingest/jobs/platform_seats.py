@@ -1,4 +1,4 @@
-"""The seats that a platform has already, which a changes-only export starts from."""
+"""The seats that a platform has already: its own, and those that earlier exports gave it."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError
-from peerage.shared.records import pairs, queries
+from peerage.shared.records import pairs, queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments, runs
 from peerage.shared.results.freshness.exports import sent_seats
@@ -67,6 +67,27 @@ def held(
         sent = sent_seats(blobs, of_run[-1]) if of_run else []
         address_of = {**address_of, **{name: address for _, name, _, address in sent if address}}
     return {PlatformSeat(*seat, address_of.get(seat[1], "")) for seat in seats}
+
+
+def possibly_held(tx: Tx, scope: Scope, blobs: Blobs, platform: str) -> set[PlatformSeat]:
+    """Returns every seat that earlier exports may have left on the platform.
+
+    Nobody tells us which of them were uploaded. So all count that were made since the platform
+    last listed other seats, and the one before those.
+    """
+    listing, seats = versions.current(tx, scope).get(PROPOSED), set[PlatformSeat]()
+    for export in tx.execute(runs.of_kind(scope.conference, Kind.EXPORT)).all():
+        if export.summary["platform"] == platform and (sent := sent_seats(blobs, export)):
+            seats.update(PlatformSeat(*seat) for seat in sent)
+            if (Basis.of(export).versions or {}).get(PROPOSED) != listing:
+                break
+    return seats
+
+
+def listed_since(tx: Tx, scope: Scope, export: str) -> bool:
+    """Says whether the platform has listed other seats since an export."""
+    row = tx.execute(runs.of_kind(scope.conference, Kind.EXPORT).filter_by(id=export)).first()
+    return row is not None and not Basis.of(row).has_read(versions.current(tx, scope), [PROPOSED])
 
 
 def _proposed(tx: Tx, scope: Scope) -> set[tuple[str, str, str]]:

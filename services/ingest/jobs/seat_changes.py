@@ -1,54 +1,68 @@
-"""What a platform has to add and remove, to have exactly an assignment."""
+"""Which seats may leave for a platform, and which it has to remove, to have exactly our panels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from peerage.services.ingest.jobs import platform_seats
-from peerage.services.ingest.jobs.platform_seats import PlatformSeat
+from peerage.services.ingest.jobs.platform_seats import PROPOSED, PlatformSeat
 from peerage.services.ingest.platforms import goes_by_address, takes_removals, takes_seniors
 from peerage.services.ingest.platforms.outcome import Outcome
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import natural_key
-from peerage.shared.domain.people import PairIds, Participants
-from peerage.shared.errors import ValidationReport, counted, listed
+from peerage.shared.domain.people import Member, PairIds, Participants
+from peerage.shared.errors import ValidationReport, listed
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
+from peerage.shared.results import assignments, seating
 from peerage.shared.runtime.jobs.work import Work
-from peerage.shared.storage.database import Tx
+from peerage.shared.storage.database import Row, Tx
 
 MOST_NAMED = 1000
 
 
 def to_send(
-    tx: Tx, work: Work, request: ExportRequest, whole: Outcome, screen: Screen
+    tx: Tx, work: Work, request: ExportRequest, run: Row, whole: Outcome, screen: Screen
 ) -> tuple[Outcome, set[PlatformSeat]]:
     """Returns what to send for the platform to have the outcome, and the seats it then has.
 
-    Without `changes_since` that is every pair, and the removal of the platform's own other ones.
+    Without `changes_since` that is every pair, and the removal of any other that it may have.
     """
+    report, scope, since = whole.findings, work.scope, request.changes_since
+    settings = assignments.revised_settings(run, {})
+    today, history = seating.standing(tx, scope, settings), assignments.history(tx, run.id)
     address_of = whole.addresses if goes_by_address(request.platform) else {}
     wanted = {
         PlatformSeat(pair.paper, pair.reviewer, pair.role, address_of.get(pair.reviewer, "")): pair
         for pair in whole.pairs
     }
-    since = request.changes_since or platform_seats.PROPOSED
-    held = platform_seats.held(tx, work.scope, work.blobs, since, request.platform, address_of)
-    if not takes_seniors(request.platform):
-        held = {seat for seat in held if seat.role != SENIOR}
-    unwanted = {seat for seat in held - wanted.keys() if seat.paper not in screen.hidden}
-    if request.changes_since is None:
-        unwanted = _of_what_was_assigned(unwanted, wanted, participants_of(tx, work.scope))
-    reviewed = platform_seats.written(tx, work.scope)
+    source = since or PROPOSED
+    held = platform_seats.held(tx, scope, work.blobs, source, request.platform, address_of)
+    removable = _removable(tx, work, request, held, wanted, address_of)
+    # A seat that the platform has gained since the run stays, and the next refill takes it in.
+    gained = today.platform_seats(history) - seating.seats_of(tx, scope, run.id).keys()
+    unwanted = {
+        seat
+        for seat in removable - wanted.keys()
+        if seat.paper not in screen.hidden
+        and seat[:2] not in gained
+        and (seat.role != SENIOR or takes_seniors(request.platform))
+    }
+    reviewed = platform_seats.written(tx, scope)
     written = {seat for seat in unwanted if seat[:2] in reviewed}
-    doubled = _doubled(wanted.keys() - held, written, whole.findings)
-    _warn_of_large_panels(written - set(doubled.values()), wanted, whole.findings)
-    removed, added = unwanted - written, wanted.keys() - held - doubled.keys()
-    sent = set(added) if request.changes_since else wanted.keys() - doubled.keys()
-    if request.changes_since is None and takes_removals(request.platform):
-        sent -= _finished(sent, reviewed, participants_of(tx, work.scope), whole.findings)
-    _warn_of_shared_addresses(wanted, participants_of(tx, work.scope), whole.findings)
+    doubled = _doubled(wanted.keys() - held, written, report)
+    _warn_of_large_panels(written - set(doubled.values()), wanted, report)
+
+    unsettled = today.held_back(seating.seats_of(tx, scope, run.id), settings, history)
+    if unsettled := {p: why for p, why in unsettled.items() if p not in screen.hidden}:
+        report.warn_first(seating.held_back_in_words(unsettled))
+    sendable = {seat for seat in wanted.keys() - doubled.keys() if seat.paper not in unsettled}
+    sendable -= _under_shared_addresses(sendable, today.participants, report)
+    removed, added = unwanted - written, sendable - held
+    sent = added if since else sendable
+    if since is None and takes_removals(request.platform):
+        sent = sent - _finished(sent, reviewed, today.participants)
     changes = replace(
         whole,
         pairs=[pair for seat, pair in wanted.items() if seat in sent],
@@ -63,50 +77,60 @@ def named(pairs: Collection[PairIds]) -> str:
     return listed((f"{reviewer} on paper {paper}" for paper, reviewer in pairs), MOST_NAMED)
 
 
-def _of_what_was_assigned(
-    seats: set[PlatformSeat], wanted: Collection[PlatformSeat], participants: Participants
+def _removable(
+    tx: Tx,
+    work: Work,
+    request: ExportRequest,
+    held: set[PlatformSeat],
+    wanted: Collection[PlatformSeat],
+    address_of: Mapping[str, str],
 ) -> set[PlatformSeat]:
-    """Leaves alone the roles that were not assigned, and the papers that get no reviewers."""
+    """Returns the seats that the platform may have, and that are ours to remove.
+
+    Of its own seats, those in a role that was not assigned are left alone, and those of papers
+    that get no reviewers.
+    """
+    scope, platform, since = work.scope, request.platform, request.changes_since
+    if since and not platform_seats.listed_since(tx, scope, since):
+        return held
+    ours = held if since else platform_seats.possibly_held(tx, scope, work.blobs, platform)
+    its_own = platform_seats.held(tx, scope, work.blobs, PROPOSED, platform, address_of)
     roles = {seat.role for seat in wanted}
-    papers = {name for name, paper in participants.papers.items() if not paper.is_closed}
-    return {seat for seat in seats if seat.role in roles and seat.paper in papers}
+    papers = {p.id for p in participants_of(tx, scope).papers.values() if not p.is_closed}
+    return ours | {seat for seat in its_own if seat.role in roles and seat.paper in papers}
 
 
 def _finished(
-    seats: set[PlatformSeat],
-    reviewed: Collection[PairIds],
-    participants: Participants,
-    report: ValidationReport,
+    seats: set[PlatformSeat], reviewed: Collection[PairIds], participants: Participants
 ) -> set[PlatformSeat]:
     """Returns the written reviews of outsiders, and those of papers that were rejected early.
 
     A platform whose upload only adds has them already, and takes no outsider as a member.
     """
-    outsiders = {name for name, member in participants.committee.items() if member.max_load == 0}
+    outsiders = {name for name, member in participants.committee.items() if member.limit == 0}
     closed = {name for name, paper in participants.papers.items() if paper.is_closed}
-    finished = {
+    return {
         s for s in seats if s[:2] in reviewed and (s.reviewer in outsiders or s.paper in closed)
     }
-    if finished:
-        report.warn(
-            f"Not sent again, as the platform has the review: {counted(len(finished), 'seat')} on "
-            "papers that were rejected early, or of people who take no papers"
-        )
-    return finished
 
 
-def _warn_of_shared_addresses(
+def _under_shared_addresses(
     seats: Collection[PlatformSeat], participants: Participants, report: ValidationReport
-) -> None:
-    holders: defaultdict[str, set[str]] = defaultdict(set)
-    for seat in seats:
-        holders[seat.address.casefold()].add(seat.reviewer)
-    for address, own in sorted(holders.items()):
-        if address and len({participants.committee[name].person_id for name in own}) > 1:
-            report.warn(
-                f"Reviewers {listed(sorted(own))} have the address {address}, so the platform "
-                "will give all their papers to one account. Correct an address, or merge them"
-            )
+) -> set[PlatformSeat]:
+    """Returns the seats that would open a paper to somebody else, who has the same address."""
+    holders: defaultdict[str, list[Member]] = defaultdict(list)
+    for member in participants.committee.values():
+        if member.addresses:
+            holders[member.addresses[0].casefold()].append(member)
+    shared = {a for a, own in holders.items() if len({member.person_id for member in own}) > 1}
+    left_out = {seat for seat in seats if seat.address.casefold() in shared}
+    for address in sorted({seat.address.casefold() for seat in left_out}):
+        report.warn_first(
+            f"Reviewers {listed(member.id for member in holders[address])} have the address "
+            f"{address}, so their seats are left out: the platform would give them all to one "
+            "account. Correct an address, or merge them"
+        )
+    return left_out
 
 
 def _doubled(
@@ -141,6 +165,5 @@ def _warn_of_large_panels(
     )
     if large:
         report.warn(
-            f"So these panels are larger than assigned: {large}. To count the platform's seats "
-            "in the assignment, set matching.keep_proposed"
+            f"So these panels are larger than assigned: {large}. A refill counts those seats"
         )

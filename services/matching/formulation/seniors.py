@@ -122,7 +122,7 @@ class _Chooser:
         firm = formulation.numbered(
             pair
             for pair in formulation.named(whole.kept)
-            if formulation.snapshot.is_firm(pair) or pair[0] in request.frozen
+            if formulation.snapshot.is_settled(pair) or pair[0] in request.frozen
         )
         return HierarchyProblem(whole, firm, self.scores, self._links(whole, firm))
 

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Collection
+from difflib import get_close_matches
 
 from peerage.services.matching.formulation import panels, seniors, staying
 from peerage.services.matching.formulation.panels import AssignmentRequest, Filler, Panels
@@ -16,7 +17,8 @@ from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates, hierarchy
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.domain.panel_rules import distinct_fields
+from peerage.shared.domain.names import fold
+from peerage.shared.domain.panel_rules import AUTHOR, distinct_fields
 from peerage.shared.domain.people import PairIds, load_contradiction
 from peerage.shared.domain.seats import SeatHistory
 from peerage.shared.errors import ValidationReport, listed, shown
@@ -143,7 +145,7 @@ def _fill_with_seniors(work: Work, chairs: Filler) -> list[Panels]:
 def _warn_of_idle_rules(
     formulation: Formulation, settings: MatchingSettings, report: ValidationReport
 ) -> None:
-    """Warns of the rules that the records give nothing to go by."""
+    """Warns of the rules that the records give nothing to go by, and refuses a mistyped group."""
     for field in distinct_fields(settings):
         if not any(getattr(member, field) for member in formulation.members):
             report.warn(f"No reviewer has any {field}, so distinct.{field} does nothing")
@@ -154,6 +156,8 @@ def _warn_of_idle_rules(
     groups = formulation.groups
     named = [*settings.group_max, *settings.group_min, settings.reserve_group]
     for group in filter(None, named):
-        if not groups.members(group).any():
+        if group != AUTHOR and get_close_matches(fold(group), groups.listed, cutoff=0.75):
+            groups.require(group, "matching")  # A mistyped group would turn its rule off.
+        elif not groups.members(group).any():
             known = listed(sorted(groups.listed)) or "none"
             report.warn(f"No reviewer is in the group {shown(group)}; their groups are {known}")

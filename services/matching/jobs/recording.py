@@ -75,6 +75,8 @@ def record(
     open_seats = [each for panels in filled for each in figures.open_seats(panels)]
     avoidance.ask_about_probable_authors(snapshot, open_seats if request.fill else (), report)
     avoidance.warn(snapshot, seats, report)
+    if held_back := snapshot.held_back(seats, settings, request.history):
+        report.warn(seating.held_back_in_words(held_back))
     if budget.ran_out:
         report.warn("The search hit matching.time_limit")
     elif not (shortage or settings.is_drawn) and of_pairs.get("gap", 0) > settings.gap + 1e-9:
@@ -85,6 +87,7 @@ def record(
         time_limit_hit=budget.ran_out,
         shortage=shortage,
         open_seats=open_seats,
+        held_back=held_back,
         platform_seats=len(snapshot.proposed & seats.keys()),
         base=base.run.id if base and base.run else None,
         changes=changes.since(base, seats, request) if base and usable else [],

@@ -33,6 +33,7 @@ class Sending:
     is_done: bool = False  # The site has them already, in a form that its snapshot does not show.
     is_proposal: bool = False  # They take effect only when the chair says so on the site.
     notes: list[str] = field(default_factory=list)
+    by_hand: list[str] = field(default_factory=list)  # the changes that cannot be sent safely
 
 
 class Site(Protocol):

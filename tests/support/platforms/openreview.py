@@ -55,11 +55,12 @@ class OpenReview(StandIn):
         self.add_reply(paper, "Official_Review", signature, merit=rating, soundness=2, review=text)
 
     def deploy(self, group=REVIEWERS):
-        """Deploys the newest proposal, which has to be complete."""
+        """Replaces a group's seats with its newest proposal, which has to be complete."""
         *_, note = (
             n for n in self.configurations.values() if n["invitations"][0].startswith(group)
         )
         assert note["content"]["status"]["value"] == "Complete"
+        self.edges[f"{group}/-/Assignment"].clear()  # As `deploy_assignments` does, to overwrite.
         for edge in self.edges[f"{group}/-/Proposed_Assignment"]:
             if edge["label"] == note["content"]["title"]["value"]:
                 self.add_edge("Assignment", edge["head"], edge["tail"], group)

@@ -38,12 +38,17 @@ class OpenReview:
         return {seat: score for seat, score in scores.items() if seat.role != SENIOR} | of_seniors
 
     def prepare_seats(self, added: Mapping[Seat, float], removed: Sequence[Seat]) -> Sending:
-        """Proposes the additions, which OpenReview deploys beside the seats that it has."""
+        """Proposes the seats of each role that has none on the venue yet.
+
+        Deploying a proposal replaces all of a role's seats, so one of additions would wipe them.
+        """
         reading = self._reading
         if strangers := sorted({seat.person for seat in added} - reading.snapshot.committee):
             raise BadInputError(
                 f"These are on none of the venue's committees: {listed(strangers)}."
             )
+        deployed = {seat.role for seat in reading.snapshot.seats}
+        roles = sorted({seat.role for seat in added} - deployed, reverse=True)
         proposals = [
             Proposal(
                 self._venue,
@@ -51,25 +56,22 @@ class OpenReview:
                 {s: v for s, v in added.items() if s.role == role},
                 reading.numbers,
             )
-            for role in sorted({seat.role for seat in added}, reverse=True)
+            for role in roles
         ]
         notes = [
             f'Deploy "{each.title}" under the assignments of {each.group}' for each in proposals
         ]
-        if any(seat.role == SENIOR for seat in added):
+        if SENIOR in roles:
             notes.append("Deploy the seniors before the area chairs")
-        if removed:
-            notes.append(
-                "A proposal takes nobody off. Remove these in OpenReview's edge browser: "
-                f"{listed(map(str, removed), 100)}"
-            )
+        by_hand = [f"add {seat}" for seat in added if seat.role in deployed]
+        by_hand += [f"remove {seat}" for seat in removed]
 
         def send(progress: Progress) -> None:
             for proposal in proposals:
                 if not proposal.is_posted:
                     proposal.post(progress)
 
-        return Sending(send, all(each.is_posted for each in proposals), True, notes)
+        return Sending(send, all(each.is_posted for each in proposals), True, notes, by_hand)
 
     def decision_names(self) -> dict[str, bool | None]:
         venue, reading = self._venue, self._reading

@@ -63,7 +63,7 @@ def test_a_randomised_assignment_is_seeded_and_exports_its_chances(client, uploa
         (reviewer, "0.5") for reviewer in ("r0", "r1", "r1", "r2")
     ]
     assert (run.expected_total, run.bound) == pytest.approx((5, 6))
-    assert panel(**settings)[1] == pairs
+    assert panel(**settings, seed=run.settings.seed)[1] == pairs
     assert any(panel(**settings, seed=seed)[1] != pairs for seed in range(1, 9))
 
 

@@ -2,7 +2,6 @@ from collections import Counter
 
 import pytest
 
-from peerage.client import BadInputError
 from tests.support.folders import scores_csv
 
 
@@ -77,9 +76,9 @@ def test_tracks_with_uneven_loads_are_both_covered(match):
 def test_a_pair_that_must_stay_counts_toward_demand_and_load(match):
     files = {"scores.csv": scores_csv([[1, 0], [0, 1]]), "assigned.csv": "paper,reviewer\np0,r1"}
     assert match(files, max_load=1)[1] == [("p0", "r1"), ("p1", "r0")]
-    with pytest.raises(BadInputError) as refusal:
-        match({"conflicts.csv": "paper,reviewer,reason\np0,r1,advisor"})
-    assert "has a conflict (advisor)" in refusal.value.faults[0].message
+    run, pairs = match({"conflicts.csv": "paper,reviewer,reason\np0,r1,advisor"})
+    assert ("p0", "r1") not in pairs
+    assert "so has no seat there (advisor)" in run.warnings[0]
 
 
 def test_a_pairs_score_is_the_weighted_mean_of_the_sources_that_are_there(match):

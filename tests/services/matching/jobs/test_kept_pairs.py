@@ -1,4 +1,4 @@
-"""Under `keep_proposed`, the platform's own pairs stay through swaps and refills."""
+"""Pinned pairs stay through swaps and refills."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from tests.support.folders import scores_csv
 
 FILES = {
     "scores.csv": scores_csv([[1, 9, 5, 4], [9, 2, 5, 4]]),
-    "proposed.csv": "paper,reviewer\np0,r0\n",
+    "assigned.csv": "paper,reviewer\np0,r0\n",
     "conference.toml": "[matching]\nreviewers_per_paper = 1\nmax_load = 2\n",
 }
 OFF_THE_PAPER = {"paper": "p0", "remove": "r0", "add": "r2"}
@@ -15,9 +15,9 @@ OFF_THE_PAPER = {"paper": "p0", "remove": "r0", "add": "r2"}
 
 @pytest.fixture
 def kept(client, conference, upload):
-    """r0 has p0, which was proposed, and p1, by the scores."""
+    """r0 has p0, which is pinned, and p1, by the scores."""
     upload(FILES)
-    run = client.match(conference, keep_proposed=True).wait()
+    run = client.match(conference).wait()
     assert pairs(client, run) == ["p0 r0", "p1 r0"]
     return run
 
@@ -54,12 +54,6 @@ def test_candidates_for_its_seat_are_not_offered_as_allowed(client, conference, 
     assert breaks("p0") == {()}
 
 
-def test_a_dropout_does_not_remove_it_and_the_run_says_so(client, conference, kept):
-    run = client.refill(conference, dropouts=["r0"]).wait()
-    assert pairs(client, run) == ["p0 r0", "p1 r2"]
-    assert "r0 is over their max_load of 0, but must stay on paper p0" in run.warnings[0]
-
-
 def test_a_lowered_load_removes_another_pair_although_that_scores_higher(client, conference, kept):
     client.save(conference, "reviewers", [{"id": "r0", "max_load": 1}])
     run = client.refill(conference).wait()
@@ -73,24 +67,10 @@ def test_a_decline_removes_it(client, conference, kept):
     assert client.check_swaps(conference, {"paper": "p0", "remove": "r1", "add": "r2"}).allowed
 
 
-def test_a_refills_own_settings_can_let_it_go(client, conference, kept):
-    run = client.refill(conference, dropouts=["r0"], settings={"keep_proposed": False}).wait()
-    assert pairs(client, run) == ["p0 r1", "p1 r2"]
-
-
-def test_a_refills_own_settings_can_keep_it_from_then_on(client, conference, upload):
-    upload(FILES)
-    client.match(conference).wait()
-    client.swap(conference, {"paper": "p0", "remove": "r1", "add": "r0"}).wait()
-    assert client.check_swaps(conference, OFF_THE_PAPER).allowed
-    run = client.refill(conference, dropouts=["r0"], settings={"keep_proposed": True}).wait()
-    assert pairs(client, run) == ["p0 r0", "p1 r2"]
-    assert_that_it_must_stay(client, conference)
-
-
 def test_a_refill_that_adds_it_to_a_full_panel_says_so(client, conference, upload):
-    upload(FILES)
+    upload({name: text for name, text in FILES.items() if name != "assigned.csv"})
     client.match(conference).wait()
-    run = client.refill(conference, settings={"keep_proposed": True}).wait()
+    upload(FILES)
+    run = client.refill(conference).wait()
     assert pairs(client, run) == ["p0 r0", "p0 r1", "p1 r0"]
     assert "r0 must stay on paper p0, which now has 2 reviewers but needs 1" in run.warnings[0]

@@ -34,7 +34,8 @@ def test_only_the_open_seats_are_filled_and_a_written_review_stays(client, confe
     assert changes(run) == ["removed p1 r0", "added p1 r4", "removed p2 r2", "added p2 r4"]
     assert client.assignment(conference).id == run.id
     again = client.match(conference, reserve_group=None).wait()
-    assert not {(p.paper, p.reviewer) for p in client.pairs(again)} & {("p2", "r2"), ("p0", "r0")}
+    seats = {(p.paper, p.reviewer) for p in client.pairs(again)}
+    assert seats & {("p2", "r2"), ("p0", "r0"), ("p1", "r0")} == {("p0", "r0")}
 
 
 def test_late_papers_withdrawals_and_new_conflicts_are_refilled(client, conference, first):
