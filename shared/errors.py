@@ -99,6 +99,10 @@ class ValidationReport:
     def warn(self, message: str) -> None:
         self._warnings.append(message)
 
+    def warn_first(self, *messages: str) -> None:
+        """Puts warnings before all that there are so far."""
+        self._warnings[:0] = messages
+
     def warn_of_some(self, messages: Iterable[str], what_the_rest_are: str) -> None:
         """Gives the first few of some warnings that are alike, and counts the rest."""
         everything = list(messages)

@@ -92,8 +92,8 @@ def run_export(work: Work, request: ExportRequest) -> Done:
             senior_of=_seniors(tx, work, sources[Kind.ASSIGNMENT]),
         )
         outcome, sent = whole, set[PlatformSeat]()
-        if assigned:
-            outcome, sent = seat_changes.to_send(tx, work, request, whole, screen)
+        if assigned and (run := sources[Kind.ASSIGNMENT]):
+            outcome, sent = seat_changes.to_send(tx, work, request, run, whole, screen)
         basis = Basis(
             versions=versions.current(tx, scope),
             known=[*faults, *old_addresses(tx, scope, sent)],
