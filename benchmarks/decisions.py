@@ -46,8 +46,8 @@ def worth(variances):
         outcome, papers = (decide(reviews, 2210, sample=what) for what in ("quality", "scores"))
         found.append(
             [
-                (outcome.ranking.accepted != deserving).mean(),
-                (outcome.calibrated_ranking.accepted != deserving).mean(),
+                (outcome.rankings.deciding.accepted != deserving).mean(),
+                (outcome.rankings.calibrated.accepted != deserving).mean(),
                 calibration_error(outcome.uncertainty.accept_probability, deserving),
                 calibration_error(papers.uncertainty.accept_probability, deserving),
             ]

@@ -49,7 +49,7 @@ class Conference:
 
     def wrong(self):
         deserving = self.quality >= np.sort(self.quality)[-self.cap]
-        return np.mean(self.outcome.ranking.accepted != deserving)
+        return np.mean(self.outcome.rankings.deciding.accepted != deserving)
 
 
 def wrong_decisions(first, rounds, seed):

@@ -1,7 +1,7 @@
 """Decisions. Scores, quality and bias are on the reviews' own scale, and intervals are 95%."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from pydantic import BaseModel, Field
 
@@ -12,6 +12,7 @@ from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.fields import Count, Id
 from peerage.shared.domain.statuses import EARLY_REJECTED
 
+UNDECIDED: Final = "undecided"  # Only a chair can decide it, or more reviews.
 POSTER = "poster"  # the tier of the accepted papers that are in no other
 NEXT_PHASE = "next-phase.csv"
 
@@ -22,9 +23,11 @@ PROMOTED = "has a place that an override freed"
 
 class PaperDecision(BaseModel):
     paper: str = Field(examples=["7"])
-    decision: Literal["accept", "reject"]
+    decision: Literal["accept", "reject", "undecided"] = Field(
+        description="An undecided paper is in no export. Its first reason says why it is undecided."
+    )
     discuss: bool
-    reasons: list[str] = Field(examples=[["ties at the threshold"]])
+    reasons: list[str] = Field(examples=[["its reviewers disagree strongly"]])
     score_index: float = Field(description="0 to 100. Without reviews, 0.")
     calibrated_index: float
     quality: float = Field(description="The posterior mean.")
@@ -41,6 +44,7 @@ class PaperDecision(BaseModel):
     agenda: int | None = Field(description="Its place in the discussion, from the most in doubt.")
     override: str | None = Field(description="The chair's note, if the decision is theirs.")
     tier: str | None = Field(None, description="Of an accepted paper, if tiers are set.")
+    next_step: str | None = Field(None, description="What settles an undecided paper.")
 
 
 class CalibratedReview(BaseModel):
@@ -124,8 +128,14 @@ class SimilarReviews(BaseModel):
 
 class DecisionsSummary(BaseModel):
     accepted: int
+    undecided: int | None = Field(
+        None, description="Null for a run from before papers could be undecided."
+    )
+    ties_broken: int = Field(
+        0, description="Papers that tie at the threshold, and that calibration tells apart."
+    )
     papers: int
-    reviews: int
+    reviews: int = Field(description="Those that count.")
     discuss: int = Field(description="How many papers are marked for discussion.")
     threshold: float | None = Field(description="The lowest of the pools'.")
     pools: list[Pool]

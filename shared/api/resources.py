@@ -188,6 +188,7 @@ class ExportRequest(Record):
         None, description="What the platform has: an export's id, an assignment's, or `proposed`."
     )
     decisions: Id | None = Field(None, description="A run's id. By default the latest.")
+    only_early_rejections: bool = Field(False, description="Of the decisions, these alone.")
 
 
 class Job(BaseModel):

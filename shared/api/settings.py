@@ -287,8 +287,10 @@ class DecisionSettings(Section):
 
     form: Form | None = Field(None, description="By default IJCNN's, or a plain score.")
     lower_is_better: bool = False
-    confidence_is_scale: bool = Field(
-        False, description="A confidence of 1 to 5 weighs 0.8 to 1.2, and not 1 to 5."
+    confidence_is_scale: bool | None = Field(
+        None,
+        description="A confidence of 1 to 5 weighs 0.8 to 1.2, and not 1 to 5. By default that "
+        "holds where every confidence is a whole number.",
     )
 
     acceptance_rate: Share = 0.4

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, MutableMapping
 from typing import Any
 
 from peerage.shared.domain.forms import IJCNN, PLAIN, Form, FormQuestion
+from peerage.shared.domain.scales import ScaleValue
 
 Complain = Callable[[str | None, str], None]  # with the field and the message
 
@@ -72,9 +73,14 @@ def standardise_one(
         complain(name, str(error))
 
 
+def given(review: Mapping[str, Any], name: str) -> ScaleValue | None:
+    """Returns a review's answer to a question."""
+    answer: ScaleValue | None = review[name] if name in review else review["answers"].get(name)
+    return answer
+
+
 def value(review: Mapping[str, Any], name: str, question: FormQuestion) -> float:
     """Returns what a review's standardised answer is worth, before the question's weight."""
-    answer = review[name] if name in review else review["answers"].get(name)
-    if answer is None:
+    if (answer := given(review, name)) is None:
         return 1 if question.default is None else question.default
     return question.scale.weight(answer)

@@ -7,7 +7,8 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from peerage.shared.domain.fields import Id, Number, keyword
-from peerage.shared.domain.scales import Scale, plain_label
+from peerage.shared.domain.scales import Scale, ScaleValue, plain_label
+from peerage.shared.domain.statuses import verdict_of
 
 Name = Annotated[Id, BeforeValidator(keyword)]
 AWARD = "award"
@@ -36,6 +37,21 @@ class FormQuestion(BaseModel):
         low = min(self.labels.values(), default=-math.inf) if self.min is None else self.min
         high = max(self.labels.values(), default=math.inf) if self.max is None else self.max
         return Scale(self.labels, low, high)
+
+    @cached_property
+    def verdicts(self) -> dict[float, bool]:
+        """Returns whether each value accepts the paper, for the labels that say so or reject it."""
+        said = {value: verdict_of(label) for label, value in self.labels.items()}
+        return {value: accepts for value, accepts in said.items() if accepts is not None}
+
+    def accepts(self, answer: ScaleValue) -> bool | None:
+        """Returns whether a checked answer accepts the paper or rejects it, if the labels tell."""
+        value = self.scale.weight(answer)
+        below = max((known for known in self.verdicts if known <= value), default=None)
+        above = min((known for known in self.verdicts if known >= value), default=None)
+        if below is None or above is None or self.verdicts[below] != self.verdicts[above]:
+            return None
+        return self.verdicts[below]
 
 
 def _question(labels: str, values: tuple[float, ...], **more: float) -> FormQuestion:

@@ -11,6 +11,7 @@ ScaleValue = float | str
 
 # Platforms put a code before the label: "5 - Eager", "7: Accept".
 _CODE = re.compile(r"^(-?\d+)\s*[-:.]\s+")
+_LARGEST = 1e15
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Scale:
             number = float(answer)
         except ValueError:
             number = math.nan
+        if abs(number) > _LARGEST and math.isfinite(number) and self.low <= number <= self.high:
+            raise ValueError(f"got {number:g}, which is too large to be on any scale")
         if not (math.isfinite(number) and self.low <= number <= self.high):
             written = answer if isinstance(answer, str) else f"{answer:.15g}"
             raise ValueError(f"got {shown(written)}: should be {self._allowed()}")

@@ -1,17 +1,27 @@
 """What a conference's reviews are worth on its form."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from peerage.shared.api.settings import DecisionSettings
-from peerage.shared.domain import answers, scales
+from peerage.shared.domain import answers, scales, slips
 from peerage.shared.domain.forms import AWARD, IJCNN, Form
+from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, counted
+from peerage.shared.domain.statuses import verdict_of
+from peerage.shared.errors import (
+    MOST_FAULTS_LISTED,
+    BadInputError,
+    Fault,
+    Place,
+    ValidationReport,
+    counted,
+)
 from peerage.shared.records import queries
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
@@ -28,6 +38,7 @@ class ScoredReview(NamedTuple):
     text: str = ""
     nominates: bool = False  # for an award
     is_label: bool = False  # of a meta-review: it is no number
+    accepts: bool | None = None  # by its recommendation, if that says accept or reject
 
 
 class ScoredReviews(NamedTuple):
@@ -35,9 +46,30 @@ class ScoredReviews(NamedTuple):
     reviews: list[ScoredReview]
     metas: list[ScoredReview]  # only of papers that have a review
     warnings: Sequence[str] = ()
+    slips: Sequence[Fault] = ()  # the answers that cannot be on the scale of the others
 
-    def range_of_meta_reviews(self) -> tuple[float, float] | None:
-        """Returns the lowest and the highest that a meta-review can be, if that can be told.
+    def require_no_slips(self) -> None:
+        if self.slips:
+            raise BadInputError(
+                f"Nothing was decided, as {counted(len(self.slips), 'score')} cannot be on the "
+                "scale of the others.",
+                self.slips[:MOST_FAULTS_LISTED],
+            )
+
+    def rejected_papers(self) -> dict[str, str]:
+        """Returns the papers that their meta-review or all their reviews reject, with which."""
+        votes: defaultdict[str, int] = defaultdict(int)
+        for meta in self.metas:
+            if meta.accepts is not None:
+                votes[meta.paper] += 1 if meta.accepts else -1
+        in_doubt = {review.paper for review in self.reviews if review.accepts is not False}
+        by_all = (review.paper for review in self.reviews if review.paper not in in_doubt)
+        by_meta = (paper for paper, vote in votes.items() if vote < 0)
+        rejected = dict.fromkeys(by_all, "all its reviews recommend rejection")
+        return rejected | dict.fromkeys(by_meta, "its meta-review recommends rejection")
+
+    def range_of_meta_reviews(self, sign: int = 1) -> tuple[float, float] | None:
+        """Returns the lowest and the highest that a meta-review times `sign` can be, if known.
 
         Numbers on no stated scale are taken to be on the reviews' own, while few and within it.
         """
@@ -50,23 +82,40 @@ class ScoredReviews(NamedTuple):
                     return None
                 low, high = (end(review.score for review in self.reviews) for end in (min, max))
         fits = 0 < high - low < math.inf and all(low <= meta.score <= high for meta in metas)
-        return (low, high) if fits else None
+        return (min(sign * low, sign * high), max(sign * low, sign * high)) if fits else None
 
 
-def load(tx: Tx, scope: Scope, settings: DecisionSettings) -> ScoredReviews:
-    """Reads the active papers' reviews, and scores each by the form."""
-    reviews, metas = (_rows(tx, scope, table) for table in (schema.reviews, schema.meta_reviews))
+def load(
+    tx: Tx, scope: Scope, settings: DecisionSettings, left_out: Collection[PairIds] = ()
+) -> ScoredReviews:
+    """Reads the active papers' reviews, but for those `left_out`, and scores each by the form."""
+    reviews, metas = (
+        [row for row in _rows(tx, scope, table) if (row["paper"], row["reviewer"]) not in left_out]
+        for table in (schema.reviews, schema.meta_reviews)
+    )
     if not reviews:
-        raise BadInputError("Decisions need reviews, and there are none.")
+        which = " but from people who are in conflict with the paper" if left_out else ""
+        raise BadInputError(f"Decisions need reviews, and there are none{which}.")
     form = _form(reviews, settings)
     _standardise(reviews, metas, form)
     warnings = _weigh_confidences(reviews, form, settings)
     reviewed = {review["paper"] for review in reviews}
     scored = [_scored(review, form) for review in reviews]
-    scored_metas = [_scored_meta(m, form, settings) for m in metas if m["paper"] in reviewed]
+    metas = [meta for meta in metas if meta["paper"] in reviewed]
+    scored_metas = _scored_metas(metas, form, settings)
     for own in (scored, scored_metas):
         _require_usable_range([review.score for review in own])
-    return ScoredReviews(form, scored, scored_metas, warnings)
+    lowest = min(review.score for review in scored)
+    found = {
+        "review": slips.of_reviews(reviews, form),
+        "meta-review": slips.of_meta_reviews(metas, form, lowest),
+    }
+    faults = [
+        Fault(field=s.field, message=f"in {s.reviewer}'s {noun} of paper {s.paper}, {s.message}")
+        for noun, own in found.items()
+        for s in own
+    ]
+    return ScoredReviews(form, scored, scored_metas, warnings, faults)
 
 
 def _require_usable_range(scores: Sequence[float]) -> None:
@@ -83,14 +132,21 @@ def _weigh_confidences(
     """Turns levels of confidence into weights, in place, or warns that they are the weights."""
     given = {review["confidence"] for review in reviews}
     levels = {each for each in given if isinstance(each, int | float)}
-    if max(levels, default=0) < _LEAST_TOP_LEVEL or len(given) == 1:
+    if levels <= {1} or len(given) == 1:
         return []
-    if settings.confidence_is_scale:
+    is_scale = settings.confidence_is_scale
+    if is_scale is None:  # Beside the labels of a form of the chair's, a number is their value.
+        has_own_labels = form.confidence.labels and form.confidence != IJCNN.confidence
+        is_scale = all(level == round(level) for level in levels) and not has_own_labels
+    elif max(levels) < _LEAST_TOP_LEVEL:
+        return []
+    if is_scale:
         weights = scales.confidence_weights(levels)
         for review in reviews:
             review["confidence"] = weights.get(review["confidence"], review["confidence"])
         return []
-    if form.confidence != IJCNN.confidence:
+    is_meant = settings.confidence_is_scale is False or form.confidence != IJCNN.confidence
+    if is_meant or max(levels) < _LEAST_TOP_LEVEL:
         return []
     others = ", beside about 1 for a label or a blank" if given - levels else ""
     return [
@@ -109,16 +165,47 @@ def _scored(review: dict[str, Any], form: Form) -> ScoredReview:
         max(float(answers.value(review, "confidence", form.confidence)), 0.0),
         review["text"],
         values.get(AWARD, 0) > 0,
+        accepts=_accepts(review, form),
     )
 
 
-def _scored_meta(meta: dict[str, Any], form: Form, settings: DecisionSettings) -> ScoredReview:
-    answer = meta["recommendation"]
-    # A built-in label says which way is better by itself. Anything else goes the reviews' way.
-    is_built_in = form.meta_review == IJCNN.meta_review and isinstance(answer, str)
-    sign = -1 if is_built_in and settings.lower_is_better else 1
-    score = float(sign * form.meta_review.scale.weight(answer))
-    return ScoredReview(meta["paper"], meta["reviewer"], score, is_label=isinstance(answer, str))
+def _accepts(review: dict[str, Any], form: Form) -> bool | None:
+    """Returns whether a review recommends acceptance or rejection. A plain score says neither."""
+    said = {
+        question.accepts(answer)
+        for name, question in form.questions.items()
+        if question.verdicts and (answer := answers.given(review, name)) is not None
+    }
+    if not said and isinstance(beside_score := review["recommendation"], str):
+        return verdict_of(beside_score)
+    return said.pop() if len(said) == 1 else None
+
+
+def _scored_metas(
+    metas: list[dict[str, Any]], form: Form, settings: DecisionSettings
+) -> list[ScoredReview]:
+    question, is_built_in = form.meta_review, form.meta_review == IJCNN.meta_review
+    numbers = [m["recommendation"] for m in metas if not isinstance(m["recommendation"], str)]
+    # The built-in question takes numbers on any scale, of which its labels then say nothing.
+    numbers_are_labels = not is_built_in or (
+        all(map(slips.is_on_scale_of_labels, numbers)) and not settings.lower_is_better
+    )
+    scored = []
+    for meta in metas:
+        answer = meta["recommendation"]
+        is_label = isinstance(answer, str)
+        # A built-in label says which way is better by itself. Anything else goes the reviews' way.
+        sign = -1 if is_built_in and is_label and settings.lower_is_better else 1
+        scored.append(
+            ScoredReview(
+                meta["paper"],
+                meta["reviewer"],
+                float(sign * question.scale.weight(answer)),
+                is_label=is_label,
+                accepts=question.accepts(answer) if is_label or numbers_are_labels else None,
+            )
+        )
+    return scored
 
 
 def _rows(tx: Tx, scope: Scope, table: sa.Table) -> list[dict[str, Any]]:

@@ -1,11 +1,26 @@
-"""What decisions read of papers and overrides, as their inputs.json lists it."""
+"""What decisions are made from, and how their inputs.json lists it."""
 
+from collections import Counter
 from collections.abc import Iterable
 
+from peerage.shared.api.decisions import StoredOverride
 from peerage.shared.api.records import Override
+from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Paper
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import pairs, queries, reviews, versions
+from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import assignments
+from peerage.shared.results.findings import CONFLICTED_REVIEW, Finding
 from peerage.shared.results.inputs import Section
-from peerage.shared.storage.database import Row
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx
+
+# The kinds of record that the ranking rests on, and those that say which reviews count.
+RANKING_KINDS = "papers", "reviews", "meta_reviews"
+COUNTING_KINDS = *CONFLICT_KINDS, *RANKING_KINDS
 
 
 def of_papers(papers: Iterable[Paper]) -> Section:
@@ -15,3 +30,55 @@ def of_papers(papers: Iterable[Paper]) -> Section:
 
 def of_overrides(overrides: Iterable[Override | Row]) -> Section:
     return {each.paper: each.tier or each.decision for each in overrides}
+
+
+def load_overrides(tx: Tx, scope: Scope) -> dict[str, StoredOverride]:
+    """Returns the overrides of the active papers, by paper."""
+    rows = tx.execute(queries.active_pairs(scope, schema.overrides))
+    return {row.paper: StoredOverride.model_validate(row, from_attributes=True) for row in rows}
+
+
+@versions.cached_until_changed(*COUNTING_KINDS)
+def conflicted_reviews(tx: Tx, scope: Scope) -> list[Finding]:
+    """Returns the reviews and meta-reviews whose writer is in certain conflict with the paper."""
+    certain, papers = conflicts_of(tx, scope).certain, participants_of(tx, scope).papers
+    found = (pair for pair in pairs.reviewed(tx, scope) if pair in certain and pair[0] in papers)
+    in_order = sorted(found, key=lambda pair: (natural_key(pair[0]), pair))
+    return [Finding(CONFLICTED_REVIEW, *pair) for pair in in_order]
+
+
+def counted_reviews(tx: Tx, scope: Scope, settings: DecisionSettings) -> reviews.ScoredReviews:
+    """Reads and scores the reviews, without those whose writer is in conflict with the paper."""
+    conflicted = {(each.paper, each.reviewer) for each in conflicted_reviews(tx, scope)}
+    return reviews.load(tx, scope, settings, conflicted)
+
+
+def usual_panel_size(tx: Tx, scope: Scope) -> int:
+    """Returns `reviewers_per_paper`: that of the current assignment, or else the conference's."""
+    if run := assignments.current(tx, scope.conference):
+        return int(run.summary["settings"]["reviewers_per_paper"])
+    return queries.settings(tx, scope, {}).matching.reviewers_per_paper
+
+
+def awaited_reviews(tx: Tx, scope: Scope) -> dict[str, int]:
+    """Returns how many reviews are missing of each paper that was given more than the usual number.
+
+    A second phase gives papers more reviewers by raising their `reviewers_needed`. Where every
+    paper has a number of its own, the lowest of them is the usual one.
+    """
+    papers = participants_of(tx, scope).papers
+    needed = {p.id: p.reviewers_needed for p in papers.values() if p.reviewers_needed}
+    if not needed:
+        return {}
+    has_default = any(paper.reviewers_needed is None for paper in papers.values())
+    usual = usual_panel_size(tx, scope) if has_default else min(needed.values())
+    raised = {p: count for p, count in needed.items() if count > usual and not papers[p].is_closed}
+    written = _review_counts(tx, scope) if raised else Counter()
+    return {p: count - written[p] for p, count in raised.items() if count > written[p]}
+
+
+@versions.cached_until_changed(*COUNTING_KINDS)
+def _review_counts(tx: Tx, scope: Scope) -> Counter[str]:
+    written = queries.pair_set(tx, scope, schema.reviews)
+    conflicted = {(each.paper, each.reviewer) for each in conflicted_reviews(tx, scope)}
+    return Counter(paper for paper, _ in written - conflicted)

@@ -15,7 +15,7 @@ CONFLICTED_REVIEW = "conflicted_review"
 # In the order in which they are told.
 _HEADINGS = {
     "conflict": "In conflict now",
-    CONFLICTED_REVIEW: "Reviews count although their reviewer is in conflict with the paper",
+    CONFLICTED_REVIEW: "Reviews no longer count, as their reviewer is in conflict with the paper",
     "declined": "Declined",
     "dropped_out": "Dropped out, or over their own max_load",
     "removed": "No longer in the conference, or no longer in that role",
@@ -49,9 +49,6 @@ _NEXT_STEP = {
     Kind.DECISIONS: "Decide again",
     Kind.EXPORT: "Bring the results up to date, and export again",
 }
-_NEXT_STEP_FOR_OTHERS = {
-    CONFLICTED_REVIEW: "Discuss each paper, or delete the review and decide again",
-}
 # What a refill leaves as it is.
 _NEXT_STEP_FOR_ASSIGNMENT = {
     "rule": "Swap somebody out to mend it, or pin them to accept it",
@@ -83,7 +80,7 @@ def in_words(
     for finding in findings:
         is_of_paper = finding.kind == "withdrawn"
         by_kind[finding.kind].add(finding._replace(reviewer="") if is_of_paper else finding)
-    special = _NEXT_STEP_FOR_ASSIGNMENT if run_kind == Kind.ASSIGNMENT else _NEXT_STEP_FOR_OTHERS
+    special = _NEXT_STEP_FOR_ASSIGNMENT if run_kind == Kind.ASSIGNMENT else {}
     messages = []
     for kind, heading in _HEADINGS.items():
         if own := sorted(by_kind[kind], key=lambda each: (natural_key(each.paper), each)):

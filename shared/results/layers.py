@@ -71,13 +71,14 @@ def save_panels(
 def decisions(run: str) -> Query:
     """Selects a run's decisions by rank.
 
-    The agenda is numbered here, as one paper that leaves it moves up all those after it.
+    The agenda is numbered here, as one paper that leaves it moves up all those after it. It
+    starts with the undecided papers.
     """
     stored = paper_decisions.c
     own = sa.select(stored.rank).where(stored.run_id == run).correlate(None)
     inherited = (stored.run_id == whole_run(run)) & stored.rank.not_in(own)
     chance = stored.accept_probability
-    doubt = sa.case((stored.decision == "accept", 1 - chance), else_=chance)
+    doubt = sa.case({"accept": 1 - chance, "reject": chance}, value=stored.decision, else_=2.0)
     place = sa.func.row_number(type_=sa.Integer).over(
         partition_by=stored.discuss, order_by=(doubt.desc(), stored.rank)
     )

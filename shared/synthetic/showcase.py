@@ -12,6 +12,9 @@ _SETTINGS = """
 [decisions]
 tiers = {{ oral = 0.1, spotlight = 0.2 }}
 extra_reviews = {extra_reviews}
+
+[export]
+decision_names = {{ oral = "Accept (Oral)", spotlight = "Accept (Spotlight)" }}
 """
 
 

@@ -61,4 +61,4 @@ def test_it_keeps_what_is_said_of_a_conflicted_review(client, conference, decide
         assert (revised.solve_seconds == 0, revised.stale) == (is_quick, [])
         assert sum(f"{review['reviewer']} on paper 7" in each for each in revised.warnings) == 1
         [row] = (row for row in client.decisions(revised) if row.paper == "7")
-        assert f"has a review by {review['reviewer']}, who is in conflict with it" in row.reasons
+        assert any(f"review by {review['reviewer']} does not count" in each for each in row.reasons)

@@ -55,7 +55,7 @@ def test_a_plan_becomes_the_next_assignment_once(client, conference, upload, tmp
     second = client.start_next_phase(run).wait()
     check_second_phase(first, pairs_of(client, second), plan)
     assert (second.open_seats, second.stale) == ([], [])
-    with pytest.raises(ApiError, match="stale, or applied already"):
+    with pytest.raises(ApiError, match="applied already"):
         client.start_next_phase(run)
 
 
@@ -68,7 +68,7 @@ def test_a_plan_names_the_papers_that_are_still_owed_reviews(client, conference,
     first = pairs_of(client, client.match(conference).wait())
     upload(reviews_by(pair for pair in first if pair[0] != "p3"))
     [warning] = told()
-    assert "wait for some: p3." in warning
+    assert warning.endswith("those reviews: p3")
     upload(reviews_by(first))
     assert told() == []
 

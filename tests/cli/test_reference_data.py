@@ -48,7 +48,9 @@ def test_the_known_optimum_is_reached(command, tmp_path, name, optimum):
 
 def test_nih_funds_a_fifth_of_its_proposals(command, tmp_path):
     command("decide", reference("nih"))
-    assert json.loads((tmp_path / "out/decisions.json").read_text())["accepted"] == 415
+    run = json.loads((tmp_path / "out/decisions.json").read_text())
+    # The last 38 places fall to 44 proposals that have equal scores from one-time reviewers.
+    assert (run["pools"][0]["places"], run["accepted"], run["undecided"]) == (415, 377, 44)
     ours, lme4 = (
         {row["paper"]: float(row["quality"]) for row in read_csv(path)}
         for path in (tmp_path / "out/decisions.csv", reference("nih-lme4.csv"))

@@ -27,6 +27,11 @@ def test_a_decision_takes_the_chairs_name_or_the_only_one_that_fits():
     assert name_of("accept", "poster", accept="short TALK") == "Short talk"
 
 
+def test_a_tier_is_never_sent_as_a_plain_acceptance():
+    with pytest.raises(BadInputError, match=r"export\.decision_names\.spotlight"):
+        name_of("accept", "spotlight", accept="Short talk")
+
+
 @pytest.mark.parametrize("chosen", [{}, {"accept": "Accepted"}, {"accept": "Rejected"}])
 def test_a_name_is_never_guessed_and_never_turns_a_decision(chosen):
     with pytest.raises(BadInputError, match="it has 'Accept \\(Oral\\)', 'Short talk'"):

@@ -2,12 +2,11 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 
 import sqlalchemy as sa
 
-from peerage.services.decisions.jobs import pools, recording, reranking, tiers
-from peerage.services.decisions.jobs.snapshot import Snapshot, load_overrides, load_snapshot
+from peerage.services.decisions.jobs import recording, reranking
+from peerage.services.decisions.jobs.snapshot import Snapshot, load_snapshot
 from peerage.services.decisions.methods import procedure
 from peerage.shared.api.decisions import StoredOverride
 from peerage.shared.api.jobs import Kind
@@ -17,8 +16,8 @@ from peerage.shared.errors import BadInputError, Fault, listed, shown
 from peerage.shared.records import queries, versions, writer
 from peerage.shared.records.kinds import OVERRIDES
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import runs
-from peerage.shared.results.freshness.decisions import conflicted_reviews
+from peerage.shared.results import pools, runs, tiers
+from peerage.shared.results.decision_inputs import conflicted_reviews, load_overrides
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
@@ -30,7 +29,7 @@ def run_decisions(work: Work, request: DecisionSettings) -> Done:
     """Decides on every paper from its reviews, and stores the outcome as a run."""
     with work.database.read() as tx:
         settings = queries.settings(tx, work.scope, {"decisions": request.chosen()})
-        snapshot = load_snapshot(tx, work.scope, settings.decisions)
+        snapshot = load_snapshot(tx, work.scope, settings.decisions, load_overrides(tx, work.scope))
         basis, warnings = _basis(tx, work), missed.warnings(tx, work.id)
     return Done(_decide(work, snapshot, settings, basis, warnings))
 
@@ -62,9 +61,7 @@ def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
             reranking.rerank(work, stored, overrides, settings, basis, warnings) if stored else None
         )
         if quick is None:
-            snapshot = replace(
-                load_snapshot(tx, work.scope, settings.decisions), overrides=overrides
-            )
+            snapshot = load_snapshot(tx, work.scope, settings.decisions, overrides)
     save_run = quick or _decide(work, snapshot, settings, basis, warnings)
 
     def save(tx: Tx) -> None:
@@ -103,14 +100,14 @@ def _decide(
     work.progress(0.2, "Calibrating")
     started = time.perf_counter()
     settings = all_settings.decisions
-    rule, tracks = pools.rule_of(
-        snapshot.papers, snapshot.reviews.arrays.counts > 0, snapshot.overrides, settings
-    )
+    papers, overrides = snapshot.papers, snapshot.overrides
+    reviewed = snapshot.reviews.arrays.counts > 0
+    rule, tracks = pools.rule_of(papers, reviewed, snapshot.rejected, overrides, settings)
     dequantize = bool(snapshot.form.step) if settings.dequantize is None else settings.dequantize
     reviews, metas = snapshot.reviews.arrays, snapshot.metas.arrays
-    outcome = procedure.decide(
-        reviews, metas, rule, snapshot.step if dequantize else None, settings
-    )
+    step = snapshot.step if dequantize else None
+    rejected = pools.out_by_reviews(papers, snapshot.rejected, overrides)
+    outcome = procedure.decide(reviews, metas, rule, step, settings, rejected, snapshot.alike)
     seconds = time.perf_counter() - started
     return recording.record(
         work, snapshot, all_settings, rule, tracks, outcome, seconds, basis, warnings

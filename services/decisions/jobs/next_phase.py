@@ -1,27 +1,45 @@
 """The plan for a next phase of reviewing: who gets more reviews, and who can be rejected now."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.methods import planning
 from peerage.services.decisions.methods.procedure import Outcome
-from peerage.services.decisions.methods.rule import Rule
 from peerage.shared.api.decisions import NextPhase, PlannedPaper
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain import panel_rules
+from peerage.shared.domain.ids import natural_key
 from peerage.shared.errors import counted, listed
+from peerage.shared.numerics.acceptance import Rule
 from peerage.shared.numerics.arrays import Ints
 
 _SAFE_TO_REJECT = 0.02  # the highest chance of acceptance
 
 
+def under_way(snapshot: Snapshot) -> str | None:
+    """Says that there is no plan, if the reviews of the last one are still to come.
+
+    A plan that is made now would spend the same budget on the same papers a second time.
+    """
+    waiting = sorted(snapshot.awaited.keys() - snapshot.overrides.keys(), key=natural_key)
+    if not waiting:
+        return None
+    return (
+        "No further reviews are planned while papers wait for the reviews of their extra "
+        f"reviewers: {listed(waiting)}. Decide again when those reviews are in"
+    )
+
+
 def plan(
-    snapshot: Snapshot, rule: Rule, outcome: Outcome, settings: Settings
+    snapshot: Snapshot, rule: Rule, outcome: Outcome, settings: Settings, on_agenda: Collection[str]
 ) -> tuple[NextPhase, list[PlannedPaper]]:
-    """Plans for the papers that neither an override nor an early rejection has settled."""
+    """Plans for the papers that neither an override nor an early rejection has settled.
+
+    A paper that is `on_agenda`, or is still owed a review, is never rejected early.
+    """
     papers, counts = snapshot.papers, snapshot.reviews.arrays.counts
     is_open = np.array([not p.is_closed and p.id not in snapshot.overrides for p in papers])
     chances = outcome.uncertainty.accept_probability.copy()
@@ -35,9 +53,10 @@ def plan(
         np.where(is_open, planning.MOST_REVIEWS - counts, 0),
         settings.decisions.extra_reviews,
     )
-    is_hopeless = is_open & ~outcome.ranking.accepted & (chances <= _SAFE_TO_REJECT)
+    is_hopeless = is_open & ~outcome.rankings.deciding.accepted & (chances <= _SAFE_TO_REJECT)
+    is_hopeless &= [p.id not in on_agenda and p.id not in snapshot.owing for p in papers]
     rejected = is_hopeless & (extra == 0) & (counts >= max(settings.decisions.min_reviews, 1))
-    demand = panel_rules.demand_of(papers, settings.matching.reviewers_per_paper)
+    demand = panel_rules.demand_of(papers, snapshot.usual_panel_size)
     needed = np.maximum(demand, _seated_reviews(snapshot))
     rows = [
         PlannedPaper(
@@ -55,19 +74,17 @@ def plan(
         good_papers_lost=chances[rejected].sum(),
         wrong_decisions=(wrong_now, wrong_after),
     )
-    return summary, rows
+    return summary, sorted(rows, key=lambda row: natural_key(row.paper))
 
 
 def _seated_reviews(snapshot: Snapshot) -> Ints:
     """Counts each paper's reviews, without those whose writer can hold no seat on it."""
     arrays, writers = snapshot.reviews.arrays, snapshot.reviews.reviewers
     members = {member.id for member in snapshot.reviewers if member.max_load != 0}
-    conflicted = {(finding.paper, finding.reviewer) for finding in snapshot.conflicted}
     seated = [
         row
         for row, column in zip(arrays.papers.tolist(), arrays.reviewers.tolist(), strict=True)
         if writers[column] in members
-        and (snapshot.papers[row].id, writers[column]) not in conflicted
     ]
     return np.bincount(np.array(seated, int), minlength=len(snapshot.papers))
 
@@ -76,12 +93,10 @@ def warnings(
     snapshot: Snapshot, planned: NextPhase, rows: list[PlannedPaper], settings: Settings
 ) -> Iterator[str]:
     """Warns of a plan that comes too early, and of a budget that is of no use or has no room."""
-    changed = (row.paper for row in rows if row.extra_reviews or row.early_reject)
-    still_open = {paper.id for paper in snapshot.papers if not paper.is_closed}
-    if early := [paper for paper in changed if paper in snapshot.awaiting and paper in still_open]:
+    if early := [row.paper for row in rows if row.extra_reviews and row.paper in snapshot.owing]:
         yield (
-            "The plan does not count on the reviews that are still owed, yet it rejects or adds "
-            f"reviewers to papers that wait for some: {listed(early)}. Chase those reviews first"
+            "The plan adds reviewers to papers whose first reviews are still owed, on top of "
+            f"those reviews: {listed(early)}"
         )
     if unspent := settings.decisions.extra_reviews - planned.reviews:
         yield f"Of extra_reviews, {unspent:,} are left unspent, as they would change no decision"

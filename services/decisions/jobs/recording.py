@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from peerage.services.decisions.jobs import next_phase, pools, remarks, tables, tiers
+from peerage.services.decisions.jobs import next_phase, remarks, tables
 from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.jobs.tables import Rows
+from peerage.services.decisions.jobs.verdicts import Verdicts
 from peerage.services.decisions.methods import similarity
 from peerage.services.decisions.methods.procedure import Outcome
-from peerage.services.decisions.methods.rule import Ranking, Rule
 from peerage.shared.api.decisions import (
     NEXT_PHASE,
+    UNDECIDED,
     DecisionsSummary,
     Demand,
     PlannedPaper,
@@ -25,10 +26,12 @@ from peerage.shared.api.decisions import (
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Pair
 from peerage.shared.api.settings import DecisionSettings, Settings
+from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Paper
-from peerage.shared.errors import counted, listed
+from peerage.shared.errors import counted
 from peerage.shared.files.spreadsheets import csv_chunks
-from peerage.shared.results import runs
+from peerage.shared.numerics.acceptance import EVEN, Rule
+from peerage.shared.results import pools, runs, tiers
 from peerage.shared.results.decision_inputs import of_overrides, of_papers
 from peerage.shared.results.inputs import manifest
 from peerage.shared.results.runs import Basis
@@ -58,10 +61,18 @@ def record(
     """Returns the function that saves the outcome as a run."""
     settings = all_settings.decisions
     reviews = snapshot.reviews.arrays
-    decided = tables.papers(snapshot, outcome, remarks.reasons(snapshot, outcome, settings))
-    tier_of = tiers.of_papers(decided, snapshot.overrides, settings.tiers)
-    for row in decided:
-        row["tier"] = tier_of.get(row["paper"])
+    verdicts = Verdicts(
+        snapshot.papers,
+        reviews.counts > 0,
+        rule,
+        outcome.rankings,
+        snapshot.overrides,
+        settings.tiers,
+        snapshot.awaited,
+        snapshot.rejected,
+    )
+    reasons = remarks.reasons(snapshot, outcome, settings)
+    decided = tables.papers(snapshot, outcome, verdicts, reasons)
     scored = tables.reviews(snapshot, snapshot.reviews, outcome.fit, "reviewer")
     biases = tables.biases(
         snapshot, snapshot.reviews, outcome.fit, "reviewer", outcome.uncertainty.bias_spread
@@ -72,36 +83,25 @@ def record(
         biases += tables.biases(
             snapshot, snapshot.metas, meta_fit, "area_chair", outcome.meta_bias_spread
         )
-    second_chances = outcome.uncertainty.second_chance[outcome.ranking.accepted]
+    second_chances = outcome.uncertainty.second_chance[outcome.rankings.deciding.accepted]
     limits = [*remarks.conflicted_reviews(snapshot), *snapshot.warnings]
     limits += remarks.limits(snapshot, outcome)
-    accepted = (
-        row["paper"] for row in decided if row["decision"] == "accept" and not row["override"]
-    )
-    if turned := [paper for paper in accepted if paper in snapshot.rejected_on_platform]:
-        limits.append(
-            f"Accepted, although the platform has rejected them: {listed(turned)}. If that was "
-            'final, set its name to "early_rejected" under [statuses], and import again'
-        )
     if similar:
         limits.append(f"Reviews with nearly the same text: {counted(len(similar), 'group')}")
     limits += pools.explained(rule, tracks, settings)
     planned, files = None, {}
-    if settings.extra_reviews:
-        planned, rows = next_phase.plan(snapshot, rule, outcome, all_settings)
+    if settings.extra_reviews and (under_way := next_phase.under_way(snapshot)):
+        limits.append(under_way)
+    elif settings.extra_reviews:
+        on_agenda = {row["paper"] for row in decided if row["discuss"]}
+        planned, rows = next_phase.plan(snapshot, rule, outcome, all_settings, on_agenda)
         limits += next_phase.warnings(snapshot, planned, rows, all_settings)
         cells = (list(row.model_dump().values()) for row in rows)
         files[NEXT_PHASE] = work.blobs.put_chunks(
             csv_chunks(list(PlannedPaper.model_fields), cells)
         )
-    of_chair = [
-        *remarks.places_taken(
-            snapshot.papers, rule, outcome.ranking, outcome.without_chair, snapshot.overrides
-        ),
-        *tiers.warnings(decided, snapshot.overrides, settings.tiers),
-    ]
     summary = _StoredSummary(
-        **figures(snapshot.papers, decided, rule, tracks, outcome.ranking, all_settings),
+        **figures(verdicts, decided, tracks, snapshot.usual_panel_size),
         reviews=len(reviews.scores),
         variances=Variances(
             **dict(zip(Variances.model_fields, outcome.fit.variances, strict=True))
@@ -113,11 +113,11 @@ def record(
         solve_seconds=seconds,
         settings=settings,
         inputs=work.blobs.put(_manifest(snapshot, scored)),
-        score_indexes=runs.histogram(outcome.score_index),
+        score_indexes=runs.histogram(outcome.merits.score_index),
         calibrated_scores=runs.histogram(snapshot.sign * outcome.fit.calibrated, 30),
         next_phase=planned,
-        meta_review_range=outcome.meta_range,
-        warnings=[*warnings, *limits, *of_chair],
+        meta_review_range=outcome.merits.meta_range,
+        warnings=[*warnings, *limits, *verdicts.warnings()],
         limits=limits,
     )
 
@@ -133,23 +133,22 @@ def record(
 
 
 def figures(
-    papers: Sequence[Paper],
-    decided: Rows,
-    rule: Rule,
-    tracks: list[str | None],
-    ranking: Ranking,
-    settings: Settings,
+    verdicts: Verdicts, decided: Rows, tracks: list[str | None], usual_panel_size: int
 ) -> dict[str, Any]:
     """Returns the fields of the summary that follow from who is accepted."""
+    papers, rule, ranking = verdicts.papers, verdicts.rule, verdicts.rankings.deciding
+    outcomes = Counter(row["decision"] for row in decided)
     reviewed = {row["paper"] for row in decided if row["reviews"]}
     counted_in = [paper.id in reviewed or paper.is_closed for paper in papers]
     sizes = np.bincount(rule.pools[counted_in], minlength=len(tracks))
     in_tier = Counter(row["tier"] for row in decided)
     nominated = [row for row in decided if row["nominations"] and row["decision"] == "accept"]
     return {
-        "accepted": int(ranking.accepted.sum()),
+        "accepted": outcomes["accept"],
+        "undecided": outcomes[UNDECIDED],
+        "ties_broken": int((ranking.tied & (ranking.standing != EVEN)).sum()),
         "papers": len(decided),
-        "tiers": {tier: in_tier[tier] for tier in tiers.names(settings.decisions.tiers)},
+        "tiers": {tier: in_tier[tier] for tier in tiers.names(verdicts.shares)},
         "discuss": sum(row["discuss"] for row in decided),
         "threshold": _finite(ranking.thresholds.min()),
         "pools": [
@@ -161,21 +160,19 @@ def figures(
             )
             for at, track in enumerate(tracks)
         ],
-        "more_reviews": _more_reviews(papers, decided, settings.matching.reviewers_per_paper),
+        "more_reviews": _more_reviews(papers, decided, usual_panel_size),
         "awards": [row["paper"] for row in sorted(nominated, key=lambda row: -row["nominations"])],
     }
 
 
 def _similar(snapshot: Snapshot, reviews: Rows, settings: DecisionSettings) -> list[SimilarReviews]:
-    return [
-        SimilarReviews(
-            reviews=[
-                Pair(paper=reviews[at]["paper"], reviewer=reviews[at]["reviewer"]) for at in group
-            ],
-            similarity=cosine,
-        )
-        for group, cosine in similarity.groups(snapshot.texts, settings.similarity, settings.seed)
-    ]
+    def in_order(group: list[int]) -> list[Pair]:
+        pairs = (Pair(paper=reviews[at]["paper"], reviewer=reviews[at]["reviewer"]) for at in group)
+        return sorted(pairs, key=lambda pair: (natural_key(pair.paper), pair.reviewer))
+
+    found = similarity.groups(snapshot.texts, settings.similarity, settings.seed)
+    groups = [SimilarReviews(reviews=in_order(group), similarity=cosine) for group, cosine in found]
+    return sorted(groups, key=lambda group: natural_key(group.reviews[0].paper))
 
 
 def _more_reviews(papers: Sequence[Paper], decided: Rows, usual: int) -> list[Demand]:
@@ -193,7 +190,9 @@ def _manifest(snapshot: Snapshot, scored: Rows) -> bytes:
     fields = ("role", "paper", "reviewer", "score", "confidence")
     seen: dict[str, Any] = {
         "papers": of_papers(snapshot.papers),
-        "reviews": [[row[field] for field in fields] for row in scored],
+        "reviews": sorted([row[field] for field in fields] for row in scored),
+        "rejected": snapshot.rejected,
+        "awaited": snapshot.awaited,
         "overrides": of_overrides(snapshot.overrides.values()),
     }
     return manifest(seen)

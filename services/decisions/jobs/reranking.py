@@ -8,22 +8,23 @@ its pool. They are left as they are while that is below the error of sampling th
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 
-from peerage.services.decisions.jobs import pools, recording, remarks, tiers
+from peerage.services.decisions.jobs import recording
 from peerage.services.decisions.jobs.tables import Rows
-from peerage.services.decisions.methods.rule import Ranking, Rule
+from peerage.services.decisions.jobs.verdicts import Verdicts
+from peerage.services.decisions.methods.procedure import Merits, Rankings
 from peerage.shared.api.decisions import DecisionsSummary, StoredOverride
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain.people import Paper
+from peerage.shared.numerics.acceptance import Rule
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import runs
-from peerage.shared.results.decision_inputs import of_overrides
+from peerage.shared.results import pools, runs
+from peerage.shared.results.decision_inputs import of_overrides, usual_panel_size
 from peerage.shared.results.freshness import decisions as freshness
 from peerage.shared.results.inputs import Inputs
 from peerage.shared.results.runs import Basis
@@ -41,13 +42,28 @@ class StoredRanking:
     run: Row
     papers: list[Paper]
     rows: Rows
+    usual_panel_size: int
 
     def column(self, name: str) -> Floats:
         return np.array([row[name] for row in self.rows], float)
 
+    def merits(self, summary: DecisionsSummary) -> Merits:
+        sign = -1 if summary.settings.lower_is_better else 1
+        known = np.where(self.column("reviews") > 0, 1, np.nan)
+        return Merits(
+            known * self.column("score_index"),
+            known * self.column("calibrated_index"),
+            known * sign * self.column("quality"),
+            sign * self.column("review_score"),
+            sign * self.column("meta_score"),
+            summary.meta_review_range,
+        )
+
 
 def load(tx: Tx, work: Work, latest: Row) -> StoredRanking | None:
     """Returns the ranking behind a run, unless papers, reviews or their conflicts have changed."""
+    if latest.summary.get("undecided") is None:
+        return None  # It was made by earlier rules.
     if any(freshness.of_ranking(tx, work.scope, work.blobs, latest)):
         return None
     whole = runs.find(tx, work.scope.conference, Kind.DECISIONS, latest.base_id or latest.id)
@@ -55,7 +71,8 @@ def load(tx: Tx, work: Work, latest: Row) -> StoredRanking | None:
     names = list(result.keys())
     rows = {row.paper: dict(zip(names, row, strict=True)) for row in result.all()}
     papers = participants_of(tx, work.scope).papers
-    return StoredRanking(whole, list(papers.values()), [rows[paper] for paper in papers])
+    in_order = [rows[paper] for paper in papers]
+    return StoredRanking(whole, list(papers.values()), in_order, usual_panel_size(tx, work.scope))
 
 
 def rerank(
@@ -73,38 +90,32 @@ def rerank(
     if settings.decisions.extra_reviews:
         return None  # The plan changes too.
     reviewed = stored.column("reviews") > 0
-    rule, tracks = pools.rule_of(stored.papers, reviewed, overrides, settings.decisions)
+    inputs = Inputs(work.blobs, stored.run)
+    rejected, awaited = inputs.section("rejected"), inputs.section("awaited")
+    rule, tracks = pools.rule_of(stored.papers, reviewed, rejected, overrides, settings.decisions)
     if _shift(rule, stored.column("accept_probability")) > 0.5 / math.sqrt(
         settings.decisions.draws
     ):
         return None
-    ties = [-stored.column("rank")]
-    ranking = rule.rank(stored.column("score_index"), ties)
-    calibrated = rule.rank(stored.column("calibrated_index"), ties)
-    without_chair = rule.without_chair(reviewed).rank(stored.column("score_index"), ties)
-    rows = _rows(stored, overrides, ranking, calibrated, without_chair)
-    tier_of = tiers.of_papers(rows, overrides, settings.decisions.tiers)
-    rows = [
-        row if row["tier"] == (tier := tier_of.get(row["paper"])) else row | {"tier": tier}
-        for row in rows
-    ]
+    out = pools.out_by_reviews(stored.papers, rejected, overrides)
+    rankings = Rankings.of(stored.merits(summary), rule, out)
+    shares = settings.decisions.tiers
+    verdicts = Verdicts(
+        stored.papers, reviewed, rule, rankings, overrides, shares, awaited, rejected
+    )
+    rows = _rows(stored, verdicts)
     changed = [
         row | {"run_id": work.id}
         for row, was in zip(rows, stored.rows, strict=True)
         if row is not was
     ]
-    blobs = Inputs(work.blobs, stored.run).revised({"overrides": of_overrides(overrides.values())})
+    blobs = inputs.revised({"overrides": of_overrides(overrides.values())})
     if blobs is None or len(changed) > _MOST_ROWS_STORED:
         return None
-    warnings = [
-        *warnings,
-        *stored.run.summary.get("limits", summary.warnings),
-        *remarks.places_taken(stored.papers, rule, ranking, without_chair, overrides),
-        *tiers.warnings(rows, overrides, settings.decisions.tiers),
-    ]
+    warnings = [*warnings, *stored.run.summary["limits"], *verdicts.warnings()]
     rows.sort(key=lambda row: row["rank"])
     summary = summary.model_copy(
-        update=recording.figures(stored.papers, rows, rule, tracks, ranking, settings)
+        update=recording.figures(verdicts, rows, tracks, stored.usual_panel_size)
         | {
             "overrides": [overrides[paper] for paper in sorted(overrides)],
             "inputs": blobs[runs.INPUTS],
@@ -127,36 +138,16 @@ def _shift(rule: Rule, chances: Floats) -> float:
     return float((np.abs(places_taken) / np.maximum(4 * in_doubt, 1e-9)).max())
 
 
-def _rows(
-    stored: StoredRanking,
-    overrides: Mapping[str, StoredOverride],
-    ranking: Ranking,
-    calibrated: Ranking,
-    without_chair: Ranking,
-) -> Rows:
+def _rows(stored: StoredRanking, verdicts: Verdicts) -> Rows:
     """Returns each paper's row: the very one that is stored, unless it changes."""
-    first, last = (
-        remarks.of_threshold(ranking, calibrated),
-        remarks.of_overrides(ranking, without_chair),
-    )
-    applying = [{reason: own.tolist() for reason, own in group.items()} for group in (first, last)]
     rows = []
-    for at, (row, is_accepted) in enumerate(
-        zip(stored.rows, ranking.accepted.tolist(), strict=True)
-    ):
-        before, after = ([reason for reason, own in group.items() if own[at]] for group in applying)
-        lasting = [
-            reason for reason in row["reasons"] if reason not in first and reason not in last
-        ]
-        new: dict[str, Any] = {
-            "decision": "accept" if is_accepted else "reject",
-            "reasons": before + lasting + after,
-        }
-        if override := overrides.get(row["paper"]):
-            new |= {"reasons": [], "override": override.note}
-            new |= {"accept_probability": float(is_accepted), "change_probability": 0.0}
-        elif new["decision"] != row["decision"]:
+    for at, row in enumerate(stored.rows):
+        new = verdicts.columns(at, row["reasons"])
+        if new["override"]:
+            new |= {"accept_probability": float(new["decision"] == "accept")}
+            new |= {"change_probability": 0.0}
+        elif {new["decision"], row["decision"]} == {"accept", "reject"}:
             new["change_probability"] = 1 - row["change_probability"]
         is_same = all(row[name] == value for name, value in new.items())
-        rows.append(row if is_same else row | new | {"discuss": bool(new["reasons"])})
+        rows.append(row if is_same else row | new)
     return rows

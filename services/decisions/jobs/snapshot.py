@@ -1,29 +1,27 @@
 """Loading the reviews from the store, as arrays in which higher is better."""
 
-from collections.abc import Collection, Sequence
+import zlib
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from peerage.services.decisions.jobs import slips
-from peerage.services.decisions.methods.index import Range
+from peerage.services.decisions.methods import ordering
 from peerage.services.decisions.methods.procedure import Reviews
 from peerage.shared.api.decisions import StoredOverride
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.forms import Form
-from peerage.shared.domain.ids import natural_key, positions
+from peerage.shared.domain.ids import positions
+from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Member, Paper
 from peerage.shared.domain.scope import Scope
-from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.numerics import disagreement
 from peerage.shared.numerics.arrays import Ints
-from peerage.shared.records import queries, reviews
+from peerage.shared.numerics.score_index import Range
 from peerage.shared.records.participants import participants_of
-from peerage.shared.records.reviews import ScoredReview
-from peerage.shared.results import assignments
+from peerage.shared.records.reviews import ScoredReview, ScoredReviews
+from peerage.shared.results import assignments, decision_inputs
 from peerage.shared.results.findings import Finding
-from peerage.shared.results.freshness.decisions import conflicted_reviews
-from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
 
@@ -37,21 +35,24 @@ class ReviewSet:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Everything that decisions are made from."""
+    """Everything that decisions are made from, in an order that does not depend on any id."""
 
     papers: list[Paper]
+    alike: Ints  # (papers,): a number that papers with the same evidence share
     reviews: ReviewSet
     metas: ReviewSet
     texts: list[str]
     nominations: Ints  # (papers,)
     form: Form
     sign: int  # from the reviews' own scale to ours, and back
-    overrides: dict[str, StoredOverride]
-    conflicted: list[Finding]  # the reviews of those who are in conflict with the paper
+    overrides: Mapping[str, StoredOverride]
+    conflicted: list[Finding]  # the reviews that do not count, for their writer's conflict
+    rejected: dict[str, str]  # by paper: how its reviews reject it
+    awaited: dict[str, int]  # by paper: the reviews of a second phase that are missing
+    usual_panel_size: int
     reviewers: list[Member]
     warnings: Sequence[str] = ()
-    rejected_on_platform: Collection[str] = ()
-    awaiting: Collection[str] = ()  # the papers that are owed a review; read only for a plan
+    owing: Collection[str] = ()  # the papers that are owed a review; read only for a plan
 
     @property
     def step(self) -> float:
@@ -59,55 +60,92 @@ class Snapshot:
         return self.form.step or disagreement.least_step(self.reviews.arrays.scores)
 
 
-def load_snapshot(tx: Tx, scope: Scope, settings: DecisionSettings) -> Snapshot:
-    """Reads the papers, the reviews and the overrides."""
-    papers = list(participants_of(tx, scope).papers.values())
-    scored = reviews.load(tx, scope, settings)
-    form, written, metas, warnings = scored
+def load_snapshot(
+    tx: Tx, scope: Scope, settings: DecisionSettings, overrides: Mapping[str, StoredOverride]
+) -> Snapshot:
+    """Reads the papers and the reviews that count."""
+    participants = participants_of(tx, scope)
+    scored = decision_inputs.counted_reviews(tx, scope, settings)
+    scored.require_no_slips()
+    rejected = scored.rejected_papers()
+    papers, alike, (written, metas) = _ordered(
+        list(participants.papers.values()), scored, overrides, rejected
+    )
     sign = -1 if settings.lower_is_better else 1
     row_of = positions(paper.id for paper in papers)
     nominated = np.array([row_of[review.paper] for review in written if review.nominates], int)
-    possible = scored.range_of_meta_reviews()
-    if possible and settings.lower_is_better:
-        possible = -possible[1], -possible[0]
-    committee = participants_of(tx, scope).committee.values()
-    decided = queries.papers(scope).with_only_columns(*schema.papers.c["id", "decided_as"])
     return Snapshot(
         papers,
+        alike,
         _review_set(written, row_of, sign),
-        _review_set(metas, row_of, sign, possible),
+        _review_set(metas, row_of, sign, scored.range_of_meta_reviews(sign)),
         texts=[review.text for review in written],
         nominations=np.bincount(nominated, minlength=len(papers)),
-        form=form,
+        form=scored.form,
         sign=sign,
-        overrides=load_overrides(tx, scope),
-        conflicted=conflicted_reviews(tx, scope),
-        reviewers=[member for member in committee if member.role == "reviewer"],
-        warnings=[*slips.warnings(scored), *warnings],
-        rejected_on_platform={
-            p.id for p in tx.execute(decided) if verdict_of(p.decided_as) is False
-        },
-        awaiting=_awaiting(tx, scope, written) if settings.extra_reviews else (),
+        overrides=overrides,
+        conflicted=decision_inputs.conflicted_reviews(tx, scope),
+        rejected=rejected,
+        awaited=decision_inputs.awaited_reviews(tx, scope),
+        usual_panel_size=decision_inputs.usual_panel_size(tx, scope),
+        reviewers=[m for m in participants.committee.values() if m.role == "reviewer"],
+        warnings=scored.warnings,
+        owing=_owing(tx, scope, written) if settings.extra_reviews else (),
     )
 
 
-def _awaiting(tx: Tx, scope: Scope, written: list[ScoredReview]) -> set[str]:
+def _owing(tx: Tx, scope: Scope, written: list[ScoredReview]) -> set[str]:
     seats = assignments.current_pairs(tx, scope.conference, role="reviewer")
     owed = {(seat.paper, seat.reviewer) for seat in seats}
     owed -= {(review.paper, review.reviewer) for review in written}
     return {paper for paper, _ in owed}
 
 
-def load_overrides(tx: Tx, scope: Scope) -> dict[str, StoredOverride]:
-    """Returns the overrides of the active papers, by paper."""
-    rows = tx.execute(queries.active_pairs(scope, schema.overrides))
-    return {row.paper: StoredOverride.model_validate(row, from_attributes=True) for row in rows}
+def _ordered(
+    papers: list[Paper],
+    scored: ScoredReviews,
+    overrides: Mapping[str, StoredOverride],
+    rejected: Collection[str],
+) -> tuple[list[Paper], Ints, tuple[list[ScoredReview], list[ScoredReview]]]:
+    """Sorts the papers, the reviews and the meta-reviews by their colours. Also returns `alike`.
+
+    An override is no part of a colour, so it changes no other paper's random numbers.
+    """
+
+    def kind(paper: Paper) -> int:
+        return zlib.crc32(repr((fold(paper.track), paper.id in rejected)).encode())
+
+    def settled(paper: Paper) -> int:
+        if override := overrides.get(paper.id):
+            return 3 if override.decision == "accept" else 2
+        return int(paper.is_closed)
+
+    both = [*scored.reviews, *scored.metas]
+    is_meta = np.arange(len(both)) >= len(scored.reviews)
+    row_of = positions(paper.id for paper in papers)
+    rows = np.array([row_of[review.paper] for review in both])
+    writer_of = positions(dict.fromkeys(review.reviewer for review in both))
+    writers = np.array([writer_of[review.reviewer] for review in both])
+    values = [np.array([r.score for r in both]), np.array([r.confidence for r in both], float)]
+    of_papers, of_writers = ordering.colours(
+        np.array([kind(paper) for paper in papers]), rows, writers, [*values, 1.0 * is_meta]
+    )
+    states = np.array([settled(paper) for paper in papers])
+    alike = 4 * np.unique(of_papers, return_inverse=True)[1] + states
+    order = np.argsort(alike, kind="stable")
+    by_colour = np.lexsort((*values, of_writers[writers], np.argsort(order)[rows], is_meta))
+    in_order = [both[at] for at in by_colour.tolist()]
+    return (
+        [papers[at] for at in order.tolist()],
+        np.unique(alike[order], return_inverse=True)[1],
+        (in_order[: len(scored.reviews)], in_order[len(scored.reviews) :]),
+    )
 
 
 def _review_set(
     written: list[ScoredReview], row_of: dict[str, int], sign: int, possible: Range | None = None
 ) -> ReviewSet:
-    reviewers = sorted({review.reviewer for review in written}, key=natural_key)
+    reviewers = list(dict.fromkeys(review.reviewer for review in written))
     column_of = positions(reviewers)
     arrays = Reviews(
         np.array([row_of[review.paper] for review in written], int),

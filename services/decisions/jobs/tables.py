@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from peerage.services.decisions.jobs.snapshot import ReviewSet, Snapshot
+from peerage.services.decisions.jobs.verdicts import Verdicts
 from peerage.services.decisions.methods.calibration import Calibration
 from peerage.services.decisions.methods.procedure import Outcome
 from peerage.shared.api.records import Role
+from peerage.shared.domain.ids import natural_key
 from peerage.shared.numerics.arrays import Floats
 
 Rows = list[dict[str, Any]]
@@ -17,41 +19,32 @@ Rows = list[dict[str, Any]]
 _Z = 1.959964  # for 95%
 
 
-def papers(snapshot: Snapshot, outcome: Outcome, reasons: list[list[str]]) -> Rows:
-    """Returns a row for each paper, in the order of their ranks."""
-    uncertainty = outcome.uncertainty
-    accepted = outcome.ranking.accepted
-    sign = snapshot.sign
-    discuss = np.array([bool(own) for own in reasons])
-    rank = np.argsort(outcome.ranking.order) + 1
-    doubt = np.where(accepted, 1 - uncertainty.accept_probability, uncertainty.accept_probability)
-    agenda = np.argsort(np.lexsort((rank, -doubt, ~discuss))) + 1
-    notes = {paper: override.note for paper, override in snapshot.overrides.items()}
+def papers(
+    snapshot: Snapshot, outcome: Outcome, verdicts: Verdicts, reasons: list[list[str]]
+) -> Rows:
+    """Returns a row for each paper, in the order of their ranks. Equal papers go by their ids."""
+    uncertainty, merits, sign = outcome.uncertainty, outcome.merits, snapshot.sign
     rows = _rows(
         {
-            "rank": rank,
             "paper": [paper.id for paper in snapshot.papers],
             "track": [paper.track for paper in snapshot.papers],
-            "decision": np.where(accepted, "accept", "reject"),
-            "discuss": discuss,
-            "reasons": reasons,
-            "agenda": [
-                int(place) if marked else None
-                for place, marked in zip(agenda, discuss, strict=True)
-            ],
-            "override": [notes.get(paper.id) for paper in snapshot.papers],
-            "score_index": np.nan_to_num(outcome.score_index),
-            "calibrated_index": np.nan_to_num(outcome.calibrated_index),
+            "score_index": np.nan_to_num(merits.score_index),
+            "calibrated_index": np.nan_to_num(merits.calibrated_index),
             **_with_interval("quality", sign * outcome.fit.quality, uncertainty.quality_spread),
             "accept_probability": uncertainty.accept_probability,
             "change_probability": outcome.change_probability,
-            "review_score": _or_none(sign * snapshot.reviews.arrays.means()),
-            "meta_score": _or_none(sign * snapshot.metas.arrays.means()),
+            "review_score": _or_none(sign * merits.review_means),
+            "meta_score": _or_none(sign * merits.meta_means),
             "reviews": snapshot.reviews.arrays.counts,
             "nominations": snapshot.nominations,
         }
     )
-    return [rows[at] for at in outcome.ranking.order]
+    levels = outcome.rankings.deciding.levels.tolist()
+    order = sorted(range(len(rows)), key=lambda at: (levels[at], natural_key(rows[at]["paper"])))
+    return [
+        rows[at] | verdicts.columns(at, reasons[at]) | {"rank": rank}
+        for rank, at in enumerate(order, 1)
+    ]
 
 
 def reviews(snapshot: Snapshot, review_set: ReviewSet, fit: Calibration, role: Role) -> Rows:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from peerage.services.decisions.methods import dequantization, index, uncertainty
+from peerage.services.decisions.methods import dequantization, uncertainty
 from peerage.services.decisions.methods.calibration import Calibration, calibrate
 from peerage.services.decisions.methods.crossed import Design
-from peerage.services.decisions.methods.rule import Ranking, Rule
 from peerage.services.decisions.methods.uncertainty import Uncertainty
 from peerage.shared.api.settings import DecisionSettings
-from peerage.shared.numerics.arrays import Floats, Ints
+from peerage.shared.numerics import score_index as index
+from peerage.shared.numerics.acceptance import OUT, Ranking, Rule
+from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -42,35 +43,85 @@ class Reviews:
 
 
 @dataclass(frozen=True)
+class Merits:
+    """What papers are ranked by. Each is (papers,), and NaN for a paper that has none."""
+
+    score_index: Floats
+    calibrated_index: Floats
+    quality: Floats  # the posterior mean
+    review_means: Floats
+    meta_means: Floats
+    meta_range: index.Range | None  # that meta-reviews are scaled over, if not their own
+
+    @property
+    def tie_breakers(self) -> list[Floats]:
+        """The calibrated estimates, from the one that the chances of acceptance are drawn from."""
+        return [
+            index.score_index(self.quality, self.meta_means, self.meta_range),
+            index.normalised(self.quality),
+            self.calibrated_index,
+            index.normalised(self.review_means),
+            index.normalised(self.meta_means),
+        ]
+
+
+@dataclass(frozen=True)
+class Rankings:
+    """The ranking that decides, and those that it is compared with."""
+
+    deciding: Ranking
+    calibrated: Ranking
+    without_chair: Ranking
+    passed_over: Bools  # (papers,): only the rejection by its reviews keeps it from a place
+
+    @classmethod
+    def of(cls, merits: Merits, rule: Rule, rejected: Bools | None = None) -> "Rankings":
+        """`rejected` has the papers that are out of the rule only because of their reviews."""
+        ties = merits.tie_breakers
+        passed_over = np.zeros(len(rule.pools), bool)
+        if rejected is not None and rejected.any():
+            with_all = replace(rule, forced=np.where(rejected, 0, rule.forced))
+            passed_over = rejected & (with_all.rank(merits.score_index, ties).standing != OUT)
+        return cls(
+            rule.rank(merits.score_index, ties),
+            rule.rank(merits.calibrated_index, ties),
+            rule.without_chair().rank(merits.score_index, ties),
+            passed_over,
+        )
+
+
+@dataclass(frozen=True)
 class Outcome:
     """Who is accepted, by the raw index and by the calibrated one, and how sure that is."""
 
-    score_index: Floats
-    ranking: Ranking
-    without_chair: Ranking
-    calibrated_index: Floats
-    calibrated_ranking: Ranking
+    merits: Merits
+    rankings: Rankings
     fit: Calibration
     meta_fit: Calibration | None
     meta_bias_spread: Floats
     uncertainty: Uncertainty
     change_probability: Floats
-    meta_range: index.Range | None = None  # that meta-reviews were scaled over, if not their own
 
 
 def decide(
-    reviews: Reviews, metas: Reviews, rule: Rule, step: float | None, settings: DecisionSettings
+    reviews: Reviews,
+    metas: Reviews,
+    rule: Rule,
+    step: float | None,
+    settings: DecisionSettings,
+    rejected: Bools | None = None,
+    alike: Ints | None = None,
 ) -> Outcome:
     """Ranks the papers, calibrates the scores and samples how sure each decision is.
 
     With a `step`, scores are dequantized first. Every paper with a meta-review must have a review.
+    `rejected` is for `Rankings.of`. Papers with one number in `alike` have the same evidence, and
+    get the same chance.
     """
     rng = np.random.default_rng(settings.seed)
-    counts = reviews.counts.astype(float)
     raw = [reviews.means(), metas.means()]
     meta_range = index.range_for(raw[1], metas.possible)
     score_index = index.score_index(raw[0], raw[1], meta_range)
-    ranking = rule.rank(score_index, [*raw, counts])
 
     scores = reviews.scores
     if step:
@@ -80,21 +131,23 @@ def decide(
     meta_fit = metas.calibrated(settings.seed) if len(metas.scores) else None
     means = [reviews.means(fit.calibrated), metas.means(meta_fit.calibrated if meta_fit else None)]
     calibrated_index = index.score_index(means[0], means[1], meta_range)
+    quality = np.where(reviews.counts > 0, fit.quality, np.nan)
+    merits = Merits(score_index, calibrated_index, quality, raw[0], raw[1], meta_range)
+    rankings = Rankings.of(merits, rule, rejected)
 
     averaging = _averaging(reviews) if settings.sample == "scores" else None
     sampled = uncertainty.sample(fit, rule, raw[1], averaging, settings.draws, rng, meta_range)
+    if alike is not None:
+        shared = np.bincount(alike, sampled.accept_probability) / np.bincount(alike)
+        sampled = replace(sampled, accept_probability=shared[alike])
     return Outcome(
-        score_index,
-        ranking,
-        rule.without_chair(counts > 0).rank(score_index, [*raw, counts]),
-        calibrated_index,
-        rule.rank(calibrated_index, [*means, counts]),
+        merits,
+        rankings,
         fit,
         meta_fit,
         _bias_spread(meta_fit, rng) if meta_fit else np.empty(0),
         sampled,
-        uncertainty.change_probability(fit, sampled, ranking.accepted),
-        meta_range,
+        uncertainty.change_probability(fit, sampled, rankings.deciding.accepted),
     )
 
 

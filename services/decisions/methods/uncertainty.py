@@ -10,9 +10,9 @@ from functools import partial
 import numpy as np
 from scipy import sparse, special
 
-from peerage.services.decisions.methods import index
 from peerage.services.decisions.methods.calibration import Calibration
-from peerage.services.decisions.methods.rule import Rule
+from peerage.shared.numerics import score_index as index
+from peerage.shared.numerics.acceptance import Rule
 from peerage.shared.numerics.arrays import Bools, Floats
 
 _DRAWS_AT_ONCE = 25

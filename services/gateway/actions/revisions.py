@@ -17,7 +17,6 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.api.results import Run
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.domain import panel_rules
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import (
     BadInputError,
@@ -32,6 +31,7 @@ from peerage.shared.records.kinds import DECLINES, PAPERS, REVIEWERS, given_valu
 from peerage.shared.records.participants import authors_of, participants_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, freshness, runs, seating
+from peerage.shared.results.decision_inputs import awaited_reviews, load_overrides
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.storage.database import Row, Tx
 
@@ -87,30 +87,33 @@ def start_next_phase(context: ActionContext, scope: Scope, run: str) -> Job:
         permissions.require_chair(tx, context.caller, scope)
         permissions.screen_for(tx, context.caller, scope).require_nothing_hidden()
         row = runs.find(tx, scope.conference, Kind.DECISIONS, run)
+        if awaited_reviews(tx, scope).keys() - load_overrides(tx, scope).keys():
+            raise NotCurrentError(
+                "The plan is applied already: papers wait for the reviews of their extra "
+                "reviewers. Decide again when those reviews are in."
+            )
         if NEXT_PHASE not in row.blobs:
             raise BadInputError("The run has no plan: decide with decisions.extra_reviews first.")
         jobs.require_current(tx, scope, Kind.DECISIONS, row.id)
-        if freshness.findings(tx, scope, context.blobs, row.id):
+        is_by_todays_rules = row.summary.get("undecided") is not None
+        if freshness.findings(tx, scope, context.blobs, row.id) or not is_by_todays_rules:
             raise NotCurrentError(
                 "The plan is stale, or applied already: decide again, and look at it."
             )
-        if (current := assignments.current(tx, scope.conference)) is None:
+        if assignments.current(tx, scope.conference) is None:
             raise BadInputError(
                 "There is no assignment for the plan to add to. Refill from the first phase's "
                 "pairs, or match with keep_proposed, and then apply the plan."
             )
         plan = context.blobs.get(row.blobs[NEXT_PHASE]).decode()
-        writer.amend(tx, scope, PAPERS, list(_planned_records(tx, scope, plan, current)))
+        writer.amend(tx, scope, PAPERS, list(_planned_records(plan)))
         return jobs.submit(context, tx, scope, specs.REFILL.job(Refill()))
 
 
-def _planned_records(tx: Tx, scope: Scope, plan: str, current: Row) -> Iterator[dict[str, Any]]:
-    """Yields the changes to papers. Reviews are added to what the assignment asked for."""
-    papers, usual = participants_of(tx, scope).papers, current.summary["settings"]
+def _planned_records(plan: str) -> Iterator[dict[str, Any]]:
+    """Yields the changes that a next-phase.csv makes to papers."""
     for cells in csv.DictReader(io.StringIO(plan)):
         row = PlannedPaper.model_validate({k: unescape_formula(v) for k, v in cells.items() if v})
-        [needed] = panel_rules.demand_of([papers[row.paper]], usual["reviewers_per_paper"]).tolist()
-        row.reviewers_needed = needed + row.extra_reviews
         if record := row.as_record():
             yield record
 

@@ -9,6 +9,7 @@ from peerage.services.gateway.reporting import plots, run_views, templating
 from peerage.services.gateway.reporting.decision_tables import DISCUSSION, RANKING, REVIEWS
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.api.decisions import UNDECIDED
 from peerage.shared.api.jobs import Kind
 from peerage.shared.records import inventory
 from peerage.shared.records.screens import Screen
@@ -44,6 +45,7 @@ def render(tx: Tx, viewer: Viewer) -> str:
         decisions=decisions,
         decision_plots=decision_plots(tx, decisions, screen) if decisions else None,
         discussed=_discussed(tx, decisions.id, screen) if decisions else None,
+        undecided=undecided(tx, decisions.id, screen) if decisions else None,
         lowest_accepted=_lowest_accepted(tx, decisions.id, screen) if decisions else None,
     )
 
@@ -55,6 +57,11 @@ def worst_papers(tx: Tx, run: str, screen: Screen) -> list[Row]:
     query = sa.select(pairs.paper, total, sa.func.count().label("reviewers"))
     query = screen.rows(query.filter_by(role="reviewer")).group_by(pairs.paper)
     return list(tx.execute(query.order_by(total, pairs.paper).limit(_WORST_PAPERS)))
+
+
+def undecided(tx: Tx, run: str, screen: Screen) -> list[Row]:
+    """Returns a run's undecided papers, by rank."""
+    return list(tx.execute(RANKING.rows(run, screen).filter_by(decision=UNDECIDED)))
 
 
 def _discussed(tx: Tx, run: str, screen: Screen) -> list[Row]:

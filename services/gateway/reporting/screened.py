@@ -187,6 +187,7 @@ def _decisions(tx: Tx, run: Row, screen: Screen) -> Summary:
         "variances": {name: round(value, 1) for name, value in whole["variances"].items()},
         "meta_review_variance": None,
         "accepted": len(accepted),
+        "undecided": whole.get("undecided") and sum(p.decision == "undecided" for p in papers),
         "papers": len(papers),
         "reviews": len(calibrated),
         "discuss": sum(paper.discuss for paper in papers),

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 
-from peerage.services.ingest.jobs import platform_seats, seat_changes
+from peerage.services.ingest.jobs import final_decisions, platform_seats, seat_changes
 from peerage.services.ingest.jobs.platform_seats import PlatformSeat
 from peerage.services.ingest.jobs.seat_changes import MOST_NAMED, named
 from peerage.services.ingest.platforms import (
@@ -19,15 +19,13 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.api.results import ExportSummary
 from peerage.shared.domain.hierarchy import SENIOR, lasting_seniors
-from peerage.shared.domain.people import Participants
-from peerage.shared.domain.statuses import EARLY_REJECTED
 from peerage.shared.errors import BadInputError, ValidationReport, listed
 from peerage.shared.identity import keys
 from peerage.shared.records import queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen, screen_of
 from peerage.shared.results import freshness, runs
-from peerage.shared.results.findings import CONFLICTED_REVIEW, Finding, in_words
+from peerage.shared.results.findings import Finding, in_words
 from peerage.shared.results.freshness.exports import of_source, old_addresses
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs import missed
@@ -73,16 +71,16 @@ def run_export(work: Work, request: ExportRequest) -> Done:
             assigned = [pair for pair in assigned if pair.role != SENIOR]
             report.warn("The platform has no senior area chairs, so they are left out")
         decided = [PaperDecision(**row) for row in rows[Kind.DECISIONS]]
-        columns = schema.papers.c["id", "number", "status", "decided_as"]
+        columns = schema.papers.c["id", "number", "decided_as"]
         papers = tx.execute(queries.papers(scope).with_only_columns(*columns)).all()
-        settled = {p.id for p in papers if p.status == EARLY_REJECTED and p.decided_as}
-        decided = [r for r in decided if r.paper not in settled or r.decision == "accept"]
         names = queries.settings(tx, scope, {}).export.decision_names
         whole = Outcome(
             pairs=[pair for pair in assigned if (pair.paper, pair.reviewer) not in lost],
             removed=[],
             numbers={paper.id: paper.number for paper in papers},
-            decisions=_valid_decisions(decided, participants_of(tx, scope), report),
+            decisions=final_decisions.to_send(
+                tx, work, request, sources[Kind.DECISIONS], decided, report
+            ),
             addresses=platform_seats.addresses(tx, scope),
             findings=report,
             decision_names=names,
@@ -155,8 +153,7 @@ def _faults(
     committee = participants_of(tx, work.scope).committee
     subject = "Check the assignment" if run.kind == Kind.ASSIGNMENT else "The decisions are stale"
     for reason in in_words(others, run.kind, committee, MOST_NAMED):
-        message = reason.message.rstrip(".")
-        report.warn(message if reason.kind == CONFLICTED_REVIEW else f"{subject}. {message}")
+        report.warn(f"{subject}. {reason.message.rstrip('.')}")
     return faults
 
 
@@ -174,19 +171,3 @@ def _removals(outcome: Outcome) -> bytes:
     addresses: Mapping[str, str] = {**outcome.addresses, **outcome.former_addresses}
     rows = ((paper, reviewer, addresses.get(reviewer, "")) for paper, reviewer in outcome.removed)
     return table(("paper", "reviewer", "email"), rows)
-
-
-def _valid_decisions(
-    decisions: list[PaperDecision], participants: Participants, report: ValidationReport
-) -> list[PaperDecision]:
-    """Leaves out, with a warning, the decisions on papers that no longer take part."""
-    valid = [row for row in decisions if row.paper in participants.papers]
-    if gone := [row.paper for row in decisions if row.paper not in participants.papers]:
-        report.warn(f"No decision is written for papers that no longer take part: {listed(gone)}")
-    if unreviewed := [
-        row.paper
-        for row in valid
-        if not (row.reviews or row.override or participants.papers[row.paper].is_closed)
-    ]:
-        report.warn(f"Papers that are rejected only for want of reviews: {listed(unreviewed)}")
-    return valid

@@ -31,28 +31,30 @@ class Outcome:
     def named_decisions(self, usual: Mapping[str, str]) -> list[tuple[str, str]]:
         """Returns each paper with the name of its tier or its decision: the chair's, or the usual.
 
-        It warns of the tiers that have no name, which go as plain acceptances.
+        The papers of a tier that has no name are left out: they would go as plain acceptances.
         """
         chosen = {**self._platforms_names(usual), **self.decision_names}
         names = {**usual, **chosen}
         if "accept" in chosen:  # The platform's usual tiers are not this site's.
             names = {"reject": usual["reject"], **chosen}
         tiers = {row.tier for row in self.decisions if row.tier}
-        if unnamed := sorted(tiers - names.keys() - {POSTER}):
-            self.findings.warn(
-                f"Papers in the tiers {listed(unnamed)} are exported as {shown(names['accept'])}: "
-                "give the platform's names in export.decision_names"
+        unnamed = tiers - names.keys() - {POSTER}
+        for tier in sorted(unnamed, reverse=True):
+            papers = listed((row.paper for row in self.decisions if row.tier == tier), 1000)
+            self.findings.warn_first(
+                f"Left out, as the platform's name for the tier {tier} is not known: {papers}. "
+                f"Give it as export.decision_names.{tier}, and export again"
             )
-        if unused := sorted(self.decision_names.keys() - tiers - {"accept", "reject"}):
-            self.findings.warn(f"export.decision_names has {listed(unused)}, which no paper is in")
-        named = [(r.paper, names.get(r.tier or "", names[r.decision])) for r in self.decisions]
+        sent = (row for row in self.decisions if row.tier not in unnamed)
+        named = [(row.paper, names.get(row.tier or "", names[row.decision])) for row in sent]
         self._warn_of_platforms_decisions(named)
         return named
 
     def _platforms_names(self, usual: Mapping[str, str]) -> dict[str, str]:
         """Returns the name of an acceptance, and of a rejection, where the papers have just one."""
         names = {}
-        seen = {self.decided_as.get(row.paper, "") for row in self.decisions}
+        plain = (row for row in self.decisions if row.tier in (None, POSTER))
+        seen = {self.decided_as.get(row.paper, "") for row in plain}
         for decision, accepts in (("accept", True), ("reject", False)):
             own = [name for name in seen if verdict_of(name) is accepts]
             if len(own) == 1 and own[0] not in usual.values():

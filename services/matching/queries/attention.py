@@ -65,10 +65,10 @@ def _of_contents(
 def _fair_confidence(scored: ScoredReviews) -> float:
     """Returns the middle of the scale of confidence. An unstated one runs from 1, or the lowest."""
     question, given = scored.form.confidence, [review.confidence for review in scored.reviews]
-    if question != IJCNN.confidence and np.isfinite(question.scale.high - question.scale.low):
-        return (question.scale.low + question.scale.high) / 2
     if all(0.8 <= weight <= 1.2 for weight in given):
         return 1
+    if question != IJCNN.confidence and np.isfinite(question.scale.high - question.scale.low):
+        return (question.scale.low + question.scale.high) / 2
     return (min(1, *given) + max(given)) / 2
 
 

@@ -4,24 +4,26 @@ import json
 from collections.abc import Iterator
 
 from peerage.shared.api.settings import DecisionSettings
-from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError
-from peerage.shared.records import pairs, queries, reviews, versions
-from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
+from peerage.shared.records import pairs, queries, versions
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results.decision_inputs import of_overrides, of_papers
-from peerage.shared.results.findings import CONFLICTED_REVIEW, Finding
+from peerage.shared.results.decision_inputs import (
+    COUNTING_KINDS,
+    RANKING_KINDS,
+    awaited_reviews,
+    conflicted_reviews,
+    counted_reviews,
+    of_overrides,
+    of_papers,
+)
+from peerage.shared.results.findings import Finding
 from peerage.shared.results.freshness import settings as later_settings
 from peerage.shared.results.inputs import Inputs, Section, differences, keyed
 from peerage.shared.results.runs import Basis
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Row, Tx
-
-# The kinds of record that the ranking rests on.
-RANKING_KINDS = "papers", "reviews", "meta_reviews"
-_CONFLICTED_REVIEW_KINDS = *CONFLICT_KINDS, *RANKING_KINDS
 
 
 def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
@@ -38,22 +40,16 @@ def of_ranking(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding
     """Yields the papers, the reviews and their conflicts that differ from those that a run had."""
     yield from _of_papers_and_reviews(tx, scope, blobs, run)
     yield from _of_conflicts(tx, scope, run)
-
-
-@versions.cached_until_changed(*_CONFLICTED_REVIEW_KINDS)
-def conflicted_reviews(tx: Tx, scope: Scope) -> list[Finding]:
-    """Returns the reviews and meta-reviews of those who are in conflict with the paper today."""
-    barred, papers = conflicts_of(tx, scope).barred, participants_of(tx, scope).papers
-    found = (pair for pair in pairs.reviewed(tx, scope) if pair in barred and pair[0] in papers)
-    in_order = sorted(found, key=lambda pair: (natural_key(pair[0]), pair))
-    return [Finding(CONFLICTED_REVIEW, *pair) for pair in in_order]
+    awaited = Inputs(blobs, run).section("awaited")
+    for paper, then, now in differences(awaited, awaited_reviews(tx, scope)):
+        if not (then and now):
+            what = "was given more reviewers" if now else "waits for no more reviews"
+            yield Finding("papers", paper, detail=what)
 
 
 def _of_conflicts(tx: Tx, scope: Scope, run: Row) -> Iterator[Finding]:
     basis = Basis.of(run)
-    if basis.known is not None and basis.has_read(
-        versions.current(tx, scope), _CONFLICTED_REVIEW_KINDS
-    ):
+    if basis.known is not None and basis.has_read(versions.current(tx, scope), COUNTING_KINDS):
         return
     known, today = set(basis.known or ()), set(conflicted_reviews(tx, scope))
     yield from today - known
@@ -69,20 +65,29 @@ def _of_papers_and_reviews(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iter
     read = Inputs(blobs, run)
     tracks = of_papers(participants_of(tx, scope).papers.values())
     for paper, old, new in differences(read.section("papers"), tracks):
-        changed = "is in another track" if type(old) is type(new) else "has another status"
-        what = _change(old, new, "is new", "no longer takes part", changed)
+        how = "is in another track" if type(old) is type(new) else "has another status"
+        what = _change(old, new, "is new", "no longer takes part", how)
         yield Finding("papers", paper, detail=what)
     try:
-        today = _scores(tx, scope, json.dumps(run.summary["settings"]))
+        today, rejected = _scores(tx, scope, json.dumps(run.summary["settings"]))
     except BadInputError:
         yield Finding("reviews", detail="there are none that can be scored as these were")
         return
+    # A review that has begun or ceased to count is told of with its conflict.
+    conflicted = {
+        each[1:3] for each in (*(Basis.of(run).known or ()), *conflicted_reviews(tx, scope))
+    }
+    changed = set()
     for paper, then, now in differences(read.section("reviews"), today):
-        for (_, reviewer), old, new in (
-            differences(then or {}, now or {}) if paper in tracks else ()
-        ):
-            what = _change(old, new, "is new", "was deleted", "has other scores")
-            yield Finding("reviews", paper, reviewer, what)
+        changed.add(paper)
+        for (_, reviewer), old, new in differences(then or {}, now or {}):
+            if paper in tracks and (paper, reviewer) not in conflicted:
+                what = _change(old, new, "is new", "was deleted", "has other scores")
+                yield Finding("reviews", paper, reviewer, what)
+    if run.summary.get("undecided") is not None:
+        for paper, _, _ in differences(read.section("rejected"), rejected):
+            if paper in tracks and paper not in changed:
+                yield Finding("reviews", paper, detail="has other recommendations")
 
 
 def _change(old: object, new: object, added: str, removed: str, changed: str) -> str:
@@ -91,12 +96,14 @@ def _change(old: object, new: object, added: str, removed: str, changed: str) ->
     return removed if new is None else changed
 
 
-@versions.cached_until_changed(*RANKING_KINDS)
-def _scores(tx: Tx, scope: Scope, settings: str) -> Section:
-    scored = reviews.load(tx, scope, DecisionSettings.model_validate_json(settings))
+@versions.cached_until_changed(*COUNTING_KINDS)
+def _scores(tx: Tx, scope: Scope, settings: str) -> tuple[Section, Section]:
+    """Returns today's sections "reviews" and "rejected"."""
+    scored = counted_reviews(tx, scope, DecisionSettings.model_validate_json(settings))
     by_role = {"reviewer": scored.reviews, "area_chair": scored.metas}
-    return keyed(
+    reviews = keyed(
         (role, review.paper, review.reviewer, review.score, review.confidence)
         for role, own in by_role.items()
         for review in own
     )
+    return reviews, scored.rejected_papers()

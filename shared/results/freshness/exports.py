@@ -61,8 +61,7 @@ def _lost(findings: set[Finding]) -> set[tuple[str, str]]:
 def of_source(tx: Tx, scope: Scope, blobs: Blobs, source: Row) -> list[Finding]:
     """Returns what is wrong with a run, as far as it shows in an export of it."""
     if source.kind == Kind.DECISIONS:
-        stale = decisions.findings(tx, scope, blobs, source)
-        return sorted({*stale, *decisions.conflicted_reviews(tx, scope)})
+        return sorted(set(decisions.findings(tx, scope, blobs, source)))
     is_usable = source.summary["status"] != "infeasible"
     return seating.findings_of(tx, scope, source) if is_usable else []
 

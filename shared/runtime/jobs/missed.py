@@ -44,5 +44,22 @@ def warnings(tx: Tx, job: str) -> list[str]:
     ]
 
 
+def import_since_deciding(tx: Tx, job: str, run: str) -> str | None:
+    """Returns the last import before a job, if it failed and a decisions `run` did not know that.
+
+    Whoever asks for decisions after an import has failed chooses to go on without it.
+    """
+    own = tx.execute(jobs.select().filter_by(id=job)).one()
+    earlier = jobs.select().filter_by(conference_id=own.conference_id, parent_id=None)
+    earlier = earlier.where(jobs.c.id < job).order_by(jobs.c.id.desc())
+    with tx.execute(earlier.filter_by(kind=Kind.IMPORT)) as imports:
+        last = next(filter(_is_chairs_import, imports), None)
+    if last is None or last.state != State.FAILED:
+        return None
+    decided = earlier.filter_by(kind=Kind.DECISIONS, state=State.SUCCEEDED)
+    knowing = decided.where(jobs.c.id <= run, jobs.c.created_at >= last.finished_at)
+    return None if tx.execute(knowing.limit(1)).first() else str(last.id)
+
+
 def _is_chairs_import(job: Row) -> bool:
     return not specs.IMPORT.is_dispensable(specs.IMPORT.parse(job.request))

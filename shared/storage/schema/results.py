@@ -71,6 +71,7 @@ paper_decisions = Table(
     optional("agenda", Integer),
     optional("override", Text),
     optional("tier", Text),
+    optional("next_step", Text),
 )
 
 calibrated_reviews = Table(

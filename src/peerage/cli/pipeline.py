@@ -262,6 +262,10 @@ class _Pipeline:
                 count = counted(len(changes), "decision")
                 say("Changes", f"{count}, in {earlier.DECISION_CHANGES}")
             if name == "decisions":
+                for line in summaries.undecided(
+                    client.decisions(result) if result.undecided else ()
+                ):
+                    say("Undecided", line)
                 self._make_sendable(name, result)
         if "scoring" in stages and "matching" in stages and self._refills_stored_scores:
             scores = client.current(conference, ScoresRun)

@@ -46,7 +46,13 @@ def run(
     if stale:
         message = "The results are stale. Run their stage again, with --since; nothing was changed."
         raise pushes.refusal(message, stale)
+    if stage == "decisions" and results.held_back is None:
+        raise BadInputError(
+            "An earlier version of peerage made these decisions, and rejected papers that it could "
+            "not decide. Decide again; nothing was changed."
+        )
     results = _only_early(results) if source.only_early else results
+    say_warnings(results.held_back or ())
     say("Site", str(state.origin))
     with open_site(state.origin) as site:
         push = _planned(site, state, stage, results)
@@ -125,7 +131,7 @@ def _only_early(results: Results) -> Results:
     if not results.early:
         raise BadInputError("No paper is rejected early here that the site has not rejected.")
     decisions = {paper: results.decisions[paper] for paper in results.early}
-    return results.model_copy(update={"decisions": decisions, "warnings": []})
+    return results.model_copy(update={"decisions": decisions, "warnings": [], "held_back": []})
 
 
 def _stored(client: Client, conference: str, folder: Path, stage: str) -> tuple[Results, list[str]]:

@@ -1,5 +1,6 @@
 """A run as a push takes it. A stage leaves that beside its results, if the folder was pulled."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -8,6 +9,7 @@ from peerage.cli.earlier import ASSIGNMENT, DECISIONS, SENIORS
 from peerage.client import Client
 from peerage.live.results import Results, Verdict
 from peerage.shared.api.results import AssignmentRun, DecisionsRun
+from peerage.shared.domain import held_decisions
 from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.statuses import EARLY_REJECTED
 from peerage.shared.errors import BadInputError, listed
@@ -19,21 +21,27 @@ TABLES = {"matching": (ASSIGNMENT, SENIORS), "decisions": (DECISIONS,)}
 
 def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -> Results:
     """Returns a run's results, without the papers that the site has settled already."""
-    papers = client.records(conference, "papers")
+    papers = list(client.records(conference, "papers"))
+    on_site = {paper["id"]: paper.get("decided_as") for paper in papers}
     closed = {p["id"]: p.get("decided_as") for p in papers if p["status"] == EARLY_REJECTED}
     results = Results()
     if isinstance(run, DecisionsRun):
         rows = [
             r for r in client.decisions(run) if r.decision == "accept" or not closed.get(r.paper)
         ]
-        results.decisions = {row.paper: Verdict(row.decision, row.tier) for row in rows}
+        held = defaultdict(list)
+        for row in rows:
+            if why := held_decisions.reason(
+                row.decision, row.next_step, on_site.get(row.paper), is_override=bool(row.override)
+            ):
+                held[why].append(row.paper)
+            else:
+                results.decisions[row.paper] = Verdict(row.decision, row.tier)
+        results.held_back = None if run.undecided is None else held_decisions.in_words(held)
         results.early = {r.paper for r in rows if r.paper in closed and r.decision == "reject"}
         results.decision_names = client.conference(conference).settings.export.decision_names
-        if unreviewed := [
-            r.paper for r in rows if not (r.reviews or r.override or r.paper in closed)
-        ]:
-            results.warnings.append(f"Rejected only for want of reviews: {listed(unreviewed)}")
-        if doubtful := [row.paper for row in rows if row.discuss and not row.override]:
+        sent = [row for row in rows if row.paper in results.decisions]
+        if doubtful := [row.paper for row in sent if row.discuss and not row.override]:
             results.warnings.append(f"Marked for discussion, with no override: {listed(doubtful)}")
         return results
     for pair in client.pairs(run):

@@ -1,8 +1,9 @@
 """Summaries of results for the terminal. That of a run is a few lines, each under its label."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
+from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.api.resources import Changes, Imported, Inventory
 from peerage.shared.api.results import (
     AssignmentRun,
@@ -156,7 +157,12 @@ def decisions(run: DecisionsRun) -> dict[str, str]:
     text = f"{run.accepted:,} of {counted(run.papers, 'paper')} accepted"
     if run.threshold is not None:
         text += f", down to an index of {run.threshold:.1f}"
+    if run.undecided:
+        text += f"; {run.undecided:,} undecided"
     lines = {"Decisions": f"{text}; {run.discuss:,} to discuss"}
+    if run.ties_broken:
+        tied = counted(run.ties_broken, "paper")
+        lines["Ties"] = f"{tied} at the cut-off, told apart by the calibrated estimate"
     if run.tiers:
         lines["Tiers"] = ", ".join(f"{count:,} {tier}" for tier, count in run.tiers.items())
     if plan := run.next_phase:
@@ -166,6 +172,18 @@ def decisions(run: DecisionsRun) -> dict[str, str]:
             "are expected to deserve a place"
         )
     return lines
+
+
+def undecided(rows: Iterable[PaperDecision]) -> list[str]:
+    """Returns a line for each cause that leaves papers undecided, with the step that settles it."""
+    by_cause = defaultdict(list)
+    for row in rows:
+        if row.next_step:
+            by_cause[row.reasons[0], row.next_step].append(row.paper)
+    return [
+        f"{_named('paper', papers)}: {reason}. {step} (in the folder's overrides.csv)"
+        for (reason, step), papers in by_cause.items()
+    ]
 
 
 def _named(noun: str, ids: list[str]) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from peerage.live.results import Results, Verdict
 from peerage.live.site import Sending, Site
 from peerage.live.state import PullState, Seat, Snapshot
+from peerage.shared.api.decisions import POSTER
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.names import fold
@@ -114,14 +115,16 @@ def _name_on_site(
     accepts = decision == "accept"
     fitting = [name for name, own in offered.items() if own is accepts]
     of_tier = [name for name in fitting if tier and fold(tier) in re.findall(r"\w+", fold(name))]
-    given = chosen.get(tier or "") or (None if len(of_tier) == 1 else chosen.get(decision))
+    is_plain = tier in (None, POSTER)  # Any other tier needs a name of its own.
+    given = chosen.get(tier or "") or (is_plain and len(of_tier) != 1 and chosen.get(decision))
     if given:
         found = [
             n for n, own in offered.items() if fold(n) == fold(given) and own is not (not accepts)
         ]
     else:
         plain = [n for own in _PLAIN_NAMES[decision] for n in fitting if n.lower() == own][:1]
-        found = next((names for names in (of_tier, fitting, plain) if len(names) == 1), [])
+        options = (of_tier, fitting, plain) if is_plain else (of_tier,)
+        found = next((names for names in options if len(names) == 1), [])
     if not found:
         problem = (
             f"no decision {shown(given)} to {decision} with"

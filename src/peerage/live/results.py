@@ -23,6 +23,8 @@ class Results(BaseModel):
     senior_of: dict[str, str] = {}
 
     decisions: dict[str, Verdict] = {}
+    # Why other decisions stay here. It is None where they were made before any could be undecided.
+    held_back: list[str] | None = None
     early: set[str] = set()  # those of the decisions that are early rejections
     decision_names: dict[str, str] = {}
 

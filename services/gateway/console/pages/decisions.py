@@ -31,8 +31,9 @@ router = router_for(OrganizerRoute, "/conferences/{conference}/decisions")
 ROUTERS = [router]
 
 _SORTS = "rank", "paper", "title", "score_index", "calibrated_index", "accept_probability"
-_SHOWN = *_SORTS, "decision", "tier", "track", "reasons", "override", "agenda"
-_CHECKBOXES = "per_track", "lower_is_better", "confidence_is_scale"
+_SHOWN: tuple[str, ...] = *_SORTS, "decision", "tier", "track", "reasons", "override", "agenda"
+_SHOWN += "next_step", "reviews"
+_CHECKBOXES = "per_track", "lower_is_better"
 
 
 @router.get("")
@@ -76,6 +77,7 @@ def show_decisions(
 def decide(scope: ScopeDep, page: PageDep) -> Response:
     given = page.filled("acceptance_rate", "extra_reviews", "min_reviews")
     given["acceptance_count"] = page.field("acceptance_count") or None
+    given["confidence_is_scale"] = page.field("confidence_is_scale") or None
     given |= {name: bool(page.field(name)) for name in _CHECKBOXES}
     for name in ("tiers", "track_rates", "track_counts"):
         if (table := page.table(name)) is not None:

@@ -54,7 +54,7 @@ def show_exports(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
 
 @router.post("/exports")
 def export(scope: ScopeDep, page: PageDep) -> Response:
-    request = ExportRequest(**page.filled("platform", "changes_since"))
+    request = ExportRequest(**page.filled("platform", "changes_since", "only_early_rejections"))
     job = stages.export(page.context, scope, request)
     return page.watch(job, url(scope, "exports"), f"Export for {PLATFORMS[request.platform].title}")
 

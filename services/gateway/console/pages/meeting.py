@@ -19,6 +19,7 @@ from peerage.services.gateway.reporting import (
     review_views,
     run_views,
 )
+from peerage.services.gateway.reporting.glossary import OUTCOMES
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.jobs import Kind
@@ -139,8 +140,8 @@ def _run_with_paper_as_seen(tx: Tx, viewer: Viewer, now: Verdict | None, seen: s
     if now.override:
         how = f"by {now.override.author}, with the note {shown(now.override.note, 200)}"
     raise NotCurrentError(
-        f"Since you opened this page, paper {now.row.paper} was {now.row.decision}ed {how}. Your "
-        "decision was not saved: reload the page to see that one, and to change it."
+        f"Since you opened this page, paper {now.row.paper} was {OUTCOMES[now.row.decision]} "
+        f"{how}. Your decision was not saved: reload the page to see that one, and to change it."
     )
 
 

@@ -1,5 +1,6 @@
 """A conference's first page: what there is to do, each with the action that does it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,13 +10,13 @@ from peerage.services.gateway.console.pages import jobs as job_pages
 from peerage.services.gateway.console.toolkit.page_context import PageDep
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
-from peerage.services.gateway.reporting import conflict_views, panels, run_views
+from peerage.services.gateway.reporting import conflict_views, panels, report, run_views
 from peerage.services.gateway.reporting.conflict_views import Selection
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import PROBLEMS
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Inventory
-from peerage.shared.errors import counted
+from peerage.shared.errors import counted, listed
 from peerage.shared.records import inventory
 from peerage.shared.results import assignments, runs
 from peerage.shared.storage.database import Tx
@@ -57,7 +58,7 @@ def _tasks(tx: Tx, viewer: Viewer, contents: Inventory) -> Iterator[Task]:
         yield Task("Nobody is assigned here yet.", "Assign reviewers", "assignment")
     decisions = run_views.latest(tx, viewer, Kind.DECISIONS)
     if counts["reviews"]:
-        yield from _of_decisions(decisions, counts["reviews"])
+        yield from _of_decisions(tx, viewer, decisions, counts["reviews"])
     if decisions or (assignment and assignment.pairs):
         export = run_views.latest(tx, viewer, Kind.EXPORT)
         if export is None:
@@ -115,7 +116,7 @@ def _of_assignment(tx: Tx, viewer: Viewer, assignment: Any) -> Iterator[Task]:
         yield Task(f"{counted(len(owed), 'review')} owed by {late}.", "See who is late", "progress")
 
 
-def _of_decisions(decisions: Any, reviews: int) -> Iterator[Task]:
+def _of_decisions(tx: Tx, viewer: Viewer, decisions: Any, reviews: int) -> Iterator[Task]:
     if decisions is None:
         what = f"{counted(reviews, 'review')} in, and nothing decided."
         yield Task(what, "Rank the papers", "decisions")
@@ -123,6 +124,13 @@ def _of_decisions(decisions: Any, reviews: int) -> Iterator[Task]:
     if decisions.stale:
         what = f"The decisions are out of date. {decisions.stale[0].message}"
         yield Task(what, "Decide again", "decisions/again", {})
+    by_step = defaultdict(list)
+    for row in report.undecided(tx, decisions.id, viewer.screen) if decisions.undecided else ():
+        by_step[row.next_step].append(row)
+    for step, rows in by_step.items():
+        named = listed((f"paper {row.paper} {row.reasons[0]}" for row in rows), 3)
+        what = f"{counted(len(rows), 'paper')} undecided: {named}. {step}."
+        yield Task(what, "See the undecided papers", "decisions?decision=undecided#ranking")
     if decisions.discuss:
         what = f"{counted(decisions.discuss, 'paper')} to discuss."
         yield Task(what, "Hold the meeting", "decisions/meeting")

@@ -2,8 +2,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from peerage.client import BadInputError
-from peerage.services.decisions.methods import rule
 from peerage.shared import synthetic
+from peerage.shared.numerics.acceptance import places
 from tests.support.folders import read_csv
 
 
@@ -49,10 +49,10 @@ def test_a_review_on_the_form_scores_from_minus_7_to_8(decide):
     assert (rows["best"].review_score, rows["worst"].review_score) == (8, -7)
 
 
-def test_a_tie_at_the_threshold_keeps_the_cap_and_flags_all_who_tie(decide):
+def test_a_tie_at_the_threshold_leaves_all_who_tie_undecided(decide):
     rows = decide(reviews([(907, 3), (15, 9), (44, 3), (3, 1), (120, 3)]))
-    assert [p for p, row in rows.items() if row.decision == "accept"] == ["15", "44"]
-    tied = {p for p, row in rows.items() if "ties at the threshold" in row.reasons}
+    assert [p for p, row in rows.items() if row.decision == "accept"] == ["15"]
+    tied = {p for p, row in rows.items() if row.decision == "undecided"}
     assert tied == {"44", "120", "907"}
 
 
@@ -67,7 +67,7 @@ def test_decisions_need_reviews(decide):
 
 
 def test_the_cap_is_worked_out_in_decimal():
-    assert [rule.places(0.29, 100), rule.places(0.4, 7)] == [29, 2]
+    assert [places(0.29, 100), places(0.4, 7)] == [29, 2]
 
 
 FORM = """
@@ -138,7 +138,7 @@ def test_degenerate_reviews_give_numbers_and_a_note(client, conference, upload, 
     run = client.decide(conference).wait()
     assert note in " ".join(run.warnings)
     rows = list(client.decisions(run))
-    assert sum(row.accept_probability for row in rows) == pytest.approx(run.accepted)
+    assert sum(row.accept_probability for row in rows) == pytest.approx(run.pools[0].places)
     assert all(row.quality_low <= row.quality <= row.quality_high for row in rows)
 
 

@@ -54,7 +54,7 @@ def test_an_export_has_the_chairs_names(
     upload(TEN)
     decided(**SETTINGS)
     first = client.export(conference, platform).wait()
-    assert any("spotlight are exported as 'Accept" in text for text in first.warnings)
+    assert any("name for the tier spotlight is not known: 1." in text for text in first.warnings)
     names = {"accept": "In", "reject": "Out", "oral": "Talk", "spotlight": "Star"}
     client.configure(conference, {"export": {"decision_names": names}})
     assert [each.kind for each in client.current(conference, type(first)).stale] == ["settings"]

@@ -4,8 +4,8 @@ import numpy as np
 
 from peerage.services.decisions.methods import procedure
 from peerage.services.decisions.methods.procedure import Reviews
-from peerage.services.decisions.methods.rule import Rule
 from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.numerics.acceptance import Rule
 
 NEURIPS_2014 = (1.278, 0.240, 1.268)
 

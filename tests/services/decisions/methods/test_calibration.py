@@ -11,7 +11,7 @@ from peerage.services.decisions.methods import (
 )
 from peerage.services.decisions.methods.calibration import Calibration
 from peerage.services.decisions.methods.crossed import Design, System
-from peerage.services.decisions.methods.rule import Rule
+from peerage.shared.numerics.acceptance import Rule
 from tests.services.decisions.methods.simulation import Dense, calibration_error, decide, simulate
 from tests.support.folders import read_csv, reference
 
@@ -100,7 +100,7 @@ def test_probabilities_and_intervals_come_true_at_ijcnns_size():
 
     error = np.sqrt((0.240 + 1.268) / reviews.counts)
     again = truth + error * np.random.default_rng(1).normal(size=len(truth))
-    accepted, kept = outcome.ranking.accepted, again > np.sort(again)[-2211]
+    accepted, kept = outcome.rankings.deciding.accepted, again > np.sort(again)[-2211]
     assert found.second_chance[accepted].mean() == pytest.approx(kept[accepted].mean(), abs=0.025)
 
 

@@ -1,16 +1,16 @@
 """From the settings and the chair's overrides to the rule."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from peerage.services.decisions.methods.rule import Rule, places
 from peerage.shared.api.records import Override
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Paper
 from peerage.shared.errors import BadInputError, Fault, counted, listed, shown
+from peerage.shared.numerics.acceptance import Rule, places
 from peerage.shared.numerics.arrays import Bools, Ints
 
 _COMMON_POOL = "\0"  # of the papers whose track has no cap of its own. No track has this name.
@@ -19,12 +19,14 @@ _COMMON_POOL = "\0"  # of the papers whose track has no cap of its own. No track
 def rule_of(
     papers: Sequence[Paper],
     reviewed: Bools,
+    rejected: Collection[str],
     overrides: Mapping[str, Override],
     settings: DecisionSettings,
 ) -> tuple[Rule, list[str | None]]:
     """Returns the rule, and the track of each pool.
 
-    A rate is of the papers that are reviewed or were rejected early.
+    A rate is of the papers that are reviewed or were rejected early. The papers that their reviews
+    have `rejected` do not compete, so a cap may not be reached.
     """
     tracks = {fold(paper.track): paper.track for paper in papers}
     rates = {fold(track): rate for track, rate in settings.track_rates.items()}
@@ -50,7 +52,8 @@ def rule_of(
     closed = np.array([paper.is_closed for paper in papers])
     sizes = np.bincount(pools[reviewed | closed], minlength=len(pool_of))
     caps = [cap(name, int(sizes[pool])) for name, pool in pool_of.items()]
-    rule = Rule(pools, np.array(caps), _forced(papers, reviewed & ~closed, overrides), closed)
+    eligible = reviewed & ~closed & np.array([paper.id not in rejected for paper in papers])
+    rule = Rule(pools, np.array(caps), _forced(papers, eligible, overrides), eligible)
     for name, pool in pool_of.items():
         overridden = np.flatnonzero((pools == pool) & (rule.forced > 0))
         chosen = [papers[at].id for at in overridden.tolist()]
@@ -62,6 +65,13 @@ def rule_of(
                 [Fault(field=_cap_setting(name, settings), message="is too low for the overrides")],
             )
     return rule, [tracks.get(name) for name in pool_of]
+
+
+def out_by_reviews(
+    papers: Sequence[Paper], rejected: Collection[str], overrides: Collection[str]
+) -> Bools:
+    """Returns which papers would compete for a place, but that their reviews have `rejected`."""
+    return np.array([p.id in rejected and not (p.is_closed or p.id in overrides) for p in papers])
 
 
 def explained(rule: Rule, tracks: list[str | None], settings: DecisionSettings) -> list[str]:

@@ -1,0 +1,153 @@
+"""From a ranking to each paper's decision and tier, with the reasons that lie in its place.
+
+A whole run and an override both end here, so that they cannot differ.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from peerage.services.decisions.methods.procedure import Rankings
+from peerage.shared.api.decisions import DISPLACED, PROMOTED, UNDECIDED, StoredOverride
+from peerage.shared.domain.people import Paper
+from peerage.shared.errors import counted
+from peerage.shared.numerics.acceptance import EVEN, IN, OUT, Rule
+from peerage.shared.numerics.arrays import Bools
+from peerage.shared.results import tiers
+
+_NO_REVIEWS = "has no reviews"
+_AWAITS = "was given more reviewers, and waits for"
+_TIES = "ties"
+_CALIBRATION = "calibration would"
+_PASSED_OVER = "ranks high enough for a place, but"
+# Every reason that is given here starts with one of these.
+_OPENINGS = _NO_REVIEWS, _AWAITS, _TIES, _CALIBRATION, _PASSED_OVER, DISPLACED, PROMOTED
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    papers: Sequence[Paper]
+    reviewed: Bools  # (papers,)
+    rule: Rule
+    rankings: Rankings
+    overrides: Mapping[str, StoredOverride]
+    shares: Mapping[str, float]  # of the tiers
+    awaited: Mapping[str, int]  # by paper: the reviews of a second phase that are missing
+    rejected: Mapping[str, str]  # by paper: how its reviews reject it
+
+    @cached_property
+    def tiers(self) -> tiers.Tiers:
+        ids = [paper.id for paper in self.papers]
+        return tiers.of_papers(ids, self.rankings.deciding, self.overrides, self.shares)
+
+    def columns(self, at: int, other_reasons: Sequence[str]) -> dict[str, Any]:
+        """Returns a paper's decision, its tier and its reasons, among which are `other_reasons`.
+
+        A paper that the chair has settled, or that was rejected early, has no reasons.
+        """
+        paper = self.papers[at]
+        override = self.overrides.get(paper.id)
+        decision = "accept" if self.rankings.deciding.accepted[at] else "reject"
+        reasons: list[str] = []
+        next_step = None
+        if not (override or paper.is_closed):
+            if question := self._question(at):
+                decision, reasons, next_step = UNDECIDED, [question[0]], question[1]
+            reasons += self._of_place.get(at, ())
+            reasons += self._of_tier(paper.id) if decision == "accept" else ()
+            reasons += (each for each in other_reasons if not each.startswith(_OPENINGS))
+            reasons += self._of_overrides.get(at, ())
+        return {
+            "decision": decision,
+            "tier": self.tiers.given.get(paper.id) if decision == "accept" else None,
+            "discuss": bool(reasons),
+            "reasons": reasons,
+            "next_step": next_step,
+            "override": override.note if override else None,
+        }
+
+    def warnings(self) -> Iterator[str]:
+        yield from self._places_left_empty()
+        yield from self._places_taken()
+        yield from tiers.warnings(self.tiers, self.overrides, self.shares)
+
+    def _question(self, at: int) -> tuple[str, str] | None:
+        """Returns why only the chair can decide a paper, and the step that settles it."""
+        if not self.reviewed[at]:
+            return _NO_REVIEWS, "Add a review and decide again, or accept or reject it yourself"
+        if missing := self.awaited.get(self.papers[at].id):
+            return (
+                f"{_AWAITS} {counted(missing, 'review')}",
+                "Decide again when its reviews are in, or accept or reject it yourself",
+            )
+        if self.rankings.deciding.standing[at] == EVEN:
+            return (
+                f"{_TIES} at the threshold, even after calibration",
+                "Change how many are accepted, or accept or reject the tied papers yourself",
+            )
+        return None
+
+    @cached_property
+    def _of_place(self) -> dict[int, list[str]]:
+        ranking, calibrated = self.rankings.deciding, self.rankings.calibrated.standing
+        own = ranking.standing
+        reasons = _by_paper(
+            {
+                f"{_TIES} at the threshold, and its calibrated estimate decides": ranking.tied
+                & (own != EVEN),
+                f"{_CALIBRATION} reject it": (own == IN) & (calibrated == OUT),
+                f"{_CALIBRATION} accept it": (own == OUT) & (calibrated == IN),
+            }
+        )
+        for at in np.flatnonzero(self.rankings.passed_over).tolist():
+            reasons[at].append(f"{_PASSED_OVER} {self.rejected[self.papers[at].id]}")
+        return reasons
+
+    def _of_tier(self, paper: str) -> list[str]:
+        if tier := self.tiers.missed.get(paper):
+            return [f"{_TIES} for the tier {tier}, even after calibration, so has the lower tier"]
+        if tier := self.tiers.tied_for.get(paper):
+            return [f"{_TIES} for the tier {tier}, and its calibrated estimate decides"]
+        return []
+
+    @cached_property
+    def _of_overrides(self) -> dict[int, list[str]]:
+        moved = self.rankings.deciding.standing - self.rankings.without_chair.standing
+        return _by_paper({DISPLACED: moved < 0, PROMOTED: moved > 0})
+
+    def _places_left_empty(self) -> Iterator[str]:
+        empty = int(self.rule.caps.sum() - self.rankings.deciding.accepted.sum())
+        if empty and self.rankings.passed_over.any():
+            yield (
+                f"The cap is not reached, by {counted(empty, 'paper')}: a paper that its "
+                "meta-review or all its reviews reject is accepted only by an override"
+            )
+
+    def _places_taken(self) -> Iterator[str]:
+        """Says which paper each override displaces, or makes room for. Later ones reach further."""
+        ranking, pools, overrides = self.rankings.deciding, self.rule.pools, self.overrides
+        moves = ranking.standing - self.rankings.without_chair.standing
+        changed = [at for at in ranking.order.tolist() if moves[at]]
+        for pool, is_accepting in product(set(pools[changed].tolist()), (True, False)):
+            own = [(self.papers[at].id, moves[at] > 0) for at in changed if pools[at] == pool]
+            causes = [p for p, rose in own if p in overrides and rose == is_accepting]
+            moved = [p for p, rose in own if p not in overrides and rose != is_accepting]
+            causes.sort(key=lambda paper: overrides[paper].created_at, reverse=True)
+            for cause, paper in zip(causes, moved if is_accepting else moved[::-1], strict=False):
+                if is_accepting:
+                    yield f"The override that accepts paper {cause} displaces paper {paper}"
+                else:
+                    yield f"The override that rejects paper {cause} makes room for paper {paper}"
+
+
+def _by_paper(papers_by_reason: Mapping[str, Bools]) -> defaultdict[int, list[str]]:
+    reasons = defaultdict(list)
+    for reason, papers in papers_by_reason.items():
+        for at in np.flatnonzero(papers).tolist():
+            reasons[at].append(reason)
+    return reasons

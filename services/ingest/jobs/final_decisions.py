@@ -1,0 +1,64 @@
+"""Which decisions may leave for a platform. An export says first which were held back, and why."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from peerage.shared.api.decisions import PaperDecision
+from peerage.shared.api.resources import ExportRequest
+from peerage.shared.domain import held_decisions
+from peerage.shared.domain.ids import natural_key
+from peerage.shared.domain.statuses import EARLY_REJECTED
+from peerage.shared.errors import ValidationReport, listed
+from peerage.shared.records import queries
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import outdated_decisions
+from peerage.shared.runtime.jobs import missed
+from peerage.shared.runtime.jobs.work import Work
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx
+
+
+def to_send(
+    tx: Tx,
+    work: Work,
+    request: ExportRequest,
+    run: Row | None,
+    rows: Sequence[PaperDecision],
+    report: ValidationReport,
+) -> list[PaperDecision]:
+    """Returns those of a run's decisions that are final, and still right."""
+    if run is None:
+        return []
+    scope, taking_part = work.scope, participants_of(tx, work.scope).papers
+    if gone := [row.paper for row in rows if row.paper not in taking_part]:
+        report.warn(f"No decision is written for papers that no longer take part: {listed(gone)}")
+    columns = schema.papers.c["id", "status", "decided_as"]
+    papers = tx.execute(queries.papers(scope).with_only_columns(*columns)).all()
+    on_platform = {paper.id: paper.decided_as for paper in papers}
+    early = {paper.id for paper in papers if paper.status == EARLY_REJECTED}
+    rows = [row for row in rows if row.paper in taking_part]
+    rows = [
+        r for r in rows if r.decision == "accept" or not (r.paper in early and on_platform[r.paper])
+    ]
+    if request.only_early_rejections:
+        rows = [row for row in rows if row.paper in early and row.decision != "accept"]
+
+    if rows and (failed := missed.import_since_deciding(tx, work.id, run.id)):
+        report.warn_first(
+            f"No decision is exported: the import {failed} failed, and may have changed them. "
+            "Correct the files and import them again, or decide again to go on without them"
+        )
+        return []
+    outdated = outdated_decisions.among(tx, scope, work.blobs, run, rows)
+    held: defaultdict[str, list[str]] = defaultdict(list)
+    for row in sorted(rows, key=lambda row: natural_key(row.paper)):
+        why = held_decisions.reason(
+            row.decision, row.next_step, on_platform[row.paper], is_override=bool(row.override)
+        )
+        if row.paper in outdated and not row.next_step:
+            why = held_decisions.OUT_OF_DATE
+        if why:
+            held[why].append(row.paper)
+    report.warn_first(*held_decisions.in_words(held))
+    left_out = {paper for own in held.values() for paper in own}
+    return [row for row in rows if row.paper not in left_out]

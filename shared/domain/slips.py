@@ -1,0 +1,104 @@
+"""Numbers that cannot be on the scale of the other reviews. One can turn the whole ranking.
+
+A form that states its scales refuses such a number by itself. These checks are for the questions
+that take any number, whose scale can only be told from the answers.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from peerage.shared.domain import answers
+from peerage.shared.domain.forms import IJCNN, Form
+
+Record = Mapping[str, Any]  # a review or a meta-review, with standardised answers
+
+_LEAST_SCORES = 6  # Fewer do not show what the scale is.
+_FAR = 1.5  # times the range of the usual scores
+_COMMON_TOPS = (10, 20, 100)
+_META_SETTING = "decisions.form.meta_review"
+
+
+class Slip(NamedTuple):
+    paper: str
+    reviewer: str
+    field: str
+    message: str
+
+
+def of_reviews(reviews: Sequence[Record], form: Form) -> Iterator[Slip]:
+    """Yields the answers that lie far outside the others to the same question."""
+    for name, question in form.questions.items():
+        if math.isinf(question.scale.high - question.scale.low):
+            numbers = [(each, answers.given(each, name)) for each in reviews]
+            yield from _far(numbers, name, f"decisions.form.questions.{name}")
+
+
+def of_meta_reviews(metas: Sequence[Record], form: Form, lowest_score: float) -> Iterator[Slip]:
+    """Yields the recommendations that are far outside the others, or on another scale.
+
+    A label counts from -3 to 3. Numbers beside labels are on that scale only if they fit it, and
+    the reviews are on IJCNN's form or some score is negative.
+    """
+    if form.meta_review != IJCNN.meta_review:
+        return
+    labels = [each for each in metas if isinstance(each["recommendation"], str)]
+    numbers = [each for each in metas if not isinstance(each["recommendation"], str)]
+    if not labels:
+        given = [(each, each["recommendation"]) for each in numbers]
+        yield from _far(given, "recommendation", _META_SETTING)
+        return
+    odd, others = numbers, "labels, such as accept and weak reject"
+    lowest = min([lowest_score, *(each["recommendation"] for each in numbers)])
+    if form.questions == IJCNN.questions or lowest < 0:
+        odd = [each for each in numbers if not is_on_scale_of_labels(each["recommendation"])]
+    if len(odd) > len(labels):
+        odd, others = labels, "numbers"
+    for each in odd:
+        answer = each["recommendation"]
+        got = repr(answer) if isinstance(answer, str) else f"{answer:g}"
+        yield Slip(
+            each["paper"],
+            each["reviewer"],
+            "recommendation",
+            f"got {got}, but the other meta-reviews are {others}, and the two cannot be compared. "
+            f"Correct it, or declare one scale for both in {_META_SETTING}",
+        )
+
+
+def is_on_scale_of_labels(number: float) -> bool:
+    """Returns whether a number lies between what "strong reject" and "strong accept" count as."""
+    values = IJCNN.meta_review.labels.values()
+    return min(values) <= number <= max(values)
+
+
+def _far(given: Sequence[tuple[Record, object]], field: str, setting: str) -> Iterator[Slip]:
+    """Yields the numbers that are far from the usual ones, and on no common scale with them."""
+    numbers = [(each, value) for each, value in given if isinstance(value, int | float)]
+    if (count := len(numbers)) < _LEAST_SCORES:
+        return
+    outer = max(math.ceil(count / 20), min(3, count // 5))  # at each end, which may be slips
+    usual = sorted(value for _, value in numbers)[outer:-outer]
+    low, high = usual[0], usual[-1]
+    margin = _FAR * max(high - low, abs(high) / 2)
+    bottom, top = _common_scale(usual)
+    for each, value in numbers:
+        if not (low - margin < value < high + margin or bottom <= value <= top):
+            yield Slip(
+                each["paper"],
+                each["reviewer"],
+                field,
+                f"got {value:g}, but nearly all the others are from {low:g} to {high:g}. Correct "
+                f"it; or if it is right, declare the scale with min and max in {setting}",
+            )
+
+
+def _common_scale(usual: Sequence[float]) -> tuple[float, float]:
+    """Returns the ends of the widest customary scale that these sorted scores could come from."""
+    reach = max(-usual[0], usual[-1])
+    if reach <= 1 and any(value != round(value) for value in usual):
+        return -1, 1
+    top = next((top for top in _COMMON_TOPS if reach <= top), reach)
+    if usual[0] < 0:
+        return -top, top
+    return -3 if reach <= 3 else 0, top

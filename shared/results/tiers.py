@@ -1,0 +1,80 @@
+"""Sorting the accepted papers into tiers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from peerage.shared.api.decisions import POSTER
+from peerage.shared.api.records import Override
+from peerage.shared.numerics.acceptance import Ranking, places
+from peerage.shared.numerics.arrays import Ints
+
+
+class Tiers(NamedTuple):
+    """The tiers of the papers that hold a place, each by the paper's id."""
+
+    given: dict[str, str]
+    tied_for: dict[str, str]  # a tier that has room for only some of the papers with this index
+    missed: dict[str, str]  # a tier that has no room for the paper and all its equals
+
+
+def names(shares: Mapping[str, float]) -> list[str]:
+    """Returns the tiers from the top, or none if no shares are set."""
+    return list(dict.fromkeys([*shares, POSTER])) if shares else []
+
+
+def of_papers(
+    papers: Sequence[str],
+    ranking: Ranking,
+    overrides: Mapping[str, Override],
+    shares: Mapping[str, float],
+) -> Tiers:
+    """Gives out the tiers: to overrides first, and then by rank. Equals share the lower tier.
+
+    An undecided paper's place counts, so that deciding it moves no other paper to another tier.
+    """
+    if not shares:
+        return Tiers({}, {}, {})
+    placed = [at for at in ranking.order.tolist() if ranking.accepted[at]]
+    chosen = {p: own.tier for p, own in overrides.items() if own.tier and own.tier in names(shares)}
+    taken = Counter(chosen.values())
+    left = (
+        tier
+        for tier, share in shares.items()
+        for _ in range(places(share, len(placed)) - taken[tier])
+    )
+    by_rank = {at: next(left, POSTER) for at in placed if papers[at] not in chosen}
+
+    def split(levels: Ints) -> dict[str, list[str]]:
+        """Returns the papers whose level reaches into several tiers, each with those tiers."""
+        reached: defaultdict[int, list[str]] = defaultdict(list)
+        for at, tier in by_rank.items():
+            reached[levels[at]].append(tier)
+        own = {papers[at]: reached[levels[at]] for at in by_rank}
+        return {paper: tiers for paper, tiers in own.items() if tiers[0] != tiers[-1]}
+
+    equal = split(ranking.levels)
+    given = {papers[at]: tier for at, tier in by_rank.items()}
+    return Tiers(
+        given | {paper: tiers[-1] for paper, tiers in equal.items()} | chosen,
+        {paper: tiers[0] for paper, tiers in split(ranking.index_levels).items()},
+        {paper: tiers[0] for paper, tiers in equal.items()},
+    )
+
+
+def warnings(
+    tiers: Tiers, overrides: Mapping[str, Override], shares: Mapping[str, float]
+) -> Iterator[str]:
+    for override in overrides.values():
+        if override.tier and override.tier not in names(shares):
+            yield (
+                f"The override of paper {override.paper} names the tier {override.tier}, which "
+                "decisions.tiers does not have, so that is not used"
+            )
+    sizes = Counter(tiers.given.values())
+    for tier, share in shares.items():
+        if sizes[tier] > (most := places(share, sizes.total())) and tier != POSTER:
+            if sum(each.tier == tier for each in overrides.values()) > most:
+                yield f"Overrides put {sizes[tier]:,} in the tier {tier}, whose share is {most:,}"
+        elif share and not most and not sizes[tier]:
+            yield f"The tier {tier} is empty, as {share:g} of {sizes.total():,} is under one paper"
