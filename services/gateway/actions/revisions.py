@@ -17,6 +17,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.api.results import Run
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain import panel_rules
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import (
     BadInputError,
