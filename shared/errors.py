@@ -64,6 +64,7 @@ class Fault(BaseModel):
         None, description="As a spreadsheet numbers it; in a request, the item, from 1."
     )
     field: str | None = Field(None, examples=["max_load"])
+    word: str | None = Field(None, description="A status that `statuses` has to give a meaning.")
 
     def __str__(self) -> str:
         where = ", ".join(filter(None, [str(Place(self.file, self.row)), self.field]))
@@ -87,14 +88,16 @@ class ValidationReport:
         self.faults: list[Fault] = []
         self.fault_count = 0
         self.columns: dict[str, dict[str, str]] = {}  # by table: what each heading was taken for
+        self.guessed: set[str] = set()  # the files whose encoding had to be guessed
         self._warnings: list[str] = []
         self._tallies: Counter[tuple[str | None, str]] = Counter()
 
-    def fault(self, place: Place, field: str | None, message: str) -> None:
+    def fault(self, place: Place, field: str | None, message: str, word: str | None = None) -> None:
         """Records a fault. Beyond `MOST_FAULTS_LISTED`, faults are only counted."""
         self.fault_count += 1
         if len(self.faults) < MOST_FAULTS_LISTED:
-            self.faults.append(Fault(message=message, file=place.file, row=place.row, field=field))
+            fault = Fault(message=message, file=place.file, row=place.row, field=field, word=word)
+            self.faults.append(fault)
 
     def warn(self, message: str) -> None:
         self._warnings.append(message)

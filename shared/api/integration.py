@@ -32,6 +32,7 @@ class NewWebhook(Record):
     id: str | None = read_only()
     created_at: datetime | None = read_only()
     secret: str | None = read_only()
+    suspended: bool | None = read_only()
 
 
 class Webhook(BaseModel):
@@ -40,6 +41,7 @@ class Webhook(BaseModel):
     events: list[str]
     conference_id: str | None
     created_at: datetime
+    suspended: bool = Field(False, description="Its maker was removed, so it is not called.")
     secret: str | None = Field(
         None, description="To verify signatures with. It is shown only once."
     )

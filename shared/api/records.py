@@ -33,7 +33,7 @@ _ROLES = {
 
 
 def _status(value: Any) -> Any:
-    """Maps a platform's status to one of those here. An unknown one leaves a paper active."""
+    """Maps a platform's status to one of those here. The batch refuses an unknown one."""
     return (meaning_of(value) or ACTIVE) if isinstance(value, str) else value
 
 

@@ -26,7 +26,7 @@ _MEANINGS: dict[str, PaperStatus | None] = {
     r"desk ?rej|reject\w* without review": "desk_rejected",
     r"early ?reject|rejected early|summary reject": EARLY_REJECTED,
     rf"{_FIRST_PHASE} reject|reject\w* (?:in |after )?{_FIRST_PHASE}": EARLY_REJECTED,
-    _REJECTION: ACTIVE,
+    _REJECTION: "desk_rejected",
     r"^$|^none$|\bactive|accept|submi[ts]|awaiting|pending|revi[se]|undecided|no decision"
     r"|poster|\boral|spotlight|^(?:complete|received|new|assigned)d?$": ACTIVE,
 }

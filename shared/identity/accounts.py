@@ -89,6 +89,8 @@ def accept(
         account = new_id("acct")
         tx.execute(accounts.insert().values(id=account, **identity, **values))
         return account
+    if existing.organizer and link.owner_id == existing.id:
+        del values["name"]  # Another name would open the papers that are hidden for this one.
     tx.execute(accounts.update().filter_by(id=existing.id).values(values))
     tx.execute(sessions.delete().filter_by(account_id=existing.id))
     return str(existing.id)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import sqlalchemy as sa
 
@@ -16,9 +16,9 @@ from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sizes import MOST_PAIRS
-from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, meaning_of, verdict_of
+from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, PaperStatus, meaning_of
 from peerage.shared.errors import Place, ValidationReport, shown
-from peerage.shared.records import address_checks, pairs, provenance, queries
+from peerage.shared.records import address_checks, name_checks, pairs, provenance, queries
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
     APART,
@@ -90,6 +90,7 @@ class RecordBatch:
         self.form = queries.settings(tx, scope, {}).decisions.form
         self._stored_settings = queries.stored_settings(tx, scope)
         self._status: dict[str, str] = {paper.id: paper.status for paper in papers}
+        self._unknown_statuses: set[str] = set()
         self._edited_settings = provenance.load(tx, scope, provenance.SETTINGS) if is_import else {}
         self._outlasting = {k: self.in_use(tx, k) for k in (PAPERS, REVIEWERS)} if sync else {}
 
@@ -147,6 +148,7 @@ class RecordBatch:
         for entry in entries:
             if kind is PAPERS or kind is REVIEWERS:
                 odd_addresses += address_checks.check(entry, self.report)
+                name_checks.check(entry, self.report)
                 key = self._declare(kind, entry)
             elif kind is ARCHIVES:
                 key = self._link_publication(entry)
@@ -222,28 +224,18 @@ class RecordBatch:
         return (name,)
 
     def _read_status(self, entry: Entry) -> None:
-        """Reads a paper's status by the conference's own words, and warns of an unknown one."""
+        """Reads a paper's status, by the conference's own words first."""
         if (written := entry.values.pop("status_as_written", None)) is None:
             return
-        own_words = self.chosen("statuses")
-        meaning, is_stated = meaning_of(written, own_words), fold(written) in map(fold, own_words)
+        meaning = meaning_of(written, self.chosen("statuses"))
         entry.values["status"] = meaning or ACTIVE
-        if meaning is None:
-            self.report.tally(
-                entry.place.file or PAPERS.name,
-                f"the status {shown(written)} is not known, so the paper is active; say what it "
-                "means under [statuses] in the settings, and import again",
+        if meaning is None and fold(written) not in self._unknown_statuses:
+            self._unknown_statuses.add(fold(written))
+            message = (
+                f"the status {shown(written)} of paper {entry.values['id']} is not known. Say what "
+                f"it means under [statuses] in the settings: {', '.join(get_args(PaperStatus))}"
             )
-        elif (
-            meaning == ACTIVE
-            and verdict_of(written) is False
-            and not (is_stated or "decided_as" in entry.values)
-        ):
-            self.report.tally(
-                entry.place.file or PAPERS.name,
-                f"a paper that is {shown(written)} still takes part; if that is final, set it to "
-                "early_rejected under [statuses], and import again",
-            )
+            self.report.fault(entry.place, "status", message, word=written)
 
     def _link_publication(self, entry: Entry) -> Key | None:
         place, values = entry

@@ -8,7 +8,7 @@ from peerage.shared.api.settings import ConflictSettings
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.conflicts import coauthors, detection
 from peerage.shared.domain.conflicts.collaboration import Authorship
-from peerage.shared.domain.conflicts.evidence import Conflicts
+from peerage.shared.domain.conflicts.evidence import Clearances, Conflicts
 from peerage.shared.domain.people import CoupleIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
@@ -71,6 +71,11 @@ def coauthors_of(tx: Tx, scope: Scope) -> set[CoupleIds]:
     )
 
 
+def clearances_of(tx: Tx, scope: Scope) -> Clearances:
+    rows = tx.execute(queries.pairs(scope, schema.cleared))
+    return {(row.paper, row.reviewer): row.evidence for row in rows}
+
+
 def _of_apart(tx: Tx, scope: Scope) -> list[tuple[str, str, str]]:
     """Returns the conflicts of those who are kept apart with each other's papers."""
     partners = defaultdict(list)
@@ -89,7 +94,7 @@ def _dossier(tx: Tx, scope: Scope) -> detection.Dossier:
     years = _settings(tx, scope).coauthor_years
     records = detection.Records(
         participants_of(tx, scope),
-        cleared=queries.pair_set(tx, scope, schema.cleared),
+        cleared=clearances_of(tx, scope),
         authorships=_recent_authorships(tx, scope, years),
         with_archive=_with_dated_publications(tx, scope),
         undated=_count_undated(tx, scope) if years else 0,

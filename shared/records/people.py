@@ -23,6 +23,10 @@ def write_committee(tx: Tx, scope: Scope, entries: RowChanges, report: Validatio
     changed = [listing for listing in given if listing != before.get(listing.id)]
     corrected = [(before[listing.id], listing) for listing in changed if listing.id in before]
 
+    left = sorted({a for old, new in corrected for a in {*old.addresses} - {*new.addresses}})
+    ours = schema.addresses.update().filter_by(organisation_id=scope.organisation)
+    for address in left:  # It may have been a slip, which says nothing of its holder's name.
+        tx.execute(ours.filter_by(address=address).values(name=""))
     registry = _Registry(tx, scope, changed)
     for old, new in corrected:
         registry.correct(old, new)
@@ -35,9 +39,7 @@ def write_committee(tx: Tx, scope: Scope, entries: RowChanges, report: Validatio
     report.warn_of_some(registry.shared_addresses(changed), "addresses are shared")
     for old, _ in corrected:
         _follow(tx, scope, old, Listing.of(entries.after[old.id,]), report)
-    for address in sorted(
-        {a for old, new in corrected for a in {*old.addresses} - {*new.addresses}}
-    ):
+    for address in left:
         person_moves.hand_over(tx, scope, address)
     for person in {old.person for old, new in corrected if old.addresses != new.addresses}:
         person_moves.forget_if_empty(tx, person)
@@ -50,7 +52,10 @@ class _Registry:
     def __init__(self, tx: Tx, scope: Scope, changed: list[Listing]) -> None:
         self._tx, self._scope = tx, scope
         query = sa.select(schema.addresses).filter_by(organisation_id=scope.organisation)
-        rows = rows_in(tx, query, "address", {key for listing in changed for key in listing.keys})
+        keys = {key for listing in changed for key in listing.keys}
+        rows = list(rows_in(tx, query, "address", keys))
+        self._stored_names: dict[str, str] = {row.address: row.name for row in rows}
+        self._name_at = dict(self._stored_names)  # It outlasts the entries, as the archive does.
         self._stored: dict[str, str] = {row.address: row.person_id for row in rows}
         self._person_at = dict(self._stored)
         self._new_people: list[str] = []
@@ -74,8 +79,7 @@ class _Registry:
 
     def is_stranger(self, listing: Listing) -> bool:
         """Returns whether its address is known under other names only. Others come before it."""
-        names = [other.name for other in self._listings.get(self._known_person(listing), ())]
-        return bool(names) and all(are_different_names(listing.name, name) for name in names)
+        return self._has_other_names(listing, self._known_person(listing))
 
     def recognise(self, listing: Listing) -> str:
         """Returns an entry's person, who is added if nobody known fits."""
@@ -87,6 +91,8 @@ class _Registry:
             holder = self._person_at.setdefault(address, person)
             if holder != person and self._is_somebody_else(listing, holder):
                 self._person_at[listing.named(address)] = person
+            elif holder == person and listing.name:
+                self._name_at[address] = listing.name
         self._listings[person].append(listing)
         return person
 
@@ -94,9 +100,9 @@ class _Registry:
         ours = {"organisation_id": self._scope.organisation}
         insert_many(self._tx, schema.people, [{"id": id, **ours} for id in self._new_people])
         rows = [
-            {"address": key, "person_id": person, **ours}
+            {"address": key, "person_id": person, "name": self._name_at.get(key, ""), **ours}
             for key, person in self._person_at.items()
-            if self._stored.get(key) != person
+            if self._stored.get(key) != person or self._stored_names[key] != self._name_at[key]
         ]
         upsert(self._tx, schema.addresses, rows)
 
@@ -117,24 +123,37 @@ class _Registry:
                 )
 
     def renamed(self, strangers: Iterable[Listing]) -> Iterator[str]:
-        """Names the entries that were taken for somebody whom other conferences call otherwise."""
+        """Names the entries that were told apart from whoever had their address elsewhere."""
         for listing in strangers:
-            others = self._listings[self._known_person(listing)]
-            here = [other for other in others if other.conference == listing.conference]
-            if here == [listing] and len(others) > 1:
-                yield (
-                    f"Reviewer {listing.id} ({listing.name}) has an address that another "
-                    "conference knows under a different name, and gets that person's archive. If "
-                    "that is a slip, correct the address, or split them"
-                )
+            own = self._known_person(listing)
+            for address in listing.addresses:
+                holder = self._person_at[address]
+                elsewhere = all(o.conference != listing.conference for o in self._listings[holder])
+                if holder != own and elsewhere:
+                    yield (
+                        f"Reviewer {listing.id} ({listing.name}) has the address {address}, which "
+                        "is known under a different name, and so does not get that archive. If "
+                        "they are one person, merge the reviewer with that address"
+                    )
+
+    def _has_other_names(self, listing: Listing, person: str) -> bool:
+        """Returns whether a person is known by name, and by none that could be this entry's."""
+        names = [other.name for other in self._listings.get(person, ()) if other.name] or [
+            self._name_at[address]
+            for address in listing.addresses
+            if self._name_at.get(address) and self._person_at.get(address) == person
+        ]
+        return bool(names) and all(are_different_names(listing.name, name) for name in names)
 
     def _known_person(self, listing: Listing) -> str:
         return next((self._person_at[key] for key in listing.keys if key in self._person_at), "")
 
     def _is_somebody_else(self, listing: Listing, person: str) -> bool:
-        """Returns whether the person is on this committee at the same address, by another name."""
+        """Returns whether the person has the same address as an entry, but another name."""
         if any(self._person_at.get(listing.named(a)) == person for a in listing.addresses):
             return False
+        if person != listing.person and self._has_other_names(listing, person):
+            return True
         return any(
             other.conference == listing.conference
             and not set(other.addresses).isdisjoint(listing.addresses)

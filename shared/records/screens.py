@@ -1,4 +1,4 @@
-"""The papers that an organizer is in conflict with, and may neither see into nor change."""
+"""The papers that an organizer is or may be in conflict with, and may neither open nor change."""
 
 import re
 from collections.abc import Iterator
@@ -9,16 +9,24 @@ from itertools import chain
 import sqlalchemy as sa
 
 from peerage.shared.domain.addresses import mailbox
+from peerage.shared.domain.conflicts import detection, workplaces
+from peerage.shared.domain.conflicts.authors import CommitteeIndex
+from peerage.shared.domain.conflicts.evidence import Evidence
+from peerage.shared.domain.names import fold, spelling_of
+from peerage.shared.domain.people import Member, Participants
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ForbiddenError, counted, shown
 from peerage.shared.records import queries
 from peerage.shared.records.batch import RecordBatch
-from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
+from peerage.shared.records.conflicts import CONFLICT_KINDS, clearances_of, conflicts_of
 from peerage.shared.records.kinds import OVERRIDES, PAIR_KINDS, PAPERS
-from peerage.shared.records.participants import participants_of
+from peerage.shared.records.participants import identities, participants_of, withdrawn_papers
 from peerage.shared.records.versions import cached_until_changed, lock_records
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Tx
+
+_ACCOUNT = "(account)"
+_MOST_ORGANIZERS = 32  # whose screens are kept in memory
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,7 @@ class Screen:
         if closed := self.hidden.intersection(papers):
             raise ForbiddenError(
                 f"You are in conflict with paper {shown(min(closed))}, so another organizer has "
-                "to manage it."
+                "to manage it, or to clear the conflict if it is only suspected."
             )
 
     def require_nothing_hidden(self) -> None:
@@ -72,7 +80,37 @@ class Screen:
 
 def screen_of(tx: Tx, scope: Scope, address: str) -> Screen:
     """Returns what is hidden from the person at an address. The operator has none."""
-    return _screen_of(tx, scope, mailbox(address)) if address else Screen()
+    if not address:
+        return Screen()
+    account = schema.accounts.select().filter_by(organisation_id=scope.organisation, email=address)
+    name = tx.scalar(account.with_only_columns(schema.accounts.c.name)) or ""
+    return _screen_of(tx, scope, mailbox(address), name)
+
+
+def entries_of(tx: Tx, scope: Scope, address: str) -> list[Member]:
+    """Returns the committee's entries that have an address."""
+    committee, own = participants_of(tx, scope).committee.values(), mailbox(address)
+    return [member for member in committee if own in map(mailbox, member.addresses)]
+
+
+@cached_until_changed(or_until=identities, most=_MOST_ORGANIZERS)
+def suspicions_of(tx: Tx, scope: Scope, address: str, name: str) -> dict[str, Evidence]:
+    """Returns, by paper, what an account's name and address alone suggest of a conflict."""
+    participants = participants_of(tx, scope)
+    committee = participants.committee.values()
+    if workplaces.is_the_committees_own(address, committee):
+        address = ""
+    blank = Member._make([""] * len(Member._fields))._replace(name=name, email=address)
+    account = blank._replace(id=_ACCOUNT, aliases=[], domains=[], collaborators=[])
+    papers = participants.papers | withdrawn_papers(tx, scope)
+    found = detection.find(detection.Records(Participants(papers, {_ACCOUNT: account})))
+    by_paper = {paper: evidence for (paper, _), evidence in found.kept_apart.items()}
+    spelled = spelling_of(name).exact
+    namesakes = CommitteeIndex([m for m in committee if spelling_of(m.name).exact == spelled])
+    for paper in papers.values() if spelled else ():
+        for author in namesakes.authors_of(paper):
+            by_paper.setdefault(paper.id, Evidence(False, f"may be its author {author.name}"))
+    return by_paper
 
 
 @contextmanager
@@ -116,20 +154,25 @@ def withhold(tx: Tx, batch: RecordBatch, screen: Screen) -> None:
         )
 
 
-@cached_until_changed(*CONFLICT_KINDS)
-def _screen_of(tx: Tx, scope: Scope, own_mailbox: str) -> Screen:
-    committee = participants_of(tx, scope).committee.values()
-    entries = [member for member in committee if own_mailbox in map(mailbox, member.addresses)]
+@cached_until_changed(*CONFLICT_KINDS, most=_MOST_ORGANIZERS)
+def _screen_of(tx: Tx, scope: Scope, own_mailbox: str, name: str) -> Screen:
+    entries = entries_of(tx, scope, own_mailbox)
     ids = {member.id for member in entries}
     mailboxes = {own_mailbox, *(mailbox(a) for member in entries for a in member.addresses)}
 
-    # This holds for one who is not on the committee too.
+    # These two hold for one who is not on the committee too.
     papers = sa.select(*schema.papers.c["id", "authors"]).filter_by(conference_id=scope.conference)
     hidden = {row.id for row in tx.execute(papers) if mailboxes & {*map(mailbox, row.authors)}}
+    cleared = clearances_of(tx, scope) if ids else {}
+    # An entry under the account's name has these suspicions itself, with what is cleared of them.
+    is_same = any(fold(member.name) == fold(name) for member in entries)
+    for paper in () if is_same else suspicions_of(tx, scope, own_mailbox, name):
+        if not any((paper, member) in cleared for member in ids):
+            hidden.add(paper)
     if ids:
         conflicts = conflicts_of(tx, scope)
-        barred = chain(conflicts.barred, conflicts.of_withdrawn)
-        hidden.update(paper for paper, member in barred if member in ids)
+        found = chain(conflicts.certain, conflicts.suspected, conflicts.of_withdrawn)
+        hidden.update(paper for paper, member in found if member in ids)
     return Screen(frozenset(hidden))
 
 

@@ -53,6 +53,7 @@ from peerage.shared.records.kinds import (
     REVIEWERS,
     REVIEWS,
     Entry,
+    Key,
     RecordKind,
 )
 from peerage.shared.records.provenance import Trace
@@ -61,7 +62,7 @@ from peerage.shared.records.row_changes import RowChanges
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.runtime.jobs.requests import PreparationRequest
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx, Values, now, rows_in
+from peerage.shared.storage.database import Tx, Values, now, rows_in, upsert
 
 
 def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Changes]:
@@ -74,6 +75,7 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
 
     if batch.replaces(PAPERS):
         removals.refuse_another_conference(tx, batch)
+    _note_what_is_cleared(tx, batch.scope, ())  # Earlier versions stored no evidence.
     changes: defaultdict[str, Changes] = defaultdict(Changes)
     steps = []
     for kind, rows, written in _write(tx, batch):
@@ -87,6 +89,7 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     _write_conference(tx, batch)
     pins.refuse_contradictions(tx, batch, steps)
     if batch.entries[CLEARED]:
+        _note_what_is_cleared(tx, batch.scope, () if batch.is_import else batch.entries[CLEARED])
         _warn_of_certain_conflicts(tx, batch)
     has_new_documents = not changed.isdisjoint((PAPERS.name, REVIEWERS.name, ARCHIVES.name))
     if prepare and has_new_documents and inventory.has_publications(tx, batch.scope):
@@ -253,6 +256,22 @@ def _warn_of_absent_reviews(kind: RecordKind, reviews: RowChanges, batch: Record
             "Not in the files, but kept, because a sync erases no review. Delete any that should "
             f"not count: {counted(len(absent), 'review')} ({listed(map(kind.describe, absent))})"
         )
+
+
+def _note_what_is_cleared(tx: Tx, scope: Scope, again: Collection[Key]) -> None:
+    """Ties new clearances, and those that are given `again` by hand, to today's suspicions."""
+    stored = queries.pairs(scope, schema.cleared)
+    new = tx.execute(stored.where(schema.cleared.c.evidence.is_(None))).all()
+    old = rows_in(tx, stored, "paper", {key[0] for key in again})
+    rows = [*new, *(r for r in old if (r.paper, r.reviewer) in again and r.evidence is not None)]
+    if not rows:
+        return
+    conflicts = conflicts_of(tx, scope)
+    texts = {pair: {each.text for each in own} for pair, own in conflicts.against_cleared.items()}
+    noted = [r._asdict() | {"evidence": sorted(texts[r.paper, r.reviewer])} for r in rows]
+    upsert(tx, schema.cleared, noted)
+    if any((row.paper, row.reviewer) in conflicts.suspected for row in rows):
+        versions.advance(tx, scope, CLEARED.name)
 
 
 def _warn_of_certain_conflicts(tx: Tx, batch: RecordBatch) -> None:

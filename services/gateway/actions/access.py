@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext
-from peerage.shared.domain.people import Member
+from peerage.shared.domain.people import Member, addresses_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ForbiddenError, shown
 from peerage.shared.identity import accounts, keys, owners
@@ -24,27 +24,60 @@ def invite(context: ActionContext, email: str, *, organizer: bool) -> str:
         _lock_own_account(tx, caller)
         existing = _account(tx, caller, email=email)
         _refuse_if_owner(tx, existing, caller, "reset their password")
-        if existing and existing.id != caller.id and permissions.screened_conferences(tx, caller):
-            raise ForbiddenError(
-                "That account may see papers that you are in conflict with, so another organizer "
-                "has to reset its password."
-            )
+        require_harmless_link(tx, caller, email, organizer=organizer)
         context.audit(tx, None)
         return accounts.invite(
             tx, caller.organisation, email, organizer=organizer, owner=caller.account
         )
 
 
+def require_harmless_link(tx: Tx, maker: Caller, email: str, *, organizer: bool) -> None:
+    """Refuses a link with which its maker could open a paper that is hidden from them."""
+    allowed = _harmless_addresses(tx, maker)
+    if allowed is None or email == maker.email:
+        return
+    if organizer or email not in allowed or _account(tx, maker, email=email):
+        raise ForbiddenError(
+            f"A link for {email} could open a paper that {maker.person} is in conflict with, so "
+            "another organizer has to make it, or the operator with `peerage invite`."
+        )
+
+
+def _harmless_addresses(tx: Tx, maker: Caller) -> set[str] | None:
+    """Returns the members' addresses that open no hidden paper, or None if no paper is hidden.
+
+    Every area chair is left out, whatever their seats, so that the answer tells of no panel.
+    """
+    if not (screened := set(permissions.screened_conferences(tx, maker))):
+        return None
+    listed: set[str] = set()
+    chairing: set[str] = set()
+    ours = schema.conferences.c.organisation_id == maker.organisation
+    for row in tx.execute(schema.reviewers.select().join(schema.conferences).where(ours)):
+        is_chairing = row.conference_id in screened and row.role != "reviewer"
+        (chairing if is_chairing else listed).update(addresses_of(row.id, row.email, row.aliases))
+    return listed - chairing
+
+
 def invite_committee(context: ActionContext, scope: Scope) -> list[tuple[Member, str]]:
-    """Invites each member who has an address and no account. Returns them with their secrets."""
+    """Invites each member who has an address and no account. Returns them with their secrets.
+
+    An organizer from whom a paper is hidden gets no link for an area chair.
+    """
     permissions.require_whole_organisation(context.caller)
     with context.write() as tx:
         permissions.require_chair(tx, context.caller, scope)
         _lock_own_account(tx, context.caller)
         joined = sa.select(schema.accounts.c.email).filter_by(organisation_id=scope.organisation)
         known, invited = set(tx.scalars(joined)), []
+        allowed = _harmless_addresses(tx, context.caller)
         for member in participants_of(tx, scope).committee.values():
-            if (addresses := member.addresses) and known.isdisjoint(addresses):
+            addresses = member.addresses
+            if (
+                addresses
+                and known.isdisjoint(addresses)
+                and (allowed is None or addresses[0] in allowed)
+            ):
                 known.update(addresses)
                 secret = accounts.invite(
                     tx,
@@ -59,7 +92,10 @@ def invite_committee(context: ActionContext, scope: Scope) -> list[tuple[Member,
 
 
 def remove_account(context: ActionContext, account: str) -> None:
-    """Deletes an account, with its sessions, its keys, and the links made by it or for it."""
+    """Deletes an account, with its sessions, its keys, and the links made by it or for it.
+
+    Its conferences pass to the first organizer, and its webhooks are suspended.
+    """
     permissions.require_whole_organisation(context.caller)
     if account == context.caller.id:
         raise BadInputError("Only another organizer can remove your account.")
@@ -67,7 +103,13 @@ def remove_account(context: ActionContext, account: str) -> None:
     with context.write() as tx:
         _lock_own_account(tx, context.caller)
         if removed := _account(tx, context.caller, id=account):
-            _refuse_if_owner(tx, removed, context.caller, "remove them")
+            if context.caller.id != owners.first_organizer(tx, context.caller.organisation):
+                _refuse_if_owner(tx, removed, context.caller, "remove them")
+            tx.execute(
+                schema.conferences.update().filter_by(owner_id=account).values(owner_id=None)
+            )
+            hooks = schema.webhooks.update().filter_by(owner_id=account)
+            tx.execute(hooks.values(owner_id=None, suspended=True))
             tx.execute(schema.accounts.delete().filter_by(id=account))
             tx.execute(schema.invitations.delete().filter_by(**ours, email=removed.email))
             for table in (schema.api_keys, schema.invitations):

@@ -1,6 +1,8 @@
 """Logging in and out, and accepting an invitation. Nobody is known yet, so nothing is audited."""
 
+from peerage.services.gateway.actions import access
 from peerage.shared.identity import accounts
+from peerage.shared.identity.keys import Caller
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Database
 
@@ -44,6 +46,11 @@ def join(
         accounts.invitation(tx, invitation)  # Only a real link is worth the time of hashing.
     password_hash = accounts.hash_password(password)
     with database.write() as tx:
+        link = accounts.invitation(tx, invitation)
+        # A paper may have been hidden from its maker since the link was made.
+        if row := tx.execute(schema.accounts.select().filter_by(id=link.owner_id)).first():
+            maker = Caller(row.id, row.organisation_id, email=row.email)
+            access.require_harmless_link(tx, maker, link.email, organizer=link.organizer)
         account = accounts.accept(
             tx, invitation, name, password_hash, email=email.lower(), organisation=organisation
         )

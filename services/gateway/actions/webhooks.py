@@ -3,6 +3,8 @@
 import base64
 import secrets
 
+import sqlalchemy as sa
+
 from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.shared.api.integration import NewWebhook, Webhook
@@ -31,6 +33,7 @@ def create(context: ActionContext, new: NewWebhook) -> Webhook:
                 events=new.events,
                 secret=secret,
                 created_at=now(),
+                owner_id=_account_behind(tx, caller),
             )
         )
         context.audit(tx, conference, f"/v1/webhooks/{webhook}")
@@ -43,6 +46,22 @@ def delete(context: ActionContext, webhook: str) -> None:
         row = find(tx, context.caller, webhook)
         tx.execute(schema.webhooks.delete().filter_by(id=row.id))
         context.audit(tx, row.conference_id)
+
+
+def resume(context: ActionContext, webhook: str) -> Webhook:
+    """Has a suspended webhook called again. It is the caller's from then on."""
+    permissions.require_organizer(context.caller)
+    with context.write() as tx:
+        row = find(tx, context.caller, webhook)
+        update = schema.webhooks.update().filter_by(id=row.id, suspended=True)
+        tx.execute(update.values(suspended=False, owner_id=_account_behind(tx, context.caller)))
+        context.audit(tx, row.conference_id)
+        return Webhook(**{**find(tx, context.caller, webhook)._mapping, "secret": None})
+
+
+def _account_behind(tx: Tx, caller: Caller) -> str | None:
+    of_key = sa.select(schema.api_keys.c.owner_id).filter_by(id=caller.id)
+    return caller.account or tx.scalar(of_key)
 
 
 def find(tx: Tx, caller: Caller, webhook: str) -> Row:

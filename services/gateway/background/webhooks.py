@@ -16,7 +16,7 @@ from peerage.shared.runtime.jobs.outbox import PENDING
 from peerage.shared.runtime.loops import forever, transact
 from peerage.shared.runtime.service import Backend
 from peerage.shared.storage.database import Row, Tx, now
-from peerage.shared.storage.schema import deliveries, jobs, webhooks
+from peerage.shared.storage.schema import accounts, deliveries, jobs, webhooks
 
 MOST_ATTEMPTS = 10
 
@@ -70,8 +70,14 @@ def _deliver(backend: Backend, delivery: Row) -> None:
         row = tx.execute(jobs.select().filter_by(id=delivery.job_id)).first()
         if hook is None or row is None:
             return
+        owner = tx.scalar(sa.select(accounts.c.email).filter_by(id=hook.owner_id)) or ""
+        is_withheld = hook.suspended or job_views.is_hidden_from(tx, row, owner)
         # A failure's details can quote the input, and are for those with a key.
         job = job_views.view(tx, row, Screen()).model_dump(mode="json", exclude={"error"})
+    if is_withheld:
+        with backend.database.write() as tx:
+            tx.execute(deliveries.delete().filter_by(id=delivery.id))
+        return
     body = json.dumps({"type": delivery.type, "timestamp": job["finished_at"], "data": job})
     delivered, outcome = _post(backend, hook, delivery.id, body)
     if delivered:

@@ -7,13 +7,16 @@ from peerage.shared.api import cursors
 from peerage.shared.api.people import Doubts, FoundConflict
 from peerage.shared.api.resources import Page
 from peerage.shared.domain import duplicates
+from peerage.shared.domain.addresses import mailbox
 from peerage.shared.domain.conflicts.evidence import Certainty
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
+from peerage.shared.records import screens
 from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.records.versions import cached_until_changed
+from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
 COLUMNS = tuple(FoundConflict.model_fields)
@@ -77,3 +80,27 @@ def doubts(tx: Tx, scope: Scope) -> Doubts:
         notes=conflicts_of(tx, scope).notes,
         duplicates=[[member.id for member in group] for group in groups],
     )
+
+
+class OrganizersSuspicion(NamedTuple):
+    paper: str
+    name: str
+    email: str
+    reason: str
+
+
+def of_organizers(tx: Tx, scope: Scope, screen: Screen) -> list[OrganizersSuspicion]:
+    """Returns the papers that are hidden from organizers for their account's name or address."""
+    found = []
+    accounts = schema.accounts.select().filter_by(organisation_id=scope.organisation)
+    for row in tx.execute(accounts.filter_by(organizer=True).order_by("email")).all():
+        hidden = screens.screen_of(tx, scope, row.email).hidden - screen.hidden
+        suspicions = (
+            screens.suspicions_of(tx, scope, mailbox(row.email), row.name) if hidden else {}
+        )
+        found += [
+            OrganizersSuspicion(paper, row.name, row.email, f"{row.name} {evidence.text}")
+            for paper, evidence in suspicions.items()
+            if paper in hidden and not evidence.is_certain
+        ]
+    return found

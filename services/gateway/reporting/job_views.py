@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from peerage.services.gateway.reporting import screened
+from peerage.services.gateway.reporting import hidden_jobs, screened
 from peerage.services.gateway.reporting.run_views import run_url
 from peerage.shared.api.problems import Problem
 from peerage.shared.api.resources import Job
@@ -38,9 +38,20 @@ def get(tx: Tx, caller: Caller, job: str) -> Job:
 def find(tx: Tx, caller: Caller, job: str) -> Row:
     """Returns a job's row, or raises NotFoundError if the caller may not reach it."""
     row = tx.execute(_FIND, {"job": job, "organisation": caller.organisation}).first()
-    if row is None or caller.conference not in (None, row.conference_id):
+    if (
+        row is None
+        or caller.conference not in (None, row.conference_id)
+        or (caller.organizer and is_hidden_from(tx, row, caller.person))
+    ):
         raise NotFoundError(f"There is no job {job!r}.")
     return row
+
+
+def is_hidden_from(tx: Tx, job: Row, organizer: str) -> bool:
+    """Returns whether a job is only about papers that are hidden from the person at an address."""
+    scope = Scope(job.organisation_id, job.conference_id)
+    may_be = job.kind in hidden_jobs.KINDS  # Polls of the other kinds must stay quick.
+    return may_be and hidden_jobs.is_hidden(job, screen_of(tx, scope, organizer))
 
 
 def view(tx: Tx, row: Row, screen: Screen) -> Job:

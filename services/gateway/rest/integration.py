@@ -47,6 +47,12 @@ def delete_webhook(webhook: PathId, context: ContextDep) -> None:
     webhooks.delete(context, webhook)
 
 
+@router.post("/webhooks/{webhook}/resume", response_model=Webhook)
+def resume_webhook(webhook: PathId, post: PostDep) -> Response:
+    """Take over a webhook that was suspended when the organizer who made it was removed."""
+    return post.answer(None, lambda: Reply(webhooks.resume(post.context, webhook)))
+
+
 @router.get("/webhooks/{webhook}/deliveries")
 def list_deliveries(
     webhook: PathId, caller: CallerDep, backend: BackendDep, paging: PagingDep

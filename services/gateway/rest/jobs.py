@@ -11,7 +11,7 @@ from peerage.services.gateway.actions import jobs, retries
 from peerage.services.gateway.http.access import CallerDep, ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.http.read_coalescing import CoalescedReads
-from peerage.services.gateway.reporting import job_views
+from peerage.services.gateway.reporting import hidden_jobs, job_views
 from peerage.services.gateway.rest.idempotency import STARTS_JOB, PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import api_router
@@ -64,4 +64,5 @@ def list_jobs(
     """Oldest first, shards included."""
     with backend.database.read() as tx:
         query = schema.jobs.select().filter_by(conference_id=scope.conference)
+        query = query.where(schema.jobs.c.id.not_in(hidden_jobs.ids(tx, scope, screen)))
         return paging.page(tx, query, ["id"], partial(job_views.view, tx, screen=screen))

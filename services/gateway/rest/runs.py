@@ -7,7 +7,7 @@ from fastapi import Response
 from peerage.services.gateway.http import downloads
 from peerage.services.gateway.http.access import ViewerDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.reporting import run_views
+from peerage.services.gateway.reporting import hidden_jobs, run_views
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.assignments import AssignedPair
@@ -54,6 +54,8 @@ def _add_routes(kind: Kind, path: str, model: Any) -> None:
         """Oldest first."""
         with backend.database.read() as tx:
             query = schema.runs.select().filter_by(conference_id=viewer.scope.conference, kind=kind)
+            hidden = hidden_jobs.ids(tx, viewer.scope, viewer.screen)
+            query = query.where(schema.runs.c.id.not_in(hidden))
             return paging.page(tx, query, ["id"], lambda row: run_views.view(tx, viewer, row))
 
     @router.get(f"/{path}/{{run}}", name=f"get_{kind}_run", response_model=model)

@@ -1,13 +1,22 @@
 """The decisions that a platform has already."""
 
+import re
 from dataclasses import dataclass, field
 
 from peerage.services.ingest.platforms.exports import Format, columns
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers.tables import Table
 from peerage.shared.domain.names import fold
-from peerage.shared.domain.statuses import ACTIVE, EARLY_REJECTED, meaning_of, verdict_of
+from peerage.shared.domain.statuses import (
+    ACTIVE,
+    EARLY_REJECTED,
+    is_plain_rejection,
+    meaning_of,
+    verdict_of,
+)
 from peerage.shared.errors import listed
+
+_TENTATIVE = re.compile(r"probabl|maybe|likely|\?", re.IGNORECASE)
 
 
 def is_early(undecided: int, accepted: int) -> bool:
@@ -32,30 +41,30 @@ class Decided:
         self.by_paper[identifier(paper)] = name, verdict_of(name) if accepts is None else accepts
 
     def settle(self, translation: Translation) -> None:
-        papers = {
-            paper: entry.values
-            for paper, entry in translation.papers.items()
-            if meaning_of(entry.values.get("status", "")) in (ACTIVE, None)
-        }
+        """Gives each paper its decision. A rejection takes it out only if it is an early one."""
+        own_words = set(map(fold, translation.batch.chosen("statuses")))
+        papers = set()
+        for paper, (_, values) in translation.papers.items():
+            status = values.get("status", "")
+            if is_plain_rejection(status) and fold(status) not in own_words:
+                values["status"] = ACTIVE
+            if meaning_of(values.get("status", "")) in (ACTIVE, None):
+                papers.add(paper)
         accepted = sum(1 for _, accepts in self.by_paper.values() if accepts)
         known = self.early
         if known is None:
-            known = (
-                set(papers)
-                if is_early(len(papers.keys() - self.by_paper.keys()), accepted)
-                else set()
-            )
-        own_words = set(map(fold, translation.batch.chosen("statuses")))
+            known = papers if is_early(len(papers - self.by_paper.keys()), accepted) else set()
         early = []
-        for paper, entry in translation.papers.items():
+        for paper, (_, values) in translation.papers.items():
             name, accepts = self.by_paper.get(paper, ("", None))
-            entry.values["decided_as"] = name
+            values["decided_as"] = name
             if paper not in papers or not name:
                 continue
-            if fold(name) in own_words or meaning_of(name) not in (ACTIVE, None):
-                entry.values["status"] = name
-            elif paper in known and accepts is False:
-                entry.values["status"] = EARLY_REJECTED
+            tells_stage = meaning_of(name) not in (ACTIVE, None) and not is_plain_rejection(name)
+            if fold(name) in own_words or tells_stage:
+                values["status"] = name
+            elif paper in known and accepts is False and not _TENTATIVE.search(name):
+                values["status"] = EARLY_REJECTED
                 early.append(paper)
         if early:
             translation.report.warn(
@@ -64,9 +73,12 @@ class Decided:
             )
 
 
-def decided_as(status: str | None) -> dict[str, str]:
-    """Returns a paper's `decided_as`, from a column that may hold a decision or another status."""
-    return {} if status is None else {"decided_as": "" if verdict_of(status) is None else status}
+def note_decision(translation: Translation, paper: object, status: str | None) -> None:
+    """Notes a paper's decision, from a column that may hold a decision or another status."""
+    if status is not None:
+        decided = translation.gathered(Decided)
+        if verdict_of(status) is not None:
+            decided.add(paper, status)
 
 
 EARLY_REJECTIONS = Format("early rejections", read_early_rejections, columns("rejected_early"))

@@ -7,6 +7,7 @@ from peerage.services.ingest.platforms.exports import Export, Format
 from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers.errors import reporting_unreadable
+from peerage.services.ingest.readers.tables import report_unread
 from peerage.shared.records.batch import RecordBatch
 
 
@@ -35,7 +36,7 @@ def translate(exports: Sequence[tuple[Format, Export]], batch: RecordBatch) -> T
                 file_format.read(translation, export)
     for export in dict.fromkeys(export for _, export in exports):
         for sheet in export.unread_sheets():
-            batch.report.warn(f"{sheet}: not read, as its columns are those of no known export")
+            report_unread(sheet, "its columns are those of no known export", batch.report)
     translation.settle()
     for responses in _by_file(translation.reviews):
         questionnaire.add_reviews(translation, responses)

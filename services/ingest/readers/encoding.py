@@ -38,6 +38,7 @@ class FileContent:
                 f"is not valid {encoding} at line {line:,}; save it as UTF-8, or {_HOW_TO_OVERRIDE}"
             ) from error
         if encoding not in (*_UNICODE, self.encoding) and not text.isascii():
+            report.guessed.add(self.name)
             report.warn(
                 f"{self.name}: is not UTF-8, and was read as {encoding}; "
                 f"if its accented letters are wrong, {_HOW_TO_OVERRIDE} to override that"

@@ -18,6 +18,9 @@ from peerage.shared.errors import Place, ValidationReport, listed, shown
 
 NUMBER = "#"
 
+# A pattern for the spelled name of a file or a sheet that has conflicts of interest.
+CONFLICT_WORDS = "^(?!.*cleared).*(conflict|(?<![a-z])cois?(?![a-z]))"
+
 HOW_TO_MAP = "say which it is with the `column` option, as in --column 'HEADING={}'"
 
 _UNHEADED = "cells not read, as their column has no heading"
@@ -241,7 +244,9 @@ def find(
             tables.append(Table(name, grid, header, columns, report))
     for place, missing, cells in incomplete:
         if tables:
-            report.warn(f"{place.file}: not read, as it has no column {listed(missing)}")
+            is_a_table = sum(bool(cell.strip()) for cell in cells) > 1
+            reason = f"it has no column {listed(missing)}"
+            report_unread(str(place.file), reason, report, is_a_table=is_a_table)
             continue
         present = listed((shown(cell) for cell in cells if cell.strip()), _MOST_COLUMNS_NAMED)
         for column in missing:
@@ -252,6 +257,17 @@ def find(
     if not tables and not incomplete:
         report.warn(f"{file}: is empty")
     return tables
+
+
+def report_unread(
+    sheet: str, reason: str, report: ValidationReport, *, is_a_table: bool = True
+) -> None:
+    """Warns of a sheet that is not read. If it is a table of conflicts, that stops the import."""
+    if is_a_table and re.search(CONFLICT_WORDS, spelling(sheet)):
+        advice = "Save its conflicts as conflicts.csv (paper, reviewer), and take the sheet out"
+        report.fault(Place(sheet), None, f"cannot be read here, as {reason}. {advice}")
+    else:
+        report.warn(f"{sheet}: not read, as {reason}")
 
 
 def _likeliest_header(sheet_grids: list[Grid], columns: Columns) -> tuple[Grid, Row] | None:

@@ -10,10 +10,12 @@ from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.services.ingest.readers.tables import HOW_TO_MAP
 from peerage.services.ingest.uploads import everyday
 from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of, starts_like_a_table
-from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed, shown
-from peerage.shared.records.kinds import RecordKind
+from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, listed, shown
+from peerage.shared.records.kinds import APART, CONFLICTS, DECLINES, RecordKind
 
 _ALSO_PLATFORMS_NAMES = (Part.TABLE, Part.MATRIX, Part.SUBMISSIONS)
+# Each row of these rules a pair out, so several tables of one kind are all read.
+_ADDING_UP = {Purpose(Part.TABLE, kind.name) for kind in (CONFLICTS, DECLINES, APART)}
 
 
 @dataclass
@@ -86,7 +88,10 @@ def _add_by_columns(files: Files, others: list[Export], report: ValidationReport
     for export in others:
         at_top = len(export.member.path.parts) == 1
         purpose = everyday.purpose_of(export, needs_name=bool(files.exports)) if at_top else None
-        if purpose and purpose not in by_name:
+        if purpose is None and everyday.is_named_for_conflicts(export.member.path):
+            _add_conflicts(files, export, report)
+            continue
+        if purpose and (purpose not in by_name or purpose in _ADDING_UP):
             files.standard.append((purpose, export.member))
             report.warn(f"{export.name}: read as {purpose.label}, going by its columns")
             continue
@@ -102,3 +107,15 @@ def _add_by_columns(files: Files, others: list[Export], report: ValidationReport
             )
             hints.append(Fault(file=export.name, message=message))
     return hints
+
+
+def _add_conflicts(files: Files, export: Export, report: ValidationReport) -> None:
+    """Has a file read that is named for conflicts, or else stops the import. None is skipped."""
+    if everyday.is_doubtful(export.member.path):
+        message = (
+            "its name does not tell whether these conflicts of interest hold. "
+            "Name it conflicts-2.csv if they do, and take it out of the folder if they do not"
+        )
+        report.fault(Place(export.name), None, message)
+    else:  # The reader reports a file that is no table, or that lacks a column.
+        files.standard.append((Purpose(Part.TABLE, CONFLICTS.name), export.member))

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from peerage.services.ingest.platforms.exports import Export
 from peerage.services.ingest.readers.headings import columns_of
-from peerage.services.ingest.readers.tables import Columns
+from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns, spelling
 from peerage.services.ingest.uploads.layout import Part, Purpose
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import kinds
@@ -30,7 +31,7 @@ _TABLES = (
     _table(kinds.BIDS, "bid", "bid"),
     _table(kinds.EXPERTISE, "expertise", "expertise"),
     _table(kinds.CLEARED, "cleared"),
-    _table(kinds.CONFLICTS, "^(?!.*cleared).*(conflict|(?<![a-z])cois?(?![a-z]))"),
+    _table(kinds.CONFLICTS, CONFLICT_WORDS),
     _table(kinds.ASSIGNED, "^assigned"),
     _table(kinds.DECLINES, "decline"),
     _table(kinds.PROPOSED, "proposed"),
@@ -47,6 +48,7 @@ _NO_INPUT = re.compile(
 )
 # A word that may turn the meaning of a name round, or say that the table is out of date.
 _DOUBTFUL = re.compile(r"(?<![a-z])(not?|non|old|former|resolved|backup|invit[a-z]*)(?![a-z])")
+_DOCUMENTS = (".pdf", ".md", ".html", ".doc", ".docx", ".png", ".jpg", ".py", ".tex", ".bib")
 
 
 def purpose_of(export: Export, *, needs_name: bool) -> Purpose | None:
@@ -56,6 +58,20 @@ def purpose_of(export: Export, *, needs_name: bool) -> Purpose | None:
     fits = {table.purpose: fit for table, fit in _fits(export) if fit[0] or not needs_name}
     best = [purpose for purpose, fit in fits.items() if fit == max(fits.values())]
     return best[0] if len(best) == 1 else None
+
+
+def is_named_for_conflicts(path: PurePosixPath) -> bool:
+    """Returns whether a file's name, or its folder's, says that it is a table of conflicts."""
+    words = spelling(" ".join([*path.parts[:-1], path.stem]))
+    return bool(
+        path.suffix.lower() not in _DOCUMENTS
+        and re.search(CONFLICT_WORDS, words)
+        and not re.search("found_conflicts|polic|readme|guid|instruction", words)
+    )
+
+
+def is_doubtful(path: PurePosixPath) -> bool:
+    return bool(_DOUBTFUL.search(spelling(" ".join(path.parts))))
 
 
 def _fits(export: Export) -> Iterator[tuple[_Table, tuple[bool, int]]]:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from peerage.shared.domain.conflicts.authors import all_authors, identifier_key, identifiers_of
 from peerage.shared.domain.conflicts.directory import Directory, Matches
-from peerage.shared.domain.conflicts.evidence import Case, Evidence
+from peerage.shared.domain.conflicts.evidence import Case, Clearances, Evidence, is_cleared
 from peerage.shared.domain.conflicts.name_lists import split_names
 from peerage.shared.domain.names import name_in_identifier
-from peerage.shared.domain.people import Member, PairIds, Paper
+from peerage.shared.domain.people import Member, Paper
 from peerage.shared.errors import shown
 
 COMMON_NAMES = "Names that too many on the committee have"
@@ -55,7 +55,7 @@ class Collaborations:
         self._own_papers: defaultdict[str, list[str]] = defaultdict(list)
         self._likely_papers: defaultdict[str, list[str]] = defaultdict(list)
 
-    def find_authors(self, cleared: Collection[PairIds]) -> None:
+    def find_authors(self, cleared: Clearances) -> None:
         """Finds the members who wrote a paper, or may have."""
         for paper, members in self._on_committee.items():
             for member in members:
@@ -64,8 +64,9 @@ class Collaborations:
             for name in self._names_of_others(paper):
                 for reviewer, is_certain in _members_among(self._directory.find(name)):
                     text = f"may be its author {name}, though no address of theirs is on the paper"
-                    self._case.add(paper, [reviewer], Evidence(False, text, is_of_authorship=True))
-                    if is_certain and (paper, reviewer) not in cleared:
+                    evidence = Evidence(False, text, is_of_authorship=True)
+                    self._case.add(paper, [reviewer], evidence)
+                    if is_certain and not is_cleared(cleared, (paper, reviewer), evidence):
                         self._likely_papers[reviewer].append(paper)
 
     def find_listed(self) -> None:

@@ -3,15 +3,22 @@
 import gc
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.conflicts.authors import CommitteeIndex
 from peerage.shared.domain.conflicts.collaboration import Authorship, Collaborations
-from peerage.shared.domain.conflicts.evidence import Case, Conflicts, Evidence, Policy
+from peerage.shared.domain.conflicts.evidence import (
+    Case,
+    Clearances,
+    Conflicts,
+    Evidence,
+    Policy,
+    is_cleared,
+)
 from peerage.shared.domain.conflicts.workplaces import Workplaces
 from peerage.shared.domain.ids import natural_key
-from peerage.shared.domain.people import Member, PairIds, Paper, Participants
+from peerage.shared.domain.people import Member, Paper, Participants
 from peerage.shared.errors import counted, listed, shown
 
 
@@ -21,7 +28,7 @@ class Records:
 
     participants: Participants
     declared: Iterable[Sequence[str]] = ()  # each a paper, a reviewer and a reason
-    cleared: Collection[PairIds] = ()
+    cleared: Clearances = field(default_factory=dict)
     authorships: Sequence[Authorship] = ()  # from the latest year
     with_archive: Collection[str] = ()  # the reviewers who have any publication with a year
     undated: int = 0  # how many of their publications have no year
@@ -51,7 +58,7 @@ class Dossier:
     """The evidence that takes long to gather. It covers the withdrawn papers too."""
 
     case: Case
-    cleared: Collection[PairIds]
+    cleared: Clearances
     other_ids: Mapping[str, list[str]]
     twins: Sequence[Sequence[Member]]
     with_archive: Collection[str]
@@ -61,27 +68,32 @@ class Dossier:
     def settled(
         self, participants: Participants, declared: Iterable[Sequence[str]], policy: Policy
     ) -> Conflicts:
-        case = Case()
+        case = Case(self.cleared)
+        case.against_cleared |= self.case.against_cleared
         case.certain, case.suspected = self.case.certain.copy(), self.case.suspected.copy()
         _add_declared(case, declared)
         _extend_to_other_entries(case, self.other_ids)
         _extend_to_twins(case, self.twins)
 
         certain, suspected = case.certain, case.suspected
-        for pair in [pair for pair in suspected if pair in certain or pair in self.cleared]:
+        for pair, suspicions in case.against_cleared.items():
+            suspected.pop(pair, None)
+            if new := [each for each in suspicions if not is_cleared(self.cleared, pair, each)]:
+                suspected[pair] = new[0]
+        for pair in [pair for pair in suspected if pair in certain]:
             del suspected[pair]
         of_withdrawn = set()
         for pairs in (certain, suspected):
             for pair in [pair for pair in pairs if pair[0] not in participants.papers]:
-                if pairs.pop(pair).is_certain or policy == "block":
-                    of_withdrawn.add(pair)
+                del pairs[pair]
+                of_withdrawn.add(pair)
         notes = [*_set_aside(self.case), *_unchecked(participants, self.with_archive)]
         if self.undated:
             notes.append(
                 f"Co-authors were not looked for in {counted(self.undated, 'publication')} with no "
                 "year, as only recent ones count"
             )
-        return Conflicts(certain, suspected, policy, notes, of_withdrawn)
+        return Conflicts(certain, suspected, policy, notes, of_withdrawn, case.against_cleared)
 
 
 @_collector_paused()
@@ -89,7 +101,7 @@ def gather(records: Records) -> Dossier:
     """Returns the evidence that follows from who people are, and from what they wrote."""
     papers, committee = records.participants.papers, records.participants.committee
     submissions = sorted([*papers.values(), *records.withdrawn], key=lambda p: natural_key(p.id))
-    index, case = CommitteeIndex(committee.values()), Case()
+    index, case = CommitteeIndex(committee.values()), Case(records.cleared)
     on_committee = {paper.id: index.authors_of(paper) for paper in submissions}
     twins = duplicates.suspected(committee.values())
     persons = duplicates.person_labels(committee.values(), twins)

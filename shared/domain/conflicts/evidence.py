@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -11,6 +11,8 @@ from peerage.shared.domain.people import Member, PairIds, by_paper
 Certainty = Literal["certain", "suspected"]
 # What an assignment does with a suspected pair.
 Policy = Literal["avoid", "block", "warn"]
+# The texts of the suspicions that each cleared pair is cleared of. None stands for all there are.
+Clearances = Mapping[PairIds, Collection[str] | None]
 
 
 class Evidence(NamedTuple):
@@ -25,18 +27,32 @@ class Evidence(NamedTuple):
         return self.text if self.is_declared else f"{reviewer.name or reviewer.id} {self.text}"
 
 
+def is_cleared(cleared: Clearances, pair: PairIds, evidence: Evidence) -> bool:
+    covered = cleared.get(pair, ())
+    return covered is None or evidence.text in covered
+
+
 class Case:
     """The evidence so far. For each pair the first stands, unless a later one is more certain."""
 
-    def __init__(self) -> None:
+    def __init__(self, cleared: Collection[PairIds] = ()) -> None:
         self.certain: dict[PairIds, Evidence] = {}
         self.suspected: dict[PairIds, Evidence] = {}
         self.set_aside: defaultdict[str, set[str]] = defaultdict(set)  # by what they are
+        # Every suspicion of a cleared pair, as the clearance may cover only some of them.
+        self.against_cleared: dict[PairIds, list[Evidence]] = {pair: [] for pair in cleared}
+        self.cleared_by_paper = by_paper(cleared)
 
     def add(self, paper: str, reviewers: Iterable[str], evidence: Evidence) -> None:
         pairs = self.certain if evidence.is_certain else self.suspected
         for reviewer in reviewers:
             pairs.setdefault((paper, reviewer), evidence)
+            if paper in self.cleared_by_paper:
+                self.note((paper, reviewer), evidence)
+
+    def note(self, pair: PairIds, evidence: Evidence) -> None:
+        if pair in self.against_cleared and not evidence.is_certain:
+            self.against_cleared[pair] = [*self.against_cleared[pair], evidence]
 
     def is_settled(self, papers: Iterable[str], reviewer: str) -> bool:
         """Returns whether a reviewer is certainly in conflict with all of these papers already."""
@@ -49,6 +65,8 @@ class Case:
         pairs = self.certain if evidence.is_certain else self.suspected
         for paper in papers:
             pairs.setdefault((paper, reviewer), evidence)
+            if paper in self.cleared_by_paper:
+                self.note((paper, reviewer), evidence)
 
     def add_each(self, paper: str, evidence_by_reviewer: Mapping[str, Evidence]) -> None:
         for reviewer, evidence in evidence_by_reviewer.items():
@@ -62,7 +80,8 @@ class Conflicts:
     suspected: dict[PairIds, Evidence]  # without those that the chair has cleared
     policy: Policy
     notes: list[str]  # what was set aside, and what could not be checked
-    of_withdrawn: Collection[PairIds] = ()  # the pairs that would be barred, were the paper active
+    of_withdrawn: Collection[PairIds] = ()  # the certain and suspected pairs of withdrawn papers
+    against_cleared: Mapping[PairIds, list[Evidence]] = field(default_factory=dict)
 
     @cached_property
     def barred(self) -> dict[PairIds, Evidence]:

@@ -66,6 +66,9 @@ class Workplaces:
                 colleagues = self._colleagues_at(place)
                 certain |= colleagues.certain
                 suspected |= colleagues.suspected
+                for reviewer in self._case.cleared_by_paper.get(paper.id, ()):
+                    if reviewer in colleagues.suspected:
+                        self._case.note((paper.id, reviewer), colleagues.suspected[reviewer])
             self._case.add_each(paper.id, suspected | certain)
 
     def _add_member(self, member: Member) -> None:
@@ -139,9 +142,24 @@ class Workplaces:
     def _set_aside_the_committees_own(self, with_address: int) -> None:
         """Forgets a domain that most members have, such as the conference's own mail server."""
         for domain, members in list(self._addressed.items()):
-            if len(members) >= _FEWEST_FOR_MOST and 2 * len(members) > with_address:
+            if _is_most(len(members), with_address):
                 self._case.set_aside[COMMITTEE_HOSTS].add(domain)
                 del self._addressed[domain]
+
+
+def is_the_committees_own(address: str, committee: Collection[Member]) -> bool:
+    """Returns whether most members have their address at the same domain as this one."""
+
+    def domain(of: str) -> str | None:
+        return addresses.organisation_domain(of.rpartition("@")[2])
+
+    domains = [{*map(domain, member.addresses)} for member in committee if member.addresses]
+    own = domain(address)
+    return _is_most(sum(own in each for each in domains), len(domains))
+
+
+def _is_most(members: int, of: int) -> bool:
+    return members >= _FEWEST_FOR_MOST and 2 * members > of
 
 
 def _hosts_among(cells: Iterable[str]) -> list[str]:

@@ -21,7 +21,8 @@ def announce_end(tx: Tx, job: Row) -> None:
     )
     if SPECS[job.kind].is_internal:
         return
-    for hook in tx.execute(webhooks.select().filter_by(organisation_id=job.organisation_id)).all():
+    hooks = webhooks.select().filter_by(organisation_id=job.organisation_id, suspended=False)
+    for hook in tx.execute(hooks).all():
         if hook.conference_id in (None, job.conference_id) and event in (hook.events or EVENTS):
             row = {"id": new_id("msg"), "webhook_id": hook.id, "state": PENDING, "due_at": now()}
             tx.execute(deliveries.insert().values(row | about))

@@ -126,6 +126,8 @@ webhooks = Table(
     required("events", JSON),
     required("secret", Text),  # Signing needs it as it is.
     required("created_at", Timestamp),
+    optional("owner_id", Id),  # the account whose key made it; if none, it is the operator's
+    required("suspended", Boolean, server_default=sa.false()),  # since its owner was removed
 )
 
 deliveries = Table(

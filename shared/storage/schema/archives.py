@@ -12,6 +12,7 @@ addresses = Table(
     owner("organisation_id", "organisations", key=True),
     key("address"),
     owner("person_id", "people"),
+    required("name", Text, server_default=""),  # the last that a committee gave its holder
 )
 
 publications = Table(

@@ -139,7 +139,8 @@ expertise = _pairs(
     required("in_console", Boolean, server_default=sa.false()),  # and so on the console's scale
 )
 conflicts = _pairs("conflicts", required("reason", Text))
-cleared = _pairs("cleared")
+# `evidence` has the suspicions that a clearance covers. It is null until the writer has noted them.
+cleared = _pairs("cleared", optional("evidence", JSON(none_as_null=True)))
 assigned = _pairs("assigned")
 declines = _pairs("declines", required("reason", Text))
 proposed = _pairs("proposed")

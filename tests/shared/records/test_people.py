@@ -103,11 +103,27 @@ def test_an_address_stays_with_the_name_that_had_it(tx, first):
     assert later.archives == {"una": {"Ferns"}, "vic": set()}
 
 
-def test_an_address_under_another_name_than_before_is_a_warning(tx, first):
+@pytest.mark.parametrize("has_left", [False, True])
+def test_an_address_under_another_name_is_another_person_until_a_merge(tx, first, has_left):
+    def size(conference):
+        return tx.execute(queries.reviewers(conference.scope)).one().publications
+
     first.save(REVIEWERS, {"id": "una", "name": "Una Vale", "email": UNA})
-    assert Conference(tx).save(REVIEWERS, {"id": "u", "name": "Vale, U.", "email": UNA}) == []
-    [warning] = Conference(tx).save(REVIEWERS, {"id": "vic", "name": "Vic Ash", "email": UNA})
-    assert "knows under a different name" in warning
+    first.save(ARCHIVES, {"reviewer": "una", "title": "Unpublished moss draft"})
+    second, third = Conference(tx), Conference(tx)
+    assert second.save(REVIEWERS, {"id": "u", "name": "Vale, U.", "email": UNA}) == []
+    una = tx.execute(queries.committee(second.scope)).one().person_id
+    for conference, name in ((first, "una"), (second, "u")) if has_left else ():
+        writer.delete(tx, conference.scope, REVIEWERS, {"id": name})
+    [warning] = third.save(REVIEWERS, {"id": "vic", "name": "Vic Ash", "email": UNA})
+    assert "known under a different name" in warning
+    assert size(third) == 0
+
+    vic = tx.execute(queries.committee(third.scope)).one().person_id
+    person_moves.merge(tx, third.scope, vic, una)
+    fourth = Conference(tx)
+    assert fourth.save(REVIEWERS, {"id": "v", "name": "Vic Ash", "email": UNA}) == []
+    assert (size(third), size(fourth)) == (1, 1)
 
 
 @pytest.mark.parametrize(

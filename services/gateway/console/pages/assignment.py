@@ -53,14 +53,20 @@ class NamedRun(NamedTuple):
         return f"Run {self.number}: {self.name}"
 
 
+class NamedRuns(dict[str, NamedRun]):
+    def __missing__(self, run: str) -> NamedRun:
+        """A run that changed only a hidden paper is shown as the run before it."""
+        return self[max((id for id in self if id < run), default=min(self))]
+
+
 def named_runs(tx: Tx, viewer: Viewer) -> dict[str, NamedRun]:
     """Returns the assignment's runs by id, the newest first."""
     made = runs.of_kind(viewer.scope.conference, Kind.ASSIGNMENT).order_by(None)
     has_run = schema.jobs.c.id.in_(made.with_only_columns(schema.runs.c.id))
     numbered = list(enumerate(job_pages.named(tx, viewer, has_run), 1))
-    return {
-        job.id: NamedRun(job.id, n, job.name, job.created_at, job.by) for n, job in numbered[::-1]
-    }
+    return NamedRuns(
+        (job.id, NamedRun(job.id, n, job.name, job.created_at, job.by)) for n, job in numbered[::-1]
+    )
 
 
 @router.get("")
@@ -84,14 +90,15 @@ def show_assignment(
         has_seats = row.summary["status"] != "infeasible"
         listed_panels = panels.of_run(tx, viewer, row) if has_seats else []
         listing.load(listed_panels, ["attention", "paper", "title", "fit"], ["paper", "title"])
+        every, is_failed = named_runs(tx, viewer), newest.summary["status"] == "infeasible"
         compared = since and comparison.compare(tx, scope.conference, since, row.id, viewer.screen)
         return page.render(
             "assignment",
             scope,
             run=run_views.view(tx, viewer, row),
-            named_runs=named_runs(tx, viewer),
+            named_runs=every,
             current=current.id if current else None,
-            failed_try=newest.id if newest.summary["status"] == "infeasible" else None,
+            failed_try=newest.id if is_failed and newest.id in every else None,
             listing=listing,
             troubled=sum(bool(panel.findings) for panel in listed_panels),
             comparison=compared,

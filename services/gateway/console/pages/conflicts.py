@@ -20,8 +20,8 @@ from peerage.shared.api.people import Merge, Split
 from peerage.shared.api.records import Conflict
 from peerage.shared.domain.conflicts.evidence import Certainty
 from peerage.shared.errors import BadInputError, counted
-from peerage.shared.records import queries
-from peerage.shared.records.kinds import CLEARED, CONFLICTS
+from peerage.shared.records import queries, screens
+from peerage.shared.records.kinds import CLEARED, CONFLICTS, REVIEWERS
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/conflicts")
 ROUTERS = [router]
@@ -56,6 +56,7 @@ def show_conflicts(
         values = {
             "found": conflict_views.page(tx, scope, wanted, cursor, listing.size),
             "total": len(conflict_views.pairs(tx, scope, wanted)),
+            "of_organizers": conflict_views.of_organizers(tx, scope, screen),
             "doubts": conflict_views.doubts(tx, scope),
             "policy": queries.settings(tx, scope, {}).conflicts.suspected,
         }
@@ -81,6 +82,18 @@ def confirm_conflict(scope: ScopeDep, page: PageDep) -> Response:
 def clear_conflict(scope: ScopeDep, page: PageDep) -> Response:
     changes = [_edit(CLEARED.name, each, {}) for each in _chosen(page)]
     return editing.save(page, scope, changes, f"{counted(len(changes), 'suspicion')} cleared.")
+
+
+@router.post("/clear-organizer")
+def clear_organizer(scope: ScopeDep, page: PageDep) -> Response:
+    """Clears an organizer of a suspicion. One who has no entry gets one that takes no papers."""
+    paper, email = page.field("paper"), page.field("email")
+    with page.read() as tx:
+        ids = [member.id for member in screens.entries_of(tx, scope, email)]
+    entry = {"name": page.field("name"), "email": email, "max_load": 0}
+    changes = [] if ids else [Edit(kind=REVIEWERS.name, key={"id": email}, values=entry, seen=None)]
+    changes += [_edit(CLEARED.name, Conflict(paper=paper, reviewer=i), {}) for i in ids or [email]]
+    return editing.save(page, scope, changes, f"{email} is cleared for paper {paper}.")
 
 
 @router.post("/reopen")

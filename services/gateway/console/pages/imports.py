@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import Response
 
-from peerage.services.gateway.actions import imports
+from peerage.services.gateway.actions import conferences, imports
 from peerage.services.gateway.console.pages import jobs as job_pages
 from peerage.services.gateway.console.toolkit.page_context import (
     PageContext,
@@ -22,8 +22,9 @@ from peerage.services.gateway.reporting import (
     run_views,
 )
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import ConferenceChange
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import NotFoundError, listed, shown
+from peerage.shared.errors import BadInputError, NotFoundError, listed, shown
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.files.zipstream import zip_chunks
 from peerage.shared.records import kinds
@@ -102,6 +103,20 @@ def try_import_again(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
     """Checks the files of an earlier upload, with the form's options or else with its own."""
     options = _options(page) if "encoding" in page.form else {}
     job = imports.repeat(page.context, scope, run, dry_run=True, **options)
+    then = with_query(url(scope, "import"), run=job.id)
+    return page.watch(job, then, _name_after(page, run, "Check"))
+
+
+@router.post("/{run}/statuses")
+def explain_statuses(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    """Saves what the unknown statuses of a failed import mean, and checks its files again."""
+    meanings = dict(zip(page.fields("word"), page.fields("status"), strict=False))
+    if not meanings or not all(meanings.values()):
+        raise BadInputError("Choose what each status means.")
+    change = ConferenceChange.model_validate({"settings": {"statuses": meanings}})
+    with page.context.write():
+        conferences.change(page.context, scope, change)
+        job = imports.repeat(page.context, scope, run, dry_run=True)
     then = with_query(url(scope, "import"), run=job.id)
     return page.watch(job, then, _name_after(page, run, "Check"))
 

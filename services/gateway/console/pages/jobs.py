@@ -20,6 +20,7 @@ from peerage.services.gateway.console.toolkit.routes import MemberRoute, Organiz
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import (
+    hidden_jobs,
     job_views,
 )
 from peerage.services.gateway.reporting.viewer import Viewer
@@ -61,13 +62,16 @@ def named(tx: Tx, viewer: Viewer, *conditions: Any) -> list[NamedJob]:
     """Returns those of a conference's jobs that no other job started, the oldest first."""
     table, accounts, keys = schema.jobs.c, schema.accounts, schema.api_keys
     is_check = sa.case((table.kind == Kind.IMPORT, table.request["dry_run"].as_boolean()))
-    by = sa.func.coalesce(accounts.c.email, "API key " + keys.c.name, "")
+    by: sa.ColumnElement[str] = sa.func.coalesce(accounts.c.email, "API key " + keys.c.name, "")
+    if viewer.screen:  # Who revises what would tell who looks after a hidden paper.
+        by = sa.case((table.kind.in_(hidden_jobs.KINDS), ""), else_=by)
     query = (
         sa.select(*table["id", "kind", "state", "created_at", "name"])
         .add_columns(is_check.label("is_check"), by.label("by"))
         .outerjoin_from(schema.jobs, accounts, accounts.c.id == table.requested_by)
         .outerjoin(keys, keys.c.id == table.requested_by)
         .where(table.conference_id == viewer.scope.conference, table.parent_id.is_(None))
+        .where(table.id.not_in(hidden_jobs.ids(tx, viewer.scope, viewer.screen)))
     )
     return [
         NamedJob(row.id, row.kind, row.state, row.created_at, _name(row, viewer.screen), row.by)

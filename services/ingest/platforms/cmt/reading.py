@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from peerage.services.ingest.platforms.decided import decided_as
+from peerage.services.ingest.platforms.decided import note_decision
 from peerage.services.ingest.platforms.exports import Export, Format, columns
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
@@ -48,7 +48,9 @@ def _read_papers(translation: Translation, table: Table) -> None:
             subjects=_subjects(row),
             track=row.get("track_name", ""),
             status=row.get("status") or table.status_of_sheet,
-            **decided_as(row.get("status")),
+        )
+        note_decision(
+            translation, row["paper_id"], row.get("status", table.status_of_sheet or None)
         )
         assigned = split(";".join(row.get(name, "") for name in _SEATS.split()))
         for address in assigned:

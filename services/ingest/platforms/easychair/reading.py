@@ -6,7 +6,7 @@ The conference data download numbers members otherwise, and is joined to it by a
 
 import re
 
-from peerage.services.ingest.platforms.decided import decided_as
+from peerage.services.ingest.platforms.decided import note_decision
 from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
@@ -74,13 +74,13 @@ def _read_submissions(translation: Translation, table: Table) -> None:
     for place, row in table.records():
         status = "withdrawn" if row.get("deleted", "").lower() in _YES else row.get("decision", "")
         fields = {"title": row["title"], "abstract": row.get("abstract", ""), "status": status}
+        note_decision(translation, row["#"], row.get("decision"))
         names = split(row["authors"].replace(" and ", ","), ",")
         translation.list_in(
             translation.papers,
             place,
             row["#"],
             **fields,
-            **decided_as(row.get("decision")),
             author_names=names,
             track=row.get("track_name", ""),
         )

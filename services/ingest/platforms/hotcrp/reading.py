@@ -24,7 +24,7 @@ from peerage.shared.records.kinds import BIDS, CONFLICTS, EXPERTISE, META_REVIEW
 _NAMES = {"first": "given_name", "last": "family_name"}
 _EXPERTISE = {"X": 3, "Y": 2, "Z": 1}
 _CONFLICTED = -100
-_NEVER_SUBMITTED = ("draft", "not_submitted", "not_ready", "no_submission")
+
 _ROLE_TAGS = {
     **dict.fromkeys(("ac", "areachair", "area_chair", "metareviewer"), "area_chair"),
     **dict.fromkeys(("sac", "seniorareachair", "senior_area_chair"), SENIOR),
@@ -59,7 +59,7 @@ def _read_papers(translation: Translation, export: Export) -> None:
             institutions=[str(author.get("affiliation") or "") for author in authors],
             subjects=[str(topic) for topic in _items(paper.get("topics"))],
             # A draft was never submitted.
-            status="withdrawn" if paper.get("status") == "draft" else str(paper.get("status")),
+            status=str(paper.get("status")),
         )
         translation.has_no_primary |= bool(paper.get("topics"))
         if name := paper.get("decision"):
@@ -87,9 +87,7 @@ def _read_paper_list(translation: Translation, table: Table) -> None:
         if identifier(row["id"]) in translation.papers:
             continue
         status = row.get("status", "")
-        if keyword(status) in _NEVER_SUBMITTED:
-            status = "withdrawn"
-        elif verdict_of(status) is not None:
+        if verdict_of(status) is not None:
             decided.add(row["id"], status)
         texts = {name: row[name] for name in ("title", "abstract") if name in row}
         translation.list_in(translation.papers, place, row["id"], **texts, status=status)

@@ -74,13 +74,13 @@ CHECK_THE_SCREEN = {
     retry_job invite apply_swaps delete_reviewer try_import_again change_papers add_paper
     edit_paper replace_pdf delete_paper change_reviewers add_reviewer edit_reviewer change_pair
     undo undo_decline save_review save_meta_review change_members_archive upload_to_archive
-    add_publication
+    add_publication clear_organizer explain_statuses invite_committee
     """.split()
 )
 CONCERN_NO_ONE_PAPER = set(
     """
     score evaluate elicit match decide restore_assignment harvest follow_link exclude_publication
-    create_conference load_sample hand_over invite_committee remove_account create_key revoke_key
+    create_conference load_sample hand_over resume_webhook remove_account create_key revoke_key
     create_webhook delete_webhook get_receipt refuse_change log_in log_out accept_invitation
     name_run decide_again withdraw_invitation follow_members_link declare_conflict
     """.split()
@@ -274,7 +274,7 @@ def test_nor_can_their_account_or_a_retry(world):
     for path in (*(f"papers/{OWN}/{action}" for action in of_paper), *others):
         assert browser.post(f"{here}/{path}", data=form).status_code == 403, path
     assert browser.get(f"{here}/decisions/meeting?paper={OWN}").status_code == 403
-    assert browser.post(f"/jobs/{world.refused.job.id}/retry", data=form).status_code == 403
+    assert browser.post(f"/jobs/{world.refused.job.id}/retry", data=form).status_code == 404
     reset = {"token": token, "email": ACCOUNTS["area chair"]}
     assert browser.post("/people", data=reset).status_code == 403
 
@@ -383,16 +383,13 @@ def test_their_sync_answers_the_same_whoever_reviews_it(world):
         imported(world.operator, conference, FOLDER | pairs)
         for name in ("r0", "r1"):
             committee = {"reviewers.csv": re.sub(f"(?m)^{name},.*\n", "", FOLDER["reviewers.csv"])}
-            try:
-                run = imported(world.deputy, conference, committee, sync=True, dry_run=True)
-                yield run.warnings, run.changes, run.differences
-            except BadInputError as refusal:
-                yield str(refusal)
+            run = imported(world.deputy, conference, committee, sync=True, dry_run=True)
+            yield run.warnings, run.changes, run.differences
 
-    refused, kept = answers("")
-    assert refused.startswith("This would remove r0 from the committee.")
-    assert "kept for the reviews that they have written, with max_load 0: r1" in str(kept)
-    assert list(answers(f"{OWN},r0")) == [refused, kept]
+    idle, writer = answers("")
+    assert "dropped out; the reviews stay: 1 member (r0)" in str(idle)
+    assert "dropped out; the reviews stay: 1 member (r1)" in str(writer)
+    assert list(answers(f"{OWN},r0")) == [idle, writer]
 
 
 def test_the_commands_do_without_the_figures_that_are_withheld(world, tmp_path):
@@ -445,3 +442,52 @@ def test_each_sees_their_own_part_of_who_is_late(people):
     page = browsers["area chair"].get(url).text
     assert ("Moss kernels" in page, "Fern graphs" in page) == (True, False)
     assert browsers["reviewer"].get(url).status_code == 404
+
+
+def test_runs_and_jobs_do_not_show_what_was_done_to_a_hidden_paper(people):
+    operator, deputy, browsers = people
+    conference = operator.create_conference("Synthetic").id
+    imported(operator, conference, {n: t for n, t in FOLDER.items() if n != "assigned.csv"})
+    operator.match(conference).wait()
+    operator.decide(conference).wait()
+
+    def seen():
+        pages = ("jobs", "assignment/runs")
+        rows = [browsers["deputy"].get(f"/conferences/{conference}/{p}").text for p in pages]
+        lists = ("jobs", "assignments", "decisions")
+        items = [list(deputy.session.items(f"/v1/conferences/{conference}/{n}")) for n in lists]
+        return [text.count("<tr>") for text in rows], [[i["id"] for i in own] for own in items]
+
+    before = seen()
+    added = {"paper": OWN, "add": "r2"}
+    swapped = operator.swap(conference, added, raise_need=True).wait()
+    overridden = operator.override(conference, OWN, "reject", note="No", author="chair").wait()
+    assert seen() == before
+    for run in (swapped, overridden):
+        assert deputy.session.http.get(f"/v1/jobs/{run.id}").status_code == 404
+    assert "Run 1:" in browsers["deputy"].get(f"/conferences/{conference}/assignment").text
+
+
+def test_the_console_asks_what_a_status_means_and_clears_an_organizer(people):
+    operator, deputy, browsers = people
+    conference, chair = operator.create_conference("Synthetic").id, browsers["chair"]
+    with pytest.raises(BadInputError):
+        imported(operator, conference, {"papers.csv": "id,authors,status\n1,x@one.example,Parked"})
+    [failed] = operator.session.items(f"/v1/conferences/{conference}/jobs")
+    page = chair.get(f"/jobs/{failed['id']}").text
+    assert "What does the status “Parked” mean?" in page
+    token = {"token": re.search(r'name="token" value="([^"]+)"', page)[1]}
+    answer = token | {"word": "Parked", "status": "active"}
+    assert chair.post(
+        f"/conferences/{conference}/import/{failed['id']}/statuses", data=answer
+    ).is_redirect
+    imported(operator, conference, {"papers.csv": "id,authors,status\n1,x@one.example,Parked"})
+
+    bids = f"/v1/conferences/{conference}/bids/1/r"
+    assert deputy.session.http.get(bids).status_code == 403
+    assert "has an address at one.example" in chair.get(f"/conferences/{conference}/conflicts").text
+    cleared = token | {"paper": "1", "email": ACCOUNTS["deputy"], "name": "deputy"}
+    assert chair.post(
+        f"/conferences/{conference}/conflicts/clear-organizer", data=cleared
+    ).is_redirect
+    assert deputy.session.http.get(bids).status_code == 404

@@ -95,7 +95,7 @@ def test_clearing_a_namesake_clears_what_followed_from_it():
     papers = [paper("own", author_names=["Ria Vale", "Tom Ash"]), paper(author_names=["Tom Ash"])]
     committee = [member(name="Ria Vale")]
     assert set(conflicts_of(papers, committee).suspected) == {("own", "r"), ("p", "r")}
-    assert not conflicts_of(papers, committee, cleared={("own", "r")}).suspected
+    assert not conflicts_of(papers, committee, cleared={("own", "r"): None}).suspected
 
 
 def test_what_tells_nothing_is_set_aside_and_said():

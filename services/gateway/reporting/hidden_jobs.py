@@ -1,0 +1,35 @@
+"""The jobs that are only about papers which are hidden from an organizer.
+
+That such a job ran, and who started it, would tell them of their own paper.
+"""
+
+import sqlalchemy as sa
+
+from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records.screens import Screen
+from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.schema import jobs
+
+KINDS = Kind.SWAP, Kind.REFILL, Kind.OVERRIDE  # those that may be about single papers
+
+
+def is_hidden(job: Row, screen: Screen) -> bool:
+    if job.kind not in KINDS:
+        return False
+    request = job.request
+    items = (
+        [request] if job.kind == Kind.OVERRIDE else request.get("swaps", request.get("declines"))
+    )
+    papers = {item["paper"] for item in items or ()}
+    return bool(papers) and papers <= screen.hidden and not request.get("dropouts")
+
+
+def ids(tx: Tx, scope: Scope, screen: Screen) -> list[str]:
+    """Returns the hidden jobs, which are the ids of their runs too, and those that they started."""
+    if not screen:
+        return []
+    ours = sa.select(*jobs.c["id", "kind", "request"]).filter_by(conference_id=scope.conference)
+    rows = tx.execute(ours.where(jobs.c.kind.in_(KINDS)))
+    hidden = [row.id for row in rows if is_hidden(row, screen)]
+    return [*hidden, *tx.scalars(sa.select(jobs.c.id).where(jobs.c.parent_id.in_(hidden)))]
