@@ -63,6 +63,7 @@ class Paper(Record):
     id: Id
     title: Text = Field("", description="If empty, it is read from the PDF.")
     abstract: Text = Field("", description="If empty, it is read from the PDF.")
+    keywords: Text = Field("", description="Free text, which is scored with the abstract.")
     authors: Addresses = Field([], description="Their addresses.")
     author_names: Texts = Field([], description="For finding co-authors.")
     institutions: Texts = Field([], description="Those that its authors declared.")

@@ -28,6 +28,8 @@ class Paper(NamedTuple):
     reviewers_needed: int | None
     pdf: str | None
     status: str = ACTIVE
+    keywords: str = ""
+    hidden_text: str | None = None  # the start of what its PDF has that a reader cannot see
 
     @property
     def is_closed(self) -> bool:

@@ -21,15 +21,11 @@ class RatingScale(NamedTuple):
 CONSOLE = RatingScale(min(LEVELS), max(LEVELS))
 
 
-def likely_scale(values: Collection[float]) -> RatingScale:
-    """Returns the scale that some ratings seem to be on.
-
-    Scales start at 1 or below, so the lowest rating that was given need not be the lowest there is.
-    """
+def plain_scale(values: Collection[float]) -> RatingScale | None:
+    """Returns the usual scale that some ratings fit, or None if only the chair can tell it."""
     distinct = set(values)
-    if not distinct:
+    if all(CONSOLE.low <= value <= CONSOLE.high for value in distinct):
         return CONSOLE
-    low, high = min(distinct), max(distinct)
-    if low >= 0 and high <= 1 and distinct != {1}:
+    if all(0 <= value <= 1 for value in distinct):
         return RatingScale(0, 1)
-    return RatingScale(min(low, 1), high if low < high else max(high, CONSOLE.high))
+    return RatingScale(-1, 1) if distinct <= {-1, 0, 1} else None

@@ -1,6 +1,6 @@
 """What expertise is scored from: documents, known by their content, and self-assessments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,14 +10,17 @@ import sqlalchemy as sa
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain import scales
 from peerage.shared.domain.archives import text_key
-from peerage.shared.domain.people import Paper
-from peerage.shared.domain.ratings import CONSOLE, RatingScale, likely_scale
+from peerage.shared.domain.people import PairIds, Paper
+from peerage.shared.domain.ratings import CONSOLE, RatingScale, plain_scale
 from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError, Fault, shown
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
-from peerage.shared.records.versions import cached_until_changed
+from peerage.shared.records.versions import SETTINGS, cached_until_changed
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Row, Tx
+
+EXTRACTOR_VERSION = 1  # Raise it when the reading of PDFs changes, so that they are read again.
 
 Rating = tuple[str, str, float]  # paper, reviewer, expertise
 
@@ -33,7 +36,7 @@ class Document(NamedTuple):
     @classmethod
     def of(cls, row: Row | Paper) -> "Document":
         """Returns the document of a paper or a publication."""
-        return cls(_key(row), row.title, row.abstract, row.pdf)
+        return cls(_key(row), row.title, _abstract(row), row.pdf)
 
 
 @dataclass(frozen=True)
@@ -90,14 +93,13 @@ def take_documents(tx: Tx, query: Query, wanted: set[str]) -> Iterator[Document]
     if not wanted:
         return
     columns = query.selected_columns
-    stored_key = columns.get("document", sa.literal(""))
-    query = query.with_only_columns(stored_key, *columns["title", "abstract", "pdf"])
+    names = [name for name in ("document", "keywords", "hidden_text") if name in columns]
+    query = query.with_only_columns(*columns["title", "abstract", "pdf", *names])
     with tx.execute(query.execution_options(yield_per=5000)) as rows:
-        for key, title, abstract, pdf in rows:
-            key = _with_pdf(key or text_key(title, abstract), pdf)
-            if key in wanted:
+        for row in rows:
+            if (key := _key(row)) in wanted:
                 wanted.remove(key)
-                yield Document(key, title, abstract, pdf)
+                yield Document(key, row.title, _abstract(row), row.pdf)
                 if not wanted:
                     return
 
@@ -155,18 +157,79 @@ def ratings(tx: Tx, scope: Scope, settings: ScoringSettings) -> tuple[list[Ratin
     return sorted((*pair, value) for pair, value in rated.items()), scale
 
 
+@cached_until_changed("papers", "expertise", SETTINGS)
+def rating_shares(tx: Tx, scope: Scope) -> dict[PairIds, float]:
+    """Returns each self-assessment as a share of its scale, from 0 to 1."""
+    scale = rating_scale(tx, scope, queries.settings(tx, scope, {}).scoring)
+    return {
+        (row.paper, row.reviewer): (CONSOLE if row.in_console else scale).share(row.expertise)
+        for row in tx.execute(queries.active_pairs(scope, schema.expertise))
+    }
+
+
 def rating_scale(tx: Tx, scope: Scope, settings: ScoringSettings) -> RatingScale:
-    """Returns the scale of the self-assessments that were not made in the console."""
+    """Returns the scale of the self-assessments that were not made in the console.
+
+    Where that is not known, it is 1 to 5, and `require_rating_scale` stops whatever would use it.
+    """
     if settings.expertise_scale:
         return RatingScale(*settings.expertise_scale)
-    imported = queries.pairs(scope, schema.expertise).filter_by(in_console=False)
-    values = imported.with_only_columns(schema.expertise.c.expertise).distinct()
-    return likely_scale(tx.scalars(values).all())
+    values = _imported_ratings(scope).with_only_columns(schema.expertise.c.expertise).distinct()
+    return plain_scale(tx.scalars(values).all()) or CONSOLE
+
+
+def require_rating_scale(tx: Tx, scope: Scope, settings: ScoringSettings) -> None:
+    """Raises BadInputError if a self-assessment is not on the scale."""
+    (low, high), value = rating_scale(tx, scope, settings), schema.expertise.c.expertise
+    outside = _imported_ratings(scope).where(~value.between(low, high))
+    faults = [
+        Fault(
+            field="scoring.expertise_scale",
+            message=f"{row.reviewer} rates their expertise on paper {row.paper} as "
+            f"{row.expertise:g}, which is not from {low:g} to {high:g}",
+        )
+        for row in tx.execute(outside.order_by(value.desc(), "paper", "reviewer").limit(10))
+    ]
+    if faults:
+        raise BadInputError(
+            "Some self-assessments are off the scale. Correct them, or set "
+            "scoring.expertise_scale to the lowest and the highest rating, as in [0, 100].",
+            faults,
+        )
+
+
+def outdated_pdfs(tx: Tx, scope: Scope) -> list[str]:
+    """Returns the papers' PDFs that an earlier version of the extractor has read."""
+    query = queries.active_papers(scope).with_only_columns(schema.papers.c.pdf).distinct()
+    return list(tx.scalars(query.where(schema.extractions.c.version < EXTRACTOR_VERSION)))
+
+
+def hidden_text_warnings(papers: Iterable[Paper]) -> Iterator[str]:
+    for paper in papers:
+        if paper.hidden_text:
+            yield (
+                f"The PDF of paper {paper.id} has text that a reader cannot see, which counts for "
+                f"no score: {shown(paper.hidden_text, 100)}"
+            )
+
+
+def _imported_ratings(scope: Scope) -> Query:
+    return queries.active_pairs(scope, schema.expertise).filter_by(in_console=False)
 
 
 def _key(row: Row | Paper) -> str:
     """Returns a document's key. A publication has the key of its text stored; a paper has not."""
-    return _with_pdf(getattr(row, "document", "") or text_key(row.title, row.abstract), row.pdf)
+    if stored := getattr(row, "document", ""):
+        return _with_pdf(stored, row.pdf)
+    # Features that were computed with the hidden text must not be found again.
+    marked = f"{row.title} (without hidden text)" if getattr(row, "hidden_text", "") else row.title
+    return _with_pdf(text_key(marked, _abstract(row)), row.pdf)
+
+
+def _abstract(row: Row | Paper) -> str:
+    """Returns the abstract, with a paper's keywords."""
+    keywords = getattr(row, "keywords", "")
+    return f"{row.abstract} {keywords}".lstrip() if keywords else str(row.abstract)
 
 
 def _with_pdf(key: str, pdf: str | None) -> str:

@@ -36,7 +36,7 @@ def load(tx: Tx, scope: Scope, hidden: Collection[str] = ()) -> Inventory:
     has_subjects = _any_subjects(tx, papers) and _any_subjects(tx, committee)
     ready = {
         "scoring": scorable and TEXT not in signals,
-        "matching": scorable or signals or has_subjects or counts["bids"],
+        "matching": scorable or signals or has_subjects or counts["bids"] or counts["expertise"],
         "decisions": counts["reviews"],
     }
     stages: list[Any] = [stage for stage, is_ready in ready.items() if is_ready]

@@ -17,7 +17,7 @@ from peerage.shared.storage.schema import extractions
 def papers(scope: Scope) -> Query:
     """Selects all of a conference's papers, active or not, with the page count of each PDF."""
     table = schema.papers
-    query = sa.select(*_columns_with_text(table), extractions.c.pages)
+    query = sa.select(*_columns_with_text(table), *extractions.c["pages", "hidden_text"])
     query = query.select_from(_with_extraction(table, scope))
     return query.where(table.c.conference_id == scope.conference)
 

@@ -8,7 +8,7 @@ from peerage.shared.domain.hierarchy import SENIOR, SeniorIndex
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Member, load_contradiction
 from peerage.shared.errors import BadInputError, Place, listed, shown
-from peerage.shared.records import merging, queries
+from peerage.shared.records import merging, queries, slip_checks
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import ARCHIVES, REVIEWERS, REVIEWS
 from peerage.shared.records.participants import participants_of
@@ -20,6 +20,7 @@ def validate(tx: Tx, batch: RecordBatch) -> None:
     _check_loads(tx, batch)
     _check_seniors(tx, batch)
     _check_reviews(tx, batch)
+    slip_checks.check(tx, batch)
     if batch.settings:
         merged = batch.settings_over(queries.stored_settings(tx, batch.scope))
         checked(merged, batch.report, Place())

@@ -23,6 +23,7 @@ from peerage.shared.storage.blobs import Blobs
 
 _CELL = np.dtype([("at", "<i8"), ("score", "<f8")])
 _ALWAYS_DENSE = 100_000  # cells
+_BELOW = 0.01  # of the scores' range
 _FEW_COLUMNS = 8  # Under one in so many, picking cells is quicker than copying whole rows.
 
 
@@ -51,10 +52,15 @@ class ScoreMatrix:
     def of_cells(
         cls, at: Ints, values: Floats, papers: list[str], reviewers: list[str]
     ) -> "ScoreMatrix":
-        """Returns the matrix that has these scores at these flat places, and 0 elsewhere."""
+        """Returns the matrix that has these scores at these flat places, and 0 elsewhere.
+
+        If a score is negative, the other cells are just below the lowest instead.
+        """
         size = len(papers) * len(reviewers)
         # Pages that are never written to take no memory.
         flat = np.frombuffer(mmap.mmap(-1, 8 * size, access=mmap.ACCESS_COPY), np.float64)
+        if len(at) < size and (lowest := values.min(initial=0)) < 0:
+            flat[:] = lowest - _BELOW * (values.max() - lowest or -lowest)
         flat[at] = values
         cells = None
         if size > max(_ALWAYS_DENSE, 4 * len(at)):
@@ -89,6 +95,14 @@ class ScoreMatrix:
                 yield cls.of_cells(scores["at"], scores["score"], *json.load(file))
             else:
                 yield cls(np.asarray(scores), *json.load(file))
+
+    def bounds(self) -> tuple[float, float]:
+        """Returns the lowest and the highest score, or 0 for both if none is known."""
+        low, high = np.inf, -np.inf
+        for rows in row_blocks(self.scores.shape):
+            low = np.fmin.reduce(self.scores[rows], axis=None, initial=low)
+            high = np.fmax.reduce(self.scores[rows], axis=None, initial=high)
+        return (float(low), float(high)) if low <= high else (0, 0)
 
     def pick(self, papers: Sequence[str], reviewers: Sequence[str]) -> Floats:
         """Returns the scores of these papers by these reviewers, and reads only those cells.

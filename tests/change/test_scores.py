@@ -74,10 +74,10 @@ def test_each_source_of_ratings_has_its_own_scale(stack, client, conference, sco
         tx.execute(
             ours.where(schema.expertise.c.reviewer.in_(["r1", "r2"])).values(in_console=True)
         )
-    scores = matrix(client, client.score(conference).wait(), tmp_path)
+    scores = matrix(client, client.score(conference, expertise_scale=[0, 100]).wait(), tmp_path)
     assert [scores["1", r] for r in ratings] == pytest.approx([1, 0, 1, 0.5, 0], abs=1e-3)
 
 
-def test_ratings_beside_uploaded_scores_are_said_to_be_unused(client, conference, first):
+def test_a_rating_beside_uploaded_scores_makes_the_assignment_stale(client, conference, first):
     client.save(conference, "expertise", [pair("p0", "r0", expertise=1)])
-    assert client.match(conference).wait().warnings[0].startswith("Self-assessments are not used")
+    assert [reason.kind for reason in client.reread(first).stale] == ["scores"]

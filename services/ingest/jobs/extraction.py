@@ -7,34 +7,22 @@ import sqlalchemy as sa
 
 from peerage.services.ingest.pdfs.sandbox import Sandbox
 from peerage.shared.domain.fields import storable
-from peerage.shared.errors import counted
-from peerage.shared.runtime.jobs import specs
+from peerage.shared.records import readings
+from peerage.shared.records.corpus import EXTRACTOR_VERSION
 from peerage.shared.runtime.jobs.requests import ExtractionRequest
-from peerage.shared.runtime.jobs.work import Done, Wait, Work
+from peerage.shared.runtime.jobs.work import Done, Work
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import insert_new, rows_in
-
-_PDFS_PER_SHARD = 25
+from peerage.shared.storage.database import rows_in
 
 _sandbox = cache(Sandbox)
 
 
 def errors_by_pdf(work: Work, digests: Iterable[str]) -> dict[str, str | None]:
-    """Returns those of the PDFs that the organisation has had read, each with its error or None."""
+    """Returns those of the PDFs that this extractor has read, each with its error or None."""
     query = sa.select(schema.extractions.c.pdf, schema.extractions.c.error)
-    query = query.filter_by(organisation_id=work.scope.organisation)
+    query = query.filter_by(organisation_id=work.scope.organisation, version=EXTRACTOR_VERSION)
     with work.database.read() as tx:
         return {row.pdf: row.error for row in rows_in(tx, query, "pdf", digests)}
-
-
-def wait_for(digests: Iterable[str], until: float) -> Wait:
-    """Has the calling job wait, up to the progress `until`, while child jobs read the PDFs."""
-    ordered = sorted(digests)
-    shards = [
-        specs.EXTRACTION.job(ExtractionRequest(pdfs=ordered[start : start + _PDFS_PER_SHARD]))
-        for start in range(0, len(ordered), _PDFS_PER_SHARD)
-    ]
-    return Wait(shards, f"Reading {counted(len(ordered), 'PDF')}", until)
 
 
 def run_extraction(work: Work, request: ExtractionRequest) -> Done:
@@ -45,7 +33,6 @@ def run_extraction(work: Work, request: ExtractionRequest) -> Done:
         work.progress(done / len(digests), "Reading PDFs")
         with work.blobs.local(digest) as path:
             extracted = sandbox.extract(path)._asdict()
-        texts = {name: storable(extracted[name]) for name in ("title", "abstract", "body")}
-        rows.append({"organisation_id": work.scope.organisation, "pdf": digest} | extracted | texts)
-    # The first reading stands: papers that were saved with it are already in caches and features.
-    return Done(lambda tx: insert_new(tx, schema.extractions, rows))
+        names = "title", "abstract", "body", "hidden_text"
+        rows.append({"pdf": digest} | extracted | {n: storable(extracted[n]) for n in names})
+    return Done(lambda tx: readings.save(tx, work.scope, rows))

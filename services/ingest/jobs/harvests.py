@@ -15,6 +15,7 @@ from peerage.shared.records import writer
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import ARCHIVES, Entry
 from peerage.shared.records.participants import participants_of
+from peerage.shared.records.readings import reading_pdfs
 from peerage.shared.results import runs
 from peerage.shared.runtime import outbound
 from peerage.shared.runtime.jobs import specs
@@ -45,7 +46,7 @@ def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
     pdfs = {item["pdf"] for _, items in visits for item in items if "pdf" in item}
     pdf_errors = extraction.errors_by_pdf(work, pdfs)
     if unread := pdfs - pdf_errors.keys():
-        return extraction.wait_for(unread, until=0.95)
+        return reading_pdfs(unread, until=0.95)
 
     with batch.skipping_stale_rows():
         for visit, items in visits:

@@ -21,11 +21,12 @@ from peerage.shared.domain import doubts
 from peerage.shared.errors import MOST_FAULTS_LISTED, BadInputError, Fault, ValidationReport, shown
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.identity import keys
-from peerage.shared.records import screens, validation, versions, writer
+from peerage.shared.records import corpus, screens, validation, versions, writer
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.differences import Difference, cautions
 from peerage.shared.records.kinds import ARCHIVES, PAPERS, REVIEWERS
 from peerage.shared.records.participants import participants_of
+from peerage.shared.records.readings import reading_pdfs
 from peerage.shared.results import runs
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs.requests import (
@@ -74,7 +75,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
         if unread := [digest for digest in attachments.pdfs if digest not in pdf_errors]:
             for digest in unread:
                 work.blobs.put(attachments.pdfs[digest][0].read())
-            return extraction.wait_for(unread, until=0.85)
+            return reading_pdfs(unread, until=0.85)
     _report_unreadable_pdfs(files, attachments, pdf_errors, report)
     work.progress(0.9, "Saving")
     batch.signals = {
@@ -95,6 +96,9 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
                 changes = writer.save(tx, batch, prepare=request.prepare and not request.dry_run)
             if batch.entries[PAPERS] or batch.entries[REVIEWERS]:
                 _warn_of_doubts(tx, work, report)
+            papers = participants_of(tx, work.scope).papers if batch.pdfs else {}
+            hiding = corpus.hidden_text_warnings(papers[p] for p in papers if p in batch.pdfs)
+            report.warn_of_some(hiding, "PDFs have text that a reader cannot see")
             if trial:  # A dry run writes too, so that it reports the very same changes.
                 trial.rollback()
         by_format = files.by_format

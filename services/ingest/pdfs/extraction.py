@@ -7,13 +7,15 @@ from typing import Any
 
 import pymupdf
 
-from peerage.services.ingest.pdfs import abstracts, pages, titles
+from peerage.services.ingest.pdfs import abstracts, pages, titles, visibility
 from peerage.services.ingest.pdfs.result import Extraction
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.mupdf_display_warnings(False)
 
 MOST_PAGES = 2000
+
+_LONGEST_EXCERPT = 500
 
 _REFERENCES = re.compile(
     r"^[\dIVX. ]*(?:r ?eferences?(?: and notes| cited)?|bibliography|"
@@ -50,10 +52,13 @@ def _read(document: Any) -> Extraction:
     count = document.page_count
     if count > MOST_PAGES:
         return Extraction(pages=count, error=f"has {count:,} pages; the limit is {MOST_PAGES:,}")
-    pieces = pages.read(document)
+    pieces, hidden = pages.read(document)
+    hidden_text = visibility.prose_in(hidden)[:_LONGEST_EXCERPT]
     whole = "\n".join(piece.text for piece in pieces)
     if not whole.strip():
-        return Extraction(pages=count, error="has no text; it may be a scan")
+        return Extraction(
+            pages=count, error="has no text; it may be a scan", hidden_text=hidden_text
+        )
     sample = whole[:3000]
     if sum(map(str.isalpha, sample)) < 0.3 * len(sample):
         return Extraction(pages=count, error="has fonts that do not say which letters they show")
@@ -73,6 +78,7 @@ def _read(document: Any) -> Extraction:
         _one_line(abstract, whole),
         _one_line([body[:cut]], whole),
         count,
+        hidden_text=hidden_text,
     )
 
 

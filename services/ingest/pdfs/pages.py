@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import pymupdf
 
+from peerage.services.ingest.pdfs.visibility import Hidden, take_hidden
+
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP  # Ligatures are spelled out, and images are left alone.
 _FRONT_PAGES = 2
 _MARGIN = 0.12  # of a page's height, where running heads are
@@ -32,11 +34,13 @@ class Piece(NamedTuple):
     bold: bool = False
 
 
-def read(document: Any) -> list[Piece]:
-    """Returns the pieces of all the pages, without the running heads in their margins."""
-    pages = [
-        (page.rect.height, _in_reading_order(_pieces(page), page.rect.width)) for page in document
-    ]
+def read(document: Any) -> tuple[list[Piece], list[Hidden]]:
+    """Returns the pieces that a reader sees, without running heads; and the text that is hidden."""
+    pages, hidden = [], []
+    for page in document:
+        own, unseen = _pieces(page)
+        pages.append((page.rect.height, _in_reading_order(own, page.rect.width)))
+        hidden += unseen
     marginal = [
         {piece: _without_numbers(piece.text) for piece in pieces if _in_margin(piece, height)}
         for height, pieces in pages
@@ -52,7 +56,7 @@ def read(document: Any) -> list[Piece]:
         if piece not in in_margin
         or seen[in_margin[piece]] < often
         or (not piece.page and piece.largest == largest)
-    ]
+    ], hidden
 
 
 def _in_margin(piece: Piece, height: float) -> bool:
@@ -63,19 +67,21 @@ def _without_numbers(text: str) -> str:
     return " ".join(re.sub(r"[0-9]+", "", text).split())
 
 
-def _pieces(page: Any) -> list[Piece]:
-    """Returns a page's lines, or its blocks where they will do, as those cost half as much."""
+def _pieces(page: Any) -> tuple[list[Piece], list[Hidden]]:
+    """Returns a page's visible lines, or its blocks where they will do; and its hidden text."""
     text = page.get_textpage(flags=_FLAGS)
+    content = text.extractDICT()
+    hidden = take_hidden(page, content)
     number = page.number
     middle = page.rect.width / 2
-    if number >= _FRONT_PAGES:
+    if number >= _FRONT_PAGES and not hidden:
         blocks = [Piece(*block[:6], number) for block in text.extractBLOCKS()]  # type: ignore[call-arg]
         if not any(_needs_lines(block, middle) for block in blocks):
             bare = (
                 block._replace(text=_NUMBER_LINE.sub("", block.text).rstrip()) for block in blocks
             )
-            return [block for block in bare if block.text]
-    return _without_line_numbers(list(_lines(text.extractDICT(), number)))
+            return [block for block in bare if block.text], []
+    return _without_line_numbers(list(_lines(content, number))), hidden
 
 
 def _needs_lines(block: Piece, middle: float) -> bool:

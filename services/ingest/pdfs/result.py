@@ -9,3 +9,4 @@ class Extraction(NamedTuple):
     body: str = ""
     pages: int = 0
     error: str | None = None
+    hidden_text: str = ""  # the start of any prose that a reader cannot see

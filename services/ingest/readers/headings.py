@@ -25,6 +25,7 @@ _HEADINGS = {
         "id": "submission_id paper_number paper_no paper submission #",
         "title": "submission_title",
         "authors": "author_emails author_email authors_emails",
+        "keywords": "keyword key_words author_keywords",
         "subjects": "subject subject_areas topics",
     },
     REVIEWERS: {

@@ -53,7 +53,7 @@ class _Axis:
 class Collector:
     """Builds a matrix from rows of scores.
 
-    A pair with no row is 0. A paper or reviewer with no row at all is not in the matrix.
+    A pair with no row outranks no other. A paper or reviewer with no row is not in the matrix.
     """
 
     def __init__(self, batch: RecordBatch) -> None:

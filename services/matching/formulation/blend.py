@@ -9,7 +9,7 @@ from functools import cache, reduce
 import numpy as np
 
 from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
-from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed
+from peerage.shared.errors import BadInputError, Fault, listed
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 from peerage.shared.numerics.threads import on_all_cores
 
@@ -19,9 +19,7 @@ Shape = tuple[int, int]
 _BLOCKS_FITTED = 32
 
 
-def shares(
-    sources: list[str], weights: Mapping[str, float], report: ValidationReport
-) -> dict[str, float]:
+def shares(sources: list[str], weights: Mapping[str, float]) -> dict[str, float]:
     """Returns the weights of the sources that are there, made to sum to 1."""
     if unknown := weights.keys() - {TEXT, SUBJECTS, BIDS, *sources}:
         raise BadInputError(
@@ -37,9 +35,6 @@ def shares(
             f"matching.weights gives no weight to any of {listed(sources)}.",
             [Fault(field="matching.weights", message="must give some source a weight above 0")],
         )
-    for name in sources:
-        if name not in weights:
-            report.warn(f"{name} is not used, as matching.weights does not name it")
     return {name: weights[name] / total for name in sources if weights.get(name)}
 
 

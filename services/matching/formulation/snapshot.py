@@ -1,6 +1,6 @@
 """Everything that an assignment is made from, read from the store in one snapshot."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,10 +8,9 @@ from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.people import Member, PairIds, Paper, by_paper
 from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import pairs, queries
+from peerage.shared.records import corpus, pairs, queries
 from peerage.shared.results import matching_inputs, scores, seating
 from peerage.shared.results.seating import Standing
-from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
 RECORDS = *seating.KINDS, "bids"
@@ -25,7 +24,9 @@ class Snapshot(Standing):
     bids: dict[str, dict[str, ScaleValue]]  # by paper, and then by reviewer
     # The model of the text scores and the configured one, if those differ.
     model_mismatch: tuple[str, str] | None
-    has_unused_ratings: bool  # Ratings count through computed scores, and there may be none.
+    uploaded: Collection[str]  # the sources whose matrices were computed elsewhere
+    # Self-assessments from 0 to 1, unless computed text scores have them already.
+    ratings: dict[PairIds, float]
 
     @cached_property
     def papers(self) -> list[Paper]:
@@ -51,7 +52,8 @@ def load_snapshot(tx: Tx, scope: Scope, settings: MatchingSettings) -> Snapshot:
         matrices=matching_inputs.matrices(tx, scope),
         bids={paper: own for paper, own in pairs.bids(tx, scope).items() if paper in papers},
         model_mismatch=_model_mismatch(tx, scope),
-        has_unused_ratings=_has_unused_ratings(tx, scope),
+        uploaded=queries.signals(tx, scope).keys(),
+        ratings={} if scores.in_use(tx, scope) else corpus.rating_shares(tx, scope),
     )
 
 
@@ -63,8 +65,3 @@ def _model_mismatch(tx: Tx, scope: Scope) -> tuple[str, str] | None:
     used = scored.summary["model"]
     asked_for = scored.summary["settings"]["model"]  # `auto` stands for whichever it chose.
     return None if configured in (None, used, asked_for) else (used, configured)
-
-
-def _has_unused_ratings(tx: Tx, scope: Scope) -> bool:
-    ratings = queries.active_pairs(scope, schema.expertise).limit(1)
-    return scores.in_use(tx, scope) is None and tx.execute(ratings).first() is not None

@@ -3,16 +3,25 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from peerage.services.matching.formulation import uploads
+from peerage.services.matching.formulation.areas import parent_area
 from peerage.services.matching.formulation.bids import Bids
 from peerage.services.matching.formulation.blend import Blend, Source, shares
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.formulation.uploads import UNIT
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.ids import natural_key
+from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
-from peerage.shared.errors import BadInputError, ValidationReport, counted, listed
+from peerage.shared.errors import BadInputError, Fault, ValidationReport, counted, listed
+from peerage.shared.records import corpus, queries
 from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Tx
 from peerage.shared.storage.score_matrix import ScoreMatrix
+
+# These come with CMT's and HotCRP's exports unasked, and count only if they are given a weight.
+_OF_PLATFORMS = "suggestions", "topics"
 
 
 @contextmanager
@@ -26,13 +35,16 @@ def open_blend(
         lacking = f"{formulation.noun}s" if formulation.papers else "papers"
         raise BadInputError(f"There are no {lacking} to match.")
     with ExitStack() as stack:
-        sources: dict[str, Source] = {
-            name: stack.enter_context(ScoreMatrix.open(blobs, blob)).aligned(*ids)
+        matrices = {
+            name: stack.enter_context(ScoreMatrix.open(blobs, blob))
             for name, blob in snapshot.matrices.items()
         }
-        # Area chairs are assigned whenever reviewers can be, if need be on no evidence.
-        members = formulation.members if formulation.role == "reviewer" else snapshot.committee
-        if all(any(row.subjects for row in rows) for rows in (formulation.papers, members)):
+        sources: dict[str, Source] = {name: own.aligned(*ids) for name, own in matrices.items()}
+        if snapshot.ratings:
+            sources.setdefault(TEXT, uploads.nothing_known(formulation.shape))
+        if _has_subjects(
+            formulation, settings, [*sources, BIDS] if snapshot.bids else [*sources], report
+        ):
             from peerage.services.matching.formulation.subjects import relevance_of
 
             ours, theirs = (
@@ -55,15 +67,73 @@ def open_blend(
                 "papers are assigned by loads and conflicts alone, whoever knows the topic. To "
                 "compute scores, it needs papers with text and reviewers with archives"
             )
-        blend = Blend(sources, shares(list(sources), settings.weights, report), formulation.shape)
+        weights = shares(list(sources), settings.weights)
+        _fit_uploads(formulation, sources, matrices, is_blended=len(weights) > 1)
+        blend = Blend(sources, weights, formulation.shape)
         for warning in model_warnings(snapshot, blend):
             report.warn(warning)
-        if snapshot.has_unused_ratings:
-            report.warn(
-                "Self-assessments are not used, as they count only among text scores that peerage "
-                "computes. To weigh them here, import them as bids or as a signal"
-            )
         yield blend
+
+
+def require_usable(tx: Tx, scope: Scope, snapshot: Snapshot, settings: MatchingSettings) -> None:
+    """Refuses a match that would leave out a signal, or put self-assessments on a wrong scale."""
+    stored = queries.settings(tx, scope, {})
+    if snapshot.ratings:
+        corpus.require_rating_scale(tx, scope, stored.scoring)
+    has_subjects = all(
+        any(r.subjects for r in own) for own in (snapshot.papers, snapshot.committee)
+    )
+    others = snapshot.bids or snapshot.ratings or has_subjects or len(snapshot.matrices) > 1
+    optional = {TEXT, *_OF_PLATFORMS, (stored.elicitation.suggested_by or "").lower()}
+    if others and (idle := sorted(snapshot.matrices.keys() - settings.weights.keys() - optional)):
+        raise BadInputError(
+            f"matching.weights gives no weight to the signal {listed(idle)}. Give it one, as in "
+            f"--set matching.weights.{idle[0]}=0.3, or 0 to leave it out.",
+            [Fault(field="matching.weights", message=f"does not name {name}") for name in idle],
+        )
+
+
+def _fit_uploads(
+    formulation: Formulation,
+    sources: dict[str, Source],
+    matrices: dict[str, ScoreMatrix],
+    *,
+    is_blended: bool,
+) -> None:
+    """Puts uploaded sources on the blend's scale, and self-assessments among the text scores."""
+    snapshot = formulation.snapshot
+    for name in sources.keys() & {TEXT, *snapshot.uploaded}:
+        is_uploaded = name in snapshot.uploaded
+        bounds = uploads.bounds(snapshot.matrices[name], matrices[name]) if is_uploaded else UNIT
+        if is_blended:
+            sources[name], bounds = uploads.from_0_to_1(sources[name], bounds), UNIT
+        elif name != TEXT and bounds[0] < 0:
+            sources[name] = uploads.lowest_where_unknown(sources[name], bounds[0])
+        if name == TEXT and snapshot.ratings:
+            sources[name] = uploads.with_ratings(sources[name], bounds, formulation)
+
+
+def _has_subjects(
+    formulation: Formulation,
+    settings: MatchingSettings,
+    others: list[str],
+    report: ValidationReport,
+) -> bool:
+    """Returns whether subjects are a source. Free keywords are none, if there is any other."""
+    snapshot = formulation.snapshot
+    # Area chairs are assigned whenever reviewers can be, if need be on no evidence.
+    members = formulation.members if formulation.role == "reviewer" else snapshot.committee
+    known = {parent_area(subject) for member in members for subject in member.subjects}
+    is_known = [parent_area(s) in known for paper in formulation.papers for s in paper.subjects]
+    if not (known and is_known):
+        return False
+    if 2 * sum(is_known) >= len(is_known) or not any(map(settings.weights.get, others)):
+        return True
+    report.warn(
+        f"Subjects get no weight, as only {sum(is_known):,} of the {len(is_known):,} that papers "
+        "give are any member's. Free keywords belong in the column `keywords`"
+    )
+    return False
 
 
 def model_warnings(snapshot: Snapshot, blend: Blend) -> list[str]:

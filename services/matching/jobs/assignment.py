@@ -8,7 +8,7 @@ from peerage.services.matching.formulation import panels, seniors, staying
 from peerage.services.matching.formulation.panels import AssignmentRequest, Filler, Panels
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
-from peerage.services.matching.formulation.sources import open_blend
+from peerage.services.matching.formulation.sources import open_blend, require_usable
 from peerage.services.matching.jobs import provenance, recording, remarks
 from peerage.services.matching.jobs.provenance import Provenance
 from peerage.services.matching.jobs.scoring import wait_for_scores
@@ -91,6 +91,8 @@ def assign(
     if settings.is_drawn and settings.seed is None:
         settings = settings.model_copy(update={"seed": secrets.randbits(_SEED_BITS)})
     with work.database.read() as tx:
+        if request.base is None:  # A revision keeps the sources of its base.
+            require_usable(tx, work.scope, snapshot, settings)
         for warning in missed.warnings(tx, work.id):
             report.warn(warning)
     for member in snapshot.committee:

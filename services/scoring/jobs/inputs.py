@@ -16,6 +16,7 @@ from peerage.shared.errors import BadInputError
 from peerage.shared.numerics.sparse_matrices import incidence
 from peerage.shared.records import corpus, queries, versions
 from peerage.shared.records.corpus import Corpus
+from peerage.shared.records.readings import reading_pdfs
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs.work import Wait, Work
 from peerage.shared.storage import schema
@@ -36,6 +37,8 @@ class Inputs:
 def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inputs | Wait:
     """Returns the inputs, or what to wait for if some features have yet to be computed."""
     with work.database.read() as tx:
+        if outdated := corpus.outdated_pdfs(tx, work.scope):
+            return reading_pdfs(outdated, until=0.3)
         texts = corpus.load(tx, work.scope, settings)
         basis = Basis(versions=versions.current(tx, work.scope))
         assessed = queries.pair_set(tx, work.scope, schema.expertise)
@@ -44,6 +47,7 @@ def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inpu
             raise BadInputError(f"Scoring needs papers and archives, but there are no {lacking}.")
         ratings = _ratings(texts)
         limits.require_usable(settings, ratings)
+        corpus.require_rating_scale(tx, work.scope, settings)
         indexes = preparation.feature_indexes(tx, work, texts, encoder)
         if wait := preparation.wait_for_missing(tx, work, indexes, settings, encoder):
             return wait

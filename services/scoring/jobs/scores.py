@@ -11,12 +11,11 @@ from peerage.services.scoring.models import coverage, scaling, selection
 from peerage.services.scoring.models.selection import Scored
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
-from peerage.shared.domain.ratings import CONSOLE
 from peerage.shared.domain.sources import TEXT
-from peerage.shared.errors import counted
 from peerage.shared.numerics.arrays import Floats
-from peerage.shared.records import queries, versions
+from peerage.shared.records import corpus, queries, versions
 from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs, scores
 from peerage.shared.results.inputs import manifest
 from peerage.shared.runtime.jobs.requests import ScoresUpdate
@@ -59,7 +58,6 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
         scale = scaling.stretch(scored.scores, *(loaded.corpus.scale if scored.ratings else ()))
     if not scored.ratings:
         _place_ratings(scored.scores, loaded)
-    warnings += _scale_warnings(loaded, settings)
     matrix = ScoreMatrix(
         scored.scores.astype(np.float32, copy=False),
         list(loaded.corpus.papers),
@@ -67,6 +65,7 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
     )
     with work.database.read() as tx:
         best = coverage.best_scores(matrix, conflicts_of(tx, work.scope).kept_apart)
+        warnings += corpus.hidden_text_warnings(participants_of(tx, work.scope).papers.values())
     summary = scores.StoredSummary(
         choices=choices,
         is_extension=update is not None,
@@ -95,19 +94,6 @@ def _place_ratings(scores: Floats, loaded: Inputs) -> None:
     """Puts each reviewer's own rating, from 0 to 1, in place of what a model made of the pair."""
     ratings = loaded.own_ratings
     scores[ratings.papers, ratings.reviewers] = list(map(loaded.corpus.scale.share, ratings.values))
-
-
-def _scale_warnings(loaded: Inputs, settings: ScoringSettings) -> list[str]:
-    """Warns if the ratings' scale had to be guessed and is not plain, or if some are off it."""
-    (low, high), values = loaded.corpus.scale, loaded.own_ratings.values
-    if outside := int(((values < low) | (values > high)).sum()):
-        return [f"Outside scoring.expertise_scale: {counted(outside, 'self-assessment')}"]
-    if settings.expertise_scale or not len(values) or loaded.corpus.scale == CONSOLE:
-        return []
-    return [
-        f"Self-assessments are taken to run from {low:g} to {high:g}. If their scale has other "
-        "ends, set scoring.expertise_scale"
-    ]
 
 
 def _vocabulary(loaded: Inputs) -> bytes:

@@ -53,6 +53,8 @@ extractions = Table(
     required("body", Text),
     required("pages", Integer),
     optional("error", Text),
+    required("version", Integer, server_default="0"),  # of the extractor
+    required("hidden_text", Text, server_default=""),  # the start of what a reader cannot see
 )
 
 # Word counts or embeddings. Row i of the blob is that of the document whose key is keys[i].

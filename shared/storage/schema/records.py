@@ -40,6 +40,7 @@ papers = Table(
     required("status", Text),
     optional("pdf", Id),
     required("decided_as", Text, server_default=""),
+    required("keywords", Text, server_default=""),
 )
 
 reviewers = Table(

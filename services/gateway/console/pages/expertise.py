@@ -2,7 +2,7 @@
 
 from fastapi import Response
 
-from peerage.services.gateway.actions import archives, stages
+from peerage.services.gateway.actions import archives, conferences, stages
 from peerage.services.gateway.console.toolkit.page_context import (
     PageDep,
     url,
@@ -15,10 +15,10 @@ from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.reporting import glossary, run_views
 from peerage.shared.api.extensions import INITIAL_MODELS, LEARNED_MODELS
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.resources import HarvestRequest
+from peerage.shared.api.resources import ConferenceChange, HarvestRequest
 from peerage.shared.api.settings import ElicitationSettings, ScoringSettings
 from peerage.shared.domain.sources import TEXT
-from peerage.shared.records import queries
+from peerage.shared.records import corpus, queries
 from peerage.shared.results import runs, scores
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
@@ -33,12 +33,27 @@ def show_expertise(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Respons
         scored = runs.latest(tx, scope.conference, Kind.SCORES)
         stored = queries.settings(tx, scope, {}).scoring
         settings = scores.wanted_settings(tx, scope, scored) if scored else stored
+        scale = corpus.rating_scale(tx, scope, stored)
         is_uploaded = TEXT in queries.signals(tx, scope)
     names = "auto", *INITIAL_MODELS, *LEARNED_MODELS
     models = {name: glossary.MODELS.get(name, name) for name in names}
     return page.render(
-        "expertise", scope, models=models, settings=settings, is_uploaded=is_uploaded, **latest
+        "expertise",
+        scope,
+        models=models,
+        settings=settings,
+        scale=scale,
+        is_uploaded=is_uploaded,
+        **latest,
     )
+
+
+@router.post("/expertise/scale")
+def set_rating_scale(scope: ScopeDep, page: PageDep) -> Response:
+    scoring = {"expertise_scale": [page.field("lowest"), page.field("highest")]}
+    change = ConferenceChange.model_validate({"settings": {"scoring": scoring}})
+    conferences.change(page.context, scope, change)
+    return page.done(url(scope, "expertise"), "The scale of the imported ratings is saved.")
 
 
 @router.post("/expertise")

@@ -26,7 +26,7 @@ ROUTERS = [router]
 
 _EDITED = (
     *("title", "abstract", "authors", "author_names", "institutions", "domains", "subjects"),
-    *("track", "reviewers_needed"),
+    *("keywords", "track", "reviewers_needed"),
 )
 _STATUSES = {
     ACTIVE: "made active",

@@ -82,6 +82,7 @@ def _read_submissions(translation: Translation, table: Table) -> None:
             row["#"],
             **fields,
             author_names=names,
+            keywords=", ".join(split(row.get("keywords", ""), "\n")),
             track=row.get("track_name", ""),
         )
 
@@ -212,7 +213,7 @@ FORMATS = [
     Format(
         "EasyChair submissions",
         _read_submissions,
-        columns("# title authors", "abstract decision deleted track_name"),
+        columns("# title authors", "abstract keywords decision deleted track_name"),
         ["submitted", "keywords", "last_updated"],
         shares=True,
     ),

@@ -1,0 +1,125 @@
+"""Finds the text on a page that a reader cannot see.
+
+Its colour, or a shape at its place, only raises a doubt. The rendered page settles that, because
+white text on a dark figure and the invisible text over a scan are both honest.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pymupdf
+
+Span = dict[str, Any]
+
+_TOO_SMALL = 4.5  # points
+_ZOOM = 2
+_MOST_PIXELS = 8_000_000
+_LEAST_CONTRAST = 24  # of 255, in any one channel
+_LIGHT = 200
+_FAINT = 64  # of an alpha of 255
+_PAINTED = 16 | 32  # MuPDF's flags for letters that are filled, or stroked
+_SCAN = 0.5  # the share of a page that its images cover
+_FEWEST_COVERED_WORDS = 3  # Shorter runs on a filled shape are labels, and not worth a rendering.
+# Figures have small or covered labels. A line of prose has at least so many words.
+_WORDS_IN_A_LINE = {"unseen": 5, "small": 12}
+_WORDS_WORTH_NAMING = {"unseen": 8, "small": 36}
+_UNREADABLE = 2  # points; no figure's label is this small
+
+
+class Hidden(NamedTuple):
+    text: str
+    how: str  # "unseen", or "small"
+
+
+def take_hidden(page: Any, content: dict[str, Any]) -> list[Hidden]:
+    """Removes the hidden spans from a page's content, as PyMuPDF gives it, and returns them."""
+    view, hidden = _View(page), []
+    for block in content["blocks"]:
+        for line in block["lines"]:
+            largest = max((span["size"] for span in line["spans"]), default=0)
+            shown, own = [], []
+            for span in line["spans"]:
+                # A subscript is as legible as its line, unless it is far smaller.
+                is_small = largest < _TOO_SMALL or span["size"] < _UNREADABLE
+                is_hidden = span["text"].strip() and (is_small or view.hides(span))
+                (own if is_hidden else shown).append(span)
+            if own:
+                line["spans"] = shown
+                is_label = _UNREADABLE <= largest < _TOO_SMALL
+                text = " ".join(span["text"].strip() for span in own)
+                hidden.append(Hidden(text, "small" if is_label else "unseen"))
+    return hidden
+
+
+def prose_in(hidden: Iterable[Hidden]) -> str:
+    """Returns the hidden lines that are prose, if there is enough of it to name the paper for."""
+    lines: dict[str, list[str]] = {how: [] for how in _WORDS_IN_A_LINE}
+    for text, how in hidden:
+        if _word_count(text) >= _WORDS_IN_A_LINE[how]:
+            lines[how].append(text)
+    texts = {how: " ".join(own) for how, own in lines.items()}
+    return " ".join(t for how, t in texts.items() if _word_count(t) >= _WORDS_WORTH_NAMING[how])
+
+
+def _word_count(text: str) -> int:
+    return sum(len(word) > 1 and word.strip(".,;:!?").isalpha() for word in text.split())
+
+
+class _View:
+    """A page as a reader sees it. It is rendered only when a span is in doubt."""
+
+    def __init__(self, page: Any) -> None:
+        self._page = page
+
+    def hides(self, span: Span) -> bool:
+        colour = pymupdf.sRGB_to_rgb(span["color"] & 0xFFFFFF)
+        if not span["char_flags"] & _PAINTED or not span["alpha"]:
+            return not (self._is_a_scan and self._has_ink(span, None))
+        is_in_doubt = min(colour) > _LIGHT or span["alpha"] < _FAINT or self._is_on_a_shape(span)
+        return is_in_doubt and not self._has_ink(span, colour)
+
+    def _is_on_a_shape(self, span: Span) -> bool:
+        if span["text"].count(" ") + 1 < _FEWEST_COVERED_WORDS or not len(boxes := self._shapes):
+            return False
+        left, top, right, bottom = span["bbox"]
+        x, y = (left + right) / 2, (top + bottom) / 2
+        is_across = (boxes[:, 0] <= x) & (x <= boxes[:, 2])
+        return bool((is_across & (boxes[:, 1] <= y) & (y <= boxes[:, 3])).any())
+
+    def _has_ink(self, span: Span, colour: tuple[int, ...] | None) -> bool:
+        """Returns whether something stands out at the span's place, and it may be the span."""
+        box = (pymupdf.Rect(span["bbox"]) * self._page.rotation_matrix * self._zoom).irect
+        area = self._pixels[max(box.y0, 0) : max(box.y1, 0), max(box.x0, 0) : max(box.x1, 0)]
+        if not (pixels := area.reshape(-1, 3).astype(np.int16)).size:
+            return False
+        background = np.median(pixels, axis=0)
+        if colour is not None and np.abs(background - colour).max() < _LEAST_CONTRAST:
+            return False
+        stands_out = np.abs(pixels - background).max(axis=1) >= _LEAST_CONTRAST
+        return bool(stands_out.any())
+
+    @cached_property
+    def _painted(self) -> list[tuple[str, tuple[float, ...]]]:
+        kinds = "fill-path", "fill-image", "fill-imgmask", "fill-shade"
+        return [(kind, box) for kind, box in self._page.get_bboxlog() if kind in kinds]
+
+    @cached_property
+    def _shapes(self) -> Any:
+        return np.array([box for _, box in self._painted]).reshape(-1, 4)
+
+    @cached_property
+    def _is_a_scan(self) -> bool:
+        images = (pymupdf.Rect(box) for kind, box in self._painted if kind.startswith("fill-im"))
+        return bool(sum(box.get_area() for box in images) > _SCAN * self._page.rect.get_area())
+
+    @cached_property
+    def _zoom(self) -> Any:
+        zoom = min(_ZOOM, (_MOST_PIXELS / max(self._page.rect.get_area(), 1)) ** 0.5)
+        return pymupdf.Matrix(zoom, zoom)
+
+    @cached_property
+    def _pixels(self) -> Any:
+        image = self._page.get_pixmap(matrix=self._zoom, colorspace=pymupdf.csRGB)
+        return np.frombuffer(image.samples, np.uint8).reshape(image.height, image.width, 3)
