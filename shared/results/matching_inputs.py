@@ -35,7 +35,8 @@ _KINDS = {
     "seniors": ("reviewers",),
     "authors": PARTICIPANT_KINDS,
     "declines": ("papers", "declines"),
-    "assigned": ("papers", "assigned", "proposed"),
+    "assigned": ("papers", "assigned"),
+    "proposed": ("papers", "proposed"),
 }
 
 
@@ -45,14 +46,13 @@ class MatchingInputs:
 
     tx: Tx
     scope: Scope
-    keep_proposed: bool = False
 
     def store(self, blobs: Blobs, **more: object) -> dict[str, str]:
         """Stores all the sections, with any `more` that a run was given. Returns its blobs."""
         listed: dict[str, Any] = {name: self.section(name) for name in (*_KINDS, "matrices")}
         for name in ("papers", "reviewers"):
             listed[name] = list(listed[name].values())
-        for name in ("apart", "seniors"):
+        for name in ("apart", "seniors", "proposed"):
             if not listed[name]:
                 del listed[name]  # The same inputs keep the digest that they had.
         bids = listed["bids"]
@@ -61,7 +61,7 @@ class MatchingInputs:
 
     def store_revised(self, blobs: Blobs, base: Row) -> dict[str, str]:
         """Stores how the sections differ from those that a run read. Returns the blobs."""
-        names = {*self.touched_since(base), "assigned"}  # That one depends on the settings too.
+        names = self.touched_since(base)
         revised = Inputs(blobs, base).revised({name: self.section(name) for name in names})
         return revised or self.store(blobs)
 
@@ -106,13 +106,11 @@ class MatchingInputs:
             "seniors": lambda: fixed_seniors(participants.committee.values()),
             "authors": lambda: by_paper(authors_of(tx, scope)),
             "declines": lambda: of_active(pairs.declines(tx, scope)),
-            "assigned": lambda: of_active(pairs.assigned(tx, scope) | self._proposed()),
+            "assigned": lambda: of_active(pairs.assigned(tx, scope)),
+            "proposed": lambda: of_active(pairs.proposed(tx, scope)),
             "matrices": lambda: matrices(tx, scope),
         }
         return readers[name]()
-
-    def _proposed(self) -> set[PairIds]:
-        return pairs.proposed(self.tx, self.scope) if self.keep_proposed else set()
 
 
 def matrices(tx: Tx, scope: Scope) -> dict[str, str]:

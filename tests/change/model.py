@@ -17,10 +17,31 @@ class Records:
     reviews: dict = field(default_factory=dict)
     erased_reviews: set = field(default_factory=set)  # with their paper or reviewer
     overrides: dict = field(default_factory=dict)
+    needs: dict = field(default_factory=dict)  # of the papers that a second phase gave more
+    proposed: set = field(default_factory=set)  # the platform's seats, as it last listed them
 
     @property
     def active(self):
+        return {paper for paper, status in self.status.items() if status != "withdrawn"}
+
+    @property
+    def open(self):
+        """The active papers that were not rejected early."""
         return {paper for paper, status in self.status.items() if status == "active"}
+
+    @property
+    def counted(self):
+        """The reviews that count for decisions, and keep their seats."""
+        pairs = self.reviews.keys() - self.conflicts
+        return {pair: self.reviews[pair] for pair in pairs if pair[0] in self.active}
+
+    @property
+    def awaiting(self):
+        """The papers that wait for the reviews of a second phase."""
+        has_usual = self.active - self.needs.keys()
+        usual = PANEL if has_usual else min((self.needs[p] for p in self.active), default=0)
+        written = Counter(paper for paper, _ in self.counted)
+        return {p for p in self.open if self.needs.get(p, 0) > max(usual, written[p])}
 
     @property
     def ruled_out(self):
@@ -33,9 +54,10 @@ class Records:
         """Removes the others, with all that refers to them."""
         self.status = {p: own for p, own in self.status.items() if p in papers}
         self.has_dropped_out = {r: own for r, own in self.has_dropped_out.items() if r in reviewers}
-        self.conflicts, self.declines = (
-            set(filter(self.has, pairs)) for pairs in (self.conflicts, self.declines)
+        self.conflicts, self.declines, self.proposed = (
+            set(filter(self.has, pairs)) for pairs in (self.conflicts, self.declines, self.proposed)
         )
+        self.needs = {p: own for p, own in self.needs.items() if p in papers}
         self.erased_reviews |= {pair for pair in self.reviews if not self.has(pair)}
         self.bids, self.reviews = (
             {pair: own for pair, own in table.items() if self.has(pair)}
@@ -66,18 +88,69 @@ class Records:
     def gaps(self, pairs):
         """Each paper whose panel is not of the right size, with how many it lacks."""
         sizes = Counter(paper for paper, _ in self.valid(pairs))
-        return {(paper, PANEL - sizes[paper]) for paper in self.active if sizes[paper] != PANEL}
+        lacking = {paper: self.needs.get(paper, PANEL) - sizes[paper] for paper in self.open}
+        return {(paper, count) for paper, count in lacking.items() if count}
+
+    def may_sit(self, pair):
+        is_allowed = pair not in self.ruled_out and not self.has_dropped_out[pair[1]]
+        return is_allowed and pair[0] in self.active
+
+
+class Files:
+    """What the imports have said of one kind of record, and so what the next one may change."""
+
+    def __init__(self, blank):
+        self.blank = blank
+        self.said = {}  # the latest value of each record
+        self.deleted = set()  # by hand
+        self.by_hand = set()  # the records that no import has listed
+        self.unlisted = {}  # the value that one which a sync lacked gets back
+
+    def merge(self, stored, rows):
+        """A value that is blank, or as the last import had it, never overwrites an edit."""
+        for key, value in rows.items():
+            if key in self.deleted:
+                continue
+            old, said = self.unlisted.pop(key, stored.get(key)), self.said.get(key, self.blank)
+            is_edited = key in stored and old != said
+            stored[key] = old if is_edited and value in (said, self.blank) else value
+            if stored[key] == value:
+                self.said[key] = value
+            self.by_hand.discard(key)
+
+    def edit(self, stored, key, value):
+        if key not in stored and key not in self.deleted:
+            self.by_hand.add(key)
+        if stored.get(key) != value:
+            self.unlisted.pop(key, None)
+        self.deleted.discard(key)
+        stored[key] = value
+
+    def forget(self, key, is_by_hand=False):
+        if is_by_hand and key not in self.by_hand:
+            self.deleted.add(key)
+        self.by_hand.discard(key)
+        self.said.pop(key, None)
+        self.unlisted.pop(key, None)
 
 
 class Assignment:
-    def __init__(self, pairs, records, base=None, is_swap=False):
+    def __init__(self, pairs, records, base=None, swapped_out=None):
         self.pairs, self.then = pairs, deepcopy(records)
         self.told = records.gaps(pairs)
         self.taken_off = set(base.taken_off) if base else set()
-        if is_swap:  # It does not take on the gaps that were there before it, and untold.
+        self.freed = set(base.freed) if base else set()  # of the platform's seats
+        if swapped_out:  # It does not take on the gaps that were there before it, and untold.
             untold = {paper for paper, _ in records.gaps(base.pairs) - base.told}
             self.told = {gap for gap in self.told if gap in base.told or gap[0] not in untold}
-            self.taken_off |= records.valid(base.pairs) - pairs
+            self.taken_off.add(swapped_out)
+        else:
+            lacking = records.proposed - pairs
+            self.freed = {p for p in lacking if p[0] in records.active or p in self.freed}
+
+    def platform_seats(self, now):
+        """Those that the next match or refill has to keep."""
+        return set(filter(now.may_sit, now.proposed - self.freed - self.taken_off))
 
     def is_stale(self, now):
         then = self.then
@@ -93,6 +166,7 @@ class Assignment:
         return bool(
             now.problems(self.pairs)
             or now.gaps(self.pairs) - self.told
+            or self.platform_seats(now) - self.pairs
             or now.active - then.active
             or willing - were_willing
             or (then.ruled_out - now.ruled_out).intersection(lasting)
@@ -100,7 +174,8 @@ class Assignment:
         )
 
     def faults(self, now):
-        return now.problems(self.pairs) | now.gaps(self.pairs)
+        missing = {(pair, "missing") for pair in self.platform_seats(now) - self.pairs}
+        return now.problems(self.pairs) | now.gaps(self.pairs) | missing
 
 
 class Decisions:
@@ -113,8 +188,9 @@ class Decisions:
     def faults(self, now):
         """Each paper, review and override that has come, gone or changed."""
         then = self.then
+        uncounted = conflicted(now) | conflicted(then)
         reviews, reviews_then = (
-            {pair: s for pair, s in each.reviews.items() if pair[0] in each.active & now.active}
+            {p: s for p, s in each.counted.items() if p[0] in now.active and p not in uncounted}
             for each in (now, then)
         )
         overrides, overrides_then = (
@@ -122,10 +198,12 @@ class Decisions:
             for each in (now, then)
         )
         faults = {("paper", paper) for paper in now.active ^ then.active}
+        faults |= {("status", p) for p in (now.open ^ then.open) & now.active & then.active}
+        faults |= {("awaited", paper) for paper in now.awaiting ^ then.awaiting}
         faults |= {("override", paper) for paper, _ in overrides.items() ^ overrides_then.items()}
         faults |= {("conflict", pair) for pair in conflicted(now) - conflicted(then)}
-        faults |= {("cleared", p) for p in conflicted(then) - conflicted(now) if p in reviews}
-        if not reviews_of_active(now):
+        faults |= {("cleared", pair) for pair in conflicted(then) & now.counted.keys()}
+        if not now.counted:
             return faults | {("no reviews",)}
         changed = {pair for pair, _ in reviews.items() ^ reviews_then.items()}
         return faults | {("review", pair, pair in reviews) for pair in changed}
@@ -138,8 +216,7 @@ class Export:
         self.told = self.faults(records)
 
     def faults(self, now):
-        faults = {fault for source in self.sources if source for fault in source.faults(now)}
-        return faults | {("conflict", pair) for pair in conflicted(now) if self.sources[1]}
+        return {fault for source in self.sources if source for fault in source.faults(now)}
 
     def is_stale(self, now, assignment, decisions):
         """It is, if one made now would have other seats or other runs, or more to warn of."""
@@ -148,9 +225,7 @@ class Export:
         return now.valid(assignment.pairs) != self.sent or bool(self.faults(now) - self.told)
 
 
-def reviews_of_active(records):
-    return [pair for pair in records.reviews if pair[0] in records.active]
-
-
 def conflicted(records):
-    return records.conflicts.intersection(reviews_of_active(records))
+    return {
+        pair for pair in records.conflicts & records.reviews.keys() if pair[0] in records.active
+    }

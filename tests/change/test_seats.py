@@ -73,7 +73,7 @@ def test_the_platforms_seats_stay_unless_the_chair_asks_to_replace_them(
     upload(FILES | PROPOSED)
     kept = client.match(conference).wait()
     assert (seats(kept), kept.platform_seats) == (ON_PLATFORM, 6)
-    assert export() == (ON_PLATFORM, set(), [])
+    assert export()[:2] == (ON_PLATFORM, set())
     replaced = seats(client.match(conference, keep_proposed=False).wait())
     assert export()[:2] == (replaced, ON_PLATFORM - replaced)
     assert seats(client.match(conference).wait()) == ON_PLATFORM

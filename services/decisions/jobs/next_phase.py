@@ -80,7 +80,7 @@ def plan(
 def _seated_reviews(snapshot: Snapshot) -> Ints:
     """Counts each paper's reviews, without those whose writer can hold no seat on it."""
     arrays, writers = snapshot.reviews.arrays, snapshot.reviews.reviewers
-    members = {member.id for member in snapshot.reviewers if member.max_load != 0}
+    members = {member.id for member in snapshot.reviewers if member.limit != 0}
     seated = [
         row
         for row, column in zip(arrays.papers.tolist(), arrays.reviewers.tolist(), strict=True)
@@ -102,7 +102,7 @@ def warnings(
         yield f"Of extra_reviews, {unspent:,} are left unspent, as they would change no decision"
     written = Counter(snapshot.reviews.reviewers[at] for at in snapshot.reviews.arrays.reviewers)
     usual = settings.matching.max_load
-    limits = {m.id: usual if m.max_load is None else m.max_load for m in snapshot.reviewers}
+    limits = {m.id: usual if m.limit is None else m.limit for m in snapshot.reviewers}
     if None not in limits.values():
         room = sum(max((limit or 0) - written[name], 0) for name, limit in limits.items())
         if room < planned.reviews:

@@ -148,7 +148,7 @@ def _faults(
     shown = [each for each in {*faults, *stale} if each.paper not in screen.hidden]
     for problem, why in _WHY_LEFT_OUT.items():
         if own := sorted((each.paper, each.reviewer) for each in shown if each.kind == problem):
-            report.warn(f"Left out, as {why}: {named(own)}. A refill updates the assignment")
+            report.warn_first(f"Left out, as {why}: {named(own)}. A refill updates the assignment")
     others = [each for each in shown if each.kind not in PROBLEMS]
     committee = participants_of(tx, work.scope).committee
     subject = "Check the assignment" if run.kind == Kind.ASSIGNMENT else "The decisions are stale"

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from peerage.shared.api.decisions import PaperDecision
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain import held_decisions
 from peerage.shared.domain.ids import natural_key
@@ -43,7 +44,7 @@ def to_send(
     if request.only_early_rejections:
         rows = [row for row in rows if row.paper in early and row.decision != "accept"]
 
-    if rows and (failed := missed.import_since_deciding(tx, work.id, run.id)):
+    if rows and (failed := missed.import_since(tx, work.id, run.id, Kind.DECISIONS)):
         report.warn_first(
             f"No decision is exported: the import {failed} failed, and may have changed them. "
             "Correct the files and import them again, or decide again to go on without them"

@@ -8,6 +8,7 @@ from peerage.services.ingest.jobs import platform_seats
 from peerage.services.ingest.jobs.platform_seats import PROPOSED, PlatformSeat
 from peerage.services.ingest.platforms import goes_by_address, takes_removals, takes_seniors
 from peerage.services.ingest.platforms.outcome import Outcome
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import natural_key
@@ -16,6 +17,7 @@ from peerage.shared.errors import ValidationReport, listed
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, seating
+from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage.database import Row, Tx
 
@@ -40,6 +42,12 @@ def to_send(
     source = since or PROPOSED
     held = platform_seats.held(tx, scope, work.blobs, source, request.platform, address_of)
     removable = _removable(tx, work, request, held, wanted, address_of)
+    if failed := missed.import_since(tx, work.id, run.id, Kind.ASSIGNMENT, Kind.REFILL):
+        report.warn_first(
+            f"No seat is exported: the import {failed} failed, and may have had new conflicts. "
+            "Correct the files and import them again, or refill to go on without them"
+        )
+        return replace(whole, pairs=[]), held | removable
     # A seat that the platform has gained since the run stays, and the next refill takes it in.
     gained = today.platform_seats(history) - seating.seats_of(tx, scope, run.id).keys()
     unwanted = {
@@ -70,7 +78,7 @@ def to_send(
         removed_seniors=sorted(seat[:2] for seat in removed if seat.role == SENIOR),
         former_addresses={seat.reviewer: seat.address for seat in removed if seat.address},
     )
-    return changes, (held - removed) | added
+    return changes, ((held | removable) - removed) | added
 
 
 def named(pairs: Collection[PairIds]) -> str:

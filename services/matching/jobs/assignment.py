@@ -38,7 +38,7 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
         if wait := wait_for_scores(tx, work):
             return wait
         snapshot = load_snapshot(tx, work.scope, settings)
-        read = provenance.store(tx, work, keep_proposed=settings.keep_proposed)
+        read = provenance.store(tx, work)
         held, senior_of = _hidden_panels(tx, work, snapshot)
         current = assignments.current(tx, work.scope.conference)
         history = assignments.history(tx, current.id) if current else SeatHistory()

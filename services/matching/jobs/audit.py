@@ -29,9 +29,7 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
             return wait
         snapshot = load_snapshot(tx, work.scope, settings)
         pairs = _given(request, snapshot) or queries.pair_set(tx, work.scope, schema.proposed)
-        read = provenance.store(
-            tx, work, keep_proposed=settings.keep_proposed, proposed=sorted(pairs)
-        )
+        read = provenance.store(tx, work, proposed=sorted(pairs))
     if not pairs:
         raise BadInputError("There is no assignment to audit: give its pairs, or add proposed.csv.")
 

@@ -35,7 +35,7 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
             return wait
         formulation = Formulation(load_snapshot(tx, work.scope, MatchingSettings()), settings.role)
         rated = queries.pair_set(tx, work.scope, schema.expertise)
-        read = provenance.store(tx, work, keep_proposed=False, rated=sorted(rated))
+        read = provenance.store(tx, work, rated=sorted(rated))
         earlier = (
             _first_round(tx, work, formulation, rated) if settings.round == "second" else set()
         )

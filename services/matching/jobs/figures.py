@@ -46,7 +46,8 @@ def of_pairs(
     }
     if not request.fill:
         return figures
-    if not (any(panels.shortage for panels in filled) or (solved and not solved.optimal)):
+    is_short = any(panels.shortage or any(open_seats(panels)) for panels in filled)
+    if not (is_short or (solved and not solved.optimal)):
         figures["status"] = "optimal"
     figures |= {"bound": total, "gap": 0}
     if solved:

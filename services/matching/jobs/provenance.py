@@ -28,7 +28,6 @@ def store(
     tx: Tx,
     work: Work,
     *,
-    keep_proposed: bool,
     base: Row | None = None,
     seated: Iterable[PairIds] = (),
     **more: object,
@@ -37,7 +36,7 @@ def store(
 
     `seated` has the pairs that the run starts from.
     """
-    today = MatchingInputs(tx, work.scope, keep_proposed)
+    today = MatchingInputs(tx, work.scope)
     if base:  # A revision has its base's settings, whatever the conference's have become.
         blobs, configured = today.store_revised(work.blobs, base), Basis.of(base).configured
     else:

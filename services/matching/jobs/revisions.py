@@ -100,9 +100,7 @@ def _start(
                 f"This does not start from the current assignment, {current.id}, and so is "
                 f"without these of its pairs: {named}. Restore that to have them back"
             )
-    return provenance.store(
-        tx, work, keep_proposed=base.settings.keep_proposed, base=base.run, seated=base.seats
-    )
+    return provenance.store(tx, work, base=base.run, seated=base.seats)
 
 
 def _warn_of_crowded_panels(base: BaseRun, staying: set[PairIds], report: ValidationReport) -> None:

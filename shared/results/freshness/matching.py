@@ -82,7 +82,7 @@ class _Changes:
         self._read = Inputs(blobs, run)
         self._used = run.summary.get("weights", {})
         self._senior_of = run.summary.get("seniors", {})
-        self._today = MatchingInputs(tx, scope, self._settings.keep_proposed)
+        self._today = MatchingInputs(tx, scope)
         self._touched = self._today.touched_since(run)
         self._has_seats = has_seats
 

@@ -44,10 +44,10 @@ def warnings(tx: Tx, job: str) -> list[str]:
     ]
 
 
-def import_since_deciding(tx: Tx, job: str, run: str) -> str | None:
-    """Returns the last import before a job, if it failed and a decisions `run` did not know that.
+def import_since(tx: Tx, job: str, run: str, *kinds: Kind) -> str | None:
+    """Returns the last import before a job, if it failed and a `run` did not know that.
 
-    Whoever asks for decisions after an import has failed chooses to go on without it.
+    Whoever starts a job of these kinds after an import has failed chooses to go on without it.
     """
     own = tx.execute(jobs.select().filter_by(id=job)).one()
     earlier = jobs.select().filter_by(conference_id=own.conference_id, parent_id=None)
@@ -56,8 +56,8 @@ def import_since_deciding(tx: Tx, job: str, run: str) -> str | None:
         last = next(filter(_is_chairs_import, imports), None)
     if last is None or last.state != State.FAILED:
         return None
-    decided = earlier.filter_by(kind=Kind.DECISIONS, state=State.SUCCEEDED)
-    knowing = decided.where(jobs.c.id <= run, jobs.c.created_at >= last.finished_at)
+    made = earlier.filter_by(state=State.SUCCEEDED).where(jobs.c.kind.in_(kinds))
+    knowing = made.where(jobs.c.id <= run, jobs.c.created_at >= last.finished_at)
     return None if tx.execute(knowing.limit(1)).first() else str(last.id)
 
 

@@ -43,14 +43,7 @@ def run(
     state = pulled.load_state(folder)
     pulled.require_origin(folder, state.origin.model_copy(update={"platform": platform}))
     results, stale = _results(folder, stage, source)
-    if stale:
-        message = "The results are stale. Run their stage again, with --since; nothing was changed."
-        raise pushes.refusal(message, stale)
-    if stage == "decisions" and results.held_back is None:
-        raise BadInputError(
-            "An earlier version of peerage made these decisions, and rejected papers that it could "
-            "not decide. Decide again; nothing was changed."
-        )
+    _require_up_to_date(results, stale, stage)
     results = _only_early(results) if source.only_early else results
     say_warnings(results.held_back or ())
     say("Site", str(state.origin))
@@ -66,8 +59,12 @@ def run(
         say_warnings([*results.warnings, *push.warnings])
         for note in sending.notes:
             say("Note", note)
-        if dry_run or sending.is_done:
-            say("Site", "was not changed" if dry_run else "needs no further proposal")
+        if dry_run:
+            say("Site", "was not changed")
+            return
+        if sending.is_done:
+            _require_nothing_by_hand(sending)
+            say("Site", "needs no further proposal")
             return
         if not is_confirmed:
             _confirm()
@@ -80,6 +77,7 @@ def run(
         _send(folder, state, push, sending)
         if sending.is_proposal:
             say("Sent", "a proposal, which takes effect once you deploy it")
+            _require_nothing_by_hand(sending)
             return
         done = _planned(site, state, stage, results)
     pulled.save_state(folder, state.model_copy(update={"snapshot": push.after(done.found)}))
@@ -87,6 +85,26 @@ def run(
         left = listed(" ".join(change[:3]) for change in done.changes)
         raise PeerageError(f"The site took the changes, but still differs. Do there: {left}.")
     say("Sent", f"{counted(len(push.changes), 'change')}, which the site now shows")
+
+
+def _require_up_to_date(results: Results, stale: list[str], stage: str) -> None:
+    if stale:
+        message = "The results are stale. Run their stage again, with --since; nothing was changed."
+        raise pushes.refusal(message, stale)
+    if stage == "decisions" and results.held_back is None:
+        raise BadInputError(
+            "An earlier version of peerage made these decisions, and rejected papers that it could "
+            "not decide. Decide again; nothing was changed."
+        )
+
+
+def _require_nothing_by_hand(sending: Sending) -> None:
+    if sending.by_hand:
+        raise pushes.refusal(
+            "These changes were not sent, as deploying a second proposal would replace all the "
+            "seats of their role. Make them in OpenReview's edge browser, and then pull.",
+            sending.by_hand,
+        )
 
 
 def _send(folder: Path, state: PullState, push: Push, sending: Sending) -> None:

@@ -45,8 +45,11 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
             results.warnings.append(f"Marked for discussion, with no override: {listed(doubtful)}")
         return results
     for pair in client.pairs(run):
-        if pair.paper not in closed:
+        if pair.paper not in closed and pair.paper not in run.held_back:
             results.seats.setdefault(pair.paper, []).append((pair.reviewer, pair.role, pair.score))
+    results.held_back = [
+        f"Left out, as paper {paper} {why}" for paper, why in run.held_back.items()
+    ]
     results.senior_of = run.seniors
     for member in client.records(conference, "reviewers"):
         if addresses := addresses_of(member["id"], member["email"], member["aliases"]):

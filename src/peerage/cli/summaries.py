@@ -116,6 +116,11 @@ def assignment(run: AssignmentRun) -> dict[str, str]:
             f": {counted(run.pairs, 'pair')}, total {run.total:.3f}{bound}, "
             f"worst paper {run.worst_paper or 0:.3f}, loads {min(run.loads)} to {max(run.loads)}"
         )
+    if run.platform_seats:
+        lines["Kept"] = (
+            f"{counted(run.platform_seats, 'seat')} that the platform has; "
+            "--set matching.keep_proposed=false replaces them"
+        )
     if run.area_chair_loads:
         lines["Area chairs"] = f"loads {min(run.area_chair_loads)} to {max(run.area_chair_loads)}"
     if chairs := Counter(run.seniors.values()).values():
