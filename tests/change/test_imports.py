@@ -91,3 +91,11 @@ def test_a_dry_run_counts_every_file(upload):
     pdf = typeset("Synthetic growth of mosses", "On the growth of mosses.", [])
     tried = upload({f"papers/{number}.pdf": pdf for number in range(48)}, dry_run=True)
     assert list(tried.file_counts.values()) == [48]
+
+
+def test_a_mistyped_column_option_is_refused_and_a_vital_column_can_be_left_unread(upload):
+    files = {"papers.csv": "id,Contact mails,Conflicts\n1,a@a.example,0\n"}
+    with pytest.raises(BadInputError) as refusal:
+        upload(files, columns={"Contact mials": "authors", "Conflicts": ""})
+    assert [fault.field for fault in refusal.value.faults] == ["column"]
+    upload(files, columns={"Contact mails": "authors", "Conflicts": ""})

@@ -1,5 +1,6 @@
 """The import job, which goes one way: files, readers, one batch, validation, the writer."""
 
+import difflib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -18,7 +19,14 @@ from peerage.shared.api import resources
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Imported
 from peerage.shared.domain import doubts
-from peerage.shared.errors import MOST_FAULTS_LISTED, BadInputError, Fault, ValidationReport, shown
+from peerage.shared.errors import (
+    MOST_FAULTS_LISTED,
+    BadInputError,
+    Fault,
+    Place,
+    ValidationReport,
+    shown,
+)
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.identity import keys
 from peerage.shared.records import corpus, screens, validation, versions, writer
@@ -67,7 +75,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
         with work.database.read() as tx:
             if tables := files.tables_of(PAPERS, REVIEWERS):
                 lists.split_at_commas(batch, participants_of(tx, work.scope), tables)
-            _warn_of_unused_mappings(request, report)
+            _check_mappings(request, report)
             person = "" if batch.is_own_archive else keys.person_behind(tx, work.id)
             screens.withhold(tx, batch, screens.screen_of(tx, work.scope, person))
             validation.validate(tx, batch)
@@ -181,14 +189,22 @@ def _archive_files(reviewer: str, members: list[Member]) -> Files:
     return Files([(Purpose(part(member), reviewer), member) for member in members])
 
 
-def _warn_of_unused_mappings(request: ImportRequest, report: ValidationReport) -> None:
+def _check_mappings(request: ImportRequest, report: ValidationReport) -> None:
+    """Refuses a `column` option that seems mistyped. One that is only idle is a warning."""
     taken = {(spelling(h), name) for own in report.columns.values() for h, name in own.items()}
+    read = {name for _, name in taken}
     for heading, name in request.mapping.items():
-        if (spelling(heading), spelling(name)) not in taken:
-            report.warn(
-                f"The `column` option did nothing for {shown(heading)}: no table has that heading "
-                f"and takes a column {shown(name)}"
-            )
+        if (spelling(heading), spelling(name)) in taken:
+            continue
+        message = (
+            f"The `column` option did nothing for {shown(heading)}: no table has that heading "
+            f"and takes a column {shown(name)}"
+        )
+        unread = [old for old, new in taken if not new]
+        if spelling(name) not in read and difflib.get_close_matches(spelling(heading), unread):
+            report.fault(Place(), "column", message)
+        else:
+            report.warn(message)
 
 
 def _warn_of_doubts(tx: Tx, work: Work, report: ValidationReport) -> None:

@@ -1,6 +1,6 @@
 """The columns of the conference folder's own tables, with the headings that people give them."""
 
-from peerage.services.ingest.readers.tables import Columns
+from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns
 from peerage.shared.domain.forms import Form
 from peerage.shared.records.kinds import (
     BIDS,
@@ -61,4 +61,5 @@ def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
         optional=optional,
         synonyms={f"{noun}_id": "id", f"{noun}_title": "title", **synonyms},
         stand_ins={"id": "email"} if kind is REVIEWERS else {},
+        vital=f"{CONFLICT_WORDS}|withdr[ae]w|desk_?rej" if kind in (PAPERS, REVIEWERS) else "",
     )

@@ -44,6 +44,7 @@ class Columns:
     used: str = ".*"  # a pattern for those of the others that the reader takes
     stand_ins: Mapping[str, str] = field(default_factory=dict)  # for required columns
     mapped: Mapping[str, str] = field(default_factory=dict)  # the user's own synonyms, which win
+    vital: str = ""  # a pattern for the headings that may not be left unread by accident
 
     def with_mapping(self, mapping: Mapping[str, str]) -> "Columns":
         """Adds those of the user's headings that stand for one of these columns, or for none."""
@@ -184,6 +185,14 @@ def _report_columns(
         if heading:
             taken[heading] = name or (heading if is_used else "")
     report.columns[file] = taken
+    for heading in (heading for heading, name in taken.items() if not name and columns.vital):
+        if re.search(columns.vital, spelling(heading)) and spelling(heading) not in columns.mapped:
+            message = (
+                "this column is not read, although it may rule out papers or reviewers. Move "
+                "conflicts to conflicts.csv and withdrawals to `status`; or "
+                f"{HOW_TO_MAP.format('COLUMN')}, with nothing after the = to leave it unread"
+            )
+            report.fault(Place(file), heading, message)
     if ignored := [shown(heading) for heading, name in taken.items() if not name]:
         report.warn(f"{file}: columns that are not used: {listed(ignored, _MOST_COLUMNS_NAMED)}")
 

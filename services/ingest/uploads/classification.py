@@ -1,5 +1,6 @@
 """Sorts an upload's files into a conference folder's own, platforms' exports, and the rest."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -11,11 +12,12 @@ from peerage.services.ingest.readers.tables import HOW_TO_MAP
 from peerage.services.ingest.uploads import everyday
 from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of, starts_like_a_table
 from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, listed, shown
-from peerage.shared.records.kinds import APART, CONFLICTS, DECLINES, RecordKind
+from peerage.shared.records.kinds import CONFLICTS, RecordKind
 
 _ALSO_PLATFORMS_NAMES = (Part.TABLE, Part.MATRIX, Part.SUBMISSIONS)
-# Each row of these rules a pair out, so several tables of one kind are all read.
-_ADDING_UP = {Purpose(Part.TABLE, kind.name) for kind in (CONFLICTS, DECLINES, APART)}
+_EXCLUSIONS = "conflicts", "declines", "apart"  # Every table of these kinds is read.
+_IN_PARTS = "papers", "reviewers", "bids", "expertise", "reviews", "meta_reviews"
+_COPY = re.compile(r"\(\d+\)|copy|(?<![a-z])(v\d|bak|orig|prev|draft|test)", re.IGNORECASE)
 
 
 @dataclass
@@ -91,7 +93,7 @@ def _add_by_columns(files: Files, others: list[Export], report: ValidationReport
         if purpose is None and everyday.is_named_for_conflicts(export.member.path):
             _add_conflicts(files, export, report)
             continue
-        if purpose and (purpose not in by_name or purpose in _ADDING_UP):
+        if purpose and (purpose not in by_name or _adds_up(purpose, export)):
             files.standard.append((purpose, export.member))
             report.warn(f"{export.name}: read as {purpose.label}, going by its columns")
             continue
@@ -107,6 +109,12 @@ def _add_by_columns(files: Files, others: list[Export], report: ValidationReport
             )
             hints.append(Fault(file=export.name, message=message))
     return hints
+
+
+def _adds_up(purpose: Purpose, export: Export) -> bool:
+    """Returns whether a second table of one kind has more rows, as reviews-late.csv does."""
+    is_part = export.stem.startswith(purpose.name) and not _COPY.search(export.member.path.stem)
+    return purpose.name in _EXCLUSIONS or (purpose.name in _IN_PARTS and is_part)
 
 
 def _add_conflicts(files: Files, export: Export, report: ValidationReport) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 from peerage.shared.errors import BadInputError
 from peerage.shared.records.conflicts import conflicts_of
-from peerage.shared.records.kinds import CLEARED, CONFLICTS, PAPERS, REVIEWERS
+from peerage.shared.records.kinds import CLEARED, CONFLICTS, PAPERS, REVIEWERS, REVIEWS
 from peerage.shared.storage import schema
 
 CONFLICT = {"conflicts.csv": "paper,reviewer\n2,b\n"}
@@ -71,3 +71,16 @@ def test_a_clearance_covers_only_the_evidence_that_there_was(store, is_from_an_e
     assert "may be its author Alba Quill" in text
     store.edit(CLEARED, paper="1", reviewer="a")
     assert suspicions() == []
+
+
+@pytest.mark.parametrize("heading", ["Conflicts", "PC COI", "Withdrawn?"])
+def test_a_column_that_may_rule_out_a_pair_is_not_skipped(store, heading):
+    with pytest.raises(BadInputError) as refusal:
+        store.upload({"papers.csv": f"id,title,{heading}\n1,Moss,a\n"})
+    assert [fault.field for fault in refusal.value.faults] == [heading]
+
+
+def test_a_further_table_adds_its_rows_and_a_copy_does_not(store):
+    tables = {"reviews.csv": "1,a,3", "reviews-late.csv": "2,a,4", "reviews (1).csv": "3,a,5"}
+    store.upload({name: f"paper,reviewer,score\n{row}\n" for name, row in tables.items()})
+    assert store.read(REVIEWS) == ["1 a", "2 a"]
