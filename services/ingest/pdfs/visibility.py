@@ -39,7 +39,8 @@ def take_hidden(page: Any, content: dict[str, Any]) -> list[Hidden]:
     for block in content["blocks"]:
         for line in block["lines"]:
             largest = max((span["size"] for span in line["spans"]), default=0)
-            shown, own = [], []
+            shown: list[Span] = []
+            own: list[Span] = []
             for span in line["spans"]:
                 # A subscript is as legible as its line, unless it is far smaller.
                 is_small = largest < _TOO_SMALL or span["size"] < _UNREADABLE

@@ -8,5 +8,7 @@ down_revision = "0010"
 
 
 def upgrade() -> None:
-    column = sa.Column("dropped_out", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("reviewers", column)
+    op.add_column(
+        "reviewers",
+        sa.Column("dropped_out", sa.Boolean(), nullable=False, server_default=sa.false()),
+    )

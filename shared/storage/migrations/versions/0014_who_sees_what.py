@@ -17,8 +17,9 @@ def upgrade() -> None:
         "(SELECT MAX(name) FROM reviewers WHERE reviewers.person_id = addresses.person_id), '')"
     )
     op.add_column("webhooks", sa.Column("owner_id", _ID))
-    suspended = sa.Column("suspended", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("webhooks", suspended)
+    op.add_column(
+        "webhooks", sa.Column("suspended", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
     op.execute(
         "UPDATE webhooks SET owner_id = (SELECT MIN(api_keys.owner_id) FROM audit_log "
         "JOIN api_keys ON api_keys.id = audit_log.actor WHERE audit_log.action = 'create_webhook' "

@@ -43,7 +43,7 @@ def review_copy(gap):
 @pytest.mark.parametrize("gap", [14, 35])
 def test_columns_are_read_in_order_without_numbers_or_heads(gap):
     data, body = review_copy(gap)
-    assert extract(data) == ("A Synthetic Review Copy", "", body, 4, None)
+    assert extract(data) == ("A Synthetic Review Copy", "", body, 4, None, "")
 
 
 def test_words_are_plain_and_references_are_left_out():

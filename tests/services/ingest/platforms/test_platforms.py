@@ -224,8 +224,9 @@ def test_a_record_with_another_delimiter_is_no_title(upload, listing):
     committee = {"reviewer.csv": exports.EASYCHAIR["reviewer.csv"]}
     upload(committee | {"reviewer_topic.csv": "31,Vision\n32,Graphs\n33,Logic; sets; types\n"})
     assert listing("reviewers", "subjects")[0] == (["Vision"],)
-    run = upload(committee | {"conflict.csv": "31;7\n32,7\n33,7\n33,8\n"})
-    assert run.unrecognised == ["conflict.csv"]
+    with pytest.raises(BadInputError) as refusal:
+        upload(committee | {"conflict.csv": "31;7\n32,7\n33,7\n33,8\n"})
+    assert {fault.file for fault in refusal.value.faults} == {"conflict.csv"}
 
 
 def test_an_export_leaves_out_what_has_become_wrong_since_the_run(

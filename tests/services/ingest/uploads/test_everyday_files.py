@@ -41,7 +41,7 @@ def test_a_table_is_told_by_its_columns_and_the_words_of_its_name(upload, name, 
         ("pairs.csv", "paper,reviewer\n1,ann"),
         ("numbers.csv", "paper,reviewer,score\n1,ann,4"),
         ("found-conflicts.csv", "paper,reviewer,reason,certainty\n1,ann,x,suspected"),
-        ("not conflicts.csv", "paper,reviewer\n1,ann"),
+        ("not declined.csv", "paper,reviewer\n1,ann"),
         ("Reviewers 2025 (old).csv", "id,name\nann,Ann Lee"),
         ("authors.csv", "name,email\nAnn Lee,ann@x.test"),
     ],
@@ -129,13 +129,13 @@ def test_a_list_is_split_at_commas_where_its_parts_are_known(upload, listing):
     ]
 
 
-def test_confidences_are_weights_until_they_are_called_a_scale(client, conference, upload):
+def test_the_setting_says_whether_confidences_are_weights_or_a_scale(client, conference, upload):
     rows = "1,a,9,1 1,b,9,1 1,c,4,5 2,a,6,3 2,b,6,3 2,c,6,3 3,a,2,3 3,b,3,3 3,c,2,3".split()
     upload({"reviews.csv": "\n".join(["paper,reviewer,score,confidence", *rows])})
     for is_scale, best in ((False, "2"), (True, "1")):
         run = client.decide(conference, acceptance_count=1, confidence_is_scale=is_scale).wait()
         assert [row.paper for row in client.decisions(run) if row.decision == "accept"] == [best]
-        assert any("decisions.confidence_is_scale" in each for each in run.warnings) != is_scale
+        assert not any("confidence_is_scale" in each for each in run.warnings)
 
 
 def test_a_bad_archive_is_refused_alone_and_a_warning_among_others(upload, listing):
@@ -168,8 +168,10 @@ def test_what_says_rejected_or_withdrawn_is_never_active_in_silence(upload, list
         sheet.write_column(0, 0, ["id", 1, 2, 3, 4])
         sheet.write_column(0, 1, ["status", *words])
         book.add_worksheet("Withdrawn").write_column(0, 0, ["id", 5])
-    rejected, requested = upload({"papers.xlsx": buffer.getvalue()}).warnings
-    assert "'Rejected' still takes part" in rejected
-    assert "'Withdrawal requested' is not known" in requested
+    files = {"papers.xlsx": buffer.getvalue()}
+    with pytest.raises(BadInputError) as refusal:
+        upload(files)
+    assert [fault.word for fault in refusal.value.faults] == ["Withdrawal requested"]
+    upload(files | {"conference.toml": '[statuses]\n"Withdrawal requested" = "active"\n'})
     statuses = [status for (status,) in listing("papers", "status")]
-    assert statuses == ["early_rejected", "desk_rejected", "active", "active", "withdrawn"]
+    assert statuses == ["early_rejected", "desk_rejected", "desk_rejected", "active", "withdrawn"]
