@@ -27,7 +27,7 @@ from peerage.shared.domain.seats import (
     states,
 )
 from peerage.shared.errors import counted, listed
-from peerage.shared.records import pairs
+from peerage.shared.records import pairs, queries
 from peerage.shared.records.conflicts import CONFLICT_KINDS, apart_of, coauthors_of, conflicts_of
 from peerage.shared.records.participants import authors_of, participants_of, withdrawn_papers
 from peerage.shared.records.versions import cached_until_changed
@@ -246,12 +246,20 @@ def never_seated(tx: Tx, scope: Scope, also_seated: Iterable[PairIds] = ()) -> s
 
     A seat that a match gave somebody only because they had written its review does not count.
     """
-    seated = {*pairs.proposed(tx, scope), *pairs.assigned(tx, scope), *also_seated}
+    seated, participants = {*pairs.proposed(tx, scope), *also_seated}, participants_of(tx, scope)
     reviewed, uninvited = pairs.reviewed(tx, scope), set[PairIds]()
     if run := assignments.current(tx, scope.conference):
         uninvited = reviewed.intersection(Basis.of(run).never_seated)
         seated.update(seats_of(tx, scope, run.id))
-    with_panel = {paper for paper, _ in seated}
+    reviewers = {m.id for m in participants.committee.values() if m.role == "reviewer"}
+    with_panel = {paper for paper, reviewer in seated if reviewer in reviewers}
+    pins = pairs.assigned(tx, scope)
+    usual = queries.settings(tx, scope, {}).matching.reviewers_per_paper
+    pinned = Counter(paper for paper, reviewer in pins if reviewer in reviewers)
+    with_panel.update(  # A few pins are no panel: the rest of it was chosen elsewhere.
+        p.id for p in participants.papers.values() if pinned[p.id] >= (p.reviewers_needed or usual)
+    )
+    seated |= pins
     unseated = {pair for pair in reviewed - seated if pair[0] in with_panel}
     ever = sa.select(*schema.assignment_pairs.c["paper", "reviewer"]).join(schema.runs)
     ever = ever.filter_by(conference_id=scope.conference, kind=Kind.ASSIGNMENT)

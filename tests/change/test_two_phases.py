@@ -137,7 +137,7 @@ def test_a_share_of_the_capacity_is_kept_for_refills(client, conference, upload)
     assert "lower reserve_share to 0.5" in run.shortage.explanation
 
 
-def test_a_plan_counts_no_outside_review_as_a_seat(client, conference, upload, tmp_path):
+def test_a_plan_adds_its_reviews_to_all_that_are_written(client, conference, upload, tmp_path):
     writers = {"a": 5, "b": 6, "outside": 4}
     reviews = [f"{p},{r},{score + p % 2}" for p in range(4) for r, score in writers.items()]
     upload(
@@ -149,7 +149,7 @@ def test_a_plan_counts_no_outside_review_as_a_seat(client, conference, upload, t
     )
     run = client.decide(conference, extra_reviews=3, acceptance_count=1).wait()
     rows = read_csv(client.download(run, "next-phase.csv", tmp_path))
-    assert sum(int(row["reviewers_needed"] or 2) - 2 for row in rows) == run.next_phase.reviews > 0
+    assert sum(int(row["reviewers_needed"] or 3) - 3 for row in rows) == run.next_phase.reviews > 0
 
 
 def test_a_forgotten_plan_is_warned_of(tmp_path):

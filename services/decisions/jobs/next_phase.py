@@ -14,7 +14,6 @@ from peerage.shared.domain import panel_rules
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.errors import counted, listed
 from peerage.shared.numerics.acceptance import Rule
-from peerage.shared.numerics.arrays import Ints
 
 _SAFE_TO_REJECT = 0.02  # the highest chance of acceptance
 
@@ -57,7 +56,7 @@ def plan(
     is_hopeless &= [p.id not in on_agenda and p.id not in snapshot.owing for p in papers]
     rejected = is_hopeless & (extra == 0) & (counts >= max(settings.decisions.min_reviews, 1))
     demand = panel_rules.demand_of(papers, snapshot.usual_panel_size)
-    needed = np.maximum(demand, _seated_reviews(snapshot))
+    needed = np.maximum(demand, counts)  # Every review that counts holds a seat.
     rows = [
         PlannedPaper(
             paper=paper.id,
@@ -75,18 +74,6 @@ def plan(
         wrong_decisions=(wrong_now, wrong_after),
     )
     return summary, sorted(rows, key=lambda row: natural_key(row.paper))
-
-
-def _seated_reviews(snapshot: Snapshot) -> Ints:
-    """Counts each paper's reviews, without those whose writer can hold no seat on it."""
-    arrays, writers = snapshot.reviews.arrays, snapshot.reviews.reviewers
-    members = {member.id for member in snapshot.reviewers if member.limit != 0}
-    seated = [
-        row
-        for row, column in zip(arrays.papers.tolist(), arrays.reviewers.tolist(), strict=True)
-        if writers[column] in members
-    ]
-    return np.bincount(np.array(seated, int), minlength=len(snapshot.papers))
 
 
 def warnings(

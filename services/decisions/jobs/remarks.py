@@ -42,6 +42,8 @@ def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) ->
         by_paper[row_of[paper]].append(
             f"the review by {reviewer} does not count, as they are in conflict with it"
         )
+    for paper, reviewer in snapshot.unassigned:
+        by_paper[row_of[paper]].append(f"has a review by {reviewer}, who was not assigned to it")
     for reason, papers in of_reviews.items():
         for at in np.flatnonzero(papers).tolist():
             by_paper[at].append(reason)

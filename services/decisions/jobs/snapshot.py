@@ -13,14 +13,14 @@ from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.forms import Form
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold
-from peerage.shared.domain.people import Member, Paper
+from peerage.shared.domain.people import Member, PairIds, Paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.numerics import disagreement
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.numerics.score_index import Range
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.reviews import ScoredReview, ScoredReviews
-from peerage.shared.results import assignments, decision_inputs
+from peerage.shared.results import decision_inputs, seating
 from peerage.shared.results.findings import Finding
 from peerage.shared.storage.database import Tx
 
@@ -53,6 +53,7 @@ class Snapshot:
     reviewers: list[Member]
     warnings: Sequence[str] = ()
     owing: Collection[str] = ()  # the papers that are owed a review; read only for a plan
+    unassigned: Sequence[PairIds] = ()  # the reviews by people who never had that seat
 
     @property
     def step(self) -> float:
@@ -90,15 +91,9 @@ def load_snapshot(
         usual_panel_size=decision_inputs.usual_panel_size(tx, scope),
         reviewers=[m for m in participants.committee.values() if m.role == "reviewer"],
         warnings=scored.warnings,
-        owing=_owing(tx, scope, written) if settings.extra_reviews else (),
+        owing={paper for paper, _ in seating.owed(tx, scope)} if settings.extra_reviews else (),
+        unassigned=sorted(seating.never_seated(tx, scope).intersection(r[:2] for r in written)),
     )
-
-
-def _owing(tx: Tx, scope: Scope, written: list[ScoredReview]) -> set[str]:
-    seats = assignments.current_pairs(tx, scope.conference, role="reviewer")
-    owed = {(seat.paper, seat.reviewer) for seat in seats}
-    owed -= {(review.paper, review.reviewer) for review in written}
-    return {paper for paper, _ in owed}
 
 
 def _ordered(

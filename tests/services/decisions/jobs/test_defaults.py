@@ -200,6 +200,18 @@ def test_a_tier_with_no_name_is_not_exported_as_a_plain_acceptance(
     assert exported()[1][1] == "Talk"
 
 
+@pytest.mark.parametrize("table", ["proposed.csv", "assigned.csv"])
+def test_a_review_by_somebody_who_never_had_the_seat_counts_and_is_discussed(
+    upload, decided, table
+):
+    seats = "paper,reviewer\n1,r1\n1,r2\n1,r3\n"
+    upload(reviews(extra="1,r5,6\n") | {table: seats})
+    upload({"assigned.csv": "paper,reviewer\n2,r2\n"})  # One pin tells nothing of the others.
+    _, rows = decided()
+    assert (rows["1"].review_score, rows["2"].reasons) == (8, [])
+    assert rows["1"].reasons == ["has a review by r5, who was not assigned to it"]
+
+
 @pytest.fixture
 def planned(client, conference, upload, decided):
     """The first phase is assigned and reviewed, and a second is planned."""
