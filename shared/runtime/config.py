@@ -1,6 +1,8 @@
 """How a process is deployed. A conference's own settings are in `settings`."""
 
 import os
+import stat
+from contextlib import suppress
 from ipaddress import ip_network
 from pathlib import Path
 
@@ -73,7 +75,7 @@ class Config(BaseSettings):
         It has SQLite, a folder of blobs and in-process events, whatever URLs the environment has.
         """
         data = data.resolve()
-        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _make_private(data)
         return cls._load(
             database_url=f"sqlite:///{data / 'peerage.db'}",
             blob_url=(data / "blobs").as_uri(),
@@ -99,3 +101,19 @@ class Config(BaseSettings):
                 f"PEERAGE_{e['loc'][0]}".upper() + f": {explain(e)}" for e in invalid.errors()
             ]
             raise DeploymentError("; ".join(reasons)) from None
+
+
+def _make_private(data: Path) -> None:
+    """Creates a store's folder, or closes one that exists already to the machine's other users."""
+    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(PermissionError):  # It is another user's.
+        if not data.stat().st_mode & stat.S_ISVTX:  # A folder such as /tmp is everybody's.
+            data.chmod(0o700)
+    with suppress(PermissionError):
+        (data / "blobs").mkdir(exist_ok=True)
+        (data / "blobs").chmod(0o700)
+        if not (data / "peerage.db").exists():  # Closing it would drop this process's locks on it.
+            (data / "peerage.db").touch(0o600)
+        for file in data.glob("peerage.db*"):  # SQLite gives later ones the database's mode.
+            with suppress(FileNotFoundError):
+                file.chmod(0o600)

@@ -5,7 +5,6 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from peerage.cli import plans
 from peerage.client import ApiError
 from tests.support import folders
 from tests.support.folders import read_csv, scores_csv
@@ -150,13 +149,6 @@ def test_a_plan_adds_its_reviews_to_all_that_are_written(client, conference, upl
     run = client.decide(conference, extra_reviews=3, acceptance_count=1).wait()
     rows = read_csv(client.download(run, "next-phase.csv", tmp_path))
     assert sum(int(row["reviewers_needed"] or 3) - 3 for row in rows) == run.next_phase.reviews > 0
-
-
-def test_a_forgotten_plan_is_warned_of(tmp_path):
-    (plan := tmp_path / "plan.csv").write_text("paper")
-    plans.remember(tmp_path, [plan])
-    assert plans.forgotten(tmp_path, [plan]) == []
-    assert "had --plan plan.csv" in plans.forgotten(tmp_path, [])[0]
 
 
 def test_those_who_take_nothing_leave_the_default_load_enough(client, conference, upload):

@@ -28,7 +28,9 @@ def header_of(path: Path) -> list[str]:
 
 
 def carry_over(earlier: EarlierTable, path: Path, own_columns: Collection[str] = ()) -> list[str]:
-    """Adds the chair's columns to a table that was just written, and returns the warnings.
+    """Adds the chair's columns to a table that was just written, and says which.
+
+    Each further sentence that it returns quotes what the chair wrote in a row that is gone.
 
     `own_columns` are those that peerage wrote last time, which the new table may lack.
     """
@@ -60,4 +62,4 @@ def carry_over(earlier: EarlierTable, path: Path, own_columns: Collection[str] =
         writer.writerow([*header, *map(escape_formula, names)])
         for key, cells in zip(keys, rows, strict=True):
             writer.writerow([*cells, *map(escape_formula, carried.get(key, [""] * len(added)))])
-    return [f"Your own columns are kept in {path.name}: {listed(map(shown, names))}", *left_over]
+    return [f"your own columns of {path.name}: {listed(map(shown, names))}", *left_over]

@@ -1,7 +1,7 @@
 """The results in an earlier --out, hand edits included, and what has changed since."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,22 +9,27 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from peerage.cli.added_columns import EarlierTable
+from peerage.cli.history import History
+from peerage.cli.result_files import (
+    ASSIGNMENT,
+    CHANGES,
+    DECISION_CHANGES,
+    DECISIONS,
+    SEATS,
+    SENIORS,
+)
 from peerage.services.ingest.readers import tables
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import plain_ids
 from peerage.services.ingest.readers.tables import Columns
 from peerage.shared.api.assignments import Change, EarlierPair
 from peerage.shared.api.decisions import PaperDecision
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import BadInputError, Place, ValidationReport, explain, listed
+from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, explain, listed
 from peerage.shared.files.spreadsheets import csv_chunks, unescape_formula
-
-ASSIGNMENT, DECISIONS, SEATS = "assignment.csv", "decisions.csv", "seats.json"
-SENIORS = "seniors.csv"
-CHANGES, DECISION_CHANGES = "changes.csv", "decision-changes.csv"
 
 DecisionChange = tuple[str, str | None, str | None]  # paper, before, after
 
@@ -34,7 +39,6 @@ class Seats(BaseModel):
 
     written: list[PairIds]
     taken_off: list[PairIds]  # by hand, at any time since the last fresh match
-    settings: dict[str, Any]
     columns: list[str] = []  # those that peerage wrote
     seniors: list[str] = []
     conference: str | None = None
@@ -50,6 +54,8 @@ class Earlier:
     taken_off: set[PairIds]
     seats: Seats
     decisions: dict[str, str] | None
+    tiers: dict[str, str]  # by paper, if decisions.csv has that column
+    history: History
     tables: dict[str, EarlierTable]  # by the file's name
     warnings: list[str]
 
@@ -76,28 +82,44 @@ class Earlier:
         in_order = sorted(changes, key=lambda pair: (natural_key(pair[0]), pair in now, pair))
         return [f"{pair[1]} {changes[pair]} paper {pair[0]}" for pair in in_order]
 
-    def other_settings(self, today: MatchingSettings) -> list[str]:
-        """Warns of settings that differ, as a --set of the earlier command is easily forgotten."""
-        differing = [
-            f"{name} was {self.seats.settings[name]} and is {value}"
-            for name, value in today.model_dump(mode="json").items()
-            if self.seats.settings.get(name, value) != value
-        ]
-        return (
-            [f"The settings differ from the earlier run's: {listed(differing)}"]
-            if differing
-            else []
-        )
+    @property
+    def has_edited_seats(self) -> bool:
+        seated = {(pair.paper, pair.reviewer) for pair in self.pairs or ()}
+        return ASSIGNMENT in self.history.with_edits or seated != set(self.seats.written)
+
+    def require_decisions_as_written(self, overrides: Iterable[Mapping[str, Any]]) -> None:
+        """Refuses to go on from a decisions.csv with a changed decision that no override makes."""
+        written, ids = self.history.decisions, IdResolver.of(self.history.decisions)
+        by_chair = {each["paper"]: (each["decision"], each.get("tier")) for each in overrides}
+        faults = []
+        for name, decision in (self.decisions or {}).items():
+            paper = ids.spelling_of(unescape_formula(name))
+            if paper not in written or not decision:
+                continue
+            was, was_tier = written[paper]
+            tier = self.tiers.get(name) or was_tier
+            chosen, chosen_tier = by_chair.get(paper, ("", None))
+            if decision != was and not (chosen and decision.startswith(chosen)):
+                faults.append(Fault(message=f"paper {paper} was {was}, and is {decision}"))
+            elif tier not in (was_tier, chosen_tier):
+                faults.append(Fault(message=f"paper {paper} was put in the tier {tier}"))
+        if faults:
+            raise BadInputError(
+                f"--since: decisions were changed by hand in {DECISIONS}, and deciding again would "
+                "undo that. Put each in the conference folder's overrides.csv, with the columns "
+                "paper, decision, note and author, or change it back. No file was changed.",
+                faults,
+            )
 
 
-def read(folder: Path, wanted: Sequence[str], encoding: str | None) -> Earlier:
+def read(folder: Path, wanted: Sequence[str], encoding: str | None, history: History) -> Earlier:
     """Reads those of the `wanted` files that the folder has, which must be at least one."""
     present = [name for name in wanted if (folder / name).is_file()]
     if not present:
         raise BadInputError(f"--since: there is no {' or '.join(wanted)} in {folder}.")
     report = ValidationReport()
-    pairs, decisions, seats = None, None, Seats(written=[], taken_off=[], settings={})
-    found, seniors = {}, {}
+    pairs, decisions, seats = None, None, Seats(written=[], taken_off=[])
+    found, seniors, tiers = {}, {}, {}
     if ASSIGNMENT in present:
         seats = _seats(folder / SEATS) or seats
         columns = Columns(("paper", "reviewer"), ("role", "score"), others=True)
@@ -105,15 +127,18 @@ def read(folder: Path, wanted: Sequence[str], encoding: str | None) -> Earlier:
         pairs = _pairs(rows, seats, report)
         seniors = _seniors(folder / SENIORS, encoding, report)
     if DECISIONS in present:
-        columns = Columns(("paper", "decision"), others=True)
+        columns = Columns(("paper", "decision"), ("tier",), others=True)
         rows, found[DECISIONS] = read_table(folder / DECISIONS, columns, encoding, report)
         decisions = {row["paper"]: row["decision"].lower() for _, row in rows}
+        tiers = {row["paper"]: keyword(row.get("tier", "")) for _, row in rows}
     report.raise_faults()
     seated = {(pair.paper, pair.reviewer) for pair in pairs or ()}
     # A senior's row follows from the area chair's, so deleting it bars nobody.
     by_hand = (pair for pair in seats.written if pair[1] not in seats.seniors)
     taken_off = {*seats.taken_off, *by_hand} - seated
-    return Earlier(pairs, seniors, taken_off, seats, decisions, found, report.warnings)
+    return Earlier(
+        pairs, seniors, taken_off, seats, decisions, tiers, history, found, report.warnings
+    )
 
 
 def write_changes(out: Path, changes: Iterable[Change]) -> None:

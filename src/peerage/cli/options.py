@@ -35,15 +35,16 @@ class Options:
     columns: list[str] = field(default_factory=list)
 
 
-def check(options: Options) -> None:
+def check(options: Options, *, decides: bool) -> None:
     """Finds typing mistakes now, so that they need not wait for the upload."""
-    overrides.parse(options.overrides, {})
+    overrides.by_section(overrides.parse(options.overrides), {})
     if options.conference is not None and not (options.server or options.data):
         raise BadInputError("--conference needs the --server or the --data that has it.")
-    if (options.out / NEXT_PHASE).resolve() in [plan.resolve() for plan in options.plans]:
+    plans = [plan.resolve() for plan in options.plans]
+    if decides and (options.out / NEXT_PHASE).resolve() in plans:
         raise BadInputError(
-            f"--plan is the {NEXT_PHASE} in --out, which deciding again replaces. Every later "
-            "command needs the plan too, so copy it to another folder first."
+            f"--plan is the {NEXT_PHASE} in --out, which deciding again replaces. If a match "
+            "has applied it, --since has it already. Otherwise copy it to another folder first."
         )
     try:
         ImportOptions(encoding=options.encoding, column=options.columns)

@@ -1,29 +1,68 @@
 """The option `--plan`: a next-phase.csv, as the chair has left it, applied to the papers."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from peerage.cli.earlier import read_table
+from peerage.cli.history import Choice
+from peerage.cli.terminal import say
 from peerage.client import Client
 from peerage.services.ingest.readers.tables import Columns
 from peerage.shared.api.decisions import PlannedPaper
 from peerage.shared.domain.id_resolver import IdResolver
+from peerage.shared.domain.statuses import ACTIVE
 from peerage.shared.errors import ValidationReport, counted, explain, shown
-from peerage.shared.files.chunks import digest_of_file
 
-_APPLIED = "plans.json"
-_NOTE = TypeAdapter(dict[str, str])
+Planned = dict[str, dict[str, Choice]]  # by paper, and then by field
+
 _COLUMNS = Columns(tuple(PlannedPaper.model_fields), (), others=True)
 
 
-def apply(client: Client, conference: str, path: Path, encoding: str | None) -> str:
-    """Saves the plan on the papers that take part, and returns what it did in words."""
-    report, records = ValidationReport(), []
-    status_of = {paper["id"]: paper["status"] for paper in client.records(conference, "papers")}
-    ids = IdResolver.of(status_of)
+def apply(
+    client: Client, conference: str, inherited: Planned, paths: Sequence[Path], encoding: str | None
+) -> Planned:
+    """Saves earlier plans and these on the papers that take part, and returns all that they set.
+
+    An earlier plan gives way where the folder has changed the same value since.
+    """
+    if not (inherited or paths):
+        return {}
+    papers = {paper["id"]: paper for paper in client.records(conference, "papers")}
+    planned = {
+        paper: {
+            f: own for f, own in fields.items() if papers[paper][f] in (own.in_folder, own.value)
+        }
+        for paper, fields in inherited.items()
+        if paper in papers
+    }
+    for path in paths:
+        for record in _records(path, papers, encoding):
+            paper = record.pop("id")
+            for field, value in record.items():
+                choice = Choice(value=value, in_folder=papers[paper][field])
+                planned.setdefault(paper, {})[field] = choice
+    records = [
+        {"id": paper} | {field: choice.value for field, choice in fields.items()}
+        for paper, fields in planned.items()
+        if fields and papers[paper]["status"] == ACTIVE
+    ]
+    if records:
+        client.save(conference, "papers", records)
+    rejected = sum("status" in record for record in records)
+    more = counted(len(records) - rejected, "paper")
+    origin = "" if paths else ", as in the earlier results"
+    say("Plan", f"{more} with more reviewers, {rejected:,} rejected{origin}")
+    return planned
+
+
+def _records(
+    path: Path, papers: Mapping[str, Any], encoding: str | None
+) -> Iterator[dict[str, Any]]:
+    """Yields the changes that a plan makes to papers, and then raises its faults."""
+    report, ids = ValidationReport(), IdResolver.of(papers)
     for place, cells in read_table(path, _COLUMNS, encoding, report)[0]:
         try:
             row = PlannedPaper.model_validate({name: cell for name, cell in cells.items() if cell})
@@ -32,37 +71,11 @@ def apply(client: Client, conference: str, path: Path, encoding: str | None) -> 
                 report.fault(place, str(error["loc"][0]), explain(error))
             continue
         row.paper = ids.spelling_of(row.paper)
-        if row.paper not in status_of:
+        if row.paper not in papers:
             report.fault(place, "paper", f"the conference has no paper {shown(row.paper)}")
         elif bool(row.extra_reviews) != bool(row.reviewers_needed):
             message = "should be the paper's whole number of reviewers if it gets extra_reviews"
             report.fault(place, "reviewers_needed", f"{message}, and otherwise empty")
-        elif status_of[row.paper] == "active" and (record := row.as_record()):
-            records.append(record)
+        elif record := row.as_record():
+            yield record
     report.raise_faults()
-    if records:
-        client.save(conference, "papers", records)
-    rejected = sum("status" in record for record in records)
-    return f"{counted(len(records) - rejected, 'paper')} with more reviewers, {rejected:,} rejected"
-
-
-def remember(out: Path, paths: Sequence[Path]) -> None:
-    """Notes beside the results which plans they rest on. A command without any leaves the note."""
-    if paths:
-        applied = {digest_of_file(path): path.name for path in paths}
-        (out / _APPLIED).write_text(json.dumps(applied), "utf-8")
-
-
-def forgotten(since: Path, paths: Sequence[Path]) -> list[str]:
-    """Warns of the plans that earlier results rest on, and that are not given again."""
-    try:
-        applied = _NOTE.validate_json((since / _APPLIED).read_bytes())
-    except (FileNotFoundError, ValidationError):
-        return []
-    given = {digest_of_file(path) for path in paths}
-    return [
-        f"The earlier results had --plan {name}, which is not given now, so its rejections and "
-        f"extra reviewers are gone. If papers.csv has them by now, delete {since / _APPLIED}"
-        for digest, name in applied.items()
-        if digest not in given
-    ]

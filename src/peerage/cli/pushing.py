@@ -179,6 +179,7 @@ def _planned(site: Site, state: PullState, stage: str, results: Results) -> Push
 def _show(push: Push, stage: str, preview: Path) -> None:
     is_of_seats = stage == "matching"
     header = ("change", "paper", *(("reviewer", "role") if is_of_seats else ("decision", "before")))
+    preview.touch(0o600)
     preview.write_bytes(b"".join(csv_chunks(header, push.changes)))
     for change, paper, what, detail in push.changes[:_MOST_SHOWN]:
         more = detail.replace("_", " ") if is_of_seats else f"was {detail or 'undecided'}"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from peerage.cli.earlier import ASSIGNMENT, DECISIONS, SENIORS
+from peerage.cli.result_files import ASSIGNMENT, DECISIONS, FOR_PUSH, SENIORS
 from peerage.client import Client
 from peerage.live.results import Results, Verdict
 from peerage.shared.api.results import AssignmentRun, DecisionsRun
@@ -15,7 +15,6 @@ from peerage.shared.domain.statuses import EARLY_REJECTED
 from peerage.shared.errors import BadInputError, listed
 from peerage.shared.files.chunks import digest_of_file
 
-FILES = {"matching": "push-assignment.json", "decisions": "push-decisions.json"}
 TABLES = {"matching": (ASSIGNMENT, SENIORS), "decisions": (DECISIONS,)}
 
 
@@ -61,18 +60,18 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
 
 def write(out: Path, stage: str, results: Results) -> None:
     results.tables = _digests(out, stage)
-    (out / FILES[stage]).write_text(results.model_dump_json(exclude_defaults=True), "utf-8")
+    (out / FOR_PUSH[stage]).write_text(results.model_dump_json(exclude_defaults=True), "utf-8")
 
 
 def read(out: Path, stage: str) -> Results:
     """Returns a stage's results. It refuses those whose tables were edited since."""
     command = "match" if stage == "matching" else "decide"
     try:
-        results = Results.model_validate_json((out / FILES[stage]).read_bytes())
+        results = Results.model_validate_json((out / FOR_PUSH[stage]).read_bytes())
     except (FileNotFoundError, NotADirectoryError, ValidationError):
         raise BadInputError(
-            f"--results: {out} has no usable {FILES[stage]}. `peerage {command}` writes it for a "
-            "folder that was pulled."
+            f"--results: {out} has no usable {FOR_PUSH[stage]}. `peerage {command}` writes it "
+            "for a folder that was pulled."
         ) from None
     if results.tables != _digests(out, stage):
         remedy = (

@@ -49,7 +49,7 @@ DryRun = Annotated[
 ]
 Since = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="Continue from this earlier --out, and list what changes."),
+    typer.Option(metavar="DIR", help="Continue from this earlier --out, with its settings."),
 ]
 Plan = Annotated[
     list[Path] | None,
@@ -218,7 +218,7 @@ def demo(
     server: Server = None,
 ) -> None:
     """Generate a synthetic conference, PDFs included, and run all of it."""
+    from peerage.cli.demo import run_demo
     from peerage.cli.options import Options
-    from peerage.cli.pipeline import run_demo
 
     raise typer.Exit(run_demo(papers, seed, Options(out, data, overrides or [], export, server)))
