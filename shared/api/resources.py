@@ -9,7 +9,7 @@ from peerage.shared.api.extensions import Platform as Platform
 from peerage.shared.api.fields import IN_PARTS, example, read_only
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.problems import Problem
-from peerage.shared.api.records import Paper, Publication, Record, Reviewer
+from peerage.shared.api.records import Pair, Paper, Publication, Record, Reviewer, Role
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain.fields import Encoding, Id, Text
 from peerage.shared.errors import shown
@@ -179,6 +179,11 @@ class Exclusion(Record):
     excluded: bool
 
 
+class ExportedSeat(Pair):
+    role: Role = "reviewer"
+    address: Text = Field("", description="The reviewer's, at that time.")
+
+
 class ExportRequest(Record):
     model_config = example(platform="cmt")
 
@@ -189,6 +194,9 @@ class ExportRequest(Record):
     )
     decisions: Id | None = Field(None, description="A run's id. By default the latest.")
     only_early_rejections: bool = Field(False, description="Of the decisions, these alone.")
+    exported_before: list[ExportedSeat] = Field(
+        [], description="What exports from another store have sent. A seat that is gone is removed."
+    )
 
 
 class Job(BaseModel):

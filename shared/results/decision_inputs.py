@@ -73,12 +73,13 @@ def awaited_reviews(tx: Tx, scope: Scope) -> dict[str, int]:
     has_default = any(paper.reviewers_needed is None for paper in papers.values())
     usual = usual_panel_size(tx, scope) if has_default else min(needed.values())
     raised = {p: count for p, count in needed.items() if count > usual and not papers[p].is_closed}
-    written = _review_counts(tx, scope) if raised else Counter()
+    written = review_counts(tx, scope) if raised else Counter()
     return {p: count - written[p] for p, count in raised.items() if count > written[p]}
 
 
 @versions.cached_until_changed(*COUNTING_KINDS)
-def _review_counts(tx: Tx, scope: Scope) -> Counter[str]:
+def review_counts(tx: Tx, scope: Scope) -> Counter[str]:
+    """Returns how many of each paper's reviews count."""
     written = queries.pair_set(tx, scope, schema.reviews)
     conflicted = {(each.paper, each.reviewer) for each in conflicted_reviews(tx, scope)}
     return Counter(paper for paper, _ in written - conflicted)

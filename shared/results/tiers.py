@@ -33,10 +33,10 @@ def of_papers(
 
     An undecided paper's place counts, so that deciding it moves no other paper to another tier.
     """
+    chosen = {paper: own.tier for paper, own in overrides.items() if own.tier}
     if not shares:
-        return Tiers({}, {}, {})
+        return Tiers(chosen, {}, {})
     placed = [at for at in ranking.order.tolist() if ranking.accepted[at]]
-    chosen = {p: own.tier for p, own in overrides.items() if own.tier and own.tier in names(shares)}
     taken = Counter(chosen.values())
     left = (
         tier
@@ -69,7 +69,7 @@ def warnings(
         if override.tier and override.tier not in names(shares):
             yield (
                 f"The override of paper {override.paper} names the tier {override.tier}, which "
-                "decisions.tiers does not have, so that is not used"
+                "decisions.tiers does not have, so the paper has a tier of its own"
             )
     sizes = Counter(tiers.given.values())
     for tier, share in shares.items():

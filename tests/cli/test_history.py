@@ -67,6 +67,18 @@ def test_later_commands_inherit_the_plan_and_the_settings_and_lose_no_edit(tmp_p
     assert decisions(out)["p1"] == "reject"
 
 
+def test_an_export_takes_off_whom_the_last_one_sent(tmp_path):
+    members = "id,email\n" + "".join(f"r{n},r@{n}.example\n" for n in range(3))
+    files = {"scores.csv": scores_csv([[3, 2, 1]]), "reviewers.csv": members}
+    folder, out = write(tmp_path / "folder", files), tmp_path / "out"
+    options = "--out", out, "--export", "hotcrp"
+    run("match", folder, *options, "--set", "matching.reviewers_per_paper=1")
+    write(folder, {"declines.csv": "paper,reviewer\np0,r0\n"})
+    run("match", folder, *options, "--since", out)
+    sent = [(row["action"], row["email"]) for row in read_csv(out / "hotcrp-assignments.csv")]
+    assert sent == [("clearreview", "r@0.example"), ("primary", "r@1.example")]
+
+
 @pytest.mark.parametrize(
     ("given", "in_file", "expected"),
     [

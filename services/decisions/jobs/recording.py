@@ -141,14 +141,14 @@ def figures(
     reviewed = {row["paper"] for row in decided if row["reviews"]}
     counted_in = [paper.id in reviewed or paper.is_closed for paper in papers]
     sizes = np.bincount(rule.pools[counted_in], minlength=len(tracks))
-    in_tier = Counter(row["tier"] for row in decided)
+    in_tier = Counter(row["tier"] for row in decided if row["tier"])
     nominated = [row for row in decided if row["nominations"] and row["decision"] == "accept"]
     return {
         "accepted": outcomes["accept"],
         "undecided": outcomes[UNDECIDED],
         "ties_broken": int((ranking.tied & (ranking.standing != EVEN)).sum()),
         "papers": len(decided),
-        "tiers": {tier: in_tier[tier] for tier in tiers.names(verdicts.shares)},
+        "tiers": dict.fromkeys(tiers.names(verdicts.shares), 0) | in_tier,
         "discuss": sum(row["discuss"] for row in decided),
         "threshold": _finite(ranking.thresholds.min()),
         "pools": [

@@ -102,6 +102,10 @@ def _removable(
     if since and not platform_seats.listed_since(tx, scope, since):
         return held
     ours = held if since else platform_seats.possibly_held(tx, scope, work.blobs, platform)
+    ours = ours | {
+        PlatformSeat(s.paper, s.reviewer, s.role, s.address if goes_by_address(platform) else "")
+        for s in request.exported_before
+    }
     its_own = platform_seats.held(tx, scope, work.blobs, PROPOSED, platform, address_of)
     roles = {seat.role for seat in wanted}
     papers = {p.id for p in participants_of(tx, scope).papers.values() if not p.is_closed}

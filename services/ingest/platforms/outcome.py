@@ -37,6 +37,7 @@ class Outcome:
         names = {**usual, **chosen}
         if "accept" in chosen:  # The platform's usual tiers are not this site's.
             names = {"reject": usual["reject"], **chosen}
+        self._require_names_that_fit()
         tiers = {row.tier for row in self.decisions if row.tier}
         unnamed = tiers - names.keys() - {POSTER}
         for tier in sorted(unnamed, reverse=True):
@@ -49,6 +50,13 @@ class Outcome:
         named = [(row.paper, names.get(row.tier or "", names[row.decision])) for row in sent]
         self._warn_of_platforms_decisions(named)
         return named
+
+    def _require_names_that_fit(self) -> None:
+        for outcome, name in self.decision_names.items():
+            if verdict_of(name) is (outcome == "reject"):
+                message = f"{shown(name)} is the name of the opposite decision: correct it"
+                self.findings.fault(Place(), f"export.decision_names.{outcome}", message)
+        self.findings.raise_faults()
 
     def _platforms_names(self, usual: Mapping[str, str]) -> dict[str, str]:
         """Returns the name of an acceptance, and of a rejection, where the papers have just one."""

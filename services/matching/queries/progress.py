@@ -13,10 +13,10 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.seats import owed_reviews
 from peerage.shared.errors import BadInputError, ValidationReport, listed
 from peerage.shared.records import pairs, queries, reviews
-from peerage.shared.records.versions import SETTINGS, cached_until_changed
+from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import assignments, runs
+from peerage.shared.results.decision_inputs import COUNTING_KINDS, counted_reviews, review_counts
 from peerage.shared.runtime.rpc import QueryContext
-from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
 _NAMED = 3  # emergency reviewers for a seat
@@ -98,8 +98,8 @@ def _emergency_reviewers(
     return {pair: sorted(known.for_seat(*pair), key=late.__contains__)[:_NAMED] for pair in owed}
 
 
-@cached_until_changed("reviews", "meta_reviews", "papers", SETTINGS)
+@cached_until_changed(*COUNTING_KINDS)
 def _scored_reviews(tx: Tx, scope: Scope) -> reviews.ScoredReviews | None:
-    has_reviews = tx.execute(queries.active_pairs(scope, schema.reviews).limit(1)).first()
+    has_reviews = review_counts(tx, scope).total()
     settings = queries.settings(tx, scope, {}).decisions
-    return reviews.load(tx, scope, settings) if has_reviews else None
+    return counted_reviews(tx, scope, settings) if has_reviews else None

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from peerage.shared.api.resources import ExportedSeat
 from peerage.shared.errors import BadInputError
 
 HISTORY = "history.json"
@@ -32,6 +33,7 @@ class History(BaseModel):
     with_edits: set[str] = set()  # the files into which it carried over the chair's edits
     settings: dict[str, Choice] = {}  # of --set, by their dotted names
     planned: dict[str, dict[str, Choice]] = {}  # of --plan, by paper and then by field
+    exported: dict[str, list[ExportedSeat]] = {}  # by platform: every seat that it was sent
     decisions: dict[str, tuple[str, str]] = {}  # by paper: the decision and the tier, as written
 
 

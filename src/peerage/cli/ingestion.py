@@ -65,7 +65,7 @@ def ingest(
     is_stored = options.server or options.data
     say("Conference", current.name + (f" ({conference})" if is_stored else ""))
     say("Read", summaries.inventory(inventory))
-    return list(inventory.stages), Choices(settings, planned, conference)
+    return list(inventory.stages), Choices(settings, planned, conference, inherited.exported)
 
 
 def _as_stored(client: Client, conference: str, inherited: Choices) -> dict[str, Choice]:

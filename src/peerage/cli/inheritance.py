@@ -6,6 +6,7 @@ from pathlib import Path
 from peerage.cli import history, older_results
 from peerage.cli.history import Choice, History
 from peerage.cli.plans import Planned
+from peerage.shared.api.resources import ExportedSeat
 
 # The sections of the settings that a command without --since chooses afresh.
 _OWN_SECTIONS = {
@@ -18,11 +19,12 @@ _OWN_SECTIONS = {
 
 @dataclass(frozen=True)
 class Choices:
-    """What the options --set and --plan have chosen."""
+    """What the options --set and --plan have chosen, and what --export has sent."""
 
     settings: dict[str, Choice] = field(default_factory=dict)
     planned: Planned = field(default_factory=dict)
     conference: str | None = None  # the one in which they were last in force
+    exported: dict[str, list[ExportedSeat]] = field(default_factory=dict)
 
 
 def history_of(results: Path, folder: Path) -> History:
@@ -36,9 +38,9 @@ def inherited(command: str, folder: Path, out: History, since: History | None) -
     A plan stays even for the command's own stage: no later run may forget an early rejection.
     """
     if since:
-        return Choices(since.settings, since.planned, since.conference)
+        return Choices(since.settings, since.planned, since.conference, since.exported)
     if command not in _OWN_SECTIONS or out.folder not in (None, str(folder.resolve())):
         return Choices()
     own = _OWN_SECTIONS[command]
     kept = {name: each for name, each in out.settings.items() if name.split(".")[0] not in own}
-    return Choices(kept, out.planned, out.conference)
+    return Choices(kept, out.planned, out.conference, out.exported)

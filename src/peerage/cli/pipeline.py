@@ -46,6 +46,7 @@ from peerage.client import ApiError, BadInputError, Client, Pending
 from peerage.client.api import path as url_of
 from peerage.client.pending import Result
 from peerage.live import folder as pulled
+from peerage.shared.api.resources import ExportedSeat
 from peerage.shared.api.results import AssignmentRun, DecisionsRun, Run, ScoresRun
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import Fault, counted
@@ -115,7 +116,8 @@ def run(command: str, folder: Path, options: Options) -> int:
     warm = ["ingest", _LAST_SERVICE.get(command, "ingest")]
     with out_folder.opened(options.out, inheritance.history_of(options.out, folder)) as out:
         _require_room(out, command, options)
-        inherited = inheritance.inherited(command, folder, out.history, before and before.history)
+        since = before.history if before else None
+        inherited = inheritance.inherited(command, folder, out.history, since)
         with connect(options.server, options.data, warm, options.conference) as client:
             conference = _conference(client, folder, options.conference)
             pipeline = _Pipeline(client, conference, folder, options, out, before, fingerprint)
@@ -242,6 +244,7 @@ class _Pipeline:
         history = self.out.history
         history.folder, history.conference = str(self.folder.resolve()), self.conference
         history.settings, history.planned = self.choices.settings, self.choices.planned
+        history.exported = dict(self.choices.exported)
 
     @contextmanager
     def _listing_conflicts(self) -> Iterator[None]:
@@ -386,7 +389,8 @@ class _Pipeline:
             earlier.write_changes(out, run.changes)
             say("Changes", f"{summaries.changes(run)}, in {CHANGES}")
             has_left = before.taken_off or any(c.change == "removed" for c in run.changes)
-            is_known = client.inventory(conference).counts.get("proposed")
+            sent = self.choices.exported.get(self.options.export)
+            is_known = sent or client.inventory(conference).counts.get("proposed")
             if self.options.export and has_left and not is_known:
                 say_warnings([_EXPORT_ONLY_ADDS])
         self._remember_choices()
@@ -411,9 +415,24 @@ class _Pipeline:
         if not has_results:
             say_warnings(["There is no assignment or decision to export."])
             return
-        platform = self.options.export
-        export = follow("Exporting", lambda: self.client.export(self.conference, platform))
+        client, conference, platform = self.client, self.conference, str(self.options.export)
+        # A stored conference knows its own exports.
+        sent = [] if self.options.conference else self.choices.exported.get(platform, [])
+        known = {"exported_before": [seat.model_dump() for seat in sent]} if sent else {}
+        export = follow("Exporting", lambda: client.export(conference, platform, **known))
         self._save_results(export, {"Export": ", ".join(export.files) or "no files"}, "export")
+        if (self.out.scratch / ASSIGNMENT).is_file():
+            seats = {tuple(dict(seat).values()): seat for seat in (*sent, *self._seats())}
+            self.out.history.exported[platform] = list(seats.values())
+
+    def _seats(self) -> Iterator[ExportedSeat]:
+        """Yields the current assignment's seats, each with its reviewer's address."""
+        address_of = sendable.addresses(self.client, self.conference)
+        for pair in self.client.pairs(self.client.current(self.conference, AssignmentRun)):
+            address = address_of.get(pair.reviewer, "")
+            yield ExportedSeat(
+                paper=pair.paper, reviewer=pair.reviewer, role=pair.role, address=address
+            )
 
     def _save_results(
         self, run: Run, summary: dict[str, str], stage: str, kept: Collection[str] = ()

@@ -50,12 +50,19 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
         f"Left out, as paper {paper} {why}" for paper, why in run.held_back.items()
     ]
     results.senior_of = run.seniors
-    for member in client.records(conference, "reviewers"):
-        if addresses := addresses_of(member["id"], member["email"], member["aliases"]):
-            results.addresses[member["id"]] = addresses[0]
+    results.addresses = addresses(client, conference)
     if run.shortage:
         results.warnings.append("The assignment is partial: some papers lack reviewers")
     return results
+
+
+def addresses(client: Client, conference: str) -> dict[str, str]:
+    """Returns the main address of each member who has one."""
+    return {
+        member["id"]: own[0]
+        for member in client.records(conference, "reviewers")
+        if (own := addresses_of(member["id"], member["email"], member["aliases"]))
+    }
 
 
 def write(out: Path, stage: str, results: Results) -> None:

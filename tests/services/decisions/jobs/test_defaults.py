@@ -198,6 +198,41 @@ def test_a_tier_with_no_name_is_not_exported_as_a_plain_acceptance(
     assert (1 in sent, sent[2], "export.decision_names.oral" in first) == (False, "Accepted", True)
     client.configure(conference, {"export": {"decision_names": {"oral": "Talk"}}})
     assert exported()[1][1] == "Talk"
+    client.configure(conference, {"export": {"decision_names": {"oral": "Rejected"}}})
+    with pytest.raises(BadInputError):
+        exported()
+
+
+def test_a_mistyped_tier_in_an_override_is_not_exported_as_another(upload, decided, exported):
+    override = "paper,decision,tier,note,author\n4,accept,orall,Agreed,PC\n"
+    upload(reviews() | {"overrides.csv": override})
+    decided()
+    first, sent = exported()
+    assert (4 in sent, "the tier orall is not known: 4." in first) == (False, True)
+
+
+def test_only_an_override_overturns_the_platforms_rejection(
+    client, conference, upload, decided, exported
+):
+    upload(reviews())
+    client.save(conference, "papers", [{"id": "2", "decided_as": "Rejected"}])
+    decided()
+    assert 2 not in exported()[1]
+    client.override(conference, "2", "accept", **BY_CHAIR).wait()
+    assert exported()[1][2] == "Accepted"
+
+
+def test_a_slip_is_refused_where_it_is_entered(client, conference, upload):
+    labels = "".join(f"{paper},ac,accept\n" for paper in (1, 2))
+    upload(reviews() | {"meta_reviews.csv": f"paper,reviewer,recommendation\n{labels}"})
+    for kind, record in [
+        ("meta-reviews", {"reviewer": "ac", "recommendation": 7}),
+        ("reviews", {"reviewer": "r3", "score": 44}),
+    ]:
+        with pytest.raises(BadInputError) as refusal:
+            client.save(conference, kind, [{"paper": "3", **record}])
+        assert "decisions.form." in refusal.value.faults[0].message
+    client.save(conference, "reviews", [{"paper": "3", "reviewer": "r3", "score": 10}])
 
 
 @pytest.mark.parametrize("table", ["proposed.csv", "assigned.csv"])
