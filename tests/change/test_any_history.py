@@ -277,7 +277,7 @@ class History(RuleBasedStateMachine):
     @precondition(lambda self: self.records.counted)
     @rule()
     def start_a_second_phase(self):
-        plan, base = self.decide(extra_reviews=2), self.assignment
+        plan, base = self.decided_anew(extra_reviews=2), self.assignment
         try:
             refill = self.client.start_next_phase(plan)
         except ApiError:
@@ -327,7 +327,10 @@ class History(RuleBasedStateMachine):
 
     @precondition(lambda self: self.records.counted)
     @rule()
-    def decide(self, extra_reviews=0):
+    def decide(self):
+        self.decided_anew()
+
+    def decided_anew(self, extra_reviews=0):
         run = self.client.decide(self.conference, extra_reviews=extra_reviews).wait()
         self.decided = run.id
         self.runs["decisions"][run.id] = model.Decisions(self.records)
@@ -389,7 +392,7 @@ class History(RuleBasedStateMachine):
             reviewed = {paper for paper, _ in records.counted} - records.awaiting
             settled = records.overrides.keys() | (records.active - records.open)
             assert leaving.keys() <= (reviewed | settled) & records.active
-            today = {row.paper: row.decision for row in self.client.decisions(self.decide())}
+            today = {row.paper: row.decision for row in self.client.decisions(self.decided_anew())}
             assert leaving.items() <= today.items()
 
     @precondition(lambda self: self.records.active)
