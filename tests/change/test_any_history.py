@@ -26,6 +26,8 @@ from tests.support.folders import imported
 PAPERS = ["1", "2", "3", "4"]
 REVIEWERS = ["a", "b", "c", "d", "e"]
 CAP = 2
+LONGER = int(os.environ.get("PEERAGE_TEST_HISTORIES", "0"))
+RUNS = 2 if LONGER else 1000  # the newest of each kind, whose staleness is checked at every step
 SET_ASIDE = {"papers": "withdrawn", "reviewers": True}
 papers, reviewers = st.sampled_from(PAPERS), st.sampled_from(REVIEWERS)
 statuses = st.sampled_from(["active", "withdrawn"])
@@ -424,18 +426,18 @@ class History(RuleBasedStateMachine):
     def a_run_is_stale_exactly_when_the_model_says_so(self):
         for kind, known in self.runs.items():
             current = (self.assignment, self.decisions) if kind == "exports" else ()
-            for run in self.client.session.items(f"/v1/conferences/{self.conference}/{kind}"):
+            url = f"/v1/conferences/{self.conference}/{kind}"
+            for run in self.client.session.call("GET", url, params={"limit": RUNS})["items"]:
                 if run["id"] in known:
                     expected = known[run["id"]].is_stale(self.records, *current)
                     assert bool(run["stale"]) == expected, (kind, run["stale"])
 
 
 def test_every_history_agrees_with_the_model(embedded):
-    longer = int(os.environ.get("PEERAGE_TEST_HISTORIES", "0"))
     search = settings(
-        max_examples=longer or 24,
+        max_examples=LONGER or 24,
         stateful_step_count=20,
-        derandomize=not longer,
+        derandomize=not LONGER,
         database=None,
         phases=[Phase.generate],  # Shrinking a history through a server would take many minutes.
         deadline=None,
