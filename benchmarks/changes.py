@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.conference import IJCNN, RULES, write_conference
+from benchmarks.conference import IJCNN, RULES, reviews_of, write_conference
 from benchmarks.measuring import apart, family_measured
 from peerage import embedded
 from peerage.client import DecisionsRun, ScoresRun
@@ -120,6 +120,7 @@ def at_ijcnn_size(scratch):
         bench = Bench(client, scratch / "store")
         client.import_folder(bench.conference, scratch / "folder", prepare=False).wait()
         bench.assignment()
+        client.import_folder(bench.conference, reviews_of(scratch / "folder")).wait()
         bench.decisions()
         bench.staleness()
 

@@ -27,6 +27,14 @@ def write_conference(folder, papers, reviewers, area_chairs):
     reviews = conference.reviews(4)
     kept = np.random.default_rng(0).permutation(len(reviews))[: papers * 18_996 // 5526]
     write_table(conference.write(folder) / "reviews.csv", [reviews[n] for n in sorted(kept)])
+    reviews_of(folder).mkdir()
+    for name in ("reviews.csv", "meta_reviews.csv"):
+        (folder / name).rename(reviews_of(folder) / name)
+
+
+def reviews_of(folder):
+    """They are imported after the match, which would keep their seats and so solve little."""
+    return folder.with_name(f"{folder.name}-reviews")
 
 
 def run_stages(client, folder):
@@ -35,6 +43,7 @@ def run_stages(client, folder):
         "import": lambda: client.import_folder(conference, folder).wait(),
         "scores": lambda: client.score(conference).wait(),
         "assignment": lambda: client.match(conference, **RULES).wait(),
+        "reviews": lambda: client.import_folder(conference, reviews_of(folder)).wait(),
         "decisions": lambda: client.decide(conference).wait(),
         "export": lambda: client.export(conference, "cmt").wait(),
     }

@@ -28,7 +28,10 @@ def showcase(papers: int = 60, seed: int = 0) -> "Showcase":
 
 @dataclass(frozen=True)
 class Showcase(SyntheticConference):
-    """The last members are seniors. The platform's own assignment is in proposed.csv."""
+    """The last members are seniors.
+
+    The platform has given each paper two reviewers, in proposed.csv, so a match adds the third.
+    """
 
     senior_count: int
 
@@ -54,7 +57,7 @@ class Showcase(SyntheticConference):
         return rows
 
     def proposed(self) -> Rows:
-        return [{"paper": r["paper"], "reviewer": r["reviewer"]} for r in super().reviews()]
+        return [{"paper": r["paper"], "reviewer": r["reviewer"]} for r in super().reviews(2)]
 
-    def reviews(self, each: int = 3) -> Rows:
+    def reviews(self, each: int = 2) -> Rows:
         return [row for number, row in enumerate(super().reviews(each), 1) if number % _LATE]

@@ -11,7 +11,7 @@ from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.domain.people import PairIds, by_paper
+from peerage.shared.domain.people import Member, PairIds, by_paper
 from peerage.shared.domain.seats import Seat, SeatHistory, Seats
 from peerage.shared.errors import Place, ValidationReport, counted, shown
 
@@ -24,9 +24,10 @@ def seats_that_stay(
     """Returns the `earlier` seats that hold, plus pins, written reviews and the platform's."""
     committee = snapshot.participants.committee
     arriving = snapshot.platform_seats(history) - earlier.keys()
+    written = {p for p in snapshot.written if p in snapshot.proposed or _is_known(committee[p[1]])}
     joining = {
         pair
-        for pair in snapshot.pins | snapshot.written | arriving
+        for pair in snapshot.pins | written | arriving
         if pair not in earlier or earlier[pair].role != committee[pair[1]].role
     }
     seats = {**earlier, **{pair: Seat(committee[pair[1]].role, -inf) for pair in joining}}
@@ -35,6 +36,11 @@ def seats_that_stay(
     staying |= {pair for pair in joining if seats[pair].role == SENIOR}
     displaced = _displaced(snapshot, settings, {p: seats[p] for p in staying}, arriving, history)
     return staying - set(displaced)
+
+
+def _is_known(writer: Member) -> bool:
+    """Says whether a review's writer is more than a platform's anonymous signature."""
+    return writer.max_load != 0 or bool(writer.name or writer.addresses)
 
 
 def _displaced(

@@ -42,9 +42,11 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
         held, senior_of = _hidden_panels(tx, work, snapshot)
         current = assignments.current(tx, work.scope.conference)
         history = assignments.history(tx, current.id) if current else SeatHistory()
+        earlier = seating.seats_of(tx, work.scope, current.id) if current else {}
     staying.require_room_for_pins(snapshot, settings)
     frozen = {paper for paper, _ in held}
-    kept = staying.seats_that_stay(snapshot, settings, {}, history)
+    written = {pair: earlier[pair] for pair in earlier.keys() & snapshot.written}
+    kept = staying.seats_that_stay(snapshot, settings, written, history)
     kept = {pair for pair in kept if pair[0] not in frozen} | held
     closed = {paper.id for paper in snapshot.papers if paper.is_closed}
     senior_of = _seniors_among(snapshot, kept) | senior_of
