@@ -1,6 +1,7 @@
 """The rows of runs. A revision stores only those that it changes, over the rows of its base."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 import sqlalchemy as sa
 
@@ -11,6 +12,7 @@ from peerage.shared.storage.schema import assignment_pairs, paper_decisions, rev
 _SPACING = 2**24
 
 
+@lru_cache(256)
 def pairs(run: str) -> Query:
     """Selects a run's pairs in order: of each paper, those of the last run that revised it."""
     first = sa.select(runs.c.id, runs.c.base_id, sa.literal_column("0", sa.Integer).label("depth"))
@@ -68,6 +70,7 @@ def save_panels(
     insert_many(tx, revised_panels, [{"run_id": run, "paper": paper} for paper in papers])
 
 
+@lru_cache(256)
 def decisions(run: str) -> Query:
     """Selects a run's decisions by rank.
 

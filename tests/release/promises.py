@@ -42,6 +42,12 @@ def _broken(released, today, path):
 
 
 def _broken_in_object(released, today, path):
+    if (
+        "anyOf" not in released
+        and {"type": "null"} in today.get("anyOf", ())
+        and "Settings" in "".join(path)
+    ):
+        today = today["anyOf"][0]  # A setting may come to take null, for "peerage chooses".
     has_keywords = not path or path[-1] not in _NAMED_BY_USERS
     for key, value in released.items():
         is_judged_elsewhere = key in _LIMITS or (key == "required" and isinstance(value, list))

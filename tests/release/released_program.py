@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import peerage.client
-from peerage.client import ApiError, BadInputError, Bid, Client, Review
+from peerage.client import ApiError, AssignmentRun, BadInputError, Bid, Client, Review
 
 PAPERS = {"1": "Moss graphs", "2": "Fern spores", "3": "Lichen on stone"}
 REVIEWERS = {"a": "Moss growth", "b": "Fern fronds", "c": "Lichen and moss", "d": "Stone ferns"}
@@ -33,10 +33,7 @@ def fill(client, conference):
     client.upload_publications(conference, "a", "own.bib").wait()
     client.harvest(conference, [("a", "ftp://synthetic.example")]).wait()
     client.save(conference, "bids", [Bid(paper="1", reviewer="a", bid="eager")])
-    pairs = [(paper, reviewer) for paper in PAPERS for reviewer in "ab"]
-    reviews = [Review(paper=p, reviewer=r, score=n) for n, (p, r) in enumerate(pairs)]
-    client.save(conference, "reviews", reviews)
-    for kind in ("papers", "reviewers", "archives", "bids", "reviews"):
+    for kind in ("papers", "reviewers", "archives", "bids"):
         assert list(client.records(conference, kind))
     key = next(client.records(conference, "archives", reviewer="a"))["key"]
     client.exclude(conference, "a", key)
@@ -63,8 +60,17 @@ def assign(client, conference):
     assert client.compare(first, client.swap(conference, swap).wait()).changes
     client.refill(conference, dropouts=["d"]).wait()
     client.restore(first)
+    assert client.reread(first).id == client.current(conference, AssignmentRun).id
+    assert client.progress(conference).owed
     client.download(client.assignment(conference), "assignment.csv", ".")
     client.audit(conference, pairs=[{"paper": "1", "reviewer": "a"}]).wait()
+
+
+def review(client, conference):
+    pairs = [(paper, reviewer) for paper in PAPERS for reviewer in "ab"]
+    reviews = [Review(paper=p, reviewer=r, score=n) for n, (p, r) in enumerate(pairs)]
+    client.save(conference, "reviews", reviews)
+    assert len(list(client.records(conference, "reviews"))) == len(reviews)
 
 
 def decide(client, conference):
@@ -75,7 +81,16 @@ def decide(client, conference):
     )
     client.withdraw_override(conference, "1").wait()
     client.export(conference, "openreview").wait()
+    client.start_next_phase(client.decide(conference, draws=100, extra_reviews=1).wait()).wait()
     client.download_current(conference, "report.html", ".")
+
+
+def settle_people(client, conference):
+    client.save(conference, "conflicts", [{"paper": "1", "reviewer": "d"}])
+    assert list(client.found_conflicts(conference))
+    client.doubts(conference)
+    client.merge(conference, "c", "d")
+    client.split(conference, "d")
 
 
 def refused(kind, call):
@@ -90,7 +105,7 @@ def main(url, key):
     with Watched(url, key, trust_env=False) as client:
         conference = client.create_conference("Synthetic").id
         client.configure(conference, {"scoring": {"model": "lm"}})
-        for step in (fill, score, assign, decide):
+        for step in (fill, score, assign, review, decide, settle_people):
             step(client, conference)
         assert list(client.conferences()) == [client.conference(conference)]
         assert list(client.jobs(conference))

@@ -6,6 +6,7 @@ from standardwebhooks import Webhook
 from peerage.client import ApiError
 from peerage.client.api import path
 from tests.release import replies, sample
+from tests.release.freeze import DATA
 from tests.support.processes import until
 
 
@@ -13,9 +14,15 @@ def test_everything_reads_as_it_did(store):
     with store.stack.client(store.settled["key"]) as client:
         today = {url: replies.read(client, url) for url in store.settled["replies"]}
     assert len(today) > 60
-    assert list(replies.losses(store.settled["replies"], today)) == []
+    # The conference never set these, so it has today's defaults.
+    settings = f"/{path(store.settled['conference'])}/settings/matching"
+    assert list(replies.losses(store.settled["replies"], today)) == [
+        f"{settings}/keep_proposed: False has become True",
+        f"{settings}/seed: 0 has become None",
+    ]
 
 
+@pytest.mark.parametrize("release", [DATA / "2992004"], indirect=True)  # Later ones refuse those.
 def test_a_reviewer_with_contradicting_loads_opens_and_can_be_corrected(store):
     conference = store.settled["contradicting_loads"]
     with store.stack.client(store.settled["key"]) as client:
@@ -56,29 +63,36 @@ def test_passwords_and_invitations_still_work(store):
             assert browser.get("/keys").status_code == 403
 
 
-def corrected(outcomes):
-    """The first release left unused that r2 had given themselves the top rating for paper 1."""
-    totals = {13.603: 13.801, 11.807: 12.004, 12.675: 12.872}
+def corrected(outcomes, release):
+    """Written reviews and the platform's seats now stay, which the releases moved.
+
+    So paper 1 has a fourth reviewer, and the swap, which takes off a review's writer, is refused.
+    """
+    total = {"2992004": 13.581, "5013f79": 13.625}[release.name]
+    kept = {"pairs": 28, "total": total}
     return {
-        job: own | {"total": totals[own["total"]]} if own.get("total") in totals else own
+        job: {"kind": "swap", "state": "failed"}
+        if own["kind"] == "swap"
+        else own | (kept if own["kind"] in ("assignment", "refill") else {})
         for job, own in outcomes.items()
     }
 
 
-def test_queued_jobs_end_as_they_did_and_work_goes_on(store):
+def test_queued_jobs_end_as_they_did_and_work_goes_on(store, release):
     expected, conference = store.busy["outcomes"], store.busy["conference"]
     with store.stack.client(store.busy["key"]) as client:
         today = {job: replies.outcome(client, job) for job in expected}
-        assert list(replies.losses(corrected(expected), today)) == []
-        [rated] = client.pairs(client.assignment(conference), paper="1", reviewer="r2")
-        assert rated.parts["text"] == 1
+        assert list(replies.losses(corrected(expected, release), today)) == []
+        [refused] = [job for job in client.jobs(conference) if job.id in expected and job.error]
+        assert [fault.field for fault in refused.error.errors] == ["written"]
+        assert client.scores_of(conference, ["1"], ["r2"]).scores == [[0.75]]  # They said 4 of 5.
 
-        first = next(client.pairs(client.assignment(conference), paper="6"))
-        client.save(conference, "conflicts", [{"paper": "6", "reviewer": first.reviewer}])
+        first = next(client.pairs(client.assignment(conference), paper="9"))
+        client.save(conference, "conflicts", [{"paper": "9", "reviewer": first.reviewer}])
         refilled = client.refill(conference).wait()
         export = client.export(conference, "hotcrp", changes_since=refilled.base).wait()
         changes = client.session.http.get(export.files["hotcrp-assignments.csv"]).text
-    assert f"6,clearreview,{first.reviewer}@synthetic.example" in changes
+    assert f"9,clearreview,{first.reviewer}@synthetic.example" in changes
 
     webhook = Webhook(store.busy["webhook"]["secret"])
     until(lambda: any(export.id.encode() in body for *_, body in store.deliveries))

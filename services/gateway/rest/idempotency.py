@@ -28,7 +28,14 @@ _Key = Header(
 )
 
 # Stored fingerprints lack these fields where they are unused, so today's must too.
-_LEFT_OUT_IF_UNUSED = ("if_current", "raise_need", "sync", "tier", "column")
+_LEFT_OUT_IF_UNUSED = (
+    "if_current",
+    "raise_need",
+    "sync",
+    "tier",
+    "column",
+    "only_early_rejections",
+)
 
 
 @dataclass(frozen=True)

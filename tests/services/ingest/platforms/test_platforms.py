@@ -58,7 +58,7 @@ def test_cmt_from_its_exports_to_its_imports(
     panels = ElementTree.fromstring(files["cmt-assignments.xml"])
     assert [(s.get("submissionId"), s[0].get("email")) for s in panels] == [
         ("7", "r1@east.example"),
-        ("8", "r2@west.example"),
+        ("8", "outside@z.example"),  # who has reviewed it
     ]
     assert files["cmt-statuses.txt"] == "7\tAccept\n8\tReject\n"
 
@@ -123,7 +123,7 @@ def test_hotcrp(upload, listing, exported):
     ]
     assert exported("hotcrp") == {
         "hotcrp-assignments.csv": "paper,action,email\n"
-        "7,primary,r1@east.example\n8,primary,b@x.example\n",
+        "7,primary,r1@east.example\n8,primary,r2@west.example\n",
         "hotcrp-decisions.csv": "paper,action,decision\n7,decision,Accepted\n8,decision,Rejected\n",
     }
 
@@ -147,7 +147,7 @@ def test_openreview(upload, listing, exported):
     panels = json.loads(files["openreview-assignments.json"])
     assert {paper: panel[0]["user"] for paper, panel in panels.items()} == {
         "aB": "~Syn_Two1",
-        "kQ": "~Syn_Three1",
+        "kQ": "~Syn_Two1",  # who has reviewed both, and so passes their limit
     }
     assert files["openreview-decisions.csv"] == "7,Accept (Poster),\n8,Reject,\n"
 
@@ -232,12 +232,11 @@ def test_a_record_with_another_delimiter_is_no_title(upload, listing):
 def test_an_export_leaves_out_what_has_become_wrong_since_the_run(
     client, conference, upload, tmp_path
 ):
-    bids = "".join(f"{n},{n}@x.example,{'no' if n == 4 else 'yes'}\n" for n in range(1, 5))
+    bids = "".join(f"{n},{n}@x.example,yes\n" for n in range(1, 5))
     upload({"bids.csv": f"paper,reviewer,bid\n{bids}"})
     client.save(conference, "reviews", [{"paper": "1", "reviewer": "1@x.example", "score": 1}])
     assigned = client.match(conference, reviewers_per_paper=1, bid_values={"no bid": -1}).wait()
-    unwilling, set_aside, unchecked = assigned.warnings
-    assert unwilling == "Assigned although their bid counts as 0: 4@x.example on paper 4"
+    set_aside, unchecked = assigned.warnings
     assert set_aside.endswith("were set aside: x.example")
     assert "4 of 4 papers have no authors" in unchecked
     client.decide(conference, acceptance_count=1).wait()
@@ -246,15 +245,16 @@ def test_an_export_leaves_out_what_has_become_wrong_since_the_run(
     run = client.export(conference, "hotcrp").wait()
     pairs, decisions = (read_csv(client.download(run, name, tmp_path)) for name in run.files)
     assert [row["paper"] for row in pairs] == ["1", "4"]
-    assert [row["paper"] for row in decisions] == ["1", "2", "4"]
-    assert [warning.partition(": ")[2].partition(". ")[0] for warning in run.warnings] == [
+    assert [row["paper"] for row in decisions] == ["1"]
+    assert {warning.partition(": ")[2].partition(". ")[0] for warning in run.warnings} == {
         "2@x.example on paper 2",
         "3@x.example on paper 3",
         "paper 2 lacks 1 reviewer",
         "paper 3 no longer takes part",
         "3",
         "2, 4",
-    ]
+    }
+    assert run.warnings[0].startswith("Left out")
 
 
 def test_an_export_keeps_an_area_chair_who_declined_after_writing(client, conference, tmp_path):
