@@ -34,11 +34,6 @@ from peerage.shared.storage.database import Tx, rows_in
 Parts = Mapping[PairIds, dict[str, float]]
 
 _NO_FIGURES: dict[str, Any] = {"status": "infeasible", "loads": {}}
-_WHY_NOT_CLOSER = (
-    "The total is proven to be within {reached:.2%} of the best possible, and not within the "
-    "{wanted:.2%} of matching.gap. The bound lets reviewers be split among papers, which these "
-    "panel rules reward, and too many pairs are left to try them all. More time would not help"
-)
 
 
 def record(
@@ -77,10 +72,8 @@ def record(
     avoidance.warn(snapshot, seats, report)
     if held_back := snapshot.held_back(seats, settings, request.history):
         report.warn(seating.held_back_in_words(held_back))
-    if budget.ran_out:
-        report.warn("The search hit matching.time_limit")
-    elif not (shortage or settings.is_drawn) and of_pairs.get("gap", 0) > settings.gap + 1e-9:
-        report.warn(_WHY_NOT_CLOSER.format(reached=of_pairs["gap"], wanted=settings.gap))
+    gap = 0 if shortage or settings.is_drawn else of_pairs.get("gap", 0)
+    remarks.warn_of_an_early_end(gap, budget, report)
     summary = AssignmentSummary(
         **of_pairs,
         solve_seconds=sum(panels.solved.seconds for panels in filled if panels.solved),

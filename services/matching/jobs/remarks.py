@@ -14,6 +14,7 @@ from peerage.services.matching.formulation.bids import Bids
 from peerage.services.matching.formulation.blend import Blend, blocks_of
 from peerage.services.matching.formulation.panels import Panels
 from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.solvers.budget import Budget
 from peerage.shared.api.assignments import IntegrityFinding
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.hierarchy import SENIOR, unusable_seniors
@@ -132,3 +133,16 @@ def warn_of_seniors(
             report.warn(f"{load}, over the limit of {most}, as those were fixed or had them before")
         elif loads[senior.id] < (senior.min_load or 0) and most != 0:
             report.warn(f"{load}, below their min_load of {senior.min_load}")
+
+
+def warn_of_an_early_end(gap: float, budget: Budget, report: ValidationReport) -> None:
+    """Says why the search ended, unless it came as near to its bound as was asked."""
+    if budget.ran_out:
+        report.warn("The search hit matching.time_limit")
+    elif gap > budget.gap + 1e-9:
+        report.warn(
+            f"The assignment is proven to be within {gap:.2%} of the best possible, and not within "
+            f"the {budget.gap:.2%} of matching.gap. The bound that it is held against is loose "
+            "under these panel rules, and there are too many pairs to try them all. A longer "
+            "time_limit would not help"
+        )

@@ -149,3 +149,17 @@ def test_a_large_conferences_page_comes_first_and_its_slow_parts_follow(chair, s
     assert len(conference.panel("p0") - {"r0"}) == 2
     chair.follow("Overview")
     chair.sees("1,000 papers with open seats")
+
+
+def test_a_pinned_member_is_unpinned_as_they_drop_out_and_comes_back_with_their_limit(chair, small):
+    conference = small(assigned="paper,reviewer\np0,r0\n")
+    conference.api.save(conference.id, "reviewers", [{"id": "r0", "max_load": 2}])
+    chair.go(f"{conference.url}/reviewers/r0")
+    chair.press("Unpin them from paper p0, and drop out")
+    chair.sees("Ada Quill has dropped out")
+    assert "r0" not in conference.panel("p0")
+    chair.go(f"{conference.url}/reviewers/r0")
+    chair.press("Give them papers again")
+    chair.sees("can be given papers again")
+    stored = next(conference.api.records(conference.id, "reviewers"))
+    assert (stored["id"], stored["dropped_out"], stored["max_load"]) == ("r0", False, 2)
