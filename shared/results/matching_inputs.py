@@ -9,7 +9,7 @@ from peerage.shared.domain.hierarchy import fixed_seniors
 from peerage.shared.domain.people import Member, PairIds, Paper, by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sources import TEXT
-from peerage.shared.records import pairs, queries, versions
+from peerage.shared.records import corpus, pairs, provenance, queries, versions
 from peerage.shared.records.conflicts import CONFLICT_KINDS, apart_of, conflicts_of
 from peerage.shared.records.participants import PARTICIPANT_KINDS, authors_of, participants_of
 from peerage.shared.results import inputs, runs
@@ -108,7 +108,7 @@ class MatchingInputs:
             "declines": lambda: of_active(pairs.declines(tx, scope)),
             "assigned": lambda: of_active(pairs.assigned(tx, scope)),
             "proposed": lambda: of_active(pairs.proposed(tx, scope)),
-            "matrices": lambda: matrices(tx, scope),
+            "matrices": lambda: _with_ratings(tx, scope, matrices(tx, scope)),
         }
         return readers[name]()
 
@@ -119,6 +119,14 @@ def matrices(tx: Tx, scope: Scope) -> dict[str, str]:
     if TEXT not in blobs and (scored := runs.latest(tx, scope.conference, Kind.SCORES)):
         blobs[TEXT] = scored.blobs[runs.MATRIX]
     return blobs
+
+
+def _with_ratings(tx: Tx, scope: Scope, blobs: dict[str, str]) -> Section:
+    """Adds a digest of the self-assessments to the text source, unless its scores have them."""
+    is_computed = TEXT in blobs and TEXT not in queries.signals(tx, scope)
+    if is_computed or not (ratings := corpus.rating_shares(tx, scope)):
+        return blobs
+    return blobs | {TEXT: f"{blobs.get(TEXT, '')}+{provenance.digest(sorted(ratings.items()))}"}
 
 
 def _fields(records: Iterable[Paper | Member], names: Iterable[str]) -> Section:

@@ -52,7 +52,7 @@ def due(tx: Tx, scope: Scope, blobs: Blobs, *, exactly: bool) -> ScoringSettings
         return None
     if (latest := runs.latest(tx, scope.conference, Kind.SCORES)) is None:
         return ScoringSettings()
-    if any(findings(tx, scope, blobs, latest)):
+    if any(findings(tx, scope, blobs, latest)) or corpus.outdated_pdfs(tx, scope):
         return wanted_settings(tx, scope, latest)
     if exactly and (latest.summary.get("is_extension") or any(_changes(tx, scope, blobs, latest))):
         return wanted_settings(tx, scope, latest)
