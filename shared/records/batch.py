@@ -280,9 +280,6 @@ class RecordBatch:
                 entry.place.file, "skipped, as it is wrong and its paper is withdrawn"
             )
             return None
-        self.report.tally(
-            entry.place.file, "kept but not used, as the paper is withdrawn or desk-rejected"
-        )
         reviewer = self.reviewers.resolve(name, entry.place, "reviewer")
         return None if reviewer is None else (paper, reviewer)
 

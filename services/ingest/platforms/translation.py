@@ -200,7 +200,7 @@ class Translation:
                 # A platform knows of only some of these two, so its list replaces no other.
                 if (records or kind in self._expected) and kind not in (DECLINES, APART):
                     self.batch.begin_table(kind)
-                self.batch.add(kind, records)
+                self.batch.add(kind, records, may_repeat=True)  # Downloads overlap.
 
     def _add_those_mentioned(self, listed_roles: set[str]) -> None:
         """Lists the people whom only rows mention, so that no review lacks its writer."""
