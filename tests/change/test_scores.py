@@ -44,6 +44,8 @@ def test_a_refill_scores_only_what_is_new_and_moves_nobody(client, conference, f
     client.delete(conference, "reviewers", "r7")
     before = matrix(client, client.score(conference, model="lm").wait(), tmp_path)
     client.match(conference, max_load=4).wait()
+    client.save(conference, "papers", [{"id": "7"}])  # An import alone leaves them deleted.
+    client.save(conference, "reviewers", [{"id": "r7"}])
     client.import_folder(conference, folder, prepare=False).wait()
 
     refilled = client.refill(conference).wait()

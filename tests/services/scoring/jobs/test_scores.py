@@ -126,7 +126,7 @@ def test_ratings_and_bids_feed_the_next_scores(client, conference, scored):
     assert run.self_assessments == 2
     assert next(client.papers_for(conference, "new")).paper == "pottery"
 
-    client.save(conference, "expertise", [{"paper": "syntax", "reviewer": "new", "expertise": 9}])
+    client.save(conference, "expertise", [{"paper": "syntax", "reviewer": "new", "expertise": 5}])
     client.match(conference, reviewers_per_paper=1).wait()  # It finds the scores out of date.
     assert client.explain(conference, "syntax", "new").score is not None
     assert [job.kind for job in client.jobs(conference)].count("scores") == 4
@@ -228,6 +228,6 @@ def test_a_run_that_turned_quick_off_holds_for_the_next_match(client, http, conf
     client.save(conference, "papers", [{"id": "late", "title": "A late paper on images"}])
     client.match(conference, reviewers_per_paper=1).wait()
     assert http.get(url).json()["papers"] == 5
-    assert "quick" not in http.get(url).json()["settings"]
+    assert http.get(url).json()["settings"]["quick"] is False
     client.score(conference).wait()
     assert http.get(url).json()["settings"]["quick"] is True
