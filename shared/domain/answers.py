@@ -5,6 +5,7 @@ from typing import Any
 
 from peerage.shared.domain.forms import IJCNN, PLAIN, Form, FormQuestion
 from peerage.shared.domain.scales import ScaleValue
+from peerage.shared.domain.statuses import verdict_of
 
 Complain = Callable[[str | None, str], None]  # with the field and the message
 
@@ -19,6 +20,9 @@ def form_of(review: Mapping[str, Any], chosen: Form | None) -> Form:
 def standardise(review: MutableMapping[str, Any], chosen: Form | None, complain: Complain) -> None:
     """Puts each answer that the review has in its standard spelling, in place."""
     form = form_of(review, chosen)
+    score = review.get("score")
+    if isinstance(score, str) and form == PLAIN and verdict_of(score) is not None:
+        review["recommendation"] = review.get("recommendation") or score  # as in "2: Weak reject"
     other_answers = dict(review.get("answers") or {})
     for name in other_answers.keys() - (form.questions.keys() - set(COLUMNS)):
         complain(name, f"the form has no such question; it has {', '.join(form.questions)}")
@@ -51,13 +55,18 @@ def merged(
 ) -> dict[str, Any]:
     """Returns a review with the given fields in place of the stored ones.
 
-    A review that is sent again on the other built-in form loses the answers of the first.
+    A review that is sent again on the other built-in form loses the answers of the first. Beside a
+    plain score, a recommendation such as "2: Weak reject" is that score in words, and goes with it.
     """
     was_plain = stored["score"] is not None
     if chosen is None and given.get("score") is not None and not was_plain:
         return {**stored, **dict.fromkeys(IJCNN.questions), **given}
-    if chosen is None and given.get("recommendation") is not None and was_plain:
+    said, labels = given.get("recommendation"), IJCNN.questions["recommendation"].labels
+    is_on_form = said in labels or isinstance(said, int | float)
+    if chosen is None and is_on_form and was_plain:
         return {**stored, "score": None, **given}
+    if chosen is None and was_plain and given.get("score", stored["score"]) != stored["score"]:
+        stored = {**stored, "recommendation": None}
     return {**stored, **given, "answers": stored["answers"] | given.get("answers", {})}
 
 

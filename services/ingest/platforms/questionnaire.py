@@ -15,6 +15,7 @@ from peerage.shared.domain import answers as form_answers
 from peerage.shared.domain import scales
 from peerage.shared.domain.forms import IJCNN, FormQuestion
 from peerage.shared.domain.names import fold
+from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.errors import Place, listed, shown
 from peerage.shared.records.kinds import META_REVIEWS, REVIEWS
 
@@ -59,6 +60,8 @@ def add_reviews(translation: Translation, responses: Sequence[Response]) -> None
             values[name] = _form_values(choices[heading], questions[name])
         else:
             values[name] = _overall_scores(translation, responses[0].place, choices[heading])
+    if not on_form and (in_words := _recommendations(values["score"])):
+        headings["recommendation"], values["recommendation"] = headings["score"], in_words
     _add_each(translation, responses, headings, values, needed, choices)
 
 
@@ -187,6 +190,17 @@ def _overall_scores(
         )
         return {answer: -number for answer, number in numbers.items()}
     return dict(numbers)
+
+
+def _recommendations(scores: Mapping[ReviewAnswer, Any]) -> dict[ReviewAnswer, str]:
+    """Maps each answer to its score and its words, if any of the words reject a paper."""
+    if all(verdict_of(answer.label) is not False for answer in scores):
+        return {}
+    return {
+        answer: answer.label if answer.label[:1].isdigit() else f"{score:g}: {answer.label}"
+        for answer, score in scores.items()
+        if not isinstance(score, str)
+    }
 
 
 def _confidences(answers: Collection[ReviewAnswer]) -> dict[ReviewAnswer, Any]:

@@ -85,8 +85,12 @@ def test_a_review_in_certain_conflict_is_kept_and_counts_for_nothing(
             "reviews.csv": "paper,reviewer,verdict\n1,r,accept\n2,r,unsure\n"
             + "".join(f"{paper},r,reject\n" for paper in range(3, 11)),
         },
+        {
+            "reviews.csv": "paper,reviewer,score\n1,r,8: Accept\n2,r,6: Weak accept\n"
+            + "".join(f"{paper},r,3: Weak reject\n" for paper in range(3, 11)),
+        },
     ],
-    ids=["reviews", "meta-reviews", "own form"],
+    ids=["reviews", "meta-reviews", "own form", "scores in words"],
 )
 def test_the_cap_is_a_ceiling(client, conference, upload, decided, files):
     upload(files)
