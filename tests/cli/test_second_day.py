@@ -57,13 +57,13 @@ def test_hand_edits_stay_and_one_that_breaks_a_rule_is_named(folder, tmp_path):
 def test_written_reviews_keep_their_seats(folder, tmp_path):
     earlier = write(tmp_path / "earlier", {"assignment.csv": "paper,reviewer\np0,r2\np0,r3\n"})
     write(folder, {"reviews.csv": "paper,reviewer,score\np0,r2,3\np0,r3,4\np1,r1,5\n"})
-    said = run("match", folder, "--out", tmp_path / "afresh")
-    assert "have no seat: r2 on paper p0, r3 on paper p0" in said
+    written = {("p0", "r2"), ("p0", "r3"), ("p1", "r1")}
+    run("match", folder, "--out", tmp_path / "afresh")
+    assert written <= seats(tmp_path / "afresh")
 
     write(folder, {"declines.csv": "paper,reviewer\np0,r2\n"})
-    said = run("match", folder, "--out", tmp_path / "out", "--since", earlier)
-    assert {("p0", "r2"), ("p0", "r3")} <= seats(tmp_path / "out")
-    assert "have no seat: r1 on paper p1" in said
+    run("match", folder, "--out", tmp_path / "out", "--since", earlier)
+    assert written <= seats(tmp_path / "out")
 
 
 def test_an_infeasible_second_day_leaves_the_assignment_in_place(folder, tmp_path):

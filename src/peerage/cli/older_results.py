@@ -46,7 +46,7 @@ def _unchanged(results: Path, decisions: Mapping[str, tuple[str, str]]) -> Itera
     if not (report.is_file() and b": report on the reviewing</title>" in report.read_bytes()):
         return
     latest = report.stat().st_mtime + _SECONDS_TO_COPY
-    for name in result_files.ALL - {ASSIGNMENT, DECISIONS}:
+    for name in {*result_files.ALL, "plans.json"} - {ASSIGNMENT, DECISIONS}:
         if (results / name).is_file() and (results / name).stat().st_mtime <= latest:
             yield name
     seats, (header, rows) = _json(results / SEATS), _table(results / ASSIGNMENT)
