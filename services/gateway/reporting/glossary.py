@@ -68,7 +68,8 @@ SETTINGS = {
     "track_counts": Term("Places of tracks", "A track with places of its own competes by itself."),
     "lower_is_better": Term("Lower scores are better", "As on a scale where 1 is the best."),
     "confidence_is_scale": Term(
-        "Confidence is a level", "Levels 1 to 5 weigh 0.8 to 1.2. As a weight, 5 counts five times 1."
+        "Confidence is a level",
+        "Levels 1 to 5 weigh 0.8 to 1.2. As a weight, 5 counts five times 1.",
     ),
     "tiers": Term("Tiers", "Shares of the accepted papers, from the top. The rest are posters."),
     "extra_reviews": Term("Further reviews to plan", "For a second phase, where they matter most."),

@@ -50,6 +50,21 @@ def test_papers_are_decided_by_keyboard_and_the_displaced_one_is_shown(chair, co
     }
 
 
+def test_an_undecided_paper_is_on_the_to_do_list_until_the_meeting_settles_it(chair, small):
+    conference = small(reviews="paper,reviewer,score\np0,r0,9\np1,r2,5\n")
+    conference.api.decide(conference.id, acceptance_count=1).wait()
+    chair.go(conference.url)
+    chair.sees("1 paper undecided: paper p2 has no reviews. Add a review")
+    chair.press("See the undecided papers")
+    assert ("Lichens" in chair.text, "Ferns" in chair.text) == (True, False)
+    chair.go(f"{conference.url}/decisions/meeting?paper=p2")
+    chair.sees("This paper is undecided, and in no export.")
+    chair.field("Reject").check()
+    chair.fill(Note="nobody would review it")
+    chair.press("Save the decision")
+    assert "Paper p2, Lichens: from undecided to rejected" in chair.text
+
+
 def test_the_end_of_the_agenda_is_told(chair, conference):
     for paper, is_last in (("p1", False), ("p2", True)):
         chair.go(f"{conference.url}/decisions/meeting?paper={paper}")
