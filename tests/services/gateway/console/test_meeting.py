@@ -55,7 +55,7 @@ def test_an_undecided_paper_is_on_the_to_do_list_until_the_meeting_settles_it(ch
     conference.api.decide(conference.id, acceptance_count=1).wait()
     chair.go(conference.url)
     chair.sees("1 paper undecided: paper p2 has no reviews. Add a review")
-    chair.press("See the undecided papers")
+    chair.follow("See the undecided papers")
     assert ("Lichens" in chair.text, "Ferns" in chair.text) == (True, False)
     chair.go(f"{conference.url}/decisions/meeting?paper=p2")
     chair.sees("This paper is undecided, and in no export.")
@@ -82,10 +82,10 @@ def test_a_track_is_one_track_however_it_is_spelt(chair, conference):
         chair.sees("1 to 2 of 2")
 
 
-def test_a_review_outlasts_its_seat_and_the_chair_is_told(chair, conference):
+def test_nobody_is_offered_for_a_seat_whose_review_is_written(chair, conference):
     chair.go(f"{conference.url}/papers/p0?replacing=r0")
-    chair.press("Swap in")
-    chair.sees("The review by Ada Quill stays, and counts.")
+    chair.sees("Review by Ada Quill")
+    assert "Swap in" not in chair.text
 
 
 def test_two_chairs_work_side_by_side_and_never_overwrite_each_other(chair, deputy, conference):
