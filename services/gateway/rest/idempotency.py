@@ -35,6 +35,7 @@ _LEFT_OUT_IF_UNUSED = (
     "tier",
     "column",
     "only_early_rejections",
+    "exported_before",
 )
 
 
