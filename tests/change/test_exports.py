@@ -76,7 +76,7 @@ def test_a_corrected_address_moves_its_seats_on_the_platform(client, conference,
     }
 
 
-def test_a_review_in_conflict_counts_and_is_named_everywhere(client, conference, first):
+def test_a_review_that_comes_into_conflict_ceases_to_count(client, conference, first):
     client.save(conference, "reviews", [pair(f"p{n}", "r1", score=n) for n in range(3)])
     earlier = client.decide(conference, min_reviews=1).wait()
     sent = client.export(conference, "hotcrp").wait()
@@ -85,14 +85,15 @@ def test_a_review_in_conflict_counts_and_is_named_everywhere(client, conference,
     assert named in stale(client, earlier)["conflicted_review"]
     assert named in stale(client, sent)["conflicted_review"]
     for _ in range(2):
-        assert "r1 has reviewed paper p2 but" in str(client.refill(conference).wait().warnings)
+        client.refill(conference).wait()
         decided = client.decide(conference, min_reviews=1).wait()
-        assert (named in decided.warnings[0], decided.reviews, decided.stale) == (True, 3, [])
-        best = next(client.decisions(decided))
-        assert (best.paper, best.discuss) == ("p2", True)
-        assert "has a review by r1, who is in conflict with it" in best.reasons
+        assert decided.warnings[0].endswith("in conflict with the paper: r1 on paper p2")
+        assert (decided.reviews, decided.stale) == (2, [])
+        *_, last = client.decisions(decided)
+        assert (last.paper, last.decision) == ("p2", "undecided")
+        assert "the review by r1 does not count, as they are in conflict with it" in last.reasons
         export = client.export(conference, "hotcrp").wait()
-        assert (named in str(export.warnings), export.stale) == (True, [])
+        assert ("undecided: p2." in str(export.warnings), export.stale) == (True, [])
     client.delete(conference, "conflicts", "p2", "r1")
     assert "r1 on paper p2 is no longer in conflict" in stale(client, decided)["reviews"]
 

@@ -148,7 +148,7 @@ def test_a_late_reviewer_is_added_and_kept_on_one_page(chair, small):
     assert len(conference.records("bids")) == 1
 
     chair.open("Delete this person")
-    chair.sees("erases their 0 written reviews, 1 bid")
+    chair.sees("erases their 1 bid")
     chair.fill(Type_delete="delete")
     chair.press("Delete for good")
     assert len(conference.records("reviewers")) == 6

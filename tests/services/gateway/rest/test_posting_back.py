@@ -17,9 +17,8 @@ EVERY_KIND = {
     "expertise.csv": "paper,reviewer,expertise\n1,r,3",
     "reviews.csv": "paper,reviewer,recommendation,text\n1,r,accept,Sound.",
     "meta_reviews.csv": "paper,reviewer,recommendation\n1,r,accept",
-    **{
-        f"{kind}.csv": PAIR for kind in ("conflicts", "cleared", "assigned", "declines", "proposed")
-    },
+    "assigned.csv": "paper,reviewer\n2,r",
+    **{f"{kind}.csv": PAIR for kind in ("conflicts", "cleared", "declines", "proposed")},
 }
 
 
