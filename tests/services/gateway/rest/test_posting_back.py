@@ -17,8 +17,8 @@ EVERY_KIND = {
     "expertise.csv": "paper,reviewer,expertise\n1,r,3",
     "reviews.csv": "paper,reviewer,recommendation,text\n1,r,accept,Sound.",
     "meta_reviews.csv": "paper,reviewer,recommendation\n1,r,accept",
-    "assigned.csv": "paper,reviewer\n2,r",
-    **{f"{kind}.csv": PAIR for kind in ("conflicts", "cleared", "declines", "proposed")},
+    **{f"{kind}.csv": PAIR for kind in ("cleared", "assigned", "proposed")},
+    **{f"{kind}.csv": "paper,reviewer\n2,r" for kind in ("conflicts", "declines")},
 }
 
 
