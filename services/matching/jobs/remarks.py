@@ -62,7 +62,7 @@ def notable(
 
 
 def uncovered_subjects(panels: Panels, settings: MatchingSettings, report: ValidationReport) -> int:
-    """Counts, and warns of, the papers' subjects that some reviewer has but none on the panel."""
+    """Counts the subjects that some reviewer has, but none on the panel."""
     formulation = panels.formulation
     known = _subjects_known(tuple(tuple(member.subjects) for member in formulation.members))
     papers, reviewers = panels.problem.split(panels.pairs)
@@ -74,10 +74,9 @@ def uncovered_subjects(panels: Panels, settings: MatchingSettings, report: Valid
             having = known.get(plain_area(subject))
             if having and having.isdisjoint(columns[start:stop]):
                 lacking.append(f"{subject} on paper {paper.id}")
-    if lacking:
-        remedy = "Raise" if settings.cover_subjects else "Set"
+    if lacking and settings.cover_subjects:
         report.warn(
-            f"Nobody on the panel has the subject {listed(lacking)}. {remedy} "
+            f"Nobody on the panel has the subject {listed(lacking)}. Raise "
             "matching.cover_subjects to reward panels that do"
         )
     return len(lacking)
