@@ -134,17 +134,17 @@ def test_a_corrected_address_gets_no_second_seat_beside_its_review(client, confe
     assert not client.export(conference, "hotcrp", changes_since=export.id).wait().files
 
 
-def test_two_people_with_one_address_are_named(client, conference, first):
+def test_two_people_with_one_address_are_left_out(client, conference, first):
     both = [{"id": "r0", "name": "Ada Quill"}, {"id": "r1", "name": "Omar Finch"}]
     client.save(conference, "reviewers", both)
     client.save(conference, "reviewers", [{"id": "r1", "email": "r0@u0.example"}])
-    warnings = "\n".join(client.export(conference, "hotcrp").wait().warnings)
-    assert "Reviewers r0, r1 have the address r0@u0.example, so the platform" in warnings
+    export = client.export(conference, "hotcrp").wait()
+    assert export.warnings[0].startswith("Reviewers r0, r1 have the address r0@u0.example, so")
+    assert {address for _, _, address in seats(client, export)} == {"r2@u2.example"}
 
 
-def test_reviewed_seats_that_are_not_sent_again_are_counted(client, conference, first):
+def test_the_reviewed_seats_of_an_early_rejection_are_not_sent_again(client, conference, first):
     client.save(conference, "reviews", [pair("p0", name, score=1) for name in ("r0", "r1")])
     client.save(conference, "papers", [{"id": "p0", "status": "early_rejected"}])
     export = client.export(conference, "hotcrp").wait()
     assert {paper for paper, _, _ in seats(client, export)} == {"p1", "p2"}
-    assert any("the platform has the review: 2 seats" in text for text in export.warnings)

@@ -39,9 +39,10 @@ def test_from_the_first_pull_to_the_decisions(site, chair):
     site.preferences[3] = {site.members[2]: 20, site.members[5]: 20}
     site.possible_conflicts[3] = {site.members[2]: "collaborator Ria Vale ≈ author Ria Vale"}
     chair.pull()
-    ours = chair.stage("match")
-    assert ("3", site.members[5]) in ours
-    assert ours.isdisjoint({("1", site.members[0]), ("2", site.members[1]), ("3", site.members[2])})
+    assert chair.stage("match") >= {("1", site.members[0]), ("2", site.members[1])}
+    ours = chair.stage("match", "--set", "matching.keep_proposed=false")
+    assert ours >= {("3", site.members[5]), ("2", site.members[1])}  # That review is written.
+    assert ours.isdisjoint({("1", site.members[0]), ("3", site.members[2])})
     before = site.held()
     assert "add --yes" in refusal(chair.push, is_confirmed=False)
     chair.push(dry_run=True)
@@ -52,7 +53,7 @@ def test_from_the_first_pull_to_the_decisions(site, chair):
         if row["change"] == "remove"
     ] == ["1"]
     chair.push()
-    assert site.held() == ours | {("2", site.members[1])}
+    assert site.held() == ours
 
     declined = next(iter(site.seats[4]))
     del site.seats[4][declined]
@@ -62,7 +63,7 @@ def test_from_the_first_pull_to_the_decisions(site, chair):
     refilled = chair.stage("match", "--since", chair.out)
     assert ours - refilled == {("4", declined)}
     chair.push()
-    assert site.held() == refilled | {("2", site.members[1])}
+    assert site.held() == refilled
 
     for paper, own in site.seats.items():
         own |= dict.fromkeys(own, (4, paper))

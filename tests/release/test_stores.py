@@ -97,4 +97,5 @@ def test_queued_jobs_end_as_they_did_and_work_goes_on(store, release):
     webhook = Webhook(store.busy["webhook"]["secret"])
     until(lambda: any(export.id.encode() in body for *_, body in store.deliveries))
     for _, headers, body in store.deliveries:
-        assert webhook.verify(body, headers)["data"]["state"] == "succeeded"
+        state = "failed" if refused.id.encode() in body else "succeeded"
+        assert webhook.verify(body, headers)["data"]["state"] == state

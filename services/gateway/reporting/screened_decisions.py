@@ -43,7 +43,8 @@ def among_themselves(visible: Query, run: str) -> Query:
     """Selects the visible papers' decisions, without what they would tell of the others.
 
     An index is scaled by the best and the worst paper, so it is scaled anew. A reason that comes of
-    another paper's override is left out.
+    another paper's override is left out. The agenda goes by rank, as the order of doubt moves with
+    every hidden review.
     """
     papers = visible.selected_columns
     is_reversed = schema.runs.c.summary["settings", "lower_is_better"].as_boolean()
@@ -71,7 +72,7 @@ def among_themselves(visible: Query, run: str) -> Query:
             "calibrated_index": sa.func.coalesce(calibrated, 0.0, type_=sa.Double),
             "reasons": sa.type_coerce(reasons, _JsonText),
             "discuss": reasons != "[]",
-            "agenda": sa.case((reasons != "[]", papers.agenda)),
+            "agenda": sa.case((reasons != "[]", papers.rank)),
         },
     )
 

@@ -11,7 +11,6 @@ from peerage.cli.options import Options
 from peerage.cli.pipeline import run
 from peerage.cli.terminal import progress_bar, say
 from peerage.shared import synthetic
-from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.errors import BadInputError, listed
 from peerage.shared.files.chunks import digest_of_file
 
@@ -28,8 +27,7 @@ def run_demo(papers: int, seed: int, options: Options) -> int:
         conference = synthetic.showcase(papers, seed)
         _replace_demo(folder, conference.write(Path(scratch, _DEMO_FOLDER), pdfs=True))
     say("Synthetic", f"the input is in {folder}")
-    chased = [EarlierPair(**pair) for pair in conference.proposed()]
-    return run("run", folder, replace(options, chased=chased))
+    return run("run", folder, replace(options, reports_progress=True))
 
 
 def _replace_demo(folder: Path, generated: Path) -> None:

@@ -9,7 +9,6 @@ from pydantic import ValidationError
 
 from peerage.cli import overrides
 from peerage.client import BadInputError
-from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.api.resources import ImportOptions
 from peerage.shared.errors import explain
@@ -31,7 +30,7 @@ class Options:
     conference: str | None = None
     dry_run: bool = False
     plans: list[Path] = field(default_factory=list)
-    chased: list[EarlierPair] | None = None  # pairs to report the progress of, after the stages
+    reports_progress: bool = False  # after the stages
     columns: list[str] = field(default_factory=list)
 
 
