@@ -1,5 +1,7 @@
 """Decisions. Scores, quality and bias are on the reviews' own scale, and intervals are 95%."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, Final, Literal
 
@@ -10,6 +12,7 @@ from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.records import Override, Pair, Role
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.fields import Count, Id
+from peerage.shared.domain.names import fold
 from peerage.shared.domain.statuses import EARLY_REJECTED
 
 UNDECIDED: Final = "undecided"  # Only a chair can decide it, or more reviews.
@@ -17,6 +20,7 @@ POSTER = "poster"  # the tier of the accepted papers that are in no other
 NEXT_PHASE = "next-phase.csv"
 
 # Two of the reasons for discussing a paper.
+AWAITS = "was given more reviewers, and waits for"
 DISPLACED = "lost its place to an override"
 PROMOTED = "has a place that an override freed"
 
@@ -83,6 +87,26 @@ class Pool(BaseModel):
     papers: int = Field(description="With reviews.")
     places: int
     threshold: float | None = Field(description="The lowest index that was accepted by rank.")
+
+
+def contested(rows: Iterable[PaperDecision], pools: Sequence[Pool]) -> set[str]:
+    """Returns the decided papers whose place the reviews of a second phase could still change.
+
+    Each paper that waits for those can take one place, or give one up.
+    """
+    places = {pool.track and fold(pool.track): pool.places for pool in pools}
+    by_pool = defaultdict(list)
+    for row in sorted(rows, key=lambda row: row.rank):
+        by_pool[fold(row.track) if fold(row.track) in places else None].append(row)
+    found: set[str] = set()
+    for pool, own in by_pool.items():
+        waiting = sum(any(why.startswith(AWAITS) for why in row.reasons) for row in own)
+        free = min(places.get(pool, 0) - sum(row.decision == "accept" for row in own), waiting)
+        by_rank = [row for row in own if not row.override]
+        accepted = [row.paper for row in reversed(by_rank) if row.decision == "accept"]
+        rejected = [r.paper for r in by_rank if r.decision == "reject" and r.accept_probability]
+        found.update(accepted[: waiting - free], rejected[:free])
+    return found
 
 
 class Demand(BaseModel):

@@ -11,18 +11,27 @@ _OVERTURNS = (
     "the platform has rejected these papers, which their rank now accepts: {}. Accept or reject "
     "each with an override"
 )
+_CONTESTED = (
+    "the reviews of the second phase could still change the decisions on these papers: {}. Decide "
+    "again when those reviews are in, or accept or reject each with an override"
+)
 _MOST_NAMED = 1000
 
 
 def reason(
-    decision: str, next_step: str | None, on_platform: str | None, *, is_override: bool
+    decision: str,
+    next_step: str | None,
+    on_platform: str | None,
+    *,
+    is_override: bool,
+    is_contested: bool,
 ) -> str | None:
     """Returns why a decision that is up to date has to stay here, if it has to."""
     if decision not in ("accept", "reject"):
         return f"these papers are undecided: {{}}. {next_step}"
     if decision == "accept" and not is_override and verdict_of(on_platform or "") is False:
         return _OVERTURNS
-    return None
+    return _CONTESTED if is_contested else None
 
 
 def in_words(papers_by_reason: Mapping[str, Sequence[str]]) -> list[str]:

@@ -49,7 +49,8 @@ class SeatRecords:
     declines: set[PairIds]
     assigned: set[PairIds]  # as assigned.csv has them; `pins` are those that hold
     proposed: set[PairIds]  # the platform's seats, unless the chair has asked to replace them
-    reviewed: set[PairIds]
+    reviewed: set[PairIds]  # with a review or a meta-review
+    meta_reviewed: set[PairIds]
 
     def origin(self, pair: PairIds, history: SeatHistory) -> Origin:
         if pair in self.pins:
@@ -109,6 +110,11 @@ class SeatRecords:
         """The pairs that have a seat in every assignment, as their review is written."""
         papers, barred = self.participants.papers, self.conflicts.barred
         return {pair for pair in self.reviewed if pair[0] in papers and pair not in barred}
+
+    def is_of_another_role(self, pair: PairIds) -> bool:
+        """Returns whether an area chair has written a review, or a reviewer a meta-review."""
+        is_reviewer = self.participants.committee[pair[1]].role == "reviewer"
+        return pair in self.reviewed and is_reviewer == (pair in self.meta_reviewed)
 
     def platform_seats(self, history: SeatHistory) -> set[PairIds]:
         """Returns the platform's seats that nothing has freed."""

@@ -32,13 +32,16 @@ def of_reviews(reviews: Sequence[Record], form: Form) -> Iterator[Slip]:
         if math.isinf(question.scale.high - question.scale.low):
             numbers = [(each, answers.given(each, name)) for each in reviews]
             yield from _far(numbers, name, f"decisions.form.questions.{name}")
+    if form.confidence == IJCNN.confidence:  # which takes numbers on any scale
+        levels = [(each, each.get("confidence")) for each in reviews]
+        yield from _far(levels, "confidence", "decisions.form.confidence")
 
 
-def of_meta_reviews(metas: Sequence[Record], form: Form, lowest_score: float) -> Iterator[Slip]:
+def of_meta_reviews(metas: Sequence[Record], form: Form, scores: Sequence[float]) -> Iterator[Slip]:
     """Yields the recommendations that are far outside the others, or on another scale.
 
     A label counts from -3 to 3. Numbers beside labels are on that scale only if they fit it, and
-    the reviews are on IJCNN's form or some score is negative.
+    the reviews are on IJCNN's form or some of their `scores` is negative.
     """
     if form.meta_review != IJCNN.meta_review:
         return
@@ -46,10 +49,13 @@ def of_meta_reviews(metas: Sequence[Record], form: Form, lowest_score: float) ->
     numbers = [each for each in metas if not isinstance(each["recommendation"], str)]
     if not labels:
         given = [(each, each["recommendation"]) for each in numbers]
-        yield from _far(given, "recommendation", _META_SETTING)
+        # A few are held against the reviews, unless most are on a scale of their own.
+        beside = scores if len(given) < _LEAST_SCORES else ()
+        far = list(_far(given, "recommendation", _META_SETTING, beside))
+        yield from far if len(far) <= max(len(given) // 2, 1) else ()
         return
     odd, others = numbers, "labels, such as accept and weak reject"
-    lowest = min([lowest_score, *(each["recommendation"] for each in numbers)])
+    lowest = min([*scores, *(each["recommendation"] for each in numbers)])
     if form.questions == IJCNN.questions or lowest < 0:
         odd = [each for each in numbers if not is_on_scale_of_labels(each["recommendation"])]
     if len(odd) > len(labels):
@@ -72,13 +78,15 @@ def is_on_scale_of_labels(number: float) -> bool:
     return min(values) <= number <= max(values)
 
 
-def _far(given: Sequence[tuple[Record, object]], field: str, setting: str) -> Iterator[Slip]:
+def _far(
+    given: Sequence[tuple[Record, object]], field: str, setting: str, beside: Sequence[float] = ()
+) -> Iterator[Slip]:
     """Yields the numbers that are far from the usual ones, and on no common scale with them."""
     numbers = [(each, value) for each, value in given if isinstance(value, int | float)]
-    if (count := len(numbers)) < _LEAST_SCORES:
+    if (count := len(numbers) + len(beside)) < _LEAST_SCORES:
         return
     outer = max(math.ceil(count / 20), min(3, count // 5))  # at each end, which may be slips
-    usual = sorted(value for _, value in numbers)[outer:-outer]
+    usual = sorted([*(value for _, value in numbers), *beside])[outer:-outer]
     low, high = usual[0], usual[-1]
     margin = _FAR * max(high - low, abs(high) / 2)
     bottom, top = _common_scale(usual)
@@ -88,7 +96,7 @@ def _far(given: Sequence[tuple[Record, object]], field: str, setting: str) -> It
                 each["paper"],
                 each["reviewer"],
                 field,
-                f"got {value:g}, but nearly all the others are from {low:g} to {high:g}. Correct "
+                f"got {value:g}, but most of the others are from {low:g} to {high:g}. Correct "
                 f"it; or if it is right, declare the scale with min and max in {setting}",
             )
 

@@ -22,6 +22,7 @@ from peerage.shared.records.kinds import (
     META_REVIEWS,
     OVERRIDES,
     PAPERS,
+    PROPOSED,
     REVIEWERS,
     REVIEWS,
     Key,
@@ -128,9 +129,27 @@ def _pairs(tx: Tx, merge: Reconciliation) -> RowChanges:
             row["created_at"] = given.get("created_at") or tx.scalar(sa.select(now()))
         after[key] = row
     absent = before.keys() - after.keys() if replaces else set()
+    if kind is PROPOSED and batch.is_import and not replaces:
+        before |= (unlisted := _unlisted_seats(tx, batch, after))
+        absent = set(unlisted)
     if absent and kind in (REVIEWS, META_REVIEWS):
         absent = _reviews_to_remove(tx, batch, absent)
     return RowChanges(kind.table, before, after, merge.removable(absent))
+
+
+def _unlisted_seats(tx: Tx, batch: RecordBatch, listed: Rows) -> Rows:
+    """Returns the stored seats that a platform no longer has, as it lists their panel without."""
+    members = queries.pairs(batch.scope, REVIEWERS.table)
+    role_of = {row.id: row.role for row in tx.execute(members)} if listed else {}
+    panels = {(paper, role_of.get(reviewer)) for paper, reviewer in listed}
+    stored = rows_in(
+        tx, queries.pairs(batch.scope, PROPOSED.table), "paper", {p for p, _ in panels}
+    )
+    return {
+        (row.paper, row.reviewer): row._asdict()
+        for row in stored
+        if (row.paper, role_of[row.reviewer]) in panels and (row.paper, row.reviewer) not in listed
+    }
 
 
 def _changed(

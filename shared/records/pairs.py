@@ -39,6 +39,7 @@ assigned = _reader(ASSIGNED)
 declines = _reader(DECLINES)
 proposed = _reader(PROPOSED)
 reviewed = _reader(REVIEWS, META_REVIEWS)
+meta_reviewed = _reader(META_REVIEWS)
 
 
 @cached_until_changed(BIDS.name)

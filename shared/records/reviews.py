@@ -98,6 +98,7 @@ def load(
         raise BadInputError(f"Decisions need reviews, and there are none{which}.")
     form = _form(reviews, settings)
     _standardise(reviews, metas, form)
+    slips_in_reviews = list(slips.of_reviews(reviews, form))  # while confidences are as given
     warnings = _weigh_confidences(reviews, form, settings)
     reviewed = {review["paper"] for review in reviews}
     scored = [_scored(review, form) for review in reviews]
@@ -105,10 +106,9 @@ def load(
     scored_metas = _scored_metas(metas, form, settings)
     for own in (scored, scored_metas):
         _require_usable_range([review.score for review in own])
-    lowest = min(review.score for review in scored)
     found = {
-        "review": slips.of_reviews(reviews, form),
-        "meta-review": slips.of_meta_reviews(metas, form, lowest),
+        "review": slips_in_reviews,
+        "meta-review": slips.of_meta_reviews(metas, form, [review.score for review in scored]),
     }
     faults = [
         Fault(field=s.field, message=f"in {s.reviewer}'s {noun} of paper {s.paper}, {s.message}")

@@ -28,7 +28,7 @@ def check(tx: Tx, batch: RecordBatch) -> None:
     if entered[META_REVIEWS] and reviews:
         scores = (review["score"] for review in reviews if isinstance(review["score"], int | float))
         metas = _as_they_will_be(tx, batch, META_REVIEWS)
-        found[META_REVIEWS] = slips.of_meta_reviews(metas, form, min(scores, default=0))
+        found[META_REVIEWS] = slips.of_meta_reviews(metas, form, list(scores))
     for kind, own in found.items():
         for slip in own:
             if entry := entered[kind].get((slip.paper, slip.reviewer)):

@@ -28,6 +28,7 @@ MATRIX = "matrix"
 VOCABULARY = "vocabulary"
 WHOLE_INPUTS = "whole inputs"  # those that a revision lists its differences from
 SENT = "sent"  # the seats that a platform has once it has taken an export
+DECIDED = "decided"  # and the decisions
 
 
 class Basis(BaseModel):

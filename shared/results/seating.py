@@ -169,6 +169,7 @@ def standing(tx: Tx, scope: Scope, settings: MatchingSettings) -> Standing:
         pairs.assigned(tx, scope),
         pairs.proposed(tx, scope) if settings.keep_proposed else set(),
         pairs.reviewed(tx, scope),
+        pairs.meta_reviewed(tx, scope),
         authors_of(tx, scope),
         apart_of(tx, scope),
         coauthors_of(tx, scope) if panel_rules.COAUTHORS in settings.distinct else set(),

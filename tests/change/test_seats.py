@@ -253,3 +253,26 @@ def test_a_draw_takes_a_secret_seed_that_repeats_it(client, conference, upload, 
     assert min(first, second) > 2**20
     assert seats(client.match(conference, max_probability=0.5, seed=first).wait()) == seats(runs[0])
     assert client.match(conference).wait().settings.seed is None
+
+
+def test_a_replacement_on_the_platform_is_not_undone(client, conference, upload, export):
+    upload(FILES | PROPOSED)
+    client.match(conference).wait()
+    upload({"proposed.csv": PROPOSED["proposed.csv"].replace("p2,r4", "p2,r2")})
+    assert changes(client.refill(conference).wait()) == ["removed p2 r4", "added p2 r2"]
+    assert export()[0] == ON_PLATFORM - {("p2", "r4")} | {("p2", "r2")}
+
+
+def test_a_review_makes_nobody_the_papers_area_chair(client, conference, first):
+    client.save(conference, "reviews", [pair("p0", "r0", score=5)])
+    client.save(conference, "reviewers", [{"id": "r0", "role": "area_chair"}])
+    client.save(conference, "reviewers", [{"id": "r4", "role": "area_chair"}])
+    client.save(conference, "assigned", [pair("p0", "r4")])
+    panel = client.pairs(client.refill(conference).wait(), paper="p0")
+    assert [each.reviewer for each in panel if each.role == "area_chair"] == ["r4"]
+
+
+def test_a_mistyped_id_among_earlier_pairs_is_refused(client, conference, first):
+    with pytest.raises(BadInputError) as refusal:
+        client.refill(conference, pairs=[pair("p0", "r0", score=9), pair("p0", "r11")]).wait()
+    assert refusal.value.faults[0].message == "nobody has the id 'r11', on paper p0"

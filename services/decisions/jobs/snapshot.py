@@ -92,7 +92,9 @@ def load_snapshot(
         reviewers=[m for m in participants.committee.values() if m.role == "reviewer"],
         warnings=scored.warnings,
         owing={paper for paper, _ in seating.owed(tx, scope)} if settings.extra_reviews else (),
-        unassigned=sorted(seating.never_seated(tx, scope).intersection(r[:2] for r in written)),
+        unassigned=sorted(
+            seating.never_seated(tx, scope).intersection(r[:2] for r in (*written, *metas))
+        ),
     )
 
 

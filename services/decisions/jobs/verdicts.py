@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from peerage.services.decisions.methods.procedure import Rankings
-from peerage.shared.api.decisions import DISPLACED, PROMOTED, UNDECIDED, StoredOverride
+from peerage.shared.api.decisions import AWAITS, DISPLACED, PROMOTED, UNDECIDED, StoredOverride
 from peerage.shared.domain.people import Paper
 from peerage.shared.errors import counted
 from peerage.shared.numerics.acceptance import EVEN, IN, OUT, Rule
@@ -21,12 +21,11 @@ from peerage.shared.numerics.arrays import Bools
 from peerage.shared.results import tiers
 
 _NO_REVIEWS = "has no reviews"
-_AWAITS = "was given more reviewers, and waits for"
 _TIES = "ties"
 _CALIBRATION = "calibration would"
 _PASSED_OVER = "ranks high enough for a place, but"
 # Every reason that is given here starts with one of these.
-_OPENINGS = _NO_REVIEWS, _AWAITS, _TIES, _CALIBRATION, _PASSED_OVER, DISPLACED, PROMOTED
+_OPENINGS = _NO_REVIEWS, AWAITS, _TIES, _CALIBRATION, _PASSED_OVER, DISPLACED, PROMOTED
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ class Verdicts:
             return _NO_REVIEWS, "Add a review and decide again, or accept or reject it yourself"
         if missing := self.awaited.get(self.papers[at].id):
             return (
-                f"{_AWAITS} {counted(missing, 'review')}",
+                f"{AWAITS} {counted(missing, 'review')}",
                 "Decide again when its reviews are in, or accept or reject it yourself",
             )
         if self.rankings.deciding.standing[at] == EVEN:

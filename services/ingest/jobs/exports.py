@@ -92,6 +92,9 @@ def run_export(work: Work, request: ExportRequest) -> Done:
         outcome, sent = whole, set[PlatformSeat]()
         if assigned and (run := sources[Kind.ASSIGNMENT]):
             outcome, sent = seat_changes.to_send(tx, work, request, run, whole, screen)
+        told = final_decisions.after_earlier_exports(
+            tx, work, request.platform, decided, whole.decisions, report
+        )
         basis = Basis(
             versions=versions.current(tx, scope),
             known=[*faults, *old_addresses(tx, scope, sent)],
@@ -105,6 +108,7 @@ def run_export(work: Work, request: ExportRequest) -> Done:
         report.warn("The platform has no known upload for removals: see removals.csv")
     _warn_of_guarded_names(written, report)
     written[runs.SENT] = json.dumps(sorted(sent)).encode()
+    written[runs.DECIDED] = json.dumps(told).encode()
     blobs = {name: work.blobs.put(data) for name, data in written.items()}
     summary = _StoredSummary(
         platform=request.platform, warnings=report.warnings, left_out=sorted(screen.hidden)

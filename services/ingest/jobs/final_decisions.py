@@ -1,9 +1,10 @@
 """Which decisions may leave for a platform. An export says first which were held back, and why."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 
-from peerage.shared.api.decisions import PaperDecision
+from peerage.shared.api.decisions import PaperDecision, Pool, contested
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain import held_decisions
@@ -12,7 +13,7 @@ from peerage.shared.domain.statuses import EARLY_REJECTED
 from peerage.shared.errors import ValidationReport, listed
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import outdated_decisions
+from peerage.shared.results import outdated_decisions, runs
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage import schema
@@ -31,12 +32,14 @@ def to_send(
     if run is None:
         return []
     scope, taking_part = work.scope, participants_of(tx, work.scope).papers
+    in_play = contested(rows, [Pool(**pool) for pool in run.summary["pools"]])
     if gone := [row.paper for row in rows if row.paper not in taking_part]:
         report.warn(f"No decision is written for papers that no longer take part: {listed(gone)}")
     columns = schema.papers.c["id", "status", "decided_as"]
     papers = tx.execute(queries.papers(scope).with_only_columns(*columns)).all()
     on_platform = {paper.id: paper.decided_as for paper in papers}
     early = {paper.id for paper in papers if paper.status == EARLY_REJECTED}
+    in_play -= early
     rows = [row for row in rows if row.paper in taking_part]
     rows = [
         r for r in rows if r.decision == "accept" or not (r.paper in early and on_platform[r.paper])
@@ -54,7 +57,11 @@ def to_send(
     held: defaultdict[str, list[str]] = defaultdict(list)
     for row in sorted(rows, key=lambda row: natural_key(row.paper)):
         why = held_decisions.reason(
-            row.decision, row.next_step, on_platform[row.paper], is_override=bool(row.override)
+            row.decision,
+            row.next_step,
+            on_platform[row.paper],
+            is_override=bool(row.override),
+            is_contested=row.paper in in_play,
         )
         if row.paper in outdated and not row.next_step:
             why = held_decisions.OUT_OF_DATE
@@ -63,3 +70,28 @@ def to_send(
     report.warn_first(*held_decisions.in_words(held))
     left_out = {paper for own in held.values() for paper in own}
     return [row for row in rows if row.paper not in left_out]
+
+
+def after_earlier_exports(
+    tx: Tx,
+    work: Work,
+    platform: str,
+    rows: Sequence[PaperDecision],
+    leaving: Sequence[PaperDecision],
+    report: ValidationReport,
+) -> dict[str, str]:
+    """Returns each paper's decision as it last left, and names those that no longer hold."""
+    exports = tx.execute(runs.of_kind(work.scope.conference, Kind.EXPORT)).all()
+    own = (each.blobs for each in exports if each.summary["platform"] == platform)
+    digest = next((blobs[runs.DECIDED] for blobs in own if runs.DECIDED in blobs), None)
+    earlier: dict[str, str] = json.loads(work.blobs.get(digest)) if digest else {}
+    if changed := [
+        f"paper {row.paper} from {earlier[row.paper]} to {row.decision}"
+        for row in rows
+        if earlier.get(row.paper, row.decision) != row.decision
+    ]:
+        report.warn_first(
+            f"Decisions have changed since an earlier export had them: {listed(changed, 1000)}. "
+            "If you uploaded that one, their authors may have been told"
+        )
+    return earlier | {row.paper: row.decision for row in leaving}

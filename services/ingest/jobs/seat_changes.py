@@ -169,7 +169,8 @@ def _warn_of_large_panels(
     if not staying:
         return
     sizes = Counter(seat.paper for seat in (*staying, *wanted) if seat.role == "reviewer")
-    papers = sorted({s.paper for s in staying if s.role == "reviewer"}, key=natural_key)
+    assigned = {seat.paper for seat in wanted}
+    papers = sorted({s.paper for s in staying if s.role == "reviewer"} & assigned, key=natural_key)
     large = listed((f"paper {paper} with {sizes[paper]}" for paper in papers), MOST_NAMED)
     report.warn(
         "Not removed, as that would delete a written review. If it must go, remove it on the "

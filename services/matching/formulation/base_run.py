@@ -18,7 +18,7 @@ from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
-from peerage.shared.domain.seats import PairProblem, Seat, SeatHistory
+from peerage.shared.domain.seats import PairProblem, Seat, SeatHistory, Seats
 from peerage.shared.errors import BadInputError, Place, ValidationReport, listed, shown
 from peerage.shared.records import queries
 from peerage.shared.results import assignments, seating
@@ -93,6 +93,7 @@ class BaseRun:
             seats[papers.spelling_of(pair.paper), reviewer] = Seat(pair.role or role, score)
         _require_some_known("paper", {paper for paper, _ in seats}, papers.ids)
         _require_some_known("reviewer", {reviewer for _, reviewer in seats}, reviewers.ids)
+        _refuse_typing_mistakes(seats, papers, reviewers)
         senior_of = hierarchy.inferred_seniors({pair: seat.role for pair, seat in seats.items()})
         for chair, senior in (seniors or {}).items():
             senior_of[reviewers.spelling_of(chair)] = reviewers.spelling_of(senior)
@@ -220,6 +221,22 @@ def _require_some_known(noun: str, given: set[str], known: set[str]) -> None:
             f"the conference has {ours or 'none'}. Correct its ids, or match afresh; the "
             "assignment was not changed."
         )
+
+
+def _refuse_typing_mistakes(seats: Seats, papers: IdResolver, reviewers: IdResolver) -> None:
+    """Refuses a pair with an unknown id that was typed into a table of scored pairs."""
+    by_hand = [pair for pair, seat in seats.items() if seat.score == math.inf]
+    report = ValidationReport()
+    for paper, reviewer in by_hand if len(by_hand) < len(seats) else ():
+        if paper not in papers.ids:
+            report.fault(
+                Place(), "paper", f"no paper has the id {shown(paper)}, given to {reviewer}"
+            )
+        if reviewer not in reviewers.ids:
+            report.fault(
+                Place(), "reviewer", f"nobody has the id {shown(reviewer)}, on paper {paper}"
+            )
+    report.raise_faults()
 
 
 def _involves(breach: Breach, added: Collection[PairIds], removed: Collection[PairIds]) -> bool:

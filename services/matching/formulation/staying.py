@@ -27,7 +27,8 @@ def seats_that_stay(
     written = {p for p in snapshot.written if p in snapshot.proposed or _is_known(committee[p[1]])}
     joining = {
         pair
-        for pair in snapshot.pins | written | arriving
+        for pair in snapshot.pins
+        | {p for p in written | arriving if not snapshot.is_of_another_role(p)}
         if pair not in earlier or earlier[pair].role != committee[pair[1]].role
     }
     seats = {**earlier, **{pair: Seat(committee[pair[1]].role, -inf) for pair in joining}}

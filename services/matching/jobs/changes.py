@@ -46,7 +46,11 @@ def reason_for(base: BaseRun, pair: PairIds) -> str:
         is_withdrawn = problem == "withdrawn"
         return "the paper is withdrawn" if is_withdrawn else "the conference has no such paper"
     if member is None or member.role != role:
-        return "their role has changed" if member else "the committee has no such reviewer"
+        return (
+            f"their role is {member.role.replace('_', ' ')}"
+            if member
+            else "the committee has no such reviewer"
+        )
     if evidence := base.snapshot.conflicts.barred.get(pair):
         return f"conflict: {evidence.text}"
     match problem:

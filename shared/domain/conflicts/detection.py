@@ -157,11 +157,13 @@ def _unchecked(participants: Participants, with_archive: Collection[str]) -> Ite
     gaps = [
         _gap("paper", "authors", [bool(p.authors or p.author_names) for p in papers]),
         _gap("reviewer", "address", [bool(member.addresses) for member in members]),
-        _gap("reviewer", "institution", [bool(m.institution or m.domains) for m in members]),
-        _gap(
-            "reviewer", "archive with dated publications", [m.id in with_archive for m in members]
-        ),
     ]
+    # A committee that was given none of these at all has no gap that a chair could overlook.
+    optional = {
+        "institution": [bool(member.institution or member.domains) for member in members],
+        "archive with dated publications": [member.id in with_archive for member in members],
+    }
+    gaps += [_gap("reviewer", what, has_it) for what, has_it in optional.items() if any(has_it)]
     if any(gaps):
         yield f"Conflicts could be checked only in part: {'; '.join(filter(None, gaps))}"
 

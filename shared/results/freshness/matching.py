@@ -183,6 +183,8 @@ class _Changes:
         if old is None:
             return "is new"
         changed = [field for field in fields if old[field] != new[field]]
+        if changed == ["max_load"] and 0 in (old["max_load"], new["max_load"]):
+            return "takes no papers now" if old["max_load"] != 0 else "takes papers again"
         return f"has a change in {' and '.join(changed)}" if changed else ""
 
     @cached_property

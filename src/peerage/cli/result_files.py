@@ -31,6 +31,8 @@ SOMETIMES = {
         *("alternates.csv", "probabilities.csv", "breaches.csv", "removals.csv"),
         *(CHANGES, SENIORS, FOR_PUSH["matching"]),
         *(name for platform in PLATFORMS.values() for name in platform.assignment_files.split()),
+        # New conflicts or reviewers may have outdated them, and they would be uploaded together.
+        *(name for platform in PLATFORMS.values() for name in platform.decision_files.split()),
     ],
     "decisions": [
         *(DECISION_CHANGES, NEXT_PHASE, FOR_PUSH["decisions"]),

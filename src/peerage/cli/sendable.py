@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from peerage.cli.result_files import ASSIGNMENT, DECISIONS, FOR_PUSH, SENIORS
 from peerage.client import Client
 from peerage.live.results import Results, Verdict
+from peerage.shared.api.decisions import contested
 from peerage.shared.api.results import AssignmentRun, DecisionsRun
 from peerage.shared.domain import held_decisions
 from peerage.shared.domain.people import addresses_of
@@ -28,10 +29,14 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
         rows = [
             r for r in client.decisions(run) if r.decision == "accept" or not closed.get(r.paper)
         ]
-        held = defaultdict(list)
+        held, in_play = defaultdict(list), contested(rows, run.pools) - closed.keys()
         for row in rows:
             if why := held_decisions.reason(
-                row.decision, row.next_step, on_site.get(row.paper), is_override=bool(row.override)
+                row.decision,
+                row.next_step,
+                on_site.get(row.paper),
+                is_override=bool(row.override),
+                is_contested=row.paper in in_play,
             ):
                 held[why].append(row.paper)
             else:

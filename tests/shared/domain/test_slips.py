@@ -55,10 +55,25 @@ def test_a_declared_scale_is_trusted():
     ],
 )
 def test_meta_reviews_are_on_one_scale(form, answers, odd):
-    found = slips.of_meta_reviews(records("recommendation", answers), form, lowest_score=1)
+    found = slips.of_meta_reviews(records("recommendation", answers), form, [1])
     assert [int(slip.paper) for slip in found] == odd
 
 
 def test_a_huge_number_is_on_no_scale():
     with pytest.raises(ValueError, match="too large"):
         Scale({}).check(1e308)
+
+
+@pytest.mark.parametrize(
+    ("answers", "odd"), [([9, 8, 7, 33], ["3"]), ([88], ["0"]), ([9, 1], []), ([90, 75, 40], [])]
+)
+def test_a_few_meta_reviews_are_held_against_the_reviews(answers, odd):
+    found = slips.of_meta_reviews(records("recommendation", answers), PLAIN, TO_TEN)
+    assert [slip.paper for slip in found] == odd
+
+
+def test_a_mistyped_confidence_is_a_slip():
+    reviews = [each | {"score": 5} for each in records("confidence", [3, 4, 2, 5, 3, 1, 44])]
+    assert [(slip.paper, slip.field) for slip in slips.of_reviews(reviews, PLAIN)] == [
+        ("6", "confidence")
+    ]

@@ -1,0 +1,49 @@
+"""No decision leaves that a second phase could overturn, and none is reversed in silence."""
+
+import csv
+
+import pytest
+
+from tests.change.conftest import text_of
+
+
+@pytest.fixture
+def stack(embedded):
+    return embedded
+
+
+@pytest.fixture(autouse=True)
+def _reviewed(upload):
+    """Paper 1 is the best of eight, and three are accepted."""
+    reviews = (
+        f"{p},r{p}{n},{7 - p / 4 + n * (-1) ** p}\n" for p in range(1, 9) for n in (-1, 0, 1)
+    )
+    settings = "[decisions]\nacceptance_count = 3\n"
+    upload(
+        {"reviews.csv": "paper,reviewer,score\n" + "".join(reviews), "conference.toml": settings}
+    )
+
+
+def exported(client, conference):
+    client.decide(conference).wait()
+    run = client.export(conference, "hotcrp").wait()
+    rows = csv.DictReader(text_of(client, run, "hotcrp-decisions.csv").splitlines())
+    return {row["paper"] for row in rows}, run.warnings
+
+
+@pytest.mark.parametrize(("waiting", "contested"), [("2", "4"), ("6", "3")])
+def test_the_paper_that_a_waiting_one_could_change_places_with_stays(
+    client, conference, waiting, contested
+):
+    client.save(conference, "papers", [{"id": waiting, "reviewers_needed": 4}])
+    leaving, warnings = exported(client, conference)
+    assert set("12345678") - leaving == {waiting, contested}
+    assert any(f"still change the decisions on these papers: {contested}." in w for w in warnings)
+
+
+def test_a_decision_that_differs_from_an_earlier_export_is_named_first(client, conference):
+    assert exported(client, conference)[1] == []
+    client.override(conference, "5", "accept", note="Agreed", author="PC").wait()
+    first, *_ = exported(client, conference)[1]
+    assert "paper 3 from accept to reject, paper 5 from reject to accept" in first
+    assert exported(client, conference)[1] == []
