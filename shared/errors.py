@@ -1,12 +1,13 @@
 """Every error that peerage raises on purpose, and the faults that bad input is made of."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
-_MOST_WARNINGS_ALIKE = 20
+from peerage.shared.notices import FileNotice, Notice
+
 MOST_FAULTS_LISTED = 1000
 
 
@@ -65,6 +66,7 @@ class Fault(BaseModel):
     )
     field: str | None = Field(None, examples=["max_load"])
     word: str | None = Field(None, description="A status that `statuses` has to give a meaning.")
+    papers: list[str] = Field([], description="The stored papers that the message tells of.")
 
     def __str__(self) -> str:
         where = ", ".join(filter(None, [str(Place(self.file, self.row)), self.field]))
@@ -82,48 +84,50 @@ class Place(NamedTuple):
 
 
 class ValidationReport:
-    """Collects faults and warnings, so that the user hears of all of them at once."""
+    """Collects faults and notices, so that the user hears of all of them at once."""
 
     def __init__(self) -> None:
         self.faults: list[Fault] = []
         self.fault_count = 0
         self.columns: dict[str, dict[str, str]] = {}  # by table: what each heading was taken for
         self.guessed: set[str] = set()  # the files whose encoding had to be guessed
-        self._warnings: list[str] = []
-        self._tallies: Counter[tuple[str | None, str]] = Counter()
+        self._notices: dict[object, Notice] = {}  # by their content
 
-    def fault(self, place: Place, field: str | None, message: str, word: str | None = None) -> None:
+    def fault(
+        self,
+        place: Place,
+        field: str | None,
+        message: str,
+        word: str | None = None,
+        papers: Iterable[str] = (),
+    ) -> None:
         """Records a fault. Beyond `MOST_FAULTS_LISTED`, faults are only counted."""
         self.fault_count += 1
         if len(self.faults) < MOST_FAULTS_LISTED:
-            fault = Fault(message=message, file=place.file, row=place.row, field=field, word=word)
-            self.faults.append(fault)
+            where = {"file": place.file, "row": place.row, "field": field}
+            self.faults.append(Fault(message=message, word=word, papers=list(papers), **where))
 
-    def warn(self, message: str) -> None:
-        self._warnings.append(message)
+    def note(self, *notices: Notice) -> None:
+        """Records notices. One that is given twice counts once."""
+        self._notices |= {_content(notice): notice for notice in notices}
 
-    def warn_first(self, *messages: str) -> None:
-        """Puts warnings before all that there are so far."""
-        self._warnings[:0] = messages
+    def tally(self, notice: Notice) -> None:
+        """Records a notice, or adds its count to that of an equal one."""
+        earlier = self._notices.get(_content(notice))
+        self.note(replace(notice, count=notice.count + earlier.count) if earlier else notice)
 
-    def warn_of_some(self, messages: Iterable[str], what_the_rest_are: str) -> None:
-        """Gives the first few of some warnings that are alike, and counts the rest."""
-        everything = list(messages)
-        self._warnings += everything[:_MOST_WARNINGS_ALIKE]
-        if (rest := len(everything) - _MOST_WARNINGS_ALIKE) > 0:
-            self.warn(f"{rest:,} more {what_the_rest_are}")
+    def skip(self, file: str | None, noun: str, reason: str, count: int = 1) -> None:
+        """Counts rows, or other entries of a file, that could not be imported."""
+        where = file or "the request"
+        self.tally(FileNotice.ENTRIES_SKIPPED(file=where, noun=noun, reason=reason, count=count))
 
-    def tally(self, file: str | None, what: str, count: int = 1) -> None:
-        """Counts something that deserves one warning per file, however often it happens."""
-        self._tallies[file, what] += count
+    def ignore(self, file: str | None, noun: str, reason: str) -> None:
+        """Counts an entry of a file that has nothing which peerage needs."""
+        self.tally(FileNotice.ENTRIES_NOT_NEEDED(file=file, noun=noun, reason=reason))
 
     @property
-    def warnings(self) -> list[str]:
-        warnings = list(self._warnings)
-        for (file, what), count in self._tallies.items():
-            prefix = f"{file}: " if file else ""
-            warnings.append(f"{prefix}{what} ({counted(count, 'time')})")
-        return warnings
+    def notices(self) -> list[Notice]:
+        return list(self._notices.values())
 
     def raise_faults(self) -> None:
         """Raises BadInputError if any fault has been recorded."""
@@ -137,6 +141,10 @@ class ValidationReport:
             message += f" The first {len(self.faults)} are listed."
         in_order = sorted(self.faults, key=lambda fault: (fault.file or "", fault.row or 0))
         return BadInputError(message, in_order)
+
+
+def _content(notice: Notice) -> object:
+    return notice.code, notice.papers, notice.people, *notice.values.values()
 
 
 def explain(error: Mapping[str, Any]) -> str:
@@ -162,8 +170,8 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
-def listed(names: Iterable[str], most: int = 10) -> str:
+def listed(names: Iterable[str], most: int = 10, separator: str = ", ") -> str:
     """Joins the first few names for a message, and says how many more there are."""
     names = list(names)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+    return separator.join(names[:most]) + rest

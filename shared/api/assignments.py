@@ -167,7 +167,6 @@ class AssignmentSummary(BaseModel):
     integrity: list[IntegrityFinding] = Field(
         [], description="The first few of integrity.csv, which has the strongest first."
     )
-    warnings: list[str]
 
 
 class Comparison(BaseModel):
@@ -308,4 +307,3 @@ class AuditSummary(BaseModel):
     bound: float | None
     settings: MatchingSettings
     inputs: InputsDigest
-    warnings: list[str]

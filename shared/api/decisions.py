@@ -182,4 +182,3 @@ class DecisionsSummary(BaseModel):
     inputs: InputsDigest
     score_indexes: Histogram
     calibrated_scores: Histogram
-    warnings: list[str] = Field(description="Also what could not be estimated.")

@@ -115,7 +115,6 @@ class ScoresSummary(BaseModel):
     embeddings: str | None = Field(description="Identifies the encoder by its files.")
     coverage: Coverage
     best_scores: Histogram = Field(description="Of each paper's highest score.")
-    warnings: list[str]
 
 
 class ModelMerit(BaseModel):
@@ -140,7 +139,6 @@ class EvaluationSummary(BaseModel):
     settings: EvaluationSettings
     scoring: ScoringSettings
     inputs: InputsDigest
-    warnings: list[str]
 
 
 class ElicitationSummary(BaseModel):
@@ -150,4 +148,3 @@ class ElicitationSummary(BaseModel):
     papers: list[str] = Field(description="Those of this round.")
     reviewers: int
     reviewers_with_fewer: list[str] = Field(description="Too few papers were open to them.")
-    warnings: list[str]

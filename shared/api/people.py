@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from peerage.shared.api.fields import example
+from peerage.shared.api.notices import NoticeGroup
 from peerage.shared.api.records import Record
 from peerage.shared.domain.fields import Id
 
@@ -20,6 +21,7 @@ class Doubts(BaseModel):
     """What is not known about a conference's people and conflicts."""
 
     notes: list[str] = Field(description="What was set aside, and what could not be checked.")
+    notices: list[NoticeGroup] = Field([], description="The same as `notes`, typed.")
     duplicates: list[list[str]] = Field(
         description="Groups of reviewers who may be one person.", examples=[[["r1", "r9"]]]
     )

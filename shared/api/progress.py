@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar
 from pydantic import BaseModel, Field
 
 from peerage.shared.api.fields import IN_PARTS, example
+from peerage.shared.api.notices import WithNotices
 from peerage.shared.api.questions import Question
 from peerage.shared.api.records import Pair, Record
 
@@ -27,11 +28,10 @@ class PaperInNeed(BaseModel):
     area_chairs: list[str]
 
 
-class Progress(BaseModel):
+class Progress(WithNotices):
     seats: int = Field(description="Of reviewers, on papers that are still open.")
     owed: list[OwedReview] = Field(description="By reviewer.")
     attention: list[PaperInNeed]
-    warnings: list[str]
 
 
 class ProgressRequest(Record):

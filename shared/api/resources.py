@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 from peerage.shared.api.extensions import Platform as Platform
 from peerage.shared.api.fields import IN_PARTS, example, read_only
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.notices import WithNotices
 from peerage.shared.api.problems import Problem
 from peerage.shared.api.records import Pair, Paper, Publication, Record, Reviewer, Role
 from peerage.shared.api.settings import Settings
@@ -86,9 +87,12 @@ class Changes(BaseModel):
     details: list[str] = Field([], description="The first records that changed, with the fields.")
 
 
-class Saved(BaseModel):
+class Written(BaseModel):
     changes: dict[str, Changes] = Field(description="For each kind of record.")
-    warnings: list[str]
+
+
+class Saved(Written, WithNotices):
+    """What a request changed."""
 
 
 class FileOptions(BaseModel):
@@ -138,7 +142,7 @@ class Difference(BaseModel):
     new: str = Field("", examples=["active"])
 
 
-class Imported(Saved):
+class Imported(Written):
     dry_run: bool
     recognised: dict[str, list[str]] = Field(description="The first files of each format.")
     file_counts: dict[str, int] = Field({}, description="How many files each format has.")
@@ -169,7 +173,7 @@ class Visit(Link):
     notes: list[str] = Field(description="What stopped it or limited it.")
 
 
-class Harvested(Saved):
+class Harvested(Written):
     visits: list[Visit]
 
 

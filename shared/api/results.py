@@ -9,6 +9,7 @@ from peerage.shared.api.assignments import AssignmentSummary, AuditSummary
 from peerage.shared.api.decisions import DecisionsSummary
 from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, ScoresSummary
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.notices import WithNotices
 from peerage.shared.api.resources import Harvested, Imported, Platform
 
 
@@ -19,12 +20,11 @@ class Staleness(BaseModel):
     message: str = Field(examples=["In conflict now: r1 on paper 7. A refill brings…"])
 
 
-class Run(BaseModel):
+class Run(WithNotices):
     id: str = Field(description="The id of the job that made it.")
     conference: str
     created_at: datetime
     files: dict[str, str] = Field(description="The URL of each file that can be downloaded.")
-    warnings: list[str]
     stale: list[Staleness] = Field(
         [], description="Worked out when it is read. Empty unless a change touches the run."
     )
@@ -32,7 +32,6 @@ class Run(BaseModel):
 
 class ExportSummary(BaseModel):
     platform: Platform
-    warnings: list[str]
 
 
 class ImportRun(Imported, Run):

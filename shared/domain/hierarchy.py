@@ -8,7 +8,7 @@ from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Member, PairIds, by_paper
-from peerage.shared.errors import shown
+from peerage.shared.notices import MatchNotice, Notice
 
 SENIOR: Final = "senior_area_chair"
 
@@ -42,15 +42,12 @@ def fixed_seniors(committee: Collection[Member]) -> dict[str, str]:
     return {chair.id: senior.id for chair, senior in named if senior and senior.limit != 0}
 
 
-def unusable_seniors(committee: Collection[Member]) -> Iterator[str]:
+def unusable_seniors(committee: Collection[Member]) -> Iterator[Notice]:
     """Names the area chairs whose record gives them a senior who has since left."""
     fixed = fixed_seniors(committee)
     for chair in committee:
         if chair.senior_area_chair and chair.role == "area_chair" and chair.id not in fixed:
-            yield (
-                f"The senior_area_chair of {chair.id} is {shown(chair.senior_area_chair)}, who "
-                "does not serve as one, so it is not used"
-            )
+            yield MatchNotice.SENIOR_NOT_SERVING(person=chair.id, senior=chair.senior_area_chair)
 
 
 def broken_links(committee: Mapping[str, Member], senior_of: SeniorOf) -> dict[str, Break]:

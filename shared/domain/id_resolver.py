@@ -82,7 +82,7 @@ class IdResolver:
         if known := self._spellings.get(_loose_spelling(name)):
             return known
         if self.lenient:
-            self._report.tally(place.file, f"skipped, as the {self._noun} is not in the conference")
+            self._report.skip(place.file, "row", f"the {self._noun} is not in the conference")
             return None
         message = f"{shown(name)} is not the id of any {self._noun} in the list of {self._noun}s"
         self._report.fault(place, field, message + self._suggestion(name))

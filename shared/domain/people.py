@@ -63,6 +63,11 @@ class Member(NamedTuple):
         return addresses_of(self.id, self.email, self.aliases)
 
     @property
+    def label(self) -> str:
+        """How a message names them."""
+        return f"{self.name} ({self.id})" if self.name else self.id
+
+    @property
     def limit(self) -> int | None:
         """Their own max_load, or 0 once they have dropped out."""
         return 0 if self.dropped_out else self.max_load
@@ -97,7 +102,7 @@ def by_paper(pairs: Iterable[PairIds]) -> dict[str, list[str]]:
 def load_contradiction(min_load: int | None, max_load: int | None) -> str | None:
     """Says what is wrong with a reviewer's own limits, if no load could satisfy both."""
     if min_load is not None and max_load is not None and min_load > max_load:
-        return f"min_load ({min_load}) is above max_load ({max_load})"
+        return f"`min_load` ({min_load}) is above `max_load` ({max_load})"
     return None
 
 

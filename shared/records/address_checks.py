@@ -4,19 +4,19 @@ import re
 
 from peerage.shared.domain.addresses import is_address
 from peerage.shared.errors import ValidationReport, shown
+from peerage.shared.notices import PeopleNotice
 from peerage.shared.records.kinds import Entry
 
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\ufffd]")  # A zero byte has become the last by now.
 _SPELLED_OUT = re.compile(r"\S\s*[ (\[]at[ )\]]\s*\S+(\.|\sdot\s)\w")
 
 
-def check(entry: Entry, report: ValidationReport) -> list[str]:
-    """Reports a paper's or a reviewer's addresses with control characters, and returns warnings.
+def check(entry: Entry, report: ValidationReport) -> None:
+    """Refuses a paper's or a reviewer's address with a control character, and notes a malformed one.
 
     An author or an alias may also be a name or a platform's id, so only those that look like an
     attempt at an address are held to be one.
     """
-    warnings = []
     email = [entry.values["email"]] if entry.values.get("email") else []
     given = {"email": email} | {name: entry.values.get(name, ()) for name in ("aliases", "authors")}
     for field, texts in given.items():
@@ -26,8 +26,6 @@ def check(entry: Entry, report: ValidationReport) -> list[str]:
             elif not is_address(text) and (
                 field == "email" or "@" in text or _SPELLED_OUT.search(text)
             ):
-                warnings.append(
-                    f"{entry.place}, {field}: {shown(text)} cannot be an address, so it may hide "
-                    "a conflict; correct it"
+                report.note(
+                    PeopleNotice.ADDRESS_MALFORMED(address=text, place=entry.place, field=field)
                 )
-    return warnings

@@ -18,6 +18,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sizes import MOST_PAIRS
 from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, PaperStatus, meaning_of
 from peerage.shared.errors import Place, ValidationReport, shown
+from peerage.shared.notices import FileNotice
 from peerage.shared.records import address_checks, name_checks, pairs, provenance, queries
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
@@ -144,10 +145,9 @@ class RecordBatch:
         A record that the batch has already is warned of, unless it `may_repeat`.
         """
         key: Key | None
-        odd_addresses = []
         for entry in entries:
             if kind is PAPERS or kind is REVIEWERS:
-                odd_addresses += address_checks.check(entry, self.report)
+                address_checks.check(entry, self.report)
                 name_checks.check(entry, self.report)
                 key = self._declare(kind, entry)
             elif kind is ARCHIVES:
@@ -165,8 +165,7 @@ class RecordBatch:
                     self._merge(kind, first, entry)
                     if not may_repeat:
                         file = kind.name if kind is ARCHIVES else entry.place.file
-                        self.report.tally(file, "repeated records, read once")
-        self.report.warn_of_some(odd_addresses, "addresses cannot be any")
+                        self.report.tally(FileNotice.RECORDS_REPEATED(file=file or kind.name))
 
     def describe(self, kind: RecordKind, entry: Entry) -> None:
         """Gives fields to a paper or a reviewer, but makes no list that others must be in."""
@@ -202,7 +201,8 @@ class RecordBatch:
     def attach_pdf(self, paper: str, digest: str, place: Place) -> None:
         known = self.papers.resolve(paper, place, None)
         if known and self.pdfs.setdefault(known, digest) != digest:
-            self.report.fault(place, None, f"paper {shown(known)} has another PDF; keep one")
+            message = f"paper {shown(known)} has another PDF; keep one"
+            self.report.fault(place, None, message, papers=[known])
 
     def takes_part(self, paper: str) -> bool:
         return self._status.get(paper, ACTIVE) in TAKING_PART
@@ -235,13 +235,13 @@ class RecordBatch:
                 f"the status {shown(written)} of paper {entry.values['id']} is not known. Say what "
                 f"it means under [statuses] in the settings: {', '.join(get_args(PaperStatus))}"
             )
-            self.report.fault(entry.place, "status", message, word=written)
+            self.report.fault(entry.place, "status", message, written, [entry.values["id"]])
 
     def _link_publication(self, entry: Entry) -> Key | None:
         place, values = entry
         reviewer = self.reviewers.resolve(values["reviewer"], place, "reviewer")
         if not any(values.get(field) for field in ("title", "abstract", "pdf", "key")):
-            self.report.tally(ARCHIVES.name, "skipped, as they have no title or abstract")
+            self.report.skip(ARCHIVES.name, "publication", "title and abstract are both empty")
             return None
         if reviewer is None:
             return None
@@ -276,9 +276,7 @@ class RecordBatch:
             complain = partial(faults.fault, entry.place)
             answers.require_complete(kind.defaults | entry.values, self.form, complain)
         if faults.faults or (self.reviewers.closed and not self.reviewers.knows(name)):
-            self.report.tally(
-                entry.place.file, "skipped, as it is wrong and its paper is withdrawn"
-            )
+            self.report.skip(entry.place.file, "faulty row", "the paper is withdrawn")
             return None
         reviewer = self.reviewers.resolve(name, entry.place, "reviewer")
         return None if reviewer is None else (paper, reviewer)

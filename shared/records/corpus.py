@@ -13,7 +13,8 @@ from peerage.shared.domain.archives import text_key
 from peerage.shared.domain.people import PairIds, Paper
 from peerage.shared.domain.ratings import CONSOLE, RatingScale, plain_scale
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import BadInputError, Fault, shown
+from peerage.shared.errors import BadInputError, Fault
+from peerage.shared.notices import FileNotice, Notice
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.versions import SETTINGS, cached_until_changed
@@ -187,6 +188,7 @@ def require_rating_scale(tx: Tx, scope: Scope, settings: ScoringSettings) -> Non
             field="scoring.expertise_scale",
             message=f"{row.reviewer} rates their expertise on paper {row.paper} as "
             f"{row.expertise:g}, which is not from {low:g} to {high:g}",
+            papers=[row.paper],
         )
         for row in tx.execute(outside.order_by(value.desc(), "paper", "reviewer").limit(10))
     ]
@@ -204,13 +206,8 @@ def outdated_pdfs(tx: Tx, scope: Scope) -> list[str]:
     return list(tx.scalars(query.where(schema.extractions.c.version < EXTRACTOR_VERSION)))
 
 
-def hidden_text_warnings(papers: Iterable[Paper]) -> Iterator[str]:
-    for paper in papers:
-        if paper.hidden_text:
-            yield (
-                f"The PDF of paper {paper.id} has text that a reader cannot see, which counts for "
-                f"no score: {shown(paper.hidden_text, 100)}"
-            )
+def hidden_text_notices(papers: Iterable[Paper]) -> list[Notice]:
+    return [FileNotice.HIDDEN_TEXT(p.id, text=p.hidden_text[:200]) for p in papers if p.hidden_text]
 
 
 def _imported_ratings(scope: Scope) -> Query:

@@ -1,13 +1,28 @@
 """What a change does to each record, old beside new, and which of that is hard to take back."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from peerage.shared.domain.statuses import ACTIVE
-from peerage.shared.errors import counted, listed
+from peerage.shared.notices import (
+    Notice,
+    RecordNotice,
+)
 
 _LONGEST_VALUE = 200
+# The kinds of record whose removal is hard to take back, each with its noun and what it means.
+_LOSSES = {
+    "papers": ("paper", "removed, with all bids and conflicts"),
+    "reviewers": ("reviewer", "removed, with all bids and conflicts"),
+    "reviews": ("written review", "deleted for good"),
+    "meta_reviews": ("written review", "deleted for good"),
+    "expertise": ("self-assessment", "deleted for good"),
+    "conflicts": ("declared conflict", "removed"),
+    "declines": ("decline", "removed"),
+    "apart": ("separation", "removed"),
+    "overrides": ("override", "removed"),
+}
 
 
 class Difference(NamedTuple):
@@ -20,10 +35,6 @@ class Difference(NamedTuple):
     field: str = ""
     old: str = ""
     new: str = ""
-
-    @property
-    def record(self) -> str:
-        return " on ".join(filter(None, [self.reviewer, self.paper and f"paper {self.paper}"]))
 
 
 def as_text(value: object) -> str:
@@ -45,39 +56,15 @@ def of_settings(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator
                 )
 
 
-def _removal_of(*kinds: str) -> Callable[[Difference], bool]:
-    return lambda each: each.change == "removed" and each.kind in kinds
-
-
-# What a slip in a spreadsheet does easily, and a chair would not see until too late.
-_CAUTIONS: dict[tuple[str, str], Callable[[Difference], bool]] = {
-    ("paper", "Removed, with all bids and conflicts"): _removal_of("papers"),
-    ("reviewer", "Removed, with all their bids and conflicts"): _removal_of("reviewers"),
-    ("written review", "Deleted for good"): _removal_of("reviews", "meta_reviews"),
-    ("declared conflict", "No longer in force"): _removal_of("conflicts"),
-    ("decline", "No longer in force"): _removal_of("declines"),
-    ("couple", "No longer kept apart"): _removal_of("apart"),
-    ("override", "No longer in force"): _removal_of("overrides"),
-    ("self-assessment", "Deleted for good"): _removal_of("expertise"),
-    ("withdrawn or rejected paper", "Active again, as is any whose status is blank"): (
-        lambda each: each.field == "status" and each.new == ACTIVE
-    ),
-    ("dropout", "Can be given papers again"): (
-        lambda each: (each.field, each.old) in (("max_load", "0"), ("dropped_out", "true"))
-    ),
-}
-
-
-def cautions(differences: Sequence[Difference]) -> Iterator[str]:
-    """Yields a warning for each kind of difference that is hard to take back."""
-    lasting = [each for each in differences if each.change != "added"]
-    for (noun, what), applies in _CAUTIONS.items():
-        if records := [each.record for each in lasting if applies(each)]:
-            yield f"{what}: {_several(records, noun)}"
-    erased = (e for e in lasting if e.change == "changed" and e.kind != "settings" and not e.new)
-    if values := [f"{each.field} of {each.record}" for each in erased if each.old]:
-        yield f"Erased, as the new table has nothing there: {_several(values, 'value')}"
-
-
-def _several(names: Sequence[str], noun: str) -> str:
-    return f"{counted(len(names), noun)} ({listed(names, 20)})"
+def cautions(differences: Iterable[Difference]) -> Iterator[Notice]:
+    """Yields a notice for each difference that a slip in a spreadsheet causes easily."""
+    for kind, change, paper, reviewer, field, old, new in differences:
+        if change == "removed" and kind in _LOSSES:
+            noun, outcome = _LOSSES[kind]
+            yield RecordNotice.RECORDS_REMOVED(paper, reviewer, noun=noun, outcome=outcome)
+        if field == "status" and new == ACTIVE:
+            yield RecordNotice.PAPERS_ACTIVE_AGAIN(paper)
+        if (field, old) in (("max_load", "0"), ("dropped_out", "true")):
+            yield RecordNotice.DROPOUTS_BACK(person=reviewer)
+        if change == "changed" and kind != "settings" and old and not new:
+            yield RecordNotice.VALUES_ERASED(paper, reviewer, field=field)

@@ -13,6 +13,15 @@ from peerage.shared.storage import schema
 
 Key = tuple[str, ...]  # the ids that tell a record from the others of its kind
 
+_NOUNS = {
+    "papers": "record",
+    "reviewers": "record",
+    "expertise": "rating",
+    "cleared": "clearance",
+    "assigned": "pin",
+    "apart": "separation",
+}
+
 
 @dataclass(frozen=True)
 class RecordKind:
@@ -51,15 +60,18 @@ class RecordKind:
         """Whether edits are told from imports. The platform's seats are as it last reported."""
         return self not in (ARCHIVES, PROPOSED)
 
-    def describe(self, key: Key) -> str:
-        """Names one record for a message, as in "r1's review on paper 7"."""
-        noun = {"expertise": "rating", "cleared": "clearance", "assigned": "pin"}.get(self.name)
-        noun = noun or self.name.removesuffix("s").replace("_", "-")
-        if self is APART:
-            return f"the couple {key[0]} and {key[1]}"
-        if self is OVERRIDES:
-            return f"the override of paper {key[0]}"
-        return f"{key[1]}'s {noun} on paper {key[0]}" if key[1:] else f"{noun} {key[0]}"
+    @property
+    def noun(self) -> str:
+        """What a message calls one record, as in "the pin of r1 on paper 7"."""
+        return _NOUNS.get(self.name) or self.name.removesuffix("s").replace("_", "-")
+
+    def subjects(self, key: Key) -> dict[str, Any]:
+        """Returns the `papers` and the `people` in a record's key, as a notice takes them."""
+        ids = list(zip(self.key_nouns, key, strict=True))
+        return {
+            "papers": [name for noun, name in ids if noun == "paper"],
+            "people": [name for noun, name in ids if noun == "reviewer"],
+        }
 
 
 class Entry(NamedTuple):

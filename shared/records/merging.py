@@ -14,6 +14,7 @@ from peerage.shared.domain.archives import Archive, publication_key
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.identity import Listing
 from peerage.shared.domain.scope import Scope
+from peerage.shared.notices import FileNotice
 from peerage.shared.records import queries, removals
 from peerage.shared.records.batch import BLANK, RecordBatch
 from peerage.shared.records.kinds import (
@@ -96,7 +97,7 @@ def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
         row["origins"] = sorted({*row.get("origins", ()), *origins[person, key]})
         after[person, row["key"]] = row
     if merged := len(given) - len(after):
-        batch.report.tally(ARCHIVES.name, "duplicates merged", merged)
+        batch.report.tally(FileNotice.RECORDS_REPEATED(file=ARCHIVES.name, count=merged))
     return RowChanges(schema.publications, before, after)
 
 

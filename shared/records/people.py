@@ -9,7 +9,8 @@ from peerage.shared.api.resources import Changes
 from peerage.shared.domain.identity import UNRECORDED, Listing, are_different_names, connected
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import ValidationReport, counted, listed, shown
+from peerage.shared.errors import ValidationReport, listed, shown
+from peerage.shared.notices import Notice, PeopleNotice
 from peerage.shared.records import person_moves
 from peerage.shared.records.row_changes import RowChanges
 from peerage.shared.storage import schema
@@ -35,8 +36,7 @@ def write_committee(tx: Tx, scope: Scope, entries: RowChanges, report: Validatio
         entries.after[listing.id,]["person_id"] = registry.recognise(listing)
     registry.save()
     changes = entries.write(tx)
-    report.warn_of_some(registry.renamed(strangers.values()), "reviewers are known by other names")
-    report.warn_of_some(registry.shared_addresses(changed), "addresses are shared")
+    report.note(*registry.renamed(strangers.values()), *registry.shared_addresses(changed))
     for old, _ in corrected:
         _follow(tx, scope, old, Listing.of(entries.after[old.id,]), report)
     for address in left:
@@ -106,7 +106,7 @@ class _Registry:
         ]
         upsert(self._tx, schema.addresses, rows)
 
-    def shared_addresses(self, changed: list[Listing]) -> Iterator[str]:
+    def shared_addresses(self, changed: list[Listing]) -> Iterator[Notice]:
         """Says what was made of each address that these entries share with others here."""
         sharers: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for person, listings in self._listings.items():
@@ -117,12 +117,11 @@ class _Registry:
         for address in dict.fromkeys(a for listing in changed for a in listing.addresses):
             if len(persons := sharers[address]) > 1:
                 taken_for = "one person" if len({*persons.values()}) == 1 else "different people"
-                yield (
-                    f"Reviewers {listed(sorted(persons))} have the address {address}, and are "
-                    f"taken for {taken_for}. If that is a slip, correct the address"
+                yield PeopleNotice.ADDRESS_SHARED(
+                    people=sorted(persons), address=address, taken_for=taken_for
                 )
 
-    def renamed(self, strangers: Iterable[Listing]) -> Iterator[str]:
+    def renamed(self, strangers: Iterable[Listing]) -> Iterator[Notice]:
         """Names the entries that were told apart from whoever had their address elsewhere."""
         for listing in strangers:
             own = self._known_person(listing)
@@ -130,11 +129,7 @@ class _Registry:
                 holder = self._person_at[address]
                 elsewhere = all(o.conference != listing.conference for o in self._listings[holder])
                 if holder != own and elsewhere:
-                    yield (
-                        f"Reviewer {listing.id} ({listing.name}) has the address {address}, which "
-                        "is known under a different name, and so does not get that archive. If "
-                        "they are one person, merge the reviewer with that address"
-                    )
+                    yield PeopleNotice.ADDRESS_KNOWN_OTHERWISE(person=listing.id, address=address)
 
     def _has_other_names(self, listing: Listing, person: str) -> bool:
         """Returns whether a person is known by name, and by none that could be this entry's."""
@@ -188,17 +183,10 @@ def _follow(tx: Tx, scope: Scope, old: Listing, new: Listing, report: Validation
     origins = None if is_nobody else [old.origin]
     moved = person_moves.move_publications(tx, scope, old.person, new.person, origins)
     if not is_nobody and (moved or person_moves.origins_in_archive(tx, old.person)):
-        report.warn(
-            f"Reviewer {new.id} is now at {listed(new.addresses) or 'no address'}, and takes along "
-            f"the {counted(moved, 'publication')} that came with their entry. Any others stay with "
-            f"{listed(old.addresses) or 'the other entry'}; if that is the same person, merge them"
-        )
+        before, after = (listed(each.addresses) or "no address" for each in (old, new))
+        report.note(PeopleNotice.ADDRESS_CHANGED(person=new.id, moved=moved, old=before, new=after))
     if moved and (elsewhere := _other_conferences(tx, scope, old.person)):
-        report.warn(
-            f"The earlier address of reviewer {new.id} is still on the committee of "
-            f"{listed(elsewhere)}, whose entry loses those publications. If it is wrong there too, "
-            "correct it"
-        )
+        report.note(PeopleNotice.OLD_ADDRESS_IN_USE(person=new.id, conferences=listed(elsewhere)))
 
 
 def _other_conferences(tx: Tx, scope: Scope, person: str) -> list[str]:

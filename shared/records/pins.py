@@ -37,12 +37,11 @@ def refuse_contradictions(
         place = batch.entries[ASSIGNED][pair].place
         pinning = f"{shown(pair[1])} cannot be pinned to paper {shown(pair[0])}"
         if evidence := barred.get(pair):
-            why = f"they are in conflict with it ({evidence.text})"
-            batch.report.fault(place, None, f"{pinning}, as {why}: remove the pin or the conflict")
+            why = f"they are in conflict with it ({evidence.text}): remove the pin or the conflict"
+            batch.report.fault(place, None, f"{pinning}, as {why}", papers=pair[:1])
         elif pair in declined:
-            why = "they have declined it"
-            batch.report.fault(place, None, f"{pinning}, as {why}: remove the pin or the decline")
-
+            why = "they have declined it: remove the pin or the decline"
+            batch.report.fault(place, None, f"{pinning}, as {why}", papers=pair[:1])
     shown_papers = participants.papers.keys() - batch.hidden
     holding = {pair for pair in pairs.assigned(tx, batch.scope) if pair[0] in shown_papers}
     holding -= barred.keys() | declined
@@ -51,7 +50,8 @@ def refuse_contradictions(
     for name in sorted(owed_papers.keys() & {*limited, *(reviewer for _, reviewer in new_pins)}):
         member, entry = participants.committee[name], batch.entries[REVIEWERS].get((name,))
         if fault := _over_limit(member, owed_papers[name], written_pins[name]):
-            batch.report.fault(entry.place if entry else Place(), None, fault)
+            place = entry.place if entry else Place()
+            batch.report.fault(place, None, fault, papers=owed_papers[name])
     batch.report.raise_faults()
 
 

@@ -4,11 +4,11 @@ A value that is blank, or as the last import had it, never overwrites an edit. W
 the record have both changed, the file wins. An import removes only what imports brought.
 """
 
-from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from peerage.shared.errors import counted, listed, shown
+from peerage.shared.errors import shown
+from peerage.shared.notices import RecordNotice
 from peerage.shared.records import provenance
 from peerage.shared.records.batch import BLANK, RecordBatch
 from peerage.shared.records.differences import as_text
@@ -18,17 +18,6 @@ from peerage.shared.records.row_changes import RowChanges
 from peerage.shared.storage.database import Tx, Values
 
 _UNRECORDED = "?"  # in place of a digest, where nothing says what the last import had
-_KEPT = "Kept as edited here, because the files have nothing new there"
-OVERWRITTEN = "Changed both here and in the files, so the files' values are used"
-_UNSURE = (
-    "Kept although the files differ, because an earlier version of peerage did not record whether "
-    "they were edited here. Where the files are right, edit the record"
-)
-_STILL_DELETED = "Deleted here, and not imported again. To have them back, add them by hand"
-_NOT_REMOVED = (
-    "Not in the files, but kept, because an import removes only what imports brought. "
-    "Delete any that are out of date"
-)
 
 
 class Reconciliation:
@@ -40,7 +29,6 @@ class Reconciliation:
         self._traces = provenance.load(tx, batch.scope, kind.name, keys) if kind.is_traced else {}
         self._touched: set[Key] = set()
         self.still_deleted: list[Key] = []
-        self._notes: defaultdict[str, list[str]] = defaultdict(list)
 
     def values(self, key: Key, given: Values, stored: Values | None) -> Values | None:
         """Returns the given values that may be written, or None if the record stays deleted."""
@@ -70,11 +58,12 @@ class Reconciliation:
     def removable(self, absent: Collection[Key]) -> list[Key]:
         """Returns those of the records that a whole table lacks which only imports have written."""
         by_hand = self._traces.keys() & absent
-        self._notes[_NOT_REMOVED] += [self.kind.describe(key) for key in sorted(by_hand)]
+        for key in sorted(by_hand):
+            self._note(RecordNotice.HAND_MADE_RECORDS_KEPT, key)
         return [key for key in absent if key not in by_hand]
 
     def record(self, tx: Tx, rows: RowChanges) -> None:
-        """Stores the traces of rows that have been written, and says what became of edits."""
+        """Stores the traces of rows that have been written."""
         if not self.kind.is_traced:
             return
         if not self.batch.is_import:
@@ -87,10 +76,6 @@ class Reconciliation:
                     self._forget(key)
         traces = {key: self._traces.get(key) for key in self._touched}
         provenance.save(tx, self.batch.scope, self.kind.name, traces)
-        for what, items in self._notes.items():
-            if items:
-                noun = "record" if what in (_STILL_DELETED, _NOT_REMOVED) else "value"
-                self.batch.report.warn(f"{what}: {counted(len(items), noun)} ({listed(items)})")
 
     def _stays(self, key: Key, trace: Trace, name: str, old: Any, new: Any) -> bool:
         """Returns whether a stored value stays, and notes what this import says of it."""
@@ -99,19 +84,19 @@ class Reconciliation:
             return False
         if name not in trace.imported:
             return False
-        where = f"{name} in {self.kind.describe(key)}"
         if self.kind is CONFLICTS or new in BLANK:  # A member's own reason stays too.
             return True
         if trace.imported[name] == digest(new) or self._is_blank(name, new):
-            self._notes[_KEPT].append(where)
+            self._note(RecordNotice.EDITS_KEPT, key, name)
             return True
         if trace.imported[name] == _UNRECORDED:
             trace.imported[name] = digest(new)
-            self._notes[_UNSURE].append(f"{where}, not {shown(as_text(new))}")
+            change = f" (the files say {shown(as_text(new))})"
+            self._note(RecordNotice.VALUES_KEPT_IN_DOUBT, key, name, change)
             return True
         del trace.imported[name]
-        change = f"from {shown(as_text(old))} to {shown(as_text(new))}"
-        self._notes[OVERWRITTEN].append(f"{where}, {change}")
+        change = f", from {shown(as_text(old))} to {shown(as_text(new))}"
+        self._note(RecordNotice.EDITS_OVERWRITTEN, key, name, change)
         return False
 
     def _is_blank(self, name: str, value: Any) -> bool:
@@ -124,9 +109,9 @@ class Reconciliation:
             for name, value in fields_of(self.kind, given).items()
         ):
             self.still_deleted.append(key)
-            self._notes[_STILL_DELETED].append(self.kind.describe(key))
+            self._note(RecordNotice.STILL_DELETED, key)
             return None
-        self._notes[OVERWRITTEN].append(f"{self.kind.describe(key)}, which was deleted")
+        self._note(RecordNotice.EDITS_OVERWRITTEN, key, change=", which was deleted here")
         self._forget(key)
         return given
 
@@ -138,6 +123,13 @@ class Reconciliation:
         trace.note_edit(
             *(fields_of(self.kind, row) for row in (before or self.kind.defaults, after))
         )
+
+    def _note(self, code: RecordNotice, key: Key, field: str = "", change: str = "") -> None:
+        """Tells the chair what became of an edited record, or of one field of it."""
+        what = self.kind.noun
+        if field:
+            what = field if self.kind in (PAPERS, REVIEWERS) else f"{field} in the {what}"
+        self.batch.report.note(code(**self.kind.subjects(key), what=what, change=change))
 
     def _forget(self, key: Key) -> None:
         del self._traces[key]

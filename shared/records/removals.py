@@ -11,7 +11,8 @@ from typing import Any
 from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.statuses import TAKING_PART
-from peerage.shared.errors import BadInputError, counted, listed
+from peerage.shared.errors import BadInputError
+from peerage.shared.notices import RecordNotice
 from peerage.shared.records import pairs, provenance, queries
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
@@ -131,11 +132,10 @@ def _set_aside(
     for key, row in before.items():
         traces[key].unlisted = {name: row[name]}
     provenance.save(tx, batch.scope, kind.name, {key: traces[key] for key in before})
-    if before:
-        who, outcome = ("paper", "withdrawn") if kind is PAPERS else ("member", "dropped out")
-        batch.report.warn(
-            f"Not in the list of {kind.name}, and so {outcome}; the reviews stay: "
-            f"{counted(len(before), who)} ({listed(sorted(id for (id,) in before), 20)})"
+    noun, status = ("paper", "withdrawn") if kind is PAPERS else ("member", "dropped out")
+    for key in sorted(before):
+        batch.report.note(
+            RecordNotice.UNLISTED_BUT_IN_USE(**kind.subjects(key), noun=noun, status=status)
         )
     return RowChanges(kind.table, before, {k: row | {name: value} for k, row in before.items()})
 

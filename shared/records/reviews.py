@@ -22,6 +22,7 @@ from peerage.shared.errors import (
     ValidationReport,
     counted,
 )
+from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.records import queries
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
@@ -45,7 +46,7 @@ class ScoredReviews(NamedTuple):
     form: Form
     reviews: list[ScoredReview]
     metas: list[ScoredReview]  # only of papers that have a review
-    warnings: Sequence[str] = ()
+    notices: Sequence[Notice] = ()
     slips: Sequence[Fault] = ()  # the answers that cannot be on the scale of the others
 
     def require_no_slips(self) -> None:
@@ -99,7 +100,7 @@ def load(
     form = _form(reviews, settings)
     _standardise(reviews, metas, form)
     slips_in_reviews = list(slips.of_reviews(reviews, form))  # while confidences are as given
-    warnings = _weigh_confidences(reviews, form, settings)
+    notices = _weigh_confidences(reviews, form, settings)
     reviewed = {review["paper"] for review in reviews}
     scored = [_scored(review, form) for review in reviews]
     metas = [meta for meta in metas if meta["paper"] in reviewed]
@@ -111,11 +112,15 @@ def load(
         "meta-review": slips.of_meta_reviews(metas, form, [review.score for review in scored]),
     }
     faults = [
-        Fault(field=s.field, message=f"in {s.reviewer}'s {noun} of paper {s.paper}, {s.message}")
+        Fault(
+            field=s.field,
+            message=f"in {s.reviewer}'s {noun} of paper {s.paper}, {s.message}",
+            papers=[s.paper],
+        )
         for noun, own in found.items()
         for s in own
     ]
-    return ScoredReviews(form, scored, scored_metas, warnings, faults)
+    return ScoredReviews(form, scored, scored_metas, notices, faults)
 
 
 def _require_usable_range(scores: Sequence[float]) -> None:
@@ -128,7 +133,7 @@ def _require_usable_range(scores: Sequence[float]) -> None:
 
 def _weigh_confidences(
     reviews: list[dict[str, Any]], form: Form, settings: DecisionSettings
-) -> list[str]:
+) -> list[Notice]:
     """Turns levels of confidence into weights, in place, or warns that they are the weights."""
     given = {review["confidence"] for review in reviews}
     levels = {each for each in given if isinstance(each, int | float)}
@@ -149,11 +154,7 @@ def _weigh_confidences(
     if is_meant or max(levels) < _LEAST_TOP_LEVEL:
         return []
     others = ", beside about 1 for a label or a blank" if given - levels else ""
-    return [
-        f"Each confidence is its review's weight, from {min(levels):g} to {max(levels):g}{others}. "
-        "If they are levels on a scale, set decisions.confidence_is_scale = true, and 1 to 5 "
-        "weigh 0.8 to 1.2"
-    ]
+    return [DecisionNotice.CONFIDENCE_IS_WEIGHT(low=min(levels), high=max(levels), others=others)]
 
 
 def _scored(review: dict[str, Any], form: Form) -> ScoredReview:
@@ -222,14 +223,15 @@ def _form(reviews: Sequence[dict[str, Any]], settings: DecisionSettings) -> Form
     if 0 < len(on_form) < len(reviews):
         plain = [review for review in reviews if review["score"] is not None]
         odd_one = min(on_form, plain, key=len)[0]
+        message = f"paper {odd_one['paper']} has a review of the rarer kind"
         raise BadInputError(
             f"Of {counted(len(reviews), 'review')}, {len(on_form):,} are on the form and the rest "
-            f"have a plain score, which cannot be compared. "
-            f"Paper {odd_one['paper']!r} has one of the rarer kind."
+            "have a plain score, and the two cannot be compared.",
+            [Fault(message=message, papers=[odd_one["paper"]])],
         )
     if on_form and settings.lower_is_better:
         raise BadInputError(
-            "decisions.lower_is_better is for a plain score, not for the form.",
+            "`decisions.lower_is_better` is for a plain score, not for the form.",
             [Fault(field="decisions.lower_is_better", message="must be false for these reviews")],
         )
     return answers.form_of(reviews[0], None)
@@ -243,7 +245,8 @@ def _standardise(reviews: list[dict[str, Any]], metas: list[dict[str, Any]], for
     report = ValidationReport()
 
     def complain(noun: str, row: dict[str, Any], field: str | None, message: str) -> None:
-        report.fault(Place(f"{row['reviewer']}'s {noun} of paper {row['paper']}"), field, message)
+        place = Place(f"{row['reviewer']}'s {noun} of paper {row['paper']}")
+        report.fault(place, field, message, papers=[row["paper"]])
 
     for review in reviews:
         review["answers"] = {n: a for n, a in review["answers"].items() if n in form.questions}

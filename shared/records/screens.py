@@ -1,6 +1,5 @@
 """The papers that an organizer is or may be in conflict with, and may neither open nor change."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,6 +25,7 @@ from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Tx
 
 _ACCOUNT = "(account)"
+_IN_CONFLICT = "you are in conflict with the paper"
 _MOST_ORGANIZERS = 32  # whose screens are kept in memory
 
 
@@ -34,6 +34,7 @@ class Screen:
     """What is hidden from one person in one conference. It is false if that is nothing."""
 
     hidden: frozenset[str] = frozenset()
+    person: str = ""  # their address
 
     def __bool__(self) -> bool:
         return bool(self.hidden)
@@ -66,17 +67,6 @@ class Screen:
         inner = query.order_by(None).with_only_columns(*columns).subquery()
         return sa.select(inner).order_by(inner.c[renumbered[0]])
 
-    def mentions(self, text: str) -> bool:
-        """Returns whether a message may be about a hidden paper."""
-        ids = "|".join(map(re.escape, self.hidden))
-        as_a_word = rf"(?<!\w)(?<!row )(?:{ids})(?!\w| times?\))"
-        return bool(self) and re.search(as_a_word, text) is not None
-
-    def message(self, text: str) -> str:
-        if self.mentions(text):
-            return "(Withheld, as it may be about a paper that you are in conflict with.)"
-        return text
-
 
 def screen_of(tx: Tx, scope: Scope, address: str) -> Screen:
     """Returns what is hidden from the person at an address. The operator has none."""
@@ -84,7 +74,7 @@ def screen_of(tx: Tx, scope: Scope, address: str) -> Screen:
         return Screen()
     account = schema.accounts.select().filter_by(organisation_id=scope.organisation, email=address)
     name = tx.scalar(account.with_only_columns(schema.accounts.c.name)) or ""
-    return _screen_of(tx, scope, mailbox(address), name)
+    return Screen(_hidden_papers(tx, scope, mailbox(address), name), address)
 
 
 def entries_of(tx: Tx, scope: Scope, address: str) -> list[Member]:
@@ -143,10 +133,10 @@ def withhold(tx: Tx, batch: RecordBatch, screen: Screen) -> None:
     for kind in (PAPERS, *PAIR_KINDS, OVERRIDES):
         for key in [key for key in batch.entries[kind] if key[0] in screen.hidden]:
             entry = batch.entries[kind].pop(key)
-            batch.report.tally(entry.place.file, "skipped, as you are in conflict with the paper")
+            batch.report.skip(entry.place.file, "row", _IN_CONFLICT)
     for paper in screen.hidden & batch.pdfs.keys():
         del batch.pdfs[paper]
-        batch.report.tally("pdfs", "skipped, as you are in conflict with the paper")
+        batch.report.skip("pdfs", "PDF", _IN_CONFLICT)
     if not batch.signals.items() <= queries.signals(tx, batch.scope).items():
         raise BadInputError(
             "Uploaded scores replace those of every paper, and you are in conflict with some. "
@@ -155,7 +145,7 @@ def withhold(tx: Tx, batch: RecordBatch, screen: Screen) -> None:
 
 
 @cached_until_changed(*CONFLICT_KINDS, most=_MOST_ORGANIZERS)
-def _screen_of(tx: Tx, scope: Scope, own_mailbox: str, name: str) -> Screen:
+def _hidden_papers(tx: Tx, scope: Scope, own_mailbox: str, name: str) -> frozenset[str]:
     entries = entries_of(tx, scope, own_mailbox)
     ids = {member.id for member in entries}
     mailboxes = {own_mailbox, *(mailbox(a) for member in entries for a in member.addresses)}
@@ -173,7 +163,7 @@ def _screen_of(tx: Tx, scope: Scope, own_mailbox: str, name: str) -> Screen:
         conflicts = conflicts_of(tx, scope)
         found = chain(conflicts.certain, conflicts.suspected, conflicts.of_withdrawn)
         hidden.update(paper for paper, member in found if member in ids)
-    return Screen(frozenset(hidden))
+    return frozenset(hidden)
 
 
 def _served_in(tx: Tx, organisation: str, address: str) -> list[Scope]:

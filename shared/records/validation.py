@@ -66,9 +66,8 @@ def _check_seniors(tx: Tx, batch: RecordBatch) -> None:
         if key not in rows.after:
             continue
         if committee[key[0]].role != "area_chair":
-            batch.report.tally(
-                place.file or REVIEWERS.name, f"{SENIOR} is not used, as only an area chair has one"
-            )
+            reason = "only an area chair has one"
+            batch.report.skip(place.file or REVIEWERS.name, f"{SENIOR} value", reason)
         elif index.find(named) is None and (
             is_whole_list or rows.before.get(key, {}).get(SENIOR) != named
         ):

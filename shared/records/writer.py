@@ -20,8 +20,9 @@ from peerage.shared.errors import (
     NotFoundError,
     Place,
     ValidationReport,
-    counted,
-    listed,
+)
+from peerage.shared.notices import (
+    RecordNotice,
 )
 from peerage.shared.records import (
     differences,
@@ -37,6 +38,7 @@ from peerage.shared.records import (
     validation,
     versions,
 )
+from peerage.shared.records.acknowledgements import worded_for
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.differences import Difference
@@ -57,7 +59,7 @@ from peerage.shared.records.kinds import (
     RecordKind,
 )
 from peerage.shared.records.provenance import Trace
-from peerage.shared.records.reconciliation import OVERWRITTEN, Reconciliation
+from peerage.shared.records.reconciliation import Reconciliation
 from peerage.shared.records.row_changes import RowChanges
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.runtime.jobs.requests import PreparationRequest
@@ -116,7 +118,8 @@ def save_records(
     batch.add(kind, _entries(records))
     if admit and kind not in (REVIEWERS, ARCHIVES, APART):
         admit(*(key[0] for key in batch.entries[kind]))
-    return Saved(changes=save(tx, batch), warnings=batch.report.warnings)
+    changes = save(tx, batch)
+    return Saved(changes=changes, **dict(worded_for(tx, scope, batch.report.notices)))
 
 
 def amend(
@@ -246,16 +249,12 @@ def _warn_of_other_forms(reviews: RowChanges, batch: RecordBatch) -> None:
     for key in reviews.before.keys() & reviews.after.keys():
         earlier, later = reviews.before[key], reviews.after[key]
         if answers.form_of(earlier, batch.form) is not answers.form_of(later, batch.form):
-            what = "changed between a plain score and the form, without their earlier answers"
-            batch.report.tally(REVIEWS.name, what)
+            batch.report.note(RecordNotice.REVIEWS_CHANGED_FORM(*key))
 
 
 def _warn_of_absent_reviews(kind: RecordKind, reviews: RowChanges, batch: RecordBatch) -> None:
-    if absent := sorted(reviews.before.keys() - reviews.after.keys()):
-        batch.report.warn(
-            "Not in the files, but kept, because a sync erases no review. Delete any that should "
-            f"not count: {counted(len(absent), 'review')} ({listed(map(kind.describe, absent))})"
-        )
+    for key in sorted(reviews.before.keys() - reviews.after.keys()):
+        batch.report.note(RecordNotice.REVIEWS_KEPT(*key, noun=kind.noun))
 
 
 def _note_what_is_cleared(tx: Tx, scope: Scope, again: Collection[Key]) -> None:
@@ -276,13 +275,9 @@ def _note_what_is_cleared(tx: Tx, scope: Scope, again: Collection[Key]) -> None:
 
 def _warn_of_certain_conflicts(tx: Tx, batch: RecordBatch) -> None:
     certain = conflicts_of(tx, batch.scope).certain
-    in_vain = (
-        f"{reviewer} stays in conflict with paper {paper}, as only a suspected conflict can be "
-        f"cleared: correct the record behind it ({certain[paper, reviewer].text})"
-        for paper, reviewer in batch.entries[CLEARED]
-        if (paper, reviewer) in certain
-    )
-    batch.report.warn_of_some(in_vain, "cleared pairs stay in conflict")
+    for paper, reviewer in batch.entries[CLEARED]:
+        if evidence := certain.get((paper, reviewer)):
+            batch.report.note(RecordNotice.CLEARED_IN_VAIN(paper, reviewer, evidence=evidence.text))
 
 
 def _added_up(first: Changes, second: Changes) -> Changes:
@@ -313,7 +308,6 @@ def _write_conference(tx: Tx, batch: RecordBatch) -> None:
 def _trace_settings(tx: Tx, batch: RecordBatch, before: Values, after: Values) -> None:
     """Notes which settings were edited, and forgets the edits that an import has overwritten."""
     traces = provenance.load(tx, batch.scope, provenance.SETTINGS)
-    overwritten = []
     for section, names in batch.settings.items():
         for name, given in names.items():
             old, new = (each.get(section, {}).get(name) for each in (before, after))
@@ -322,10 +316,11 @@ def _trace_settings(tx: Tx, batch: RecordBatch, before: Values, after: Values) -
                 trace.note_edit({"value": old}, {"value": new})
             elif (section, name) in traces and new == given:
                 traces[section, name] = Trace()
-                overwritten += [f"{section}.{name}"] if old != new else []
+                if old != new:
+                    batch.report.note(
+                        RecordNotice.SETTINGS_OVERWRITTEN(setting=f"{section}.{name}")
+                    )
     provenance.save(tx, batch.scope, provenance.SETTINGS, traces)
-    if overwritten:
-        batch.report.warn(f"{OVERWRITTEN}: {listed(overwritten)}")
 
 
 def _in_force(stored: Mapping[str, Any]) -> dict[str, Any]:

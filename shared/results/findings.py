@@ -2,13 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.notices import worded
 from peerage.shared.api.results import Staleness
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Member
-from peerage.shared.errors import listed
+from peerage.shared.notices import (
+    Notice,
+    RunNotice,
+)
 
 CONFLICTED_REVIEW = "conflicted_review"
 
@@ -17,7 +21,7 @@ _HEADINGS = {
     "conflict": "In conflict now",
     CONFLICTED_REVIEW: "Reviews no longer count, as their reviewer is in conflict with the paper",
     "declined": "Declined",
-    "dropped_out": "Dropped out, or over their own max_load",
+    "dropped_out": "Dropped out, or over their own `max_load`",
     "removed": "No longer in the conference, or no longer in that role",
     "withdrawn": "Withdrawn, but still with reviewers",
     "open_seats": "Seats are open",
@@ -65,26 +69,40 @@ class Finding(NamedTuple):
     reviewer: str = ""
     detail: str = ""
 
-    def describe(self, committee: Mapping[str, Member]) -> str:
-        member = committee.get(self.reviewer)
-        who = f"{member.name} ({member.id})" if member and member.name else self.reviewer
-        subject = " on ".join(filter(None, [who, self.paper and f"paper {self.paper}"]))
-        return " ".join(filter(None, [subject, self.detail]))
 
-
-def in_words(
-    findings: Iterable[Finding], run_kind: Kind, committee: Mapping[str, Member], most: int = 10
-) -> list[Staleness]:
-    """Returns a message for each kind of finding, which names the first few and the next step."""
+def as_notices(findings: Iterable[Finding], run_kind: Kind) -> dict[str, list[Notice]]:
+    """Returns the findings of each kind as notices, with the step that mends this kind of run."""
     by_kind = defaultdict(set)
     for finding in findings:
         is_of_paper = finding.kind == "withdrawn"
         by_kind[finding.kind].add(finding._replace(reviewer="") if is_of_paper else finding)
     special = _NEXT_STEP_FOR_ASSIGNMENT if run_kind == Kind.ASSIGNMENT else {}
-    messages = []
-    for kind, heading in _HEADINGS.items():
-        if own := sorted(by_kind[kind], key=lambda each: (natural_key(each.paper), each)):
-            named = listed((finding.describe(committee) for finding in own), most)
-            step = special.get(kind, _NEXT_STEP[run_kind])
-            messages.append(Staleness(kind=kind, message=f"{heading}: {named}. {step}."))
-    return messages
+    return {
+        kind: [
+            RunNotice.OUT_OF_DATE(
+                paper,
+                reviewer,
+                what=heading,
+                detail=detail,
+                step=special.get(kind, _NEXT_STEP[run_kind]),
+            )
+            for _, paper, reviewer, detail in sorted(by_kind[kind], key=_by_paper)
+        ]
+        for kind, heading in _HEADINGS.items()
+        if kind in by_kind
+    }
+
+
+def in_words(
+    findings: Iterable[Finding], run_kind: Kind, committee: Mapping[str, Member]
+) -> list[Staleness]:
+    """Returns a message for each kind of finding, which names the first few and the next step."""
+    names = {member.id: member.name for member in committee.values()}
+    return [
+        Staleness(kind=kind, message=f"{worded(notices, names).warnings[0]}.")
+        for kind, notices in as_notices(findings, run_kind).items()
+    ]
+
+
+def _by_paper(finding: Finding) -> tuple[Any, Finding]:
+    return natural_key(finding.paper), finding

@@ -9,7 +9,8 @@ from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Paper
-from peerage.shared.errors import BadInputError, Fault, counted, listed, shown
+from peerage.shared.errors import BadInputError, Fault, listed, shown
+from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.numerics.acceptance import Rule, places
 from peerage.shared.numerics.arrays import Bools, Ints
 
@@ -59,10 +60,11 @@ def rule_of(
         chosen = [papers[at].id for at in overridden.tolist()]
         if len(chosen) > caps[pool]:
             where = f" in the track {shown(tracks[name])}" if name in tracks else ""
+            message = f"is too low for the overrides of papers {listed(chosen)}"
             raise BadInputError(
-                f"Overrides accept {counted(len(chosen), 'paper')}{where} ({listed(chosen)}), "
-                f"but the cap is {caps[pool]}. Raise it, or take one back.",
-                [Fault(field=_cap_setting(name, settings), message="is too low for the overrides")],
+                f"Overrides accept more papers{where} than the cap of {caps[pool]}. Raise the cap, "
+                "or take an override back.",
+                [Fault(field=_cap_setting(name, settings), message=message, papers=chosen)],
             )
     return rule, [tracks.get(name) for name in pool_of]
 
@@ -74,17 +76,20 @@ def out_by_reviews(
     return np.array([p.id in rejected and not (p.is_closed or p.id in overrides) for p in papers])
 
 
-def explained(rule: Rule, tracks: list[str | None], settings: DecisionSettings) -> list[str]:
+def explained(rule: Rule, tracks: list[str | None], settings: DecisionSettings) -> list[Notice]:
     """Says how the caps add up, where that may not be what one of them alone suggests."""
     has_own = settings.track_counts or settings.track_rates
     if len(tracks) < 2 or not (has_own or settings.acceptance_count is not None):
         return []
-    parts = (
-        f"{cap:,} for {'the other papers' if track is None else f'the track {shown(track)}'} "
-        f"({_cap_setting(_COMMON_POOL if track is None else fold(track), settings)})"
+    return [
+        DecisionNotice.CAPS_ADD_UP(
+            total=rule.caps.sum(),
+            places=cap,
+            pool="the other papers" if track is None else f"the track {shown(track)}",
+            setting=_cap_setting(_COMMON_POOL if track is None else fold(track), settings),
+        )
         for track, cap in zip(tracks, rule.caps.tolist(), strict=True)
-    )
-    return [f"The caps add up to {counted(rule.caps.sum(), 'place')}: {listed(parts, 50)}"]
+    ]
 
 
 def _forced(papers: Sequence[Paper], is_ranked: Bools, overrides: Mapping[str, Override]) -> Ints:

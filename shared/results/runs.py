@@ -6,13 +6,17 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import ArrayLike
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from peerage.shared.api.assignments import CURRENT
 from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import NotFoundError
+from peerage.shared.notices import (
+    Notice,
+    grouped,
+)
 from peerage.shared.results import layers
 from peerage.shared.results.findings import Finding
 from peerage.shared.runtime.jobs.work import Work
@@ -29,6 +33,7 @@ VOCABULARY = "vocabulary"
 WHOLE_INPUTS = "whole inputs"  # those that a revision lists its differences from
 SENT = "sent"  # the seats that a platform has once it has taken an export
 DECIDED = "decided"  # and the decisions
+_NOTICES = TypeAdapter(list[Notice])
 
 
 class Basis(BaseModel):
@@ -61,6 +66,7 @@ def save(
     work: Work,
     kind: Kind,
     summary: BaseModel,
+    notices: Iterable[Notice],
     blobs: Mapping[str, str],
     basis: Basis | None = None,
     base: str | None = None,
@@ -69,18 +75,24 @@ def save(
 
     With a `base`, the run has that one's rows wherever it stores none of its own.
     """
+    kept = [notice for group in grouped(notices) for notice in group]
     tx.execute(
         runs.insert().values(
             id=work.id,
             conference_id=work.scope.conference,
             kind=kind,
             summary=summary.model_dump(mode="json"),
+            notices=_NOTICES.dump_python(kept, mode="json", exclude_defaults=True),
             blobs=blobs,
             created_at=now(),
             basis=basis.model_dump(mode="json", exclude_defaults=True) if basis else {},
             base_id=base,
         )
     )
+
+
+def notices(run: Row) -> list[Notice]:
+    return _NOTICES.validate_python(run.notices)
 
 
 def find(tx: Tx, conference: str, kind: Kind, run: str) -> Row:

@@ -78,7 +78,7 @@ def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
         used = ScoringSettings(**run.summary["settings"])
         for name, value in wanted_settings(tx, scope, run):
             if value != getattr(used, name):
-                yield Finding("settings", detail=f"scoring.{name} is {value}")
+                yield Finding("settings", detail=f"`scoring.{name}` is {value}")
     for section, key, old, new in _changes(tx, scope, blobs, run):
         if section == "papers" and new:
             yield Finding("papers", key, detail="was rewritten" if old else "is new")

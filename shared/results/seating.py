@@ -26,7 +26,8 @@ from peerage.shared.domain.seats import (
     owed_reviews,
     states,
 )
-from peerage.shared.errors import counted, listed
+from peerage.shared.errors import counted
+from peerage.shared.notices import MatchNotice, Notice
 from peerage.shared.records import pairs, queries
 from peerage.shared.records.conflicts import CONFLICT_KINDS, apart_of, coauthors_of, conflicts_of
 from peerage.shared.records.participants import authors_of, participants_of, withdrawn_papers
@@ -84,7 +85,9 @@ class Standing(SeatRecords):
                 held[finding.paper] = " ".join(filter(None, [finding.reviewer, finding.detail]))
         for pair in sorted(left.keys() & self.conflicts.probable_authors - self.reviewed):
             if self.origin(pair, history) == "chosen":
-                held[pair[0]] = f"has {pair[1]}, who may be its author"
+                held[pair[0]] = (
+                    f"has {self.participants.committee[pair[1]].label}, who may be its author"
+                )
         return held
 
     def _broken_rules(self, seats: Seats, settings: MatchingSettings) -> list[Finding]:
@@ -212,12 +215,9 @@ def _seats_at_risk(tx: Tx, scope: Scope, run: str) -> frozenset[PairIds]:
     return frozenset(declined.union(under_conflict, (pair for pair in seats if pair[1] in over)))
 
 
-def held_back_in_words(held: HeldBack) -> str:
-    panels = (f"paper {paper} {held[paper]}" for paper in sorted(held, key=natural_key))
-    return (
-        f"These panels do not go to the platform: {listed(panels, 1000)}. Swap somebody out, or "
-        "pin the reviewers to accept the panel"
-    )
+def held_back_notices(held: HeldBack) -> list[Notice]:
+    in_order = sorted(held, key=natural_key)
+    return [MatchNotice.PANELS_HELD_BACK(paper, problem=held[paper]) for paper in in_order]
 
 
 def problems_among(findings: Iterable[Finding]) -> dict[PairIds, PairProblem]:

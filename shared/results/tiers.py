@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from peerage.shared.api.decisions import POSTER
 from peerage.shared.api.records import Override
+from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.numerics.acceptance import Ranking, places
 from peerage.shared.numerics.arrays import Ints
 
@@ -62,19 +63,16 @@ def of_papers(
     )
 
 
-def warnings(
+def notices(
     tiers: Tiers, overrides: Mapping[str, Override], shares: Mapping[str, float]
-) -> Iterator[str]:
+) -> Iterator[Notice]:
     for override in overrides.values():
         if override.tier and override.tier not in names(shares):
-            yield (
-                f"The override of paper {override.paper} names the tier {override.tier}, which "
-                "decisions.tiers does not have, so the paper has a tier of its own"
-            )
+            yield DecisionNotice.TIER_UNKNOWN(override.paper, tier=override.tier)
     sizes = Counter(tiers.given.values())
     for tier, share in shares.items():
         if sizes[tier] > (most := places(share, sizes.total())) and tier != POSTER:
             if sum(each.tier == tier for each in overrides.values()) > most:
-                yield f"Overrides put {sizes[tier]:,} in the tier {tier}, whose share is {most:,}"
+                yield DecisionNotice.TIER_OVERFULL(count=sizes[tier], tier=tier, places=most)
         elif share and not most and not sizes[tier]:
-            yield f"The tier {tier} is empty, as {share:g} of {sizes.total():,} is under one paper"
+            yield DecisionNotice.TIER_EMPTY(tier=tier, share=share, accepted=sizes.total())

@@ -13,6 +13,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
 from peerage.shared.api.settings import DecisionSettings, Settings
 from peerage.shared.errors import BadInputError, Fault, listed, shown
+from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.records import queries, versions, writer
 from peerage.shared.records.kinds import OVERRIDES
 from peerage.shared.records.participants import participants_of
@@ -30,8 +31,8 @@ def run_decisions(work: Work, request: DecisionSettings) -> Done:
     with work.database.read() as tx:
         settings = queries.settings(tx, work.scope, {"decisions": request.chosen()})
         snapshot = load_snapshot(tx, work.scope, settings.decisions, load_overrides(tx, work.scope))
-        basis, warnings = _basis(tx, work), missed.warnings(tx, work.id)
-    return Done(_decide(work, snapshot, settings, basis, warnings))
+        basis, notices = _basis(tx, work), missed.notices(tx, work.id)
+    return Done(_decide(work, snapshot, settings, basis, notices))
 
 
 def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
@@ -46,23 +47,24 @@ def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
         chosen = {"decisions": own}
         settings = queries.settings(tx, work.scope, chosen)
         _require_known_tier(request, settings.decisions)
-        basis, warnings = _basis(tx, work, latest), missed.warnings(tx, work.id)
+        basis, notices = _basis(tx, work, latest), missed.notices(tx, work.id)
         overrides = load_overrides(tx, work.scope)
         if (earlier := overrides.pop(request.paper, None)) and isinstance(request, Override):
-            warnings.append(
-                f"This replaces the override of paper {earlier.paper} by {earlier.author}, which "
-                f"was to {earlier.decision} it"
+            notices.append(
+                DecisionNotice.OVERRIDE_REPLACED(
+                    earlier.paper, author=earlier.author, decision=earlier.decision
+                )
             )
         if isinstance(request, Override):
             moment = tx.execute(sa.select(now())).scalar_one()
             overrides[request.paper] = StoredOverride(**request.model_dump(), created_at=moment)
         stored = reranking.load(tx, work, latest) if latest else None
         quick = (
-            reranking.rerank(work, stored, overrides, settings, basis, warnings) if stored else None
+            reranking.rerank(work, stored, overrides, settings, basis, notices) if stored else None
         )
         if quick is None:
             snapshot = load_snapshot(tx, work.scope, settings.decisions, overrides)
-    save_run = quick or _decide(work, snapshot, settings, basis, warnings)
+    save_run = quick or _decide(work, snapshot, settings, basis, notices)
 
     def save(tx: Tx) -> None:
         if override := overrides.get(request.paper):
@@ -79,7 +81,7 @@ def _require_known_tier(request: Override | OverrideWithdrawal, settings: Decisi
     if isinstance(request, Override) and request.tier and request.tier not in known:
         raise BadInputError(
             f"There is no tier {shown(request.tier)}; the tiers are {listed(known) or 'not set'}.",
-            [Fault(field="tier", message="must be one of decisions.tiers, or poster")],
+            [Fault(field="tier", message="must be one of `decisions.tiers`, or poster")],
         )
 
 
@@ -94,7 +96,7 @@ def _basis(tx: Tx, work: Work, revised: Row | None = None) -> Basis:
 
 
 def _decide(
-    work: Work, snapshot: Snapshot, all_settings: Settings, basis: Basis, warnings: list[str]
+    work: Work, snapshot: Snapshot, all_settings: Settings, basis: Basis, notices: list[Notice]
 ) -> Callable[[Tx], None]:
     """Runs the procedure, and returns the function that saves its run."""
     work.progress(0.2, "Calibrating")
@@ -110,5 +112,5 @@ def _decide(
     outcome = procedure.decide(reviews, metas, rule, step, settings, rejected, snapshot.alike)
     seconds = time.perf_counter() - started
     return recording.record(
-        work, snapshot, all_settings, rule, tracks, outcome, seconds, basis, warnings
+        work, snapshot, all_settings, rule, tracks, outcome, seconds, basis, notices
     )

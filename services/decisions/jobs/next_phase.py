@@ -12,24 +12,19 @@ from peerage.shared.api.decisions import NextPhase, PlannedPaper
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain import panel_rules
 from peerage.shared.domain.ids import natural_key
-from peerage.shared.errors import counted, listed
+from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.numerics.acceptance import Rule
 
 _SAFE_TO_REJECT = 0.02  # the highest chance of acceptance
 
 
-def under_way(snapshot: Snapshot) -> str | None:
-    """Says that there is no plan, if the reviews of the last one are still to come.
+def under_way(snapshot: Snapshot) -> list[Notice]:
+    """Names the papers that still wait for the reviews of the last plan.
 
     A plan that is made now would spend the same budget on the same papers a second time.
     """
     waiting = sorted(snapshot.awaited.keys() - snapshot.overrides.keys(), key=natural_key)
-    if not waiting:
-        return None
-    return (
-        "No further reviews are planned while papers wait for the reviews of their extra "
-        f"reviewers: {listed(waiting)}. Decide again when those reviews are in"
-    )
+    return [DecisionNotice.PLAN_UNDER_WAY(paper) for paper in waiting]
 
 
 def plan(
@@ -76,24 +71,19 @@ def plan(
     return summary, sorted(rows, key=lambda row: natural_key(row.paper))
 
 
-def warnings(
+def notices(
     snapshot: Snapshot, planned: NextPhase, rows: list[PlannedPaper], settings: Settings
-) -> Iterator[str]:
+) -> Iterator[Notice]:
     """Warns of a plan that comes too early, and of a budget that is of no use or has no room."""
-    if early := [row.paper for row in rows if row.extra_reviews and row.paper in snapshot.owing]:
-        yield (
-            "The plan adds reviewers to papers whose first reviews are still owed, on top of "
-            f"those reviews: {listed(early)}"
-        )
+    for row in rows:
+        if row.extra_reviews and row.paper in snapshot.owing:
+            yield DecisionNotice.PLAN_TOO_EARLY(row.paper)
     if unspent := settings.decisions.extra_reviews - planned.reviews:
-        yield f"Of extra_reviews, {unspent:,} are left unspent, as they would change no decision"
+        yield DecisionNotice.PLAN_UNSPENT(count=unspent)
     written = Counter(snapshot.reviews.reviewers[at] for at in snapshot.reviews.arrays.reviewers)
     usual = settings.matching.max_load
     limits = {m.id: usual if m.limit is None else m.limit for m in snapshot.reviewers}
     if None not in limits.values():
         room = sum(max((limit or 0) - written[name], 0) for name, limit in limits.items())
         if room < planned.reviews:
-            yield (
-                f"The plan has {counted(planned.reviews, 'more review')}, but the reviewers' "
-                f"max_load leaves room for {room:,} at most: lower extra_reviews, or raise it"
-            )
+            yield DecisionNotice.PLAN_WITHOUT_ROOM(count=planned.reviews, room=room)

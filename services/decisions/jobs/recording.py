@@ -28,8 +28,8 @@ from peerage.shared.api.records import Pair
 from peerage.shared.api.settings import DecisionSettings, Settings
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Paper
-from peerage.shared.errors import counted
 from peerage.shared.files.spreadsheets import csv_chunks
+from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.numerics.acceptance import EVEN, Rule
 from peerage.shared.results import pools, runs, tiers
 from peerage.shared.results.decision_inputs import of_overrides, of_papers
@@ -43,10 +43,6 @@ _SHARE_FOR_MORE_REVIEWS = 0.05
 _LEAST_CHANCE_OF_CHANGE = 0.05
 
 
-class _StoredSummary(DecisionsSummary):
-    limits: list[str]  # the warnings that hold for as long as the reviews and their conflicts do
-
-
 def record(
     work: Work,
     snapshot: Snapshot,
@@ -56,7 +52,7 @@ def record(
     outcome: Outcome,
     seconds: float,
     basis: Basis,
-    warnings: list[str],
+    notices: list[Notice],
 ) -> Callable[[Tx], None]:
     """Returns the function that saves the outcome as a run."""
     settings = all_settings.decisions
@@ -84,23 +80,25 @@ def record(
             snapshot, snapshot.metas, meta_fit, "area_chair", outcome.meta_bias_spread
         )
     second_chances = outcome.uncertainty.second_chance[outcome.rankings.deciding.accepted]
-    limits = [*remarks.conflicted_reviews(snapshot), *snapshot.warnings]
-    limits += remarks.limits(snapshot, outcome)
+    notices = [
+        *notices,
+        *remarks.notices(snapshot, outcome),
+        *pools.explained(rule, tracks, settings),
+    ]
     if similar:
-        limits.append(f"Reviews with nearly the same text: {counted(len(similar), 'group')}")
-    limits += pools.explained(rule, tracks, settings)
+        notices.append(DecisionNotice.SIMILAR_REVIEWS(count=len(similar)))
     planned, files = None, {}
     if settings.extra_reviews and (under_way := next_phase.under_way(snapshot)):
-        limits.append(under_way)
+        notices += under_way
     elif settings.extra_reviews:
         on_agenda = {row["paper"] for row in decided if row["discuss"]}
         planned, rows = next_phase.plan(snapshot, rule, outcome, all_settings, on_agenda)
-        limits += next_phase.warnings(snapshot, planned, rows, all_settings)
+        notices += next_phase.notices(snapshot, planned, rows, all_settings)
         cells = (list(row.model_dump().values()) for row in rows)
         files[NEXT_PHASE] = work.blobs.put_chunks(
             csv_chunks(list(PlannedPaper.model_fields), cells)
         )
-    summary = _StoredSummary(
+    summary = DecisionsSummary(
         **figures(verdicts, decided, tracks, snapshot.usual_panel_size),
         reviews=len(reviews.scores),
         variances=Variances(
@@ -117,12 +115,11 @@ def record(
         calibrated_scores=runs.histogram(snapshot.sign * outcome.fit.calibrated, 30),
         next_phase=planned,
         meta_review_range=outcome.merits.meta_range,
-        warnings=[*warnings, *limits, *verdicts.warnings()],
-        limits=limits,
     )
 
     def save(tx: Tx) -> None:
-        runs.save(tx, work, Kind.DECISIONS, summary, {runs.INPUTS: summary.inputs} | files, basis)
+        blobs = {runs.INPUTS: summary.inputs} | files
+        runs.save(tx, work, Kind.DECISIONS, summary, [*notices, *verdicts.notices()], blobs, basis)
         stored = (schema.paper_decisions, schema.calibrated_reviews, schema.reviewer_biases)
         for table, rows in zip(stored, (decided, scored, biases), strict=True):
             for row in rows:

@@ -9,10 +9,9 @@ from peerage.services.decisions.methods.calibration import repeats
 from peerage.services.decisions.methods.procedure import Outcome
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.ids import positions
-from peerage.shared.errors import listed
+from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.numerics import disagreement, score_index
 
-_MOST_NAMED = 1000
 _NEAR_EVEN = 0.15
 
 
@@ -50,42 +49,24 @@ def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) ->
     return by_paper
 
 
-def conflicted_reviews(snapshot: Snapshot) -> list[str]:
-    """Names the reviews that were left out, as their writer is in conflict with the paper."""
-    if not snapshot.conflicted:
-        return []
-    pairs = (f"{each.reviewer} on paper {each.paper}" for each in snapshot.conflicted)
-    return [
-        "These reviews do not count, as their reviewer is in conflict with the paper: "
-        f"{listed(pairs, _MOST_NAMED)}"
-    ]
-
-
-def limits(snapshot: Snapshot, outcome: Outcome) -> Iterator[str]:
-    """Yields a warning for each thing that these reviews do not let the model estimate."""
-    fit = outcome.fit
+def notices(snapshot: Snapshot, outcome: Outcome) -> Iterator[Notice]:
+    """Yields what the chair should know of the reviews, and of the model that was fitted to them."""
+    for _, paper, reviewer, _ in snapshot.conflicted:
+        yield DecisionNotice.CONFLICTED_REVIEWS(paper, reviewer)
+    yield from snapshot.notices
     if outcome.merits.meta_range:
-        yield (
-            "The meta-reviews so far do not reach from rejection to acceptance, so they are scaled "
-            "over the whole range that they could have, and not over their own"
-        )
+        yield DecisionNotice.META_REVIEWS_ONE_SIDED()
+    fit = outcome.fit
     if not fit.noise:
-        yield "All scores are equal, so nothing could be estimated"
+        yield DecisionNotice.SCORES_ALL_EQUAL()
         return
     papers_repeat, reviewers_repeat = repeats(fit.system.design)
     quality, bias, noise = fit.variances
     if not papers_repeat:
-        yield (
-            "No paper has two reviews, so quality cannot be told from noise. Intervals and "
-            "probabilities assume that they vary equally"
-        )
+        yield DecisionNotice.ONE_REVIEW_PER_PAPER()
     elif not quality:
-        yield (
-            "The papers differ no more than noise would make them, so the variance of quality is "
-            "estimated as 0. The reviews then say nothing of which should be accepted, intervals "
-            "have no width, and probabilities rest on the meta-reviews alone, if there are any"
-        )
+        yield DecisionNotice.PAPERS_INDISTINGUISHABLE()
     if not reviewers_repeat:
-        yield "No reviewer has two reviews, so bias cannot be told from noise, and none was removed"
+        yield DecisionNotice.ONE_REVIEW_PER_REVIEWER()
     if noise < 1e-5 * (quality + bias):
-        yield "The scores fit with no noise at all, so intervals and probabilities are too sure"
+        yield DecisionNotice.NO_NOISE()

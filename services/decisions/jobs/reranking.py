@@ -14,12 +14,13 @@ import sqlalchemy as sa
 
 from peerage.services.decisions.jobs import recording
 from peerage.services.decisions.jobs.tables import Rows
-from peerage.services.decisions.jobs.verdicts import Verdicts
+from peerage.services.decisions.jobs.verdicts import VERDICT_NOTICES, Verdicts
 from peerage.services.decisions.methods.procedure import Merits, Rankings
 from peerage.shared.api.decisions import DecisionsSummary, StoredOverride
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain.people import Paper
+from peerage.shared.notices import DecisionNotice, Notice, RunNotice
 from peerage.shared.numerics.acceptance import Rule
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records.participants import participants_of
@@ -33,6 +34,11 @@ from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx, insert_many
 
 _MOST_ROWS_STORED = 100
+# The notices that depend on the overrides or on earlier jobs. All others last while the reviews do.
+_TOLD_ANEW = {
+    kind.code
+    for kind in (*VERDICT_NOTICES, DecisionNotice.OVERRIDE_REPLACED, RunNotice.EARLIER_JOB_FAILED)
+}
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,7 @@ def rerank(
     overrides: Mapping[str, StoredOverride],
     settings: Settings,
     basis: Basis,
-    warnings: list[str],
+    notices: list[Notice],
 ) -> Callable[[Tx], None] | None:
     """Returns the function that saves the run, or None if it has to be worked out whole."""
     summary = DecisionsSummary.model_validate(stored.run.summary)
@@ -112,7 +118,8 @@ def rerank(
     blobs = inputs.revised({"overrides": of_overrides(overrides.values())})
     if blobs is None or len(changed) > _MOST_ROWS_STORED:
         return None
-    warnings = [*warnings, *stored.run.summary["limits"], *verdicts.warnings()]
+    lasting = [each for each in runs.notices(stored.run) if each.code not in _TOLD_ANEW]
+    notices = [*notices, *lasting, *verdicts.notices()]
     rows.sort(key=lambda row: row["rank"])
     summary = summary.model_copy(
         update=recording.figures(verdicts, rows, tracks, stored.usual_panel_size)
@@ -120,12 +127,11 @@ def rerank(
             "overrides": [overrides[paper] for paper in sorted(overrides)],
             "inputs": blobs[runs.INPUTS],
             "solve_seconds": 0.0,
-            "warnings": warnings,
         }
     )
 
     def save(tx: Tx) -> None:
-        runs.save(tx, work, Kind.DECISIONS, summary, blobs, basis, stored.run.id)
+        runs.save(tx, work, Kind.DECISIONS, summary, notices, blobs, basis, stored.run.id)
         insert_many(tx, schema.paper_decisions, changed)
 
     return save

@@ -15,6 +15,7 @@ from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Member, PairIds, Paper
 from peerage.shared.domain.scope import Scope
+from peerage.shared.notices import Notice
 from peerage.shared.numerics import disagreement
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.numerics.score_index import Range
@@ -51,7 +52,7 @@ class Snapshot:
     awaited: dict[str, int]  # by paper: the reviews of a second phase that are missing
     usual_panel_size: int
     reviewers: list[Member]
-    warnings: Sequence[str] = ()
+    notices: Sequence[Notice] = ()
     owing: Collection[str] = ()  # the papers that are owed a review; read only for a plan
     unassigned: Sequence[PairIds] = ()  # the reviews by people who never had that seat
 
@@ -90,7 +91,7 @@ def load_snapshot(
         awaited=decision_inputs.awaited_reviews(tx, scope),
         usual_panel_size=decision_inputs.usual_panel_size(tx, scope),
         reviewers=[m for m in participants.committee.values() if m.role == "reviewer"],
-        warnings=scored.warnings,
+        notices=scored.notices,
         owing={paper for paper, _ in seating.owed(tx, scope)} if settings.extra_reviews else (),
         unassigned=sorted(
             seating.never_seated(tx, scope).intersection(r[:2] for r in (*written, *metas))

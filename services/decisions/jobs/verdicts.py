@@ -16,6 +16,7 @@ from peerage.services.decisions.methods.procedure import Rankings
 from peerage.shared.api.decisions import AWAITS, DISPLACED, PROMOTED, UNDECIDED, StoredOverride
 from peerage.shared.domain.people import Paper
 from peerage.shared.errors import counted
+from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.numerics.acceptance import EVEN, IN, OUT, Rule
 from peerage.shared.numerics.arrays import Bools
 from peerage.shared.results import tiers
@@ -26,6 +27,12 @@ _CALIBRATION = "calibration would"
 _PASSED_OVER = "ranks high enough for a place, but"
 # Every reason that is given here starts with one of these.
 _OPENINGS = _NO_REVIEWS, AWAITS, _TIES, _CALIBRATION, _PASSED_OVER, DISPLACED, PROMOTED
+# The kinds of notice that `Verdicts.notices` gives.
+VERDICT_NOTICES = (
+    *(DecisionNotice.OVERRIDE_DISPLACES, DecisionNotice.OVERRIDE_MAKES_ROOM),
+    *(DecisionNotice.TIER_UNKNOWN, DecisionNotice.TIER_OVERFULL, DecisionNotice.TIER_EMPTY),
+    DecisionNotice.CAP_NOT_REACHED,
+)
 
 
 @dataclass(frozen=True)
@@ -70,10 +77,10 @@ class Verdicts:
             "override": override.note if override else None,
         }
 
-    def warnings(self) -> Iterator[str]:
+    def notices(self) -> Iterator[Notice]:
         yield from self._places_left_empty()
         yield from self._places_taken()
-        yield from tiers.warnings(self.tiers, self.overrides, self.shares)
+        yield from tiers.notices(self.tiers, self.overrides, self.shares)
 
     def _question(self, at: int) -> tuple[str, str] | None:
         """Returns why only the chair can decide a paper, and the step that settles it."""
@@ -119,15 +126,12 @@ class Verdicts:
         moved = self.rankings.deciding.standing - self.rankings.without_chair.standing
         return _by_paper({DISPLACED: moved < 0, PROMOTED: moved > 0})
 
-    def _places_left_empty(self) -> Iterator[str]:
+    def _places_left_empty(self) -> Iterator[Notice]:
         empty = int(self.rule.caps.sum() - self.rankings.deciding.accepted.sum())
         if empty and self.rankings.passed_over.any():
-            yield (
-                f"The cap is not reached, by {counted(empty, 'paper')}: a paper that its "
-                "meta-review or all its reviews reject is accepted only by an override"
-            )
+            yield DecisionNotice.CAP_NOT_REACHED(count=empty)
 
-    def _places_taken(self) -> Iterator[str]:
+    def _places_taken(self) -> Iterator[Notice]:
         """Says which paper each override displaces, or makes room for. Later ones reach further."""
         ranking, pools, overrides = self.rankings.deciding, self.rule.pools, self.overrides
         moves = ranking.standing - self.rankings.without_chair.standing
@@ -139,9 +143,9 @@ class Verdicts:
             causes.sort(key=lambda paper: overrides[paper].created_at, reverse=True)
             for cause, paper in zip(causes, moved if is_accepting else moved[::-1], strict=False):
                 if is_accepting:
-                    yield f"The override that accepts paper {cause} displaces paper {paper}"
+                    yield DecisionNotice.OVERRIDE_DISPLACES(papers=(cause, paper))
                 else:
-                    yield f"The override that rejects paper {cause} makes room for paper {paper}"
+                    yield DecisionNotice.OVERRIDE_MAKES_ROOM(papers=(cause, paper))
 
 
 def _by_paper(papers_by_reason: Mapping[str, Bools]) -> defaultdict[int, list[str]]:

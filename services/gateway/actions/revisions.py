@@ -94,17 +94,17 @@ def start_next_phase(context: ActionContext, scope: Scope, run: str) -> Job:
                 "reviewers. Decide again when those reviews are in."
             )
         if NEXT_PHASE not in row.blobs:
-            raise BadInputError("The run has no plan: decide with decisions.extra_reviews first.")
+            raise BadInputError("The run has no plan: decide with `decisions.extra_reviews` first.")
         jobs.require_current(tx, scope, Kind.DECISIONS, row.id)
         is_by_todays_rules = row.summary.get("undecided") is not None
         if freshness.findings(tx, scope, context.blobs, row.id) or not is_by_todays_rules:
             raise NotCurrentError(
-                "The plan is stale, or applied already: decide again, and look at it."
+                "The plan is out of date, or applied already: decide again, and look at it."
             )
         if assignments.current(tx, scope.conference) is None:
             raise BadInputError(
                 "There is no assignment for the plan to add to. Refill from the first phase's "
-                "pairs, or match with keep_proposed, and then apply the plan."
+                "pairs, or match with `keep_proposed`, and then apply the plan."
             )
         plan = context.blobs.get(row.blobs[NEXT_PHASE]).decode()
         writer.amend(tx, scope, PAPERS, list(_planned_records(plan)))
@@ -210,7 +210,7 @@ def _check_as_area_chair(context: ActionContext, scope: Scope, request: Swaps) -
     verdict = from_thread.run(context.backend.rpc.ask, scope, SwapCheck(swaps=request.swaps))
     if verdict.breaches:
         rules = {breach.rule for breach in verdict.breaches}
-        advice = " Replace somebody, or ask an organizer to raise the paper's reviewers_needed."
+        advice = " Replace somebody, or ask an organizer to raise the paper's `reviewers_needed`."
         refusal = f"That would break {listed(sorted(rules))}."
         raise BadInputError(refusal + advice if "reviewers_per_paper" in rules else refusal)
 

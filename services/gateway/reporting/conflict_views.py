@@ -12,6 +12,7 @@ from peerage.shared.domain.conflicts.evidence import Certainty
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import screens
+from peerage.shared.records.acknowledgements import worded_for
 from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
@@ -76,8 +77,10 @@ def page(
 
 def doubts(tx: Tx, scope: Scope) -> Doubts:
     groups = duplicates.suspected(participants_of(tx, scope).committee.values())
+    told = worded_for(tx, scope, conflicts_of(tx, scope).notices)
     return Doubts(
-        notes=conflicts_of(tx, scope).notes,
+        notes=told.warnings,
+        notices=told.notices,
         duplicates=[[member.id for member in group] for group in groups],
     )
 

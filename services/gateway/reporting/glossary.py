@@ -136,18 +136,20 @@ _EXPORTED = {
     "decisions": "The decisions",
 }
 _OF_GROUP = {"group_max": "Most of the group", "group_min": "Fewest of the group"}
-# A setting's name in a message. One that is an ordinary word counts only with its section.
-_SETTING = re.compile(
-    r"(?<![\w@/'.-])(?:(?:matching|decisions|scoring|conflicts|export)\.(?=[a-z_]+))?"
-    r"(?P<name>(?:group_m(?:ax|in)|distinct)\.[\w-]+|[a-z_]+)(?![\w@/'-]|\.\w)"
-)
-_SWITCHED_ON = re.compile("set (“[^“”]{1,80}”) = true")
-_PHRASES = {
-    "The override that ": "The chair's decision that ",
-    "replaces the override of ": "replaces the decision on ",
-    "Overrides accept ": "The chairs have accepted ",
-    "The decisions are stale": "The decisions are out of date",
-    "The plan is stale": "The plan is out of date",
+_SETTING = re.compile(r"`(?:(?:matching|decisions|scoring|conflicts|export)\.)?([^`]+)`")
+# What mends a notice: the label of its link, and the page that the link leads to.
+ACTIONS = {
+    "import": ("Import files", "import"),
+    "edit_papers": ("Open the papers", "papers"),
+    "edit_committee": ("Open the committee", "reviewers"),
+    "edit_settings": ("Open the settings", "settings"),
+    "settle_conflicts": ("Settle conflicts", "conflicts"),
+    "score": ("Score again", "expertise"),
+    "match": ("Match again", "assignment"),
+    "refill": ("Refill the assignment", "assignment"),
+    "swap": ("Mend the panels", "assignment"),
+    "decide": ("Decide again", "decisions"),
+    "override": ("Open the decisions", "decisions"),
 }
 
 
@@ -170,15 +172,11 @@ def file(name: str) -> str:
     return FILES.get(name) or next(exported, name)
 
 
-def plain(message: str) -> str:
-    """Returns a message with the settings that it names called as the console calls them."""
+def with_labels(message: str) -> str:
+    """Renders a message's one kind of markup: a setting in backticks becomes its label."""
 
-    def replacement(match: re.Match[str]) -> str:
-        name = match["name"]
-        is_known = name in SETTINGS or name.partition(".")[0] in _OF_GROUP
-        is_no_word = "_" in match[0] or "." in match[0]
-        return f"“{setting(name)}”" if is_known and is_no_word else match[0]
+    def label(match: re.Match[str]) -> str:
+        is_known = match[1] in SETTINGS or match[1].partition(".")[0] in _OF_GROUP
+        return f"“{setting(match[1])}”" if is_known else match[0]
 
-    for phrase, chairs_own in _PHRASES.items():
-        message = message.replace(phrase, chairs_own)
-    return _SWITCHED_ON.sub(r"tick \1", _SETTING.sub(replacement, message))
+    return _SETTING.sub(label, message)

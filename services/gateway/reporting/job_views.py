@@ -4,7 +4,6 @@ import sqlalchemy as sa
 
 from peerage.services.gateway.reporting import hidden_jobs, screened
 from peerage.services.gateway.reporting.run_views import run_url
-from peerage.shared.api.problems import Problem
 from peerage.shared.api.resources import Job
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
@@ -66,7 +65,7 @@ def view(tx: Tx, row: Row, screen: Screen) -> Job:
         state=state,
         progress=_progress(tx, row),
         step=row.step,
-        error=screened.problem(Problem(**row.error), screen) if row.error else None,
+        error=screened.problem(tx, row, screen) if row.error else None,
         result=run_url(row) if state == State.SUCCEEDED else None,
         parent=row.parent_id,
         failures=row.failures,

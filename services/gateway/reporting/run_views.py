@@ -14,6 +14,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Expertise
 from peerage.shared.api.results import COLLECTIONS, Run
 from peerage.shared.errors import NotFoundError, listed
+from peerage.shared.records.acknowledgements import worded_for
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs.specs import SPECS
@@ -59,6 +60,7 @@ def view(tx: Tx, viewer: Viewer, row: Row) -> Run:
         summary
         | {"id": row.id, "conference": row.conference_id, "created_at": row.created_at}
         | {"files": {name: f"{run_url(row)}/files/{name}" for name in offered_files(viewer, row)}}
+        | dict(worded_for(tx, viewer.scope, screened.notices(row, viewer.screen)))
         | {"stale": viewer.stale(tx, row)}
     )
 

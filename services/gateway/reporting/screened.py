@@ -16,6 +16,11 @@ from peerage.shared.api.problems import Problem
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import Fault, ForbiddenError, listed
+from peerage.shared.identity import keys
+from peerage.shared.notices import (
+    Notice,
+    RunNotice,
+)
 from peerage.shared.records.participants import authors_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, runs
@@ -24,14 +29,7 @@ from peerage.shared.storage.database import Row, Tx
 
 Summary = dict[str, Any]
 
-_PARTIAL = (
-    "The papers that you are in conflict with are left out of these figures, and the run's "
-    "warnings are withheld: have another organizer read them"
-)
-_OTHERS_EXPORT = (
-    "This export covers papers that you are in conflict with, so its files and any warnings are "
-    "withheld: make one of your own, or ask another organizer"
-)
+_WITHHELD = "Withheld, as it may be about a paper that you are in conflict with."
 _PLAIN_FIELDS = ("settings", "inputs", "solve_seconds")
 
 
@@ -46,12 +44,9 @@ def summary(tx: Tx, run: Row, screen: Screen) -> Summary:
         return _decisions(tx, run, screen)
     if run.kind == Kind.AUDIT:
         screen.require_nothing_hidden()
-    shown = whole | {"warnings": list(dict.fromkeys(map(screen.message, whole["warnings"])))}
+    shown = dict(whole)
     if run.kind == Kind.IMPORT:
-        shown["changes"] = {
-            kind: change | {"details": [d for d in change["details"] if not screen.mentions(d)]}
-            for kind, change in whole["changes"].items()
-        }
+        shown["changes"] = {kind: each | {"details": []} for kind, each in whole["changes"].items()}
         shown["differences"] = _of_open_papers(whole.get("differences", []), screen)
     elif run.kind == Kind.SCORES:
         shown["best_scores"] = runs.histogram([])
@@ -63,19 +58,35 @@ def summary(tx: Tx, run: Row, screen: Screen) -> Summary:
         shown["models"] = [model | {"top_scores": []} for model in whole["models"]]
     elif run.kind == Kind.ELICITATION:
         shown["papers"] = _open(whole["papers"], screen)
-    elif run.kind == Kind.EXPORT and not screen.hidden.issubset(whole.get("left_out", ())):
-        shown["warnings"] = [_OTHERS_EXPORT]  # That one is withheld would tell that there is one.
     return shown
 
 
-def problem(error: Problem, screen: Screen) -> Problem:
-    faults = [
-        Fault(message=screen.message(str(fault))) if screen.mentions(fault.message) else fault
-        for fault in error.errors
-    ]
-    # One that only counts its faults would be taken for a mention of paper 1.
-    detail = error.detail if error.errors else screen.message(error.detail)
-    return error.model_copy(update={"detail": detail, "errors": faults})
+def notices(run: Row, screen: Screen) -> list[Notice]:
+    """Returns those of a run's notices that tell nothing of the hidden papers."""
+    if screen and run.kind in (Kind.ASSIGNMENT, Kind.DECISIONS):
+        # Even a notice about an open paper can follow from the hidden papers' seats or reviews.
+        return [RunNotice.FIGURES_SCREENED()]
+    if run.kind == Kind.EXPORT and not screen.hidden.issubset(run.summary.get("left_out", ())):
+        return [RunNotice.EXPORT_WITHHELD()]  # A missing notice would reveal that there was one.
+    return [notice for notice in runs.notices(run) if not notice.may_concern(screen.hidden)]
+
+
+def problem(tx: Tx, job: Row, screen: Screen) -> Problem:
+    """Returns why a job failed. Of another person's job, that is withheld altogether."""
+    error = Problem(**job.error)
+    if not screen:
+        return error
+    if keys.person_behind(tx, job.id) != screen.person:
+        return error.model_copy(update={"detail": _WITHHELD, "errors": []})
+
+    def is_open(fault: Fault) -> bool:
+        # A job that waited for an import has that import's faults, perhaps of somebody else's files.
+        is_inherited = bool(fault.file and fault.row) and job.kind != Kind.IMPORT
+        names_its_papers = "papers" in fault.model_fields_set  # Those of older jobs do not.
+        return names_its_papers and screen.hidden.isdisjoint(fault.papers) and not is_inherited
+
+    faults = [fault if is_open(fault) else Fault(message=_WITHHELD) for fault in error.errors]
+    return error.model_copy(update={"errors": faults})
 
 
 def verdict(whole: SwapVerdict, screen: Screen) -> SwapVerdict:
@@ -163,7 +174,6 @@ def _assignment(tx: Tx, run: Row, screen: Screen) -> Summary:
         "seniors": whole.get("seniors", {}),
         "bids": {},
         "mutual_reviewing": [],
-        "warnings": [_PARTIAL],
     }
 
 
@@ -204,7 +214,6 @@ def _decisions(tx: Tx, run: Row, screen: Screen) -> Summary:
         "overrides": _of_open_papers(whole["overrides"], screen),
         "score_indexes": runs.histogram([paper.score_index for paper in papers]),
         "calibrated_scores": runs.histogram(calibrated, 30),
-        "warnings": [_PARTIAL],
     }
 
 

@@ -6,11 +6,9 @@ from functools import cache
 from urllib.parse import quote
 
 import jinja2
-from jinja2.runtime import Context
 
 from peerage.services.gateway.reporting import glossary, plots
 from peerage.services.gateway.reporting.field_text import as_text, fingerprint
-from peerage.services.gateway.reporting.names import Names
 from peerage.shared.domain.scales import BIDS
 from peerage.shared.errors import counted, listed
 
@@ -48,7 +46,7 @@ def _templates() -> jinja2.Environment:
         "listed": listed,
         "counted": counted,
         "segment": segment,
-        "plain": _plain,
+        "plain": glossary.with_labels,
         "when": _when,
         "as_text": as_text,
         "fingerprint": fingerprint,
@@ -68,10 +66,3 @@ def _figure(value: object) -> object:
 
 def _when(moment: datetime) -> str:
     return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
-
-
-@jinja2.pass_context
-def _plain(context: Context, message: str) -> str:
-    """Returns a message in a chair's words, and on a conference's page, with people's names."""
-    names: Names | None = context.get("names")
-    return names.within(glossary.plain(message)) if names else glossary.plain(message)

@@ -4,8 +4,9 @@ from typing import Any
 
 from fastapi import Response
 
+from peerage.services.gateway.actions import notices
 from peerage.services.gateway.http import downloads
-from peerage.services.gateway.http.access import ViewerDep
+from peerage.services.gateway.http.access import ContextDep, ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import hidden_jobs, run_views
 from peerage.services.gateway.rest.paging import PagingDep
@@ -21,6 +22,17 @@ from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row
 
 router = api_router(CONFERENCE, "results")
+
+
+@router.put("/acknowledgements/{notice}", status_code=204)
+def acknowledge_notice(notice: PathId, scope: ScopeDep, context: ContextDep) -> None:
+    """Keep one of a result's `notices`, by its `id`, out of `warnings` until it changes."""
+    notices.acknowledge(context, scope, notice)
+
+
+@router.delete("/acknowledgements/{notice}", status_code=204)
+def withdraw_acknowledgement(notice: PathId, scope: ScopeDep, context: ContextDep) -> None:
+    notices.acknowledge(context, scope, notice, undo=True)
 
 
 def _add_pairs_route(kind: Kind) -> None:

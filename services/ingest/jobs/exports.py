@@ -6,7 +6,6 @@ from collections.abc import Mapping
 
 from peerage.services.ingest.jobs import final_decisions, platform_seats, seat_changes
 from peerage.services.ingest.jobs.platform_seats import PlatformSeat
-from peerage.services.ingest.jobs.seat_changes import MOST_NAMED, named
 from peerage.services.ingest.platforms import (
     PLATFORMS,
     takes_removals,
@@ -19,13 +18,14 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.api.results import ExportSummary
 from peerage.shared.domain.hierarchy import SENIOR, lasting_seniors
-from peerage.shared.errors import BadInputError, ValidationReport, listed
+from peerage.shared.errors import BadInputError, ValidationReport
 from peerage.shared.identity import keys
+from peerage.shared.notices import ExportNotice
 from peerage.shared.records import queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen, screen_of
 from peerage.shared.results import freshness, runs
-from peerage.shared.results.findings import Finding, in_words
+from peerage.shared.results.findings import Finding, as_notices
 from peerage.shared.results.freshness.exports import of_source, old_addresses
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs import missed
@@ -34,10 +34,10 @@ from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
 
 _WHY_LEFT_OUT = {
-    "conflict": "they are in conflict now",
-    "declined": "they were declined",
+    "conflict": "the reviewer is now in conflict with the paper",
+    "declined": "the reviewer has declined",
     "dropped_out": "the reviewer has dropped out, or is over their own max_load",
-    "removed": "the reviewer or the paper has left the conference, or that role",
+    "removed": "the reviewer or the paper has left the conference, or the role has changed",
     "withdrawn": "the paper no longer takes part",
 }
 _GUARDED = re.compile(r"""(?:^|[,\t])"?'([-+=@][^,\t\r\n"]*)""", re.MULTILINE)
@@ -69,7 +69,7 @@ def run_export(work: Work, request: ExportRequest) -> Done:
         assigned = [AssignedPair(**row) for row in rows[Kind.ASSIGNMENT]]
         if not takes_seniors(request.platform) and any(p.role == SENIOR for p in assigned):
             assigned = [pair for pair in assigned if pair.role != SENIOR]
-            report.warn("The platform has no senior area chairs, so they are left out")
+            report.note(ExportNotice.SENIORS_NOT_TAKEN())
         decided = [PaperDecision(**row) for row in rows[Kind.DECISIONS]]
         columns = schema.papers.c["id", "number", "decided_as"]
         papers = tx.execute(queries.papers(scope).with_only_columns(*columns)).all()
@@ -105,15 +105,13 @@ def run_export(work: Work, request: ExportRequest) -> Done:
     written = PLATFORMS[request.platform].write(outcome)
     if outcome.removed and not takes_removals(request.platform):
         written["removals.csv"] = _removals(outcome)
-        report.warn("The platform has no known upload for removals: see removals.csv")
+        report.note(ExportNotice.REMOVALS_NOT_TAKEN())
     _warn_of_guarded_names(written, report)
     written[runs.SENT] = json.dumps(sorted(sent)).encode()
     written[runs.DECIDED] = json.dumps(told).encode()
     blobs = {name: work.blobs.put(data) for name, data in written.items()}
-    summary = _StoredSummary(
-        platform=request.platform, warnings=report.warnings, left_out=sorted(screen.hidden)
-    )
-    return Done(lambda tx: runs.save(tx, work, Kind.EXPORT, summary, blobs, basis))
+    summary = _StoredSummary(platform=request.platform, left_out=sorted(screen.hidden))
+    return Done(lambda tx: runs.save(tx, work, Kind.EXPORT, summary, report.notices, blobs, basis))
 
 
 def _source(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> Row | None:
@@ -130,17 +128,15 @@ def _seniors(tx: Tx, work: Work, run: Row | None) -> dict[str, str]:
 def _warn_of_what_it_lacks(
     tx: Tx, work: Work, request: ExportRequest, screen: Screen, report: ValidationReport
 ) -> None:
-    for warning in missed.warnings(tx, work.id):
-        report.warn(warning)
+    report.note(*missed.notices(tx, work.id))
     latest = runs.latest(tx, work.scope.conference, Kind.ASSIGNMENT)
     if latest and latest.summary["status"] == "infeasible" and not request.assignment:
-        why = "" if screen else f". {latest.summary['shortage']['explanation'].rstrip('.')}"
-        report.warn(f"The assignment {latest.id} is infeasible, so this export is without it{why}")
+        shortage = latest.summary["shortage"]
+        why = "" if screen else f". {shortage['explanation'].rstrip('.')}"
+        papers = () if screen else shortage["papers"]
+        report.note(ExportNotice.ASSIGNMENT_INFEASIBLE(job=latest.id, why=why, papers=papers))
     if screen:
-        report.warn(
-            "This export is incomplete: it leaves out the papers that its maker is in conflict "
-            "with. Have another organizer make the whole of it"
-        )
+        report.note(ExportNotice.EXPORT_SCREENED())
 
 
 def _faults(
@@ -151,24 +147,19 @@ def _faults(
     stale = freshness.findings(tx, work.scope, work.blobs, run.id)
     shown = [each for each in {*faults, *stale} if each.paper not in screen.hidden]
     for problem, why in _WHY_LEFT_OUT.items():
-        if own := sorted((each.paper, each.reviewer) for each in shown if each.kind == problem):
-            report.warn_first(f"Left out, as {why}: {named(own)}. A refill updates the assignment")
+        for pair in sorted((each.paper, each.reviewer) for each in shown if each.kind == problem):
+            report.note(ExportNotice.SEATS_LEFT_OUT(*pair, reason=why))
     others = [each for each in shown if each.kind not in PROBLEMS]
-    committee = participants_of(tx, work.scope).committee
-    subject = "Check the assignment" if run.kind == Kind.ASSIGNMENT else "The decisions are stale"
-    for reason in in_words(others, run.kind, committee, MOST_NAMED):
-        report.warn(f"{subject}. {reason.message.rstrip('.')}")
+    for notices in as_notices(others, run.kind).values():
+        report.note(*notices)
     return faults
 
 
 def _warn_of_guarded_names(files: Mapping[str, bytes], report: ValidationReport) -> None:
     for name, data in files.items():
         guarded = _GUARDED.findall(data.decode()) if name.endswith((".csv", ".txt")) else []
-        if guarded and name != "removals.csv":
-            report.warn(
-                f"{name}: an apostrophe stands before {listed(dict.fromkeys(guarded))}, so that no "
-                "spreadsheet takes it for a formula. Take those rows out, and enter them by hand"
-            )
+        if name != "removals.csv":
+            report.note(*(ExportNotice.FORMULAS_GUARDED(file=name, value=each) for each in guarded))
 
 
 def _removals(outcome: Outcome) -> bytes:

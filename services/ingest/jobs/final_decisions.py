@@ -1,7 +1,6 @@
 """Which decisions may leave for a platform. An export says first which were held back, and why."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 
 from peerage.shared.api.decisions import PaperDecision, Pool, contested
@@ -10,7 +9,8 @@ from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain import held_decisions
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.statuses import EARLY_REJECTED
-from peerage.shared.errors import ValidationReport, listed
+from peerage.shared.errors import ValidationReport
+from peerage.shared.notices import ExportNotice
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import outdated_decisions, runs
@@ -33,8 +33,7 @@ def to_send(
         return []
     scope, taking_part = work.scope, participants_of(tx, work.scope).papers
     in_play = contested(rows, [Pool(**pool) for pool in run.summary["pools"]])
-    if gone := [row.paper for row in rows if row.paper not in taking_part]:
-        report.warn(f"No decision is written for papers that no longer take part: {listed(gone)}")
+    report.note(*(ExportNotice.PAPERS_GONE(r.paper) for r in rows if r.paper not in taking_part))
     columns = schema.papers.c["id", "status", "decided_as"]
     papers = tx.execute(queries.papers(scope).with_only_columns(*columns)).all()
     on_platform = {paper.id: paper.decided_as for paper in papers}
@@ -48,15 +47,13 @@ def to_send(
         rows = [row for row in rows if row.paper in early and row.decision != "accept"]
 
     if rows and (failed := missed.import_since(tx, work.id, run.id, Kind.DECISIONS)):
-        report.warn_first(
-            f"No decision is exported: the import {failed} failed, and may have changed them. "
-            "Correct the files and import them again, or decide again to go on without them"
-        )
+        report.note(ExportNotice.IMPORT_FAILED(what="decision", job=failed, step="decide again"))
         return []
     outdated = outdated_decisions.among(tx, scope, work.blobs, run, rows)
-    held: defaultdict[str, list[str]] = defaultdict(list)
-    for row in sorted(rows, key=lambda row: natural_key(row.paper)):
-        why = held_decisions.reason(
+    left_out = set()
+    for row in sorted(rows, key=lambda row: (row.paper not in outdated, natural_key(row.paper))):
+        notice = held_decisions.held_back(
+            row.paper,
             row.decision,
             row.next_step,
             on_platform[row.paper],
@@ -64,11 +61,10 @@ def to_send(
             is_contested=row.paper in in_play,
         )
         if row.paper in outdated and not row.next_step:
-            why = held_decisions.OUT_OF_DATE
-        if why:
-            held[why].append(row.paper)
-    report.warn_first(*held_decisions.in_words(held))
-    left_out = {paper for own in held.values() for paper in own}
+            notice = ExportNotice.DECISIONS_OUT_OF_DATE(row.paper)
+        if notice:
+            report.note(notice)
+            left_out.add(row.paper)
     return [row for row in rows if row.paper not in left_out]
 
 
@@ -85,13 +81,7 @@ def after_earlier_exports(
     own = (each.blobs for each in exports if each.summary["platform"] == platform)
     digest = next((blobs[runs.DECIDED] for blobs in own if runs.DECIDED in blobs), None)
     earlier: dict[str, str] = json.loads(work.blobs.get(digest)) if digest else {}
-    if changed := [
-        f"paper {row.paper} from {earlier[row.paper]} to {row.decision}"
-        for row in rows
-        if earlier.get(row.paper, row.decision) != row.decision
-    ]:
-        report.warn_first(
-            f"Decisions have changed since an earlier export had them: {listed(changed, 1000)}. "
-            "If you uploaded that one, their authors may have been told"
-        )
+    for row in rows:
+        if (old := earlier.get(row.paper, row.decision)) != row.decision:
+            report.note(ExportNotice.DECISIONS_CHANGED(row.paper, old=old, new=row.decision))
     return earlier | {row.paper: row.decision for row in leaving}

@@ -11,6 +11,7 @@ from peerage.services.ingest.readers.entries import checked
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Harvested, HarvestRequest, Link, Visit
 from peerage.shared.errors import BadInputError, Place, ValidationReport, counted
+from peerage.shared.notices import FileNotice
 from peerage.shared.records import writer
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import ARCHIVES, Entry
@@ -54,15 +55,13 @@ def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
             batch.add(ARCHIVES, entries)
             visit.publications = len(entries)
             for note in visit.notes:
-                report.warn(f"{visit.reviewer}: {note}")
+                report.note(FileNotice.LINKS_TROUBLED(person=visit.reviewer, problem=note))
 
     def save(tx: Tx) -> None:
         changes = writer.save(tx, batch)
-        summary = Harvested(
-            changes=changes, warnings=report.warnings, visits=[visit for visit, _ in visits]
-        )
+        summary = Harvested(changes=changes, visits=[visit for visit, _ in visits])
         tx.execute(schema.runs.delete().where(schema.runs.c.id.in_(children)))
-        runs.save(tx, work, Kind.HARVEST, summary, {})
+        runs.save(tx, work, Kind.HARVEST, summary, report.notices, {})
 
     return Done(save)
 
@@ -90,7 +89,7 @@ def run_visit(work: Work, link: Link) -> Done:
     visit = Visit(**dict(link), publications=len(publications), notes=notes)
     blobs = {_PUBLICATIONS_BLOB: work.blobs.put(json.dumps(publications).encode())}
     blobs |= {item["pdf"]: item["pdf"] for item in publications if "pdf" in item}
-    return Done(lambda tx: runs.save(tx, work, Kind.VISIT, visit, blobs))
+    return Done(lambda tx: runs.save(tx, work, Kind.VISIT, visit, (), blobs))
 
 
 def _links(tx: Tx, work: Work, request: HarvestRequest) -> list[Link]:

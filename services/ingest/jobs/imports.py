@@ -29,6 +29,7 @@ from peerage.shared.errors import (
 )
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.identity import keys
+from peerage.shared.notices import FileNotice
 from peerage.shared.records import corpus, screens, validation, versions, writer
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.differences import Difference, cautions
@@ -84,7 +85,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             for digest in unread:
                 work.blobs.put(attachments.pdfs[digest][0].read())
             return reading_pdfs(unread, until=0.85)
-    _report_unreadable_pdfs(files, attachments, pdf_errors, report)
+    _report_unreadable_pdfs(files, attachments, pdf_errors, batch)
     work.progress(0.9, "Saving")
     batch.signals = {
         name: matrix.digest() if request.dry_run else matrix.save(work.blobs)
@@ -105,14 +106,12 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             if batch.entries[PAPERS] or batch.entries[REVIEWERS]:
                 _warn_of_doubts(tx, work, report)
             papers = participants_of(tx, work.scope).papers if batch.pdfs else {}
-            hiding = corpus.hidden_text_warnings(papers[p] for p in papers if p in batch.pdfs)
-            report.warn_of_some(hiding, "PDFs have text that a reader cannot see")
+            report.note(*corpus.hidden_text_notices(papers[p] for p in papers if p in batch.pdfs))
             if trial:  # A dry run writes too, so that it reports the very same changes.
                 trial.rollback()
         by_format = files.by_format
         summary = Imported(
             changes=changes,
-            warnings=[*report.warnings, *cautions(found)],
             dry_run=request.dry_run,
             recognised={name: own[:MOST_FAULTS_LISTED] for name, own in by_format.items()},
             file_counts={name: len(own) for name, own in by_format.items()},
@@ -125,7 +124,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             blobs["import-changes.csv"] = work.blobs.put_chunks(
                 csv_chunks(Difference._fields, found)
             )
-        runs.save(tx, work, Kind.IMPORT, summary, blobs, basis)
+        runs.save(tx, work, Kind.IMPORT, summary, [*report.notices, *cautions(found)], blobs, basis)
 
     return Done(save)
 
@@ -196,35 +195,33 @@ def _check_mappings(request: ImportRequest, report: ValidationReport) -> None:
     for heading, name in request.mapping.items():
         if (spelling(heading), spelling(name)) in taken:
             continue
-        message = (
-            f"The `column` option did nothing for {shown(heading)}: no table has that heading "
-            f"and takes a column {shown(name)}"
-        )
         unread = [old for old, new in taken if not new]
         if spelling(name) not in read and difflib.get_close_matches(spelling(heading), unread):
+            message = f"no table has the heading {shown(heading)} and takes a column {shown(name)}"
             report.fault(Place(), "column", message)
         else:
-            report.warn(message)
+            report.note(FileNotice.COLUMN_OPTION_UNUSED(heading=heading, column=name))
 
 
 def _warn_of_doubts(tx: Tx, work: Work, report: ValidationReport) -> None:
     participants = participants_of(tx, work.scope)
-    duplicates = doubts.suspected_duplicates(participants.committee.values())
-    report.warn_of_some(duplicates, "groups of reviewers may be the same person")
-    report.warn_of_some(
-        doubts.namesakes_of_authors(participants), "reviewers have an author's name"
-    )
+    report.note(*doubts.suspected_duplicates(participants.committee.values()))
+    report.note(*doubts.namesakes_of_authors(participants))
 
 
 def _report_unreadable_pdfs(
     files: Files,
     attachments: Attachments,
     pdf_errors: dict[str, str | None],
-    report: ValidationReport,
+    batch: RecordBatch,
 ) -> None:
     """Warns of each PDF that could not be read, or refuses an upload that has nothing else."""
     faults = [
-        Fault(file=member.name, message=error)
+        Fault(
+            file=member.name,
+            message=error,
+            papers=[p for p, own in batch.pdfs.items() if own == digest],
+        )
         for digest, members in attachments.pdfs.items()
         if (error := pdf_errors[digest])
         for member in members
@@ -232,4 +229,6 @@ def _report_unreadable_pdfs(
     if faults and len(faults) == len(files.standard) + len(files.exports):
         raise BadInputError("No PDF could be read; nothing was changed.", faults)
     for fault in faults:
-        report.warn(str(fault))
+        batch.report.note(
+            FileNotice.FILES_NOT_READ(papers=fault.papers, place=fault.file, problem=fault.message)
+        )

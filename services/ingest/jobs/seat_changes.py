@@ -13,15 +13,14 @@ from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Member, PairIds, Participants
-from peerage.shared.errors import ValidationReport, listed
+from peerage.shared.errors import ValidationReport
+from peerage.shared.notices import ExportNotice
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, seating
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage.database import Row, Tx
-
-MOST_NAMED = 1000
 
 
 def to_send(
@@ -43,10 +42,7 @@ def to_send(
     held = platform_seats.held(tx, scope, work.blobs, source, request.platform, address_of)
     removable = _removable(tx, work, request, held, wanted, address_of)
     if failed := missed.import_since(tx, work.id, run.id, Kind.ASSIGNMENT, Kind.REFILL):
-        report.warn_first(
-            f"No seat is exported: the import {failed} failed, and may have had new conflicts. "
-            "Correct the files and import them again, or refill to go on without them"
-        )
+        report.note(ExportNotice.IMPORT_FAILED(what="seat", job=failed, step="refill"))
         return replace(whole, pairs=[]), held | removable
     # A seat that the platform has gained since the run stays, and the next refill takes it in.
     gained = today.platform_seats(history) - seating.seats_of(tx, scope, run.id).keys()
@@ -63,8 +59,8 @@ def to_send(
     _warn_of_large_panels(written - set(doubled.values()), wanted, report)
 
     unsettled = today.held_back(seating.seats_of(tx, scope, run.id), settings, history)
-    if unsettled := {p: why for p, why in unsettled.items() if p not in screen.hidden}:
-        report.warn_first(seating.held_back_in_words(unsettled))
+    unsettled = {paper: why for paper, why in unsettled.items() if paper not in screen.hidden}
+    report.note(*seating.held_back_notices(unsettled))
     sendable = {seat for seat in wanted.keys() - doubled.keys() if seat.paper not in unsettled}
     sendable -= _under_shared_addresses(sendable, today.participants, report)
     removed, added = unwanted - written, sendable - held
@@ -79,10 +75,6 @@ def to_send(
         former_addresses={seat.reviewer: seat.address for seat in removed if seat.address},
     )
     return changes, ((held | removable) - removed) | added
-
-
-def named(pairs: Collection[PairIds]) -> str:
-    return listed((f"{reviewer} on paper {paper}" for paper, reviewer in pairs), MOST_NAMED)
 
 
 def _removable(
@@ -137,11 +129,8 @@ def _under_shared_addresses(
     shared = {a for a, own in holders.items() if len({member.person_id for member in own}) > 1}
     left_out = {seat for seat in seats if seat.address.casefold() in shared}
     for address in sorted({seat.address.casefold() for seat in left_out}):
-        report.warn_first(
-            f"Reviewers {listed(member.id for member in holders[address])} have the address "
-            f"{address}, so their seats are left out: the platform would give them all to one "
-            "account. Correct an address, or merge them"
-        )
+        people = [member.id for member in holders[address]]
+        report.note(ExportNotice.SEATS_UNDER_SHARED_ADDRESS(people=people, address=address))
     return left_out
 
 
@@ -156,9 +145,8 @@ def _doubled(
         if seat[:2] in seated and seat.address != seated[seat[:2]].address
     }
     for seat, old in sorted(doubled.items()):
-        report.warn(
-            f"{seat.reviewer} keeps paper {seat.paper} as {old.address}, as the review is written, "
-            f"and is not added again as {seat.address}. Merge the two accounts on the platform"
+        report.note(
+            ExportNotice.SEATS_UNDER_OLD_ADDRESS(*seat[:2], old=old.address, new=seat.address)
         )
     return doubled
 
@@ -171,12 +159,5 @@ def _warn_of_large_panels(
     sizes = Counter(seat.paper for seat in (*staying, *wanted) if seat.role == "reviewer")
     assigned = {seat.paper for seat in wanted}
     papers = sorted({s.paper for s in staying if s.role == "reviewer"} & assigned, key=natural_key)
-    large = listed((f"paper {paper} with {sizes[paper]}" for paper in papers), MOST_NAMED)
-    report.warn(
-        "Not removed, as that would delete a written review. If it must go, remove it on the "
-        f"platform: {named(sorted(seat[:2] for seat in staying))}"
-    )
-    if large:
-        report.warn(
-            f"So these panels are larger than assigned: {large}. A refill counts those seats"
-        )
+    report.note(*(ExportNotice.WRITTEN_SEATS_STAY(*seat[:2]) for seat in sorted(staying)))
+    report.note(*(ExportNotice.PANELS_LARGER(paper, size=sizes[paper]) for paper in papers))

@@ -14,7 +14,7 @@ from peerage.shared.domain.statuses import (
     meaning_of,
     verdict_of,
 )
-from peerage.shared.errors import listed
+from peerage.shared.notices import FileNotice
 
 _TENTATIVE = re.compile(r"probabl|maybe|likely|\?", re.IGNORECASE)
 
@@ -54,7 +54,6 @@ class Decided:
         known = self.early
         if known is None:
             known = papers if is_early(len(papers - self.by_paper.keys()), accepted) else set()
-        early = []
         for paper, (_, values) in translation.papers.items():
             name, accepts = self.by_paper.get(paper, ("", None))
             values["decided_as"] = name
@@ -65,12 +64,7 @@ class Decided:
                 values["status"] = name
             elif paper in known and accepts is False and not _TENTATIVE.search(name):
                 values["status"] = EARLY_REJECTED
-                early.append(paper)
-        if early:
-            translation.report.warn(
-                "Papers that the platform has rejected already get no more reviewers: "
-                f"{listed(early)}. To keep them active, name their decision under [statuses]"
-            )
+                translation.report.note(FileNotice.REJECTED_ON_PLATFORM(paper))
 
 
 def note_decision(translation: Translation, paper: object, status: str | None) -> None:

@@ -99,9 +99,6 @@ class Export:
     def xml(self) -> Element:
         return grids.parse_xml(self._text())
 
-    def tally(self, what: str, count: int = 1) -> None:
-        self._report.tally(self.name, what, count)
-
     def unread_sheets(self) -> list[str]:
         """Returns the sheets that have something on them, and that no reader has asked for."""
         return [

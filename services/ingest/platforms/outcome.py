@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.decisions import POSTER, PaperDecision
 from peerage.shared.domain.statuses import verdict_of
-from peerage.shared.errors import Place, ValidationReport, listed, shown
+from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.files.spreadsheets import csv_chunks
+from peerage.shared.notices import ExportNotice
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,9 @@ class Outcome:
         self._require_names_that_fit()
         tiers = {row.tier for row in self.decisions if row.tier}
         unnamed = tiers - names.keys() - {POSTER}
-        for tier in sorted(unnamed, reverse=True):
-            papers = listed((row.paper for row in self.decisions if row.tier == tier), 1000)
-            self.findings.warn_first(
-                f"Left out, as the platform's name for the tier {tier} is not known: {papers}. "
-                f"Give it as export.decision_names.{tier}, and export again"
-            )
+        for row in self.decisions:
+            if row.tier in unnamed:
+                self.findings.note(ExportNotice.TIER_UNNAMED(row.paper, tier=row.tier))
         sent = (row for row in self.decisions if row.tier not in unnamed)
         named = [(row.paper, names.get(row.tier or "", names[row.decision])) for row in sent]
         self._warn_of_platforms_decisions(named)
@@ -70,14 +68,12 @@ class Outcome:
         return names
 
     def _warn_of_platforms_decisions(self, named: Sequence[tuple[str, str]]) -> None:
-        if changed := [p for p, name in named if self.decided_as.get(p, name) != name]:
-            self.findings.warn(f"This changes the decision on the platform for {listed(changed)}")
         known = {*self.decided_as.values(), *self.decision_names.values()}
-        if self.decided_as and (unknown := sorted({name for _, name in named} - known)):
-            self.findings.warn(
-                f"No paper on the platform has the decision {listed(map(shown, unknown))} so far. "
-                "If it has other names, give them in export.decision_names"
-            )
+        for paper, name in named:
+            if self.decided_as.get(paper, name) != name:
+                self.findings.note(ExportNotice.PLATFORM_DECISIONS_CHANGED(paper))
+            if self.decided_as and name not in known:
+                self.findings.note(ExportNotice.DECISION_NAMES_UNSEEN(name=name))
 
     def panels(self, role: str) -> dict[str, list[AssignedPair]]:
         """Returns the pairs that have this role, by paper."""

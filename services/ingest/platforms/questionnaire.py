@@ -17,6 +17,7 @@ from peerage.shared.domain.forms import IJCNN, FormQuestion
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.errors import Place, listed, shown
+from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import META_REVIEWS, REVIEWS
 
 _REVIEW_FIELDS = (*form_answers.COLUMNS, "confidence")  # Other answers go in `answers`.
@@ -80,7 +81,7 @@ def _add_each(
             for name, heading in headings.items()
         }
         if any(given[name] is None for name in needed):
-            translation.report.tally(response.place.file, "skipped, as they give no score yet")
+            translation.report.skip(response.place.file, "review", "the score is missing")
             continue
         fields = {name: value for name, value in given.items() if name in _REVIEW_FIELDS}
         prose = [
@@ -114,7 +115,9 @@ def add_meta_reviews(translation: Translation, responses: Sequence[Response]) ->
             values |= {answer: answer.number for answer in values if answer.number is not None}
     for response in responses:
         if (value := values.get(response.answers.get(heading, ReviewAnswer("")))) is None:
-            translation.report.tally(response.place.file, "skipped, as they give no recommendation")
+            translation.report.skip(
+                response.place.file, "meta-review", "the recommendation is missing"
+            )
         else:
             translation.pair(
                 META_REVIEWS,
@@ -141,10 +144,12 @@ def _report_headings(
             "give its `column` under decisions.form",
         )
         return False
-    taken = "; ".join(f"{name} is {shown(heading, 40)}" for name, heading in headings.items())
-    if unused := [shown(heading, 40) for heading in choices if heading not in headings.values()]:
-        taken += f"; not used: {listed(unused, 30)}"
-    translation.report.warn(f"{place.file}: {taken}")
+    report, file = translation.report, place.file
+    for name, heading in headings.items():
+        report.note(FileNotice.QUESTIONS_MATCHED(file=file, heading=heading, question=name))
+    for heading in choices:
+        if heading not in headings.values():
+            report.note(FileNotice.QUESTIONS_NOT_USED(file=file, heading=heading))
     return True
 
 
@@ -185,9 +190,7 @@ def _overall_scores(
     accepting = [number for answer, number in numbers.items() if verdicts[answer] > 0]
     rejecting = [number for answer, number in numbers.items() if verdicts[answer] < 0]
     if accepting and rejecting and fmean(accepting) < fmean(rejecting):
-        translation.report.warn(
-            f"{place.file}: its lower numbers are the better, so they were negated"
-        )
+        translation.report.note(FileNotice.SCORES_NEGATED(file=place.file))
         return {answer: -number for answer, number in numbers.items()}
     return dict(numbers)
 

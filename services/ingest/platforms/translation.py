@@ -11,6 +11,7 @@ from peerage.shared.domain import scales
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place
 from peerage.shared.files.spreadsheets import unescape_formula
+from peerage.shared.notices import FileNotice
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
     APART,
@@ -108,7 +109,7 @@ class Translation:
         """
         key = identifier(name)
         if listing is self.papers and key in listing:
-            self.report.tally(place.file, "repeated records, read once")
+            self.report.tally(FileNotice.RECORDS_REPEATED(file=place.file))
         _merge(listing.setdefault(key, Entry(place, {"id": key})).values, values)
 
     def detail(
@@ -151,7 +152,7 @@ class Translation:
             if name in listing or not has_list[kind]:
                 _merge(listing.setdefault(name, Entry(place, {"id": name})).values, values)
             else:
-                self.report.tally(place.file, "skipped, as no list has its paper or person")
+                self.report.skip(place.file, "row", "no file lists the paper or person")
         self._add_users()
         if has_list[REVIEWERS]:
             self._warn_of_strangers()
@@ -174,12 +175,9 @@ class Translation:
     def _warn_of_strangers(self) -> None:
         """Warns of those whom the folder's own table has, and the platform's committee lacks."""
         known = {*self.reviewers, *(entry.values.get("email") for entry in self.reviewers.values())}
-        strangers = (
-            f"{place}: {name} is not on the platform's committee; check the spelling"
-            for (name,), (place, values) in self.batch.entries[REVIEWERS].items()
-            if known.isdisjoint((name, values.get("email") or name))
-        )
-        self.report.warn_of_some(strangers, "reviewers are not on the platform's committee")
+        for (name,), (place, values) in self.batch.entries[REVIEWERS].items():
+            if known.isdisjoint((name, values.get("email") or name)):
+                self.report.note(FileNotice.NOT_ON_PLATFORM(person=name, place=place))
 
     def _add_users(self) -> None:
         """Copies what users declared to their papers, and to their records as reviewers."""
@@ -224,7 +222,7 @@ class Translation:
             limits = {"max_load": 0} if role in listed_roles else {}
             self.list_in(self.reviewers, place, name, role=role, **limits)
             if limits:
-                self.report.tally(place.file, "writers not on the committee, added with max_load 0")
+                self.report.note(FileNotice.WRITERS_ADDED(person=name))
         if "reviewer" not in listed_roles and all(kind is META_REVIEWS for kind, _ in mentions):
             # Nothing says who reviews, so every user may.
             for name, user in self.users.items():

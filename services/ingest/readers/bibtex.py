@@ -12,6 +12,7 @@ from typing import Any
 from peerage.services.ingest.readers.errors import UnreadableError, reporting_unreadable
 from peerage.services.ingest.readers.latex import plain_text
 from peerage.shared.errors import Place, ValidationReport, shown
+from peerage.shared.notices import FileNotice
 
 START = re.compile(r"^[ \t]*@\w+\s*[{(]", re.MULTILINE)
 
@@ -46,7 +47,11 @@ def publications(
             "year": fields.get("year") or fields.get("date") or inherited_year,
         }
         if not (publication["title"] or publication["abstract"] or key in parents):
-            report.warn(f"{place}: the entry has no title and no abstract")
+            report.note(
+                FileNotice.BIBLIOGRAPHY_FLAWS(
+                    place=place, problem="the entry has no title and no abstract"
+                )
+            )
         yield place, publication
 
 
@@ -80,10 +85,11 @@ def _entries(
 def _check_between_entries(text: str, place: Place, report: ValidationReport) -> None:
     """Warns of fields outside any entry. To BibTeX they are a comment, which may not be meant."""
     if stray := _USED_FIELD.search(_COMMENT.sub("", text)):
-        report.warn(
-            f"{place}: the {stray[1].lower()} here is outside any entry, and was not read; "
+        problem = (
+            f"the {stray[1].lower()} here is outside any entry, and was not read; "
             "look for a brace too many or a missing @"
         )
+        report.note(FileNotice.BIBLIOGRAPHY_FLAWS(place=place, problem=problem))
 
 
 def _fields(
@@ -101,16 +107,18 @@ def _fields(
             message = f"is not valid BibTeX; {shown(name)} is not the name of a field"
             raise UnreadableError(message, place.row)
         if name in _TEXT_FIELDS and (unknown := _unknown_names(field.value, strings)):
-            report.warn(
-                f"{place}: {shown(unknown[0])} in the {name} is neither in braces nor defined by "
-                "a @string, and was read as text"
+            problem = (
+                f"{shown(unknown[0])} in the {name} is neither in braces nor defined by a @string, "
+                "and was read as text"
             )
+            report.note(FileNotice.BIBLIOGRAPHY_FLAWS(place=place, problem=problem))
         if name in _USED_FIELDS:
             value = _value(field.value, strings).strip()
             if not fields.get(name):
                 fields[name] = value
             elif value and value != fields[name]:
-                report.warn(f"{place}: the entry has more than one {name}, and the first was read")
+                problem = f"the entry has more than one {name}, and the first was read"
+                report.note(FileNotice.BIBLIOGRAPHY_FLAWS(place=place, problem=problem))
     return fields
 
 

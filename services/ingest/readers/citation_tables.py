@@ -6,7 +6,8 @@ from typing import Any
 
 from peerage.services.ingest.readers import tables
 from peerage.services.ingest.readers.grids import Grid
-from peerage.shared.errors import Place, ValidationReport, listed, shown
+from peerage.shared.errors import Place, ValidationReport
+from peerage.shared.notices import FileNotice
 
 _TITLES = ("article_title", "document_title", "item_title", "paper_title")
 # One export may have several of a field's headings. The first that is filled gives the value.
@@ -44,12 +45,9 @@ def _columns_of(field: str, table: tables.Table, report: ValidationReport) -> li
     """Returns the columns that give a field. If none does, it warns of those that seem to."""
     spelled = {tables.spelling(column): column for column in table.columns}
     columns = [spelled[heading] for heading in _HEADINGS[field] if heading in spelled]
-    alike = [shown(column) for name, column in spelled.items() if field.removesuffix("s") in name]
-    if alike and not columns:
-        report.warn(
-            f"{table.file}: columns that are not used: {listed(alike)}; "
-            f"to have one read as the {field}, name it {field!r}"
-        )
+    alike = [column for name, column in spelled.items() if field.removesuffix("s") in name]
+    for column in () if columns else alike:
+        report.note(FileNotice.COLUMNS_MISNAMED(file=table.file, column=column, field=field))
     return columns
 
 

@@ -7,6 +7,7 @@ import chardet
 
 from peerage.services.ingest.readers.errors import UnreadableError
 from peerage.shared.errors import ValidationReport
+from peerage.shared.notices import FileNotice
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # No other code page is a candidate. A short table has too few accents to tell them apart, and
@@ -39,10 +40,7 @@ class FileContent:
             ) from error
         if encoding not in (*_UNICODE, self.encoding) and not text.isascii():
             report.guessed.add(self.name)
-            report.warn(
-                f"{self.name}: is not UTF-8, and was read as {encoding}; "
-                f"if its accented letters are wrong, {_HOW_TO_OVERRIDE} to override that"
-            )
+            report.note(FileNotice.ENCODING_GUESSED(file=self.name, encoding=encoding))
         return text.lstrip("\ufeff")
 
     def preview(self) -> str:

@@ -76,7 +76,7 @@ def _answered(table: Table, kind: RecordKind, report: ValidationReport) -> list[
         return rows
     answered = [row for row in rows if any(row[1][at].lower() not in _BLANK for at in asked)]
     if empty := len(rows) - len(answered):
-        report.tally(table.file, f"skipped, as the {table.columns[asked[0]]} is empty", empty)
+        report.skip(table.file, "row", f"the {table.columns[asked[0]]} is empty", empty)
     return answered
 
 

@@ -17,6 +17,7 @@ from peerage.services.ingest.readers.tables import Columns, Table
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.sizes import too_many_pairs
 from peerage.shared.errors import MOST_FAULTS_LISTED, Place, ValidationReport, listed, shown
+from peerage.shared.notices import FileNotice
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.storage.score_matrix import ScoreMatrix
@@ -235,7 +236,7 @@ def _check_repeats(
         message = f"{values[again]} contradicts {values[first]} in row {numbers[first]}"
         report.fault(Place(file, int(numbers[again])), "score", message)
     if same := int((~differ).sum()):
-        report.tally(file, "repeated records, read once", same)
+        report.tally(FileNotice.RECORDS_REPEATED(file=file, count=same))
 
 
 def _check_magnitudes(matrix: ScoreMatrix, place: Place, report: ValidationReport) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from peerage.shared.errors import Place, ValidationReport
+from peerage.shared.notices import FileNotice
 
 START = re.compile(r"^[ \t]*TY[ \t\xa0]+[-–—]", re.MULTILINE)
 
@@ -33,16 +34,19 @@ def publications(
     for number, lines in _records(text):
         place = Place(file, number)
         if lines[-1][0] != "ER":
-            report.warn(f"{place}: the record does not end with ER, and may be cut short")
+            problem = "the record does not end with ER, and may be cut short"
+            report.note(FileNotice.BIBLIOGRAPHY_FLAWS(place=place, problem=problem))
         for _, value in lines:
             if buried := _BURIED_TAG.search(value):
-                report.warn(
-                    f"{place}: the tag {buried[1]} is not at the start of its line, "
+                problem = (
+                    f"the tag {buried[1]} is not at the start of its line, "
                     "and was read as part of the field before it"
                 )
+                report.note(FileNotice.BIBLIOGRAPHY_FLAWS(place=place, problem=problem))
         tags = _parsed(lines)
         if not _first(tags, (*_TITLE_TAGS, *_ABSTRACT_TAGS)):
-            report.warn(f"{place}: the record has no title (TI) and no abstract (AB)")
+            problem = "the record has no title (TI) and no abstract (AB)"
+            report.note(FileNotice.BIBLIOGRAPHY_FLAWS(place=place, problem=problem))
         only_in_a1 = [name for name in tags["A1"] if name not in tags["AU"]]
         publication = {
             "title": " ".join(_first(tags, _TITLE_TAGS)),

@@ -15,6 +15,7 @@ from peerage.services.ingest.readers.grids import Grid, Row
 from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.statuses import ACTIVE, meaning_of
 from peerage.shared.errors import Place, ValidationReport, listed, shown
+from peerage.shared.notices import FileNotice
 
 NUMBER = "#"
 
@@ -23,7 +24,6 @@ CONFLICT_WORDS = "^(?!.*cleared).*(conflict|(?<![a-z])cois?(?![a-z]))"
 
 HOW_TO_MAP = "say which it is with the `column` option, as in --column 'HEADING={}'"
 
-_UNHEADED = "cells not read, as their column has no heading"
 _ROWS_ABOVE_HEADER = 50
 _MOST_COLUMNS_NAMED = 50
 _SYNONYMS = {"paper_id": "paper", "reviewer_id": "reviewer", "e_mail": "email"}
@@ -118,10 +118,10 @@ class Table:
                         self._report_overflow(number, len(cells))
                         continue
                     if "".join(cells[width:]).strip():
-                        self._report.tally(self.file, _UNHEADED)
+                        self._report.tally(FileNotice.CELLS_WITHOUT_HEADING(file=self.file))
                     cells = cells + [""] * width
                 if unheaded and any(cells[at].strip() for at in unheaded):
-                    self._report.tally(self.file, _UNHEADED)
+                    self._report.tally(FileNotice.CELLS_WITHOUT_HEADING(file=self.file))
                 values = [cells[position].strip() for position in positions]
                 if any(values) and cells != self._header and not self._is_footer(cells):
                     yield number, values
@@ -159,7 +159,7 @@ class Table:
         """Returns whether the row has sums, or is the fence below a table pasted from a chat."""
         if not _FOOTER.fullmatch(cells[0]) or any(map(str.isalpha, "".join(cells[1:]))):
             return False
-        self._report.warn(f"{self.file}: the row {shown(cells[0])} is not read as a record")
+        self._report.note(FileNotice.FOOTER_ROW(file=self.file, cell=cells[0]))
         return True
 
     def _report_overflow(self, number: int, count: int) -> None:
@@ -193,8 +193,8 @@ def _report_columns(
                 f"{HOW_TO_MAP.format('COLUMN')}, with nothing after the = to leave it unread"
             )
             report.fault(Place(file), heading, message)
-    if ignored := [shown(heading) for heading, name in taken.items() if not name]:
-        report.warn(f"{file}: columns that are not used: {listed(ignored, _MOST_COLUMNS_NAMED)}")
+    unused = (heading for heading, name in taken.items() if not name)
+    report.note(*(FileNotice.COLUMNS_NOT_USED(file=file, column=heading) for heading in unused))
 
 
 def read(file: FileContent, columns: Columns, report: ValidationReport) -> list[Table]:
@@ -215,7 +215,7 @@ def headless(
     width = max(len(cells) for _, cells in rows)
     _, (first_filled, _) = next(_header_candidates([grid]))
     if first_filled < start:
-        report.warn(f"{file}: what stands above row {start} is not read")
+        report.note(FileNotice.ROWS_ABOVE_HEADER(file=file, row=start))
     header = [*names, *(f"column_{index + 1}" for index in range(len(names), width))]
     return Table(file, grid, (start - 1, header), Columns(header), report)
 
@@ -264,7 +264,7 @@ def find(
                 place, column, f"this column is required; the header has {present}. {advice}"
             )
     if not tables and not incomplete:
-        report.warn(f"{file}: is empty")
+        report.note(FileNotice.FILES_NOT_READ(place=file, problem="is empty"))
     return tables
 
 
@@ -276,7 +276,7 @@ def report_unread(
         advice = "Save its conflicts as conflicts.csv (paper, reviewer), and take the sheet out"
         report.fault(Place(sheet), None, f"cannot be read here, as {reason}. {advice}")
     else:
-        report.warn(f"{sheet}: not read, as {reason}")
+        report.note(FileNotice.FILES_NOT_READ(place=sheet, problem=reason))
 
 
 def _likeliest_header(sheet_grids: list[Grid], columns: Columns) -> tuple[Grid, Row] | None:

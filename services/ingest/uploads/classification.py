@@ -12,6 +12,7 @@ from peerage.services.ingest.readers.tables import HOW_TO_MAP
 from peerage.services.ingest.uploads import everyday
 from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of, starts_like_a_table
 from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, listed, shown
+from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import CONFLICTS, RecordKind
 
 _ALSO_PLATFORMS_NAMES = (Part.TABLE, Part.MATRIX, Part.SUBMISSIONS)
@@ -58,9 +59,8 @@ def classify(members: list[Member], report: ValidationReport) -> Files:
             f"and archives/, or a platform's exports; this one has {present}.",
             hints,
         )
-    if files.unrecognised:
-        report.warn(f"Files that were not recognised: {listed(files.unrecognised, 50)}")
-    report.warn_of_some(map(str, hints), "tables were not recognised")
+    report.note(*(FileNotice.FILES_NOT_RECOGNISED(file=name) for name in files.unrecognised))
+    report.note(*(FileNotice.FILES_NOT_READ(place=h.file, problem=h.message) for h in hints))
     return files
 
 
@@ -95,7 +95,7 @@ def _add_by_columns(files: Files, others: list[Export], report: ValidationReport
             continue
         if purpose and (purpose not in by_name or _adds_up(purpose, export)):
             files.standard.append((purpose, export.member))
-            report.warn(f"{export.name}: read as {purpose.label}, going by its columns")
+            report.note(FileNotice.FILE_TOLD_BY_COLUMNS(file=export.name, purpose=purpose.label))
             continue
         files.unrecognised.append(export.name)
         if purpose:

@@ -18,7 +18,8 @@ from peerage.services.ingest.uploads.layout import Part, paper_number_in
 from peerage.shared.api import settings
 from peerage.shared.domain import sources
 from peerage.shared.domain.fields import Id
-from peerage.shared.errors import Place, ValidationReport, counted, explain, listed, shown
+from peerage.shared.errors import Place, ValidationReport, explain, shown
+from peerage.shared.notices import FileNotice
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
     APART,
@@ -96,9 +97,7 @@ class _FolderReader:
         with self._batch.skipping_stale_rows():
             for name, collector in translation.scores.items():
                 if name in self._attachments.matrices:
-                    self._report.warn(
-                        f"The platform's {name} scores are not used, as there are others"
-                    )
+                    self._report.note(FileNotice.PLATFORM_SCORES_NOT_USED(source=name))
                 elif (matrix := collector.matrix()) is not None:
                     self._attachments.matrices[name] = matrix
 
@@ -118,9 +117,8 @@ class _FolderReader:
         with self._batch.skipping_stale_rows():
             for paper, members in by_paper.items():
                 main, *others = sorted(members, key=_is_supplement)
-                if others:
-                    skipped = listed(other.name for other in others)
-                    self._report.warn(f"{main.name} was read, and not {skipped}")
+                for other in others:
+                    self._report.note(FileNotice.FILES_SUPERSEDED(file=other.name, other=main.name))
                 if paper not in self._batch.pdfs:
                     self._batch.attach_pdf(paper, self._register_pdf(main), Place("PDFs"))
 
@@ -191,15 +189,14 @@ class _FolderReader:
         with reporting_unreadable(member.name, own):
             found = bibliographies.read(member.content(), reviewer, own)
         is_alone = len(self._files) == 1 and not self._exports
-        for warning in own.warnings:
-            self._report.warn(warning)
+        self._report.note(*own.notices)
         if is_alone:
             for fault in own.faults:
                 self._report.fault(Place(fault.file, fault.row), fault.field, fault.message)
         elif own.faults:
             more = f" (and {own.fault_count - 1:,} more)" if own.fault_count > 1 else ""
-            read = counted(len(found), "publication")
-            self._report.warn(f"{own.faults[0]}{more}. It gave {read}")
+            problem = f"{own.faults[0]}{more}"
+            self._report.note(FileNotice.ARCHIVES_PARTLY_READ(problem=problem, read=len(found)))
         return found
 
     def _register_pdf(self, member: Member) -> str:
@@ -219,7 +216,7 @@ class _FolderReader:
                 message = f"a signal's name has at most {_LONGEST_NAME} characters; rename the file"
                 self._report.fault(Place(shown(member.name)), None, message)
             elif (first := first_files.setdefault(name, member)) is not member:
-                self._report.warn(f"{member.name}: not read, as {first.name} takes its place")
+                self._report.note(FileNotice.FILES_SUPERSEDED(file=member.name, other=first.name))
             elif (matrix := self._read_matrix(member)) is not None:
                 self._attachments.matrices[name] = matrix
 

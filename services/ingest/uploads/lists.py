@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Participants
-from peerage.shared.errors import listed, shown
+from peerage.shared.notices import FileNotice
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import PAPERS, REVIEWERS, RecordKind
 
@@ -63,7 +63,9 @@ class _Lists:
         for place, values in self._own[kind]:
             if not lists.keys().isdisjoint(values.get(field, ())):
                 values[field] = [part for own in values[field] for part in lists.get(own, [own])]
-                self._batch.report.tally(place.file, f"{field} split at commas")
+                self._batch.report.tally(
+                    FileNotice.LISTS_SPLIT_AT_COMMAS(file=place.file, field=field)
+                )
 
     def warn_of_unmatched(
         self,
@@ -73,12 +75,15 @@ class _Lists:
     ) -> None:
         known = set(map(plain, self.values(*other)))
         unmatched = sorted(value for value in self.values(*side) if plain(value) not in known)
-        if known and unmatched:
-            has_comma = any("," in value for value in unmatched)
-            advice = ". Separate the items of a list with semicolons" if has_comma else ""
-            self._batch.report.warn(
-                f"{side[1].capitalize()} of {side[0].name} that none of the {other[0].name} has: "
-                f"{listed(map(shown, unmatched))}{advice}"
+        for value in unmatched if known else ():
+            self._batch.report.note(
+                FileNotice.VALUES_UNMATCHED(
+                    value=value,
+                    records=side[0].name,
+                    field=side[1],
+                    others=other[0].name,
+                    other_field=other[1],
+                )
             )
 
 

@@ -15,10 +15,9 @@ from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
 from peerage.shared.api.assignments import OpenSeats, Shortage
 from peerage.shared.domain import doubts
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import ValidationReport, listed
+from peerage.shared.errors import ValidationReport
+from peerage.shared.notices import MatchNotice
 from peerage.shared.numerics.arrays import Ints
-
-_MOST_EXPLAINED = 20
 
 
 class Avoided(NamedTuple):
@@ -95,31 +94,16 @@ def ask_about_probable_authors(
     """Asks about each probable author who could have taken a seat that was left open."""
     committee, conflicts = snapshot.participants.committee, snapshot.conflicts
     lacking = {(each.paper, each.role) for each in open_seats}
-    questions = (
-        f"A seat on paper {paper} stays open, as "
-        f"{conflicts.suspected[paper, name].sentence(committee[name])}. "
-        f"If {name} did not write it, clear the pair; otherwise add a reviewer. Then refill"
-        for paper, name in sorted(conflicts.probable_authors if lacking else ())
-        if (paper, committee[name].role) in lacking
-    )
-    report.warn_of_some(questions, "seats stay open rather than go to a probable author")
+    for paper, name in sorted(conflicts.probable_authors if lacking else ()):
+        if (paper, committee[name].role) in lacking:
+            evidence = conflicts.suspected[paper, name].text
+            report.note(MatchNotice.SEAT_OPEN_FOR_AUTHOR(paper, name, evidence=evidence))
 
 
 def warn(snapshot: Snapshot, assigned: Iterable[PairIds], report: ValidationReport) -> None:
     """Names each suspected pair that is assigned, and says how far conflicts could be checked."""
-    committee = {member.id: member for member in snapshot.committee}
-    conflicts = snapshot.conflicts
-    suspected = [pair for pair in assigned if pair in conflicts.suspected]
-    for paper, reviewer in suspected[:_MOST_EXPLAINED]:
-        evidence = conflicts.suspected[paper, reviewer].sentence(committee[reviewer])
-        report.warn(
-            f"{reviewer} is assigned to paper {paper} despite a suspected conflict: {evidence}. "
-            "Confirm it or clear it"
-        )
-    if rest := [f"{r} on paper {paper}" for paper, r in suspected[_MOST_EXPLAINED:]]:
-        report.warn(f"Also assigned despite a suspected conflict: {listed(rest, len(rest))}")
-    duplicates = doubts.suspected_duplicates(snapshot.committee)
-    report.warn_of_some(duplicates, "groups of reviewers may be the same person")
-    report.warn_of_some(doubts.doubled_entries(snapshot.committee), "people are listed twice")
-    for note in conflicts.notes:
-        report.warn(note)
+    for pair in assigned:
+        if evidence := snapshot.conflicts.suspected.get(pair):
+            report.note(MatchNotice.SUSPECTED_SEATS(*pair, evidence=evidence.text))
+    report.note(*doubts.suspected_duplicates(snapshot.committee))
+    report.note(*doubts.doubled_entries(snapshot.committee), *snapshot.conflicts.notices)

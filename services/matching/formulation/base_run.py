@@ -196,8 +196,15 @@ class BaseRun:
         added, removed = pairs - self.present, self.present - pairs - self.lost.keys()
         vacant = self.lost.keys() - added
         papers = self.snapshot.participants.papers
-        refused = [breaches.of_closed_paper(p) for p in sorted(added) if papers[p[0]].is_closed]
-        refused += [breaches.of_written_review(p) for p in sorted(removed & self.snapshot.written)]
+        refused = [
+            breaches.of_closed_paper(self.snapshot, p)
+            for p in sorted(added)
+            if papers[p[0]].is_closed
+        ]
+        refused += [
+            breaches.of_written_review(self.snapshot, p)
+            for p in sorted(removed & self.snapshot.written)
+        ]
         if under := list(breaches.of_seniors(self.snapshot, self.seniors, added)):
             return refused + under
         return refused + [

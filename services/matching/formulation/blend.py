@@ -23,7 +23,7 @@ def shares(sources: list[str], weights: Mapping[str, float]) -> dict[str, float]
     """Returns the weights of the sources that are there, made to sum to 1."""
     if unknown := weights.keys() - {TEXT, SUBJECTS, BIDS, *sources}:
         raise BadInputError(
-            f"matching.weights names {listed(sorted(unknown))}, but the conference's sources are "
+            f"`matching.weights` names {listed(sorted(unknown))}, but the conference's sources are "
             f"{listed(sources) or 'none'}.",
             [Fault(field="matching.weights", message="names a source that is not there")],
         )
@@ -32,7 +32,7 @@ def shares(sources: list[str], weights: Mapping[str, float]) -> dict[str, float]
     total = sum(weights.get(name, 0) for name in sources)
     if total == 0:
         raise BadInputError(
-            f"matching.weights gives no weight to any of {listed(sources)}.",
+            f"`matching.weights` gives no weight to any of {listed(sources)}.",
             [Fault(field="matching.weights", message="must give some source a weight above 0")],
         )
     return {name: weights[name] / total for name in sources if weights.get(name)}

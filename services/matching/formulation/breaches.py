@@ -18,13 +18,14 @@ from peerage.shared.domain.panel_rules import APART, DISTINCT_COAUTHORS
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.statuses import EARLY_REJECTED
 from peerage.shared.errors import counted, listed
+from peerage.shared.notices import MatchNotice, Notice
 from peerage.shared.numerics.arrays import Ints
 
 SHORTFALLS = ("open_seats", "min_load")
 
 _MESSAGES = {
     "reviewers_per_paper": "paper {papers} has too many: {reviewers}. Remove one, or {remedy}",
-    "max_load": "{reviewers} is over their max_load, with papers {papers}",
+    "max_load": "{reviewers} is over their `max_load`, with papers {papers}",
     "group_max": "paper {papers} has too many of the group {name}: {reviewers}",
     "group_min": "paper {papers} has too few of the group {name}, beside {reviewers}",
     "distinct": "on paper {papers}, {reviewers} have the same {name}",
@@ -60,27 +61,39 @@ def find(
 def described(formulation: Formulation, breach: check.Breach) -> Breach:
     """Returns one of the checker's breaches in words, with ids for its numbers."""
     kind, _, name = breach.rule.partition(".")
-    remedy = "raise area_chairs_per_paper"
+    remedy = "raise `area_chairs_per_paper`"
     if formulation.role == "reviewer":
         remedy = (
-            f"raise its reviewers_needed to {len(breach.pairs)}, as a swap with raise_need does"
+            f"raise its `reviewers_needed` to {len(breach.pairs)}, as a swap with raise_need does"
         )
     pairs = formulation.named(breach.pairs)
     return _breach(
-        breach.rule, _MESSAGES.get(breach.rule) or _MESSAGES[kind], pairs, name=name, remedy=remedy
+        formulation.snapshot,
+        breach.rule,
+        _MESSAGES.get(breach.rule) or _MESSAGES[kind],
+        pairs,
+        name=name,
+        remedy=remedy,
     )
 
 
-def of_closed_paper(pair: PairIds) -> Breach:
+def as_notice(breach: Breach) -> Notice:
+    """Returns the notice of a breach among seats that had to stay."""
+    return MatchNotice.KEPT_SEATS_BREAK_RULES(
+        papers=breach.papers, people=breach.reviewers, problem=breach.message
+    )
+
+
+def of_closed_paper(snapshot: Snapshot, pair: PairIds) -> Breach:
     text = "paper {papers} was rejected early, so {reviewers} cannot join it"
-    return _breach(EARLY_REJECTED, text, [pair])
+    return _breach(snapshot, EARLY_REJECTED, text, [pair])
 
 
-def of_written_review(pair: PairIds) -> Breach:
+def of_written_review(snapshot: Snapshot, pair: PairIds) -> Breach:
     text = (
         "{reviewers} has reviewed paper {papers}, and keeps the seat until that review is deleted"
     )
-    return _breach("written", text, [pair])
+    return _breach(snapshot, "written", text, [pair])
 
 
 def of_seniors(
@@ -103,7 +116,7 @@ def of_hierarchy(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Bre
     for paper, chair in overseen if SENIOR in roles.values() else ():
         if (paper, senior_of[chair]) not in pairs:
             text = "{reviewers} is under {senior}, who is not on paper {papers}"
-            yield _breach(SENIOR, text, [(paper, chair)], senior=senior_of[chair])
+            yield _breach(snapshot, SENIOR, text, [(paper, chair)], senior=senior_of[chair])
 
 
 def _of_records(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
@@ -114,30 +127,36 @@ def _of_records(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Brea
         paper, reviewer = pair
         if evidence := snapshot.conflicts.barred.get(pair):
             yield _breach(
+                snapshot,
                 "conflict",
                 "{reviewers} has a conflict with paper {papers}: {why}",
                 [pair],
                 why=evidence.text,
             )
         if pair in snapshot.declines:
-            yield _breach("declined", "{reviewers} declined paper {papers}", [pair])
+            yield _breach(snapshot, "declined", "{reviewers} declined paper {papers}", [pair])
         for other in others.get(reviewer, ()):
             if (paper, other) in pairs and roles[other] < roles[reviewer]:
                 text = "{reviewers} are one person, in two roles on paper {papers}"
-                yield _breach("two_roles", text, [pair, (paper, other)])
+                yield _breach(snapshot, "two_roles", text, [pair, (paper, other)])
     for paper, partner in sorted(set(snapshot.apart_from(pairs)).intersection(pairs)):
         beside = snapshot.apart_from([(paper, partner)])
         for pair in (p for p in beside if p in pairs and roles[p[1]] < roles[partner]):
-            yield _breach(APART, _MESSAGES[APART], [(paper, partner), pair])
+            yield _breach(snapshot, APART, _MESSAGES[APART], [(paper, partner), pair])
     for pair in sorted(snapshot.pins - {*pairs}):
-        yield _breach("assigned", "{reviewers} must stay on paper {papers}", [pair])
+        yield _breach(snapshot, "assigned", "{reviewers} must stay on paper {papers}", [pair])
 
 
 def _of_tracks(formulation: Formulation, pairs: Ints) -> Iterator[Breach]:
     rows, columns = np.divmod(pairs, len(formulation.members))
     for papers, outsiders in formulation.tracks:
         for pair in formulation.named(pairs[papers[rows] & outsiders[columns]]):
-            yield _breach("track", "{reviewers} does not serve the track of paper {papers}", [pair])
+            yield _breach(
+                formulation.snapshot,
+                "track",
+                "{reviewers} does not serve the track of paper {papers}",
+                [pair],
+            )
 
 
 def _shortfalls(formulation: Formulation, problem: Problem, pairs: Ints) -> Iterator[Breach]:
@@ -153,11 +172,15 @@ def _shortfalls(formulation: Formulation, problem: Problem, pairs: Ints) -> Iter
         )
     for column in np.flatnonzero(underload).tolist():
         member = formulation.members[column].id
-        message = f"{member} is {underload[column]} below their min_load"
+        label = formulation.members[column].label
+        message = f"{label} is {counted(underload[column], 'paper')} below their `min_load`"
         yield Breach(rule="min_load", message=message, papers=[], reviewers=[member])
 
 
-def _breach(rule: str, text: str, pairs: Sequence[PairIds], **more: str) -> Breach:
+def _breach(
+    snapshot: Snapshot, rule: str, text: str, pairs: Sequence[PairIds], **more: str
+) -> Breach:
     papers, reviewers = (list(dict.fromkeys(ids)) for ids in zip(*pairs, strict=True))
-    message = text.format(papers=listed(papers), reviewers=listed(reviewers), **more)
+    names = listed(snapshot.participants.committee[each].label for each in reviewers)
+    message = text.format(papers=listed(papers), reviewers=names, **more)
     return Breach(rule=rule, message=message, papers=papers, reviewers=reviewers)

@@ -66,9 +66,9 @@ class Fixer:
                 yield from self._change("lower", rule, range(settings.group_min[name] - 1, -1, -1))
             elif kind == "distinct":
                 others = [field for field in settings.distinct if field != name]
-                yield from self._offer(f"take {name} out of distinct", {kind: others})
+                yield from self._offer(f"turn `{rule}` off", {kind: others})
             elif kind == MUTUAL:
-                yield from self._offer(f"turn {MUTUAL} off", {kind: False})
+                yield from self._offer(f"turn `{MUTUAL}` off", {kind: False})
             elif kind == RINGS:
                 yield from self._change(
                     "lower", rule, [*range(settings.forbid_rings - 1, 1, -1), 0]
@@ -111,7 +111,7 @@ class Fixer:
         needs = listed(f"to {p['reviewers_needed']} on paper {p['id']}" for p in fix.papers)
         steps = []
         if needs:
-            steps.append(f"lower reviewers_needed {needs}")
+            steps.append(f"lower `reviewers_needed` {needs}")
         if fix.reviewers:
             steps.append(fix.description)
         fix.description = " and ".join(steps)
@@ -131,8 +131,9 @@ class Fixer:
             {"id": self.formulation.members[column].id, field: int(load[column])}
             for column in np.flatnonzero(whose).tolist()
         ]
-        each = listed(f"to {record[field]} for {record['id']}" for record in records)
-        return Fix(description=f"{verb} {field} {each}", reviewers=records)
+        committee = self.formulation.snapshot.participants.committee
+        each = listed(f"to {own[field]} for {committee[str(own['id'])].label}" for own in records)
+        return Fix(description=f"{verb} `{field}` {each}", reviewers=records)
 
     def _change(self, verb: str, name: str, values: Sequence[float]) -> Iterator[Fix]:
         """Yields the change of a setting to the first of these values that works.
@@ -154,7 +155,7 @@ class Fixer:
         while not works(end):
             end = min(2 * end + 1, len(values) - 1)
         at = bisect_left(range(end), True, lo=end // 2, key=works)
-        yield Fix(description=f"{verb} {name} to {values[at]}", settings=update(at))
+        yield Fix(description=f"{verb} `{name}` to {values[at]}", settings=update(at))
 
     def _offer(self, description: str, update: dict[str, Any]) -> Iterator[Fix]:
         if self._works(update):

@@ -56,10 +56,11 @@ def forbid_to_seniors(seniors: Formulation, scores: Floats, barred: Collection[P
 
 def objection(snapshot: Snapshot, senior_of: SeniorOf, pair: PairIds) -> str | None:
     """Says why an area chair cannot take a paper on account of their senior, if that is so."""
-    paper, chair = pair
+    (paper, chair), committee = pair, snapshot.participants.committee
+    name = committee[chair].label
     if (senior := senior_of.get(chair)) is None:
-        return f"{chair} has no senior area chair for paper {paper}; a refill gives them one"
-    tracks = {fold(track) for track in snapshot.participants.committee[senior].tracks}
+        return f"{name} has no senior area chair for paper {paper}; a refill gives them one"
+    tracks = {fold(track) for track in committee[senior].tracks}
     track = fold(snapshot.participants.papers[paper].track)
     if evidence := snapshot.conflicts.barred.get((paper, senior)):
         why = f"has a conflict with paper {paper}: {evidence.text}"
@@ -69,4 +70,4 @@ def objection(snapshot: Snapshot, senior_of: SeniorOf, pair: PairIds) -> str | N
         why = f"does not serve the track of paper {paper}"
     else:
         return None
-    return f"{chair} is under the senior area chair {senior}, who {why}"
+    return f"{name} is under the senior area chair {committee[senior].label}, who {why}"

@@ -57,7 +57,7 @@ def of_seniors(
         explanation = (
             f"{counted(len(serving), 'area chair')} must each have a senior area chair, and the "
             f"seniors can take {len(senior_of):,} of them: {missing:,} missing. To fix it, "
-            f"{fixes[0].description if fixes else 'add a senior, or raise their own max_load'}."
+            f"{fixes[0].description if fixes else 'add a senior, or raise their own `max_load`'}."
         )
     elif alone:
         fixes, rule, members, missing = [], SENIOR, sorted({c for _, c in alone}), len(alone)
@@ -93,5 +93,5 @@ def _more_room(seniors: Panels, links: Problem) -> list[Fix]:
         most = np.where(is_usual, np.maximum(links.max_load, load), links.max_load)
         roomier = replace(links, min_load=np.zeros_like(most), max_load=most)
         if most.sum() >= highest and not best_total(roomier, Budget()).short:
-            return [Fix(description=f"raise {_MAX_LOAD} to {load}", settings={_MAX_LOAD: load})]
+            return [Fix(description=f"raise `{_MAX_LOAD}` to {load}", settings={_MAX_LOAD: load})]
     return []

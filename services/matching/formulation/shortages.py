@@ -1,6 +1,7 @@
 """Saying who falls short, by how much, and under which rule."""
 
 import math
+from itertools import islice
 
 import numpy as np
 
@@ -27,10 +28,12 @@ def explain(formulation: Formulation, solved: Solved, fixes: list[Fix]) -> Short
         together = list(problem.hard_rules)
         if problem.cap < 1:
             together.append("max_probability")
-        rule = next(alone, None) or listed(together)
+        binding = list(islice(alone, 1)) or together
+        rule = listed(binding)
         papers, members = _contended(problem, solved.solution)
         who = f"{counted(len(papers), 'paper')} and {counted(len(members), formulation.noun)}"
-        explanation = f"Under {rule}, {who} cannot all be given their due: {missing:,} missing."
+        rules = listed(f"`{each}`" for each in binding)
+        explanation = f"Under {rules}, {who} cannot all get their reviews: {missing:,} missing."
     if not solved.totals.impossible:
         explanation += " The search ended without proving that no full assignment exists."
     if fixes:

@@ -14,7 +14,8 @@ from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
-from peerage.shared.errors import BadInputError, Fault, ValidationReport, counted, listed
+from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed
+from peerage.shared.notices import MatchNotice, Notice, ScoreNotice
 from peerage.shared.records import corpus, queries
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
@@ -55,23 +56,14 @@ def open_blend(
         if snapshot.bids:
             bids = Bids(formulation, settings)
             sources[BIDS] = bids.rows
-            if bids.ignored:
-                report.warn(
-                    f"The positive bids of {counted(len(bids.ignored), 'reviewer')} are ignored, "
-                    f"as each made fewer than {settings.min_positive_bids}: "
-                    f"{listed(sorted(bids.ignored, key=natural_key))}"
-                )
+            for name in sorted(bids.ignored, key=natural_key):
+                report.note(MatchNotice.BIDS_IGNORED(person=name, least=settings.min_positive_bids))
         if not sources:
-            report.warn(
-                "The conference has no scores, no subject areas on both sides and no bids, so "
-                "papers are assigned by loads and conflicts alone, whoever knows the topic. To "
-                "compute scores, it needs papers with text and reviewers with archives"
-            )
+            report.note(MatchNotice.NO_EVIDENCE())
         weights = shares(list(sources), settings.weights)
         _fit_uploads(formulation, sources, matrices, is_blended=len(weights) > 1)
         blend = Blend(sources, weights, formulation.shape)
-        for warning in model_warnings(snapshot, blend):
-            report.warn(warning)
+        report.note(*model_notices(snapshot, blend))
         yield blend
 
 
@@ -87,7 +79,7 @@ def require_usable(tx: Tx, scope: Scope, snapshot: Snapshot, settings: MatchingS
     optional = {TEXT, *_OF_PLATFORMS, (stored.elicitation.suggested_by or "").lower()}
     if others and (idle := sorted(snapshot.matrices.keys() - settings.weights.keys() - optional)):
         raise BadInputError(
-            f"matching.weights gives no weight to the signal {listed(idle)}. Give it one, as in "
+            f"`matching.weights` gives no weight to the signal {listed(idle)}. Give it one, as in "
             f"--set matching.weights.{idle[0]}=0.3, or 0 to leave it out.",
             [Fault(field="matching.weights", message=f"does not name {name}") for name in idle],
         )
@@ -129,19 +121,13 @@ def _has_subjects(
         return False
     if 2 * sum(is_known) >= len(is_known) or not any(map(settings.weights.get, others)):
         return True
-    report.warn(
-        f"Subjects get no weight, as only {sum(is_known):,} of the {len(is_known):,} that papers "
-        "give are any member's. Free keywords belong in the column `keywords`"
-    )
+    report.note(MatchNotice.SUBJECTS_NOT_USED(known=sum(is_known), given=len(is_known)))
     return False
 
 
-def model_warnings(snapshot: Snapshot, blend: Blend) -> list[str]:
-    """Returns a warning if the blend has text scores of another model than the configured one."""
+def model_notices(snapshot: Snapshot, blend: Blend) -> list[Notice]:
+    """Returns a notice if the blend has text scores of another model than the configured one."""
     if snapshot.model_mismatch is None or TEXT not in blend.weights:
         return []
     used, configured = snapshot.model_mismatch
-    return [
-        f"The scores are those of {used}, although scoring.model is {configured}. To use "
-        f"{configured}, score again without naming a model"
-    ]
+    return [ScoreNotice.OTHER_MODEL(used=used, configured=configured)]

@@ -87,7 +87,9 @@ def _check_counts(
 ) -> None:
     problem = formulation.problem(settings, kept=kept)
     panel, load = problem.counts(problem.kept)
-    demand = "its reviewers_needed" if formulation.role == "reviewer" else "area_chairs_per_paper"
+    demand = (
+        "its `reviewers_needed`" if formulation.role == "reviewer" else "`area_chairs_per_paper`"
+    )
     for row in np.flatnonzero(panel > problem.demand).tolist():
         paper = formulation.papers[row].id
         report.fault(
@@ -95,6 +97,7 @@ def _check_counts(
             "paper",
             f"{shown(paper)} must keep {counted(panel[row], formulation.noun)} "
             f"but needs {problem.demand[row]}; raise {demand}",
+            papers=[paper],
         )
     for column in np.flatnonzero(load > problem.max_load).tolist():
         member = formulation.members[column].id
@@ -102,5 +105,5 @@ def _check_counts(
             _PINS,
             "reviewer",
             f"{shown(member)} must keep {counted(load[column], 'paper')} but "
-            f"may have {problem.max_load[column]}; raise their max_load, or record a decline",
+            f"may have {problem.max_load[column]}; raise their `max_load`, or record a decline",
         )

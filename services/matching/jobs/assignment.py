@@ -21,7 +21,8 @@ from peerage.shared.domain.names import fold
 from peerage.shared.domain.panel_rules import AUTHOR, distinct_fields
 from peerage.shared.domain.people import PairIds, load_contradiction
 from peerage.shared.domain.seats import SeatHistory
-from peerage.shared.errors import ValidationReport, listed, shown
+from peerage.shared.errors import ValidationReport, listed
+from peerage.shared.notices import MatchNotice
 from peerage.shared.records import queries
 from peerage.shared.results import assignments, seating
 from peerage.shared.runtime.jobs import missed
@@ -95,11 +96,10 @@ def assign(
     with work.database.read() as tx:
         if request.base is None:  # A revision keeps the sources of its base.
             require_usable(tx, work.scope, snapshot, settings)
-        for warning in missed.warnings(tx, work.id):
-            report.warn(warning)
+        report.note(*missed.notices(tx, work.id))
     for member in snapshot.committee:
         if contradiction := load_contradiction(member.min_load, member.max_load):
-            report.warn(f"For {member.id}, {contradiction}; max_load holds")
+            report.note(MatchNotice.LOADS_CONTRADICT(person=member.id, problem=contradiction))
     _name_freed_pins(snapshot, report)
     budget = objectives.budget_of(settings)
     others = duplicates.other_ids(snapshot.committee)
@@ -132,12 +132,8 @@ def assign(
 def _name_freed_pins(snapshot: Snapshot, report: ValidationReport) -> None:
     """Names the pins that a conflict has overruled since they were made."""
     barred = snapshot.conflicts.barred
-    freed = (
-        f"{reviewer} is pinned to paper {paper}, but is in conflict with it and so has no seat "
-        f"there ({barred[paper, reviewer].text})"
-        for paper, reviewer in sorted(snapshot.assigned & barred.keys())
-    )
-    report.warn_of_some(freed, "pinned pairs are in conflict, and have no seat")
+    for pair in sorted(snapshot.assigned & barred.keys()):
+        report.note(MatchNotice.PINS_IN_CONFLICT(*pair, evidence=barred[pair].text))
 
 
 def _fill_with_seniors(work: Work, chairs: Filler) -> list[Panels]:
@@ -150,13 +146,16 @@ def _warn_of_idle_rules(
     formulation: Formulation, settings: MatchingSettings, report: ValidationReport
 ) -> None:
     """Warns of the rules that the records give nothing to go by, and refuses a mistyped group."""
+    idle = {}
     for field in distinct_fields(settings):
         if not any(getattr(member, field) for member in formulation.members):
-            report.warn(f"No reviewer has any {field}, so distinct.{field} does nothing")
+            idle[f"distinct.{field}"] = f"no reviewer has any {field}"
     if (settings.no_mutual_reviewing or settings.forbid_rings) and not len(formulation.authors):
-        report.warn("No paper has a reviewer's address among its authors, so no ring can be seen")
+        rule = "forbid_rings" if settings.forbid_rings else "no_mutual_reviewing"
+        idle[rule] = "no paper has a reviewer's address among its authors"
     if settings.cover_subjects and not any(member.subjects for member in formulation.members):
-        report.warn("No reviewer has any subjects, so cover_subjects does nothing")
+        idle["cover_subjects"] = "no reviewer has any subjects"
+    report.note(*(MatchNotice.RULE_IDLE(rule=rule, reason=why) for rule, why in idle.items()))
     groups = formulation.groups
     named = [*settings.group_max, *settings.group_min, settings.reserve_group]
     for group in filter(None, named):
@@ -164,4 +163,4 @@ def _warn_of_idle_rules(
             groups.require(group, "matching")  # A mistyped group would turn its rule off.
         elif not groups.members(group).any():
             known = listed(sorted(groups.listed)) or "none"
-            report.warn(f"No reviewer is in the group {shown(group)}; their groups are {known}")
+            report.note(MatchNotice.GROUP_EMPTY(group=group, known=known))

@@ -58,9 +58,10 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
         bound=None if best.short else best.bound,
         settings=settings,
         inputs=read.inputs,
-        warnings=report.warnings,
     )
-    return Done(lambda tx: runs.save(tx, work, Kind.AUDIT, summary, read.blobs, read.basis))
+    return Done(
+        lambda tx: runs.save(tx, work, Kind.AUDIT, summary, report.notices, read.blobs, read.basis)
+    )
 
 
 def _given(request: Audit, snapshot: Snapshot) -> set[PairIds]:

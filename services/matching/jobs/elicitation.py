@@ -7,7 +7,7 @@ import numpy as np
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import load_snapshot
-from peerage.services.matching.formulation.sources import model_warnings, open_blend
+from peerage.services.matching.formulation.sources import model_notices, open_blend
 from peerage.services.matching.jobs import provenance
 from peerage.services.matching.jobs.scoring import wait_for_scores
 from peerage.services.matching.solvers import elicitation
@@ -77,11 +77,11 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
         reviewers_with_fewer=list(
             compress(formulation.column_of, np.bincount(columns, minlength=len(quotas)) < quotas)
         ),
-        warnings=model_warnings(formulation.snapshot, blend),
     )
 
     def save(tx: Tx) -> None:
-        runs.save(tx, work, Kind.ELICITATION, summary, read.blobs, read.basis)
+        notices = model_notices(formulation.snapshot, blend)
+        runs.save(tx, work, Kind.ELICITATION, summary, notices, read.blobs, read.basis)
         layers.save_pairs(tx, work.id, table)
 
     return Done(save)

@@ -19,7 +19,8 @@ from peerage.shared.api.assignments import Breach, OpenSeats, SoftCost
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scales import ScaleValue
-from peerage.shared.errors import ValidationReport, counted, listed
+from peerage.shared.errors import ValidationReport
+from peerage.shared.notices import MatchNotice
 from peerage.shared.numerics.arrays import Floats
 
 _NOTABLE_GAP = 0.01
@@ -77,25 +78,18 @@ def _warn_of_draws(filled: Sequence[Panels], report: ValidationReport) -> None:
         if panels.solved is None:
             continue
         noun, cap = panels.formulation.noun, panels.solved.totals.problem.cap
+        wanted = float(panels.problem.cap)
         if cap > panels.problem.cap:
-            report.warn(
-                f"There are too few {noun}s for max_probability {float(panels.problem.cap):g}, so "
-                f"theirs is {float(cap):g}"
+            report.note(
+                MatchNotice.PROBABILITY_CAP_RAISED(role=noun, wanted=wanted, used=float(cap))
             )
         if undrawn := panels.solved.undrawn:
-            report.warn(
-                f"There are too few {noun}s for max_probability {float(panels.problem.cap):g} in "
-                f"{counted(undrawn, 'seat')}, so those were not drawn"
-            )
+            report.note(MatchNotice.SEATS_NOT_DRAWN(count=undrawn, role=noun, wanted=wanted))
         if lottery := panels.solved.solution.lottery:
             if (gap := panels.solved.verdict.gap) > _NOTABLE_GAP and not panels.shortage:
-                report.warn(f"The {noun}s' probabilities may be {gap:.1%} worse than the best ones")
+                report.note(MatchNotice.PROBABILITIES_NOT_OPTIMAL(role=noun, gap=gap))
             if lottery.among:
-                report.warn(
-                    f"The rules are so tight that the {noun}s were drawn among only "
-                    f"{counted(lottery.among, 'whole assignment')}: whoever knows one pair can "
-                    "guess others"
-                )
+                report.note(MatchNotice.DRAW_AMONG_FEW(count=lottery.among, role=noun))
 
 
 def soft_breaches(panels: Panels) -> list[tuple[Breach, int]]:
@@ -130,17 +124,13 @@ def _warn_of_floors(
     papers = panels.formulation.papers
     sums = np.where(problem.demand > 0, sums, np.inf)
     if settings.min_paper_score is not None:
-        under = [papers[at].id for at in np.flatnonzero(sums < settings.min_paper_score - 1e-7)]
-        if under:
-            report.warn(f"Papers that stay under min_paper_score: {listed(under, 100)}")
+        under = np.flatnonzero(sums < settings.min_paper_score - 1e-7)
+        report.note(*(MatchNotice.UNDER_MINIMUM_SCORE(papers[at].id) for at in under))
     elif settings.objective == "fair" and request.base is None:
         pinned = (sums <= sums.min() + 1e-9) & (sums >= best_sums(problem) - 1e-9)
         if pinned.any() and np.isfinite(sums.min()):
-            names = listed(papers[at].id for at in np.flatnonzero(pinned))
-            report.warn(
-                f"Papers that already have their best reviewers pin the floor: {names}. "
-                "To lift the others further, use the objective concave, or min_paper_score"
-            )
+            worst = np.flatnonzero(pinned)
+            report.note(*(MatchNotice.WORST_PAPERS_CANNOT_GAIN(papers[at].id) for at in worst))
 
 
 def _loads(panels: Panels) -> dict[int, int]:
@@ -166,13 +156,11 @@ def mutual_reviewing(panels: Panels, report: ValidationReport) -> list[Breach]:
     problem = panels.problem
     others = problem.with_only(*(rule for rule in problem.hard_rules if rule != MUTUAL))
     for breach in check.breaches(others, panels.pairs):
-        report.warn(
-            f"Among pairs that had to stay, {breaches.described(formulation, breach).message}"
-        )
+        report.note(breaches.as_notice(breaches.described(formulation, breach)))
     mutual = replace(problem.with_only(), clash_rules=(Rings(MUTUAL, formulation.authors),))
     cases = [breach for breach in check.breaches(mutual, panels.pairs) if breach.rule == MUTUAL]
     if cases:
-        report.warn(f"Two reviewers review each other's papers in {counted(len(cases), 'case')}")
+        report.note(MatchNotice.MUTUAL_REVIEWING(count=len(cases)))
     return [breaches.described(formulation, breach) for breach in cases]
 
 

@@ -24,8 +24,9 @@ from peerage.shared.domain.ids import positions
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.seats import Seat, Seats
 from peerage.shared.domain.sources import BIDS
-from peerage.shared.errors import ValidationReport, listed
+from peerage.shared.errors import ValidationReport
 from peerage.shared.files.spreadsheets import csv_chunks
+from peerage.shared.notices import MatchNotice
 from peerage.shared.results import assignments, layers, runs, seating
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs.work import Done, Work
@@ -70,8 +71,8 @@ def record(
     open_seats = [each for panels in filled for each in figures.open_seats(panels)]
     avoidance.ask_about_probable_authors(snapshot, open_seats if request.fill else (), report)
     avoidance.warn(snapshot, seats, report)
-    if held_back := snapshot.held_back(seats, settings, request.history):
-        report.warn(seating.held_back_in_words(held_back))
+    held_back = snapshot.held_back(seats, settings, request.history)
+    report.note(*seating.held_back_notices(held_back))
     gap = 0 if shortage or settings.is_drawn else of_pairs.get("gap", 0)
     remarks.warn_of_an_early_end(gap, budget, report)
     summary = AssignmentSummary(
@@ -95,7 +96,6 @@ def record(
         scores=runs.histogram(reviewers.scores if usable else []),
         bids=figures.bids(reviewers, reviews),
         mutual_reviewing=mutual,
-        warnings=report.warnings,
     )
     tables = _tables(filled, seats, findings, paid, settings, request) if usable else {}
     blobs = read.blobs | {name: work.blobs.put_chunks(csv) for name, csv in tables.items()}
@@ -103,7 +103,7 @@ def record(
 
     def save(tx: Tx) -> None:
         layered_on = summary.base if usable else None
-        runs.save(tx, work, Kind.ASSIGNMENT, summary, blobs, basis, layered_on)
+        runs.save(tx, work, Kind.ASSIGNMENT, summary, report.notices, blobs, basis, layered_on)
         if base and layered_on:
             _save_changed_panels(tx, work, layered_on, base.seats, seats, parts, request, snapshot)
         else:
@@ -129,20 +129,15 @@ def _warn_of_pairs(
     request: AssignmentRequest,
     report: ValidationReport,
 ) -> None:
-    def named(pairs: Collection[PairIds]) -> str:
-        return listed(f"{reviewer} on paper {paper}" for paper, reviewer in sorted(pairs))
 
-    if unwilling := [p for p, own in parts.items() if own.get(BIDS) == 0 and p not in request.kept]:
-        report.warn(f"Assigned although they said no, as nobody else could be: {named(unwilling)}")
+    unwilling = (p for p, own in parts.items() if own.get(BIDS) == 0 and p not in request.kept)
+    report.note(*(MatchNotice.UNWILLING_SEATS(*pair) for pair in sorted(unwilling)))
     beside = (pair for pair in snapshot.apart_from(seats) if pair in seats)
     for paper, chair in sorted({pair for pair in beside if seats[pair].role != "reviewer"}):
         others = (r for _, r in snapshot.apart_from([(paper, chair)]) if (paper, r) in seats)
-        if reviewers := listed(r for r in others if seats[paper, r].role == "reviewer"):
+        if reviewers := [r for r in others if seats[paper, r].role == "reviewer"]:
             role = seats[paper, chair].role.replace("_", " ")
-            report.warn(
-                f"Among pairs that had to stay, paper {paper} has the {role} {chair} beside "
-                f"{reviewers}, who are to be kept apart: swap one of them"
-            )
+            report.note(MatchNotice.KEPT_SEATS_NOT_APART(paper, chair, people=reviewers, role=role))
 
 
 def _with_faults(

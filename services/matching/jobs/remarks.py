@@ -19,7 +19,8 @@ from peerage.shared.api.assignments import IntegrityFinding
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.hierarchy import SENIOR, unusable_seniors
 from peerage.shared.domain.sources import BIDS, SUBJECTS
-from peerage.shared.errors import ValidationReport, counted, listed
+from peerage.shared.errors import ValidationReport
+from peerage.shared.notices import MatchNotice
 
 _MOST_FINDINGS_SHOWN = 20
 
@@ -50,14 +51,11 @@ def notable(
     findings: Sequence[IntegrityFinding], report: ValidationReport
 ) -> list[IntegrityFinding]:
     """Returns the first few findings that have more than weak evidence, and warns of the strong."""
-    if strong := [each for each in findings if each.evidence == "strong"]:
-        groups = listed((" with ".join(each.reviewers) for each in strong), 3)
-        report.warn(
-            f"In {counted(len(strong), 'ring')}, reviewers bid for each other's papers, some far "
-            f"from their expertise: {groups}. integrity.csv has the evidence, which proves nothing"
-        )
+    for each in findings:
+        if each.evidence == "strong":
+            report.note(MatchNotice.BIDDING_RINGS(papers=each.papers, people=each.reviewers))
     if sum(each.finding == "ring" for each in findings) >= integrity.MOST_RINGS:
-        report.warn("There are too many rings for integrity.csv, which lacks some of the longest")
+        report.note(MatchNotice.TOO_MANY_RINGS())
     return [each for each in findings if each.evidence != "weak"][:_MOST_FINDINGS_SHOWN]
 
 
@@ -73,12 +71,9 @@ def uncovered_subjects(panels: Panels, settings: MatchingSettings, report: Valid
         for subject in paper.subjects if stop > start else ():
             having = known.get(plain_area(subject))
             if having and having.isdisjoint(columns[start:stop]):
-                lacking.append(f"{subject} on paper {paper.id}")
-    if lacking and settings.cover_subjects:
-        report.warn(
-            f"Nobody on the panel has the subject {listed(lacking)}. Raise "
-            "matching.cover_subjects to reward panels that do"
-        )
+                lacking.append(MatchNotice.SUBJECTS_UNCOVERED(paper.id, area=subject))
+    if settings.cover_subjects:
+        report.note(*lacking)
     return len(lacking)
 
 
@@ -108,40 +103,31 @@ def warn_of_papers_without_evidence(panels: Panels, blend: Blend, report: Valida
         for block, inside, cells in blocks_of(rows * width, formulation.shape):
             is_blank[inside] = np.isnan(blend.sources[name](block)[cells // width]).all(axis=1)
         rows = rows[is_blank]
-    if papers := [formulation.papers[row].id for row in rows.tolist()]:
-        report.warn(
-            f"There are no scores, subjects or bids for {counted(len(papers), 'paper')}, so their "
-            f"reviewers were chosen by loads and conflicts alone: {listed(papers, 20)}"
-        )
+    report.note(*(MatchNotice.PAPERS_WITHOUT_EVIDENCE(formulation.papers[r].id) for r in rows))
 
 
 def warn_of_seniors(
     snapshot: Snapshot, settings: MatchingSettings, last: Panels, report: ValidationReport
 ) -> None:
     """Warns where the seniors are not as their records or the settings ask."""
-    report.warn_of_some(unusable_seniors(snapshot.committee), "fixed seniors are not used")
+    report.note(*unusable_seniors(snapshot.committee))
     if last.formulation.role != SENIOR:
         if snapshot.has_seniors:
-            report.warn("No area chair is assigned, so the senior area chairs have no papers")
+            report.note(MatchNotice.SENIORS_IDLE())
         return
     loads = Counter(last.senior_of.values())
     for senior in last.formulation.members:
-        load = f"{senior.id} is the senior of {counted(loads[senior.id], 'area chair')}"
+        load, least = loads[senior.id], senior.min_load or 0
         most = settings.senior_area_chair_max_load if senior.limit is None else senior.limit
-        if most is not None and loads[senior.id] > most:
-            report.warn(f"{load}, over the limit of {most}, as those were fixed or had them before")
-        elif loads[senior.id] < (senior.min_load or 0) and most != 0:
-            report.warn(f"{load}, below their min_load of {senior.min_load}")
+        if most is not None and load > most:
+            report.note(MatchNotice.SENIORS_OVER_LIMIT(person=senior.id, load=load, limit=most))
+        elif load < least and most != 0:
+            report.note(MatchNotice.SENIORS_UNDER_MINIMUM(person=senior.id, load=load, limit=least))
 
 
 def warn_of_an_early_end(gap: float, budget: Budget, report: ValidationReport) -> None:
     """Says why the search ended, unless it came as near to its bound as was asked."""
     if budget.ran_out:
-        report.warn("The search hit matching.time_limit")
+        report.note(MatchNotice.TIME_LIMIT_HIT())
     elif gap > budget.gap + 1e-9:
-        report.warn(
-            f"The assignment is proven to be within {gap:.2%} of the best possible, and not within "
-            f"the {budget.gap:.2%} of matching.gap. The bound that it is held against is loose "
-            "under these panel rules, and there are too many pairs to try them all. A longer "
-            "time_limit would not help"
-        )
+        report.note(MatchNotice.GAP_NOT_REACHED(gap=gap, wanted=budget.gap))

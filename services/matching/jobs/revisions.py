@@ -17,7 +17,8 @@ from peerage.shared.api.assignments import Refill, Swaps
 from peerage.shared.api.records import ROLES
 from peerage.shared.domain.hierarchy import broken_links
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import BadInputError, Fault, ValidationReport, counted, listed
+from peerage.shared.errors import BadInputError, Fault, ValidationReport, counted
+from peerage.shared.notices import MatchNotice
 from peerage.shared.records import writer
 from peerage.shared.records.kinds import PAPERS
 from peerage.shared.results import assignments, seating
@@ -35,7 +36,7 @@ def run_swaps(work: Work, request: Swaps) -> Done:
     if needs := base.needs_for(pairs) if request.raise_need else {}:
         base = base.with_needs(needs)
     if broken := base.breaches_of(pairs):
-        faults = [Fault(field=breach.rule, message=breach.message) for breach in broken]
+        faults = [Fault(field=b.rule, message=b.message, papers=b.papers) for b in broken]
         raise BadInputError("The swaps would break the rules; nothing was changed.", faults)
     history = replace(base.history, taken_off=base.history.taken_off | (base.present - pairs))
     wanted = AssignmentRequest(pairs, base, fill=False, history=history)
@@ -95,11 +96,8 @@ def _start(
     if current and (base.run is None or base.run.id != current.id):
         undone = seating.seats_of(tx, work.scope, current.id).keys() - base.seats.keys()
         undone.difference_update(taken_off)
-        if named := listed(f"{reviewer} on paper {paper}" for paper, reviewer in sorted(undone)):
-            report.warn(
-                f"This does not start from the current assignment, {current.id}, and so is "
-                f"without these of its pairs: {named}. Restore that to have them back"
-            )
+        for pair in sorted(undone):
+            report.note(MatchNotice.CURRENT_SEATS_DROPPED(*pair, current=current.id))
     return provenance.store(tx, work, base=base.run, seated=base.seats)
 
 
@@ -118,10 +116,14 @@ def _warn_of_crowded_panels(base: BaseRun, staying: set[PairIds], report: Valida
         for paper, reviewer in newcomers:
             row = formulation.row_of[paper]
             if panel[row] > problem.demand[row]:
-                report.warn(
-                    f"{reviewer} must stay on paper {paper}, which now has "
-                    f"{counted(panel[row], formulation.noun)} but needs {problem.demand[row]}: "
-                    "swap another out, or match again"
+                report.note(
+                    MatchNotice.PANELS_CROWDED(
+                        paper,
+                        reviewer,
+                        role=formulation.noun,
+                        size=panel[row],
+                        needed=problem.demand[row],
+                    )
                 )
 
 
@@ -129,23 +131,16 @@ def _name_what_breaks_a_rule(
     base: BaseRun, staying: set[PairIds], report: ValidationReport
 ) -> None:
     """Warns of the given pairs that go, and of the rules that those which stay break."""
-    gone = (
-        f"{reviewer} is taken off paper {paper}: {reason_for(base, (paper, reviewer))}"
-        for paper, reviewer in base.seats
-        if (paper, reviewer) not in staying and base.lost.get((paper, reviewer)) != "withdrawn"
-    )
-    report.warn_of_some(gone, "pairs are taken off; changes.csv has them all")
-    broken = (
-        f"The earlier pairs stay, although they break a rule: {breach.message}"
-        for breach in breaches.find(base.snapshot, base.settings, staying)
-        if breach.rule not in (*breaches.SHORTFALLS, "assigned", "declined")
-    )
-    report.warn_of_some(broken, "rules are broken by the earlier pairs")
+    for pair in base.seats:
+        if pair not in staying and base.lost.get(pair) != "withdrawn":
+            report.note(MatchNotice.SEATS_TAKEN_OFF(*pair, reason=reason_for(base, pair)))
+    for breach in breaches.find(base.snapshot, base.settings, staying):
+        if breach.rule not in (*breaches.SHORTFALLS, "assigned", "declined"):
+            report.note(breaches.as_notice(breach))
 
 
 def _name_seniors_that_go(base: BaseRun, report: ValidationReport) -> None:
     committee = base.snapshot.participants.committee
-    gone = []
     for chair, why in broken_links(committee, base.earlier_seniors).items():
         senior, fixed = base.earlier_seniors[chair], base.snapshot.fixed_seniors.get(chair)
         if fixed:
@@ -153,6 +148,5 @@ def _name_seniors_that_go(base: BaseRun, report: ValidationReport) -> None:
         elif why == "dropped_out":
             reason = f"{senior} may have {counted(committee[senior].limit or 0, 'area chair')}"
         else:
-            reason = "those are not an area chair and a senior area chair of the committee"
-        gone.append(f"{chair} does not stay under {senior}, as {reason}")
-    report.warn_of_some(gone, "area chairs do not stay under their seniors")
+            reason = "one of the two has left the committee, or that role"
+        report.note(MatchNotice.SENIOR_CHANGED(people=(chair, senior), reason=reason))

@@ -11,8 +11,12 @@ from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.seats import owed_reviews
-from peerage.shared.errors import BadInputError, ValidationReport, listed
+from peerage.shared.errors import BadInputError
+from peerage.shared.notices import (
+    MatchNotice,
+)
 from peerage.shared.records import pairs, queries, reviews
+from peerage.shared.records.acknowledgements import worded_for
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import assignments, runs
 from peerage.shared.results.decision_inputs import COUNTING_KINDS, counted_reviews, review_counts
@@ -23,7 +27,7 @@ _NAMED = 3  # emergency reviewers for a seat
 
 
 def progress(context: QueryContext, question: HowFar) -> Progress:
-    tx, scope, report = context.tx, context.scope, ValidationReport()
+    tx, scope = context.tx, context.scope
     base = _base(context, question)
     papers, committee = base.snapshot.participants.papers, base.snapshot.participants.committee
     shown = set(papers if question.only is None else question.only) - set(question.hidden)
@@ -42,8 +46,7 @@ def progress(context: QueryContext, question: HowFar) -> Progress:
     gone = sorted(
         pair for pair, why in base.lost.items() if pair[0] in may_tell and why != "withdrawn"
     )
-    if named := listed(f"{r} on paper {p} ({base.lost[p, r].replace('_', ' ')})" for p, r in gone):
-        report.warn(f"Nobody owes these seats, which no longer hold; a refill fills them: {named}")
+    notices = [MatchNotice.SEATS_LOST(*p, reason=base.lost[p].replace("_", " ")) for p in gone]
     return Progress(
         seats=len(seats),
         owed=[
@@ -61,7 +64,7 @@ def progress(context: QueryContext, question: HowFar) -> Progress:
             PaperInNeed(paper=p, reasons=own, title=papers[p].title, area_chairs=chairs.get(p, []))
             for p, own in reasons.items()
         ],
-        warnings=report.warnings,
+        **dict(worded_for(tx, scope, notices)),
     )
 
 

@@ -13,6 +13,7 @@ from peerage.shared.api.expertise import EvaluationSummary
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import EvaluationSettings
 from peerage.shared.errors import BadInputError, Fault
+from peerage.shared.notices import ScoreNotice
 from peerage.shared.records import queries
 from peerage.shared.results import runs
 from peerage.shared.results.inputs import manifest
@@ -28,7 +29,7 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
     named: Sequence[str] = settings.models or []
     wanted = list(dict.fromkeys(named or [*INITIAL, *LEARNED, CONSTANT]))
     encoder = None
-    warnings = []
+    notices = []
     if any(map(selection.needs_encoder, [*wanted, settings.reference])):
         try:
             encoder = Encoder.find(scoring, work.config)
@@ -36,7 +37,7 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
             if named or selection.needs_encoder(settings.reference):
                 raise
             wanted = [model for model in wanted if not selection.needs_encoder(model)]
-            warnings.append(f"{error} The models that need it are left out")
+            notices.append(ScoreNotice.EVALUATED_WITHOUT_ENCODER(problem=error))
     loaded = inputs.load(work, scoring, encoder)
     if isinstance(loaded, Wait):
         return loaded
@@ -49,7 +50,7 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
                 [Fault(field="evaluation.models", message=f"{learned[0]} cannot be judged yet")],
             )
         wanted = [model for model in wanted if model in INITIAL]
-        warnings.append(f"Loss and RMSE need at least {FOLDS} self-assessments")
+        notices.append(ScoreNotice.TOO_FEW_RATINGS(least=FOLDS))
     comparison = Comparison(loaded.study, loaded.ratings, settings.reference)
     results = []
     for done, model in enumerate(wanted):
@@ -61,7 +62,8 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
         settings=settings,
         scoring=scoring,
         inputs=work.blobs.put(manifest(loaded.corpus.inputs)),
-        warnings=warnings,
     )
     blobs = {runs.INPUTS: summary.inputs}
-    return Done(lambda tx: runs.save(tx, work, Kind.EVALUATION, summary, blobs, loaded.basis))
+    return Done(
+        lambda tx: runs.save(tx, work, Kind.EVALUATION, summary, notices, blobs, loaded.basis)
+    )

@@ -12,6 +12,7 @@ from peerage.services.scoring.models.selection import Scored
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.sources import TEXT
+from peerage.shared.notices import ScoreNotice
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import corpus, queries, versions
 from peerage.shared.records.conflicts import conflicts_of
@@ -30,7 +31,7 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
         settings = queries.settings(tx, work.scope, {"scoring": given.chosen()}).scoring
         choices = versions.of_scoring_settings(tx, work.scope)
         uploaded = TEXT in queries.signals(tx, work.scope)
-    warnings = ["Matching uses the scores that were uploaded, not these"] if uploaded else []
+    notices = [ScoreNotice.UPLOADED_SCORES_WIN()] if uploaded else []
     model = settings.model
     encoder = None
     if selection.needs_encoder(model):
@@ -41,7 +42,7 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
             if model != "auto":
                 raise
             model = "lm"
-            warnings.append(f"{error} The scores are those of lm, which is less accurate")
+            notices.append(ScoreNotice.SCORED_WITHOUT_ENCODER(problem=error))
     loaded = inputs.load(work, settings, encoder)
     if isinstance(loaded, Wait):
         return loaded
@@ -65,7 +66,7 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
     )
     with work.database.read() as tx:
         best = coverage.best_scores(matrix, conflicts_of(tx, work.scope).kept_apart)
-        warnings += corpus.hidden_text_warnings(participants_of(tx, work.scope).papers.values())
+        notices += corpus.hidden_text_notices(participants_of(tx, work.scope).papers.values())
     summary = scores.StoredSummary(
         choices=choices,
         is_extension=update is not None,
@@ -80,14 +81,13 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
         embeddings=identity,
         coverage=coverage.coverage(loaded.study, matrix, best),
         best_scores=runs.histogram(best),
-        warnings=warnings,
     )
     blobs = {
         runs.INPUTS: summary.inputs,
         runs.MATRIX: matrix.save(work.blobs),
         runs.VOCABULARY: work.blobs.put(_vocabulary(loaded)),
     }
-    return Done(lambda tx: runs.save(tx, work, Kind.SCORES, summary, blobs, loaded.basis))
+    return Done(lambda tx: runs.save(tx, work, Kind.SCORES, summary, notices, blobs, loaded.basis))
 
 
 def _place_ratings(scores: Floats, loaded: Inputs) -> None:

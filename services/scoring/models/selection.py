@@ -50,7 +50,7 @@ def score(model: str, study: Study, ratings: Ratings) -> Scored:
     if not len(ratings):
         raise BadInputError(
             f"The model {model} learns from self-assessments, and there are none. Add "
-            "expertise.csv, or set scoring.learn_from_bids.",
+            "expertise.csv, or turn on `scoring.learn_from_bids`.",
             [Fault(field="scoring.model", message=f"{model} needs self-assessments")],
         )
     if LEARNED[model].reads_papers and not study.has_text.any():

@@ -13,7 +13,7 @@ from peerage.shared.domain.names import name_in_identifier
 from peerage.shared.domain.people import Member, Paper
 from peerage.shared.errors import shown
 
-COMMON_NAMES = "Names that too many on the committee have"
+COMMON_NAMES = "names that too many committee members share"
 
 _AROUND_AN_ADDRESS = re.compile(r"[\s<>(),;]+")
 # What people write around a collaborator's name: "my PhD student Ada Quill 2019-2023".

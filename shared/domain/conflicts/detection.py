@@ -19,7 +19,7 @@ from peerage.shared.domain.conflicts.evidence import (
 from peerage.shared.domain.conflicts.workplaces import Workplaces
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Member, Paper, Participants
-from peerage.shared.errors import counted, listed, shown
+from peerage.shared.notices import Notice, PeopleNotice
 
 
 @dataclass(frozen=True)
@@ -87,13 +87,10 @@ class Dossier:
             for pair in [pair for pair in pairs if pair[0] not in participants.papers]:
                 del pairs[pair]
                 of_withdrawn.add(pair)
-        notes = [*_set_aside(self.case), *_unchecked(participants, self.with_archive)]
+        notices = [*_set_aside(self.case), *_unchecked(participants, self.with_archive)]
         if self.undated:
-            notes.append(
-                f"Co-authors were not looked for in {counted(self.undated, 'publication')} with no "
-                "year, as only recent ones count"
-            )
-        return Conflicts(certain, suspected, policy, notes, of_withdrawn, case.against_cleared)
+            notices.append(PeopleNotice.PUBLICATIONS_UNDATED(count=self.undated))
+        return Conflicts(certain, suspected, policy, notices, of_withdrawn, case.against_cleared)
 
 
 @_collector_paused()
@@ -145,31 +142,25 @@ def _extend_to_twins(case: Case, groups: Iterable[Sequence[Member]]) -> None:
         case.add(paper, twins[reviewer], Evidence(False, text))
 
 
-def _set_aside(case: Case) -> Iterator[str]:
+def _set_aside(case: Case) -> Iterator[Notice]:
     for what, values in sorted(case.set_aside.items()):
-        if values:
-            quoted = (shown(value) if "," in value else value for value in sorted(values))
-            yield f"{what} tell nothing of conflicts, and were set aside: {listed(quoted)}"
+        for value in sorted(values):
+            yield PeopleNotice.NOT_USED_FOR_CONFLICTS(what=what, value=value)
 
 
-def _unchecked(participants: Participants, with_archive: Collection[str]) -> Iterator[str]:
+def _unchecked(participants: Participants, with_archive: Collection[str]) -> Iterator[Notice]:
     papers, members = participants.papers.values(), participants.committee.values()
-    gaps = [
-        _gap("paper", "authors", [bool(p.authors or p.author_names) for p in papers]),
-        _gap("reviewer", "address", [bool(member.addresses) for member in members]),
-    ]
+    required = {
+        ("paper", "authors"): [bool(paper.authors or paper.author_names) for paper in papers],
+        ("reviewer", "an address"): [bool(member.addresses) for member in members],
+    }
     # A committee that was given none of these at all has no gap that a chair could overlook.
     optional = {
-        "institution": [bool(member.institution or member.domains) for member in members],
-        "archive with dated publications": [member.id in with_archive for member in members],
+        ("reviewer", "an institution"): [bool(m.institution or m.domains) for m in members],
+        ("reviewer", "dated publications"): [m.id in with_archive for m in members],
     }
-    gaps += [_gap("reviewer", what, has_it) for what, has_it in optional.items() if any(has_it)]
-    if any(gaps):
-        yield f"Conflicts could be checked only in part: {'; '.join(filter(None, gaps))}"
-
-
-def _gap(noun: str, what: str, has_it: Sequence[bool]) -> str:
-    """Says how many papers or reviewers lack something, if any do."""
-    if not (count := has_it.count(False)):
-        return ""
-    return f"{count:,} of {counted(len(has_it), noun)} {'has' if count == 1 else 'have'} no {what}"
+    for (noun, missing), has_it in (required | optional).items():
+        if not all(has_it) and ((noun, missing) in required or any(has_it)):
+            yield PeopleNotice.CONFLICTS_PARTLY_CHECKED(
+                count=has_it.count(False), total=len(has_it), noun=noun, missing=missing
+            )

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from peerage.shared.domain.people import Member, PairIds, by_paper
+from peerage.shared.notices import Notice
 
 Certainty = Literal["certain", "suspected"]
 # What an assignment does with a suspected pair.
@@ -79,7 +80,7 @@ class Conflicts:
     certain: dict[PairIds, Evidence]
     suspected: dict[PairIds, Evidence]  # without those that the chair has cleared
     policy: Policy
-    notes: list[str]  # what was set aside, and what could not be checked
+    notices: list[Notice]  # what was set aside, and what could not be checked
     of_withdrawn: Collection[PairIds] = ()  # the certain and suspected pairs of withdrawn papers
     against_cleared: Mapping[PairIds, list[Evidence]] = field(default_factory=dict)
 

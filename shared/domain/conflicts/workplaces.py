@@ -15,10 +15,10 @@ from peerage.shared.domain.names import LONGEST, split_remarks
 from peerage.shared.domain.people import Member, Paper
 from peerage.shared.domain.spellings import Spelling
 
-SHARED_HOSTS = "Mail hosts that anyone can use"
-COMMITTEE_HOSTS = "Domains at which most of the committee has its address"
-PLACEHOLDERS = "Institutions that name no place"
-VAGUE_NAMES = "Short names that fit too many institutions"
+SHARED_HOSTS = "mail hosts that anybody can use"
+COMMITTEE_HOSTS = "domains at which most of the committee has an address"
+PLACEHOLDERS = "institution fields that name no employer"
+VAGUE_NAMES = "short names that fit too many institutions"
 
 _FEWEST_FOR_MOST = 3  # members
 # HotCRP's way to list a whole institution is "All (Maple University)".

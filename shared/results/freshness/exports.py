@@ -31,7 +31,7 @@ def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
         return
     names = queries.settings(tx, scope, {}).export.decision_names
     if sources[Kind.DECISIONS] and names != (basis.configured or {}).get("decision_names", {}):
-        yield Finding("settings", detail=f"export.decision_names is {names}")
+        yield Finding("settings", detail=f"`export.decision_names` is {names}")
     known = set(basis.known or ())
     today = {f for own in sources.values() if own for f in of_source(tx, scope, blobs, own)}
     yield from today - known

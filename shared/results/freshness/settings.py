@@ -16,7 +16,7 @@ _OF_THE_SEARCH_ALONE = ("alternates", "gap", "time_limit")
 def findings(tx: Tx, scope: Scope, run: Row, section: str) -> Iterator[Finding]:
     for name, value in changed_since(tx, scope, run, section).items():
         was = _in_force(section, run.summary["settings"])[name]
-        yield Finding("settings", detail=f"{section}.{name} is {value}, where the run has {was}")
+        yield Finding("settings", detail=f"`{section}.{name}` is {value}, where the run has {was}")
 
 
 def changed_since(tx: Tx, scope: Scope, run: Row, section: str) -> dict[str, Any]:

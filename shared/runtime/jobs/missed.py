@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from peerage.shared.api.jobs import Kind
+from peerage.shared.notices import Notice, RunNotice
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.states import State
 from peerage.shared.storage.database import Row, Tx
@@ -19,8 +20,8 @@ _STARTS_FROM: dict[str, list[Collection[Kind]]] = {
 }
 
 
-def warnings(tx: Tx, job: str) -> list[str]:
-    """Returns a warning for each failure that nothing has taken the place of.
+def notices(tx: Tx, job: str) -> list[Notice]:
+    """Returns a notice for each failure that nothing has taken the place of.
 
     That is the last try at anything that the job starts from, however long ago it failed, and for
     an export also any revision that failed while it waited.
@@ -38,10 +39,7 @@ def warnings(tx: Tx, job: str) -> list[str]:
         tries += tx.execute(revisions.where(jobs.c.finished_at >= own.created_at))
 
     failed = {t.id: t.kind for t in tries if t and t.state == State.FAILED and t.kind != own.kind}
-    result = "this export is" if own.kind == Kind.EXPORT else "this run is"
-    return [
-        f"The {kind} {id} failed, so {result} without it" for id, kind in sorted(failed.items())
-    ]
+    return [RunNotice.EARLIER_JOB_FAILED(kind=kind, job=id) for id, kind in sorted(failed.items())]
 
 
 def import_since(tx: Tx, job: str, run: str, *kinds: Kind) -> str | None:

@@ -44,6 +44,7 @@ from peerage.shared.storage.schema.records import (
     traces,
 )
 from peerage.shared.storage.schema.results import (
+    acknowledgements,
     assignment_pairs,
     calibrated_reviews,
     current_assignments,
@@ -56,6 +57,7 @@ from peerage.shared.storage.schema.work import instances, job_waits, jobs, outbo
 
 __all__ = [
     "accounts",
+    "acknowledgements",
     "addresses",
     "apart",
     "api_keys",

@@ -25,6 +25,12 @@ runs = Table(
     required("created_at", Timestamp),
     optional("base_id", Id),  # the run whose rows it has, but for those that it stores itself
     required("basis", JSON, server_default="{}"),
+    required("notices", JSON, server_default="[]"),
+)
+
+# The ids of the groups of notices that a chair has acknowledged.
+acknowledgements = Table(
+    "acknowledgements", metadata, owner("conference_id", "conferences", key=True), key("notice")
 )
 
 assignment_pairs = Table(

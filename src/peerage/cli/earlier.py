@@ -24,12 +24,14 @@ from peerage.services.ingest.readers.entries import plain_ids
 from peerage.services.ingest.readers.tables import Columns
 from peerage.shared.api.assignments import Change, EarlierPair
 from peerage.shared.api.decisions import PaperDecision
+from peerage.shared.api.notices import worded
 from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, explain, listed
 from peerage.shared.files.spreadsheets import csv_chunks, unescape_formula
+from peerage.shared.notices import FileNotice
 
 DecisionChange = tuple[str, str | None, str | None]  # paper, before, after
 
@@ -137,7 +139,15 @@ def read(folder: Path, wanted: Sequence[str], encoding: str | None, history: His
     by_hand = (pair for pair in seats.written if pair[1] not in seats.seniors)
     taken_off = {*seats.taken_off, *by_hand} - seated
     return Earlier(
-        pairs, seniors, taken_off, seats, decisions, tiers, history, found, report.warnings
+        pairs,
+        seniors,
+        taken_off,
+        seats,
+        decisions,
+        tiers,
+        history,
+        found,
+        worded(report.notices).warnings,
     )
 
 
@@ -210,7 +220,7 @@ def _pairs(
         if not row["reviewer"]:
             continue  # A cell that was cleared is an open seat.
         if key in pairs:
-            report.warn(f"{place}: {key[1]} is on paper {key[0]} twice, and counts once")
+            report.tally(FileNotice.RECORDS_REPEATED(file=place.file))
         # A score beside a pair that was put in by hand is some other pair's.
         score = _number(row.get("score", "")) if key in written or not written else None
         if score is None and key in written:

@@ -35,6 +35,7 @@ class History(BaseModel):
     planned: dict[str, dict[str, Choice]] = {}  # of --plan, by paper and then by field
     exported: dict[str, list[ExportedSeat]] = {}  # by platform: every seat that it was sent
     decisions: dict[str, tuple[str, str]] = {}  # by paper: the decision and the tier, as written
+    acknowledged: set[str] = set()  # the ids of the notices that are not printed again
 
 
 def read(results: Path) -> History | None:

@@ -60,7 +60,7 @@ def ingest(
     current = client.conference(conference)
     client.configure(conference, overrides.by_section(values, current.settings.model_dump()))
     if options.harvest:
-        say_warnings(follow("Following links", lambda: client.harvest(conference)).warnings)
+        out.notices.print(follow("Following links", lambda: client.harvest(conference)))
     inventory = client.inventory(conference)
     is_stored = options.server or options.data
     say("Conference", current.name + (f" ({conference})" if is_stored else ""))
@@ -93,7 +93,7 @@ def import_folder(
         **how,
     )
     imported = follow("Importing", start)
-    say_warnings(imported.warnings)
+    out.notices.print(imported)
     say("Recognised", ", ".join(imported.recognised))
     for text in summaries.readings(imported, whole=options.dry_run):
         say("Read as", text)

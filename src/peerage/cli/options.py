@@ -29,6 +29,7 @@ class Options:
     since: Path | None = None
     conference: str | None = None
     dry_run: bool = False
+    acknowledge: bool = False
     plans: list[Path] = field(default_factory=list)
     reports_progress: bool = False  # after the stages
     columns: list[str] = field(default_factory=list)

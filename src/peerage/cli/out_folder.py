@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from peerage.cli.history import HISTORY, History
-from peerage.cli.result_files import ASSIGNMENT, DECISIONS, SENIORS
+from peerage.cli.notices import NoticePrinter
+from peerage.cli.result_files import ASSIGNMENT, DECISIONS, NOTICES, SENIORS
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.errors import BadInputError, Fault, PeerageError
 from peerage.shared.files.chunks import digest_of_file
@@ -19,9 +20,10 @@ class OutFolder:
         self.path = path
         self.history = history
         self.scratch = scratch
+        self.notices = NoticePrinter(history.acknowledged)
         self.with_edits: set[str] = set()  # the new files that carry over edits of the chair's
         self._taken_in: dict[str, str] = {}
-        self._outdated: set[str] = set()
+        self._outdated = {NOTICES}
 
     def take_in(self, file: Path) -> None:
         """Notes that the command goes on from a file as it is now, which it may then replace."""
@@ -58,6 +60,7 @@ class OutFolder:
         return f"{what}. {how[name]}. Or {away}" if name in how else f"{what}: {away}"
 
     def save(self) -> None:
+        self.notices.write_long_lists(self.scratch)
         written = [path.name for path in self.scratch.iterdir()]
         if not written:
             return

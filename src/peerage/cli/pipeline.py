@@ -117,11 +117,16 @@ def run(command: str, folder: Path, options: Options) -> int:
     with out_folder.opened(options.out, inheritance.history_of(options.out, folder)) as out:
         _require_room(out, command, options)
         since = before.history if before else None
+        out.history.acknowledged.update(since.acknowledged if since else ())
         inherited = inheritance.inherited(command, folder, out.history, since)
         with connect(options.server, options.data, warm, options.conference) as client:
             conference = _conference(client, folder, options.conference)
             pipeline = _Pipeline(client, conference, folder, options, out, before, fingerprint)
             status = pipeline.run(command, inherited)
+            for notice in (
+                out.notices.acknowledge() if options.acknowledge and not options.dry_run else ()
+            ):
+                client.acknowledge(conference, notice)
     if not options.dry_run:
         first = "owed.csv and attention.csv" if command == "progress" else REPORT
         say("Results", f"{options.out}, starting with {first}")
@@ -197,7 +202,7 @@ class _Pipeline:
                 ["Nothing was run: add archives, scores or bids to match, or reviews to decide"]
             )
         if self.options.reports_progress and status == 0:
-            progress.report(client, conference, None, out)
+            progress.report(client, conference, None, self.out)
         if self.options.export:
             self._export("decisions" in stages or ("matching" in stages and status == 0))
         if self.options.conference:
@@ -261,7 +266,7 @@ class _Pipeline:
         if "scoring" in ready and not self._current(ScoresRun):
             follow("Scoring", lambda: client.score(conference))
         pairs = self.before.pairs if self.before else None
-        progress.report(client, conference, pairs, self.out.scratch)
+        progress.report(client, conference, pairs, self.out)
 
     def _run_to_revise(self) -> str | None:
         """Returns the stored run that --since goes on from. It refuses to undo changes to that."""
@@ -445,6 +450,7 @@ class _Pipeline:
         self.out.outdate(name for name in earlier_files if name not in kept)
         for name in run.files.keys() - {"inputs.json"}:
             self.client.download(run, name, self.out.scratch)
-        say_warnings([*run.warnings, *(f"Stale. {reason.message}" for reason in run.stale)])
+        self.out.notices.print(run)
+        say_warnings(f"Stale. {reason.message}" for reason in run.stale)
         for label, text in summary.items():
             say(label, text)

@@ -5,19 +5,22 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from peerage.cli.terminal import say, say_warnings
+from peerage.cli.out_folder import OutFolder
+from peerage.cli.terminal import say
 from peerage.client import Client, OwedReview, PaperInNeed
 from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.errors import counted
 from peerage.shared.files.spreadsheets import csv_chunks
 
 
-def report(client: Client, conference: str, pairs: Sequence[EarlierPair] | None, out: Path) -> None:
+def report(
+    client: Client, conference: str, pairs: Sequence[EarlierPair] | None, out: OutFolder
+) -> None:
     given = None if pairs is None else [{"paper": p.paper, "reviewer": p.reviewer} for p in pairs]
     progress = client.progress(conference, given)
-    say_warnings(progress.warnings)
-    _write(out / "owed.csv", OwedReview, progress.owed)
-    _write(out / "attention.csv", PaperInNeed, progress.attention)
+    out.notices.print(progress)
+    _write(out.scratch / "owed.csv", OwedReview, progress.owed)
+    _write(out.scratch / "attention.csv", PaperInNeed, progress.attention)
     late = counted(len({each.reviewer for each in progress.owed}), "reviewer")
     say("Owed", f"{len(progress.owed):,} of {counted(progress.seats, 'review')}, by {late}")
     say("Attention", counted(len(progress.attention), "paper"))

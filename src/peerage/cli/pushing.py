@@ -45,7 +45,7 @@ def run(
     results, stale = _results(folder, stage, source)
     _require_up_to_date(results, stale, stage)
     results = _only_early(results) if source.only_early else results
-    say_warnings(results.held_back or ())
+    say_warnings(results.held_back or (), "Held back")
     say("Site", str(state.origin))
     with open_site(state.origin) as site:
         push = _planned(site, state, stage, results)

@@ -7,7 +7,7 @@ ASSIGNMENT, SENIORS, SEATS = "assignment.csv", "seniors.csv", "seats.json"
 DECISIONS = "decisions.csv"
 CHANGES, DECISION_CHANGES = "changes.csv", "decision-changes.csv"
 IMPORT_CHANGES, FOUND_CONFLICTS = "import-changes.csv", "found-conflicts.csv"
-REPORT = "report.html"
+REPORT, NOTICES = "report.html", "notices.csv"
 FOR_PUSH = {"matching": "push-assignment.json", "decisions": "push-decisions.json"}
 
 OF_CONFERENCE = "papers.csv", "reviewers.csv", REPORT

@@ -1,6 +1,5 @@
 """A run as a push takes it. A stage leaves that beside its results, if the folder was pulled."""
 
-from collections import defaultdict
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -9,12 +8,14 @@ from peerage.cli.result_files import ASSIGNMENT, DECISIONS, FOR_PUSH, SENIORS
 from peerage.client import Client
 from peerage.live.results import Results, Verdict
 from peerage.shared.api.decisions import contested
+from peerage.shared.api.notices import worded
 from peerage.shared.api.results import AssignmentRun, DecisionsRun
 from peerage.shared.domain import held_decisions
 from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.statuses import EARLY_REJECTED
 from peerage.shared.errors import BadInputError, listed
 from peerage.shared.files.chunks import digest_of_file
+from peerage.shared.notices import MatchNotice
 
 TABLES = {"matching": (ASSIGNMENT, SENIORS), "decisions": (DECISIONS,)}
 
@@ -29,19 +30,20 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
         rows = [
             r for r in client.decisions(run) if r.decision == "accept" or not closed.get(r.paper)
         ]
-        held, in_play = defaultdict(list), contested(rows, run.pools) - closed.keys()
+        held, in_play = [], contested(rows, run.pools) - closed.keys()
         for row in rows:
-            if why := held_decisions.reason(
+            if notice := held_decisions.held_back(
+                row.paper,
                 row.decision,
                 row.next_step,
                 on_site.get(row.paper),
                 is_override=bool(row.override),
                 is_contested=row.paper in in_play,
             ):
-                held[why].append(row.paper)
+                held.append(notice)
             else:
                 results.decisions[row.paper] = Verdict(row.decision, row.tier)
-        results.held_back = None if run.undecided is None else held_decisions.in_words(held)
+        results.held_back = None if run.undecided is None else worded(held).warnings
         results.early = {r.paper for r in rows if r.paper in closed and r.decision == "reject"}
         results.decision_names = client.conference(conference).settings.export.decision_names
         sent = [row for row in rows if row.paper in results.decisions]
@@ -51,9 +53,8 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
     for pair in client.pairs(run):
         if pair.paper not in closed and pair.paper not in run.held_back:
             results.seats.setdefault(pair.paper, []).append((pair.reviewer, pair.role, pair.score))
-    results.held_back = [
-        f"Left out, as paper {paper} {why}" for paper, why in run.held_back.items()
-    ]
+    panels = (MatchNotice.PANELS_HELD_BACK(p, problem=why) for p, why in run.held_back.items())
+    results.held_back = worded(panels).warnings
     results.senior_of = run.seniors
     results.addresses = addresses(client, conference)
     if run.shortage:

@@ -47,6 +47,10 @@ Conference = Annotated[
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Only show what would be read and changed.")
 ]
+Acknowledge = Annotated[
+    bool,
+    typer.Option("--acknowledge", help="Do not repeat this command's warnings until they change."),
+]
 Since = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Continue from this earlier --out, with its settings."),
@@ -70,6 +74,7 @@ def _add_command(name: str, help: str, *, continues: bool = False) -> None:
         column: Column = None,
         conference: Conference = None,
         dry_run: DryRun = False,
+        acknowledge: Acknowledge = False,
         since: Since = None,
         plan: Plan = None,
     ) -> None:
@@ -89,6 +94,7 @@ def _add_command(name: str, help: str, *, continues: bool = False) -> None:
             plans=plan or [],
             conference=conference,
             dry_run=dry_run,
+            acknowledge=acknowledge,
         )
         raise typer.Exit(run(name, folder, options))
 

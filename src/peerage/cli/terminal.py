@@ -18,9 +18,9 @@ def say(label: str, text: str) -> None:
     _out.print(Text.assemble((f"{label:<12} ", "bold"), _printable(text)))
 
 
-def say_warnings(warnings: Iterable[str]) -> None:
+def say_warnings(warnings: Iterable[str], label: str = "Warning") -> None:
     for warning in warnings:
-        _err.print(Text.assemble(("Warning: ", "yellow"), _printable(warning)))
+        _err.print(Text.assemble((f"{label}: ", "yellow"), _printable(warning)))
 
 
 def say_error(message: str, details: Iterable[str] = ()) -> None:

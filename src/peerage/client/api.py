@@ -302,6 +302,10 @@ class Client:
         reply = self.session.call("POST", path(conference, "score-requests"), json=body)
         return read(ScoreTable, reply)
 
+    def acknowledge(self, conference: str, notice: str, *, undo: bool = False) -> None:
+        """Keeps a group of notices out of `warnings` until it changes. `notice` is its id."""
+        self.session.call("DELETE" if undo else "PUT", path(conference, "acknowledgements", notice))
+
     def explain(self, conference: str, paper: str, reviewer: str) -> Explanation:
         """Returns the evidence behind one pair's score."""
         url = path(conference, "papers", paper, "reviewers", reviewer)

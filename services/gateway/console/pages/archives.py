@@ -17,6 +17,7 @@ from peerage.services.gateway.http.rpc import Ask
 from peerage.services.gateway.reporting import job_views
 from peerage.shared.api.expertise import WhatTopics
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.notices import worded
 from peerage.shared.api.records import Publication
 from peerage.shared.api.resources import HarvestRequest, Link
 from peerage.shared.domain.scope import Scope
@@ -58,13 +59,14 @@ def addition(tx: Tx, page: PageContext, job: str) -> dict[str, Any] | None:
     )
     if row.requested_by != page.caller.id or not is_to_archive:
         return None
-    summary = runs.find(tx, row.conference_id, row.kind, row.id).summary
+    run = runs.find(tx, row.conference_id, row.kind, row.id)
+    summary = run.summary
     changes = summary["changes"].get(ARCHIVES.name, {})
     notes = [note for visit in summary.get("visits", ()) for note in visit["notes"]]
     return {
         "added": changes.get("added", 0),
         "known": changes.get("changed", 0) + changes.get("unchanged", 0),
-        "notes": notes or summary["warnings"],
+        "notes": notes or worded(runs.notices(run)).warnings,
     }
 
 

@@ -23,9 +23,13 @@ from peerage.services.gateway.reporting.glossary import OUTCOMES
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.notices import worded
 from peerage.shared.api.records import Override
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotCurrentError, shown
+from peerage.shared.notices import (
+    DecisionNotice,
+)
 from peerage.shared.records import queries
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import runs
@@ -57,14 +61,17 @@ def verdict(tx: Tx, viewer: Viewer, paper: str) -> Verdict | None:
     if (row := _decision(tx, screen, run.id, paper)) is None:
         return None
     reviews = tx.execute(decision_tables.REVIEWS.rows(run.id, screen).filter_by(paper=paper))
-    causes = tuple(f"The override that {verb} paper {paper} " for verb in ("accepts", "rejects"))
+    moves = DecisionNotice.OVERRIDE_DISPLACES.code, DecisionNotice.OVERRIDE_MAKES_ROOM.code
+    effects = [
+        n for n in runs.notices(run) if n.code in moves and n.papers and n.papers[0] == paper
+    ]
     return Verdict(
         run.id,
         row,
         tx.execute(queries.pairs(scope, schema.overrides).filter_by(paper=paper)).first(),
         list(run.summary.get("tiers", ())),
         {(review.role, review.reviewer): review for review in reviews},
-        [each for each in run.summary["warnings"] if each.startswith(causes) and not screen],
+        [] if screen else worded(effects).warnings,
     )
 
 

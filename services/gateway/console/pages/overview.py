@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from fastapi import Response
 
+from peerage.services.gateway.actions import notices
 from peerage.services.gateway.console.pages import jobs as job_pages
-from peerage.services.gateway.console.toolkit.page_context import PageDep
+from peerage.services.gateway.console.toolkit.page_context import PageDep, url
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.reporting import conflict_views, panels, report, run_views
@@ -39,6 +40,14 @@ def show_conference(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Respon
         tasks = list(_tasks(tx, viewer, contents)) if page.is_whole(tx, scope) else None
         under_way = job_pages.under_way(tx, viewer)
     return page.render("conference", scope, inventory=contents, tasks=tasks, under_way=under_way)
+
+
+@router.post("/acknowledgements")
+def acknowledge(scope: ScopeDep, page: PageDep) -> Response:
+    undo = bool(page.field("undo"))
+    notices.acknowledge(page.context, scope, page.field("notice"), undo=undo)
+    message = "The notice is shown again." if undo else "The notice stays quiet until it changes."
+    return page.done(page.back(url(scope)), message)
 
 
 def _tasks(tx: Tx, viewer: Viewer, contents: Inventory) -> Iterator[Task]:

@@ -13,6 +13,7 @@ from peerage.services.ingest.readers.tables import Table, spelling
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.errors import Place
+from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED
 
 _QUESTION = re.compile(r"(Q\d+ \(.*?)( - Value)?\)", re.DOTALL)
@@ -98,9 +99,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
     tracks = {paper.values.get("track", "") for paper in translation.papers.values()} - {""}
     served = [track for track in tracks if spelling(track) == suffix]
     if len(tracks) > 1 and not served:
-        translation.report.warn(
-            f"{table.file}: its people serve every track, as its name ends in no track's"
-        )
+        translation.report.note(FileNotice.TRACK_NOT_TOLD(file=table.file))
     for place, row in table.records():
         translation.list_in(
             translation.reviewers,

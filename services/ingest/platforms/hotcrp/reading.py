@@ -19,6 +19,7 @@ from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.errors import Place
 from peerage.shared.files.spreadsheets import unescape_formula
+from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import BIDS, CONFLICTS, EXPERTISE, META_REVIEWS, REVIEWS
 
 _NAMES = {"first": "given_name", "last": "family_name"}
@@ -44,7 +45,7 @@ def _read_papers(translation: Translation, export: Export) -> None:
     for number, paper in enumerate(_unwrapped(export.json()), 1):
         place = Place(f"{export.name}, item {number}")
         if not isinstance(paper, dict) or "pid" not in paper or "error" in paper:
-            translation.report.tally(export.name, "skipped, as they are not papers")
+            translation.report.skip(export.name, "item", "each should be a paper")
             continue
         authors = [author for author in _items(paper.get("authors")) if isinstance(author, dict)]
         contacts = [person for person in _items(paper.get("contacts")) if isinstance(person, dict)]
@@ -114,7 +115,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
     topics = [column for column in table.columns if column.lower().startswith("topic:")]
     for place, row in table.records():
         if {"pc", "unlistedpc"}.isdisjoint(row["roles"].lower().split()):
-            translation.report.tally(table.file, "skipped, as they are not on the committee")
+            translation.report.ignore(table.file, "row", "the person is not on the committee")
             continue
         interest = {
             topic.partition(":")[2].strip(): ReviewAnswer(row[topic]).number
@@ -122,9 +123,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
             if row[topic]
         }
         if unread := list(interest.values()).count(None):
-            translation.report.tally(
-                table.file, "interests in topics skipped, as not numbers", unread
-            )
+            translation.report.skip(table.file, "topic interest", "each should be a number", unread)
         liked = {topic: level for topic, level in interest.items() if level and level > 0}
         tags = row.get("tags", "").replace(" #", " ").lstrip("#").split()
         groups = [tag.partition("#")[0] for tag in tags]
@@ -192,9 +191,8 @@ def _read_topics(translation: Translation, table: Table) -> None:
 def _read_reviews(translation: Translation, table: Table) -> None:
     translation.expect(REVIEWS, META_REVIEWS)
     if "email" not in table.columns:
-        translation.report.warn(
-            f"{table.file}: has no addresses, so reviewers cannot be calibrated"
-        )
+        remedy = "Download the reviews with their reviewers' addresses"
+        translation.report.note(FileNotice.REVIEWS_ANONYMOUS(file=table.file, remedy=remedy))
     for place, row in table.records():
         paper = row.pop("paper")
         address = row.pop("email", "")

@@ -7,7 +7,8 @@ from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers.tables import Table
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.errors import Place, listed, shown
+from peerage.shared.errors import Place, shown
+from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import CONFLICTS, DECLINES, PROPOSED
 
 _REVIEWS = "primary secondary optional pc external".split()
@@ -31,14 +32,14 @@ class Seats:
             if role == role_of[address]:
                 translation.pair(PROPOSED, place, paper, address)
             elif role == SENIOR:
-                translation.report.tally(place.file, "leads not used, as they are no seniors")
+                translation.report.ignore(
+                    place.file, "discussion lead", "the person is no senior area chair"
+                )
             else:
                 # HotCRP has one seat for a person on a paper, so another would take its place.
                 reason = "has a seat of another kind on it in HotCRP"
                 translation.pair(DECLINES, place, paper, address, reason=reason)
-                translation.report.tally(
-                    place.file, "seats left alone, as they are of another role"
-                )
+                translation.report.ignore(place.file, "seat", "the member has another role")
         for response in self.written:
             seat = identifier(response.paper), identifier(response.reviewer), "area_chair"
             (translation.meta_reviews if seat in self.held else translation.reviews).append(
@@ -60,11 +61,7 @@ class Seats:
                 if entry:
                     entry.values["role"] = "area_chair"
                     promoted.append(address)
-        if promoted:
-            translation.report.warn(
-                f"Taken for area chairs, as they have only metareviews: {listed(promoted)}. "
-                "To say otherwise, give their role in reviewers.csv"
-            )
+        translation.report.note(*(FileNotice.TAKEN_FOR_AREA_CHAIRS(person=p) for p in promoted))
         return role_of
 
 
@@ -75,7 +72,7 @@ def read_assignments(translation: Translation, table: Table) -> None:
         if action == "clearreview" and "@" not in row["email"]:
             continue  # The download starts each paper with such a row.
         if "@" not in row["email"]:
-            translation.report.tally(table.file, "skipped, as they have no address")
+            translation.report.skip(table.file, "row", "the address is missing")
         elif action == "conflict":
             translation.pair(CONFLICTS, place, row["paper"], row["email"])
         elif action == "declined":  # No download has these rows, but a pull adds them.
@@ -84,4 +81,4 @@ def read_assignments(translation: Translation, table: Table) -> None:
             seat = identifier(row["paper"]), identifier(row["email"]), role
             translation.gathered(Seats).held[seat] = place
         else:
-            translation.report.tally(table.file, f"the action {shown(action)} is not used")
+            translation.report.ignore(table.file, "row", f"the action is {shown(action)}")

@@ -2,7 +2,7 @@
 
 from peerage.services.ingest.platforms.outcome import Outcome, table
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.errors import listed
+from peerage.shared.notices import ExportNotice
 
 # HotCRP has no seniors. A discussion lead reads the reviews, and need write none.
 ACTIONS = {"reviewer": "primary", "area_chair": "metareview", SENIOR: "lead"}
@@ -20,22 +20,18 @@ def write(outcome: Outcome) -> dict[str, bytes]:
             for paper, name in outcome.removed
             if name in former
         ]
-        if unknown := [f"{r} from paper {p}" for p, r in outcome.removed if r not in former]:
-            outcome.findings.warn(
-                f"Remove these by hand, as no address is known: {listed(unknown, 100)}"
-            )
+        unknown = (pair for pair in outcome.removed if pair[1] not in former)
+        outcome.findings.note(*(ExportNotice.REMOVE_BY_HAND(*pair) for pair in unknown))
         actions += [
             (pair.paper, ACTIONS[pair.role], addresses[pair.reviewer]) for pair in outcome.pairs
         ]
         files["hotcrp-assignments.csv"] = table(("paper", "action", "email"), actions)
-    if doubled := [paper for paper, own in outcome.panels(SENIOR).items() if len(own) > 1]:
-        outcome.findings.warn(
-            f"A paper has one discussion lead, so these get only one senior: {listed(doubled)}"
-        )
+    doubled = (paper for paper, own in outcome.panels(SENIOR).items() if len(own) > 1)
+    outcome.findings.note(*map(ExportNotice.ONE_LEAD_ONLY, doubled))
     if outcome.decisions:
         rows = ((paper, "decision", name) for paper, name in outcome.named_decisions(_DECISIONS))
         files["hotcrp-decisions.csv"] = table(("paper", "action", "decision"), rows)
     papers = [pair.paper for pair in outcome.pairs] + [row.paper for row in outcome.decisions]
     if not all(paper.isdigit() for paper in papers):
-        outcome.findings.warn("HotCRP reads a paper id that is not a number as a search")
+        outcome.findings.note(ExportNotice.PAPER_IDS_NOT_NUMBERS())
     return files

@@ -11,7 +11,8 @@ from peerage.services.ingest.platforms.translation import Translation
 from peerage.services.ingest.readers.notes import Note, objects_in
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.sources import TEXT
-from peerage.shared.errors import Place, listed, shown
+from peerage.shared.errors import Place, shown
+from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import BIDS, CONFLICTS, DECLINES, PROPOSED
 
 _DEPLOYED = "Assignment"
@@ -45,8 +46,8 @@ class _Seats:
         for edges in self.edges.values():
             for edge in _in_force(translation, edges):
                 if edge.role != translation.role_of(edge.tail):
-                    what = "assignments not used, as the person has a higher role too"
-                    translation.report.tally(edge.place.file, what)
+                    reason = "the person has a higher role too"
+                    translation.report.ignore(edge.place.file, "assignment", reason)
                 elif edge.is_between_people:
                     chair = translation.gathered(Venue).person(edge.head)
                     values = {"role": "area_chair", SENIOR: edge.tail}
@@ -63,9 +64,12 @@ def _in_force(translation: Translation, edges: list[_Edge]) -> list[_Edge]:
         return edges
     if trials:
         why = "an assignment is deployed" if deployed else "there are several"
-        translation.report.warn(
-            f"{edges[0].place.file}: the trials {listed(map(shown, trials))} are not used, as {why}"
-        )
+        for label in trials:
+            translation.report.note(
+                FileNotice.TRIAL_ASSIGNMENTS_NOT_USED(
+                    file=edges[0].place.file, reason=why, label=label
+                )
+            )
     return deployed
 
 
@@ -84,20 +88,20 @@ def read(translation: Translation, export: Export) -> None:
             given.get("weight"),
         )
         if given.get("ddate"):
-            export.tally("deleted edges, not used")
+            translation.report.ignore(export.name, "edge", "OpenReview has deleted each")
             continue
         if edge.role != "reviewer" and kind != "Custom_User_Demands":
             seats.roles[edge.tail, edge.role] = edge.place
         if "Ethics" in group:
-            export.tally("edges of the ethics committee, not used")
+            translation.report.ignore(export.name, "edge", "the committee is the ethics committee")
         elif kind in (_DEPLOYED, _TRIAL):
             seats.edges[edge.role].append(edge)
         elif kind == "Conflict" and edge.is_between_people:
             if (chair := venue.person(edge.head)) != edge.tail:
                 translation.apart(edge.place, chair, edge.tail)
         elif edge.is_between_people or not _add(translation, edge):
-            what = f"of the kind {shown(kind)}" if kind else "without an invitation"
-            export.tally(f"edges {what}, not used")
+            reason = f"the kind is {shown(kind)}" if kind else "the invitation is missing"
+            translation.report.ignore(export.name, "edge", reason)
 
 
 def _edges(export: Export) -> Iterator[Note]:

@@ -10,6 +10,7 @@ from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation
 from peerage.services.ingest.readers.notes import Note, flat, objects_in, paper_values
 from peerage.shared.errors import Place, shown
+from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import META_REVIEWS, REVIEWS
 
 # Each kind of reply, with the venue's setting that names it, and the names that it usually has.
@@ -31,7 +32,7 @@ def read(translation: Translation, export: Export) -> None:
     for number, note in enumerate(found, 1):
         place, kind = Place(export.name, number), _kind(note, venue)
         if note.get("ddate"):
-            export.tally("deleted notes, not used")
+            translation.report.ignore(export.name, "note", "OpenReview has deleted each")
         elif kind == "submission":
             original = _details(note).get("original") or originals.get(str(note.get("original")))
             if note.get("id") not in blinded or not note.get("id"):
@@ -43,7 +44,7 @@ def read(translation: Translation, export: Export) -> None:
             responses = translation.reviews if kind == "review" else translation.meta_reviews
             responses.append(_response(translation, place, note))
         else:
-            export.tally(f"notes of the kind {shown(kind)}, not used")
+            translation.report.ignore(export.name, "note", f"the kind is {shown(kind)}")
 
 
 def _notes(export: Export) -> Iterator[Note]:
@@ -96,8 +97,7 @@ def _add_paper(translation: Translation, place: Place, note: Note, original: obj
         if isinstance(values.get(name), list):
             values[name] = [str(item) for item in values[name] if item]
     if "number" not in values:
-        what = "papers without a number, which OpenReview needs to take their decisions"
-        translation.report.tally(place.file, what)
+        translation.report.tally(FileNotice.PAPERS_WITHOUT_NUMBER(file=place.file))
     translation.gathered(Decided)
     translation.list_in(translation.papers, place, values.pop("id", None) or "", **values)
 
@@ -107,11 +107,8 @@ def _response(translation: Translation, place: Place, note: Note) -> Response:
     writer = venue.person(signatures[0] if isinstance(signatures, list) and signatures else "")
     if "/" in writer:
         translation.anonymous.add(writer)
-        translation.report.tally(
-            place.file,
-            "signed anonymously, so they cannot be calibrated; add the venue's groups, which tell "
-            "who each signature is",
-        )
+        remedy = "Add the venue's groups, which tell who each anonymous signature is"
+        translation.report.note(FileNotice.REVIEWS_ANONYMOUS(file=place.file, remedy=remedy))
     fields = flat({"content": note.get("content")})
     answers = {
         name: ReviewAnswer(str(value))

@@ -43,7 +43,7 @@ class _Archives:
             if person in translation.reviewers or translation.batch.reviewers.knows(person):
                 translation.publication(place, notes.publication_values(notes.flat(note), person))
             else:
-                translation.report.tally(place.file, "publications not used, as of no reviewer")
+                translation.report.ignore(place.file, "publication", "no author is a reviewer")
 
 
 def read_profiles(translation: Translation, export: Export) -> None:

@@ -44,7 +44,7 @@ class Venue:
                         translation.reviewers, place, self.person(member), role=role
                     )
             else:
-                translation.report.tally(place.file, "groups not used, as they are no committee")
+                translation.report.ignore(place.file, "group", "only committees are read")
 
 
 def is_of_a_paper(group: str) -> bool:
@@ -61,6 +61,6 @@ def objects(export: Export, wrapper: str) -> list[Note]:
         items = value.get(wrapper, [value]) if isinstance(value, dict) else [value]
         own = notes.objects_in(items)
         if skipped := (len(items) if isinstance(items, list) else 1) - len(own):
-            export.tally("skipped, as they are not objects in braces", skipped)
+            translation.report.skip(export.name, "item", "each should be a JSON object", skipped)
         found += own
     return found

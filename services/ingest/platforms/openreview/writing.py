@@ -4,6 +4,7 @@ import json
 
 from peerage.services.ingest.platforms.outcome import Outcome, table
 from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.notices import ExportNotice
 
 _FILES = {
     "reviewer": "openreview-assignments.json",
@@ -31,8 +32,6 @@ def write(outcome: Outcome) -> dict[str, bytes]:
             for paper, name in outcome.named_decisions(_DECISIONS)
         ]
         if not all(number.isdigit() for number, _, _ in rows):
-            outcome.findings.warn(
-                "OpenReview takes decisions by paper number, and some papers have none"
-            )
+            outcome.findings.note(ExportNotice.PAPER_NUMBERS_MISSING())
         files["openreview-decisions.csv"] = table(None, rows)
     return files

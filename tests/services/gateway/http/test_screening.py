@@ -81,7 +81,7 @@ CONCERN_NO_ONE_PAPER = set(
     """
     score evaluate elicit match decide restore_assignment harvest follow_link exclude_publication
     create_conference load_sample hand_over resume_webhook remove_account
-    set_rating_scale create_key revoke_key
+    set_rating_scale create_key revoke_key acknowledge acknowledge_notice withdraw_acknowledgement
     create_webhook delete_webhook get_receipt refuse_change log_in log_out accept_invitation
     name_run decide_again withdraw_invitation follow_members_link declare_conflict
     """.split()

@@ -1,0 +1,20 @@
+"""Acknowledging notices."""
+
+from peerage.services.gateway.actions import permissions
+from peerage.services.gateway.actions.context import ActionContext
+from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError, shown
+from peerage.shared.notices import WORDINGS
+from peerage.shared.records import acknowledgements
+
+
+def acknowledge(context: ActionContext, scope: Scope, notice: str, *, undo: bool = False) -> None:
+    """Keeps a group of notices quiet until it changes, or with `undo` shows it again."""
+    permissions.require_organizer(context.caller)
+    if (wording := WORDINGS.get(notice.rpartition("-")[0])) is None:
+        raise BadInputError(f"{shown(notice)} is not the id of a notice.")
+    if wording.severity == "held_back":
+        raise BadInputError("What is held back cannot be acknowledged: settle it instead.")
+    with context.write() as tx:
+        acknowledgements.save(tx, scope, notice, is_acknowledged=not undo)
+        context.audit(tx, scope.conference)

@@ -1,0 +1,382 @@
+"""The notices about scores, assignments, decisions and exports."""
+
+from peerage.shared.notices.model import Code, held_back, info, warning
+
+
+class RunNotice(Code):
+    TEXT = warning("{text}")  # a warning that was stored as a sentence, before there were notices
+    EARLIER_JOB_FAILED = warning(
+        "An earlier job failed, so this result lacks its changes", "the {kind} {job}"
+    )
+    OUT_OF_DATE = warning("{what}", "{subject} {detail}", "{step}")
+    FIGURES_SCREENED = warning(
+        "These figures leave out the papers that you are in conflict with, and the run's warnings "
+        "are withheld",
+        advice="Have another organizer read the warnings",
+    )
+    EXPORT_WITHHELD = warning(
+        "This export covers papers that you are in conflict with, so its files and any warnings "
+        "are withheld",
+        advice="Make an export of your own, or ask another organizer",
+    )
+
+
+class ScoreNotice(Code):
+    UPLOADED_SCORES_WIN = info("Matching uses the scores that were uploaded, not these")
+    SCORED_WITHOUT_ENCODER = warning("{problem} The model lm was used, which is less accurate")
+    EVALUATED_WITHOUT_ENCODER = warning("{problem} The models that need it are left out")
+    TOO_FEW_RATINGS = info("Loss and RMSE need at least {least} self-assessments")
+    OTHER_MODEL = warning(
+        "The scores come from the model {used}, although `scoring.model` is {configured}",
+        advice="To use {configured}, score again without naming a model",
+        action="score",
+    )
+
+
+class MatchNotice(Code):
+    PANELS_HELD_BACK = held_back(
+        "{count:panel goes|panels go} to no platform yet",
+        "paper {paper} {problem}",
+        "Swap a reviewer out, or pin the reviewers to accept the panel",
+        "swap",
+    )
+    SEAT_OPEN_FOR_AUTHOR = held_back(
+        "Some seats stay open, as the only reviewers left may have written the paper",
+        "{subject} ({evidence})",
+        "Clear each pair where the reviewer is no author, or add reviewers. Then refill",
+        "settle_conflicts",
+    )
+    SUSPECTED_SEATS = warning(
+        "{count:reviewer is|reviewers are} assigned despite a suspected conflict",
+        "{subject} ({evidence})",
+        "Confirm or clear each conflict",
+        "settle_conflicts",
+    )
+    UNWILLING_SEATS = warning(
+        "{count:reviewer is|reviewers are} assigned although their bid said no, as nobody else "
+        "could take the seat",
+        action="swap",
+    )
+    PINS_IN_CONFLICT = warning(
+        "{count:pinned reviewer is|pinned reviewers are} in conflict with the paper, and so not "
+        "assigned",
+        "{subject} ({evidence})",
+        action="settle_conflicts",
+    )
+    PANELS_CROWDED = warning(
+        "{count:pinned {role}|pinned {role}s} joined a panel that was full",
+        "{subject}, which has {size} and needs {needed}",
+        "Swap somebody else out, or match again",
+        "swap",
+    )
+    KEPT_SEATS_BREAK_RULES = warning(
+        "Seats that had to stay break a rule", "{problem}", action="swap"
+    )
+    KEPT_SEATS_NOT_APART = warning(
+        "Seats that had to stay bring together people who are to be kept apart",
+        "the {role} {person} and {others} on paper {paper}",
+        "Swap one of them out",
+        "swap",
+    )
+    SEATS_TAKEN_OFF = warning(
+        "{count:earlier seat was|earlier seats were} taken away", "{subject} ({reason})"
+    )
+    SEATS_LOST = warning(
+        "{count:seat no longer holds|seats no longer hold}, so nobody owes the review",
+        "{subject} ({reason})",
+        "Refill the assignment",
+        "refill",
+    )
+    CURRENT_SEATS_DROPPED = warning(
+        "This run does not start from the current assignment, {current}, and lacks {count:seat} "
+        "of it",
+        advice="To have those seats back, restore that assignment",
+    )
+    LOADS_CONTRADICT = warning(
+        "The loads of {count:member} contradict each other, so max_load was used",
+        "{person} ({problem})",
+        action="edit_committee",
+    )
+    RULE_IDLE = warning("`{rule}` does nothing, as {reason}", action="edit_settings")
+    GROUP_EMPTY = warning(
+        "No reviewer is in the group {group!r}. The reviewers' groups are {known}",
+        action="edit_committee",
+    )
+    NO_EVIDENCE = warning(
+        "The conference has no scores, no subject areas on both sides and no bids, so papers were "
+        "assigned by loads and conflicts alone",
+        advice="To score expertise, add papers with text and reviewers with archives",
+        action="import",
+    )
+    PAPERS_WITHOUT_EVIDENCE = warning(
+        "{count:paper has|papers have} no scores, subjects or bids, and got reviewers by loads and "
+        "conflicts alone",
+        action="edit_papers",
+    )
+    SUBJECTS_NOT_USED = warning(
+        "Subjects get no weight, as only {known:,} of the papers' {given:,} subjects are also a "
+        "member's",
+        advice="Free keywords belong in the column `keywords`",
+        action="edit_papers",
+    )
+    SUBJECTS_UNCOVERED = warning(
+        "{count:subject|subjects} of a paper went without a reviewer who has that subject",
+        "{area} on paper {paper}",
+        "Raise `matching.cover_subjects` to reward panels that cover them",
+        "match",
+    )
+    BIDS_IGNORED = info(
+        "The positive bids of {count:reviewer} are ignored, as each made fewer than {least}"
+    )
+    UNDER_MINIMUM_SCORE = warning(
+        "{count:paper stays|papers stay} under `min_paper_score`", action="swap"
+    )
+    WORST_PAPERS_CANNOT_GAIN = info(
+        "The fair objective stopped at {count:paper} that had the best reviewers available",
+        advice="To lift other papers further, use the objective concave, or `min_paper_score`",
+        action="match",
+    )
+    MUTUAL_REVIEWING = warning(
+        "In {count:case}, two reviewers review each other's papers",
+        advice="To forbid that, turn on `no_mutual_reviewing`",
+        action="match",
+    )
+    BIDDING_RINGS = warning(
+        "In {count:ring}, reviewers bid for each other's papers, some far from their expertise",
+        "{people}",
+        "integrity.csv has the evidence, which is no proof of collusion",
+    )
+    TOO_MANY_RINGS = info("There are too many rings for integrity.csv, which omits the longest")
+    PROBABILITY_CAP_RAISED = warning(
+        "There are too few {role}s for a `max_probability` of {wanted:g}, so {used:g} was used"
+    )
+    SEATS_NOT_DRAWN = warning(
+        "There are too few {role}s for a `max_probability` of {wanted:g}, so {count:seat was|seats "
+        "were} not drawn at random"
+    )
+    PROBABILITIES_NOT_OPTIMAL = info(
+        "The draw of {role}s may have an expected total {gap:.1%} below the best possible"
+    )
+    DRAW_AMONG_FEW = warning(
+        "The rules are so tight that the {role}s were drawn from only {count:whole assignment}, so "
+        "whoever knows one seat can guess others"
+    )
+    TIME_LIMIT_HIT = warning(
+        "The search was ended by `matching.time_limit`",
+        advice="A longer one may find a better assignment",
+        action="match",
+    )
+    GAP_NOT_REACHED = info(
+        "The assignment is proven to be within {gap:.2%} of the best possible, but not within the "
+        "{wanted:.2%} of `matching.gap`. The bound is loose under these panel rules, and there are "
+        "too many pairs to try them all",
+        advice="A longer `time_limit` would not help",
+    )
+    SENIOR_NOT_SERVING = warning(
+        "The senior_area_chair of {count:area chair} does not serve as one, and was ignored",
+        "{person} under {senior!r}",
+        action="edit_committee",
+    )
+    SENIOR_CHANGED = warning(
+        "{count:area chair|area chairs} could not stay under the same senior area chair",
+        "{person}, who was under {others} ({reason})",
+    )
+    SENIORS_IDLE = warning("No area chair is assigned, so the senior area chairs have no papers")
+    SENIORS_OVER_LIMIT = warning(
+        "{count:senior area chair is|senior area chairs are} over their limit, through area chairs "
+        "who were fixed or already theirs",
+        "{person} has {load:area chair} and a limit of {limit}",
+        action="edit_committee",
+    )
+    SENIORS_UNDER_MINIMUM = warning(
+        "{count:senior area chair is|senior area chairs are} below their min_load",
+        "{person} has {load:area chair} and a minimum of {limit}",
+    )
+
+
+class DecisionNotice(Code):
+    CONFLICTED_REVIEWS = warning(
+        "{count:review does|reviews do} not count, as the reviewer is in conflict with the paper",
+        action="settle_conflicts",
+    )
+    SIMILAR_REVIEWS = warning("{count:group|groups} of reviews with nearly the same text turned up")
+    CONFIDENCE_IS_WEIGHT = warning(
+        "Each confidence is used as its review's weight, from {low:g} to {high:g}{others}",
+        advice="If confidences are levels on a scale, turn on `decisions.confidence_is_scale`, and "
+        "1 to 5 weigh 0.8 to 1.2",
+        action="decide",
+    )
+    META_REVIEWS_ONE_SIDED = info(
+        "The meta-reviews so far do not reach from rejection to acceptance, so they are scaled over "
+        "the whole range that a meta-review could have"
+    )
+    SCORES_ALL_EQUAL = warning("All scores are equal, so nothing could be estimated")
+    ONE_REVIEW_PER_PAPER = warning(
+        "No paper has two reviews, so quality cannot be told from noise. Intervals and "
+        "probabilities assume that the two vary equally"
+    )
+    ONE_REVIEW_PER_REVIEWER = warning(
+        "No reviewer has two reviews, so bias cannot be told from noise, and none was removed"
+    )
+    PAPERS_INDISTINGUISHABLE = warning(
+        "The papers differ no more than noise would make them, so the reviews do not show which "
+        "to accept. Intervals have no width, and probabilities rest on any meta-reviews alone"
+    )
+    NO_NOISE = warning("The scores fit with no noise, so intervals and probabilities are too sure")
+    CAPS_ADD_UP = info("The caps add up to {total:place}", "{places:,} for {pool} (`{setting}`)")
+    CAP_NOT_REACHED = info(
+        "{count:place stays|places stay} empty, as only an override can accept a paper that its "
+        "meta-review or all its reviews reject",
+        action="override",
+    )
+    OVERRIDE_REPLACED = info(
+        "This override replaces an earlier one", "{author} had chosen to {decision} paper {paper}"
+    )
+    OVERRIDE_DISPLACES = info(
+        "Accepting a paper by an override takes another paper's place",
+        "paper {paper} displaces paper {other_paper}",
+    )
+    OVERRIDE_MAKES_ROOM = info(
+        "Rejecting a paper by an override frees a place",
+        "paper {paper} makes room for paper {other_paper}",
+    )
+    TIER_UNKNOWN = warning(
+        "Overrides name the tier {tier}, which `decisions.tiers` lacks, so {count:paper has|papers "
+        "have} a tier of their own",
+        action="override",
+    )
+    TIER_OVERFULL = warning(
+        "Overrides put {count:paper} in the tier {tier}, whose share is {places:place}",
+        action="override",
+    )
+    TIER_EMPTY = info(
+        "The tier {tier} is empty, as {share:g} of {accepted:accepted paper} is less than one"
+    )
+    PLAN_UNDER_WAY = info(
+        "No further reviews are planned while {count:paper waits|papers wait} for the reviews of "
+        "extra reviewers",
+        advice="Decide again when those reviews are in",
+    )
+    PLAN_TOO_EARLY = warning(
+        "The plan adds reviewers to {count:paper} whose first reviews are still owed"
+    )
+    PLAN_UNSPENT = info(
+        "{count:review|reviews} of `extra_reviews` would change no decision, and stayed unspent"
+    )
+    PLAN_WITHOUT_ROOM = warning(
+        "The plan has {count:more review}, but the reviewers' loads leave room for {room:,} at most",
+        advice="Lower `extra_reviews`, or raise `max_load`",
+        action="edit_settings",
+    )
+
+
+class ExportNotice(Code):
+    IMPORT_FAILED = held_back(
+        "No {what} is exported: the import {job} failed, and may have changed them",
+        advice="Correct the files and import them again, or {step} to go on without them",
+        action="import",
+    )
+    SEATS_LEFT_OUT = held_back(
+        "{count:seat is|seats are} left out, as {reason}",
+        advice="Refill the assignment",
+        action="refill",
+    )
+    SEATS_UNDER_SHARED_ADDRESS = held_back(
+        "The seats of members who share an address are left out, as the platform would give them "
+        "all to one account",
+        "{subject} at {address}",
+        "Correct an address, or merge the members",
+        "edit_committee",
+    )
+    DECISIONS_OUT_OF_DATE = held_back(
+        "{count:decision is|decisions are} out of date, and left out",
+        advice="Decide again",
+        action="decide",
+    )
+    PAPERS_UNDECIDED = held_back(
+        "{count:paper is|papers are} undecided, and left out", advice="{step}", action="override"
+    )
+    DECISIONS_OVERTURN_PLATFORM = held_back(
+        "{count:paper is|papers are} left out, as accepted by rank but rejected on the platform",
+        advice="Accept or reject each with an override",
+        action="override",
+    )
+    DECISIONS_CONTESTED = held_back(
+        "{count:decision is|decisions are} left out, as the reviews of the second phase could "
+        "still change the outcome",
+        advice="Decide again when those reviews are in, or settle each paper with an override",
+        action="override",
+    )
+    TIER_UNNAMED = held_back(
+        "{count:paper is|papers are} left out, as the platform's name for the tier {tier} is unknown",
+        advice="Give it as `export.decision_names.{tier}`, and export again",
+        action="edit_settings",
+    )
+    DECISIONS_CHANGED = warning(
+        "{count:decision has|decisions have} changed since an earlier export",
+        "paper {paper} from {old} to {new}",
+        "If you uploaded that export, the authors may have been told",
+    )
+    PLATFORM_DECISIONS_CHANGED = warning("This changes {count:decision} that the platform has")
+    DECISION_NAMES_UNSEEN = warning(
+        "No paper on the platform has these decisions so far",
+        "{name!r}",
+        "If the platform has other names for them, give those in `export.decision_names`",
+        "edit_settings",
+    )
+    PAPERS_GONE = info(
+        "{count:paper no longer takes|papers no longer take} part, and got no decision"
+    )
+    ASSIGNMENT_INFEASIBLE = warning(
+        "The latest match, {job}, found no full assignment, so this export is without it{why}",
+        item="",
+        action="match",
+    )
+    EXPORT_SCREENED = warning(
+        "This export is incomplete: it leaves out the papers that its maker is in conflict with",
+        advice="Have another organizer make a complete export",
+    )
+    WRITTEN_SEATS_STAY = warning(
+        "{count:seat is|seats are} not removed, as the platform would delete the written review",
+        advice="If a seat must go, remove it on the platform",
+    )
+    PANELS_LARGER = warning(
+        "With the written reviews, {count:panel is|panels are} larger than assigned",
+        "paper {paper} with {size}",
+        "A refill counts those seats",
+        "refill",
+    )
+    SEATS_UNDER_OLD_ADDRESS = warning(
+        "{count:written review stays|written reviews stay} under the reviewer's old address",
+        "{subject} as {old}, not {new}",
+        "Merge the two accounts on the platform",
+    )
+    REMOVE_BY_HAND = warning(
+        "{count:seat has|seats have} to be removed by hand, as the reviewer's address is unknown"
+    )
+    ONE_LEAD_ONLY = warning(
+        "HotCRP has one discussion lead for a paper, so {count:paper gets|papers get} only one of "
+        "their senior area chairs"
+    )
+    FORMULAS_GUARDED = warning(
+        "{file}: an apostrophe stands before some values, so that no spreadsheet runs them",
+        "{value}",
+        "Take those rows out of the file, and enter them by hand",
+    )
+    SENIORS_NOT_TAKEN = info("The platform has no senior area chairs, so they are left out")
+    REMOVALS_NOT_TAKEN = warning(
+        "The platform has no known upload for removals",
+        advice="Remove the seats in removals.csv by hand",
+    )
+    DECISIONS_NOT_TAKEN = warning(
+        "EasyChair has no known upload for decisions", advice="Enter them from decisions.csv"
+    )
+    REVIEWER_IDS_NOT_NUMBERS = warning(
+        "EasyChair takes only its own numbers for reviewers, and some ids are not numbers",
+        advice="Import EasyChair's reviewer.csv, and match again",
+        action="import",
+    )
+    PAPER_IDS_NOT_NUMBERS = warning("HotCRP reads a paper id that is not a number as a search")
+    PAPER_NUMBERS_MISSING = warning(
+        "OpenReview takes decisions by paper number, and some papers have none"
+    )

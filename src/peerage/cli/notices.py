@@ -1,0 +1,46 @@
+"""Printing a command's notices: each once, and none that the chair has acknowledged."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from peerage.cli.result_files import NOTICES
+from peerage.cli.terminal import say_warnings
+from peerage.shared.api.notices import MOST_NAMED, NoticeGroup, WithNotices
+from peerage.shared.files.spreadsheets import csv_chunks
+
+_LABELS = {"held_back": "Held back", "warning": "Warning", "info": "Note"}
+
+
+@dataclass
+class NoticePrinter:
+    acknowledged: set[str]  # the ids of groups of notices
+    printed: dict[str, NoticeGroup] = field(default_factory=dict)
+
+    def print(self, result: WithNotices) -> None:
+        for group in result.notices:
+            if not (
+                group.acknowledged or group.id in self.acknowledged or group.id in self.printed
+            ):
+                self.printed[group.id] = group
+                more = f". {NOTICES} lists all" if _is_cut_short(group) else ""
+                say_warnings([group.message + more], _LABELS[group.severity])
+
+    def acknowledge(self) -> list[str]:
+        """Acknowledges all that was printed, except what is held back. Returns the ids."""
+        ids = [group.id for group in self.printed.values() if group.severity != "held_back"]
+        self.acknowledged.update(ids)
+        return ids
+
+    def write_long_lists(self, out: Path) -> None:
+        """Writes every item of the notices whose message named only the first few."""
+        if rows := [
+            (group.code, group.heading, item.papers, item.people, item.text)
+            for group in filter(_is_cut_short, self.printed.values())
+            for item in group.items
+        ]:
+            columns = "code", "notice", "papers", "people", "item"
+            (out / NOTICES).write_bytes(b"".join(csv_chunks(columns, rows)))
+
+
+def _is_cut_short(group: NoticeGroup) -> bool:
+    return len(group.items) > MOST_NAMED[group.severity]
