@@ -1,7 +1,7 @@
 """What peerage tells a chair beside a result, as typed facts.
 
 A job records a `Notice`: a code, with the papers, people and values that it concerns. The sentence
-is put together only when somebody reads it, by `api/notices.py`, from the templates in this package.
+is put together only when somebody reads it, by `api/notices.py`, from this package's templates.
 Runs store their notices, so a released code keeps its name and its values' names.
 """
 

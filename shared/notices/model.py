@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from numbers import Integral, Real
 from typing import Literal
 
-# From the most severe: something waits for the chair; it may need mending; it is only worth knowing.
+# From the most severe: something waits for the chair, may need mending, or is worth knowing.
 Severity = Literal["held_back", "warning", "info"]
 Action = Literal[
     "import",
@@ -48,7 +48,7 @@ class Wording:
     Notices with the same heading and advice are told together, each as an item. The templates are
     `str.format` strings over a notice's values. `{count:paper}` gives "2 papers", and
     `{count:paper has|papers have}` chooses a form. An item may also use `{paper}`, `{other_paper}`,
-    `{person}`, `{others}` and `{subject}`, which is "Ada Moss (r1) on paper 7" or as much as applies.
+    `{person}`, `{others}` and `{subject}`, which is "Ada Moss (r1) on paper 7" or a part of that.
     A setting's name stands in backticks, for the console to show its label.
     """
 

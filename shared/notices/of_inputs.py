@@ -136,8 +136,8 @@ class RecordNotice(Code):
         "To have one back, add it by hand",
     )
     HAND_MADE_RECORDS_KEPT = info(
-        "{count:record is|records are} not in the files, but stayed, as an import removes only what "
-        "imports brought",
+        "{count:record is|records are} not in the files, but stayed, as an import removes only "
+        "what imports brought",
         _EDIT,
         "Delete any that is out of date",
     )

@@ -207,8 +207,8 @@ class DecisionNotice(Code):
         action="decide",
     )
     META_REVIEWS_ONE_SIDED = info(
-        "The meta-reviews so far do not reach from rejection to acceptance, so they are scaled over "
-        "the whole range that a meta-review could have"
+        "The meta-reviews so far do not reach from rejection to acceptance, so they are scaled "
+        "over the whole range that a meta-review could have"
     )
     SCORES_ALL_EQUAL = warning("All scores are equal, so nothing could be estimated")
     ONE_REVIEW_PER_PAPER = warning(
@@ -264,7 +264,7 @@ class DecisionNotice(Code):
         "{count:review|reviews} of `extra_reviews` would change no decision, and stayed unspent"
     )
     PLAN_WITHOUT_ROOM = warning(
-        "The plan has {count:more review}, but the reviewers' loads leave room for {room:,} at most",
+        "The plan has {count:more review}, but the reviewers' loads leave room for only {room:,}",
         advice="Lower `extra_reviews`, or raise `max_load`",
         action="edit_settings",
     )
@@ -308,7 +308,7 @@ class ExportNotice(Code):
         action="override",
     )
     TIER_UNNAMED = held_back(
-        "{count:paper is|papers are} left out, as the platform's name for the tier {tier} is unknown",
+        "{count:paper is|papers are} left out, as the tier {tier} has no name on the platform",
         advice="Give it as `export.decision_names.{tier}`, and export again",
         action="edit_settings",
     )
@@ -321,7 +321,7 @@ class ExportNotice(Code):
     DECISION_NAMES_UNSEEN = warning(
         "No paper on the platform has these decisions so far",
         "{name!r}",
-        "If the platform has other names for them, give those in `export.decision_names`",
+        "If the platform has other names, give them in `export.decision_names`",
         "edit_settings",
     )
     PAPERS_GONE = info(

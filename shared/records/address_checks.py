@@ -12,7 +12,7 @@ _SPELLED_OUT = re.compile(r"\S\s*[ (\[]at[ )\]]\s*\S+(\.|\sdot\s)\w")
 
 
 def check(entry: Entry, report: ValidationReport) -> None:
-    """Refuses a paper's or a reviewer's address with a control character, and notes a malformed one.
+    """Refuses an address that has a control character, and notes one that is malformed.
 
     An author or an alias may also be a name or a platform's id, so only those that look like an
     attempt at an address are held to be one.

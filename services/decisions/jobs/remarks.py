@@ -50,7 +50,7 @@ def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) ->
 
 
 def notices(snapshot: Snapshot, outcome: Outcome) -> Iterator[Notice]:
-    """Yields what the chair should know of the reviews, and of the model that was fitted to them."""
+    """Yields what the chair should know of the reviews, and of the model fitted to them."""
     for _, paper, reviewer, _ in snapshot.conflicted:
         yield DecisionNotice.CONFLICTED_REVIEWS(paper, reviewer)
     yield from snapshot.notices

@@ -80,7 +80,7 @@ def problem(tx: Tx, job: Row, screen: Screen) -> Problem:
         return error.model_copy(update={"detail": _WITHHELD, "errors": []})
 
     def is_open(fault: Fault) -> bool:
-        # A job that waited for an import has that import's faults, perhaps of somebody else's files.
+        # A job that waited for an import has its faults, perhaps of another person's file.
         is_inherited = bool(fault.file and fault.row) and job.kind != Kind.IMPORT
         names_its_papers = "papers" in fault.model_fields_set  # Those of older jobs do not.
         return names_its_papers and screen.hidden.isdisjoint(fault.papers) and not is_inherited

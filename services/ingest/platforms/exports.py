@@ -30,7 +30,7 @@ class Export:
         self.stem = tables.spelling(member.path.stem)
         # It is named like one of the conference folder's own tables, such as papers.csv.
         self.has_standard_name = has_standard_name
-        self._report = report
+        self.report = report
         self._sheets_read: set[str] = set()
 
     @cached_property
@@ -78,11 +78,11 @@ class Export:
             if has(self.headings[sheet], columns)
         }
         self._sheets_read.update(matching_sheets)
-        return tables.find(matching_sheets, self.name, columns, self._report)
+        return tables.find(matching_sheets, self.name, columns, self.report)
 
     def headless(self, *names: str) -> Table:
         """Returns the file as a table with no header, whose first columns are `names`."""
-        return tables.headless(self._first_sheet(), self.name, names, self._report)
+        return tables.headless(self._first_sheet(), self.name, names, self.report)
 
     def ragged(self) -> list[grids.Row]:
         """Returns all the rows, which may have any number of cells."""
@@ -91,7 +91,7 @@ class Export:
 
     def json(self) -> list[Any]:
         """Returns the items of the file's JSON arrays, and any other values in it."""
-        values = (value for _, value in notes.json_values(self._text(), self.name, self._report))
+        values = (value for _, value in notes.json_values(self._text(), self.name, self.report))
         return [
             item for value in values for item in (value if isinstance(value, list) else [value])
         ]
@@ -113,11 +113,11 @@ class Export:
         return sheet_grids
 
     def _text(self) -> str:
-        return self.member.content().text(self._report)
+        return self.member.content().text(self.report)
 
     @cached_property
     def _sheets(self) -> dict[str, list[Grid]]:
-        return grids.sheets(self.member.content(), self._report)
+        return grids.sheets(self.member.content(), self.report)
 
     @cached_property
     def _start_sheets(self) -> dict[str, list[Grid]]:

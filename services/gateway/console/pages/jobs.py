@@ -135,7 +135,7 @@ def retry_job(job: PathId, page: PageDep) -> Response:
 
 
 def _name(job: Row, screen: Screen) -> str:
-    if job.name and not screen.mentions(job.name):
+    if job.name and not screen:
         return str(job.name)
     return "Check of files" if job.is_check else _PURPOSES.get(job.kind, job.kind.capitalize())
 

@@ -61,6 +61,6 @@ def objects(export: Export, wrapper: str) -> list[Note]:
         items = value.get(wrapper, [value]) if isinstance(value, dict) else [value]
         own = notes.objects_in(items)
         if skipped := (len(items) if isinstance(items, list) else 1) - len(own):
-            translation.report.skip(export.name, "item", "each should be a JSON object", skipped)
+            export.report.skip(export.name, "item", "each should be a JSON object", skipped)
         found += own
     return found
