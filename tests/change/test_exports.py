@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.change.conftest import FILES, pair, stale, text_of
+from tests.support.notices import told
 
 HOTCRP = "hotcrp-assignments.csv"
 
@@ -23,9 +24,9 @@ def test_a_dropouts_seats_are_left_out_and_named(client, conference, first, then
     export = client.export(conference, "hotcrp").wait()
     assert [paper for paper, _, _ in seats(client, export)] == ["p0", "p1", "p2", "p2"]
     warnings = "\n".join(export.warnings)
-    assert "max_load: r0 on paper p0, r0 on paper p1. A refill" in warnings
+    assert "max_load: r0 on paper p0, r0 on paper p1. Refill" in warnings
     assert "Seats are open: paper p0 lacks 1 reviewer, paper p1 lacks 1 reviewer" in warnings
-    assert ("is infeasible" in warnings) == (then != "restore")
+    assert ("assignment_infeasible" in told(export)) == (then != "restore")
 
 
 def test_decisions_whose_reviews_have_changed_say_which(client, conference, first):
@@ -87,13 +88,13 @@ def test_a_review_that_comes_into_conflict_ceases_to_count(client, conference, f
     for _ in range(2):
         client.refill(conference).wait()
         decided = client.decide(conference, min_reviews=1).wait()
-        assert decided.warnings[0].endswith("in conflict with the paper: r1 on paper p2")
+        assert told(decided)["conflicted_reviews"] == ["r1 on paper p2"]
         assert (decided.reviews, decided.stale) == (2, [])
         *_, last = client.decisions(decided)
         assert (last.paper, last.decision) == ("p2", "undecided")
         assert "the review by r1 does not count, as they are in conflict with it" in last.reasons
         export = client.export(conference, "hotcrp").wait()
-        assert ("undecided: p2." in str(export.warnings), export.stale) == (True, [])
+        assert (told(export)["papers_undecided"], export.stale) == (["paper p2"], [])
     client.delete(conference, "conflicts", "p2", "r1")
     assert "r1 on paper p2 is no longer in conflict" in stale(client, decided)["reviews"]
 
@@ -116,7 +117,7 @@ def test_a_review_that_was_erased_is_not_cleared(
     unwritten = ("p0", "r1@u1.example") if kind == "papers" else ("p1", "r0@u0.example")
     assert seats(client, export) == [(unwritten[0], "clearreview", unwritten[1])]
     is_still_seated = kind == "reviewers"  # They retire, and their written review keeps its seat.
-    assert ("on the platform: r0 on paper p0" in str(export.warnings)) != is_still_seated
+    assert (told(export).get("written_seats_stay") == ["r0 on paper p0"]) != is_still_seated
 
 
 def test_a_corrected_address_gets_no_second_seat_beside_its_review(client, conference, first):
@@ -128,7 +129,7 @@ def test_a_corrected_address_gets_no_second_seat_beside_its_review(client, confe
         ("p1", "clearreview", "r0@u0.example"),
         ("p1", "primary", "right@u0.example"),
     ]
-    assert "r0 keeps paper p0 as r0@u0.example, as the review is written" in str(export.warnings)
+    assert told(export)["seats_under_old_address"][0].startswith("r0 on paper p0 as r0@u0.example")
     client.save(conference, "reviews", [pair("p2", "r1", score=3)])
     assert not stale(client, export)
     assert not client.export(conference, "hotcrp", changes_since=export.id).wait().files
@@ -139,7 +140,7 @@ def test_two_people_with_one_address_are_left_out(client, conference, first):
     client.save(conference, "reviewers", both)
     client.save(conference, "reviewers", [{"id": "r1", "email": "r0@u0.example"}])
     export = client.export(conference, "hotcrp").wait()
-    assert export.warnings[0].startswith("Reviewers r0, r1 have the address r0@u0.example, so")
+    assert told(export)["seats_under_shared_address"] == ["r0 and r1 at r0@u0.example"]
     assert {address for _, _, address in seats(client, export)} == {"r2@u2.example"}
 
 

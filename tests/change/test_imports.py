@@ -5,6 +5,7 @@ import pytest
 from peerage.client import BadInputError
 from peerage.shared.synthetic.typesetting import typeset
 from tests.change.conftest import FILES, pair, stale, text_of
+from tests.support.notices import told
 
 
 def ids(client, conference, kind):
@@ -74,7 +75,7 @@ def test_a_blank_status_that_would_undo_an_imported_withdrawal_is_a_warning(
     upload({"papers.csv": "id,status\np1,withdrawn\n"})
     tried = upload({"papers.csv": "id,status\np0,\np1,\n"}, dry_run=True)
     assert differences(tried) == ["papers changed p1 status withdrawn active"]
-    assert any(w.startswith("Active again") and "paper p1" in w for w in tried.warnings)
+    assert told(tried)["papers_active_again"] == ["paper p1"]
     client.save(conference, "papers", [{"id": "p0", "status": "withdrawn"}])
     assert "records" in stale(client, tried)
 

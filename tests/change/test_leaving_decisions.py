@@ -5,6 +5,7 @@ import csv
 import pytest
 
 from tests.change.conftest import text_of
+from tests.support.notices import told
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def exported(client, conference):
     client.decide(conference).wait()
     run = client.export(conference, "hotcrp").wait()
     rows = csv.DictReader(text_of(client, run, "hotcrp-decisions.csv").splitlines())
-    return {row["paper"] for row in rows}, run.warnings
+    return {row["paper"] for row in rows}, told(run)
 
 
 @pytest.mark.parametrize(("waiting", "contested"), [("2", "4"), ("6", "3")])
@@ -36,14 +37,15 @@ def test_the_paper_that_a_waiting_one_could_change_places_with_stays(
     client, conference, waiting, contested
 ):
     client.save(conference, "papers", [{"id": waiting, "reviewers_needed": 4}])
-    leaving, warnings = exported(client, conference)
+    leaving, notices = exported(client, conference)
     assert set("12345678") - leaving == {waiting, contested}
-    assert any(f"still change the decisions on these papers: {contested}." in w for w in warnings)
+    assert notices["decisions_contested"] == [f"paper {contested}"]
 
 
-def test_a_decision_that_differs_from_an_earlier_export_is_named_first(client, conference):
-    assert exported(client, conference)[1] == []
+def test_a_decision_that_differs_from_an_earlier_export_is_named(client, conference):
+    assert exported(client, conference)[1] == {}
     client.override(conference, "5", "accept", note="Agreed", author="PC").wait()
-    first, *_ = exported(client, conference)[1]
-    assert "paper 3 from accept to reject, paper 5 from reject to accept" in first
-    assert exported(client, conference)[1] == []
+    assert exported(client, conference)[1] == {
+        "decisions_changed": ["paper 3 from accept to reject", "paper 5 from reject to accept"]
+    }
+    assert exported(client, conference)[1] == {}

@@ -6,6 +6,7 @@ import pytest
 
 from peerage.client import ApiError, BadInputError
 from tests.change.conftest import FILES, changes, pair, stale, text_of
+from tests.support.notices import told
 
 ON_PLATFORM = {("p0", "r2"), ("p0", "r3"), ("p1", "r1"), ("p1", "r3"), ("p2", "r0"), ("p2", "r4")}
 PROPOSED = {"proposed.csv": "paper,reviewer\n" + "".join(f"{p},{r}\n" for p, r in ON_PLATFORM)}
@@ -145,7 +146,7 @@ def test_a_later_conflict_frees_a_pinned_seat(client, conference, first, seats):
     client.save(conference, "conflicts", [pair("p0", "r0")])
     run = client.match(conference).wait()
     assert ("p0", "r0") not in seats(run)
-    assert any("r0 is pinned to paper p0, but is in conflict" in each for each in run.warnings)
+    assert told(run)["pins_in_conflict"][0].startswith("r0 on paper p0")
 
 
 def test_every_whole_export_clears_what_an_earlier_one_may_have_left(
@@ -229,7 +230,7 @@ def test_a_probable_authors_seat_stays_open(client, conference, upload, seats):
         run = stage(conference).wait()
         assert (seats(run), run.status) == ({("p0", "r1"), ("p0", "r2")}, "feasible")
         assert [(each.paper, each.seats) for each in run.open_seats] == [("p0", 1)]
-        assert any("stays open, as Alba Quill may be its author" in each for each in run.warnings)
+        assert "may be its author" in told(run)["seat_open_for_author"][0]
     client.save(conference, "cleared", [pair("p0", "r0")])
     assert client.refill(conference).wait().pairs == 3
 
@@ -242,7 +243,7 @@ def test_somebody_who_said_no_is_seated_only_where_nobody_else_can_be(
     client.save(conference, "conflicts", [pair("p0", "r2"), pair("p0", "r3")])
     run = client.match(conference).wait()
     assert {name for paper, name in seats(run) if paper == "p0"} == {"r0", "r4"}
-    assert any("although they said no" in each for each in run.warnings)
+    assert told(run)["unwilling_seats"]
 
 
 def test_a_draw_takes_a_secret_seed_that_repeats_it(client, conference, upload, seats):

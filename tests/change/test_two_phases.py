@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from peerage.client import ApiError
-from tests.support import folders
+from tests.support import folders, notices
 from tests.support.folders import read_csv, scores_csv
 from tests.support.stacks import peerage
 
@@ -61,13 +61,12 @@ def test_a_plan_becomes_the_next_assignment_once(client, conference, upload, tmp
 def test_a_plan_names_the_papers_that_are_still_owed_reviews(client, conference, upload):
     def told():
         run = client.decide(conference, extra_reviews=6).wait()
-        return [text for text in run.warnings if "still owed" in text]
+        return notices.told(run).get("plan_too_early", [])
 
     upload(FIRST_PHASE)
     first = pairs_of(client, client.match(conference).wait())
     upload(reviews_by(pair for pair in first if pair[0] != "p3"))
-    [warning] = told()
-    assert warning.endswith("those reviews: p3")
+    assert told() == ["paper p3"]
     upload(reviews_by(first))
     assert told() == []
 
@@ -122,7 +121,7 @@ def test_a_budget_that_the_committee_has_no_room_for_is_named(client, conference
     upload(reviews_by(pairs_of(client, client.match(conference, max_load=2).wait())))
     client.configure(conference, {"matching": {"max_load": 2}})
     run = client.decide(conference, extra_reviews=10).wait()
-    assert any("leaves room for 4 at most" in text for text in run.warnings)
+    assert any("leave room for only 4" in text for text in run.warnings)
 
 
 def test_a_share_of_the_capacity_is_kept_for_refills(client, conference, upload):
@@ -133,7 +132,7 @@ def test_a_share_of_the_capacity_is_kept_for_refills(client, conference, upload)
     assert run.loads == {0: 2, 4: 2}
     client.save(conference, "reviewers", [{"id": "r2", "dropped_out": False}])
     run = client.match(conference, reviewers_per_paper=1, max_load=4, reserve_share=0.6).wait()
-    assert "lower reserve_share to 0.5" in run.shortage.explanation
+    assert "lower `reserve_share` to 0.5" in run.shortage.explanation
 
 
 def test_a_plan_adds_its_reviews_to_all_that_are_written(client, conference, upload, tmp_path):

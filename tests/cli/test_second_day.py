@@ -46,7 +46,7 @@ def test_hand_edits_stay_and_one_that_breaks_a_rule_is_named(folder, tmp_path):
     edited = "Paper;Reviewer\r\np0;r0\r\np0;R3\r\np1;r0\r\np1;r3\r\np2;r2\r\n"
     (out / "assignment.csv").write_text(edited, "utf-16")
     said = run("match", folder, "--out", out, "--since", out)
-    assert "r3 is taken off paper p1: conflict" in said
+    assert "r3 on paper p1 (conflict" in said
     assert changes(out) == ["removed p1 r3", "added p1 r4", "added p2 r4"]
 
     write(folder, {"declines.csv": "paper,reviewer\np2,r4\n"})
@@ -145,7 +145,7 @@ def test_a_pair_added_by_hand_stays_and_so_does_a_column(folder, tmp_path):
     (out / "assignment.csv").write_text("paper;reviewer;Score;My note\n" + rows)
     said = run("match", folder, "--out", out, "--since", out)
     assert changes(out) == ["removed p0 r1", "added p0 r4"]
-    assert "r1 is taken off paper p0: over their max_load of 2" in said
+    assert "r1 on paper p0 (over their max_load of 2)" in said
     assert "what you wrote of r1 on paper p0 (My note: asked twice)" in said
     run("match", folder, "--out", out, "--since", out)
     notes = {(r["paper"], r["reviewer"]): r["My note"] for r in read_csv(out / "assignment.csv")}

@@ -32,7 +32,7 @@ def test_no_feasible_assignment_is_status_3_and_leaves_no_earlier_pairs(command,
     assert len(read_csv(tmp_path / "out/assignment.csv")) == 2
     (own := tmp_path / "out/hotcrp-pcassignments.csv").write_text("The user's own")
     printed = command("match", folder, status=3).stdout
-    assert "1 missing. To fix it, lower reviewers_per_paper to 2." in printed
+    assert "1 missing. To fix it, lower `reviewers_per_paper` to 2." in printed
     assert [*(tmp_path / "out").glob("*assignment*.csv")] == [own]
     assert json.loads((tmp_path / "out/assignment.json").read_text())["shortage"]["missing"] == 1
 

@@ -136,7 +136,7 @@ def test_the_unit_of_scores_changes_no_decision(client, conference, unit):
 def test_a_huge_minimum_load_ends_soon(client, conference, upload):
     upload({"scores.csv": scores_csv(np.eye(6))})
     run = client.match(conference, min_load=1_000_000, time_limit=1).wait()
-    assert "lower min_load to 3" in [fix.description for fix in run.shortage.fixes]
+    assert "lower `min_load` to 3" in [fix.description for fix in run.shortage.fixes]
 
 
 def test_a_request_that_only_reads_is_not_remembered(stack, client, http, conference, upload):

@@ -12,6 +12,7 @@ from peerage.shared.records import queries, writer
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import given_values
 from tests.support.folders import content
+from tests.support.notices import messages
 
 
 class Store:
@@ -29,7 +30,7 @@ class Store:
         batch = RecordBatch(self.tx, self.scope, ValidationReport(), is_import=True, **options)
         folder.read(classification.classify(members, batch.report), batch, lambda _: None)
         writer.save(self.tx, batch)
-        return batch.report.warnings
+        return messages(batch.report)
 
     def edit(self, kind, **values):
         record = given_values(kind.model.model_validate(values))

@@ -17,7 +17,7 @@ def compare(tx: Tx, conference: str, before: str, after: str, screen: Screen) ->
     )
     was, now = (screened.summary(tx, run, screen) for run in (old, new))
     first, second = (
-        MatchingSettings(**run.summary["settings"]).model_dump(mode="json") for run in (old, new)
+        MatchingSettings(**own["settings"]).model_dump(mode="json") for own in (was, now)
     )
     return Comparison(
         before=old.id,

@@ -10,6 +10,7 @@ from peerage.shared.domain.identity import UNRECORDED, Listing
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, Place, ValidationReport
 from peerage.shared.identity import keys
+from peerage.shared.notices import PeopleNotice
 from peerage.shared.records import person_moves, queries, writer
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.conflicts import conflicts_of
@@ -71,11 +72,11 @@ def archives_at(tx, **addresses):
 
 def test_a_shared_address_is_corrected_and_each_has_their_own_archive(tx, first):
     [warning] = first.seat(una=UNA, vic=UNA)
-    assert f"una, vic have the address {UNA}, and are taken for one person" in warning
+    assert f"taken for one person: una and vic at {UNA}" in warning
     first.bring(una="Ferns", vic="Moss")
     assert first.archives["vic"] == {"Ferns", "Moss"}
     [warning] = first.seat(vic=VIC)
-    assert "takes along the 1 publication" in warning
+    assert "vic, with 1 publication" in warning
     assert (
         first.archives == archives_at(tx, una=UNA, vic=VIC) == {"una": {"Ferns"}, "vic": {"Moss"}}
     )
@@ -85,7 +86,7 @@ def test_two_names_at_one_address_are_two_people_in_later_conferences_too(tx, fi
     una = {"id": "una", "name": "Una Vale", "email": UNA}
     vic = {"id": "vic", "name": "Vic Ash", "email": UNA}
     [warning] = first.save(REVIEWERS, una, vic)
-    assert f"the address {UNA}, and are taken for different people" in warning
+    assert "taken for different people" in warning and UNA in warning
     first.bring(una="Ferns", vic="Moss")
     assert first.save(REVIEWERS, una, vic) == []
     for committee in ([vic, una], [vic]):
@@ -116,7 +117,7 @@ def test_an_address_under_another_name_is_another_person_until_a_merge(tx, first
     for conference, name in ((first, "una"), (second, "u")) if has_left else ():
         writer.delete(tx, conference.scope, REVIEWERS, {"id": name})
     [warning] = third.save(REVIEWERS, {"id": "vic", "name": "Vic Ash", "email": UNA})
-    assert "known under a different name" in warning
+    assert "knows under a different name" in warning
     assert size(third) == 0
 
     vic = tx.execute(queries.committee(third.scope)).one().person_id
@@ -175,13 +176,13 @@ def test_a_correction_names_the_conferences_that_still_have_the_slip(tx, first):
     first.seat(una=VIC)
     first.bring(una="Ferns")
     Conference(tx).seat(una=VIC)
-    assert "still on the committee of 'Moss'" in first.seat(una=UNA)[-1]
+    assert "una in 'Moss'" in first.seat(una=UNA)[-1]
 
 
 def test_publications_with_no_year_are_said_to_be_unchecked(tx, first):
     first.seat(r=UNA)
     first.upload_own("r", title="Ferns", authors=["Ria Vale"])
-    assert "not looked for in 1 publication with no year" in conflicts_of(tx, first.scope).notes[-1]
+    assert conflicts_of(tx, first.scope).notices[-1] == PeopleNotice.PUBLICATIONS_UNDATED(count=1)
 
 
 @pytest.mark.parametrize("cell", ["Una Vale ({}), Vic Ash ({})", "Una Vale <{}>; Vic Ash ({}.)"])
@@ -278,7 +279,7 @@ def test_a_conflict_stays_when_its_reviewer_removes_the_evidence(tx, first, edit
 
 def test_an_address_that_cannot_be_one_is_kept_with_a_warning_or_refused(first):
     [warning] = first.seat(bob="bob at b.example")
-    assert warning.startswith("row 1, email: 'bob at b.example' cannot be an address")
+    assert "may hide a conflict: 'bob at b.example' in row 1, email" in warning
     assert first.save(PAPERS, {"id": "1", "authors": ["Pat Lee", "~Pat_Lee1", UNA]}) == []
     assert len(first.save(PAPERS, {"id": "1", "authors": ["una@a", "una [at] a.example"]})) == 2
     with pytest.raises(BadInputError) as refusal:

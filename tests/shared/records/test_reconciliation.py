@@ -72,7 +72,7 @@ def test_a_blank_cell_erases_an_imported_value_but_no_edit(store):
 def test_where_both_have_changed_the_file_wins_and_the_import_says_so(store):
     store.edit(REVIEWERS, id="a", max_load=2)
     [warning] = store.upload({"reviewers.csv": "id,max_load\na,7\n"})
-    assert "max_load in reviewer a, from '2' to '7'" in warning
+    assert "the max_load of a, from '2' to '7'" in warning
     assert store.upload({"reviewers.csv": "id,max_load\na,5\n"}) == []
     assert store.read(REVIEWERS, "max_load")["a"] == 5
 
@@ -136,7 +136,7 @@ def test_deleting_keeps_reviews_and_erasing_is_a_step_of_its_own(store):
     assert store.read(REVIEWS) == ["1 a", "2 b"]
 
     store.delete(REVIEWERS, erase=True, id="a")
-    assert any("Deleted here" in warning for warning in store.upload(FILES))
+    assert any("deleted here" in warning for warning in store.upload(FILES))
     assert (store.read(REVIEWERS), store.read(REVIEWS)) == (["b", "c"], ["2 b"])
     store.edit(REVIEWERS, id="a")
     store.upload(FILES)

@@ -5,6 +5,7 @@ from peerage.client import BadInputError
 from peerage.shared import synthetic
 from peerage.shared.numerics.acceptance import places
 from tests.support.folders import read_csv
+from tests.support.notices import told
 
 
 @pytest.fixture
@@ -107,7 +108,7 @@ def test_each_track_can_have_its_own_cap(decide):
 def test_an_override_survives_a_rerun_and_is_held_to_the_cap(client, conference, decide):
     decide(reviews([("a", 9), ("b", 5), ("c", 1)]), min_reviews=1)
     client.override(conference, "c", "accept", note="=Discussed", author="Chair").wait()
-    with pytest.raises(BadInputError, match="the cap is 1"):
+    with pytest.raises(BadInputError, match="than the cap of 1"):
         client.override(conference, "b", "accept", note="Too", author="Chair").wait()
     run = client.decide(conference, min_reviews=1).wait()
     assert [(r.decision, r.override, r.reasons) for r in client.decisions(run)] == [
@@ -125,18 +126,18 @@ def test_an_override_survives_a_rerun_and_is_held_to_the_cap(client, conference,
 @pytest.mark.parametrize(
     ("table", "note"),
     [
-        ("a,1,3", "All scores are equal"),
-        ("a,1,3 a,2,3 b,1,3 c,2,3", "All scores are equal"),
-        ("a,1,3 a,2,5", "variance of quality"),
-        ("a,1,3 b,2,5 c,3,1", "No paper has two reviews"),
-        ("a,1,3 a,2,4 b,3,9 b,4,8 c,5,1", "No reviewer has two reviews"),
-        ("a,1,3 a,2,3 b,1,5 b,2,5 c,1,1 c,2,1", "no noise at all"),
+        ("a,1,3", "scores_all_equal"),
+        ("a,1,3 a,2,3 b,1,3 c,2,3", "scores_all_equal"),
+        ("a,1,3 a,2,5", "papers_indistinguishable"),
+        ("a,1,3 b,2,5 c,3,1", "one_review_per_paper"),
+        ("a,1,3 a,2,4 b,3,9 b,4,8 c,5,1", "one_review_per_reviewer"),
+        ("a,1,3 a,2,3 b,1,5 b,2,5 c,1,1 c,2,1", "no_noise"),
     ],
 )
 def test_degenerate_reviews_give_numbers_and_a_note(client, conference, upload, table, note):
     upload({"reviews.csv": "\n".join(["paper,reviewer,score", *table.split()])})
     run = client.decide(conference).wait()
-    assert note in " ".join(run.warnings)
+    assert note in told(run)
     rows = list(client.decisions(run))
     assert sum(row.accept_probability for row in rows) == pytest.approx(run.pools[0].places)
     assert all(row.quality_low <= row.quality <= row.quality_high for row in rows)

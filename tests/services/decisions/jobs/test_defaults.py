@@ -121,7 +121,7 @@ def test_a_paper_with_no_review_is_undecided_until_a_chair_decides(
     report = client.download_current(conference, "report.html", tmp_path).read_text()
     assert rows["1"].next_step in report
     first, sent = exported()
-    assert (sorted(sent), "undecided: 1." in first) == ([*range(2, 11)], True)
+    assert (sorted(sent), "undecided, and left out: paper 1." in first) == ([*range(2, 11)], True)
     assert client.override(conference, "1", "reject", **BY_CHAIR).wait().undecided == 0
     assert exported()[1][1] == "Rejected"
 
@@ -168,7 +168,10 @@ def test_an_export_leaves_out_what_changed_reviews_have_outdated(upload, decided
     assert exported() == ("", {p: "Accepted" if p < 5 else "Rejected" for p in range(1, 11)})
     upload({"reviews.csv": "paper,reviewer,score\n4,r4,1\n4,r5,2\n"})
     first, sent = exported()
-    assert (sorted(sent), "out of date: 4, 5." in first) == ([1, 2, 3, 6, 7, 8, 9, 10], True)
+    assert (sorted(sent), "out of date, and left out: paper 4, paper 5." in first) == (
+        [1, 2, 3, 6, 7, 8, 9, 10],
+        True,
+    )
     decided()
     assert [exported()[1][paper] for paper in (4, 5)] == ["Rejected", "Accepted"]
 
@@ -212,7 +215,7 @@ def test_a_mistyped_tier_in_an_override_is_not_exported_as_another(upload, decid
     upload(reviews() | {"overrides.csv": override})
     decided()
     first, sent = exported()
-    assert (4 in sent, "the tier orall is not known: 4." in first) == (False, True)
+    assert (4 in sent, "orall has no name on the platform: paper 4." in first) == (False, True)
 
 
 def test_only_an_override_overturns_the_platforms_rejection(

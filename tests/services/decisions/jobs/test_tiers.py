@@ -3,6 +3,7 @@
 import pytest
 
 from peerage.client import BadInputError
+from tests.support.notices import told
 
 TEN = {
     "reviews.csv": "paper,reviewer,score\n" + "".join(f"{n},r{n},{20 - n}\n" for n in range(1, 11))
@@ -26,7 +27,7 @@ def test_tiers_go_by_rank_in_their_own_order_and_overrides_come_first(
     assert tiers(client, run) == ["oral", "oral", "poster", "poster", "spotlight", None]
     assert run.stale == []
     assert tiers(client, decided(**SETTINGS)[0]) == tiers(client, run)
-    assert any("names the tier spotlight" in text for text in decided()[0].warnings)
+    assert "tier_unknown" in told(decided()[0])
     decided(**SETTINGS)
     run = client.override(conference, "5", "accept", **words).wait()
     assert tiers(client, run)[4] == "poster"
@@ -54,7 +55,7 @@ def test_an_export_has_the_chairs_names(
     upload(TEN)
     decided(**SETTINGS)
     first = client.export(conference, platform).wait()
-    assert any("name for the tier spotlight is not known: 1." in text for text in first.warnings)
+    assert told(first)["tier_unnamed"] == ["paper 1"]
     names = {"accept": "In", "reject": "Out", "oral": "Talk", "spotlight": "Star"}
     client.configure(conference, {"export": {"decision_names": names}})
     assert [each.kind for each in client.current(conference, type(first)).stale] == ["settings"]

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.notices import told
+
 
 def two_each(scores):
     rows = (f"{paper},{paper}{n},{score}\n" for paper, score in scores.items() for n in (0, 1))
@@ -35,24 +37,26 @@ def test_meta_reviews_that_all_reject_do_not_lift_the_least_bad(upload, decided)
 def test_caps_that_interact_are_added_up(upload, decided):
     upload(FIVE | {"papers.csv": "id,track\na,Main\nb,Main\nc,\nd,\ne,"})
     run, _ = decided(acceptance_count=3, track_counts={"Main": 1})
-    [told] = [text for text in run.warnings if text.startswith("The caps add up to 4 places")]
-    assert "3 for the other papers (decisions.acceptance_count)" in told
-    assert "1 for the track 'Main' (decisions.track_counts)" in told
+    [message] = [text for text in run.warnings if text.startswith("The caps add up to 4 places")]
+    assert "3 for the other papers (`decisions.acceptance_count`)" in message
+    assert "1 for the track 'Main' (`decisions.track_counts`)" in message
 
 
 def test_each_override_names_the_paper_that_it_moves(client, conference, upload, decided):
     def override(paper, decision):
         run = client.override(conference, paper, decision, note="Agreed", author="PC").wait()
-        return sorted(text for text in run.warnings if text.startswith("The override that"))
+        return sorted(
+            told(run).get("override_displaces" if decision == "accept" else "override_makes_room")
+        )
 
     upload(FIVE)
     decided()
-    assert override("a", "reject") == ["The override that rejects paper a makes room for paper c"]
+    assert override("a", "reject") == ["paper a makes room for paper c"]
     client.withdraw_override(conference, "a").wait()
-    assert override("e", "accept") == ["The override that accepts paper e displaces paper b"]
+    assert override("e", "accept") == ["paper e displaces paper b"]
     assert override("d", "accept") == [
-        "The override that accepts paper d displaces paper a",
-        "The override that accepts paper e displaces paper b",
+        "paper d displaces paper a",
+        "paper e displaces paper b",
     ]
 
 

@@ -10,6 +10,7 @@ from peerage.shared.identity import keys
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.synthetic.typesetting import typeset
 from tests.support.folders import scores_csv, write
+from tests.support.notices import told
 from tests.support.stacks import key_of
 
 SCORES = {"scores.csv": scores_csv([[0.9, 0.5], [0.1, 0.8]])}
@@ -61,14 +62,14 @@ def test_an_export_behind_a_refused_swap_runs_and_says_what_it_lacks(
     result = client.session.call("GET", f"/v1/jobs/{job}", params={"wait": 60})["result"]
     export = ExportRun(**client.session.call("GET", result))
     assert exported(client, export) == ["r0,p0", "r1,p1"]
-    assert f"The swap {swap} failed, so this export is without it" in export.warnings
+    assert told(export)["earlier_job_failed"] == [f"the swap {swap}"]
 
 
 def test_a_failed_import_is_named_by_later_runs_until_another_succeeds(
     client, conference, assigned, upload
 ):
     def lacking(pending):
-        return [warning for warning in pending.wait().warnings if "The import" in warning]
+        return told(pending.wait()).get("earlier_job_failed", [])
 
     with pytest.raises(BadInputError):
         upload({"conflicts.csv": "paper\np0"})
@@ -80,14 +81,13 @@ def test_a_failed_import_is_named_by_later_runs_until_another_succeeds(
 
 def test_what_starts_from_an_older_assignment_says_so(client, conference, assigned):
     infeasible = client.match(conference, reviewers_per_paper=2).wait()
-    warning = f"The assignment {infeasible.id} is infeasible, so this export is without it. "
+    warning = f"{infeasible.id}, found no full assignment, so this export is without it. "
     first = client.export(conference, "easychair").wait().warnings[0]
-    assert first == warning + infeasible.shortage.explanation.rstrip(".")
+    assert first.endswith(warning + infeasible.shortage.explanation.rstrip("."))
 
     with pytest.raises(BadInputError):
         client.match(conference, weights={"misspelt": 1}).wait()
-    [warning] = [w for w in client.refill(conference).wait().warnings if "failed" in w]
-    assert warning.startswith("The assignment job_")
-    assert [
-        w for w in client.export(conference, "easychair").wait().warnings if "without" in w
-    ] == []
+    [failed] = told(client.refill(conference).wait())["earlier_job_failed"]
+    assert failed.startswith("the assignment job_")
+    later = told(client.export(conference, "easychair").wait())
+    assert later.keys().isdisjoint({"earlier_job_failed", "assignment_infeasible"})

@@ -388,8 +388,8 @@ def test_their_sync_answers_the_same_whoever_reviews_it(world):
             yield run.warnings, run.changes, run.differences
 
     idle, writer = answers("")
-    assert "dropped out; the reviews stay: 1 member (r0)" in str(idle)
-    assert "dropped out; the reviews stay: 1 member (r1)" in str(writer)
+    assert "dropped out. The reviews stay: r0" in str(idle)
+    assert "dropped out. The reviews stay: r1" in str(writer)
     assert list(answers(f"{OWN},r0")) == [idle, writer]
 
 

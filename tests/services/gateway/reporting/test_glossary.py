@@ -1,23 +1,23 @@
-from types import SimpleNamespace
-
 import pytest
 
 from peerage.services.gateway.reporting import glossary
-from peerage.services.gateway.reporting.names import Names
 from peerage.shared.api import extensions
 
 
 @pytest.mark.parametrize(
     ("message", "plain"),
     [
-        ("set decisions.confidence_is_scale = true.", "tick “Confidence is a level”."),
-        ("raise max_load to 4.", "raise “Most papers” to 4."),
-        ("breaks group_max.first-timer.", "breaks “Most of the group first-timer”."),
-        ("set matching.seed, or distinct.region", "set “Seed of the draw”, or “Different regions”"),
+        ("turn on `decisions.confidence_is_scale`.", "turn on “Confidence is a level”."),
+        ("raise `max_load` to 4.", "raise “Most papers” to 4."),
+        ("breaks `group_max.first-timer`.", "breaks “Most of the group first-timer”."),
+        (
+            "set `matching.seed`, or `distinct.region`",
+            "set “Seed of the draw”, or “Different regions”",
+        ),
     ],
 )
 def test_a_setting_is_called_by_its_label(message, plain):
-    assert glossary.plain(message) == plain
+    assert glossary.with_labels(message) == plain
 
 
 @pytest.mark.parametrize(
@@ -28,10 +28,11 @@ def test_a_setting_is_called_by_its_label(message, plain):
         "max_load.csv",
         "max_load@one.example",
         "decisions.csv",
+        "the `encoding` option",
     ],
 )
 def test_ordinary_words_and_users_text_stay(message):
-    assert glossary.plain(message) == message
+    assert glossary.with_labels(message) == message
 
 
 def test_every_model_and_every_exported_file_has_its_words():
@@ -39,12 +40,3 @@ def test_every_model_and_every_exported_file_has_its_words():
     for platform in extensions.PLATFORMS.values():
         for name in f"{platform.assignment_files} {platform.decision_files}".split():
             assert glossary.file(name).endswith("to upload")
-
-
-def test_a_members_id_gets_their_name_unless_it_could_be_something_else():
-    ids = "r1", "ada@one.example", "7", "will", "p1"
-    committee = {name: SimpleNamespace(name="Ada") for name in ids}
-    message = "r1, r10 and 7 will review p1, as Ada (r1) told 'r1' and ada@one.example."
-    assert Names(committee, {"p1": None}, {}).within(message) == (
-        "Ada (r1), r10 and 7 will review p1, as Ada (r1) told 'r1' and Ada (ada@one.example)."
-    )

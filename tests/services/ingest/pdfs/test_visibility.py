@@ -6,6 +6,7 @@ import pytest
 from peerage.services.ingest.pdfs.extraction import extract
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import digest_of
+from tests.support.notices import told
 
 PLANTED = "the auction pays each bidder and the market clears at the second price of the round"
 BOX = 60, 480, 560, 560
@@ -83,8 +84,8 @@ class TestAPdfThatWasReadEarlier:
 
         pdf = planted(color=WHITE)
         files = {"pdfs/1.pdf": pdf, "conference.toml": '[scoring]\nmodel = "lm"\n'}
-        [warning] = upload(files).warnings
-        assert warning.startswith("The PDF of paper 1 has text that a reader cannot see")
+        [item] = told(upload(files))["hidden_text"]
+        assert item.startswith("paper 1 (")
         set_reading(body=f"{PLANTED} " * 50, hidden_text="")
         client.save(conference, "papers", [{"id": "1", "title": "Mosses"}])
         titles = {"moss": "Green moss", "market": PLANTED}

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.folders import read_csv
+from tests.support.notices import told
 
 COMMITTEE = "given_name,family_name,email,affiliation,roles,tags\n" + "".join(
     f"Syn,{name},{name}@{name}.example,,pc,\n" for name in ("ada", "bo", "cy")
@@ -37,7 +38,7 @@ def test_a_paper_that_the_site_has_rejected_is_left_alone(client, conference, up
             "conf-reviews.csv": f"paper,title,review,email,Overall merit\n{reviews}",
         }
     )
-    assert any("rejected already get no more reviewers: 1" in each for each in run.warnings)
+    assert told(run)["rejected_on_platform"] == ["paper 1"]
     client.match(conference, reviewers_per_paper=1).wait()
     client.decide(conference, acceptance_count=1).wait()
     assert [paper for paper, _, _ in exported("assignments")[0]] == ["2", "3"]
@@ -56,7 +57,7 @@ def test_decisions_take_the_names_that_the_site_uses(client, conference, upload,
     client.decide(conference, acceptance_count=1).wait()
     decisions, warnings = exported("decisions")
     assert [name for _, _, name in sorted(decisions)] == ["Declined", "Declined", "Accept (talk)"]
-    assert warnings == ["This changes the decision on the platform for 1"]
+    assert warnings == ["This changes 1 decision that the platform has: paper 1"]
 
 
 def test_a_metareview_is_no_review(upload, listing):
@@ -91,6 +92,6 @@ def test_the_csv_downloads_give_titles_authors_and_statuses(upload, listing):
 
 def test_a_table_beside_the_committee_adds_to_it_and_a_stranger_is_named(upload, listing):
     own = "email,max_load\nada@ada.example,0\nbo@bo.exmaple,0\n"
-    (warning,) = upload({"conf-pcinfo.csv": COMMITTEE, "reviewers.csv": own}).warnings[:1]
-    assert warning.startswith("reviewers.csv, row 3: bo@bo.exmaple is not on the platform's")
+    run = upload({"conf-pcinfo.csv": COMMITTEE, "reviewers.csv": own})
+    assert told(run)["not_on_platform"] == ["bo@bo.exmaple in reviewers.csv, row 3"]
     assert listing("reviewers", "name", "max_load")[0] == ("Syn ada", 0)

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.support.notices import told
+
 VENUE = "Moss.example/2027/Conference"
 
 
@@ -75,7 +77,7 @@ def test_a_review_is_known_by_its_invitation(dump, listing, matched, field, shap
     run = dump({"notes": notes} if shape == "answer" else notes, edges=BIDS)
     assert listing("reviews", "paper", "score") == [("p1", 3), ("p2", 4)]
     assert listing("meta-reviews", "paper") == []
-    assert "notes.json: notes of the kind 'Official_Comment', not used (1 time)" in run.warnings
+    assert "notes.json: 1 note was not used, as the kind is 'Official_Comment'" in run.warnings
     assert matched() == [("p1", "~Ada1"), ("p2", "~Bo1")]
 
 
@@ -136,8 +138,8 @@ def test_each_edge_is_what_its_invitation_and_its_label_say(dump, listing):
     assert listing("declines", "paper", "reviewer") == [("p1", "~Ada1")]
     assert listing("proposed", "paper", "reviewer") == [("p2", "~Bo1")]
     assert listing("reviewers", "role")[2:] == [("area_chair",), ("senior_area_chair",)]
-    assert "the trials 'trial-1' are not used" in run.warnings[0]
-    assert "edges.json: edges of the kind 'Invite_Assignment', not used (1 time)" in run.warnings
+    assert told(run)["trial_assignments_not_used"] == ["'trial-1'"]
+    assert "edges.json: 1 edge was not used, as the kind is 'Invite_Assignment'" in run.warnings
 
 
 def test_a_number_may_have_a_point(dump, listing):
@@ -147,4 +149,4 @@ def test_a_number_may_have_a_point(dump, listing):
 
 def test_papers_without_numbers_are_warned_of(dump):
     unnumbered = {key: value for key, value in paper(1).items() if key != "number"}
-    assert "which OpenReview needs to take their decisions" in dump([unnumbered]).warnings[0]
+    assert "papers_without_number" in told(dump([unnumbered]))

@@ -9,6 +9,7 @@ import xlsxwriter
 from peerage.client import BadInputError
 from tests.services.ingest.platforms import exports
 from tests.support.folders import read_csv, zipped
+from tests.support.notices import told
 
 
 @pytest.fixture
@@ -29,7 +30,12 @@ def test_cmt_from_its_exports_to_its_imports(
 ):
     run = upload({f"Download/{name}": data for name, data in exports.CMT.items()})
     assert run.unrecognised == ["Submissions.zip/7/CameraReady/8.pdf"]
-    assert sum("not in the conference (1 time)" in warning for warning in run.warnings) == 3
+    assert (
+        sum(
+            "1 row was skipped" in each and "not in the conference" in each for each in run.warnings
+        )
+        == 3
+    )
     assert listing("papers", "id", "title", "abstract", "track", "status") == [
         ("7", "Moss & graphs", "We study moss.", "Main", "active"),
         ("8", "Fern trees", "", "Short", "active"),
@@ -204,7 +210,7 @@ def test_interests_are_numbers_however_written_or_else_reported(upload, listing)
     row = "r1@east.example,pc,East U,Syn,Two,1e0,\N{FULLWIDTH DIGIT TWO},much"
     run = upload({"pcinfo.csv": f"{header}\n{row}\n"})
     assert listing("reviewers", "subjects") == [(["Trees", "Graphs"],)]
-    assert any("not numbers (1 time)" in warning for warning in run.warnings)
+    assert any("1 topic interest was skipped" in warning for warning in run.warnings)
 
 
 def test_a_file_without_a_header_may_start_with_excels_hint(upload, listing):
@@ -217,7 +223,7 @@ def test_a_file_without_a_header_is_found_under_a_title(upload, listing, above):
     below = "```\n" if "```" in above else ""
     run = upload({"reviewer.csv": above + exports.EASYCHAIR["reviewer.csv"] + below})
     assert listing("reviewers", "id") == [("31",), ("32",), ("33",)]
-    assert "what stands above row" in run.warnings[0]
+    assert "rows_above_header" in told(run)
 
 
 def test_a_record_with_another_delimiter_is_no_title(upload, listing):
@@ -236,9 +242,10 @@ def test_an_export_leaves_out_what_has_become_wrong_since_the_run(
     upload({"bids.csv": f"paper,reviewer,bid\n{bids}"})
     client.save(conference, "reviews", [{"paper": "1", "reviewer": "1@x.example", "score": 1}])
     assigned = client.match(conference, reviewers_per_paper=1, bid_values={"no bid": -1}).wait()
-    set_aside, unchecked = assigned.warnings
-    assert set_aside.endswith("were set aside: x.example")
-    assert "4 of 4 papers have no authors" in unchecked
+    assert told(assigned) == {
+        "conflicts_partly_checked": ["4 of 4 papers without authors"],
+        "not_used_for_conflicts": ["'x.example'"],
+    }
     client.decide(conference, acceptance_count=1).wait()
     client.save(conference, "conflicts", [{"paper": "2", "reviewer": "2@x.example"}])
     client.save(conference, "papers", [{"id": "3", "status": "withdrawn"}])
@@ -246,15 +253,13 @@ def test_an_export_leaves_out_what_has_become_wrong_since_the_run(
     pairs, decisions = (read_csv(client.download(run, name, tmp_path)) for name in run.files)
     assert [row["paper"] for row in pairs] == ["1", "4"]
     assert [row["paper"] for row in decisions] == ["1"]
-    assert {warning.partition(": ")[2].partition(". ")[0] for warning in run.warnings} == {
-        "2@x.example on paper 2",
-        "3@x.example on paper 3",
-        "paper 2 lacks 1 reviewer",
-        "paper 3 no longer takes part",
-        "3",
-        "2, 4",
+    assert told(run) == {
+        "seats_left_out": ["2@x.example on paper 2", "3@x.example on paper 3"],
+        "papers_undecided": ["paper 2", "paper 4"],
+        "out_of_date": ["paper 2 lacks 1 reviewer", "paper 3 no longer takes part"],
+        "papers_gone": ["paper 3"],
     }
-    assert run.warnings[0].startswith("Left out")
+    assert run.notices[0].severity == "held_back"
 
 
 def test_an_export_keeps_an_area_chair_who_declined_after_writing(client, conference, tmp_path):

@@ -12,6 +12,7 @@ from peerage.shared.api import extensions
 from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.errors import ValidationReport
+from tests.support.notices import messages
 
 PAIRS = [
     AssignedPair.model_construct(paper="1", reviewer="2", role="reviewer", score=1.0),
@@ -47,7 +48,7 @@ def test_the_most_distinctive_formats_are_tried_first():
 
 def test_a_program_can_add_a_platform_with_only_formats_and_write(monkeypatch):
     def read(translation, table):
-        translation.report.warn(f"read {table.file}")
+        translation.report.skip(table.file, "row", "it is moss")
 
     added = Format("Moss papers", read, columns("moss_id"))
     monkeypatch.setitem(PLATFORMS, "moss", SimpleNamespace(FORMATS=[added], write=lambda _: {}))
@@ -56,6 +57,6 @@ def test_a_program_can_add_a_platform_with_only_formats_and_write(monkeypatch):
     export = Export(member, report, has_standard_name=False)
     assert recognition.formats_of(export) == [added]
     recognition.translate([(added, export)], SimpleNamespace(report=report))
-    assert report.warnings == ["read moss.csv"]
+    assert messages(report) == ["moss.csv: 1 row was skipped, as it is moss"]
     assert all_formats()[-1] is added
     assert not takes_removals("moss")

@@ -63,4 +63,4 @@ def test_an_address_that_starts_like_a_formula_is_warned_of(client, conference, 
     upload({"bids.csv": "paper,reviewer,bid\n1,-ann@x.example,yes\n"})
     client.match(conference, reviewers_per_paper=1).wait()
     (warning,) = client.export(conference, "hotcrp").wait().warnings
-    assert "an apostrophe stands before -ann@x.example" in warning
+    assert "so that no spreadsheet runs them: -ann@x.example" in warning

@@ -6,6 +6,7 @@ from peerage.client import BadInputError
 from peerage.shared.synthetic.typesetting import typeset
 from tests.support import web
 from tests.support.folders import read_csv
+from tests.support.notices import told
 
 TITLE = "Gödel's moss & its growth"
 LISTS = {
@@ -61,7 +62,7 @@ def test_recent_coauthors_conflict_and_a_namesake_is_a_warning(
             "archives/old.jsonl": paper(year - 9),
         }
     )
-    assert "Reviewer same (syn one) has the name of an author of paper 1" in run.warnings[0]
+    assert told(run)["namesake_of_author"] == ["syn one (same) on paper 1"]
     found = read_csv(client.download_current(conference, "found-conflicts.csv", tmp_path))
     assert [(row["reviewer"], row["certainty"]) for row in found] == [
         ("recent", "certain"),

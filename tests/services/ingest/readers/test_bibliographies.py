@@ -5,6 +5,7 @@ import pytest
 from peerage.services.ingest.readers import bibliographies
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.shared.errors import ValidationReport
+from tests.support.notices import messages, told
 
 BOTH = ["Lund, Edda", "Berg, Hal"]
 MOSS = ("Moss on Stone", "It grows. It dries.", 2025, BOTH)
@@ -26,7 +27,9 @@ def read(text):
     entries = bibliographies.read(FileContent("own", text.encode()), "r", report)
     fields = ("title", "abstract", "year", "authors")
     found = [tuple(entry.values[field] for field in fields) for entry in entries]
-    return found, [*map(str, report.faults), *report.warnings]
+    flaws = told(report).get("bibliography_flaws", [])
+    others = [] if flaws else messages(report)
+    return found, [*map(str, report.faults), *flaws, *others]
 
 
 def entry(before="", more="", **changes):
@@ -111,7 +114,7 @@ def test_an_entry_without_its_at_sign_is_a_comment_and_a_warning():
     text = f"{FERNS}\narticle{{k, title={{Spores}}}}"
     entries = bibliographies.read(FileContent("own", text.encode()), "r", report)
     assert ([entry.values["title"] for entry in entries], report.faults) == (["Ferns"], [])
-    assert "own, row 2: the title here is outside any entry" in report.warnings[0]
+    assert "own, row 2: the title here is outside any entry" in messages(report)[0]
 
 
 def test_an_entry_without_text_is_a_warning():
@@ -213,4 +216,4 @@ def test_a_cell_of_authors_is_split_into_names(cell, names):
 
 def test_a_column_that_may_be_the_abstract_is_not_dropped_in_silence():
     _, (said,) = read("Title,Abstract (English)\nMoss,It grows.\n")
-    assert "'Abstract (English)'; to have one read as the abstract, name it 'abstract'" in said
+    assert "'Abstract (English)'. To have one read as the abstract, name it 'abstract'" in said

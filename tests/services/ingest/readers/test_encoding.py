@@ -5,6 +5,7 @@ from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.errors import UnreadableError
 from peerage.shared.errors import ValidationReport
 from tests.support.folders import zipped
+from tests.support.notices import messages, told
 
 # With another code page among its candidates, chardet misreads each of these in some table.
 WESTERN = ["José", "Zoë", "Muñoz", "Niccolò", "Weiß", "Inès", "Åsa", "Þór", "Šimon", "„José“"]
@@ -14,7 +15,7 @@ UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
 
 def decoded(data, encoding=None):
     report = ValidationReport()
-    return FileContent("people.csv", data, encoding).text(report), report.warnings
+    return FileContent("people.csv", data, encoding).text(report), messages(report)
 
 
 @pytest.mark.parametrize("name", WESTERN)
@@ -22,7 +23,7 @@ def test_a_short_table_in_windows_1252_is_read_with_a_warning(name):
     for table in TABLES:
         text, (warning,) = decoded(table.format(name).encode("cp1252"))
         assert text == table.format(name)
-        assert warning.startswith("people.csv: is not UTF-8, and was read as cp1252")
+        assert "the encoding was guessed: people.csv as cp1252" in warning
         assert "`encoding` option (--encoding)" in warning
 
 
@@ -111,9 +112,7 @@ def test_every_reader_takes_the_named_encoding(client, conference, import_polish
     def values(kind, field):
         return {row[field] for row in client.records(conference, kind)}
 
-    assert import_polish("windows-1250").warnings == [
-        "reviewers.csv, row 2: a is not on the platform's committee; check the spelling"
-    ]
+    assert list(told(import_polish("windows-1250"))) == ["not_on_platform"]
     assert client.conference(conference).name == "Łódź"
     assert values("reviewers", "name") == {"Łukasz", "Michał Żak"}
     assert values("papers", "title") == {"Łąka", "Żubr", "Źdźbło", "Gödel in Łódź"}

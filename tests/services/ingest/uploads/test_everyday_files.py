@@ -6,6 +6,7 @@ import pytest
 import xlsxwriter
 
 from peerage.client import BadInputError
+from tests.support.notices import told
 
 PAPERS = "id,title\n1,Moss\n2,Fern\n"
 SIGN_UP = (
@@ -32,7 +33,7 @@ SIGN_UP = (
 def test_a_table_is_told_by_its_columns_and_the_words_of_its_name(upload, name, text, kind):
     run = upload({name: text})
     assert run.recognised == {kind: [name]}
-    assert f"{name}: read as {kind}, going by its columns" in run.warnings
+    assert told(run)["file_told_by_columns"] == [f"{name} as {kind}"]
 
 
 @pytest.mark.parametrize(
@@ -49,12 +50,14 @@ def test_a_table_is_told_by_its_columns_and_the_words_of_its_name(upload, name, 
 def test_a_table_that_could_be_something_else_is_not_guessed(upload, name, text):
     run = upload({"papers.csv": PAPERS, name: text})
     assert run.unrecognised == [name]
-    assert run.warnings[-1].startswith(f"{name}: has the columns {text.partition(',')[0]!r}")
+    assert told(run)["files_not_read"][-1].startswith(
+        f"{name}: has the columns {text.partition(',')[0]!r}"
+    )
 
 
 def test_the_exact_name_takes_the_place_of_a_copy(upload, listing):
     run = upload({"papers.csv": PAPERS, "papers (1).csv": "id,title\n3,Gone"})
-    assert "papers (1).csv: not read, as papers.csv takes its place" in run.warnings
+    assert told(run)["files_superseded"] == ["papers (1).csv (papers.csv was read)"]
     assert listing("papers", "id") == [("1",), ("2",)]
 
 
@@ -84,8 +87,8 @@ def test_a_heading_can_be_mapped_without_touching_the_file(upload, listing):
     run = upload(files, columns=mapping)
     assert listing("reviews", "paper", "reviewer", "score") == [("1", "ann", 4)]
     assert listing("papers", "id") == [("1",), ("2",)]
-    unused, mistyped = run.warnings
-    assert unused == "reviews.csv: columns that are not used: 'score'"
+    mistyped, unused = run.warnings
+    assert unused == "reviews.csv: 1 column is not used: 'score'"
     assert "did nothing for 'Fnial'" in mistyped
 
 
@@ -102,7 +105,7 @@ def test_everyday_words_and_empty_cells(client, conference, upload, listing):
     assert listing("bids", "paper") == [("2",)]
     assert listing("conflicts", "paper", "reason") == [("1", "declared as a bid")]
     assert listing("reviews", "paper", "score", "confidence") == [("2", 6, 4)]
-    assert "reviews.csv: skipped, as the score is empty (1 time)" in run.warnings
+    assert "reviews.csv: 1 row was skipped, as the score is empty" in run.warnings
     settings = client.conference(conference).settings.matching
     assert (settings.objective, settings.distinct) == ("total", ["region"])
 
@@ -123,10 +126,7 @@ def test_a_list_is_split_at_commas_where_its_parts_are_known(upload, listing):
         (["Art, craft"], ["Mian"]),
         (["Law"], []),
     ]
-    assert [warning.partition(" has: ")[2] for warning in run.warnings if " has: " in warning] == [
-        "'Art, craft', 'Botany', 'Law'. Separate the items of a list with semicolons",
-        "'Mian'",
-    ]
+    assert told(run)["values_unmatched"] == ["'Art, craft'", "'Botany'", "'Law'", "'Mian'"]
 
 
 def test_the_setting_says_whether_confidences_are_weights_or_a_scale(client, conference, upload):
@@ -143,7 +143,9 @@ def test_a_bad_archive_is_refused_alone_and_a_warning_among_others(upload, listi
     with pytest.raises(BadInputError):
         upload(bad)
     run = upload(bad | {"papers.csv": PAPERS})
-    assert run.warnings[0].startswith("archives/ann.jsonl, row 3: is not valid JSON")
+    assert told(run)["archives_partly_read"][0].startswith(
+        "archives/ann.jsonl, row 3: is not valid JSON"
+    )
     assert listing("reviewers", "publications") == [(1,)]
 
 
@@ -154,10 +156,10 @@ def test_the_sheets_and_columns_of_an_export_that_are_not_read_are_named(upload)
         book.get_worksheet_by_name("Main").write_row(1, 0, [7, "Moss", "today"])
         book.add_worksheet("Notes").write_row(0, 0, ["Ask about", 7])
         book.add_worksheet("Empty")
-    assert upload({"Papers.xlsx": buffer.getvalue()}).warnings == [
-        "Papers.xlsx, sheet Main: columns that are not used: 'Created'",
-        "Papers.xlsx, sheet Notes: not read, as its columns are those of no known export",
-    ]
+    assert told(upload({"Papers.xlsx": buffer.getvalue()})) == {
+        "files_not_read": ["Papers.xlsx, sheet Notes: its columns are those of no known export"],
+        "columns_not_used": ["'Created'"],
+    }
 
 
 def test_what_says_rejected_or_withdrawn_is_never_active_in_silence(upload, listing):

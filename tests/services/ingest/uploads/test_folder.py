@@ -6,6 +6,7 @@ import pytest
 
 from peerage.client import BadInputError
 from peerage.shared.synthetic.typesetting import typeset
+from tests.support.notices import told
 
 
 def faults(upload, files):
@@ -40,7 +41,9 @@ def test_every_problem_is_listed_with_its_place_and_nothing_changes(client, conf
 
 def test_a_repeated_row_is_read_once_unless_it_contradicts_itself(upload):
     reviews = "paper,reviewer,score\n1,a,4\n2,a,1\n1,a,{}"
-    assert "read once (1 time)" in upload({"reviews.csv": reviews.format(4)}).warnings[0]
+    assert (
+        "1 repeated record was read once" in upload({"reviews.csv": reviews.format(4)}).warnings[0]
+    )
     (fault,) = faults(upload, {"reviews.csv": reviews.format(5)})
     assert str(fault) == "reviews.csv, row 4, score: 5.0 contradicts 4.0 in reviews.csv, row 2"
 
@@ -76,7 +79,7 @@ def test_pdfs_fill_in_what_the_table_lacks_and_a_bad_one_is_a_warning(client, co
     }
     table = "id,title\n0,Given\n" + "".join(f"{n},\n" for n in range(1, 31))
     run = upload(pdfs | {"papers.csv": table, "pdfs/30.pdf": "not a PDF"})
-    assert run.warnings == ["pdfs/30.pdf: is not a PDF"]
+    assert told(run) == {"files_not_read": ["pdfs/30.pdf: is not a PDF"]}
     papers = {p["id"]: (p["title"], p["abstract"]) for p in client.records(conference, "papers")}
     assert papers["0"] == ("Given", "We count to 0.")
     assert papers["29"] == ("Moss 29", "We count to 29.")

@@ -10,6 +10,7 @@ from peerage.services.matching.formulation import avoidance
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
 from tests.support.folders import scores_csv
+from tests.support.notices import told
 
 PAIR = {"paper": "p0", "reviewer": "r0"}
 
@@ -38,7 +39,7 @@ def panel(client, run):
 
 
 def suspicions_in(run):
-    return [warning for warning in run.warnings if "despite a suspected conflict" in warning]
+    return told(run).get("suspected_seats", [])
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -96,7 +97,7 @@ def test_a_chair_may_swap_it_in_unless_it_is_blocked(client, conference, suspect
     first = client.match(conference).wait()
     swap = {"paper": "p0", "remove": "r1", "add": "r0"}
     [warning] = suspicions_in(client.swap(conference, swap).wait())
-    assert warning.startswith("r0 is assigned to paper p0")
+    assert warning.startswith("r0 on paper p0")
     assert "north.example" in warning
     client.configure(conference, {"conflicts": {"suspected": "block"}})
     client.restore(first)
@@ -115,7 +116,7 @@ def test_it_can_be_cleared_and_confirmed(client, conference, suspected):
     client.save(conference, "conflicts", [PAIR])
     assert certainties() == ["certain"]
     [warning] = client.save(conference, "cleared", [PAIR]).warnings
-    assert warning.startswith("r0 stays in conflict with paper p0")
+    assert "can be cleared: r0 on paper p0" in warning
 
 
 def test_suspected_duplicates_share_no_panel_until_they_are_split(client, conference, upload):
@@ -127,7 +128,8 @@ def test_suspected_duplicates_share_no_panel_until_they_are_split(client, confer
             "conference.toml": "[matching]\nreviewers_per_paper = 2",
         }
     )
-    assert run.warnings[0].startswith("Reviewers r0, r1 have one name and place")
+    assert [item.people for item in run.notices[0].items] == [["r0", "r1"]]
+    assert run.notices[0].code == "suspected_duplicates"
     assert panel(client, client.match(conference).wait()) == {"r0", "r2"}
     client.split(conference, "r1", dry_run=True)
     assert client.doubts(conference).duplicates == [["r0", "r1"]]

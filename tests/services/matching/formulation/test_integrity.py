@@ -7,6 +7,7 @@ import pytest
 
 from peerage.services.matching.solvers.review_graph import ReviewGraph
 from tests.support.folders import scores_csv
+from tests.support.notices import told
 
 RING = {
     "papers.csv": "id,authors\n" + "".join(f"p{n},r{n}@u{n}.example\n" for n in range(3)),
@@ -35,7 +36,7 @@ def test_a_ring_of_three_is_reported_and_can_be_forbidden(
         "r1",
         "r2",
     ]
-    assert any("r0 with r1 with r2" in warning for warning in run.warnings)
+    assert told(run)["bidding_rings"] == ["r0 and r1 and r2"]
     report = client.download_current(conference, "report.html", tmp_path).read_text()
     assert "r0 reviews paper p1, by r1; r1 reviews paper p2, by r2" in report
 

@@ -7,6 +7,7 @@ import pytest
 from peerage.client import BadInputError
 from tests.services.matching.formulation.test_rules import COMMITTEE
 from tests.support.folders import scores_csv
+from tests.support.notices import told
 
 FOUR = {"reviewers.csv": COMMITTEE, "scores.csv": scores_csv([[9, 8, 7, 1]])}
 STRANGERS = "id,email,name\n" + "".join(
@@ -75,7 +76,7 @@ def test_an_area_chair_is_kept_apart_from_a_reviewer(client, conference, upload,
     assert [breach.rule for breach in client.check_swaps(conference, swap).breaches] == ["apart"]
     client.save(conference, "apart", [{"first": "r0", "second": "r3"}])
     warnings = client.refill(conference).wait().warnings
-    assert any("area chair r3 beside r0, who are to be kept apart" in text for text in warnings)
+    assert any("to be kept apart: the area chair r3 and r0" in text for text in warnings)
 
 
 def test_who_is_kept_apart_can_change(client, http, conference, upload, panel):
@@ -100,7 +101,7 @@ def test_who_is_kept_apart_can_change(client, http, conference, upload, panel):
 def test_a_sync_replaces_who_is_kept_apart(client, conference, upload):
     upload(FOUR | {"apart.csv": "first,second\nr0,r1\nr0,r2"})
     run = upload({"apart.csv": "first,second\nr2,r0"}, sync=True)
-    assert any("No longer kept apart: 1 couple (r0 and r1)" in text for text in run.warnings)
+    assert any("1 separation was removed: r0 and r1" in text for text in run.warnings)
     assert list(client.records(conference, "apart")) == [{"first": "r0", "second": "r2"}]
 
 
@@ -109,7 +110,10 @@ def test_a_subject_that_nobody_on_the_panel_has_is_named_and_can_be_covered(uplo
     upload({"papers.csv": "id,subjects\n1,Moss;Fern", "reviewers.csv": committee})
     run, pairs = panel()
     assert (pairs, run.uncovered_subjects) == ([("1", "a"), ("1", "b"), ("1", "c")], 1)
-    assert any("the subject Fern on paper 1" in warning for warning in run.warnings)
+    assert "subjects_uncovered" not in told(run)  # The chair has not asked to cover them.
+    assert told(panel(cover_subjects=1e-6, weights={"subjects": 1})[0])["subjects_uncovered"] == [
+        "Fern on paper 1"
+    ]
     run, pairs = panel(cover_subjects=1)
     assert (pairs[-1], run.uncovered_subjects, run.status) == (("1", "d"), 0, "optimal")
     assert run.bound == pytest.approx(run.total)
@@ -140,7 +144,7 @@ def test_a_late_paper_without_scores_is_named(client, conference, upload, panel)
     assert not any("no scores" in warning for warning in panel(reviewers_per_paper=1)[0].warnings)
     client.save(conference, "papers", [{"id": "late"}])
     [warning] = [text for text in client.refill(conference).wait().warnings if "no scores" in text]
-    assert warning.endswith("alone: late")
+    assert warning.endswith("alone: paper late")
 
 
 def test_a_draw_keeps_overlapping_rules_and_says_how_true_its_chances_are(upload, panel, table):
@@ -175,7 +179,8 @@ def test_area_chairs_are_drawn_too_as_far_as_there_are_enough(client, conference
     run, pairs = panel(**draw)
     assert pairs[-1] == ("p0", "r3")
     assert any(
-        "too few area chairs for max_probability 0.5 in 1 seat" in text for text in run.warnings
+        "too few area chairs for a `max_probability` of 0.5, so 1 seat" in text
+        for text in run.warnings
     )
 
 
@@ -199,4 +204,4 @@ def test_a_bid_on_a_paper_in_conflict_does_not_make_another_count(upload, panel)
     )
     run, _ = panel(reviewers_per_paper=1, min_positive_bids=2, distinct=["region"])
     assert any("each made fewer than 2: r0" in warning for warning in run.warnings)
-    assert any("distinct.region does nothing" in warning for warning in run.warnings)
+    assert any("`distinct.region` does nothing" in warning for warning in run.warnings)

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.folders import read_csv, scores_csv
+from tests.support.notices import told
 
 COMMITTEE = """
     id,email,groups,institution,region
@@ -51,7 +52,7 @@ def test_the_objectives_trade_the_total_for_the_worst_paper(upload, panel):
         run, _ = panel(**loads, **aim)
         assert (run.status, run.worst_paper) == ("optimal", pytest.approx(0.45))
         assert list(run.costs.values()) == pytest.approx([0.15])
-    assert "under min_paper_score: p0" in panel(**loads, min_paper_score=0.48)[0].warnings[0]
+    assert told(panel(**loads, min_paper_score=0.48)[0])["under_minimum_score"] == ["paper p0"]
 
 
 def test_a_randomised_assignment_is_seeded_and_exports_its_chances(client, upload, panel, tmp_path):
@@ -70,16 +71,16 @@ def test_a_randomised_assignment_is_seeded_and_exports_its_chances(client, uploa
 @pytest.mark.parametrize(
     ("settings", "rule", "missing", "fix"),
     [
-        ({"max_load": 1}, "max_load", 8, "raise max_load to 3"),
-        ({"min_load": 4}, "min_load", 4, "lower min_load to 3"),
+        ({"max_load": 1}, "max_load", 8, "raise `max_load` to 3"),
+        ({"min_load": 4}, "min_load", 4, "lower `min_load` to 3"),
         (
             {"max_load": 4, "group_max": {"author": 0}},
             "group_max.author",
             4,
             "group_max.author to 1",
         ),
-        ({"max_probability": 0.5}, "max_probability", 4, "raise max_probability to 0.8"),
-        ({"reviewers_per_paper": 5}, "eligibility", 4, "lower reviewers_per_paper to 4"),
+        ({"max_probability": 0.5}, "max_probability", 4, "raise `max_probability` to 0.8"),
+        ({"reviewers_per_paper": 5}, "eligibility", 4, "lower `reviewers_per_paper` to 4"),
     ],
 )
 def test_the_fix_for_a_shortage_works(upload, panel, settings, rule, missing, fix):
@@ -95,7 +96,7 @@ def test_the_fix_for_a_shortage_works(upload, panel, settings, rule, missing, fi
 def test_one_papers_shortage_is_fixed_on_that_paper(client, conference, upload, panel):
     upload({"scores.csv": scores_csv([[9, 8, 7]] * 3), "conflicts.csv": "paper,reviewer\np1,r0"})
     [offered] = panel()[0].shortage.fixes
-    assert offered.description == "lower reviewers_needed to 2 on paper p1"
+    assert offered.description == "lower `reviewers_needed` to 2 on paper p1"
     client.save(conference, "papers", offered.papers)
     assert panel(**offered.settings)[0].shortage is None
 

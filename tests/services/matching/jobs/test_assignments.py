@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from tests.support.folders import scores_csv
+from tests.support.notices import told
 
 
 @pytest.fixture
@@ -78,7 +79,7 @@ def test_a_pair_that_must_stay_counts_toward_demand_and_load(match):
     assert match(files, max_load=1)[1] == [("p0", "r1"), ("p1", "r0")]
     run, pairs = match({"conflicts.csv": "paper,reviewer,reason\np0,r1,advisor"})
     assert ("p0", "r1") not in pairs
-    assert "so has no seat there (advisor)" in run.warnings[0]
+    assert told(run)["pins_in_conflict"][0].endswith("(advisor)")
 
 
 def test_a_pairs_score_is_the_weighted_mean_of_the_sources_that_are_there(match):

@@ -8,6 +8,7 @@ from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.problem import Problem, Quota
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.errors import ValidationReport
+from tests.support.notices import messages
 
 
 def test_too_little_capacity_is_told_without_a_search(monkeypatch):
@@ -25,8 +26,8 @@ def test_too_little_capacity_is_told_without_a_search(monkeypatch):
 def test_a_search_that_ends_outside_the_gap_says_why():
     def warnings(gap, **budget):
         remarks.warn_of_an_early_end(gap, Budget(gap=0.001, **budget), report := ValidationReport())
-        return report.warnings
+        return messages(report)
 
     assert warnings(0.001) == []
-    assert "within 0.45% of the best possible, and not within the 0.10%" in warnings(0.0045)[0]
-    assert warnings(0.0045, ran_out=True) == ["The search hit matching.time_limit"]
+    assert "within 0.45% of the best possible, but not within the 0.10%" in warnings(0.0045)[0]
+    assert warnings(0.0045, ran_out=True)[0].startswith("The search was ended by")

@@ -4,6 +4,7 @@ import pytest
 
 from peerage.client import BadInputError
 from tests.support.folders import scores_csv
+from tests.support.notices import told
 
 FILES = {
     "scores.csv": scores_csv([[1, 9, 5, 4], [9, 2, 5, 4]]),
@@ -73,4 +74,4 @@ def test_a_refill_that_adds_it_to_a_full_panel_says_so(client, conference, uploa
     upload(FILES)
     run = client.refill(conference).wait()
     assert pairs(client, run) == ["p0 r0", "p0 r1", "p1 r0"]
-    assert "r0 must stay on paper p0, which now has 2 reviewers but needs 1" in run.warnings[0]
+    assert told(run)["panels_crowded"] == ["r0 on paper p0, which has 2 and needs 1"]

@@ -57,7 +57,9 @@ def test_a_later_scoring_wins_and_each_run_says_so(client, conference, match):
     run, *used = match()
     assert used == ["tfidf", 1]
     [warning] = of_models(run)
-    assert warning.startswith("The scores are those of tfidf, although scoring.model is lm.")
+    assert warning.startswith(
+        "The scores come from the model tfidf, although `scoring.model` is lm"
+    )
     pairs = [{"paper": "vision", "reviewer": "eye"}]
     for pending in client.refill(conference), client.elicit(conference):
         assert of_models(pending.wait()) == [warning]

@@ -2,6 +2,7 @@ import gc
 
 import pytest
 
+from peerage.shared.api.notices import worded
 from peerage.shared.domain import addresses, duplicates
 from peerage.shared.domain.conflicts.detection import find
 from tests.shared.domain.conflicts.messy_committees import MessyConference
@@ -12,6 +13,7 @@ from tests.shared.domain.conflicts.records import (
     paper,
     publication,
 )
+from tests.support.notices import told
 
 
 @pytest.mark.parametrize(
@@ -106,10 +108,14 @@ def test_what_tells_nothing_is_set_aside_and_said():
     papers = [paper(authors=["a@host.example"], author_names=["Wei Wang"], institutions=["None"])]
     conflicts = conflicts_of([*papers, paper("empty")], committee)
     assert not conflicts.certain | conflicts.suspected
-    *set_aside, unchecked = conflicts.notes
-    values = [note.rpartition("set aside: ")[2] for note in set_aside]
-    assert values == ["host.example", "None", "acm.org", "Wei Wang"]
-    assert "1 of 2 papers has no authors; 4 of 4 reviewers have no archive" in unchecked
+    found = told(worded(conflicts.notices))
+    assert found["not_used_for_conflicts"] == [
+        "'host.example'",
+        "'None'",
+        "'acm.org'",
+        "'Wei Wang'",
+    ]
+    assert found["conflicts_partly_checked"] == ["1 of 2 papers without authors"]
 
 
 def test_a_suspected_duplicate_is_suspected_of_the_others_conflicts():
