@@ -1,4 +1,4 @@
-"""Which assignment is current, and how two differ."""
+"""Finding assignment runs, making one current, and comparing two."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -60,7 +60,7 @@ def seats(tx: Tx, run: str) -> set[Seat]:
 
 
 def history(tx: Tx, run: str) -> SeatHistory:
-    """Returns what was done by hand on the way to a run, and the platform's seats that it freed."""
+    """Returns the swaps that led to a run, and the platform's seats that the run gave up."""
     stored, jobs = schema.runs.c, schema.jobs.c
     link = sa.select(stored.id, stored.summary["base"].as_string().label("base"))
     chain = link.where(stored.id == run).cte(recursive=True)

@@ -1,4 +1,4 @@
-"""What decisions are made from, and how their inputs.json lists it."""
+"""Reads the inputs of decisions, and lists them as the sections of a run's inputs.json."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -18,13 +18,13 @@ from peerage.shared.results.inputs import Section
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
 
-# The kinds of record that the ranking rests on, and those that say which reviews count.
+# The ranking is computed from RANKING_KINDS. Conflicts also decide which reviews count.
 RANKING_KINDS = "papers", "reviews", "meta_reviews"
 COUNTING_KINDS = *CONFLICT_KINDS, *RANKING_KINDS
 
 
 def of_papers(papers: Iterable[Paper]) -> Section:
-    """Returns each paper's track; of one that was rejected early, in a list with its status."""
+    """Returns each paper's track, or [track, status] for a paper that was rejected early."""
     return {p.id: [p.track, p.status] if p.is_closed else p.track for p in papers}
 
 
@@ -61,10 +61,10 @@ def usual_panel_size(tx: Tx, scope: Scope) -> int:
 
 
 def awaited_reviews(tx: Tx, scope: Scope) -> dict[str, int]:
-    """Returns how many reviews are missing of each paper that was given more than the usual number.
+    """Returns how many reviews each paper of a second phase still waits for.
 
-    A second phase gives papers more reviewers by raising their `reviewers_needed`. Where every
-    paper has a number of its own, the lowest of them is the usual one.
+    A second phase gives papers more reviewers by raising their `reviewers_needed`. If every
+    paper has its own `reviewers_needed`, the lowest is taken for the usual panel size.
     """
     papers = participants_of(tx, scope).papers
     needed = {p.id: p.reviewers_needed for p in papers.values() if p.reviewers_needed}

@@ -1,4 +1,4 @@
-"""The ways in which a run can differ from today's records, and the words for each."""
+"""The changes to a conference that make a run out of date, and the message for each."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -16,14 +16,14 @@ from peerage.shared.notices import (
 
 CONFLICTED_REVIEW = "conflicted_review"
 
-# In the order in which they are told.
+# Each kind of finding with its heading, in the order in which they are shown.
 _HEADINGS = {
-    "conflict": "In conflict now",
+    "conflict": "Assigned reviewers are now in conflict with their paper",
     CONFLICTED_REVIEW: "Reviews no longer count, as their reviewer is in conflict with the paper",
-    "declined": "Declined",
-    "dropped_out": "Dropped out, or over their own `max_load`",
-    "removed": "No longer in the conference, or no longer in that role",
-    "withdrawn": "Withdrawn, but still with reviewers",
+    "declined": "Reviewers have declined",
+    "dropped_out": "Reviewers have dropped out, or are over their own `max_load`",
+    "removed": "The paper or the reviewer has left the conference, or the role has changed",
+    "withdrawn": "Withdrawn papers still have reviewers",
     "open_seats": "Seats are open",
     "missing_pair": "Pinned pairs, or seats that the platform has, are missing",
     "rule": "A rule is broken",
@@ -36,11 +36,11 @@ _HEADINGS = {
     "archives": "Archives have changed",
     "ratings": "Self-assessments have changed",
     "bids": "Bids have changed",
-    "scores": "The scores are not today's",
+    "scores": "The scores are out of date",
     "reviews": "Reviews have changed",
     "overrides": "Overrides have changed",
     "settings": "The conference's settings have changed",
-    "superseded": "Other results are current",
+    "superseded": "Newer results have become current",
     "records": "Records have changed since this dry run",
 }
 _NEXT_STEP = {
@@ -53,16 +53,16 @@ _NEXT_STEP = {
     Kind.DECISIONS: "Decide again",
     Kind.EXPORT: "Bring the results up to date, and export again",
 }
-# What a refill leaves as it is.
+# A refill does not mend these kinds of finding.
 _NEXT_STEP_FOR_ASSIGNMENT = {
-    "rule": "Swap somebody out to mend it, or pin them to accept it",
-    "suspected_conflict": "Confirm it or clear it",
-    "settings": "Match again, or give them to a refill",
+    "rule": "Swap a reviewer out to mend the panel, or pin the reviewers to accept it",
+    "suspected_conflict": "Confirm or clear each conflict",
+    "settings": "Match again, or refill with the new settings",
 }
 
 
 class Finding(NamedTuple):
-    """One difference. It names the paper that it tells of, so that it can be hidden with that."""
+    """One way in which a run is out of date. It is hidden from whoever may not see its paper."""
 
     kind: str
     paper: str = ""

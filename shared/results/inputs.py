@@ -1,6 +1,6 @@
 """A run's inputs.json, which lists what it read, section by section.
 
-A revision's lists only how its inputs differ from those of an earlier run.
+A revision's inputs.json lists only what differs from the last run that stored its inputs whole.
 """
 
 import json
@@ -20,7 +20,7 @@ _LARGEST_DIFFERENCE = 30_000  # bytes
 
 
 class Inputs:
-    """What one run read."""
+    """The inputs that one run read, loaded a section at a time."""
 
     def __init__(self, blobs: Blobs, run: Row) -> None:
         self._blobs = blobs
@@ -34,9 +34,9 @@ class Inputs:
         return {key: value for key, value in {**whole, **changed}.items() if value is not None}
 
     def revised(self, today: Mapping[str, Section]) -> dict[str, str] | None:
-        """Stores the inputs of a revision, which read these sections anew, and returns its blobs.
+        """Stores how today's sections differ from this run's, and returns the revision's blobs.
 
-        If they differ much, it returns None: they are then better stored whole.
+        It returns None if the difference is large, so that the caller stores the inputs whole.
         """
         changed = dict(self._revision["changed"])
         for name, section in today.items():
@@ -65,14 +65,14 @@ def manifest(inputs: Mapping[str, Any]) -> bytes:
 
 
 def differences(then: Mapping[Key, Any], now: Mapping[Key, Any]) -> Iterator[tuple[Key, Any, Any]]:
-    """Yields each key that differs, with both its values. One that is absent is None."""
+    """Yields (key, old value, new value) for each key that differs. A missing value is None."""
     if then != now:
         yield from ((key, then.get(key), new) for key, new in now.items() if then.get(key) != new)
         yield from ((key, old, None) for key, old in then.items() if key not in now)
 
 
 def keyed(listed: Any) -> Section:
-    """Returns a section by paper or by reviewer, however inputs.json lists it."""
+    """Converts a section that inputs.json has as a list to a mapping by paper or by reviewer."""
     if isinstance(listed, dict):
         return listed
     section: defaultdict[str, Any] = defaultdict(dict)

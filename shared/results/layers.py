@@ -1,4 +1,4 @@
-"""The rows of runs. A revision stores only those that it changes, over the rows of its base."""
+"""Reads and writes runs' rows. A revision stores only the rows that differ from its base's."""
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
@@ -14,7 +14,7 @@ _SPACING = 2**24
 
 @lru_cache(256)
 def pairs(run: str) -> Query:
-    """Selects a run's pairs in order: of each paper, those of the last run that revised it."""
+    """Selects a run's pairs in order. Each panel comes from the last run that revised it."""
     first = sa.select(runs.c.id, runs.c.base_id, sa.literal_column("0", sa.Integer).label("depth"))
     chain = first.where(runs.c.id == run).cte(recursive=True)
     earlier = sa.select(runs.c.id, runs.c.base_id, chain.c.depth + 1)
@@ -92,6 +92,6 @@ def decisions(run: str) -> Query:
 
 
 def whole_run(run: str) -> sa.ScalarSelect[str]:
-    """Selects the id of the decisions run that has all of this one's reviews and biases."""
+    """Selects the id of the decisions run that stores this run's reviews and biases."""
     whole = sa.func.coalesce(runs.c.base_id, runs.c.id)
     return sa.select(whole).where(runs.c.id == run).scalar_subquery()

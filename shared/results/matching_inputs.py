@@ -1,4 +1,4 @@
-"""What matching reads of today's records, in the sections of its inputs.json."""
+"""Today's inputs of matching, as the sections of a run's inputs.json."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -48,13 +48,13 @@ class MatchingInputs:
     scope: Scope
 
     def store(self, blobs: Blobs, **more: object) -> dict[str, str]:
-        """Stores all the sections, with any `more` that a run was given. Returns its blobs."""
+        """Stores every section, and `more` as further sections. Returns the run's blobs."""
         listed: dict[str, Any] = {name: self.section(name) for name in (*_KINDS, "matrices")}
         for name in ("papers", "reviewers"):
             listed[name] = list(listed[name].values())
         for name in ("apart", "seniors", "proposed"):
             if not listed[name]:
-                del listed[name]  # The same inputs keep the digest that they had.
+                del listed[name]  # Older runs lack these, and equal inputs must have one digest.
         bids = listed["bids"]
         listed["bids"] = [(paper, *bid) for paper in bids for bid in sorted(bids[paper].items())]
         return {runs.INPUTS: blobs.put(inputs.manifest(listed | more))}
@@ -66,7 +66,7 @@ class MatchingInputs:
         return revised or self.store(blobs)
 
     def touched_since(self, run: Row) -> list[str]:
-        """Returns the sections that may differ from those that a run read."""
+        """Returns the sections whose records have been written to since a run read them."""
         basis, today = Basis.of(run), versions.current(self.tx, self.scope)
         touched = [name for name, kinds in _KINDS.items() if not basis.has_read(today, kinds)]
         return [*touched, "matrices"]
@@ -114,7 +114,7 @@ class MatchingInputs:
 
 
 def matrices(tx: Tx, scope: Scope) -> dict[str, str]:
-    """Returns the blob of each source of scores: those uploaded, and else the latest computed."""
+    """Returns the blob of each source of scores. Uploaded text scores replace computed ones."""
     blobs = queries.signals(tx, scope)
     if TEXT not in blobs and (scored := runs.latest(tx, scope.conference, Kind.SCORES)):
         blobs[TEXT] = scored.blobs[runs.MATRIX]
@@ -122,7 +122,7 @@ def matrices(tx: Tx, scope: Scope) -> dict[str, str]:
 
 
 def _with_ratings(tx: Tx, scope: Scope, blobs: dict[str, str]) -> Section:
-    """Adds a digest of the self-assessments to the text source, unless its scores have them."""
+    """Adds the self-assessments' digest to the text source, unless scoring has included them."""
     is_computed = TEXT in blobs and TEXT not in queries.signals(tx, scope)
     if is_computed or not (ratings := corpus.rating_shares(tx, scope)):
         return blobs

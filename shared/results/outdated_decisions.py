@@ -1,4 +1,4 @@
-"""Which of a run's decisions would not be made today.
+"""Finds the decisions of a run that today's records would change.
 
 A changed review can move the threshold, and so the decisions on other papers. The papers are
 therefore ranked again by today's score index, which is quick. Nothing is calibrated, so a paper
@@ -50,7 +50,7 @@ def among(tx: Tx, scope: Scope, blobs: Blobs, run: Row, rows: Sequence[PaperDeci
 def _verdicts(
     tx: Tx, scope: Scope, settings: DecisionSettings
 ) -> tuple[dict[str, Verdict], set[str]]:
-    """Returns each paper's verdict today, and the papers whose verdict no review can change."""
+    """Returns each paper's verdict today, and the papers that are overridden or rejected early."""
     papers = list(participants_of(tx, scope).papers.values())
     row_of = positions(paper.id for paper in papers)
     scored = decision_inputs.counted_reviews(tx, scope, settings)

@@ -1,4 +1,4 @@
-"""From the settings and the chair's overrides to the rule."""
+"""Builds the acceptance rule: which papers compete in which pool, and for how many places."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -24,10 +24,10 @@ def rule_of(
     overrides: Mapping[str, Override],
     settings: DecisionSettings,
 ) -> tuple[Rule, list[str | None]]:
-    """Returns the rule, and the track of each pool.
+    """Returns the acceptance rule, and the track of each of its pools.
 
-    A rate is of the papers that are reviewed or were rejected early. The papers that their reviews
-    have `rejected` do not compete, so a cap may not be reached.
+    An acceptance rate applies to the papers that are reviewed or were rejected early. `rejected`
+    has the papers whose reviews recommend rejection. They do not compete, so places may stay empty.
     """
     tracks = {fold(paper.track): paper.track for paper in papers}
     rates = {fold(track): rate for track, rate in settings.track_rates.items()}
@@ -72,12 +72,12 @@ def rule_of(
 def out_by_reviews(
     papers: Sequence[Paper], rejected: Collection[str], overrides: Collection[str]
 ) -> Bools:
-    """Returns which papers would compete for a place, but that their reviews have `rejected`."""
+    """Marks the papers that are out of the competition only because their reviews reject them."""
     return np.array([p.id in rejected and not (p.is_closed or p.id in overrides) for p in papers])
 
 
 def explained(rule: Rule, tracks: list[str | None], settings: DecisionSettings) -> list[Notice]:
-    """Says how the caps add up, where that may not be what one of them alone suggests."""
+    """Lists each pool's cap, if tracks have caps of their own and the total could surprise."""
     has_own = settings.track_counts or settings.track_rates
     if len(tracks) < 2 or not (has_own or settings.acceptance_count is not None):
         return []

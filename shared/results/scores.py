@@ -1,4 +1,4 @@
-"""Whether the latest scores will do for matching, or have to be computed again."""
+"""Decides whether the latest scores are up to date for matching, or must be computed again."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -37,7 +37,7 @@ def configured_settings(tx: Tx, scope: Scope) -> dict[str, Any]:
 
 
 def in_use(tx: Tx, scope: Scope) -> Row | None:
-    """Returns the run whose scores matching reads, unless it reads uploaded ones."""
+    """Returns the scores run that matching reads, or None if text scores were uploaded."""
     uploaded = TEXT in queries.signals(tx, scope)
     return None if uploaded else runs.latest(tx, scope.conference, Kind.SCORES)
 
@@ -45,8 +45,8 @@ def in_use(tx: Tx, scope: Scope) -> Row | None:
 def due(tx: Tx, scope: Scope, blobs: Blobs, *, exactly: bool) -> ScoringSettings | None:
     """Returns the settings to score with, if the text scores are missing or out of date.
 
-    With `exactly` they must be the very ones that scoring afresh would give, although a paper or a
-    reviewer that has gone moves the others' scores only slightly.
+    A paper or a reviewer that has gone shifts the other scores only slightly. With `exactly`, even
+    that counts, so that the scores are the very ones that scoring afresh would give.
     """
     if TEXT in queries.signals(tx, scope) or not inventory.can_score(tx, scope):
         return None
@@ -60,7 +60,7 @@ def due(tx: Tx, scope: Scope, blobs: Blobs, *, exactly: bool) -> ScoringSettings
 
 
 def wanted_settings(tx: Tx, scope: Scope, run: Row) -> ScoringSettings:
-    """Returns a run's settings, which hold until the conference's are set again."""
+    """Returns a run's scoring settings, with any that the conference was given after it."""
     before = run.summary.get("choices", {})  # A run of the first release has no such record.
     now = versions.of_scoring_settings(tx, scope)
     configured = configured_settings(tx, scope)
@@ -73,7 +73,7 @@ def wanted_settings(tx: Tx, scope: Scope, run: Row) -> ScoringSettings:
 
 
 def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
-    """Yields what a run of scores or an evaluation lacks of today's texts and self-assessments."""
+    """Yields the texts, self-assessments and settings that have changed since a scores run."""
     if run.kind == Kind.SCORES:
         used = ScoringSettings(**run.summary["settings"])
         for name, value in wanted_settings(tx, scope, run):

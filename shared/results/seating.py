@@ -1,4 +1,4 @@
-"""An assignment's seats, read from the store and held against today's records and rules."""
+"""Reads an assignment's seats, and checks them against today's records and rules."""
 
 import json
 from collections import Counter
@@ -38,7 +38,7 @@ from peerage.shared.results.runs import Basis
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx, rows_in
 
-# The kinds of record that seats are held against.
+# The kinds of record that seats are checked against.
 _KINDS_BUT_REVIEWS = *CONFLICT_KINDS, "declines", "assigned", "proposed"
 KINDS = *_KINDS_BUT_REVIEWS, "reviews", "meta_reviews"
 MOST_RUNS_KEPT = 256
@@ -48,16 +48,16 @@ HeldBack = dict[str, str]  # by paper: what is wrong with its panel
 
 @dataclass(frozen=True)
 class Standing(SeatRecords):
-    """Today's records, with what it takes to hold panels against the rules."""
+    """Checks seats against today's records, and panels against the rules."""
 
     authors: set[PairIds]
     apart: set[CoupleIds]
-    coauthors: set[CoupleIds]  # They are looked for only under settings that keep them apart.
+    coauthors: set[CoupleIds]  # empty unless the settings keep co-authors apart
 
     def findings(
         self, seats: Seats, settings: MatchingSettings, history: SeatHistory
     ) -> list[Finding]:
-        """Returns the seats that are lost, and all that is wrong with the rest."""
+        """Returns a finding for each lost seat, open seat, broken rule and suspected conflict."""
         lost = self.problems(seats)
         left = {pair: seat for pair, seat in seats.items() if pair not in lost} if lost else seats
         missing = (self.pins | self.platform_seats(history)) - seats.keys()
@@ -74,7 +74,7 @@ class Standing(SeatRecords):
     def held_back(self, seats: Seats, settings: MatchingSettings, history: SeatHistory) -> HeldBack:
         """Returns the papers whose panel may not go to a platform until a chair has settled it.
 
-        A chair has accepted a breach that is only among pins, written reviews or the platform's.
+        A breach among only pins, written reviews and the platform's seats counts as accepted.
         """
         lost = self.problems(seats)
         left = {pair: seat for pair, seat in seats.items() if pair not in lost}
@@ -91,7 +91,7 @@ class Standing(SeatRecords):
         return held
 
     def _broken_rules(self, seats: Seats, settings: MatchingSettings) -> list[Finding]:
-        """Returns the firm rules on who may sit together that these seats break."""
+        """Returns the breaches of the hard rules on a panel's composition."""
         return [
             *self._over_quotas(seats, settings),
             *self._not_kept_apart(seats, settings),
@@ -181,7 +181,7 @@ def standing(tx: Tx, scope: Scope, settings: MatchingSettings) -> Standing:
 
 def findings_of(tx: Tx, scope: Scope, run: Row) -> list[Finding]:
     """Returns all that is wrong with a run's seats under its own settings."""
-    # Reviews keep coming for weeks, and hardly any of them can change the answer.
+    # Reviews arrive for weeks. Only those on a seat at risk are part of the cache's key.
     written = _seats_at_risk(tx, scope, run.id) & pairs.reviewed(tx, scope)
     return _findings(tx, scope, run.id, json.dumps(run.summary["settings"]), written)
 
@@ -198,9 +198,9 @@ def _findings(
 
 @cached_until_changed(*CONFLICT_KINDS, "declines", most=MOST_RUNS_KEPT)
 def _seats_at_risk(tx: Tx, scope: Scope, run: str) -> frozenset[PairIds]:
-    """Returns the seats that a review may save.
+    """Returns the seats that hold only if their review is written.
 
-    They are those declined, those over somebody's load, and those under a senior in conflict.
+    Such a seat is declined, over its reviewer's limit, or under a senior who is in conflict.
     """
     seats, committee = seats_of(tx, scope, run), participants_of(tx, scope).committee
     loads = Counter(reviewer for _, reviewer in seats)
@@ -243,7 +243,7 @@ def owed(tx: Tx, scope: Scope) -> set[PairIds]:
 
 
 def never_seated(tx: Tx, scope: Scope, also_seated: Iterable[PairIds] = ()) -> set[PairIds]:
-    """Returns the reviews by people who were never given that paper, where anybody was.
+    """Returns the reviews by people who were never assigned to the paper, if it had a panel.
 
     A seat that a match gave somebody only because they had written its review does not count.
     """
@@ -269,7 +269,7 @@ def never_seated(tx: Tx, scope: Scope, also_seated: Iterable[PairIds] = ()) -> s
 
 
 def known_faults(run: Row) -> set[Finding]:
-    """Returns the faults that a run was made with, and told of."""
+    """Returns the faults that a run had, and reported, when it was made."""
     if (known := Basis.of(run).known) is not None:
         return set(known)
     return {_lacking(**seats) for seats in run.summary["open_seats"]}

@@ -12,11 +12,11 @@ from peerage.shared.numerics.arrays import Ints
 
 
 class Tiers(NamedTuple):
-    """The tiers of the papers that hold a place, each by the paper's id."""
+    """The tiers of the accepted papers. Each mapping goes from a paper's id to a tier."""
 
     given: dict[str, str]
-    tied_for: dict[str, str]  # a tier that has room for only some of the papers with this index
-    missed: dict[str, str]  # a tier that has no room for the paper and all its equals
+    tied_for: dict[str, str]  # the tier at whose boundary the paper's score index ties with others
+    missed: dict[str, str]  # the tier that the paper lost, as calibration did not break the tie
 
 
 def names(shares: Mapping[str, float]) -> list[str]:
@@ -30,7 +30,7 @@ def of_papers(
     overrides: Mapping[str, Override],
     shares: Mapping[str, float],
 ) -> Tiers:
-    """Gives out the tiers: to overrides first, and then by rank. Equals share the lower tier.
+    """Gives out the tiers: to overrides first, then by rank. Tied papers all get the lower tier.
 
     An undecided paper's place counts, so that deciding it moves no other paper to another tier.
     """
@@ -47,7 +47,7 @@ def of_papers(
     by_rank = {at: next(left, POSTER) for at in placed if papers[at] not in chosen}
 
     def split(levels: Ints) -> dict[str, list[str]]:
-        """Returns the papers whose level reaches into several tiers, each with those tiers."""
+        """Returns the papers whose tie spans several tiers, each with the tiers that it spans."""
         reached: defaultdict[int, list[str]] = defaultdict(list)
         for at, tier in by_rank.items():
             reached[levels[at]].append(tier)

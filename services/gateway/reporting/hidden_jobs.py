@@ -1,6 +1,6 @@
 """The jobs that are only about papers which are hidden from an organizer.
 
-That such a job ran, and who started it, would tell them of their own paper.
+Even that such a job ran, and who started it, would tell the organizer about their own paper.
 """
 
 import sqlalchemy as sa
@@ -26,7 +26,7 @@ def is_hidden(job: Row, screen: Screen) -> bool:
 
 
 def ids(tx: Tx, scope: Scope, screen: Screen) -> list[str]:
-    """Returns the hidden jobs, which are the ids of their runs too, and those that they started."""
+    """Returns the ids of the hidden jobs and of their child jobs. A run has its job's id."""
     if not screen:
         return []
     ours = sa.select(*jobs.c["id", "kind", "request"]).filter_by(conference_id=scope.conference)

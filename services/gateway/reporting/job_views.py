@@ -1,4 +1,4 @@
-"""A job as its owner sees it."""
+"""Finds jobs, and converts them to their replies."""
 
 import sqlalchemy as sa
 
@@ -80,7 +80,7 @@ def _progress(tx: Tx, row: Row) -> float:
     own: float = row.progress
     if row.state != State.WAITING or not row.parts or row.progress_after_wait <= own:
         return own
-    if row.parts_left > _FEW_PARTS:  # Among many, one's own progress is not worth a query.
+    if row.parts_left > _FEW_PARTS:  # With many parts left, counting them is precise enough.
         done = row.parts - row.parts_left
     else:  # A poll reads without a snapshot, so a part may have ended since `row` was read.
         left = tx.execute(_PARTS_LEFT, {"job": row.id}).all()

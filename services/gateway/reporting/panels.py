@@ -24,7 +24,7 @@ class Panel(NamedTuple):
 
     @property
     def attention(self) -> tuple[bool, bool, float]:
-        """A key that sorts first those with a lost seat, then with any fault, then by fit."""
+        """A sort key: panels with a lost seat first, then with any fault, then by lowest fit."""
         has_lost_seat = any(each.kind in PROBLEMS for each in self.findings)
         return not has_lost_seat, not self.findings, self.fit
 

@@ -1,4 +1,4 @@
-"""A run as its owner sees it: where it lives, and the files that it offers."""
+"""Converts a stored run to its reply, with its URL and the files that it offers."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -21,7 +21,7 @@ from peerage.shared.runtime.jobs.specs import SPECS
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database, Row, Tx
 
-# What writes a file, or else the question whose answer has its rows.
+# The function that writes a file, or the query to a worker whose answer has the file's rows.
 File = Callable[[Database, Blobs], Iterator[bytes]] | RunTable
 
 

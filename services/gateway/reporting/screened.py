@@ -101,7 +101,7 @@ def verdict(whole: SwapVerdict, screen: Screen) -> SwapVerdict:
 
 
 def ring_closers(tx: Tx, scope: Scope, run: str, screen: Screen) -> set[str]:
-    """Returns those who may close a forbidden ring or not, as a hidden panel has it.
+    """Returns the authors for whom a hidden panel decides whether they close a forbidden ring.
 
     Whether such a person may join a paper would tell who is on that panel.
     """
@@ -129,7 +129,7 @@ def require_no_ring_closers(tx: Tx, scope: Scope, swaps: Swaps, screen: Screen) 
 
 
 def candidates(tx: Tx, scope: Scope, run: str, whole: Candidates, screen: Screen) -> Candidates:
-    """Returns those who break no rule, with loads that leave out the hidden papers."""
+    """Returns the candidates who break no rule, with loads that leave out the hidden papers."""
     if not screen:
         return whole
     pairs = runs.rows(Kind.ASSIGNMENT, assignments.usable(tx, scope.conference, run).id)

@@ -40,7 +40,7 @@ def rounded(visible: Query) -> Query:
 
 
 def among_themselves(visible: Query, run: str) -> Query:
-    """Selects the visible papers' decisions, without what they would tell of the others.
+    """Selects the visible papers' decisions so that they reveal nothing of the hidden papers.
 
     An index is scaled by the best and the worst paper, so it is scaled anew. A reason that comes of
     another paper's override is left out. The agenda goes by rank, as the order of doubt moves with
@@ -63,7 +63,7 @@ def among_themselves(visible: Query, run: str) -> Query:
     calibrated = _normalised(sa.case((papers.reviews > 0, papers.calibrated_index)))
 
     reasons: Column = sa.cast(papers.reasons, sa.Text)
-    for reason in map(json.dumps, (DISPLACED, PROMOTED)):  # Each is the last, if it is there.
+    for reason in map(json.dumps, (DISPLACED, PROMOTED)):  # Either can only be the last reason.
         reasons = sa.func.replace(sa.func.replace(reasons, f", {reason}", ""), reason, "")
     return _with(
         visible,

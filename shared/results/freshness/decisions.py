@@ -37,7 +37,7 @@ def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
 
 
 def of_ranking(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
-    """Yields the papers, the reviews and their conflicts that differ from those that a run had."""
+    """Yields the changes to papers, reviews and conflicts that affect a run's ranking."""
     yield from _of_papers_and_reviews(tx, scope, blobs, run)
     yield from _of_conflicts(tx, scope, run)
     awaited = Inputs(blobs, run).section("awaited")
@@ -73,7 +73,7 @@ def _of_papers_and_reviews(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iter
     except BadInputError:
         yield Finding("reviews", detail="there are none that can be scored as these were")
         return
-    # A review that has begun or ceased to count is told of with its conflict.
+    # `_of_conflicts` reports the reviews that began or ceased to count through a conflict.
     conflicted = {
         each[1:3] for each in (*(Basis.of(run).known or ()), *conflicted_reviews(tx, scope))
     }

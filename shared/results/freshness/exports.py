@@ -1,4 +1,4 @@
-"""What makes an export stale: that it would not be the same if it were made now."""
+"""An export is stale if exporting again would give other files."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -42,7 +42,7 @@ def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
 
 
 def old_addresses(tx: Tx, scope: Scope, seats: Iterable[Sequence[str]]) -> Iterator[Finding]:
-    """Yields a platform's seats that are under an old address, each with today's."""
+    """Yields the exported seats whose reviewer has another address now, with that address."""
     committee = participants_of(tx, scope).committee
     for paper, reviewer, _, address in seats:
         if address and reviewer in committee and [address] != committee[reviewer].addresses[:1]:
@@ -59,7 +59,7 @@ def _lost(findings: set[Finding]) -> set[tuple[str, str]]:
 
 
 def of_source(tx: Tx, scope: Scope, blobs: Blobs, source: Row) -> list[Finding]:
-    """Returns what is wrong with a run, as far as it shows in an export of it."""
+    """Returns the findings on an assignment or on decisions that would show in their export."""
     if source.kind == Kind.DECISIONS:
         return sorted(set(decisions.findings(tx, scope, blobs, source)))
     is_usable = source.summary["status"] != "infeasible"
@@ -67,7 +67,7 @@ def of_source(tx: Tx, scope: Scope, blobs: Blobs, source: Row) -> list[Finding]:
 
 
 def _source(tx: Tx, export: Row, kind: Kind) -> Row | None:
-    """Returns the run that was exported. The first release's are taken to be of the one before."""
+    """Returns the run that was exported. If the export names none, it is the last before it."""
     query = runs.of_kind(export.conference_id, kind)
     if sources := Basis.of(export).sources:
         return tx.execute(query.filter_by(id=sources[kind] or "")).first()

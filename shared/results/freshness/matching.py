@@ -25,7 +25,7 @@ _RULING_OUT = ("conflicts", "avoided", "declines")
 
 
 def of_assignment(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
-    """Yields what is wrong with its seats now, and what could have made others better."""
+    """Yields what is wrong with a run's seats now, and the inputs that have changed since."""
     has_seats = run.summary["status"] != "infeasible"
     if has_seats:
         yield from of_seats(tx, scope, run)
@@ -39,7 +39,7 @@ def of_audit(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
 
 
 def of_elicitation(tx: Tx, scope: Scope, _: Blobs, run: Row) -> Iterator[Finding]:
-    """Yields the pairs that may no longer be asked about. Their ratings are what it is for."""
+    """Yields the pairs that may no longer be rated. New ratings are expected, and no finding."""
     if Basis.of(run).has_read(versions.current(tx, scope), seating.KINDS):
         return
     participants, barred = participants_of(tx, scope), conflicts_of(tx, scope).barred
@@ -54,7 +54,7 @@ def of_elicitation(tx: Tx, scope: Scope, _: Blobs, run: Row) -> Iterator[Finding
 
 
 def of_seats(tx: Tx, scope: Scope, run: Row) -> list[Finding]:
-    """Returns what is wrong with a run's seats, but for what it was made with and told of."""
+    """Returns the faults of a run's seats that have come up since the run was made."""
     basis = Basis.of(run)
     if basis.is_sound and basis.has_read(versions.current(tx, scope), seating.KINDS):
         return []
@@ -63,7 +63,7 @@ def of_seats(tx: Tx, scope: Scope, run: Row) -> list[Finding]:
 
 
 def of_all_seats(tx: Tx, scope: Scope, run: Row) -> Collection[Finding]:
-    """Returns what is wrong with a run's seats, with what it was made with."""
+    """Returns every fault of a run's seats, including the faults that it was made with."""
     basis = Basis.of(run)
     if basis.is_sound and basis.has_read(versions.current(tx, scope), seating.KINDS):
         return seating.known_faults(run)
@@ -71,9 +71,9 @@ def of_all_seats(tx: Tx, scope: Scope, run: Row) -> Collection[Finding]:
 
 
 class _Changes:
-    """How the inputs of matching differ from those that a run read, where that can matter.
+    """Compares today's inputs of matching with a run's, as far as the run depends on them.
 
-    What only rules pairs out matters to a run with seats only if it takes one of them.
+    A new conflict or decline matters to a run with seats only if it hits one of the seats.
     """
 
     def __init__(self, tx: Tx, scope: Scope, blobs: Blobs, run: Row, *, has_seats: bool) -> None:
@@ -132,7 +132,7 @@ class _Changes:
                     yield Finding("allowed_again", *pair)
 
     def _couples(self) -> Iterator[Finding]:
-        """Yields those who are no longer kept apart. A new couple matters only on one panel."""
+        """Yields the people who are no longer kept apart. `of_seats` finds new couples on a panel."""
         for first, old, new in self._in("apart"):
             for second, _, is_there in differences(_by_reviewer(old), _by_reviewer(new)):
                 if {first, second} <= self._lasting_reviewers and not (
@@ -171,7 +171,7 @@ class _Changes:
                 yield finding._replace(kind="scores") if finding.kind == "settings" else finding
 
     def _if_weighted(self, source: str) -> list[str]:
-        """Returns the source, if it counts: a lone one does, whatever its weight."""
+        """Returns [source] if it has a share in the run's scores, as a lone source always has."""
         return [source] if self._settings.weights.get(source) or source in self._used else []
 
     def _if_subjects_count(self) -> list[str]:

@@ -86,7 +86,8 @@ def test_two_names_at_one_address_are_two_people_in_later_conferences_too(tx, fi
     una = {"id": "una", "name": "Una Vale", "email": UNA}
     vic = {"id": "vic", "name": "Vic Ash", "email": UNA}
     [warning] = first.save(REVIEWERS, una, vic)
-    assert "taken for different people" in warning and UNA in warning
+    assert "taken for different people: " in warning
+    assert UNA in warning
     first.bring(una="Ferns", vic="Moss")
     assert first.save(REVIEWERS, una, vic) == []
     for committee in ([vic, una], [vic]):

@@ -77,7 +77,7 @@ def test_a_randomised_assignment_is_seeded_and_exports_its_chances(client, uploa
             {"max_load": 4, "group_max": {"author": 0}},
             "group_max.author",
             4,
-            "group_max.author to 1",
+            "`group_max.author` to 1",
         ),
         ({"max_probability": 0.5}, "max_probability", 4, "raise `max_probability` to 0.8"),
         ({"reviewers_per_paper": 5}, "eligibility", 4, "lower `reviewers_per_paper` to 4"),
