@@ -132,7 +132,7 @@ class _Changes:
                     yield Finding("allowed_again", *pair)
 
     def _couples(self) -> Iterator[Finding]:
-        """Yields the people who are no longer kept apart. `of_seats` finds new couples on a panel."""
+        """Yields the people who are no longer kept apart. `of_seats` checks new couples."""
         for first, old, new in self._in("apart"):
             for second, _, is_there in differences(_by_reviewer(old), _by_reviewer(new)):
                 if {first, second} <= self._lasting_reviewers and not (
