@@ -8,8 +8,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from peerage.services.ingest.platforms import wording
-from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
+from peerage.services.ingest.platforms.responses import (
+    Response,
+    ReviewAnswer,
+    choices_in,
+    guess_overall_heading,
+    headings_for,
+    score_of_label,
+)
 from peerage.services.ingest.platforms.translation import Translation
 from peerage.shared.domain import answers as form_answers
 from peerage.shared.domain import scales
@@ -28,10 +34,10 @@ def add_reviews(translation: Translation, responses: Sequence[Response]) -> None
     """Adds one file's reviews, as answers on the form or else as an overall score."""
     if not responses:
         return
-    choices = wording.choices_in(responses)
+    choices = choices_in(responses)
     form = translation.batch.form
     questions = dict((form or IJCNN).questions, confidence=(form or IJCNN).confidence)
-    headings = wording.headings_for(choices, questions)
+    headings = headings_for(choices, questions)
     on_form = form or all(
         name in headings
         and all(answer.on(questions[name].scale) for answer in choices[headings[name]])
@@ -45,7 +51,7 @@ def add_reviews(translation: Translation, responses: Sequence[Response]) -> None
     if not on_form:
         needed = ["score"]
         confidence = headings.get("confidence")
-        overall = headings.get("recommendation") or wording.only_other(choices, confidence)
+        overall = headings.get("recommendation") or guess_overall_heading(choices, confidence)
         headings = {
             name: heading
             for name, heading in {"score": overall, "confidence": confidence}.items()
@@ -101,16 +107,16 @@ def add_meta_reviews(translation: Translation, responses: Sequence[Response]) ->
     """Adds the recommendations in one file's meta-reviews."""
     if not responses:
         return
-    choices = wording.choices_in(responses)
+    choices = choices_in(responses)
     question = (translation.batch.form or IJCNN).meta_review
-    heading = wording.headings_for(choices, {"recommendation": question}).get("recommendation")
-    if (heading := heading or wording.only_other(choices, None)) is None:
+    heading = headings_for(choices, {"recommendation": question}).get("recommendation")
+    if (heading := heading or guess_overall_heading(choices, None)) is None:
         _report_headings(translation, responses[0].place, {}, ["recommendation"], choices)
         return
     _report_headings(translation, responses[0].place, {"recommendation": heading}, [], choices)
     values = _form_values(choices[heading], question)
     if question == IJCNN.meta_review:
-        values = {answer: wording.verdict(answer.label) for answer in choices[heading]}
+        values = {answer: score_of_label(answer.label) for answer in choices[heading]}
         if None in values.values():
             values |= {answer: answer.number for answer in values if answer.number is not None}
     for response in responses:
@@ -183,10 +189,10 @@ def _overall_scores(
         if all(re.fullmatch("[A-Z]", answer.label) for answer in answers):
             return {answer: ord("A") - ord(answer.label) for answer in answers}
         return {
-            answer: answer.label if (worded := wording.verdict(answer.label)) is None else worded
+            answer: answer.label if (worded := score_of_label(answer.label)) is None else worded
             for answer in answers
         }
-    verdicts = {answer: wording.verdict(answer.label) or 0 for answer in numbers}
+    verdicts = {answer: score_of_label(answer.label) or 0 for answer in numbers}
     accepting = [number for answer, number in numbers.items() if verdicts[answer] > 0]
     rejecting = [number for answer, number in numbers.items() if verdicts[answer] < 0]
     if accepting and rejecting and fmean(accepting) < fmean(rejecting):

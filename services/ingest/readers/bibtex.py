@@ -4,13 +4,14 @@ bibtexparser finds the entries and their fields. It neither joins values with `#
 `@string` that is defined again, nor notices a missing comma, so values are worked out here.
 """
 
+import html
 import logging
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from peerage.services.ingest.readers.errors import UnreadableError, reporting_unreadable
-from peerage.services.ingest.readers.latex import plain_text
 from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.notices import FileNotice
 
@@ -27,6 +28,13 @@ _DELIMITER = re.compile(r'\\.|[{}"]', re.DOTALL)
 
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # It would log the text.
 
+# pylatexenc would drop these with their text, or fail on them.
+_STYLE = re.compile(r"\\(?:text(?:tt|sf|up|md|normal)|[mh]box|url)\s*(?=\{)|\\href\s*\{[^{}]*\}")
+_LOGO = re.compile(r"\\((?:La|Bib)?TeX)(?![A-Za-z])")
+_ENTITY = re.compile(r"&#?\w+;")
+
+logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)  # It would log the text.
+
 
 def publications(
     text: str, file: str, report: ValidationReport
@@ -38,11 +46,11 @@ def publications(
     years = {key: fields.get("year") or fields.get("date") for _, key, fields in entries}
     parents = {fields["crossref"].lower() for _, _, fields in entries if "crossref" in fields}
     for place, key, fields in entries:
-        names = map(plain_text, split_multiple_persons_names(fields.get("author", "")))
+        names = map(_plain_text, split_multiple_persons_names(fields.get("author", "")))
         inherited_year = years.get(fields["crossref"].lower()) if "crossref" in fields else None
         publication = {
-            "title": plain_text(fields.get("title", "")),
-            "abstract": plain_text(fields.get("abstract", "")),
+            "title": _plain_text(fields.get("title", "")),
+            "abstract": _plain_text(fields.get("abstract", "")),
             "authors": [name for name in names if name and name.lower() != "others"],
             "year": fields.get("year") or fields.get("date") or inherited_year,
         }
@@ -163,3 +171,17 @@ def _bare_parts(text: str) -> list[tuple[str, bool]]:
         [first.rstrip(), *map(str.strip, others[:-1]), others[-1].lstrip()] if others else [first]
     )
     return [(word, False) for word in words if word.strip()]
+
+
+def _plain_text(latex: str) -> str:
+    """Returns LaTeX as one line of plain text."""
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    text = latex
+    if "\\" in text or "$" in text:
+        text = _LOGO.sub(r"\1", _STYLE.sub("", text)).replace(r"\textquotesingle", "'")
+        with suppress(Exception):  # It has many ways to fail on broken LaTeX, which then stays.
+            text = LatexNodes2Text().latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", text))
+    text = re.sub(r"(?<=\S)~(?=\S)", " ", re.sub("[{}]", "", text))
+    # Publishers' exports leave HTML's entities in.
+    return " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split())

@@ -1,4 +1,4 @@
-"""Checks rows and JSON objects against a record's model, and makes batch entries of them."""
+"""Turns table rows and JSON objects into validated batch entries."""
 
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
@@ -8,8 +8,7 @@ from pydantic import ValidationError
 from peerage.services.ingest.readers import tables
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.grids import Row
-from peerage.services.ingest.readers.headings import NAME_PARTS, columns_of
-from peerage.services.ingest.readers.tables import Table
+from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns, Table
 from peerage.shared.domain import answers
 from peerage.shared.domain.fields import keyword, plain_address, storable
 from peerage.shared.domain.forms import Form
@@ -21,12 +20,45 @@ from peerage.shared.records.kinds import (
     CONFLICTS,
     EXPERTISE,
     META_REVIEWS,
+    PAIR_KINDS,
     PAPERS,
     REVIEWERS,
     REVIEWS,
     Entry,
     RecordKind,
 )
+
+_NAME_PARTS = ("first_name", "last_name")
+
+# Of two headings for one column, the one that comes first here is read.
+_ADDRESS = "email_address e_mail_address mail reviewer_email"
+_PAIR = {
+    "paper": "submission_id submission paper_number paper_no",
+    "reviewer": f"email e_mail {_ADDRESS}",
+}
+_HEADINGS = {
+    PAPERS: {
+        "id": "submission_id paper_number paper_no paper submission #",
+        "title": "submission_title",
+        "authors": "author_emails author_email authors_emails",
+        "keywords": "keyword key_words author_keywords",
+        "subjects": "subject subject_areas topics",
+    },
+    REVIEWERS: {
+        "email": _ADDRESS,
+        "name": "full_name reviewer_name",
+        "first_name": "given_name",
+        "last_name": "family_name surname",
+        "institution": "affiliation organization organisation",
+        "subjects": "subject subject_areas topics",
+        "tracks": "track",
+        "groups": "group",
+        "max_load": "quota max_papers",
+    },
+    BIDS: {"bid": "preference"},
+    REVIEWS: {"score": "rating overall_score overall_rating overall"},
+    META_REVIEWS: {"recommendation": "rating score"},
+}
 
 _ID_FIELDS = ("id", "paper", "reviewer", "first", "second")
 _NUMERIC_FIELDS = {"reviewers_needed", "min_load", "max_load", "year", "bid", "expertise"}
@@ -35,6 +67,26 @@ _NO_NUMBER = {"-", "na", "n/a", "#n/a", "nan", "null", "none"}
 _CONFLICT_BIDS = ("conflict", "conflicted", "conflict_of_interest", "coi")
 _BLANK = {"", *_NO_NUMBER}
 _NO_ANSWERS = ("paper", "reviewer", "confidence", "text")
+
+
+def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
+    """Returns the columns of one kind of record. `form` gives the further columns of reviews."""
+    fields, noun = kind.fields, kind.name.removesuffix("s")
+    optional = [n for n, field in fields.items() if not field.is_required() and n != "answers"]
+    headings = (_PAIR if kind in PAIR_KINDS else {}) | _HEADINGS.get(kind, {})
+    if kind is REVIEWERS:
+        optional += _NAME_PARTS
+    if kind is REVIEWS and form:
+        optional += form.questions
+        headings = _PAIR
+    synonyms = {heading: name for name, own in headings.items() for heading in own.split()}
+    return Columns(
+        required=[name for name, field in fields.items() if field.is_required()],
+        optional=optional,
+        synonyms={f"{noun}_id": "id", f"{noun}_title": "title", **synonyms},
+        stand_ins={"id": "email"} if kind is REVIEWERS else {},
+        vital=f"{CONFLICT_WORDS}|withdr[ae]w|desk_?rej" if kind in (PAPERS, REVIEWERS) else "",
+    )
 
 
 def from_table(
@@ -155,7 +207,7 @@ def _values(
     """Returns a row's values by field, or None after reporting an ambiguous number."""
     values: dict[str, Any] = {}
     for column, cell in zip(table.columns, cells, strict=True):
-        is_field = column in kind.fields or (kind is REVIEWERS and column in NAME_PARTS)
+        is_field = column in kind.fields or (kind is REVIEWERS and column in _NAME_PARTS)
         if is_field and column not in _NUMERIC_FIELDS:
             values[column] = unescape_formula(cell)
             continue
@@ -177,7 +229,7 @@ def _as_reviewer(
     values: dict[str, Any], place: Place, report: ValidationReport
 ) -> dict[str, Any] | None:
     """Joins the parts of a name, and takes the address for the id if there is no column of ids."""
-    name = " ".join(values.pop(part, "") for part in NAME_PARTS).strip()
+    name = " ".join(values.pop(part, "") for part in _NAME_PARTS).strip()
     if name and not values.get("name"):
         values["name"] = name
     if "id" not in values:

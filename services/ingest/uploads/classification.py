@@ -9,7 +9,7 @@ from peerage.services.ingest.platforms.exports import Export, Format
 from peerage.services.ingest.readers.bundle import Member
 from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.services.ingest.readers.tables import HOW_TO_MAP
-from peerage.services.ingest.uploads import everyday
+from peerage.services.ingest.uploads import by_columns
 from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of, starts_like_a_table
 from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, listed, shown
 from peerage.shared.notices import FileNotice
@@ -89,8 +89,8 @@ def _add_by_columns(files: Files, others: list[Export], report: ValidationReport
     hints = []
     for export in others:
         at_top = len(export.member.path.parts) == 1
-        purpose = everyday.purpose_of(export, needs_name=bool(files.exports)) if at_top else None
-        if purpose is None and everyday.is_named_for_conflicts(export.member.path):
+        purpose = by_columns.purpose_of(export, needs_name=bool(files.exports)) if at_top else None
+        if purpose is None and by_columns.is_named_for_conflicts(export.member.path):
             _add_conflicts(files, export, report)
             continue
         if purpose and (purpose not in by_name or _adds_up(purpose, export)):
@@ -119,7 +119,7 @@ def _adds_up(purpose: Purpose, export: Export) -> bool:
 
 def _add_conflicts(files: Files, export: Export, report: ValidationReport) -> None:
     """Has a file read that is named for conflicts, or else stops the import. None is skipped."""
-    if everyday.is_doubtful(export.member.path):
+    if by_columns.is_doubtful(export.member.path):
         message = (
             "its name does not tell whether these conflicts of interest hold. "
             "Name it conflicts-2.csv if they do, and take it out of the folder if they do not"

@@ -1,10 +1,185 @@
-"""Reads OpenReview's exports, and writes the files that it imports."""
+"""Recognises OpenReview's API dumps, reads its matcher's files, and writes its imports.
 
-from peerage.services.ingest.platforms.openreview.reading import FORMATS
-from peerage.services.ingest.platforms.openreview.writing import write
+The layout of an OpenReview expertise data set is also a conference folder's, so `uploads` reads it.
+"""
 
-__all__ = ["FORMATS", "write"]
+import json
+import re
 
+from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
+from peerage.services.ingest.platforms.openreview import edges, notes
+from peerage.services.ingest.platforms.openreview.venue import objects, read_groups, read_profiles
+from peerage.services.ingest.platforms.outcome import Outcome, table
+from peerage.services.ingest.platforms.responses import ReviewAnswer
+from peerage.services.ingest.platforms.translation import Translation, identifier
+from peerage.services.ingest.readers.tables import Table
+from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.domain.sources import TEXT
+from peerage.shared.errors import Place
+from peerage.shared.notices import ExportNotice
+from peerage.shared.records.kinds import ASSIGNED, CONFLICTS, PROPOSED
 
-RECOGNITION_ORDER = 40  # Its files without a header are the least distinctive.
+RECOGNITION_ORDER = 40  # Last, as its headerless files are the least distinctive.
 TAKES_SENIORS = True
+
+_ID = r"[^\s\0]+"
+_USER = f"~{_ID}[0-9]|{_ID}@{_ID}"
+_NUMBER = r"[-+]?[0-9.]+(e[-+]?[0-9]+)?"
+_CONSTRAINTS = {-1: CONFLICTS, 1: ASSIGNED}
+
+_FILES = {
+    "reviewer": "openreview-assignments.json",
+    "area_chair": "openreview-area-chair-assignments.json",
+}
+_SENIORS = "openreview-senior-area-chair-assignments.json"
+_DECISIONS = {"accept": "Accept (Poster)", "oral": "Accept (Oral)", "reject": "Reject"}
+
+
+def _read_scores(translation: Translation, export: Export) -> None:
+    """Reads scores. Those not called affinities or scores are a signal under the file's name."""
+    names = ("paper", "reviewer", "score")
+    source = TEXT if re.search("affinit|score|expertise|tpms", export.stem) else export.stem
+    source = f"{source}_signal" if source in ("bids", "subjects") else source
+    translation.scores[source].add_table(export.headless(*names), names, identifier)
+
+
+def _score_columns(table: Table) -> tuple[str, str, str]:
+    """Returns the columns of the paper, the reviewer and the score.
+
+    The expertise service puts the users first or second, as it was asked.
+    """
+    _, first = next(table.records(), (None, {"entitya": ""}))
+    users_first = re.fullmatch(_USER, first["entitya"])
+    return ("entityb", "entitya", "score") if users_first else ("entitya", "entityb", "score")
+
+
+def _read_constraints(translation: Translation, export: Export) -> None:
+    for place, row in export.headless("paper", "reviewer", "value").records():
+        value = ReviewAnswer(row["value"]).number
+        if value in _CONSTRAINTS:
+            translation.pair(_CONSTRAINTS[int(value)], place, row["paper"], row["reviewer"])
+        elif value != 0:
+            translation.report.fault(place, "value", "should be -1, 0 or 1")
+
+
+def _read_loads(translation: Translation, export: Export) -> None:
+    for place, row in export.headless("reviewer", "load").records():
+        translation.detail(translation.reviewers, place, row["reviewer"], max_load=row["load"])
+
+
+def _read_archives(translation: Translation, export: Export) -> None:
+    for place, row in export.headless("reviewer", "id", "title", "abstract").records():
+        translation.publication(place, row)
+
+
+def _read_submissions(translation: Translation, export: Export) -> None:
+    for place, row in export.headless("id", "title", "abstract").records():
+        translation.list_in(translation.papers, place, row.pop("id"), **row)
+
+
+def _read_assignments(translation: Translation, export: Export) -> None:
+    for panels in objects(export, ""):
+        for paper, panel in panels.items():
+            if not isinstance(panel, list):
+                continue
+            for seat in panel:
+                user = seat.get("user", "") if isinstance(seat, dict) else ""
+                translation.pair(PROPOSED, Place(export.name), paper, user)
+
+
+def _lists_no(export: Export, things: str) -> bool:
+    """Returns whether the file is the API's answer that there are none of these."""
+    return bool(re.fullmatch(rf'{{\s*"({things})":\s*\[\s*\][^\[]*', export.start))
+
+
+def _has_profiles(export: Export) -> bool:
+    return export.is_json_with("id", "content", "names", "username") or _lists_no(
+        export, "profiles"
+    )
+
+
+def _has_edges(export: Export) -> bool:
+    return export.is_json_with("head", "tail") or _lists_no(export, "edges|groupedEdges")
+
+
+def _has_notes(export: Export) -> bool:
+    """Tells whole notes. A data set's, which have nothing but content, are the folder's own."""
+    keys = ("signatures", "invitations", "invitation")
+    is_whole = any(export.is_json_with("content", key) for key in keys)
+    if _lists_no(export, "notes"):
+        return True
+    return is_whole and (export.is_json_with("forum") or not export.is_json_with("members"))
+
+
+FORMATS = [
+    Format("OpenReview profiles", read_profiles, test=_has_profiles, first=True),
+    Format("OpenReview edges", edges.read, test=_has_edges),
+    Format("OpenReview notes", notes.read, test=_has_notes),
+    Format(
+        "OpenReview groups",
+        read_groups,
+        test=lambda export: export.is_json_with("id", "members"),
+        first=True,
+    ),
+    Format(
+        "OpenReview assignments",
+        _read_assignments,
+        test=lambda export: (
+            "alternate" not in export.stem and export.is_json_with("aggregate_score")
+        ),
+    ),
+    Format(
+        "OpenReview scores",
+        lambda translation, table: translation.scores[TEXT].add_table(
+            table, _score_columns(table), identifier
+        ),
+        columns("entitya entityb score"),
+    ),
+    Format(
+        "OpenReview constraints",
+        _read_constraints,
+        test=shaped(_ID, _USER, _NUMBER, named="constraint|conflict"),
+    ),
+    Format(
+        "OpenReview scores",
+        _read_scores,
+        test=shaped(_ID, _USER, _NUMBER, named="^(?!.*(probab|limit|review(?!er)))"),
+    ),
+    Format("OpenReview loads", _read_loads, test=shaped(_USER, _NUMBER)),
+    Format(
+        "OpenReview archives",
+        _read_archives,
+        test=shaped(_USER, _ID, ANY_CELL, ANY_CELL, named="archive|expert|public"),
+    ),
+    Format(
+        "OpenReview submissions",
+        _read_submissions,
+        test=lambda export: (
+            not export.names("title", "id")
+            and shaped(_ID, ANY_CELL, ANY_CELL, named="submissions")(export)
+        ),
+    ),
+]
+
+
+def write(outcome: Outcome) -> dict[str, bytes]:
+    files = {}
+    for role, name in _FILES.items():
+        panels = {
+            paper: [{"aggregate_score": pair.score, "user": pair.reviewer} for pair in panel]
+            for paper, panel in outcome.panels(role).items()
+        }
+        if panels:
+            files[name] = json.dumps(panels, indent=1).encode()
+    if outcome.panels(SENIOR):  # OpenReview assigns them to area chairs, not to papers.
+        links = {c: [{"aggregate_score": 1, "user": s}] for c, s in outcome.senior_of.items()}
+        files[_SENIORS] = json.dumps(links, indent=1).encode()
+    if outcome.decisions:
+        rows = [
+            (outcome.numbers.get(paper) or paper, name, "")
+            for paper, name in outcome.named_decisions(_DECISIONS)
+        ]
+        if not all(number.isdigit() for number, _, _ in rows):
+            outcome.findings.note(ExportNotice.PAPER_NUMBERS_MISSING())
+        files["openreview-decisions.csv"] = table(None, rows)
+    return files

@@ -1,11 +1,13 @@
-"""A venue's groups and profiles, which tell who is behind an edge or a note."""
+"""Reads a venue's groups and profiles, which identify the person behind an edge or a note."""
 
+import re
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from peerage.services.ingest.platforms.exports import Export
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers import notes
-from peerage.services.ingest.readers.notes import Note
+from peerage.services.ingest.readers.notes import Note, objects_in
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place
 
@@ -15,6 +17,10 @@ GROUPS = {
     "area_chair": ("area_chairs_id", "Area_Chairs"),
     SENIOR: ("senior_area_chairs_id", "Senior_Area_Chairs"),
 }
+
+_YEARS_OF_HISTORY = 3  # Earlier positions and relations make no conflict, as at NeurIPS.
+_ANONYMOUS = re.compile(r".*[0-9]/(AnonReviewer[0-9]+|Area_Chair[0-9]+|[A-Za-z_]*[^s]_\w{4})")
+_LINKS = ("dblp", "gscholar", "semanticScholar")
 
 
 @dataclass
@@ -64,3 +70,85 @@ def objects(export: Export, wrapper: str) -> list[Note]:
             export.report.skip(export.name, "item", "each should be a JSON object", skipped)
         found += own
     return found
+
+
+def is_signature(group: str) -> bool:
+    """Returns whether a group stands for one person, who is anonymous behind it."""
+    return bool(_ANONYMOUS.fullmatch(group))
+
+
+def read_groups(translation: Translation, export: Export) -> None:
+    venue = translation.gathered(Venue)
+    for number, group in enumerate(objects(export, "groups"), 1):
+        name, members = str(group.get("id")), _texts(group.get("members"))
+        settings = notes.flat({"content": group.get("content")})
+        if "submission_id" in settings:
+            venue.settings = settings
+        elif is_signature(name) and len(members) == 1:
+            venue.profile_of[name] = identifier(members[0])
+        else:
+            venue.groups.append((Place(export.name, number), name, members))
+
+
+@dataclass
+class _Archives:
+    publications: list[tuple[Place, str, Note]] = field(default_factory=list)
+
+    def settle(self, translation: Translation) -> None:
+        for place, person, note in self.publications:
+            if person in translation.reviewers or translation.batch.reviewers.knows(person):
+                translation.publication(place, notes.publication_values(notes.flat(note), person))
+            else:
+                translation.report.ignore(place.file, "publication", "no author is a reviewer")
+
+
+def read_profiles(translation: Translation, export: Export) -> None:
+    venue, archives = translation.gathered(Venue), translation.gathered(_Archives)
+    for number, profile in enumerate(objects(export, "profiles"), 1):
+        place, person = Place(export.name, number), str(profile.get("id"))
+        content = profile["content"] if isinstance(profile.get("content"), dict) else {}
+        values = _declared(content)
+        values["aliases"] = [name for name in values["aliases"] if name != person]
+        for name in (values["email"], *values["aliases"]):
+            venue.profile_of[identifier(name)] = person
+        translation.list_in(translation.users, place, person, **values)
+        archives.publications += [
+            (place, person, n) for n in objects_in(content.get("publications"))
+        ]
+
+
+def _declared(content: Note) -> Note:
+    """Returns a reviewer's fields. Most addresses come masked, and then tell only their domain."""
+    names = sorted(objects_in(content.get("names")), key=lambda name: not name.get("preferred"))
+    given = [content.get("preferredEmail"), *_texts(content.get("emails"))]
+    addresses = list(dict.fromkeys(a for a in _texts(given) if "@" in a and "*" not in a))
+    positions = sorted(_recent(content.get("history")), key=lambda each: bool(each.get("end")))
+    places = objects_in([position.get("institution") for position in positions])
+    masked = [] if places else [a.rpartition("@")[2] for a in _texts(given) if "*" in a]
+    relations = _recent(content.get("relations"))
+    return {
+        "name": _full_name(names[0]) if names else "",
+        "email": addresses[0] if addresses else "",
+        "aliases": [*addresses[1:], *_texts([name.get("username") for name in names])],
+        "institution": str(places[0].get("name") or "") if places else "",
+        "region": str(places[0].get("country") or "") if places else "",
+        "domains": [*_texts([place.get("domain") for place in places]), *masked],
+        "collaborators": _texts([relation.get("name") for relation in relations]),
+        "links": _texts([content.get(name) for name in _LINKS]),
+    }
+
+
+def _full_name(name: Note) -> str:
+    parts = [name.get(part) for part in ("first", "middle", "last")]
+    return str(name.get("fullname") or " ".join(_texts(parts)))
+
+
+def _recent(entries: object) -> list[Note]:
+    first = datetime.now(UTC).year - _YEARS_OF_HISTORY
+    return [
+        each for each in objects_in(entries) if (notes.year_in(each.get("end")) or first) >= first
+    ]
+
+
+def _texts(values: object) -> list[str]:
+    return [v for v in values if isinstance(v, str) and v] if isinstance(values, list) else []

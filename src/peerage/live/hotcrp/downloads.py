@@ -12,7 +12,7 @@ from peerage.live.folder import Pull
 from peerage.live.hotcrp.api import Api, Json, search
 from peerage.live.site import Progress, Wanted, pages
 from peerage.live.state import Snapshot
-from peerage.services.ingest.platforms.hotcrp.writing import ACTIONS
+from peerage.services.ingest.platforms.hotcrp import ACTIONS
 from peerage.shared.errors import listed
 from peerage.shared.files.spreadsheets import escape_formula
 

@@ -11,7 +11,7 @@ from peerage.live.hotcrp.api import Api, Json, search
 from peerage.live.results import Results
 from peerage.live.site import Progress, Sending, Wanted, pages
 from peerage.live.state import Seat, Snapshot
-from peerage.services.ingest.platforms.hotcrp.writing import ACTIONS
+from peerage.services.ingest.platforms.hotcrp import ACTIONS
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import BadInputError, listed
 

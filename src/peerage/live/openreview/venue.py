@@ -7,8 +7,7 @@ from peerage.live.folder import short_digest
 from peerage.live.openreview.api import Api, MissingError
 from peerage.live.site import Progress
 from peerage.live.state import Seat, Snapshot
-from peerage.services.ingest.platforms.openreview.people import is_signature
-from peerage.services.ingest.platforms.openreview.venue import GROUPS
+from peerage.services.ingest.platforms.openreview.venue import GROUPS, is_signature
 from peerage.services.ingest.readers.notes import Note, flat, paper_values
 from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.errors import BadInputError

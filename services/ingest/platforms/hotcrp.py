@@ -1,13 +1,14 @@
-"""Reads HotCRP's downloads. A person's id is their address."""
+"""Reads HotCRP's downloads and writes its bulk updates. A person's id is their email address."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from peerage.services.ingest.platforms.decided import Decided
 from peerage.services.ingest.platforms.exports import Export, Format, columns
-from peerage.services.ingest.platforms.hotcrp.seats import Seats, read_assignments
+from peerage.services.ingest.platforms.outcome import Outcome, table
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.matrices import score_in
@@ -17,10 +18,32 @@ from peerage.shared.domain import scales
 from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.statuses import verdict_of
-from peerage.shared.errors import Place
+from peerage.shared.errors import Place, shown
 from peerage.shared.files.spreadsheets import unescape_formula
-from peerage.shared.notices import FileNotice
-from peerage.shared.records.kinds import BIDS, CONFLICTS, EXPERTISE, META_REVIEWS, REVIEWS
+from peerage.shared.notices import ExportNotice, FileNotice
+from peerage.shared.records.kinds import (
+    BIDS,
+    CONFLICTS,
+    DECLINES,
+    EXPERTISE,
+    META_REVIEWS,
+    PROPOSED,
+    REVIEWS,
+)
+
+RECOGNITION_ORDER = 10
+TAKES_REMOVALS = True
+GOES_BY_ADDRESS = True
+TAKES_SENIORS = True
+
+_REVIEW_TYPES = "primary secondary optional pc external".split()
+_ROLE_OF_ACTION = {
+    **{f"{kind}{ending}": "reviewer" for kind in _REVIEW_TYPES for ending in ("", "review")},
+    "review": "reviewer",
+    "meta": "area_chair",
+    "metareview": "area_chair",
+    "lead": SENIOR,
+}
 
 _NAMES = {"first": "given_name", "last": "family_name"}
 _EXPERTISE = {"X": 3, "Y": 2, "Z": 1}
@@ -32,6 +55,73 @@ _ROLE_TAGS = {
 }
 _REPEATED = "title|given_name|family_name|first|last"  # Other files have these.
 _NOT_QUESTIONS = "title decision review reviewername"
+
+# HotCRP has no seniors. A discussion lead reads the reviews, and need write none.
+ACTIONS = {"reviewer": "primary", "area_chair": "metareview", SENIOR: "lead"}
+_DECISIONS = {"accept": "Accepted", "reject": "Rejected"}
+
+
+@dataclass
+class _Assignments:
+    held: dict[tuple[str, str, str], Place] = field(default_factory=dict)  # paper, address, role
+    written: list[Response] = field(default_factory=list)
+
+    def settle(self, translation: Translation) -> None:
+        role_of = self._roles(translation)
+        for (paper, address, role), place in self.held.items():
+            if role == role_of[address]:
+                translation.pair(PROPOSED, place, paper, address)
+            elif role == SENIOR:
+                translation.report.ignore(
+                    place.file, "discussion lead", "the person is no senior area chair"
+                )
+            else:
+                # HotCRP has one seat for a person on a paper, so another would take its place.
+                reason = "has a seat of another kind on it in HotCRP"
+                translation.pair(DECLINES, place, paper, address, reason=reason)
+                translation.report.ignore(place.file, "seat", "the member has another role")
+        for response in self.written:
+            seat = identifier(response.paper), identifier(response.reviewer), "area_chair"
+            (translation.meta_reviews if seat in self.held else translation.reviews).append(
+                response
+            )
+
+    def _roles(self, translation: Translation) -> dict[str, str]:
+        """Returns each holder's role. One who has nothing but metareviews becomes an area chair."""
+        kinds = defaultdict(set)
+        for _, address, role in self.held:
+            kinds[address].add(role)
+        role_of, promoted = {}, []
+        for address, own in kinds.items():
+            entry = translation.reviewers.get(address)
+            role_of[address] = translation.role_of(address)
+            is_open = role_of[address] == "reviewer" and not translation.stated_role_of(address)
+            if is_open and own - {SENIOR} == {"area_chair"}:
+                role_of[address] = "area_chair"
+                if entry:
+                    entry.values["role"] = "area_chair"
+                    promoted.append(address)
+        translation.report.note(*(FileNotice.TAKEN_FOR_AREA_CHAIRS(person=p) for p in promoted))
+        return role_of
+
+
+def _read_assignments(translation: Translation, table: Table) -> None:
+    translation.expect(PROPOSED)
+    for place, row in table.records():
+        action = row["action"].lower()
+        if action == "clearreview" and "@" not in row["email"]:
+            continue  # The download starts each paper with such a row.
+        if "@" not in row["email"]:
+            translation.report.skip(table.file, "row", "the address is missing")
+        elif action == "conflict":
+            translation.pair(CONFLICTS, place, row["paper"], row["email"])
+        elif action == "declined":  # No download has these rows, but a pull adds them.
+            translation.pair(DECLINES, place, row["paper"], row["email"], reason="left the site")
+        elif role := _ROLE_OF_ACTION.get(action):
+            seat = identifier(row["paper"]), identifier(row["email"]), role
+            translation.gathered(_Assignments).held[seat] = place
+        else:
+            translation.report.ignore(table.file, "row", f"the action is {shown(action)}")
 
 
 def _name(person: dict[str, Any]) -> str:
@@ -202,7 +292,7 @@ def _read_reviews(translation: Translation, table: Table) -> None:
             for heading, cell in row.items()
             if heading not in _NOT_QUESTIONS.split()
         }
-        translation.gathered(Seats).written.append(Response(place, paper, writer, answers))
+        translation.gathered(_Assignments).written.append(Response(place, paper, writer, answers))
 
 
 FORMATS = [
@@ -222,7 +312,7 @@ FORMATS = [
         columns("paper given_name family_name email", "title affiliation iscontact", **_NAMES),
         test=lambda export: export.names("iscontact") or "author" in export.stem,
     ),
-    Format("HotCRP assignments", read_assignments, columns("paper action email", used=_REPEATED)),
+    Format("HotCRP assignments", _read_assignments, columns("paper action email", used=_REPEATED)),
     Format(
         "HotCRP conflicts", _read_conflicts, columns("paper email conflicttype", used=_REPEATED)
     ),
@@ -255,3 +345,31 @@ FORMATS = [
         ),
     ),
 ]
+
+
+def write(outcome: Outcome) -> dict[str, bytes]:
+    outcome.require_addresses()
+    files = {}
+    if outcome.pairs or outcome.removed:
+        addresses, former = outcome.addresses, {**outcome.addresses, **outcome.former_addresses}
+        leads = set(outcome.removed_seniors)
+        actions = [
+            (paper, "clearlead" if (paper, name) in leads else "clearreview", former[name])
+            for paper, name in outcome.removed
+            if name in former
+        ]
+        unknown = (pair for pair in outcome.removed if pair[1] not in former)
+        outcome.findings.note(*(ExportNotice.REMOVE_BY_HAND(*pair) for pair in unknown))
+        actions += [
+            (pair.paper, ACTIONS[pair.role], addresses[pair.reviewer]) for pair in outcome.pairs
+        ]
+        files["hotcrp-assignments.csv"] = table(("paper", "action", "email"), actions)
+    doubled = (paper for paper, own in outcome.panels(SENIOR).items() if len(own) > 1)
+    outcome.findings.note(*map(ExportNotice.ONE_LEAD_ONLY, doubled))
+    if outcome.decisions:
+        rows = ((paper, "decision", name) for paper, name in outcome.named_decisions(_DECISIONS))
+        files["hotcrp-decisions.csv"] = table(("paper", "action", "decision"), rows)
+    papers = [pair.paper for pair in outcome.pairs] + [row.paper for row in outcome.decisions]
+    if not all(paper.isdigit() for paper in papers):
+        outcome.findings.note(ExportNotice.PAPER_IDS_NOT_NUMBERS())
+    return files

@@ -1,20 +1,27 @@
-"""Reads CMT's exports. A person's id is their address."""
+"""Reads Microsoft CMT's exports and writes its imports. A person's id is their email address."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from xml.etree import ElementTree
 
 from peerage.services.ingest.platforms.decided import note_decision
 from peerage.services.ingest.platforms.exports import Export, Format, columns
+from peerage.services.ingest.platforms.outcome import Outcome, table
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.matrices import score_in
 from peerage.services.ingest.readers.tables import Table, spelling
+from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.errors import Place
 from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED
+
+RECOGNITION_ORDER = 30
+GOES_BY_ADDRESS = True
+TAKES_SENIORS = True
 
 _QUESTION = re.compile(r"(Q\d+ \(.*?)( - Value)?\)", re.DOTALL)
 _ORGANIZATION = re.compile(r"\((.{0,500}?)\)\*?(?=;|$)")  # after an author's name
@@ -23,6 +30,13 @@ _NAME = "first_name last_name "
 _AREAS = "primary_subject_area secondary_subject_areas "
 _SEATS = "reviewer_emails metareviewer_emails seniormetarevieweremails"
 _LINKS = "google_scholar_url semantic_scholar_url dblp_url"
+
+# The page on which a file is uploaded decides the role, so each role has its own.
+_FILES = {
+    "reviewer": "cmt-assignments.xml",
+    "area_chair": "cmt-meta-assignments.xml",
+    "senior_area_chair": "cmt-senior-meta-assignments.xml",
+}
 
 
 def _subjects(row: dict[str, str]) -> list[str]:
@@ -330,3 +344,26 @@ FORMATS = [
     ),
     Format("CMT pairs", _read_by_position, test=_is_by_position),
 ]
+
+
+def write(outcome: Outcome) -> dict[str, bytes]:
+    outcome.require_addresses()
+    files = {
+        name: _assignments(panels, outcome.addresses)
+        for role, name in _FILES.items()
+        if (panels := outcome.panels(role))
+    }
+    if outcome.decisions:
+        statuses = outcome.named_decisions({"accept": "Accept", "reject": "Reject"})
+        files["cmt-statuses.txt"] = table(None, statuses, "\t")
+    return files
+
+
+def _assignments(panels: Mapping[str, list[AssignedPair]], addresses: Mapping[str, str]) -> bytes:
+    root = ElementTree.Element("assignments")
+    for paper, panel in panels.items():
+        submission = ElementTree.SubElement(root, "submission", submissionId=paper)
+        for pair in panel:
+            ElementTree.SubElement(submission, "user", email=addresses[pair.reviewer])
+    ElementTree.indent(root)
+    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))

@@ -1,19 +1,24 @@
-"""Reads both families of EasyChair's files.
+"""Reads EasyChair's exports and writes its assignment upload.
 
-A reviewer's id is the one that the upload takes: that of the assignment page's `reviewer.csv`.
-The conference data download numbers members otherwise, and is joined to it by address.
+EasyChair has two sets of exports: the assignment page's files and the conference data download.
+A reviewer's id is the number in the assignment page's `reviewer.csv`, which the upload needs.
+The data download numbers members differently, so the two are joined by email address.
 """
 
 import re
 
 from peerage.services.ingest.platforms.decided import note_decision
 from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
+from peerage.services.ingest.platforms.outcome import Outcome, table
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.tables import Table
 from peerage.shared.domain.identity import are_different_names
 from peerage.shared.errors import Place
+from peerage.shared.notices import ExportNotice
 from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED
+
+RECOGNITION_ORDER = 20
 
 _PERSON = "first_name last_name email country affiliation web_page person_# track_name"
 _YES = ("yes", "✔")
@@ -243,3 +248,12 @@ FORMATS = [
         test=shaped(_NUMBER, "(?s:.*)", named="(reviewer|submission)_topic"),
     ),
 ]
+
+
+def write(outcome: Outcome) -> dict[str, bytes]:
+    if outcome.decisions:
+        outcome.findings.note(ExportNotice.DECISIONS_NOT_TAKEN())
+    pairs = [(pair.reviewer, pair.paper) for pair in outcome.pairs]
+    if not all(reviewer.isdigit() for reviewer, _ in pairs):
+        outcome.findings.note(ExportNotice.REVIEWER_IDS_NOT_NUMBERS())
+    return {"easychair-assignments.csv": table(None, pairs)} if pairs else {}

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from peerage.services.ingest.platforms.exports import Export
-from peerage.services.ingest.readers.headings import columns_of
+from peerage.services.ingest.readers.entries import columns_of
 from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns, spelling
 from peerage.services.ingest.uploads.layout import Part, Purpose
 from peerage.shared.domain.sources import TEXT
