@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks import instances
 from benchmarks.measuring import apart, measured
 from peerage.cli import pulling
-from peerage.live.site import Wanted
+from peerage.live.site import PullOptions
 from tests.support.platforms.hotcrp import HotCrp
 from tests.support.platforms.openreview import VENUE, OpenReview
 
@@ -41,7 +41,9 @@ def openreview(rng):
 
 def pull(platform, folder, url):
     with measured() as cost:
-        pulling.run(platform, folder, url, VENUE if platform == "openreview" else None, Wanted())
+        pulling.run(
+            platform, folder, url, VENUE if platform == "openreview" else None, PullOptions()
+        )
     return cost
 
 

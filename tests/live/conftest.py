@@ -1,7 +1,7 @@
 import pytest
 
 from peerage.cli import pulling, pushing
-from peerage.live.site import Wanted
+from peerage.live.site import PullOptions
 from tests.support.folders import read_csv
 from tests.support.stacks import peerage
 
@@ -14,7 +14,7 @@ class Chair:
         self.folder, self.out = home / "conference", home / "out"
 
     def pull(self, **wanted):
-        pulling.run(self.platform, self.folder, self.url, self.venue, Wanted(**wanted))
+        pulling.run(self.platform, self.folder, self.url, self.venue, PullOptions(**wanted))
 
     def stage(self, command, *more):
         """Runs a stage, and returns its assignment or its decisions."""

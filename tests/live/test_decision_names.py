@@ -5,13 +5,13 @@ import pytest
 from peerage.client import BadInputError
 from peerage.live import pushes
 from peerage.live.results import Results, Verdict
-from peerage.live.state import Origin, PullState, Snapshot
+from peerage.live.state import Origin, PullState, SiteState
 
 OFFERED = {"Accept (Oral)": True, "Short talk": True, "Rejected": False, "Early reject": False}
 
 
 def name_of(decision, tier=None, **chosen):
-    now = Snapshot(papers={"1": ""})
+    now = SiteState(papers={"1": ""})
     push = pushes.of_decisions(
         SimpleNamespace(decision_names=lambda: OFFERED),
         PullState(origin=Origin(platform="hotcrp", url=""), snapshot=now),

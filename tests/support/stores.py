@@ -3,7 +3,7 @@
 from io import BytesIO
 from pathlib import PurePosixPath
 
-from peerage.services.ingest.readers.bundle import Member
+from peerage.services.ingest.readers.zips import UploadedFile
 from peerage.services.ingest.uploads import classification, folder
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import ValidationReport
@@ -23,7 +23,7 @@ class Store:
     def upload(self, files, encoding=None, **options):
         """Imports tables, given by name, and returns the warnings."""
         members = [
-            Member(PurePosixPath(name), lambda data=data: BytesIO(content(data)), encoding)
+            UploadedFile(PurePosixPath(name), lambda data=data: BytesIO(content(data)), encoding)
             for name, data in files.items()
         ]
         batch = RecordBatch(self.tx, self.scope, ValidationReport(), is_import=True, **options)

@@ -11,7 +11,7 @@ from peerage.services.ingest.platforms import (
     takes_removals,
     takes_seniors,
 )
-from peerage.services.ingest.platforms.outcome import Outcome, table
+from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
 from peerage.shared.api.assignments import CURRENT, PROBLEMS, AssignedPair
 from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.api.jobs import Kind
@@ -25,8 +25,8 @@ from peerage.shared.records import queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen, screen_of
 from peerage.shared.results import freshness, runs
-from peerage.shared.results.findings import Finding, as_notices
 from peerage.shared.results.freshness.exports import of_source, old_addresses
+from peerage.shared.results.report import Finding, as_notices
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Done, Work
@@ -40,7 +40,7 @@ _WHY_LEFT_OUT = {
     "removed": "the reviewer or the paper has left the conference, or the role has changed",
     "withdrawn": "the paper no longer takes part",
 }
-_GUARDED = re.compile(r"""(?:^|[,\t])"?'([-+=@][^,\t\r\n"]*)""", re.MULTILINE)
+_ESCAPED_FORMULA = re.compile(r"""(?:^|[,\t])"?'([-+=@][^,\t\r\n"]*)""", re.MULTILINE)
 
 
 class _StoredSummary(ExportSummary):
@@ -61,7 +61,7 @@ def run_export(work: Work, request: ExportRequest) -> Done:
             raise BadInputError(
                 "There is nothing to export: make an assignment or decisions first."
             )
-        _warn_of_what_it_lacks(tx, work, request, screen, report)
+        _warn_of_missing_data(tx, work, request, screen, report)
         faults = [
             f for run in sources.values() if run for f in _faults(tx, work, run, screen, report)
         ]
@@ -74,7 +74,7 @@ def run_export(work: Work, request: ExportRequest) -> Done:
         columns = schema.papers.c["id", "number", "decided_as"]
         papers = tx.execute(queries.papers(scope).with_only_columns(*columns)).all()
         names = queries.settings(tx, scope, {}).export.decision_names
-        whole = Outcome(
+        whole = OutgoingResults(
             pairs=[pair for pair in assigned if (pair.paper, pair.reviewer) not in lost],
             removed=[],
             numbers={paper.id: paper.number for paper in papers},
@@ -82,16 +82,16 @@ def run_export(work: Work, request: ExportRequest) -> Done:
                 tx, work, request, sources[Kind.DECISIONS], decided, report
             ),
             addresses=platform_seats.addresses(tx, scope),
-            findings=report,
+            report=report,
             decision_names=names,
             decided_as={
                 p.id: p.decided_as for p in papers if p.decided_as and p.id not in screen.hidden
             },
             senior_of=_seniors(tx, work, sources[Kind.ASSIGNMENT]),
         )
-        outcome, sent = whole, set[PlatformSeat]()
+        results, sent = whole, set[PlatformSeat]()
         if assigned and (run := sources[Kind.ASSIGNMENT]):
-            outcome, sent = seat_changes.to_send(tx, work, request, run, whole, screen)
+            results, sent = seat_changes.to_send(tx, work, request, run, whole, screen)
         told = final_decisions.after_earlier_exports(
             tx, work, request.platform, decided, whole.decisions, report
         )
@@ -102,11 +102,11 @@ def run_export(work: Work, request: ExportRequest) -> Done:
             sources={kind: run.id if run else None for kind, run in sources.items()},
             pinned=[kind for kind, run in chosen.items() if run not in (None, CURRENT)],
         )
-    written = PLATFORMS[request.platform].write(outcome)
-    if outcome.removed and not takes_removals(request.platform):
-        written["removals.csv"] = _removals(outcome)
+    written = PLATFORMS[request.platform].write(results)
+    if results.removed and not takes_removals(request.platform):
+        written["removals.csv"] = _removals(results)
         report.note(ExportNotice.REMOVALS_NOT_TAKEN())
-    _warn_of_guarded_names(written, report)
+    _warn_of_escaped_formulas(written, report)
     written[runs.SENT] = json.dumps(sorted(sent)).encode()
     written[runs.DECIDED] = json.dumps(told).encode()
     blobs = {name: work.blobs.put(data) for name, data in written.items()}
@@ -125,7 +125,7 @@ def _seniors(tx: Tx, work: Work, run: Row | None) -> dict[str, str]:
     return lasting_seniors(committee, run.summary.get("seniors", {}) if run else {})
 
 
-def _warn_of_what_it_lacks(
+def _warn_of_missing_data(
     tx: Tx, work: Work, request: ExportRequest, screen: Screen, report: ValidationReport
 ) -> None:
     report.note(*missed.notices(tx, work.id))
@@ -155,14 +155,14 @@ def _faults(
     return faults
 
 
-def _warn_of_guarded_names(files: Mapping[str, bytes], report: ValidationReport) -> None:
+def _warn_of_escaped_formulas(files: Mapping[str, bytes], report: ValidationReport) -> None:
     for name, data in files.items():
-        guarded = _GUARDED.findall(data.decode()) if name.endswith((".csv", ".txt")) else []
+        escaped = _ESCAPED_FORMULA.findall(data.decode()) if name.endswith((".csv", ".txt")) else []
         if name != "removals.csv":
-            report.note(*(ExportNotice.FORMULAS_GUARDED(file=name, value=each) for each in guarded))
+            report.note(*(ExportNotice.FORMULAS_GUARDED(file=name, value=each) for each in escaped))
 
 
-def _removals(outcome: Outcome) -> bytes:
-    addresses: Mapping[str, str] = {**outcome.addresses, **outcome.former_addresses}
-    rows = ((paper, reviewer, addresses.get(reviewer, "")) for paper, reviewer in outcome.removed)
-    return table(("paper", "reviewer", "email"), rows)
+def _removals(results: OutgoingResults) -> bytes:
+    addresses: Mapping[str, str] = {**results.addresses, **results.former_addresses}
+    rows = ((paper, reviewer, addresses.get(reviewer, "")) for paper, reviewer in results.removed)
+    return csv_bytes(("paper", "reviewer", "email"), rows)

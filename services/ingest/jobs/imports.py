@@ -9,12 +9,12 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from peerage.services.ingest.jobs import extraction
-from peerage.services.ingest.readers.bundle import Member, open_bundle
 from peerage.services.ingest.readers.tables import spelling
-from peerage.services.ingest.uploads import classification, folder, lists
-from peerage.services.ingest.uploads.classification import Files
+from peerage.services.ingest.readers.zips import UploadedFile, open_zip
+from peerage.services.ingest.uploads import classification, comma_lists, folder
+from peerage.services.ingest.uploads.classification import ClassifiedFiles
 from peerage.services.ingest.uploads.folder import Attachments
-from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of
+from peerage.services.ingest.uploads.layout import FileKind, Purpose, purpose_of
 from peerage.shared.api import resources
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Imported
@@ -75,7 +75,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
         )
         with work.database.read() as tx:
             if tables := files.tables_of(PAPERS, REVIEWERS):
-                lists.split_at_commas(batch, participants_of(tx, work.scope), tables)
+                comma_lists.split_at_commas(batch, participants_of(tx, work.scope), tables)
             _check_mappings(request, report)
             person = "" if batch.is_own_archive else keys.person_behind(tx, work.id)
             screens.withhold(tx, batch, screens.screen_of(tx, work.scope, person))
@@ -104,7 +104,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
                 screens.withhold(tx, batch, screen)
                 changes = writer.save(tx, batch, prepare=request.prepare and not request.dry_run)
             if batch.entries[PAPERS] or batch.entries[REVIEWERS]:
-                _warn_of_doubts(tx, work, report)
+                _warn_of_namesakes(tx, work, report)
             papers = participants_of(tx, work.scope).papers if batch.pdfs else {}
             report.note(*corpus.hidden_text_notices(papers[p] for p in papers if p in batch.pdfs))
             if trial:  # A dry run writes too, so that it reports the very same changes.
@@ -150,42 +150,44 @@ def _owner(request: ImportRequest) -> list[dict[str, str]] | None:
 
 
 @contextmanager
-def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -> Iterator[Files]:
+def _open_upload(
+    work: Work, request: ImportRequest, report: ValidationReport
+) -> Iterator[ClassifiedFiles]:
     """Yields the upload's files, each with what it is taken for."""
     with work.blobs.local(request.upload) as path:
 
-        def single_file(name: str = "the file") -> Member:
+        def single_file(name: str = "the file") -> UploadedFile:
             encoding, columns = request.encoding, request.mapping
-            return Member(PurePosixPath(name), lambda: path.open("rb"), encoding, columns)
+            return UploadedFile(PurePosixPath(name), lambda: path.open("rb"), encoding, columns)
 
         match request:
             case PaperPdfImport(paper=paper):
-                yield Files([(Purpose(Part.PAPER_PDF, paper), single_file())])
+                yield ClassifiedFiles([(Purpose(FileKind.PAPER_PDF, paper), single_file())])
             case ArchiveImport(reviewer=reviewer):
                 yield _archive_files(reviewer, [single_file()])
             case OwnArchiveImport(reviewer=reviewer):
-                with open_bundle(
+                with open_zip(
                     path, _LARGEST_ARCHIVE_UPLOAD, lambda _: None, request.encoding
-                ) as members:
-                    yield _archive_files(reviewer, members)
+                ) as uploaded:
+                    yield _archive_files(reviewer, uploaded)
             case FileImport(name=name):
                 yield classification.classify([single_file(name)], report)
             case FolderImport():
-                with open_bundle(
+                with open_zip(
                     path, work.config.max_unpacked_bytes, purpose_of, request.encoding
-                ) as members:
-                    mapped = [replace(member, columns=request.mapping) for member in members]
+                ) as uploaded:
+                    mapped = [replace(file, columns=request.mapping) for file in uploaded]
                     yield classification.classify(mapped, report)
 
 
-def _archive_files(reviewer: str, members: list[Member]) -> Files:
+def _archive_files(reviewer: str, uploaded: list[UploadedFile]) -> ClassifiedFiles:
     """Takes every file for part of the reviewer's archive: a PDF, or a list of publications."""
 
-    def part(member: Member) -> Part:
-        is_pdf = member.path.suffix.lower() == ".pdf" or b"%PDF" in member.read(1024)
-        return Part.ARCHIVE_PDF if is_pdf else Part.ARCHIVE
+    def kind_of(file: UploadedFile) -> FileKind:
+        is_pdf = file.path.suffix.lower() == ".pdf" or b"%PDF" in file.read(1024)
+        return FileKind.ARCHIVE_PDF if is_pdf else FileKind.ARCHIVE
 
-    return Files([(Purpose(part(member), reviewer), member) for member in members])
+    return ClassifiedFiles([(Purpose(kind_of(file), reviewer), file) for file in uploaded])
 
 
 def _check_mappings(request: ImportRequest, report: ValidationReport) -> None:
@@ -203,14 +205,14 @@ def _check_mappings(request: ImportRequest, report: ValidationReport) -> None:
             report.note(FileNotice.COLUMN_OPTION_UNUSED(heading=heading, column=name))
 
 
-def _warn_of_doubts(tx: Tx, work: Work, report: ValidationReport) -> None:
+def _warn_of_namesakes(tx: Tx, work: Work, report: ValidationReport) -> None:
     participants = participants_of(tx, work.scope)
     report.note(*doubts.suspected_duplicates(participants.committee.values()))
     report.note(*doubts.namesakes_of_authors(participants))
 
 
 def _report_unreadable_pdfs(
-    files: Files,
+    files: ClassifiedFiles,
     attachments: Attachments,
     pdf_errors: dict[str, str | None],
     batch: RecordBatch,
@@ -218,13 +220,13 @@ def _report_unreadable_pdfs(
     """Warns of each PDF that could not be read, or refuses an upload that has nothing else."""
     faults = [
         Fault(
-            file=member.name,
+            file=file.name,
             message=error,
             papers=[p for p, own in batch.pdfs.items() if own == digest],
         )
-        for digest, members in attachments.pdfs.items()
+        for digest, uploaded in attachments.pdfs.items()
         if (error := pdf_errors[digest])
-        for member in members
+        for file in uploaded
     ]
     if faults and len(faults) == len(files.standard) + len(files.exports):
         raise BadInputError("No PDF could be read; nothing was changed.", faults)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from peerage.services.ingest.jobs import platform_seats
 from peerage.services.ingest.jobs.platform_seats import PROPOSED, PlatformSeat
 from peerage.services.ingest.platforms import goes_by_address, takes_removals, takes_seniors
-from peerage.services.ingest.platforms.outcome import Outcome
+from peerage.services.ingest.platforms.outgoing import OutgoingResults
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain.hierarchy import SENIOR
@@ -24,26 +24,26 @@ from peerage.shared.storage.database import Row, Tx
 
 
 def to_send(
-    tx: Tx, work: Work, request: ExportRequest, run: Row, whole: Outcome, screen: Screen
-) -> tuple[Outcome, set[PlatformSeat]]:
+    tx: Tx, work: Work, request: ExportRequest, run: Row, results: OutgoingResults, screen: Screen
+) -> tuple[OutgoingResults, set[PlatformSeat]]:
     """Returns what to send for the platform to have the outcome, and the seats it then has.
 
     Without `changes_since` that is every pair, and the removal of any other that it may have.
     """
-    report, scope, since = whole.findings, work.scope, request.changes_since
+    report, scope, since = results.report, work.scope, request.changes_since
     settings = assignments.revised_settings(run, {})
     today, history = seating.standing(tx, scope, settings), assignments.history(tx, run.id)
-    address_of = whole.addresses if goes_by_address(request.platform) else {}
+    address_of = results.addresses if goes_by_address(request.platform) else {}
     wanted = {
         PlatformSeat(pair.paper, pair.reviewer, pair.role, address_of.get(pair.reviewer, "")): pair
-        for pair in whole.pairs
+        for pair in results.pairs
     }
     source = since or PROPOSED
     held = platform_seats.held(tx, scope, work.blobs, source, request.platform, address_of)
     removable = _removable(tx, work, request, held, wanted, address_of)
     if failed := missed.import_since(tx, work.id, run.id, Kind.ASSIGNMENT, Kind.REFILL):
         report.note(ExportNotice.IMPORT_FAILED(what="seat", job=failed, step="refill"))
-        return replace(whole, pairs=[]), held | removable
+        return replace(results, pairs=[]), held | removable
     # A seat that the platform has gained since the run stays, and the next refill takes it in.
     gained = today.platform_seats(history) - seating.seats_of(tx, scope, run.id).keys()
     unwanted = {
@@ -55,7 +55,7 @@ def to_send(
     }
     reviewed = platform_seats.written(tx, scope)
     written = {seat for seat in unwanted if seat[:2] in reviewed}
-    doubled = _doubled(wanted.keys() - held, written, report)
+    doubled = _duplicates_under_new_address(wanted.keys() - held, written, report)
     _warn_of_large_panels(written - set(doubled.values()), wanted, report)
 
     unsettled = today.held_back(seating.seats_of(tx, scope, run.id), settings, history)
@@ -66,9 +66,9 @@ def to_send(
     removed, added = unwanted - written, sendable - held
     sent = added if since else sendable
     if since is None and takes_removals(request.platform):
-        sent = sent - _finished(sent, reviewed, today.participants)
+        sent = sent - _completed_reviews(sent, reviewed, today.participants)
     changes = replace(
-        whole,
+        results,
         pairs=[pair for seat, pair in wanted.items() if seat in sent],
         removed=sorted({seat[:2] for seat in removed}),
         removed_seniors=sorted(seat[:2] for seat in removed if seat.role == SENIOR),
@@ -104,7 +104,7 @@ def _removable(
     return ours | {seat for seat in its_own if seat.role in roles and seat.paper in papers}
 
 
-def _finished(
+def _completed_reviews(
     seats: set[PlatformSeat], reviewed: Collection[PairIds], participants: Participants
 ) -> set[PlatformSeat]:
     """Returns the written reviews of outsiders, and those of papers that were rejected early.
@@ -134,7 +134,7 @@ def _under_shared_addresses(
     return left_out
 
 
-def _doubled(
+def _duplicates_under_new_address(
     new: Collection[PlatformSeat], written: set[PlatformSeat], report: ValidationReport
 ) -> dict[PlatformSeat, PlatformSeat]:
     """Returns the seats that would seat somebody on a paper twice, under a new address."""

@@ -3,11 +3,11 @@
 A platform is one module here, and one line in `peerage.shared.api.extensions.PLATFORMS`. The
 module, or a package of that name, has:
 
-- `FORMATS`: the exports that it reads, as a list of `exports.Format`.
-- `write(outcome)`: returns the files that the platform imports, as bytes by name.
+- `FORMATS`: the exports that it reads, as a list of `formats.Format`.
+- `write(results)`: returns the files that the platform imports, as bytes by name.
 - `RECOGNITION_ORDER`, optionally: the formats of a platform with a lower number are tried first.
   One that declares none comes last, so that it cannot take another platform's files.
-- `TAKES_REMOVALS`, optionally: true if `write` puts `outcome.removed` in the platform's files.
+- `TAKES_REMOVALS`, optionally: true if `write` puts `results.removed` in the platform's files.
 - `GOES_BY_ADDRESS`, optionally: true if a reviewer with another address is another to the platform.
 - `TAKES_SENIORS`, optionally: true if `write` knows senior area chairs. Else it is given none.
 """
@@ -15,8 +15,8 @@ module, or a package of that name, has:
 from importlib import import_module
 from typing import Any
 
-from peerage.services.ingest.platforms.decided import EARLY_REJECTIONS
-from peerage.services.ingest.platforms.exports import Format
+from peerage.services.ingest.platforms.decisions import EARLY_REJECTIONS
+from peerage.services.ingest.platforms.formats import Format
 from peerage.shared.api import extensions
 
 _DEFAULT_RECOGNITION_ORDER = 100

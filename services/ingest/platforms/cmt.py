@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 from xml.etree import ElementTree
 
-from peerage.services.ingest.platforms.decided import note_decision
-from peerage.services.ingest.platforms.exports import Export, Format, columns
-from peerage.services.ingest.platforms.outcome import Outcome, table
+from peerage.services.ingest.platforms.decisions import note_decision
+from peerage.services.ingest.platforms.formats import ExportedFile, Format, columns
+from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.matrices import score_in
@@ -49,8 +49,7 @@ def _read_papers(translation: Translation, table: Table) -> None:
     for place, row in table.records():
         people = row.get("authors", "")
         names = row.get("author_names") or _ORGANIZATION.sub("", people)
-        translation.list_in(
-            translation.papers,
+        translation.add_paper(
             place,
             row["paper_id"],
             title=row["paper_title"],
@@ -69,7 +68,7 @@ def _read_papers(translation: Translation, table: Table) -> None:
         )
         assigned = split(";".join(row.get(name, "") for name in _SEATS.split()))
         for address in assigned:
-            translation.pair(PROPOSED, place, row["paper_id"], address)
+            translation.add_pair(PROPOSED, place, row["paper_id"], address)
 
 
 def _responses(table: Table, writer: str) -> Iterator[Response]:
@@ -115,8 +114,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
     if len(tracks) > 1 and not served:
         translation.report.note(FileNotice.TRACK_NOT_TOLD(file=table.file))
     for place, row in table.records():
-        translation.list_in(
-            translation.reviewers,
+        translation.add_reviewer(
             place,
             row["email"],
             **_person(row),
@@ -127,18 +125,17 @@ def _read_committee(translation: Translation, table: Table) -> None:
 
 def _read_users(translation: Translation, table: Table) -> None:
     for place, row in table.records():
-        translation.list_in(translation.users, place, row["email"], **_person(row))
+        translation.add_user(place, row["email"], **_person(row))
         for role in split(row.get("roles", ""), ";,"):
             if "reviewer" in role.lower():
-                translation.list_in(translation.reviewers, place, row["email"], role=_role(role))
+                translation.add_reviewer(place, row["email"], role=_role(role))
 
 
 def _read_quotas(translation: Translation, table: Table) -> None:
     for place, row in table.records():
         quota = {} if row["quota"] in ("", "-") else {"max_load": identifier(row["quota"])}
         if "user_type" in row:
-            translation.list_in(
-                translation.reviewers,
+            translation.add_reviewer(
                 place,
                 row["email"],
                 **_person(row),
@@ -146,7 +143,7 @@ def _read_quotas(translation: Translation, table: Table) -> None:
                 role=_role(table.file),
             )
         else:
-            translation.detail(translation.reviewers, place, row["email"], **quota)
+            translation.amend_reviewer(place, row["email"], **quota)
 
 
 def _read_areas(translation: Translation, table: Table) -> None:
@@ -159,12 +156,10 @@ def _read_areas(translation: Translation, table: Table) -> None:
     for place, row in primary_first:
         # Meta-reviewers' own file has the heading Senior Meta-Reviewer Email.
         role = {"role": _role(table.file + re.sub("(?i)senior", "", person))}
-        translation.detail(
-            translation.reviewers, place, row[person], subjects=[row["subject_area"]], **role
-        )
+        translation.amend_reviewer(place, row[person], subjects=[row["subject_area"]], **role)
 
 
-def _read_xml_pairs(translation: Translation, export: Export) -> None:
+def _read_xml_pairs(translation: Translation, export: ExportedFile) -> None:
     root = export.xml()
     translation.expect(BIDS if root.tag == "bids" else PROPOSED)
     for submission in root.iter("submission"):
@@ -172,15 +167,17 @@ def _read_xml_pairs(translation: Translation, export: Export) -> None:
         for person in submission:
             address = person.get("email", "")
             if root.tag == "bids":
-                translation.pair(BIDS, Place(export.name), paper, address, bid=person.get("bid"))
+                translation.add_pair(
+                    BIDS, Place(export.name), paper, address, bid=person.get("bid")
+                )
             elif root.tag == "assignments":
-                translation.pair(PROPOSED, Place(export.name), paper, address)
+                translation.add_pair(PROPOSED, Place(export.name), paper, address)
 
 
 def _read_conflicts(translation: Translation, table: Table) -> None:
     translation.expect(CONFLICTS)
     for place, row in table.records():
-        translation.pair(
+        translation.add_pair(
             CONFLICTS, place, row["paper_id"], row["reviewer_email"], reason="declared in CMT"
         )
 
@@ -199,7 +196,7 @@ def _read_suggestions(translation: Translation, table: Table) -> None:
 def _read_old_bids(translation: Translation, table: Table) -> None:
     for place, row in table.records():
         bid = _OLD_BIDS.get(identifier(row["bidvalue"]), row["bidvalue"])
-        translation.pair(BIDS, place, row["paperid"], row["email"], bid=bid)
+        translation.add_pair(BIDS, place, row["paperid"], row["email"], bid=bid)
 
 
 def _read_old_scores(translation: Translation, table: Table) -> None:
@@ -215,15 +212,15 @@ def _read_old_scores(translation: Translation, table: Table) -> None:
                 translation.scores[TEXT].add(table.file, number, paper, identifier(address), score)
 
 
-def _read_by_position(translation: Translation, export: Export) -> None:
+def _read_by_position(translation: Translation, export: ExportedFile) -> None:
     """Reads rows of a paper and addresses: old CMT's lists, or ones with an unknown header."""
     kind = CONFLICTS if "conflict" in export.stem else PROPOSED
     for number, (paper, *addresses) in (row for row in export.ragged() if row[1]):
         for address in (cell for cell in addresses if "@" in cell):
-            translation.pair(kind, Place(export.name, number), paper, address)
+            translation.add_pair(kind, Place(export.name, number), paper, address)
 
 
-def _is_by_position(export: Export) -> bool:
+def _is_by_position(export: ExportedFile) -> bool:
     rows = export.first_rows
     named = re.search("conflict|assignment", export.stem) and "\t" in export.start
     has_standard_header = any(
@@ -241,7 +238,7 @@ def _is_by_position(export: Export) -> bool:
     )
 
 
-def _has_questions(export: Export) -> bool:
+def _has_questions(export: ExportedFile) -> bool:
     """Returns whether the file has columns of review questions, such as "Q1 (Summary)"."""
     spellings = (name for sheet in export.headings.values() for row in sheet for name in row)
     return any(re.match(r"q\d+_\(", name) for name in spellings)
@@ -296,10 +293,10 @@ FORMATS = [
         _PAPER_MARKS.split(),
         # A chair's own sheet may have these two columns, and others that CMT's never has.
         test=lambda export: (
-            export.names(*_PAPER_MARKS.split())
-            or not (export.names("topics", "subjects", "track") or export.member.columns)
+            export.has_column(*_PAPER_MARKS.split())
+            or not (export.has_column("topics", "subjects", "track") or export.file.columns)
         ),
-        first=True,
+        read_first=True,
     ),
     Format(
         "CMT quotas",
@@ -318,7 +315,7 @@ FORMATS = [
         columns(f"{_NAME}email organization", _PERSON, **_SYNONYMS),
         test=lambda export: (
             not export.stem.startswith("user")
-            and ("reviewer" in export.stem or not export.names("roles", "domain_conflicts"))
+            and ("reviewer" in export.stem or not export.has_column("roles", "domain_conflicts"))
         ),
     ),
     Format(
@@ -327,7 +324,7 @@ FORMATS = [
         columns("email", f"{_PERSON} roles", **_SYNONYMS),
         test=lambda export: (
             not export.has_standard_name
-            and export.names("organization", "conflict_domains", "domain_conflicts")
+            and export.has_column("organization", "conflict_domains", "domain_conflicts")
         ),
     ),
     Format("CMT subject areas", _read_areas, columns("subject_area is_primary", used=".*mail.*")),
@@ -346,16 +343,16 @@ FORMATS = [
 ]
 
 
-def write(outcome: Outcome) -> dict[str, bytes]:
-    outcome.require_addresses()
+def write(results: OutgoingResults) -> dict[str, bytes]:
+    results.require_addresses()
     files = {
-        name: _assignments(panels, outcome.addresses)
+        name: _assignments(panels, results.addresses)
         for role, name in _FILES.items()
-        if (panels := outcome.panels(role))
+        if (panels := results.panels(role))
     }
-    if outcome.decisions:
-        statuses = outcome.named_decisions({"accept": "Accept", "reject": "Reject"})
-        files["cmt-statuses.txt"] = table(None, statuses, "\t")
+    if results.decisions:
+        statuses = results.named_decisions({"accept": "Accept", "reject": "Reject"})
+        files["cmt-statuses.txt"] = csv_bytes(None, statuses, "\t")
     return files
 
 

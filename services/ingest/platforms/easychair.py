@@ -7,9 +7,15 @@ The data download numbers members differently, so the two are joined by email ad
 
 import re
 
-from peerage.services.ingest.platforms.decided import note_decision
-from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
-from peerage.services.ingest.platforms.outcome import Outcome, table
+from peerage.services.ingest.platforms.decisions import note_decision
+from peerage.services.ingest.platforms.formats import (
+    ANY_CELL,
+    ExportedFile,
+    Format,
+    columns,
+    headerless,
+)
+from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.tables import Table
@@ -37,18 +43,17 @@ def _member_id(translation: Translation, row: dict[str, str]) -> str:
 
 def _add_bid(translation: Translation, place: Place, paper: str, reviewer: str, bid: str) -> None:
     if bid.lower() == "conflict":
-        translation.pair(CONFLICTS, place, paper, reviewer, reason="declared in EasyChair")
+        translation.add_pair(CONFLICTS, place, paper, reviewer, reason="declared in EasyChair")
     else:
-        translation.pair(BIDS, place, paper, reviewer, bid=bid)
+        translation.add_pair(BIDS, place, paper, reviewer, bid=bid)
 
 
 # The assignment page's files, which have no header
 
 
-def _read_reviewers(translation: Translation, export: Export) -> None:
+def _read_reviewers(translation: Translation, export: ExportedFile) -> None:
     for place, row in export.headless("id", "name", "email", "role").records():
-        translation.list_in(
-            translation.reviewers,
+        translation.add_reviewer(
             place,
             row["id"],
             name=row["name"],
@@ -57,19 +62,19 @@ def _read_reviewers(translation: Translation, export: Export) -> None:
         )
 
 
-def _read_page_pairs(translation: Translation, export: Export) -> None:
+def _read_page_pairs(translation: Translation, export: ExportedFile) -> None:
     for place, row in export.headless("reviewer", "paper", "bid").records():
         if row["bid"] or "conflict" in export.stem:
             _add_bid(translation, place, row["paper"], row["reviewer"], row["bid"] or "conflict")
         else:
-            translation.pair(PROPOSED, place, row["paper"], row["reviewer"])
+            translation.add_pair(PROPOSED, place, row["paper"], row["reviewer"])
 
 
-def _read_page_topics(translation: Translation, export: Export) -> None:
+def _read_page_topics(translation: Translation, export: ExportedFile) -> None:
     translation.has_no_primary = True
-    listing = translation.papers if "submission" in export.stem else translation.reviewers
+    amend = translation.amend_paper if "submission" in export.stem else translation.amend_reviewer
     for place, row in export.headless("id", "topic").records():
-        translation.detail(listing, place, row["id"], subjects=[row["topic"]])
+        amend(place, row["id"], subjects=[row["topic"]])
 
 
 # The conference data download
@@ -81,8 +86,7 @@ def _read_submissions(translation: Translation, table: Table) -> None:
         fields = {"title": row["title"], "abstract": row.get("abstract", ""), "status": status}
         note_decision(translation, row["#"], row.get("decision"))
         names = split(row["authors"].replace(" and ", ","), ",")
-        translation.list_in(
-            translation.papers,
+        translation.add_paper(
             place,
             row["#"],
             **fields,
@@ -97,9 +101,9 @@ def _read_authors(translation: Translation, table: Table) -> None:
         name = f"{row['first_name']} {row['last_name']}"
         paper = row["submission_#"]
         about = {"author_names": [name], "institutions": [row.get("affiliation", "")]}
-        translation.detail(translation.papers, place, paper, authors=[row["email"]], **about)
+        translation.amend_paper(place, paper, authors=[row["email"]], **about)
         if member := translation.aliases.get(f"person {identifier(row.get('person_#', ''))}"):
-            translation.pair(CONFLICTS, place, paper, member, reason="is an author")
+            translation.add_pair(CONFLICTS, place, paper, member, reason="is an author")
 
 
 def _read_committee(translation: Translation, table: Table) -> None:
@@ -122,8 +126,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
         translation.aliases[identifier(row["#"])] = name
         if row.get("person_#"):
             translation.aliases[f"person {identifier(row['person_#'])}"] = name
-        translation.list_in(
-            translation.reviewers,
+        translation.add_reviewer(
             place,
             name,
             name=full_name,
@@ -148,20 +151,16 @@ def _read_pairs(translation: Translation, table: Table) -> None:
                 row.get("bid") or "conflict",
             )
         elif "bid" not in row:
-            translation.pair(PROPOSED, place, row["submission_#"], _member_id(translation, row))
+            translation.add_pair(PROPOSED, place, row["submission_#"], _member_id(translation, row))
 
 
 def _read_topics(translation: Translation, table: Table) -> None:
     translation.has_no_primary = True
     for place, row in table.records():
         if "member_#" in row:
-            translation.detail(
-                translation.reviewers, place, _member_id(translation, row), subjects=[row["topic"]]
-            )
+            translation.amend_reviewer(place, _member_id(translation, row), subjects=[row["topic"]])
         else:
-            translation.detail(
-                translation.papers, place, row["submission_#"], subjects=[row["topic"]]
-            )
+            translation.amend_paper(place, row["submission_#"], subjects=[row["topic"]])
 
 
 def _read_reviews(translation: Translation, table: Table) -> None:
@@ -192,44 +191,44 @@ FORMATS = [
     Format(
         "EasyChair reviewers",
         _read_reviewers,
-        test=shaped(_NUMBER, ANY_CELL, f"{ANY_CELL}@{ANY_CELL}", "[a-z ]*"),
-        first=True,
+        test=headerless(_NUMBER, ANY_CELL, f"{ANY_CELL}@{ANY_CELL}", "[a-z ]*"),
+        read_first=True,
     ),
     Format(
         "EasyChair committee",
         _read_committee,
         columns("# first_name last_name email role", _PERSON),
-        first=True,
-        shares=True,
+        read_first=True,
+        combines=True,
     ),
     Format(
         "EasyChair reviews",
         _read_reviews,
         columns("submission_# member_# scores", "text version"),
-        shares=True,
+        combines=True,
     ),
     Format(
         "EasyChair meta-reviews",
         _read_meta_reviews,
         columns("submission_# member_# recommendation"),
-        shares=True,
+        combines=True,
     ),
-    Format("EasyChair bids", _read_pairs, columns("submission_# member_# bid"), shares=True),
+    Format("EasyChair bids", _read_pairs, columns("submission_# member_# bid"), combines=True),
     Format(
         "EasyChair submissions",
         _read_submissions,
         columns("# title authors", "abstract keywords decision deleted track_name"),
         ["submitted", "keywords", "last_updated"],
-        shares=True,
+        combines=True,
     ),
     Format(
         "EasyChair authors",
         _read_authors,
         columns("submission_# first_name last_name email", _PERSON),
-        shares=True,
+        combines=True,
     ),
-    Format("EasyChair topics", _read_topics, columns("member_# topic"), shares=True),
-    Format("EasyChair topics", _read_topics, columns("submission_# topic"), shares=True),
+    Format("EasyChair topics", _read_topics, columns("member_# topic"), combines=True),
+    Format("EasyChair topics", _read_topics, columns("submission_# topic"), combines=True),
     Format(
         "EasyChair pairs",
         _read_pairs,
@@ -237,23 +236,27 @@ FORMATS = [
         test=lambda export: re.search("conflict|assign", export.stem),
     ),
     Format(
-        "EasyChair bids", _read_page_pairs, test=shaped(_NUMBER, _NUMBER, "yes|maybe|no|conflict")
+        "EasyChair bids",
+        _read_page_pairs,
+        test=headerless(_NUMBER, _NUMBER, "yes|maybe|no|conflict"),
     ),
     Format(
-        "EasyChair pairs", _read_page_pairs, test=shaped(_NUMBER, _NUMBER, named="conflict|assign")
+        "EasyChair pairs",
+        _read_page_pairs,
+        test=headerless(_NUMBER, _NUMBER, named="conflict|assign"),
     ),
     Format(
         "EasyChair topics",
         _read_page_topics,
-        test=shaped(_NUMBER, "(?s:.*)", named="(reviewer|submission)_topic"),
+        test=headerless(_NUMBER, "(?s:.*)", named="(reviewer|submission)_topic"),
     ),
 ]
 
 
-def write(outcome: Outcome) -> dict[str, bytes]:
-    if outcome.decisions:
-        outcome.findings.note(ExportNotice.DECISIONS_NOT_TAKEN())
-    pairs = [(pair.reviewer, pair.paper) for pair in outcome.pairs]
+def write(results: OutgoingResults) -> dict[str, bytes]:
+    if results.decisions:
+        results.report.note(ExportNotice.DECISIONS_NOT_TAKEN())
+    pairs = [(pair.reviewer, pair.paper) for pair in results.pairs]
     if not all(reviewer.isdigit() for reviewer, _ in pairs):
-        outcome.findings.note(ExportNotice.REVIEWER_IDS_NOT_NUMBERS())
-    return {"easychair-assignments.csv": table(None, pairs)} if pairs else {}
+        results.report.note(ExportNotice.REVIEWER_IDS_NOT_NUMBERS())
+    return {"easychair-assignments.csv": csv_bytes(None, pairs)} if pairs else {}

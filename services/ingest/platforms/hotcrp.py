@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from peerage.services.ingest.platforms.decided import Decided
-from peerage.services.ingest.platforms.exports import Export, Format, columns
-from peerage.services.ingest.platforms.outcome import Outcome, table
+from peerage.services.ingest.platforms.decisions import PlatformDecisions
+from peerage.services.ingest.platforms.formats import ExportedFile, Format, columns
+from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.matrices import score_in
@@ -66,11 +66,11 @@ class _Assignments:
     held: dict[tuple[str, str, str], Place] = field(default_factory=dict)  # paper, address, role
     written: list[Response] = field(default_factory=list)
 
-    def settle(self, translation: Translation) -> None:
+    def finish(self, translation: Translation) -> None:
         role_of = self._roles(translation)
         for (paper, address, role), place in self.held.items():
             if role == role_of[address]:
-                translation.pair(PROPOSED, place, paper, address)
+                translation.add_pair(PROPOSED, place, paper, address)
             elif role == SENIOR:
                 translation.report.ignore(
                     place.file, "discussion lead", "the person is no senior area chair"
@@ -78,7 +78,7 @@ class _Assignments:
             else:
                 # HotCRP has one seat for a person on a paper, so another would take its place.
                 reason = "has a seat of another kind on it in HotCRP"
-                translation.pair(DECLINES, place, paper, address, reason=reason)
+                translation.add_pair(DECLINES, place, paper, address, reason=reason)
                 translation.report.ignore(place.file, "seat", "the member has another role")
         for response in self.written:
             seat = identifier(response.paper), identifier(response.reviewer), "area_chair"
@@ -114,12 +114,14 @@ def _read_assignments(translation: Translation, table: Table) -> None:
         if "@" not in row["email"]:
             translation.report.skip(table.file, "row", "the address is missing")
         elif action == "conflict":
-            translation.pair(CONFLICTS, place, row["paper"], row["email"])
+            translation.add_pair(CONFLICTS, place, row["paper"], row["email"])
         elif action == "declined":  # No download has these rows, but a pull adds them.
-            translation.pair(DECLINES, place, row["paper"], row["email"], reason="left the site")
+            translation.add_pair(
+                DECLINES, place, row["paper"], row["email"], reason="left the site"
+            )
         elif role := _ROLE_OF_ACTION.get(action):
             seat = identifier(row["paper"]), identifier(row["email"]), role
-            translation.gathered(_Assignments).held[seat] = place
+            translation.deferred(_Assignments).held[seat] = place
         else:
             translation.report.ignore(table.file, "row", f"the action is {shown(action)}")
 
@@ -129,9 +131,9 @@ def _name(person: dict[str, Any]) -> str:
     return " ".join(str(part) for part in parts if part)
 
 
-def _read_papers(translation: Translation, export: Export) -> None:
+def _read_papers(translation: Translation, export: ExportedFile) -> None:
     translation.expect(CONFLICTS)
-    decided = translation.gathered(Decided)
+    decided = translation.deferred(PlatformDecisions)
     for number, paper in enumerate(_unwrapped(export.json()), 1):
         place = Place(f"{export.name}, item {number}")
         if not isinstance(paper, dict) or "pid" not in paper or "error" in paper:
@@ -139,8 +141,7 @@ def _read_papers(translation: Translation, export: Export) -> None:
             continue
         authors = [author for author in _items(paper.get("authors")) if isinstance(author, dict)]
         contacts = [person for person in _items(paper.get("contacts")) if isinstance(person, dict)]
-        translation.list_in(
-            translation.papers,
+        translation.add_paper(
             place,
             paper["pid"],
             title=str(paper.get("title") or ""),
@@ -161,7 +162,7 @@ def _read_papers(translation: Translation, export: Export) -> None:
             declared = conflicts[address] if isinstance(conflicts, dict) else True
             if declared:
                 reason = declared if isinstance(declared, str) else "declared in HotCRP"
-                translation.pair(CONFLICTS, place, paper["pid"], address, reason=reason)
+                translation.add_pair(CONFLICTS, place, paper["pid"], address, reason=reason)
 
 
 def _unwrapped(values: list[Any]) -> Iterator[Any]:
@@ -173,7 +174,7 @@ def _unwrapped(values: list[Any]) -> Iterator[Any]:
 
 def _read_paper_list(translation: Translation, table: Table) -> None:
     """Reads the CSV of a list of papers. The JSON has more, so its papers stay as they are."""
-    decided = translation.gathered(Decided)
+    decided = translation.deferred(PlatformDecisions)
     for place, row in table.records():
         if identifier(row["id"]) in translation.papers:
             continue
@@ -181,14 +182,13 @@ def _read_paper_list(translation: Translation, table: Table) -> None:
         if verdict_of(status) is not None:
             decided.add(row["id"], status)
         texts = {name: row[name] for name in ("title", "abstract") if name in row}
-        translation.list_in(translation.papers, place, row["id"], **texts, status=status)
+        translation.add_paper(place, row["id"], **texts, status=status)
 
 
 def _read_authors(translation: Translation, table: Table) -> None:
     for place, row in table.records():
         about = {"author_names": [_name(row)], "institutions": [row.get("affiliation", "")]}
-        translation.detail(
-            translation.papers,
+        translation.amend_paper(
             place,
             row["paper"],
             title=row.get("title", ""),
@@ -219,8 +219,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
         groups = [tag.partition("#")[0] for tag in tags]
         roles = [_ROLE_TAGS[word] for word in map(keyword, groups) if word in _ROLE_TAGS]
         disabled = row.get("disabled", "").lower() in ("yes", "y", "1", "true")
-        translation.list_in(
-            translation.reviewers,
+        translation.add_reviewer(
             place,
             row["email"],
             name=_name(row),
@@ -247,12 +246,12 @@ def _read_preferences(translation: Translation, table: Table) -> None:
         pair = row["paper"], row["email"]
         cell = row["preference"].upper()
         if expertise := _EXPERTISE.get(row.get("expertise", "").upper() or cell[-1:]):
-            translation.pair(EXPERTISE, place, *pair, expertise=expertise)
+            translation.add_pair(EXPERTISE, place, *pair, expertise=expertise)
         value = score_in(cell.rstrip("XYZ") or "0", table, place.row or 0, translation.report) or 0
         if row.get("conflict"):
-            translation.pair(CONFLICTS, place, *pair, reason="")
+            translation.add_pair(CONFLICTS, place, *pair, reason="")
         elif value <= _CONFLICTED:
-            translation.pair(CONFLICTS, place, *pair, reason="preference of -100 or less")
+            translation.add_pair(CONFLICTS, place, *pair, reason="preference of -100 or less")
         elif value:
             by_reviewer[identifier(row["email"])].append((place, pair, value))
     neutral = scales.BIDS.weight(scales.NO_BID)
@@ -261,21 +260,21 @@ def _read_preferences(translation: Translation, table: Table) -> None:
         highest = max(value for _, _, value in preferences)
         for place, pair, value in preferences:
             shift = (1 - neutral) * value / highest if value > 0 else -neutral * value / lowest
-            translation.pair(BIDS, place, *pair, bid=round(neutral + shift, 6))
+            translation.add_pair(BIDS, place, *pair, bid=round(neutral + shift, 6))
 
 
 def _read_conflicts(translation: Translation, table: Table) -> None:
     for place, row in table.records():
-        translation.pair(CONFLICTS, place, row["paper"], row["email"], reason=row["conflicttype"])
+        translation.add_pair(
+            CONFLICTS, place, row["paper"], row["email"], reason=row["conflicttype"]
+        )
 
 
 def _read_topics(translation: Translation, table: Table) -> None:
     translation.has_no_primary = True
     for place, row in table.records():
         topics = [] if row["topic"] == "<none>" else [row["topic"]]
-        translation.detail(
-            translation.papers, place, row["paper"], title=row["title"], subjects=topics
-        )
+        translation.amend_paper(place, row["paper"], title=row["title"], subjects=topics)
 
 
 def _read_reviews(translation: Translation, table: Table) -> None:
@@ -292,7 +291,7 @@ def _read_reviews(translation: Translation, table: Table) -> None:
             for heading, cell in row.items()
             if heading not in _NOT_QUESTIONS.split()
         }
-        translation.gathered(_Assignments).written.append(Response(place, paper, writer, answers))
+        translation.deferred(_Assignments).written.append(Response(place, paper, writer, answers))
 
 
 FORMATS = [
@@ -303,14 +302,14 @@ FORMATS = [
         columns("id title", "status abstract"),
         test=lambda export: (
             not export.has_standard_name
-            and (re.search(r"(^|_)data(?![a-z])", export.stem) or export.names("ovemer"))
+            and (re.search(r"(^|_)data(?![a-z])", export.stem) or export.has_column("ovemer"))
         ),
     ),
     Format(
         "HotCRP authors",
         _read_authors,
         columns("paper given_name family_name email", "title affiliation iscontact", **_NAMES),
-        test=lambda export: export.names("iscontact") or "author" in export.stem,
+        test=lambda export: export.has_column("iscontact") or "author" in export.stem,
     ),
     Format("HotCRP assignments", _read_assignments, columns("paper action email", used=_REPEATED)),
     Format(
@@ -327,9 +326,9 @@ FORMATS = [
         _read_reviews,
         columns("paper title", f"email {_NOT_QUESTIONS}", ".*"),
         test=lambda export: (
-            not export.names("reviewer")
+            not export.has_column("reviewer")
             and (
-                export.names("review", "reviewername")
+                export.has_column("review", "reviewername")
                 or export.stem.endswith(("reviews", "scores"))
             )
         ),
@@ -347,29 +346,29 @@ FORMATS = [
 ]
 
 
-def write(outcome: Outcome) -> dict[str, bytes]:
-    outcome.require_addresses()
+def write(results: OutgoingResults) -> dict[str, bytes]:
+    results.require_addresses()
     files = {}
-    if outcome.pairs or outcome.removed:
-        addresses, former = outcome.addresses, {**outcome.addresses, **outcome.former_addresses}
-        leads = set(outcome.removed_seniors)
+    if results.pairs or results.removed:
+        addresses, former = results.addresses, {**results.addresses, **results.former_addresses}
+        leads = set(results.removed_seniors)
         actions = [
             (paper, "clearlead" if (paper, name) in leads else "clearreview", former[name])
-            for paper, name in outcome.removed
+            for paper, name in results.removed
             if name in former
         ]
-        unknown = (pair for pair in outcome.removed if pair[1] not in former)
-        outcome.findings.note(*(ExportNotice.REMOVE_BY_HAND(*pair) for pair in unknown))
+        unknown = (pair for pair in results.removed if pair[1] not in former)
+        results.report.note(*(ExportNotice.REMOVE_BY_HAND(*pair) for pair in unknown))
         actions += [
-            (pair.paper, ACTIONS[pair.role], addresses[pair.reviewer]) for pair in outcome.pairs
+            (pair.paper, ACTIONS[pair.role], addresses[pair.reviewer]) for pair in results.pairs
         ]
-        files["hotcrp-assignments.csv"] = table(("paper", "action", "email"), actions)
-    doubled = (paper for paper, own in outcome.panels(SENIOR).items() if len(own) > 1)
-    outcome.findings.note(*map(ExportNotice.ONE_LEAD_ONLY, doubled))
-    if outcome.decisions:
-        rows = ((paper, "decision", name) for paper, name in outcome.named_decisions(_DECISIONS))
-        files["hotcrp-decisions.csv"] = table(("paper", "action", "decision"), rows)
-    papers = [pair.paper for pair in outcome.pairs] + [row.paper for row in outcome.decisions]
+        files["hotcrp-assignments.csv"] = csv_bytes(("paper", "action", "email"), actions)
+    doubled = (paper for paper, own in results.panels(SENIOR).items() if len(own) > 1)
+    results.report.note(*map(ExportNotice.ONE_LEAD_ONLY, doubled))
+    if results.decisions:
+        rows = ((paper, "decision", name) for paper, name in results.named_decisions(_DECISIONS))
+        files["hotcrp-decisions.csv"] = csv_bytes(("paper", "action", "decision"), rows)
+    papers = [pair.paper for pair in results.pairs] + [row.paper for row in results.decisions]
     if not all(paper.isdigit() for paper in papers):
-        outcome.findings.note(ExportNotice.PAPER_IDS_NOT_NUMBERS())
+        results.report.note(ExportNotice.PAPER_IDS_NOT_NUMBERS())
     return files

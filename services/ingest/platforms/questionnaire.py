@@ -100,7 +100,7 @@ def _add_each(
             name: value for name, value in given.items() if name not in fields and value is not None
         }
         place, paper, reviewer, *_ = response
-        translation.pair(REVIEWS, place, paper, reviewer, **fields, answers=others, text=text)
+        translation.add_pair(REVIEWS, place, paper, reviewer, **fields, answers=others, text=text)
 
 
 def add_meta_reviews(translation: Translation, responses: Sequence[Response]) -> None:
@@ -125,7 +125,7 @@ def add_meta_reviews(translation: Translation, responses: Sequence[Response]) ->
                 response.place.file, "meta-review", "the recommendation is missing"
             )
         else:
-            translation.pair(
+            translation.add_pair(
                 META_REVIEWS,
                 response.place,
                 response.paper,

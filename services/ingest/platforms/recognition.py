@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from peerage.services.ingest.platforms import all_formats, questionnaire
-from peerage.services.ingest.platforms.exports import Export, Format
+from peerage.services.ingest.platforms.formats import ExportedFile, Format
 from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers.errors import reporting_unreadable
@@ -11,22 +11,22 @@ from peerage.services.ingest.readers.tables import report_unread
 from peerage.shared.records.batch import RecordBatch
 
 
-def formats_of(export: Export) -> list[Format]:
+def formats_of(export: ExportedFile) -> list[Format]:
     """Returns the first format that fits, or several for a workbook that has a sheet of each."""
     fitting = (file_format for file_format in all_formats() if file_format.fits(export))
     first = next(fitting, None)
     if first is None:
         return []
-    if first.shares and len(export.headings) > 1:
-        return [first, *(other for other in fitting if other.shares)]
+    if first.combines and len(export.headings) > 1:
+        return [first, *(other for other in fitting if other.combines)]
     return [first]
 
 
-def translate(exports: Sequence[tuple[Format, Export]], batch: RecordBatch) -> Translation:
+def translate(exports: Sequence[tuple[Format, ExportedFile]], batch: RecordBatch) -> Translation:
     """Reads all the exports into one translation, whose records are not yet in the batch."""
     translation = Translation(batch)
     formats = all_formats()
-    in_order = sorted(exports, key=lambda pair: (not pair[0].first, formats.index(pair[0])))
+    in_order = sorted(exports, key=lambda pair: (not pair[0].read_first, formats.index(pair[0])))
     for file_format, export in in_order:
         with reporting_unreadable(export.name, batch.report):
             if file_format.columns:
@@ -37,7 +37,7 @@ def translate(exports: Sequence[tuple[Format, Export]], batch: RecordBatch) -> T
     for export in dict.fromkeys(export for _, export in exports):
         for sheet in export.unread_sheets():
             report_unread(sheet, "its columns are those of no known export", batch.report)
-    translation.settle()
+    translation.finish()
     for responses in _by_file(translation.reviews):
         questionnaire.add_reviews(translation, responses)
     for responses in _by_file(translation.meta_reviews):

@@ -5,7 +5,7 @@ from typing import Any, Protocol, TypeVar, cast
 
 from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.readers.entries import checked, plain_ids
-from peerage.services.ingest.readers.matrices import Collector
+from peerage.services.ingest.readers.matrices import MatrixBuilder
 from peerage.shared.api.records import ROLES
 from peerage.shared.domain import scales
 from peerage.shared.domain.hierarchy import SENIOR
@@ -45,13 +45,13 @@ def split(cell: str, marks: str = ";") -> list[str]:
     return [item for item in items if item]
 
 
-class Gathering(Protocol):
+class Deferred(Protocol):
     """What a platform's readers hold back until all the files have been read."""
 
-    def settle(self, translation: "Translation") -> None: ...
+    def finish(self, translation: "Translation") -> None: ...
 
 
-Gathered = TypeVar("Gathered", bound=Gathering)
+SomeDeferred = TypeVar("Gathered", bound=Deferred)
 
 
 class Translation:
@@ -67,25 +67,25 @@ class Translation:
         self.reviewers: dict[str, Entry] = {}
         self.users: dict[str, Entry] = {}  # People who may be reviewers, or authors.
         self.aliases: dict[str, str] = {}  # A platform's other numbers for a reviewer.
-        self.scores: defaultdict[str, Collector] = defaultdict(lambda: Collector(batch))
+        self.scores: defaultdict[str, MatrixBuilder] = defaultdict(lambda: MatrixBuilder(batch))
         self.reviews: list[Response] = []  # They are read together once all are known.
         self.meta_reviews: list[Response] = []
         self.anonymous: set[str] = set()  # Signatures, which can be given no paper.
         self.has_no_primary = False  # whether subjects come in no meaningful order
-        self._gathered: dict[type, Gathering] = {}
+        self._deferred: dict[type, Deferred] = {}
         self._expected: set[RecordKind] = set()
-        self._details: list[tuple[dict[str, Entry], str, Entry]] = []
+        self._amendments: list[tuple[RecordKind, str, Entry]] = []
         self._records: defaultdict[RecordKind, list[Entry]] = defaultdict(list)
 
-    def gathered(self, kind: type[Gathered]) -> Gathered:
+    def deferred(self, kind: type[SomeDeferred]) -> SomeDeferred:
         """Returns the one gathering of this kind, which starts out empty."""
-        if kind not in self._gathered:
-            self._gathered[kind] = kind()
-        return cast(Gathered, self._gathered[kind])
+        if kind not in self._deferred:
+            self._deferred[kind] = kind()
+        return cast(SomeDeferred, self._deferred[kind])
 
-    def settle(self) -> None:
-        for gathering in self._gathered.values():
-            gathering.settle(self)
+    def finish(self) -> None:
+        for deferred in self._deferred.values():
+            deferred.finish(self)
 
     def expect(self, *kinds: RecordKind) -> None:
         """Says that a file lists all the platform's records of these kinds, even if none."""
@@ -100,25 +100,28 @@ class Translation:
         entries = self.reviewers.get(name), self.batch.entries[REVIEWERS].get((name,))
         return next((e.values["role"] for e in entries if e and "role" in e.values), None)
 
-    def list_in(
-        self, listing: dict[str, Entry], place: Place, name: object, /, **values: Any
-    ) -> None:
-        """Adds a paper or a person to `papers`, `reviewers` or `users`.
-
-        A paper on two sheets is read once, and a person in two roles has the higher.
-        """
-        key = identifier(name)
-        if listing is self.papers and key in listing:
+    def add_paper(self, place: Place, name: object, /, **values: Any) -> None:
+        """Adds a paper. If it is listed again, as on a second sheet, the values are merged."""
+        if identifier(name) in self.papers:
             self.report.tally(FileNotice.RECORDS_REPEATED(file=place.file))
-        _merge(listing.setdefault(key, Entry(place, {"id": key})).values, values)
+        _add(self.papers, place, identifier(name), values)
 
-    def detail(
-        self, listing: dict[str, Entry], place: Place, name: object, /, **values: Any
-    ) -> None:
-        """Adds more values to a paper or a person that some other file has to list."""
-        self._details.append((listing, identifier(name), Entry(place, values)))
+    def add_reviewer(self, place: Place, name: object, /, **values: Any) -> None:
+        """Adds a committee member. Somebody who is listed in two roles gets the higher role."""
+        _add(self.reviewers, place, identifier(name), values)
 
-    def pair(
+    def add_user(self, place: Place, name: object, /, **values: Any) -> None:
+        _add(self.users, place, identifier(name), values)
+
+    def amend_paper(self, place: Place, name: object, /, **values: Any) -> None:
+        """Adds values to a paper that another file is expected to list."""
+        self._amendments.append((PAPERS, identifier(name), Entry(place, values)))
+
+    def amend_reviewer(self, place: Place, name: object, /, **values: Any) -> None:
+        """Adds values to a committee member whom another file is expected to list."""
+        self._amendments.append((REVIEWERS, identifier(name), Entry(place, values)))
+
+    def add_pair(
         self, kind: RecordKind, place: Place, paper: object, reviewer: object, **values: Any
     ) -> None:
         """Adds a record about a paper and a reviewer, such as a bid or a conflict."""
@@ -128,12 +131,12 @@ class Translation:
             is_conflict = kind is BIDS and "bid" not in entry.values
             self._records[CONFLICTS if is_conflict else kind].append(entry)
 
-    def apart(self, place: Place, first: str, second: str) -> None:
+    def keep_apart(self, place: Place, first: str, second: str) -> None:
         """Adds two members who are in conflict with each other."""
         if entry := checked(APART, {"first": first, "second": second}, place, self.report):
             self._records[APART].append(entry)
 
-    def publication(self, place: Place, values: Values) -> None:
+    def add_publication(self, place: Place, values: Values) -> None:
         """Adds a publication to a reviewer's archive."""
         if entry := checked(ARCHIVES, values, place, self.report):
             self._records[ARCHIVES].append(entry)
@@ -146,17 +149,17 @@ class Translation:
             self.batch.begin_table(kind)
         if self.batch.reviewers.closed:
             listed_roles.add("reviewer")
-        self._add_those_mentioned(listed_roles)
-        for listing, name, (place, values) in self._details:
-            kind = PAPERS if listing is self.papers else REVIEWERS
+        self._add_unlisted_reviewers(listed_roles)
+        for kind, name, (place, values) in self._amendments:
+            listing = self.papers if kind is PAPERS else self.reviewers
             if name in listing or not has_list[kind]:
-                _merge(listing.setdefault(name, Entry(place, {"id": name})).values, values)
+                _add(listing, place, name, values)
             else:
                 self.report.skip(place.file, "row", "no file lists the paper or person")
         self._add_users()
         if has_list[REVIEWERS]:
-            self._warn_of_strangers()
-            self._lift_unnamed_limits()
+            self._warn_of_members_not_on_platform()
+            self._clear_missing_loads()
         with self.batch.skipping_stale_rows():
             for kind, listing in ((PAPERS, self.papers), (REVIEWERS, self.reviewers)):
                 for place, values in listing.values():
@@ -167,12 +170,12 @@ class Translation:
                     elif entry:
                         self.batch.describe(kind, entry)
 
-    def _lift_unnamed_limits(self) -> None:
+    def _clear_missing_loads(self) -> None:
         """In a sync, says that a member has no limit if the platform names none."""
         for entry in self.reviewers.values() if self.batch.sync else ():
             entry.values.setdefault("max_load", None)
 
-    def _warn_of_strangers(self) -> None:
+    def _warn_of_members_not_on_platform(self) -> None:
         """Warns of those whom the folder's own table has, and the platform's committee lacks."""
         known = {*self.reviewers, *(entry.values.get("email") for entry in self.reviewers.values())}
         for (name,), (place, values) in self.batch.entries[REVIEWERS].items():
@@ -200,7 +203,7 @@ class Translation:
                     self.batch.begin_table(kind)
                 self.batch.add(kind, records, may_repeat=True)  # Downloads overlap.
 
-    def _add_those_mentioned(self, listed_roles: set[str]) -> None:
+    def _add_unlisted_reviewers(self, listed_roles: set[str]) -> None:
         """Lists the people whom only rows mention, so that no review lacks its writer."""
         mentions = [
             (kind, entry) for kind in (META_REVIEWS, REVIEWS, BIDS) for entry in self._records[kind]
@@ -217,16 +220,20 @@ class Translation:
             if name in self.anonymous:
                 # As the only area chairs, they would leave every paper short of one.
                 role = role if role in listed_roles else "reviewer"
-                self.list_in(self.reviewers, place, name, role=role, max_load=0)
+                self.add_reviewer(place, name, role=role, max_load=0)
                 continue
             limits = {"max_load": 0} if role in listed_roles else {}
-            self.list_in(self.reviewers, place, name, role=role, **limits)
+            self.add_reviewer(place, name, role=role, **limits)
             if limits:
                 self.report.note(FileNotice.WRITERS_ADDED(person=name))
         if "reviewer" not in listed_roles and all(kind is META_REVIEWS for kind, _ in mentions):
             # Nothing says who reviews, so every user may.
             for name, user in self.users.items():
                 self.reviewers.setdefault(name, Entry(user.place, {}))
+
+
+def _add(listing: dict[str, Entry], place: Place, name: str, values: Values) -> None:
+    _merge(listing.setdefault(name, Entry(place, {"id": name})).values, values)
 
 
 def _merge(values: Values, more: Values) -> None:

@@ -84,8 +84,8 @@ def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
         required=[name for name, field in fields.items() if field.is_required()],
         optional=optional,
         synonyms={f"{noun}_id": "id", f"{noun}_title": "title", **synonyms},
-        stand_ins={"id": "email"} if kind is REVIEWERS else {},
-        vital=f"{CONFLICT_WORDS}|withdr[ae]w|desk_?rej" if kind in (PAPERS, REVIEWERS) else "",
+        fallbacks={"id": "email"} if kind is REVIEWERS else {},
+        must_read=f"{CONFLICT_WORDS}|withdr[ae]w|desk_?rej" if kind in (PAPERS, REVIEWERS) else "",
     )
 
 
@@ -212,7 +212,7 @@ def _values(
             values[column] = unescape_formula(cell)
             continue
         try:
-            cell = "" if cell.lower() in _NO_NUMBER else table.with_point(cell)
+            cell = "" if cell.lower() in _NO_NUMBER else table.normalise_number(cell)
         except ValueError as ambiguity:
             report.fault(place, column, str(ambiguity))
             return None

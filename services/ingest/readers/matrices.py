@@ -51,7 +51,7 @@ class _Axis:
         ]
 
 
-class Collector:
+class MatrixBuilder:
     """Builds a matrix from rows of scores.
 
     A pair with no row outranks no other. A paper or reviewer with no row is not in the matrix.
@@ -110,10 +110,10 @@ class Collector:
 
 
 def from_table(file: FileContent, batch: RecordBatch) -> ScoreMatrix | None:
-    collector = Collector(batch)
+    builder = MatrixBuilder(batch)
     for table in tables.read(file, _COLUMNS, batch.report):
-        collector.add_table(table, _COLUMNS.required)
-    return collector.matrix()
+        builder.add_table(table, _COLUMNS.required)
+    return builder.matrix()
 
 
 def from_npz(source: IO[bytes], file: str, batch: RecordBatch) -> ScoreMatrix | None:
@@ -199,7 +199,7 @@ def score_in(cell: str, table: Table, number: int, report: ValidationReport) -> 
         value = float(cell)
     except ValueError:
         try:
-            value = _float_or_nan(table.with_point(cell))
+            value = _float_or_nan(table.normalise_number(cell))
         except ValueError as ambiguity:
             report.fault(Place(table.file, number), "score", str(ambiguity))
             return None

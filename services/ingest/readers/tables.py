@@ -42,9 +42,9 @@ class Columns:
     synonyms: Mapping[str, str] = field(default_factory=dict)
     others: bool = False  # Keep the other columns too, under their headings as they are.
     used: str = ".*"  # a pattern for those of the others that the reader takes
-    stand_ins: Mapping[str, str] = field(default_factory=dict)  # for required columns
+    fallbacks: Mapping[str, str] = field(default_factory=dict)  # for required columns
     mapped: Mapping[str, str] = field(default_factory=dict)  # the user's own synonyms, which win
-    vital: str = ""  # a pattern for the headings that may not be left unread by accident
+    must_read: str = ""  # a pattern for the headings that may not be left unread by accident
 
     def with_mapping(self, mapping: Mapping[str, str]) -> "Columns":
         """Adds those of the user's headings that stand for one of these columns, or for none."""
@@ -70,7 +70,7 @@ class Columns:
 
     def missing_from(self, named: Collection[str | None]) -> list[str]:
         return [
-            n for n in self.required if n not in named and self.stand_ins.get(n, n) not in named
+            n for n in self.required if n not in named and self.fallbacks.get(n, n) not in named
         ]
 
     @property
@@ -136,7 +136,7 @@ class Table:
         """The sheet's name, if that is a status that takes its papers out, as "Withdrawn" is."""
         return "" if meaning_of(self.sheet) in (ACTIVE, None) else self.sheet
 
-    def with_point(self, cell: str) -> str:
+    def normalise_number(self, cell: str) -> str:
         """Respells a number for Python. Raises ValueError if its comma could mean two things."""
         cell = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
         cell = cell.lstrip("'")
@@ -185,8 +185,11 @@ def _report_columns(
         if heading:
             taken[heading] = name or (heading if is_used else "")
     report.columns[file] = taken
-    for heading in (heading for heading, name in taken.items() if not name and columns.vital):
-        if re.search(columns.vital, spelling(heading)) and spelling(heading) not in columns.mapped:
+    for heading in (heading for heading, name in taken.items() if not name and columns.must_read):
+        if (
+            re.search(columns.must_read, spelling(heading))
+            and spelling(heading) not in columns.mapped
+        ):
             message = (
                 "this column is not read, although it may rule out papers or reviewers. Move "
                 "conflicts to conflicts.csv and withdrawals to `status`; or "

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from peerage.services.ingest.platforms.exports import Export
+from peerage.services.ingest.platforms.formats import ExportedFile
 from peerage.services.ingest.readers.entries import columns_of
 from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns, spelling
-from peerage.services.ingest.uploads.layout import Part, Purpose
+from peerage.services.ingest.uploads.layout import FileKind, Purpose
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import kinds
 from peerage.shared.records.kinds import RecordKind
@@ -22,7 +22,7 @@ class _Table(NamedTuple):
 
 
 def _table(kind: RecordKind, words: str, marks: str = "") -> _Table:
-    return _Table(Purpose(Part.TABLE, kind.name), columns_of(kind), words, marks)
+    return _Table(Purpose(FileKind.TABLE, kind.name), columns_of(kind), words, marks)
 
 
 _TABLES = (
@@ -39,7 +39,7 @@ _TABLES = (
     _table(kinds.OVERRIDES, "override"),
     _table(kinds.PAPERS, "paper|submission", "title abstract"),
     _table(kinds.REVIEWERS, "reviewer|committee|(?<![a-z])t?pc(?![a-z])", "email max_load"),
-    _Table(Purpose(Part.MATRIX, TEXT), Columns(("paper", "reviewer", "score")), "^scores", ""),
+    _Table(Purpose(FileKind.MATRIX, TEXT), Columns(("paper", "reviewer", "score")), "^scores", ""),
 )
 # Results, and lists of other people, have the columns of inputs.
 _NO_INPUT = re.compile(
@@ -51,7 +51,7 @@ _DOUBTFUL = re.compile(r"(?<![a-z])(not?|non|old|former|resolved|backup|invit[a-
 _DOCUMENTS = (".pdf", ".md", ".html", ".doc", ".docx", ".png", ".jpg", ".py", ".tex", ".bib")
 
 
-def purpose_of(export: Export, *, needs_name: bool) -> Purpose | None:
+def purpose_of(export: ExportedFile, *, needs_name: bool) -> Purpose | None:
     """Returns the one table whose columns the file has, preferring one that its name has."""
     if _NO_INPUT.search(export.stem) or _DOUBTFUL.search(export.stem):
         return None
@@ -74,10 +74,10 @@ def is_doubtful(path: PurePosixPath) -> bool:
     return bool(_DOUBTFUL.search(spelling(" ".join(path.parts))))
 
 
-def _fits(export: Export) -> Iterator[tuple[_Table, tuple[bool, int]]]:
+def _fits(export: ExportedFile) -> Iterator[tuple[_Table, tuple[bool, int]]]:
     rows = [row - {""} for sheet in export.headings.values() for row in sheet]
     for table in _TABLES:
-        columns = table.columns.with_mapping(export.member.columns)
+        columns = table.columns.with_mapping(export.file.columns)
         is_named = bool(re.search(table.words, export.stem))
         for row in rows:
             named = set(columns.meanings_of(row).values())

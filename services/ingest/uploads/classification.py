@@ -5,52 +5,57 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from peerage.services.ingest.platforms import recognition
-from peerage.services.ingest.platforms.exports import Export, Format
-from peerage.services.ingest.readers.bundle import Member
+from peerage.services.ingest.platforms.formats import ExportedFile, Format
 from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.services.ingest.readers.tables import HOW_TO_MAP
+from peerage.services.ingest.readers.zips import UploadedFile
 from peerage.services.ingest.uploads import by_columns
-from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of, starts_like_a_table
+from peerage.services.ingest.uploads.layout import (
+    FileKind,
+    Purpose,
+    purpose_of,
+    starts_like_a_table,
+)
 from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, listed, shown
 from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import CONFLICTS, RecordKind
 
-_ALSO_PLATFORMS_NAMES = (Part.TABLE, Part.MATRIX, Part.SUBMISSIONS)
+_ALSO_PLATFORMS_NAMES = (FileKind.TABLE, FileKind.MATRIX, FileKind.SUBMISSIONS)
 _EXCLUSIONS = "conflicts", "declines", "apart"  # Every table of these kinds is read.
 _IN_PARTS = "papers", "reviewers", "bids", "expertise", "reviews", "meta_reviews"
 _COPY = re.compile(r"\(\d+\)|copy|(?<![a-z])(v\d|bak|orig|prev|draft|test)", re.IGNORECASE)
 
 
 @dataclass
-class Files:
+class ClassifiedFiles:
     """An upload's files, by what they are. `standard` are those that docs/folder.md describes."""
 
-    standard: list[tuple[Purpose, Member]] = field(default_factory=list)
-    exports: list[tuple[Format, Export]] = field(default_factory=list)
+    standard: list[tuple[Purpose, UploadedFile]] = field(default_factory=list)
+    exports: list[tuple[Format, ExportedFile]] = field(default_factory=list)
     unrecognised: list[str] = field(default_factory=list)
 
     @property
     def by_format(self) -> dict[str, list[str]]:
         """Returns the names of the files in each format."""
         names = defaultdict(list)
-        for purpose, member in self.standard:
-            names[purpose.label].append(member.name)
+        for purpose, file in self.standard:
+            names[purpose.label].append(file.name)
         for file_format, export in self.exports:
             names[file_format.name].append(export.name)
         return dict(names)
 
     def tables_of(self, *kinds: RecordKind) -> list[str]:
         """Returns the names of the standard files that have these kinds of record."""
-        wanted = {Purpose(Part.TABLE, kind.name) for kind in kinds}
-        return [member.name for purpose, member in self.standard if purpose in wanted]
+        wanted = {Purpose(FileKind.TABLE, kind.name) for kind in kinds}
+        return [file.name for purpose, file in self.standard if purpose in wanted]
 
 
-def classify(members: list[Member], report: ValidationReport) -> Files:
+def classify(uploaded: list[UploadedFile], report: ValidationReport) -> ClassifiedFiles:
     """Tells what each file is. Raises BadInputError if none of them can be imported."""
-    files, others = Files(), []
-    for member in members:
-        with reporting_unreadable(member.name, report):
-            others += _add(files, member, report)
+    files, others = ClassifiedFiles(), []
+    for file in uploaded:
+        with reporting_unreadable(file.name, report):
+            others += _add(files, file, report)
     hints = _add_by_columns(files, others, report)
     if not (files.standard or files.exports or report.faults):
         present = listed(files.unrecognised) or "no files"
@@ -64,37 +69,41 @@ def classify(members: list[Member], report: ValidationReport) -> Files:
     return files
 
 
-def _add(files: Files, member: Member, report: ValidationReport) -> list[Export]:
+def _add(
+    files: ClassifiedFiles, file: UploadedFile, report: ValidationReport
+) -> list[ExportedFile]:
     """Adds one file, or returns it if neither its content nor its name says what it is.
 
     Its content counts before its name, as platforms use some standard names.
     """
-    purpose = purpose_of(member.path)
-    at_top = len(member.path.parts) == 1
-    is_standard = purpose is not None or starts_like_a_table(member.path)
-    export = Export(member, report, has_standard_name=is_standard)
-    may_be_export = purpose is None or (at_top and purpose.part in _ALSO_PLATFORMS_NAMES)
+    purpose = purpose_of(file.path)
+    at_top = len(file.path.parts) == 1
+    is_standard = purpose is not None or starts_like_a_table(file.path)
+    export = ExportedFile(file, report, has_standard_name=is_standard)
+    may_be_export = purpose is None or (at_top and purpose.kind in _ALSO_PLATFORMS_NAMES)
     if may_be_export and (formats := recognition.formats_of(export)):
         files.exports += [(file_format, export) for file_format in formats]
     elif purpose:
-        files.standard.append((purpose, member))
+        files.standard.append((purpose, file))
     else:
         return [export]
     return []
 
 
-def _add_by_columns(files: Files, others: list[Export], report: ValidationReport) -> list[Fault]:
+def _add_by_columns(
+    files: ClassifiedFiles, others: list[ExportedFile], report: ValidationReport
+) -> list[Fault]:
     """Adds the tables that have everyday names. Returns what would help with the other tables."""
     by_name = dict(files.standard)
     hints = []
     for export in others:
-        at_top = len(export.member.path.parts) == 1
+        at_top = len(export.file.path.parts) == 1
         purpose = by_columns.purpose_of(export, needs_name=bool(files.exports)) if at_top else None
-        if purpose is None and by_columns.is_named_for_conflicts(export.member.path):
+        if purpose is None and by_columns.is_named_for_conflicts(export.file.path):
             _add_conflicts(files, export, report)
             continue
         if purpose and (purpose not in by_name or _adds_up(purpose, export)):
-            files.standard.append((purpose, export.member))
+            files.standard.append((purpose, export.file))
             report.note(FileNotice.FILE_TOLD_BY_COLUMNS(file=export.name, purpose=purpose.label))
             continue
         files.unrecognised.append(export.name)
@@ -111,19 +120,19 @@ def _add_by_columns(files: Files, others: list[Export], report: ValidationReport
     return hints
 
 
-def _adds_up(purpose: Purpose, export: Export) -> bool:
+def _adds_up(purpose: Purpose, export: ExportedFile) -> bool:
     """Returns whether a second table of one kind has more rows, as reviews-late.csv does."""
-    is_part = export.stem.startswith(purpose.name) and not _COPY.search(export.member.path.stem)
+    is_part = export.stem.startswith(purpose.name) and not _COPY.search(export.file.path.stem)
     return purpose.name in _EXCLUSIONS or (purpose.name in _IN_PARTS and is_part)
 
 
-def _add_conflicts(files: Files, export: Export, report: ValidationReport) -> None:
+def _add_conflicts(files: ClassifiedFiles, export: ExportedFile, report: ValidationReport) -> None:
     """Has a file read that is named for conflicts, or else stops the import. None is skipped."""
-    if by_columns.is_doubtful(export.member.path):
+    if by_columns.is_doubtful(export.file.path):
         message = (
             "its name does not tell whether these conflicts of interest hold. "
             "Name it conflicts-2.csv if they do, and take it out of the folder if they do not"
         )
         report.fault(Place(export.name), None, message)
     else:  # The reader reports a file that is no table, or that lacks a column.
-        files.standard.append((Purpose(Part.TABLE, CONFLICTS.name), export.member))
+        files.standard.append((Purpose(FileKind.TABLE, CONFLICTS.name), export.file))

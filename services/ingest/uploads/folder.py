@@ -11,10 +11,10 @@ from pydantic import TypeAdapter, ValidationError
 from peerage.services.ingest.platforms import recognition
 from peerage.services.ingest.platforms.translation import Translation
 from peerage.services.ingest.readers import bibliographies, entries, matrices, notes
-from peerage.services.ingest.readers.bundle import Member
 from peerage.services.ingest.readers.errors import reporting_unreadable
-from peerage.services.ingest.uploads.classification import Files
-from peerage.services.ingest.uploads.layout import Part, paper_number_in
+from peerage.services.ingest.readers.zips import UploadedFile
+from peerage.services.ingest.uploads.classification import ClassifiedFiles
+from peerage.services.ingest.uploads.layout import FileKind, paper_number_in
 from peerage.shared.api import settings
 from peerage.shared.domain import sources
 from peerage.shared.domain.fields import Id
@@ -46,17 +46,23 @@ _RESERVED_SIGNALS = (sources.SUBJECTS, sources.BIDS)
 class Attachments:
     """What a folder holds besides records, which is stored as blobs once the batch is valid."""
 
-    pdfs: dict[str, list[Member]] = field(default_factory=lambda: defaultdict(list))  # by digest
+    pdfs: dict[str, list[UploadedFile]] = field(
+        default_factory=lambda: defaultdict(list)
+    )  # by digest
     matrices: dict[str, ScoreMatrix] = field(default_factory=dict)
 
 
-def read(files: Files, batch: RecordBatch, progress: Callable[[float], None]) -> Attachments:
+def read(
+    files: ClassifiedFiles, batch: RecordBatch, progress: Callable[[float], None]
+) -> Attachments:
     """Adds the files' records to the batch. `progress` is told the share of files that is done."""
     return _FolderReader(files, batch, progress).read()
 
 
 class _FolderReader:
-    def __init__(self, files: Files, batch: RecordBatch, progress: Callable[[float], None]) -> None:
+    def __init__(
+        self, files: ClassifiedFiles, batch: RecordBatch, progress: Callable[[float], None]
+    ) -> None:
         self._files = files.standard
         self._exports = files.exports
         self._batch = batch
@@ -67,9 +73,9 @@ class _FolderReader:
 
     def read(self) -> Attachments:
         """Reads settings, papers and reviewers first, as the other files depend on them."""
-        for _, member in self._each(Part.SETTINGS):
-            with reporting_unreadable(member.name, self._report):
-                self._read_settings(member)
+        for _, file in self._each(FileKind.SETTINGS):
+            with reporting_unreadable(file.name, self._report):
+                self._read_settings(file)
         self._read_papers()
         self._read_table(REVIEWERS)
         translation = recognition.translate(self._exports, self._batch)
@@ -95,45 +101,45 @@ class _FolderReader:
 
     def _add_platform_scores(self, translation: Translation) -> None:
         with self._batch.skipping_stale_rows():
-            for name, collector in translation.scores.items():
+            for name, builder in translation.scores.items():
                 if name in self._attachments.matrices:
                     self._report.note(FileNotice.PLATFORM_SCORES_NOT_USED(source=name))
-                elif (matrix := collector.matrix()) is not None:
+                elif (matrix := builder.matrix()) is not None:
                     self._attachments.matrices[name] = matrix
 
     def _read_paper_pdfs(self) -> None:
         papers = self._batch.papers
-        for name, member in self._each(Part.PAPER_PDF):
+        for name, file in self._each(FileKind.PAPER_PDF):
             paper = name
             if papers.closed and not papers.knows(name):
                 paper = paper_number_in(name) or name
-            self._batch.attach_pdf(paper, self._register_pdf(member), Place(member.name))
+            self._batch.attach_pdf(paper, self._register_pdf(file), Place(file.name))
 
     def _read_platform_pdfs(self) -> None:
         """Takes one PDF for each paper that has none yet, preferring one that is no supplement."""
         by_paper = defaultdict(list)
-        for paper, member in self._each(Part.PLATFORM_PDF):
-            by_paper[paper].append(member)
+        for paper, file in self._each(FileKind.PLATFORM_PDF):
+            by_paper[paper].append(file)
         with self._batch.skipping_stale_rows():
-            for paper, members in by_paper.items():
-                main, *others = sorted(members, key=_is_supplement)
+            for paper, uploaded in by_paper.items():
+                main, *others = sorted(uploaded, key=_is_supplement)
                 for other in others:
                     self._report.note(FileNotice.FILES_SUPERSEDED(file=other.name, other=main.name))
                 if paper not in self._batch.pdfs:
                     self._batch.attach_pdf(paper, self._register_pdf(main), Place("PDFs"))
 
-    def _each(self, part: Part, only: str | None = None) -> Iterator[tuple[str, Member]]:
+    def _each(self, kind: FileKind, only: str | None = None) -> Iterator[tuple[str, UploadedFile]]:
         """Yields the name and the file of each such part, and reports the progress."""
-        for purpose, member in self._files:
-            if purpose.part is part and only in (None, purpose.name):
-                yield purpose.name, member
+        for purpose, file in self._files:
+            if purpose.kind is kind and only in (None, purpose.name):
+                yield purpose.name, file
                 self._done += 1
                 if self._done % max(1, len(self._files) // 50) == 0:
                     self._progress(self._done / len(self._files))
 
-    def _read_settings(self, member: Member) -> None:
-        place = Place(member.name)
-        text = member.content().text(self._report)
+    def _read_settings(self, file: UploadedFile) -> None:
+        place = Place(file.name)
+        text = file.content().text(self._report)
         try:
             values = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
             if "name" in values:
@@ -153,20 +159,20 @@ class _FolderReader:
 
     def _read_papers(self) -> None:
         self._read_table(PAPERS)
-        for _, member in self._each(Part.SUBMISSIONS):
-            with reporting_unreadable(member.name, self._report):
-                text = member.content().text(self._report)
+        for _, file in self._each(FileKind.SUBMISSIONS):
+            with reporting_unreadable(file.name, self._report):
+                text = file.content().text(self._report)
                 self._batch.begin_table(PAPERS)
-                self._batch.add(PAPERS, notes.submissions(text, member.name, self._report))
-        for paper, member in self._each(Part.SUBMISSION):
-            with reporting_unreadable(member.name, self._report):
-                text = member.content().text(self._report)
+                self._batch.add(PAPERS, notes.submissions(text, file.name, self._report))
+        for paper, file in self._each(FileKind.SUBMISSION):
+            with reporting_unreadable(file.name, self._report):
+                text = file.content().text(self._report)
                 self._batch.begin_table(PAPERS)
-                self._batch.add(PAPERS, notes.submission(text, member.name, paper, self._report))
+                self._batch.add(PAPERS, notes.submission(text, file.name, paper, self._report))
 
     def _read_table(self, kind: RecordKind) -> None:
-        for _, member in self._each(Part.TABLE, only=kind.name):
-            found = entries.tables_in(member.content(), kind, self._report, self._batch.form)
+        for _, file in self._each(FileKind.TABLE, only=kind.name):
+            found = entries.tables_in(file.content(), kind, self._report, self._batch.form)
             if found:  # A file without even a header says nothing of what there is.
                 self._batch.begin_table(kind)
             read = entries.from_tables(found, kind, self._report)
@@ -176,18 +182,18 @@ class _FolderReader:
             self._batch.add(kind, read)
 
     def _read_archives(self) -> None:
-        for name, member in self._each(Part.ARCHIVE):
-            if reviewer := self._batch.reviewers.resolve(name, Place(member.name), None):
-                self._batch.add(ARCHIVES, self._publications(member, reviewer))
-        for name, member in self._each(Part.ARCHIVE_PDF):
-            values = {"reviewer": name, "pdf": self._register_pdf(member)}
-            self._batch.add(ARCHIVES, [Entry(Place(member.name), values)])
+        for name, file in self._each(FileKind.ARCHIVE):
+            if reviewer := self._batch.reviewers.resolve(name, Place(file.name), None):
+                self._batch.add(ARCHIVES, self._publications(file, reviewer))
+        for name, file in self._each(FileKind.ARCHIVE_PDF):
+            values = {"reviewer": name, "pdf": self._register_pdf(file)}
+            self._batch.add(ARCHIVES, [Entry(Place(file.name), values)])
 
-    def _publications(self, member: Member, reviewer: str) -> list[Entry]:
+    def _publications(self, file: UploadedFile, reviewer: str) -> list[Entry]:
         """Returns what can be read of an archive. Its faults stop nothing that came with it."""
         own, found = ValidationReport(), []
-        with reporting_unreadable(member.name, own):
-            found = bibliographies.read(member.content(), reviewer, own)
+        with reporting_unreadable(file.name, own):
+            found = bibliographies.read(file.content(), reviewer, own)
         is_alone = len(self._files) == 1 and not self._exports
         self._report.note(*own.notices)
         if is_alone:
@@ -199,37 +205,37 @@ class _FolderReader:
             self._report.note(FileNotice.ARCHIVES_PARTLY_READ(problem=problem, read=len(found)))
         return found
 
-    def _register_pdf(self, member: Member) -> str:
+    def _register_pdf(self, file: UploadedFile) -> str:
         """Keeps the PDF among the attachments, and returns its digest."""
-        digest = digest_of(member.read())
-        self._attachments.pdfs[digest].append(member)
+        digest = digest_of(file.read())
+        self._attachments.pdfs[digest].append(file)
         return digest
 
     def _read_matrices(self) -> None:
-        first_files: dict[str, Member] = {}
-        npz_first = sorted(self._each(Part.MATRIX), key=lambda pair: not _is_npz(pair[1]))
-        for name, member in npz_first:
+        first_files: dict[str, UploadedFile] = {}
+        npz_first = sorted(self._each(FileKind.MATRIX), key=lambda pair: not _is_npz(pair[1]))
+        for name, file in npz_first:
             if name in _RESERVED_SIGNALS:
                 message = f"{name!r} is the name of a built-in source; rename the file"
-                self._report.fault(Place(member.name), None, message)
+                self._report.fault(Place(file.name), None, message)
             elif len(name) > _LONGEST_NAME:
                 message = f"a signal's name has at most {_LONGEST_NAME} characters; rename the file"
-                self._report.fault(Place(shown(member.name)), None, message)
-            elif (first := first_files.setdefault(name, member)) is not member:
-                self._report.note(FileNotice.FILES_SUPERSEDED(file=member.name, other=first.name))
-            elif (matrix := self._read_matrix(member)) is not None:
+                self._report.fault(Place(shown(file.name)), None, message)
+            elif (first := first_files.setdefault(name, file)) is not file:
+                self._report.note(FileNotice.FILES_SUPERSEDED(file=file.name, other=first.name))
+            elif (matrix := self._read_matrix(file)) is not None:
                 self._attachments.matrices[name] = matrix
 
-    def _read_matrix(self, member: Member) -> ScoreMatrix | None:
-        if not _is_npz(member):
-            return matrices.from_table(member.content(), self._batch)
-        with member.seekable() as file:
-            return matrices.from_npz(file, member.name, self._batch)
+    def _read_matrix(self, file: UploadedFile) -> ScoreMatrix | None:
+        if not _is_npz(file):
+            return matrices.from_table(file.content(), self._batch)
+        with file.seekable() as stream:
+            return matrices.from_npz(stream, file.name, self._batch)
 
 
-def _is_npz(member: Member) -> bool:
-    return member.path.suffix.lower() == ".npz"
+def _is_npz(file: UploadedFile) -> bool:
+    return file.path.suffix.lower() == ".npz"
 
 
-def _is_supplement(member: Member) -> bool:
-    return bool(_SUPPLEMENT.search(member.path.name))
+def _is_supplement(file: UploadedFile) -> bool:
+    return bool(_SUPPLEMENT.search(file.path.name))

@@ -18,7 +18,7 @@ _NUMBERED = re.compile(r"(?:.*(?:paper|submission)[ _#-]*)?([0-9]+)", re.IGNOREC
 _NOT_THE_SUBMISSION = re.compile("camera_?ready|copyright|suppl")
 
 
-class Part(Enum):
+class FileKind(Enum):
     """The kinds of file in a folder, each with the name that an import's summary gives it."""
 
     SETTINGS = "settings"
@@ -35,12 +35,12 @@ class Part(Enum):
 class Purpose(NamedTuple):
     """What a file is taken for."""
 
-    part: Part
+    kind: FileKind
     name: str = ""  # of the table, paper, reviewer or signal
 
     @property
     def label(self) -> str:
-        return self.name if self.part is Part.TABLE else self.part.value
+        return self.name if self.kind is FileKind.TABLE else self.kind.value
 
 
 def starts_like_a_table(path: PurePosixPath) -> bool:
@@ -72,9 +72,9 @@ def _platform_pdf(folders: list[str], stem: str) -> Purpose | None:
     """
     inner = keyword(folders[-1]) if folders else ""
     if inner == "submission" and len(folders) > 1 and folders[-2].strip().isdecimal():
-        return Purpose(Part.PLATFORM_PDF, folders[-2].strip())
+        return Purpose(FileKind.PLATFORM_PDF, folders[-2].strip())
     paper = None if _NOT_THE_SUBMISSION.match(inner) else paper_number_in(stem)
-    return Purpose(Part.PLATFORM_PDF, paper) if paper else None
+    return Purpose(FileKind.PLATFORM_PDF, paper) if paper else None
 
 
 def _by_folder(folders: list[str], stem: str, suffix: str) -> Purpose | None:
@@ -82,25 +82,25 @@ def _by_folder(folders: list[str], stem: str, suffix: str) -> Purpose | None:
         return _at_top(keyword(stem), suffix)
     match folders[0].strip().lower(), folders[1:]:
         case "pdfs", [] if suffix == ".pdf":
-            return Purpose(Part.PAPER_PDF, stem)
+            return Purpose(FileKind.PAPER_PDF, stem)
         case "archives", [] if suffix in _LIST_SUFFIXES:
-            return Purpose(Part.ARCHIVE, stem)
+            return Purpose(FileKind.ARCHIVE, stem)
         case "archives", [reviewer, *_] if suffix in _LIST_SUFFIXES:
-            return Purpose(Part.ARCHIVE, reviewer)
+            return Purpose(FileKind.ARCHIVE, reviewer)
         case "archives", [reviewer, *_] if suffix == ".pdf":
-            return Purpose(Part.ARCHIVE_PDF, reviewer)
+            return Purpose(FileKind.ARCHIVE_PDF, reviewer)
         case "submissions", [] if suffix in _JSON_SUFFIXES:
-            return Purpose(Part.SUBMISSION, stem)
+            return Purpose(FileKind.SUBMISSION, stem)
         case "signals", [] if suffix in (*_TABLE_SUFFIXES, ".npz"):
-            return Purpose(Part.MATRIX, stem.lower())
+            return Purpose(FileKind.MATRIX, stem.lower())
     return None
 
 
 def _at_top(stem: str, suffix: str) -> Purpose | None:
     if (stem, suffix) == ("conference", ".toml"):
-        return Purpose(Part.SETTINGS)
+        return Purpose(FileKind.SETTINGS)
     if stem == "submissions" and suffix in _JSON_SUFFIXES:
-        return Purpose(Part.SUBMISSIONS)
+        return Purpose(FileKind.SUBMISSIONS)
     if stem == "scores" and suffix in (*_TABLE_SUFFIXES, ".npz"):
-        return Purpose(Part.MATRIX, TEXT)
-    return Purpose(Part.TABLE, stem) if stem in _TABLES and suffix in _TABLE_SUFFIXES else None
+        return Purpose(FileKind.MATRIX, TEXT)
+    return Purpose(FileKind.TABLE, stem) if stem in _TABLES and suffix in _TABLE_SUFFIXES else None

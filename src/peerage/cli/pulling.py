@@ -5,12 +5,14 @@ from pathlib import Path
 from peerage.cli.logins import open_site
 from peerage.cli.terminal import progress_bar, say, say_warnings
 from peerage.live import folder as pulled
-from peerage.live.site import OPENREVIEW_URL, Wanted, checked_url
+from peerage.live.site import OPENREVIEW_URL, PullOptions, checked_url
 from peerage.live.state import Origin
 from peerage.shared.errors import BadInputError, counted, listed
 
 
-def run(platform: str, folder: Path, url: str | None, venue: str | None, wanted: Wanted) -> None:
+def run(
+    platform: str, folder: Path, url: str | None, venue: str | None, wanted: PullOptions
+) -> None:
     origin = _origin(platform, folder, url, venue)
     pulled.require_origin(folder, origin)
     say("Site", str(origin))
@@ -18,7 +20,7 @@ def run(platform: str, folder: Path, url: str | None, venue: str | None, wanted:
         pull = pulled.Pull(folder, origin)
         snapshot = site.pull(pull, wanted, progress)
     changed = pull.commit(snapshot)
-    declined = pull.before.declined_by(snapshot) - pull.before.declined
+    declined = pull.before.declines(snapshot) - pull.before.declined
     if declined:
         pull.warnings.append(
             "Taken off on the site since the last pull or push, and so counted as declined: "

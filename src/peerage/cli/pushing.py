@@ -16,7 +16,7 @@ from peerage.live import folder as pulled
 from peerage.live import pushes
 from peerage.live.pushes import Push
 from peerage.live.results import Results
-from peerage.live.site import Sending, Site
+from peerage.live.site import PreparedPush, Site
 from peerage.live.state import PullState
 from peerage.shared.api.results import AssignmentRun, DecisionsRun
 from peerage.shared.errors import BadInputError, PeerageError, counted, listed
@@ -98,7 +98,7 @@ def _require_up_to_date(results: Results, stale: list[str], stage: str) -> None:
         )
 
 
-def _require_nothing_by_hand(sending: Sending) -> None:
+def _require_nothing_by_hand(sending: PreparedPush) -> None:
     if sending.by_hand:
         raise pushes.refusal(
             "These changes were not sent, as deploying a second proposal would replace all the "
@@ -107,7 +107,7 @@ def _require_nothing_by_hand(sending: Sending) -> None:
         )
 
 
-def _send(folder: Path, state: PullState, push: Push, sending: Sending) -> None:
+def _send(folder: Path, state: PullState, push: Push, sending: PreparedPush) -> None:
     if not sending.is_proposal:  # Whatever happens next, a pull takes these for no declines.
         state.taken_off |= push.removed
         pulled.save_state(folder, state)

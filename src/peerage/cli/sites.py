@@ -38,9 +38,9 @@ def pull(
     The token is in HOTCRP_TOKEN or OPENREVIEW_TOKEN, or is asked for.
     """
     from peerage.cli import pulling
-    from peerage.live.site import Wanted
+    from peerage.live.site import PullOptions
 
-    pulling.run(platform, folder, site, venue, Wanted(pdfs, publications))
+    pulling.run(platform, folder, site, venue, PullOptions(pdfs, publications))
 
 
 @app.command()

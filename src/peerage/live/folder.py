@@ -10,7 +10,7 @@ from typing import TextIO
 
 from pydantic import ValidationError
 
-from peerage.live.state import Origin, PullState, Snapshot
+from peerage.live.state import Origin, PullState, SiteState
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.errors import BadInputError, PeerageError, listed, shown
 from peerage.shared.files.chunks import digest_of_file
@@ -45,7 +45,7 @@ def require_origin(folder: Path, origin: Origin) -> None:
 
 
 def save_state(folder: Path, state: PullState) -> None:
-    _write_whole(folder / _STATE, state.model_dump_json().encode())
+    _write_atomically(folder / _STATE, state.model_dump_json().encode())
 
 
 def fingerprint(folder: Path) -> dict[str, str]:
@@ -76,8 +76,8 @@ class Pull:
         self.folder = folder
         self.before = load_state(folder) if is_pulled(folder) else PullState(origin=origin)
         self.warnings: list[str] = []
-        self._waiting = folder / OWN / "waiting"
-        self._waiting.mkdir(parents=True, exist_ok=True, mode=0o700)
+        self._staging = folder / OWN / "waiting"
+        self._staging.mkdir(parents=True, exist_ok=True, mode=0o700)
         self._tables: list[str] = []
         self._versions: dict[str, str] = {}
 
@@ -85,23 +85,21 @@ class Pull:
     def table(self, name: str) -> Iterator[TextIO]:
         """Opens a file that every pull writes anew."""
         self._tables.append(name)
-        with self._waiting_for(name).open(
-            "w", encoding="utf-8", errors="replace", newline=""
-        ) as file:
+        with self._staged(name).open("w", encoding="utf-8", errors="replace", newline="") as file:
             yield file
 
     def suggest(self, name: str, text: str) -> None:
         """Writes a file that is the chair's from then on, in the first pull, unless it is there."""
         if not (self.before.files or (self.folder / name).exists()):
-            _write_whole(self.folder / name, text.encode(errors="replace"))
+            _write_atomically(self.folder / name, text.encode(errors="replace"))
 
-    def lacks(self, name: str, version: str) -> bool:
+    def needs(self, name: str, version: str) -> bool:
         """Notes a PDF or an archive that the site has. Returns whether it must be fetched."""
         if not _PLAIN_NAME.fullmatch(name):
             raise PeerageError(f"The site has an id that cannot name a file: {shown(name)}.")
         self._versions[name] = version
         is_there = self.before.files.get(name) == version and (self.folder / name).is_file()
-        return not (is_there or self._waiting_for(name).exists())
+        return not (is_there or self._staged(name).exists())
 
     def keep(self, name: str) -> None:
         """Leaves a PDF or an archive as an earlier pull wrote it, if one did."""
@@ -110,35 +108,35 @@ class Pull:
             self._versions[name] = self.before.files[name]
 
     def put(self, name: str, data: bytes) -> None:
-        _write_whole(self._waiting_for(name), data)
+        _write_atomically(self._staged(name), data)
 
-    def commit(self, snapshot: Snapshot) -> list[str]:
+    def commit(self, snapshot: SiteState) -> list[str]:
         """Moves the files into the folder, and returns the names of those that changed."""
         before = self.before
         if snapshot.rejected:
             with self.table("early-rejections.csv") as file:
-                rows = ([paper] for paper in sorted(before.early_by(snapshot), key=natural_key))
+                rows = (
+                    [paper] for paper in sorted(before.early_rejections(snapshot), key=natural_key)
+                )
                 file.write(b"".join(csv_chunks(["rejected_early"], rows)).decode())
-        files = self._versions | {
-            name: digest_of_file(self._waiting_for(name)) for name in self._tables
-        }
-        arrived = [name for name in files if self._waiting_for(name).exists()]
+        files = self._versions | {name: digest_of_file(self._staged(name)) for name in self._tables}
+        arrived = [name for name in files if self._staged(name).exists()]
         gone = [name for name in before.files if name not in files and self._is_inside(name)]
-        self._set_aside([name for name in arrived if self._is_the_chairs(name, files[name])])
+        self._set_aside([name for name in arrived if self._was_edited(name, files[name])])
         changed = [name for name in arrived if before.files.get(name) != files[name]]
         for name in arrived:
             (self.folder / name).parent.mkdir(exist_ok=True)
-            self._waiting_for(name).replace(self.folder / name)
+            self._staged(name).replace(self.folder / name)
         for name in gone:
             (self.folder / name).unlink(missing_ok=True)
-        for leftover in self._waiting.iterdir():
+        for leftover in self._staging.iterdir():
             leftover.unlink()
         state = PullState(
             origin=before.origin,
             snapshot=snapshot,
             files=files,
-            declined=before.declined_by(snapshot),
-            early=before.early_by(snapshot),
+            declined=before.declines(snapshot),
+            early=before.early_rejections(snapshot),
             decided_here=before.decided_here & snapshot.decisions.keys(),
         )
         save_state(self.folder, state)
@@ -147,7 +145,7 @@ class Pull:
     def _is_inside(self, name: str) -> bool:
         return (self.folder / name).resolve().is_relative_to(self.folder.resolve())
 
-    def _is_the_chairs(self, name: str, new: str) -> bool:
+    def _was_edited(self, name: str, new: str) -> bool:
         """Returns whether a file that is about to be replaced is not as a pull left it."""
         if not (self.folder / name).exists():
             return False
@@ -167,11 +165,11 @@ class Pull:
                 f"{place}. Keep your own changes in other files, such as conflicts.csv"
             )
 
-    def _waiting_for(self, name: str) -> Path:
-        return self._waiting / short_digest((name, self._versions.get(name)))
+    def _staged(self, name: str) -> Path:
+        return self._staging / short_digest((name, self._versions.get(name)))
 
 
-def _write_whole(path: Path, data: bytes) -> None:
+def _write_atomically(path: Path, data: bytes) -> None:
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     partial.write_bytes(data)
     partial.replace(path)

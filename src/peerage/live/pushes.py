@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from peerage.live.results import Results, Verdict
-from peerage.live.site import Sending, Site
-from peerage.live.state import PullState, Seat, Snapshot
+from peerage.live.site import PreparedPush, Site
+from peerage.live.state import PullState, Seat, SiteState
 from peerage.shared.api.decisions import POSTER
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import natural_key
@@ -25,9 +25,9 @@ _PLAIN_NAMES = {
 class Push:
     changes: list[tuple[str, str, str, str]]  # the change, the paper, and who or what, in two cells
     obstacles: list[str]  # what has changed on the site since the pull
-    prepare: Callable[[], Sending]
-    found: Snapshot  # the site, when this was planned
-    after: Callable[[Snapshot], Snapshot]  # the pull's, with this part of a later one
+    prepare: Callable[[], PreparedPush]
+    found: SiteState  # the site, when this was planned
+    after: Callable[[SiteState], SiteState]  # the pull's, with this part of a later one
     removed: set[Seat] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
 
@@ -40,7 +40,7 @@ class Push:
             )
 
 
-def of_assignment(site: Site, state: PullState, now: Snapshot, results: Results) -> Push:
+def of_assignment(site: Site, state: PullState, now: SiteState, results: Results) -> Push:
     """Plans for the site to have exactly the assignment, on the papers and in the roles it has."""
     scores = site.seats_for(results)
     wanted = set(scores)
@@ -75,7 +75,7 @@ def of_assignment(site: Site, state: PullState, now: Snapshot, results: Results)
     )
 
 
-def of_decisions(site: Site, state: PullState, now: Snapshot, results: Results) -> Push:
+def of_decisions(site: Site, state: PullState, now: SiteState, results: Results) -> Push:
     offered = site.decision_names()
     name_of = {
         verdict: _name_on_site(verdict, results.decision_names, offered)

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from peerage.live.folder import Pull
 from peerage.live.results import Results
-from peerage.live.state import Seat, Snapshot
+from peerage.live.state import Seat, SiteState
 from peerage.shared.errors import BadInputError
 
 OPENREVIEW_URL = "https://api2.openreview.net"
@@ -18,7 +18,7 @@ Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
-class Wanted:
+class PullOptions:
     """The parts of a pull that take a request for each paper or person, or most of its bytes."""
 
     pdfs: bool = True
@@ -26,7 +26,7 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Sending:
+class PreparedPush:
     """Changes that a site has been found to take. Sending them twice does no harm."""
 
     send: Callable[[Progress], None]
@@ -37,19 +37,21 @@ class Sending:
 
 
 class Site(Protocol):
-    def pull(self, pull: Pull, wanted: Wanted, progress: Progress) -> Snapshot: ...
+    def pull(self, pull: Pull, options: PullOptions, progress: Progress) -> SiteState: ...
 
-    def snapshot(self, progress: Progress) -> Snapshot: ...
+    def snapshot(self, progress: Progress) -> SiteState: ...
 
     def seats_for(self, results: Results) -> dict[Seat, float]:
         """Returns an assignment as the site would list it, with each seat's score."""
 
-    def prepare_seats(self, added: Mapping[Seat, float], removed: Sequence[Seat]) -> Sending: ...
+    def prepare_seats(
+        self, added: Mapping[Seat, float], removed: Sequence[Seat]
+    ) -> PreparedPush: ...
 
     def decision_names(self) -> dict[str, bool | None]:
         """Returns the decisions that the site has, with whether each accepts a paper."""
 
-    def prepare_decisions(self, decisions: Mapping[str, str]) -> Sending: ...
+    def prepare_decisions(self, decisions: Mapping[str, str]) -> PreparedPush: ...
 
 
 def checked_url(url: str) -> str:

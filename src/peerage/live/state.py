@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from peerage.services.ingest.platforms.decided import is_early
+from peerage.services.ingest.platforms.decisions import is_early
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.people import PairIds
 
@@ -20,7 +20,7 @@ class Seat(NamedTuple):
         return f"{self.person}{role} on {self.paper}"
 
 
-class Snapshot(BaseModel):
+class SiteState(BaseModel):
     papers: dict[str, str] = {}  # those that take part, with a digest of who wrote them
     committee: set[str] = set()
     conflicts: set[PairIds] = set()
@@ -30,7 +30,7 @@ class Snapshot(BaseModel):
     decisions: dict[str, str] = {}
     rejected: set[str] = set()  # the papers whose decision is a rejection
 
-    def changes_for_assignment(self, now: "Snapshot", wanted: set[Seat]) -> Iterator[str]:
+    def changes_for_assignment(self, now: "SiteState", wanted: set[Seat]) -> Iterator[str]:
         """Yields what has changed since, but not the steps toward the `wanted` seats."""
         yield from self._changes_of_papers(now)
         yield from (f"{name} has left the committee" for name in self.committee - now.committee)
@@ -40,7 +40,7 @@ class Snapshot(BaseModel):
         yield from (f"{seat} was taken off" for seat in (self.seats - now.seats) & wanted)
         yield from (f"{seat} was put on" for seat in now.seats - self.seats - wanted)
 
-    def changes_for_decisions(self, now: "Snapshot", wanted: dict[str, str]) -> Iterator[str]:
+    def changes_for_decisions(self, now: "SiteState", wanted: dict[str, str]) -> Iterator[str]:
         """Yields what has changed since, but not the steps toward the `wanted` decisions."""
         yield from self._changes_of_papers(now)
         for paper, writer in {review[:2] for review in self.reviews ^ now.reviews}:
@@ -52,7 +52,7 @@ class Snapshot(BaseModel):
             ):
                 yield f"{paper} is now {name or 'undecided'}"
 
-    def _changes_of_papers(self, now: "Snapshot") -> Iterator[str]:
+    def _changes_of_papers(self, now: "SiteState") -> Iterator[str]:
         for paper in self.papers.keys() | now.papers.keys():
             if paper not in now.papers:
                 yield f"paper {paper} no longer takes part"
@@ -75,14 +75,14 @@ class PullState(BaseModel):
     """What a folder remembers of its site. It holds no token."""
 
     origin: Origin
-    snapshot: Snapshot = Snapshot()
+    snapshot: SiteState = SiteState()
     files: dict[str, str] = {}  # those that a pull wrote: a table's digest, or else a version
     declined: set[PairIds] = set()  # the seats that left the site without a push
     taken_off: set[Seat] = set()  # by a push, since the last pull
     early: set[str] = set()  # the papers that were rejected before the others were decided
     decided_here: set[str] = set()  # by a push of final decisions
 
-    def early_by(self, now: Snapshot) -> set[str]:
+    def early_rejections(self, now: SiteState) -> set[str]:
         """Returns the papers that count as rejected early, which lasts while they are rejected."""
         rejected = now.rejected & now.papers.keys()
         accepted = now.papers.keys() & now.decisions.keys() - rejected
@@ -90,7 +90,7 @@ class PullState(BaseModel):
             return rejected - self.decided_here
         return rejected & self.early
 
-    def declined_by(self, now: Snapshot) -> set[PairIds]:
+    def declines(self, now: SiteState) -> set[PairIds]:
         """Returns the pairs that count as declined, now that the site is as it is."""
         gone = {
             seat[:2]

@@ -6,10 +6,16 @@ The layout of an OpenReview expertise data set is also a conference folder's, so
 import json
 import re
 
-from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
+from peerage.services.ingest.platforms.formats import (
+    ANY_CELL,
+    ExportedFile,
+    Format,
+    columns,
+    headerless,
+)
 from peerage.services.ingest.platforms.openreview import edges, notes
 from peerage.services.ingest.platforms.openreview.venue import objects, read_groups, read_profiles
-from peerage.services.ingest.platforms.outcome import Outcome, table
+from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
 from peerage.services.ingest.platforms.responses import ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers.tables import Table
@@ -35,7 +41,7 @@ _SENIORS = "openreview-senior-area-chair-assignments.json"
 _DECISIONS = {"accept": "Accept (Poster)", "oral": "Accept (Oral)", "reject": "Reject"}
 
 
-def _read_scores(translation: Translation, export: Export) -> None:
+def _read_scores(translation: Translation, export: ExportedFile) -> None:
     """Reads scores. Those not called affinities or scores are a signal under the file's name."""
     names = ("paper", "reviewer", "score")
     source = TEXT if re.search("affinit|score|expertise|tpms", export.stem) else export.stem
@@ -53,56 +59,56 @@ def _score_columns(table: Table) -> tuple[str, str, str]:
     return ("entityb", "entitya", "score") if users_first else ("entitya", "entityb", "score")
 
 
-def _read_constraints(translation: Translation, export: Export) -> None:
+def _read_constraints(translation: Translation, export: ExportedFile) -> None:
     for place, row in export.headless("paper", "reviewer", "value").records():
         value = ReviewAnswer(row["value"]).number
         if value in _CONSTRAINTS:
-            translation.pair(_CONSTRAINTS[int(value)], place, row["paper"], row["reviewer"])
+            translation.add_pair(_CONSTRAINTS[int(value)], place, row["paper"], row["reviewer"])
         elif value != 0:
             translation.report.fault(place, "value", "should be -1, 0 or 1")
 
 
-def _read_loads(translation: Translation, export: Export) -> None:
+def _read_loads(translation: Translation, export: ExportedFile) -> None:
     for place, row in export.headless("reviewer", "load").records():
-        translation.detail(translation.reviewers, place, row["reviewer"], max_load=row["load"])
+        translation.amend_reviewer(place, row["reviewer"], max_load=row["load"])
 
 
-def _read_archives(translation: Translation, export: Export) -> None:
+def _read_archives(translation: Translation, export: ExportedFile) -> None:
     for place, row in export.headless("reviewer", "id", "title", "abstract").records():
-        translation.publication(place, row)
+        translation.add_publication(place, row)
 
 
-def _read_submissions(translation: Translation, export: Export) -> None:
+def _read_submissions(translation: Translation, export: ExportedFile) -> None:
     for place, row in export.headless("id", "title", "abstract").records():
-        translation.list_in(translation.papers, place, row.pop("id"), **row)
+        translation.add_paper(place, row.pop("id"), **row)
 
 
-def _read_assignments(translation: Translation, export: Export) -> None:
+def _read_assignments(translation: Translation, export: ExportedFile) -> None:
     for panels in objects(export, ""):
         for paper, panel in panels.items():
             if not isinstance(panel, list):
                 continue
             for seat in panel:
                 user = seat.get("user", "") if isinstance(seat, dict) else ""
-                translation.pair(PROPOSED, Place(export.name), paper, user)
+                translation.add_pair(PROPOSED, Place(export.name), paper, user)
 
 
-def _lists_no(export: Export, things: str) -> bool:
+def _lists_no(export: ExportedFile, things: str) -> bool:
     """Returns whether the file is the API's answer that there are none of these."""
     return bool(re.fullmatch(rf'{{\s*"({things})":\s*\[\s*\][^\[]*', export.start))
 
 
-def _has_profiles(export: Export) -> bool:
+def _has_profiles(export: ExportedFile) -> bool:
     return export.is_json_with("id", "content", "names", "username") or _lists_no(
         export, "profiles"
     )
 
 
-def _has_edges(export: Export) -> bool:
+def _has_edges(export: ExportedFile) -> bool:
     return export.is_json_with("head", "tail") or _lists_no(export, "edges|groupedEdges")
 
 
-def _has_notes(export: Export) -> bool:
+def _has_notes(export: ExportedFile) -> bool:
     """Tells whole notes. A data set's, which have nothing but content, are the folder's own."""
     keys = ("signatures", "invitations", "invitation")
     is_whole = any(export.is_json_with("content", key) for key in keys)
@@ -112,14 +118,14 @@ def _has_notes(export: Export) -> bool:
 
 
 FORMATS = [
-    Format("OpenReview profiles", read_profiles, test=_has_profiles, first=True),
+    Format("OpenReview profiles", read_profiles, test=_has_profiles, read_first=True),
     Format("OpenReview edges", edges.read, test=_has_edges),
     Format("OpenReview notes", notes.read, test=_has_notes),
     Format(
         "OpenReview groups",
         read_groups,
         test=lambda export: export.is_json_with("id", "members"),
-        first=True,
+        read_first=True,
     ),
     Format(
         "OpenReview assignments",
@@ -138,48 +144,48 @@ FORMATS = [
     Format(
         "OpenReview constraints",
         _read_constraints,
-        test=shaped(_ID, _USER, _NUMBER, named="constraint|conflict"),
+        test=headerless(_ID, _USER, _NUMBER, named="constraint|conflict"),
     ),
     Format(
         "OpenReview scores",
         _read_scores,
-        test=shaped(_ID, _USER, _NUMBER, named="^(?!.*(probab|limit|review(?!er)))"),
+        test=headerless(_ID, _USER, _NUMBER, named="^(?!.*(probab|limit|review(?!er)))"),
     ),
-    Format("OpenReview loads", _read_loads, test=shaped(_USER, _NUMBER)),
+    Format("OpenReview loads", _read_loads, test=headerless(_USER, _NUMBER)),
     Format(
         "OpenReview archives",
         _read_archives,
-        test=shaped(_USER, _ID, ANY_CELL, ANY_CELL, named="archive|expert|public"),
+        test=headerless(_USER, _ID, ANY_CELL, ANY_CELL, named="archive|expert|public"),
     ),
     Format(
         "OpenReview submissions",
         _read_submissions,
         test=lambda export: (
-            not export.names("title", "id")
-            and shaped(_ID, ANY_CELL, ANY_CELL, named="submissions")(export)
+            not export.has_column("title", "id")
+            and headerless(_ID, ANY_CELL, ANY_CELL, named="submissions")(export)
         ),
     ),
 ]
 
 
-def write(outcome: Outcome) -> dict[str, bytes]:
+def write(results: OutgoingResults) -> dict[str, bytes]:
     files = {}
     for role, name in _FILES.items():
         panels = {
             paper: [{"aggregate_score": pair.score, "user": pair.reviewer} for pair in panel]
-            for paper, panel in outcome.panels(role).items()
+            for paper, panel in results.panels(role).items()
         }
         if panels:
             files[name] = json.dumps(panels, indent=1).encode()
-    if outcome.panels(SENIOR):  # OpenReview assigns them to area chairs, not to papers.
-        links = {c: [{"aggregate_score": 1, "user": s}] for c, s in outcome.senior_of.items()}
+    if results.panels(SENIOR):  # OpenReview assigns them to area chairs, not to papers.
+        links = {c: [{"aggregate_score": 1, "user": s}] for c, s in results.senior_of.items()}
         files[_SENIORS] = json.dumps(links, indent=1).encode()
-    if outcome.decisions:
+    if results.decisions:
         rows = [
-            (outcome.numbers.get(paper) or paper, name, "")
-            for paper, name in outcome.named_decisions(_DECISIONS)
+            (results.numbers.get(paper) or paper, name, "")
+            for paper, name in results.named_decisions(_DECISIONS)
         ]
         if not all(number.isdigit() for number, _, _ in rows):
-            outcome.findings.note(ExportNotice.PAPER_NUMBERS_MISSING())
-        files["openreview-decisions.csv"] = table(None, rows)
+            results.report.note(ExportNotice.PAPER_NUMBERS_MISSING())
+        files["openreview-decisions.csv"] = csv_bytes(None, rows)
     return files

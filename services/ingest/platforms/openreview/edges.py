@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from peerage.services.ingest.platforms.exports import Export
+from peerage.services.ingest.platforms.formats import ExportedFile
 from peerage.services.ingest.platforms.openreview.venue import Venue, objects
 from peerage.services.ingest.platforms.translation import Translation
 from peerage.services.ingest.readers.notes import Note, objects_in
@@ -38,25 +38,25 @@ class _Seats:
     edges: defaultdict[str, list[_Edge]] = field(default_factory=lambda: defaultdict(list))
     roles: dict[tuple[str, str], Place] = field(default_factory=dict)  # that edges give people
 
-    def settle(self, translation: Translation) -> None:
+    def finish(self, translation: Translation) -> None:
         has_committee = any("role" in entry.values for entry in translation.reviewers.values())
         for (person, role), place in self.roles.items():
             if not has_committee or person in translation.reviewers:
-                translation.list_in(translation.reviewers, place, person, role=role)
+                translation.add_reviewer(place, person, role=role)
         for edges in self.edges.values():
-            for edge in _in_force(translation, edges):
+            for edge in _current_assignment(translation, edges):
                 if edge.role != translation.role_of(edge.tail):
                     reason = "the person has a higher role too"
                     translation.report.ignore(edge.place.file, "assignment", reason)
                 elif edge.is_between_people:
-                    chair = translation.gathered(Venue).person(edge.head)
+                    chair = translation.deferred(Venue).person(edge.head)
                     values = {"role": "area_chair", SENIOR: edge.tail}
-                    translation.detail(translation.reviewers, edge.place, chair, **values)
+                    translation.amend_reviewer(edge.place, chair, **values)
                 else:
-                    translation.pair(PROPOSED, edge.place, edge.head, edge.tail)
+                    translation.add_pair(PROPOSED, edge.place, edge.head, edge.tail)
 
 
-def _in_force(translation: Translation, edges: list[_Edge]) -> list[_Edge]:
+def _current_assignment(translation: Translation, edges: list[_Edge]) -> list[_Edge]:
     """Returns one role's deployed assignment, or else its only trial."""
     deployed = [edge for edge in edges if edge.kind == _DEPLOYED]
     trials = sorted({edge.label for edge in edges if edge.kind == _TRIAL})
@@ -73,8 +73,8 @@ def _in_force(translation: Translation, edges: list[_Edge]) -> list[_Edge]:
     return deployed
 
 
-def read(translation: Translation, export: Export) -> None:
-    venue, seats = translation.gathered(Venue), translation.gathered(_Seats)
+def read(translation: Translation, export: ExportedFile) -> None:
+    venue, seats = translation.deferred(Venue), translation.deferred(_Seats)
     translation.expect(*(kind for kind in (BIDS, CONFLICTS, PROPOSED) if venue.settings))
     for number, given in enumerate(_edges(export), 1):
         group, _, kind = str(given.get("invitation", "")).rpartition("/-/")
@@ -98,13 +98,13 @@ def read(translation: Translation, export: Export) -> None:
             seats.edges[edge.role].append(edge)
         elif kind == "Conflict" and edge.is_between_people:
             if (chair := venue.person(edge.head)) != edge.tail:
-                translation.apart(edge.place, chair, edge.tail)
+                translation.keep_apart(edge.place, chair, edge.tail)
         elif edge.is_between_people or not _add(translation, edge):
             reason = f"the kind is {shown(kind)}" if kind else "the invitation is missing"
             translation.report.ignore(export.name, "edge", reason)
 
 
-def _edges(export: Export) -> Iterator[Note]:
+def _edges(export: ExportedFile) -> Iterator[Note]:
     """Yields each edge, also from groups, which have what their edges share under `id`."""
     for item in objects(export, "edges"):
         groups = objects_in(item.get("groupedEdges", [item] if "values" in item else []))
@@ -120,17 +120,17 @@ def _add(translation: Translation, edge: _Edge) -> bool:
     place, role, kind, paper, person, label, weight = edge
     is_invitation = kind == "Invite_Assignment"
     if kind == "Bid":
-        translation.pair(BIDS, place, paper, person, bid=label)
+        translation.add_pair(BIDS, place, paper, person, bid=label)
     elif kind == "Conflict" or (is_invitation and label.startswith("Conflict")):
-        translation.pair(CONFLICTS, place, paper, person)
+        translation.add_pair(CONFLICTS, place, paper, person)
     elif is_invitation and label.startswith("Declined"):
-        translation.pair(DECLINES, place, paper, person, reason=label)
+        translation.add_pair(DECLINES, place, paper, person, reason=label)
     elif kind == "Affinity_Score" and isinstance(weight, int | float) and abs(weight) < 1e15:
         translation.scores[TEXT].add(str(place.file), place.row or 0, paper, person, weight)
     elif kind == "Custom_Max_Papers":
-        translation.detail(translation.reviewers, place, person, max_load=str(weight))
+        translation.amend_reviewer(place, person, max_load=str(weight))
     elif kind == "Custom_User_Demands" and role == "reviewer":
-        translation.detail(translation.papers, place, paper, reviewers_needed=str(weight))
+        translation.amend_paper(place, paper, reviewers_needed=str(weight))
     else:
         return False
     return True

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from peerage.services.ingest.platforms.decided import Decided
-from peerage.services.ingest.platforms.exports import Export
+from peerage.services.ingest.platforms.decisions import PlatformDecisions
+from peerage.services.ingest.platforms.formats import ExportedFile
 from peerage.services.ingest.platforms.openreview.venue import Venue, objects
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation
@@ -22,8 +22,8 @@ _REPLIES = {
 _LISTS = ("authors", "author_names", "institutions", "domains")
 
 
-def read(translation: Translation, export: Export) -> None:
-    venue = translation.gathered(Venue)
+def read(translation: Translation, export: ExportedFile) -> None:
+    venue = translation.deferred(Venue)
     if venue.settings:
         translation.expect(REVIEWS, META_REVIEWS)
     found = list(_notes(export))
@@ -39,7 +39,7 @@ def read(translation: Translation, export: Export) -> None:
                 _add_paper(translation, place, note, original)
         elif kind == "decision":
             name = str(flat(note).get(venue.settings.get("decision_field_name", "decision")) or "")
-            translation.gathered(Decided).add(note.get("forum"), name)
+            translation.deferred(PlatformDecisions).add(note.get("forum"), name)
         elif kind in _REPLIES:
             responses = translation.reviews if kind == "review" else translation.meta_reviews
             responses.append(_response(translation, place, note))
@@ -47,7 +47,7 @@ def read(translation: Translation, export: Export) -> None:
             translation.report.ignore(export.name, "note", f"the kind is {shown(kind)}")
 
 
-def _notes(export: Export) -> Iterator[Note]:
+def _notes(export: ExportedFile) -> Iterator[Note]:
     """Yields each note once, from lists, from an object of notes by id, and from `details`."""
     seen = set()
     for item in objects(export, "notes"):
@@ -92,18 +92,18 @@ def _add_paper(translation: Translation, place: Place, note: Note, original: obj
     if re.search("Withdrawn|Desk_Rejected", invitation := str(note.get("invitation"))):
         values["status"] = invitation
     if isinstance(authors := values.get("authors"), list):
-        values["authors"] = list(map(translation.gathered(Venue).person, authors))
+        values["authors"] = list(map(translation.deferred(Venue).person, authors))
     for name in _LISTS:
         if isinstance(values.get(name), list):
             values[name] = [str(item) for item in values[name] if item]
     if "number" not in values:
         translation.report.tally(FileNotice.PAPERS_WITHOUT_NUMBER(file=place.file))
-    translation.gathered(Decided)
-    translation.list_in(translation.papers, place, values.pop("id", None) or "", **values)
+    translation.deferred(PlatformDecisions)
+    translation.add_paper(place, values.pop("id", None) or "", **values)
 
 
 def _response(translation: Translation, place: Place, note: Note) -> Response:
-    venue, signatures = translation.gathered(Venue), note.get("signatures")
+    venue, signatures = translation.deferred(Venue), note.get("signatures")
     writer = venue.person(signatures[0] if isinstance(signatures, list) and signatures else "")
     if "/" in writer:
         translation.anonymous.add(writer)

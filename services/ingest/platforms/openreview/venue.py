@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from peerage.services.ingest.platforms.exports import Export
+from peerage.services.ingest.platforms.formats import ExportedFile
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers import notes
 from peerage.services.ingest.readers.notes import Note, objects_in
@@ -42,13 +42,11 @@ class Venue:
                 return role
         return None
 
-    def settle(self, translation: Translation) -> None:
+    def finish(self, translation: Translation) -> None:
         for place, group, members in self.groups:
             if role := self.role_of(group):
                 for member in members:
-                    translation.list_in(
-                        translation.reviewers, place, self.person(member), role=role
-                    )
+                    translation.add_reviewer(place, self.person(member), role=role)
             else:
                 translation.report.ignore(place.file, "group", "only committees are read")
 
@@ -60,7 +58,7 @@ def is_of_a_paper(group: str) -> bool:
     )
 
 
-def objects(export: Export, wrapper: str) -> list[Note]:
+def objects(export: ExportedFile, wrapper: str) -> list[Note]:
     """Returns the file's objects, whether bare or listed under `wrapper` as the API gives them."""
     found = []
     for value in export.json():
@@ -77,8 +75,8 @@ def is_signature(group: str) -> bool:
     return bool(_ANONYMOUS.fullmatch(group))
 
 
-def read_groups(translation: Translation, export: Export) -> None:
-    venue = translation.gathered(Venue)
+def read_groups(translation: Translation, export: ExportedFile) -> None:
+    venue = translation.deferred(Venue)
     for number, group in enumerate(objects(export, "groups"), 1):
         name, members = str(group.get("id")), _texts(group.get("members"))
         settings = notes.flat({"content": group.get("content")})
@@ -94,16 +92,18 @@ def read_groups(translation: Translation, export: Export) -> None:
 class _Archives:
     publications: list[tuple[Place, str, Note]] = field(default_factory=list)
 
-    def settle(self, translation: Translation) -> None:
+    def finish(self, translation: Translation) -> None:
         for place, person, note in self.publications:
             if person in translation.reviewers or translation.batch.reviewers.knows(person):
-                translation.publication(place, notes.publication_values(notes.flat(note), person))
+                translation.add_publication(
+                    place, notes.publication_values(notes.flat(note), person)
+                )
             else:
                 translation.report.ignore(place.file, "publication", "no author is a reviewer")
 
 
-def read_profiles(translation: Translation, export: Export) -> None:
-    venue, archives = translation.gathered(Venue), translation.gathered(_Archives)
+def read_profiles(translation: Translation, export: ExportedFile) -> None:
+    venue, archives = translation.deferred(Venue), translation.deferred(_Archives)
     for number, profile in enumerate(objects(export, "profiles"), 1):
         place, person = Place(export.name, number), str(profile.get("id"))
         content = profile["content"] if isinstance(profile.get("content"), dict) else {}
@@ -111,7 +111,7 @@ def read_profiles(translation: Translation, export: Export) -> None:
         values["aliases"] = [name for name in values["aliases"] if name != person]
         for name in (values["email"], *values["aliases"]):
             venue.profile_of[identifier(name)] = person
-        translation.list_in(translation.users, place, person, **values)
+        translation.add_user(place, person, **values)
         archives.publications += [
             (place, person, n) for n in objects_in(content.get("publications"))
         ]

@@ -10,8 +10,8 @@ from typing import IO
 
 from peerage.live.folder import Pull
 from peerage.live.hotcrp.api import Api, Json, search
-from peerage.live.site import Progress, Wanted, pages
-from peerage.live.state import Snapshot
+from peerage.live.site import Progress, PullOptions, pages
+from peerage.live.state import SiteState
 from peerage.services.ingest.platforms.hotcrp import ACTIONS
 from peerage.shared.errors import listed
 from peerage.shared.files.spreadsheets import escape_formula
@@ -32,14 +32,19 @@ Row = Mapping[str, str]
 
 
 def write(
-    api: Api, pull: Pull, papers: list[Json], snapshot: Snapshot, wanted: Wanted, progress: Progress
+    api: Api,
+    pull: Pull,
+    papers: list[Json],
+    snapshot: SiteState,
+    options: PullOptions,
+    progress: Progress,
 ) -> None:
     with pull.table("hotcrp-data.json") as file:
         json.dump(papers, file, indent=1)
     members = [{**member, "roles": "pc"} for member in api.get("pc")["pc"]]
     _table(pull, "hotcrp-pcinfo.csv", ("email", "name", "affiliation", "roles"), members)
     seats = [(seat.paper, ACTIONS[seat.role], seat.person) for seat in snapshot.seats]
-    seats += [(paper, "declined", who) for paper, who in pull.before.declined_by(snapshot)]
+    seats += [(paper, "declined", who) for paper, who in pull.before.declines(snapshot)]
     header = "paper", "action", "email"
     _table(
         pull,
@@ -55,7 +60,7 @@ def write(
         api, pull, pages(numbers, per_page, progress, "Reading conflicts"), snapshot
     )
     _reviews(api, pull, pages(numbers, _PAGE, progress, "Reading reviews"))
-    _pdfs(api, pull, [p for p in papers if str(p["pid"]) in snapshot.papers], wanted, progress)
+    _pdfs(api, pull, [p for p in papers if str(p["pid"]) in snapshot.papers], options, progress)
     if has_topics:
         pull.suggest("conference.toml", _SETTINGS)
 
@@ -89,7 +94,7 @@ def _preferences(api: Api, pull: Pull, paging: Iterable[Sequence[int]], has_topi
 
 
 def _possible_conflicts(
-    api: Api, pull: Pull, paging: Iterable[Sequence[int]], snapshot: Snapshot
+    api: Api, pull: Pull, paging: Iterable[Sequence[int]], snapshot: SiteState
 ) -> None:
     """Writes HotCRP's own matches of collaborators, as the API does not list collaborators."""
     seated = {seat[:2] for seat in snapshot.seats}
@@ -122,13 +127,15 @@ def _reviews(api: Api, pull: Pull, paging: Iterable[Sequence[int]]) -> None:
     _table(pull, "hotcrp-reviews.csv", header, rows)
 
 
-def _pdfs(api: Api, pull: Pull, papers: list[Json], wanted: Wanted, progress: Progress) -> None:
+def _pdfs(
+    api: Api, pull: Pull, papers: list[Json], options: PullOptions, progress: Progress
+) -> None:
     lacking = []
     for paper in papers:
         name, document = f"pdfs/{paper['pid']}.pdf", paper.get("submission") or {}
-        if not wanted.pdfs:
+        if not options.pdfs:
             pull.keep(name)
-        elif document.get("mimetype") == "application/pdf" and pull.lacks(name, document["hash"]):
+        elif document.get("mimetype") == "application/pdf" and pull.needs(name, document["hash"]):
             lacking.append(paper["pid"])
     missing = set(lacking)
     for page in pages(lacking, _PDFS, progress, "Fetching PDFs"):

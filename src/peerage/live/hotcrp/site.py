@@ -9,8 +9,8 @@ from peerage.live.folder import Pull, short_digest
 from peerage.live.hotcrp import downloads
 from peerage.live.hotcrp.api import Api, Json, search
 from peerage.live.results import Results
-from peerage.live.site import Progress, Sending, Wanted, pages
-from peerage.live.state import Seat, Snapshot
+from peerage.live.site import PreparedPush, Progress, PullOptions, pages
+from peerage.live.state import Seat, SiteState
 from peerage.services.ingest.platforms.hotcrp import ACTIONS
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import BadInputError, listed
@@ -18,7 +18,7 @@ from peerage.shared.errors import BadInputError, listed
 _PAGE = 250  # papers
 _ROLE_OF_TYPE = {2: "reviewer", 3: "reviewer", 4: "reviewer", 5: "area_chair"}  # 1 is external.
 _UNWRITTEN = ("empty", "acknowledged")
-_OUT = ("draft", "withdrawn", "desk_reject")
+_INACTIVE = ("draft", "withdrawn", "desk_reject")
 
 
 class HotCrp:
@@ -32,14 +32,14 @@ class HotCrp:
                 "the site. A chair's token is needed."
             )
 
-    def pull(self, pull: Pull, wanted: Wanted, progress: Progress) -> Snapshot:
+    def pull(self, pull: Pull, options: PullOptions, progress: Progress) -> SiteState:
         papers: list[Json] = []
         snapshot = self._read(progress, papers.append)
         self._warn_of_own_conflicts(pull, snapshot, {paper["pid"] for paper in papers})
-        downloads.write(self._api, pull, papers, snapshot, wanted, progress)
+        downloads.write(self._api, pull, papers, snapshot, options, progress)
         return snapshot
 
-    def snapshot(self, progress: Progress) -> Snapshot:
+    def snapshot(self, progress: Progress) -> SiteState:
         return self._read(progress, lambda _: None)
 
     def seats_for(self, results: Results) -> dict[Seat, float]:
@@ -54,7 +54,7 @@ class HotCrp:
             seat: s for seat, s in seats.items() if seat.role != SENIOR or leads[seat.paper] == seat
         }
 
-    def prepare_seats(self, added: Mapping[Seat, float], removed: Sequence[Seat]) -> Sending:
+    def prepare_seats(self, added: Mapping[Seat, float], removed: Sequence[Seat]) -> PreparedPush:
         rows = [
             (s.paper, "clearlead" if s.role == SENIOR else "clearreview", s.person) for s in removed
         ]
@@ -71,11 +71,11 @@ class HotCrp:
         accepts = {"accept": True, "reject": False}
         return {each["name"]: accepts.get(each["category"]) for each in decisions}
 
-    def prepare_decisions(self, decisions: Mapping[str, str]) -> Sending:
+    def prepare_decisions(self, decisions: Mapping[str, str]) -> PreparedPush:
         rows = [(paper, "decision", name) for paper, name in decisions.items()]
         return self._prepared(("paper", "action", "decision"), rows)
 
-    def _prepared(self, header: Sequence[str], rows: Iterable[Sequence[str]]) -> Sending:
+    def _prepared(self, header: Sequence[str], rows: Iterable[Sequence[str]]) -> PreparedPush:
         """Has the site check all the rows. Those of one paper stay together, and in their order."""
         in_order = sorted(rows, key=lambda row: row[0])
         by_paper = [list(own) for _, own in groupby(in_order, key=lambda row: row[0])]
@@ -89,17 +89,17 @@ class HotCrp:
                 self._api.assign(table.getvalue(), dry_run=dry_run)
 
         send(lambda *_: None, dry_run=True)
-        return Sending(send)
+        return PreparedPush(send)
 
-    def _read(self, progress: Progress, take: Callable[[Json], None]) -> Snapshot:
+    def _read(self, progress: Progress, take: Callable[[Json], None]) -> SiteState:
         """Reads the papers that the chair administers. Of any other, the API hides the most."""
         api = self._api
-        snapshot = Snapshot(committee={each["email"].lower() for each in api.get("pc")["pc"]})
+        snapshot = SiteState(committee={each["email"].lower() for each in api.get("pc")["pc"]})
         numbers = sorted(api.get("search", q="", t="all")["ids"])
         administered = set(api.get("search", q="", t="alladmin")["ids"])  # It has none that is out.
         for page in pages(numbers, _PAGE, progress, "Reading papers and reviews"):
             found = api.get("papers", **search(page))["papers"]
-            papers = [p for p in found if p["pid"] in administered or p["status"] in _OUT]
+            papers = [p for p in found if p["pid"] in administered or p["status"] in _INACTIVE]
             for paper in papers:
                 _note_paper(snapshot, paper)
                 take(paper)
@@ -111,7 +111,7 @@ class HotCrp:
                 snapshot.seats.add(Seat(row["paper"], row["leademail"].lower(), SENIOR))
         return snapshot
 
-    def _warn_of_own_conflicts(self, pull: Pull, snapshot: Snapshot, pulled: set[int]) -> None:
+    def _warn_of_own_conflicts(self, pull: Pull, snapshot: SiteState, pulled: set[int]) -> None:
         others = sorted(set(self._api.get("search", q="", t="all")["ids"]) - pulled)
         if others:
             pull.warnings.append(
@@ -127,9 +127,9 @@ class HotCrp:
             )
 
 
-def _note_paper(snapshot: Snapshot, paper: Json) -> None:
+def _note_paper(snapshot: SiteState, paper: Json) -> None:
     number = str(paper["pid"])
-    if paper["status"] not in _OUT:
+    if paper["status"] not in _INACTIVE:
         snapshot.papers[number] = short_digest(paper.get("authors"))
     if paper.get("decision"):
         snapshot.decisions[number] = paper["decision"]
@@ -139,7 +139,7 @@ def _note_paper(snapshot: Snapshot, paper: Json) -> None:
     snapshot.conflicts.update((number, who.lower()) for who, kind in conflicts.items() if kind)
 
 
-def _note_review(snapshot: Snapshot, review: Json) -> None:
+def _note_review(snapshot: SiteState, review: Json) -> None:
     paper, writer = str(review["pid"]), review.get("reviewer_email", "").lower()
     if writer in snapshot.committee and (role := _ROLE_OF_TYPE.get(review["rtype"])):
         snapshot.seats.add(Seat(paper, writer, role))

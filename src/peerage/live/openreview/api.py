@@ -39,30 +39,30 @@ class Api:
     def __init__(self, url: str, login: Login) -> None:
         self._url = url
         self._secrets = [login.token, login.password]
-        with self._plainly(is_quiet=False):  # It may ask for a second factor.
+        with self._calling_library(is_quiet=False):  # It may ask for a second factor.
             self._client = openreview.api.OpenReviewClient(
                 url, login.username or None, login.password or None, login.token or None
             )
             self._secrets.append(self._client.token)
             older = _FIRST_API.get(url)
-            self._first = older and openreview.Client(older, token=self._client.token)
+            self._first_api = older and openreview.Client(older, token=self._client.token)
 
     def close(self) -> None:
         self._client.session.close()
 
     def settings(self, venue: str) -> Note:
-        with self._plainly():
+        with self._calling_library():
             return flat({"content": self._client.get_group(venue).content or {}})
 
     def groups(self, venue: str) -> dict[str, list[str]]:
         """Returns the members of every group of a venue."""
-        with self._plainly():
+        with self._calling_library():
             found = self._client.get_all_groups(prefix=f"{venue}/", domain=venue)
         return {group.id: group.members or [] for group in found}
 
     def own_names(self) -> set[str]:
         """Returns the ids and addresses of whoever is logged in, as far as OpenReview tells."""
-        with self._plainly():
+        with self._calling_library():
             profile = self._client.get_profile()
         usernames = (name.get("username") for name in profile.content.get("names", ()))
         return {profile.id, *usernames, *profile.content.get("emails", ())} - {None}
@@ -71,7 +71,7 @@ class Api:
         """Yields notes a page at a time, each with its `replies` if they were asked for."""
         after = None
         while True:
-            with self._plainly():
+            with self._calling_library():
                 page = self._client.get_notes(**query, sort="id", limit=_PAGE, after=after)
             for note in page:
                 own = {name: getattr(note, name) for name in _NOTE_FIELDS}
@@ -83,7 +83,7 @@ class Api:
     def edges(self, invitation: str, venue: str, label: str | None = None) -> Iterator[Note]:
         """Yields an invitation's edges. One that the venue has not made yet has none."""
         try:
-            with self._plainly():
+            with self._calling_library():
                 groups = self._client.get_grouped_edges(
                     invitation, label=label, select="tail,label,weight", domain=venue
                 )
@@ -96,7 +96,7 @@ class Api:
     def profiles(self, names: list[str]) -> list[Note]:
         """Returns the profiles of those ids and addresses that have one."""
         ids, addresses = ([n for n in names if n.startswith("~") == own] for own in (True, False))
-        with self._plainly():
+        with self._calling_library():
             found = list(self._client.search_profiles(ids=ids))
             by_address = dict(self._client.search_profiles(confirmedEmails=addresses))
         own = {
@@ -110,9 +110,9 @@ class Api:
 
     def publications(self, person: str) -> list[Note]:
         query = {"content": {"authorids": person}}
-        with self._plainly():
+        with self._calling_library():
             found = self._client.get_notes(**query, limit=_PAGE)
-            found += self._first.get_notes(**query, limit=_PAGE) if self._first else []
+            found += self._first_api.get_notes(**query, limit=_PAGE) if self._first_api else []
         return [
             {"id": note.id, "pdate": note.pdate or note.cdate, "content": note.content}
             for note in found
@@ -120,30 +120,30 @@ class Api:
         ]
 
     def pdf(self, note: str) -> bytes:
-        with self._plainly():
+        with self._calling_library():
             return bytes(self._client.get_attachment("pdf", id=note))
 
     def invitation(self, name: str) -> Note:
         """Returns the template of the edges or the edits that an invitation takes."""
-        with self._plainly():
+        with self._calling_library():
             invitation = self._client.get_invitation(name)
         return dict(invitation.edge or invitation.edit or {})
 
     def post_note(self, invitation: str, signature: str, note: str | None, content: Note) -> str:
         """Posts a note, or changes the one that is named, and returns its id."""
         wrapped = {name: {"value": value} for name, value in content.items()}
-        with self._plainly():
+        with self._calling_library():
             edit = self._client.post_note_edit(
                 invitation, [signature], openreview.api.Note(id=note, content=wrapped)
             )
         return str(edit["note"]["id"])
 
     def post_edges(self, edges: list[Note]) -> None:
-        with self._plainly():
+        with self._calling_library():
             self._client.post_edges([openreview.api.Edge(**edge) for edge in edges])
 
     @contextmanager
-    def _plainly(self, *, is_quiet: bool = True) -> Iterator[None]:
+    def _calling_library(self, *, is_quiet: bool = True) -> Iterator[None]:
         """Turns the library's errors into ours. It prints whole replies, so that is dropped."""
         try:
             with redirect_stdout(io.StringIO() if is_quiet else sys.stderr):

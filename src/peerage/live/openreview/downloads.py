@@ -7,9 +7,9 @@ from itertools import chain
 
 from peerage.live.folder import Pull
 from peerage.live.openreview.api import MissingError
-from peerage.live.openreview.venue import Reading, Venue
-from peerage.live.site import Progress, Wanted, pages
-from peerage.live.state import Snapshot
+from peerage.live.openreview.venue import Venue, VenueContent
+from peerage.live.site import Progress, PullOptions, pages
+from peerage.live.state import SiteState
 from peerage.services.ingest.readers.notes import Note, flat, paper_values
 from peerage.shared.errors import listed
 
@@ -19,7 +19,7 @@ _KEPT_OF_A_PROFILE = "names emails preferredEmail history relations dblp gschola
 _KEPT_OF_A_PUBLICATION = ("title", "abstract", "authors")
 
 
-def write(venue: Venue, pull: Pull, wanted: Wanted, progress: Progress) -> Snapshot:
+def write(venue: Venue, pull: Pull, options: PullOptions, progress: Progress) -> SiteState:
     authors: set[str] = set()
     pdfs: dict[str, str] = {}  # Its address changes with the file.
     with _lines(pull, "submissions") as write_note, _lines(pull, "edges") as write_edge:
@@ -31,29 +31,29 @@ def write(venue: Venue, pull: Pull, wanted: Wanted, progress: Progress) -> Snaps
                 pdfs[note["id"]] = fields["pdf"]
             write_note(note)
 
-        reading = venue.read(progress, take_note, write_edge)
+        loaded = venue.read(progress, take_note, write_edge)
         for role in venue.committees:
             for edge in (edge for kind in _OTHER_EDGES for edge in venue.edges(role, kind)):
                 write_edge(edge)
         invitation = f"{venue.committees['reviewer']}/-/Invite_Assignment"
-        for paper, person in sorted(pull.before.declined_by(reading.snapshot)):
+        for paper, person in sorted(pull.before.declines(loaded.snapshot)):
             label = "Declined: left the site"
             write_edge({"invitation": invitation, "head": paper, "tail": person, "label": label})
     with _lines(pull, "groups") as write_group:
         named = {n: v for n, v in venue.settings.items() if n.endswith(("_id", "_name", "_rating"))}
         write_group({"id": venue.id, "members": [], "content": named})
-        for name, members in reading.groups.items():
+        for name, members in loaded.groups.items():
             write_group({"id": name, "members": members})
-    _profiles(venue, pull, reading, sorted(authors - reading.profile_of.keys()), progress)
-    _archives(venue, pull, reading, wanted, progress)
+    _profiles(venue, pull, loaded, sorted(authors - loaded.profile_of.keys()), progress)
+    _archives(venue, pull, loaded, options, progress)
     _pdfs(
         venue,
         pull,
-        {p: v for p, v in pdfs.items() if p in reading.snapshot.papers},
-        wanted,
+        {p: v for p, v in pdfs.items() if p in loaded.snapshot.papers},
+        options,
         progress,
     )
-    return reading.snapshot
+    return loaded.snapshot
 
 
 @contextmanager
@@ -66,7 +66,7 @@ def _lines(pull: Pull, kind: str) -> Iterator[Callable[[Note], object]]:
 
 
 def _profiles(
-    venue: Venue, pull: Pull, reading: Reading, authors: list[str], progress: Progress
+    venue: Venue, pull: Pull, loaded: VenueContent, authors: list[str], progress: Progress
 ) -> None:
     """Writes the committee's profiles and the authors', with only what conflicts are found by."""
     of_authors = (
@@ -75,7 +75,7 @@ def _profiles(
         for profile in sorted(venue.api.profiles(list(page)), key=lambda own: own["id"])
     )
     with _lines(pull, "profiles") as write_profile:
-        for profile in chain(sorted(reading.profiles, key=lambda own: own["id"]), of_authors):
+        for profile in chain(sorted(loaded.profiles, key=lambda own: own["id"]), of_authors):
             content = {
                 n: v for n, v in profile["content"].items() if n in _KEPT_OF_A_PROFILE.split()
             }
@@ -83,14 +83,14 @@ def _profiles(
 
 
 def _archives(
-    venue: Venue, pull: Pull, reading: Reading, wanted: Wanted, progress: Progress
+    venue: Venue, pull: Pull, loaded: VenueContent, options: PullOptions, progress: Progress
 ) -> None:
     lacking = []
-    for profile in reading.profiles:
+    for profile in loaded.profiles:
         name = f"archives/{profile['id']}.jsonl"
-        if not wanted.publications:
+        if not options.publications:
             pull.keep(name)
-        elif pull.lacks(name, str(profile["tmdate"])):
+        elif pull.needs(name, str(profile["tmdate"])):
             lacking.append(profile["id"])
     for (person,) in pages(lacking, 1, progress, "Fetching publications"):
         lines = []
@@ -101,13 +101,13 @@ def _archives(
 
 
 def _pdfs(
-    venue: Venue, pull: Pull, versions: dict[str, str], wanted: Wanted, progress: Progress
+    venue: Venue, pull: Pull, versions: dict[str, str], options: PullOptions, progress: Progress
 ) -> None:
     lacking, missing = [], []
     for paper, version in versions.items():
-        if not wanted.pdfs:
+        if not options.pdfs:
             pull.keep(f"pdfs/{paper}.pdf")
-        elif pull.lacks(f"pdfs/{paper}.pdf", version):
+        elif pull.needs(f"pdfs/{paper}.pdf", version):
             lacking.append(paper)
     for (paper,) in pages(lacking, 1, progress, "Fetching PDFs"):
         try:

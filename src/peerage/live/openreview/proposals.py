@@ -26,17 +26,17 @@ class Proposal:
         self.title = f"peerage {short_digest(sorted(scores))}"
         self.group = venue.committees[role]
         self._venue, self._scores, self._numbers = venue, scores, numbers
-        self._of_notes = f"{self.group}/-/Assignment_Configuration"
-        self._of_edges = f"{self.group}/-/Proposed_Assignment"
+        self._note_invitation = f"{self.group}/-/Assignment_Configuration"
+        self._edge_invitation = f"{self.group}/-/Proposed_Assignment"
         try:
-            self._form = venue.api.invitation(self._of_notes)["note"]["content"]
-            self._template = venue.api.invitation(self._of_edges)
+            self._form = venue.api.invitation(self._note_invitation)["note"]["content"]
+            self._template = venue.api.invitation(self._edge_invitation)
         except MissingError:
             raise BadInputError(
                 f"OpenReview takes no assignment of {self.group} yet: set up its paper matching "
                 "there first; nothing was changed."
             ) from None
-        found = map(flat, venue.api.notes(invitation=self._of_notes))
+        found = map(flat, venue.api.notes(invitation=self._note_invitation))
         self._note = next((note for note in found if note.get("title") == self.title), {})
 
     @property
@@ -47,13 +47,15 @@ class Proposal:
         """Posts what is missing, and only then marks it complete, which lets it be deployed."""
         api, venue = self._venue.api, self._venue.id
         note = self._note.get("id") or api.post_note(
-            self._of_notes, venue, None, self._configuration("Initialized")
+            self._note_invitation, venue, None, self._configuration("Initialized")
         )
-        posted = {(e["head"], e["tail"]) for e in api.edges(self._of_edges, venue, self.title)}
+        posted = {
+            (e["head"], e["tail"]) for e in api.edges(self._edge_invitation, venue, self.title)
+        }
         missing = [seat for seat in self._scores if seat[:2] not in posted]
         for page in pages(missing, _EDGES, progress, "Sending"):
             api.post_edges([self._edge(seat) for seat in page])
-        api.post_note(self._of_notes, venue, note, self._configuration("Complete"))
+        api.post_note(self._note_invitation, venue, note, self._configuration("Complete"))
 
     def _configuration(self, status: str) -> Note:
         """Returns the defaults of the venue's form, with figures that describe these seats."""
@@ -89,7 +91,7 @@ class Proposal:
             return list(groups)
 
         return {
-            "invitation": self._of_edges,
+            "invitation": self._edge_invitation,
             "head": seat.paper,
             "tail": seat.person,
             "label": self.title,

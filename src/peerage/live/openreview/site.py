@@ -6,10 +6,10 @@ from peerage.live.folder import Pull
 from peerage.live.openreview import downloads
 from peerage.live.openreview.api import MissingError
 from peerage.live.openreview.proposals import Proposal
-from peerage.live.openreview.venue import Reading, Venue
+from peerage.live.openreview.venue import Venue, VenueContent
 from peerage.live.results import Results
-from peerage.live.site import Progress, Sending, Wanted, pages
-from peerage.live.state import Seat, Snapshot
+from peerage.live.site import PreparedPush, Progress, PullOptions, pages
+from peerage.live.state import Seat, SiteState
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.errors import BadInputError, listed
@@ -18,15 +18,15 @@ from peerage.shared.errors import BadInputError, listed
 class OpenReview:
     def __init__(self, venue: Venue) -> None:
         self._venue = venue
-        self._reading = Reading()
+        self._loaded = VenueContent()
         self._field = venue.settings.get("decision_field_name", "decision")
 
-    def pull(self, pull: Pull, wanted: Wanted, progress: Progress) -> Snapshot:
-        return downloads.write(self._venue, pull, wanted, progress)
+    def pull(self, pull: Pull, options: PullOptions, progress: Progress) -> SiteState:
+        return downloads.write(self._venue, pull, options, progress)
 
-    def snapshot(self, progress: Progress) -> Snapshot:
-        self._reading = self._venue.read(progress, lambda _: None, lambda _: None)
-        return self._reading.snapshot
+    def snapshot(self, progress: Progress) -> SiteState:
+        self._loaded = self._venue.read(progress, lambda _: None, lambda _: None)
+        return self._loaded.snapshot
 
     def seats_for(self, results: Results) -> dict[Seat, float]:
         scores = results.scores()
@@ -37,24 +37,24 @@ class OpenReview:
         }
         return {seat: score for seat, score in scores.items() if seat.role != SENIOR} | of_seniors
 
-    def prepare_seats(self, added: Mapping[Seat, float], removed: Sequence[Seat]) -> Sending:
+    def prepare_seats(self, added: Mapping[Seat, float], removed: Sequence[Seat]) -> PreparedPush:
         """Proposes the seats of each role that has none on the venue yet.
 
         Deploying a proposal replaces all of a role's seats, so one of additions would wipe them.
         """
-        reading = self._reading
-        if strangers := sorted({seat.person for seat in added} - reading.snapshot.committee):
+        loaded = self._loaded
+        if strangers := sorted({seat.person for seat in added} - loaded.snapshot.committee):
             raise BadInputError(
                 f"These are on none of the venue's committees: {listed(strangers)}."
             )
-        deployed = {seat.role for seat in reading.snapshot.seats}
+        deployed = {seat.role for seat in loaded.snapshot.seats}
         roles = sorted({seat.role for seat in added} - deployed, reverse=True)
         proposals = [
             Proposal(
                 self._venue,
                 role,
                 {s: v for s, v in added.items() if s.role == role},
-                reading.numbers,
+                loaded.numbers,
             )
             for role in roles
         ]
@@ -71,13 +71,15 @@ class OpenReview:
                 if not proposal.is_posted:
                     proposal.post(progress)
 
-        return Sending(send, all(each.is_posted for each in proposals), True, notes, by_hand)
+        return PreparedPush(send, all(each.is_posted for each in proposals), True, notes, by_hand)
 
     def decision_names(self) -> dict[str, bool | None]:
-        venue, reading = self._venue, self._reading
-        number = min((reading.numbers[paper] for paper in reading.snapshot.papers), default=1)
+        venue, loaded = self._venue, self._loaded
+        number = min((loaded.numbers[paper] for paper in loaded.snapshot.papers), default=1)
         try:
-            form = venue.api.invitation(venue.under(number, "decision_name"))["note"]["content"]
+            form = venue.api.invitation(venue.reply_invitation(number, "decision_name"))["note"][
+                "content"
+            ]
         except MissingError:
             raise BadInputError(
                 "OpenReview takes no decisions yet: start its decision stage."
@@ -87,17 +89,17 @@ class OpenReview:
         accepting = venue.settings.get("accept_decision_options")
         return {name: name in accepting if accepting else verdict_of(name) for name in names}
 
-    def prepare_decisions(self, decisions: Mapping[str, str]) -> Sending:
-        venue, reading = self._venue, self._reading
+    def prepare_decisions(self, decisions: Mapping[str, str]) -> PreparedPush:
+        venue, loaded = self._venue, self._loaded
 
         def send(progress: Progress) -> None:
             for (paper,) in pages(list(decisions), 1, progress, "Sending"):
-                invitation = venue.under(reading.numbers[paper], "decision_name")
+                invitation = venue.reply_invitation(loaded.numbers[paper], "decision_name")
                 content = {"title": "Paper Decision", self._field: decisions[paper]}
                 venue.api.post_note(
-                    invitation, venue.chairs, reading.decision_notes.get(paper), content
+                    invitation, venue.chairs, loaded.decision_notes.get(paper), content
                 )
 
-        return Sending(
+        return PreparedPush(
             send, notes=["Whoever the decision stage names as readers sees them at once"]
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from peerage.live.folder import short_digest
 from peerage.live.openreview.api import Api, MissingError
 from peerage.live.site import Progress
-from peerage.live.state import Seat, Snapshot
+from peerage.live.state import Seat, SiteState
 from peerage.services.ingest.platforms.openreview.venue import GROUPS, is_signature
 from peerage.services.ingest.readers.notes import Note, flat, paper_values
 from peerage.shared.domain.statuses import verdict_of
@@ -21,8 +21,8 @@ _KEPT_OF_A_REPLY = ("id", "forum", "invitations", "signatures", "content")
 
 
 @dataclass
-class Reading:
-    snapshot: Snapshot = field(default_factory=Snapshot)
+class VenueContent:
+    snapshot: SiteState = field(default_factory=SiteState)
     groups: dict[str, list[str]] = field(default_factory=dict)  # committees and signatures
     profiles: list[Note] = field(default_factory=list)  # of the committees
     profile_of: dict[str, str] = field(default_factory=dict)  # by any of its ids and addresses
@@ -57,7 +57,7 @@ class Venue:
     def name_of(self, setting: str) -> str:
         return str(self.settings.get(setting) or _REPLIES[setting])
 
-    def under(self, number: int, setting: str) -> str:
+    def reply_invitation(self, number: int, setting: str) -> str:
         """Returns the invitation of one kind of reply to a paper."""
         paper = f"{self.settings.get('submission_name', 'Submission')}{number}"
         return f"{self.id}/{paper}/-/{self.name_of(setting)}"
@@ -70,65 +70,67 @@ class Venue:
         progress: Progress,
         take_note: Callable[[Note], object],
         take_edge: Callable[[Note], object],
-    ) -> Reading:
+    ) -> VenueContent:
         """Reads what a snapshot needs, and hands over each submission and edge on the way."""
-        reading = self._read_people(progress)
+        loaded = self._read_people(progress)
         progress(0.4, "Reading submissions and reviews")
         query = {"invitation": self.settings["submission_id"], "details": "directReplies"}
         for note in self.api.notes(**query):
-            take_note(self._noted(reading, note))
+            take_note(self._add_submission(loaded, note))
         progress(0.7, "Reading bids, conflicts and assignments")
-        snapshot, bid = reading.snapshot, self.settings.get("bid_name", "Bid")
+        snapshot, bid = loaded.snapshot, self.settings.get("bid_name", "Bid")
         for role in self.committees:
             for kind in ("Assignment", "Conflict", bid):
                 for edge in self.edges(role, kind):
                     take_edge(edge)
-                    pair = reading.person(edge["head"]), reading.person(edge["tail"])
+                    pair = loaded.person(edge["head"]), loaded.person(edge["tail"])
                     if kind == "Assignment":
                         snapshot.seats.add(Seat(*pair, role))
                     elif kind == "Conflict" or edge.get("label") == "Conflict":
                         snapshot.conflicts.add(pair)
-        return reading
+        return loaded
 
-    def _read_people(self, progress: Progress) -> Reading:
+    def _read_people(self, progress: Progress) -> VenueContent:
         progress(0, "Reading the committee")
         groups = self.api.groups(self.id)
         # To anybody else, OpenReview answers with what little they may see, and no error.
         if self.api.own_names().isdisjoint(groups.get(self.chairs, ())):
             raise BadInputError(f"This login is not among {self.chairs}, and has to be.")
-        reading = Reading()
+        loaded = VenueContent()
         for name, members in sorted(groups.items()):
             if name in self.committees.values() or (is_signature(name) and members):
-                reading.groups[name] = members
+                loaded.groups[name] = members
         members = [each for name in self.committees.values() for each in groups.get(name, ())]
-        reading.profiles = self.api.profiles(sorted(set(members)))
-        for profile in reading.profiles:
+        loaded.profiles = self.api.profiles(sorted(set(members)))
+        for profile in loaded.profiles:
             content = profile["content"]
             usernames = [name.get("username") for name in content.get("names", ())]
-            reading.profile_of |= dict.fromkeys(
+            loaded.profile_of |= dict.fromkeys(
                 [*usernames, *content.get("emails", ())], profile["id"]
             )
-        reading.snapshot.committee = set(map(reading.person, members))
-        return reading
+        loaded.snapshot.committee = set(map(loaded.person, members))
+        return loaded
 
-    def _noted(self, reading: Reading, note: Note) -> Note:
+    def _add_submission(self, loaded: VenueContent, note: Note) -> Note:
         """Adds a submission to the reading, and returns it with its reviews and its decision."""
-        snapshot, paper, values = reading.snapshot, note["id"], paper_values(flat(note))
-        reading.numbers[paper] = note["number"]
+        snapshot, paper, values = loaded.snapshot, note["id"], paper_values(flat(note))
+        loaded.numbers[paper] = note["number"]
         if "status" not in values:
             snapshot.papers[paper] = short_digest(values.get("authors"))
-        invitations = {self.under(note["number"], setting): setting for setting in _REPLIES}
+        invitations = {
+            self.reply_invitation(note["number"], setting): setting for setting in _REPLIES
+        }
         kept = []
         for reply in sorted(note.pop("replies"), key=lambda reply: reply["id"]):
             setting = invitations.get(reply["invitations"][0])
             if setting == "decision_name":
                 field_name = self.settings.get("decision_field_name", "decision")
                 snapshot.decisions[paper] = str(flat(reply).get(field_name))
-                reading.decision_notes[paper] = reply["id"]
+                loaded.decision_notes[paper] = reply["id"]
                 if verdict_of(snapshot.decisions[paper]) is False:
                     snapshot.rejected.add(paper)
             elif setting:
-                writer = reading.person(reply["signatures"][0])
+                writer = loaded.person(reply["signatures"][0])
                 snapshot.begun.add((paper, writer))
                 snapshot.reviews.add((paper, writer, short_digest(reply["content"])))
             if setting:

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from peerage.services.ingest.platforms import PLATFORMS, all_formats, recognition, takes_removals
-from peerage.services.ingest.platforms.exports import Export, Format, columns
-from peerage.services.ingest.platforms.outcome import Outcome
-from peerage.services.ingest.readers.bundle import Member
+from peerage.services.ingest.platforms.formats import ExportedFile, Format, columns
+from peerage.services.ingest.platforms.outgoing import OutgoingResults
+from peerage.services.ingest.readers.zips import UploadedFile
 from peerage.shared.api import extensions
 from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.decisions import PaperDecision
@@ -23,8 +23,8 @@ DECISIONS = [PaperDecision.model_construct(paper="1", decision="accept")]
 
 def written(name, pairs=(), removed=(), decisions=()):
     addresses = {"2": "two@x.example", "3": "three@x.example", "4": "four@x.example"}
-    outcome = Outcome(pairs, removed, {}, decisions, addresses, ValidationReport())
-    return set(PLATFORMS[name].write(outcome))
+    results = OutgoingResults(pairs, removed, {}, decisions, addresses, ValidationReport())
+    return set(PLATFORMS[name].write(results))
 
 
 @pytest.mark.parametrize("name", extensions.PLATFORMS)
@@ -52,8 +52,8 @@ def test_a_program_can_add_a_platform_with_only_formats_and_write(monkeypatch):
     added = Format("Moss papers", read, columns("moss_id"))
     monkeypatch.setitem(PLATFORMS, "moss", SimpleNamespace(FORMATS=[added], write=lambda _: {}))
     report = ValidationReport()
-    member = Member(PurePosixPath("moss.csv"), lambda: io.BytesIO(b"moss_id\n1\n"))
-    export = Export(member, report, has_standard_name=False)
+    member = UploadedFile(PurePosixPath("moss.csv"), lambda: io.BytesIO(b"moss_id\n1\n"))
+    export = ExportedFile(member, report, has_standard_name=False)
     assert recognition.formats_of(export) == [added]
     recognition.translate([(added, export)], SimpleNamespace(report=report))
     assert report.warnings == ["read moss.csv"]

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from peerage.services.ingest.pdfs.extraction import extract
-from peerage.services.ingest.readers.bundle import Member, open_bundle
+from peerage.services.ingest.readers.zips import UploadedFile, open_zip
 from peerage.services.ingest.uploads import classification, folder
 from peerage.services.ingest.uploads.layout import purpose_of
 from peerage.shared.domain.scope import Scope
@@ -142,7 +142,7 @@ def test_a_mutated_file_is_read_or_refused(read, name):
         try:
             read(
                 [
-                    Member(PurePosixPath(p), lambda data=data: io.BytesIO(data))
+                    UploadedFile(PurePosixPath(p), lambda data=data: io.BytesIO(data))
                     for p, data in files.items()
                 ]
             )
@@ -157,7 +157,7 @@ def test_a_mutated_zip_is_read_or_refused(read, tmp_path):
         at = rng.randrange(len(whole))
         (tmp_path / "zip").write_bytes(whole[:at] + rng.randbytes(2) + whole[at + 2 :])
         try:
-            with open_bundle(tmp_path / "zip", 2**20, purpose_of) as members:
+            with open_zip(tmp_path / "zip", 2**20, purpose_of) as members:
                 read(members)
         except BadInputError:
             refused += 1
@@ -173,5 +173,5 @@ def test_a_mutated_pdf_has_text_or_an_error():
 def test_xml_entities_are_refused(read):
     bomb = b'<!DOCTYPE bids [<!ENTITY a "aaaa">]><bids>&a;</bids>'
     with pytest.raises(BadInputError) as refusal:
-        read([Member(PurePosixPath("Bids.xml"), lambda: io.BytesIO(bomb))])
+        read([UploadedFile(PurePosixPath("Bids.xml"), lambda: io.BytesIO(bomb))])
     assert "entities" in refusal.value.faults[0].message

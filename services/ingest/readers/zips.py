@@ -37,7 +37,7 @@ _STANDARD_FOLDERS = ("pdfs", "archives", "signals")
 
 
 @dataclass(frozen=True)
-class Member:
+class UploadedFile:
     """One file of an upload, which is opened only when it is read."""
 
     path: PurePosixPath
@@ -52,8 +52,8 @@ class Member:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         try:
-            with self.opener() as file:
-                yield file
+            with self.opener() as stream:
+                yield stream
         except _DAMAGE_ERRORS as error:
             fault = Fault(file=self.name, message=f"cannot be unpacked: {error}")
             raise BadInputError("The zip is damaged; zip the folder again.", [fault]) from error
@@ -62,15 +62,15 @@ class Member:
     def seekable(self) -> Iterator[IO[bytes]]:
         """Yields a temporary copy, as seeking backwards in a zip reads the file again."""
         with tempfile.TemporaryFile() as copy:
-            with self.open() as file:
-                shutil.copyfileobj(file, copy, 2**20)
+            with self.open() as stream:
+                shutil.copyfileobj(stream, copy, _CHUNK)
             copy.seek(0)
             yield copy
 
     def read(self, most: int = MOST_BYTES) -> bytes:
         """Returns the file's bytes, or only its start if `most` is given."""
-        with self.open() as file:
-            data = b"".join(islice(iter(partial(file.read, _CHUNK), b""), most // _CHUNK + 1))
+        with self.open() as stream:
+            data = b"".join(islice(iter(partial(stream.read, _CHUNK), b""), most // _CHUNK + 1))
         if len(data) > MOST_BYTES:
             raise BadInputError(f"{self.name} has over {MOST_BYTES:,} bytes, which is the limit.")
         return data[:most]
@@ -81,12 +81,12 @@ class Member:
 
 
 @contextmanager
-def open_bundle(
+def open_zip(
     path: Path,
     max_bytes: int,
     recognises: Callable[[PurePosixPath], object],
     encoding: str | None = None,
-) -> Iterator[list[Member]]:
+) -> Iterator[list[UploadedFile]]:
     """Yields a zip's files in order, without junk files or a folder that only wraps the rest.
 
     A zip among them, such as a platform's download of PDFs, counts as a folder. `recognises` says
@@ -95,23 +95,19 @@ def open_bundle(
     with ExitStack() as stack:
         outer = _open(stack, path, "The upload")
         infos = outer.infolist()
-        members = []
+        files = []
         _check_limits(infos, max_bytes)
-        for member in _unwrapped(_members(outer, encoding), recognises):
-            if member.path.suffix.lower() != ".zip" or len(member.path.parts) > 2:
-                members.append(member)
+        for file in _unwrapped(_files_in(outer, encoding), recognises):
+            if file.path.suffix.lower() != ".zip" or len(file.path.parts) > 2:
+                files.append(file)
                 continue
-            inner = _open(stack, stack.enter_context(member.seekable()), member.name)
+            inner = _open(stack, stack.enter_context(file.seekable()), file.name)
             infos = infos + inner.infolist()
             _check_limits(infos, max_bytes)
-            inside = _unwrapped(_members(inner, encoding), recognises)
-            folder = (
-                member.path.with_suffix("")
-                if member.path.stem in _STANDARD_FOLDERS
-                else member.path
-            )
-            members += [replace(file, path=folder / file.path) for file in inside]
-        yield members
+            inside = _unwrapped(_files_in(inner, encoding), recognises)
+            folder = file.path.with_suffix("") if file.path.stem in _STANDARD_FOLDERS else file.path
+            files += [replace(each, path=folder / each.path) for each in inside]
+        yield files
 
 
 def _open(stack: ExitStack, source: Path | IO[bytes], name: str) -> zipfile.ZipFile:
@@ -121,10 +117,10 @@ def _open(stack: ExitStack, source: Path | IO[bytes], name: str) -> zipfile.ZipF
         raise BadInputError(f"{name} is not a zip file, or it was cut short.") from error
 
 
-def _members(archive: zipfile.ZipFile, encoding: str | None) -> list[Member]:
+def _files_in(archive: zipfile.ZipFile, encoding: str | None) -> list[UploadedFile]:
     named = ((_safe_name(info), info) for info in archive.infolist())
     return [
-        Member(PurePosixPath(name), partial(archive.open, info), encoding)
+        UploadedFile(PurePosixPath(name), partial(archive.open, info), encoding)
         for name, info in sorted(named, key=lambda pair: natural_key(pair[0]))
         if name and not name.endswith("/") and not any(map(is_junk, name.split("/")))
     ]
@@ -155,23 +151,23 @@ def _safe_name(info: zipfile.ZipInfo) -> str:
 
 
 def _unwrapped(
-    members: list[Member], recognises: Callable[[PurePosixPath], object]
-) -> list[Member]:
+    files: list[UploadedFile], recognises: Callable[[PurePosixPath], object]
+) -> list[UploadedFile]:
     """Drops a lone top folder from the paths, unless more files are recognised with it."""
-    folders = {member.path.parts[0] for member in members if len(member.path.parts) > 1}
-    loose = [member for member in members if len(member.path.parts) == 1]
-    if len(folders) != 1 or any(recognises(member.path) for member in loose):
-        return members
+    folders = {file.path.parts[0] for file in files if len(file.path.parts) > 1}
+    loose = [file for file in files if len(file.path.parts) == 1]
+    if len(folders) != 1 or any(recognises(file.path) for file in loose):
+        return files
     is_standard = not folders.isdisjoint(_STANDARD_FOLDERS)
-    recognised = sum(1 for member in members if recognises(member.path))
-    if is_standard and recognised == len(members):
-        return members
+    recognised = sum(1 for file in files if recognises(file.path))
+    if is_standard and recognised == len(files):
+        return files
     inside = [
-        replace(member, path=PurePosixPath(*member.path.parts[1:]))
-        for member in members
-        if len(member.path.parts) > 1
+        replace(file, path=PurePosixPath(*file.path.parts[1:]))
+        for file in files
+        if len(file.path.parts) > 1
     ]
     unwrapped = loose + _unwrapped(inside, recognises)
-    gain = sum(1 for member in unwrapped if recognises(member.path)) - recognised
+    gain = sum(1 for file in unwrapped if recognises(file.path)) - recognised
     # Where nothing is gained or lost, a folder without a standard name is still a wrapper.
-    return unwrapped if gain > 0 or (gain == 0 and not is_standard) else members
+    return unwrapped if gain > 0 or (gain == 0 and not is_standard) else files

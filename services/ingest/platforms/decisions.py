@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from peerage.services.ingest.platforms.exports import Format, columns
+from peerage.services.ingest.platforms.formats import Format, columns
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers.tables import Table
 from peerage.shared.domain.names import fold
@@ -27,11 +27,11 @@ def is_early(undecided: int, accepted: int) -> bool:
 def read_early_rejections(translation: Translation, table: Table) -> None:
     """Reads a pull's list, as a platform no longer shows which they were once all is decided."""
     papers = {identifier(row["rejected_early"]) for _, row in table.records()}
-    translation.gathered(Decided).early = papers
+    translation.deferred(PlatformDecisions).early = papers
 
 
 @dataclass
-class Decided:
+class PlatformDecisions:
     """Papers' decisions by name, with whether each accepts the paper, if the platform says."""
 
     by_paper: dict[str, tuple[str, bool | None]] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Decided:
     def add(self, paper: object, name: str, *, accepts: bool | None = None) -> None:
         self.by_paper[identifier(paper)] = name, verdict_of(name) if accepts is None else accepts
 
-    def settle(self, translation: Translation) -> None:
+    def finish(self, translation: Translation) -> None:
         """Gives each paper its decision. A rejection takes it out only if it is an early one."""
         own_words = set(map(fold, translation.batch.chosen("statuses")))
         papers = set()
@@ -70,7 +70,7 @@ class Decided:
 def note_decision(translation: Translation, paper: object, status: str | None) -> None:
     """Notes a paper's decision, from a column that may hold a decision or another status."""
     if status is not None:
-        decided = translation.gathered(Decided)
+        decided = translation.deferred(PlatformDecisions)
         if verdict_of(status) is not None:
             decided.add(paper, status)
 

@@ -8,9 +8,9 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from peerage.services.ingest.readers import grids, notes, tables
-from peerage.services.ingest.readers.bundle import Member
 from peerage.services.ingest.readers.grids import Grid
 from peerage.services.ingest.readers.tables import Columns, Table
+from peerage.services.ingest.readers.zips import UploadedFile
 from peerage.shared.errors import ValidationReport
 
 ANY_CELL = "[^\0]*"
@@ -19,15 +19,15 @@ _TABLE_SUFFIXES = ("", ".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xml")
 _START_BYTES = 2**18  # A format is told from this much of a file.
 
 
-class Export:
+class ExportedFile:
     """A file that may be a platform's export. Its properties look only at its start."""
 
     def __init__(
-        self, member: Member, report: ValidationReport, *, has_standard_name: bool
+        self, file: UploadedFile, report: ValidationReport, *, has_standard_name: bool
     ) -> None:
-        self.member = member
-        self.name = member.name
-        self.stem = tables.spelling(member.path.stem)
+        self.file = file
+        self.name = file.name
+        self.stem = tables.spelling(file.path.stem)
         # It is named like one of the conference folder's own tables, such as papers.csv.
         self.has_standard_name = has_standard_name
         self.report = report
@@ -36,7 +36,7 @@ class Export:
     @cached_property
     def start(self) -> str:
         """Returns the first lines as text that is good only for telling the format."""
-        content = self.member.content(_START_BYTES)
+        content = self.file.content(_START_BYTES)
         text = content.preview()
         if len(content.data) == _START_BYTES:  # The last line is cut short.
             text = text.rpartition("\n")[0] or text
@@ -61,7 +61,7 @@ class Export:
         tag = re.search(r"<(\w+)", self.start) if self.start.startswith("<") else None
         return tag[1] if tag else None
 
-    def names(self, *columns: str) -> bool:
+    def has_column(self, *columns: str) -> bool:
         """Returns whether a possible header names at least one of the columns."""
         return any(not row.isdisjoint(columns) for sheet in self.headings.values() for row in sheet)
 
@@ -71,11 +71,11 @@ class Export:
 
     def tables(self, columns: Columns) -> list[Table]:
         """Returns a table for each sheet that has the required columns."""
-        columns = columns.with_mapping(self.member.columns)
+        columns = columns.with_mapping(self.file.columns)
         matching_sheets = {
             sheet: sheet_grids
             for sheet, sheet_grids in self._sheets.items()
-            if has(self.headings[sheet], columns)
+            if _has_columns(self.headings[sheet], columns)
         }
         self._sheets_read.update(matching_sheets)
         return tables.find(matching_sheets, self.name, columns, self.report)
@@ -113,24 +113,24 @@ class Export:
         return sheet_grids
 
     def _text(self) -> str:
-        return self.member.content().text(self.report)
+        return self.file.content().text(self.report)
 
     @cached_property
     def _sheets(self) -> dict[str, list[Grid]]:
-        return grids.sheets(self.member.content(), self.report)
+        return grids.sheets(self.file.content(), self.report)
 
     @cached_property
     def _start_sheets(self) -> dict[str, list[Grid]]:
-        if self.member.path.suffix.lower() not in _TABLE_SUFFIXES:
+        if self.file.path.suffix.lower() not in _TABLE_SUFFIXES:
             return {}
-        if grids.is_binary_workbook(self.member.read(4)) or grids.is_xml_workbook(self.start):
+        if grids.is_binary_workbook(self.file.read(4)) or grids.is_xml_workbook(self.start):
             return self._sheets
         if self.start.startswith(("{", "[", "<", "%PDF", "PK")) or "\0" in self.start[:1000]:
             return {}
         return grids.text_sheets(self.start, self.name)
 
 
-def has(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) -> bool:
+def _has_columns(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) -> bool:
     """Returns whether some row has all the required columns, and one of `any_of` if given."""
     named = ({*row, *columns.meanings_of(row).values()} for row in headings)
     return any(
@@ -151,15 +151,15 @@ class Format:
     read: Callable[[Any, Any], None]
     columns: Columns | None = None
     marks: Sequence[str] = ()  # A file with a standard name needs one of these columns too.
-    test: Callable[[Export], object] = lambda _: True
-    first: bool = False  # Others need what it says, so it is read before them.
-    shares: bool = False  # It may be one sheet of a workbook whose others have other formats.
+    test: Callable[[ExportedFile], object] = lambda _: True
+    read_first: bool = False  # Others need what it says, so it is read before them.
+    combines: bool = False  # It may be one sheet of a workbook whose others have other formats.
 
-    def fits(self, export: Export) -> bool:
+    def fits(self, export: ExportedFile) -> bool:
         marks = self.marks if export.has_standard_name else ()
         sheets = export.headings.values()
-        wanted = self.columns and self.columns.with_mapping(export.member.columns)
-        if wanted and not any(has(headings, wanted, marks) for headings in sheets):
+        wanted = self.columns and self.columns.with_mapping(export.file.columns)
+        if wanted and not any(_has_columns(headings, wanted, marks) for headings in sheets):
             return False
         return bool(self.test(export))
 
@@ -172,11 +172,11 @@ def columns(required: str, optional: str = "", used: str = "", **synonyms: str) 
     return Columns(required.split(), optional.split(), synonyms, others=True, used=used)
 
 
-def shaped(*cells: str, named: str = "") -> Callable[[Export], bool]:
+def headerless(*cells: str, named: str = "") -> Callable[[ExportedFile], bool]:
     """Returns a test for a file with no header, from patterns for its cells and for its name."""
     pattern = re.compile("\0".join(f"(?:{cell})" for cell in cells) + "\0*", re.IGNORECASE)
 
-    def test(export: Export) -> bool:
+    def test(export: ExportedFile) -> bool:
         rows = export.first_rows[:3] if re.search(named, export.stem) else []
         return bool(rows) and all(pattern.fullmatch("\0".join(row)) for row in rows)
 

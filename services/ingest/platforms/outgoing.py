@@ -13,7 +13,7 @@ from peerage.shared.notices import ExportNotice
 
 
 @dataclass(frozen=True)
-class Outcome:
+class OutgoingResults:
     """An assignment and decisions, to be written in a platform's formats."""
 
     pairs: Sequence[AssignedPair]
@@ -21,7 +21,7 @@ class Outcome:
     numbers: Mapping[str, str]  # by paper; empty where it has none but its id
     decisions: Sequence[PaperDecision]
     addresses: Mapping[str, str]  # by reviewer
-    findings: ValidationReport
+    report: ValidationReport
     # By reviewer: the address under which the platform has the seats that are removed.
     former_addresses: Mapping[str, str] = field(default_factory=dict)
     decision_names: Mapping[str, str] = field(default_factory=dict)  # the chair's
@@ -43,18 +43,18 @@ class Outcome:
         unnamed = tiers - names.keys() - {POSTER}
         for row in self.decisions:
             if row.tier in unnamed:
-                self.findings.note(ExportNotice.TIER_UNNAMED(row.paper, tier=row.tier))
+                self.report.note(ExportNotice.TIER_UNNAMED(row.paper, tier=row.tier))
         sent = (row for row in self.decisions if row.tier not in unnamed)
         named = [(row.paper, names.get(row.tier or "", names[row.decision])) for row in sent]
         self._warn_of_platforms_decisions(named)
         return named
 
     def _require_names_that_fit(self) -> None:
-        for outcome, name in self.decision_names.items():
-            if verdict_of(name) is (outcome == "reject"):
+        for decision, name in self.decision_names.items():
+            if verdict_of(name) is (decision == "reject"):
                 message = f"{shown(name)} is the name of the opposite decision: correct it"
-                self.findings.fault(Place(), f"export.decision_names.{outcome}", message)
-        self.findings.raise_faults()
+                self.report.fault(Place(), f"export.decision_names.{decision}", message)
+        self.report.raise_faults()
 
     def _platforms_names(self, usual: Mapping[str, str]) -> dict[str, str]:
         """Returns the name of an acceptance, and of a rejection, where the papers have just one."""
@@ -71,9 +71,9 @@ class Outcome:
         known = {*self.decided_as.values(), *self.decision_names.values()}
         for paper, name in named:
             if self.decided_as.get(paper, name) != name:
-                self.findings.note(ExportNotice.PLATFORM_DECISIONS_CHANGED(paper))
+                self.report.note(ExportNotice.PLATFORM_DECISIONS_CHANGED(paper))
             if self.decided_as and name not in known:
-                self.findings.note(ExportNotice.DECISION_NAMES_UNSEEN(name=name))
+                self.report.note(ExportNotice.DECISION_NAMES_UNSEEN(name=name))
 
     def panels(self, role: str) -> dict[str, list[AssignedPair]]:
         """Returns the pairs that have this role, by paper."""
@@ -88,11 +88,11 @@ class Outcome:
         for reviewer in dict.fromkeys(pair.reviewer for pair in self.pairs):
             if reviewer not in self.addresses:
                 message = f"reviewer {shown(reviewer)} needs one, as the platform goes by address"
-                self.findings.fault(Place(), "email", message)
-        self.findings.raise_faults()
+                self.report.fault(Place(), "email", message)
+        self.report.raise_faults()
 
 
-def table(
+def csv_bytes(
     header: Sequence[str] | None, rows: Iterable[Sequence[object]], delimiter: str = ","
 ) -> bytes:
     """Returns the rows as the bytes of a delimited file."""
