@@ -70,7 +70,7 @@ def test_from_the_first_pull_to_the_decisions(site, chair):
     chair.pull()
     chair.stage("decide", "--set", "decisions.acceptance_count=1")
     site.seats[1][next(iter(site.seats[1]))] = 4, 5
-    assert "the review of 1" in refusal(chair.push, "decisions")
+    assert "the review of paper 1" in refusal(chair.push, "decisions")
     site.seats[1][next(iter(site.seats[1]))] = 4, 1
     chair.push("decisions")
     assert [paper["decision"] for paper in site.papers.values()] == [
@@ -92,7 +92,7 @@ def test_a_push_is_checked_and_can_be_repeated_after_a_failure(site, chair, monk
     assert "match --since" in refusal(chair.push)
     table.write_bytes(written)
     site.papers[2]["pc_conflicts"] = {"r0@u0.example": True}
-    assert "r0@u0.example is now in conflict with 2" in refusal(chair.push)
+    assert "r0@u0.example is now in conflict with paper 2" in refusal(chair.push)
     site.papers[2]["pc_conflicts"] = {}
 
     site.mishap = lambda name: name == "post_api_assign" and site.held() and (503, b"")
@@ -154,7 +154,7 @@ def test_only_a_chairs_token_will_do_and_it_is_never_shown(site, chair, monkeypa
     files = [path for path in chair.folder.rglob("*") if path.is_file()]
     assert not any(site.token.encode() in path.read_bytes() for path in files)
     site.roles = ["pc"]
-    assert "no chair of the site" in refusal(chair.pull)
+    assert "not a chair of the site" in refusal(chair.pull)
     for token in ("expired-secret", "broken-secret\nline"):
         monkeypatch.setenv("HOTCRP_TOKEN", token)
         result = peerage("pull", "hotcrp", chair.folder)

@@ -95,7 +95,7 @@ def test_a_second_pull_asks_only_for_the_files_that_changed(site, chair):
     site.mishap = lambda name: (
         site.requests.count("get_attachment") == 3 and (403, site.refusal("No", 403))
     )
-    with pytest.raises(BadInputError, match="refuses that: No"):
+    with pytest.raises(BadInputError, match="refused the request: No"):
         chair.pull()
     site.mishap = lambda name: len(site.requests) == 2 and (429, site.refusal("Too many", 429))
     site.requests.clear()
@@ -109,7 +109,7 @@ def test_a_second_pull_asks_only_for_the_files_that_changed(site, chair):
 
 def test_logins_and_venues_that_will_not_do(site, chair, monkeypatch):
     monkeypatch.setenv("OPENREVIEW_TOKEN", "expired-secret")
-    with pytest.raises(BadInputError, match="does not take the login") as caught:
+    with pytest.raises(BadInputError, match="rejected the login") as caught:
         chair.pull()
     assert "secret" not in str(caught.value)
     monkeypatch.delenv("OPENREVIEW_TOKEN")

@@ -1,4 +1,4 @@
-"""The jobs that ingest does."""
+"""The handlers of the ingest service's jobs."""
 
 from peerage.services.ingest.jobs.exports import run_export
 from peerage.services.ingest.jobs.extraction import run_extraction

@@ -44,7 +44,8 @@ _ESCAPED_FORMULA = re.compile(r"""(?:^|[,\t])"?'([-+=@][^,\t\r\n"]*)""", re.MULT
 
 
 class _StoredSummary(ExportSummary):
-    left_out: list[str]  # Whoever is in conflict with no other paper may download it.
+    # The papers omitted. An organizer with no other hidden paper may download the export.
+    left_out: list[str]
 
 
 def run_export(work: Work, request: ExportRequest) -> Done:
@@ -115,7 +116,7 @@ def run_export(work: Work, request: ExportRequest) -> Done:
 
 
 def _source(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> Row | None:
-    """Returns the chosen run, or else the current one, if there is any."""
+    """Returns the run that the request names, or else the current run, or None."""
     conference = work.scope.conference
     return runs.find(tx, conference, kind, chosen) if chosen else runs.current(tx, conference, kind)
 
@@ -142,7 +143,7 @@ def _warn_of_missing_data(
 def _faults(
     tx: Tx, work: Work, run: Row, screen: Screen, report: ValidationReport
 ) -> list[Finding]:
-    """Returns what is wrong with a run today. It warns of that, and of all that makes it stale."""
+    """Returns a run's problems under today's records. Warns of these, and of any staleness."""
     faults = of_source(tx, work.scope, work.blobs, run)
     stale = freshness.findings(tx, work.scope, work.blobs, run.id)
     shown = [each for each in {*faults, *stale} if each.paper not in screen.hidden]

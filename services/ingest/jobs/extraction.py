@@ -1,4 +1,4 @@
-"""The extraction job, which reads PDFs in shards, and each distinct file only once."""
+"""The extraction job, which reads the text of one shard of PDFs."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -18,7 +18,7 @@ _sandbox = cache(Sandbox)
 
 
 def errors_by_pdf(work: Work, digests: Iterable[str]) -> dict[str, str | None]:
-    """Returns those of the PDFs that this extractor has read, each with its error or None."""
+    """Maps each PDF that this extractor version has already read to its error, or to None."""
     query = sa.select(schema.extractions.c.pdf, schema.extractions.c.error)
     query = query.filter_by(organisation_id=work.scope.organisation, version=EXTRACTOR_VERSION)
     with work.database.read() as tx:

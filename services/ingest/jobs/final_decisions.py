@@ -1,4 +1,4 @@
-"""Which decisions may leave for a platform. An export says first which were held back, and why."""
+"""Selects the decisions to export to a platform, and reports why the others are held back."""
 
 import json
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ def to_send(
     rows: Sequence[PaperDecision],
     report: ValidationReport,
 ) -> list[PaperDecision]:
-    """Returns those of a run's decisions that are final, and still right."""
+    """Returns the run's decisions that are final and not out of date."""
     if run is None:
         return []
     scope, taking_part = work.scope, participants_of(tx, work.scope).papers
@@ -76,7 +76,10 @@ def after_earlier_exports(
     leaving: Sequence[PaperDecision],
     report: ValidationReport,
 ) -> dict[str, str]:
-    """Returns each paper's decision as it last left, and names those that no longer hold."""
+    """Returns each paper's latest exported decision, counting this export's.
+
+    Warns of each paper whose decision has changed since an earlier export to the platform.
+    """
     exports = tx.execute(runs.of_kind(work.scope.conference, Kind.EXPORT)).all()
     own = (each.blobs for each in exports if each.summary["platform"] == platform)
     digest = next((blobs[runs.DECIDED] for blobs in own if runs.DECIDED in blobs), None)

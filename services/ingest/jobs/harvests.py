@@ -1,4 +1,4 @@
-"""The harvest job, which starts a visit job for each link and then saves all that they found."""
+"""The harvest job, which starts a visit job for each link and saves the publications found."""
 
 import json
 from typing import Any
@@ -67,7 +67,7 @@ def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
 
 
 def run_visit(work: Work, link: Link) -> Done:
-    """Follows one link. A site that fails gives a note, and does not fail the job."""
+    """Fetches the publications behind one link. A failing site adds a note, not an error."""
     from peerage.services.ingest.web import SOURCES
     from peerage.services.ingest.web.visitor import LimitError, NotFetchedError, Visitor
 
@@ -85,7 +85,7 @@ def run_visit(work: Work, link: Link) -> Done:
     if (untold := len(visitor.notes) - _MOST_NOTES) > 0:
         notes.append(f"And {counted(untold, 'more problem')}")
     if not notes and not publications:
-        notes = ["No publication was found there"]
+        notes = ["No publication was found at this link"]
     visit = Visit(**dict(link), publications=len(publications), notes=notes)
     blobs = {_PUBLICATIONS_BLOB: work.blobs.put(json.dumps(publications).encode())}
     blobs |= {item["pdf"]: item["pdf"] for item in publications if "pdf" in item}
@@ -101,16 +101,18 @@ def _links(tx: Tx, work: Work, request: HarvestRequest) -> list[Link]:
     links = request.links or stored
     known = {member.id for member in committee}
     if not links:
-        raise BadInputError("There is no link to follow: give some, or fill in reviewers' links.")
+        raise BadInputError(
+            "There are no links to follow. Add some to the request, or to reviewers' `links`."
+        )
     if unknown := [link.reviewer for link in links if link.reviewer not in known]:
-        raise BadInputError(f"No reviewer {unknown[0]!r} takes part in the conference.")
+        raise BadInputError(f"Reviewer {unknown[0]!r} is not on the committee. Check the id.")
     return links
 
 
 def _entry(visit: Visit, item: dict[str, Any], pdf_errors: dict[str, str | None]) -> Entry | None:
-    """Returns a publication as an entry, or None if it is bad.
+    """Returns a fetched publication as a batch entry, or None if it is invalid.
 
-    What a site gives is not the user's to correct, so a bad record is no fault.
+    The user cannot correct what a website says, so an invalid record is not reported as a fault.
     """
     place = Place(visit.url)
     if "pdf" not in item:

@@ -1,4 +1,4 @@
-"""The import job, which goes one way: files, readers, one batch, validation, the writer."""
+"""The import job, which reads an upload into one batch, validates the batch and saves it."""
 
 import difflib
 from collections import Counter
@@ -50,11 +50,11 @@ from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.database import Tx
 
 _LARGEST_ARCHIVE_UPLOAD = 2**31
-_MOST_DIFFERENCES = 200  # additions, removals and changes of each kind, in the summary
+_MOST_DIFFERENCES = 200  # listed in the summary, per kind of record and kind of change
 
 
 def run_import(work: Work, request: ImportRequest) -> Done | Wait:
-    """Reads the files into one batch, validates it, has its new PDFs read, and only then writes."""
+    """Reads and validates the upload, waits for its new PDFs to be read, and then saves it."""
     report = ValidationReport()
     with work.database.read() as tx:
         batch = RecordBatch(
@@ -107,7 +107,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
                 _warn_of_namesakes(tx, work, report)
             papers = participants_of(tx, work.scope).papers if batch.pdfs else {}
             report.note(*corpus.hidden_text_notices(papers[p] for p in papers if p in batch.pdfs))
-            if trial:  # A dry run writes too, so that it reports the very same changes.
+            if trial:  # A dry run writes too, so that it reports exactly the same changes.
                 trial.rollback()
         by_format = files.by_format
         summary = Imported(
@@ -140,7 +140,7 @@ def _first_of_each_kind(found: list[Difference]) -> list[resources.Difference]:
 
 
 def _owner(request: ImportRequest) -> list[dict[str, str]] | None:
-    """Names the one paper or reviewer that an upload is about, so that no other id is loaded."""
+    """Returns the paper or reviewer that an upload belongs to, so that only that id is loaded."""
     match request:
         case PaperPdfImport(paper=paper):
             return [{"paper": paper}]
@@ -153,7 +153,7 @@ def _owner(request: ImportRequest) -> list[dict[str, str]] | None:
 def _open_upload(
     work: Work, request: ImportRequest, report: ValidationReport
 ) -> Iterator[ClassifiedFiles]:
-    """Yields the upload's files, each with what it is taken for."""
+    """Opens the upload, and yields its files sorted by what they contain."""
     with work.blobs.local(request.upload) as path:
 
         def single_file(name: str = "the file") -> UploadedFile:
@@ -181,7 +181,7 @@ def _open_upload(
 
 
 def _archive_files(reviewer: str, uploaded: list[UploadedFile]) -> ClassifiedFiles:
-    """Takes every file for part of the reviewer's archive: a PDF, or a list of publications."""
+    """Classifies each file as one of the reviewer's PDFs or as a list of their publications."""
 
     def kind_of(file: UploadedFile) -> FileKind:
         is_pdf = file.path.suffix.lower() == ".pdf" or b"%PDF" in file.read(1024)
@@ -191,7 +191,7 @@ def _archive_files(reviewer: str, uploaded: list[UploadedFile]) -> ClassifiedFil
 
 
 def _check_mappings(request: ImportRequest, report: ValidationReport) -> None:
-    """Refuses a `column` option that seems mistyped. One that is only idle is a warning."""
+    """Reports a `column` option that looks mistyped as a fault. Warns of other unused options."""
     taken = {(spelling(h), name) for own in report.columns.values() for h, name in own.items()}
     read = {name for _, name in taken}
     for heading, name in request.mapping.items():
@@ -217,7 +217,7 @@ def _report_unreadable_pdfs(
     pdf_errors: dict[str, str | None],
     batch: RecordBatch,
 ) -> None:
-    """Warns of each PDF that could not be read, or refuses an upload that has nothing else."""
+    """Warns of each unreadable PDF. Refuses the upload if it consists only of such PDFs."""
     faults = [
         Fault(
             file=file.name,

@@ -1,4 +1,4 @@
-"""The seats that a platform has already: its own, and those that earlier exports gave it."""
+"""The seats that a platform already has, from its own assignment or from earlier exports."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -23,11 +23,11 @@ class PlatformSeat(NamedTuple):
     paper: str
     reviewer: str
     role: str
-    address: str  # empty if none is known, or the platform does not go by address
+    address: str  # empty if unknown, or if the platform identifies reviewers by id
 
 
 def addresses(tx: Tx, scope: Scope) -> dict[str, str]:
-    """Returns the main address of each reviewer who has one, deleted ones too."""
+    """Returns each reviewer's main email address, including reviewers who were deleted."""
     former = tx.execute(queries.pairs(scope, schema.former_reviewers))
     known = {row.id: row.address for row in former if row.address}
     for name, member in participants_of(tx, scope).committee.items():
@@ -38,7 +38,7 @@ def addresses(tx: Tx, scope: Scope) -> dict[str, str]:
 
 
 def written(tx: Tx, scope: Scope) -> set[PairIds]:
-    """Returns the pairs whose review is written, those of deleted papers and reviewers too."""
+    """Returns the pairs with a written review, including deleted papers and reviewers."""
     erased = tx.execute(queries.pairs(scope, schema.erased_reviews))
     return pairs.reviewed(tx, scope) | {(row.paper, row.reviewer) for row in erased}
 
@@ -46,22 +46,28 @@ def written(tx: Tx, scope: Scope) -> set[PairIds]:
 def held(
     tx: Tx, scope: Scope, blobs: Blobs, since: str, platform: str, address_of: Mapping[str, str]
 ) -> set[PlatformSeat]:
-    """Returns the seats of an export, of an assignment, or that the platform itself has listed."""
+    """Returns the seats that the platform is taken to have, according to `since`.
+
+    `since` is an export's id, an assignment's id, or PROPOSED for the platform's own list.
+    """
     if since == PROPOSED:
         seats = _proposed(tx, scope)
     else:
         exports = tx.execute(runs.of_kind(scope.conference, Kind.EXPORT)).all()
         if export := next((each for each in exports if each.id == since), None):
             if (other := export.summary["platform"]) != platform:
-                raise BadInputError(f"That earlier export was for {other}, and not for {platform}.")
+                raise BadInputError(
+                    f"Export {since} was for {other}. Name an earlier export for {platform}."
+                )
             if runs.SENT not in export.blobs:
                 raise BadInputError(
-                    f"Export {since} kept no list of its seats: name its assignment."
+                    f"Export {since} has no record of its seats. Name the assignment that it "
+                    "exported instead."
                 )
             return {PlatformSeat(*seat) for seat in sent_seats(blobs, export)}
         run = assignments.find(tx, scope.conference, since)
         seats = assignments.seats(tx, run.id)
-        # The platform was told of them under the addresses that they had then.
+        # The platform knows these reviewers by the addresses in the run's first export.
         of_run = [each for each in exports if Basis.of(each).sources.get(Kind.ASSIGNMENT) == run.id]
         of_run = [each for each in of_run if each.summary["platform"] == platform]
         sent = sent_seats(blobs, of_run[-1]) if of_run else []
@@ -72,8 +78,8 @@ def held(
 def possibly_held(tx: Tx, scope: Scope, blobs: Blobs, platform: str) -> set[PlatformSeat]:
     """Returns every seat that earlier exports may have left on the platform.
 
-    Nobody tells us which of them were uploaded. So all count that were made since the platform
-    last listed other seats, and the one before those.
+    peerage cannot know which exports were uploaded. So it counts every export since the platform's
+    own list of seats last changed, and the last export before that change.
     """
     listing, seats = versions.current(tx, scope).get(PROPOSED), set[PlatformSeat]()
     for export in tx.execute(runs.of_kind(scope.conference, Kind.EXPORT)).all():
@@ -85,7 +91,7 @@ def possibly_held(tx: Tx, scope: Scope, blobs: Blobs, platform: str) -> set[Plat
 
 
 def listed_since(tx: Tx, scope: Scope, export: str) -> bool:
-    """Says whether the platform has listed other seats since an export."""
+    """Returns whether the platform's own list of seats has changed since an export."""
     row = tx.execute(runs.of_kind(scope.conference, Kind.EXPORT).filter_by(id=export)).first()
     return row is not None and not Basis.of(row).has_read(versions.current(tx, scope), [PROPOSED])
 

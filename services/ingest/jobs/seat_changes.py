@@ -1,4 +1,4 @@
-"""Which seats may leave for a platform, and which it has to remove, to have exactly our panels."""
+"""Works out which seats an export adds and removes, so that the platform has our assignment."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
@@ -26,9 +26,10 @@ from peerage.shared.storage.database import Row, Tx
 def to_send(
     tx: Tx, work: Work, request: ExportRequest, run: Row, results: OutgoingResults, screen: Screen
 ) -> tuple[OutgoingResults, set[PlatformSeat]]:
-    """Returns what to send for the platform to have the outcome, and the seats it then has.
+    """Returns the additions and removals to export, and the seats that the platform then has.
 
-    Without `changes_since` that is every pair, and the removal of any other that it may have.
+    Without `changes_since`, the export has every assigned pair, and removes any other seat that the
+    platform may have.
     """
     report, scope, since = results.report, work.scope, request.changes_since
     settings = assignments.revised_settings(run, {})
@@ -44,7 +45,7 @@ def to_send(
     if failed := missed.import_since(tx, work.id, run.id, Kind.ASSIGNMENT, Kind.REFILL):
         report.note(ExportNotice.IMPORT_FAILED(what="seat", job=failed, step="refill"))
         return replace(results, pairs=[]), held | removable
-    # A seat that the platform has gained since the run stays, and the next refill takes it in.
+    # A seat added on the platform since the run is not removed: the next refill adopts it.
     gained = today.platform_seats(history) - seating.seats_of(tx, scope, run.id).keys()
     unwanted = {
         seat
@@ -85,10 +86,10 @@ def _removable(
     wanted: Collection[PlatformSeat],
     address_of: Mapping[str, str],
 ) -> set[PlatformSeat]:
-    """Returns the seats that the platform may have, and that are ours to remove.
+    """Returns the seats that the platform may have and that an export is allowed to remove.
 
-    Of its own seats, those in a role that was not assigned are left alone, and those of papers
-    that get no reviewers.
+    A seat made on the platform is left alone if the run assigned nobody in its role, or if its
+    paper gets no more reviewers.
     """
     scope, platform, since = work.scope, request.platform, request.changes_since
     if since and not platform_seats.listed_since(tx, scope, since):
@@ -107,9 +108,10 @@ def _removable(
 def _completed_reviews(
     seats: set[PlatformSeat], reviewed: Collection[PairIds], participants: Participants
 ) -> set[PlatformSeat]:
-    """Returns the written reviews of outsiders, and those of papers that were rejected early.
+    """Returns the reviewed seats of external reviewers and of papers that were rejected early.
 
-    A platform whose upload only adds has them already, and takes no outsider as a member.
+    A platform whose upload only adds seats has these already, and would refuse an external
+    reviewer, who is not on its committee.
     """
     outsiders = {name for name, member in participants.committee.items() if member.limit == 0}
     closed = {name for name, paper in participants.papers.items() if paper.is_closed}
@@ -121,7 +123,7 @@ def _completed_reviews(
 def _under_shared_addresses(
     seats: Collection[PlatformSeat], participants: Participants, report: ValidationReport
 ) -> set[PlatformSeat]:
-    """Returns the seats that would open a paper to somebody else, who has the same address."""
+    """Returns the seats whose email address is shared, so would show the paper to someone else."""
     holders: defaultdict[str, list[Member]] = defaultdict(list)
     for member in participants.committee.values():
         if member.addresses:
@@ -137,7 +139,7 @@ def _under_shared_addresses(
 def _duplicates_under_new_address(
     new: Collection[PlatformSeat], written: set[PlatformSeat], report: ValidationReport
 ) -> dict[PlatformSeat, PlatformSeat]:
-    """Returns the seats that would seat somebody on a paper twice, under a new address."""
+    """Maps each new seat to the same reviewer's reviewed seat on the paper under an old address."""
     seated = {seat[:2]: seat for seat in written}
     doubled = {
         seat: seated[seat[:2]]

@@ -8,8 +8,8 @@ module, or a package of that name, has:
 - `RECOGNITION_ORDER`, optionally: the formats of a platform with a lower number are tried first.
   One that declares none comes last, so that it cannot take another platform's files.
 - `TAKES_REMOVALS`, optionally: true if `write` puts `results.removed` in the platform's files.
-- `GOES_BY_ADDRESS`, optionally: true if a reviewer with another address is another to the platform.
-- `TAKES_SENIORS`, optionally: true if `write` knows senior area chairs. Else it is given none.
+- `GOES_BY_ADDRESS`, optionally: true if a reviewer with another address is a new person there.
+- `TAKES_SENIORS`, optionally: true if `write` knows senior area chairs. Otherwise it gets none.
 """
 
 from importlib import import_module
@@ -38,7 +38,7 @@ def takes_removals(name: str) -> bool:
 
 
 def goes_by_address(name: str) -> bool:
-    """Returns whether the platform knows a reviewer by their address, and not by their id."""
+    """Returns whether the platform identifies reviewers by email address rather than by id."""
     return getattr(PLATFORMS[name], "GOES_BY_ADDRESS", False)
 
 

@@ -31,7 +31,7 @@ _AREAS = "primary_subject_area secondary_subject_areas "
 _SEATS = "reviewer_emails metareviewer_emails seniormetarevieweremails"
 _LINKS = "google_scholar_url semantic_scholar_url dblp_url"
 
-# The page on which a file is uploaded decides the role, so each role has its own.
+# CMT takes the role from the page on which a file is uploaded, so each role has a file.
 _FILES = {
     "reviewer": "cmt-assignments.xml",
     "area_chair": "cmt-meta-assignments.xml",
@@ -72,7 +72,7 @@ def _read_papers(translation: Translation, table: Table) -> None:
 
 
 def _responses(table: Table, writer: str) -> Iterator[Response]:
-    """Yields each row's answers. A question with numeric options has a label and a value column."""
+    """Yields each row as a review. A numeric question has a label column and a value column."""
     headings = [
         (column, match) for column in table.columns if (match := _QUESTION.fullmatch(column))
     ]
@@ -106,7 +106,7 @@ def _role(text: str) -> str:
 
 
 def _read_committee(translation: Translation, table: Table) -> None:
-    """Reads a list of reviewers. There is one for each role and track, and only its name tells."""
+    """Reads a list of reviewers. Only the file's name says which role and track it is for."""
     name = table.file.rpartition("/")[2]
     suffix = spelling(name.rpartition(".")[0].partition("-")[2])
     tracks = {paper.values.get("track", "") for paper in translation.papers.values()} - {""}
@@ -154,7 +154,7 @@ def _read_areas(translation: Translation, table: Table) -> None:
         table.records(), key=lambda record: record[1]["is_primary"].lower() != "yes"
     )
     for place, row in primary_first:
-        # Meta-reviewers' own file has the heading Senior Meta-Reviewer Email.
+        # Even the file of ordinary meta-reviewers has the heading "Senior Meta-Reviewer Email".
         role = {"role": _role(table.file + re.sub("(?i)senior", "", person))}
         translation.amend_reviewer(place, row[person], subjects=[row["subject_area"]], **role)
 
@@ -183,7 +183,7 @@ def _read_conflicts(translation: Translation, table: Table) -> None:
 
 
 def _read_suggestions(translation: Translation, table: Table) -> None:
-    """Reads ranked suggestions as scores: the first is worth 1, and each later one less."""
+    """Reads ranked reviewer suggestions as scores of 1 / log2(1 + rank)."""
     best: dict[tuple[str, str], tuple[float, int]] = {}
     for place, row in table.records():
         if (rank := score_in(row["rank"], table, place.row or 0, translation.report)) is not None:
@@ -213,7 +213,7 @@ def _read_old_scores(translation: Translation, table: Table) -> None:
 
 
 def _read_by_position(translation: Translation, export: ExportedFile) -> None:
-    """Reads rows of a paper and addresses: old CMT's lists, or ones with an unknown header."""
+    """Reads rows of a paper id and email addresses, from old CMT or under an unknown header."""
     kind = CONFLICTS if "conflict" in export.stem else PROPOSED
     for number, (paper, *addresses) in (row for row in export.ragged() if row[1]):
         for address in (cell for cell in addresses if "@" in cell):
@@ -291,7 +291,7 @@ FORMATS = [
             seniormetareviewer_emails="seniormetarevieweremails",
         ),
         _PAPER_MARKS.split(),
-        # A chair's own sheet may have these two columns, and others that CMT's never has.
+        # A chair's own sheet may also have these two columns, beside others that CMT lacks.
         test=lambda export: (
             export.has_column(*_PAPER_MARKS.split())
             or not (export.has_column("topics", "subjects", "track") or export.file.columns)

@@ -1,4 +1,4 @@
-"""The decisions that a platform has already."""
+"""Reads the decisions that have already been made on a platform."""
 
 import re
 from dataclasses import dataclass, field
@@ -20,28 +20,28 @@ _TENTATIVE = re.compile(r"probabl|maybe|likely|\?", re.IGNORECASE)
 
 
 def is_early(undecided: int, accepted: int) -> bool:
-    """Returns whether a platform's rejections so far are early ones."""
+    """Returns whether rejections count as early, as more papers are undecided than accepted."""
     return undecided > accepted
 
 
 def read_early_rejections(translation: Translation, table: Table) -> None:
-    """Reads a pull's list, as a platform no longer shows which they were once all is decided."""
+    """Reads a pull's list of early rejections, which a platform can't tell once all is decided."""
     papers = {identifier(row["rejected_early"]) for _, row in table.records()}
     translation.deferred(PlatformDecisions).early = papers
 
 
 @dataclass
 class PlatformDecisions:
-    """Papers' decisions by name, with whether each accepts the paper, if the platform says."""
+    """Each paper's decision on the platform: its name, and whether it accepts, if known."""
 
     by_paper: dict[str, tuple[str, bool | None]] = field(default_factory=dict)
-    early: set[str] | None = None  # the papers that were rejected early, if a pull has told
+    early: set[str] | None = None  # the papers rejected early, if a pull has listed them
 
     def add(self, paper: object, name: str, *, accepts: bool | None = None) -> None:
         self.by_paper[identifier(paper)] = name, verdict_of(name) if accepts is None else accepts
 
     def finish(self, translation: Translation) -> None:
-        """Gives each paper its decision. A rejection takes it out only if it is an early one."""
+        """Records each paper's decision. A rejection changes its status only if it is early."""
         own_words = set(map(fold, translation.batch.chosen("statuses")))
         papers = set()
         for paper, (_, values) in translation.papers.items():
@@ -68,7 +68,7 @@ class PlatformDecisions:
 
 
 def note_decision(translation: Translation, paper: object, status: str | None) -> None:
-    """Notes a paper's decision, from a column that may hold a decision or another status."""
+    """Records a paper's decision from a status cell, if the cell holds a decision."""
     if status is not None:
         decided = translation.deferred(PlatformDecisions)
         if verdict_of(status) is not None:

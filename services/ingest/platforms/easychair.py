@@ -36,7 +36,7 @@ def _role(text: str) -> str:
 
 
 def _member_id(translation: Translation, row: dict[str, str]) -> str:
-    """Returns the id of the reviewer whom a row of the conference data download names."""
+    """Returns the reviewer id for the member number in a row of the conference data download."""
     number = identifier(row["member_#"])
     return translation.aliases.get(number, number)
 
@@ -113,7 +113,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
         for name, entry in translation.reviewers.items()
     }
     assignment_page_ids = set(ids_by_address.values())
-    names_by_address: dict[str, str] = {}  # Different people may have one address.
+    names_by_address: dict[str, str] = {}  # Different people may share an address.
     for place, row in table.records():
         number = identifier(row["#"])
         address = identifier(row["email"])

@@ -1,4 +1,4 @@
-"""A file that may be a platform's export, and the formats that are told from its content."""
+"""An uploaded file that may be a platform's export, and the formats it is matched against."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -16,11 +16,11 @@ from peerage.shared.errors import ValidationReport
 ANY_CELL = "[^\0]*"
 
 _TABLE_SUFFIXES = ("", ".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xml")
-_START_BYTES = 2**18  # A format is told from this much of a file.
+_START_BYTES = 2**18  # A format is recognised from this much of a file.
 
 
 class ExportedFile:
-    """A file that may be a platform's export. Its properties look only at its start."""
+    """A file that may be a platform's export. Its properties read only the start of the file."""
 
     def __init__(
         self, file: UploadedFile, report: ValidationReport, *, has_standard_name: bool
@@ -28,14 +28,14 @@ class ExportedFile:
         self.file = file
         self.name = file.name
         self.stem = tables.spelling(file.path.stem)
-        # It is named like one of the conference folder's own tables, such as papers.csv.
+        # Whether it is named like a conference folder's table, such as papers.csv.
         self.has_standard_name = has_standard_name
         self.report = report
         self._sheets_read: set[str] = set()
 
     @cached_property
     def start(self) -> str:
-        """Returns the first lines as text that is good only for telling the format."""
+        """The first lines, decoded loosely: good only for recognising the format."""
         content = self.file.content(_START_BYTES)
         text = content.preview()
         if len(content.data) == _START_BYTES:  # The last line is cut short.
@@ -44,14 +44,14 @@ class ExportedFile:
 
     @cached_property
     def headings(self) -> dict[str, list[set[str]]]:
-        """Returns, for each sheet, the spellings in each row that could be its header."""
+        """For each sheet, the normalised cells of each row that could be its header."""
         return {
             sheet: tables.headings(sheet_grids) for sheet, sheet_grids in self._start_sheets.items()
         }
 
     @cached_property
     def first_rows(self) -> list[list[str]]:
-        """Returns the cells of the first rows, as if the file had no header."""
+        """The cells of the first rows, read as if the file had no header."""
         sheet_grids = next(iter(self._start_sheets.values()), None)
         rows = tables.first_rows(sheet_grids)[1] if sheet_grids else []
         return [[cell.strip() for cell in cells] for _, cells in rows]
@@ -62,7 +62,7 @@ class ExportedFile:
         return tag[1] if tag else None
 
     def has_column(self, *columns: str) -> bool:
-        """Returns whether a possible header names at least one of the columns."""
+        """Returns whether any possible header row has at least one of these columns."""
         return any(not row.isdisjoint(columns) for sheet in self.headings.values() for row in sheet)
 
     def is_json_with(self, *keys: str) -> bool:
@@ -100,7 +100,7 @@ class ExportedFile:
         return grids.parse_xml(self._text())
 
     def unread_sheets(self) -> list[str]:
-        """Returns the sheets that have something on them, and that no reader has asked for."""
+        """Returns the non-empty sheets that were not read, if any other sheet was."""
         return [
             sheet
             for sheet, rows in self.headings.items()
@@ -141,10 +141,10 @@ def _has_columns(headings: list[set[str]], columns: Columns, any_of: Sequence[st
 
 @dataclass(frozen=True)
 class Format:
-    """One kind of export: how it is recognised, and how it is read.
+    """One kind of exported file: how to recognise it, and how to read it.
 
-    A file fits if it has the `columns` and passes the `test`. `read` takes a Translation, and a
-    table if the format has columns, or else the export.
+    A file fits if it has the `columns` and passes the `test`. `read` is given the Translation, and
+    then a Table if the format has `columns`, or otherwise the ExportedFile.
     """
 
     name: str
@@ -152,8 +152,8 @@ class Format:
     columns: Columns | None = None
     marks: Sequence[str] = ()  # A file with a standard name needs one of these columns too.
     test: Callable[[ExportedFile], object] = lambda _: True
-    read_first: bool = False  # Others need what it says, so it is read before them.
-    combines: bool = False  # It may be one sheet of a workbook whose others have other formats.
+    read_first: bool = False  # Other formats depend on its records.
+    combines: bool = False  # It may share a workbook with sheets of other formats.
 
     def fits(self, export: ExportedFile) -> bool:
         marks = self.marks if export.has_standard_name else ()
@@ -173,7 +173,7 @@ def columns(required: str, optional: str = "", used: str = "", **synonyms: str) 
 
 
 def headerless(*cells: str, named: str = "") -> Callable[[ExportedFile], bool]:
-    """Returns a test for a file with no header, from patterns for its cells and for its name."""
+    """Returns a test that recognises a headerless file by patterns for its cells and name."""
     pattern = re.compile("\0".join(f"(?:{cell})" for cell in cells) + "\0*", re.IGNORECASE)
 
     def test(export: ExportedFile) -> bool:

@@ -53,16 +53,18 @@ _ROLE_TAGS = {
     **dict.fromkeys(("ac", "areachair", "area_chair", "metareviewer"), "area_chair"),
     **dict.fromkeys(("sac", "seniorareachair", "senior_area_chair"), SENIOR),
 }
-_REPEATED = "title|given_name|family_name|first|last"  # Other files have these.
+_REPEATED = "title|given_name|family_name|first|last"  # also in other files, so not warned of
 _NOT_QUESTIONS = "title decision review reviewername"
 
-# HotCRP has no seniors. A discussion lead reads the reviews, and need write none.
+# HotCRP has no senior area chairs. Its discussion lead also reads reviews without writing one.
 ACTIONS = {"reviewer": "primary", "area_chair": "metareview", SENIOR: "lead"}
 _DECISIONS = {"accept": "Accepted", "reject": "Rejected"}
 
 
 @dataclass
 class _Assignments:
+    """HotCRP's assignments and reviews. Only the assignments show which are metareviews."""
+
     held: dict[tuple[str, str, str], Place] = field(default_factory=dict)  # paper, address, role
     written: list[Response] = field(default_factory=list)
 
@@ -73,10 +75,10 @@ class _Assignments:
                 translation.add_pair(PROPOSED, place, paper, address)
             elif role == SENIOR:
                 translation.report.ignore(
-                    place.file, "discussion lead", "the person is no senior area chair"
+                    place.file, "discussion lead", "the person is not a senior area chair"
                 )
             else:
-                # HotCRP has one seat for a person on a paper, so another would take its place.
+                # HotCRP allows a person one seat per paper, so a new seat would overwrite this one.
                 reason = "has a seat of another kind on it in HotCRP"
                 translation.add_pair(DECLINES, place, paper, address, reason=reason)
                 translation.report.ignore(place.file, "seat", "the member has another role")
@@ -87,7 +89,7 @@ class _Assignments:
             )
 
     def _roles(self, translation: Translation) -> dict[str, str]:
-        """Returns each holder's role. One who has nothing but metareviews becomes an area chair."""
+        """Returns each assigned person's role. Somebody with only metareviews is an area chair."""
         kinds = defaultdict(set)
         for _, address, role in self.held:
             kinds[address].add(role)
@@ -112,10 +114,10 @@ def _read_assignments(translation: Translation, table: Table) -> None:
         if action == "clearreview" and "@" not in row["email"]:
             continue  # The download starts each paper with such a row.
         if "@" not in row["email"]:
-            translation.report.skip(table.file, "row", "the address is missing")
+            translation.report.skip(table.file, "row", "the email address is missing")
         elif action == "conflict":
             translation.add_pair(CONFLICTS, place, row["paper"], row["email"])
-        elif action == "declined":  # No download has these rows, but a pull adds them.
+        elif action == "declined":  # Only a pull writes these rows.
             translation.add_pair(
                 DECLINES, place, row["paper"], row["email"], reason="left the site"
             )
@@ -137,7 +139,9 @@ def _read_papers(translation: Translation, export: ExportedFile) -> None:
     for number, paper in enumerate(_unwrapped(export.json()), 1):
         place = Place(f"{export.name}, item {number}")
         if not isinstance(paper, dict) or "pid" not in paper or "error" in paper:
-            translation.report.skip(export.name, "item", "each should be a paper")
+            translation.report.skip(
+                export.name, "item", "the JSON has something other than a paper"
+            )
             continue
         authors = [author for author in _items(paper.get("authors")) if isinstance(author, dict)]
         contacts = [person for person in _items(paper.get("contacts")) if isinstance(person, dict)]
@@ -150,7 +154,7 @@ def _read_papers(translation: Translation, export: ExportedFile) -> None:
             author_names=[_name(author) for author in authors],
             institutions=[str(author.get("affiliation") or "") for author in authors],
             subjects=[str(topic) for topic in _items(paper.get("topics"))],
-            # A draft was never submitted.
+            # "draft" means that the paper was never submitted.
             status=str(paper.get("status")),
         )
         translation.has_no_primary |= bool(paper.get("topics"))
@@ -166,14 +170,14 @@ def _read_papers(translation: Translation, export: ExportedFile) -> None:
 
 
 def _unwrapped(values: list[Any]) -> Iterator[Any]:
-    """Yields the papers of a download, or of an answer of the API, which lists them under a key."""
+    """Yields the papers in a JSON download, or in an API reply, which nests them under a key."""
     for value in values:
         is_answer = isinstance(value, dict) and "pid" not in value and "ok" in value
         yield from _items(value.get("papers", [value.get("paper")])) if is_answer else [value]
 
 
 def _read_paper_list(translation: Translation, table: Table) -> None:
-    """Reads the CSV of a list of papers. The JSON has more, so its papers stay as they are."""
+    """Reads the CSV list of papers, skipping papers already read from the fuller JSON."""
     decided = translation.deferred(PlatformDecisions)
     for place, row in table.records():
         if identifier(row["id"]) in translation.papers:
@@ -213,7 +217,9 @@ def _read_committee(translation: Translation, table: Table) -> None:
             if row[topic]
         }
         if unread := list(interest.values()).count(None):
-            translation.report.skip(table.file, "topic interest", "each should be a number", unread)
+            translation.report.skip(
+                table.file, "topic interest", "the value is not a number", unread
+            )
         liked = {topic: level for topic, level in interest.items() if level and level > 0}
         tags = row.get("tags", "").replace(" #", " ").lstrip("#").split()
         groups = [tag.partition("#")[0] for tag in tags]
@@ -236,9 +242,9 @@ def _read_committee(translation: Translation, table: Table) -> None:
 
 
 def _read_preferences(translation: Translation, table: Table) -> None:
-    """Reads preferences as bids, each reviewer's highest as eager and their lowest as unwilling.
+    """Reads preferences as bids: each reviewer's highest is eager, and their lowest unwilling.
 
-    Every reviewer has a scale of their own.
+    They are scaled per reviewer, as HotCRP lets everyone choose their own range.
     """
     translation.expect(BIDS)
     by_reviewer = defaultdict(list)

@@ -1,4 +1,4 @@
-"""The results that a platform's `write` is given, and the way to write a table of them."""
+"""The assignment and decisions that a platform's `write` function is given."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,25 +18,27 @@ class OutgoingResults:
 
     pairs: Sequence[AssignedPair]
     removed: Sequence[tuple[str, str]]  # If there are any, `pairs` has only the additions.
-    numbers: Mapping[str, str]  # by paper; empty where it has none but its id
+    numbers: Mapping[str, str]  # by paper: its number, or "" if it has only an id
     decisions: Sequence[PaperDecision]
     addresses: Mapping[str, str]  # by reviewer
     report: ValidationReport
     # By reviewer: the address under which the platform has the seats that are removed.
     former_addresses: Mapping[str, str] = field(default_factory=dict)
-    decision_names: Mapping[str, str] = field(default_factory=dict)  # the chair's
+    # the chair's, by tier or decision
+    decision_names: Mapping[str, str] = field(default_factory=dict)
     senior_of: Mapping[str, str] = field(default_factory=dict)  # by area chair
-    removed_seniors: Sequence[tuple[str, str]] = ()  # Those of `removed` that are seniors' seats.
-    decided_as: Mapping[str, str] = field(default_factory=dict)  # what the platform has, by paper
+    removed_seniors: Sequence[tuple[str, str]] = ()  # the senior area chairs' seats in `removed`
+    decided_as: Mapping[str, str] = field(default_factory=dict)  # the platform's, by paper
 
     def named_decisions(self, usual: Mapping[str, str]) -> list[tuple[str, str]]:
-        """Returns each paper with the name of its tier or its decision: the chair's, or the usual.
+        """Returns each paper with the name under which its decision is exported.
 
-        The papers of a tier that has no name are left out: they would go as plain acceptances.
+        The chair's names come before the platform's `usual` names. Papers in a tier without a name
+        are left out, as they would otherwise be exported as plain acceptances.
         """
         chosen = {**self._platforms_names(usual), **self.decision_names}
         names = {**usual, **chosen}
-        if "accept" in chosen:  # The platform's usual tiers are not this site's.
+        if "accept" in chosen:  # This site has its own names, so the usual tiers won't exist.
             names = {"reject": usual["reject"], **chosen}
         self._require_names_that_fit()
         tiers = {row.tier for row in self.decisions if row.tier}
@@ -52,12 +54,12 @@ class OutgoingResults:
     def _require_names_that_fit(self) -> None:
         for decision, name in self.decision_names.items():
             if verdict_of(name) is (decision == "reject"):
-                message = f"{shown(name)} is the name of the opposite decision: correct it"
+                message = f"{shown(name)} means the opposite decision. Correct the name"
                 self.report.fault(Place(), f"export.decision_names.{decision}", message)
         self.report.raise_faults()
 
     def _platforms_names(self, usual: Mapping[str, str]) -> dict[str, str]:
-        """Returns the name of an acceptance, and of a rejection, where the papers have just one."""
+        """Returns the site's own names for accept and reject, where it uses only one of each."""
         names = {}
         plain = (row for row in self.decisions if row.tier in (None, POSTER))
         seen = {self.decided_as.get(row.paper, "") for row in plain}
@@ -84,10 +86,10 @@ class OutgoingResults:
         return panels
 
     def require_addresses(self) -> None:
-        """Raises BadInputError, naming each assigned reviewer who has no address."""
+        """Raises BadInputError, naming each assigned reviewer who has no email address."""
         for reviewer in dict.fromkeys(pair.reviewer for pair in self.pairs):
             if reviewer not in self.addresses:
-                message = f"reviewer {shown(reviewer)} needs one, as the platform goes by address"
+                message = f"the platform needs an address for reviewer {shown(reviewer)}. Add one"
                 self.report.fault(Place(), "email", message)
         self.report.raise_faults()
 

@@ -1,6 +1,7 @@
-"""Maps a platform's review questions, which are each chair's own, to the conference's form.
+"""Maps the questions of a platform's review form to those of the conference's form.
 
-With no form set, questions are told by their wording, and a warning says which were taken.
+Every chair words their own questions. If no form is set, questions are recognised by their wording,
+and a notice says which were used.
 """
 
 import re
@@ -141,13 +142,13 @@ def _report_headings(
     needed: Iterable[str],
     choices: Collection[str],
 ) -> bool:
-    """Warns which headings were taken, or returns False after reporting one that is missing."""
+    """Reports which heading each question got. Returns False if a needed question has none."""
     if missing := [name for name in needed if name not in headings]:
         translation.report.fault(
             Place(place.file),
             missing[0],
-            f"no question is clearly this one, of {listed(map(shown, choices), 30) or 'none'}; "
-            "give its `column` under decisions.form",
+            f"no single question matches; the file has {listed(map(shown, choices), 30) or 'none'}; "
+            "name the right one as `column` under `decisions.form`",
         )
         return False
     report, file = translation.report, place.file
@@ -162,9 +163,9 @@ def _report_headings(
 def _form_values(
     answers: Iterable[ReviewAnswer], question: FormQuestion
 ) -> dict[ReviewAnswer, Any]:
-    """Maps each answer to its value on the form.
+    """Maps each answer to its value on the conference's form.
 
-    A label that the form does not have is passed on, so that the fault names its row.
+    A label that the form lacks is kept, so that validation reports it with its row.
     """
     if question == IJCNN.questions["award"]:
         return {answer: "yes" if fold(answer.label).startswith("y") else "no" for answer in answers}
@@ -182,7 +183,7 @@ def _overall_scores(
 ) -> dict[ReviewAnswer, Any]:
     """Maps each answer to the platform's number, negated if the labels show that lower is better.
 
-    Answers without numbers go by their letters, A being the best, or by their words.
+    Answers without numbers are scored by their letter, with A as the best, or by their wording.
     """
     numbers = {answer: answer.number for answer in answers if answer.number is not None}
     if len(numbers) < len(answers):
@@ -202,7 +203,7 @@ def _overall_scores(
 
 
 def _recommendations(scores: Mapping[ReviewAnswer, Any]) -> dict[ReviewAnswer, str]:
-    """Maps each answer to its score and its words, if any of the words reject a paper."""
+    """Maps each answer to a text like "2: Weak reject", if any of the labels means rejection."""
     if all(verdict_of(answer.label) is not False for answer in scores):
         return {}
     return {
@@ -213,7 +214,7 @@ def _recommendations(scores: Mapping[ReviewAnswer, Any]) -> dict[ReviewAnswer, s
 
 
 def _confidences(answers: Collection[ReviewAnswer]) -> dict[ReviewAnswer, Any]:
-    """Maps each answer to a confidence. A platform's numbers are only codes, and no weights."""
+    """Maps each answer to a confidence. A platform's numbers are codes, so are made weights."""
     if all(answer.on(IJCNN.confidence.scale) for answer in answers):
         return {answer: answer.label for answer in answers}
     numbers = {answer: answer.number for answer in answers if answer.number is not None}

@@ -1,4 +1,4 @@
-"""Tells which format each export has, and has it read."""
+"""Recognises the format of each exported file, and calls that format's reader."""
 
 from collections.abc import Sequence
 
@@ -46,10 +46,10 @@ def translate(exports: Sequence[tuple[Format, ExportedFile]], batch: RecordBatch
 
 
 def _by_file(responses: Sequence[Response]) -> list[list[Response]]:
-    """Groups responses by file or sheet, as each has its own questions.
+    """Groups reviews by file or sheet, as each has its own questions.
 
-    A review that is in several files is kept in the one with the most questions, and in a
-    snapshot only if no other file has it.
+    A review that is in several files is kept only in the file with the most questions. A file with
+    "snapshot" in its name is the last choice.
     """
     groups: dict[str | None, list[Response]] = {}
     for response in responses:

@@ -66,7 +66,7 @@ class Response(NamedTuple):
 
 
 def choices_in(responses: Iterable[Response]) -> dict[str, set[ReviewAnswer]]:
-    """Returns, by heading, the answers that were given to each question that is not prose."""
+    """Returns the distinct answers to each multiple-choice or numeric question, by heading."""
     given: dict[str, set[ReviewAnswer]] = {}
     for response in responses:
         for heading, answer in response.answers.items():
@@ -86,9 +86,9 @@ def choices_in(responses: Iterable[Response]) -> dict[str, set[ReviewAnswer]]:
 
 
 def headings_for(choices: Collection[str], questions: Mapping[str, FormQuestion]) -> dict[str, str]:
-    """Returns, for each question, the heading in which its wording comes earliest.
+    """Matches each question of the form to the heading in which its keywords come earliest.
 
-    Questions that name their `column` choose first, and then confidence and award.
+    Questions that name their `column` are matched first, and then confidence and award.
     """
     headings: dict[str, str] = {}
 
@@ -118,7 +118,7 @@ def headings_for(choices: Collection[str], questions: Mapping[str, FormQuestion]
 def guess_overall_heading(
     choices: Mapping[str, Collection[ReviewAnswer]], taken: str | None
 ) -> str | None:
-    """Returns the one heading that could be the overall score, by its answers or by default."""
+    """Returns the only heading with answers like "accept", or else the only heading left."""
     others = [heading for heading in choices if heading != taken]
     worded = [
         heading

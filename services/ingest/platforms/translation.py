@@ -1,4 +1,4 @@
-"""Gathers what platforms' exports say from all their files, and then gives it to the batch."""
+"""Collects the records from all of a platform's exported files, and adds them to the batch."""
 
 from collections import defaultdict
 from typing import Any, Protocol, TypeVar, cast
@@ -32,7 +32,7 @@ Values = dict[str, Any]
 
 
 def identifier(cell: object) -> str:
-    """Returns a cell as an id: an address in lower case, and a spreadsheet's 843.0 as 843."""
+    """Returns a cell as an id. Email addresses are lowercased, and 843.0 becomes 843."""
     text = unescape_formula(str(cell).strip())
     return text.lower().rstrip("*").strip() if "@" in text else plain_ids([text])[text]
 
@@ -46,7 +46,7 @@ def split(cell: str, marks: str = ";") -> list[str]:
 
 
 class Deferred(Protocol):
-    """What a platform's readers hold back until all the files have been read."""
+    """Data that a platform's readers can turn into records only after all files have been read."""
 
     def finish(self, translation: "Translation") -> None: ...
 
@@ -65,12 +65,12 @@ class Translation:
         self.report = batch.report
         self.papers: dict[str, Entry] = {}
         self.reviewers: dict[str, Entry] = {}
-        self.users: dict[str, Entry] = {}  # People who may be reviewers, or authors.
-        self.aliases: dict[str, str] = {}  # A platform's other numbers for a reviewer.
+        self.users: dict[str, Entry] = {}  # the platform's accounts: reviewers or authors
+        self.aliases: dict[str, str] = {}  # reviewer ids, by the platform's other numbers
         self.scores: defaultdict[str, MatrixBuilder] = defaultdict(lambda: MatrixBuilder(batch))
-        self.reviews: list[Response] = []  # They are read together once all are known.
+        self.reviews: list[Response] = []  # converted once all files have been read
         self.meta_reviews: list[Response] = []
-        self.anonymous: set[str] = set()  # Signatures, which can be given no paper.
+        self.anonymous: set[str] = set()  # anonymous signatures, who cannot be assigned papers
         self.has_no_primary = False  # whether subjects come in no meaningful order
         self._deferred: dict[type, Deferred] = {}
         self._expected: set[RecordKind] = set()
@@ -78,7 +78,7 @@ class Translation:
         self._records: defaultdict[RecordKind, list[Entry]] = defaultdict(list)
 
     def deferred(self, kind: type[SomeDeferred]) -> SomeDeferred:
-        """Returns the one gathering of this kind, which starts out empty."""
+        """Returns this translation's instance of a Deferred class, creating it on first use."""
         if kind not in self._deferred:
             self._deferred[kind] = kind()
         return cast(SomeDeferred, self._deferred[kind])
@@ -88,11 +88,11 @@ class Translation:
             deferred.finish(self)
 
     def expect(self, *kinds: RecordKind) -> None:
-        """Says that a file lists all the platform's records of these kinds, even if none."""
+        """Declares that a file lists all the platform's records of these kinds, even if none."""
         self._expected.update(kinds)
 
     def role_of(self, name: str) -> str:
-        """Returns a person's role as the exports, a table or the store have it so far."""
+        """Returns a person's role from this upload, or else their stored role, or "reviewer"."""
         return self.stated_role_of(name) or self.batch.stored_roles.get(name, "reviewer")
 
     def stated_role_of(self, name: str) -> str | None:
@@ -132,7 +132,7 @@ class Translation:
             self._records[CONFLICTS if is_conflict else kind].append(entry)
 
     def keep_apart(self, place: Place, first: str, second: str) -> None:
-        """Adds two members who are in conflict with each other."""
+        """Adds a conflict of interest between two committee members."""
         if entry := checked(APART, {"first": first, "second": second}, place, self.report):
             self._records[APART].append(entry)
 
@@ -142,7 +142,7 @@ class Translation:
             self._records[ARCHIVES].append(entry)
 
     def add_papers_and_reviewers(self) -> None:
-        """Gives the batch the papers and reviewers, before any file's rows refer to them."""
+        """Adds the papers and reviewers to the batch. Other records refer to them, so follow."""
         listed_roles = {entry.values.get("role", "reviewer") for entry in self.reviewers.values()}
         has_list = {PAPERS: bool(self.papers), REVIEWERS: "reviewer" in listed_roles}
         for kind in filter(has_list.get, has_list):
@@ -171,19 +171,19 @@ class Translation:
                         self.batch.describe(kind, entry)
 
     def _clear_missing_loads(self) -> None:
-        """In a sync, says that a member has no limit if the platform names none."""
+        """In a sync, clears the `max_load` of each member for whom the platform gives none."""
         for entry in self.reviewers.values() if self.batch.sync else ():
             entry.values.setdefault("max_load", None)
 
     def _warn_of_members_not_on_platform(self) -> None:
-        """Warns of those whom the folder's own table has, and the platform's committee lacks."""
+        """Warns of people in the folder's reviewers table who are not on the platform's list."""
         known = {*self.reviewers, *(entry.values.get("email") for entry in self.reviewers.values())}
         for (name,), (place, values) in self.batch.entries[REVIEWERS].items():
             if known.isdisjoint((name, values.get("email") or name)):
                 self.report.note(FileNotice.NOT_ON_PLATFORM(person=name, place=place))
 
     def _add_users(self) -> None:
-        """Copies what users declared to their papers, and to their records as reviewers."""
+        """Copies users' account details to the papers they wrote and to their reviewer records."""
         for paper in self.papers.values():
             for address in paper.values.get("authors", ()):
                 if author := self.users.get(identifier(address)):
@@ -194,17 +194,18 @@ class Translation:
             _merge(self.reviewers.setdefault(name, Entry(place, {})).values, values)
 
     def add_other_records(self) -> None:
-        """Gives the batch the publications and the pairs."""
+        """Adds the publications, and the pairs such as bids and conflicts, to the batch."""
         with self.batch.skipping_stale_rows():
             for kind in (ARCHIVES, *PAIR_KINDS, APART):
                 records = self._records.pop(kind, ())
-                # A platform knows of only some of these two, so its list replaces no other.
+                # A platform knows only some declines and conflicts between members, so its lists of
+                # them do not replace what is stored.
                 if (records or kind in self._expected) and kind not in (DECLINES, APART):
                     self.batch.begin_table(kind)
                 self.batch.add(kind, records, may_repeat=True)  # Downloads overlap.
 
     def _add_unlisted_reviewers(self, listed_roles: set[str]) -> None:
-        """Lists the people whom only rows mention, so that no review lacks its writer."""
+        """Adds people who appear only in reviews or bids, so that every review has a reviewer."""
         mentions = [
             (kind, entry) for kind in (META_REVIEWS, REVIEWS, BIDS) for entry in self._records[kind]
         ]
@@ -218,7 +219,7 @@ class Translation:
             ):
                 continue
             if name in self.anonymous:
-                # As the only area chairs, they would leave every paper short of one.
+                # If they were the only area chairs, every paper would lack an area chair.
                 role = role if role in listed_roles else "reviewer"
                 self.add_reviewer(place, name, role=role, max_load=0)
                 continue
@@ -227,7 +228,7 @@ class Translation:
             if limits:
                 self.report.note(FileNotice.WRITERS_ADDED(person=name))
         if "reviewer" not in listed_roles and all(kind is META_REVIEWS for kind, _ in mentions):
-            # Nothing says who reviews, so every user may.
+            # No file says who the reviewers are, so every user becomes a reviewer.
             for name, user in self.users.items():
                 self.reviewers.setdefault(name, Entry(user.place, {}))
 
@@ -237,7 +238,7 @@ def _add(listing: dict[str, Entry], place: Place, name: str, values: Values) -> 
 
 
 def _merge(values: Values, more: Values) -> None:
-    """Joins lists and fills empty values. A higher role replaces a lower."""
+    """Merges `more` into `values`: joins lists, fills empty values and keeps the higher role."""
     for field, value in more.items():
         if isinstance(value, list):
             values[field] = list(dict.fromkeys(filter(None, [*values.get(field, []), *value])))

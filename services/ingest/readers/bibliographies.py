@@ -22,12 +22,12 @@ _HEADINGS = {
     "authors": ("author_full_names", "authors", "author", "author(s)", "author_names"),
 }
 _COLUMNS = tables.Columns(["title"], list(_HEADINGS), dict.fromkeys(_TITLES, "title"), others=True)
-_NO_ABSTRACT = "[No abstract available]"  # Scopus writes it.
-_AUTHOR_NUMBER = re.compile(r" \(\d+\)")  # Scopus adds it to a full name.
+_NO_ABSTRACT = "[No abstract available]"  # Scopus's placeholder
+_AUTHOR_NUMBER = re.compile(r" \(\d+\)")  # Scopus's author id, after a full name
 
 
 def read(file: FileContent, reviewer: str, report: ValidationReport) -> list[Entry]:
-    """Reads a reviewer's publications from BibTeX, RIS, JSON or a table. The content decides."""
+    """Reads one file of a reviewer's publications, recognising its format from its content."""
     if grids.is_binary_workbook(file.data):
         publications = _from_table(grids.sheets(file, report), file.name, report)
     else:
@@ -43,7 +43,7 @@ def read(file: FileContent, reviewer: str, report: ValidationReport) -> list[Ent
 
 
 def _publications_in(text: str, file: str, report: ValidationReport) -> Publications:
-    # A byte-order mark is left inside where files were joined.
+    # Concatenated files have byte-order marks in the middle.
     lines = re.sub(r"\r*\n|\r", "\n", text).replace("\ufeff", "")
     first_entry = bibtex.START.search(lines)
     first_record = ris.START.search(lines)
@@ -56,7 +56,7 @@ def _publications_in(text: str, file: str, report: ValidationReport) -> Publicat
 
 
 def publication(reviewer: str, fields: dict[str, Any]) -> dict[str, Any]:
-    """Returns the values of an archive's record, from the fields that a source gave."""
+    """Returns an archive record's values, from a publication's fields in a file or a website."""
     given = {name: fields.get(name) for name in ("title", "abstract", "authors")}
     return given | {"reviewer": reviewer, "year": notes.year_in(fields.get("year"))}
 
@@ -80,7 +80,7 @@ def _from_table(sheets: dict[str, list[Grid]], file: str, report: ValidationRepo
 
 
 def _columns_of(field: str, table: tables.Table, report: ValidationReport) -> list[str]:
-    """Returns the columns that give a field. If none does, it warns of those that seem to."""
+    """Returns the columns that hold a field. If there are none, warns of similar headings."""
     spelled = {tables.spelling(column): column for column in table.columns}
     columns = [spelled[heading] for heading in _HEADINGS[field] if heading in spelled]
     alike = [column for name, column in spelled.items() if field.removesuffix("s") in name]
@@ -102,7 +102,7 @@ def _names(cell: str) -> list[str]:
 
 
 def _are_whole_names(pieces: list[str]) -> bool:
-    """Tells "Edda Lund, Hal Berg" from single names, such as "van Berg, Hal B."."""
+    """Distinguishes a list like "Edda Lund, Hal Berg" from one name like "van Berg, Hal B."."""
     if not all(" " in piece for piece in pieces):
         return False
     if len(pieces) != 2:

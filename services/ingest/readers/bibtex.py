@@ -26,20 +26,20 @@ _COMMENTED_ENTRY = re.compile(r"^[ \t]*%[% \t]*@\w+[ \t]*[{(].*(?:\n[ \t]*%.*)*"
 _COMMENT = re.compile(r"%.*")
 _DELIMITER = re.compile(r'\\.|[{}"]', re.DOTALL)
 
-logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # It would log the text.
-
-# pylatexenc would drop these with their text, or fail on them.
+# pylatexenc would drop these commands with their text, or fail on them.
 _STYLE = re.compile(r"\\(?:text(?:tt|sf|up|md|normal)|[mh]box|url)\s*(?=\{)|\\href\s*\{[^{}]*\}")
 _LOGO = re.compile(r"\\((?:La|Bib)?TeX)(?![A-Za-z])")
 _ENTITY = re.compile(r"&#?\w+;")
 
-logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)  # It would log the text.
+# Both libraries would log the file's text.
+logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
+logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
 
 
 def publications(
     text: str, file: str, report: ValidationReport
 ) -> Iterator[tuple[Place, dict[str, Any]]]:
-    """Yields each entry's place and fields. One that is broken is a fault, and the rest go on."""
+    """Yields each entry's place and fields. A broken entry is reported and skipped."""
     from bibtexparser.middlewares.names import split_multiple_persons_names
 
     entries = list(_entries(text, file, report))
@@ -74,7 +74,7 @@ def _entries(
     strings: dict[str, str] = {}
     after_fault = False
     for parsed in bibtexparser.parse_string(text, parse_stack=[]).blocks:
-        # The parser sets aside a block whose key or field is repeated, though it has read it.
+        # The parser wraps a block with a repeated key or field as an error, but has read it.
         block = getattr(parsed, "ignore_error_block", None) or parsed
         place = Place(file, (block.start_line or 0) + 1)
         faults_before = report.fault_count
@@ -91,7 +91,7 @@ def _entries(
 
 
 def _check_between_entries(text: str, place: Place, report: ValidationReport) -> None:
-    """Warns of fields outside any entry. To BibTeX they are a comment, which may not be meant."""
+    """Warns of fields outside any entry, which BibTeX silently treats as a comment."""
     if stray := _USED_FIELD.search(_COMMENT.sub("", text)):
         problem = (
             f"the {stray[1].lower()} here is outside any entry, and was not read; "
@@ -131,9 +131,9 @@ def _fields(
 
 
 def _value(raw: str, strings: dict[str, str]) -> str:
-    """Joins a value's parts, with the text of each `@string` in place of its name.
+    """Joins a value's parts, replacing the name of each `@string` with its text.
 
-    An unknown name stays as it is, as it is often text that lacks its braces.
+    An unknown name is kept, as it is often text that lacks its braces.
     """
     return "".join(
         text if enclosed else strings.get(text.strip().lower(), text)
@@ -180,7 +180,7 @@ def _plain_text(latex: str) -> str:
     text = latex
     if "\\" in text or "$" in text:
         text = _LOGO.sub(r"\1", _STYLE.sub("", text)).replace(r"\textquotesingle", "'")
-        with suppress(Exception):  # It has many ways to fail on broken LaTeX, which then stays.
+        with suppress(Exception):  # pylatexenc fails in many ways on broken LaTeX, which is kept.
             text = LatexNodes2Text().latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", text))
     text = re.sub(r"(?<=\S)~(?=\S)", " ", re.sub("[{}]", "", text))
     # Publishers' exports leave HTML's entities in.

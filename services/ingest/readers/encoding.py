@@ -10,8 +10,8 @@ from peerage.shared.errors import ValidationReport
 from peerage.shared.notices import FileNotice
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# No other code page is a candidate. A short table has too few accents to tell them apart, and
-# each one that is added makes chardet misread names such as José or Muñoz in Windows-1252.
+# Windows-1252 is the only code page that is guessed. A short table has too few accents to
+# tell code pages apart, and each further candidate makes chardet misread José or Muñoz.
 _DEFAULT_CODE_PAGE = "cp1252"
 _HOW_TO_OVERRIDE = "name its encoding with the `encoding` option (--encoding)"
 
@@ -22,8 +22,8 @@ class FileContent:
 
     name: str
     data: bytes
-    encoding: str | None = None  # The user named it, for the files that are not Unicode.
-    columns: Mapping[str, str] = field(default_factory=dict)  # what the user says headings mean
+    encoding: str | None = None  # the user's choice, for files that are not Unicode
+    columns: Mapping[str, str] = field(default_factory=dict)  # the user's `column` options
 
     def text(self, report: ValidationReport) -> str:
         """Returns the text, with a warning if its encoding had to be guessed.
@@ -44,7 +44,7 @@ class FileContent:
         return text.lstrip("\ufeff")
 
     def preview(self) -> str:
-        """Returns text that is good only for telling the format, as invalid bytes are replaced."""
+        """Returns the text with invalid bytes replaced: good only for recognising the format."""
         return self.data.decode(self._actual_encoding(), "replace").lstrip("\ufeff")
 
     def _actual_encoding(self) -> str:

@@ -30,7 +30,7 @@ from peerage.shared.records.kinds import (
 
 _NAME_PARTS = ("first_name", "last_name")
 
-# Of two headings for one column, the one that comes first here is read.
+# If a table has two headings for one column, the heading listed first here is read.
 _ADDRESS = "email_address e_mail_address mail reviewer_email"
 _PAIR = {
     "paper": "submission_id submission paper_number paper_no",
@@ -70,7 +70,7 @@ _NO_ANSWERS = ("paper", "reviewer", "confidence", "text")
 
 
 def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
-    """Returns the columns of one kind of record. `form` gives the further columns of reviews."""
+    """Returns the columns of a table of one kind of record. `form` adds a review's questions."""
     fields, noun = kind.fields, kind.name.removesuffix("s")
     optional = [n for n, field in fields.items() if not field.is_required() and n != "answers"]
     headings = (_PAIR if kind in PAIR_KINDS else {}) | _HEADINGS.get(kind, {})
@@ -117,7 +117,7 @@ def from_tables(found: list[Table], kind: RecordKind, report: ValidationReport) 
 
 
 def _answered(table: Table, kind: RecordKind, report: ValidationReport) -> list[Row]:
-    """Returns the rows, without those that await their bid, rating or score."""
+    """Returns the table's rows, skipping those whose bid, rating or score is still empty."""
     rows = list(table.rows())
     asked = [
         position
@@ -137,8 +137,8 @@ def _entries(
 ) -> Iterator[Entry]:
     """Yields an entry for each valid row.
 
-    Most pairs differ from an earlier one only in their ids, which the batch checks anyway, so the
-    other cells are validated once.
+    Most rows of pairs differ from an earlier row only in their ids, which the batch checks anyway.
+    So each combination of the other cells is validated only once.
     """
     id_positions = [
         table.columns.index(name) for name in ("paper", "reviewer") if name in table.columns
@@ -165,9 +165,9 @@ def _entries(
 def checked(
     kind: RecordKind, values: dict[str, Any], place: Place, report: ValidationReport
 ) -> Entry | None:
-    """Returns the values as an entry, or reports their faults. An empty value is the default.
+    """Validates a record's values into an entry, or reports their faults.
 
-    The bid "conflict" gives the entry of a conflict, which has no bid.
+    An empty value means the field's default. The bid "conflict" gives a conflict's entry instead.
     """
     if kind is BIDS and keyword(values.get("bid")) in _CONFLICT_BIDS:
         pair = {field: values.get(field) for field in ("paper", "reviewer")}
@@ -186,7 +186,7 @@ def checked(
 
 
 def plain_ids(names: Collection[str]) -> dict[str, str]:
-    """Maps each id to what it was before a spreadsheet: 843.0 is 843, unless there is an 843.1."""
+    """Undoes a spreadsheet's changes to ids: 843.0 becomes 843, unless an id is like 843.1."""
     cleaned = {name: unescape_formula(storable(name)) for name in names}
     if _any_fraction(cleaned.values()):
         return cleaned
@@ -228,7 +228,7 @@ def _values(
 def _as_reviewer(
     values: dict[str, Any], place: Place, report: ValidationReport
 ) -> dict[str, Any] | None:
-    """Joins the parts of a name, and takes the address for the id if there is no column of ids."""
+    """Joins first and last name, and uses the email address as the id if there is no id column."""
     name = " ".join(values.pop(part, "") for part in _NAME_PARTS).strip()
     if name and not values.get("name"):
         values["name"] = name

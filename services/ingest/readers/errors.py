@@ -7,7 +7,7 @@ from peerage.shared.errors import Place, ValidationReport
 
 
 class UnreadableError(Exception):
-    """A file cannot be read any further. The message continues a sentence about the file."""
+    """A file cannot be read any further. The message is written to follow the file's name."""
 
     def __init__(self, message: str, row: int | None = None) -> None:
         super().__init__(message)

@@ -13,7 +13,7 @@ from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.errors import UnreadableError
 from peerage.shared.errors import ValidationReport
 
-Row = tuple[int, list[str]]  # numbered as a spreadsheet would show it
+Row = tuple[int, list[str]]  # the row's number as a spreadsheet shows it, and its cells
 
 MOST_ROWS = 100_000_000
 _LONGEST_LINE = 2**23  # bytes
@@ -32,7 +32,7 @@ csv.field_size_limit(_LONGEST_LINE)
 
 @dataclass(frozen=True)
 class Grid:
-    """One way to read one sheet: a text file has a grid for each delimiter that it might use."""
+    """One way to split a sheet into cells. A text file has a grid for each possible delimiter."""
 
     rows: Callable[[], Iterator[Row]]
     delimiter: str | None = None  # None in a workbook
@@ -40,12 +40,13 @@ class Grid:
 
 
 def sheets(file: FileContent, report: ValidationReport) -> dict[str, list[Grid]]:
-    """Returns the ways in which each sheet might be read, by the name that messages give it."""
+    """Returns each sheet's candidate grids, keyed by the sheet's name in messages."""
     if is_binary_workbook(file.data):
         return _workbook_sheets(workbooks.read(file.data), file.name)
     if file.data.startswith(b"%PDF"):
         raise UnreadableError(_NOT_A_TABLE)
-    if b"Workbook" not in file.data[:6000].replace(b"\0", b""):  # Its XML may be all one line.
+    # An XML workbook may be all one line.
+    if b"Workbook" not in file.data[:6000].replace(b"\0", b""):
         _require_short_lines(file.data)
     return text_sheets(file.text(report), file.name)
 
@@ -82,13 +83,13 @@ def is_xml_workbook(text: str) -> bool:
 
 
 def parse_xml(text: str) -> Element:
-    """Parses XML without entities, dropping the forbidden characters that platforms pass on."""
+    """Parses XML, refusing entities and dropping the illegal characters that platforms emit."""
     from defusedxml import DefusedXmlException, ElementTree
 
     try:
         return ElementTree.fromstring(_NOT_XML.sub("", text.lstrip()))
     except DefusedXmlException as error:
-        raise UnreadableError("declares XML entities, which are not read") from error
+        raise UnreadableError("declares XML entities, which are unsafe; remove them") from error
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise UnreadableError(f"is not valid XML: {error}") from error
 

@@ -25,8 +25,8 @@ from peerage.shared.storage.score_matrix import ScoreMatrix
 _COLUMNS = Columns(required=("paper", "reviewer", "score"))
 _ARRAYS = ("scores", "papers", "reviewers")
 _LARGEST_SCORE = 1e15
-_MOST_BYTES_OF_IDS = 2**28  # as a million take
-_HEADER_ERRORS = ValueError, SyntaxError, TokenError  # numpy reads it as Python.
+_MOST_BYTES_OF_IDS = 2**28  # enough for a million ids
+_HEADER_ERRORS = ValueError, SyntaxError, TokenError  # numpy parses the header as Python.
 _DAMAGE_ERRORS = *_HEADER_ERRORS, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
 
 
@@ -52,9 +52,10 @@ class _Axis:
 
 
 class MatrixBuilder:
-    """Builds a matrix from rows of scores.
+    """Builds a score matrix from rows of paper, reviewer and score.
 
-    A pair with no row outranks no other. A paper or reviewer with no row is not in the matrix.
+    A pair without a row never outranks a pair with one. A paper or reviewer without any row is not
+    in the matrix.
     """
 
     def __init__(self, batch: RecordBatch) -> None:
@@ -63,7 +64,7 @@ class MatrixBuilder:
         self._papers = _Axis("paper", batch.papers)
         self._reviewers = _Axis("reviewer", batch.reviewers)
         # Arrays, not objects: a table of scores can have tens of millions of rows.
-        self._places = array("i")  # For each score: its row, its column and its row in the file.
+        self._places = array("i")  # for each score: matrix row, matrix column, row in the file
         self._values = array("d")
 
     def add(self, file: str, number: int, paper: str, reviewer: str, score: float) -> None:
@@ -81,8 +82,8 @@ class MatrixBuilder:
     ) -> None:
         """Adds a table's scores.
 
-        `columns` are those of the paper, the reviewer and the score. `spell` turns a reviewer's
-        cell into an id.
+        `columns` names the paper, reviewer and score columns. `spell` turns a reviewer's cell into
+        an id.
         """
         paper_index, reviewer_index, score_index = map(table.columns.index, columns)
         for number, cells in table.rows():
@@ -147,7 +148,7 @@ def from_npz(source: IO[bytes], file: str, batch: RecordBatch) -> ScoreMatrix | 
 
 
 def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
-    """Returns the three arrays. Raises ValueError with a message for the user."""
+    """Returns the scores, paper ids and reviewer ids, or raises ValueError for the user."""
     if source.read(2) != b"PK":
         raise ValueError("is not an npz file; write it with numpy.savez")
     source.seek(0)
@@ -174,7 +175,7 @@ def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
 
 
 def _require_modest_sizes(archive: zipfile.ZipFile, most_pairs: int) -> None:
-    """Raises ValueError for an array that is too large, going by its header alone."""
+    """Checks each array's size and type from its header, before loading. Raises ValueError."""
     for name in _ARRAYS:
         with archive.open(name if name in archive.namelist() else f"{name}.npy") as file:
             is_first = np.lib.format.read_magic(file) == (1, 0)
@@ -194,7 +195,7 @@ def _require_modest_sizes(archive: zipfile.ZipFile, most_pairs: int) -> None:
 
 
 def score_in(cell: str, table: Table, number: int, report: ValidationReport) -> float | None:
-    """Returns the number in a cell, or None after reporting why it is no score."""
+    """Returns the score in a cell, or None after reporting why it is invalid."""
     try:
         value = float(cell)
     except ValueError:
@@ -218,7 +219,7 @@ def _float_or_nan(text: str) -> float:
 
 
 def _distinct(names: list[str | None]) -> tuple[list[str], Ints]:
-    """Returns the ids once each, and where each of `names` stands among them: -1 for None."""
+    """Returns the distinct ids, and each name's index among them (-1 for None)."""
     position: dict[str, int] = {}
     indices = [-1 if name is None else position.setdefault(name, len(position)) for name in names]
     return list(position), np.array(indices, np.int64)
@@ -227,7 +228,7 @@ def _distinct(names: list[str | None]) -> tuple[list[str], Ints]:
 def _check_repeats(
     cells: Ints, values: Floats, numbers: Ints, file: str, report: ValidationReport
 ) -> None:
-    """Reports the pairs that have two different scores, and counts those that only repeat."""
+    """Reports a fault for a pair with two different scores, and counts exact repeats."""
     order = np.argsort(cells, kind="stable")
     repeats = np.flatnonzero(np.diff(cells[order]) == 0)
     earlier, later = order[repeats], order[repeats + 1]

@@ -12,7 +12,7 @@ from peerage.shared.records.kinds import ARCHIVES, PAPERS, Entry
 
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab or line break in a string does no harm.
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*")
-_METADATA_FIELDS = {"id", "number", "year", "authors"}  # Any other field may be a title, misnamed.
+_METADATA_FIELDS = {"id", "number", "year", "authors"}  # Any other field may be a misnamed title.
 _LAST_MILLISECOND = 10**14
 
 Note = dict[str, Any]
@@ -58,9 +58,10 @@ def _paper(note: Note, place: Place, report: ValidationReport) -> Entry | None:
 
 
 def paper_values(note: Note) -> Note:
-    """Returns the fields of a paper that a flattened note gives.
+    """Returns a paper's fields from a flattened note.
 
-    A venue with unified authors has their ids and institutions among `authors`, and no `authorids`.
+    A venue with OpenReview's unified authors has no `authorids`: ids and institutions are inside
+    `authors`.
     """
     values: Note = {field: note[field] for field in ("id", "title", "abstract") if field in note}
     people = objects_in(note.get("authors"))
@@ -81,17 +82,17 @@ def paper_values(note: Note) -> Note:
 
 
 def objects_in(value: object) -> list[Note]:
-    """Returns the objects in what should be a list of them."""
+    """Returns the JSON objects in a list, ignoring other items and any value that is no list."""
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def _notes(
     text: str, file: str, report: ValidationReport, *, keyed: bool = False
 ) -> Iterator[tuple[Place, Note]]:
-    """Yields each object, flattened. With `keyed`, an object of objects has notes by their ids."""
+    """Yields each note, flattened. With `keyed`, an object of objects maps ids to notes."""
     for line, value in json_values(text, file, report):
         if isinstance(value, dict) and isinstance(value.get("notes"), list):
-            value = value["notes"]  # as the API answers
+            value = value["notes"]  # the shape of an API reply
         items = value if isinstance(value, list) else [value]
         if keyed and isinstance(value, dict) and all(isinstance(v, dict) for v in value.values()):
             items = [note | {"id": key} for key, note in value.items()]
@@ -104,7 +105,7 @@ def _notes(
 
 
 def json_values(text: str, file: str, report: ValidationReport) -> Iterator[tuple[int, Any]]:
-    """Yields each JSON value with its line. One a line is usual, but indented ones are read too."""
+    """Yields each top-level JSON value with its line number. A value may span several lines."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     line = 1
     counted = 0  # Lines have been counted up to this position.
@@ -119,7 +120,7 @@ def json_values(text: str, file: str, report: ValidationReport) -> Iterator[tupl
             end = next_record if next_record >= 0 else len(text)
             # A record that is cut short is noticed only on the line after it.
             position = min(getattr(error, "pos", start), end)
-            reason = getattr(error, "msg", "it is too large")
+            reason = getattr(error, "msg", "a value is too large or too deeply nested")
             place = Place(file, line + text.count("\n", start, position))
             report.fault(place, None, f"is not valid JSON: {reason}")
         else:

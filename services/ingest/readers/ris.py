@@ -1,7 +1,7 @@
 """Reads publications from RIS.
 
-rispy reads each record. It passes over one that lacks its first or last tag without a word, so the
-records are told apart here.
+rispy parses each record, but silently skips a record that lacks its first or last tag. So the file
+is split into records here.
 """
 
 import re
@@ -13,7 +13,7 @@ from peerage.shared.notices import FileNotice
 
 START = re.compile(r"^[ \t]*TY[ \t\xa0]+[-–—]", re.MULTILINE)
 
-# The first of its tags that a record has gives the field.
+# A field comes from the first of these tags that the record has.
 _TITLE_TAGS = ("TI", "T1", "CT", "BT")
 _ABSTRACT_TAGS = ("AB", "N2")
 _YEAR_TAGS = ("PY", "Y1", "DA")
@@ -24,7 +24,7 @@ _TAGGED = re.compile(r"\s*([A-Z][A-Z0-9])(\s+)[-–—](\s.*|$)")
 _TAGGED_WITHOUT_SPACE = re.compile(r"([A-Z][A-Z0-9])(  )-(.*)")
 _BURIED_TAG = re.compile(rf"({'|'.join(_USED_TAGS)})  - ")
 
-Line = tuple[str | None, str]  # A tag, or None where the line continues another, and the text.
+Line = tuple[str | None, str]  # the tag (None on a continuation line), and the text
 
 
 def publications(
@@ -58,7 +58,7 @@ def publications(
 
 
 def _records(text: str) -> Iterator[tuple[int, list[Line]]]:
-    """Yields each record's first row and its lines. What stands between records is left out."""
+    """Yields each record's first line number and its lines, skipping text between records."""
     from rispy import TAG_KEY_MAPPING  # type: ignore[import-untyped]
 
     first_row = 0
@@ -88,7 +88,7 @@ def _records(text: str) -> Iterator[tuple[int, list[Line]]]:
 
 
 def _parsed(lines: list[Line]) -> dict[str, list[str]]:
-    """Returns the lines of each tag that is used, be they wrapped or be the tag repeated."""
+    """Returns the lines of each tag that is used, whether wrapped or under a repeated tag."""
     import rispy
 
     regular = [f"{tag}  - {value}" if tag else f"      {value}" for tag, value in lines]

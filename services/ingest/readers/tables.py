@@ -1,4 +1,4 @@
-"""The one table reader, which finds the header and gives each row's cells by column."""
+"""Reads any table: finds its header, and gives each row's cells by column."""
 
 import re
 import unicodedata
@@ -19,10 +19,10 @@ from peerage.shared.notices import FileNotice
 
 NUMBER = "#"
 
-# A pattern for the spelled name of a file or a sheet that has conflicts of interest.
+# Matches the normalised name of a file, sheet or column that holds conflicts of interest.
 CONFLICT_WORDS = "^(?!.*cleared).*(conflict|(?<![a-z])cois?(?![a-z]))"
 
-HOW_TO_MAP = "say which it is with the `column` option, as in --column 'HEADING={}'"
+HOW_TO_MAP = "map it with the `column` option, as in --column 'HEADING={}'"
 
 _ROWS_ABOVE_HEADER = 50
 _MOST_COLUMNS_NAMED = 50
@@ -41,25 +41,25 @@ class Columns:
     optional: Sequence[str] = ()
     synonyms: Mapping[str, str] = field(default_factory=dict)
     others: bool = False  # Keep the other columns too, under their headings as they are.
-    used: str = ".*"  # a pattern for those of the others that the reader takes
-    fallbacks: Mapping[str, str] = field(default_factory=dict)  # for required columns
+    used: str = ".*"  # matches the other columns that the reader uses
+    fallbacks: Mapping[str, str] = field(default_factory=dict)  # substitutes for required columns
     mapped: Mapping[str, str] = field(default_factory=dict)  # the user's own synonyms, which win
-    must_read: str = ""  # a pattern for the headings that may not be left unread by accident
+    must_read: str = ""  # matches the headings that are a fault if left unread by accident
 
     def with_mapping(self, mapping: Mapping[str, str]) -> "Columns":
-        """Adds those of the user's headings that stand for one of these columns, or for none."""
+        """Adds the user's `column` options that name one of these columns, or ignore a heading."""
         known = {"", *self.required, *self.optional}
         spelled = {spelling(heading): spelling(name) for heading, name in mapping.items()}
         return replace(self, mapped={old: new for old, new in spelled.items() if new in known})
 
     def named_in(self, header: Sequence[str]) -> list[str | None]:
-        """Returns the column that each cell of the row names, or None where it names none."""
+        """Returns the column that each header cell names, or None for a cell that names none."""
         spelled = [spelling(cell) for cell in header]
         meanings = self.meanings_of(set(spelled))
         return [meanings.get(heading) or None for heading in spelled]
 
     def meanings_of(self, headings: Collection[str]) -> dict[str, str]:
-        """Returns the column that some of the spelled headings name. No two name the same."""
+        """Maps the recognised normalised headings to columns, with one heading per column."""
         known = {name: name for name in (*self.required, *self.optional)}
         meanings: dict[str, str] = {}
         for heading, name in chain(*(own.items() for own in (self.mapped, known, self._synonyms))):
@@ -79,7 +79,7 @@ class Columns:
 
 
 def spelling(heading: str) -> str:
-    """Returns a heading without case, spaces and marks. A heading that is only # stays so."""
+    """Normalises a heading's case, spaces and punctuation. The heading "#" is kept as it is."""
     bare = heading.strip().lstrip("\ufeff")
     return NUMBER if bare == "#" else str(keyword(bare.lstrip("#").strip(":*?")))
 
@@ -106,7 +106,7 @@ class Table:
         self._width = 1 + max(index for index, cell in enumerate(self._header) if cell.strip())
 
     def rows(self) -> Iterator[Row]:
-        """Yields the cells of each row that has any, trimmed and in the order of `columns`."""
+        """Yields each non-empty row's cells, trimmed and in the order of `columns`."""
         positions = self._positions
         width = self._width
         unheaded = [at for at, heading in enumerate(self._header[:width]) if not heading.strip()]
@@ -133,11 +133,11 @@ class Table:
 
     @property
     def status_of_sheet(self) -> str:
-        """The sheet's name, if that is a status that takes its papers out, as "Withdrawn" is."""
+        """The sheet's name if it is an inactive status such as "Withdrawn", or else ""."""
         return "" if meaning_of(self.sheet) in (ACTIVE, None) else self.sheet
 
     def normalise_number(self, cell: str) -> str:
-        """Respells a number for Python. Raises ValueError if its comma could mean two things."""
+        """Rewrites a number with a decimal point. Raises ValueError if a comma is ambiguous."""
         cell = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
         cell = cell.lstrip("'")
         if not _DECIMAL_COMMA.fullmatch(cell):
@@ -156,7 +156,7 @@ class Table:
         )
 
     def _is_footer(self, cells: list[str]) -> bool:
-        """Returns whether the row has sums, or is the fence below a table pasted from a chat."""
+        """Returns whether the row holds totals, or is the code fence below a pasted table."""
         if not _FOOTER.fullmatch(cells[0]) or any(map(str.isalpha, "".join(cells[1:]))):
             return False
         self._report.note(FileNotice.FOOTER_ROW(file=self.file, cell=cells[0]))
@@ -178,7 +178,7 @@ def _report_columns(
     columns: Columns,
     report: ValidationReport,
 ) -> None:
-    """Notes what each heading is taken for, and warns of those that are not used."""
+    """Records the column that each heading was read as, and reports the unused headings."""
     taken = {}
     for heading, name in zip(map(str.strip, header), names, strict=True):
         is_used = columns.others and re.fullmatch(columns.used, heading, re.DOTALL | re.IGNORECASE)
@@ -224,7 +224,7 @@ def headless(
 
 
 def headings(sheet_grids: list[Grid]) -> list[set[str]]:
-    """Returns the spellings in each row that could be a sheet's header."""
+    """Returns the normalised cells of each row that could be a sheet's header."""
     return [
         {spelling(cell) for cell in cells[:300]}
         for _, (_, cells) in _header_candidates(sheet_grids)
@@ -232,7 +232,7 @@ def headings(sheet_grids: list[Grid]) -> list[set[str]]:
 
 
 def first_rows(sheet_grids: list[Grid]) -> tuple[Grid, list[Row]]:
-    """Returns the grid that splits a headerless file's first rows most, and those rows."""
+    """Returns the grid that splits a headerless file into most columns, with its first rows."""
     starts = [
         (grid, _without_titles_and_fence([row for _, row in _header_candidates([grid])]))
         for grid in sheet_grids
@@ -262,7 +262,7 @@ def find(
             continue
         present = listed((shown(cell) for cell in cells if cell.strip()), _MOST_COLUMNS_NAMED)
         for column in missing:
-            advice = f"If one of these is meant, {HOW_TO_MAP.format(column)}"
+            advice = f"If one of these headings is that column, {HOW_TO_MAP.format(column)}"
             report.fault(
                 place, column, f"this column is required; the header has {present}. {advice}"
             )
@@ -274,7 +274,7 @@ def find(
 def report_unread(
     sheet: str, reason: str, report: ValidationReport, *, is_a_table: bool = True
 ) -> None:
-    """Warns of a sheet that is not read. If it is a table of conflicts, that stops the import."""
+    """Warns of an unread sheet. An unread table of conflicts is a fault, and stops the import."""
     if is_a_table and re.search(CONFLICT_WORDS, spelling(sheet)):
         advice = "Save its conflicts as conflicts.csv (paper, reviewer), and take the sheet out"
         report.fault(Place(sheet), None, f"cannot be read here, as {reason}. {advice}")
@@ -300,21 +300,21 @@ def _header_candidates(sheet_grids: list[Grid]) -> Iterator[tuple[Grid, Row]]:
 
 
 def _readable_rows(grid: Grid) -> Iterator[Row]:
-    """Yields the rows up to the first that cannot be read, which `Table.rows` reports."""
+    """Yields rows until one is unreadable. `Table.rows` reports that row."""
     with suppress(UnreadableError):
         yield from grid.rows()
 
 
 def _without_titles_and_fence(rows: list[Row]) -> list[Row]:
-    """Drops the titles above a table, and the fence below one that was pasted from a chat."""
+    """Drops title rows above a table, and the code fence below a table pasted from a chat."""
     below_titles = dropwhile(lambda row: _is_title(row[1]), rows)
     return [row for row in below_titles if row[1][0] != "```"] or rows
 
 
 def _is_title(cells: list[str]) -> bool:
-    """Returns whether the row is one cell of words.
+    """Returns whether the row is a title: a single cell of words.
 
-    With a delimiter or an address in it, it may be a damaged record instead.
+    A cell with a delimiter or an address in it may be a damaged record, so does not count.
     """
     filled = [cell.strip() for cell in cells if cell.strip()]
     return len(filled) == 1 and not (filled[0].isdecimal() or re.search("[,;|\t@~]", filled[0]))

@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 Sheets = dict[str, list[tuple[int, list[str]]]]
 
 MOST_UNPACKED_BYTES = 2**30
-MOST_CELLS = 50_000_000  # with the empty ones before the last of each row
+MOST_CELLS = 50_000_000  # counting the empty cells before each row's last value
 
 _CELL = re.compile(rb'<(?:\w{1,9}:)?c [^<>]{0,200}?r="([A-Z]{1,3})([0-9]{1,9})"')
 _MOST_EMPTY_CELLS = 2_000_000
 
 
 def read(data: bytes) -> Sheets:
-    """Returns each sheet's rows. The quick reader holds a sheet's whole rectangle, empty or not."""
+    """Returns each sheet's rows. Sparse workbooks avoid calamine, which allocates empty cells."""
     return _row_by_row(data) if _is_mostly_empty(data) else _whole(data)
 
 
@@ -57,7 +57,7 @@ def _whole(data: bytes) -> Sheets:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         cells = {name: _cells(book, name) for name in book.sheet_names}
-    except BaseException as error:  # A panic in its Rust is no Exception.
+    except BaseException as error:  # A panic in calamine's Rust code is not an Exception.
         if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
             raise
         raise _unreadable(error) from error
@@ -68,7 +68,7 @@ def _whole(data: bytes) -> Sheets:
 
 
 def _cells(book: "CalamineWorkbook", name: str) -> list[list[Any]]:
-    """Returns a sheet's rows. A cell that is merged over several rows holds for each of them."""
+    """Returns a sheet's rows. A cell merged over several rows is repeated in each of them."""
     from python_calamine import MergedCellsNotSupported
 
     try:
@@ -107,13 +107,13 @@ def _row_by_row(data: bytes) -> Sheets:
                         rows.append((number, [_as_text(cell) for cell in row]))
     except UnreadableError:
         raise
-    except Exception as error:  # It lets through whatever its parsers raise.
+    except Exception as error:  # openpyxl passes on whatever its parsers raise.
         raise _unreadable(error) from error
     return sheets
 
 
 def _unreadable(error: BaseException) -> UnreadableError:
-    return UnreadableError(f"is not a workbook that can be read ({error})")
+    return UnreadableError(f"cannot be read as a workbook ({error}); save it as CSV or xlsx")
 
 
 def _as_text(cell: object) -> str:

@@ -1,4 +1,4 @@
-"""Opens an uploaded zip as the folder that was zipped. No path in it is ever written to."""
+"""Lists and opens the files in an uploaded zip, without ever extracting to their paths."""
 
 import lzma
 import shutil
@@ -42,8 +42,8 @@ class UploadedFile:
 
     path: PurePosixPath
     opener: Callable[[], IO[bytes]]
-    encoding: str | None = None  # The user named it, for the files that are not Unicode.
-    columns: Mapping[str, str] = field(default_factory=dict)  # what the user says headings mean
+    encoding: str | None = None  # the user's choice, for files that are not Unicode
+    columns: Mapping[str, str] = field(default_factory=dict)  # the user's `column` options
 
     @property
     def name(self) -> str:
@@ -87,10 +87,11 @@ def open_zip(
     recognises: Callable[[PurePosixPath], object],
     encoding: str | None = None,
 ) -> Iterator[list[UploadedFile]]:
-    """Yields a zip's files in order, without junk files or a folder that only wraps the rest.
+    """Yields a zip's files in order, without junk files or a top folder that only wraps them.
 
-    A zip among them, such as a platform's download of PDFs, counts as a folder. `recognises` says
-    whether a path means something, which tells a wrapper from a real folder.
+    A nested zip, such as a platform's download of PDFs, counts as a folder. `recognises` says
+    whether a path has a meaning in a conference folder, which distinguishes wrappers from real
+    folders.
     """
     with ExitStack() as stack:
         outer = _open(stack, path, "The upload")
@@ -141,7 +142,7 @@ def _check_limits(infos: list[zipfile.ZipInfo], max_bytes: int) -> None:
 
 
 def _safe_name(info: zipfile.ZipInfo) -> str:
-    """Returns a file's path with forward slashes, and with nothing that leads out of the zip."""
+    """Returns a file's path with forward slashes, and without a leading slash, "." or ".."."""
     name = info.filename
     if not info.flag_bits & _UTF8_NAME_FLAG:  # macOS writes UTF-8 without saying so.
         with suppress(UnicodeError):
@@ -153,7 +154,7 @@ def _safe_name(info: zipfile.ZipInfo) -> str:
 def _unwrapped(
     files: list[UploadedFile], recognises: Callable[[PurePosixPath], object]
 ) -> list[UploadedFile]:
-    """Drops a lone top folder from the paths, unless more files are recognised with it."""
+    """Strips a single top folder from the paths, unless fewer files would then be recognised."""
     folders = {file.path.parts[0] for file in files if len(file.path.parts) > 1}
     loose = [file for file in files if len(file.path.parts) == 1]
     if len(folders) != 1 or any(recognises(file.path) for file in loose):
@@ -169,5 +170,5 @@ def _unwrapped(
     ]
     unwrapped = loose + _unwrapped(inside, recognises)
     gain = sum(1 for file in unwrapped if recognises(file.path)) - recognised
-    # Where nothing is gained or lost, a folder without a standard name is still a wrapper.
+    # On a tie, a folder counts as a wrapper unless it has a standard name.
     return unwrapped if gain > 0 or (gain == 0 and not is_standard) else files

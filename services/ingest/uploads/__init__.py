@@ -1,1 +1,1 @@
-"""Turns an upload's files into one batch of records: what each file is, and who reads it."""
+"""Classifies an upload's files, and reads them into one batch of records."""

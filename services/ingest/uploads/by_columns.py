@@ -1,4 +1,4 @@
-"""Tells which of the conference folder's tables a file is, when it has a name of its own."""
+"""Recognises a conference folder's table by its columns, when the file has a nonstandard name."""
 
 import re
 from collections.abc import Iterator
@@ -17,8 +17,8 @@ from peerage.shared.records.kinds import RecordKind
 class _Table(NamedTuple):
     purpose: Purpose
     columns: Columns
-    words: str  # a pattern for its name
-    marks: str  # Any of these columns tells it without such a name.
+    words: str  # a pattern for the file's name
+    marks: str  # Any of these columns identifies the table, whatever the file's name.
 
 
 def _table(kind: RecordKind, words: str, marks: str = "") -> _Table:
@@ -41,18 +41,21 @@ _TABLES = (
     _table(kinds.REVIEWERS, "reviewer|committee|(?<![a-z])t?pc(?![a-z])", "email max_load"),
     _Table(Purpose(FileKind.MATRIX, TEXT), Columns(("paper", "reviewer", "score")), "^scores", ""),
 )
-# Results, and lists of other people, have the columns of inputs.
+# peerage's own results, and lists of authors or attendees, have the same columns as inputs.
 _NO_INPUT = re.compile(
     "^(found_conflicts|calibrated_reviews|assignment|alternates|changes|import_changes|owed"
     "|probabilities|elicitation|removals|decisions|discussion|attention|biases)|author|attend"
 )
-# A word that may turn the meaning of a name round, or say that the table is out of date.
+# Words that may negate a file's name, or say that the table is out of date.
 _DOUBTFUL = re.compile(r"(?<![a-z])(not?|non|old|former|resolved|backup|invit[a-z]*)(?![a-z])")
 _DOCUMENTS = (".pdf", ".md", ".html", ".doc", ".docx", ".png", ".jpg", ".py", ".tex", ".bib")
 
 
 def purpose_of(export: ExportedFile, *, needs_name: bool) -> Purpose | None:
-    """Returns the one table whose columns the file has, preferring one that its name has."""
+    """Returns the table that the file's columns fit best, or None if there is no single best.
+
+    A table that the file's name also matches is preferred, and with `needs_name` is required.
+    """
     if _NO_INPUT.search(export.stem) or _DOUBTFUL.search(export.stem):
         return None
     fits = {table.purpose: fit for table, fit in _fits(export) if fit[0] or not needs_name}
@@ -82,7 +85,7 @@ def _fits(export: ExportedFile) -> Iterator[tuple[_Table, tuple[bool, int]]]:
         for row in rows:
             named = set(columns.meanings_of(row).values())
             is_marked = not named.isdisjoint(table.marks.split())
-            # A table of pairs has the id of a paper too, and often an address.
+            # A table of pairs also has paper ids and addresses, but lists no papers or reviewers.
             is_of_pairs = len(columns.required) == 1 and _names_a_pair(row)
             is_telling = len(named) >= min(2, len(row)) and not is_of_pairs
             if (is_named or is_marked) and is_telling and not columns.missing_from(named):

@@ -1,4 +1,4 @@
-"""Sorts an upload's files into a conference folder's own, platforms' exports, and the rest."""
+"""Sorts an upload's files into standard files, platforms' exports and unrecognised files."""
 
 import re
 from collections import defaultdict
@@ -45,13 +45,13 @@ class ClassifiedFiles:
         return dict(names)
 
     def tables_of(self, *kinds: RecordKind) -> list[str]:
-        """Returns the names of the standard files that have these kinds of record."""
+        """Returns the names of the standard tables that hold these kinds of record."""
         wanted = {Purpose(FileKind.TABLE, kind.name) for kind in kinds}
         return [file.name for purpose, file in self.standard if purpose in wanted]
 
 
 def classify(uploaded: list[UploadedFile], report: ValidationReport) -> ClassifiedFiles:
-    """Tells what each file is. Raises BadInputError if none of them can be imported."""
+    """Works out what each file contains. Raises BadInputError if none can be imported."""
     files, others = ClassifiedFiles(), []
     for file in uploaded:
         with reporting_unreadable(file.name, report):
@@ -61,7 +61,7 @@ def classify(uploaded: list[UploadedFile], report: ValidationReport) -> Classifi
         present = listed(files.unrecognised) or "no files"
         raise BadInputError(
             "There is nothing to import. A conference folder has files such as papers.csv, pdfs/ "
-            f"and archives/, or a platform's exports; this one has {present}.",
+            f"and archives/, or a platform's exports; this upload has {present}.",
             hints,
         )
     report.note(*(FileNotice.FILES_NOT_RECOGNISED(file=name) for name in files.unrecognised))
@@ -72,9 +72,9 @@ def classify(uploaded: list[UploadedFile], report: ValidationReport) -> Classifi
 def _add(
     files: ClassifiedFiles, file: UploadedFile, report: ValidationReport
 ) -> list[ExportedFile]:
-    """Adds one file, or returns it if neither its content nor its name says what it is.
+    """Classifies one file, or returns it if neither its content nor its name is recognised.
 
-    Its content counts before its name, as platforms use some standard names.
+    Content is tried before the name, as some platforms' exports have standard names.
     """
     purpose = purpose_of(file.path)
     at_top = len(file.path.parts) == 1
@@ -93,7 +93,7 @@ def _add(
 def _add_by_columns(
     files: ClassifiedFiles, others: list[ExportedFile], report: ValidationReport
 ) -> list[Fault]:
-    """Adds the tables that have everyday names. Returns what would help with the other tables."""
+    """Classifies the remaining files by their columns. Returns hints about those left unread."""
     by_name = dict(files.standard)
     hints = []
     for export in others:
@@ -113,7 +113,7 @@ def _add_by_columns(
         elif at_top and export.first_rows and len(export.first_rows[0]) > 1:
             message = (
                 f"has the columns {listed(map(shown, export.first_rows[0]), 30)}. To have it read, "
-                "name it after its table; if a column has another name there, "
+                "give it a standard name such as papers.csv; if a heading is not the standard one, "
                 + HOW_TO_MAP.format("COLUMN")
             )
             hints.append(Fault(file=export.name, message=message))
@@ -121,16 +121,16 @@ def _add_by_columns(
 
 
 def _adds_up(purpose: Purpose, export: ExportedFile) -> bool:
-    """Returns whether a second table of one kind has more rows, as reviews-late.csv does."""
+    """Returns whether a second table of a kind adds rows to the first, like reviews-late.csv."""
     is_part = export.stem.startswith(purpose.name) and not _COPY.search(export.file.path.stem)
     return purpose.name in _EXCLUSIONS or (purpose.name in _IN_PARTS and is_part)
 
 
 def _add_conflicts(files: ClassifiedFiles, export: ExportedFile, report: ValidationReport) -> None:
-    """Has a file read that is named for conflicts, or else stops the import. None is skipped."""
+    """Reads a file named for conflicts as conflicts, or reports a fault. It is never skipped."""
     if by_columns.is_doubtful(export.file.path):
         message = (
-            "its name does not tell whether these conflicts of interest hold. "
+            "the file's name leaves it unclear whether its conflicts of interest still apply. "
             "Name it conflicts-2.csv if they do, and take it out of the folder if they do not"
         )
         report.fault(Place(export.name), None, message)

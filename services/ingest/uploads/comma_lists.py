@@ -1,4 +1,4 @@
-"""Lists that were typed with commas, which a subject or a track may also have in its name."""
+"""Splits comma-separated subjects, tracks and groups, whose names may also contain commas."""
 
 from collections.abc import Callable, Collection, Mapping
 
@@ -10,9 +10,10 @@ from peerage.shared.records.kinds import PAPERS, REVIEWERS, RecordKind
 
 
 def split_at_commas(batch: RecordBatch, stored: Participants, tables: Collection[str]) -> None:
-    """Splits the values in these tables of which a part is known elsewhere and the whole is not.
+    """Splits a value at its commas if one of its parts is known elsewhere and the whole is not.
 
-    It warns of the subjects and tracks that then match nothing on the other side.
+    Only rows from `tables` are split. Warns of the subjects and tracks that papers and reviewers
+    then do not have in common.
     """
     lists = _Lists(batch, stored, tuple(tables))
     of_papers, of_reviewers = lists.values(PAPERS, "subjects"), lists.values(REVIEWERS, "subjects")

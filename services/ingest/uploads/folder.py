@@ -44,7 +44,7 @@ _RESERVED_SIGNALS = (sources.SUBJECTS, sources.BIDS)
 
 @dataclass
 class Attachments:
-    """What a folder holds besides records, which is stored as blobs once the batch is valid."""
+    """A folder's PDFs and score matrices, which are stored as blobs once the batch is valid."""
 
     pdfs: dict[str, list[UploadedFile]] = field(
         default_factory=lambda: defaultdict(list)
@@ -92,7 +92,7 @@ class _FolderReader:
         return self._attachments
 
     def _note_order_of_subjects(self, translation: Translation) -> None:
-        """Records whether the papers' subjects come from a platform that has no primary one."""
+        """Records whether the papers come from a platform that has no primary subject."""
         papers = (*self._batch.entries[PAPERS].values(), *translation.papers.values())
         is_told = translation.has_no_primary or any(e.values.get("subjects") for e in papers)
         was = self._batch.chosen("matching").get(_NO_PRIMARY, False)
@@ -116,7 +116,7 @@ class _FolderReader:
             self._batch.attach_pdf(paper, self._register_pdf(file), Place(file.name))
 
     def _read_platform_pdfs(self) -> None:
-        """Takes one PDF for each paper that has none yet, preferring one that is no supplement."""
+        """Attaches a PDF to each paper that has none yet, preferring one that is no supplement."""
         by_paper = defaultdict(list)
         for paper, file in self._each(FileKind.PLATFORM_PDF):
             by_paper[paper].append(file)
@@ -129,7 +129,7 @@ class _FolderReader:
                     self._batch.attach_pdf(paper, self._register_pdf(main), Place("PDFs"))
 
     def _each(self, kind: FileKind, only: str | None = None) -> Iterator[tuple[str, UploadedFile]]:
-        """Yields the name and the file of each such part, and reports the progress."""
+        """Yields each file of a kind with its purpose's name, and reports progress."""
         for purpose, file in self._files:
             if purpose.kind is kind and only in (None, purpose.name):
                 yield purpose.name, file
@@ -173,7 +173,7 @@ class _FolderReader:
     def _read_table(self, kind: RecordKind) -> None:
         for _, file in self._each(FileKind.TABLE, only=kind.name):
             found = entries.tables_in(file.content(), kind, self._report, self._batch.form)
-            if found:  # A file without even a header says nothing of what there is.
+            if found:  # A file without a header must not count as an empty table.
                 self._batch.begin_table(kind)
             read = entries.from_tables(found, kind, self._report)
             if kind is BIDS:
@@ -190,7 +190,7 @@ class _FolderReader:
             self._batch.add(ARCHIVES, [Entry(Place(file.name), values)])
 
     def _publications(self, file: UploadedFile, reviewer: str) -> list[Entry]:
-        """Returns what can be read of an archive. Its faults stop nothing that came with it."""
+        """Returns an archive's readable publications. Its faults stop only a one-file upload."""
         own, found = ValidationReport(), []
         with reporting_unreadable(file.name, own):
             found = bibliographies.read(file.content(), reviewer, own)
@@ -216,7 +216,7 @@ class _FolderReader:
         npz_first = sorted(self._each(FileKind.MATRIX), key=lambda pair: not _is_npz(pair[1]))
         for name, file in npz_first:
             if name in _RESERVED_SIGNALS:
-                message = f"{name!r} is the name of a built-in source; rename the file"
+                message = f"{name!r} is reserved for a built-in score; rename the file"
                 self._report.fault(Place(file.name), None, message)
             elif len(name) > _LONGEST_NAME:
                 message = f"a signal's name has at most {_LONGEST_NAME} characters; rename the file"

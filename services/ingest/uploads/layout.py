@@ -1,4 +1,4 @@
-"""Tells what each file in a conference folder is, going by its path."""
+"""Recognises each file in a conference folder by its path."""
 
 import re
 from enum import Enum
@@ -33,7 +33,7 @@ class FileKind(Enum):
 
 
 class Purpose(NamedTuple):
-    """What a file is taken for."""
+    """What a file contains: its kind, and the table, paper, reviewer or signal it is for."""
 
     kind: FileKind
     name: str = ""  # of the table, paper, reviewer or signal
@@ -44,7 +44,7 @@ class Purpose(NamedTuple):
 
 
 def starts_like_a_table(path: PurePosixPath) -> bool:
-    """Returns whether a name is a standard one with more after it, as "papers (1).csv" is."""
+    """Returns whether a file's name starts with a standard table's, like "papers (1).csv"."""
     return path.suffix.lower() in _TABLE_SUFFIXES and keyword(path.stem).startswith(tuple(_TABLES))
 
 
@@ -68,7 +68,7 @@ def purpose_of(path: PurePosixPath) -> Purpose | None:
 def _platform_pdf(folders: list[str], stem: str) -> Purpose | None:
     """Recognises a submission in a platform's download of PDFs.
 
-    In CMT's, the id is the folder's name, as the file's name was chosen by the author.
+    In CMT's download, the folder's name is the paper id, as the author chose the file's name.
     """
     inner = keyword(folders[-1]) if folders else ""
     if inner == "submission" and len(folders) > 1 and folders[-2].strip().isdecimal():

@@ -1,1 +1,1 @@
-"""Running platforms: pulling a conference folder from one, and pushing results back."""
+"""Pulls a conference folder from a live HotCRP or OpenReview site, and pushes results back."""

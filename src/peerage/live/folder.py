@@ -1,4 +1,4 @@
-"""A conference folder that is pulled from a site. It changes only once the whole pull has come."""
+"""Writes a pulled conference folder. The folder changes only once the whole pull has arrived."""
 
 import hashlib
 import os
@@ -17,7 +17,7 @@ from peerage.shared.files.chunks import digest_of_file
 from peerage.shared.files.junk_files import is_junk
 from peerage.shared.files.spreadsheets import csv_chunks
 
-OWN = ".peerage"  # An upload leaves it out, as it is hidden.
+OWN = ".peerage"  # hidden, so uploads leave it out
 _STATE = Path(OWN, "pull.json")
 _PLAIN_NAME = re.compile(r"(pdfs|archives)/[^/\\:\0]{1,240}")
 _SUBFOLDERS = ("pdfs", "archives", "signals", "submissions")
@@ -40,7 +40,7 @@ def require_origin(folder: Path, origin: Origin) -> None:
     if is_pulled(folder) and (known := load_state(folder).origin) != origin:
         raise BadInputError(
             f"{folder} was pulled from {known.platform}, {known}: "
-            "give any other site a folder of its own."
+            "give each site a folder of its own."
         )
 
 
@@ -70,7 +70,7 @@ def short_digest(value: object) -> str:
 
 
 class Pull:
-    """One pull's files, which wait beside the folder's own. PDFs and archives outlast a failure."""
+    """Stages one pull's files until `commit`. Staged PDFs and archives survive a failed pull."""
 
     def __init__(self, folder: Path, origin: Origin) -> None:
         self.folder = folder
@@ -89,20 +89,20 @@ class Pull:
             yield file
 
     def suggest(self, name: str, text: str) -> None:
-        """Writes a file that is the chair's from then on, in the first pull, unless it is there."""
+        """Writes a starter file for the chair to edit, only in the first pull and if missing."""
         if not (self.before.files or (self.folder / name).exists()):
             _write_atomically(self.folder / name, text.encode(errors="replace"))
 
     def needs(self, name: str, version: str) -> bool:
-        """Notes a PDF or an archive that the site has. Returns whether it must be fetched."""
+        """Records the site's version of a PDF or an archive. Returns whether to download it."""
         if not _PLAIN_NAME.fullmatch(name):
-            raise PeerageError(f"The site has an id that cannot name a file: {shown(name)}.")
+            raise PeerageError(f"An id on the site cannot be used as a file name: {shown(name)}.")
         self._versions[name] = version
         is_there = self.before.files.get(name) == version and (self.folder / name).is_file()
         return not (is_there or self._staged(name).exists())
 
     def keep(self, name: str) -> None:
-        """Leaves a PDF or an archive as an earlier pull wrote it, if one did."""
+        """Keeps the copy of a PDF or an archive that an earlier pull wrote, if there is one."""
         self._versions.pop(name, None)
         if name in self.before.files:
             self._versions[name] = self.before.files[name]
@@ -146,7 +146,7 @@ class Pull:
         return (self.folder / name).resolve().is_relative_to(self.folder.resolve())
 
     def _was_edited(self, name: str, new: str) -> bool:
-        """Returns whether a file that is about to be replaced is not as a pull left it."""
+        """Returns whether the chair has created or edited a file that the pull would replace."""
         if not (self.folder / name).exists():
             return False
         if name in self._tables:
@@ -161,7 +161,7 @@ class Pull:
             path.replace(place / f"{digest_of_file(path)[:8]}-{path.name}")
         if names:
             self.warnings.append(
-                f"The site's version has replaced yours of {listed(names)}, which is now in "
+                f"The pull replaced your version of {listed(names)}. Your version is now in "
                 f"{place}. Keep your own changes in other files, such as conflicts.csv"
             )
 

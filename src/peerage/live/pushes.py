@@ -1,4 +1,4 @@
-"""What a push would change on a site as it is now, and when it must not happen."""
+"""Plans a push: what it would change on the site, and what should stop it."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -14,7 +14,7 @@ from peerage.shared.domain.names import fold
 from peerage.shared.errors import BadInputError, Fault, listed, shown
 
 _MOST_NAMED = 50
-# Where a site has several names for a decision, these are the plain ones, in order.
+# If a site has several names for a decision, these count as the plain name, in this order.
 _PLAIN_NAMES = {
     "accept": ("accept", "accepted", "accept (poster)"),
     "reject": ("reject", "rejected"),
@@ -23,11 +23,12 @@ _PLAIN_NAMES = {
 
 @dataclass(frozen=True)
 class Push:
-    changes: list[tuple[str, str, str, str]]  # the change, the paper, and who or what, in two cells
+    # ("add" or "remove", paper, person, role), or ("decide", paper, new decision, old decision)
+    changes: list[tuple[str, str, str, str]]
     obstacles: list[str]  # what has changed on the site since the pull
     prepare: Callable[[], PreparedPush]
-    found: SiteState  # the site, when this was planned
-    after: Callable[[SiteState], SiteState]  # the pull's, with this part of a later one
+    found: SiteState  # the site's state when the push was planned
+    after: Callable[[SiteState], SiteState]  # the pulled state, updated with what was pushed
     removed: set[Seat] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
 
@@ -41,27 +42,32 @@ class Push:
 
 
 def of_assignment(site: Site, state: PullState, now: SiteState, results: Results) -> Push:
-    """Plans for the site to have exactly the assignment, on the papers and in the roles it has."""
+    """Plans the changes that give the site this assignment, for its papers and roles only."""
     scores = site.seats_for(results)
     wanted = set(scores)
     heads, roles = {seat.paper for seat in wanted}, {seat.role for seat in wanted}
     unwanted = {seat for seat in now.seats - wanted if seat.paper in heads and seat.role in roles}
     written = {seat for seat in unwanted if seat[:2] in now.begun and seat.role != SENIOR}
-    # An outside reviewer has no seat to show for a written review.
+    # An external reviewer's review is not listed as a seat on the site, so must not be added.
     outside = {
         seat for seat in wanted if seat[:2] in now.begun and seat.person not in now.committee
     }
     added, removed = wanted - now.seats - outside, unwanted - written
     obstacles = [
         *state.snapshot.changes_for_assignment(now, wanted),
-        *(f"{seat} was declined" for seat in added if seat[:2] in state.declined),
-        *(f"{seat} is in conflict" for seat in added if seat[:2] in now.conflicts),
+        *(f"the seat of {seat} was declined" for seat in added if seat[:2] in state.declined),
+        *(
+            f"the seat of {seat} has a conflict of interest"
+            for seat in added
+            if seat[:2] in now.conflicts
+        ),
     ]
     changes = [("add", *seat) for seat in added] + [("remove", *seat) for seat in removed]
     warnings = []
     if written:
         warnings.append(
-            "These stay, as their reviews are begun, so their panels are larger than assigned: "
+            "These reviewers have begun their reviews and are not removed, so their papers have "
+            "more reviewers than assigned: "
             f"{listed(map(str, sorted(written)), _MOST_NAMED)}"
         )
     return Push(
@@ -95,7 +101,7 @@ def of_decisions(site: Site, state: PullState, now: SiteState, results: Results)
         lambda: site.prepare_decisions(new),
         now,
         lambda later: state.snapshot.model_copy(update={"decisions": later.decisions}),
-        warnings=[f"This replaces the site's decision on {listed(replaced, _MOST_NAMED)}"]
+        warnings=[f"This replaces the site's decisions on papers {listed(replaced, _MOST_NAMED)}"]
         if replaced
         else [],
     )
@@ -110,7 +116,7 @@ def refusal(message: str, reasons: Iterable[str]) -> BadInputError:
 def _name_on_site(
     verdict: Verdict, chosen: Mapping[str, str], offered: Mapping[str, bool | None]
 ) -> str:
-    """Returns the chair's name for a decision, or else the one that the site's names leave."""
+    """Returns the site's name for a decision: the chair's choice, or the only name that fits."""
     decision, tier = verdict
     accepts = decision == "accept"
     fitting = [name for name, own in offered.items() if own is accepts]
@@ -127,12 +133,12 @@ def _name_on_site(
         found = next((names for names in options if len(names) == 1), [])
     if not found:
         problem = (
-            f"no decision {shown(given)} to {decision} with"
+            f"no {decision} decision named {shown(given)}"
             if given
-            else f"no clear name for {tier or decision}"
+            else f"no single decision that clearly means {tier or decision}"
         )
         raise BadInputError(
-            f"The site has {problem}; it has {listed(map(shown, offered), 30)}. Give one as "
-            f"export.decision_names.{tier or decision}, and decide again; nothing was changed."
+            f"The site has {problem}; it has {listed(map(shown, offered), 30)}. Set one as "
+            f"`export.decision_names.{tier or decision}`, and decide again; nothing was changed."
         )
     return found[0]

@@ -1,4 +1,4 @@
-"""An assignment or decisions on their way to a site, with what tells whether they still hold."""
+"""An assignment or decisions to push, with the digests that show whether they are stale."""
 
 from typing import NamedTuple
 
@@ -13,9 +13,9 @@ class Verdict(NamedTuple):
 
 
 class Results(BaseModel):
-    conference: str | None = None  # if they are kept in a store, where they may have changed
-    folder: dict[str, str] = {}  # its fingerprint when they were made
-    tables: dict[str, str] = {}  # the digests of their tables, by which a hand edit is told
+    conference: str | None = None  # set if the results are in a store, where they may have changed
+    folder: dict[str, str] = {}  # the pulled folder's fingerprint when the results were made
+    tables: dict[str, str] = {}  # digests of the result tables, which reveal edits by hand
     warnings: list[str] = []
 
     seats: dict[str, list[tuple[str, str, float]]] = {}  # by paper: each reviewer, role and score
@@ -23,9 +23,9 @@ class Results(BaseModel):
     senior_of: dict[str, str] = {}
 
     decisions: dict[str, Verdict] = {}
-    # Why other decisions stay here. It is None where they were made before any could be undecided.
+    # Why other decisions are not pushed. None in results from before papers could be undecided.
     held_back: list[str] | None = None
-    early: set[str] = set()  # those of the decisions that are early rejections
+    early: set[str] = set()  # the papers in `decisions` that are rejected early
     decision_names: dict[str, str] = {}
 
     def scores(self) -> dict[Seat, float]:

@@ -1,4 +1,4 @@
-"""What a platform has to offer, for a folder to be pulled from it and results pushed to it."""
+"""The interface that a live platform implements for `peerage pull` and `peerage push`."""
 
 import ipaddress
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class PullOptions:
-    """The parts of a pull that take a request for each paper or person, or most of its bytes."""
+    """Whether to pull the slow parts, which need most of the requests or most of the bytes."""
 
     pdfs: bool = True
     publications: bool = True
@@ -27,11 +27,12 @@ class PullOptions:
 
 @dataclass(frozen=True)
 class PreparedPush:
-    """Changes that a site has been found to take. Sending them twice does no harm."""
+    """Changes that were checked against a site and are ready to send. Resending is harmless."""
 
     send: Callable[[Progress], None]
-    is_done: bool = False  # The site has them already, in a form that its snapshot does not show.
-    is_proposal: bool = False  # They take effect only when the chair says so on the site.
+    # The site has the changes already, in a form that its SiteState doesn't show.
+    is_done: bool = False
+    is_proposal: bool = False  # The changes take effect only when the chair deploys them.
     notes: list[str] = field(default_factory=list)
     by_hand: list[str] = field(default_factory=list)  # the changes that cannot be sent safely
 
@@ -55,12 +56,12 @@ class Site(Protocol):
 
 
 def checked_url(url: str) -> str:
-    """Returns a site's address without its last slash. It refuses one unsafe for a token."""
+    """Returns a site's URL without a trailing slash. Refuses a URL that is unsafe for a token."""
     try:
         parts = urlsplit(url.strip() if "://" in url else f"https://{url.strip()}")
         host, _ = parts.hostname or "", parts.port
     except ValueError as error:
-        raise BadInputError("--site is not an address.") from error
+        raise BadInputError("--site is not a valid URL.") from error
     if parts.username or parts.password or parts.query or parts.fragment or not host:
         raise BadInputError("--site should be the site's address alone, with no password or query.")
     if parts.scheme != "https" and not (parts.scheme == "http" and _is_loopback(host)):
@@ -71,7 +72,7 @@ def checked_url(url: str) -> str:
 def pages(
     items: Sequence[Item], size: int, progress: Progress, step: str
 ) -> Iterator[Sequence[Item]]:
-    """Yields the items some at a time, and reports how far that has come."""
+    """Yields the items in pages of `size`, and reports progress before each page."""
     for start in range(0, len(items), size):
         progress(start / len(items), step)
         yield items[start : start + size]

@@ -1,4 +1,4 @@
-"""What a site held at one moment, as far as a push depends on it."""
+"""The state of a site at a pull, and what a pulled folder remembers between pulls."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from peerage.shared.domain.people import PairIds
 
 
 class Seat(NamedTuple):
-    paper: str  # or the area chair, where a platform gives its seniors those
+    paper: str  # or an area chair, where a platform assigns senior area chairs to area chairs
     person: str
     role: str
 
@@ -21,36 +21,36 @@ class Seat(NamedTuple):
 
 
 class SiteState(BaseModel):
-    papers: dict[str, str] = {}  # those that take part, with a digest of who wrote them
+    papers: dict[str, str] = {}  # active papers, each with a digest of its authors
     committee: set[str] = set()
     conflicts: set[PairIds] = set()
     seats: set[Seat] = set()
-    begun: set[PairIds] = set()  # the reviews that are written, if only as a draft
-    reviews: set[tuple[str, str, str]] = set()  # the submitted ones: paper, writer and version
+    begun: set[PairIds] = set()  # reviews that are submitted or in draft
+    reviews: set[tuple[str, str, str]] = set()  # submitted reviews: paper, reviewer, version
     decisions: dict[str, str] = {}
     rejected: set[str] = set()  # the papers whose decision is a rejection
 
     def changes_for_assignment(self, now: "SiteState", wanted: set[Seat]) -> Iterator[str]:
-        """Yields what has changed since, but not the steps toward the `wanted` seats."""
+        """Describes the changes up to `now`, except those that lead toward the `wanted` seats."""
         yield from self._changes_of_papers(now)
         yield from (f"{name} has left the committee" for name in self.committee - now.committee)
         yield from (f"{name} has joined the committee" for name in now.committee - self.committee)
         for paper, person in now.conflicts - self.conflicts:
-            yield f"{person} is now in conflict with {paper}"
+            yield f"{person} is now in conflict with paper {paper}"
         yield from (f"{seat} was taken off" for seat in (self.seats - now.seats) & wanted)
-        yield from (f"{seat} was put on" for seat in now.seats - self.seats - wanted)
+        yield from (f"{seat} was added" for seat in now.seats - self.seats - wanted)
 
     def changes_for_decisions(self, now: "SiteState", wanted: dict[str, str]) -> Iterator[str]:
-        """Yields what has changed since, but not the steps toward the `wanted` decisions."""
+        """Describes the changes up to `now`, except those that make the `wanted` decisions."""
         yield from self._changes_of_papers(now)
         for paper, writer in {review[:2] for review in self.reviews ^ now.reviews}:
-            yield f"the review of {paper} by {writer} is new, changed or gone"
+            yield f"the review of paper {paper} by {writer} was added, changed or deleted"
         for paper in now.papers:
             if (name := now.decisions.get(paper)) not in (
                 self.decisions.get(paper),
                 wanted.get(paper, ""),
             ):
-                yield f"{paper} is now {name or 'undecided'}"
+                yield f"paper {paper} is now {name or 'undecided'}"
 
     def _changes_of_papers(self, now: "SiteState") -> Iterator[str]:
         for paper in self.papers.keys() | now.papers.keys():
@@ -59,7 +59,7 @@ class SiteState(BaseModel):
             elif paper not in self.papers:
                 yield f"paper {paper} is new"
             elif self.papers[paper] != now.papers[paper]:
-                yield f"paper {paper} has other authors"
+                yield f"paper {paper} has different authors"
 
 
 class Origin(BaseModel, frozen=True):
@@ -76,14 +76,14 @@ class PullState(BaseModel):
 
     origin: Origin
     snapshot: SiteState = SiteState()
-    files: dict[str, str] = {}  # those that a pull wrote: a table's digest, or else a version
-    declined: set[PairIds] = set()  # the seats that left the site without a push
-    taken_off: set[Seat] = set()  # by a push, since the last pull
+    files: dict[str, str] = {}  # pulled files: a table's digest, or a PDF's or archive's version
+    declined: set[PairIds] = set()  # seats removed on the site, not by a push
+    taken_off: set[Seat] = set()  # seats that a push has removed since the last pull
     early: set[str] = set()  # the papers that were rejected before the others were decided
-    decided_here: set[str] = set()  # by a push of final decisions
+    decided_here: set[str] = set()  # papers that a push gave a final decision
 
     def early_rejections(self, now: SiteState) -> set[str]:
-        """Returns the papers that count as rejected early, which lasts while they are rejected."""
+        """Returns the papers rejected early. A paper counts until its rejection is undone."""
         rejected = now.rejected & now.papers.keys()
         accepted = now.papers.keys() & now.decisions.keys() - rejected
         if is_early(len(now.papers.keys() - now.decisions.keys()), len(accepted)):
@@ -91,13 +91,13 @@ class PullState(BaseModel):
         return rejected & self.early
 
     def declines(self, now: SiteState) -> set[PairIds]:
-        """Returns the pairs that count as declined, now that the site is as it is."""
+        """Returns the pairs that count as declined: seats removed on the site and not restored."""
         gone = {
             seat[:2]
             for seat in self.snapshot.seats - now.seats - self.taken_off
             if seat.role != SENIOR
         }
         seated = {seat[:2] for seat in now.seats}
-        # Withdrawing a paper takes its reviewers off, which says nothing of them.
+        # Withdrawing a paper removes its reviewers, which does not mean that they declined.
         lost = {(paper, person) for paper, person in gone if paper in now.papers}
         return (self.declined | lost) - seated

@@ -42,7 +42,7 @@ _DECISIONS = {"accept": "Accept (Poster)", "oral": "Accept (Oral)", "reject": "R
 
 
 def _read_scores(translation: Translation, export: ExportedFile) -> None:
-    """Reads scores. Those not called affinities or scores are a signal under the file's name."""
+    """Reads affinity scores. A file whose name suggests something else becomes a named signal."""
     names = ("paper", "reviewer", "score")
     source = TEXT if re.search("affinit|score|expertise|tpms", export.stem) else export.stem
     source = f"{source}_signal" if source in ("bids", "subjects") else source
@@ -52,7 +52,7 @@ def _read_scores(translation: Translation, export: ExportedFile) -> None:
 def _score_columns(table: Table) -> tuple[str, str, str]:
     """Returns the columns of the paper, the reviewer and the score.
 
-    The expertise service puts the users first or second, as it was asked.
+    OpenReview's expertise service puts the users in either column, depending on the request.
     """
     _, first = next(table.records(), (None, {"entitya": ""}))
     users_first = re.fullmatch(_USER, first["entitya"])
@@ -94,7 +94,7 @@ def _read_assignments(translation: Translation, export: ExportedFile) -> None:
 
 
 def _lists_no(export: ExportedFile, things: str) -> bool:
-    """Returns whether the file is the API's answer that there are none of these."""
+    """Returns whether the file is an API reply with an empty list of `things`."""
     return bool(re.fullmatch(rf'{{\s*"({things})":\s*\[\s*\][^\[]*', export.start))
 
 
@@ -109,7 +109,7 @@ def _has_edges(export: ExportedFile) -> bool:
 
 
 def _has_notes(export: ExportedFile) -> bool:
-    """Tells whole notes. A data set's, which have nothing but content, are the folder's own."""
+    """Recognises full notes. A data set's notes have only content, and `uploads` reads them."""
     keys = ("signatures", "invitations", "invitation")
     is_whole = any(export.is_json_with("content", key) for key in keys)
     if _lists_no(export, "notes"):
@@ -177,7 +177,7 @@ def write(results: OutgoingResults) -> dict[str, bytes]:
         }
         if panels:
             files[name] = json.dumps(panels, indent=1).encode()
-    if results.panels(SENIOR):  # OpenReview assigns them to area chairs, not to papers.
+    if results.panels(SENIOR):  # OpenReview assigns seniors to area chairs, not to papers.
         links = {c: [{"aggregate_score": 1, "user": s}] for c, s in results.senior_of.items()}
         files[_SENIORS] = json.dumps(links, indent=1).encode()
     if results.decisions:

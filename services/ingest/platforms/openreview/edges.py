@@ -1,4 +1,4 @@
-"""Reads OpenReview's edges. Their invitation says what they are, and of which role."""
+"""Reads OpenReview's edges. An edge's invitation gives its kind and its committee."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class _Edge(NamedTuple):
 @dataclass
 class _Seats:
     edges: defaultdict[str, list[_Edge]] = field(default_factory=lambda: defaultdict(list))
-    roles: dict[tuple[str, str], Place] = field(default_factory=dict)  # that edges give people
+    roles: dict[tuple[str, str], Place] = field(default_factory=dict)  # by person and role
 
     def finish(self, translation: Translation) -> None:
         has_committee = any("role" in entry.values for entry in translation.reviewers.values())
@@ -46,7 +46,7 @@ class _Seats:
         for edges in self.edges.values():
             for edge in _current_assignment(translation, edges):
                 if edge.role != translation.role_of(edge.tail):
-                    reason = "the person has a higher role too"
+                    reason = "the person also has a higher role"
                     translation.report.ignore(edge.place.file, "assignment", reason)
                 elif edge.is_between_people:
                     chair = translation.deferred(Venue).person(edge.head)
@@ -57,7 +57,7 @@ class _Seats:
 
 
 def _current_assignment(translation: Translation, edges: list[_Edge]) -> list[_Edge]:
-    """Returns one role's deployed assignment, or else its only trial."""
+    """Returns a role's deployed assignment, or else its proposed assignment if it has only one."""
     deployed = [edge for edge in edges if edge.kind == _DEPLOYED]
     trials = sorted({edge.label for edge in edges if edge.kind == _TRIAL})
     if not deployed and len(trials) == 1:
@@ -88,7 +88,7 @@ def read(translation: Translation, export: ExportedFile) -> None:
             given.get("weight"),
         )
         if given.get("ddate"):
-            translation.report.ignore(export.name, "edge", "OpenReview has deleted each")
+            translation.report.ignore(export.name, "edge", "OpenReview marks them deleted")
             continue
         if edge.role != "reviewer" and kind != "Custom_User_Demands":
             seats.roles[edge.tail, edge.role] = edge.place
@@ -105,7 +105,7 @@ def read(translation: Translation, export: ExportedFile) -> None:
 
 
 def _edges(export: ExportedFile) -> Iterator[Note]:
-    """Yields each edge, also from groups, which have what their edges share under `id`."""
+    """Yields each edge. Grouped edges keep their common fields under the group's `id`."""
     for item in objects(export, "edges"):
         groups = objects_in(item.get("groupedEdges", [item] if "values" in item else []))
         for group in groups:
@@ -116,7 +116,7 @@ def _edges(export: ExportedFile) -> Iterator[Note]:
 
 
 def _add(translation: Translation, edge: _Edge) -> bool:
-    """Adds an edge that is no assignment. Returns whether it is of a kind that is used."""
+    """Adds an edge other than an assignment. Returns False if peerage does not use its kind."""
     place, role, kind, paper, person, label, weight = edge
     is_invitation = kind == "Invite_Assignment"
     if kind == "Bid":

@@ -1,4 +1,4 @@
-"""Reads OpenReview's notes. Their invitation says what they are, as fields vary by venue."""
+"""Reads OpenReview's notes. Fields vary by venue, so a note's kind comes from its invitation."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from peerage.shared.errors import Place, shown
 from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import META_REVIEWS, REVIEWS
 
-# Each kind of reply, with the venue's setting that names it, and the names that it usually has.
+# For each kind of reply: the venue setting that names its invitation, and the usual names.
 _REPLIES = {
     "meta-review": ("meta_review_name", "Meta_?Review"),
     "review": ("review_name", "(Official_)?Review"),
@@ -32,7 +32,7 @@ def read(translation: Translation, export: ExportedFile) -> None:
     for number, note in enumerate(found, 1):
         place, kind = Place(export.name, number), _kind(note, venue)
         if note.get("ddate"):
-            translation.report.ignore(export.name, "note", "OpenReview has deleted each")
+            translation.report.ignore(export.name, "note", "OpenReview marks them deleted")
         elif kind == "submission":
             original = _details(note).get("original") or originals.get(str(note.get("original")))
             if note.get("id") not in blinded or not note.get("id"):
@@ -83,7 +83,7 @@ def _kind(note: Note, venue: Venue) -> str:
 
 
 def _add_paper(translation: Translation, place: Place, note: Note, original: object) -> None:
-    """Adds a submission. In the first API, a blind one's authors are in its original."""
+    """Adds a submission. In API 1, a blind submission's authors are in its original note."""
     values = {"status": "active"} | paper_values(flat(note))
     if isinstance(original, dict):
         values |= {
@@ -107,7 +107,7 @@ def _response(translation: Translation, place: Place, note: Note) -> Response:
     writer = venue.person(signatures[0] if isinstance(signatures, list) and signatures else "")
     if "/" in writer:
         translation.anonymous.add(writer)
-        remedy = "Add the venue's groups, which tell who each anonymous signature is"
+        remedy = "Add the venue's groups, which link anonymous signatures to reviewers"
         translation.report.note(FileNotice.REVIEWS_ANONYMOUS(file=place.file, remedy=remedy))
     fields = flat({"content": note.get("content")})
     answers = {
@@ -116,5 +116,6 @@ def _response(translation: Translation, place: Place, note: Note) -> Response:
         if value is not None and name not in ("id", "number")
     }
     if (rating := str(venue.settings.get("review_rating"))) in answers and rating != "rating":
-        answers = {f"overall: {rating}": answers.pop(rating), **answers}  # told by its wording
+        # "overall" makes it the score
+        answers = {f"overall: {rating}": answers.pop(rating), **answers}
     return Response(place, str(note.get("forum", "")), writer, answers)

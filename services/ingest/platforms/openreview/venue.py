@@ -11,7 +11,7 @@ from peerage.services.ingest.readers.notes import Note, objects_in
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place
 
-# The venue's settings that name each role's group, with the name that it usually has.
+# For each role: the venue setting that names its group, and the group's usual name.
 GROUPS = {
     "reviewer": ("reviewers_id", "Reviewers"),
     "area_chair": ("area_chairs_id", "Area_Chairs"),
@@ -30,12 +30,12 @@ class Venue:
     profile_of: dict[str, str] = field(default_factory=dict)  # by any name, address or signature
 
     def person(self, name: object) -> str:
-        """Returns the id of the profile that a name stands for, or else the name."""
+        """Returns the profile id for an id, address or signature. An unknown name is kept."""
         member = self.profile_of.get(identifier(name), identifier(name))
         return self.profile_of.get(member, member)
 
     def role_of(self, group: str) -> str | None:
-        """Returns the role whose group this is. A paper's own groups have none."""
+        """Returns the role of a committee's group, or None for any other, such as a paper's."""
         for role, (setting, usual) in GROUPS.items():
             is_usual = group.rpartition("/")[2] == usual and not is_of_a_paper(group)
             if group == self.settings.get(setting) or (is_usual and setting not in self.settings):
@@ -65,13 +65,13 @@ def objects(export: ExportedFile, wrapper: str) -> list[Note]:
         items = value.get(wrapper, [value]) if isinstance(value, dict) else [value]
         own = notes.objects_in(items)
         if skipped := (len(items) if isinstance(items, list) else 1) - len(own):
-            export.report.skip(export.name, "item", "each should be a JSON object", skipped)
+            export.report.skip(export.name, "item", "a JSON object was expected", skipped)
         found += own
     return found
 
 
 def is_signature(group: str) -> bool:
-    """Returns whether a group stands for one person, who is anonymous behind it."""
+    """Returns whether a group is one person's anonymous signature, such as Reviewer_a1B2."""
     return bool(_ANONYMOUS.fullmatch(group))
 
 
@@ -118,7 +118,7 @@ def read_profiles(translation: Translation, export: ExportedFile) -> None:
 
 
 def _declared(content: Note) -> Note:
-    """Returns a reviewer's fields. Most addresses come masked, and then tell only their domain."""
+    """Returns a profile as reviewer fields. Most addresses are masked, and give only a domain."""
     names = sorted(objects_in(content.get("names")), key=lambda name: not name.get("preferred"))
     given = [content.get("preferredEmail"), *_texts(content.get("emails"))]
     addresses = list(dict.fromkeys(a for a in _texts(given) if "@" in a and "*" not in a))

@@ -1,1 +1,1 @@
-"""A running HotCRP, through its API."""
+"""Pulls from and pushes to a HotCRP site, through its API."""

@@ -1,4 +1,4 @@
-"""Requests to HotCRP's API. No error has the token, or any more of a reply than its messages."""
+"""Requests to HotCRP's API. Errors never include the token, and quote only a reply's messages."""
 
 import csv
 import html
@@ -44,7 +44,7 @@ class Api:
         with self.download("searchaction", action=f"get/{action}", **search(papers)) as file:
             reader = csv.DictReader(io.TextIOWrapper(file, "utf-8", newline=""), restval="")
             if "paper" not in (reader.fieldnames or ()):
-                raise PeerageError(f"HotCRP answered get/{action} with no table of papers.")
+                raise PeerageError(f"HotCRP did not return a table of papers for get/{action}.")
             yield from reader
 
     def assign(self, table: str, *, dry_run: bool) -> None:
@@ -60,7 +60,7 @@ class Api:
     def _reply(
         self, method: str, function: str, params: dict[str, str], body: bytes | None = None
     ) -> Iterator[IO[bytes]]:
-        """Yields a reply's body. It waits and tries again, as every request can be repeated."""
+        """Yields a reply's body. Retries temporary failures, as every request is idempotent."""
         url, headers = f"{self._url}/api/{function}", {"Content-Type": "text/csv"} if body else {}
         for attempt in range(_TRIES):
             wait: float = 2**attempt / 2
@@ -94,8 +94,8 @@ class Api:
     def _require_success(self, reply: httpx.Response, file: IO[bytes]) -> None:
         if reply.status_code == HTTPStatus.UNAUTHORIZED:
             raise BadInputError(
-                "HotCRP does not take the token: it is mistyped, has expired, or is another "
-                "site's. Make one under Account settings, Developer."
+                "HotCRP rejected the token: it is mistyped, has expired, or is another "
+                "site's. Create a token under Account settings, Developer."
             )
         if reply.is_redirect:
             target = httpx.URL(reply.headers.get("Location", "")).copy_with(query=None)
@@ -115,7 +115,7 @@ class Api:
             texts = (str(each.get("message", "")) for each in answer.get("message_list", ()))
             plain = (self._redacted(html.unescape(_MARKUP.sub("", text))) for text in texts if text)
             raise BadInputError(
-                "HotCRP refuses that.", [Fault(message=text) for text in plain][:50]
+                "HotCRP refused the request.", [Fault(message=text) for text in plain][:50]
             )
         return answer
 

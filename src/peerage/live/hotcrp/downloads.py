@@ -1,4 +1,4 @@
-"""Writes what HotCRP holds as the files that its own pages offer for download."""
+"""Writes a HotCRP site's data in the formats of HotCRP's own downloads."""
 
 import csv
 import json
@@ -17,12 +17,12 @@ from peerage.shared.errors import listed
 from peerage.shared.files.spreadsheets import escape_formula
 
 _PAGE = 250  # papers
-_CELLS = 500_000  # in a reply that has one for each paper and each member
+_CELLS = 500_000  # the most paper-member pairs in one reply
 _PDFS = 50
 _PDF_NAME = re.compile(r"paper([0-9]+)\.pdf$")
 _PREFERENCES = ("paper", "email", "conflict", "preference", "expertise")
 _SIGNAL = ("paper", "reviewer", "score")
-_WHOLE_TOPIC_SCORE = 20  # about that of a member with high interest in each of a paper's 4 topics
+_WHOLE_TOPIC_SCORE = 20  # roughly a member's score with high interest in all 4 of a paper's topics
 _SETTINGS = """[matching]
 # `topics` is HotCRP's own score of a member's interest in a paper's topics.
 weights = { text = 0.3, topics = 0.5, bids = 0.2 }
@@ -80,7 +80,7 @@ def _table(pull: Pull, name: str, header: Sequence[str], rows: Iterable[Row]) ->
 
 
 def _preferences(api: Api, pull: Pull, paging: Iterable[Sequence[int]], has_topics: bool) -> None:
-    """Writes preferences, and topic scores as a signal, as the API does not list interests."""
+    """Writes preferences, and topic scores as a signal: the API does not list topic interests."""
     with ExitStack() as stack:
         state = stack.enter_context(_writer(pull, "hotcrp-allprefs.csv", _PREFERENCES))
         if has_topics:
@@ -96,7 +96,7 @@ def _preferences(api: Api, pull: Pull, paging: Iterable[Sequence[int]], has_topi
 def _possible_conflicts(
     api: Api, pull: Pull, paging: Iterable[Sequence[int]], snapshot: SiteState
 ) -> None:
-    """Writes HotCRP's own matches of collaborators, as the API does not list collaborators."""
+    """Writes the potential conflicts that HotCRP finds, as the API does not list collaborators."""
     seated = {seat[:2] for seat in snapshot.seats}
     found, passed = [], []
     for page in paging:
@@ -108,7 +108,7 @@ def _possible_conflicts(
                 pair = number, column.partition(":")[2].lower()
                 matches = text and [line for line in text.splitlines() if "≈" in line]
                 if matches and pair in seated:
-                    passed.append(f"{pair[1]} on {number} ({matches[0]})")
+                    passed.append(f"{pair[1]} on paper {number} ({matches[0]})")
                 elif matches and pair not in snapshot.conflicts:
                     reason = f"possible, by HotCRP: {matches[0]}"
                     found.append({"paper": number, "email": pair[1], "conflicttype": reason})
@@ -146,11 +146,11 @@ def _pdfs(
     for number in missing:
         pull.keep(f"pdfs/{number}.pdf")
     if missing:
-        pull.warnings.append(f"HotCRP gave no PDF of papers {listed(map(str, sorted(missing)))}")
+        pull.warnings.append(f"HotCRP sent no PDF for papers {listed(map(str, sorted(missing)))}")
 
 
 def _documents(file: IO[bytes], papers: Sequence[int]) -> Iterator[tuple[int, bytes]]:
-    """Yields each paper's PDF from a zip of them. A single one comes as it is."""
+    """Yields each paper's PDF from a zip. For a single paper, HotCRP sends the bare PDF."""
     start = file.read(1024)
     if start.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(file) as archive:

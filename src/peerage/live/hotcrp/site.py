@@ -1,4 +1,4 @@
-"""What HotCRP holds, and the changes that it takes. A person's id is their address."""
+"""Reads a HotCRP site's state and sends it changes. A person's id is their email address."""
 
 import csv
 import io
@@ -25,11 +25,11 @@ class HotCrp:
     def __init__(self, api: Api) -> None:
         self._api = api
         self._user = api.get("whoami")
-        # To anybody else, HotCRP answers with what little they may see, and no error.
+        # For a non-chair, HotCRP silently returns only what that user may see.
         if "chair" not in self._user.get("roles", ()):
             raise BadInputError(
-                f"The token is that of {self._user.get('email') or 'nobody'}, who is no chair of "
-                "the site. A chair's token is needed."
+                f"The token belongs to {self._user.get('email') or 'nobody'}, who is not a "
+                "chair of the site. Use a chair's token."
             )
 
     def pull(self, pull: Pull, options: PullOptions, progress: Progress) -> SiteState:
@@ -45,11 +45,13 @@ class HotCrp:
     def seats_for(self, results: Results) -> dict[Seat, float]:
         scores = results.scores()
         if lacking := sorted({seat.person for seat in scores} - results.addresses.keys()):
-            raise BadInputError(f"HotCRP goes by address, and these have none: {listed(lacking)}.")
+            raise BadInputError(
+                f"HotCRP identifies reviewers by email address. Add one for {listed(lacking)}."
+            )
         seats = {
             seat._replace(person=results.addresses[seat.person]): s for seat, s in scores.items()
         }
-        leads = {seat.paper: seat for seat in seats if seat.role == SENIOR}  # A paper has one.
+        leads = {seat.paper: seat for seat in seats if seat.role == SENIOR}  # one lead per paper
         return {
             seat: s for seat, s in seats.items() if seat.role != SENIOR or leads[seat.paper] == seat
         }
@@ -59,10 +61,14 @@ class HotCrp:
             (s.paper, "clearlead" if s.role == SENIOR else "clearreview", s.person) for s in removed
         ]
         rows += [(seat.paper, ACTIONS[seat.role], seat.person) for seat in added]
-        # HotCRP takes an address that starts with a minus for a search, and then does nothing.
+        # Send user ids too: HotCRP reads an address that starts with "-" as a search, and silently
+        # does nothing.
         uids = {each["email"].lower(): each["uid"] for each in self._api.get("pc", ui="1")["pc"]}
         if strangers := sorted({seat.person for seat in added} - uids.keys()):
-            raise BadInputError(f"These are not on the site's committee: {listed(strangers)}.")
+            raise BadInputError(
+                f"These reviewers are not on the site's committee: {listed(strangers)}. "
+                "Add them in HotCRP, or match without them."
+            )
         with_uids = [(*row, str(uids.get(row[2], ""))) for row in rows]
         return self._prepared(("paper", "action", "email", "uid"), with_uids)
 
@@ -76,11 +82,11 @@ class HotCrp:
         return self._prepared(("paper", "action", "decision"), rows)
 
     def _prepared(self, header: Sequence[str], rows: Iterable[Sequence[str]]) -> PreparedPush:
-        """Has the site check all the rows. Those of one paper stay together, and in their order."""
+        """Dry-runs all the rows on the site. Each paper's rows go in one request, in order."""
         in_order = sorted(rows, key=lambda row: row[0])
         by_paper = [list(own) for _, own in groupby(in_order, key=lambda row: row[0])]
         if odd := [own[0][0] for own in by_paper if not own[0][0].isdecimal()]:
-            raise BadInputError(f"These are not numbers of HotCRP's papers: {listed(odd)}.")
+            raise BadInputError(f"These paper ids are not HotCRP paper numbers: {listed(odd)}.")
 
         def send(progress: Progress, *, dry_run: bool = False) -> None:
             for page in pages(by_paper, _PAGE, progress, "Sending"):
@@ -92,11 +98,12 @@ class HotCrp:
         return PreparedPush(send)
 
     def _read(self, progress: Progress, take: Callable[[Json], None]) -> SiteState:
-        """Reads the papers that the chair administers. Of any other, the API hides the most."""
+        """Reads the papers that the chair administers. The API hides most data about the others."""
         api = self._api
         snapshot = SiteState(committee={each["email"].lower() for each in api.get("pc")["pc"]})
         numbers = sorted(api.get("search", q="", t="all")["ids"])
-        administered = set(api.get("search", q="", t="alladmin")["ids"])  # It has none that is out.
+        # "alladmin" omits drafts, and withdrawn and desk-rejected papers.
+        administered = set(api.get("search", q="", t="alladmin")["ids"])
         for page in pages(numbers, _PAGE, progress, "Reading papers and reviews"):
             found = api.get("papers", **search(page))["papers"]
             papers = [p for p in found if p["pid"] in administered or p["status"] in _INACTIVE]
@@ -116,7 +123,7 @@ class HotCrp:
         if others:
             pull.warnings.append(
                 f"Papers {listed(map(str, others))} are left out, as somebody else administers "
-                "them. They count toward no load or cap here"
+                "them. They do not count toward reviewers' loads or any cap in peerage"
             )
         chair = self._user["email"].lower()
         if own := sorted(int(paper) for paper, person in snapshot.conflicts if person == chair):

@@ -1,1 +1,1 @@
-"""A venue on OpenReview, through openreview-py."""
+"""Pulls from and pushes to an OpenReview venue, through openreview-py."""

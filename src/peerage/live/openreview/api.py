@@ -1,4 +1,4 @@
-"""Requests to OpenReview. Its library retries them; this gives plain values and clear errors."""
+"""Wraps openreview-py, which retries requests itself, in plain values and clear errors."""
 
 import io
 import sys
@@ -16,10 +16,10 @@ try:
     import requests
 except ImportError as error:
     raise DeploymentError(
-        "OpenReview needs an extra: install it with pip install 'peerage[openreview]'."
+        "OpenReview support is not installed. Run: pip install 'peerage[openreview]'"
     ) from error
 
-_FIRST_API = {OPENREVIEW_URL: "https://api.openreview.net"}  # It has the older publications.
+_FIRST_API = {OPENREVIEW_URL: "https://api.openreview.net"}  # API 1 has the older publications.
 _PAGE = 1000
 _NOTE_FIELDS = ("id", "number", "forum", "replyto", "invitations", "signatures", "content")
 
@@ -39,7 +39,7 @@ class Api:
     def __init__(self, url: str, login: Login) -> None:
         self._url = url
         self._secrets = [login.token, login.password]
-        with self._calling_library(is_quiet=False):  # It may ask for a second factor.
+        with self._calling_library(is_quiet=False):  # Logging in may prompt for a second factor.
             self._client = openreview.api.OpenReviewClient(
                 url, login.username or None, login.password or None, login.token or None
             )
@@ -61,7 +61,7 @@ class Api:
         return {group.id: group.members or [] for group in found}
 
     def own_names(self) -> set[str]:
-        """Returns the ids and addresses of whoever is logged in, as far as OpenReview tells."""
+        """Returns the logged-in user's ids and addresses, as far as OpenReview reveals them."""
         with self._calling_library():
             profile = self._client.get_profile()
         usernames = (name.get("username") for name in profile.content.get("names", ()))
@@ -81,7 +81,7 @@ class Api:
             after = page[-1].id
 
     def edges(self, invitation: str, venue: str, label: str | None = None) -> Iterator[Note]:
-        """Yields an invitation's edges. One that the venue has not made yet has none."""
+        """Yields an invitation's edges, or nothing if the venue has not created the invitation."""
         try:
             with self._calling_library():
                 groups = self._client.get_grouped_edges(
@@ -94,7 +94,7 @@ class Api:
                 yield {"invitation": invitation, "head": group["id"]["head"], **edge}
 
     def profiles(self, names: list[str]) -> list[Note]:
-        """Returns the profiles of those ids and addresses that have one."""
+        """Returns the profiles that exist for these profile ids and email addresses."""
         ids, addresses = ([n for n in names if n.startswith("~") == own] for own in (True, False))
         with self._calling_library():
             found = list(self._client.search_profiles(ids=ids))
@@ -103,7 +103,7 @@ class Api:
             p.id: {"id": p.id, "tmdate": p.tmdate, "content": p.content}
             for p in (*found, *by_address.values())
         }
-        for address, profile in by_address.items():  # The profile's own list may be masked.
+        for address, profile in by_address.items():  # The profile's addresses may be masked.
             content = own[profile.id]["content"]
             content["emails"] = list(dict.fromkeys([*content.get("emails", ()), address]))
         return list(own.values())
@@ -130,7 +130,7 @@ class Api:
         return dict(invitation.edge or invitation.edit or {})
 
     def post_note(self, invitation: str, signature: str, note: str | None, content: Note) -> str:
-        """Posts a note, or changes the one that is named, and returns its id."""
+        """Posts a new note, or edits the existing `note`. Returns the note's id."""
         wrapped = {name: {"value": value} for name, value in content.items()}
         with self._calling_library():
             edit = self._client.post_note_edit(
@@ -144,7 +144,7 @@ class Api:
 
     @contextmanager
     def _calling_library(self, *, is_quiet: bool = True) -> Iterator[None]:
-        """Turns the library's errors into ours. It prints whole replies, so that is dropped."""
+        """Converts openreview-py's errors to peerage's, and mutes its printing of whole replies."""
         try:
             with redirect_stdout(io.StringIO() if is_quiet else sys.stderr):
                 yield
@@ -162,9 +162,9 @@ class Api:
         for secret in filter(None, self._secrets):
             message = message.replace(secret, "…")
         if status == 401 or "Token" in str(details.get("name")):
-            return BadInputError(f"OpenReview does not take the login ({message}): log in again.")
+            return BadInputError(f"OpenReview rejected the login ({message}). Log in again.")
         if status == 404:
-            return MissingError(f"OpenReview answers: {message}")
+            return MissingError(f"Not found on OpenReview: {message}")
         if status in (400, 403):
-            return BadInputError(f"OpenReview refuses that: {message}")
-        return UnavailableError(f"OpenReview fails ({message}). Try again later.")
+            return BadInputError(f"OpenReview refused the request: {message}")
+        return UnavailableError(f"OpenReview reported an error ({message}). Try again later.")

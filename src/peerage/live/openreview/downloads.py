@@ -1,4 +1,4 @@
-"""Writes what a venue holds as its API's own objects, one on each line."""
+"""Writes a venue's data as JSON Lines files of OpenReview's API objects."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -21,7 +21,7 @@ _KEPT_OF_A_PUBLICATION = ("title", "abstract", "authors")
 
 def write(venue: Venue, pull: Pull, options: PullOptions, progress: Progress) -> SiteState:
     authors: set[str] = set()
-    pdfs: dict[str, str] = {}  # Its address changes with the file.
+    pdfs: dict[str, str] = {}  # by paper: the PDF's URL, which changes whenever the PDF does
     with _lines(pull, "submissions") as write_note, _lines(pull, "edges") as write_edge:
 
         def take_note(note: Note) -> None:
@@ -58,7 +58,7 @@ def write(venue: Venue, pull: Pull, options: PullOptions, progress: Progress) ->
 
 @contextmanager
 def _lines(pull: Pull, kind: str) -> Iterator[Callable[[Note], object]]:
-    """Opens a file of objects. One that gets none says so as the API does."""
+    """Opens a JSON Lines file. If nothing is written, it gets the API's form of an empty list."""
     with pull.table(f"openreview-{kind}.jsonl") as file:
         yield lambda value: file.write(json.dumps(value) + "\n")
         if not file.tell():
@@ -68,7 +68,7 @@ def _lines(pull: Pull, kind: str) -> Iterator[Callable[[Note], object]]:
 def _profiles(
     venue: Venue, pull: Pull, loaded: VenueContent, authors: list[str], progress: Progress
 ) -> None:
-    """Writes the committee's profiles and the authors', with only what conflicts are found by."""
+    """Writes the committee's and authors' profiles, with only the fields needed for conflicts."""
     of_authors = (
         profile
         for page in pages(authors, _PROFILES, progress, "Reading authors' profiles")
@@ -116,4 +116,4 @@ def _pdfs(
             pull.keep(f"pdfs/{paper}.pdf")
             missing.append(paper)
     if missing:
-        pull.warnings.append(f"OpenReview gave no PDF of papers {listed(missing)}")
+        pull.warnings.append(f"OpenReview sent no PDF for papers {listed(missing)}")

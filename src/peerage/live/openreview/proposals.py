@@ -16,7 +16,7 @@ _UNFINISHED = (None, "Initialized")
 
 
 class Proposal:
-    """One role's seats. Its title follows from them, so a second push finds the first's."""
+    """One role's proposed assignment. Its title is a digest of the seats, so a push can resume."""
 
     def __init__(
         self, venue: Venue, role: str, scores: Mapping[Seat, float], numbers: Mapping[str, int]
@@ -33,8 +33,8 @@ class Proposal:
             self._template = venue.api.invitation(self._edge_invitation)
         except MissingError:
             raise BadInputError(
-                f"OpenReview takes no assignment of {self.group} yet: set up its paper matching "
-                "there first; nothing was changed."
+                f"OpenReview does not accept assignments for {self.group} yet: set up "
+                "paper matching there first; nothing was changed."
             ) from None
         found = map(flat, venue.api.notes(invitation=self._note_invitation))
         self._note = next((note for note in found if note.get("title") == self.title), {})
@@ -44,7 +44,7 @@ class Proposal:
         return self._note.get("status") not in _UNFINISHED
 
     def post(self, progress: Progress) -> None:
-        """Posts what is missing, and only then marks it complete, which lets it be deployed."""
+        """Posts the missing edges, and then marks the proposal complete so it can be deployed."""
         api, venue = self._venue.api, self._venue.id
         note = self._note.get("id") or api.post_note(
             self._note_invitation, venue, None, self._configuration("Initialized")
@@ -71,7 +71,7 @@ class Proposal:
             "max_papers": str(max(loads.values())),
             "min_papers": "0",
             "alternates": "0",
-            "solver": "MinMax",  # The form needs one, although none is run.
+            "solver": "MinMax",  # The form requires a solver, although none is run.
             "status": status,
         }
 

@@ -1,4 +1,4 @@
-"""The changes that OpenReview takes. A person's id is that of their profile."""
+"""Sends assignments and decisions to OpenReview. A person's id is their profile id."""
 
 from collections.abc import Mapping, Sequence
 
@@ -38,14 +38,16 @@ class OpenReview:
         return {seat: score for seat, score in scores.items() if seat.role != SENIOR} | of_seniors
 
     def prepare_seats(self, added: Mapping[Seat, float], removed: Sequence[Seat]) -> PreparedPush:
-        """Proposes the seats of each role that has none on the venue yet.
+        """Prepares a proposal for each role that has no deployed assignment yet.
 
-        Deploying a proposal replaces all of a role's seats, so one of additions would wipe them.
+        Deploying a proposal replaces all of a role's seats, so a proposal of only the additions
+        would remove the rest.
         """
         loaded = self._loaded
         if strangers := sorted({seat.person for seat in added} - loaded.snapshot.committee):
             raise BadInputError(
-                f"These are on none of the venue's committees: {listed(strangers)}."
+                f"These reviewers are on none of the venue's committees: {listed(strangers)}. "
+                "Add them on OpenReview, or match without them."
             )
         deployed = {seat.role for seat in loaded.snapshot.seats}
         roles = sorted({seat.role for seat in added} - deployed, reverse=True)
@@ -62,7 +64,7 @@ class OpenReview:
             f'Deploy "{each.title}" under the assignments of {each.group}' for each in proposals
         ]
         if SENIOR in roles:
-            notes.append("Deploy the seniors before the area chairs")
+            notes.append("Deploy the senior area chairs before the area chairs")
         by_hand = [f"add {seat}" for seat in added if seat.role in deployed]
         by_hand += [f"remove {seat}" for seat in removed]
 
@@ -82,7 +84,7 @@ class OpenReview:
             ]
         except MissingError:
             raise BadInputError(
-                "OpenReview takes no decisions yet: start its decision stage."
+                "OpenReview does not accept decisions yet: start the venue's decision stage."
             ) from None
         options = form[self._field]["value"]["param"]["enum"]
         names = [each["value"] if isinstance(each, dict) else each for each in options]
@@ -101,5 +103,5 @@ class OpenReview:
                 )
 
         return PreparedPush(
-            send, notes=["Whoever the decision stage names as readers sees them at once"]
+            send, notes=["The readers named in the decision stage see the decisions at once"]
         )

@@ -1,4 +1,4 @@
-"""What a venue holds, read once for a pull or for a push."""
+"""Reads an OpenReview venue's committees, submissions and edges, for a pull or a push."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -23,7 +23,8 @@ _KEPT_OF_A_REPLY = ("id", "forum", "invitations", "signatures", "content")
 @dataclass
 class VenueContent:
     snapshot: SiteState = field(default_factory=SiteState)
-    groups: dict[str, list[str]] = field(default_factory=dict)  # committees and signatures
+    # members of committees and anonymous signatures
+    groups: dict[str, list[str]] = field(default_factory=dict)
     profiles: list[Note] = field(default_factory=list)  # of the committees
     profile_of: dict[str, str] = field(default_factory=dict)  # by any of its ids and addresses
     numbers: dict[str, int] = field(default_factory=dict)
@@ -71,7 +72,7 @@ class Venue:
         take_note: Callable[[Note], object],
         take_edge: Callable[[Note], object],
     ) -> VenueContent:
-        """Reads what a snapshot needs, and hands over each submission and edge on the way."""
+        """Reads the venue, passing each submission to `take_note` and each edge to `take_edge`."""
         loaded = self._read_people(progress)
         progress(0.4, "Reading submissions and reviews")
         query = {"invitation": self.settings["submission_id"], "details": "directReplies"}
@@ -93,9 +94,11 @@ class Venue:
     def _read_people(self, progress: Progress) -> VenueContent:
         progress(0, "Reading the committee")
         groups = self.api.groups(self.id)
-        # To anybody else, OpenReview answers with what little they may see, and no error.
+        # For a non-chair, OpenReview silently returns only what that user may see.
         if self.api.own_names().isdisjoint(groups.get(self.chairs, ())):
-            raise BadInputError(f"This login is not among {self.chairs}, and has to be.")
+            raise BadInputError(
+                f"This login is not among {self.chairs}. Log in as a program chair."
+            )
         loaded = VenueContent()
         for name, members in sorted(groups.items()):
             if name in self.committees.values() or (is_signature(name) and members):
@@ -112,7 +115,7 @@ class Venue:
         return loaded
 
     def _add_submission(self, loaded: VenueContent, note: Note) -> Note:
-        """Adds a submission to the reading, and returns it with its reviews and its decision."""
+        """Records a submission in `loaded`, and returns it with only its reviews and decision."""
         snapshot, paper, values = loaded.snapshot, note["id"], paper_values(flat(note))
         loaded.numbers[paper] = note["number"]
         if "status" not in values:
