@@ -25,8 +25,8 @@ from peerage.shared.records import queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen, screen_of
 from peerage.shared.results import freshness, runs
+from peerage.shared.results.findings import Finding, as_notices
 from peerage.shared.results.freshness.exports import of_source, old_addresses
-from peerage.shared.results.report import Finding, as_notices
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Done, Work

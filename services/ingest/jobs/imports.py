@@ -12,7 +12,7 @@ from peerage.services.ingest.jobs import extraction
 from peerage.services.ingest.readers.tables import spelling
 from peerage.services.ingest.readers.zips import UploadedFile, open_zip
 from peerage.services.ingest.uploads import classification, comma_lists, folder
-from peerage.services.ingest.uploads.classification import ClassifiedFiles
+from peerage.services.ingest.uploads.classification import Upload
 from peerage.services.ingest.uploads.folder import Attachments
 from peerage.services.ingest.uploads.layout import FileKind, Purpose, purpose_of
 from peerage.shared.api import resources
@@ -150,9 +150,7 @@ def _owner(request: ImportRequest) -> list[dict[str, str]] | None:
 
 
 @contextmanager
-def _open_upload(
-    work: Work, request: ImportRequest, report: ValidationReport
-) -> Iterator[ClassifiedFiles]:
+def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -> Iterator[Upload]:
     """Opens the upload, and yields its files sorted by what they contain."""
     with work.blobs.local(request.upload) as path:
 
@@ -162,7 +160,7 @@ def _open_upload(
 
         match request:
             case PaperPdfImport(paper=paper):
-                yield ClassifiedFiles([(Purpose(FileKind.PAPER_PDF, paper), single_file())])
+                yield Upload([(Purpose(FileKind.PAPER_PDF, paper), single_file())])
             case ArchiveImport(reviewer=reviewer):
                 yield _archive_files(reviewer, [single_file()])
             case OwnArchiveImport(reviewer=reviewer):
@@ -180,14 +178,14 @@ def _open_upload(
                     yield classification.classify(mapped, report)
 
 
-def _archive_files(reviewer: str, uploaded: list[UploadedFile]) -> ClassifiedFiles:
+def _archive_files(reviewer: str, uploaded: list[UploadedFile]) -> Upload:
     """Classifies each file as one of the reviewer's PDFs or as a list of their publications."""
 
     def kind_of(file: UploadedFile) -> FileKind:
         is_pdf = file.path.suffix.lower() == ".pdf" or b"%PDF" in file.read(1024)
         return FileKind.ARCHIVE_PDF if is_pdf else FileKind.ARCHIVE
 
-    return ClassifiedFiles([(Purpose(kind_of(file), reviewer), file) for file in uploaded])
+    return Upload([(Purpose(kind_of(file), reviewer), file) for file in uploaded])
 
 
 def _check_mappings(request: ImportRequest, report: ValidationReport) -> None:
@@ -212,7 +210,7 @@ def _warn_of_namesakes(tx: Tx, work: Work, report: ValidationReport) -> None:
 
 
 def _report_unreadable_pdfs(
-    files: ClassifiedFiles,
+    files: Upload,
     attachments: Attachments,
     pdf_errors: dict[str, str | None],
     batch: RecordBatch,

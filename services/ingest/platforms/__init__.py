@@ -19,7 +19,7 @@ from peerage.services.ingest.platforms.decisions import EARLY_REJECTIONS
 from peerage.services.ingest.platforms.formats import Format
 from peerage.shared.api import extensions
 
-_DEFAULT_RECOGNITION_ORDER = 100
+_LAST = 100  # the default RECOGNITION_ORDER
 
 PLATFORMS: dict[str, Any] = {
     name: import_module(f"{__name__}.{name.replace('-', '_')}") for name in extensions.PLATFORMS
@@ -28,7 +28,9 @@ PLATFORMS: dict[str, Any] = {
 
 def all_formats() -> list[Format]:
     """Returns every platform's formats, in the order in which they are tried on a file."""
-    platforms = sorted(PLATFORMS.values(), key=_recognition_order)
+    platforms = sorted(
+        PLATFORMS.values(), key=lambda each: getattr(each, "RECOGNITION_ORDER", _LAST)
+    )
     return [EARLY_REJECTIONS, *(each for platform in platforms for each in platform.FORMATS)]
 
 
@@ -44,7 +46,3 @@ def goes_by_address(name: str) -> bool:
 
 def takes_seniors(name: str) -> bool:
     return getattr(PLATFORMS[name], "TAKES_SENIORS", False)
-
-
-def _recognition_order(platform: object) -> int:
-    return getattr(platform, "RECOGNITION_ORDER", _DEFAULT_RECOGNITION_ORDER)

@@ -115,11 +115,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
         translation.report.note(FileNotice.TRACK_NOT_TOLD(file=table.file))
     for place, row in table.records():
         translation.add_reviewer(
-            place,
-            row["email"],
-            **_person(row),
-            role=_role(name),
-            tracks=served,
+            place, row["email"], **_person(row), role=_role(name), tracks=served
         )
 
 
@@ -136,11 +132,7 @@ def _read_quotas(translation: Translation, table: Table) -> None:
         quota = {} if row["quota"] in ("", "-") else {"max_load": identifier(row["quota"])}
         if "user_type" in row:
             translation.add_reviewer(
-                place,
-                row["email"],
-                **_person(row),
-                **quota,
-                role=_role(table.file),
+                place, row["email"], **_person(row), **quota, role=_role(table.file)
             )
         else:
             translation.amend_reviewer(place, row["email"], **quota)
@@ -155,23 +147,21 @@ def _read_areas(translation: Translation, table: Table) -> None:
     )
     for place, row in primary_first:
         # Even the file of ordinary meta-reviewers has the heading "Senior Meta-Reviewer Email".
-        role = {"role": _role(table.file + re.sub("(?i)senior", "", person))}
-        translation.amend_reviewer(place, row[person], subjects=[row["subject_area"]], **role)
+        role = _role(table.file + re.sub("(?i)senior", "", person))
+        translation.amend_reviewer(place, row[person], subjects=[row["subject_area"]], role=role)
 
 
 def _read_xml_pairs(translation: Translation, export: ExportedFile) -> None:
-    root = export.xml()
+    root, place = export.xml(), Place(export.name)
     translation.expect(BIDS if root.tag == "bids" else PROPOSED)
     for submission in root.iter("submission"):
         paper = submission.get("submissionId", "")
         for person in submission:
             address = person.get("email", "")
             if root.tag == "bids":
-                translation.add_pair(
-                    BIDS, Place(export.name), paper, address, bid=person.get("bid")
-                )
+                translation.add_pair(BIDS, place, paper, address, bid=person.get("bid"))
             elif root.tag == "assignments":
-                translation.add_pair(PROPOSED, Place(export.name), paper, address)
+                translation.add_pair(PROPOSED, place, paper, address)
 
 
 def _read_conflicts(translation: Translation, table: Table) -> None:
@@ -186,7 +176,7 @@ def _read_suggestions(translation: Translation, table: Table) -> None:
     """Reads ranked reviewer suggestions as scores of 1 / log2(1 + rank)."""
     best: dict[tuple[str, str], tuple[float, int]] = {}
     for place, row in table.records():
-        if (rank := score_in(row["rank"], table, place.row or 0, translation.report)) is not None:
+        if (rank := score_in(row["rank"], table, place.row)) is not None:
             pair = row["paper_id"], identifier(row["reviewer_email"])
             best[pair] = min(best.get(pair, (math.inf, 0)), (max(rank, 1), place.row or 0))
     for pair, (rank, number) in best.items():
@@ -205,10 +195,7 @@ def _read_old_scores(translation: Translation, table: Table) -> None:
         paper = row.pop("paperid")
         number = place.row or 0
         for address, cell in row.items():
-            if (
-                cell not in ("", "N/A")
-                and (score := score_in(cell, table, number, translation.report)) is not None
-            ):
+            if cell not in ("", "N/A") and (score := score_in(cell, table, number)) is not None:
                 translation.scores[TEXT].add(table.file, number, paper, identifier(address), score)
 
 
@@ -223,9 +210,7 @@ def _read_by_position(translation: Translation, export: ExportedFile) -> None:
 def _is_by_position(export: ExportedFile) -> bool:
     rows = export.first_rows
     named = re.search("conflict|assignment", export.stem) and "\t" in export.start
-    has_standard_header = any(
-        {"paper", "reviewer"} <= row for sheet in export.headings.values() for row in sheet
-    )
+    has_standard_header = any({"paper", "reviewer"} <= row for row in export.header_rows)
     paired = all(
         row[0].isdecimal() and all("@" in cell or not cell for cell in row[1:]) for row in rows[1:]
     )
@@ -240,8 +225,7 @@ def _is_by_position(export: ExportedFile) -> bool:
 
 def _has_questions(export: ExportedFile) -> bool:
     """Returns whether the file has columns of review questions, such as "Q1 (Summary)"."""
-    spellings = (name for sheet in export.headings.values() for row in sheet for name in row)
-    return any(re.match(r"q\d+_\(", name) for name in spellings)
+    return any(re.match(r"q\d+_\(", name) for row in export.header_rows for name in row)
 
 
 _PERSON = f"{_NAME}{_AREAS}organization country domain_conflicts publication_emails {_LINKS}"

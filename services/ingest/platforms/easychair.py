@@ -54,11 +54,7 @@ def _add_bid(translation: Translation, place: Place, paper: str, reviewer: str, 
 def _read_reviewers(translation: Translation, export: ExportedFile) -> None:
     for place, row in export.headless("id", "name", "email", "role").records():
         translation.add_reviewer(
-            place,
-            row["id"],
-            name=row["name"],
-            email=row["email"],
-            role=_role(row["role"]),
+            place, row["id"], name=row["name"], email=row["email"], role=_role(row["role"])
         )
 
 
@@ -142,16 +138,11 @@ def _read_committee(translation: Translation, table: Table) -> None:
 def _read_pairs(translation: Translation, table: Table) -> None:
     conflicts = "conflict" in table.file.rpartition("/")[2].lower()
     for place, row in table.records():
+        pair = row["submission_#"], _member_id(translation, row)
         if row.get("bid") or conflicts:
-            _add_bid(
-                translation,
-                place,
-                row["submission_#"],
-                _member_id(translation, row),
-                row.get("bid") or "conflict",
-            )
+            _add_bid(translation, place, *pair, row.get("bid") or "conflict")
         elif "bid" not in row:
-            translation.add_pair(PROPOSED, place, row["submission_#"], _member_id(translation, row))
+            translation.add_pair(PROPOSED, place, *pair)
 
 
 def _read_topics(translation: Translation, table: Table) -> None:

@@ -49,6 +49,11 @@ class ExportedFile:
             sheet: tables.headings(sheet_grids) for sheet, sheet_grids in self._start_sheets.items()
         }
 
+    @property
+    def header_rows(self) -> list[set[str]]:
+        """The possible header rows of all the sheets."""
+        return [row for sheet in self.headings.values() for row in sheet]
+
     @cached_property
     def first_rows(self) -> list[list[str]]:
         """The cells of the first rows, read as if the file had no header."""
@@ -63,7 +68,7 @@ class ExportedFile:
 
     def has_column(self, *columns: str) -> bool:
         """Returns whether any possible header row has at least one of these columns."""
-        return any(not row.isdisjoint(columns) for sheet in self.headings.values() for row in sheet)
+        return any(not row.isdisjoint(columns) for row in self.header_rows)
 
     def is_json_with(self, *keys: str) -> bool:
         """Returns whether the file is JSON, and its start has all the keys."""
@@ -157,9 +162,9 @@ class Format:
 
     def fits(self, export: ExportedFile) -> bool:
         marks = self.marks if export.has_standard_name else ()
-        sheets = export.headings.values()
+        rows = export.header_rows
         wanted = self.columns and self.columns.with_mapping(export.file.columns)
-        if wanted and not any(_has_columns(headings, wanted, marks) for headings in sheets):
+        if wanted and not _has_columns(rows, wanted, marks):
             return False
         return bool(self.test(export))
 

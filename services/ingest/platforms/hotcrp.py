@@ -12,6 +12,7 @@ from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_byte
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.matrices import score_in
+from peerage.services.ingest.readers.notes import objects_in
 from peerage.services.ingest.readers.tables import Table
 from peerage.shared.api.records import ROLES
 from peerage.shared.domain import scales
@@ -84,9 +85,8 @@ class _Assignments:
                 translation.report.ignore(place.file, "seat", "the member has another role")
         for response in self.written:
             seat = identifier(response.paper), identifier(response.reviewer), "area_chair"
-            (translation.meta_reviews if seat in self.held else translation.reviews).append(
-                response
-            )
+            responses = translation.meta_reviews if seat in self.held else translation.reviews
+            responses.append(response)
 
     def _roles(self, translation: Translation) -> dict[str, str]:
         """Returns each assigned person's role. Somebody with only metareviews is an area chair."""
@@ -143,8 +143,8 @@ def _read_papers(translation: Translation, export: ExportedFile) -> None:
                 export.name, "item", "the JSON has something other than a paper"
             )
             continue
-        authors = [author for author in _items(paper.get("authors")) if isinstance(author, dict)]
-        contacts = [person for person in _items(paper.get("contacts")) if isinstance(person, dict)]
+        authors = objects_in(paper.get("authors"))
+        contacts = objects_in(paper.get("contacts"))
         translation.add_paper(
             place,
             paper["pid"],
@@ -253,7 +253,7 @@ def _read_preferences(translation: Translation, table: Table) -> None:
         cell = row["preference"].upper()
         if expertise := _EXPERTISE.get(row.get("expertise", "").upper() or cell[-1:]):
             translation.add_pair(EXPERTISE, place, *pair, expertise=expertise)
-        value = score_in(cell.rstrip("XYZ") or "0", table, place.row or 0, translation.report) or 0
+        value = score_in(cell.rstrip("XYZ") or "0", table, place.row) or 0
         if row.get("conflict"):
             translation.add_pair(CONFLICTS, place, *pair, reason="")
         elif value <= _CONFLICTED:

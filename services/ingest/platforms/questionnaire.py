@@ -120,19 +120,11 @@ def add_meta_reviews(translation: Translation, responses: Sequence[Response]) ->
         values = {answer: score_of_label(answer.label) for answer in choices[heading]}
         if None in values.values():
             values |= {answer: answer.number for answer in values if answer.number is not None}
-    for response in responses:
-        if (value := values.get(response.answers.get(heading, ReviewAnswer("")))) is None:
-            translation.report.skip(
-                response.place.file, "meta-review", "the recommendation is missing"
-            )
+    for place, paper, reviewer, answers, _ in responses:
+        if (value := values.get(answers.get(heading, ReviewAnswer("")))) is None:
+            translation.report.skip(place.file, "meta-review", "the recommendation is missing")
         else:
-            translation.add_pair(
-                META_REVIEWS,
-                response.place,
-                response.paper,
-                response.reviewer,
-                recommendation=value,
-            )
+            translation.add_pair(META_REVIEWS, place, paper, reviewer, recommendation=value)
 
 
 def _report_headings(
@@ -147,7 +139,7 @@ def _report_headings(
         translation.report.fault(
             Place(place.file),
             missing[0],
-            f"no single question matches; the file has {listed(map(shown, choices), 30) or 'none'}; "
+            f"no question clearly matches, among {listed(map(shown, choices), 30) or 'none'}; "
             "name the right one as `column` under `decisions.form`",
         )
         return False

@@ -51,7 +51,7 @@ class Deferred(Protocol):
     def finish(self, translation: "Translation") -> None: ...
 
 
-SomeDeferred = TypeVar("Gathered", bound=Deferred)
+SomeDeferred = TypeVar("SomeDeferred", bound=Deferred)
 
 
 class Translation:

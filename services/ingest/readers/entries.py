@@ -5,8 +5,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from peerage.services.ingest.readers import tables
-from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.grids import Row
 from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns, Table
 from peerage.shared.domain import answers
@@ -87,20 +85,6 @@ def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
         fallbacks={"id": "email"} if kind is REVIEWERS else {},
         must_read=f"{CONFLICT_WORDS}|withdr[ae]w|desk_?rej" if kind in (PAPERS, REVIEWERS) else "",
     )
-
-
-def from_table(
-    file: FileContent, kind: RecordKind, report: ValidationReport, form: Form | None = None
-) -> list[Entry]:
-    """Reads a table of one kind of record. `form` gives the further columns of reviews."""
-    return from_tables(tables_in(file, kind, report, form), kind, report)
-
-
-def tables_in(
-    file: FileContent, kind: RecordKind, report: ValidationReport, form: Form | None = None
-) -> list[Table]:
-    """Returns a file's sheets that have the columns of one kind of record."""
-    return tables.read(file, columns_of(kind, form), report)
 
 
 def from_tables(found: list[Table], kind: RecordKind, report: ValidationReport) -> list[Entry]:

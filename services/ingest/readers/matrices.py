@@ -85,13 +85,10 @@ class MatrixBuilder:
         `columns` names the paper, reviewer and score columns. `spell` turns a reviewer's cell into
         an id.
         """
-        paper_index, reviewer_index, score_index = map(table.columns.index, columns)
+        paper_at, reviewer_at, score_at = map(table.columns.index, columns)
         for number, cells in table.rows():
-            value = score_in(cells[score_index], table, number, self._batch.report)
-            if value is not None:
-                self.add(
-                    table.file, number, cells[paper_index], spell(cells[reviewer_index]), value
-                )
+            if (value := score_in(cells[score_at], table, number)) is not None:
+                self.add(table.file, number, cells[paper_at], spell(cells[reviewer_at]), value)
 
     def matrix(self) -> ScoreMatrix | None:
         """Returns the matrix, or None if no paper or no reviewer in it is known."""
@@ -155,7 +152,7 @@ def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
     with np.load(source, allow_pickle=False) as arrays:
         if missing := [name for name in _ARRAYS if name not in arrays]:
             raise ValueError(f"lacks the array {listed(missing)}; it has {listed(arrays)}")
-        _require_modest_sizes(arrays.zip, most_pairs)
+        _check_headers(arrays.zip, most_pairs)
         try:
             scores, papers, reviewers = (np.asarray(arrays[name]) for name in _ARRAYS)
         except ValueError as error:
@@ -163,8 +160,6 @@ def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
                 raise
             advice = "save the ids as numpy.array(ids, dtype=str)"
             raise ValueError(f"holds Python objects, which are unsafe to load; {advice}") from error
-    if scores.dtype.kind not in "fiub":
-        raise ValueError(f"`scores` should hold numbers, not {scores.dtype}")
     if scores.shape != (*papers.shape, *reviewers.shape) or {papers.ndim, reviewers.ndim} != {1}:
         raise ValueError(
             f"`scores` has shape {scores.shape}, but should be papers {papers.shape} "
@@ -174,14 +169,14 @@ def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
     return scores.astype(np.float32 if narrow else np.float64, copy=False), papers, reviewers
 
 
-def _require_modest_sizes(archive: zipfile.ZipFile, most_pairs: int) -> None:
+def _check_headers(archive: zipfile.ZipFile, most_pairs: int) -> None:
     """Checks each array's size and type from its header, before loading. Raises ValueError."""
     for name in _ARRAYS:
         with archive.open(name if name in archive.namelist() else f"{name}.npy") as file:
-            is_first = np.lib.format.read_magic(file) == (1, 0)
+            is_version_1 = np.lib.format.read_magic(file) == (1, 0)
             read = (
                 np.lib.format.read_array_header_1_0
-                if is_first
+                if is_version_1
                 else np.lib.format.read_array_header_2_0
             )
             shape, _, dtype = read(file)
@@ -194,7 +189,7 @@ def _require_modest_sizes(archive: zipfile.ZipFile, most_pairs: int) -> None:
             raise ValueError(f"`{name}` has too many ids, or too long ones")
 
 
-def score_in(cell: str, table: Table, number: int, report: ValidationReport) -> float | None:
+def score_in(cell: str, table: Table, number: int | None) -> float | None:
     """Returns the score in a cell, or None after reporting why it is invalid."""
     try:
         value = float(cell)
@@ -202,12 +197,12 @@ def score_in(cell: str, table: Table, number: int, report: ValidationReport) -> 
         try:
             value = _float_or_nan(table.normalise_number(cell))
         except ValueError as ambiguity:
-            report.fault(Place(table.file, number), "score", str(ambiguity))
+            table.report.fault(Place(table.file, number), "score", str(ambiguity))
             return None
     if -_LARGEST_SCORE <= value <= _LARGEST_SCORE:
         return value
     message = f"got {shown(cell)}: should be a finite number" if cell else "a value is required"
-    report.fault(Place(table.file, number), "score", message)
+    table.report.fault(Place(table.file, number), "score", message)
     return None
 
 
@@ -253,5 +248,6 @@ def _check_magnitudes(matrix: ScoreMatrix, place: Place, report: ValidationRepor
                 f"paper {shown(paper)} and reviewer {shown(reviewer)} have "
                 f"{matrix.scores[rows][row, column]}: should be finite, or NaN for no evidence; "
                 "list conflicts in conflicts.csv",
+                papers=[paper],
             )
             return

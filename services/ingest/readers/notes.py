@@ -42,19 +42,16 @@ def publication_values(note: Note, reviewer: str) -> Note:
 def submissions(text: str, file: str, report: ValidationReport) -> list[Entry]:
     """Reads `submissions.json`: an object from id to note, or a list of notes."""
     notes = _notes(text, file, report, keyed=True)
-    return [entry for place, note in notes if (entry := _paper(note, place, report))]
+    entries = (checked(PAPERS, paper_values(note), place, report) for place, note in notes)
+    return [entry for entry in entries if entry]
 
 
 def submission(text: str, file: str, paper: str, report: ValidationReport) -> list[Entry]:
     """Reads `submissions/<id>.jsonl`, in which the last line wins."""
     notes = list(_notes(text, file, report))
     place, note = notes[-1] if notes else (Place(file), Note())
-    entry = _paper(note | {"id": paper}, place, report)
+    entry = checked(PAPERS, paper_values(note | {"id": paper}), place, report)
     return [entry] if entry else []
-
-
-def _paper(note: Note, place: Place, report: ValidationReport) -> Entry | None:
-    return checked(PAPERS, paper_values(note), place, report)
 
 
 def paper_values(note: Note) -> Note:

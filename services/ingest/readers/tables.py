@@ -62,7 +62,8 @@ class Columns:
         """Maps the recognised normalised headings to columns, with one heading per column."""
         known = {name: name for name in (*self.required, *self.optional)}
         meanings: dict[str, str] = {}
-        for heading, name in chain(*(own.items() for own in (self.mapped, known, self._synonyms))):
+        synonyms = {**_SYNONYMS, **self.synonyms}
+        for heading, name in chain(self.mapped.items(), known.items(), synonyms.items()):
             is_free = not name or (name in known and name not in meanings.values())
             if heading in headings and is_free:
                 meanings.setdefault(heading, name)
@@ -72,10 +73,6 @@ class Columns:
         return [
             n for n in self.required if n not in named and self.fallbacks.get(n, n) not in named
         ]
-
-    @property
-    def _synonyms(self) -> dict[str, str]:
-        return {**_SYNONYMS, **self.synonyms}
 
 
 def spelling(heading: str) -> str:
@@ -93,7 +90,7 @@ class Table:
         self.file = file
         self._grid = grid
         self._header_row, self._header = header
-        self._report = report
+        self.report = report
         names = columns.named_in(self._header)
         for name in {name for name in names if name and names.count(name) > 1}:
             report.fault(Place(file, self._header_row), name, "two columns have this name")
@@ -110,7 +107,7 @@ class Table:
         positions = self._positions
         width = self._width
         unheaded = [at for at, heading in enumerate(self._header[:width]) if not heading.strip()]
-        with reporting_unreadable(self.file, self._report):
+        with reporting_unreadable(self.file, self.report):
             below_header = dropwhile(lambda row: row[0] <= self._header_row, self._grid.rows())
             for number, cells in below_header:
                 if len(cells) != width:
@@ -118,10 +115,10 @@ class Table:
                         self._report_overflow(number, len(cells))
                         continue
                     if "".join(cells[width:]).strip():
-                        self._report.tally(FileNotice.CELLS_WITHOUT_HEADING(file=self.file))
+                        self.report.tally(FileNotice.CELLS_WITHOUT_HEADING(file=self.file))
                     cells = cells + [""] * width
                 if unheaded and any(cells[at].strip() for at in unheaded):
-                    self._report.tally(FileNotice.CELLS_WITHOUT_HEADING(file=self.file))
+                    self.report.tally(FileNotice.CELLS_WITHOUT_HEADING(file=self.file))
                 values = [cells[position].strip() for position in positions]
                 if any(values) and cells != self._header and not self._is_footer(cells):
                     yield number, values
@@ -159,11 +156,11 @@ class Table:
         """Returns whether the row holds totals, or is the code fence below a pasted table."""
         if not _FOOTER.fullmatch(cells[0]) or any(map(str.isalpha, "".join(cells[1:]))):
             return False
-        self._report.note(FileNotice.FOOTER_ROW(file=self.file, cell=cells[0]))
+        self.report.note(FileNotice.FOOTER_ROW(file=self.file, cell=cells[0]))
         return True
 
     def _report_overflow(self, number: int, count: int) -> None:
-        self._report.fault(
+        self.report.fault(
             Place(self.file, number),
             None,
             f"has {count} cells, but the header has {self._width}; "

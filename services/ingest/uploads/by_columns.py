@@ -78,7 +78,7 @@ def is_doubtful(path: PurePosixPath) -> bool:
 
 
 def _fits(export: ExportedFile) -> Iterator[tuple[_Table, tuple[bool, int]]]:
-    rows = [row - {""} for sheet in export.headings.values() for row in sheet]
+    rows = [row - {""} for row in export.header_rows]
     for table in _TABLES:
         columns = table.columns.with_mapping(export.file.columns)
         is_named = bool(re.search(table.words, export.stem))

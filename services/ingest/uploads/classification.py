@@ -27,7 +27,7 @@ _COPY = re.compile(r"\(\d+\)|copy|(?<![a-z])(v\d|bak|orig|prev|draft|test)", re.
 
 
 @dataclass
-class ClassifiedFiles:
+class Upload:
     """An upload's files, by what they are. `standard` are those that docs/folder.md describes."""
 
     standard: list[tuple[Purpose, UploadedFile]] = field(default_factory=list)
@@ -50,9 +50,9 @@ class ClassifiedFiles:
         return [file.name for purpose, file in self.standard if purpose in wanted]
 
 
-def classify(uploaded: list[UploadedFile], report: ValidationReport) -> ClassifiedFiles:
+def classify(uploaded: list[UploadedFile], report: ValidationReport) -> Upload:
     """Works out what each file contains. Raises BadInputError if none can be imported."""
-    files, others = ClassifiedFiles(), []
+    files, others = Upload(), []
     for file in uploaded:
         with reporting_unreadable(file.name, report):
             others += _add(files, file, report)
@@ -69,9 +69,7 @@ def classify(uploaded: list[UploadedFile], report: ValidationReport) -> Classifi
     return files
 
 
-def _add(
-    files: ClassifiedFiles, file: UploadedFile, report: ValidationReport
-) -> list[ExportedFile]:
+def _add(files: Upload, file: UploadedFile, report: ValidationReport) -> list[ExportedFile]:
     """Classifies one file, or returns it if neither its content nor its name is recognised.
 
     Content is tried before the name, as some platforms' exports have standard names.
@@ -91,7 +89,7 @@ def _add(
 
 
 def _add_by_columns(
-    files: ClassifiedFiles, others: list[ExportedFile], report: ValidationReport
+    files: Upload, others: list[ExportedFile], report: ValidationReport
 ) -> list[Fault]:
     """Classifies the remaining files by their columns. Returns hints about those left unread."""
     by_name = dict(files.standard)
@@ -126,7 +124,7 @@ def _adds_up(purpose: Purpose, export: ExportedFile) -> bool:
     return purpose.name in _EXCLUSIONS or (purpose.name in _IN_PARTS and is_part)
 
 
-def _add_conflicts(files: ClassifiedFiles, export: ExportedFile, report: ValidationReport) -> None:
+def _add_conflicts(files: Upload, export: ExportedFile, report: ValidationReport) -> None:
     """Reads a file named for conflicts as conflicts, or reports a fault. It is never skipped."""
     if by_columns.is_doubtful(export.file.path):
         message = (

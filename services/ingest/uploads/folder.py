@@ -10,10 +10,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from peerage.services.ingest.platforms import recognition
 from peerage.services.ingest.platforms.translation import Translation
-from peerage.services.ingest.readers import bibliographies, entries, matrices, notes
+from peerage.services.ingest.readers import bibliographies, entries, matrices, notes, tables
 from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.services.ingest.readers.zips import UploadedFile
-from peerage.services.ingest.uploads.classification import ClassifiedFiles
+from peerage.services.ingest.uploads.classification import Upload
 from peerage.services.ingest.uploads.layout import FileKind, paper_number_in
 from peerage.shared.api import settings
 from peerage.shared.domain import sources
@@ -46,22 +46,18 @@ _RESERVED_SIGNALS = (sources.SUBJECTS, sources.BIDS)
 class Attachments:
     """A folder's PDFs and score matrices, which are stored as blobs once the batch is valid."""
 
-    pdfs: dict[str, list[UploadedFile]] = field(
-        default_factory=lambda: defaultdict(list)
-    )  # by digest
+    pdfs: dict[str, list[UploadedFile]] = field(default_factory=dict)  # by digest
     matrices: dict[str, ScoreMatrix] = field(default_factory=dict)
 
 
-def read(
-    files: ClassifiedFiles, batch: RecordBatch, progress: Callable[[float], None]
-) -> Attachments:
-    """Adds the files' records to the batch. `progress` is told the share of files that is done."""
+def read(files: Upload, batch: RecordBatch, progress: Callable[[float], None]) -> Attachments:
+    """Adds the files' records to the batch. `progress` is given the fraction of files read."""
     return _FolderReader(files, batch, progress).read()
 
 
 class _FolderReader:
     def __init__(
-        self, files: ClassifiedFiles, batch: RecordBatch, progress: Callable[[float], None]
+        self, files: Upload, batch: RecordBatch, progress: Callable[[float], None]
     ) -> None:
         self._files = files.standard
         self._exports = files.exports
@@ -172,7 +168,8 @@ class _FolderReader:
 
     def _read_table(self, kind: RecordKind) -> None:
         for _, file in self._each(FileKind.TABLE, only=kind.name):
-            found = entries.tables_in(file.content(), kind, self._report, self._batch.form)
+            columns = entries.columns_of(kind, self._batch.form)
+            found = tables.read(file.content(), columns, self._report)
             if found:  # A file without a header must not count as an empty table.
                 self._batch.begin_table(kind)
             read = entries.from_tables(found, kind, self._report)
@@ -208,7 +205,7 @@ class _FolderReader:
     def _register_pdf(self, file: UploadedFile) -> str:
         """Keeps the PDF among the attachments, and returns its digest."""
         digest = digest_of(file.read())
-        self._attachments.pdfs[digest].append(file)
+        self._attachments.pdfs.setdefault(digest, []).append(file)
         return digest
 
     def _read_matrices(self) -> None:

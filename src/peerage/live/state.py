@@ -46,10 +46,8 @@ class SiteState(BaseModel):
         for paper, writer in {review[:2] for review in self.reviews ^ now.reviews}:
             yield f"the review of paper {paper} by {writer} was added, changed or deleted"
         for paper in now.papers:
-            if (name := now.decisions.get(paper)) not in (
-                self.decisions.get(paper),
-                wanted.get(paper, ""),
-            ):
+            name = now.decisions.get(paper)
+            if name not in (self.decisions.get(paper), wanted.get(paper, "")):
                 yield f"paper {paper} is now {name or 'undecided'}"
 
     def _changes_of_papers(self, now: "SiteState") -> Iterator[str]:

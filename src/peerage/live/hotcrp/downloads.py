@@ -46,12 +46,8 @@ def write(
     seats = [(seat.paper, ACTIONS[seat.role], seat.person) for seat in snapshot.seats]
     seats += [(paper, "declined", who) for paper, who in pull.before.declines(snapshot)]
     header = "paper", "action", "email"
-    _table(
-        pull,
-        "hotcrp-pcassignments.csv",
-        header,
-        (dict(zip(header, s, strict=True)) for s in sorted(seats)),
-    )
+    rows = (dict(zip(header, seat, strict=True)) for seat in sorted(seats))
+    _table(pull, "hotcrp-pcassignments.csv", header, rows)
     numbers = [paper["pid"] for paper in papers if paper["status"] != "draft"]
     per_page = max(1, min(_PAGE, _CELLS // max(1, len(members))))
     has_topics = any(paper.get("topics") for paper in papers)
@@ -82,15 +78,17 @@ def _table(pull: Pull, name: str, header: Sequence[str], rows: Iterable[Row]) ->
 def _preferences(api: Api, pull: Pull, paging: Iterable[Sequence[int]], has_topics: bool) -> None:
     """Writes preferences, and topic scores as a signal: the API does not list topic interests."""
     with ExitStack() as stack:
-        state = stack.enter_context(_writer(pull, "hotcrp-allprefs.csv", _PREFERENCES))
+        write_preference = stack.enter_context(_writer(pull, "hotcrp-allprefs.csv", _PREFERENCES))
         if has_topics:
-            rate = stack.enter_context(_writer(pull, "signals/topics.csv", _SIGNAL))
+            write_score = stack.enter_context(_writer(pull, "signals/topics.csv", _SIGNAL))
         for row in (row for page in paging for row in api.rows("allrevpref", page)):
             if row.get("preference") or row.get("expertise"):
-                state(row)
+                write_preference(row)
             if has_topics and row.get("topic_score"):
                 share = min(max(float(row["topic_score"]) / _WHOLE_TOPIC_SCORE, 0), 1)
-                rate({"paper": row["paper"], "reviewer": row["email"], "score": f"{share:g}"})
+                write_score(
+                    {"paper": row["paper"], "reviewer": row["email"], "score": f"{share:g}"}
+                )
 
 
 def _possible_conflicts(
@@ -100,9 +98,8 @@ def _possible_conflicts(
     seated = {seat[:2] for seat in snapshot.seats}
     found, passed = [], []
     for page in paging:
-        for paper in api.get("search", f="potentialconflict:pc", format="json", **search(page)).get(
-            "papers", ()
-        ):
+        reply = api.get("search", f="potentialconflict:pc", format="json", **search(page))
+        for paper in reply.get("papers", ()):
             number = str(paper.pop("pid"))
             for column, text in paper.items():
                 pair = number, column.partition(":")[2].lower()

@@ -46,13 +46,8 @@ def write(venue: Venue, pull: Pull, options: PullOptions, progress: Progress) ->
             write_group({"id": name, "members": members})
     _profiles(venue, pull, loaded, sorted(authors - loaded.profile_of.keys()), progress)
     _archives(venue, pull, loaded, options, progress)
-    _pdfs(
-        venue,
-        pull,
-        {p: v for p, v in pdfs.items() if p in loaded.snapshot.papers},
-        options,
-        progress,
-    )
+    active = {paper: url for paper, url in pdfs.items() if paper in loaded.snapshot.papers}
+    _pdfs(venue, pull, active, options, progress)
     return loaded.snapshot
 
 

@@ -51,15 +51,8 @@ class OpenReview:
             )
         deployed = {seat.role for seat in loaded.snapshot.seats}
         roles = sorted({seat.role for seat in added} - deployed, reverse=True)
-        proposals = [
-            Proposal(
-                self._venue,
-                role,
-                {s: v for s, v in added.items() if s.role == role},
-                loaded.numbers,
-            )
-            for role in roles
-        ]
+        by_role = {role: {s: v for s, v in added.items() if s.role == role} for role in roles}
+        proposals = [Proposal(self._venue, role, by_role[role], loaded.numbers) for role in roles]
         notes = [
             f'Deploy "{each.title}" under the assignments of {each.group}' for each in proposals
         ]

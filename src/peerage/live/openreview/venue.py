@@ -55,13 +55,10 @@ class Venue:
             if setting in self.settings
         }
 
-    def name_of(self, setting: str) -> str:
-        return str(self.settings.get(setting) or _REPLIES[setting])
-
     def reply_invitation(self, number: int, setting: str) -> str:
         """Returns the invitation of one kind of reply to a paper."""
         paper = f"{self.settings.get('submission_name', 'Submission')}{number}"
-        return f"{self.id}/{paper}/-/{self.name_of(setting)}"
+        return f"{self.id}/{paper}/-/{self.settings.get(setting) or _REPLIES[setting]}"
 
     def edges(self, role: str, kind: str) -> Iterator[Note]:
         return self.api.edges(f"{self.committees[role]}/-/{kind}", self.id)

@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 import xlsxwriter
 
-from peerage.services.ingest.readers import entries
+from peerage.services.ingest.readers import entries, tables
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.shared.domain import answers
 from peerage.shared.errors import ValidationReport
@@ -48,7 +48,8 @@ SAVED = {
 
 def read(data):
     report = ValidationReport()
-    found = entries.from_table(FileContent("reviews.csv", data), REVIEWS, report)
+    sheets = tables.read(FileContent("reviews.csv", data), entries.columns_of(REVIEWS), report)
+    found = entries.from_tables(sheets, REVIEWS, report)
     for place, values in found:
         answers.standardise(values, None, partial(report.fault, place))
     return [entry.values for entry in found], [str(fault) for fault in report.faults]
