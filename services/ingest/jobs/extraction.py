@@ -1,4 +1,4 @@
-"""The extraction job, which reads the text of one shard of PDFs."""
+"""The extraction job, which reads one shard of PDFs. Each distinct file is read only once."""
 
 from collections.abc import Iterable
 from functools import cache

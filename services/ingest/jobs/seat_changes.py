@@ -123,7 +123,7 @@ def _completed_reviews(
 def _under_shared_addresses(
     seats: Collection[PlatformSeat], participants: Participants, report: ValidationReport
 ) -> set[PlatformSeat]:
-    """Returns the seats whose email address is shared, so would show the paper to someone else."""
+    """Returns the seats at a shared email address, which would show a paper to someone else."""
     holders: defaultdict[str, list[Member]] = defaultdict(list)
     for member in participants.committee.values():
         if member.addresses:

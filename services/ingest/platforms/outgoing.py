@@ -17,14 +17,14 @@ class OutgoingResults:
     """An assignment and decisions, to be written in a platform's formats."""
 
     pairs: Sequence[AssignedPair]
-    removed: Sequence[tuple[str, str]]  # If there are any, `pairs` has only the additions.
+    removed: Sequence[tuple[str, str]]  # the (paper, reviewer) seats to remove from the platform
     numbers: Mapping[str, str]  # by paper: its number, or "" if it has only an id
     decisions: Sequence[PaperDecision]
     addresses: Mapping[str, str]  # by reviewer
     report: ValidationReport
     # By reviewer: the address under which the platform has the seats that are removed.
     former_addresses: Mapping[str, str] = field(default_factory=dict)
-    # the chair's, by tier or decision
+    # The chair's names for tiers and decisions.
     decision_names: Mapping[str, str] = field(default_factory=dict)
     senior_of: Mapping[str, str] = field(default_factory=dict)  # by area chair
     removed_seniors: Sequence[tuple[str, str]] = ()  # the senior area chairs' seats in `removed`

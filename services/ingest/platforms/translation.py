@@ -70,7 +70,7 @@ class Translation:
         self.scores: defaultdict[str, MatrixBuilder] = defaultdict(lambda: MatrixBuilder(batch))
         self.reviews: list[Response] = []  # converted once all files have been read
         self.meta_reviews: list[Response] = []
-        self.anonymous: set[str] = set()  # anonymous signatures, who cannot be assigned papers
+        self.anonymous: set[str] = set()  # signatures that cannot be assigned papers
         self.has_no_primary = False  # whether subjects come in no meaningful order
         self._deferred: dict[type, Deferred] = {}
         self._expected: set[RecordKind] = set()
@@ -142,7 +142,7 @@ class Translation:
             self._records[ARCHIVES].append(entry)
 
     def add_papers_and_reviewers(self) -> None:
-        """Adds the papers and reviewers to the batch. Other records refer to them, so follow."""
+        """Adds the papers and reviewers to the batch, ahead of the records that refer to them."""
         listed_roles = {entry.values.get("role", "reviewer") for entry in self.reviewers.values()}
         has_list = {PAPERS: bool(self.papers), REVIEWERS: "reviewer" in listed_roles}
         for kind in filter(has_list.get, has_list):

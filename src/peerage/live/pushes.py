@@ -35,8 +35,8 @@ class Push:
     def require_site_unchanged(self) -> None:
         if self.obstacles:
             raise refusal(
-                "The site has changed since the pull. Pull again, and go on from these results "
-                "with --since; nothing was changed.",
+                "The site has changed since the pull. Pull again, and rerun with --since to "
+                "continue from these results; nothing was changed.",
                 self.obstacles,
             )
 
