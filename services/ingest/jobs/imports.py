@@ -1,4 +1,4 @@
-"""The import job, which goes one way: files, readers, one batch, validation, the writer."""
+"""The import job, which reads an upload into one batch, validates the batch and saves it."""
 
 import difflib
 from collections import Counter
@@ -9,12 +9,12 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from peerage.services.ingest.jobs import extraction
-from peerage.services.ingest.readers.bundle import Member, open_bundle
 from peerage.services.ingest.readers.tables import spelling
-from peerage.services.ingest.uploads import classification, folder, lists
-from peerage.services.ingest.uploads.classification import Files
+from peerage.services.ingest.readers.zips import UploadedFile, open_zip
+from peerage.services.ingest.uploads import classification, comma_lists, folder
+from peerage.services.ingest.uploads.classification import Upload
 from peerage.services.ingest.uploads.folder import Attachments
-from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of
+from peerage.services.ingest.uploads.layout import FileKind, Purpose, purpose_of
 from peerage.shared.api import resources
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Imported
@@ -50,11 +50,11 @@ from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.database import Tx
 
 _LARGEST_ARCHIVE_UPLOAD = 2**31
-_MOST_DIFFERENCES = 200  # additions, removals and changes of each kind, in the summary
+_MOST_DIFFERENCES = 200  # listed in the summary, per kind of record and kind of change
 
 
 def run_import(work: Work, request: ImportRequest) -> Done | Wait:
-    """Reads the files into one batch, validates it, has its new PDFs read, and only then writes."""
+    """Reads and validates the upload, waits for its new PDFs to be read, and then saves it."""
     report = ValidationReport()
     with work.database.read() as tx:
         batch = RecordBatch(
@@ -75,7 +75,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
         )
         with work.database.read() as tx:
             if tables := files.tables_of(PAPERS, REVIEWERS):
-                lists.split_at_commas(batch, participants_of(tx, work.scope), tables)
+                comma_lists.split_at_commas(batch, participants_of(tx, work.scope), tables)
             _check_mappings(request, report)
             person = "" if batch.is_own_archive else keys.person_behind(tx, work.id)
             screens.withhold(tx, batch, screens.screen_of(tx, work.scope, person))
@@ -104,10 +104,10 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
                 screens.withhold(tx, batch, screen)
                 changes = writer.save(tx, batch, prepare=request.prepare and not request.dry_run)
             if batch.entries[PAPERS] or batch.entries[REVIEWERS]:
-                _warn_of_doubts(tx, work, report)
+                _warn_of_namesakes(tx, work, report)
             papers = participants_of(tx, work.scope).papers if batch.pdfs else {}
             report.note(*corpus.hidden_text_notices(papers[p] for p in papers if p in batch.pdfs))
-            if trial:  # A dry run writes too, so that it reports the very same changes.
+            if trial:  # A dry run writes too, so that it reports exactly the same changes.
                 trial.rollback()
         by_format = files.by_format
         summary = Imported(
@@ -140,7 +140,7 @@ def _first_of_each_kind(found: list[Difference]) -> list[resources.Difference]:
 
 
 def _owner(request: ImportRequest) -> list[dict[str, str]] | None:
-    """Names the one paper or reviewer that an upload is about, so that no other id is loaded."""
+    """Returns the paper or reviewer that an upload belongs to, so that only that id is loaded."""
     match request:
         case PaperPdfImport(paper=paper):
             return [{"paper": paper}]
@@ -150,46 +150,46 @@ def _owner(request: ImportRequest) -> list[dict[str, str]] | None:
 
 
 @contextmanager
-def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -> Iterator[Files]:
-    """Yields the upload's files, each with what it is taken for."""
+def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -> Iterator[Upload]:
+    """Opens the upload, and yields its files sorted by what they contain."""
     with work.blobs.local(request.upload) as path:
 
-        def single_file(name: str = "the file") -> Member:
+        def single_file(name: str = "the file") -> UploadedFile:
             encoding, columns = request.encoding, request.mapping
-            return Member(PurePosixPath(name), lambda: path.open("rb"), encoding, columns)
+            return UploadedFile(PurePosixPath(name), lambda: path.open("rb"), encoding, columns)
 
         match request:
             case PaperPdfImport(paper=paper):
-                yield Files([(Purpose(Part.PAPER_PDF, paper), single_file())])
+                yield Upload([(Purpose(FileKind.PAPER_PDF, paper), single_file())])
             case ArchiveImport(reviewer=reviewer):
                 yield _archive_files(reviewer, [single_file()])
             case OwnArchiveImport(reviewer=reviewer):
-                with open_bundle(
+                with open_zip(
                     path, _LARGEST_ARCHIVE_UPLOAD, lambda _: None, request.encoding
-                ) as members:
-                    yield _archive_files(reviewer, members)
+                ) as uploaded:
+                    yield _archive_files(reviewer, uploaded)
             case FileImport(name=name):
                 yield classification.classify([single_file(name)], report)
             case FolderImport():
-                with open_bundle(
+                with open_zip(
                     path, work.config.max_unpacked_bytes, purpose_of, request.encoding
-                ) as members:
-                    mapped = [replace(member, columns=request.mapping) for member in members]
+                ) as uploaded:
+                    mapped = [replace(file, columns=request.mapping) for file in uploaded]
                     yield classification.classify(mapped, report)
 
 
-def _archive_files(reviewer: str, members: list[Member]) -> Files:
-    """Takes every file for part of the reviewer's archive: a PDF, or a list of publications."""
+def _archive_files(reviewer: str, uploaded: list[UploadedFile]) -> Upload:
+    """Classifies each file as one of the reviewer's PDFs or as a list of their publications."""
 
-    def part(member: Member) -> Part:
-        is_pdf = member.path.suffix.lower() == ".pdf" or b"%PDF" in member.read(1024)
-        return Part.ARCHIVE_PDF if is_pdf else Part.ARCHIVE
+    def kind_of(file: UploadedFile) -> FileKind:
+        is_pdf = file.path.suffix.lower() == ".pdf" or b"%PDF" in file.read(1024)
+        return FileKind.ARCHIVE_PDF if is_pdf else FileKind.ARCHIVE
 
-    return Files([(Purpose(part(member), reviewer), member) for member in members])
+    return Upload([(Purpose(kind_of(file), reviewer), file) for file in uploaded])
 
 
 def _check_mappings(request: ImportRequest, report: ValidationReport) -> None:
-    """Refuses a `column` option that seems mistyped. One that is only idle is a warning."""
+    """Reports a `column` option that looks mistyped as a fault. Warns of other unused options."""
     taken = {(spelling(h), name) for own in report.columns.values() for h, name in own.items()}
     read = {name for _, name in taken}
     for heading, name in request.mapping.items():
@@ -203,28 +203,28 @@ def _check_mappings(request: ImportRequest, report: ValidationReport) -> None:
             report.note(FileNotice.COLUMN_OPTION_UNUSED(heading=heading, column=name))
 
 
-def _warn_of_doubts(tx: Tx, work: Work, report: ValidationReport) -> None:
+def _warn_of_namesakes(tx: Tx, work: Work, report: ValidationReport) -> None:
     participants = participants_of(tx, work.scope)
     report.note(*doubts.suspected_duplicates(participants.committee.values()))
     report.note(*doubts.namesakes_of_authors(participants))
 
 
 def _report_unreadable_pdfs(
-    files: Files,
+    files: Upload,
     attachments: Attachments,
     pdf_errors: dict[str, str | None],
     batch: RecordBatch,
 ) -> None:
-    """Warns of each PDF that could not be read, or refuses an upload that has nothing else."""
+    """Warns of each unreadable PDF. Refuses the upload if it consists only of such PDFs."""
     faults = [
         Fault(
-            file=member.name,
+            file=file.name,
             message=error,
             papers=[p for p, own in batch.pdfs.items() if own == digest],
         )
-        for digest, members in attachments.pdfs.items()
+        for digest, uploaded in attachments.pdfs.items()
         if (error := pdf_errors[digest])
-        for member in members
+        for file in uploaded
     ]
     if faults and len(faults) == len(files.standard) + len(files.exports):
         raise BadInputError("No PDF could be read; nothing was changed.", faults)

@@ -1,4 +1,4 @@
-"""Which seats may leave for a platform, and which it has to remove, to have exactly our panels."""
+"""Works out which seats an export adds and removes, so that the platform has our assignment."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
@@ -7,7 +7,7 @@ from dataclasses import replace
 from peerage.services.ingest.jobs import platform_seats
 from peerage.services.ingest.jobs.platform_seats import PROPOSED, PlatformSeat
 from peerage.services.ingest.platforms import goes_by_address, takes_removals, takes_seniors
-from peerage.services.ingest.platforms.outcome import Outcome
+from peerage.services.ingest.platforms.outgoing import OutgoingResults
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain.hierarchy import SENIOR
@@ -24,27 +24,28 @@ from peerage.shared.storage.database import Row, Tx
 
 
 def to_send(
-    tx: Tx, work: Work, request: ExportRequest, run: Row, whole: Outcome, screen: Screen
-) -> tuple[Outcome, set[PlatformSeat]]:
-    """Returns what to send for the platform to have the outcome, and the seats it then has.
+    tx: Tx, work: Work, request: ExportRequest, run: Row, results: OutgoingResults, screen: Screen
+) -> tuple[OutgoingResults, set[PlatformSeat]]:
+    """Returns the additions and removals to export, and the seats that the platform then has.
 
-    Without `changes_since` that is every pair, and the removal of any other that it may have.
+    Without `changes_since`, the export has every assigned pair, and removes any other seat that the
+    platform may have.
     """
-    report, scope, since = whole.findings, work.scope, request.changes_since
+    report, scope, since = results.report, work.scope, request.changes_since
     settings = assignments.revised_settings(run, {})
     today, history = seating.standing(tx, scope, settings), assignments.history(tx, run.id)
-    address_of = whole.addresses if goes_by_address(request.platform) else {}
+    address_of = results.addresses if goes_by_address(request.platform) else {}
     wanted = {
         PlatformSeat(pair.paper, pair.reviewer, pair.role, address_of.get(pair.reviewer, "")): pair
-        for pair in whole.pairs
+        for pair in results.pairs
     }
     source = since or PROPOSED
     held = platform_seats.held(tx, scope, work.blobs, source, request.platform, address_of)
     removable = _removable(tx, work, request, held, wanted, address_of)
     if failed := missed.import_since(tx, work.id, run.id, Kind.ASSIGNMENT, Kind.REFILL):
         report.note(ExportNotice.IMPORT_FAILED(what="seat", job=failed, step="refill"))
-        return replace(whole, pairs=[]), held | removable
-    # A seat that the platform has gained since the run stays, and the next refill takes it in.
+        return replace(results, pairs=[]), held | removable
+    # A seat added on the platform since the run is not removed: the next refill adopts it.
     gained = today.platform_seats(history) - seating.seats_of(tx, scope, run.id).keys()
     unwanted = {
         seat
@@ -55,7 +56,7 @@ def to_send(
     }
     reviewed = platform_seats.written(tx, scope)
     written = {seat for seat in unwanted if seat[:2] in reviewed}
-    doubled = _doubled(wanted.keys() - held, written, report)
+    doubled = _duplicates_under_new_address(wanted.keys() - held, written, report)
     _warn_of_large_panels(written - set(doubled.values()), wanted, report)
 
     unsettled = today.held_back(seating.seats_of(tx, scope, run.id), settings, history)
@@ -66,9 +67,9 @@ def to_send(
     removed, added = unwanted - written, sendable - held
     sent = added if since else sendable
     if since is None and takes_removals(request.platform):
-        sent = sent - _finished(sent, reviewed, today.participants)
+        sent = sent - _completed_reviews(sent, reviewed, today.participants)
     changes = replace(
-        whole,
+        results,
         pairs=[pair for seat, pair in wanted.items() if seat in sent],
         removed=sorted({seat[:2] for seat in removed}),
         removed_seniors=sorted(seat[:2] for seat in removed if seat.role == SENIOR),
@@ -85,10 +86,10 @@ def _removable(
     wanted: Collection[PlatformSeat],
     address_of: Mapping[str, str],
 ) -> set[PlatformSeat]:
-    """Returns the seats that the platform may have, and that are ours to remove.
+    """Returns the seats that the platform may have and that an export is allowed to remove.
 
-    Of its own seats, those in a role that was not assigned are left alone, and those of papers
-    that get no reviewers.
+    A seat made on the platform is left alone if the run assigned nobody in its role, or if its
+    paper gets no more reviewers.
     """
     scope, platform, since = work.scope, request.platform, request.changes_since
     if since and not platform_seats.listed_since(tx, scope, since):
@@ -104,12 +105,13 @@ def _removable(
     return ours | {seat for seat in its_own if seat.role in roles and seat.paper in papers}
 
 
-def _finished(
+def _completed_reviews(
     seats: set[PlatformSeat], reviewed: Collection[PairIds], participants: Participants
 ) -> set[PlatformSeat]:
-    """Returns the written reviews of outsiders, and those of papers that were rejected early.
+    """Returns the reviewed seats of external reviewers and of papers that were rejected early.
 
-    A platform whose upload only adds has them already, and takes no outsider as a member.
+    A platform whose upload only adds seats has these already, and would refuse an external
+    reviewer, who is not on its committee.
     """
     outsiders = {name for name, member in participants.committee.items() if member.limit == 0}
     closed = {name for name, paper in participants.papers.items() if paper.is_closed}
@@ -121,7 +123,7 @@ def _finished(
 def _under_shared_addresses(
     seats: Collection[PlatformSeat], participants: Participants, report: ValidationReport
 ) -> set[PlatformSeat]:
-    """Returns the seats that would open a paper to somebody else, who has the same address."""
+    """Returns the seats at a shared email address, which would show a paper to someone else."""
     holders: defaultdict[str, list[Member]] = defaultdict(list)
     for member in participants.committee.values():
         if member.addresses:
@@ -134,10 +136,10 @@ def _under_shared_addresses(
     return left_out
 
 
-def _doubled(
+def _duplicates_under_new_address(
     new: Collection[PlatformSeat], written: set[PlatformSeat], report: ValidationReport
 ) -> dict[PlatformSeat, PlatformSeat]:
-    """Returns the seats that would seat somebody on a paper twice, under a new address."""
+    """Maps each new seat to the same reviewer's reviewed seat on the paper under an old address."""
     seated = {seat[:2]: seat for seat in written}
     doubled = {
         seat: seated[seat[:2]]

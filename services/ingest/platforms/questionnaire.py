@@ -1,6 +1,7 @@
-"""Maps a platform's review questions, which are each chair's own, to the conference's form.
+"""Maps the questions of a platform's review form to those of the conference's form.
 
-With no form set, questions are told by their wording, and a warning says which were taken.
+Every chair words their own questions. If no form is set, questions are recognised by their wording,
+and a notice says which were used.
 """
 
 import re
@@ -8,8 +9,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from peerage.services.ingest.platforms import wording
-from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
+from peerage.services.ingest.platforms.responses import (
+    Response,
+    ReviewAnswer,
+    choices_in,
+    guess_overall_heading,
+    headings_for,
+    score_of_label,
+)
 from peerage.services.ingest.platforms.translation import Translation
 from peerage.shared.domain import answers as form_answers
 from peerage.shared.domain import scales
@@ -28,10 +35,10 @@ def add_reviews(translation: Translation, responses: Sequence[Response]) -> None
     """Adds one file's reviews, as answers on the form or else as an overall score."""
     if not responses:
         return
-    choices = wording.choices_in(responses)
+    choices = choices_in(responses)
     form = translation.batch.form
     questions = dict((form or IJCNN).questions, confidence=(form or IJCNN).confidence)
-    headings = wording.headings_for(choices, questions)
+    headings = headings_for(choices, questions)
     on_form = form or all(
         name in headings
         and all(answer.on(questions[name].scale) for answer in choices[headings[name]])
@@ -45,7 +52,7 @@ def add_reviews(translation: Translation, responses: Sequence[Response]) -> None
     if not on_form:
         needed = ["score"]
         confidence = headings.get("confidence")
-        overall = headings.get("recommendation") or wording.only_other(choices, confidence)
+        overall = headings.get("recommendation") or guess_overall_heading(choices, confidence)
         headings = {
             name: heading
             for name, heading in {"score": overall, "confidence": confidence}.items()
@@ -94,38 +101,30 @@ def _add_each(
             name: value for name, value in given.items() if name not in fields and value is not None
         }
         place, paper, reviewer, *_ = response
-        translation.pair(REVIEWS, place, paper, reviewer, **fields, answers=others, text=text)
+        translation.add_pair(REVIEWS, place, paper, reviewer, **fields, answers=others, text=text)
 
 
 def add_meta_reviews(translation: Translation, responses: Sequence[Response]) -> None:
     """Adds the recommendations in one file's meta-reviews."""
     if not responses:
         return
-    choices = wording.choices_in(responses)
+    choices = choices_in(responses)
     question = (translation.batch.form or IJCNN).meta_review
-    heading = wording.headings_for(choices, {"recommendation": question}).get("recommendation")
-    if (heading := heading or wording.only_other(choices, None)) is None:
+    heading = headings_for(choices, {"recommendation": question}).get("recommendation")
+    if (heading := heading or guess_overall_heading(choices, None)) is None:
         _report_headings(translation, responses[0].place, {}, ["recommendation"], choices)
         return
     _report_headings(translation, responses[0].place, {"recommendation": heading}, [], choices)
     values = _form_values(choices[heading], question)
     if question == IJCNN.meta_review:
-        values = {answer: wording.verdict(answer.label) for answer in choices[heading]}
+        values = {answer: score_of_label(answer.label) for answer in choices[heading]}
         if None in values.values():
             values |= {answer: answer.number for answer in values if answer.number is not None}
-    for response in responses:
-        if (value := values.get(response.answers.get(heading, ReviewAnswer("")))) is None:
-            translation.report.skip(
-                response.place.file, "meta-review", "the recommendation is missing"
-            )
+    for place, paper, reviewer, answers, _ in responses:
+        if (value := values.get(answers.get(heading, ReviewAnswer("")))) is None:
+            translation.report.skip(place.file, "meta-review", "the recommendation is missing")
         else:
-            translation.pair(
-                META_REVIEWS,
-                response.place,
-                response.paper,
-                response.reviewer,
-                recommendation=value,
-            )
+            translation.add_pair(META_REVIEWS, place, paper, reviewer, recommendation=value)
 
 
 def _report_headings(
@@ -135,13 +134,13 @@ def _report_headings(
     needed: Iterable[str],
     choices: Collection[str],
 ) -> bool:
-    """Warns which headings were taken, or returns False after reporting one that is missing."""
+    """Reports which heading each question got. Returns False if a needed question has none."""
     if missing := [name for name in needed if name not in headings]:
         translation.report.fault(
             Place(place.file),
             missing[0],
-            f"no question is clearly this one, of {listed(map(shown, choices), 30) or 'none'}; "
-            "give its `column` under decisions.form",
+            f"no question clearly matches, among {listed(map(shown, choices), 30) or 'none'}; "
+            "name the right one as `column` under `decisions.form`",
         )
         return False
     report, file = translation.report, place.file
@@ -156,9 +155,9 @@ def _report_headings(
 def _form_values(
     answers: Iterable[ReviewAnswer], question: FormQuestion
 ) -> dict[ReviewAnswer, Any]:
-    """Maps each answer to its value on the form.
+    """Maps each answer to its value on the conference's form.
 
-    A label that the form does not have is passed on, so that the fault names its row.
+    A label that the form lacks is kept, so that validation reports it with its row.
     """
     if question == IJCNN.questions["award"]:
         return {answer: "yes" if fold(answer.label).startswith("y") else "no" for answer in answers}
@@ -176,17 +175,17 @@ def _overall_scores(
 ) -> dict[ReviewAnswer, Any]:
     """Maps each answer to the platform's number, negated if the labels show that lower is better.
 
-    Answers without numbers go by their letters, A being the best, or by their words.
+    Answers without numbers are scored by their letter, with A as the best, or by their wording.
     """
     numbers = {answer: answer.number for answer in answers if answer.number is not None}
     if len(numbers) < len(answers):
         if all(re.fullmatch("[A-Z]", answer.label) for answer in answers):
             return {answer: ord("A") - ord(answer.label) for answer in answers}
         return {
-            answer: answer.label if (worded := wording.verdict(answer.label)) is None else worded
+            answer: answer.label if (worded := score_of_label(answer.label)) is None else worded
             for answer in answers
         }
-    verdicts = {answer: wording.verdict(answer.label) or 0 for answer in numbers}
+    verdicts = {answer: score_of_label(answer.label) or 0 for answer in numbers}
     accepting = [number for answer, number in numbers.items() if verdicts[answer] > 0]
     rejecting = [number for answer, number in numbers.items() if verdicts[answer] < 0]
     if accepting and rejecting and fmean(accepting) < fmean(rejecting):
@@ -196,7 +195,7 @@ def _overall_scores(
 
 
 def _recommendations(scores: Mapping[ReviewAnswer, Any]) -> dict[ReviewAnswer, str]:
-    """Maps each answer to its score and its words, if any of the words reject a paper."""
+    """Maps each answer to a text like "2: Weak reject", if any of the labels means rejection."""
     if all(verdict_of(answer.label) is not False for answer in scores):
         return {}
     return {
@@ -207,7 +206,7 @@ def _recommendations(scores: Mapping[ReviewAnswer, Any]) -> dict[ReviewAnswer, s
 
 
 def _confidences(answers: Collection[ReviewAnswer]) -> dict[ReviewAnswer, Any]:
-    """Maps each answer to a confidence. A platform's numbers are only codes, and no weights."""
+    """Maps each answer to a confidence. A platform's numbers are codes, so are made weights."""
     if all(answer.on(IJCNN.confidence.scale) for answer in answers):
         return {answer: answer.label for answer in answers}
     numbers = {answer: answer.number for answer in answers if answer.number is not None}

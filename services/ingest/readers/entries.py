@@ -1,15 +1,12 @@
-"""Checks rows and JSON objects against a record's model, and makes batch entries of them."""
+"""Turns table rows and JSON objects into validated batch entries."""
 
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from pydantic import ValidationError
 
-from peerage.services.ingest.readers import tables
-from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.grids import Row
-from peerage.services.ingest.readers.headings import NAME_PARTS, columns_of
-from peerage.services.ingest.readers.tables import Table
+from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns, Table
 from peerage.shared.domain import answers
 from peerage.shared.domain.fields import keyword, plain_address, storable
 from peerage.shared.domain.forms import Form
@@ -21,12 +18,45 @@ from peerage.shared.records.kinds import (
     CONFLICTS,
     EXPERTISE,
     META_REVIEWS,
+    PAIR_KINDS,
     PAPERS,
     REVIEWERS,
     REVIEWS,
     Entry,
     RecordKind,
 )
+
+_NAME_PARTS = ("first_name", "last_name")
+
+# If a table has two headings for one column, the heading listed first here is read.
+_ADDRESS = "email_address e_mail_address mail reviewer_email"
+_PAIR = {
+    "paper": "submission_id submission paper_number paper_no",
+    "reviewer": f"email e_mail {_ADDRESS}",
+}
+_HEADINGS = {
+    PAPERS: {
+        "id": "submission_id paper_number paper_no paper submission #",
+        "title": "submission_title",
+        "authors": "author_emails author_email authors_emails",
+        "keywords": "keyword key_words author_keywords",
+        "subjects": "subject subject_areas topics",
+    },
+    REVIEWERS: {
+        "email": _ADDRESS,
+        "name": "full_name reviewer_name",
+        "first_name": "given_name",
+        "last_name": "family_name surname",
+        "institution": "affiliation organization organisation",
+        "subjects": "subject subject_areas topics",
+        "tracks": "track",
+        "groups": "group",
+        "max_load": "quota max_papers",
+    },
+    BIDS: {"bid": "preference"},
+    REVIEWS: {"score": "rating overall_score overall_rating overall"},
+    META_REVIEWS: {"recommendation": "rating score"},
+}
 
 _ID_FIELDS = ("id", "paper", "reviewer", "first", "second")
 _NUMERIC_FIELDS = {"reviewers_needed", "min_load", "max_load", "year", "bid", "expertise"}
@@ -37,18 +67,24 @@ _BLANK = {"", *_NO_NUMBER}
 _NO_ANSWERS = ("paper", "reviewer", "confidence", "text")
 
 
-def from_table(
-    file: FileContent, kind: RecordKind, report: ValidationReport, form: Form | None = None
-) -> list[Entry]:
-    """Reads a table of one kind of record. `form` gives the further columns of reviews."""
-    return from_tables(tables_in(file, kind, report, form), kind, report)
-
-
-def tables_in(
-    file: FileContent, kind: RecordKind, report: ValidationReport, form: Form | None = None
-) -> list[Table]:
-    """Returns a file's sheets that have the columns of one kind of record."""
-    return tables.read(file, columns_of(kind, form), report)
+def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
+    """Returns the columns of a table of one kind of record. `form` adds a review's questions."""
+    fields, noun = kind.fields, kind.name.removesuffix("s")
+    optional = [n for n, field in fields.items() if not field.is_required() and n != "answers"]
+    headings = (_PAIR if kind in PAIR_KINDS else {}) | _HEADINGS.get(kind, {})
+    if kind is REVIEWERS:
+        optional += _NAME_PARTS
+    if kind is REVIEWS and form:
+        optional += form.questions
+        headings = _PAIR
+    synonyms = {heading: name for name, own in headings.items() for heading in own.split()}
+    return Columns(
+        required=[name for name, field in fields.items() if field.is_required()],
+        optional=optional,
+        synonyms={f"{noun}_id": "id", f"{noun}_title": "title", **synonyms},
+        fallbacks={"id": "email"} if kind is REVIEWERS else {},
+        must_read=f"{CONFLICT_WORDS}|withdr[ae]w|desk_?rej" if kind in (PAPERS, REVIEWERS) else "",
+    )
 
 
 def from_tables(found: list[Table], kind: RecordKind, report: ValidationReport) -> list[Entry]:
@@ -65,7 +101,7 @@ def from_tables(found: list[Table], kind: RecordKind, report: ValidationReport) 
 
 
 def _answered(table: Table, kind: RecordKind, report: ValidationReport) -> list[Row]:
-    """Returns the rows, without those that await their bid, rating or score."""
+    """Returns the table's rows, skipping those whose bid, rating or score is still empty."""
     rows = list(table.rows())
     asked = [
         position
@@ -85,8 +121,8 @@ def _entries(
 ) -> Iterator[Entry]:
     """Yields an entry for each valid row.
 
-    Most pairs differ from an earlier one only in their ids, which the batch checks anyway, so the
-    other cells are validated once.
+    Most rows of pairs differ from an earlier row only in their ids, which the batch checks anyway.
+    So each combination of the other cells is validated only once.
     """
     id_positions = [
         table.columns.index(name) for name in ("paper", "reviewer") if name in table.columns
@@ -113,9 +149,9 @@ def _entries(
 def checked(
     kind: RecordKind, values: dict[str, Any], place: Place, report: ValidationReport
 ) -> Entry | None:
-    """Returns the values as an entry, or reports their faults. An empty value is the default.
+    """Validates a record's values into an entry, or reports their faults.
 
-    The bid "conflict" gives the entry of a conflict, which has no bid.
+    An empty value means the field's default. The bid "conflict" gives a conflict's entry instead.
     """
     if kind is BIDS and keyword(values.get("bid")) in _CONFLICT_BIDS:
         pair = {field: values.get(field) for field in ("paper", "reviewer")}
@@ -134,7 +170,7 @@ def checked(
 
 
 def plain_ids(names: Collection[str]) -> dict[str, str]:
-    """Maps each id to what it was before a spreadsheet: 843.0 is 843, unless there is an 843.1."""
+    """Undoes a spreadsheet's changes to ids: 843.0 becomes 843, unless an id is like 843.1."""
     cleaned = {name: unescape_formula(storable(name)) for name in names}
     if _any_fraction(cleaned.values()):
         return cleaned
@@ -155,12 +191,12 @@ def _values(
     """Returns a row's values by field, or None after reporting an ambiguous number."""
     values: dict[str, Any] = {}
     for column, cell in zip(table.columns, cells, strict=True):
-        is_field = column in kind.fields or (kind is REVIEWERS and column in NAME_PARTS)
+        is_field = column in kind.fields or (kind is REVIEWERS and column in _NAME_PARTS)
         if is_field and column not in _NUMERIC_FIELDS:
             values[column] = unescape_formula(cell)
             continue
         try:
-            cell = "" if cell.lower() in _NO_NUMBER else table.with_point(cell)
+            cell = "" if cell.lower() in _NO_NUMBER else table.normalise_number(cell)
         except ValueError as ambiguity:
             report.fault(place, column, str(ambiguity))
             return None
@@ -176,8 +212,8 @@ def _values(
 def _as_reviewer(
     values: dict[str, Any], place: Place, report: ValidationReport
 ) -> dict[str, Any] | None:
-    """Joins the parts of a name, and takes the address for the id if there is no column of ids."""
-    name = " ".join(values.pop(part, "") for part in NAME_PARTS).strip()
+    """Joins first and last name, and uses the email address as the id if there is no id column."""
+    name = " ".join(values.pop(part, "") for part in _NAME_PARTS).strip()
     if name and not values.get("name"):
         values["name"] = name
     if "id" not in values:

@@ -25,8 +25,8 @@ from peerage.shared.storage.score_matrix import ScoreMatrix
 _COLUMNS = Columns(required=("paper", "reviewer", "score"))
 _ARRAYS = ("scores", "papers", "reviewers")
 _LARGEST_SCORE = 1e15
-_MOST_BYTES_OF_IDS = 2**28  # as a million take
-_HEADER_ERRORS = ValueError, SyntaxError, TokenError  # numpy reads it as Python.
+_MOST_BYTES_OF_IDS = 2**28  # enough for a million ids
+_HEADER_ERRORS = ValueError, SyntaxError, TokenError  # numpy parses the header as Python.
 _DAMAGE_ERRORS = *_HEADER_ERRORS, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
 
 
@@ -51,10 +51,11 @@ class _Axis:
         ]
 
 
-class Collector:
-    """Builds a matrix from rows of scores.
+class MatrixBuilder:
+    """Builds a score matrix from rows of paper, reviewer and score.
 
-    A pair with no row outranks no other. A paper or reviewer with no row is not in the matrix.
+    A pair without a row never outranks a pair with one. A paper or reviewer without any row is not
+    in the matrix.
     """
 
     def __init__(self, batch: RecordBatch) -> None:
@@ -63,7 +64,7 @@ class Collector:
         self._papers = _Axis("paper", batch.papers)
         self._reviewers = _Axis("reviewer", batch.reviewers)
         # Arrays, not objects: a table of scores can have tens of millions of rows.
-        self._places = array("i")  # For each score: its row, its column and its row in the file.
+        self._places = array("i")  # for each score: matrix row, matrix column, row in the file
         self._values = array("d")
 
     def add(self, file: str, number: int, paper: str, reviewer: str, score: float) -> None:
@@ -81,16 +82,13 @@ class Collector:
     ) -> None:
         """Adds a table's scores.
 
-        `columns` are those of the paper, the reviewer and the score. `spell` turns a reviewer's
-        cell into an id.
+        `columns` names the paper, reviewer and score columns. `spell` turns a reviewer's cell into
+        an id.
         """
-        paper_index, reviewer_index, score_index = map(table.columns.index, columns)
+        paper_at, reviewer_at, score_at = map(table.columns.index, columns)
         for number, cells in table.rows():
-            value = score_in(cells[score_index], table, number, self._batch.report)
-            if value is not None:
-                self.add(
-                    table.file, number, cells[paper_index], spell(cells[reviewer_index]), value
-                )
+            if (value := score_in(cells[score_at], table, number)) is not None:
+                self.add(table.file, number, cells[paper_at], spell(cells[reviewer_at]), value)
 
     def matrix(self) -> ScoreMatrix | None:
         """Returns the matrix, or None if no paper or no reviewer in it is known."""
@@ -110,10 +108,10 @@ class Collector:
 
 
 def from_table(file: FileContent, batch: RecordBatch) -> ScoreMatrix | None:
-    collector = Collector(batch)
+    builder = MatrixBuilder(batch)
     for table in tables.read(file, _COLUMNS, batch.report):
-        collector.add_table(table, _COLUMNS.required)
-    return collector.matrix()
+        builder.add_table(table, _COLUMNS.required)
+    return builder.matrix()
 
 
 def from_npz(source: IO[bytes], file: str, batch: RecordBatch) -> ScoreMatrix | None:
@@ -147,14 +145,14 @@ def from_npz(source: IO[bytes], file: str, batch: RecordBatch) -> ScoreMatrix | 
 
 
 def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
-    """Returns the three arrays. Raises ValueError with a message for the user."""
+    """Returns the scores, paper ids and reviewer ids, or raises ValueError for the user."""
     if source.read(2) != b"PK":
         raise ValueError("is not an npz file; write it with numpy.savez")
     source.seek(0)
     with np.load(source, allow_pickle=False) as arrays:
         if missing := [name for name in _ARRAYS if name not in arrays]:
             raise ValueError(f"lacks the array {listed(missing)}; it has {listed(arrays)}")
-        _require_modest_sizes(arrays.zip, most_pairs)
+        _check_headers(arrays.zip, most_pairs)
         try:
             scores, papers, reviewers = (np.asarray(arrays[name]) for name in _ARRAYS)
         except ValueError as error:
@@ -162,8 +160,6 @@ def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
                 raise
             advice = "save the ids as numpy.array(ids, dtype=str)"
             raise ValueError(f"holds Python objects, which are unsafe to load; {advice}") from error
-    if scores.dtype.kind not in "fiub":
-        raise ValueError(f"`scores` should hold numbers, not {scores.dtype}")
     if scores.shape != (*papers.shape, *reviewers.shape) or {papers.ndim, reviewers.ndim} != {1}:
         raise ValueError(
             f"`scores` has shape {scores.shape}, but should be papers {papers.shape} "
@@ -173,14 +169,14 @@ def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
     return scores.astype(np.float32 if narrow else np.float64, copy=False), papers, reviewers
 
 
-def _require_modest_sizes(archive: zipfile.ZipFile, most_pairs: int) -> None:
-    """Raises ValueError for an array that is too large, going by its header alone."""
+def _check_headers(archive: zipfile.ZipFile, most_pairs: int) -> None:
+    """Checks each array's size and type from its header, before loading. Raises ValueError."""
     for name in _ARRAYS:
         with archive.open(name if name in archive.namelist() else f"{name}.npy") as file:
-            is_first = np.lib.format.read_magic(file) == (1, 0)
+            is_version_1 = np.lib.format.read_magic(file) == (1, 0)
             read = (
                 np.lib.format.read_array_header_1_0
-                if is_first
+                if is_version_1
                 else np.lib.format.read_array_header_2_0
             )
             shape, _, dtype = read(file)
@@ -193,20 +189,20 @@ def _require_modest_sizes(archive: zipfile.ZipFile, most_pairs: int) -> None:
             raise ValueError(f"`{name}` has too many ids, or too long ones")
 
 
-def score_in(cell: str, table: Table, number: int, report: ValidationReport) -> float | None:
-    """Returns the number in a cell, or None after reporting why it is no score."""
+def score_in(cell: str, table: Table, number: int | None) -> float | None:
+    """Returns the score in a cell, or None after reporting why it is invalid."""
     try:
         value = float(cell)
     except ValueError:
         try:
-            value = _float_or_nan(table.with_point(cell))
+            value = _float_or_nan(table.normalise_number(cell))
         except ValueError as ambiguity:
-            report.fault(Place(table.file, number), "score", str(ambiguity))
+            table.report.fault(Place(table.file, number), "score", str(ambiguity))
             return None
     if -_LARGEST_SCORE <= value <= _LARGEST_SCORE:
         return value
     message = f"got {shown(cell)}: should be a finite number" if cell else "a value is required"
-    report.fault(Place(table.file, number), "score", message)
+    table.report.fault(Place(table.file, number), "score", message)
     return None
 
 
@@ -218,7 +214,7 @@ def _float_or_nan(text: str) -> float:
 
 
 def _distinct(names: list[str | None]) -> tuple[list[str], Ints]:
-    """Returns the ids once each, and where each of `names` stands among them: -1 for None."""
+    """Returns the distinct ids, and each name's index among them (-1 for None)."""
     position: dict[str, int] = {}
     indices = [-1 if name is None else position.setdefault(name, len(position)) for name in names]
     return list(position), np.array(indices, np.int64)
@@ -227,7 +223,7 @@ def _distinct(names: list[str | None]) -> tuple[list[str], Ints]:
 def _check_repeats(
     cells: Ints, values: Floats, numbers: Ints, file: str, report: ValidationReport
 ) -> None:
-    """Reports the pairs that have two different scores, and counts those that only repeat."""
+    """Reports a fault for a pair with two different scores, and counts exact repeats."""
     order = np.argsort(cells, kind="stable")
     repeats = np.flatnonzero(np.diff(cells[order]) == 0)
     earlier, later = order[repeats], order[repeats + 1]
@@ -252,5 +248,6 @@ def _check_magnitudes(matrix: ScoreMatrix, place: Place, report: ValidationRepor
                 f"paper {shown(paper)} and reviewer {shown(reviewer)} have "
                 f"{matrix.scores[rows][row, column]}: should be finite, or NaN for no evidence; "
                 "list conflicts in conflicts.csv",
+                papers=[paper],
             )
             return

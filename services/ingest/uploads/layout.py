@@ -1,4 +1,4 @@
-"""Tells what each file in a conference folder is, going by its path."""
+"""Recognises each file in a conference folder by its path."""
 
 import re
 from enum import Enum
@@ -18,7 +18,7 @@ _NUMBERED = re.compile(r"(?:.*(?:paper|submission)[ _#-]*)?([0-9]+)", re.IGNOREC
 _NOT_THE_SUBMISSION = re.compile("camera_?ready|copyright|suppl")
 
 
-class Part(Enum):
+class FileKind(Enum):
     """The kinds of file in a folder, each with the name that an import's summary gives it."""
 
     SETTINGS = "settings"
@@ -33,18 +33,18 @@ class Part(Enum):
 
 
 class Purpose(NamedTuple):
-    """What a file is taken for."""
+    """What a file contains: its kind, and the table, paper, reviewer or signal it is for."""
 
-    part: Part
+    kind: FileKind
     name: str = ""  # of the table, paper, reviewer or signal
 
     @property
     def label(self) -> str:
-        return self.name if self.part is Part.TABLE else self.part.value
+        return self.name if self.kind is FileKind.TABLE else self.kind.value
 
 
 def starts_like_a_table(path: PurePosixPath) -> bool:
-    """Returns whether a name is a standard one with more after it, as "papers (1).csv" is."""
+    """Returns whether a file's name starts with a standard table's, like "papers (1).csv"."""
     return path.suffix.lower() in _TABLE_SUFFIXES and keyword(path.stem).startswith(tuple(_TABLES))
 
 
@@ -68,13 +68,13 @@ def purpose_of(path: PurePosixPath) -> Purpose | None:
 def _platform_pdf(folders: list[str], stem: str) -> Purpose | None:
     """Recognises a submission in a platform's download of PDFs.
 
-    In CMT's, the id is the folder's name, as the file's name was chosen by the author.
+    In CMT's download, the folder's name is the paper id, as the author chose the file's name.
     """
     inner = keyword(folders[-1]) if folders else ""
     if inner == "submission" and len(folders) > 1 and folders[-2].strip().isdecimal():
-        return Purpose(Part.PLATFORM_PDF, folders[-2].strip())
+        return Purpose(FileKind.PLATFORM_PDF, folders[-2].strip())
     paper = None if _NOT_THE_SUBMISSION.match(inner) else paper_number_in(stem)
-    return Purpose(Part.PLATFORM_PDF, paper) if paper else None
+    return Purpose(FileKind.PLATFORM_PDF, paper) if paper else None
 
 
 def _by_folder(folders: list[str], stem: str, suffix: str) -> Purpose | None:
@@ -82,25 +82,25 @@ def _by_folder(folders: list[str], stem: str, suffix: str) -> Purpose | None:
         return _at_top(keyword(stem), suffix)
     match folders[0].strip().lower(), folders[1:]:
         case "pdfs", [] if suffix == ".pdf":
-            return Purpose(Part.PAPER_PDF, stem)
+            return Purpose(FileKind.PAPER_PDF, stem)
         case "archives", [] if suffix in _LIST_SUFFIXES:
-            return Purpose(Part.ARCHIVE, stem)
+            return Purpose(FileKind.ARCHIVE, stem)
         case "archives", [reviewer, *_] if suffix in _LIST_SUFFIXES:
-            return Purpose(Part.ARCHIVE, reviewer)
+            return Purpose(FileKind.ARCHIVE, reviewer)
         case "archives", [reviewer, *_] if suffix == ".pdf":
-            return Purpose(Part.ARCHIVE_PDF, reviewer)
+            return Purpose(FileKind.ARCHIVE_PDF, reviewer)
         case "submissions", [] if suffix in _JSON_SUFFIXES:
-            return Purpose(Part.SUBMISSION, stem)
+            return Purpose(FileKind.SUBMISSION, stem)
         case "signals", [] if suffix in (*_TABLE_SUFFIXES, ".npz"):
-            return Purpose(Part.MATRIX, stem.lower())
+            return Purpose(FileKind.MATRIX, stem.lower())
     return None
 
 
 def _at_top(stem: str, suffix: str) -> Purpose | None:
     if (stem, suffix) == ("conference", ".toml"):
-        return Purpose(Part.SETTINGS)
+        return Purpose(FileKind.SETTINGS)
     if stem == "submissions" and suffix in _JSON_SUFFIXES:
-        return Purpose(Part.SUBMISSIONS)
+        return Purpose(FileKind.SUBMISSIONS)
     if stem == "scores" and suffix in (*_TABLE_SUFFIXES, ".npz"):
-        return Purpose(Part.MATRIX, TEXT)
-    return Purpose(Part.TABLE, stem) if stem in _TABLES and suffix in _TABLE_SUFFIXES else None
+        return Purpose(FileKind.MATRIX, TEXT)
+    return Purpose(FileKind.TABLE, stem) if stem in _TABLES and suffix in _TABLE_SUFFIXES else None

@@ -1,10 +1,10 @@
-"""Reads OpenReview's notes. Their invitation says what they are, as fields vary by venue."""
+"""Reads OpenReview's notes. Fields vary by venue, so a note's kind comes from its invitation."""
 
 import re
 from collections.abc import Iterator
 
-from peerage.services.ingest.platforms.decided import Decided
-from peerage.services.ingest.platforms.exports import Export
+from peerage.services.ingest.platforms.decisions import PlatformDecisions
+from peerage.services.ingest.platforms.formats import ExportedFile
 from peerage.services.ingest.platforms.openreview.venue import Venue, objects
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation
@@ -13,7 +13,7 @@ from peerage.shared.errors import Place, shown
 from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import META_REVIEWS, REVIEWS
 
-# Each kind of reply, with the venue's setting that names it, and the names that it usually has.
+# For each kind of reply: the venue setting that names its invitation, and the usual names.
 _REPLIES = {
     "meta-review": ("meta_review_name", "Meta_?Review"),
     "review": ("review_name", "(Official_)?Review"),
@@ -22,8 +22,8 @@ _REPLIES = {
 _LISTS = ("authors", "author_names", "institutions", "domains")
 
 
-def read(translation: Translation, export: Export) -> None:
-    venue = translation.gathered(Venue)
+def read(translation: Translation, export: ExportedFile) -> None:
+    venue = translation.deferred(Venue)
     if venue.settings:
         translation.expect(REVIEWS, META_REVIEWS)
     found = list(_notes(export))
@@ -32,14 +32,14 @@ def read(translation: Translation, export: Export) -> None:
     for number, note in enumerate(found, 1):
         place, kind = Place(export.name, number), _kind(note, venue)
         if note.get("ddate"):
-            translation.report.ignore(export.name, "note", "OpenReview has deleted each")
+            translation.report.ignore(export.name, "note", "OpenReview marks them deleted")
         elif kind == "submission":
             original = _details(note).get("original") or originals.get(str(note.get("original")))
             if note.get("id") not in blinded or not note.get("id"):
                 _add_paper(translation, place, note, original)
         elif kind == "decision":
             name = str(flat(note).get(venue.settings.get("decision_field_name", "decision")) or "")
-            translation.gathered(Decided).add(note.get("forum"), name)
+            translation.deferred(PlatformDecisions).add(note.get("forum"), name)
         elif kind in _REPLIES:
             responses = translation.reviews if kind == "review" else translation.meta_reviews
             responses.append(_response(translation, place, note))
@@ -47,7 +47,7 @@ def read(translation: Translation, export: Export) -> None:
             translation.report.ignore(export.name, "note", f"the kind is {shown(kind)}")
 
 
-def _notes(export: Export) -> Iterator[Note]:
+def _notes(export: ExportedFile) -> Iterator[Note]:
     """Yields each note once, from lists, from an object of notes by id, and from `details`."""
     seen = set()
     for item in objects(export, "notes"):
@@ -83,7 +83,7 @@ def _kind(note: Note, venue: Venue) -> str:
 
 
 def _add_paper(translation: Translation, place: Place, note: Note, original: object) -> None:
-    """Adds a submission. In the first API, a blind one's authors are in its original."""
+    """Adds a submission. In API 1, a blind submission's authors are in its original note."""
     values = {"status": "active"} | paper_values(flat(note))
     if isinstance(original, dict):
         values |= {
@@ -92,22 +92,22 @@ def _add_paper(translation: Translation, place: Place, note: Note, original: obj
     if re.search("Withdrawn|Desk_Rejected", invitation := str(note.get("invitation"))):
         values["status"] = invitation
     if isinstance(authors := values.get("authors"), list):
-        values["authors"] = list(map(translation.gathered(Venue).person, authors))
+        values["authors"] = list(map(translation.deferred(Venue).person, authors))
     for name in _LISTS:
         if isinstance(values.get(name), list):
             values[name] = [str(item) for item in values[name] if item]
     if "number" not in values:
         translation.report.tally(FileNotice.PAPERS_WITHOUT_NUMBER(file=place.file))
-    translation.gathered(Decided)
-    translation.list_in(translation.papers, place, values.pop("id", None) or "", **values)
+    translation.deferred(PlatformDecisions)
+    translation.add_paper(place, values.pop("id", None) or "", **values)
 
 
 def _response(translation: Translation, place: Place, note: Note) -> Response:
-    venue, signatures = translation.gathered(Venue), note.get("signatures")
+    venue, signatures = translation.deferred(Venue), note.get("signatures")
     writer = venue.person(signatures[0] if isinstance(signatures, list) and signatures else "")
     if "/" in writer:
         translation.anonymous.add(writer)
-        remedy = "Add the venue's groups, which tell who each anonymous signature is"
+        remedy = "Add the venue's groups, which link anonymous signatures to reviewers"
         translation.report.note(FileNotice.REVIEWS_ANONYMOUS(file=place.file, remedy=remedy))
     fields = flat({"content": note.get("content")})
     answers = {
@@ -116,5 +116,6 @@ def _response(translation: Translation, place: Place, note: Note) -> Response:
         if value is not None and name not in ("id", "number")
     }
     if (rating := str(venue.settings.get("review_rating"))) in answers and rating != "rating":
-        answers = {f"overall: {rating}": answers.pop(rating), **answers}  # told by its wording
+        # "overall" makes it the score
+        answers = {f"overall: {rating}": answers.pop(rating), **answers}
     return Response(place, str(note.get("forum", "")), writer, answers)

@@ -1,4 +1,4 @@
-"""Writes what HotCRP holds as the files that its own pages offer for download."""
+"""Writes a HotCRP site's data in the formats of HotCRP's own downloads."""
 
 import csv
 import json
@@ -10,19 +10,19 @@ from typing import IO
 
 from peerage.live.folder import Pull
 from peerage.live.hotcrp.api import Api, Json, search
-from peerage.live.site import Progress, Wanted, pages
-from peerage.live.state import Snapshot
-from peerage.services.ingest.platforms.hotcrp.writing import ACTIONS
+from peerage.live.site import Progress, PullOptions, pages
+from peerage.live.state import SiteState
+from peerage.services.ingest.platforms.hotcrp import ACTIONS
 from peerage.shared.errors import listed
 from peerage.shared.files.spreadsheets import escape_formula
 
 _PAGE = 250  # papers
-_CELLS = 500_000  # in a reply that has one for each paper and each member
+_CELLS = 500_000  # the most paper-member pairs in one reply
 _PDFS = 50
 _PDF_NAME = re.compile(r"paper([0-9]+)\.pdf$")
 _PREFERENCES = ("paper", "email", "conflict", "preference", "expertise")
 _SIGNAL = ("paper", "reviewer", "score")
-_WHOLE_TOPIC_SCORE = 20  # about that of a member with high interest in each of a paper's 4 topics
+_WHOLE_TOPIC_SCORE = 20  # roughly a member's score with high interest in all 4 of a paper's topics
 _SETTINGS = """[matching]
 # `topics` is HotCRP's own score of a member's interest in a paper's topics.
 weights = { text = 0.3, topics = 0.5, bids = 0.2 }
@@ -32,21 +32,22 @@ Row = Mapping[str, str]
 
 
 def write(
-    api: Api, pull: Pull, papers: list[Json], snapshot: Snapshot, wanted: Wanted, progress: Progress
+    api: Api,
+    pull: Pull,
+    papers: list[Json],
+    snapshot: SiteState,
+    options: PullOptions,
+    progress: Progress,
 ) -> None:
     with pull.table("hotcrp-data.json") as file:
         json.dump(papers, file, indent=1)
     members = [{**member, "roles": "pc"} for member in api.get("pc")["pc"]]
     _table(pull, "hotcrp-pcinfo.csv", ("email", "name", "affiliation", "roles"), members)
     seats = [(seat.paper, ACTIONS[seat.role], seat.person) for seat in snapshot.seats]
-    seats += [(paper, "declined", who) for paper, who in pull.before.declined_by(snapshot)]
+    seats += [(paper, "declined", who) for paper, who in pull.before.declines(snapshot)]
     header = "paper", "action", "email"
-    _table(
-        pull,
-        "hotcrp-pcassignments.csv",
-        header,
-        (dict(zip(header, s, strict=True)) for s in sorted(seats)),
-    )
+    rows = (dict(zip(header, seat, strict=True)) for seat in sorted(seats))
+    _table(pull, "hotcrp-pcassignments.csv", header, rows)
     numbers = [paper["pid"] for paper in papers if paper["status"] != "draft"]
     per_page = max(1, min(_PAGE, _CELLS // max(1, len(members))))
     has_topics = any(paper.get("topics") for paper in papers)
@@ -55,7 +56,7 @@ def write(
         api, pull, pages(numbers, per_page, progress, "Reading conflicts"), snapshot
     )
     _reviews(api, pull, pages(numbers, _PAGE, progress, "Reading reviews"))
-    _pdfs(api, pull, [p for p in papers if str(p["pid"]) in snapshot.papers], wanted, progress)
+    _pdfs(api, pull, [p for p in papers if str(p["pid"]) in snapshot.papers], options, progress)
     if has_topics:
         pull.suggest("conference.toml", _SETTINGS)
 
@@ -75,35 +76,36 @@ def _table(pull: Pull, name: str, header: Sequence[str], rows: Iterable[Row]) ->
 
 
 def _preferences(api: Api, pull: Pull, paging: Iterable[Sequence[int]], has_topics: bool) -> None:
-    """Writes preferences, and topic scores as a signal, as the API does not list interests."""
+    """Writes preferences, and topic scores as a signal: the API does not list topic interests."""
     with ExitStack() as stack:
-        state = stack.enter_context(_writer(pull, "hotcrp-allprefs.csv", _PREFERENCES))
+        write_preference = stack.enter_context(_writer(pull, "hotcrp-allprefs.csv", _PREFERENCES))
         if has_topics:
-            rate = stack.enter_context(_writer(pull, "signals/topics.csv", _SIGNAL))
+            write_score = stack.enter_context(_writer(pull, "signals/topics.csv", _SIGNAL))
         for row in (row for page in paging for row in api.rows("allrevpref", page)):
             if row.get("preference") or row.get("expertise"):
-                state(row)
+                write_preference(row)
             if has_topics and row.get("topic_score"):
                 share = min(max(float(row["topic_score"]) / _WHOLE_TOPIC_SCORE, 0), 1)
-                rate({"paper": row["paper"], "reviewer": row["email"], "score": f"{share:g}"})
+                write_score(
+                    {"paper": row["paper"], "reviewer": row["email"], "score": f"{share:g}"}
+                )
 
 
 def _possible_conflicts(
-    api: Api, pull: Pull, paging: Iterable[Sequence[int]], snapshot: Snapshot
+    api: Api, pull: Pull, paging: Iterable[Sequence[int]], snapshot: SiteState
 ) -> None:
-    """Writes HotCRP's own matches of collaborators, as the API does not list collaborators."""
+    """Writes the potential conflicts that HotCRP finds, as the API does not list collaborators."""
     seated = {seat[:2] for seat in snapshot.seats}
     found, passed = [], []
     for page in paging:
-        for paper in api.get("search", f="potentialconflict:pc", format="json", **search(page)).get(
-            "papers", ()
-        ):
+        reply = api.get("search", f="potentialconflict:pc", format="json", **search(page))
+        for paper in reply.get("papers", ()):
             number = str(paper.pop("pid"))
             for column, text in paper.items():
                 pair = number, column.partition(":")[2].lower()
                 matches = text and [line for line in text.splitlines() if "≈" in line]
                 if matches and pair in seated:
-                    passed.append(f"{pair[1]} on {number} ({matches[0]})")
+                    passed.append(f"{pair[1]} on paper {number} ({matches[0]})")
                 elif matches and pair not in snapshot.conflicts:
                     reason = f"possible, by HotCRP: {matches[0]}"
                     found.append({"paper": number, "email": pair[1], "conflicttype": reason})
@@ -122,13 +124,15 @@ def _reviews(api: Api, pull: Pull, paging: Iterable[Sequence[int]]) -> None:
     _table(pull, "hotcrp-reviews.csv", header, rows)
 
 
-def _pdfs(api: Api, pull: Pull, papers: list[Json], wanted: Wanted, progress: Progress) -> None:
+def _pdfs(
+    api: Api, pull: Pull, papers: list[Json], options: PullOptions, progress: Progress
+) -> None:
     lacking = []
     for paper in papers:
         name, document = f"pdfs/{paper['pid']}.pdf", paper.get("submission") or {}
-        if not wanted.pdfs:
+        if not options.pdfs:
             pull.keep(name)
-        elif document.get("mimetype") == "application/pdf" and pull.lacks(name, document["hash"]):
+        elif document.get("mimetype") == "application/pdf" and pull.needs(name, document["hash"]):
             lacking.append(paper["pid"])
     missing = set(lacking)
     for page in pages(lacking, _PDFS, progress, "Fetching PDFs"):
@@ -139,11 +143,11 @@ def _pdfs(api: Api, pull: Pull, papers: list[Json], wanted: Wanted, progress: Pr
     for number in missing:
         pull.keep(f"pdfs/{number}.pdf")
     if missing:
-        pull.warnings.append(f"HotCRP gave no PDF of papers {listed(map(str, sorted(missing)))}")
+        pull.warnings.append(f"HotCRP sent no PDF for papers {listed(map(str, sorted(missing)))}")
 
 
 def _documents(file: IO[bytes], papers: Sequence[int]) -> Iterator[tuple[int, bytes]]:
-    """Yields each paper's PDF from a zip of them. A single one comes as it is."""
+    """Yields each paper's PDF from a zip. For a single paper, HotCRP sends the bare PDF."""
     start = file.read(1024)
     if start.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(file) as archive:

@@ -1,4 +1,4 @@
-"""What HotCRP holds, and the changes that it takes. A person's id is their address."""
+"""Reads a HotCRP site's state and sends it changes. A person's id is their email address."""
 
 import csv
 import io
@@ -9,60 +9,66 @@ from peerage.live.folder import Pull, short_digest
 from peerage.live.hotcrp import downloads
 from peerage.live.hotcrp.api import Api, Json, search
 from peerage.live.results import Results
-from peerage.live.site import Progress, Sending, Wanted, pages
-from peerage.live.state import Seat, Snapshot
-from peerage.services.ingest.platforms.hotcrp.writing import ACTIONS
+from peerage.live.site import PreparedPush, Progress, PullOptions, pages
+from peerage.live.state import Seat, SiteState
+from peerage.services.ingest.platforms.hotcrp import ACTIONS
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import BadInputError, listed
 
 _PAGE = 250  # papers
 _ROLE_OF_TYPE = {2: "reviewer", 3: "reviewer", 4: "reviewer", 5: "area_chair"}  # 1 is external.
 _UNWRITTEN = ("empty", "acknowledged")
-_OUT = ("draft", "withdrawn", "desk_reject")
+_INACTIVE = ("draft", "withdrawn", "desk_reject")
 
 
 class HotCrp:
     def __init__(self, api: Api) -> None:
         self._api = api
         self._user = api.get("whoami")
-        # To anybody else, HotCRP answers with what little they may see, and no error.
+        # For a non-chair, HotCRP silently returns only what that user may see.
         if "chair" not in self._user.get("roles", ()):
             raise BadInputError(
-                f"The token is that of {self._user.get('email') or 'nobody'}, who is no chair of "
-                "the site. A chair's token is needed."
+                f"The token belongs to {self._user.get('email') or 'nobody'}, who is not a "
+                "chair of the site. Use a chair's token."
             )
 
-    def pull(self, pull: Pull, wanted: Wanted, progress: Progress) -> Snapshot:
+    def pull(self, pull: Pull, options: PullOptions, progress: Progress) -> SiteState:
         papers: list[Json] = []
         snapshot = self._read(progress, papers.append)
         self._warn_of_own_conflicts(pull, snapshot, {paper["pid"] for paper in papers})
-        downloads.write(self._api, pull, papers, snapshot, wanted, progress)
+        downloads.write(self._api, pull, papers, snapshot, options, progress)
         return snapshot
 
-    def snapshot(self, progress: Progress) -> Snapshot:
+    def snapshot(self, progress: Progress) -> SiteState:
         return self._read(progress, lambda _: None)
 
     def seats_for(self, results: Results) -> dict[Seat, float]:
         scores = results.scores()
         if lacking := sorted({seat.person for seat in scores} - results.addresses.keys()):
-            raise BadInputError(f"HotCRP goes by address, and these have none: {listed(lacking)}.")
+            raise BadInputError(
+                f"HotCRP identifies reviewers by email address. Add one for {listed(lacking)}."
+            )
         seats = {
             seat._replace(person=results.addresses[seat.person]): s for seat, s in scores.items()
         }
-        leads = {seat.paper: seat for seat in seats if seat.role == SENIOR}  # A paper has one.
+        leads = {seat.paper: seat for seat in seats if seat.role == SENIOR}  # one lead per paper
         return {
             seat: s for seat, s in seats.items() if seat.role != SENIOR or leads[seat.paper] == seat
         }
 
-    def prepare_seats(self, added: Mapping[Seat, float], removed: Sequence[Seat]) -> Sending:
+    def prepare_seats(self, added: Mapping[Seat, float], removed: Sequence[Seat]) -> PreparedPush:
         rows = [
             (s.paper, "clearlead" if s.role == SENIOR else "clearreview", s.person) for s in removed
         ]
         rows += [(seat.paper, ACTIONS[seat.role], seat.person) for seat in added]
-        # HotCRP takes an address that starts with a minus for a search, and then does nothing.
+        # Send user ids too: HotCRP reads an address that starts with "-" as a search, and silently
+        # does nothing.
         uids = {each["email"].lower(): each["uid"] for each in self._api.get("pc", ui="1")["pc"]}
         if strangers := sorted({seat.person for seat in added} - uids.keys()):
-            raise BadInputError(f"These are not on the site's committee: {listed(strangers)}.")
+            raise BadInputError(
+                f"These reviewers are not on the site's committee: {listed(strangers)}. "
+                "Add them in HotCRP, or match without them."
+            )
         with_uids = [(*row, str(uids.get(row[2], ""))) for row in rows]
         return self._prepared(("paper", "action", "email", "uid"), with_uids)
 
@@ -71,16 +77,16 @@ class HotCrp:
         accepts = {"accept": True, "reject": False}
         return {each["name"]: accepts.get(each["category"]) for each in decisions}
 
-    def prepare_decisions(self, decisions: Mapping[str, str]) -> Sending:
+    def prepare_decisions(self, decisions: Mapping[str, str]) -> PreparedPush:
         rows = [(paper, "decision", name) for paper, name in decisions.items()]
         return self._prepared(("paper", "action", "decision"), rows)
 
-    def _prepared(self, header: Sequence[str], rows: Iterable[Sequence[str]]) -> Sending:
-        """Has the site check all the rows. Those of one paper stay together, and in their order."""
+    def _prepared(self, header: Sequence[str], rows: Iterable[Sequence[str]]) -> PreparedPush:
+        """Dry-runs all the rows on the site. Each paper's rows go in one request, in order."""
         in_order = sorted(rows, key=lambda row: row[0])
         by_paper = [list(own) for _, own in groupby(in_order, key=lambda row: row[0])]
         if odd := [own[0][0] for own in by_paper if not own[0][0].isdecimal()]:
-            raise BadInputError(f"These are not numbers of HotCRP's papers: {listed(odd)}.")
+            raise BadInputError(f"These paper ids are not HotCRP paper numbers: {listed(odd)}.")
 
         def send(progress: Progress, *, dry_run: bool = False) -> None:
             for page in pages(by_paper, _PAGE, progress, "Sending"):
@@ -89,17 +95,18 @@ class HotCrp:
                 self._api.assign(table.getvalue(), dry_run=dry_run)
 
         send(lambda *_: None, dry_run=True)
-        return Sending(send)
+        return PreparedPush(send)
 
-    def _read(self, progress: Progress, take: Callable[[Json], None]) -> Snapshot:
-        """Reads the papers that the chair administers. Of any other, the API hides the most."""
+    def _read(self, progress: Progress, take: Callable[[Json], None]) -> SiteState:
+        """Reads the papers that the chair administers. The API hides most data about the others."""
         api = self._api
-        snapshot = Snapshot(committee={each["email"].lower() for each in api.get("pc")["pc"]})
+        snapshot = SiteState(committee={each["email"].lower() for each in api.get("pc")["pc"]})
         numbers = sorted(api.get("search", q="", t="all")["ids"])
-        administered = set(api.get("search", q="", t="alladmin")["ids"])  # It has none that is out.
+        # "alladmin" omits drafts, and withdrawn and desk-rejected papers.
+        administered = set(api.get("search", q="", t="alladmin")["ids"])
         for page in pages(numbers, _PAGE, progress, "Reading papers and reviews"):
             found = api.get("papers", **search(page))["papers"]
-            papers = [p for p in found if p["pid"] in administered or p["status"] in _OUT]
+            papers = [p for p in found if p["pid"] in administered or p["status"] in _INACTIVE]
             for paper in papers:
                 _note_paper(snapshot, paper)
                 take(paper)
@@ -111,12 +118,12 @@ class HotCrp:
                 snapshot.seats.add(Seat(row["paper"], row["leademail"].lower(), SENIOR))
         return snapshot
 
-    def _warn_of_own_conflicts(self, pull: Pull, snapshot: Snapshot, pulled: set[int]) -> None:
+    def _warn_of_own_conflicts(self, pull: Pull, snapshot: SiteState, pulled: set[int]) -> None:
         others = sorted(set(self._api.get("search", q="", t="all")["ids"]) - pulled)
         if others:
             pull.warnings.append(
                 f"Papers {listed(map(str, others))} are left out, as somebody else administers "
-                "them. They count toward no load or cap here"
+                "them. They do not count toward reviewers' loads or any cap in peerage"
             )
         chair = self._user["email"].lower()
         if own := sorted(int(paper) for paper, person in snapshot.conflicts if person == chair):
@@ -127,9 +134,9 @@ class HotCrp:
             )
 
 
-def _note_paper(snapshot: Snapshot, paper: Json) -> None:
+def _note_paper(snapshot: SiteState, paper: Json) -> None:
     number = str(paper["pid"])
-    if paper["status"] not in _OUT:
+    if paper["status"] not in _INACTIVE:
         snapshot.papers[number] = short_digest(paper.get("authors"))
     if paper.get("decision"):
         snapshot.decisions[number] = paper["decision"]
@@ -139,7 +146,7 @@ def _note_paper(snapshot: Snapshot, paper: Json) -> None:
     snapshot.conflicts.update((number, who.lower()) for who, kind in conflicts.items() if kind)
 
 
-def _note_review(snapshot: Snapshot, review: Json) -> None:
+def _note_review(snapshot: SiteState, review: Json) -> None:
     paper, writer = str(review["pid"]), review.get("reviewer_email", "").lower()
     if writer in snapshot.committee and (role := _ROLE_OF_TYPE.get(review["rtype"])):
         snapshot.seats.add(Seat(paper, writer, role))

@@ -1,26 +1,50 @@
-"""Reads HotCRP's downloads. A person's id is their address."""
+"""Reads HotCRP's downloads and writes its bulk updates. A person's id is their email address."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
-from peerage.services.ingest.platforms.decided import Decided
-from peerage.services.ingest.platforms.exports import Export, Format, columns
-from peerage.services.ingest.platforms.hotcrp.seats import Seats, read_assignments
+from peerage.services.ingest.platforms.decisions import PlatformDecisions
+from peerage.services.ingest.platforms.formats import ExportedFile, Format, columns
+from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.matrices import score_in
+from peerage.services.ingest.readers.notes import objects_in
 from peerage.services.ingest.readers.tables import Table
 from peerage.shared.api.records import ROLES
 from peerage.shared.domain import scales
 from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.statuses import verdict_of
-from peerage.shared.errors import Place
+from peerage.shared.errors import Place, shown
 from peerage.shared.files.spreadsheets import unescape_formula
-from peerage.shared.notices import FileNotice
-from peerage.shared.records.kinds import BIDS, CONFLICTS, EXPERTISE, META_REVIEWS, REVIEWS
+from peerage.shared.notices import ExportNotice, FileNotice
+from peerage.shared.records.kinds import (
+    BIDS,
+    CONFLICTS,
+    DECLINES,
+    EXPERTISE,
+    META_REVIEWS,
+    PROPOSED,
+    REVIEWS,
+)
+
+RECOGNITION_ORDER = 10
+TAKES_REMOVALS = True
+GOES_BY_ADDRESS = True
+TAKES_SENIORS = True
+
+_REVIEW_TYPES = "primary secondary optional pc external".split()
+_ROLE_OF_ACTION = {
+    **{f"{kind}{ending}": "reviewer" for kind in _REVIEW_TYPES for ending in ("", "review")},
+    "review": "reviewer",
+    "meta": "area_chair",
+    "metareview": "area_chair",
+    "lead": SENIOR,
+}
 
 _NAMES = {"first": "given_name", "last": "family_name"}
 _EXPERTISE = {"X": 3, "Y": 2, "Z": 1}
@@ -30,8 +54,78 @@ _ROLE_TAGS = {
     **dict.fromkeys(("ac", "areachair", "area_chair", "metareviewer"), "area_chair"),
     **dict.fromkeys(("sac", "seniorareachair", "senior_area_chair"), SENIOR),
 }
-_REPEATED = "title|given_name|family_name|first|last"  # Other files have these.
+_REPEATED = "title|given_name|family_name|first|last"  # also in other files, so not warned of
 _NOT_QUESTIONS = "title decision review reviewername"
+
+# HotCRP has no senior area chairs. Its discussion lead also reads reviews without writing one.
+ACTIONS = {"reviewer": "primary", "area_chair": "metareview", SENIOR: "lead"}
+_DECISIONS = {"accept": "Accepted", "reject": "Rejected"}
+
+
+@dataclass
+class _Assignments:
+    """HotCRP's assignments and reviews. Only the assignments show which are metareviews."""
+
+    held: dict[tuple[str, str, str], Place] = field(default_factory=dict)  # paper, address, role
+    written: list[Response] = field(default_factory=list)
+
+    def finish(self, translation: Translation) -> None:
+        role_of = self._roles(translation)
+        for (paper, address, role), place in self.held.items():
+            if role == role_of[address]:
+                translation.add_pair(PROPOSED, place, paper, address)
+            elif role == SENIOR:
+                translation.report.ignore(
+                    place.file, "discussion lead", "the person is not a senior area chair"
+                )
+            else:
+                # HotCRP allows a person one seat per paper, so a new seat would overwrite this one.
+                reason = "has a seat of another kind on it in HotCRP"
+                translation.add_pair(DECLINES, place, paper, address, reason=reason)
+                translation.report.ignore(place.file, "seat", "the member has another role")
+        for response in self.written:
+            seat = identifier(response.paper), identifier(response.reviewer), "area_chair"
+            responses = translation.meta_reviews if seat in self.held else translation.reviews
+            responses.append(response)
+
+    def _roles(self, translation: Translation) -> dict[str, str]:
+        """Returns each assigned person's role. Somebody with only metareviews is an area chair."""
+        kinds = defaultdict(set)
+        for _, address, role in self.held:
+            kinds[address].add(role)
+        role_of, promoted = {}, []
+        for address, own in kinds.items():
+            entry = translation.reviewers.get(address)
+            role_of[address] = translation.role_of(address)
+            is_open = role_of[address] == "reviewer" and not translation.stated_role_of(address)
+            if is_open and own - {SENIOR} == {"area_chair"}:
+                role_of[address] = "area_chair"
+                if entry:
+                    entry.values["role"] = "area_chair"
+                    promoted.append(address)
+        translation.report.note(*(FileNotice.TAKEN_FOR_AREA_CHAIRS(person=p) for p in promoted))
+        return role_of
+
+
+def _read_assignments(translation: Translation, table: Table) -> None:
+    translation.expect(PROPOSED)
+    for place, row in table.records():
+        action = row["action"].lower()
+        if action == "clearreview" and "@" not in row["email"]:
+            continue  # The download starts each paper with such a row.
+        if "@" not in row["email"]:
+            translation.report.skip(table.file, "row", "the email address is missing")
+        elif action == "conflict":
+            translation.add_pair(CONFLICTS, place, row["paper"], row["email"])
+        elif action == "declined":  # Only a pull writes these rows.
+            translation.add_pair(
+                DECLINES, place, row["paper"], row["email"], reason="left the site"
+            )
+        elif role := _ROLE_OF_ACTION.get(action):
+            seat = identifier(row["paper"]), identifier(row["email"]), role
+            translation.deferred(_Assignments).held[seat] = place
+        else:
+            translation.report.ignore(table.file, "row", f"the action is {shown(action)}")
 
 
 def _name(person: dict[str, Any]) -> str:
@@ -39,18 +133,19 @@ def _name(person: dict[str, Any]) -> str:
     return " ".join(str(part) for part in parts if part)
 
 
-def _read_papers(translation: Translation, export: Export) -> None:
+def _read_papers(translation: Translation, export: ExportedFile) -> None:
     translation.expect(CONFLICTS)
-    decided = translation.gathered(Decided)
+    decided = translation.deferred(PlatformDecisions)
     for number, paper in enumerate(_unwrapped(export.json()), 1):
         place = Place(f"{export.name}, item {number}")
         if not isinstance(paper, dict) or "pid" not in paper or "error" in paper:
-            translation.report.skip(export.name, "item", "each should be a paper")
+            translation.report.skip(
+                export.name, "item", "the JSON has something other than a paper"
+            )
             continue
-        authors = [author for author in _items(paper.get("authors")) if isinstance(author, dict)]
-        contacts = [person for person in _items(paper.get("contacts")) if isinstance(person, dict)]
-        translation.list_in(
-            translation.papers,
+        authors = objects_in(paper.get("authors"))
+        contacts = objects_in(paper.get("contacts"))
+        translation.add_paper(
             place,
             paper["pid"],
             title=str(paper.get("title") or ""),
@@ -59,7 +154,7 @@ def _read_papers(translation: Translation, export: Export) -> None:
             author_names=[_name(author) for author in authors],
             institutions=[str(author.get("affiliation") or "") for author in authors],
             subjects=[str(topic) for topic in _items(paper.get("topics"))],
-            # A draft was never submitted.
+            # "draft" means that the paper was never submitted.
             status=str(paper.get("status")),
         )
         translation.has_no_primary |= bool(paper.get("topics"))
@@ -71,19 +166,19 @@ def _read_papers(translation: Translation, export: Export) -> None:
             declared = conflicts[address] if isinstance(conflicts, dict) else True
             if declared:
                 reason = declared if isinstance(declared, str) else "declared in HotCRP"
-                translation.pair(CONFLICTS, place, paper["pid"], address, reason=reason)
+                translation.add_pair(CONFLICTS, place, paper["pid"], address, reason=reason)
 
 
 def _unwrapped(values: list[Any]) -> Iterator[Any]:
-    """Yields the papers of a download, or of an answer of the API, which lists them under a key."""
+    """Yields the papers in a JSON download, or in an API reply, which nests them under a key."""
     for value in values:
         is_answer = isinstance(value, dict) and "pid" not in value and "ok" in value
         yield from _items(value.get("papers", [value.get("paper")])) if is_answer else [value]
 
 
 def _read_paper_list(translation: Translation, table: Table) -> None:
-    """Reads the CSV of a list of papers. The JSON has more, so its papers stay as they are."""
-    decided = translation.gathered(Decided)
+    """Reads the CSV list of papers, skipping papers already read from the fuller JSON."""
+    decided = translation.deferred(PlatformDecisions)
     for place, row in table.records():
         if identifier(row["id"]) in translation.papers:
             continue
@@ -91,14 +186,13 @@ def _read_paper_list(translation: Translation, table: Table) -> None:
         if verdict_of(status) is not None:
             decided.add(row["id"], status)
         texts = {name: row[name] for name in ("title", "abstract") if name in row}
-        translation.list_in(translation.papers, place, row["id"], **texts, status=status)
+        translation.add_paper(place, row["id"], **texts, status=status)
 
 
 def _read_authors(translation: Translation, table: Table) -> None:
     for place, row in table.records():
         about = {"author_names": [_name(row)], "institutions": [row.get("affiliation", "")]}
-        translation.detail(
-            translation.papers,
+        translation.amend_paper(
             place,
             row["paper"],
             title=row.get("title", ""),
@@ -123,14 +217,15 @@ def _read_committee(translation: Translation, table: Table) -> None:
             if row[topic]
         }
         if unread := list(interest.values()).count(None):
-            translation.report.skip(table.file, "topic interest", "each should be a number", unread)
+            translation.report.skip(
+                table.file, "topic interest", "the value is not a number", unread
+            )
         liked = {topic: level for topic, level in interest.items() if level and level > 0}
         tags = row.get("tags", "").replace(" #", " ").lstrip("#").split()
         groups = [tag.partition("#")[0] for tag in tags]
         roles = [_ROLE_TAGS[word] for word in map(keyword, groups) if word in _ROLE_TAGS]
         disabled = row.get("disabled", "").lower() in ("yes", "y", "1", "true")
-        translation.list_in(
-            translation.reviewers,
+        translation.add_reviewer(
             place,
             row["email"],
             name=_name(row),
@@ -147,9 +242,9 @@ def _read_committee(translation: Translation, table: Table) -> None:
 
 
 def _read_preferences(translation: Translation, table: Table) -> None:
-    """Reads preferences as bids, each reviewer's highest as eager and their lowest as unwilling.
+    """Reads preferences as bids: each reviewer's highest is eager, and their lowest unwilling.
 
-    Every reviewer has a scale of their own.
+    They are scaled per reviewer, as HotCRP lets everyone choose their own range.
     """
     translation.expect(BIDS)
     by_reviewer = defaultdict(list)
@@ -157,12 +252,12 @@ def _read_preferences(translation: Translation, table: Table) -> None:
         pair = row["paper"], row["email"]
         cell = row["preference"].upper()
         if expertise := _EXPERTISE.get(row.get("expertise", "").upper() or cell[-1:]):
-            translation.pair(EXPERTISE, place, *pair, expertise=expertise)
-        value = score_in(cell.rstrip("XYZ") or "0", table, place.row or 0, translation.report) or 0
+            translation.add_pair(EXPERTISE, place, *pair, expertise=expertise)
+        value = score_in(cell.rstrip("XYZ") or "0", table, place.row) or 0
         if row.get("conflict"):
-            translation.pair(CONFLICTS, place, *pair, reason="")
+            translation.add_pair(CONFLICTS, place, *pair, reason="")
         elif value <= _CONFLICTED:
-            translation.pair(CONFLICTS, place, *pair, reason="preference of -100 or less")
+            translation.add_pair(CONFLICTS, place, *pair, reason="preference of -100 or less")
         elif value:
             by_reviewer[identifier(row["email"])].append((place, pair, value))
     neutral = scales.BIDS.weight(scales.NO_BID)
@@ -171,21 +266,21 @@ def _read_preferences(translation: Translation, table: Table) -> None:
         highest = max(value for _, _, value in preferences)
         for place, pair, value in preferences:
             shift = (1 - neutral) * value / highest if value > 0 else -neutral * value / lowest
-            translation.pair(BIDS, place, *pair, bid=round(neutral + shift, 6))
+            translation.add_pair(BIDS, place, *pair, bid=round(neutral + shift, 6))
 
 
 def _read_conflicts(translation: Translation, table: Table) -> None:
     for place, row in table.records():
-        translation.pair(CONFLICTS, place, row["paper"], row["email"], reason=row["conflicttype"])
+        translation.add_pair(
+            CONFLICTS, place, row["paper"], row["email"], reason=row["conflicttype"]
+        )
 
 
 def _read_topics(translation: Translation, table: Table) -> None:
     translation.has_no_primary = True
     for place, row in table.records():
         topics = [] if row["topic"] == "<none>" else [row["topic"]]
-        translation.detail(
-            translation.papers, place, row["paper"], title=row["title"], subjects=topics
-        )
+        translation.amend_paper(place, row["paper"], title=row["title"], subjects=topics)
 
 
 def _read_reviews(translation: Translation, table: Table) -> None:
@@ -202,7 +297,7 @@ def _read_reviews(translation: Translation, table: Table) -> None:
             for heading, cell in row.items()
             if heading not in _NOT_QUESTIONS.split()
         }
-        translation.gathered(Seats).written.append(Response(place, paper, writer, answers))
+        translation.deferred(_Assignments).written.append(Response(place, paper, writer, answers))
 
 
 FORMATS = [
@@ -213,16 +308,16 @@ FORMATS = [
         columns("id title", "status abstract"),
         test=lambda export: (
             not export.has_standard_name
-            and (re.search(r"(^|_)data(?![a-z])", export.stem) or export.names("ovemer"))
+            and (re.search(r"(^|_)data(?![a-z])", export.stem) or export.has_column("ovemer"))
         ),
     ),
     Format(
         "HotCRP authors",
         _read_authors,
         columns("paper given_name family_name email", "title affiliation iscontact", **_NAMES),
-        test=lambda export: export.names("iscontact") or "author" in export.stem,
+        test=lambda export: export.has_column("iscontact") or "author" in export.stem,
     ),
-    Format("HotCRP assignments", read_assignments, columns("paper action email", used=_REPEATED)),
+    Format("HotCRP assignments", _read_assignments, columns("paper action email", used=_REPEATED)),
     Format(
         "HotCRP conflicts", _read_conflicts, columns("paper email conflicttype", used=_REPEATED)
     ),
@@ -237,9 +332,9 @@ FORMATS = [
         _read_reviews,
         columns("paper title", f"email {_NOT_QUESTIONS}", ".*"),
         test=lambda export: (
-            not export.names("reviewer")
+            not export.has_column("reviewer")
             and (
-                export.names("review", "reviewername")
+                export.has_column("review", "reviewername")
                 or export.stem.endswith(("reviews", "scores"))
             )
         ),
@@ -255,3 +350,31 @@ FORMATS = [
         ),
     ),
 ]
+
+
+def write(results: OutgoingResults) -> dict[str, bytes]:
+    results.require_addresses()
+    files = {}
+    if results.pairs or results.removed:
+        addresses, former = results.addresses, {**results.addresses, **results.former_addresses}
+        leads = set(results.removed_seniors)
+        actions = [
+            (paper, "clearlead" if (paper, name) in leads else "clearreview", former[name])
+            for paper, name in results.removed
+            if name in former
+        ]
+        unknown = (pair for pair in results.removed if pair[1] not in former)
+        results.report.note(*(ExportNotice.REMOVE_BY_HAND(*pair) for pair in unknown))
+        actions += [
+            (pair.paper, ACTIONS[pair.role], addresses[pair.reviewer]) for pair in results.pairs
+        ]
+        files["hotcrp-assignments.csv"] = csv_bytes(("paper", "action", "email"), actions)
+    doubled = (paper for paper, own in results.panels(SENIOR).items() if len(own) > 1)
+    results.report.note(*map(ExportNotice.ONE_LEAD_ONLY, doubled))
+    if results.decisions:
+        rows = ((paper, "decision", name) for paper, name in results.named_decisions(_DECISIONS))
+        files["hotcrp-decisions.csv"] = csv_bytes(("paper", "action", "decision"), rows)
+    papers = [pair.paper for pair in results.pairs] + [row.paper for row in results.decisions]
+    if not all(paper.isdigit() for paper in papers):
+        results.report.note(ExportNotice.PAPER_IDS_NOT_NUMBERS())
+    return files

@@ -1,19 +1,30 @@
-"""Reads both families of EasyChair's files.
+"""Reads EasyChair's exports and writes its assignment upload.
 
-A reviewer's id is the one that the upload takes: that of the assignment page's `reviewer.csv`.
-The conference data download numbers members otherwise, and is joined to it by address.
+EasyChair has two sets of exports: the assignment page's files and the conference data download.
+A reviewer's id is the number in the assignment page's `reviewer.csv`, which the upload needs.
+The data download numbers members differently, so the two are joined by email address.
 """
 
 import re
 
-from peerage.services.ingest.platforms.decided import note_decision
-from peerage.services.ingest.platforms.exports import ANY_CELL, Export, Format, columns, shaped
+from peerage.services.ingest.platforms.decisions import note_decision
+from peerage.services.ingest.platforms.formats import (
+    ANY_CELL,
+    ExportedFile,
+    Format,
+    columns,
+    headerless,
+)
+from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.tables import Table
 from peerage.shared.domain.identity import are_different_names
 from peerage.shared.errors import Place
+from peerage.shared.notices import ExportNotice
 from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED
+
+RECOGNITION_ORDER = 20
 
 _PERSON = "first_name last_name email country affiliation web_page person_# track_name"
 _YES = ("yes", "✔")
@@ -25,46 +36,41 @@ def _role(text: str) -> str:
 
 
 def _member_id(translation: Translation, row: dict[str, str]) -> str:
-    """Returns the id of the reviewer whom a row of the conference data download names."""
+    """Returns the reviewer id for the member number in a row of the conference data download."""
     number = identifier(row["member_#"])
     return translation.aliases.get(number, number)
 
 
 def _add_bid(translation: Translation, place: Place, paper: str, reviewer: str, bid: str) -> None:
     if bid.lower() == "conflict":
-        translation.pair(CONFLICTS, place, paper, reviewer, reason="declared in EasyChair")
+        translation.add_pair(CONFLICTS, place, paper, reviewer, reason="declared in EasyChair")
     else:
-        translation.pair(BIDS, place, paper, reviewer, bid=bid)
+        translation.add_pair(BIDS, place, paper, reviewer, bid=bid)
 
 
 # The assignment page's files, which have no header
 
 
-def _read_reviewers(translation: Translation, export: Export) -> None:
+def _read_reviewers(translation: Translation, export: ExportedFile) -> None:
     for place, row in export.headless("id", "name", "email", "role").records():
-        translation.list_in(
-            translation.reviewers,
-            place,
-            row["id"],
-            name=row["name"],
-            email=row["email"],
-            role=_role(row["role"]),
+        translation.add_reviewer(
+            place, row["id"], name=row["name"], email=row["email"], role=_role(row["role"])
         )
 
 
-def _read_page_pairs(translation: Translation, export: Export) -> None:
+def _read_page_pairs(translation: Translation, export: ExportedFile) -> None:
     for place, row in export.headless("reviewer", "paper", "bid").records():
         if row["bid"] or "conflict" in export.stem:
             _add_bid(translation, place, row["paper"], row["reviewer"], row["bid"] or "conflict")
         else:
-            translation.pair(PROPOSED, place, row["paper"], row["reviewer"])
+            translation.add_pair(PROPOSED, place, row["paper"], row["reviewer"])
 
 
-def _read_page_topics(translation: Translation, export: Export) -> None:
+def _read_page_topics(translation: Translation, export: ExportedFile) -> None:
     translation.has_no_primary = True
-    listing = translation.papers if "submission" in export.stem else translation.reviewers
+    amend = translation.amend_paper if "submission" in export.stem else translation.amend_reviewer
     for place, row in export.headless("id", "topic").records():
-        translation.detail(listing, place, row["id"], subjects=[row["topic"]])
+        amend(place, row["id"], subjects=[row["topic"]])
 
 
 # The conference data download
@@ -76,8 +82,7 @@ def _read_submissions(translation: Translation, table: Table) -> None:
         fields = {"title": row["title"], "abstract": row.get("abstract", ""), "status": status}
         note_decision(translation, row["#"], row.get("decision"))
         names = split(row["authors"].replace(" and ", ","), ",")
-        translation.list_in(
-            translation.papers,
+        translation.add_paper(
             place,
             row["#"],
             **fields,
@@ -92,9 +97,9 @@ def _read_authors(translation: Translation, table: Table) -> None:
         name = f"{row['first_name']} {row['last_name']}"
         paper = row["submission_#"]
         about = {"author_names": [name], "institutions": [row.get("affiliation", "")]}
-        translation.detail(translation.papers, place, paper, authors=[row["email"]], **about)
+        translation.amend_paper(place, paper, authors=[row["email"]], **about)
         if member := translation.aliases.get(f"person {identifier(row.get('person_#', ''))}"):
-            translation.pair(CONFLICTS, place, paper, member, reason="is an author")
+            translation.add_pair(CONFLICTS, place, paper, member, reason="is an author")
 
 
 def _read_committee(translation: Translation, table: Table) -> None:
@@ -104,7 +109,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
         for name, entry in translation.reviewers.items()
     }
     assignment_page_ids = set(ids_by_address.values())
-    names_by_address: dict[str, str] = {}  # Different people may have one address.
+    names_by_address: dict[str, str] = {}  # Different people may share an address.
     for place, row in table.records():
         number = identifier(row["#"])
         address = identifier(row["email"])
@@ -117,8 +122,7 @@ def _read_committee(translation: Translation, table: Table) -> None:
         translation.aliases[identifier(row["#"])] = name
         if row.get("person_#"):
             translation.aliases[f"person {identifier(row['person_#'])}"] = name
-        translation.list_in(
-            translation.reviewers,
+        translation.add_reviewer(
             place,
             name,
             name=full_name,
@@ -134,29 +138,20 @@ def _read_committee(translation: Translation, table: Table) -> None:
 def _read_pairs(translation: Translation, table: Table) -> None:
     conflicts = "conflict" in table.file.rpartition("/")[2].lower()
     for place, row in table.records():
+        pair = row["submission_#"], _member_id(translation, row)
         if row.get("bid") or conflicts:
-            _add_bid(
-                translation,
-                place,
-                row["submission_#"],
-                _member_id(translation, row),
-                row.get("bid") or "conflict",
-            )
+            _add_bid(translation, place, *pair, row.get("bid") or "conflict")
         elif "bid" not in row:
-            translation.pair(PROPOSED, place, row["submission_#"], _member_id(translation, row))
+            translation.add_pair(PROPOSED, place, *pair)
 
 
 def _read_topics(translation: Translation, table: Table) -> None:
     translation.has_no_primary = True
     for place, row in table.records():
         if "member_#" in row:
-            translation.detail(
-                translation.reviewers, place, _member_id(translation, row), subjects=[row["topic"]]
-            )
+            translation.amend_reviewer(place, _member_id(translation, row), subjects=[row["topic"]])
         else:
-            translation.detail(
-                translation.papers, place, row["submission_#"], subjects=[row["topic"]]
-            )
+            translation.amend_paper(place, row["submission_#"], subjects=[row["topic"]])
 
 
 def _read_reviews(translation: Translation, table: Table) -> None:
@@ -187,44 +182,44 @@ FORMATS = [
     Format(
         "EasyChair reviewers",
         _read_reviewers,
-        test=shaped(_NUMBER, ANY_CELL, f"{ANY_CELL}@{ANY_CELL}", "[a-z ]*"),
-        first=True,
+        test=headerless(_NUMBER, ANY_CELL, f"{ANY_CELL}@{ANY_CELL}", "[a-z ]*"),
+        read_first=True,
     ),
     Format(
         "EasyChair committee",
         _read_committee,
         columns("# first_name last_name email role", _PERSON),
-        first=True,
-        shares=True,
+        read_first=True,
+        combines=True,
     ),
     Format(
         "EasyChair reviews",
         _read_reviews,
         columns("submission_# member_# scores", "text version"),
-        shares=True,
+        combines=True,
     ),
     Format(
         "EasyChair meta-reviews",
         _read_meta_reviews,
         columns("submission_# member_# recommendation"),
-        shares=True,
+        combines=True,
     ),
-    Format("EasyChair bids", _read_pairs, columns("submission_# member_# bid"), shares=True),
+    Format("EasyChair bids", _read_pairs, columns("submission_# member_# bid"), combines=True),
     Format(
         "EasyChair submissions",
         _read_submissions,
         columns("# title authors", "abstract keywords decision deleted track_name"),
         ["submitted", "keywords", "last_updated"],
-        shares=True,
+        combines=True,
     ),
     Format(
         "EasyChair authors",
         _read_authors,
         columns("submission_# first_name last_name email", _PERSON),
-        shares=True,
+        combines=True,
     ),
-    Format("EasyChair topics", _read_topics, columns("member_# topic"), shares=True),
-    Format("EasyChair topics", _read_topics, columns("submission_# topic"), shares=True),
+    Format("EasyChair topics", _read_topics, columns("member_# topic"), combines=True),
+    Format("EasyChair topics", _read_topics, columns("submission_# topic"), combines=True),
     Format(
         "EasyChair pairs",
         _read_pairs,
@@ -232,14 +227,27 @@ FORMATS = [
         test=lambda export: re.search("conflict|assign", export.stem),
     ),
     Format(
-        "EasyChair bids", _read_page_pairs, test=shaped(_NUMBER, _NUMBER, "yes|maybe|no|conflict")
+        "EasyChair bids",
+        _read_page_pairs,
+        test=headerless(_NUMBER, _NUMBER, "yes|maybe|no|conflict"),
     ),
     Format(
-        "EasyChair pairs", _read_page_pairs, test=shaped(_NUMBER, _NUMBER, named="conflict|assign")
+        "EasyChair pairs",
+        _read_page_pairs,
+        test=headerless(_NUMBER, _NUMBER, named="conflict|assign"),
     ),
     Format(
         "EasyChair topics",
         _read_page_topics,
-        test=shaped(_NUMBER, "(?s:.*)", named="(reviewer|submission)_topic"),
+        test=headerless(_NUMBER, "(?s:.*)", named="(reviewer|submission)_topic"),
     ),
 ]
+
+
+def write(results: OutgoingResults) -> dict[str, bytes]:
+    if results.decisions:
+        results.report.note(ExportNotice.DECISIONS_NOT_TAKEN())
+    pairs = [(pair.reviewer, pair.paper) for pair in results.pairs]
+    if not all(reviewer.isdigit() for reviewer, _ in pairs):
+        results.report.note(ExportNotice.REVIEWER_IDS_NOT_NUMBERS())
+    return {"easychair-assignments.csv": csv_bytes(None, pairs)} if pairs else {}

@@ -1,14 +1,14 @@
-"""Tells which of the conference folder's tables a file is, when it has a name of its own."""
+"""Recognises a conference folder's table by its columns, when the file has a nonstandard name."""
 
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from peerage.services.ingest.platforms.exports import Export
-from peerage.services.ingest.readers.headings import columns_of
+from peerage.services.ingest.platforms.formats import ExportedFile
+from peerage.services.ingest.readers.entries import columns_of
 from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns, spelling
-from peerage.services.ingest.uploads.layout import Part, Purpose
+from peerage.services.ingest.uploads.layout import FileKind, Purpose
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import kinds
 from peerage.shared.records.kinds import RecordKind
@@ -17,12 +17,12 @@ from peerage.shared.records.kinds import RecordKind
 class _Table(NamedTuple):
     purpose: Purpose
     columns: Columns
-    words: str  # a pattern for its name
-    marks: str  # Any of these columns tells it without such a name.
+    words: str  # a pattern for the file's name
+    marks: str  # Any of these columns identifies the table, whatever the file's name.
 
 
 def _table(kind: RecordKind, words: str, marks: str = "") -> _Table:
-    return _Table(Purpose(Part.TABLE, kind.name), columns_of(kind), words, marks)
+    return _Table(Purpose(FileKind.TABLE, kind.name), columns_of(kind), words, marks)
 
 
 _TABLES = (
@@ -39,20 +39,23 @@ _TABLES = (
     _table(kinds.OVERRIDES, "override"),
     _table(kinds.PAPERS, "paper|submission", "title abstract"),
     _table(kinds.REVIEWERS, "reviewer|committee|(?<![a-z])t?pc(?![a-z])", "email max_load"),
-    _Table(Purpose(Part.MATRIX, TEXT), Columns(("paper", "reviewer", "score")), "^scores", ""),
+    _Table(Purpose(FileKind.MATRIX, TEXT), Columns(("paper", "reviewer", "score")), "^scores", ""),
 )
-# Results, and lists of other people, have the columns of inputs.
+# peerage's own results, and lists of authors or attendees, have the same columns as inputs.
 _NO_INPUT = re.compile(
     "^(found_conflicts|calibrated_reviews|assignment|alternates|changes|import_changes|owed"
     "|probabilities|elicitation|removals|decisions|discussion|attention|biases)|author|attend"
 )
-# A word that may turn the meaning of a name round, or say that the table is out of date.
+# Words that may negate a file's name, or say that the table is out of date.
 _DOUBTFUL = re.compile(r"(?<![a-z])(not?|non|old|former|resolved|backup|invit[a-z]*)(?![a-z])")
 _DOCUMENTS = (".pdf", ".md", ".html", ".doc", ".docx", ".png", ".jpg", ".py", ".tex", ".bib")
 
 
-def purpose_of(export: Export, *, needs_name: bool) -> Purpose | None:
-    """Returns the one table whose columns the file has, preferring one that its name has."""
+def purpose_of(export: ExportedFile, *, needs_name: bool) -> Purpose | None:
+    """Returns the table that the file's columns fit best, or None if there is no single best.
+
+    A table that the file's name also matches is preferred, and with `needs_name` is required.
+    """
     if _NO_INPUT.search(export.stem) or _DOUBTFUL.search(export.stem):
         return None
     fits = {table.purpose: fit for table, fit in _fits(export) if fit[0] or not needs_name}
@@ -74,15 +77,15 @@ def is_doubtful(path: PurePosixPath) -> bool:
     return bool(_DOUBTFUL.search(spelling(" ".join(path.parts))))
 
 
-def _fits(export: Export) -> Iterator[tuple[_Table, tuple[bool, int]]]:
-    rows = [row - {""} for sheet in export.headings.values() for row in sheet]
+def _fits(export: ExportedFile) -> Iterator[tuple[_Table, tuple[bool, int]]]:
+    rows = [row - {""} for row in export.header_rows]
     for table in _TABLES:
-        columns = table.columns.with_mapping(export.member.columns)
+        columns = table.columns.with_mapping(export.file.columns)
         is_named = bool(re.search(table.words, export.stem))
         for row in rows:
             named = set(columns.meanings_of(row).values())
             is_marked = not named.isdisjoint(table.marks.split())
-            # A table of pairs has the id of a paper too, and often an address.
+            # A table of pairs also has paper ids and addresses, but lists no papers or reviewers.
             is_of_pairs = len(columns.required) == 1 and _names_a_pair(row)
             is_telling = len(named) >= min(2, len(row)) and not is_of_pairs
             if (is_named or is_marked) and is_telling and not columns.missing_from(named):

@@ -1,4 +1,4 @@
-"""A file that may be a platform's export, and the formats that are told from its content."""
+"""An uploaded file that may be a platform's export, and the formats it is matched against."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,35 +8,35 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from peerage.services.ingest.readers import grids, notes, tables
-from peerage.services.ingest.readers.bundle import Member
 from peerage.services.ingest.readers.grids import Grid
 from peerage.services.ingest.readers.tables import Columns, Table
+from peerage.services.ingest.readers.zips import UploadedFile
 from peerage.shared.errors import ValidationReport
 
 ANY_CELL = "[^\0]*"
 
 _TABLE_SUFFIXES = ("", ".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xml")
-_START_BYTES = 2**18  # A format is told from this much of a file.
+_START_BYTES = 2**18  # A format is recognised from this much of a file.
 
 
-class Export:
-    """A file that may be a platform's export. Its properties look only at its start."""
+class ExportedFile:
+    """A file that may be a platform's export. Its properties read only the start of the file."""
 
     def __init__(
-        self, member: Member, report: ValidationReport, *, has_standard_name: bool
+        self, file: UploadedFile, report: ValidationReport, *, has_standard_name: bool
     ) -> None:
-        self.member = member
-        self.name = member.name
-        self.stem = tables.spelling(member.path.stem)
-        # It is named like one of the conference folder's own tables, such as papers.csv.
+        self.file = file
+        self.name = file.name
+        self.stem = tables.spelling(file.path.stem)
+        # Whether it is named like a conference folder's table, such as papers.csv.
         self.has_standard_name = has_standard_name
         self.report = report
         self._sheets_read: set[str] = set()
 
     @cached_property
     def start(self) -> str:
-        """Returns the first lines as text that is good only for telling the format."""
-        content = self.member.content(_START_BYTES)
+        """The first lines, decoded loosely: good only for recognising the format."""
+        content = self.file.content(_START_BYTES)
         text = content.preview()
         if len(content.data) == _START_BYTES:  # The last line is cut short.
             text = text.rpartition("\n")[0] or text
@@ -44,14 +44,19 @@ class Export:
 
     @cached_property
     def headings(self) -> dict[str, list[set[str]]]:
-        """Returns, for each sheet, the spellings in each row that could be its header."""
+        """For each sheet, the normalised cells of each row that could be its header."""
         return {
             sheet: tables.headings(sheet_grids) for sheet, sheet_grids in self._start_sheets.items()
         }
 
+    @property
+    def header_rows(self) -> list[set[str]]:
+        """The possible header rows of all the sheets."""
+        return [row for sheet in self.headings.values() for row in sheet]
+
     @cached_property
     def first_rows(self) -> list[list[str]]:
-        """Returns the cells of the first rows, as if the file had no header."""
+        """The cells of the first rows, read as if the file had no header."""
         sheet_grids = next(iter(self._start_sheets.values()), None)
         rows = tables.first_rows(sheet_grids)[1] if sheet_grids else []
         return [[cell.strip() for cell in cells] for _, cells in rows]
@@ -61,9 +66,9 @@ class Export:
         tag = re.search(r"<(\w+)", self.start) if self.start.startswith("<") else None
         return tag[1] if tag else None
 
-    def names(self, *columns: str) -> bool:
-        """Returns whether a possible header names at least one of the columns."""
-        return any(not row.isdisjoint(columns) for sheet in self.headings.values() for row in sheet)
+    def has_column(self, *columns: str) -> bool:
+        """Returns whether any possible header row has at least one of these columns."""
+        return any(not row.isdisjoint(columns) for row in self.header_rows)
 
     def is_json_with(self, *keys: str) -> bool:
         """Returns whether the file is JSON, and its start has all the keys."""
@@ -71,11 +76,11 @@ class Export:
 
     def tables(self, columns: Columns) -> list[Table]:
         """Returns a table for each sheet that has the required columns."""
-        columns = columns.with_mapping(self.member.columns)
+        columns = columns.with_mapping(self.file.columns)
         matching_sheets = {
             sheet: sheet_grids
             for sheet, sheet_grids in self._sheets.items()
-            if has(self.headings[sheet], columns)
+            if _has_columns(self.headings[sheet], columns)
         }
         self._sheets_read.update(matching_sheets)
         return tables.find(matching_sheets, self.name, columns, self.report)
@@ -100,7 +105,7 @@ class Export:
         return grids.parse_xml(self._text())
 
     def unread_sheets(self) -> list[str]:
-        """Returns the sheets that have something on them, and that no reader has asked for."""
+        """Returns the non-empty sheets that were not read, if any other sheet was."""
         return [
             sheet
             for sheet, rows in self.headings.items()
@@ -113,24 +118,24 @@ class Export:
         return sheet_grids
 
     def _text(self) -> str:
-        return self.member.content().text(self.report)
+        return self.file.content().text(self.report)
 
     @cached_property
     def _sheets(self) -> dict[str, list[Grid]]:
-        return grids.sheets(self.member.content(), self.report)
+        return grids.sheets(self.file.content(), self.report)
 
     @cached_property
     def _start_sheets(self) -> dict[str, list[Grid]]:
-        if self.member.path.suffix.lower() not in _TABLE_SUFFIXES:
+        if self.file.path.suffix.lower() not in _TABLE_SUFFIXES:
             return {}
-        if grids.is_binary_workbook(self.member.read(4)) or grids.is_xml_workbook(self.start):
+        if grids.is_binary_workbook(self.file.read(4)) or grids.is_xml_workbook(self.start):
             return self._sheets
         if self.start.startswith(("{", "[", "<", "%PDF", "PK")) or "\0" in self.start[:1000]:
             return {}
         return grids.text_sheets(self.start, self.name)
 
 
-def has(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) -> bool:
+def _has_columns(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) -> bool:
     """Returns whether some row has all the required columns, and one of `any_of` if given."""
     named = ({*row, *columns.meanings_of(row).values()} for row in headings)
     return any(
@@ -141,25 +146,25 @@ def has(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) 
 
 @dataclass(frozen=True)
 class Format:
-    """One kind of export: how it is recognised, and how it is read.
+    """One kind of exported file: how to recognise it, and how to read it.
 
-    A file fits if it has the `columns` and passes the `test`. `read` takes a Translation, and a
-    table if the format has columns, or else the export.
+    A file fits if it has the `columns` and passes the `test`. `read` is given the Translation, and
+    then a Table if the format has `columns`, or otherwise the ExportedFile.
     """
 
     name: str
     read: Callable[[Any, Any], None]
     columns: Columns | None = None
     marks: Sequence[str] = ()  # A file with a standard name needs one of these columns too.
-    test: Callable[[Export], object] = lambda _: True
-    first: bool = False  # Others need what it says, so it is read before them.
-    shares: bool = False  # It may be one sheet of a workbook whose others have other formats.
+    test: Callable[[ExportedFile], object] = lambda _: True
+    read_first: bool = False  # Other formats depend on its records.
+    combines: bool = False  # It may share a workbook with sheets of other formats.
 
-    def fits(self, export: Export) -> bool:
+    def fits(self, export: ExportedFile) -> bool:
         marks = self.marks if export.has_standard_name else ()
-        sheets = export.headings.values()
-        wanted = self.columns and self.columns.with_mapping(export.member.columns)
-        if wanted and not any(has(headings, wanted, marks) for headings in sheets):
+        rows = export.header_rows
+        wanted = self.columns and self.columns.with_mapping(export.file.columns)
+        if wanted and not _has_columns(rows, wanted, marks):
             return False
         return bool(self.test(export))
 
@@ -172,11 +177,11 @@ def columns(required: str, optional: str = "", used: str = "", **synonyms: str) 
     return Columns(required.split(), optional.split(), synonyms, others=True, used=used)
 
 
-def shaped(*cells: str, named: str = "") -> Callable[[Export], bool]:
-    """Returns a test for a file with no header, from patterns for its cells and for its name."""
+def headerless(*cells: str, named: str = "") -> Callable[[ExportedFile], bool]:
+    """Returns a test that recognises a headerless file by patterns for its cells and name."""
     pattern = re.compile("\0".join(f"(?:{cell})" for cell in cells) + "\0*", re.IGNORECASE)
 
-    def test(export: Export) -> bool:
+    def test(export: ExportedFile) -> bool:
         rows = export.first_rows[:3] if re.search(named, export.stem) else []
         return bool(rows) and all(pattern.fullmatch("\0".join(row)) for row in rows)
 

@@ -1,20 +1,27 @@
-"""Reads CMT's exports. A person's id is their address."""
+"""Reads Microsoft CMT's exports and writes its imports. A person's id is their email address."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from xml.etree import ElementTree
 
-from peerage.services.ingest.platforms.decided import note_decision
-from peerage.services.ingest.platforms.exports import Export, Format, columns
+from peerage.services.ingest.platforms.decisions import note_decision
+from peerage.services.ingest.platforms.formats import ExportedFile, Format, columns
+from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.matrices import score_in
 from peerage.services.ingest.readers.tables import Table, spelling
+from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.sources import TEXT
 from peerage.shared.errors import Place
 from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED
+
+RECOGNITION_ORDER = 30
+GOES_BY_ADDRESS = True
+TAKES_SENIORS = True
 
 _QUESTION = re.compile(r"(Q\d+ \(.*?)( - Value)?\)", re.DOTALL)
 _ORGANIZATION = re.compile(r"\((.{0,500}?)\)\*?(?=;|$)")  # after an author's name
@@ -23,6 +30,13 @@ _NAME = "first_name last_name "
 _AREAS = "primary_subject_area secondary_subject_areas "
 _SEATS = "reviewer_emails metareviewer_emails seniormetarevieweremails"
 _LINKS = "google_scholar_url semantic_scholar_url dblp_url"
+
+# CMT takes the role from the page on which a file is uploaded, so each role has a file.
+_FILES = {
+    "reviewer": "cmt-assignments.xml",
+    "area_chair": "cmt-meta-assignments.xml",
+    "senior_area_chair": "cmt-senior-meta-assignments.xml",
+}
 
 
 def _subjects(row: dict[str, str]) -> list[str]:
@@ -35,8 +49,7 @@ def _read_papers(translation: Translation, table: Table) -> None:
     for place, row in table.records():
         people = row.get("authors", "")
         names = row.get("author_names") or _ORGANIZATION.sub("", people)
-        translation.list_in(
-            translation.papers,
+        translation.add_paper(
             place,
             row["paper_id"],
             title=row["paper_title"],
@@ -55,11 +68,11 @@ def _read_papers(translation: Translation, table: Table) -> None:
         )
         assigned = split(";".join(row.get(name, "") for name in _SEATS.split()))
         for address in assigned:
-            translation.pair(PROPOSED, place, row["paper_id"], address)
+            translation.add_pair(PROPOSED, place, row["paper_id"], address)
 
 
 def _responses(table: Table, writer: str) -> Iterator[Response]:
-    """Yields each row's answers. A question with numeric options has a label and a value column."""
+    """Yields each row as a review. A numeric question has a label column and a value column."""
     headings = [
         (column, match) for column in table.columns if (match := _QUESTION.fullmatch(column))
     ]
@@ -93,7 +106,7 @@ def _role(text: str) -> str:
 
 
 def _read_committee(translation: Translation, table: Table) -> None:
-    """Reads a list of reviewers. There is one for each role and track, and only its name tells."""
+    """Reads a list of reviewers. Only the file's name says which role and track it is for."""
     name = table.file.rpartition("/")[2]
     suffix = spelling(name.rpartition(".")[0].partition("-")[2])
     tracks = {paper.values.get("track", "") for paper in translation.papers.values()} - {""}
@@ -101,38 +114,28 @@ def _read_committee(translation: Translation, table: Table) -> None:
     if len(tracks) > 1 and not served:
         translation.report.note(FileNotice.TRACK_NOT_TOLD(file=table.file))
     for place, row in table.records():
-        translation.list_in(
-            translation.reviewers,
-            place,
-            row["email"],
-            **_person(row),
-            role=_role(name),
-            tracks=served,
+        translation.add_reviewer(
+            place, row["email"], **_person(row), role=_role(name), tracks=served
         )
 
 
 def _read_users(translation: Translation, table: Table) -> None:
     for place, row in table.records():
-        translation.list_in(translation.users, place, row["email"], **_person(row))
+        translation.add_user(place, row["email"], **_person(row))
         for role in split(row.get("roles", ""), ";,"):
             if "reviewer" in role.lower():
-                translation.list_in(translation.reviewers, place, row["email"], role=_role(role))
+                translation.add_reviewer(place, row["email"], role=_role(role))
 
 
 def _read_quotas(translation: Translation, table: Table) -> None:
     for place, row in table.records():
         quota = {} if row["quota"] in ("", "-") else {"max_load": identifier(row["quota"])}
         if "user_type" in row:
-            translation.list_in(
-                translation.reviewers,
-                place,
-                row["email"],
-                **_person(row),
-                **quota,
-                role=_role(table.file),
+            translation.add_reviewer(
+                place, row["email"], **_person(row), **quota, role=_role(table.file)
             )
         else:
-            translation.detail(translation.reviewers, place, row["email"], **quota)
+            translation.amend_reviewer(place, row["email"], **quota)
 
 
 def _read_areas(translation: Translation, table: Table) -> None:
@@ -143,39 +146,37 @@ def _read_areas(translation: Translation, table: Table) -> None:
         table.records(), key=lambda record: record[1]["is_primary"].lower() != "yes"
     )
     for place, row in primary_first:
-        # Meta-reviewers' own file has the heading Senior Meta-Reviewer Email.
-        role = {"role": _role(table.file + re.sub("(?i)senior", "", person))}
-        translation.detail(
-            translation.reviewers, place, row[person], subjects=[row["subject_area"]], **role
-        )
+        # Even the file of ordinary meta-reviewers has the heading "Senior Meta-Reviewer Email".
+        role = _role(table.file + re.sub("(?i)senior", "", person))
+        translation.amend_reviewer(place, row[person], subjects=[row["subject_area"]], role=role)
 
 
-def _read_xml_pairs(translation: Translation, export: Export) -> None:
-    root = export.xml()
+def _read_xml_pairs(translation: Translation, export: ExportedFile) -> None:
+    root, place = export.xml(), Place(export.name)
     translation.expect(BIDS if root.tag == "bids" else PROPOSED)
     for submission in root.iter("submission"):
         paper = submission.get("submissionId", "")
         for person in submission:
             address = person.get("email", "")
             if root.tag == "bids":
-                translation.pair(BIDS, Place(export.name), paper, address, bid=person.get("bid"))
+                translation.add_pair(BIDS, place, paper, address, bid=person.get("bid"))
             elif root.tag == "assignments":
-                translation.pair(PROPOSED, Place(export.name), paper, address)
+                translation.add_pair(PROPOSED, place, paper, address)
 
 
 def _read_conflicts(translation: Translation, table: Table) -> None:
     translation.expect(CONFLICTS)
     for place, row in table.records():
-        translation.pair(
+        translation.add_pair(
             CONFLICTS, place, row["paper_id"], row["reviewer_email"], reason="declared in CMT"
         )
 
 
 def _read_suggestions(translation: Translation, table: Table) -> None:
-    """Reads ranked suggestions as scores: the first is worth 1, and each later one less."""
+    """Reads ranked reviewer suggestions as scores of 1 / log2(1 + rank)."""
     best: dict[tuple[str, str], tuple[float, int]] = {}
     for place, row in table.records():
-        if (rank := score_in(row["rank"], table, place.row or 0, translation.report)) is not None:
+        if (rank := score_in(row["rank"], table, place.row)) is not None:
             pair = row["paper_id"], identifier(row["reviewer_email"])
             best[pair] = min(best.get(pair, (math.inf, 0)), (max(rank, 1), place.row or 0))
     for pair, (rank, number) in best.items():
@@ -185,7 +186,7 @@ def _read_suggestions(translation: Translation, table: Table) -> None:
 def _read_old_bids(translation: Translation, table: Table) -> None:
     for place, row in table.records():
         bid = _OLD_BIDS.get(identifier(row["bidvalue"]), row["bidvalue"])
-        translation.pair(BIDS, place, row["paperid"], row["email"], bid=bid)
+        translation.add_pair(BIDS, place, row["paperid"], row["email"], bid=bid)
 
 
 def _read_old_scores(translation: Translation, table: Table) -> None:
@@ -194,27 +195,22 @@ def _read_old_scores(translation: Translation, table: Table) -> None:
         paper = row.pop("paperid")
         number = place.row or 0
         for address, cell in row.items():
-            if (
-                cell not in ("", "N/A")
-                and (score := score_in(cell, table, number, translation.report)) is not None
-            ):
+            if cell not in ("", "N/A") and (score := score_in(cell, table, number)) is not None:
                 translation.scores[TEXT].add(table.file, number, paper, identifier(address), score)
 
 
-def _read_by_position(translation: Translation, export: Export) -> None:
-    """Reads rows of a paper and addresses: old CMT's lists, or ones with an unknown header."""
+def _read_by_position(translation: Translation, export: ExportedFile) -> None:
+    """Reads rows of a paper id and email addresses, from old CMT or under an unknown header."""
     kind = CONFLICTS if "conflict" in export.stem else PROPOSED
     for number, (paper, *addresses) in (row for row in export.ragged() if row[1]):
         for address in (cell for cell in addresses if "@" in cell):
-            translation.pair(kind, Place(export.name, number), paper, address)
+            translation.add_pair(kind, Place(export.name, number), paper, address)
 
 
-def _is_by_position(export: Export) -> bool:
+def _is_by_position(export: ExportedFile) -> bool:
     rows = export.first_rows
     named = re.search("conflict|assignment", export.stem) and "\t" in export.start
-    has_standard_header = any(
-        {"paper", "reviewer"} <= row for sheet in export.headings.values() for row in sheet
-    )
+    has_standard_header = any({"paper", "reviewer"} <= row for row in export.header_rows)
     paired = all(
         row[0].isdecimal() and all("@" in cell or not cell for cell in row[1:]) for row in rows[1:]
     )
@@ -227,10 +223,9 @@ def _is_by_position(export: Export) -> bool:
     )
 
 
-def _has_questions(export: Export) -> bool:
+def _has_questions(export: ExportedFile) -> bool:
     """Returns whether the file has columns of review questions, such as "Q1 (Summary)"."""
-    spellings = (name for sheet in export.headings.values() for row in sheet for name in row)
-    return any(re.match(r"q\d+_\(", name) for name in spellings)
+    return any(re.match(r"q\d+_\(", name) for row in export.header_rows for name in row)
 
 
 _PERSON = f"{_NAME}{_AREAS}organization country domain_conflicts publication_emails {_LINKS}"
@@ -280,12 +275,12 @@ FORMATS = [
             seniormetareviewer_emails="seniormetarevieweremails",
         ),
         _PAPER_MARKS.split(),
-        # A chair's own sheet may have these two columns, and others that CMT's never has.
+        # A chair's own sheet may also have these two columns, beside others that CMT lacks.
         test=lambda export: (
-            export.names(*_PAPER_MARKS.split())
-            or not (export.names("topics", "subjects", "track") or export.member.columns)
+            export.has_column(*_PAPER_MARKS.split())
+            or not (export.has_column("topics", "subjects", "track") or export.file.columns)
         ),
-        first=True,
+        read_first=True,
     ),
     Format(
         "CMT quotas",
@@ -304,7 +299,7 @@ FORMATS = [
         columns(f"{_NAME}email organization", _PERSON, **_SYNONYMS),
         test=lambda export: (
             not export.stem.startswith("user")
-            and ("reviewer" in export.stem or not export.names("roles", "domain_conflicts"))
+            and ("reviewer" in export.stem or not export.has_column("roles", "domain_conflicts"))
         ),
     ),
     Format(
@@ -313,7 +308,7 @@ FORMATS = [
         columns("email", f"{_PERSON} roles", **_SYNONYMS),
         test=lambda export: (
             not export.has_standard_name
-            and export.names("organization", "conflict_domains", "domain_conflicts")
+            and export.has_column("organization", "conflict_domains", "domain_conflicts")
         ),
     ),
     Format("CMT subject areas", _read_areas, columns("subject_area is_primary", used=".*mail.*")),
@@ -330,3 +325,26 @@ FORMATS = [
     ),
     Format("CMT pairs", _read_by_position, test=_is_by_position),
 ]
+
+
+def write(results: OutgoingResults) -> dict[str, bytes]:
+    results.require_addresses()
+    files = {
+        name: _assignments(panels, results.addresses)
+        for role, name in _FILES.items()
+        if (panels := results.panels(role))
+    }
+    if results.decisions:
+        statuses = results.named_decisions({"accept": "Accept", "reject": "Reject"})
+        files["cmt-statuses.txt"] = csv_bytes(None, statuses, "\t")
+    return files
+
+
+def _assignments(panels: Mapping[str, list[AssignedPair]], addresses: Mapping[str, str]) -> bytes:
+    root = ElementTree.Element("assignments")
+    for paper, panel in panels.items():
+        submission = ElementTree.SubElement(root, "submission", submissionId=paper)
+        for pair in panel:
+            ElementTree.SubElement(submission, "user", email=addresses[pair.reviewer])
+    ElementTree.indent(root)
+    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
