@@ -4,9 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BaseModel, Field, model_validator
 
-from peerage.shared.api.fields import IN_PARTS, IfCurrent, InputsDigest, example
-from peerage.shared.api.histograms import Histogram
-from peerage.shared.api.questions import Question
+from peerage.shared.api.base import IN_PARTS, Histogram, IfCurrent, InputsDigest, Question, example
 from peerage.shared.api.records import Decline, Pair, Record, Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.fields import Id, Number

@@ -7,8 +7,7 @@ from typing import Any, Final, Literal
 
 from pydantic import BaseModel, Field
 
-from peerage.shared.api.fields import InputsDigest
-from peerage.shared.api.histograms import Histogram
+from peerage.shared.api.base import Histogram, InputsDigest
 from peerage.shared.api.records import Override, Pair, Role
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.fields import Count, Id

@@ -4,9 +4,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import BaseModel, Field
 
-from peerage.shared.api.fields import IN_PARTS, InputsDigest, example
-from peerage.shared.api.histograms import Histogram
-from peerage.shared.api.questions import Question
+from peerage.shared.api.base import IN_PARTS, Histogram, InputsDigest, Question, example
 from peerage.shared.api.records import Role
 from peerage.shared.api.resources import Page
 from peerage.shared.api.settings import ElicitationSettings, EvaluationSettings, ScoringSettings

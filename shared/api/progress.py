@@ -4,9 +4,8 @@ from typing import Annotated, ClassVar
 
 from pydantic import BaseModel, Field
 
-from peerage.shared.api.fields import IN_PARTS, example
+from peerage.shared.api.base import IN_PARTS, Question, example
 from peerage.shared.api.notices import WithNotices
-from peerage.shared.api.questions import Question
 from peerage.shared.api.records import Pair, Record
 
 

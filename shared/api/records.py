@@ -14,7 +14,7 @@ from pydantic import (
 )
 from pydantic.json_schema import SkipJsonSchema
 
-from peerage.shared.api.fields import IfCurrent, example, read_only
+from peerage.shared.api.base import IfCurrent, example, read_only
 from peerage.shared.domain import scales
 from peerage.shared.domain.fields import Address, Addresses, Count, Id, Number, Text, Texts, keyword
 from peerage.shared.domain.hierarchy import SENIOR

@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from peerage.shared.api.base import example
 from peerage.shared.api.extensions import (
     INITIAL_MODELS,
     InitialModel,
@@ -22,7 +23,6 @@ from peerage.shared.api.extensions import (
     Objective,
     ScoringModel,
 )
-from peerage.shared.api.fields import example
 from peerage.shared.api.records import Role, Tier
 from peerage.shared.domain import scales
 from peerage.shared.domain.conflicts.evidence import Policy

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel, TypeAdapter
 
 from peerage.shared.api.assignments import CURRENT
-from peerage.shared.api.histograms import Histogram
+from peerage.shared.api.base import Histogram
 from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import NotFoundError

@@ -21,8 +21,8 @@ from pydantic import BaseModel
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.types import ASGIApp
 
+from peerage.shared.api.base import Question
 from peerage.shared.api.problems import Problem, ProblemType
-from peerage.shared.api.questions import Question
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, MissingBlobError, NotFoundError, UnavailableError

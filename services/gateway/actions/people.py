@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext
-from peerage.shared.api.people import Merge, Moved, Split
+from peerage.shared.api.conflicts import Merge, Moved, Split
 from peerage.shared.domain.identity import Listing
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError, counted, shown

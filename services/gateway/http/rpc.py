@@ -7,7 +7,7 @@ from anyio import from_thread
 from fastapi import Depends
 
 from peerage.services.gateway.http.access import ScopeDep
-from peerage.shared.api.questions import Question
+from peerage.shared.api.base import Question
 from peerage.shared.errors import NotFoundError
 from peerage.shared.runtime.rpc import Reply
 from peerage.shared.runtime.service import BackendDep

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from peerage.shared.api import cursors
-from peerage.shared.api.people import Doubts, FoundConflict
+from peerage.shared.api.conflicts import Doubts, FoundConflict
 from peerage.shared.api.resources import Page
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.addresses import mailbox

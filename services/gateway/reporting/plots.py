@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from peerage.shared.api.histograms import Histogram
+from peerage.shared.api.base import Histogram
 
 Point = tuple[float, float]
 

@@ -12,8 +12,8 @@ from peerage.services.gateway.reporting.decision_tables import DecisionTable
 from peerage.services.gateway.rest.idempotency import STARTS_JOB, PostDep
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
+from peerage.shared.api.base import IF_CURRENT
 from peerage.shared.api.decisions import StoredOverride
-from peerage.shared.api.fields import IF_CURRENT
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
 from peerage.shared.api.resources import Page

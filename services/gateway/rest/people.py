@@ -8,7 +8,7 @@ from peerage.services.gateway.reporting import conflict_views
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
-from peerage.shared.api.people import Doubts, FoundConflict, Merge, Moved, Split
+from peerage.shared.api.conflicts import Doubts, FoundConflict, Merge, Moved, Split
 from peerage.shared.api.resources import Page
 from peerage.shared.domain.conflicts.evidence import Certainty
 from peerage.shared.domain.fields import Id

@@ -17,7 +17,7 @@ from peerage.services.gateway.reporting import files
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
-from peerage.shared.api.fields import IN_PARTS
+from peerage.shared.api.base import IN_PARTS
 from peerage.shared.api.resources import (
     Exclusion,
     Page,

@@ -23,7 +23,7 @@ from peerage.shared.api.assignments import (
     SwapVerdict,
     WhoElse,
 )
-from peerage.shared.api.fields import IF_CURRENT
+from peerage.shared.api.base import IF_CURRENT
 from peerage.shared.api.results import AssignmentRun
 from peerage.shared.domain.fields import Id
 from peerage.shared.runtime.service import BackendDep

@@ -17,6 +17,8 @@ from peerage.shared.api.assignments import (
     Swap,
     SwapVerdict,
 )
+from peerage.shared.api.base import Histogram
+from peerage.shared.api.conflicts import Doubts, FoundConflict, Moved
 from peerage.shared.api.decisions import (
     CalibratedReview,
     Demand,
@@ -37,9 +39,7 @@ from peerage.shared.api.expertise import (
     ScoreTable,
     TellingWord,
 )
-from peerage.shared.api.histograms import Histogram
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.people import Doubts, FoundConflict, Moved
 from peerage.shared.api.problems import Problem
 from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress
 from peerage.shared.api.records import (

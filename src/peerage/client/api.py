@@ -20,9 +20,9 @@ from peerage.shared.api.assignments import (
     Swap,
     SwapVerdict,
 )
+from peerage.shared.api.conflicts import Doubts, FoundConflict, Moved
 from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
 from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
-from peerage.shared.api.people import Doubts, FoundConflict, Moved
 from peerage.shared.api.progress import Progress
 from peerage.shared.api.resources import Conference, Inventory, Job, Platform, Saved
 from peerage.shared.api.results import (

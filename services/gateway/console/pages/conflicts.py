@@ -16,7 +16,7 @@ from peerage.services.gateway.console.toolkit.routes import (
 from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.reporting import conflict_views
 from peerage.services.gateway.reporting.conflict_views import Selection
-from peerage.shared.api.people import Merge, Split
+from peerage.shared.api.conflicts import Merge, Split
 from peerage.shared.api.records import Conflict
 from peerage.shared.domain.conflicts.evidence import Certainty
 from peerage.shared.errors import BadInputError, counted

@@ -15,7 +15,7 @@ from peerage.services.gateway.actions import (
     webhooks,
 )
 from peerage.services.gateway.actions.context import ActionContext, Origin
-from peerage.shared.api.integration import NewWebhook
+from peerage.services.gateway.reporting.integration_models import NewWebhook
 from peerage.shared.api.resources import NewConference
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import ForbiddenError, NotFoundError

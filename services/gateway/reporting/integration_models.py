@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, HttpUrl
 
-from peerage.shared.api.fields import IN_PARTS, example, read_only
+from peerage.shared.api.base import IN_PARTS, example, read_only
 from peerage.shared.api.jobs import EVENTS
 from peerage.shared.api.records import Record
 from peerage.shared.domain.fields import Id

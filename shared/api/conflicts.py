@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from peerage.shared.api.fields import example
+from peerage.shared.api.base import example
 from peerage.shared.api.notices import NoticeGroup
 from peerage.shared.api.records import Record
 from peerage.shared.domain.fields import Id

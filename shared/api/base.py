@@ -1,8 +1,15 @@
 """Ways to describe a model and its fields in OpenAPI."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
-from pydantic import ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from peerage.shared.domain.fields import Id
 
@@ -46,3 +53,27 @@ def _in_parts(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
 
 _PART = 1000
 IN_PARTS = WrapValidator(_in_parts)
+
+
+class Histogram(BaseModel):
+    edges: list[float] = Field(examples=[[0, 0.5, 1]])
+    counts: list[int] = Field(examples=[[12, 30]])
+
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+class Question(BaseModel, Generic[Reply]):
+    model_config = ConfigDict(extra="forbid")
+
+    service: ClassVar[str]
+
+    @classmethod
+    def answer_type(cls) -> type[Reply]:
+        """Returns the model of the reply, which a subclass names as its type argument."""
+        reply_type: type[Reply] = next(
+            arguments[0]
+            for base in cls.__mro__
+            if (arguments := getattr(base, "__pydantic_generic_metadata__", {}).get("args"))
+        )
+        return reply_type
