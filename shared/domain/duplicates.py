@@ -1,13 +1,15 @@
 """People who are on a committee more than once, surely or perhaps."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from peerage.shared.domain.addresses import mailbox
+from peerage.shared.domain.identity import are_different_names
 from peerage.shared.domain.institutions import institutions_in
 from peerage.shared.domain.names import spelling_of
 from peerage.shared.domain.people import Member
+from peerage.shared.notices import Notice, PeopleNotice
 
 
 def other_ids(committee: Collection[Member]) -> dict[str, list[str]]:
@@ -72,3 +74,21 @@ def _by_place(members: Iterable[Member]) -> Iterable[list[Member]]:
         for key in dict.fromkeys(filter(None, keys)):
             groups[key].append(member)
     return groups.values()
+
+
+def suspected_duplicates(committee: Collection[Member]) -> Iterator[Notice]:
+    for group in suspected(committee):
+        yield PeopleNotice.SUSPECTED_DUPLICATES(people=[member.id for member in group])
+
+
+def doubled_entries(committee: Collection[Member]) -> Iterator[Notice]:
+    """Names the people who are listed twice, unless that is just for a second role."""
+    by_id = {member.id: member for member in committee}
+    for own, others in other_ids(committee).items():
+        member = by_id[own]
+        is_odd = any(
+            other.role == member.role or are_different_names(other.name, member.name)
+            for other in (by_id[name] for name in others)
+        )
+        if is_odd and own < min(others):
+            yield PeopleNotice.LISTED_TWICE(people=[own, *others])

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Final, Literal
 
 from peerage.shared.domain.names import fold
+from peerage.shared.notices import ExportNotice, Notice
 
 PaperStatus = Literal["active", "early_rejected", "withdrawn", "desk_rejected"]
 
@@ -57,3 +58,20 @@ def verdict_of(decision: str) -> bool | None:
     if re.search(_REJECTION, decision, re.IGNORECASE):
         return False
     return True if re.search(r"accept|poster|\boral|spotlight", decision, re.IGNORECASE) else None
+
+
+def held_back(
+    paper: str,
+    decision: str,
+    next_step: str | None,
+    on_platform: str | None,
+    *,
+    is_override: bool,
+    is_contested: bool,
+) -> Notice | None:
+    """Returns why a decision that is up to date has to stay here, if it has to."""
+    if decision not in ("accept", "reject"):
+        return ExportNotice.PAPERS_UNDECIDED(paper, step=next_step)
+    if decision == "accept" and not is_override and verdict_of(on_platform or "") is False:
+        return ExportNotice.DECISIONS_OVERTURN_PLATFORM(paper)
+    return ExportNotice.DECISIONS_CONTESTED(paper) if is_contested else None

@@ -10,12 +10,12 @@ import sqlalchemy as sa
 
 from peerage.shared.api.settings import layered
 from peerage.shared.domain import answers
+from peerage.shared.domain.affinity import MOST_PAIRS
 from peerage.shared.domain.archives import publication_key
 from peerage.shared.domain.forms import IJCNN
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.scope import Scope
-from peerage.shared.domain.sizes import MOST_PAIRS
 from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, PaperStatus, meaning_of
 from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.notices import FileNotice

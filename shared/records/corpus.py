@@ -11,7 +11,7 @@ from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain import scales
 from peerage.shared.domain.archives import text_key
 from peerage.shared.domain.people import PairIds, Paper
-from peerage.shared.domain.ratings import CONSOLE, RatingScale, plain_scale
+from peerage.shared.domain.scales import CONSOLE, RatingScale, plain_scale
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, Fault
 from peerage.shared.notices import FileNotice, Notice

@@ -6,8 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from peerage.shared.api.resources import Inventory
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.scope import Scope
-from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import queries, versions
 from peerage.shared.records.kinds import APART, CLEARED, PAIR_KINDS
 from peerage.shared.storage.database import Query, Tx

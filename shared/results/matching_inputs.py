@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.hierarchy import fixed_seniors
 from peerage.shared.domain.people import Member, PairIds, Paper, by_paper
 from peerage.shared.domain.scope import Scope
-from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import corpus, pairs, provenance, queries, versions
 from peerage.shared.records.conflicts import CONFLICT_KINDS, apart_of, conflicts_of
 from peerage.shared.records.participants import PARTICIPANT_KINDS, authors_of, participants_of

@@ -6,8 +6,8 @@ from typing import Any
 from peerage.shared.api.expertise import ScoresSummary
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.scope import Scope
-from peerage.shared.domain.sources import TEXT
 from peerage.shared.records import corpus, inventory, queries, versions
 from peerage.shared.results import runs
 from peerage.shared.results.findings import Finding

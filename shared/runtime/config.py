@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from peerage.shared.api.settings import DEFAULT_ENCODER
-from peerage.shared.domain.sizes import MOST_PAIRS
+from peerage.shared.domain.affinity import MOST_PAIRS
 from peerage.shared.errors import DeploymentError, explain
 
 GB = 2**30

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from peerage.services.ingest.jobs import extraction
+from peerage.services.ingest.jobs.import_notices import cautions, namesakes_of_authors
 from peerage.services.ingest.readers.bundle import Member, open_bundle
 from peerage.services.ingest.readers.tables import spelling
 from peerage.services.ingest.uploads import classification, folder, lists
@@ -18,7 +19,7 @@ from peerage.services.ingest.uploads.layout import Part, Purpose, purpose_of
 from peerage.shared.api import resources
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Imported
-from peerage.shared.domain import doubts
+from peerage.shared.domain import duplicates
 from peerage.shared.errors import (
     MOST_FAULTS_LISTED,
     BadInputError,
@@ -32,7 +33,7 @@ from peerage.shared.identity import keys
 from peerage.shared.notices import FileNotice
 from peerage.shared.records import corpus, screens, validation, versions, writer
 from peerage.shared.records.batch import RecordBatch
-from peerage.shared.records.differences import Difference, cautions
+from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import ARCHIVES, PAPERS, REVIEWERS
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.readings import reading_pdfs
@@ -205,8 +206,8 @@ def _check_mappings(request: ImportRequest, report: ValidationReport) -> None:
 
 def _warn_of_doubts(tx: Tx, work: Work, report: ValidationReport) -> None:
     participants = participants_of(tx, work.scope)
-    report.note(*doubts.suspected_duplicates(participants.committee.values()))
-    report.note(*doubts.namesakes_of_authors(participants))
+    report.note(*duplicates.suspected_duplicates(participants.committee.values()))
+    report.note(*namesakes_of_authors(participants))
 
 
 def _report_unreadable_pdfs(

@@ -14,8 +14,8 @@ from peerage.services.ingest.readers import tables
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import plain_ids
 from peerage.services.ingest.readers.tables import Columns, Table
+from peerage.shared.domain.affinity import too_many_pairs
 from peerage.shared.domain.id_resolver import IdResolver
-from peerage.shared.domain.sizes import too_many_pairs
 from peerage.shared.errors import MOST_FAULTS_LISTED, Place, ValidationReport, listed, shown
 from peerage.shared.notices import FileNotice
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks

@@ -9,7 +9,7 @@ from peerage.services.ingest.platforms.exports import Export
 from peerage.services.ingest.readers.headings import columns_of
 from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns, spelling
 from peerage.services.ingest.uploads.layout import Part, Purpose
-from peerage.shared.domain.sources import TEXT
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.records import kinds
 from peerage.shared.records.kinds import RecordKind
 

@@ -16,7 +16,7 @@ from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.services.ingest.uploads.classification import Files
 from peerage.services.ingest.uploads.layout import Part, paper_number_in
 from peerage.shared.api import settings
-from peerage.shared.domain import sources
+from peerage.shared.domain import affinity
 from peerage.shared.domain.fields import Id
 from peerage.shared.errors import Place, ValidationReport, explain, shown
 from peerage.shared.notices import FileNotice
@@ -39,7 +39,7 @@ from peerage.shared.storage.score_matrix import ScoreMatrix
 _SUPPLEMENT = re.compile("supp|appendix|cover|response|letter", re.IGNORECASE)
 _LONGEST_NAME = 250
 _NO_PRIMARY = "platform_has_no_primary_subject"
-_RESERVED_SIGNALS = (sources.SUBJECTS, sources.BIDS)
+_RESERVED_SIGNALS = (affinity.SUBJECTS, affinity.BIDS)
 
 
 @dataclass

@@ -5,8 +5,8 @@ from enum import Enum
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.fields import keyword
-from peerage.shared.domain.sources import TEXT
 from peerage.shared.records.kinds import APART, OVERRIDES, PAIR_KINDS, PAPERS, REVIEWERS
 
 _TABLES = {kind.name for kind in (PAPERS, REVIEWERS, *PAIR_KINDS, APART, OVERRIDES)}

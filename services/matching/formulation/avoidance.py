@@ -13,7 +13,7 @@ from peerage.services.matching.solvers.objectives import Solved
 from peerage.services.matching.solvers.pairs import merged
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
 from peerage.shared.api.assignments import OpenSeats, Shortage
-from peerage.shared.domain import doubts
+from peerage.shared.domain import duplicates
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import ValidationReport
 from peerage.shared.notices import MatchNotice
@@ -105,5 +105,5 @@ def warn(snapshot: Snapshot, assigned: Iterable[PairIds], report: ValidationRepo
     for pair in assigned:
         if evidence := snapshot.conflicts.suspected.get(pair):
             report.note(MatchNotice.SUSPECTED_SEATS(*pair, evidence=evidence.text))
-    report.note(*doubts.suspected_duplicates(snapshot.committee))
-    report.note(*doubts.doubled_entries(snapshot.committee), *snapshot.conflicts.notices)
+    report.note(*duplicates.suspected_duplicates(snapshot.committee))
+    report.note(*duplicates.doubled_entries(snapshot.committee), *snapshot.conflicts.notices)

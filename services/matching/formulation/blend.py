@@ -8,7 +8,7 @@ from functools import cache, reduce
 
 import numpy as np
 
-from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
+from peerage.shared.domain.affinity import BIDS, SUBJECTS, TEXT
 from peerage.shared.errors import BadInputError, Fault, listed
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 from peerage.shared.numerics.threads import on_all_cores

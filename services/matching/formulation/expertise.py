@@ -4,7 +4,7 @@ import numpy as np
 
 from peerage.services.matching.formulation.blend import Blend, Source, blocks_of
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.shared.domain.sources import SUBJECTS, TEXT
+from peerage.shared.domain.affinity import SUBJECTS, TEXT
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 _SAMPLES, _SAMPLE_HEIGHT = 16, 8  # of papers, for a reviewer's mean

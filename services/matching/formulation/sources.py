@@ -11,9 +11,9 @@ from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.services.matching.formulation.uploads import UNIT
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.affinity import BIDS, SUBJECTS, TEXT
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.scope import Scope
-from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
 from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed
 from peerage.shared.notices import MatchNotice, Notice, ScoreNotice
 from peerage.shared.records import corpus, queries

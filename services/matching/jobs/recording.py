@@ -19,11 +19,11 @@ from peerage.shared.api.assignments import (
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.affinity import BIDS
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.seats import Seat, Seats
-from peerage.shared.domain.sources import BIDS
 from peerage.shared.errors import ValidationReport
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.notices import MatchNotice

@@ -17,8 +17,8 @@ from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.services.matching.solvers.budget import Budget
 from peerage.shared.api.assignments import IntegrityFinding
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.affinity import BIDS, SUBJECTS
 from peerage.shared.domain.hierarchy import SENIOR, unusable_seniors
-from peerage.shared.domain.sources import BIDS, SUBJECTS
 from peerage.shared.errors import ValidationReport
 from peerage.shared.notices import MatchNotice
 

@@ -8,7 +8,7 @@ from peerage.services.scoring.jobs import shards, time_left
 from peerage.services.scoring.models import selection
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
-from peerage.shared.domain.sources import TEXT
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.records import corpus, queries
 from peerage.shared.records.corpus import Corpus
 from peerage.shared.runtime.jobs import lifecycle, specs

@@ -11,7 +11,7 @@ from peerage.services.scoring.models import coverage, scaling, selection
 from peerage.services.scoring.models.selection import Scored
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
-from peerage.shared.domain.sources import TEXT
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.notices import ScoreNotice
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import corpus, queries, versions

@@ -9,7 +9,7 @@ from peerage.shared.api.assignments import CURRENT
 from peerage.shared.api.expertise import RankedPair, Ranking, ScoreRequest, ScoreTable
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Page
-from peerage.shared.domain.sources import TEXT
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.errors import BadInputError, listed
 from peerage.shared.records import queries
 from peerage.shared.records.conflicts import conflicts_of

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.affinity import BIDS, SUBJECTS, TEXT
 from peerage.shared.domain.panel_rules import distinct_fields
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
-from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
 from peerage.shared.records import pairs, versions
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.participants import participants_of, withdrawn_papers

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from peerage.shared.api.jobs import Kind
+from peerage.shared.domain.affinity import too_many_pairs
 from peerage.shared.domain.scope import Scope
-from peerage.shared.domain.sizes import too_many_pairs
 from peerage.shared.errors import BadInputError
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.jobs.specs import JobRequest, JobSpec, Request

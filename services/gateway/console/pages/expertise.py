@@ -17,7 +17,7 @@ from peerage.shared.api.extensions import INITIAL_MODELS, LEARNED_MODELS
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ConferenceChange, HarvestRequest
 from peerage.shared.api.settings import ElicitationSettings, ScoringSettings
-from peerage.shared.domain.sources import TEXT
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.records import corpus, queries
 from peerage.shared.results import runs, scores
 

@@ -17,7 +17,7 @@ from peerage.services.gateway.console.toolkit.routes import (
 from peerage.services.gateway.http.access import ScopeDep
 from peerage.services.gateway.reporting import panels
 from peerage.services.gateway.reporting.viewer import Viewer
-from peerage.shared.domain.ratings import CONSOLE, LEVELS
+from peerage.shared.domain.scales import CONSOLE, LEVELS
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted
 from peerage.shared.records import corpus, queries

@@ -10,8 +10,8 @@ from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.matrices import score_in
 from peerage.services.ingest.readers.tables import Table, spelling
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.domain.sources import TEXT
 from peerage.shared.errors import Place
 from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED

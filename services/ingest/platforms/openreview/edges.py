@@ -9,8 +9,8 @@ from peerage.services.ingest.platforms.exports import Export
 from peerage.services.ingest.platforms.openreview.venue import Venue, objects
 from peerage.services.ingest.platforms.translation import Translation
 from peerage.services.ingest.readers.notes import Note, objects_in
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.domain.sources import TEXT
 from peerage.shared.errors import Place, shown
 from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import BIDS, CONFLICTS, DECLINES, PROPOSED

@@ -11,7 +11,7 @@ from peerage.services.ingest.platforms.openreview.venue import objects
 from peerage.services.ingest.platforms.responses import ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers.tables import Table
-from peerage.shared.domain.sources import TEXT
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.errors import Place
 from peerage.shared.records.kinds import ASSIGNED, CONFLICTS, PROPOSED
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from peerage.client import BadInputError
-from peerage.shared.domain.ratings import plain_scale
+from peerage.shared.domain.scales import plain_scale
 from tests.support.folders import scores_csv
 
 ONE_EACH = {"reviewers_per_paper": 1, "max_load": 1}

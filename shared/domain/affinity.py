@@ -1,4 +1,9 @@
-"""How large a conference may be, as scoring and matching hold a number for every pair."""
+"""The names of the sources that a pair's score is blended from. Uploaded signals add their own."""
+
+TEXT = "text"
+SUBJECTS = "subjects"
+BIDS = "bids"
+
 
 MOST_PAIRS = 1_000_000_000  # AAAI's size is 560 million.
 
