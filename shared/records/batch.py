@@ -19,7 +19,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, PaperStatus, meaning_of
 from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.notices import FileNotice
-from peerage.shared.records import address_checks, name_checks, pairs, provenance, queries
+from peerage.shared.records import entry_checks, pairs, provenance, queries
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
     APART,
@@ -147,8 +147,8 @@ class RecordBatch:
         key: Key | None
         for entry in entries:
             if kind is PAPERS or kind is REVIEWERS:
-                address_checks.check(entry, self.report)
-                name_checks.check(entry, self.report)
+                entry_checks.check_addresses(entry, self.report)
+                entry_checks.check_names(entry, self.report)
                 key = self._declare(kind, entry)
             elif kind is ARCHIVES:
                 key = self._link_publication(entry)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from peerage.shared.api.settings import DecisionSettings
-from peerage.shared.domain import answers, scales, slips
+from peerage.shared.domain import answers, outliers, scales
 from peerage.shared.domain.forms import AWARD, IJCNN, Form
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
@@ -47,14 +47,14 @@ class ScoredReviews(NamedTuple):
     reviews: list[ScoredReview]
     metas: list[ScoredReview]  # only of papers that have a review
     notices: Sequence[Notice] = ()
-    slips: Sequence[Fault] = ()  # the answers that cannot be on the scale of the others
+    outliers: Sequence[Fault] = ()  # the answers that cannot be on the scale of the others
 
-    def require_no_slips(self) -> None:
-        if self.slips:
+    def require_no_outliers(self) -> None:
+        if self.outliers:
             raise BadInputError(
-                f"Nothing was decided, as {counted(len(self.slips), 'score')} cannot be on the "
+                f"Nothing was decided, as {counted(len(self.outliers), 'score')} cannot be on the "
                 "scale of the others.",
-                self.slips[:MOST_FAULTS_LISTED],
+                self.outliers[:MOST_FAULTS_LISTED],
             )
 
     def rejected_papers(self) -> dict[str, str]:
@@ -99,7 +99,7 @@ def load(
         raise BadInputError(f"Decisions need reviews, and there are none{which}.")
     form = _form(reviews, settings)
     _standardise(reviews, metas, form)
-    slips_in_reviews = list(slips.of_reviews(reviews, form))  # while confidences are as given
+    outliers_in_reviews = list(outliers.of_reviews(reviews, form))  # while confidences are as given
     notices = _weigh_confidences(reviews, form, settings)
     reviewed = {review["paper"] for review in reviews}
     scored = [_scored(review, form) for review in reviews]
@@ -108,8 +108,8 @@ def load(
     for own in (scored, scored_metas):
         _require_usable_range([review.score for review in own])
     found = {
-        "review": slips_in_reviews,
-        "meta-review": slips.of_meta_reviews(metas, form, [review.score for review in scored]),
+        "review": outliers_in_reviews,
+        "meta-review": outliers.of_meta_reviews(metas, form, [review.score for review in scored]),
     }
     faults = [
         Fault(
@@ -189,7 +189,7 @@ def _scored_metas(
     numbers = [m["recommendation"] for m in metas if not isinstance(m["recommendation"], str)]
     # The built-in question takes numbers on any scale, of which its labels then say nothing.
     numbers_are_labels = not is_built_in or (
-        all(map(slips.is_on_scale_of_labels, numbers)) and not settings.lower_is_better
+        all(map(outliers.is_on_scale_of_labels, numbers)) and not settings.lower_is_better
     )
     scored = []
     for meta in metas:

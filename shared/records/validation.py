@@ -1,16 +1,19 @@
 """The checks that need the stored records: a batch may be right alone, and wrong beside them."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 from peerage.shared.api.settings import checked
-from peerage.shared.domain import answers
+from peerage.shared.domain import answers, outliers
+from peerage.shared.domain.forms import PLAIN
 from peerage.shared.domain.hierarchy import SENIOR, SeniorIndex
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Member, load_contradiction
 from peerage.shared.errors import BadInputError, Place, listed, shown
-from peerage.shared.records import merging, queries, slip_checks
+from peerage.shared.records import merging, queries
 from peerage.shared.records.batch import RecordBatch
-from peerage.shared.records.kinds import ARCHIVES, REVIEWERS, REVIEWS
+from peerage.shared.records.kinds import ARCHIVES, META_REVIEWS, REVIEWERS, REVIEWS, RecordKind
 from peerage.shared.records.participants import participants_of
 from peerage.shared.storage.database import Tx
 
@@ -20,7 +23,7 @@ def validate(tx: Tx, batch: RecordBatch) -> None:
     _check_loads(tx, batch)
     _check_seniors(tx, batch)
     _check_reviews(tx, batch)
-    slip_checks.check(tx, batch)
+    _check_outliers(tx, batch)
     if batch.settings:
         merged = batch.settings_over(queries.stored_settings(tx, batch.scope))
         checked(merged, batch.report, Place())
@@ -83,3 +86,37 @@ def _check_reviews(tx: Tx, batch: RecordBatch) -> None:
         answers.require_complete(
             review, batch.form, partial(batch.report.fault, entries[key].place)
         )
+
+
+def _check_outliers(tx: Tx, batch: RecordBatch) -> None:
+    """Reports each entered answer that cannot be on the scale of the others."""
+    entered = {
+        kind: {key: entry for key, entry in batch.entries[kind].items() if not entry.place.file}
+        for kind in (REVIEWS, META_REVIEWS)
+    }
+    if batch.report.fault_count or not any(entered.values()):
+        return
+    reviews = _as_they_will_be(tx, batch, REVIEWS)
+    form = batch.form or (answers.form_of(reviews[0], None) if reviews else PLAIN)
+    found = {REVIEWS: outliers.of_reviews(reviews, form)}
+    if entered[META_REVIEWS] and reviews:
+        scores = (review["score"] for review in reviews if isinstance(review["score"], int | float))
+        metas = _as_they_will_be(tx, batch, META_REVIEWS)
+        found[META_REVIEWS] = outliers.of_meta_reviews(metas, form, list(scores))
+    for kind, own in found.items():
+        for outlier in own:
+            if entry := entered[kind].get((outlier.paper, outlier.reviewer)):
+                batch.report.fault(entry.place, outlier.field, outlier.message)
+
+
+def _as_they_will_be(tx: Tx, batch: RecordBatch, kind: RecordKind) -> list[Mapping[str, Any]]:
+    """Returns the stored reviews or meta-reviews, without texts, with the batch's over them."""
+    columns = [column for column in kind.table.c if column.name != "text"]
+    query = queries.active_pairs(batch.scope, kind.table).with_only_columns(*columns)
+    stored = () if batch.replaces(kind) else tx.execute(query).mappings()
+    rows = {(row["paper"], row["reviewer"]): dict(row) for row in stored}
+    for key, entry in batch.entries[kind].items():
+        pair = key[0], key[1]
+        before = rows.get(pair, kind.defaults)
+        rows[pair] = {**before, **entry.values, "paper": key[0], "reviewer": key[1]}
+    return list(rows.values())

@@ -28,13 +28,13 @@ from peerage.shared.records import (
     differences,
     erasure,
     inventory,
-    kept_evidence,
     merging,
-    people,
     pins,
     provenance,
     queries,
+    recognition,
     removals,
+    retained_authorships,
     validation,
     versions,
 )
@@ -182,7 +182,7 @@ def delete_publications(
     match = {"person_id": person} if key is None else {"person_id": person, "key": key}
     if by_owner:
         rows = tx.execute(schema.publications.select().filter_by(**match))
-        kept_evidence.keep(tx, [row._asdict() for row in rows])
+        retained_authorships.keep(tx, [row._asdict() for row in rows])
     tables = (
         [schema.publications] if by_owner else [schema.publications, schema.deleted_publications]
     )
@@ -222,7 +222,7 @@ def _write(tx: Tx, batch: RecordBatch) -> Iterator[tuple[str, RowChanges, Change
         merge = Reconciliation(tx, batch, kind)
         rows = merging.rows(tx, merge)
         if kind is REVIEWERS:
-            yield kind.name, rows, people.write_committee(tx, batch.scope, rows, batch.report)
+            yield kind.name, rows, recognition.write_committee(tx, batch.scope, rows, batch.report)
         else:
             yield kind.name, rows, rows.write(tx)
         merge.record(tx, rows)
@@ -231,7 +231,9 @@ def _write(tx: Tx, batch: RecordBatch) -> Iterator[tuple[str, RowChanges, Change
         if kind is REVIEWERS:
             archives = merging.archives(tx, batch)
             yield ARCHIVES.name, archives, archives.write(tx)
-            kept_evidence.after_edits(tx, batch.scope, archives, by_owner=batch.is_own_archive)
+            retained_authorships.after_edits(
+                tx, batch.scope, archives, by_owner=batch.is_own_archive
+            )
         elif kind is REVIEWS:
             _warn_of_other_forms(rows, batch)
         if kind in (REVIEWS, META_REVIEWS) and batch.replaces(kind) and not batch.replace:

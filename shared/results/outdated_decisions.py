@@ -54,7 +54,7 @@ def _verdicts(
     papers = list(participants_of(tx, scope).papers.values())
     row_of = positions(paper.id for paper in papers)
     scored = decision_inputs.counted_reviews(tx, scope, settings)
-    scored.require_no_slips()
+    scored.require_no_outliers()
     sign = -1 if settings.lower_is_better else 1
     reviews, metas = (sign * _means(own, row_of) for own in (scored.reviews, scored.metas))
     meta_range = score_index.range_for(metas, scored.range_of_meta_reviews(sign))

@@ -68,7 +68,7 @@ def load_snapshot(
     """Reads the papers and the reviews that count."""
     participants = participants_of(tx, scope)
     scored = decision_inputs.counted_reviews(tx, scope, settings)
-    scored.require_no_slips()
+    scored.require_no_outliers()
     rejected = scored.rejected_papers()
     papers, alike, (written, metas) = _ordered(
         list(participants.papers.values()), scored, overrides, rejected

@@ -2,7 +2,7 @@
 
 import pytest
 
-from peerage.shared.domain import slips
+from peerage.shared.domain import outliers
 from peerage.shared.domain.forms import IJCNN, PLAIN, Form
 from peerage.shared.domain.scales import Scale
 
@@ -27,19 +27,19 @@ def records(field, answers):
         ([5, 6, 7, 4, 5], [], [66]),
     ],
 )
-def test_a_score_is_a_slip_only_if_no_customary_scale_holds_it(usual, honest, mistyped):
+def test_a_score_is_a_outlier_only_if_no_customary_scale_holds_it(usual, honest, mistyped):
     for last in (*honest, *mistyped):
-        found = slips.of_reviews(records("score", [*usual, last]), PLAIN)
-        assert [slip.paper for slip in found] == [str(len(usual))] * (last in mistyped)
+        found = outliers.of_reviews(records("score", [*usual, last]), PLAIN)
+        assert [outlier.paper for outlier in found] == [str(len(usual))] * (last in mistyped)
 
 
-def test_several_slips_do_not_hide_each_other():
-    assert len(list(slips.of_reviews(records("score", [*TO_TEN * 2, 44, 55, 66]), PLAIN))) == 3
+def test_several_outliers_do_not_hide_each_other():
+    assert len(list(outliers.of_reviews(records("score", [*TO_TEN * 2, 44, 55, 66]), PLAIN))) == 3
 
 
 def test_a_declared_scale_is_trusted():
     form = Form.model_validate({"questions": {"score": {"min": 1, "max": 50}}})
-    assert list(slips.of_reviews(records("score", [*TO_TEN, 44]), form)) == []
+    assert list(outliers.of_reviews(records("score", [*TO_TEN, 44]), form)) == []
 
 
 @pytest.mark.parametrize(
@@ -55,8 +55,8 @@ def test_a_declared_scale_is_trusted():
     ],
 )
 def test_meta_reviews_are_on_one_scale(form, answers, odd):
-    found = slips.of_meta_reviews(records("recommendation", answers), form, [1])
-    assert [int(slip.paper) for slip in found] == odd
+    found = outliers.of_meta_reviews(records("recommendation", answers), form, [1])
+    assert [int(outlier.paper) for outlier in found] == odd
 
 
 def test_a_huge_number_is_on_no_scale():
@@ -68,12 +68,12 @@ def test_a_huge_number_is_on_no_scale():
     ("answers", "odd"), [([9, 8, 7, 33], ["3"]), ([88], ["0"]), ([9, 1], []), ([90, 75, 40], [])]
 )
 def test_a_few_meta_reviews_are_held_against_the_reviews(answers, odd):
-    found = slips.of_meta_reviews(records("recommendation", answers), PLAIN, TO_TEN)
-    assert [slip.paper for slip in found] == odd
+    found = outliers.of_meta_reviews(records("recommendation", answers), PLAIN, TO_TEN)
+    assert [outlier.paper for outlier in found] == odd
 
 
-def test_a_mistyped_confidence_is_a_slip():
+def test_a_mistyped_confidence_is_a_outlier():
     reviews = [each | {"score": 5} for each in records("confidence", [3, 4, 2, 5, 3, 1, 44])]
-    assert [(slip.paper, slip.field) for slip in slips.of_reviews(reviews, PLAIN)] == [
+    assert [(outlier.paper, outlier.field) for outlier in outliers.of_reviews(reviews, PLAIN)] == [
         ("6", "confidence")
     ]

@@ -19,14 +19,14 @@ _COMMON_TOPS = (10, 20, 100)
 _META_SETTING = "decisions.form.meta_review"
 
 
-class Slip(NamedTuple):
+class Outlier(NamedTuple):
     paper: str
     reviewer: str
     field: str
     message: str
 
 
-def of_reviews(reviews: Sequence[Record], form: Form) -> Iterator[Slip]:
+def of_reviews(reviews: Sequence[Record], form: Form) -> Iterator[Outlier]:
     """Yields the answers that lie far outside the others to the same question."""
     for name, question in form.questions.items():
         if math.isinf(question.scale.high - question.scale.low):
@@ -37,7 +37,9 @@ def of_reviews(reviews: Sequence[Record], form: Form) -> Iterator[Slip]:
         yield from _far(levels, "confidence", "decisions.form.confidence")
 
 
-def of_meta_reviews(metas: Sequence[Record], form: Form, scores: Sequence[float]) -> Iterator[Slip]:
+def of_meta_reviews(
+    metas: Sequence[Record], form: Form, scores: Sequence[float]
+) -> Iterator[Outlier]:
     """Yields the recommendations that are far outside the others, or on another scale.
 
     A label counts from -3 to 3. Numbers beside labels are on that scale only if they fit it, and
@@ -63,7 +65,7 @@ def of_meta_reviews(metas: Sequence[Record], form: Form, scores: Sequence[float]
     for each in odd:
         answer = each["recommendation"]
         got = repr(answer) if isinstance(answer, str) else f"{answer:g}"
-        yield Slip(
+        yield Outlier(
             each["paper"],
             each["reviewer"],
             "recommendation",
@@ -80,19 +82,19 @@ def is_on_scale_of_labels(number: float) -> bool:
 
 def _far(
     given: Sequence[tuple[Record, object]], field: str, setting: str, beside: Sequence[float] = ()
-) -> Iterator[Slip]:
+) -> Iterator[Outlier]:
     """Yields the numbers that are far from the usual ones, and on no common scale with them."""
     numbers = [(each, value) for each, value in given if isinstance(value, int | float)]
     if (count := len(numbers) + len(beside)) < _LEAST_SCORES:
         return
-    outer = max(math.ceil(count / 20), min(3, count // 5))  # at each end, which may be slips
+    outer = max(math.ceil(count / 20), min(3, count // 5))  # at each end, which may be outliers
     usual = sorted([*(value for _, value in numbers), *beside])[outer:-outer]
     low, high = usual[0], usual[-1]
     margin = _FAR * max(high - low, abs(high) / 2)
     bottom, top = _common_scale(usual)
     for each, value in numbers:
         if not (low - margin < value < high + margin or bottom <= value <= top):
-            yield Slip(
+            yield Outlier(
                 each["paper"],
                 each["reviewer"],
                 field,
