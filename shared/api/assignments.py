@@ -1,4 +1,4 @@
-"""Assignments: their summaries, the requests that revise them, and questions about them."""
+"""Assignments: their summaries, the requests that revise them, and queries about them."""
 
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
@@ -21,10 +21,12 @@ class AssignedPair(BaseModel):
     reviewer: str = Field(examples=["r1"])
     score: float = Field(examples=[0.81])
     role: Role
-    kept: bool = Field(description="It had to stay.")
-    parts: dict[str, float] = Field(description="Its score in each source, before weighting.")
+    kept: bool = Field(description="The pair had to stay in the assignment, as a pinned pair does.")
+    parts: dict[str, float] = Field(
+        description="The pair's score from each source, before weighting."
+    )
     problem: PairProblem | None = Field(
-        None, description="Why it no longer holds, by today's records. It is then not exported."
+        None, description="Why today's records rule the pair out. Such a pair is not exported."
     )
 
 
@@ -43,27 +45,31 @@ class Swap(Record):
 
 
 class Fix(BaseModel):
-    """A change with which a full assignment was found."""
+    """A change to the settings or records that makes a full assignment possible."""
 
     description: str = Field(examples=["raise max_load to 4"])
     settings: dict[str, Any] = Field({}, description="Matching settings to run with.")
-    papers: list[dict[str, Any]] = Field([], description="Records to save first.")
+    papers: list[dict[str, Any]] = Field(
+        [], description="Changes to papers, to save before matching again."
+    )
     reviewers: list[dict[str, Any]] = []
 
 
 class Shortage(BaseModel):
-    """Why there is no full assignment."""
+    """Why some papers cannot get all the reviewers that they need."""
 
     role: Role
-    rule: str = Field(description="The one that binds.", examples=["max_load", "group_max.author"])
+    rule: str = Field(
+        description="The rule that causes the shortage.", examples=["max_load", "group_max.author"]
+    )
     papers: list[str] = Field(examples=[["7"]])
     reviewers: list[str] = Field(examples=[["r1", "r4"]])
-    missing: int = Field(description="How many reviews.", examples=[1])
-    proven: bool = Field(description="False if the search ended without a proof.")
+    missing: int = Field(description="How many reviews are missing.", examples=[1])
+    proven: bool = Field(description="False if the search stopped without proving the shortage.")
     explanation: str
     fixes: list[Fix]
     swaps: list[Swap] = Field(
-        [], description="After a refill: swaps on the current run that would fill its seats."
+        [], description="After a refill: swaps on the current run that would fill the open seats."
     )
 
 
@@ -78,7 +84,9 @@ class Change(BaseModel):
     paper: str
     reviewer: str
     role: Role
-    reason: str = Field("", description="Given in a revision's own `changes`.")
+    reason: str = Field(
+        "", description="Why the pair changed. Only a revision's own `changes` give it."
+    )
 
 
 class Breach(BaseModel):
@@ -89,14 +97,14 @@ class Breach(BaseModel):
 
 
 class SoftCost(BaseModel):
-    """What a soft rule's breaches cost. `breaches.csv` has each."""
+    """How often a soft rule is broken, and at what total price. `breaches.csv` lists each case."""
 
     breaches: int
     cost: float
 
 
 class IntegrityFinding(BaseModel):
-    """A pattern that collusion would leave, but that chance and honest bids leave too."""
+    """A pattern that may indicate collusion. Chance and honest bids can also produce it."""
 
     finding: Literal["ring", "bids"]
     reviewers: list[str] = Field(examples=[["r1", "r2"]])
@@ -108,38 +116,49 @@ class IntegrityFinding(BaseModel):
 class AssignmentSummary(BaseModel):
     """The outcome of matching.
 
-    Figures are of the reviewers, without the area chairs, unless they say otherwise.
+    Figures cover reviewers and leave out area chairs, unless a description says otherwise.
     """
 
     status: Literal["optimal", "feasible", "infeasible"]
     total: float | None = Field(None, description="The sum of the assigned pairs' scores.")
     bound: float | None = Field(
         None,
-        description="No assignment under these rules and any floor, that pays no more for soft "
-        "rules, has a higher total.",
+        description="An upper bound on `total`, over the assignments that obey the same rules and "
+        "any floor on a paper's score, and pay no more for breaking soft rules.",
     )
-    gap: float | None = Field(None, description="From the objective to its bound, as a share.")
-    worst_paper: float | None = Field(None, description="The lowest sum of scores on a paper.")
-    expected_total: float | None = Field(None, description="If it is randomised.")
-    entropy: float | None = Field(None, description="Of a draw: the sum of −x log x over pairs.")
+    gap: float | None = Field(
+        None, description="The relative gap between the objective and its bound."
+    )
+    worst_paper: float | None = Field(
+        None, description="The lowest total score of any paper's reviewers."
+    )
+    expected_total: float | None = Field(
+        None, description="The expected `total` of a randomised assignment."
+    )
+    entropy: float | None = Field(
+        None, description="If randomised: the sum of −x log x over the pairs' probabilities."
+    )
     probabilities: Literal["exact", "approximate"] | None = Field(
-        None, description="Those of probabilities.csv are approximate if draws may be mended."
+        None,
+        description="probabilities.csv is approximate if a draw may need repair to obey the rules.",
     )
     mended_share: float | None = Field(
-        None, description="Of a draw's seats, on average, that are changed to keep the rules."
+        None, description="The average share of a draw's seats that are changed to obey the rules."
     )
     most_over_cap: float | None = Field(
-        None, description="No pair's true chance passes max_probability by more."
+        None, description="The most by which any pair's true probability exceeds `max_probability`."
     )
     solve_seconds: float
-    time_limit_hit: bool = Field(False, description="If so, another run may differ.")
+    time_limit_hit: bool = Field(False, description="If true, a rerun may give another result.")
     shortage: Shortage | None = None
     open_seats: list[OpenSeats] = []
     held_back: dict[str, str] = Field(
-        {}, description="By paper: why its panel goes to no platform until a chair has settled it."
+        {}, description="By paper: why its reviewers are not exported until a chair steps in."
     )
     base: str | None = Field(None, description="The run that this one revises.")
-    changes: list[Change] = Field([], description="Since `base`, in every role.")
+    changes: list[Change] = Field(
+        [], description="Pairs added or removed since `base`, in all roles."
+    )
 
     settings: MatchingSettings
     inputs: InputsDigest
@@ -147,28 +166,32 @@ class AssignmentSummary(BaseModel):
     papers: int
     reviewers: int
     pairs: int
-    conflicts: int = Field(description="Pairs that were ruled out as conflicts.")
-    scores: Histogram = Field(description="Of the assigned pairs' scores.")
+    conflicts: int = Field(description="How many pairs a conflict of interest ruled out.")
+    scores: Histogram = Field(description="The distribution of the assigned pairs' scores.")
     loads: dict[int, int] = Field(description="How many reviewers have each load.")
     area_chair_loads: dict[int, int] = {}
     seniors: dict[str, str] = Field({}, description="Each area chair's senior area chair.")
-    platform_seats: int = Field(0, description="Seats that the platform had, and that were kept.")
+    platform_seats: int = Field(
+        0, description="How many of the platform's existing pairs were kept."
+    )
     bids: dict[str, tuple[int, int]] = Field(
-        description="By bid: how many were assigned, and made."
+        description="For each kind of bid: how many were assigned, and how many were made."
     )
     costs: dict[str, float] = Field(
-        {}, description="What the total loses to each rule alone, to all, and to the objective."
+        {}, description="How much total score each rule, all rules, and the objective cost."
     )
     soft_rules: dict[str, SoftCost] = {}
-    uncovered_subjects: int = Field(0, description="Of papers, that nobody on their panel has.")
+    uncovered_subjects: int = Field(
+        0, description="How many of the papers' subjects none of their reviewers has."
+    )
     mutual_reviewing: list[Breach]
     integrity: list[IntegrityFinding] = Field(
-        [], description="The first few of integrity.csv, which has the strongest first."
+        [], description="The first rows of integrity.csv, strongest evidence first."
     )
 
 
 class Comparison(BaseModel):
-    """What it takes to get from one run to another."""
+    """The differences between two assignment runs."""
 
     before: str
     after: str
@@ -176,7 +199,9 @@ class Comparison(BaseModel):
     unchanged: int
     total: tuple[float | None, float | None]
     worst_paper: tuple[float | None, float | None]
-    settings: dict[str, tuple[Any, Any]] = Field(description="Those that differ.")
+    settings: dict[str, tuple[Any, Any]] = Field(
+        description="The settings that differ: before, after."
+    )
 
 
 class Swaps(Record):
@@ -188,13 +213,15 @@ class Swaps(Record):
     base: Id = CURRENT
     if_current: IfCurrent = None
     raise_need: bool = Field(
-        False, description="Raise the reviewers_needed of a paper that would have too many."
+        False, description="If a paper would get too many reviewers, raise its `reviewers_needed`."
     )
 
 
 class SwapVerdict(BaseModel):
     allowed: bool
-    breaches: list[Breach] = Field(description="Those that the swaps would add.")
+    breaches: list[Breach] = Field(
+        description="The new breaches of rules that the swaps would cause."
+    )
 
 
 class SwapCheck(Swaps, Question[SwapVerdict]):
@@ -202,41 +229,46 @@ class SwapCheck(Swaps, Question[SwapVerdict]):
 
 
 class EarlierPair(Pair):
-    """A pair of an assignment that is not stored here."""
+    """A pair from an assignment that this server has not stored."""
 
-    role: Role | None = Field(None, description="By default the reviewer's own.")
+    role: Role | None = Field(None, description="By default, the member's role on the committee.")
     score: Number | None = Field(
-        None, description="Of too high a load, the lowest go first, and those without one last."
+        None,
+        description="An overloaded reviewer loses the lowest scores first, unscored pairs last.",
     )
 
 
 class Refill(Record):
     model_config = example(declines=[{"paper": "7", "reviewer": "r1"}], group="reserve")
 
-    declines: Annotated[list[Decline], IN_PARTS] = Field([], description="They are saved first.")
+    declines: Annotated[list[Decline], IN_PARTS] = Field(
+        [], description="Declines to save before refilling."
+    )
     dropouts: Annotated[list[Id], IN_PARTS] = Field(
-        [], description="These members are marked as dropped out first."
+        [], description="Members to mark as dropped out before refilling."
     )
     group: Id | None = Field(None, description="Fill reviewers' seats only from this group.")
-    settings: MatchingSettings = Field(MatchingSettings(), description="Over the base run's.")
+    settings: MatchingSettings = Field(MatchingSettings(), description="Overrides the base run's.")
     base: Id = CURRENT
     if_current: IfCurrent = None
     pairs: Annotated[list[EarlierPair], IN_PARTS] | None = Field(
-        None, description="Start from these and the conference's settings, and from no run."
+        None, description="Start from these pairs and the conference's settings instead of a run."
     )
     taken_off: Annotated[list[Pair], IN_PARTS] = Field(
-        [], description="Pairs that are not to be brought back."
+        [], description="Pairs that the refill must not assign again."
     )
     seniors: dict[Id, Id] = Field(
-        {}, description="With `pairs`: area chairs' seniors, where the pairs are not to tell them."
+        {}, description="With `pairs`: each area chair's senior, instead of inferring it from them."
     )
 
     @model_validator(mode="after")
     def _has_one_start(self) -> Self:
         if self.pairs is not None and self.base != CURRENT:
-            raise ValueError("give pairs or a base, not both")
+            raise ValueError("give either `pairs` or `base`, not both")
         if self.seniors and self.pairs is None:
-            raise ValueError("seniors go with pairs; else set an area chair's senior_area_chair")
+            raise ValueError(
+                "`seniors` needs `pairs`; otherwise set each area chair's `senior_area_chair`"
+            )
         return self
 
 
@@ -252,7 +284,7 @@ class Table(BaseModel):
 
 
 class RunTable(Question[Table]):
-    """One of a run's files that a revision does not store, as it takes long to work out."""
+    """Asks for a result file that revisions do not store, because it is slow to compute."""
 
     service: ClassVar = "matching"
 
@@ -266,12 +298,14 @@ class Candidate(BaseModel):
     parts: dict[str, float]
     load: int
     max_load: int
-    breaks: list[str] = Field(description="The rules that choosing them would break.")
+    breaks: list[str] = Field(description="The rules that assigning this reviewer would break.")
 
 
 class Candidates(BaseModel):
-    open_seats: int = Field(description="On the paper, without the one who is being replaced.")
-    items: list[Candidate] = Field(description="Those who break no rule first, then by score.")
+    open_seats: int = Field(
+        description="The paper's open seats, once the replaced reviewer is off it."
+    )
+    items: list[Candidate] = Field(description="Reviewers who break no rule first, then by score.")
 
 
 class WhoElse(Question[Candidates]):
@@ -281,21 +315,21 @@ class WhoElse(Question[Candidates]):
     paper: Id
     replacing: Id | None = None
     limit: int = 10
-    under: list[Id] | None = None  # If given, the seniors whose area chairs alone are offered.
-    only: Id | None = None  # If given, this one member, with all that speaks against them.
+    under: list[Id] | None = None  # If given, offer only the area chairs under these seniors.
+    only: Id | None = None  # If given, return only this member, with every rule they would break.
 
 
 class Audit(Record):
     model_config = example(pairs=[{"paper": "7", "reviewer": "r1"}])
 
     pairs: Annotated[list[Pair], IN_PARTS] | None = Field(
-        None, description="By default, the records in `proposed`."
+        None, description="The assignment to audit. By default, the `proposed` records."
     )
     settings: MatchingSettings = MatchingSettings()
 
 
 class AuditSummary(BaseModel):
-    """The outcome of an audit. Totals are of the reviewers, without the area chairs."""
+    """The outcome of an audit. Totals cover reviewers and leave out area chairs."""
 
     breaches: list[Breach]
     pairs: int

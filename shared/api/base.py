@@ -1,4 +1,4 @@
-"""Ways to describe a model and its fields in OpenAPI."""
+"""Building blocks of the API's models: field types, OpenAPI helpers, and the base of queries."""
 
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
@@ -14,7 +14,7 @@ from pydantic import (
 from peerage.shared.domain.fields import Id
 
 InputsDigest = Annotated[
-    str, Field(description="The SHA-256 of inputs.json, which lists what it read.")
+    str, Field(description="The SHA-256 of inputs.json, which lists what the run read.")
 ]
 IF_CURRENT = "A run's id. The request is refused with 409 unless that run is the current one."
 IfCurrent = Annotated[Id | None, Field(description=IF_CURRENT)]
@@ -27,7 +27,7 @@ def example(**values: Any) -> ConfigDict:
 
 def read_only() -> Any:
     """Declares a field that only the server sets, so that a reply can be posted back as it is."""
-    description = "Set by the server. It may be posted back, and is then not saved."
+    description = "Set by the server. A request may include it, but it is not saved."
     return Field(None, exclude=True, description=description, json_schema_extra={"readOnly": True})
 
 
@@ -36,7 +36,7 @@ class _Checked(list[Any]):
 
 
 def _in_parts(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
-    """Validates a long list a part at a time, and stops at the first part that has faults."""
+    """Validates a long list in parts, and stops at the first part that has a fault."""
     if isinstance(given, _Checked):
         return given
     if not isinstance(given, list) or len(given) <= _PART:
@@ -46,7 +46,7 @@ def _in_parts(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
         try:
             checked += validate(given[start : start + _PART])
         except ValidationError:
-            validate([*checked, *given[start : start + _PART]])  # Its faults have the true places.
+            validate([*checked, *given[start : start + _PART]])  # For the faults' true indexes.
             raise
     return checked
 
@@ -64,6 +64,8 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 
 class Question(BaseModel, Generic[Reply]):
+    """A request that a service answers while the caller waits. `Reply` is the answer's model."""
+
     model_config = ConfigDict(extra="forbid")
 
     service: ClassVar[str]

@@ -1,4 +1,4 @@
-"""Who is in conflict with what, and who is who."""
+"""Conflicts of interest, and merging or splitting the people on a committee."""
 
 from typing import Literal
 
@@ -18,17 +18,19 @@ class FoundConflict(BaseModel):
 
 
 class Doubts(BaseModel):
-    """What is not known about a conference's people and conflicts."""
+    """What could not be established about a conference's people and conflicts."""
 
-    notes: list[str] = Field(description="What was set aside, and what could not be checked.")
-    notices: list[NoticeGroup] = Field([], description="The same as `notes`, typed.")
+    notes: list[str] = Field(
+        description="Which data was ignored, and which checks could not be made."
+    )
+    notices: list[NoticeGroup] = Field([], description="`notes` as structured data.")
     duplicates: list[list[str]] = Field(
         description="Groups of reviewers who may be one person.", examples=[[["r1", "r9"]]]
     )
 
 
 class Split(Record):
-    """This reviewer is nobody else on the committee."""
+    """Declares that a reviewer is a different person from everybody else on the committee."""
 
     model_config = example(reviewer="r1")
 
@@ -37,14 +39,16 @@ class Split(Record):
 
 
 class Merge(Split):
-    """This reviewer is the same person as another."""
+    """Declares that a reviewer is the same person as another."""
 
     model_config = example(reviewer="r9", same_as="r1")
 
-    same_as: Id = Field(description="A reviewer here, or an address from any of your conferences.")
+    same_as: Id = Field(
+        description="A reviewer's id here, or an e-mail address from any of your conferences."
+    )
 
 
 class Moved(BaseModel):
-    publications: int = Field(description="How many go to another archive.", examples=[12])
+    publications: int = Field(description="How many publications change archive.", examples=[12])
     description: str
     dry_run: bool

@@ -1,4 +1,8 @@
-"""Cursors: the sort key of a page's last item, so a change before it never shifts the next page."""
+"""Cursors for paging through lists.
+
+A cursor holds the sort key of a page's last item, so changes to earlier items never shift the next
+page.
+"""
 
 import base64
 import json
@@ -14,14 +18,14 @@ def encode(values: Sequence[object]) -> str:
 
 
 def decode(cursor: str, checks: Sequence[Callable[[object], bool]]) -> tuple[Any, ...]:
-    """Returns the sort key in a cursor. `checks` has a test that each of its values must pass."""
+    """Returns the sort key in a cursor. `checks` has one predicate for each value of the key."""
     try:
         values = tuple(json.loads(base64.urlsafe_b64decode(cursor + "==")))
         if all(fits(value) for value, fits in zip(values, checks, strict=True)):
             return values
     except (ValueError, TypeError, RecursionError):
         pass
-    raise BadInputError("The cursor is not one that this list gave out.")
+    raise BadInputError("The cursor is not valid for this list. Pass a reply's `next_cursor`.")
 
 
 def is_text(value: object) -> bool:

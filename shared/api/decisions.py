@@ -14,11 +14,11 @@ from peerage.shared.domain.fields import Count, Id
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.statuses import EARLY_REJECTED
 
-UNDECIDED: Final = "undecided"  # Only a chair can decide it, or more reviews.
-POSTER = "poster"  # the tier of the accepted papers that are in no other
+UNDECIDED: Final = "undecided"  # The paper needs a chair's override, or more reviews.
+POSTER = "poster"  # the tier of accepted papers that reach no other tier
 NEXT_PHASE = "next-phase.csv"
 
-# Two of the reasons for discussing a paper.
+# Reasons for discussing a paper, which other code looks for in `PaperDecision.reasons`.
 AWAITS = "was given more reviewers, and waits for"
 DISPLACED = "lost its place to an override"
 PROMOTED = "has a place that an override freed"
@@ -27,27 +27,31 @@ PROMOTED = "has a place that an override freed"
 class PaperDecision(BaseModel):
     paper: str = Field(examples=["7"])
     decision: Literal["accept", "reject", "undecided"] = Field(
-        description="An undecided paper is in no export. Its first reason says why it is undecided."
+        description="An undecided paper is never exported. The first of its `reasons` says why."
     )
     discuss: bool
     reasons: list[str] = Field(examples=[["its reviewers disagree strongly"]])
-    score_index: float = Field(description="0 to 100. Without reviews, 0.")
+    score_index: float = Field(description="From 0 to 100. It is 0 for a paper without reviews.")
     calibrated_index: float
-    quality: float = Field(description="The posterior mean.")
+    quality: float = Field(description="The posterior mean of the paper's quality.")
     accept_probability: float
     quality_low: float
     quality_high: float
-    change_probability: float = Field(description="That one more review would turn the outcome.")
+    change_probability: float = Field(
+        description="The chance that one more review would change the decision."
+    )
     rank: int
     track: str
-    review_score: float | None = Field(description="The confidence-weighted mean.")
+    review_score: float | None = Field(description="The confidence-weighted mean of its reviews.")
     meta_score: float | None
     reviews: int
     nominations: int
-    agenda: int | None = Field(description="Its place in the discussion, from the most in doubt.")
-    override: str | None = Field(description="The chair's note, if the decision is theirs.")
-    tier: str | None = Field(None, description="Of an accepted paper, if tiers are set.")
-    next_step: str | None = Field(None, description="What settles an undecided paper.")
+    agenda: int | None = Field(
+        description="Its place on the discussion agenda, most doubtful first."
+    )
+    override: str | None = Field(description="The chair's note, if a chair overrode the decision.")
+    tier: str | None = Field(None, description="An accepted paper's tier, if tiers are set.")
+    next_step: str | None = Field(None, description="What would get an undecided paper decided.")
 
 
 class CalibratedReview(BaseModel):
@@ -82,16 +86,18 @@ class Variances(BaseModel):
 class Pool(BaseModel):
     """Papers that compete for the same places."""
 
-    track: str | None = Field(description="Null for all that have no cap of their own.")
-    papers: int = Field(description="With reviews.")
+    track: str | None = Field(
+        description="Null for the pool of all tracks without a cap of their own."
+    )
+    papers: int = Field(description="How many of the pool's papers have reviews.")
     places: int
-    threshold: float | None = Field(description="The lowest index that was accepted by rank.")
+    threshold: float | None = Field(description="The lowest score index accepted by rank.")
 
 
 def contested(rows: Iterable[PaperDecision], pools: Sequence[Pool]) -> set[str]:
-    """Returns the decided papers whose place the reviews of a second phase could still change.
+    """Returns the decided papers whose decision a second phase's reviews could still change.
 
-    Each paper that waits for those can take one place, or give one up.
+    Each paper that awaits such reviews can take one place, or give one up.
     """
     places = {pool.track and fold(pool.track): pool.places for pool in pools}
     by_pool = defaultdict(list)
@@ -109,22 +115,24 @@ def contested(rows: Iterable[PaperDecision], pools: Sequence[Pool]) -> set[str]:
 
 
 class Demand(BaseModel):
-    """A paper's record, to save before a refill."""
+    """A paper with a raised `reviewers_needed`, as a record to save before a refill."""
 
     id: str
     reviewers_needed: int
 
 
 class NextPhase(BaseModel):
-    """A plan for `extra_reviews`. next-phase.csv has it paper by paper."""
+    """A plan for spending `extra_reviews`. next-phase.csv lists it paper by paper."""
 
-    reviews: int = Field(description="How many of the budget it spends.")
-    papers: int = Field(description="That get any.")
+    reviews: int = Field(description="How many of the budgeted reviews the plan uses.")
+    papers: int = Field(description="How many papers get extra reviews.")
     early_rejections: int = Field(description="Papers that can safely be rejected now.")
     good_papers_lost: float = Field(
-        description="How many of those are expected to deserve a place."
+        description="The expected number of early rejections that deserve acceptance."
     )
-    wrong_decisions: tuple[float, float] = Field(description="Expected now, and after the reviews.")
+    wrong_decisions: tuple[float, float] = Field(
+        description="The expected number of wrong decisions: now, and after the extra reviews."
+    )
 
 
 class PlannedPaper(BaseModel):
@@ -133,7 +141,9 @@ class PlannedPaper(BaseModel):
     paper: Id
     extra_reviews: Count
     early_reject: bool
-    reviewers_needed: Count | None = Field(None, description="With the extra reviews, if any.")
+    reviewers_needed: Count | None = Field(
+        None, description="The new total, if it gets extra reviews."
+    )
 
     def as_record(self) -> dict[str, Any] | None:
         """Returns the change to the paper that the plan makes, if it makes any."""
@@ -146,35 +156,43 @@ class PlannedPaper(BaseModel):
 
 class SimilarReviews(BaseModel):
     reviews: list[Pair]
-    similarity: float = Field(description="The lowest cosine that links them.")
+    similarity: float = Field(description="The lowest cosine similarity that links these reviews.")
 
 
 class DecisionsSummary(BaseModel):
     accepted: int
     undecided: int | None = Field(
-        None, description="Null for a run from before papers could be undecided."
+        None, description="Null for old runs, made before papers could be undecided."
     )
     ties_broken: int = Field(
-        0, description="Papers that tie at the threshold, and that calibration tells apart."
+        0, description="How many papers tied at the threshold and were ordered by calibration."
     )
     papers: int
-    reviews: int = Field(description="Those that count.")
+    reviews: int = Field(description="How many reviews counted towards the decisions.")
     discuss: int = Field(description="How many papers are marked for discussion.")
-    threshold: float | None = Field(description="The lowest of the pools'.")
+    threshold: float | None = Field(description="The lowest of the pools' thresholds.")
     pools: list[Pool]
     variances: Variances
-    meta_review_variance: float | None = Field(description="Of meta-reviewers' biases.")
+    meta_review_variance: float | None = Field(
+        description="The variance of meta-reviewers' biases."
+    )
     second_committee: float | None = Field(
         description="The share of accepted papers that another committee would likely reject."
     )
-    more_reviews: list[Demand] = Field(description="Where one would most likely turn the outcome.")
-    awards: list[str] = Field(description="Accepted papers, by nominations and then by index.")
+    more_reviews: list[Demand] = Field(
+        description="The papers whose decision one more review would most likely change."
+    )
+    awards: list[str] = Field(
+        description="Accepted papers, ordered by nominations and then by index."
+    )
     similar_reviews: list[SimilarReviews]
     overrides: list[StoredOverride]
-    tiers: dict[str, int] = Field({}, description="How many papers each has.")
+    tiers: dict[str, int] = Field({}, description="How many papers each tier has.")
     next_phase: NextPhase | None = None
     meta_review_range: tuple[float, float] | None = Field(
-        None, description="What meta-reviews are scaled over, while they are all on one side."
+        None,
+        description="The range that meta-reviews are scaled over, if all lie on one side of its "
+        "middle.",
     )
     solve_seconds: float
     settings: DecisionSettings

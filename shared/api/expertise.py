@@ -1,4 +1,4 @@
-"""Scores: questions about them, and the summaries of their runs."""
+"""Affinity scores: queries about them, and the summaries of their runs."""
 
 from typing import Annotated, ClassVar
 
@@ -14,7 +14,7 @@ from peerage.shared.domain.fields import Id
 class RankedPair(BaseModel):
     paper: str = Field(examples=["7"])
     reviewer: str = Field(examples=["r1"])
-    score: float | None = Field(description="Null without evidence. Those come last.")
+    score: float | None = Field(description="Null if there is no evidence. Such pairs come last.")
 
 
 class Ranking(Question[Page[RankedPair]]):
@@ -35,9 +35,10 @@ class ScoreTable(BaseModel):
     papers: list[str] = Field(examples=[["7"]])
     reviewers: list[str] = Field(examples=[["r1", "r2"]])
     scores: list[list[float | None]] = Field(
-        description="A row for each paper. Null without evidence.", examples=[[[0.8, None]]]
+        description="One row for each paper. A score is null if there is no evidence.",
+        examples=[[[0.8, None]]],
     )
-    conflicts: list[tuple[str, str]] = Field(description="The conflicted pairs among them.")
+    conflicts: list[tuple[str, str]] = Field(description="The pairs with a conflict of interest.")
 
 
 class ScoreRequest(Question[ScoreTable]):
@@ -55,19 +56,23 @@ class ClosePublication(BaseModel):
     key: str
     title: str = Field(examples=["Moss Kernels"])
     year: int | None
-    similarity: float = Field(description="The cosine of embeddings, or else of tf-idf vectors.")
+    similarity: float = Field(
+        description="Its cosine with the paper, by embeddings or else tf-idf."
+    )
 
 
 class TellingWord(BaseModel):
     word: str = Field(examples=["moss"])
-    share: float = Field(description="Of the language model's evidence for the pair, 0 to 1.")
+    share: float = Field(description="The word's share of the language model's evidence, 0 to 1.")
 
 
 class Explanation(RankedPair):
     """A pair's score, with the evidence behind it."""
 
     model: str | None = Field(description="Null for scores that were uploaded.")
-    publications: list[ClosePublication] = Field(description="The closest in the archive now.")
+    publications: list[ClosePublication] = Field(
+        description="The publications in the reviewer's current archive closest to the paper."
+    )
     words: list[TellingWord]
     self_assessment: float | None
 
@@ -91,14 +96,17 @@ class WhatTopics(Question[Topics]):
 
 
 class Coverage(BaseModel):
-    """Where the scores have little or nothing to go on."""
+    """The papers and reviewers whose scores rest on little or no evidence."""
 
     papers_without_text: list[str]
     papers_nobody_knows: list[str] = Field(
-        description="Their best unconflicted score is an outlier, or no more than an average one."
+        description="Papers whose best score among unconflicted reviewers is unusually low, or no "
+        "better than an average score."
     )
     reviewers_without_archive: list[str]
-    reviewers_with_thin_archive: list[str] = Field(description="One publication, or two.")
+    reviewers_with_thin_archive: list[str] = Field(
+        description="Reviewers with one or two publications."
+    )
 
 
 class ScoresSummary(BaseModel):
@@ -107,25 +115,30 @@ class ScoresSummary(BaseModel):
     inputs: InputsDigest
     papers: int
     reviewers: int
-    self_assessments: int = Field(description="How many the model learned from.")
-    regularisation: dict[str, float] = Field(description="What cross-validation chose.")
-    scale: tuple[float, float] = Field(description="The model's own values of scores 0 and 1.")
+    self_assessments: int = Field(description="How many ratings the model learned from.")
+    regularisation: dict[str, float] = Field(description="The values chosen by cross-validation.")
+    scale: tuple[float, float] = Field(
+        description="The raw model outputs that became scores 0 and 1."
+    )
     embeddings: str | None = Field(description="Identifies the encoder by its files.")
     coverage: Coverage
-    best_scores: Histogram = Field(description="Of each paper's highest score.")
+    best_scores: Histogram = Field(description="The distribution of each paper's highest score.")
 
 
 class ModelMerit(BaseModel):
     """How well one model of expertise does.
 
-    The loss and the RMSE need self-assessments, and the rest a model that does without them.
+    The loss and the RMSE need self-assessments. The other figures need a model that works without
+    self-assessments.
     """
 
     model: str = Field(examples=["hybrid"])
     loss: float | None = Field(None, description="The weighted share of pairs in the wrong order.")
-    loss_interval: tuple[float, float] | None = Field(None, description="95%, over reviewers.")
-    rmse: float | None = Field(None, description="By five-fold cross-validation.")
-    rmse_error: float | None = Field(None, description="Its standard error, over the folds.")
+    loss_interval: tuple[float, float] | None = Field(
+        None, description="The loss's 95% interval, over reviewers."
+    )
+    rmse: float | None = Field(None, description="Measured by five-fold cross-validation.")
+    rmse_error: float | None = Field(None, description="The RMSE's standard error over the folds.")
     ndcg_at_5: float | None = None
     ndcg_at_10: float | None = None
     top_scores: list[list[float]] = Field([], description="The highest scores of some papers.")
@@ -143,6 +156,8 @@ class ElicitationSummary(BaseModel):
     settings: ElicitationSettings
     inputs: InputsDigest
     pairs: int
-    papers: list[str] = Field(description="Those of this round.")
+    papers: list[str] = Field(description="The papers to be rated in this round.")
     reviewers: int
-    reviewers_with_fewer: list[str] = Field(description="Too few papers were open to them.")
+    reviewers_with_fewer: list[str] = Field(
+        description="Reviewers for whom too few papers were eligible."
+    )

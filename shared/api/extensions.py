@@ -1,7 +1,7 @@
 """The platforms, scoring models and solvers that users can choose from.
 
-A line here is all that registers one: settings, OpenAPI, the commands and the console follow it,
-and its service loads the module of that name. docs/architecture.md shows what each module has.
+One line here registers an extension: settings, OpenAPI, the commands and the console follow this
+registry, and the service loads the module of that name. docs/architecture.md has examples.
 """
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 class PlatformInfo(NamedTuple):
     title: str
-    # The files that an export can have, so that the commands can clear those of an earlier run.
+    # The files that an export can have, so that the commands can delete an earlier run's.
     assignment_files: str
     decision_files: str = ""
 
@@ -36,7 +36,7 @@ INITIAL_MODELS = ("hybrid", "embedding", "tfidf", "lm", "lda")
 # In services/scoring/models/learned.
 LEARNED_MODELS = ("supervised", "shared-regression", "regression", "pmf")
 
-# In services/matching/solvers. Each has the words under which the console offers it.
+# In services/matching/solvers. The values are the console's labels.
 OBJECTIVES = {
     "total": "Highest total",
     "fair": "Worst paper first",

@@ -1,4 +1,4 @@
-"""The kinds of job and the events of their ends, as users see them."""
+"""The kinds of job, and the events that announce a job's end."""
 
 from enum import StrEnum
 
@@ -22,7 +22,7 @@ class Kind(StrEnum):
     OVERRIDE = "override"
 
 
-# The events that a webhook can be told of.
+# The events that a webhook can subscribe to.
 EVENTS = [
     "assignment.completed",
     "audit.completed",

@@ -1,4 +1,4 @@
-"""How far the reviewing is: who owes reviews, and which papers need attention."""
+"""The progress of reviewing: who owes reviews, and which papers need attention."""
 
 from typing import Annotated, ClassVar
 
@@ -16,7 +16,8 @@ class OwedReview(BaseModel):
     name: str
     title: str
     emergency_reviewers: list[str] = Field(
-        description="Who has room and could take the seat. Those who owe nothing come first."
+        description="Reviewers with spare capacity who could take over, first those who owe no "
+        "review."
     )
 
 
@@ -28,8 +29,8 @@ class PaperInNeed(BaseModel):
 
 
 class Progress(WithNotices):
-    seats: int = Field(description="Of reviewers, on papers that are still open.")
-    owed: list[OwedReview] = Field(description="By reviewer.")
+    seats: int = Field(description="How many reviewer seats the papers still under review have.")
+    owed: list[OwedReview] = Field(description="The missing reviews, ordered by reviewer.")
     attention: list[PaperInNeed]
 
 
@@ -37,7 +38,8 @@ class ProgressRequest(Record):
     model_config = example(pairs=[{"paper": "7", "reviewer": "r1"}])
 
     pairs: Annotated[list[Pair], IN_PARTS] | None = Field(
-        None, description="By default the current assignment's, or else those proposed and fixed."
+        None,
+        description="By default the current assignment, or else the proposed and pinned pairs.",
     )
 
 

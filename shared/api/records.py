@@ -33,21 +33,21 @@ _ROLES = {
 
 
 def _status(value: Any) -> Any:
-    """Maps a platform's status to one of those here. The batch refuses an unknown one."""
+    """Maps a platform's status to peerage's. `RecordBatch` later refuses an unknown status."""
     return (meaning_of(value) or ACTIVE) if isinstance(value, str) else value
 
 
 def _role(value: Any) -> Any:
-    """Maps the names that platforms have for a role to its standard one."""
+    """Maps a platform's name for a role to peerage's."""
     return _ROLES.get(keyword(value), keyword(value)) if isinstance(value, str) else value
 
 
 Status = Annotated[PaperStatus, BeforeValidator(_status)]
 Role = Annotated[Literal["reviewer", "area_chair", "senior_area_chair"], BeforeValidator(_role)]
 Tier = Annotated[Id, BeforeValidator(keyword)]
-# The roles that are matched to papers. A paper's senior follows from its area chair.
+# The roles that are matched to papers. A paper gets its senior area chair through its area chair.
 ROLES: tuple[Role, ...] = ("reviewer", "area_chair")
-# The form decides what is allowed.
+# An answer in a review, as given. It is checked later, against the conference's form.
 Given = Annotated[Number | Text, Field(union_mode="left_to_right")]
 
 
@@ -64,23 +64,23 @@ class Paper(Record):
     title: Text = Field("", description="If empty, it is read from the PDF.")
     abstract: Text = Field("", description="If empty, it is read from the PDF.")
     keywords: Text = Field("", description="Free text, which is scored with the abstract.")
-    authors: Addresses = Field([], description="Their addresses.")
-    author_names: Texts = Field([], description="For finding co-authors.")
-    institutions: Texts = Field([], description="Those that its authors declared.")
-    domains: Texts = Field([], description="Those that its authors declared.")
-    subjects: Texts = Field([], description="The first is primary.")
-    number: Text = Field("", description="OpenReview's, which it takes decisions by.")
+    authors: Addresses = Field([], description="The authors' e-mail addresses.")
+    author_names: Texts = Field([], description="Used to find co-authorship conflicts.")
+    institutions: Texts = Field([], description="The institutions that the authors declared.")
+    domains: Texts = Field([], description="The e-mail domains that the authors declared.")
+    subjects: Texts = Field([], description="The first is the primary subject.")
+    number: Text = Field("", description="The number by which OpenReview takes its decision.")
     track: Text = ""
-    reviewers_needed: Count | None = Field(None, description="In place of reviewers_per_paper.")
+    reviewers_needed: Count | None = Field(None, description="Overrides `reviewers_per_paper`.")
     status: Status = Field("active", description="Withdrawn and desk-rejected papers take no part.")
-    decided_as: Text = Field("", description="The decision that the platform has.")
+    decided_as: Text = Field("", description="The decision recorded on the platform.")
     pages: int | None = read_only()
     status_as_written: SkipJsonSchema[str | None] = Field(None, exclude=True)
 
     @model_validator(mode="before")
     @classmethod
     def _keep_status_as_written(cls, given: Any) -> Any:
-        """Keeps the words, which the conference's own `statuses` may give another meaning."""
+        """Keeps the status as typed, since the `statuses` setting may give it another meaning."""
         if isinstance(given, dict) and isinstance(given.get("status"), str):
             return given | {"status_as_written": given["status"]}
         return given
@@ -103,17 +103,20 @@ class Reviewer(Record):
     id: Id
     name: Text = ""
     email: Address = ""
-    aliases: Addresses = Field([], description="Other addresses.")
+    aliases: Addresses = Field([], description="Other e-mail addresses.")
     role: Role = "reviewer"
     groups: Texts = []
-    subjects: Texts = Field([], description="The first is primary.")
-    tracks: Texts = Field([], description="If empty, every track.")
+    subjects: Texts = Field([], description="The first is the primary subject.")
+    tracks: Texts = Field([], description="The tracks they review for. Empty means all.")
     institution: Text = ""
     domains: Texts = []
     region: Text = ""
-    links: Texts = Field([], description="To pages and profiles that list their publications.")
+    links: Texts = Field([], description="URLs of pages that list their publications.")
     min_load: Count | None = None
-    max_load: Count | None = Field(None, description="Of papers; a senior's, of area chairs.")
+    max_load: Count | None = Field(
+        None,
+        description="The most papers they take. For a senior area chair, the most area chairs.",
+    )
     dropped_out: bool = Field(False, description="They get no papers. Their written reviews stay.")
     publications: int | None = read_only()
     collaborators: Texts = Field(
@@ -122,7 +125,7 @@ class Reviewer(Record):
     )
     senior_area_chair: Text = Field(
         "",
-        description="An area chair's, by id, address or name. If empty, matching chooses one.",
+        description="An area chair's senior, by id, address or name. If empty, matching chooses.",
     )
 
     @model_validator(mode="after")
@@ -143,9 +146,11 @@ class Publication(Record):
     abstract: Text = ""
     year: Annotated[int, Field(ge=0, le=9999)] | None = None
     authors: Texts = []
-    excluded: bool = Field(False, description="It stays in the archive, and counts for no score.")
+    excluded: bool = Field(False, description="It stays in the archive, but scoring ignores it.")
     key: str | None = Field(
-        None, exclude=True, description="As a reply gave it, to change that very publication."
+        None,
+        exclude=True,
+        description="To edit a stored publication, the `key` that a reply gave it.",
     )
 
 
@@ -159,7 +164,7 @@ class Pair(Record):
 
 
 class Couple(Record):
-    """Two reviewers who never share a panel or review each other. Their order does not matter."""
+    """Two reviewers, in any order, who never review the same paper or each other's papers."""
 
     model_config = example(first="r1", second="r2")
 
@@ -171,7 +176,7 @@ class Bid(Pair):
     model_config = example(paper="7", reviewer="r1", bid="eager")
 
     bid: Annotated[ScaleValue, AfterValidator(scales.BIDS.check)] = Field(
-        description="A platform's label, or 0 to 1."
+        description="A platform's label, such as `eager`, or a number from 0 to 1."
     )
 
 
@@ -207,7 +212,7 @@ class Review(Pair):
     novelty: Given | None = None
     presentation: Given | None = None
     award: Given | None = None
-    answers: dict[Id, Given] = Field({}, description="To the form's other questions.")
+    answers: dict[Id, Given] = Field({}, description="Answers to the form's other questions.")
     confidence: Given | None = None
     text: Text = ""
 
@@ -219,7 +224,7 @@ class MetaReview(Pair):
 
 
 class Override(Record):
-    """The chair's last word on a paper."""
+    """A chair's decision on a paper, which replaces the computed decision."""
 
     model_config = example(paper="7", decision="accept", note="Agreed in discussion", author="PC")
 
@@ -229,13 +234,15 @@ class Override(Record):
     author: Id
     tier: Tier | None = Field(
         None,
-        description="Of an accepted paper. By default, that of its rank.",
+        description="An accepted paper's tier. By default it follows from the rank.",
     )
     created_at: datetime | None = read_only()
-    if_current: IfCurrent = Field(None, exclude=True)  # It is checked at once, and never stored.
+    if_current: IfCurrent = Field(None, exclude=True)  # Checked on arrival, and never stored.
 
     @model_validator(mode="after")
     def _is_accepted_if_in_a_tier(self) -> Self:
         if self.tier and self.decision != "accept":
-            raise ValueError("only an accepted paper has a tier")
+            raise ValueError(
+                "only an accepted paper has a tier: remove the tier, or accept the paper"
+            )
         return self

@@ -1,4 +1,4 @@
-"""Conferences, jobs and pages."""
+"""Models of conferences, imports, harvests, exports, jobs and paged lists."""
 
 from datetime import datetime
 from typing import Annotated, Generic, Literal, Self, TypeVar
@@ -22,7 +22,7 @@ JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 class Page(BaseModel, Generic[Item]):
     items: list[Item]
-    next_cursor: str | None = Field(description="Pass it as `cursor`. Null on the last page.")
+    next_cursor: str | None = Field(description="The next page's `cursor`. Null on the last page.")
 
 
 class NewConference(Record):
@@ -35,7 +35,7 @@ class NewConference(Record):
 
 
 class ConferenceChange(Record):
-    """A change to a conference. What is not named stays as it is."""
+    """A change to a conference. Fields and settings that are left out keep their values."""
 
     model_config = example(settings={"decisions": {"acceptance_rate": 0.25}})
 
@@ -57,13 +57,14 @@ class Inventory(BaseModel):
 
     counts: dict[str, int] = Field(examples=[{"papers": 120, "reviewers": 150, "reviews": 0}])
     signals: list[str] = Field(
-        description="Uploaded scores; `text` stands in for scoring.", examples=[["suggestions"]]
+        description="The names of uploaded scores. Scores named `text` replace scoring.",
+        examples=[["suggestions"]],
     )
     stages: list[Literal["scoring", "matching", "decisions"]]
 
 
 class StoredPaper(Paper):
-    pages: int | None = Field(description="Of its PDF, if it has one.")
+    pages: int | None = Field(description="The page count of its PDF, if it has one.")
 
 
 class StoredReviewer(Reviewer):
@@ -71,7 +72,7 @@ class StoredReviewer(Reviewer):
 
     @model_validator(mode="after")
     def _loads_agree(self) -> Self:
-        """Skips the check of a request: a store may hold such loads, and has to open."""
+        """Skips the check for requests: stored loads may contradict, and must still be readable."""
         return self
 
 
@@ -84,11 +85,13 @@ class Changes(BaseModel):
     changed: int = 0
     unchanged: int = 0
     removed: int = 0
-    details: list[str] = Field([], description="The first records that changed, with the fields.")
+    details: list[str] = Field(
+        [], description="The first changed records, each with its changed fields."
+    )
 
 
 class Written(BaseModel):
-    changes: dict[str, Changes] = Field(description="For each kind of record.")
+    changes: dict[str, Changes] = Field(description="What changed, by kind of record.")
 
 
 class Saved(Written, WithNotices):
@@ -98,7 +101,7 @@ class Saved(Written, WithNotices):
 class FileOptions(BaseModel):
     encoding: Encoding | None = Field(
         None,
-        description="Of the text files that are not Unicode. By default it is detected.",
+        description="The encoding of text files that are not Unicode. By default it is detected.",
         examples=["cp1250"],
     )
 
@@ -113,13 +116,17 @@ class ImportOptions(FileOptions):
     column: list[Annotated[Text, AfterValidator(_mapping)]] = Field(
         [],
         max_length=100,
-        description="HEADING=COLUMN: what a table's heading means. With no column, it is not read.",
+        description="HEADING=COLUMN reads a heading as that column. HEADING= ignores it.",
         examples=[["Paper no=paper"]],
     )
     dry_run: bool = Field(False, description="Check everything and report, but change nothing.")
-    replace: bool = Field(False, description="Of the kinds of pair that it has, remove all others.")
+    replace: bool = Field(
+        False,
+        description="For each kind of pair in the files, remove the stored pairs that they lack.",
+    )
     sync: bool = Field(
-        False, description="Each of its tables replaces the stored one, papers and reviewers too."
+        False,
+        description="Each uploaded table replaces the stored table, papers and reviewers too.",
     )
     prepare: bool = Field(True, description="Count words and embed new documents afterwards.")
 
@@ -133,25 +140,33 @@ class ImportOptions(FileOptions):
 class Difference(BaseModel):
     """A record that is added or removed, or one value of a record that changes."""
 
-    kind: str = Field(description="Of record, or `settings`.", examples=["papers"])
+    kind: str = Field(description="The kind of record, or `settings`.", examples=["papers"])
     change: Literal["added", "removed", "changed"]
     paper: str = ""
     reviewer: str = ""
-    field: str = Field("", description="Of a publication, its title.", examples=["status"])
+    field: str = Field(
+        "",
+        description="The changed field. For a publication, it starts with the title.",
+        examples=["status"],
+    )
     old: str = Field("", examples=["withdrawn"])
     new: str = Field("", examples=["active"])
 
 
 class Imported(Written):
     dry_run: bool
-    recognised: dict[str, list[str]] = Field(description="The first files of each format.")
+    recognised: dict[str, list[str]] = Field(
+        description="By format: the first files that were recognised."
+    )
     file_counts: dict[str, int] = Field({}, description="How many files each format has.")
     unrecognised: list[str]
     columns: dict[str, dict[str, str]] = Field(
-        {}, description="By table: what each heading was taken for. Empty if it was not used."
+        {}, description="By table: the column that each heading was read as. Empty if unused."
     )
     differences: list[Difference] = Field(
-        [], description="The first of each kind. A dry run or a sync has all in import-changes.csv."
+        [],
+        description="The first differences of each kind. After a dry run or a sync, "
+        "import-changes.csv lists all.",
     )
 
 
@@ -170,7 +185,7 @@ class HarvestRequest(Record):
 
 class Visit(Link):
     publications: int
-    notes: list[str] = Field(description="What stopped it or limited it.")
+    notes: list[str] = Field(description="What stopped or limited the visit to the link.")
 
 
 class Harvested(Written):
@@ -185,7 +200,7 @@ class Exclusion(Record):
 
 class ExportedSeat(Pair):
     role: Role = "reviewer"
-    address: Text = Field("", description="The reviewer's, at that time.")
+    address: Text = Field("", description="The reviewer's address when it was exported.")
 
 
 class ExportRequest(Record):
@@ -194,12 +209,17 @@ class ExportRequest(Record):
     platform: Platform
     assignment: Id | None = Field(None, description="A run's id. By default the current one.")
     changes_since: Id | None = Field(
-        None, description="What the platform has: an export's id, an assignment's, or `proposed`."
+        None,
+        description="Export only the changes since this export, this assignment, or `proposed`.",
     )
     decisions: Id | None = Field(None, description="A run's id. By default the latest.")
-    only_early_rejections: bool = Field(False, description="Of the decisions, these alone.")
+    only_early_rejections: bool = Field(
+        False, description="Export no decisions but early rejections."
+    )
     exported_before: list[ExportedSeat] = Field(
-        [], description="What exports from another store have sent. A seat that is gone is removed."
+        [],
+        description="Seats that another peerage store exported earlier. The export removes any "
+        "that are no longer assigned.",
     )
 
 
@@ -213,7 +233,7 @@ class Job(BaseModel):
     error: Problem | None
     result: str | None = Field(description="The URL of the result, once it has succeeded.")
     parent: str | None = Field(description="The job that started it, if any.")
-    failures: int = Field(description="Attempts that crashed or were refused.")
+    failures: int = Field(description="How many attempts crashed or were refused.")
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None

@@ -1,4 +1,4 @@
-"""A conference's settings. A request's value wins over the stored one, then the default."""
+"""A conference's settings. A request's value beats the stored value, which beats the default."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -39,7 +39,7 @@ Weight = Annotated[Number, Field(ge=0)]
 
 
 def _choices(annotation: Any) -> dict[str, str]:
-    """Returns the words that a type allows, by their spelling as keywords."""
+    """Returns the Literal choices in a type annotation, keyed by their spelling as keywords."""
     if get_origin(annotation) is Literal:
         return {keyword(word): word for word in get_args(annotation)}
     return {key: word for inner in get_args(annotation) for key, word in _choices(inner).items()}
@@ -57,7 +57,7 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _with_choices_respelled(cls, given: Any) -> Any:
-        """Reads one of a setting's choices in any case, and with spaces, dashes or underscores."""
+        """Accepts a setting's choices in any case, and with spaces, dashes or underscores."""
         if not isinstance(given, dict):
             return given
         return given | {
@@ -77,20 +77,23 @@ LmForm = Literal["ratio", "raw", "normalised", "kl"]
 class ScoringSettings(Section):
     model_config = example(model="hybrid")
 
-    model: ScoringModel = Field("auto", description="`auto` is the best available.")
+    model: ScoringModel = Field("auto", description="`auto` picks the best available model.")
     learn_from_bids: bool = Field(False, description="Bids count as self-assessments.")
     encoder: Id = Field(DEFAULT_ENCODER, description="A name on the Hugging Face hub, or a folder.")
-    pooling: Literal["mean", "cls"] = Field("mean", description="As the encoder was trained.")
+    pooling: Literal["mean", "cls"] = Field(
+        "mean", description="Must match the encoder's training."
+    )
     quick: bool = Field(
-        False, description="Embeds sooner and less well: 8-bit weights, and publications cut short."
+        False,
+        description="Faster, less accurate embeddings: 8-bit weights and shortened publications.",
     )
     lm_form: LmForm = "ratio"
     smoothing: float = Field(2000, gt=0, description="μ of the language model, in words.")
-    topics: int = Field(30, ge=2, le=1000, description="Of `lda`.")
+    topics: int = Field(30, ge=2, le=1000, description="How many topics `lda` fits.")
     seed: Seed = 0
     expertise_scale: Annotated[list[Number], Field(min_length=2, max_length=2)] | None = Field(
         None,
-        description="The lowest and the highest rating in expertise.csv. By default a guess.",
+        description="The lowest and highest rating of expertise.csv's scale. By default a guess.",
     )
 
     @model_validator(mode="after")
@@ -99,14 +102,14 @@ class ScoringSettings(Section):
             return self
         low, high = self.expertise_scale
         if low >= high:
-            raise ValueError("expertise_scale should be the lowest rating, then the highest")
+            raise ValueError("`expertise_scale` should be the lowest rating, then the highest")
         if high - low < max(1e-9, abs(high) / 10_000):  # Scores are 32-bit floats.
-            raise ValueError("expertise_scale has ends that are too close to tell ratings apart")
+            raise ValueError("the ends of `expertise_scale` are too close to tell ratings apart")
         return self
 
     @property
     def learns(self) -> bool:
-        """Says whether a self-assessment can change the scores of other pairs than its own."""
+        """Whether the model learns, so that one self-assessment can change other pairs' scores."""
         return self.model not in INITIAL_MODELS
 
 
@@ -114,9 +117,9 @@ class EvaluationSettings(Section):
     model_config = example(models=["hybrid", "lm", "lda"], reference="lm")
 
     models: list[JudgedModel] | None = Field(
-        None, min_length=1, description="By default, all that there is data for."
+        None, min_length=1, description="By default, every model that there is data for."
     )
-    reference: InitialModel = Field("lm", description="Whose ranking NDCG compares others with.")
+    reference: InitialModel = Field("lm", description="The model whose ranking NDCG takes as true.")
 
 
 class ElicitationSettings(Section):
@@ -125,16 +128,23 @@ class ElicitationSettings(Section):
     papers_per_reviewer: int = Field(8, ge=1, le=10_000)
     role: Role = "reviewer"
     round: Literal["only", "first", "second"] = Field(
-        "only", description="`first`: the papers that scores are surest of. `second`: the rest."
+        "only",
+        description="`first` covers the papers with the surest scores, `second` the rest.",
     )
-    confident_share: float = Field(2 / 3, gt=0, lt=1, description="Of papers, in a first round.")
-    suggested_by: Id | None = Field(None, description="A signal. Only its pairs above 0 are asked.")
+    confident_share: float = Field(
+        2 / 3, gt=0, lt=1, description="The share of papers in a first round."
+    )
+    suggested_by: Id | None = Field(
+        None, description="The name of uploaded scores. Only pairs above 0 in them are asked about."
+    )
 
 
 def _bid_label(label: str) -> str:
     if isinstance(checked := scales.BIDS.check(label), str):
         return checked
-    raise ValueError(f"got {shown(label)}: only a label can be given a value")
+    raise ValueError(
+        f"got {shown(label)}: should be a bid's label, such as eager, and not a number"
+    )
 
 
 def _one_or_more(value: Any) -> Any:
@@ -153,7 +163,7 @@ def _by_dotted_name(value: Any) -> Any:
 
 
 def _ring_length(length: int) -> int:
-    if length == 1:  # as `true` is read
+    if length == 1:  # Pydantic reads `true` as 1.
         raise ValueError("should be the number of reviewers in the longest ring: 2, 3 or 4")
     return length
 
@@ -181,53 +191,81 @@ class MatchingSettings(Section):
 
     weights: dict[Id, Weight] = Field(
         {"text": 0.3, "subjects": 0.5, "bids": 0.2},
-        description="Of each source in a pair's score. A source that is not named has none.",
+        description="Each source's weight in a pair's score. An unlisted source has weight 0.",
     )
     bid_values: dict[Annotated[str, AfterValidator(_bid_label)], Number] = Field(
-        {}, description="By label, where they differ from the defaults."
+        {}, description="The value of a bid label, where it differs from the default."
     )
 
     unordered_subjects: bool | None = Field(
         None,
-        description="No subject is primary. By default that holds for HotCRP's and EasyChair's.",
+        description="Treat no subject as primary. By default true for HotCRP and EasyChair.",
     )
     platform_has_no_primary_subject: bool = Field(False, description="An import sets this.")
 
     reviewers_per_paper: Count = 3
     min_load: Count = 0
-    max_load: Count | None = Field(None, description="By default the average, rounded up, plus 1.")
-    group_max: dict[Id, Count] = Field({}, description="Members of each group on a paper.")
+    max_load: Count | None = Field(
+        None, description="By default the average load, rounded up, plus 1."
+    )
+    group_max: dict[Id, Count] = Field({}, description="The most members of each group on a paper.")
     group_min: dict[Id, Count] = {}
     distinct: Annotated[list[Distinction], BeforeValidator(_one_or_more)] = []
     no_mutual_reviewing: bool = False
     forbid_rings: Annotated[int, AfterValidator(_ring_length)] = Field(
-        0, ge=0, le=4, description="No ring of so many or fewer who review each other's papers."
+        0,
+        ge=0,
+        le=4,
+        description="Forbid rings of up to this many people, each reviewing the next one's paper.",
     )
     soft: Annotated[
         dict[Annotated[Id, AfterValidator(_soft_rule)], Price], BeforeValidator(_by_dotted_name)
-    ] = Field({}, description="The price of each breach, by the name of a rule that is set.")
-    cover_subjects: Price = Field(0, description="For each subject that a paper's panel has.")
-    min_positive_bids: Count = Field(0, description="With fewer, a reviewer's are ignored.")
-    reserve_group: Id | None = Field(None, description="Its members are kept for refills.")
-    reserve_share: float = Field(0, ge=0, lt=1, description="Of all capacity, kept for refills.")
-    keep_proposed: bool = Field(True, description="The seats that the platform has already stay.")
+    ] = Field(
+        {}, description="Rules that are set but may be broken, with the price of each breach."
+    )
+    cover_subjects: Price = Field(
+        0, description="The reward for each subject of a paper that one of its reviewers has."
+    )
+    min_positive_bids: Count = Field(
+        0, description="Ignore the positive bids of a reviewer who made fewer than this."
+    )
+    reserve_group: Id | None = Field(None, description="A group that is kept free for refills.")
+    reserve_share: float = Field(
+        0, ge=0, lt=1, description="The share of capacity kept for refills."
+    )
+    keep_proposed: bool = Field(True, description="Keep the pairs that the platform already has.")
     allow_shortfall: bool = Field(False, description="Return the best partial assignment.")
 
     objective: Objective = "total"
-    min_paper_score: Number | None = Field(None, description="A floor on each paper's sum.")
-    max_probability: float = Field(1, ge=0.01, le=1, description="Below 1, it is randomised.")
-    spread: float = Field(0, ge=0, le=0.5, description="Above 0, more pairs have a chance.")
-    seed: Seed | None = Field(None, description="By default a draw takes a secret one.")
-    gap: float = Field(0.001, ge=0, le=1, description="A large search ends this near its bound.")
-    time_limit: float = Field(600, gt=0, le=86_400, description="Of a search, in seconds.")
+    min_paper_score: Number | None = Field(
+        None, description="The lowest total score a paper may get."
+    )
+    max_probability: float = Field(
+        1,
+        ge=0.01,
+        le=1,
+        description="The cap on any pair's probability. Below 1, the assignment is randomised.",
+    )
+    spread: float = Field(
+        0,
+        ge=0,
+        le=0.5,
+        description="Above 0, the assignment is randomised so that more pairs have a chance.",
+    )
+    seed: Seed | None = Field(None, description="By default a random draw uses a secret seed.")
+    gap: float = Field(
+        0.001, ge=0, le=1, description="A large search stops within this relative gap of its bound."
+    )
+    time_limit: float = Field(600, gt=0, le=86_400, description="Seconds that a search may take.")
 
-    area_chairs_per_paper: Count = Field(1, description="If the committee has any.")
+    area_chairs_per_paper: Count = Field(1, description="Applies if there are area chairs.")
     area_chair_min_load: Count = 0
     area_chair_max_load: Count | None = None
     senior_area_chair_max_load: Annotated[Count, Field(ge=1)] | None = Field(
-        None, description="Of area chairs. By default the average, rounded up, plus 1."
+        None,
+        description="The most area chairs per senior. By default the average, rounded up, plus 1.",
     )
-    alternates: int = Field(5, ge=0, le=100, description="Listed for each paper.")
+    alternates: int = Field(5, ge=0, le=100, description="Backup reviewers listed per paper.")
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -246,11 +284,11 @@ class MatchingSettings(Section):
         }
         for (lower, upper), (least, most) in limits.items():
             if most is not None and least > most:
-                raise ValueError(f"{lower} ({least}) is above {upper} ({most})")
+                raise ValueError(f"`{lower}` ({least}) is above `{upper}` ({most})")
         aims = {
-            "max_probability" if self.max_probability < 1 else "spread": self.is_drawn,
-            f"objective {self.objective}": self.objective != "total",
-            "min_paper_score": self.min_paper_score is not None,
+            "`max_probability`" if self.max_probability < 1 else "`spread`": self.is_drawn,
+            f"`objective` {self.objective}": self.objective != "total",
+            "`min_paper_score`": self.min_paper_score is not None,
         }
         if len(chosen := [name for name, is_chosen in aims.items() if is_chosen]) > 1:
             raise ValueError(f"{chosen[0]} cannot be combined with {chosen[1]}")
@@ -266,7 +304,7 @@ class MatchingSettings(Section):
         return not (self.platform_has_no_primary_subject if chosen is None else chosen)
 
     def require_soft_rules_set(self) -> None:
-        """Refuses a price on a rule that is off. Only the settings in force can show that."""
+        """Refuses a price on a rule that is off. Call it once all layers of settings are merged."""
         rules = {
             *(f"distinct.{field}" for field in self.distinct),
             *(f"group_max.{group}" for group in self.group_max),
@@ -277,7 +315,7 @@ class MatchingSettings(Section):
         report = ValidationReport()
         for name in sorted(self.soft.keys() - rules):
             setting = name.partition(".")[0]
-            message = f"gives a price to {name}, which is not set: set it in matching.{setting} too"
+            message = f"gives a price to `{name}`, which is not set: set `matching.{setting}` too"
             report.fault(Place(), "matching.soft", message)
         report.raise_faults()
 
@@ -285,39 +323,54 @@ class MatchingSettings(Section):
 class DecisionSettings(Section):
     model_config = example(acceptance_rate=0.25)
 
-    form: Form | None = Field(None, description="By default IJCNN's, or a plain score.")
+    form: Form | None = Field(None, description="By default IJCNN's form, or a plain score.")
     lower_is_better: bool = False
     confidence_is_scale: bool | None = Field(
         None,
-        description="A confidence of 1 to 5 weighs 0.8 to 1.2, and not 1 to 5. By default that "
-        "holds where every confidence is a whole number.",
+        description="If true, confidences 1 to 5 give reviews the weights 0.8 to 1.2. If false, "
+        "the confidence is the weight. By default true if all are whole numbers.",
     )
 
     acceptance_rate: Share = 0.4
-    acceptance_count: Count | None = Field(None, description="In place of the rate.")
-    per_track: bool = Field(False, description="The rate or the count holds in each track.")
-    track_rates: dict[Id, Share] = Field({}, description="These tracks have their own cap.")
+    acceptance_count: Count | None = Field(None, description="Overrides `acceptance_rate`.")
+    per_track: bool = Field(False, description="Apply the rate or count to each track separately.")
+    track_rates: dict[Id, Share] = Field({}, description="Tracks with their own acceptance rate.")
     track_counts: dict[Id, Count] = {}
     tiers: dict[Tier, Share] = Field(
-        {}, description="Shares of the accepted papers, from the top. The rest are `poster`."
+        {},
+        description="Each tier's share of the accepted papers, best first. The rest are `poster`.",
     )
     extra_reviews: int = Field(
         0,
         ge=0,
         le=10_000_000,
-        description="A budget of further reviews, to plan a next phase with.",
+        description="A budget of further reviews. Above 0, the run plans a next phase.",
     )
 
     dequantize: bool | None = Field(None, description="By default on for a form with a step.")
-    dequantization: Literal["exact", "clipped"] = Field("exact", description="Or equation 9.")
+    dequantization: Literal["exact", "clipped"] = Field(
+        "exact", description="`clipped` is equation 9 of the IJCNN 2025 chairs' report."
+    )
     dequantization_lambda: float = Field(100, gt=0)
-    sample: Literal["quality", "scores"] = Field("quality", description="`scores` is the paper's.")
+    sample: Literal["quality", "scores"] = Field(
+        "quality",
+        description="What acceptance probabilities are sampled from. IJCNN's report uses `scores`.",
+    )
     draws: int = Field(2000, ge=100, le=1_000_000)
     seed: Seed = 0
 
-    min_reviews: Count = Field(2, description="A paper with fewer is marked for discussion.")
-    disagreement: Share = Field(0.5, description="Of the scores' range, between a paper's reviews.")
-    similarity: float = Field(0.8, ge=0.5, le=1, description="The cosine of near-duplicate texts.")
+    min_reviews: Count = Field(
+        2, description="A paper with fewer reviews is marked for discussion."
+    )
+    disagreement: Share = Field(
+        0.5, description="Discuss a paper whose reviews differ by this share of the scores' range."
+    )
+    similarity: float = Field(
+        0.8,
+        ge=0.5,
+        le=1,
+        description="The cosine similarity at which review texts are flagged as near-duplicates.",
+    )
 
     @field_validator("tiers")
     @classmethod
@@ -331,7 +384,7 @@ class DecisionSettings(Section):
 
 class ExportSettings(Section):
     decision_names: dict[Tier, Id] = Field(
-        {}, description="The platform's names, by `accept`, `reject` or a tier."
+        {}, description="The platform's name for `accept`, `reject` and each tier."
     )
 
 
@@ -345,10 +398,15 @@ class StatusSettings(Section):
 
 class ConflictSettings(Section):
     coauthor_years: int = Field(
-        4, ge=0, le=1000, description="Before the conference's. 0 for none."
+        4,
+        ge=0,
+        le=1000,
+        description="How many years back co-authorship is a conflict. 0 turns the check off.",
     )
     suspected: Policy = Field(
-        "avoid", description="`avoid` assigns a suspected pair only if it must; `block` never."
+        "avoid",
+        description="A pair with a suspected conflict is assigned only if necessary (`avoid`), "
+        "never (`block`), or freely but with a warning (`warn`).",
     )
 
 
@@ -364,31 +422,24 @@ class Settings(Section):
 
 
 def layered(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
-    """Merges two layers of settings, of which `upper` wins.
-
-    A setting that is a table is replaced whole.
-    """
+    """Merges two layers of settings. `upper` wins, and replaces a table-valued setting whole."""
     return {name: {**lower.get(name, {}), **upper.get(name, {})} for name in {*lower, *upper}}
 
 
-def checked(values: Mapping[str, Any], findings: ValidationReport, place: Place) -> Settings:
-    """Validates settings.
-
-    If some are wrong, it reports a fault for each and returns the defaults.
-    """
+def checked(values: Mapping[str, Any], report: ValidationReport, place: Place) -> Settings:
+    """Validates settings. If any are invalid, reports a fault for each and returns the defaults."""
     try:
         return Settings.model_validate(values)
     except ValidationError as invalid:
         for field, message in _explanations(invalid):
-            findings.fault(place, field, message)
+            report.fault(place, field, message)
         return Settings()
 
 
 def resolved(stored: Mapping[str, Any], request: Mapping[str, Any]) -> Settings:
-    """Returns the settings in force: the request's over the stored ones.
+    """Returns the settings in force: the request's, laid over the stored settings.
 
-    It raises BadInputError if need be, as two layers that are each valid can still contradict each
-    other.
+    Raises BadInputError if they are invalid, as two valid layers can still contradict each other.
     """
     report = ValidationReport()
     settings = checked(layered(stored, request), report, Place())
@@ -403,5 +454,7 @@ def _explanations(invalid: ValidationError) -> Iterator[tuple[str, str]]:
         message = explain(error)
         if error["type"] == "extra_forbidden" and len(path) <= 2:
             parent: Any = getattr(Settings(), path[0]) if len(path) > 1 else Settings()
-            message = f"there is no such setting; there are {', '.join(type(parent).model_fields)}"
+            message = (
+                f"there is no such setting; choose from {', '.join(type(parent).model_fields)}"
+            )
         yield ".".join(path), message

@@ -1,4 +1,4 @@
-"""Webhooks and the audit log."""
+"""The API's models of webhooks and of the audit log."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -27,8 +27,8 @@ class NewWebhook(Record):
     model_config = example(url="https://platform.example/hooks", events=["assignment.completed"])
 
     url: HttpUrl
-    events: Annotated[list[EventType], IN_PARTS] = Field([], description="By default all.")
-    conference_id: Id | None = Field(None, description="By default all that the key reaches.")
+    events: Annotated[list[EventType], IN_PARTS] = Field([], description="By default, all events.")
+    conference_id: Id | None = Field(None, description="By default, all the key's conferences.")
     id: str | None = read_only()
     created_at: datetime | None = read_only()
     secret: str | None = read_only()
@@ -41,9 +41,9 @@ class Webhook(BaseModel):
     events: list[str]
     conference_id: str | None
     created_at: datetime
-    suspended: bool = Field(False, description="Its maker was removed, so it is not called.")
+    suspended: bool = Field(False, description="Its creator was removed, so it is not called.")
     secret: str | None = Field(
-        None, description="To verify signatures with. It is shown only once."
+        None, description="The key for verifying signatures. It is shown only once."
     )
 
 
@@ -53,14 +53,16 @@ class Delivery(BaseModel):
     job_id: str
     state: Literal["pending", "delivered", "failed"]
     attempts: int
-    outcome: str = Field(description="Of the last attempt.", examples=["answered 503"])
+    outcome: str = Field(description="How the last attempt ended.", examples=["answered 503"])
 
 
 class AuditEntry(BaseModel):
     id: str
     created_at: datetime
-    actor: str = Field(description="A key's id, or the address of someone on the console.")
+    actor: str = Field(description="An API key's id, or a console user's e-mail address.")
     action: str = Field(examples=["save_bids"])
-    target: str = Field(description="The path that it was done to, or that of the job it started.")
+    target: str = Field(
+        description="The path that was acted on, or the path of the job that began."
+    )
     conference_id: str | None
     request_id: str

@@ -38,7 +38,7 @@ def test_loads_that_contradict_each_other_are_refused_one_at_a_time_too(tx, scop
         write(tx, scope, REVIEWERS, [{"id": "r"} | second])
     [fault] = refusal.value.faults
     assert (fault.row, fault.field) == (1, *second)
-    assert "min_load (5) is above max_load (2): reviewer 'r' has that" in fault.message
+    assert "`min_load` (5) is above `max_load` (2): reviewer 'r' has that" in fault.message
     assert stored(tx, scope, REVIEWERS, *second) == (None,)
 
 
@@ -89,6 +89,6 @@ def test_amending_one_who_is_only_mentioned_makes_no_list_that_others_must_be_in
 
 def test_a_setting_is_held_against_the_stored_ones(tx, scope):
     writer.change_conference(tx, scope, None, {"matching": {"min_load": 5}})
-    with pytest.raises(BadInputError, match=r"min_load \(5\) is above max_load \(2\)"):
+    with pytest.raises(BadInputError, match=r"`min_load` \(5\) is above `max_load` \(2\)"):
         writer.change_conference(tx, scope, "Renamed", {"matching": {"max_load": 2}})
     assert queries.stored_settings(tx, scope) == {"matching": {"min_load": 5}}

@@ -36,8 +36,8 @@ def post(web, conference):
 @pytest.mark.parametrize(
     ("stored", "form", "words"),
     [
-        ({"min_paper_score": 1}, {"objective": "fair"}, "objective fair cannot be combined"),
-        ({}, {"spread": "0.1", "objective": "concave"}, "spread cannot be combined"),
+        ({"min_paper_score": 1}, {"objective": "fair"}, "“Aim” fair cannot be combined"),
+        ({}, {"spread": "0.1", "objective": "concave"}, "“Spread of the draw” cannot be combined"),
         ({}, {"soft": "distinct.region = 0.1"}, "“Different regions”, which is not set"),
     ],
 )

@@ -18,14 +18,14 @@ def fields(refusal):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        (SOFT, "distinct.region, which is not set"),
+        (SOFT, "`distinct.region`, which is not set"),
         ({"soft": {"distinct.regoin": 0.1}}, "should be one of distinct.institution"),
         ({"soft": {"apart": 0.1}}, "should be one of"),
         ({"forbid_rings": 5}, "forbid_rings"),
         ({"forbid_rings": True}, "longest ring: 2, 3 or 4"),
         ({"spread": 0.6}, "spread"),
-        ({"spread": 0.1, "objective": "fair"}, "spread cannot be combined with objective fair"),
-        ({"max_probability": 0.9, "min_paper_score": 1}, "max_probability cannot be combined"),
+        ({"spread": 0.1, "objective": "fair"}, "`spread` cannot be combined with `objective` fair"),
+        ({"max_probability": 0.9, "min_paper_score": 1}, "`max_probability` cannot be combined"),
     ],
 )
 def test_settings_that_cannot_hold_start_no_job(client, http, conference, upload, settings, words):
