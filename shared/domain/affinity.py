@@ -1,15 +1,17 @@
-"""The names of the sources that a pair's score is blended from. Uploaded signals add their own."""
+"""The matrix of affinity scores: the sources that it is blended from, and how large it may be."""
 
+# The built-in sources. Each uploaded table of scores is another source, under its own name.
 TEXT = "text"
 SUBJECTS = "subjects"
 BIDS = "bids"
 
 
-MOST_PAIRS = 1_000_000_000  # AAAI's size is 560 million.
+# Scoring and matching hold a number for every pair. A conference of AAAI's size has 560 million.
+MOST_PAIRS = 1_000_000_000
 
 
 def too_many_pairs(papers: int, reviewers: int, most: int) -> str | None:
-    """Says how far a matrix is over the limit, if it is."""
+    """Describes a matrix that is over the limit, for a message. Returns None if it fits."""
     if papers * reviewers <= most:
         return None
     return (

@@ -7,7 +7,7 @@ from peerage.shared.domain.forms import IJCNN, PLAIN, Form, FormQuestion
 from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.domain.statuses import verdict_of
 
-Complain = Callable[[str | None, str], None]  # with the field and the message
+Complain = Callable[[str | None, str], None]  # reports a fault, given its field and its message
 
 COLUMNS = (*PLAIN.questions, *IJCNN.questions)  # Answers to other questions are under `answers`.
 
@@ -24,12 +24,12 @@ def standardise(review: MutableMapping[str, Any], chosen: Form | None, complain:
     if isinstance(score, str) and form == PLAIN and verdict_of(score) is not None:
         review["recommendation"] = review.get("recommendation") or score  # as in "2: Weak reject"
     other_answers = dict(review.get("answers") or {})
-    for name in other_answers.keys() - (form.questions.keys() - set(COLUMNS)):
-        complain(name, f"the form has no such question; it has {', '.join(form.questions)}")
+    unknown = list(other_answers.keys() - (form.questions.keys() - set(COLUMNS)))
     answered = [name for name in COLUMNS if review.get(name) is not None]
     if chosen and not other_answers and chosen.questions.keys().isdisjoint(answered):
-        for name in answered:
-            complain(name, f"the form has no such question; it has {', '.join(form.questions)}")
+        unknown = answered
+    for name in unknown:
+        complain(name, f"the form has no such question; it has {', '.join(form.questions)}")
     for name, question in (form.questions | {"confidence": form.confidence}).items():
         values = review if name in (*COLUMNS, "confidence") else other_answers
         if values.get(name) is not None:
@@ -39,7 +39,7 @@ def standardise(review: MutableMapping[str, Any], chosen: Form | None, complain:
 
 
 def require_complete(review: Mapping[str, Any], chosen: Form | None, complain: Complain) -> None:
-    """Complains of each answer that the form needs and the review lacks."""
+    """Reports each answer that the form requires and the review lacks."""
     if chosen is None:
         if review.get("score") is None and review.get("recommendation") is None:
             complain(None, "a score or a recommendation is required")
@@ -53,10 +53,11 @@ def require_complete(review: Mapping[str, Any], chosen: Form | None, complain: C
 def merged(
     stored: Mapping[str, Any], given: Mapping[str, Any], chosen: Form | None
 ) -> dict[str, Any]:
-    """Returns a review with the given fields in place of the stored ones.
+    """Returns a stored review, updated with the given fields.
 
-    A review that is sent again on the other built-in form loses the answers of the first. Beside a
-    plain score, a recommendation such as "2: Weak reject" is that score in words, and goes with it.
+    A review that is resent on the other built-in form loses its answers to the first form. Beside a
+    plain score, a recommendation such as "2: Weak reject" is that score in words, so it is dropped
+    when the score changes.
     """
     was_plain = stored["score"] is not None
     if chosen is None and given.get("score") is not None and not was_plain:
@@ -89,7 +90,7 @@ def given(review: Mapping[str, Any], name: str) -> ScaleValue | None:
 
 
 def value(review: Mapping[str, Any], name: str, question: FormQuestion) -> float:
-    """Returns what a review's standardised answer is worth, before the question's weight."""
+    """Returns the number that a review's standardised answer stands for, before weighting."""
     if (answer := given(review, name)) is None:
         return 1 if question.default is None else question.default
     return question.scale.weight(answer)

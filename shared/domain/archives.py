@@ -1,4 +1,4 @@
-"""Merging publications into a person's archive, so that each is there once."""
+"""Merging publications into a person's archive without creating duplicates."""
 
 import hashlib
 import re
@@ -21,33 +21,33 @@ _BLANK: Row = {
     "excluded": False,
     "pdf": None,
 }
-_SHARED_WORDS = 0.7
-_SHORTEST_TITLE = 3  # words, for it to say that a PDF is a known publication
+_SHARED_WORDS = 0.7  # Abstracts that share more than this part of their words are alike.
+_SHORTEST_TITLE = 3  # A title of fewer words cannot identify a PDF as a known publication.
 
 
 def text_key(title: str, abstract: str) -> str:
-    """Returns a hash of a title and an abstract, which is equal for the same publication."""
-    words = f"{_evened_out(title)} \0 {_evened_out(abstract)}".strip(" ")
+    """Returns a hash of a title and an abstract that ignores case and spacing."""
+    words = f"{_normalised(title)} \0 {_normalised(abstract)}".strip(" ")
     return hashlib.sha256(words.encode()).hexdigest()[:32]
 
 
-def _evened_out(text: str) -> str:
-    """Returns a text in one case and one form, with one space between its words."""
+def _normalised(text: str) -> str:
+    """Normalises a text's case, Unicode form and spacing."""
     text = unicodedata.normalize("NFKC", text).casefold()
     has_only_single_spaces = text.isprintable() and "  " not in text
     return text.strip() if has_only_single_spaces else " ".join(text.split())
 
 
 def publication_key(given: Mapping[str, Any]) -> str:
-    """Returns the key of a new publication: that of its PDF, or else of its text."""
+    """Returns a new publication's key: the hash of its PDF, or else of its text."""
     pdf: str = given.get("pdf", "")
     return pdf[:32] or text_key(given.get("title", ""), given.get("abstract", ""))
 
 
 class Archive:
-    """One person's publications, into which new ones are merged.
+    """One person's publications, into which new publications are merged.
 
-    Two are the same if they have one title, unless their abstracts are of different things.
+    Two publications are duplicates if their titles match, unless their abstracts clearly differ.
     """
 
     def __init__(self, person: str, stored: Iterable[Row], texts: Texts) -> None:
@@ -60,10 +60,7 @@ class Archive:
             self._store(row)
 
     def add(self, key: str, given: Row) -> Row:
-        """Adds a publication, and returns the row that it is now part of.
-
-        A duplicate only fills in what the first lacks.
-        """
+        """Adds a publication, and returns its row. A duplicate only fills that row's blanks."""
         values = {field: value for field, value in given.items() if field in _BLANK}
         if key in self._rows:
             filled = {f: v for f, v in values.items() if v or f == "excluded"}
@@ -79,9 +76,10 @@ class Archive:
         return self._store(row)
 
     def edit(self, key: str, given: Row) -> Row:
-        """Sets these fields of a stored publication, and returns it. It keeps its key.
+        """Sets fields of a stored publication, which keeps its key, and returns its row.
 
-        Text that was only shown from its PDF stays the PDF's.
+        A title or abstract that was read from the PDF and comes back unchanged is not stored, so
+        that it still follows the PDF.
         """
         stored = self._rows[key]
         shown = dict(zip(("title", "abstract"), self._text(stored), strict=True))
@@ -110,18 +108,18 @@ class Archive:
         return next((other for other in same_title if _alike(abstract, self._text(other)[1])), None)
 
     def _text(self, row: Row) -> tuple[str, str]:
-        """Returns a row's title and abstract, each from its PDF if it has none of its own."""
+        """Returns a row's title and abstract, taking either from the PDF where it is blank."""
         title, abstract = self._texts.get(row["pdf"], ("", ""))
         return row["title"] or title, row["abstract"] or abstract
 
 
-@lru_cache(16)  # A new publication's is needed three times in a row.
+@lru_cache(16)  # A new publication's title key is needed three times in a row.
 def _title_key(title: str) -> str:
     return "".join(_WORD.findall(title.casefold()))
 
 
 def _alike(one: str, other: str) -> bool:
-    """Says whether two abstracts share most of their words. An empty one is like any other."""
+    """Returns whether two abstracts share most words. An empty abstract matches any other."""
     words, other_words = (set(_WORD.findall(text.casefold())) for text in (one, other))
     if not words or not other_words:
         return True

@@ -1,4 +1,4 @@
-"""People who are on a committee more than once, surely or perhaps."""
+"""People who are, or may be, listed on a committee more than once."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -13,7 +13,7 @@ from peerage.shared.notices import Notice, PeopleNotice
 
 
 def other_ids(committee: Collection[Member]) -> dict[str, list[str]]:
-    """Returns the other ids of each person who has several entries, as in two roles."""
+    """Maps each id of a person with several entries, as in two roles, to their other ids."""
     ids_by_person = defaultdict(list)
     for member in committee:
         ids_by_person[member.person_id].append(member.id)
@@ -22,7 +22,10 @@ def other_ids(committee: Collection[Member]) -> dict[str, list[str]]:
 
 
 def suspected(committee: Collection[Member]) -> list[list[Member]]:
-    """Returns the groups of entries that count as different people, but have one name and place."""
+    """Groups the entries that count as different people, but may be the same person.
+
+    Such entries share a full name, and an institution or a mailbox.
+    """
     namesakes = defaultdict(list)
     for member in committee:
         if not member.is_distinct and (key := _key_of_full_name(member.name)):
@@ -37,12 +40,12 @@ def suspected(committee: Collection[Member]) -> list[list[Member]]:
 
 
 def likely_persons(committee: Collection[Member]) -> dict[str, str]:
-    """Returns a label for each entry, which is equal for those that may be one person."""
+    """Labels each committee entry, so that entries which may be one person share a label."""
     return person_labels(committee, suspected(committee))
 
 
 def person_labels(committee: Collection[Member], groups: Iterable[list[Member]]) -> dict[str, str]:
-    """Returns a label for each entry, which is equal within a person and across each group."""
+    """Labels each entry, so that a person's entries share a label, as do those in a group."""
     merged: dict[str, str] = {}
 
     def label(person: str) -> str:
@@ -82,7 +85,7 @@ def suspected_duplicates(committee: Collection[Member]) -> Iterator[Notice]:
 
 
 def doubled_entries(committee: Collection[Member]) -> Iterator[Notice]:
-    """Names the people who are listed twice, unless that is just for a second role."""
+    """Yields a notice for each person who is listed twice, other than for a second role."""
     by_id = {member.id: member for member in committee}
     for own, others in other_ids(committee).items():
         member = by_id[own]

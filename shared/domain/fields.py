@@ -1,4 +1,4 @@
-"""Field types that read a table's cell and a JSON value alike."""
+"""Pydantic field types that accept both a table's cell and a JSON value."""
 
 import codecs
 import re
@@ -54,7 +54,7 @@ def _split(value: Any) -> Any:
 def _split_addresses(value: Any) -> Any:
     """Splits a cell as `_split` does, and also at commas and spaces between addresses.
 
-    Read as one, two addresses would hide a conflict.
+    Two addresses that were read as a single address would hide a conflict of interest.
     """
     items = _split(value)
     if not isinstance(items, list):

@@ -1,4 +1,4 @@
-"""Review forms. IJCNN's (its tables V and VI) and a plain score are built in."""
+"""Review forms. Two are built in: a plain score, and IJCNN's (tables V and VI of its report)."""
 
 import math
 from functools import cached_property
@@ -19,7 +19,8 @@ _RESERVED = {"paper", "reviewer", "confidence", "text", "answers"}
 class FormQuestion(BaseModel):
     """A question on a review form.
 
-    An answer is one of the labels, or a number in their range, or from `min` to `max`.
+    An answer is one of the labels, or a number from `min` to `max`, which default to the range of
+    the labels' values.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -27,9 +28,13 @@ class FormQuestion(BaseModel):
     labels: dict[Annotated[Id, AfterValidator(plain_label)], Number] = {}
     min: Number | None = None
     max: Number | None = None
-    weight: Number = Field(1, description="What its value is multiplied by in a review's score.")
-    default: Number | None = Field(None, description="Without one, an answer is required.")
-    column: Id | None = Field(None, description="Part of its heading in a platform's export.")
+    weight: Number = Field(1, description="The answer's multiplier in the review's score.")
+    default: Number | None = Field(
+        None, description="The value of a missing answer. If unset, an answer is required."
+    )
+    column: Id | None = Field(
+        None, description="Part of the question's heading in a platform's export."
+    )
 
     @cached_property
     def scale(self) -> Scale:
@@ -40,12 +45,12 @@ class FormQuestion(BaseModel):
 
     @cached_property
     def verdicts(self) -> dict[float, bool]:
-        """Returns whether each value accepts the paper, for the labels that say so or reject it."""
+        """Maps the value of each label that accepts a paper to True, or rejects it to False."""
         said = {value: verdict_of(label) for label, value in self.labels.items()}
         return {value: accepts for value, accepts in said.items() if accepts is not None}
 
     def accepts(self, answer: ScaleValue) -> bool | None:
-        """Returns whether a checked answer accepts the paper or rejects it, if the labels tell."""
+        """Returns whether a checked answer means accept or reject, or None if that is unclear."""
         value = self.scale.weight(answer)
         below = max((known for known in self.verdicts if known <= value), default=None)
         above = min((known for known in self.verdicts if known >= value), default=None)
@@ -62,7 +67,7 @@ def _question(labels: str, values: tuple[float, ...], **more: float) -> FormQues
 _GRADES = "excellent, very good, good, fair, poor"
 _VERDICTS = "strong accept, accept, weak accept, borderline, weak reject, reject, strong reject"
 _CRITERION = _question(_GRADES, (1, 0.5, 0, -0.5, -1), default=0)
-# Beside a plain score, these two may be numbers on the conference's own scale.
+# Beside a plain score, a confidence and a meta-review may be numbers on the conference's own scale.
 _CONFIDENCE = _question(_GRADES, (1.2, 1.1, 1, 0.9, 0.8), min=0, max=1000, default=1)
 _META = _question(_VERDICTS, (3, 2, 1, 0, -1, -2, -3), min=-1000, max=1000)
 
@@ -76,11 +81,13 @@ class Form(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    questions: dict[Name, FormQuestion] = Field(min_length=1, description="By column.")
+    questions: dict[Name, FormQuestion] = Field(min_length=1, description="By their column's name.")
     confidence: FormQuestion = _CONFIDENCE
     meta_review: FormQuestion = _META
     step: float | None = Field(
-        None, gt=0, description="By default the least that two scores differ."
+        None,
+        gt=0,
+        description="The step between possible scores. By default, their smallest difference.",
     )
 
     @model_validator(mode="after")

@@ -12,12 +12,12 @@ from peerage.shared.notices import MatchNotice, Notice
 
 SENIOR: Final = "senior_area_chair"
 
-SeniorOf = Mapping[str, str]  # by the area chair's id
+SeniorOf = Mapping[str, str]  # the senior area chair's id, by the area chair's id
 Break = Literal["removed", "dropped_out"]
 
 
 class SeniorIndex:
-    """Finds the senior area chair whom a cell names: by id, by address or by full name."""
+    """Finds a senior area chair by what a chair typed: an id, an address or a full name."""
 
     def __init__(self, committee: Iterable[Member]) -> None:
         self.seniors = {member.id: member for member in committee if member.role == SENIOR}
@@ -35,7 +35,7 @@ class SeniorIndex:
 
 
 def fixed_seniors(committee: Collection[Member]) -> dict[str, str]:
-    """Returns the seniors that area chairs' records name, if they serve."""
+    """Maps each area chair whose record names a senior to that senior, if still serving."""
     naming = [m for m in committee if m.senior_area_chair and m.role == "area_chair"]
     index = SeniorIndex(committee if naming else ())
     named = ((chair, index.find(chair.senior_area_chair)) for chair in naming)
@@ -43,7 +43,7 @@ def fixed_seniors(committee: Collection[Member]) -> dict[str, str]:
 
 
 def unusable_seniors(committee: Collection[Member]) -> Iterator[Notice]:
-    """Names the area chairs whose record gives them a senior who has since left."""
+    """Yields a notice for each area chair whose record names a senior who no longer serves."""
     fixed = fixed_seniors(committee)
     for chair in committee:
         if chair.senior_area_chair and chair.role == "area_chair" and chair.id not in fixed:
@@ -53,7 +53,8 @@ def unusable_seniors(committee: Collection[Member]) -> Iterator[Notice]:
 def broken_links(committee: Mapping[str, Member], senior_of: SeniorOf) -> dict[str, Break]:
     """Returns the area chairs who cannot stay under their senior, each with the reason.
 
-    A senior's own max_load counts area chairs. Those who are fixed under them stay regardless.
+    A senior's `max_load` counts area chairs. An area chair whose record names the senior stays
+    regardless of that limit.
     """
     fixed = fixed_seniors(committee.values()) if senior_of else {}
     broken: dict[str, Break] = {}
@@ -74,13 +75,13 @@ def broken_links(committee: Mapping[str, Member], senior_of: SeniorOf) -> dict[s
 
 
 def lasting_seniors(committee: Mapping[str, Member], senior_of: SeniorOf) -> dict[str, str]:
-    """Returns the links that still hold."""
+    """Returns `senior_of` without the area chairs who cannot stay under their senior."""
     broken = broken_links(committee, senior_of)
     return {chair: senior for chair, senior in senior_of.items() if chair not in broken}
 
 
 def inferred_seniors(roles: Mapping[PairIds, str]) -> dict[str, str]:
-    """Returns for each area chair among some seats the senior who shares most of their papers."""
+    """Infers each area chair's senior from seats: the senior who shares most of their papers."""
     seniors = by_paper(pair for pair, role in roles.items() if role == SENIOR)
     shared: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for paper, chair in sorted(pair for pair, role in roles.items() if role == "area_chair"):
@@ -91,7 +92,7 @@ def inferred_seniors(roles: Mapping[PairIds, str]) -> dict[str, str]:
 def outgoing_seniors(
     committee: Mapping[str, Member], seats: Collection[PairIds], barred: Collection[PairIds]
 ) -> set[PairIds]:
-    """Returns the seats of seniors on the papers of area chairs who cannot stay under them."""
+    """Returns the seats that seniors lose because the paper's area chair has to leave them."""
     seniors = by_paper(seat for seat in seats if committee[seat[1]].role == SENIOR)
     fixed, outgoing = fixed_seniors(committee.values()) if seniors else {}, set()
     of_chairs = ((name, paper) for paper, name in seats if committee[name].role == "area_chair")

@@ -1,4 +1,4 @@
-"""The ids of a conference's papers, or of its reviewers."""
+"""Matching the paper and reviewer ids in incoming records to a conference's known ids."""
 
 import difflib
 import re
@@ -10,13 +10,14 @@ from peerage.shared.errors import Place, ValidationReport, shown
 WHOLE_NUMBER = re.compile(r"([0-9]+)\.0+")
 _USABLE = re.compile(r"[^\0-\x1f\x7f]{1,250}")
 _RULE = "an id is required, of up to 250 characters on one line"
-_SUGGESTIONS = 20  # Each one searches every id.
+_SUGGESTIONS = 20  # how many faults get a "did you mean", as each searches every id
 
 
 class IdResolver:
     """Finds the paper or the reviewer that an id in a record stands for.
 
-    Until some id is declared, any id that a record mentions is added. After that none may be.
+    While no list of papers or reviewers has been declared, any id that a record mentions is added.
+    Once a list is declared, the resolver is `closed` and refuses unknown ids.
     """
 
     def __init__(
@@ -36,14 +37,14 @@ class IdResolver:
 
     @classmethod
     def of(cls, ids: Iterable[str]) -> "IdResolver":
-        """Returns a resolver of these ids, for `spelling_of`."""
+        """Returns a closed resolver over these ids, for callers that only need `spelling_of`."""
         return cls("record", ((name, True) for name in ids), ValidationReport())
 
     def spelling_of(self, name: str) -> str:
-        """Returns the id that a name is another spelling of, or else the name.
+        """Returns the known id that `name` is a variant spelling of, or else `name` itself.
 
-        A number stands for the one id that differs from it only by leading zeros, as a spreadsheet
-        drops those.
+        Spreadsheets drop leading zeros, so a number also matches an id that differs only by leading
+        zeros, if there is just one such id.
         """
         if name in self.ids:
             return name
@@ -51,24 +52,23 @@ class IdResolver:
         return self._spellings.get(loose) or self._numbers.get(_without_zeros(loose)) or name
 
     def keep_only(self, ids: Iterable[str]) -> None:
-        """Forgets all other ids, and takes no new ones."""
+        """Forgets every id but these, and closes the resolver to unknown ids."""
         self.ids, self._spellings, self._numbers, self.closed = set(), {}, {}, True
         for name in ids:
             self._add(name, declared=True)
 
     def declare(self, name: str) -> None:
-        """Adds an id from the list of papers or reviewers, which closes it to mere mentions."""
+        """Adds an id from the list of papers or reviewers, and closes the resolver."""
         self._add(name, declared=True)
 
     def knows(self, name: str) -> bool:
-        """Says whether a name is an id, or another spelling of exactly one."""
+        """Returns whether a name is a known id, or a variant spelling of exactly one known id."""
         return name in self.ids or bool(self._spellings.get(_loose_spelling(name)))
 
     def resolve(self, name: str, place: Place, field: str | None) -> str | None:
-        """Returns the id that `name` stands for.
+        """Returns the id that `name` stands for, or reports it as unknown and returns None.
 
-        If there is none, it reports that and returns None. It is reported as a fault, or as a
-        warning if the resolver is lenient.
+        An unknown id is a fault, or only a skipped row if the resolver is `lenient`.
         """
         if name in self.ids:
             return name
@@ -111,9 +111,9 @@ def _without_zeros(name: str) -> str:
 
 
 def _loose_spelling(name: str) -> str:
-    """Returns an id without what spreadsheets and file systems change.
+    """Normalises what spreadsheets and file systems change in an id: case, accents, a final .0.
 
-    That is its case, the encoding of its accents, and a final .0.
+    Accents are kept, in one Unicode form.
     """
     whole = WHOLE_NUMBER.fullmatch(name)
     return whole[1] if whole else unicodedata.normalize("NFC", name).casefold()

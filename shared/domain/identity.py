@@ -1,7 +1,8 @@
-"""Who is who. An address is evidence of that, and what follows from one can be undone.
+"""Recognising committee entries as people. E-mail addresses are the evidence, and may be wrong.
 
-A publication lists its origins, so that it can follow any of them to another person. An origin is
-a committee entry that brought it, the address of a person who uploaded it, or `UNRECORDED`.
+So each publication lists its origins, and can follow any of them to another person. An origin is
+the committee entry that brought the publication, the address of the person who uploaded it, or
+`UNRECORDED`.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -11,7 +12,7 @@ from peerage.shared.domain.names import fold, spelling_of
 from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.spellings import SpellingIndex
 
-UNRECORDED = "unrecorded"  # the origin of what was stored before origins were
+UNRECORDED = "unrecorded"  # for publications that were stored before origins were recorded
 
 
 class Listing(NamedTuple):
@@ -34,16 +35,16 @@ class Listing(NamedTuple):
 
     @property
     def own_origin(self) -> str:
-        """The origin of what its person uploads."""
+        """The origin of the publications that this person uploads themselves."""
         return self.addresses[0] if self.addresses else self.origin
 
     def named(self, address: str) -> str:
-        """Returns the key under which they are known at an address that is somebody else's too."""
+        """Returns "name <address>", which identifies this person at an address that is shared."""
         return f"{fold(self.name)} <{address}>"
 
     @property
     def keys(self) -> list[str]:
-        """All that its person may be known under, the most telling first."""
+        """The keys that this person may be stored under, the most specific first."""
         return [key for address in self.addresses for key in (self.named(address), address)]
 
 
@@ -57,7 +58,7 @@ def are_different_names(one: str, other: str) -> bool:
 
 
 def connected(addresses: Iterable[str], listings: Collection[Listing]) -> list[Listing]:
-    """Returns the entries that have any of these addresses, or one of such an entry, and so on."""
+    """Returns the entries linked to these addresses, directly or through other entries."""
     reached = set(addresses)
     while True:
         found = [listing for listing in listings if not reached.isdisjoint(listing.addresses)]

@@ -1,4 +1,4 @@
-"""The ids that peerage mints, and the order of the ids that users choose."""
+"""Generating ids, and sorting and indexing the ids that users choose."""
 
 import re
 import secrets

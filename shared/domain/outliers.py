@@ -1,7 +1,7 @@
-"""Numbers that cannot be on the scale of the other reviews. One can turn the whole ranking.
+"""Finding mistyped review scores, such as 44 for 4. A single one can upset the whole ranking.
 
-A form that states its scales refuses such a number by itself. These checks are for the questions
-that take any number, whose scale can only be told from the answers.
+A form with declared scales refuses such a number by itself. These checks are for questions that
+take any number, whose scale can only be inferred from the answers.
 """
 
 import math
@@ -13,8 +13,8 @@ from peerage.shared.domain.forms import IJCNN, Form
 
 Record = Mapping[str, Any]  # a review or a meta-review, with standardised answers
 
-_LEAST_SCORES = 6  # Fewer do not show what the scale is.
-_FAR = 1.5  # times the range of the usual scores
+_LEAST_SCORES = 6  # Fewer scores do not show what the scale is.
+_FAR = 1.5  # An outlier lies this many times the usual scores' range beyond that range.
 _COMMON_TOPS = (10, 20, 100)
 _META_SETTING = "decisions.form.meta_review"
 
@@ -32,7 +32,7 @@ def of_reviews(reviews: Sequence[Record], form: Form) -> Iterator[Outlier]:
         if math.isinf(question.scale.high - question.scale.low):
             numbers = [(each, answers.given(each, name)) for each in reviews]
             yield from _far(numbers, name, f"decisions.form.questions.{name}")
-    if form.confidence == IJCNN.confidence:  # which takes numbers on any scale
+    if form.confidence == IJCNN.confidence:  # The built-in question takes any scale.
         levels = [(each, each.get("confidence")) for each in reviews]
         yield from _far(levels, "confidence", "decisions.form.confidence")
 
@@ -40,10 +40,10 @@ def of_reviews(reviews: Sequence[Record], form: Form) -> Iterator[Outlier]:
 def of_meta_reviews(
     metas: Sequence[Record], form: Form, scores: Sequence[float]
 ) -> Iterator[Outlier]:
-    """Yields the recommendations that are far outside the others, or on another scale.
+    """Yields the meta-review recommendations that are far outside the others, or on another scale.
 
-    A label counts from -3 to 3. Numbers beside labels are on that scale only if they fit it, and
-    the reviews are on IJCNN's form or some of their `scores` is negative.
+    Labels count from -3 to 3. Numbers that are mixed with labels share that scale only if they fit
+    it, and either the reviews use IJCNN's form or some score is negative.
     """
     if form.meta_review != IJCNN.meta_review:
         return
@@ -51,7 +51,8 @@ def of_meta_reviews(
     numbers = [each for each in metas if not isinstance(each["recommendation"], str)]
     if not labels:
         given = [(each, each["recommendation"]) for each in numbers]
-        # A few are held against the reviews, unless most are on a scale of their own.
+        # Too few to show a scale are compared with the reviews' scores. If most of them then
+        # look like outliers, the meta-reviews simply have their own scale.
         beside = scores if len(given) < _LEAST_SCORES else ()
         far = list(_far(given, "recommendation", _META_SETTING, beside))
         yield from far if len(far) <= max(len(given) // 2, 1) else ()
@@ -70,12 +71,12 @@ def of_meta_reviews(
             each["reviewer"],
             "recommendation",
             f"got {got}, but the other meta-reviews are {others}, and the two cannot be compared. "
-            f"Correct it, or declare one scale for both in {_META_SETTING}",
+            f"Correct it, or declare one scale for both in `{_META_SETTING}`",
         )
 
 
 def is_on_scale_of_labels(number: float) -> bool:
-    """Returns whether a number lies between what "strong reject" and "strong accept" count as."""
+    """Returns whether a number lies between the values of "strong reject" and "strong accept"."""
     values = IJCNN.meta_review.labels.values()
     return min(values) <= number <= max(values)
 
@@ -83,11 +84,11 @@ def is_on_scale_of_labels(number: float) -> bool:
 def _far(
     given: Sequence[tuple[Record, object]], field: str, setting: str, beside: Sequence[float] = ()
 ) -> Iterator[Outlier]:
-    """Yields the numbers that are far from the usual ones, and on no common scale with them."""
+    """Yields the numbers that are far from the usual values, and fit no common scale with them."""
     numbers = [(each, value) for each, value in given if isinstance(value, int | float)]
     if (count := len(numbers) + len(beside)) < _LEAST_SCORES:
         return
-    outer = max(math.ceil(count / 20), min(3, count // 5))  # at each end, which may be outliers
+    outer = max(math.ceil(count / 20), min(3, count // 5))  # how many to ignore at each end
     usual = sorted([*(value for _, value in numbers), *beside])[outer:-outer]
     low, high = usual[0], usual[-1]
     margin = _FAR * max(high - low, abs(high) / 2)
@@ -99,7 +100,7 @@ def _far(
                 each["reviewer"],
                 field,
                 f"got {value:g}, but most of the others are from {low:g} to {high:g}. Correct "
-                f"it; or if it is right, declare the scale with min and max in {setting}",
+                f"it or, if it is right, declare the scale with min and max in `{setting}`",
             )
 
 

@@ -1,4 +1,4 @@
-"""The rules on who may sit together on a paper."""
+"""The rules on which reviewers may be assigned to the same paper."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -21,7 +21,7 @@ APART = "apart"
 
 
 class RuleSettings(Protocol):
-    """The part of the matching settings that makes rules."""
+    """The matching settings that panel rules are built from."""
 
     @property
     def group_max(self) -> Mapping[str, int]: ...
@@ -32,15 +32,15 @@ class RuleSettings(Protocol):
 
 
 class PanelRule(NamedTuple):
-    """A paper may have at most so many reviewers of any one class."""
+    """Sorts members into classes, and limits how many of any one class a paper may have."""
 
     name: str
-    classes: Ints  # (members,); -1 for one whom the rule does not concern
+    classes: Ints  # (members,); -1 for a member whom the rule does not concern
     most: Ints  # (papers,)
 
 
 class Groups:
-    """The groups of some members. If nobody is listed as an `author`, the authors are."""
+    """Members' groups. Unless somebody is listed in `author`, that group is the papers' authors."""
 
     def __init__(self, members: Sequence[Member], authors: Collection[str]) -> None:
         self._groups = [{fold(group) for group in member.groups} for member in members]
@@ -60,19 +60,19 @@ class Groups:
         if not self.members(group).any():
             known = listed(sorted(self.listed)) or "none"
             raise BadInputError(
-                f"No reviewer is in the group {shown(group)}; their groups are {known}. Nothing "
-                "was changed.",
+                f"No reviewer is in the group {shown(group)}. The reviewers' groups are {known}. "
+                "Nothing was changed.",
                 [Fault(field=field, message="names no group of reviewers")],
             )
 
 
 def demand_of(papers: Iterable[Paper], usual: int) -> Ints:
-    """Returns how many reviewers each paper needs, if it is open to new ones."""
+    """Returns how many reviewers each paper needs, ignoring whether it was rejected early."""
     return np.array([usual if p.reviewers_needed is None else p.reviewers_needed for p in papers])
 
 
 def distinct_fields(settings: RuleSettings) -> list[str]:
-    """Returns the fields of a member that no two on a panel share."""
+    """Returns the member fields, such as institution, that must differ within a panel."""
     return [field for field in dict.fromkeys(settings.distinct) if field != COAUTHORS]
 
 
@@ -97,6 +97,6 @@ def binding_rules(
 
 
 def _shared_labels(labels: list[str]) -> Ints:
-    """Gives a class to each label that several members have."""
+    """Numbers each label that several members share. Other members get -1."""
     classes = positions(label for label, count in Counter(labels).items() if label and count > 1)
     return np.array([classes.get(label, -1) for label in labels])

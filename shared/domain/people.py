@@ -1,4 +1,4 @@
-"""Papers and committee members as the services hold them.
+"""Papers and committee members as the services hold them in memory.
 
 Unlike database rows they are typed, and their fields are ten times as quick to read.
 """
@@ -29,11 +29,11 @@ class Paper(NamedTuple):
     pdf: str | None
     status: str = ACTIVE
     keywords: str = ""
-    hidden_text: str | None = None  # the start of what its PDF has that a reader cannot see
+    hidden_text: str | None = None  # the start of any invisible text in its PDF
 
     @property
     def is_closed(self) -> bool:
-        """Whether it was rejected early, and so gets nobody new."""
+        """Whether the paper was rejected early, and so gets no new reviewers."""
         return self.status == EARLY_REJECTED
 
 
@@ -54,8 +54,8 @@ class Member(NamedTuple):
     collaborators: list[str]
     min_load: int | None
     max_load: int | None
-    is_distinct: bool = False  # A chair has said that they are nobody else on the committee.
-    senior_area_chair: str = ""  # an area chair's, as the chair typed it
+    is_distinct: bool = False  # A chair has confirmed that this entry duplicates no other.
+    senior_area_chair: str = ""  # an area chair's senior, as it was typed
     dropped_out: bool = False
 
     @property
@@ -64,7 +64,7 @@ class Member(NamedTuple):
 
     @property
     def label(self) -> str:
-        """How a message names them."""
+        """The member's name and id, for messages."""
         return f"{self.name} ({self.id})" if self.name else self.id
 
     @property
@@ -92,7 +92,7 @@ class Participants:
 
 
 def by_paper(pairs: Iterable[PairIds]) -> dict[str, list[str]]:
-    """Returns each paper's reviewers among these pairs, in order."""
+    """Groups pairs by paper, with each paper's reviewers sorted."""
     reviewers = defaultdict(list)
     for paper, reviewer in pairs:
         reviewers[paper].append(reviewer)
@@ -100,15 +100,15 @@ def by_paper(pairs: Iterable[PairIds]) -> dict[str, list[str]]:
 
 
 def load_contradiction(min_load: int | None, max_load: int | None) -> str | None:
-    """Says what is wrong with a reviewer's own limits, if no load could satisfy both."""
+    """Returns an error message if a reviewer's `min_load` is above their `max_load`."""
     if min_load is not None and max_load is not None and min_load > max_load:
         return f"`min_load` ({min_load}) is above `max_load` ({max_load})"
     return None
 
 
 def addresses_of(reviewer: str, email: str, aliases: Iterable[str]) -> list[str]:
-    """Returns a reviewer's addresses, the main one first.
+    """Returns a reviewer's e-mail addresses, the main address first.
 
-    The id is among them if it is an address, as it often is on a platform.
+    The reviewer's id is included if it is an address, as it often is on a platform.
     """
     return list(dict.fromkeys(name for name in (email, reviewer.lower(), *aliases) if "@" in name))

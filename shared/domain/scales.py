@@ -1,4 +1,4 @@
-"""Scales of answers, and that of bids."""
+"""The scales of review answers, bids and self-assessed expertise."""
 
 import math
 import re
@@ -24,10 +24,7 @@ class Scale:
     high: float = math.inf
 
     def check(self, answer: ScaleValue) -> ScaleValue:
-        """Returns an answer in its standard spelling.
-
-        Raises ValueError if it is not on the scale.
-        """
+        """Returns an answer in its standard spelling. Raises ValueError if it is off the scale."""
         if isinstance(answer, str):
             for label in (plain_label(answer), plain_label(_CODE.sub("", answer.strip()))):
                 if label in self.labels:
@@ -78,7 +75,7 @@ def plain_label(text: str) -> str:
 
 
 def confidence_weights(levels: Collection[float]) -> dict[float, float]:
-    """Maps the levels of a scale of confidence to weights. As at IJCNN, 1 to 5 are 0.8 to 1.2."""
+    """Maps confidence levels to review weights. As at IJCNN, 1 to 5 become 0.8 to 1.2."""
     low, high = min([1, *levels]), max([5, *levels])
     return {level: round(0.8 + 0.4 * (level - low) / (high - low), 6) for level in levels}
 
@@ -107,10 +104,13 @@ BIDS = Scale(
 )
 
 
+# The levels at which reviewers rate their own expertise in the console.
 LEVELS = {1: "Not my field", 2: "Passing", 3: "Familiar", 4: "Knowledgeable", 5: "Expert"}
 
 
 class RatingScale(NamedTuple):
+    """The range of self-assessed expertise ratings."""
+
     low: float
     high: float
 
@@ -126,7 +126,7 @@ CONSOLE = RatingScale(min(LEVELS), max(LEVELS))
 
 
 def plain_scale(values: Collection[float]) -> RatingScale | None:
-    """Returns the usual scale that some ratings fit, or None if only the chair can tell it."""
+    """Guesses the scale of some ratings, or returns None if they fit no common scale."""
     distinct = set(values)
     if all(CONSOLE.low <= value <= CONSOLE.high for value in distinct):
         return CONSOLE

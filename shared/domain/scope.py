@@ -1,4 +1,4 @@
-"""Whose data a piece of code is working on."""
+"""The conference and the organisation whose data a piece of code works on."""
 
 from dataclasses import dataclass
 

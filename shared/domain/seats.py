@@ -1,6 +1,6 @@
-"""The one model of seats: where each came from, what state it is in, and which must stay.
+"""The model of seats. A seat is one member's place on one paper, with an origin and a state.
 
-Pages, matches, refills, exports, progress and decisions all ask here.
+Pages, matches, refills, exports, progress and decisions all use this model.
 """
 
 from collections import defaultdict
@@ -24,7 +24,7 @@ class Seat(NamedTuple):
     role: str
     score: float
     position: int = 0
-    senior: str = ""  # an area chair's
+    senior: str = ""  # for an area chair's seat, their senior area chair
 
 
 Seats = Mapping[PairIds, Seat]
@@ -32,22 +32,22 @@ Seats = Mapping[PairIds, Seat]
 
 @dataclass(frozen=True)
 class SeatHistory:
-    """What was done on the way to an assignment, which its seats alone do not show."""
+    """The edits that led to an assignment, which its seats alone do not show."""
 
     swapped_in: set[PairIds] = field(default_factory=set)
-    taken_off: set[PairIds] = field(default_factory=set)  # by hand
-    freed: set[PairIds] = field(default_factory=set)  # the platform's seats that it gave up
+    taken_off: set[PairIds] = field(default_factory=set)  # removed by hand
+    freed: set[PairIds] = field(default_factory=set)  # the platform's seats that a run gave up
 
 
 @dataclass(frozen=True)
 class SeatRecords:
-    """Today's records, as far as they say who may sit where."""
+    """The current records that determine who may review which paper."""
 
     participants: Participants
     withdrawn: frozenset[str]
     conflicts: Conflicts
     declines: set[PairIds]
-    assigned: set[PairIds]  # as assigned.csv has them; `pins` are those that hold
+    assigned: set[PairIds]  # every row of assigned.csv; `pins` has the rows that still apply
     proposed: set[PairIds]  # the platform's seats, unless the chair has asked to replace them
     reviewed: set[PairIds]  # with a review or a meta-review
     meta_reviewed: set[PairIds]
@@ -65,7 +65,8 @@ class SeatRecords:
     def problems(self, seats: Seats) -> dict[PairIds, PairProblem]:
         """Returns the seats that are declined or lost, each with the reason.
 
-        Only a conflict takes a seat whose review is written, and no load takes a pinned one.
+        Once its review is written, a seat survives a decline or a load limit, but not a conflict. A
+        pinned seat also survives a load limit.
         """
         papers, committee = self.participants.papers, self.participants.committee
         barred = self.conflicts.barred
@@ -84,7 +85,7 @@ class SeatRecords:
                 lost[pair] = "declined"
             elif member.limit is not None and seat.role != SENIOR:
                 held[reviewer].append(pair)
-        # The conference's own limit moves with the number of papers, and takes nobody's seat.
+        # Only a member's own limit frees seats: the conference's moves with the number of papers.
         for reviewer, own in held.items():
             if (excess := len(own) - (committee[reviewer].limit or 0)) > 0:
                 free = [pair for pair in own if not self.is_firm(pair)]
@@ -97,17 +98,17 @@ class SeatRecords:
         return pair in self.reviewed or pair in self.pins
 
     def is_settled(self, pair: PairIds) -> bool:
-        """Returns whether a seat is firm or the platform's, so that others give way to it."""
+        """Returns whether a seat is firm or came from the platform, so other seats yield to it."""
         return self.is_firm(pair) or pair in self.proposed
 
     @cached_property
     def pins(self) -> set[PairIds]:
-        """The pinned pairs, but for those that a later conflict, decline or dropout has freed."""
+        """The pinned pairs, except any that a later conflict, decline or dropout has freed."""
         return {pair for pair in self.assigned if self._may_sit(pair)}
 
     @cached_property
     def written(self) -> set[PairIds]:
-        """The pairs that have a seat in every assignment, as their review is written."""
+        """The pairs whose review is written, and which therefore stay in every assignment."""
         papers, barred = self.participants.papers, self.conflicts.barred
         return {pair for pair in self.reviewed if pair[0] in papers and pair not in barred}
 
@@ -140,7 +141,11 @@ class SeatRecords:
         return hierarchy.fixed_seniors(self.participants.committee.values())
 
     def _lost_through_seniors(self, seats: Seats) -> dict[PairIds, PairProblem]:
-        """Returns seniors' seats with no area chair under them, and those under a conflict."""
+        """Returns the seats that are lost because of the link between area chairs and seniors.
+
+        A senior loses a paper on which no area chair is under them. An area chair loses a paper
+        that their senior is in conflict with.
+        """
         senior_of = {chair: seat.senior for (_, chair), seat in seats.items() if seat.senior}
         broken = hierarchy.broken_links(self.participants.committee, senior_of)
         lost: dict[PairIds, PairProblem] = {
@@ -173,7 +178,7 @@ def states(
 def owed_reviews(
     seats: Seats, state_of: Mapping[PairIds, State], participants: Participants
 ) -> set[PairIds]:
-    """Returns the reviewers' seats that owe a review. A paper rejected early needs none."""
+    """Returns the reviewers' seats that owe a review. Early-rejected papers are owed none."""
     return {
         pair
         for pair, state in state_of.items()

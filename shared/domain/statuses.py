@@ -1,4 +1,4 @@
-"""What the words for a paper's status mean. Platforms have many, and chairs add more."""
+"""What the words for a paper's status and decision mean, and which decisions may be exported."""
 
 import re
 from collections.abc import Mapping
@@ -10,14 +10,14 @@ from peerage.shared.notices import ExportNotice, Notice
 PaperStatus = Literal["active", "early_rejected", "withdrawn", "desk_rejected"]
 
 ACTIVE: Final = "active"
-EARLY_REJECTED: Final = "early_rejected"  # It keeps its reviews, gets no more, and is rejected.
+EARLY_REJECTED: Final = "early_rejected"  # The paper keeps its reviews, but gets no more.
 TAKING_PART = ACTIVE, EARLY_REJECTED
 
 _OUT = r"withdr[ae]w|delete|retract|cancel|desk ?rej|(?:early ?)?reject"
 _NOT = r"\b(?:not|non|never|no longer|un) ?(?:yet |been |to be )*"
 _FIRST_PHASE = r"(?:(?:phase|round|stage) ?(?:1|i|one)\b|first (?:phase|round|stage))"
 _REJECTION = r"reject|declin|not accept"
-# The first that a status has decides.
+# The first pattern that matches a status gives its meaning. None means that the chair must say.
 _MEANINGS: dict[str, PaperStatus | None] = {
     rf"{_NOT}(?:{_OUT})": ACTIVE,
     r"(?:withdrawal|cancellation) (?:request|pending)": None,
@@ -36,7 +36,7 @@ _MEANINGS: dict[str, PaperStatus | None] = {
 def meaning_of(
     status: str, own_words: Mapping[str, PaperStatus] | None = None
 ) -> PaperStatus | None:
-    """Returns what a status means, by the chair's own words first, or None if that is unknown."""
+    """Returns what a status means, or None if unknown. The chair's `own_words` take priority."""
     for word, meaning in (own_words or {}).items():
         if fold(word) == fold(status):
             return meaning
@@ -60,7 +60,7 @@ def verdict_of(decision: str) -> bool | None:
     return True if re.search(r"accept|poster|\boral|spotlight", decision, re.IGNORECASE) else None
 
 
-def held_back(
+def why_held_back(
     paper: str,
     decision: str,
     next_step: str | None,
@@ -69,7 +69,7 @@ def held_back(
     is_override: bool,
     is_contested: bool,
 ) -> Notice | None:
-    """Returns why a decision that is up to date has to stay here, if it has to."""
+    """Returns why an up-to-date decision must not be exported or pushed, or None if it may be."""
     if decision not in ("accept", "reject"):
         return ExportNotice.PAPERS_UNDECIDED(paper, step=next_step)
     if decision == "accept" and not is_override and verdict_of(on_platform or "") is False:

@@ -200,11 +200,11 @@ def test_no_fix_leaves_a_paper_without_reviewers(client, conference, upload):
 
 def test_a_mistyped_group_changes_nothing(client, conference, first):
     client.save(conference, "reviewers", [{"id": "r4", "groups": ["spare"]}])
-    with pytest.raises(REFUSED, match="their groups are spare"):
+    with pytest.raises(REFUSED, match="groups are spare"):
         client.refill(conference, dropouts=["r0"], declines=[pair("p0", "r1")], group="spar")
     assert not member(client, conference, "r0")["dropped_out"]
     assert list(client.records(conference, "declines")) == []
-    with pytest.raises(BadInputError, match="their groups are spare"):
+    with pytest.raises(BadInputError, match="groups are spare"):
         client.match(conference, group_max={"spar": 0}).wait()
 
 

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from peerage.shared.api.decisions import PaperDecision, Pool, contested
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
-from peerage.shared.domain import held_decisions
 from peerage.shared.domain.ids import natural_key
-from peerage.shared.domain.statuses import EARLY_REJECTED
+from peerage.shared.domain.statuses import EARLY_REJECTED, why_held_back
 from peerage.shared.errors import ValidationReport
 from peerage.shared.notices import ExportNotice
 from peerage.shared.records import queries
@@ -52,7 +51,7 @@ def to_send(
     outdated = outdated_decisions.among(tx, scope, work.blobs, run, rows)
     left_out = set()
     for row in sorted(rows, key=lambda row: (row.paper not in outdated, natural_key(row.paper))):
-        notice = held_decisions.held_back(
+        notice = why_held_back(
             row.paper,
             row.decision,
             row.next_step,

@@ -10,7 +10,7 @@ from peerage.shared.domain.statuses import ACTIVE
 from peerage.shared.notices import Notice, PeopleNotice, RecordNotice
 from peerage.shared.records.differences import Difference
 
-# The kinds of record whose removal is hard to take back, each with its noun and what it means.
+# The kinds of record whose removal is hard to undo, each with its noun and the consequence.
 _LOSSES = {
     "papers": ("paper", "removed, with all bids and conflicts"),
     "reviewers": ("reviewer", "removed, with all bids and conflicts"),
@@ -25,7 +25,7 @@ _LOSSES = {
 
 
 def cautions(differences: Iterable[Difference]) -> Iterator[Notice]:
-    """Yields a notice for each difference that a slip in a spreadsheet causes easily."""
+    """Yields a notice for each change that a mistake in a spreadsheet could easily have caused."""
     for kind, change, paper, reviewer, field, old, new in differences:
         if change == "removed" and kind in _LOSSES:
             noun, outcome = _LOSSES[kind]
@@ -39,7 +39,7 @@ def cautions(differences: Iterable[Difference]) -> Iterator[Notice]:
 
 
 def namesakes_of_authors(participants: Participants) -> Iterator[Notice]:
-    """Names the reviewers who have an author's full name, but none of the paper's addresses."""
+    """Yields a notice for each reviewer with an author's full name but no author's address."""
     committee = participants.committee.values()
     index = CommitteeIndex(committee)
     by_name = defaultdict(list)

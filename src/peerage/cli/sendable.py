@@ -10,9 +10,8 @@ from peerage.live.results import Results, Verdict
 from peerage.shared.api.decisions import contested
 from peerage.shared.api.notices import worded
 from peerage.shared.api.results import AssignmentRun, DecisionsRun
-from peerage.shared.domain import held_decisions
 from peerage.shared.domain.people import addresses_of
-from peerage.shared.domain.statuses import EARLY_REJECTED
+from peerage.shared.domain.statuses import EARLY_REJECTED, why_held_back
 from peerage.shared.errors import BadInputError, listed
 from peerage.shared.files.chunks import digest_of_file
 from peerage.shared.notices import MatchNotice
@@ -32,7 +31,7 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
         ]
         held, in_play = [], contested(rows, run.pools) - closed.keys()
         for row in rows:
-            if notice := held_decisions.held_back(
+            if notice := why_held_back(
                 row.paper,
                 row.decision,
                 row.next_step,
