@@ -1,4 +1,4 @@
-"""The notices that a conference's chairs have acknowledged, and so need not be told again."""
+"""The notices that a conference's chairs have acknowledged, and need not see again."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from peerage.shared.storage.schema import acknowledgements
 
 
 def worded_for(tx: Tx, scope: Scope, notices: Sequence[Notice]) -> WithNotices:
-    """Puts notices in words, with the conference's names and acknowledgements."""
+    """Turns notices into messages, using members' names and the chairs' acknowledgements."""
     if not notices:
         return worded(())
     has_people = any(notice.people for notice in notices)

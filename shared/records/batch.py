@@ -1,4 +1,4 @@
-"""Records on their way into a conference: linked to each other, and each kept once."""
+"""A batch of incoming records, with their ids resolved and their duplicates merged."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -42,9 +42,16 @@ BLANK: tuple[object, ...] = (None, "", [], {})
 
 
 class RecordBatch:
-    """One change to a conference, which `writer.save` makes whole or not at all.
+    """One change to a conference, which `writer.save` applies completely or not at all.
 
-    Add papers and reviewers first, as the other records refer to them. Faults go to `report`.
+    Add papers and reviewers first, as the other records refer to them. Faults go to `report`. By
+    default a batch is an edit by hand, which later imports respect. The options change that:
+
+    - `is_import`: the records come from files, and are reconciled with earlier edits.
+    - `replace`: each non-empty table of pairs replaces the stored pairs of its kind.
+    - `sync`: every table, and the settings file, replaces what is stored.
+    - `is_own_archive`: the publications were uploaded by their owner.
+    - `may_change_archives`: false for an API key that is limited to one conference.
     """
 
     def __init__(
@@ -61,70 +68,76 @@ class RecordBatch:
         sync: bool = False,
         most_pairs: int = MOST_PAIRS,
     ) -> None:
-        """Loads the conference's ids. If `only` has all that will be added, it loads just those."""
+        """Loads the conference's ids: all, or just the ids in the records listed in `only`."""
         papers = _stored(tx, scope, schema.papers.c["id", "declared", "status"], "paper", only)
         of_reviewers = schema.reviewers.c["id", "declared", "role"]
         reviewers = _stored(tx, scope, of_reviewers, "reviewer", only)
         self.scope = scope
         self.report = report
-        self.is_import = is_import  # If not, it is an edit, which later imports respect.
+        self.is_import = is_import
         self.may_change_archives, self.replace = may_change_archives, replace
-        self.sync = sync  # whether each of its tables, and its settings, replace the stored ones
-        self.tables: set[RecordKind] = set()  # the kinds that it has a whole list of
-        self.most_pairs = most_pairs  # in a matrix of scores
-        self.has_settings = False
-        # The writer adds what it changes, if this is a list; additions only if it is told to.
+        self.sync = sync
+        self.tables: set[RecordKind] = set()  # the kinds for which the batch has a complete table
+        self.most_pairs = most_pairs  # the size limit of an uploaded score matrix
+        self.has_settings = False  # whether the upload includes a settings file
+        # If this is a list, the writer logs each change in it; additions only if `lists_additions`.
         self.differences: list[Difference] | None = None
         self.lists_additions = False
-        self.is_own_archive = is_own_archive  # whether its publications come from their owner
+        self.is_own_archive = is_own_archive
         self.papers = IdResolver("paper", ((row.id, row.declared) for row in papers), report)
         self.reviewers = IdResolver(
             "reviewer", ((row.id, row.declared) for row in reviewers), report
         )
         self.stored_roles: dict[str, str] = {row.id: row.role for row in reviewers}
         self.entries: dict[RecordKind, dict[Key, Entry]] = defaultdict(dict)
-        self.hidden: Collection[str] = ()  # the papers whose pairs even `replace` leaves alone
+        self.hidden: Collection[str] = ()  # hidden from the caller; `replace` keeps their pairs
         self.pdfs: dict[str, str] = {}  # blobs, by paper
         self.signals: dict[str, str] = {}  # the blobs of uploaded scores, by name
-        self.name: str | None = None  # the conference's new one
-        self.settings: dict[str, Any] = {}  # those that change, by section
+        self.name: str | None = None  # the conference's new name
+        self.settings: dict[str, Any] = {}  # the settings to change, by section
         self.form = queries.settings(tx, scope, {}).decisions.form
         self._stored_settings = queries.stored_settings(tx, scope)
         self._status: dict[str, str] = {paper.id: paper.status for paper in papers}
         self._unknown_statuses: set[str] = set()
         self._edited_settings = provenance.load(tx, scope, provenance.SETTINGS) if is_import else {}
-        self._outlasting = {k: self.in_use(tx, k) for k in (PAPERS, REVIEWERS)} if sync else {}
+        self._kept_by_sync = {k: self.in_use(tx, k) for k in (PAPERS, REVIEWERS)} if sync else {}
+
+    def resolver(self, kind: RecordKind) -> IdResolver:
+        """Returns the resolver of ids for PAPERS or for REVIEWERS."""
+        return self.papers if kind is PAPERS else self.reviewers
 
     def in_use(self, tx: Tx, kind: RecordKind) -> set[str]:
         """Returns the stored papers, or members, that a review or an edit refers to."""
         [noun] = kind.key_nouns
         reviewed = {pair[kind is REVIEWERS] for pair in pairs.reviewed(tx, self.scope)}
         edited = provenance.mentioned_ids(tx, self.scope, (kind, *PAIR_KINDS, APART, OVERRIDES))
-        known = (self.papers if kind is PAPERS else self.reviewers).ids
+        known = self.resolver(kind).ids
         return reviewed | ({name for what, name in edited if what == noun} & known)
 
     def begin_table(self, kind: RecordKind) -> None:
-        """Says that a whole list of this kind follows, which may be empty.
+        """Announces a complete table of one kind of record, which may be empty.
 
-        In a sync, a paper or a reviewer that it lacks is unknown from then on, unless it is in use.
+        In a sync, a paper or a reviewer that the table lacks is unknown from then on, unless a
+        review or an edit refers to it.
         """
-        if kind in self._outlasting and kind not in self.tables:
-            (self.papers if kind is PAPERS else self.reviewers).keep_only(self._outlasting[kind])
+        if kind in self._kept_by_sync and kind not in self.tables:
+            self.resolver(kind).keep_only(self._kept_by_sync[kind])
             if kind is PAPERS:
                 self._status = {}
         self.tables.add(kind)
 
     def replaces(self, kind: RecordKind) -> bool:
-        """Returns whether the stored records of a kind go, unless the batch has them."""
+        """Returns whether stored records of this kind are removed when the batch lacks them."""
         if self.sync:
             return kind in self.tables
         is_listed = kind in self.tables and bool(self.entries[kind])
         return self.replace and kind in (*PAIR_KINDS, APART) and is_listed
 
     def settings_over(self, stored: Mapping[str, Any]) -> dict[str, Any]:
-        """Returns the settings that the conference will have.
+        """Returns the settings that the conference will have once the batch is saved.
 
-        A sync's file replaces them all. An edited setting stays until the file's value changes.
+        In a sync, the settings file replaces all stored settings. A setting that was edited by hand
+        stays until its value in the file changes.
         """
         merged = layered({} if self.sync and self.has_settings else stored, self.settings)
         for (section, name), trace in self._edited_settings.items():
@@ -136,13 +149,13 @@ class RecordBatch:
         return merged
 
     def chosen(self, section: str) -> dict[str, Any]:
-        """Returns the values that one section of the conference's settings will have been given."""
+        """Returns one section's explicitly set values, as they will be once the batch is saved."""
         return dict(self.settings_over(self._stored_settings).get(section, {}))
 
     def add(self, kind: RecordKind, entries: Iterable[Entry], *, may_repeat: bool = False) -> None:
-        """Links entries to their papers and reviewers, and keeps each record once.
+        """Adds entries, resolving their paper and reviewer ids and merging duplicates.
 
-        A record that the batch has already is warned of, unless it `may_repeat`.
+        A record that the batch already has causes a notice, unless `may_repeat` is set.
         """
         key: Key | None
         for entry in entries:
@@ -168,10 +181,9 @@ class RecordBatch:
                         self.report.tally(FileNotice.RECORDS_REPEATED(file=file or kind.name))
 
     def describe(self, kind: RecordKind, entry: Entry) -> None:
-        """Gives fields to a paper or a reviewer, but makes no list that others must be in."""
-        resolver = self.papers if kind is PAPERS else self.reviewers
+        """Fills in fields of a paper or a reviewer, without declaring a complete list of them."""
         self._read_status(entry)
-        if name := resolver.resolve(entry.values["id"], entry.place, "id"):
+        if name := self.resolver(kind).resolve(entry.values["id"], entry.place, "id"):
             known = self.entries[kind].setdefault((name,), entry)
             known.values.update(
                 {f: v for f, v in entry.values.items() if known.values.get(f) in BLANK}
@@ -179,7 +191,7 @@ class RecordBatch:
 
     @contextmanager
     def skipping_stale_rows(self) -> Iterator[None]:
-        """Skips unknown ids with a warning: a platform's exports mention what has since gone."""
+        """Skips rows with unknown ids, with a notice: platforms' exports cite deleted records."""
         self.papers.lenient = self.reviewers.lenient = True
         try:
             yield
@@ -201,14 +213,14 @@ class RecordBatch:
     def attach_pdf(self, paper: str, digest: str, place: Place) -> None:
         known = self.papers.resolve(paper, place, None)
         if known and self.pdfs.setdefault(known, digest) != digest:
-            message = f"paper {shown(known)} has another PDF; keep one"
+            message = f"paper {shown(known)} has two different PDFs; remove one of them"
             self.report.fault(place, None, message, papers=[known])
 
     def takes_part(self, paper: str) -> bool:
         return self._status.get(paper, ACTIVE) in TAKING_PART
 
     def implied_area_chairs(self) -> set[str]:
-        """Returns those who are known only from their meta-reviews."""
+        """Returns the members whom the batch shows to be area chairs only by their meta-reviews."""
         chairs = {reviewer for _, reviewer in self.entries.get(META_REVIEWS, ())}
         for kind, entries in self.entries.items():
             if chairs and kind not in (PAPERS, META_REVIEWS, CONFLICTS, ARCHIVES, APART):
@@ -217,14 +229,14 @@ class RecordBatch:
 
     def _declare(self, kind: RecordKind, entry: Entry) -> Key:
         name = entry.values["id"]
-        (self.papers if kind is PAPERS else self.reviewers).declare(name)
+        self.resolver(kind).declare(name)
         self._read_status(entry)
         if "status" in entry.values:
             self._status[name] = entry.values["status"]
         return (name,)
 
     def _read_status(self, entry: Entry) -> None:
-        """Reads a paper's status, by the conference's own words first."""
+        """Interprets a paper's status in place, by the `statuses` setting first."""
         if (written := entry.values.pop("status_as_written", None)) is None:
             return
         meaning = meaning_of(written, self.chosen("statuses"))
@@ -253,7 +265,7 @@ class RecordBatch:
         if first is None or second is None:
             return None
         if first == second:
-            self.report.fault(place, "second", f"{shown(first)} is the first too: name another")
+            self.report.fault(place, "second", f"{shown(first)} is named twice: name two people")
             return None
         return tuple(sorted((first, second)))
 
@@ -261,15 +273,15 @@ class RecordBatch:
         place, values = entry
         paper = self.papers.resolve(values.pop("paper"), place, "paper")
         if paper is not None and not self.takes_part(paper):
-            return self._link_unused_pair(kind, paper, entry)
+            return self._link_withdrawn_pair(kind, paper, entry)
         reviewer = self.reviewers.resolve(values.pop("reviewer"), place, "reviewer")
         if paper is None or reviewer is None:
             return None
         self._check_answers(kind, entry, self.report)
         return paper, reviewer
 
-    def _link_unused_pair(self, kind: RecordKind, paper: str, entry: Entry) -> Key | None:
-        """Keeps a row about a withdrawn paper, which may come back. A wrong one stops nothing."""
+    def _link_withdrawn_pair(self, kind: RecordKind, paper: str, entry: Entry) -> Key | None:
+        """Keeps a row about a withdrawn paper, which may return. Skips the row if it is faulty."""
         name, faults = entry.values.pop("reviewer"), ValidationReport()
         self._check_answers(kind, entry, faults)
         if kind is REVIEWS and not faults.faults:
@@ -285,14 +297,12 @@ class RecordBatch:
         if kind is REVIEWS:
             answers.standardise(entry.values, self.form, partial(report.fault, entry.place))
         elif kind is META_REVIEWS:
-            question, complain = (
-                (self.form or IJCNN).meta_review,
-                partial(report.fault, entry.place),
-            )
+            question = (self.form or IJCNN).meta_review
+            complain = partial(report.fault, entry.place)
             answers.standardise_one(entry.values, "recommendation", question, complain)
 
     def _merge(self, kind: RecordKind, first: Entry, again: Entry) -> None:
-        """Reads a record that is given twice as one, unless the two contradict each other."""
+        """Merges a repeated record into its first entry, or reports that the two contradict."""
         for field, value in again.values.items():
             earlier = first.values.get(field)
             if earlier in BLANK:
@@ -313,12 +323,15 @@ def _stored(
     field: str,
     records: Collection[Values] | None,
 ) -> Sequence[Row]:
-    """Loads the rows that the records name, and one that shows a list was declared; or else all."""
+    """Loads the stored papers or reviewers that `records` name, or all if `records` is None.
+
+    One declared row is included if there is any, to tell the resolver that the list is closed.
+    """
     everyone = sa.select(*columns).filter_by(conference_id=scope.conference)
     if records is not None:
         names = {record[field] for record in records if field in record}
         named = list(rows_in(tx, everyone, "id", names))
         declared = tx.execute(everyone.filter_by(declared=True).limit(1)).all()
-        if len(named) == len(names) or not declared:  # Or else one may be spelled otherwise.
+        if len(named) == len(names) or not declared:  # Otherwise an id may be a variant spelling.
             return [*named, *declared]
     return tx.execute(everyone).all()

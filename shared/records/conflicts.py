@@ -1,4 +1,4 @@
-"""A conference's conflicts, kept in memory until the records behind them change."""
+"""A conference's conflicts of interest, cached until the records behind them change."""
 
 from collections import defaultdict
 
@@ -41,7 +41,10 @@ def _settings(tx: Tx, scope: Scope) -> ConflictSettings:
 )
 def conflicts_of(tx: Tx, scope: Scope) -> Conflicts:
     query = sa.select(*schema.conflicts.c["paper", "reviewer", "reason"])
-    declared = [*tx.execute(query.filter_by(conference_id=scope.conference)), *_of_apart(tx, scope)]
+    declared = [
+        *tx.execute(query.filter_by(conference_id=scope.conference)),
+        *_conflicts_from_apart(tx, scope),
+    ]
     return _dossier(tx, scope).settled(
         participants_of(tx, scope), declared, _settings(tx, scope).suspected
     )
@@ -49,7 +52,7 @@ def conflicts_of(tx: Tx, scope: Scope) -> Conflicts:
 
 @cached_until_changed("apart", "reviewers")
 def apart_of(tx: Tx, scope: Scope) -> set[CoupleIds]:
-    """Returns the couples who are kept apart, under each of their ids."""
+    """Returns the pairs of members who are kept apart, under every id that each member has."""
     rows = tx.execute(queries.pairs(scope, schema.apart)).all()
     others = duplicates.other_ids(participants_of(tx, scope).committee.values()) if rows else {}
     return {
@@ -76,8 +79,8 @@ def clearances_of(tx: Tx, scope: Scope) -> Clearances:
     return {(row.paper, row.reviewer): row.evidence for row in rows}
 
 
-def _of_apart(tx: Tx, scope: Scope) -> list[tuple[str, str, str]]:
-    """Returns the conflicts of those who are kept apart with each other's papers."""
+def _conflicts_from_apart(tx: Tx, scope: Scope) -> list[tuple[str, str, str]]:
+    """Returns the conflicts between members who are kept apart and each other's papers."""
     partners = defaultdict(list)
     for first, second in sorted(apart_of(tx, scope)):
         partners[first].append(second)
@@ -104,7 +107,7 @@ def _dossier(tx: Tx, scope: Scope) -> detection.Dossier:
 
 
 def _recent_authorships(tx: Tx, scope: Scope, years: int) -> list[Authorship]:
-    """Loads the committee's recent publications. One with no year is not known to be recent."""
+    """Loads the committee's recent publications, leaving out any without a year."""
     if not years:
         return []
     created = sa.select(schema.conferences.c.created_at).filter_by(id=scope.conference)

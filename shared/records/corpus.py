@@ -1,4 +1,4 @@
-"""What expertise is scored from: documents, known by their content, and self-assessments."""
+"""The input of scoring: documents, identified by their content, and self-assessments."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ Rating = tuple[str, str, float]  # paper, reviewer, expertise
 class Document(NamedTuple):
     """The text of a paper or a publication."""
 
-    key: str  # equal for equal content, wherever the document stands
+    key: str  # a hash of the content, so copies of a document share it
     title: str
     abstract: str
     pdf: str | None
@@ -51,12 +51,12 @@ class Corpus:
 
     @cached_property
     def keys(self) -> list[str]:
-        """Returns the key of every document once, in order."""
+        """The distinct keys of all documents, sorted."""
         return sorted(set(self.papers.values()).union(*self.archives.values()))
 
     @property
     def inputs(self) -> dict[str, Any]:
-        """Returns what scores depend on. They are up to date as long as it stays the same."""
+        """Everything that scores depend on. Scores are fresh for as long as this is unchanged."""
         return {"papers": self.papers, "archives": self.archives, "ratings": self.ratings}
 
 
@@ -89,7 +89,7 @@ def archive_keys(tx: Tx, scope: Scope) -> dict[str, list[str]]:
 def take_documents(tx: Tx, query: Query, wanted: set[str]) -> Iterator[Document]:
     """Yields the wanted documents among a query's papers or publications.
 
-    It reads a batch at a time, and takes the key of each that it finds off `wanted`.
+    Rows are read in batches, and each key that is found is removed from `wanted`.
     """
     if not wanted:
         return
@@ -106,7 +106,7 @@ def take_documents(tx: Tx, query: Query, wanted: set[str]) -> Iterator[Document]
 
 
 def in_use(tx: Tx, organisation: str) -> tuple[set[str], set[str]]:
-    """Returns the PDFs, and the keys of the documents, that an organisation has anywhere."""
+    """Returns the PDF digests and document keys of an organisation's papers and archives."""
     table = schema.publications
     pdfs, keys = set(), set()
     in_organisation = table.c.person_id.in_(
@@ -133,14 +133,14 @@ def full_text(tx: Tx, scope: Scope, document: Document) -> str:
 
 
 def has_full_text(key: str) -> bool:
-    """Says whether the document with this key has a PDF."""
+    """Returns whether the document with this key has a PDF."""
     return "+" in key
 
 
 def ratings(tx: Tx, scope: Scope, settings: ScoringSettings) -> tuple[list[Rating], RatingScale]:
-    """Returns the self-assessments in order, and the one scale that they have been put on.
+    """Returns the self-assessments, sorted and converted to a common scale, and that scale.
 
-    Bids are among them if the model learns from those, and never replace one.
+    If the model learns from bids, a bid stands in for a pair's missing self-assessment.
     """
     scale = rating_scale(tx, scope, settings)
     rated = {
@@ -171,7 +171,8 @@ def rating_shares(tx: Tx, scope: Scope) -> dict[PairIds, float]:
 def rating_scale(tx: Tx, scope: Scope, settings: ScoringSettings) -> RatingScale:
     """Returns the scale of the self-assessments that were not made in the console.
 
-    Where that is not known, it is 1 to 5, and `require_rating_scale` stops whatever would use it.
+    If it cannot be guessed, this returns 1 to 5, and `require_rating_scale` then refuses the
+    ratings.
     """
     if settings.expertise_scale:
         return RatingScale(*settings.expertise_scale)
@@ -194,8 +195,8 @@ def require_rating_scale(tx: Tx, scope: Scope, settings: ScoringSettings) -> Non
     ]
     if faults:
         raise BadInputError(
-            "Some self-assessments are off the scale. Correct them, or set "
-            "scoring.expertise_scale to the lowest and the highest rating, as in [0, 100].",
+            "Some self-assessments are outside the rating scale. Correct them, or set "
+            "`scoring.expertise_scale` to the lowest and the highest rating, as in [0, 100].",
             faults,
         )
 
@@ -215,10 +216,10 @@ def _imported_ratings(scope: Scope) -> Query:
 
 
 def _key(row: Row | Paper) -> str:
-    """Returns a document's key. A publication has the key of its text stored; a paper has not."""
+    """Returns a document's key. A publication's text key is stored, and a paper's is computed."""
     if stored := getattr(row, "document", ""):
         return _with_pdf(stored, row.pdf)
-    # Features that were computed with the hidden text must not be found again.
+    # A different key, so that cached features that included the hidden text are not reused.
     marked = f"{row.title} (without hidden text)" if getattr(row, "hidden_text", "") else row.title
     return _with_pdf(text_key(marked, _abstract(row)), row.pdf)
 

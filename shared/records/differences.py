@@ -1,4 +1,4 @@
-"""What a change does to each record, old beside new, and which of that is hard to take back."""
+"""The differences that a change makes to records and settings, with old and new values."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -8,7 +8,7 @@ _LONGEST_VALUE = 200
 
 
 class Difference(NamedTuple):
-    """The API's model of this name, as a tuple, because there can be a million."""
+    """The API's `Difference` as a light tuple, because an import can have a million."""
 
     kind: str
     change: str
@@ -20,7 +20,7 @@ class Difference(NamedTuple):
 
 
 def as_text(value: object) -> str:
-    """Returns a value as a table would have it."""
+    """Formats a value as a table's cell, cut short if it is long."""
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = "; ".join(value)
     text = "" if value is None else value if isinstance(value, str) else json.dumps(value)
@@ -28,7 +28,7 @@ def as_text(value: object) -> str:
 
 
 def of_settings(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[Difference]:
-    """Yields the settings in force that differ. Both are given whole, by section."""
+    """Yields each setting that differs. Both arguments have every setting, by section."""
     for section, values in after.items():
         for name in sorted({*values, *before[section]}):
             if (old := before[section].get(name)) != (new := values.get(name)):

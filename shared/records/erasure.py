@@ -1,4 +1,4 @@
-"""Erasing: a conference, and whatever in an organisation's storage nothing refers to any more."""
+"""Deleting a conference, and garbage-collecting an organisation's unused rows and blobs."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -31,7 +31,7 @@ _SECONDS_BETWEEN_COLLECTIONS = 24 * 3600
 def erase_conference(tx: Tx, scope: Scope) -> None:
     """Deletes a conference with its records, jobs and runs.
 
-    Archives stay with their people. Its blobs go with the next collection.
+    Archives stay, as they belong to people. The next garbage collection deletes the blobs.
     """
     lock_records(tx, scope)
     lock(tx, f"jobs of {scope.conference}")
@@ -56,11 +56,10 @@ def block_collection(tx: Tx, organisation: str) -> None:
 
 
 def collect(tx: Tx, organisation: str, blobs: Blobs, grace_seconds: float = 0) -> int | None:
-    """Deletes what an organisation no longer refers to, and returns how many blobs went.
+    """Deletes the rows and blobs that an organisation no longer uses. Returns the count of blobs.
 
-    A blob goes only once it has been unused for `grace_seconds`.
-    While a job is unfinished it does nothing and returns None, as that job's blobs are not referred
-    to yet.
+    A blob is deleted only once it has been unused for `grace_seconds`. While any job is unfinished,
+    this does nothing and returns None, because no row refers to that job's blobs yet.
     """
     block_collection(tx, organisation)
     started = datetime.now(UTC)
@@ -81,7 +80,7 @@ def collect(tx: Tx, organisation: str, blobs: Blobs, grace_seconds: float = 0) -
     for pack in tx.execute(feature_packs.select().filter_by(**owned)).mappings().all():
         if documents.issuperset(pack["keys"]):
             used.add(pack["blob"])
-        else:  # What else it has is computed again when it is next needed.
+        else:  # The pack's other features are computed again when they are next needed.
             tx.execute(
                 feature_packs.delete().filter_by(
                     **owned, extractor=pack["extractor"], id=pack["id"]
@@ -104,7 +103,7 @@ def blobs_in_use(tx: Tx, organisation: str) -> set[str]:
 
 
 def _expired(tx: Tx, organisation: str, unused: set[str], grace_seconds: float) -> set[str]:
-    """Returns the unused blobs whose grace is over, and notes since when the others are unused."""
+    """Returns the unused blobs whose grace period is over. Records when the rest became unused."""
     owned, moment = {"organisation_id": organisation}, tx.execute(sa.select(now())).scalar_one()
     noted = tx.execute(unused_blobs.delete().filter_by(**owned).returning(unused_blobs))
     since = dict.fromkeys(unused, moment) | {r.digest: r.since for r in noted if r.digest in unused}

@@ -1,4 +1,4 @@
-"""Taking stock of what a conference holds."""
+"""Counting a conference's records, and telling which stages they are enough for."""
 
 from collections.abc import Collection
 from typing import Any
@@ -14,7 +14,7 @@ from peerage.shared.storage.database import Query, Tx
 
 
 def load(tx: Tx, scope: Scope, hidden: Collection[str] = ()) -> Inventory:
-    """Counts the records but the pairs of `hidden` papers, and says which stages they allow."""
+    """Counts the records, except `hidden` papers' pairs, and lists the stages that can run."""
 
     def count_pairs(table: sa.Table) -> int:
         pairs = queries.active_pairs(scope, table)
@@ -30,7 +30,7 @@ def load(tx: Tx, scope: Scope, hidden: Collection[str] = ()) -> Inventory:
     }
     for kind in (CLEARED, APART):
         if not counts[kind.name]:
-            del counts[kind.name]  # A conference that has none has the counts that it had.
+            del counts[kind.name]  # Left out when zero, so the usual reply keeps its keys.
     signals = queries.signals(tx, scope)
     scorable = can_score(tx, scope)
     has_subjects = _any_subjects(tx, papers) and _any_subjects(tx, committee)
@@ -59,12 +59,12 @@ def publications_by_member(tx: Tx, scope: Scope) -> dict[str, int]:
 
 
 def has_publications(tx: Tx, scope: Scope) -> bool:
-    """Says whether any reviewer has a publication with some text."""
+    """Returns whether any reviewer has a publication with some text."""
     return _any_text(tx, queries.included_publications(scope))
 
 
 def can_score(tx: Tx, scope: Scope) -> bool:
-    """Says whether there is both a paper and a publication with some text."""
+    """Returns whether there is both a paper and a publication with some text."""
     return _any_text(tx, queries.active_papers(scope)) and has_publications(tx, scope)
 
 

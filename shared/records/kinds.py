@@ -1,4 +1,4 @@
-"""The kinds of record: the model that checks each and the table that keeps it."""
+"""The kinds of record, each with the model that validates it and the table that stores it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -57,7 +57,10 @@ class RecordKind:
 
     @property
     def is_traced(self) -> bool:
-        """Whether edits are told from imports. The platform's seats are as it last reported."""
+        """Whether edits by hand are tracked, so that later imports respect them.
+
+        Archives are not tracked, and the platform's seats are always as it last reported them.
+        """
         return self not in (ARCHIVES, PROPOSED)
 
     @property
@@ -66,7 +69,7 @@ class RecordKind:
         return _NOUNS.get(self.name) or self.name.removesuffix("s").replace("_", "-")
 
     def subjects(self, key: Key) -> dict[str, Any]:
-        """Returns the `papers` and the `people` in a record's key, as a notice takes them."""
+        """Splits a record's key into the `papers` and `people` arguments of a notice."""
         ids = list(zip(self.key_nouns, key, strict=True))
         return {
             "papers": [name for noun, name in ids if noun == "paper"],
@@ -75,7 +78,7 @@ class RecordKind:
 
 
 class Entry(NamedTuple):
-    """A checked record that is on its way in. It has only the fields that were given."""
+    """A validated incoming record, with its place in the input and only the given fields."""
 
     place: Place
     values: dict[str, Any]
@@ -110,5 +113,5 @@ PAIR_KINDS = (
 
 
 def given_values(record: records.Record) -> dict[str, Any]:
-    """Returns the fields that a request named, as an entry holds them."""
+    """Returns the fields that a request set, in the form of `Entry.values`."""
     return {field: getattr(record, field) for field in record.model_fields_set}

@@ -1,6 +1,6 @@
-"""Laying a batch over the stored rows. A field that the batch does not name keeps its value.
+"""Merging a batch with the stored rows. A field that the batch leaves out keeps its value.
 
-`reconciliation.py` says which of an import's values give way to edits.
+`reconciliation.py` decides which imported values yield to edits by hand.
 """
 
 from collections import defaultdict
@@ -11,7 +11,6 @@ import sqlalchemy as sa
 
 from peerage.shared.domain import answers
 from peerage.shared.domain.archives import Archive, publication_key
-from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.identity import Listing
 from peerage.shared.domain.scope import Scope
 from peerage.shared.notices import FileNotice
@@ -30,7 +29,7 @@ from peerage.shared.records.kinds import (
     RecordKind,
 )
 from peerage.shared.records.reconciliation import Reconciliation
-from peerage.shared.records.row_changes import RowChanges, Rows
+from peerage.shared.records.row_changes import RowChanges, Rows, by_key
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, Values, now, rows_in
 
@@ -43,13 +42,13 @@ def rows(tx: Tx, merge: Reconciliation) -> RowChanges:
 
 
 def preview(tx: Tx, batch: RecordBatch, kind: RecordKind) -> RowChanges:
-    """Merges one kind of record, only to look at the result."""
+    """Merges one kind of record without writing, so that the result can be validated."""
     return rows(tx, Reconciliation(tx, batch, kind))
 
 
 def _papers(tx: Tx, merge: Reconciliation) -> RowChanges:
     batch = merge.batch
-    given = _given(batch, PAPERS, batch.papers)
+    given = _given(batch, PAPERS)
     _drop_text_of_pdfs(tx, batch.scope, given)
     for paper, digest in batch.pdfs.items():
         given.setdefault((paper,), {})["pdf"] = digest
@@ -57,16 +56,16 @@ def _papers(tx: Tx, merge: Reconciliation) -> RowChanges:
 
 
 def _reviewers(tx: Tx, merge: Reconciliation) -> RowChanges:
-    """Merges the reviewers. Those who are new have no `person_id` yet."""
+    """Merges the reviewers. New reviewers have no `person_id` yet."""
     batch = merge.batch
-    given = _given(batch, REVIEWERS, batch.reviewers)
+    given = _given(batch, REVIEWERS)
     for chair in batch.implied_area_chairs() & set(batch.reviewers.mentioned):
         given[chair,]["role"] = "area_chair"
     return _overlay(tx, merge, given, {"person_id": None, "is_distinct": False})
 
 
 def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
-    """Merges publications into the archives of reviewers who are stored by now."""
+    """Merges publications into reviewers' archives. The reviewers must already be stored."""
     entries = batch.entries[ARCHIVES]
     rows = rows_in(tx, queries.committee(batch.scope), "id", {reviewer for reviewer, _ in entries})
     owners = {row.id: Listing.of(row._asdict()) for row in rows}
@@ -92,7 +91,7 @@ def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
             row = archive_of[person].add(key, values)
         elif (person, key) in before:
             row = archive_of[person].edit(key, values)
-        else:  # It was read from another archive, and is new to this one.
+        else:  # The key comes from another archive, so the publication is new here.
             row = archive_of[person].add(publication_key(values), values)
         row["origins"] = sorted({*row.get("origins", ()), *origins[person, key]})
         after[person, row["key"]] = row
@@ -112,7 +111,7 @@ def _pairs(tx: Tx, merge: Reconciliation) -> RowChanges:
 
     blank, columns = kind.defaults | conference, kind.key
     after: Rows = {}
-    for key in sorted(entries):  # An index takes rows faster in its own order.
+    for key in sorted(entries):  # Inserting in index order is faster.
         given, stored = entries[key].values, before.get(key)
         if kind is OVERRIDES:
             given = kind.defaults | given
@@ -139,9 +138,8 @@ def _pairs(tx: Tx, merge: Reconciliation) -> RowChanges:
 
 
 def _unlisted_seats(tx: Tx, batch: RecordBatch, listed: Rows) -> Rows:
-    """Returns the stored seats that a platform no longer has, as it lists their panel without."""
-    members = queries.pairs(batch.scope, REVIEWERS.table)
-    role_of = {row.id: row.role for row in tx.execute(members)} if listed else {}
+    """Returns the stored platform seats that are missing from a panel that the import lists."""
+    role_of = {r.id: r.role for r in tx.execute(queries.committee(batch.scope))} if listed else {}
     panels = {(paper, role_of.get(reviewer)) for paper, reviewer in listed}
     stored = rows_in(
         tx, queries.pairs(batch.scope, PROPOSED.table), "paper", {p for p, _ in panels}
@@ -156,7 +154,7 @@ def _unlisted_seats(tx: Tx, batch: RecordBatch, listed: Rows) -> Rows:
 def _changed(
     batch: RecordBatch, kind: RecordKind, stored: dict[str, Any], given: Values, values: Values
 ) -> dict[str, Any]:
-    """Returns a stored row with `values`, which are those of the given ones that may be written."""
+    """Returns a stored row, updated with `values`: the part of `given` that may be written."""
     if kind is OVERRIDES:  # A decision, its tier and its note change only together.
         is_news = any(stored[name] != values[name] for name in kind.value_fields if name in values)
         return {**stored, **given} if is_news else stored
@@ -168,7 +166,10 @@ def _changed(
 
 
 def _reviews_to_remove(tx: Tx, batch: RecordBatch, absent: set[Key]) -> set[Key]:
-    """Only `replace` removes reviews, and never because their paper or their writer has gone."""
+    """Returns the absent reviews to delete: none, unless the batch has `replace`.
+
+    A review is never deleted just because a sync no longer lists its paper or its reviewer.
+    """
     if not batch.replace:
         return set()
     papers, writers = (removals.unlisted(tx, batch, each) for each in (PAPERS, REVIEWERS))
@@ -186,16 +187,13 @@ def signals(tx: Tx, batch: RecordBatch) -> RowChanges:
 
 
 def _all_but_hidden(tx: Tx, batch: RecordBatch, kind: RecordKind) -> Rows:
-    rows = tx.execute(queries.pairs(batch.scope, kind.table)).mappings()
-    return {
-        tuple(row[column] for column in kind.key): dict(row)
-        for row in rows
-        if row.get("paper") not in batch.hidden
-    }
+    rows = by_key(tx.execute(queries.pairs(batch.scope, kind.table)), kind.key)
+    return {key: row for key, row in rows.items() if row.get("paper") not in batch.hidden}
 
 
-def _given(batch: RecordBatch, kind: RecordKind, ids: IdResolver) -> Rows:
-    """Returns the fields of each paper or reviewer in the batch: none, if it is only mentioned."""
+def _given(batch: RecordBatch, kind: RecordKind) -> Rows:
+    """Returns the given fields of each paper or reviewer. An id that is only mentioned has none."""
+    ids = batch.resolver(kind)
     mentioned: Rows = {(name,): {} for name in ids.mentioned}
     return mentioned | {
         key: entry.values | {"declared": ids.closed} for key, entry in batch.entries[kind].items()
@@ -203,9 +201,10 @@ def _given(batch: RecordBatch, kind: RecordKind, ids: IdResolver) -> Rows:
 
 
 def _drop_text_of_pdfs(tx: Tx, scope: Scope, given: Rows) -> None:
-    """Keeps a reply that is posted back from fixing, as the paper's own, the text of its PDF.
+    """Drops a title or abstract that was read from the PDF, when a reply is posted back as it is.
 
-    That text would otherwise stay when the PDF is replaced. Only a reply has `pages`.
+    Otherwise it would be stored as the paper's own text, and stay when the PDF is replaced. Only a
+    reply has `pages`, which is how a posted-back reply is recognised.
     """
     posted_back = {paper for (paper,), values in given.items() if values.get("pages") is not None}
     for shown in rows_in(tx, queries.papers(scope), "id", posted_back):
@@ -232,11 +231,8 @@ def _stored(
     tx: Tx, table: sa.Table, columns: Key, keys: Collection[Key], where: Mapping[str, str]
 ) -> Rows:
     """Loads the rows that share their first key column with any of `keys`."""
-    if not keys:
-        return {}
     rows = rows_in(tx, table.select().filter_by(**where), columns[0], {key[0] for key in keys})
-    mappings = (dict(zip(row._fields, row, strict=True)) for row in rows)
-    return {tuple(row[column] for column in columns): row for row in mappings}
+    return by_key(rows, columns)
 
 
 def _texts_of_pdfs(tx: Tx, scope: Scope, digests: set[Any]) -> dict[str, tuple[str, str]]:

@@ -1,6 +1,6 @@
-"""A conference's pairs of each kind, kept in memory between changes.
+"""A conference's bids, pins, declines and other pairs, cached until they change.
 
-Those of withdrawn papers are among them, so that a withdrawal makes nobody read them again.
+Pairs of withdrawn papers are included, so that a withdrawal does not invalidate the cache.
 """
 
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Who and what takes part in a conference, kept in memory between changes."""
+"""A conference's papers and committee, cached until they change."""
 
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ from peerage.shared.storage.database import Query, Tx
 
 Participant = TypeVar("Participant", Paper, Member)
 
-PARTICIPANT_KINDS = "papers", "reviewers"  # the kinds of record that they are read from
+PARTICIPANT_KINDS = "papers", "reviewers"  # the kinds of record that participants are read from
 
 
 @cached_until_changed(*PARTICIPANT_KINDS)
@@ -32,7 +32,7 @@ def withdrawn_papers(tx: Tx, scope: Scope) -> dict[str, Paper]:
 
 @cached_until_changed(*PARTICIPANT_KINDS)
 def identities(tx: Tx, scope: Scope) -> object:
-    """Returns a value that changes with papers and committee, but not with loads or statuses."""
+    """Returns a cache key that changes with the papers and committee, but not loads or statuses."""
     papers, committee = _papers(tx, scope) | withdrawn_papers(tx, scope), _committee(tx, scope)
     return (
         {name: paper._replace(reviewers_needed=None, status="") for name, paper in papers.items()},
@@ -42,7 +42,7 @@ def identities(tx: Tx, scope: Scope) -> object:
 
 @cached_until_changed("papers", or_until=identities)
 def authors_of(tx: Tx, scope: Scope) -> set[PairIds]:
-    """Returns each active paper with each member who surely wrote it."""
+    """Returns (paper, member) for each member who is certainly an author of an active paper."""
     index, papers = CommitteeIndex(_committee(tx, scope).values()), _papers(tx, scope).values()
     return {(paper.id, author.id) for paper in papers for author in index.authors_of(paper)}
 

@@ -1,4 +1,4 @@
-"""Moving what belongs to one person to another: when a chair corrects, merges or splits them."""
+"""Moving entries, addresses and publications between people, as in a merge or a split."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -31,9 +31,9 @@ def origins_in_archive(tx: Tx, person: str) -> list[list[str]]:
 def move_publications(
     tx: Tx, scope: Scope, source: str, target: str, origins: Collection[str] | None
 ) -> int:
-    """Moves what has any of these origins, or without them all. Returns how many publications.
+    """Moves the publications with any of these origins, or all if None. Returns how many moved.
 
-    One that has another origin as well is in both archives afterwards.
+    A publication that also has another origin ends up in both archives.
     """
     moved = [_move_rows(tx, table, source, target, origins) for table in _ARCHIVE_TABLES]
     if any(moved):
@@ -44,9 +44,9 @@ def move_publications(
 def separate(
     tx: Tx, scope: Scope, person: str, listings: Collection[Listing], addresses: Collection[str]
 ) -> int:
-    """Makes a new person of some of a person's entries and addresses, with what came from them.
+    """Moves some of a person's entries and addresses, with their publications, to a new person.
 
-    Returns how many publications go along.
+    Returns how many publications moved.
     """
     new = new_id("per")
     tx.execute(schema.people.insert().values(id=new, organisation_id=scope.organisation))
@@ -60,10 +60,11 @@ def separate(
 
 
 def split(tx: Tx, scope: Scope, listing: Listing) -> int | None:
-    """Makes an entry its own person, with the entries elsewhere that have its addresses.
+    """Makes an entry a separate person, together with its entries in other conferences.
 
-    An address that another entry here has too stays with that one. Returns how many publications
-    go along, or None if the entry was its own person already.
+    Entries elsewhere follow if they share its addresses. An address that another entry in this
+    conference also has stays with that other entry. Returns how many publications moved, or None if
+    the entry already was a separate person.
     """
     entry = schema.reviewers.update().filter_by(conference_id=scope.conference, id=listing.id)
     tx.execute(entry.values(is_distinct=True))
@@ -82,7 +83,7 @@ def split(tx: Tx, scope: Scope, listing: Listing) -> int | None:
 
 
 def merge(tx: Tx, scope: Scope, source: str, target: str) -> int:
-    """Gives one person all that another has. Returns how many publications move."""
+    """Merges the person `source` into `target`. Returns how many publications moved."""
     for person in (source, target):
         _mark_for_splitting(tx, person)
     _move_listings(tx, scope, listings_of(tx, [source]), target)
@@ -93,9 +94,9 @@ def merge(tx: Tx, scope: Scope, source: str, target: str) -> int:
 
 
 def hand_over(tx: Tx, scope: Scope, address: str) -> None:
-    """Gives an address that its holder has left to the one person who shared it, if there is one.
+    """Gives an address that its holder no longer uses to the only other person who shares it.
 
-    What was uploaded from that address goes with it.
+    Publications that were uploaded from the address move too.
     """
     keys = schema.addresses.c
     ours = sa.select(keys.person_id).filter_by(organisation_id=scope.organisation)
@@ -124,7 +125,10 @@ def forget_if_empty(tx: Tx, person: str) -> None:
 
 
 def _mark_for_splitting(tx: Tx, person: str) -> None:
-    """Ties to a person's address the publications that none of their entries would take along."""
+    """Gives publications with an obsolete origin the person's own origin instead.
+
+    A later split then takes them along, which undoes the merge.
+    """
     listings = listings_of(tx, [person])
     known_as = sa.select(schema.addresses.c.address).filter_by(person_id=person)
     anchors = [listing.own_origin for listing in listings] + sorted(tx.scalars(known_as))

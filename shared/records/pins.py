@@ -1,4 +1,4 @@
-"""Refusing a change that contradicts a pin, at the moment when it is made."""
+"""Refusing a change that contradicts a pin: a pair that a chair has fixed in the assignment."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -18,9 +18,9 @@ from peerage.shared.storage.database import Tx
 def refuse_contradictions(
     tx: Tx, batch: RecordBatch, written: list[tuple[str, RowChanges]]
 ) -> None:
-    """Raises BadInputError if a batch, once written, has made a pin that cannot hold.
+    """Raises BadInputError if the written batch has made a pin impossible.
 
-    A conflict or a decline that comes later is never refused: it frees the seat.
+    A conflict or a decline that comes after the pin is never refused: it frees the seat.
     """
     new_pins, limited = set[PairIds](), set[str]()
     for kind, rows in written:
@@ -63,7 +63,7 @@ def _with_another_limit(rows: RowChanges) -> Iterator[str]:
 
 
 def _over_limit(member: Member, papers: Collection[str], written: int) -> str | None:
-    """Says why a member cannot have these pinned papers beside those that they have reviewed."""
+    """Returns an error message if a member's pins, owed and written, exceed their limit."""
     limit = member.limit
     if limit is None or len(papers) + written <= limit or (limit and member.role == SENIOR):
         return None

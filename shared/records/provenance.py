@@ -1,8 +1,8 @@
-"""Who wrote each record, and what the last import said of it.
+"""Who wrote each record, and what the last import said about it.
 
 An import is a three-way merge of the file, the stored record and the last import. Only a record
 that differs from the last import has a trace, so a large import stores nothing here. A trace holds
-digests and no values, so that an erased record leaves no text behind.
+digests instead of values, so that an erased record leaves no text behind.
 """
 
 import hashlib
@@ -15,13 +15,14 @@ import sqlalchemy as sa
 
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records.kinds import PAPERS, REVIEWERS, Key, RecordKind
+from peerage.shared.records.row_changes import delete_many
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, Values, rows_in, upsert
 
-# Who brought a record. "unknown" is for records that were stored before traces were.
+# Where a record came from. "unknown" is for records that were stored before traces existed.
 Origin = Literal["import", "hand", "both", "unknown"]
 
-SETTINGS = "settings"  # Their traces are kept under a section and a name.
+SETTINGS = "settings"  # A setting's trace is keyed by its section and its name.
 
 _ANSWER = "answers."
 
@@ -33,7 +34,7 @@ class Trace:
     origin: Origin = "import"
     # For each field that was edited, the digest of the value that the last import gave it.
     imported: dict[str, str] = field(default_factory=dict)
-    # For a paper or a member that a sync lacked: the values that it gets back when it is listed.
+    # For a paper or a member that a sync lacked: the values to restore when it is listed again.
     unlisted: dict[str, Any] = field(default_factory=dict)
 
     def note_edit(self, before: Values, after: Values) -> None:
@@ -46,21 +47,21 @@ class Trace:
 
 
 def digest(value: object) -> str:
-    """Returns a short hash of a field's value. 3 and 3.0 have the same."""
+    """Returns a short hash of a field's value. 3 and 3.0 have the same hash."""
     value = float(value) if type(value) is int else value
     text = json.dumps(value, sort_keys=True, default=str)
     return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
 
 
 def fields_of(kind: RecordKind, values: Values) -> dict[str, Any]:
-    """Returns the values that users set, apart from the key. Each answer to a form is a field."""
+    """Returns a record's editable fields, without the key. Each form answer counts as a field."""
     own = {name: values[name] for name in kind.value_fields if name in values}
     answers = own.pop("answers", None) or {}
     return own | {_ANSWER + question: answer for question, answer in answers.items()}
 
 
 def without(values: Values, names: Collection[str]) -> dict[str, Any]:
-    """Returns a record's values without some of the fields that `fields_of` names."""
+    """Returns a record's values without the named fields, which are named as in `fields_of`."""
     rest = {name: value for name, value in values.items() if name not in names}
     if answers := rest.get("answers"):
         rest["answers"] = {q: answer for q, answer in answers.items() if _ANSWER + q not in names}
@@ -68,7 +69,7 @@ def without(values: Values, names: Collection[str]) -> dict[str, Any]:
 
 
 def load(tx: Tx, scope: Scope, kind: str, keys: Collection[Key] | None = None) -> dict[Key, Trace]:
-    """Returns the traces of one kind: all, or those that begin as one of `keys` does."""
+    """Returns the traces of one kind: all, or the traces that share their first id with `keys`."""
     query = schema.traces.select().filter_by(conference_id=scope.conference, kind=kind)
     firsts = None if keys is None else {key[0] for key in keys}
     rows = tx.execute(query) if firsts is None else rows_in(tx, query, "first", firsts)
@@ -81,20 +82,17 @@ def load(tx: Tx, scope: Scope, kind: str, keys: Collection[Key] | None = None) -
 
 
 def save(tx: Tx, scope: Scope, kind: str, traces: Mapping[Key, Trace | None]) -> None:
-    """Stores traces. None, or a trace that tells nothing, removes the stored one."""
+    """Stores traces. None, or an empty trace, deletes the stored trace."""
     kept, gone = [], []
     for key, trace in traces.items():
         first, second = (*key, "")[:2]
+        row = {"conference_id": scope.conference, "kind": kind, "first": first, "second": second}
         if trace is None or trace == Trace():
-            gone.append({"old_first": first, "old_second": second})
+            gone.append(row)
         else:
-            place = {"conference_id": scope.conference, "first": first, "second": second}
-            kept.append({**place, "kind": kind, **vars(trace)})
+            kept.append(row | vars(trace))
     upsert(tx, schema.traces, kept)
-    if gone:
-        match: dict[str, Any] = {name: sa.bindparam(f"old_{name}") for name in ("first", "second")}
-        match |= {"conference_id": scope.conference, "kind": kind}
-        tx.execute(schema.traces.delete().filter_by(**match), gone)
+    delete_many(tx, schema.traces, gone)
 
 
 def note_deletion(tx: Tx, scope: Scope, kind: RecordKind, key: Key, row: Values) -> None:

@@ -1,4 +1,4 @@
-"""A conference's records as they are read: with what their PDFs supply filled in."""
+"""Queries for a conference's records. A blank title or abstract is filled in from the PDF."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -58,7 +58,7 @@ def pairs(scope: Scope, table: sa.Table) -> Query:
 
 
 def active_pairs(scope: Scope, table: sa.Table) -> Query:
-    """Selects a table's pairs, without those whose paper was withdrawn after they came."""
+    """Selects a table's pairs, without the pairs of withdrawn or desk-rejected papers."""
     left_out = sa.select(schema.papers.c.id).filter_by(conference_id=scope.conference)
     left_out = left_out.where(schema.papers.c.status.not_in(TAKING_PART))
     return pairs(scope, table).where(table.c.paper.not_in(left_out))
@@ -71,7 +71,7 @@ def pair_set(tx: Tx, scope: Scope, table: sa.Table) -> set[tuple[str, str]]:
 
 
 def in_order(tx: Tx, query: Query) -> list[Row]:
-    """Returns papers or reviewers by id, so that no result depends on the order of their coming."""
+    """Returns papers or reviewers sorted by id, so that no result depends on insertion order."""
     return sorted(tx.execute(query).all(), key=lambda row: natural_key(row.id))
 
 
@@ -87,7 +87,7 @@ def stored_settings(tx: Tx, scope: Scope) -> dict[str, Any]:
 
 
 def settings(tx: Tx, scope: Scope, request: Mapping[str, Any]) -> Settings:
-    """Returns the settings in force: the request's, then the stored ones, then the defaults."""
+    """Returns the settings in force: the request's, else the stored values, else the defaults."""
     return resolved(stored_settings(tx, scope), request)
 
 

@@ -1,4 +1,4 @@
-"""The readings of PDFs: having them made, and storing them."""
+"""Starting the jobs that extract text from PDFs, and storing the extracted text."""
 
 from collections.abc import Iterable, Sequence
 
@@ -19,7 +19,7 @@ _PDFS_PER_SHARD = 25
 
 
 def reading_pdfs(digests: Iterable[str], until: float) -> Wait:
-    """Has the calling job wait, up to the progress `until`, while child jobs read the PDFs."""
+    """Returns a Wait for child jobs that read these PDFs, which takes progress up to `until`."""
     ordered = sorted(digests)
     shards = [
         specs.EXTRACTION.job(ExtractionRequest(pdfs=ordered[start : start + _PDFS_PER_SHARD]))
@@ -29,7 +29,7 @@ def reading_pdfs(digests: Iterable[str], until: float) -> Wait:
 
 
 def save(tx: Tx, scope: Scope, readings: Sequence[Values]) -> None:
-    """Stores readings in place of an earlier extractor's. Of this extractor's, the first stands."""
+    """Stores extracted texts. They replace an older extractor's, but never this version's."""
     ours = {"organisation_id": scope.organisation}
     earlier = (
         extractions.c.organisation_id == scope.organisation,

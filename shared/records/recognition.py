@@ -1,4 +1,4 @@
-"""Recognising a committee's entries as people, by address, across an organisation's conferences."""
+"""Recognising committee entries as people, by address, across an organisation's conferences."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,10 @@ from peerage.shared.storage.database import Tx, insert_many, rows_in, upsert
 
 
 def write_committee(tx: Tx, scope: Scope, entries: RowChanges, report: ValidationReport) -> Changes:
-    """Writes entries, each with its person. What came with a corrected one follows it."""
+    """Writes committee entries, linking each to a person.
+
+    If a corrected entry turns out to be another person, the publications that it brought move too.
+    """
     before = {name: Listing.of(row) for (name,), row in entries.before.items()}
     given = [Listing.of(row) for row in entries.after.values()]
     changed = [listing for listing in given if listing != before.get(listing.id)]
@@ -26,7 +29,7 @@ def write_committee(tx: Tx, scope: Scope, entries: RowChanges, report: Validatio
 
     left = sorted({a for old, new in corrected for a in {*old.addresses} - {*new.addresses}})
     ours = schema.addresses.update().filter_by(organisation_id=scope.organisation)
-    for address in left:  # It may have been a slip, which says nothing of its holder's name.
+    for address in left:  # The address may have been a typo, so forget the name stored with it.
         tx.execute(ours.filter_by(address=address).values(name=""))
     registry = _Registry(tx, scope, changed)
     for old, new in corrected:
@@ -38,7 +41,7 @@ def write_committee(tx: Tx, scope: Scope, entries: RowChanges, report: Validatio
     changes = entries.write(tx)
     report.note(*registry.renamed(strangers.values()), *registry.shared_addresses(changed))
     for old, _ in corrected:
-        _follow(tx, scope, old, Listing.of(entries.after[old.id,]), report)
+        _follow_correction(tx, scope, old, Listing.of(entries.after[old.id,]), report)
     for address in left:
         person_moves.hand_over(tx, scope, address)
     for person in {old.person for old, new in corrected if old.addresses != new.addresses}:
@@ -47,7 +50,7 @@ def write_committee(tx: Tx, scope: Scope, entries: RowChanges, report: Validatio
 
 
 class _Registry:
-    """The people behind the addresses of some entries that are new or have changed."""
+    """The people who own the addresses of new or changed committee entries."""
 
     def __init__(self, tx: Tx, scope: Scope, changed: list[Listing]) -> None:
         self._tx, self._scope = tx, scope
@@ -55,12 +58,12 @@ class _Registry:
         keys = {key for listing in changed for key in listing.keys}
         rows = list(rows_in(tx, query, "address", keys))
         self._stored_names: dict[str, str] = {row.address: row.name for row in rows}
-        self._name_at = dict(self._stored_names)  # It outlasts the entries, as the archive does.
+        self._name_at = dict(self._stored_names)  # Like archives, names outlast entries.
         self._stored: dict[str, str] = {row.address: row.person_id for row in rows}
         self._person_at = dict(self._stored)
         self._new_people: list[str] = []
-        self._given_up: set[str] = set()  # the entries that are no longer their person's
-        self._listings: defaultdict[str, list[Listing]] = defaultdict(list)  # the unchanged ones
+        self._given_up: set[str] = set()  # the entries that were detached from their person
+        self._listings: defaultdict[str, list[Listing]] = defaultdict(list)  # unchanged, by person
         origins = {listing.origin for listing in changed}
         persons = {*self._stored.values(), *(listing.person for listing in changed)} - {None}
         for listing in person_moves.listings_of(tx, persons):
@@ -68,7 +71,7 @@ class _Registry:
                 self._listings[listing.person].append(listing)
 
     def correct(self, old: Listing, new: Listing) -> None:
-        """Takes an entry whose main address was wrong from its person, with its other addresses."""
+        """Detaches an entry and its aliases from its person, if its main address was wrong."""
         if not old.addresses or old.addresses[0] in new.addresses or self._is_typo(old, new):
             return
         self._given_up.add(old.id)
@@ -78,11 +81,14 @@ class _Registry:
                 del self._person_at[key]
 
     def is_stranger(self, listing: Listing) -> bool:
-        """Returns whether its address is known under other names only. Others come before it."""
+        """Returns whether an entry's address is known only under other names.
+
+        Such entries are recognised last, so that the other entries claim their people first.
+        """
         return self._has_other_names(listing, self._known_person(listing))
 
     def recognise(self, listing: Listing) -> str:
-        """Returns an entry's person, who is added if nobody known fits."""
+        """Returns the id of an entry's person, creating a person if no known person fits."""
         earlier = None if listing.id in self._given_up else listing.person
         person = self._known_person(listing) or earlier
         if person is None or self._is_somebody_else(listing, person):
@@ -107,7 +113,7 @@ class _Registry:
         upsert(self._tx, schema.addresses, rows)
 
     def shared_addresses(self, changed: list[Listing]) -> Iterator[Notice]:
-        """Says what was made of each address that these entries share with others here."""
+        """Yields a notice for each address that a changed entry shares within the conference."""
         sharers: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for person, listings in self._listings.items():
             for listing in listings:
@@ -122,7 +128,7 @@ class _Registry:
                 )
 
     def renamed(self, strangers: Iterable[Listing]) -> Iterator[Notice]:
-        """Names the entries that were told apart from whoever had their address elsewhere."""
+        """Yields a notice for each entry whose address is somebody else's in another conference."""
         for listing in strangers:
             own = self._known_person(listing)
             for address in listing.addresses:
@@ -132,7 +138,7 @@ class _Registry:
                     yield PeopleNotice.ADDRESS_KNOWN_OTHERWISE(person=listing.id, address=address)
 
     def _has_other_names(self, listing: Listing, person: str) -> bool:
-        """Returns whether a person is known by name, and by none that could be this entry's."""
+        """Returns whether a person has known names, and none could be this entry's name."""
         names = [other.name for other in self._listings.get(person, ()) if other.name] or [
             self._name_at[address]
             for address in listing.addresses
@@ -157,7 +163,10 @@ class _Registry:
         )
 
     def _is_typo(self, old: Listing, new: Listing) -> bool:
-        """Returns whether nothing but this entry knows the old address, and nothing the new one."""
+        """Returns whether a changed address just fixes a typo, so the person stays the same.
+
+        That holds if only this entry used the old address, and nobody else has the new address.
+        """
         stranger = self._known_person(new) not in ("", old.person)
         if stranger or self._listings[old.person] or are_different_names(old.name, new.name):
             return False
@@ -173,8 +182,10 @@ class _Registry:
         return self._new_people[-1]
 
 
-def _follow(tx: Tx, scope: Scope, old: Listing, new: Listing, report: ValidationReport) -> None:
-    """Puts right what followed from an entry's earlier addresses, and says what moves."""
+def _follow_correction(
+    tx: Tx, scope: Scope, old: Listing, new: Listing, report: ValidationReport
+) -> None:
+    """Moves the publications and addresses that a corrected entry takes along, with notices."""
     if new.person == old.person:
         for address in set(old.addresses) - set(new.addresses):
             _give_up_address(tx, scope, new, address)
@@ -197,7 +208,7 @@ def _other_conferences(tx: Tx, scope: Scope, person: str) -> list[str]:
 
 
 def _give_up_address(tx: Tx, scope: Scope, listing: Listing, address: str) -> None:
-    """Separates from a person whoever was tied to them only by an address that is gone now."""
+    """Splits off a person the entries that were linked to them only by a removed address."""
     tied = connected([address], person_moves.listings_of(tx, [listing.person]))
     if listing not in tied:
         keys = {address, listing.named(address), *(key for other in tied for key in other.keys)}

@@ -1,7 +1,8 @@
-"""The rules by which an import meets the edits that were made by hand.
+"""The rules that reconcile an import with edits made by hand.
 
-A value that is blank, or as the last import had it, never overwrites an edit. Where the file and
-the record have both changed, the file wins. An import removes only what imports brought.
+An imported value never overwrites an edit if it is blank, or unchanged since the last import. If
+both the file and the record have changed, the file wins. An import removes only records that came
+from imports.
 """
 
 from collections.abc import Collection
@@ -17,11 +18,11 @@ from peerage.shared.records.provenance import Trace, digest, fields_of
 from peerage.shared.records.row_changes import RowChanges
 from peerage.shared.storage.database import Tx, Values
 
-_UNRECORDED = "?"  # in place of a digest, where nothing says what the last import had
+_UNRECORDED = "?"  # stands in for a digest when the last import's value is unknown
 
 
 class Reconciliation:
-    """One kind of record in one batch: what may be written, and the traces that this leaves."""
+    """Decides what a batch may write of one kind of record, and keeps the traces up to date."""
 
     def __init__(self, tx: Tx, batch: RecordBatch, kind: RecordKind) -> None:
         self.batch, self.kind = batch, kind
@@ -56,7 +57,7 @@ class Reconciliation:
         return restored | provenance.without(given, staying)
 
     def removable(self, absent: Collection[Key]) -> list[Key]:
-        """Returns those of the records that a whole table lacks which only imports have written."""
+        """Returns the absent records that may be removed, and notes that edited records stay."""
         by_hand = self._traces.keys() & absent
         for key in sorted(by_hand):
             self._note(RecordNotice.HAND_MADE_RECORDS_KEPT, key)
@@ -70,7 +71,7 @@ class Reconciliation:
             for key in self.batch.entries[self.kind]:
                 self._note_edit(key, rows.before.get(key), rows.after[key])
         elif self.batch.replaces(self.kind) and self.kind not in (PAPERS, REVIEWERS):
-            # The table agrees with these deletions now, so a row that comes later is news.
+            # The file now lacks these deleted records too, so a later row may bring them back.
             for key in self._traces.keys() - rows.before.keys() - self._touched:
                 if key[0] not in self.batch.hidden:
                     self._forget(key)
@@ -78,13 +79,13 @@ class Reconciliation:
         provenance.save(tx, self.batch.scope, self.kind.name, traces)
 
     def _stays(self, key: Key, trace: Trace, name: str, old: Any, new: Any) -> bool:
-        """Returns whether a stored value stays, and notes what this import says of it."""
+        """Returns whether a stored value beats the imported value, and updates the trace."""
         if old == new:
             trace.imported.pop(name, None)
             return False
         if name not in trace.imported:
             return False
-        if self.kind is CONFLICTS or new in BLANK:  # A member's own reason stays too.
+        if self.kind is CONFLICTS or new in BLANK:  # A conflict's edited reason always stays.
             return True
         if trace.imported[name] == digest(new) or self._is_blank(name, new):
             self._note(RecordNotice.EDITS_KEPT, key, name)
@@ -100,7 +101,7 @@ class Reconciliation:
         return False
 
     def _is_blank(self, name: str, value: Any) -> bool:
-        """Returns whether it is what an empty cell is read as."""
+        """Returns whether a value is what an empty cell is read as."""
         return value in BLANK or value == self.kind.defaults.get(name)
 
     def _of_deleted(self, key: Key, trace: Trace, given: Values) -> Values | None:
@@ -119,7 +120,7 @@ class Reconciliation:
         trace = self._traces.setdefault(key, Trace("import" if before else "hand"))
         self._touched.add(key)
         if trace.origin == "import" and self.kind not in (PAPERS, REVIEWERS):
-            trace.origin = "both"  # Even if nothing changes: a member has declared it too.
+            trace.origin = "both"  # Even with no change: somebody has now entered it by hand too.
         trace.note_edit(
             *(fields_of(self.kind, row) for row in (before or self.kind.defaults, after))
         )

@@ -1,7 +1,7 @@
-"""Taking papers and members out of a conference.
+"""Removing papers and members from a conference.
 
-One that has a review is set aside: the paper is withdrawn, and the member drops out. Only an
-explicit erasure deletes a review with its paper or its writer.
+A paper or a member with a review is set aside instead: the paper is withdrawn, and the member drops
+out. Only an explicit erasure deletes a review along with its paper or its reviewer.
 """
 
 from collections import defaultdict
@@ -29,7 +29,7 @@ from peerage.shared.records.kinds import (
     RecordKind,
 )
 from peerage.shared.records.provenance import Trace
-from peerage.shared.records.row_changes import RowChanges, Rows
+from peerage.shared.records.row_changes import RowChanges, Rows, by_key
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, insert_many, rows_in, upsert
 
@@ -42,11 +42,11 @@ SET_ASIDE: dict[RecordKind, dict[str, Any]] = {
 
 
 def of_records(tx: Tx, scope: Scope, kind: RecordKind, ids: Collection[str]) -> Iterator[Step]:
-    """Yields what erases some papers or some reviewers. Each step is to be written in its turn."""
+    """Yields the deletions that erase papers or reviewers. Write each before taking the next."""
     if not (rows := _rows(tx, scope, kind, "id", ids)):
         return
     if kind is REVIEWERS:
-        _remember(tx, scope, rows)
+        _remember_reviewers(tx, scope, rows)
     [column] = kind.key_nouns
     _remember_reviews(tx, scope, _reviews(tx, scope, column, ids))
     for other in (*PAIR_KINDS, OVERRIDES):
@@ -61,9 +61,10 @@ def of_records(tx: Tx, scope: Scope, kind: RecordKind, ids: Collection[str]) -> 
 
 
 def of_sync(tx: Tx, batch: RecordBatch) -> Iterator[Step]:
-    """Yields what takes out the papers and the members that imports brought and a sync lacks.
+    """Yields the changes that remove the imported papers and members that a sync no longer lists.
 
-    Those that a review or an edit refers to are set aside until an import lists them again.
+    A paper or a member that a review or an edit refers to is set aside until an import lists it
+    again.
     """
     scope = batch.scope
     for kind in (PAPERS, REVIEWERS):
@@ -72,7 +73,7 @@ def of_sync(tx: Tx, batch: RecordBatch) -> Iterator[Step]:
         traces = provenance.load(tx, scope, kind.name)
         own = {name for (name,), trace in traces.items() if trace.origin == "hand"}
         absent = unlisted(tx, batch, kind) - own - set(batch.hidden if kind is PAPERS else ())
-        # No answer may depend on who reviews a hidden paper, so then no member is erased.
+        # With hidden papers no member is erased, or the outcome would reveal who reviews them.
         staying = absent if batch.hidden and kind is REVIEWERS else absent & batch.in_use(tx, kind)
         yield kind, _set_aside(tx, batch, kind, staying, traces)
         if kind is REVIEWERS:
@@ -104,13 +105,13 @@ def refuse_another_conference(tx: Tx, batch: RecordBatch) -> None:
         return
     if any(paper not in batch.hidden for paper, _ in pairs.reviewed(tx, batch.scope)):
         raise BadInputError(
-            "None of these papers is in the conference, so a sync would withdraw all of its "
-            "papers. Is it the right conference? Nothing was changed."
+            "None of the uploaded papers is in the conference, so a sync would withdraw all of "
+            "its papers. Is it the right conference? Nothing was changed."
         )
 
 
 def unlisted(tx: Tx, batch: RecordBatch, kind: RecordKind) -> set[str]:
-    """Returns the stored papers, or members, that a sync's table of them lacks."""
+    """Returns the stored papers, or members, that are missing from a sync's table."""
     if not batch.replaces(kind):
         return set()
     stored = tx.scalars(queries.pairs(batch.scope, kind.table).with_only_columns(kind.table.c.id))
@@ -120,13 +121,13 @@ def unlisted(tx: Tx, batch: RecordBatch, kind: RecordKind) -> set[str]:
 def _set_aside(
     tx: Tx, batch: RecordBatch, kind: RecordKind, ids: Collection[str], traces: dict[Key, Trace]
 ) -> RowChanges:
-    """Withdraws papers or has members drop out."""
+    """Returns the changes that withdraw these papers, or mark these members as dropped out."""
     [(name, value)] = SET_ASIDE[kind].items()
     before = {
         key: row
         for key, row in _rows(tx, batch.scope, kind, "id", ids).items()
         if (row[name] in TAKING_PART if kind is PAPERS else not row[name])
-        # An edit may have brought it back after an earlier sync.
+        # Skip a record that an edit brought back after an earlier sync set it aside.
         and traces.setdefault(key, Trace()).imported.get(name) != provenance.digest(value)
     }
     for key, row in before.items():
@@ -141,9 +142,7 @@ def _set_aside(
 
 
 def _rows(tx: Tx, scope: Scope, kind: RecordKind, column: str, ids: Collection[str]) -> Rows:
-    key = [c.name for c in kind.table.primary_key if c.name != "conference_id"]
-    rows = (row._asdict() for row in rows_in(tx, queries.pairs(scope, kind.table), column, ids))
-    return {tuple(row[name] for name in key): row for row in rows}
+    return by_key(rows_in(tx, queries.pairs(scope, kind.table), column, ids), kind.key)
 
 
 def _reviews(tx: Tx, scope: Scope, column: str, ids: Collection[str]) -> set[Key]:
@@ -152,7 +151,7 @@ def _reviews(tx: Tx, scope: Scope, column: str, ids: Collection[str]) -> set[Key
 
 
 def _remember_reviews(tx: Tx, scope: Scope, erased: Collection[Key]) -> None:
-    """Keeps that these reviews were written, so that no export has a platform delete them."""
+    """Records that these reviews existed, so that no export makes a platform delete them."""
     stored = queries.pairs(scope, schema.erased_reviews)
     known = {(r.paper, r.reviewer) for r in rows_in(tx, stored, "paper", {k[0] for k in erased})}
     rows = [
@@ -162,12 +161,11 @@ def _remember_reviews(tx: Tx, scope: Scope, erased: Collection[Key]) -> None:
     insert_many(tx, schema.erased_reviews, rows)
 
 
-def _remember(tx: Tx, scope: Scope, reviewers: Rows) -> None:
-    """Keeps what it takes to have a platform remove these reviewers' seats."""
+def _remember_reviewers(tx: Tx, scope: Scope, reviewers: Rows) -> None:
+    """Records erased reviewers' addresses and seats, so that an export can still unassign them."""
     proposed = defaultdict(list)
-    for paper, reviewer in sorted(
-        _rows(tx, scope, PROPOSED, "reviewer", [n for (n,) in reviewers])
-    ):
+    names = [name for (name,) in reviewers]
+    for paper, reviewer in sorted(_rows(tx, scope, PROPOSED, "reviewer", names)):
         proposed[reviewer].append(paper)
     former = [
         {

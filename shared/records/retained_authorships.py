@@ -1,4 +1,7 @@
-"""Who wrote a publication and when, kept after its owner has deleted or changed that."""
+"""The authors and year of publications that their owner has deleted or edited.
+
+They are kept so that a reviewer cannot hide a co-authorship conflict by changing their archive.
+"""
 
 from collections.abc import Sequence
 
@@ -11,7 +14,7 @@ from peerage.shared.storage.schema import deleted_publications
 
 
 def keep(tx: Tx, publications: Sequence[Values]) -> None:
-    """Keeps the evidence in these publications, beside any that was kept of them before."""
+    """Stores the authors and year of these publications, merged with any stored before."""
     earlier = _kept(tx, {publication["person_id"] for publication in publications})
     rows = []
     for publication in publications:
@@ -24,7 +27,7 @@ def keep(tx: Tx, publications: Sequence[Values]) -> None:
 
 
 def after_edits(tx: Tx, scope: Scope, edits: RowChanges, *, by_owner: bool) -> None:
-    """Keeps what an owner's upload has changed. A chair's record replaces what was kept."""
+    """Retains the authorships that an owner's upload changed, or drops those a chair rewrote."""
     if by_owner:
         evidence = ("authors", "year")
         rewritten = [

@@ -1,4 +1,4 @@
-"""What a conference's reviews are worth on its form."""
+"""Loading a conference's reviews and meta-reviews, and scoring each by the review form."""
 
 import math
 from collections import defaultdict
@@ -28,7 +28,7 @@ from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
 _LEAST_RANGE = 1e-30
-_LEAST_TOP_LEVEL = 2  # Confidences that all lie below it are weights already.
+_LEAST_TOP_LEVEL = 2  # If every confidence is below this, the confidences are already weights.
 
 
 class ScoredReview(NamedTuple):
@@ -38,7 +38,7 @@ class ScoredReview(NamedTuple):
     confidence: float = 1.0
     text: str = ""
     nominates: bool = False  # for an award
-    is_label: bool = False  # of a meta-review: it is no number
+    is_label: bool = False  # whether a meta-review was given as a label, not a number
     accepts: bool | None = None  # by its recommendation, if that says accept or reject
 
 
@@ -52,13 +52,13 @@ class ScoredReviews(NamedTuple):
     def require_no_outliers(self) -> None:
         if self.outliers:
             raise BadInputError(
-                f"Nothing was decided, as {counted(len(self.outliers), 'score')} cannot be on the "
-                "scale of the others.",
+                f"Nothing was decided, because {counted(len(self.outliers), 'score')} cannot be "
+                "on the same scale as the other scores.",
                 self.outliers[:MOST_FAULTS_LISTED],
             )
 
     def rejected_papers(self) -> dict[str, str]:
-        """Returns the papers that their meta-review or all their reviews reject, with which."""
+        """Returns the papers that their meta-review or all their reviews reject, and why."""
         votes: defaultdict[str, int] = defaultdict(int)
         for meta in self.metas:
             if meta.accepts is not None:
@@ -70,9 +70,10 @@ class ScoredReviews(NamedTuple):
         return rejected | dict.fromkeys(by_meta, "its meta-review recommends rejection")
 
     def range_of_meta_reviews(self, sign: int = 1) -> tuple[float, float] | None:
-        """Returns the lowest and the highest that a meta-review times `sign` can be, if known.
+        """Returns the range of possible meta-review scores times `sign`, or None if it is unknown.
 
-        Numbers on no stated scale are taken to be on the reviews' own, while few and within it.
+        Numbers on no declared scale are assumed to share the reviews' scale, provided that they fit
+        it and that fewer than half of the papers have a meta-review.
         """
         question, metas = self.form.meta_review, self.metas
         low, high = question.scale.low, question.scale.high
@@ -89,17 +90,17 @@ class ScoredReviews(NamedTuple):
 def load(
     tx: Tx, scope: Scope, settings: DecisionSettings, left_out: Collection[PairIds] = ()
 ) -> ScoredReviews:
-    """Reads the active papers' reviews, but for those `left_out`, and scores each by the form."""
+    """Loads the active papers' reviews, except the pairs in `left_out`, and scores them."""
     reviews, metas = (
         [row for row in _rows(tx, scope, table) if (row["paper"], row["reviewer"]) not in left_out]
         for table in (schema.reviews, schema.meta_reviews)
     )
     if not reviews:
-        which = " but from people who are in conflict with the paper" if left_out else ""
+        which = " except by reviewers in conflict with the paper" if left_out else ""
         raise BadInputError(f"Decisions need reviews, and there are none{which}.")
     form = _form(reviews, settings)
     _standardise(reviews, metas, form)
-    outliers_in_reviews = list(outliers.of_reviews(reviews, form))  # while confidences are as given
+    outliers_in_reviews = list(outliers.of_reviews(reviews, form))  # by the raw confidences
     notices = _weigh_confidences(reviews, form, settings)
     reviewed = {review["paper"] for review in reviews}
     scored = [_scored(review, form) for review in reviews]
@@ -126,7 +127,7 @@ def load(
 def _require_usable_range(scores: Sequence[float]) -> None:
     if scores and 0 < (reach := max(scores) - min(scores)) < _LEAST_RANGE:
         raise BadInputError(
-            f"The scores differ by at most {reach:g}, which is too little to compute with: "
+            f"The review scores differ by at most {reach:g}, which is too little to compute with: "
             "multiply them by a constant."
         )
 
@@ -134,13 +135,13 @@ def _require_usable_range(scores: Sequence[float]) -> None:
 def _weigh_confidences(
     reviews: list[dict[str, Any]], form: Form, settings: DecisionSettings
 ) -> list[Notice]:
-    """Turns levels of confidence into weights, in place, or warns that they are the weights."""
+    """Converts confidence levels to weights in place, or warns that they count unconverted."""
     given = {review["confidence"] for review in reviews}
     levels = {each for each in given if isinstance(each, int | float)}
     if levels <= {1} or len(given) == 1:
         return []
     is_scale = settings.confidence_is_scale
-    if is_scale is None:  # Beside the labels of a form of the chair's, a number is their value.
+    if is_scale is None:  # If the chair's form has its own labels, a number is a label's value.
         has_own_labels = form.confidence.labels and form.confidence != IJCNN.confidence
         is_scale = all(level == round(level) for level in levels) and not has_own_labels
     elif max(levels) < _LEAST_TOP_LEVEL:
@@ -187,7 +188,7 @@ def _scored_metas(
 ) -> list[ScoredReview]:
     question, is_built_in = form.meta_review, form.meta_review == IJCNN.meta_review
     numbers = [m["recommendation"] for m in metas if not isinstance(m["recommendation"], str)]
-    # The built-in question takes numbers on any scale, of which its labels then say nothing.
+    # The built-in question takes numbers on any scale, where its labels' verdicts may not apply.
     numbers_are_labels = not is_built_in or (
         all(map(outliers.is_on_scale_of_labels, numbers)) and not settings.lower_is_better
     )
@@ -195,7 +196,7 @@ def _scored_metas(
     for meta in metas:
         answer = meta["recommendation"]
         is_label = isinstance(answer, str)
-        # A built-in label says which way is better by itself. Anything else goes the reviews' way.
+        # A built-in label has a fixed direction. Other answers follow `lower_is_better`.
         sign = -1 if is_built_in and is_label and settings.lower_is_better else 1
         scored.append(
             ScoredReview(
@@ -216,31 +217,31 @@ def _rows(tx: Tx, scope: Scope, table: sa.Table) -> list[dict[str, Any]]:
 
 
 def _form(reviews: Sequence[dict[str, Any]], settings: DecisionSettings) -> Form:
-    """Returns the form that the settings give, or else the built-in one that the reviews are on."""
+    """Returns the form in the settings, or else the built-in form that the reviews use."""
     if settings.form:
         return settings.form
     on_form = [review for review in reviews if review["score"] is None]
     if 0 < len(on_form) < len(reviews):
         plain = [review for review in reviews if review["score"] is not None]
         odd_one = min(on_form, plain, key=len)[0]
-        message = f"paper {odd_one['paper']} has a review of the rarer kind"
+        message = f"paper {odd_one['paper']} has a review of the less common kind"
         raise BadInputError(
-            f"Of {counted(len(reviews), 'review')}, {len(on_form):,} are on the form and the rest "
-            "have a plain score, and the two cannot be compared.",
+            f"Of {counted(len(reviews), 'review')}, {len(on_form):,} answer the review form and "
+            "the rest have a plain score. The two kinds cannot be compared: use one for all.",
             [Fault(message=message, papers=[odd_one["paper"]])],
         )
     if on_form and settings.lower_is_better:
         raise BadInputError(
-            "`decisions.lower_is_better` is for a plain score, not for the form.",
+            "`decisions.lower_is_better` needs plain scores, but these reviews answer the form.",
             [Fault(field="decisions.lower_is_better", message="must be false for these reviews")],
         )
     return answers.form_of(reviews[0], None)
 
 
 def _standardise(reviews: list[dict[str, Any]], metas: list[dict[str, Any]], form: Form) -> None:
-    """Checks the answers against the form, and puts them in its terms, in place.
+    """Checks the answers against the form, and standardises their spelling in place.
 
-    They were checked when they came, but the form may have changed since.
+    They were checked when they were saved, but the form may have changed since.
     """
     report = ValidationReport()
 

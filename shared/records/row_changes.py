@@ -1,6 +1,6 @@
-"""Some rows of a table as they are and as they will be, and the statements between the two."""
+"""Rows of a table before and after a change, and the SQL that applies the change."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from peerage.shared.errors import shown
 from peerage.shared.records.differences import Difference, as_text
 from peerage.shared.records.kinds import Key
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx, insert_many, upsert
+from peerage.shared.storage.database import Row, Tx, Values, insert_many, upsert
 
 Rows = dict[Key, dict[str, Any]]
 
@@ -19,10 +19,25 @@ _MOST_DETAILS = 100
 _DERIVED = ("document", "person_id", "declared", "created_at", "origins", "in_console")
 
 
+def by_key(rows: Iterable[Row], columns: Key) -> Rows:
+    """Converts database rows to dictionaries, keyed by the values in `columns`."""
+    mappings = (dict(zip(row._fields, row, strict=True)) for row in rows)
+    return {tuple(row[column] for column in columns): row for row in mappings}
+
+
+def delete_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
+    """Deletes rows by their primary key."""
+    if rows:
+        names = [column.name for column in table.primary_key]
+        match: dict[str, Any] = {name: sa.bindparam(f"old_{name}") for name in names}
+        keys = [{f"old_{name}": row[name] for name in names} for row in rows]
+        tx.execute(table.delete().filter_by(**match), keys)
+
+
 @dataclass(frozen=True)
 class RowChanges:
     table: sa.Table
-    before: Rows  # It may have further rows, which stay as they are.
+    before: Rows  # may include rows that `after` lacks, which stay unless they are `removed`
     after: Rows
     removed: Collection[Key] = ()
 
@@ -31,9 +46,9 @@ class RowChanges:
         before, after = self.before, self.after
         added = [row for key, row in after.items() if key not in before]
         differing = sorted(key for key, row in before.items() if after.get(key, row) != row)
-        # To bring a publication that is there already changes nothing that anybody sees.
+        # Uploading a publication again only adds an origin, which users don't see as a change.
         changed = [key for key in differing if self._changed_fields(key) != ["origins"]]
-        self._delete(tx)
+        delete_many(tx, self.table, [before[key] for key in self.removed])
         insert_many(tx, self.table, added)
         upsert(tx, self.table, [after[key] for key in differing])
         return Changes(
@@ -45,7 +60,7 @@ class RowChanges:
         )
 
     def differences(self, kind: str, *, with_additions: bool) -> Iterator[Difference]:
-        """Yields each removal, each value that changes, and perhaps each addition."""
+        """Yields each removal and each changed value, and each addition if asked to."""
         for key in sorted(self.removed):
             yield self._difference(kind, "removed", self.before[key])
         for key, row in self.after.items():
@@ -71,20 +86,13 @@ class RowChanges:
             return Difference(kind, change, row["paper"], row.get("reviewer", ""))
         return Difference(kind, change, field=as_text(row.get("name") or row["title"]))
 
-    def _delete(self, tx: Tx) -> None:
-        if self.removed:
-            names = [column.name for column in self.table.primary_key]
-            match: dict[str, Any] = {name: sa.bindparam(f"old_{name}") for name in names}
-            rows = [{f"old_{n}": self.before[key][n] for n in names} for key in self.removed]
-            tx.execute(self.table.delete().filter_by(**match), rows)
-
     def _changed_fields(self, key: Key) -> list[str]:
         return [
             field for field, value in self.after[key].items() if self.before[key][field] != value
         ]
 
     def _describe(self, key: Key) -> str:
-        """Names a record and the fields of it that change."""
+        """Describes a changed record as its name and its changed fields."""
         fields = [field for field in self._changed_fields(key) if field not in _DERIVED]
         is_publication = self.table is schema.publications
         name = shown(self.after[key]["title"]) if is_publication else ", ".join(key)

@@ -1,4 +1,7 @@
-"""The papers that an organizer is or may be in conflict with, and may neither open nor change."""
+"""Hiding from an organizer the papers that they are, or may be, in conflict with.
+
+The set of hidden papers is the organizer's screen. They can neither open nor change these papers.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,15 +29,15 @@ from peerage.shared.storage.database import Query, Tx
 
 _ACCOUNT = "(account)"
 _IN_CONFLICT = "you are in conflict with the paper"
-_MOST_ORGANIZERS = 32  # whose screens are kept in memory
+_MOST_ORGANIZERS = 32  # how many organizers' screens are cached
 
 
 @dataclass(frozen=True)
 class Screen:
-    """What is hidden from one person in one conference. It is false if that is nothing."""
+    """The papers that are hidden from one person in one conference. False if there are none."""
 
     hidden: frozenset[str] = frozenset()
-    person: str = ""  # their address
+    person: str = ""  # the person's e-mail address
 
     def __bool__(self) -> bool:
         return bool(self.hidden)
@@ -50,11 +53,14 @@ class Screen:
         if self:
             raise ForbiddenError(
                 f"This covers {counted(len(self.hidden), 'paper')} that you are in conflict with, "
-                "so it is left to another organizer."
+                "so another organizer has to do it."
             )
 
     def rows(self, query: Query, *renumbered: str) -> Query:
-        """Selects a query's rows but those of hidden papers, with no gaps in `renumbered`."""
+        """Filters hidden papers' rows out of a query, and renumbers the `renumbered` columns.
+
+        A gap in a column such as the rank would reveal a hidden paper's place.
+        """
         if not self or "paper" not in query.selected_columns:
             return query
         query = query.where(query.selected_columns.paper.not_in(sorted(self.hidden)))
@@ -69,7 +75,7 @@ class Screen:
 
 
 def screen_of(tx: Tx, scope: Scope, address: str) -> Screen:
-    """Returns what is hidden from the person at an address. The operator has none."""
+    """Returns the screen of the person with this address. The operator has no address or screen."""
     if not address:
         return Screen()
     account = schema.accounts.select().filter_by(organisation_id=scope.organisation, email=address)
@@ -78,14 +84,14 @@ def screen_of(tx: Tx, scope: Scope, address: str) -> Screen:
 
 
 def entries_of(tx: Tx, scope: Scope, address: str) -> list[Member]:
-    """Returns the committee's entries that have an address."""
+    """Returns the committee entries that have this e-mail address."""
     committee, own = participants_of(tx, scope).committee.values(), mailbox(address)
     return [member for member in committee if own in map(mailbox, member.addresses)]
 
 
 @cached_until_changed(or_until=identities, most=_MOST_ORGANIZERS)
 def suspicions_of(tx: Tx, scope: Scope, address: str, name: str) -> dict[str, Evidence]:
-    """Returns, by paper, what an account's name and address alone suggest of a conflict."""
+    """Returns, by paper, the conflicts that an account's name and address alone suggest."""
     participants = participants_of(tx, scope)
     committee = participants.committee.values()
     if workplaces.is_the_committees_own(address, committee):
@@ -107,9 +113,10 @@ def suspicions_of(tx: Tx, scope: Scope, address: str, name: str) -> dict[str, Ev
 def staying_screened(
     tx: Tx, scope: Scope, address: str, *, everywhere: bool = False
 ) -> Iterator[Screen]:
-    """Yields somebody's screen around a change of theirs, which is refused if it lifts any.
+    """Yields a person's screen, and afterwards refuses their change if it unhid any paper.
 
-    A change to people or archives reaches other conferences, and is checked `everywhere`.
+    A change to people or archives affects other conferences too, so pass `everywhere` to check
+    them.
     """
     if not address:
         yield Screen()
@@ -126,7 +133,7 @@ def staying_screened(
 
 
 def withhold(tx: Tx, batch: RecordBatch, screen: Screen) -> None:
-    """Takes out of an import all that is about hidden papers, and keeps what is stored of them."""
+    """Drops an import's records about hidden papers, so that what is stored stays unchanged."""
     if not screen:
         return
     batch.hidden = screen.hidden
@@ -139,8 +146,8 @@ def withhold(tx: Tx, batch: RecordBatch, screen: Screen) -> None:
         batch.report.skip("pdfs", "PDF", _IN_CONFLICT)
     if not batch.signals.items() <= queries.signals(tx, batch.scope).items():
         raise BadInputError(
-            "Uploaded scores replace those of every paper, and you are in conflict with some. "
-            "Another organizer has to import them; nothing was changed."
+            "Uploaded scores replace every paper's scores, and you are in conflict with some "
+            "papers. Another organizer has to import the scores; nothing was changed."
         )
 
 
@@ -150,11 +157,11 @@ def _hidden_papers(tx: Tx, scope: Scope, own_mailbox: str, name: str) -> frozens
     ids = {member.id for member in entries}
     mailboxes = {own_mailbox, *(mailbox(a) for member in entries for a in member.addresses)}
 
-    # These two hold for one who is not on the committee too.
+    # Authorship and the account's own suspicions apply even to somebody not on the committee.
     papers = sa.select(*schema.papers.c["id", "authors"]).filter_by(conference_id=scope.conference)
     hidden = {row.id for row in tx.execute(papers) if mailboxes & {*map(mailbox, row.authors)}}
     cleared = clearances_of(tx, scope) if ids else {}
-    # An entry under the account's name has these suspicions itself, with what is cleared of them.
+    # If an entry has the account's name, `conflicts_of` has these suspicions, less any cleared.
     is_same = any(fold(member.name) == fold(name) for member in entries)
     for paper in () if is_same else suspicions_of(tx, scope, own_mailbox, name):
         if not any((paper, member) in cleared for member in ids):
@@ -167,6 +174,7 @@ def _hidden_papers(tx: Tx, scope: Scope, own_mailbox: str, name: str) -> frozens
 
 
 def _served_in(tx: Tx, organisation: str, address: str) -> list[Scope]:
+    """Returns the conferences whose committee includes the person with this address."""
     person = sa.select(schema.addresses.c.person_id)
     person = person.filter_by(organisation_id=organisation, address=address)
     entries = sa.select(schema.reviewers.c.conference_id)

@@ -1,4 +1,4 @@
-"""The checks that need the stored records: a batch may be right alone, and wrong beside them."""
+"""Validating a batch against the stored records, which it may contradict."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -19,7 +19,7 @@ from peerage.shared.storage.database import Tx
 
 
 def validate(tx: Tx, batch: RecordBatch) -> None:
-    """Raises BadInputError with every fault of the batch, as it would be once it is merged."""
+    """Raises BadInputError with every fault that the batch has once merged with what is stored."""
     _check_loads(tx, batch)
     _check_seniors(tx, batch)
     _check_reviews(tx, batch)
@@ -36,7 +36,7 @@ def validate(tx: Tx, batch: RecordBatch) -> None:
 
 
 def _check_loads(tx: Tx, batch: RecordBatch) -> None:
-    """Checks those whose loads the batch sets. Wrong stored loads block no other change."""
+    """Checks the members whose loads the batch sets. Bad stored loads block no other change."""
     setting_loads = {
         key: entry
         for key, entry in batch.entries[REVIEWERS].items()
@@ -44,17 +44,17 @@ def _check_loads(tx: Tx, batch: RecordBatch) -> None:
     }
     merged = merging.preview(tx, batch, REVIEWERS).after if setting_loads else {}
     for key, (place, values) in setting_loads.items():
-        row = merged.get(key, {})  # One who was deleted here stays deleted.
+        row = merged.get(key, {})  # A member who was deleted by hand has no merged row.
         if contradiction := load_contradiction(row.get("min_load"), row.get("max_load")):
             given, stored = (
                 ("max_load", "min_load") if "max_load" in values else ("min_load", "max_load")
             )
-            advice = f"reviewer {shown(key[0])} has that {stored} already, so give both"
+            advice = f"reviewer {shown(key[0])} has that `{stored}` already, so change both"
             batch.report.fault(place, given, f"{contradiction}: {advice}")
 
 
 def _check_seniors(tx: Tx, batch: RecordBatch) -> None:
-    """Checks the seniors that the batch names anew. One who has since left blocks no change."""
+    """Checks newly named senior area chairs. A stored senior who has left blocks no change."""
     entries = batch.entries[REVIEWERS]
     naming = {key: entry for key, entry in entries.items() if entry.values.get(SENIOR)}
     if not naming:
@@ -89,19 +89,23 @@ def _check_reviews(tx: Tx, batch: RecordBatch) -> None:
 
 
 def _check_outliers(tx: Tx, batch: RecordBatch) -> None:
-    """Reports each entered answer that cannot be on the scale of the others."""
+    """Reports each hand-entered answer that cannot be on the same scale as the other answers.
+
+    Answers from files are checked only when deciding, because their scale may be declared after the
+    import, and matching does not need them.
+    """
     entered = {
         kind: {key: entry for key, entry in batch.entries[kind].items() if not entry.place.file}
         for kind in (REVIEWS, META_REVIEWS)
     }
     if batch.report.fault_count or not any(entered.values()):
         return
-    reviews = _as_they_will_be(tx, batch, REVIEWS)
+    reviews = _merged_reviews(tx, batch, REVIEWS)
     form = batch.form or (answers.form_of(reviews[0], None) if reviews else PLAIN)
     found = {REVIEWS: outliers.of_reviews(reviews, form)}
     if entered[META_REVIEWS] and reviews:
         scores = (review["score"] for review in reviews if isinstance(review["score"], int | float))
-        metas = _as_they_will_be(tx, batch, META_REVIEWS)
+        metas = _merged_reviews(tx, batch, META_REVIEWS)
         found[META_REVIEWS] = outliers.of_meta_reviews(metas, form, list(scores))
     for kind, own in found.items():
         for outlier in own:
@@ -109,8 +113,8 @@ def _check_outliers(tx: Tx, batch: RecordBatch) -> None:
                 batch.report.fault(entry.place, outlier.field, outlier.message)
 
 
-def _as_they_will_be(tx: Tx, batch: RecordBatch, kind: RecordKind) -> list[Mapping[str, Any]]:
-    """Returns the stored reviews or meta-reviews, without texts, with the batch's over them."""
+def _merged_reviews(tx: Tx, batch: RecordBatch, kind: RecordKind) -> list[Mapping[str, Any]]:
+    """Returns the stored reviews or meta-reviews, without their texts, updated by the batch."""
     columns = [column for column in kind.table.c if column.name != "text"]
     query = queries.active_pairs(batch.scope, kind.table).with_only_columns(*columns)
     stored = () if batch.replaces(kind) else tx.execute(query).mappings()

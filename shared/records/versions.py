@@ -1,7 +1,7 @@
-"""Knowing when records have changed, so that what is worked out from them can be kept till then.
+"""Versions of each kind of record, and a cache that is valid until a version changes.
 
-Each kind of record has a version in its conference. Archives have theirs in the organisation,
-whose conferences share them.
+Each kind of record has a version in its conference. The archives' version belongs to the
+organisation, whose conferences share them.
 """
 
 from collections.abc import Callable, Hashable
@@ -24,7 +24,7 @@ Reader = Callable[Concatenate[Tx, Scope, P], T]
 
 SETTINGS, SIGNALS = "settings", "signals"
 
-SCORING = "scoring."  # Each scoring setting has a version under this, from when it was last set.
+SCORING = "scoring."  # prefixes each scoring setting's version, which advances when it is set
 
 _MOST_KEPT = 4
 _VERSIONS = (
@@ -37,15 +37,15 @@ _VERSIONS = (
 def lock_records(tx: Tx, scope: Scope) -> None:
     """Takes the lock that lets one transaction at a time write an organisation's records.
 
-    It covers the organisation because its conferences share people and archives.
+    The lock covers the whole organisation, because its conferences share people and archives.
     """
     lock(tx, f"records of {scope.organisation}")
 
 
 def advance(tx: Tx, scope: Scope, *kinds: str) -> None:
-    """Gives these kinds of record a new version, so that what was cached from them is dropped.
+    """Gives these kinds of record a new version, which invalidates the caches that read them.
 
-    Whatever writes records calls this in the same transaction, having locked them.
+    Code that writes records must call this in the same transaction, with the records locked.
     """
     new_versions = dict.fromkeys(kinds, new_id("ver"))
     if archives := new_versions.pop(ARCHIVES.name, None):
@@ -71,7 +71,8 @@ def cached_until_changed(
 ) -> Callable[[Reader[P, T]], Reader[P, T]]:
     """Returns a decorator that caches a function's last few results until these kinds change.
 
-    They also go when `or_until` returns something else. They are shared, so nobody may change them.
+    A result also expires when `or_until` returns a different value. Callers share the cached
+    objects, and must not modify them.
     """
 
     def decorate(read: Reader[P, T]) -> Reader[P, T]:
@@ -88,10 +89,10 @@ def cached_until_changed(
                 versions.append(or_until(tx, scope))
             with guard:
                 memo = memo_of(scope, args, *kwargs.items())
-            with memo.lock:  # Requests that come together wait for one reading.
+            with memo.lock:  # Concurrent requests share one call of `read`.
                 if memo.versions != versions:
                     memo.value = read(tx, scope, *args, **kwargs)
-                memo.versions = versions  # Even if equal: the same objects compare at once.
+                memo.versions = versions  # Even if equal, as identical objects compare faster.
                 value: T = memo.value
             return value
 

@@ -1,4 +1,4 @@
-"""The one writer of a conference's records and settings.
+"""The only module that writes a conference's records and settings.
 
 Each function locks the records, validates, writes, and advances the versions of what changed, all
 in its caller's transaction.
@@ -15,15 +15,8 @@ from peerage.shared.api.settings import checked
 from peerage.shared.domain import answers
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import (
-    BadInputError,
-    NotFoundError,
-    Place,
-    ValidationReport,
-)
-from peerage.shared.notices import (
-    RecordNotice,
-)
+from peerage.shared.errors import BadInputError, NotFoundError, Place, ValidationReport
+from peerage.shared.notices import RecordNotice
 from peerage.shared.records import (
     differences,
     erasure,
@@ -77,7 +70,7 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
 
     if batch.replaces(PAPERS):
         removals.refuse_another_conference(tx, batch)
-    _note_what_is_cleared(tx, batch.scope, ())  # Earlier versions stored no evidence.
+    _store_cleared_evidence(tx, batch.scope, ())  # Earlier versions stored no evidence.
     changes: defaultdict[str, Changes] = defaultdict(Changes)
     steps = []
     for kind, rows, written in _write(tx, batch):
@@ -91,7 +84,7 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     _write_conference(tx, batch)
     pins.refuse_contradictions(tx, batch, steps)
     if batch.entries[CLEARED]:
-        _note_what_is_cleared(tx, batch.scope, () if batch.is_import else batch.entries[CLEARED])
+        _store_cleared_evidence(tx, batch.scope, () if batch.is_import else batch.entries[CLEARED])
         _warn_of_certain_conflicts(tx, batch)
     has_new_documents = not changed.isdisjoint((PAPERS.name, REVIEWERS.name, ARCHIVES.name))
     if prepare and has_new_documents and inventory.has_publications(tx, batch.scope):
@@ -107,10 +100,10 @@ def save_records(
     admit: Callable[..., None] | None = None,
     hidden: Collection[str] = (),
 ) -> Saved:
-    """Adds or updates records of one kind. Each has passed its model, and has the given fields.
+    """Adds or updates records of one kind, each already validated and with only its given fields.
 
-    `admit` is given the papers that they turn out to be about, and may refuse them. No refusal
-    tells of the `hidden` papers.
+    `admit` is called with the resolved ids of the records' papers, and may raise to refuse them. No
+    error message mentions the `hidden` papers.
     """
     versions.lock_records(tx, scope)
     batch = RecordBatch(tx, scope, ValidationReport(), only=None if kind is APART else records)
@@ -125,7 +118,7 @@ def save_records(
 def amend(
     tx: Tx, scope: Scope, kind: RecordKind, records: Sequence[Values], hidden: Collection[str] = ()
 ) -> None:
-    """Sets fields of stored papers or reviewers, without making a list that others must be in."""
+    """Sets fields of stored papers or reviewers, without declaring a complete list of them."""
     if not records:
         return
     versions.lock_records(tx, scope)
@@ -142,10 +135,10 @@ def amend(
 def delete(
     tx: Tx, scope: Scope, kind: RecordKind, key: Mapping[str, str], *, erase: bool = False
 ) -> bool:
-    """Deletes a record, with those that refer to it. Returns whether there was one.
+    """Deletes a record, and the records that refer to it. Returns whether it existed.
 
-    A paper that has a review is withdrawn instead, and a member who has written one drops out,
-    unless it is told to `erase` them.
+    Unless `erase` is set, a paper with a review is withdrawn instead, and a member who has written
+    a review drops out.
     """
     versions.lock_records(tx, scope)
     if (row := tx.execute(queries.pairs(scope, kind.table).filter_by(**key)).first()) is None:
@@ -174,9 +167,9 @@ def delete_signal(tx: Tx, scope: Scope, name: str) -> bool:
 def delete_publications(
     tx: Tx, scope: Scope, person: str, key: str | None, *, by_owner: bool = False
 ) -> bool:
-    """Deletes one of a person's publications, or without a key all. Returns whether any went.
+    """Deletes one of a person's publications, or all without a key. Returns whether any existed.
 
-    The conflicts that they show go too, unless it is the owner who deletes them.
+    The co-authorship conflicts that they show end too, unless their owner deletes them.
     """
     versions.lock_records(tx, scope)
     match = {"person_id": person} if key is None else {"person_id": person, "key": key}
@@ -210,14 +203,14 @@ def create_conference(
 
 
 def change_conference(tx: Tx, scope: Scope, name: str | None, settings: dict[str, Any]) -> None:
-    """Changes the name, if there is one, and these settings."""
+    """Changes the given settings, and the conference's name if a name is given."""
     batch = RecordBatch(tx, scope, ValidationReport(), only=[])
     batch.name, batch.settings = name, settings
     save(tx, batch)
 
 
 def _write(tx: Tx, batch: RecordBatch) -> Iterator[tuple[str, RowChanges, Changes]]:
-    """Writes each kind of record in its turn. Yields its name, its rows, and how many changed."""
+    """Writes each kind of record in turn. Yields the kind's name, its rows and its counts."""
     for kind in (PAPERS, REVIEWERS, *PAIR_KINDS, APART, OVERRIDES):
         merge = Reconciliation(tx, batch, kind)
         rows = merging.rows(tx, merge)
@@ -240,7 +233,7 @@ def _write(tx: Tx, batch: RecordBatch) -> Iterator[tuple[str, RowChanges, Change
             _warn_of_absent_reviews(kind, rows, batch)
     signals = merging.signals(tx, batch)
     yield versions.SIGNALS, signals, signals.write(tx)
-    if batch.replaces(PROPOSED):  # The platform has said what it has.
+    if batch.replaces(PROPOSED):  # The platform's full list supersedes erased members' seats.
         former = schema.former_reviewers.update().filter_by(conference_id=batch.scope.conference)
         tx.execute(former.values(proposed=[]))
     for kind, rows in removals.of_sync(tx, batch):
@@ -259,8 +252,11 @@ def _warn_of_absent_reviews(kind: RecordKind, reviews: RowChanges, batch: Record
         batch.report.note(RecordNotice.REVIEWS_KEPT(*key, noun=kind.noun))
 
 
-def _note_what_is_cleared(tx: Tx, scope: Scope, again: Collection[Key]) -> None:
-    """Ties new clearances, and those that are given `again` by hand, to today's suspicions."""
+def _store_cleared_evidence(tx: Tx, scope: Scope, again: Collection[Key]) -> None:
+    """Stores with each new clearance the suspicions it clears, so later evidence still counts.
+
+    Clearances that a chair enters `again` are updated to the current suspicions too.
+    """
     stored = queries.pairs(scope, schema.cleared)
     new = tx.execute(stored.where(schema.cleared.c.evidence.is_(None))).all()
     old = rows_in(tx, stored, "paper", {key[0] for key in again})
@@ -298,7 +294,7 @@ def _write_conference(tx: Tx, batch: RecordBatch) -> None:
         if (merged := batch.settings_over(stored)) != stored:
             tx.execute(schema.conferences.update().where(ours).values(settings=merged))
             versions.advance(tx, batch.scope, versions.SETTINGS)
-            found += differences.of_settings(*(_in_force(own) for own in (stored, merged)))
+            found += differences.of_settings(_with_defaults(stored), _with_defaults(merged))
         _trace_settings(tx, batch, stored, merged)
         dropped = stored.get("scoring", {}).keys() - merged.get("scoring", {}).keys()
         chosen = (*batch.settings.get("scoring", ()), *dropped)
@@ -325,7 +321,7 @@ def _trace_settings(tx: Tx, batch: RecordBatch, before: Values, after: Values) -
     provenance.save(tx, batch.scope, provenance.SETTINGS, traces)
 
 
-def _in_force(stored: Mapping[str, Any]) -> dict[str, Any]:
+def _with_defaults(stored: Mapping[str, Any]) -> dict[str, Any]:
     settings = checked(stored, ValidationReport(), Place())
     return {name: section.model_dump(mode="json") for name, section in settings}
 

@@ -91,7 +91,7 @@ def test_who_is_kept_apart_can_change(client, http, conference, upload, panel):
     assert "r0 and r1 are no longer kept apart" in stale.message
     http.delete(f"/v1/conferences/{conference}/reviewers/r3")
     assert list(client.records(conference, "apart")) == []
-    for second, words in (("r0", "is the first too"), ("r9", "r9")):
+    for second, words in (("r0", "is named twice"), ("r9", "r9")):
         with pytest.raises(BadInputError) as refusal:
             client.save(conference, "apart", [{"first": "r0", "second": second}])
         assert words in str(refusal.value.faults)
