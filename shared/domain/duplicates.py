@@ -1,17 +1,19 @@
-"""People who are on a committee more than once, surely or perhaps."""
+"""People who are, or may be, listed on a committee more than once."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from peerage.shared.domain.addresses import mailbox
+from peerage.shared.domain.identity import are_different_names
 from peerage.shared.domain.institutions import institutions_in
 from peerage.shared.domain.names import spelling_of
 from peerage.shared.domain.people import Member
+from peerage.shared.notices import Notice, PeopleNotice
 
 
 def other_ids(committee: Collection[Member]) -> dict[str, list[str]]:
-    """Returns the other ids of each person who has several entries, as in two roles."""
+    """Maps each id of a person with several entries, as in two roles, to their other ids."""
     ids_by_person = defaultdict(list)
     for member in committee:
         ids_by_person[member.person_id].append(member.id)
@@ -20,7 +22,10 @@ def other_ids(committee: Collection[Member]) -> dict[str, list[str]]:
 
 
 def suspected(committee: Collection[Member]) -> list[list[Member]]:
-    """Returns the groups of entries that count as different people, but have one name and place."""
+    """Groups the entries that count as different people, but may be the same person.
+
+    Such entries share a full name, and an institution or a mailbox.
+    """
     namesakes = defaultdict(list)
     for member in committee:
         if not member.is_distinct and (key := _key_of_full_name(member.name)):
@@ -35,12 +40,12 @@ def suspected(committee: Collection[Member]) -> list[list[Member]]:
 
 
 def likely_persons(committee: Collection[Member]) -> dict[str, str]:
-    """Returns a label for each entry, which is equal for those that may be one person."""
+    """Labels each committee entry, so that entries which may be one person share a label."""
     return person_labels(committee, suspected(committee))
 
 
 def person_labels(committee: Collection[Member], groups: Iterable[list[Member]]) -> dict[str, str]:
-    """Returns a label for each entry, which is equal within a person and across each group."""
+    """Labels each entry, so that a person's entries share a label, as do those in a group."""
     merged: dict[str, str] = {}
 
     def label(person: str) -> str:
@@ -72,3 +77,21 @@ def _by_place(members: Iterable[Member]) -> Iterable[list[Member]]:
         for key in dict.fromkeys(filter(None, keys)):
             groups[key].append(member)
     return groups.values()
+
+
+def suspected_duplicates(committee: Collection[Member]) -> Iterator[Notice]:
+    for group in suspected(committee):
+        yield PeopleNotice.SUSPECTED_DUPLICATES(people=[member.id for member in group])
+
+
+def doubled_entries(committee: Collection[Member]) -> Iterator[Notice]:
+    """Yields a notice for each person who is listed twice, other than for a second role."""
+    by_id = {member.id: member for member in committee}
+    for own, others in other_ids(committee).items():
+        member = by_id[own]
+        is_odd = any(
+            other.role == member.role or are_different_names(other.name, member.name)
+            for other in (by_id[name] for name in others)
+        )
+        if is_odd and own < min(others):
+            yield PeopleNotice.LISTED_TWICE(people=[own, *others])

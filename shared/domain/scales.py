@@ -1,9 +1,10 @@
-"""Scales of answers, and that of bids."""
+"""The scales of review answers, bids and self-assessed expertise."""
 
 import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from peerage.shared.errors import shown
 
@@ -23,10 +24,7 @@ class Scale:
     high: float = math.inf
 
     def check(self, answer: ScaleValue) -> ScaleValue:
-        """Returns an answer in its standard spelling.
-
-        Raises ValueError if it is not on the scale.
-        """
+        """Returns an answer in its standard spelling. Raises ValueError if it is off the scale."""
         if isinstance(answer, str):
             for label in (plain_label(answer), plain_label(_CODE.sub("", answer.strip()))):
                 if label in self.labels:
@@ -77,7 +75,7 @@ def plain_label(text: str) -> str:
 
 
 def confidence_weights(levels: Collection[float]) -> dict[float, float]:
-    """Maps the levels of a scale of confidence to weights. As at IJCNN, 1 to 5 are 0.8 to 1.2."""
+    """Maps confidence levels to review weights. As at IJCNN, 1 to 5 become 0.8 to 1.2."""
     low, high = min([1, *levels]), max([5, *levels])
     return {level: round(0.8 + 0.4 * (level - low) / (high - low), 6) for level in levels}
 
@@ -104,3 +102,34 @@ BIDS = Scale(
     low=0,
     high=1,
 )
+
+
+# The levels at which reviewers rate their own expertise in the console.
+LEVELS = {1: "Not my field", 2: "Passing", 3: "Familiar", 4: "Knowledgeable", 5: "Expert"}
+
+
+class RatingScale(NamedTuple):
+    """The range of self-assessed expertise ratings."""
+
+    low: float
+    high: float
+
+    def share(self, value: float) -> float:
+        """Returns where a value stands on the scale, from 0 to 1."""
+        return min(max((value - self.low) / (self.high - self.low), 0), 1)
+
+    def value(self, share: float) -> float:
+        return self.low + share * (self.high - self.low)
+
+
+CONSOLE = RatingScale(min(LEVELS), max(LEVELS))
+
+
+def plain_scale(values: Collection[float]) -> RatingScale | None:
+    """Guesses the scale of some ratings, or returns None if they fit no common scale."""
+    distinct = set(values)
+    if all(CONSOLE.low <= value <= CONSOLE.high for value in distinct):
+        return CONSOLE
+    if all(0 <= value <= 1 for value in distinct):
+        return RatingScale(0, 1)
+    return RatingScale(-1, 1) if distinct <= {-1, 0, 1} else None

@@ -9,7 +9,7 @@ from peerage.services.ingest.platforms.formats import ExportedFile
 from peerage.services.ingest.readers.entries import columns_of
 from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns, spelling
 from peerage.services.ingest.uploads.layout import FileKind, Purpose
-from peerage.shared.domain.sources import TEXT
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.records import kinds
 from peerage.shared.records.kinds import RecordKind
 

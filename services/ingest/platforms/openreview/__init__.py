@@ -19,8 +19,8 @@ from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_byte
 from peerage.services.ingest.platforms.responses import ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers.tables import Table
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.domain.sources import TEXT
 from peerage.shared.errors import Place
 from peerage.shared.notices import ExportNotice
 from peerage.shared.records.kinds import ASSIGNED, CONFLICTS, PROPOSED
