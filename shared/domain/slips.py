@@ -55,7 +55,7 @@ def of_meta_reviews(metas: Sequence[Record], form: Form, scores: Sequence[float]
         yield from far if len(far) <= max(len(given) // 2, 1) else ()
         return
     odd, others = numbers, "labels, such as accept and weak reject"
-    lowest = min([*scores, *(each["recommendation"] for each in numbers)])
+    lowest = min([*scores, *(each["recommendation"] for each in numbers)], default=0)
     if form.questions == IJCNN.questions or lowest < 0:
         odd = [each for each in numbers if not is_on_scale_of_labels(each["recommendation"])]
     if len(odd) > len(labels):

@@ -76,6 +76,7 @@ def _changes(client, conference, folder, seat):
     """A sync, and then a late paper that the refill has scored first, a swap and an override."""
     client.import_folder(conference, folder, prepare=False, sync=True).wait()
     client.save(conference, "papers", [{"id": "late", "title": "Moss", "abstract": "On moss."}])
+    client.delete(conference, "reviews", seat.paper, seat.reviewer)  # It would keep its seat.
     client.refill(conference, settings={"max_load": 12})
     swapped = client.swap(conference, {"paper": seat.paper, "remove": seat.reviewer}).wait()
     client.decide(conference)

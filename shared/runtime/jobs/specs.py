@@ -251,7 +251,7 @@ DECISIONS = _declare(
         TypeAdapter(DecisionSettings),
         "decisions",
         "decisions.completed",
-        reads=Data.CONFLICTS | Data.OVERRIDES,
+        reads=Data.CONFLICTS | Data.OVERRIDES | Data.ASSIGNMENT,  # for who owes which review
         writes=Data.DECISIONS,
         run=Kind.DECISIONS,
     )
@@ -262,7 +262,7 @@ OVERRIDE = _declare(
         TypeAdapter(Override | OverrideWithdrawal),
         "decisions",
         "decisions.completed",
-        reads=Data.CONFLICTS | Data.OVERRIDES | Data.DECISIONS,
+        reads=Data.CONFLICTS | Data.OVERRIDES | Data.ASSIGNMENT | Data.DECISIONS,
         writes=Data.OVERRIDES | Data.DECISIONS,
         run=Kind.DECISIONS,
         is_dispensable=lambda _: True,  # If it is refused, the decisions stand as they were.

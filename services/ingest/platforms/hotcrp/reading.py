@@ -59,7 +59,7 @@ def _read_papers(translation: Translation, export: Export) -> None:
             institutions=[str(author.get("affiliation") or "") for author in authors],
             subjects=[str(topic) for topic in _items(paper.get("topics"))],
             # A draft was never submitted.
-            status=str(paper.get("status")),
+            status=str(paper.get("status") or ""),
         )
         translation.has_no_primary |= bool(paper.get("topics"))
         if name := paper.get("decision"):

@@ -283,7 +283,8 @@ def test_papers_in_a_second_phase_are_undecided_and_get_no_second_plan(
 
     run, rows = decided(extra_reviews=6)
     assert (having(rows, "undecided"), run.next_phase) == (sorted(extra), None)
-    assert exported()[1].keys() == {*range(1, 11)} - extra
+    contested = {3, 6}  # the last that is accepted, and the first that is rejected
+    assert exported()[1].keys() == {*range(1, 11)} - extra - contested
     assert exported(only_early_rejections=True)[1] == dict.fromkeys(early, "Rejected")
     with pytest.raises(ApiError, match="applied already"):
         client.start_next_phase(run)
