@@ -77,3 +77,7 @@ def test_a_mistyped_confidence_is_a_slip():
     assert [(slip.paper, slip.field) for slip in slips.of_reviews(reviews, PLAIN)] == [
         ("6", "confidence")
     ]
+
+
+def test_labels_alone_beside_reviews_without_a_plain_score_are_in_order():
+    assert list(slips.of_meta_reviews(records("recommendation", ["accept"]), IJCNN, [])) == []

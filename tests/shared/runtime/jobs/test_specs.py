@@ -151,6 +151,7 @@ def test_a_job_reads_no_table_that_its_kind_does_not_declare(full_conference, jo
         (REFILL, EXPORT, "failed"),
         (DECIDE, EXPORT, "failed"),
         (SCORES, MATCH, "failed"),
+        (MATCH, DECIDE, "failed"),
         (IMPORT, HARVEST, "failed"),
         (DRY_RUN, MATCH, "queued"),
         (DRY_RUN, EXPORT, "queued"),
@@ -177,7 +178,7 @@ def test_a_job_waits_for_what_it_reads_and_fails_only_with_what_it_needs(
     assert (row(job).state, row(job).step) == (after_a_failure, "")
 
 
-@pytest.mark.parametrize("requests", [(HARVEST, IMPORT), (MATCH, DECIDE, IMPORT)])
+@pytest.mark.parametrize("requests", [(HARVEST, IMPORT), (MATCH, IMPORT), (DECIDE, MATCH)])
 def test_a_job_does_not_wait_for_what_it_does_not_read(database, scope, row, requests):
     with database.write() as tx:
         jobs = [lifecycle.submit(tx, scope, request) for request in requests]
