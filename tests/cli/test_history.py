@@ -5,8 +5,9 @@ import stat
 
 import pytest
 
-from peerage.cli import history, inheritance, out_folder
-from peerage.cli.history import Choice, History
+from peerage.cli import choices, out_folder
+from peerage.cli.choices import Choice
+from peerage.cli.history import load_history
 from peerage.client import BadInputError
 from peerage.shared.runtime.config import Config
 from tests.support.folders import read_csv, scores_csv, write
@@ -90,28 +91,30 @@ def test_an_export_takes_off_whom_the_last_one_sent(tmp_path):
 )
 def test_a_new_option_and_a_changed_file_win_over_what_is_inherited(given, in_file, expected):
     first = {"matching.max_load": 4, "matching.weights.bids": 1}
-    inherited = history.choices({}, first, {"matching": {"max_load": 9}})
-    now = history.choices(inherited, given, in_file)
+    inherited = choices.combine({}, first, {"matching": {"max_load": 9}})
+    now = choices.combine(inherited, given, in_file)
     assert {name: choice.value for name, choice in now.items()} == expected
 
 
 def test_an_inherited_count_does_not_silence_a_new_rate():
-    inherited = history.choices({}, {"decisions.acceptance_count": 3}, {})
-    assert history.choices(inherited, {}, {"decisions": {"acceptance_rate": 0.5}}) == {}
-    now = history.choices(inherited, {"decisions.acceptance_rate": 0.5}, {})
+    inherited = choices.combine({}, {"decisions.acceptance_count": 3}, {})
+    assert choices.combine(inherited, {}, {"decisions": {"acceptance_rate": 0.5}}) == {}
+    now = choices.combine(inherited, {"decisions.acceptance_rate": 0.5}, {})
     assert list(now) == ["decisions.acceptance_rate"]
 
 
 def test_results_without_a_history_still_pass_on_their_settings_and_plans(tmp_path):
     settings = {"reviewers_per_paper": 2, "keep_proposed": False, "seed": 0, "min_load": 0}
     files = {
-        "seats.json": json.dumps({"written": [], "taken_off": [], "settings": settings}),
+        "seats.json": json.dumps({"written": [], "taken_off": [["1", "r1"]], "settings": settings}),
+        "assignment.csv": "paper,reviewer",
         "plans.json": '{"digest": "next-phase.csv"}',
         "papers.csv": "id,reviewers_needed,status\n1,,active\n2,4,active\n3,,early_rejected\n",
     }
-    found = inheritance.history_of(write(tmp_path / "out", files), write(tmp_path / "in", FILES))
-    assert found.settings == {"matching.reviewers_per_paper": Choice(value=2)}
-    assert {paper: list(fields) for paper, fields in found.planned.items()} == {
+    found = load_history(write(tmp_path / "out", files), write(tmp_path / "in", FILES))
+    assert found.assignment.taken_off == [("1", "r1")]
+    assert found.inheritance.settings == {"matching.reviewers_per_paper": Choice(value=2)}
+    assert {paper: list(fields) for paper, fields in found.inheritance.planned.items()} == {
         "2": ["reviewers_needed"],
         "3": ["status"],
     }
@@ -119,7 +122,7 @@ def test_results_without_a_history_still_pass_on_their_settings_and_plans(tmp_pa
 
 def test_only_a_file_that_is_as_peerage_wrote_it_is_replaced_or_removed(tmp_path):
     def save(files, outdated=()):
-        with out_folder.opened(tmp_path, history.read(tmp_path) or History()) as out:
+        with out_folder.opened(tmp_path, load_history(tmp_path, tmp_path)) as out:
             write(out.scratch, files)
             out.outdate(outdated)
 

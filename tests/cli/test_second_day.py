@@ -1,5 +1,6 @@
 """Going on from an earlier result, and bringing a stored conference in step with its folder."""
 
+import json
 import re
 import shutil
 
@@ -117,12 +118,13 @@ def test_ids_that_lost_their_zeros_are_known_and_wholly_other_ids_are_refused(tm
             table.write_text(re.sub(r"(?m)(^|(?<=,))00(?=\d,)", "", table.read_text()))
         assert ("0", "1") in seats(out)
         if not has_seats:
-            (out / "seats.json").unlink()
+            history = json.loads((out / "history.json").read_text())
+            (out / "history.json").write_text(json.dumps(history | {"assignment": {}}))
         assert "Taken off" not in run("run", folder, "--out", out, "--since", out)
         assert (seats(out), changes(out)) == (before, [])
         assert read_csv(out / "decision-changes.csv") == []
 
-    remembered = (out / "seats.json").read_text()
+    remembered = (out / "history.json").read_text()
     for command, table, text in [
         ("match", tables[0], "paper,reviewer\n77,001\n"),
         ("match", tables[0], "paper,reviewer\n001,77\n"),
@@ -134,7 +136,7 @@ def test_ids_that_lost_their_zeros_are_known_and_wholly_other_ids_are_refused(tm
             True,
             False,
         )
-        assert (table.read_text(), (out / "seats.json").read_text()) == (text, remembered)
+        assert (table.read_text(), (out / "history.json").read_text()) == (text, remembered)
 
 
 def test_a_pair_added_by_hand_stays_and_so_does_a_column(folder, tmp_path):

@@ -6,6 +6,8 @@ import typer
 
 from peerage.cli import servers, sites, stages
 
+FAILED, BAD_INPUT = 1, 2
+
 app = typer.Typer(
     help="Reviewer expertise, assignment and decisions for conferences.",
     epilog="Exit status: 0 done, 2 bad input, 3 no feasible assignment, 1 anything else.",
@@ -32,8 +34,25 @@ def main() -> None:
     try:
         app(prog_name="peerage")
     except Exception as error:
-        from peerage.cli.failures import report
-
-        raise SystemExit(report(error)) from None
+        raise SystemExit(_report(error)) from None
     finally:
         gc.freeze()  # Otherwise Python searches a whole conference for garbage on its way out.
+
+
+def _report(error: Exception) -> int:
+    """Prints an error and returns its exit status. Raises an unforeseen one, for its traceback."""
+    from sqlalchemy.exc import DBAPIError
+
+    from peerage.cli.terminal import say_error
+    from peerage.shared.errors import BadInputError, PeerageError
+
+    if isinstance(error, BadInputError):
+        say_error(str(error), [str(fault) for fault in error.faults])
+        return BAD_INPUT
+    if isinstance(error, PeerageError | OSError):
+        say_error(str(error))
+    elif isinstance(error, DBAPIError):
+        say_error("The database cannot be used.", str(error.orig).splitlines()[:1])
+    else:
+        raise error
+    return FAILED

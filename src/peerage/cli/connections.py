@@ -1,11 +1,13 @@
 """The client that a command works through."""
 
 import os
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from peerage.client import BadInputError, Client
+from peerage.cli.terminal import progress_bar
+from peerage.client import BadInputError, Client, PeerageError, Pending
+from peerage.client.pending import Result
 from peerage.shared.errors import listed, shown
 
 
@@ -30,3 +32,15 @@ def require_conference(client: Client, chosen: str) -> str:
             f"--conference: there is no conference {shown(chosen)}; there are {others}."
         )
     return chosen
+
+
+def follow(title: str, start: Callable[[], Pending[Result]]) -> Result:
+    """Starts a job, shows its progress, and returns its result. Ctrl-C cancels the job."""
+    with progress_bar(title) as update:
+        pending = start()
+        try:
+            return pending.wait(lambda job: update(job.progress, job.step))
+        except KeyboardInterrupt:
+            with suppress(PeerageError):
+                pending.cancel()
+            raise

@@ -5,8 +5,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from peerage.cli import inheritance
-from peerage.cli.history import HISTORY
+from peerage.cli.history import HISTORY, load_history
 from peerage.cli.options import Options
 from peerage.cli.pipeline import run
 from peerage.cli.terminal import progress_bar, say
@@ -37,7 +36,7 @@ def _replace_demo(folder: Path, generated: Path) -> None:
         files = (path for path in sorted(root.rglob("*")) if path.is_file())
         return {path.relative_to(root).as_posix(): digest_of_file(path) for path in files}
 
-    history = inheritance.history_of(folder.parent, folder)
+    history = load_history(folder.parent, folder)
     found, new = digests(folder), digests(generated)
     if changed := [n for n, own in found.items() if own not in (history.demo.get(n), new.get(n))]:
         raise BadInputError(

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from peerage.cli.result_files import NOTICES
+from peerage.cli.result_files import NOTICES, write_csv
 from peerage.cli.terminal import say_warnings
 from peerage.shared.api.notices import MOST_NAMED, NoticeGroup, WithNotices
-from peerage.shared.files.spreadsheets import csv_chunks
 
 _LABELS = {"held_back": "Held back", "warning": "Warning", "info": "Note"}
 
@@ -26,20 +25,19 @@ class NoticePrinter:
                 say_warnings([group.message + more], _LABELS[group.severity])
 
     def acknowledge(self) -> list[str]:
-        """Acknowledges all that was printed, except what is held back. Returns the ids."""
+        """Acknowledges the printed notices, except those of held-back items. Returns their ids."""
         ids = [group.id for group in self.printed.values() if group.severity != "held_back"]
         self.acknowledged.update(ids)
         return ids
 
     def write_long_lists(self, out: Path) -> None:
-        """Writes every item of the notices whose message named only the first few."""
+        """Writes notices.csv, with every item of each notice that was too long to print in full."""
         if rows := [
             (group.code, group.heading, item.papers, item.people, item.text)
             for group in filter(_is_cut_short, self.printed.values())
             for item in group.items
         ]:
-            columns = "code", "notice", "papers", "people", "item"
-            (out / NOTICES).write_bytes(b"".join(csv_chunks(columns, rows)))
+            write_csv(out / NOTICES, ("code", "notice", "papers", "people", "item"), rows)
 
 
 def _is_cut_short(group: NoticeGroup) -> bool:

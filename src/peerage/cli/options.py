@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from peerage.cli import overrides
+from peerage.cli import choices
 from peerage.client import BadInputError
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.api.resources import ImportOptions
@@ -23,7 +23,7 @@ class Options:
     overrides: list[str]
     export: Any
     server: str | None
-    tables: Mapping[str, Path | None] = field(default_factory=dict)  # beside the folder's own
+    tables: Mapping[str, Path | None] = field(default_factory=dict)  # extra input, by table
     harvest: bool = False
     encoding: str | None = None
     since: Path | None = None
@@ -34,17 +34,25 @@ class Options:
     reports_progress: bool = False  # after the stages
     columns: list[str] = field(default_factory=list)
 
+    @property
+    def is_stored(self) -> bool:
+        """Whether the conference outlasts the command, on a server or in --data."""
+        return bool(self.server or self.data)
+
 
 def check(options: Options, *, decides: bool) -> None:
-    """Finds typing mistakes now, so that they need not wait for the upload."""
-    overrides.by_section(overrides.parse(options.overrides), {})
-    if options.conference is not None and not (options.server or options.data):
-        raise BadInputError("--conference needs the --server or the --data that has it.")
+    """Refuses mistyped options at once, instead of after the upload."""
+    choices.by_section(choices.parse(options.overrides), {})
+    if options.conference is not None and not options.is_stored:
+        raise BadInputError(
+            "--conference needs --server or --data, to say where the conference is stored."
+        )
     plans = [plan.resolve() for plan in options.plans]
     if decides and (options.out / NEXT_PHASE).resolve() in plans:
         raise BadInputError(
-            f"--plan is the {NEXT_PHASE} in --out, which deciding again replaces. If a match "
-            "has applied it, --since has it already. Otherwise copy it to another folder first."
+            f"--plan names the {NEXT_PHASE} in --out, which deciding again would overwrite. If a "
+            "match has applied that plan, leave --plan out: --since inherits it. Otherwise copy "
+            "the plan to another folder first."
         )
     try:
         ImportOptions(encoding=options.encoding, column=options.columns)

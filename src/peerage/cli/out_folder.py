@@ -22,13 +22,13 @@ class OutFolder:
         self.scratch = scratch
         self.notices = NoticePrinter(history.acknowledged)
         self.with_edits: set[str] = set()  # the new files that carry over edits of the chair's
-        self._taken_in: dict[str, str] = {}
+        self._inputs: dict[str, str] = {}
         self._outdated = {NOTICES}
 
-    def take_in(self, file: Path) -> None:
+    def mark_as_input(self, file: Path) -> None:
         """Notes that the command goes on from a file as it is now, which it may then replace."""
         if file.is_file() and file.parent.samefile(self.path):
-            self._taken_in[file.name] = digest_of_file(file)
+            self._inputs[file.name] = digest_of_file(file)
 
     def outdate(self, names: Iterable[str]) -> None:
         """Has these files removed, unless they are written anew or are somebody's work."""
@@ -39,7 +39,7 @@ class OutFolder:
         if not path.is_file():
             return not path.exists()
         written = None if name in self.history.with_edits else self.history.files.get(name)
-        return digest_of_file(path) in (written, self._taken_in.get(name))
+        return digest_of_file(path) in (written, self._inputs.get(name))
 
     def require_replaceable(self, names: Iterable[str]) -> None:
         if kept := [name for name in sorted(set(names)) if not self.is_replaceable(name)]:
@@ -70,8 +70,8 @@ class OutFolder:
         for name in gone:
             (self.path / name).unlink(missing_ok=True)
             history.files.pop(name, None)
-        if NEXT_PHASE in self._taken_in.keys() - gone:  # The history has the plan from now on.
-            history.files[NEXT_PHASE] = self._taken_in[NEXT_PHASE]
+        if NEXT_PHASE in self._inputs.keys() - gone:  # The history has the plan from now on.
+            history.files[NEXT_PHASE] = self._inputs[NEXT_PHASE]
         history.files |= {name: digest_of_file(self.scratch / name) for name in written}
         history.with_edits = history.with_edits.difference(written, gone).union(self.with_edits)
         (self.scratch / HISTORY).write_text(history.model_dump_json(), "utf-8")

@@ -1,4 +1,4 @@
-"""The option `--plan`: a next-phase.csv, as the chair has left it, applied to the papers."""
+"""The option `--plan`: applying a next-phase.csv, with the chair's edits, to the papers."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from peerage.cli.earlier import read_table
-from peerage.cli.history import Choice
+from peerage.cli.choices import Choice, Planned
+from peerage.cli.earlier_results import read_table
 from peerage.cli.terminal import say
 from peerage.client import Client
 from peerage.services.ingest.readers.tables import Columns
@@ -16,17 +16,15 @@ from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.statuses import ACTIVE
 from peerage.shared.errors import ValidationReport, counted, explain, shown
 
-Planned = dict[str, dict[str, Choice]]  # by paper, and then by field
-
 _COLUMNS = Columns(tuple(PlannedPaper.model_fields), (), others=True)
 
 
 def apply(
     client: Client, conference: str, inherited: Planned, paths: Sequence[Path], encoding: str | None
 ) -> Planned:
-    """Saves earlier plans and these on the papers that take part, and returns all that they set.
+    """Applies the inherited plans and the new ones to the active papers. Returns all they set.
 
-    An earlier plan gives way where the folder has changed the same value since.
+    An inherited value is dropped if the conference folder has changed the same field since.
     """
     if not (inherited or paths):
         return {}
@@ -61,7 +59,7 @@ def apply(
 def _records(
     path: Path, papers: Mapping[str, Any], encoding: str | None
 ) -> Iterator[dict[str, Any]]:
-    """Yields the changes that a plan makes to papers, and then raises its faults."""
+    """Yields a plan's changes as paper records, and then raises the faults of its invalid rows."""
     report, ids = ValidationReport(), IdResolver.of(papers)
     for place, cells in read_table(path, _COLUMNS, encoding, report)[0]:
         try:
@@ -74,7 +72,7 @@ def _records(
         if row.paper not in papers:
             report.fault(place, "paper", f"the conference has no paper {shown(row.paper)}")
         elif bool(row.extra_reviews) != bool(row.reviewers_needed):
-            message = "should be the paper's whole number of reviewers if it gets extra_reviews"
+            message = "should be the paper's total number of reviewers if it gets extra_reviews"
             report.fault(place, "reviewers_needed", f"{message}, and otherwise empty")
         elif record := row.as_record():
             yield record

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import typer
 
-from peerage.cli import sendable
+from peerage.cli import push_files
 from peerage.cli.connections import connect, require_conference
 from peerage.cli.logins import open_site
+from peerage.cli.result_files import write_csv
 from peerage.cli.terminal import progress_bar, say, say_warnings
 from peerage.client import Client
 from peerage.live import folder as pulled
@@ -20,7 +21,6 @@ from peerage.live.site import Sending, Site
 from peerage.live.state import PullState
 from peerage.shared.api.results import AssignmentRun, DecisionsRun
 from peerage.shared.errors import BadInputError, PeerageError, counted, listed
-from peerage.shared.files.spreadsheets import csv_chunks
 
 _MOST_SHOWN = 40
 _PREVIEW = "push-changes.csv"
@@ -134,7 +134,7 @@ def _results(folder: Path, stage: str, source: Source) -> tuple[Results, list[st
             return _stored(
                 client, require_conference(client, str(source.conference)), folder, stage
             )
-    results = sendable.read(source.results, stage)
+    results = push_files.read(source.results, stage)
     if results.conference:
         raise BadInputError(
             "These results are kept in a store, where they may have changed. Push them from there, "
@@ -166,7 +166,7 @@ def _stored(client: Client, conference: str, folder: Path, stage: str) -> tuple[
     for kind, changes in trial.changes.items():
         if count := changes.added + (changes.changed if kind.endswith("reviews") else 0):
             stale.append(f"the conference lacks {count:,} of the folder's {kind}")
-    return sendable.of_run(client, conference, run), stale
+    return push_files.of_run(client, conference, run), stale
 
 
 def _planned(site: Site, state: PullState, stage: str, results: Results) -> Push:
@@ -180,7 +180,7 @@ def _show(push: Push, stage: str, preview: Path) -> None:
     is_of_seats = stage == "matching"
     header = ("change", "paper", *(("reviewer", "role") if is_of_seats else ("decision", "before")))
     preview.touch(0o600)
-    preview.write_bytes(b"".join(csv_chunks(header, push.changes)))
+    write_csv(preview, header, push.changes)
     for change, paper, what, detail in push.changes[:_MOST_SHOWN]:
         more = detail.replace("_", " ") if is_of_seats else f"was {detail or 'undecided'}"
         say(change.capitalize(), f"{paper}: {what} ({more})")

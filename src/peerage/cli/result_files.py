@@ -1,14 +1,20 @@
-"""The names of the files that the commands write in --out."""
+"""The files that the commands write in --out: their names, and writing a table."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
 
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.api.extensions import PLATFORMS
+from peerage.shared.files.spreadsheets import csv_chunks
 
-ASSIGNMENT, SENIORS, SEATS = "assignment.csv", "seniors.csv", "seats.json"
-DECISIONS = "decisions.csv"
+ASSIGNMENT, SENIORS, DECISIONS = "assignment.csv", "seniors.csv", "decisions.csv"
 CHANGES, DECISION_CHANGES = "changes.csv", "decision-changes.csv"
 IMPORT_CHANGES, FOUND_CONFLICTS = "import-changes.csv", "found-conflicts.csv"
 REPORT, NOTICES = "report.html", "notices.csv"
 FOR_PUSH = {"matching": "push-assignment.json", "decisions": "push-decisions.json"}
+OLD_SEATS = "seats.json"  # Only the last release wrote it. history.json has taken its place.
 
 OF_CONFERENCE = "papers.csv", "reviewers.csv", REPORT
 # By stage: the files that it writes whenever it succeeds.
@@ -16,7 +22,7 @@ ALWAYS = {
     "scoring": ["scores.npz", "scores.json"],
     "evaluation": ["evaluation.json"],
     "elicitation": ["elicitation.csv", "elicitation.json"],
-    "matching": [ASSIGNMENT, "assignment.json", SEATS, "integrity.csv"],
+    "matching": [ASSIGNMENT, "assignment.json", "integrity.csv"],
     "audit": ["audit.json"],
     "progress": ["owed.csv", "attention.csv"],
     "decisions": [
@@ -29,7 +35,7 @@ SOMETIMES = {
     "scoring": ["scores.csv"],
     "matching": [
         *("alternates.csv", "probabilities.csv", "breaches.csv", "removals.csv"),
-        *(CHANGES, SENIORS, FOR_PUSH["matching"]),
+        *(CHANGES, SENIORS, OLD_SEATS, FOR_PUSH["matching"]),
         *(name for platform in PLATFORMS.values() for name in platform.assignment_files.split()),
         # New conflicts or reviewers may have outdated them, and they would be uploaded together.
         *(name for platform in PLATFORMS.values() for name in platform.decision_files.split()),
@@ -43,3 +49,12 @@ ALL = {
     *(*OF_CONFERENCE, IMPORT_CHANGES, FOUND_CONFLICTS),
     *(name for by_stage in (ALWAYS, SOMETIMES) for own in by_stage.values() for name in own),
 }
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    path.write_bytes(b"".join(csv_chunks(header, rows)))
+
+
+def write_models(path: Path, model: type[BaseModel], rows: Iterable[BaseModel]) -> None:
+    """Writes a CSV file with a column for each field of the model."""
+    write_csv(path, list(model.model_fields), (list(row.model_dump().values()) for row in rows))

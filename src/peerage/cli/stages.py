@@ -59,9 +59,22 @@ Plan = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="Apply this next-phase.csv to the papers first. Repeatable."),
 ]
+Ratings = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="More self-assessments, with the columns of expertise.csv."),
+]
+Assignment = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The pairs to audit; by default proposed.csv.")
+]
+
+# The options of `_add_command`'s function that most stage commands have, and that reports have.
+_USUAL = "data overrides export server harvest encoding column conference dry_run acknowledge"
+_OF_REPORTS = "data overrides server encoding column conference"
 
 
-def _add_command(name: str, help: str, *, continues: bool = False) -> None:
+def _add_command(name: str, help: str, option_names: str = _USUAL) -> None:
+    """Adds a stage command that takes a folder, --out, and the named options in that order."""
+
     def command(
         folder: Folder,
         out: Out,
@@ -77,6 +90,8 @@ def _add_command(name: str, help: str, *, continues: bool = False) -> None:
         acknowledge: Acknowledge = False,
         since: Since = None,
         plan: Plan = None,
+        ratings: Ratings = None,
+        assignment: Assignment = None,
     ) -> None:
         from peerage.cli.options import Options
         from peerage.cli.pipeline import run
@@ -87,6 +102,7 @@ def _add_command(name: str, help: str, *, continues: bool = False) -> None:
             overrides or [],
             export,
             server,
+            tables={"expertise": ratings, "proposed": assignment},
             harvest=harvest,
             encoding=encoding,
             columns=column or [],
@@ -98,119 +114,37 @@ def _add_command(name: str, help: str, *, continues: bool = False) -> None:
         )
         raise typer.Exit(run(name, folder, options))
 
-    if not continues:  # Typer reads the options from the signature.
-        signature = inspect.signature(command)
-        others = [
-            each for each in signature.parameters.values() if each.name not in ("since", "plan")
-        ]
-        command.__signature__ = signature.replace(parameters=others)  # type: ignore[attr-defined]
+    signature = inspect.signature(command)  # Typer reads the options from the signature.
+    chosen = [signature.parameters[each] for each in ("folder", "out", *option_names.split())]
+    command.__signature__ = signature.replace(parameters=chosen)  # type: ignore[attr-defined]
     app.command(name, help=help)(command)
 
 
-_add_command("run", "Run every stage that the folder has data for.", continues=True)
+_add_command("run", "Run every stage that the folder has data for.", f"{_USUAL} since plan")
 _add_command("ingest", "Read and check the folder, PDFs included.")
 _add_command("score", "Score every reviewer's expertise on every paper.")
 _add_command("elicit", "Choose the papers that each reviewer should rate their expertise on.")
-_add_command("match", "Assign reviewers to papers, scoring first if need be.", continues=True)
-_add_command("decide", "Rank papers by their reviews, and accept up to the cap.", continues=True)
-
-
-@app.command()
-def evaluate(
-    folder: Folder,
-    out: Out,
-    ratings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="More self-assessments, as expertise.csv.")
-    ] = None,
-    data: Data = None,
-    overrides: Set = None,
-    server: Server = None,
-    encoding: Encoding = None,
-    column: Column = None,
-    conference: Conference = None,
-) -> None:
-    """Compare models of expertise with each other, and with reviewers' self-assessments."""
-    from peerage.cli.options import Options
-    from peerage.cli.pipeline import run
-
-    options = Options(
-        out,
-        data,
-        overrides or [],
-        None,
-        server,
-        {"expertise": ratings},
-        encoding=encoding,
-        columns=column or [],
-        conference=conference,
-    )
-    raise typer.Exit(run("evaluate", folder, options))
-
-
-@app.command()
-def audit(
-    folder: Folder,
-    out: Out,
-    assignment: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Its pairs, if not in proposed.csv.")
-    ] = None,
-    data: Data = None,
-    overrides: Set = None,
-    server: Server = None,
-    encoding: Encoding = None,
-    column: Column = None,
-    conference: Conference = None,
-) -> None:
-    """Hold an assignment that was made elsewhere against the rules and the optimum."""
-    from peerage.cli.options import Options
-    from peerage.cli.pipeline import run
-
-    options = Options(
-        out,
-        data,
-        overrides or [],
-        None,
-        server,
-        {"proposed": assignment},
-        encoding=encoding,
-        columns=column or [],
-        conference=conference,
-    )
-    raise typer.Exit(run("audit", folder, options))
-
-
-@app.command()
-def progress(
-    folder: Folder,
-    out: Out,
-    since: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The --out that has the assignment.")
-    ] = None,
-    plan: Plan = None,
-    data: Data = None,
-    overrides: Set = None,
-    server: Server = None,
-    encoding: Encoding = None,
-    column: Column = None,
-    conference: Conference = None,
-) -> None:
-    """List who owes reviews, who could step in, and the papers that need attention."""
-    from peerage.cli.options import Options
-    from peerage.cli.pipeline import run
-
-    options = Options(
-        out,
-        data,
-        overrides or [],
-        None,
-        server,
-        encoding=encoding,
-        columns=column or [],
-        since=since,
-        conference=conference,
-        plans=plan or [],
-    )
-    raise typer.Exit(run("progress", folder, options))
+_add_command(
+    "match", "Assign reviewers to papers, scoring first if need be.", f"{_USUAL} since plan"
+)
+_add_command(
+    "decide", "Rank papers by their reviews, and accept up to the cap.", f"{_USUAL} since plan"
+)
+_add_command(
+    "evaluate",
+    "Compare models of expertise with each other, and with reviewers' self-assessments.",
+    f"ratings {_OF_REPORTS}",
+)
+_add_command(
+    "audit",
+    "Check an assignment made elsewhere against the rules, and compare it with the best one.",
+    f"assignment {_OF_REPORTS}",
+)
+_add_command(
+    "progress",
+    "List who owes reviews, who could step in, and the papers that need attention.",
+    f"since plan {_OF_REPORTS}",
+)
 
 
 @app.command()

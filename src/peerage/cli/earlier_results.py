@@ -1,4 +1,4 @@
-"""The results in an earlier --out, hand edits included, and what has changed since."""
+"""Reading the results in --since, and finding the chair's hand edits in them."""
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -6,60 +6,39 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from peerage.cli.added_columns import EarlierTable
-from peerage.cli.history import History
-from peerage.cli.result_files import (
-    ASSIGNMENT,
-    CHANGES,
-    DECISION_CHANGES,
-    DECISIONS,
-    SEATS,
-    SENIORS,
-)
+from peerage.cli.history import History, WrittenAssignment
+from peerage.cli.result_files import ASSIGNMENT, DECISIONS, SENIORS
+from peerage.cli.terminal import say_warnings
 from peerage.services.ingest.readers import tables
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import plain_ids
 from peerage.services.ingest.readers.tables import Columns
-from peerage.shared.api.assignments import Change, EarlierPair
-from peerage.shared.api.decisions import PaperDecision
+from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.api.notices import worded
 from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, explain, listed
-from peerage.shared.files.spreadsheets import csv_chunks, unescape_formula
+from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.notices import FileNotice
-
-DecisionChange = tuple[str, str | None, str | None]  # paper, before, after
-
-
-class Seats(BaseModel):
-    """What seats.json holds, by which the hand edits of assignment.csv can be told."""
-
-    written: list[PairIds]
-    taken_off: list[PairIds]  # by hand, at any time since the last fresh match
-    columns: list[str] = []  # those that peerage wrote
-    seniors: list[str] = []
-    conference: str | None = None
-    run: str | None = None
 
 
 @dataclass(frozen=True)
-class Earlier:
-    """What a folder of results has. A file that it lacks is None."""
+class EarlierResults:
+    """The content of a results folder. `pairs` or `decisions` is None if its file is absent."""
 
     pairs: list[EarlierPair] | None
-    seniors: dict[str, str]
-    taken_off: set[PairIds]
-    seats: Seats
+    seniors: dict[str, str]  # by area chair
+    taken_off: set[PairIds]  # by hand, so a refill never puts them back
+    assignment: WrittenAssignment  # empty if the folder has no assignment.csv
     decisions: dict[str, str] | None
     tiers: dict[str, str]  # by paper, if decisions.csv has that column
     history: History
     tables: dict[str, EarlierTable]  # by the file's name
-    warnings: list[str]
 
     def refill_request(self) -> dict[str, Any]:
         return {
@@ -68,12 +47,14 @@ class Earlier:
         } | ({"seniors": self.seniors} if self.seniors else {})
 
     def newly_taken_off(self) -> list[str]:
-        """Warns of the pairs that were taken off by hand since the table was written."""
-        named = listed(_named(pair) for pair in self.seats.written if pair in self.taken_off)
+        """Returns a warning of the pairs that were deleted by hand from assignment.csv."""
+        named = listed(
+            f"{r} on paper {p}" for p, r in self.assignment.written if (p, r) in self.taken_off
+        )
         return [f"Taken off by hand, and so never put back: {named}"] if named else []
 
-    def would_undo(self, then: set[PairIds], now: set[PairIds]) -> list[str]:
-        """Returns those of the changes between two stored runs that the table does not have."""
+    def missing_changes(self, then: set[PairIds], now: set[PairIds]) -> list[str]:
+        """Describes the changes from one stored run to another that assignment.csv would undo."""
         papers, reviewers = _resolvers(then | now)
         seated = {
             (papers.spelling_of(pair.paper), reviewers.spelling_of(pair.reviewer))
@@ -87,10 +68,10 @@ class Earlier:
     @property
     def has_edited_seats(self) -> bool:
         seated = {(pair.paper, pair.reviewer) for pair in self.pairs or ()}
-        return ASSIGNMENT in self.history.with_edits or seated != set(self.seats.written)
+        return ASSIGNMENT in self.history.with_edits or seated != set(self.assignment.written)
 
     def require_decisions_as_written(self, overrides: Iterable[Mapping[str, Any]]) -> None:
-        """Refuses to go on from a decisions.csv with a changed decision that no override makes."""
+        """Refuses a decisions.csv in which a decision was edited without a matching override."""
         written, ids = self.history.decisions, IdResolver.of(self.history.decisions)
         by_chair = {each["paper"]: (each["decision"], each.get("tier")) for each in overrides}
         faults = []
@@ -107,23 +88,29 @@ class Earlier:
                 faults.append(Fault(message=f"paper {paper} was put in the tier {tier}"))
         if faults:
             raise BadInputError(
-                f"--since: decisions were changed by hand in {DECISIONS}, and deciding again would "
-                "undo that. Put each in the conference folder's overrides.csv, with the columns "
-                "paper, decision, note and author, or change it back. No file was changed.",
+                f"--since: decisions were changed by hand in {DECISIONS}, and deciding again "
+                "would undo them. Put each change in the conference folder's overrides.csv, with "
+                "the columns paper, decision, note and author, or change it back. No file was "
+                "changed.",
                 faults,
             )
 
 
-def read(folder: Path, wanted: Sequence[str], encoding: str | None, history: History) -> Earlier:
-    """Reads those of the `wanted` files that the folder has, which must be at least one."""
+def read(
+    folder: Path, wanted: Sequence[str], encoding: str | None, history: History
+) -> EarlierResults:
+    """Reads the `wanted` result files that a folder has, and prints any warnings about them.
+
+    Refuses a folder that has none of the files.
+    """
     present = [name for name in wanted if (folder / name).is_file()]
     if not present:
         raise BadInputError(f"--since: there is no {' or '.join(wanted)} in {folder}.")
     report = ValidationReport()
-    pairs, decisions, seats = None, None, Seats(written=[], taken_off=[])
+    pairs, decisions, seats = None, None, WrittenAssignment()
     found, seniors, tiers = {}, {}, {}
     if ASSIGNMENT in present:
-        seats = _seats(folder / SEATS) or seats
+        seats = history.assignment
         columns = Columns(("paper", "reviewer"), ("role", "score"), others=True)
         rows, found[ASSIGNMENT] = read_table(folder / ASSIGNMENT, columns, encoding, report)
         pairs = _pairs(rows, seats, report)
@@ -135,61 +122,20 @@ def read(folder: Path, wanted: Sequence[str], encoding: str | None, history: His
         tiers = {row["paper"]: keyword(row.get("tier", "")) for _, row in rows}
     report.raise_faults()
     seated = {(pair.paper, pair.reviewer) for pair in pairs or ()}
-    # A senior's row follows from the area chair's, so deleting it bars nobody.
+    # A senior area chair's row follows from the area chair's, so deleting it bars nobody.
     by_hand = (pair for pair in seats.written if pair[1] not in seats.seniors)
     taken_off = {*seats.taken_off, *by_hand} - seated
-    return Earlier(
-        pairs,
-        seniors,
-        taken_off,
-        seats,
-        decisions,
-        tiers,
-        history,
-        found,
-        worded(report.notices).warnings,
-    )
-
-
-def write_changes(out: Path, changes: Iterable[Change]) -> None:
-    rows = (list(change.model_dump().values()) for change in changes)
-    (out / CHANGES).write_bytes(b"".join(csv_chunks(list(Change.model_fields), rows)))
-
-
-def decision_changes(before: dict[str, str], now: Iterable[PaperDecision]) -> list[DecisionChange]:
-    """Returns the papers whose decision differs, or that only one side has."""
-    after = {row.paper: row.decision for row in now}
-    ids = IdResolver.of(after)
-    before = {ids.spelling_of(paper): decision for paper, decision in before.items()}
-    if before and before.keys().isdisjoint(after):
-        theirs, ours = (listed(sorted(own, key=natural_key), 3) for own in (before, after))
-        raise BadInputError(
-            f"--since: none of the papers in {DECISIONS} is in the conference: it has {theirs}, "
-            f"and the conference has {ours}. Correct its ids, or decide without --since; the file "
-            "is left as it was."
-        )
-    papers = sorted({*before, *after}, key=natural_key)
-    return [(p, before.get(p), after.get(p)) for p in papers if before.get(p) != after.get(p)]
-
-
-def write_decision_changes(out: Path, rows: Iterable[DecisionChange]) -> None:
-    (out / DECISION_CHANGES).write_bytes(b"".join(csv_chunks(("paper", "before", "after"), rows)))
-
-
-def _seats(path: Path) -> Seats | None:
-    try:
-        return Seats.model_validate_json(path.read_bytes()) if path.is_file() else None
-    except ValidationError:
-        raise BadInputError(
-            f"{path} is damaged. Without it, somebody who was taken off a paper by hand may be put "
-            "back: delete it to go on all the same."
-        ) from None
+    say_warnings(worded(report.notices).warnings)
+    return EarlierResults(pairs, seniors, taken_off, seats, decisions, tiers, history, found)
 
 
 def read_table(
     path: Path, columns: Columns, encoding: str | None, report: ValidationReport
 ) -> tuple[list[tuple[Place, dict[str, str]]], EarlierTable]:
-    """Reads a table however it was saved. Returns its rows with their ids as they were, and it."""
+    """Reads a table that a spreadsheet program may have saved in another format.
+
+    Returns its rows with their ids restored, and the whole table for carrying over added columns.
+    """
     found = tables.read(FileContent(str(path), path.read_bytes(), encoding), columns, report)
     if not (found or report.faults):
         report.fault(Place(str(path)), None, "is empty")
@@ -211,7 +157,7 @@ def read_table(
 
 
 def _pairs(
-    rows: Iterable[tuple[Place, dict[str, str]]], seats: Seats, report: ValidationReport
+    rows: Iterable[tuple[Place, dict[str, str]]], seats: WrittenAssignment, report: ValidationReport
 ) -> list[EarlierPair]:
     written, pairs = set(seats.written), {}
     papers, reviewers = _resolvers({*seats.written, *seats.taken_off})
@@ -221,10 +167,10 @@ def _pairs(
             continue  # A cell that was cleared is an open seat.
         if key in pairs:
             report.tally(FileNotice.RECORDS_REPEATED(file=place.file))
-        # A score beside a pair that was put in by hand is some other pair's.
+        # If a pair was typed in by hand, the score in its row belongs to the pair it replaced.
         score = _number(row.get("score", "")) if key in written or not written else None
         if score is None and key in written:
-            score = 0.0  # Only a pair that was put in by hand goes without.
+            score = 0.0  # No score would mark the pair as added by hand.
         try:
             pairs[key] = EarlierPair.model_validate(
                 {
@@ -247,7 +193,11 @@ def _seniors(path: Path, encoding: str | None, report: ValidationReport) -> dict
         for place, row in rows:
             chair, senior = unescape_formula(row["area_chair"]), unescape_formula(row["senior"])
             if chair and senior and senior_of.setdefault(chair, senior) != senior:
-                report.fault(place, "senior", f"{chair} is under {senior_of[chair]} too: keep one")
+                report.fault(
+                    place,
+                    "senior",
+                    f"{chair} is also under {senior_of[chair]}: keep only one of the two rows",
+                )
     return senior_of
 
 
@@ -260,9 +210,5 @@ def _number(cell: str) -> float | None:
 
 
 def _resolvers(pairs: Collection[PairIds]) -> tuple[IdResolver, IdResolver]:
-    """Returns those of the pairs' papers, and of their reviewers."""
+    """Returns two id resolvers: for the pairs' papers, and for their reviewers."""
     return IdResolver.of(paper for paper, _ in pairs), IdResolver.of(name for _, name in pairs)
-
-
-def _named(pair: PairIds) -> str:
-    return f"{pair[1]} on paper {pair[0]}"

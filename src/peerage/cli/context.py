@@ -1,0 +1,73 @@
+"""What the steps of one stage command share, and how each step saves its results."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+
+from peerage.cli import added_columns, push_files, result_files
+from peerage.cli.earlier_results import EarlierResults
+from peerage.cli.history import Inheritance
+from peerage.cli.options import Options
+from peerage.cli.out_folder import OutFolder
+from peerage.cli.terminal import say, say_warnings
+from peerage.client import ApiError, Client
+from peerage.client.pending import Result
+from peerage.shared.api.results import AssignmentRun, DecisionsRun, Run
+
+
+@dataclass
+class Context:
+    client: Client
+    conference: str
+    folder: Path
+    options: Options
+    out: OutFolder
+    earlier: EarlierResults | None  # the results in --since
+    fingerprint: dict[str, str] | None  # of the conference folder, if it was pulled from a site
+    inheritance: Inheritance  # The import adds this command's own --set and --plan.
+
+    def current(self, kind: type[Result]) -> Result | None:
+        """Returns the conference's current run of this kind, or None if it has none."""
+        try:
+            return self.client.current(self.conference, kind)
+        except ApiError as error:
+            if error.problem.status != HTTPStatus.NOT_FOUND:
+                raise
+            return None
+
+    def save_results(
+        self, run: Run, summary: dict[str, str], stage: str, kept: Collection[str] = ()
+    ) -> None:
+        """Downloads a run's files and prints its summary. The stage's other old files go.
+
+        The files named in `kept` stay, although the run has no new version of them.
+        """
+        old = *result_files.ALWAYS.get(stage, ()), *result_files.SOMETIMES.get(stage, ())
+        self.out.outdate(name for name in old if name not in kept)
+        for name in run.files.keys() - {"inputs.json"}:
+            self.client.download(run, name, self.out.scratch)
+        self.out.notices.print(run)
+        say_warnings(f"Stale. {reason.message}" for reason in run.stale)
+        for label, text in summary.items():
+            say(label, text)
+
+    def carry_over_columns(
+        self, earlier: EarlierResults, name: str, own_columns: Collection[str] = ()
+    ) -> None:
+        """Copies the columns that the chair added to an earlier table into its new version."""
+        path = self.out.scratch / name
+        if said := added_columns.carry_over(earlier.tables[name], path, own_columns):
+            self.out.with_edits.add(name)
+            say("Kept", said[0])
+            say_warnings(said[1:])
+
+    def hand_on(self, stage: str, run: AssignmentRun | DecisionsRun) -> None:
+        """Records what --since and `peerage push` need of a new assignment or new decisions."""
+        self.out.history.folder = str(self.folder.resolve())
+        self.out.history.inheritance = self.inheritance
+        if self.fingerprint is not None:
+            results = push_files.of_run(self.client, self.conference, run)
+            results.folder = self.fingerprint
+            results.conference = self.conference if self.options.is_stored else None
+            push_files.write(self.out.scratch, stage, results)

@@ -1,0 +1,72 @@
+"""The decisions stage of a command, and what has changed since the decisions in --since."""
+
+from collections.abc import Iterable
+
+from peerage.cli import summaries
+from peerage.cli.connections import follow
+from peerage.cli.context import Context
+from peerage.cli.earlier_results import EarlierResults
+from peerage.cli.result_files import DECISION_CHANGES, DECISIONS, write_csv
+from peerage.cli.terminal import say
+from peerage.client.api import path as url_of
+from peerage.shared.api.decisions import PaperDecision
+from peerage.shared.domain.id_resolver import IdResolver
+from peerage.shared.domain.ids import natural_key
+from peerage.shared.errors import BadInputError, counted, listed
+
+DecisionChange = tuple[str, str | None, str | None]  # paper, before, after
+
+
+def prepare(context: Context, earlier: EarlierResults, *, will_match: bool) -> None:
+    """Refuses to undo hand-edited decisions, and gives a temporary store the earlier assignment.
+
+    Deciding needs the assignment to tell who owes a review, and who wrote one without a seat.
+    """
+    client, conference = context.client, context.conference
+    earlier.require_decisions_as_written(client.session.items(url_of(conference, "overrides")))
+    if earlier.pairs and not (will_match or context.options.is_stored):
+        papers, members = (
+            {record["id"] for record in client.records(conference, kind)}
+            for kind in ("papers", "reviewers")
+        )
+        seats = [
+            {"paper": pair.paper, "reviewer": pair.reviewer}
+            for pair in earlier.pairs
+            if pair.paper in papers and pair.reviewer in members
+        ]
+        if seats:
+            client.save(conference, "proposed", seats)
+
+
+def decide(context: Context) -> None:
+    """Decides on the papers, and saves the results."""
+    client, earlier, out = context.client, context.earlier, context.out
+    run = follow("Deciding", lambda: client.decide(context.conference))
+    rows, changes = list(client.decisions(run)), None
+    if earlier and earlier.decisions is not None:
+        changes = _changes(earlier.decisions, rows)
+    context.save_results(run, summaries.decisions(run), "decisions")
+    for line in summaries.undecided(rows):
+        say("Undecided", line)
+    if earlier and changes is not None:
+        context.carry_over_columns(earlier, DECISIONS)
+        write_csv(out.scratch / DECISION_CHANGES, ("paper", "before", "after"), changes)
+        say("Changes", f"{counted(len(changes), 'decision')}, in {DECISION_CHANGES}")
+    out.history.decisions = {row.paper: (row.decision, row.tier or "") for row in rows}
+    context.hand_on("decisions", run)
+
+
+def _changes(before: dict[str, str], now: Iterable[PaperDecision]) -> list[DecisionChange]:
+    """Returns the papers whose decision differs, or that only one side has."""
+    after = {row.paper: row.decision for row in now}
+    ids = IdResolver.of(after)
+    before = {ids.spelling_of(paper): decision for paper, decision in before.items()}
+    if before and before.keys().isdisjoint(after):
+        theirs, ours = (listed(sorted(own, key=natural_key), 3) for own in (before, after))
+        raise BadInputError(
+            f"--since: none of the papers in {DECISIONS} is in the conference: it has {theirs}, "
+            f"and the conference has {ours}. Correct its ids, or decide without --since; the file "
+            "is left as it was."
+        )
+    papers = sorted({*before, *after}, key=natural_key)
+    return [(p, before.get(p), after.get(p)) for p in papers if before.get(p) != after.get(p)]
