@@ -1,4 +1,4 @@
-"""The columns that a chair has added to a table of results, carried over to the next one."""
+"""Carrying the columns that a chair added to a result table over to its next version."""
 
 import csv
 from collections.abc import Collection, Sequence
@@ -10,7 +10,7 @@ from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.errors import listed, shown
 from peerage.shared.files.spreadsheets import escape_formula, unescape_formula
 
-Key = tuple[str, ...]  # a paper, and in an assignment its reviewer
+Key = tuple[str, ...]  # a paper's id, and in assignment.csv also a reviewer's
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ def header_of(path: Path) -> list[str]:
 
 
 def carry_over(earlier: EarlierTable, path: Path, own_columns: Collection[str] = ()) -> list[str]:
-    """Adds the chair's columns to a table that was just written, and says which.
+    """Appends the chair's columns to the newly written table at `path`. Returns lines to print.
 
-    Each further sentence that it returns quotes what the chair wrote in a row that is gone.
-
-    `own_columns` are those that peerage wrote last time, which the new table may lack.
+    The first line names the columns. Each further line quotes the chair's entries in a row that the
+    new table lacks. `own_columns` are the columns that peerage wrote last time: they are not the
+    chair's, even if the new table lacks them.
     """
     header = header_of(path)
     own = set(map(spelling, (*header, *own_columns)))

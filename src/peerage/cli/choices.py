@@ -15,7 +15,7 @@ UNSET = "unset"  # `--set NAME=unset` drops an inherited setting.
 SETTINGS_FILE = "conference.toml"
 
 _PLACE = Place("--set")
-# An inherited key would outrank its value, so giving the value's setting drops the key's.
+# Each key outranks the setting that is its value, so giving that setting drops the inherited key.
 _RIVALS = {"decisions.acceptance_count": "decisions.acceptance_rate"}
 
 
@@ -30,7 +30,7 @@ Planned = dict[str, dict[str, Choice]]  # by paper, and then by field
 
 
 def parse(assignments: Iterable[str]) -> dict[str, Any]:
-    """Returns the values that the options give, by their dotted names."""
+    """Parses the `--set` options, and returns their values by dotted name."""
     report, given = ValidationReport(), {}
     for assignment in assignments:
         name, equals, text = assignment.partition("=")
@@ -38,7 +38,10 @@ def parse(assignments: Iterable[str]) -> dict[str, Any]:
         if not (equals and key.partition(".")[0]):
             report.fault(_PLACE, assignment, "should be section.key=value")
         elif section == "statuses":
-            advice = "comes too late, as papers are read first: put it in conference.toml"
+            advice = (
+                "cannot be given with --set, which applies after the papers are read: put it in "
+                "conference.toml"
+            )
             report.fault(_PLACE, assignment, advice)
         else:
             given[name.strip()] = _value(text)
@@ -47,9 +50,9 @@ def parse(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def by_section(given: Mapping[str, Any], current: Mapping[str, Any]) -> dict[str, Any]:
-    """Checks the settings, and returns them by section.
+    """Validates settings with dotted names, and returns them grouped by section.
 
-    `section.table.key` changes one entry of the table in `current`.
+    `section.table.key` changes one entry of a table, whose other entries come from `current`.
     """
     report = ValidationReport()
     chosen: dict[str, Any] = {}
@@ -79,9 +82,9 @@ def _value(text: str) -> Any:
 def combine(
     inherited: Mapping[str, Choice], given: Mapping[str, Any], in_file: Mapping[str, Any]
 ) -> dict[str, Choice]:
-    """Returns the `given` settings, after the inherited ones that nothing has replaced.
+    """Returns the `given` settings, and the inherited ones that still hold.
 
-    A given setting replaces one, and so does a change to that setting in conference.toml.
+    An inherited setting is dropped if it is given again, or has changed in conference.toml.
     """
 
     def is_given(name: str) -> bool:
@@ -99,13 +102,13 @@ def combine(
 
 
 def value_in_folder(name: str, in_file: Mapping[str, Any]) -> Any:
-    """Returns what conference.toml says that bears on a setting, or None."""
+    """Returns a setting's value in conference.toml, with its rival's if that is set, or None."""
     own, rival = value_at(name, in_file), name in _RIVALS and value_at(_RIVALS[name], in_file)
     return [own, rival] if rival else own
 
 
 def value_at(name: str, values: Any) -> Any:
-    """Returns the value with a dotted name among nested tables, or None."""
+    """Looks up a dotted name in nested tables. Returns None if it is absent."""
     if not isinstance(values, Mapping):
         return None
     head, _, rest = name.partition(".")
@@ -113,7 +116,10 @@ def value_at(name: str, values: Any) -> Any:
 
 
 def settings_file(folder: Path) -> dict[str, Any]:
-    """Returns the content of a folder's or a zip's conference.toml. The import reports faults."""
+    """Reads the conference.toml of a folder or a zip.
+
+    A missing or invalid file gives no settings here, as the import reports its faults.
+    """
     try:
         if folder.is_dir():
             nearest = (*folder.iterdir(), *folder.glob("*/*.[tT][oO][mM][lL]"))

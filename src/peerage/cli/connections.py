@@ -1,4 +1,4 @@
-"""The client that a command works through."""
+"""Opening the client that a command works through, and following its jobs at the terminal."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -14,7 +14,7 @@ from peerage.shared.errors import listed, shown
 def connect(
     server: str | None, data: Path | None, warm: Sequence[str], conference: str | None
 ) -> AbstractContextManager[Client]:
-    """Opens a client of the server that was named, or else of an embedded one."""
+    """Opens a client of the --server, or else of an embedded server."""
     if server is None:
         from peerage import embedded
 
@@ -29,7 +29,7 @@ def require_conference(client: Client, chosen: str) -> str:
     if chosen not in known:
         others = listed(f"{each} ({name})" for each, name in known.items()) or "none"
         raise BadInputError(
-            f"--conference: there is no conference {shown(chosen)}; there are {others}."
+            f"--conference: there is no conference {shown(chosen)}. Stored conferences: {others}."
         )
     return chosen
 

@@ -57,7 +57,7 @@ def decide(context: Context) -> None:
 
 
 def _changes(before: dict[str, str], now: Iterable[PaperDecision]) -> list[DecisionChange]:
-    """Returns the papers whose decision differs, or that only one side has."""
+    """Returns the papers whose decision has changed, or that are only in one of the two runs."""
     after = {row.paper: row.decision for row in now}
     ids = IdResolver.of(after)
     before = {ids.spelling_of(paper): decision for paper, decision in before.items()}
@@ -65,7 +65,7 @@ def _changes(before: dict[str, str], now: Iterable[PaperDecision]) -> list[Decis
         theirs, ours = (listed(sorted(own, key=natural_key), 3) for own in (before, after))
         raise BadInputError(
             f"--since: none of the papers in {DECISIONS} is in the conference: it has {theirs}, "
-            f"and the conference has {ours}. Correct its ids, or decide without --since; the file "
+            f"and the conference has {ours}. Correct the file's ids, or decide without --since; it "
             "is left as it was."
         )
     papers = sorted({*before, *after}, key=natural_key)

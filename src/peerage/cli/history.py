@@ -110,7 +110,10 @@ def load_history(results: Path, folder: Path) -> History:
 
 
 def _unedited(results: Path, decisions: Mapping[str, tuple[str, str]]) -> Iterator[str]:
-    """Yields the files that are as peerage wrote them. It wrote the report last."""
+    """Yields the names of an old folder's files that are still as peerage wrote them.
+
+    The report was written last, so a file that is newer has been edited.
+    """
     for name, column in (("owed.csv", "emergency_reviewers"), ("attention.csv", "area_chairs")):
         if column in _table(results / name)[0]:
             yield name
@@ -131,7 +134,7 @@ def _unedited(results: Path, decisions: Mapping[str, tuple[str, str]]) -> Iterat
 
 
 def _old_settings(results: Path, folder: Path) -> Iterator[tuple[str, Choice]]:
-    """Yields the runs' settings that were no defaults. A conference.toml that is newer wins."""
+    """Yields the non-default settings of an old folder's runs, unless conference.toml is newer."""
     in_file, defaults = choices.settings_file(folder), Settings().model_dump(mode="json")
     source = folder / SETTINGS_FILE if (folder / SETTINGS_FILE).is_file() else folder
     for section, file in _OLD_SETTINGS_IN.items():
@@ -149,7 +152,7 @@ def _old_settings(results: Path, folder: Path) -> Iterator[tuple[str, Choice]]:
 
 
 def _old_plans(results: Path) -> Iterator[tuple[str, dict[str, Choice]]]:
-    """plans.json only names the plans, but papers.csv shows what they did."""
+    """Yields the effects of an old folder's plans, from papers.csv: plans.json only names them."""
     for row in _table(results / "papers.csv")[1] if _json(results / "plans.json") else ():
         if row.get("status") == EARLY_REJECTED:
             yield row["id"], {"status": Choice(value=EARLY_REJECTED, in_folder=ACTIVE)}

@@ -100,4 +100,4 @@ def _import_folder(context: Context, folder: Path, **how: bool) -> None:
         for label, text in summaries.differences(imported):
             say(label, text)
         stored = client.inventory(conference).counts
-        say_warnings(summaries.left_as_they_are(imported, stored))
+        say_warnings(summaries.tables_not_synced(imported, stored))

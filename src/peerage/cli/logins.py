@@ -1,4 +1,4 @@
-"""Opens a site, with a token from the environment or from a prompt."""
+"""Logging in to HotCRP or OpenReview, with credentials from the environment or a prompt."""
 
 import getpass
 import os
@@ -23,7 +23,7 @@ def _hotcrp(origin: Origin) -> Iterator[Site]:
     from peerage.live.hotcrp.site import HotCrp
 
     token = _token("HOTCRP_TOKEN") or _asked(f"A chair's token for {origin}: ", "HOTCRP_TOKEN")
-    with closing(Api(checked_url(origin.url), _sendable(token))) as api:
+    with closing(Api(checked_url(origin.url), _checked(token))) as api:
         yield HotCrp(api)
 
 
@@ -35,10 +35,10 @@ def _openreview(origin: Origin) -> Iterator[Site]:
 
     variables = "OPENREVIEW_TOKEN, or OPENREVIEW_USERNAME and OPENREVIEW_PASSWORD"
     if token := _token("OPENREVIEW_TOKEN"):
-        login = Login(token=_sendable(token))
+        login = Login(token=_checked(token))
     else:
         name = os.environ.get("OPENREVIEW_USERNAME") or _asked(
-            f"Your address at {origin.url}: ", variables, is_secret=False
+            f"Your email address at {origin.url}: ", variables, is_secret=False
         )
         password = os.environ.get("OPENREVIEW_PASSWORD") or _asked("Password: ", variables)
         login = Login(username=name, password=password)
@@ -52,12 +52,14 @@ def _token(variable: str) -> str:
 
 def _asked(question: str, variables: str, *, is_secret: bool = True) -> str:
     if not sys.stdin.isatty():
-        raise BadInputError(f"There is no terminal to ask for a login on: set {variables}.")
+        raise BadInputError(
+            f"There is no terminal on which to ask for your login. Set {variables}."
+        )
     return getpass.getpass(question) if is_secret else input(question)
 
 
-def _sendable(token: str) -> str:
-    """Refuses a token that no header can hold, as a library's own error would quote it."""
+def _checked(token: str) -> str:
+    """Refuses a token that is invalid in an HTTP header, as the library's error would quote it."""
     token = token.strip().removeprefix("Bearer ").removeprefix("bearer ")
     if not (token.isascii() and token.isprintable()) or " " in token or not token:
         raise BadInputError("The token is empty, or has spaces or odd characters: copy it again.")

@@ -1,4 +1,4 @@
-"""--out. Results are private, and never take the place of a file that is somebody's work."""
+"""The --out folder. Its results are private, and never overwrite a file that somebody edited."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -14,24 +14,24 @@ from peerage.shared.files.chunks import digest_of_file
 
 
 class OutFolder:
-    """A command writes into `scratch`. Its files move into the folder together, at the end."""
+    """A results folder. Commands write into `scratch`, and `save` moves all the files in."""
 
     def __init__(self, path: Path, history: History, scratch: Path) -> None:
         self.path = path
         self.history = history
         self.scratch = scratch
         self.notices = NoticePrinter(history.acknowledged)
-        self.with_edits: set[str] = set()  # the new files that carry over edits of the chair's
+        self.with_edits: set[str] = set()  # the new files that carry over the chair's hand edits
         self._inputs: dict[str, str] = {}
         self._outdated = {NOTICES}
 
     def mark_as_input(self, file: Path) -> None:
-        """Notes that the command goes on from a file as it is now, which it may then replace."""
+        """Notes that the command has read this file with its edits, and so may replace it."""
         if file.is_file() and file.parent.samefile(self.path):
             self._inputs[file.name] = digest_of_file(file)
 
     def outdate(self, names: Iterable[str]) -> None:
-        """Has these files removed, unless they are written anew or are somebody's work."""
+        """Marks files for removal on saving, unless they are written again or were edited by hand."""
         self._outdated.update(names)
 
     def is_replaceable(self, name: str) -> bool:
@@ -49,14 +49,18 @@ class OutFolder:
             )
 
     def _advice(self, name: str) -> str:
-        what = "has edits" if name in self.history.files else "is not as peerage wrote it"
+        what = (
+            "has edits"
+            if name in self.history.files
+            else "was not written by peerage, or was edited"
+        )
         how = {
-            ASSIGNMENT: f"To keep them and fill only the open seats, add --since {self.path}",
-            SENIORS: f"To keep them, add --since {self.path}",
+            ASSIGNMENT: f"To keep your edits and fill only the open seats, add --since {self.path}",
+            SENIORS: f"To keep your edits, add --since {self.path}",
             DECISIONS: "Your own decisions go in the conference folder's overrides.csv, and "
-            f"--since {self.path} keeps columns of your own",
+            f"--since {self.path} keeps the columns that you added",
         }
-        away = "move it away or choose another --out"
+        away = "move the file away or choose another --out"
         return f"{what}. {how[name]}. Or {away}" if name in how else f"{what}: {away}"
 
     def save(self) -> None:
@@ -70,7 +74,8 @@ class OutFolder:
         for name in gone:
             (self.path / name).unlink(missing_ok=True)
             history.files.pop(name, None)
-        if NEXT_PHASE in self._inputs.keys() - gone:  # The history has the plan from now on.
+        # History.json now has the plan, so later commands may replace its file.
+        if NEXT_PHASE in self._inputs.keys() - gone:
             history.files[NEXT_PHASE] = self._inputs[NEXT_PHASE]
         history.files |= {name: digest_of_file(self.scratch / name) for name in written}
         history.with_edits = history.with_edits.difference(written, gone).union(self.with_edits)
@@ -81,9 +86,9 @@ class OutFolder:
         self._make_private()
 
     def _make_private(self) -> None:
-        """Closes earlier results to others too, and the folder if it holds nothing else."""
+        """Restricts all results to their owner, and the folder too if it holds nothing else."""
         own = {*self.history.files, HISTORY, self.scratch.name}
-        with suppress(PermissionError):  # They are another user's.
+        with suppress(PermissionError):  # The files belong to another user.
             for name in self.history.files:
                 if (self.path / name).is_file():
                     (self.path / name).chmod(0o600)
@@ -93,7 +98,7 @@ class OutFolder:
 
 @contextmanager
 def opened(path: Path, history: History) -> Iterator[OutFolder]:
-    """Yields the folder. If a later stage is refused, the results of the earlier ones are saved."""
+    """Opens a results folder, and saves it at the end. If a stage is refused, earlier ones stay."""
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".writing-", dir=path) as scratch:
         out = OutFolder(path, history, Path(scratch))

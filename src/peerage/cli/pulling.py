@@ -1,4 +1,4 @@
-"""What `peerage pull` does."""
+"""`peerage pull`: writing or updating a conference folder from a HotCRP or OpenReview site."""
 
 from pathlib import Path
 
@@ -21,7 +21,8 @@ def run(platform: str, folder: Path, url: str | None, venue: str | None, wanted:
     declined = pull.before.declined_by(snapshot) - pull.before.declined
     if declined:
         pull.warnings.append(
-            "Taken off on the site since the last pull or push, and so counted as declined: "
+            "These reviewers were taken off their papers on the site since the last pull or push, "
+            "so they count as having declined: "
             + listed((f"{person} on {paper}" for paper, person in sorted(declined)), 30)
         )
     say_warnings(pull.warnings)
@@ -40,7 +41,7 @@ def run(platform: str, folder: Path, url: str | None, venue: str | None, wanted:
 
 
 def _origin(platform: str, folder: Path, url: str | None, venue: str | None) -> Origin:
-    """Returns the site that was named. A later pull need not name it again."""
+    """Returns the site that the options name, or else the site of the folder's last pull."""
     if folder.exists() and not folder.is_dir():
         raise BadInputError(f"{folder} is not a folder.")
     known = pulled.load_state(folder).origin if pulled.is_pulled(folder) else None
@@ -49,5 +50,7 @@ def _origin(platform: str, folder: Path, url: str | None, venue: str | None) -> 
     if not url:
         raise BadInputError("The first pull needs --site, the address of the HotCRP site.")
     if bool(venue) != (platform == "openreview") and not known:
-        raise BadInputError("OpenReview needs --venue, the venue's id, and HotCRP takes none.")
+        raise BadInputError(
+            "Give --venue, the venue's id, for OpenReview, and leave it out for HotCRP."
+        )
     return Origin(platform=platform, url=checked_url(url), venue=venue.strip().strip("/"))

@@ -1,4 +1,4 @@
-"""A run as a push takes it. A stage leaves that beside its results, if the folder was pulled."""
+"""The files that `peerage push` reads. `match` and `decide` write them for a pulled folder."""
 
 from pathlib import Path
 
@@ -21,7 +21,7 @@ TABLES = {"matching": (ASSIGNMENT, SENIORS), "decisions": (DECISIONS,)}
 
 
 def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -> Results:
-    """Returns a run's results, without the papers that the site has settled already."""
+    """Returns a run's results for a push, without the papers that the site has settled already."""
     papers = list(client.records(conference, "papers"))
     on_site = {paper["id"]: paper.get("decided_as") for paper in papers}
     closed = {p["id"]: p.get("decided_as") for p in papers if p["status"] == EARLY_REJECTED}
@@ -48,7 +48,10 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
         results.decision_names = client.conference(conference).settings.export.decision_names
         sent = [row for row in rows if row.paper in results.decisions]
         if doubtful := [row.paper for row in sent if row.discuss and not row.override]:
-            results.warnings.append(f"Marked for discussion, with no override: {listed(doubtful)}")
+            results.warnings.append(
+                "These papers are marked for discussion, and no chair has settled them with an "
+                f"override: {listed(doubtful)}"
+            )
         return results
     for pair in client.pairs(run):
         if pair.paper not in closed and pair.paper not in run.held_back:
@@ -63,7 +66,7 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
 
 
 def addresses(client: Client, conference: str) -> dict[str, str]:
-    """Returns the main address of each member who has one."""
+    """Returns the main email address of each committee member who has one."""
     return {
         member["id"]: own[0]
         for member in client.records(conference, "reviewers")
@@ -77,14 +80,14 @@ def write(out: Path, stage: str, results: Results) -> None:
 
 
 def read(out: Path, stage: str) -> Results:
-    """Returns a stage's results. It refuses those whose tables were edited since."""
+    """Reads a stage's results for a push. Refuses them if their CSV files were edited since."""
     command = "match" if stage == "matching" else "decide"
     try:
         results = Results.model_validate_json((out / FOR_PUSH[stage]).read_bytes())
     except (FileNotFoundError, NotADirectoryError, ValidationError):
         raise BadInputError(
             f"--results: {out} has no usable {FOR_PUSH[stage]}. `peerage {command}` writes it "
-            "for a folder that was pulled."
+            "when its conference folder comes from `peerage pull`."
         ) from None
     if results.tables != _digests(out, stage):
         remedy = (

@@ -1,4 +1,4 @@
-"""What `peerage push` does."""
+"""`peerage push`: previewing an assignment or decisions against a site, and sending them."""
 
 import sys
 from collections import Counter
@@ -28,13 +28,13 @@ _PREVIEW = "push-changes.csv"
 
 @dataclass(frozen=True)
 class Source:
-    """Where the results are: in a folder, or in a stored conference."""
+    """Where the results to push are: in a results folder, or in a stored conference."""
 
     results: Path | None
     conference: str | None
     data: Path | None
     server: str | None
-    only_early: bool = False  # of the decisions, only the early rejections
+    only_early: bool = False  # whether to send only the early rejections
 
 
 def run(
@@ -71,7 +71,9 @@ def run(
             later = _planned(site, state, stage, results)  # The question may have waited for hours.
             later.require_site_unchanged()
             if later.changes != push.changes:
-                raise BadInputError("The site has changed meanwhile: push again; nothing was sent.")
+                raise BadInputError(
+                    "The site changed while you were being asked, so nothing was sent. Push again."
+                )
         state.early |= results.early
         state.decided_here = (state.decided_here | results.decisions.keys()) - results.early
         _send(folder, state, push, sending)
@@ -83,13 +85,19 @@ def run(
     pulled.save_state(folder, state.model_copy(update={"snapshot": push.after(done.found)}))
     if done.changes:
         left = listed(" ".join(change[:3]) for change in done.changes)
-        raise PeerageError(f"The site took the changes, but still differs. Do there: {left}.")
+        raise PeerageError(
+            "The site accepted the changes, but still differs from the results. Make these "
+            f"changes on the site by hand: {left}."
+        )
     say("Sent", f"{counted(len(push.changes), 'change')}, which the site now shows")
 
 
 def _require_up_to_date(results: Results, stale: list[str], stage: str) -> None:
     if stale:
-        message = "The results are stale. Run their stage again, with --since; nothing was changed."
+        message = (
+            "The results are stale, so nothing was changed. Match or decide again with --since, "
+            "and then push."
+        )
         raise pushes.refusal(message, stale)
     if stage == "decisions" and results.held_back is None:
         raise BadInputError(
@@ -108,24 +116,27 @@ def _require_nothing_by_hand(sending: Sending) -> None:
 
 
 def _send(folder: Path, state: PullState, push: Push, sending: Sending) -> None:
-    if not sending.is_proposal:  # Whatever happens next, a pull takes these for no declines.
+    # Saved first: even if sending fails, a pull must not take these removals for declines.
+    if not sending.is_proposal:
         state.taken_off |= push.removed
         pulled.save_state(folder, state)
     try:
         with progress_bar("Sending") as progress:
             sending.send(progress)
     except (PeerageError, KeyboardInterrupt):
-        say_warnings(["The site may have a part of the changes. Push again to send the rest"])
+        say_warnings(
+            ["The site may have received only some of the changes. Push again to send the rest"]
+        )
         raise
 
 
 def _results(folder: Path, stage: str, source: Source) -> tuple[Results, list[str]]:
-    """Returns the results, with the reasons why they are stale."""
+    """Returns the results to push, and the reasons why they are stale, if they are."""
     if bool(source.results) == bool(source.conference):
         raise BadInputError("Say what to send with either --results or --conference.")
     if bool(source.conference) != bool(source.data or source.server):
         raise BadInputError(
-            "--conference needs the --server or the --data that has it, and they it."
+            "Give --conference together with the --server or --data where it is stored."
         )
     if source.data and not source.data.is_dir():
         raise BadInputError(f"--data: there is no store in {source.data}.")
@@ -137,8 +148,8 @@ def _results(folder: Path, stage: str, source: Source) -> tuple[Results, list[st
     results = push_files.read(source.results, stage)
     if results.conference:
         raise BadInputError(
-            "These results are kept in a store, where they may have changed. Push them from there, "
-            f"with --conference {results.conference} and its --server or --data."
+            "These results come from a stored conference, where they may have changed since. Push "
+            f"them with --conference {results.conference} and its --server or --data."
         )
     then, now = results.folder, pulled.fingerprint(folder)
     changed = [name for name in {*then, *now} if then.get(name) != now.get(name)]
@@ -147,7 +158,9 @@ def _results(folder: Path, stage: str, source: Source) -> tuple[Results, list[st
 
 def _only_early(results: Results) -> Results:
     if not results.early:
-        raise BadInputError("No paper is rejected early here that the site has not rejected.")
+        raise BadInputError(
+            "There is no early rejection to send: the results have none that the site lacks."
+        )
     decisions = {paper: results.decisions[paper] for paper in results.early}
     return results.model_copy(update={"decisions": decisions, "warnings": [], "held_back": []})
 
@@ -160,7 +173,8 @@ def _stored(client: Client, conference: str, folder: Path, stage: str) -> tuple[
         else client.current(conference, DecisionsRun)
     )
     stale = [reason.message for reason in run.stale]
-    # A value that differs may be a chair's correction in the store, but a missing record is none.
+    # A differing value may be a chair's correction in the store, so it counts only in reviews. A
+    # record that the store lacks always counts.
     excluded = [folder / "pdfs", folder / "archives"]
     trial = client.import_folder(conference, folder, excluded, dry_run=True, prepare=False).wait()
     for kind, changes in trial.changes.items():
@@ -193,6 +207,8 @@ def _show(push: Push, stage: str, preview: Path) -> None:
 
 def _confirm() -> None:
     if not sys.stdin.isatty():
-        raise BadInputError("There is no terminal to ask on, so nothing was changed: add --yes.")
+        raise BadInputError(
+            "There is no terminal on which to confirm the push, so nothing was changed: add --yes."
+        )
     if not typer.confirm("Make these changes on the site?", err=True):
         raise PeerageError("Nothing was changed.")

@@ -1,11 +1,11 @@
-"""Keeping in report.html the stages whose files an earlier command left in --out."""
+"""Carrying sections of an earlier report.html over, for stages that this command did not run."""
 
 import re
 from pathlib import Path
 
 from peerage.cli.result_files import ASSIGNMENT, DECISIONS, REPORT
 
-# Each section's heading, and the file whose run it tells of. They are in the report's order.
+# In the report's order: each section's heading, and a result file of the run that it describes.
 _SECTIONS = {
     "Decisions": DECISIONS,
     "Assignment": ASSIGNMENT,
@@ -18,7 +18,7 @@ _CARRIED = '<p class="muted">This section is from an earlier command, as of {}.<
 
 
 def carry_over(out: Path, new: Path) -> None:
-    """Adds to the `new` report the sections that only the one in `out` has."""
+    """Adds to the `new` report the sections that only the earlier report in `out` has."""
     if not (out / REPORT).is_file():
         return
     old_start, old, _ = _parts((out / REPORT).read_text("utf-8"))

@@ -30,14 +30,15 @@ ALWAYS = {
         *("discussion.csv", "calibrated_reviews.csv", "biases.csv"),
     ],
 }
-# A stage does not always write these, and then an earlier run's would be taken for its own.
+# By stage: files that it may not write. Old ones are removed, or they would pass for the new run's.
 SOMETIMES = {
     "scoring": ["scores.csv"],
     "matching": [
         *("alternates.csv", "probabilities.csv", "breaches.csv", "removals.csv"),
         *(CHANGES, SENIORS, OLD_SEATS, FOR_PUSH["matching"]),
         *(name for platform in PLATFORMS.values() for name in platform.assignment_files.split()),
-        # New conflicts or reviewers may have outdated them, and they would be uploaded together.
+        # New conflicts or reviewers may have outdated the exported decisions, which would otherwise
+        # be uploaded along with the new assignment.
         *(name for platform in PLATFORMS.values() for name in platform.decision_files.split()),
     ],
     "decisions": [

@@ -27,7 +27,9 @@ Data = Annotated[
 ]
 DataInstead = Annotated[
     Path | None,
-    typer.Option("--data", metavar="DIR", help="An embedded store, in place of the PEERAGE_ URLs."),
+    typer.Option(
+        "--data", metavar="DIR", help="Use this embedded store, not the PEERAGE_*_URL ones."
+    ),
 ]
 Port = Annotated[int, typer.Option(min=0, max=65535)]
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
@@ -73,12 +75,12 @@ def backup(
     if data and not (data / "peerage.db").is_file():
         raise BadInputError(f"There is no store in {data}.")
     with _database(data) as database:
-        _say_what_it_has("Backed up", backups.back_up(database, _blob_url(data), folder))
+        _print_contents("Backed up", backups.back_up(database, _blob_url(data), folder))
 
 
 @app.command()
 def restore(
-    folder: Annotated[Path, typer.Argument(help="What `peerage backup` wrote.")],
+    folder: Annotated[Path, typer.Argument(help="A folder that `peerage backup` wrote.")],
     data: DataInstead = None,
     check: Annotated[bool, typer.Option("--check", help="Only verify the backup.")] = False,
 ) -> None:
@@ -86,25 +88,27 @@ def restore(
     from peerage import backups
 
     if check:
-        _say_what_it_has("Verified", backups.verify(folder))
+        _print_contents("Verified", backups.verify(folder))
         return
     with _database(data) as database:
-        _say_what_it_has(
-            "Verified and restored", backups.restore(database, _blob_url(data), folder)
-        )
+        _print_contents("Verified and restored", backups.restore(database, _blob_url(data), folder))
 
 
 @keys.command()
 def create(
-    org: Annotated[str, typer.Option(metavar="NAME", help="Created if it is new.")],
+    org: Annotated[
+        str, typer.Option(metavar="NAME", help="The organisation; created if it is new.")
+    ],
     name: Annotated[str, typer.Option(help="What the key is for.")] = "",
     conference: Annotated[
-        str | None, typer.Option(metavar="ID", help="Limit it to this one.")
+        str | None, typer.Option(metavar="ID", help="Limit the key to this conference.")
     ] = None,
-    read_only: Annotated[bool, typer.Option("--read-only", help="Limit it to reading.")] = False,
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="Limit the key to reading.")
+    ] = False,
     data: Data = None,
 ) -> None:
-    """Print a new key for an organisation. Only its hash is kept, so it is shown this once."""
+    """Print a new API key for an organisation. Only its hash is stored, so it is shown once."""
     from peerage.shared.identity import keys
 
     with _transaction(data) as tx:
@@ -126,11 +130,13 @@ def revoke(data: Data = None) -> None:
 
 @app.command()
 def invite(
-    org: Annotated[str, typer.Option(metavar="NAME", help="Created if it is new.")],
-    email: Annotated[str, typer.Option(help="The organizer's address.")],
+    org: Annotated[
+        str, typer.Option(metavar="NAME", help="The organisation; created if it is new.")
+    ],
+    email: Annotated[str, typer.Option(help="The organizer's email address.")],
     data: Data = None,
 ) -> None:
-    """Print the path of a link that makes an organizer's account, or resets its password."""
+    """Print a link with which an organizer creates their account, or resets their password."""
     from peerage.shared.identity import accounts, keys
 
     with _transaction(data) as tx:
@@ -145,10 +151,10 @@ def invite(
 @app.command()
 def dead_letters(
     replay: Annotated[
-        bool, typer.Option("--replay", help="Also send each back to its service.")
+        bool, typer.Option("--replay", help="Also send each message back to its service.")
     ] = False,
 ) -> None:
-    """List the messages at PEERAGE_AMQP_URL that no service could take."""
+    """List the messages at PEERAGE_AMQP_URL that no service could process."""
     import asyncio
     import json
 
@@ -166,13 +172,13 @@ def dead_letters(
 
 
 def _blob_url(data: Path | None) -> str:
-    """Returns that of the deployment whose database `_database` opens."""
+    """Returns the blob storage URL of the deployment whose database `_database` opens."""
     if data is None and os.environ.get("PEERAGE_DATABASE_URL"):
         return _required_variable("PEERAGE_BLOB_URL")
     return _embedded_config(data).blob_url
 
 
-def _say_what_it_has(done: str, manifest: "Manifest") -> None:
+def _print_contents(done: str, manifest: "Manifest") -> None:
     from peerage.shared.errors import counted
 
     rows = sum(table.rows for table in manifest.tables.values())
@@ -193,7 +199,7 @@ def _required_variable(variable: str) -> str:
 
 
 def _embedded_config(data: Path | None) -> "Config":
-    """Returns the configuration of the embedded store, whose schema it brings up to date."""
+    """Returns the embedded store's configuration, after bringing its schema up to date."""
     import platformdirs
 
     from peerage.shared.runtime.config import Config
@@ -208,7 +214,7 @@ def _embedded_config(data: Path | None) -> "Config":
 
 @contextmanager
 def _transaction(data: Path | None) -> Iterator["Tx"]:
-    """Opens a transaction on a database whose schema is this version's."""
+    """Opens a write transaction. Refuses a database whose schema is not this version's."""
     from peerage.shared.storage import migrations
 
     with _database(data) as database:

@@ -25,17 +25,22 @@ def pull(
     platform: Platform,
     folder: Folder,
     site: Annotated[
-        str | None, typer.Option(metavar="URL", help="HotCRP's address, or another OpenReview's.")
+        str | None,
+        typer.Option(
+            metavar="URL", help="The URL of a HotCRP site, or of a non-default OpenReview."
+        ),
     ] = None,
-    venue: Annotated[str | None, typer.Option(metavar="ID", help="OpenReview's venue.")] = None,
+    venue: Annotated[
+        str | None, typer.Option(metavar="ID", help="The venue's id on OpenReview.")
+    ] = None,
     pdfs: Annotated[bool, typer.Option(help="Fetch the submissions' PDFs.")] = True,
     publications: Annotated[
-        bool, typer.Option(help="Fetch the committee's, from OpenReview.")
+        bool, typer.Option(help="Fetch the committee's publications (OpenReview only).")
     ] = True,
 ) -> None:
     """Write a conference folder from a site, or bring it up to date.
 
-    The token is in HOTCRP_TOKEN or OPENREVIEW_TOKEN, or is asked for.
+    The API token is read from HOTCRP_TOKEN or OPENREVIEW_TOKEN, or else you are asked to log in.
     """
     from peerage.cli import pulling
     from peerage.live.site import Wanted
@@ -48,22 +53,27 @@ def push(
     platform: Platform,
     folder: Folder,
     results: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The --out that has what is to be sent.")
+        Path | None, typer.Option(metavar="DIR", help="Send the results in this earlier --out.")
     ] = None,
     decisions: Annotated[
-        bool, typer.Option("--decisions", help="Send the decisions, and not the assignment.")
+        bool, typer.Option("--decisions", help="Send the decisions instead of the assignment.")
     ] = False,
     early: Annotated[
-        bool, typer.Option("--early-rejections", help="Send only those of the decisions.")
+        bool, typer.Option("--early-rejections", help="Send only the early rejections.")
     ] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Send without asking for confirmation.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show what would change.")
     ] = False,
     conference: Annotated[
         str | None, typer.Option(metavar="ID", help="Send this stored conference's current run.")
     ] = None,
-    data: Annotated[Path | None, typer.Option(metavar="DIR", help="The store that has it.")] = None,
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The embedded store that has the --conference."),
+    ] = None,
     server: Server = None,
 ) -> None:
     """Show what an assignment or decisions would change on the site, and then send them."""

@@ -26,15 +26,17 @@ Export = Annotated[
     PlatformName | None, typer.Option(help="Also write the platform's import files.")
 ]
 Harvest = Annotated[
-    bool, typer.Option("--harvest", help="First fill archives from reviewers' links, over the web.")
+    bool, typer.Option("--harvest", help="First fetch reviewers' publications from their links.")
 ]
 Encoding = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Of the text files that are not Unicode, such as cp1250."),
+    typer.Option(metavar="NAME", help="The encoding of non-Unicode text files, such as cp1250."),
 ]
 Column = Annotated[
     list[str] | None,
-    typer.Option(metavar="HEADING=COLUMN", help="Say what a table's heading means. Repeatable."),
+    typer.Option(
+        metavar="HEADING=COLUMN", help="Read a table's heading as this column. Repeatable."
+    ),
 ]
 Server = Annotated[
     str | None,
@@ -42,7 +44,7 @@ Server = Annotated[
 ]
 Conference = Annotated[
     str | None,
-    typer.Option(metavar="ID", help="Bring this stored conference in step with the folder."),
+    typer.Option(metavar="ID", help="Sync the folder into this stored conference."),
 ]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Only show what would be read and changed.")
@@ -67,7 +69,8 @@ Assignment = Annotated[
     Path | None, typer.Option(metavar="FILE", help="The pairs to audit; by default proposed.csv.")
 ]
 
-# The options of `_add_command`'s function that most stage commands have, and that reports have.
+# Which parameters of `command`, below, a command offers as options. Commands that only report on a
+# conference offer fewer.
 _USUAL = "data overrides export server harvest encoding column conference dry_run acknowledge"
 _OF_REPORTS = "data overrides server encoding column conference"
 

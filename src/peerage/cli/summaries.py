@@ -1,4 +1,4 @@
-"""Summaries of results for the terminal. That of a run is a few lines, each under its label."""
+"""Summaries of results for the terminal. A run's summary is a few lines, each with a label."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -58,10 +58,10 @@ def differences(run: ImportRun) -> Iterator[tuple[str, str]]:
         yield "Differences", "none"
 
 
-def left_as_they_are(run: ImportRun, stored: Mapping[str, int]) -> list[str]:
-    """Warns of the kinds of record that the conference has, and a synced folder has no table of."""
+def tables_not_synced(run: ImportRun, stored: Mapping[str, int]) -> list[str]:
+    """Warns of the kinds of stored record for which the synced folder has no table."""
     kinds = [f"{kind} ({n:,})" for kind, n in stored.items() if n and kind not in run.changes]
-    advice = "To empty a table, give it with its header alone"
+    advice = "To empty a table, give a file that has only its header"
     return [f"Not in the folder, and kept as stored: {', '.join(kinds)}. {advice}"] if kinds else []
 
 
@@ -104,7 +104,9 @@ def elicitation(run: ElicitationRun) -> dict[str, str]:
     size = f"{counted(run.reviewers, 'reviewer')} and {counted(len(run.papers), 'paper')}"
     lines = {"Elicitation": f"{counted(run.pairs, 'pair')} to rate, among {size}"}
     if fewer := _named("reviewer", run.reviewers_with_fewer):
-        lines["Too few"] = f"under {run.settings.papers_per_reviewer} papers are open to {fewer}"
+        lines["Too few"] = (
+            f"fewer than {run.settings.papers_per_reviewer} papers can be offered to {fewer}"
+        )
     return lines
 
 
@@ -118,18 +120,18 @@ def assignment(run: AssignmentRun) -> dict[str, str]:
         )
     if run.platform_seats:
         lines["Kept"] = (
-            f"{counted(run.platform_seats, 'seat')} that the platform has; "
-            "--set matching.keep_proposed=false replaces them"
+            f"{counted(run.platform_seats, 'seat')} already assigned on the platform; --set "
+            "matching.keep_proposed=false replaces them"
         )
     if run.area_chair_loads:
         lines["Area chairs"] = f"loads {min(run.area_chair_loads)} to {max(run.area_chair_loads)}"
     if chairs := Counter(run.seniors.values()).values():
-        lines["Seniors"] = f"{len(chairs)}, of {min(chairs)} to {max(chairs)} area chairs each"
+        lines["Seniors"] = f"{len(chairs)}, with {min(chairs)} to {max(chairs)} area chairs each"
     if run.costs:
         lines["Rules cost"] = ", ".join(f"{rule} {cost:.3f}" for rule, cost in run.costs.items())
     if run.soft_rules:
         lines["Soft rules"] = ", ".join(
-            f"{rule} broken {counted(paid.breaches, 'time')} for {paid.cost:.3f}"
+            f"{rule} broken {counted(paid.breaches, 'time')} at a cost of {paid.cost:.3f}"
             for rule, paid in run.soft_rules.items()
         )
     if run.entropy is not None:
@@ -138,7 +140,9 @@ def assignment(run: AssignmentRun) -> dict[str, str]:
             f"probabilities are {run.probabilities}"
         )
         if run.probabilities == "approximate":
-            lines["Draw"] += f", as {run.mended_share:.1%} of a draw's seats are mended"
+            lines["Draw"] += (
+                f", as {run.mended_share:.1%} of a draw's seats are changed to fit the rules"
+            )
     if run.shortage:
         lines["Shortage"] = run.shortage.explanation
         lines["  papers"] = listed(run.shortage.papers)
@@ -147,7 +151,9 @@ def assignment(run: AssignmentRun) -> dict[str, str]:
 
 
 def audit(run: AuditRun) -> dict[str, str]:
-    best = "none obeys them" if run.best_total is None else f"the best has {run.best_total:.3f}"
+    best = (
+        "no full one was found" if run.best_total is None else f"the best has {run.best_total:.3f}"
+    )
     lines = {
         "Audit": f"{counted(run.pairs, 'pair')}, total {run.total:.3f}; under the rules, {best}",
         "Breaches": f"{len(run.breaches):,}, listed in audit.json" if run.breaches else "none",
@@ -161,7 +167,7 @@ def audit(run: AuditRun) -> dict[str, str]:
 def decisions(run: DecisionsRun) -> dict[str, str]:
     text = f"{run.accepted:,} of {counted(run.papers, 'paper')} accepted"
     if run.threshold is not None:
-        text += f", down to an index of {run.threshold:.1f}"
+        text += f", down to a score index of {run.threshold:.1f}"
     if run.undecided:
         text += f"; {run.undecided:,} undecided"
     lines = {"Decisions": f"{text}; {run.discuss:,} to discuss"}
@@ -174,13 +180,13 @@ def decisions(run: DecisionsRun) -> dict[str, str]:
         lines["Next phase"] = (
             f"{counted(plan.reviews, 'more review')} for {counted(plan.papers, 'paper')}; "
             f"{plan.early_rejections:,} can be rejected now, of which {plan.good_papers_lost:.2f} "
-            "are expected to deserve a place"
+            "would be expected to be accepted otherwise"
         )
     return lines
 
 
 def undecided(rows: Iterable[PaperDecision]) -> list[str]:
-    """Returns a line for each cause that leaves papers undecided, with the step that settles it."""
+    """Returns a line for each reason why papers are undecided, with the step that settles them."""
     by_cause = defaultdict(list)
     for row in rows:
         if row.next_step:
@@ -200,7 +206,7 @@ def _named(noun: str, ids: list[str]) -> str:
 
 
 def readings(imported: Imported, *, whole: bool) -> list[str]:
-    """Says which headings were taken for another name; if `whole`, what each file was taken for."""
+    """Lists the headings that were read as another column; with `whole`, all files and headings."""
     lines = [f"{name}: {listed(files, 5)}" for name, files in imported.recognised.items() if whole]
     for table, columns in imported.columns.items():
         taken = [

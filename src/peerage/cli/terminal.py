@@ -31,10 +31,10 @@ def say_error(message: str, details: Iterable[str] = ()) -> None:
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
-    """Shows progress, and yields the function that updates it.
+    """Shows a job's progress, and yields the function that updates it.
 
-    On a terminal it is a bar. In a log it is a line for each new step. What a step says after
-    its first sentence is advice, which is printed once, in full.
+    A terminal gets a bar, and a log gets a line for each new step. Anything after a step's first
+    sentence is advice, which is printed once, in full.
     """
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     live = _err.is_terminal
