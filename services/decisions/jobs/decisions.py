@@ -6,7 +6,7 @@ from collections.abc import Callable
 import sqlalchemy as sa
 
 from peerage.services.decisions.jobs import recording, reranking
-from peerage.services.decisions.jobs.snapshot import Snapshot, load_snapshot
+from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot, load_snapshot
 from peerage.services.decisions.methods import procedure
 from peerage.shared.api.decisions import StoredOverride
 from peerage.shared.api.jobs import Kind
@@ -96,7 +96,11 @@ def _basis(tx: Tx, work: Work, revised: Row | None = None) -> Basis:
 
 
 def _decide(
-    work: Work, snapshot: Snapshot, all_settings: Settings, basis: Basis, notices: list[Notice]
+    work: Work,
+    snapshot: DecisionsSnapshot,
+    all_settings: Settings,
+    basis: Basis,
+    notices: list[Notice],
 ) -> Callable[[Tx], None]:
     """Runs the procedure, and returns the function that saves its run."""
     work.progress(0.2, "Calibrating")

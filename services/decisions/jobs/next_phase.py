@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from peerage.services.decisions.jobs.snapshot import Snapshot
+from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot
 from peerage.services.decisions.methods import planning
 from peerage.services.decisions.methods.procedure import Outcome
 from peerage.shared.api.decisions import NextPhase, PlannedPaper
@@ -18,7 +18,7 @@ from peerage.shared.numerics.acceptance import Rule
 _SAFE_TO_REJECT = 0.02  # the highest chance of acceptance
 
 
-def under_way(snapshot: Snapshot) -> list[Notice]:
+def under_way(snapshot: DecisionsSnapshot) -> list[Notice]:
     """Names the papers that still wait for the reviews of the last plan.
 
     A plan that is made now would spend the same budget on the same papers a second time.
@@ -28,7 +28,11 @@ def under_way(snapshot: Snapshot) -> list[Notice]:
 
 
 def plan(
-    snapshot: Snapshot, rule: Rule, outcome: Outcome, settings: Settings, on_agenda: Collection[str]
+    snapshot: DecisionsSnapshot,
+    rule: Rule,
+    outcome: Outcome,
+    settings: Settings,
+    on_agenda: Collection[str],
 ) -> tuple[NextPhase, list[PlannedPaper]]:
     """Plans for the papers that neither an override nor an early rejection has settled.
 
@@ -72,7 +76,7 @@ def plan(
 
 
 def notices(
-    snapshot: Snapshot, planned: NextPhase, rows: list[PlannedPaper], settings: Settings
+    snapshot: DecisionsSnapshot, planned: NextPhase, rows: list[PlannedPaper], settings: Settings
 ) -> Iterator[Notice]:
     """Warns of a plan that comes too early, and of a budget that is of no use or has no room."""
     for row in rows:

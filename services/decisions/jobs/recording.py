@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from peerage.services.decisions.jobs import next_phase, remarks, tables
-from peerage.services.decisions.jobs.snapshot import Snapshot
+from peerage.services.decisions.jobs import explanations, next_phase, tables
+from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot
 from peerage.services.decisions.jobs.tables import Rows
 from peerage.services.decisions.jobs.verdicts import Verdicts
 from peerage.services.decisions.methods import similarity
@@ -45,7 +45,7 @@ _LEAST_CHANCE_OF_CHANGE = 0.05
 
 def record(
     work: Work,
-    snapshot: Snapshot,
+    snapshot: DecisionsSnapshot,
     all_settings: Settings,
     rule: Rule,
     tracks: list[str | None],
@@ -67,7 +67,7 @@ def record(
         snapshot.awaited,
         snapshot.rejected,
     )
-    reasons = remarks.reasons(snapshot, outcome, settings)
+    reasons = explanations.discussion_reasons(snapshot, outcome, settings)
     decided = tables.papers(snapshot, outcome, verdicts, reasons)
     scored = tables.reviews(snapshot, snapshot.reviews, outcome.fit, "reviewer")
     biases = tables.biases(
@@ -82,7 +82,7 @@ def record(
     second_chances = outcome.uncertainty.second_chance[outcome.rankings.deciding.accepted]
     notices = [
         *notices,
-        *remarks.notices(snapshot, outcome),
+        *explanations.notices(snapshot, outcome),
         *pools.explained(rule, tracks, settings),
     ]
     if similar:
@@ -99,7 +99,7 @@ def record(
             csv_chunks(list(PlannedPaper.model_fields), cells)
         )
     summary = DecisionsSummary(
-        **figures(verdicts, decided, tracks, snapshot.usual_panel_size),
+        **acceptance_fields(verdicts, decided, tracks, snapshot.usual_panel_size),
         reviews=len(reviews.scores),
         variances=Variances(
             **dict(zip(Variances.model_fields, outcome.fit.variances, strict=True))
@@ -129,7 +129,7 @@ def record(
     return save
 
 
-def figures(
+def acceptance_fields(
     verdicts: Verdicts, decided: Rows, tracks: list[str | None], usual_panel_size: int
 ) -> dict[str, Any]:
     """Returns the fields of the summary that follow from who is accepted."""
@@ -162,7 +162,9 @@ def figures(
     }
 
 
-def _similar(snapshot: Snapshot, reviews: Rows, settings: DecisionSettings) -> list[SimilarReviews]:
+def _similar(
+    snapshot: DecisionsSnapshot, reviews: Rows, settings: DecisionSettings
+) -> list[SimilarReviews]:
     def in_order(group: list[int]) -> list[Pair]:
         pairs = (Pair(paper=reviews[at]["paper"], reviewer=reviews[at]["reviewer"]) for at in group)
         return sorted(pairs, key=lambda pair: (natural_key(pair.paper), pair.reviewer))
@@ -183,7 +185,7 @@ def _more_reviews(papers: Sequence[Paper], decided: Rows, usual: int) -> list[De
     ]
 
 
-def _manifest(snapshot: Snapshot, scored: Rows) -> bytes:
+def _manifest(snapshot: DecisionsSnapshot, scored: Rows) -> bytes:
     fields = ("role", "paper", "reviewer", "score", "confidence")
     seen: dict[str, Any] = {
         "papers": of_papers(snapshot.papers),

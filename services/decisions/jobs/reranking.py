@@ -35,7 +35,7 @@ from peerage.shared.storage.database import Row, Tx, insert_many
 
 _MOST_ROWS_STORED = 100
 # The notices that depend on the overrides or on earlier jobs. All others last while the reviews do.
-_TOLD_ANEW = {
+_RECOMPUTED_NOTICES = {
     kind.code
     for kind in (*VERDICT_NOTICES, DecisionNotice.OVERRIDE_REPLACED, RunNotice.EARLIER_JOB_FAILED)
 }
@@ -118,11 +118,11 @@ def rerank(
     blobs = inputs.revised({"overrides": of_overrides(overrides.values())})
     if blobs is None or len(changed) > _MOST_ROWS_STORED:
         return None
-    lasting = [each for each in runs.notices(stored.run) if each.code not in _TOLD_ANEW]
+    lasting = [each for each in runs.notices(stored.run) if each.code not in _RECOMPUTED_NOTICES]
     notices = [*notices, *lasting, *verdicts.notices()]
     rows.sort(key=lambda row: row["rank"])
     summary = summary.model_copy(
-        update=recording.figures(verdicts, rows, tracks, stored.usual_panel_size)
+        update=recording.acceptance_fields(verdicts, rows, tracks, stored.usual_panel_size)
         | {
             "overrides": [overrides[paper] for paper in sorted(overrides)],
             "inputs": blobs[runs.INPUTS],

@@ -35,7 +35,7 @@ class ReviewSet:
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class DecisionsSnapshot:
     """Everything that decisions are made from, in an order that does not depend on any id."""
 
     papers: list[Paper]
@@ -64,7 +64,7 @@ class Snapshot:
 
 def load_snapshot(
     tx: Tx, scope: Scope, settings: DecisionSettings, overrides: Mapping[str, StoredOverride]
-) -> Snapshot:
+) -> DecisionsSnapshot:
     """Reads the papers and the reviews that count."""
     participants = participants_of(tx, scope)
     scored = decision_inputs.counted_reviews(tx, scope, settings)
@@ -76,7 +76,7 @@ def load_snapshot(
     sign = -1 if settings.lower_is_better else 1
     row_of = positions(paper.id for paper in papers)
     nominated = np.array([row_of[review.paper] for review in written if review.nominates], int)
-    return Snapshot(
+    return DecisionsSnapshot(
         papers,
         alike,
         _review_set(written, row_of, sign),

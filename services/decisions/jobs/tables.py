@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from peerage.services.decisions.jobs.snapshot import ReviewSet, Snapshot
+from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot, ReviewSet
 from peerage.services.decisions.jobs.verdicts import Verdicts
 from peerage.services.decisions.methods.calibration import Calibration
 from peerage.services.decisions.methods.procedure import Outcome
@@ -20,7 +20,7 @@ _Z = 1.959964  # for 95%
 
 
 def papers(
-    snapshot: Snapshot, outcome: Outcome, verdicts: Verdicts, reasons: list[list[str]]
+    snapshot: DecisionsSnapshot, outcome: Outcome, verdicts: Verdicts, reasons: list[list[str]]
 ) -> Rows:
     """Returns a row for each paper, in the order of their ranks. Equal papers go by their ids."""
     uncertainty, merits, sign = outcome.uncertainty, outcome.merits, snapshot.sign
@@ -47,7 +47,9 @@ def papers(
     ]
 
 
-def reviews(snapshot: Snapshot, review_set: ReviewSet, fit: Calibration, role: Role) -> Rows:
+def reviews(
+    snapshot: DecisionsSnapshot, review_set: ReviewSet, fit: Calibration, role: Role
+) -> Rows:
     """Returns a row for each review, with its raw, dequantized and calibrated scores."""
     arrays = review_set.arrays
     return _rows(
@@ -64,7 +66,7 @@ def reviews(snapshot: Snapshot, review_set: ReviewSet, fit: Calibration, role: R
 
 
 def biases(
-    snapshot: Snapshot, review_set: ReviewSet, fit: Calibration, role: Role, spread: Floats
+    snapshot: DecisionsSnapshot, review_set: ReviewSet, fit: Calibration, role: Role, spread: Floats
 ) -> Rows:
     """Returns a row for each reviewer, with their bias and its interval."""
     return _rows(

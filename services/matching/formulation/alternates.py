@@ -22,8 +22,8 @@ def table(
     committee = snapshot.participants.committee
     chairs = by_paper(pair for pair in seated if committee[pair[1]].role == "area_chair")
     twice = [(paper, other) for paper, own in seated for other in others.get(own, ())]
-    taken = formulation.numbered([*seated, *twice, *snapshot.conflicts.avoided])
-    has_room = problem.remaining(formulation.numbered(seated))[2] > 0
+    taken = formulation.pair_numbers([*seated, *twice, *snapshot.conflicts.avoided])
+    has_room = problem.remaining(formulation.pair_numbers(seated))[2] > 0
     open_problem = Problem(problem.scores, problem.demand, problem.min_load, problem.max_load)
     scan = Scan(open_problem, np.random.default_rng(0))
     # These prices put those without room after all others, and leave out who takes no papers.
@@ -39,6 +39,6 @@ def table(
     ranks = np.arange(1, len(order) + 1) - np.searchsorted(rows[order], rows[order])
     order, ranks = order[ranks <= count], ranks[ranks <= count].tolist()
     details = scores[order].round(7).tolist(), has_room[columns[order]].tolist()
-    entries = zip(formulation.named(pairs[order]), ranks, *details, strict=True)
+    entries = zip(formulation.pair_ids(pairs[order]), ranks, *details, strict=True)
     for (paper, reviewer), rank, score, room in entries:
         yield paper, chairs.get(paper, []), rank, reviewer, score, room

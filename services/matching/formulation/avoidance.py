@@ -1,22 +1,17 @@
 """Pairs that are assigned only where nothing else will do, and naming those that are."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from peerage.services.matching.formulation.snapshot import Snapshot
 from peerage.services.matching.solvers import objectives
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.objectives import Solved
 from peerage.services.matching.solvers.pairs import merged
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
-from peerage.shared.api.assignments import OpenSeats, Shortage
-from peerage.shared.domain import doubts
-from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import ValidationReport
-from peerage.shared.notices import MatchNotice
+from peerage.shared.api.assignments import Shortage
 from peerage.shared.numerics.arrays import Ints
 
 
@@ -86,24 +81,3 @@ def with_fewest(problem: Problem, avoided: Ints, budget: Budget) -> Solved:
     scores = problem.scores / ((highest - lowest or 1) * (problem.demand.sum() + 1))
     scores.flat[avoided] -= 1
     return objectives.best_total(replace(problem.essentials(), scores=scores), budget)
-
-
-def ask_about_probable_authors(
-    snapshot: Snapshot, open_seats: Iterable[OpenSeats], report: ValidationReport
-) -> None:
-    """Asks about each probable author who could have taken a seat that was left open."""
-    committee, conflicts = snapshot.participants.committee, snapshot.conflicts
-    lacking = {(each.paper, each.role) for each in open_seats}
-    for paper, name in sorted(conflicts.probable_authors if lacking else ()):
-        if (paper, committee[name].role) in lacking:
-            evidence = conflicts.suspected[paper, name].text
-            report.note(MatchNotice.SEAT_OPEN_FOR_AUTHOR(paper, name, evidence=evidence))
-
-
-def warn(snapshot: Snapshot, assigned: Iterable[PairIds], report: ValidationReport) -> None:
-    """Names each suspected pair that is assigned, and says how far conflicts could be checked."""
-    for pair in assigned:
-        if evidence := snapshot.conflicts.suspected.get(pair):
-            report.note(MatchNotice.SUSPECTED_SEATS(*pair, evidence=evidence.text))
-    report.note(*doubts.suspected_duplicates(snapshot.committee))
-    report.note(*doubts.doubled_entries(snapshot.committee), *snapshot.conflicts.notices)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from peerage.services.matching.formulation import breaches
-from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
+from peerage.services.matching.formulation.snapshot import MatchingSnapshot, load_snapshot
 from peerage.shared.api.assignments import Breach, EarlierPair, Swap
 from peerage.shared.api.records import Pair
 from peerage.shared.api.settings import MatchingSettings
@@ -38,10 +38,10 @@ class BaseRun:
 
     run: Row | None
     settings: MatchingSettings
-    snapshot: Snapshot
+    snapshot: MatchingSnapshot
     seats: Mapping[PairIds, Seat]
-    has_todays_scores: bool = False
-    has_todays_authors: bool = False
+    scores_unchanged: bool = False
+    authors_unchanged: bool = False
     earlier_seniors: SeniorOf = field(default_factory=dict)
     history: SeatHistory = field(default_factory=SeatHistory)
 
@@ -54,17 +54,17 @@ class BaseRun:
         settings = assignments.revised_settings(run, changes)
         snapshot = load_snapshot(tx, scope, settings)
         before = assignments.revised_settings(run, {})
-        has_todays_scores = settings.bid_values == before.bid_values
-        has_todays_scores &= settings.has_primary_subjects == before.has_primary_subjects
+        scores_unchanged = settings.bid_values == before.bid_values
+        scores_unchanged &= settings.has_primary_subjects == before.has_primary_subjects
         # Under that setting, one paper's withdrawal can change whose bids count.
-        has_todays_scores &= not (settings.min_positive_bids or before.min_positive_bids)
-        has_todays_scores &= not MatchingInputs(tx, scope).moves_scores_of(blobs, run)
-        has_todays_authors = "authors" not in MatchingInputs(tx, scope).touched_since(run)
+        scores_unchanged &= not (settings.min_positive_bids or before.min_positive_bids)
+        scores_unchanged &= not MatchingInputs(tx, scope).moves_scores_of(blobs, run)
+        authors_unchanged = "authors" not in MatchingInputs(tx, scope).touched_since(run)
         seats = seating.seats_of(tx, scope, run.id)
         seniors = run.summary.get("seniors", {})
         history = assignments.history(tx, run.id)
         return cls(
-            run, settings, snapshot, seats, has_todays_scores, has_todays_authors, seniors, history
+            run, settings, snapshot, seats, scores_unchanged, authors_unchanged, seniors, history
         )
 
     @classmethod
@@ -123,9 +123,9 @@ class BaseRun:
         gone = {pair for pair, problem in self.lost.items() if problem in ("removed", "withdrawn")}
         return self.seats.keys() - gone
 
-    def lasting_scores(self, weights: Mapping[str, float]) -> dict[PairIds, float]:
+    def reusable_scores(self, weights: Mapping[str, float]) -> dict[PairIds, float]:
         """Returns the scores that a blend with these weights need not work out again."""
-        if self.run is None or not self.has_todays_scores or weights != self.run.summary["weights"]:
+        if self.run is None or not self.scores_unchanged or weights != self.run.summary["weights"]:
             return {}
         lost = self.lost
         return {
@@ -214,7 +214,7 @@ class BaseRun:
         ]
 
 
-def _resolvers(snapshot: Snapshot) -> tuple[IdResolver, IdResolver]:
+def _resolvers(snapshot: MatchingSnapshot) -> tuple[IdResolver, IdResolver]:
     """Returns those of the papers and of the reviewers."""
     papers = IdResolver.of([*snapshot.participants.papers, *snapshot.withdrawn])
     return papers, IdResolver.of(snapshot.participants.committee)

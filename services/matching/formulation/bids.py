@@ -41,7 +41,7 @@ class Bids:
     def positive(self) -> Ints:
         """The pairs with a positive bid, whether or not it counts."""
         by_paper = self._formulation.snapshot.bids
-        return self._formulation.numbered(
+        return self._formulation.pair_numbers(
             (paper, reviewer)
             for paper, own in by_paper.items()
             for reviewer, bid in own.items()
@@ -55,7 +55,7 @@ class Bids:
         is_refusal = cache(
             lambda bid: bid not in scales.ABSENT_BIDS and self._scale.weight(bid) <= 0
         )
-        return self._formulation.numbered(
+        return self._formulation.pair_numbers(
             (paper, reviewer)
             for paper in self._formulation.row_of
             for reviewer, bid in by_paper.get(paper, {}).items()
@@ -65,7 +65,7 @@ class Bids:
     @cached_property
     def ignored(self) -> set[str]:
         """The reviewers who made some positive bids, but too few."""
-        named = self._formulation.named(self.positive) if self._least else []
+        named = self._formulation.pair_ids(self.positive) if self._least else []
         barred = self._formulation.snapshot.conflicts.barred  # Such a bid risks nothing.
         counts = Counter(reviewer for paper, reviewer in named if (paper, reviewer) not in barred)
         return {reviewer for reviewer, count in counts.items() if count < self._least}

@@ -89,7 +89,7 @@ class Blend:
             scores[inside] = self._weighted(values)
             table[inside] = np.column_stack(list(values.values()))
 
-        on_all_cores(fill, blocks_of(pairs, self._shape) if self._parts else ())
+        on_all_cores(fill, pair_blocks(pairs, self._shape) if self._parts else ())
         return scores, [dict(zip(self._parts, own, strict=True)) for own in table.round(7).tolist()]
 
     def _weighted(self, values: Mapping[str, Floats]) -> Floats:
@@ -97,7 +97,7 @@ class Blend:
         return np.asarray(reduce(np.add, weighted))
 
 
-def blocks_of(pairs: Ints, shape: Shape) -> Iterator[tuple[slice, slice, Ints]]:
+def pair_blocks(pairs: Ints, shape: Shape) -> Iterator[tuple[slice, slice, Ints]]:
     """Yields runs of papers, the part of these sorted pairs in each, and their places in it."""
     width = shape[1]
     for block in row_blocks(shape):

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from peerage.services.matching.formulation.oversight import objection
+from peerage.services.matching.formulation.oversight import senior_objection
 from peerage.services.matching.formulation.roles import MUTUAL, RINGS, Formulation
-from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.formulation.snapshot import MatchingSnapshot
 from peerage.services.matching.solvers import check
 from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.api.assignments import Breach
@@ -38,7 +38,7 @@ _MESSAGES = {
 
 
 def find(
-    snapshot: Snapshot, settings: MatchingSettings, pairs: Collection[PairIds]
+    snapshot: MatchingSnapshot, settings: MatchingSettings, pairs: Collection[PairIds]
 ) -> list[Breach]:
     """Returns every hard rule that the pairs break, and every seat and minimum load left open."""
     breaches = list(_of_records(snapshot, pairs))
@@ -47,18 +47,18 @@ def find(
         if formulation.members:
             closed = [pair for pair in pairs if snapshot.participants.papers[pair[0]].is_closed]
             problem = formulation.problem(settings, kept=closed).essentials()
-            numbered = formulation.numbered(pairs)
+            numbered = formulation.pair_numbers(pairs)
             breaches += _of_tracks(
-                formulation, numbered[~np.isin(numbered, formulation.numbered(snapshot.pins))]
+                formulation, numbered[~np.isin(numbered, formulation.pair_numbers(snapshot.pins))]
             )
             breaches += (
-                described(formulation, breach) for breach in check.breaches(problem, numbered)
+                describe(formulation, breach) for breach in check.breaches(problem, numbered)
             )
             breaches += _shortfalls(formulation, problem, numbered)
     return breaches
 
 
-def described(formulation: Formulation, breach: check.Breach) -> Breach:
+def describe(formulation: Formulation, breach: check.Breach) -> Breach:
     """Returns one of the checker's breaches in words, with ids for its numbers."""
     kind, _, name = breach.rule.partition(".")
     remedy = "raise `area_chairs_per_paper`"
@@ -66,15 +66,9 @@ def described(formulation: Formulation, breach: check.Breach) -> Breach:
         remedy = (
             f"raise its `reviewers_needed` to {len(breach.pairs)}, as a swap with raise_need does"
         )
-    pairs = formulation.named(breach.pairs)
-    return _breach(
-        formulation.snapshot,
-        breach.rule,
-        _MESSAGES.get(breach.rule) or _MESSAGES[kind],
-        pairs,
-        name=name,
-        remedy=remedy,
-    )
+    pairs = formulation.pair_ids(breach.pairs)
+    text = _MESSAGES.get(breach.rule) or _MESSAGES[kind]
+    return _breach(formulation.snapshot, breach.rule, text, pairs, name=name, remedy=remedy)
 
 
 def as_notice(breach: Breach) -> Notice:
@@ -84,12 +78,12 @@ def as_notice(breach: Breach) -> Notice:
     )
 
 
-def of_closed_paper(snapshot: Snapshot, pair: PairIds) -> Breach:
+def of_closed_paper(snapshot: MatchingSnapshot, pair: PairIds) -> Breach:
     text = "paper {papers} was rejected early, so {reviewers} cannot join it"
     return _breach(snapshot, EARLY_REJECTED, text, [pair])
 
 
-def of_written_review(snapshot: Snapshot, pair: PairIds) -> Breach:
+def of_written_review(snapshot: MatchingSnapshot, pair: PairIds) -> Breach:
     text = (
         "{reviewers} has reviewed paper {papers}, and keeps the seat until that review is deleted"
     )
@@ -97,17 +91,17 @@ def of_written_review(snapshot: Snapshot, pair: PairIds) -> Breach:
 
 
 def of_seniors(
-    snapshot: Snapshot, senior_of: SeniorOf, pairs: Collection[PairIds]
+    snapshot: MatchingSnapshot, senior_of: SeniorOf, pairs: Collection[PairIds]
 ) -> Iterator[Breach]:
     """Yields the area chairs among these pairs whose senior rules out their paper."""
     committee = snapshot.participants.committee
     for paper, chair in sorted(pairs) if snapshot.has_seniors else ():
         is_chair = committee[chair].role == "area_chair"
-        if is_chair and (why := objection(snapshot, senior_of, (paper, chair))):
+        if is_chair and (why := senior_objection(snapshot, senior_of, (paper, chair))):
             yield Breach(rule=SENIOR, message=why, papers=[paper], reviewers=[chair])
 
 
-def of_hierarchy(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
+def of_hierarchy(snapshot: MatchingSnapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
     """Yields what is wrong with the seniors of an assignment that was made elsewhere."""
     roles = {pair: snapshot.participants.committee[pair[1]].role for pair in pairs}
     senior_of = inferred_seniors(roles) | snapshot.fixed_seniors
@@ -119,20 +113,15 @@ def of_hierarchy(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Bre
             yield _breach(snapshot, SENIOR, text, [(paper, chair)], senior=senior_of[chair])
 
 
-def _of_records(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
+def _of_records(snapshot: MatchingSnapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
     """Yields the breaches of conflicts, declines, roles and pairs that must stay."""
     others = duplicates.other_ids(snapshot.committee)
     roles = {member.id: member.role for member in snapshot.committee}
     for pair in sorted(pairs):
         paper, reviewer = pair
         if evidence := snapshot.conflicts.barred.get(pair):
-            yield _breach(
-                snapshot,
-                "conflict",
-                "{reviewers} has a conflict with paper {papers}: {why}",
-                [pair],
-                why=evidence.text,
-            )
+            text = "{reviewers} has a conflict with paper {papers}: {why}"
+            yield _breach(snapshot, "conflict", text, [pair], why=evidence.text)
         if pair in snapshot.declines:
             yield _breach(snapshot, "declined", "{reviewers} declined paper {papers}", [pair])
         for other in others.get(reviewer, ()):
@@ -150,37 +139,27 @@ def _of_records(snapshot: Snapshot, pairs: Collection[PairIds]) -> Iterator[Brea
 def _of_tracks(formulation: Formulation, pairs: Ints) -> Iterator[Breach]:
     rows, columns = np.divmod(pairs, len(formulation.members))
     for papers, outsiders in formulation.tracks:
-        for pair in formulation.named(pairs[papers[rows] & outsiders[columns]]):
-            yield _breach(
-                formulation.snapshot,
-                "track",
-                "{reviewers} does not serve the track of paper {papers}",
-                [pair],
-            )
+        for pair in formulation.pair_ids(pairs[papers[rows] & outsiders[columns]]):
+            text = "{reviewers} does not serve the track of paper {papers}"
+            yield _breach(formulation.snapshot, "track", text, [pair])
 
 
 def _shortfalls(formulation: Formulation, problem: Problem, pairs: Ints) -> Iterator[Breach]:
     unfilled, underload, _ = problem.remaining(pairs)
     for row in np.flatnonzero(unfilled > 0).tolist():
         paper = formulation.papers[row].id
-        lacking = counted(unfilled[row], formulation.noun)
-        yield Breach(
-            rule="open_seats",
-            message=f"paper {paper} lacks {lacking}",
-            papers=[paper],
-            reviewers=[],
-        )
+        message = f"paper {paper} lacks {counted(unfilled[row], formulation.noun)}"
+        yield Breach(rule="open_seats", message=message, papers=[paper], reviewers=[])
     for column in np.flatnonzero(underload).tolist():
-        member = formulation.members[column].id
-        label = formulation.members[column].label
-        message = f"{label} is {counted(underload[column], 'paper')} below their `min_load`"
-        yield Breach(rule="min_load", message=message, papers=[], reviewers=[member])
+        member = formulation.members[column]
+        message = f"{member.label} is {counted(underload[column], 'paper')} below their `min_load`"
+        yield Breach(rule="min_load", message=message, papers=[], reviewers=[member.id])
 
 
 def _breach(
-    snapshot: Snapshot, rule: str, text: str, pairs: Sequence[PairIds], **more: str
+    snapshot: MatchingSnapshot, rule: str, text: str, pairs: Sequence[PairIds], **more: str
 ) -> Breach:
     papers, reviewers = (list(dict.fromkeys(ids)) for ids in zip(*pairs, strict=True))
-    names = listed(snapshot.participants.committee[each].label for each in reviewers)
+    names = listed(snapshot.label_of(each) for each in reviewers)
     message = text.format(papers=listed(papers), reviewers=names, **more)
     return Breach(rule=rule, message=message, papers=papers, reviewers=reviewers)

@@ -24,7 +24,7 @@ _SECONDS_PER_TRY = 10
 
 
 @dataclass(frozen=True)
-class Fixer:
+class FixFinder:
     """Tries changes to the settings and to the records, for one that ends a role's shortage."""
 
     formulation: Formulation
@@ -124,15 +124,14 @@ class Fixer:
 
     def _own_loads(self, verb: str, field: str, pairs: Ints, whose: Bools) -> Fix:
         """Returns the fix that sets these members' own limit to their load in `pairs`."""
-        load = np.bincount(
-            pairs % len(self.formulation.members), minlength=len(self.formulation.members)
-        )
+        width = len(self.formulation.members)
+        load = np.bincount(pairs % width, minlength=width)
         records = [
             {"id": self.formulation.members[column].id, field: int(load[column])}
             for column in np.flatnonzero(whose).tolist()
         ]
-        committee = self.formulation.snapshot.participants.committee
-        each = listed(f"to {own[field]} for {committee[str(own['id'])].label}" for own in records)
+        label_of = self.formulation.snapshot.label_of
+        each = listed(f"to {own[field]} for {label_of(str(own['id']))}" for own in records)
         return Fix(description=f"{verb} `{field}` {each}", reviewers=records)
 
     def _change(self, verb: str, name: str, values: Sequence[float]) -> Iterator[Fix]:

@@ -10,15 +10,17 @@ from typing import Any, Literal, TypeGuard
 
 import numpy as np
 
+from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.formulation.bids import Bids
-from peerage.services.matching.formulation.blend import Blend
-from peerage.services.matching.formulation.expertise import far_pairs
+from peerage.services.matching.formulation.blend import Blend, Source, pair_blocks
+from peerage.services.matching.formulation.panels import Panels
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.solvers.review_graph import ReviewGraph, Ring
 from peerage.shared.api.assignments import IntegrityFinding
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.sources import SUBJECTS, TEXT
 from peerage.shared.errors import counted, listed
-from peerage.shared.numerics.arrays import Ints
+from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 COLUMNS = list(IntegrityFinding.model_fields)
 MOST_RINGS = 10_000  # of each strength; in a small committee of authors there can be millions
@@ -29,6 +31,7 @@ _CAUTION = "That is worth a look, but may have an innocent reason."
 _FROM_THE_STRONGEST = "strong", "some", "weak"
 
 Evidence = Literal["strong", "some", "weak"]
+_SAMPLES, _SAMPLE_HEIGHT = 16, 8  # of papers, for a reviewer's mean
 
 
 def find(
@@ -36,29 +39,29 @@ def find(
 ) -> list[IntegrityFinding]:
     """Returns the findings on an assignment and on the bids, the strongest first."""
     positive = Bids(formulation, settings).positive
-    far = far_pairs(formulation, blend, positive)
+    far = _far_pairs(formulation, blend, positive)
     rings = _rings(formulation, pairs, np.intersect1d(pairs, positive), set(far.tolist()))
     bids = [
         *_rings_of_bids(formulation, positive, far, pairs),
         *_far_bids(formulation, positive, far, pairs),
     ]
-    return ranked([*rings, *bids])
+    return _strongest_first([*rings, *bids])
 
 
-def rings_that_were_bid_for(
+def _rings_that_were_bid_for(
     formulation: Formulation, blend: Blend, settings: MatchingSettings, pairs: Ints
 ) -> list[IntegrityFinding]:
     """Returns the rings with more than weak evidence, which takes far less time than `find`."""
     bids = Bids(formulation, settings)
-    granted = pairs[[bids.is_positive(*pair) for pair in formulation.named(pairs)]]
+    granted = pairs[[bids.is_positive(*pair) for pair in formulation.pair_ids(pairs)]]
     graph = ReviewGraph(formulation.authors, granted, formulation.shape[1])
     rings = islice(graph.rings(_LONGEST_RING), MOST_RINGS)
     in_rings = {pair for ring in rings for link in graph.links(ring) for pair in link}
-    far = far_pairs(formulation, blend, np.array(sorted(filter(_is_pair, in_rings)), np.int64))
+    far = _far_pairs(formulation, blend, np.array(sorted(filter(_is_pair, in_rings)), np.int64))
     return list(_rings(formulation, granted, granted, set(far.tolist())))
 
 
-def ranked(findings: Sequence[IntegrityFinding]) -> list[IntegrityFinding]:
+def _strongest_first(findings: Sequence[IntegrityFinding]) -> list[IntegrityFinding]:
     return sorted(findings, key=lambda each: _FROM_THE_STRONGEST.index(each.evidence))
 
 
@@ -130,10 +133,10 @@ def _far_bids(
     formulation: Formulation, positive: Ints, far: Ints, pairs: Ints
 ) -> Iterator[IntegrityFinding]:
     """Yields each reviewer who got a paper by a far bid, or of whose bids half are far."""
-    made = Counter(reviewer for _, reviewer in formulation.named(positive))
-    granted = set(formulation.named(np.intersect1d(far, pairs)))
+    made = Counter(reviewer for _, reviewer in formulation.pair_ids(positive))
+    granted = set(formulation.pair_ids(np.intersect1d(far, pairs)))
     papers_of = defaultdict(list)
-    for paper, reviewer in formulation.named(far):
+    for paper, reviewer in formulation.pair_ids(far):
         papers_of[reviewer].append(paper)
     for reviewer, papers in papers_of.items():
         given = [paper for paper in papers if (paper, reviewer) in granted]
@@ -174,7 +177,7 @@ def _of_ring(
     reading: str,
     evidence: Evidence,
 ) -> IntegrityFinding:
-    papers, reviewers = (list(ids) for ids in zip(*formulation.named(links), strict=True))
+    papers, reviewers = (list(ids) for ids in zip(*formulation.pair_ids(links), strict=True))
     steps = zip(reviewers, papers, [*reviewers[1:], reviewers[0]], strict=True)
     story = "; ".join(f"{one} {verb} paper {paper}, by {author}" for one, paper, author in steps)
     return IntegrityFinding(
@@ -184,3 +187,65 @@ def _of_ring(
         explanation=f"{story}. {reading}",
         evidence=evidence,
     )
+
+
+def _far_pairs(formulation: Formulation, blend: Blend, pairs: Ints) -> Ints:
+    """Returns those of the sorted pairs that are far by text and by subjects, as far as known.
+
+    Such a pair fits worse than the paper's average reviewer, and no better than the reviewer's
+    average paper. A pair with no evidence at all is not far.
+    """
+    is_known, is_far = np.zeros(len(pairs), bool), np.ones(len(pairs), bool)
+    papers, reviewers = np.divmod(pairs, formulation.shape[1])
+    for name in blend.sources.keys() & {TEXT, SUBJECTS} if len(pairs) else ():
+        source = blend.sources[name]
+        values, of_paper = np.empty(len(pairs)), np.empty(len(pairs))
+        for rows, inside, cells in pair_blocks(pairs, formulation.shape):
+            scores = source(rows)
+            values[inside] = scores.take(cells)
+            of_paper[inside] = _means(scores, axis=1)[papers[inside] - rows.start]
+        has_evidence: Bools = ~np.isnan(values)
+        if name == SUBJECTS:
+            has_evidence &= np.array([bool(p.subjects) for p in formulation.papers])[papers]
+            has_evidence &= np.array([bool(m.subjects) for m in formulation.members])[reviewers]
+        of_reviewer = _means(_sample(source, formulation.shape[0]), axis=0)[reviewers]
+        rounding = 1e-5 * np.abs(values)
+        is_low = (values < of_paper - rounding) & ~(values > of_reviewer + rounding)
+        is_known |= has_evidence
+        is_far &= is_low | ~has_evidence
+    return pairs[is_known & is_far]
+
+
+def _sample(source: Source, papers: int) -> Floats:
+    if papers <= _SAMPLES * _SAMPLE_HEIGHT:
+        return source(slice(0, papers))
+    starts = np.linspace(0, papers - _SAMPLE_HEIGHT, _SAMPLES).astype(int).tolist()
+    return np.concatenate([source(slice(start, start + _SAMPLE_HEIGHT)) for start in starts])
+
+
+def _means(scores: Floats, axis: int) -> Floats:
+    """Returns the means of the scores that are known, or NaN where none is."""
+    known = np.count_nonzero(~np.isnan(scores), axis=axis)
+    return np.where(known, np.nansum(scores, axis=axis) / np.maximum(known, 1), np.nan)
+
+
+def for_run(
+    panels: Panels, blend: Blend, settings: MatchingSettings, base: BaseRun | None
+) -> list[IntegrityFinding]:
+    """Returns the findings. A revision's are only those with some evidence, for its summary."""
+    formulation = panels.formulation
+    if not (base and base.run and base.scores_unchanged and "integrity" in base.run.summary):
+        return find(formulation, blend, settings, panels.pairs)
+    added = panels.parts.keys() - base.seats.keys()  # All who are new are among those.
+    former = formulation.pair_numbers(base.seats)
+    removed = formulation.pair_ids(np.setdiff1d(former, panels.pairs, assume_unique=True))
+    moved = {reviewer for _, reviewer in (*added, *removed, *base.lost)}
+    earlier = [IntegrityFinding(**each) for each in base.run.summary["integrity"]]
+    touched = [each for each in earlier if moved.intersection(each.reviewers)]
+    if any(each.finding == "bids" for each in touched):  # They say who got what.
+        return find(formulation, blend, settings, panels.pairs)
+    bids = Bids(formulation, settings)
+    if base.authors_unchanged and not touched and not any(bids.is_positive(*p) for p in added):
+        return earlier
+    rings = _rings_that_were_bid_for(formulation, blend, settings, panels.pairs)
+    return _strongest_first([*rings, *(each for each in earlier if each.finding == "bids")])

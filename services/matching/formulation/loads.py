@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from peerage.services.matching.solvers.problem import Problem
+from peerage.shared.numerics.arrays import Ints
 
 
 def with_reserve(problem: Problem, share: float) -> Problem:
@@ -14,9 +15,7 @@ def with_reserve(problem: Problem, share: float) -> Problem:
 
     Nobody goes under their minimum load, or under what they must keep.
     """
-    room = (problem.max_load - np.maximum(problem.min_load, problem.counts(problem.kept)[1])).clip(
-        0
-    )
+    room = (problem.max_load - _least_loads(problem)).clip(0)
     wanted = min(math.ceil(round(share * problem.max_load.sum(), 9)), int(room.sum()))
     # Rounding the running total leaves the odd slots evenly spread over the committee.
     held = np.diff(room.cumsum() * wanted // max(room.sum(), 1), prepend=0)
@@ -25,10 +24,14 @@ def with_reserve(problem: Problem, share: float) -> Problem:
 
 def even(problem: Problem) -> Problem:
     """Returns the problem with loads that differ by one at most, as far as their limits allow."""
-    least = np.maximum(problem.min_load, problem.counts(problem.kept)[1])
+    least = _least_loads(problem)
     levels = range(len(problem.demand) + 1)
     level = bisect_left(
         levels, problem.demand.sum(), key=lambda n: np.clip(n, least, problem.max_load).sum()
     )
     lower, upper = (np.clip(n, least, problem.max_load) for n in (level - 1, level))
     return replace(problem, min_load=lower, max_load=upper)
+
+
+def _least_loads(problem: Problem) -> Ints:
+    return np.maximum(problem.min_load, problem.counts(problem.kept)[1])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.formulation.snapshot import MatchingSnapshot
 from peerage.services.matching.solvers.pairs import no_pairs
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
 from peerage.shared.domain.hierarchy import SeniorOf
@@ -46,15 +46,15 @@ class Oversight:
 def forbid_to_seniors(seniors: Formulation, scores: Floats, barred: Collection[PairIds]) -> None:
     """Marks what seniors cannot take. A paper that one must stay on is closed to the others."""
     snapshot = seniors.snapshot
-    pinned = seniors.numbered(snapshot.pins)
+    pinned = seniors.pair_numbers(snapshot.pins)
     held = scores.flat[pinned]
     barred = [*barred, *snapshot.conflicts.probable_authors]
-    seniors.forbid(scores, barred, np.zeros(len(seniors.members), bool), no_pairs())
+    seniors.forbid(scores, barred, no_pairs())
     scores[pinned // len(seniors.members)] = FORBIDDEN
     scores.flat[pinned] = held
 
 
-def objection(snapshot: Snapshot, senior_of: SeniorOf, pair: PairIds) -> str | None:
+def senior_objection(snapshot: MatchingSnapshot, senior_of: SeniorOf, pair: PairIds) -> str | None:
     """Says why an area chair cannot take a paper on account of their senior, if that is so."""
     (paper, chair), committee = pair, snapshot.participants.committee
     name = committee[chair].label

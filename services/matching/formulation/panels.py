@@ -7,12 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from peerage.services.matching.formulation import avoidance, loads, proposals, shortages
+from peerage.services.matching.formulation import avoidance, loads, shortages
 from peerage.services.matching.formulation.avoidance import Avoided
 from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.formulation.bids import Bids
 from peerage.services.matching.formulation.blend import Blend
-from peerage.services.matching.formulation.fixes import Fixer
+from peerage.services.matching.formulation.fixes import FixFinder
 from peerage.services.matching.formulation.oversight import Oversight
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.solvers import objectives
@@ -65,15 +65,15 @@ class Panels(Filling):
     senior_of: dict[str, str] = field(default_factory=dict)  # on seniors' panels
 
 
-def fill(filler: "Filler") -> Panels:
+def fill(filler: "PanelFiller") -> Panels:
     """Fills a role's open seats, if the request asks for that, and explains any shortage."""
     request = filler.request
     if request.base is None:
-        filling = filler.of_all_papers()
+        filling = filler.fill_all_papers()
     elif not request.fill:
-        filling = filler.as_it_is()
+        filling = filler.kept_only()
     else:
-        filling = filler.of_open_papers() or filler.of_all_papers()
+        filling = filler.fill_open_papers() or filler.fill_all_papers()
     return scored(filling, filler.formulation, filler.blend, request.base)
 
 
@@ -81,8 +81,8 @@ def scored(
     filling: Filling, formulation: Formulation, blend: Blend, base: BaseRun | None
 ) -> Panels:
     """Returns a filling with its pairs' scores: the base's where those last, or else new ones."""
-    named = formulation.named(filling.pairs)
-    known = base.lasting_scores(blend.weights) if base else {}
+    named = formulation.pair_ids(filling.pairs)
+    known = base.reusable_scores(blend.weights) if base else {}
     scores = np.array([known.get(pair, np.nan) for pair in named], float)
     unknown = np.flatnonzero(np.isnan(scores))
     scores[unknown], parts = blend.at(filling.pairs[unknown])
@@ -96,7 +96,7 @@ def scored(
 
 
 @dataclass(frozen=True)
-class Filler:
+class PanelFiller:
     """States one role's problem as a request has it, and solves it."""
 
     formulation: Formulation
@@ -113,11 +113,11 @@ class Filler:
         self._forbid(self.formulation, problem)
         return problem
 
-    def as_it_is(self) -> Filling:
+    def kept_only(self) -> Filling:
         problem = self._problem(self.settings)
         return Filling(problem, problem.kept)
 
-    def of_open_papers(self) -> Filling | None:
+    def fill_open_papers(self) -> Filling | None:
         """Fills the open seats from the scores of their papers alone, unless that falls short."""
         formulation, whole = self.formulation, self._problem(self.settings)
         rows = np.flatnonzero(whole.remaining(whole.kept)[0] > 0)
@@ -133,10 +133,10 @@ class Filler:
         solved = self._solve(problem)
         if solved.short:
             return None
-        pairs = merged(others, formulation.numbered(part.named(solved.solution.pairs)))
+        pairs = merged(others, formulation.pair_numbers(part.pair_ids(solved.solution.pairs)))
         return Filling(whole, pairs, solved, chances=_chances(part, solved))
 
-    def of_all_papers(self) -> Filling:
+    def fill_all_papers(self) -> Filling:
         formulation, request, problem = self.formulation, self.request, self.whole_problem()
         scores = problem.scores
 
@@ -150,8 +150,8 @@ class Filler:
         )
         pairs = solved.solution.pairs
         if shortage and request.base:
-            current = formulation.named(pairs) if self.settings.allow_shortfall else None
-            shortage = proposals.with_swaps(
+            current = formulation.pair_ids(pairs) if self.settings.allow_shortfall else None
+            shortage = shortages.with_swaps(
                 shortage,
                 formulation,
                 formulation.problem(self.settings, scores),
@@ -161,9 +161,9 @@ class Filler:
             )
         return Filling(problem, pairs, solved, shortage, _chances(formulation, solved))
 
-    def _fixer(self, scores: Floats, short: Solved) -> Fixer:
+    def _fixer(self, scores: Floats, short: Solved) -> FixFinder:
         formulate = partial(self._problem, scores=scores)
-        return Fixer(self.formulation, self.settings, formulate, short.solution.pairs)
+        return FixFinder(self.formulation, self.settings, formulate, short.solution.pairs)
 
     def _shortage_of_group(self, short: Solved) -> Shortage:
         """Explains that a refill's group is too small. Every fix refills from everybody."""
@@ -200,16 +200,15 @@ class Filler:
         closed = formulation.groups.members(None if request.base else self.settings.reserve_group)
         if request.group and formulation.role == "reviewer":
             closed = ~formulation.groups.members(request.group)
-        formulation.forbid(problem.scores, self.barred, closed, problem.kept)
+        formulation.forbid(problem.scores, self.barred, problem.kept, closed)
         if self.oversight:
             self.oversight.forbid(formulation, problem)
 
     def _avoided(self, formulation: Formulation) -> Avoided:
-        conflicts = formulation.snapshot.conflicts
-        suspected = formulation.numbered(formulation.of_own_papers(conflicts.avoided_by_paper))
+        suspected = formulation.suspected_pairs()
         if self.oversight:
             suspected = merged(suspected, self.oversight.avoided(formulation))
-        authors = formulation.numbered(conflicts.probable_authors)
+        authors = formulation.pair_numbers(formulation.snapshot.conflicts.probable_authors)
         unwilling = Bids(formulation, self.settings).refusals
         return Avoided(authors, np.setdiff1d(suspected, authors), unwilling)
 
@@ -224,9 +223,9 @@ class Filler:
         if self.formulation.role == "reviewer":
             return objectives.best(problem, self.settings, self.budget)
         solved = objectives.best_total(problem, self.budget)
-        return self._with_less_chance(problem) if solved.short and problem.cap < 1 else solved
+        return self._with_relaxed_draw(problem) if solved.short and problem.cap < 1 else solved
 
-    def _with_less_chance(self, problem: Problem) -> Solved:
+    def _with_relaxed_draw(self, problem: Problem) -> Solved:
         """Draws area chairs, who are few, as far as they allow.
 
         A paper that has too few to choose from gets its best for certain. If loads still leave no
@@ -251,5 +250,5 @@ def _chances(formulation: Formulation, solved: Solved) -> dict[PairIds, float] |
     if (lottery := solved.solution.lottery) is None:
         return None
     order = np.argsort(lottery.pairs)
-    named = formulation.named(lottery.pairs[order])
+    named = formulation.pair_ids(lottery.pairs[order])
     return dict(zip(named, lottery.probabilities[order].tolist(), strict=True))

@@ -1,7 +1,7 @@
 """From a conference's records to a Problem, for one role."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -10,7 +10,7 @@ from math import ceil, floor, inf
 import numpy as np
 
 from peerage.services.matching.formulation.areas import areas_of
-from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.formulation.snapshot import MatchingSnapshot
 from peerage.services.matching.solvers.clashes import Clashing, Rings, Separation
 from peerage.services.matching.solvers.coverage import Coverage
 from peerage.services.matching.solvers.pairs import merged
@@ -31,7 +31,9 @@ _FINEST_PROBABILITY = 10_000
 class Formulation:
     """Numbers the papers and the members of one role, and states their rules as a Problem."""
 
-    def __init__(self, snapshot: Snapshot, role: Role, papers: list[Paper] | None = None) -> None:
+    def __init__(
+        self, snapshot: MatchingSnapshot, role: Role, papers: list[Paper] | None = None
+    ) -> None:
         """Takes all the papers, unless it is given some."""
         self.snapshot = snapshot
         self.role = role
@@ -42,21 +44,27 @@ class Formulation:
         self.noun = role.replace("_", " ")
         self.shape = len(self.papers), len(self.members)
 
-    def numbered(self, pairs: Iterable[PairIds]) -> Ints:
+    def pair_numbers(self, pairs: Iterable[PairIds]) -> Ints:
         """Returns the numbers of those of the pairs that are of this role, sorted."""
         rows, columns = self.row_of, self.column_of
         width = len(self.members)
         inside = [rows[p] * width + columns[r] for p, r in pairs if r in columns and p in rows]
         return merged(np.array(inside, np.int64))
 
-    def named(self, pairs: Ints | Sequence[int]) -> list[PairIds]:
+    def pair_ids(self, pairs: Ints | Sequence[int]) -> list[PairIds]:
         """Returns the ids of the paper and the member of each numbered pair."""
         rows, columns = np.divmod(np.asarray(pairs, np.int64), max(len(self.members), 1))
         places = zip(rows.tolist(), columns.tolist(), strict=True)
         return [(self.papers[row].id, self.members[column].id) for row, column in places]
 
-    def of_own_papers(self, reviewers_by_paper: Mapping[str, list[str]]) -> Iterator[PairIds]:
-        return ((paper, r) for paper in self.row_of for r in reviewers_by_paper.get(paper, ()))
+    def suspected_pairs(self) -> Ints:
+        """Returns the numbers of the pairs that are avoided for a suspected conflict."""
+        return self._pair_numbers_by_paper(self.snapshot.conflicts.avoided_by_paper)
+
+    def _pair_numbers_by_paper(self, members_of: Mapping[str, list[str]]) -> Ints:
+        return self.pair_numbers(
+            (p, member) for p in self.row_of for member in members_of.get(p, ())
+        )
 
     def setting(self, name: str) -> str:
         """Returns the name that a limit on loads has for this role."""
@@ -77,14 +85,14 @@ class Formulation:
         demand = np.full(len(self.papers), settings.area_chairs_per_paper)
         if is_reviewing:
             demand = panel_rules.demand_of(self.papers, settings.reviewers_per_paper)
-        staying = self.numbered(kept)
-        panels = np.bincount(staying // max(len(self.members), 1), minlength=len(demand))
+        kept_pairs = self.pair_numbers(kept)
+        panels = np.bincount(kept_pairs // max(len(self.members), 1), minlength=len(demand))
         demand = np.where([paper.is_closed for paper in self.papers], panels, demand)
         problem = Problem(
             scores,
             demand,
             *self._loads(settings, demand),
-            staying,
+            kept_pairs,
             cap=_fraction(settings.max_probability),
             spread=settings.spread,
             clash_rules=self._separation(panel_rules.APART, self.snapshot.apart, demand, inf),
@@ -138,25 +146,32 @@ class Formulation:
 
     @cached_property
     def authors(self) -> Ints:
-        return self.numbered(self.snapshot.authors)
+        return self.pair_numbers(self.snapshot.authors)
 
     @cached_property
     def groups(self) -> panel_rules.Groups:
         return panel_rules.Groups(self.members, {author for _, author in self.snapshot.authors})
 
-    def forbid(self, scores: Floats, barred: Iterable[PairIds], closed: Bools, kept: Ints) -> None:
+    def forbid(
+        self, scores: Floats, barred: Iterable[PairIds], kept: Ints, closed: Bools | None = None
+    ) -> None:
         """Marks in `scores` the pairs that may not be chosen, but for those in `kept`.
 
         They are those in conflict, declined or outside a member's tracks, those `barred`, and all
         of the members who are `closed`.
         """
         held = scores.flat[kept]
-        scores[:, closed] = FORBIDDEN
+        if closed is not None:
+            scores[:, closed] = FORBIDDEN
         for papers, outsiders in self.tracks:
             scores[np.ix_(papers, outsiders)] = FORBIDDEN
-        conflicts = self.of_own_papers(self.snapshot.conflicts.barred_by_paper)
-        for pairs in (conflicts, self.snapshot.declines, barred):
-            scores.flat[self.numbered(pairs)] = FORBIDDEN
+        conflicts = self._pair_numbers_by_paper(self.snapshot.conflicts.barred_by_paper)
+        for pairs in (
+            conflicts,
+            self.pair_numbers(self.snapshot.declines),
+            self.pair_numbers(barred),
+        ):
+            scores.flat[pairs] = FORBIDDEN
         scores.flat[kept] = held
 
     @cached_property

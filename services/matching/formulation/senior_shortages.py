@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from peerage.services.matching.formulation.oversight import Oversight, objection
+from peerage.services.matching.formulation.oversight import Oversight, senior_objection
 from peerage.services.matching.formulation.panels import Panels
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.objectives import best_total
@@ -42,11 +42,11 @@ def of_seniors(
 ) -> Shortage | None:
     """Returns the shortage, if any area chair has no senior, or a paper that theirs cannot take."""
     formulation, senior_of = chairs.formulation, seniors.senior_of
-    seated = set(seniors.formulation.named(seniors.pairs))
+    seated = set(seniors.formulation.pair_ids(seniors.pairs))
     papers = formulation.snapshot.participants.papers
     alone = [
         (paper, chair)
-        for paper, chair in formulation.named(chairs.pairs)
+        for paper, chair in formulation.pair_ids(chairs.pairs)
         if (paper, senior_of.get(chair)) not in seated
         and not (paper in frozen or papers[paper].is_closed)
     ]
@@ -62,7 +62,7 @@ def of_seniors(
     elif alone:
         fixes, rule, members, missing = [], SENIOR, sorted({c for _, c in alone}), len(alone)
         reasons = (
-            objection(formulation.snapshot, senior_of, (paper, chair))
+            senior_objection(formulation.snapshot, senior_of, (paper, chair))
             or f"{chair} is under {senior_of[chair]}, who cannot join the panel of paper {paper}"
             for paper, chair in alone
         )

@@ -10,7 +10,7 @@ import numpy as np
 from peerage.services.matching.formulation import loads, panels, senior_shortages
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.oversight import Oversight, forbid_to_seniors
-from peerage.services.matching.formulation.panels import Filler, Filling, Panels
+from peerage.services.matching.formulation.panels import Filling, PanelFiller, Panels
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.solvers import hierarchy
 from peerage.services.matching.solvers.hierarchy import NO_SENIOR, Hierarchy, HierarchyProblem
@@ -21,24 +21,24 @@ from peerage.shared.domain.people import PairIds
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 
-def fill(chairs: Filler, seniors: Formulation, blend: Blend) -> list[Panels]:
+def fill(chairs: PanelFiller, seniors: Formulation, blend: Blend) -> list[Panels]:
     """Returns the panels of the area chairs, and those of the seniors, whose scores are `blend`."""
     request, base = chairs.request, chairs.request.base
     if base and not request.fill:
         chairs_panels = panels.fill(chairs)
-        seats = seniors.numbered(request.kept)
+        seats = seniors.pair_numbers(request.kept)
         return [chairs_panels, _panels(seniors, blend, chairs_panels, base.seniors, seats, chairs)]
 
-    chooser = _Chooser(chairs, seniors, blend)
+    chooser = _SeniorChooser(chairs, seniors, blend)
     chosen = chooser.choose()
-    senior_of = chooser.named(chosen.senior_of)
-    released = chairs.formulation.named(chooser.problem.released(chosen.senior_of))
+    senior_of = chooser.senior_ids(chosen.senior_of)
+    released = chairs.formulation.pair_ids(chooser.problem.released(chosen.senior_of))
     oversight = Oversight(seniors, senior_of, ~np.isfinite(chooser.scores), chooser.suspected)
     request = replace(request, kept={*request.kept}.difference(released))
     chairs_panels = panels.fill(replace(chairs, request=request, oversight=oversight))
 
-    seated = chairs.formulation.named(chairs_panels.pairs)
-    seats = seniors.numbered((paper, senior_of.get(chair, "")) for paper, chair in seated)
+    seated = chairs.formulation.pair_ids(chairs_panels.pairs)
+    seats = seniors.pair_numbers((paper, senior_of.get(chair, "")) for paper, chair in seated)
     seats = seats[~oversight.closed.flat[seats]]
     seniors_panels = _panels(seniors, blend, chairs_panels, senior_of, seats, chairs)
     if chairs_panels.shortage:
@@ -56,14 +56,14 @@ def _panels(
     chairs_panels: Panels,
     senior_of: SeniorOf,
     seats: Ints,
-    chairs: Filler,
+    chairs: PanelFiller,
 ) -> Panels:
     """Returns seniors' panels. A paper lacks one if any of its area chairs is there without."""
-    seated, width = set(seniors.named(seats)), len(seniors.members)
+    seated, width = set(seniors.pair_ids(seats)), len(seniors.members)
     demand = np.bincount(seats // width, minlength=len(seniors.papers))
     alone = {
         seniors.row_of[paper]
-        for paper, chair in chairs_panels.formulation.named(chairs_panels.pairs)
+        for paper, chair in chairs_panels.formulation.pair_ids(chairs_panels.pairs)
         if (paper, senior_of.get(chair)) not in seated
     }
     demand[[row for row in alone if not seniors.papers[row].is_closed]] += 1
@@ -74,10 +74,10 @@ def _panels(
 
 
 @dataclass(frozen=True)
-class _Chooser:
+class _SeniorChooser:
     """States the choice of seniors as a HierarchyProblem."""
 
-    chairs: Filler
+    chairs: PanelFiller
     seniors: Formulation
     blend: Blend
 
@@ -94,7 +94,7 @@ class _Chooser:
                 break
         return chosen
 
-    def named(self, senior_of: Ints) -> dict[str, str]:
+    def senior_ids(self, senior_of: Ints) -> dict[str, str]:
         chairs = self.chairs.formulation.members
         return {
             chair.id: self.seniors.members[senior].id
@@ -119,9 +119,9 @@ class _Chooser:
         formulation, request = self.chairs.formulation, self.chairs.request
         whole = self.chairs.whole_problem()
         whole = whole.with_only(*whole.hard_rules)
-        firm = formulation.numbered(
+        firm = formulation.pair_numbers(
             pair
-            for pair in formulation.named(whole.kept)
+            for pair in formulation.pair_ids(whole.kept)
             if formulation.snapshot.is_settled(pair) or pair[0] in request.frozen
         )
         return HierarchyProblem(whole, firm, self.scores, self._links(whole, firm))
@@ -163,7 +163,7 @@ class _Chooser:
             for chair, senior in request.seniors.items()
             if np.isfinite(allowed[chairs[chair], seniors[senior]])
         }
-        for paper, chair in formulation.named(firm):
+        for paper, chair in formulation.pair_ids(firm):
             if chair in lasting and paper not in request.frozen:
                 cell = formulation.row_of[paper], seniors[lasting[chair]]
                 if not np.isfinite(self.scores[cell]):
@@ -193,5 +193,4 @@ class _Chooser:
 
 
 def _avoided(formulation: Formulation, kept: Collection[PairIds]) -> Ints:
-    avoided = formulation.of_own_papers(formulation.snapshot.conflicts.avoided_by_paper)
-    return np.setdiff1d(formulation.numbered(avoided), formulation.numbered(kept))
+    return np.setdiff1d(formulation.suspected_pairs(), formulation.pair_numbers(kept))

@@ -1,17 +1,22 @@
 """Saying who falls short, by how much, and under which rule."""
 
 import math
-from itertools import islice
+from collections.abc import Collection, Iterator
+from itertools import islice, zip_longest
 
 import numpy as np
 
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.solvers import cuts
+from peerage.services.matching.solvers import chains, cuts
+from peerage.services.matching.solvers.chains import Move
 from peerage.services.matching.solvers.objectives import Solved
 from peerage.services.matching.solvers.problem import Problem, Solution
-from peerage.shared.api.assignments import Fix, Shortage
+from peerage.shared.api.assignments import MOST_SWAPS, Fix, Shortage, Swap
+from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.errors import counted, listed
 from peerage.shared.numerics.arrays import Ints
+
+_MOST_SEARCHES = 20
 
 
 def explain(formulation: Formulation, solved: Solved, fixes: list[Fix]) -> Shortage:
@@ -94,3 +99,49 @@ def _contended(problem: Problem, solution: Solution) -> tuple[Ints, Ints]:
     for row in papers:
         eligible |= np.isfinite(problem.scores[row])
     return papers, np.flatnonzero(eligible)
+
+
+def with_swaps(
+    shortage: Shortage,
+    formulation: Formulation,
+    problem: Problem,
+    pairs: Ints,
+    current: Collection[PairIds],
+    frozen: Collection[str],
+) -> Shortage:
+    """Returns a shortage with the swaps that would fill the seats which `pairs` leave open.
+
+    The swaps start from the `current` pairs. They leave the `frozen` papers alone.
+    """
+    snapshot = formulation.snapshot
+    fixed = formulation.pair_numbers(
+        pair for pair in formulation.pair_ids(pairs) if snapshot.is_firm(pair) or pair[0] in frozen
+    )
+    seats = np.repeat(np.arange(len(problem.demand)), problem.remaining(pairs)[0].clip(0))
+    open_rows = [row for row in seats.tolist() if formulation.papers[row].id not in frozen]
+    sentences = []
+    for row in open_rows[:_MOST_SEARCHES]:
+        if moves := chains.shortest(problem, pairs, np.setdiff1d(pairs, fixed), row):
+            pairs = chains.applied(problem, pairs, moves)
+            steps = ", and ".join(_in_words(formulation, move) for move in moves)
+            sentences.append(f" To fill a seat on paper {formulation.papers[row].id}, {steps}.")
+    own_role = {pair for pair in current if pair[1] in formulation.column_of}
+    swaps = list(_swaps(own_role, set(formulation.pair_ids(pairs)), formulation.row_of))
+    if not sentences or len(swaps) > MOST_SWAPS:
+        return shortage
+    explanation = shortage.explanation + "".join(sentences)
+    return shortage.model_copy(update={"swaps": swaps, "explanation": explanation})
+
+
+def _in_words(formulation: Formulation, move: Move) -> str:
+    reviewer, to = formulation.members[move.reviewer].id, formulation.papers[move.to].id
+    if move.leaves is None:
+        return f"add {reviewer} to paper {to}"
+    return f"move {reviewer} from paper {formulation.papers[move.leaves].id} to paper {to}"
+
+
+def _swaps(before: set[PairIds], after: set[PairIds], papers: Collection[str]) -> Iterator[Swap]:
+    removed, added = by_paper(before - after), by_paper(after - before)
+    for paper in papers:
+        for remove, add in zip_longest(removed.get(paper, ()), added.get(paper, ())):
+            yield Swap(paper=paper, remove=remove, add=add)

@@ -17,7 +17,7 @@ RECORDS = *seating.KINDS, "bids"
 
 
 @dataclass(frozen=True)
-class Snapshot(Standing):
+class MatchingSnapshot(Standing):
     """The conference's records at one moment, as far as matching reads them."""
 
     matrices: dict[str, str]  # blobs, by the name of the source
@@ -36,6 +36,9 @@ class Snapshot(Standing):
     def committee(self) -> list[Member]:
         return list(self.participants.committee.values())
 
+    def label_of(self, member: str) -> str:
+        return self.participants.committee[member].label
+
     def apart_from(self, pairs: Iterable[PairIds]) -> Iterator[PairIds]:
         """Yields the pairs that would seat somebody beside one whom they are kept apart from."""
         partners = by_paper([*self.apart, *((second, first) for first, second in self.apart)])
@@ -43,11 +46,11 @@ class Snapshot(Standing):
             yield from ((paper, partner) for partner in partners.get(reviewer, ()))
 
 
-def load_snapshot(tx: Tx, scope: Scope, settings: MatchingSettings) -> Snapshot:
+def load_snapshot(tx: Tx, scope: Scope, settings: MatchingSettings) -> MatchingSnapshot:
     """Reads what a match under these settings needs of the conference."""
     standing = seating.standing(tx, scope, settings)
     papers = standing.participants.papers
-    return Snapshot(
+    return MatchingSnapshot(
         **vars(standing),
         matrices=matching_inputs.matrices(tx, scope),
         bids={paper: own for paper, own in pairs.bids(tx, scope).items() if paper in papers},

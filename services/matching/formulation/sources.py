@@ -1,21 +1,24 @@
 """The sources of a pair's score, lined up with the papers and members that are being matched."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from peerage.services.matching.formulation import uploads
+import numpy as np
+
 from peerage.services.matching.formulation.areas import parent_area
 from peerage.services.matching.formulation.bids import Bids
-from peerage.services.matching.formulation.blend import Blend, Source, shares
+from peerage.services.matching.formulation.blend import Blend, Shape, Source, shares
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.snapshot import Snapshot
-from peerage.services.matching.formulation.uploads import UNIT
+from peerage.services.matching.formulation.snapshot import MatchingSnapshot
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
 from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed
 from peerage.shared.notices import MatchNotice, Notice, ScoreNotice
+from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import corpus, queries
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
@@ -23,14 +26,23 @@ from peerage.shared.storage.score_matrix import ScoreMatrix
 
 # These come with CMT's and HotCRP's exports unasked, and count only if they are given a weight.
 _OF_PLATFORMS = "suggestions", "topics"
+Bounds = tuple[float, float]  # the ends of a source's scale
+
+_UNIT: Bounds = 0, 1
+
+_MOST_KEPT = 64
+_bounds_by_blob: dict[str, Bounds] = {}
 
 
 @contextmanager
 def open_blend(
-    formulation: Formulation, settings: MatchingSettings, blobs: Blobs, report: ValidationReport
+    formulation: Formulation,
+    settings: MatchingSettings,
+    blobs: Blobs,
+    report: ValidationReport | None = None,
 ) -> Iterator[Blend]:
     """Yields the blend of the conference's sources for one role, with their files held open."""
-    snapshot = formulation.snapshot
+    snapshot, report = formulation.snapshot, report or ValidationReport()
     ids = list(formulation.row_of), list(formulation.column_of)
     if not all(ids):
         lacking = f"{formulation.noun}s" if formulation.papers else "papers"
@@ -42,10 +54,9 @@ def open_blend(
         }
         sources: dict[str, Source] = {name: own.aligned(*ids) for name, own in matrices.items()}
         if snapshot.ratings:
-            sources.setdefault(TEXT, uploads.nothing_known(formulation.shape))
-        if _has_subjects(
-            formulation, settings, [*sources, BIDS] if snapshot.bids else [*sources], report
-        ):
+            sources.setdefault(TEXT, _nothing_known(formulation.shape))
+        others = [*sources, BIDS] if snapshot.bids else [*sources]
+        if _has_subjects(formulation, settings, others, report):
             from peerage.services.matching.formulation.subjects import relevance_of
 
             ours, theirs = (
@@ -67,7 +78,9 @@ def open_blend(
         yield blend
 
 
-def require_usable(tx: Tx, scope: Scope, snapshot: Snapshot, settings: MatchingSettings) -> None:
+def require_usable(
+    tx: Tx, scope: Scope, snapshot: MatchingSnapshot, settings: MatchingSettings
+) -> None:
     """Refuses a match that would leave out a signal, or put self-assessments on a wrong scale."""
     stored = queries.settings(tx, scope, {})
     if snapshot.ratings:
@@ -96,13 +109,13 @@ def _fit_uploads(
     snapshot = formulation.snapshot
     for name in sources.keys() & {TEXT, *snapshot.uploaded}:
         is_uploaded = name in snapshot.uploaded
-        bounds = uploads.bounds(snapshot.matrices[name], matrices[name]) if is_uploaded else UNIT
+        bounds = _bounds(snapshot.matrices[name], matrices[name]) if is_uploaded else _UNIT
         if is_blended:
-            sources[name], bounds = uploads.from_0_to_1(sources[name], bounds), UNIT
+            sources[name], bounds = _from_0_to_1(sources[name], bounds), _UNIT
         elif name != TEXT and bounds[0] < 0:
-            sources[name] = uploads.lowest_where_unknown(sources[name], bounds[0])
+            sources[name] = _lowest_where_unknown(sources[name], bounds[0])
         if name == TEXT and snapshot.ratings:
-            sources[name] = uploads.with_ratings(sources[name], bounds, formulation)
+            sources[name] = _with_ratings(sources[name], bounds, formulation)
 
 
 def _has_subjects(
@@ -125,9 +138,60 @@ def _has_subjects(
     return False
 
 
-def model_notices(snapshot: Snapshot, blend: Blend) -> list[Notice]:
+def model_notices(snapshot: MatchingSnapshot, blend: Blend) -> list[Notice]:
     """Returns a notice if the blend has text scores of another model than the configured one."""
     if snapshot.model_mismatch is None or TEXT not in blend.weights:
         return []
     used, configured = snapshot.model_mismatch
     return [ScoreNotice.OTHER_MODEL(used=used, configured=configured)]
+
+
+def _bounds(blob: str, matrix: ScoreMatrix) -> Bounds:
+    """Returns the ends of a matrix's scale. Finding them reads it whole, so they are kept."""
+    if (found := _bounds_by_blob.get(blob)) is None:
+        if len(_bounds_by_blob) >= _MOST_KEPT:
+            _bounds_by_blob.clear()
+        found = _bounds_by_blob[blob] = _scale_of(*matrix.bounds())
+    return found
+
+
+def _scale_of(lowest: float, highest: float) -> Bounds:
+    """Returns 0 to 1, 10, 100 and so on if the scores fill most of that; or else their range."""
+    if lowest >= 0 and highest <= 1:
+        return _UNIT
+    if lowest == highest:
+        return min(lowest, 0), max(highest, 0)
+    power = 10.0 ** math.ceil(math.log10(highest)) if highest > 0 else 0
+    return (0, power) if 0 <= lowest < 0.4 * power and highest > 0.6 * power else (lowest, highest)
+
+
+def _from_0_to_1(source: Source, scale: Bounds) -> Source:
+    low, high = scale
+    return source if scale == _UNIT else lambda rows: (source(rows) - low) / (high - low)
+
+
+def _lowest_where_unknown(source: Source, lowest: float) -> Source:
+    return lambda rows: np.nan_to_num(source(rows), nan=lowest)
+
+
+def _nothing_known(shape: Shape) -> Source:
+    return lambda rows: np.full((rows.stop - rows.start, shape[1]), np.nan, np.float32)
+
+
+def _with_ratings(source: Source, scale: Bounds, formulation: Formulation) -> Source:
+    """Returns the source with each self-assessment, on its scale, in place of that pair's score."""
+    low, high = scale
+    by_row: defaultdict[int, dict[int, float]] = defaultdict(dict)
+    for (paper, reviewer), share in formulation.snapshot.ratings.items():
+        if paper in formulation.row_of and reviewer in formulation.column_of:
+            row, column = formulation.row_of[paper], formulation.column_of[reviewer]
+            by_row[row][column] = low + share * (high - low)
+
+    def rated(rows: slice) -> Floats:
+        scores = source(rows)
+        for row in range(rows.start, rows.stop):
+            if own := by_row.get(row):
+                scores[row - rows.start, list(own)] = list(own.values())
+        return scores
+
+    return rated

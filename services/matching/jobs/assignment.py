@@ -2,26 +2,22 @@
 
 import secrets
 from collections.abc import Collection
-from difflib import get_close_matches
 
-from peerage.services.matching.formulation import panels, seniors, staying
-from peerage.services.matching.formulation.panels import AssignmentRequest, Filler, Panels
+from peerage.services.matching.formulation import integrity, kept_seats, panels, seniors
+from peerage.services.matching.formulation.panels import AssignmentRequest, PanelFiller, Panels
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
+from peerage.services.matching.formulation.snapshot import MatchingSnapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend, require_usable
-from peerage.services.matching.jobs import provenance, recording, remarks
-from peerage.services.matching.jobs.provenance import Provenance
-from peerage.services.matching.jobs.scoring import wait_for_scores
+from peerage.services.matching.jobs import inputs, notices, recording
+from peerage.services.matching.jobs.inputs import Provenance
 from peerage.services.matching.solvers import objectives
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates, hierarchy
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.domain.names import fold
-from peerage.shared.domain.panel_rules import AUTHOR, distinct_fields
 from peerage.shared.domain.people import PairIds, load_contradiction
 from peerage.shared.domain.seats import SeatHistory
-from peerage.shared.errors import ValidationReport, listed
+from peerage.shared.errors import ValidationReport
 from peerage.shared.notices import MatchNotice
 from peerage.shared.records import queries
 from peerage.shared.results import assignments, seating
@@ -36,18 +32,18 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
     """Makes a new assignment, once the scores are up to date."""
     with work.database.read() as tx:
         settings = queries.settings(tx, work.scope, {"matching": request.chosen()}).matching
-        if wait := wait_for_scores(tx, work):
+        if wait := inputs.wait_for_scores(tx, work):
             return wait
         snapshot = load_snapshot(tx, work.scope, settings)
-        read = provenance.store(tx, work)
+        read = inputs.store(tx, work)
         held, senior_of = _hidden_panels(tx, work, snapshot)
         current = assignments.current(tx, work.scope.conference)
         history = assignments.history(tx, current.id) if current else SeatHistory()
         earlier = seating.seats_of(tx, work.scope, current.id) if current else {}
-    staying.require_room_for_pins(snapshot, settings)
+    kept_seats.require_room_for_pins(snapshot, settings)
     frozen = {paper for paper, _ in held}
     written = {pair: earlier[pair] for pair in earlier.keys() & snapshot.written}
-    kept = staying.seats_that_stay(snapshot, settings, written, history)
+    kept = kept_seats.seats_to_keep(snapshot, settings, written, history)
     kept = {pair for pair in kept if pair[0] not in frozen} | held
     closed = {paper.id for paper in snapshot.papers if paper.is_closed}
     senior_of = _seniors_among(snapshot, kept) | senior_of
@@ -55,26 +51,25 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
     return assign(work, snapshot, settings, wanted, read, ValidationReport())
 
 
-def _seniors_among(snapshot: Snapshot, kept: Collection[PairIds]) -> dict[str, str]:
+def _seniors_among(snapshot: MatchingSnapshot, kept: Collection[PairIds]) -> dict[str, str]:
     """Returns the senior that each area chair has in these seats, if they can stay under them."""
     committee = snapshot.participants.committee
     roles = {pair: committee[pair[1]].role for pair in kept} if snapshot.has_seniors else {}
     return hierarchy.lasting_seniors(committee, hierarchy.inferred_seniors(roles))
 
 
-def _hidden_panels(tx: Tx, work: Work, snapshot: Snapshot) -> tuple[set[PairIds], dict[str, str]]:
+def _hidden_panels(
+    tx: Tx, work: Work, snapshot: MatchingSnapshot
+) -> tuple[set[PairIds], dict[str, str]]:
     """Returns the current pairs of the papers that the job's starter is in conflict with.
 
     With them come all area chairs' seniors: keeping only some would tell who has such a paper.
     """
-    hidden = provenance.hidden_papers(tx, work)
+    hidden = inputs.hidden_papers(tx, work)
     if not hidden or (current := assignments.current(tx, work.scope.conference)) is None:
         return set(), {}
-    seats = {
-        p: seat
-        for p, seat in seating.seats_of(tx, work.scope, current.id).items()
-        if p[0] in hidden
-    }
+    all_seats = seating.seats_of(tx, work.scope, current.id)
+    seats = {pair: seat for pair, seat in all_seats.items() if pair[0] in hidden}
     lost = snapshot.problems(seats)
     held = {pair for pair in seats if lost.get(pair) not in ("removed", "withdrawn")}
     committee = snapshot.participants.committee
@@ -83,7 +78,7 @@ def _hidden_panels(tx: Tx, work: Work, snapshot: Snapshot) -> tuple[set[PairIds]
 
 def assign(
     work: Work,
-    snapshot: Snapshot,
+    snapshot: MatchingSnapshot,
     settings: MatchingSettings,
     request: AssignmentRequest,
     read: Provenance,
@@ -100,67 +95,35 @@ def assign(
     for member in snapshot.committee:
         if contradiction := load_contradiction(member.min_load, member.max_load):
             report.note(MatchNotice.LOADS_CONTRADICT(person=member.id, problem=contradiction))
-    _name_freed_pins(snapshot, report)
+    notices.warn_of_overruled_pins(snapshot, report)
     budget = objectives.budget_of(settings)
     others = duplicates.other_ids(snapshot.committee)
     taken = set(request.kept)
     filled: list[Panels] = []
     for done, role in enumerate(ROLES):
         formulation = Formulation(snapshot, role)
-        has_seats = settings.area_chairs_per_paper or len(formulation.numbered(request.kept))
+        has_seats = settings.area_chairs_per_paper or len(formulation.pair_numbers(request.kept))
         if role == "reviewer":
-            _warn_of_idle_rules(formulation, settings, report)
+            notices.warn_of_idle_rules(formulation, settings, report)
         elif not (formulation.members and has_seats):
             continue
         work.progress(0.6 + 0.3 * done, f"Assigning {formulation.noun}s")
         in_another_role = [(paper, other) for paper, r in taken for other in others.get(r, ())]
         barred = [*request.barred, *in_another_role, *snapshot.apart_from(taken)]
         # Every role has the same sources, so only the first warns of them.
-        source_report = ValidationReport() if filled else report
-        with open_blend(formulation, settings, work.blobs, source_report) as blend:
-            filler = Filler(formulation, blend, settings, request, barred, budget)
+        with open_blend(formulation, settings, work.blobs, None if filled else report) as blend:
+            filler = PanelFiller(formulation, blend, settings, request, barred, budget)
             has_seniors = role == "area_chair" and snapshot.has_seniors
             filled += _fill_with_seniors(work, filler) if has_seniors else [panels.fill(filler)]
             if role == "reviewer":
-                findings = remarks.integrity_of(filled[0], blend, settings, request.base)
-                remarks.warn_of_papers_without_evidence(filled[0], blend, report)
+                findings = integrity.for_run(filled[0], blend, settings, request.base)
+                notices.warn_of_papers_without_evidence(filled[0], blend, report)
         taken.update(filled[-1].parts)  # All who are new are among those.
-    remarks.warn_of_seniors(snapshot, settings, filled[-1], report)
+    notices.warn_of_seniors(snapshot, settings, filled[-1], report)
     return recording.record(work, filled, findings, settings, request, read, budget, report)
 
 
-def _name_freed_pins(snapshot: Snapshot, report: ValidationReport) -> None:
-    """Names the pins that a conflict has overruled since they were made."""
-    barred = snapshot.conflicts.barred
-    for pair in sorted(snapshot.assigned & barred.keys()):
-        report.note(MatchNotice.PINS_IN_CONFLICT(*pair, evidence=barred[pair].text))
-
-
-def _fill_with_seniors(work: Work, chairs: Filler) -> list[Panels]:
+def _fill_with_seniors(work: Work, chairs: PanelFiller) -> list[Panels]:
     formulation = Formulation(chairs.formulation.snapshot, SENIOR)
-    with open_blend(formulation, chairs.settings, work.blobs, ValidationReport()) as blend:
+    with open_blend(formulation, chairs.settings, work.blobs) as blend:
         return seniors.fill(chairs, formulation, blend)
-
-
-def _warn_of_idle_rules(
-    formulation: Formulation, settings: MatchingSettings, report: ValidationReport
-) -> None:
-    """Warns of the rules that the records give nothing to go by, and refuses a mistyped group."""
-    idle = {}
-    for field in distinct_fields(settings):
-        if not any(getattr(member, field) for member in formulation.members):
-            idle[f"distinct.{field}"] = f"no reviewer has any {field}"
-    if (settings.no_mutual_reviewing or settings.forbid_rings) and not len(formulation.authors):
-        rule = "forbid_rings" if settings.forbid_rings else "no_mutual_reviewing"
-        idle[rule] = "no paper has a reviewer's address among its authors"
-    if settings.cover_subjects and not any(member.subjects for member in formulation.members):
-        idle["cover_subjects"] = "no reviewer has any subjects"
-    report.note(*(MatchNotice.RULE_IDLE(rule=rule, reason=why) for rule, why in idle.items()))
-    groups = formulation.groups
-    named = [*settings.group_max, *settings.group_min, settings.reserve_group]
-    for group in filter(None, named):
-        if group != AUTHOR and get_close_matches(fold(group), groups.listed, cutoff=0.75):
-            groups.require(group, "matching")  # A mistyped group would turn its rule off.
-        elif not groups.members(group).any():
-            known = listed(sorted(groups.listed)) or "none"
-            report.note(MatchNotice.GROUP_EMPTY(group=group, known=known))

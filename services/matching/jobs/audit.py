@@ -1,12 +1,11 @@
 """The audit job: an assignment made elsewhere, against the rules and the optimum."""
 
 from peerage.services.matching.formulation import breaches
+from peerage.services.matching.formulation.kept_seats import require_room_for_pins
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.snapshot import Snapshot, load_snapshot
+from peerage.services.matching.formulation.snapshot import MatchingSnapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
-from peerage.services.matching.formulation.staying import require_room_for_pins
-from peerage.services.matching.jobs import provenance
-from peerage.services.matching.jobs.scoring import wait_for_scores
+from peerage.services.matching.jobs import inputs
 from peerage.services.matching.solvers import objectives
 from peerage.shared.api.assignments import Audit, AuditSummary
 from peerage.shared.api.jobs import Kind
@@ -25,11 +24,11 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
         settings = queries.settings(
             tx, work.scope, {"matching": request.settings.chosen()}
         ).matching
-        if wait := wait_for_scores(tx, work):
+        if wait := inputs.wait_for_scores(tx, work):
             return wait
         snapshot = load_snapshot(tx, work.scope, settings)
         pairs = _given(request, snapshot) or queries.pair_set(tx, work.scope, schema.proposed)
-        read = provenance.store(tx, work, proposed=sorted(pairs))
+        read = inputs.store(tx, work, proposed=sorted(pairs))
     if not pairs:
         raise BadInputError("There is no assignment to audit: give its pairs, or add proposed.csv.")
 
@@ -38,13 +37,15 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
         scores = blend.scores()
     require_room_for_pins(snapshot, settings)
     problem = formulation.problem(settings, scores, snapshot.pins)
-    sums = problem.sums(formulation.numbered(pairs))
-    formulation.forbid(scores, (), formulation.groups.members(settings.reserve_group), problem.kept)
+    sums = problem.sums(formulation.pair_numbers(pairs))
+    formulation.forbid(scores, (), problem.kept, formulation.groups.members(settings.reserve_group))
     best = objectives.best_total(
         problem.with_only(*problem.hard_rules), objectives.budget_of(settings)
     )
     held_to = settings
-    if len(formulation.numbered(pairs)) == len(pairs):  # It has no area chairs, so none are missed.
+    if len(formulation.pair_numbers(pairs)) == len(
+        pairs
+    ):  # It has no area chairs, so none are missed.
         held_to = settings.model_copy(update={"area_chairs_per_paper": 0, "area_chair_min_load": 0})
     summary = AuditSummary(
         breaches=[
@@ -64,13 +65,13 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
     )
 
 
-def _given(request: Audit, snapshot: Snapshot) -> set[PairIds]:
+def _given(request: Audit, snapshot: MatchingSnapshot) -> set[PairIds]:
     """Returns the request's pairs, whose papers and reviewers must all take part."""
     report = ValidationReport()
     given = request.pairs or []
     known = {
-        "paper": {p.id for p in snapshot.papers},
-        "reviewer": {m.id for m in snapshot.committee},
+        "paper": set(snapshot.participants.papers),
+        "reviewer": set(snapshot.participants.committee),
     }
     for number, pair in enumerate(given, 1):
         for field, name in pair:

@@ -9,7 +9,7 @@ from peerage.shared.domain.seats import Seats
 from peerage.shared.results import assignments
 
 
-def since(base: BaseRun, seats: Seats, request: AssignmentRequest) -> list[Change]:
+def since_base(base: BaseRun, seats: Seats, request: AssignmentRequest) -> list[Change]:
     def lacking_in(other: Seats, own: Seats) -> list[assignments.Seat]:
         return [
             (*pair, seat.role)
@@ -22,7 +22,7 @@ def since(base: BaseRun, seats: Seats, request: AssignmentRequest) -> list[Chang
         pair = change.paper, change.reviewer
         if change.change == "removed":
             is_lost = request.fill or pair in base.lost or change.role == SENIOR
-            change.reason = reason_for(base, pair) if is_lost else "swapped out"
+            change.reason = removal_reason(base, pair) if is_lost else "swapped out"
         elif change.role == SENIOR:
             change.reason = "the senior of its area chair"
         elif request.fill:
@@ -38,7 +38,7 @@ def _why_kept(base: BaseRun, pair: PairIds) -> str:
     return "has reviewed it" if pair in base.snapshot.reviewed else "the platform has this seat"
 
 
-def reason_for(base: BaseRun, pair: PairIds) -> str:
+def removal_reason(base: BaseRun, pair: PairIds) -> str:
     """Says why a revision took a seat away."""
     participants, problem = base.snapshot.participants, base.lost.get(pair)
     member, role = participants.committee.get(pair[1]), base.seats[pair].role

@@ -8,8 +8,7 @@ from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import load_snapshot
 from peerage.services.matching.formulation.sources import model_notices, open_blend
-from peerage.services.matching.jobs import provenance
-from peerage.services.matching.jobs.scoring import wait_for_scores
+from peerage.services.matching.jobs import inputs
 from peerage.services.matching.solvers import elicitation
 from peerage.services.matching.solvers.pairs import no_pairs
 from peerage.services.matching.solvers.problem import FORBIDDEN
@@ -17,7 +16,7 @@ from peerage.shared.api.expertise import ElicitationSummary
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ElicitationSettings, MatchingSettings
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed, shown
+from peerage.shared.errors import BadInputError, Fault, listed, shown
 from peerage.shared.numerics.arrays import Bools, Floats, row_blocks
 from peerage.shared.records import queries
 from peerage.shared.results import layers, runs
@@ -31,19 +30,19 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
     with work.database.read() as tx:
         all_settings = queries.settings(tx, work.scope, {"elicitation": request.chosen()})
         settings = all_settings.elicitation
-        if wait := wait_for_scores(tx, work):
+        if wait := inputs.wait_for_scores(tx, work):
             return wait
         formulation = Formulation(load_snapshot(tx, work.scope, MatchingSettings()), settings.role)
         rated = queries.pair_set(tx, work.scope, schema.expertise)
-        read = provenance.store(tx, work, rated=sorted(rated))
+        read = inputs.store(tx, work, rated=sorted(rated))
         earlier = (
             _first_round(tx, work, formulation, rated) if settings.round == "second" else set()
         )
 
-    with open_blend(formulation, all_settings.matching, work.blobs, ValidationReport()) as blend:
+    with open_blend(formulation, all_settings.matching, work.blobs) as blend:
         scores = blend.scores()
         barred = [*rated, *formulation.snapshot.conflicts.avoided]
-        formulation.forbid(scores, barred, np.zeros(len(formulation.members), bool), no_pairs())
+        formulation.forbid(scores, barred, no_pairs())
         if settings.suggested_by:
             _only_suggested(scores, blend, settings.suggested_by.lower())
         included = _papers_of_round(formulation, scores, settings, earlier)
@@ -56,7 +55,7 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
         parts = blend.parts(pairs)
 
     values = scores.flat[pairs].tolist()
-    named = formulation.named(pairs)
+    named = formulation.pair_ids(pairs)
     table = [
         {
             "role": settings.role,

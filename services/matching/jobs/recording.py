@@ -4,18 +4,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from peerage.services.matching.formulation import alternates, avoidance, integrity
+from peerage.services.matching.formulation import alternates, integrity
 from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
-from peerage.services.matching.formulation.snapshot import Snapshot
-from peerage.services.matching.jobs import changes, figures, remarks
-from peerage.services.matching.jobs.provenance import Provenance
+from peerage.services.matching.formulation.snapshot import MatchingSnapshot
+from peerage.services.matching.jobs import changes, notices, statistics
+from peerage.services.matching.jobs.inputs import Provenance
 from peerage.services.matching.solvers.budget import Budget
-from peerage.shared.api.assignments import (
-    PROBLEMS,
-    AssignmentSummary,
-    Breach,
-    IntegrityFinding,
-)
+from peerage.shared.api.assignments import PROBLEMS, AssignmentSummary, Breach, IntegrityFinding
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
@@ -23,18 +18,14 @@ from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.seats import Seat, Seats
-from peerage.shared.domain.sources import BIDS
 from peerage.shared.errors import ValidationReport
 from peerage.shared.files.spreadsheets import csv_chunks
-from peerage.shared.notices import MatchNotice
 from peerage.shared.results import assignments, layers, runs, seating
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs.work import Done, Work
 from peerage.shared.storage.database import Tx, rows_in
 
 Parts = Mapping[PairIds, dict[str, float]]
-
-_NO_FIGURES: dict[str, Any] = {"status": "infeasible", "loads": {}}
 
 
 def record(
@@ -58,25 +49,26 @@ def record(
     seats = dict(_seats(filled)) if usable else {}
     parts = {pair: own for panels in filled for pair, own in panels.parts.items()} if usable else {}
     reviews = [pair for pair, seat in seats.items() if seat.role == "reviewer"]
-    mutual = figures.mutual_reviewing(reviewers, report) if usable else []
-    _warn_of_pairs(snapshot, seats, parts, request, report)
-    of_pairs = figures.of_pairs(filled, settings, request, report) if usable else _NO_FIGURES
-    paid = figures.soft_breaches(reviewers) if usable else []
+    paid = statistics.soft_breaches(reviewers) if usable else []
+    fields: dict[str, Any] = {"status": "infeasible", "loads": {}, "mutual_reviewing": []}
     if usable:
-        of_pairs |= {
-            "soft_rules": figures.soft_costs(settings, paid),
-            "uncovered_subjects": remarks.uncovered_subjects(reviewers, settings, report),
-            "integrity": remarks.notable(findings, report),
+        mutual = statistics.mutual_reviewing(reviewers, report)
+        notices.warn_of_unwanted_seats(snapshot, seats, parts, request, report)
+        fields = statistics.summary_fields(filled, settings, request, report) | {
+            "mutual_reviewing": mutual,
+            "soft_rules": statistics.soft_costs(settings, paid),
+            "uncovered_subjects": notices.uncovered_subjects(reviewers, settings, report),
+            "integrity": notices.notable_findings(findings, report),
         }
-    open_seats = [each for panels in filled for each in figures.open_seats(panels)]
-    avoidance.ask_about_probable_authors(snapshot, open_seats if request.fill else (), report)
-    avoidance.warn(snapshot, seats, report)
+    open_seats = [each for panels in filled for each in statistics.open_seats(panels)]
+    notices.ask_about_probable_authors(snapshot, open_seats if request.fill else (), report)
+    notices.warn_of_suspected_conflicts(snapshot, seats, report)
     held_back = snapshot.held_back(seats, settings, request.history)
     report.note(*seating.held_back_notices(held_back))
-    gap = 0 if shortage or settings.is_drawn else of_pairs.get("gap", 0)
-    remarks.warn_of_an_early_end(gap, budget, report)
+    gap = 0 if shortage or settings.is_drawn else fields.get("gap", 0)
+    notices.warn_of_an_early_end(gap, budget, report)
     summary = AssignmentSummary(
-        **of_pairs,
+        **fields,
         solve_seconds=sum(panels.solved.seconds for panels in filled if panels.solved),
         time_limit_hit=budget.ran_out,
         shortage=shortage,
@@ -84,7 +76,7 @@ def record(
         held_back=held_back,
         platform_seats=len(snapshot.proposed & seats.keys()),
         base=base.run.id if base and base.run else None,
-        changes=changes.since(base, seats, request) if base and usable else [],
+        changes=changes.since_base(base, seats, request) if base and usable else [],
         seniors=filled[-1].senior_of if usable else {},
         settings=settings,
         inputs=read.inputs,
@@ -94,12 +86,13 @@ def record(
         pairs=len(reviews),
         conflicts=len(snapshot.conflicts.barred),
         scores=runs.histogram(reviewers.scores if usable else []),
-        bids=figures.bids(reviewers, reviews),
-        mutual_reviewing=mutual,
+        bids=statistics.bids(reviewers, reviews),
     )
     tables = _tables(filled, seats, findings, paid, settings, request) if usable else {}
     blobs = read.blobs | {name: work.blobs.put_chunks(csv) for name, csv in tables.items()}
-    basis = _with_faults(read.basis, snapshot, seats, settings, request) if usable else read.basis
+    basis = (
+        _with_known_faults(read.basis, snapshot, seats, settings, request) if usable else read.basis
+    )
 
     def save(tx: Tx) -> None:
         layered_on = summary.base if usable else None
@@ -117,32 +110,14 @@ def record(
 def _seats(filled: Sequence[Panels]) -> Iterator[tuple[PairIds, Seat]]:
     senior_of = filled[-1].senior_of
     for panels in filled:
-        role, named = panels.formulation.role, panels.formulation.named(panels.pairs)
+        role, named = panels.formulation.role, panels.formulation.pair_ids(panels.pairs)
         for pair, score in zip(named, panels.scores.tolist(), strict=True):
             yield pair, Seat(role, score, senior=senior_of.get(pair[1], ""))
 
 
-def _warn_of_pairs(
-    snapshot: Snapshot,
-    seats: Seats,
-    parts: Parts,
-    request: AssignmentRequest,
-    report: ValidationReport,
-) -> None:
-
-    unwilling = (p for p, own in parts.items() if own.get(BIDS) == 0 and p not in request.kept)
-    report.note(*(MatchNotice.UNWILLING_SEATS(*pair) for pair in sorted(unwilling)))
-    beside = (pair for pair in snapshot.apart_from(seats) if pair in seats)
-    for paper, chair in sorted({pair for pair in beside if seats[pair].role != "reviewer"}):
-        others = (r for _, r in snapshot.apart_from([(paper, chair)]) if (paper, r) in seats)
-        if reviewers := [r for r in others if seats[paper, r].role == "reviewer"]:
-            role = seats[paper, chair].role.replace("_", " ")
-            report.note(MatchNotice.KEPT_SEATS_NOT_APART(paper, chair, people=reviewers, role=role))
-
-
-def _with_faults(
+def _with_known_faults(
     basis: Basis,
-    snapshot: Snapshot,
+    snapshot: MatchingSnapshot,
     seats: Seats,
     settings: MatchingSettings,
     request: AssignmentRequest,
@@ -210,7 +185,7 @@ def _rows(
     seats: Seats,
     parts: Parts,
     request: AssignmentRequest,
-    snapshot: Snapshot,
+    snapshot: MatchingSnapshot,
 ) -> list[dict[str, Any]]:
     """Returns a row for each of these pairs: by paper, by role, and then from the highest score."""
     row_of = positions(snapshot.participants.papers)
@@ -239,7 +214,7 @@ def _save_changed_panels(
     seats: Seats,
     parts: Parts,
     request: AssignmentRequest,
-    snapshot: Snapshot,
+    snapshot: MatchingSnapshot,
 ) -> None:
     papers = {paper for paper, _ in before.keys() - seats.keys()}
     papers |= {p[0] for p in parts if p not in before or before[p][:2] != seats[p][:2]}

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.base_run import BaseRun
+from peerage.services.matching.formulation.kept_seats import seats_to_keep
 from peerage.services.matching.formulation.panels import AssignmentRequest
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.staying import seats_that_stay
-from peerage.services.matching.jobs import provenance
+from peerage.services.matching.jobs import inputs
 from peerage.services.matching.jobs.assignment import assign
-from peerage.services.matching.jobs.changes import reason_for
-from peerage.services.matching.jobs.provenance import Provenance
-from peerage.services.matching.jobs.scoring import wait_for_scores
+from peerage.services.matching.jobs.changes import removal_reason
+from peerage.services.matching.jobs.inputs import Provenance
 from peerage.shared.api.assignments import Refill, Swaps
 from peerage.shared.api.records import ROLES
 from peerage.shared.domain.hierarchy import broken_links
@@ -54,7 +53,7 @@ def run_refill(work: Work, request: Refill) -> Done | Wait:
     """Records the base run with its open seats filled, once the scores are up to date."""
     report, changes = ValidationReport(), request.settings.chosen()
     with work.database.read() as tx:
-        if wait := wait_for_scores(tx, work, afresh=False):
+        if wait := inputs.wait_for_scores(tx, work, afresh=False):
             return wait
         if request.pairs is None:
             base = BaseRun.of_run(tx, work.scope, work.blobs, request.base, changes)
@@ -63,18 +62,18 @@ def run_refill(work: Work, request: Refill) -> Done | Wait:
         taken_off = base.spelled(request.taken_off)
         history = replace(base.history, taken_off=base.history.taken_off | taken_off)
         read = _start(tx, work, base, report, taken_off)
-        frozen = provenance.hidden_papers(tx, work)
+        frozen = inputs.hidden_papers(tx, work)
     if request.group:
         Formulation(base.snapshot, "reviewer").groups.require(request.group, "group")
-    staying = seats_that_stay(base.snapshot, base.settings, base.seats, history)
-    staying = {pair for pair in staying if pair[0] not in frozen}
-    staying |= {pair for pair in base.present if pair[0] in frozen} if frozen else set()
-    _warn_of_crowded_panels(base, staying, report)
+    kept = seats_to_keep(base.snapshot, base.settings, base.seats, history)
+    kept = {pair for pair in kept if pair[0] not in frozen}
+    kept |= {pair for pair in base.present if pair[0] in frozen} if frozen else set()
+    _warn_of_crowded_panels(base, kept, report)
     if base.run is None:
-        _name_what_breaks_a_rule(base, staying, report)
-        _name_seniors_that_go(base, report)
+        _warn_of_given_pairs(base, kept, report)
+        _warn_of_changed_seniors(base, report)
     wanted = AssignmentRequest(
-        staying,
+        kept,
         base,
         barred=history.taken_off,
         group=request.group,
@@ -98,48 +97,42 @@ def _start(
         undone.difference_update(taken_off)
         for pair in sorted(undone):
             report.note(MatchNotice.CURRENT_SEATS_DROPPED(*pair, current=current.id))
-    return provenance.store(tx, work, base=base.run, seated=base.seats)
+    return inputs.store(tx, work, base=base.run, seated=base.seats)
 
 
-def _warn_of_crowded_panels(base: BaseRun, staying: set[PairIds], report: ValidationReport) -> None:
+def _warn_of_crowded_panels(base: BaseRun, kept: set[PairIds], report: ValidationReport) -> None:
     """Warns where a pinned pair is new to the run, and joins a panel that is full."""
-    joining = (staying - base.present) & base.snapshot.pins
+    joining = (kept - base.present) & base.snapshot.pins
     if not joining:
         return
     for role in ROLES:
         formulation = Formulation(base.snapshot, role)
-        newcomers = formulation.named(formulation.numbered(joining))
+        newcomers = formulation.pair_ids(formulation.pair_numbers(joining))
         if not newcomers:
             continue
-        problem = formulation.problem(base.settings, kept=staying)
+        problem = formulation.problem(base.settings, kept=kept)
         panel, _ = problem.counts(problem.kept)
         for paper, reviewer in newcomers:
             row = formulation.row_of[paper]
-            if panel[row] > problem.demand[row]:
+            if (size := panel[row]) > (needed := problem.demand[row]):
                 report.note(
                     MatchNotice.PANELS_CROWDED(
-                        paper,
-                        reviewer,
-                        role=formulation.noun,
-                        size=panel[row],
-                        needed=problem.demand[row],
+                        paper, reviewer, role=formulation.noun, size=size, needed=needed
                     )
                 )
 
 
-def _name_what_breaks_a_rule(
-    base: BaseRun, staying: set[PairIds], report: ValidationReport
-) -> None:
+def _warn_of_given_pairs(base: BaseRun, kept: set[PairIds], report: ValidationReport) -> None:
     """Warns of the given pairs that go, and of the rules that those which stay break."""
     for pair in base.seats:
-        if pair not in staying and base.lost.get(pair) != "withdrawn":
-            report.note(MatchNotice.SEATS_TAKEN_OFF(*pair, reason=reason_for(base, pair)))
-    for breach in breaches.find(base.snapshot, base.settings, staying):
+        if pair not in kept and base.lost.get(pair) != "withdrawn":
+            report.note(MatchNotice.SEATS_TAKEN_OFF(*pair, reason=removal_reason(base, pair)))
+    for breach in breaches.find(base.snapshot, base.settings, kept):
         if breach.rule not in (*breaches.SHORTFALLS, "assigned", "declined"):
             report.note(breaches.as_notice(breach))
 
 
-def _name_seniors_that_go(base: BaseRun, report: ValidationReport) -> None:
+def _warn_of_changed_seniors(base: BaseRun, report: ValidationReport) -> None:
     committee = base.snapshot.participants.committee
     for chair, why in broken_links(committee, base.earlier_seniors).items():
         senior, fixed = base.earlier_seniors[chair], base.snapshot.fixed_seniors.get(chair)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from peerage.services.matching.formulation.blend import Blend
-from peerage.services.matching.formulation.oversight import objection
+from peerage.services.matching.formulation.oversight import senior_objection
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.snapshot import RECORDS, Snapshot, load_snapshot
+from peerage.services.matching.formulation.snapshot import RECORDS, MatchingSnapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
 from peerage.services.matching.solvers.pairs import occurrences
 from peerage.services.matching.solvers.problem import Problem
@@ -22,7 +22,7 @@ from peerage.shared.domain.hierarchy import SENIOR, lasting_seniors
 from peerage.shared.domain.panel_rules import APART
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import BadInputError, ValidationReport
+from peerage.shared.errors import BadInputError
 from peerage.shared.numerics.arrays import Bools, Ints
 from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
 from peerage.shared.records.versions import SIGNALS, cached_until_changed
@@ -53,9 +53,9 @@ def _role_context(
     settings = MatchingSettings.model_validate_json(settings_json)
     formulation = Formulation(load_snapshot(tx, scope, settings), role)
     snapshot = formulation.snapshot
-    barred = formulation.numbered([*snapshot.conflicts.kept_apart, *snapshot.declines])
+    barred = formulation.pair_numbers([*snapshot.conflicts.kept_apart, *snapshot.declines])
     # The blend stays usable after this block, as a memory map outlives its file.
-    with open_blend(formulation, settings, blobs, ValidationReport()) as blend:
+    with open_blend(formulation, settings, blobs) as blend:
         others = duplicates.other_ids(snapshot.committee)
         return _RoleContext(formulation, formulation.problem(settings), barred, blend, others)
 
@@ -64,7 +64,7 @@ def _role_context(
 def _seated(tx: Tx, scope: Scope, run: str, role: Role) -> Ints:
     """Returns a run's pairs of one role, numbered."""
     formulation = Formulation(load_snapshot(tx, scope, MatchingSettings()), role)
-    return formulation.numbered(seat[:2] for seat in assignments.seats(tx, run))
+    return formulation.pair_numbers(seat[:2] for seat in assignments.seats(tx, run))
 
 
 def candidates(context: QueryContext, question: WhoElse) -> Candidates:
@@ -102,13 +102,13 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
         eligible &= [
             role == "reviewer" or senior_of.get(m) in question.under for m in formulation.column_of
         ]
-    leaving = formulation.numbered([(paper, question.replacing or "")])
+    leaving = formulation.pair_numbers([(paper, question.replacing or "")])
     pairs = np.setdiff1d(_seated(tx, context.scope, run.id, role), leaving, assume_unique=True)
     breaks = _would_break(problem, pairs, joining)
     if question.only:
         breaks = _by_cause(ruled_out, formulation.snapshot, (paper, question.only)) | breaks
-    staying = (r for r in seated if r != question.replacing)
-    apart = formulation.numbered(formulation.snapshot.apart_from((paper, r) for r in staying))
+    others = (r for r in seated if r != question.replacing)
+    apart = formulation.pair_numbers(formulation.snapshot.apart_from((paper, r) for r in others))
     breaks[APART] = np.isin(joining, apart)  # The other role's members count too.
     if role == "area_chair" and formulation.snapshot.has_seniors:
         breaks[SENIOR] = _ruled_out_by_seniors(formulation, run, paper)
@@ -147,7 +147,7 @@ def _ruled_out(
 ) -> dict[str, Bools]:
     """Returns the members who are never suggested for a paper, by the reason."""
     formulation = role_context.formulation
-    same = formulation.numbered(
+    same = formulation.pair_numbers(
         (paper, other) for r in seated for other in (r, *role_context.others.get(r, ()))
     )
     other_tracks = np.zeros(len(joining), bool)
@@ -160,7 +160,9 @@ def _ruled_out(
     }
 
 
-def _by_cause(ruled_out: dict[str, Bools], snapshot: Snapshot, pair: PairIds) -> dict[str, Bools]:
+def _by_cause(
+    ruled_out: dict[str, Bools], snapshot: MatchingSnapshot, pair: PairIds
+) -> dict[str, Bools]:
     """Returns the same reasons, with the one that bars this pair by its own name."""
     cause = "declined" if pair in snapshot.declines else "suspected_conflict"
     if pair in snapshot.conflicts.barred:
@@ -171,7 +173,9 @@ def _by_cause(ruled_out: dict[str, Bools], snapshot: Snapshot, pair: PairIds) ->
 def _ruled_out_by_seniors(chairs: Formulation, run: Row, paper: str) -> Bools:
     snapshot = chairs.snapshot
     senior_of = lasting_seniors(snapshot.participants.committee, run.summary.get("seniors", {}))
-    return np.array([bool(objection(snapshot, senior_of, (paper, c))) for c in chairs.column_of])
+    return np.array(
+        [bool(senior_objection(snapshot, senior_of, (paper, c))) for c in chairs.column_of]
+    )
 
 
 def _would_break(problem: Problem, pairs: Ints, joining: Ints) -> dict[str, Bools]:

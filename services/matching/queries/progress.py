@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from peerage.services.matching.formulation.base_run import BaseRun
-from peerage.services.matching.queries import attention, stand_ins
+from peerage.services.matching.queries import attention, emergency_reviewers
 from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.progress import HowFar, OwedReview, PaperInNeed, Progress
@@ -12,9 +12,7 @@ from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.seats import owed_reviews
 from peerage.shared.errors import BadInputError
-from peerage.shared.notices import (
-    MatchNotice,
-)
+from peerage.shared.notices import MatchNotice
 from peerage.shared.records import pairs, queries, reviews
 from peerage.shared.records.acknowledgements import worded_for
 from peerage.shared.records.versions import cached_until_changed
@@ -38,7 +36,7 @@ def progress(context: QueryContext, question: HowFar) -> Progress:
     seats = {pair for pair in reviewing if pair[0] in shown and not papers[pair[0]].is_closed}
     owing = owed_reviews(base.seats, base.snapshot.states(base.seats), base.snapshot.participants)
     owed = sorted(seats & owing, key=lambda p: (natural_key(p[1]), natural_key(p[0])))
-    others = _emergency_reviewers(context, base, seated, owed) if owed else {}
+    others = _replacements(context, base, seated, owed) if owed else {}
 
     settings = queries.settings(tx, scope, {}).decisions
     reasons = attention.reasons(open_papers, _scored_reviews(tx, scope), chairs, settings)
@@ -83,20 +81,20 @@ def _base(context: QueryContext, question: HowFar) -> BaseRun:
     return BaseRun.of_pairs(tx, scope, [EarlierPair(paper=p, reviewer=r) for p, r in given], {})
 
 
-def _emergency_reviewers(
+def _replacements(
     context: QueryContext, base: BaseRun, seated: Collection[PairIds], owed: Collection[PairIds]
 ) -> dict[PairIds, list[str]]:
     """Returns for each late seat the best who have room, and whom the hard rules allow in it."""
     barred = base.lost.keys() | base.snapshot.reviewed.difference(seated)
     barred |= base.history.taken_off
     scored = runs.latest(context.tx, context.scope.conference, Kind.SCORES)
-    question = stand_ins.Seating(
+    question = emergency_reviewers.Seating(
         base.settings.model_dump_json(),
         frozenset(seated),
         frozenset(barred),
         scored.id if scored else None,
     )
-    known = stand_ins.find(context.tx, context.scope, context.blobs, question)
+    known = emergency_reviewers.find(context.tx, context.scope, context.blobs, question)
     late = {reviewer for _, reviewer in owed}
     return {pair: sorted(known.for_seat(*pair), key=late.__contains__)[:_NAMED] for pair in owed}
 

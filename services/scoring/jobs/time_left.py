@@ -15,8 +15,8 @@ import sqlalchemy as sa
 
 from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.features.packs import WORDS
-from peerage.services.scoring.jobs import steps
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings import DEFAULT_ENCODER, ScoringSettings
+from peerage.shared.errors import counted
 from peerage.shared.records.corpus import Document
 from peerage.shared.runtime.jobs import lifecycle
 from peerage.shared.runtime.jobs.requests import FeaturesRequest
@@ -30,6 +30,24 @@ _TIMED_DOCUMENTS = 16
 _TIMED_SHARDS = 100
 
 _COUNT = jobs.c.request["count"].as_integer()
+_LONG_SECONDS = 600
+
+# The losses and the speed are those of "Expertise" in docs/benchmarks.md.
+_ADVICE_BY_DEFAULT = (
+    "To finish sooner, cancel this and configure scoring.quick = true, which takes about half the "
+    'time, or scoring.model = "tfidf", which embeds nothing. On researchers\' ratings of their own '
+    "expertise, these put 15.8% and 17.2% of pairs of papers in the wrong order, and the default "
+    "14.9%."
+)
+_ADVICE_WHEN_QUICK = (
+    'To finish sooner, cancel this and configure scoring.model = "tfidf", which embeds nothing. '
+    "On researchers' ratings of their own expertise, it puts 17.2% of pairs of papers in the wrong "
+    "order, and scoring.quick 15.8%."
+)
+_ADVICE_FOR_OTHER_ENCODERS = (
+    'To finish sooner, cancel this and configure scoring.model = "tfidf", which embeds nothing. '
+    "What that costs in quality beside this encoder has not been measured."
+)
 
 
 def first_step(work: Work, planned: Sequence[FeaturesRequest], encoder: Encoder | None) -> str:
@@ -40,12 +58,12 @@ def first_step(work: Work, planned: Sequence[FeaturesRequest], encoder: Encoder 
     counts = np.array([shard.count for shard in shards])
     total = int(counts.sum())
     if total < _FEWEST_WORTH_TIMING:
-        return steps.embedding(total, None, shards[0].encoder)
+        return embedding_step(total, None, shards[0].encoder)
     rng = np.random.default_rng(0)
     sample = rng.choice(len(shards), _TIMED_DOCUMENTS, p=counts / total)
     seconds = np.mean([_seconds_for_one(work, shards[at], encoder, rng) for at in sample])
     at_once = min(work.config.slots, max((os.cpu_count() or 1) // work.config.threads, 1))
-    return steps.embedding(total, float(seconds) * total / at_once, shards[0].encoder)
+    return embedding_step(total, float(seconds) * total / at_once, shards[0].encoder)
 
 
 def _seconds_for_one(
@@ -93,8 +111,8 @@ def renew(tx: Tx, work: Work, settings: ScoringSettings) -> None:
         latest = tx.execute(query.order_by(jobs.c.claimed_at.desc()).limit(_TIMED_SHARDS)).all()
         seconds = busy_seconds((start, end) for start, end, _ in latest)
         pace = seconds / max(sum(count for _, _, count in latest), 1)
-        step = steps.embedding(total, pace * (total - embedded), settings)
-    _tell_those_who_wait(tx, work.id, step)
+        step = embedding_step(total, pace * (total - embedded), settings)
+    _update_waiting_jobs(tx, work.id, step)
 
 
 def busy_seconds(spans: Iterable[tuple[datetime, datetime]]) -> float:
@@ -107,10 +125,37 @@ def busy_seconds(spans: Iterable[tuple[datetime, datetime]]) -> float:
     return seconds
 
 
-def _tell_those_who_wait(tx: Tx, shard: str, step: str) -> None:
+def _update_waiting_jobs(tx: Tx, shard: str, step: str) -> None:
     """Sets the step of each started job that waits for the shard, itself or through others."""
     awaited: Sequence[str] = [shard]
     while awaited:
         waiters = sa.select(job_waits.c.job_id).where(job_waits.c.awaited_id.in_(awaited))
         started = jobs.update().where(jobs.c.id.in_(waiters), jobs.c.started_at.is_not(None))
         awaited = tx.scalars(started.values(step=step).returning(jobs.c.id)).all()
+
+
+def embedding_step(documents: int, seconds_left: float | None, settings: ScoringSettings) -> str:
+    """Returns the step, with advice if it has long to go."""
+    step = f"Embedding {counted(documents, 'document')}"
+    if seconds_left is None:
+        return step
+    step += f": {_roughly(seconds_left)} left"
+    return f"{step}. {_advice(settings)}" if seconds_left >= _LONG_SECONDS else step
+
+
+def _advice(settings: ScoringSettings) -> str:
+    if (settings.encoder, settings.pooling) != (DEFAULT_ENCODER, "mean"):
+        return _ADVICE_FOR_OTHER_ENCODERS
+    return _ADVICE_WHEN_QUICK if settings.quick else _ADVICE_BY_DEFAULT
+
+
+def _roughly(seconds: float) -> str:
+    """Returns a time in words. It is coarse, as a log gets a line for each new step."""
+    if seconds < 60:
+        return "less than a minute"
+    unit = 1 if seconds < 900 else 5 if seconds < 3600 else 10
+    hours, minutes = divmod(unit * round(seconds / 60 / unit), 60)
+    parts = [
+        counted(count, noun) for count, noun in ((hours, "hour"), (minutes, "minute")) if count
+    ]
+    return f"about {' '.join(parts)}"

@@ -31,7 +31,7 @@ class OutFolder:
             self._inputs[file.name] = digest_of_file(file)
 
     def outdate(self, names: Iterable[str]) -> None:
-        """Marks files for removal on saving, unless they are written again or were edited by hand."""
+        """Marks files for removal on saving, unless they are rewritten or were edited by hand."""
         self._outdated.update(names)
 
     def is_replaceable(self, name: str) -> bool:

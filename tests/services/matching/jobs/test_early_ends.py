@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from peerage.services.matching.jobs import remarks
+from peerage.services.matching.jobs import notices
 from peerage.services.matching.solvers import objectives, search
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.problem import Problem, Quota
@@ -24,7 +24,7 @@ def test_too_little_capacity_is_told_without_a_search(monkeypatch):
 
 def test_a_search_that_ends_outside_the_gap_says_why():
     def warnings(gap, **budget):
-        remarks.warn_of_an_early_end(gap, Budget(gap=0.001, **budget), report := ValidationReport())
+        notices.warn_of_an_early_end(gap, Budget(gap=0.001, **budget), report := ValidationReport())
         return report.warnings
 
     assert warnings(0.001) == []

@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from peerage.services.scoring.features.encoder import Encoder
-from peerage.services.scoring.jobs import HANDLERS, steps, time_left
+from peerage.services.scoring.jobs import HANDLERS, time_left
 from peerage.shared.api.settings import MatchingSettings, ScoringSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
@@ -112,7 +112,7 @@ def test_the_time_is_told_before_any_shard_runs(
     scoring.run_next()
     first, _, advice = scoring.row(job).step.partition(". ")
     assert first == f"Embedding 160 documents: {state}"
-    assert ("scoring.quick = true" in advice) == advises
+    assert ("`scoring.quick` to true" in advice) == advises
     assert scoring.embedded() == []
 
 
@@ -195,9 +195,13 @@ def test_overlapping_work_counts_once_and_an_outage_not_at_all():
     ],
 )
 def test_times_are_rounded(seconds, words):
-    assert steps.embedding(2, seconds, ScoringSettings()).split(": ")[1].startswith(f"{words} left")
+    assert (
+        time_left.embedding_step(2, seconds, ScoringSettings())
+        .split(": ")[1]
+        .startswith(f"{words} left")
+    )
 
 
 def test_advice_gives_no_figure_that_was_not_measured_and_no_setting_that_is_on():
-    assert "%" not in steps.embedding(2, 3600, ScoringSettings(encoder="synthetic/other"))
-    assert "quick = true" not in steps.embedding(2, 3600, ScoringSettings(quick=True))
+    assert "%" not in time_left.embedding_step(2, 3600, ScoringSettings(encoder="synthetic/other"))
+    assert "quick` to true" not in time_left.embedding_step(2, 3600, ScoringSettings(quick=True))

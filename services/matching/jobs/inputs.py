@@ -7,10 +7,12 @@ from peerage.shared.domain.people import PairIds
 from peerage.shared.identity import keys
 from peerage.shared.records import queries, versions
 from peerage.shared.records.screens import screen_of
-from peerage.shared.results import runs, seating
+from peerage.shared.results import runs, scores, seating
 from peerage.shared.results.matching_inputs import MatchingInputs
 from peerage.shared.results.runs import Basis
-from peerage.shared.runtime.jobs.work import Work
+from peerage.shared.runtime.jobs import specs
+from peerage.shared.runtime.jobs.requests import ScoresUpdate
+from peerage.shared.runtime.jobs.work import Wait, Work
 from peerage.shared.storage.database import Row, Tx
 
 
@@ -50,3 +52,14 @@ def store(
 def hidden_papers(tx: Tx, work: Work) -> frozenset[str]:
     """Returns the papers whose panels the job's starter may not change, as they are in conflict."""
     return screen_of(tx, work.scope, keys.person_behind(tx, work.id)).hidden
+
+
+def wait_for_scores(tx: Tx, work: Work, *, afresh: bool = True) -> Wait | None:
+    """Returns the scoring job to wait for, or None if the scores are current.
+
+    Unless they are wanted `afresh`, it may compute only those of what has changed.
+    """
+    if (settings := scores.due(tx, work.scope, work.blobs, exactly=afresh)) is None:
+        return None
+    request = settings if afresh else ScoresUpdate(settings=settings)
+    return Wait([specs.SCORES.job(request)], "Scoring", until=0.6)

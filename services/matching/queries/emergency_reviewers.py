@@ -14,7 +14,6 @@ from peerage.services.matching.solvers.problem import FORBIDDEN, Quota
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import ValidationReport
 from peerage.shared.records.versions import SIGNALS, cached_until_changed
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
@@ -31,7 +30,7 @@ class Seating(NamedTuple):
 
 
 @dataclass(frozen=True)
-class StandIns:
+class EmergencyReviewers:
     formulation: Formulation
     quotas: list[Quota]
     panels: dict[str, list[str]]
@@ -41,8 +40,8 @@ class StandIns:
     def for_seat(self, paper: str, reviewer: str) -> list[str]:
         """Returns those whom the hard rules allow in a reviewer's place."""
         if (paper, reviewer) not in self._by_seat:
-            staying = [member for member in self.panels[paper] if member != reviewer]
-            self._by_seat[paper, reviewer] = self._within_quotas(paper, staying)
+            others = [member for member in self.panels[paper] if member != reviewer]
+            self._by_seat[paper, reviewer] = self._within_quotas(paper, others)
         return self._by_seat[paper, reviewer]
 
     def _within_quotas(self, paper: str, panel: list[str]) -> list[str]:
@@ -60,18 +59,18 @@ class StandIns:
 
 
 @cached_until_changed(*_KINDS, SIGNALS, most=2)
-def find(tx: Tx, scope: Scope, blobs: Blobs, seating: Seating) -> StandIns:
+def find(tx: Tx, scope: Scope, blobs: Blobs, seating: Seating) -> EmergencyReviewers:
     settings = MatchingSettings.model_validate_json(seating.settings_json)
     formulation = Formulation(load_snapshot(tx, scope, settings), "reviewer")
-    with open_blend(formulation, settings, blobs, ValidationReport()) as blend:
+    with open_blend(formulation, settings, blobs) as blend:
         problem = formulation.problem(settings, blend.scores(), seating.seated).essentials()
     barred = [*seating.barred, *formulation.snapshot.apart_from(seating.seated)]
-    formulation.forbid(problem.scores, barred, np.zeros(problem.width, bool), problem.kept)
+    formulation.forbid(problem.scores, barred, problem.kept)
     problem.scores.flat[problem.barred(problem.kept, np.arange(len(problem.demand)))] = FORBIDDEN
     with_room: defaultdict[str, list[str]] = defaultdict(list)
     for paper, _, _, reviewer, _, has_room in alternates.table(
         formulation, problem, seating.seated, _CONSIDERED
     ):
         with_room[paper] += [reviewer] if has_room else []
-    panels = by_paper(formulation.named(problem.kept))
-    return StandIns(formulation, list(problem.quotas), panels, with_room)
+    panels = by_paper(formulation.pair_ids(problem.kept))
+    return EmergencyReviewers(formulation, list(problem.quotas), panels, with_room)

@@ -1,4 +1,4 @@
-"""The figures of an assignment's summary, and the warnings that come with them."""
+"""The fields of an assignment's summary, and the warnings that come with them."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,8 +11,8 @@ import numpy as np
 from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
 from peerage.services.matching.formulation.roles import MUTUAL
+from peerage.services.matching.jobs import notices
 from peerage.services.matching.solvers import check
-from peerage.services.matching.solvers.candidates import best_sums
 from peerage.services.matching.solvers.clashes import Rings
 from peerage.services.matching.solvers.problem import MOST_OVER_THE_CAP, Quota
 from peerage.shared.api.assignments import Breach, OpenSeats, SoftCost
@@ -21,12 +21,9 @@ from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.errors import ValidationReport
 from peerage.shared.notices import MatchNotice
-from peerage.shared.numerics.arrays import Floats
-
-_NOTABLE_GAP = 0.01
 
 
-def of_pairs(
+def summary_fields(
     filled: Sequence[Panels],
     settings: MatchingSettings,
     request: AssignmentRequest,
@@ -38,7 +35,7 @@ def of_pairs(
     rows = problem.split(reviewers.pairs)[0]
     sums = np.bincount(rows, reviewers.scores, len(problem.demand)).astype(np.float64)
     total = float(sums.sum())
-    figures: dict[str, Any] = {
+    fields: dict[str, Any] = {
         "status": "feasible",
         "total": total,
         "worst_paper": sums[problem.demand > 0].min() if problem.demand.any() else None,
@@ -46,50 +43,30 @@ def of_pairs(
         "area_chair_loads": _loads(chairs[0]) if chairs else {},
     }
     if not request.fill:
-        return figures
+        return fields
     is_short = any(panels.shortage or any(open_seats(panels)) for panels in filled)
     if not (is_short or (solved and not solved.optimal)):
-        figures["status"] = "optimal"
-    figures |= {"bound": total, "gap": 0}
+        fields["status"] = "optimal"
+    fields |= {"bound": total, "gap": 0}
     if solved:
         elsewhere = total - solved.verdict.total  # on the papers that had no open seat
-        figures |= {
+        fields |= {
             "bound": max(solved.bound + elsewhere, total),
             "gap": solved.verdict.gap,
             "costs": solved.costs,
         }
         if lottery := solved.solution.lottery:
             expected = (solved.verdict.expected or 0) - lottery.loss + elsewhere
-            figures |= {
+            fields |= {
                 "expected_total": expected,
                 "entropy": lottery.entropy,
                 "probabilities": "exact" if lottery.exact else "approximate",
                 "mended_share": lottery.moved,
                 "most_over_cap": 0 if lottery.exact or problem.cap == 1 else MOST_OVER_THE_CAP,
             }
-    _warn_of_floors(reviewers, sums, settings, request, report)
-    _warn_of_draws(filled, report)
-    return figures
-
-
-def _warn_of_draws(filled: Sequence[Panels], report: ValidationReport) -> None:
-    """Warns where a draw protects less than the settings ask for."""
-    for panels in filled:
-        if panels.solved is None:
-            continue
-        noun, cap = panels.formulation.noun, panels.solved.totals.problem.cap
-        wanted = float(panels.problem.cap)
-        if cap > panels.problem.cap:
-            report.note(
-                MatchNotice.PROBABILITY_CAP_RAISED(role=noun, wanted=wanted, used=float(cap))
-            )
-        if undrawn := panels.solved.undrawn:
-            report.note(MatchNotice.SEATS_NOT_DRAWN(count=undrawn, role=noun, wanted=wanted))
-        if lottery := panels.solved.solution.lottery:
-            if (gap := panels.solved.verdict.gap) > _NOTABLE_GAP and not panels.shortage:
-                report.note(MatchNotice.PROBABILITIES_NOT_OPTIMAL(role=noun, gap=gap))
-            if lottery.among:
-                report.note(MatchNotice.DRAW_AMONG_FEW(count=lottery.among, role=noun))
+    notices.warn_of_weak_panels(reviewers, sums, settings, request, report)
+    notices.warn_of_weak_draws(filled, report)
+    return fields
 
 
 def soft_breaches(panels: Panels) -> list[tuple[Breach, int]]:
@@ -102,7 +79,7 @@ def soft_breaches(panels: Panels) -> list[tuple[Breach, int]]:
             times = 1
             if isinstance(rule, Quota):
                 times = len(breach.pairs) - rule.most[breach.pairs[0] // problem.width]
-            paid.append((breaches.described(panels.formulation, breach), int(times)))
+            paid.append((breaches.describe(panels.formulation, breach), int(times)))
     return paid
 
 
@@ -111,26 +88,6 @@ def soft_costs(
 ) -> dict[str, SoftCost]:
     times = {rule: sum(n for breach, n in paid if breach.rule == rule) for rule in settings.soft}
     return {r: SoftCost(breaches=n, cost=round(n * settings.soft[r], 9)) for r, n in times.items()}
-
-
-def _warn_of_floors(
-    panels: Panels,
-    sums: Floats,
-    settings: MatchingSettings,
-    request: AssignmentRequest,
-    report: ValidationReport,
-) -> None:
-    problem = panels.problem
-    papers = panels.formulation.papers
-    sums = np.where(problem.demand > 0, sums, np.inf)
-    if settings.min_paper_score is not None:
-        under = np.flatnonzero(sums < settings.min_paper_score - 1e-7)
-        report.note(*(MatchNotice.UNDER_MINIMUM_SCORE(papers[at].id) for at in under))
-    elif settings.objective == "fair" and request.base is None:
-        pinned = (sums <= sums.min() + 1e-9) & (sums >= best_sums(problem) - 1e-9)
-        if pinned.any() and np.isfinite(sums.min()):
-            worst = np.flatnonzero(pinned)
-            report.note(*(MatchNotice.WORST_PAPERS_CANNOT_GAIN(papers[at].id) for at in worst))
 
 
 def _loads(panels: Panels) -> dict[int, int]:
@@ -156,12 +113,12 @@ def mutual_reviewing(panels: Panels, report: ValidationReport) -> list[Breach]:
     problem = panels.problem
     others = problem.with_only(*(rule for rule in problem.hard_rules if rule != MUTUAL))
     for breach in check.breaches(others, panels.pairs):
-        report.note(breaches.as_notice(breaches.described(formulation, breach)))
+        report.note(breaches.as_notice(breaches.describe(formulation, breach)))
     mutual = replace(problem.with_only(), clash_rules=(Rings(MUTUAL, formulation.authors),))
     cases = [breach for breach in check.breaches(mutual, panels.pairs) if breach.rule == MUTUAL]
     if cases:
         report.note(MatchNotice.MUTUAL_REVIEWING(count=len(cases)))
-    return [breaches.described(formulation, breach) for breach in cases]
+    return [breaches.describe(formulation, breach) for breach in cases]
 
 
 def bids(panels: Panels, pairs: Sequence[PairIds]) -> dict[str, tuple[int, int]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from peerage.services.decisions.jobs.snapshot import Snapshot
+from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot
 from peerage.services.decisions.methods.calibration import repeats
 from peerage.services.decisions.methods.procedure import Outcome
 from peerage.shared.api.settings import DecisionSettings
@@ -15,7 +15,9 @@ from peerage.shared.numerics import disagreement, score_index
 _NEAR_EVEN = 0.15
 
 
-def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) -> list[list[str]]:
+def discussion_reasons(
+    snapshot: DecisionsSnapshot, outcome: Outcome, settings: DecisionSettings
+) -> list[list[str]]:
     """Returns each paper's reasons for discussion that lie in its reviews."""
     reviews, metas = snapshot.reviews.arrays, snapshot.metas.arrays
     reviewed = reviews.counts > 0
@@ -49,7 +51,7 @@ def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) ->
     return by_paper
 
 
-def notices(snapshot: Snapshot, outcome: Outcome) -> Iterator[Notice]:
+def notices(snapshot: DecisionsSnapshot, outcome: Outcome) -> Iterator[Notice]:
     """Yields what the chair should know of the reviews, and of the model fitted to them."""
     for _, paper, reviewer, _ in snapshot.conflicted:
         yield DecisionNotice.CONFLICTED_REVIEWS(paper, reviewer)

@@ -7,7 +7,8 @@ from math import inf
 import numpy as np
 
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.snapshot import Snapshot
+from peerage.services.matching.formulation.snapshot import MatchingSnapshot
+from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.hierarchy import SENIOR
@@ -18,8 +19,8 @@ from peerage.shared.errors import Place, ValidationReport, counted, shown
 _PINS = Place("assigned")
 
 
-def seats_that_stay(
-    snapshot: Snapshot, settings: MatchingSettings, earlier: Seats, history: SeatHistory
+def seats_to_keep(
+    snapshot: MatchingSnapshot, settings: MatchingSettings, earlier: Seats, history: SeatHistory
 ) -> set[PairIds]:
     """Returns the `earlier` seats that hold, plus pins, written reviews and the platform's."""
     committee = snapshot.participants.committee
@@ -32,11 +33,11 @@ def seats_that_stay(
         if pair not in earlier or earlier[pair].role != committee[pair[1]].role
     }
     seats = {**earlier, **{pair: Seat(committee[pair[1]].role, -inf) for pair in joining}}
-    staying = seats.keys() - snapshot.problems(seats).keys()
+    kept = seats.keys() - snapshot.problems(seats).keys()
     # A senior who joins has no area chair under them yet.
-    staying |= {pair for pair in joining if seats[pair].role == SENIOR}
-    displaced = _displaced(snapshot, settings, {p: seats[p] for p in staying}, arriving, history)
-    return staying - set(displaced)
+    kept |= {pair for pair in joining if seats[pair].role == SENIOR}
+    displaced = _displaced(snapshot, settings, {p: seats[p] for p in kept}, arriving, history)
+    return kept - set(displaced)
 
 
 def _is_known(writer: Member) -> bool:
@@ -45,7 +46,7 @@ def _is_known(writer: Member) -> bool:
 
 
 def _displaced(
-    snapshot: Snapshot,
+    snapshot: MatchingSnapshot,
     settings: MatchingSettings,
     seats: Seats,
     arriving: Collection[PairIds],
@@ -70,22 +71,16 @@ def _displaced(
         yield from sorted(chosen, key=lambda pair: (seats[pair].score, pair))[:excess]
 
 
-def require_room_for_pins(snapshot: Snapshot, settings: MatchingSettings) -> None:
+def require_room_for_pins(snapshot: MatchingSnapshot, settings: MatchingSettings) -> None:
     """Refuses pins that alone are more than a paper needs, or than a member may have."""
     report, pins = ValidationReport(), snapshot.pins - snapshot.reviewed
     for formulation in (Formulation(snapshot, role) for role in ROLES if pins):
-        if len(formulation.numbered(pins)):
-            _check_counts(formulation, settings, pins, report)
+        if len(formulation.pair_numbers(pins)):
+            _check_counts(formulation, formulation.problem(settings, kept=pins), report)
     report.raise_faults()
 
 
-def _check_counts(
-    formulation: Formulation,
-    settings: MatchingSettings,
-    kept: Collection[PairIds],
-    report: ValidationReport,
-) -> None:
-    problem = formulation.problem(settings, kept=kept)
+def _check_counts(formulation: Formulation, problem: Problem, report: ValidationReport) -> None:
     panel, load = problem.counts(problem.kept)
     demand = (
         "its `reviewers_needed`" if formulation.role == "reviewer" else "`area_chairs_per_paper`"
