@@ -124,7 +124,10 @@ def test_ids_that_lost_their_zeros_are_known_and_wholly_other_ids_are_refused(tm
         assert (seats(out), changes(out)) == (before, [])
         assert read_csv(out / "decision-changes.csv") == []
 
-    remembered = (out / "history.json").read_text()
+    def written():
+        return json.loads((out / "history.json").read_text())["assignment"]
+
+    remembered = written()
     for command, table, text in [
         ("match", tables[0], "paper,reviewer\n77,001\n"),
         ("match", tables[0], "paper,reviewer\n001,77\n"),
@@ -136,7 +139,7 @@ def test_ids_that_lost_their_zeros_are_known_and_wholly_other_ids_are_refused(tm
             True,
             False,
         )
-        assert (table.read_text(), (out / "history.json").read_text()) == (text, remembered)
+        assert (table.read_text(), written()) == (text, remembered)
 
 
 def test_a_pair_added_by_hand_stays_and_so_does_a_column(folder, tmp_path):

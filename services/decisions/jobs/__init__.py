@@ -1,4 +1,4 @@
-"""The jobs that decisions does."""
+"""The decisions service's job handlers."""
 
 from peerage.services.decisions.jobs.decisions import run_decisions, run_override
 from peerage.shared.runtime.jobs import specs

@@ -1,4 +1,4 @@
-"""The decisions job, and the one that changes an override and decides again."""
+"""The decisions job, and the job that sets or withdraws an override and decides again."""
 
 import time
 from collections.abc import Callable
@@ -86,7 +86,7 @@ def _require_known_tier(request: Override | OverrideWithdrawal, settings: Decisi
 
 
 def _basis(tx: Tx, work: Work, revised: Row | None = None) -> Basis:
-    """An override keeps the settings of the run before it, whatever the conference's are now."""
+    """Returns what staleness is later judged by. An override keeps its `revised` run's settings."""
     configured = queries.stored_settings(tx, work.scope).get("decisions", {})
     return Basis(
         versions=versions.current(tx, work.scope),
@@ -102,7 +102,7 @@ def _decide(
     basis: Basis,
     notices: list[Notice],
 ) -> Callable[[Tx], None]:
-    """Runs the procedure, and returns the function that saves its run."""
+    """Calibrates and ranks the papers, and returns the function that saves the run."""
     work.progress(0.2, "Calibrating")
     started = time.perf_counter()
     settings = all_settings.decisions

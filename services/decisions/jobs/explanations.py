@@ -1,4 +1,4 @@
-"""In words: why a paper should be discussed, and what could not be estimated."""
+"""Why a paper should be discussed, and what the calibration could not estimate."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ _NEAR_EVEN = 0.15
 def discussion_reasons(
     snapshot: DecisionsSnapshot, outcome: Outcome, settings: DecisionSettings
 ) -> list[list[str]]:
-    """Returns each paper's reasons for discussion that lie in its reviews."""
+    """Returns, for each paper, the reasons for discussion that come from its reviews."""
     reviews, metas = snapshot.reviews.arrays, snapshot.metas.arrays
     reviewed = reviews.counts > 0
     too_few = reviewed & (reviews.counts < settings.min_reviews)
@@ -52,7 +52,7 @@ def discussion_reasons(
 
 
 def notices(snapshot: DecisionsSnapshot, outcome: Outcome) -> Iterator[Notice]:
-    """Yields what the chair should know of the reviews, and of the model fitted to them."""
+    """Yields the notices about the reviews, and about the calibration model fitted to them."""
     for _, paper, reviewer, _ in snapshot.conflicted:
         yield DecisionNotice.CONFLICTED_REVIEWS(paper, reviewer)
     yield from snapshot.notices

@@ -1,4 +1,4 @@
-"""The plan for a next phase of reviewing: who gets more reviews, and who can be rejected now."""
+"""Planning a next phase of reviewing: which papers get more reviews, or can be rejected now."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -15,13 +15,13 @@ from peerage.shared.domain.ids import natural_key
 from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.numerics.acceptance import Rule
 
-_SAFE_TO_REJECT = 0.02  # the highest chance of acceptance
+_SAFE_TO_REJECT = 0.02  # the highest chance of acceptance at which a paper is rejected early
 
 
 def under_way(snapshot: DecisionsSnapshot) -> list[Notice]:
-    """Names the papers that still wait for the reviews of the last plan.
+    """Returns a notice for each paper that still awaits the reviews of the last plan.
 
-    A plan that is made now would spend the same budget on the same papers a second time.
+    A new plan would spend the same budget on the same papers a second time.
     """
     waiting = sorted(snapshot.awaited.keys() - snapshot.overrides.keys(), key=natural_key)
     return [DecisionNotice.PLAN_UNDER_WAY(paper) for paper in waiting]
@@ -36,12 +36,13 @@ def plan(
 ) -> tuple[NextPhase, list[PlannedPaper]]:
     """Plans for the papers that neither an override nor an early rejection has settled.
 
-    A paper that is `on_agenda`, or is still owed a review, is never rejected early.
+    A paper that is marked for discussion (`on_agenda`), or is still owed a review, is never
+    rejected early.
     """
     papers, counts = snapshot.papers, snapshot.reviews.arrays.counts
     is_open = np.array([not p.is_closed and p.id not in snapshot.overrides for p in papers])
     chances = outcome.uncertainty.accept_probability.copy()
-    # A paper with no review yet is as likely as any other of its pool.
+    # A paper with no review yet gets the acceptance rate of its pool as its chance.
     shares = rule.caps / np.maximum(np.bincount(rule.pools, counts > 0), 1)
     chances[is_open & (counts == 0)] = shares.clip(0, 1)[rule.pools[is_open & (counts == 0)]]
     extra, wrong_now, wrong_after = planning.plan(
@@ -78,7 +79,7 @@ def plan(
 def notices(
     snapshot: DecisionsSnapshot, planned: NextPhase, rows: list[PlannedPaper], settings: Settings
 ) -> Iterator[Notice]:
-    """Warns of a plan that comes too early, and of a budget that is of no use or has no room."""
+    """Warns if reviews are still owed, or the plan's budget is unspent or exceeds capacity."""
     for row in rows:
         if row.extra_reviews and row.paper in snapshot.owing:
             yield DecisionNotice.PLAN_TOO_EARLY(row.paper)

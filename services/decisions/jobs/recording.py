@@ -1,4 +1,4 @@
-"""From an outcome to a run: its summary and its tables."""
+"""Saving the decisions as a run: its summary and its tables."""
 
 import math
 from collections import Counter
@@ -132,7 +132,7 @@ def record(
 def acceptance_fields(
     verdicts: Verdicts, decided: Rows, tracks: list[str | None], usual_panel_size: int
 ) -> dict[str, Any]:
-    """Returns the fields of the summary that follow from who is accepted."""
+    """Returns the fields of the summary that follow from which papers are accepted."""
     papers, rule, ranking = verdicts.papers, verdicts.rule, verdicts.rankings.deciding
     outcomes = Counter(row["decision"] for row in decided)
     reviewed = {row["paper"] for row in decided if row["reviews"]}
@@ -165,6 +165,8 @@ def acceptance_fields(
 def _similar(
     snapshot: DecisionsSnapshot, reviews: Rows, settings: DecisionSettings
 ) -> list[SimilarReviews]:
+    """Returns the groups of reviews whose texts are nearly the same."""
+
     def in_order(group: list[int]) -> list[Pair]:
         pairs = (Pair(paper=reviews[at]["paper"], reviewer=reviews[at]["reviewer"]) for at in group)
         return sorted(pairs, key=lambda pair: (natural_key(pair.paper), pair.reviewer))
@@ -175,7 +177,10 @@ def _similar(
 
 
 def _more_reviews(papers: Sequence[Paper], decided: Rows, usual: int) -> list[Demand]:
-    """Returns the papers whose decision one more review is likeliest to change, with their need."""
+    """Returns the papers whose decision is likeliest to change with one more review.
+
+    Each comes with the `reviewers_needed` that would get it that review.
+    """
     needed = {p.id: usual if p.reviewers_needed is None else p.reviewers_needed for p in papers}
     likeliest = sorted(decided, key=lambda row: -row["change_probability"])
     return [

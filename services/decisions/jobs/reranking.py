@@ -1,8 +1,8 @@
-"""Applying overrides to a run's ranking as it is stored, without estimating anything again.
+"""Applying overrides to a stored ranking, without fitting or sampling again.
 
-An override changes no index and no estimate of quality. It moves the threshold by one place, and
-with it the other papers' chances: each by about p (1 - p) / V, where V is the sum of p (1 - p) over
-its pool. They are left as they are while that is below the error of sampling them.
+An override changes no score index and no estimate of quality. It moves the threshold by one place,
+which moves each other paper's chance p of acceptance by about p (1 - p) / V, where V is the sum of
+p (1 - p) over its pool. The stored chances are kept while that shift is below their sampling error.
 """
 
 import math
@@ -34,7 +34,7 @@ from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx, insert_many
 
 _MOST_ROWS_STORED = 100
-# The notices that depend on the overrides or on earlier jobs. All others last while the reviews do.
+# The notices that depend on overrides or earlier jobs. All others hold until the reviews change.
 _RECOMPUTED_NOTICES = {
     kind.code
     for kind in (*VERDICT_NOTICES, DecisionNotice.OVERRIDE_REPLACED, RunNotice.EARLIER_JOB_FAILED)
@@ -43,7 +43,7 @@ _RECOMPUTED_NOTICES = {
 
 @dataclass(frozen=True)
 class StoredRanking:
-    """The last run that was worked out whole, with a row for each of today's papers."""
+    """The last fully computed run, with its stored row for each of today's papers."""
 
     run: Row
     papers: list[Paper]
@@ -69,7 +69,7 @@ class StoredRanking:
 def load(tx: Tx, work: Work, latest: Row) -> StoredRanking | None:
     """Returns the ranking behind a run, unless papers, reviews or their conflicts have changed."""
     if latest.summary.get("undecided") is None:
-        return None  # It was made by earlier rules.
+        return None  # An earlier release made this run, under other rules.
     if any(freshness.of_ranking(tx, work.scope, work.blobs, latest)):
         return None
     whole = runs.find(tx, work.scope.conference, Kind.DECISIONS, latest.base_id or latest.id)
@@ -89,12 +89,12 @@ def rerank(
     basis: Basis,
     notices: list[Notice],
 ) -> Callable[[Tx], None] | None:
-    """Returns the function that saves the run, or None if it has to be worked out whole."""
+    """Returns the function that saves the reranked run, or None if a full run is needed."""
     summary = DecisionsSummary.model_validate(stored.run.summary)
     if any(earlier.paper not in overrides for earlier in summary.overrides):
-        return None  # Its chance was never sampled.
+        return None  # An override was withdrawn, and its paper's chance was never sampled.
     if settings.decisions.extra_reviews:
-        return None  # The plan changes too.
+        return None  # The plan for the next phase would change too.
     reviewed = stored.column("reviews") > 0
     inputs = Inputs(work.blobs, stored.run)
     rejected, awaited = inputs.section("rejected"), inputs.section("awaited")
@@ -138,14 +138,14 @@ def rerank(
 
 
 def _shift(rule: Rule, chances: Floats) -> float:
-    """Returns about how far the overrides would move the chance of any other paper."""
+    """Estimates how far the overrides would move any other paper's chance of acceptance."""
     places_taken = np.bincount(rule.pools, np.where(rule.forced, (rule.forced > 0) - chances, 0))
     in_doubt = np.bincount(rule.pools, np.where(rule.forced, 0, chances * (1 - chances)))
     return float((np.abs(places_taken) / np.maximum(4 * in_doubt, 1e-9)).max())
 
 
 def _rows(stored: StoredRanking, verdicts: Verdicts) -> Rows:
-    """Returns each paper's row: the very one that is stored, unless it changes."""
+    """Returns each paper's new row. An unchanged row is the stored object itself, not a copy."""
     rows = []
     for at, row in enumerate(stored.rows):
         new = verdicts.columns(at, row["reasons"])

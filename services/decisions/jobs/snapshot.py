@@ -28,7 +28,7 @@ from peerage.shared.storage.database import Tx
 
 @dataclass(frozen=True)
 class ReviewSet:
-    """Reviews or meta-reviews as arrays, with the id that each reviewer's number stands for."""
+    """Reviews or meta-reviews as arrays, with the id of each numbered reviewer."""
 
     arrays: Reviews
     reviewers: list[str]
@@ -39,26 +39,26 @@ class DecisionsSnapshot:
     """Everything that decisions are made from, in an order that does not depend on any id."""
 
     papers: list[Paper]
-    alike: Ints  # (papers,): a number that papers with the same evidence share
+    alike: Ints  # (papers,): equal for papers whose evidence is identical
     reviews: ReviewSet
     metas: ReviewSet
     texts: list[str]
     nominations: Ints  # (papers,)
     form: Form
-    sign: int  # from the reviews' own scale to ours, and back
+    sign: int  # -1 if lower scores are better, else 1; converts scores in both directions
     overrides: Mapping[str, StoredOverride]
-    conflicted: list[Finding]  # the reviews that do not count, for their writer's conflict
+    conflicted: list[Finding]  # reviews that do not count, as their writer has a conflict
     rejected: dict[str, str]  # by paper: how its reviews reject it
     awaited: dict[str, int]  # by paper: the reviews of a second phase that are missing
     usual_panel_size: int
     reviewers: list[Member]
     notices: Sequence[Notice] = ()
     owing: Collection[str] = ()  # the papers that are owed a review; read only for a plan
-    unassigned: Sequence[PairIds] = ()  # the reviews by people who never had that seat
+    unassigned: Sequence[PairIds] = ()  # reviews by people never assigned to the paper
 
     @property
     def step(self) -> float:
-        """The step between scores: the form's, or else the least by which two of them differ."""
+        """The step between scores: the form's, or else the smallest difference between two."""
         return self.form.step or disagreement.least_step(self.reviews.arrays.scores)
 
 
@@ -105,9 +105,11 @@ def _ordered(
     overrides: Mapping[str, StoredOverride],
     rejected: Collection[str],
 ) -> tuple[list[Paper], Ints, tuple[list[ScoredReview], list[ScoredReview]]]:
-    """Sorts the papers, the reviews and the meta-reviews by their colours. Also returns `alike`.
+    """Orders papers, reviews and meta-reviews by their content, not their ids.
 
-    An override is no part of a colour, so it changes no other paper's random numbers.
+    Returns the papers, `DecisionsSnapshot.alike`, and the reviews and meta-reviews. The order comes
+    from graph colours (see `ordering.colours`). Overrides are not part of a colour, so an override
+    changes no other paper's random numbers.
     """
 
     def kind(paper: Paper) -> int:

@@ -1,4 +1,4 @@
-"""An outcome as rows, back on the reviews' own scale."""
+"""The rows of a decisions run's tables, with scores converted back to the reviews' own scale."""
 
 import math
 from collections.abc import Mapping
@@ -16,13 +16,13 @@ from peerage.shared.numerics.arrays import Floats
 
 Rows = list[dict[str, Any]]
 
-_Z = 1.959964  # for 95%
+_Z = 1.959964  # the normal quantile for 95% intervals
 
 
 def papers(
     snapshot: DecisionsSnapshot, outcome: Outcome, verdicts: Verdicts, reasons: list[list[str]]
 ) -> Rows:
-    """Returns a row for each paper, in the order of their ranks. Equal papers go by their ids."""
+    """Returns a row for each paper, in rank order. Tied papers are ordered by id."""
     uncertainty, merits, sign = outcome.uncertainty, outcome.merits, snapshot.sign
     rows = _rows(
         {

@@ -1,6 +1,6 @@
-"""From a ranking to each paper's decision and tier, with the reasons that lie in its place.
+"""Turning a ranking into each paper's decision, tier, and reasons for discussion.
 
-A whole run and an override both end here, so that they cannot differ.
+A full run and an override's reranking both use this module, so that they cannot differ.
 """
 
 from collections import defaultdict
@@ -25,7 +25,7 @@ _NO_REVIEWS = "has no reviews"
 _TIES = "ties"
 _CALIBRATION = "calibration would"
 _PASSED_OVER = "ranks high enough for a place, but"
-# Every reason that is given here starts with one of these.
+# Each reason that this module gives starts with one of these, by which a stored one is recognised.
 _OPENINGS = _NO_REVIEWS, AWAITS, _TIES, _CALIBRATION, _PASSED_OVER, DISPLACED, PROMOTED
 # The kinds of notice that `Verdicts.notices` gives.
 VERDICT_NOTICES = (
@@ -42,7 +42,7 @@ class Verdicts:
     rule: Rule
     rankings: Rankings
     overrides: Mapping[str, StoredOverride]
-    shares: Mapping[str, float]  # of the tiers
+    shares: Mapping[str, float]  # each tier's share of the accepted papers
     awaited: Mapping[str, int]  # by paper: the reviews of a second phase that are missing
     rejected: Mapping[str, str]  # by paper: how its reviews reject it
 
@@ -52,9 +52,9 @@ class Verdicts:
         return tiers.of_papers(ids, self.rankings.deciding, self.overrides, self.shares)
 
     def columns(self, at: int, other_reasons: Sequence[str]) -> dict[str, Any]:
-        """Returns a paper's decision, its tier and its reasons, among which are `other_reasons`.
+        """Returns a paper's decision, tier and reasons for discussion, including `other_reasons`.
 
-        A paper that the chair has settled, or that was rejected early, has no reasons.
+        A paper that has an override, or was rejected early, has no reasons.
         """
         paper = self.papers[at]
         override = self.overrides.get(paper.id)
@@ -100,6 +100,7 @@ class Verdicts:
 
     @cached_property
     def _of_place(self) -> dict[int, list[str]]:
+        """By paper: the reasons for discussion that come from its place in the ranking."""
         ranking, calibrated = self.rankings.deciding, self.rankings.calibrated.standing
         own = ranking.standing
         reasons = _by_paper(
@@ -123,6 +124,7 @@ class Verdicts:
 
     @cached_property
     def _of_overrides(self) -> dict[int, list[str]]:
+        """By paper: the reason for discussion if overrides have moved it across the threshold."""
         moved = self.rankings.deciding.standing - self.rankings.without_chair.standing
         return _by_paper({DISPLACED: moved < 0, PROMOTED: moved > 0})
 
@@ -132,7 +134,10 @@ class Verdicts:
             yield DecisionNotice.CAP_NOT_REACHED(count=empty)
 
     def _places_taken(self) -> Iterator[Notice]:
-        """Says which paper each override displaces, or makes room for. Later ones reach further."""
+        """Yields which paper each override displaces or makes room for.
+
+        The latest override is matched with the paper that was furthest from the threshold.
+        """
         ranking, pools, overrides = self.rankings.deciding, self.rule.pools, self.overrides
         moves = ranking.standing - self.rankings.without_chair.standing
         changed = [at for at in ranking.order.tolist() if moves[at]]

@@ -1,1 +1,1 @@
-"""From a conference's records to a problem for the solvers, and from a solution back to words."""
+"""Turning a conference's records into a problem for the solvers, and explaining the solution."""

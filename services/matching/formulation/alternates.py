@@ -16,7 +16,10 @@ COLUMNS = ["paper", "area_chair", "rank", "reviewer", "score", "has_room"]
 def table(
     formulation: Formulation, problem: Problem, seated: Collection[PairIds], count: int
 ) -> Iterator[tuple[str, list[str], int, str, float, bool]]:
-    """Yields each paper's best reviewers who are eligible and not on it, those with room first."""
+    """Yields each paper's best eligible reviewers who are not assigned to it.
+
+    Reviewers with spare capacity come first.
+    """
     snapshot = formulation.snapshot
     others = duplicates.other_ids(snapshot.committee)
     committee = snapshot.participants.committee
@@ -26,10 +29,10 @@ def table(
     has_room = problem.remaining(formulation.pair_numbers(seated))[2] > 0
     open_problem = Problem(problem.scores, problem.demand, problem.min_load, problem.max_load)
     scan = Scan(open_problem, np.random.default_rng(0))
-    # These prices put those without room after all others, and leave out who takes no papers.
+    # These prices rank fully loaded reviewers last, and exclude those who take no papers.
     busy = np.where(has_room, 0.0, 2 * scan.reach)
     busy[problem.max_load <= 0] = np.inf
-    # Some to spare, as the scan is not exact among scores that are nearly equal.
+    # Ask for three extra, as the scan is not exact among scores that are nearly equal.
     pairs = scan.best_for_papers(
         Prices(np.zeros(len(formulation.papers)), busy), count + 3, -np.inf, taken
     )

@@ -1,4 +1,4 @@
-"""When two subject areas are the same. An area may have a parent, written `Parent -> Child`."""
+"""Comparing subject areas. An area may have a parent, written `Parent -> Child`."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -6,6 +6,7 @@ from functools import lru_cache
 
 @lru_cache(maxsize=2**14)
 def plain_area(area: str) -> str:
+    """Returns an area's name in lower case and with regular spacing, for comparisons."""
     return "->".join(" ".join(part.casefold().split()) for part in area.split("->"))
 
 
@@ -14,5 +15,5 @@ def parent_area(area: str) -> str:
 
 
 def areas_of(subjects: Iterable[str]) -> dict[str, str]:
-    """Returns some subjects as they were written, by their plain form."""
+    """Maps the plain form of each subject to the subject as it was written."""
     return {plain_area(subject): subject for subject in subjects}

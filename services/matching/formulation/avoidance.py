@@ -1,4 +1,4 @@
-"""Pairs that are assigned only where nothing else will do, and naming those that are."""
+"""Solving with as few suspected conflicts and unwilling reviewers as a full assignment needs."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,13 +16,13 @@ from peerage.shared.numerics.arrays import Ints
 
 
 class Avoided(NamedTuple):
-    """Numbered pairs, from those that do most harm to those that do least."""
+    """The numbers of the pairs to avoid, by kind, from the most harmful kind to the least."""
 
-    authors: Ints  # probable ones, whose seat stays open rather than go to them
-    suspected: Ints  # of any other conflict
-    unwilling: Ints  # by their own bid
+    authors: Ints  # probable authors: a seat stays open rather than go to one
+    suspected: Ints  # suspected of any other conflict of interest
+    unwilling: Ints  # the reviewer bid against the paper
 
-    def but(self, kept: Ints) -> "Avoided":
+    def without(self, kept: Ints) -> "Avoided":
         return Avoided(*(np.setdiff1d(own, kept) for own in self))
 
 
@@ -33,11 +33,12 @@ def solve_avoiding(
     solve: Callable[[Problem], Solved],
     explain: Callable[[Solved], Shortage],
 ) -> tuple[Solved, Shortage | None]:
-    """Solves with only those of the avoided pairs that are needed, and explains any shortage.
+    """Solves with no more avoided pairs than are needed, and explains any shortage.
 
-    The others are forbidden in `problem.scores`, which `explain` reads too.
+    The avoided pairs that are not needed are forbidden in `problem.scores`, which `explain` also
+    reads.
     """
-    scores, avoided = problem.scores, avoided.but(problem.kept)
+    scores, avoided = problem.scores, avoided.without(problem.kept)
     every = merged(*avoided)
     held = scores.flat[every]
     scores.flat[every] = FORBIDDEN
@@ -60,7 +61,7 @@ def solve_avoiding(
 
 
 def _without_seats_of(problem: Problem, authors: Ints, budget: Budget) -> Problem:
-    """Forbids these pairs, and returns the problem without the seats that only they could fill."""
+    """Forbids probable authors, and returns the problem without the seats only they could fill."""
     if not len(authors):
         return problem
     fewest = with_fewest(problem.with_only(*problem.rules), authors, budget)
@@ -73,11 +74,11 @@ def _without_seats_of(problem: Problem, authors: Ints, budget: Budget) -> Proble
 
 
 def with_fewest(problem: Problem, avoided: Ints, budget: Budget) -> Solved:
-    """Returns the fullest assignment with the fewest `avoided` pairs, and then the best total."""
+    """Returns the fullest assignment that has the fewest `avoided` pairs, then the best total."""
     is_open = np.isfinite(problem.scores)
     lowest = problem.scores.min(where=is_open, initial=0)
     highest = problem.scores.max(where=is_open, initial=0)
-    # One avoided pair costs more than all the scores of an assignment can make up for.
+    # Scale the scores so that one avoided pair costs more than a whole assignment can gain.
     scores = problem.scores / ((highest - lowest or 1) * (problem.demand.sum() + 1))
     scores.flat[avoided] -= 1
     return objectives.best_total(replace(problem.essentials(), scores=scores), budget)

@@ -1,10 +1,10 @@
-"""What a swap or a refill starts from: a run, or pairs that were made elsewhere."""
+"""The assignment that a swap or a refill starts from: a run, or pairs that the user gives."""
 
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 from peerage.services.matching.formulation import breaches
@@ -28,13 +28,13 @@ from peerage.shared.storage.database import Row, Tx
 
 _FOLLOWS = (
     "{} is a senior area chair, and goes with the area chair: swap the area chair, or set their "
-    "senior_area_chair and refill"
+    "`senior_area_chair` and refill"
 )
 
 
 @dataclass(frozen=True)
 class BaseRun:
-    """Some seats, seen from the conference as it is now."""
+    """An earlier assignment's seats, together with the conference's records as they are now."""
 
     run: Row | None
     settings: MatchingSettings
@@ -49,14 +49,14 @@ class BaseRun:
     def of_run(
         cls, tx: Tx, scope: Scope, blobs: Blobs, name: str, changes: Mapping[str, Any]
     ) -> Self:
-        """Loads a run. `changes` are matching settings that take the place of its own."""
+        """Loads a stored run. `changes` are matching settings that override the run's own."""
         run = assignments.usable(tx, scope.conference, name)
         settings = assignments.revised_settings(run, changes)
         snapshot = load_snapshot(tx, scope, settings)
         before = assignments.revised_settings(run, {})
         scores_unchanged = settings.bid_values == before.bid_values
         scores_unchanged &= settings.has_primary_subjects == before.has_primary_subjects
-        # Under that setting, one paper's withdrawal can change whose bids count.
+        # With `min_positive_bids`, one paper's withdrawal can change whose bids count.
         scores_unchanged &= not (settings.min_positive_bids or before.min_positive_bids)
         scores_unchanged &= not MatchingInputs(tx, scope).moves_scores_of(blobs, run)
         authors_unchanged = "authors" not in MatchingInputs(tx, scope).touched_since(run)
@@ -76,9 +76,10 @@ class BaseRun:
         changes: Mapping[str, Any],
         seniors: SeniorOf | None = None,
     ) -> Self:
-        """Takes pairs in any spelling. `changes` go over the conference's own settings.
+        """Builds a base from given pairs. `changes` override the conference's matching settings.
 
-        They are refused if none of their papers, or none of their reviewers, is known.
+        Ids may be spelled differently from the conference's. The pairs are refused if none of their
+        papers, or none of their reviewers, is known.
         """
         settings = queries.settings(tx, scope, {"matching": changes}).matching
         snapshot = load_snapshot(tx, scope, settings)
@@ -88,7 +89,8 @@ class BaseRun:
         for pair in given:
             reviewer = reviewers.spelling_of(pair.reviewer)
             role = committee[reviewer].role if reviewer in committee else "reviewer"
-            # One without a score was put in by hand, and is the last to go of too high a load.
+            # A pair without a score was added by hand. An infinite score makes it the last to be
+            # removed if its reviewer is overloaded.
             score = math.inf if pair.score is None else pair.score
             seats[papers.spelling_of(pair.paper), reviewer] = Seat(pair.role or role, score)
         _require_some_known("paper", {paper for paper, _ in seats}, papers.ids)
@@ -110,11 +112,12 @@ class BaseRun:
 
     @cached_property
     def lost(self) -> dict[PairIds, PairProblem]:
+        """The seats that no longer hold, each with the reason, such as a conflict or a decline."""
         return self.snapshot.problems(self.seats)
 
     @cached_property
     def seniors(self) -> dict[str, str]:
-        """The senior of each area chair who can stay under them."""
+        """Maps each area chair to their earlier senior area chair, where that can still hold."""
         return hierarchy.lasting_seniors(self.snapshot.participants.committee, self.earlier_seniors)
 
     @cached_property
@@ -124,7 +127,7 @@ class BaseRun:
         return self.seats.keys() - gone
 
     def reusable_scores(self, weights: Mapping[str, float]) -> dict[PairIds, float]:
-        """Returns the scores that a blend with these weights need not work out again."""
+        """Returns the base run's pair scores, if a blend with these weights would repeat them."""
         if self.run is None or not self.scores_unchanged or weights != self.run.summary["weights"]:
             return {}
         lost = self.lost
@@ -133,24 +136,24 @@ class BaseRun:
         }
 
     def swapped(self, swaps: Sequence[Swap]) -> set[PairIds]:
-        """Returns the pairs after the swaps."""
+        """Returns the pairs after the swaps. Refuses swaps that name the wrong paper or person."""
         report = ValidationReport()
         participants = self.snapshot.participants
         pairs = set(self.present)
         for number, swap in enumerate(swaps, 1):
             place, leaving = Place(row=number), (swap.paper, swap.remove or "")
+            fault = partial(report.fault, place, papers=[swap.paper])
             if swap.paper not in participants.papers:
-                report.fault(place, "paper", f"{shown(swap.paper)} takes no part")
+                fault("paper", f"paper {shown(swap.paper)} is unknown, or takes no part")
             elif swap.remove and leaving not in pairs and self.lost.get(leaving) != "removed":
-                report.fault(place, "remove", f"{shown(swap.remove)} is not on it")
+                fault("remove", f"{shown(swap.remove)} is not assigned to paper {swap.paper}")
             elif swap.add and swap.add not in participants.committee:
                 report.fault(place, "add", f"{shown(swap.add)} is not on the committee")
             elif senior := self._senior_among(swap.remove, swap.add):
-                report.fault(
-                    place, "add" if senior == swap.add else "remove", _FOLLOWS.format(senior)
-                )
+                side = "add" if senior == swap.add else "remove"
+                report.fault(place, side, _FOLLOWS.format(self.snapshot.label_of(senior)))
             elif (swap.paper, swap.add) in pairs:
-                report.fault(place, "add", f"{shown(swap.add)} is on it already")
+                fault("add", f"{shown(swap.add)} is already assigned to paper {swap.paper}")
             pairs.discard(leaving)
             if swap.add:
                 pairs.add((swap.paper, swap.add))
@@ -165,14 +168,14 @@ class BaseRun:
         return member.role if member else None
 
     def _with_their_seniors(self, pairs: set[PairIds]) -> set[PairIds]:
-        """Returns the pairs with the right seniors on each paper whose area chairs have changed."""
+        """Replaces the senior area chairs on each paper whose area chairs have changed."""
         changed = {p for p, name in pairs ^ self.present if self._role_of(name) == "area_chair"}
         theirs = {(paper, name) for paper, name in pairs if paper in changed}
         outgoing = {pair for pair in theirs if self._role_of(pair[1]) == SENIOR}
         return pairs - outgoing | {(p, self.seniors[r]) for p, r in theirs if r in self.seniors}
 
     def needs_for(self, pairs: set[PairIds]) -> dict[str, int]:
-        """Returns the reviewers_needed that would make room for those who are new to a paper."""
+        """Returns, by paper, the higher `reviewers_needed` that its added reviewers require."""
         papers, committee = self.snapshot.participants.papers, self.snapshot.participants.committee
         reviews = {pair for pair in pairs if committee[pair[1]].role == "reviewer"}
         sizes = Counter(paper for paper, _ in reviews - self.lost.keys())
@@ -183,15 +186,16 @@ class BaseRun:
         }
 
     def with_needs(self, needs: Mapping[str, int]) -> Self:
+        """Returns this base as if these papers had these values of `reviewers_needed`."""
         participants = self.snapshot.participants
         raised = {p: participants.papers[p]._replace(reviewers_needed=n) for p, n in needs.items()}
         participants = replace(participants, papers=participants.papers | raised)
         return replace(self, snapshot=replace(self.snapshot, participants=participants))
 
     def breaches_of(self, pairs: set[PairIds]) -> list[Breach]:
-        """Returns the breaches that going from these seats to those pairs brings about.
+        """Returns the rules that would be broken by changing the base's seats to `pairs`.
 
-        A seat that is lost already takes up no room, and nothing is broken by giving it up.
+        A seat that is already lost counts towards no limit, and removing it breaks no rule.
         """
         added, removed = pairs - self.present, self.present - pairs - self.lost.keys()
         vacant = self.lost.keys() - added
@@ -215,7 +219,7 @@ class BaseRun:
 
 
 def _resolvers(snapshot: MatchingSnapshot) -> tuple[IdResolver, IdResolver]:
-    """Returns those of the papers and of the reviewers."""
+    """Returns two id resolvers: for the papers, withdrawn ones included, and for the committee."""
     papers = IdResolver.of([*snapshot.participants.papers, *snapshot.withdrawn])
     return papers, IdResolver.of(snapshot.participants.committee)
 
@@ -225,13 +229,13 @@ def _require_some_known(noun: str, given: set[str], known: set[str]) -> None:
         theirs, ours = (listed(sorted(ids, key=natural_key), 3) for ids in (given, known))
         raise BadInputError(
             f"None of the earlier assignment's {noun}s is in the conference: it has {theirs}, and "
-            f"the conference has {ours or 'none'}. Correct its ids, or match afresh; the "
+            f"the conference has {ours or 'none'}. Correct the ids, or match afresh; the "
             "assignment was not changed."
         )
 
 
 def _refuse_typing_mistakes(seats: Seats, papers: IdResolver, reviewers: IdResolver) -> None:
-    """Refuses a pair with an unknown id that was typed into a table of scored pairs."""
+    """Refuses a pair with an unknown id, if it was added by hand to a table of scored pairs."""
     by_hand = [pair for pair, seat in seats.items() if seat.score == math.inf]
     report = ValidationReport()
     for paper, reviewer in by_hand if len(by_hand) < len(seats) else ():
@@ -241,13 +245,16 @@ def _refuse_typing_mistakes(seats: Seats, papers: IdResolver, reviewers: IdResol
             )
         if reviewer not in reviewers.ids:
             report.fault(
-                Place(), "reviewer", f"nobody has the id {shown(reviewer)}, on paper {paper}"
+                Place(),
+                "reviewer",
+                f"nobody has the id {shown(reviewer)}, on paper {paper}",
+                papers=[paper],
             )
     report.raise_faults()
 
 
 def _involves(breach: Breach, added: Collection[PairIds], removed: Collection[PairIds]) -> bool:
-    """Returns whether the swaps caused the breach, or made it worse."""
+    """Returns whether the added and removed pairs caused the breach, or made it worse."""
     if breach.rule == "min_load":
         lost = Counter(r for _, r in removed) - Counter(r for _, r in added)
         return breach.reviewers[0] in lost

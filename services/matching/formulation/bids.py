@@ -1,4 +1,4 @@
-"""What the bids are worth, and whose count."""
+"""Reviewers' bids as a source of scores, without the bids that `min_positive_bids` discounts."""
 
 from collections import Counter
 from functools import cache, cached_property
@@ -12,7 +12,7 @@ from peerage.shared.numerics.arrays import Floats, Ints
 
 
 class Bids:
-    """One role's bids. A positive one is worth more than no bid."""
+    """The bids of one role's members. A bid is positive if it is worth more than no bid."""
 
     def __init__(self, formulation: Formulation, settings: MatchingSettings) -> None:
         self._formulation = formulation
@@ -25,7 +25,7 @@ class Bids:
         self._placed = cache(self._place)
 
     def rows(self, block: slice) -> Floats:
-        """Returns the bids on a run of papers, as a source of scores."""
+        """Returns the bids' values for a block of papers: (papers, members)."""
         shape = block.stop - block.start, len(self._formulation.members)
         scores = np.full(shape, self._absent, np.float32)
         for row in range(block.start, block.stop):
@@ -39,7 +39,7 @@ class Bids:
 
     @cached_property
     def positive(self) -> Ints:
-        """The pairs with a positive bid, whether or not it counts."""
+        """The numbers of the pairs with a positive bid, including bids that are ignored."""
         by_paper = self._formulation.snapshot.bids
         return self._formulation.pair_numbers(
             (paper, reviewer)
@@ -50,7 +50,7 @@ class Bids:
 
     @cached_property
     def refusals(self) -> Ints:
-        """The pairs whose reviewer has said no: their bid is worth nothing."""
+        """The numbers of the pairs whose reviewer is unwilling: the bid is worth 0 or less."""
         by_paper = self._formulation.snapshot.bids
         is_refusal = cache(
             lambda bid: bid not in scales.ABSENT_BIDS and self._scale.weight(bid) <= 0
@@ -64,14 +64,14 @@ class Bids:
 
     @cached_property
     def ignored(self) -> set[str]:
-        """The reviewers who made some positive bids, but too few."""
+        """The reviewers who made some positive bids, but fewer than `min_positive_bids`."""
         named = self._formulation.pair_ids(self.positive) if self._least else []
-        barred = self._formulation.snapshot.conflicts.barred  # Such a bid risks nothing.
+        barred = self._formulation.snapshot.conflicts.barred  # These bids can never be granted.
         counts = Counter(reviewer for paper, reviewer in named if (paper, reviewer) not in barred)
         return {reviewer for reviewer, count in counts.items() if count < self._least}
 
     def _place(self, row: int) -> tuple[Ints, Floats]:
-        """Returns the columns of a paper's bids that count, and their values."""
+        """Returns the columns and the values of one paper's bids, without the ignored ones."""
         paper, column_of = self._formulation.papers[row].id, self._formulation.column_of
         own = {
             column_of[reviewer]: self._scale.weight(bid)

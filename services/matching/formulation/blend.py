@@ -1,6 +1,7 @@
-"""A pair's score: the weighted mean of the sources that the conference has.
+"""A pair's score: the weighted mean of its text, subject, bid and uploaded scores.
 
-A source is a function from a run of papers to its scores, so that only the blend is ever whole.
+Each of these sources is a function from a block of papers to their scores, so that only the blended
+matrix is ever held in memory whole.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -20,12 +21,17 @@ _BLOCKS_FITTED = 32
 
 
 def shares(sources: list[str], weights: Mapping[str, float]) -> dict[str, float]:
-    """Returns the weights of the sources that are there, made to sum to 1."""
+    """Returns the weights of the available sources, scaled to sum to 1."""
     if unknown := weights.keys() - {TEXT, SUBJECTS, BIDS, *sources}:
         raise BadInputError(
             f"`matching.weights` names {listed(sorted(unknown))}, but the conference's sources are "
             f"{listed(sources) or 'none'}.",
-            [Fault(field="matching.weights", message="names a source that is not there")],
+            [
+                Fault(
+                    field="matching.weights",
+                    message="names a source that the conference does not have",
+                )
+            ],
         )
     if len(sources) <= 1:
         return dict.fromkeys(sources, 1.0)
@@ -39,7 +45,7 @@ def shares(sources: list[str], weights: Mapping[str, float]) -> dict[str, float]
 
 
 class Blend:
-    """The weighted mean of some sources, computed for whichever papers are asked for."""
+    """The weighted mean of the score sources, computed on demand for any papers."""
 
     def __init__(
         self, sources: Mapping[str, Source], weights: Mapping[str, float], shape: Shape
@@ -47,8 +53,8 @@ class Blend:
         self.sources = sources
         self.weights = weights
         self._shape = shape
-        self._parts = completed({name: sources[name] for name in weights}, shape)
-        # Sources in single precision stay so: at the largest sizes that is gigabytes.
+        self._parts = _without_gaps({name: sources[name] for name in weights}, shape)
+        # Keep single precision if all sources have it: at the largest sizes that saves gigabytes.
         self._precision = np.result_type(
             np.float32, *(part(slice(0, 1)) for part in self._parts.values())
         )
@@ -69,18 +75,18 @@ class Blend:
         return self._weighted({name: part(rows) for name, part in self._parts.items()})
 
     def of_papers(self, rows: Ints) -> Floats:
-        """Returns a new array of the scores of these papers alone: (papers, members)."""
+        """Returns a new array of the scores of the papers in `rows`: (rows, members)."""
         scores = np.empty((len(rows), self._shape[1]), self._precision)
         for at, row in enumerate(rows.tolist()):
             scores[at] = self.rows(slice(row, row + 1))[0]
         return scores
 
     def parts(self, pairs: Ints) -> list[dict[str, float]]:
-        """Returns what each source gives to each of these sorted pairs."""
+        """Returns each source's unweighted score for each of these sorted pair numbers."""
         return self.at(pairs)[1]
 
     def at(self, pairs: Ints) -> tuple[Floats, list[dict[str, float]]]:
-        """Returns the score of each of these sorted pairs, and what each source gives to it."""
+        """Returns the blended score and the sources' scores of each of these sorted pairs."""
         scores, table = np.zeros(len(pairs)), np.empty((len(pairs), len(self._parts)))
 
         def fill(block: tuple[slice, slice, Ints]) -> None:
@@ -98,7 +104,11 @@ class Blend:
 
 
 def pair_blocks(pairs: Ints, shape: Shape) -> Iterator[tuple[slice, slice, Ints]]:
-    """Yields runs of papers, the part of these sorted pairs in each, and their places in it."""
+    """Splits sorted pair numbers into blocks of papers.
+
+    Yields each block's rows, the slice of `pairs` that lies in the block, and the flat indexes of
+    those pairs within the block.
+    """
     width = shape[1]
     for block in row_blocks(shape):
         inside = slice(*np.searchsorted(pairs, [block.start * width, block.stop * width]))
@@ -107,8 +117,8 @@ def pair_blocks(pairs: Ints, shape: Shape) -> Iterator[tuple[slice, slice, Ints]
             yield rows, inside, pairs[inside] - rows.start * width
 
 
-def completed(sources: Mapping[str, Source], shape: Shape) -> dict[str, Source]:
-    """Returns the sources with their gaps filled. No evidence is not the same as a low score."""
+def _without_gaps(sources: Mapping[str, Source], shape: Shape) -> dict[str, Source]:
+    """Fills the sources' NaNs: with 0, or for text with an estimate, as unknown is not low."""
     others = {name: _or_zero(source) for name, source in sources.items() if name != TEXT}
     if TEXT not in sources:
         return others
@@ -125,7 +135,7 @@ def _or_zero(source: Source) -> Source:
 
 
 def _with_estimates(text: Source, others: list[Source], shape: Shape) -> Source:
-    """Returns the text scores with gaps filled by a fit on the others, or by the paper's mean."""
+    """Fills gaps in the text scores by regression on the other sources, or by the paper's mean."""
 
     @cache
     def fit() -> Floats:
@@ -149,7 +159,7 @@ def _with_estimates(text: Source, others: list[Source], shape: Shape) -> Source:
 
 
 def _fit(text: Source, others: list[Source], shape: Shape) -> Floats:
-    """Returns the intercept and the slopes of least squares on the pairs that have a text score."""
+    """Regresses the known text scores on the other sources. Returns the intercept and slopes."""
     blocks = list(row_blocks(shape))
     moments = np.zeros((len(others) + 2, len(others) + 2))
     for rows in blocks[:: max(1, len(blocks) // _BLOCKS_FITTED)]:
@@ -158,7 +168,7 @@ def _fit(text: Source, others: list[Source], shape: Shape) -> Floats:
         columns = [np.ones(known.sum()), *(other(rows)[known] for other in others), scores[known]]
         data = np.stack(columns)
         moments += data @ data.T
-    # Centred, so that a source which never varies among those pairs gets no slope.
+    # Centred, so that a source which is constant over the fitted pairs gets a slope of 0.
     means = moments[0, 1:] / max(moments[0, 0], 1)
     spread = moments[1:, 1:] / max(moments[0, 0], 1) - np.outer(means, means)
     spread[np.abs(spread) < 1e-12] = 0

@@ -1,4 +1,4 @@
-"""Holding any pairs against all the rules, in words."""
+"""Checking any set of pairs against all the rules, and describing each breach in words."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -24,10 +24,14 @@ from peerage.shared.numerics.arrays import Ints
 SHORTFALLS = ("open_seats", "min_load")
 
 _MESSAGES = {
-    "reviewers_per_paper": "paper {papers} has too many: {reviewers}. Remove one, or {remedy}",
+    "reviewers_per_paper": (
+        "paper {papers} has too many people assigned: {reviewers}. Remove one, or {remedy}"
+    ),
     "max_load": "{reviewers} is over their `max_load`, with papers {papers}",
     "group_max": "paper {papers} has too many of the group {name}: {reviewers}",
-    "group_min": "paper {papers} has too few of the group {name}, beside {reviewers}",
+    "group_min": (
+        "paper {papers} has too few of the group {name}: the seats are taken by {reviewers}"
+    ),
     "distinct": "on paper {papers}, {reviewers} have the same {name}",
     "same_person": "on paper {papers}, {reviewers} are the same person, or may be",
     DISTINCT_COAUTHORS: "on paper {papers}, {reviewers} are co-authors",
@@ -40,7 +44,7 @@ _MESSAGES = {
 def find(
     snapshot: MatchingSnapshot, settings: MatchingSettings, pairs: Collection[PairIds]
 ) -> list[Breach]:
-    """Returns every hard rule that the pairs break, and every seat and minimum load left open."""
+    """Returns every breach of a hard rule, every open seat and every unmet minimum load."""
     breaches = list(_of_records(snapshot, pairs))
     for role in ROLES:
         formulation = Formulation(snapshot, role)
@@ -59,7 +63,7 @@ def find(
 
 
 def describe(formulation: Formulation, breach: check.Breach) -> Breach:
-    """Returns one of the checker's breaches in words, with ids for its numbers."""
+    """Turns a breach that the solvers' checker found into a message, with ids for numbers."""
     kind, _, name = breach.rule.partition(".")
     remedy = "raise `area_chairs_per_paper`"
     if formulation.role == "reviewer":
@@ -72,7 +76,7 @@ def describe(formulation: Formulation, breach: check.Breach) -> Breach:
 
 
 def as_notice(breach: Breach) -> Notice:
-    """Returns the notice of a breach among seats that had to stay."""
+    """Returns the notice for a rule that is broken by seats which had to be kept."""
     return MatchNotice.KEPT_SEATS_BREAK_RULES(
         papers=breach.papers, people=breach.reviewers, problem=breach.message
     )
@@ -93,7 +97,7 @@ def of_written_review(snapshot: MatchingSnapshot, pair: PairIds) -> Breach:
 def of_seniors(
     snapshot: MatchingSnapshot, senior_of: SeniorOf, pairs: Collection[PairIds]
 ) -> Iterator[Breach]:
-    """Yields the area chairs among these pairs whose senior rules out their paper."""
+    """Yields a breach for each area chair whose senior area chair cannot take their paper."""
     committee = snapshot.participants.committee
     for paper, chair in sorted(pairs) if snapshot.has_seniors else ():
         is_chair = committee[chair].role == "area_chair"
@@ -102,7 +106,7 @@ def of_seniors(
 
 
 def of_hierarchy(snapshot: MatchingSnapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
-    """Yields what is wrong with the seniors of an assignment that was made elsewhere."""
+    """Yields the breaches that concern senior area chairs, in an assignment made elsewhere."""
     roles = {pair: snapshot.participants.committee[pair[1]].role for pair in pairs}
     senior_of = inferred_seniors(roles) | snapshot.fixed_seniors
     overseen = sorted(pair for pair in pairs if pair[1] in senior_of)
@@ -114,7 +118,7 @@ def of_hierarchy(snapshot: MatchingSnapshot, pairs: Collection[PairIds]) -> Iter
 
 
 def _of_records(snapshot: MatchingSnapshot, pairs: Collection[PairIds]) -> Iterator[Breach]:
-    """Yields the breaches of conflicts, declines, roles and pairs that must stay."""
+    """Yields the breaches that need no solver: conflicts, declines, roles, separations and pins."""
     others = duplicates.other_ids(snapshot.committee)
     roles = {member.id: member.role for member in snapshot.committee}
     for pair in sorted(pairs):

@@ -1,4 +1,4 @@
-"""Changes that would end a shortage. One is offered only once an assignment is found with it."""
+"""Finding changes that would end a shortage. Each is verified by finding a full assignment."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +19,8 @@ from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.errors import listed
 from peerage.shared.numerics.arrays import Bools, Ints
 
-_ALWAYS_SOLVED = 1_000_000  # pairs. Above that, a change is tried by mending what was found.
+# Above this many pairs, a change is tested by repairing the partial assignment, not by solving.
+_ALWAYS_SOLVED = 1_000_000
 _SECONDS_PER_TRY = 10
 
 
@@ -30,10 +31,10 @@ class FixFinder:
     formulation: Formulation
     settings: MatchingSettings
     formulate: Callable[[MatchingSettings], Problem]
-    pairs: Ints  # the best that was found
+    pairs: Ints  # the fullest assignment that was found
 
     def fixes(self) -> list[Fix]:
-        """Returns changes to loads and rules that work; or else to panels' size, or to records."""
+        """Returns working changes to loads and rules; or else to panel size; or else to records."""
         problem = self.formulate(self.settings)
         fixes = [*self._loads(problem), *self._rules(problem)]
         return fixes or list(self._panels(problem)) or list(self._records(problem))
@@ -78,14 +79,14 @@ class FixFinder:
             yield from self._change("raise", "max_probability", higher)
 
     def _panels(self, problem: Problem) -> Iterator[Fix]:
-        """Yields smaller panels for all, if most papers fall short."""
+        """Yields a lower `reviewers_per_paper`, if most papers lack reviewers."""
         unfilled = problem.remaining(self.pairs)[0]
         if self.formulation.role == "reviewer" and 2 * np.count_nonzero(unfilled) > len(unfilled):
             fewer = range(self.settings.reviewers_per_paper - 1, 0, -1)
             yield from self._change("lower", "reviewers_per_paper", fewer)
 
     def _records(self, problem: Problem) -> Iterator[Fix]:
-        """Yields a change to members' own limits or papers' own needs, where no setting helps."""
+        """Yields a change to individual members' loads or papers' `reviewers_needed`."""
         for extra in (1, 2, 4, 8):
             raised = np.where(problem.max_load > 0, problem.max_load + extra, problem.max_load)
             roomier = replace(problem, max_load=raised)
@@ -115,7 +116,8 @@ class FixFinder:
         if fix.reviewers:
             steps.append(fix.description)
         fix.description = " and ".join(steps)
-        fix.settings = {"max_load": self._usual_load(problem)}  # The default falls with demand.
+        # The default `max_load` would fall with the demand, so set it explicitly.
+        fix.settings = {"max_load": self._usual_load(problem)}
         yield fix
 
     def _usual_load(self, problem: Problem) -> int | None:
@@ -123,7 +125,7 @@ class FixFinder:
         return int(problem.max_load[usual].max()) if any(usual) else self.settings.max_load
 
     def _own_loads(self, verb: str, field: str, pairs: Ints, whose: Bools) -> Fix:
-        """Returns the fix that sets these members' own limit to their load in `pairs`."""
+        """Returns the fix that sets `field` of each member in `whose` to their load in `pairs`."""
         width = len(self.formulation.members)
         load = np.bincount(pairs % width, minlength=width)
         records = [
@@ -135,9 +137,9 @@ class FixFinder:
         return Fix(description=f"{verb} `{field}` {each}", reviewers=records)
 
     def _change(self, verb: str, name: str, values: Sequence[float]) -> Iterator[Fix]:
-        """Yields the change of a setting to the first of these values that works.
+        """Yields the fix that gives a setting the first of `values` that ends the shortage.
 
-        Each value must work wherever an earlier one does.
+        The search bisects, so every value after one that works must work too.
         """
         field, _, key = name.partition(".")
 

@@ -1,6 +1,7 @@
-"""The patterns that collusion would leave: rings of reviewers, and bids far from expertise.
+"""Finding signs of collusion: rings of reviewers, and bids far from the bidder's expertise.
 
-Chance and honest bids leave them too, so each finding gives its evidence, and accuses nobody.
+Chance and honest bids leave the same signs, so each finding gives its evidence and accuses nobody.
+A "far bid" is a positive bid on a paper that is far from the bidder's expertise.
 """
 
 from collections import Counter, defaultdict
@@ -23,15 +24,15 @@ from peerage.shared.errors import counted, listed
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 COLUMNS = list(IntegrityFinding.model_fields)
-MOST_RINGS = 10_000  # of each strength; in a small committee of authors there can be millions
+MOST_RINGS = 10_000  # per strength of evidence; a small committee of authors can have millions
 
 _LONGEST_RING = 4
-_MOST_PATHS = 2_000_000  # With more paths of far bids, any ring of them is chance.
+_MOST_PATHS = 2_000_000  # Among more paths of far bids than this, any ring is chance.
 _CAUTION = "That is worth a look, but may have an innocent reason."
 _FROM_THE_STRONGEST = "strong", "some", "weak"
 
 Evidence = Literal["strong", "some", "weak"]
-_SAMPLES, _SAMPLE_HEIGHT = 16, 8  # of papers, for a reviewer's mean
+_SAMPLES, _SAMPLE_HEIGHT = 16, 8  # blocks of papers, to estimate a reviewer's mean score
 
 
 def find(
@@ -51,7 +52,7 @@ def find(
 def _rings_that_were_bid_for(
     formulation: Formulation, blend: Blend, settings: MatchingSettings, pairs: Ints
 ) -> list[IntegrityFinding]:
-    """Returns the rings with more than weak evidence, which takes far less time than `find`."""
+    """Returns only the rings in which every review was bid for. It is much faster than `find`."""
     bids = Bids(formulation, settings)
     granted = pairs[[bids.is_positive(*pair) for pair in formulation.pair_ids(pairs)]]
     graph = ReviewGraph(formulation.authors, granted, formulation.shape[1])
@@ -72,7 +73,10 @@ def rows(findings: Sequence[IntegrityFinding]) -> list[list[Any]]:
 def _rings(
     formulation: Formulation, pairs: Ints, granted: Ints, far: set[int]
 ) -> Iterator[IntegrityFinding]:
-    """Yields the rings among `pairs`. Those `granted` had a positive bid, which may be `far`."""
+    """Yields the rings of reviewers who review each other's papers in `pairs`.
+
+    `granted` are the assigned pairs that had a positive bid, and `far` are the far bids.
+    """
     width, wanted = formulation.shape[1], set(granted.tolist())
     graph, of_bids = (ReviewGraph(formulation.authors, own, width) for own in (pairs, granted))
     both = (islice(each.rings(_LONGEST_RING), MOST_RINGS) for each in (of_bids, graph))
@@ -81,14 +85,20 @@ def _rings(
         bid, unlikely = (sum(pair in among for pair in links) for among in (wanted, far))
         evidence: Evidence = "weak"
         if bid < len(links):
-            reading = f"{bid or 'None'} of them bid for that paper. Such rings arise by chance."
+            reading = (
+                f"{bid or 'None'} of them bid for the paper that they review. Such rings arise by "
+                "chance."
+            )
         elif 2 * unlikely < len(links):
             evidence = "some"
-            reading = "Each bid for that paper, as people who share a field also would."
+            reading = (
+                "Each bid for the paper that they review, as people who share a field also would."
+            )
         else:
             evidence = "strong"
             reading = (
-                f"Each bid for that paper, and of those bids {_so_many(unlikely, links)} far "
+                "Each bid for the paper that they review, and of those bids "
+                f"{_so_many(unlikely, links)} far "
                 f"from the bidder's expertise. {_CAUTION}"
             )
         yield _of_ring(formulation, "ring", links, "reviews", reading, evidence)
@@ -97,9 +107,9 @@ def _rings(
 def _rings_of_bids(
     formulation: Formulation, positive: Ints, far: Ints, pairs: Ints
 ) -> Iterator[IntegrityFinding]:
-    """Yields the rings of bids of which all are far, or all but one.
+    """Yields the rings of bids in which all the bids, or all but one, are far bids.
 
-    One that was granted whole is a ring of reviews instead.
+    A ring whose bids were all granted is skipped, as it is reported as a ring of reviews.
     """
     width, assigned, unlikely = formulation.shape[1], set(pairs.tolist()), set(far.tolist())
     of_far, of_all = (ReviewGraph(formulation.authors, own, width) for own in (far, positive))
@@ -119,7 +129,9 @@ def _rings_of_bids(
         if is_rare[len(ring)]:
             evidence = "strong" if count > 1 else "some"
         reading += (
-            _CAUTION if is_rare[len(ring)] else "Far bids are so common here that chance does that."
+            _CAUTION
+            if is_rare[len(ring)]
+            else "Such bids are so common here that this ring may be chance."
         )
         yield _of_ring(formulation, "bids", links, "bid for", reading, evidence)
 
@@ -132,7 +144,7 @@ def _from_the_lowest(ring: Ring) -> Ring:
 def _far_bids(
     formulation: Formulation, positive: Ints, far: Ints, pairs: Ints
 ) -> Iterator[IntegrityFinding]:
-    """Yields each reviewer who got a paper by a far bid, or of whose bids half are far."""
+    """Yields each reviewer who was granted a far bid, or at least half of whose bids are far."""
     made = Counter(reviewer for _, reviewer in formulation.pair_ids(positive))
     granted = set(formulation.pair_ids(np.intersect1d(far, pairs)))
     papers_of = defaultdict(list)
@@ -142,12 +154,13 @@ def _far_bids(
         given = [paper for paper in papers if (paper, reviewer) in granted]
         is_habit = 2 * len(papers) >= made[reviewer]
         if given or is_habit:
+            name = formulation.snapshot.label_of(reviewer)
             yield IntegrityFinding(
                 finding="bids",
                 reviewers=[reviewer],
                 papers=papers,
                 explanation=(
-                    f"{reviewer} made {counted(made[reviewer], 'positive bid')}, {len(papers):,} "
+                    f"{name} made {counted(made[reviewer], 'positive bid')}, {len(papers):,} "
                     "of them far from their expertise as their archive or subjects show it, and "
                     f"was given {'paper ' + listed(given) if given else 'none'} of those. An "
                     "archive may be out of date, and people bid on what they are curious about."
@@ -157,7 +170,7 @@ def _far_bids(
 
 
 def _links(graph: ReviewGraph, ring: Ring, telling: Callable[[int], tuple[bool, ...]]) -> list[int]:
-    """Returns the most telling pair of each link of a ring."""
+    """Returns the most suspicious pair of each link of a ring, as ranked by `telling`."""
     return [max(filter(_is_pair, link), key=telling) for link in graph.links(ring)]
 
 
@@ -178,7 +191,8 @@ def _of_ring(
     evidence: Evidence,
 ) -> IntegrityFinding:
     papers, reviewers = (list(ids) for ids in zip(*formulation.pair_ids(links), strict=True))
-    steps = zip(reviewers, papers, [*reviewers[1:], reviewers[0]], strict=True)
+    names = list(map(formulation.snapshot.label_of, reviewers))
+    steps = zip(names, papers, [*names[1:], names[0]], strict=True)
     story = "; ".join(f"{one} {verb} paper {paper}, by {author}" for one, paper, author in steps)
     return IntegrityFinding(
         finding=finding,
@@ -190,10 +204,10 @@ def _of_ring(
 
 
 def _far_pairs(formulation: Formulation, blend: Blend, pairs: Ints) -> Ints:
-    """Returns those of the sorted pairs that are far by text and by subjects, as far as known.
+    """Returns the pairs, of these sorted ones, whose paper is far from the reviewer's expertise.
 
-    Such a pair fits worse than the paper's average reviewer, and no better than the reviewer's
-    average paper. A pair with no evidence at all is not far.
+    By both text and subjects, where known, such a pair scores below the paper's average reviewer
+    and no higher than the reviewer's average paper. A pair with no evidence at all is not far.
     """
     is_known, is_far = np.zeros(len(pairs), bool), np.ones(len(pairs), bool)
     papers, reviewers = np.divmod(pairs, formulation.shape[1])
@@ -232,17 +246,20 @@ def _means(scores: Floats, axis: int) -> Floats:
 def for_run(
     panels: Panels, blend: Blend, settings: MatchingSettings, base: BaseRun | None
 ) -> list[IntegrityFinding]:
-    """Returns the findings. A revision's are only those with some evidence, for its summary."""
+    """Returns a run's findings, reusing those of the `base` run where the changes allow.
+
+    Reused findings come from the base's summary, which leaves out weak evidence.
+    """
     formulation = panels.formulation
     if not (base and base.run and base.scores_unchanged and "integrity" in base.run.summary):
         return find(formulation, blend, settings, panels.pairs)
-    added = panels.parts.keys() - base.seats.keys()  # All who are new are among those.
+    added = panels.parts.keys() - base.seats.keys()  # `parts` has every new pair.
     former = formulation.pair_numbers(base.seats)
     removed = formulation.pair_ids(np.setdiff1d(former, panels.pairs, assume_unique=True))
     moved = {reviewer for _, reviewer in (*added, *removed, *base.lost)}
     earlier = [IntegrityFinding(**each) for each in base.run.summary["integrity"]]
     touched = [each for each in earlier if moved.intersection(each.reviewers)]
-    if any(each.finding == "bids" for each in touched):  # They say who got what.
+    if any(each.finding == "bids" for each in touched):  # Their text says which bids were granted.
         return find(formulation, blend, settings, panels.pairs)
     bids = Bids(formulation, settings)
     if base.authors_unchanged and not touched and not any(bids.is_positive(*p) for p in added):

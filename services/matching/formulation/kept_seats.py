@@ -14,7 +14,7 @@ from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.people import Member, PairIds, by_paper
 from peerage.shared.domain.seats import Seat, SeatHistory, Seats
-from peerage.shared.errors import Place, ValidationReport, counted, shown
+from peerage.shared.errors import Place, ValidationReport, counted
 
 _PINS = Place("assigned")
 
@@ -22,7 +22,7 @@ _PINS = Place("assigned")
 def seats_to_keep(
     snapshot: MatchingSnapshot, settings: MatchingSettings, earlier: Seats, history: SeatHistory
 ) -> set[PairIds]:
-    """Returns the `earlier` seats that hold, plus pins, written reviews and the platform's."""
+    """Returns the valid `earlier` seats, plus pins, written reviews and the platform's seats."""
     committee = snapshot.participants.committee
     arriving = snapshot.platform_seats(history) - earlier.keys()
     written = {p for p in snapshot.written if p in snapshot.proposed or _is_known(committee[p[1]])}
@@ -34,14 +34,14 @@ def seats_to_keep(
     }
     seats = {**earlier, **{pair: Seat(committee[pair[1]].role, -inf) for pair in joining}}
     kept = seats.keys() - snapshot.problems(seats).keys()
-    # A senior who joins has no area chair under them yet.
+    # A new senior has no area chair yet, so `problems` would count the seat as lost.
     kept |= {pair for pair in joining if seats[pair].role == SENIOR}
     displaced = _displaced(snapshot, settings, {p: seats[p] for p in kept}, arriving, history)
     return kept - set(displaced)
 
 
 def _is_known(writer: Member) -> bool:
-    """Says whether a review's writer is more than a platform's anonymous signature."""
+    """Returns whether a review's writer is a known person, not just an anonymous signature."""
     return writer.max_load != 0 or bool(writer.name or writer.addresses)
 
 
@@ -52,7 +52,7 @@ def _displaced(
     arriving: Collection[PairIds],
     history: SeatHistory,
 ) -> Iterator[PairIds]:
-    """Yields the chosen seats that the platform has given to somebody else, the weakest first."""
+    """Yields the seats that peerage chose and the platform has given away, lowest score first."""
     newcomers = Counter((pair[0], seats[pair].role) for pair in arriving if pair in seats)
     panels = by_paper(seats if newcomers else ())
     for (paper, role), count in newcomers.items():
@@ -72,7 +72,7 @@ def _displaced(
 
 
 def require_room_for_pins(snapshot: MatchingSnapshot, settings: MatchingSettings) -> None:
-    """Refuses pins that alone are more than a paper needs, or than a member may have."""
+    """Refuses pins that alone exceed a paper's number of seats or a member's maximum load."""
     report, pins = ValidationReport(), snapshot.pins - snapshot.reviewed
     for formulation in (Formulation(snapshot, role) for role in ROLES if pins):
         if len(formulation.pair_numbers(pins)):
@@ -90,15 +90,15 @@ def _check_counts(formulation: Formulation, problem: Problem, report: Validation
         report.fault(
             _PINS,
             "paper",
-            f"{shown(paper)} must keep {counted(panel[row], formulation.noun)} "
-            f"but needs {problem.demand[row]}; raise {demand}",
+            f"paper {paper} must keep {counted(panel[row], formulation.noun)} but needs only "
+            f"{problem.demand[row]}; raise {demand}",
             papers=[paper],
         )
     for column in np.flatnonzero(load > problem.max_load).tolist():
-        member = formulation.members[column].id
+        member = formulation.members[column].label
         report.fault(
             _PINS,
             "reviewer",
-            f"{shown(member)} must keep {counted(load[column], 'paper')} but "
-            f"may have {problem.max_load[column]}; raise their `max_load`, or record a decline",
+            f"{member} must keep {counted(load[column], 'paper')} but may have only "
+            f"{problem.max_load[column]}; raise their `max_load`, or record a decline",
         )

@@ -1,4 +1,4 @@
-"""Tighter loads than the limits allow: to keep a reserve, or to share the work evenly."""
+"""Tightening the load limits, to keep capacity in reserve or to share the work evenly."""
 
 import math
 from bisect import bisect_left
@@ -11,13 +11,13 @@ from peerage.shared.numerics.arrays import Ints
 
 
 def with_reserve(problem: Problem, share: float) -> Problem:
-    """Returns the problem with a share of all capacity held back, from each in proportion.
+    """Returns the problem with a share of all capacity held back, in proportion to spare room.
 
-    Nobody goes under their minimum load, or under what they must keep.
+    Nobody's limit falls below their minimum load, or below the number of seats that they keep.
     """
     room = (problem.max_load - _least_loads(problem)).clip(0)
     wanted = min(math.ceil(round(share * problem.max_load.sum(), 9)), int(room.sum()))
-    # Rounding the running total leaves the odd slots evenly spread over the committee.
+    # Rounding the running total spreads the remainder evenly over the committee.
     held = np.diff(room.cumsum() * wanted // max(room.sum(), 1), prepend=0)
     return replace(problem, max_load=problem.max_load - held)
 

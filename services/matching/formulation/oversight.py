@@ -1,4 +1,4 @@
-"""What an area chair's senior rules out for them."""
+"""The papers that an area chair cannot take, because their senior area chair cannot."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Oversight:
-    """Each area chair's senior, and the papers that those cannot take, or had better not."""
+    """Each area chair's senior, and the papers that each senior cannot take or should avoid."""
 
     seniors: Formulation
     senior_of: SeniorOf
@@ -25,16 +25,17 @@ class Oversight:
     suspected: Bools  # (papers, seniors)
 
     def forbid(self, chairs: Formulation, problem: Problem) -> None:
-        """Forbids in area chairs' scores what is closed to their seniors, unless it is kept."""
+        """Forbids area chairs the papers that are closed to their seniors, except kept seats."""
         held = problem.scores.flat[problem.kept]
         problem.scores[self._of_chairs(self.closed, chairs)] = FORBIDDEN
         problem.scores.flat[problem.kept] = held
 
     def avoided(self, chairs: Formulation) -> Ints:
-        """Returns area chairs' pairs that would seat a senior despite a suspected conflict."""
+        """Returns the area chairs' pairs whose senior has a suspected conflict with the paper."""
         return np.flatnonzero(self._of_chairs(self.suspected, chairs))
 
     def _of_chairs(self, marked: Bools, chairs: Formulation) -> Bools:
+        """Turns a (papers, seniors) mask into a (papers, area chairs) mask."""
         rows = [self.seniors.row_of[paper] for paper in chairs.row_of]
         columns = [
             self.seniors.column_of.get(self.senior_of.get(c, ""), -1) for c in chairs.column_of
@@ -44,7 +45,7 @@ class Oversight:
 
 
 def forbid_to_seniors(seniors: Formulation, scores: Floats, barred: Collection[PairIds]) -> None:
-    """Marks what seniors cannot take. A paper that one must stay on is closed to the others."""
+    """Forbids the pairs that seniors cannot take. A paper with a pinned senior allows no other."""
     snapshot = seniors.snapshot
     pinned = seniors.pair_numbers(snapshot.pins)
     held = scores.flat[pinned]
@@ -55,7 +56,7 @@ def forbid_to_seniors(seniors: Formulation, scores: Floats, barred: Collection[P
 
 
 def senior_objection(snapshot: MatchingSnapshot, senior_of: SeniorOf, pair: PairIds) -> str | None:
-    """Says why an area chair cannot take a paper on account of their senior, if that is so."""
+    """Returns why an area chair's senior keeps them off a paper, or None if nothing does."""
     (paper, chair), committee = pair, snapshot.participants.committee
     name = committee[chair].label
     if (senior := senior_of.get(chair)) is None:

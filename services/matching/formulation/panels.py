@@ -1,4 +1,4 @@
-"""The seats of one role, filled."""
+"""Filling the seats of one role: reviewers, or area chairs."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -34,24 +34,24 @@ class AssignmentRequest:
     """What a run is asked to do, besides its settings."""
 
     kept: Collection[PairIds]
-    base: BaseRun | None = None  # what is being revised
+    base: BaseRun | None = None  # the assignment that a swap or a refill revises
     fill: bool = True  # whether to fill the open seats
-    barred: Collection[PairIds] = ()  # pairs that were taken apart by hand
-    group: str | None = None  # the only one that reviewers' seats are filled from
-    frozen: Collection[str] = ()  # papers that get nobody but those who are kept
-    seniors: SeniorOf = field(default_factory=dict)  # area chairs' earlier ones, to keep if it can
+    barred: Collection[PairIds] = ()  # pairs that were taken off by hand, and may not return
+    group: str | None = None  # if set, reviewers' seats are filled only from this group
+    frozen: Collection[str] = ()  # papers that keep their seats and get no new ones
+    seniors: SeniorOf = field(default_factory=dict)  # by area chair; kept where possible
     history: SeatHistory = field(default_factory=SeatHistory)
 
 
 @dataclass(frozen=True)
 class Filling:
-    """Some pairs, and the problem that they solve. A revision's problem may have no scores."""
+    """The chosen pairs and the problem that they solve. A revision's problem may lack scores."""
 
     problem: Problem
     pairs: Ints
-    solved: Solved | None = None  # of the papers that had open seats, at least
+    solved: Solved | None = None  # may cover only the papers that had open seats
     shortage: Shortage | None = None
-    chances: dict[PairIds, float] | None = None  # of the pairs that were drawn from
+    chances: dict[PairIds, float] | None = None  # each pair's probability in a random draw
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,8 +61,9 @@ class Panels(Filling):
     formulation: Formulation
     weights: dict[str, float]
     scores: Floats  # (pairs,)
-    parts: dict[PairIds, dict[str, float]]  # of those that were scored for this run
-    senior_of: dict[str, str] = field(default_factory=dict)  # on seniors' panels
+    parts: dict[PairIds, dict[str, float]]  # each source's score, for the pairs scored in this run
+    # By area chair; only for the senior role.
+    senior_of: dict[str, str] = field(default_factory=dict)
 
 
 def fill(filler: "PanelFiller") -> Panels:
@@ -80,7 +81,7 @@ def fill(filler: "PanelFiller") -> Panels:
 def scored(
     filling: Filling, formulation: Formulation, blend: Blend, base: BaseRun | None
 ) -> Panels:
-    """Returns a filling with its pairs' scores: the base's where those last, or else new ones."""
+    """Adds the pairs' scores to a filling, reusing the base run's scores where they still hold."""
     named = formulation.pair_ids(filling.pairs)
     known = base.reusable_scores(blend.weights) if base else {}
     scores = np.array([known.get(pair, np.nan) for pair in named], float)
@@ -97,7 +98,7 @@ def scored(
 
 @dataclass(frozen=True)
 class PanelFiller:
-    """States one role's problem as a request has it, and solves it."""
+    """Builds one role's assignment problem for a request, and solves it."""
 
     formulation: Formulation
     blend: Blend
@@ -118,7 +119,7 @@ class PanelFiller:
         return Filling(problem, problem.kept)
 
     def fill_open_papers(self) -> Filling | None:
-        """Fills the open seats from the scores of their papers alone, unless that falls short."""
+        """Fills the open seats by scoring only their papers. Returns None if a seat stays open."""
         formulation, whole = self.formulation, self._problem(self.settings)
         rows = np.flatnonzero(whole.remaining(whole.kept)[0] > 0)
         if not len(rows):
@@ -129,7 +130,7 @@ class PanelFiller:
         problem = whole.part(rows, others, self.blend.of_papers(rows))
         scores = problem.scores
         self._forbid(part, problem)
-        scores.flat[merged(*self._avoided(part).but(problem.kept))] = FORBIDDEN
+        scores.flat[merged(*self._avoided(part).without(problem.kept))] = FORBIDDEN
         solved = self._solve(problem)
         if solved.short:
             return None
@@ -166,9 +167,9 @@ class PanelFiller:
         return FixFinder(self.formulation, self.settings, formulate, short.solution.pairs)
 
     def _shortage_of_group(self, short: Solved) -> Shortage:
-        """Explains that a refill's group is too small. Every fix refills from everybody."""
+        """Explains that a refill's group is too small. Each fix refills from all reviewers."""
         scores = replace(self, request=replace(self.request, group=None)).whole_problem().scores
-        authors = self._avoided(self.formulation).but(short.solution.pairs).authors
+        authors = self._avoided(self.formulation).without(short.solution.pairs).authors
         scores.flat[authors] = FORBIDDEN
         fixer, everybody = self._fixer(scores, short), "refill from everybody"
         fixes = [Fix(description=everybody)]
@@ -186,7 +187,7 @@ class PanelFiller:
         problem = self.formulation.problem(settings, scores, request.kept)
         if request.base is None and settings.reserve_share and self.formulation.role == "reviewer":
             problem = loads.with_reserve(problem, settings.reserve_share)
-        # Nobody who is kept is moved, so what they amount to is taken as given.
+        # Kept seats never move, so demands and loads are raised to fit them.
         panel, load = problem.counts(problem.kept)
         demand = np.maximum(problem.demand, panel)
         frozen = [row for paper, row in self.formulation.row_of.items() if paper in request.frozen]
@@ -226,10 +227,10 @@ class PanelFiller:
         return self._with_relaxed_draw(problem) if solved.short and problem.cap < 1 else solved
 
     def _with_relaxed_draw(self, problem: Problem) -> Solved:
-        """Draws area chairs, who are few, as far as they allow.
+        """Draws area chairs when they are too few for `max_probability` to hold everywhere.
 
-        A paper that has too few to choose from gets its best for certain. If loads still leave no
-        draw, the cap is raised as far as it must be.
+        A paper with too few eligible area chairs gets its best ones for certain. If the loads still
+        allow no draw, the probability cap is raised as far as necessary.
         """
         certain = objectives.best_total(problem.with_only(*problem.rules), self.budget)
         if certain.short:

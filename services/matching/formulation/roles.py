@@ -1,4 +1,4 @@
-"""From a conference's records to a Problem, for one role."""
+"""Building the solvers' Problem for one role from a conference's records."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -29,12 +29,15 @@ _FINEST_PROBABILITY = 10_000
 
 
 class Formulation:
-    """Numbers the papers and the members of one role, and states their rules as a Problem."""
+    """Numbers the papers and one role's members, and states their rules as a Problem.
+
+    A paper is a row, a member is a column, and a pair's number is row * members + column.
+    """
 
     def __init__(
         self, snapshot: MatchingSnapshot, role: Role, papers: list[Paper] | None = None
     ) -> None:
-        """Takes all the papers, unless it is given some."""
+        """Covers all the conference's papers, unless `papers` is given."""
         self.snapshot = snapshot
         self.role = role
         self.papers = snapshot.papers if papers is None else papers
@@ -45,14 +48,14 @@ class Formulation:
         self.shape = len(self.papers), len(self.members)
 
     def pair_numbers(self, pairs: Iterable[PairIds]) -> Ints:
-        """Returns the numbers of those of the pairs that are of this role, sorted."""
+        """Returns the pairs' sorted numbers, skipping pairs of other roles or other papers."""
         rows, columns = self.row_of, self.column_of
         width = len(self.members)
         inside = [rows[p] * width + columns[r] for p, r in pairs if r in columns and p in rows]
         return merged(np.array(inside, np.int64))
 
     def pair_ids(self, pairs: Ints | Sequence[int]) -> list[PairIds]:
-        """Returns the ids of the paper and the member of each numbered pair."""
+        """Returns the paper's id and the member's id for each pair number."""
         rows, columns = np.divmod(np.asarray(pairs, np.int64), max(len(self.members), 1))
         places = zip(rows.tolist(), columns.tolist(), strict=True)
         return [(self.papers[row].id, self.members[column].id) for row, column in places]
@@ -67,7 +70,7 @@ class Formulation:
         )
 
     def setting(self, name: str) -> str:
-        """Returns the name that a limit on loads has for this role."""
+        """Returns the name of the setting `min_load` or `max_load` for this role."""
         return name if self.role == "reviewer" else f"{self.role}_{name}"
 
     def problem(
@@ -76,10 +79,7 @@ class Formulation:
         scores: Floats | None = None,
         kept: Collection[PairIds] = (),
     ) -> Problem:
-        """Returns the problem under these settings.
-
-        Without scores, it is good only for checking the rules.
-        """
+        """Returns the problem under these settings. Without `scores`, it can only check rules."""
         scores = np.broadcast_to(np.float32(0), self.shape) if scores is None else scores
         is_reviewing = self.role == "reviewer"
         demand = np.full(len(self.papers), settings.area_chairs_per_paper)
@@ -122,7 +122,7 @@ class Formulation:
     def _separation(
         self, name: str, couples: Iterable[CoupleIds], demand: Ints, price: float
     ) -> tuple[Separation, ...]:
-        """Returns the rule, unless no panel of this role could break it."""
+        """Returns the rule that keeps these couples off the same panel, unless it cannot bind."""
         columns = self.column_of
         own = [
             sorted((columns[a], columns[b])) for a, b in couples if a in columns and b in columns
@@ -132,7 +132,7 @@ class Formulation:
         return (Separation(name, np.unique(own, axis=0), price),)
 
     def _coverage(self, reward: float) -> Coverage | None:
-        """Returns the papers' subjects that some member has, if there are any."""
+        """Returns the reward for covering papers' subjects, or None if no member has any."""
         known = {area for member in self.members for area in areas_of(member.subjects)}
         wanted = [areas_of(paper.subjects).keys() & known for paper in self.papers]
         number_of = positions(sorted(set().union(*wanted)))
@@ -155,10 +155,10 @@ class Formulation:
     def forbid(
         self, scores: Floats, barred: Iterable[PairIds], kept: Ints, closed: Bools | None = None
     ) -> None:
-        """Marks in `scores` the pairs that may not be chosen, but for those in `kept`.
+        """Marks in `scores` the pairs that may not be chosen, except those in `kept`.
 
-        They are those in conflict, declined or outside a member's tracks, those `barred`, and all
-        of the members who are `closed`.
+        These are conflicts, declines, papers outside a member's tracks, the `barred` pairs, and all
+        pairs of the members in the mask `closed`.
         """
         held = scores.flat[kept]
         if closed is not None:
@@ -176,7 +176,7 @@ class Formulation:
 
     @cached_property
     def tracks(self) -> list[tuple[Bools, Bools]]:
-        """Each track's papers, and the members who do not serve it."""
+        """For each track: a mask of its papers, and a mask of the members who do not serve it."""
         tracks = np.array([fold(paper.track) for paper in self.papers])
         served = [{fold(track) for track in member.tracks} for member in self.members]
         return [
@@ -187,7 +187,8 @@ class Formulation:
     def _loads(self, settings: MatchingSettings, demand: Ints) -> tuple[Ints, Ints]:
         """Returns each member's minimum and maximum load.
 
-        A member's own limit wins, also where it crosses the conference's opposite limit.
+        A member's own limit wins, even if their maximum is below the conference's minimum or their
+        minimum is above its maximum.
         """
         least, most = (getattr(settings, self.setting(name)) for name in ("min_load", "max_load"))
         reserve = self.groups.members(settings.reserve_group)
@@ -195,7 +196,7 @@ class Formulation:
         usual = ceil(demand.sum() / max(serving, 1)) + 1
         own = [m.limit for m, kept in zip(self.members, reserve, strict=True) if not kept]
         if 0 in own and sum(_or_default(limit, usual) for limit in own) < demand.sum():
-            # Those who take nothing, such as outside reviewers, have pulled the average too low.
+            # Members with a limit of 0, such as outside reviewers, made the average too low.
             usual = ceil(demand.sum() / max(serving - own.count(0), 1)) + 1
         most = _or_default(most, max(usual, least))
         max_load = [_or_default(m.limit, max(most, m.min_load or 0)) for m in self.members]
@@ -208,9 +209,9 @@ def _or_default(own: int | None, default: int) -> int:
 
 
 def _fraction(probability: float) -> Fraction:
-    """Returns a fraction that is near the probability and not above it.
+    """Returns a simple fraction that is close to the probability and not above it.
 
-    The rounding of a third and its like is allowed for.
+    The comparison is in floating point, so that the float 1/3 gives exactly a third.
     """
     near = Fraction(probability).limit_denominator(_FINEST_PROBABILITY)
     if float(near) <= probability:

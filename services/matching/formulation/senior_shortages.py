@@ -1,4 +1,4 @@
-"""Saying how senior area chairs come into a shortage."""
+"""Explaining shortages that senior area chairs cause or suffer."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -19,11 +19,11 @@ _UNPROVEN = " The search ended without proving that no other choice of seniors w
 
 
 def of_chairs(shortage: Shortage, oversight: Oversight, is_proven: bool) -> Shortage:
-    """Returns a shortage of area chairs, with the seniors who close its papers to some."""
+    """Adds to a shortage of area chairs which seniors cannot take the papers concerned."""
     seniors, closing = oversight.seniors, []
     for paper in shortage.papers:
         columns = np.flatnonzero(oversight.closed[seniors.row_of[paper]]).tolist()
-        if names := [seniors.members[column].id for column in columns]:
+        if names := [seniors.members[column].label for column in columns]:
             closing.append(f"paper {paper} ({listed(names, 3)})")
     if not closing:
         return shortage
@@ -40,10 +40,10 @@ def of_chairs(shortage: Shortage, oversight: Oversight, is_proven: bool) -> Shor
 def of_seniors(
     chairs: Panels, seniors: Panels, links: Problem, frozen: Collection[str], is_proven: bool
 ) -> Shortage | None:
-    """Returns the shortage, if any area chair has no senior, or a paper that theirs cannot take."""
+    """Returns a shortage if an area chair has no senior, or has a paper their senior can't take."""
     formulation, senior_of = chairs.formulation, seniors.senior_of
     seated = set(seniors.formulation.pair_ids(seniors.pairs))
-    papers = formulation.snapshot.participants.papers
+    papers, label_of = formulation.snapshot.participants.papers, formulation.snapshot.label_of
     alone = [
         (paper, chair)
         for paper, chair in formulation.pair_ids(chairs.pairs)
@@ -63,12 +63,13 @@ def of_seniors(
         fixes, rule, members, missing = [], SENIOR, sorted({c for _, c in alone}), len(alone)
         reasons = (
             senior_objection(formulation.snapshot, senior_of, (paper, chair))
-            or f"{chair} is under {senior_of[chair]}, who cannot join the panel of paper {paper}"
+            or f"{label_of(chair)} is under {label_of(senior_of[chair])}, "
+            f"who cannot join the panel of paper {paper}"
             for paper, chair in alone
         )
         explanation = (
             "Area chairs must stay on papers that their seniors cannot take: "
-            f"{listed(reasons, 5)}. To fix it, give the area chair another senior_area_chair, or "
+            f"{listed(reasons, 5)}. To fix it, give the area chair another `senior_area_chair`, or "
             f"the paper another area chair.{'' if is_proven else _UNPROVEN}"
         )
     else:
@@ -86,7 +87,7 @@ def of_seniors(
 
 
 def _more_room(seniors: Panels, links: Problem) -> list[Fix]:
-    """Returns the lowest setting with which every area chair has a senior, if there is one."""
+    """Returns the fix with the lowest seniors' load that gives each area chair a senior, if any."""
     is_usual = np.array([member.limit is None for member in seniors.formulation.members])
     highest = int(links.demand.sum())
     for load in range(int(links.max_load[is_usual].min(initial=highest)) + 1, highest + 1):

@@ -1,4 +1,4 @@
-"""The seats of area chairs and of their seniors, filled together."""
+"""Assigning area chairs and senior area chairs together."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 
 def fill(chairs: PanelFiller, seniors: Formulation, blend: Blend) -> list[Panels]:
-    """Returns the panels of the area chairs, and those of the seniors, whose scores are `blend`."""
+    """Returns the area chairs' panels and then the seniors'. `blend` has the seniors' scores."""
     request, base = chairs.request, chairs.request.base
     if base and not request.fill:
         chairs_panels = panels.fill(chairs)
@@ -58,7 +58,7 @@ def _panels(
     seats: Ints,
     chairs: PanelFiller,
 ) -> Panels:
-    """Returns seniors' panels. A paper lacks one if any of its area chairs is there without."""
+    """Returns the seniors' panels. A paper has an open seat if an area chair's senior is absent."""
     seated, width = set(seniors.pair_ids(seats)), len(seniors.members)
     demand = np.bincount(seats // width, minlength=len(seniors.papers))
     alone = {
@@ -75,14 +75,18 @@ def _panels(
 
 @dataclass(frozen=True)
 class _SeniorChooser:
-    """States the choice of seniors as a HierarchyProblem."""
+    """Chooses each area chair's senior, by stating the choice as a HierarchyProblem."""
 
     chairs: PanelFiller
     seniors: Formulation
     blend: Blend
 
     def choose(self) -> Hierarchy:
-        """Tries with even loads if nothing tells seniors apart, and with no suspected pair."""
+        """Returns the first complete choice among several attempts, or else the last one.
+
+        It tries even loads if seniors have no scores, then forbids suspected conflicts, and then
+        only penalises them.
+        """
         problem = self.problem
         attempts = [problem]
         if self.suspected.any() or len(self._suspected_chairs):
@@ -127,6 +131,7 @@ class _SeniorChooser:
         return HierarchyProblem(whole, firm, self.scores, self._links(whole, firm))
 
     def _links(self, chairs: Problem, firm: Ints) -> Problem:
+        """Returns the problem of linking area chairs (rows) to seniors (columns)."""
         members, width = self.seniors.members, len(self.seniors.members)
         scores = np.zeros((chairs.width, width))
         for chair, senior in self._incompatible():
@@ -143,7 +148,7 @@ class _SeniorChooser:
         return Problem(scores, serves.astype(int), least, most, np.sort(kept))
 
     def _incompatible(self) -> list[tuple[int, int]]:
-        """Returns the area chairs and seniors who are one person, or are kept apart."""
+        """Returns the (area chair, senior) couples who are one person, or must be kept apart."""
         snapshot, chairs = self.seniors.snapshot, self.chairs.formulation.column_of
         others = duplicates.other_ids(snapshot.committee)
         couples = [*snapshot.apart, *((one, other) for one in others for other in others[one])]
@@ -155,7 +160,7 @@ class _SeniorChooser:
         ]
 
     def _settled(self, allowed: Floats, firm: Ints) -> list[tuple[int, int]]:
-        """Returns the links that are fixed, and the earlier ones that nothing has to change."""
+        """Returns the (area chair, senior) links to keep: fixed ones, and valid earlier ones."""
         formulation, request = self.chairs.formulation, self.chairs.request
         chairs, seniors = formulation.column_of, self.seniors.column_of
         lasting = {
@@ -177,13 +182,13 @@ class _SeniorChooser:
 
     @cached_property
     def _decisive(self) -> float:
-        """More than any change to the other papers of one area chair can make up for."""
+        """A penalty that no change to one area chair's other papers can outweigh."""
         both = self.problem.chairs.scores, self.scores
         reach = sum(np.abs(scores[np.isfinite(scores)]).max(initial=0) for scores in both) or 1
         return float(4 * reach * (self.problem.chairs.max_load.max() + 1))
 
     def _with_suspicions(self, added: float) -> HierarchyProblem:
-        """Returns the problem with something added to the score of every suspected pair."""
+        """Returns the problem with `added` added to the score of every suspected conflict."""
         chairs, seniors = self.problem.chairs.scores.copy(), self.scores.copy()
         chairs.flat[self._suspected_chairs] += added
         seniors[self.suspected] += added

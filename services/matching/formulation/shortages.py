@@ -1,4 +1,4 @@
-"""Saying who falls short, by how much, and under which rule."""
+"""Explaining a shortage: who lacks how many reviews, under which rule, and which swaps help."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -20,14 +20,14 @@ _MOST_SEARCHES = 20
 
 
 def explain(formulation: Formulation, solved: Solved, fixes: list[Fix]) -> Shortage:
-    """Returns the shortage of a solution that falls short, with these fixes on offer."""
+    """Describes the shortage of an incomplete solution, and offers these fixes."""
     problem = solved.totals.problem
     missing = _missing(problem, solved)
     if cut := cuts.explain(problem, solved.totals.under().pairs):
         rule, explanation = _of_loads(formulation, problem, cut)
         papers, members = cut.papers, cut.reviewers
         if missing > cut.missing:
-            explanation += f" With the other rules, {missing:,} are."
+            explanation += f" With the other rules, {missing:,} are missing."
     else:
         alone = (r for r in problem.hard_rules if problem.missing(solved.totals.under(r).pairs))
         together = list(problem.hard_rules)
@@ -56,7 +56,7 @@ def explain(formulation: Formulation, solved: Solved, fixes: list[Fix]) -> Short
 
 
 def _missing(problem: Problem, solved: Solved) -> int:
-    """Returns how many reviews are missing. One can fill both a seat and a minimum load."""
+    """Counts the missing reviews. One review can fill both an open seat and a minimum load."""
     if solved.solution.lottery and solved.verdict.missing:
         return math.ceil(solved.verdict.missing)
     unfilled, underload, _ = problem.remaining(solved.solution.pairs)
@@ -64,7 +64,7 @@ def _missing(problem: Problem, solved: Solved) -> int:
 
 
 def _of_loads(formulation: Formulation, problem: Problem, cut: cuts.Cut) -> tuple[str, str]:
-    """Returns the rule and the explanation for a shortage that no panel rule is needed for."""
+    """Returns the rule and the explanation of a shortage due only to loads or eligibility."""
     papers = counted(len(cut.papers), "paper")
     members = counted(len(cut.reviewers), formulation.noun)
     needed = counted(cut.needed, "review")
@@ -85,7 +85,8 @@ def _of_loads(formulation: Formulation, problem: Problem, cut: cuts.Cut) -> tupl
 def _contended(problem: Problem, solution: Solution) -> tuple[Ints, Ints]:
     """Returns the papers and the members that a shortage concerns.
 
-    They are those that fall short, and those whose price shows that they could as well be the ones.
+    Besides the papers that fall short, these include papers whose dual price shows that the
+    shortage could as well have fallen on them.
     """
     unfilled, underload, _ = problem.remaining(solution.pairs)
     paper_prices = solution.prices.papers
@@ -109,9 +110,10 @@ def with_swaps(
     current: Collection[PairIds],
     frozen: Collection[str],
 ) -> Shortage:
-    """Returns a shortage with the swaps that would fill the seats which `pairs` leave open.
+    """Adds to a refill's shortage the swaps that would fill the seats which `pairs` leave open.
 
-    The swaps start from the `current` pairs. They leave the `frozen` papers alone.
+    A refill moves nobody, but swaps can. They start from the `current` pairs, and do not touch the
+    `frozen` papers.
     """
     snapshot = formulation.snapshot
     fixed = formulation.pair_numbers(
@@ -134,7 +136,7 @@ def with_swaps(
 
 
 def _in_words(formulation: Formulation, move: Move) -> str:
-    reviewer, to = formulation.members[move.reviewer].id, formulation.papers[move.to].id
+    reviewer, to = formulation.members[move.reviewer].label, formulation.papers[move.to].id
     if move.leaves is None:
         return f"add {reviewer} to paper {to}"
     return f"move {reviewer} from paper {formulation.papers[move.leaves].id} to paper {to}"

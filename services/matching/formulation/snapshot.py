@@ -1,4 +1,4 @@
-"""Everything that an assignment is made from, read from the store in one snapshot."""
+"""The records that an assignment is made from, read from the store in one transaction."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -22,10 +22,10 @@ class MatchingSnapshot(Standing):
 
     matrices: dict[str, str]  # blobs, by the name of the source
     bids: dict[str, dict[str, ScaleValue]]  # by paper, and then by reviewer
-    # The model of the text scores and the configured one, if those differ.
+    # The model that made the text scores and the configured model, if they differ.
     model_mismatch: tuple[str, str] | None
     uploaded: Collection[str]  # the sources whose matrices were computed elsewhere
-    # Self-assessments from 0 to 1, unless computed text scores have them already.
+    # Self-assessments from 0 to 1. Empty if computed text scores include them already.
     ratings: dict[PairIds, float]
 
     @cached_property
@@ -40,14 +40,14 @@ class MatchingSnapshot(Standing):
         return self.participants.committee[member].label
 
     def apart_from(self, pairs: Iterable[PairIds]) -> Iterator[PairIds]:
-        """Yields the pairs that would seat somebody beside one whom they are kept apart from."""
+        """Yields the pairs that would put two people who must be kept apart on the same paper."""
         partners = by_paper([*self.apart, *((second, first) for first, second in self.apart)])
         for paper, reviewer in pairs if partners else ():
             yield from ((paper, partner) for partner in partners.get(reviewer, ()))
 
 
 def load_snapshot(tx: Tx, scope: Scope, settings: MatchingSettings) -> MatchingSnapshot:
-    """Reads what a match under these settings needs of the conference."""
+    """Reads the records that a match under these settings needs."""
     standing = seating.standing(tx, scope, settings)
     papers = standing.participants.papers
     return MatchingSnapshot(
@@ -66,5 +66,5 @@ def _model_mismatch(tx: Tx, scope: Scope) -> tuple[str, str] | None:
         return None
     configured = scores.configured_settings(tx, scope).get("model")
     used = scored.summary["model"]
-    asked_for = scored.summary["settings"]["model"]  # `auto` stands for whichever it chose.
+    asked_for = scored.summary["settings"]["model"]  # This may be `auto`, which fits any model.
     return None if configured in (None, used, asked_for) else (used, configured)

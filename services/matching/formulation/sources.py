@@ -1,4 +1,4 @@
-"""The sources of a pair's score, lined up with the papers and members that are being matched."""
+"""Opening the sources of pairs' scores for one role, and rescaling the uploaded ones."""
 
 import math
 from collections import defaultdict
@@ -24,7 +24,7 @@ from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 from peerage.shared.storage.score_matrix import ScoreMatrix
 
-# These come with CMT's and HotCRP's exports unasked, and count only if they are given a weight.
+# CMT's and HotCRP's exports always include these signals, so they count only if given a weight.
 _OF_PLATFORMS = "suggestions", "topics"
 Bounds = tuple[float, float]  # the ends of a source's scale
 
@@ -41,7 +41,7 @@ def open_blend(
     blobs: Blobs,
     report: ValidationReport | None = None,
 ) -> Iterator[Blend]:
-    """Yields the blend of the conference's sources for one role, with their files held open."""
+    """Yields one role's blended scores, with their files held open. Notices go to `report`."""
     snapshot, report = formulation.snapshot, report or ValidationReport()
     ids = list(formulation.row_of), list(formulation.column_of)
     if not all(ids):
@@ -81,7 +81,7 @@ def open_blend(
 def require_usable(
     tx: Tx, scope: Scope, snapshot: MatchingSnapshot, settings: MatchingSettings
 ) -> None:
-    """Refuses a match that would leave out a signal, or put self-assessments on a wrong scale."""
+    """Refuses a match if a signal has no weight, or self-assessments do not fit their scale."""
     stored = queries.settings(tx, scope, {})
     if snapshot.ratings:
         corpus.require_rating_scale(tx, scope, stored.scoring)
@@ -105,7 +105,7 @@ def _fit_uploads(
     *,
     is_blended: bool,
 ) -> None:
-    """Puts uploaded sources on the blend's scale, and self-assessments among the text scores."""
+    """Rescales uploaded sources for the blend, and puts self-assessments into the text scores."""
     snapshot = formulation.snapshot
     for name in sources.keys() & {TEXT, *snapshot.uploaded}:
         is_uploaded = name in snapshot.uploaded
@@ -124,9 +124,14 @@ def _has_subjects(
     others: list[str],
     report: ValidationReport,
 ) -> bool:
-    """Returns whether subjects are a source. Free keywords are none, if there is any other."""
+    """Returns whether to use subjects as a source of scores.
+
+    If most of the papers' subjects are free keywords that no member has, subjects are used only
+    when no other source has a weight.
+    """
     snapshot = formulation.snapshot
-    # Area chairs are assigned whenever reviewers can be, if need be on no evidence.
+    # Area chairs go by the whole committee's subjects, so that they can be assigned whenever
+    # reviewers can, if need be with no evidence.
     members = formulation.members if formulation.role == "reviewer" else snapshot.committee
     known = {parent_area(subject) for member in members for subject in member.subjects}
     is_known = [parent_area(s) in known for paper in formulation.papers for s in paper.subjects]
@@ -139,7 +144,7 @@ def _has_subjects(
 
 
 def model_notices(snapshot: MatchingSnapshot, blend: Blend) -> list[Notice]:
-    """Returns a notice if the blend has text scores of another model than the configured one."""
+    """Returns a notice if the text scores come from a model other than the configured one."""
     if snapshot.model_mismatch is None or TEXT not in blend.weights:
         return []
     used, configured = snapshot.model_mismatch
@@ -147,7 +152,7 @@ def model_notices(snapshot: MatchingSnapshot, blend: Blend) -> list[Notice]:
 
 
 def _bounds(blob: str, matrix: ScoreMatrix) -> Bounds:
-    """Returns the ends of a matrix's scale. Finding them reads it whole, so they are kept."""
+    """Returns the ends of a matrix's scale. They are cached, as finding them reads all of it."""
     if (found := _bounds_by_blob.get(blob)) is None:
         if len(_bounds_by_blob) >= _MOST_KEPT:
             _bounds_by_blob.clear()
@@ -156,7 +161,7 @@ def _bounds(blob: str, matrix: ScoreMatrix) -> Bounds:
 
 
 def _scale_of(lowest: float, highest: float) -> Bounds:
-    """Returns 0 to 1, 10, 100 and so on if the scores fill most of that; or else their range."""
+    """Guesses the scale: 0 to a power of ten if the scores span most of that, else their range."""
     if lowest >= 0 and highest <= 1:
         return _UNIT
     if lowest == highest:
@@ -179,7 +184,7 @@ def _nothing_known(shape: Shape) -> Source:
 
 
 def _with_ratings(source: Source, scale: Bounds, formulation: Formulation) -> Source:
-    """Returns the source with each self-assessment, on its scale, in place of that pair's score."""
+    """Returns the source with each self-assessed pair's score replaced by the rescaled rating."""
     low, high = scale
     by_row: defaultdict[int, dict[int, float]] = defaultdict(dict)
     for (paper, reviewer), share in formulation.snapshot.ratings.items():

@@ -1,7 +1,7 @@
-"""CMT-style relevance of a reviewer's subject areas to a paper's.
+"""The relevance of a reviewer's subject areas to a paper's, as CMT computes it.
 
-The first area on each side is primary. An area may have a parent, written `Parent -> Child`, and
-areas that differ but fall under one parent count for less than the same area does.
+The first area on each side is primary. An area may have a parent, written `Parent -> Child`.
+Different areas under the same parent count for less than the same area does.
 """
 
 import math
@@ -16,7 +16,7 @@ from peerage.shared.domain.ids import positions
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.numerics.sparse_matrices import dense, incidence
 
-# For the same area, and for one under the same parent.
+# The weights of a match: (the same area, another area under the same parent).
 _BOTH_PRIMARY = 0.80, 0.32
 _ONE_PRIMARY = 0.16, 0.05
 _BOTH_SECONDARY = 0.04, 0.01
@@ -40,7 +40,7 @@ class Relevance:
 
 
 class Overlap:
-    """The cosine of two sets of areas, where none is primary. Parents count as they do above."""
+    """Relevance where no area is primary: the cosine of the two sets of areas and of parents."""
 
     def __init__(self, papers: Areas, reviewers: Areas) -> None:
         of_areas, of_parents = (math.sqrt(weight / sum(_BOTH_PRIMARY)) for weight in _BOTH_PRIMARY)
@@ -65,18 +65,18 @@ def _unit_rows(owners: Areas, name: Callable[[str], str]) -> sparse.csr_array:
     return sparse.csr_array(sparse.diags_array(1 / lengths) @ rows)
 
 
-@lru_cache(maxsize=2)  # one for each role
+@lru_cache(maxsize=2)  # cached for two roles
 def relevance_of(
     papers: tuple[tuple[str, ...], ...],
     reviewers: tuple[tuple[str, ...], ...],
     has_primary: bool = True,
 ) -> Relevance | Overlap:
-    """Returns the relevance, which a revision finds ready unless subjects have changed."""
+    """Returns the subjects' relevance. It is cached, so a revision need not compute it again."""
     return Relevance(papers, reviewers) if has_primary else Overlap(papers, reviewers)
 
 
 class _Level:
-    """Which areas, or which parents, each paper and reviewer has, of those that both sides have."""
+    """One level of relevance, areas or parents, over the names that both sides use."""
 
     def __init__(
         self, papers: Areas, reviewers: Areas, name: Callable[[str], str], depth: int
@@ -95,7 +95,8 @@ class _Level:
         primary, secondary = (having(papers, part) for part in parts)
         both, one = _BOTH_PRIMARY[depth], _ONE_PRIMARY[depth]
         weights = [both * primary + one * secondary, one * primary]
-        self._weights = sparse.hstack(weights, format="csr")  # on their primary, and the others
+        # On reviewers' primary and secondary areas.
+        self._weights = sparse.hstack(weights, format="csr")
         their_primary, their_secondary = (having(reviewers, part).T for part in parts)
         self._theirs = _for_products(sparse.vstack([their_primary, their_secondary], format="csr"))
         self._their_secondary = _for_products(their_secondary.tocsr())
@@ -112,8 +113,8 @@ class _Level:
 
 
 def _for_products(matrix: sparse.csr_array) -> Floats | sparse.csr_array:
-    """Returns the matrix in the form that multiplies fastest.
+    """Returns the matrix in the form that multiplies fastest: dense or sparse.
 
-    With few areas, most pairs have one in common, and dense is several times faster.
+    With few areas, most pairs have an area in common, and dense is several times faster.
     """
     return matrix.toarray() if matrix.shape[0] <= _MOST_DENSE_ROWS else matrix

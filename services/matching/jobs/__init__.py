@@ -1,4 +1,4 @@
-"""The jobs that matching does."""
+"""The matching service's job handlers."""
 
 from peerage.services.matching.jobs.assignment import run_assignment
 from peerage.services.matching.jobs.audit import run_audit

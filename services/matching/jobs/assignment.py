@@ -25,7 +25,7 @@ from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.database import Tx
 
-_SEED_BITS = 53  # JavaScript reads a larger number in a reply wrongly.
+_SEED_BITS = 53  # JavaScript would round a larger seed in a JSON reply.
 
 
 def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
@@ -52,7 +52,7 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
 
 
 def _seniors_among(snapshot: MatchingSnapshot, kept: Collection[PairIds]) -> dict[str, str]:
-    """Returns the senior that each area chair has in these seats, if they can stay under them."""
+    """Infers each area chair's senior from the kept seats, where that link can still hold."""
     committee = snapshot.participants.committee
     roles = {pair: committee[pair[1]].role for pair in kept} if snapshot.has_seniors else {}
     return hierarchy.lasting_seniors(committee, hierarchy.inferred_seniors(roles))
@@ -61,9 +61,10 @@ def _seniors_among(snapshot: MatchingSnapshot, kept: Collection[PairIds]) -> dic
 def _hidden_panels(
     tx: Tx, work: Work, snapshot: MatchingSnapshot
 ) -> tuple[set[PairIds], dict[str, str]]:
-    """Returns the current pairs of the papers that the job's starter is in conflict with.
+    """Returns the current seats of the papers that are hidden from whoever started the job.
 
-    With them come all area chairs' seniors: keeping only some would tell who has such a paper.
+    It also returns every area chair's senior: keeping only some of these links would reveal which
+    area chairs have a hidden paper.
     """
     hidden = inputs.hidden_papers(tx, work)
     if not hidden or (current := assignments.current(tx, work.scope.conference)) is None:
@@ -89,7 +90,7 @@ def assign(
     if settings.is_drawn and settings.seed is None:
         settings = settings.model_copy(update={"seed": secrets.randbits(_SEED_BITS)})
     with work.database.read() as tx:
-        if request.base is None:  # A revision keeps the sources of its base.
+        if request.base is None:  # A revision uses the same score sources as its base run.
             require_usable(tx, work.scope, snapshot, settings)
         report.note(*missed.notices(tx, work.id))
     for member in snapshot.committee:
@@ -110,7 +111,7 @@ def assign(
         work.progress(0.6 + 0.3 * done, f"Assigning {formulation.noun}s")
         in_another_role = [(paper, other) for paper, r in taken for other in others.get(r, ())]
         barred = [*request.barred, *in_another_role, *snapshot.apart_from(taken)]
-        # Every role has the same sources, so only the first warns of them.
+        # All roles have the same score sources, so only the first role reports their notices.
         with open_blend(formulation, settings, work.blobs, None if filled else report) as blend:
             filler = PanelFiller(formulation, blend, settings, request, barred, budget)
             has_seniors = role == "area_chair" and snapshot.has_seniors
@@ -118,7 +119,7 @@ def assign(
             if role == "reviewer":
                 findings = integrity.for_run(filled[0], blend, settings, request.base)
                 notices.warn_of_papers_without_evidence(filled[0], blend, report)
-        taken.update(filled[-1].parts)  # All who are new are among those.
+        taken.update(filled[-1].parts)  # `parts` has every new pair.
     notices.warn_of_seniors(snapshot, settings, filled[-1], report)
     return recording.record(work, filled, findings, settings, request, read, budget, report)
 

@@ -1,4 +1,4 @@
-"""The audit job: an assignment made elsewhere, against the rules and the optimum."""
+"""The audit job: checking an assignment made elsewhere against the rules and the optimum."""
 
 from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.kept_seats import require_room_for_pins
@@ -45,7 +45,7 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
     held_to = settings
     if len(formulation.pair_numbers(pairs)) == len(
         pairs
-    ):  # It has no area chairs, so none are missed.
+    ):  # The assignment has only reviewers, so do not report missing area chairs.
         held_to = settings.model_copy(update={"area_chairs_per_paper": 0, "area_chair_min_load": 0})
     summary = AuditSummary(
         breaches=[
@@ -66,7 +66,7 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
 
 
 def _given(request: Audit, snapshot: MatchingSnapshot) -> set[PairIds]:
-    """Returns the request's pairs, whose papers and reviewers must all take part."""
+    """Returns the request's pairs. Refuses any whose paper or reviewer takes no part."""
     report = ValidationReport()
     given = request.pairs or []
     known = {
@@ -76,6 +76,8 @@ def _given(request: Audit, snapshot: MatchingSnapshot) -> set[PairIds]:
     for number, pair in enumerate(given, 1):
         for field, name in pair:
             if name not in known[field]:
-                report.fault(Place(row=number), field, f"{shown(name)} takes no part")
+                report.fault(
+                    Place(row=number), field, f"{shown(name)} is unknown, or takes no part"
+                )
     report.raise_faults()
     return {(pair.paper, pair.reviewer) for pair in given}

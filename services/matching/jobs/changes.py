@@ -1,4 +1,4 @@
-"""What a revision changed, and why."""
+"""The seats that a swap or a refill added and removed, each with its reason."""
 
 from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.formulation.panels import AssignmentRequest
@@ -39,7 +39,7 @@ def _why_kept(base: BaseRun, pair: PairIds) -> str:
 
 
 def removal_reason(base: BaseRun, pair: PairIds) -> str:
-    """Says why a revision took a seat away."""
+    """Returns the reason, in words, why a revision removed a seat."""
     participants, problem = base.snapshot.participants, base.lost.get(pair)
     member, role = participants.committee.get(pair[1]), base.seats[pair].role
     if pair[0] not in participants.papers:

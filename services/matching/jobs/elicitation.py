@@ -1,4 +1,4 @@
-"""The elicitation job."""
+"""The elicitation job: choosing the papers on which each member rates their own expertise."""
 
 from itertools import compress
 
@@ -87,7 +87,7 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
 
 
 def _first_round(tx: Tx, work: Work, formulation: Formulation, rated: set[PairIds]) -> set[str]:
-    """Returns the papers of the latest first round, or else those that this role has rated."""
+    """Returns the papers of the latest first round, or else the papers that this role has rated."""
     for run in tx.execute(runs.of_kind(work.scope.conference, Kind.ELICITATION)).all():
         theirs = run.summary["settings"]
         if theirs["round"] == "first" and theirs["role"] == formulation.role:
@@ -95,17 +95,18 @@ def _first_round(tx: Tx, work: Work, formulation: Formulation, rated: set[PairId
     papers = {paper for paper, reviewer in rated if reviewer in formulation.column_of}
     if not papers:
         raise BadInputError(
-            "A second round needs a first, or the self-assessments that it brought.",
-            [Fault(field="elicitation.round", message="is second, but there was no first")],
+            "A second round needs a first round, or its self-assessments. Run a first round, or "
+            "import the self-assessments.",
+            [Fault(field="elicitation.round", message="is second, but there was no first round")],
         )
     return papers
 
 
 def _only_suggested(scores: Floats, blend: Blend, name: str) -> None:
-    """Forbids every pair to which the named source gives no more than 0."""
+    """Forbids every pair whose score from the named source is missing or not above 0."""
     if name not in blend.sources:
         raise BadInputError(
-            f"elicitation.suggested_by is {shown(name)}, but the conference's sources are "
+            f"`elicitation.suggested_by` is {shown(name)}, but the conference's sources are "
             f"{listed(blend.sources)}.",
             [Fault(field="elicitation.suggested_by", message="names no source")],
         )
@@ -116,7 +117,7 @@ def _only_suggested(scores: Floats, blend: Blend, name: str) -> None:
 def _papers_of_round(
     formulation: Formulation, scores: Floats, settings: ElicitationSettings, earlier: set[str]
 ) -> Bools:
-    """Returns which papers this round asks about."""
+    """Returns a mask of the papers that this round asks about."""
     included = np.array([paper not in earlier for paper in formulation.row_of])
     if settings.round == "first":
         surest = np.argsort(elicitation.entropies(scores), kind="stable")

@@ -1,4 +1,4 @@
-"""What a run of matching read, and for whom."""
+"""The inputs of a matching job: waiting for scores, and recording what the run has read."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ from peerage.shared.storage.database import Row, Tx
 
 @dataclass(frozen=True)
 class Provenance:
+    """The stored record of what a run read, from which its staleness is judged later."""
+
     blobs: dict[str, str]
     basis: Basis
 
@@ -34,12 +36,12 @@ def store(
     seated: Iterable[PairIds] = (),
     **more: object,
 ) -> Provenance:
-    """Stores what the transaction sees, with any `more` that the run was given.
+    """Stores the inputs that the transaction sees, plus any `more` that the run was given.
 
-    `seated` has the pairs that the run starts from.
+    `seated` are the pairs that the run starts from.
     """
     today = MatchingInputs(tx, work.scope)
-    if base:  # A revision has its base's settings, whatever the conference's have become.
+    if base:  # A revision keeps its base run's settings, even if the conference's have changed.
         blobs, configured = today.store_revised(work.blobs, base), Basis.of(base).configured
     else:
         blobs = today.store(work.blobs, **more)
@@ -50,14 +52,14 @@ def store(
 
 
 def hidden_papers(tx: Tx, work: Work) -> frozenset[str]:
-    """Returns the papers whose panels the job's starter may not change, as they are in conflict."""
+    """Returns the papers hidden from whoever started the job. Their panels must not change."""
     return screen_of(tx, work.scope, keys.person_behind(tx, work.id)).hidden
 
 
 def wait_for_scores(tx: Tx, work: Work, *, afresh: bool = True) -> Wait | None:
-    """Returns the scoring job to wait for, or None if the scores are current.
+    """Returns a scoring job to wait for, or None if the text scores are up to date.
 
-    Unless they are wanted `afresh`, it may compute only those of what has changed.
+    Unless `afresh` is set, that job may score only the papers and reviewers that have changed.
     """
     if (settings := scores.due(tx, work.scope, work.blobs, exactly=afresh)) is None:
         return None

@@ -1,4 +1,4 @@
-"""What a chair should know of an assignment that breaks no rule."""
+"""The notices of an assignment run: what a chair should know about its inputs and its result."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -39,7 +39,7 @@ _NOTABLE_GAP = 0.01
 def notable_findings(
     findings: Sequence[IntegrityFinding], report: ValidationReport
 ) -> list[IntegrityFinding]:
-    """Returns the first few findings that have more than weak evidence, and warns of the strong."""
+    """Warns of strong integrity findings, and returns the first few that are more than weak."""
     for each in findings:
         if each.evidence == "strong":
             report.note(MatchNotice.BIDDING_RINGS(papers=each.papers, people=each.reviewers))
@@ -49,7 +49,7 @@ def notable_findings(
 
 
 def uncovered_subjects(panels: Panels, settings: MatchingSettings, report: ValidationReport) -> int:
-    """Counts the subjects that some reviewer has, but none on the panel."""
+    """Counts the papers' subjects that some reviewer has, but nobody on the paper's panel."""
     formulation = panels.formulation
     known = _subjects_known(tuple(tuple(member.subjects) for member in formulation.members))
     papers, reviewers = panels.problem.split(panels.pairs)
@@ -66,9 +66,9 @@ def uncovered_subjects(panels: Panels, settings: MatchingSettings, report: Valid
     return len(lacking)
 
 
-@lru_cache(maxsize=1)  # A revision finds it ready.
+@lru_cache(maxsize=1)  # so that a revision need not compute it again
 def _subjects_known(subjects: tuple[tuple[str, ...], ...]) -> dict[str, set[int]]:
-    """Returns the columns of those who have each subject."""
+    """Returns, for each subject, the columns of the members who have it."""
     having = defaultdict(set)
     for column, own in enumerate(subjects):
         for area in areas_of(own):
@@ -77,7 +77,7 @@ def _subjects_known(subjects: tuple[tuple[str, ...], ...]) -> dict[str, set[int]
 
 
 def warn_of_papers_without_evidence(panels: Panels, blend: Blend, report: ValidationReport) -> None:
-    """Names the papers that were given reviewers although no source says anything of them."""
+    """Warns of the papers that got reviewers although no source has any score for them."""
     formulation, width = panels.formulation, panels.problem.width
     filled = np.unique(np.setdiff1d(panels.pairs, panels.problem.kept) // width)
     doubtful = [
@@ -98,7 +98,7 @@ def warn_of_papers_without_evidence(panels: Panels, blend: Blend, report: Valida
 def warn_of_seniors(
     snapshot: MatchingSnapshot, settings: MatchingSettings, last: Panels, report: ValidationReport
 ) -> None:
-    """Warns where the seniors are not as their records or the settings ask."""
+    """Warns of senior area chairs who are unusable, unused, or outside their load limits."""
     report.note(*unusable_seniors(snapshot.committee))
     if last.formulation.role != SENIOR:
         if snapshot.has_seniors:
@@ -115,7 +115,7 @@ def warn_of_seniors(
 
 
 def warn_of_an_early_end(gap: float, budget: Budget, report: ValidationReport) -> None:
-    """Says why the search ended, unless it came as near to its bound as was asked."""
+    """Warns if the search hit its time limit, or ended outside the requested optimality gap."""
     if budget.ran_out:
         report.note(MatchNotice.TIME_LIMIT_HIT())
     elif gap > budget.gap + 1e-9:
@@ -123,7 +123,7 @@ def warn_of_an_early_end(gap: float, budget: Budget, report: ValidationReport) -
 
 
 def warn_of_overruled_pins(snapshot: MatchingSnapshot, report: ValidationReport) -> None:
-    """Names the pins that a conflict has overruled since they were made."""
+    """Warns of the pinned pairs that are dropped because they now have a conflict of interest."""
     barred = snapshot.conflicts.barred
     for pair in sorted(snapshot.assigned & barred.keys()):
         report.note(MatchNotice.PINS_IN_CONFLICT(*pair, evidence=barred[pair].text))
@@ -132,7 +132,7 @@ def warn_of_overruled_pins(snapshot: MatchingSnapshot, report: ValidationReport)
 def warn_of_idle_rules(
     formulation: Formulation, settings: MatchingSettings, report: ValidationReport
 ) -> None:
-    """Warns of the rules that the records give nothing to go by, and refuses a mistyped group."""
+    """Warns of rules that cannot apply for lack of data, and refuses a mistyped group name."""
     idle = {}
     for field in distinct_fields(settings):
         if not any(getattr(member, field) for member in formulation.members):
@@ -154,7 +154,7 @@ def warn_of_idle_rules(
 
 
 def warn_of_weak_draws(filled: Sequence[Panels], report: ValidationReport) -> None:
-    """Warns where a draw protects less than the settings ask for."""
+    """Warns where a random assignment is less random, or less good, than the settings ask for."""
     for panels in filled:
         if panels.solved is None:
             continue
@@ -180,6 +180,7 @@ def warn_of_weak_panels(
     request: AssignmentRequest,
     report: ValidationReport,
 ) -> None:
+    """Warns of papers under `min_paper_score`, or of worst-off papers that cannot do better."""
     problem = panels.problem
     papers = panels.formulation.papers
     sums = np.where(problem.demand > 0, sums, np.inf)
@@ -200,7 +201,7 @@ def warn_of_unwanted_seats(
     request: AssignmentRequest,
     report: ValidationReport,
 ) -> None:
-
+    """Warns of new seats that go against a bid, and of panels with people to be kept apart."""
     unwilling = (p for p, own in parts.items() if own.get(BIDS) == 0 and p not in request.kept)
     report.note(*(MatchNotice.UNWILLING_SEATS(*pair) for pair in sorted(unwilling)))
     beside = (pair for pair in snapshot.apart_from(seats) if pair in seats)
@@ -214,7 +215,7 @@ def warn_of_unwanted_seats(
 def ask_about_probable_authors(
     snapshot: MatchingSnapshot, open_seats: Iterable[OpenSeats], report: ValidationReport
 ) -> None:
-    """Asks about each probable author who could have taken a seat that was left open."""
+    """Asks the chair about each probable author who could have filled a seat that is still open."""
     committee, conflicts = snapshot.participants.committee, snapshot.conflicts
     lacking = {(each.paper, each.role) for each in open_seats}
     for paper, name in sorted(conflicts.probable_authors if lacking else ()):
@@ -226,7 +227,7 @@ def ask_about_probable_authors(
 def warn_of_suspected_conflicts(
     snapshot: MatchingSnapshot, assigned: Iterable[PairIds], report: ValidationReport
 ) -> None:
-    """Names each suspected pair that is assigned, and says how far conflicts could be checked."""
+    """Warns of assigned pairs with a suspected conflict, and of gaps in the conflict checks."""
     for pair in assigned:
         if evidence := snapshot.conflicts.suspected.get(pair):
             report.note(MatchNotice.SUSPECTED_SEATS(*pair, evidence=evidence.text))

@@ -1,4 +1,4 @@
-"""From filled panels to a run: its summary, its pairs and its files."""
+"""Saving filled panels as an assignment run: its summary, its pairs and its files."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -38,9 +38,9 @@ def record(
     budget: Budget,
     report: ValidationReport,
 ) -> Done:
-    """Summarises the panels, and returns what saves them as a run.
+    """Summarises the panels, and returns the function that saves them as a run.
 
-    The run becomes the current one, unless it falls short and the settings do not allow that.
+    The run becomes the current assignment, unless it has a shortage and `allow_shortfall` is off.
     """
     reviewers, base = filled[0], request.base
     snapshot = reviewers.formulation.snapshot
@@ -122,12 +122,13 @@ def _with_known_faults(
     settings: MatchingSettings,
     request: AssignmentRequest,
 ) -> Basis:
-    """Returns the basis with the faults that this run takes on, which do not make it stale.
+    """Adds to the basis the faults that the run knowingly has, so that they do not make it stale.
 
-    A swap takes on only those that it makes, and nobody those of a paper that they may not manage.
+    A swap accepts only the new faults that it causes itself. No run accepts a new fault on a paper
+    that is hidden from whoever started it.
     """
     base, history = request.base, request.history
-    if request.fill:  # It has taken every seat of the platform's that it could.
+    if request.fill:  # A match or a refill has taken every platform seat that it could.
         open_papers = snapshot.participants.papers.keys() - request.frozen
         lacking = snapshot.proposed - seats.keys()
         freed = {pair for pair in lacking if pair[0] in open_papers or pair in history.freed}
@@ -152,7 +153,7 @@ def _tables(
     settings: MatchingSettings,
     request: AssignmentRequest,
 ) -> dict[str, Iterator[bytes]]:
-    """Returns the run's CSV files by name. A revision's longer ones are made when asked for."""
+    """Returns the run's CSV files by name. A revision's slow files are made on request instead."""
     files, reviewers = {}, filled[0]
     if request.base is None:
         files["integrity.csv"] = csv_chunks(integrity.COLUMNS, integrity.rows(findings))
@@ -216,6 +217,7 @@ def _save_changed_panels(
     request: AssignmentRequest,
     snapshot: MatchingSnapshot,
 ) -> None:
+    """Stores only the panels that differ from the base run's, as a layer over that run."""
     papers = {paper for paper, _ in before.keys() - seats.keys()}
     papers |= {p[0] for p in parts if p not in before or before[p][:2] != seats[p][:2]}
     earlier = rows_in(tx, layers.pairs(base), "paper", papers)

@@ -1,4 +1,4 @@
-"""Life after the first run: swaps by hand, and refilling the seats that have come open."""
+"""The jobs that revise an assignment: swaps by hand, and refills of open seats."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -26,7 +26,7 @@ from peerage.shared.storage.database import Tx
 
 
 def run_swaps(work: Work, request: Swaps) -> Done:
-    """Records the base run with the swaps made, unless they break a rule."""
+    """Applies the swaps to the base run and saves a new run, unless they break a rule."""
     report = ValidationReport()
     with work.database.read() as tx:
         base = BaseRun.of_run(tx, work.scope, work.blobs, request.base, {})
@@ -50,7 +50,7 @@ def run_swaps(work: Work, request: Swaps) -> Done:
 
 
 def run_refill(work: Work, request: Refill) -> Done | Wait:
-    """Records the base run with its open seats filled, once the scores are up to date."""
+    """Fills the base run's open seats and saves a new run, once the scores are up to date."""
     report, changes = ValidationReport(), request.settings.chosen()
     with work.database.read() as tx:
         if wait := inputs.wait_for_scores(tx, work, afresh=False):
@@ -87,9 +87,9 @@ def run_refill(work: Work, request: Refill) -> Done | Wait:
 def _start(
     tx: Tx, work: Work, base: BaseRun, report: ValidationReport, taken_off: Collection[PairIds] = ()
 ) -> Provenance:
-    """Stores what a revision reads, and warns if it undoes what was done since its base.
+    """Stores a revision's inputs, and warns of the current seats that its base lacks.
 
-    The pairs that are `taken_off` go on purpose.
+    The pairs in `taken_off` were removed on purpose, so they get no warning.
     """
     current = assignments.current(tx, work.scope.conference)
     if current and (base.run is None or base.run.id != current.id):
@@ -101,7 +101,7 @@ def _start(
 
 
 def _warn_of_crowded_panels(base: BaseRun, kept: set[PairIds], report: ValidationReport) -> None:
-    """Warns where a pinned pair is new to the run, and joins a panel that is full."""
+    """Warns where a newly pinned pair joins a panel that is already full."""
     joining = (kept - base.present) & base.snapshot.pins
     if not joining:
         return
@@ -123,7 +123,7 @@ def _warn_of_crowded_panels(base: BaseRun, kept: set[PairIds], report: Validatio
 
 
 def _warn_of_given_pairs(base: BaseRun, kept: set[PairIds], report: ValidationReport) -> None:
-    """Warns of the given pairs that go, and of the rules that those which stay break."""
+    """Warns of the given pairs that are removed, and of the rules that the kept pairs break."""
     for pair in base.seats:
         if pair not in kept and base.lost.get(pair) != "withdrawn":
             report.note(MatchNotice.SEATS_TAKEN_OFF(*pair, reason=removal_reason(base, pair)))
@@ -133,13 +133,17 @@ def _warn_of_given_pairs(base: BaseRun, kept: set[PairIds], report: ValidationRe
 
 
 def _warn_of_changed_seniors(base: BaseRun, report: ValidationReport) -> None:
+    """Warns of each area chair who cannot stay under the senior that the user gave."""
     committee = base.snapshot.participants.committee
     for chair, why in broken_links(committee, base.earlier_seniors).items():
         senior, fixed = base.earlier_seniors[chair], base.snapshot.fixed_seniors.get(chair)
         if fixed:
-            reason = f"their senior_area_chair is {fixed}"
+            reason = f"their `senior_area_chair` is {fixed}"
         elif why == "dropped_out":
-            reason = f"{senior} may have {counted(committee[senior].limit or 0, 'area chair')}"
+            reason = (
+                f"{committee[senior].label} may have "
+                f"{counted(committee[senior].limit or 0, 'area chair')}"
+            )
         else:
-            reason = "one of the two has left the committee, or that role"
+            reason = "the area chair or the senior has left the committee, or changed role"
         report.note(MatchNotice.SENIOR_CHANGED(people=(chair, senior), reason=reason))

@@ -1,4 +1,4 @@
-"""The fields of an assignment's summary, and the warnings that come with them."""
+"""The statistics in an assignment's summary: totals, loads, open seats, bids and soft rules."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ def summary_fields(
     request: AssignmentRequest,
     report: ValidationReport,
 ) -> dict[str, Any]:
-    """Returns the fields of the summary that only a run with pairs has."""
+    """Returns a usable assignment's status, totals and loads, and warns of weak results."""
     reviewers, *chairs = filled
     problem, solved = reviewers.problem, reviewers.solved
     rows = problem.split(reviewers.pairs)[0]
@@ -49,7 +49,7 @@ def summary_fields(
         fields["status"] = "optimal"
     fields |= {"bound": total, "gap": 0}
     if solved:
-        elsewhere = total - solved.verdict.total  # on the papers that had no open seat
+        elsewhere = total - solved.verdict.total  # the total of the papers that had no open seat
         fields |= {
             "bound": max(solved.bound + elsewhere, total),
             "gap": solved.verdict.gap,
@@ -70,7 +70,7 @@ def summary_fields(
 
 
 def soft_breaches(panels: Panels) -> list[tuple[Breach, int]]:
-    """Returns each breach of a soft rule, and how many times its price is paid for it."""
+    """Returns each breach of a soft rule, with the number of times that its price is paid."""
     problem = panels.problem
     soft = {rule.name: rule for rule in problem.limits if rule.name not in problem.hard_rules}
     paid = []
@@ -105,9 +105,9 @@ def open_seats(panels: Panels) -> Iterator[OpenSeats]:
 
 
 def mutual_reviewing(panels: Panels, report: ValidationReport) -> list[Breach]:
-    """Returns the cases of mutual reviewing and warns of them.
+    """Returns the cases of two reviewers reviewing each other's papers, and warns of them.
 
-    It also warns of the other hard rules that pairs which had to stay break.
+    It also warns of any other hard rule that the kept seats break.
     """
     formulation = panels.formulation
     problem = panels.problem
@@ -122,7 +122,7 @@ def mutual_reviewing(panels: Panels, report: ValidationReport) -> list[Breach]:
 
 
 def bids(panels: Panels, pairs: Sequence[PairIds]) -> dict[str, tuple[int, int]]:
-    """Returns for each kind of the reviewers' bids how many were assigned, and how many made."""
+    """Returns, for each bid label, how many such bids were assigned and how many were made."""
     formulation = panels.formulation
     by_paper = formulation.snapshot.bids
     chairs = formulation.snapshot.participants.committee.keys() - formulation.column_of.keys()

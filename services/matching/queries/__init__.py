@@ -1,4 +1,4 @@
-"""The questions that matching answers."""
+"""The matching service's query handlers."""
 
 from peerage.services.matching.queries import candidates, progress, revisions
 from peerage.shared.api.assignments import RunTable, SwapCheck, WhoElse

@@ -1,4 +1,4 @@
-"""What is amiss with a paper's reviews, while they are still coming in."""
+"""Finding the papers that need a chair's attention while reviews are still coming in."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -19,7 +19,7 @@ def reasons(
     with_area_chair: Collection[str],
     settings: DecisionSettings,
 ) -> dict[str, list[str]]:
-    """Returns the reasons of each of these papers that has any."""
+    """Returns, for each of these papers that needs attention, the reasons why."""
     reviews, metas = (
         _by_paper(own) for own in ((scored.reviews, scored.metas) if scored else ([], []))
     )
@@ -43,6 +43,7 @@ def _of_contents(
     metas: dict[str, list[ScoredReview]],
     settings: DecisionSettings,
 ) -> Iterator[tuple[str, str]]:
+    """Yields the (paper, reason) pairs that follow from the reviews' scores and confidences."""
     row_of = positions(reviews)
     rows = np.array([row_of[review.paper] for review in scored.reviews])
     scores = np.array([review.score for review in scored.reviews])
@@ -63,7 +64,10 @@ def _of_contents(
 
 
 def _fair_confidence(scored: ScoredReviews) -> float:
-    """Returns the middle of the scale of confidence. An unstated one runs from 1, or the lowest."""
+    """Returns the confidence from which a review counts as confident: the middle of the scale.
+
+    If the form states no scale, it runs from 1, or the lowest value if lower, to the highest value.
+    """
     question, given = scored.form.confidence, [review.confidence for review in scored.reviews]
     if all(0.8 <= weight <= 1.2 for weight in given):
         return 1

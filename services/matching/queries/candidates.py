@@ -1,4 +1,4 @@
-"""Who else could take a seat on one paper, and which rules that would break."""
+"""The members who could take a seat on one paper, and the rules that each would break."""
 
 import json
 from collections.abc import Collection
@@ -36,7 +36,7 @@ _BARRED = "barred"  # by a conflict, a suspected one or a decline
 
 @dataclass(frozen=True)
 class _RoleContext:
-    """All that is the same for every paper, and outlasts a swap, for one role and its settings."""
+    """One role's data that is the same for every paper and unchanged by swaps, so can be cached."""
 
     formulation: Formulation
     problem: Problem
@@ -62,13 +62,13 @@ def _role_context(
 
 @cached_until_changed(*PARTICIPANT_KINDS)
 def _seated(tx: Tx, scope: Scope, run: str, role: Role) -> Ints:
-    """Returns a run's pairs of one role, numbered."""
+    """Returns the numbers of a run's pairs of one role."""
     formulation = Formulation(load_snapshot(tx, scope, MatchingSettings()), role)
     return formulation.pair_numbers(seat[:2] for seat in assignments.seats(tx, run))
 
 
 def candidates(context: QueryContext, question: WhoElse) -> Candidates:
-    """Returns the members who could join the paper: those who break no rule first, by score."""
+    """Returns the members who could join the paper, by score. Those who break a rule come last."""
     tx = context.tx
     conference = context.scope.conference
     paper = question.paper
@@ -83,7 +83,7 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
     scored = runs.latest(tx, conference, Kind.SCORES)
     role = seated.get(question.replacing, "reviewer")
     if role == SENIOR:
-        raise BadInputError("A senior area chair goes with the area chair: replace that one.")
+        raise BadInputError("A senior area chair goes with the area chair: replace the area chair.")
     settings = json.dumps(run.summary["settings"])
     role_context = _role_context(
         tx, context.scope, context.blobs, role, settings, scored.id if scored else None
@@ -109,14 +109,14 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
         breaks = _by_cause(ruled_out, formulation.snapshot, (paper, question.only)) | breaks
     others = (r for r in seated if r != question.replacing)
     apart = formulation.pair_numbers(formulation.snapshot.apart_from((paper, r) for r in others))
-    breaks[APART] = np.isin(joining, apart)  # The other role's members count too.
+    breaks[APART] = np.isin(joining, apart)  # Members of other roles count too.
     if role == "area_chair" and formulation.snapshot.has_seniors:
         breaks[SENIOR] = _ruled_out_by_seniors(formulation, run, paper)
     _, load = problem.counts(pairs)
     scores = role_context.blend.rows(slice(row, row + 1))[0]
     ranked = np.lexsort((-scores, np.any([*breaks.values()], axis=0)))
     ranked = ranked[eligible[ranked]][: question.limit]
-    # These bar all alike, so they rank nobody.
+    # These rules forbid the swap whoever the candidate is, so they are added after the ranking.
     for rule, firm in (
         ("assigned", formulation.snapshot.pins),
         ("written", formulation.snapshot.written),
@@ -145,7 +145,7 @@ def candidates(context: QueryContext, question: WhoElse) -> Candidates:
 def _ruled_out(
     role_context: _RoleContext, paper: str, seated: Collection[str], joining: Ints
 ) -> dict[str, Bools]:
-    """Returns the members who are never suggested for a paper, by the reason."""
+    """Returns, for each reason, a mask of the members who are never suggested for the paper."""
     formulation = role_context.formulation
     same = formulation.pair_numbers(
         (paper, other) for r in seated for other in (r, *role_context.others.get(r, ()))
@@ -163,7 +163,7 @@ def _ruled_out(
 def _by_cause(
     ruled_out: dict[str, Bools], snapshot: MatchingSnapshot, pair: PairIds
 ) -> dict[str, Bools]:
-    """Returns the same reasons, with the one that bars this pair by its own name."""
+    """Returns `ruled_out` with the reason "barred" renamed to this pair's specific cause."""
     cause = "declined" if pair in snapshot.declines else "suspected_conflict"
     if pair in snapshot.conflicts.barred:
         cause = "conflict"
@@ -179,7 +179,7 @@ def _ruled_out_by_seniors(chairs: Formulation, run: Row, paper: str) -> Bools:
 
 
 def _would_break(problem: Problem, pairs: Ints, joining: Ints) -> dict[str, Bools]:
-    """Returns for each rule the members whose pair with the paper would break it."""
+    """Returns, for each hard rule, a mask of the members who would break it by joining."""
     problem = problem.with_only(*problem.hard_rules)
     breaks = {"max_load": problem.remaining(pairs)[2] <= 0}
     for rule in problem.clash_rules:

@@ -1,4 +1,7 @@
-"""Who could step in on each paper. It takes seconds to find, and outlasts the reviews that come."""
+"""Who could step in for a late reviewer. The search takes seconds, so it is cached.
+
+New reviews do not invalidate the cache.
+"""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -18,7 +21,7 @@ from peerage.shared.records.versions import SIGNALS, cached_until_changed
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 
-_CONSIDERED = 15  # for each paper
+_CONSIDERED = 15  # candidates for each paper
 _KINDS = [kind for kind in RECORDS if kind not in ("reviews", "meta_reviews")]
 
 
@@ -26,7 +29,7 @@ class Seating(NamedTuple):
     settings_json: str
     seated: frozenset[PairIds]
     barred: frozenset[PairIds]  # besides those that the records rule out
-    scored: str | None  # the latest run of scores, which only keys the cache
+    scored: str | None  # the id of the latest scores run, used only in the cache's key
 
 
 @dataclass(frozen=True)
@@ -34,11 +37,11 @@ class EmergencyReviewers:
     formulation: Formulation
     quotas: list[Quota]
     panels: dict[str, list[str]]
-    with_room: dict[str, list[str]]  # by paper, the best first
+    with_room: dict[str, list[str]]  # by paper: reviewers with spare capacity, the best first
     _by_seat: dict[PairIds, list[str]] = field(default_factory=dict)
 
     def for_seat(self, paper: str, reviewer: str) -> list[str]:
-        """Returns those whom the hard rules allow in a reviewer's place."""
+        """Returns the candidates whom the hard rules allow in this reviewer's place."""
         if (paper, reviewer) not in self._by_seat:
             others = [member for member in self.panels[paper] if member != reviewer]
             self._by_seat[paper, reviewer] = self._within_quotas(paper, others)

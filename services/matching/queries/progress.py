@@ -21,7 +21,7 @@ from peerage.shared.results.decision_inputs import COUNTING_KINDS, counted_revie
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage.database import Tx
 
-_NAMED = 3  # emergency reviewers for a seat
+_NAMED = 3  # emergency reviewers that are suggested for each owed review
 
 
 def progress(context: QueryContext, question: HowFar) -> Progress:
@@ -67,6 +67,7 @@ def progress(context: QueryContext, question: HowFar) -> Progress:
 
 
 def _base(context: QueryContext, question: HowFar) -> BaseRun:
+    """Returns the assignment to report on: the given pairs, the current run, or imported pairs."""
     tx, scope = context.tx, context.scope
     if question.pairs is None and (current := assignments.current(tx, scope.conference)):
         return BaseRun.of_run(tx, scope, context.blobs, current.id, {})
@@ -84,7 +85,7 @@ def _base(context: QueryContext, question: HowFar) -> BaseRun:
 def _replacements(
     context: QueryContext, base: BaseRun, seated: Collection[PairIds], owed: Collection[PairIds]
 ) -> dict[PairIds, list[str]]:
-    """Returns for each late seat the best who have room, and whom the hard rules allow in it."""
+    """Returns the best few emergency reviewers for each owed review. Those who owe come last."""
     barred = base.lost.keys() | base.snapshot.reviewed.difference(seated)
     barred |= base.history.taken_off
     scored = runs.latest(context.tx, context.scope.conference, Kind.SCORES)

@@ -1,4 +1,4 @@
-"""Whether some swaps would be allowed."""
+"""Queries about revisions: whether swaps would be allowed, and a revision's slow tables."""
 
 from peerage.services.matching.formulation import alternates, integrity
 from peerage.services.matching.formulation.base_run import BaseRun
@@ -18,6 +18,7 @@ def check_swaps(context: QueryContext, question: SwapCheck) -> SwapVerdict:
 
 
 def table(context: QueryContext, question: RunTable) -> Table:
+    """Makes a revision's alternates.csv or integrity.csv, which takes as long as a whole match."""
     base = BaseRun.of_run(context.tx, context.scope, context.blobs, question.run, {})
     formulation, settings = Formulation(base.snapshot, "reviewer"), base.settings
     seated = base.seats.keys() - base.lost.keys()

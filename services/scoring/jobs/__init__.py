@@ -1,4 +1,4 @@
-"""The jobs that scoring does."""
+"""The scoring service's job handlers."""
 
 from peerage.services.scoring.jobs.evaluation import run_evaluation
 from peerage.services.scoring.jobs.preparation import run_preparation

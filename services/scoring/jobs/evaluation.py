@@ -1,4 +1,4 @@
-"""The evaluation job: how well each model does on this conference."""
+"""The evaluation job: how well each model of expertise does on this conference."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ from peerage.shared.runtime.jobs.work import Done, Wait, Work
 
 
 def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
-    """Compares the models that were asked for, or else all that there is data for."""
+    """Compares the requested models, or else every model that the data allows."""
     with work.database.read() as tx:
         all_settings = queries.settings(tx, work.scope, {"evaluation": request.chosen()})
     settings = all_settings.evaluation
@@ -46,15 +46,15 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
     if len(loaded.ratings) < FOLDS:
         if learned := [model for model in named if model not in INITIAL]:
             raise BadInputError(
-                f"Judging {learned[0]} needs at least {FOLDS} self-assessments.",
-                [Fault(field="evaluation.models", message=f"{learned[0]} cannot be judged yet")],
+                f"Evaluating {learned[0]} needs at least {FOLDS} self-assessments.",
+                [Fault(field="evaluation.models", message=f"{learned[0]} cannot be evaluated yet")],
             )
         wanted = [model for model in wanted if model in INITIAL]
         notices.append(ScoreNotice.TOO_FEW_RATINGS(least=FOLDS))
     comparison = Comparison(loaded.study, loaded.ratings, settings.reference)
     results = []
     for done, model in enumerate(wanted):
-        work.progress(0.8 + 0.2 * done / len(wanted), f"Judging {model}")
+        work.progress(0.8 + 0.2 * done / len(wanted), f"Evaluating {model}")
         results.append(comparison.evaluate(model))
     summary = EvaluationSummary(
         models=results,

@@ -1,4 +1,4 @@
-"""Loading a conference from the store as a Study."""
+"""Loading a conference from the store as a Study: the arrays that scoring models work on."""
 
 from dataclasses import dataclass
 
@@ -24,18 +24,18 @@ from peerage.shared.storage import schema
 
 @dataclass(frozen=True)
 class Inputs:
-    """What the models work on, with the ids and the stems that its rows and columns stand for."""
+    """A Study and its ratings, with the ids and word stems behind its rows and columns."""
 
     corpus: Corpus
     study: Study
-    ratings: Ratings  # to learn from, so perhaps with bids
-    own_ratings: Ratings
+    ratings: Ratings  # what models learn from: self-assessments, and perhaps bids
+    own_ratings: Ratings  # only the self-assessments
     stems: list[str]
     basis: Basis
 
 
 def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inputs | Wait:
-    """Returns the inputs, or what to wait for if some features have yet to be computed."""
+    """Returns the inputs, or the jobs to wait for if PDFs or features are not ready yet."""
     with work.database.read() as tx:
         if outdated := corpus.outdated_pdfs(tx, work.scope):
             return reading_pdfs(outdated, until=0.3)
@@ -72,9 +72,9 @@ def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inpu
 
 
 def _counts(words: FeatureIndex, work: Work) -> tuple[Counts, list[str]]:
-    """Returns the word counts and their stems, without any word that only one full text has.
+    """Returns the word counts and their stems, without words that occur in only one full text.
 
-    Such a word is mostly a formula or a misreading.
+    Such a word is usually a formula or a misreading of the PDF.
     """
     counts, stems = words.counts(work.blobs)
     full = np.array([corpus.has_full_text(key) for key in words.keys])

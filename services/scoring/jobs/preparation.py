@@ -1,4 +1,4 @@
-"""Having features computed once, in shards: when documents arrive, or else when they are needed."""
+"""Scheduling the shards that compute features: when documents arrive, or when scoring starts."""
 
 from contextlib import suppress
 
@@ -18,14 +18,14 @@ from peerage.shared.storage.database import Tx
 
 
 def run_preparation(work: Work, _: PreparationRequest) -> Done | Wait:
-    """Computes ahead of time the features that the conference's own settings are going to need."""
+    """Computes in advance the features that the conference's scoring settings will need."""
     with work.database.read() as tx:
         settings = queries.settings(tx, work.scope, {}).scoring
         if TEXT in queries.signals(tx, work.scope):
             return Done(lambda _: None)
     encoder = None
     if selection.needs_encoder(settings.model):
-        with suppress(NoEncoderError):  # Scoring will say so.
+        with suppress(NoEncoderError):  # The scoring job will report this.
             encoder = Encoder.find(settings, work.config)
     with work.database.read() as tx:
         indexes = feature_indexes(tx, work, corpus.load(tx, work.scope, settings), encoder)
@@ -36,7 +36,7 @@ def run_preparation(work: Work, _: PreparationRequest) -> Done | Wait:
 def feature_indexes(
     tx: Tx, work: Work, texts: Corpus, encoder: Encoder | None
 ) -> dict[str, FeatureIndex]:
-    """Returns where the documents' word counts are, and their embeddings, by extractor."""
+    """Returns, by extractor, the index of the documents' stored word counts or embeddings."""
     keys, organisation = texts.keys, work.scope.organisation
     indexes = {WORDS: FeatureIndex.find(tx, organisation, WORDS, keys)}
     if encoder:
@@ -55,11 +55,11 @@ def wait_for_missing(
     settings: ScoringSettings,
     encoder: Encoder | None,
 ) -> Wait | None:
-    """Returns the jobs to wait for until the features are all there, or None if they are."""
+    """Returns the jobs that will compute the missing features, or None if none is missing."""
     lacking = {name for name, index in indexes.items() if index.missing}
     preparing = lifecycle.unfinished(tx, work.scope.conference, Kind.PREPARATION)
     if lacking and preparing:
-        # It is already doing this work. Only embeddings that we have no use for are not awaited.
+        # Wait for the running preparation, unless it computes embeddings that this job won't use.
         prepared = shards.configured_encoder(tx, work)
         if lacking != {WORDS} and prepared == shards.encoder_settings(settings):
             return Wait([], time_left.joining_step(tx, preparing), until=0.8, others=preparing)

@@ -55,7 +55,7 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
         scored, scale = Scored(update.model, update.scores), update.scale
     else:
         scored = selection.score(model, loaded.study, loaded.ratings)
-        # A learned model's values are on the ratings' own scale.
+        # A learned model predicts on the scale of the self-assessments.
         scale = scaling.stretch(scored.scores, *(loaded.corpus.scale if scored.ratings else ()))
     if not scored.ratings:
         _place_ratings(scored.scores, loaded)
@@ -91,15 +91,15 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
 
 
 def _place_ratings(scores: Floats, loaded: Inputs) -> None:
-    """Puts each reviewer's own rating, from 0 to 1, in place of what a model made of the pair."""
+    """Replaces the score of each self-assessed pair by its rating, scaled from 0 to 1."""
     ratings = loaded.own_ratings
     scores[ratings.papers, ratings.reviewers] = list(map(loaded.corpus.scale.share, ratings.values))
 
 
 def _vocabulary(loaded: Inputs) -> bytes:
-    """Returns how often the corpus has each word that a paper has, for explaining scores later.
+    """Returns the corpus count of each word in the papers, for explaining scores later.
 
-    It is a JSON object, with the count of all words under the empty key.
+    It is a JSON object, with the total count of all words under the empty key.
     """
     counts = loaded.study.counts
     totals = counts.sum(axis=0, dtype=np.float64)

@@ -1,4 +1,4 @@
-"""Shards: jobs that each compute the features of a few seconds' worth of documents."""
+"""Shards: jobs of a few seconds that each compute the features of some documents."""
 
 from collections.abc import Iterable, Iterator
 
@@ -31,8 +31,8 @@ def plan(
 ) -> list[FeaturesRequest]:
     """Returns the shards that would compute the missing features.
 
-    Each gets its texts in a blob, so that none has to search the corpus for them. Papers have packs
-    of their own, so that erasing them costs no archive its features.
+    Each shard gets its texts in a blob, so that it need not search the corpus. Papers and
+    publications go in separate packs, so that erasing papers deletes no archive's features.
     """
     encoder = encoder_settings(settings)
     planned = []
@@ -51,18 +51,18 @@ def plan(
 
 
 def encoder_settings(settings: ScoringSettings) -> ScoringSettings:
-    """Returns only those of the settings that choose the encoder."""
+    """Returns only the settings that determine the encoder."""
     return ScoringSettings(**settings.model_dump(include={"encoder", "pooling", "quick"}))
 
 
 def configured_encoder(tx: Tx, work: Work) -> ScoringSettings | None:
-    """Returns the settings of the conference's own encoder, or None if its model needs none."""
+    """Returns the conference's encoder settings, or None if its model needs no encoder."""
     settings = queries.settings(tx, work.scope, {}).scoring
     return encoder_settings(settings) if selection.needs_encoder(settings.model) else None
 
 
 def run_shard(work: Work, request: FeaturesRequest) -> Done:
-    """Computes and stores a pack for those of the shard's documents that still lack one."""
+    """Computes and stores a pack of features for the shard's documents that still lack them."""
     extractor = request.extractor
     organisation = work.scope.organisation
     given = [Document(*fields) for fields in from_json(work.blobs.get(request.documents))]
@@ -89,9 +89,10 @@ def run_shard(work: Work, request: FeaturesRequest) -> Done:
 
 
 def _is_obsolete(tx: Tx, work: Work, request: FeaturesRequest) -> bool:
-    """Says whether a preparation planned the shard for settings that have been changed since.
+    """Returns whether a preparation planned this shard for settings that have since changed.
 
-    Whoever chooses a quicker way must not wait for the slow one. The preparation plans again.
+    A user who switches to a quicker model must not wait for the slow one's shards. The preparation
+    then plans again.
     """
     jobs, planner = schema.jobs, schema.jobs.alias()
     query = sa.select(planner.c.kind).where(jobs.c.id == work.id, planner.c.id == jobs.c.parent_id)
@@ -99,10 +100,7 @@ def _is_obsolete(tx: Tx, work: Work, request: FeaturesRequest) -> bool:
 
 
 def _shards_ended_since(shard: str) -> Query:
-    """Selects other jobs' shards that have ended since this one was planned.
-
-    They may have done its work.
-    """
+    """Selects other jobs' shards that ended after this shard was planned, and may cover it."""
     jobs, own, planner = schema.jobs, schema.jobs.alias(), schema.jobs.alias()
     return sa.select(jobs.c.id).where(
         own.c.id == shard,
@@ -130,10 +128,7 @@ def _embed(work: Work, request: FeaturesRequest, documents: list[Document]) -> b
 
 
 def divide(extractor: str, documents: Iterable[Document], left: int) -> Iterator[list[Document]]:
-    """Yields the documents in shards.
-
-    `left` is how many the job has still to plan, these included.
-    """
+    """Splits documents into shards. `left` counts these and all others still to be planned."""
     shard = []
     size = 0
     for document in documents:
@@ -152,5 +147,5 @@ def _shard_size(extractor: str, left: int) -> int:
     """Returns how many abstracts' worth of documents the next shard may have."""
     if extractor == WORDS:
         return _ABSTRACTS_PER_SHARD
-    # The last shards are small, so that no worker is left with a long one while others idle.
+    # The last shards are small, so that no worker is busy with a long shard while others idle.
     return max(_FEWEST_EMBEDDED, min(left // _SHARDS_AHEAD, _MOST_EMBEDDED))

@@ -1,7 +1,8 @@
-"""Saying in a job's step how long embedding will take, and what would be quicker.
+"""Telling a waiting job's user how long embedding will take, and what would be quicker.
 
-A job that waits for shards is not running, so it cannot report. It starts with an estimate from a
-few of its documents, and each shard that ends renews that from the pace of the latest shards.
+A job that waits for shards is not running, so it cannot report progress itself. Its step starts
+with an estimate from timing a few documents, and each shard that ends updates the estimate from the
+pace of the latest shards.
 """
 
 import json
@@ -32,26 +33,26 @@ _TIMED_SHARDS = 100
 _COUNT = jobs.c.request["count"].as_integer()
 _LONG_SECONDS = 600
 
-# The losses and the speed are those of "Expertise" in docs/benchmarks.md.
+# These error rates and speeds come from "Expertise" in docs/benchmarks.md.
 _ADVICE_BY_DEFAULT = (
-    "To finish sooner, cancel this and configure scoring.quick = true, which takes about half the "
-    'time, or scoring.model = "tfidf", which embeds nothing. On researchers\' ratings of their own '
-    "expertise, these put 15.8% and 17.2% of pairs of papers in the wrong order, and the default "
-    "14.9%."
+    "To finish sooner, cancel this job and set `scoring.quick` to true, which takes about half "
+    "the time, or `scoring.model` to tfidf, which embeds nothing. Measured against researchers' "
+    "ratings of their own expertise, these put 15.8% and 17.2% of pairs of papers in the wrong "
+    "order, and the default 14.9%."
 )
 _ADVICE_WHEN_QUICK = (
-    'To finish sooner, cancel this and configure scoring.model = "tfidf", which embeds nothing. '
-    "On researchers' ratings of their own expertise, it puts 17.2% of pairs of papers in the wrong "
-    "order, and scoring.quick 15.8%."
+    "To finish sooner, cancel this job and set `scoring.model` to tfidf, which embeds nothing. "
+    "Measured against researchers' ratings of their own expertise, tfidf puts 17.2% of pairs of "
+    "papers in the wrong order, and `scoring.quick` 15.8%."
 )
 _ADVICE_FOR_OTHER_ENCODERS = (
-    'To finish sooner, cancel this and configure scoring.model = "tfidf", which embeds nothing. '
-    "What that costs in quality beside this encoder has not been measured."
+    "To finish sooner, cancel this job and set `scoring.model` to tfidf, which embeds nothing. "
+    "How tfidf compares in quality with your encoder has not been measured."
 )
 
 
 def first_step(work: Work, planned: Sequence[FeaturesRequest], encoder: Encoder | None) -> str:
-    """Returns the step of a job that starts these shards. It times some of their documents here."""
+    """Returns the step to show as these shards start, after timing a few of their documents."""
     shards = [shard for shard in planned if shard.extractor != WORDS]
     if encoder is None or not shards:
         return "Counting words"
@@ -77,13 +78,13 @@ def _seconds_for_one(
 
 
 def joining_step(tx: Tx, preparations: Sequence[str]) -> str:
-    """Returns the step of a job that joins these jobs, which may know the time left already."""
+    """Returns the step for a job that waits on these preparations: theirs, with its time left."""
     query = sa.select(jobs.c.step).filter_by(state=State.WAITING).where(jobs.c.id.in_(preparations))
     return tx.scalar(query.limit(1)) or "Embedding documents"
 
 
 def renew(tx: Tx, work: Work, settings: ScoringSettings) -> None:
-    """Tells the time left to the jobs that wait for a shard, in the transaction that ends it."""
+    """Updates the time left of the jobs that wait for a shard, in the transaction that ends it."""
     lifecycle.under_way(tx, work.scope.conference)  # Its lock keeps other shards from ending.
     own = jobs.alias()
     parent = sa.select(jobs.c.id, jobs.c.claimed_at, jobs.c.step)
@@ -116,7 +117,7 @@ def renew(tx: Tx, work: Work, settings: ScoringSettings) -> None:
 
 
 def busy_seconds(spans: Iterable[tuple[datetime, datetime]]) -> float:
-    """Returns for how long any of the spans was under way, so that an outage does not count."""
+    """Returns the seconds that at least one span covers, so that an outage does not count."""
     seconds, counted_until = 0.0, None
     for start, end in sorted(spans):
         start = max(start, counted_until or start)
@@ -126,7 +127,7 @@ def busy_seconds(spans: Iterable[tuple[datetime, datetime]]) -> float:
 
 
 def _update_waiting_jobs(tx: Tx, shard: str, step: str) -> None:
-    """Sets the step of each started job that waits for the shard, itself or through others."""
+    """Sets the step of each started job that waits for the shard, directly or indirectly."""
     awaited: Sequence[str] = [shard]
     while awaited:
         waiters = sa.select(job_waits.c.job_id).where(job_waits.c.awaited_id.in_(awaited))
@@ -135,7 +136,10 @@ def _update_waiting_jobs(tx: Tx, shard: str, step: str) -> None:
 
 
 def embedding_step(documents: int, seconds_left: float | None, settings: ScoringSettings) -> str:
-    """Returns the step, with advice if it has long to go."""
+    """Returns a step that gives the time left, and then advice if that is long.
+
+    The first sentence is the state of the work. The others are advice, which does not change.
+    """
     step = f"Embedding {counted(documents, 'document')}"
     if seconds_left is None:
         return step
@@ -150,7 +154,7 @@ def _advice(settings: ScoringSettings) -> str:
 
 
 def _roughly(seconds: float) -> str:
-    """Returns a time in words. It is coarse, as a log gets a line for each new step."""
+    """Returns a duration in words. It is coarse, as a log gets a new line whenever it changes."""
     if seconds < 60:
         return "less than a minute"
     unit = 1 if seconds < 900 else 5 if seconds < 3600 else 10

@@ -1,4 +1,4 @@
-"""Keeping the latest run's scores wherever nothing has changed since."""
+"""Updating the latest scores, by scoring only the papers and reviewers that have changed."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ class Update:
 def update(
     work: Work, settings: ScoringSettings, model: str, encoder: str | None, loaded: Inputs
 ) -> Update | None:
-    """Returns the latest scores with those of what has changed, if the model allows that."""
+    """Returns the latest scores with the changed ones redone, or None if all must be redone."""
     with work.database.read() as tx:
         latest = runs.latest(tx, work.scope.conference, Kind.SCORES)
     model = selection.without_learning(model, loaded.ratings)
@@ -37,14 +37,15 @@ def update(
         return None
     read, today = inputs.Inputs(work.blobs, latest), loaded.corpus
     ratings = inputs.differences(read.section("ratings"), inputs.keyed(today.ratings))
-    # A rating has taken the place of its pair's score, which is needed again if it is withdrawn.
+    # A rating replaces its pair's score, so withdrawing it means scoring that paper again.
     unrated = {paper for paper, old, new in ratings if old and old.keys() - (new or {}).keys()}
     old_papers, old_archives = read.section("papers"), read.section("archives")
     papers = [old_papers.get(name) != key or name in unrated for name, key in today.papers.items()]
     reviewers = [old_archives.get(name) != keys for name, keys in today.archives.items()]
     with ScoreMatrix.open(work.blobs, latest.blobs[runs.MATRIX]) as matrix:
         scores = matrix.pick(list(today.papers), list(today.archives))
-    scores[loaded.ratings.papers, loaded.ratings.reviewers] = np.nan  # They are not the model's.
+    # These hold ratings, not the model's scores.
+    scores[loaded.ratings.papers, loaded.ratings.reviewers] = np.nan
     if not extension.extend(model, loaded.study, scores, np.array(papers), np.array(reviewers)):
         return None
     return Update(model, scores, latest.summary["scale"])
