@@ -99,9 +99,8 @@ def rerank(
     inputs = Inputs(work.blobs, stored.run)
     rejected, awaited = inputs.section("rejected"), inputs.section("awaited")
     rule, tracks = pools.rule_of(stored.papers, reviewed, rejected, overrides, settings.decisions)
-    if _shift(rule, stored.column("accept_probability")) > 0.5 / math.sqrt(
-        settings.decisions.draws
-    ):
+    sampling_error = 0.5 / math.sqrt(settings.decisions.draws)
+    if _shift(rule, stored.column("accept_probability")) > sampling_error:
         return None
     out = pools.out_by_reviews(stored.papers, rejected, overrides)
     rankings = Rankings.of(stored.merits(summary), rule, out)

@@ -244,12 +244,8 @@ def _refuse_typing_mistakes(seats: Seats, papers: IdResolver, reviewers: IdResol
                 Place(), "paper", f"no paper has the id {shown(paper)}, given to {reviewer}"
             )
         if reviewer not in reviewers.ids:
-            report.fault(
-                Place(),
-                "reviewer",
-                f"nobody has the id {shown(reviewer)}, on paper {paper}",
-                papers=[paper],
-            )
+            message = f"nobody has the id {shown(reviewer)}, on paper {paper}"
+            report.fault(Place(), "reviewer", message, papers=[paper])
     report.raise_faults()
 
 

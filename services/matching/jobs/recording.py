@@ -1,6 +1,6 @@
 """Saving filled panels as an assignment run: its summary, its pairs and its files."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -97,10 +97,7 @@ def record(
     def save(tx: Tx) -> None:
         layered_on = summary.base if usable else None
         runs.save(tx, work, Kind.ASSIGNMENT, summary, report.notices, blobs, basis, layered_on)
-        if base and layered_on:
-            _save_changed_panels(tx, work, layered_on, base.seats, seats, parts, request, snapshot)
-        else:
-            layers.save_pairs(tx, work.id, _rows(seats, seats, parts, request, snapshot))
+        _save_pairs(tx, work.id, seats, parts, request, snapshot, layered_on)
         if usable:
             assignments.make_current(tx, work.scope.conference, work.id)
 
@@ -181,47 +178,45 @@ def _tables(
     return files
 
 
-def _rows(
-    pairs: Collection[PairIds],
+def _save_pairs(
+    tx: Tx,
+    run: str,
     seats: Seats,
     parts: Parts,
     request: AssignmentRequest,
     snapshot: MatchingSnapshot,
-) -> list[dict[str, Any]]:
-    """Returns a row for each of these pairs: by paper, by role, and then from the highest score."""
+    layered_on: str | None,
+) -> None:
+    """Stores the run's pairs: by paper, by role, and then from the highest score.
+
+    A run that is `layered_on` its base run stores only the panels that differ from the base's.
+    """
     row_of = positions(snapshot.participants.papers)
 
     def order(pair: PairIds) -> tuple[int, int, float]:
         return row_of[pair[0]], (*ROLES, SENIOR).index(seats[pair].role), -seats[pair].score
 
-    return [
-        {
-            "paper": pair[0],
-            "reviewer": pair[1],
-            "score": seats[pair].score,
-            "role": seats[pair].role,
-            "kept": pair in request.kept,
-            "parts": parts[pair],
-        }
-        for pair in sorted(pairs, key=order)
-    ]
+    def rows(pairs: Iterable[PairIds], parts: Parts) -> list[dict[str, Any]]:
+        return [
+            {
+                "paper": pair[0],
+                "reviewer": pair[1],
+                "score": seats[pair].score,
+                "role": seats[pair].role,
+                "kept": pair in request.kept,
+                "parts": parts[pair],
+            }
+            for pair in sorted(pairs, key=order)
+        ]
 
-
-def _save_changed_panels(
-    tx: Tx,
-    work: Work,
-    base: str,
-    before: Seats,
-    seats: Seats,
-    parts: Parts,
-    request: AssignmentRequest,
-    snapshot: MatchingSnapshot,
-) -> None:
-    """Stores only the panels that differ from the base run's, as a layer over that run."""
+    if not (request.base and layered_on):
+        layers.save_pairs(tx, run, rows(seats, parts))
+        return
+    before = request.base.seats
     papers = {paper for paper, _ in before.keys() - seats.keys()}
     papers |= {p[0] for p in parts if p not in before or before[p][:2] != seats[p][:2]}
-    earlier = rows_in(tx, layers.pairs(base), "paper", papers)
+    earlier = rows_in(tx, layers.pairs(layered_on), "paper", papers)
     parts = {(row.paper, row.reviewer): row.parts for row in earlier} | dict(parts)
-    rows = _rows([pair for pair in seats if pair[0] in papers], seats, parts, request, snapshot)
+    changed = rows((pair for pair in seats if pair[0] in papers), parts)
     positions_before = [(paper, seat.position) for (paper, _), seat in before.items()]
-    layers.save_panels(tx, work.id, rows, papers, positions_before)
+    layers.save_panels(tx, run, changed, papers, positions_before)

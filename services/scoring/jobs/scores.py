@@ -1,13 +1,13 @@
-"""The scoring job."""
+"""The scoring job: scoring all pairs, or only the papers and reviewers that have changed."""
 
 import json
 
 import numpy as np
 
 from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
-from peerage.services.scoring.jobs import inputs, updates
+from peerage.services.scoring.jobs import inputs
 from peerage.services.scoring.jobs.inputs import Inputs
-from peerage.services.scoring.models import coverage, scaling, selection
+from peerage.services.scoring.models import coverage, extension, scaling, selection
 from peerage.services.scoring.models.selection import Scored
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
@@ -17,8 +17,8 @@ from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import corpus, queries, versions
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.participants import participants_of
+from peerage.shared.results import inputs as stored_inputs
 from peerage.shared.results import runs, scores
-from peerage.shared.results.inputs import manifest
 from peerage.shared.runtime.jobs.requests import ScoresUpdate
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.score_matrix import ScoreMatrix
@@ -50,9 +50,9 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
     identity = encoder.identity if encoder else None
     update = None
     if isinstance(request, ScoresUpdate):
-        update = updates.update(work, settings, model, identity, loaded)
+        update = _update(work, settings, model, identity, loaded)
     if update:
-        scored, scale = Scored(update.model, update.scores), update.scale
+        scored, scale = update
     else:
         scored = selection.score(model, loaded.study, loaded.ratings)
         # A learned model predicts on the scale of the self-assessments.
@@ -72,7 +72,7 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
         is_extension=update is not None,
         model=scored.model,
         settings=settings,
-        inputs=work.blobs.put(manifest(loaded.corpus.inputs)),
+        inputs=work.blobs.put(stored_inputs.manifest(loaded.corpus.inputs)),
         papers=len(matrix.papers),
         reviewers=len(matrix.reviewers),
         self_assessments=scored.ratings,
@@ -106,3 +106,36 @@ def _vocabulary(loaded: Inputs) -> bytes:
     used = np.unique(counts[loaded.study.papers].indices).tolist()
     vocabulary = {loaded.stems[at]: int(totals[at]) for at in used}
     return json.dumps(vocabulary | {"": totals.sum()}).encode()
+
+
+def _update(
+    work: Work, settings: ScoringSettings, model: str, encoder: str | None, loaded: Inputs
+) -> tuple[Scored, tuple[float, float]] | None:
+    """Returns the latest scores with the changed ones redone, and the scale that they came from.
+
+    Returns None if all pairs have to be scored again.
+    """
+    with work.database.read() as tx:
+        latest = runs.latest(tx, work.scope.conference, Kind.SCORES)
+    model = selection.without_learning(model, loaded.ratings)
+    if (
+        latest is None
+        or model not in extension.MODELS
+        or (latest.summary["model"], latest.summary["embeddings"]) != (model, encoder)
+        or ScoringSettings(**latest.summary["settings"]) != settings
+    ):
+        return None
+    read, today = stored_inputs.Inputs(work.blobs, latest), loaded.corpus
+    ratings = stored_inputs.differences(read.section("ratings"), stored_inputs.keyed(today.ratings))
+    # A rating replaces its pair's score, so withdrawing it means scoring that paper again.
+    unrated = {paper for paper, old, new in ratings if old and old.keys() - (new or {}).keys()}
+    old_papers, old_archives = read.section("papers"), read.section("archives")
+    papers = [old_papers.get(name) != key or name in unrated for name, key in today.papers.items()]
+    reviewers = [old_archives.get(name) != keys for name, keys in today.archives.items()]
+    with ScoreMatrix.open(work.blobs, latest.blobs[runs.MATRIX]) as matrix:
+        values = matrix.pick(list(today.papers), list(today.archives))
+    # These hold ratings, not the model's scores.
+    values[loaded.ratings.papers, loaded.ratings.reviewers] = np.nan
+    if not extension.extend(model, loaded.study, values, np.array(papers), np.array(reviewers)):
+        return None
+    return Scored(model, values), latest.summary["scale"]

@@ -33,23 +33,6 @@ _TIMED_SHARDS = 100
 _COUNT = jobs.c.request["count"].as_integer()
 _LONG_SECONDS = 600
 
-# These error rates and speeds come from "Expertise" in docs/benchmarks.md.
-_ADVICE_BY_DEFAULT = (
-    "To finish sooner, cancel this job and set `scoring.quick` to true, which takes about half "
-    "the time, or `scoring.model` to tfidf, which embeds nothing. Measured against researchers' "
-    "ratings of their own expertise, these put 15.8% and 17.2% of pairs of papers in the wrong "
-    "order, and the default 14.9%."
-)
-_ADVICE_WHEN_QUICK = (
-    "To finish sooner, cancel this job and set `scoring.model` to tfidf, which embeds nothing. "
-    "Measured against researchers' ratings of their own expertise, tfidf puts 17.2% of pairs of "
-    "papers in the wrong order, and `scoring.quick` 15.8%."
-)
-_ADVICE_FOR_OTHER_ENCODERS = (
-    "To finish sooner, cancel this job and set `scoring.model` to tfidf, which embeds nothing. "
-    "How tfidf compares in quality with your encoder has not been measured."
-)
-
 
 def first_step(work: Work, planned: Sequence[FeaturesRequest], encoder: Encoder | None) -> str:
     """Returns the step to show as these shards start, after timing a few of their documents."""
@@ -148,9 +131,19 @@ def embedding_step(documents: int, seconds_left: float | None, settings: Scoring
 
 
 def _advice(settings: ScoringSettings) -> str:
+    """Says how to finish sooner. The figures come from "Expertise" in docs/benchmarks.md."""
+    cancel = "To finish sooner, cancel this job and set"
+    tfidf = "`scoring.model` to tfidf, which embeds nothing."
     if (settings.encoder, settings.pooling) != (DEFAULT_ENCODER, "mean"):
-        return _ADVICE_FOR_OTHER_ENCODERS
-    return _ADVICE_WHEN_QUICK if settings.quick else _ADVICE_BY_DEFAULT
+        return f"{cancel} {tfidf} Its quality has not been compared with your encoder's."
+    measured = "Measured against researchers' ratings of their own expertise,"
+    wrong = "of pairs of papers in the wrong order"
+    if settings.quick:
+        return f"{cancel} {tfidf} {measured} tfidf puts 17.2% {wrong}, and `scoring.quick` 15.8%."
+    return (
+        f"{cancel} `scoring.quick` to true, which takes about half the time, or {tfidf} "
+        f"{measured} these put 15.8% and 17.2% {wrong}, and the default 14.9%."
+    )
 
 
 def _roughly(seconds: float) -> str:
