@@ -1,4 +1,4 @@
-"""The decisions job, and the one that changes an override and decides again."""
+"""The decisions job, and the job that sets or withdraws an override and decides again."""
 
 import time
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from collections.abc import Callable
 import sqlalchemy as sa
 
 from peerage.services.decisions.jobs import recording, reranking
-from peerage.services.decisions.jobs.snapshot import Snapshot, load_snapshot
+from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot, load_snapshot
 from peerage.services.decisions.methods import procedure
 from peerage.shared.api.decisions import StoredOverride
 from peerage.shared.api.jobs import Kind
@@ -86,7 +86,7 @@ def _require_known_tier(request: Override | OverrideWithdrawal, settings: Decisi
 
 
 def _basis(tx: Tx, work: Work, revised: Row | None = None) -> Basis:
-    """An override keeps the settings of the run before it, whatever the conference's are now."""
+    """Returns what staleness is later judged by. An override keeps its `revised` run's settings."""
     configured = queries.stored_settings(tx, work.scope).get("decisions", {})
     return Basis(
         versions=versions.current(tx, work.scope),
@@ -96,9 +96,13 @@ def _basis(tx: Tx, work: Work, revised: Row | None = None) -> Basis:
 
 
 def _decide(
-    work: Work, snapshot: Snapshot, all_settings: Settings, basis: Basis, notices: list[Notice]
+    work: Work,
+    snapshot: DecisionsSnapshot,
+    all_settings: Settings,
+    basis: Basis,
+    notices: list[Notice],
 ) -> Callable[[Tx], None]:
-    """Runs the procedure, and returns the function that saves its run."""
+    """Calibrates and ranks the papers, and returns the function that saves the run."""
     work.progress(0.2, "Calibrating")
     started = time.perf_counter()
     settings = all_settings.decisions

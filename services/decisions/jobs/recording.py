@@ -1,4 +1,4 @@
-"""From an outcome to a run: its summary and its tables."""
+"""Saving the decisions as a run: its summary and its tables."""
 
 import math
 from collections import Counter
@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from peerage.services.decisions.jobs import next_phase, remarks, tables
-from peerage.services.decisions.jobs.snapshot import Snapshot
+from peerage.services.decisions.jobs import explanations, next_phase, tables
+from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot
 from peerage.services.decisions.jobs.tables import Rows
 from peerage.services.decisions.jobs.verdicts import Verdicts
 from peerage.services.decisions.methods import similarity
@@ -45,7 +45,7 @@ _LEAST_CHANCE_OF_CHANGE = 0.05
 
 def record(
     work: Work,
-    snapshot: Snapshot,
+    snapshot: DecisionsSnapshot,
     all_settings: Settings,
     rule: Rule,
     tracks: list[str | None],
@@ -67,7 +67,7 @@ def record(
         snapshot.awaited,
         snapshot.rejected,
     )
-    reasons = remarks.reasons(snapshot, outcome, settings)
+    reasons = explanations.discussion_reasons(snapshot, outcome, settings)
     decided = tables.papers(snapshot, outcome, verdicts, reasons)
     scored = tables.reviews(snapshot, snapshot.reviews, outcome.fit, "reviewer")
     biases = tables.biases(
@@ -82,7 +82,7 @@ def record(
     second_chances = outcome.uncertainty.second_chance[outcome.rankings.deciding.accepted]
     notices = [
         *notices,
-        *remarks.notices(snapshot, outcome),
+        *explanations.notices(snapshot, outcome),
         *pools.explained(rule, tracks, settings),
     ]
     if similar:
@@ -99,7 +99,7 @@ def record(
             csv_chunks(list(PlannedPaper.model_fields), cells)
         )
     summary = DecisionsSummary(
-        **figures(verdicts, decided, tracks, snapshot.usual_panel_size),
+        **acceptance_fields(verdicts, decided, tracks, snapshot.usual_panel_size),
         reviews=len(reviews.scores),
         variances=Variances(
             **dict(zip(Variances.model_fields, outcome.fit.variances, strict=True))
@@ -129,10 +129,10 @@ def record(
     return save
 
 
-def figures(
+def acceptance_fields(
     verdicts: Verdicts, decided: Rows, tracks: list[str | None], usual_panel_size: int
 ) -> dict[str, Any]:
-    """Returns the fields of the summary that follow from who is accepted."""
+    """Returns the fields of the summary that follow from which papers are accepted."""
     papers, rule, ranking = verdicts.papers, verdicts.rule, verdicts.rankings.deciding
     outcomes = Counter(row["decision"] for row in decided)
     reviewed = {row["paper"] for row in decided if row["reviews"]}
@@ -162,7 +162,11 @@ def figures(
     }
 
 
-def _similar(snapshot: Snapshot, reviews: Rows, settings: DecisionSettings) -> list[SimilarReviews]:
+def _similar(
+    snapshot: DecisionsSnapshot, reviews: Rows, settings: DecisionSettings
+) -> list[SimilarReviews]:
+    """Returns the groups of reviews whose texts are nearly the same."""
+
     def in_order(group: list[int]) -> list[Pair]:
         pairs = (Pair(paper=reviews[at]["paper"], reviewer=reviews[at]["reviewer"]) for at in group)
         return sorted(pairs, key=lambda pair: (natural_key(pair.paper), pair.reviewer))
@@ -173,7 +177,10 @@ def _similar(snapshot: Snapshot, reviews: Rows, settings: DecisionSettings) -> l
 
 
 def _more_reviews(papers: Sequence[Paper], decided: Rows, usual: int) -> list[Demand]:
-    """Returns the papers whose decision one more review is likeliest to change, with their need."""
+    """Returns the papers whose decision is likeliest to change with one more review.
+
+    Each comes with the `reviewers_needed` that would get it that review.
+    """
     needed = {p.id: usual if p.reviewers_needed is None else p.reviewers_needed for p in papers}
     likeliest = sorted(decided, key=lambda row: -row["change_probability"])
     return [
@@ -183,7 +190,7 @@ def _more_reviews(papers: Sequence[Paper], decided: Rows, usual: int) -> list[De
     ]
 
 
-def _manifest(snapshot: Snapshot, scored: Rows) -> bytes:
+def _manifest(snapshot: DecisionsSnapshot, scored: Rows) -> bytes:
     fields = ("role", "paper", "reviewer", "score", "confidence")
     seen: dict[str, Any] = {
         "papers": of_papers(snapshot.papers),

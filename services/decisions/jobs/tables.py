@@ -1,4 +1,4 @@
-"""An outcome as rows, back on the reviews' own scale."""
+"""The rows of a decisions run's tables, with scores converted back to the reviews' own scale."""
 
 import math
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from peerage.services.decisions.jobs.snapshot import ReviewSet, Snapshot
+from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot, ReviewSet
 from peerage.services.decisions.jobs.verdicts import Verdicts
 from peerage.services.decisions.methods.calibration import Calibration
 from peerage.services.decisions.methods.procedure import Outcome
@@ -16,13 +16,13 @@ from peerage.shared.numerics.arrays import Floats
 
 Rows = list[dict[str, Any]]
 
-_Z = 1.959964  # for 95%
+_Z = 1.959964  # the normal quantile for 95% intervals
 
 
 def papers(
-    snapshot: Snapshot, outcome: Outcome, verdicts: Verdicts, reasons: list[list[str]]
+    snapshot: DecisionsSnapshot, outcome: Outcome, verdicts: Verdicts, reasons: list[list[str]]
 ) -> Rows:
-    """Returns a row for each paper, in the order of their ranks. Equal papers go by their ids."""
+    """Returns a row for each paper, in rank order. Tied papers are ordered by id."""
     uncertainty, merits, sign = outcome.uncertainty, outcome.merits, snapshot.sign
     rows = _rows(
         {
@@ -47,7 +47,9 @@ def papers(
     ]
 
 
-def reviews(snapshot: Snapshot, review_set: ReviewSet, fit: Calibration, role: Role) -> Rows:
+def reviews(
+    snapshot: DecisionsSnapshot, review_set: ReviewSet, fit: Calibration, role: Role
+) -> Rows:
     """Returns a row for each review, with its raw, dequantized and calibrated scores."""
     arrays = review_set.arrays
     return _rows(
@@ -64,7 +66,7 @@ def reviews(snapshot: Snapshot, review_set: ReviewSet, fit: Calibration, role: R
 
 
 def biases(
-    snapshot: Snapshot, review_set: ReviewSet, fit: Calibration, role: Role, spread: Floats
+    snapshot: DecisionsSnapshot, review_set: ReviewSet, fit: Calibration, role: Role, spread: Floats
 ) -> Rows:
     """Returns a row for each reviewer, with their bias and its interval."""
     return _rows(

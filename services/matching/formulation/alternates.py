@@ -16,20 +16,23 @@ COLUMNS = ["paper", "area_chair", "rank", "reviewer", "score", "has_room"]
 def table(
     formulation: Formulation, problem: Problem, seated: Collection[PairIds], count: int
 ) -> Iterator[tuple[str, list[str], int, str, float, bool]]:
-    """Yields each paper's best reviewers who are eligible and not on it, those with room first."""
+    """Yields each paper's best eligible reviewers who are not assigned to it.
+
+    Reviewers with spare capacity come first.
+    """
     snapshot = formulation.snapshot
     others = duplicates.other_ids(snapshot.committee)
     committee = snapshot.participants.committee
     chairs = by_paper(pair for pair in seated if committee[pair[1]].role == "area_chair")
     twice = [(paper, other) for paper, own in seated for other in others.get(own, ())]
-    taken = formulation.numbered([*seated, *twice, *snapshot.conflicts.avoided])
-    has_room = problem.remaining(formulation.numbered(seated))[2] > 0
+    taken = formulation.pair_numbers([*seated, *twice, *snapshot.conflicts.avoided])
+    has_room = problem.remaining(formulation.pair_numbers(seated))[2] > 0
     open_problem = Problem(problem.scores, problem.demand, problem.min_load, problem.max_load)
     scan = Scan(open_problem, np.random.default_rng(0))
-    # These prices put those without room after all others, and leave out who takes no papers.
+    # These prices rank fully loaded reviewers last, and exclude those who take no papers.
     busy = np.where(has_room, 0.0, 2 * scan.reach)
     busy[problem.max_load <= 0] = np.inf
-    # Some to spare, as the scan is not exact among scores that are nearly equal.
+    # Ask for three extra, as the scan is not exact among scores that are nearly equal.
     pairs = scan.best_for_papers(
         Prices(np.zeros(len(formulation.papers)), busy), count + 3, -np.inf, taken
     )
@@ -39,6 +42,6 @@ def table(
     ranks = np.arange(1, len(order) + 1) - np.searchsorted(rows[order], rows[order])
     order, ranks = order[ranks <= count], ranks[ranks <= count].tolist()
     details = scores[order].round(7).tolist(), has_room[columns[order]].tolist()
-    entries = zip(formulation.named(pairs[order]), ranks, *details, strict=True)
+    entries = zip(formulation.pair_ids(pairs[order]), ranks, *details, strict=True)
     for (paper, reviewer), rank, score, room in entries:
         yield paper, chairs.get(paper, []), rank, reviewer, score, room

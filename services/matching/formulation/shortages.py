@@ -1,28 +1,33 @@
-"""Saying who falls short, by how much, and under which rule."""
+"""Explaining a shortage: who lacks how many reviews, under which rule, and which swaps help."""
 
 import math
-from itertools import islice
+from collections.abc import Collection, Iterator
+from itertools import islice, zip_longest
 
 import numpy as np
 
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.solvers import cuts
+from peerage.services.matching.solvers import chains, cuts
+from peerage.services.matching.solvers.chains import Move
 from peerage.services.matching.solvers.objectives import Solved
 from peerage.services.matching.solvers.problem import Problem, Solution
-from peerage.shared.api.assignments import Fix, Shortage
+from peerage.shared.api.assignments import MOST_SWAPS, Fix, Shortage, Swap
+from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.errors import counted, listed
 from peerage.shared.numerics.arrays import Ints
 
+_MOST_SEARCHES = 20
+
 
 def explain(formulation: Formulation, solved: Solved, fixes: list[Fix]) -> Shortage:
-    """Returns the shortage of a solution that falls short, with these fixes on offer."""
+    """Describes the shortage of an incomplete solution, and offers these fixes."""
     problem = solved.totals.problem
     missing = _missing(problem, solved)
     if cut := cuts.explain(problem, solved.totals.under().pairs):
         rule, explanation = _of_loads(formulation, problem, cut)
         papers, members = cut.papers, cut.reviewers
         if missing > cut.missing:
-            explanation += f" With the other rules, {missing:,} are."
+            explanation += f" With the other rules, {missing:,} are missing."
     else:
         alone = (r for r in problem.hard_rules if problem.missing(solved.totals.under(r).pairs))
         together = list(problem.hard_rules)
@@ -51,7 +56,7 @@ def explain(formulation: Formulation, solved: Solved, fixes: list[Fix]) -> Short
 
 
 def _missing(problem: Problem, solved: Solved) -> int:
-    """Returns how many reviews are missing. One can fill both a seat and a minimum load."""
+    """Counts the missing reviews. One review can fill both an open seat and a minimum load."""
     if solved.solution.lottery and solved.verdict.missing:
         return math.ceil(solved.verdict.missing)
     unfilled, underload, _ = problem.remaining(solved.solution.pairs)
@@ -59,7 +64,7 @@ def _missing(problem: Problem, solved: Solved) -> int:
 
 
 def _of_loads(formulation: Formulation, problem: Problem, cut: cuts.Cut) -> tuple[str, str]:
-    """Returns the rule and the explanation for a shortage that no panel rule is needed for."""
+    """Returns the rule and the explanation of a shortage due only to loads or eligibility."""
     papers = counted(len(cut.papers), "paper")
     members = counted(len(cut.reviewers), formulation.noun)
     needed = counted(cut.needed, "review")
@@ -80,7 +85,8 @@ def _of_loads(formulation: Formulation, problem: Problem, cut: cuts.Cut) -> tupl
 def _contended(problem: Problem, solution: Solution) -> tuple[Ints, Ints]:
     """Returns the papers and the members that a shortage concerns.
 
-    They are those that fall short, and those whose price shows that they could as well be the ones.
+    Besides the papers that fall short, these include papers whose dual price shows that the
+    shortage could as well have fallen on them.
     """
     unfilled, underload, _ = problem.remaining(solution.pairs)
     paper_prices = solution.prices.papers
@@ -94,3 +100,50 @@ def _contended(problem: Problem, solution: Solution) -> tuple[Ints, Ints]:
     for row in papers:
         eligible |= np.isfinite(problem.scores[row])
     return papers, np.flatnonzero(eligible)
+
+
+def with_swaps(
+    shortage: Shortage,
+    formulation: Formulation,
+    problem: Problem,
+    pairs: Ints,
+    current: Collection[PairIds],
+    frozen: Collection[str],
+) -> Shortage:
+    """Adds to a refill's shortage the swaps that would fill the seats which `pairs` leave open.
+
+    A refill moves nobody, but swaps can. They start from the `current` pairs, and do not touch the
+    `frozen` papers.
+    """
+    snapshot = formulation.snapshot
+    fixed = formulation.pair_numbers(
+        pair for pair in formulation.pair_ids(pairs) if snapshot.is_firm(pair) or pair[0] in frozen
+    )
+    seats = np.repeat(np.arange(len(problem.demand)), problem.remaining(pairs)[0].clip(0))
+    open_rows = [row for row in seats.tolist() if formulation.papers[row].id not in frozen]
+    sentences = []
+    for row in open_rows[:_MOST_SEARCHES]:
+        if moves := chains.shortest(problem, pairs, np.setdiff1d(pairs, fixed), row):
+            pairs = chains.applied(problem, pairs, moves)
+            steps = ", and ".join(_in_words(formulation, move) for move in moves)
+            sentences.append(f" To fill a seat on paper {formulation.papers[row].id}, {steps}.")
+    own_role = {pair for pair in current if pair[1] in formulation.column_of}
+    swaps = list(_swaps(own_role, set(formulation.pair_ids(pairs)), formulation.row_of))
+    if not sentences or len(swaps) > MOST_SWAPS:
+        return shortage
+    explanation = shortage.explanation + "".join(sentences)
+    return shortage.model_copy(update={"swaps": swaps, "explanation": explanation})
+
+
+def _in_words(formulation: Formulation, move: Move) -> str:
+    reviewer, to = formulation.members[move.reviewer].label, formulation.papers[move.to].id
+    if move.leaves is None:
+        return f"add {reviewer} to paper {to}"
+    return f"move {reviewer} from paper {formulation.papers[move.leaves].id} to paper {to}"
+
+
+def _swaps(before: set[PairIds], after: set[PairIds], papers: Collection[str]) -> Iterator[Swap]:
+    removed, added = by_paper(before - after), by_paper(after - before)
+    for paper in papers:
+        for remove, add in zip_longest(removed.get(paper, ()), added.get(paper, ())):
+            yield Swap(paper=paper, remove=remove, add=add)

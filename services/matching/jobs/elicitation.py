@@ -1,4 +1,4 @@
-"""The elicitation job."""
+"""The elicitation job: choosing the papers on which each member rates their own expertise."""
 
 from itertools import compress
 
@@ -8,8 +8,7 @@ from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import load_snapshot
 from peerage.services.matching.formulation.sources import model_notices, open_blend
-from peerage.services.matching.jobs import provenance
-from peerage.services.matching.jobs.scoring import wait_for_scores
+from peerage.services.matching.jobs import inputs
 from peerage.services.matching.solvers import elicitation
 from peerage.services.matching.solvers.pairs import no_pairs
 from peerage.services.matching.solvers.problem import FORBIDDEN
@@ -17,7 +16,7 @@ from peerage.shared.api.expertise import ElicitationSummary
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ElicitationSettings, MatchingSettings
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed, shown
+from peerage.shared.errors import BadInputError, Fault, listed, shown
 from peerage.shared.numerics.arrays import Bools, Floats, row_blocks
 from peerage.shared.records import queries
 from peerage.shared.results import layers, runs
@@ -31,19 +30,19 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
     with work.database.read() as tx:
         all_settings = queries.settings(tx, work.scope, {"elicitation": request.chosen()})
         settings = all_settings.elicitation
-        if wait := wait_for_scores(tx, work):
+        if wait := inputs.wait_for_scores(tx, work):
             return wait
         formulation = Formulation(load_snapshot(tx, work.scope, MatchingSettings()), settings.role)
         rated = queries.pair_set(tx, work.scope, schema.expertise)
-        read = provenance.store(tx, work, rated=sorted(rated))
+        read = inputs.store(tx, work, rated=sorted(rated))
         earlier = (
             _first_round(tx, work, formulation, rated) if settings.round == "second" else set()
         )
 
-    with open_blend(formulation, all_settings.matching, work.blobs, ValidationReport()) as blend:
+    with open_blend(formulation, all_settings.matching, work.blobs) as blend:
         scores = blend.scores()
         barred = [*rated, *formulation.snapshot.conflicts.avoided]
-        formulation.forbid(scores, barred, np.zeros(len(formulation.members), bool), no_pairs())
+        formulation.forbid(scores, barred, no_pairs())
         if settings.suggested_by:
             _only_suggested(scores, blend, settings.suggested_by.lower())
         included = _papers_of_round(formulation, scores, settings, earlier)
@@ -56,7 +55,7 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
         parts = blend.parts(pairs)
 
     values = scores.flat[pairs].tolist()
-    named = formulation.named(pairs)
+    named = formulation.pair_ids(pairs)
     table = [
         {
             "role": settings.role,
@@ -88,7 +87,7 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
 
 
 def _first_round(tx: Tx, work: Work, formulation: Formulation, rated: set[PairIds]) -> set[str]:
-    """Returns the papers of the latest first round, or else those that this role has rated."""
+    """Returns the papers of the latest first round, or else the papers that this role has rated."""
     for run in tx.execute(runs.of_kind(work.scope.conference, Kind.ELICITATION)).all():
         theirs = run.summary["settings"]
         if theirs["round"] == "first" and theirs["role"] == formulation.role:
@@ -96,17 +95,18 @@ def _first_round(tx: Tx, work: Work, formulation: Formulation, rated: set[PairId
     papers = {paper for paper, reviewer in rated if reviewer in formulation.column_of}
     if not papers:
         raise BadInputError(
-            "A second round needs a first, or the self-assessments that it brought.",
-            [Fault(field="elicitation.round", message="is second, but there was no first")],
+            "A second round needs a first round, or its self-assessments. Run a first round, or "
+            "import the self-assessments.",
+            [Fault(field="elicitation.round", message="is second, but there was no first round")],
         )
     return papers
 
 
 def _only_suggested(scores: Floats, blend: Blend, name: str) -> None:
-    """Forbids every pair to which the named source gives no more than 0."""
+    """Forbids every pair whose score from the named source is missing or not above 0."""
     if name not in blend.sources:
         raise BadInputError(
-            f"elicitation.suggested_by is {shown(name)}, but the conference's sources are "
+            f"`elicitation.suggested_by` is {shown(name)}, but the conference's sources are "
             f"{listed(blend.sources)}.",
             [Fault(field="elicitation.suggested_by", message="names no source")],
         )
@@ -117,7 +117,7 @@ def _only_suggested(scores: Floats, blend: Blend, name: str) -> None:
 def _papers_of_round(
     formulation: Formulation, scores: Floats, settings: ElicitationSettings, earlier: set[str]
 ) -> Bools:
-    """Returns which papers this round asks about."""
+    """Returns a mask of the papers that this round asks about."""
     included = np.array([paper not in earlier for paper in formulation.row_of])
     if settings.round == "first":
         surest = np.argsort(elicitation.entropies(scores), kind="stable")

@@ -1,7 +1,8 @@
-"""Saying in a job's step how long embedding will take, and what would be quicker.
+"""Telling a waiting job's user how long embedding will take, and what would be quicker.
 
-A job that waits for shards is not running, so it cannot report. It starts with an estimate from a
-few of its documents, and each shard that ends renews that from the pace of the latest shards.
+A job that waits for shards is not running, so it cannot report progress itself. Its step starts
+with an estimate from timing a few documents, and each shard that ends updates the estimate from the
+pace of the latest shards.
 """
 
 import json
@@ -15,8 +16,8 @@ import sqlalchemy as sa
 
 from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.features.packs import WORDS
-from peerage.services.scoring.jobs import steps
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings import DEFAULT_ENCODER, ScoringSettings
+from peerage.shared.errors import counted
 from peerage.shared.records.corpus import Document
 from peerage.shared.runtime.jobs import lifecycle
 from peerage.shared.runtime.jobs.requests import FeaturesRequest
@@ -30,22 +31,23 @@ _TIMED_DOCUMENTS = 16
 _TIMED_SHARDS = 100
 
 _COUNT = jobs.c.request["count"].as_integer()
+_LONG_SECONDS = 600
 
 
 def first_step(work: Work, planned: Sequence[FeaturesRequest], encoder: Encoder | None) -> str:
-    """Returns the step of a job that starts these shards. It times some of their documents here."""
+    """Returns the step to show as these shards start, after timing a few of their documents."""
     shards = [shard for shard in planned if shard.extractor != WORDS]
     if encoder is None or not shards:
         return "Counting words"
     counts = np.array([shard.count for shard in shards])
     total = int(counts.sum())
     if total < _FEWEST_WORTH_TIMING:
-        return steps.embedding(total, None, shards[0].encoder)
+        return embedding_step(total, None, shards[0].encoder)
     rng = np.random.default_rng(0)
     sample = rng.choice(len(shards), _TIMED_DOCUMENTS, p=counts / total)
     seconds = np.mean([_seconds_for_one(work, shards[at], encoder, rng) for at in sample])
     at_once = min(work.config.slots, max((os.cpu_count() or 1) // work.config.threads, 1))
-    return steps.embedding(total, float(seconds) * total / at_once, shards[0].encoder)
+    return embedding_step(total, float(seconds) * total / at_once, shards[0].encoder)
 
 
 def _seconds_for_one(
@@ -59,13 +61,13 @@ def _seconds_for_one(
 
 
 def joining_step(tx: Tx, preparations: Sequence[str]) -> str:
-    """Returns the step of a job that joins these jobs, which may know the time left already."""
+    """Returns the step for a job that waits on these preparations: theirs, with its time left."""
     query = sa.select(jobs.c.step).filter_by(state=State.WAITING).where(jobs.c.id.in_(preparations))
     return tx.scalar(query.limit(1)) or "Embedding documents"
 
 
 def renew(tx: Tx, work: Work, settings: ScoringSettings) -> None:
-    """Tells the time left to the jobs that wait for a shard, in the transaction that ends it."""
+    """Updates the time left of the jobs that wait for a shard, in the transaction that ends it."""
     lifecycle.under_way(tx, work.scope.conference)  # Its lock keeps other shards from ending.
     own = jobs.alias()
     parent = sa.select(jobs.c.id, jobs.c.claimed_at, jobs.c.step)
@@ -93,12 +95,12 @@ def renew(tx: Tx, work: Work, settings: ScoringSettings) -> None:
         latest = tx.execute(query.order_by(jobs.c.claimed_at.desc()).limit(_TIMED_SHARDS)).all()
         seconds = busy_seconds((start, end) for start, end, _ in latest)
         pace = seconds / max(sum(count for _, _, count in latest), 1)
-        step = steps.embedding(total, pace * (total - embedded), settings)
-    _tell_those_who_wait(tx, work.id, step)
+        step = embedding_step(total, pace * (total - embedded), settings)
+    _update_waiting_jobs(tx, work.id, step)
 
 
 def busy_seconds(spans: Iterable[tuple[datetime, datetime]]) -> float:
-    """Returns for how long any of the spans was under way, so that an outage does not count."""
+    """Returns the seconds that at least one span covers, so that an outage does not count."""
     seconds, counted_until = 0.0, None
     for start, end in sorted(spans):
         start = max(start, counted_until or start)
@@ -107,10 +109,50 @@ def busy_seconds(spans: Iterable[tuple[datetime, datetime]]) -> float:
     return seconds
 
 
-def _tell_those_who_wait(tx: Tx, shard: str, step: str) -> None:
-    """Sets the step of each started job that waits for the shard, itself or through others."""
+def _update_waiting_jobs(tx: Tx, shard: str, step: str) -> None:
+    """Sets the step of each started job that waits for the shard, directly or indirectly."""
     awaited: Sequence[str] = [shard]
     while awaited:
         waiters = sa.select(job_waits.c.job_id).where(job_waits.c.awaited_id.in_(awaited))
         started = jobs.update().where(jobs.c.id.in_(waiters), jobs.c.started_at.is_not(None))
         awaited = tx.scalars(started.values(step=step).returning(jobs.c.id)).all()
+
+
+def embedding_step(documents: int, seconds_left: float | None, settings: ScoringSettings) -> str:
+    """Returns a step that gives the time left, and then advice if that is long.
+
+    The first sentence is the state of the work. The others are advice, which does not change.
+    """
+    step = f"Embedding {counted(documents, 'document')}"
+    if seconds_left is None:
+        return step
+    step += f": {_roughly(seconds_left)} left"
+    return f"{step}. {_advice(settings)}" if seconds_left >= _LONG_SECONDS else step
+
+
+def _advice(settings: ScoringSettings) -> str:
+    """Says how to finish sooner. The figures come from "Expertise" in docs/benchmarks.md."""
+    cancel = "To finish sooner, cancel this job and set"
+    tfidf = "`scoring.model` to tfidf, which embeds nothing."
+    if (settings.encoder, settings.pooling) != (DEFAULT_ENCODER, "mean"):
+        return f"{cancel} {tfidf} Its quality has not been compared with your encoder's."
+    measured = "Measured against researchers' ratings of their own expertise,"
+    wrong = "of pairs of papers in the wrong order"
+    if settings.quick:
+        return f"{cancel} {tfidf} {measured} tfidf puts 17.2% {wrong}, and `scoring.quick` 15.8%."
+    return (
+        f"{cancel} `scoring.quick` to true, which takes about half the time, or {tfidf} "
+        f"{measured} these put 15.8% and 17.2% {wrong}, and the default 14.9%."
+    )
+
+
+def _roughly(seconds: float) -> str:
+    """Returns a duration in words. It is coarse, as a log gets a new line whenever it changes."""
+    if seconds < 60:
+        return "less than a minute"
+    unit = 1 if seconds < 900 else 5 if seconds < 3600 else 10
+    hours, minutes = divmod(unit * round(seconds / 60 / unit), 60)
+    parts = [
+        counted(count, noun) for count, noun in ((hours, "hour"), (minutes, "minute")) if count
+    ]
+    return f"about {' '.join(parts)}"

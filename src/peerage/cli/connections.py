@@ -1,18 +1,20 @@
-"""The client that a command works through."""
+"""Opening the client that a command works through, and following its jobs at the terminal."""
 
 import os
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from peerage.client import BadInputError, Client
+from peerage.cli.terminal import progress_bar
+from peerage.client import BadInputError, Client, PeerageError, Pending
+from peerage.client.pending import Result
 from peerage.shared.errors import listed, shown
 
 
 def connect(
     server: str | None, data: Path | None, warm: Sequence[str], conference: str | None
 ) -> AbstractContextManager[Client]:
-    """Opens a client of the server that was named, or else of an embedded one."""
+    """Opens a client of the --server, or else of an embedded server."""
     if server is None:
         from peerage import embedded
 
@@ -27,6 +29,18 @@ def require_conference(client: Client, chosen: str) -> str:
     if chosen not in known:
         others = listed(f"{each} ({name})" for each, name in known.items()) or "none"
         raise BadInputError(
-            f"--conference: there is no conference {shown(chosen)}; there are {others}."
+            f"--conference: there is no conference {shown(chosen)}. Stored conferences: {others}."
         )
     return chosen
+
+
+def follow(title: str, start: Callable[[], Pending[Result]]) -> Result:
+    """Starts a job, shows its progress, and returns its result. Ctrl-C cancels the job."""
+    with progress_bar(title) as update:
+        pending = start()
+        try:
+            return pending.wait(lambda job: update(job.progress, job.step))
+        except KeyboardInterrupt:
+            with suppress(PeerageError):
+                pending.cancel()
+            raise

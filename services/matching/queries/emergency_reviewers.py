@@ -1,4 +1,7 @@
-"""Who could step in on each paper. It takes seconds to find, and outlasts the reviews that come."""
+"""Who could step in for a late reviewer. The search takes seconds, so it is cached.
+
+New reviews do not invalidate the cache.
+"""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -14,12 +17,11 @@ from peerage.services.matching.solvers.problem import FORBIDDEN, Quota
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import ValidationReport
 from peerage.shared.records.versions import SIGNALS, cached_until_changed
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 
-_CONSIDERED = 15  # for each paper
+_CONSIDERED = 15  # candidates for each paper
 _KINDS = [kind for kind in RECORDS if kind not in ("reviews", "meta_reviews")]
 
 
@@ -27,22 +29,22 @@ class Seating(NamedTuple):
     settings_json: str
     seated: frozenset[PairIds]
     barred: frozenset[PairIds]  # besides those that the records rule out
-    scored: str | None  # the latest run of scores, which only keys the cache
+    scored: str | None  # the id of the latest scores run, used only in the cache's key
 
 
 @dataclass(frozen=True)
-class StandIns:
+class EmergencyReviewers:
     formulation: Formulation
     quotas: list[Quota]
     panels: dict[str, list[str]]
-    with_room: dict[str, list[str]]  # by paper, the best first
+    with_room: dict[str, list[str]]  # by paper: reviewers with spare capacity, the best first
     _by_seat: dict[PairIds, list[str]] = field(default_factory=dict)
 
     def for_seat(self, paper: str, reviewer: str) -> list[str]:
-        """Returns those whom the hard rules allow in a reviewer's place."""
+        """Returns the candidates whom the hard rules allow in this reviewer's place."""
         if (paper, reviewer) not in self._by_seat:
-            staying = [member for member in self.panels[paper] if member != reviewer]
-            self._by_seat[paper, reviewer] = self._within_quotas(paper, staying)
+            others = [member for member in self.panels[paper] if member != reviewer]
+            self._by_seat[paper, reviewer] = self._within_quotas(paper, others)
         return self._by_seat[paper, reviewer]
 
     def _within_quotas(self, paper: str, panel: list[str]) -> list[str]:
@@ -60,18 +62,18 @@ class StandIns:
 
 
 @cached_until_changed(*_KINDS, SIGNALS, most=2)
-def find(tx: Tx, scope: Scope, blobs: Blobs, seating: Seating) -> StandIns:
+def find(tx: Tx, scope: Scope, blobs: Blobs, seating: Seating) -> EmergencyReviewers:
     settings = MatchingSettings.model_validate_json(seating.settings_json)
     formulation = Formulation(load_snapshot(tx, scope, settings), "reviewer")
-    with open_blend(formulation, settings, blobs, ValidationReport()) as blend:
+    with open_blend(formulation, settings, blobs) as blend:
         problem = formulation.problem(settings, blend.scores(), seating.seated).essentials()
     barred = [*seating.barred, *formulation.snapshot.apart_from(seating.seated)]
-    formulation.forbid(problem.scores, barred, np.zeros(problem.width, bool), problem.kept)
+    formulation.forbid(problem.scores, barred, problem.kept)
     problem.scores.flat[problem.barred(problem.kept, np.arange(len(problem.demand)))] = FORBIDDEN
     with_room: defaultdict[str, list[str]] = defaultdict(list)
     for paper, _, _, reviewer, _, has_room in alternates.table(
         formulation, problem, seating.seated, _CONSIDERED
     ):
         with_room[paper] += [reviewer] if has_room else []
-    panels = by_paper(formulation.named(problem.kept))
-    return StandIns(formulation, list(problem.quotas), panels, with_room)
+    panels = by_paper(formulation.pair_ids(problem.kept))
+    return EmergencyReviewers(formulation, list(problem.quotas), panels, with_room)
