@@ -5,8 +5,8 @@ from typing import Annotated, Generic, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from peerage.cli.sites import Platform as Platform
 from peerage.shared.api.base import IN_PARTS, example, read_only
+from peerage.shared.api.extensions import Platform as Platform
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.notices import WithNotices
 from peerage.shared.api.problems import Problem

@@ -106,8 +106,7 @@ def _add_by_columns(
             continue
         files.unrecognised.append(export.name)
         if purpose:
-            message = f"not read, as {by_name[purpose].name} takes its place"
-            hints.append(Fault(file=export.name, message=message))
+            report.note(FileNotice.FILES_SUPERSEDED(file=export.name, other=by_name[purpose].name))
         elif at_top and export.first_rows and len(export.first_rows[0]) > 1:
             message = (
                 f"has the columns {listed(map(shown, export.first_rows[0]), 30)}. To have it read, "

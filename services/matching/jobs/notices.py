@@ -22,12 +22,11 @@ from peerage.shared.api.assignments import (
 )
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates
+from peerage.shared.domain.affinity import BIDS, SUBJECTS
 from peerage.shared.domain.hierarchy import SENIOR, unusable_seniors
-from peerage.shared.domain.institution_words import SUBJECTS
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.panel_rules import AUTHOR, distinct_fields
 from peerage.shared.domain.people import PairIds
-from peerage.shared.domain.scales import BIDS
 from peerage.shared.domain.seats import Seats
 from peerage.shared.errors import ValidationReport, listed
 from peerage.shared.notices import MatchNotice

@@ -282,7 +282,8 @@ def test_an_address_that_cannot_be_one_is_kept_with_a_warning_or_refused(first):
     [warning] = first.seat(bob="bob at b.example")
     assert "may hide a conflict: 'bob at b.example' in row 1, email" in warning
     assert first.save(PAPERS, {"id": "1", "authors": ["Pat Lee", "~Pat_Lee1", UNA]}) == []
-    assert len(first.save(PAPERS, {"id": "1", "authors": ["una@a", "una [at] a.example"]})) == 2
+    [warning] = first.save(PAPERS, {"id": "1", "authors": ["una@a", "una [at] a.example"]})
+    assert warning.startswith("2 email addresses are malformed")
     with pytest.raises(BadInputError) as refusal:
         first.seat(bob="bob\x0b@b.example")
     assert [(fault.row, fault.field) for fault in refusal.value.faults] == [(1, "email")]
