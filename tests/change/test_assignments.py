@@ -15,7 +15,7 @@ def test_a_late_conflict_is_told_everywhere_until_a_refill(client, conference, f
     assert not stale(client, first)
     client.save(conference, "conflicts", [pair("p0", "r1")])
     message = stale(client, first)["conflict"]
-    assert message.startswith("In conflict now: r1 on paper p0. A refill")
+    assert message.startswith("Assigned reviewers are now in conflict with their paper: r1 on paper p0. A refill")
     assert problems(client, first) == {("p0", "r1"): "conflict"}
     assert text_of(client, first, "assignment.csv").count("conflict") == 1
     assert message in client.download_current(conference, "report.html", tmp_path).read_text()
@@ -51,7 +51,7 @@ def test_only_a_change_that_touches_it_makes_it_stale(
 
 def test_a_changed_rule_makes_it_stale_until_it_is_changed_back(client, conference, first):
     client.configure(conference, {"matching": {"max_load": 3}})
-    assert "matching.max_load is 3, where the run has 2" in stale(client, first)["settings"]
+    assert "`matching.max_load` is 3, where the run has 2" in stale(client, first)["settings"]
     client.configure(conference, {"matching": {"max_load": 2}, "decisions": {"draws": 500}})
     assert not stale(client, first)
 

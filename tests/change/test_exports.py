@@ -140,7 +140,8 @@ def test_two_people_with_one_address_are_left_out(client, conference, first):
     client.save(conference, "reviewers", both)
     client.save(conference, "reviewers", [{"id": "r1", "email": "r0@u0.example"}])
     export = client.export(conference, "hotcrp").wait()
-    assert told(export)["seats_under_shared_address"] == ["r0 and r1 at r0@u0.example"]
+    [shared] = told(export)["seats_under_shared_address"]
+    assert shared == "Ada Quill (r0) and Omar Finch (r1) at r0@u0.example"
     assert {address for _, _, address in seats(client, export)} == {"r2@u2.example"}
 
 

@@ -85,7 +85,7 @@ def test_nobody_owes_a_seat_that_is_declined_or_on_a_paper_that_is_out(client, c
     progress = client.progress(conference)
     owed = [f"{each.reviewer} {each.paper}" for each in progress.owed]
     assert owed == ["r0 p3", "r0 p4", "r1 p2", "r1 p3", "r1 p4"]
-    assert told(progress)["seats_lost"][-1] == "r0 on paper p2 (declined)"
+    assert told(progress)["seats_lost"][-1] == "Ria Vale (r0) on paper p2 (declined)"
 
 
 def test_without_an_assignment_it_says_what_to_do(client, conference, upload):

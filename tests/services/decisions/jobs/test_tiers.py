@@ -55,7 +55,7 @@ def test_an_export_has_the_chairs_names(
     upload(TEN)
     decided(**SETTINGS)
     first = client.export(conference, platform).wait()
-    assert told(first)["tier_unnamed"] == ["paper 1"]
+    assert any("spotlight has no name on the platform: paper 1." in text for text in first.warnings)
     names = {"accept": "In", "reject": "Out", "oral": "Talk", "spotlight": "Star"}
     client.configure(conference, {"export": {"decision_names": names}})
     assert [each.kind for each in client.current(conference, type(first)).stale] == ["settings"]

@@ -97,7 +97,7 @@ def test_a_chair_may_swap_it_in_unless_it_is_blocked(client, conference, suspect
     first = client.match(conference).wait()
     swap = {"paper": "p0", "remove": "r1", "add": "r0"}
     [warning] = suspicions_in(client.swap(conference, swap).wait())
-    assert warning.startswith("r0 on paper p0")
+    assert warning.startswith("Ria Vale (r0) on paper p0")
     assert "north.example" in warning
     client.configure(conference, {"conflicts": {"suspected": "block"}})
     client.restore(first)
@@ -116,7 +116,7 @@ def test_it_can_be_cleared_and_confirmed(client, conference, suspected):
     client.save(conference, "conflicts", [PAIR])
     assert certainties() == ["certain"]
     [warning] = client.save(conference, "cleared", [PAIR]).warnings
-    assert "can be cleared: r0 on paper p0" in warning
+    assert "can be cleared: Ria Vale (r0) on paper p0" in warning
 
 
 def test_suspected_duplicates_share_no_panel_until_they_are_split(client, conference, upload):

@@ -58,7 +58,7 @@ def test_co_authors_do_not_share_a_panel(client, conference, upload, panel, evid
     assert reviewers_in(panel(**rule)[1]) == "02"
     with pytest.raises(BadInputError) as refusal:
         client.swap(conference, {"paper": "p0", "remove": "r2", "add": "r1"}).wait()
-    assert "r0, r1 are co-authors" in str(refusal.value.faults)
+    assert "Ria Vale (r0), Tom Ash (r1) are co-authors" in str(refusal.value.faults)
 
 
 def test_those_kept_apart_share_no_panel_and_review_nothing_by_each_other(upload, panel):
