@@ -32,7 +32,7 @@ def attempt(data, kind, request):
         if kind == Kind.FEATURES:
             with work.database.write() as tx:
                 outcome.save(tx)
-    return outcome.orders if isinstance(outcome, Wait) else [], cost.cpu_seconds
+    return outcome.shards if isinstance(outcome, Wait) else [], cost.cpu_seconds
 
 
 def scoring(data, quick):

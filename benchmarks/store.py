@@ -30,7 +30,7 @@ def work(data, request):
 def run(handlers, kind, data, request):
     """Run a job and those that it waits for. Only their results are saved, as it has no row."""
     while isinstance(outcome := handlers[kind](work(data, request)), Wait):
-        for order in outcome.orders:
+        for order in outcome.shards:
             done = run(handlers, order.kind, data, order.request)
             with work(data, {}).database.write() as tx:
                 done.save(tx)

@@ -1,4 +1,4 @@
-"""The words of institutions' names: which are one word, and what each says about the whole."""
+"""The vocabulary of institutions' names: standard spellings, and what each word signifies."""
 
 import re
 from dataclasses import dataclass, field
@@ -50,12 +50,12 @@ _FILLERS = frozenset(
     ag co corp corporation gmbh inc incorporated limited llc ltd plc pte pvt
     """.split()
 )
-# Words that make a name that of a whole institution, of a unit of one, or of either.
+# Words that mark a name as a whole institution, as a unit within one, or as either.
 WHOLE = frozenset("university academy polytechnic hochschule".split())
 UNIT = frozenset("department faculty division chair program programme section".split())
 EITHER = frozenset("institute college school laboratory center research group hospital".split())
 KINDS = WHOLE | UNIT | EITHER
-# What departments are called after.
+# The subjects that departments are named after.
 SUBJECTS = frozenset(
     """
     ai applied artificial automation biology biomedical business chemistry civil cognitive
@@ -66,7 +66,7 @@ SUBJECTS = frozenset(
     robotics science security software statistics systems technology telecommunications vision
     """.split()
 )
-# Words that tell no institution from another.
+# Words that do not distinguish one institution from another.
 GENERIC = KINDS | SUBJECTS | {"state", "national", "technical", "medical", "international"}
 
 _OFTEN_MISTYPED = """
@@ -82,16 +82,16 @@ _LAST_LATIN_LETTER = "\u024f"
 
 @dataclass(eq=False, slots=True)
 class Phrase:
-    """What stands between two commas of an institution's name. It is shared, and never changed."""
+    """The text between two commas of an affiliation. Instances are cached, so never change one."""
 
     text: str  # as it was typed
     words: Words  # in their standard spelling, without fillers such as "of"
     starts_with_acronym: bool
-    was_corrected: bool  # whether a word had a slip in it, as "Univeristy" has
-    typed_initials: str  # where they are not those of `words`, as in other languages
+    was_corrected: bool  # whether a word had a typo, as "Univeristy" has
+    typed_initials: str  # the initials as typed, if they differ from those of `words`
     has_kind: bool = field(init=False)  # whether it has a word such as "institute"
     is_distinctive: bool = field(init=False)  # whether it has a word that is not generic
-    is_whole: bool = field(init=False)  # whether it names what is no unit of another institution
+    is_whole: bool = field(init=False)  # whether it names a whole institution, and not a unit
 
     def __post_init__(self) -> None:
         self.has_kind = not KINDS.isdisjoint(self.words)
@@ -102,14 +102,14 @@ class Phrase:
 
 @lru_cache(maxsize=2**15)
 def phrase_of(text: str) -> Phrase:
-    """Reads the words of a text."""
+    """Parses a text into a phrase of standard words."""
     undotted = _DOTTED_ACRONYM.sub(_undotted, text) if "." in text else text
     typed = _WORD.findall(without_accents(undotted).replace("'", "").replace("’", ""))
     standard = [word for word in map(_standard, typed) if word]
     words = tuple(map(_corrected, standard))
     first = typed[0] if words else ""
     capitals = sum(map(str.isupper, first))
-    # In "MAPLE UNIVERSITY" the capitals say nothing.
+    # In "MAPLE UNIVERSITY", the capitals do not signal an acronym.
     is_shouted = text.isupper() and len(typed) > 1 and len(first) > 3
     is_acronym = capitals > 1 and 2 * capitals >= len(first) and len(first) <= _LONGEST_ACRONYM
     is_acronym = is_acronym and not is_shouted and words[0] == first.lower()

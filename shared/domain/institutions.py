@@ -1,7 +1,7 @@
-"""Institutions, in the ways that they are typed.
+"""Parses affiliations into institutions, with keys under which different spellings match.
 
-A cell is split into affiliations, and each of those into phrases at its commas. A phrase is then an
-institution, a unit of one, or the town or country of the one before it.
+A cell is split into affiliations, and each affiliation into phrases at its commas. A phrase is then
+an institution, a unit of an institution, or the town or country of the phrase before it.
 """
 
 import re
@@ -29,7 +29,7 @@ _CONJUNCTION = re.compile(r"( (?:and|AND|&|\+) )")
 _BETWEEN_PHRASES = re.compile(r"[,()\[\]:—\uff0c\uff08\uff09]| (?:--?|–|@|at|AT) ")
 # A URL, and the department that Chinese and Japanese write straight after "university".
 _NO_PART_OF_A_NAME = re.compile(r"https?://\S*|(?<=\w\w大学)\w+")
-_LONGEST = 500  # characters; more is not an affiliation
+_LONGEST = 500  # characters; a longer text is not an affiliation
 _PLACEHOLDER = re.compile(
     r"(independent|freelancer?|self employed|self|unaffiliated|retired|private|individual|anonymous"
     r"|industry|personal|other|home|unknown|tbd|tba|none|null|nil|nan|na"
@@ -43,8 +43,8 @@ _JOB_TITLE = re.compile(
 )
 # The words of names such as "Indian Institute of Technology", which need a town to be complete.
 _CHAINS = frozenset("indian national international institute information technology".split())
-# What a company's name has on one paper and not on another.
-_TRIMMINGS = frozenset("research laboratory ai group technology systems platforms com".split())
+# Words that a company's name has on some papers and lacks on others.
+_OPTIONAL_WORDS = frozenset("research laboratory ai group technology systems platforms com".split())
 # Other languages' names for a town, and short names that are not made of initials.
 _ALSO_KNOWN_AS = variants_table(
     """
@@ -87,18 +87,19 @@ _ALSO_KNOWN_AS = variants_table(
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Institution:
-    """One institution that a cell names. Cells that spell it alike mostly share one object."""
+    """One institution that a cell names. Cells with the same spelling mostly share an instance."""
 
     text: str  # its name as it was typed
     spelling: Spelling
-    wordings: tuple[str, ...]  # the ways to read its name, in which to look for slips
-    town: str = ""  # These two are empty for a company, which is one wherever its offices are.
+    wordings: tuple[str, ...]  # the possible readings of its name, which are searched for typos
+    # Town and country are empty for a company, whose offices all count as one place.
+    town: str = ""
     country: str = ""
-    is_unit: bool = False  # whether it stands beside another, of which it may be a unit
+    is_unit: bool = False  # whether it may be a unit of another institution in the same affiliation
 
     @property
     def full_name(self) -> str:
-        """Its exact name with its town, which some write as part of the name."""
+        """The exact name with the town, which some people write as part of the name."""
         name = self.spelling.exact
         return name if name.endswith(self.town) else f"{name} {self.town}"
 
@@ -174,20 +175,20 @@ def _institutions(affiliation: str) -> Iterator[Institution]:
 
 
 def _without_placeholders(phrases: list[Phrase]) -> Iterator[Phrase]:
-    """Yields the phrases that are no job title, and no placeholder such as "None"."""
+    """Yields the phrases that are neither a job title nor a placeholder such as "None"."""
     for position, phrase in enumerate(phrases):
         words = " ".join(phrase.words) if len(phrase.words) <= 3 else ""
         if _PLACEHOLDER.fullmatch(words):
             names_a_place = any(_is_complete(p) and p.words not in countries() for p in phrases[1:])
             if not position and words != "university" and not names_a_place:
-                return  # What follows "Independent Researcher" is where they live.
+                return  # What follows "Independent Researcher" is where the person lives.
         elif not _JOB_TITLE.fullmatch(words):
             yield phrase
 
 
 @lru_cache(maxsize=2**15)
 def _without_department(phrase: Phrase) -> Phrase | None:
-    """Cuts off a department that no comma sets apart. None is left of a department alone."""
+    """Cuts off a department that no comma sets apart. Returns None for a department alone."""
     words = phrase.words
     rest = _after_subjects(words) if _starts_as_unit(phrase) else words
     if rest != words and _has_own_kind(rest):
@@ -206,7 +207,7 @@ def _without_department(phrase: Phrase) -> Phrase | None:
 
 
 def _starts_as_unit(phrase: Phrase) -> bool:
-    """Returns whether it starts as "Department of Physics" and "School of Computing" do."""
+    """Returns whether a phrase starts like "Department of Physics" or "School of Computing"."""
     first = phrase.words[0]
     return first in UNIT or first in EITHER or phrase.words[:2] == ("graduate", "school")
 
@@ -241,7 +242,7 @@ def _is_company(phrase: Phrase) -> bool:
 
 @lru_cache(maxsize=2**15)
 def _unit(phrase: Phrase) -> Institution:
-    """Returns what may be a unit of its neighbour, or else a second employer."""
+    """Returns an institution that may be a unit of its neighbour, or else a second employer."""
     institution = replace(_institution(phrase, (), ""), is_unit=True)
     if phrase.is_distinctive and not _starts_as_unit(phrase):
         return institution
@@ -250,7 +251,7 @@ def _unit(phrase: Phrase) -> Institution:
 
 @lru_cache(maxsize=2**15)
 def _institution(head: Phrase, after: tuple[Phrase, ...], country: str) -> Institution:
-    """Returns an institution, given what follows its name: a campus, a town or an acronym."""
+    """Returns the institution `head`. The phrases `after` it give a campus, town or acronym."""
     institution = _without_country(head, after)
     if country and (_is_academic(head) or head.starts_with_acronym):
         return replace(institution, country=country)
@@ -272,7 +273,7 @@ def _without_country(head: Phrase, after: tuple[Phrase, ...]) -> Institution:
         shortenings += (_key(name), *_abbreviations(name))
     return Institution(
         f"{head.text}, {town.text}" if town and is_campus else head.text,
-        # A name with a slip in it is only ever a near-match of the name without.
+        # A name with a corrected typo never matches exactly, only as a suspicion.
         Spelling(" ".join(exact) + ("?" if head.was_corrected else ""), forms, shortenings),
         wordings,
         " ".join(with_town[len(name) :]) if _is_academic(head) else "",
@@ -284,7 +285,7 @@ def _is_academic(head: Phrase) -> bool:
 
 
 def _town(head: Phrase, after: tuple[Phrase, ...]) -> Phrase | None:
-    """Returns the first phrase after a name that may be a town, unless the name has it already."""
+    """Returns the first phrase after a name that may be a town, unless the name contains it."""
     for phrase in after:
         words = _town_words(phrase)
         is_acronym = phrase.starts_with_acronym and len(words) == 1 and not head.text.isupper()
@@ -297,7 +298,7 @@ def _town(head: Phrase, after: tuple[Phrase, ...]) -> Phrase | None:
 
 
 def _town_words(phrase: Phrase) -> Words:
-    """Returns the words without a postcode, or a country that no comma sets apart."""
+    """Returns a town's words, without a postcode or a country that no comma sets apart."""
     words = tuple(filter(str.isalpha, phrase.words))
     return words[:-1] if words[-1:] in countries() else words
 
@@ -309,7 +310,7 @@ def _may_have_campuses(head: Phrase) -> bool:
 
 
 def _other_wordings(head: Phrase, name: Words) -> Iterator[Words]:
-    """Yields what may be the name proper, where something else runs into it without a comma."""
+    """Yields the possible readings of a name that runs into other text without a comma."""
     names = [name]
     rest = _after_subjects(name)
     if rest != name and (len(name) - len(rest) > 1 or head.starts_with_acronym) and rest[1:]:
@@ -327,17 +328,17 @@ def _other_wordings(head: Phrase, name: Words) -> Iterator[Words]:
     if head.starts_with_acronym and GENERIC.issuperset(name[1:]) and WHOLE.isdisjoint(name):
         yield name[:1]
     if not head.is_whole:
-        yield tuple(word for word in names[-1] if word not in _TRIMMINGS) or name
+        yield tuple(word for word in names[-1] if word not in _OPTIONAL_WORDS) or name
 
 
 def _is_of_country(head: Phrase, length: int) -> bool:
-    """Returns whether its last words belong to the name, as in "City University of Hong Kong"."""
+    """Returns whether a final country is part of the name, as in "City University of Hong Kong"."""
     return head.text.lower().split()[-length - 1 : -length] in (["of"], ["de"])
 
 
 @lru_cache(maxsize=2**15)
 def _keys(wordings: tuple[Words, ...]) -> tuple[Words, Words, Words]:
-    """Returns the forms and the shortenings of a name, and its wordings evened out."""
+    """Returns a name's forms, its shortenings, and its normalised wordings."""
     forms, shortenings, texts = [], [], []
     for words in dict.fromkeys(wordings):
         loose = _loose(words)
@@ -348,10 +349,8 @@ def _keys(wordings: tuple[Words, ...]) -> tuple[Words, Words, Words]:
 
 
 def _short_names(words: Words) -> Iterator[str]:
-    """Yields "stanford" for Stanford University, and both "google" and "deepmind" for the two."""
-    if not all(
-        map(str.isalpha, words)
-    ):  # Institute 1 is not Institute 2, and neither is Institute.
+    """Yields "stanford" for Stanford University; "google" and "deepmind" for Google DeepMind."""
+    if not all(map(str.isalpha, words)):  # Institute 1 is not Institute 2, and not Institute.
         return
     core = tuple(word for word in words if word not in ("university", "institute", "college"))
     if core != words and not GENERIC.issuperset(core):
@@ -387,13 +386,13 @@ def _spelled_out(words: Words) -> Words:
 
 
 def _loose(words: Words) -> Words:
-    """Returns the words evened out across languages and scripts."""
+    """Returns the words normalised across languages and scripts."""
     return tuple(map(_loose_word, _spelled_out(words)))
 
 
 @lru_cache(maxsize=2**15)
 def _loose_word(word: str) -> str:
-    return transliterated(word).replace("daxu", "universiti")  # This is 大学, evened out.
+    return transliterated(word).replace("daxu", "universiti")  # "daxu" is 大学, normalised.
 
 
 def _key(words: Words) -> str:

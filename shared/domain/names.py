@@ -1,4 +1,4 @@
-"""A person's name, in the ways that it is typed."""
+"""Parses people's names into keys, so that different spellings of one name match."""
 
 import re
 from collections.abc import Sequence
@@ -13,11 +13,11 @@ from peerage.shared.domain.spellings import (
     without_accents,
 )
 
-LONGEST = 200  # characters; more is not a name
+LONGEST = 200  # characters; a longer text is not a name
 
 _BRACKET = re.compile(r"([()\[\]<>\uff08\uff09])")
 _WORD = re.compile(r"[^\W_]+")
-# Apostrophes, footnote marks and DBLP's numbers, which are no part of a name.
+# Apostrophes, footnote marks and DBLP's numbers, which are not part of a name.
 _MARKS = re.compile(r"['’\u02bc`]|(?<=[^\W\d])[0-9]+|^0[0-9]{3}$")
 _GLUED_NUMBER = re.compile(r"(?<=[^\W\d])[0-9]+")
 _TITLES = frozenset("dr prof professor mr mrs ms phd jr sr ii iii habil".split())
@@ -42,26 +42,26 @@ _SAME_NAMES = variants_table(
     lu lv lyu
     """
 )
-# Letters that transliterations of one sound differ in: Hyeon and Hyun, Sergey and Sergei.
+# Letters that differ between transliterations of one sound: Hyeon and Hyun, Sergey and Sergei.
 _SAME_SOUNDS = {"eo": "u", "oo": "u", "ou": "u", "ks": "x", "kh": "h", "ss": "s", "y": "i"}
-_VARIABLE = re.compile(r"[aou]e|aa|i[ij]|eo|o[ou]|k[sh]|ss|y")  # all that is evened out
+_VARIABLE = re.compile(r"[aou]e|aa|i[ij]|eo|o[ou]|k[sh]|ss|y")  # every sequence that is normalised
 _SOUND = re.compile(r"eo|oo|ou|ks|kh|ss|(?<=.)y")
 
 
 def fold(text: str) -> str:
-    """Returns a text with its case and spacing evened out, for comparing."""
+    """Returns a text with its case and spacing normalised, for comparing."""
     return " ".join(text.casefold().split())
 
 
 def spelling_of(name: str) -> Spelling:
-    """Returns the keys of a name: exact if it is in full, and loose for initials and other scripts.
+    """Returns a name's keys: an exact key for a full name, and loose keys for its variants.
 
-    "Quill, Ada B." is exactly "Ada Quill". "A. Quill" and "Ada Beth Quill" may be.
+    "Quill, Ada B." matches "Ada Quill" exactly. "A. Quill" and "Ada Beth Quill" match it loosely.
     """
     given, _, family = name.partition(" ")
-    if (one := _plain_word(given)) and (other := _plain_word(family)):  # Most names are so.
+    if (one := _plain_word(given)) and (other := _plain_word(family)):  # the usual case
         return _two_words(one, other)
-    if name.startswith("~"):  # OpenReview numbers the namesakes apart.
+    if name.startswith("~"):  # An OpenReview profile id, which ends in a number for namesakes.
         return spelling_of(name_in_identifier(name))._replace(exact="")
     if not name.isascii() and _EAST_ASIAN.fullmatch(compact := "".join(name.split())):
         return _east_asian(compact)
@@ -74,7 +74,7 @@ def spelling_of(name: str) -> Spelling:
 
 
 def _plain_word(text: str) -> str:
-    """Returns a capitalised Latin word in lower case, and nothing for anything else."""
+    """Returns a capitalised ASCII word in lower case, and "" for any other text."""
     is_plain = text.isalpha() and text.isascii() and text.istitle() and 1 < len(text) < LONGEST
     return word if is_plain and (word := text.lower()) not in _TITLES else ""
 
@@ -98,7 +98,7 @@ def _spelling_of_words(words: tuple[str, ...]) -> Spelling:
 
 
 def name_in_identifier(identifier: str) -> str:
-    """Returns the name that ada.quill@ or ~Ada_Quill1 spells out, or else nothing."""
+    """Returns the name that ada.quill@ or ~Ada_Quill1 spells out, or else ""."""
     local = identifier.lstrip("~").partition("@")[0].partition("+")[0].rstrip("0123456789")
     words = local.replace("_", " ").replace(".", " ").split()
     if len(words) == 1:
@@ -109,7 +109,7 @@ def name_in_identifier(identifier: str) -> str:
 
 
 def split_remarks(text: str) -> tuple[str, list[str]]:
-    """Returns a text without what it has in brackets, and what each outermost bracket holds."""
+    """Returns a text without its brackets, and the content of each outermost bracket."""
     if not _BRACKET.search(text):
         return text, []
     outside: list[str] = []
@@ -130,7 +130,7 @@ def split_remarks(text: str) -> tuple[str, list[str]]:
 
 
 def words_of(name: str) -> tuple[str, ...]:
-    """Returns a name's words and initials in lower case, with what is before a comma last."""
+    """Returns a name's words and initials in lower case. Any part before a comma comes last."""
     name = name[:LONGEST]
     is_shouted = name.isupper()
     if not name.replace(" ", "").isalpha():  # Most names have no punctuation to look at.
@@ -144,7 +144,7 @@ def words_of(name: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=2**16)
 def _words_in(token: str, is_shouted: bool) -> tuple[str, ...]:
-    """Returns the words between two spaces, with the letters of one such as "JK" apart."""
+    """Returns the words in one space-separated token. Initials such as "JK" are split."""
     if token.isascii() and token.isalpha() and token[1:].islower():
         return () if token.lower() in _TITLES else (token.lower(),)
     words: list[str] = []
@@ -158,7 +158,7 @@ def _words_in(token: str, is_shouted: bool) -> tuple[str, ...]:
 
 
 def _one_word(words: Sequence[str]) -> Spelling:
-    """Returns the keys of a lone word, which is a whole name only in a script without spaces."""
+    """Returns the keys of a single word, which is a full name only in a script without spaces."""
     if words and max(words[0]) >= "\u0e00":
         return Spelling(words[0], (words[0],))
     return Spelling("", ())
@@ -200,7 +200,7 @@ def _in_full(words: list[str]) -> Spelling:
 
 @lru_cache(maxsize=2**16)
 def _loose(word: str) -> str:
-    """Returns a word evened out across its transliterations."""
+    """Returns a word normalised so that its different transliterations are equal."""
     plain = word if word.isascii() else anyascii(word).lower().replace(" ", "").replace("'", "")
     plain = _SAME_NAMES.get(plain, plain)
     if plain.startswith("el") and len(plain) > 6:  # Elsayed is Alsayed.

@@ -1,4 +1,4 @@
-"""Keys under which the spellings of one name, a person's or an institution's, find each other."""
+"""The keys under which different spellings of a person's or an institution's name match."""
 
 import re
 import unicodedata
@@ -14,16 +14,17 @@ _DIGRAPH = re.compile(r"(?<=[aou])e+|(?<=a)a+")  # Möller, Moeller and Moller
 
 
 class Spelling(NamedTuple):
-    """A name, as the keys of what it is and of what it may stand for."""
+    """A name's keys: for an exact match, for its variants, and for its abbreviations."""
 
-    exact: str  # Equal names have this equal. It is empty for one that cannot be sure of itself.
-    forms: tuple[str, ...]  # what it is, however it was transliterated or arranged
-    shortenings: tuple[str, ...] = ()  # the forms that it has when written more briefly
+    # Equal for certainly equal names. Empty if the name is too vague for a certain match.
+    exact: str
+    forms: tuple[str, ...]  # the name, normalised for transliteration and word order
+    shortenings: tuple[str, ...] = ()  # the forms of its abbreviations
     initials: str = ""  # the middle initials of a person, which `exact` leaves out
 
 
 class SpellingIndex(Generic[Value]):
-    """Values by name. Two names that can merely be shortened alike do not find each other."""
+    """An index of values by name. Two names do not match just by sharing an abbreviation."""
 
     def __init__(self) -> None:
         self._by_exact: defaultdict[str, list[Value]] = defaultdict(list)
@@ -39,11 +40,11 @@ class SpellingIndex(Generic[Value]):
             self._by_shortening[shortening].append(value)
 
     def same(self, spelling: Spelling) -> list[Value]:
-        """Returns the values whose name is surely this one."""
+        """Returns the values whose name matches this one exactly."""
         return self._by_exact.get(spelling.exact, [])
 
     def similar(self, spelling: Spelling) -> list[tuple[str, list[Value]]]:
-        """Returns the values whose name may be this one, under each key that they share with it."""
+        """Returns the values whose name may be this one, grouped by the key that they share."""
         shared = []
         for form in spelling.forms:
             if form in self._by_form:
@@ -57,19 +58,19 @@ class SpellingIndex(Generic[Value]):
 
 
 def variants_table(text: str) -> dict[str, str]:
-    """Returns a word by each of its other spellings, from lines that have it first."""
+    """Maps each variant to its standard word, from lines that start with the standard word."""
     lines = [line.split() for line in text.strip().splitlines()]
     return {spelling: word for word, *spellings in lines for spelling in spellings}
 
 
 def without_accents(text: str) -> str:
-    """Drops the marks from letters. A letter of its own, such as ł or ø, stays."""
+    """Drops the accents from letters. A distinct letter, such as ł or ø, stays."""
     if text.isascii():
         return text
     return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
 def transliterated(text: str) -> str:
-    """Returns text in lower-case ASCII, evened out where transliterations differ."""
+    """Returns text in lower-case ASCII, normalised where transliterations differ."""
     plain = (text if text.isascii() else anyascii(text)).lower().replace("'", "")
     return _VARIABLE_ENDING.sub("i", _DIGRAPH.sub("", plain))

@@ -1,4 +1,4 @@
-"""Writing CSV and xlsx in which a user's text cannot become a formula."""
+"""Writes CSV and xlsx files in which a user's text cannot become a formula."""
 
 import csv
 import io
@@ -54,7 +54,7 @@ def workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
 
 
 def _cell(value: object) -> object:
-    if type(value) is str and not value.startswith(_FORMULA_STARTS):  # Most cells are so.
+    if type(value) is str and not value.startswith(_FORMULA_STARTS):  # the usual case
         return value
     if isinstance(value, bool):
         return "true" if value else "false"

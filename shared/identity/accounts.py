@@ -1,4 +1,7 @@
-"""Accounts on the console. Only an invitation gives one, so nobody claims another's address."""
+"""Console accounts, logins and sessions.
+
+Only an invitation creates an account, so nobody can claim another person's address.
+"""
 
 from functools import cache
 
@@ -37,7 +40,7 @@ def invite(
 
 
 def invite_first_organizer(tx: Tx) -> str | None:
-    """Returns the secret of a link that sets up the first account, or None once there is any."""
+    """Returns the secret of a link that sets up the first account, or None if an account exists."""
     if tx.scalar(sa.select(accounts.c.id).limit(1)):
         return None
     return invite(tx, None, "", organizer=True)
@@ -90,16 +93,16 @@ def accept(
         tx.execute(accounts.insert().values(id=account, **identity, **values))
         return account
     if existing.organizer and link.owner_id == existing.id:
-        del values["name"]  # Another name would open the papers that are hidden for this one.
+        del values["name"]  # Another name would reveal the papers that this name's conflicts hide.
     tx.execute(accounts.update().filter_by(id=existing.id).values(values))
     tx.execute(sessions.delete().filter_by(account_id=existing.id))
     return str(existing.id)
 
 
 def count_attempt(tx: Tx, email: str, origin: str) -> bool:
-    """Records an attempt to log in, and returns False instead if there have been too many.
+    """Records a login attempt. Returns False instead if there have been too many.
 
-    An attempt counts before it is judged, so racing does not help.
+    An attempt is counted before its password is checked, so parallel attempts gain nothing.
     """
     lock(tx, "logins")
     tx.execute(
@@ -118,7 +121,7 @@ def count_attempt(tx: Tx, email: str, origin: str) -> bool:
 
 
 def forget_attempt(tx: Tx, email: str, origin: str) -> None:
-    """Clears an address's attempts after a successful login, and the origin's latest one."""
+    """Clears an address's attempts after a successful login, and the origin's latest attempt."""
     subjects = _subjects(email, origin)
     address_hash, origin_hash = subjects["address"], subjects["origin"]
     newest = (
@@ -132,18 +135,18 @@ def forget_attempt(tx: Tx, email: str, origin: str) -> None:
 
 
 def find_by_password(candidates: list[Row], password: str) -> Row | None:
-    """Returns the newest of the accounts that has this password, if any does.
+    """Returns the newest candidate account that has this password, or None.
 
     The candidates are an address's accounts, one for each organisation.
     """
     if not candidates:
-        _matches(_decoy(), password)  # It takes as long, so that time does not tell who has one.
+        _matches(_decoy(), password)  # Take as long, so timing reveals no accounts.
     newest_first = sorted(candidates, key=lambda row: row.id, reverse=True)
     return next((account for account in newest_first if _matches(account.password, password)), None)
 
 
 def start_session(tx: Tx, account: str) -> str:
-    """Starts a session for an account, and returns its secret. Expired ones are deleted."""
+    """Starts a session for an account, and returns its secret. Deletes expired sessions."""
     secret = keys.new_secret()
     tx.execute(sessions.delete().where(sessions.c.expires_at < now()))
     row = {"digest": keys.digest(secret), "account_id": account}

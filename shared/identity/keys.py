@@ -1,4 +1,4 @@
-"""API keys. Each belongs to one organisation, and only its hash is stored."""
+"""API keys. Each belongs to one organisation, and only a hash of its secret is stored."""
 
 import hashlib
 import secrets
@@ -13,19 +13,19 @@ from peerage.shared.storage.schema import accounts, api_keys, conferences, jobs,
 
 
 class Caller(NamedTuple):
-    """A key, or an account on the console."""
+    """Who is making a request: an API key, or an account on the console."""
 
     id: str
     organisation: str
-    conference: str | None = None  # the only one that it reaches
+    conference: str | None = None  # the only conference that a limited key can reach
     read_only: bool = False
-    email: str = ""  # an account's
-    organizer: bool = True  # A key acts as one. Any other account is a committee member's.
-    owner_email: str = ""  # of the account that made a key
+    email: str = ""  # the account's address; empty for a key
+    organizer: bool = True  # Every key acts as an organizer. Other accounts are committee members'.
+    owner_email: str = ""  # the address of the account that made the key
 
     @property
     def person(self) -> str:
-        """The address of whoever is behind it. The operator has none."""
+        """The address of the person behind the request. It is empty for the operator."""
         return self.email or self.owner_email
 
     @property
@@ -88,7 +88,7 @@ def find(tx: Tx, secret: str) -> Caller | None:
 
 
 def person_behind(tx: Tx, job: str) -> str:
-    """Returns the address of whoever started a job, with their account or with a key of theirs."""
+    """Returns the address of the account that started a job, directly or through its key."""
     caller = sa.select(jobs.c.requested_by).filter_by(id=job).scalar_subquery()
     owner = sa.select(api_keys.c.owner_id).where(api_keys.c.id == caller).scalar_subquery()
     return tx.scalar(sa.select(accounts.c.email).where(accounts.c.id.in_([caller, owner]))) or ""

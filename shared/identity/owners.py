@@ -19,6 +19,6 @@ def of_conference(tx: Tx, conference: str) -> str | None:
 
 
 def is_owner(tx: Tx, account: Row) -> bool:
-    """Returns whether an account owns a conference, or would own one that a key makes."""
+    """Returns whether an account owns a conference, or is the default owner of new ones."""
     owned = sa.select(conferences.c.id).filter_by(owner_id=account.id).limit(1)
     return account.id == first_organizer(tx, account.organisation_id) or bool(tx.scalar(owned))

@@ -1,7 +1,9 @@
-"""The types of arrays, and a way to go through a large one in blocks."""
+"""Array types, and helpers for working through a large array in blocks and on several cores."""
 
-from collections.abc import Iterator
-from typing import Any
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +13,10 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 _CELLS_PER_BLOCK = 2**18
+THREADS = min(os.cpu_count() or 1, 4)  # More threads would only wait for memory.
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 
 def row_blocks(shape: tuple[int, ...]) -> Iterator[slice]:
@@ -18,3 +24,9 @@ def row_blocks(shape: tuple[int, ...]) -> Iterator[slice]:
     height = max(1, _CELLS_PER_BLOCK // max(1, shape[1]))
     for start in range(0, shape[0], height):
         yield slice(start, min(start + height, shape[0]))
+
+
+def on_all_cores(work: Callable[[Part], Result], parts: Iterable[Part]) -> list[Result]:
+    """Maps `work` over the parts in threads. numpy releases the GIL while it computes."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(work, parts))

@@ -12,9 +12,9 @@ _MOST_STEPS = 2000
 def solve(
     times: Callable[[Floats], Floats], right: Floats, diagonal: Floats, tolerance: float
 ) -> Floats:
-    """Solves A X = `right` column by column, where `times` applies the positive definite A.
+    """Solves A X = `right` column by column, where `times` multiplies by the positive definite A.
 
-    `diagonal` is A's, or near it, as a column.
+    `diagonal`, a column vector near A's diagonal, is the preconditioner.
     """
     solution = np.zeros_like(right)
     residual = right.copy()

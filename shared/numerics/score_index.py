@@ -8,8 +8,8 @@ Range = tuple[float, float]
 
 
 def weighted_means(papers: Ints, scores: Floats, weights: Floats, count: int) -> Floats:
-    """Returns equation 2 for each of `count` papers, or NaN for one that has no score."""
-    # Reviewers who all have no confidence are at least equal to each other.
+    """Returns each of `count` papers' weighted mean score (equation 2), or NaN if it has none."""
+    # If all of a paper's reviewers have a confidence of 0, they are weighted equally.
     weights = np.where(np.bincount(papers, weights, count)[papers] > 0, weights, 1)
     totals = np.bincount(papers, weights, count)
     sums = np.bincount(papers, weights * scores, count)
@@ -29,10 +29,10 @@ def normalised(scores: Floats) -> Floats:
 
 
 def score_index(reviews: Floats, metas: Floats, meta_range: Range | None = None) -> Floats:
-    """Returns the harmonic mean of the two normalised scores (equation 6).
+    """Returns the harmonic mean of the normalised review and meta-review scores (equation 6).
 
-    A paper with no meta-review has its reviewers' score. With a `meta_range`, meta-reviews are
-    scaled over that, and not over their own.
+    A paper with no meta-review gets its review score. With a `meta_range`, meta-reviews are
+    normalised over that range instead of their observed range.
     """
     reviews = normalised(reviews)
     if meta_range is None:
@@ -44,9 +44,10 @@ def score_index(reviews: Floats, metas: Floats, meta_range: Range | None = None)
 
 
 def range_for(metas: Floats, possible: Range | None) -> Range | None:
-    """Returns the range of possible meta-reviews, unless those so far reach across its middle.
+    """Returns the `possible` range of meta-reviews, or None if the observed ones span its middle.
 
-    Among a few that all accept, the least warm would otherwise scale to 0, and sink its paper.
+    If a few meta-reviews all recommend acceptance, the lowest would otherwise be normalised to 0,
+    and sink its paper.
     """
     known = metas[~np.isnan(metas)]
     if possible is None or not len(known) or known.min() < sum(possible) / 2 < known.max():

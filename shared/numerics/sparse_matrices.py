@@ -1,7 +1,4 @@
-"""Conversions to and from sparse matrices.
-
-They are apart from `arrays`, as importing SciPy takes time.
-"""
+"""Conversions to and from sparse matrices. They are not in `arrays`, as SciPy is slow to import."""
 
 from typing import Any
 
@@ -20,5 +17,5 @@ def incidence(members: list[list[int]], width: int) -> sparse.csr_array:
 
 
 def dense(matrix: Any) -> Floats:
-    """Returns a product as a dense array. It is sparse only if both of its factors are."""
+    """Returns a dense or sparse matrix as a dense array."""
     return np.asarray(matrix if isinstance(matrix, np.ndarray) else matrix.toarray())

@@ -42,7 +42,7 @@ def _settings(tx: Tx, scope: Scope) -> ConflictSettings:
 def conflicts_of(tx: Tx, scope: Scope) -> Conflicts:
     query = sa.select(*schema.conflicts.c["paper", "reviewer", "reason"])
     declared = [*tx.execute(query.filter_by(conference_id=scope.conference)), *_of_apart(tx, scope)]
-    return _dossier(tx, scope).settled(
+    return _implied_conflicts(tx, scope).with_declared(
         participants_of(tx, scope), declared, _settings(tx, scope).suspected
     )
 
@@ -90,7 +90,7 @@ def _of_apart(tx: Tx, scope: Scope) -> list[tuple[str, str, str]]:
 
 
 @cached_until_changed("cleared", "archives", or_until=_people_and_settings)
-def _dossier(tx: Tx, scope: Scope) -> detection.Dossier:
+def _implied_conflicts(tx: Tx, scope: Scope) -> detection.ImpliedConflicts:
     years = _settings(tx, scope).coauthor_years
     records = detection.Records(
         participants_of(tx, scope),

@@ -67,7 +67,7 @@ def _verdicts(
     settled = {paper.id for paper in papers if paper.is_closed or paper.id in overrides}
 
     def verdict(paper: str, at: int) -> Verdict:
-        is_open = not reviewed[at] or paper in awaited or ranking.standing[at] == EVEN
+        is_open = not reviewed[at] or paper in awaited or ranking.status[at] == EVEN
         if (is_open and paper not in settled) or paper in placed.tied_for:
             return UNDECIDED, None
         return "accept" if ranking.accepted[at] else "reject", placed.given.get(paper)

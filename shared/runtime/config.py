@@ -1,4 +1,4 @@
-"""How a process is deployed. A conference's own settings are in `settings`."""
+"""The deployment's configuration. A conference's own settings are in `api.settings`."""
 
 import os
 import stat
@@ -72,7 +72,7 @@ class Config(BaseSettings):
     def embedded(cls, data: Path) -> "Config":
         """Returns the configuration of the embedded store in the folder `data`.
 
-        It has SQLite, a folder of blobs and in-process events, whatever URLs the environment has.
+        It uses SQLite, a folder of blobs and in-process events, whatever URLs the environment sets.
         """
         data = data.resolve()
         _make_private(data)
@@ -104,16 +104,18 @@ class Config(BaseSettings):
 
 
 def _make_private(data: Path) -> None:
-    """Creates a store's folder, or closes one that exists already to the machine's other users."""
+    """Creates a store's folder if need be, and makes it unreadable to the machine's other users."""
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with suppress(PermissionError):  # It is another user's.
-        if not data.stat().st_mode & stat.S_ISVTX:  # A folder such as /tmp is everybody's.
+    with suppress(PermissionError):  # Another user owns the folder.
+        # Leave shared folders, such as /tmp, as they are.
+        if not data.stat().st_mode & stat.S_ISVTX:
             data.chmod(0o700)
     with suppress(PermissionError):
         (data / "blobs").mkdir(exist_ok=True)
         (data / "blobs").chmod(0o700)
-        if not (data / "peerage.db").exists():  # Closing it would drop this process's locks on it.
+        # Opening and closing an existing database would drop this process's locks on it.
+        if not (data / "peerage.db").exists():
             (data / "peerage.db").touch(0o600)
-        for file in data.glob("peerage.db*"):  # SQLite gives later ones the database's mode.
+        for file in data.glob("peerage.db*"):  # SQLite gives its later files the database's mode.
             with suppress(FileNotFoundError):
                 file.chmod(0o600)

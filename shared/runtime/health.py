@@ -1,4 +1,4 @@
-"""Whether the database and the blob storage answer. A frozen server gives only silence."""
+"""Health checks of the database and the blob storage. A frozen server never answers at all."""
 
 import asyncio
 import secrets
@@ -16,7 +16,7 @@ _PATIENCE_SECONDS = 5
 
 
 class Probe:
-    """A check of one server. Only one runs at a time, so a silent server holds only one thread."""
+    """A health check of one server. Checks never overlap, so a frozen server blocks one thread."""
 
     def __init__(self, check: Callable[[], object]) -> None:
         self._check = check
@@ -33,7 +33,7 @@ class Probe:
 
     @property
     def is_silent(self) -> bool:
-        """Whether a check has long been waiting for its answer."""
+        """Whether the current check has been waiting too long for its answer."""
         return bool(self._latest and not self._latest.done() and self._age > _PATIENCE_SECONDS)
 
     async def passes(self) -> bool:

@@ -31,9 +31,9 @@ def configure() -> None:
 
 
 def _without_exception_text(_logger: Any, _name: str, entry: EventDict) -> EventDict:
-    """Replaces an entry's exception by its type and its frames.
+    """Replaces a log entry's exception by its type and its stack frames.
 
-    An exception's message can quote a title or a review, and those cannot.
+    An exception's message could quote a title or a review. Its type and frames cannot.
     """
     _, error, trace = entry.pop("exc_info", None) or (None, None, None)
     if error is not None:

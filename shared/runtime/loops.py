@@ -1,4 +1,4 @@
-"""What a service's background loops have in common."""
+"""Helpers for a service's background loops."""
 
 import asyncio
 import logging
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 async def forever(step: Callable[[], Awaitable[None]]) -> NoReturn:
-    """Repeats `step` whatever goes wrong, as the database and the broker come back."""
+    """Repeats `step` for ever, logging errors, as the database and the broker may come back."""
     while True:
         try:
             await step()

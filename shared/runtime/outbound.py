@@ -1,4 +1,4 @@
-"""Requests to addresses that users chose. They must not become a way into the server's network."""
+"""An HTTP client for URLs that users chose, which cannot reach the server's own network."""
 
 import socket
 import ssl
@@ -21,9 +21,9 @@ class RefusedAddressError(httpx.ConnectError):
 
 
 def is_allowed(address: str, ranges: Sequence[IPv4Network | IPv6Network] = ()) -> bool:
-    """Says whether an IP address is public, or in a range that the operator allows."""
+    """Returns whether an IP address is public, or in a range that the operator allows."""
     ip = ip_address(address)
-    if isinstance(ip, IPv6Address):  # Several kinds only wrap an IPv4 address.
+    if isinstance(ip, IPv6Address):  # Several kinds of IPv6 address just wrap an IPv4 address.
         translated = IPv4Address(int(ip) % 2**32) if ip in _NAT64 else None
         ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
     special = ip.is_multicast or ip.is_reserved or getattr(ip, "is_site_local", False)
@@ -42,10 +42,10 @@ def client(config: Config, timeout: float) -> httpx.Client:
 
 
 class _Guarded(httpx.HTTPTransport):
-    """Connects to the very address that it checked, so a name cannot change its answer between."""
+    """Connects to the exact address that it checked, so DNS rebinding cannot evade the check."""
 
     def __init__(self, ranges: Sequence[IPv4Network | IPv6Network]) -> None:
-        # Connections go by address, so one that was kept could be reused for another name.
+        # Connections are made by address, so a kept-alive one could be reused for another host.
         super().__init__(verify=certificates(), limits=httpx.Limits(max_keepalive_connections=0))
         self._ranges = ranges
 
@@ -85,5 +85,5 @@ class _Guarded(httpx.HTTPTransport):
 
 @cache
 def certificates() -> ssl.SSLContext:
-    """Returns the one TLS context, as loading certificates takes longer than most requests."""
+    """Returns a shared TLS context, as loading certificates takes longer than most requests."""
     return httpx.create_ssl_context()

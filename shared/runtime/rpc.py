@@ -1,8 +1,8 @@
-"""Quick questions, which the gateway puts to the service that owns the answer.
+"""Queries: quick remote calls from the gateway to the service that owns the answer.
 
-Each process that answers lists itself in the database, with its address and a secret of its own.
-So there is nothing to configure, and a process that is added is found. The gateway has authorised
-the caller by then: a service takes the scope that it is given on trust.
+Each process that answers registers in the database, with its URL and its own secret. So there is
+nothing to configure, and a new process is found by itself. The gateway has already authorised the
+caller, so a service trusts the scope that it is given.
 """
 
 import asyncio
@@ -41,7 +41,7 @@ _FORGOTTEN_SECONDS = 600
 
 @dataclass(frozen=True)
 class QueryContext:
-    """What an answer is worked out from."""
+    """What a query handler is given: the conference, and the connections that it may use."""
 
     scope: Scope
     config: Config
@@ -53,9 +53,9 @@ QueryHandlers = Mapping[type[Question[Any]], Callable[[QueryContext, Any], BaseM
 
 
 class RpcServer:
-    """A service's side of the calls, which answers the gateway's questions.
+    """A service's side of the calls, which answers the gateway's queries.
 
-    `module` has its HANDLERS, and is imported with the first question.
+    `module` names the module with its HANDLERS, which is imported at the first query.
     """
 
     def __init__(self, service: str, module: str, config: Config, database: Database) -> None:
@@ -95,7 +95,8 @@ class RpcServer:
     ) -> Response:
         reply: BaseModel = ProblemType.UNAUTHORISED("This route is for the gateway.")
         if secrets.compare_digest(authorization.encode(), f"Bearer {self.secret}".encode()):
-            # Not FastAPI's threads: embedded, the gateway may have all of those waiting on us.
+            # Not FastAPI's thread pool: when embedded, all its threads may be waiting for this
+            # call.
             reply = await asyncio.to_thread(self._answer, name, scope, question)
         status = reply.status if isinstance(reply, Problem) else 200
         return Response(reply.model_dump_json(), status, media_type="application/json")
@@ -124,7 +125,7 @@ class RpcClient:
         self._local: dict[str, tuple[ASGIApp, str]] = {}
 
     def add_local(self, server: RpcServer, app: ASGIApp) -> None:
-        """Registers a service in this very process, which is then asked without the network."""
+        """Registers a service in this same process, which is then called without the network."""
         self._local[server.service] = app, server.secret
 
     async def ask(self, scope: Scope, question: Question[Reply]) -> Reply:
@@ -140,7 +141,7 @@ class RpcClient:
         raise UnavailableError(f"The {question.service} service does not answer; try again.")
 
     async def _clients(self, service: str) -> list[httpx.AsyncClient]:
-        """Returns a client for each process of a service: shuffled, with the silent ones last."""
+        """Returns a client for each process of a service, shuffled, with unresponsive ones last."""
 
         def listed() -> list[Row]:
             with self._database.read() as tx:
@@ -168,7 +169,7 @@ def _client(url: str, secret: str, transport: httpx.ASGITransport | None) -> htt
 
 
 def _raise_unless_another_may_answer(response: httpx.Response) -> None:
-    with suppress(ValueError):  # Whatever now has a dead instance's port may answer anything.
+    with suppress(ValueError):  # Another program may have taken a dead instance's port.
         problem = Problem.model_validate_json(response.content)
         if problem.type == ProblemType.BAD_INPUT.uri:
             raise BadInputError(problem.detail, problem.errors)

@@ -1,4 +1,4 @@
-"""The FastAPI process that every service is: health, readiness, metrics, a relay and a worker."""
+"""The FastAPI app that every service builds on: health, readiness, metrics, relay and worker."""
 
 import asyncio
 import secrets
@@ -24,7 +24,8 @@ from peerage.shared.storage.blobs import Blobs, open_blobs
 from peerage.shared.storage.database import Database
 
 _BROKER_SECONDS = 5
-# Most of them only wait. With asyncio's few, slow answers would hold up heartbeats and the relay.
+# Most threads only wait. With asyncio's small default pool, slow queries would hold up heartbeats
+# and the relay.
 _THREADS = 64
 
 
@@ -70,8 +71,9 @@ def service_app(
 ) -> FastAPI:
     """Builds a service's app.
 
-    `handlers` names the module whose HANDLERS do its jobs, which only its children import, and
-    `queries` the one whose HANDLERS answer the gateway. `background` are further loops to run.
+    `handlers` names the module whose HANDLERS do its jobs, which only child processes import.
+    `queries` names the module whose HANDLERS answer the gateway. `background` has further loops to
+    run.
     """
     config, database, bus = backend.config, backend.database, backend.bus
     rpc_server = RpcServer(name, queries, config, database) if queries else None

@@ -1,4 +1,4 @@
-"""Transactions, locks, the clock and bulk loads, the same on SQLite and Postgres."""
+"""Transactions, locks, the clock and bulk inserts, which work alike on SQLite and Postgres."""
 
 import hashlib
 import json
@@ -24,7 +24,7 @@ Values = Mapping[str, Any]
 
 Result = TypeVar("Result")
 
-# Without them, a connection to a server that has vanished waits for hours.
+# Without keepalives, a connection to a server that has vanished waits for hours.
 _KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
 
@@ -54,7 +54,7 @@ class Database:
             yield tx
 
     def read_once(self, read: Callable[[Tx], Result]) -> Result:
-        """Calls `read` in one round trip, with no snapshot and no ping first.
+        """Calls `read` in one round trip, with no snapshot and no connection check first.
 
         It is for the reads that every request makes.
         """
@@ -93,7 +93,7 @@ def _sqlite(path: str) -> sa.Engine:
 
     @sa.event.listens_for(engine, "begin")
     def begin(tx: Tx) -> None:
-        # A deferred transaction that later writes fails at once if another has written since.
+        # A deferred transaction's first write fails at once if another has written meanwhile.
         tx.exec_driver_sql(tx.get_execution_options().get("begin", "BEGIN IMMEDIATE"))
 
     return engine
@@ -117,24 +117,21 @@ def _postgres(url: str, **pooling: Any) -> sa.Engine:
 
 
 def lock(tx: Tx, name: str) -> None:
-    """Holds the lock `name` until the transaction ends. On SQLite a writer is alone already."""
+    """Holds the lock `name` until the transaction ends. SQLite has only one writer anyway."""
     if tx.dialect.name == "postgresql":
         key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
         tx.execute(sa.select(sa.func.pg_advisory_xact_lock(key)))
 
 
 def rows_in(tx: Tx, query: Query, column: str, values: Iterable[str]) -> Iterator[Row]:
-    """Yields the rows whose `column` has any of the values.
-
-    There may be more of those than one statement can hold.
-    """
+    """Yields the rows whose `column` has any of the values, however many values there are."""
     remaining = iter(values)
     while batch := list(islice(remaining, 5000)):
         yield from tx.execute(query.where(query.selected_columns[column].in_(batch))).all()
 
 
 def insert_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
-    """Inserts rows that all have the same keys, by COPY on Postgres."""
+    """Inserts rows that all have the same columns, by COPY on Postgres."""
     if not rows:
         return
     names = ", ".join(f'"{name}"' for name in rows[0])
@@ -163,7 +160,7 @@ def _is_json(kind: sa.types.TypeEngine[Any]) -> bool:
 
 
 def upsert(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
-    """Inserts rows that all have the same keys, over any with the same primary key."""
+    """Inserts rows that all have the same columns, replacing any with the same primary key."""
     if not rows:
         return
     insert = _insert(tx, table)
@@ -177,7 +174,7 @@ def upsert(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
 
 
 def insert_new(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
-    """Inserts rows that all have the same keys, except those whose primary key is taken."""
+    """Inserts rows that all have the same columns, skipping any whose primary key is taken."""
     if rows:
         tx.execute(_insert(tx, table).on_conflict_do_nothing(), rows)
 
@@ -187,7 +184,7 @@ def _insert(tx: Tx, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
 
 
 class Timestamp(sa.TypeDecorator[datetime]):
-    """A moment in UTC. SQLite forgets the zone, and Postgres answers in the session's."""
+    """A time in UTC. SQLite drops the time zone, and Postgres answers in the session's zone."""
 
     impl = sa.DateTime(timezone=True)
     cache_ok = True
@@ -204,9 +201,9 @@ class _Clock(FunctionElement[datetime]):
 
 
 def now(plus: float = 0) -> sa.ColumnElement[datetime]:
-    """Returns the database's time as SQL, `plus` seconds on.
+    """Returns SQL for the database's current time, `plus` some seconds.
 
-    Workers' own clocks are never compared.
+    Using one clock means that workers' own clocks are never compared.
     """
     return _Clock(sa.literal(float(plus)))
 

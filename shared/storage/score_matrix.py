@@ -1,8 +1,8 @@
 """A papers-by-reviewers matrix of scores, and how it is stored.
 
-The blob is a `.npy` array followed by the ids as JSON, so that the scores can be mapped into
-memory and one row read without the rest. For a large matrix of mostly zeros, the array has only the
-other cells, each with its place.
+The blob is a `.npy` array followed by the ids as JSON, so that the scores can be memory-mapped and
+one row read without the rest. For a large sparse matrix, the array has only the listed cells, each
+with its flat index.
 """
 
 import hashlib
@@ -23,8 +23,8 @@ from peerage.shared.storage.blobs import Blobs
 
 _CELL = np.dtype([("at", "<i8"), ("score", "<f8")])
 _ALWAYS_DENSE = 100_000  # cells
-_BELOW = 0.01  # of the scores' range
-_FEW_COLUMNS = 8  # Under one in so many, picking cells is quicker than copying whole rows.
+_BELOW = 0.01  # how far unlisted cells are below the lowest score, as a share of the scores' range
+_FEW_COLUMNS = 8  # With under one column in this many, picking cells is quicker than copying rows.
 
 
 def npy_chunks(array: NDArray[Any]) -> Iterator[bytes]:
@@ -46,15 +46,15 @@ class ScoreMatrix:
     scores: Floats  # (papers, reviewers); NaN where there is no evidence
     papers: list[str]
     reviewers: list[str]
-    cells: NDArray[np.void] | None = None  # if it is stored as those
+    cells: NDArray[np.void] | None = None  # the listed cells, if it is stored sparsely
 
     @classmethod
     def of_cells(
         cls, at: Ints, values: Floats, papers: list[str], reviewers: list[str]
     ) -> "ScoreMatrix":
-        """Returns the matrix that has these scores at these flat places, and 0 elsewhere.
+        """Returns the matrix that has these scores at these flat indices, and 0 elsewhere.
 
-        If a score is negative, the other cells are just below the lowest instead.
+        If any score is negative, the other cells are just below the lowest score instead.
         """
         size = len(papers) * len(reviewers)
         # Pages that are never written to take no memory.
@@ -87,7 +87,7 @@ class ScoreMatrix:
     @classmethod
     @contextmanager
     def open(cls, blobs: Blobs, digest: str) -> Iterator["ScoreMatrix"]:
-        """Maps a stored matrix into memory, for the length of the block."""
+        """Memory-maps a stored matrix, for the duration of the `with` block."""
         with blobs.local(digest) as path, path.open("rb") as file:
             scores = np.load(path, mmap_mode="r")
             file.seek(scores.offset + scores.nbytes)
@@ -105,20 +105,13 @@ class ScoreMatrix:
         return (float(low), float(high)) if low <= high else (0, 0)
 
     def pick(self, papers: Sequence[str], reviewers: Sequence[str]) -> Floats:
-        """Returns the scores of these papers by these reviewers, and reads only those cells.
-
-        An id that the matrix lacks has no evidence.
-        """
-        rows, columns = _indices(papers, self.papers), _indices(reviewers, self.reviewers)
-        scores: Floats = self.scores[np.ix_(rows, columns)]
-        scores[rows < 0] = np.nan
-        scores[:, columns < 0] = np.nan
-        return scores
+        """Returns the scores of these papers by these reviewers, with NaN for an unknown id."""
+        return self.aligned(papers, reviewers)(slice(None))
 
     def aligned(self, papers: Sequence[str], reviewers: Sequence[str]) -> Callable[[slice], Floats]:
         """Returns a function that reads blocks of rows as if the matrix had exactly these ids.
 
-        Those that it lacks have no evidence.
+        An id that the matrix lacks gets NaN.
         """
         rows, columns = _indices(papers, self.papers), _indices(reviewers, self.reviewers)
         is_a_run = len(columns) and columns[0] >= 0 and bool((np.diff(columns) == 1).all())

@@ -1,7 +1,7 @@
-"""Backing up a running deployment into a folder, and restoring one from it.
+"""Backs up a running deployment into a folder, and restores a deployment from that folder.
 
-The folder has `tables/NAME.jsonl.gz` from one snapshot, `blobs/` as a deployment keeps them, and
-`manifest.json`, which is written last. It restores into either kind of deployment.
+The folder has `tables/NAME.jsonl.gz` from one snapshot, `blobs/` laid out as in a deployment, and
+`manifest.json`, which is written last. It restores into an embedded or a distributed deployment.
 """
 
 import gzip
@@ -16,7 +16,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel, ValidationError
 
 from peerage.shared.errors import BadInputError, PeerageError, listed
-from peerage.shared.files.chunks import digest_of_file, file_chunks
+from peerage.shared.files.disk import digest_of_file, file_chunks
 from peerage.shared.records import erasure
 from peerage.shared.storage import migrations, schema
 from peerage.shared.storage.blobs import Blobs, open_blobs
@@ -39,9 +39,9 @@ class Manifest(BaseModel):
 
 
 def back_up(database: Database, blob_url: str, folder: Path) -> Manifest:
-    """Writes a backup. Blobs outlive their rows by a grace period, which the copy must fit in."""
+    """Writes a backup. It must finish within the grace period for which unused blobs are kept."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise BadInputError(f"{folder} is there already: a backup needs a new or empty folder.")
+        raise BadInputError(f"{folder} already exists: a backup needs a new or empty folder.")
     migrations.require_current(database)
     (folder / "tables").mkdir(parents=True)
     folder.chmod(0o700)
@@ -52,7 +52,7 @@ def back_up(database: Database, blob_url: str, folder: Path) -> Manifest:
             tables={
                 table.name: _dump(tx, table, folder)
                 for table in schema.metadata.sorted_tables
-                if table is not schema.instances  # Those processes are not the restored ones.
+                if table is not schema.instances  # They list this deployment's processes.
             },
             blobs={},
         )
@@ -62,7 +62,7 @@ def back_up(database: Database, blob_url: str, folder: Path) -> Manifest:
     missing = []
     for organisation, used in needed.items():
         source, target = open_blobs(blob_url, organisation), _blobs_in(folder, organisation)
-        # A job that is under way has blobs which no row names yet.
+        # A running job has blobs that no row refers to yet.
         wanted = used | (set(source.written_before(datetime.now(UTC) + timedelta(days=1))) - erased)
         manifest.blobs[organisation] = [d for d in sorted(wanted) if _copied(d, source, target)]
         missing += sorted(used.difference(manifest.blobs[organisation]))
@@ -77,12 +77,12 @@ def back_up(database: Database, blob_url: str, folder: Path) -> Manifest:
 
 
 def verify(folder: Path) -> Manifest:
-    """Returns a backup's manifest, once every file of it has been found whole."""
+    """Returns a backup's manifest, after checking every file against its hash."""
     try:
         manifest = Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
     except (OSError, ValidationError):
         raise BadInputError(
-            f"{folder} is no finished backup: it has no usable {_MANIFEST}."
+            f"{folder} is not a finished backup: it has no usable {_MANIFEST}."
         ) from None
     damaged = [
         name
@@ -100,7 +100,7 @@ def verify(folder: Path) -> Manifest:
 
 
 def restore(database: Database, blob_url: str, folder: Path) -> Manifest:
-    """Fills an empty deployment from a backup, whole or not at all, and brings it up to date."""
+    """Fills an empty deployment from a backup, whole or not at all, and migrates its schema."""
     manifest = verify(folder)
     with database.read() as tx:
         _require_empty(tx)
@@ -117,7 +117,7 @@ def restore(database: Database, blob_url: str, folder: Path) -> Manifest:
             while batch := list(islice(rows, _BATCH)):
                 insert_many(tx, table, batch)
             if tx.scalar(sa.select(sa.func.count()).select_from(table)) != saved.rows:
-                raise PeerageError(f"The table {name} did not take all its rows.")
+                raise PeerageError(f"The table {name} could not be restored in full.")
         migrations.upgrade(tx)
     return manifest
 
@@ -130,7 +130,7 @@ def _require_empty(tx: Tx) -> None:
 
 
 def _dump(tx: Tx, table: sa.Table, folder: Path) -> SavedTable:
-    # A row comes after the one that it refers to.
+    # In a table that refers to itself, parents must be loaded before their children.
     children = [key.parent.is_not(None) for key in table.foreign_keys if key.references(table)]
     query = table.select().order_by(*children, *table.primary_key)
     path, count = _file_of(folder, table.name), 0

@@ -1,4 +1,4 @@
-"""The whole of peerage inside this process, for the length of a `with` block."""
+"""Runs the whole of peerage inside this process, for the duration of a `with` block."""
 
 import tempfile
 import threading
@@ -26,8 +26,8 @@ def start(
 ) -> Iterator[Client]:
     """Starts a private server on the store in `data` or a temporary one, and yields its client.
 
-    The services in `warm` get ready for their first job at once. The client is of the organisation
-    that has the `conference`, if one is named.
+    The services named in `warm` prepare for their first job at once. If a `conference` is named,
+    the client belongs to that conference's organisation.
     """
     with ExitStack() as stack:
         folder = data or stack.enter_context(tempfile.TemporaryDirectory(prefix="peerage-"))
@@ -41,7 +41,7 @@ def start(
         stack.callback(thread.join)
         stack.callback(setattr, server, "should_exit", True)
         key = stack.enter_context(_temporary_key(backend.database, conference))
-        # A proxy in the environment must never see a conference on its way to loopback.
+        # A proxy set in the environment must never see conference data on its way to loopback.
         yield stack.enter_context(Client(launcher.url_of(listener), key, trust_env=False))
 
 

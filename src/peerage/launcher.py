@@ -1,4 +1,4 @@
-"""Puts services on a port: one to a process, or all five together."""
+"""Serves services on a port: one service to a process, or all five together."""
 
 import importlib
 import ipaddress
@@ -44,7 +44,7 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
         raise DeploymentError(f"Cannot listen on {host}:{port}: {error.strerror}") from error
-    # asyncio leaves this to us on a socket that it did not make. It saves 40 ms an answer.
+    # asyncio does not set this on a socket that it did not create. It saves 40 ms a response.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -54,7 +54,7 @@ def url_of(listener: socket.socket) -> str:
     host, port, *_ = listener.getsockname()
     if ipaddress.ip_address(host).is_unspecified:
         host = socket.gethostname()
-        with suppress(OSError):  # Others are likelier to reach our address than to know our name.
+        with suppress(OSError):  # Other machines more often can reach our address than our name.
             host = socket.gethostbyname(host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 

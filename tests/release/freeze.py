@@ -73,7 +73,7 @@ def _start_shards(stack):
         waits.append((claim, handlers[claim.job.kind](work)))
     for claim, wait in waits:
         with stack.database.write() as tx:
-            lifecycle.wait(tx, claim, wait.orders, wait.step, wait.until)
+            lifecycle.wait(tx, claim, wait.shards, wait.step, wait.until)
 
 
 def _copy_sqlite(url, folder):

@@ -7,7 +7,7 @@ import numpy as np
 
 from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.methods import planning
-from peerage.services.decisions.methods.procedure import Outcome
+from peerage.services.decisions.methods.procedure import DecisionResult
 from peerage.shared.api.decisions import NextPhase, PlannedPaper
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain import panel_rules
@@ -33,7 +33,11 @@ def under_way(snapshot: Snapshot) -> str | None:
 
 
 def plan(
-    snapshot: Snapshot, rule: Rule, outcome: Outcome, settings: Settings, on_agenda: Collection[str]
+    snapshot: Snapshot,
+    rule: Rule,
+    outcome: DecisionResult,
+    settings: Settings,
+    on_agenda: Collection[str],
 ) -> tuple[NextPhase, list[PlannedPaper]]:
     """Plans for the papers that neither an override nor an early rejection has settled.
 

@@ -12,7 +12,7 @@ from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.jobs.tables import Rows
 from peerage.services.decisions.jobs.verdicts import Verdicts
 from peerage.services.decisions.methods import similarity
-from peerage.services.decisions.methods.procedure import Outcome
+from peerage.services.decisions.methods.procedure import DecisionResult
 from peerage.shared.api.decisions import (
     NEXT_PHASE,
     UNDECIDED,
@@ -53,7 +53,7 @@ def record(
     all_settings: Settings,
     rule: Rule,
     tracks: list[str | None],
-    outcome: Outcome,
+    outcome: DecisionResult,
     seconds: float,
     basis: Basis,
     warnings: list[str],
@@ -146,7 +146,7 @@ def figures(
     return {
         "accepted": outcomes["accept"],
         "undecided": outcomes[UNDECIDED],
-        "ties_broken": int((ranking.tied & (ranking.standing != EVEN)).sum()),
+        "ties_broken": int((ranking.tied & (ranking.status != EVEN)).sum()),
         "papers": len(decided),
         "tiers": dict.fromkeys(tiers.names(verdicts.shares), 0) | in_tier,
         "discuss": sum(row["discuss"] for row in decided),

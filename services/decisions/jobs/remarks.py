@@ -6,7 +6,7 @@ import numpy as np
 
 from peerage.services.decisions.jobs.snapshot import Snapshot
 from peerage.services.decisions.methods.calibration import repeats
-from peerage.services.decisions.methods.procedure import Outcome
+from peerage.services.decisions.methods.procedure import DecisionResult
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.errors import listed
@@ -16,7 +16,9 @@ _MOST_NAMED = 1000
 _NEAR_EVEN = 0.15
 
 
-def reasons(snapshot: Snapshot, outcome: Outcome, settings: DecisionSettings) -> list[list[str]]:
+def reasons(
+    snapshot: Snapshot, outcome: DecisionResult, settings: DecisionSettings
+) -> list[list[str]]:
     """Returns each paper's reasons for discussion that lie in its reviews."""
     reviews, metas = snapshot.reviews.arrays, snapshot.metas.arrays
     reviewed = reviews.counts > 0
@@ -61,7 +63,7 @@ def conflicted_reviews(snapshot: Snapshot) -> list[str]:
     ]
 
 
-def limits(snapshot: Snapshot, outcome: Outcome) -> Iterator[str]:
+def limits(snapshot: Snapshot, outcome: DecisionResult) -> Iterator[str]:
     """Yields a warning for each thing that these reviews do not let the model estimate."""
     fit = outcome.fit
     if outcome.merits.meta_range:

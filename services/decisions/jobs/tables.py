@@ -9,7 +9,7 @@ import numpy as np
 from peerage.services.decisions.jobs.snapshot import ReviewSet, Snapshot
 from peerage.services.decisions.jobs.verdicts import Verdicts
 from peerage.services.decisions.methods.calibration import Calibration
-from peerage.services.decisions.methods.procedure import Outcome
+from peerage.services.decisions.methods.procedure import DecisionResult
 from peerage.shared.api.records import Role
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.numerics.arrays import Floats
@@ -20,7 +20,7 @@ _Z = 1.959964  # for 95%
 
 
 def papers(
-    snapshot: Snapshot, outcome: Outcome, verdicts: Verdicts, reasons: list[list[str]]
+    snapshot: Snapshot, outcome: DecisionResult, verdicts: Verdicts, reasons: list[list[str]]
 ) -> Rows:
     """Returns a row for each paper, in the order of their ranks. Equal papers go by their ids."""
     uncertainty, merits, sign = outcome.uncertainty, outcome.merits, snapshot.sign

@@ -84,7 +84,7 @@ class Verdicts:
                 f"{AWAITS} {counted(missing, 'review')}",
                 "Decide again when its reviews are in, or accept or reject it yourself",
             )
-        if self.rankings.deciding.standing[at] == EVEN:
+        if self.rankings.deciding.status[at] == EVEN:
             return (
                 f"{_TIES} at the threshold, even after calibration",
                 "Change how many are accepted, or accept or reject the tied papers yourself",
@@ -93,8 +93,8 @@ class Verdicts:
 
     @cached_property
     def _of_place(self) -> dict[int, list[str]]:
-        ranking, calibrated = self.rankings.deciding, self.rankings.calibrated.standing
-        own = ranking.standing
+        ranking, calibrated = self.rankings.deciding, self.rankings.calibrated.status
+        own = ranking.status
         reasons = _by_paper(
             {
                 f"{_TIES} at the threshold, and its calibrated estimate decides": ranking.tied
@@ -116,7 +116,7 @@ class Verdicts:
 
     @cached_property
     def _of_overrides(self) -> dict[int, list[str]]:
-        moved = self.rankings.deciding.standing - self.rankings.without_chair.standing
+        moved = self.rankings.deciding.status - self.rankings.without_chair.status
         return _by_paper({DISPLACED: moved < 0, PROMOTED: moved > 0})
 
     def _places_left_empty(self) -> Iterator[str]:
@@ -130,7 +130,7 @@ class Verdicts:
     def _places_taken(self) -> Iterator[str]:
         """Says which paper each override displaces, or makes room for. Later ones reach further."""
         ranking, pools, overrides = self.rankings.deciding, self.rule.pools, self.overrides
-        moves = ranking.standing - self.rankings.without_chair.standing
+        moves = ranking.status - self.rankings.without_chair.status
         changed = [at for at in ranking.order.tolist() if moves[at]]
         for pool, is_accepting in product(set(pools[changed].tolist()), (True, False)):
             own = [(self.papers[at].id, moves[at] > 0) for at in changed if pools[at] == pool]

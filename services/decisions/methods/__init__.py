@@ -1,1 +1,1 @@
-"""The methods of deciding, as functions over arrays."""
+"""The statistical methods behind decisions, on arrays. Equations are the IJCNN 2025 report's."""

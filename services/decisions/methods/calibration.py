@@ -1,7 +1,7 @@
 """Calibration (equations 10 to 18): score = quality + reviewer's bias + noise.
 
-The mean is the scores' plain mean. The variances are fitted by maximum likelihood, with the noise
-profiled out and Newton steps on the average information.
+The overall mean is the scores' plain mean. The variances are fitted by maximum likelihood, with the
+noise variance profiled out, by Newton steps on the average information matrix.
 """
 
 from dataclasses import dataclass
@@ -13,16 +13,16 @@ from peerage.services.decisions.methods.crossed import Design, System
 from peerage.shared.numerics.arrays import Bools, Floats
 
 _MOST_STEPS = 100
-_LARGEST_RATIO = 1e6  # It stands for a noise of 0.
+_LARGEST_RATIO = 1e6  # A variance ratio this large stands for a noise of 0.
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """The model, fitted to some scores."""
+    """The calibration model, fitted to a set of review scores."""
 
     system: System
     scores: Floats  # (reviews,)
-    noise: float  # its variance
+    noise: float  # the noise variance
 
     @property
     def variances(self) -> Floats:
@@ -31,7 +31,7 @@ class Calibration:
 
     @cached_property
     def effects(self) -> list[Floats]:
-        """The posterior means of the papers' effects and of the reviewers'."""
+        """The posterior means of the papers' effects, and of the reviewers' effects."""
         return [e[:, 0] for e in self.system.effects((self.scores - self.scores.mean())[:, None])]
 
     @property
@@ -48,9 +48,10 @@ class Calibration:
         return self.scores - self.bias[self.system.design.levels[1]]
 
     def deviations(self, count: int, rng: np.random.Generator) -> list[Floats]:
-        """Returns draws of both effects from the posterior, less its mean.
+        """Returns `count` posterior draws of the papers' and reviewers' effects, less their means.
 
-        Each is a draw from the prior, less what would be inferred from the reviews that it gives.
+        Each is a draw from the prior, less the effects that would be inferred from reviews
+        simulated with that draw.
         """
         design = self.system.design
         *effects, values = (
@@ -68,8 +69,8 @@ class Calibration:
 def calibrate(design: Design, scores: Floats) -> Calibration:
     """Fits the model to the scores.
 
-    If no reviewer has two reviews, bias cannot be told from the noise, and is taken to be 0. If no
-    paper has two, quality is taken to vary as much as the noise.
+    If no reviewer has two reviews, bias cannot be told from noise, and is taken to be 0. If no
+    paper has two reviews, quality is taken to vary as much as the noise.
     """
     centred = (scores - scores.mean())[:, None]
     if np.ptp(scores) == 0:
@@ -86,7 +87,7 @@ def repeats(design: Design) -> Bools:
 
 
 def negative_log_likelihood(system: System, centred: Floats, noise: float | None = None) -> float:
-    """Returns equation 15, by default at the noise of equation 16."""
+    """Returns the negative log likelihood (equation 15), by default at equation 16's noise."""
     best = _noise(centred, system.residuals(centred))
     noise = noise or best
     twice = len(centred) * (np.log(2 * np.pi * noise) + best / noise) + system.log_determinant()
@@ -98,7 +99,7 @@ def _noise(centred: Floats, residuals: Floats) -> float:
 
 
 def _fit(design: Design, centred: Floats, estimable: Bools) -> Floats:
-    """Returns the likeliest ratios of the variances of quality and of bias to that of the noise."""
+    """Returns the maximum-likelihood variances of quality and bias, as ratios to the noise's."""
     tolerance = 1e-6 if design.dense else 1e-3
     system = System(design, np.where(estimable, [0.7, 0.2], 0.0))
     for _ in range(_MOST_STEPS):
@@ -116,7 +117,7 @@ def _fit(design: Design, centred: Floats, estimable: Bools) -> Floats:
 
 
 def _step(system: System, centred: Floats, estimable: Bools) -> Floats:
-    """Returns a Newton step on the two ratios, by the average information."""
+    """Returns a Newton step on the two variance ratios, using the average information matrix."""
     design = system.design
     residuals = system.residuals(centred)
     noise = _noise(centred, residuals)
@@ -128,7 +129,7 @@ def _step(system: System, centred: Floats, estimable: Bools) -> Floats:
     information = (information - np.outer(explained, explained) / (noise * design.size)) / noise
 
     free = estimable & np.where(slope > 0, system.ratios < _LARGEST_RATIO, system.ratios > 0)
-    scale = system.ratios + 0.1  # In proportion, so that a huge ratio does not look singular.
+    scale = system.ratios + 0.1  # Relative steps, so that a huge ratio does not look singular.
     scaled = information * np.outer(scale, scale) + 1e-9 * np.eye(2)
     step = np.zeros(2)
     step[free] = np.linalg.solve(scaled[np.ix_(free, free)], (slope * scale)[free])
@@ -138,7 +139,7 @@ def _step(system: System, centred: Floats, estimable: Bools) -> Floats:
 
 
 def _downhill(system: System, target: Floats, centred: Floats) -> System:
-    """Returns the first system that is likelier, from the target back toward the start."""
+    """Backtracks from the target ratios, and returns the first system with a higher likelihood."""
     start = negative_log_likelihood(system, centred)
     for share in 0.5 ** np.arange(20):
         trial = System(system.design, system.ratios + share * (target - system.ratios))

@@ -1,11 +1,13 @@
 """The linear algebra of two crossed random effects, without the reviews-by-reviews covariance.
 
-In units of the noise that covariance is H = I + γa Za Zaᵀ + γb Zb Zbᵀ, where Za and Zb say which
-paper and which reviewer each review has. Side b is eliminated, which leaves a system on side a:
+In units of the noise variance, that covariance is H = I + γa Za Zaᵀ + γb Zb Zbᵀ, where Za and Zb
+say which paper and which reviewer each review has. Side b is eliminated, which leaves a system on
+side a:
 
     h = 1 / (1 + γb db)      M = diag(da) − B diag(γb h) Bᵀ      S = I + γa M
 
-B = Zaᵀ Zb, and da and db are counts of reviews. Side a is the smaller. It all holds at γ = 0.
+Here B = Zaᵀ Zb, and da and db count reviews. Side a is the smaller of papers and reviewers. Every
+formula also holds at γ = 0.
 """
 
 from functools import cached_property
@@ -21,9 +23,9 @@ _PROBES = 64
 
 
 class Design:
-    """Which paper and which reviewer each review has, both numbered from 0.
+    """The design of the model: each review's paper and reviewer, both numbered from 0.
 
-    Wherever there are two values, they are the papers' and the reviewers', in that order.
+    Attributes with two elements have the papers' first, and then the reviewers'.
     """
 
     def __init__(
@@ -47,9 +49,9 @@ class Design:
 
     @cached_property
     def probes(self) -> Floats:
-        """Vectors whose outer products average to I.
+        """Probe vectors for Hutchinson's trace estimator: their outer products average to I.
 
-        They stay the same, so that a fit converges.
+        They are fixed, so that the fit converges.
         """
         size = self.shape[self.a]
         if size <= _PROBES:
@@ -58,9 +60,9 @@ class Design:
 
 
 class System:
-    """The covariance H for one pair of ratios γ.
+    """The covariance H for given variance ratios γ.
 
-    Values of reviews, papers and reviewers are in columns.
+    Its methods take and return matrices with a column for each right-hand side.
     """
 
     def __init__(self, design: Design, ratios: Floats) -> None:
@@ -72,7 +74,7 @@ class System:
         self._diagonal = 1 + self._ga * (self._da - design.joint @ (self._gb * self._h))
 
     def effects(self, values: Floats, tolerance: float = 1e-10) -> list[Floats]:
-        """Returns the posterior means of the papers' effects and of the reviewers'."""
+        """Returns the posterior means of the papers' effects, and of the reviewers' effects."""
         design = self.design
         shrink = self._gb * self._h
         ta, tb = (design.summing[axis] @ values for axis in (design.a, design.b))
@@ -117,7 +119,7 @@ class System:
     def _traces(self, matrices: list[sparse.csr_array]) -> list[float]:
         """Returns the trace of each matrix times S⁻¹.
 
-        Probes estimate only what the inverse of S's diagonal misses.
+        For a large design, probes estimate only the part that the inverse of S's diagonal misses.
         """
         if self.design.dense:
             return [float((matrix * self._inverse).sum()) for matrix in matrices]

@@ -1,4 +1,4 @@
-"""Dequantization (equations 7 to 9): each score moves toward its paper's mean, within its step."""
+"""Dequantization (equations 7 to 9): moves each score up to half a step toward its paper's mean."""
 
 import numpy as np
 
@@ -8,9 +8,9 @@ _HALVINGS = 55
 
 
 def exact(papers: Ints, scores: Floats, step: float, penalty: float) -> Floats:
-    """Returns the optimum of equations 7 and 8, which pulls toward the mean of the result itself.
+    """Returns the optimum of equations 7 and 8, in which scores move toward their own new mean.
 
-    That mean is within half a step of the scores', and is found by bisection.
+    The new mean is within half a step of the old mean, and is found by bisection.
     """
     centres = _means(papers, scores)
     width = step / 2

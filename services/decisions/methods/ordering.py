@@ -1,8 +1,9 @@
-"""An order of the papers and the reviewers that follows from their reviews, and not from their ids.
+"""A canonical order of papers and reviewers, which follows from their reviews and not their ids.
 
-Sampling gives each paper the random numbers of its position. In this order, no estimate changes
-when ids or rows do. The method is colour refinement: a paper's colour takes in its reviews and
-the colours of their writers, and a writer's those of their papers, until no more can be told apart.
+Sampling gives each paper random numbers by its position. In this order, no estimate changes when
+ids are renamed or rows are shuffled. The method is colour refinement: a paper's colour hashes its
+reviews and their writers' colours, and a writer's colour hashes their reviews and their papers'
+colours, until no more can be told apart.
 """
 
 from collections.abc import Sequence
@@ -20,10 +21,10 @@ _MOST_ROUNDS = 20
 def colours(
     kinds: Ints, papers: Ints, writers: Ints, values: Sequence[Floats]
 ) -> tuple[Colours, Colours]:
-    """Returns a colour for each paper and for each writer. Equal colours have equal evidence.
+    """Returns a colour for each paper and for each writer. Equal colours mean equal evidence.
 
-    `kinds` (papers,) is what tells papers apart besides their reviews. `papers`, `writers` and
-    each of `values` have an entry for each review.
+    `kinds`, (papers,), tells papers apart by anything besides their reviews. `papers`, `writers`
+    and each of `values` have an entry for each review.
     """
     of_reviews = np.zeros(len(papers), np.uint64)
     for column in values:

@@ -1,9 +1,9 @@
-"""Spending a budget of further reviews where they prevent most wrong decisions.
+"""Spends a budget of further reviews where they prevent the most wrong decisions.
 
-A paper's chance of acceptance puts it z spreads of its posterior from the threshold. After n more
-reviews, the decision is wrong if truth and estimate fall on different sides of that, and the chance
-of this is Owen's 2·T(z, √(noise / (n · variance))). A price on each review is raised until what the
-papers then choose fits the budget.
+A paper's chance of acceptance implies that it is z posterior standard deviations from the
+threshold. After n more reviews, the decision is wrong if the truth and the estimate are on opposite
+sides of the threshold. That has probability 2·T(z, √(noise / (n · variance))), where T is Owen's
+function. A price for each review is raised, by bisection, until the papers' choices fit the budget.
 """
 
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from peerage.shared.numerics.arrays import Floats, Ints
 
 MOST_REVIEWS = 8  # of one paper, in all
 
-_LEAST_USE = 1e-4  # of a wrong decision, that a review must prevent
+_LEAST_USE = 1e-4  # A review must prevent at least this many wrong decisions, on average.
 
 
 class Plan(NamedTuple):
@@ -25,9 +25,10 @@ class Plan(NamedTuple):
 
 
 def plan(chances: Floats, variances: Floats, noise: float, most: Ints, budget: int) -> Plan:
-    """Returns each paper's further reviews: up to its `most`, and up to the budget in all.
+    """Returns how many further reviews each paper gets: up to its `most`, and `budget` in all.
 
-    `variances` are of each paper's posterior, and `noise` is that of one review by a stranger.
+    `variances` are the papers' posterior variances. `noise` is the variance of one review by a
+    reviewer of unknown bias.
     """
     counts = np.arange(MOST_REVIEWS + 1)
     information = np.outer(variances, counts) / max(noise, 1e-300)
@@ -42,7 +43,7 @@ def plan(chances: Floats, variances: Floats, noise: float, most: Ints, budget: i
     for _ in range(40):
         middle = (cheap + dear) / 2
         cheap, dear = (middle, dear) if at(middle).sum() > budget else (cheap, middle)
-    # Papers that are alike want more at the very same price, so the rest is shared out among them.
+    # Identical papers all want more reviews at the same price, so they share the remaining budget.
     extra, wish = at(dear), at(cheap) - at(dear)
     extra += (budget - extra.sum() - (wish.cumsum() - wish)).clip(0, wish)
     after = errors[np.arange(len(extra)), extra]

@@ -1,4 +1,4 @@
-"""The whole procedure of the IJCNN 2025 report, on arrays. Higher is better throughout."""
+"""The decision procedure of the IJCNN 2025 report, on arrays. Higher scores are better."""
 
 from dataclasses import dataclass, replace
 
@@ -17,7 +17,7 @@ from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Reviews:
-    """Reviews or meta-reviews, with one entry each. Reviewers are numbered from 0, without gaps."""
+    """Reviews or meta-reviews, as arrays with an entry each. Reviewers are numbered from 0."""
 
     papers: Ints
     reviewers: Ints
@@ -32,7 +32,7 @@ class Reviews:
         return np.bincount(self.papers, minlength=self.paper_count)
 
     def means(self, scores: Floats | None = None) -> Floats:
-        """Returns each paper's confidence-weighted mean of these scores, or of the reviews' own."""
+        """Returns each paper's confidence-weighted mean of `scores`, by default the raw ones."""
         values = self.scores if scores is None else scores
         return index.weighted_means(self.papers, values, self.confidences, self.paper_count)
 
@@ -44,18 +44,19 @@ class Reviews:
 
 @dataclass(frozen=True)
 class Merits:
-    """What papers are ranked by. Each is (papers,), and NaN for a paper that has none."""
+    """The scores that papers are ranked by. Each is (papers,), with NaN where a paper has none."""
 
     score_index: Floats
     calibrated_index: Floats
     quality: Floats  # the posterior mean
     review_means: Floats
     meta_means: Floats
-    meta_range: index.Range | None  # that meta-reviews are scaled over, if not their own
+    # the range to normalise meta-reviews over; None for their own range
+    meta_range: index.Range | None
 
     @property
     def tie_breakers(self) -> list[Floats]:
-        """The calibrated estimates, from the one that the chances of acceptance are drawn from."""
+        """The scores that break ties, in order. The first is the one that sampling is based on."""
         return [
             index.score_index(self.quality, self.meta_means, self.meta_range),
             index.normalised(self.quality),
@@ -72,16 +73,16 @@ class Rankings:
     deciding: Ranking
     calibrated: Ranking
     without_chair: Ranking
-    passed_over: Bools  # (papers,): only the rejection by its reviews keeps it from a place
+    passed_over: Bools  # (papers,): it would get a place, had its reviews not ruled it out
 
     @classmethod
     def of(cls, merits: Merits, rule: Rule, rejected: Bools | None = None) -> "Rankings":
-        """`rejected` has the papers that are out of the rule only because of their reviews."""
+        """Ranks the papers. `rejected` marks those that `rule` excludes only for their reviews."""
         ties = merits.tie_breakers
         passed_over = np.zeros(len(rule.pools), bool)
         if rejected is not None and rejected.any():
             with_all = replace(rule, forced=np.where(rejected, 0, rule.forced))
-            passed_over = rejected & (with_all.rank(merits.score_index, ties).standing != OUT)
+            passed_over = rejected & (with_all.rank(merits.score_index, ties).status != OUT)
         return cls(
             rule.rank(merits.score_index, ties),
             rule.rank(merits.calibrated_index, ties),
@@ -91,8 +92,8 @@ class Rankings:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """Who is accepted, by the raw index and by the calibrated one, and how sure that is."""
+class DecisionResult:
+    """The rankings by the raw and the calibrated index, with each decision's uncertainty."""
 
     merits: Merits
     rankings: Rankings
@@ -111,12 +112,12 @@ def decide(
     settings: DecisionSettings,
     rejected: Bools | None = None,
     alike: Ints | None = None,
-) -> Outcome:
-    """Ranks the papers, calibrates the scores and samples how sure each decision is.
+) -> DecisionResult:
+    """Ranks the papers, calibrates the scores, and samples how certain each decision is.
 
     With a `step`, scores are dequantized first. Every paper with a meta-review must have a review.
-    `rejected` is for `Rankings.of`. Papers with one number in `alike` have the same evidence, and
-    get the same chance.
+    `rejected` is passed to `Rankings.of`. Papers with the same number in `alike` have the same
+    evidence, and get the same chance of acceptance.
     """
     rng = np.random.default_rng(settings.seed)
     raw = [reviews.means(), metas.means()]
@@ -140,7 +141,7 @@ def decide(
     if alike is not None:
         shared = np.bincount(alike, sampled.accept_probability) / np.bincount(alike)
         sampled = replace(sampled, accept_probability=shared[alike])
-    return Outcome(
+    return DecisionResult(
         merits,
         rankings,
         fit,
@@ -152,7 +153,7 @@ def decide(
 
 
 def _averaging(reviews: Reviews) -> sparse.csr_array:
-    """Returns equation 2 as a matrix: (papers, reviews)."""
+    """Returns the confidence-weighted mean (equation 2) as a matrix: (papers, reviews)."""
     weights = reviews.confidences + 1e-12
     size = len(reviews.papers)
     shares = weights / np.bincount(reviews.papers, weights)[reviews.papers]

@@ -1,7 +1,7 @@
-"""Near-duplicate review texts: by the cosine of their sets of word pairs.
+"""Finds near-duplicate review texts, by the cosine between their sets of word bigrams.
 
-Comparing all with all is out of reach, so MinHash proposes the texts to compare. At a cosine of 0.8
-it misses about one pair in 100,000.
+Comparing every text with every other is too slow, so MinHash proposes candidates. At a cosine of
+0.8, it misses about one pair of texts in 100,000.
 """
 
 import re
@@ -18,7 +18,8 @@ from peerage.shared.numerics.arrays import Ints
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\w+")
 _FEWEST_PAIRS = 12  # Short reviews are alike by nature.
 _BANDS, _ROWS = 32, 3
-_BOILERPLATE = 0.2  # A pair of words in more of the texts than this, and in 20, is the form's.
+# A bigram in more than this share of the texts, and more than 20, comes from the review form.
+_BOILERPLATE = 0.2
 
 
 def groups(texts: Sequence[str], threshold: float, seed: int) -> list[tuple[list[int], float]]:
@@ -45,7 +46,7 @@ def groups(texts: Sequence[str], threshold: float, seed: int) -> list[tuple[list
 
 
 def _pairs_of_words(texts: Sequence[str]) -> sparse.csr_array:
-    """Returns (texts, hashes): 1 for each pair of neighbouring words that is no boilerplate."""
+    """Returns (texts, hashed bigrams): 1 for each bigram of a text that is not boilerplate."""
     hashed = cache(lambda word: zlib.crc32(word.encode()))
     rows = [np.empty(0, np.int32)]
     for text in texts:
@@ -61,9 +62,9 @@ def _pairs_of_words(texts: Sequence[str]) -> sparse.csr_array:
 
 
 def _proposals(sets: sparse.csr_array, rng: np.random.Generator) -> Ints:
-    """Returns the pairs of texts to compare: (proposals, 2).
+    """Returns the candidate pairs of texts: (proposals, 2).
 
-    They are neighbours among those with the same key in some band.
+    In each MinHash band, texts with the same key are proposed in a chain, each with the next.
     """
     members = sets.indices.astype(np.uint32) * np.uint32(2654435761)
     members ^= members >> np.uint32(15)

@@ -1,6 +1,6 @@
-"""What the decisions would be if the truth were known: by sampling it from the posterior.
+"""The uncertainty of decisions, by sampling papers' true qualities from the posterior.
 
-Every draw goes through the rule that really decides, with its meta-reviews and its caps.
+Every draw goes through the real acceptance rule, with its meta-reviews and its caps.
 """
 
 import math
@@ -24,7 +24,8 @@ class Uncertainty:
     accept_probability: Floats  # (papers,)
     quality_spread: Floats  # (papers,): the posterior's standard deviation
     bias_spread: Floats  # (reviewers,)
-    second_chance: Floats  # (papers,): that a second committee would accept it
+    # (papers,): the probability that a second committee would accept the paper
+    second_chance: Floats
 
 
 def sample(
@@ -36,9 +37,9 @@ def sample(
     rng: np.random.Generator,
     meta_range: index.Range | None = None,
 ) -> Uncertainty:
-    """Draws the papers' qualities from the posterior, and decides on each draw.
+    """Draws the papers' qualities from the posterior, and makes the decisions on each draw.
 
-    With `averaging`, a matrix from reviews to papers, what is drawn is the bias-free scores.
+    With `averaging`, a (papers, reviews) matrix, the bias-free review scores are drawn instead.
     """
     design = fit.system.design
     counts = design.counts[0][:, 0]
@@ -70,10 +71,10 @@ def sample(
 
 
 def change_probability(fit: Calibration, uncertainty: Uncertainty, accepted: Bools) -> Floats:
-    """Returns the chance that after one more review, the other decision is the likelier right one.
+    """Returns each paper's chance that one more review makes the other decision the better bet.
 
-    The accept probability puts a paper z spreads from the threshold, and a review moves its
-    posterior mean by a known share of a spread.
+    The accept probability implies that a paper is z standard deviations from the threshold, and a
+    review moves its posterior mean by a known share of a standard deviation.
     """
     right = np.where(accepted, uncertainty.accept_probability, 1 - uncertainty.accept_probability)
     variance = uncertainty.quality_spread**2
@@ -88,9 +89,9 @@ def _decide(
     scores: Floats,
     metas: Floats,
 ) -> Bools:
-    """Returns which are accepted: (draws, papers).
+    """Returns which papers are accepted: (draws, papers).
 
-    As in the rule, reviews break a tie; here chance breaks what is left.
+    Review scores break a tie, as in the real ranking. Any remaining tie is broken at random.
     """
     indexes = index.score_index(scores, metas, meta_range) + 1e-9 * index.normalised(scores)
     return rule.accept(np.nan_to_num(indexes, nan=-1) + 1e-11 * rng.random(indexes.shape))
@@ -99,9 +100,10 @@ def _decide(
 def _second_committee(
     fit: Calibration, truths: Floats, metas: Floats, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """Returns the scores and the meta-reviews of as many new reviewers: (draws, papers).
+    """Simulates a second committee's mean scores and meta-reviews, each (draws, papers).
 
-    Meta-reviews follow the truth as closely as they did.
+    Each paper gets as many new reviewers as it had. The new meta-reviews follow the true quality as
+    closely as the real ones do.
     """
     counts = fit.system.design.counts[0][:, 0]
     error = np.sqrt(fit.variances[1:].sum() / np.maximum(counts, 1))

@@ -12,7 +12,7 @@ from standardwebhooks import Webhook
 from peerage.services.gateway.reporting import job_views
 from peerage.shared.records.screens import Screen
 from peerage.shared.runtime import outbound
-from peerage.shared.runtime.jobs.outbox import PENDING
+from peerage.shared.runtime.jobs.lifecycle import PENDING
 from peerage.shared.runtime.loops import forever, transact
 from peerage.shared.runtime.service import Backend
 from peerage.shared.storage.database import Row, Tx, now

@@ -7,7 +7,7 @@ import numpy as np
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.files import spreadsheets
-from peerage.shared.files.chunks import file_chunks
+from peerage.shared.files.disk import file_chunks
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.files.zipstream import zip_chunks
 from peerage.shared.results import runs

@@ -1,7 +1,8 @@
 """Finds the abstract among a paper's first lines.
 
-It starts under its heading or, without one, at the first prose after the title. It runs on through
-paragraphs, columns and pages, around footnotes and authors, up to a heading or a change of type.
+The abstract starts under its heading or, without a heading, at the first prose after the title. It
+continues through paragraphs, columns and pages, skipping footnotes and authors, up to a heading or
+a change of font.
 """
 
 from collections.abc import Sequence
@@ -9,22 +10,24 @@ from statistics import median, median_low
 
 from peerage.services.ingest.pdfs import layout, wording
 from peerage.services.ingest.pdfs.layout import same_block, same_column, width
-from peerage.services.ingest.pdfs.pages import Piece
+from peerage.services.ingest.pdfs.pages import TextBox
 
 _MOST_WORDS = 600
 _FEWEST_WORDS_WITHOUT_HEADING = 25
-_LARGER = 0.4  # These two are in points. Justified lines differ by less.
+_LARGER = 0.4  # in points, like _SMALLER. The font sizes of justified lines differ by less.
 _SMALLER = 0.6
-_WIDE_GAP = 2.2  # times the type's size
+_WIDE_GAP = 2.2  # times the font size
 _LINES_IN_AN_ITEM = 8
 
-Kept = dict[int, Piece]  # The abstract's lines, by their positions among all lines.
+Kept = dict[int, TextBox]  # The abstract's lines, by their positions among all lines.
 
 
-def find(pieces: Sequence[Piece], title: Sequence[Piece], height: float) -> tuple[list[str], int]:
-    """Returns the abstract's lines, and the position of the first piece after them."""
-    after_title = 1 + max(map(pieces.index, title), default=-1)
-    lines, ends = layout.lines_of(pieces)
+def find(
+    boxes: Sequence[TextBox], title: Sequence[TextBox], height: float
+) -> tuple[list[str], int]:
+    """Returns the abstract's lines, and the position of the first text box after them."""
+    after_title = 1 + max(map(boxes.index, title), default=-1)
+    lines, ends = layout.lines_of(boxes)
     first = sum(end <= after_title for end in ends)
     headings = (
         index
@@ -41,11 +44,11 @@ def find(pieces: Sequence[Piece], title: Sequence[Piece], height: float) -> tupl
     return [line.text for line in kept.values()], ends[max(kept)] if kept else after_title
 
 
-def _is_past_the_abstract(line: Piece) -> bool:
+def _is_past_the_abstract(line: TextBox) -> bool:
     return bool(wording.INTRODUCTION.match(line.text)) or line.text.startswith("ACM Reference")
 
 
-def _under_heading(lines: Sequence[Piece], index: int, height: float) -> Kept:
+def _under_heading(lines: Sequence[TextBox], index: int, height: float) -> Kept:
     heading = lines[index]
     if rest := wording.ABSTRACT_HEADING.sub("", heading.text, count=1):
         lines = [*lines[:index], heading._replace(text=rest), *lines[index + 1 :]]
@@ -56,13 +59,13 @@ def _under_heading(lines: Sequence[Piece], index: int, height: float) -> Kept:
     return _Reader(lines, start, heading, height).read() if start < len(lines) else {}
 
 
-def _is_under(line: Piece, heading: Piece) -> bool:
+def _is_under(line: TextBox, heading: TextBox) -> bool:
     beside = abs(line.top - heading.top) < heading.size and line.left > heading.left
     under = line.right > heading.left and line.left < heading.right and line.top > heading.top
     return beside or under
 
 
-def _without_heading(lines: Sequence[Piece], first: int, height: float) -> Kept:
+def _without_heading(lines: Sequence[TextBox], first: int, height: float) -> Kept:
     """Returns the first prose on the first page, as many journals give the abstract no heading."""
     for index in range(first, len(lines) - 1):
         line = lines[index]
@@ -76,7 +79,7 @@ def _without_heading(lines: Sequence[Piece], first: int, height: float) -> Kept:
         if start > first and _is_inside_a_sentence(lines[start], lines[start - 1]):
             continue
         kept = _Reader(lines, start, lines[start], height).read()
-        if _words(kept) > _MOST_WORDS:  # Nothing parts it from the body.
+        if _words(kept) > _MOST_WORDS:  # Nothing separates the abstract from the body.
             kept = dict(enumerate(layout.rest_of_block(lines, start), start))
         fills_its_line = width(line) > 0.75 * max(map(width, kept.values()))
         long_enough = _words(kept) >= _FEWEST_WORDS_WITHOUT_HEADING
@@ -86,13 +89,13 @@ def _without_heading(lines: Sequence[Piece], first: int, height: float) -> Kept:
     return {}
 
 
-def _is_first_section(line: Piece) -> bool:
-    """Tells the first section's heading from an affiliation, such as "1 Fern Labs, Oslo"."""
+def _is_first_section(line: TextBox) -> bool:
+    """Returns whether a line is the first section's heading, and not "1 Fern Labs, Oslo"."""
     numbered = bool(wording.FIRST_SECTION.match(line.text))
     return numbered and "," not in line.text and not wording.is_address([line])
 
 
-def _opens_prose(lines: Sequence[Piece], index: int) -> bool:
+def _opens_prose(lines: Sequence[TextBox], index: int) -> bool:
     line, following = lines[index : index + 2]
     block_start = index
     while block_start and same_block(lines[block_start - 1], line):
@@ -108,7 +111,7 @@ def _opens_prose(lines: Sequence[Piece], index: int) -> bool:
     )
 
 
-def _is_justified_with(line: Piece, following: Piece) -> bool:
+def _is_justified_with(line: TextBox, following: TextBox) -> bool:
     flush = (
         abs(line.right - following.right) < 2 and abs(line.left - following.left) < 2 * line.size
     )
@@ -116,7 +119,7 @@ def _is_justified_with(line: Piece, following: Piece) -> bool:
     return flush and next_line and not wording.is_address([line])
 
 
-def _is_inside_a_sentence(line: Piece, above: Piece) -> bool:
+def _is_inside_a_sentence(line: TextBox, above: TextBox) -> bool:
     return line.text[0].islower() and same_block(line, above)
 
 
@@ -127,17 +130,17 @@ def _words(kept: Kept) -> int:
 class _Reader:
     """Follows an abstract from its first line to its last."""
 
-    def __init__(self, lines: Sequence[Piece], start: int, top: Piece, height: float) -> None:
+    def __init__(self, lines: Sequence[TextBox], start: int, top: TextBox, height: float) -> None:
         self._lines = lines
         self._start = start
-        self._top = top  # its heading, or else its first line
+        self._top = top  # the abstract's heading, or else its first line
         self._height = height
         opening = lines[start : start + 3]
         opening = [line for line in opening if same_block(line, lines[start])]
         self._size = median(min(line.largest, line.size * 1.3) for line in opening)
         self._kept: Kept = {start: lines[start]}
         self._last = lines[start]
-        self._footnote: Piece | None = None
+        self._footnote: TextBox | None = None
 
     def read(self) -> Kept:
         index = self._start + 1
@@ -167,7 +170,7 @@ class _Reader:
     def _keep(self, index: int) -> None:
         self._kept[index] = self._last = self._lines[index]
 
-    def _is_outside(self, block: Sequence[Piece]) -> bool:
+    def _is_outside(self, block: Sequence[TextBox]) -> bool:
         """Returns whether a block's first line is in the margin, or among the authors above."""
         line = block[0]
         if line.page != self._top.page or same_block(line, self._last):
@@ -189,14 +192,14 @@ class _Reader:
         in_a_list = any(wording.SECOND_ITEM.match(item.text) for item in following)
         return not in_a_list or self._is_larger(line) or line.bold != self._is_bold()
 
-    def _is_closing_line(self, line: Piece) -> bool:
-        """Returns whether a line ends the abstract, though no space sets it apart."""
+    def _is_closing_line(self, line: TextBox) -> bool:
+        """Returns whether a line ends the abstract, though no vertical space sets it apart."""
         heading = self._is_larger(line) and (line.bold or line.text.isupper())
         address = "@" in line.text and wording.is_address([line])
         return heading or address or bool(wording.IMPRINT.match(line.text))
 
-    def _is_aside(self, block: Sequence[Piece], previous: Piece) -> bool:
-        """Returns whether a block is a footnote, an address or a figure, to be read around."""
+    def _is_aside(self, block: Sequence[TextBox], previous: TextBox) -> bool:
+        """Returns whether a block is a footnote, an address or a figure, which is skipped."""
         line = block[0]
         if self._footnote and line.page == self._footnote.page and line.top > self._footnote.top:
             return True
@@ -216,7 +219,7 @@ class _Reader:
             return self._gap(line, previous) > 3 and not wording.is_prose(block)
         return self._is_larger(line)
 
-    def _is_heading(self, block: Sequence[Piece]) -> bool:
+    def _is_heading(self, block: Sequence[TextBox]) -> bool:
         line = block[0]
         if wording.PART.match(line.text) or self._is_smaller([line]):
             return False
@@ -231,27 +234,27 @@ class _Reader:
             return alone or (all_bold and not wording.ends_a_sentence(block[-1]))
         return alone and line.text.isupper() and wording.has_a_word(line)
 
-    def _starts_the_body(self, block: Sequence[Piece]) -> bool:
-        """Returns whether a paragraph is set otherwise than the abstract, or far from it."""
+    def _starts_the_body(self, block: Sequence[TextBox]) -> bool:
+        """Returns whether a paragraph differs from the abstract in style, or is far from it."""
         line = block[0]
         if not wording.ends_a_sentence(self._last):
             return False
         if same_column(line, self._last):
-            # TeX may stretch all the spaces in a column, that under the heading too.
+            # TeX may stretch all vertical spaces in a column, including the one under the heading.
             under_heading = self._gap(self._lines[self._start], self._top)
             apart = self._gap(line, self._last) > max(_WIDE_GAP, under_heading)
         else:
-            apart = self._last.bottom < self._height / 2  # There was room for more.
+            apart = self._last.bottom < self._height / 2  # The column had room for more.
         wider = median_low(map(width, block)) > self._width() + 2 * self._size
         lighter = self._is_bold() and not any(each.bold for each in block)
         several_lines = len(block) > 1 and len(self._kept) > 1
         return apart or self._is_larger(line) or (several_lines and wider) or lighter
 
-    def _is_larger(self, line: Piece) -> bool:
-        size = line.largest if line.text.isupper() else line.size  # Small capitals have two.
+    def _is_larger(self, line: TextBox) -> bool:
+        size = line.largest if line.text.isupper() else line.size  # Small capitals mix sizes.
         return size > self._size + _LARGER
 
-    def _is_smaller(self, lines: Sequence[Piece]) -> bool:
+    def _is_smaller(self, lines: Sequence[TextBox]) -> bool:
         return max(line.largest for line in lines) < self._size - _SMALLER
 
     def _is_bold(self) -> bool:
@@ -260,6 +263,6 @@ class _Reader:
     def _width(self) -> float:
         return max(map(width, self._kept.values()))
 
-    def _gap(self, line: Piece, above: Piece) -> float:
-        """Returns the space between two lines, in units of the abstract's type size."""
+    def _gap(self, line: TextBox, above: TextBox) -> float:
+        """Returns the vertical space between two lines, in units of the abstract's font size."""
         return (line.top - above.bottom) / self._size

@@ -7,8 +7,7 @@ from typing import Any
 
 import pymupdf
 
-from peerage.services.ingest.pdfs import abstracts, pages, titles, visibility
-from peerage.services.ingest.pdfs.result import Extraction
+from peerage.services.ingest.pdfs import Extraction, abstracts, pages, titles, visibility
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.mupdf_display_warnings(False)
@@ -52,9 +51,9 @@ def _read(document: Any) -> Extraction:
     count = document.page_count
     if count > MOST_PAGES:
         return Extraction(pages=count, error=f"has {count:,} pages; the limit is {MOST_PAGES:,}")
-    pieces, hidden = pages.read(document)
+    boxes, hidden = pages.read(document)
     hidden_text = visibility.prose_in(hidden)[:_LONGEST_EXCERPT]
-    whole = "\n".join(piece.text for piece in pieces)
+    whole = "\n".join(box.text for box in boxes)
     if not whole.strip():
         return Extraction(
             pages=count, error="has no text; it may be a scan", hidden_text=hidden_text
@@ -64,11 +63,11 @@ def _read(document: Any) -> Extraction:
         return Extraction(pages=count, error="has fonts that do not say which letters they show")
 
     height = document[0].rect.height
-    title = titles.find(pieces, height, document.metadata.get("title") or "")
-    abstract, end = abstracts.find(pieces, title, height)
-    body = "\n".join(piece.text for piece in pieces[end:])
+    title = titles.find(boxes, height, document.metadata.get("title") or "")
+    abstract, end = abstracts.find(boxes, title, height)
+    body = "\n".join(box.text for box in boxes[end:])
     headings = [heading.start() for heading in _REFERENCES.finditer(body)]
-    # An early one is in a table of contents, unless it is the only one.
+    # An early "References" heading is in a table of contents, unless it is the only one.
     cut = next(
         (position for position in headings if position > len(body) // 5),
         headings[-1] if headings else None,
@@ -83,9 +82,9 @@ def _read(document: Any) -> Extraction:
 
 
 def _one_line(lines: Iterable[str], whole: str) -> str:
-    """Joins the lines in plain letters, mending the words that a line break split.
+    """Joins lines into normalised text, rejoining the words that a line break split.
 
-    A hyphen stays if the `whole` text has the word with it.
+    A hyphen stays if the word also occurs with it in the `whole` text.
     """
     text = "\n".join(lines)
 

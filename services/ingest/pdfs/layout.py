@@ -1,65 +1,64 @@
-"""Joins a page's pieces into whole lines, and says how lines stand to each other."""
+"""Joins a page's text boxes into whole lines, and compares the positions of lines."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from peerage.services.ingest.pdfs import wording
-from peerage.services.ingest.pdfs.pages import Piece
+from peerage.services.ingest.pdfs.pages import TextBox
 
-_FORMULA = 4  # lines, by which the order of a formula's parts may step back up
+_FORMULA = 4  # The parts of a formula can step back up the page by this many lines.
 
 
 class Lines(NamedTuple):
-    whole: list[Piece]
-    ends: list[int]  # for each line, the position after its last piece
+    whole: list[TextBox]
+    ends: list[int]  # for each line, the position after its last text box
 
 
-def lines_of(pieces: Sequence[Piece]) -> Lines:
-    """Returns the lines whose type is known. MuPDF splits one at a wide space or at a formula.
+def lines_of(boxes: Sequence[TextBox]) -> Lines:
+    """Joins the text boxes of known font size into lines.
 
-    The abstract's heading stays apart from the text beside it.
+    MuPDF splits a line at a wide space or a formula. The abstract's heading stays apart from the
+    text beside it.
     """
-    groups: list[list[Piece]] = []
+    groups: list[list[TextBox]] = []
     ends: list[int] = []
-    heading = next((p for p in pieces if wording.ABSTRACT_HEADING.fullmatch(p.text)), None)
-    for end, piece in enumerate(pieces, 1):
-        if groups and groups[-1][-1] is not heading and _continues_the_line(piece, groups[-1][-1]):
-            groups[-1].append(piece)
+    heading = next((p for p in boxes if wording.ABSTRACT_HEADING.fullmatch(p.text)), None)
+    for end, box in enumerate(boxes, 1):
+        if groups and groups[-1][-1] is not heading and _continues_the_line(box, groups[-1][-1]):
+            groups[-1].append(box)
             ends[-1] = end
-        elif piece.size:
-            groups.append([piece])
+        elif box.size:
+            groups.append([box])
             ends.append(end)
     return Lines([_joined(group) for group in groups], ends)
 
 
-def _continues_the_line(piece: Piece, last: Piece) -> bool:
-    level = last.top < (piece.top + piece.bottom) / 2 < last.bottom
-    return (
-        level and same_block(piece, last) and -last.size < piece.left - last.right < 2 * last.size
+def _continues_the_line(box: TextBox, last: TextBox) -> bool:
+    level = last.top < (box.top + box.bottom) / 2 < last.bottom
+    return level and same_block(box, last) and -last.size < box.left - last.right < 2 * last.size
+
+
+def _joined(boxes: list[TextBox]) -> TextBox:
+    if len(boxes) == 1:
+        return boxes[0]
+    return max(boxes, key=lambda box: len(box.text))._replace(
+        left=boxes[0].left,
+        right=boxes[-1].right,
+        text=" ".join(box.text for box in boxes),
+        largest=max(box.largest for box in boxes),
     )
 
 
-def _joined(pieces: list[Piece]) -> Piece:
-    if len(pieces) == 1:
-        return pieces[0]
-    return max(pieces, key=lambda piece: len(piece.text))._replace(
-        left=pieces[0].left,
-        right=pieces[-1].right,
-        text=" ".join(piece.text for piece in pieces),
-        largest=max(piece.largest for piece in pieces),
-    )
-
-
-def same_block(line: Piece, other: Piece) -> bool:
+def same_block(line: TextBox, other: TextBox) -> bool:
     return (line.page, line.block) == (other.page, other.block)
 
 
-def same_column(line: Piece, earlier: Piece) -> bool:
-    """Returns whether a line follows an earlier one without a turn to the next column or page."""
+def same_column(line: TextBox, earlier: TextBox) -> bool:
+    """Returns whether a line follows an earlier line with no column or page break between."""
     return line.page == earlier.page and line.bottom > earlier.top - _FORMULA * earlier.size
 
 
-def rest_of_block(lines: Sequence[Piece], start: int) -> Sequence[Piece]:
+def rest_of_block(lines: Sequence[TextBox], start: int) -> Sequence[TextBox]:
     """Returns the lines from `start` to the end of its block."""
     end = start + 1
     while end < len(lines) and same_block(lines[end], lines[start]):
@@ -67,5 +66,5 @@ def rest_of_block(lines: Sequence[Piece], start: int) -> Sequence[Piece]:
     return lines[start:end]
 
 
-def width(line: Piece) -> float:
+def width(line: TextBox) -> float:
     return line.right - line.left

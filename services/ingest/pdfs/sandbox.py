@@ -1,4 +1,4 @@
-"""Runs MuPDF in a process of its own, so that a file which hangs or crashes it costs only itself.
+"""Runs MuPDF in a separate process, so that a PDF which hangs or crashes it harms no other.
 
 The process reads a path on each line of standard input, and replies with a line of JSON.
 """
@@ -10,12 +10,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from peerage.services.ingest.pdfs.result import Extraction
+from peerage.services.ingest.pdfs import Extraction
 from peerage.shared import operating_system
 
 
 class Sandbox:
-    """Reads PDFs in a process that starts with the first file, and again after one ends it."""
+    """Reads PDFs in a subprocess, which starts with the first file and again after a crash."""
 
     def __init__(self, seconds: float, memory: int) -> None:
         self._seconds = seconds
@@ -34,7 +34,7 @@ class Sandbox:
             return Extraction(*json.loads(reply))
         status = self.close()
         if status > 0 or status == -signal.SIGTERM or operating_system.was_killed(status):
-            # That is not the file's fault, and must not be remembered as if it were.
+            # The file is not to blame, so the failure must not be cached as its result.
             raise ChildProcessError(f"the PDF reader ended with status {status}")
         if operating_system.ran_out_of_time(status):
             return Extraction(error=f"took more than {self._seconds:g} seconds to read")

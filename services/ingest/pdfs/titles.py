@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from peerage.services.ingest.pdfs.pages import Piece
+from peerage.services.ingest.pdfs.pages import TextBox
 
 _MASTHEAD = re.compile(
     r"^(arxiv:|preprint|contents lists|available online|journal homepage|www\.|https?:|abstract$"
@@ -14,12 +14,12 @@ _MASTHEAD = re.compile(
 )
 
 
-def find(lines: Sequence[Piece], height: float, declared: str) -> list[Piece]:
-    """Returns the lines of the title that the file declares, or else those in the largest type."""
+def find(lines: Sequence[TextBox], height: float, declared: str) -> list[TextBox]:
+    """Returns the title's lines: those matching the PDF's metadata, or in the largest font."""
     upper = [line for line in lines if line.page == 0 and line.top < 0.6 * height]
     runs = list(_runs(sorted(upper, key=lambda line: round(line.bottom / 4))))
     masthead = [index for index, run in enumerate(runs) if _MASTHEAD.match(_text(run))]
-    # Elsevier sets the journal's name, larger than the title, between two such lines.
+    # Elsevier prints the journal's name, larger than the title, above its "homepage" line.
     homepage = max((index for index in masthead if "homepage" in _text(runs[index])), default=-1)
     runs = [run for index, run in enumerate(runs) if index > homepage and index not in masthead]
     runs = [run for run in runs if len(_letters(_text(run))) > 3]
@@ -28,9 +28,9 @@ def find(lines: Sequence[Piece], height: float, declared: str) -> list[Piece]:
     return max(runs, key=lambda run: round(run[0].largest * 2), default=[])
 
 
-def _runs(lines: Sequence[Piece]) -> Iterator[list[Piece]]:
-    """Yields the groups of neighbouring lines that are set in the same type."""
-    run: list[Piece] = []
+def _runs(lines: Sequence[TextBox]) -> Iterator[list[TextBox]]:
+    """Yields the groups of neighbouring lines that have the same font size and weight."""
+    run: list[TextBox] = []
     for line in lines:
         if run:
             last = run[-1]
@@ -46,7 +46,7 @@ def _runs(lines: Sequence[Piece]) -> Iterator[list[Piece]]:
         yield run
 
 
-def _text(lines: Sequence[Piece]) -> str:
+def _text(lines: Sequence[TextBox]) -> str:
     return " ".join(line.text for line in lines)
 
 

@@ -1,7 +1,7 @@
 """Finds the text on a page that a reader cannot see.
 
-Its colour, or a shape at its place, only raises a doubt. The rendered page settles that, because
-white text on a dark figure and the invisible text over a scan are both honest.
+A pale colour, or a shape in the same place, only makes text suspect. The rendered page decides,
+because white text on a dark figure and the invisible text layer of a scan are both legitimate.
 """
 
 from collections.abc import Iterable
@@ -18,11 +18,11 @@ _ZOOM = 2
 _MOST_PIXELS = 8_000_000
 _LEAST_CONTRAST = 24  # of 255, in any one channel
 _LIGHT = 200
-_FAINT = 64  # of an alpha of 255
+_FAINT = 64  # alpha, out of 255
 _PAINTED = 16 | 32  # MuPDF's flags for letters that are filled, or stroked
-_SCAN = 0.5  # the share of a page that its images cover
-_FEWEST_COVERED_WORDS = 3  # Shorter runs on a filled shape are labels, and not worth a rendering.
-# Figures have small or covered labels. A line of prose has at least so many words.
+_SCAN = 0.5  # A page is a scan if images cover more than this share of it.
+_FEWEST_COVERED_WORDS = 3  # Shorter text on a filled shape is a label, and not worth rendering.
+# Figures have small or covered labels. A line of prose has at least this many words.
 _WORDS_IN_A_LINE = {"unseen": 5, "small": 12}
 _WORDS_WORTH_NAMING = {"unseen": 8, "small": 36}
 _UNREADABLE = 2  # points; no figure's label is this small
@@ -34,7 +34,7 @@ class Hidden(NamedTuple):
 
 
 def take_hidden(page: Any, content: dict[str, Any]) -> list[Hidden]:
-    """Removes the hidden spans from a page's content, as PyMuPDF gives it, and returns them."""
+    """Removes the hidden spans from a page's `extractDICT` content, and returns them."""
     view, hidden = _View(page), []
     for block in content["blocks"]:
         for line in block["lines"]:
@@ -55,7 +55,7 @@ def take_hidden(page: Any, content: dict[str, Any]) -> list[Hidden]:
 
 
 def prose_in(hidden: Iterable[Hidden]) -> str:
-    """Returns the hidden lines that are prose, if there is enough of it to name the paper for."""
+    """Returns the hidden lines that are prose, if there is enough to report the paper for."""
     lines: dict[str, list[str]] = {how: [] for how in _WORDS_IN_A_LINE}
     for text, how in hidden:
         if _word_count(text) >= _WORDS_IN_A_LINE[how]:
@@ -69,7 +69,7 @@ def _word_count(text: str) -> int:
 
 
 class _View:
-    """A page as a reader sees it. It is rendered only when a span is in doubt."""
+    """A page as a reader sees it. It is rendered only when a span is suspect."""
 
     def __init__(self, page: Any) -> None:
         self._page = page
@@ -90,7 +90,7 @@ class _View:
         return bool((is_across & (boxes[:, 1] <= y) & (y <= boxes[:, 3])).any())
 
     def _has_ink(self, span: Span, colour: tuple[int, ...] | None) -> bool:
-        """Returns whether something stands out at the span's place, and it may be the span."""
+        """Returns whether the rendered page has marks at a span's place that could be its text."""
         box = (pymupdf.Rect(span["bbox"]) * self._page.rotation_matrix * self._zoom).irect
         area = self._pixels[max(box.y0, 0) : max(box.y1, 0), max(box.x0, 0) : max(box.x1, 0)]
         if not (pixels := area.reshape(-1, 3).astype(np.int16)).size:

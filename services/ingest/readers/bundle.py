@@ -17,7 +17,7 @@ from peerage.services.ingest.readers.encoding import FileContent
 from peerage.shared.domain.fields import storable
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.errors import BadInputError, Fault
-from peerage.shared.files.junk_files import is_junk
+from peerage.shared.files.disk import is_junk
 
 MOST_FILES = 1_000_000
 LONGEST_PATH = 1024

@@ -1,4 +1,4 @@
-"""Crawls a publications page for its PDFs, wherever they are, and those of the pages under it."""
+"""Crawls a publications page, and the pages under it, for links to PDFs on any site."""
 
 import re
 from collections import deque
@@ -20,7 +20,7 @@ _ARXIV = re.compile(r"^(https?://(?:www\.)?arxiv\.org)/abs/")
 
 
 def follow(visitor: Visitor, link: str) -> bool:
-    """Crawls from the link. It takes any link, so it is the last source to be tried."""
+    """Crawls from the link. This source accepts any link, so it is tried last."""
     _Crawl(visitor, visitor.get(link)).run()
     return True
 
@@ -41,7 +41,7 @@ class _Crawl:
             raise LimitError(f"Stopped at the limit of {MOST_PAGES} pages")
 
     def _visit(self, url: httpx.URL, depth: int | None) -> None:
-        """Fetches and reads an address. With no depth, it is wanted only if it is a PDF."""
+        """Fetches and reads a URL. With a depth of None, only a PDF is wanted."""
         try:
             self._read(self._visitor.get(url), depth)
         except NotFetchedError as error:
@@ -82,7 +82,7 @@ def _links(page: Page) -> Iterator[tuple[httpx.URL, bool]]:
 
 
 def _is_under(url: httpx.URL, start: httpx.URL) -> bool:
-    """Returns whether a page is below the first, as the rest of a site is other people's work."""
+    """Returns whether a page is under the start page. The rest of a site is other people's."""
     folder, _, last = start.path.rpartition("/")
     root = f"{folder}/" if "." in last or not last else start.path
     return (

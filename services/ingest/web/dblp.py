@@ -28,7 +28,7 @@ def follow(visitor: Visitor, link: str) -> bool:
                 {
                     "title": "".join(title.itertext()).removesuffix("."),
                     "year": record.findtext("year"),
-                    # A number after a name tells namesakes apart.
+                    # DBLP tells namesakes apart by a number after the name.
                     "authors": [
                         re.sub(r" \d{4}$", "", author.text or "")
                         for author in record.iter("author")
@@ -39,9 +39,9 @@ def follow(visitor: Visitor, link: str) -> bool:
 
 
 def _person_xml(visitor: Visitor, path: str) -> bytes:
-    """Fetches a person's XML. A bot check may answer in its place, and call that a success."""
+    """Fetches a person's XML. DBLP's bot check may answer instead, with a status of success."""
     base = visitor.config.dblp_url
-    if path.startswith("/pers/"):  # An old link by name, which leads to the one by id.
+    if path.startswith("/pers/"):  # An old link by name, which redirects to the link by id.
         path = visitor.get(base + path, api={}).url.path.removesuffix(".html")
         if not re.search("/(pid|pers)/", path):
             raise BlockedError

@@ -26,11 +26,11 @@ _BLOCKING_STATUSES = (401, 403, 429, 451, 503, 999)
 
 
 class NotFetchedError(Exception):
-    """An address gave nothing. The message is for the user."""
+    """A URL could not be fetched. The message is shown to the user."""
 
 
 class BlockedError(NotFetchedError):
-    """A site turns us away."""
+    """The site refuses this crawler."""
 
 
 class LimitError(Exception):
@@ -60,7 +60,7 @@ class Visitor:
     def get(self, url: str | httpx.URL, *, api: Mapping[str, str] | None = None) -> Page:
         """Fetches a page, or raises NotFetchedError.
 
-        `api` has the headers for a documented interface, to which robots.txt does not apply.
+        Pass `api`, a mapping of headers, for a documented API, to which robots.txt does not apply.
         """
         try:
             return self._follow_redirects(httpx.URL(url), api)
@@ -88,7 +88,7 @@ class Visitor:
         raise NotFetchedError(f"{url} redirects more than {_MOST_REDIRECTS} times")
 
     def _robots_rules(self, url: httpx.URL) -> Protego:
-        """Returns the site's rules, which are fetched once."""
+        """Returns the site's robots.txt rules, which are fetched only once."""
         address = url.join("/robots.txt")
         if str(address) not in self._robots:
             response, content = self._fetch(address, {})
@@ -117,15 +117,9 @@ class Visitor:
         return response, content
 
     def _fetch(self, url: httpx.URL, headers: Mapping[str, str]) -> tuple[httpx.Response, bytes]:
-        """Makes one request, after the pause that the host is due."""
-        time.sleep(
-            max(
-                0,
-                min(
-                    self._next_request_at.get(url.host, 0) - time.monotonic(), self._seconds_left()
-                ),
-            )
-        )
+        """Makes one request, after waiting out the host's crawl delay."""
+        pause = self._next_request_at.get(url.host, 0) - time.monotonic()
+        time.sleep(max(0, min(pause, self._seconds_left())))
         content = bytearray()
         self._check_limits()
         with self.http.stream("GET", url, headers=headers) as response:
@@ -151,7 +145,7 @@ class Visitor:
 
 
 def _robots_text(response: httpx.Response, content: bytes) -> str:
-    """Returns the rules to obey. No file allows all, and rules that cannot be had allow nothing."""
+    """Returns the rules to obey. A missing file allows everything, an unavailable one nothing."""
     if response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS:
         return _CLOSED
     if not response.is_success:
@@ -163,7 +157,7 @@ def _robots_text(response: httpx.Response, content: bytes) -> str:
 
 def html(page: Page) -> BeautifulSoup:
     try:
-        with warnings.catch_warnings(action="ignore"):  # It remarks on whatever is not HTML.
+        with warnings.catch_warnings(action="ignore"):  # bs4 warns about anything but HTML.
             return BeautifulSoup(page.content[:_LONGEST_HTML], "html.parser")
     except ParserRejectedMarkup as error:
         raise NotFetchedError(f"{page.url} is not a web page") from error

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.solvers.candidates import Scan
+from peerage.services.matching.solvers.pricing import Pricer
 from peerage.services.matching.solvers.problem import Prices, Problem
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.people import PairIds, by_paper
@@ -25,9 +25,9 @@ def table(
     taken = formulation.numbered([*seated, *twice, *snapshot.conflicts.avoided])
     has_room = problem.remaining(formulation.numbered(seated))[2] > 0
     open_problem = Problem(problem.scores, problem.demand, problem.min_load, problem.max_load)
-    scan = Scan(open_problem, np.random.default_rng(0))
+    scan = Pricer(open_problem, np.random.default_rng(0))
     # These prices put those without room after all others, and leave out who takes no papers.
-    busy = np.where(has_room, 0.0, 2 * scan.reach)
+    busy = np.where(has_room, 0.0, 2 * scan.score_range)
     busy[problem.max_load <= 0] = np.inf
     # Some to spare, as the scan is not exact among scores that are nearly equal.
     pairs = scan.best_for_papers(

@@ -10,8 +10,7 @@ import numpy as np
 
 from peerage.shared.domain.sources import BIDS, SUBJECTS, TEXT
 from peerage.shared.errors import BadInputError, Fault, listed
-from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
-from peerage.shared.numerics.threads import on_all_cores
+from peerage.shared.numerics.arrays import Floats, Ints, on_all_cores, row_blocks
 
 Source = Callable[[slice], Floats]  # NaN where there is no evidence
 Shape = tuple[int, int]

@@ -13,7 +13,7 @@ from peerage.services.matching.solvers import check, repair
 from peerage.services.matching.solvers.budget import ROUGH, Budget
 from peerage.services.matching.solvers.objectives import best_total
 from peerage.services.matching.solvers.problem import Problem
-from peerage.services.matching.solvers.total import is_plainly_short
+from peerage.services.matching.solvers.total import is_short_by_counting
 from peerage.shared.api.assignments import Fix
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.errors import listed
@@ -166,7 +166,7 @@ class Fixer:
     def _solved(self, problem: Problem) -> Ints | None:
         """Returns a full assignment, or None if none is found."""
         problem, is_large = problem.essentials(), problem.scores.size > _ALWAYS_SOLVED
-        if is_plainly_short(problem):
+        if is_short_by_counting(problem):
             return None
         if problem.cap == 1:
             pairs = repair.repaired(problem, self.pairs, self.settings.seed or 0)

@@ -11,10 +11,9 @@ import numpy as np
 
 from peerage.services.matching.formulation.areas import areas_of
 from peerage.services.matching.formulation.snapshot import Snapshot
-from peerage.services.matching.solvers.clashes import Clashing, Rings, Separation
-from peerage.services.matching.solvers.coverage import Coverage
+from peerage.services.matching.solvers.clashes import ClashRule, Rings, Separation
 from peerage.services.matching.solvers.pairs import merged
-from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, Quota
+from peerage.services.matching.solvers.problem import FORBIDDEN, Coverage, Problem, Quota
 from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import panel_rules
@@ -94,7 +93,7 @@ class Formulation:
     def _with_panel_rules(self, problem: Problem, settings: MatchingSettings) -> Problem:
         price = defaultdict(lambda: inf, settings.soft)
         rules = panel_rules.binding_rules(settings, self.members, self.groups, problem.demand)
-        clash_rules: list[Clashing] = list(problem.clash_rules)
+        clash_rules: list[ClashRule] = list(problem.clash_rules)
         if panel_rules.COAUTHORS in settings.distinct:
             name = panel_rules.DISTINCT_COAUTHORS
             clash_rules += self._separation(

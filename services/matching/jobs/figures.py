@@ -12,8 +12,8 @@ from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
 from peerage.services.matching.formulation.roles import MUTUAL
 from peerage.services.matching.solvers import check
-from peerage.services.matching.solvers.candidates import best_sums
 from peerage.services.matching.solvers.clashes import Rings
+from peerage.services.matching.solvers.pricing import best_sums
 from peerage.services.matching.solvers.problem import MOST_OVER_THE_CAP, Quota
 from peerage.shared.api.assignments import Breach, OpenSeats, SoftCost
 from peerage.shared.api.settings import MatchingSettings

@@ -1,4 +1,4 @@
-"""Verifies a solution, and bounds every other. It shares no code with any solver."""
+"""The independent checker: verifies a solution and bounds all others. No solver shares its code."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from peerage.services.matching.solvers.clashes import Clashing, Rings
+from peerage.services.matching.solvers.clashes import ClashRule, Rings
 from peerage.services.matching.solvers.duality import bound
 from peerage.services.matching.solvers.problem import Lottery, Problem, Solution
 from peerage.services.matching.solvers.review_graph import ReviewGraph
@@ -20,30 +20,30 @@ _LOTTERY_SLACK = 1000  # times the tolerance
 
 
 class BrokenRuleError(Exception):
-    """A solver has a bug. Its result is never stored."""
+    """A solver returned an invalid result, which is a bug. The result is never stored."""
 
 
 class Breach(NamedTuple):
-    """A rule that is broken."""
+    """One violation of a rule."""
 
     rule: str
-    pairs: tuple[int, ...]  # those that break it together
+    pairs: tuple[int, ...]  # the pairs that together break the rule
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """What the checker finds of a solution that breaks no rule."""
+    """The value and the bound of a solution that breaks no rule."""
 
     total: float
-    value: float  # of the objective; of a lottery, at its probabilities
-    bound: float  # on the value of any solution that falls no further short
+    value: float  # of the objective; for a lottery, at its probabilities
+    bound: float  # on the value of any solution that lacks no more reviews
     optimal: bool
     missing: float  # open seats, and reviews that minimum loads lack
-    expected: float | None = None  # a lottery's total, before any draw is mended
+    expected: float | None = None  # a lottery's expected total, before any draw is mended
 
     @property
     def gap(self) -> float:
-        """How far the value is below the bound, as a share of the larger."""
+        """The relative optimality gap: bound less value, over the larger of the two."""
         return (self.bound - self.value) / (max(abs(self.bound), abs(self.value)) or 1)
 
 
@@ -63,26 +63,27 @@ def verify(problem: Problem, solution: Solution) -> Verdict:
     size = np.abs(problem.scores_of(pairs)).max(initial=0) or 1
     tolerance = _TOLERANCE * max(len(pairs), 1) * size
     lottery = solution.lottery
-    # Probabilities that no network holds keep their rules only nearly, and each draw is mended.
+    # Unless the problem is a flow, probabilities keep the rules only approximately, and each draw
+    # is mended.
     slack = tolerance * (_LOTTERY_SLACK if lottery and not problem.is_flow else 1)
     if highest < value - slack and (lottery is None or lottery.exact):
         raise BrokenRuleError(f"the bound {highest} is below the value {value}")
     optimal = bool(solution.proven or highest - value <= tolerance)
-    is_nothing = not value and highest <= slack  # A gap from 0 would be the whole.
+    is_nothing = not value and highest <= slack  # Otherwise a value of 0 has a gap of 100%.
     highest = value if solution.proven or is_nothing else max(highest, value)
     expected = float(lottery.probabilities @ problem.scores_of(lottery.pairs)) if lottery else None
     return Verdict(total, value, highest, optimal, round(unfilled + underload, 6), expected)
 
 
 def forbidden(problem: Problem, pairs: Ints) -> list[Breach]:
-    """Returns the breaches of hard rules, but for those among pairs that must stay."""
+    """Returns the breaches of hard rules, except breaches that involve only kept pairs."""
     kept = set(problem.kept.tolist())
-    hard = problem.with_only(*problem.hard_rules)
+    hard = problem.with_hard_rules()
     return [breach for breach in breaches(hard, pairs) if not kept.issuperset(breach.pairs)]
 
 
 def breaches(problem: Problem, pairs: Ints) -> Iterator[Breach]:
-    """Yields every maximum that the pairs exceed, and every clash, of soft rules too."""
+    """Yields every exceeded limit and every clash among the pairs, for soft rules too."""
     papers, reviewers = problem.split(pairs)
     yield from _excesses("reviewers_per_paper", pairs, papers, problem.demand[papers])
     yield from _excesses("max_load", pairs, reviewers, problem.max_load[reviewers])
@@ -97,8 +98,8 @@ def breaches(problem: Problem, pairs: Ints) -> Iterator[Breach]:
         yield from (Breach(rule.name, clash) for clash in _clashes(rule, pairs, problem.width))
 
 
-def _clashes(rule: Clashing, pairs: Ints, width: int) -> list[tuple[int, ...]]:
-    """Returns each set of the pairs that breaks the rule, sorted."""
+def _clashes(rule: ClashRule, pairs: Ints, width: int) -> list[tuple[int, ...]]:
+    """Returns each set of pairs that breaks a clash rule, as a sorted tuple."""
     if isinstance(rule, Rings):
         graph = ReviewGraph(rule.authors, pairs, width, rule.given)
         return sorted({clash for ring in graph.rings(rule.longest) for clash in graph.pairs(ring)})
@@ -122,20 +123,20 @@ def _excesses(rule: str, pairs: Ints, owners: Ints, limits: Ints) -> Iterator[Br
 
 
 def _soundness(problem: Problem, solution: Solution) -> dict[str, object]:
-    """Returns whether the solution is free of each defect, by the words that describe it."""
+    """Maps the description of each possible defect to whether the solution is free of it."""
     pairs, prices, lottery = solution.pairs, solution.prices, solution.lottery
     limits = {rule.name: rule.price for rule in problem.limits}
-    tolls = [(own, limits.get(name, inf)) for name, own in (prices.quotas | prices.clashes).items()]
+    duals = [(own, limits.get(name, inf)) for name, own in (prices.quotas | prices.clashes).items()]
     if problem.coverage and prices.bonuses:
-        tolls.append((prices.bonuses, problem.coverage.reward))
+        duals.append((prices.bonuses, problem.coverage.reward))
     rules: dict[str, object] = {
         "a pair is chosen twice": (np.diff(pairs) > 0).all(),
         "a forbidden pair is chosen": np.isfinite(problem.scores_of(pairs)).all(),
         "a pair that must stay is gone": np.isin(problem.kept, pairs).all(),
-        "a toll is negative": all((own.values >= 0).all() for own, _ in tolls),
-        "a toll is over its rule's price": all((own.values <= most).all() for own, most in tolls),
+        "a rule's dual is negative": all((own.values >= 0).all() for own, _ in duals),
+        "a dual exceeds its rule's penalty": all((own.values <= most).all() for own, most in duals),
         "there is no lottery": (lottery is not None) == problem.is_drawn,
-        "a toll is on no couple": _tolls_are_on_couples(problem, solution),
+        "a dual is on pairs that do not clash": _duals_are_on_clashes(problem, solution),
     }
     if lottery:
         free = lottery.probabilities[~np.isin(lottery.pairs, problem.kept)]
@@ -145,22 +146,22 @@ def _soundness(problem: Problem, solution: Solution) -> dict[str, object]:
     return rules
 
 
-def _tolls_are_on_couples(problem: Problem, solution: Solution) -> bool:
+def _duals_are_on_clashes(problem: Problem, solution: Solution) -> bool:
     rules = {rule.name: rule for rule in problem.clash_rules}
-    for name, tolls in solution.prices.clashes.items():
+    for name, duals in solution.prices.clashes.items():
         rule = rules[name]
         of_two = Rings(name, rule.authors) if isinstance(rule, Rings) else rule
-        real = set(_clashes(of_two, np.unique(tolls.keys), problem.width))
-        all_stay = np.isin(tolls.keys, problem.kept).all(axis=1).any()
-        if all_stay or not real.issuperset(map(tuple, np.sort(tolls.keys).tolist())):
+        real = set(_clashes(of_two, np.unique(duals.keys), problem.width))
+        all_stay = np.isin(duals.keys, problem.kept).all(axis=1).any()
+        if all_stay or not real.issuperset(map(tuple, np.sort(duals.keys).tolist())):
             return False
     return True
 
 
 def _of_lottery(problem: Problem, lottery: Lottery) -> float:
-    """Returns the objective at a lottery's probabilities, with soft rules held against their sums.
+    """Returns the objective at a lottery's probabilities, with soft rules applied on average.
 
-    Rings of more than two are left to each draw.
+    Rings of more than two reviewers are not counted, as they are handled in each draw.
     """
     order = np.argsort(lottery.pairs)
     pairs, x = lottery.pairs[order], lottery.probabilities[order]
@@ -181,7 +182,7 @@ def _of_lottery(problem: Problem, lottery: Lottery) -> float:
 
 
 def _expected_counts(problem: Problem, solution: Solution) -> list[Floats]:
-    """Returns each paper's panel size and each reviewer's load; of a lottery, their means."""
+    """Returns each paper's panel size and each reviewer's load; for a lottery, their means."""
     pairs = solution.lottery.pairs if solution.lottery else solution.pairs
     weights = solution.lottery.probabilities if solution.lottery else np.ones(len(pairs))
     axes = zip(problem.split(pairs), problem.scores.shape, strict=True)

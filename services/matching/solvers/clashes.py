@@ -1,6 +1,6 @@
-"""Rules under which some pairs may not all be chosen. Those pairs are a clash.
+"""Rules that forbid choosing all of some set of pairs. Such a set is called a clash.
 
-Clashes are listed in rows, from the highest pair to the lowest, and padded with NOBODY.
+In arrays, a clash is a row of pairs in descending order, padded with NOBODY.
 """
 
 from collections.abc import Iterator
@@ -19,11 +19,11 @@ NOBODY = -1
 
 @dataclass(frozen=True)
 class Separation:
-    """Couples of reviewers who do not share a panel."""
+    """A rule that keeps couples of reviewers off the same panel."""
 
     name: str
-    reviewers: Ints  # (couples, 2); each once, the lower first
-    price: float = inf  # of a breach
+    reviewers: Ints  # (couples, 2); each couple once, with the lower number first
+    price: float = inf  # the penalty for each breach
 
     def among(self, pairs: Ints, width: int) -> Ints:
         """Returns every clash among the pairs: (clashes, 2)."""
@@ -32,6 +32,7 @@ class Separation:
         return np.column_stack([others, pairs[at]])[occurrences(others, pairs) > 0]
 
     def couples(self, pairs: Ints, width: int) -> Ints:
+        """Returns the clashes of two pairs, which here are all the clashes."""
         return self.among(pairs, width)
 
     def barred(self, pairs: Ints, papers: Ints, width: int) -> Ints:
@@ -46,17 +47,17 @@ class Separation:
 
 @dataclass(frozen=True)
 class Rings:
-    """No ring of reviewers, of whom each reviews a paper by the next.
+    """A rule against rings of reviewers, in which each reviews a paper written by the next.
 
-    A link leads from a reviewer to each author of a paper that they review. A ring that passes a
-    paper twice holds a shorter one, and is not counted.
+    A link leads from a reviewer to each author of a paper that they review. A ring that passes
+    through a paper twice contains a shorter ring, and is not counted.
     """
 
     name: str
-    authors: Ints  # sorted pairs
-    longest: int = 2  # up to 4
-    price: float = inf  # of a ring
-    # The links of papers outside the problem: (links, 2).
+    authors: Ints  # sorted pairs of a paper and its author
+    longest: int = 2  # the most reviewers in a ring that counts, up to 4
+    price: float = inf  # the penalty for each ring
+    # The links that papers outside the problem add: (links, 2).
     given: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
 
     def among(self, pairs: Ints, width: int) -> Ints:
@@ -71,7 +72,7 @@ class Rings:
         return np.unique(np.concatenate(clashes), axis=0)
 
     def couples(self, pairs: Ints, width: int) -> Ints:
-        """Returns the rings of two, which are few enough to be listed among any candidates."""
+        """Returns the rings of two reviewers, which are few enough to list for any candidates."""
         return Rings(self.name, self.authors).among(pairs, width)
 
     def barred(self, pairs: Ints, papers: Ints, width: int) -> Ints:
@@ -84,7 +85,7 @@ class Rings:
         return np.setdiff1d(reached, authors, assume_unique=True)
 
     def part(self, papers: Ints, others: Ints, width: int) -> Self:
-        """Returns the rule for these sorted papers alone, given the rest's pairs."""
+        """Returns the rule for these sorted papers alone, given the other papers' pairs."""
         links = self.links(others, width)
         given = np.column_stack([links.tails, links.heads])
         return replace(self, authors=of_papers(self.authors, papers, width), given=given)
@@ -98,12 +99,12 @@ class Rings:
         return Links(tails[is_link], heads[is_link], by[is_link], width)
 
 
-Clashing = Separation | Rings
+ClashRule = Separation | Rings
 
 
 @dataclass(frozen=True)
 class Links:
-    """Who reviews whom, and by which pair."""
+    """The directed graph of who reviews whom, with the pair that causes each link."""
 
     tails: Ints
     heads: Ints
@@ -111,9 +112,9 @@ class Links:
     width: int
 
     def cycles(self, longest: int) -> Iterator[Ints]:
-        """Yields the cycles of each length, as links from their lowest reviewer: (cycles, length).
+        """Yields for each length its cycles, as (cycles, length) links from the lowest reviewer.
 
-        Each is a path out and a path back, of one link or two.
+        A cycle is found by joining a path out and a path back, each of one or two links.
         """
         for length in range(2, longest + 1):
             out, back = (self._two_steps if n == 2 else self._one_step for n in _halves(length))
@@ -140,6 +141,6 @@ def _halves(length: int) -> tuple[int, int]:
 
 
 def _all_differ(rows: Ints) -> Bools:
-    """Returns which rows repeat no value but NOBODY."""
+    """Returns which rows repeat no value, NOBODY aside."""
     rows = np.sort(rows, axis=1)
     return np.asarray(((np.diff(rows, axis=1) != 0) | (rows[:, 1:] == NOBODY)).all(axis=1))

@@ -1,4 +1,4 @@
-"""Compiling with numba, once for each version of the source. Only large problems import this."""
+"""Compiles with numba, and caches by the source's hash. Only large problems import this."""
 
 import hashlib
 from collections.abc import Callable
@@ -11,13 +11,13 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_COMPILED = "auction/*.py", "compiling.py", "paths.py", "rounding.py", "selection.py"
+_COMPILED = "auction/*.py", "compiling.py", "paths.py", "rounding.py", "top_k.py"
 
 
 def _cache_folder() -> str:
-    """Returns a folder that is named after all the source that is compiled.
+    """Returns a cache folder named after the hash of all compiled source files.
 
-    By itself, numba would not notice a change to a function that another file calls.
+    numba's own cache would not notice a change to a function that is called from another file.
     """
     here = Path(__file__).parent
     paths = (path for pattern in _COMPILED for path in sorted(here.glob(pattern)))
@@ -30,7 +30,7 @@ _CACHE = _cache_folder()
 
 
 def compiled(function: Function) -> Function:
-    """Returns the function as machine code, which lets other threads run meanwhile."""
+    """Compiles a function that Python calls. It releases the GIL while it runs."""
     options = {"nogil": True, "error_model": "numpy"}
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE
     try:
@@ -42,5 +42,5 @@ def compiled(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """Lets compiled code call the function. Without a way in from Python, it compiles faster."""
+    """Marks a function that only compiled code calls, which is quicker to compile."""
     return cast(Function, register_jitable(error_model="numpy")(function))

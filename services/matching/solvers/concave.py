@@ -1,14 +1,15 @@
-"""The objective `concave`: diminishing returns on each paper's sum.
+"""The objective `concave`: diminishing returns on each paper's sum of scores.
 
-A paper's utility is about the logarithm of its sum, up to the median of papers' best sums. From the
-mean score up to that median are eight steps. In the k-th, a point counts 8 / k times.
+A paper's utility approximates the logarithm of its sum, and is piecewise linear. The range from the
+mean score to the median of papers' best possible scores has eight segments, and the k-th has slope
+8 / k. Each breakpoint is a soft floor.
 """
 
 import numpy as np
 
 from peerage.services.matching.solvers import floors
 from peerage.services.matching.solvers.budget import Budget
-from peerage.services.matching.solvers.candidates import best_sums
+from peerage.services.matching.solvers.pricing import best_sums
 from peerage.services.matching.solvers.problem import Floors, Problem, Solution, SolverResult
 from peerage.shared.numerics.arrays import Floats, row_blocks
 

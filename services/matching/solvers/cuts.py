@@ -1,4 +1,4 @@
-"""Why no assignment is complete: a set that needs more than it can be given (Hall's theorem)."""
+"""Explains why no assignment is complete, by a set that violates Hall's condition."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,7 +12,7 @@ from peerage.shared.numerics.arrays import Bools, Ints
 
 @dataclass(frozen=True)
 class Cut:
-    """Papers that need more reviews than their reviewers can give, or the reverse."""
+    """Papers that need more reviews than their reviewers can give, or the reverse for min_load."""
 
     rule: Literal["demand", "min_load"]
     papers: Ints
@@ -22,9 +22,10 @@ class Cut:
 
 
 def explain(problem: Problem, pairs: Ints) -> Cut | None:
-    """Returns the set that falls short, or None if `pairs` is complete.
+    """Returns the set that cannot be served, or None if `pairs` is complete.
 
-    The count is made afresh, so it proves that no assignment does better.
+    The shortfall is counted independently of the solver, which proves that no assignment does
+    better.
     """
     allowed = np.isfinite(problem.scores)
     movable = problem.split(np.setdiff1d(pairs, problem.kept))
@@ -34,22 +35,23 @@ def explain(problem: Problem, pairs: Ints) -> Cut | None:
     unfilled, underload, _ = problem.remaining(pairs)
     reviewers: Ints
     if unfilled.any():
-        papers, missing = _starved(open_pairs, movable, demand, max_load, unfilled)
+        papers, missing = _hall_set(open_pairs, movable, demand, max_load, unfilled)
         reviewers = np.flatnonzero(allowed[papers].any(axis=0))
         return Cut("demand", papers, reviewers, int(problem.demand[papers].sum()), missing)
     if underload.any():
-        reviewers, missing = _starved(open_pairs.T, movable[::-1], min_load, demand, underload)
+        reviewers, missing = _hall_set(open_pairs.T, movable[::-1], min_load, demand, underload)
         papers = np.flatnonzero(allowed[:, reviewers].any(axis=1))
         return Cut("min_load", papers, reviewers, int(problem.min_load[reviewers].sum()), missing)
     return None
 
 
-def _starved(
+def _hall_set(
     allowed: Bools, chosen: tuple[Ints, Ints], need: Ints, capacity: Ints, short: Ints
 ) -> tuple[Ints, int]:
-    """Returns the rows that cannot all be served, and how many columns they lack.
+    """Returns the rows that cannot all be served, and how many columns they lack in all.
 
-    They are the rows that are short, those that they could take a column from, and so on.
+    They are the rows reached by alternating paths: the rows that are short, the rows that these
+    could take a column from, and so on.
     """
     rows, columns = chosen
     offers = allowed.copy()

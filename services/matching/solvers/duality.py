@@ -1,4 +1,4 @@
-"""The checker's bound on every assignment, from any prices. It shares no code with any solver."""
+"""The checker's upper bound on all assignments, from any prices. No solver shares its code."""
 
 from collections import Counter
 
@@ -11,10 +11,10 @@ _PAIRS_AT_ONCE = 500_000
 
 
 def bound(problem: Problem, prices: Prices, unfilled: float = 0, underload: float = 0) -> float:
-    """Returns a value that no solution exceeds, by weak duality. It holds whatever the prices are.
+    """Returns a value that no solution exceeds, by weak duality. It is valid for any prices.
 
-    A value is the sum of the chosen pairs' gains, and of each price times the use of what it
-    prices. Each of those is bounded alone.
+    A solution's value is the sum of its pairs' reduced costs, plus each dual price times the use of
+    its constraint. Each of these terms is bounded separately.
     """
     paper_prices, reviewer_prices = prices.papers, prices.reviewers
     kept_panel, kept_load = problem.counts(problem.kept)
@@ -24,18 +24,19 @@ def bound(problem: Problem, prices: Prices, unfilled: float = 0, underload: floa
     least = np.maximum(problem.min_load, kept_load)
     loads = np.maximum(reviewer_prices * problem.max_load, reviewer_prices * least).sum()
     loads -= underload * reviewer_prices[least > kept_load].min(initial=0)
-    return float(_gains(problem, prices) + panels + loads + _tolls(problem, prices))
+    return float(_gains(problem, prices) + panels + loads + _rule_terms(problem, prices))
 
 
 def _gains(problem: Problem, prices: Prices) -> float:
-    """Returns the sum of all the gains that are positive, and of those of pairs that must stay."""
+    """Returns the sum of all positive reduced costs, plus the reduced costs of the kept pairs."""
     width = len(problem.max_load)
     total = 0.0
     has_seats = problem.demand > problem.counts(problem.kept)[0]
     lifted = 1 + _lift(problem, prices)
     precision = problem.scores.dtype
     reviewers = prices.reviewers.astype(precision)
-    # Tolls only lower a gain, so a quick pass without them finds all that can be positive.
+    # The duals of quotas and clashes only lower a gain, so a quick pass without them finds every
+    # pair whose gain can be positive.
     doubt = 4 * np.finfo(precision).eps * (np.abs(prices.papers) + np.abs(prices.reviewers).max())
     bars = np.where(has_seats, prices.papers - doubt, np.inf).astype(precision)
     promising = [np.empty(0, np.int64)]
@@ -64,7 +65,7 @@ def _add_bonuses(problem: Problem, prices: Prices, rows: slice, net: Floats) -> 
 
 
 def _best_uses(problem: Problem, pairs: Ints, gains: Floats) -> float:
-    """Returns the most that the pairs can bring: each gain·x − curvature·x², up to the cap."""
+    """Returns the sum over pairs of the maximum of gain·x − curvature·x², for x up to the cap."""
     if not problem.spread:
         return float(problem.cap * gains.sum())
     curvature = problem.curvature(pairs)
@@ -77,35 +78,35 @@ def _exact_gains(problem: Problem, prices: Prices, lifted: Floats, pairs: Ints) 
     gain = problem.scores_of(pairs) * lifted[papers]
     gain -= prices.papers[papers] + prices.reviewers[reviewers]
     for quota in problem.quotas:
-        if tolls := prices.quotas.get(quota.name):
-            gain -= _charged(quota.cells(pairs), tolls.keys, tolls.values)
-    for tolls in prices.clashes.values():
-        keys, at = np.unique(tolls.keys.ravel(), return_inverse=True)
-        gain -= _charged(pairs, keys, np.bincount(at, tolls.values.repeat(2)).astype(float))
+        if duals := prices.quotas.get(quota.name):
+            gain -= _looked_up(quota.cells(pairs), duals.keys, duals.values)
+    for duals in prices.clashes.values():
+        keys, at = np.unique(duals.keys.ravel(), return_inverse=True)
+        gain -= _looked_up(pairs, keys, np.bincount(at, duals.values.repeat(2)).astype(float))
     if problem.coverage and prices.bonuses:
         meeting, needs = problem.coverage.meeting(pairs)
-        bonuses = _charged(needs, prices.bonuses.keys, prices.bonuses.values)
+        bonuses = _looked_up(needs, prices.bonuses.keys, prices.bonuses.values)
         gain += np.bincount(meeting, bonuses, len(pairs))
     return gain
 
 
-def _charged(wanted: Ints, keys: Ints, values: Floats) -> Floats:
-    """Returns the toll on each of `wanted`, or 0 for one that is not among the sorted `keys`."""
+def _looked_up(wanted: Ints, keys: Ints, values: Floats) -> Floats:
+    """Returns the value for each of `wanted`, or 0 where it is not among the sorted `keys`."""
     if not len(keys):
         return np.zeros(len(wanted))
     at = np.searchsorted(keys, wanted) % len(keys)
     return np.where(keys[at] == wanted, values[at], 0)
 
 
-def _tolls(problem: Problem, prices: Prices) -> float:
-    """Returns the most that the quotas, the couples, the needs and the floors can bring in."""
+def _rule_terms(problem: Problem, prices: Prices) -> float:
+    """Returns the bound's terms for the quotas, the clashes, the coverage and the floors."""
     total = 0.0
     for quota in problem.quotas:
-        if tolls := prices.quotas.get(quota.name):
+        if duals := prices.quotas.get(quota.name):
             kept = Counter(quota.cells(problem.kept).tolist())
-            held = [kept[cell] for cell in tolls.keys.tolist()]
-            total += np.dot(tolls.values, np.maximum(quota.most[tolls.keys // quota.width], held))
-    total += sum(tolls.values.sum() for tolls in prices.clashes.values())
+            held = [kept[cell] for cell in duals.keys.tolist()]
+            total += np.dot(duals.values, np.maximum(quota.most[duals.keys // quota.width], held))
+    total += sum(duals.values.sum() for duals in prices.clashes.values())
     if coverage := problem.coverage:
         total += coverage.reward * len(coverage.needs)
         total -= prices.bonuses.values.sum() if prices.bonuses else 0

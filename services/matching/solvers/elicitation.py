@@ -1,7 +1,7 @@
-"""Choosing the papers that reviewers should rate (TPMS, section 2.1).
+"""Chooses the papers on which reviewers should rate their expertise (TPMS, section 2.1).
 
-It is a matching in which each reviewer needs k papers. So they are asked about what they would
-otherwise be given, where a low rating tells the most.
+This is an assignment in which each reviewer needs k papers. So reviewers are asked about the papers
+that they would probably be given, where a low rating matters most.
 """
 
 import math
@@ -14,7 +14,7 @@ from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 
 
 def choose(scores: Floats, each: Ints, seed: int) -> Ints:
-    """Returns `each` pairs for each reviewer, spread evenly over the papers.
+    """Returns `each[r]` pairs for each reviewer r, spread evenly over the papers.
 
     Pairs are numbered as in `scores`, which is (reviewers, papers).
     """
@@ -30,7 +30,7 @@ def choose(scores: Floats, each: Ints, seed: int) -> Ints:
 
 
 def entropies(scores: Floats) -> Floats:
-    """Returns each paper's entropy over reviewers, by the softmax of standard scores: (papers,)."""
+    """Returns the entropy of the softmax of each paper's standardised scores: (papers,)."""
     allowed = np.isfinite(scores)
     spread = scores.std(where=allowed, dtype=np.float64) if allowed.any() else 0
     entropy = np.full(len(scores), np.inf)

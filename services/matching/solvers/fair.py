@@ -1,7 +1,7 @@
-"""The objective `fair`: the highest worst paper, and then the highest total.
+"""The objective `fair`: maximise the lowest paper's sum of scores, and then the total.
 
-It is found by a search over floors, as a direct max-min MILP has too weak a relaxation to finish.
-The search sets out from the worst paper of `concave`, so it never ends below that.
+It bisects on a floor under all papers' sums, as a max-min MILP has too weak a relaxation to finish.
+The search starts from the lowest sum that `concave` reaches, so it never ends below that sum.
 """
 
 from dataclasses import replace
@@ -10,14 +10,14 @@ import numpy as np
 
 from peerage.services.matching.solvers import concave, floors
 from peerage.services.matching.solvers.budget import ROUGH, Budget
-from peerage.services.matching.solvers.candidates import best_sums, extremes
+from peerage.services.matching.solvers.pricing import best_sums, extremes
 from peerage.services.matching.solvers.problem import Problem, Solution, SolverResult
 
 _MOST_TRIALS = 24
 
 
 def solve(problem: Problem, start: Solution, budget: Budget) -> SolverResult:
-    """Returns the best assignment on the highest floor that every paper could be brought to."""
+    """Returns the best assignment on the highest floor that every paper was found to reach."""
     best = SolverResult(start)
     reached = worst_sum(problem, start)
     ceiling = float(best_sums(problem)[problem.demand > 0].min(initial=np.inf))
@@ -59,7 +59,7 @@ def solve(problem: Problem, start: Solution, budget: Budget) -> SolverResult:
 
 
 def _with_concave(problem: Problem, start: Solution, budget: Budget) -> SolverResult:
-    """Returns `concave`'s assignment on the floor that it reaches, if that is above `start`'s."""
+    """Returns `concave`'s assignment with its lowest sum as floor, unless `start` is as fair."""
     lifted = replace(
         start, pairs=concave.solve(problem, start, budget).solution.pairs, proven=False
     )
@@ -77,6 +77,6 @@ def worst_sum(problem: Problem, solution: Solution) -> float:
 def _floor_to_try(trial: int, reached: float, ceiling: float, precision: float) -> float:
     if trial == 0:  # The ceiling is often met.
         return ceiling
-    if trial % 3 == 0:  # Where scores tie, the floor just met is often the last.
+    if trial % 3 == 0:  # With tied scores, the floor just reached is often the highest possible.
         return reached + precision
     return (reached + ceiling) / 2

@@ -1,23 +1,23 @@
-"""Solving with floors under papers' sums, which is how weakly served papers are lifted."""
+"""Solves with a floor under each paper's sum of scores, to lift badly served papers."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from peerage.services.matching.solvers.budget import Budget
-from peerage.services.matching.solvers.candidates import best_sums
+from peerage.services.matching.solvers.pricing import best_sums
 from peerage.services.matching.solvers.problem import Floors, Problem, Solution, SolverResult
 from peerage.services.matching.solvers.search import Search
 from peerage.services.matching.solvers.total import by_auction
 from peerage.shared.numerics.arrays import Floats
 
-_SHORTFALL_WEIGHT = 1000.0  # of a floor that cannot be met everywhere
+_SHORTFALL_WEIGHT = 1000.0  # the penalty per point below a floor that not every paper can reach
 
 
 def solve_near_floor(
     problem: Problem, start: Solution, floor: float, budget: Budget
 ) -> SolverResult:
-    """Returns the highest total with every paper on the floor, or as near to it as can be."""
+    """Returns the highest total with every paper at the floor, or as near to it as possible."""
     levels = np.minimum(floor, best_sums(problem))
     result, _ = solve_on_hard_floor(problem, levels, start, budget)
     if result:
@@ -31,13 +31,13 @@ def solve_on_hard_floor(
 ) -> tuple[SolverResult | None, bool]:
     """Returns the highest total at which every paper reaches its level, or None if none is found.
 
-    The second value says whether it is proven that there is none. A trial that calls for the
-    auction is left to that alone, as the search could take minutes.
+    The second value says whether it is proven that none exists. A trial on a large problem uses
+    only the auction, as `Search` could take minutes.
     """
     floors = hard_floor(problem, levels)
     floored = replace(problem, floors=floors)
-    if sold := by_auction(floored, budget, may_search=not is_trial):
-        return SolverResult(sold, floors), False
+    if auctioned := by_auction(floored, budget, may_search=not is_trial):
+        return SolverResult(auctioned, floors), False
     if is_trial and budget.calls_for_auction(problem.scores.size):
         return None, False
     search = Search(floored, start, budget)
@@ -49,7 +49,7 @@ def solve_on_hard_floor(
 def solve_with_soft_floors(
     problem: Problem, floors: Floors, start: Solution, budget: Budget
 ) -> SolverResult:
-    """Returns the highest total, less what papers pay for falling under these floors."""
+    """Returns the assignment with the highest total, less the penalties for being under floors."""
     floored = replace(problem, floors=floors)
     return SolverResult(by_auction(floored, budget) or Search(floored, start, budget).run(), floors)
 

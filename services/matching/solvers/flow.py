@@ -1,8 +1,8 @@
-"""The assignment with the highest total, found exactly on a small share of the pairs.
+"""The exact highest total of a flow problem, by column generation.
 
-Solve a network of promising pairs, and read its dual prices. Then go through the whole matrix for
-pairs whose score is more than their prices, add them, and solve again. When there is none, the
-network's optimum is the optimum over all pairs. A few rounds do, each on some twenty pairs a paper.
+Solve a minimum-cost flow on some promising pairs, and read its dual prices. Then scan the whole
+matrix for pairs with a positive reduced cost, add them, and solve again. When no such pair is left,
+the flow is optimal over all pairs. A few rounds suffice, each on about twenty pairs a paper.
 """
 
 import math
@@ -11,12 +11,13 @@ from dataclasses import replace
 import numpy as np
 
 from peerage.services.matching.solvers import network, rounding
-from peerage.services.matching.solvers.candidates import Scan, clearing_prices, gains
 from peerage.services.matching.solvers.pairs import merged
-from peerage.services.matching.solvers.problem import Lottery, Prices, Problem, Quota, Solution
+from peerage.services.matching.solvers.pricing import Pricer, clearing_prices, gains
+from peerage.services.matching.solvers.problem import Prices, Problem, Quota, Solution
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 
-_FEWEST_FOR_PATHS = 20_000_000  # pairs. Below that, loading compiled code takes longer than a flow.
+# Below this many pairs, loading compiled code takes longer than the flow.
+_FEWEST_FOR_PATHS = 20_000_000
 _SPARE_PER_PAPER = 10
 _PER_REVIEWER = 4
 _SMALLEST_SAMPLED = 200  # papers or reviewers
@@ -25,9 +26,9 @@ _ROUNDS_WITH_NEAR_MISSES = 2
 
 
 def solve(problem: Problem, seed: int = 0) -> Solution:
-    """Returns the highest total, or under a cap a draw from the best lottery.
+    """Returns the assignment with the highest total, or under a cap a draw from the best lottery.
 
-    The problem must be one that `is_flow`.
+    `problem.is_flow` must hold.
     """
     if _is_plain(problem) and problem.scores.size >= _FEWEST_FOR_PATHS:
         from peerage.services.matching.solvers import paths
@@ -41,17 +42,14 @@ def solve(problem: Problem, seed: int = 0) -> Solution:
     lottery = None
     if unit > 1:
         share = units[: len(pairs)] / unit
-        lottery = Lottery(
-            np.concatenate([pairs[share > 0], problem.kept]),
-            np.concatenate([share[share > 0], np.ones(len(problem.kept))]),
-        )
+        lottery = problem.lottery(pairs[share > 0], share[share > 0])
         units = next(rounding.draws(flow.tail, flow.head, units, [unit], rng))
     chosen = merged(pairs[units[: len(pairs)] > 0], problem.kept)
     return Solution(chosen, flow.prices, candidates=pairs, lottery=lottery)
 
 
 def _is_plain(problem: Problem) -> bool:
-    """Says whether only the demands and the maximum loads count, with capacity to spare."""
+    """Returns whether `paths` applies: only demands and maximum loads, with capacity to spare."""
     seats, least, most = problem.remaining(problem.kept)
     has_limits = problem.quotas or problem.cap < 1 or least.any()
     is_roomy = most.sum() > 1.05 * seats.sum() > 0
@@ -59,50 +57,50 @@ def _is_plain(problem: Problem) -> bool:
 
 
 def falls_short(problem: Problem) -> bool:
-    """Says whether no assignment, or under a cap no lottery, is complete."""
+    """Returns whether no assignment (under a cap, no lottery) is complete."""
     return _optimise(problem, np.random.default_rng(0))[1].short
 
 
 def _optimise(problem: Problem, rng: np.random.Generator) -> tuple[Ints, network.Flow]:
-    """Returns the pairs that were worth considering, and the best flow on them."""
-    scan = Scan(problem, rng)
+    """Returns the pairs that column generation added, and the optimal flow on them."""
+    pricer = Pricer(problem, rng)
     kept = problem.kept
     per_paper = math.ceil(int(problem.demand.max()) / problem.cap) + _SPARE_PER_PAPER
     per_reviewer = math.ceil(int(problem.min_load.max()) / problem.cap) + _PER_REVIEWER
     prices = Prices(np.zeros(len(problem.demand)), _estimate_reviewer_prices(problem, rng))
-    pairs = scan.best_for_papers(prices, per_paper, -np.inf, kept)
+    pairs = pricer.best_for_papers(prices, per_paper, -np.inf, kept)
     prices = Prices(_first_paper_prices(problem, pairs, prices.reviewers), prices.reviewers)
-    pairs = merged(pairs, scan.best_for_reviewers(prices, per_reviewer, kept))
+    pairs = merged(pairs, pricer.best_for_reviewers(prices, per_reviewer, kept))
 
-    # A small penalty keeps prices informative. One that outweighs any chain of swaps is needed
-    # only to be sure that a shortfall cannot be avoided.
-    penalty = 2 * scan.reach
-    decisive = (min(problem.scores.shape) + 2) * scan.reach
+    # A small penalty for missing reviews keeps the prices informative. The decisive penalty
+    # outweighs any chain of swaps, and is needed only to prove that a shortfall is unavoidable.
+    penalty = 2 * pricer.score_range
+    decisive = (min(problem.scores.shape) + 2) * pricer.score_range
     rounds = 0
     while True:
         flow = network.solve(problem, pairs, penalty)
         rounds += 1
-        noise = flow.step + scan.tolerance(flow.prices)
+        noise = flow.step + pricer.tolerance(flow.prices)
         taken = merged(pairs, kept)
-        floor = -_NEAR_MISS * scan.reach if rounds <= _ROUNDS_WITH_NEAR_MISSES else noise
-        better = scan.best_for_papers(flow.prices, per_paper, floor, taken)
+        floor = -_NEAR_MISS * pricer.score_range if rounds <= _ROUNDS_WITH_NEAR_MISSES else noise
+        better = pricer.best_for_papers(flow.prices, per_paper, floor, taken)
         if floor < 0 and not (gains(problem, flow.prices, better) > noise).any():
-            better = scan.best_for_papers(flow.prices, per_paper, noise, taken)
+            better = pricer.best_for_papers(flow.prices, per_paper, noise, taken)
         if len(better):
             pairs = merged(pairs, better)
         elif flow.short and penalty < decisive:
             penalty = decisive
         else:
-            # Raised by the rounding, so that ties do not each add it to the bound.
+            # Raise the prices by the rounding step, or each tied pair would add it to the bound.
             padded = replace(flow.prices, papers=flow.prices.papers + flow.step)
             return pairs, replace(flow, prices=padded)
 
 
 def _estimate_reviewer_prices(problem: Problem, rng: np.random.Generator) -> Floats:
-    """Returns first prices for the reviewers, from solving a quarter of the papers and reviewers.
+    """Estimates the reviewers' prices, by solving a random quarter of the papers and reviewers.
 
-    Everyone is priced against those papers. Otherwise all papers would start with the same few
-    popular reviewers.
+    Every reviewer is then priced against the sampled papers. Without this estimate, all papers
+    would start with the same few popular reviewers.
     """
     papers, reviewers = problem.scores.shape
     if min(papers, reviewers) < _SMALLEST_SAMPLED:
@@ -132,7 +130,7 @@ def _estimate_reviewer_prices(problem: Problem, rng: np.random.Generator) -> Flo
 
 
 def _first_paper_prices(problem: Problem, pairs: Ints, reviewer_prices: Floats) -> Floats:
-    """Returns a first price for each paper: the net score of the worst of its pairs."""
+    """Estimates each paper's price as its lowest score less reviewer's price, among `pairs`."""
     papers, reviewers = problem.split(pairs)
     prices = np.full(len(problem.demand), np.inf)
     np.minimum.at(prices, papers, problem.scores_of(pairs) - reviewer_prices[reviewers])

@@ -1,12 +1,13 @@
-"""Putting each area chair under a senior.
+"""Assigns area chairs to papers, and each area chair to a senior area chair.
 
 The two choices depend on each other: a senior should fit their area chairs' papers, and an area
-chair cannot take a paper that is closed to their senior. So they are made in turn. Area chairs get
-papers as if they had no seniors. Each then gets the senior who fits those papers best within the
-seniors' loads, where a paper that would have to move counts at what moving it would lose. The
-papers are assigned again under those seniors, and so on while that changes anything.
+chair cannot take a paper that is closed to their senior. So the choices alternate. Area chairs
+first get papers as if they had no seniors. Each area chair then gets the senior who fits those
+papers best, within the seniors' loads; a paper that would have to move counts at the score that
+moving it would lose. The papers are assigned again under these seniors, and so on until nothing
+changes.
 
-If that leaves a seat open which some other hierarchy might fill, a MILP settles the question.
+If a seat stays open that another hierarchy might fill, a MILP decides whether one does.
 """
 
 from dataclasses import dataclass, replace
@@ -22,21 +23,22 @@ from peerage.shared.numerics.arrays import Bools, Floats, Ints
 NO_SENIOR = -1
 
 _ROUNDS, _ROUNDS_WHILE_SHORT = 2, 8
-_LARGEST_FOR_TWO_ROUNDS = 1_000_000  # pairs. At IJCNN's size, the second gains about 0.02%.
+_LARGEST_FOR_TWO_ROUNDS = 1_000_000  # pairs. At IJCNN's size, a second round gains about 0.02%.
 _LARGEST_MILP = 30_000  # pairs of a paper and an area chair
 
 
 @dataclass(frozen=True)
 class HierarchyProblem:
     chairs: Problem  # papers to area chairs, as if they had no seniors
-    firm: Ints  # the kept pairs that no senior may take apart
+    firm: Ints  # the kept pairs that must stay, whichever senior is chosen
     scores: Floats  # (papers, seniors); FORBIDDEN where a paper is closed to a senior
-    # Area chairs to seniors, as its "papers" and "reviewers". Scores say only what is forbidden.
+    # Assigns seniors (its "reviewers") to area chairs (its "papers"). Its scores only mark the
+    # links that are forbidden.
     links: Problem
 
     @cached_property
     def closed(self) -> Bools:
-        """(papers, seniors + 1). Nothing is closed to the last, who stands for NO_SENIOR."""
+        """Which papers are closed to which seniors: (papers, seniors + 1), with NO_SENIOR last."""
         return np.pad(~np.isfinite(self.scores), ((0, 0), (0, 1)))
 
     def seniors_in(self, links: Ints) -> Ints:
@@ -47,16 +49,16 @@ class HierarchyProblem:
         return senior_of
 
     def clashing(self, senior_of: Ints, pairs: Ints) -> Ints:
-        """Returns those of area chairs' pairs whose paper is closed to their senior."""
+        """Returns the area chairs' pairs whose paper is closed to that area chair's senior."""
         papers, chairs = self.chairs.split(pairs)
         return np.asarray(pairs[self.closed[papers, senior_of[chairs]]])
 
     def released(self, senior_of: Ints) -> Ints:
-        """Returns the kept pairs that these seniors take apart."""
+        """Returns the kept pairs that must be given up under these seniors."""
         return np.setdiff1d(self.clashing(senior_of, self.chairs.kept), self.firm)
 
     def under(self, senior_of: Ints) -> Problem:
-        """Returns the problem of area chairs who have these seniors."""
+        """Returns the problem of assigning papers to area chairs who have these seniors."""
         kept = np.setdiff1d(self.chairs.kept, self.released(senior_of))
         scores = self.chairs.scores.copy()
         scores[self.closed[:, senior_of]] = FORBIDDEN
@@ -66,14 +68,15 @@ class HierarchyProblem:
 
 @dataclass(frozen=True)
 class Hierarchy:
-    """Each area chair's senior, and the best that area chairs can be given under them."""
+    """Each area chair's senior, and the best assignment of area chairs under those seniors."""
 
     senior_of: Ints
     pairs: Ints
-    missing: int  # seats and minimum loads of area chairs, and firm pairs left without a senior
-    released: int
+    missing: int  # area chairs' open seats and unmet minimum loads, plus firm pairs that clash
+    released: int  # how many kept pairs were given up
     total: float  # of area chairs' scores and their seniors'
-    is_proven: bool = True  # If anything is missing: whether no hierarchy fills all seats.
+    # If anything is missing: whether it is proven that no hierarchy fills all seats.
+    is_proven: bool = True
 
     @property
     def merit(self) -> tuple[int, int, float]:
@@ -96,7 +99,7 @@ def choose(problem: HierarchyProblem, budget: Budget) -> Hierarchy:
         if len(problem.clashing(senior_of, start.pairs)):
             found.append(_assigned(problem, senior_of, budget))
         else:
-            found.append(_judged(problem, senior_of, start.pairs))
+            found.append(_evaluated(problem, senior_of, start.pairs))
         if found[-1].missing > start.missing:
             stuck |= problem.chairs.remaining(found[-1].pairs)[0] > 0
         elif len(found) >= _ROUNDS or problem.chairs.scores.size > _LARGEST_FOR_TWO_ROUNDS:
@@ -106,13 +109,13 @@ def choose(problem: HierarchyProblem, budget: Budget) -> Hierarchy:
     best = max(found, key=lambda each: each.merit)
     if best.missing == start.missing or start.missing:
         return best
-    return _settled(problem, best, values, budget)
+    return _by_milp(problem, best, values, budget)
 
 
-def _settled(
+def _by_milp(
     problem: HierarchyProblem, short: Hierarchy, values: Floats, budget: Budget
 ) -> Hierarchy:
-    """Returns a hierarchy that fills every seat if the MILP finds one, or else the short one."""
+    """Returns a hierarchy that fills every seat if the MILP finds one, or else `short`."""
     from peerage.services.matching.solvers import hierarchy_milp
 
     if np.isfinite(problem.chairs.scores).sum() > _LARGEST_MILP:
@@ -135,10 +138,10 @@ def _settled(
 
 def _assigned(problem: HierarchyProblem, senior_of: Ints, budget: Budget) -> Hierarchy:
     pairs = best_total(problem.under(senior_of), budget).solution.pairs
-    return _judged(problem, senior_of, pairs)
+    return _evaluated(problem, senior_of, pairs)
 
 
-def _judged(problem: HierarchyProblem, senior_of: Ints, pairs: Ints) -> Hierarchy:
+def _evaluated(problem: HierarchyProblem, senior_of: Ints, pairs: Ints) -> Hierarchy:
     papers, chairs = problem.chairs.split(pairs)
     has_senior = senior_of[chairs] != NO_SENIOR
     fits = problem.scores[papers[has_senior], senior_of[chairs[has_senior]]]
@@ -152,7 +155,7 @@ def _judged(problem: HierarchyProblem, senior_of: Ints, pairs: Ints) -> Hierarch
 
 
 def _values(problem: HierarchyProblem, pairs: Ints, stuck: Bools) -> Floats:
-    """Returns the worth of each senior to each area chair with these papers: (chairs, seniors).
+    """Returns how well each senior suits each area chair's papers: (area chairs, seniors).
 
     The `stuck` papers are those that found no other area chair when they had to move.
     """
@@ -164,12 +167,13 @@ def _values(problem: HierarchyProblem, pairs: Ints, stuck: Bools) -> Floats:
     next_best = others.max(axis=1, initial=FORBIDDEN)
     usual_fit = fits.sum(axis=1, where=is_open) / is_open.sum(axis=1).clip(1)
 
-    # Each of these costs outweighs all that one area chair's papers can gain from those before it.
-    reach = np.abs(fits[is_open]).max(initial=0) + np.abs(own).max(initial=0) or 1
+    # Three tiers of cost for moving a paper: ordinary, kept, and immovable. Each tier outweighs all
+    # that one area chair's papers can gain in the tiers before it.
+    score_range = np.abs(fits[is_open]).max(initial=0) + np.abs(own).max(initial=0) or 1
     step = 4 * (np.bincount(chairs).max(initial=0) + 1)
-    cost = np.maximum(own - next_best, 0) + 1e-3 * reach
-    cost[np.isin(pairs, problem.chairs.kept)] = step * reach
-    cost[np.isin(pairs, problem.firm) | stuck[papers] | np.isinf(next_best)] = step**2 * reach
+    cost = np.maximum(own - next_best, 0) + 1e-3 * score_range
+    cost[np.isin(pairs, problem.chairs.kept)] = step * score_range
+    cost[np.isin(pairs, problem.firm) | stuck[papers] | np.isinf(next_best)] = step**2 * score_range
 
     values = problem.links.scores.astype(np.float64)
     np.add.at(values, chairs, np.where(is_open, fits, (usual_fit - cost)[:, None]))

@@ -1,10 +1,10 @@
-"""Whether any hierarchy lets area chairs fill all their seats, exactly."""
+"""A MILP that decides whether any choice of seniors lets area chairs fill all their seats."""
 
 import numpy as np
 from scipy import sparse
 
 from peerage.services.matching.solvers.budget import Budget
-from peerage.services.matching.solvers.integer_program import IntegerProgram
+from peerage.services.matching.solvers.milp import IntegerProgram
 from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
@@ -12,10 +12,10 @@ from peerage.shared.numerics.arrays import Bools, Floats, Ints
 def solve(
     chairs: Problem, firm: Ints, closed: Bools, links: Problem, budget: Budget
 ) -> tuple[Ints | None, bool]:
-    """Returns the links of such a hierarchy, or None; and whether the search finished.
+    """Returns the links of a hierarchy that fills all seats (or None), and whether HiGHS finished.
 
-    It takes apart as few kept pairs as it can, and then has the links with the highest scores.
-    `closed` is (papers, seniors).
+    It gives up as few kept pairs as possible, and then maximises the links' scores. `closed` is
+    (papers, seniors).
     """
     seats, under = (np.flatnonzero(np.isfinite(own.scores)) for own in (chairs, links))
     fit = links.scores_of(under)
@@ -25,7 +25,7 @@ def solve(
         program, links, under, fit / (2 * np.abs(fit).sum() or 1), links.kept
     )
 
-    # A seat rules out each link of its area chair to a senior who is closed to its paper.
+    # An area chair's seat on a paper rules out their links to the seniors who are closed to it.
     papers, chair_of_seat = chairs.split(seats)
     at, seniors = np.nonzero(closed[papers])
     ruled_out = chair_of_seat[at] * links.width + seniors
@@ -43,7 +43,7 @@ def solve(
 def _add_choices(
     program: IntegerProgram, problem: Problem, pairs: Ints, values: Floats, firm: Ints
 ) -> Ints:
-    """Adds a problem's pairs with its demands and loads, and returns the pairs' columns."""
+    """Adds a variable for each pair, with the demand and load rows. Returns the pairs' columns."""
     columns = program.add_choices(values)
     rows, members = problem.split(pairs)
     of_row = sparse.eye_array(len(problem.demand), format="csc")[:, rows]

@@ -1,6 +1,6 @@
-"""The linear relaxation of all the rules, on HiGHS, grown by pricing pairs.
+"""The linear relaxation of the problem with all its rules, solved by column generation.
 
-Any round's duals give a bound over all pairs, so there is no need to price to the very end.
+The duals of any round bound all assignments, so pricing can stop early.
 """
 
 from dataclasses import replace
@@ -8,12 +8,14 @@ from typing import Any
 
 import highspy
 import numpy as np
+from ortools.pdlp import solvers_pb2
+from ortools.pdlp.python import pdlp
 from scipy import sparse
 
-from peerage.services.matching.solvers import first_order, rows
+from peerage.services.matching.solvers import rows
 from peerage.services.matching.solvers.budget import Budget
-from peerage.services.matching.solvers.candidates import Scan, gains
 from peerage.services.matching.solvers.pairs import merged, no_pairs
+from peerage.services.matching.solvers.pricing import Pricer, gains
 from peerage.services.matching.solvers.problem import Prices, Problem
 from peerage.services.matching.solvers.rows import Rows
 from peerage.shared.numerics.arrays import Floats, Ints
@@ -21,17 +23,20 @@ from peerage.shared.numerics.arrays import Floats, Ints
 MOST_SEATS_SOLVED_EXACTLY = 30_000
 
 _PRICED_PER_PAPER = 4
+_PDLP_STEPS = 400
 
 
 class Relaxation:
-    """The linear program on the pairs that have been priced in so far.
+    """The linear program restricted to the pairs that have been added so far.
 
-    Costs are measured from `start`'s prices, so that the simplex sets out from those.
+    Costs are shifted by `start`'s prices, which warm-starts the simplex method from those duals.
     """
 
-    def __init__(self, problem: Problem, scan: Scan, start: Prices, pairs: Ints, budget: Budget):
+    def __init__(
+        self, problem: Problem, pricer: Pricer, start: Prices, pairs: Ints, budget: Budget
+    ):
         self._problem = problem
-        self._scan = scan
+        self._pricer = pricer
         self._budget = budget
         self._start = start
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
@@ -43,11 +48,11 @@ class Relaxation:
         self._duals: Floats = np.empty(0)
         self._rows: list[Rows] = []
         self._floored = np.zeros(len(problem.demand), bool)
-        self._columns = no_pairs()  # of `pairs`
-        self._penalised = no_pairs()  # the columns of the slacks that should not be used
-        self._offsets = np.empty(0)  # their costs, besides the penalty
+        self._columns = no_pairs()  # the column of each of `pairs`
+        self._penalised = no_pairs()  # the columns of the slacks that measure a shortfall
+        self._offsets = np.empty(0)  # their costs, apart from the penalty
         self.pairs = no_pairs()
-        self.penalty = 4 * (scan.reach + problem.stakes)
+        self.penalty = 4 * (pricer.score_range + problem.soft_rule_range)
         families = zip(rows.basic(problem), (start.papers, start.reviewers), strict=True)
         for family, offsets in families:
             self._add_rows(family, offsets)
@@ -56,10 +61,7 @@ class Relaxation:
         self._add_pairs(pairs)
 
     def solve(self) -> None:
-        """Solves the program.
-
-        A paper gets the row of its floors only once it is found under them.
-        """
+        """Solves the program, adding a paper's floor row only once it falls under a floor."""
         self._run()
         while len(under := self._under_floors()):
             self._floored[under] = True
@@ -67,19 +69,20 @@ class Relaxation:
             self._run()
 
     def price(self) -> float:
-        """Adds the pairs that gain most, and returns roughly how much all of those could bring."""
+        """Adds the pairs with the highest reduced costs, and returns roughly their sum."""
         problem = self._problem
         prices = self.prices()
-        floor = self._scan.tolerance(prices) + 1e-7 * self._scan.reach
+        floor = self._pricer.tolerance(prices) + 1e-7 * self._pricer.score_range
         taken = merged(self.pairs, problem.kept)
-        better = self._scan.best_for_papers(prices, _PRICED_PER_PAPER, floor, taken)
+        better = self._pricer.best_for_papers(prices, _PRICED_PER_PAPER, floor, taken)
         self._add_pairs(better)
         return float(np.maximum(gains(problem, prices, better), floor).sum())
 
     def prices(self) -> Prices:
         """Returns the last solution's duals, as prices."""
-        duals = -self._duals * self._scan.reach
-        later = sum(len(family.keys) for family in self._rows) - len(duals)  # Those cost nothing.
+        duals = -self._duals * self._pricer.score_range
+        # Rows added since the last solve have a dual of 0.
+        later = sum(len(family.keys) for family in self._rows) - len(duals)
         prices = rows.prices_of(self._problem, self._rows, np.pad(duals, (0, later)))
         return replace(
             prices,
@@ -89,17 +92,17 @@ class Relaxation:
 
     @property
     def shortfall(self) -> float:
-        """How many reviews are missing and how far hard floors are missed, in all."""
+        """The missing reviews, plus the amounts by which hard floors are missed."""
         return float(self._values[self._penalised].sum())
 
     def penalise(self, penalty: float) -> None:
         """Sets the cost of each unit of shortfall."""
         self.penalty = penalty
-        costs = (self._offsets + penalty) / self._scan.reach
+        costs = (self._offsets + penalty) / self._pricer.score_range
         self._highs.changeColsCost(len(costs), self._penalised, costs)
 
     def fix(self, chosen: Ints) -> None:
-        """Takes these of `pairs`, given by position, for good."""
+        """Fixes some of `pairs`, given by their positions, at 1."""
         ones = np.ones(len(chosen))
         self._highs.changeColsBounds(len(chosen), self._columns[chosen], ones, ones)
 
@@ -108,7 +111,7 @@ class Relaxation:
         if self.exact:
             self._values, self._duals = self._simplex(seconds)
         else:
-            self._values, self._duals = first_order.improve(self._highs, self._values, self._duals)
+            self._values, self._duals = _pdlp_steps(self._highs, self._values, self._duals)
         self.shares: Floats = self._values[self._columns]
 
     def _simplex(self, seconds: float) -> tuple[Floats, Floats]:
@@ -171,7 +174,7 @@ class Relaxation:
         size = len(costs)
         self._highs.addCols(
             size,
-            costs / self._scan.reach,
+            costs / self._pricer.score_range,
             np.zeros(size),
             upper,
             entries.nnz,
@@ -180,3 +183,30 @@ class Relaxation:
             entries.data,
         )
         return np.arange(first, first + size)
+
+
+def _pdlp_steps(highs: Any, values: Floats, duals: Floats) -> tuple[Floats, Floats]:
+    """Returns primal and dual values nearer the optimum, after a few hundred steps of PDLP.
+
+    When a conference doubles, the simplex method takes seven times as long, and these steps twice
+    as long. An approximate answer does no harm, as any prices give a valid bound. Columns and rows
+    added since `values` and `duals` start at 0.
+    """
+    highs.ensureColwise()
+    model = highs.getLp()
+    program = pdlp.QuadraticProgram()
+    entries = model.a_matrix_.value_, model.a_matrix_.index_, model.a_matrix_.start_
+    program.constraint_matrix = sparse.csc_matrix(entries, shape=(model.num_row_, model.num_col_))
+    program.objective_vector = model.col_cost_
+    program.constraint_lower_bounds = model.row_lower_
+    program.constraint_upper_bounds = model.row_upper_
+    program.variable_lower_bounds = model.col_lower_
+    program.variable_upper_bounds = model.col_upper_
+
+    start = pdlp.PrimalAndDualSolution()
+    start.primal_solution = np.pad(values, (0, model.num_col_ - len(values)))
+    start.dual_solution = np.pad(duals, (0, model.num_row_ - len(duals)))
+    parameters = solvers_pb2.PrimalDualHybridGradientParams(initial_primal_weight=0.1)
+    parameters.termination_criteria.iteration_limit = _PDLP_STEPS
+    result = pdlp.primal_dual_hybrid_gradient(program, parameters, start)
+    return np.array(result.primal_solution), np.array(result.dual_solution)

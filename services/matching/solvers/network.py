@@ -1,11 +1,11 @@
-"""The assignment on some of the pairs, as a minimum-cost flow, with its dual prices.
+"""The assignment on a subset of the pairs, as a minimum-cost flow, with its dual prices.
 
     paper ── a quota's room ──▶ cell ── a unit a pair ──▶ reviewer ── load above minimum ──▶ sink
 
-A pair that no quota limits leads straight from its paper. Papers supply their demand and reviewers
-absorb their minimum load. Penalty arcs lead from each paper to the sink (an open seat) and from
-the sink to each reviewer (a load below the minimum), so the network always has a flow. Under a
-probability cap of n / d, a review is d units and a pair carries up to n.
+A pair that no quota limits is an arc straight from its paper. Papers supply their demand, and
+reviewers absorb their minimum load. Penalty arcs lead from each paper to the sink (an open seat)
+and from the sink to each reviewer (a load below the minimum), so the network is always feasible.
+Under a probability cap of n / d, a review is d units and a pair carries up to n.
 """
 
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ import numpy as np
 from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
 
 from peerage.services.matching.solvers.pairs import no_pairs
-from peerage.services.matching.solvers.problem import Prices, Problem, Tolls
+from peerage.services.matching.solvers.problem import Prices, Problem, SparsePrices
 from peerage.shared.numerics.arrays import Ints
 
 _GRID = 1e8  # Costs are integers: this many steps span the scores of the network's pairs.
@@ -22,13 +22,13 @@ _GRID = 1e8  # Costs are integers: this many steps span the scores of the networ
 
 @dataclass(frozen=True)
 class Flow:
-    """A solved network: its arcs, the flow on each, and the prices that prove it the best."""
+    """A solved network: its arcs, the flow on each, and the dual prices that prove it optimal."""
 
     tail: Ints
     head: Ints
-    units: Ints  # on each arc. Those of the pairs come first.
+    units: Ints  # the flow on each arc. The pairs' arcs come first.
     prices: Prices
-    step: float  # Scores were rounded to this, so prices are right to within it.
+    step: float  # Scores were rounded to multiples of this, so prices are accurate to within it.
     short: bool  # A penalty arc is in use.
 
 
@@ -67,20 +67,20 @@ def solve(problem: Problem, pairs: Ints, penalty: float) -> Flow:
         np.concatenate([head[more], tail[less]]),
     )
     costs = np.concatenate([cost[more], -cost[less]])
-    # Distances from the sink are the highest valid potentials, and those to it the lowest.
-    # Their mean is valid too, and far fewer pairs outside the network violate it.
+    # Distances from the sink are the highest valid potentials, and negated distances to the sink
+    # are the lowest. Their mean is valid too, and far fewer pairs outside the network violate it.
     highest = _distances(*residual, costs, sink, unreached=4 * penalty_cost)
     lowest = -_distances(*residual[::-1], costs, sink, unreached=4 * penalty_cost)
     potential = (highest + lowest) * (step / 2)
 
-    tolls = np.maximum(potential[cells.nodes] - potential[cells.papers], 0)
-    by_quota = {name: Tolls(keys, tolls[at]) for name, (keys, at) in cells.by_quota.items()}
+    duals = np.maximum(potential[cells.nodes] - potential[cells.papers], 0)
+    by_quota = {name: SparsePrices(keys, duals[at]) for name, (keys, at) in cells.by_quota.items()}
     prices = Prices(top + potential[paper_nodes], -potential[reviewer_nodes], by_quota)
     return Flow(tail, head, flow, prices, step, short=bool((flow[cost == penalty_cost] > 0).any()))
 
 
 class _Cells:
-    """The cells that have more of the pairs than they have room for. Only those need a node."""
+    """The quota cells that have more candidate pairs than room. Only such cells need a node."""
 
     def __init__(self, problem: Problem, pairs: Ints) -> None:
         first = sum(problem.scores.shape)
@@ -103,7 +103,7 @@ class _Cells:
 
 
 def arcs_of(*families: tuple[object, ...]) -> list[Ints]:
-    """Returns tails, heads, capacities and costs, from families in which any may be a scalar."""
+    """Concatenates groups of arcs into tails, heads, capacities and costs. Scalars broadcast."""
     columns = zip(*(np.broadcast_arrays(*map(np.asarray, f)) for f in families), strict=True)
     return [np.concatenate(column).astype(np.int64) for column in columns]
 
@@ -134,6 +134,6 @@ def _distances(tail: Ints, head: Ints, cost: Ints, root: int, unreached: int) ->
         before = distance.copy()
         np.minimum.at(distance, head[arcs], np.repeat(distance[frontier], degree) + cost[arcs])
         frontier = np.flatnonzero(distance < before)
-    # Only a paper that needs nobody, or a reviewer who can take nothing, is out of reach.
+    # Only a paper with no open seat, or a reviewer with no capacity, is unreachable.
     reached = distance < np.iinfo(np.int64).max // 4
     return np.where(reached, distance, distance[reached].max() + unreached)

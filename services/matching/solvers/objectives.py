@@ -1,4 +1,4 @@
-"""Solving for the objective that the settings name, and having the result checked."""
+"""Solves for the objective that the settings name, and has the checker verify the result."""
 
 import time
 from dataclasses import dataclass, field, replace
@@ -6,13 +6,11 @@ from importlib import import_module
 from types import ModuleType
 from typing import Protocol
 
-import numpy as np
-
 from peerage.services.matching.solvers import check
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.check import Verdict
 from peerage.services.matching.solvers.problem import Problem, Solution, SolverResult
-from peerage.services.matching.solvers.total import Totals
+from peerage.services.matching.solvers.total import TotalSolver
 from peerage.shared.api.settings import MatchingSettings
 
 
@@ -23,28 +21,28 @@ class Solver(Protocol):
         """Returns the best assignment by this objective, or None to leave `start` as it is.
 
         `start` has the highest total, and is complete: any seat that it had to leave open has been
-        taken out of `problem`. The result must be complete too, and keep all the problem's rules.
+        removed from `problem`. The result must be complete too, and keep all the problem's rules.
         """
 
 
 @dataclass
 class Solved:
-    """A verified solution, with its bound, its time and what each rule and setting cost."""
+    """A verified solution, with its bound, its time, and the score that each rule costs."""
 
-    totals: Totals
+    totals: TotalSolver
     solution: Solution
     verdict: Verdict
     bound: float  # on the total
     optimal: bool
     seconds: float = 0
     costs: dict[str, float] = field(default_factory=dict)
-    undrawn: int = 0  # seats that were filled for certain, as too few could take them
+    undrawn: int = 0  # seats filled without a draw, as too few reviewers could take them
 
     @property
     def short(self) -> bool:
         """Whether any review is missing.
 
-        A lottery that falls short at all does, even if this draw does not.
+        A lottery that lacks reviews on average counts as short, even if this draw is complete.
         """
         return bool(self.verdict.missing or self.totals.problem.missing(self.solution.pairs))
 
@@ -56,7 +54,7 @@ def budget_of(settings: MatchingSettings) -> Budget:
 def best_total(problem: Problem, budget: Budget) -> Solved:
     """Returns the verified assignment with the highest total, under all the problem's rules."""
     started = time.perf_counter()
-    totals = Totals(problem, budget)
+    totals = TotalSolver(problem, budget)
     is_flow_or_certain = problem.is_flow or not problem.is_drawn
     solution = totals.best() if is_flow_or_certain else _drawing().solve(problem, budget)
     verdict = check.verify(problem, solution)
@@ -75,24 +73,24 @@ def best(problem: Problem, settings: MatchingSettings, budget: Budget) -> Solved
     if solved.short and not settings.allow_shortfall:
         return solved
     if problem.is_drawn:
-        return _beside_certainty(solved, budget)
+        return _with_costs_of_randomising(solved, budget)
     return _with_objective(solved, settings, budget)
 
 
 def _drawing() -> ModuleType:
-    """Returns the module, which needs more of SciPy than most runs have time to import."""
+    """Imports `drawing` on demand, as it needs parts of SciPy that are slow to import."""
     return import_module(f"{__package__}.draws.drawing")
 
 
 def _on_total(problem: Problem, solution: Solution, verdict: Verdict) -> float:
-    """Returns a bound on the total of any assignment that pays no more for soft rules."""
+    """Returns a bound on the total of any assignment whose soft rules cost no more."""
     return verdict.bound + problem.penalties(solution.pairs) - problem.rewards(solution.pairs)
 
 
-def _beside_certainty(drawn: Solved, budget: Budget) -> Solved:
-    """Returns a draw with what its cap and its spread cost, and the bound of all assignments."""
+def _with_costs_of_randomising(drawn: Solved, budget: Budget) -> Solved:
+    """Returns a draw with the score lost to its cap and spread, and the unrandomised bound."""
     problem, expected = drawn.totals.problem, drawn.verdict.expected or 0
-    certain = best_total(problem.with_only(*problem.rules), budget)
+    certain = best_total(problem.unrandomised(), budget)
     costs, capped = _costs(certain), certain.verdict.total
     if problem.cap < 1:
         unspread = replace(problem, spread=0)
@@ -107,9 +105,9 @@ def _beside_certainty(drawn: Solved, budget: Budget) -> Solved:
 
 
 def _with_objective(start: Solved, settings: MatchingSettings, budget: Budget) -> Solved:
-    """Goes on from the highest total to what the settings ask for, and verifies the result."""
+    """Continues from the highest total to the settings' objective, and verifies the result."""
     started = time.perf_counter()
-    problem = _without_shortage(start.totals.problem, start.solution)
+    problem = start.totals.problem.filled_by(start.solution.pairs)
     result: SolverResult | None
     if settings.min_paper_score is not None:
         from peerage.services.matching.solvers.floors import solve_near_floor
@@ -144,16 +142,10 @@ def _solver(objective: str) -> Solver:
     return solve
 
 
-def _without_shortage(problem: Problem, start: Solution) -> Problem:
-    """Returns the problem with only the seats and the minimum loads that `start` fills."""
-    panel, load = problem.counts(start.pairs)
-    return replace(problem, demand=panel, min_load=np.minimum(problem.min_load, load))
-
-
 def _costs(solved: Solved) -> dict[str, float]:
-    """Returns what each hard rule takes from the total, and all the rules together.
+    """Returns how much total score each hard rule costs, and all the rules together.
 
-    With seats open, totals cannot be compared, so there are none.
+    With open seats, totals cannot be compared, so the result is empty.
     """
     totals = solved.totals
     problem = totals.problem

@@ -1,6 +1,6 @@
-"""Sets of pairs, as arrays.
+"""Sets of pairs, as arrays of integers.
 
-A pair is one number, its place in the flattened matrix: paper * reviewers + reviewer.
+A pair is its index in the flattened score matrix: paper * reviewers + reviewer.
 """
 
 import numpy as np
@@ -25,7 +25,7 @@ def occurrences(values: Ints, among: Ints) -> Ints:
 
 
 def joined(left: Ints, right: Ints) -> tuple[Ints, Ints]:
-    """Returns the positions in `left` and in `right` of every key that both have."""
+    """Joins two arrays on equal values. Returns the positions of each match in both arrays."""
     order = np.argsort(right, kind="stable")
     starts = np.searchsorted(right[order], left)
     sizes = np.searchsorted(right[order], left, "right") - starts
@@ -34,6 +34,6 @@ def joined(left: Ints, right: Ints) -> tuple[Ints, Ints]:
 
 
 def of_papers(pairs: Ints, papers: Ints, width: int) -> Ints:
-    """Returns the pairs of these sorted papers, numbered as if there were no other papers."""
+    """Returns the pairs of these sorted papers, renumbered as if there were no other papers."""
     rows, columns = np.divmod(pairs[np.isin(pairs // width, papers)], width)
     return np.searchsorted(papers, rows) * width + columns

@@ -1,11 +1,13 @@
-"""The highest total under loads alone, exactly, by shortest augmenting paths in compiled code.
+"""The exact highest total under loads alone, by shortest augmenting paths in compiled code.
 
-Seats are filled one at a time. Dijkstra's search finds the cheapest chain in which the paper takes
-a reviewer from another, which takes one from a third, until somebody has room. The prices of those
-who are full then rise by just enough that every paper still has its best panel.
+Seats are filled one at a time. Dijkstra's algorithm finds the cheapest chain in which the paper
+takes a reviewer from a second paper, which takes one from a third, until a reviewer has spare
+capacity. The prices of full reviewers then rise by just enough that every paper still has its best
+panel.
 
-A paper looks only at its shortlist. Prices never fall, so what the best of the rest was worth when
-the list was made bounds them all. When the search gets that far, the list is made again.
+A paper looks only at its shortlist. Prices never fall, so the best net score outside the shortlist
+when it was made bounds all reviewers outside it. When the search gets as far as that bound, the
+shortlist is made again.
 """
 
 import heapq
@@ -16,45 +18,45 @@ import numpy as np
 from peerage.services.matching.solvers.compiling import compiled, inner
 from peerage.services.matching.solvers.pairs import merged
 from peerage.services.matching.solvers.problem import Prices, Problem, Solution
-from peerage.services.matching.solvers.selection import highest
+from peerage.services.matching.solvers.top_k import highest
 from peerage.shared.numerics.arrays import Floats, Ints
 
-_SPARE = 24  # places on a shortlist, beside those for a panel
-_MOST_WORK = 300  # for each seat, in papers that a search passes
+_SPARE = 24  # the length of a shortlist, beyond the panel's size
+_MOST_WORK = 300  # for each seat, counted in papers that the search visits
 _WORK_OF_A_SHORTLIST = 100
 _EMPTY = -1
 
 
 class _Graph(NamedTuple):
     scores: Floats
-    seats: Ints  # (papers,): those that are open at first
-    room: Ints  # (reviewers,): what is left
+    seats: Ints  # (papers,): the seats that are open at the start
+    room: Ints  # (reviewers,): the remaining capacity
     prices: Floats  # (reviewers,)
-    rounded: Floats  # the prices in single precision, with the nudge where there is no room
-    panels: Ints  # (papers, most seats), with those who must stay at the end
+    rounded: Floats  # the prices in single precision, plus the nudge for full reviewers
+    panels: Ints  # (papers, most seats), with the kept reviewers at the end
     first_slots: Ints  # (reviewers + 1,)
     holders: Ints  # (slots,): a paper, or _EMPTY
     held_scores: Floats  # (slots,)
-    shortlists: Ints  # (papers, places): reviewers, or any with a score of −∞
-    listed_scores: Floats  # (papers, places): theirs, which are far apart in `scores`
-    rests: Floats  # (papers,): the most that anybody else is worth
-    nudge: float  # Among ties, it has papers list those with room.
+    shortlists: Ints  # (papers, places): reviewers; an unused place has a score of −∞
+    listed_scores: Floats  # (papers, places): a compact copy of their scores, for the CPU's cache
+    rests: Floats  # (papers,): the highest net score outside the shortlist
+    nudge: float  # a tiny surcharge on full reviewers, so that ties go to those with capacity
 
 
 class _Search(NamedTuple):
-    """For each reviewer, the shortest chain to them so far."""
+    """Dijkstra's labels: for each reviewer, the shortest chain to them so far."""
 
     distances: Floats
-    takers: Ints  # the paper that would take them
-    leavers: Ints  # whom that paper would give up, or _EMPTY
-    touched: Ints  # those who have a distance
+    takers: Ints  # the paper that would take the reviewer
+    leavers: Ints  # the reviewer whom that paper would give up, or _EMPTY
+    touched: Ints  # the reviewers whose distance is finite
 
 
 def solve(problem: Problem) -> Solution | None:
-    """Returns the best assignment, or None where this would be slow or there is none.
+    """Returns the best assignment, or None if there is none or the search would be slow.
 
-    That is so with little spare capacity or heavy ties. The problem must have no rules, no minimum
-    loads and scores in single precision.
+    It is slow with little spare capacity or many ties. The problem must have no rules and no
+    minimum loads, and its scores must be in single precision.
     """
     seats, _, room = problem.remaining(problem.kept)
     room = room.clip(0, len(seats))
@@ -87,7 +89,7 @@ def solve(problem: Problem) -> Solution | None:
     worst = np.full(len(seats), np.inf)
     np.minimum.at(worst, rows, problem.scores_of(pairs) - prices[panels[rows, places]])
     worst[seats == 0] = 0
-    # Somebody who takes no papers needs a price that nobody would pay.
+    # A reviewer with no capacity needs a price that no paper would pay.
     closed = problem.scores[:, room == 0] - worst[:, None]
     prices[room == 0] = closed.max(axis=0, initial=0)
     return Solution(merged(pairs, problem.kept), Prices(worst, prices))
@@ -95,7 +97,7 @@ def solve(problem: Problem) -> Solution | None:
 
 @compiled
 def _fill(graph: _Graph, search: _Search, most_work: int) -> bool:
-    """Fills every seat, and returns whether that could be done with so much work."""
+    """Fills every seat, and returns whether that was possible within `most_work`."""
     work = 0
     for paper in range(len(graph.seats)):
         if graph.seats[paper] > 0:
@@ -104,7 +106,7 @@ def _fill(graph: _Graph, search: _Search, most_work: int) -> bool:
         while filled < graph.seats[paper]:
             end, passed = _nearest(graph, search, paper)
             work += passed
-            if end < 0:  # It is a paper that has to look further.
+            if end < 0:  # The paper ~end has used up its shortlist.
                 work += _WORK_OF_A_SHORTLIST
                 _shortlist(graph, ~end)
             elif end < len(graph.room):
@@ -117,7 +119,7 @@ def _fill(graph: _Graph, search: _Search, most_work: int) -> bool:
 
 @inner
 def _shortlist(graph: _Graph, paper: int) -> None:
-    """Lists a paper's members and its best other reviewers."""
+    """Fills a paper's shortlist with its panel and its best other reviewers."""
     scores, shortlist = graph.scores[paper], graph.shortlists[paper]
     nets, count = np.empty(len(scores), np.float32), 0
     for reviewer in range(len(nets)):
@@ -138,14 +140,14 @@ def _shortlist(graph: _Graph, paper: int) -> None:
 
 @inner
 def _nearest(graph: _Graph, search: _Search, first: int) -> tuple[int, int]:
-    """Searches from a paper, raises the prices on the way, and returns its end and its work.
+    """Runs Dijkstra from a paper and updates the prices. Returns the path's end and the work.
 
-    The end is a reviewer with room, or ~paper for one whose shortlist has run out, or the number
-    of reviewers if nothing more can be reached.
+    The end is a reviewer with capacity, or ~paper for a paper whose shortlist is used up, or the
+    number of reviewers if nothing more can be reached.
     """
     distances, takers, leavers, touched = search
     prices, room, holders, first_slots = graph.prices, graph.room, graph.holders, graph.first_slots
-    queue = [(np.inf, len(prices))]  # of reviewers who are full
+    queue = [(np.inf, len(prices))]  # a heap of full reviewers, by distance
     limit, end = np.inf, len(prices)  # the nearest end so far
     count, work, distance, leaver = 0, 0, -np.inf, _EMPTY
     while distance < limit:
@@ -178,7 +180,7 @@ def _nearest(graph: _Graph, search: _Search, first: int) -> tuple[int, int]:
 
 @inner
 def _next(queue: list[tuple[float, int]], distances: Floats) -> tuple[float, int]:
-    """Takes the nearest reviewer from the queue, past entries that a shorter chain has outdated."""
+    """Pops the nearest reviewer from the heap, skipping entries that a shorter chain replaced."""
     distance, reviewer = heapq.heappop(queue)
     while distance < np.inf and distance > distances[reviewer]:
         distance, reviewer = heapq.heappop(queue)
@@ -204,7 +206,7 @@ def _has(panels: Ints, paper: int, reviewer: int) -> bool:
 
 @inner
 def _shift(graph: _Graph, search: _Search, reviewer: int) -> None:
-    """Moves everybody along the chain that ends at a reviewer with room."""
+    """Augments along the chain that ends at a reviewer with spare capacity."""
     graph.room[reviewer] -= 1
     if graph.room[reviewer] == 0:
         graph.rounded[reviewer] += graph.nudge
@@ -219,7 +221,7 @@ def _shift(graph: _Graph, search: _Search, reviewer: int) -> None:
 
 @inner
 def _replace(values: Ints, at: int, old: int, new: int) -> int:
-    """Replaces the first `old` from a position on, and returns where that was."""
+    """Replaces the first `old` at or after position `at`, and returns its position."""
     while values[at] != old:
         at += 1
     values[at] = new

@@ -1,33 +1,36 @@
-"""An assignment problem and its solution, as arrays of numbered pairs: see `pairs`."""
+"""An assignment problem and its solution, as arrays. `pairs` says how pairs are numbered."""
 
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from math import inf
+from typing import Self
 
 import numpy as np
 
-from peerage.services.matching.solvers.clashes import NOBODY, Clashing
-from peerage.services.matching.solvers.coverage import COVERAGE, Coverage
-from peerage.services.matching.solvers.pairs import no_pairs, occurrences, of_papers
-from peerage.shared.numerics.arrays import Floats, Ints
+from peerage.services.matching.solvers.clashes import NOBODY, ClashRule, Separation
+from peerage.services.matching.solvers.pairs import joined, merged, no_pairs, occurrences, of_papers
+from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 FORBIDDEN = -np.inf
-MOST_OVER_THE_CAP = 0.05  # that a pair's true chance can be, where draws are mended
+# how far a pair's true probability can exceed the cap, if draws are mended
+MOST_OVER_THE_CAP = 0.05
+COVERAGE = "cover_subjects"
 
 
 @dataclass(frozen=True)
 class Quota:
     """A limit on how many reviewers of any one class a paper may have.
 
-    A group's maximum has one class. Its minimum is a maximum on everyone else. Distinct
-    institutions are a class each. A cell is a paper and a class: paper * width + class.
+    A group's maximum has one class, and its minimum is a maximum on everyone else. For distinct
+    institutions, each institution is a class. A cell is a paper and a class, numbered paper * width
+    + class.
     """
 
     name: str
     classes: Ints  # (reviewers,); -1 for none
     most: Ints  # (papers,)
-    price: float = inf  # of each reviewer too many
+    price: float = inf  # the penalty for each reviewer too many
 
     @cached_property
     def width(self) -> int:
@@ -41,55 +44,87 @@ class Quota:
         return np.where(classes >= 0, papers * self.width + classes, -1)
 
     def room(self, cells: Ints, taken: Ints) -> Ints:
-        """Returns how many more each of these cells may have beside the pairs `taken`."""
+        """Returns how many more reviewers each of these cells may have, given the pairs `taken`."""
         left: Ints = self.most[cells // self.width] - occurrences(cells, self.cells(taken))
         return left.clip(0)
 
     def excess(self, pairs: Ints) -> int:
-        """Returns how many reviewers too many the pairs amount to."""
+        """Returns by how many reviewers the pairs exceed the quota, over all cells."""
         cells, sizes = np.unique(self.cells(pairs), return_counts=True)
         return int((sizes - self.most[cells // self.width])[cells >= 0].clip(0).sum())
 
 
 @dataclass(frozen=True)
 class Floors:
-    """Levels that papers' sums should reach.
+    """Levels that each paper's sum of scores should reach.
 
-    Each weight times how far a paper's sum is below its level is taken off the objective.
+    The objective loses a floor's weight for each point by which a paper's sum is below its level.
     """
 
     levels: Floats  # (floors, papers), from the highest
-    weights: Floats  # (floors,); infinite for one that must hold
+    weights: Floats  # (floors,); infinite for a hard floor
 
     @property
     def hard(self) -> bool:
         return bool(np.isinf(self.weights).any())
 
     def cost(self, sums: Floats) -> Floats:
-        """Returns what is taken off the objective for each paper: (papers,)."""
+        """Returns each paper's penalty for being under the floors: (papers,)."""
         below = self.levels - sums
         below[below < 1e-9 * (1 + np.abs(self.levels))] = 0
         return np.asarray((np.where(below > 0, self.weights[:, None], 0) * below).sum(axis=0))
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """A reward for each of a paper's subjects that a reviewer on its panel knows.
+
+    A need is a paper and one of its subjects, numbered paper * subjects + subject.
+    """
+
+    needs: Ints  # sorted
+    knows: Bools  # (subjects, reviewers)
+    reward: float
+
+    @cached_property
+    def subjects(self) -> int:
+        return len(self.knows)
+
+    def meeting(self, pairs: Ints) -> tuple[Ints, Ints]:
+        """Returns each match of a pair with a need that it meets: positions in `pairs`, needs."""
+        papers, reviewers = np.divmod(pairs, self.knows.shape[1])
+        at, need = joined(papers, self.needs // self.subjects)
+        meets = self.knows[self.needs[need] % self.subjects, reviewers[at]]
+        return at[meets], self.needs[need[meets]]
+
+    def met(self, pairs: Ints) -> Ints:
+        return merged(self.meeting(pairs)[1])
+
+    def unmet(self, pairs: Ints) -> Ints:
+        return np.setdiff1d(self.needs, self.met(pairs), assume_unique=True)
+
+    def part(self, papers: Ints) -> Self:
+        return replace(self, needs=of_papers(self.needs, papers, self.subjects))
+
+
+@dataclass(frozen=True)
 class Problem:
     """The scores, and the rules that an assignment must keep.
 
-    A rule with a finite price is soft. Pairs that must stay may break any rule among themselves,
-    and pay nothing for it. No others may join in that.
+    A rule with a finite price is soft. Kept pairs may break any rule among themselves, at no
+    penalty, but no other pair may add to such a breach.
     """
 
     scores: Floats  # (papers, reviewers); FORBIDDEN where a pair may not be chosen
-    demand: Ints  # (papers,)
+    demand: Ints  # (papers,): the reviewers that each needs
     min_load: Ints  # (reviewers,)
     max_load: Ints  # (reviewers,)
-    kept: Ints = field(default_factory=no_pairs)  # sorted pairs that must stay
+    kept: Ints = field(default_factory=no_pairs)  # sorted pairs that every solution contains
     quotas: tuple[Quota, ...] = ()
     floors: Floors | None = None
-    cap: Fraction = Fraction(1)  # on the probability of a pair
+    cap: Fraction = Fraction(1)  # the highest probability that a pair may have
     spread: float = 0  # β of perturbed maximization
-    clash_rules: tuple[Clashing, ...] = ()
+    clash_rules: tuple[ClashRule, ...] = ()
     coverage: Coverage | None = None
 
     @property
@@ -98,7 +133,7 @@ class Problem:
 
     @property
     def is_flow(self) -> bool:
-        """Whether a network can express it: it has only hard quotas that share no reviewer."""
+        """Whether it is a minimum-cost flow: it has only hard quotas, on disjoint reviewers."""
         overlap = np.sum([quota.classes >= 0 for quota in self.quotas], axis=0).max(initial=0) > 1
         is_soft = self.rules != self.hard_rules
         return not (overlap or is_soft or self.clash_rules or self.floors or self.spread)
@@ -114,13 +149,17 @@ class Problem:
         return [rule.name for rule in self.limits if rule.price == inf]
 
     @property
-    def limits(self) -> list[Quota | Clashing]:
-        """The rules that can be broken."""
+    def limits(self) -> list[Quota | ClashRule]:
+        """The quotas and the clash rules: every rule except coverage, which is a reward."""
         return [*self.quotas, *self.clash_rules]
 
     @property
-    def stakes(self) -> float:
-        """About the most that soft rules and rewards can add to one pair, or take from it."""
+    def separations(self) -> list[Separation]:
+        return [rule for rule in self.clash_rules if isinstance(rule, Separation)]
+
+    @property
+    def soft_rule_range(self) -> float:
+        """Roughly the most by which soft rules and rewards can change the value of one pair."""
         prices = sum(rule.price for rule in self.limits if rule.price < inf)
         if self.coverage:
             most = np.bincount(self.coverage.needs // self.coverage.subjects).max(initial=0)
@@ -128,7 +167,7 @@ class Problem:
         return float(prices * self.demand.max(initial=0))
 
     def with_only(self, *rules: str) -> "Problem":
-        """Returns the problem with only these rules, with no floors, and not drawn at random."""
+        """Returns the problem with only these rules, with no floors, and not randomised."""
         return replace(
             self,
             quotas=tuple(quota for quota in self.quotas if quota.name in rules),
@@ -139,14 +178,31 @@ class Problem:
             spread=0,
         )
 
+    def with_hard_rules(self) -> "Problem":
+        return self.with_only(*self.hard_rules)
+
+    def unrandomised(self) -> "Problem":
+        return self.with_only(*self.rules)
+
     def essentials(self) -> "Problem":
-        """Returns the problem with only what can make it fall short: hard rules, and the cap."""
-        return replace(self.with_only(*self.hard_rules), cap=self.cap)
+        """Returns the problem with only what can leave a seat open: hard rules, and the cap."""
+        return replace(self.with_hard_rules(), cap=self.cap)
+
+    def filled_by(self, pairs: Ints) -> "Problem":
+        """Returns the problem with only the seats and the minimum loads that these pairs fill."""
+        panel, load = self.counts(pairs)
+        return replace(self, demand=panel, min_load=np.minimum(self.min_load, load))
+
+    def lottery(self, pairs: Ints, probabilities: Floats) -> "Lottery":
+        """Returns the lottery of these pairs and the kept ones, sorted by pair."""
+        pairs = np.concatenate([pairs, self.kept])
+        order = np.argsort(pairs)
+        return Lottery(pairs[order], np.append(probabilities, np.ones(len(self.kept)))[order])
 
     def part(self, papers: Ints, others: Ints, scores: Floats | None = None) -> "Problem":
-        """Returns the problem of these sorted papers alone, given the rest's pairs, `others`.
+        """Returns the subproblem of these sorted papers, given the other papers' pairs, `others`.
 
-        It takes over `scores`, if they are given, as those of these papers.
+        If `scores` is given, it is used for these papers, and is modified.
         """
         scores = self.scores[papers] if scores is None else scores
         kept = of_papers(self.kept, papers, self.width)
@@ -178,9 +234,9 @@ class Problem:
         return self.scores[self.split(pairs)].astype(np.float64)
 
     def curvature(self, pairs: Ints) -> Floats:
-        """Returns what each pair loses to `spread`, times the square of its probability.
+        """Returns each pair's coefficient of −x² in perturbed maximization.
 
-        It is β times the score. Scores near 0 get a little of their own, so that they spread too.
+        It is β times the score's size, with a minimum, so that scores near 0 are spread too.
         """
         return self.spread * np.maximum(np.abs(self.scores_of(pairs)), self._least_size)
 
@@ -203,7 +259,7 @@ class Problem:
         )
 
     def remaining(self, pairs: Ints) -> tuple[Ints, Ints, Ints]:
-        """Returns the demand, minimum loads and maximum loads that are left beside these pairs."""
+        """Returns the demand, minimum loads and maximum loads that remain after these pairs."""
         panel, load = self.counts(pairs)
         return self.demand - panel, np.maximum(self.min_load - load, 0), self.max_load - load
 
@@ -213,7 +269,7 @@ class Problem:
         return int(unfilled.sum() + underload.sum())
 
     def value(self, pairs: Ints) -> float:
-        """Returns the objective: total and rewards, less what soft rules and floors cost."""
+        """Returns the objective: total score and rewards, less penalties for rules and floors."""
         sums = self.sums(pairs)
         floors = self.floors.cost(sums).sum() if self.floors else 0
         return float(sums.sum() + self.rewards(pairs) - self.penalties(pairs) - floors)
@@ -231,8 +287,8 @@ class Problem:
         clashes = (r.price * len(self.clashes(r, pairs)) for r in self.clash_rules if r.price < inf)
         return sum(quotas) + sum(clashes)
 
-    def clashes(self, rule: Clashing, pairs: Ints) -> Ints:
-        """Returns a rule's clashes among the pairs, but for those of pairs that must all stay."""
+    def clashes(self, rule: ClashRule, pairs: Ints) -> Ints:
+        """Returns a rule's clashes among the pairs, except clashes of kept pairs alone."""
         clashes = rule.among(pairs, self.width)
         return np.asarray(clashes[~np.isin(clashes, [NOBODY, *self.kept]).all(axis=1)])
 
@@ -243,33 +299,35 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Tolls:
-    """Prices on a few cells, couples or needs, out of many."""
+class SparsePrices:
+    """Dual prices for a few of the many cells, clashes or needs. The rest have a price of 0."""
 
     keys: Ints  # sorted cells or needs, or (couples, 2)
     values: Floats
 
-    def up_to(self, most: float) -> "Tolls":
-        """Returns those that are positive, none above `most`, and sorted for looking up."""
+    def up_to(self, most: float) -> "SparsePrices":
+        """Returns the positive prices, capped at `most`, and sorted by key for looking up."""
         at = np.flatnonzero(self.values > 0)
         if self.keys.ndim == 1:
             at = at[np.argsort(self.keys[at])]
-        return Tolls(self.keys[at], self.values[at].clip(max=most))
+        return SparsePrices(self.keys[at], self.values[at].clip(max=most))
 
 
 @dataclass(frozen=True)
 class Prices:
-    """Dual values. A pair's gain is its score, times 1 + lift, less every price that it meets.
+    """A dual solution, from which each pair's reduced cost (its gain) follows.
 
-    A need that it meets adds its bonus. Only a pair with a positive gain could improve a solution.
+    The gain is score * (1 + lift), less the prices of the pair's paper, reviewer, quota cells and
+    clashes, plus the bonus of each need that it meets. Only a pair with a positive gain could
+    improve a solution.
     """
 
     papers: Floats
     reviewers: Floats
-    quotas: dict[str, Tolls] = field(default_factory=dict)
-    lift: Floats | None = None  # (papers,): of the floors
-    clashes: dict[str, Tolls] = field(default_factory=dict)  # on the couples of `clash_rules`
-    bonuses: Tolls | None = None
+    quotas: dict[str, SparsePrices] = field(default_factory=dict)
+    lift: Floats | None = None  # (papers,): the duals of the floors
+    clashes: dict[str, SparsePrices] = field(default_factory=dict)  # on clashes of two pairs
+    bonuses: SparsePrices | None = None
 
 
 @dataclass(frozen=True)
@@ -278,10 +336,10 @@ class Lottery:
 
     pairs: Ints
     probabilities: Floats
-    moved: float = 0  # The share of a draw's seats that are changed to keep the rules.
-    loss: float = 0  # What those changes take from a draw's total.
+    moved: float = 0  # the share of a draw's seats that mending changes
+    loss: float = 0  # the total score that mending takes from a draw
     exact: bool = True  # No draw is ever changed.
-    among: int | None = None  # How many assignments it chooses among, if those are few.
+    among: int | None = None  # how many assignments it chooses among, if it is a pool
 
     @property
     def entropy(self) -> float:
@@ -291,15 +349,15 @@ class Lottery:
 
 @dataclass(frozen=True)
 class Solution:
-    """An assignment, with the prices that bound every other.
+    """An assignment, with the dual prices that bound all other assignments.
 
-    If none is complete, it is one that falls as little short as could be found.
+    If no complete assignment was found, it is the one that lacks the fewest reviews.
     """
 
-    pairs: Ints  # sorted, with the kept ones
+    pairs: Ints  # sorted, including the kept pairs
     prices: Prices
-    candidates: Ints = field(default_factory=no_pairs)  # the pairs that were worth considering
-    proven: bool = False  # by an exact search, where the prices alone leave a gap
+    candidates: Ints = field(default_factory=no_pairs)  # the pairs that the flow considered
+    proven: bool = False  # optimal by an exact search, though the prices alone leave a gap
     lottery: Lottery | None = None
 
 
@@ -308,5 +366,5 @@ class SolverResult:
     """What an objective's solver returns, for the checker to verify."""
 
     solution: Solution
-    floors: Floors | None = None  # those that the solution is the best under
-    settled: bool = True  # False if the search stopped with something better left untried.
+    floors: Floors | None = None  # the floors under which the solution was optimised
+    settled: bool = True  # False if the search stopped while a better result was still possible.

@@ -1,4 +1,4 @@
-"""Mending an assignment: drop the pairs that break a rule, then fill the open seats greedily."""
+"""Repairs an assignment: drops the pairs that break a rule, then fills open seats greedily."""
 
 import numpy as np
 
@@ -12,42 +12,42 @@ _MOST_CELLS = 2**25
 
 
 def repaired(problem: Problem, pairs: Ints, seed: int) -> Ints:
-    """Returns the pairs, mended.
+    """Returns an assignment near `pairs` that breaks no hard rule, floors aside.
 
-    They break no hard rule but the floors, and may fall short where they need not.
+    It may leave seats open that a better search could fill.
     """
-    pairs = stripped(problem, pairs)
+    pairs = without_breaches(problem, pairs)
     height = max(1, _MOST_CELLS // len(problem.max_load))
     while True:
         before = len(pairs)
         short = np.flatnonzero(problem.remaining(pairs)[0])
         for start in range(0, len(short), height):
             more = _one_more_each(problem, pairs, short[start : start + height], seed)
-            allowed = lawful(problem, np.concatenate([pairs, more]))[len(pairs) :]
+            allowed = allowed_in_order(problem, np.concatenate([pairs, more]))[len(pairs) :]
             pairs = merged(pairs, more[allowed])
         if len(pairs) == before:
             return pairs
 
 
-def stripped(problem: Problem, pairs: Ints) -> Ints:
+def without_breaches(problem: Problem, pairs: Ints) -> Ints:
     """Returns the pairs without those that break a hard rule.
 
-    Of pairs that break one together, those that must stay do, and then the best.
+    Where several pairs break a rule together, kept pairs stay first, and then the highest scores.
     """
     others = np.setdiff1d(pairs, problem.kept, assume_unique=True)
     ordered = np.concatenate([problem.kept, others[np.argsort(-problem.scores_of(others))]])
-    return merged(problem.kept, ordered[lawful(problem, ordered)])
+    return merged(problem.kept, ordered[allowed_in_order(problem, ordered)])
 
 
-def lawful(problem: Problem, ordered: Ints) -> Bools:
-    """Returns which of the pairs break no hard rule together with those before them."""
+def allowed_in_order(problem: Problem, ordered: Ints) -> Bools:
+    """Returns which pairs break no hard rule together with the pairs before them."""
     papers, reviewers = problem.split(ordered)
-    allowed = earlier(papers) < problem.demand[papers]
-    allowed &= earlier(reviewers) < problem.max_load[reviewers]
-    hard = problem.with_only(*problem.hard_rules)
+    allowed = rank_in_group(papers) < problem.demand[papers]
+    allowed &= rank_in_group(reviewers) < problem.max_load[reviewers]
+    hard = problem.with_hard_rules()
     for quota in hard.quotas:
         cells = quota.cells(ordered)
-        allowed &= (cells < 0) | (earlier(cells) < quota.most[papers])
+        allowed &= (cells < 0) | (rank_in_group(cells) < quota.most[papers])
     order = np.argsort(ordered)
     for rule in hard.clash_rules:
         clashes = rule.among(ordered, problem.width)
@@ -56,8 +56,8 @@ def lawful(problem: Problem, ordered: Ints) -> Bools:
     return allowed
 
 
-def earlier(owners: Ints) -> Ints:
-    """Returns how many equal values come before each."""
+def rank_in_group(owners: Ints) -> Ints:
+    """Returns for each element how many equal elements come before it."""
     order = np.argsort(owners, kind="stable")
     counts = np.empty(len(owners), int)
     counts[order] = np.arange(len(owners)) - np.searchsorted(owners[order], owners[order])
@@ -84,7 +84,7 @@ def _open_scores(problem: Problem, pairs: Ints, papers: Ints) -> Floats:
     owners, reviewers = problem.split(np.concatenate([pairs, problem.barred(pairs, papers)]))
     inside = row_of[owners] >= 0
     scores[row_of[owners[inside]], reviewers[inside]] = FORBIDDEN
-    for quota in problem.with_only(*problem.hard_rules).quotas:
+    for quota in problem.with_hard_rules().quotas:
         cells = papers[:, None] * quota.width + np.arange(quota.width)
         full = quota.room(cells, pairs) == 0
         scores[full[:, quota.classes] & (quota.classes >= 0)] = FORBIDDEN

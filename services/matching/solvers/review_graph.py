@@ -1,4 +1,4 @@
-"""Who reviews whom, and the rings in that, for the checker and for the integrity report."""
+"""The graph of who reviews whom, and its rings. The checker and the integrity report use it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,14 +6,15 @@ from itertools import pairwise, product
 
 from peerage.shared.numerics.arrays import Ints
 
-Ring = tuple[int, ...]  # reviewers, from the lowest. Each reviews the next, and the last the first.
+# Reviewers, from the lowest number. Each reviews the next, and the last reviews the first.
+Ring = tuple[int, ...]
 
 
 class ReviewGraph:
     """A link leads from a reviewer to each author of a paper that they are paired with."""
 
     def __init__(self, authors: Ints, pairs: Ints, width: int, given: Ints | None = None) -> None:
-        """`given` are more links, which are of no pair: (links, 2)."""
+        """`given` has further links that come from no pair: (links, 2)."""
         self._width = width
         authors_of = defaultdict(list)
         for pair in authors.tolist():
@@ -60,7 +61,7 @@ class ReviewGraph:
         return (reviewer, author) in self._by
 
     def rings_by_chance(self, length: int) -> float:
-        """Returns about how many rings of a length there would be with links dealt at random."""
+        """Returns about how many rings of this length a random graph with these degrees has."""
         onward = sum(len(own) * len(self._next.get(r, ())) for r, own in self._before.items())
         return float((onward / max(len(self._by), 1)) ** length / length)
 

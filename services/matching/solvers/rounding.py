@@ -1,8 +1,8 @@
-"""Drawing a whole flow from a fractional one (Jecmen and others, 2020).
+"""Dependent rounding: draws a whole-numbered flow from a fractional one (Jecmen et al., 2020).
 
-The arcs whose flow is fractional always form cycles. Push flow round one, either way, until an arc
-is whole, with the odds that leave every arc's expectation as it was. An arc ends just above or
-just below its fraction, so no load and no quota is ever broken.
+The arcs with fractional flow always form cycles. Flow is pushed round a cycle until one arc is
+whole, in a random direction whose odds leave every arc's expectation unchanged. Each arc ends at
+its fractional value rounded up or down, so no load and no quota is ever broken.
 """
 
 import math
@@ -14,9 +14,9 @@ import numpy as np
 
 from peerage.shared.numerics.arrays import Ints
 
-_MOST_INTERPRETED = 150_000  # fractional arcs, in all draws
+_MOST_INTERPRETED = 150_000  # fractional arcs over all draws. With more, compiling pays.
 
-Numbers = Any  # Arrays where the code is compiled, and otherwise lists, which are faster there.
+Numbers = Any  # Arrays in compiled code, and otherwise lists, which Python indexes faster.
 
 
 def draws(
@@ -27,10 +27,10 @@ def draws(
     rng: np.random.Generator,
     count: int = 1,
 ) -> Iterator[Ints]:
-    """Yields so many whole flows. On each arc, their expectation is `units` over the factors.
+    """Yields `count` whole-numbered flows, whose expectation is `units` / prod(`factors`).
 
-    The flow is rounded by one factor after another. With a small one, each push makes much of
-    its cycle whole, which is many times faster than making one arc so.
+    The flow is rounded by one factor after another. With a small factor, one push makes many arcs
+    of its cycle whole, which is many times faster than one arc a push.
     """
     unit = math.prod(factors)
     arcs = np.flatnonzero(units % unit)
@@ -76,8 +76,8 @@ def _push_round_cycles(
 ) -> None:
     """Walks from each node of `starts` until the path meets itself, and pushes round that cycle.
 
-    `flow` is each arc's fraction, which ends as 0 or `unit`.
-    `path` holds the ends that the walk left by, and `reached` how many lead to each node on it.
+    `flow` is each arc's fractional part, which ends as 0 or `unit`. `path` holds the arc ends by
+    which the walk left each node, and `reached` each node's position on the path, or -1.
     """
     for start in starts:
         node, length, reached[start] = start, 0, 0
@@ -100,11 +100,11 @@ def _push_round_cycles(
 def _next_end(
     flow: Numbers, ends: Numbers, by_node: Numbers, stops: Numbers, node: int, but: int, unit: int
 ) -> int:
-    """Returns a node's last end of a fractional arc, `but` one, or -1."""
+    """Returns the last end of a fractional arc at a node, other than the end `but`, or -1."""
     at = stops[node] - 1
     while at >= 0 and ends[by_node[at]] == node:
         if not 0 < flow[by_node[at] // 2] < unit:
-            stops[node] -= at == stops[node] - 1  # It need not be looked at again.
+            stops[node] -= at == stops[node] - 1  # The arc is whole, so skip it from now on.
         elif by_node[at] != but:
             return int(by_node[at])
         at -= 1

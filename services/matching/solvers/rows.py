@@ -1,4 +1,4 @@
-"""The rules as linear constraints on the pairs that are not kept, for the LP and the MILP alike."""
+"""The rules as linear constraints (rows) on the unkept pairs, for the LP and the MILP."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,10 +7,9 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from peerage.services.matching.solvers.clashes import NOBODY, Clashing
-from peerage.services.matching.solvers.coverage import COVERAGE
+from peerage.services.matching.solvers.clashes import NOBODY, ClashRule
 from peerage.services.matching.solvers.pairs import merged
-from peerage.services.matching.solvers.problem import Prices, Problem, Quota, Tolls
+from peerage.services.matching.solvers.problem import COVERAGE, Prices, Problem, Quota, SparsePrices
 from peerage.shared.numerics.arrays import Floats, Ints
 
 PAPERS, REVIEWERS, FLOORS = "papers", "reviewers", "floors"
@@ -18,27 +17,27 @@ PAPERS, REVIEWERS, FLOORS = "papers", "reviewers", "floors"
 
 @dataclass(frozen=True)
 class Slack:
-    """A variable that is added to each of some rows."""
+    """A slack variable for each of some rows."""
 
     rows: Ints
     upper: Floats | Ints
-    cost: float  # infinite for one that is used only if it cannot be helped
-    sign: int = 1  # -1 for one that is subtracted
+    cost: float  # infinite for a shortfall, which is used only where it is unavoidable
+    sign: int = 1  # -1 for a slack that is subtracted
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Constraints of one family, on whichever pairs a model comes to have."""
+    """A family of constraints. Its matrix is built on demand, for whichever pairs a model has."""
 
-    family: str  # one of the three above, or the name of a rule
-    keys: Ints  # the paper, reviewer, cell, need or clash of each
-    on: Callable[[Ints], sparse.csr_array]  # (rows, pairs)
+    family: str  # PAPERS, REVIEWERS, FLOORS, or the name of a rule
+    keys: Ints  # the paper, reviewer, cell, need or clash of each row
+    on: Callable[[Ints], sparse.csr_array]  # builds the matrix for some pairs: (rows, pairs)
     lower: Floats | Ints
     upper: Floats | Ints
     slacks: list[Slack] = field(default_factory=list)
 
     def only(self, at: Ints) -> "Rows":
-        """Returns these of the rows of a limit, whose slack, if it has one, is on every row."""
+        """Returns the rows at these positions. Any slack must be one that every row has."""
         slacks = [replace(s, rows=s.rows[: len(at)], upper=s.upper[at]) for s in self.slacks]
         keys, lower, upper = self.keys[at], self.lower[at], self.upper[at]
         return Rows(self.family, keys, lambda pairs: self.on(pairs)[at], lower, upper, slacks)
@@ -62,7 +61,7 @@ def basic(problem: Problem) -> list[Rows]:
 
 
 def needs(problem: Problem) -> list[Rows]:
-    """Returns the rows by which each need is met or loses its reward, if there are any."""
+    """Returns the coverage rows, if any: each need is met, or its reward is lost."""
     if (coverage := problem.coverage) is None:
         return []
     unmet = coverage.unmet(problem.kept)
@@ -77,7 +76,7 @@ def needs(problem: Problem) -> list[Rows]:
 
 
 def crowded(problem: Problem, pairs: Ints, known: Sequence[Rows] = ()) -> Iterator[Rows]:
-    """Yields the quotas and couples that these pairs could break, unless they are `known`."""
+    """Yields the quota and two-pair clash rows that these pairs could violate, except `known`."""
 
     def keys_of(name: str, none: Ints) -> Ints:
         return np.concatenate([none, *(rows.keys for rows in known if rows.family == name)])
@@ -97,14 +96,14 @@ def crowded(problem: Problem, pairs: Ints, known: Sequence[Rows] = ()) -> Iterat
             yield of_clashes(problem, rule, couples[new])
 
 
-def of_clashes(problem: Problem, rule: Clashing, clashes: Ints) -> Rows:
-    """Returns the rows by which some pair of each of these clashes is left out."""
+def of_clashes(problem: Problem, rule: ClashRule, clashes: Ints) -> Rows:
+    """Returns the rows that leave out at least one pair of each of these clashes."""
     free = ~np.isin(clashes, [NOBODY, *problem.kept])
     return _limits(rule, clashes, partial(_on_clashes, clashes), free.sum(axis=1) - 1)
 
 
 def _limits(
-    rule: Quota | Clashing, keys: Ints, on: Callable[[Ints], sparse.csr_array], room: Ints
+    rule: Quota | ClashRule, keys: Ints, on: Callable[[Ints], sparse.csr_array], room: Ints
 ) -> Rows:
     endless = np.full(len(keys), np.inf)
     excess = Slack(np.arange(len(keys)), endless, rule.price, sign=-1)
@@ -112,17 +111,17 @@ def _limits(
 
 
 def prices_of(problem: Problem, families: Sequence[Rows], duals: Floats) -> Prices:
-    """Returns the duals of these families' rows, in order, as prices."""
+    """Converts the duals of these families' rows, given in order, to `Prices`."""
     ends = np.cumsum([len(family.keys) for family in families])
     parts: dict[str, list[tuple[Ints, Floats]]] = {}
     for family, values in zip(families, np.split(duals, ends[:-1]), strict=True):
         parts.setdefault(family.family, []).append((family.keys, values))
     by_family = {
-        name: Tolls(*map(np.concatenate, zip(*pieces, strict=True)))
+        name: SparsePrices(*map(np.concatenate, zip(*pieces, strict=True)))
         for name, pieces in parts.items()
     }
 
-    def tolls(rules: Sequence[Quota | Clashing]) -> dict[str, Tolls]:
+    def of_rules(rules: Sequence[Quota | ClashRule]) -> dict[str, SparsePrices]:
         present = (rule for rule in rules if rule.name in by_family)
         return {rule.name: by_family[rule.name].up_to(rule.price) for rule in present}
 
@@ -132,13 +131,13 @@ def prices_of(problem: Problem, families: Sequence[Rows], duals: Floats) -> Pric
         lift[floored.keys] = np.maximum(-floored.values, 0)
     if problem.coverage:
         needed = by_family[COVERAGE]
-        bonuses = Tolls(needed.keys, -needed.values).up_to(problem.coverage.reward)
+        bonuses = SparsePrices(needed.keys, -needed.values).up_to(problem.coverage.reward)
     return Prices(
         by_family[PAPERS].values,
         by_family[REVIEWERS].values,
-        quotas=tolls(problem.quotas),
+        quotas=of_rules(problem.quotas),
         lift=lift,
-        clashes=tolls(problem.clash_rules),
+        clashes=of_rules(problem.clash_rules),
         bonuses=bonuses,
     )
 
@@ -146,7 +145,7 @@ def prices_of(problem: Problem, families: Sequence[Rows], duals: Floats) -> Pric
 def floors(problem: Problem, papers: Ints) -> Rows:
     """Returns the rows by which these papers' sums, with their slacks, reach the highest level.
 
-    The slack of each lower stretch costs more.
+    Each floor has a slack for the interval below it, and lower intervals cost more.
     """
     assert problem.floors
     levels = problem.floors.levels[:, papers]

@@ -1,11 +1,11 @@
-"""The search for an assignment under rules that no network can express.
+"""The search for an assignment under rules that a flow cannot express.
 
-1. Solve the linear relaxation, pricing the whole matrix. Its duals bound every assignment.
-2. Dive: take the pairs that it is surest of and solve it again, until few papers are in doubt.
-3. Settle those with a small MILP, and widen it to their neighbours if that is not enough. In the
-   largest problems the relaxation is only approximate, and they get a search of their own instead.
-4. A pair whose gain is further below 0 than the gap is in no better assignment. If the others are
-   few, a MILP on them all finds the optimum of the whole problem.
+1. Solve the linear relaxation by column generation. Its duals bound every assignment.
+2. Dive: fix the pairs that are nearest 1 and solve again, until few papers are fractional.
+3. Solve those papers with a small MILP, and add their neighbours if that is not enough. In the
+   largest problems the relaxation is only approximate, and the papers get a search of their own.
+4. Reduced-cost fixing: a pair whose gain is below minus the gap is in no better assignment. If the
+   other pairs are few, a MILP on all of them finds the optimum of the whole problem.
 """
 
 from dataclasses import replace
@@ -14,34 +14,37 @@ import numpy as np
 
 from peerage.services.matching.solvers import flow, milp, repair
 from peerage.services.matching.solvers.budget import ROUGH, Budget, OutOfTimeError
-from peerage.services.matching.solvers.candidates import Scan
 from peerage.services.matching.solvers.clashes import Rings
 from peerage.services.matching.solvers.duality import bound
 from peerage.services.matching.solvers.lp import MOST_SEATS_SOLVED_EXACTLY, Relaxation
 from peerage.services.matching.solvers.pairs import merged
+from peerage.services.matching.solvers.pricing import Pricer
 from peerage.services.matching.solvers.problem import Prices, Problem, Solution
 from peerage.shared.numerics.arrays import Bools, Ints
 
-SMALL = 3000  # pairs. A MILP on so few is always worth its time.
+SMALL = 3000  # pairs. A MILP this small is always worth its time.
 _WIDE = 3000
 _LARGEST_MILP = 10_000
 _SPARE_PER_PAPER = 4
 _PAPERS_IN_DOUBT = 60
 _PAPERS_APART = 2500
-_LITTLE_LOST = 0.98  # If so much of a relaxation's solution obeys the rules, mending may do.
+_LITTLE_LOST = 0.98  # If this share of the starting pairs keeps the rules, try a repair first.
 
 
 class Search:
-    """Improves on `start`, which solves a relaxation, and keeps the best that it has found."""
+    """Improves on `start`, which solves a relaxation, and remembers the best assignment so far."""
 
     def __init__(self, problem: Problem, start: Solution, budget: Budget) -> None:
         self._problem = problem
         self._budget = budget
-        self._scan = Scan(problem, np.random.default_rng(budget.seed))
+        self._pricer = Pricer(problem, np.random.default_rng(budget.seed))
         self._seats = int(problem.demand.sum())
         self._start = start
-        self.best = replace(start, pairs=repair.stripped(problem, start.pairs), proven=False)
-        self.impossible = False  # It is proven that no assignment is complete and on its floors.
+        self.best = replace(
+            start, pairs=repair.without_breaches(problem, start.pairs), proven=False
+        )
+        # True once it is proven that no assignment is complete and reaches its floors.
+        self.impossible = False
 
     def run(self) -> Solution:
         """Returns the best solution that is found within the budget."""
@@ -53,17 +56,17 @@ class Search:
                 relaxation = self._relax()
                 if self.impossible and problem.floors:
                     return self.best
-                whole = repair.stripped(problem, self._dive(relaxation))
+                whole = repair.without_breaches(problem, self._dive(relaxation))
                 if relaxation.exact:
                     self._mend(whole)
                     self._settle(whole, problem.remaining(whole)[0] > 0, relaxation.pairs)
                     self._widen()
                 else:
-                    self._search_apart(whole)
-            if not self._will_do():
-                self._close(_LARGEST_MILP)
+                    self._search_unsettled(whole)
+            if not self._is_good_enough():
+                self._fix_by_reduced_cost(_LARGEST_MILP)
             elif self._budget.gap < ROUGH:
-                self._close(SMALL)
+                self._fix_by_reduced_cost(SMALL)
         except OutOfTimeError:
             self._mend(self.best.pairs)
         return self.best
@@ -76,20 +79,22 @@ class Search:
         problem = self._problem
         start = self.best
         count = int(problem.demand.max()) + _SPARE_PER_PAPER
-        pairs = self._scan.best_for_papers(start.prices, count, -np.inf, problem.kept)
+        pairs = self._pricer.best_for_papers(start.prices, count, -np.inf, problem.kept)
         pairs = np.setdiff1d(merged(pairs, self._start.pairs), problem.kept, assume_unique=True)
-        relaxation = Relaxation(problem, self._scan, start.prices, pairs, self._budget)
+        relaxation = Relaxation(problem, self._pricer, start.prices, pairs, self._budget)
         self._converge(relaxation, self._allowance() / 3)
         prices = relaxation.prices()
         highest = bound(problem, prices)
         if relaxation.exact or highest < bound(problem, start.prices):
-            self.best = replace(start, prices=prices, candidates=relaxation.pairs)
+            self.best = replace(start, prices=prices)
         self.impossible = highest < self._lowest_value()
         return relaxation
 
     def _converge(self, relaxation: Relaxation, allowance: float) -> None:
-        """Adds pairs until more could bring only `allowance`, and penalises any shortfall more."""
-        decisive = 100 * (self._seats + 1) * (self._scan.reach + self._problem.stakes)
+        """Adds pairs until the rest could gain only `allowance`. Raises a shortfall's penalty."""
+        decisive = (
+            100 * (self._seats + 1) * (self._pricer.score_range + self._problem.soft_rule_range)
+        )
         while True:
             relaxation.solve()
             if relaxation.price() > (allowance if relaxation.exact else allowance / 4):
@@ -103,7 +108,7 @@ class Search:
             relaxation.penalise(min(100 * relaxation.penalty, decisive))
 
     def _dive(self, relaxation: Relaxation) -> Ints:
-        """Returns the pairs that end up whole (step 2)."""
+        """Dives, and returns the pairs whose variables end at 1 (step 2)."""
         problem = self._problem
         few, slight = (_PAPERS_IN_DOUBT, 1e-6) if relaxation.exact else (_PAPERS_APART, 0.1)
         while True:
@@ -115,7 +120,9 @@ class Search:
             whole = merged(problem.kept, pairs[shares >= 1 - slight])
             surest = partial[np.sort(first)[: len(papers) // 2]]
             surest = surest[
-                repair.lawful(problem, np.concatenate([whole, pairs[surest]]))[len(whole) :]
+                repair.allowed_in_order(problem, np.concatenate([whole, pairs[surest]]))[
+                    len(whole) :
+                ]
             ]
             if len(papers) <= few or not len(surest):
                 return whole
@@ -124,23 +131,19 @@ class Search:
             if relaxation.exact and relaxation.shortfall > 1e-7 and not self.impossible:
                 self._converge(relaxation, self._allowance() / 4)
 
-    def _search_apart(self, whole: Ints) -> None:
-        """Solves again the papers that lack a reviewer or are under a floor.
-
-        The others stay as they are.
-        """
+    def _search_unsettled(self, whole: Ints) -> None:
+        """Searches again for only the papers that lack a reviewer or are under a floor."""
         problem = self._problem
-        width = len(problem.max_load)
         unsettled = problem.remaining(whole)[0] > 0
         if problem.floors and problem.floors.hard:
             unsettled |= problem.floors.cost(problem.sums(whole)) > 0
         papers = np.flatnonzero(unsettled)
         if 0 < problem.demand[papers].sum() <= MOST_SEATS_SOLVED_EXACTLY:
-            others = whole[~unsettled[whole // width]]
+            others = whole[~unsettled[whole // problem.width]]
             part = problem.part(papers, others)
             start = flow.solve(part.with_only(), self._budget.seed)
             rows, columns = part.split(Search(part, start, self._budget).run().pairs)
-            whole = merged(others, papers[rows] * width + columns)
+            whole = merged(others, papers[rows] * problem.width + columns)
         self._mend(whole)
 
     def _settle(self, whole: Ints, free: Bools, candidates: Ints) -> None:
@@ -154,9 +157,9 @@ class Search:
             if len(pairs) > _LARGEST_MILP:
                 return
             self._keep_if_better(self._solve(rest, pairs)[0])
-            if self._will_do():
+            if self._is_good_enough():
                 return
-            # Also free the papers that hold a reviewer whom a free one would like.
+            # Also free the papers that hold a reviewer who is a candidate for a free paper.
             liked = np.isin(problem.split(whole)[1], wanted[free[wanting]])
             wider = free | (np.bincount(problem.split(whole[liked])[0], minlength=len(free)) > 0)
             if (wider == free).all():
@@ -166,33 +169,37 @@ class Search:
     def _widen(self) -> None:
         """Tries a MILP on more pairs.
 
-        Where the relaxation is weak, whole panels need pairs that it had no use for.
+        Where the relaxation is weak, whole-numbered panels need pairs that it never used.
         """
         problem = self._problem
         prices = self.best.prices
-        scan = self._scan
+        pricer = self._pricer
         count = _WIDE // len(problem.demand)
-        if self._will_do() or problem.scores.size <= SMALL or count < 2 * problem.demand.max():
+        if (
+            self._is_good_enough()
+            or problem.scores.size <= SMALL
+            or count < 2 * problem.demand.max()
+        ):
             return
         unpriced = Prices(np.zeros_like(prices.papers), np.zeros_like(prices.reviewers))
         pairs = merged(
-            scan.best_for_papers(prices, count, -np.inf, problem.kept),
-            scan.best_for_papers(unpriced, count // 2, -np.inf, problem.kept),
-            scan.best_for_reviewers(
+            pricer.best_for_papers(prices, count, -np.inf, problem.kept),
+            pricer.best_for_papers(unpriced, count // 2, -np.inf, problem.kept),
+            pricer.best_for_reviewers(
                 prices, max(1, _WIDE // 2 // len(problem.max_load)), problem.kept
             ),
             np.setdiff1d(self.best.pairs, problem.kept, assume_unique=True),
         )
         self._keep_if_better(self._solve(problem, pairs)[0])
 
-    def _close(self, most: int) -> None:
-        """Solves on every pair that a better assignment could have, up to `most` (step 4)."""
+    def _fix_by_reduced_cost(self, most: int) -> None:
+        """Solves a MILP on every pair that could improve the best, if at most `most` (step 4)."""
         problem = self._problem
         best = self.best
         gap = self._gap() if self._is_complete() else np.inf
         if gap <= self._noise():
             return
-        pairs = self._scan.all_above(best.prices, -gap - self._noise(), most)
+        pairs = self._pricer.all_above(best.prices, -gap - self._noise(), most)
         if pairs is not None:
             pairs = merged(pairs, np.setdiff1d(best.pairs, problem.kept, assume_unique=True))
             is_exact = len(pairs) <= SMALL and self._budget.gap < ROUGH
@@ -219,15 +226,15 @@ class Search:
             self.best = replace(self.best, pairs=pairs)
 
     def _is_complete(self) -> bool:
-        """Returns whether the best is complete, and on the floors that must hold."""
+        """Returns whether the best assignment is complete, and reaches every hard floor."""
         pairs = self.best.pairs
         return not self._problem.missing(pairs) and np.isfinite(self._problem.value(pairs))
 
     def _near_enough(self) -> bool:
         return self._is_complete() and self._gap() <= self._allowance()
 
-    def _will_do(self) -> bool:
-        """Says whether to stop, once the relaxation has had its say."""
+    def _is_good_enough(self) -> bool:
+        """Returns whether the best assignment is good enough to stop, after the relaxation."""
         return self._is_complete() if self._budget.gap == ROUGH else self._near_enough()
 
     def _gap(self) -> float:
@@ -243,16 +250,16 @@ class Search:
 
     def _noise(self) -> float:
         """Returns the difference in value that rounding can account for."""
-        return 1e-7 * self._seats * self._scan.reach
+        return 1e-7 * self._seats * self._pricer.score_range
 
     def _lowest_value(self) -> float:
-        """Returns the least that any complete assignment on its floors can be worth."""
+        """Returns a lower bound on the value of any complete assignment that reaches its floors."""
         floors = self._problem.floors
-        low = self._scan.low
+        low = self._pricer.low
         soft = floors.cost(low * self._problem.demand).sum() if floors and not floors.hard else 0
-        # Any number of soft rings may be broken, so no value is too low.
+        # Any number of soft rings may be formed, so there is no lower bound.
         if any(
             isinstance(rule, Rings) and rule.price < np.inf for rule in self._problem.clash_rules
         ):
             return -np.inf
-        return float(self._seats * (low - self._problem.stakes) - soft - self._noise())
+        return float(self._seats * (low - self._problem.soft_rule_range) - soft - self._noise())

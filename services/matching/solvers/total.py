@@ -1,4 +1,4 @@
-"""The objective `total`: the highest total under any mix of rules. The others start from it."""
+"""The objective `total`: the highest total score. Every other objective starts from it."""
 
 from dataclasses import replace
 
@@ -8,37 +8,38 @@ from peerage.services.matching.solvers.problem import Problem, Solution, SolverR
 
 
 def solve(problem: Problem, start: Solution, budget: Budget) -> SolverResult | None:
-    """Returns None, as `start` has the highest total already: `Totals` found it."""
+    """Returns None, as `start`, which `TotalSolver` found, has the highest total already."""
     return None
 
 
-class Totals:
-    """Finds the highest total, and remembers the best assignment under each rule alone.
+class TotalSolver:
+    """Finds the highest total, and caches the best assignment under each single rule.
 
-    A large problem goes to the auction. If that fails, or for a small one, each quota alone is a
-    flow. Those flows start the search, and also tell the rules' costs.
+    A large problem goes to the auction. For a small one, or if the auction fails, each quota is
+    first solved alone, as a flow. These flows start the `Search`, and also show what each rule
+    costs.
     """
 
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem = problem
         self._budget = budget
         self._alone: dict[tuple[str, ...], Solution] = {}
-        self.impossible = False  # It is proven that no assignment is complete.
+        self.impossible = False  # True if it is proven that an incomplete result cannot be helped.
 
     def best(self) -> Solution:
         """Returns the assignment with the highest total under all the rules.
 
-        The problem must be a flow, or not be drawn at random.
+        The problem must be a flow, or else not randomised.
         """
         problem = self.problem
         if problem.is_flow:
             solution = flow.solve(problem, self._budget.seed)
             if problem.cap == 1:
                 self._alone[tuple(problem.rules)] = solution
-            self.impossible = True  # if it falls short at all
+            self.impossible = True  # A flow is exact, so any shortfall is unavoidable.
             return solution
-        if sold := by_auction(problem, self._budget):
-            return sold
+        if auctioned := by_auction(problem, self._budget):
+            return auctioned
         relaxed = [self.under(name) for name in self._hard_quotas] or [self.under()]
         tightest = min(relaxed, key=lambda s: (-problem.missing(s.pairs), problem.value(s.pairs)))
         self.impossible = problem.missing(tightest.pairs) > 0
@@ -48,17 +49,17 @@ class Totals:
         return self._search(problem, tightest)
 
     def under(self, *rule: str) -> Solution:
-        """Returns the assignment with the highest total under no rule, or under one."""
+        """Returns the assignment with the highest total under no rule, or under the one named."""
         if rule not in self._alone:
             problem = self.problem.with_only(*rule)
-            if rule and _obeys(problem, self.under()):
+            if rule and _keeps_every_rule(problem, self.under()):
                 self._alone[rule] = self.under()
             elif problem.is_flow:
                 self._alone[rule] = flow.solve(problem, self._budget.seed)
             else:
-                alone = Totals(problem, self._budget)
-                sold = by_auction(problem, self._budget)
-                self._alone[rule] = sold or alone._search(problem, self.under())
+                alone = TotalSolver(problem, self._budget)
+                auctioned = by_auction(problem, self._budget)
+                self._alone[rule] = auctioned or alone._search(problem, self.under())
         return self._alone[rule]
 
     @property
@@ -66,7 +67,7 @@ class Totals:
         return [q.name for q in self.problem.quotas if q.name in self.problem.hard_rules]
 
     def _search(self, problem: Problem, relaxed: Solution) -> Solution:
-        if _obeys(problem, relaxed):
+        if _keeps_every_rule(problem, relaxed):
             return relaxed
         from peerage.services.matching.solvers.search import Search
 
@@ -77,13 +78,13 @@ class Totals:
 
 
 def by_auction(problem: Problem, budget: Budget, may_search: bool = True) -> Solution | None:
-    """Returns a complete assignment, or None if the auction is not called for or finds none.
+    """Returns a complete assignment, or None if the auction does not apply or finds none.
 
-    If it ends too far from its bound, the search goes on from there.
+    If the auction ends too far from its bound, `Search` continues from its result.
     """
     if not budget.calls_for_auction(problem.scores.size):
         return None
-    if is_plainly_short(problem) or not problem.remaining(problem.kept)[0].any():
+    if is_short_by_counting(problem) or not problem.remaining(problem.kept)[0].any():
         return None
     from peerage.services.matching.solvers.auction import rounds
 
@@ -95,8 +96,8 @@ def by_auction(problem: Problem, budget: Budget, may_search: bool = True) -> Sol
     return Search(problem, outcome.solution, budget).run()
 
 
-def is_plainly_short(problem: Problem) -> bool:
-    """Says whether counting shows that no assignment is complete. A search would take long to."""
+def is_short_by_counting(problem: Problem) -> bool:
+    """Returns whether simple counts rule out a complete assignment. A search would be slow to."""
     seats, least, most = problem.remaining(problem.kept)
     if not least.sum() <= seats.sum() <= most.sum():
         return True
@@ -108,9 +109,9 @@ def is_plainly_short(problem: Problem) -> bool:
     return False
 
 
-def _obeys(problem: Problem, solution: Solution) -> bool:
-    """Says whether a solution under fewer rules keeps all of them, and earns every reward."""
+def _keeps_every_rule(problem: Problem, solution: Solution) -> bool:
+    """Returns whether a solution keeps all the problem's rules, and earns every reward."""
     pairs = solution.pairs
     if problem.penalties(pairs) or (problem.coverage and len(problem.coverage.unmet(pairs))):
         return False
-    return len(repair.stripped(problem, pairs)) == len(pairs)
+    return len(repair.without_breaches(problem, pairs)) == len(pairs)

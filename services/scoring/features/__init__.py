@@ -1,1 +1,1 @@
-"""What is computed once for each document: word counts and embeddings."""
+"""The features that are computed once for each document: word counts and embeddings."""

@@ -1,7 +1,7 @@
-"""Features in storage. A pack is one blob, with a row for each of some documents.
+"""The feature cache. A pack is one blob, with a row of features for each of some documents.
 
-Rows are found by the extractor and the document's key, so any later run in the organisation
-reuses them, whichever conference and whichever pack they were computed for.
+Rows are found by extractor and document key, so any later run in the organisation reuses them,
+whichever conference they were computed for.
 """
 
 import io
@@ -23,17 +23,18 @@ from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Query, Tx
 from peerage.shared.storage.schema import feature_packs
 
-WORDS = "words-1"  # Raise the number with any change to `words`, or old counts will be mixed in.
+# Raise the number with any change to `words`, or old and new counts will be mixed.
+WORDS = "words-1"
 
 _PARTS = ("data", "indices", "indptr", "shape")
 
 
 @dataclass(frozen=True)
 class FeatureIndex:
-    """Where one extractor's rows are for some documents."""
+    """Where one extractor's cached features are, for some documents."""
 
     keys: Sequence[str]
-    places: dict[str, tuple[Ints, Ints]]  # by blob: its rows, and their positions in `keys`
+    places: dict[str, tuple[Ints, Ints]]  # by blob: rows in the pack, and their positions in `keys`
     missing: list[str]
 
     @classmethod
@@ -46,9 +47,9 @@ class FeatureIndex:
         made_by: Query | None = None,
         only: Container[str] | None = None,
     ) -> "FeatureIndex":
-        """Looks for the keys in all of the extractor's packs, or in those of the jobs `made_by`.
+        """Looks the keys up in all the extractor's packs, or in the packs of the jobs `made_by`.
 
-        With `only`, it leaves the other keys to the index of another extractor.
+        Keys outside `only`, if it is given, are left to another extractor's index.
         """
         wanted = {key: at for at, key in enumerate(keys) if only is None or key in only}
         rows_by_blob: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -78,7 +79,7 @@ class FeatureIndex:
         return self._stacked(widened), stems
 
     def pairs(self, blobs: Blobs) -> Counts:
-        """Returns the counts of neighbouring words: (keys, the pairs that occur)."""
+        """Returns the documents' bigram counts: (keys, the bigrams that occur)."""
         stacked = self._stacked([_matrix(pack, "pairs")[rows] for pack, rows in self._open(blobs)])
         used, columns = np.unique(stacked.indices, return_inverse=True)
         shape = len(self.keys), len(used)
@@ -98,7 +99,7 @@ class FeatureIndex:
 
 
 def load_vectors(indexes: Sequence[FeatureIndex], blobs: Blobs) -> Floats:
-    """Returns the embeddings, (keys, dimensions), from indexes that share out the same keys."""
+    """Returns the embeddings, (keys, dimensions), from indexes that each cover part of the keys."""
     documents = len(indexes[0].keys)
     vectors = np.zeros((documents, 0), np.float32)
     for index in indexes:

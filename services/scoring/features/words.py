@@ -1,4 +1,4 @@
-"""Text to counts of stemmed words."""
+"""Turns texts into counts of stemmed words and of bigrams."""
 
 import re
 import string
@@ -17,7 +17,7 @@ from scipy import sparse
 from peerage.shared.domain.ids import positions
 from peerage.shared.numerics.arrays import Ints
 
-# Chinese and Japanese have no spaces, so each of their characters stands as a word.
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}][^\W_{_IDEOGRAPHS}]+")
 _ASCII_WORDS = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
@@ -37,7 +37,7 @@ _STOP_WORDS = frozenset(
     """.split()
 )
 
-_PAIRED_WORDS = 300  # Pairs are taken from about a title and an abstract.
+_PAIRED_WORDS = 300  # Bigrams are taken only from the first words: about a title and an abstract.
 _PAIR_COLUMNS = 2**31 - 1
 
 Counts = sparse.csr_array
@@ -47,11 +47,11 @@ Counts = sparse.csr_array
 class Words:
     stems: list[str]  # sorted
     counts: Counts  # (texts, stems)
-    pairs: Counts  # (texts, hashes of two neighbouring stems)
+    pairs: Counts  # (texts, hashed bigrams)
 
 
 def count_words(texts: Iterable[str]) -> Words:
-    """Counts the stems in each text, and the pairs of neighbouring stems near its start."""
+    """Counts the stems in each text, and the bigrams of stems near its start."""
     spellings: defaultdict[str, int] = defaultdict(count().__next__)
     occurrences = array("i")  # every word of every text, as the number of its spelling
     lengths = []
@@ -81,7 +81,8 @@ def count_words(texts: Iterable[str]) -> Words:
 def split(text: str) -> list[str]:
     """Returns a text's words, in lower case.
 
-    Lone letters and leading digits are left for `stemmed` to drop, once for each spelling.
+    Single letters and leading digits stay. `stemmed` drops them, which is quicker, as it sees each
+    spelling only once.
     """
     if text.isascii():  # Three times as fast.
         return text.translate(_ASCII_WORDS).split()
@@ -101,12 +102,12 @@ def stemmed(spellings: Iterable[str]) -> dict[str, str]:
 
 
 def _count_matrix(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:
-    """Counts how often each cell is named. One sort of all is quicker than SciPy's of each row."""
+    """Counts each (row, column). One sort of all cells is quicker than SciPy's sort by row."""
     cells, counts = np.unique(rows << 32 | columns, return_counts=True)
     indices, starts = (cells & 0xFFFFFFFF).astype(np.int32), _starts(cells >> 32, shape[0])
     return sparse.csr_array((counts.astype(np.float32), indices, starts), shape=shape)
 
 
 def _starts(rows: Ints, height: int) -> Ints:
-    """Returns where each row starts among these sorted ones, and where the last ends."""
+    """Returns the CSR row pointers for these sorted row numbers."""
     return np.searchsorted(rows, np.arange(height + 1)).astype(np.int32)

@@ -8,7 +8,7 @@ from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.features.packs import WORDS, FeatureIndex, load_vectors
 from peerage.services.scoring.features.words import Counts
 from peerage.services.scoring.jobs import preparation
-from peerage.services.scoring.models import limits
+from peerage.services.scoring.models import selection
 from peerage.services.scoring.models.study import Ratings, Study
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.ids import positions
@@ -46,7 +46,7 @@ def load(work: Work, settings: ScoringSettings, encoder: Encoder | None) -> Inpu
             lacking = "reviewers" if texts.papers else "papers"
             raise BadInputError(f"Scoring needs papers and archives, but there are no {lacking}.")
         ratings = _ratings(texts)
-        limits.require_usable(settings, ratings)
+        selection.require_usable(settings, ratings)
         corpus.require_rating_scale(tx, work.scope, settings)
         indexes = preparation.feature_indexes(tx, work, texts, encoder)
         if wait := preparation.wait_for_missing(tx, work, indexes, settings, encoder):

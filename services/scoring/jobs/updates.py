@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from peerage.services.scoring.jobs.inputs import Inputs
-from peerage.services.scoring.models import extension, selection
+from peerage.services.scoring.models import incremental, selection
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.numerics.arrays import Floats
@@ -30,7 +30,7 @@ def update(
     model = selection.without_learning(model, loaded.ratings)
     if (
         latest is None
-        or model not in extension.MODELS
+        or model not in incremental.MODELS
         or (latest.summary["model"], latest.summary["embeddings"]) != (model, encoder)
         or ScoringSettings(**latest.summary["settings"]) != settings
     ):
@@ -45,6 +45,6 @@ def update(
     with ScoreMatrix.open(work.blobs, latest.blobs[runs.MATRIX]) as matrix:
         scores = matrix.pick(list(today.papers), list(today.archives))
     scores[loaded.ratings.papers, loaded.ratings.reviewers] = np.nan  # They are not the model's.
-    if not extension.extend(model, loaded.study, scores, np.array(papers), np.array(reviewers)):
+    if not incremental.extend(model, loaded.study, scores, np.array(papers), np.array(reviewers)):
         return None
     return Update(model, scores, latest.summary["scale"])

@@ -1,1 +1,1 @@
-"""Models of expertise, as functions over arrays."""
+"""Models of reviewer expertise, which score each paper against each reviewer."""

@@ -1,4 +1,4 @@
-"""Comparing models: the TPMS paper's tables 1 and 2, its figure 3, and the loss."""
+"""Evaluates and compares models, as in the TPMS paper's tables 1 and 2 and its figure 3."""
 
 from functools import cached_property
 
@@ -17,7 +17,7 @@ _PAPERS_PLOTTED, _SCORES_PLOTTED = 20, 40
 
 
 class Comparison:
-    """Evaluates models on one study, all with the same folds and the same reference."""
+    """Evaluates models on one study, with the same folds and the same reference model."""
 
     def __init__(self, study: Study, ratings: Ratings, reference: str) -> None:
         self._study = study
@@ -27,7 +27,7 @@ class Comparison:
         self._folds = training.folds(ratings, self._seed)
 
     def evaluate(self, model: str) -> ModelMerit:
-        """Returns a model's metrics. Those that need ratings are left out if there are too few."""
+        """Returns a model's metrics. With too few ratings, metrics that need ratings are None."""
         result = ModelMerit(model=model)
         ratings = self._ratings
         scores = None
@@ -54,7 +54,7 @@ class Comparison:
         return result
 
     def _held_out(self, model: str, scores: Floats | None, held: Bools) -> tuple[Floats, Floats]:
-        """Returns predictions of these ratings from the others, and the values to rank them by."""
+        """Predicts the `held` ratings from the rest. Returns predictions, and values to rank by."""
         known, asked = self._ratings.only(~held), self._ratings.only(held)
         centre, spread = known.values.mean(), known.values.std() or 1
         if scores is None:
@@ -66,13 +66,13 @@ class Comparison:
             return predicted, asked.pick(scores)
         learned = training.train(LEARNED[model], self._study, scores, known).scores
         np.nan_to_num(learned, copy=False, nan=centre)
-        # A reviewer's level is fitted to their other ratings, so it is lowest in the folds that
-        # hold their highest. Left in, it would count against the model's ranking.
+        # A reviewer's mean level is fitted to their other ratings, so it is lowest in the folds
+        # that hold out their highest ratings. Left in, it would count against the model's ranking.
         level = learned.mean(axis=0, dtype=np.float64)[asked.reviewers]
         return asked.pick(learned), (asked.pick(learned) - level).round(5)
 
     def _add_ranking_metrics(self, result: ModelMerit, scores: Floats) -> None:
-        """Adds the metrics that need no ratings. It stretches `scores` in place."""
+        """Adds the metrics that need no ratings. It rescales `scores` in place."""
         scaling.stretch(scores)
         result.ndcg_at_5 = metrics.ndcg(scores, self._reference_scores, 5)
         result.ndcg_at_10 = metrics.ndcg(scores, self._reference_scores, 10)

@@ -1,4 +1,4 @@
-"""Where the scores have little or nothing to go on."""
+"""Finds the papers and the reviewers whose scores rest on little or no evidence."""
 
 from collections.abc import Iterable
 from itertools import compress
@@ -31,7 +31,7 @@ def coverage(study: Study, matrix: ScoreMatrix, best: Floats) -> Coverage:
 
 
 def best_scores(matrix: ScoreMatrix, conflicts: Iterable[PairIds]) -> Floats:
-    """Returns each paper's highest score from someone who may review it."""
+    """Returns each paper's highest score among the reviewers who have no conflict with it."""
     row_of, column_of = positions(matrix.papers), positions(matrix.reviewers)
     places = [(row_of[p], column_of[r]) for p, r in conflicts if p in row_of and r in column_of]
     rows, columns = np.array(places, int).reshape(-1, 2).T
@@ -43,7 +43,7 @@ def best_scores(matrix: ScoreMatrix, conflicts: Iterable[PairIds]) -> Floats:
 
 
 def _unknown(best: Floats, average: float) -> Bools:
-    """Returns which papers have a best score that is unusually low, by Tukey's fence.
+    """Returns which papers' best scores are under Tukey's lower fence, or under the average.
 
     Models have no common scale, so papers are compared with each other.
     """

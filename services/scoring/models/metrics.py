@@ -9,10 +9,11 @@ _RESAMPLES = 2000
 
 
 def loss(ratings: Ratings, scores: Floats, seed: int) -> tuple[float, float, float] | None:
-    """Returns the share of pairs of one reviewer's papers in the wrong order, and its interval.
+    """Returns the share of each reviewer's rated papers that are misordered, with its interval.
 
-    A pair weighs the gap between its ratings, and a tie counts half (Stelmakh and others, 2023).
-    The 95% interval is from resampling reviewers. None if nobody gave two different ratings.
+    Two papers are weighted by the gap between their ratings, and a tie counts half (Stelmakh et
+    al., 2023). The 95% interval is a bootstrap over reviewers. Returns None if no reviewer gave two
+    different ratings.
     """
     wrong, total = mistakes(ratings, scores).T
     if not len(total):
@@ -24,7 +25,7 @@ def loss(ratings: Ratings, scores: Floats, seed: int) -> tuple[float, float, flo
 
 
 def mistakes(ratings: Ratings, scores: Floats) -> Floats:
-    """Returns the weight of each reviewer's wrongly ordered pairs, and of all their pairs.
+    """Returns for each reviewer the weight of their misordered couples of papers, and of all.
 
     The shape is (reviewers with differing ratings, 2).
     """

@@ -1,4 +1,4 @@
-"""Linear maps of a whole matrix, in place. They lose no order and make no tie. NaN stays."""
+"""Rescales a whole score matrix in place. The maps are linear, so order is kept. NaN stays."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from peerage.shared.numerics.arrays import Floats, row_blocks
 def standardise(scores: Floats) -> Floats:
     """Scales to mean 0 and variance 1 over all pairs.
 
-    Done by paper, it would hide who is unknown.
+    Scaling each paper separately would hide the papers that no reviewer knows.
     """
     scores -= mean(scores)
     scores /= np.sqrt(mean(scores, power=2)) or 1
@@ -16,7 +16,7 @@ def standardise(scores: Floats) -> Floats:
 
 
 def stretch(scores: Floats, *also: float) -> tuple[float, float]:
-    """Scales them and any further values onto 0 to 1, and returns those that became 0 and 1."""
+    """Scales the scores, with `also`, onto 0 to 1. Returns the values that became 0 and 1."""
     ends = float(np.fmin.reduce(scores, axis=None)), float(np.fmax.reduce(scores, axis=None))
     low, high = min(*ends, *also), max(*ends, *also)
     if low == high:

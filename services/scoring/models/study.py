@@ -1,4 +1,4 @@
-"""A conference as the models see it: arrays, and no ids."""
+"""The input of every scoring model: a conference as arrays, without ids."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,22 +13,22 @@ from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Study:
-    """What a model scores from.
+    """The word counts and embeddings of a conference's papers and reviewers' publications.
 
-    Papers and publications are all documents, and each distinct one has one row.
+    Papers and publications are all documents, and each distinct document has one row.
     """
 
     settings: ScoringSettings
     counts: Counts  # (documents, stems)
-    papers: Ints  # (papers,): the row of each
+    papers: Ints  # (papers,): each paper's row among the documents
     archives: Counts  # (reviewers, documents): 1 for each publication that has some words
     full_text: bool  # whether most papers have more than a title and an abstract
-    load_pairs: Callable[[], Counts]  # (documents, pairs of words)
+    load_pairs: Callable[[], Counts]  # (documents, bigrams)
     load_vectors: Callable[[], Floats]  # (documents, dimensions)
 
     @cached_property
     def vectors(self) -> Floats:
-        """The embeddings, (documents, dimensions), for a model that declares its need of them."""
+        """The embeddings, (documents, dimensions). A model that reads them sets NEEDS_ENCODER."""
         return self.load_vectors()
 
     @cached_property
@@ -54,7 +54,7 @@ class Study:
 
 @dataclass(frozen=True)
 class Ratings:
-    """Self-assessments: the paper, the reviewer and the value of each."""
+    """Reviewers' self-assessments of expertise: the paper, the reviewer and the value of each."""
 
     papers: Ints
     reviewers: Ints

@@ -1,4 +1,4 @@
-"""The questions that scoring answers."""
+"""The scoring service's queries, which the gateway calls while a user waits."""
 
 from peerage.services.scoring.queries import explanation, lookup
 from peerage.shared.api.expertise import Ranking, ScoreRequest, WhatTopics, WhyThisScore

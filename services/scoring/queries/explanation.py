@@ -1,4 +1,4 @@
-"""Why this score: the publications closest to the paper, and the words that count most."""
+"""Explains a score by the reviewer's closest publications, and the words that count most."""
 
 import json
 from collections import Counter
@@ -59,7 +59,7 @@ def explain(context: QueryContext, question: WhyThisScore) -> Explanation:
 
 
 def topics(context: QueryContext, question: WhatTopics) -> Topics:
-    """Returns the words that an archive uses most, for how rare they are in the conference."""
+    """Returns a reviewer's typical words: frequent in their archive, and rare in the conference."""
     text = " ".join(
         f"{row.title} {row.title} {row.abstract}" for row in _archive(context, question.reviewer)
     )
@@ -88,9 +88,9 @@ def _spellings(text: str) -> dict[str, str]:
 def _similarity(
     context: QueryContext, run: Row | None, documents: list[Document], counted: Words
 ) -> Floats:
-    """Returns the cosine of the first document to each other.
+    """Returns the cosine similarity of the first document to each of the others.
 
-    It is of their embeddings if the run has those, or else of their words.
+    It compares embeddings if the run has them for every document, and otherwise tf-idf vectors.
     """
     if run and run.summary["embeddings"]:
         keys = sorted({document.key for document in documents})

@@ -1,4 +1,4 @@
-"""Ranked lists and score requests. The matrix is mapped, and only the cells asked for are read."""
+"""Looks up ranked lists and tables of scores, reading only the cells that are asked for."""
 
 import math
 from itertools import product
@@ -67,7 +67,9 @@ def table(context: QueryContext, request: ScoreRequest) -> ScoreTable:
         f"reviewer {name!r}" for name in request.reviewers if name not in participants.committee
     ]
     if unknown:
-        raise BadInputError(f"These take no part in the conference: {listed(unknown)}.")
+        raise BadInputError(
+            f"The conference has no such active paper or committee member: {listed(unknown)}."
+        )
     return ScoreTable(
         papers=request.papers,
         reviewers=request.reviewers,
@@ -79,7 +81,7 @@ def table(context: QueryContext, request: ScoreRequest) -> ScoreTable:
 
 
 def source(context: QueryContext, run: str | None) -> tuple[str, Any | None]:
-    """Returns the blob of the scores, and their run unless they were uploaded."""
+    """Returns the score matrix's blob, and its run, which is None for uploaded scores."""
     tx, conference = context.tx, context.scope.conference
     if run is None and (uploaded := queries.signals(tx, context.scope).get(TEXT)):
         return uploaded, None

@@ -1,4 +1,4 @@
-"""Who wrote a paper, and which of them are on the committee."""
+"""A paper's authors, and which of them are on the committee."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -18,12 +18,12 @@ class Author(NamedTuple):
 
 
 class CommitteeIndex:
-    """The members, by whatever a paper's `authors` may call them."""
+    """The committee's members, by every id, name and address that `authors` may use for them."""
 
     def __init__(self, committee: Collection[Member]) -> None:
         self._members: defaultdict[str, list[Member]] = defaultdict(list)
         for member in committee:
-            # Authors should be addresses, but OpenReview gives profile ids and people give names.
+            # Authors should be addresses, but OpenReview gives profile ids, and chairs type names.
             texts = (member.id, member.name, member.email, *member.aliases)
             for key in {identifier_key(text) for text in texts} - {""}:
                 self._members[key].append(member)
@@ -35,7 +35,7 @@ class CommitteeIndex:
 
 
 def all_authors(paper: Paper, members: Collection[Member]) -> list[Author]:
-    """Returns a paper's authors, and again as the committee knows those who are `members`."""
+    """Returns a paper's authors. Those who are `members` appear again with their own details."""
     identifiers = [author for author in paper.authors if is_identifier(author)]
     names = split_names(paper.author_names)
     names += split_names([author for author in paper.authors if not is_identifier(author)])
@@ -53,10 +53,10 @@ def identifiers_of(member: Member) -> tuple[str, ...]:
 
 
 def is_identifier(text: str) -> bool:
-    """Returns whether it is an address, or a profile id as OpenReview has them."""
+    """Returns whether a text is an e-mail address or an OpenReview profile id."""
     return "@" in text or text.startswith("~")
 
 
 def identifier_key(text: str) -> str:
-    """Returns a key that is equal for the spellings of one address or id."""
+    """Returns a key that is equal for all spellings of one address or id."""
     return mailbox(text) if "@" in text else fold(text)

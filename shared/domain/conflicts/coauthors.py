@@ -1,4 +1,4 @@
-"""Which members of a committee have written with each other."""
+"""Finds the committee members who have written with each other."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -7,24 +7,24 @@ from itertools import combinations
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.conflicts.authors import CommitteeIndex
 from peerage.shared.domain.conflicts.collaboration import Authorship, people_in
-from peerage.shared.domain.conflicts.directory import Directory
 from peerage.shared.domain.conflicts.name_lists import split_names
+from peerage.shared.domain.conflicts.people_index import PeopleIndex
 from peerage.shared.domain.people import CoupleIds, Member, Paper
 
 
 def find(
     committee: Collection[Member], submissions: Iterable[Paper], authorships: Iterable[Authorship]
 ) -> set[CoupleIds]:
-    """Returns those who share a submission or a publication, or list each other as collaborators.
+    """Returns the couples who share a submission or a publication, or are listed collaborators.
 
-    A name counts only where it is surely that member's.
+    A name counts only if it certainly refers to that member.
     """
     index = CommitteeIndex(committee)
-    directory = Directory({}, committee, duplicates.likely_persons(committee), set())
+    people = PeopleIndex({}, committee, duplicates.likely_persons(committee), set())
 
     def named(texts: Iterable[str]) -> Iterator[str]:
         for text in texts:
-            yield from (m for entry, sure in directory.find(text) if sure for m in entry.members)
+            yield from (m for entry, sure in people.find(text) if sure for m in entry.members)
 
     teams = [
         {

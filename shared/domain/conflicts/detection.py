@@ -1,4 +1,4 @@
-"""Finding all of a conference's conflicts, and saying how much could be checked."""
+"""Finds all of a conference's conflicts of interest, and says what could not be checked."""
 
 import gc
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -9,10 +9,10 @@ from peerage.shared.domain import duplicates
 from peerage.shared.domain.conflicts.authors import CommitteeIndex
 from peerage.shared.domain.conflicts.collaboration import Authorship, Collaborations
 from peerage.shared.domain.conflicts.evidence import (
-    Case,
     Clearances,
     Conflicts,
     Evidence,
+    EvidenceTable,
     Policy,
     is_cleared,
 )
@@ -24,21 +24,21 @@ from peerage.shared.errors import counted, listed, shown
 
 @dataclass(frozen=True)
 class Records:
-    """All that conflicts are worked out from."""
+    """The records from which conflicts are detected."""
 
     participants: Participants
     declared: Iterable[Sequence[str]] = ()  # each a paper, a reviewer and a reason
     cleared: Clearances = field(default_factory=dict)
-    authorships: Sequence[Authorship] = ()  # from the latest year
+    authorships: Sequence[Authorship] = ()  # sorted from the latest year
     with_archive: Collection[str] = ()  # the reviewers who have any publication with a year
     undated: int = 0  # how many of their publications have no year
-    withdrawn: Collection[Paper] = ()  # Those who wrote them are co-authors all the same.
+    withdrawn: Collection[Paper] = ()  # Their authors still count as co-authors.
     policy: Policy = "avoid"
 
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Pauses the search for cycles, which would walk a million live objects again and again."""
+    """Pauses the garbage collector, which would scan a million live objects again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -49,15 +49,15 @@ def _collector_paused() -> Iterator[None]:
 
 
 def find(records: Records) -> Conflicts:
-    """Returns the conflicts. Of several reasons for a pair, the most direct is given."""
-    return gather(records).settled(records.participants, records.declared, records.policy)
+    """Returns the conflicts. A pair with several reasons gets the most direct reason."""
+    return gather(records).with_declared(records.participants, records.declared, records.policy)
 
 
 @dataclass(frozen=True)
-class Dossier:
-    """The evidence that takes long to gather. It covers the withdrawn papers too."""
+class ImpliedConflicts:
+    """The conflicts that the records imply, withdrawn papers included. They are slow to find."""
 
-    case: Case
+    table: EvidenceTable
     cleared: Clearances
     other_ids: Mapping[str, list[str]]
     twins: Sequence[Sequence[Member]]
@@ -65,18 +65,19 @@ class Dossier:
     undated: int
 
     @_collector_paused()
-    def settled(
+    def with_declared(
         self, participants: Participants, declared: Iterable[Sequence[str]], policy: Policy
     ) -> Conflicts:
-        case = Case(self.cleared)
-        case.against_cleared |= self.case.against_cleared
-        case.certain, case.suspected = self.case.certain.copy(), self.case.suspected.copy()
-        _add_declared(case, declared)
-        _extend_to_other_entries(case, self.other_ids)
-        _extend_to_twins(case, self.twins)
+        """Adds the declared conflicts, and removes cleared suspicions and withdrawn papers."""
+        table = EvidenceTable(self.cleared)
+        table.against_cleared |= self.table.against_cleared
+        table.certain, table.suspected = self.table.certain.copy(), self.table.suspected.copy()
+        _add_declared(table, declared)
+        _extend_to_other_entries(table, self.other_ids)
+        _extend_to_twins(table, self.twins)
 
-        certain, suspected = case.certain, case.suspected
-        for pair, suspicions in case.against_cleared.items():
+        certain, suspected = table.certain, table.suspected
+        for pair, suspicions in table.against_cleared.items():
             suspected.pop(pair, None)
             if new := [each for each in suspicions if not is_cleared(self.cleared, pair, each)]:
                 suspected[pair] = new[0]
@@ -87,66 +88,66 @@ class Dossier:
             for pair in [pair for pair in pairs if pair[0] not in participants.papers]:
                 del pairs[pair]
                 of_withdrawn.add(pair)
-        notes = [*_set_aside(self.case), *_unchecked(participants, self.with_archive)]
+        notes = [*_set_aside(self.table), *_unchecked(participants, self.with_archive)]
         if self.undated:
             notes.append(
                 f"Co-authors were not looked for in {counted(self.undated, 'publication')} with no "
                 "year, as only recent ones count"
             )
-        return Conflicts(certain, suspected, policy, notes, of_withdrawn, case.against_cleared)
+        return Conflicts(certain, suspected, policy, notes, of_withdrawn, table.against_cleared)
 
 
 @_collector_paused()
-def gather(records: Records) -> Dossier:
-    """Returns the evidence that follows from who people are, and from what they wrote."""
+def gather(records: Records) -> ImpliedConflicts:
+    """Returns the conflicts that follow from people's identities, workplaces and publications."""
     papers, committee = records.participants.papers, records.participants.committee
     submissions = sorted([*papers.values(), *records.withdrawn], key=lambda p: natural_key(p.id))
-    index, case = CommitteeIndex(committee.values()), Case(records.cleared)
+    index, table = CommitteeIndex(committee.values()), EvidenceTable(records.cleared)
     on_committee = {paper.id: index.authors_of(paper) for paper in submissions}
     twins = duplicates.suspected(committee.values())
     persons = duplicates.person_labels(committee.values(), twins)
-    collaborations = Collaborations(submissions, committee, on_committee, persons, case)
+    collaborations = Collaborations(submissions, committee, on_committee, persons, table)
 
     collaborations.find_authors(records.cleared)
     collaborations.find_listed()
-    Workplaces(committee.values(), case).find(submissions, on_committee)
+    Workplaces(committee.values(), table).find(submissions, on_committee)
     collaborations.find_co_submitters()
     collaborations.find_coauthors(records.authorships)
     other_ids = duplicates.other_ids(committee.values())
-    return Dossier(
-        case, records.cleared, other_ids, twins, set(records.with_archive), records.undated
+    return ImpliedConflicts(
+        table, records.cleared, other_ids, twins, set(records.with_archive), records.undated
     )
 
 
-def _add_declared(case: Case, declared: Iterable[Sequence[str]]) -> None:
+def _add_declared(table: EvidenceTable, declared: Iterable[Sequence[str]]) -> None:
     undescribed = Evidence(True, "declared", is_declared=True)
     for paper, reviewer, reason in declared:
         evidence = Evidence(True, reason, is_declared=True) if reason else undescribed
-        case.certain.setdefault((paper, reviewer), evidence)
+        table.certain.setdefault((paper, reviewer), evidence)
 
 
-def _extend_to_other_entries(case: Case, other_ids: Mapping[str, list[str]]) -> None:
-    """Gives one person's conflicts to all their entries."""
+def _extend_to_other_entries(table: EvidenceTable, other_ids: Mapping[str, list[str]]) -> None:
+    """Copies each person's conflicts to all of their committee entries."""
     if not other_ids:
         return
-    for pairs in (case.certain, case.suspected):
+    for pairs in (table.certain, table.suspected):
         for paper, reviewer in [pair for pair in pairs if pair[1] in other_ids]:
-            case.add(paper, other_ids[reviewer], pairs[paper, reviewer])
+            table.add(paper, other_ids[reviewer], pairs[paper, reviewer])
 
 
-def _extend_to_twins(case: Case, groups: Iterable[Sequence[Member]]) -> None:
-    """Suspects each member of the certain conflicts of those who may be the same person."""
+def _extend_to_twins(table: EvidenceTable, groups: Iterable[Sequence[Member]]) -> None:
+    """Suspects a member of every certain conflict of another who may be the same person."""
     twins = {}
     for group in groups:
         ids = [member.id for member in group]
         twins.update(dict.fromkeys(ids, ids))
-    for paper, reviewer in [pair for pair in case.certain if pair[1] in twins]:
+    for paper, reviewer in [pair for pair in table.certain if pair[1] in twins]:
         text = f"may be the same person as reviewer {reviewer}, who is in conflict with it"
-        case.add(paper, twins[reviewer], Evidence(False, text))
+        table.add(paper, twins[reviewer], Evidence(False, text))
 
 
-def _set_aside(case: Case) -> Iterator[str]:
-    for what, values in sorted(case.set_aside.items()):
+def _set_aside(table: EvidenceTable) -> Iterator[str]:
+    for what, values in sorted(table.set_aside.items()):
         if values:
             quoted = (shown(value) if "," in value else value for value in sorted(values))
             yield f"{what} tell nothing of conflicts, and were set aside: {listed(quoted)}"
@@ -158,7 +159,7 @@ def _unchecked(participants: Participants, with_archive: Collection[str]) -> Ite
         _gap("paper", "authors", [bool(p.authors or p.author_names) for p in papers]),
         _gap("reviewer", "address", [bool(member.addresses) for member in members]),
     ]
-    # A committee that was given none of these at all has no gap that a chair could overlook.
+    # If no member has an institution (or an archive), the chair knows, so it is not reported.
     optional = {
         "institution": [bool(member.institution or member.domains) for member in members],
         "archive with dated publications": [member.id in with_archive for member in members],

@@ -1,4 +1,4 @@
-"""What speaks for a conflict, and what is known of a conference's conflicts as a whole."""
+"""The evidence for a conflict of interest, and a conference's conflicts as a whole."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -11,15 +11,16 @@ from peerage.shared.domain.people import Member, PairIds, by_paper
 Certainty = Literal["certain", "suspected"]
 # What an assignment does with a suspected pair.
 Policy = Literal["avoid", "block", "warn"]
-# The texts of the suspicions that each cleared pair is cleared of. None stands for all there are.
+# For each pair that the chair has cleared, the texts of the suspicions that the clearance covers.
+# None covers every suspicion.
 Clearances = Mapping[PairIds, Collection[str] | None]
 
 
 class Evidence(NamedTuple):
-    """Why a pair is in conflict. Many pairs share one, as a conference can have a million."""
+    """Why a pair is in conflict. Many pairs share an instance, as there can be a million pairs."""
 
     is_certain: bool
-    text: str  # a sentence without its subject, who is the reviewer; or else the declared reason
+    text: str  # the declared reason, or a sentence whose missing subject is the reviewer
     is_declared: bool = False
     is_of_authorship: bool = False  # The reviewer may have written the paper.
 
@@ -32,14 +33,15 @@ def is_cleared(cleared: Clearances, pair: PairIds, evidence: Evidence) -> bool:
     return covered is None or evidence.text in covered
 
 
-class Case:
-    """The evidence so far. For each pair the first stands, unless a later one is more certain."""
+class EvidenceTable:
+    """The evidence found so far. Each pair keeps its first certain and first suspected reason."""
 
     def __init__(self, cleared: Collection[PairIds] = ()) -> None:
         self.certain: dict[PairIds, Evidence] = {}
         self.suspected: dict[PairIds, Evidence] = {}
-        self.set_aside: defaultdict[str, set[str]] = defaultdict(set)  # by what they are
-        # Every suspicion of a cleared pair, as the clearance may cover only some of them.
+        # ignored values, by their kind
+        self.set_aside: defaultdict[str, set[str]] = defaultdict(set)
+        # Every suspicion against each cleared pair, as its clearance may cover only some of them.
         self.against_cleared: dict[PairIds, list[Evidence]] = {pair: [] for pair in cleared}
         self.cleared_by_paper = by_paper(cleared)
 
@@ -79,7 +81,7 @@ class Conflicts:
     certain: dict[PairIds, Evidence]
     suspected: dict[PairIds, Evidence]  # without those that the chair has cleared
     policy: Policy
-    notes: list[str]  # what was set aside, and what could not be checked
+    notes: list[str]  # which values were ignored, and what could not be checked
     of_withdrawn: Collection[PairIds] = ()  # the certain and suspected pairs of withdrawn papers
     against_cleared: Mapping[PairIds, list[Evidence]] = field(default_factory=dict)
 
@@ -90,12 +92,12 @@ class Conflicts:
 
     @property
     def avoided(self) -> dict[PairIds, Evidence]:
-        """The pairs that are assigned only where no full assignment exists without them."""
+        """The pairs that are assigned only if no complete assignment exists without them."""
         return self.suspected if self.policy == "avoid" else {}
 
     @cached_property
     def probable_authors(self) -> set[PairIds]:
-        """The avoided pairs that no match or refill assigns, even if the seat then stays open."""
+        """The avoided pairs of possible authors, never assigned even to fill an open seat."""
         return {pair for pair, evidence in self.avoided.items() if evidence.is_of_authorship}
 
     @cached_property

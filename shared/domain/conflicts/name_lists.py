@@ -1,4 +1,4 @@
-"""Splitting a list of authors into names, where one item may hold several."""
+"""Splits a list of authors into names, where one item may hold several names."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from peerage.shared.domain.names import LONGEST, spelling_of, split_remarks, words_of
 
-# What may separate names, or be no part of one.
+# Characters and words that may separate names, or are not part of a name.
 _NOT_ONLY_A_NAME = re.compile(r"[,;|&/\n、\uff0c\uff1b(\[<\uff080-9]| (?:and|AND|und) ")
 _FAMILY_THEN_GIVEN = re.compile(r"[^\W\d]+, [^\W\d]+(?: [A-Z])?\.?")
 _BETWEEN_PEOPLE = re.compile(r"[;|&/\n、\uff0c\uff1b]|\s(?:and|AND|und)\s")
@@ -43,11 +43,11 @@ def _split_at_commas(text: str, is_whole_list: bool) -> list[str]:
     """Splits "Ada Quill, Ben Moss", but not "Quill, Ada"."""
     parts = [part.strip() for part in text.split(",")]
     if len(parts) > 1:
-        parts = [part for part in parts if words_of(part)]  # What is left out is a title.
+        parts = [part for part in parts if words_of(part)]  # A part with no words is a title.
     if len(parts) % 2:
         return parts
     inverted = [f"{one}, {other}" for one, other in zip(parts[::2], parts[1::2], strict=True)]
-    # Whoever split the list at all has left a single comma only inside a name.
+    # In a list that is already split into items, a single comma is inside a name.
     if (len(parts) == 2 and not is_whole_list) or not all(spelling_of(p).forms for p in parts):
         return inverted
     # "García López, Ana María" may be one person or two.

@@ -1,4 +1,4 @@
-"""Conflicts of those who work at one place: by domain, and by institution."""
+"""Conflicts between people who work at the same place, by e-mail domain and by institution."""
 
 import re
 from collections import defaultdict
@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from peerage.shared.domain import addresses
-from peerage.shared.domain.conflicts.evidence import Case, Evidence
+from peerage.shared.domain.conflicts.evidence import Evidence, EvidenceTable
 from peerage.shared.domain.institution_index import InstitutionIndex
 from peerage.shared.domain.institution_words import phrase_of
 from peerage.shared.domain.institutions import Institution, institutions_in
@@ -26,31 +26,31 @@ _EVERYONE = re.compile(r"(?:all|every(?:one|body)|any(?:one|body))(?: (?:at|from
 
 
 class _Colleagues(NamedTuple):
-    """The evidence against each member that one institution or domain on a paper gives."""
+    """The members in conflict with one institution or domain of a paper, with the evidence."""
 
     certain: dict[str, Evidence]
     suspected: dict[str, Evidence]
 
 
 class Workplaces:
-    """The committee, by where each member works or has said that they are in conflict with."""
+    """An index of the committee, by where each member works or has declared a conflict."""
 
-    def __init__(self, committee: Collection[Member], case: Case) -> None:
-        self._case = case
-        # Many people type the same, so each text is read once.
-        self._institutions: dict[str, list[Institution]] = {}  # by a cell
+    def __init__(self, committee: Collection[Member], table: EvidenceTable) -> None:
+        self._table = table
+        # Many people type the same text, so each distinct text is parsed once.
+        self._institutions: dict[str, list[Institution]] = {}  # by the text of a cell
         self._domains_by_text: dict[str, list[str]] = {}
         self._colleagues: dict[Institution | str, _Colleagues] = {}
         self._declaring: defaultdict[str, list[str]] = defaultdict(list)  # members, by domain
         self._addressed: defaultdict[str, list[str]] = defaultdict(list)
-        self._employed = InstitutionIndex[str](case.set_aside[VAGUE_NAMES])
-        self._collaborating = InstitutionIndex[str](case.set_aside[VAGUE_NAMES])
+        self._employed = InstitutionIndex[str](table.set_aside[VAGUE_NAMES])
+        self._collaborating = InstitutionIndex[str](table.set_aside[VAGUE_NAMES])
         for member in committee:
             self._add_member(member)
         self._set_aside_the_committees_own(sum(bool(member.addresses) for member in committee))
 
     def find(self, papers: Iterable[Paper], authors: Mapping[str, Sequence[Member]]) -> None:
-        """Adds to the case. `authors` has each paper's authors who are on the committee."""
+        """Records each paper's conflicts. `authors` has its authors who are on the committee."""
         for paper in papers:
             members = authors[paper.id]
             cells = [*paper.institutions, *(member.institution for member in members)]
@@ -62,14 +62,14 @@ class Workplaces:
             places += self._domains([*hosts, *paper.domains, *_hosts_among(cells)])
             certain: dict[str, Evidence] = {}
             suspected: dict[str, Evidence] = {}
-            for place in reversed(places):  # The evidence of the first place is the one that stays.
+            for place in reversed(places):  # Reversed, so the first place's evidence wins.
                 colleagues = self._colleagues_at(place)
                 certain |= colleagues.certain
                 suspected |= colleagues.suspected
-                for reviewer in self._case.cleared_by_paper.get(paper.id, ()):
+                for reviewer in self._table.cleared_by_paper.get(paper.id, ()):
                     if reviewer in colleagues.suspected:
-                        self._case.note((paper.id, reviewer), colleagues.suspected[reviewer])
-            self._case.add_each(paper.id, suspected | certain)
+                        self._table.note((paper.id, reviewer), colleagues.suspected[reviewer])
+            self._table.add_each(paper.id, suspected | certain)
 
     def _add_member(self, member: Member) -> None:
         listed = [text for entry in member.collaborators for text in _places_in(entry)]
@@ -118,11 +118,11 @@ class Workplaces:
         if cell not in self._institutions:
             self._institutions[cell] = institutions_in(cell)
             if not self._institutions[cell] and cell.strip() and not _hosts_among([cell]):
-                self._case.set_aside[PLACEHOLDERS].add(cell.strip()[:LONGEST])
+                self._table.set_aside[PLACEHOLDERS].add(cell.strip()[:LONGEST])
         return self._institutions[cell]
 
     def _domains(self, cells: Iterable[str]) -> list[str]:
-        """Returns the organisations' domains in some cells, without the hosts that tell nothing."""
+        """Returns the organisations' domains in some cells, without shared hosts such as Gmail."""
         domains = set()
         for cell in cells:
             is_one_address = cell.count("@") == 1 and " " not in cell and "," not in cell
@@ -135,15 +135,15 @@ class Workplaces:
     def _read_domains(self, text: str) -> Iterator[str]:
         for host in addresses.hosts_in(text):
             if addresses.is_shared_host(host):
-                self._case.set_aside[SHARED_HOSTS].add(host)
+                self._table.set_aside[SHARED_HOSTS].add(host)
             elif domain := addresses.organisation_domain(host):
                 yield domain
 
     def _set_aside_the_committees_own(self, with_address: int) -> None:
-        """Forgets a domain that most members have, such as the conference's own mail server."""
+        """Ignores any domain that most members have, such as the conference's own mail server."""
         for domain, members in list(self._addressed.items()):
             if _is_most(len(members), with_address):
-                self._case.set_aside[COMMITTEE_HOSTS].add(domain)
+                self._table.set_aside[COMMITTEE_HOSTS].add(domain)
                 del self._addressed[domain]
 
 
@@ -163,7 +163,7 @@ def _is_most(members: int, of: int) -> bool:
 
 
 def _hosts_among(cells: Iterable[str]) -> list[str]:
-    """Returns what was typed as a domain or a URL where a name belongs. "St.Andrews" is neither."""
+    """Returns the domains and URLs typed in place of a name. "St.Andrews" is neither."""
     words = (word for cell in cells if "." in cell for word in cell.replace(";", " ").split())
     return [word for word in words if word.islower() and addresses.hosts_in(word)]
 
@@ -174,14 +174,14 @@ def _places_after(author: str) -> list[str]:
 
 
 def _may_be_place(remark: str) -> bool:
-    """Returns whether it is no address, footnote mark or note such as "corresponding author"."""
+    """Returns False for an address, a footnote mark, or a note such as "corresponding author"."""
     return "@" not in remark and len(remark) > 2 and "author" not in remark.lower()
 
 
 def _places_in(entry: str) -> list[str]:
-    """Returns what an entry in a list of collaborators may name as a whole institution or domain.
+    """Returns the whole institutions or domains that an entry in a collaborator list may name.
 
-    The place behind a person's name only tells who they are.
+    A place after a person's name only identifies the person, and is not returned.
     """
     outside, remarks = split_remarks(entry)
     if everyone := _EVERYONE.fullmatch(outside.strip()):
@@ -195,7 +195,7 @@ def _places_in(entry: str) -> list[str]:
 
 
 def _listed_institutions(entry: str) -> list[Institution]:
-    """Returns the institutions in an entry. What may be a person's name is not shortened."""
+    """Returns the institutions in an entry. What may be a person's name gets no short forms."""
     institutions = []
     for place in _places_in(entry):
         may_be_person = place == entry.partition(",")[0] and not phrase_of(place[:LONGEST]).has_kind

@@ -1,4 +1,4 @@
-"""The distributed bus: a topic exchange, a quorum queue per service, and dead letters."""
+"""The bus on RabbitMQ: a topic exchange, a quorum queue per service, and a dead-letter queue."""
 
 import asyncio
 import logging
@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from peerage.shared.errors import UnavailableError
 from peerage.shared.runtime.config import WORKERS
-from peerage.shared.runtime.events.bus import Event, queued
+from peerage.shared.runtime.events import Event, queued
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ def queue_name(service: str) -> str:
 class RabbitBus:
     """A bus on RabbitMQ.
 
-    It connects on first use, and afresh after any failure. Its callers do the retrying.
+    It connects on first use, and reconnects after any failure. Retrying is left to its callers.
     """
 
     def __init__(self, url: str) -> None:
@@ -46,7 +46,7 @@ class RabbitBus:
         )
         async with self._connected() as channel:
             exchange = await channel.get_exchange(EXCHANGE, ensure=False)
-            # A job's announcement must reach a queue. Nobody has to listen for a job's end.
+            # A job's announcement must reach a queue, but its end may have no listener.
             await exchange.publish(
                 message, event.type, mandatory=event.type in _JOB_EVENTS, timeout=_TIMEOUT_SECONDS
             )
@@ -65,8 +65,8 @@ class RabbitBus:
         try:
             yield event
         finally:
-            # Nothing hangs on this: a job that was claimed has a lease, and one that was not
-            # is announced again.
+            # A lost acknowledgement is harmless: a claimed job has a lease, and an unclaimed job is
+            # announced again.
             with suppress(*CONNECTION_EXCEPTIONS):
                 await message.ack()
 
@@ -91,7 +91,7 @@ class RabbitBus:
                 copy = aio_pika.Message(
                     message.body, delivery_mode=aio_pika.DeliveryMode.PERSISTENT
                 )
-                # Giving it back would count toward the queue's limit on deliveries.
+                # Republish a copy, as requeueing would count toward the queue's delivery limit.
                 target = exchange if replay else await channel.get_exchange(DEAD_LETTERS)
                 await target.publish(copy, message.routing_key or "", mandatory=False)
                 await message.ack()
@@ -161,7 +161,7 @@ async def _declare(channel: AbstractChannel) -> None:
 
 
 async def _next_message(channel: AbstractChannel, name: str) -> AbstractIncomingMessage:
-    """Consumes exactly one message, so that a busy worker holds none back from the others."""
+    """Consumes exactly one message, so that a busy worker withholds none from other workers."""
     inbox: asyncio.Queue[AbstractIncomingMessage | None] = asyncio.Queue()
 
     def on_close(*_: object) -> None:

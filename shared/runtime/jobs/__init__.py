@@ -1,6 +1,6 @@
-"""The job protocol. docs/architecture.md tells it as a whole.
+"""The job protocol, which docs/architecture.md describes as a whole.
 
 `specs` declares the kinds of job, and `lifecycle` has every change of a job's state, as SQL. The
 `relay` announces committed jobs, a `worker` claims them, and a `child` process runs the service's
-handler, which sees only `work`.
+handler, which sees only the interface in `work`.
 """

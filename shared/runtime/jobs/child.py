@@ -1,7 +1,8 @@
-"""The process in which handlers run, so that computing never starves a heartbeat.
+"""The child process in which handlers run, so that computing never delays a heartbeat.
 
-It stays alive from job to job, to pay for its imports once. It reads lines of JSON from standard
-input: the configuration, then one claim at a time. It writes `ChildMessage`s to standard output.
+It stays alive from job to job, so its imports are paid for once. It reads lines of JSON from
+standard input: the configuration, then one claim at a time. It writes `ChildMessage`s to standard
+output.
 """
 
 import gc
@@ -41,7 +42,8 @@ class ChildMessage(BaseModel):
 
 def main(handlers_module: str) -> None:
     """Runs the jobs that the parent sends, one after another, until the parent exits."""
-    gc.set_threshold(500_000, 20)  # At the default, collecting takes a third of a large import.
+    # At the default, garbage collection takes a third of the time of importing a large conference.
+    gc.set_threshold(500_000, 20)
     operating_system.lower_priority()
     lines = _lines_until_parent_exits()
     to_parent = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
@@ -54,7 +56,7 @@ def main(handlers_module: str) -> None:
     logs.configure()
     database = Database(config.database_url)
     handlers: Handlers = importlib.import_module(handlers_module).HANDLERS
-    gc.freeze()  # What was imported stays, so it need not be searched for garbage.
+    gc.freeze()  # Imported modules stay alive, so the garbage collector need not scan them.
     while True:
         claim = CLAIM.validate_json(lines.get())
         work = Work(
@@ -72,13 +74,13 @@ def main(handlers_module: str) -> None:
 
 
 def _run(handlers: Handlers, claim: Claim, work: Work) -> None:
-    """Calls the job's handler, and commits its outcome or the failure that it raised on purpose."""
+    """Calls the job's handler, and commits its result or the expected error that it raised."""
     try:
         outcome = handlers[claim.job.kind](work)
         with work.database.write() as tx:
             if isinstance(outcome, Wait):
                 lifecycle.wait(
-                    tx, claim, outcome.orders, outcome.step, outcome.until, outcome.others
+                    tx, claim, outcome.shards, outcome.step, outcome.until, outcome.others
                 )
             else:
                 outcome.save(tx)
@@ -99,7 +101,7 @@ def _attempt(handlers: Handlers, claim: Claim, work: Work) -> str | None:
     try:
         _run(handlers, claim, work)
     except LostClaimError as lost:
-        log.info("Job %s is no longer ours; its result was dropped", lost)
+        log.info("Job %s was cancelled or given to another worker; its result was dropped", lost)
     except MemoryError:
         return "the worker ran out of memory"
     except Exception as error:
@@ -112,7 +114,7 @@ def _attempt(handlers: Handlers, claim: Claim, work: Work) -> str | None:
 
 def _lines_until_parent_exits() -> queue.SimpleQueue[bytes]:
     """Returns a queue of the lines on standard input. This process ends when its parent does."""
-    operating_system.end_with_parent()  # Native code can hold up the thread below.
+    operating_system.end_with_parent()  # Native code that holds the GIL can stall the thread below.
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def read() -> None:

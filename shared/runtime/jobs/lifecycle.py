@@ -1,8 +1,8 @@
-"""Every change of a job's state. Each function is part of its caller's transaction.
+"""Every change of a job's state. Each function runs in its caller's transaction.
 
-Whatever touches more than one job first locks the conference's jobs. So the last of several
-shards to finish always sees that it is the last, and a cancellation that walks down the tree
-cannot deadlock with a failure that walks up it.
+A change to more than one job first locks the conference's jobs. So the last of several shards to
+finish always sees that it is the last, and a cancellation that walks down the job tree cannot
+deadlock with a failure that walks up it.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -12,16 +12,24 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import ValidationError
 
-from peerage.shared.api.jobs import Kind
+from peerage.shared.api.jobs import EVENTS, Kind
 from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
 from peerage.shared.runtime.config import Config
-from peerage.shared.runtime.jobs import outbox
 from peerage.shared.runtime.jobs.specs import SPECS, JobRequest
 from peerage.shared.runtime.jobs.states import UNFINISHED, State
 from peerage.shared.storage.database import Row, Tx, lock, now
-from peerage.shared.storage.schema import job_waits, jobs, organisations
+from peerage.shared.storage.schema import (
+    deliveries,
+    job_waits,
+    jobs,
+    organisations,
+    outbox,
+    webhooks,
+)
+
+PENDING = "pending"
 
 
 class LostClaimError(Exception):
@@ -43,7 +51,8 @@ def submit(tx: Tx, scope: Scope, request: JobRequest, requested_by: str = "") ->
     _lock(tx, scope.conference)
     spec = SPECS[request.kind]
     needed = unfinished(tx, scope.conference, *spec.needs)
-    # Only the ends of a line: thousands of uploads must not each wait on all before them.
+    # Wait only for the last job of each chain: thousands of uploads must not each wait for all the
+    # uploads before them.
     ahead = _unfinished(scope.conference, spec.follows)
     inside = sa.select(job_waits.c.awaited_id).where(job_waits.c.job_id.in_(ahead.correlate(None)))
     followed = list(tx.scalars(ahead.except_(inside)))
@@ -56,7 +65,7 @@ def submit(tx: Tx, scope: Scope, request: JobRequest, requested_by: str = "") ->
 
 
 def submit_in_background(tx: Tx, scope: Scope, request: JobRequest) -> None:
-    """Adds a job that yields to all others, unless one of its kind has yet to read its inputs."""
+    """Adds a low-priority job, unless a job of its kind is already waiting to start."""
     _lock(tx, scope.conference)
     pending = sa.select(jobs.c.id).filter_by(conference_id=scope.conference, kind=request.kind)
     if not tx.scalar(pending.where(jobs.c.state.in_((State.WAITING, State.QUEUED))).limit(1)):
@@ -69,15 +78,16 @@ def unfinished(tx: Tx, conference: str, *kinds: Kind) -> list[str]:
 
 
 def under_way(tx: Tx, conference: str, *kinds: Kind) -> list[str]:
-    """Returns the same, and keeps any job from starting or ending until the transaction does."""
+    """Returns `unfinished`, and keeps any job from starting or ending during the transaction."""
     _lock(tx, conference)
     return unfinished(tx, conference, *kinds)
 
 
 def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:
-    """Takes the oldest job that is due, of the organisation that was served longest ago.
+    """Claims the oldest due job of the organisation that was served longest ago.
 
-    So organisations take turns, and one's many shards do not hold up another's small job.
+    So organisations take turns, and one organisation's many shards do not hold up another's small
+    job.
     """
     oldest = next(_next_in_turn(tx, service), None)
     if oldest is None:
@@ -94,7 +104,7 @@ def claim(tx: Tx, service: str, lease_seconds: float) -> Claim | None:
 
 
 def renew(tx: Tx, claim: Claim, lease_seconds: float, progress: float, step: str) -> None:
-    """Extends the lease and records progress, which never goes back."""
+    """Extends the lease and records progress, which never decreases."""
     furthest = sa.case((jobs.c.progress < progress, progress), else_=jobs.c.progress)
     _fenced(tx, claim, lease_until=now(lease_seconds), progress=furthest, step=step)
 
@@ -126,7 +136,7 @@ def retry(tx: Tx, claim: Claim, cause: str, config: Config) -> None:
 
 
 def hand_back(tx: Tx, claim: Claim) -> None:
-    """Gives the job up at shutdown. That is not a failure of the job."""
+    """Requeues a job when its worker shuts down. That does not count as a failure."""
     _fenced(tx, claim, step="", **_queued())
 
 
@@ -138,9 +148,9 @@ def wait(
     until: float,
     others: Collection[str] = (),
 ) -> None:
-    """Starts shards, and frees the slot.
+    """Starts shards and makes the job wait, which frees its worker's slot.
 
-    The job is claimed again when they have all succeeded, and `others` have ended in any way.
+    The job is queued again when all shards have succeeded, and `others` have ended in any way.
     """
     _lock(tx, claim.scope.conference)
     job = _fenced(tx, claim, state=State.WAITING, step=step, progress_after_wait=until)
@@ -162,7 +172,7 @@ def wait(
 
 
 def cancel(tx: Tx, conference: str, job: str) -> None:
-    """Stops the job and those that it started. A job that has ended stays as it is."""
+    """Cancels a job and the jobs that it started. A job that has ended stays as it is."""
     _lock(tx, conference)
     _end(tx, job, State.CANCELLED, None)
 
@@ -178,7 +188,7 @@ def expired(tx: Tx, service: str, still_running: Collection[str]) -> list[Claim]
 
 
 def _next_in_turn(tx: Tx, service: str) -> Iterator[str]:
-    """Yields and locks the jobs that are next. It takes time by organisations, not by the queue."""
+    """Yields and locks the next jobs. Its cost grows with the organisations, not the queue."""
     theirs = sa.select(jobs.c.id).filter_by(organisation_id=organisations.c.id, service=service)
     served = theirs.with_only_columns(sa.func.max(jobs.c.claimed_at)).scalar_subquery()
     for background in (False, True):
@@ -207,13 +217,14 @@ def _end(tx: Tx, job: str, state: State, problem: Problem | None) -> None:
     ).first()
     if ended is None:
         return
-    outbox.announce_end(tx, ended)
+    _announce_end(tx, ended)
     pending = sa.select(jobs.c.id).where(jobs.c.state.in_(UNFINISHED))
     for child in tx.scalars(pending.filter_by(parent_id=job)).all():
         _end(tx, child, State.CANCELLED, None)
 
     own_waits = job_waits.delete().filter_by(job_id=job).returning(job_waits.c.awaited_id)
-    ahead = set(tx.scalars(own_waits))  # If it leaves the line early, the next takes its place.
+    # If this job ends while still waiting, the jobs that wait for it inherit its waits.
+    ahead = set(tx.scalars(own_waits))
     _return_to_background(tx, ahead)
     waits = job_waits.delete().filter_by(awaited_id=job).returning(job_waits)
     is_missed = state != State.SUCCEEDED and not _is_dispensable(ended)
@@ -229,8 +240,26 @@ def _end(tx: Tx, job: str, state: State, problem: Problem | None) -> None:
             _release(tx, waiter.job_id)
 
 
+def _announce_end(tx: Tx, job: Row) -> None:
+    """Queues the event of a job's end, and a delivery for each webhook that wants it."""
+    event = SPECS[job.kind].success_event if job.state == State.SUCCEEDED else f"job.{job.state}"
+    about = {"type": event, "job_id": job.id}
+    tx.execute(
+        outbox.insert().values(
+            id=new_id("evt"), conference_id=job.conference_id, announce_at=now(), **about
+        )
+    )
+    if SPECS[job.kind].is_internal:
+        return
+    hooks = webhooks.select().filter_by(organisation_id=job.organisation_id, suspended=False)
+    for hook in tx.execute(hooks).all():
+        if hook.conference_id in (None, job.conference_id) and event in (hook.events or EVENTS):
+            row = {"id": new_id("msg"), "webhook_id": hook.id, "state": PENDING, "due_at": now()}
+            tx.execute(deliveries.insert().values(row | about))
+
+
 def _return_to_background(tx: Tx, awaited: Collection[str]) -> None:
-    """Lets the preparations among these yield to other jobs again, if nobody waits for them."""
+    """Makes the preparation jobs among `awaited` low-priority again, if no job waits for them."""
     if awaited:
         forgotten = sa.select(jobs.c.id).where(
             jobs.c.id.in_(awaited),
@@ -246,12 +275,12 @@ def _is_dispensable(job: Row) -> bool:
     spec = SPECS[job.kind]
     try:
         return spec.is_dispensable(spec.parse(job.request))
-    except ValidationError:  # A newer version wrote it. The job must still be able to end.
+    except ValidationError:  # A newer version wrote the request. The job must still be able to end.
         return False
 
 
 def _inherited(kind: str, job: str, problem: Problem | None) -> Problem:
-    """Returns the problem of a job that fails because one that it needs has not succeeded."""
+    """Returns the problem for a job that fails because a job that it needs did not succeed."""
     needed = f"The {kind} job that this one needs, {job},"
     if problem is None:
         return ProblemType.JOB_FAILED(f"{needed} was cancelled.")
@@ -306,7 +335,7 @@ def _await(tx: Tx, job: str, others: Collection[str], *, must_succeed: bool) -> 
 
 
 def _fenced(tx: Tx, claim: Claim, **values: object) -> Row:
-    """Updates the job, but only if this attempt still holds it."""
+    """Updates the job if this attempt still holds it, and otherwise raises LostClaimError."""
     update = jobs.update().filter_by(id=claim.id, attempt=claim.attempt, state=State.RUNNING)
     row = tx.execute(update.values(values).returning(jobs.c.failures, jobs.c.background)).first()
     if row is None:

@@ -1,7 +1,7 @@
-"""Publishes what has been committed: queued jobs, and the events of jobs that ended.
+"""Publishes committed rows to the bus: queued jobs, and the events of jobs that have ended.
 
-Every service runs a relay. Each takes rows by pushing their `announce_at` into the future, so a
-row whose message was lost, or whose relay died, comes round again.
+Every service runs a relay. A relay takes a row by moving its `announce_at` into the future, so a
+row whose message was lost, or whose relay died, becomes due again.
 """
 
 import asyncio
@@ -41,7 +41,7 @@ class Relay:
         """Publishes whatever is due, and then waits for a nudge or for the next poll."""
         self._nudged.clear()
         if await asyncio.to_thread(self._anything_due):
-            await self._bus.check()  # Rows are not put off while nothing can be published.
+            await self._bus.check()  # Do not postpone rows while nothing can be published.
             due_jobs, end_events = await transact(self._database, self._take_due)
             for event in await self._announcements(due_jobs) + end_events:
                 await self._bus.publish(event)
@@ -54,8 +54,9 @@ class Relay:
     async def _announcements(self, due_jobs: Sequence[Row]) -> list[Event]:
         """Returns the events that announce these jobs, without needless repeats.
 
-        Any event lets a worker claim any job, so none is repeated while some are unread. Otherwise
-        a queue that takes hours would gain all of its jobs again every few seconds.
+        Any event lets a worker claim any job, so no announcement is repeated while the service has
+        unread events. Otherwise a queue that takes hours would receive all its jobs again every few
+        seconds.
         """
         repeating = {job.service for job in due_jobs if job.announcements > 1}
         behind = {service for service in repeating if await self._bus.backlog(service)}
@@ -90,7 +91,7 @@ def _due(table: sa.Table) -> sa.Select[str]:
     return due.filter_by(state=State.QUEUED) if table is jobs else due
 
 
-# Every idle process asks this twice a second, so it is built once and takes one round trip.
+# Every idle process runs this query twice a second, so it is built once and takes one round trip.
 _ANYTHING_DUE = sa.select(_due(jobs).exists() | _due(outbox).exists())
 
 

@@ -1,4 +1,4 @@
-"""The requests of those jobs whose request is not the body of a route.
+"""The request models of the jobs whose request is not the body of a route.
 
 A request is stored in its job's row, and may be read by a later version: only add optional fields.
 """
@@ -18,8 +18,9 @@ class _Request(BaseModel):
 
 class _Import(ImportOptions, _Request):
     upload: str  # the blob
-    title: str = ""  # what a SWORD receipt calls it
-    limited: bool = False  # The sender's key is limited to this conference, so archives are barred.
+    title: str = ""  # the title in a SWORD receipt
+    # The sender's key is limited to this conference, so archives are refused.
+    limited: bool = False
 
 
 class FolderImport(_Import):
@@ -27,7 +28,7 @@ class FolderImport(_Import):
 
 
 class FileImport(_Import):
-    """One table or export, which is read as if it lay in a folder under this name."""
+    """One table or export, which is read as if it were in a conference folder under `name`."""
 
     name: str
 
@@ -63,14 +64,14 @@ class PreparationRequest(_Request):
 
 
 class ScoresUpdate(_Request):
-    """Scores that may keep the latest run's, wherever nothing has changed."""
+    """A request for scores that reuses the latest run's scores wherever nothing has changed."""
 
     settings: ScoringSettings
 
 
 class FeaturesRequest(_Request):
     extractor: str
-    encoder: ScoringSettings  # Only those that choose the encoder are set.
+    encoder: ScoringSettings  # Only the settings that choose the encoder are set.
     documents: str  # the blob that has their texts
     count: int
 

@@ -1,7 +1,8 @@
-"""What a service's handler is given, and what it gives back.
+"""The interface of a job handler: what it is given, and what it returns.
 
-A handler reads and computes freely, but writes to the database only by returning `Done`. So no
-write can miss the fence, and a handler can be killed or run twice at any point.
+A handler reads and computes freely, but writes to the database only by returning `Done`. So every
+write checks that this attempt still holds the job, and a handler can be killed or run twice at any
+point.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -47,13 +48,14 @@ class Done:
 class Wait:
     """The outcome of a handler that needs other jobs first.
 
-    They are run, and then the handler again from the top. They take its progress up to `until`.
+    The `shards` are run, and then the handler runs again from the start. Meanwhile the job's
+    progress rises to `until`.
     """
 
-    orders: Sequence[JobRequest]
+    shards: Sequence[JobRequest]
     step: str
     until: float
-    others: Sequence[str] = ()  # jobs under way that are doing what this one needs
+    others: Sequence[str] = ()  # running jobs that already do some of what this job needs
 
 
 Handler = Callable[[Work], Done | Wait]

@@ -2,24 +2,82 @@
 
 import asyncio
 import logging
+import signal
+import sys
 import time
+from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Concatenate, NoReturn
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from peerage.shared import operating_system
 from peerage.shared.api.problems import ProblemType
 from peerage.shared.runtime import logs
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.events import Bus
-from peerage.shared.runtime.jobs import lifecycle
+from peerage.shared.runtime.jobs import child, lifecycle
 from peerage.shared.runtime.jobs.lifecycle import Claim, LostClaimError
 from peerage.shared.runtime.jobs.relay import Relay
-from peerage.shared.runtime.jobs.slot import Slot
 from peerage.shared.runtime.loops import P, forever, transact
 from peerage.shared.storage.database import Database, Tx
 
 log = logging.getLogger(__name__)
+
+
+class Slot:
+    """A worker's handle on a child process, which runs one job at a time.
+
+    The process starts with the first job, and again after it dies.
+    """
+
+    def __init__(self, handlers_module: str, config: Config) -> None:
+        self._handlers_module = handlers_module
+        self._config = config
+        self._process: Process | None = None
+        self.message = child.ChildMessage()
+
+    async def run(self, claim: Claim) -> str | None:
+        """Runs the job, and returns the cause if it crashed. Cancelling kills the child."""
+        self.message = child.ChildMessage()
+        try:
+            return await self._run_in_child(claim)
+        except asyncio.CancelledError:
+            await self.close()
+            raise
+
+    async def close(self) -> None:
+        """Kills the child, if there is one, and waits for it to end."""
+        process, self._process = self._process, None
+        if process is not None:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()
+
+    async def start(self) -> Process:
+        """Starts the child unless it is running. An early start gets its imports done."""
+        if self._process is None or self._process.returncode is not None:
+            self._process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", child.__name__, self._handlers_module),
+                stdin=PIPE,
+                stdout=PIPE,
+                start_new_session=True,  # Ctrl-C is for the parent, which requeues the job.
+            )
+            _send(self._process, self._config.model_dump_json().encode())
+        return self._process
+
+    async def _run_in_child(self, claim: Claim) -> str | None:
+        """Sends a claim to the child and follows its messages. Returns the cause of a crash."""
+        process = await self.start()
+        _send(process, child.CLAIM.dump_json(claim))
+        assert process.stdout
+        async for line in process.stdout:
+            message = child.ChildMessage.model_validate_json(line)
+            if message.ended:
+                return message.crash
+            self.message = message
+        return _describe_exit(await process.wait())
 
 
 class Worker:
@@ -40,7 +98,7 @@ class Worker:
         self._bus = bus
         self._relay = relay
         self._slots = [Slot(handlers_module, config) for _ in range(config.slots)]
-        # Last in, first out: the slot that worked most recently has a warm child.
+        # Last in, first out: the most recently used slot has a child that is already running.
         self._free_slots = asyncio.LifoQueue[Slot]()
         for slot in self._slots:
             self._free_slots.put_nowait(slot)
@@ -60,10 +118,9 @@ class Worker:
 
     async def _take_one(self) -> None:
         """Waits for a free slot and an event, and starts a job if one can be claimed."""
-        self._free_slots.put_nowait(
-            await self._free_slots.get()
-        )  # Listen only while a slot is free.
-        # The event is acknowledged before the work starts. Left open, it would time out and
+        # Listen only while a slot is free.
+        self._free_slots.put_nowait(await self._free_slots.get())
+        # The event is acknowledged before the work starts. Unacknowledged, it would time out and
         # restart a long job for ever.
         async with self._bus.receive(self._service):
             lease = self._config.lease_seconds
@@ -111,15 +168,15 @@ class Worker:
             still_claimed = await self._change(
                 lifecycle.renew, claim, lease, message.progress, message.step
             )
-        # The child may just have committed its result. If so it is about to say so, and lives on.
+        # The child may just have committed its result. Give it time to say so, and to stay alive.
         await asyncio.wait([work], timeout=0.2)
 
     async def _end_overdue(self, claim: Claim, work: asyncio.Task[str | None]) -> None:
-        """Fails a job for good. Its child is killed first, as it may hold the locks for that."""
+        """Fails a job for good. Its child is killed first, as it may hold the locks that takes."""
         work.cancel()
         await asyncio.wait([work])
         problem = ProblemType.JOB_FAILED(
-            f"It was stopped after {self._config.job_seconds:,g} seconds, which is the limit "
+            f"The job was stopped after {self._config.job_seconds:,g} seconds, which is the limit "
             "for a job (PEERAGE_JOB_SECONDS)."
         )
         await self._change(lifecycle.fail, claim, problem)
@@ -143,7 +200,7 @@ class Worker:
     ) -> bool:
         """Applies a change of a job's state, and returns False if the claim is lost.
 
-        If the database is away, the lease settles the matter.
+        If the database is unreachable, the change is dropped, and the lease will expire instead.
         """
         try:
             await transact(self._database, change, *args, **kwargs)
@@ -158,3 +215,18 @@ def _crash_of(work: asyncio.Task[str | None]) -> str | None:
     """Returns why a finished task's job crashed, or None if it did not."""
     error = work.exception()
     return work.result() if error is None else f"the worker process could not be run ({error})"
+
+
+def _send(process: Process, line: bytes) -> None:
+    assert process.stdin
+    process.stdin.write(line + b"\n")
+
+
+def _describe_exit(status: int) -> str:
+    """Says in words why a child ended with this exit status."""
+    if status >= 0:
+        return f"the worker process exited with status {status}"
+    cause = f"the worker process was ended by a signal ({signal.strsignal(-status)})"
+    if operating_system.was_killed(status):
+        return f"{cause}, often a sign of too little memory"
+    return cause

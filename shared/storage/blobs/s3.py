@@ -1,7 +1,7 @@
 """Blobs in S3-compatible storage, so that services need no shared disk.
 
-The endpoint and the credentials come from the usual AWS_ variables. A process keeps the blobs that
-it has lately read in a temporary folder, as matrices are read by mapping a file.
+The endpoint and the credentials come from the usual AWS_ variables. A process keeps recently read
+blobs in a temporary folder, as matrices are read by memory-mapping a file.
 """
 
 import os
@@ -20,7 +20,7 @@ from obstore.store import S3Store
 
 from peerage.shared import operating_system
 from peerage.shared.errors import DeploymentError, MissingBlobError, UnavailableError
-from peerage.shared.storage.blobs.base import Blobs, NewBlob
+from peerage.shared.storage.blobs import Blobs, NewBlob
 
 _KEPT_SECONDS = 600
 
@@ -32,7 +32,7 @@ class S3Blobs(Blobs):
 
     @contextmanager
     def create(self) -> Iterator[NewBlob]:
-        with tempfile.NamedTemporaryFile() as file:  # Its name is known only at its end.
+        with tempfile.NamedTemporaryFile() as file:  # The key is a hash of the whole content.
             blob = NewBlob(file.file)
             yield blob
             file.flush()
@@ -102,7 +102,7 @@ def _store(url: str) -> S3Store:
 def _copies_folder() -> Path:
     """Returns the folder of local copies.
 
-    There is one for each user, so that what a killed process left is dropped by the next.
+    All of a user's processes share it, so the next process cleans up after one that was killed.
     """
     folder = Path(tempfile.gettempdir(), f"peerage-blobs-{operating_system.user_id()}")
     folder.mkdir(mode=0o700, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Organisations, and the ways into and out of them: keys, accounts and webhooks."""
+"""The tables of organisations and access to them: keys, accounts, the audit log and webhooks."""
 
 import sqlalchemy as sa
 from sqlalchemy import JSON, Boolean, Integer, Table, Text
@@ -16,7 +16,7 @@ organisations = Table(
     required("created_at", Timestamp),
 )
 
-# Blobs that nothing refers to. They stay for a while, as a backup under way may still name them.
+# Blobs that nothing refers to. They are kept for a while, as a running backup may still need them.
 unused_blobs = Table(
     "unused_blobs",
     metadata,
@@ -71,7 +71,7 @@ sessions = Table(
     required("expires_at", Timestamp),
 )
 
-# A console form that was sent. Without a location, it is still being carried out.
+# A submitted console form. Without a location, it is still being processed.
 form_receipts = Table(
     "form_receipts",
     metadata,
@@ -83,7 +83,7 @@ form_receipts = Table(
     required("created_at", Timestamp, index=True),
 )
 
-# With no organisation, it is the link that sets the first one up.
+# An invitation with no organisation is the link that sets up the first account.
 invitations = Table(
     "invitations",
     metadata,
@@ -99,7 +99,8 @@ login_attempts = Table(
     "login_attempts",
     metadata,
     key("id"),
-    required("subject", Id, index=True),  # the hash of an address, or of where it came from
+    # the hash of an e-mail address, or of the request's origin
+    required("subject", Id, index=True),
     required("created_at", Timestamp),
 )
 
@@ -124,10 +125,10 @@ webhooks = Table(
     owner("conference_id", "conferences", optional=True),
     required("url", Text),
     required("events", JSON),
-    required("secret", Text),  # Signing needs it as it is.
+    required("secret", Text),  # not hashed, as signing needs the secret itself
     required("created_at", Timestamp),
     optional("owner_id", Id),  # the account whose key made it; if none, it is the operator's
-    required("suspended", Boolean, server_default=sa.false()),  # since its owner was removed
+    required("suspended", Boolean, server_default=sa.false()),  # true once its owner is removed
 )
 
 deliveries = Table(

@@ -1,4 +1,4 @@
-"""People and their archives, which outlive a conference, and what is worked out from documents."""
+"""The tables of people and their archives, which outlive a conference, and of cached features."""
 
 from sqlalchemy import JSON, Boolean, Integer, Table, Text
 
@@ -12,7 +12,7 @@ addresses = Table(
     owner("organisation_id", "organisations", key=True),
     key("address"),
     owner("person_id", "people"),
-    required("name", Text, server_default=""),  # the last that a committee gave its holder
+    required("name", Text, server_default=""),  # the last name that a committee gave this address
 )
 
 publications = Table(
@@ -27,11 +27,11 @@ publications = Table(
     required("authors", JSON),
     required("excluded", Boolean),
     optional("pdf", Id),
-    required("document", Id),  # The key of its text as it is now; `key` is that of its first text.
+    required("document", Id),  # the key of its current text; `key` is that of its first text
     required("origins", JSON, server_default='["unrecorded"]'),  # See `domain.identity`.
 )
 
-# What is kept of a publication that its owner has deleted, so that its conflicts stay.
+# What is kept of a publication that its owner has deleted, so that its conflicts still apply.
 deleted_publications = Table(
     "deleted_publications",
     metadata,
@@ -57,7 +57,7 @@ extractions = Table(
     required("hidden_text", Text, server_default=""),  # the start of what a reader cannot see
 )
 
-# Word counts or embeddings. Row i of the blob is that of the document whose key is keys[i].
+# Word counts or embeddings. Row i of the blob belongs to the document whose key is keys[i].
 feature_packs = Table(
     "feature_packs",
     metadata,

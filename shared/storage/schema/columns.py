@@ -37,6 +37,6 @@ def numbers(*names: str) -> list[sa.Column[Any]]:
 
 
 def owner(name: str, table: str, *, key: bool = False, optional: bool = False) -> sa.Column[str]:
-    """Returns a column that refers to the row that this one is deleted with."""
+    """Returns a foreign key to the row that owns this one. Deleting the owner deletes this row."""
     foreign_key = sa.ForeignKey(f"{table}.id", ondelete="CASCADE")
     return sa.Column(name, Id, foreign_key, primary_key=key, index=not key, nullable=optional)

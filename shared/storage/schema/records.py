@@ -1,4 +1,4 @@
-"""A conference's inputs."""
+"""The tables of a conference's input records."""
 
 from typing import Any
 
@@ -64,12 +64,13 @@ reviewers = Table(
     optional("min_load", Integer),
     optional("max_load", Integer),
     required("collaborators", JSON, server_default="[]"),
-    required("is_distinct", Boolean, server_default=sa.false()),  # from namesakes, says the chair
+    # The chair says that this is not the same person as any namesake.
+    required("is_distinct", Boolean, server_default=sa.false()),
     required("senior_area_chair", Text, server_default=""),
     required("dropped_out", Boolean, server_default=sa.false()),
 )
 
-# What it takes to have a platform remove the seats of a reviewer who was deleted here.
+# Deleted reviewers, remembered so that an export can remove their seats from the platform.
 former_reviewers = Table(
     "former_reviewers",
     metadata,
@@ -80,7 +81,7 @@ former_reviewers = Table(
     required("proposed", JSON),  # the papers that the platform had given them
 )
 
-# The reviews that went with their paper or their reviewer. A platform may still have them.
+# Reviews that were deleted along with their paper or reviewer. A platform may still have them.
 erased_reviews = Table(
     "erased_reviews",
     metadata,
@@ -124,7 +125,7 @@ def _pairs(name: str, *columns: sa.Column[Any]) -> Table:
 
 
 class Answer(sa.TypeDecorator[str | float]):
-    """A label or a number, as it was given. What a label is worth is decided when a stage runs."""
+    """A label or a number, as it was given. A label's value is decided when a stage runs."""
 
     impl = JSON(none_as_null=True)
     cache_ok = True
@@ -137,10 +138,11 @@ bids = _pairs("bids", required("bid", Answer))
 expertise = _pairs(
     "expertise",
     required("expertise", Double),
-    required("in_console", Boolean, server_default=sa.false()),  # and so on the console's scale
+    # entered in the console, and so on the console's scale
+    required("in_console", Boolean, server_default=sa.false()),
 )
 conflicts = _pairs("conflicts", required("reason", Text))
-# `evidence` has the suspicions that a clearance covers. It is null until the writer has noted them.
+# `evidence` lists the suspicions that a clearance covers. It is null until the writer fills it in.
 cleared = _pairs("cleared", optional("evidence", JSON(none_as_null=True)))
 assigned = _pairs("assigned")
 declines = _pairs("declines", required("reason", Text))

@@ -1,4 +1,4 @@
-"""Results. A run has the id of the job that made it, and never changes."""
+"""The tables of results. A run has the id of the job that made it, and never changes."""
 
 import sqlalchemy as sa
 from sqlalchemy import JSON, Boolean, Double, Integer, Table, Text
@@ -23,7 +23,7 @@ runs = Table(
     required("summary", JSON),
     required("blobs", JSON),
     required("created_at", Timestamp),
-    optional("base_id", Id),  # the run whose rows it has, but for those that it stores itself
+    optional("base_id", Id),  # a revision's base run, whose rows it inherits unless it has its own
     required("basis", JSON, server_default="{}"),
 )
 

@@ -1,4 +1,4 @@
-"""Jobs, their events, and the processes that answer questions."""
+"""The tables of jobs, their events, and the processes that answer queries."""
 
 import sqlalchemy as sa
 from sqlalchemy import JSON, Boolean, Double, Integer, Table, Text
@@ -22,14 +22,14 @@ jobs = Table(
     required("failures", Integer, default=0),
     required("progress", Double, default=0),
     required("progress_after_wait", Double, default=0),
-    required("parts", Integer, default=0),  # the jobs that its last wait was for
+    required("parts", Integer, default=0),  # how many jobs it last waited for
     required("parts_left", Integer, default=0),
     required("step", Text, default=""),
     optional("error", JSON(none_as_null=True)),
     required("created_at", Timestamp),
     required("due_at", Timestamp),
     required("announce_at", Timestamp),
-    required("announcements", Integer),  # how often it came due since it was last queued
+    required("announcements", Integer),  # how often it was due for announcing since it was queued
     required("requested_by", Text, default=""),  # a key or an account
     optional("started_at", Timestamp),
     optional("claimed_at", Timestamp),
@@ -60,7 +60,7 @@ outbox = Table(
     required("announce_at", Timestamp),
 )
 
-# The processes that answer the gateway's questions, and the secret that each expects.
+# The processes that answer the gateway's queries, and the secret that each expects.
 instances = Table(
     "instances",
     metadata,

@@ -12,7 +12,7 @@ from peerage.cli.pipeline import run
 from peerage.cli.terminal import progress_bar, say
 from peerage.shared import synthetic
 from peerage.shared.errors import BadInputError, listed
-from peerage.shared.files.chunks import digest_of_file
+from peerage.shared.files.disk import digest_of_file
 
 _DEMO_FOLDER = "synthetic-conference"
 

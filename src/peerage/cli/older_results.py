@@ -14,7 +14,7 @@ from peerage.cli.history import Choice, History
 from peerage.cli.result_files import ASSIGNMENT, DECISIONS, REPORT, SEATS
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain.statuses import ACTIVE, EARLY_REJECTED
-from peerage.shared.files.chunks import digest_of_file
+from peerage.shared.files.disk import digest_of_file
 from peerage.shared.files.spreadsheets import unescape_formula
 
 _SETTINGS_IN = {"scoring": "scores.json", "matching": SEATS, "decisions": "decisions.json"}

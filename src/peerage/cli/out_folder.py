@@ -9,7 +9,7 @@ from peerage.cli.history import HISTORY, History
 from peerage.cli.result_files import ASSIGNMENT, DECISIONS, SENIORS
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.errors import BadInputError, Fault, PeerageError
-from peerage.shared.files.chunks import digest_of_file
+from peerage.shared.files.disk import digest_of_file
 
 
 class OutFolder:

@@ -14,7 +14,7 @@ from peerage.shared.domain import held_decisions
 from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.statuses import EARLY_REJECTED
 from peerage.shared.errors import BadInputError, listed
-from peerage.shared.files.chunks import digest_of_file
+from peerage.shared.files.disk import digest_of_file
 
 TABLES = {"matching": (ASSIGNMENT, SENIORS), "decisions": (DECISIONS,)}
 

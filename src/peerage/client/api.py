@@ -38,7 +38,7 @@ from peerage.shared.api.results import (
     Run,
     ScoresRun,
 )
-from peerage.shared.files.chunks import file_chunks
+from peerage.shared.files.disk import file_chunks
 
 Records = Literal[
     "papers",

@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from peerage.shared.errors import BadInputError
-from peerage.shared.files.chunks import file_chunks
-from peerage.shared.files.junk_files import is_junk
+from peerage.shared.files.disk import file_chunks, is_junk
 from peerage.shared.files.zipstream import zip_chunks
 
 

@@ -13,8 +13,7 @@ from pydantic import ValidationError
 from peerage.live.state import Origin, PullState, Snapshot
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.errors import BadInputError, PeerageError, listed, shown
-from peerage.shared.files.chunks import digest_of_file
-from peerage.shared.files.junk_files import is_junk
+from peerage.shared.files.disk import digest_of_file, is_junk
 from peerage.shared.files.spreadsheets import csv_chunks
 
 OWN = ".peerage"  # An upload leaves it out, as it is hidden.

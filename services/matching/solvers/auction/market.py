@@ -1,58 +1,58 @@
-"""A problem, and the state of its auction, as the plain arrays that compiled code takes."""
+"""The problem and the auction's state, as the plain arrays that numba-compiled code takes."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from peerage.services.matching.solvers.clashes import Rings, Separation
+from peerage.services.matching.solvers.clashes import Rings
 from peerage.services.matching.solvers.pairs import no_pairs
 from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
 EMPTY = -1
-SPARE = 20  # places on a shortlist, beside those for a panel
+SPARE = 20  # the length of a shortlist, beyond the panel's size
 
 
-class Lists(NamedTuple):
-    """Owner i has items[starts[i]:starts[i + 1]]."""
+class Ragged(NamedTuple):
+    """A list for each owner: owner i has items[starts[i]:starts[i + 1]]."""
 
     starts: Ints
     items: Ints
 
 
 class Rules(NamedTuple):
-    """All that a paper's best panel depends on, beside the reviewers' prices."""
+    """Everything that a paper's best panel depends on, except the reviewers' prices."""
 
     scores: Floats  # (papers, reviewers)
-    reach: float  # what one pair can be worth, from the lowest to the highest
-    seats: Ints  # (papers,): those that are open
-    kept: Lists  # each paper's reviewers who must stay
-    classes: Ints  # (quotas, reviewers)
-    most: Ints  # (quotas, papers)
+    value_range: float  # the highest value that a pair can have, less the lowest
+    seats: Ints  # (papers,): the open seats
+    kept: Ragged  # each paper's kept reviewers
+    classes: Ints  # (quotas, reviewers): `Quota.classes`
+    most: Ints  # (quotas, papers): `Quota.most`
     quota_prices: Floats
-    apart: Lists  # for each reviewer, those who do not share a panel with them
-    separations: Ints  # the rule of each of those
+    apart: Ragged  # for each reviewer, the reviewers who may not share a panel with them
+    separations: Ints  # for each item of `apart`, the number of its rule
     separation_prices: Floats
-    needs: Lists  # each paper's subjects that nobody who must stay has
+    needs: Ragged  # each paper's subjects that no kept reviewer covers
     knows: Bools  # (subjects, reviewers)
     reward: float
-    levels: Floats  # (floors, papers), less the scores of those who must stay
+    levels: Floats  # (floors, papers), less the scores of kept pairs
     weights: Floats
 
 
-class Reviewing(NamedTuple):
-    """What it takes to see whether a pair would close a ring."""
+class RingRules(NamedTuple):
+    """What is needed to tell whether a pair would close a ring of mutual reviewing."""
 
-    authors: Lists  # of each paper
-    given: Lists  # the authors whom each reviewer reviews whatever happens
-    prices: Floats  # of a ring of two, three, …, as far as any has one
+    authors: Ragged  # of each paper
+    given: Ragged  # for each reviewer, the authors whom they review through kept pairs
+    prices: Floats  # the penalty for a ring of two, three, …, up to the longest with a rule
 
 
 class State(NamedTuple):
-    """What bidding changes."""
+    """The prices, slots and panels, which change as papers bid."""
 
-    prices: Floats  # (reviewers,): of the cheapest slot
-    first_slots: Ints  # (reviewers + 1,)
+    prices: Floats  # (reviewers,): the price of each reviewer's cheapest slot
+    first_slots: Ints  # (reviewers + 1,): where each reviewer's slots start
     optional: Ints  # (reviewers,): how many of the slots may stay empty
     slot_prices: Floats
     holders: Ints  # (slots,): a paper, or EMPTY
@@ -61,30 +61,30 @@ class State(NamedTuple):
     ages: Ints  # (papers,): bids since the shortlist was made
 
 
-def rules_of(problem: Problem, reach: float) -> Rules:
+def rules_of(problem: Problem, value_range: float) -> Rules:
     papers, width = problem.scores.shape
     quotas, floors, coverage = problem.quotas, problem.floors, problem.coverage
-    separations = [rule for rule in problem.clash_rules if isinstance(rule, Separation)]
+    separations = problem.separations
     owners = [rule.reviewers.ravel() for rule in separations]
     others = [r.reviewers[:, ::-1].ravel() * len(owners) + at for at, r in enumerate(separations)]
     needs = coverage.unmet(problem.kept) if coverage else no_pairs()
     knows = coverage.knows if coverage else np.zeros((1, width), bool)
-    apart = _lists(
+    apart = _ragged(
         np.concatenate([no_pairs(), *owners]), np.concatenate([no_pairs(), *others]), width
     )
     partners, partners_rules = np.divmod(apart.items, max(len(separations), 1))
     return Rules(
         scores=np.require(problem.scores, np.float32, ["C", "W"]),
-        reach=float(reach),
+        value_range=float(value_range),
         seats=problem.remaining(problem.kept)[0].clip(0).astype(np.int64),
-        kept=_lists(*problem.split(problem.kept), papers),
+        kept=_ragged(*problem.split(problem.kept), papers),
         classes=np.array([quota.classes for quota in quotas], np.int32).reshape(-1, width),
         most=np.array([quota.most for quota in quotas], np.int64).reshape(-1, papers),
         quota_prices=np.array([quota.price for quota in quotas], float),
-        apart=Lists(apart.starts, partners),
+        apart=Ragged(apart.starts, partners),
         separations=partners_rules,
         separation_prices=np.array([rule.price for rule in separations], float),
-        needs=_lists(*np.divmod(needs, len(knows)), papers),
+        needs=_ragged(*np.divmod(needs, len(knows)), papers),
         knows=np.ascontiguousarray(knows),
         reward=float(coverage.reward if coverage else 0),
         levels=floors.levels - problem.sums(problem.kept) if floors else np.empty((0, papers)),
@@ -92,17 +92,17 @@ def rules_of(problem: Problem, reach: float) -> Rules:
     )
 
 
-def reviewing_of(problem: Problem) -> Reviewing:
-    """Returns the rules on rings as one. They all have the same authors."""
+def ring_rules_of(problem: Problem) -> RingRules:
+    """Merges the problem's rules on rings, which all have the same authors."""
     papers, width = problem.scores.shape
     rules = [rule for rule in problem.clash_rules if isinstance(rule, Rings)]
     longest = max(rules, key=lambda rule: rule.longest, default=Rings("", no_pairs(), 1))
     links = longest.links(problem.kept, width)
     lengths = range(2, longest.longest + 1)
     prices = [sum(rule.price for rule in rules if rule.longest >= length) for length in lengths]
-    return Reviewing(
-        _lists(*problem.split(longest.authors), papers),
-        _lists(links.tails, links.heads, width),
+    return RingRules(
+        _ragged(*problem.split(longest.authors), papers),
+        _ragged(links.tails, links.heads, width),
         np.array(prices, float),
     )
 
@@ -123,12 +123,12 @@ def opening_state(problem: Problem) -> State:
     )
 
 
-def watchers_of(state: State) -> Lists:
-    """Returns each reviewer's places in the flattened shortlists."""
+def listings_of(state: State) -> Ragged:
+    """Returns each reviewer's positions in the flattened shortlists."""
     places = np.flatnonzero(state.shortlists != EMPTY)
-    return _lists(state.shortlists.ravel()[places], places, len(state.prices))
+    return _ragged(state.shortlists.ravel()[places], places, len(state.prices))
 
 
-def _lists(owners: Ints, items: Ints, count: int) -> Lists:
+def _ragged(owners: Ints, items: Ints, count: int) -> Ragged:
     order = np.argsort(owners, kind="stable")
-    return Lists(np.searchsorted(owners[order], np.arange(count + 1)), items[order])
+    return Ragged(np.searchsorted(owners[order], np.arange(count + 1)), items[order])

@@ -1,8 +1,8 @@
-"""The best whole panel among a paper's candidates, by a depth-first search.
+"""The best whole-numbered panel of a paper's candidates, by branch and bound.
 
-A panel is worth its members' gains, less a regret for each row whose toll is not what it turns out
-to cost. No regret is negative, so the sum of the next best gains prunes the search. It prunes
-hard, as the tolls are those of the linear program.
+A panel's value is the sum of its members' reduced costs (gains), less a regret for each row whose
+real penalty differs from what its dual charged. No regret is negative, so the sum of the next best
+gains is an upper bound. The bound is tight, as the duals are those of the linear relaxation.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ _MOST_STEPS = 3000
 
 @inner
 def ranked(gains: Floats) -> Ints:
-    """Returns the positions from the highest gain to the lowest, by insertion, as they are few."""
+    """Returns the positions from highest gain to lowest. Insertion sort suits so few."""
     order = np.empty(len(gains), np.int64)
     for new in range(len(gains)):
         at = new
@@ -29,19 +29,19 @@ def ranked(gains: Floats) -> Ints:
 
 @inner
 def best(program: Program, order: Ints, without: int, panel: Ints) -> float:
-    """Writes the best panel that lacks the candidate `without`, and returns what it is worth.
+    """Writes to `panel` the best panel that lacks the candidate `without`. Returns its value.
 
-    That is −∞ if every panel breaks a hard rule. `order` ranks the candidates by their gains.
+    The value is −∞ if every panel breaks a hard rule. `order` ranks the candidates by gain.
     """
     seats, gains = len(panel), program.gains
-    excess = np.empty((seats + 1, len(program.limits)))  # of each row, at each depth
+    excess = np.empty((seats + 1, len(program.limits)))  # (depths, rows): use over the limit
     for row in range(len(program.limits)):
         excess[0, row] = -program.limits[row]
-    worth, places = np.zeros(seats + 1), np.empty(seats, np.int64)
+    value, places = np.zeros(seats + 1), np.empty(seats, np.int64)
     highest, depth, place = -np.inf, 0, 0
     for _ in range(_MOST_STEPS):
-        hope = worth[depth] + _next_best(gains, order, place, seats - depth)
-        if hope <= highest:
+        upper_bound = value[depth] + _next_best(gains, order, place, seats - depth)
+        if upper_bound <= highest:
             if depth == 0:
                 break
             depth -= 1
@@ -51,13 +51,13 @@ def best(program: Program, order: Ints, without: int, panel: Ints) -> float:
         places[depth], place = place, place + 1
         if candidate == without:
             continue
-        hope -= _regret(program, excess, depth, candidate, is_last)
-        if hope > highest and is_last:
-            highest = hope
+        upper_bound -= _regret(program, excess, depth, candidate, is_last)
+        if upper_bound > highest and is_last:
+            highest = upper_bound
             for seat in range(seats):
                 panel[seat] = order[places[seat]]
-        elif hope > highest:
-            worth[depth + 1] = worth[depth] + gains[candidate]
+        elif upper_bound > highest:
+            value[depth + 1] = value[depth] + gains[candidate]
             depth += 1
     return highest
 
@@ -72,12 +72,13 @@ def _next_best(gains: Floats, order: Ints, place: int, count: int) -> float:
 
 @inner
 def _regret(program: Program, excess: Floats, depth: int, candidate: int, is_last: bool) -> float:
-    """Adds a candidate to the excess at a depth, and returns the regret that is sure by then."""
+    """Adds a candidate to each row's excess, and returns the regret that is unavoidable by then."""
     regret = 0.0
     for row in range(1, len(program.limits)):
         over = excess[depth + 1, row] = excess[depth, row] + program.entries[row, candidate]
-        if over > ROUNDING and (is_last or program.rows[row, 0] < NEED):  # Others can yet be met.
-            regret += (program.prices[row] - program.tolls[row]) * over
+        # A later member can still meet a NEED or a FLOOR.
+        if over > ROUNDING and (is_last or program.rows[row, 0] < NEED):
+            regret += (program.penalties[row] - program.duals[row]) * over
         elif is_last:
-            regret -= program.tolls[row] * over
+            regret -= program.duals[row] * over
     return regret

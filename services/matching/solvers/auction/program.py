@@ -1,9 +1,9 @@
-"""One paper's choice among a few candidates, as a linear program, and its duals.
+"""The linear program by which one paper chooses its panel among a few candidates.
 
     maximise  Σ value·x − Σ price·max(0, entries·x − limit),  with  Σ x = seats  and  0 ≤ x ≤ 1
 
-The duals are tolls. They show who else could improve the panel, guide the search for the best
-whole one, and in the end are the paper's part of the bound.
+Its duals show which other reviewers could improve the panel, guide the search for the best
+whole-numbered panel, and are the paper's part of the Lagrangian bound.
 """
 
 from typing import NamedTuple
@@ -15,47 +15,49 @@ from peerage.services.matching.solvers.auction.market import Rules
 from peerage.services.matching.solvers.compiling import inner
 from peerage.shared.numerics.arrays import Floats, Ints
 
-# What a row stands for is its kind and three numbers.
+# A row is described by its kind and up to three numbers.
 SEATS = 0  # always the first row
-QUOTA = 1  # a quota, and a class
-APART = 2  # a separation, and two reviewers
+QUOTA = 1  # a quota and a class
+APART = 2  # a separation rule and two reviewers
 NEED = 3  # a subject
 FLOOR = 4
 
-ROUNDING = 1e-6  # of a floor, as scores are in single precision
+ROUNDING = 1e-6  # the tolerance on a floor, as scores are in single precision
 _BUCKETS = 1024
-_PROHIBITIVE = 100  # What a hard rule's price is taken for, in reaches.
+_PROHIBITIVE = 100  # The finite penalty that stands in for a hard rule, in value ranges.
 
 
 class Program(NamedTuple):
-    rows: Ints  # (rows, 4): what each stands for
+    rows: Ints  # (rows, 4): each row's kind and numbers
     entries: Floats  # (rows, candidates)
-    limits: Floats
-    prices: Floats
-    tolls: Floats  # The first is the price of a seat.
-    gains: Floats  # (candidates,): each one's value, less the tolls
+    limits: Floats  # (rows,)
+    penalties: Floats  # (rows,): the penalty for each unit over the limit
+    duals: Floats  # (rows,): the first is the dual price of a seat
+    gains: Floats  # (candidates,): the reduced costs
     shares: Floats  # (candidates,): x
     candidates: Ints
 
 
 @inner
 def solved(rules: Rules, paper: int, candidates: Ints, prices: Floats) -> Program:
-    """Returns the program of a paper's candidates, at these prices of all reviewers."""
-    rows, entries, limits, row_prices, _, gains, _, _ = stated(rules, paper, candidates, prices)
-    shares, tolls = simplex.solve(gains, entries, limits, row_prices, _PROHIBITIVE * rules.reach)
+    """Returns a paper's solved program, given the `prices` of all reviewers."""
+    rows, entries, limits, penalties, _, gains, _, _ = stated(rules, paper, candidates, prices)
+    shares, duals = simplex.solve(
+        gains, entries, limits, penalties, _PROHIBITIVE * rules.value_range
+    )
     for row in range(len(rows)):
         for at in range(len(gains)):
-            gains[at] -= tolls[row] * entries[row, at]
-    return Program(rows, entries, limits, row_prices, tolls, gains, shares, candidates)
+            gains[at] -= duals[row] * entries[row, at]
+    return Program(rows, entries, limits, penalties, duals, gains, shares, candidates)
 
 
 @inner
 def stated(rules: Rules, paper: int, candidates: Ints, prices: Floats) -> Program:
-    """Returns the program before it is solved, with no tolls."""
+    """Returns a paper's program unsolved: it has no duals, and its gains are score less price."""
     rows = _rows(rules, paper, candidates)
     size = len(candidates)
     entries = np.zeros((len(rows), size))
-    limits, row_prices = np.zeros(len(rows)), np.zeros(len(rows))
+    limits, penalties = np.zeros(len(rows)), np.zeros(len(rows))
     kept = rules.kept.items[rules.kept.starts[paper] : rules.kept.starts[paper + 1]]
     gains = np.empty(size)
     for at in range(size):
@@ -63,18 +65,18 @@ def stated(rules: Rules, paper: int, candidates: Ints, prices: Floats) -> Progra
     for row in range(len(rows)):
         kind, which, first, second = rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3]
         if kind == SEATS:
-            limits[row], row_prices[row] = rules.seats[paper], np.inf
+            limits[row], penalties[row] = rules.seats[paper], np.inf
         elif kind == QUOTA:
             room = rules.most[which, paper] - _members(rules.classes[which], first, kept)
-            limits[row], row_prices[row] = max(room, 0), rules.quota_prices[which]
+            limits[row], penalties[row] = max(room, 0), rules.quota_prices[which]
         elif kind == APART:
-            limits[row], row_prices[row] = not is_in(second, kept), rules.separation_prices[which]
+            limits[row], penalties[row] = not is_in(second, kept), rules.separation_prices[which]
         elif kind == NEED:
-            limits[row], row_prices[row] = -1, rules.reward
+            limits[row], penalties[row] = -1, rules.reward
         else:
-            limits[row], row_prices[row] = -rules.levels[which, paper], rules.weights[which]
+            limits[row], penalties[row] = -rules.levels[which, paper], rules.weights[which]
     _fill_in(entries, rows, rules, paper, candidates)
-    return Program(rows, entries, limits, row_prices, limits[:0], gains, gains[:0], candidates)
+    return Program(rows, entries, limits, penalties, limits[:0], gains, gains[:0], candidates)
 
 
 @inner
@@ -96,7 +98,7 @@ def _fill_in(entries: Floats, rows: Ints, rules: Rules, paper: int, candidates: 
 
 @inner
 def _rows(rules: Rules, paper: int, candidates: Ints) -> Ints:
-    """Returns the rules that a panel of these candidates could break."""
+    """Returns a row for each rule that a panel of these candidates could break."""
     kept = rules.kept.items[rules.kept.starts[paper] : rules.kept.starts[paper + 1]]
     size, separations = len(candidates), len(rules.separation_prices)
     needs = range(rules.needs.starts[paper], rules.needs.starts[paper + 1])
@@ -114,7 +116,7 @@ def _rows(rules: Rules, paper: int, candidates: Ints) -> Ints:
             members = 0
             for at in range(size):
                 members += classes[at] == own
-                classes[at] = -1 if classes[at] == own else classes[at]  # so that it counts once
+                classes[at] = -1 if classes[at] == own else classes[at]  # Count each class once.
             held = _members(rules.classes[quota], own, kept) if len(kept) else 0
             if min(members, rules.seats[paper]) > rules.most[quota, paper] - held:
                 count = _append(rows, count, QUOTA, quota, own, 0)
@@ -129,7 +131,7 @@ def _rows(rules: Rules, paper: int, candidates: Ints) -> Ints:
 
 @inner
 def _append_couples(rules: Rules, candidates: Ints, kept: Ints, rows: Ints, count: int) -> int:
-    may_be_listed = np.zeros(_BUCKETS, np.bool_)  # It rules out most partners at a glance.
+    may_be_listed = np.zeros(_BUCKETS, np.bool_)  # A hash filter, to skip most partners.
     for group in (candidates, kept):
         for reviewer in group:
             may_be_listed[reviewer % _BUCKETS] = True

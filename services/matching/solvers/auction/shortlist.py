@@ -1,4 +1,4 @@
-"""Keeping a paper's few candidates the best among all reviewers, as prices change."""
+"""Column generation for one paper: keeps its shortlist the best reviewers as prices change."""
 
 import numpy as np
 
@@ -7,16 +7,16 @@ from peerage.services.matching.solvers.auction.market import EMPTY, SPARE, Rules
 from peerage.services.matching.solvers.auction.panel import ranked
 from peerage.services.matching.solvers.auction.program import FLOOR, NEED, QUOTA, Program, is_in
 from peerage.services.matching.solvers.compiling import inner
-from peerage.services.matching.solvers.selection import highest
+from peerage.services.matching.solvers.top_k import highest
 from peerage.shared.numerics.arrays import Floats, Ints
 
 _NEWCOMERS = SPARE // 2
-_NEGLIGIBLE = 1e-5  # of the reach
+_NEGLIGIBLE = 1e-5  # of the value range
 
 
 @inner
 def listed(shortlist: Ints, prices: Floats) -> Ints:
-    """Returns those on a shortlist who can be had at some price."""
+    """Returns the reviewers on a shortlist whose price is finite."""
     candidates, count = np.empty(len(shortlist), np.int64), 0
     for reviewer in shortlist:
         if reviewer != EMPTY and prices[reviewer] < np.inf:
@@ -29,9 +29,10 @@ def listed(shortlist: Ints, prices: Floats) -> Ints:
 def renewed(
     rules: Rules, paper: int, prices: Floats, shortlist: Ints, members: Ints, most_scans: int
 ) -> Program:
-    """Brings the best reviewers onto a shortlist, until none is left out who would gain.
+    """Adds the best reviewers to a shortlist, until nobody outside it has a positive gain.
 
-    The panel's `members` stay on it. Returns the last program, whose tolls everybody was held to.
+    The panel's `members` stay on the shortlist. Returns the last program, whose duals priced every
+    reviewer.
     """
     candidates = listed(shortlist, prices)
     for _ in range(most_scans):
@@ -46,8 +47,8 @@ def renewed(
         for at in range(len(before)):
             candidates[at], gains[at] = before[at], program.gains[at]
         for at, reviewer in enumerate(newcomers, len(before)):
-            candidates[at], gains[at] = reviewer, everybody[reviewer] - program.tolls[0]
-        if not len(newcomers) or gains[len(before)] < _NEGLIGIBLE * rules.reach:
+            candidates[at], gains[at] = reviewer, everybody[reviewer] - program.duals[0]
+        if not len(newcomers) or gains[len(before)] < _NEGLIGIBLE * rules.value_range:
             break
     _keep_the_best(shortlist, candidates, gains, members)
     return program
@@ -55,24 +56,24 @@ def renewed(
 
 @inner
 def _gains(rules: Rules, paper: int, prices: Floats, program: Program) -> Floats:
-    """Returns every reviewer's gain, but for the price of a seat and the tolls on couples."""
-    rows, tolls, scores = program.rows, program.tolls, rules.scores[paper]
+    """Returns every reviewer's reduced cost, ignoring the duals of SEATS and APART rows."""
+    rows, duals, scores = program.rows, program.duals, rules.scores[paper]
     lifted = np.float32(1)
     for row in range(len(rows)):
-        lifted += np.float32(tolls[row] * (rows[row, 0] == FLOOR))
+        lifted += np.float32(duals[row] * (rows[row, 0] == FLOOR))
     gains = np.empty(len(prices), np.float32)
     for reviewer in range(len(gains)):
         gains[reviewer] = scores[reviewer] * lifted - prices[reviewer]
     for row in range(len(rows)):
-        toll, nothing = np.float32(tolls[row]), np.float32(0)
-        if toll > 0 and rows[row, 0] == QUOTA:
+        dual, nothing = np.float32(duals[row]), np.float32(0)
+        if dual > 0 and rows[row, 0] == QUOTA:
             classes, own = rules.classes[rows[row, 1]], np.int32(rows[row, 2])
             for reviewer in range(len(gains)):
-                gains[reviewer] -= toll if classes[reviewer] == own else nothing
-        elif toll > 0 and rows[row, 0] == NEED:
+                gains[reviewer] -= dual if classes[reviewer] == own else nothing
+        elif dual > 0 and rows[row, 0] == NEED:
             knows = rules.knows[rows[row, 1]]
             for reviewer in range(len(gains)):
-                gains[reviewer] += toll if knows[reviewer] else nothing
+                gains[reviewer] += dual if knows[reviewer] else nothing
     for at in range(rules.kept.starts[paper], rules.kept.starts[paper + 1]):
         gains[rules.kept.items[at]] = -np.inf
     return gains

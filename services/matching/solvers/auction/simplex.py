@@ -1,8 +1,9 @@
-"""The simplex method on a dense tableau, for the few rows and columns of one paper's program.
+"""The simplex method on a dense tableau, for one paper's small linear program.
 
-A candidate's variable lies between 0 and 1. A row's is its slack, which is free: below 0 it costs
-the row's price, and above 0 nothing, but for the first row's, which are open seats. So every
-vertex is feasible, and the search can start from the best candidates.
+A candidate's variable lies between 0 and 1. A row's variable is its slack, which is free: a
+negative slack costs the row's penalty, and a positive one nothing, except in the first row, where
+it counts open seats. So every vertex is feasible, and the search can start from the best
+candidates.
 """
 
 import numpy as np
@@ -11,31 +12,31 @@ from peerage.services.matching.solvers.compiling import inner
 from peerage.shared.numerics.arrays import Floats
 
 _TINY = 1e-9
-_MOST_PIVOTS = 200  # Any duals give a true bound, so it does no harm to stop early.
+_MOST_PIVOTS = 200  # Any duals give a valid bound, so stopping early does no harm.
 
-# The columns of a variable's state: where it is, the stretch that it may move in, what each unit
-# adds to the objective there, and its number. The rows' variables come after the candidates'.
+# The columns of a variable's state: its value, the interval that it may move in, its objective
+# coefficient in that interval, and its number. Slacks are numbered after the candidates.
 _AT, _LOW, _HIGH, _SLOPE, _NUMBER = 0, 1, 2, 3, 4
 
 
 @inner
 def solve(
-    values: Floats, entries: Floats, limits: Floats, prices: Floats, most: float
+    values: Floats, entries: Floats, limits: Floats, penalties: Floats, most: float
 ) -> tuple[Floats, Floats]:
-    """Returns each candidate's share and each row's toll. No price counts for more than `most`."""
+    """Returns each candidate's x and each row's dual. Penalties are capped at `most`."""
     height, width = entries.shape
-    tableau = np.empty((height, width))  # how each basic variable moves with each other one
-    others = _best_candidates(values, int(limits[0]))
+    tableau = np.empty((height, width))  # d(basic variable) / d(nonbasic variable)
+    nonbasics = _best_candidates(values, int(limits[0]))
     basics = np.empty((height, 5))
     for row in range(height):
         slack = limits[row]
         for column in range(width):
             tableau[row, column] = -entries[row, column]
-            slack -= entries[row, column] * others[column, _AT]
+            slack -= entries[row, column] * nonbasics[column, _AT]
         basics[row, _AT], basics[row, _NUMBER] = slack, width + row
-        _place_slack(basics, row, slack >= 0, row, prices[row], most)
+        _place_slack(basics, row, slack >= 0, row, penalties[row], most)
 
-    rates = np.empty(width)  # of the objective, through the basic variables
+    rates = np.empty(width)  # d(objective) / d(nonbasic variable), through the basic variables
     for _ in range(_MOST_PIVOTS):
         rates[:] = 0
         for row in range(height):
@@ -43,33 +44,33 @@ def solve(
             if slope != 0:
                 for column in range(width):
                     rates[column] += slope * tableau[row, column]
-        column, way = _entering(others, rates, prices, most)
+        column, way = _entering(nonbasics, rates, penalties, most)
         if column < 0:
             break
-        _move(tableau, basics, others, column, way)
-    return _solution(basics, others, rates, prices)
+        _move(tableau, basics, nonbasics, column, way)
+    return _solution(basics, nonbasics, rates, penalties)
 
 
 @inner
 def _solution(
-    basics: Floats, others: Floats, rates: Floats, prices: Floats
+    basics: Floats, nonbasics: Floats, rates: Floats, penalties: Floats
 ) -> tuple[Floats, Floats]:
-    height, width = len(basics), len(others)
-    levels = np.zeros(width + height)  # the shares, and then the tolls
+    height, width = len(basics), len(nonbasics)
+    levels = np.zeros(width + height)  # each candidate's x, and then each row's dual
     for row in range(height):
         number = int(basics[row, _NUMBER])
         levels[number] = basics[row, _AT if number < width else _SLOPE]
     for column in range(width):
-        number = int(others[column, _NUMBER])
-        levels[number] = others[column, _AT] if number < width else -rates[column]
+        number = int(nonbasics[column, _NUMBER])
+        levels[number] = nonbasics[column, _AT] if number < width else -rates[column]
     for row in range(1, height):
-        levels[width + row] = min(max(levels[width + row], 0), prices[row])
+        levels[width + row] = min(max(levels[width + row], 0), penalties[row])
     return levels[:width], levels[width:]
 
 
 @inner
 def _best_candidates(values: Floats, seats: int) -> Floats:
-    """Returns the candidates' variables, with the best at 1."""
+    """Returns the candidates' variables, with the best `seats` of them set to 1."""
     variables = np.zeros((len(values), 5))
     for at in range(len(values)):
         variables[at, _HIGH], variables[at, _SLOPE], variables[at, _NUMBER] = 1, values[at], at
@@ -84,37 +85,37 @@ def _best_candidates(values: Floats, seats: int) -> Floats:
 
 @inner
 def _place_slack(
-    variables: Floats, at: int, is_above: bool, row: int, price: float, most: float
+    variables: Floats, at: int, is_above: bool, row: int, penalty: float, most: float
 ) -> None:
-    """Confines a row's variable to one side of 0."""
+    """Confines a row's slack to one side of 0, and sets its objective coefficient there."""
     variables[at, _LOW] = 0 if is_above else -np.inf
     variables[at, _HIGH] = np.inf if is_above else 0
-    if row == 0:  # An open seat is better than a breach.
+    if row == 0:  # An open seat is better than a broken rule.
         variables[at, _SLOPE] = -most / 4 if is_above else 100 * most
     else:
-        variables[at, _SLOPE] = 0 if is_above else min(price, most)
+        variables[at, _SLOPE] = 0 if is_above else min(penalty, most)
 
 
 @inner
-def _entering(others: Floats, rates: Floats, prices: Floats, most: float) -> tuple[int, int]:
-    """Returns the variable whose move gains fastest, or -1, and whether it moves up or down."""
+def _entering(nonbasics: Floats, rates: Floats, penalties: Floats, most: float) -> tuple[int, int]:
+    """Returns the entering variable (or -1 at the optimum), and its direction, 1 or -1."""
     best, best_way, best_rate = -1, 0, _TINY * most
-    for column in range(len(others)):
-        row = int(others[column, _NUMBER]) - len(others)
+    for column in range(len(nonbasics)):
+        row = int(nonbasics[column, _NUMBER]) - len(nonbasics)
         if row >= 0:
             is_above = rates[column] > (most / 4 if row == 0 else 0)
-            _place_slack(others, column, is_above, row, prices[row], most)
-        way = 1 if others[column, _AT] < others[column, _HIGH] else -1
-        rate = way * (rates[column] + others[column, _SLOPE])
+            _place_slack(nonbasics, column, is_above, row, penalties[row], most)
+        way = 1 if nonbasics[column, _AT] < nonbasics[column, _HIGH] else -1
+        rate = way * (rates[column] + nonbasics[column, _SLOPE])
         if rate > best_rate:
             best, best_way, best_rate = column, way, rate
     return best, best_way
 
 
 @inner
-def _move(tableau: Floats, basics: Floats, others: Floats, column: int, way: int) -> None:
-    """Moves a variable until it or a basic one meets a limit. That basic one then gives way."""
-    step, leaving, end = others[column, _HIGH] - others[column, _LOW], -1, _LOW
+def _move(tableau: Floats, basics: Floats, nonbasics: Floats, column: int, way: int) -> None:
+    """Moves the entering variable as far as the ratio test allows, and pivots if need be."""
+    step, leaving, end = nonbasics[column, _HIGH] - nonbasics[column, _LOW], -1, _LOW
     for row in range(len(basics)):
         rate = way * tableau[row, column]
         if abs(rate) > _TINY:
@@ -122,14 +123,17 @@ def _move(tableau: Floats, basics: Floats, others: Floats, column: int, way: int
             room = (basics[row, limit] - basics[row, _AT]) / rate
             if room < step:
                 step, leaving, end = max(room, 0), row, limit
-    others[column, _AT] += way * step
+    nonbasics[column, _AT] += way * step
     for row in range(len(basics)):
         basics[row, _AT] += way * step * tableau[row, column]
     if leaving < 0:
         return
     basics[leaving, _AT] = basics[leaving, end]
     for part in range(5):
-        basics[leaving, part], others[column, part] = others[column, part], basics[leaving, part]
+        basics[leaving, part], nonbasics[column, part] = (
+            nonbasics[column, part],
+            basics[leaving, part],
+        )
     _pivot(tableau, leaving, column)
 
 

@@ -1,6 +1,6 @@
-"""Drawing an assignment at random, under rules that no network can express, or with `spread`.
+"""Randomised assignment for problems that are not a flow: with further rules, or `spread`.
 
-`chances` gives each pair a probability, `nesting` rounds those to a draw, and `mending` changes the
-seats of that draw which break a rule. Where the rules are too tight for that, `pool` chooses among
-whole assignments. Start with `drawing`.
+`marginals` gives each pair a probability, `laminar` rounds the probabilities to a draw, and
+`mending` changes the seats of the draw that break a rule. Where the rules are too tight for
+mending, `pool` draws among whole assignments instead. Start with `drawing`.
 """

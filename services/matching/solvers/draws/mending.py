@@ -1,7 +1,8 @@
-"""Changing the seats of a draw that break a rule, without making any pair likelier than the cap.
+"""Changes the seats of a draw that break a rule, without raising any pair over the cap.
 
-A pair that was not drawn is open to the mending by a throw of its own, at such odds that it is
-drawn or open with just the cap's probability. No more likely, then, is it to be chosen.
+A pair that was not drawn may be used only if a random throw opens it. The odds are set so that each
+pair is drawn or open with exactly the cap's probability, which therefore bounds its chance of being
+chosen.
 """
 
 from dataclasses import replace
@@ -9,19 +10,19 @@ from dataclasses import replace
 import numpy as np
 
 from peerage.services.matching.solvers.budget import Budget
-from peerage.services.matching.solvers.candidates import extremes
 from peerage.services.matching.solvers.pairs import merged, no_pairs, of_papers
+from peerage.services.matching.solvers.pricing import extremes
 from peerage.services.matching.solvers.problem import FORBIDDEN, Lottery, Problem
-from peerage.services.matching.solvers.total import Totals
+from peerage.services.matching.solvers.total import TotalSolver
 from peerage.shared.numerics.arrays import Bools, Ints, row_blocks
 
-_SIDES = 2**16  # of the die that opens a pair
+_SIDES = 2**16  # the sides of the die that is thrown to open a pair
 
 
 def mended(
     problem: Problem, lottery: Lottery, drawn: Ints, rng: np.random.Generator, budget: Budget
 ) -> Ints:
-    """Returns a draw that keeps the hard rules. It is as full as `drawn`, if the open pairs allow.
+    """Returns the draw, changed to keep the hard rules. It stays as full if open pairs allow.
 
     The lottery's pairs must be sorted.
     """
@@ -29,15 +30,13 @@ def mended(
     if not len(papers):
         return drawn
     throws = _Throws(problem, lottery, drawn, rng)
-    panel, load = problem.counts(drawn)
-    certain = problem.with_only(*problem.rules)
-    certain = replace(certain, demand=panel, min_load=np.minimum(problem.min_load, load))
-    for free in (papers, np.arange(len(panel))):
+    certain = problem.unrandomised().filled_by(drawn)
+    for free in (papers, np.arange(len(problem.demand))):
         others = drawn[~np.isin(drawn // problem.width, free)]
         part = certain.part(free, others)
         throws.close(part, free)
-        part = _loyal(part, of_papers(drawn, free, problem.width))
-        rows, columns = part.split(Totals(part, budget).best().pairs)
+        part = _with_bonus_for_drawn(part, of_papers(drawn, free, problem.width))
+        rows, columns = part.split(TotalSolver(part, budget).best().pairs)
         pairs = merged(others, free[rows] * problem.width + columns)
         if not certain.missing(pairs):
             break
@@ -45,7 +44,7 @@ def mended(
 
 
 def _in_breach(problem: Problem, drawn: Ints) -> Ints:
-    """Returns the papers whose panel breaks a rule, hard or soft, or leaves a need unmet."""
+    """Returns the papers whose panel breaks a hard or soft rule, or leaves a subject uncovered."""
     papers = [problem.clashes(rule, drawn)[:, 0] // problem.width for rule in problem.clash_rules]
     for quota in problem.quotas:
         cells = quota.cells(np.setdiff1d(drawn, problem.kept))
@@ -56,10 +55,10 @@ def _in_breach(problem: Problem, drawn: Ints) -> Ints:
     return merged(no_pairs(), *papers)
 
 
-def _loyal(problem: Problem, drawn: Ints) -> Problem:
-    """Returns the problem in which a seat changes only to end a breach. Its scores are changed.
+def _with_bonus_for_drawn(problem: Problem, drawn: Ints) -> Problem:
+    """Returns the problem in which a seat changes only to end a breach. Modifies the scores.
 
-    Drawn pairs get a bonus, and each breach costs as much more.
+    Drawn pairs get a bonus, and every penalty and reward rises by the same amount.
     """
     sample = problem.scores[:: len(problem.demand) // 256 + 1]
     low, high = extremes(sample)
@@ -75,7 +74,7 @@ def _loyal(problem: Problem, drawn: Ints) -> Problem:
 
 
 class _Throws:
-    """A throw for every pair: the sum of its paper's and its reviewer's, round the die."""
+    """A uniform throw for every pair: its paper's throw plus its reviewer's, modulo _SIDES."""
 
     def __init__(
         self, problem: Problem, lottery: Lottery, drawn: Ints, rng: np.random.Generator
@@ -91,10 +90,11 @@ class _Throws:
         self._drawn = drawn
 
     def close(self, problem: Problem, papers: Ints) -> None:
-        """Forbids, in the problem of these papers, each pair that is neither drawn nor open."""
+        """Forbids each pair that is neither drawn nor open, in the subproblem of these papers."""
         scores = problem.scores
         drawn = of_papers(self._drawn, papers, problem.width)
-        held = scores.flat[drawn]  # Some are forbidden, as they clash with another paper's.
+        # Some are forbidden already, as they clash with a pair of another paper.
+        held = scores.flat[drawn]
         for rows in row_blocks(scores.shape):
             throws = self._papers[papers[rows], None] + self._reviewers
             is_closed: Bools = throws > int(self._cap * _SIDES) - 1

@@ -1,8 +1,8 @@
 """Models that need no self-assessment: a module for each name in `INITIAL_MODELS`.
 
-The module has `score(study)`, which returns a new (papers, reviewers) array with NaN where there is
-no evidence. If it reads `study.vectors`, it also sets `NEEDS_ENCODER = True`. All of them are
-imported together, so each imports any heavy library inside the function that uses it.
+Each module has `score(study)`, which returns a new (papers, reviewers) array with NaN where there
+is no evidence. A module that reads `study.vectors` also sets `NEEDS_ENCODER = True`. All the
+modules are imported together, so they import heavy libraries only inside functions.
 """
 
 from collections.abc import Callable

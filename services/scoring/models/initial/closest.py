@@ -1,6 +1,7 @@
-"""A reviewer's score as the mean similarity of their few publications closest to the paper.
+"""Scores a reviewer by the mean similarity of their few publications closest to the paper.
 
-Only those few are ever kept, so memory grows with the result, not with papers times publications.
+Only the closest few are ever held, so memory grows with papers times reviewers, not with papers
+times publications.
 """
 
 from collections.abc import Callable
@@ -16,7 +17,7 @@ _REVIEWERS_PER_BLOCK = 256
 def mean_of_closest(study: Study, similarity: Callable[[Ints], Floats], count: int) -> Floats:
     """Returns (papers, reviewers): the mean of each pair's `count` highest similarities.
 
-    `similarity` gives a new (documents, papers) array for some documents.
+    `similarity` takes the rows of some documents, and returns a new (documents, papers) array.
     """
     archives = study.archives
     sizes = study.publications

@@ -1,6 +1,6 @@
-"""The mean of a reviewer's three highest cosines between embeddings.
+"""Scores by the three highest cosines between a paper's embedding and a reviewer's papers'.
 
-The highest alone ranks worse, and one planted publication would be enough to game it.
+Their mean is used. The highest cosine alone ranks worse, and one planted publication could game it.
 """
 
 from peerage.services.scoring.models.initial.closest import mean_of_closest

@@ -1,4 +1,4 @@
-"""Embeddings and the language model together. One knows synonyms, and the other rare terms."""
+"""Blends embeddings, which know synonyms, with the language model, which knows rare terms."""
 
 from peerage.services.scoring.models.initial import embedding, lm
 from peerage.services.scoring.models.scaling import standardise
@@ -9,7 +9,7 @@ NEEDS_ENCODER = True
 
 
 def score(study: Study) -> Floats:
-    # The encoder reads only the title and the abstract, so full text is worth more weight.
+    # The encoder reads only the title and the abstract, so with full text the words weigh more.
     share = 0.35 if study.full_text else 0.2
     words = standardise(lm.score(study, "ratio"))
     words *= share

@@ -1,4 +1,4 @@
-"""TPMS's topic model: equation 1 on topic proportions. An archive is the mean of its papers'."""
+"""TPMS's topic model: equation 1 on LDA topic proportions, averaged over each archive."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from peerage.services.scoring.models.study import Study
 from peerage.shared.numerics.arrays import Floats
 
 _SWEEPS = 300
-_MOST_WORDS = 1000  # of a document; the proportions of a longer one are known well from a sample
+_MOST_WORDS = 1000  # per document. A sample of this size estimates a longer document's topics well.
 _AVERAGED_SWEEPS = 10
 
 
@@ -18,9 +18,9 @@ def score(study: Study) -> Floats:
 
 
 def proportions(counts: Counts, topics: int, seed: int) -> Floats:
-    """Returns (documents, topics), by Gibbs sampling.
+    """Returns each document's topic proportions, (documents, topics), by Gibbs sampling.
 
-    It uses one thread, as only that is repeatable.
+    It uses one thread, as sampling on several is not repeatable.
     """
     import tomotopy
 

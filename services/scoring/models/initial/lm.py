@@ -14,14 +14,13 @@ import numpy as np
 from peerage.services.scoring.features.words import Counts
 from peerage.services.scoring.models.study import Study
 from peerage.shared.api.settings import LmForm
-from peerage.shared.numerics.arrays import Floats
-from peerage.shared.numerics.threads import on_all_cores
+from peerage.shared.numerics.arrays import Floats, on_all_cores
 
 _REVIEWERS_PER_BLOCK = 64
 
 
 def score(study: Study, form: LmForm | None = None) -> Floats:
-    """Returns the scores in this form, or else in the one that the settings name."""
+    """Returns the scores in the given form, or by default in the form that the settings name."""
     papers = study.counts[study.papers]
     corpus = study.counts.sum(axis=0, dtype=np.float64)
     probability = corpus / max(corpus.sum(), 1)
@@ -64,9 +63,9 @@ def _log1p_over(values: Floats, smoothing: float) -> Floats:
 
 
 def _in_form(form: LmForm, ratio: Floats, papers: Counts, probability: Floats) -> Floats:
-    """Returns the ratio in one of TPMS's own forms.
+    """Converts the likelihood ratio to one of TPMS's own forms of the score.
 
-    They differ from it only by what depends on the paper alone.
+    The forms differ from the ratio only by terms and factors that depend on the paper alone.
     """
     if form == "ratio":
         return ratio

@@ -1,4 +1,4 @@
-"""The mean of a reviewer's five highest cosines between tf-idf vectors of words and word pairs."""
+"""Scores by the mean of the five highest cosines between tf-idf vectors of words and bigrams."""
 
 import numpy as np
 from scipy import sparse

@@ -1,12 +1,12 @@
 """Models that learn from self-assessments: a module for each name in `LEARNED_MODELS`.
 
-The module has `METHOD`, a `learner.Method`. All of them are imported together, so each imports any
-heavy library inside the function that uses it.
+Each module has `METHOD`, a `training.Method`. All the modules are imported together, so they import
+heavy libraries only inside functions.
 """
 
 from importlib import import_module
 
-from peerage.services.scoring.models.learned.learner import Method
+from peerage.services.scoring.models.learned.training import Method
 from peerage.shared.api.extensions import LEARNED_MODELS
 
 LEARNED: dict[str, Method] = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from peerage.services.scoring.models.learned.learner import Choice, Method
+from peerage.services.scoring.models.learned.training import Choice, Method
 from peerage.services.scoring.models.study import Ratings, Study
 from peerage.shared.numerics.arrays import Bools, Floats
 
@@ -52,7 +52,7 @@ class Factorisation:
 def _best_factors(
     values: sparse.csr_array, observed: sparse.csr_array, others: Floats, penalty: float
 ) -> Floats:
-    """Returns (rows, rank): a small ridge regression for each row, on its columns' factors."""
+    """Returns each row's factors, (rows, rank), by ridge regression on the columns' factors."""
     rank = others.shape[1]
     products = (others[:, :, None] * others[:, None, :]).reshape(len(others), -1)
     normal = (observed @ products).reshape(-1, rank, rank) + penalty * np.eye(rank)

@@ -1,8 +1,8 @@
-"""Ridge regression on a sum of terms, solved in the dual.
+"""Ridge regression on a sum of terms, solved in the dual (kernel) form.
 
-A reviewer's own weights on every word would be a reviewers-by-vocabulary array. In the dual there
-is one unknown for each rating: (Σ variance · K + I) α = y, where a term's K holds the products of
-the ratings' features. A larger variance is a weaker penalty.
+Every reviewer's own weights on every word would fill a reviewers-by-vocabulary array. The dual has
+only one unknown for each rating: (Σ variance · K + I) α = y, where a term's kernel K holds the
+inner products of the ratings' features. A larger variance is a weaker penalty.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from peerage.services.scoring.models.learned.learner import Choice
+from peerage.services.scoring.models.learned.training import Choice
 from peerage.services.scoring.models.study import Ratings, Study
 from peerage.shared.numerics import conjugate_gradients
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
@@ -21,21 +21,21 @@ from peerage.shared.numerics.sparse_matrices import dense
 
 Features = Any  # (papers or reviewers, features), dense or sparse
 
-VARIANCES = (0.01, 0.1, 0.3, 1, 3, 10, 30)  # what cross-validation usually chooses from
+VARIANCES = (0.01, 0.1, 0.3, 1, 3, 10, 30)  # the usual values for cross-validation to try
 
 _OWNERS_PER_BLOCK = 64
 
 
 @dataclass(frozen=True)
 class Term:
-    """A part of the prediction: weights on the features of either the paper or the reviewer."""
+    """One term of the prediction: weights on the features of either the paper or the reviewer."""
 
     features_of: Literal["papers", "reviewers"]
     features: Features
     ratings: Ratings
 
     def _view(self, scores: Floats) -> Floats:
-        """Returns the scores with a row for each row of the features."""
+        """Returns the score matrix, transposed if need be so that its rows match the features'."""
         return scores if self.features_of == "papers" else scores.T
 
     @property
@@ -96,7 +96,8 @@ class Individual(Term):
         return blocks[back][:, back].astype(np.float64)
 
 
-NamedTerm = tuple[str, Shared | Individual]  # the name of a variance, and a term that has it
+# the name of a variance hyperparameter, and a term that uses it
+NamedTerm = tuple[str, Shared | Individual]
 
 
 def reviewer_bias(study: Study, ratings: Ratings) -> Shared:
@@ -126,7 +127,7 @@ class Ridge:
         return np.asarray(sum(choice[name] * term.times(dual) for name, term in self.terms))
 
     def _dual(self, targets: Floats, known: Bools, choice: Choice, tolerance: float) -> Floats:
-        """Solves for α, with the ratings that are not known left out."""
+        """Solves for α, using only the ratings that are `known`."""
         return conjugate_gradients.solve(
             lambda dual: known * self._times(dual, choice) + dual,
             known * targets,

@@ -1,12 +1,11 @@
 """TPMS's equation 5, corrected: b_r + (θ + θ_r) · f(P) + (ω + ω_p) · g(A).
 
-f(P) and g(A) are the tf-idf vectors of a paper and of an archive. TPMS prints θ_p and ω_r, with
-which every reviewer would rank the papers alike. A shared weight is never held back more than an
-individual one, as its variance is the sum of both.
+f(P) and g(A) are the tf-idf vectors of a paper and of an archive. The TPMS paper prints θ_p and
+ω_r, with which every reviewer would rank the papers alike. A shared weight is never penalised more
+than an individual weight, as its variance is the sum of both hyperparameters.
 """
 
 from peerage.services.scoring.models.initial import tfidf
-from peerage.services.scoring.models.learned.learner import Method
 from peerage.services.scoring.models.learned.ridge import (
     VARIANCES,
     Individual,
@@ -15,6 +14,7 @@ from peerage.services.scoring.models.learned.ridge import (
     Shared,
     reviewer_bias,
 )
+from peerage.services.scoring.models.learned.training import Method
 from peerage.services.scoring.models.study import Ratings, Study
 
 

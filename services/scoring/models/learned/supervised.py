@@ -1,6 +1,5 @@
-"""A regression on what `hybrid` gets wrong for each reviewer: b_r + θ_r · embedding(P)."""
+"""Regresses `hybrid`'s residuals for each reviewer: b_r + θ_r · embedding(P)."""
 
-from peerage.services.scoring.models.learned.learner import Method
 from peerage.services.scoring.models.learned.ridge import (
     VARIANCES,
     Individual,
@@ -8,6 +7,7 @@ from peerage.services.scoring.models.learned.ridge import (
     Ridge,
     reviewer_bias,
 )
+from peerage.services.scoring.models.learned.training import Method
 from peerage.services.scoring.models.study import Ratings, Study
 
 

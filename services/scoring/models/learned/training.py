@@ -1,19 +1,49 @@
-"""Training any learned model: its fall-back on the initial score, and cross-validation."""
+"""The interface of a learned model, and its training, with cross-validation."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from peerage.services.scoring.models.learned.learner import Choice, Method
 from peerage.services.scoring.models.study import Ratings, Study
 from peerage.shared.numerics.arrays import Bools, Floats, Ints, row_blocks
 
 FOLDS = 5
 
 _MOST_RATINGS_TUNED_ON = 20_000
-# Elicited ratings are all of pairs that scored high, so they alone can give a flat or a falling
-# line. The slope, in standard deviations, is drawn to a usual one and kept above a floor.
+# Elicited ratings are all of pairs that scored high, so alone they can give a flat or falling line.
+# So the slope, in standard deviations, is shrunk toward a typical value and has a minimum.
 _USUAL_SLOPE, _USUAL_SLOPE_WEIGHT, _LEAST_SLOPE = 0.4, 5, 0.05
+Choice = Mapping[str, float]  # a value for each of a learner's hyperparameters
+
+
+class Learner(Protocol):
+    """Fits a target, with a mean near 0, at each rated pair that it was constructed with."""
+
+    @property
+    def options(self) -> Mapping[str, Sequence[float]]:
+        """The values to try for each hyperparameter. Cross-validation starts from the middle."""
+
+    def fit_each(self, targets: Floats, known: Bools, choice: Choice) -> Floats:
+        """Fits each column of `targets` to its `known` rows, and returns all fitted values.
+
+        `targets`, `known` and the result are all (ratings, fits).
+        """
+
+    def predict(self, targets: Floats, choice: Choice) -> Floats:
+        """Fits all the targets, (ratings,), and predicts every pair: (papers, reviewers)."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """A learned model's declaration: how to make its learner, and how to train it."""
+
+    learner: Callable[[Study, Ratings], Learner]
+    initial: str  # the model that a reviewer without ratings falls back to
+    corrects: bool = False  # It learns the initial score's errors, not the ratings themselves.
+    reads_papers: bool = True  # It can score a paper that nobody has rated, from its text.
+    needs_encoder: bool = False  # The learner itself reads `study.vectors`.
 
 
 @dataclass(frozen=True)
@@ -26,7 +56,7 @@ class Trained:
 def train(method: Method, study: Study, initial: Floats, ratings: Ratings) -> Trained:
     """Tunes and fits a model, and predicts every pair.
 
-    `initial` holds the standardised scores that it starts from.
+    `initial` holds the standardised scores of the model's initial model: (papers, reviewers).
     """
     centre, spread = ratings.values.mean(), ratings.values.std() or 1
     standard = Ratings(ratings.papers, ratings.reviewers, (ratings.values - centre) / spread)
@@ -54,13 +84,13 @@ def train(method: Method, study: Study, initial: Floats, ratings: Ratings) -> Tr
 
 
 def folds(ratings: Ratings, seed: int) -> Ints:
-    """Returns the fold of each rating. A reviewer's are spread evenly over the folds."""
+    """Returns the fold of each rating. Each reviewer's ratings are spread evenly over the folds."""
     shuffled = np.lexsort((np.random.default_rng(seed).random(len(ratings)), ratings.reviewers))
     return np.argsort(shuffled) % FOLDS
 
 
 def fit_line(ratings: Ratings, initial: Floats) -> tuple[float, float]:
-    """Returns the intercept and the slope that take standard initial scores to standard ratings."""
+    """Returns the intercept and slope from standardised initial scores to standardised ratings."""
     if not len(ratings):
         return 0, _USUAL_SLOPE
     owners = ratings.reviewers
@@ -71,7 +101,7 @@ def fit_line(ratings: Ratings, initial: Floats) -> tuple[float, float]:
 
 
 def _combined(method: Method, learned: Floats, prior: Floats, rated: Ints) -> Floats:
-    """Returns the prediction. Each of a reviewer's ratings moves it further from the prior."""
+    """Combines learned and prior scores. The more a reviewer `rated`, the less the prior counts."""
     if method.corrects:
         return prior + learned
     return prior + rated / (rated + 1) * (learned - prior)
@@ -93,10 +123,7 @@ class _CrossValidation:
         self.initial_errors = (self._prior[~self._known] - self._values) ** 2
 
     def tune(self) -> tuple[Choice, Floats]:
-        """Returns the best choice and its squared errors.
-
-        It changes one setting at a time for as long as that helps.
-        """
+        """Returns the best hyperparameters and their squared errors, by coordinate descent."""
         options = self.learner.options
         best = {name: values[len(values) // 2] for name, values in options.items()}
         tried = {tuple(best.values()): self._errors(best)}
@@ -122,7 +149,7 @@ class _CrossValidation:
 
 
 def _sample(ratings: Ratings, seed: int) -> Ratings:
-    """Returns few enough ratings to tune on: all those of some of the reviewers."""
+    """Returns few enough ratings to tune on: all the ratings of a random subset of reviewers."""
     if len(ratings) <= _MOST_RATINGS_TUNED_ON:
         return ratings
     draws = np.random.default_rng(seed).random(ratings.reviewers.max() + 1)[ratings.reviewers]

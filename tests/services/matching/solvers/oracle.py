@@ -7,8 +7,7 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from peerage.services.matching.solvers.clashes import Rings, Separation
-from peerage.services.matching.solvers.coverage import Coverage
-from peerage.services.matching.solvers.problem import FORBIDDEN, Problem, Quota
+from peerage.services.matching.solvers.problem import FORBIDDEN, Coverage, Problem, Quota
 
 
 @dataclass

@@ -10,7 +10,7 @@ from peerage.services.matching.solvers import budget, check, concave, fair, flow
 from peerage.services.matching.solvers.auction import rounds
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.search import Search
-from peerage.services.matching.solvers.total import Totals
+from peerage.services.matching.solvers.total import TotalSolver
 from tests.services.matching.solvers.oracle import Dense, random_case
 from tests.services.matching.solvers.test_solvers import LATER_MIXES, MIXES
 
@@ -50,7 +50,7 @@ def test_what_the_auction_cannot_finish_the_exact_path_does(rules, large):
     for seed in range(20):
         oracle = Dense(random_case(seed, rules, roomy=seed % 2 > 0))
         problem = oracle.case.problem()
-        verdict = check.verify(problem, Totals(problem, Budget()).best())
+        verdict = check.verify(problem, TotalSolver(problem, Budget()).best())
         assert verdict.missing == oracle.least_missing(), seed
         assert verdict.value == pytest.approx(oracle.best_total(), abs=0.02 * oracle.scale), seed
 
@@ -79,7 +79,7 @@ def test_the_auction_alone_comes_near_the_exact_path(vary, large):
     problem = vary(instances.three_rules(SIZE))
     outcome = rounds.solve(problem, Budget())
     verdict = check.verify(problem, outcome.solution)
-    exact = check.verify(problem, Totals(problem, Budget(gap=4e-4)).best())
+    exact = check.verify(problem, TotalSolver(problem, Budget(gap=4e-4)).best())
     assert not verdict.missing
     assert exact.total <= verdict.bound < 1.003 * verdict.total
 
@@ -101,9 +101,9 @@ def test_an_infeasible_case_is_proven_whichever_path_comes_first(large):
 
 @pytest.mark.parametrize("case", [instances.no_spare_capacity, instances.three_rules])
 def test_fair_is_never_below_concave_on_the_worst_paper(case, large, monkeypatch):
-    monkeypatch.setattr(Search, "_close", lambda *_: None)
+    monkeypatch.setattr(Search, "_fix_by_reduced_cost", lambda *_: None)
     problem = case(SIZE)
-    start = Totals(problem, Budget()).best()
+    start = TotalSolver(problem, Budget()).best()
     results = [module.solve(problem, start, Budget()) for module in (concave, fair)]
     for result in results:
         assert not check.verify(replace(problem, floors=result.floors), result.solution).missing
@@ -114,7 +114,7 @@ def test_fair_is_never_below_concave_on_the_worst_paper(case, large, monkeypatch
 
 def test_fair_has_concaves_worst_paper_when_its_own_trials_all_fail(monkeypatch):
     problem = instances.no_spare_capacity((40, 56))
-    start = Totals(problem, Budget()).best()
+    start = TotalSolver(problem, Budget()).best()
     lifted = fair.worst_sum(problem, concave.solve(problem, start, Budget()).solution)
     monkeypatch.setattr(fair.floors, "solve_on_hard_floor", lambda *_, **__: (None, False))
     result = fair.solve(problem, start, Budget())

@@ -11,7 +11,7 @@ from benchmarks import instances
 from peerage.services.matching.solvers import budget, check, objectives, rounding
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.clashes import Separation
-from peerage.services.matching.solvers.draws import chances, drawing, mending
+from peerage.services.matching.solvers.draws import drawing, marginals, mending
 from peerage.services.matching.solvers.problem import Lottery, Problem, Quota
 from tests.services.matching.solvers.oracle import Dense, random_case
 
@@ -23,8 +23,8 @@ def unlimited(scores, demand, load, **more):
 
 
 def draws_of(problem, count, monkeypatch):
-    best = chances.optimise(problem, Budget())
-    monkeypatch.setattr(chances, "optimise", lambda *_: best)
+    best = marginals.optimise(problem, Budget())
+    monkeypatch.setattr(marginals, "optimise", lambda *_: best)
     draws = [drawing.solve(problem, Budget(seed=seed)) for seed in range(count)]
     assert not any(check.verify(problem, d).missing or problem.missing(d.pairs) for d in draws)
     pairs = np.concatenate([draw.pairs for draw in draws])
@@ -126,7 +126,7 @@ def test_a_cap_that_only_fractions_could_keep_is_a_shortage():
 @pytest.mark.xdist_group("compiled")
 def test_a_large_draw_is_near_its_bound_and_the_same_for_a_seed(monkeypatch):
     monkeypatch.setattr(budget, "_LARGE", 2)
-    monkeypatch.setattr(chances, "_MOST_TAKEN_WHOLE", 0)
+    monkeypatch.setattr(marginals, "_MOST_TAKEN_WHOLE", 0)
     monkeypatch.setattr(rounding, "_MOST_INTERPRETED", 0)
     problem = instances.drawn((200, 280))
     first, again, other = (objectives.best_total(problem, Budget(seed=seed)) for seed in (1, 1, 2))

@@ -10,7 +10,7 @@ from peerage.services.matching.solvers import check, concave, cuts, fair, flow, 
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.clashes import Rings
 from peerage.services.matching.solvers.problem import Problem, Quota
-from peerage.services.matching.solvers.total import Totals
+from peerage.services.matching.solvers.total import TotalSolver
 from tests.services.matching.solvers.oracle import Dense, random_case
 
 MIXES = [
@@ -37,7 +37,7 @@ LATER_MIXES = [
 
 def solved(case):
     problem = case.problem()
-    solution = Totals(problem, Budget()).best()
+    solution = TotalSolver(problem, Budget()).best()
     return problem, solution, check.verify(problem, solution)
 
 
@@ -85,7 +85,7 @@ def test_rings_soft_rules_and_subjects_reach_the_dense_optimum(rules):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_without_the_exact_last_step_the_bound_is_true_and_near(seed, monkeypatch):
-    monkeypatch.setattr(search.Search, "_close", lambda *_: None)
+    monkeypatch.setattr(search.Search, "_fix_by_reduced_cost", lambda *_: None)
     monkeypatch.setattr(search, "_PAPERS_IN_DOUBT", 2)
     oracle = Dense(random_case(seed, ("distinct", "distinct", "mutual"), (30, 44), roomy=True))
     _, _, verdict = solved(oracle.case)
@@ -96,10 +96,10 @@ def test_without_the_exact_last_step_the_bound_is_true_and_near(seed, monkeypatc
 
 def test_the_approximate_relaxation_of_the_largest_problems_ends_near_its_bound(monkeypatch):
     problem = instances.panel_rules((240, 340))
-    exact = check.verify(problem, Totals(problem, Budget(gap=0.1)).best())
+    exact = check.verify(problem, TotalSolver(problem, Budget(gap=0.1)).best())
     for module in (lp, search):
         monkeypatch.setattr(module, "MOST_SEATS_SOLVED_EXACTLY", 900)
-    verdict = check.verify(problem, Totals(problem, Budget(gap=0.1)).best())
+    verdict = check.verify(problem, TotalSolver(problem, Budget(gap=0.1)).best())
     assert not verdict.missing
     assert exact.total <= verdict.bound <= 1.01 * verdict.total
 
@@ -174,7 +174,7 @@ def test_pricing_finds_the_optimum_among_many_pairs(levels):
 def test_with_no_time_left_the_result_still_obeys_the_rules():
     problem = random_case(1, MIXES[-1], (30, 44), roomy=True).problem()
     budget = Budget(seconds=0)
-    verdict = check.verify(problem, Totals(problem, budget).best())
+    verdict = check.verify(problem, TotalSolver(problem, budget).best())
     assert budget.ran_out
     assert not verdict.optimal
 

@@ -12,7 +12,7 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from peerage.services.scoring.features import encoder, inference
+from peerage.services.scoring.features import encoder
 from peerage.services.scoring.features.encoder import Encoder, NoEncoderError, keys_by_identity
 from peerage.shared.api.settings import DEFAULT_ENCODER, ScoringSettings
 from peerage.shared.runtime.config import Config
@@ -231,7 +231,7 @@ def test_a_gpu_is_used_only_if_it_gives_the_processors_vectors(tmp_path, monkeyp
     available = [*onnxruntime.get_available_providers(), "CUDAExecutionProvider"]
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: available)
     monkeypatch.setattr(onnxruntime, "InferenceSession", session)
-    monkeypatch.setattr(inference, "_TRIAL", "moss")  # The stand-in tokenizer knows no other word.
+    monkeypatch.setattr(encoder, "_TRIAL", "moss")  # The stand-in tokenizer knows no other word.
     found = find(written(tmp_path / "own", files()))
     texts_on_gpu.clear()
     assert found.embed(["moss"])[0] == pytest.approx([0.6, 0.8])

@@ -34,7 +34,7 @@ def test_a_shard_leaves_out_what_another_job_has_done_since_it_was_planned(datab
         outcome = HANDLERS[claim.job.kind](work)
         with database.write() as tx:
             if isinstance(outcome, Wait):
-                lifecycle.wait(tx, claim, outcome.orders, outcome.step, outcome.until)
+                lifecycle.wait(tx, claim, outcome.shards, outcome.step, outcome.until)
             else:
                 outcome.save(tx)
                 lifecycle.succeed(tx, claim)

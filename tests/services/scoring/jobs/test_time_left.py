@@ -63,7 +63,7 @@ class Scoring:
         with self.database.write() as tx:
             if isinstance(outcome, Wait):
                 lifecycle.wait(
-                    tx, claim, outcome.orders, outcome.step, outcome.until, outcome.others
+                    tx, claim, outcome.shards, outcome.step, outcome.until, outcome.others
                 )
             else:
                 outcome.save(tx)

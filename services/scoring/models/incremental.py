@@ -1,8 +1,8 @@
-"""Scoring a few papers and reviewers, and laying their scores beside those that are there already.
+"""Incremental scoring: adds a few new papers and reviewers to a stored score matrix.
 
-A model's values are stretched onto 0 to 1 over the whole matrix, which is not at hand here. So a
-sample of the unchanged papers, or reviewers, is scored with the new ones, and the line that takes
-the sample's values to its stored scores takes the new ones there too.
+Stored scores were rescaled to the range 0 to 1 over the whole matrix, whose raw values are gone. So
+a sample of unchanged papers or reviewers is scored along with the new ones. A line is fitted from
+the sample's raw values to its stored scores, and applied to the new values.
 """
 
 from dataclasses import replace
@@ -13,18 +13,18 @@ from peerage.services.scoring.models.initial import INITIAL
 from peerage.services.scoring.models.study import Study
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
 
-# Their score for a pair rests on the other documents only through the frequencies of words.
+# In these models, a pair's score depends on other documents only through word frequencies.
 MODELS = ("hybrid", "embedding", "lm", "tfidf")
 
 _SAMPLE = 100
 _LARGEST_NEW_SHARE = 0.25
-_LARGEST_MISFIT = 0.02  # the root mean square, in scores from 0 to 1
+_LARGEST_MISFIT = 0.02  # the fitted line's root mean square error, in scores from 0 to 1
 
 
 def extend(model: str, study: Study, scores: Floats, papers: Bools, reviewers: Bools) -> bool:
-    """Computes the scores of the new `papers` and `reviewers` in place, and returns True.
+    """Fills in the scores of the new `papers` and `reviewers`, and returns whether it could.
 
-    It returns False if so much has changed that all had better be computed again.
+    It returns False if so much has changed that the whole matrix should be computed again.
     """
     if max(papers.mean(), reviewers.mean()) > _LARGEST_NEW_SHARE:
         return False
@@ -47,7 +47,7 @@ def _with_sample(is_new: Bools, has_evidence: Bools, rng: np.random.Generator) -
 
 
 def _fill(model: str, study: Study, scores: Floats, rows: Ints, columns: Ints, new: Bools) -> bool:
-    """Scores these papers by these reviewers, and stores the `new` cells if the others fit."""
+    """Scores a submatrix, and stores its `new` cells if a line fits the old cells well enough."""
     part = replace(
         study,
         papers=study.papers[rows],

@@ -1,9 +1,10 @@
-"""The network that probabilities are rounded on.
+"""The flow network on which probabilities are rounded. It nests the rules' cells in a tree.
 
     paper ──▶ a rule's cell ──▶ its part in a cell of the next rule ──▶ … ──▶ reviewer ──▶ sink
 
-Rounding leaves each arc's flow just above or below what it was, so it keeps every cell that is one
-node. Each paper takes its rules in the order of how likely a draw would be to break them.
+Rounding moves each arc's flow only to the next whole number up or down, so it keeps the limit of
+every cell that is a single node. Each paper nests its rules in the order of how likely a draw is to
+break them.
 """
 
 import math
@@ -18,21 +19,21 @@ from peerage.services.matching.solvers.network import arcs_of, min_cost_flow
 from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.numerics.arrays import Floats, Ints
 
-_FINEST = 10_000  # Probabilities are multiples of one in so many, or more.
+_FINEST = 10_000  # Probabilities are counted in units of 1 / _FINEST, or finer.
 _NO_CELL = -1
-_LONGEST_DETOUR = 1000  # pairs whose probabilities are changed to fill a seat
+_LONGEST_DETOUR = 1000  # the most pairs whose probabilities may change to fill one seat
 
 
 @dataclass(frozen=True)
-class Nest:
-    """A fractional flow that keeps the demands, the loads and the hard cells that are nodes."""
+class LaminarFlow:
+    """A fractional flow that keeps the demands, the loads, and every hard cell that is one node."""
 
-    pairs: Ints  # Their arcs come first.
+    pairs: Ints  # Their arcs come first in the arrays below.
     tail: Ints
     head: Ints
     units: Ints
-    factors: list[int]  # of the units that make one review
-    splits_a_cell: bool  # so that a draw may break a quota
+    factors: list[int]  # Their product is the number of units in one review.
+    splits_a_cell: bool  # If so, a draw may break a quota.
 
     @property
     def unit(self) -> int:
@@ -49,16 +50,16 @@ class Nest:
 
 @dataclass(frozen=True)
 class _Level:
-    """One rule's cells, among some pairs."""
+    """One rule's cells, which form one level of the tree."""
 
     cells: Ints  # (pairs,); _NO_CELL where a draw cannot break the rule
-    room: Floats  # (pairs,): of the pair's cell; infinite unless the rule is hard
-    risk: Floats  # (papers,)
+    room: Floats  # (pairs,): the room in the pair's cell; infinite for a soft rule
+    risk: Floats  # (papers,): about how likely independent rounding is to break the rule
     is_quota: bool
 
 
-def nest(problem: Problem, pairs: Ints, shares: Floats) -> Nest:
-    """Returns the flow on these pairs that fills most seats, and is then nearest to `shares`."""
+def build(problem: Problem, pairs: Ints, shares: Floats) -> LaminarFlow:
+    """Returns the flow on these pairs that fills most seats, and stays near to `shares`."""
     denominator = problem.cap.denominator
     factors = [*[4] * math.ceil(math.log(_FINEST / denominator, 4)), denominator]
     unit = math.prod(factors)
@@ -76,7 +77,8 @@ def nest(problem: Problem, pairs: Ints, shares: Floats) -> Nest:
         (np.arange(len(demand)), sink, plenty, _LONGEST_DETOUR),
         (sink, reviewers, least, _LONGEST_DETOUR),
     )
-    # The flow that the shares ask for, as far as the arcs allow, and what is then out of balance.
+    # Start from the flow that `shares` asks for, within the capacities. Then remove the imbalance
+    # that this leaves at the nodes.
     units = np.zeros(len(tail), np.int64)
     units[: len(pairs)] = np.rint(shares * unit)
     through = _passing(leaves, parents, units[: len(pairs)], first)
@@ -88,7 +90,7 @@ def nest(problem: Problem, pairs: Ints, shares: Floats) -> Nest:
     np.subtract.at(supply, tail, units)
     units += _balancing(tail, head, capacity - units, units, cost, supply)
     used = np.flatnonzero(units)
-    return Nest(
+    return LaminarFlow(
         pairs[used[used < len(pairs)]], tail[used], head[used], units[used], factors, splits
     )
 
@@ -96,8 +98,8 @@ def nest(problem: Problem, pairs: Ints, shares: Floats) -> Nest:
 def _balancing(tail: Ints, head: Ints, up: Ints, down: Ints, cost: Ints, supply: Ints) -> Ints:
     """Returns the change to each arc's flow that balances every node.
 
-    The errors are slight, so any change will do, and a maximum flow finds one fifty times faster
-    than the least. Only where seats must stay open do the costs matter.
+    The imbalances are slight, so any change will do, and a maximum flow is fifty times faster than
+    a minimum-cost flow. Costs matter only if seats must stay open.
     """
     tails, heads, room, costs = arcs_of((tail, head, up, cost), (head, tail, down, cost))
     nodes, source, sink = np.arange(len(supply)), len(supply), len(supply) + 1
@@ -113,7 +115,7 @@ def _balancing(tail: Ints, head: Ints, up: Ints, down: Ints, cost: Ints, supply:
 
 
 def _passing(leaves: Ints, parents: Ints, units: Ints, first: int) -> Floats:
-    """Returns the flow through each cell's node, given that of each pair and its node."""
+    """Returns the flow through each cell's node, from each pair's leaf node and flow."""
     through = np.zeros(len(parents))
     while len(leaves := leaves[inside := leaves >= first]):
         units = units[inside]
@@ -134,7 +136,7 @@ def _levels(problem: Problem, pairs: Ints, shares: Floats) -> list[_Level]:
         matters = (cells >= 0) & (np.minimum(np.bincount(at)[at], seats) > room)
         slack = np.maximum(room - total if is_quota else total - 1, 0)
         variance = np.maximum(total - squares, 1e-9)
-        # About the chance that rounding each pair by itself would break the cell.
+        # About the chance that rounding each pair independently would break the cell's limit.
         risk = np.exp(-((slack + 0.5) ** 2) / (2 * variance)) * shares / np.maximum(total, 1e-9)
         risks = np.bincount(papers, risk * matters, len(problem.demand)).astype(np.float64)
         limits = np.where(price < np.inf, np.inf, room)
@@ -155,9 +157,10 @@ def _levels(problem: Problem, pairs: Ints, shares: Floats) -> list[_Level]:
 
 
 def _tree(papers: Ints, levels: list[_Level], first: int) -> tuple[Ints, Ints, Floats, bool]:
-    """Returns the node that each pair leads from, and the parent and room of each new node.
+    """Builds the tree. Returns each pair's leaf node, and each new node's parent and room.
 
-    Those are numbered from `first`. The last value says whether a quota's cell is split.
+    New nodes are numbered from `first`. The last value says whether a quota's cell is split over
+    several nodes.
     """
     nodes, parents, rooms, splits = papers.copy(), papers[:0], np.zeros(0), False
     order = np.argsort([-level.risk for level in levels], axis=0, kind="stable")

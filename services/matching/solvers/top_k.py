@@ -1,18 +1,19 @@
-"""Picking a paper's few best reviewers among all, in compiled code."""
+"""Selects a paper's few best reviewers among all, in compiled code."""
 
 import numpy as np
 
 from peerage.services.matching.solvers.compiling import inner
 from peerage.shared.numerics.arrays import Floats, Ints
 
-_CHUNK = 64  # reviewers, whom the processor compares with a bar at once
+_CHUNK = 64  # reviewers, whom the processor can compare with a threshold at once
 
 
 @inner
 def highest(gains: Floats, count: int, paper: int) -> Ints:
-    """Returns the `count` reviewers who gain most, from the best.
+    """Returns the `count` reviewers with the highest gains, from the best.
 
-    Each paper starts at another place, or among ties all would want the same few.
+    Each paper starts its scan at a different reviewer. Otherwise ties would make all papers choose
+    the same few.
     """
     best, size = np.empty(count + 1, np.int64), 0
     bar = np.float32(-np.inf)
