@@ -1,4 +1,4 @@
-"""Console accounts, logins and sessions.
+"""Console accounts, their logins and sessions, and which account owns a conference.
 
 Only an invitation creates an account, so nobody can claim another person's address.
 """
@@ -11,9 +11,15 @@ from argon2.exceptions import VerificationError
 
 from peerage.shared.domain.ids import new_id
 from peerage.shared.errors import BadInputError, ForbiddenError, NotFoundError
-from peerage.shared.identity import keys, owners
+from peerage.shared.identity import keys
 from peerage.shared.storage.database import Row, Tx, lock, now
-from peerage.shared.storage.schema import accounts, invitations, login_attempts, sessions
+from peerage.shared.storage.schema import (
+    accounts,
+    conferences,
+    invitations,
+    login_attempts,
+    sessions,
+)
 
 INVITATION_DAYS = 14
 SESSION_DAYS = 7
@@ -79,7 +85,7 @@ def accept(
             raise BadInputError("An e-mail address is required.")
         identity = {"organisation_id": keys.organisation_named(tx, organisation), "email": email}
     existing = tx.execute(accounts.select().filter_by(**identity)).first()
-    if existing and link.owner_id not in (None, existing.id) and owners.is_owner(tx, existing):
+    if existing and link.owner_id not in (None, existing.id) and is_owner(tx, existing):
         raise ForbiddenError("This link was made by a co-chair, and cannot reset an owner.")
     attempts = _subjects(identity["email"], "")["address"]
     tx.execute(login_attempts.delete().filter_by(subject=attempts))
@@ -97,6 +103,24 @@ def accept(
     tx.execute(accounts.update().filter_by(id=existing.id).values(values))
     tx.execute(sessions.delete().filter_by(account_id=existing.id))
     return str(existing.id)
+
+
+def first_organizer(tx: Tx, organisation: str) -> str | None:
+    query = sa.select(sa.func.min(accounts.c.id))
+    first: str | None = tx.scalar(query.filter_by(organisation_id=organisation, organizer=True))
+    return first
+
+
+def owner_of(tx: Tx, conference: str) -> str | None:
+    """Returns the account that created a conference, or else the first organizer, if any."""
+    row = tx.execute(conferences.select().filter_by(id=conference)).one()
+    return row.owner_id or first_organizer(tx, row.organisation_id)
+
+
+def is_owner(tx: Tx, account: Row) -> bool:
+    """Returns whether an account owns a conference, or is the default owner of new ones."""
+    owned = sa.select(conferences.c.id).filter_by(owner_id=account.id).limit(1)
+    return account.id == first_organizer(tx, account.organisation_id) or bool(tx.scalar(owned))
 
 
 def count_attempt(tx: Tx, email: str, origin: str) -> bool:

@@ -9,8 +9,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import corpus
 from peerage.shared.records.versions import lock_records
-from peerage.shared.runtime.jobs import specs
-from peerage.shared.runtime.jobs.states import UNFINISHED
+from peerage.shared.runtime.jobs import UNFINISHED, specs
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx, insert_many, lock, now

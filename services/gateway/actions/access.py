@@ -7,7 +7,7 @@ from peerage.services.gateway.actions.context import ActionContext
 from peerage.shared.domain.people import Member, addresses_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ForbiddenError, shown
-from peerage.shared.identity import accounts, keys, owners
+from peerage.shared.identity import accounts, keys
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records.participants import participants_of
 from peerage.shared.storage import schema
@@ -103,7 +103,7 @@ def remove_account(context: ActionContext, account: str) -> None:
     with context.write() as tx:
         _lock_own_account(tx, context.caller)
         if removed := _account(tx, context.caller, id=account):
-            if context.caller.id != owners.first_organizer(tx, context.caller.organisation):
+            if context.caller.id != accounts.first_organizer(tx, context.caller.organisation):
                 _refuse_if_owner(tx, removed, context.caller, "remove them")
             tx.execute(
                 schema.conferences.update().filter_by(owner_id=account).values(owner_id=None)
@@ -135,7 +135,7 @@ def hand_over(context: ActionContext, scope: Scope, email: str) -> None:
     with context.write() as tx:
         permissions.require_chair(tx, caller, scope)
         _lock_own_account(tx, caller)
-        if owners.of_conference(tx, scope.conference) != caller.id:
+        if accounts.owner_of(tx, scope.conference) != caller.id:
             raise ForbiddenError("Only the conference's owner can hand it over.")
         if (heir := _account(tx, caller, email=email.lower(), organizer=True)) is None:
             raise BadInputError(f"No organizer has the address {shown(email)}.")
@@ -180,7 +180,7 @@ def _lock_own_account(tx: Tx, caller: Caller) -> None:
 
 
 def _refuse_if_owner(tx: Tx, account: Row | None, caller: Caller, what: str) -> None:
-    if account and account.id != caller.id and owners.is_owner(tx, account):
+    if account and account.id != caller.id and accounts.is_owner(tx, account):
         raise ForbiddenError(
             f"{account.email} owns a conference or is the first organizer, so a co-chair cannot "
             f"{what}."

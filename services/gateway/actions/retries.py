@@ -6,9 +6,8 @@ from peerage.services.gateway.reporting import job_views
 from peerage.shared.api.resources import Job
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError
-from peerage.shared.runtime.jobs import specs
+from peerage.shared.runtime.jobs import State, specs
 from peerage.shared.runtime.jobs.specs import JobRequest
-from peerage.shared.runtime.jobs.states import State
 
 
 def retry(context: ActionContext, job: str) -> Job:

@@ -10,7 +10,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records.screens import Screen, screen_of
-from peerage.shared.runtime.jobs.states import State
+from peerage.shared.runtime.jobs import State
 from peerage.shared.storage.database import Row, Tx
 from peerage.shared.storage.schema import job_waits, jobs
 

@@ -18,9 +18,8 @@ from peerage.services.scoring.features.packs import WORDS
 from peerage.services.scoring.jobs import steps
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.records.corpus import Document
-from peerage.shared.runtime.jobs import lifecycle
+from peerage.shared.runtime.jobs import State, lifecycle
 from peerage.shared.runtime.jobs.requests import FeaturesRequest
-from peerage.shared.runtime.jobs.states import State
 from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage.database import Tx, now
 from peerage.shared.storage.schema import job_waits, jobs

@@ -4,3 +4,17 @@
 `relay` announces committed jobs, a `worker` claims them, and a `child` process runs the service's
 handler, which sees only the interface in `work`.
 """
+
+from enum import StrEnum
+
+
+class State(StrEnum):
+    WAITING = "waiting"  # on other jobs; users see it as queued or running
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (State.WAITING, State.QUEUED, State.RUNNING)

@@ -17,8 +17,8 @@ from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
 from peerage.shared.runtime.config import Config
+from peerage.shared.runtime.jobs import UNFINISHED, State
 from peerage.shared.runtime.jobs.specs import SPECS, JobRequest
-from peerage.shared.runtime.jobs.states import UNFINISHED, State
 from peerage.shared.storage.database import Row, Tx, lock, now
 from peerage.shared.storage.schema import (
     deliveries,

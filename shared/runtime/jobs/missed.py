@@ -3,8 +3,7 @@
 from collections.abc import Collection
 
 from peerage.shared.api.jobs import Kind
-from peerage.shared.runtime.jobs import specs
-from peerage.shared.runtime.jobs.states import State
+from peerage.shared.runtime.jobs import State, specs
 from peerage.shared.storage.database import Row, Tx
 from peerage.shared.storage.schema import jobs
 

@@ -12,7 +12,7 @@ from typing import NoReturn
 import sqlalchemy as sa
 
 from peerage.shared.runtime.events import Bus, Event, queued
-from peerage.shared.runtime.jobs.states import State
+from peerage.shared.runtime.jobs import State
 from peerage.shared.runtime.loops import forever, transact
 from peerage.shared.storage.database import Database, Row, Tx, now
 from peerage.shared.storage.schema import jobs, outbox

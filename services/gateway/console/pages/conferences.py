@@ -16,7 +16,7 @@ from peerage.services.gateway.reporting.field_text import fingerprint
 from peerage.shared.api.decisions import POSTER
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ConferenceChange, NewConference
-from peerage.shared.identity import owners
+from peerage.shared.identity import accounts
 from peerage.shared.records import queries
 from peerage.shared.results import runs
 
@@ -48,7 +48,7 @@ def show_settings(scope: ScopeDep, page: PageDep) -> Response:
     with page.read() as tx:
         settings = queries.settings(tx, scope, {})
         decided = runs.latest(tx, scope.conference, Kind.DECISIONS)
-        is_owner = owners.of_conference(tx, scope.conference) == page.caller.id
+        is_owner = accounts.owner_of(tx, scope.conference) == page.caller.id
     tiers = decided.summary["settings"].get("tiers", {}) if decided else settings.decisions.tiers
     outcomes = ["accept", "reject", *tiers, *([POSTER] if tiers else [])]
     outcomes = list(dict.fromkeys([*outcomes, *settings.export.decision_names]))

@@ -19,7 +19,7 @@ from peerage.shared.api.integration import NewWebhook
 from peerage.shared.api.resources import NewConference
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import ForbiddenError, NotFoundError
-from peerage.shared.identity import accounts, keys, owners
+from peerage.shared.identity import accounts, keys
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records import writer
 from peerage.shared.records.kinds import CLEARED, PAPERS, REVIEWERS
@@ -107,7 +107,7 @@ def test_the_first_organizer_removes_an_owner_and_inherits(backend, chair, deput
     hooks = [webhooks.create(who, NewWebhook(url="http://127.0.0.1/")) for who in (by_key, chair)]
     access.remove_account(chair, deputy.caller.id)
     with backend.database.read() as tx:
-        assert owners.of_conference(tx, scope.conference) == chair.caller.id
+        assert accounts.of_conference(tx, scope.conference) == chair.caller.id
         assert [webhooks.find(tx, chair.caller, h.id).suspended for h in hooks] == [True, False]
     assert not webhooks.resume(chair, hooks[0].id).suspended
 

@@ -9,9 +9,8 @@ import psutil
 import pytest
 
 from peerage.shared.api.jobs import Kind
-from peerage.shared.runtime.jobs import lifecycle
+from peerage.shared.runtime.jobs import UNFINISHED, lifecycle
 from peerage.shared.runtime.jobs.specs import JobRequest
-from peerage.shared.runtime.jobs.states import UNFINISHED
 from peerage.shared.storage import schema
 from tests.support.processes import Daemon, free_port, until
 from tests.support.programs import CHECKOUT
