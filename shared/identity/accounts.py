@@ -86,7 +86,7 @@ def accept(
         identity = {"organisation_id": keys.organisation_named(tx, organisation), "email": email}
     existing = tx.execute(accounts.select().filter_by(**identity)).first()
     if existing and link.owner_id not in (None, existing.id) and is_owner(tx, existing):
-        raise ForbiddenError("This link was made by a co-chair, and cannot reset an owner.")
+        raise ForbiddenError("A co-chair's link cannot reset the password of a conference's owner.")
     attempts = _subjects(identity["email"], "")["address"]
     tx.execute(login_attempts.delete().filter_by(subject=attempts))
     values = {

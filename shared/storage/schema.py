@@ -196,7 +196,7 @@ addresses = Table(
     owner("organisation_id", "organisations", key=True),
     key("address"),
     owner("person_id", "people"),
-    required("name", Text, server_default=""),  # the last name that a committee gave this address
+    required("name", Text, server_default=""),  # the name on this address's latest entry
 )
 
 publications = Table(
@@ -351,6 +351,12 @@ traces = Table(
 )
 
 
+def _refers_to(column: str, parent: Table) -> sa.ForeignKeyConstraint:
+    """Returns a foreign key to a paper or reviewer of the same conference, deleted in cascade."""
+    targets = [parent.c.conference_id, parent.c.id]
+    return sa.ForeignKeyConstraint(["conference_id", column], targets, ondelete="CASCADE")
+
+
 def _pairs(name: str, *columns: sa.Column[Any]) -> Table:
     """Defines a table with at most one row for each paper and reviewer."""
     return Table(
@@ -360,12 +366,8 @@ def _pairs(name: str, *columns: sa.Column[Any]) -> Table:
         key("paper"),
         key("reviewer"),
         *columns,
-        *(
-            sa.ForeignKeyConstraint(
-                ["conference_id", column], [parent.c.conference_id, parent.c.id], ondelete="CASCADE"
-            )
-            for column, parent in (("paper", papers), ("reviewer", reviewers))
-        ),
+        _refers_to("paper", papers),
+        _refers_to("reviewer", reviewers),
         sa.Index(None, "conference_id", "reviewer"),
         sqlite_with_rowid=False,
     )
@@ -415,14 +417,8 @@ apart = Table(
     key("conference_id"),
     key("first"),  # the lower id
     key("second"),
-    *(
-        sa.ForeignKeyConstraint(
-            ["conference_id", column],
-            [reviewers.c.conference_id, reviewers.c.id],
-            ondelete="CASCADE",
-        )
-        for column in ("first", "second")
-    ),
+    _refers_to("first", reviewers),
+    _refers_to("second", reviewers),
     sa.Index(None, "conference_id", "second"),
 )
 
@@ -436,9 +432,7 @@ overrides = Table(
     required("author", Text),
     required("created_at", Timestamp),
     optional("tier", Text),
-    sa.ForeignKeyConstraint(
-        ["conference_id", "paper"], [papers.c.conference_id, papers.c.id], ondelete="CASCADE"
-    ),
+    _refers_to("paper", papers),
 )
 
 # Scores computed elsewhere: the text scores, under the name "text", and each further signal.

@@ -18,9 +18,8 @@ def bound(problem: Problem, prices: Prices, unfilled: float = 0, underload: floa
     """
     paper_prices, reviewer_prices = prices.papers, prices.reviewers
     kept_panel, kept_load = problem.counts(problem.kept)
-    panels = paper_prices @ problem.demand - unfilled * paper_prices[
-        problem.demand > kept_panel
-    ].min(initial=paper_prices.max())
+    cheapest_seat = paper_prices[problem.demand > kept_panel].min(initial=paper_prices.max())
+    panels = paper_prices @ problem.demand - unfilled * cheapest_seat
     least = np.maximum(problem.min_load, kept_load)
     loads = np.maximum(reviewer_prices * problem.max_load, reviewer_prices * least).sum()
     loads -= underload * reviewer_prices[least > kept_load].min(initial=0)

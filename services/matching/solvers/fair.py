@@ -46,13 +46,11 @@ def solve(problem: Problem, start: Solution, budget: Budget) -> SolverResult:
     budget.ran_out |= rough.ran_out
     if best.floors and not best.solution.proven:
         levels = np.full(len(problem.demand), reached)
+        least = problem.value(best.solution.pairs) - step
         result, _ = floors.solve_on_hard_floor(
             problem, levels, best.solution, budget, is_trial=True
         )
-        if (
-            result
-            and problem.value(result.solution.pairs) >= problem.value(best.solution.pairs) - step
-        ):
+        if result and problem.value(result.solution.pairs) >= least:
             best = result
     room_left = ceiling - reached >= precision
     return replace(best, settled=ceiling_is_proven and not room_left)
@@ -60,9 +58,8 @@ def solve(problem: Problem, start: Solution, budget: Budget) -> SolverResult:
 
 def _with_concave(problem: Problem, start: Solution, budget: Budget) -> SolverResult:
     """Returns `concave`'s assignment with its lowest sum as floor, unless `start` is as fair."""
-    lifted = replace(
-        start, pairs=concave.solve(problem, start, budget).solution.pairs, proven=False
-    )
+    pairs = concave.solve(problem, start, budget).solution.pairs
+    lifted = replace(start, pairs=pairs, proven=False)
     floor = worst_sum(problem, lifted)
     if floor <= worst_sum(problem, start):
         return SolverResult(start)

@@ -123,9 +123,8 @@ def _solve(
     score_range = float(np.ptp(scores)) or 1
     seats = problem.remaining(problem.kept)[0].sum()
     # One missing review costs more than all scores, penalties and rewards can make up for.
-    decisive = (
-        2 * ((np.abs(scores).max() + problem.soft_rule_range) / score_range + 1) * (seats + 1)
-    )
+    largest = (np.abs(scores).max() + problem.soft_rule_range) / score_range
+    decisive = 2 * (largest + 1) * (seats + 1)
     program = IntegerProgram()
     chosen, missing = program.add_choices(scores / score_range), no_pairs()
     for family in families:

@@ -125,9 +125,8 @@ class Pricer:
 
         Penalties can produce prices that dwarf the scores and cancel each other.
         """
-        moderate = self._most_negative(prices) <= 2 * max(
-            self.score_range, abs(self.low), abs(self.high)
-        )
+        size = max(self.score_range, abs(self.low), abs(self.high))
+        moderate = self._most_negative(prices) <= 2 * size
         return self._problem.scores.dtype if moderate else np.dtype(np.float64)
 
     @staticmethod

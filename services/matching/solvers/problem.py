@@ -23,8 +23,8 @@ class Quota:
     """A limit on how many reviewers of any one class a paper may have.
 
     A group's maximum has one class, and its minimum is a maximum on everyone else. For distinct
-    institutions, each institution is a class. A cell is a paper and a class, numbered paper * width
-    + class.
+    institutions, each institution is a class. A cell is a paper and a class, and its number is
+    paper * width + class.
     """
 
     name: str

@@ -23,8 +23,7 @@ def repaired(problem: Problem, pairs: Ints, seed: int) -> Ints:
         short = np.flatnonzero(problem.remaining(pairs)[0])
         for start in range(0, len(short), height):
             more = _one_more_each(problem, pairs, short[start : start + height], seed)
-            allowed = allowed_in_order(problem, np.concatenate([pairs, more]))[len(pairs) :]
-            pairs = merged(pairs, more[allowed])
+            pairs = merged(pairs, more[may_follow(problem, pairs, more)])
         if len(pairs) == before:
             return pairs
 
@@ -35,28 +34,29 @@ def without_breaches(problem: Problem, pairs: Ints) -> Ints:
     Where several pairs break a rule together, kept pairs stay first, and then the highest scores.
     """
     others = np.setdiff1d(pairs, problem.kept, assume_unique=True)
-    ordered = np.concatenate([problem.kept, others[np.argsort(-problem.scores_of(others))]])
-    return merged(problem.kept, ordered[allowed_in_order(problem, ordered)])
+    best_first = others[np.argsort(-problem.scores_of(others))]
+    return merged(problem.kept, best_first[may_follow(problem, problem.kept, best_first)])
 
 
-def allowed_in_order(problem: Problem, ordered: Ints) -> Bools:
-    """Returns which pairs break no hard rule together with the pairs before them."""
+def may_follow(problem: Problem, pairs: Ints, new: Ints) -> Bools:
+    """Returns which `new` pairs break no hard rule with `pairs` and the new pairs before them."""
+    ordered = np.concatenate([pairs, new])
     papers, reviewers = problem.split(ordered)
-    allowed = rank_in_group(papers) < problem.demand[papers]
-    allowed &= rank_in_group(reviewers) < problem.max_load[reviewers]
+    allowed = _rank_in_group(papers) < problem.demand[papers]
+    allowed &= _rank_in_group(reviewers) < problem.max_load[reviewers]
     hard = problem.with_hard_rules()
     for quota in hard.quotas:
         cells = quota.cells(ordered)
-        allowed &= (cells < 0) | (rank_in_group(cells) < quota.most[papers])
+        allowed &= (cells < 0) | (_rank_in_group(cells) < quota.most[papers])
     order = np.argsort(ordered)
     for rule in hard.clash_rules:
         clashes = rule.among(ordered, problem.width)
         places = order[np.searchsorted(ordered[order], clashes)]
         allowed[np.where(clashes == NOBODY, 0, places).max(axis=1)] = False
-    return allowed
+    return allowed[len(pairs) :]
 
 
-def rank_in_group(owners: Ints) -> Ints:
+def _rank_in_group(owners: Ints) -> Ints:
     """Returns for each element how many equal elements come before it."""
     order = np.argsort(owners, kind="stable")
     counts = np.empty(len(owners), int)

@@ -23,11 +23,11 @@ from peerage.services.matching.solvers.problem import Prices, Problem, Solution
 from peerage.shared.numerics.arrays import Bools, Ints
 
 SMALL = 3000  # pairs. A MILP this small is always worth its time.
-_WIDE = 3000
+_WIDE = 3000  # the pairs that `_widen` tries
 _LARGEST_MILP = 10_000
 _SPARE_PER_PAPER = 4
-_PAPERS_IN_DOUBT = 60
-_PAPERS_APART = 2500
+_PAPERS_IN_DOUBT = 60  # A dive ends with this many fractional papers,
+_PAPERS_APART = 2500  # or with this many if the relaxation is approximate.
 _LITTLE_LOST = 0.98  # If this share of the starting pairs keeps the rules, try a repair first.
 
 
@@ -40,9 +40,8 @@ class Search:
         self._pricer = Pricer(problem, np.random.default_rng(budget.seed))
         self._seats = int(problem.demand.sum())
         self._start = start
-        self.best = replace(
-            start, pairs=repair.without_breaches(problem, start.pairs), proven=False
-        )
+        feasible = repair.without_breaches(problem, start.pairs)
+        self.best = replace(start, pairs=feasible, proven=False)
         # True once it is proven that no assignment is complete and reaches its floors.
         self.impossible = False
 
@@ -92,18 +91,14 @@ class Search:
 
     def _converge(self, relaxation: Relaxation, allowance: float) -> None:
         """Adds pairs until the rest could gain only `allowance`. Raises a shortfall's penalty."""
-        decisive = (
-            100 * (self._seats + 1) * (self._pricer.score_range + self._problem.soft_rule_range)
-        )
+        value_range = self._pricer.score_range + self._problem.soft_rule_range
+        decisive = 100 * (self._seats + 1) * value_range
         while True:
             relaxation.solve()
             if relaxation.price() > (allowance if relaxation.exact else allowance / 4):
                 continue
-            if (
-                relaxation.shortfall < 1e-7
-                or relaxation.penalty >= decisive
-                or not relaxation.exact
-            ):
+            is_complete = relaxation.shortfall < 1e-7
+            if is_complete or relaxation.penalty >= decisive or not relaxation.exact:
                 return
             relaxation.penalise(min(100 * relaxation.penalty, decisive))
 
@@ -119,11 +114,7 @@ class Search:
             papers, first = np.unique(problem.split(pairs[partial])[0], return_index=True)
             whole = merged(problem.kept, pairs[shares >= 1 - slight])
             surest = partial[np.sort(first)[: len(papers) // 2]]
-            surest = surest[
-                repair.allowed_in_order(problem, np.concatenate([whole, pairs[surest]]))[
-                    len(whole) :
-                ]
-            ]
+            surest = surest[repair.may_follow(problem, whole, pairs[surest])]
             if len(papers) <= few or not len(surest):
                 return whole
             relaxation.fix(surest)
@@ -175,19 +166,14 @@ class Search:
         prices = self.best.prices
         pricer = self._pricer
         count = _WIDE // len(problem.demand)
-        if (
-            self._is_good_enough()
-            or problem.scores.size <= SMALL
-            or count < 2 * problem.demand.max()
-        ):
+        is_wider = problem.scores.size > SMALL and count >= 2 * problem.demand.max()
+        if self._is_good_enough() or not is_wider:
             return
         unpriced = Prices(np.zeros_like(prices.papers), np.zeros_like(prices.reviewers))
         pairs = merged(
             pricer.best_for_papers(prices, count, -np.inf, problem.kept),
             pricer.best_for_papers(unpriced, count // 2, -np.inf, problem.kept),
-            pricer.best_for_reviewers(
-                prices, max(1, _WIDE // 2 // len(problem.max_load)), problem.kept
-            ),
+            pricer.best_for_reviewers(prices, max(1, _WIDE // 2 // problem.width), problem.kept),
             np.setdiff1d(self.best.pairs, problem.kept, assume_unique=True),
         )
         self._keep_if_better(self._solve(problem, pairs)[0])
@@ -243,10 +229,8 @@ class Search:
     def _allowance(self) -> float:
         """Returns the gap at which to stop."""
         problem, pairs = self._problem, self._start.pairs
-        size = abs(
-            problem.scores_of(pairs).sum() + problem.rewards(pairs) - problem.penalties(pairs)
-        )
-        return self._budget.gap_for(problem.scores.size) * float(size)
+        value = problem.scores_of(pairs).sum() + problem.rewards(pairs) - problem.penalties(pairs)
+        return self._budget.gap_for(problem.scores.size) * abs(float(value))
 
     def _noise(self) -> float:
         """Returns the difference in value that rounding can account for."""
@@ -258,8 +242,7 @@ class Search:
         low = self._pricer.low
         soft = floors.cost(low * self._problem.demand).sum() if floors and not floors.hard else 0
         # Any number of soft rings may be formed, so there is no lower bound.
-        if any(
-            isinstance(rule, Rings) and rule.price < np.inf for rule in self._problem.clash_rules
-        ):
+        rules = self._problem.clash_rules
+        if any(isinstance(rule, Rings) and rule.price < np.inf for rule in rules):
             return -np.inf
         return float(self._seats * (low - self._problem.soft_rule_range) - soft - self._noise())

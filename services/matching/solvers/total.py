@@ -40,13 +40,13 @@ class TotalSolver:
             return solution
         if auctioned := by_auction(problem, self._budget):
             return auctioned
-        relaxed = [self.under(name) for name in self._hard_quotas] or [self.under()]
+        relaxed = [self.under(q.name) for q in problem.with_hard_rules().quotas] or [self.under()]
         tightest = min(relaxed, key=lambda s: (-problem.missing(s.pairs), problem.value(s.pairs)))
         self.impossible = problem.missing(tightest.pairs) > 0
         if self.impossible and not self._budget.wants_partial:
             mended = repair.repaired(problem, tightest.pairs, self._budget.seed)
             return replace(tightest, pairs=mended, proven=False)
-        return self._search(problem, tightest)
+        return self._search(tightest)
 
     def under(self, *rule: str) -> Solution:
         """Returns the assignment with the highest total under no rule, or under the one named."""
@@ -59,19 +59,15 @@ class TotalSolver:
             else:
                 alone = TotalSolver(problem, self._budget)
                 auctioned = by_auction(problem, self._budget)
-                self._alone[rule] = auctioned or alone._search(problem, self.under())
+                self._alone[rule] = auctioned or alone._search(self.under())
         return self._alone[rule]
 
-    @property
-    def _hard_quotas(self) -> list[str]:
-        return [q.name for q in self.problem.quotas if q.name in self.problem.hard_rules]
-
-    def _search(self, problem: Problem, relaxed: Solution) -> Solution:
-        if _keeps_every_rule(problem, relaxed):
+    def _search(self, relaxed: Solution) -> Solution:
+        if _keeps_every_rule(self.problem, relaxed):
             return relaxed
         from peerage.services.matching.solvers.search import Search
 
-        search = Search(problem, relaxed, self._budget)
+        search = Search(self.problem, relaxed, self._budget)
         solution = search.run()
         self.impossible |= search.impossible
         return solution
@@ -101,8 +97,8 @@ def is_short_by_counting(problem: Problem) -> bool:
     seats, least, most = problem.remaining(problem.kept)
     if not least.sum() <= seats.sum() <= most.sum():
         return True
-    for quota in problem.quotas:
-        if quota.width == 1 and quota.name in problem.hard_rules:
+    for quota in problem.with_hard_rules().quotas:
+        if quota.width == 1:
             inside, room = quota.classes == 0, quota.most.clip(max=seats).sum()
             if seats.sum() > room + most[~inside].sum() or least[inside].sum() > room:
                 return True

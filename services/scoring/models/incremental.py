@@ -54,7 +54,7 @@ def _fill(model: str, study: Study, scores: Floats, rows: Ints, columns: Ints, n
         archives=study.archives[columns],
         load_vectors=lambda: study.vectors,
     )
-    if not (part.has_text.any() and part.publications.any()):
+    if not part.has_evidence:
         return False
     values, stored = INITIAL[model](part), scores[np.ix_(rows, columns)]
     known = np.isfinite(stored) & np.isfinite(values)

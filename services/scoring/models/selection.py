@@ -99,14 +99,14 @@ def _refuse(setting: str, reason: str) -> NoReturn:
 
 def require_text(study: Study) -> None:
     """Raises BadInputError if no paper has text, or no reviewer has an archive."""
-    if not (study.has_text.any() and study.publications.any()):
+    if not study.has_evidence:
         lacking = "no reviewer has an archive" if study.has_text.any() else "no paper has any text"
         raise BadInputError(f"Scoring needs papers with text and archives, but {lacking}.")
 
 
 def standard_scores(model: str, study: Study) -> Floats:
     """Returns an initial model's standardised scores, which a learned model starts from."""
-    if not (study.has_text.any() and study.publications.any()):
+    if not study.has_evidence:
         return np.full(study.shape, np.nan, np.float32)
     return standardise(lm.score(study, "ratio") if model == "lm" else INITIAL[model](study))
 

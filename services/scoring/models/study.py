@@ -42,6 +42,11 @@ class Study:
         return np.diff(self.archives.indptr)
 
     @property
+    def has_evidence(self) -> bool:
+        """Whether some paper has text, and some reviewer has an archive."""
+        return bool(self.has_text.any() and self.publications.any())
+
+    @property
     def shape(self) -> tuple[int, int]:
         return len(self.papers), self.archives.shape[0]
 

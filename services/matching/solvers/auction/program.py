@@ -42,9 +42,8 @@ class Program(NamedTuple):
 def solved(rules: Rules, paper: int, candidates: Ints, prices: Floats) -> Program:
     """Returns a paper's solved program, given the `prices` of all reviewers."""
     rows, entries, limits, penalties, _, gains, _, _ = stated(rules, paper, candidates, prices)
-    shares, duals = simplex.solve(
-        gains, entries, limits, penalties, _PROHIBITIVE * rules.value_range
-    )
+    prohibitive = _PROHIBITIVE * rules.value_range
+    shares, duals = simplex.solve(gains, entries, limits, penalties, prohibitive)
     for row in range(len(rows)):
         for at in range(len(gains)):
             gains[at] -= duals[row] * entries[row, at]
@@ -67,7 +66,7 @@ def stated(rules: Rules, paper: int, candidates: Ints, prices: Floats) -> Progra
         if kind == SEATS:
             limits[row], penalties[row] = rules.seats[paper], np.inf
         elif kind == QUOTA:
-            room = rules.most[which, paper] - _members(rules.classes[which], first, kept)
+            room = rules.most[which, paper] - _class_count(rules.classes[which], first, kept)
             limits[row], penalties[row] = max(room, 0), rules.quota_prices[which]
         elif kind == APART:
             limits[row], penalties[row] = not is_in(second, kept), rules.separation_prices[which]
@@ -117,7 +116,7 @@ def _rows(rules: Rules, paper: int, candidates: Ints) -> Ints:
             for at in range(size):
                 members += classes[at] == own
                 classes[at] = -1 if classes[at] == own else classes[at]  # Count each class once.
-            held = _members(rules.classes[quota], own, kept) if len(kept) else 0
+            held = _class_count(rules.classes[quota], own, kept) if len(kept) else 0
             if min(members, rules.seats[paper]) > rules.most[quota, paper] - held:
                 count = _append(rows, count, QUOTA, quota, own, 0)
     if separations:
@@ -152,7 +151,7 @@ def _append(rows: Ints, count: int, kind: int, which: int, first: int, second: i
 
 
 @inner
-def _members(classes: Ints, own: int, reviewers: Ints) -> int:
+def _class_count(classes: Ints, own: int, reviewers: Ints) -> int:
     count = 0
     for reviewer in reviewers:
         count += classes[reviewer] == own

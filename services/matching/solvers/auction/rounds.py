@@ -105,7 +105,7 @@ class _Auction:
         """Lowers the bound by subgradient steps, which raise the prices of overloaded reviewers."""
         problem = self._problem
         _, least, most = problem.remaining(problem.kept)
-        push, size, before = np.zeros(len(prices)), 2e-3 * self._range, np.inf
+        momentum, size, before = np.zeros(len(prices)), 2e-3 * self._range, np.inf
         for _ in range(steps):
             dual = bound_at(problem, self._rules, self._state._replace(prices=prices))
             self.dual = min(self.dual, dual, key=lambda each: each.bound)
@@ -113,8 +113,8 @@ class _Auction:
                 return
             size, before = size * (0.85 if dual.bound < before else 0.5), dual.bound
             usual = np.where(prices == 0, dual.loads.clip(least, most), most)
-            push = push / 2 + dual.loads - np.where(prices < 0, least, usual)
-            moved = prices + size * push
+            momentum = momentum / 2 + dual.loads - np.where(prices < 0, least, usual)
+            moved = prices + size * momentum
             prices = np.where(moved * np.sign(prices) < 0, 0, moved).astype(np.float32)
 
     def _seated(self) -> Ints:

@@ -44,10 +44,10 @@ def solve(
             if slope != 0:
                 for column in range(width):
                     rates[column] += slope * tableau[row, column]
-        column, way = _entering(nonbasics, rates, penalties, most)
+        column, direction = _entering(nonbasics, rates, penalties, most)
         if column < 0:
             break
-        _move(tableau, basics, nonbasics, column, way)
+        _move(tableau, basics, nonbasics, column, direction)
     return _solution(basics, nonbasics, rates, penalties)
 
 
@@ -99,41 +99,39 @@ def _place_slack(
 @inner
 def _entering(nonbasics: Floats, rates: Floats, penalties: Floats, most: float) -> tuple[int, int]:
     """Returns the entering variable (or -1 at the optimum), and its direction, 1 or -1."""
-    best, best_way, best_rate = -1, 0, _TINY * most
+    best, best_direction, best_rate = -1, 0, _TINY * most
     for column in range(len(nonbasics)):
         row = int(nonbasics[column, _NUMBER]) - len(nonbasics)
         if row >= 0:
             is_above = rates[column] > (most / 4 if row == 0 else 0)
             _place_slack(nonbasics, column, is_above, row, penalties[row], most)
-        way = 1 if nonbasics[column, _AT] < nonbasics[column, _HIGH] else -1
-        rate = way * (rates[column] + nonbasics[column, _SLOPE])
+        direction = 1 if nonbasics[column, _AT] < nonbasics[column, _HIGH] else -1
+        rate = direction * (rates[column] + nonbasics[column, _SLOPE])
         if rate > best_rate:
-            best, best_way, best_rate = column, way, rate
-    return best, best_way
+            best, best_direction, best_rate = column, direction, rate
+    return best, best_direction
 
 
 @inner
-def _move(tableau: Floats, basics: Floats, nonbasics: Floats, column: int, way: int) -> None:
+def _move(tableau: Floats, basics: Floats, nonbasics: Floats, column: int, direction: int) -> None:
     """Moves the entering variable as far as the ratio test allows, and pivots if need be."""
     step, leaving, end = nonbasics[column, _HIGH] - nonbasics[column, _LOW], -1, _LOW
     for row in range(len(basics)):
-        rate = way * tableau[row, column]
+        rate = direction * tableau[row, column]
         if abs(rate) > _TINY:
             limit = _HIGH if rate > 0 else _LOW
             room = (basics[row, limit] - basics[row, _AT]) / rate
             if room < step:
                 step, leaving, end = max(room, 0), row, limit
-    nonbasics[column, _AT] += way * step
+    nonbasics[column, _AT] += direction * step
     for row in range(len(basics)):
-        basics[row, _AT] += way * step * tableau[row, column]
+        basics[row, _AT] += direction * step * tableau[row, column]
     if leaving < 0:
         return
     basics[leaving, _AT] = basics[leaving, end]
     for part in range(5):
-        basics[leaving, part], nonbasics[column, part] = (
-            nonbasics[column, part],
-            basics[leaving, part],
-        )
+        held = basics[leaving, part]
+        basics[leaving, part], nonbasics[column, part] = nonbasics[column, part], held
     _pivot(tableau, leaving, column)
 
 

@@ -49,7 +49,7 @@ def expected_total(problem: Problem, budget: Budget) -> float:
 
 def is_impossible(problem: Problem) -> bool:
     """Returns whether the cap, the loads and any single hard quota rule out a complete draw."""
-    hard = [[quota.name] for quota in problem.quotas if quota.name in problem.hard_rules]
+    hard = [[quota.name] for quota in problem.with_hard_rules().quotas]
     alone = (replace(problem.with_only(*rule), cap=problem.cap) for rule in hard or [[]])
     return any(map(flow.falls_short, alone))
 

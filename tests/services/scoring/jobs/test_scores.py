@@ -112,8 +112,8 @@ def test_without_its_encoder_auto_falls_back_and_a_named_model_fails(
     upload(FILES)
     run = client.score(conference, encoder=str(tmp_path)).wait()
     assert run.model == "lm"
-    assert "cannot be had" in run.warnings[0]
-    with pytest.raises(JobFailedError, match="cannot be had"):
+    assert "cannot be loaded" in run.warnings[0]
+    with pytest.raises(JobFailedError, match="cannot be loaded"):
         client.score(conference, model="hybrid", encoder=str(tmp_path)).wait()
 
 
