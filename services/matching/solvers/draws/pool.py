@@ -63,7 +63,7 @@ def draw(
         return None
     has_chance = chances > 1e-9
     capped = chances[has_chance].clip(max=float(problem.cap))
-    lottery = replace(problem.lottery(pairs[has_chance], capped), among=np.count_nonzero(weights))
+    lottery = replace(problem.lottery(pairs[has_chance], capped), among=int((weights > 0).sum()))
     return pool[rng.choice(len(pool), p=weights)], lottery
 
 
