@@ -1,3 +1,4 @@
+import shutil
 from contextlib import closing
 
 import pytest
@@ -80,24 +81,45 @@ def upload(client, conference):
     return upload
 
 
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    """The file of a migrated database. Copying it is much quicker than migrating again."""
+    path = tmp_path_factory.mktemp("template") / "peerage.db"
+    with closing(Database(f"sqlite:///{path}")) as database:
+        migrate(database)
+    return path
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres):
+    """The name of a migrated database."""
+    url = postgres.new_database()
+    with closing(Database(url)) as database:
+        migrate(database)
+    return url.rpartition("/")[2]
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request, tmp_path):
-    if request.param == "sqlite":
-        return f"sqlite:///{tmp_path / 'peerage.db'}"
-    return request.getfixturevalue("postgres").new_database()
+    """Of an empty database, which is migrated if the test also uses `database`."""
+    is_migrated = "database" in request.fixturenames
+    template = request.getfixturevalue(f"{request.param}_template") if is_migrated else None
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres").new_database(template)
+    if template:
+        shutil.copy(template, tmp_path / "peerage.db")
+    return f"sqlite:///{tmp_path / 'peerage.db'}"
 
 
 @pytest.fixture
 def database(database_url):
     with closing(Database(database_url)) as database:
-        migrate(database)
         yield database
 
 
 @pytest.fixture
-def store(tmp_path):
+def store(tmp_path, sqlite_template):
     """A conference on SQLite, with no server."""
-    with closing(Database(f"sqlite:///{tmp_path / 'store.db'}")) as database:
-        migrate(database)
-        with database.write() as tx:
-            yield stores.Store(tx)
+    path = shutil.copy(sqlite_template, tmp_path / "store.db")
+    with closing(Database(f"sqlite:///{path}")) as database, database.write() as tx:
+        yield stores.Store(tx)

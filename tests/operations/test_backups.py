@@ -54,9 +54,7 @@ def test_a_backup_is_whole_while_conferences_change_and_go(running, folder, tmp_
         assert client.match(deleted.conference).wait().total == deleted.total
 
 
-def test_a_store_moves_to_postgres_with_every_row(postgres, folder, tmp_path):
-    with in_process.start(tmp_path / "store") as client:
-        client.decide(matched(client, folder).conference).wait()
+def test_a_store_moves_to_postgres_with_every_row(postgres, stored_run, tmp_path):
     urls = {"database_url": postgres.new_database(), "blob_url": (tmp_path / "blobs").as_uri()}
     for command, settings in (
         (["backup", tmp_path / "first", "--data", tmp_path / "store"], {}),
@@ -75,16 +73,15 @@ def test_a_store_moves_to_postgres_with_every_row(postgres, folder, tmp_path):
     assert "has data already" in stacks.peerage("restore", tmp_path / "first", **urls).stderr
 
 
-def test_what_is_missing_or_damaged_is_named(folder, tmp_path):
+def test_what_is_missing_or_damaged_is_named(stored_run, tmp_path):
     store, backup = tmp_path / "store", tmp_path / "backup"
     with in_process.start(store) as client:
-        run = matched(client, folder)
-        content = client.download(run, "alternates.csv", tmp_path).read_bytes()
+        content = client.download(stored_run, "alternates.csv", tmp_path).read_bytes()
         assert stacks.peerage("backup", backup, "--data", store).returncode == 0
         (blob,) = (path for path in store.glob("blobs/*/*/*") if path.read_bytes() == content)
         blob.unlink()
         with pytest.raises(ApiError, match="missing from blob storage"):
-            client.download(run, "alternates.csv", tmp_path)
+            client.download(stored_run, "alternates.csv", tmp_path)
     assert blob.name in stacks.peerage("backup", tmp_path / "lacking", "--data", store).stderr
     (backup / blob.relative_to(store)).write_bytes(b"other")
     with (

@@ -102,9 +102,6 @@ def test_a_backup_of_postgres_and_the_blobs_is_restored(
         assert client.match(run.conference).wait().total == run.total
 
 
-def test_a_copy_of_the_embedded_store_is_a_backup(tmp_path, folder):
+def test_a_copy_of_the_embedded_store_is_a_backup(tmp_path, stored_run):
     with embedded.start(tmp_path / "store") as client:
-        run = matched(client, folder)
-    shutil.move(tmp_path / "store", tmp_path / "elsewhere")
-    with embedded.start(tmp_path / "elsewhere") as client:
-        assert client.match(run.conference).wait().total == run.total
+        assert client.match(stored_run.conference).wait().total == stored_run.total

@@ -28,10 +28,10 @@ class Postgres:
         with suppress(psycopg.OperationalError), psycopg.connect(f"{self._url}/postgres"):
             return True
 
-    def new_database(self):
+    def new_database(self, template=None):
         name = f"test_{secrets.token_hex(6)}"
         with psycopg.connect(f"{self._url}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template or 'template1'}")
         return f"{self._url}/{name}"
 
 
@@ -50,6 +50,7 @@ def postgres():
             [initdb, "data", *options.split()], cwd=folder, check=True, capture_output=True, **user
         )
         command = [initdb.with_name("postgres"), "-D", "data", "-h", LOOPBACK, "-p", port, "-k", ""]
+        command.append("-F")  # No fsync: the data need not survive a crash of the machine.
         with Daemon(command, port, folder / "log", signal.SIGINT, cwd=folder, **user) as daemon:
             server = Postgres(daemon.wait_for_port(), password)
             until(server.answers)

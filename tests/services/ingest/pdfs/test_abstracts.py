@@ -6,7 +6,6 @@ import pymupdf
 import pytest
 
 from peerage.services.ingest.pdfs.extraction import extract
-from tests.support.folders import reference
 
 FIRST = (
     "Mosses dry out in summer and recover in autumn, but nobody has measured how long they can "
@@ -183,9 +182,3 @@ def test_the_word_abstract_in_the_title_or_the_text_is_no_heading():
 
 def test_a_paper_without_an_abstract_is_given_none():
     assert Paper().add(AUTHOR).heading("1 Introduction").add(BODY).abstract() == ""
-
-
-def test_no_icml_2013_abstract_holds_an_address():
-    files = sorted((reference("icml2013") / "pdfs").glob("*.pdf"))
-    assert len(files) == 48
-    assert [file.name for file in files if "@" in extract(file.read_bytes()).abstract] == []

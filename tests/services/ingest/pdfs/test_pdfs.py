@@ -94,13 +94,19 @@ def test_a_file_that_takes_too_long_costs_only_itself(tmp_path):
         assert sandbox.extract(tmp_path / "good").title == "Synthetic moss"
 
 
-def test_icml_2013s_titles_and_abstracts_are_those_published():
+@pytest.fixture(scope="module")
+def icml_2013():
+    """Each paper's extraction, by its id."""
+    files = (reference("icml2013") / "pdfs").glob("*.pdf")
+    return {file.stem: extract(file.read_bytes()) for file in files}
+
+
+@pytest.mark.parametrize(("field", "least"), [("title", 47), ("abstract", 46)])
+def test_icml_2013s_titles_and_abstracts_are_those_published(icml_2013, field, least):
     rows = read_csv(reference("icml2013-published.csv"))
-    found = [
-        extract((reference("icml2013") / f"pdfs/{row['id']}.pdf").read_bytes()) for row in rows
-    ]
-    for field, least in {"title": 47, "abstract": 46}.items():
-        assert (
-            sum(agree(getattr(f, field), row[field]) for f, row in zip(found, rows, strict=True))
-            >= least
-        )
+    assert sum(agree(getattr(icml_2013[row["id"]], field), row[field]) for row in rows) >= least
+
+
+def test_no_icml_2013_abstract_holds_an_address(icml_2013):
+    assert len(icml_2013) == 48
+    assert [paper for paper, found in icml_2013.items() if "@" in found.abstract] == []

@@ -1,5 +1,6 @@
 """A real worker process, on each deployment's database and bus."""
 
+import os
 import signal
 import sys
 from contextlib import ExitStack
@@ -32,16 +33,18 @@ def vhost(rabbitmq):
 
 @pytest.fixture
 def start_worker(request, database, database_url, tmp_path):
-    env = environment(
-        database_url=database_url,
-        amqp_url=request.getfixturevalue("vhost") if "postgres" in database_url[:8] else "",
-        blob_url=tmp_path,
-        lease_seconds=3,
-        backoff_seconds=0.05,
-        announce_seconds=1,
-    ) | {"PYTHONPATH": str(CHECKOUT)}
+    amqp_url = request.getfixturevalue("vhost") if "postgres" in database_url[:8] else ""
+    path = os.pathsep.join([str(CHECKOUT), *filter(None, [os.environ.get("PYTHONPATH")])])
 
-    def start():
+    def start(lease_seconds=3):
+        env = environment(
+            database_url=database_url,
+            amqp_url=amqp_url,
+            blob_url=tmp_path,
+            lease_seconds=lease_seconds,
+            backoff_seconds=0.05,
+            announce_seconds=1,
+        ) | {"PYTHONPATH": path}
         port = free_port()
         command = [sys.executable, "-c", WORKER, port]
         return stack.enter_context(Daemon(command, port, tmp_path / "worker.log", env=env))
@@ -112,7 +115,7 @@ def test_cancelling_kills_the_child_and_frees_the_slot(start_worker, submit, dat
 
 
 def test_a_killed_workers_child_dies_and_its_job_resumes_elsewhere(start_worker, submit, database):
-    worker = start_worker()
+    worker = start_worker(lease_seconds=0.5)  # It expires while the second worker starts.
     job = submit("hang").hanging()
     worker.kill()
     until(lambda: is_gone(job.pids()[0]))
