@@ -107,7 +107,7 @@ def test_the_first_organizer_removes_an_owner_and_inherits(backend, chair, deput
     hooks = [webhooks.create(who, NewWebhook(url="http://127.0.0.1/")) for who in (by_key, chair)]
     access.remove_account(chair, deputy.caller.id)
     with backend.database.read() as tx:
-        assert accounts.of_conference(tx, scope.conference) == chair.caller.id
+        assert accounts.owner_of(tx, scope.conference) == chair.caller.id
         assert [webhooks.find(tx, chair.caller, h.id).suspended for h in hooks] == [True, False]
     assert not webhooks.resume(chair, hooks[0].id).suspended
 
