@@ -45,7 +45,7 @@ def conflicts_of(tx: Tx, scope: Scope) -> Conflicts:
         *tx.execute(query.filter_by(conference_id=scope.conference)),
         *_conflicts_from_apart(tx, scope),
     ]
-    return _dossier(tx, scope).settled(
+    return _implied_conflicts(tx, scope).with_declared(
         participants_of(tx, scope), declared, _settings(tx, scope).suspected
     )
 
@@ -93,7 +93,7 @@ def _conflicts_from_apart(tx: Tx, scope: Scope) -> list[tuple[str, str, str]]:
 
 
 @cached_until_changed("cleared", "archives", or_until=_people_and_settings)
-def _dossier(tx: Tx, scope: Scope) -> detection.Dossier:
+def _implied_conflicts(tx: Tx, scope: Scope) -> detection.ImpliedConflicts:
     years = _settings(tx, scope).coauthor_years
     records = detection.Records(
         participants_of(tx, scope),

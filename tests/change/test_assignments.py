@@ -15,7 +15,9 @@ def test_a_late_conflict_is_told_everywhere_until_a_refill(client, conference, f
     assert not stale(client, first)
     client.save(conference, "conflicts", [pair("p0", "r1")])
     message = stale(client, first)["conflict"]
-    assert message.startswith("Assigned reviewers are now in conflict with their paper: r1 on paper p0. A refill")
+    assert message.startswith(
+        "Assigned reviewers are now in conflict with their paper: r1 on paper p0. A refill"
+    )
     assert problems(client, first) == {("p0", "r1"): "conflict"}
     assert text_of(client, first, "assignment.csv").count("conflict") == 1
     assert message in client.download_current(conference, "report.html", tmp_path).read_text()

@@ -6,7 +6,7 @@ import numpy as np
 
 from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot
 from peerage.services.decisions.methods.calibration import repeats
-from peerage.services.decisions.methods.procedure import Outcome
+from peerage.services.decisions.methods.procedure import DecisionResult
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.notices import DecisionNotice, Notice
@@ -16,7 +16,7 @@ _NEAR_EVEN = 0.15
 
 
 def discussion_reasons(
-    snapshot: DecisionsSnapshot, outcome: Outcome, settings: DecisionSettings
+    snapshot: DecisionsSnapshot, outcome: DecisionResult, settings: DecisionSettings
 ) -> list[list[str]]:
     """Returns, for each paper, the reasons for discussion that come from its reviews."""
     reviews, metas = snapshot.reviews.arrays, snapshot.metas.arrays
@@ -51,7 +51,7 @@ def discussion_reasons(
     return by_paper
 
 
-def notices(snapshot: DecisionsSnapshot, outcome: Outcome) -> Iterator[Notice]:
+def notices(snapshot: DecisionsSnapshot, outcome: DecisionResult) -> Iterator[Notice]:
     """Yields the notices about the reviews, and about the calibration model fitted to them."""
     for _, paper, reviewer, _ in snapshot.conflicted:
         yield DecisionNotice.CONFLICTED_REVIEWS(paper, reviewer)

@@ -7,7 +7,7 @@ import numpy as np
 
 from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot
 from peerage.services.decisions.methods import planning
-from peerage.services.decisions.methods.procedure import Outcome
+from peerage.services.decisions.methods.procedure import DecisionResult
 from peerage.shared.api.decisions import NextPhase, PlannedPaper
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain import panel_rules
@@ -30,7 +30,7 @@ def under_way(snapshot: DecisionsSnapshot) -> list[Notice]:
 def plan(
     snapshot: DecisionsSnapshot,
     rule: Rule,
-    outcome: Outcome,
+    outcome: DecisionResult,
     settings: Settings,
     on_agenda: Collection[str],
 ) -> tuple[NextPhase, list[PlannedPaper]]:

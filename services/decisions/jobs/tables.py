@@ -9,7 +9,7 @@ import numpy as np
 from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot, ReviewSet
 from peerage.services.decisions.jobs.verdicts import Verdicts
 from peerage.services.decisions.methods.calibration import Calibration
-from peerage.services.decisions.methods.procedure import Outcome
+from peerage.services.decisions.methods.procedure import DecisionResult
 from peerage.shared.api.records import Role
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.numerics.arrays import Floats
@@ -20,7 +20,10 @@ _Z = 1.959964  # the normal quantile for 95% intervals
 
 
 def papers(
-    snapshot: DecisionsSnapshot, outcome: Outcome, verdicts: Verdicts, reasons: list[list[str]]
+    snapshot: DecisionsSnapshot,
+    outcome: DecisionResult,
+    verdicts: Verdicts,
+    reasons: list[list[str]],
 ) -> Rows:
     """Returns a row for each paper, in rank order. Tied papers are ordered by id."""
     uncertainty, merits, sign = outcome.uncertainty, outcome.merits, snapshot.sign

@@ -91,7 +91,7 @@ class Verdicts:
                 f"{AWAITS} {counted(missing, 'review')}",
                 "Decide again when its reviews are in, or accept or reject it yourself",
             )
-        if self.rankings.deciding.standing[at] == EVEN:
+        if self.rankings.deciding.status[at] == EVEN:
             return (
                 f"{_TIES} at the threshold, even after calibration",
                 "Change how many are accepted, or accept or reject the tied papers yourself",
@@ -101,8 +101,8 @@ class Verdicts:
     @cached_property
     def _of_place(self) -> dict[int, list[str]]:
         """By paper: the reasons for discussion that come from its place in the ranking."""
-        ranking, calibrated = self.rankings.deciding, self.rankings.calibrated.standing
-        own = ranking.standing
+        ranking, calibrated = self.rankings.deciding, self.rankings.calibrated.status
+        own = ranking.status
         reasons = _by_paper(
             {
                 f"{_TIES} at the threshold, and its calibrated estimate decides": ranking.tied
@@ -125,7 +125,7 @@ class Verdicts:
     @cached_property
     def _of_overrides(self) -> dict[int, list[str]]:
         """By paper: the reason for discussion if overrides have moved it across the threshold."""
-        moved = self.rankings.deciding.standing - self.rankings.without_chair.standing
+        moved = self.rankings.deciding.status - self.rankings.without_chair.status
         return _by_paper({DISPLACED: moved < 0, PROMOTED: moved > 0})
 
     def _places_left_empty(self) -> Iterator[Notice]:
@@ -139,7 +139,7 @@ class Verdicts:
         The latest override is matched with the paper that was furthest from the threshold.
         """
         ranking, pools, overrides = self.rankings.deciding, self.rule.pools, self.overrides
-        moves = ranking.standing - self.rankings.without_chair.standing
+        moves = ranking.status - self.rankings.without_chair.status
         changed = [at for at in ranking.order.tolist() if moves[at]]
         for pool, is_accepting in product(set(pools[changed].tolist()), (True, False)):
             own = [(self.papers[at].id, moves[at] > 0) for at in changed if pools[at] == pool]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.solvers.candidates import Scan
+from peerage.services.matching.solvers.pricing import Pricer
 from peerage.services.matching.solvers.problem import Prices, Problem
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.people import PairIds, by_paper
@@ -28,9 +28,9 @@ def table(
     taken = formulation.pair_numbers([*seated, *twice, *snapshot.conflicts.avoided])
     has_room = problem.remaining(formulation.pair_numbers(seated))[2] > 0
     open_problem = Problem(problem.scores, problem.demand, problem.min_load, problem.max_load)
-    scan = Scan(open_problem, np.random.default_rng(0))
+    scan = Pricer(open_problem, np.random.default_rng(0))
     # These prices rank fully loaded reviewers last, and exclude those who take no papers.
-    busy = np.where(has_room, 0.0, 2 * scan.reach)
+    busy = np.where(has_room, 0.0, 2 * scan.score_range)
     busy[problem.max_load <= 0] = np.inf
     # Ask for three extra, as the scan is not exact among scores that are nearly equal.
     pairs = scan.best_for_papers(

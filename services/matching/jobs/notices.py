@@ -15,7 +15,7 @@ from peerage.services.matching.formulation.panels import AssignmentRequest, Pane
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import MatchingSnapshot
 from peerage.services.matching.solvers.budget import Budget
-from peerage.services.matching.solvers.candidates import best_sums
+from peerage.services.matching.solvers.pricing import best_sums
 from peerage.shared.api.assignments import (
     IntegrityFinding,
     OpenSeats,

@@ -7,7 +7,7 @@ import numpy as np
 from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
 from peerage.services.scoring.jobs import inputs
 from peerage.services.scoring.jobs.inputs import Inputs
-from peerage.services.scoring.models import coverage, extension, scaling, selection
+from peerage.services.scoring.models import coverage, incremental, scaling, selection
 from peerage.services.scoring.models.selection import Scored
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
@@ -120,7 +120,7 @@ def _update(
     model = selection.without_learning(model, loaded.ratings)
     if (
         latest is None
-        or model not in extension.MODELS
+        or model not in incremental.MODELS
         or (latest.summary["model"], latest.summary["embeddings"]) != (model, encoder)
         or ScoringSettings(**latest.summary["settings"]) != settings
     ):
@@ -136,6 +136,6 @@ def _update(
         values = matrix.pick(list(today.papers), list(today.archives))
     # These hold ratings, not the model's scores.
     values[loaded.ratings.papers, loaded.ratings.reviewers] = np.nan
-    if not extension.extend(model, loaded.study, values, np.array(papers), np.array(reviewers)):
+    if not incremental.extend(model, loaded.study, values, np.array(papers), np.array(reviewers)):
         return None
     return Scored(model, values), latest.summary["scale"]

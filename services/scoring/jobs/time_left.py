@@ -19,9 +19,8 @@ from peerage.services.scoring.features.packs import WORDS
 from peerage.shared.api.settings import DEFAULT_ENCODER, ScoringSettings
 from peerage.shared.errors import counted
 from peerage.shared.records.corpus import Document
-from peerage.shared.runtime.jobs import lifecycle
+from peerage.shared.runtime.jobs import State, lifecycle
 from peerage.shared.runtime.jobs.requests import FeaturesRequest
-from peerage.shared.runtime.jobs.states import State
 from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage.database import Tx, now
 from peerage.shared.storage.schema import job_waits, jobs

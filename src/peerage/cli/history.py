@@ -21,7 +21,7 @@ from peerage.shared.api.settings import Settings
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.statuses import ACTIVE, EARLY_REJECTED
 from peerage.shared.errors import BadInputError
-from peerage.shared.files.chunks import digest_of_file
+from peerage.shared.files.disk import digest_of_file
 from peerage.shared.files.spreadsheets import unescape_formula
 
 HISTORY = "history.json"

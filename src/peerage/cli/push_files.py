@@ -13,7 +13,7 @@ from peerage.shared.api.results import AssignmentRun, DecisionsRun
 from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.statuses import EARLY_REJECTED, why_held_back
 from peerage.shared.errors import BadInputError, listed
-from peerage.shared.files.chunks import digest_of_file
+from peerage.shared.files.disk import digest_of_file
 from peerage.shared.notices import MatchNotice
 
 TABLES = {"matching": (ASSIGNMENT, SENIORS), "decisions": (DECISIONS,)}
