@@ -1,7 +1,7 @@
 """Decisions. Scores, quality and bias are on the reviews' own scale, and intervals are 95%."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Final, Literal
 
@@ -19,7 +19,6 @@ POSTER = "poster"  # the tier of accepted papers that reach no other tier
 NEXT_PHASE = "next-phase.csv"
 
 # Reasons for discussing a paper, which other code looks for in `PaperDecision.reasons`.
-AWAITS = "was given more reviewers, and waits for"
 DISPLACED = "lost its place to an override"
 PROMOTED = "has a place that an override freed"
 
@@ -94,18 +93,19 @@ class Pool(BaseModel):
     threshold: float | None = Field(description="The lowest score index accepted by rank.")
 
 
-def contested(rows: Iterable[PaperDecision], pools: Sequence[Pool]) -> set[str]:
+def contested(rows: Iterable[PaperDecision], run: "DecisionsSummary") -> set[str]:
     """Returns the decided papers whose decision a second phase's reviews could still change.
 
     Each paper that awaits such reviews can take one place, or give one up.
     """
-    places = {pool.track and fold(pool.track): pool.places for pool in pools}
+    places = {pool.track and fold(pool.track): pool.places for pool in run.pools}
+    awaiting = set(run.awaiting_reviews)
     by_pool = defaultdict(list)
     for row in sorted(rows, key=lambda row: row.rank):
         by_pool[fold(row.track) if fold(row.track) in places else None].append(row)
     found: set[str] = set()
     for pool, own in by_pool.items():
-        waiting = sum(any(why.startswith(AWAITS) for why in row.reasons) for row in own)
+        waiting = sum(row.paper in awaiting for row in own)
         free = min(places.get(pool, 0) - sum(row.decision == "accept" for row in own), waiting)
         by_rank = [row for row in own if not row.override]
         accepted = [row.paper for row in reversed(by_rank) if row.decision == "accept"]
@@ -163,6 +163,9 @@ class DecisionsSummary(BaseModel):
     accepted: int
     undecided: int | None = Field(
         None, description="Null for old runs, made before papers could be undecided."
+    )
+    awaiting_reviews: list[str] = Field(
+        [], description="The undecided papers that wait for the reviews of a second phase."
     )
     ties_broken: int = Field(
         0, description="How many papers tied at the threshold and were ordered by calibration."

@@ -33,6 +33,7 @@ VOCABULARY = "vocabulary"
 WHOLE_INPUTS = "whole inputs"  # those that a revision lists its differences from
 SENT = "sent"  # the seats that a platform has once it has taken an export
 DECIDED = "decided"  # and the decisions
+REVIEW_REASONS = "review reasons"  # by paper: why its reviews call for a discussion
 _NOTICES = TypeAdapter(list[Notice])
 
 

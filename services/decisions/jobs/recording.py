@@ -1,5 +1,6 @@
 """Saving the decisions as a run: its summary and its tables."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -87,7 +88,8 @@ def record(
     ]
     if similar:
         notices.append(DecisionNotice.SIMILAR_REVIEWS(count=len(similar)))
-    planned, files = None, {}
+    by_paper = {paper.id: own for paper, own in zip(snapshot.papers, reasons, strict=True) if own}
+    planned, files = None, {runs.REVIEW_REASONS: work.blobs.put(json.dumps(by_paper).encode())}
     if settings.extra_reviews and (under_way := next_phase.under_way(snapshot)):
         notices += under_way
     elif settings.extra_reviews:
@@ -143,6 +145,11 @@ def acceptance_fields(
     return {
         "accepted": outcomes["accept"],
         "undecided": outcomes[UNDECIDED],
+        "awaiting_reviews": [
+            row["paper"]
+            for row in decided
+            if row["next_step"] and row["reviews"] and row["paper"] in verdicts.awaited
+        ],
         "ties_broken": int((ranking.tied & (ranking.status != EVEN)).sum()),
         "papers": len(decided),
         "tiers": dict.fromkeys(tiers.names(verdicts.shares), 0) | in_tier,

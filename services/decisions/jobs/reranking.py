@@ -5,6 +5,7 @@ which moves each other paper's chance p of acceptance by about p (1 - p) / V, wh
 p (1 - p) over its pool. The stored chances are kept while that shift is below their sampling error.
 """
 
+import json
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -108,7 +109,8 @@ def rerank(
     verdicts = Verdicts(
         stored.papers, reviewed, rule, rankings, overrides, shares, awaited, rejected
     )
-    rows = _rows(stored, verdicts)
+    reasons = json.loads(work.blobs.get(stored.run.blobs[runs.REVIEW_REASONS]))
+    rows = _rows(stored, verdicts, reasons)
     changed = [
         row | {"run_id": work.id}
         for row, was in zip(rows, stored.rows, strict=True)
@@ -143,11 +145,11 @@ def _shift(rule: Rule, chances: Floats) -> float:
     return float((np.abs(places_taken) / np.maximum(4 * in_doubt, 1e-9)).max())
 
 
-def _rows(stored: StoredRanking, verdicts: Verdicts) -> Rows:
+def _rows(stored: StoredRanking, verdicts: Verdicts, reasons: Mapping[str, list[str]]) -> Rows:
     """Returns each paper's new row. An unchanged row is the stored object itself, not a copy."""
     rows = []
     for at, row in enumerate(stored.rows):
-        new = verdicts.columns(at, row["reasons"])
+        new = verdicts.columns(at, reasons.get(row["paper"], ()))
         if new["override"]:
             new |= {"accept_probability": float(new["decision"] == "accept")}
             new |= {"change_probability": 0.0}

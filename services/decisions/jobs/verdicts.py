@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from peerage.services.decisions.methods.procedure import Rankings
-from peerage.shared.api.decisions import AWAITS, DISPLACED, PROMOTED, UNDECIDED, StoredOverride
+from peerage.shared.api.decisions import DISPLACED, PROMOTED, UNDECIDED, StoredOverride
 from peerage.shared.domain.people import Paper
 from peerage.shared.errors import counted
 from peerage.shared.notices import DecisionNotice, Notice
@@ -21,12 +21,6 @@ from peerage.shared.numerics.acceptance import EVEN, IN, OUT, Rule
 from peerage.shared.numerics.arrays import Bools
 from peerage.shared.results import tiers
 
-_NO_REVIEWS = "has no reviews"
-_TIES = "ties"
-_CALIBRATION = "calibration would"
-_PASSED_OVER = "ranks high enough for a place, but"
-# Each reason that this module gives starts with one of these, by which a stored one is recognised.
-_OPENINGS = _NO_REVIEWS, AWAITS, _TIES, _CALIBRATION, _PASSED_OVER, DISPLACED, PROMOTED
 # The kinds of notice that `Verdicts.notices` gives.
 VERDICT_NOTICES = (
     *(DecisionNotice.OVERRIDE_DISPLACES, DecisionNotice.OVERRIDE_MAKES_ROOM),
@@ -51,8 +45,8 @@ class Verdicts:
         ids = [paper.id for paper in self.papers]
         return tiers.of_papers(ids, self.rankings.deciding, self.overrides, self.shares)
 
-    def columns(self, at: int, other_reasons: Sequence[str]) -> dict[str, Any]:
-        """Returns a paper's decision, tier and reasons for discussion, including `other_reasons`.
+    def columns(self, at: int, review_reasons: Sequence[str]) -> dict[str, Any]:
+        """Returns a paper's decision, tier and reasons for discussion, including `review_reasons`.
 
         A paper that has an override, or was rejected early, has no reasons.
         """
@@ -66,7 +60,7 @@ class Verdicts:
                 decision, reasons, next_step = UNDECIDED, [question[0]], question[1]
             reasons += self._of_place.get(at, ())
             reasons += self._of_tier(paper.id) if decision == "accept" else ()
-            reasons += (each for each in other_reasons if not each.startswith(_OPENINGS))
+            reasons += review_reasons
             reasons += self._of_overrides.get(at, ())
         return {
             "decision": decision,
@@ -85,16 +79,16 @@ class Verdicts:
     def _question(self, at: int) -> tuple[str, str] | None:
         """Returns why only the chair can decide a paper, and the step that settles it."""
         if not self.reviewed[at]:
-            return _NO_REVIEWS, "Add a review and decide again, or accept or reject it yourself"
+            return "has no reviews", "Add a review and decide again, or accept or reject it yoursel"
         if missing := self.awaited.get(self.papers[at].id):
             return (
-                f"{AWAITS} {counted(missing, 'review')}",
-                "Decide again when its reviews are in, or accept or reject it yourself",
+                f"was given more reviewers, and waits for {counted(missing, 'review')}",
+                "Decide again when its reviews are in, or accept or reject it yoursel",
             )
         if self.rankings.deciding.status[at] == EVEN:
             return (
-                f"{_TIES} at the threshold, even after calibration",
-                "Change how many are accepted, or accept or reject the tied papers yourself",
+                f"ties at the threshold, even after calibration",
+                "Change how many are accepted, or accept or reject the tied papers yoursel",
             )
         return None
 
@@ -105,21 +99,23 @@ class Verdicts:
         own = ranking.status
         reasons = _by_paper(
             {
-                f"{_TIES} at the threshold, and its calibrated estimate decides": ranking.tied
+                "ties at the threshold, and its calibrated estimate decides": ranking.tied
                 & (own != EVEN),
-                f"{_CALIBRATION} reject it": (own == IN) & (calibrated == OUT),
-                f"{_CALIBRATION} accept it": (own == OUT) & (calibrated == IN),
+                "calibration would reject it": (own == IN) & (calibrated == OUT),
+                "calibration would accept it": (own == OUT) & (calibrated == IN),
             }
         )
         for at in np.flatnonzero(self.rankings.passed_over).tolist():
-            reasons[at].append(f"{_PASSED_OVER} {self.rejected[self.papers[at].id]}")
+            reasons[at].append(
+                f"ranks high enough for a place, but {self.rejected[self.papers[at].id]}"
+            )
         return reasons
 
     def _of_tier(self, paper: str) -> list[str]:
         if tier := self.tiers.missed.get(paper):
-            return [f"{_TIES} for the tier {tier}, even after calibration, so has the lower tier"]
+            return [f"ties for the tier {tier}, even after calibration, so has the lower tier"]
         if tier := self.tiers.tied_for.get(paper):
-            return [f"{_TIES} for the tier {tier}, and its calibrated estimate decides"]
+            return [f"ties for the tier {tier}, and its calibrated estimate decides"]
         return []
 
     @cached_property

@@ -205,6 +205,7 @@ def _decisions(tx: Tx, run: Row, screen: Screen) -> Summary:
         "pools": [],
         "second_committee": None,
         "more_reviews": [each for each in whole["more_reviews"] if each["id"] not in screen.hidden],
+        "awaiting_reviews": _open(whole.get("awaiting_reviews", []), screen),
         "awards": _open(whole["awards"], screen),
         "similar_reviews": [
             group

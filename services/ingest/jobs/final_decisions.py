@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from peerage.shared.api.decisions import PaperDecision, Pool, contested
+from peerage.shared.api.decisions import DecisionsSummary, PaperDecision, contested
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain.ids import natural_key
@@ -31,7 +31,7 @@ def to_send(
     if run is None:
         return []
     scope, taking_part = work.scope, participants_of(tx, work.scope).papers
-    in_play = contested(rows, [Pool(**pool) for pool in run.summary["pools"]])
+    in_play = contested(rows, DecisionsSummary(**run.summary))
     report.note(*(ExportNotice.PAPERS_GONE(r.paper) for r in rows if r.paper not in taking_part))
     columns = schema.papers.c["id", "status", "decided_as"]
     papers = tx.execute(queries.papers(scope).with_only_columns(*columns)).all()

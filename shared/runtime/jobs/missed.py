@@ -5,7 +5,7 @@ from collections.abc import Collection
 from peerage.shared.api.jobs import Kind
 from peerage.shared.notices import Notice, RunNotice
 from peerage.shared.runtime.jobs import State, specs
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Query, Row, Tx
 from peerage.shared.storage.schema import jobs
 
 _ASSIGNING = Kind.ASSIGNMENT, Kind.SWAP, Kind.REFILL
@@ -20,17 +20,13 @@ _STARTS_FROM: dict[str, list[Collection[Kind]]] = {
 
 
 def notices(tx: Tx, job: str) -> list[Notice]:
-    """Returns a notice for each failure that nothing has taken the place of.
+    """Returns a notice for each earlier job that failed, and that no later job has replaced.
 
-    That is the last try at anything that the job starts from, however long ago it failed, and for
-    an export also any revision that failed while it waited.
+    These are the last import, and the last attempt at each result that the job starts from. For an
+    export, a revision that failed while the export waited counts too.
     """
-    own = tx.execute(jobs.select().filter_by(id=job)).one()
-    earlier = jobs.select().filter_by(conference_id=own.conference_id, parent_id=None)
-    earlier = earlier.where(jobs.c.id < job).order_by(jobs.c.id.desc())
-
-    with tx.execute(earlier.filter_by(kind=Kind.IMPORT)) as imports:
-        tries = [next(filter(_is_chairs_import, imports), None)]
+    own, earlier = _with_earlier_jobs(tx, job)
+    tries = [_last_import(tx, earlier)]
     for kinds in _STARTS_FROM.get(own.kind, ()):
         tries.append(tx.execute(earlier.where(jobs.c.kind.in_(kinds)).limit(1)).first())
     if own.kind == Kind.EXPORT:
@@ -42,20 +38,29 @@ def notices(tx: Tx, job: str) -> list[Notice]:
 
 
 def import_since(tx: Tx, job: str, run: str, *kinds: Kind) -> str | None:
-    """Returns the last import before a job, if it failed and a `run` did not know that.
+    """Returns the last import before a job, if it failed after `run` was requested.
 
     Whoever starts a job of these kinds after an import has failed chooses to go on without it.
     """
-    own = tx.execute(jobs.select().filter_by(id=job)).one()
-    earlier = jobs.select().filter_by(conference_id=own.conference_id, parent_id=None)
-    earlier = earlier.where(jobs.c.id < job).order_by(jobs.c.id.desc())
-    with tx.execute(earlier.filter_by(kind=Kind.IMPORT)) as imports:
-        last = next(filter(_is_chairs_import, imports), None)
+    _, earlier = _with_earlier_jobs(tx, job)
+    last = _last_import(tx, earlier)
     if last is None or last.state != State.FAILED:
         return None
     made = earlier.filter_by(state=State.SUCCEEDED).where(jobs.c.kind.in_(kinds))
     knowing = made.where(jobs.c.id <= run, jobs.c.created_at >= last.finished_at)
     return None if tx.execute(knowing.limit(1)).first() else str(last.id)
+
+
+def _with_earlier_jobs(tx: Tx, job: str) -> tuple[Row, Query]:
+    """Returns a job's row, and selects its conference's earlier jobs, the newest first."""
+    own = tx.execute(jobs.select().filter_by(id=job)).one()
+    earlier = jobs.select().filter_by(conference_id=own.conference_id, parent_id=None)
+    return own, earlier.where(jobs.c.id < job).order_by(jobs.c.id.desc())
+
+
+def _last_import(tx: Tx, earlier: Query) -> Row | None:
+    with tx.execute(earlier.filter_by(kind=Kind.IMPORT)) as imports:
+        return next(filter(_is_chairs_import, imports), None)
 
 
 def _is_chairs_import(job: Row) -> bool:

@@ -29,7 +29,7 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
         rows = [
             r for r in client.decisions(run) if r.decision == "accept" or not closed.get(r.paper)
         ]
-        held, in_play = [], contested(rows, run.pools) - closed.keys()
+        held, in_play = [], contested(rows, run) - closed.keys()
         for row in rows:
             if notice := why_held_back(
                 row.paper,
