@@ -87,7 +87,7 @@ class Verdicts:
             )
         if self.rankings.deciding.status[at] == EVEN:
             return (
-                f"ties at the threshold, even after calibration",
+                "ties at the threshold, even after calibration",
                 "Change how many are accepted, or accept or reject the tied papers yoursel",
             )
         return None
