@@ -79,16 +79,16 @@ class Verdicts:
     def _question(self, at: int) -> tuple[str, str] | None:
         """Returns why only the chair can decide a paper, and the step that settles it."""
         if not self.reviewed[at]:
-            return "has no reviews", "Add a review and decide again, or accept or reject it yoursel"
+            return "has no reviews", "Add a review and decide again, or accept or reject it yourself"
         if missing := self.awaited.get(self.papers[at].id):
             return (
                 f"was given more reviewers, and waits for {counted(missing, 'review')}",
-                "Decide again when its reviews are in, or accept or reject it yoursel",
+                "Decide again when its reviews are in, or accept or reject it yourself",
             )
         if self.rankings.deciding.status[at] == EVEN:
             return (
                 "ties at the threshold, even after calibration",
-                "Change how many are accepted, or accept or reject the tied papers yoursel",
+                "Change how many are accepted, or accept or reject the tied papers yourself",
             )
         return None
 
