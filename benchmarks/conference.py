@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks import earlier
 from benchmarks.measuring import deployment_measured
 from peerage.shared import synthetic
-from peerage.shared.synthetic.folder import write_table
+from peerage.shared.synthetic.conference import write_table
 from tests.support import servers, stacks
 
 IJCNN, AAAI = (5526, 7877, 426), (22_495, 24_854, 1730)

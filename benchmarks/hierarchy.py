@@ -12,7 +12,7 @@ from peerage import embedded
 from peerage.services.matching.solvers import hierarchy
 from peerage.services.matching.solvers.budget import Budget
 from peerage.shared import synthetic
-from peerage.shared.synthetic.folder import write_table
+from peerage.shared.synthetic.conference import write_table
 from tests.services.matching.solvers.hierarchies import instance, optimum
 
 AREA_CHAIRS, SENIORS = 426, 40

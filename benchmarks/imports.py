@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.measuring import deployment_measured
 from peerage.shared import synthetic
-from peerage.shared.synthetic.folder import write_table
+from peerage.shared.synthetic.conference import write_table
 from tests.support import servers, stacks
 
 

@@ -7,22 +7,22 @@ from fastapi import FastAPI
 from peerage.services.gateway import console
 from peerage.services.gateway.background import blob_collection, webhooks
 from peerage.services.gateway.http import problems
+from peerage.services.gateway.http.limits import ConcurrencyLimits, RateLimits
 from peerage.services.gateway.http.paths import KeepEscapes
-from peerage.services.gateway.http.rate_limits import RateLimits
 from peerage.services.gateway.http.read_coalescing import CoalescedReads
 from peerage.services.gateway.http.request_ids import RequestIds
-from peerage.services.gateway.http.shares import Shares
 from peerage.services.gateway.rest import (
+    accounts,
     conferences,
+    conflicts,
     decisions,
     expertise,
     integration,
     jobs,
-    openapi,
-    people,
     progress,
     records,
     revisions,
+    routers,
     runs,
     stages,
     uploads,
@@ -30,10 +30,10 @@ from peerage.services.gateway.rest import (
 from peerage.services.gateway.sword import routes as sword
 from peerage.shared.runtime.service import Backend, service_app
 
-# Routes are tried in this order, and jobs are polled.
+# Routes are matched in this order, so the routes of jobs, which are polled, come first.
 _REST = (
     *(jobs, conferences, uploads, expertise, records, stages, runs, revisions),
-    *(progress, decisions, people),
+    *(progress, decisions, conflicts, accounts),
 )
 ROUTERS = [*(module.router for module in (*_REST, integration, sword)), *console.ROUTERS]
 
@@ -58,12 +58,12 @@ def create_app(backend: Backend) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.rate_limits = RateLimits(backend.config.requests_per_second)
-    app.state.shares = Shares(backend.config.requests_at_once)
+    app.state.concurrency_limits = ConcurrencyLimits(backend.config.requests_at_once)
     app.state.coalesced_reads = CoalescedReads(backend.database)
     app.add_middleware(RequestIds)
     app.add_middleware(KeepEscapes)
     problems.install(app)
-    openapi.install(app)
+    routers.install_openapi(app)
     for router in ROUTERS:
         app.include_router(router)
     console.install(app)

@@ -277,7 +277,7 @@ class Candidates(BaseModel):
     items: list[Candidate] = Field(description="Those who break no rule first, then by score.")
 
 
-class WhoElse(Question[Candidates]):
+class CandidatesQuery(Question[Candidates]):
     service: ClassVar = "matching"
 
     run: Id

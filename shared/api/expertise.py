@@ -74,7 +74,7 @@ class Explanation(RankedPair):
     self_assessment: float | None
 
 
-class WhyThisScore(Question[Explanation]):
+class ExplanationQuery(Question[Explanation]):
     service: ClassVar = "scoring"
 
     paper: Id
@@ -86,7 +86,7 @@ class Topics(BaseModel):
     words: list[str] = Field(examples=[["moss", "kernels"]])
 
 
-class WhatTopics(Question[Topics]):
+class TopicsQuery(Question[Topics]):
     service: ClassVar = "scoring"
 
     reviewer: Id

@@ -42,7 +42,7 @@ class ProgressRequest(Record):
     )
 
 
-class HowFar(ProgressRequest, Question[Progress]):
+class ProgressQuery(ProgressRequest, Question[Progress]):
     service: ClassVar = "matching"
 
     only: list[str] | None = None  # the papers that the caller may see, if not all

@@ -16,6 +16,7 @@ from peerage.shared.errors import shown
 
 Item = TypeVar("Item", bound=BaseModel)
 
+LONGEST_JOB_NAME = 200
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 
@@ -199,10 +200,17 @@ class ExportRequest(Record):
     )
 
 
+class JobChange(Record):
+    model_config = example(name="With four reviewers")
+
+    name: Text = Field(max_length=LONGEST_JOB_NAME)
+
+
 class Job(BaseModel):
     id: str = Field(examples=["job_0664a1b2c3d4e5f60718293a"])
     conference: str
     kind: Kind
+    name: str = Field("", description="What a chair has called the job, and so its run.")
     state: JobState
     progress: float = Field(ge=0, le=1, examples=[0.4])
     step: str = Field(description="What it is doing now.", examples=["Reading PDFs"])

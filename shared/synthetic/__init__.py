@@ -1,9 +1,9 @@
-"""Seeded synthetic conferences of any size, for the demo, the tests and the benchmarks.
+"""Seeded synthetic conferences. No paper, person or review in them is real.
 
-No paper, person or review in them is real, and their names, titles and PDFs say so.
+`generate` makes one of any size for tests and benchmarks, with a realistic spread of words that
+mean nothing. `sample` is the readable conference of the demo and the console.
 """
 
 from peerage.shared.synthetic.conference import SyntheticConference, generate
-from peerage.shared.synthetic.showcase import showcase
 
-__all__ = ["SyntheticConference", "generate", "showcase"]
+__all__ = ["SyntheticConference", "generate"]

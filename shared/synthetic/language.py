@@ -1,4 +1,4 @@
-"""Text that has topics and a natural spread of word frequencies, and no meaning."""
+"""Meaningless text with topics and a natural spread of word frequencies, for benchmarks."""
 
 import numpy as np
 

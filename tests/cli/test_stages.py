@@ -9,17 +9,23 @@ from tests.support.stacks import peerage
 
 
 def test_the_demo_writes_every_result(command, tmp_path):
-    printed = command("demo", "--papers", 20, "--export", "cmt").stdout
+    done = command("demo", "--papers", 20, "--export", "cmt")
     out = tmp_path / "out"
-    assert "Synthetic" in printed
+    assert "Synthetic" in done.stdout
+    assert len(done.stdout.splitlines()) <= 24
+    assert "Warning" not in done.stderr
     assert "Synthetic" in (out / "report.html").read_text()
-    assert all(row["title"].startswith("Synthetic") for row in read_csv(out / "papers.csv"))
+    assert all(row["abstract"].endswith("is synthetic.") for row in read_csv(out / "papers.csv"))
     with np.load(out / "scores.npz") as arrays:
         assert arrays["scores"].shape == (20, len(read_csv(out / "reviewers.csv")))
         assert 0 <= arrays["scores"].min() < arrays["scores"].max() <= 1
         assert len(read_csv(out / "scores.csv")) == arrays["scores"].size
     pairs = [row for row in read_csv(out / "assignment.csv") if row["role"] == "reviewer"]
     assert set(Counter(row["paper"] for row in pairs).values()) == {3}
+    reviews = read_csv(out / "synthetic-conference/reviews.csv")
+    assert {(r["paper"], r["reviewer"]) for r in reviews} == {
+        (p["paper"], p["reviewer"]) for p in pairs
+    }
     assert json.loads((out / "assignment.json").read_text())["status"] == "optimal"
     assert Counter(row["decision"] for row in read_csv(out / "decisions.csv"))["accept"] == 8
     assert (out / "cmt-assignments.xml").read_text().count("<user ") == 60

@@ -1,9 +1,17 @@
-"""Letting people and programs in, and shutting them out: invitations, accounts and API keys."""
+"""Invitations, accounts, API keys, and who owns a conference.
+
+An API key acts here as the organizer who made it, so what it creates ends with their account.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import sqlalchemy as sa
 
 from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext
+from peerage.services.gateway.readers import organisation
+from peerage.shared.api.access import ApiKey, NewApiKey
 from peerage.shared.domain.people import Member, addresses_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ForbiddenError, shown
@@ -14,25 +22,30 @@ from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx, lock
 
 
-def invite(context: ActionContext, email: str, *, organizer: bool) -> str:
-    """Returns the secret of a link that makes an account, or resets its password."""
-    permissions.require_whole_organisation(context.caller)
-    if "@" not in email:
-        raise BadInputError("An e-mail address is required.")
-    caller, email = context.caller, email.lower()
-    with context.write() as tx:
-        _lock_own_account(tx, caller)
-        existing = _account(tx, caller, email=email)
-        _refuse_if_owner(tx, existing, caller, "reset their password")
-        require_harmless_link(tx, caller, email, organizer=organizer)
-        context.audit(tx, None)
-        return accounts.invite(
-            tx, caller.organisation, email, organizer=organizer, owner=caller.account
+def require_account_manager(caller: Caller) -> None:
+    """Admits an organizer, or a key of theirs that may write in every conference."""
+    permissions.require_whole_organisation(caller)
+    if not caller.person:
+        raise ForbiddenError(
+            "This is a key of the server's operator, which may not manage accounts and keys. Use "
+            "a key that an organizer has made, or `peerage invite` and `peerage keys`."
         )
 
 
+def invite(context: ActionContext, email: str, *, organizer: bool) -> str:
+    """Returns the secret of a link that creates an account, or resets its password."""
+    with _managing_accounts(context) as (tx, maker):
+        if "@" not in (email := email.lower()):
+            raise BadInputError(f"{shown(email)} is not an e-mail address.")
+        if email == context.caller.owner_email:
+            raise ForbiddenError("A key cannot reset the password of the organizer who made it.")
+        _refuse_if_owner(tx, _account(tx, maker, email=email), maker, "reset their password")
+        require_harmless_link(tx, maker, email, organizer=organizer)
+        return accounts.invite(tx, maker.organisation, email, organizer=organizer, owner=maker.id)
+
+
 def require_harmless_link(tx: Tx, maker: Caller, email: str, *, organizer: bool) -> None:
-    """Refuses a link with which its maker could open a paper that is hidden from them."""
+    """Refuses an invitation link that would let its maker open a paper hidden from them."""
     allowed = _harmless_addresses(tx, maker)
     if allowed is None or email == maker.email:
         return
@@ -46,7 +59,7 @@ def require_harmless_link(tx: Tx, maker: Caller, email: str, *, organizer: bool)
 def _harmless_addresses(tx: Tx, maker: Caller) -> set[str] | None:
     """Returns the members' addresses that open no hidden paper, or None if no paper is hidden.
 
-    Every area chair is left out, whatever their seats, so that the answer tells of no panel.
+    Every area chair is left out, whatever their papers, so that a refusal reveals no panel.
     """
     if not (screened := set(permissions.screened_conferences(tx, maker))):
         return None
@@ -60,34 +73,21 @@ def _harmless_addresses(tx: Tx, maker: Caller) -> set[str] | None:
 
 
 def invite_committee(context: ActionContext, scope: Scope) -> list[tuple[Member, str]]:
-    """Invites each member who has an address and no account. Returns them with their secrets.
+    """Invites each member who has an address and no account. Returns each with a link's secret.
 
     An organizer from whom a paper is hidden gets no link for an area chair.
     """
-    permissions.require_whole_organisation(context.caller)
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
-        _lock_own_account(tx, context.caller)
+    with _managing_accounts(context, scope) as (tx, maker):
         joined = sa.select(schema.accounts.c.email).filter_by(organisation_id=scope.organisation)
-        known, invited = set(tx.scalars(joined)), []
-        allowed = _harmless_addresses(tx, context.caller)
+        known, allowed, invited = set(tx.scalars(joined)), _harmless_addresses(tx, maker), []
         for member in participants_of(tx, scope).committee.values():
-            addresses = member.addresses
-            if (
-                addresses
-                and known.isdisjoint(addresses)
-                and (allowed is None or addresses[0] in allowed)
-            ):
-                known.update(addresses)
+            is_new = member.addresses and known.isdisjoint(member.addresses)
+            if is_new and (allowed is None or member.addresses[0] in allowed):
+                known.update(member.addresses)
                 secret = accounts.invite(
-                    tx,
-                    scope.organisation,
-                    addresses[0],
-                    organizer=False,
-                    owner=context.caller.account,
+                    tx, scope.organisation, member.addresses[0], organizer=False, owner=maker.id
                 )
                 invited.append((member, secret))
-        context.audit(tx, scope.conference)
         return invited
 
 
@@ -96,75 +96,53 @@ def remove_account(context: ActionContext, account: str) -> None:
 
     Its conferences pass to the first organizer, and its webhooks are suspended.
     """
-    permissions.require_whole_organisation(context.caller)
-    if account == context.caller.id:
-        raise BadInputError("Only another organizer can remove your account.")
-    ours = {"organisation_id": context.caller.organisation}
-    with context.write() as tx:
-        _lock_own_account(tx, context.caller)
-        if removed := _account(tx, context.caller, id=account):
-            if context.caller.id != owners.first_organizer(tx, context.caller.organisation):
-                _refuse_if_owner(tx, removed, context.caller, "remove them")
-            tx.execute(
-                schema.conferences.update().filter_by(owner_id=account).values(owner_id=None)
-            )
-            hooks = schema.webhooks.update().filter_by(owner_id=account)
-            tx.execute(hooks.values(owner_id=None, suspended=True))
-            tx.execute(schema.accounts.delete().filter_by(id=account))
-            tx.execute(schema.invitations.delete().filter_by(**ours, email=removed.email))
-            for table in (schema.api_keys, schema.invitations):
-                tx.execute(table.delete().filter_by(owner_id=account))
-        context.audit(tx, None)
+    with _managing_accounts(context) as (tx, remover):
+        if account == remover.id:
+            raise BadInputError("Only another organizer can remove your account.")
+        if (removed := _account(tx, remover, id=account)) is None:
+            return
+        if remover.id != owners.first_organizer(tx, remover.organisation):
+            _refuse_if_owner(tx, removed, remover, "remove them")
+        tx.execute(schema.conferences.update().filter_by(owner_id=account).values(owner_id=None))
+        hooks = schema.webhooks.update().filter_by(owner_id=account)
+        tx.execute(hooks.values(owner_id=None, suspended=True))
+        tx.execute(schema.accounts.delete().filter_by(id=account))
+        _delete(tx, remover, schema.invitations, email=removed.email)
+        for table in (schema.api_keys, schema.invitations):
+            _delete(tx, remover, table, owner_id=account)
 
 
 def withdraw_invitations(context: ActionContext, email: str) -> None:
-    """Ends every link that was made for an address."""
-    permissions.require_whole_organisation(context.caller)
-    with context.write() as tx:
-        _refuse_if_owner(
-            tx, _account(tx, context.caller, email=email), context.caller, "end their link"
-        )
-        ours = schema.invitations.delete().filter_by(organisation_id=context.caller.organisation)
-        tx.execute(ours.filter_by(email=email))
-        context.audit(tx, None)
+    """Cancels every unused link for an address."""
+    with _managing_accounts(context) as (tx, organizer):
+        _refuse_if_owner(tx, _account(tx, organizer, email=email), organizer, "cancel their link")
+        _delete(tx, organizer, schema.invitations, email=email)
 
 
 def hand_over(context: ActionContext, scope: Scope, email: str) -> None:
     """Makes another organizer the owner of a conference that the caller owns."""
-    caller = context.caller
-    with context.write() as tx:
-        permissions.require_chair(tx, caller, scope)
-        _lock_own_account(tx, caller)
-        if owners.of_conference(tx, scope.conference) != caller.id:
+    with _managing_accounts(context, scope) as (tx, owner):
+        if owners.of_conference(tx, scope.conference) != owner.id:
             raise ForbiddenError("Only the conference's owner can hand it over.")
-        if (heir := _account(tx, caller, email=email.lower(), organizer=True)) is None:
-            raise BadInputError(f"No organizer has the address {shown(email)}.")
-        tx.execute(
-            schema.conferences.update().filter_by(id=scope.conference).values(owner_id=heir.id)
-        )
-        context.audit(tx, scope.conference)
+        if (heir := _account(tx, owner, email=email.lower(), organizer=True)) is None:
+            raise BadInputError(f"No organizer has the address {shown(email)}. Invite them first.")
+        conference = schema.conferences.update().filter_by(id=scope.conference)
+        tx.execute(conference.values(owner_id=heir.id))
 
 
-def create_key(
-    context: ActionContext, name: str, conference: str | None, *, read_only: bool
-) -> str:
-    """Returns the secret of a new API key."""
-    permissions.require_whole_organisation(context.caller)
-    with context.write() as tx:
-        query = sa.select(schema.organisations.c.name).filter_by(id=context.caller.organisation)
-        _lock_own_account(tx, context.caller)
-        organisation = tx.execute(query).scalar_one()
-        secret = keys.create(tx, organisation, name, conference, read_only, context.caller.account)
-        context.audit(tx, None)
-        return secret
+def create_key(context: ActionContext, new: NewApiKey) -> ApiKey:
+    with _managing_accounts(context) as (tx, maker):
+        name = sa.select(schema.organisations.c.name).filter_by(id=maker.organisation)
+        limits = new.conference_id, new.read_only
+        secret = keys.create(tx, tx.execute(name).scalar_one(), new.name, *limits, maker.id)
+        created = schema.api_keys.c.digest == keys.digest(secret)
+        row = tx.execute(organisation.select_keys(maker).where(created)).one()
+        return ApiKey(**row._mapping, secret=secret)
 
 
 def revoke_key(context: ActionContext, key: str) -> None:
-    permissions.require_whole_organisation(context.caller)
-    with context.write() as tx:
-        ours = schema.api_keys.delete().filter_by(organisation_id=context.caller.organisation)
-        tx.execute(ours.filter_by(id=key))
-        context.audit(tx, None)
+    with _managing_accounts(context) as (tx, organizer):
+        _delete(tx, organizer, schema.api_keys, id=key)
 
 
 def _account(tx: Tx, caller: Caller, **match: object) -> Row | None:
@@ -172,11 +150,28 @@ def _account(tx: Tx, caller: Caller, **match: object) -> Row | None:
     return tx.execute(query).first()
 
 
-def _lock_own_account(tx: Tx, caller: Caller) -> None:
-    """Keeps the caller from being removed meanwhile, as what they make must end with them."""
-    lock(tx, "accounts")
-    if caller.account and not _account(tx, caller, id=caller.account):
-        raise ForbiddenError("Your account has been removed.")
+def _delete(tx: Tx, caller: Caller, table: sa.Table, **match: object) -> None:
+    tx.execute(table.delete().filter_by(organisation_id=caller.organisation, **match))
+
+
+@contextmanager
+def _managing_accounts(
+    context: ActionContext, scope: Scope | None = None
+) -> Iterator[tuple[Tx, Caller]]:
+    """Opens an audited transaction, and yields it with the account of the organizer who acts.
+
+    Accounts are locked, so that nobody is removed while creating a key that must end with them.
+    """
+    caller = context.caller
+    permissions.require_whole_organisation(caller)
+    with context.write_as_organizer(scope) if scope else context.write() as tx:
+        require_account_manager(caller)
+        lock(tx, "accounts")
+        match = {"id": caller.account} if caller.account else {"email": caller.owner_email}
+        if (account := _account(tx, caller, **match)) is None:
+            raise ForbiddenError("Your account has been removed.")
+        yield tx, Caller(account.id, caller.organisation, email=account.email)
+        context.audit(tx, scope.conference if scope else None)
 
 
 def _refuse_if_owner(tx: Tx, account: Row | None, caller: Caller, what: str) -> None:

@@ -1,17 +1,26 @@
-"""Edits by hand: they never overwrite a change that the editor has not seen, and can be undone."""
+"""Edits by hand, which can be undone and never overwrite a change that the editor has not seen."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import ValidationError
 
-from peerage.services.gateway.actions import permissions, records, revisions
+from peerage.services.gateway.actions import records, revisions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.reporting.field_text import as_text, fingerprint
+from peerage.shared.api.edits import Edit, Undo
 from peerage.shared.api.records import Record
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import BadInputError, NotCurrentError, NotFoundError, shown
+from peerage.shared.errors import (
+    BadInputError,
+    NotCurrentError,
+    NotFoundError,
+    Place,
+    ValidationReport,
+    explain,
+    shown,
+)
 from peerage.shared.records import queries, versions
 from peerage.shared.records.kinds import PAIR_KINDS, PAPERS, REVIEWERS, RecordKind
 from peerage.shared.results import assignments
@@ -20,38 +29,21 @@ from peerage.shared.storage.database import Tx
 Fields = dict[str, Any]
 
 _KINDS = {kind.name: kind for kind in (PAPERS, REVIEWERS, *PAIR_KINDS)}
-_NOT_CHANGED = "Nothing was changed: reload the page to see it as it is now."
 
-
-class Edit(BaseModel):
-    """A change to one record."""
-
-    kind: str
-    key: dict[str, str]
-    values: Fields | None  # the fields to set; None deletes the record
-    # The fingerprints of the fields that must not have changed; None if there must be no record.
-    seen: dict[str, str] | None = {}
-
-
-class Undo(BaseModel):
-    """What takes a change back: edits, and a return from the assignment that it `made`."""
-
-    edits: list[Edit] = []
-    made: str | None = None
-    earlier: str | None = None
+_PAIR_NOUNS = {"assigned": "pin", "cleared": "clearance", "proposed": "platform seat"}
+_NOT_CHANGED = "Nothing was changed: reload to see the record as it is now."
 
 
 class Edited(NamedTuple):
     warnings: list[str]
-    reversal: list[Edit]  # of the records that did change
+    reversal: list[Edit]  # the opposite edits, for the records that did change
 
 
 def apply(context: ActionContext, scope: Scope, edits: Sequence[Edit]) -> Edited:
     """Makes all of the edits, or none."""
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
+    with context.write_as_organizer(scope) as tx:
         versions.lock_records(tx, scope)
-        screen = permissions.screen_for(tx, context.caller, scope)
+        screen = context.screen(tx, scope)
         for edit in edits:
             screen.require_open(edit.key.get("id" if _kind_of(edit) is PAPERS else "paper"))
             _require_as_seen(tx, scope, edit)
@@ -61,25 +53,38 @@ def apply(context: ActionContext, scope: Scope, edits: Sequence[Edit]) -> Edited
         return Edited(warnings, [edit for edit in reversal if edit])
 
 
-def undo(context: ActionContext, scope: Scope, change: Undo) -> None:
-    """Takes a change back, unless another has built on it."""
+def undo(context: ActionContext, scope: Scope, change: Undo) -> Undo:
+    """Takes a change back, unless a later change has built on it. Returns what would redo it."""
     with context.write() as tx:
-        apply(context, scope, change.edits)
+        redo = Undo(edits=apply(context, scope, change.edits).reversal)
         current = assignments.current(tx, scope.conference)
         if change.earlier and current and current.id != change.earlier:
-            revisions.restore(context, scope, change.earlier, if_current=change.made)
+            restored = revisions.restore(context, scope, change.earlier, if_current=change.made)
+            redo.made, redo.earlier = restored.id, current.id
+        return redo
+
+
+def as_bad_input(error: ValidationError) -> BadInputError:
+    """Converts a failed validation of a user's values to an error that lists each faulty field."""
+    report = ValidationReport()
+    for item in error.errors():
+        report.fault(Place(), ".".join(map(str, item["loc"])), explain(item))
+    return report.error()
 
 
 def _kind_of(edit: Edit) -> RecordKind:
     kind = _KINDS.get(edit.kind)
     names = {"id"} if kind in (PAPERS, REVIEWERS) else {"paper", "reviewer"}
     if kind is None or edit.key.keys() != names:
-        raise BadInputError("That is no record that can be edited.")
+        raise BadInputError(
+            f"An edit's kind is one of {', '.join(_KINDS)}. "
+            "Its key is an id, or else a paper and a reviewer."
+        )
     return kind
 
 
 def _stored(tx: Tx, scope: Scope, edit: Edit, *, as_shown: bool = False) -> Fields | None:
-    """Returns a record's fields. `as_shown`, a paper has the title and abstract of its PDF."""
+    """Returns a record's fields. With `as_shown`, a paper's blanks are filled from its PDF."""
     kind = _kind_of(edit)
     is_filled_in = as_shown and kind is PAPERS
     query = queries.papers(scope) if is_filled_in else queries.pairs(scope, kind.table)
@@ -88,13 +93,13 @@ def _stored(tx: Tx, scope: Scope, edit: Edit, *, as_shown: bool = False) -> Fiel
 
 
 def _require_as_seen(tx: Tx, scope: Scope, edit: Edit) -> None:
-    now, name = _stored(tx, scope, edit, as_shown=True), " and ".join(edit.key.values())
+    now, name = _stored(tx, scope, edit, as_shown=True), _described(edit)
     if edit.seen is None:
         if now is not None:
-            raise NotCurrentError(f"{_existing(edit)}, so nothing was changed. Edit that instead.")
+            raise NotCurrentError(f"The conference has {name} already. Edit that instead.")
     elif now is None:
         if edit.seen or "id" in edit.key:
-            raise NotFoundError(f"The record of {name} has been deleted. {_NOT_CHANGED}")
+            raise NotFoundError(f"The conference does not have {name} now. {_NOT_CHANGED}")
     elif field := next((f for f, was in edit.seen.items() if fingerprint(now.get(f)) != was), None):
         raise NotCurrentError(
             f"Somebody has changed the {field} of {name} meanwhile, to "
@@ -102,11 +107,12 @@ def _require_as_seen(tx: Tx, scope: Scope, edit: Edit) -> None:
         )
 
 
-def _existing(edit: Edit) -> str:
-    noun = edit.kind.removesuffix("s").replace("_", "-")
+def _described(edit: Edit) -> str:
+    """Names a record for a message, such as "paper 7" or "the bid of r1 on paper 7"."""
     if "id" in edit.key:
-        return f"There is a {noun} {shown(edit.key['id'])} already"
-    return f"They have a {noun} of paper {edit.key['paper']} already"
+        return f"{edit.kind.removesuffix('s')} {edit.key['id']}"
+    noun = _PAIR_NOUNS.get(edit.kind) or edit.kind.removesuffix("s").replace("_", "-")
+    return f"the {noun} of {edit.key['reviewer']} on paper {edit.key['paper']}"
 
 
 def _write(
@@ -115,18 +121,21 @@ def _write(
     to_save: defaultdict[RecordKind, list[Record]] = defaultdict(list)
     for edit, stored in zip(edits, before, strict=True):
         kind, values = _kind_of(edit), edit.values
-        # A save would keep the answers that are left out.
+        # Saving alone would keep the answers that the edit leaves out, so replace the review.
         if stored is not None and (values is None or "answers" in values):
             records.delete(context, scope, kind, edit.key)
             values = None if values is None else stored | values
         if values is not None:
-            to_save[kind].append(kind.model.model_validate(values | edit.key))
+            try:
+                to_save[kind].append(kind.model.model_validate(values | edit.key))
+            except ValidationError as error:
+                raise as_bad_input(error) from None
     saved = [records.save(context, scope, kind, own) for kind, own in to_save.items()]
     return [warning for each in saved for warning in each.warnings]
 
 
 def _reversed(tx: Tx, scope: Scope, edit: Edit, before: Fields | None) -> Edit | None:
-    """Returns the edit that takes back one that was just made, if that changed anything."""
+    """Returns the opposite of an edit that was just made, or None if it changed nothing."""
     after = _stored(tx, scope, edit)
     if after is None and edit.values is not None:
         raise BadInputError(

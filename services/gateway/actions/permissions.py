@@ -1,11 +1,8 @@
 """Who may do what. Each check raises if the caller may not."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
-import sqlalchemy as sa
-
-from peerage.services.gateway.actions import memberships
+from peerage.services.gateway.readers import memberships, organisation
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import ForbiddenError, NotFoundError
 from peerage.shared.identity.keys import Caller
@@ -15,25 +12,13 @@ from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Query, Tx
-
-
-def reachable(caller: Caller) -> Query:
-    """Selects the conferences that the caller can see."""
-    ours = schema.conferences.select().filter_by(organisation_id=caller.organisation)
-    return ours.filter_by(id=caller.conference) if caller.conference else ours
-
-
-def visible_rows(caller: Caller, table: sa.Table) -> Query:
-    """Selects the organisation's rows of a table; for a limited key, only its conference's."""
-    ours = table.select().filter_by(organisation_id=caller.organisation)
-    return ours.filter_by(conference_id=caller.conference) if caller.conference else ours
+from peerage.shared.storage.database import Tx
 
 
 def scope_of(tx: Tx, caller: Caller, conference: str) -> Scope:
-    """Finds a conference. One that is out of reach looks exactly like one that does not exist."""
-    query = reachable(caller).filter_by(id=conference).with_only_columns(schema.conferences.c.id)
-    if tx.scalar(query) is None:
+    """Finds a conference. Another organisation's is reported exactly as if it did not exist."""
+    query = organisation.select_conferences(caller).filter_by(id=conference)
+    if tx.scalar(query.with_only_columns(schema.conferences.c.id)) is None:
         raise NotFoundError(f"There is no conference {conference!r}.")
     return Scope(caller.organisation, conference)
 
@@ -58,14 +43,8 @@ def require_whole_organisation(caller: Caller) -> None:
         raise ForbiddenError("This key is limited to one conference.")
 
 
-def require_chair(tx: Tx, caller: Caller, scope: Scope) -> None:
-    """Admits an organizer who reaches this conference."""
-    require_organizer(caller)
-    scope_of(tx, caller, scope.conference)
-
-
 def screen_for(tx: Tx, caller: Caller, scope: Scope) -> Screen:
-    """Returns what is hidden from an organizer. A member is shown only what is theirs anyway."""
+    """Returns the papers hidden from an organizer. A member's own pages need no screen."""
     return screens.screen_of(tx, scope, caller.person if caller.organizer else "")
 
 
@@ -73,22 +52,12 @@ def screened_conferences(tx: Tx, caller: Caller) -> list[str]:
     """Returns the conferences in which any paper is hidden from the caller."""
     if not caller.person:
         return []
-    scopes = [Scope(caller.organisation, row.id) for row in tx.execute(reachable(caller))]
+    scopes = [Scope(caller.organisation, c.id) for c in organisation.conferences(tx, caller)]
     return [scope.conference for scope in scopes if screen_for(tx, caller, scope)]
 
 
-@contextmanager
-def changing_records(
-    tx: Tx, caller: Caller, scope: Scope, *, of_people: bool = False
-) -> Iterator[Screen]:
-    """Admits an organizer to a change that ends no conflict of their own. Yields their screen."""
-    require_chair(tx, caller, scope)
-    with screens.staying_screened(tx, scope, caller.person, everywhere=of_people) as screen:
-        yield screen
-
-
 def require_archives(tx: Tx, caller: Caller, scope: Scope, reviewers: Iterable[str]) -> None:
-    """Admits these archives' owner, or an organizer of the organisation, to which they belong."""
+    """Admits the archives' owner, or an organizer who reaches all conferences that share them."""
     scope_of(tx, caller, scope.conference)
     if caller.organizer:
         require_whole_organisation(caller)
@@ -97,16 +66,16 @@ def require_archives(tx: Tx, caller: Caller, scope: Scope, reviewers: Iterable[s
 
 
 def require_paper(tx: Tx, caller: Caller, scope: Scope, paper: str, *about: str | None) -> None:
-    """Admits to a paper's panel its area chair, their senior, or an organizer with no conflict.
+    """Admits a paper's area chair, their senior, or an organizer who has no conflict with it.
 
-    An area chair may ask only about the reviewers who are on it, or free of conflicts with it. A
-    senior may also ask about their own area chairs.
+    `about` names the people whom the request concerns. An area chair may name only reviewers who
+    are on the panel or have no conflict with the paper. A senior may also name their area chairs.
     """
     if caller.organizer:
         screen_for(tx, caller, scope).require_open(paper)
         return
     if paper not in memberships.chaired_papers(tx, scope, caller):
-        raise NotFoundError(f"You are not the area chair of a paper {paper!r}.")
+        raise NotFoundError(f"You are not the area chair of paper {paper}.")
     committee = participants_of(tx, scope).committee
     seated = {s.reviewer for s in assignments.current_pairs(tx, scope.conference, paper=paper)}
     own_chairs = memberships.own_area_chairs(tx, scope, caller)
@@ -114,4 +83,4 @@ def require_paper(tx: Tx, caller: Caller, scope: Scope, paper: str, *about: str 
         is_barred = (paper, name) in conflicts_of(tx, scope).barred and name not in seated
         is_reviewer = name in committee and committee[name].role == "reviewer"
         if is_barred or not (is_reviewer or name in own_chairs):
-            raise NotFoundError(f"No reviewer {name!r} is open to this paper.")
+            raise NotFoundError(f"Paper {paper} cannot be given to a reviewer {name!r}.")

@@ -1,4 +1,4 @@
-"""Receipts of the console's forms, by which a form that is sent twice is carried out once."""
+"""Receipts for the console's forms, so that a form submitted twice is carried out once."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ _KEPT_SECONDS = 24 * 3600
 
 
 def claim(database: Database, account: str, receipt: str) -> Row | None:
-    """Opens a receipt, or returns the one that an earlier sending of the form has opened."""
+    """Opens a receipt and returns None, or returns the receipt of an earlier submission."""
     with database.write() as tx:
         lock(tx, f"form {receipt}")
         if earlier := find(tx, account, receipt):
@@ -31,7 +31,7 @@ def settle(
     location: str,
     notice: dict[str, Any] | None,
 ) -> None:
-    """Records where a form led and what it said, to be erased with its conference."""
+    """Records where a form led and its message, which are erased with the conference."""
     unless_deleted = sa.select(conferences.c.id).filter_by(id=conference).scalar_subquery()
     with database.write() as tx:
         settled = form_receipts.update().filter_by(id=receipt)

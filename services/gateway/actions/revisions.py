@@ -10,7 +10,6 @@ from anyio import from_thread
 from peerage.services.gateway.actions import jobs, permissions, stages
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.reporting import run_views, screened
-from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import CURRENT, Fix, Refill, SwapCheck, Swaps
 from peerage.shared.api.decisions import NEXT_PHASE, PlannedPaper
 from peerage.shared.api.jobs import Kind
@@ -38,26 +37,24 @@ from peerage.shared.storage.database import Row, Tx
 
 
 def swap(context: ActionContext, scope: Scope, request: Swaps) -> Job:
-    """Starts a run with these changes. An area chair or a senior may, on their own papers."""
-    if not context.caller.organizer:
+    """Starts a run with some seats swapped. An area chair or a senior may, on their own papers."""
+    is_organizer = context.caller.organizer
+    if not is_organizer:
         _check_as_area_chair(context, scope, request)
-    with context.write() as tx:
-        if context.caller.organizer:
-            permissions.require_chair(tx, context.caller, scope)
-            papers = [each.paper for each in request.swaps]
-            screen = permissions.screen_for(tx, context.caller, scope)
-            screen.require_open(*papers)
+    with context.write_as_organizer(scope) if is_organizer else context.write() as tx:
+        if is_organizer:
+            screen = context.screen(tx, scope)
+            screen.require_open(*(each.paper for each in request.swaps))
             _require_same_hidden_panels(tx, scope, screen, request.base)
             screened.require_no_ring_closers(tx, scope, request, screen)
         jobs.require_current(tx, scope, Kind.ASSIGNMENT, request.if_current)
-        return jobs.submit(context, tx, scope, specs.SWAP.job(request))
+        return context.submit(tx, scope, specs.SWAP.job(request))
 
 
 def refill(context: ActionContext, scope: Scope, request: Refill) -> Job:
-    """Starts filling the open seats. Declines and dropouts become records, so that they last."""
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
-        screen = permissions.screen_for(tx, context.caller, scope)
+    """Starts filling the open seats. Declines and dropouts are saved, so later runs keep them."""
+    with context.write_as_organizer(scope) as tx:
+        screen = context.screen(tx, scope)
         _require_same_hidden_panels(tx, scope, screen, request.base)
         if request.pairs is not None:
             if screen:
@@ -79,14 +76,13 @@ def refill(context: ActionContext, scope: Scope, request: Refill) -> Job:
         dropouts = [{"id": name, "dropped_out": True} for name in request.dropouts]
         writer.amend(tx, scope, REVIEWERS, dropouts, screen.hidden)
         jobs.require_current(tx, scope, Kind.ASSIGNMENT, request.if_current)
-        return jobs.submit(context, tx, scope, specs.REFILL.job(request))
+        return context.submit(tx, scope, specs.REFILL.job(request))
 
 
 def start_next_phase(context: ActionContext, scope: Scope, run: str) -> Job:
-    """Saves a decisions run's plan on the papers, and starts the refill that it calls for."""
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
-        permissions.screen_for(tx, context.caller, scope).require_nothing_hidden()
+    """Applies a decisions run's plan for a second phase, and starts assigning the extra reviews."""
+    with context.write_as_organizer(scope) as tx:
+        context.screen(tx, scope).require_nothing_hidden()
         row = runs.find(tx, scope.conference, Kind.DECISIONS, run)
         if awaited_reviews(tx, scope).keys() - load_overrides(tx, scope).keys():
             raise NotCurrentError(
@@ -99,7 +95,7 @@ def start_next_phase(context: ActionContext, scope: Scope, run: str) -> Job:
         is_by_todays_rules = row.summary.get("undecided") is not None
         if freshness.findings(tx, scope, context.blobs, row.id) or not is_by_todays_rules:
             raise NotCurrentError(
-                "The plan is stale, or applied already: decide again, and look at it."
+                "The plan is stale, or applied already. Decide again to get a new plan."
             )
         if assignments.current(tx, scope.conference) is None:
             raise BadInputError(
@@ -108,7 +104,7 @@ def start_next_phase(context: ActionContext, scope: Scope, run: str) -> Job:
             )
         plan = context.blobs.get(row.blobs[NEXT_PHASE]).decode()
         writer.amend(tx, scope, PAPERS, list(_planned_records(plan)))
-        return jobs.submit(context, tx, scope, specs.REFILL.job(Refill()))
+        return context.submit(tx, scope, specs.REFILL.job(Refill()))
 
 
 def _planned_records(plan: str) -> Iterator[dict[str, Any]]:
@@ -120,42 +116,39 @@ def _planned_records(plan: str) -> Iterator[dict[str, Any]]:
 
 
 def apply_fix(context: ActionContext, scope: Scope, run: str, number: int) -> Job:
-    """Makes one of the changes that a run offers against its shortage, and runs it again."""
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
+    """Applies one of the fixes that a run suggests for its open seats, and repeats the run."""
+    with context.write_as_organizer(scope) as tx:
         row = assignments.find(tx, scope.conference, run)
-        permissions.screen_for(tx, context.caller, scope).require_nothing_hidden()
+        context.screen(tx, scope).require_nothing_hidden()
         fixes = row.summary["shortage"]["fixes"] if row.summary["shortage"] else []
         if not 0 <= number < len(fixes):
-            raise NotFoundError("The run has no such fix.")
+            raise NotFoundError(f"Run {row.id} suggests no fix with the number {number}.")
         fix = Fix.model_validate(fixes[number])
         writer.amend(tx, scope, PAPERS, fix.papers)
         writer.amend(tx, scope, REVIEWERS, fix.reviewers)
         settings = assignments.revised_settings(row, fix.settings)
         if row.summary["base"]:
             return refill(context, scope, Refill(base=row.summary["base"], settings=settings))
-        return stages.match(context, scope, settings)
+        return stages.start(context, scope, settings)
 
 
 def apply_swaps(context: ActionContext, scope: Scope, run: str) -> Job:
     """Makes the swaps that a refill proposed for the seats that it could not fill."""
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
+    with context.write_as_organizer(scope) as tx:
         row = assignments.find(tx, scope.conference, run)
-        permissions.screen_for(tx, context.caller, scope).require_nothing_hidden()
+        context.screen(tx, scope).require_nothing_hidden()
         if not (swaps := (row.summary["shortage"] or {}).get("swaps")):
-            raise NotFoundError("The run proposes no swaps.")
+            raise NotFoundError(f"Run {row.id} proposes no swaps.")
         start = row.summary["base"] if row.summary["status"] == "infeasible" else row.id
         if start is None:
-            raise BadInputError("Its pairs came from a file: make the swaps there.")
+            raise BadInputError("This refill started from a file. Make the swaps in that file.")
         return swap(context, scope, Swaps(swaps=swaps, if_current=start))
 
 
 def restore(context: ActionContext, scope: Scope, run: str, if_current: str | None = None) -> Run:
-    """Makes a run the current one."""
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
-        viewer = Viewer(scope, permissions.screen_for(tx, context.caller, scope), context.blobs)
+    """Makes an earlier assignment run the current assignment."""
+    with context.write_as_organizer(scope) as tx:
+        viewer = context.viewer(tx, scope)
         row = assignments.usable(tx, scope.conference, run)
         view = run_views.view(tx, viewer, row)
         jobs.require_settled(tx, scope, Kind.ASSIGNMENT)
@@ -180,13 +173,13 @@ def _require_written_seats_kept(tx: Tx, scope: Scope, run: str) -> None:
         if written := sorted(going & seating.standing(tx, scope, MatchingSettings()).written):
             named = listed(f"{reviewer} on paper {paper}" for paper, reviewer in written)
             raise NotCurrentError(
-                f"That run lacks seats whose review is written: {named}. Nothing was changed. "
+                f"That run lacks reviewers whose review is written: {named}. Nothing was changed. "
                 "Make your changes as swaps, or assign again, which keeps those seats."
             )
 
 
 def _require_same_hidden_panels(tx: Tx, scope: Scope, screen: Screen, run: str) -> None:
-    """Refuses to go back to a run that has others on a paper which the caller may not manage."""
+    """Refuses to go back to a run in which a hidden paper has a different panel."""
     if screen and run != CURRENT and (current := assignments.current(tx, scope.conference)):
         earlier = assignments.find(tx, scope.conference, run)
         differing = assignments.seats(tx, earlier.id) ^ assignments.seats(tx, current.id)
@@ -199,7 +192,7 @@ def _require_same_hidden_panels(tx: Tx, scope: Scope, screen: Screen, run: str) 
 
 
 def _check_as_area_chair(context: ActionContext, scope: Scope, request: Swaps) -> None:
-    """Refuses here what the job would, as its message can name papers that are not theirs."""
+    """Checks an area chair's swaps up front, since the job's error could name others' papers."""
     if request.base != CURRENT:
         raise ForbiddenError("Only an organizer may revise an earlier run.")
     if request.raise_need:
@@ -211,12 +204,12 @@ def _check_as_area_chair(context: ActionContext, scope: Scope, request: Swaps) -
     if verdict.breaches:
         rules = {breach.rule for breach in verdict.breaches}
         advice = " Replace somebody, or ask an organizer to raise the paper's reviewers_needed."
-        refusal = f"That would break {listed(sorted(rules))}."
+        refusal = f"The swap would break {listed(sorted(rules))}."
         raise BadInputError(refusal + advice if "reviewers_per_paper" in rules else refusal)
 
 
 def _known_base(tx: Tx, scope: Scope, base: str) -> Row | None:
-    """Returns the run that a refill will start from, unless a job under way is yet to make it."""
+    """Returns the run that a refill will start from, or None if a queued job may replace it."""
     if lifecycle.unfinished(tx, scope.conference, Kind.ASSIGNMENT, Kind.REFILL):
         return None
     if base == CURRENT:

@@ -1,4 +1,4 @@
-"""Logging in and out, and accepting an invitation. Nobody is known yet, so nothing is audited."""
+"""Logging in and out, and accepting an invitation. With no caller yet, nothing is audited."""
 
 from peerage.services.gateway.actions import access
 from peerage.shared.identity import accounts
@@ -12,7 +12,7 @@ class WrongPasswordError(Exception):
 
 
 class TooManyAttemptsError(Exception):
-    """The address, or the place that the attempt came from, is locked for a while."""
+    """Logins are blocked for a while for this e-mail address, or from this IP address."""
 
 
 def log_in(database: Database, email: str, password: str, origin: str) -> str:
@@ -43,11 +43,11 @@ def join(
     Only the link that sets up the first organizer asks for an address and an organisation.
     """
     with database.read() as tx:
-        accounts.invitation(tx, invitation)  # Only a real link is worth the time of hashing.
+        accounts.invitation(tx, invitation)  # Hashing is slow, so refuse a false link first.
     password_hash = accounts.hash_password(password)
     with database.write() as tx:
         link = accounts.invitation(tx, invitation)
-        # A paper may have been hidden from its maker since the link was made.
+        # Since the link was made, its maker may have come into conflict with a paper.
         if row := tx.execute(schema.accounts.select().filter_by(id=link.owner_id)).first():
             maker = Caller(row.id, row.organisation_id, email=row.email)
             access.require_harmless_link(tx, maker, link.email, organizer=link.organizer)

@@ -1,8 +1,8 @@
-"""Starting a stage. Settings that cannot hold are refused at once, and start no job."""
+"""Starting a stage. Settings that contradict each other are refused before any job starts."""
 
 from typing import Any
 
-from peerage.services.gateway.actions import jobs, permissions
+from peerage.services.gateway.actions import jobs
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.shared.api.assignments import Audit
 from peerage.shared.api.jobs import Kind
@@ -23,34 +23,43 @@ from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
 from peerage.shared.runtime.jobs.specs import JobSpec
 
-
-def score(context: ActionContext, scope: Scope, settings: ScoringSettings) -> Job:
-    return _start(context, scope, specs.SCORES, "scoring", settings)
-
-
-def evaluate(context: ActionContext, scope: Scope, settings: EvaluationSettings) -> Job:
-    return _start(context, scope, specs.EVALUATION, "evaluation", settings)
-
-
-def elicit(context: ActionContext, scope: Scope, settings: ElicitationSettings) -> Job:
-    return _start(context, scope, specs.ELICITATION, "elicitation", settings)
+# For each section of the settings, the job that it starts.
+_STAGES: dict[type[Section], tuple[str, JobSpec[Any]]] = {
+    ScoringSettings: ("scoring", specs.SCORES),
+    EvaluationSettings: ("evaluation", specs.EVALUATION),
+    ElicitationSettings: ("elicitation", specs.ELICITATION),
+    MatchingSettings: ("matching", specs.ASSIGNMENT),
+    DecisionSettings: ("decisions", specs.DECISIONS),
+}
 
 
-def match(context: ActionContext, scope: Scope, settings: MatchingSettings) -> Job:
-    return _start(context, scope, specs.ASSIGNMENT, "matching", settings)
+def start(context: ActionContext, scope: Scope, settings: Section) -> Job:
+    """Starts the stage that the settings are for, such as a match for MatchingSettings."""
+    section, spec = _STAGES[type(settings)]
+    with context.write_as_organizer(scope) as tx:
+        in_force = queries.settings(tx, scope, {section: settings.chosen()})
+        if section == "matching":
+            in_force.matching.require_soft_rules_set()
+        return context.submit(tx, scope, spec.job(settings))
 
 
-def decide(context: ActionContext, scope: Scope, settings: DecisionSettings) -> Job:
-    return _start(context, scope, specs.DECISIONS, "decisions", settings)
+def decide_again(context: ActionContext, scope: Scope) -> Job:
+    """Decides with the latest run's settings, except any that the conference has changed since."""
+    with context.write_as_organizer(scope) as tx:
+        run = runs.find(tx, scope.conference, Kind.DECISIONS, "current")
+        then = runs.Basis.of(run).configured or {}
+        now = queries.stored_settings(tx, scope).get("decisions", {})
+        own = DecisionSettings.model_validate(run.summary["settings"]).model_dump(mode="json")
+        kept = {name: value for name, value in own.items() if then.get(name) == now.get(name)}
+        return start(context, scope, DecisionSettings.model_validate(kept))
 
 
 def audit(context: ActionContext, scope: Scope, request: Audit) -> Job:
-    """Starts holding an assignment that was made elsewhere against the rules and the optimum."""
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
-        permissions.screen_for(tx, context.caller, scope).require_nothing_hidden()
+    """Starts checking an assignment from elsewhere against the rules and the best total."""
+    with context.write_as_organizer(scope) as tx:
+        context.screen(tx, scope).require_nothing_hidden()
         queries.settings(tx, scope, {"matching": request.settings.chosen()})
-        return jobs.submit(context, tx, scope, specs.AUDIT.job(request))
+        return context.submit(tx, scope, specs.AUDIT.job(request))
 
 
 def override(
@@ -60,29 +69,16 @@ def override(
     if_current: str | None = None,
 ) -> Job:
     """Starts deciding again, with an override set or withdrawn."""
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
-        permissions.screen_for(tx, context.caller, scope).require_open(request.paper)
+    with context.write_as_organizer(scope) as tx:
+        context.screen(tx, scope).require_open(request.paper)
         jobs.require_current(tx, scope, Kind.DECISIONS, if_current)
-        return jobs.submit(context, tx, scope, specs.OVERRIDE.job(request))
+        return context.submit(tx, scope, specs.OVERRIDE.job(request))
 
 
 def export(context: ActionContext, scope: Scope, request: ExportRequest) -> Job:
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
+    with context.write_as_organizer(scope) as tx:
         named = {Kind.ASSIGNMENT: request.assignment, Kind.DECISIONS: request.decisions}
         for kind, run in named.items():
             if run:
                 runs.find(tx, scope.conference, kind, run)
-        return jobs.submit(context, tx, scope, specs.EXPORT.job(request))
-
-
-def _start(
-    context: ActionContext, scope: Scope, spec: JobSpec[Any], section: str, given: Section
-) -> Job:
-    with context.write() as tx:
-        permissions.require_chair(tx, context.caller, scope)
-        in_force = queries.settings(tx, scope, {section: given.chosen()})
-        if section == "matching":
-            in_force.matching.require_soft_rules_set()
-        return jobs.submit(context, tx, scope, spec.job(given))
+        return context.submit(tx, scope, specs.EXPORT.job(request))

@@ -1,4 +1,4 @@
-"""Adding and removing webhooks."""
+"""Adding, removing and resuming webhooks."""
 
 import base64
 import secrets
@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext
+from peerage.services.gateway.readers import organisation
 from peerage.shared.api.integration import NewWebhook, Webhook
 from peerage.shared.domain.ids import new_id
 from peerage.shared.errors import NotFoundError
@@ -16,7 +17,7 @@ from peerage.shared.storage.database import Row, Tx, now
 
 
 def create(context: ActionContext, new: NewWebhook) -> Webhook:
-    """Adds a webhook. Only this once does the reply have its secret."""
+    """Adds a webhook. Its signing secret is in this reply, and in no later one."""
     caller = context.caller
     permissions.require_organizer(caller)
     secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
@@ -49,14 +50,14 @@ def delete(context: ActionContext, webhook: str) -> None:
 
 
 def resume(context: ActionContext, webhook: str) -> Webhook:
-    """Has a suspended webhook called again. It is the caller's from then on."""
+    """Reactivates a suspended webhook, which then belongs to the caller."""
     permissions.require_organizer(context.caller)
     with context.write() as tx:
         row = find(tx, context.caller, webhook)
         update = schema.webhooks.update().filter_by(id=row.id, suspended=True)
         tx.execute(update.values(suspended=False, owner_id=_account_behind(tx, context.caller)))
         context.audit(tx, row.conference_id)
-        return Webhook(**{**find(tx, context.caller, webhook)._mapping, "secret": None})
+        return without_secret(find(tx, context.caller, webhook))
 
 
 def _account_behind(tx: Tx, caller: Caller) -> str | None:
@@ -65,7 +66,11 @@ def _account_behind(tx: Tx, caller: Caller) -> str | None:
 
 
 def find(tx: Tx, caller: Caller, webhook: str) -> Row:
-    query = permissions.visible_rows(caller, schema.webhooks).filter_by(id=webhook)
+    query = organisation.select_rows(caller, schema.webhooks).filter_by(id=webhook)
     if (row := tx.execute(query).first()) is None:
         raise NotFoundError(f"There is no webhook {webhook!r}.")
     return row
+
+
+def without_secret(row: Row) -> Webhook:
+    return Webhook(**{**row._mapping, "secret": None})

@@ -1,4 +1,4 @@
-"""Collecting unused blobs: daily, and soon after something is erased."""
+"""Deleting blobs that nothing refers to any more: daily, and soon after an erasure."""
 
 import asyncio
 import logging

@@ -1,4 +1,4 @@
-"""Sending webhooks: at least once each, and in no promised order."""
+"""Delivering webhooks. A delivery may arrive twice, or out of order."""
 
 import asyncio
 import json
@@ -52,9 +52,9 @@ async def run(backend: Backend) -> NoReturn:
 
 
 def _claim_delivery(tx: Tx) -> Row | None:
-    """Claims the delivery that has been due the longest, if there is one.
+    """Claims the delivery that has been due the longest, if any is due.
 
-    It is postponed meanwhile, so it comes round again if this process dies.
+    Claiming postpones the delivery, so that it is tried again if this process dies.
     """
     first = _DUE.order_by(deliveries.c.due_at).limit(1).with_for_update(skip_locked=True)
     update = deliveries.update().filter_by(id=tx.scalar(first)).returning(deliveries)
@@ -72,20 +72,16 @@ def _deliver(backend: Backend, delivery: Row) -> None:
             return
         owner = tx.scalar(sa.select(accounts.c.email).filter_by(id=hook.owner_id)) or ""
         is_withheld = hook.suspended or job_views.is_hidden_from(tx, row, owner)
-        # A failure's details can quote the input, and are for those with a key.
-        job = job_views.view(tx, row, Screen()).model_dump(mode="json", exclude={"error"})
+        # An error can quote the input and a name can mention a paper, so reading them takes a key.
+        job = job_views.view(tx, row, Screen()).model_dump(mode="json", exclude={"error", "name"})
     if is_withheld:
         with backend.database.write() as tx:
             tx.execute(deliveries.delete().filter_by(id=delivery.id))
         return
     body = json.dumps({"type": delivery.type, "timestamp": job["finished_at"], "data": job})
     delivered, outcome = _post(backend, hook, delivery.id, body)
-    if delivered:
-        state = "delivered"
-    elif delivery.attempts < MOST_ATTEMPTS:
-        state = PENDING
-    else:
-        state = "failed"
+    if_undelivered = PENDING if delivery.attempts < MOST_ATTEMPTS else "failed"
+    state = "delivered" if delivered else if_undelivered
     delay = backend.config.webhook_backoff_seconds * 3 ** (delivery.attempts - 1)
     with backend.database.write() as tx:
         update = deliveries.update().filter_by(id=delivery.id)

@@ -1,9 +1,11 @@
-"""Who is calling, and what they may reach. The API, SWORD and the console all go through here."""
+"""Authenticating a request, and the dependencies that routes and pages take from it."""
 
 from asyncio import Semaphore
 from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
+from anyio import from_thread
 from fastapi import Depends, Request, Response
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
@@ -11,25 +13,27 @@ from starlette.exceptions import HTTPException
 from starlette.types import Message
 
 from peerage.services.gateway.actions import permissions
-from peerage.services.gateway.actions.context import ActionContext, Origin
+from peerage.services.gateway.actions.context import ActionContext, RequestInfo
 from peerage.services.gateway.http import outages, screening
-from peerage.services.gateway.http.large_bodies import CheckedRequest
+from peerage.services.gateway.http.limits import CheckedRequest, ConcurrencyLimits
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.http.shares import Shares
 from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.api.questions import Question
 from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import NotFoundError
 from peerage.shared.identity import keys
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records.screens import Screen
+from peerage.shared.runtime.rpc import Reply
 from peerage.shared.runtime.service import Backend, BackendDep
 
 bearer = HTTPBearer(auto_error=False, description="A key from `peerage keys create`.")
 
 
 class GuardedRoute(APIRoute):
-    """Checks the caller before any of the body is read, and holds the body to its limit.
+    """Authenticates the caller before any of the body is read, and limits the body's size.
 
-    A dependency could do neither: FastAPI reads the whole body first.
+    A dependency could do neither, because FastAPI reads the whole body first.
     """
 
     headers: ClassVar = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
@@ -44,8 +48,8 @@ class GuardedRoute(APIRoute):
                     await self.admit(request, backend)
                     limited = self._limited(request, backend)
                     if not hasattr(request.state, "caller"):
-                        await limited.body()  # A slow stranger must not hold everybody's place.
-                    async with self._share(request):
+                        await limited.body()  # A slow anonymous upload must not hold a slot.
+                    async with self._slots(request):
                         response = await handle(limited)
             except Exception as error:
                 response = self.refuse(request, error)
@@ -64,8 +68,8 @@ class GuardedRoute(APIRoute):
             raise self.challenge(bool(secret))
         request.app.state.rate_limits.spend(caller.id)
         request.state.caller = caller
-        if request.method != "GET" and self.openapi_extra != screening.ONLY_READS:
-            permissions.require_organizer(caller)  # The action would, but only after the upload.
+        if screening.writes(self, request.method):
+            permissions.require_organizer(caller)  # The action checks too, after the upload.
 
     async def secret(self, request: Request) -> str | None:
         """Returns the API key that the request carries, if any."""
@@ -85,14 +89,14 @@ class GuardedRoute(APIRoute):
         """Turns an error into a response. The API leaves this to the app's handlers."""
         raise error
 
-    def _share(self, request: Request) -> Semaphore:
-        """Returns the places that the request needs one of. Strangers all share the same."""
-        shares: Shares = request.app.state.shares
+    def _slots(self, request: Request) -> Semaphore:
+        """Returns the semaphore that the request must hold. Anonymous requests all share one."""
+        limits: ConcurrencyLimits = request.app.state.concurrency_limits
         caller = getattr(request.state, "caller", None)
-        return shares.of(caller.organisation if caller else "", self._kind(request))
+        return limits.of(caller.organisation if caller else "", self._kind(request))
 
     def _kind(self, request: Request) -> str:
-        if request.method == "GET" or self.openapi_extra == screening.ONLY_READS:
+        if not screening.writes(self, request.method):
             return "read"
         is_form = "urlencoded" in request.headers.get("content-type", "")
         return "write" if self.body_field or is_form or request.method != "POST" else "upload"
@@ -148,9 +152,9 @@ ScreenDep = Annotated[Screen, Depends(_screen)]
 
 
 async def _context(request: Request, caller: CallerDep, backend: BackendDep) -> ActionContext:
-    # The audit log has always named an action after its route's function.
-    origin = Origin(request.scope["route"].name, request.scope["path"], request.state.request_id)
-    return ActionContext(caller, backend, origin, after_commit=[request.app.state.relay.nudge])
+    # The audit log names an action after its route's function, so those names are public.
+    info = RequestInfo(request.scope["route"].name, request.scope["path"], request.state.request_id)
+    return ActionContext(caller, backend, info, after_commit=[request.app.state.relay.nudge])
 
 
 ContextDep = Annotated[ActionContext, Depends(_context)]
@@ -161,3 +165,25 @@ def _viewer(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Viewer:
 
 
 ViewerDep = Annotated[Viewer, Depends(_viewer)]
+
+
+@dataclass
+class Ask:
+    """Sends a query about the route's conference to the service that answers it."""
+
+    scope: ScopeDep
+    backend: BackendDep
+
+    def __call__(self, question: Question[Reply]) -> Reply:
+        """Sends a query and waits for the reply. Call it from a route's own thread."""
+        return from_thread.run(self.backend.rpc.ask, self.scope, question)
+
+    def if_possible(self, question: Question[Reply]) -> Reply | None:
+        """Sends a query, and returns None if the conference has no run to answer from yet."""
+        try:
+            return self(question)
+        except NotFoundError:
+            return None
+
+
+AskDep = Annotated[Ask, Depends()]

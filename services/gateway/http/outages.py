@@ -1,4 +1,4 @@
-"""Answering a request whose database has gone silent, or whose conference has gone, under it."""
+"""Ending a request cleanly if the database stops answering, or the conference is deleted."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -20,7 +20,7 @@ _SILENT = "The database does not answer; try again."
 
 @asynccontextmanager
 async def watched(request: Request, backend: Backend) -> AsyncIterator[None]:
-    """Lets the block take as long as it needs, for as long as the database is alive."""
+    """Runs a request without a time limit, but aborts it if the database stops answering."""
     probe: Probe = request.app.state.database_probe
     if probe.is_silent:
         raise UnavailableError(_SILENT)
@@ -36,7 +36,9 @@ async def watched(request: Request, backend: Backend) -> AsyncIterator[None]:
         conference = request.path_params.get("conference")
         is_unforeseen = conference and problems.problem_of(error).status in (410, 500)
         if is_unforeseen and not await run_in_threadpool(_exists, backend, str(conference)):
-            raise NotFoundError("The conference has just been deleted.") from error
+            raise NotFoundError(
+                "The conference was deleted while this request was running."
+            ) from error
         raise
     finally:
         watchdog.cancel()

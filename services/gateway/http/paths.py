@@ -1,4 +1,4 @@
-"""Users' ids in URLs. An id is any text, slashes included."""
+"""Ids in URL paths, which may hold any text including slashes, and the gateway's own URL."""
 
 from typing import Annotated
 from urllib.parse import unquote
@@ -28,3 +28,7 @@ def base_url(request: Request) -> str:
     """Returns the gateway's public URL, for links that are used outside the site."""
     configured = request.app.state.backend.config.public_url
     return str(configured or request.base_url).rstrip("/")
+
+
+def invitation_link(request: Request, secret: str) -> str:
+    return f"{base_url(request)}/join/{secret}"

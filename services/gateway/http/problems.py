@@ -1,4 +1,4 @@
-"""Every failure of a request, as a problem document."""
+"""Converting every failure of a request to an RFC 9457 problem document."""
 
 import errno
 import logging
@@ -13,7 +13,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from peerage.services.gateway.http.large_bodies import RefusedBodyError
+from peerage.services.gateway.http.limits import RefusedBodyError
 from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.errors import (
     BadInputError,
@@ -38,10 +38,10 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 
 
 class KeyReusedError(Exception):
-    """An Idempotency-Key came again, with another request."""
+    """An Idempotency-Key was sent again with a different request."""
 
 
-# The problem for each of these errors, and its detail unless the error has one that is for users.
+# By error: the problem's type, and a fixed detail where the error's own text is not for users.
 _SIMPLE: dict[type[Exception], tuple[ProblemType, str | None]] = {
     NotFoundError: (ProblemType.NOT_FOUND, None),
     NotCurrentError: (ProblemType.NOT_CURRENT, None),
@@ -57,7 +57,7 @@ _SIMPLE: dict[type[Exception], tuple[ProblemType, str | None]] = {
 
 def install(app: FastAPI) -> None:
     """Makes the app answer every error of a route with a problem document."""
-    # Starlette raises an error again, for the log, if only the handler of Exception takes it.
+    # Starlette logs a traceback for any error that only the handler for Exception catches.
     expected = HTTPException, RequestValidationError, BadInputError, ForbiddenError, *_SIMPLE
     for kind in (*expected, Exception):
         app.add_exception_handler(kind, respond)
@@ -71,7 +71,7 @@ async def respond(_: Request, error: Exception) -> Response:
 
 
 def problem_of(error: Exception) -> Problem:
-    """Returns the problem document for an error. An unexpected one reveals no details."""
+    """Returns the problem document for an error, with no details if the error is unexpected."""
     match error:
         case RefusedBodyError():
             return problem_of(error.cause)

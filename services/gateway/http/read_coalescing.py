@@ -1,6 +1,6 @@
-"""The reads that every poll makes, shared among requests that want the same at the same time.
+"""Sharing one database query among simultaneous requests, such as polls of the same job.
 
-So a gateway that has fallen behind catches up at one query a backlog, not one a request.
+A gateway that has fallen behind then needs one query for a whole backlog of such requests.
 """
 
 import asyncio
@@ -29,7 +29,7 @@ class CoalescedReads:
         self._locks: WeakValueDictionary[_Call, asyncio.Lock] = WeakValueDictionary()
 
     async def read(self, read: Callable[..., Result], *arguments: Hashable) -> Result:
-        """Returns `read(tx, *arguments)`. Others share the result, so nobody may change it."""
+        """Returns `read(tx, *arguments)`. The result is shared, so do not modify it."""
         call = read, arguments
         if call not in self._waiting:
             self._waiting[call] = asyncio.create_task(self._read_after_previous(call))

@@ -1,4 +1,4 @@
-"""An id for each request, in its answer and in the log."""
+"""An id for each request, which appears in the response's headers and in the log."""
 
 import logging
 import re

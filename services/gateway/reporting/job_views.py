@@ -31,8 +31,8 @@ def get(tx: Tx, caller: Caller, job: str) -> Job:
     """Returns a job as the API shows it, if the caller may reach it."""
     row = find(tx, caller, job)
     scope = Scope(row.organisation_id, row.conference_id)
-    # Only an error can tell of a paper, and polls must be quick.
-    return view(tx, row, screen_of(tx, scope, caller.person) if row.error else Screen())
+    # Only an error or a name can mention a paper, and polls must be quick.
+    return view(tx, row, screen_of(tx, scope, caller.person) if row.error or row.name else Screen())
 
 
 def find(tx: Tx, caller: Caller, job: str) -> Row:
@@ -63,6 +63,7 @@ def view(tx: Tx, row: Row, screen: Screen) -> Job:
         id=row.id,
         conference=row.conference_id,
         kind=row.kind,
+        name=name_of(row, screen),
         state=state,
         progress=_progress(tx, row),
         step=row.step,
@@ -74,6 +75,11 @@ def view(tx: Tx, row: Row, screen: Screen) -> Job:
         started_at=row.started_at,
         finished_at=row.finished_at,
     )
+
+
+def name_of(job: Row, screen: Screen) -> str:
+    """Returns the name that a job was given, unless it mentions a hidden paper."""
+    return "" if screen.mentions(job.name) else str(job.name)
 
 
 def _progress(tx: Tx, row: Row) -> float:

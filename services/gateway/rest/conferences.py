@@ -1,13 +1,15 @@
-"""Conferences."""
+"""Conferences, and the synthetic sample."""
 
-from fastapi import Response
+from typing import Annotated
+
+from fastapi import Query, Response
 from fastapi.responses import HTMLResponse
 
-from peerage.services.gateway.actions import conferences
-from peerage.services.gateway.actions.permissions import reachable
-from peerage.services.gateway.http import downloads
+from peerage.services.gateway.actions import conferences, samples
+from peerage.services.gateway.http import transfers
 from peerage.services.gateway.http.access import CallerDep, ContextDep, ScopeDep, ScreenDep
-from peerage.services.gateway.rest.idempotency import PostDep, Reply
+from peerage.services.gateway.readers import organisation
+from peerage.services.gateway.rest.idempotency import STARTS_JOB, PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import api_router
 from peerage.shared.api.resources import (
@@ -16,6 +18,7 @@ from peerage.shared.api.resources import (
     Inventory,
     NewConference,
     Page,
+    Saved,
 )
 from peerage.shared.records import inventory
 from peerage.shared.runtime.service import BackendDep
@@ -32,16 +35,31 @@ def create_conference(new: NewConference, post: PostDep) -> Response:
     return post.answer(new.model_dump(exclude_unset=True), act)
 
 
+@router.post("/sample", **STARTS_JOB)
+def load_sample(post: PostDep) -> Response:
+    """Create a synthetic conference to try things on. The job imports its papers and committee."""
+    return post.start(None, lambda: samples.load(post.context))
+
+
+@router.post("/{conference}/sample-reviews", response_model=Saved)
+def receive_sample_reviews(
+    scope: ScopeDep,
+    post: PostDep,
+    late: Annotated[bool, Query(description="Leave a few of the first reviews owed.")] = True,
+) -> Response:
+    """Have the sample's assigned members write their reviews. Any other conference is refused."""
+    return post.answer(None, lambda: Reply(samples.receive_reviews(post.context, scope, late=late)))
+
+
 @router.get("")
-def list_conferences(caller: CallerDep, backend: BackendDep, paging: PagingDep) -> Page[Conference]:
-    with backend.database.read() as tx:
-        return paging.page(tx, reachable(caller), ["id"], conferences.view)
+def list_conferences(caller: CallerDep, paging: PagingDep) -> Page[Conference]:
+    return paging.of_model(organisation.select_conferences(caller), ["id"], Conference)
 
 
 @router.get("/{conference}")
 def get_conference(scope: ScopeDep, backend: BackendDep) -> Conference:
     with backend.database.read() as tx:
-        return conferences.get(tx, scope.conference)
+        return organisation.conference(tx, scope.conference)
 
 
 @router.patch("/{conference}")
@@ -51,7 +69,7 @@ def change_conference(given: ConferenceChange, scope: ScopeDep, context: Context
 
 @router.delete("/{conference}", status_code=204)
 def delete_conference(scope: ScopeDep, context: ContextDep) -> None:
-    """Erase it, with its files, jobs and results. Archives stay with their people."""
+    """Erase the conference with its files, jobs and results. Members' archives are kept."""
     conferences.delete(context, scope)
 
 
@@ -61,7 +79,7 @@ def get_inventory(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> In
         return inventory.load(tx, scope, screen.hidden)
 
 
-router.get("/{conference}/found-conflicts.csv", **downloads.SENDS_CSV)(
-    downloads.download_found_conflicts
+router.get("/{conference}/found-conflicts.csv", **transfers.SENDS_CSV)(
+    transfers.download_found_conflicts
 )
-router.get("/{conference}/report.html", response_class=HTMLResponse)(downloads.get_report)
+router.get("/{conference}/report.html", response_class=HTMLResponse)(transfers.get_report)

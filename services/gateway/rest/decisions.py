@@ -22,7 +22,6 @@ from peerage.shared.errors import BadInputError
 from peerage.shared.records import queries
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
-from peerage.shared.runtime.service import BackendDep
 from peerage.shared.storage import schema
 
 router = api_router(CONFERENCE, "decisions")
@@ -30,13 +29,19 @@ router = api_router(CONFERENCE, "decisions")
 
 @router.post("/decisions/{run}/next-phase", **STARTS_JOB)
 def start_next_phase(run: PathId, scope: ScopeDep, post: PostDep) -> Response:
-    """Save the run's plan on the papers, and refill. It is a 409 if the run is stale."""
+    """Apply the run's plan for a second phase, and refill. A stale run is refused with 409."""
     return post.start({}, lambda: revisions.start_next_phase(post.context, scope, run))
+
+
+@router.post("/decisions/again", **STARTS_JOB)
+def decide_again(scope: ScopeDep, post: PostDep) -> Response:
+    """Decide on today's reviews with the latest run's settings, except any configured since."""
+    return post.start(None, lambda: stages.decide_again(post.context, scope))
 
 
 @router.post("/overrides", **STARTS_JOB)
 def override_decision(override: Override, scope: ScopeDep, post: PostDep) -> Response:
-    """Decide again with this override, which later runs keep. It fails if the cap cannot hold."""
+    """Decide again with this override, which later runs keep. It fails if the cap is exceeded."""
     expected = override.if_current
     return post.start(override, lambda: stages.override(post.context, scope, override, expected))
 
@@ -48,7 +53,7 @@ def withdraw_override(
     post: PostDep,
     if_current: Annotated[Id | None, Query(description=IF_CURRENT)] = None,
 ) -> Response:
-    """Decide again without it."""
+    """Decide again without the paper's override."""
     withdrawal = OverrideWithdrawal(paper=paper)
     return post.start(
         withdrawal, lambda: stages.override(post.context, scope, withdrawal, if_current)
@@ -56,13 +61,11 @@ def withdraw_override(
 
 
 @router.get("/overrides")
-def list_overrides(
-    scope: ScopeDep, screen: ScreenDep, backend: BackendDep, paging: PagingDep
-) -> Page[StoredOverride]:
-    with backend.database.read() as tx:
-        query = screen.rows(queries.pairs(scope, schema.overrides))
+def list_overrides(scope: ScopeDep, screen: ScreenDep, paging: PagingDep) -> Page[StoredOverride]:
+    query = screen.rows(queries.pairs(scope, schema.overrides))
+    with paging.backend.database.read() as tx:
         return paging.page(
-            tx, query, ["paper"], lambda row: StoredOverride.model_construct(**row._mapping)
+            tx, query, ["paper"], lambda r: StoredOverride.model_construct(**r._mapping)
         )
 
 
@@ -76,16 +79,11 @@ def _add_route(table: DecisionTable) -> None:
         response_model=Page[model],
     )
     def list_rows(
-        run: PathId,
-        scope: ScopeDep,
-        screen: ScreenDep,
-        backend: BackendDep,
-        paging: PagingDep,
-        paper: Id | None = None,
+        run: PathId, scope: ScopeDep, screen: ScreenDep, paging: PagingDep, paper: Id | None = None
     ) -> Page[Any]:
         if paper and not table.is_by_paper:
             raise BadInputError("This list cannot be filtered by paper.")
-        with backend.database.read() as tx:
+        with paging.backend.database.read() as tx:
             rows = table.rows(runs.find(tx, scope.conference, Kind.DECISIONS, run).id, screen)
             rows = rows.filter_by(paper=paper) if paper else rows
             return paging.page(tx, rows, table.order, lambda row: model(**row._mapping))

@@ -1,25 +1,24 @@
-"""Reading scores a few at a time."""
+"""Expertise scores of single papers and reviewers, and the evidence behind them."""
 
 from typing import Annotated
 
 from fastapi import Query, Response
 
-from peerage.services.gateway.http.access import ScreenDep
+from peerage.services.gateway.http.access import AskDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.http.rpc import AskDep
 from peerage.services.gateway.http.screening import ONLY_READS
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.expertise import (
     Explanation,
+    ExplanationQuery,
     RankedPair,
     Ranking,
     ScoreRequest,
     ScoreTable,
     Topics,
-    WhatTopics,
-    WhyThisScore,
+    TopicsQuery,
 )
 from peerage.shared.api.records import Role
 from peerage.shared.api.resources import Page
@@ -34,28 +33,36 @@ RunId = Annotated[Id | None, Query(description="A scores run. By default the cur
 def rank_reviewers(
     paper: PathId, ask: AskDep, paging: PagingDep, role: Role = "reviewer", run: RunId = None
 ) -> Page[RankedPair]:
-    """From the highest score, without those in conflict."""
-    return ask(Ranking(paper=paper, role=role, run=run, **vars(paging)))
+    """A paper's reviewers from the highest score, except any in conflict with it."""
+    return ask(Ranking(paper=paper, role=role, run=run, cursor=paging.cursor, limit=paging.limit))
 
 
 @router.get("/reviewers/{reviewer}/papers")
 def rank_papers(
     reviewer: PathId, ask: AskDep, screen: ScreenDep, paging: PagingDep, run: RunId = None
 ) -> Page[RankedPair]:
-    """From the highest score, without those in conflict."""
-    return ask(Ranking(reviewer=reviewer, run=run, hidden=screen.hidden, **vars(paging)))
+    """A reviewer's papers from the highest score, except any that they are in conflict with."""
+    return ask(
+        Ranking(
+            reviewer=reviewer,
+            run=run,
+            hidden=screen.hidden,
+            cursor=paging.cursor,
+            limit=paging.limit,
+        )
+    )
 
 
 @router.get("/papers/{paper}/reviewers/{reviewer}")
 def explain_score(paper: PathId, reviewer: PathId, ask: AskDep, run: RunId = None) -> Explanation:
-    """Why this score."""
-    return ask(WhyThisScore(paper=paper, reviewer=reviewer, run=run))
+    """The closest publications, and the words that count most for the pair's score."""
+    return ask(ExplanationQuery(paper=paper, reviewer=reviewer, run=run))
 
 
 @router.get("/reviewers/{reviewer}/topics")
 def suggest_topics(reviewer: PathId, ask: AskDep) -> Topics:
-    """The words that mark their archive."""
-    return ask(WhatTopics(reviewer=reviewer))
+    """The words that are most characteristic of the reviewer's publications."""
+    return ask(TopicsQuery(reviewer=reviewer))
 
 
 @router.post("/score-requests", response_model=ScoreTable, openapi_extra=ONLY_READS)

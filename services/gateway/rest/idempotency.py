@@ -27,7 +27,7 @@ _Key = Header(
     description="A repeat with the same key gets the first answer, and changes nothing.",
 )
 
-# Stored fingerprints lack these fields where they are unused, so today's must too.
+# These fields are newer than some stored fingerprints, so they count only when they are set.
 _LEFT_OUT_IF_UNUSED = (
     "if_current",
     "raise_need",
@@ -44,7 +44,7 @@ class Reply:
     body: BaseModel
     status: int = 200
     location: str | None = None
-    conference: str | None = None  # if the path does not name the one that it is about
+    conference: str | None = None  # the reply's conference, if the path does not name it
     repeated_body: BaseModel | None = None  # what is kept for a repeat, if the body has a secret
 
 
@@ -55,9 +55,10 @@ class Post:
     idempotency_key: Annotated[str | None, _Key] = None
 
     def answer(self, sent: object, act: Callable[[], Reply]) -> Response:
-        """Calls `act`, unless the request is a repeat. A failure is not remembered.
+        """Calls `act` and returns its reply, or the stored reply if the request is a repeat.
 
-        `sent` is the request's content, by which a repeat is told from another use of its key.
+        `sent` is the request's content, which tells a repeat from a different request with the same
+        key. A failure is not stored.
         """
         only_reads = self.request.scope["route"].openapi_extra == ONLY_READS
         if only_reads or not self.idempotency_key:
@@ -76,7 +77,7 @@ class Post:
         return _response(reply.body.model_dump_json(), reply.status, reply.location)
 
     def start(self, sent: object, act: Callable[[], Job]) -> Response:
-        """Answers with the job that `act` starts."""
+        """Answers 202 with the job that `act` starts."""
 
         def accept() -> Reply:
             job = act()

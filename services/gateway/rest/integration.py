@@ -5,6 +5,7 @@ from fastapi import Response
 from peerage.services.gateway.actions import permissions, webhooks
 from peerage.services.gateway.http.access import CallerDep, ContextDep
 from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.readers import organisation
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import api_router
@@ -13,14 +14,13 @@ from peerage.shared.api.resources import Page
 from peerage.shared.domain.fields import Id
 from peerage.shared.runtime.service import BackendDep
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row
 
 router = api_router("/v1", "integration")
 
 
 @router.post("/webhooks", status_code=201, response_model=Webhook)
 def create_webhook(new: NewWebhook, post: PostDep) -> Response:
-    """Have the end of each job posted to a URL, signed as Standard Webhooks."""
+    """Have peerage post to a URL whenever a job ends, signed as Standard Webhooks."""
 
     def act() -> Reply:
         hook = webhooks.create(post.context, new)
@@ -32,14 +32,15 @@ def create_webhook(new: NewWebhook, post: PostDep) -> Response:
 
 @router.get("/webhooks")
 def list_webhooks(caller: CallerDep, backend: BackendDep, paging: PagingDep) -> Page[Webhook]:
+    query = organisation.select_rows(caller, schema.webhooks)
     with backend.database.read() as tx:
-        return paging.page(tx, permissions.visible_rows(caller, schema.webhooks), ["id"], _view)
+        return paging.page(tx, query, ["id"], webhooks.without_secret)
 
 
 @router.get("/webhooks/{webhook}")
 def get_webhook(webhook: PathId, caller: CallerDep, backend: BackendDep) -> Webhook:
     with backend.database.read() as tx:
-        return _view(webhooks.find(tx, caller, webhook))
+        return webhooks.without_secret(webhooks.find(tx, caller, webhook))
 
 
 @router.delete("/webhooks/{webhook}", status_code=204)
@@ -54,14 +55,10 @@ def resume_webhook(webhook: PathId, post: PostDep) -> Response:
 
 
 @router.get("/webhooks/{webhook}/deliveries")
-def list_deliveries(
-    webhook: PathId, caller: CallerDep, backend: BackendDep, paging: PagingDep
-) -> Page[Delivery]:
-    with backend.database.read() as tx:
-        query = schema.deliveries.select().filter_by(
-            webhook_id=webhooks.find(tx, caller, webhook).id
-        )
-        return paging.page(tx, query, ["id"], lambda row: Delivery(**row._mapping))
+def list_deliveries(webhook: PathId, caller: CallerDep, paging: PagingDep) -> Page[Delivery]:
+    hook = get_webhook(webhook, caller, paging.backend)
+    query = schema.deliveries.select().filter_by(webhook_id=hook.id)
+    return paging.of_model(query, ["id"], Delivery)
 
 
 @router.get("/audit-log")
@@ -69,16 +66,12 @@ def list_audit_log(
     caller: CallerDep, backend: BackendDep, paging: PagingDep, conference_id: Id | None = None
 ) -> Page[AuditEntry]:
     """Who changed what, oldest first."""
-    query = permissions.visible_rows(caller, schema.audit_log)
+    query = organisation.select_rows(caller, schema.audit_log)
     with backend.database.read() as tx:
         query = query.filter_by(conference_id=conference_id) if conference_id else query
         if closed := permissions.screened_conferences(tx, caller):
-            # Who did something, and when, tells who looks after a paper.
+            # Other people's entries would reveal who manages a hidden paper.
             log = schema.audit_log.c
             is_open = log.conference_id.is_(None) | log.conference_id.not_in(closed)
             query = query.where(is_open | log.actor.in_((caller.id, caller.person)))
         return paging.page(tx, query, ["id"], lambda row: AuditEntry(**row._mapping))
-
-
-def _view(row: Row) -> Webhook:
-    return Webhook(**{**row._mapping, "secret": None})

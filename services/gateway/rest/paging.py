@@ -11,18 +11,26 @@ from fastapi import Depends, Query
 from peerage.shared.api import cursors
 from peerage.shared.api.resources import Item, Page
 from peerage.shared.domain.fields import storable
+from peerage.shared.runtime.service import BackendDep
 from peerage.shared.storage import database
 from peerage.shared.storage.database import Row, Tx
 
 
 @dataclass
 class Paging:
+    backend: BackendDep
     cursor: Annotated[str | None, Query(description="The last page's `next_cursor`.")] = None
     limit: Annotated[int, Query(ge=1, le=10_000)] = 100
+
+    def of_model(self, query: database.Query, keys: Sequence[str], model: type[Item]) -> Page[Item]:
+        """Reads one page of a query whose columns are the model's fields."""
+        with self.backend.database.read() as tx:
+            return self.page(tx, query, keys, lambda row: model(**row._mapping))
 
     def page(
         self, tx: Tx, query: database.Query, keys: Sequence[str], build: Callable[[Row], Item]
     ) -> Page[Item]:
+        """Returns the page after the cursor. Rows are ordered by `keys`, which must be unique."""
         columns = [query.selected_columns[name] for name in keys]
         if self.cursor:
             last = cursors.decode(self.cursor, [partial(_fits, column) for column in columns])
@@ -35,10 +43,10 @@ class Paging:
 
 
 def _fits(column: sa.ColumnElement[Any], value: object) -> bool:
+    """Returns whether a value from a cursor is one that the database can compare to the column."""
     if isinstance(column.type, sa.Integer):
-        return type(value) is int and 0 <= value < 2 ** (
-            63 if isinstance(column.type, sa.BigInteger) else 31
-        )
+        bits = 63 if isinstance(column.type, sa.BigInteger) else 31
+        return type(value) is int and 0 <= value < 1 << bits
     return isinstance(value, str) and value == storable(value)
 
 

@@ -1,22 +1,23 @@
 """Papers, reviewers, archives and pairs, one at a time or in bulk."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Body, Depends, Response
 from pydantic import BaseModel, BeforeValidator
 
-from peerage.services.gateway.actions import archives
+from peerage.services.gateway.actions import archives, edits
 from peerage.services.gateway.actions import records as record_actions
-from peerage.services.gateway.http import downloads
+from peerage.services.gateway.http import transfers
 from peerage.services.gateway.http.access import ContextDep, ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
+from peerage.services.gateway.readers import stored
 from peerage.services.gateway.reporting import files
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
+from peerage.shared.api.edits import Edits, SavedEdits, Undo
 from peerage.shared.api.fields import IN_PARTS
 from peerage.shared.api.resources import (
     Exclusion,
@@ -28,8 +29,6 @@ from peerage.shared.api.resources import (
 )
 from peerage.shared.domain.fields import Id
 from peerage.shared.domain.ids import natural_key
-from peerage.shared.domain.scope import Scope
-from peerage.shared.records import queries
 from peerage.shared.records.kinds import (
     APART,
     ARCHIVES,
@@ -41,7 +40,7 @@ from peerage.shared.records.kinds import (
     given_values,
 )
 from peerage.shared.runtime.service import BackendDep
-from peerage.shared.storage.database import Query, Row, Tx
+from peerage.shared.storage.database import Row
 
 router = api_router(CONFERENCE, "records")
 
@@ -49,7 +48,7 @@ Key = dict[str, str]
 Filter = dict[str, str | None]
 
 
-# Each of these reads, from a route's path or from its query, which records are meant.
+# Dependencies that read a record's key from the path, or a list's filters from the query string.
 def _by_id(id: PathId) -> Key:
     return {"id": id}
 
@@ -80,56 +79,24 @@ def _all() -> Filter:
 
 @dataclass(frozen=True)
 class _Resource:
+    """One kind of record, as its routes address and show it."""
+
     kind: RecordKind
     shown_as: type[BaseModel]
-    query: Callable[[Scope], Query]
     keys: Sequence[str]
-    one: Callable[..., Key]
-    some: Callable[..., Filter]
-
-    def matching(self, scope: Scope, match: Mapping[str, str | None]) -> Query:
-        query = self.query(scope)
-        return query.where(*(query.selected_columns[k] == v for k, v in match.items() if v))
-
-    def find(self, tx: Tx, scope: Scope, key: Key) -> Row:
-        if (row := tx.execute(self.matching(scope, key)).first()) is None:
-            raise record_actions.not_found(self.kind, key)
-        return row
+    read_key: Callable[..., Key]
+    read_filter: Callable[..., Filter]
 
     def view(self, row: Row) -> BaseModel:
         return self.shown_as.model_construct(**row._mapping)
 
 
 _RESOURCES = [
-    _Resource(PAPERS, StoredPaper, queries.papers, ["id"], _by_id, _all),
-    _Resource(REVIEWERS, StoredReviewer, queries.reviewers, ["id"], _by_id, _all),
-    _Resource(
-        ARCHIVES,
-        StoredPublication,
-        queries.publications,
-        ["reviewer", "key"],
-        _by_publication,
-        _of_reviewer,
-    ),
-    *(
-        _Resource(
-            kind,
-            kind.model,
-            partial(queries.pairs, table=kind.table),
-            ["paper", "reviewer"],
-            _by_pair,
-            _of_pair,
-        )
-        for kind in PAIR_KINDS
-    ),
-    _Resource(
-        APART,
-        APART.model,
-        partial(queries.pairs, table=APART.table),
-        ["first", "second"],
-        _by_couple,
-        _all,
-    ),
+    _Resource(PAPERS, StoredPaper, ["id"], _by_id, _all),
+    _Resource(REVIEWERS, StoredReviewer, ["id"], _by_id, _all),
+    _Resource(ARCHIVES, StoredPublication, ["reviewer", "key"], _by_publication, _of_reviewer),
+    *(_Resource(k, k.model, ["paper", "reviewer"], _by_pair, _of_pair) for k in PAIR_KINDS),
+    _Resource(APART, APART.model, ["first", "second"], _by_couple, _all),
 ]
 
 
@@ -137,7 +104,7 @@ def _add_routes(resource: _Resource) -> None:
     kind, name = resource.kind, resource.kind.name
     path = "/" + name.replace("_", "-")
     item_path = path + "".join(f"/{{{key}}}" for key in resource.keys)
-    # Types that are known only at run time, which is when FastAPI reads them.
+    # Typed as Any because these models are known only at run time, when FastAPI reads them.
     given: Any = kind.model
     shown: Any = resource.shown_as
     one_or_many = BeforeValidator(_as_list, json_schema_input_type=given | list[given])
@@ -148,7 +115,7 @@ def _add_routes(resource: _Resource) -> None:
         scope: ScopeDep,
         post: PostDep,
     ) -> Response:
-        """Add one record or an array of them, or change the fields that they name: all, or none."""
+        """Add one record or an array, or change the given fields. All are saved, or none."""
         sent = [given_values(record) for record in records]
         return post.answer(
             sent, lambda: Reply(record_actions.save(post.context, scope, kind, records))
@@ -156,44 +123,47 @@ def _add_routes(resource: _Resource) -> None:
 
     @router.get(path, name=f"list_{name}", response_model=Page[shown])
     def list_records(
-        match: Annotated[Filter, Depends(resource.some)],
+        match: Annotated[Filter, Depends(resource.read_filter)],
         scope: ScopeDep,
         screen: ScreenDep,
         backend: BackendDep,
         paging: PagingDep,
     ) -> Page[Any]:
         with backend.database.read() as tx:
-            query = screen.rows(resource.matching(scope, match))
+            query = screen.rows(stored.select(scope, kind, **match))
             return paging.page(tx, query, resource.keys, resource.view)
 
     @router.get(item_path, name=f"get_from_{name}", response_model=shown)
     def get_record(
-        key: Annotated[Key, Depends(resource.one)],
+        key: Annotated[Key, Depends(resource.read_key)],
         scope: ScopeDep,
         screen: ScreenDep,
         backend: BackendDep,
     ) -> BaseModel:
         screen.require_open(key.get("paper"))
         with backend.database.read() as tx:
-            return resource.view(resource.find(tx, scope, key))
+            row = tx.execute(stored.select(scope, kind, **key)).first()
+        if row is None:
+            raise record_actions.not_found(kind, key)
+        return resource.view(row)
 
     def delete_listed(
-        key: Annotated[Key, Depends(resource.one)],
+        key: Annotated[Key, Depends(resource.read_key)],
         scope: ScopeDep,
         context: ContextDep,
         erase: bool = False,
     ) -> None:
-        """Delete it, and every record that refers to it. Earlier runs keep what they had.
+        """Delete the record, and every record that refers to it. Earlier runs are unchanged.
 
-        A paper that has a review is withdrawn instead, and a member who has written one drops out.
-        With `erase` they are deleted all the same, with their reviews.
+        A paper that has a review is withdrawn instead, and a member who has written a review drops
+        out. With `erase` they are deleted all the same, with their reviews.
         """
         record_actions.delete(context, scope, kind, key, erase=erase)
 
     def delete_record(
-        key: Annotated[Key, Depends(resource.one)], scope: ScopeDep, context: ContextDep
+        key: Annotated[Key, Depends(resource.read_key)], scope: ScopeDep, context: ContextDep
     ) -> None:
-        """Delete it. Earlier runs keep what they had."""
+        """Delete the record. Earlier runs are unchanged."""
         if kind is ARCHIVES:
             archives.delete(context, scope, key["reviewer"], key["key"])
         else:
@@ -202,16 +172,16 @@ def _add_routes(resource: _Resource) -> None:
     deletion = router.delete(item_path, name=f"delete_from_{name}", status_code=204)
     deletion(delete_listed if kind in (PAPERS, REVIEWERS) else delete_record)
 
-    @router.get(f"{path}.csv", name=f"download_{name}", **downloads.SENDS_CSV)
+    @router.get(f"{path}.csv", name=f"download_{name}", **transfers.SENDS_CSV)
     def download(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Response:
-        query = screen.rows(resource.query(scope))
+        query = screen.rows(stored.select(scope, kind))
         with backend.database.read() as tx:
             rows = sorted(
                 tx.execute(query), key=lambda r: [natural_key(getattr(r, k)) for k in resource.keys]
             )
         as_csv = files.reviews_as_csv if kind is REVIEWS else files.rows_as_csv
         columns = [field for field in shown.model_fields if field in query.selected_columns]
-        return downloads.attachment(f"{name}.csv", as_csv(rows, columns))
+        return transfers.attachment(f"{name}.csv", as_csv(rows, columns))
 
 
 def _as_list(value: object) -> object:
@@ -230,7 +200,30 @@ def exclude_publication(
     archives.exclude(context, scope, reviewer, key, excluded=given.excluded)
 
 
+@router.delete("/archives/{reviewer}", status_code=204)
+def erase_archive(reviewer: PathId, scope: ScopeDep, context: ContextDep) -> None:
+    """Delete all of a member's publications, in every conference."""
+    archives.delete(context, scope, reviewer, None)
+
+
+@router.post("/edits", response_model=SavedEdits)
+def edit_records(given: Edits, scope: ScopeDep, post: PostDep) -> Response:
+    """Change papers, members and pairs together, and get the `undo` that takes the change back."""
+
+    def act() -> Reply:
+        edited = edits.apply(post.context, scope, given.edits)
+        return Reply(SavedEdits(warnings=edited.warnings, undo=Undo(edits=edited.reversal)))
+
+    return post.answer(given, act)
+
+
+@router.post("/undo", response_model=Undo)
+def undo(change: Undo, scope: ScopeDep, post: PostDep) -> Response:
+    """Take a change back, and get what would redo it. It is a 409 after a conflicting change."""
+    return post.answer(change, lambda: Reply(edits.undo(post.context, scope, change)))
+
+
 @router.delete("/signals/{name}", status_code=204)
 def delete_signal(name: PathId, scope: ScopeDep, context: ContextDep) -> None:
-    """Delete uploaded scores. Without those named `text`, text scores are computed again."""
+    """Delete uploaded scores. If they are named `text`, peerage computes text scores again."""
     record_actions.delete_signal(context, scope, name)

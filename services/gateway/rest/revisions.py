@@ -1,13 +1,12 @@
-"""Life after the first assignment. Wherever a run is named, `current` will do."""
+"""Revising and auditing an assignment. `current` can stand for any run's id."""
 
 from typing import Annotated
 
 from fastapi import Query, Response
 
 from peerage.services.gateway.actions import revisions, stages
-from peerage.services.gateway.http.access import ScopeDep, ScreenDep
+from peerage.services.gateway.http.access import AskDep, ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.http.rpc import AskDep
 from peerage.services.gateway.http.screening import ONLY_READS
 from peerage.services.gateway.reporting import comparison, screened
 from peerage.services.gateway.rest.idempotency import STARTS_JOB, PostDep, Reply
@@ -15,13 +14,13 @@ from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.assignments import (
     Audit,
     Candidates,
+    CandidatesQuery,
     Comparison,
     Refill,
     Restore,
     SwapCheck,
     Swaps,
     SwapVerdict,
-    WhoElse,
 )
 from peerage.shared.api.fields import IF_CURRENT
 from peerage.shared.api.results import AssignmentRun
@@ -39,14 +38,26 @@ def restore_assignment(
     request: Restore | None = None,
     if_current: Annotated[Id | None, Query(description=IF_CURRENT)] = None,
 ) -> Response:
-    """Make this run the current one. Each new run that is feasible becomes current by itself.
+    """Make this run the current assignment. Every new feasible run becomes current by itself.
 
-    It is refused with 409 while a job that makes an assignment is under way.
+    While a job that makes an assignment is under way, the request is refused with 409.
     """
     expected = (request and request.if_current) or if_current
     return post.answer(
         expected, lambda: Reply(revisions.restore(post.context, scope, run, expected))
     )
+
+
+@router.post("/assignments/{run}/fixes/{number}", **STARTS_JOB)
+def apply_fix(run: PathId, number: int, scope: ScopeDep, post: PostDep) -> Response:
+    """Apply one of the run's `shortage.fixes`, counted from 0, and assign again."""
+    return post.start(None, lambda: revisions.apply_fix(post.context, scope, run, number))
+
+
+@router.post("/assignments/{run}/swaps", **STARTS_JOB)
+def apply_swaps(run: PathId, scope: ScopeDep, post: PostDep) -> Response:
+    """Make the swaps in the run's `shortage.swaps`."""
+    return post.start(None, lambda: revisions.apply_swaps(post.context, scope, run))
 
 
 @router.get("/assignments/{run}/changes")
@@ -67,8 +78,8 @@ def list_candidates(
     replacing: Id | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 10,
 ) -> Candidates:
-    """Who else is eligible, and which rules choosing them would break."""
-    found = ask(WhoElse(run=run, paper=paper, replacing=replacing, limit=limit))
+    """Who else could review the paper, and which rules each of them would break."""
+    found = ask(CandidatesQuery(run=run, paper=paper, replacing=replacing, limit=limit))
     with ask.backend.database.read() as tx:
         return screened.candidates(tx, ask.scope, run, found, screen)
 
@@ -99,7 +110,7 @@ def refill(scope: ScopeDep, post: PostDep, request: Refill | None = None) -> Res
 
 @router.post("/audits", **STARTS_JOB)
 def audit(scope: ScopeDep, post: PostDep, request: Audit | None = None) -> Response:
-    """Hold an assignment that was made elsewhere against the rules and the optimum."""
+    """Check an assignment that was made elsewhere against the rules and the best total."""
     wanted = request or Audit()
     sent = wanted.model_dump(exclude_unset=True)
     return post.start(sent, lambda: stages.audit(post.context, scope, wanted))

@@ -1,14 +1,21 @@
-"""What every route under /v1 has: a key, and problem documents."""
+"""The routers under /v1, and the OpenAPI document that describes their routes."""
 
-from fastapi import APIRouter, Depends
+import json
+import re
+from typing import Any
+
+from fastapi import APIRouter, Depends, FastAPI
 
 from peerage.services.gateway.http.access import GuardedRoute, bearer
 from peerage.services.gateway.http.problems import PROBLEMS
 
 CONFERENCE = "/v1/conferences/{conference}"
 
+_REFERENCE = re.compile(r"#/components/schemas/([\w-]+)")
+
 
 def api_router(prefix: str, tag: str) -> APIRouter:
+    """Returns a router whose routes need an API key, and fail with problem documents."""
     return APIRouter(
         prefix=prefix,
         tags=[tag],
@@ -16,3 +23,37 @@ def api_router(prefix: str, tag: str) -> APIRouter:
         dependencies=[Depends(bearer)],
         responses=PROBLEMS,
     )
+
+
+def install_openapi(app: FastAPI) -> None:
+    generate = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        return app.openapi_schema or _without_request_defaults(generate())
+
+    app.openapi = openapi  # type: ignore[method-assign]
+
+
+def _without_request_defaults(document: dict[str, Any]) -> dict[str, Any]:
+    """Moves the defaults of requests' fields into their descriptions, in place.
+
+    A request changes only the fields that it names. A generated client would name every field
+    that has a default, and so erase titles and undo settings.
+    """
+    schemas = document["components"]["schemas"]
+    operations = [each for methods in document["paths"].values() for each in methods.values()]
+    unread, seen = [operation.get("requestBody") for operation in operations], set[str]()
+    while unread:
+        for name in set(_REFERENCE.findall(json.dumps(unread.pop()))) - seen:
+            seen.add(name)
+            unread.append(schemas[name])
+            for field in schemas[name].get("properties", {}).values():
+                _describe_default(field)
+    return document
+
+
+def _describe_default(field: dict[str, Any]) -> None:
+    default = field.pop("default", None)
+    if default not in (None, "", [], {}) and "$ref" not in field:
+        sentence = f"Until it is set, it is `{json.dumps(default)}`."
+        field["description"] = f"{field.get('description', '')} {sentence}".strip()

@@ -1,13 +1,14 @@
-"""Reading results."""
+"""Reading runs, their pairs and their files."""
 
 from typing import Any
 
 from fastapi import Response
 
-from peerage.services.gateway.http import downloads
+from peerage.services.gateway.http import transfers
 from peerage.services.gateway.http.access import ViewerDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.reporting import hidden_jobs, run_views
+from peerage.services.gateway.readers import history
+from peerage.services.gateway.reporting import run_views
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.assignments import AssignedPair
@@ -33,7 +34,7 @@ def _add_pairs_route(kind: Kind) -> None:
         paper: Id | None = None,
         reviewer: Id | None = None,
     ) -> Page[AssignedPair]:
-        """An assignment's by paper, an elicitation's by reviewer; then from the highest score."""
+        """Ordered by paper (for an elicitation, by reviewer), and then from the highest score."""
         match = {name: id for name, id in {"paper": paper, "reviewer": reviewer}.items() if id}
         with backend.database.read() as tx:
             row = runs.find(tx, viewer.scope.conference, kind, run)
@@ -41,9 +42,8 @@ def _add_pairs_route(kind: Kind) -> None:
             problems = viewer.problems(tx, row)
 
             def view(pair: Row) -> AssignedPair:
-                return AssignedPair(
-                    **pair._mapping, problem=problems.get((pair.paper, pair.reviewer))
-                )
+                problem = problems.get((pair.paper, pair.reviewer))
+                return AssignedPair(**pair._mapping, problem=problem)
 
             return paging.page(tx, rows, ["position"], view)
 
@@ -53,9 +53,7 @@ def _add_routes(kind: Kind, path: str, model: Any) -> None:
     def list_runs(viewer: ViewerDep, backend: BackendDep, paging: PagingDep) -> Page[Any]:
         """Oldest first."""
         with backend.database.read() as tx:
-            query = schema.runs.select().filter_by(conference_id=viewer.scope.conference, kind=kind)
-            hidden = hidden_jobs.ids(tx, viewer.scope, viewer.screen)
-            query = query.where(schema.runs.c.id.not_in(hidden))
+            query = history.select_visible(tx, viewer, schema.runs).filter_by(kind=kind)
             return paging.page(tx, query, ["id"], lambda row: run_views.view(tx, viewer, row))
 
     @router.get(f"/{path}/{{run}}", name=f"get_{kind}_run", response_model=model)
@@ -66,11 +64,11 @@ def _add_routes(kind: Kind, path: str, model: Any) -> None:
     @router.get(
         f"/{path}/{{run}}/files/{{name}}",
         name=f"download_{kind}_file",
-        **downloads.SENDS_FILE,
+        **transfers.SENDS_FILE,
     )
     def download(run: PathId, name: PathId, viewer: ViewerDep, backend: BackendDep) -> Response:
         """One of the run's `files`."""
-        return downloads.run_file(backend, viewer, kind, run, name)
+        return transfers.run_file(backend, viewer, kind, run, name)
 
 
 for _kind, _collection in COLLECTIONS.items():

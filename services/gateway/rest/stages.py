@@ -1,16 +1,12 @@
 """Starting the stages."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 from fastapi import Response
 
 from peerage.services.gateway.actions import stages
-from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.http.access import ScopeDep
 from peerage.services.gateway.rest.idempotency import STARTS_JOB, Post, PostDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
-from peerage.shared.api.resources import ExportRequest, Job
+from peerage.shared.api.resources import ExportRequest
 from peerage.shared.api.settings import (
     DecisionSettings,
     ElicitationSettings,
@@ -21,15 +17,13 @@ from peerage.shared.api.settings import (
 )
 from peerage.shared.domain.scope import Scope
 
-Settings = TypeVar("Settings", bound=Section)
-
 router = api_router(CONFERENCE, "stages")
 
 
 @router.post("/scores", **STARTS_JOB)
 def score(scope: ScopeDep, post: PostDep, settings: ScoringSettings | None = None) -> Response:
     """Score every reviewer's expertise on every paper."""
-    return _start(post, scope, stages.score, settings or ScoringSettings())
+    return _start(post, scope, settings or ScoringSettings())
 
 
 @router.post("/evaluations", **STARTS_JOB)
@@ -37,13 +31,13 @@ def evaluate(
     scope: ScopeDep, post: PostDep, settings: EvaluationSettings | None = None
 ) -> Response:
     """Compare models of expertise with each other, and with the self-assessments."""
-    return _start(post, scope, stages.evaluate, settings or EvaluationSettings())
+    return _start(post, scope, settings or EvaluationSettings())
 
 
 @router.post("/elicitations", **STARTS_JOB)
 def elicit(scope: ScopeDep, post: PostDep, settings: ElicitationSettings | None = None) -> Response:
     """Choose the papers that each reviewer should rate. Send their ratings to `expertise`."""
-    return _start(post, scope, stages.elicit, settings or ElicitationSettings())
+    return _start(post, scope, settings or ElicitationSettings())
 
 
 @router.post("/assignments", **STARTS_JOB)
@@ -52,26 +46,20 @@ def match(scope: ScopeDep, post: PostDep, settings: MatchingSettings | None = No
 
     If no assignment is feasible the job still succeeds, and its result says why.
     """
-    return _start(post, scope, stages.match, settings or MatchingSettings())
+    return _start(post, scope, settings or MatchingSettings())
 
 
 @router.post("/decisions", **STARTS_JOB)
 def decide(scope: ScopeDep, post: PostDep, settings: DecisionSettings | None = None) -> Response:
     """Rank the papers by their reviews, and accept up to the cap."""
-    return _start(post, scope, stages.decide, settings or DecisionSettings())
+    return _start(post, scope, settings or DecisionSettings())
 
 
 @router.post("/exports", **STARTS_JOB)
 def export(request: ExportRequest, scope: ScopeDep, post: PostDep) -> Response:
     """Write the assignment and the decisions as a platform imports them."""
-
     return post.start(request, lambda: stages.export(post.context, scope, request))
 
 
-def _start(
-    post: Post,
-    scope: Scope,
-    stage: Callable[[ActionContext, Scope, Settings], Job],
-    given: Settings,
-) -> Response:
-    return post.start(given.chosen(), lambda: stage(post.context, scope, given))
+def _start(post: Post, scope: Scope, given: Section) -> Response:
+    return post.start(given.chosen(), lambda: stages.start(post.context, scope, given))

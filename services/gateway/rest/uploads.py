@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from peerage.services.gateway.actions import archives, imports
 from peerage.services.gateway.http.access import ScopeDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.http.uploads import receive
+from peerage.services.gateway.http.transfers import receive
 from peerage.services.gateway.rest.idempotency import STARTS_JOB, Post, PostDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.resources import FileOptions, HarvestRequest, ImportOptions
@@ -38,6 +38,23 @@ async def import_folder(
 ) -> Response:
     """Add a zip of a conference folder, or of a platform's exports: all of it, or nothing."""
     return await _import(post, scope, FolderImport, **options.model_dump(exclude_none=True))
+
+
+@router.post("/imports/{run}/check", **STARTS_JOB)
+def check_import_again(
+    run: PathId, scope: ScopeDep, post: PostDep, options: ImportOptions | None = None
+) -> Response:
+    """Make a dry run of an earlier import's files, with the given options in place of its own."""
+    changed = (options.model_dump(exclude_unset=True) if options else {}) | {"dry_run": True}
+    return post.start(changed, lambda: imports.repeat(post.context, scope, run, **changed))
+
+
+@router.post("/imports/{run}/confirm", **STARTS_JOB)
+def confirm_import(run: PathId, scope: ScopeDep, post: PostDep, force: bool = False) -> Response:
+    """Import the files of a dry run. If the dry run is stale it is a 409, unless you `force` it."""
+    return post.start(
+        None, lambda: imports.confirm(post.context, scope, run, unless_stale=not force)
+    )
 
 
 @router.post("/papers/{paper}/pdf", **_takes("application/pdf"))

@@ -1,4 +1,4 @@
-"""What a deposit is, going by its headers. Each may have the `X-` of SWORD 1.3 before it."""
+"""Reading a deposit's headers, each of which may have the `X-` prefix of SWORD 1.3."""
 
 import re
 from collections.abc import Callable
@@ -57,12 +57,10 @@ def read_headers(headers: Headers, collection: Collection) -> Callable[..., Impo
             return partial(PaperPdfImport, paper=paper, **options)
         if collection == "reviewers" and owner:
             return partial(ArchiveImport, reviewer=owner, **options)
-        raise BadInputError(
-            "A PDF goes to papers or to reviewers, with the id of its owner as Slug."
-        )
+        raise BadInputError("Deposit a PDF to papers or reviewers, with their id as the Slug.")
     if media_type == "application/zip" or file.suffix.lower() == ".zip":
         return partial(FolderImport, **options)
-    # A platform's file may say by its name which role it is about.
+    # The name of a platform's export can be the only sign of the role that it lists, so keep it.
     tells_role = re.search("meta|user", file.name, re.IGNORECASE)
     return partial(FileImport, name=file.name if tells_role else f"{collection}.csv", **options)
 

@@ -12,11 +12,10 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from peerage.services.gateway.actions import imports, permissions
-from peerage.services.gateway.actions.permissions import reachable
-from peerage.services.gateway.http import downloads, problems
+from peerage.services.gateway.http import problems, transfers
 from peerage.services.gateway.http.access import CallerDep, ContextDep, GuardedRoute, ScopeDep
 from peerage.services.gateway.http.paths import PathId, base_url
-from peerage.services.gateway.http.uploads import receive
+from peerage.services.gateway.readers import organisation
 from peerage.services.gateway.reporting import files, job_views, templating
 from peerage.services.gateway.sword import deposits
 from peerage.services.gateway.sword.deposits import Collection
@@ -58,7 +57,7 @@ class _SwordRoute(GuardedRoute):
         if isinstance(error, deposits.MediationError):
             status = 412
             name = "MediationNotAllowed"
-            summary = "Deposits on behalf of others are not taken."
+            summary = "Deposits on behalf of others are not accepted."
         elif status == 500:
             raise error
         response = _document(
@@ -74,7 +73,7 @@ router = APIRouter(prefix="/sword", route_class=_SwordRoute, include_in_schema=F
 @router.get("/servicedocument")
 def describe_service(request: Request, caller: CallerDep, backend: BackendDep) -> Response:
     with backend.database.read() as tx:
-        conferences = tx.execute(reachable(caller)).all()
+        conferences = organisation.conferences(tx, caller)
     kilobytes = backend.config.max_upload_bytes // 1024
     return _document(
         request,
@@ -93,11 +92,13 @@ async def deposit(
     """Takes a PDF, named by its Slug or its file name; a table or a platform's export; or a zip."""
     checksum = hashlib.md5(usedforsecurity=False)
     import_of = deposits.read_headers(request.headers, collection)
-    import_request = import_of(upload=await receive(request, context.blobs, checksum.update))
+    import_request = import_of(
+        upload=await transfers.receive(request, context.blobs, checksum.update)
+    )
     as_hex = checksum.hexdigest()
     as_base64 = base64.b64encode(checksum.digest()).decode().lower()
     if request.headers.get("content-md5", as_hex).strip().lower() not in (as_hex, as_base64):
-        raise HTTPException(412, "Content-MD5 is not that of what was received.")
+        raise HTTPException(412, "The received file does not match Content-MD5. Send it again.")
 
     job = (await run_in_threadpool(imports.start, context, scope, import_request)).id
     response = await run_in_threadpool(get_receipt, job, request, context.caller, context.backend)
@@ -108,10 +109,7 @@ async def deposit(
 
 @router.api_route("/deposits/{job}", methods=["GET", "POST"])
 def get_receipt(job: PathId, request: Request, caller: CallerDep, backend: BackendDep) -> Response:
-    """Sends a deposit's receipt.
-
-    An empty POST completes a deposit, which those made here always are already.
-    """
+    """Sends a deposit's receipt. An empty POST, which would complete a deposit, gets it too."""
     if request.path_params.get("job") and request.headers.get("content-length", "0") != "0":
         raise HTTPException(405, "A deposit cannot be added to; make another.")
     return _document(request, "receipt", _ENTRY, **_deposit(job, caller, backend))
@@ -135,8 +133,8 @@ def get_deposited_file(job: PathId, caller: CallerDep, backend: BackendDep) -> R
     digest = deposited["given"].upload
     blobs = backend.blobs(caller.organisation)
     if not blobs.exists(digest):
-        raise NotFoundError("The file is no longer kept.")
-    return downloads.attachment("deposit", files.blob(digest, backend.database, blobs))
+        raise NotFoundError("The deposited file is no longer stored.")
+    return transfers.attachment("deposit", files.blob(digest, backend.database, blobs))
 
 
 @router.api_route("/deposits/{rest:path}", methods=["PUT", "DELETE"])

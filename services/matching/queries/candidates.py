@@ -13,7 +13,7 @@ from peerage.services.matching.formulation.snapshot import RECORDS, Snapshot, lo
 from peerage.services.matching.formulation.sources import open_blend
 from peerage.services.matching.solvers.pairs import occurrences
 from peerage.services.matching.solvers.problem import Problem
-from peerage.shared.api.assignments import Candidate, Candidates, WhoElse
+from peerage.shared.api.assignments import Candidate, Candidates, CandidatesQuery
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
@@ -67,7 +67,7 @@ def _seated(tx: Tx, scope: Scope, run: str, role: Role) -> Ints:
     return formulation.numbered(seat[:2] for seat in assignments.seats(tx, run))
 
 
-def candidates(context: QueryContext, question: WhoElse) -> Candidates:
+def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
     """Returns the members who could join the paper: those who break no rule first, by score."""
     tx = context.tx
     conference = context.scope.conference

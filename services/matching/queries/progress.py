@@ -6,7 +6,7 @@ from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.queries import attention, stand_ins
 from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.progress import HowFar, OwedReview, PaperInNeed, Progress
+from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress, ProgressQuery
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.domain.scope import Scope
@@ -22,7 +22,7 @@ from peerage.shared.storage.database import Tx
 _NAMED = 3  # emergency reviewers for a seat
 
 
-def progress(context: QueryContext, question: HowFar) -> Progress:
+def progress(context: QueryContext, question: ProgressQuery) -> Progress:
     tx, scope, report = context.tx, context.scope, ValidationReport()
     base = _base(context, question)
     papers, committee = base.snapshot.participants.papers, base.snapshot.participants.committee
@@ -65,7 +65,7 @@ def progress(context: QueryContext, question: HowFar) -> Progress:
     )
 
 
-def _base(context: QueryContext, question: HowFar) -> BaseRun:
+def _base(context: QueryContext, question: ProgressQuery) -> BaseRun:
     tx, scope = context.tx, context.scope
     if question.pairs is None and (current := assignments.current(tx, scope.conference)):
         return BaseRun.of_run(tx, scope, context.blobs, current.id, {})

@@ -1,12 +1,12 @@
 """The questions that scoring answers."""
 
 from peerage.services.scoring.queries import explanation, lookup
-from peerage.shared.api.expertise import Ranking, ScoreRequest, WhatTopics, WhyThisScore
+from peerage.shared.api.expertise import ExplanationQuery, Ranking, ScoreRequest, TopicsQuery
 from peerage.shared.runtime.rpc import QueryHandlers
 
 HANDLERS: QueryHandlers = {
     Ranking: lookup.rank,
     ScoreRequest: lookup.table,
-    WhyThisScore: explanation.explain,
-    WhatTopics: explanation.topics,
+    ExplanationQuery: explanation.explain,
+    TopicsQuery: explanation.topics,
 }

@@ -15,10 +15,10 @@ from peerage.services.scoring.queries import lookup
 from peerage.shared.api.expertise import (
     ClosePublication,
     Explanation,
+    ExplanationQuery,
     TellingWord,
     Topics,
-    WhatTopics,
-    WhyThisScore,
+    TopicsQuery,
 )
 from peerage.shared.api.jobs import Kind
 from peerage.shared.numerics.arrays import Floats
@@ -33,7 +33,7 @@ from peerage.shared.storage.database import Row
 _PUBLICATIONS, _WORDS = 5, 10
 
 
-def explain(context: QueryContext, question: WhyThisScore) -> Explanation:
+def explain(context: QueryContext, question: ExplanationQuery) -> Explanation:
     """Returns a pair's score, with the publications and the words that account for it."""
     tx, scope = context.tx, context.scope
     pair = question.model_dump(include={"paper", "reviewer"})
@@ -58,7 +58,7 @@ def explain(context: QueryContext, question: WhyThisScore) -> Explanation:
     )
 
 
-def topics(context: QueryContext, question: WhatTopics) -> Topics:
+def topics(context: QueryContext, question: TopicsQuery) -> Topics:
     """Returns the words that an archive uses most, for how rare they are in the conference."""
     text = " ".join(
         f"{row.title} {row.title} {row.abstract}" for row in _archive(context, question.reviewer)

@@ -1,8 +1,9 @@
-"""What `peerage demo` does."""
+"""`peerage demo`: the sample conference, from its PDFs to its decisions."""
 
 import shutil
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from peerage.cli import inheritance
@@ -10,28 +11,49 @@ from peerage.cli.history import HISTORY
 from peerage.cli.options import Options
 from peerage.cli.pipeline import run
 from peerage.cli.terminal import progress_bar, say
-from peerage.shared import synthetic
-from peerage.shared.errors import BadInputError, listed
+from peerage.client import Client
+from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.errors import BadInputError, counted, listed
 from peerage.shared.files.chunks import digest_of_file
+from peerage.shared.synthetic import sample
+from peerage.shared.synthetic.conference import write_table
 
 _DEMO_FOLDER = "synthetic-conference"
 
 
 def run_demo(papers: int, seed: int, options: Options) -> int:
-    """Generates a synthetic conference, runs all of its stages, and returns the exit status."""
+    """Generates the sample, assigns it, has it reviewed, and decides. Returns the exit status."""
     folder = options.out / _DEMO_FOLDER
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        progress_bar("Generating a synthetic conference"),
-    ):
-        conference = synthetic.showcase(papers, seed)
-        _replace_demo(folder, conference.write(Path(scratch, _DEMO_FOLDER), pdfs=True))
-    say("Synthetic", f"the input is in {folder}")
-    return run("run", folder, replace(options, reports_progress=True))
+    with tempfile.TemporaryDirectory() as scratch:
+        generated = Path(scratch)
+        with progress_bar("Generating a synthetic conference"):
+            _replace_demo(folder, sample.draw(papers, seed).write(generated, pdfs=True))
+        say("Synthetic", f"no paper, person or review is real; the input is in {folder}")
+        reviewing = partial(_receive_reviews, generated=generated)
+        status = run("run", folder, replace(options, before_deciding=reviewing))
+        _replace_demo(folder, generated)
+    return status
+
+
+def _receive_reviews(client: Client, conference: str, generated: Path) -> None:
+    """Has the assigned people write their reviews, and adds seats and reviews to the folder."""
+    client.receive_sample_reviews(conference, late=False)
+    pairs = client.pairs(client.assignment(conference))
+    seats = [{"paper": p.paper, "reviewer": p.reviewer} for p in pairs if p.role != SENIOR]
+    write_table(generated / "proposed.csv", seats)
+    reviews = [
+        {name: answer for name, answer in review.items() if answer}
+        for review in client.records(conference, "reviews")
+    ]
+    meta_reviews = list(client.records(conference, "meta-reviews"))
+    write_table(generated / "reviews.csv", reviews)
+    write_table(generated / "meta_reviews.csv", meta_reviews)
+    written = counted(len(reviews), "review"), counted(len(meta_reviews), "meta-review")
+    say("Reviewing", f"the assigned people wrote {' and '.join(written)}")
 
 
 def _replace_demo(folder: Path, generated: Path) -> None:
-    """Puts a synthetic conference in the place of the last one, unless that was changed since."""
+    """Copies the generated files over the last demo's, unless the user has changed any since."""
 
     def digests(root: Path) -> dict[str, str]:
         files = (path for path in sorted(root.rglob("*")) if path.is_file())
@@ -46,6 +68,6 @@ def _replace_demo(folder: Path, generated: Path) -> None:
         )
     shutil.rmtree(folder, ignore_errors=True)
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    shutil.move(generated, folder)
+    shutil.copytree(generated, folder)
     history.demo = new
     (folder.parent / HISTORY).write_text(history.model_dump_json(), "utf-8")

@@ -1,6 +1,6 @@
 """The options that the stage commands share, and the checks that need no server."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from peerage.cli import overrides
-from peerage.client import BadInputError
+from peerage.client import BadInputError, Client
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.api.resources import ImportOptions
 from peerage.shared.errors import explain
@@ -30,7 +30,7 @@ class Options:
     conference: str | None = None
     dry_run: bool = False
     plans: list[Path] = field(default_factory=list)
-    reports_progress: bool = False  # after the stages
+    before_deciding: Callable[[Client, str], None] | None = None  # brings the demo's reviews
     columns: list[str] = field(default_factory=list)
 
 

@@ -196,8 +196,9 @@ class _Pipeline:
             say_warnings(
                 ["Nothing was run: add archives, scores or bids to match, or reviews to decide"]
             )
-        if self.options.reports_progress and status == 0:
-            progress.report(client, conference, None, out)
+        if self.options.before_deciding and status == 0:
+            self.options.before_deciding(client, conference)
+            self._run_stages(["decisions"], None)
         if self.options.export:
             self._export("decisions" in stages or ("matching" in stages and status == 0))
         if self.options.conference:

@@ -1,8 +1,9 @@
 """A typed client of the REST API, with the records that it takes and the types that it returns."""
 
 from peerage.client.api import Client
-from peerage.client.errors import ApiError, JobCancelledError, JobFailedError
 from peerage.client.pending import Pending
+from peerage.client.session import ApiError, JobCancelledError, JobFailedError
+from peerage.shared.api.access import Account, ApiKey, Invitation, OpenInvitation
 from peerage.shared.api.assignments import (
     AssignedPair,
     Breach,
@@ -28,6 +29,7 @@ from peerage.shared.api.decisions import (
     StoredOverride,
     Variances,
 )
+from peerage.shared.api.edits import Edit, SavedEdits, Undo
 from peerage.shared.api.expertise import (
     ClosePublication,
     Coverage,
@@ -38,6 +40,7 @@ from peerage.shared.api.expertise import (
     TellingWord,
 )
 from peerage.shared.api.histograms import Histogram
+from peerage.shared.api.integration import Webhook
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.people import Doubts, FoundConflict, Moved
 from peerage.shared.api.problems import Problem
@@ -91,7 +94,9 @@ from peerage.shared.domain.forms import Form, FormQuestion
 from peerage.shared.errors import BadInputError, Fault, PeerageError, UnavailableError
 
 __all__ = [
+    "Account",
     "ApiError",
+    "ApiKey",
     "AssignedPair",
     "AssignmentRun",
     "AuditRun",
@@ -115,6 +120,7 @@ __all__ = [
     "Demand",
     "Difference",
     "Doubts",
+    "Edit",
     "ElicitationRun",
     "ElicitationSettings",
     "EvaluationRun",
@@ -133,6 +139,7 @@ __all__ = [
     "ImportRun",
     "IntegrityFinding",
     "Inventory",
+    "Invitation",
     "Job",
     "JobCancelledError",
     "JobFailedError",
@@ -142,6 +149,7 @@ __all__ = [
     "ModelMerit",
     "Moved",
     "NextPhase",
+    "OpenInvitation",
     "OpenSeats",
     "OwedReview",
     "Pair",
@@ -160,6 +168,7 @@ __all__ = [
     "ReviewerBias",
     "Run",
     "Saved",
+    "SavedEdits",
     "ScoreTable",
     "ScoresRun",
     "ScoringSettings",
@@ -174,6 +183,8 @@ __all__ = [
     "SwapVerdict",
     "TellingWord",
     "UnavailableError",
+    "Undo",
     "Variances",
     "Visit",
+    "Webhook",
 ]

@@ -9,8 +9,9 @@ from pydantic import BaseModel
 
 from peerage.client.packing import packed
 from peerage.client.pending import Pending, Result
-from peerage.client.replies import read, read_each
+from peerage.client.replies import Model, read
 from peerage.client.session import Session
+from peerage.shared.api.access import Account, ApiKey, Invitation, Invitations, OpenInvitation
 from peerage.shared.api.assignments import (
     CURRENT,
     AssignedPair,
@@ -21,7 +22,9 @@ from peerage.shared.api.assignments import (
     SwapVerdict,
 )
 from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
+from peerage.shared.api.edits import Edit, SavedEdits, Undo
 from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
+from peerage.shared.api.integration import Webhook
 from peerage.shared.api.people import Doubts, FoundConflict, Moved
 from peerage.shared.api.progress import Progress
 from peerage.shared.api.resources import Conference, Inventory, Job, Platform, Saved
@@ -79,25 +82,35 @@ class Client:
 
     def create_conference(self, name: str, settings: Mapping[str, Any] | None = None) -> Conference:
         body = {"name": name, "settings": settings or {}}
-        return read(Conference, self.session.call("POST", "/v1/conferences", json=body))
+        return self._post(Conference, "/v1/conferences", json=body)
 
     def conferences(self) -> Iterator[Conference]:
-        return read_each(Conference, self.session.items("/v1/conferences"))
+        return self._list(Conference, "/v1/conferences")
 
     def conference(self, conference: str) -> Conference:
-        return read(Conference, self.session.call("GET", path(conference)))
+        return self._get(Conference, path(conference))
 
-    def configure(self, conference: str, settings: Mapping[str, Any]) -> Conference:
-        """Changes some of a conference's settings, which are given by section."""
-        reply = self.session.call("PATCH", path(conference), json={"settings": settings})
-        return read(Conference, reply)
+    def configure(
+        self, conference: str, settings: Mapping[str, Any], *, name: str | None = None
+    ) -> Conference:
+        """Changes some of a conference's settings, which are given by section, or its name."""
+        body = {"settings": settings, **_without_none(name=name)}
+        return read(Conference, self.session.call("PATCH", path(conference), json=body))
 
     def delete_conference(self, conference: str) -> None:
         self.session.call("DELETE", path(conference))
 
     def inventory(self, conference: str) -> Inventory:
         """Returns what a conference holds, and which stages it is ready for."""
-        return read(Inventory, self.session.call("GET", path(conference, "inventory")))
+        return self._get(Inventory, path(conference, "inventory"))
+
+    def load_sample(self) -> Pending[ImportRun]:
+        """Starts creating the synthetic sample. The run's `conference` is its id."""
+        return self._start(ImportRun, "/v1/conferences/sample")
+
+    def receive_sample_reviews(self, conference: str, *, late: bool = True) -> Saved:
+        """Has the sample's assigned members write their reviews. With `late`, a few stay owed."""
+        return self._post(Saved, path(conference, "sample-reviews"), params={"late": late})
 
     # Inputs
 
@@ -114,13 +127,22 @@ class Client:
         """Imports a conference folder, without the subfolders in `exclude`, or a zip of one.
 
         The options are `dry_run`, `replace`, `sync` and `prepare`. `encoding` is that of the text
-        files that are not Unicode; by default it is detected. `columns` says which column each of
-        some headings means.
+        files that are not Unicode; by default it is detected. `columns` says which column each
+        heading in the files means.
         """
         upload = "application/zip", lambda: packed(Path(folder), exclude)
         mapping = [f"{heading}={name}" for heading, name in (columns or {}).items()]
         params = {**options, **_without_none(encoding=encoding, column=mapping or None)}
         return self._start(ImportRun, path(conference, "imports"), upload=upload, params=params)
+
+    def check_import(self, conference: str, job: str, **options: Any) -> Pending[ImportRun]:
+        """Starts a dry run of an earlier import's files, with some of its options replaced."""
+        return self._start(ImportRun, path(conference, "imports", job, "check"), json=options)
+
+    def confirm_import(self, dry_run: ImportRun, *, force: bool = False) -> Pending[ImportRun]:
+        """Imports the files of a dry run. A stale dry run is refused, unless you `force` it."""
+        url = path(dry_run.conference, "imports", dry_run.id, "confirm")
+        return self._start(ImportRun, url, params={"force": force})
 
     def upload_paper(self, conference: str, paper: str, pdf: Path | str) -> Pending[ImportRun]:
         """Imports the PDF of one paper."""
@@ -136,11 +158,7 @@ class Client:
     def harvest(
         self, conference: str, links: Iterable[tuple[str, str]] = ()
     ) -> Pending[HarvestRun]:
-        """Starts filling archives from the web.
-
-        `links` are pairs of a reviewer and a URL. Without any, all reviewers' own links are
-        followed.
-        """
+        """Starts filling archives from pairs of a reviewer and a URL, or else members' links."""
         body = {"links": [{"reviewer": reviewer, "url": url} for reviewer, url in links]}
         return self._start(HarvestRun, path(conference, "harvests"), json=body)
 
@@ -154,14 +172,14 @@ class Client:
     ) -> Saved:
         """Adds or updates records: all of them, or none."""
         body = [_given_fields(record) for record in records]
-        return read(Saved, self.session.call("POST", path(conference, kind), json=body))
+        return self._post(Saved, path(conference, kind), json=body)
 
     def records(self, conference: str, kind: Records, **filters: str) -> Iterator[dict[str, Any]]:
         """Yields a conference's records of one kind."""
         return self.session.items(path(conference, kind), **filters)
 
     def delete(self, conference: str, kind: Records, *key: str, erase: bool = False) -> None:
-        """Deletes one record.
+        """Deletes one record, or with only a reviewer as the key of `archives`, a whole archive.
 
         `key` is an id; or a paper and a reviewer; or a reviewer and a publication's key. A paper
         or a reviewer with reviews is only withdrawn or drops out, unless you `erase` the reviews.
@@ -169,30 +187,39 @@ class Client:
         query = {"erase": True} if erase else {}
         self.session.call("DELETE", path(conference, kind, *key), params=query)
 
+    def edit(self, conference: str, *edits: Edit | Mapping[str, Any]) -> SavedEdits:
+        """Changes papers, members and pairs together. The reply's `undo` takes that back."""
+        body = {"edits": [_given_fields(edit) for edit in edits]}
+        return self._post(SavedEdits, path(conference, "edits"), json=body)
+
+    def undo(self, conference: str, change: Undo) -> Undo:
+        """Takes back edits or a change to the assignment, and returns what would redo them."""
+        return self._post(Undo, path(conference, "undo"), json=change.model_dump())
+
     # People
 
     def found_conflicts(self, conference: str, **filters: str) -> Iterator[FoundConflict]:
         """Yields the conflicts, declared or not. It takes `certainty`, `paper` and `reviewer`."""
-        rows = self.session.items(path(conference, "found-conflicts"), **filters)
-        return read_each(FoundConflict, rows)
+        return self._list(FoundConflict, path(conference, "found-conflicts"), **filters)
 
     def doubts(self, conference: str) -> Doubts:
-        """Returns how far conflicts could be checked, and who may be on the committee twice."""
-        return read(Doubts, self.session.call("GET", path(conference, "doubts")))
+        """Returns what could not be checked for conflicts, and who may be listed twice."""
+        return self._get(Doubts, path(conference, "doubts"))
 
     def merge(
         self, conference: str, reviewer: str, same_as: str, *, dry_run: bool = False
     ) -> Moved:
-        """Makes a reviewer one person with another, or with whoever has an address."""
+        """Records that a member is the same person as `same_as`, which is an id or an address."""
         body = {"reviewer": reviewer, "same_as": same_as, "dry_run": dry_run}
-        return read(Moved, self.session.call("POST", path(conference, "merges"), json=body))
+        return self._post(Moved, path(conference, "merges"), json=body)
 
     def split(self, conference: str, reviewer: str, *, dry_run: bool = False) -> Moved:
-        """Makes a reviewer a person of their own."""
+        """Makes a member a separate person from whoever they were merged with."""
         body = {"reviewer": reviewer, "dry_run": dry_run}
-        return read(Moved, self.session.call("POST", path(conference, "splits"), json=body))
+        return self._post(Moved, path(conference, "splits"), json=body)
 
     # Stages
+
     def score(self, conference: str, **settings: Any) -> Pending[ScoresRun]:
         """Starts scoring every reviewer's expertise on every paper."""
         return self._start(ScoresRun, path(conference, "scores"), json=settings)
@@ -230,24 +257,33 @@ class Client:
 
     def check_swaps(self, conference: str, *swaps: Mapping[str, str]) -> SwapVerdict:
         """Says which rules these swaps would break, without making them."""
-        reply = self.session.call("POST", path(conference, "swap-checks"), json={"swaps": swaps})
-        return read(SwapVerdict, reply)
+        return self._post(SwapVerdict, path(conference, "swap-checks"), json={"swaps": swaps})
 
     def restore(self, run: AssignmentRun, *, if_current: str | None = None) -> None:
         """Makes an earlier assignment the current one."""
         url = path(run.conference, "assignments", run.id, "restore")
         self.session.call("POST", url, params=_without_none(if_current=if_current))
 
-    def audit(self, conference: str, **request: Any) -> Pending[AuditRun]:
-        """Starts checking an assignment that was made elsewhere.
+    def apply_fix(self, run: AssignmentRun, number: int = 0) -> Pending[AssignmentRun]:
+        """Applies one of `run.shortage.fixes`, and starts assigning again."""
+        url = path(run.conference, "assignments", run.id, "fixes", str(number))
+        return self._start(AssignmentRun, url)
 
-        It takes `pairs` and `settings`.
-        """
+    def apply_swaps(self, run: AssignmentRun) -> Pending[AssignmentRun]:
+        """Starts making the swaps in `run.shortage.swaps`."""
+        return self._start(AssignmentRun, path(run.conference, "assignments", run.id, "swaps"))
+
+    def audit(self, conference: str, **request: Any) -> Pending[AuditRun]:
+        """Starts checking an assignment made elsewhere. It takes `pairs` and `settings`."""
         return self._start(AuditRun, path(conference, "audits"), json=request)
 
     def decide(self, conference: str, **settings: Any) -> Pending[DecisionsRun]:
         """Starts ranking papers by their reviews, and accepting them up to the cap."""
         return self._start(DecisionsRun, path(conference, "decisions"), json=settings)
+
+    def decide_again(self, conference: str) -> Pending[DecisionsRun]:
+        """Starts deciding on today's reviews, with the settings of the latest decisions."""
+        return self._start(DecisionsRun, path(conference, "decisions", "again"))
 
     def override(
         self,
@@ -266,7 +302,7 @@ class Client:
         return self._start(DecisionsRun, path(conference, "overrides"), json=body)
 
     def start_next_phase(self, run: DecisionsRun) -> Pending[AssignmentRun]:
-        """Saves a run's plan on the papers, and starts the refill that it calls for."""
+        """Applies a run's plan for a second phase, and starts assigning the extra reviews."""
         return self._start(AssignmentRun, path(run.conference, "decisions", run.id, "next-phase"))
 
     def withdraw_override(
@@ -281,35 +317,100 @@ class Client:
         body = {"platform": platform, **options}
         return self._start(ExportRun, path(conference, "exports"), json=body)
 
+    # Jobs
+
     def jobs(self, conference: str) -> Iterator[Job]:
-        return read_each(Job, self.session.items(path(conference, "jobs")))
+        return self._list(Job, path(conference, "jobs"))
+
+    def job(self, job: str) -> Job:
+        return self._get(Job, _url("jobs", job))
+
+    def rename(self, job: str, name: str) -> Job:
+        """Names a job and its run, which have the same id."""
+        return read(Job, self.session.call("PATCH", _url("jobs", job), json={"name": name}))
+
+    def cancel(self, job: str) -> Job:
+        return self._post(Job, _url("jobs", job, "cancel"))
+
+    def retry(self, job: str) -> Pending[Run]:
+        """Starts a failed or cancelled job again."""
+        return self._start(Run, _url("jobs", job, "retry"))
+
+    # Webhooks
+
+    def create_webhook(self, url: str, **options: Any) -> Webhook:
+        """Adds a webhook, and returns it with its secret. It takes `events` and `conference_id`."""
+        return self._post(Webhook, _url("webhooks"), json={"url": url, **options})
+
+    def webhooks(self) -> Iterator[Webhook]:
+        return self._list(Webhook, _url("webhooks"))
+
+    def resume_webhook(self, webhook: str) -> Webhook:
+        """Takes over a webhook that was suspended when the organizer who made it was removed."""
+        return self._post(Webhook, _url("webhooks", webhook, "resume"))
+
+    def delete_webhook(self, webhook: str) -> None:
+        self.session.call("DELETE", _url("webhooks", webhook))
+
+    # Accounts and keys, which only a key that an organizer has made can manage
+
+    def accounts(self) -> Iterator[Account]:
+        return self._list(Account, _url("accounts"))
+
+    def remove_account(self, account: str) -> None:
+        self.session.call("DELETE", _url("accounts", account))
+
+    def invitations(self) -> Iterator[OpenInvitation]:
+        return self._list(OpenInvitation, _url("invitations"))
+
+    def invite(self, email: str, *, organizer: bool = False) -> Invitation:
+        """Makes a link that creates an account, or resets its password."""
+        body = {"email": email, "organizer": organizer}
+        return self._post(Invitation, _url("invitations"), json=body)
+
+    def invite_committee(self, conference: str) -> list[Invitation]:
+        """Makes a link for each committee member who has an address and no account."""
+        return self._post(Invitations, path(conference, "invitations")).items
+
+    def withdraw_invitation(self, email: str) -> None:
+        self.session.call("DELETE", _url("invitations", email))
+
+    def hand_over(self, conference: str, email: str) -> None:
+        """Makes another organizer the conference's owner."""
+        self.session.call("PUT", path(conference, "owner"), json={"email": email})
+
+    def api_keys(self) -> Iterator[ApiKey]:
+        return self._list(ApiKey, _url("keys"))
+
+    def create_key(self, name: str, **limits: Any) -> ApiKey:
+        """Makes a key, and returns it with its secret. It takes `conference_id` and `read_only`."""
+        return self._post(ApiKey, _url("keys"), json={"name": name, **limits})
+
+    def revoke_key(self, key: str) -> None:
+        self.session.call("DELETE", _url("keys", key))
 
     # Results
 
     def reviewers_for(self, conference: str, paper: str, **filters: str) -> Iterator[RankedPair]:
-        """Yields a paper's reviewers from the highest score, without those in conflict."""
-        items = self.session.items(path(conference, "papers", paper, "reviewers"), **filters)
-        return read_each(RankedPair, items)
+        """Yields a paper's reviewers from the highest score, except any in conflict with it."""
+        return self._list(RankedPair, path(conference, "papers", paper, "reviewers"), **filters)
 
     def papers_for(self, conference: str, reviewer: str, **filters: str) -> Iterator[RankedPair]:
         """Yields papers for a reviewer, from the highest score."""
-        items = self.session.items(path(conference, "reviewers", reviewer, "papers"), **filters)
-        return read_each(RankedPair, items)
+        return self._list(RankedPair, path(conference, "reviewers", reviewer, "papers"), **filters)
 
     def scores_of(self, conference: str, papers: list[str], reviewers: list[str]) -> ScoreTable:
         """Returns the scores of these papers by these reviewers."""
         body = {"papers": papers, "reviewers": reviewers}
-        reply = self.session.call("POST", path(conference, "score-requests"), json=body)
-        return read(ScoreTable, reply)
+        return self._post(ScoreTable, path(conference, "score-requests"), json=body)
 
     def explain(self, conference: str, paper: str, reviewer: str) -> Explanation:
         """Returns the evidence behind one pair's score."""
         url = path(conference, "papers", paper, "reviewers", reviewer)
-        return read(Explanation, self.session.call("GET", url))
+        return self._get(Explanation, url)
 
     def assignment(self, conference: str, run: str = CURRENT) -> AssignmentRun:
-        reply = self.session.call("GET", path(conference, "assignments", run))
-        return read(AssignmentRun, reply)
+        return self._get(AssignmentRun, path(conference, "assignments", run))
 
     def current(self, conference: str, kind: type[Result]) -> Result:
         """Returns the current run of a kind, such as `DecisionsRun`."""
@@ -322,7 +423,7 @@ class Client:
     def compare(self, before: AssignmentRun, after: AssignmentRun) -> Comparison:
         """Returns what changed from one assignment to another."""
         url = path(after.conference, "assignments", after.id, "changes")
-        return read(Comparison, self.session.call("GET", url, params={"since": before.id}))
+        return self._get(Comparison, url, since=before.id)
 
     def progress(
         self, conference: str, pairs: Iterable[Mapping[str, str]] | None = None
@@ -330,30 +431,28 @@ class Client:
         """Returns who owes reviews and which papers need attention: now, or under these pairs."""
         url = path(conference, "progress")
         if pairs is None:
-            return read(Progress, self.session.call("GET", url))
-        return read(Progress, self.session.call("POST", url, json={"pairs": list(pairs)}))
+            return self._get(Progress, url)
+        return self._post(Progress, url, json={"pairs": list(pairs)})
 
     def candidates(self, run: AssignmentRun, paper: str, **options: str | int) -> list[Candidate]:
         """Returns who else could review a paper. It takes `replacing` and `limit`."""
         url = path(run.conference, "assignments", run.id, "papers", paper, "candidates")
-        return read(Candidates, self.session.call("GET", url, params=options)).items
+        return self._get(Candidates, url, **options).items
 
     def pairs(self, run: AssignmentRun | ElicitationRun, **filters: str) -> Iterator[AssignedPair]:
         kind = "assignments" if isinstance(run, AssignmentRun) else "elicitations"
-        items = self.session.items(path(run.conference, kind, run.id, "pairs"), **filters)
-        return read_each(AssignedPair, items)
+        return self._list(AssignedPair, path(run.conference, kind, run.id, "pairs"), **filters)
 
     def decisions(self, run: DecisionsRun) -> Iterator[PaperDecision]:
-        items = self.session.items(path(run.conference, "decisions", run.id, "papers"))
-        return read_each(PaperDecision, items)
+        return self._list(PaperDecision, path(run.conference, "decisions", run.id, "papers"))
 
     def calibrated_reviews(self, run: DecisionsRun, **filters: str) -> Iterator[CalibratedReview]:
-        items = self.session.items(path(run.conference, "decisions", run.id, "reviews"), **filters)
-        return read_each(CalibratedReview, items)
+        return self._list(
+            CalibratedReview, path(run.conference, "decisions", run.id, "reviews"), **filters
+        )
 
     def biases(self, run: DecisionsRun) -> Iterator[ReviewerBias]:
-        items = self.session.items(path(run.conference, "decisions", run.id, "biases"))
-        return read_each(ReviewerBias, items)
+        return self._list(ReviewerBias, path(run.conference, "decisions", run.id, "biases"))
 
     def download(self, run: Run, name: str, folder: Path | str) -> Path:
         """Saves one of the run's `files` in the folder, and returns its path."""
@@ -369,23 +468,36 @@ class Client:
 
     def _run(self, conference: str, kind: type[Result], run: str) -> Result:
         [collection] = (each.path for each in COLLECTIONS.values() if each.model is kind)
-        return read(kind, self.session.call("GET", path(conference, collection, run)))
+        return self._get(kind, path(conference, collection, run))
 
     def _upload(self, url: str, file: Path | str, **params: str) -> Pending[ImportRun]:
         upload = "application/octet-stream", lambda: file_chunks(Path(file))
         return self._start(ImportRun, url, upload=upload, params=params)
 
     def _start(self, result: type[Result], url: str, **options: Any) -> Pending[Result]:
-        job = read(Job, self.session.call("POST", url, **options))
-        return Pending(self.session, job, result)
+        return Pending(self.session, self._post(Job, url, **options), result)
+
+    def _get(self, model: type[Model], url: str, **params: str | int) -> Model:
+        return read(model, self.session.call("GET", url, params=params))
+
+    def _post(self, model: type[Model], url: str, **options: Any) -> Model:
+        return read(model, self.session.call("POST", url, **options))
+
+    def _list(self, model: type[Model], url: str, **filters: str) -> Iterator[Model]:
+        return (read(model, item) for item in self.session.items(url, **filters))
 
 
 def path(conference: str, *segments: str) -> str:
     """Returns the URL path of something in a conference, with each segment escaped."""
-    escaped = (quote(segment, safe="") for segment in (conference, *segments))
+    return _url("conferences", conference, *segments)
+
+
+def _url(*segments: str) -> str:
+    escaped = (quote(segment, safe="") for segment in segments)
     # A segment of dots alone is escaped too, or it would be resolved as "." or "..".
-    parts = (part if part.strip(".") else part.replace(".", "%2E") for part in escaped)
-    return "/v1/conferences/" + "/".join(parts)
+    return "/v1/" + "/".join(
+        part if part.strip(".") else part.replace(".", "%2E") for part in escaped
+    )
 
 
 def _without_none(**params: str | list[str] | None) -> dict[str, Any]:
@@ -396,7 +508,7 @@ def _given_fields(record: BaseModel | Mapping[str, Any]) -> Mapping[str, Any]:
     """Returns the fields of a record that were set, as the body of a request has them."""
     if not isinstance(record, BaseModel):
         return record
-    # A dump leaves out the fields of a reply, by which the server tells which record is meant.
+    # A dump omits read-only fields, but the server needs these to recognise a posted-back record.
     reply_fields = record.model_fields_set & {"key", "pages"}
     return record.model_dump(exclude_unset=True) | {
         name: getattr(record, name) for name in reply_fields

@@ -1,4 +1,4 @@
-"""A conference folder as the body of an upload."""
+"""Zipping a conference folder while it is uploaded."""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -10,9 +10,9 @@ from peerage.shared.files.zipstream import zip_chunks
 
 
 def packed(source: Path, exclude: Collection[Path] = ()) -> Iterator[bytes]:
-    """Returns the chunks of a zip as it is, or of a folder that is zipped on the way.
+    """Returns the chunks of a zip file, or of a folder that is zipped as it is read.
 
-    The folder is listed before this returns.
+    The folder is listed at once, so that a missing file is reported before the upload starts.
     """
     if source.is_file():
         return file_chunks(source)
@@ -24,12 +24,12 @@ def packed(source: Path, exclude: Collection[Path] = ()) -> Iterator[bytes]:
 
 def _files(folder: Path, avoided: set[Path]) -> Iterator[Path]:
     """Yields the files under a folder in order, without junk and the avoided folders."""
-    avoided = avoided | {folder.resolve()}  # A link to a folder above would never end.
+    avoided = avoided | {folder.resolve()}  # A symlink to a parent would loop forever.
     for path in sorted(folder.iterdir()):
         if is_junk(path.name):
             continue
         if not path.exists():
-            raise BadInputError(f"{path} is a link to nothing.")
+            raise BadInputError(f"{path} is a link to nothing. Remove it, or restore its target.")
         if path.is_file():
             yield path
         elif path.is_dir() and path.resolve() not in avoided:

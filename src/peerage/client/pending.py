@@ -4,9 +4,8 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from peerage.client.errors import JobCancelledError, error_for
 from peerage.client.replies import read
-from peerage.client.session import Session
+from peerage.client.session import JobCancelledError, Session, error_for
 from peerage.shared.api.resources import Job
 from peerage.shared.api.results import Run
 

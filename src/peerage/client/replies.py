@@ -1,10 +1,9 @@
-"""Reading a reply into its model, although a newer server may say more than the model knows.
+"""Parsing replies leniently, since a newer server may send fields and values that are new.
 
-The models are those that check requests, and so are strict. In a reply, an unknown field is left
-out, and a value that the model would refuse, such as a new status, is kept as it came.
+The models also validate requests, so they are strict. In a reply, an unknown field is dropped,
+and a value that the model would refuse, such as a new status, is kept as it came.
 """
 
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from inspect import isclass
@@ -32,10 +31,6 @@ def read(model: type[Model], reply: Any) -> Model:
         if name in reply
     }
     return model.model_construct(**values)
-
-
-def read_each(model: type[Model], replies: Iterable[Any]) -> Iterator[Model]:
-    return (read(model, reply) for reply in replies)
 
 
 def _read_value(annotation: Any, value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""HTTP with a key, retries, and problem documents turned into errors."""
+"""HTTP requests with a key and retries, and the errors that their failures become."""
 
 import time
 import uuid
@@ -9,9 +9,8 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import ValidationError
 
-from peerage.client.errors import error_for
-from peerage.shared.api.problems import Problem
-from peerage.shared.errors import BadInputError, UnavailableError
+from peerage.shared.api.problems import Problem, ProblemType
+from peerage.shared.errors import BadInputError, PeerageError, UnavailableError
 
 Result = TypeVar("Result")
 Upload = tuple[str, Callable[[], Iterable[bytes]]]  # a media type, and a way to start the body
@@ -76,8 +75,8 @@ class Session:
         upload: Upload | None,
         options: dict[str, Any],
     ) -> Result:
-        """Sends a request and consumes its reply. If either breaks off, it does both again."""
-        # One key for all attempts: a POST whose answer was lost is not carried out twice.
+        """Sends a request and consumes its reply, and repeats both if the connection breaks."""
+        # All attempts share one key, so that a POST whose reply was lost is not carried out twice.
         headers = {"Idempotency-Key": str(uuid.uuid4())} if method == "POST" else {}
         retry_after = ""
         for attempt in range(self._retries + 1):
@@ -116,3 +115,28 @@ def _problem(response: httpx.Response) -> Problem:
         status, title = response.status_code, response.reason_phrase
         detail = f"{response.url} answered {status} {title}."
         return Problem(type="about:blank", title=title, status=status, detail=detail)
+
+
+class ApiError(PeerageError):
+    """The server refused a request, or failed at it."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.detail)
+        self.problem = problem
+
+
+class JobFailedError(ApiError):
+    """A job crashed on every attempt that it was allowed."""
+
+
+class JobCancelledError(PeerageError):
+    """The job that was being waited for was cancelled."""
+
+
+def error_for(problem: Problem) -> PeerageError:
+    """Returns the error to raise for a problem document, whether a request or a job failed."""
+    if problem.type == ProblemType.BAD_INPUT.uri or problem.status == 413:
+        return BadInputError(problem.detail, problem.errors)
+    if problem.type == ProblemType.JOB_FAILED.uri:
+        return JobFailedError(problem)
+    return ApiError(problem)

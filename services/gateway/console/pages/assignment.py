@@ -1,72 +1,29 @@
-"""The assignment's workbench, its runs, and the changes that concern all of it."""
+"""The assignment's page, the list of its runs, and refills and other changes to a whole run."""
 
 from collections.abc import Sequence
-from datetime import datetime
-from typing import NamedTuple
 
-import sqlalchemy as sa
 from fastapi import Response
 
 from peerage.services.gateway.actions import edits, jobs, revisions
-from peerage.services.gateway.actions.edits import Edit, Undo
-from peerage.services.gateway.console.pages import jobs as job_pages
 from peerage.services.gateway.console.pages import rules
 from peerage.services.gateway.console.toolkit import editing
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep, url
-from peerage.services.gateway.console.toolkit.routes import (
-    OrganizerRoute,
-    router_for,
-)
+from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.reporting import (
-    comparison,
-    panels,
-    run_views,
-)
-from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.services.gateway.readers import history, results
+from peerage.services.gateway.reporting import comparison, panels, run_views
 from peerage.shared.api.assignments import Refill
+from peerage.shared.api.edits import Edit, Undo
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import JobChange
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import listed
 from peerage.shared.records.kinds import ASSIGNED, REVIEWERS
 from peerage.shared.results import assignments, runs
-from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/assignment")
-ROUTERS = [router]
-
-_FIGURES = "status", "total", "worst_paper"
-
-
-class NamedRun(NamedTuple):
-    id: str
-    number: int
-    name: str
-    created_at: datetime
-    by: str
-
-    @property
-    def label(self) -> str:
-        return f"Run {self.number}: {self.name}"
-
-
-class NamedRuns(dict[str, NamedRun]):
-    def __missing__(self, run: str) -> NamedRun:
-        """A run that changed only a hidden paper is shown as the run before it."""
-        return self[max((id for id in self if id < run), default=min(self))]
-
-
-def named_runs(tx: Tx, viewer: Viewer) -> dict[str, NamedRun]:
-    """Returns the assignment's runs by id, the newest first."""
-    made = runs.of_kind(viewer.scope.conference, Kind.ASSIGNMENT).order_by(None)
-    has_run = schema.jobs.c.id.in_(made.with_only_columns(schema.runs.c.id))
-    numbered = list(enumerate(job_pages.named(tx, viewer, has_run), 1))
-    return NamedRuns(
-        (job.id, NamedRun(job.id, n, job.name, job.created_at, job.by)) for n, job in numbered[::-1]
-    )
 
 
 @router.get("")
@@ -78,7 +35,7 @@ def show_assignment(
     run: str | None = None,
     since: str | None = None,
 ) -> Response:
-    """Shows the current run, or the one that is named. `latest` may be infeasible."""
+    """Shows the current run, or the run that is asked for. `latest` includes infeasible runs."""
     with page.read() as tx:
         current = assignments.current(tx, scope.conference)
         newest = runs.latest(tx, scope.conference, Kind.ASSIGNMENT)
@@ -90,7 +47,10 @@ def show_assignment(
         has_seats = row.summary["status"] != "infeasible"
         listed_panels = panels.of_run(tx, viewer, row) if has_seats else []
         listing.load(listed_panels, ["attention", "paper", "title", "fit"], ["paper", "title"])
-        every, is_failed = named_runs(tx, viewer), newest.summary["status"] == "infeasible"
+        every, is_failed = (
+            history.assignment_runs(tx, viewer),
+            newest.summary["status"] == "infeasible",
+        )
         compared = since and comparison.compare(tx, scope.conference, since, row.id, viewer.screen)
         return page.render(
             "assignment",
@@ -108,21 +68,12 @@ def show_assignment(
 @router.get("/runs")
 def show_runs(scope: ScopeDep, viewer: ViewerDep, page: PageDep, listing: ListingDep) -> Response:
     with page.read() as tx:
-        every = named_runs(tx, viewer)
+        every = history.assignment_runs(tx, viewer)
         listing.load(every.values(), ["-number", "name", "by"], ["name", "by"])
-        current = assignments.current(tx, scope.conference)
-        # Totals would tell of hidden papers by subtraction.
-        told = _FIGURES[:1] if viewer.screen else _FIGURES
-        query = sa.select(schema.runs.c.id, *(schema.runs.c.summary[n].label(n) for n in told))
-        query = query.where(schema.runs.c.id.in_([each.id for each in listing.rows]))
-        figures = {row.id: row._asdict() for row in tx.execute(query)}
+        figures = history.assignment_figures(tx, viewer, [each.id for each in listing.rows])
+        current = results.current_assignment(tx, scope)
     return page.render(
-        "runs",
-        scope,
-        listing=listing,
-        named_runs=every,
-        figures=figures,
-        current=current.id if current else None,
+        "runs", scope, listing=listing, named_runs=every, figures=figures, current=current
     )
 
 
@@ -130,8 +81,8 @@ def show_runs(scope: ScopeDep, viewer: ViewerDep, page: PageDep, listing: Listin
 def name_run(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
     with page.read() as tx:
         row = assignments.find(tx, scope.conference, run)
-    jobs.rename(page.context, row.id, page.field("name"))
-    return page.done(page.back(url(scope, "assignment")), "The run has its new name.")
+    jobs.rename(page.context, row.id, JobChange(name=page.field("name")))
+    return page.done(page.back(url(scope, "assignment")), "The run is renamed.")
 
 
 @router.post("/{run}/fixes/{number}")
@@ -151,7 +102,7 @@ def restore_assignment(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
     earlier = page.field("if_current") or None
     restored = revisions.restore(page.context, scope, run, earlier)
     undo = editing.undo_form(scope, Undo(made=restored.id, earlier=earlier)) if earlier else None
-    return page.done(url(scope, "assignment"), "This run is the current one now.", undo=undo)
+    return page.done(url(scope, "assignment"), "This run is now the current assignment.", undo=undo)
 
 
 @router.post("/refills")
@@ -169,7 +120,7 @@ def drop_out(page: PageContext, scope: Scope, members: Sequence[str], request: R
     gone = {"dropped_out": True}
     changes = [Edit(kind=REVIEWERS.name, key={"id": name}, values=gone) for name in members]
     changes += [
-        Edit(kind=ASSIGNED.name, key={"paper": paper, "reviewer": name}, values=None)
+        editing.pair_edit(ASSIGNED.name, paper, name, None)
         for name in members
         for paper in page.fields("unpin")
     ]
@@ -185,12 +136,12 @@ def drop_out(page: PageContext, scope: Scope, members: Sequence[str], request: R
 def edit_and_refill(
     page: PageContext, scope: Scope, changes: Sequence[Edit], request: Refill, what: str
 ) -> Response:
-    """Makes edits and starts the refill that they call for. One Undo takes back both."""
+    """Saves edits and refills the seats that they open. One Undo takes back both."""
     with page.context.write() as tx:
         edited = edits.apply(page.context, scope, changes)
         job = revisions.refill(page.context, scope, request)
-        earlier = assignments.current(tx, scope.conference)
-    undo = Undo(edits=edited.reversal, made=job.id, earlier=earlier.id if earlier else None)
+        earlier = results.current_assignment(tx, scope)
+    undo = Undo(edits=edited.reversal, made=job.id, earlier=earlier)
     message = f"{what or 'The refill has run'}. This page shows the result."
     to = rules.page_of_run(scope, job)
     then = page.telling(to, message, edited.warnings, editing.undo_form(scope, undo))

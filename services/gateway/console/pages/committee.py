@@ -1,26 +1,21 @@
-"""The list of the committee, and changing its members: one, or many at once."""
+"""The list of the committee, and adding, changing and deleting its members."""
 
 from typing import NamedTuple
 
 from fastapi import Response
 
 from peerage.services.gateway.actions import edits, records
-from peerage.services.gateway.actions.edits import Edit
 from peerage.services.gateway.console.pages import assignment
 from peerage.services.gateway.console.toolkit import editing
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageDep, url
-from peerage.services.gateway.console.toolkit.routes import (
-    OrganizerRoute,
-    router_for,
-)
+from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.reporting import (
-    panels,
-)
+from peerage.services.gateway.reporting import panels
 from peerage.services.gateway.reporting.field_text import fingerprint
 from peerage.shared.api.assignments import Refill
+from peerage.shared.api.edits import Edit
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Member
 from peerage.shared.errors import BadInputError, listed
@@ -29,7 +24,6 @@ from peerage.shared.records.kinds import REVIEWERS
 from peerage.shared.records.participants import participants_of
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/reviewers")
-ROUTERS = [router]
 
 _EDITED = (
     *("name", "email", "aliases", "role", "institution", "domains", "region", "groups"),
@@ -38,7 +32,7 @@ _EDITED = (
 _LACKING = {"publications": "publications", "email": "an address", "load": "papers"}
 
 
-class Listed(NamedTuple):
+class MemberRow(NamedTuple):
     id: str
     name: str
     email: str
@@ -63,7 +57,7 @@ def show_reviewers(
         committee = participants_of(tx, scope).committee.values()
         published, loads = inventory.publications_by_member(tx, scope), panels.loads(tx, viewer)
     rows = [
-        Listed(
+        MemberRow(
             *(m.id, m.name or m.id, next(iter(m.addresses), ""), m.role, m.institution),
             *(published.get(m.id, 0), loads[m.id], m.limit),
         )
@@ -86,12 +80,9 @@ def show_reviewers(
 
 @router.post("")
 def change_reviewers(scope: ScopeDep, page: PageDep) -> Response:
-    """Changes the quota or the groups of the members who are ticked, or has them drop out."""
-    chosen, action, value = (
-        editing.ticked(page, "person"),
-        page.field("action"),
-        page.field("value"),
-    )
+    """Changes the load limit or the groups of the ticked members, or has them drop out."""
+    chosen = editing.ticked(page, "person")
+    action, value = page.field("action"), page.field("value")
     if action == "drop_out":
         return assignment.drop_out(page, scope, chosen, Refill())
     with page.read() as tx:
@@ -99,7 +90,7 @@ def change_reviewers(scope: ScopeDep, page: PageDep) -> Response:
     who = listed((member.name or member.id for member in members), 3)
     if action == "max_load":
         changes = [_edit(member, "max_load", value or None) for member in members]
-        message = f"The most papers for {who} is {value or 'the usual number'} now."
+        message = f"{who} can now be given at most {value or 'the usual number of'} papers."
     elif action == "come_back":
         changes = [
             _edit(m, "dropped_out", False) if m.dropped_out else _edit(m, "max_load", None)
@@ -110,7 +101,7 @@ def change_reviewers(scope: ScopeDep, page: PageDep) -> Response:
         changes = [_edit(m, "groups", _groups(m, value, joins=action == "join")) for m in members]
         message = f"{'Added to' if action == 'join' else 'Taken out of'} the group {value}: {who}."
     else:
-        raise BadInputError("Choose what to do, and for a group, type its name.")
+        raise BadInputError("Choose what to do with the ticked people. For a group, type its name.")
     return editing.save(page, scope, changes, message)
 
 
@@ -118,7 +109,7 @@ def change_reviewers(scope: ScopeDep, page: PageDep) -> Response:
 def add_reviewer(scope: ScopeDep, page: PageDep) -> Response:
     if not (reviewer := page.field("id") or page.field("email").lower()):
         raise BadInputError("Give their e-mail address, or the id that your platform has for them.")
-    values = editing.typed(page, _EDITED)
+    values = editing.changed_fields(page, _EDITED)
     new = Edit(kind=REVIEWERS.name, key={"id": reviewer}, values=values, seen=None)
     added = edits.apply(page.context, scope, [new])
     message = f"{page.field('name') or reviewer} is on the committee. Add their publications next."
@@ -127,7 +118,7 @@ def add_reviewer(scope: ScopeDep, page: PageDep) -> Response:
 
 @router.post("/{reviewer}")
 def edit_reviewer(reviewer: PathId, scope: ScopeDep, page: PageDep) -> Response:
-    edit = editing.of_form(page, REVIEWERS, reviewer, _EDITED)
+    edit = editing.edit_from_form(page, REVIEWERS, reviewer, _EDITED)
     if edit.values and (senior := edit.values.get("senior_area_chair")):
         edit.values["senior_area_chair"] = editing.person(page, scope, senior)
     return editing.save(page, scope, [edit], "The changes are saved.")
@@ -135,7 +126,7 @@ def edit_reviewer(reviewer: PathId, scope: ScopeDep, page: PageDep) -> Response:
 
 @router.post("/{reviewer}/delete")
 def delete_reviewer(reviewer: PathId, page: PageDep, scope: ScopeDep) -> Response:
-    page.require_typed("delete")
+    page.require_confirmation("delete")
     name = editing.names(page, scope).person(reviewer)
     records.delete(
         page.context, scope, REVIEWERS, {"id": reviewer}, erase=bool(page.field("erase"))

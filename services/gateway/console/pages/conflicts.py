@@ -1,32 +1,46 @@
-"""Settling doubts: suspected conflicts, and who is who."""
+"""The Conflicts page: confirming or clearing suspected conflicts, and merging duplicates."""
 
 from typing import Any
 
 from fastapi import Response
 
-from peerage.services.gateway.actions import people
-from peerage.services.gateway.actions.edits import Edit
+from peerage.services.gateway.actions import identities
 from peerage.services.gateway.console.toolkit import editing
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep, url
-from peerage.services.gateway.console.toolkit.routes import (
-    OrganizerRoute,
-    router_for,
-)
+from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.reporting import conflict_views
 from peerage.services.gateway.reporting.conflict_views import Selection
+from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.api.edits import Edit
 from peerage.shared.api.people import Merge, Split
 from peerage.shared.api.records import Conflict
 from peerage.shared.domain.conflicts.evidence import Certainty
 from peerage.shared.errors import BadInputError, counted
 from peerage.shared.records import queries, screens
 from peerage.shared.records.kinds import CLEARED, CONFLICTS, REVIEWERS
+from peerage.shared.results import assignments, scores
+from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/conflicts")
-ROUTERS = [router]
 
 _MOST_CLEARED = 200
+_MOST_ON_A_PAGE = 100  # of a paper or a member
+
+
+def slow_parts(
+    tx: Tx, viewer: Viewer, paper: str | None = None, reviewer: str | None = None
+) -> dict[str, Any]:
+    """Returns the conflicts, lost seats and stale scores for a paper's or a member's page."""
+    scope = viewer.scope
+    pairs = conflict_views.pairs(tx, scope, Selection(viewer.screen, None, paper, reviewer))
+    return {
+        "conflicts": conflict_views.rows(tx, scope, pairs[:_MOST_ON_A_PAGE]),
+        "conflict_count": len(pairs),
+        "problems": viewer.problems(tx, assignments.current(tx, scope.conference)),
+        "stale_scores": viewer.stale(tx, scores.in_use(tx, scope)),
+    }
 
 
 @router.get("")
@@ -59,16 +73,10 @@ def show_conflicts(
             "of_organizers": conflict_views.of_organizers(tx, scope, screen),
             "doubts": conflict_views.doubts(tx, scope),
             "policy": queries.settings(tx, scope, {}).conflicts.suspected,
+            "cleared": cleared[:_MOST_CLEARED],
+            "cleared_count": len(cleared),
         }
-    return page.render(
-        "conflicts",
-        scope,
-        wanted=wanted,
-        error=error,
-        cleared=cleared[:_MOST_CLEARED],
-        cleared_count=len(cleared),
-        **values,
-    )
+    return page.render("conflicts", scope, wanted=wanted, error=error, **values)
 
 
 @router.post("/confirm")
@@ -86,44 +94,44 @@ def clear_conflict(scope: ScopeDep, page: PageDep) -> Response:
 
 @router.post("/clear-organizer")
 def clear_organizer(scope: ScopeDep, page: PageDep) -> Response:
-    """Clears an organizer of a suspicion. One who has no entry gets one that takes no papers."""
+    """Clears an organizer's suspected conflict. If needed, they join the committee, at load 0."""
     paper, email = page.field("paper"), page.field("email")
     with page.read() as tx:
         ids = [member.id for member in screens.entries_of(tx, scope, email)]
     entry = {"name": page.field("name"), "email": email, "max_load": 0}
     changes = [] if ids else [Edit(kind=REVIEWERS.name, key={"id": email}, values=entry, seen=None)]
-    changes += [_edit(CLEARED.name, Conflict(paper=paper, reviewer=i), {}) for i in ids or [email]]
+    changes += [editing.pair_edit(CLEARED.name, paper, i, {}) for i in ids or [email]]
     return editing.save(page, scope, changes, f"{email} is cleared for paper {paper}.")
 
 
 @router.post("/reopen")
 def reopen_conflict(scope: ScopeDep, page: PageDep) -> Response:
     changes = [_edit(CLEARED.name, each, None) for each in _chosen(page)]
-    return editing.save(page, scope, changes, "The pair is suspected again.")
+    return editing.save(page, scope, changes, "The conflict is suspected again.")
 
 
 @router.post("/identity")
 def settle_identity(scope: ScopeDep, page: PageDep) -> Response:
-    """Merges or splits, having first shown what would move."""
+    """Merges two people or splits one person, after a page that previews the change."""
     fields = page.filled("reviewer", "same_as")
     dry_run = not page.field("confirmed")
     if same_as := fields.get("same_as"):
         is_address = "@" in same_as and " " not in same_as  # It may be from another conference.
         fields["same_as"] = same_as if is_address else editing.person(page, scope, same_as)
-        moved = people.merge(page.context, scope, Merge(**fields, dry_run=dry_run))
+        moved = identities.merge(page.context, scope, Merge(**fields, dry_run=dry_run))
     else:
-        moved = people.split(page.context, scope, Split(**fields, dry_run=dry_run))
+        moved = identities.split(page.context, scope, Split(**fields, dry_run=dry_run))
     if dry_run:
         return page.render("identity", scope, moved=moved, fields=fields)
     return page.done(url(scope, "conflicts"), moved.description)
 
 
 def _chosen(page: PageContext) -> list[Conflict]:
-    """Returns the form's one pair, or else those that are ticked."""
+    """Returns the pair that a row's button names, or else the ticked pairs."""
     if "paper" in page.form:
         return [Conflict(**page.filled("paper", "reviewer", "reason"))]
     return [Conflict.model_validate_json(each) for each in editing.ticked(page, "pair")]
 
 
 def _edit(kind: str, pair: Conflict, values: dict[str, Any] | None) -> Edit:
-    return Edit(kind=kind, key={"paper": pair.paper, "reviewer": pair.reviewer}, values=values)
+    return editing.pair_edit(kind, pair.paper, pair.reviewer, values)

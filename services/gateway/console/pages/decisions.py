@@ -1,4 +1,4 @@
-"""The ranking, and the settings that make it."""
+"""The ranking of the papers, and the form with the settings for deciding."""
 
 from fastapi import Response
 
@@ -7,32 +7,20 @@ from peerage.services.gateway.console.pages import rules
 from peerage.services.gateway.console.toolkit import choosing
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageDep, url
-from peerage.services.gateway.console.toolkit.routes import (
-    OrganizerRoute,
-    router_for,
-)
+from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.reporting import (
-    decision_tables,
-    report,
-    run_views,
-)
+from peerage.services.gateway.readers import results
+from peerage.services.gateway.reporting import decision_tables, report, run_views
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.names import fold
-from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import runs
-from peerage.shared.storage.database import Query, Row, Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/decisions")
-ROUTERS = [router]
 
 _SORTS = "rank", "paper", "title", "score_index", "calibrated_index", "accept_probability"
-_SHOWN: tuple[str, ...] = *_SORTS, "decision", "tier", "track", "reasons", "override", "agenda"
-_SHOWN += "next_step", "reviews"
 _CHECKBOXES = "per_track", "lower_is_better"
 
 
@@ -56,7 +44,7 @@ def show_decisions(
             table = decision_tables.DISCUSSION if to_discuss else decision_tables.RANKING
             rows = [
                 row
-                for row in _with_titles(tx, scope, table.rows(run.id, viewer.screen))
+                for row in results.ranking(tx, viewer, run.id, table)
                 if decision in ("", row.decision, row.tier, row.override and "override")
                 if not track or fold(track) == fold(row.track)
             ]
@@ -85,22 +73,13 @@ def decide(scope: ScopeDep, page: PageDep) -> Response:
     if "tier" in page.form:
         tiers = zip(page.fields("tier"), page.fields("share"), strict=False)
         given["tiers"] = {name: share for name, share in tiers if name or share}
-    job = stages.decide(page.context, scope, DecisionSettings(**given))
+    job = stages.start(page.context, scope, DecisionSettings(**given))
     return page.watch(job, url(scope, "decisions"))
 
 
 @router.post("/again")
 def decide_again(scope: ScopeDep, page: PageDep) -> Response:
-    """Decides with the latest run's settings, but for those that the conference has changed."""
-    with page.read() as tx:
-        run = runs.find(tx, scope.conference, Kind.DECISIONS, "current")
-        then = runs.Basis.of(run).configured or {}
-        now = queries.stored_settings(tx, scope).get("decisions", {})
-    changed = {name for name in {*then, *now} if then.get(name) != now.get(name)}
-    own = DecisionSettings.model_validate(run.summary["settings"]).model_dump(mode="json")
-    kept = {name: value for name, value in own.items() if name not in changed}
-    job = stages.decide(page.context, scope, DecisionSettings.model_validate(kept))
-    back = page.back(url(scope, "decisions"))
+    job, back = stages.decide_again(page.context, scope), page.back(url(scope, "decisions"))
     return page.watch(job, page.telling(back, "The papers are ranked on today's reviews."))
 
 
@@ -108,10 +87,3 @@ def decide_again(scope: ScopeDep, page: PageDep) -> Response:
 def start_next_phase(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
     job = revisions.start_next_phase(page.context, scope, run)
     return page.watch(job, rules.page_of_run(scope, job), "Further reviews for the second phase")
-
-
-def _with_titles(tx: Tx, scope: Scope, decided: Query) -> list[Row]:
-    papers = queries.papers(scope).subquery()
-    query = decided.join(papers, papers.c.id == decided.selected_columns.paper)
-    query = query.add_columns(papers.c.title)
-    return list(tx.execute(query.with_only_columns(*query.selected_columns[_SHOWN])))

@@ -3,14 +3,8 @@
 from fastapi import Response
 
 from peerage.services.gateway.actions import archives, conferences, stages
-from peerage.services.gateway.console.toolkit.page_context import (
-    PageDep,
-    url,
-)
-from peerage.services.gateway.console.toolkit.routes import (
-    OrganizerRoute,
-    router_for,
-)
+from peerage.services.gateway.console.toolkit.page_context import PageDep, url
+from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.reporting import glossary, run_views
 from peerage.shared.api.extensions import INITIAL_MODELS, LEARNED_MODELS
@@ -22,7 +16,6 @@ from peerage.shared.records import corpus, queries
 from peerage.shared.results import runs, scores
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
-ROUTERS = [router]
 
 
 @router.get("/expertise")
@@ -60,13 +53,13 @@ def set_rating_scale(scope: ScopeDep, page: PageDep) -> Response:
 def score(scope: ScopeDep, page: PageDep) -> Response:
     ticked = {name: bool(page.field(name)) for name in ("learn_from_bids", "quick")}
     settings = ScoringSettings(**page.filled("model") | ticked)
-    return page.watch(stages.score(page.context, scope, settings), url(scope, "expertise"))
+    return page.watch(stages.start(page.context, scope, settings), url(scope, "expertise"))
 
 
 @router.post("/elicitations")
 def elicit(scope: ScopeDep, page: PageDep) -> Response:
     settings = ElicitationSettings(**page.filled("papers_per_reviewer", "role", "round"))
-    return page.watch(stages.elicit(page.context, scope, settings), url(scope, "expertise"))
+    return page.watch(stages.start(page.context, scope, settings), url(scope, "expertise"))
 
 
 @router.post("/harvests")

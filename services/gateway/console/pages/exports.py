@@ -1,35 +1,22 @@
-"""The files that a conference's results come out as."""
+"""The Exports page, and downloads of runs' files."""
 
 from fastapi import Response
 
 from peerage.services.gateway.actions import stages
-from peerage.services.gateway.console.pages import assignment
-from peerage.services.gateway.console.toolkit.page_context import (
-    PageDep,
-    url,
-)
-from peerage.services.gateway.console.toolkit.routes import (
-    OrganizerRoute,
-    router_for,
-)
-from peerage.services.gateway.http import downloads
+from peerage.services.gateway.console.toolkit.page_context import PageDep, url
+from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
+from peerage.services.gateway.http import transfers
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.reporting import (
-    job_views,
-    run_views,
-)
+from peerage.services.gateway.readers import history
+from peerage.services.gateway.reporting import job_views, run_views
 from peerage.shared.api.extensions import PLATFORMS
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
-from peerage.shared.errors import (
-    NotFoundError,
-)
-from peerage.shared.results import runs
+from peerage.shared.errors import NotFoundError
 from peerage.shared.runtime.jobs import specs
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
-ROUTERS = [router]
 
 _EXPORTS_LISTED = 10
 
@@ -39,9 +26,8 @@ def show_exports(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
     with page.read() as tx:
         kinds = Kind.EXPORT, Kind.ASSIGNMENT, Kind.DECISIONS, Kind.SCORES
         latest = {kind: run_views.latest(tx, viewer, kind) for kind in kinds}
-        earlier = tx.execute(runs.of_kind(scope.conference, Kind.EXPORT).limit(_EXPORTS_LISTED))
-        exports = [row for row in earlier if runs.SENT in row.blobs]
-        named_runs = assignment.named_runs(tx, viewer)
+        exports = history.exports(tx, scope.conference, _EXPORTS_LISTED)
+        named_runs = history.assignment_runs(tx, viewer)
     return page.render(
         "exports",
         scope,
@@ -65,8 +51,8 @@ def download(run: PathId, name: PathId, viewer: ViewerDep, page: PageDep) -> Res
         kind = specs.SPECS[job_views.find(tx, page.caller, run).kind].run
     if kind is None:
         raise NotFoundError(f"The conference has no run {run!r}.")
-    return downloads.run_file(page.context.backend, viewer, kind, run, name)
+    return transfers.run_file(page.context.backend, viewer, kind, run, name)
 
 
-router.get("/report.html")(downloads.get_report)
-router.get("/found-conflicts.csv")(downloads.download_found_conflicts)
+router.get("/report.html")(transfers.get_report)
+router.get("/found-conflicts.csv")(transfers.download_found_conflicts)

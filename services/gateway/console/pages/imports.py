@@ -1,28 +1,20 @@
-"""Importing files: a check first, whose own page shows each change and confirms it."""
+"""Importing files. An upload is first a dry run, whose page lists the changes to confirm."""
 
 from typing import Any
 
 from fastapi import Response
 
 from peerage.services.gateway.actions import conferences, imports
-from peerage.services.gateway.console.pages import jobs as job_pages
-from peerage.services.gateway.console.toolkit.page_context import (
-    PageContext,
-    PageDep,
-    url,
-)
+from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep, url
 from peerage.services.gateway.console.toolkit.rendering import with_query
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
-from peerage.services.gateway.http import downloads
+from peerage.services.gateway.http import transfers
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.reporting import (
-    job_views,
-    review_views,
-    run_views,
-)
+from peerage.services.gateway.readers import history
+from peerage.services.gateway.reporting import job_views, review_views, run_views
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.resources import ConferenceChange
+from peerage.shared.api.resources import ConferenceChange, Job
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotFoundError, listed, shown
 from peerage.shared.files.spreadsheets import csv_chunks
@@ -31,11 +23,9 @@ from peerage.shared.records import kinds
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.requests import FolderImport
-from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/import")
-ROUTERS = [router]
 
 _UPLOADS_LISTED = 10
 _TEMPLATES = {
@@ -53,16 +43,12 @@ _TEMPLATES = {
 def show_import(scope: ScopeDep, viewer: ViewerDep, page: PageDep, run: str = "") -> Response:
     """Shows the form for an upload, or else what one upload changed or would change."""
     with page.read() as tx:
-        uploads = job_pages.named(tx, viewer, schema.jobs.c.kind == Kind.IMPORT)
-        columns = {kind.name: _columns(tx, scope, kind) for kind in kinds.PAIR_KINDS}
-        columns = {kind.name: _columns(tx, scope, kind) for kind in _TEMPLATES} | columns
+        uploads = history.jobs(tx, viewer, kind=Kind.IMPORT)
+        columns = {k.name: _columns(tx, scope, k) for k in (*_TEMPLATES, *kinds.PAIR_KINDS)}
         if not run:
+            recent = uploads[::-1][:_UPLOADS_LISTED]
             return page.render(
-                "import",
-                scope,
-                uploads=uploads[::-1][:_UPLOADS_LISTED],
-                templates=_TEMPLATES,
-                columns=columns,
+                "import", scope, uploads=recent, templates=_TEMPLATES, columns=columns
             )
         row = runs.find(tx, scope.conference, Kind.IMPORT, run)
         request = specs.IMPORT.parse(job_views.find(tx, page.caller, row.id).request)
@@ -83,7 +69,7 @@ def download_template(name: PathId, scope: ScopeDep, page: PageDep) -> Response:
     if kind is None:
         raise NotFoundError(f"There is no template {shown(name)}.")
     with page.read() as tx:
-        return downloads.attachment(f"{kind.name}.csv", csv_chunks(_columns(tx, scope, kind), []))
+        return transfers.attachment(f"{kind.name}.csv", csv_chunks(_columns(tx, scope, kind), []))
 
 
 @router.post("")
@@ -95,16 +81,15 @@ def try_import(scope: ScopeDep, page: PageDep) -> Response:
     request = FolderImport(upload=upload, dry_run=True, **_options(page))
     job = imports.start(page.context, scope, request)
     chosen = listed(dict.fromkeys(name.partition("/")[0] for name, _ in files), 4)
-    return page.watch(job, with_query(url(scope, "import"), run=job.id), f"Check of {chosen}")
+    return _watch_check(page, scope, job, f"Check of {chosen}")
 
 
 @router.post("/{run}/again")
 def try_import_again(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
-    """Checks the files of an earlier upload, with the form's options or else with its own."""
+    """Repeats an upload's dry run, with the form's options if it has any."""
     options = _options(page) if "encoding" in page.form else {}
     job = imports.repeat(page.context, scope, run, dry_run=True, **options)
-    then = with_query(url(scope, "import"), run=job.id)
-    return page.watch(job, then, _name_after(page, run, "Check"))
+    return _watch_check(page, scope, job, _name_after(page, run, "Check"))
 
 
 @router.post("/{run}/statuses")
@@ -117,8 +102,7 @@ def explain_statuses(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
     with page.context.write():
         conferences.change(page.context, scope, change)
         job = imports.repeat(page.context, scope, run, dry_run=True)
-    then = with_query(url(scope, "import"), run=job.id)
-    return page.watch(job, then, _name_after(page, run, "Check"))
+    return _watch_check(page, scope, job, _name_after(page, run, "Check"))
 
 
 @router.post("/{run}")
@@ -128,8 +112,12 @@ def confirm_import(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
     return page.watch(job, then, _name_after(page, run, "Import"))
 
 
+def _watch_check(page: PageContext, scope: Scope, job: Job, name: str) -> Response:
+    return page.watch(job, with_query(url(scope, "import"), run=job.id), name)
+
+
 def _options(page: PageContext) -> dict[str, Any]:
-    """Returns an import's options. A heading whose meaning is "=" is not read."""
+    """Returns the form's import options. The meaning "=" stands for ignoring a column."""
     mapping = [each for each in page.field("column").split(";") if each.strip()]
     for heading, meaning in zip(page.fields("heading"), page.fields("meaning"), strict=False):
         if heading and meaning:
@@ -141,18 +129,13 @@ def _options(page: PageContext) -> dict[str, Any]:
 
 
 def _name_after(page: PageContext, earlier: str, noun: str) -> str:
+    """Returns a name such as "Import of papers.csv", for the same files as an earlier job."""
     with page.read() as tx:
         files = job_views.find(tx, page.caller, earlier).name.partition(" of ")[2]
     return f"{noun} of {files}" if files else ""
 
 
 def _columns(tx: Tx, scope: Scope, kind: kinds.RecordKind) -> list[str]:
-    if kind is kinds.REVIEWS:
-        return [
-            "paper",
-            "reviewer",
-            *review_views.form_of(tx, scope).questions,
-            "confidence",
-            "text",
-        ]
-    return list(kind.fields)
+    if kind is not kinds.REVIEWS:
+        return list(kind.fields)
+    return ["paper", "reviewer", *review_views.form_of(tx, scope).questions, "confidence", "text"]

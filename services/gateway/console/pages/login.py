@@ -14,7 +14,6 @@ from peerage.shared.identity import accounts
 from peerage.shared.runtime.service import Backend, BackendDep
 
 router = router_for(OpenRoute)
-ROUTERS = [router]
 
 
 @router.get("/")
@@ -32,7 +31,7 @@ def log_in(request: Request, form: FormDep, backend: BackendDep) -> Response:
     try:
         session = sessions.log_in(backend.database, email, field(form, "password"), origin)
     except sessions.TooManyAttemptsError:
-        advice = f"Too many attempts. Try again in {accounts.LOCKED_MINUTES} minutes."
+        advice = f"Too many attempts to log in. Try again in {accounts.LOCKED_MINUTES} minutes."
         refusal = HTTPException(429, advice)
     except sessions.WrongPasswordError:
         refusal = HTTPException(401, "The address or the password is wrong.")

@@ -1,24 +1,17 @@
-"""The decision meeting: the papers to discuss one by one, and the chairs' last word."""
+"""The decision meeting, which goes through the papers to discuss, and the chairs' overrides."""
 
 from typing import NamedTuple
 
 from fastapi import Response
 
 from peerage.services.gateway.actions import stages
-from peerage.services.gateway.console.toolkit.page_context import (
-    PageDep,
-    UndoForm,
-    url,
-)
+from peerage.services.gateway.console.toolkit.page_context import PageDep, UndoForm, url
 from peerage.services.gateway.console.toolkit.rendering import redirect
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.reporting import (
-    decision_tables,
-    review_views,
-    run_views,
-)
+from peerage.services.gateway.readers import history, results, stored
+from peerage.services.gateway.reporting import review_views, run_views
 from peerage.services.gateway.reporting.glossary import OUTCOMES
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
@@ -26,42 +19,38 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotCurrentError, shown
-from peerage.shared.records import queries
-from peerage.shared.records.screens import Screen
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
-from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
-ROUTERS = [router]
 
 _MOST_CHANGES = 10
 
 
-class Verdict(NamedTuple):
-    """A paper's latest decision."""
+class LatestDecision(NamedTuple):
+    """A paper's latest decision, with its override and its calibrated reviews."""
 
     run: str
     row: Row
     override: Row | None
     tiers: list[str]
     calibrated: dict[tuple[str, str], Row]  # its reviews' scores, by role and reviewer
-    effects: list[str]  # of its override on other papers
+    effects: list[str]  # how its override changed other papers' decisions
 
 
-def verdict(tx: Tx, viewer: Viewer, paper: str) -> Verdict | None:
+def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None:
     scope, screen = viewer.scope, viewer.screen
     if (run := runs.latest(tx, scope.conference, Kind.DECISIONS)) is None:
         return None
-    if (row := _decision(tx, screen, run.id, paper)) is None:
+    if (row := results.decision(tx, screen, run.id, paper)) is None:
         return None
-    reviews = tx.execute(decision_tables.REVIEWS.rows(run.id, screen).filter_by(paper=paper))
+    reviews = results.calibrated_reviews(tx, screen, run.id, paper)
     causes = tuple(f"The override that {verb} paper {paper} " for verb in ("accepts", "rejects"))
-    return Verdict(
+    return LatestDecision(
         run.id,
         row,
-        tx.execute(queries.pairs(scope, schema.overrides).filter_by(paper=paper)).first(),
+        stored.override(tx, scope, paper),
         list(run.summary.get("tiers", ())),
         {(review.role, review.reviewer): review for review in reviews},
         [each for each in run.summary["warnings"] if each.startswith(causes) and not screen],
@@ -72,11 +61,11 @@ def verdict(tx: Tx, viewer: Viewer, paper: str) -> Verdict | None:
 def show_meeting(
     scope: ScopeDep, viewer: ViewerDep, page: PageDep, paper: str = "", after: str = ""
 ) -> Response:
-    """Shows a paper, or else the next to discuss. They go by rank, which no decision changes."""
+    """Shows a paper, or else the next paper to discuss. The order is by rank, which is stable."""
     with page.read() as tx:
         if (run := run_views.latest(tx, viewer, Kind.DECISIONS)) is None:
             return redirect(url(scope, "decisions"))
-        names, outcomes = Names.of(tx, scope), _outcomes(tx, viewer.screen, run.id)
+        names, outcomes = Names.of(tx, scope), results.outcomes(tx, viewer.screen, run.id)
         agenda = [row for row in outcomes.values() if row.discuss and row.paper in names.papers]
         if not paper:
             paper = _next_to(agenda, outcomes[after].rank if after in outcomes else 0) or ""
@@ -86,7 +75,7 @@ def show_meeting(
             scope,
             run=run,
             paper=names.papers.get(paper),
-            verdict=verdict(tx, viewer, paper),
+            verdict=latest_decision(tx, viewer, paper),
             reviews=review_views.of_paper(tx, scope, paper),
             meta_reviews=review_views.meta_reviews_of(tx, scope, paper),
             agenda=[row.paper for row in agenda],
@@ -105,13 +94,12 @@ def override(paper: PathId, scope: ScopeDep, viewer: ViewerDep, page: PageDep) -
         given = {"decision": decision, "tier": tier or None} | page.filled("note", "tier")
         request = Override(paper=paper, author=page.caller.email, **given)
     with page.read() as tx:
-        earlier = verdict(tx, viewer, paper)
+        earlier = latest_decision(tx, viewer, paper)
         current = _run_with_paper_as_seen(tx, viewer, earlier, page.field("if_current"))
     job = stages.override(page.context, scope, request, current)
     if isinstance(request, Override):
-        what = (
-            f"Paper {paper} is {request.decision}ed{f' as {request.tier}' if request.tier else ''}"
-        )
+        in_tier = f" as {request.tier}" if request.tier else ""
+        what = f"Paper {paper} is {request.decision}ed{in_tier}"
     else:
         what = f"Paper {paper} is decided by its rank again"
     back = page.back(url(scope, "papers", paper))
@@ -126,12 +114,14 @@ def _undo(scope: Scope, paper: str, earlier: Row | None, job: str) -> UndoForm:
     return UndoForm(url(scope, "papers", paper, "override"), fields | {"if_current": job})
 
 
-def _run_with_paper_as_seen(tx: Tx, viewer: Viewer, now: Verdict | None, seen: str) -> str | None:
-    """Returns the latest run, unless another chair has decided this paper since the run `seen`."""
+def _run_with_paper_as_seen(
+    tx: Tx, viewer: Viewer, now: LatestDecision | None, seen: str
+) -> str | None:
+    """Returns the latest run's id, but raises if the paper's decision changed since run `seen`."""
     if not (now and seen):
         return seen or None
     run = runs.find(tx, viewer.scope.conference, Kind.DECISIONS, seen)
-    then = _decision(tx, viewer.screen, run.id, now.row.paper)
+    then = results.decision(tx, viewer.screen, run.id, now.row.paper)
     if then and all(
         getattr(then, n) == getattr(now.row, n) for n in ("decision", "tier", "override")
     ):
@@ -141,33 +131,22 @@ def _run_with_paper_as_seen(tx: Tx, viewer: Viewer, now: Verdict | None, seen: s
         how = f"by {now.override.author}, with the note {shown(now.override.note, 200)}"
     raise NotCurrentError(
         f"Since you opened this page, paper {now.row.paper} was {OUTCOMES[now.row.decision]} "
-        f"{how}. Your decision was not saved: reload the page to see that one, and to change it."
+        f"{how}. Your decision was not saved: reload the page, and decide again if you disagree."
     )
 
 
-def _decision(tx: Tx, screen: Screen, run: str, paper: str) -> Row | None:
-    return tx.execute(decision_tables.RANKING.rows(run, screen).filter_by(paper=paper)).first()
-
-
-def _outcomes(tx: Tx, screen: Screen, run: str) -> dict[str, Row]:
-    query = decision_tables.RANKING.rows(run, screen)
-    columns = query.selected_columns["paper", "rank", "decision", "tier", "discuss"]
-    return {row.paper: row for row in tx.execute(query.with_only_columns(*columns))}
-
-
 def _next_to(agenda: list[Row], rank: int, *, backwards: bool = False) -> str | None:
-    """Returns the paper to discuss that follows a rank. After the last comes the first again."""
+    """Returns the paper to discuss that follows a rank, wrapping around at the end."""
     ordered = agenda[::-1] if backwards else agenda
     beyond = [row for row in ordered if (row.rank < rank if backwards else row.rank > rank)]
     return next((row.paper for row in (*beyond, *ordered)), None)
 
 
 def _last_changes(tx: Tx, viewer: Viewer, outcomes: dict[str, Row]) -> list[tuple[Row, Row]]:
-    """Returns the papers whose outcome the latest run changed: as they were, and as they are."""
-    ids = runs.of_kind(viewer.scope.conference, Kind.DECISIONS).with_only_columns(schema.runs.c.id)
-    earlier = tx.scalar(ids.offset(1).limit(1))
+    """Returns the old and the new outcome of each paper that the latest run changed."""
     return [
         (was, now)
-        for was in (_outcomes(tx, viewer.screen, earlier).values() if earlier else ())
+        for previous in history.run_ids(tx, viewer.scope.conference, Kind.DECISIONS)[1:2]
+        for was in results.outcomes(tx, viewer.screen, previous).values()
         if (now := outcomes.get(was.paper)) and (was.decision, was.tier) != (now.decision, now.tier)
     ]

@@ -1,4 +1,4 @@
-"""A conference's first page: what there is to do, each with the action that does it."""
+"""A conference's overview: its to-do list, with a button for each task."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from fastapi import Response
 
-from peerage.services.gateway.console.pages import jobs as job_pages
+from peerage.services.gateway.actions import samples
 from peerage.services.gateway.console.toolkit.page_context import PageDep
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
+from peerage.services.gateway.readers import history
 from peerage.services.gateway.reporting import conflict_views, panels, report, run_views
 from peerage.services.gateway.reporting.conflict_views import Selection
 from peerage.services.gateway.reporting.viewer import Viewer
@@ -22,22 +23,22 @@ from peerage.shared.results import assignments, runs
 from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
-ROUTERS = [router]
 
 
 class Task(NamedTuple):
     what: str
     action: str
-    page: str  # under the conference
-    form: dict[str, str] | None = None  # If there is one, the action posts it.
+    page: str  # a path under the conference's
+    form: dict[str, str] | None = None  # fields to post to the page; None makes the button a link
 
 
 @router.get("")
 def show_conference(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
     with page.read() as tx:
         contents = inventory.load(tx, scope, viewer.screen.hidden)
-        tasks = list(_tasks(tx, viewer, contents)) if page.is_whole(tx, scope) else None
-        under_way = job_pages.under_way(tx, viewer)
+        tasks = list(_tasks(tx, viewer, contents)) if page.wants_slow_parts(tx, scope) else None
+        unfinished = history.jobs(tx, viewer, finished_at=None)[:10]
+        under_way = history.with_progress(tx, viewer, unfinished)
     return page.render("conference", scope, inventory=contents, tasks=tasks, under_way=under_way)
 
 
@@ -55,7 +56,7 @@ def _tasks(tx: Tx, viewer: Viewer, contents: Inventory) -> Iterator[Task]:
     if assignment:
         yield from _of_assignment(tx, viewer, assignment)
     elif "matching" in contents.stages or not counts["reviews"]:
-        yield Task("Nobody is assigned here yet.", "Assign reviewers", "assignment")
+        yield Task("No reviewers are assigned yet.", "Assign reviewers", "assignment")
     decisions = run_views.latest(tx, viewer, Kind.DECISIONS)
     if counts["reviews"]:
         yield from _of_decisions(tx, viewer, decisions, counts["reviews"])
@@ -74,17 +75,17 @@ def _of_people(tx: Tx, viewer: Viewer) -> Iterator[Task]:
         yield Task(what, "Settle conflicts", "conflicts")
     if twice := conflict_views.doubts(tx, viewer.scope).duplicates:
         what = f"{counted(len(twice), 'committee member')} may be listed twice."
-        yield Task(what, "Say who is who", "conflicts")
+        yield Task(what, "Check the duplicates", "conflicts")
 
 
 def _of_expertise(tx: Tx, viewer: Viewer, *, is_assigned: bool) -> Iterator[Task]:
     scored = run_views.latest(tx, viewer, Kind.SCORES)
     if scored is None:
         yield Task("Expertise has not been scored.", "Score expertise", "expertise")
-    elif scored.stale and not is_assigned:  # A refill scores by itself.
+    elif scored.stale and not is_assigned:  # A refill updates the scores itself.
         yield Task("The scores of expertise are out of date.", "Score again", "expertise")
     elif (without := scored.coverage.reviewers_without_archive) and not is_assigned:
-        what = f"{counted(len(without), 'committee member')} without publications to be scored on."
+        what = f"{counted(len(without), 'committee member')} without any publication to score."
         yield Task(what, "See who", "reviewers?lacking=publications")
 
 
@@ -93,7 +94,7 @@ def _of_assignment(tx: Tx, viewer: Viewer, assignment: Any) -> Iterator[Task]:
     current = assignments.current(tx, conference)
     newest = runs.latest(tx, conference, Kind.ASSIGNMENT)
     if newest and newest.summary["status"] == "infeasible":
-        what = "The last try found no full assignment."
+        what = "The latest run found no full assignment."
         yield Task(what, "See what would help", "assignment?run=latest")
     if current is None:
         return
@@ -110,7 +111,10 @@ def _of_assignment(tx: Tx, viewer: Viewer, assignment: Any) -> Iterator[Task]:
         yield Task(what, "Bring it up to date", *refill)
     if faulty:
         what = f"{counted(len(faulty), 'panel')} with a broken rule or a suspected conflict."
-        yield Task(what, "Mend the panels", "assignment#panels")
+        yield Task(what, "Fix the panels", "assignment#panels")
+    if synthetic := samples.owed_reviews(tx, viewer):
+        what = f"The sample's reviewers are ready to send {counted(len(synthetic), 'review')}."
+        yield Task(what, "Let the reviews arrive", "sample-reviews", {})
     if owed := panels.owed(tx, viewer):
         late = counted(len({reviewer for _, reviewer in owed}), "reviewer")
         yield Task(f"{counted(len(owed), 'review')} owed by {late}.", "See who is late", "progress")

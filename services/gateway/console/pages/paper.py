@@ -1,42 +1,33 @@
 """A paper's page. Its area chair sees the panel and the reviews; an organizer sees all."""
 
+from functools import partial
 from typing import Any
 
 from fastapi import Response
 
-from peerage.services.gateway.actions import memberships, permissions
-from peerage.services.gateway.console.pages import meeting, seats
-from peerage.services.gateway.console.toolkit.page_context import (
-    PageContext,
-    PageDep,
-)
-from peerage.services.gateway.console.toolkit.routes import (
-    MemberRoute,
-    router_for,
-)
-from peerage.services.gateway.http import downloads
-from peerage.services.gateway.http.access import ScopeDep, ViewerDep
+from peerage.services.gateway.actions import permissions
+from peerage.services.gateway.console.pages import conflicts, meeting, seats
+from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep
+from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_for
+from peerage.services.gateway.http import transfers
+from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.http.rpc import AskDep
-from peerage.services.gateway.reporting import conflict_views, files, panels, review_views
-from peerage.services.gateway.reporting.conflict_views import Selection
+from peerage.services.gateway.readers import memberships, stored
+from peerage.services.gateway.reporting import files, panels, review_views
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
-from peerage.shared.api.expertise import Ranking, WhyThisScore
+from peerage.shared.api.expertise import ExplanationQuery, Ranking
 from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.people import Paper
 from peerage.shared.domain.scales import BIDS
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError, shown
-from peerage.shared.records import kinds, queries
+from peerage.shared.records import kinds
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import assignments, runs, scores
+from peerage.shared.results import assignments, runs
 from peerage.shared.storage.database import Row, Tx
 
 router = router_for(MemberRoute, "/conferences/{conference}/papers/{paper}")
-ROUTERS = [router]
-
-_MOST_CONFLICTS = 100
 
 
 @router.get("")
@@ -53,28 +44,21 @@ def show_paper(
     organizer = page.caller.organizer
     with page.read() as tx:
         permissions.require_paper(tx, page.caller, scope, paper, replacing)
-        record, is_whole = _record(tx, scope, paper), page.is_whole(tx, scope)
+        record, with_slow_parts = _record(tx, scope, paper), page.wants_slow_parts(tx, scope)
         takes_part = paper in participants_of(tx, scope).papers
         current = assignments.current(tx, scope.conference)
-        values = _stored(tx, viewer, page, paper, current)
-        if is_whole:
-            values |= _worked_out(tx, viewer, paper, current, organizer=organizer)
+        values = _records(tx, viewer, page, paper, current)
+        if with_slow_parts:
+            values |= _slow_parts(tx, viewer, paper, current, organizer=organizer)
     if replacing not in {seat.reviewer for seat in values["panel"]}:
-        replacing = None  # Somebody has replaced them since the link was made.
-    if is_whole and takes_part and current:
-        values["offer"] = seats.offer(page, viewer, ask, paper, replacing, candidate)
-    if is_whole and takes_part and organizer:
+        replacing = None  # That reviewer has left the panel since the link was made.
+    if with_slow_parts and takes_part and current:
+        values["shortlist"] = seats.shortlist(page, viewer, ask, paper, replacing, candidate)
+    if with_slow_parts and takes_part and organizer:
         ranking = Ranking(paper=paper, role="reviewer", limit=10, cursor=cursor)
         values["ranked"] = ask.if_possible(ranking)
-    return page.render(
-        "paper",
-        scope,
-        paper=record,
-        takes_part=takes_part,
-        is_whole=is_whole,
-        replacing=replacing,
-        **values,
-    )
+    values |= {"takes_part": takes_part, "with_slow_parts": with_slow_parts, "replacing": replacing}
+    return page.render("paper", scope, paper=record, **values)
 
 
 @router.get("/pdf")
@@ -85,7 +69,7 @@ def download_pdf(paper: PathId, viewer: ViewerDep, page: PageDep) -> Response:
     if pdf is None:
         raise NotFoundError(f"Paper {shown(paper)} has no PDF.")
     name = f"paper-{paper}.pdf" if paper.isascii() and paper.isalnum() else "paper.pdf"
-    return downloads.started(name, files.blob(pdf, page.context.backend.database, viewer.blobs))
+    return transfers.stored_file(name, files.blob(pdf, page.context.backend.database, viewer.blobs))
 
 
 @router.get("/reviewers/{reviewer}")
@@ -94,7 +78,7 @@ def show_why(
 ) -> Response:
     with page.read() as tx:
         permissions.require_paper(tx, page.caller, scope, paper, reviewer)
-    why = ask(WhyThisScore(paper=paper, reviewer=reviewer))
+    why = ask(ExplanationQuery(paper=paper, reviewer=reviewer))
     return page.render("why", scope, why=why)
 
 
@@ -105,16 +89,12 @@ def _record(tx: Tx, scope: Scope, paper: str) -> Paper:
     return record
 
 
-def _stored(
+def _records(
     tx: Tx, viewer: Viewer, page: PageContext, paper: str, current: Row | None
 ) -> dict[str, Any]:
-    """Returns all that is stored of the paper and that the caller may see, which is quick."""
+    """Returns the template's values for the paper's stored records that the caller may see."""
     scope, caller = viewer.scope, page.caller
-
-    def own(kind: kinds.RecordKind) -> dict[str, Row]:
-        rows = tx.execute(queries.pairs(scope, kind.table).filter_by(paper=paper))
-        return {row.reviewer: row for row in rows}
-
+    own = partial(stored.of_paper, tx, scope, paper=paper)
     form = review_views.form_of(tx, scope)
     values = {
         "current": current.id if current else None,
@@ -134,28 +114,19 @@ def _stored(
         }
     bids = sorted(own(kinds.BIDS).values(), key=lambda row: -BIDS.weight(row.bid))
     return values | {
-        "verdict": meeting.verdict(tx, viewer, paper),
+        "verdict": meeting.latest_decision(tx, viewer, paper),
         "bids": bids,
         "declared": own(kinds.CONFLICTS),
     }
 
 
-def _worked_out(
+def _slow_parts(
     tx: Tx, viewer: Viewer, paper: str, current: Row | None, *, organizer: bool
 ) -> dict[str, Any]:
-    """Returns what has to be held against all of today's records."""
-    scope = viewer.scope
+    """Returns the template's values that need the whole conference's conflicts and loads."""
     found = panels.findings(tx, viewer, current) if current else []
-    values: dict[str, Any] = {
-        "problems": viewer.problems(tx, current),
-        "findings": sorted(each for each in found if each.paper == paper),
-    }
+    values = {"findings": sorted(each for each in found if each.paper == paper)}
     if not organizer:
-        return values
-    conflicts = conflict_views.pairs(tx, scope, Selection(viewer.screen, paper=paper))
-    return values | {
-        "conflicts": conflict_views.rows(tx, scope, conflicts[:_MOST_CONFLICTS]),
-        "conflict_count": len(conflicts),
-        "stale_scores": viewer.stale(tx, scores.in_use(tx, scope)),
-        "stale_decisions": viewer.stale(tx, runs.latest(tx, scope.conference, Kind.DECISIONS)),
-    }
+        return {**values, "problems": viewer.problems(tx, current)}
+    stale = viewer.stale(tx, runs.latest(tx, viewer.scope.conference, Kind.DECISIONS))
+    return {**values, **conflicts.slow_parts(tx, viewer, paper=paper), "stale_decisions": stale}

@@ -1,20 +1,17 @@
-"""The list of papers, and changing papers: one, or many at once."""
+"""The list of papers, and adding, changing and deleting papers."""
 
 from typing import Any
 
 from fastapi import Response
 
-from peerage.services.gateway.actions import edits, imports, permissions, records
-from peerage.services.gateway.actions.edits import Edit
+from peerage.services.gateway.actions import edits, imports, records
 from peerage.services.gateway.console.toolkit import choosing, editing
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageDep, url
-from peerage.services.gateway.console.toolkit.routes import (
-    OrganizerRoute,
-    router_for,
-)
+from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep
 from peerage.services.gateway.http.paths import PathId
+from peerage.shared.api.edits import Edit
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.statuses import ACTIVE
 from peerage.shared.errors import BadInputError
@@ -22,7 +19,6 @@ from peerage.shared.records.kinds import PAPERS
 from peerage.shared.runtime.jobs.requests import PaperPdfImport
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/papers")
-ROUTERS = [router]
 
 _EDITED = (
     *("title", "abstract", "authors", "author_names", "institutions", "domains", "subjects"),
@@ -76,7 +72,7 @@ def change_papers(scope: ScopeDep, page: PageDep) -> Response:
         values = {action: value or None}
         message = f"{who} to have {value or 'the usual number of'} reviewers."
     else:
-        raise BadInputError("Choose what to do with the papers.")
+        raise BadInputError("Choose what to do with the ticked papers.")
     changes = [Edit(kind=PAPERS.name, key={"id": paper}, values=values) for paper in papers]
     return editing.save(page, scope, changes, message)
 
@@ -84,17 +80,19 @@ def change_papers(scope: ScopeDep, page: PageDep) -> Response:
 @router.post("/-/new")
 def add_paper(scope: ScopeDep, page: PageDep) -> Response:
     paper = page.field("id")
-    new = Edit(kind=PAPERS.name, key={"id": paper}, values=editing.typed(page, _EDITED), seen=None)
+    new = Edit(
+        kind=PAPERS.name, key={"id": paper}, values=editing.changed_fields(page, _EDITED), seen=None
+    )
     added = edits.apply(page.context, scope, [new])
     with page.read() as tx:
-        is_hidden = paper in permissions.screen_for(tx, page.caller, scope).hidden
+        is_hidden = paper in page.context.screen(tx, scope).hidden
     to = url(scope, "papers") if is_hidden else url(scope, "papers", paper)
     return page.done(to, f"Paper {paper} is added.", added.warnings)
 
 
 @router.post("/{paper}")
 def edit_paper(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
-    edit = editing.of_form(page, PAPERS, paper, _EDITED)
+    edit = editing.edit_from_form(page, PAPERS, paper, _EDITED)
     return editing.save(page, scope, [edit], f"Paper {paper} is saved.")
 
 
@@ -108,7 +106,7 @@ def replace_pdf(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
 
 @router.post("/{paper}/delete")
 def delete_paper(paper: PathId, page: PageDep, scope: ScopeDep) -> Response:
-    page.require_typed("delete")
+    page.require_confirmation("delete")
     records.delete(page.context, scope, PAPERS, {"id": paper}, erase=bool(page.field("erase")))
     stays = paper in editing.names(page, scope).withdrawn
     outcome = "is withdrawn, and its reviews stay" if stays else "is deleted"

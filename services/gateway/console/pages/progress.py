@@ -2,14 +2,13 @@
 
 from fastapi import Response
 
-from peerage.services.gateway.actions import memberships
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep
 from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_for
-from peerage.services.gateway.http import downloads
-from peerage.services.gateway.http.access import ScopeDep, ViewerDep
-from peerage.services.gateway.http.rpc import AskDep
-from peerage.shared.api.progress import HowFar, OwedReview, Progress
+from peerage.services.gateway.http import transfers
+from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep
+from peerage.services.gateway.readers import memberships
+from peerage.shared.api.progress import OwedReview, Progress, ProgressQuery
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 from peerage.shared.files.spreadsheets import csv_chunks
@@ -18,7 +17,6 @@ from peerage.shared.results import assignments
 from peerage.shared.storage.database import Tx
 
 router = router_for(MemberRoute, "/conferences/{conference}/progress")
-ROUTERS = [router]
 
 
 @router.get("")
@@ -27,28 +25,30 @@ def show_progress(
 ) -> Response:
     with page.read() as tx:
         _own_papers(tx, scope, page)
-        is_whole = page.is_whole(tx, scope)
-    progress = _progress(scope, viewer, page, ask) if is_whole else None
+        with_slow_parts = page.wants_slow_parts(tx, scope)
+    progress = _progress(scope, viewer, page, ask) if with_slow_parts else None
     columns = ["name", "paper", "title"]
     listing.load(progress.owed if progress else (), columns, [*columns, "reviewer", "email"])
-    return page.render("progress", scope, progress=progress, listing=listing, is_whole=is_whole)
+    return page.render(
+        "progress", scope, progress=progress, listing=listing, with_slow_parts=with_slow_parts
+    )
 
 
 @router.get("/owed.csv")
 def download_owed(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep) -> Response:
     progress = _progress(scope, viewer, page, ask)
     rows = (list(each.model_dump().values()) for each in (progress.owed if progress else ()))
-    return downloads.attachment("owed.csv", csv_chunks(list(OwedReview.model_fields), rows))
+    return transfers.attachment("owed.csv", csv_chunks(list(OwedReview.model_fields), rows))
 
 
 def _progress(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep) -> Progress | None:
-    """Returns the caller's part, or None if nothing is assigned yet."""
+    """Returns the progress of the papers that the caller may see, or None before any assignment."""
     with page.read() as tx:
         only = _own_papers(tx, scope, page)
         given = pairs.proposed(tx, scope) or pairs.assigned(tx, scope)
         if not (given or assignments.current(tx, scope.conference)):
             return None
-    return ask(HowFar(only=only, hidden=sorted(viewer.screen.hidden)))
+    return ask(ProgressQuery(only=only, hidden=sorted(viewer.screen.hidden)))
 
 
 def _own_papers(tx: Tx, scope: Scope, page: PageContext) -> list[str] | None:

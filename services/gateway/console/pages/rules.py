@@ -5,13 +5,13 @@ from collections import Counter
 from fastapi import Response
 
 from peerage.services.gateway.actions import stages
-from peerage.services.gateway.actions.edits import Undo
 from peerage.services.gateway.console.toolkit import editing
 from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep, url
 from peerage.services.gateway.console.toolkit.recipes import RECIPES
 from peerage.services.gateway.console.toolkit.rendering import with_query
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep
+from peerage.shared.api.edits import Undo
 from peerage.shared.api.extensions import OBJECTIVES
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
@@ -25,9 +25,8 @@ from peerage.shared.results import assignments, runs
 from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/assignment")
-ROUTERS = [router]
 
-_MOST_GROUPS = 30  # besides those that have a rule
+_MOST_GROUPS = 30  # listed in the form, besides the groups that have a rule
 _FIELDS = (
     *("reviewers_per_paper", "min_load", "area_chairs_per_paper", "area_chair_min_load"),
     *("objective", "max_probability", "spread", "forbid_rings", "cover_subjects"),
@@ -62,11 +61,11 @@ def match(scope: ScopeDep, page: PageDep) -> Response:
             "distinct": page.fields("distinct"),
         }
     )
-    job = stages.match(page.context, scope, settings)
+    job = stages.start(page.context, scope, settings)
     then = page_of_run(scope, job)
     if earlier:
         undo = editing.undo_form(scope, Undo(made=job.id, earlier=earlier.id))
-        then = page.telling(then, "This is the new run. The earlier one is kept.", undo=undo)
+        then = page.telling(then, "This is the new run. The earlier run is kept.", undo=undo)
     return page.watch(job, then, page.field("name"))
 
 
@@ -75,7 +74,7 @@ def page_of_run(scope: Scope, job: Job) -> str:
 
 
 def render_form(tx: Tx, scope: Scope, page: PageContext, start: str) -> Response:
-    """Renders the form, filled in from a recipe, the stored settings, a run or the latest run."""
+    """Renders the form. `start` is a recipe, "stored", a run's id, or "" for the current run."""
     members = [m for m in participants_of(tx, scope).committee.values() if m.role == "reviewer"]
     sizes = Counter(fold(group) for member in members for group in set(member.groups))
     settings = _starting_point(tx, scope, start)
@@ -105,7 +104,7 @@ def _starting_point(tx: Tx, scope: Scope, start: str) -> MatchingSettings:
     elif start != "stored":
         run = assignments.find(tx, scope.conference, start)
     stored = queries.settings(tx, scope, {}).matching
-    # A new draw takes a new secret seed, unless the conference has its own.
+    # Drop the earlier run's seed, so that a new draw differs unless the conference sets a seed.
     return assignments.revised_settings(run, {"seed": stored.seed}) if run else stored
 
 

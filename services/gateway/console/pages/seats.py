@@ -1,11 +1,10 @@
-"""One seat of a panel: who could take it and at what cost, and swapping or declining it."""
+"""One seat on a paper's panel: the candidates for it, swaps, and declines."""
 
 from typing import NamedTuple
 
 from fastapi import Response
 
-from peerage.services.gateway.actions import memberships, own_pairs, permissions, revisions
-from peerage.services.gateway.actions.edits import Edit, Undo
+from peerage.services.gateway.actions import members, permissions, revisions
 from peerage.services.gateway.console.pages import assignment
 from peerage.services.gateway.console.toolkit import choosing, editing
 from peerage.services.gateway.console.toolkit.page_context import (
@@ -16,33 +15,33 @@ from peerage.services.gateway.console.toolkit.page_context import (
 )
 from peerage.services.gateway.console.toolkit.rendering import with_query
 from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_for
-from peerage.services.gateway.http.access import ScopeDep, ViewerDep
+from peerage.services.gateway.http.access import Ask, AskDep, ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.http.rpc import Ask, AskDep
+from peerage.services.gateway.readers import memberships, results
 from peerage.services.gateway.reporting import glossary, screened
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import (
     CURRENT,
     Candidate,
+    CandidatesQuery,
     Refill,
     Swap,
     SwapCheck,
     Swaps,
-    WhoElse,
 )
+from peerage.shared.api.edits import Edit, Undo
 from peerage.shared.api.records import Decline
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotCurrentError, NotFoundError, counted
 from peerage.shared.records.kinds import DECLINES, PAPERS
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import assignments, runs
+from peerage.shared.results import assignments
 from peerage.shared.storage.database import Tx
 
 router = router_for(MemberRoute, "/conferences/{conference}/papers/{paper}")
-ROUTERS = [router]
 
-_SUSPECTED = "suspected_conflict"  # An organizer may seat such a person all the same.
+_SUSPECTED = "suspected_conflict"  # the one objection that an organizer may overrule
 _OBJECTIONS = {
     "conflict": "is in conflict with this paper",
     _SUSPECTED: "may be in conflict with this paper",
@@ -57,34 +56,36 @@ _OBJECTIONS = {
 }
 
 
-class Offer(NamedTuple):
-    """Who could take a seat, each with what speaks against them."""
+class Shortlist(NamedTuple):
+    """The candidates for a seat, each with the objections to assigning them."""
 
     open_seats: int
     candidates: list[tuple[Candidate, list[str]]]
-    error: str = ""  # why the person who was searched for is not among them
+    error: str = ""  # why the person whose name was typed is not listed
 
 
-def offer(
+def shortlist(
     page: PageContext, viewer: Viewer, ask: Ask, paper: str, replacing: str | None, typed: str
-) -> Offer:
-    """Returns the best candidates for a seat, or else the one whose name was typed."""
+) -> Shortlist:
+    """Returns the best candidates for a seat, or only the person whose name was typed."""
     try:
         only = _named(page, viewer.scope, paper, typed) if typed else None
     except (BadInputError, NotFoundError) as unknown:
-        return offer(page, viewer, ask, paper, replacing, "")._replace(error=str(unknown))
+        return shortlist(page, viewer, ask, paper, replacing, "")._replace(error=str(unknown))
     with page.read() as tx:
         own = None if page.caller.organizer else memberships.ids_in(tx, page.caller, viewer.scope)
     under = None if own is None else sorted(own)
-    found = ask(WhoElse(run=CURRENT, paper=paper, replacing=replacing, under=under, only=only))
+    found = ask(
+        CandidatesQuery(run=CURRENT, paper=paper, replacing=replacing, under=under, only=only)
+    )
     with page.read() as tx:
         found = screened.candidates(tx, viewer.scope, CURRENT, found, viewer.screen)
-    # A suspected conflict would tell an area chair of the authors.
+    # A suspected conflict would hint at the authors to an area chair.
     items = [each for each in found.items if own is None or _SUSPECTED not in each.breaks]
     if only and not items:
         error = f"{editing.names(page, viewer.scope).person(only)} cannot take this seat."
-        return offer(page, viewer, ask, paper, replacing, "")._replace(error=error)
-    return Offer(found.open_seats, [(each, _objections(each)) for each in items])
+        return shortlist(page, viewer, ask, paper, replacing, "")._replace(error=error)
+    return Shortlist(found.open_seats, [(each, _objections(each)) for each in items])
 
 
 @router.get("/suggestions")
@@ -93,7 +94,7 @@ def suggest_candidates(
 ) -> list[dict[str, str]]:
     with page.read() as tx:
         permissions.require_paper(tx, page.caller, scope, paper)
-        return choosing.as_json(choosing.suggested(_choices(tx, page, scope), q))
+        return choosing.suggestions(_choices(tx, page, scope), q)
 
 
 @router.post("/swaps")
@@ -118,36 +119,36 @@ def swap(paper: PathId, scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: 
 
 @router.post("/declines")
 def decline(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
-    """Records a decline. For an organizer, it also refills; an area chair chooses by hand."""
+    """Records a decline. An organizer's also refills the seat; an area chair picks a successor."""
     declined = Decline(paper=paper, reviewer=page.field("reviewer"))
     with page.read() as tx:
         permissions.require_paper(tx, page.caller, scope, paper, declined.reviewer)
         current = _run_with_panel_as_seen(tx, page, scope, paper)
         what = f"{Names.of(tx, scope).person(declined.reviewer)} has declined paper {paper}"
     if not page.caller.organizer:
-        own_pairs.set_decline(page.context, scope, declined, declined=True)
+        members.set_decline(page.context, scope, declined, declined=True)
         undo = UndoForm(url(scope, "papers", paper, "declines", "undo"), page.filled("reviewer"))
         to = with_query(url(scope, "papers", paper) + "#candidates", replacing=declined.reviewer)
         return page.done(to, f"{what}. Choose who takes the seat.", undo=undo)
-    edit = Edit(kind=DECLINES.name, key={"paper": paper, "reviewer": declined.reviewer}, values={})
+    edit = editing.pair_edit(DECLINES.name, paper, declined.reviewer, {})
     return assignment.edit_and_refill(page, scope, [edit], Refill(if_current=current), what)
 
 
 @router.post("/declines/undo")
 def undo_decline(paper: PathId, scope: ScopeDep, page: PageDep) -> Response:
     declined = Decline(paper=paper, reviewer=page.field("reviewer"))
-    own_pairs.set_decline(page.context, scope, declined, declined=False)
+    members.set_decline(page.context, scope, declined, declined=False)
     return page.done(url(scope, "papers", paper) + "#panel", "The decline is taken back.")
 
 
 def _choices(tx: Tx, page: PageContext, scope: Scope) -> list[choosing.Choice]:
-    """Returns those whom the caller may ask about: a member, reviewers and own area chairs."""
+    """Returns whom the caller may search for. A member gets reviewers and their own area chairs."""
     committee = participants_of(tx, scope).committee.values()
     if page.caller.organizer:
         return choosing.people(committee)
     own_chairs = memberships.own_area_chairs(tx, scope, page.caller)
-    members = [each for each in committee if each.role == "reviewer" or each.id in own_chairs]
-    return choosing.people(members, with_addresses=False)
+    eligible = [each for each in committee if each.role == "reviewer" or each.id in own_chairs]
+    return choosing.people(eligible, with_addresses=False)
 
 
 def _named(page: PageContext, scope: Scope, paper: str, typed: str) -> str:
@@ -158,7 +159,7 @@ def _named(page: PageContext, scope: Scope, paper: str, typed: str) -> str:
 
 
 def _objections(candidate: Candidate) -> list[str]:
-    """Says what speaks against a candidate, each as a sentence without its subject."""
+    """Returns the rules that a candidate would break, as phrases to follow their name."""
 
     def objection(rule: str) -> str:
         if rule != "max_load":
@@ -171,9 +172,11 @@ def _objections(candidate: Candidate) -> list[str]:
 
 
 def _refuse_with_reasons(ask: Ask, request: Swaps, names: Names) -> None:
-    """Refuses a swap that breaks a rule, with the person and the limit. The job checks again."""
+    """Refuses a swap that breaks a rule, naming the person and the rule. The job checks again."""
     [change] = request.swaps
-    question = WhoElse(run=CURRENT, paper=change.paper, replacing=change.remove, only=change.add)
+    question = CandidatesQuery(
+        run=CURRENT, paper=change.paper, replacing=change.remove, only=change.add
+    )
     for candidate in ask(question).items:
         if set(candidate.breaks) - {_SUSPECTED} and not ask(SwapCheck(**dict(request))).allowed:
             breaks = [rule for rule in candidate.breaks if rule != _SUSPECTED]
@@ -184,29 +187,23 @@ def _refuse_with_reasons(ask: Ask, request: Swaps, names: Names) -> None:
 
 
 def _run_with_panel_as_seen(tx: Tx, page: PageContext, scope: Scope, paper: str) -> str | None:
-    """Returns the current run, unless this paper's panel has changed since the form was shown."""
-    current = assignments.current(tx, scope.conference)
-    if current and (seen := page.field("if_current")):
-        then, now = (
-            {
-                seat.reviewer
-                for seat in tx.execute(runs.rows(run.kind, run.id).filter_by(paper=paper))
-            }
-            for run in (assignments.find(tx, scope.conference, seen), current)
+    """Returns the current run's id, but raises if the panel changed since the form was shown."""
+    current = results.current_assignment(tx, scope)
+    if not (current and page.field("if_current")):
+        return None
+    seen = assignments.find(tx, scope.conference, page.field("if_current"))
+    if results.panel(tx, seen.id, paper) != results.panel(tx, current, paper):
+        raise NotCurrentError(
+            "Somebody has changed this panel since you opened the page. Nothing was changed: "
+            "reload the page to see it as it is now."
         )
-        if then != now:
-            raise NotCurrentError(
-                "Somebody has changed this panel since you opened the page. Nothing was changed: "
-                "reload the page to see it as it is now."
-            )
-        return str(current.id)
-    return None
+    return current
 
 
 def _undo_of_swap(
     page: PageContext, scope: Scope, request: Swaps, job: str, names: Names
 ) -> UndoForm:
-    """An organizer goes back to the earlier run, and an area chair swaps back."""
+    """Returns a swap's Undo form: an organizer restores the earlier run, a member swaps back."""
     [change] = request.swaps
     if not page.caller.organizer:
         fields = {"remove": change.add or "", "add": change.remove or "", "if_current": job}

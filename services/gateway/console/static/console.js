@@ -32,7 +32,7 @@ async function fillInLaterSections(sections) {
   document.getElementById(location.hash.slice(1))?.scrollIntoView();
 }
 
-// A notice is told once: a reload does not bring it back.
+// Removes a form's message from the address, so that a reload does not show it again.
 function announceNotice(notice) {
   const address = new URL(location);
   address.searchParams.delete("done");
@@ -72,5 +72,5 @@ document.addEventListener("change", tickAll);
 if (document.querySelector("[data-keys]")) document.addEventListener("keydown", pressByKey);
 const later = document.querySelectorAll("[data-later]");
 if (later.length) fillInLaterSections(later);
-// A page that the browser has kept would offer forms that were sent already.
+// A page from the browser's back-forward cache would offer forms that were already submitted.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -24,7 +24,7 @@ export function takeDroppedFolders(zone) {
       status.textContent = `That could not be read (${error.message}). Choose it with a button instead.`;
     }
   });
-  // What was chosen last is what is sent.
+  // Only the latest choice is sent, whether it was dropped or picked.
   zone.addEventListener("change", (event) => {
     for (const input of zone.querySelectorAll("input")) if (input !== event.target) input.value = "";
     dropped.delete(form);
@@ -36,7 +36,7 @@ async function filesIn(entry) {
   if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise(entry.file.bind(entry))]];
   const reader = entry.createReader();
   const files = [];
-  // A reader gives a folder's entries a hundred at a time.
+  // The browser's directory reader returns a folder's entries a hundred at a time.
   for (let some; (some = await new Promise(reader.readEntries.bind(reader))).length; ) {
     files.push(...(await Promise.all(some.map(filesIn))));
   }

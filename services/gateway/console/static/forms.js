@@ -59,7 +59,7 @@ function leaveFor(address) {
   return true;
 }
 
-// An answer with a secret, or one that asks before it acts, has no address of its own.
+// Shows a response that has no address to go to: a page with a secret, or a confirmation.
 function replacePage(html) {
   const main = new DOMParser().parseFromString(html, "text/html").querySelector("main");
   document.querySelector("main").replaceWith(main);
@@ -77,7 +77,7 @@ async function refuse(form, reply) {
     field.ariaInvalid = faulty.includes(field.name) ? "true" : null;
   }
   outlet.scrollIntoView({ block: "nearest" });
-  // It was refused for certain, so the next press is a new attempt and no repeat.
+  // The server refused the form, so the next press counts as a new attempt, not as a repeat.
   const once = form.querySelector("[name=once]");
   if (once && reply.status < 500) once.value += "+";
 }
@@ -93,7 +93,7 @@ function tell(form, message) {
   delete outletOf(form).dataset.html;
 }
 
-// The place for a form's news: below it, or below its row of a table.
+// Returns the element for a form's progress or error: below the form, or below its table row.
 function outletOf(form) {
   if (!outlets.has(form)) {
     const outlet = document.createElement("div");

@@ -1,4 +1,4 @@
-"""Choosing a person or a paper by typing: suggestions, and what the typed text stands for."""
+"""Picking a person or a paper by typing: suggestions, and resolving the typed text to an id."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -14,12 +14,12 @@ _MOST_SUGGESTED = 10
 class Choice(NamedTuple):
     id: str
     name: str
-    detail: str = ""  # It tells namesakes apart.
+    detail: str = ""  # an institution or a track, to tell namesakes apart
     address: str = ""
 
     @property
     def label(self) -> str:
-        """What the field holds once this is chosen."""
+        """The text that the input field holds once this choice is picked."""
         return f"{' '.join(self.name.split())} ({self.id})" if self.name else self.id
 
 
@@ -36,20 +36,23 @@ def papers(records: Iterable[Paper], hidden: Collection[str]) -> list[Choice]:
     ]
 
 
-def suggested(choices: Iterable[Choice], typed: str) -> list[Choice]:
-    """Returns the first few that have the typed words, beginning with the one of that id."""
-    found = matching(choices, typed.replace("(", " ").replace(")", " "), Choice._fields)
-    return sorted(found, key=lambda choice: choice.id != typed)[:_MOST_SUGGESTED]
+def suggestions(choices: Iterable[Choice], typed: str) -> list[dict[str, str]]:
+    """Returns the first choices that contain the typed words, as JSON for the script."""
+    found = sorted(_containing(choices, typed), key=lambda choice: choice.id != typed)
+    return [
+        {"label": each.label, "detail": ", ".join(filter(None, [each.detail, each.address]))}
+        for each in found[:_MOST_SUGGESTED]
+    ]
 
 
 def chosen(choices: list[Choice], typed: str, noun: str) -> str:
-    """Returns the id of the one choice that the text names in full. A part is never guessed."""
+    """Returns the id of the choice that the text names in full. A partial name is refused."""
     if not (typed := typed.strip()):
         raise BadInputError(f"Choose a {noun}.")
     if any(choice.id == typed for choice in choices):
         return typed
     plain = plain_letters(typed).split()
-    near = matching(choices, typed.replace("(", " ").replace(")", " "), Choice._fields)
+    near = _containing(choices, typed)
     exact = [choice for choice in near if choice.label == typed] or [
         choice
         for choice in near
@@ -62,15 +65,11 @@ def chosen(choices: list[Choice], typed: str, noun: str) -> str:
     raise BadInputError(f"There is no {noun} called {shown(typed)}.")
 
 
-def as_json(choices: Iterable[Choice]) -> list[dict[str, str]]:
-    """Returns suggestions as the console's script lists them."""
-    return [
-        {"label": each.label, "detail": ", ".join(filter(None, [each.detail, each.address]))}
-        for each in choices
-    ]
-
-
 def tracks(papers: Iterable[Paper]) -> list[str]:
-    """Returns the papers' tracks, each in one of its spellings."""
+    """Returns the papers' tracks, listing only one spelling of each."""
     spellings = sorted({paper.track for paper in papers} - {""})
     return list({fold(track): track for track in spellings}.values())
+
+
+def _containing(choices: Iterable[Choice], typed: str) -> list[Choice]:
+    return matching(choices, typed.replace("(", " ").replace(")", " "), Choice._fields)

@@ -1,4 +1,4 @@
-"""A posted form: it is the session's own, and however often it is sent, it is carried out once."""
+"""Reading a posted form: its CSRF token is checked, and a form sent twice is carried out once."""
 
 import json
 import secrets
@@ -18,11 +18,11 @@ from peerage.shared.identity import keys
 from peerage.shared.runtime.service import BackendDep
 
 _MOST_FILES = 50_000
-_SECONDS_TO_WAIT = 10  # for the first sending of a form to end
+_SECONDS_TO_WAIT = 10  # for an earlier submission of the same form to finish
 
 
 class AlreadyDone(Exception):  # noqa: N818 (It is no error.)
-    """The form was carried out before, and led to this page."""
+    """The form was submitted before, and `location` is the page that it led to."""
 
     def __init__(self, location: str) -> None:
         self.location = location
@@ -49,9 +49,9 @@ FormDep = Annotated[FormData, Depends(_form)]
 
 
 def _open_receipt(request: Request, form: FormDep, backend: BackendDep) -> str | None:
-    """Returns the id of a form's receipt, or raises AlreadyDone if it is a repeat.
+    """Returns the id of a form's receipt, or raises AlreadyDone if the form is a repeat.
 
-    A repeat has the same content, in which `once` tells one showing of a page from the next.
+    A repeat has the same content. The field `once` differs each time that the page is rendered.
     """
     if "once" not in form:
         return None
@@ -77,7 +77,7 @@ ReceiptDep = Annotated[str | None, Depends(_open_receipt)]
 
 
 def close_receipt(request: Request, response: Response) -> None:
-    """Records where a form led. After a failure of the server it stays open, as nobody knows."""
+    """Records where a form led. A server error leaves the outcome unknown and unrecorded."""
     database, state = request.app.state.backend.database, request.state
     if response.status_code >= 500:
         return

@@ -1,4 +1,4 @@
-"""A table that is searched, sorted and paged, alike on every database and in every alphabet."""
+"""Searching, sorting and paging a table in Python, so that every database behaves alike."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -26,12 +26,12 @@ class Listing:
 
     request: Request
     q: Annotated[str, Query(max_length=1000)] = ""
-    sort: str = ""  # a column; with a minus before it, from the highest
+    sort: str = ""  # a column's name, with a minus before it for descending order
     page: int = 1
     size: Annotated[int, Query(ge=1, le=MOST_ROWS)] = ROWS
 
     def load(self, rows: Iterable[Any], sorts: Sequence[str], searched: Sequence[str] = ()) -> None:
-        """Keeps the page's rows. The first of `sorts` is the default, and a late page the last."""
+        """Keeps the requested page, or the last page. The first of `sorts` is the default order."""
         self.sorts = [name.lstrip("-") for name in sorts]
         self.searched = bool(searched)
         if self.sort.removeprefix("-") not in self.sorts:
@@ -65,7 +65,7 @@ def matching(rows: Iterable[Item], words: str, columns: Sequence[str]) -> list[I
 
 
 def _sorted(rows: list[Any], sort: str) -> list[Any]:
-    """Returns the rows by one column, with those last that have nothing in it."""
+    """Sorts rows by one column, with empty values last in either direction."""
     column = attrgetter(sort.removeprefix("-"))
     values: list[Any] = [_text_key(v) if isinstance(v, str) else v for v in map(column, rows)]
     filled = [at for at, value in enumerate(values) if value is not None]

@@ -1,4 +1,4 @@
-"""What a page is given, and the ways in which it answers."""
+"""The context that every page receives: its request, its form, and the ways to respond."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
@@ -10,13 +10,13 @@ from fastapi import Depends, Request, Response
 from starlette.datastructures import UploadFile
 
 from peerage.services.gateway.actions import jobs, receipts
-from peerage.services.gateway.actions.permissions import reachable
 from peerage.services.gateway.console.toolkit import forms, rendering
 from peerage.services.gateway.console.toolkit.forms import FormDep, ReceiptDep
 from peerage.services.gateway.http.access import ContextDep
+from peerage.services.gateway.readers import organisation
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.templating import segment
-from peerage.shared.api.resources import Job
+from peerage.shared.api.resources import LONGEST_JOB_NAME, Job, JobChange
 from peerage.shared.domain.fields import storable
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, shown
@@ -41,7 +41,7 @@ def url(scope: Scope, *parts: str) -> str:
 
 @dataclass
 class PageContext:
-    """The request, the caller and the form that a page is given for someone who is logged in."""
+    """The request, the posted form and the caller of a page, for a user who is logged in."""
 
     request: Request
     context: ContextDep
@@ -64,13 +64,13 @@ class PageContext:
         return [storable(str(value)) for value in self.form.getlist(name)]
 
     def filled(self, *names: str) -> dict[str, Any]:
-        """Returns those of the named fields that are not blank."""
+        """Returns the named fields, except any that are blank."""
         return {name: self.field(name) for name in names if self.field(name)}
 
     def table(self, name: str) -> dict[str, str] | None:
-        """Returns a table of settings, or None if the form has no field for it.
+        """Returns a setting that maps names to values, or None if the form has no field for it.
 
-        Each entry is a field such as "group_max author", or part of one such as "author = 1, …".
+        An entry is a field of its own, such as "group_max author", or is typed as "author = 1, …".
         """
         own = [each for each in self.form if each == name or each.startswith(f"{name} ")]
         parts = [part.partition("=") for part in self.field(name).split(",") if part.strip()]
@@ -90,12 +90,12 @@ class PageContext:
             raise BadInputError("Two of the files have the same name; choose their folder instead.")
         return [(name, iter(partial(part.file.read, 2**20), b"")) for name, part in named.items()]
 
-    def require_typed(self, word: str) -> None:
+    def require_confirmation(self, word: str) -> None:
         if self.field("confirm") != word:
             raise BadInputError(f"Type the word {word} to confirm. Nothing was changed.")
 
-    def is_whole(self, tx: Tx, scope: Scope) -> bool:
-        """Returns whether to work out a page's slow parts now. If not, its script asks for them."""
+    def wants_slow_parts(self, tx: Tx, scope: Scope) -> bool:
+        """Returns whether to compute the page's slow parts now, or let its script fetch them."""
         participants = participants_of(tx, scope)
         pairs = len(participants.papers) * len(participants.committee)
         return pairs <= _MOST_PAIRS_AT_ONCE or "whole" in self.request.query_params
@@ -104,8 +104,8 @@ class PageContext:
         """Renders a console template. With a `scope`, it is also given the conference."""
         with self.read() as tx:
             if scope:
-                ours = reachable(self.caller).filter_by(id=scope.conference)
-                values |= {"conference": tx.execute(ours).one(), "names": Names.of(tx, scope)}
+                conference = organisation.conference_heading(tx, scope.conference)
+                values |= {"conference": conference, "names": Names.of(tx, scope)}
             if done := storable(self.request.query_params.get("done", "")):
                 receipt = receipts.find(tx, self.caller.id, done)
                 values["notice"] = receipt.notice if receipt else None
@@ -118,7 +118,7 @@ class PageContext:
     def telling(
         self, to: str, message: str, warnings: Sequence[str] = (), undo: UndoForm | None = None
     ) -> str:
-        """Returns the address at which a page also tells the sender what their form has done."""
+        """Returns the address `to`, extended so that its page shows a message about this form."""
         if self.receipt is None:
             return to
         self.request.state.notice = {
@@ -134,13 +134,13 @@ class PageContext:
         return rendering.redirect(self.telling(to, message, warnings, undo))
 
     def watch(self, job: Job, then: str, name: str = "") -> Response:
-        """Leads to a new job's progress, and from there to the page `then` once it succeeds."""
+        """Redirects to a new job's progress, which leads on to the page `then` on success."""
         if name:
-            jobs.rename(self.context, job.id, name[: jobs.LONGEST_NAME])
+            jobs.rename(self.context, job.id, JobChange(name=name[:LONGEST_JOB_NAME]))
         return rendering.redirect(f"/jobs/{job.id}", then=then)
 
     def if_repeated(self, to: str, message: str) -> None:
-        """Says what a repeat of the form gets, where the first answer has a secret."""
+        """Sets the page for a repeat of this form, whose first response shows a secret."""
         self.request.state.repeat_at = self.telling(to, message)
 
 

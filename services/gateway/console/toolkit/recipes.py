@@ -1,4 +1,4 @@
-"""The rules of four large conferences, to start from. docs/recipes.md has their sources."""
+"""Four large conferences' matching rules, as presets. docs/recipes.md has their sources."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,4 @@
-"""A console's replies: pages, and redirects that stay on the site."""
+"""The console's responses: rendered pages, and redirects that stay on the site."""
 
 import itertools
 import re
@@ -14,8 +14,8 @@ from peerage.shared.identity import keys
 
 COOKIE = "peerage_session"
 
-_OWN_PATH = re.compile(r"/[a-z][!-\[\]-~]*")  # no other host, however a browser reads it
-_OF_ONE_VISIT = ("done", "whole", "job")
+_OWN_PATH = re.compile(r"/[a-z][!-\[\]-~]*")  # a path that no browser reads as another host
+_TRANSIENT = ("done", "whole", "job")  # query parameters that links do not carry on
 
 
 def render(request: Request, name: str, status: int = 200, /, **values: Any) -> Response:
@@ -47,13 +47,13 @@ def with_query(url: str, **query: str) -> str:
 
 
 def own_path(url: str, otherwise: str = "") -> str:
-    """Returns a URL that a request has given, if it leads to a page of this site."""
+    """Returns a user-supplied URL if it is a path on this site, or else `otherwise`."""
     return url if _OWN_PATH.fullmatch(url) else otherwise
 
 
 def own_query(request: Request) -> dict[str, str]:
     """Returns the parameters that a page's links and forms carry on."""
-    return {n: value for n, value in request.query_params.items() if n not in _OF_ONE_VISIT}
+    return {n: value for n, value in request.query_params.items() if n not in _TRANSIENT}
 
 
 def here(request: Request) -> str:
@@ -61,7 +61,7 @@ def here(request: Request) -> str:
 
 
 def is_in_place(request: Request) -> bool:
-    """Returns whether the console's script asks, which shows the answer within the open page."""
+    """Returns whether the request is from the console's script, which updates the open page."""
     return "peerage-in-place" in request.headers
 
 

@@ -10,11 +10,11 @@ from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
+from peerage.services.gateway.actions import edits
 from peerage.services.gateway.console.toolkit import forms, rendering
 from peerage.services.gateway.http import problems
 from peerage.services.gateway.http.access import GuardedRoute
 from peerage.services.gateway.http.paths import base_url
-from peerage.shared.errors import Place, ValidationReport, explain
 from peerage.shared.identity import accounts
 from peerage.shared.identity.keys import Caller
 from peerage.shared.runtime.service import Backend
@@ -44,7 +44,7 @@ class OpenRoute(GuardedRoute):
             if hasattr(request.state, "receipt"):
                 await run_in_threadpool(forms.close_receipt, request, response)
             if response.status_code == 303 and rendering.is_in_place(request):
-                # A script's request would follow a redirect, and the browser would stay behind.
+                # The script's fetch would follow a redirect without changing the browser's page.
                 return JSONResponse({"next": response.headers["location"]}, headers=self.headers)
             return response
 
@@ -52,7 +52,7 @@ class OpenRoute(GuardedRoute):
 
     async def admit(self, request: Request, backend: Backend) -> None:
         await identify(request, backend)
-        # The login form has no session to tie a token to, so it rests on this alone.
+        # The login form has no session and so no CSRF token: this check alone protects it.
         own_hosts = (request.headers.get("host"), urlsplit(base_url(request)).netloc)
         if (
             request.method != "GET"
@@ -114,12 +114,9 @@ async def identify(request: Request, backend: Backend) -> None:
 
 
 def error_page(request: Request, error: Exception) -> Response:
-    """Shows an error beside its form, or else as a page. An unexpected one is raised again."""
+    """Shows an error beside its form, or else as a page. Unexpected errors are raised again."""
     if isinstance(error, ValidationError):
-        report = ValidationReport()
-        for item in error.errors():
-            report.fault(Place(), ".".join(map(str, item["loc"])), explain(item))
-        error = report.error()
+        error = edits.as_bad_input(error)
     problem = problems.problem_of(error)
     if problem.status == 500:
         raise error

@@ -8,13 +8,14 @@ import pytest
 from peerage.services.gateway.actions import (
     access,
     conferences,
-    memberships,
     permissions,
     records,
     sessions,
     webhooks,
 )
-from peerage.services.gateway.actions.context import ActionContext, Origin
+from peerage.services.gateway.actions.context import ActionContext, RequestInfo
+from peerage.services.gateway.readers import memberships, organisation
+from peerage.shared.api.access import NewApiKey
 from peerage.shared.api.integration import NewWebhook
 from peerage.shared.api.resources import NewConference
 from peerage.shared.domain.scope import Scope
@@ -47,10 +48,10 @@ def accept(backend, secret, name="Synthetic"):
 def joined(backend, email, *, organizer=True, name="Synthetic"):
     """The context of an account that the operator has invited."""
     with backend.database.write() as tx:
-        organisation = keys.organisation_named(tx, "Synthetic")
-        secret = accounts.invite(tx, organisation, email, organizer=organizer)
-    caller = Caller(accept(backend, secret, name), organisation, email=email, organizer=organizer)
-    return ActionContext(caller, backend, Origin("test", "/", "request"))
+        ours = keys.organisation_named(tx, "Synthetic")
+        secret = accounts.invite(tx, ours, email, organizer=organizer)
+    caller = Caller(accept(backend, secret, name), ours, email=email, organizer=organizer)
+    return ActionContext(caller, backend, RequestInfo("test", "/", "request"))
 
 
 @pytest.fixture
@@ -68,8 +69,17 @@ def new_conference(context):
     return Scope(context.caller.organisation, conference.id)
 
 
+def new_key(context):
+    return access.create_key(context, NewApiKey()).secret
+
+
+def by_key(context, secret):
+    with context.backend.database.read() as tx:
+        return replace(context, caller=keys.find(tx, secret))
+
+
 def test_keys_and_links_end_with_their_owner(backend, chair, deputy):
-    own_keys = [access.create_key(who, "", None, read_only=False) for who in (chair, deputy)]
+    own_keys = [new_key(who) for who in (chair, deputy)]
     link = access.invite(deputy, "friend@a.example", organizer=True)
     with backend.database.write() as tx:
         operators = keys.create(tx, "Synthetic")
@@ -79,7 +89,7 @@ def test_keys_and_links_end_with_their_owner(backend, chair, deputy):
     with pytest.raises(NotFoundError):
         accept(backend, link)
     with pytest.raises(ForbiddenError, match="has been removed"):
-        access.create_key(deputy, "", None, read_only=False)
+        new_key(deputy)
 
 
 def test_a_co_chair_can_neither_remove_nor_reset_an_owner(backend, chair, deputy):
@@ -101,10 +111,9 @@ def test_a_co_chair_can_neither_remove_nor_reset_an_owner(backend, chair, deputy
 
 
 def test_the_first_organizer_removes_an_owner_and_inherits(backend, chair, deputy):
-    scope, secret = new_conference(deputy), access.create_key(deputy, "", None, read_only=False)
-    with backend.database.read() as tx:
-        by_key = replace(deputy, caller=keys.find(tx, secret))
-    hooks = [webhooks.create(who, NewWebhook(url="http://127.0.0.1/")) for who in (by_key, chair)]
+    scope, secret = new_conference(deputy), new_key(deputy)
+    makers = by_key(deputy, secret), chair
+    hooks = [webhooks.create(who, NewWebhook(url="http://127.0.0.1/")) for who in makers]
     access.remove_account(chair, deputy.caller.id)
     with backend.database.read() as tx:
         assert owners.of_conference(tx, scope.conference) == chair.caller.id
@@ -158,6 +167,50 @@ def test_an_organizer_with_a_hidden_paper_gets_no_link_that_opens_it(backend, ch
     [(member, link)] = access.invite_committee(ola, scope)
     assert member.id == "r"
     assert sessions.join(backend.database, link, "Ria", "x" * 10, email="", organisation="")
+
+
+def test_a_key_manages_accounts_with_no_more_rights_than_its_maker(backend, chair):
+    ola, scope = joined(backend, OLA), new_conference(chair)
+    save(chair, scope, PAPERS, id="1", authors=[OLA])
+    olas_key = by_key(ola, new_key(ola))
+    further_key = new_key(olas_key)
+    assert hidden_from(by_key(ola, further_key), scope) == {"1"}
+    for email, refusal in {
+        OLA: "cannot reset",
+        CHAIR: "cannot reset",
+        MEMBER: "could open",
+    }.items():
+        with pytest.raises(ForbiddenError, match=refusal):
+            access.invite(olas_key, email, organizer=True)
+    with pytest.raises(ForbiddenError, match="Only the conference's owner"):
+        access.hand_over(olas_key, scope, OLA)
+    access.remove_account(by_key(chair, new_key(chair)), ola.caller.id)
+    with backend.database.read() as tx:
+        assert keys.find(tx, further_key) is None
+
+
+def test_neither_the_operators_key_nor_a_limited_key_manages_accounts(backend, chair):
+    with backend.database.write() as tx:
+        operators = keys.create(tx, "Synthetic")
+    limited = access.create_key(chair, NewApiKey(conference_id=new_conference(chair).conference))
+    for secret, refusal in {operators: "operator", limited.secret: "limited"}.items():
+        with pytest.raises(ForbiddenError, match=refusal):
+            new_key(by_key(chair, secret))
+
+
+def test_another_organisation_neither_lists_nor_ends_accounts_links_and_keys(backend, chair):
+    key, _ = access.create_key(chair, NewApiKey()), access.invite(chair, MEMBER, organizer=False)
+    with backend.database.write() as tx:
+        other = keys.organisation_named(tx, "Other")
+        link = accounts.invite(tx, other, OLA, organizer=True)
+    stranger = replace(chair, caller=Caller(accept(backend, link), other, email=OLA))
+    access.revoke_key(stranger, key.id)
+    access.withdraw_invitations(stranger, MEMBER)
+    access.remove_account(stranger, chair.caller.id)
+    with backend.database.read() as tx:
+        for who, emails, count in ((chair, {CHAIR, MEMBER}, 1), (stranger, {OLA}, 0)):
+            assert {user.email for user in organisation.users(tx, who.caller)} == emails
+            assert len(organisation.api_keys(tx, who.caller)) == count
 
 
 def test_a_reset_link_ends_a_lockout(backend, chair):

@@ -8,9 +8,11 @@ import pytest
 import sqlalchemy as sa
 
 from peerage.services.gateway import actions
-from peerage.services.gateway.actions import archives, edits, imports, own_pairs
-from peerage.services.gateway.actions.context import ActionContext, Origin
+from peerage.services.gateway.actions import archives, imports, members
+from peerage.services.gateway.actions.context import ActionContext, RequestInfo
+from peerage.shared.api.access import NewApiKey
 from peerage.shared.api.assignments import Audit, Refill, Swaps
+from peerage.shared.api.edits import Undo
 from peerage.shared.api.integration import NewWebhook
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.people import Merge, Split
@@ -19,6 +21,7 @@ from peerage.shared.api.resources import (
     ConferenceChange,
     ExportRequest,
     HarvestRequest,
+    JobChange,
     NewConference,
 )
 from peerage.shared.api.settings import MatchingSettings
@@ -40,11 +43,13 @@ from peerage.shared.storage.migrations import migrate
 ARGUMENTS = {
     "archives.harvest request": HarvestRequest(),
     "conferences.create new": NewConference(name="Synthetic"),
-    "edits.undo change": edits.Undo(),
+    "edits.undo change": Undo(),
+    "jobs.rename change": JobChange(name="Renamed"),
+    "access.create_key new": NewApiKey(),
     "imports.start request": FolderImport(upload="blob"),
-    "own_pairs.set_decline decline": Decline(paper="1", reviewer="s"),
-    "people.merge request": Merge(reviewer="r", same_as="s"),
-    "people.split request": Split(reviewer="r"),
+    "members.set_decline decline": Decline(paper="1", reviewer="s"),
+    "identities.merge request": Merge(reviewer="r", same_as="s"),
+    "identities.split request": Split(reviewer="r"),
     "records.delete key": {"id": "1"},
     "revisions.refill request": Refill(),
     "revisions.swap request": Swaps(swaps=[{"paper": "1", "add": "s"}]),
@@ -99,7 +104,7 @@ def job(backend, scope):
 
 
 def context_of(backend, caller):
-    return ActionContext(caller, backend, Origin("test", "/", "request"))
+    return ActionContext(caller, backend, RequestInfo("test", "/", "request"))
 
 
 def member(scope, name="r"):
@@ -118,7 +123,7 @@ def test_neither_a_reviewer_nor_a_key_that_only_reads_can_act_as_an_organizer(
     backend, scope, job, action
 ):
     # Whoever is on the committee may declare a conflict of their own.
-    account = member(scope, "outsider" if action is own_pairs.declare_conflict else "r")
+    account = member(scope, "outsider" if action is members.declare_conflict else "r")
     for caller in (account, Caller("key", scope.organisation, read_only=True)):
         with pytest.raises((ForbiddenError, NotFoundError), match=r"may|organizer|You|for you"):
             call(action, context_of(backend, caller), scope, job=job)

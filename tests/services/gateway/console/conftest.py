@@ -71,7 +71,7 @@ def invited(chair, newcomer):
 
 @pytest.fixture(scope="module")
 def sample(chair):
-    """The address of the synthetic conference, scored and assigned."""
+    """The address of the synthetic conference, scored and assigned, with most of its reviews."""
     chair.go("/")
     chair.press("Load the synthetic sample")
     path = chair.page.url
@@ -81,6 +81,8 @@ def sample(chair):
     chair.press("Choose papers")
     chair.follow("Assignment")
     chair.press("Assign")
+    chair.follow("Overview")
+    chair.press("Let the reviews arrive")
     return path
 
 

@@ -39,7 +39,7 @@ def test_members_without_an_address_are_named_before_a_mail_merge(chair, small):
     conference = small()
     conference.api.save(conference.id, "reviewers", [{"id": "r9", "name": "Noel Post"}])
     chair.go(f"{conference.url}/reviewers")
-    chair.sees("1 member without an address will not be in it: Noel Post")
+    chair.sees("1 member without an address cannot be invited: Noel Post")
 
 
 def test_the_console_works_without_scripts(newcomer, small):

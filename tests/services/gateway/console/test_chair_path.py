@@ -1,13 +1,10 @@
 """A chair's way through the console, in Chromium, from the first start."""
 
-from peerage.shared import synthetic
+from peerage.shared.synthetic import sample
 
 
 def test_a_chair_goes_from_a_folder_to_exported_decisions(chair, tmp_path):
-    folder = synthetic.showcase(20).write(tmp_path / "my conference")
-    reviews = {name: (folder / name).read_text() for name in ("reviews.csv", "meta_reviews.csv")}
-    for name in reviews:
-        (folder / name).unlink()
+    folder = sample.draw(20).write(tmp_path / "my conference")
     chair.go("/")
     chair.fill(Name="Synthetic first day")
     chair.press("Create")
@@ -32,8 +29,9 @@ def test_a_chair_goes_from_a_folder_to_exported_decisions(chair, tmp_path):
     chair.follow("Overview")
     chair.sees("80 reviews owed")
 
-    chair.upload(reviews)
-    chair.press("Confirm the import")
+    chair.press("Let the reviews arrive")
+    chair.sees("3 reviews owed")
+    chair.press("Let the reviews arrive")
     chair.follow("Rank the papers")
     chair.press("Rank the papers")
     chair.follow("Hold the meeting")

@@ -142,7 +142,7 @@ def test_a_large_conferences_page_comes_first_and_its_slow_parts_follow(chair, s
     imported(api, conference.id, late)
     first = chair.page.request.get(f"{conference.url}/papers/p0").text()
     assert "Ada Quill" in first
-    assert "Holding the panel against today's conflicts" in first.replace("&#39;", "'")
+    assert "Checking the panel for new conflicts" in first.replace("&#39;", "'")
     chair.go(f"{conference.url}/papers/p0")
     chair.sees("Ada Quill is in conflict with it")
     chair.press("Add", chair.section("candidates"))

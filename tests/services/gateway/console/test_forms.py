@@ -120,6 +120,8 @@ def test_a_recipes_form_asks_for_the_settings_that_the_manual_gives(
     documented = tomllib.loads(dict(test_docs.RECIPES)[RECIPES[recipe].name])["matching"]
     wanted, used = MatchingSettings(**documented), client.assignment(conference).settings
     used.weights = {source: weight for source, weight in used.weights.items() if weight}
+    assert (used.seed is not None) == wanted.is_drawn
+    used.seed = None  # A draw records the secret one that it took.
     assert used.model_dump(mode="json") == wanted.model_dump(mode="json")
 
 

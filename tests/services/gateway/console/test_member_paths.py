@@ -2,9 +2,12 @@
 
 import re
 
+from peerage.shared.synthetic.sample import draw
 from peerage.shared.synthetic.typesetting import typeset
 from tests.services.gateway.console.browsing import PASSWORD, file
 from tests.support import web
+
+ADDRESSES = {member["id"]: member["email"] for member in draw().reviewers()}
 
 
 def papers_of(person):
@@ -12,7 +15,7 @@ def papers_of(person):
 
 
 def test_a_reviewer_keeps_an_archive_rates_papers_and_declares_a_conflict(chair, invited, sample):
-    reviewer = invited(sample, "r1@synthetic.example")
+    reviewer = invited(sample, ADDRESSES["r1"])
     reviewer.sees("Rate your expertise on 8 papers", "me")
     reviewer.follow("Keep your archive")
     pdfs = [
@@ -58,13 +61,13 @@ def test_a_reviewer_keeps_an_archive_rates_papers_and_declares_a_conflict(chair,
     reviewer.press("Erase for good")
     reviewer.sees("Your archive is empty")
     reviewer.press("Log out")
-    reviewer.fill(mail_address="R1@synthetic.example", Password=PASSWORD)
+    reviewer.fill(mail_address=ADDRESSES["r1"].upper(), Password=PASSWORD)
     reviewer.press("Log in")
     reviewer.sees("Your archive")
 
 
 def test_an_area_chair_mends_their_own_panels_and_no_others(chair, invited, sample):
-    person = invited(sample, "ac1@synthetic.example")
+    person = invited(sample, ADDRESSES["ac1"])
     person.sees("The papers that you chair", "me-area-chair")
     own = papers_of(person)
     others = {str(number) for number in range(1, 61)} - own
@@ -104,7 +107,7 @@ def test_a_senior_manages_the_papers_of_their_area_chairs_and_no_others(chair, i
     chair.open("Senior area chairs")
     row = chair.page.locator("details tr", has=chair.page.locator("td:first-child [href$=sac1]"))
     own_chairs = set(re.findall(r"/reviewers/(ac\d+)", row.inner_html()))
-    person = invited(sample, "sac1@synthetic.example")
+    person = invited(sample, ADDRESSES["sac1"])
     own, theirs = papers_of(person), set()
     for name in own_chairs:
         chair.go(f"{sample}/reviewers/{name}")
@@ -117,7 +120,7 @@ def test_a_senior_manages_the_papers_of_their_area_chairs_and_no_others(chair, i
     stranger = min({"ac1", "ac2", "ac3", "ac4"} - own_chairs)
     assert person.status(f"{sample}/papers/{min(own)}/swaps", add=stranger) == 404
     assert person.status(f"{sample}/progress") == 200
-    person.follow("Synthetic:")
+    person.go(f"{sample}/papers/{min(own)}")
     person.follow("Replace", person.row("area chair"))
     offered = set(re.findall(r'name="add" value="(\w+)"', person.page.content()))
     assert offered < own_chairs

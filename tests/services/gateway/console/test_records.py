@@ -48,7 +48,7 @@ def test_a_column_is_mapped_and_only_the_upload_that_was_shown_is_confirmed(chai
     chair.go(conference.url)
     chair.upload({"papers.csv": "id,Headline\np0,Tree ferns\n"})
     first = chair.page.url
-    chair.open("What each column was taken for")
+    chair.open("How each column was read")
     chair.choose(Meaning_of_Headline="title")
     chair.press("Check again")
     assert "Ferns\tTree ferns" in chair.text
@@ -80,7 +80,7 @@ def test_a_late_paper_is_added_corrected_withdrawn_and_brought_back(chair, small
     chair.open("Add a paper")
     chair.fill(Number="p1", Title="Liverworts")
     chair.press("Add the paper")
-    chair.sees("There is a paper 'p1' already")
+    chair.sees("The conference has paper p1 already")
     assert chair.field("Title").input_value() == "Liverworts"
     chair.fill(Number="p3", **{"Authors' addresses": "r0@u0.example"})
     chair.press("Add the paper")
@@ -93,7 +93,7 @@ def test_a_late_paper_is_added_corrected_withdrawn_and_brought_back(chair, small
     assert chair.download("Download the PDF").read_bytes() == pdf
 
     chair.press("Withdraw")
-    chair.sees("It takes no part", "paper-withdrawn")
+    chair.sees("This paper takes no part", "paper-withdrawn")
     assert conference.record("papers", "p3")["status"] == "withdrawn"
     chair.press("Undo")
     chair.follow("Overview")
@@ -116,7 +116,7 @@ def test_an_edit_saves_only_what_was_typed_and_never_over_another(chair, small):
 
     assert edit({"track": "C"}, Title="Tree ferns") == ("Tree ferns", "C")
     assert edit({"title": "Bracken"}, Title="Horsetails") == ("Bracken", "C")
-    chair.sees("changed the title of p0 meanwhile, to 'Bracken'", "edit-refused")
+    chair.sees("changed the title of paper p0 meanwhile, to 'Bracken'", "edit-refused")
     assert chair.field("Title").input_value() == "Horsetails"
 
 
@@ -198,7 +198,7 @@ def test_a_review_is_shown_on_its_form_corrected_and_brought_back(chair, small):
     chair.open("Add a review")
     chair.fill(Written_by="Ada Quill", Recommendation="reject")
     chair.press("Save", chair.section("reviews"))
-    chair.sees("They have a review of paper p0 already")
+    chair.sees("on paper p0 already. Edit that instead.")
     assert conference.records("reviews") == [before]
 
 

@@ -14,6 +14,10 @@ FOLDER = {
     "reviews.csv": "paper,reviewer,score\np0,r0,1",
 }
 
+# Only an organizer's own key may use these routes, so any other is refused whatever it asks for.
+FOR_ORGANIZERS = "/v1/accounts", "/v1/invitations", "/v1/keys"
+BODIES = {("patch", "/v1/jobs/{job}"): {"name": "Renamed"}}
+
 
 def operations(http):
     for path, methods in http.get("/openapi.json").json()["paths"].items():
@@ -41,8 +45,8 @@ def test_nothing_is_reachable_from_another_organisation(stack, client, conferenc
         for method, path in operations(client.session.http):
             if "{" in path:
                 url = re.sub(r"\{(\w+)\}", lambda name: ids.get(name[1], "r0"), path)
-                answer = stranger.session.http.request(method, url)
-                assert answer.status_code == 404, (method, path)
+                answer = stranger.session.http.request(method, url, json=BODIES.get((method, path)))
+                assert answer.status_code == (403 if path.startswith(FOR_ORGANIZERS) else 404), url
         assert list(stranger.conferences()) == []
         # Nor through a conference of its own.
         own = stranger.create_conference("Other").id
@@ -105,9 +109,12 @@ def test_a_limited_key_does_only_what_it_may(stack):
         for method, path in routes:
             url = re.sub(r"\{(\w+)\}", lambda name: ids.get(name[1], "x"), path)
             reads = method == "get" or path.endswith(("score-requests", "swap-checks"))
-            assert (reader.session.http.request(method, url).status_code == 403) != reads, url
+            is_for_organizers = path.startswith(FOR_ORGANIZERS)
+            is_refused = reader.session.http.request(method, url).status_code == 403
+            assert is_refused == (is_for_organizers or not reads), url
             if "{" in path:
-                assert limited.session.http.request(method, url).status_code == 404, url
+                answer = limited.session.http.request(method, url, json=BODIES.get((method, path)))
+                assert answer.status_code == (403 if is_for_organizers else 404), url
         assert [conference.id for conference in limited.conferences()] == [own]
         http, record = limited.session.http, {"reviewer": "r", "title": "Moss"}
         assert http.post("/v1/conferences", json={"name": "More"}).status_code == 403

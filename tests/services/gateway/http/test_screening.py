@@ -18,6 +18,7 @@ from peerage.services.gateway.console.toolkit.rendering import COOKIE
 from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.identity import accounts, keys
 from peerage.shared.records import kinds
+from peerage.shared.synthetic import prose
 from tests.support.folders import imported, write
 from tests.support.stacks import key_of, peerage
 
@@ -46,6 +47,8 @@ ACCOUNTS = {
     "reviewer": "r1@three.example",
     "area chair": "ac@four.example",
 }
+
+HIDDEN_EDIT = {"kind": "reviews", "key": {"paper": OWN, "reviewer": "r0"}, "values": None}
 # The routes that may name the paper: they list submissions, which its author knows of anyway.
 LISTS_PAPERS = {"list_papers", "get_from_papers", "download_papers", "show_papers"}
 MAY_NAME_IT = {"deputy": LISTS_PAPERS, "reviewer": {"show_ratings"}}  # They were asked to rate it.
@@ -74,7 +77,8 @@ CHECK_THE_SCREEN = {
     retry_job invite apply_swaps delete_reviewer try_import_again change_papers add_paper
     edit_paper replace_pdf delete_paper change_reviewers add_reviewer edit_reviewer change_pair
     undo undo_decline save_review save_meta_review change_members_archive upload_to_archive
-    add_publication clear_organizer explain_statuses invite_committee
+    add_publication clear_organizer explain_statuses invite_committee edit_records erase_archive
+    check_import_again receive_sample_reviews
     """.split()
 )
 CONCERN_NO_ONE_PAPER = set(
@@ -83,7 +87,7 @@ CONCERN_NO_ONE_PAPER = set(
     create_conference load_sample hand_over resume_webhook remove_account
     set_rating_scale create_key revoke_key
     create_webhook delete_webhook get_receipt refuse_change log_in log_out accept_invitation
-    name_run decide_again withdraw_invitation follow_members_link declare_conflict
+    name_run decide_again withdraw_invitation follow_members_link declare_conflict rename_job
     """.split()
 )
 
@@ -122,6 +126,7 @@ def world(people):
         runs.append(start(conference).wait())
     override = operator.override(conference, OWN, "accept", note="hidden remark", author="chair")
     runs += [override.wait(), operator.export(conference, "easychair").wait()]
+    operator.rename(runs[0].id, f"Import of {OWN}")
     refused = operator.swap(conference, {"paper": OWN, "remove": "r0", "add": "r3"})
     with pytest.raises(BadInputError):
         refused.wait()
@@ -251,6 +256,10 @@ def test_no_figure_gives_it_away_by_subtraction(world):
         ("POST", "decisions/current/next-phase", None),
         ("POST", "reviews", {"paper": OWN, "reviewer": "r0", "score": 10}),
         ("POST", "papers", {"id": OWN, "authors": []}),
+        ("POST", "edits", {"edits": [HIDDEN_EDIT]}),
+        ("POST", "undo", {"edits": [HIDDEN_EDIT]}),
+        ("POST", "assignments/current/fixes/0", None),
+        ("POST", "assignments/current/swaps", None),
         ("DELETE", f"overrides/{OWN}", None),
         ("DELETE", f"papers/{OWN}", None),
         ("DELETE", f"reviews/{OWN}/r0", None),
@@ -323,6 +332,8 @@ def test_nor_from_another_conference(world):
     [stored] = deputy.records(other, "archives")
     with pytest.raises(BadInputError, match="end a conflict of your own"):
         deputy.delete(other, "archives", "d", stored["key"])
+    with pytest.raises(BadInputError, match="end a conflict of your own"):
+        deputy.delete(other, "archives", "d")
     with pytest.raises(BadInputError, match="end a conflict of your own"):
         deputy.save(other, "archives", [stored | {"year": 1990}])
 
@@ -492,3 +503,13 @@ def test_the_console_asks_what_a_status_means_and_clears_an_organizer(people):
         f"/conferences/{conference}/conflicts/clear-organizer", data=cleared
     ).is_redirect
     assert deputy.session.http.get(bids).status_code == 404
+
+
+def test_the_samples_reviews_skip_a_hidden_paper(people):
+    operator, deputy, _ = people
+    conference = operator.create_conference("Synthetic").id
+    papers = [{"id": name, "abstract": prose.DISCLAIMER} for name in (OWN, "p1")]
+    operator.save(conference, "papers", [papers[0] | {"authors": [ACCOUNTS["deputy"]]}, papers[1]])
+    operator.save(conference, "proposed", [{"paper": p["id"], "reviewer": "r"} for p in papers])
+    deputy.receive_sample_reviews(conference)
+    assert [review["paper"] for review in operator.records(conference, "reviews")] == ["p1"]

@@ -85,7 +85,7 @@ def test_one_record_is_held_against_all_ids(client, conference):
         return client.save(conference, "bids", [{"paper": paper, "reviewer": "r", "bid": 1}])
 
     assert bid("moss-1").changes["bids"].added == 1
-    assert "withdrawn" in bid("2").warnings[0]
+    assert bid("2").changes["bids"].added == 1  # The paper may come back.
     with pytest.raises(BadInputError) as refusal:
         bid("Moss-11")
     assert "did you mean 'Moss-1'" in refusal.value.faults[0].message

@@ -5,29 +5,20 @@ from typing import Any
 
 from fastapi import Response
 
-from peerage.services.gateway.actions import memberships, own_pairs, permissions, records
-from peerage.services.gateway.console.toolkit.page_context import (
-    PageContext,
-    PageDep,
-)
-from peerage.services.gateway.console.toolkit.routes import (
-    MemberRoute,
-    router_for,
-)
+from peerage.services.gateway.actions import members
+from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep
+from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.readers import memberships, stored
 from peerage.services.gateway.reporting import panels
-from peerage.services.gateway.reporting.viewer import Viewer
-from peerage.shared.domain.ratings import CONSOLE, LEVELS
+from peerage.shared.domain.ratings import LEVELS
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted
-from peerage.shared.records import corpus, queries
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments
-from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
 router = router_for(MemberRoute, "/me")
-ROUTERS = [router]
 
 
 @router.get("")
@@ -46,9 +37,9 @@ def show_home(page: PageDep) -> Response:
 @router.get("/ratings/{conference}")
 def show_ratings(scope: ScopeDep, page: PageDep) -> Response:
     with page.read() as tx:
-        pairs = records.pairs_to_rate(tx, scope, page.caller)
+        pairs = members.pairs_to_rate(tx, scope, page.caller)
         papers = [participants_of(tx, scope).papers[paper] for paper in dict(pairs)]
-        ratings = _ratings(tx, scope, pairs)
+        ratings = stored.ratings(tx, scope, {reviewer for _, reviewer in pairs})
     return page.render("ratings", scope, papers=papers, ratings=ratings, levels=LEVELS)
 
 
@@ -59,50 +50,37 @@ def save_expertise(scope: ScopeDep, page: PageDep) -> Response:
         for name in page.form
         if name.startswith("paper ") and (level := page.field(name)) in map(str, LEVELS)
     }
-    records.rate(page.context, scope, levels)
+    members.rate(page.context, scope, levels)
     conflicted = page.fields("conflict")
     for paper in conflicted:
-        own_pairs.declare_conflict(page.context, scope, paper, "")
+        members.declare_conflict(page.context, scope, paper, "")
     told = f" So is your conflict with {counted(len(conflicted), 'paper')}." if conflicted else ""
     return page.done("/me", f"Your ratings are saved.{told}")
 
 
 @router.post("/conflicts/{conference}")
 def declare_conflict(scope: ScopeDep, page: PageDep) -> Response:
-    own_pairs.declare_conflict(page.context, scope, page.field("paper"), page.field("reason"))
+    members.declare_conflict(page.context, scope, page.field("paper"), page.field("reason"))
     return page.done("/me", f"Your conflict with paper {page.field('paper')} is recorded.")
 
 
 def _duties(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
+    """Returns what the caller has to rate and to chair in one conference."""
     caller = page.caller
     to_rate = memberships.pairs_to_rate(tx, scope, caller)
+    ratings = stored.ratings(tx, scope, {reviewer for _, reviewer in to_rate})
     chaired = memberships.chaired_papers(tx, scope, caller)
     current = assignments.current(tx, scope.conference)
     late: Counter[str] = Counter()
     troubled: set[str] = set()
     if chaired and current:
-        viewer = Viewer(scope, permissions.screen_for(tx, caller, scope), page.context.blobs)
+        viewer = page.context.viewer(tx, scope)
         late.update(paper for paper, _ in panels.owed(tx, viewer))
         troubled = {finding.paper for finding in panels.findings(tx, viewer, current)}
     papers = participants_of(tx, scope).papers if chaired else {}
     return {
         "to_rate": len(dict(to_rate)),
-        "rated": len(_ratings(tx, scope, to_rate).keys() & dict(to_rate)) if to_rate else 0,
+        "rated": len(ratings.keys() & dict(to_rate)),
         "chaired": [(papers[paper], late[paper], paper in troubled) for paper in chaired],
-        "declared": own_pairs.declared_conflicts(tx, scope, caller),
-    }
-
-
-def _ratings(tx: Tx, scope: Scope, pairs: list[tuple[str, str]]) -> dict[str, float]:
-    """Returns these reviewers' ratings by paper, on the console's scale."""
-    theirs = schema.expertise.c.reviewer.in_({reviewer for _, reviewer in pairs})
-    rows = tx.execute(queries.pairs(scope, schema.expertise).where(theirs)).all()
-    if all(row.in_console for row in rows):
-        return {row.paper: row.expertise for row in rows}
-    scale = corpus.rating_scale(tx, scope, queries.settings(tx, scope, {}).scoring)
-    return {
-        row.paper: row.expertise
-        if row.in_console
-        else round(CONSOLE.value(scale.share(row.expertise)))
-        for row in rows
+        "declared": memberships.declared_conflicts(tx, scope, caller),
     }

@@ -1,31 +1,27 @@
 """A committee member's page, as organizers see it."""
 
+from functools import partial
 from typing import Any
 
 from fastapi import Response
 
 from peerage.services.gateway.console.pages import archives as archive_pages
+from peerage.services.gateway.console.pages import conflicts
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageDep
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
-from peerage.services.gateway.http.access import ScopeDep, ViewerDep
+from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
-from peerage.services.gateway.http.rpc import AskDep
-from peerage.services.gateway.reporting import conflict_views
-from peerage.services.gateway.reporting.conflict_views import Selection
+from peerage.services.gateway.readers import stored
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.expertise import Ranking
-from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.scales import BIDS
-from peerage.shared.records import inventory, kinds, queries
+from peerage.shared.records import inventory, kinds
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import assignments, scores
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.results import assignments
+from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/reviewers/{reviewer}")
-ROUTERS = [router]
-
-_MOST_CONFLICTS = 100
 
 
 @router.get("")
@@ -40,35 +36,27 @@ def show_reviewer(
     job: str = "",
 ) -> Response:
     with page.read() as tx:
-        member, is_whole = participants_of(tx, scope).member(reviewer), page.is_whole(tx, scope)
-        values = _stored(tx, viewer, reviewer)
-        if is_whole:
-            values |= _worked_out(tx, viewer, reviewer)
+        member, with_slow_parts = (
+            participants_of(tx, scope).member(reviewer),
+            page.wants_slow_parts(tx, scope),
+        )
+        values = _records(tx, viewer, reviewer)
+        if with_slow_parts:
+            values |= conflicts.slow_parts(tx, viewer, reviewer=reviewer)
         archive_pages.list_archive(tx, scope, reviewer, listing)
-        addition = archive_pages.addition(tx, page, job)
-    if is_whole:
+        values["addition"] = archive_pages.addition(tx, page, job)
+    if with_slow_parts:
         ranking = Ranking(reviewer=reviewer, hidden=viewer.screen.hidden, limit=10, cursor=cursor)
         values["ranked"] = ask.if_possible(ranking)
     return page.render(
-        "reviewer",
-        scope,
-        member=member,
-        is_whole=is_whole,
-        listing=listing,
-        addition=addition,
-        **values,
+        "reviewer", scope, member=member, with_slow_parts=with_slow_parts, listing=listing, **values
     )
 
 
-def _stored(tx: Tx, viewer: Viewer, reviewer: str) -> dict[str, Any]:
+def _records(tx: Tx, viewer: Viewer, reviewer: str) -> dict[str, Any]:
+    """Returns the template's values for the member's seats, bids and other stored pairs."""
     scope, screen = viewer.scope, viewer.screen
-
-    def own(kind: kinds.RecordKind) -> dict[str, Row]:
-        rows = tx.execute(
-            screen.rows(queries.pairs(scope, kind.table).filter_by(reviewer=reviewer))
-        )
-        return {row.paper: row for row in sorted(rows, key=lambda row: natural_key(row.paper))}
-
+    own = partial(stored.of_member, tx, viewer, reviewer=reviewer)
     current = assignments.current(tx, scope.conference)
     seats = assignments.current_pairs(tx, scope.conference, reviewer=reviewer)
     return {
@@ -82,15 +70,4 @@ def _stored(tx: Tx, viewer: Viewer, reviewer: str) -> dict[str, Any]:
         "ratings": own(kinds.EXPERTISE),
         "bids": sorted(own(kinds.BIDS).values(), key=lambda row: -BIDS.weight(row.bid)),
         "theirs": None if screen else inventory.of_reviewer(tx, scope, reviewer),
-    }
-
-
-def _worked_out(tx: Tx, viewer: Viewer, reviewer: str) -> dict[str, Any]:
-    scope = viewer.scope
-    conflicts = conflict_views.pairs(tx, scope, Selection(viewer.screen, reviewer=reviewer))
-    return {
-        "problems": viewer.problems(tx, assignments.current(tx, scope.conference)),
-        "stale_scores": viewer.stale(tx, scores.in_use(tx, scope)),
-        "conflicts": conflict_views.rows(tx, scope, conflicts[:_MOST_CONFLICTS]),
-        "conflict_count": len(conflicts),
     }

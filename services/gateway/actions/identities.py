@@ -1,4 +1,4 @@
-"""Saying who is who: merging two people, and splitting one."""
+"""Correcting who is who: merging two people into one, and splitting one person in two."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ from peerage.shared.storage.database import Tx
 
 
 def merge(context: ActionContext, scope: Scope, request: Merge) -> Moved:
-    """Makes two people one, in every conference."""
+    """Records that two committee entries are the same person, in every conference."""
 
     def move(tx: Tx, listing: Listing) -> tuple[int, str]:
         other = _person_called(tx, scope, request.same_as)
@@ -32,12 +32,12 @@ def merge(context: ActionContext, scope: Scope, request: Merge) -> Moved:
 
 
 def split(context: ActionContext, scope: Scope, request: Split) -> Moved:
-    """Makes a reviewer a person of their own, who is no suspected duplicate either."""
+    """Makes a committee entry a separate person, and ends any suspicion that it is a duplicate."""
 
     def move(tx: Tx, listing: Listing) -> tuple[int, str]:
         moved = person_moves.split(tx, scope, listing)
         if moved is None:
-            return 0, f"{listing.id} is nobody else on the committee, and keeps their archive."
+            return 0, f"{listing.id} is marked as a separate person, and keeps their archive."
         return moved, (
             f"{listing.id} becomes a person of their own, with the "
             f"{counted(moved, 'publication')} that came with their entries or from their address."
@@ -52,11 +52,9 @@ def _change(
     request: Split,
     move: Callable[[Tx, Listing], tuple[int, str]],
 ) -> Moved:
+    """Makes a move, and rolls it back in a dry run. `move` returns a count and a description."""
     permissions.require_whole_organisation(context.caller)
-    with (
-        context.write() as tx,
-        permissions.changing_records(tx, context.caller, scope, of_people=True),
-    ):
+    with context.change_records(scope, of_people=True) as (tx, _):
         versions.lock_records(tx, scope)
         entry = tx.execute(queries.committee(scope).filter_by(id=request.reviewer)).first()
         if entry is None:
@@ -71,7 +69,7 @@ def _change(
 
 
 def _person_called(tx: Tx, scope: Scope, name: str) -> str:
-    """Returns the person of a reviewer here, or else of an address in the organisation."""
+    """Returns the person with this id on the committee, or with this address in any conference."""
     by_id = sa.select(schema.reviewers.c.person_id).filter_by(
         conference_id=scope.conference, id=name
     )
@@ -80,5 +78,5 @@ def _person_called(tx: Tx, scope: Scope, name: str) -> str:
     )
     person: str | None = tx.scalar(by_id) or tx.scalar(by_address)
     if person is None:
-        raise NotFoundError(f"{shown(name)} is neither a reviewer here nor a known address.")
+        raise NotFoundError(f"{shown(name)} is neither a member's id nor a known address.")
     return person

@@ -1,12 +1,14 @@
-"""Files as replies, for REST and the console alike."""
+"""Streaming uploads into blob storage, and files back out, for REST and the console alike."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
 
 from anyio import from_thread
-from fastapi import Response
+from fastapi import Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, StreamingResponse
 
 from peerage.services.gateway.http.access import ScopeDep, ScreenDep, ViewerDep
@@ -16,7 +18,9 @@ from peerage.shared.api.assignments import RunTable
 from peerage.shared.api.jobs import Kind
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.runtime.service import Backend, BackendDep
+from peerage.shared.storage.blobs import Blobs
 
+_BYTES_PER_WRITE = 2**22
 _BYTES = "application/octet-stream"
 _MEDIA_TYPES = {".csv": "text/csv", ".json": "application/json", ".xml": "application/xml"}
 
@@ -36,7 +40,7 @@ SENDS_FILE = _route_options(
 
 
 def attachment(name: str, chunks: Iterable[bytes]) -> StreamingResponse:
-    """Streams a file. Its name is always one of ours, never a user's text."""
+    """Streams a download. `name` goes into a header unescaped, so it is never a user's text."""
     media_type = _MEDIA_TYPES.get(PurePosixPath(name).suffix, _BYTES)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return StreamingResponse(chunks, headers=headers, media_type=media_type)
@@ -49,20 +53,19 @@ def run_file(backend: Backend, viewer: Viewer, kind: Kind, run: str, name: str) 
     if isinstance(file, RunTable):
         answer = from_thread.run(backend.rpc.ask, viewer.scope, file)
         return attachment(name, csv_chunks(answer.columns, answer.rows))
-    return started(name, file(backend.database, viewer.blobs))
+    return stored_file(name, file(backend.database, viewer.blobs))
 
 
-def started(name: str, chunks: Iterator[bytes]) -> StreamingResponse:
-    """Streams a stored file, having read its start: what is missing must show before a 200."""
+def stored_file(name: str, chunks: Iterator[bytes]) -> StreamingResponse:
+    """Streams a stored file. Its first chunk is read now, so a missing blob fails before a 200."""
     return attachment(name, chain([next(chunks, b"")], chunks))
 
 
 def download_found_conflicts(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Response:
     """Every conflict, declared or not, with its reason and its certainty."""
     with backend.database.read() as tx:
-        rows = conflict_views.rows(
-            tx, scope, conflict_views.pairs(tx, scope, conflict_views.Selection(screen))
-        )
+        pairs = conflict_views.pairs(tx, scope, conflict_views.Selection(screen))
+        rows = conflict_views.rows(tx, scope, pairs)
     return attachment("found-conflicts.csv", csv_chunks(conflict_views.COLUMNS, rows))
 
 
@@ -71,3 +74,19 @@ def get_report(viewer: ViewerDep, backend: BackendDep) -> Response:
     with backend.database.read() as tx:
         page = report.render(tx, viewer)
     return HTMLResponse(page, headers={"Content-Security-Policy": report.POLICY})
+
+
+async def receive(request: Request, blobs: Blobs, on_chunk: Callable[[bytes], object] = len) -> str:
+    """Stores a request's body as a blob, showing `on_chunk` each chunk. Returns the digest."""
+    with ExitStack() as stack:
+        blob = stack.enter_context(blobs.create())
+        pending = bytearray()
+        async for chunk in request.stream():
+            on_chunk(chunk)
+            pending += chunk
+            if len(pending) >= _BYTES_PER_WRITE:
+                await run_in_threadpool(blob.write, pending)
+                pending.clear()
+        blob.write(pending)
+        await run_in_threadpool(stack.close)  # Storing it can take as long as receiving it.
+    return blob.digest

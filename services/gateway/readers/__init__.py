@@ -1,0 +1,1 @@
+"""The queries behind pages and routes. A reader changes nothing and checks no permission."""

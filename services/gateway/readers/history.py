@@ -1,0 +1,110 @@
+"""A conference's jobs and runs, with their names and who started them."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from peerage.services.gateway.reporting import hidden_jobs, job_views
+from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import Job
+from peerage.shared.results import runs
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Query, Row, Tx
+
+_DEFAULT_NAMES = {
+    Kind.HARVEST: "Fetching publications",
+    Kind.PREPARATION: "Preparing new texts for scoring",
+    Kind.SCORES: "Scoring expertise",
+    Kind.EVALUATION: "Comparing models",
+    Kind.ELICITATION: "Choosing papers to rate",
+    Kind.DECISIONS: "Ranking the papers",
+    Kind.OVERRIDE: "A chair's decision",
+}
+
+
+class NamedJob(NamedTuple):
+    id: str
+    number: int  # its place in the list that it came from
+    kind: str
+    state: str
+    created_at: datetime
+    name: str
+    by: str
+
+    @property
+    def label(self) -> str:
+        return f"Run {self.number}: {self.name}"
+
+
+class NamedRuns(dict[str, NamedJob]):
+    def __missing__(self, run: str) -> NamedJob:
+        """A run that changed only a hidden paper is shown as the run before it."""
+        return self[max((id for id in self if id < run), default=min(self))]
+
+
+def select_visible(tx: Tx, viewer: Viewer, table: sa.Table) -> Query:
+    """Selects the conference's jobs or runs, except any that concern only hidden papers."""
+    hidden = hidden_jobs.ids(tx, viewer.scope, viewer.screen)
+    ours = table.select().filter_by(conference_id=viewer.scope.conference)
+    return ours.where(table.c.id.not_in(hidden))
+
+
+def jobs(tx: Tx, viewer: Viewer, *conditions: Any, **match: object) -> list[NamedJob]:
+    """Returns the matching jobs that a user started, the oldest first."""
+    job, accounts, keys = schema.jobs.c, schema.accounts, schema.api_keys
+    is_check = sa.case((job.kind == Kind.IMPORT, job.request["dry_run"].as_boolean()))
+    by: sa.ColumnElement[str] = sa.func.coalesce(accounts.c.email, "API key " + keys.c.name, "")
+    if viewer.screen:  # The author of a swap or an override may be who manages a hidden paper.
+        by = sa.case((job.kind.in_(hidden_jobs.KINDS), ""), else_=by)
+    query = (
+        select_visible(tx, viewer, schema.jobs)
+        .filter_by(parent_id=None, **match)
+        .with_only_columns(*job["id", "kind", "state", "created_at", "name"])
+        .add_columns(is_check.label("is_check"), by.label("by"))
+        .outerjoin_from(schema.jobs, accounts, accounts.c.id == job.requested_by)
+        .outerjoin(keys, keys.c.id == job.requested_by)
+    )
+    return [
+        NamedJob(row.id, number, row.kind, row.state, row.created_at, _name(row, viewer), row.by)
+        for number, row in enumerate(tx.execute(query.where(*conditions).order_by(job.id)), 1)
+    ]
+
+
+def with_progress(tx: Tx, viewer: Viewer, named: list[NamedJob]) -> list[tuple[NamedJob, Job]]:
+    """Pairs each job with its progress and its error, as REST shows them."""
+    query = schema.jobs.select().where(schema.jobs.c.id.in_([job.id for job in named]))
+    views = {row.id: job_views.view(tx, row, viewer.screen) for row in tx.execute(query).all()}
+    return [(job, views[job.id]) for job in named]
+
+
+def assignment_runs(tx: Tx, viewer: Viewer) -> NamedRuns:
+    """Returns the assignment's runs by id, the newest first."""
+    has_run = schema.jobs.c.id.in_(run_ids(tx, viewer.scope.conference, Kind.ASSIGNMENT))
+    return NamedRuns((job.id, job) for job in reversed(jobs(tx, viewer, has_run)))
+
+
+def assignment_figures(tx: Tx, viewer: Viewer, ids: Collection[str]) -> dict[str, dict[str, Any]]:
+    """Returns each run's status, its total fit and the fit of its weakest panel."""
+    # A total would reveal a hidden paper's fit, by subtraction.
+    names = ["status"] if viewer.screen else ["status", "total", "worst_paper"]
+    query = sa.select(schema.runs.c.id, *(schema.runs.c.summary[n].label(n) for n in names))
+    return {row.id: row._asdict() for row in tx.execute(query.where(schema.runs.c.id.in_(ids)))}
+
+
+def run_ids(tx: Tx, conference: str, kind: Kind) -> list[str]:
+    """Returns the ids of a conference's runs of one kind, the newest first."""
+    return list(tx.scalars(runs.of_kind(conference, kind).with_only_columns(schema.runs.c.id)))
+
+
+def exports(tx: Tx, conference: str, most: int) -> list[Row]:
+    """Returns the latest exports that recorded which seats they sent."""
+    latest = tx.execute(runs.of_kind(conference, Kind.EXPORT).limit(most))
+    return [row for row in latest if runs.SENT in row.blobs]
+
+
+def _name(job: Row, viewer: Viewer) -> str:
+    default = "Check of files" if job.is_check else _DEFAULT_NAMES.get(job.kind)
+    return job_views.name_of(job, viewer.screen) or default or job.kind.capitalize()
