@@ -31,6 +31,10 @@ class Edits(Record):
 class Undo(Record):
     """What takes a change back: the opposite edits, and a return to the earlier assignment."""
 
+    model_config = example(
+        made="job_0664a1b2c3d4e5f60718293b", earlier="job_0664a1b2c3d4e5f60718293a"
+    )
+
     edits: list[Edit] = Field([], max_length=10_000)
     made: Id | None = Field(None, description="The run to undo, which must still be current.")
     earlier: Id | None = Field(None, description="The assignment run to go back to.")

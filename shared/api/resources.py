@@ -107,6 +107,8 @@ def _mapping(text: str) -> str:
 
 
 class ImportOptions(FileOptions):
+    model_config = example(column=["Paper no=paper"])
+
     column: list[Annotated[Text, AfterValidator(_mapping)]] = Field(
         [],
         max_length=100,

@@ -3,9 +3,11 @@
 import json
 
 import httpx
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from standardwebhooks import Webhook
 
+from peerage.client import BadInputError
 from tests.support import stacks, web
 from tests.support.processes import until
 
@@ -20,7 +22,8 @@ def test_a_webhook_is_signed_and_sent_again_until_it_is_taken(client, http, conf
             for _ in range(2)
         )
         assert (again["id"], again["secret"]) == (hook["id"], None)
-        client.match(conference)  # It fails, and that is not asked for.
+        with pytest.raises(BadInputError):
+            client.match(conference).wait()  # The webhook does not ask for failures.
         client.save(conference, "reviews", [REVIEW])
         run = client.decide(conference).wait()
         url = f"/v1/webhooks/{hook['id']}/deliveries"

@@ -46,7 +46,7 @@ def test_an_id_is_any_text(client, conference, name):
     assert client.session.call("GET", path(conference, "papers", name))["id"] == name
     client.delete(conference, "papers", name)
     assert list(client.records(conference, "bids")) == []
-    with pytest.raises(ApiError, match="nothing in papers"):
+    with pytest.raises(ApiError, match="papers have no record with id"):
         client.delete(conference, "papers", name)
 
 
