@@ -308,7 +308,7 @@ class Candidates(BaseModel):
     items: list[Candidate] = Field(description="Reviewers who break no rule first, then by score.")
 
 
-class WhoElse(Question[Candidates]):
+class CandidatesQuery(Question[Candidates]):
     service: ClassVar = "matching"
 
     run: Id

@@ -77,7 +77,7 @@ class Explanation(RankedPair):
     self_assessment: float | None
 
 
-class WhyThisScore(Question[Explanation]):
+class ExplanationQuery(Question[Explanation]):
     service: ClassVar = "scoring"
 
     paper: Id
@@ -89,7 +89,7 @@ class Topics(BaseModel):
     words: list[str] = Field(examples=[["moss", "kernels"]])
 
 
-class WhatTopics(Question[Topics]):
+class TopicsQuery(Question[Topics]):
     service: ClassVar = "scoring"
 
     reviewer: Id

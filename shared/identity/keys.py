@@ -22,6 +22,7 @@ class Caller(NamedTuple):
     email: str = ""  # the account's address; empty for a key
     organizer: bool = True  # Every key acts as an organizer. Other accounts are committee members'.
     owner_email: str = ""  # the address of the account that made the key
+    manages_accounts: bool = False  # of a key: it may invite people, and make keys
 
     @property
     def person(self) -> str:
@@ -56,6 +57,7 @@ def create(
     conference: str | None = None,
     read_only: bool = False,
     owner: str | None = None,
+    manages_accounts: bool = False,
 ) -> str:
     """Creates an API key, and returns its secret. Without an `owner`, it is the operator's."""
     organisation = organisation_named(tx, organisation_name)
@@ -65,7 +67,12 @@ def create(
     if conference and not tx.scalar(own_conference):
         raise NotFoundError(f"There is no conference {conference!r}.")
     secret = f"peerage_{new_secret()}"
-    limits = {"name": name, "conference_id": conference, "read_only": read_only}
+    limits = {
+        "name": name,
+        "conference_id": conference,
+        "read_only": read_only,
+        "manages_accounts": manages_accounts,
+    }
     identity = {"id": new_id("key"), "organisation_id": organisation, "digest": digest(secret)}
     tx.execute(api_keys.insert().values(**identity, **limits, owner_id=owner, created_at=now()))
     return secret
@@ -83,7 +90,12 @@ def find(tx: Tx, secret: str) -> Caller | None:
     if row is None:
         return None
     return Caller(
-        row.id, row.organisation_id, row.conference_id, row.read_only, owner_email=row.email or ""
+        row.id,
+        row.organisation_id,
+        row.conference_id,
+        row.read_only,
+        owner_email=row.email or "",
+        manages_accounts=row.manages_accounts,
     )
 
 

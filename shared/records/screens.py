@@ -37,7 +37,7 @@ class Screen:
     """The papers that are hidden from one person in one conference. False if there are none."""
 
     hidden: frozenset[str] = frozenset()
-    person: str = ""  # the person's e-mail address
+    callers: frozenset[str] = frozenset()  # the ids of their account and of its API keys
 
     def __bool__(self) -> bool:
         return bool(self.hidden)
@@ -78,9 +78,13 @@ def screen_of(tx: Tx, scope: Scope, address: str) -> Screen:
     """Returns the screen of the person with this address. The operator has no address or screen."""
     if not address:
         return Screen()
-    account = schema.accounts.select().filter_by(organisation_id=scope.organisation, email=address)
-    name = tx.scalar(account.with_only_columns(schema.accounts.c.name)) or ""
-    return Screen(_hidden_papers(tx, scope, mailbox(address), name), address)
+    query = schema.accounts.select().filter_by(organisation_id=scope.organisation, email=address)
+    account = tx.execute(query).first()
+    hidden = _hidden_papers(tx, scope, mailbox(address), account.name if account else "")
+    if not (hidden and account):
+        return Screen(hidden)
+    own_keys = tx.scalars(sa.select(schema.api_keys.c.id).filter_by(owner_id=account.id))
+    return Screen(hidden, frozenset([account.id, *own_keys]))
 
 
 def entries_of(tx: Tx, scope: Scope, address: str) -> list[Member]:

@@ -74,6 +74,7 @@ api_keys = Table(
     required("name", Text),
     owner("conference_id", "conferences", optional=True),
     required("read_only", Boolean),
+    required("manages_accounts", Boolean, server_default=sa.false()),
     required("created_at", Timestamp),
     optional("owner_id", Id),  # the account that made it; if none, it is the operator's
 )

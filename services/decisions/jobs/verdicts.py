@@ -79,7 +79,10 @@ class Verdicts:
     def _question(self, at: int) -> tuple[str, str] | None:
         """Returns why only the chair can decide a paper, and the step that settles it."""
         if not self.reviewed[at]:
-            return "has no reviews", "Add a review and decide again, or accept or reject it yourself"
+            return (
+                "has no reviews",
+                "Add a review and decide again, or accept or reject it yourself",
+            )
         if missing := self.awaited.get(self.papers[at].id):
             return (
                 f"was given more reviewers, and waits for {counted(missing, 'review')}",

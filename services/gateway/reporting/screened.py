@@ -16,7 +16,6 @@ from peerage.shared.api.problems import Problem
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import Fault, ForbiddenError, listed
-from peerage.shared.identity import keys
 from peerage.shared.notices import (
     Notice,
     RunNotice,
@@ -71,12 +70,12 @@ def notices(run: Row, screen: Screen) -> list[Notice]:
     return [notice for notice in runs.notices(run) if not notice.may_concern(screen.hidden)]
 
 
-def problem(tx: Tx, job: Row, screen: Screen) -> Problem:
+def problem(job: Row, screen: Screen) -> Problem:
     """Returns why a job failed. Of another person's job, that is withheld altogether."""
     error = Problem(**job.error)
     if not screen:
         return error
-    if keys.person_behind(tx, job.id) != screen.person:
+    if job.requested_by not in screen.callers:
         return error.model_copy(update={"detail": _WITHHELD, "errors": []})
 
     def is_open(fault: Fault) -> bool:

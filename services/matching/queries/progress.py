@@ -6,7 +6,7 @@ from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.queries import attention, emergency_reviewers
 from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.progress import HowFar, OwedReview, PaperInNeed, Progress
+from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress, ProgressQuery
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.domain.scope import Scope
@@ -24,7 +24,7 @@ from peerage.shared.storage.database import Tx
 _NAMED = 3  # emergency reviewers that are suggested for each owed review
 
 
-def progress(context: QueryContext, question: HowFar) -> Progress:
+def progress(context: QueryContext, question: ProgressQuery) -> Progress:
     tx, scope = context.tx, context.scope
     base = _base(context, question)
     papers, committee = base.snapshot.participants.papers, base.snapshot.participants.committee
@@ -66,7 +66,7 @@ def progress(context: QueryContext, question: HowFar) -> Progress:
     )
 
 
-def _base(context: QueryContext, question: HowFar) -> BaseRun:
+def _base(context: QueryContext, question: ProgressQuery) -> BaseRun:
     """Returns the assignment to report on: the given pairs, the current run, or imported pairs."""
     tx, scope = context.tx, context.scope
     if question.pairs is None and (current := assignments.current(tx, scope.conference)):

@@ -147,8 +147,9 @@ def _run_command(context: Context, command: str) -> int:
         say_warnings(
             ["Nothing was run: add archives, scores or bids to match, or reviews to decide"]
         )
-    if options.reports_progress and status == 0:
-        progress.report(client, conference, None, out)
+    if options.before_deciding and status == 0:
+        options.before_deciding(client, conference)
+        deciding.decide(context)
     if options.export:
         if "decisions" in stages or ("matching" in stages and status == 0):
             exporting.export(context)
