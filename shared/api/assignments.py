@@ -189,6 +189,10 @@ class AssignmentSummary(BaseModel):
         [], description="The first rows of integrity.csv, strongest evidence first."
     )
 
+    @property
+    def has_seats(self) -> bool:
+        return self.status != "infeasible"
+
 
 class Comparison(BaseModel):
     """The differences between two assignment runs."""

@@ -12,6 +12,7 @@ from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.seats import SeatHistory
 from peerage.shared.errors import BadInputError
 from peerage.shared.results import runs
+from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx, upsert
@@ -20,32 +21,24 @@ from peerage.shared.storage.schema import current_assignments
 Seat = tuple[str, str, str]  # paper, reviewer, role
 
 
-def current(tx: Tx, conference: str) -> Row | None:
-    return runs.current(tx, conference, Kind.ASSIGNMENT)
-
-
 def current_pairs(tx: Tx, conference: str, **match: str) -> list[Row]:
     """Returns the current assignment's pairs of one `paper`, or of one `reviewer`."""
-    if (run := current(tx, conference)) is None:
+    if (run := runs.ASSIGNMENT.current(tx, conference)) is None:
         return []
     return list(tx.execute(runs.rows(Kind.ASSIGNMENT, run.id).filter_by(**match)))
 
 
-def find(tx: Tx, conference: str, run: str) -> Row:
-    return runs.find(tx, conference, Kind.ASSIGNMENT, run)
-
-
-def usable(tx: Tx, conference: str, run: str) -> Row:
+def usable(tx: Tx, conference: str, run: str) -> StoredAssignment:
     """Returns an assignment run, or raises BadInputError if it was infeasible and has no pairs."""
-    row = find(tx, conference, run)
-    if row.summary["status"] == "infeasible":
+    row = runs.ASSIGNMENT.find(tx, conference, run)
+    if not row.summary.has_seats:
         raise BadInputError(f"Run {row.id} found no feasible assignment, so it has no pairs.")
     return row
 
 
-def revised_settings(run: Row, changes: Mapping[str, Any]) -> MatchingSettings:
+def revised_settings(run: StoredAssignment, changes: Mapping[str, Any]) -> MatchingSettings:
     """Returns the settings of a run's revision: the run's own, with these changes."""
-    return resolved({"matching": run.summary["settings"]}, {"matching": changes}).matching
+    return resolved({"matching": run.summary.settings.chosen()}, {"matching": changes}).matching
 
 
 def make_current(tx: Tx, conference: str, run: str) -> None:
@@ -66,8 +59,8 @@ def history(tx: Tx, run: str) -> SeatHistory:
     chain = link.where(stored.id == run).cte(recursive=True)
     chain = chain.union_all(link.where(stored.id == chain.c.base))
     query = sa.select(jobs.kind, jobs.request).where(jobs.id.in_(sa.select(chain.c.id)))
-    basis = tx.execute(sa.select(stored.basis).filter_by(id=run)).one()
-    found = SeatHistory(freed=set(runs.Basis.of(basis).freed))
+    basis = runs.Basis.model_validate(tx.scalar(sa.select(stored.basis).filter_by(id=run)))
+    found = SeatHistory(freed=set(basis.freed))
     for kind, request in tx.execute(query):
         if kind == Kind.SWAP:
             swaps = specs.SWAP.parse(request).swaps

@@ -12,15 +12,14 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.records import pairs, queries, reviews, versions
 from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import assignments
+from peerage.shared.results import runs
 from peerage.shared.results.findings import CONFLICTED_REVIEW, Finding
 from peerage.shared.results.inputs import Section
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
 
-# The ranking is computed from RANKING_KINDS. Conflicts also decide which reviews count.
-RANKING_KINDS = "papers", "reviews", "meta_reviews"
-COUNTING_KINDS = *CONFLICT_KINDS, *RANKING_KINDS
+# The kinds of record that decide which reviews there are, and which of them count.
+COUNTING_KINDS = *CONFLICT_KINDS, "papers", "reviews", "meta_reviews"
 
 
 def of_papers(papers: Iterable[Paper]) -> Section:
@@ -55,8 +54,8 @@ def counted_reviews(tx: Tx, scope: Scope, settings: DecisionSettings) -> reviews
 
 def usual_panel_size(tx: Tx, scope: Scope) -> int:
     """Returns `reviewers_per_paper`: that of the current assignment, or else the conference's."""
-    if run := assignments.current(tx, scope.conference):
-        return int(run.summary["settings"]["reviewers_per_paper"])
+    if run := runs.ASSIGNMENT.current(tx, scope.conference):
+        return run.summary.settings.reviewers_per_paper
     return queries.settings(tx, scope, {}).matching.reviewers_per_paper
 
 

@@ -9,9 +9,8 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
-from peerage.shared.results.runs import INPUTS, WHOLE_INPUTS
+from peerage.shared.results.runs import INPUTS, WHOLE_INPUTS, AnyRun
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Row
 
 Key = TypeVar("Key")
 Section = Mapping[str, Any]  # by the id of a paper or a reviewer
@@ -22,7 +21,7 @@ _LARGEST_DIFFERENCE = 30_000  # bytes
 class Inputs:
     """The inputs that one run read, loaded a section at a time."""
 
-    def __init__(self, blobs: Blobs, run: Row) -> None:
+    def __init__(self, blobs: Blobs, run: AnyRun) -> None:
         self._blobs = blobs
         self._run = run
         self._whole = run.blobs.get(WHOLE_INPUTS, run.blobs[INPUTS])

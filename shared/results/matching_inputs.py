@@ -4,40 +4,24 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.hierarchy import fixed_seniors
 from peerage.shared.domain.people import Member, PairIds, Paper, by_paper
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import corpus, pairs, provenance, queries, versions
-from peerage.shared.records.conflicts import CONFLICT_KINDS, apart_of, conflicts_of
-from peerage.shared.records.participants import PARTICIPANT_KINDS, authors_of, participants_of
+from peerage.shared.records import corpus, pairs, provenance, queries
+from peerage.shared.records.conflicts import apart_of, conflicts_of
+from peerage.shared.records.participants import authors_of, participants_of
 from peerage.shared.results import inputs, runs
 from peerage.shared.results.inputs import Inputs, Section
-from peerage.shared.results.runs import Basis
+from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 _PAPER_FIELDS = ("id", "subjects", "track", "reviewers_needed")
 _REVIEWER_FIELDS = (
     *("id", "role", "subjects", "tracks", "min_load", "max_load"),
     *("groups", "institution", "region"),
 )
-
-# The kinds of record that each section is read from. `matrices` also follows the latest scores.
-_KINDS = {
-    "papers": ("papers",),
-    "reviewers": ("reviewers",),
-    "bids": ("papers", "bids"),
-    "conflicts": CONFLICT_KINDS,
-    "avoided": CONFLICT_KINDS,
-    "apart": ("reviewers", "apart"),
-    "seniors": ("reviewers",),
-    "authors": PARTICIPANT_KINDS,
-    "declines": ("papers", "declines"),
-    "assigned": ("papers", "assigned"),
-    "proposed": ("papers", "proposed"),
-}
 
 
 @dataclass(frozen=True)
@@ -49,7 +33,9 @@ class MatchingInputs:
 
     def store(self, blobs: Blobs, **more: object) -> dict[str, str]:
         """Stores every section, and `more` as further sections. Returns the run's blobs."""
-        listed: dict[str, Any] = {name: self.section(name) for name in (*_KINDS, "matrices")}
+        listed: dict[str, Any] = {
+            name: self.section(name) for name in (*runs.ASSIGNMENT.reads, "matrices")
+        }
         for name in ("papers", "reviewers"):
             listed[name] = list(listed[name].values())
         for name in ("apart", "seniors", "proposed"):
@@ -59,19 +45,17 @@ class MatchingInputs:
         listed["bids"] = [(paper, *bid) for paper in bids for bid in sorted(bids[paper].items())]
         return {runs.INPUTS: blobs.put(inputs.manifest(listed | more))}
 
-    def store_revised(self, blobs: Blobs, base: Row) -> dict[str, str]:
+    def store_revised(self, blobs: Blobs, base: StoredAssignment) -> dict[str, str]:
         """Stores how the sections differ from those that a run read. Returns the blobs."""
         names = self.touched_since(base)
         revised = Inputs(blobs, base).revised({name: self.section(name) for name in names})
         return revised or self.store(blobs)
 
-    def touched_since(self, run: Row) -> list[str]:
+    def touched_since(self, run: StoredAssignment) -> list[str]:
         """Returns the sections whose records have been written to since a run read them."""
-        basis, today = Basis.of(run), versions.current(self.tx, self.scope)
-        touched = [name for name, kinds in _KINDS.items() if not basis.has_read(today, kinds)]
-        return [*touched, "matrices"]
+        return [*run.touched_sections(self.tx, self.scope), "matrices"]
 
-    def moves_scores_of(self, blobs: Blobs, run: Row) -> bool:
+    def moves_scores_of(self, blobs: Blobs, run: StoredAssignment) -> bool:
         """Returns whether any pair of a run may have another score today."""
         read, touched = Inputs(blobs, run), self.touched_since(run)
 
@@ -116,7 +100,7 @@ class MatchingInputs:
 def matrices(tx: Tx, scope: Scope) -> dict[str, str]:
     """Returns the blob of each source of scores. Uploaded text scores replace computed ones."""
     blobs = queries.signals(tx, scope)
-    if TEXT not in blobs and (scored := runs.latest(tx, scope.conference, Kind.SCORES)):
+    if TEXT not in blobs and (scored := runs.SCORES.latest(tx, scope.conference)):
         blobs[TEXT] = scored.blobs[runs.MATRIX]
     return blobs
 

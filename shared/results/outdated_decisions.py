@@ -21,21 +21,24 @@ from peerage.shared.records.participants import participants_of
 from peerage.shared.records.reviews import ScoredReview
 from peerage.shared.results import decision_inputs, freshness, pools, tiers
 from peerage.shared.results.freshness.settings import changed_since
+from peerage.shared.results.runs import StoredDecisions
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 Verdict = tuple[str, str | None]  # a decision and a tier
 
 
-def among(tx: Tx, scope: Scope, blobs: Blobs, run: Row, rows: Sequence[PaperDecision]) -> set[str]:
+def among(
+    tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions, rows: Sequence[PaperDecision]
+) -> set[str]:
     """Returns the papers whose own reviews have changed, or whose decision or tier would."""
     findings = freshness.findings(tx, scope, blobs, run.id)
-    is_by_todays_rules = run.summary.get("undecided") is not None
+    is_by_todays_rules = run.summary.undecided is not None
     if is_by_todays_rules and not findings:
         return set()
     later = {"decisions": changed_since(tx, scope, run, "decisions")}
     try:
-        settings = resolved({"decisions": run.summary["settings"]}, later).decisions
+        settings = resolved({"decisions": run.summary.settings.chosen()}, later).decisions
         today, settled = _verdicts(tx, scope, settings)
     except BadInputError:
         return {row.paper for row in rows}

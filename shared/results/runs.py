@@ -1,22 +1,33 @@
-"""Storing and finding runs."""
+"""Every kind of run in one declaration, which stores and finds runs of that kind."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import ArrayLike
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
-from peerage.shared.api.assignments import CURRENT
+from peerage.shared.api.assignments import CURRENT, AssignmentSummary, AuditSummary
 from peerage.shared.api.base import Histogram
+from peerage.shared.api.decisions import DecisionsSummary
+from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, ScoresSummary
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import Harvested, Imported, Visit
+from peerage.shared.api.results import ExportSummary
 from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 from peerage.shared.notices import (
     Notice,
     grouped,
 )
+from peerage.shared.records import versions
+from peerage.shared.records.conflicts import CONFLICT_KINDS
+from peerage.shared.records.participants import PARTICIPANT_KINDS
 from peerage.shared.results import layers
 from peerage.shared.results.findings import Finding
 from peerage.shared.runtime.jobs.work import Work
@@ -30,11 +41,14 @@ INPUTS = "inputs.json"
 # Blobs whose names have no suffix are not offered as files.
 MATRIX = "matrix"
 VOCABULARY = "vocabulary"
-WHOLE_INPUTS = "whole inputs"  # those that a revision lists its differences from
+WHOLE_INPUTS = "whole inputs"  # the inputs that a revision lists its differences from
 SENT = "sent"  # the seats that a platform has once it has taken an export
-DECIDED = "decided"  # and the decisions
+DECIDED = "decided"  # the decisions that it then has
 REVIEW_REASONS = "review reasons"  # by paper: why its reviews call for a discussion
 _NOTICES = TypeAdapter(list[Notice])
+
+Summary = TypeVar("Summary", bound=BaseModel)
+Condition = sa.ColumnElement[bool]
 
 
 class Basis(BaseModel):
@@ -45,85 +59,193 @@ class Basis(BaseModel):
 
     versions: dict[str, str] | None = None  # of the records that it read
     configured: dict[str, Any] | None = None  # the conference's own settings for its stage
-    known: list[Finding] | None = None  # the faults that it was made with, and told of
-    is_sound: bool = False  # It had no others.
+    known: list[Finding] | None = None  # the faults that it had, and reported, when it was made
+    is_sound: bool = False  # whether it had no other faults
     freed: list[PairIds] = []  # of an assignment: the platform's seats that it gave up
     never_seated: list[PairIds] = []  # the reviews that it knew to be by people without a seat
-    sources: dict[str, str | None] = {}  # of an export: its runs, by kind
-    pinned: list[str] = []  # the kinds of those that were asked for by name
-
-    @classmethod
-    def of(cls, run: Row) -> "Basis":
-        return cls.model_validate(run.basis)
-
-    def has_read(self, versions: Mapping[str, str], kinds: Iterable[str]) -> bool:
-        """Returns whether it read these very versions of some kinds of record."""
-        read = self.versions
-        return read is not None and all(read.get(kind) == versions.get(kind) for kind in kinds)
+    sources: dict[str, str | None] = {}  # of an export: the runs that it exported, by kind
+    pinned: list[str] = []  # of an export: the kinds of run that were asked for by id
 
 
-def save(
-    tx: Tx,
-    work: Work,
-    kind: Kind,
-    summary: BaseModel,
-    notices: Iterable[Notice],
-    blobs: Mapping[str, str],
-    basis: Basis | None = None,
-    base: str | None = None,
-) -> None:
-    """Stores a job's run under the job's id. `blobs` has the digest of each blob, by its name.
+class StoredRun(Generic[Summary]):
+    """A run's row, with its JSON parsed when it is first read."""
 
-    With a `base`, the run has that one's rows wherever it stores none of its own.
-    """
-    kept = [notice for group in grouped(notices) for notice in group]
-    tx.execute(
-        runs.insert().values(
-            id=work.id,
-            conference_id=work.scope.conference,
-            kind=kind,
-            summary=summary.model_dump(mode="json"),
-            notices=_NOTICES.dump_python(kept, mode="json", exclude_defaults=True),
-            blobs=blobs,
-            created_at=now(),
-            basis=basis.model_dump(mode="json", exclude_defaults=True) if basis else {},
-            base_id=base,
+    def __init__(self, spec: "RunSpec[Summary]", row: Row) -> None:
+        self.spec, self.kind, self._row = spec, spec.kind, row
+        self.id: str = row.id
+        self.conference_id: str = row.conference_id
+        self.created_at: datetime = row.created_at
+        self.base_id: str | None = row.base_id
+        self.blobs: Mapping[str, str] = row.blobs
+
+    @cached_property
+    def summary(self) -> Summary:
+        return self.spec.summary.model_validate(self._row.summary)
+
+    @cached_property
+    def basis(self) -> Basis:
+        return Basis.model_validate(self._row.basis)
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        return _NOTICES.validate_python(self._row.notices)
+
+    def has_read(self, tx: Tx, scope: Scope, kinds: Iterable[str]) -> bool:
+        """Returns whether these kinds of record are still at the versions that the run read."""
+        return self._has_versions(versions.current(tx, scope), kinds)
+
+    def touched_sections(self, tx: Tx, scope: Scope) -> list[str]:
+        """Returns the sections of its inputs whose records have been written to since."""
+        today = versions.current(tx, scope)
+        return [name for name, own in self.spec.reads.items() if not self._has_versions(today, own)]
+
+    def _has_versions(self, today: Mapping[str, str], kinds: Iterable[str]) -> bool:
+        read = self.basis.versions
+        return read is not None and all(read.get(kind) == today.get(kind) for kind in kinds)
+
+
+@dataclass(frozen=True)
+class RunSpec(Generic[Summary]):
+    """A kind of run."""
+
+    kind: Kind
+    summary: type[Summary]
+    # The sections of its inputs.json, each with the kinds of record that it is read from.
+    reads: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def save(
+        self,
+        tx: Tx,
+        work: Work,
+        summary: Summary,
+        notices: Iterable[Notice],
+        blobs: Mapping[str, str],
+        basis: Basis | None = None,
+        base: str | None = None,
+    ) -> None:
+        """Stores a job's run under the job's id. `blobs` has each blob's digest, by its name.
+
+        With a `base`, the run inherits that run's rows wherever it stores none of its own.
+        """
+        kept = [notice for group in grouped(notices) for notice in group]
+        tx.execute(
+            runs.insert().values(
+                id=work.id,
+                conference_id=work.scope.conference,
+                kind=self.kind,
+                summary=summary.model_dump(mode="json"),
+                notices=_NOTICES.dump_python(kept, mode="json", exclude_defaults=True),
+                blobs=blobs,
+                created_at=now(),
+                basis=basis.model_dump(mode="json", exclude_defaults=True) if basis else {},
+                base_id=base,
+            )
         )
+
+    def find(self, tx: Tx, conference: str, run: str) -> StoredRun[Summary]:
+        """Returns a run, or raises NotFoundError. `run` is an id, or "current"."""
+        if run == CURRENT:
+            found, missing = self.current(tx, conference), f"{self.kind} yet"
+        else:
+            found, missing = (
+                self.first(tx, conference, runs.c.id == run),
+                f"{self.kind} run {run!r}",
+            )
+        if found is None:
+            raise NotFoundError(f"The conference has no {missing}.")
+        return found
+
+    def current(self, tx: Tx, conference: str) -> StoredRun[Summary] | None:
+        """Returns the latest run; but of assignments, the one that was last made current."""
+        if self.kind != Kind.ASSIGNMENT:
+            return self.latest(tx, conference)
+        chosen = sa.select(current_assignments.c.run_id).filter_by(conference_id=conference)
+        return self.first(tx, conference, runs.c.id.in_(chosen))
+
+    def latest(self, tx: Tx, conference: str) -> StoredRun[Summary] | None:
+        return self.first(tx, conference)
+
+    def first(self, tx: Tx, conference: str, *where: Condition) -> StoredRun[Summary] | None:
+        """Returns the newest run that meets the conditions."""
+        row = tx.execute(self.select(conference).where(*where).limit(1)).first()
+        return None if row is None else StoredRun(self, row)
+
+    def all(self, tx: Tx, conference: str, *where: Condition) -> list[StoredRun[Summary]]:
+        """Returns the runs that meet the conditions, the newest first."""
+        return [StoredRun(self, row) for row in tx.execute(self.select(conference).where(*where))]
+
+    def select(self, conference: str) -> Query:
+        """Selects a conference's runs of this kind, the newest first."""
+        ours = runs.select().filter_by(conference_id=conference, kind=self.kind)
+        return ours.order_by(runs.c.id.desc())
+
+
+class StoredScoresSummary(ScoresSummary):
+    """Adds what replies leave out."""
+
+    # The version of each of the conference's scoring settings.
+    choices: dict[str, str] = Field({})
+    is_extension: bool = False  # It copies an earlier run's scores wherever nothing had changed.
+
+
+class StoredExportSummary(ExportSummary):
+    """Adds what replies leave out."""
+
+    # Whoever is in conflict with no other paper than these may download the export.
+    left_out: list[str] = Field([])
+
+
+_SCORING_READS = {
+    "papers": ("papers",),
+    "archives": ("reviewers", "archives"),
+    "ratings": ("papers", "expertise", "bids", versions.SETTINGS),
+}
+# Matching also has the section `matrices`, which follows the latest scores.
+_MATCHING_READS = {
+    "papers": ("papers",),
+    "reviewers": ("reviewers",),
+    "bids": ("papers", "bids"),
+    "conflicts": CONFLICT_KINDS,
+    "avoided": CONFLICT_KINDS,
+    "apart": ("reviewers", "apart"),
+    "seniors": ("reviewers",),
+    "authors": PARTICIPANT_KINDS,
+    "declines": ("papers", "declines"),
+    "assigned": ("papers", "assigned"),
+    "proposed": ("papers", "proposed"),
+}
+_DECISIONS_READS = {
+    "reviews": ("papers", "reviews", "meta_reviews"),
+    "overrides": ("papers", "overrides"),
+}
+
+IMPORT = RunSpec(Kind.IMPORT, Imported)
+HARVEST = RunSpec(Kind.HARVEST, Harvested)
+VISIT = RunSpec(Kind.VISIT, Visit)
+SCORES = RunSpec(Kind.SCORES, StoredScoresSummary, _SCORING_READS)
+EVALUATION = RunSpec(Kind.EVALUATION, EvaluationSummary, _SCORING_READS)
+ELICITATION = RunSpec(Kind.ELICITATION, ElicitationSummary, _MATCHING_READS)
+ASSIGNMENT = RunSpec(Kind.ASSIGNMENT, AssignmentSummary, _MATCHING_READS)
+AUDIT = RunSpec(Kind.AUDIT, AuditSummary, _MATCHING_READS)
+DECISIONS = RunSpec(Kind.DECISIONS, DecisionsSummary, _DECISIONS_READS)
+EXPORT = RunSpec(Kind.EXPORT, StoredExportSummary)
+SPECS: dict[str, RunSpec[Any]] = {
+    spec.kind: spec
+    for spec in (
+        *(IMPORT, HARVEST, VISIT, EXPORT, SCORES, EVALUATION),
+        *(ELICITATION, ASSIGNMENT, AUDIT, DECISIONS),
     )
+}
+
+AnyRun = StoredRun[Any]
+StoredScores = StoredRun[StoredScoresSummary]
+StoredAssignment = StoredRun[AssignmentSummary]
+StoredDecisions = StoredRun[DecisionsSummary]
+StoredExport = StoredRun[StoredExportSummary]
 
 
-def notices(run: Row) -> list[Notice]:
-    return _NOTICES.validate_python(run.notices)
-
-
-def find(tx: Tx, conference: str, kind: Kind, run: str) -> Row:
-    """Returns a run, or raises NotFoundError. `run` is an id, or "current"."""
-    if run == CURRENT:
-        row = current(tx, conference, kind)
-        missing = f"{kind} yet"
-    else:
-        row = tx.execute(of_kind(conference, kind).filter_by(id=run)).first()
-        missing = f"{kind} run {run!r}"
-    if row is None:
-        raise NotFoundError(f"The conference has no {missing}.")
-    return row
-
-
-def current(tx: Tx, conference: str, kind: Kind) -> Row | None:
-    """Returns the latest run of a kind; but of assignments, the one that was last made current."""
-    if kind != Kind.ASSIGNMENT:
-        return latest(tx, conference, kind)
-    chosen = sa.select(current_assignments.c.run_id).filter_by(conference_id=conference)
-    return tx.execute(runs.select().where(runs.c.id.in_(chosen))).first()
-
-
-def latest(tx: Tx, conference: str, kind: Kind) -> Row | None:
-    return tx.execute(of_kind(conference, kind).limit(1)).first()
-
-
-def of_kind(conference: str, kind: Kind) -> Query:
-    """Selects a conference's runs of one kind, the newest first."""
-    return runs.select().filter_by(conference_id=conference, kind=kind).order_by(runs.c.id.desc())
+def of_row(row: Row) -> AnyRun:
+    return StoredRun(SPECS[row.kind], row)
 
 
 def rows(kind: Kind, run: str) -> Query:

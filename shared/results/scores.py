@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from peerage.shared.api.expertise import ScoresSummary
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.affinity import TEXT
@@ -12,23 +11,9 @@ from peerage.shared.records import corpus, inventory, queries, versions
 from peerage.shared.results import runs
 from peerage.shared.results.findings import Finding
 from peerage.shared.results.inputs import Inputs, Section, differences, keyed
-from peerage.shared.results.runs import Basis
+from peerage.shared.results.runs import AnyRun, StoredScores
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Row, Tx
-
-# The kinds of record that each section of the inputs is read from.
-_KINDS = {
-    "papers": ("papers",),
-    "archives": ("reviewers", "archives"),
-    "ratings": ("papers", "expertise", "bids", versions.SETTINGS),
-}
-
-
-class StoredSummary(ScoresSummary):
-    """A run's summary, with what its replies leave out."""
-
-    choices: dict[str, str]  # the versions of the conference's scoring settings when it was made
-    is_extension: bool = False  # It has an earlier run's scores wherever nothing had changed.
+from peerage.shared.storage.database import Tx
 
 
 def configured_settings(tx: Tx, scope: Scope) -> dict[str, Any]:
@@ -36,10 +21,10 @@ def configured_settings(tx: Tx, scope: Scope) -> dict[str, Any]:
     return dict(queries.stored_settings(tx, scope).get("scoring", {}))
 
 
-def in_use(tx: Tx, scope: Scope) -> Row | None:
+def in_use(tx: Tx, scope: Scope) -> StoredScores | None:
     """Returns the scores run that matching reads, or None if text scores were uploaded."""
     uploaded = TEXT in queries.signals(tx, scope)
-    return None if uploaded else runs.latest(tx, scope.conference, Kind.SCORES)
+    return None if uploaded else runs.SCORES.latest(tx, scope.conference)
 
 
 def due(tx: Tx, scope: Scope, blobs: Blobs, *, exactly: bool) -> ScoringSettings | None:
@@ -50,32 +35,32 @@ def due(tx: Tx, scope: Scope, blobs: Blobs, *, exactly: bool) -> ScoringSettings
     """
     if TEXT in queries.signals(tx, scope) or not inventory.can_score(tx, scope):
         return None
-    if (latest := runs.latest(tx, scope.conference, Kind.SCORES)) is None:
+    if (latest := runs.SCORES.latest(tx, scope.conference)) is None:
         return ScoringSettings()
     if any(findings(tx, scope, blobs, latest)) or corpus.outdated_pdfs(tx, scope):
         return wanted_settings(tx, scope, latest)
-    if exactly and (latest.summary.get("is_extension") or any(_changes(tx, scope, blobs, latest))):
+    if exactly and (latest.summary.is_extension or any(_changes(tx, scope, blobs, latest))):
         return wanted_settings(tx, scope, latest)
     return None
 
 
-def wanted_settings(tx: Tx, scope: Scope, run: Row) -> ScoringSettings:
+def wanted_settings(tx: Tx, scope: Scope, run: StoredScores) -> ScoringSettings:
     """Returns a run's scoring settings, with any that the conference was given after it."""
-    before = run.summary.get("choices", {})  # A run of the first release has no such record.
+    before = run.summary.choices  # A run of the first release has no such record.
     now = versions.of_scoring_settings(tx, scope)
     configured = configured_settings(tx, scope)
     kept = {name for name in ScoringSettings.model_fields if before.get(name) == now.get(name)}
-    own = {name: value for name, value in run.summary["settings"].items() if name in kept}
+    own = {name: value for name, value in run.summary.settings.chosen().items() if name in kept}
     defaults = ScoringSettings().model_dump(mode="json")
     return ScoringSettings(
         **defaults | {n: v for n, v in configured.items() if n not in kept} | own
     )
 
 
-def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
+def findings(tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun) -> Iterator[Finding]:
     """Yields the texts, self-assessments and settings that have changed since a scores run."""
     if run.kind == Kind.SCORES:
-        used = ScoringSettings(**run.summary["settings"])
+        used = run.summary.settings
         for name, value in wanted_settings(tx, scope, run):
             if value != getattr(used, name):
                 yield Finding("settings", detail=f"`scoring.{name}` is {value}")
@@ -90,17 +75,18 @@ def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
                     yield Finding("ratings", key, reviewer)
 
 
-def _changes(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[tuple[str, str, Any, Any]]:
+def _changes(
+    tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun
+) -> Iterator[tuple[str, str, Any, Any]]:
     """Yields the section, the key, and the old and the new value of each input that differs."""
-    basis, read, today = Basis.of(run), Inputs(blobs, run), versions.current(tx, scope)
-    for name, kinds in _KINDS.items():
-        if not basis.has_read(today, kinds):
-            for change in differences(read.section(name), _section(tx, scope, run, name)):
-                yield name, *change
+    read = Inputs(blobs, run)
+    for name in run.touched_sections(tx, scope):
+        for change in differences(read.section(name), _section(tx, scope, run, name)):
+            yield name, *change
 
 
-def _section(tx: Tx, scope: Scope, run: Row, name: str) -> Section:
+def _section(tx: Tx, scope: Scope, run: AnyRun, name: str) -> Section:
     if name == "ratings":
-        settings = run.summary["settings" if run.kind == Kind.SCORES else "scoring"]
-        return keyed(corpus.ratings(tx, scope, ScoringSettings(**settings))[0])
+        settings = run.summary.settings if run.kind == Kind.SCORES else run.summary.scoring
+        return keyed(corpus.ratings(tx, scope, settings)[0])
     return corpus.paper_keys(tx, scope) if name == "papers" else corpus.archive_keys(tx, scope)

@@ -1,6 +1,5 @@
 """Reads an assignment's seats, and checks them against today's records and rules."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -32,11 +31,11 @@ from peerage.shared.records import pairs, queries
 from peerage.shared.records.conflicts import CONFLICT_KINDS, apart_of, coauthors_of, conflicts_of
 from peerage.shared.records.participants import authors_of, participants_of, withdrawn_papers
 from peerage.shared.records.versions import cached_until_changed
-from peerage.shared.results import assignments, layers
+from peerage.shared.results import assignments, layers, runs
 from peerage.shared.results.findings import Finding
-from peerage.shared.results.runs import Basis
+from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row, Tx, rows_in
+from peerage.shared.storage.database import Tx, rows_in
 
 # The kinds of record that seats are checked against.
 _KINDS_BUT_REVIEWS = *CONFLICT_KINDS, "declines", "assigned", "proposed"
@@ -47,7 +46,7 @@ HeldBack = dict[str, str]  # by paper: what is wrong with its panel
 
 
 @dataclass(frozen=True)
-class Standing(SeatRecords):
+class SeatChecker(SeatRecords):
     """Checks seats against today's records, and panels against the rules."""
 
     authors: set[PairIds]
@@ -163,8 +162,8 @@ class Standing(SeatRecords):
                 yield Finding("rule", *pair, "does not serve its track")
 
 
-def standing(tx: Tx, scope: Scope, settings: MatchingSettings) -> Standing:
-    return Standing(
+def checker(tx: Tx, scope: Scope, settings: MatchingSettings) -> SeatChecker:
+    return SeatChecker(
         participants_of(tx, scope),
         frozenset(withdrawn_papers(tx, scope)),
         conflicts_of(tx, scope),
@@ -179,11 +178,13 @@ def standing(tx: Tx, scope: Scope, settings: MatchingSettings) -> Standing:
     )
 
 
-def findings_of(tx: Tx, scope: Scope, run: Row) -> list[Finding]:
+def findings_of(tx: Tx, scope: Scope, run: StoredAssignment) -> list[Finding]:
     """Returns all that is wrong with a run's seats under its own settings."""
     # Reviews arrive for weeks. Only those on a seat at risk are part of the cache's key.
     written = _seats_at_risk(tx, scope, run.id) & pairs.reviewed(tx, scope)
-    return _findings(tx, scope, run.id, json.dumps(run.summary["settings"]), written)
+    return _findings(
+        tx, scope, run.id, run.summary.settings.model_dump_json(exclude_unset=True), written
+    )
 
 
 @cached_until_changed(*_KINDS_BUT_REVIEWS, most=MOST_RUNS_KEPT)
@@ -191,7 +192,7 @@ def _findings(
     tx: Tx, scope: Scope, run: str, settings_json: str, written: frozenset[PairIds]
 ) -> list[Finding]:
     settings = MatchingSettings.model_validate_json(settings_json)
-    today = standing(tx, scope, settings)
+    today = checker(tx, scope, settings)
     seats, history = seats_of(tx, scope, run), assignments.history(tx, run)
     return replace(today, reviewed=set(written)).findings(seats, settings, history)
 
@@ -232,11 +233,11 @@ def problems_among(findings: Iterable[Finding]) -> dict[PairIds, PairProblem]:
 def owed(tx: Tx, scope: Scope) -> set[PairIds]:
     """Returns the seats that owe a review: the current assignment's, or else the platform's."""
     participants, reviewed = participants_of(tx, scope), pairs.reviewed(tx, scope)
-    if run := assignments.current(tx, scope.conference):
+    if run := runs.ASSIGNMENT.current(tx, scope.conference):
         seats, problems = seats_of(tx, scope, run.id), problems_among(findings_of(tx, scope, run))
     elif given := pairs.proposed(tx, scope) | pairs.assigned(tx, scope):
         seats = {pair: Seat(participants.committee[pair[1]].role, 0) for pair in given}
-        problems = standing(tx, scope, MatchingSettings()).problems(seats)
+        problems = checker(tx, scope, MatchingSettings()).problems(seats)
     else:
         return set()
     return owed_reviews(seats, states(seats, problems, reviewed), participants)
@@ -249,8 +250,8 @@ def never_seated(tx: Tx, scope: Scope, also_seated: Iterable[PairIds] = ()) -> s
     """
     seated, participants = {*pairs.proposed(tx, scope), *also_seated}, participants_of(tx, scope)
     reviewed, uninvited = pairs.reviewed(tx, scope), set[PairIds]()
-    if run := assignments.current(tx, scope.conference):
-        uninvited = reviewed.intersection(Basis.of(run).never_seated)
+    if run := runs.ASSIGNMENT.current(tx, scope.conference):
+        uninvited = reviewed.intersection(run.basis.never_seated)
         seated.update(seats_of(tx, scope, run.id))
     reviewers = {m.id for m in participants.committee.values() if m.role == "reviewer"}
     with_panel = {paper for paper, reviewer in seated if reviewer in reviewers}
@@ -268,11 +269,11 @@ def never_seated(tx: Tx, scope: Scope, also_seated: Iterable[PairIds] = ()) -> s
     return uninvited | unseated.difference((row.paper, row.reviewer) for row in earlier)
 
 
-def known_faults(run: Row) -> set[Finding]:
+def known_faults(run: StoredAssignment) -> set[Finding]:
     """Returns the faults that a run had, and reported, when it was made."""
-    if (known := Basis.of(run).known) is not None:
+    if (known := run.basis.known) is not None:
         return set(known)
-    return {_lacking(**seats) for seats in run.summary["open_seats"]}
+    return {_lacking(each.paper, each.role, each.seats) for each in run.summary.open_seats}
 
 
 def _lacking(paper: str, role: str, seats: int) -> Finding:

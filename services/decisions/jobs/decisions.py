@@ -9,7 +9,6 @@ from peerage.services.decisions.jobs import recording, reranking
 from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot, load_snapshot
 from peerage.services.decisions.methods import procedure
 from peerage.shared.api.decisions import StoredOverride
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
 from peerage.shared.api.settings import DecisionSettings, Settings
 from peerage.shared.errors import BadInputError, Fault, listed, shown
@@ -19,11 +18,11 @@ from peerage.shared.records.kinds import OVERRIDES
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import pools, runs, tiers
 from peerage.shared.results.decision_inputs import conflicted_reviews, load_overrides
-from peerage.shared.results.runs import Basis
+from peerage.shared.results.runs import Basis, StoredDecisions
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
 from peerage.shared.runtime.jobs.work import Done, Work
-from peerage.shared.storage.database import Row, Tx, now
+from peerage.shared.storage.database import Tx, now
 
 
 def run_decisions(work: Work, request: DecisionSettings) -> Done:
@@ -40,10 +39,8 @@ def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
     with work.database.read() as tx:
         if request.paper not in participants_of(tx, work.scope).papers:
             raise BadInputError(f"No paper {shown(request.paper)} takes part in the conference.")
-        latest = runs.latest(tx, work.scope.conference, Kind.DECISIONS)
-        own = (
-            DecisionSettings(**latest.summary["settings"]).model_dump(mode="json") if latest else {}
-        )
+        latest = runs.DECISIONS.latest(tx, work.scope.conference)
+        own = latest.summary.settings.model_dump(mode="json") if latest else {}
         chosen = {"decisions": own}
         settings = queries.settings(tx, work.scope, chosen)
         _require_known_tier(request, settings.decisions)
@@ -85,12 +82,12 @@ def _require_known_tier(request: Override | OverrideWithdrawal, settings: Decisi
         )
 
 
-def _basis(tx: Tx, work: Work, revised: Row | None = None) -> Basis:
+def _basis(tx: Tx, work: Work, revised: StoredDecisions | None = None) -> Basis:
     """Returns what staleness is later judged by. An override keeps its `revised` run's settings."""
     configured = queries.stored_settings(tx, work.scope).get("decisions", {})
     return Basis(
         versions=versions.current(tx, work.scope),
-        configured=Basis.of(revised).configured if revised else configured,
+        configured=revised.basis.configured if revised else configured,
         known=conflicted_reviews(tx, work.scope),
     )
 

@@ -24,7 +24,6 @@ from peerage.shared.api.decisions import (
     SimilarReviews,
     Variances,
 )
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Pair
 from peerage.shared.api.settings import DecisionSettings, Settings
 from peerage.shared.domain.ids import natural_key
@@ -121,7 +120,7 @@ def record(
 
     def save(tx: Tx) -> None:
         blobs = {runs.INPUTS: summary.inputs} | files
-        runs.save(tx, work, Kind.DECISIONS, summary, [*notices, *verdicts.notices()], blobs, basis)
+        runs.DECISIONS.save(tx, work, summary, [*notices, *verdicts.notices()], blobs, basis)
         stored = (schema.paper_decisions, schema.calibrated_reviews, schema.reviewer_biases)
         for table, rows in zip(stored, (decided, scored, biases), strict=True):
             for row in rows:

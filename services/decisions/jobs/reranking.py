@@ -18,7 +18,6 @@ from peerage.services.decisions.jobs.tables import Rows
 from peerage.services.decisions.jobs.verdicts import VERDICT_NOTICES, Verdicts
 from peerage.services.decisions.methods.procedure import Merits, Rankings
 from peerage.shared.api.decisions import DecisionsSummary, StoredOverride
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain.people import Paper
 from peerage.shared.notices import DecisionNotice, Notice, RunNotice
@@ -29,10 +28,10 @@ from peerage.shared.results import pools, runs
 from peerage.shared.results.decision_inputs import of_overrides, usual_panel_size
 from peerage.shared.results.freshness import decisions as freshness
 from peerage.shared.results.inputs import Inputs
-from peerage.shared.results.runs import Basis
+from peerage.shared.results.runs import Basis, StoredDecisions
 from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row, Tx, insert_many
+from peerage.shared.storage.database import Tx, insert_many
 
 _MOST_ROWS_STORED = 100
 # The notices that depend on overrides or earlier jobs. All others hold until the reviews change.
@@ -46,7 +45,7 @@ _RECOMPUTED_NOTICES = {
 class StoredRanking:
     """The last fully computed run, with its stored row for each of today's papers."""
 
-    run: Row
+    run: StoredDecisions
     papers: list[Paper]
     rows: Rows
     usual_panel_size: int
@@ -67,13 +66,13 @@ class StoredRanking:
         )
 
 
-def load(tx: Tx, work: Work, latest: Row) -> StoredRanking | None:
+def load(tx: Tx, work: Work, latest: StoredDecisions) -> StoredRanking | None:
     """Returns the ranking behind a run, unless papers, reviews or their conflicts have changed."""
-    if latest.summary.get("undecided") is None:
+    if latest.summary.undecided is None:
         return None  # An earlier release made this run, under other rules.
     if any(freshness.of_ranking(tx, work.scope, work.blobs, latest)):
         return None
-    whole = runs.find(tx, work.scope.conference, Kind.DECISIONS, latest.base_id or latest.id)
+    whole = runs.DECISIONS.find(tx, work.scope.conference, latest.base_id or latest.id)
     result = tx.execute(sa.select(schema.paper_decisions).filter_by(run_id=whole.id))
     names = list(result.keys())
     rows = {row.paper: dict(zip(names, row, strict=True)) for row in result.all()}
@@ -91,7 +90,7 @@ def rerank(
     notices: list[Notice],
 ) -> Callable[[Tx], None] | None:
     """Returns the function that saves the reranked run, or None if a full run is needed."""
-    summary = DecisionsSummary.model_validate(stored.run.summary)
+    summary = stored.run.summary
     if any(earlier.paper not in overrides for earlier in summary.overrides):
         return None  # An override was withdrawn, and its paper's chance was never sampled.
     if settings.decisions.extra_reviews:
@@ -119,7 +118,7 @@ def rerank(
     blobs = inputs.revised({"overrides": of_overrides(overrides.values())})
     if blobs is None or len(changed) > _MOST_ROWS_STORED:
         return None
-    lasting = [each for each in runs.notices(stored.run) if each.code not in _RECOMPUTED_NOTICES]
+    lasting = [each for each in stored.run.notices if each.code not in _RECOMPUTED_NOTICES]
     notices = [*notices, *lasting, *verdicts.notices()]
     rows.sort(key=lambda row: row["rank"])
     summary = summary.model_copy(
@@ -132,7 +131,7 @@ def rerank(
     )
 
     def save(tx: Tx) -> None:
-        runs.save(tx, work, Kind.DECISIONS, summary, notices, blobs, basis, stored.run.id)
+        runs.DECISIONS.save(tx, work, summary, notices, blobs, basis, stored.run.id)
         insert_many(tx, schema.paper_decisions, changed)
 
     return save

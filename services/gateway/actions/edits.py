@@ -24,7 +24,7 @@ from peerage.shared.errors import (
 )
 from peerage.shared.records import queries, versions
 from peerage.shared.records.kinds import PAIR_KINDS, PAPERS, REVIEWERS, RecordKind
-from peerage.shared.results import assignments
+from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
 
 Fields = dict[str, Any]
@@ -62,7 +62,7 @@ def undo(context: ActionContext, scope: Scope, change: Undo) -> Undo:
     """Takes a change back, unless a later change has built on it. Returns what would redo it."""
     with context.write() as tx:
         redo = Undo(edits=apply(context, scope, change.edits).reversal)
-        current = assignments.current(tx, scope.conference)
+        current = runs.ASSIGNMENT.current(tx, scope.conference)
         if change.earlier and current and current.id != change.earlier:
             restored = revisions.restore(context, scope, change.earlier, if_current=change.made)
             redo.made, redo.earlier = restored.id, current.id

@@ -19,7 +19,7 @@ def require_current(tx: Tx, scope: Scope, kind: Kind, expected: str | None) -> N
     if expected is None:
         return
     require_settled(tx, scope, kind)
-    current = runs.current(tx, scope.conference, kind)
+    current = runs.SPECS[kind].current(tx, scope.conference)
     if current is None or current.id != expected:
         raise NotCurrentError(
             f"Somebody has changed the {kind} meanwhile, so nothing was changed. Look at the "

@@ -10,7 +10,7 @@ from anyio import from_thread
 from peerage.services.gateway.actions import jobs, permissions, stages
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.reporting import run_views, screened
-from peerage.shared.api.assignments import CURRENT, Fix, Refill, SwapCheck, Swaps
+from peerage.shared.api.assignments import CURRENT, Refill, SwapCheck, Swaps
 from peerage.shared.api.decisions import NEXT_PHASE, PlannedPaper
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
@@ -32,8 +32,10 @@ from peerage.shared.records.participants import authors_of, participants_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, freshness, runs, seating
 from peerage.shared.results.decision_inputs import awaited_reviews, load_overrides
+from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.runtime.jobs import lifecycle, specs
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx
 
 
 def swap(context: ActionContext, scope: Scope, request: Swaps) -> Job:
@@ -83,7 +85,7 @@ def start_next_phase(context: ActionContext, scope: Scope, run: str) -> Job:
     """Applies a decisions run's plan for a second phase, and starts assigning the extra reviews."""
     with context.write_as_organizer(scope) as tx:
         context.screen(tx, scope).require_nothing_hidden()
-        row = runs.find(tx, scope.conference, Kind.DECISIONS, run)
+        row = runs.DECISIONS.find(tx, scope.conference, run)
         if awaited_reviews(tx, scope).keys() - load_overrides(tx, scope).keys():
             raise NotCurrentError(
                 "The plan is applied already: papers wait for the reviews of their extra "
@@ -92,12 +94,12 @@ def start_next_phase(context: ActionContext, scope: Scope, run: str) -> Job:
         if NEXT_PHASE not in row.blobs:
             raise BadInputError("The run has no plan: decide with `decisions.extra_reviews` first.")
         jobs.require_current(tx, scope, Kind.DECISIONS, row.id)
-        is_by_todays_rules = row.summary.get("undecided") is not None
+        is_by_todays_rules = row.summary.undecided is not None
         if freshness.findings(tx, scope, context.blobs, row.id) or not is_by_todays_rules:
             raise NotCurrentError(
                 "The plan is out of date, or applied already. Decide again to get a new plan."
             )
-        if assignments.current(tx, scope.conference) is None:
+        if runs.ASSIGNMENT.current(tx, scope.conference) is None:
             raise BadInputError(
                 "There is no assignment for the plan to add to. Refill from the first phase's "
                 "pairs, or match with `keep_proposed`, and then apply the plan."
@@ -118,28 +120,28 @@ def _planned_records(plan: str) -> Iterator[dict[str, Any]]:
 def apply_fix(context: ActionContext, scope: Scope, run: str, number: int) -> Job:
     """Applies one of the fixes that a run suggests for its open seats, and repeats the run."""
     with context.write_as_organizer(scope) as tx:
-        row = assignments.find(tx, scope.conference, run)
+        row = runs.ASSIGNMENT.find(tx, scope.conference, run)
         context.screen(tx, scope).require_nothing_hidden()
-        fixes = row.summary["shortage"]["fixes"] if row.summary["shortage"] else []
+        fixes = row.summary.shortage.fixes if row.summary.shortage else []
         if not 0 <= number < len(fixes):
             raise NotFoundError(f"Run {row.id} suggests no fix with the number {number}.")
-        fix = Fix.model_validate(fixes[number])
+        fix = fixes[number]
         writer.amend(tx, scope, PAPERS, fix.papers)
         writer.amend(tx, scope, REVIEWERS, fix.reviewers)
         settings = assignments.revised_settings(row, fix.settings)
-        if row.summary["base"]:
-            return refill(context, scope, Refill(base=row.summary["base"], settings=settings))
+        if row.summary.base:
+            return refill(context, scope, Refill(base=row.summary.base, settings=settings))
         return stages.start(context, scope, settings)
 
 
 def apply_swaps(context: ActionContext, scope: Scope, run: str) -> Job:
     """Makes the swaps that a refill proposed for the seats that it could not fill."""
     with context.write_as_organizer(scope) as tx:
-        row = assignments.find(tx, scope.conference, run)
+        row = runs.ASSIGNMENT.find(tx, scope.conference, run)
         context.screen(tx, scope).require_nothing_hidden()
-        if not (swaps := (row.summary["shortage"] or {}).get("swaps")):
+        if not (swaps := row.summary.shortage and row.summary.shortage.swaps):
             raise NotFoundError(f"Run {row.id} proposes no swaps.")
-        start = row.summary["base"] if row.summary["status"] == "infeasible" else row.id
+        start = row.id if row.summary.has_seats else row.summary.base
         if start is None:
             raise BadInputError("This refill started from a file. Make the swaps in that file.")
         return swap(context, scope, Swaps(swaps=swaps, if_current=start))
@@ -168,9 +170,9 @@ def _groups_of_reviewers(tx: Tx, scope: Scope) -> panel_rules.Groups:
 
 def _require_written_seats_kept(tx: Tx, scope: Scope, run: str) -> None:
     """Refuses to go back to a run that lacks a seat whose review has been written since."""
-    if current := assignments.current(tx, scope.conference):
+    if current := runs.ASSIGNMENT.current(tx, scope.conference):
         going = seating.seats_of(tx, scope, current.id).keys() - seating.seats_of(tx, scope, run)
-        if written := sorted(going & seating.standing(tx, scope, MatchingSettings()).written):
+        if written := sorted(going & seating.checker(tx, scope, MatchingSettings()).written):
             named = listed(f"{reviewer} on paper {paper}" for paper, reviewer in written)
             raise NotCurrentError(
                 f"That run lacks reviewers whose review is written: {named}. Nothing was changed. "
@@ -180,8 +182,8 @@ def _require_written_seats_kept(tx: Tx, scope: Scope, run: str) -> None:
 
 def _require_same_hidden_panels(tx: Tx, scope: Scope, screen: Screen, run: str) -> None:
     """Refuses to go back to a run in which a hidden paper has a different panel."""
-    if screen and run != CURRENT and (current := assignments.current(tx, scope.conference)):
-        earlier = assignments.find(tx, scope.conference, run)
+    if screen and run != CURRENT and (current := runs.ASSIGNMENT.current(tx, scope.conference)):
+        earlier = runs.ASSIGNMENT.find(tx, scope.conference, run)
         differing = assignments.seats(tx, earlier.id) ^ assignments.seats(tx, current.id)
         if any(paper in screen.hidden for paper, _, _ in differing):
             raise ForbiddenError(
@@ -208,10 +210,10 @@ def _check_as_area_chair(context: ActionContext, scope: Scope, request: Swaps) -
         raise BadInputError(refusal + advice if "reviewers_per_paper" in rules else refusal)
 
 
-def _known_base(tx: Tx, scope: Scope, base: str) -> Row | None:
+def _known_base(tx: Tx, scope: Scope, base: str) -> StoredAssignment | None:
     """Returns the run that a refill will start from, or None if a queued job may replace it."""
     if lifecycle.unfinished(tx, scope.conference, Kind.ASSIGNMENT, Kind.REFILL):
         return None
     if base == CURRENT:
-        return assignments.current(tx, scope.conference)
-    return tx.execute(runs.of_kind(scope.conference, Kind.ASSIGNMENT).filter_by(id=base)).first()
+        return runs.ASSIGNMENT.current(tx, scope.conference)
+    return runs.ASSIGNMENT.first(tx, scope.conference, schema.runs.c.id == base)

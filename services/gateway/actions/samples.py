@@ -16,7 +16,7 @@ from peerage.shared.files.zipstream import zip_chunks
 from peerage.shared.records import pairs
 from peerage.shared.records.kinds import META_REVIEWS, REVIEWS
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import assignments, seating
+from peerage.shared.results import runs, seating
 from peerage.shared.runtime.jobs.requests import FolderImport
 from peerage.shared.storage.database import Tx
 from peerage.shared.synthetic import sample
@@ -78,7 +78,7 @@ def receive_reviews(context: ActionContext, scope: Scope, *, late: bool) -> Save
 
 
 def _owed_meta_reviews(tx: Tx, scope: Scope) -> list[PairIds]:
-    if (run := assignments.current(tx, scope.conference)) is None:
+    if (run := runs.ASSIGNMENT.current(tx, scope.conference)) is None:
         return []
     lost = seating.problems_among(seating.findings_of(tx, scope, run))
     settled = pairs.meta_reviewed(tx, scope) | lost.keys()

@@ -46,10 +46,10 @@ def start(context: ActionContext, scope: Scope, settings: Section) -> Job:
 def decide_again(context: ActionContext, scope: Scope) -> Job:
     """Decides with the latest run's settings, except any that the conference has changed since."""
     with context.write_as_organizer(scope) as tx:
-        run = runs.find(tx, scope.conference, Kind.DECISIONS, "current")
-        then = runs.Basis.of(run).configured or {}
+        run = runs.DECISIONS.find(tx, scope.conference, "current")
+        then = run.basis.configured or {}
         now = queries.stored_settings(tx, scope).get("decisions", {})
-        own = DecisionSettings.model_validate(run.summary["settings"]).model_dump(mode="json")
+        own = run.summary.settings.model_dump(mode="json")
         kept = {name: value for name, value in own.items() if then.get(name) == now.get(name)}
         return start(context, scope, DecisionSettings.model_validate(kept))
 
@@ -80,5 +80,5 @@ def export(context: ActionContext, scope: Scope, request: ExportRequest) -> Job:
         named = {Kind.ASSIGNMENT: request.assignment, Kind.DECISIONS: request.decisions}
         for kind, run in named.items():
             if run:
-                runs.find(tx, scope.conference, kind, run)
+                runs.SPECS[kind].find(tx, scope.conference, run)
         return context.submit(tx, scope, specs.EXPORT.job(request))

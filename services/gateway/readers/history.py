@@ -11,6 +11,7 @@ from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.results import runs
+from peerage.shared.results.runs import StoredExport
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Row, Tx
 
@@ -96,12 +97,12 @@ def assignment_figures(tx: Tx, viewer: Viewer, ids: Collection[str]) -> dict[str
 
 def run_ids(tx: Tx, conference: str, kind: Kind) -> list[str]:
     """Returns the ids of a conference's runs of one kind, the newest first."""
-    return list(tx.scalars(runs.of_kind(conference, kind).with_only_columns(schema.runs.c.id)))
+    return list(tx.scalars(runs.SPECS[kind].select(conference).with_only_columns(schema.runs.c.id)))
 
 
-def exports(tx: Tx, conference: str, most: int) -> list[Row]:
+def exports(tx: Tx, conference: str, most: int) -> list[StoredExport]:
     """Returns the latest exports that recorded which seats they sent."""
-    latest = tx.execute(runs.of_kind(conference, Kind.EXPORT).limit(most))
+    latest = map(runs.of_row, tx.execute(runs.EXPORT.select(conference).limit(most)))
     return [row for row in latest if runs.SENT in row.blobs]
 
 

@@ -14,7 +14,7 @@ from peerage.shared.identity.keys import Caller
 from peerage.shared.records import queries
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import assignments, layers
+from peerage.shared.results import assignments, layers, runs
 from peerage.shared.storage.database import Row, Tx
 from peerage.shared.storage.schema import addresses, conferences, conflicts, reviewers
 
@@ -55,7 +55,7 @@ def ids_in(tx: Tx, caller: Caller, scope: Scope) -> set[str]:
 
 def chaired_papers(tx: Tx, scope: Scope, caller: Caller) -> list[str]:
     """Returns the papers whose area chair or senior the account is in the current assignment."""
-    current = assignments.current(tx, scope.conference)
+    current = runs.ASSIGNMENT.current(tx, scope.conference)
     pairs = _pairs(tx, scope, caller, [current.id] if current else [], "area_chair", SENIOR)
     return list(dict.fromkeys(paper for paper, _ in pairs))
 
@@ -68,8 +68,8 @@ def as_area_chair(tx: Tx, scope: Scope, caller: Caller, paper: str) -> str | Non
 
 def own_area_chairs(tx: Tx, scope: Scope, caller: Caller) -> set[str]:
     """Returns the area chairs who are under this senior in the current assignment."""
-    current, own = assignments.current(tx, scope.conference), ids_in(tx, caller, scope)
-    senior_of = current.summary.get("seniors", {}) if current else {}
+    current, own = runs.ASSIGNMENT.current(tx, scope.conference), ids_in(tx, caller, scope)
+    senior_of = current.summary.seniors if current else {}
     return {chair for chair, senior in senior_of.items() if senior in own}
 
 

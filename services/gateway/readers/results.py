@@ -18,7 +18,7 @@ _RANKING_COLUMNS = (
 
 def current_assignment(tx: Tx, scope: Scope) -> str | None:
     """Returns the id of the current assignment run, if there is any."""
-    run = runs.current(tx, scope.conference, Kind.ASSIGNMENT)
+    run = runs.ASSIGNMENT.current(tx, scope.conference)
     return run.id if run else None
 
 

@@ -11,6 +11,7 @@ from peerage.shared.files.disk import file_chunks
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.files.zipstream import zip_chunks
 from peerage.shared.results import runs
+from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database, Query, Row
 from peerage.shared.storage.score_matrix import ScoreMatrix, npy_chunks
@@ -43,12 +44,14 @@ def workbook(
     yield spreadsheets.workbook(tables)
 
 
-def assignment(viewer: Viewer, run: Row, database: Database, _: Blobs) -> Iterator[bytes]:
+def assignment(
+    viewer: Viewer, run: StoredAssignment, database: Database, _: Blobs
+) -> Iterator[bytes]:
     """Yields an assignment as CSV, with each source of the score, and any problem of today's."""
     with database.read() as tx:
         rows = tx.execute(viewer.screen.rows(runs.rows(run.kind, run.id))).all()
         problems = viewer.problems(tx, run)
-    sources = list(run.summary["weights"])
+    sources = list(run.summary.weights)
     yield from csv_chunks(
         ["paper", "reviewer", "score", "role", *(f"{name}_score" for name in sources), "problem"],
         (
@@ -65,8 +68,8 @@ def assignment(viewer: Viewer, run: Row, database: Database, _: Blobs) -> Iterat
     )
 
 
-def seniors(run: Row, _database: Database, _blobs: Blobs) -> Iterator[bytes]:
-    links = sorted(run.summary["seniors"].items(), key=lambda link: natural_key(link[0]))
+def seniors(run: StoredAssignment, _database: Database, _blobs: Blobs) -> Iterator[bytes]:
+    links = sorted(run.summary.seniors.items(), key=lambda link: natural_key(link[0]))
     return csv_chunks(("area_chair", "senior"), links)
 
 

@@ -9,10 +9,11 @@ from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
 from peerage.shared.records.versions import cached_until_changed
-from peerage.shared.results import assignments, seating
+from peerage.shared.results import runs, seating
 from peerage.shared.results.findings import Finding
 from peerage.shared.results.freshness import matching
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.results.runs import StoredAssignment
+from peerage.shared.storage.database import Tx
 
 
 class Panel(NamedTuple):
@@ -29,13 +30,13 @@ class Panel(NamedTuple):
         return not has_lost_seat, not self.findings, self.fit
 
 
-def findings(tx: Tx, viewer: Viewer, run: Row) -> list[Finding]:
+def findings(tx: Tx, viewer: Viewer, run: StoredAssignment) -> list[Finding]:
     """Returns all that is wrong with the panels of the papers that take part."""
     shown = participants_of(tx, viewer.scope).papers.keys() - viewer.screen.hidden
     return [each for each in matching.of_all_seats(tx, viewer.scope, run) if each.paper in shown]
 
 
-def of_run(tx: Tx, viewer: Viewer, run: Row) -> list[Panel]:
+def of_run(tx: Tx, viewer: Viewer, run: StoredAssignment) -> list[Panel]:
     by_paper = defaultdict(list)
     for finding in sorted(findings(tx, viewer, run)):
         by_paper[finding.paper].append(finding)
@@ -48,7 +49,7 @@ def of_run(tx: Tx, viewer: Viewer, run: Row) -> list[Panel]:
 
 def loads(tx: Tx, viewer: Viewer) -> Counter[str]:
     """Counts each member's papers in the current assignment."""
-    if (run := assignments.current(tx, viewer.scope.conference)) is None:
+    if (run := runs.ASSIGNMENT.current(tx, viewer.scope.conference)) is None:
         return Counter()
     shown = participants_of(tx, viewer.scope).papers.keys() - viewer.screen.hidden
     return Counter(

@@ -3,7 +3,6 @@
 import math
 from typing import Any, NamedTuple
 
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain import answers
 from peerage.shared.domain.forms import IJCNN, PLAIN, Form, FormQuestion
@@ -80,6 +79,6 @@ def _chosen_form(tx: Tx, scope: Scope) -> Form | None:
     """Returns the conference's own form, or else one that the latest decisions were given."""
     if form := queries.settings(tx, scope, {}).decisions.form:
         return form
-    given = runs.of_kind(scope.conference, Kind.DECISIONS).limit(1)
+    given = runs.DECISIONS.select(scope.conference).limit(1)
     settings = tx.scalar(given.with_only_columns(schema.runs.c.summary["settings"]))
     return DecisionSettings.model_validate(settings).form if settings else None

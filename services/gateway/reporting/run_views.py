@@ -17,6 +17,7 @@ from peerage.shared.errors import NotFoundError, listed
 from peerage.shared.records.acknowledgements import worded_for
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import runs
+from peerage.shared.results.runs import AnyRun
 from peerage.shared.runtime.jobs.specs import SPECS
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database, Row, Tx
@@ -25,7 +26,7 @@ from peerage.shared.storage.database import Database, Row, Tx
 File = Callable[[Database, Blobs], Iterator[bytes]] | RunTable
 
 
-def run_url(row: Row) -> str | None:
+def run_url(row: Row | AnyRun) -> str | None:
     """Returns the URL of a run, from its own row or its job's. A shard has none."""
     if (kind := SPECS[row.kind].run) is None:
         return None
@@ -38,13 +39,13 @@ def latest(tx: Tx, viewer: Viewer, kind: Kind) -> Any | None:
     If no assignment was ever feasible, it is the last one that was tried.
     """
     conference = viewer.scope.conference
-    row = runs.current(tx, conference, kind) or runs.latest(tx, conference, kind)
+    row = runs.SPECS[kind].current(tx, conference) or runs.SPECS[kind].latest(tx, conference)
     return None if row is None or (viewer.screen and kind == Kind.AUDIT) else view(tx, viewer, row)
 
 
 def find_file(tx: Tx, viewer: Viewer, kind: Kind, run: str, name: str) -> File:
     """Returns the function that writes a run's file, or raises NotFoundError."""
-    row = runs.find(tx, viewer.scope.conference, kind, run)
+    row = runs.SPECS[kind].find(tx, viewer.scope.conference, run)
     offered = offered_files(viewer, row)
     if name not in offered:
         if name in offered_files(replace(viewer, screen=Screen()), row):
@@ -53,11 +54,11 @@ def find_file(tx: Tx, viewer: Viewer, kind: Kind, run: str, name: str) -> File:
     return offered[name]
 
 
-def view(tx: Tx, viewer: Viewer, row: Row) -> Run:
+def view(tx: Tx, viewer: Viewer, row: AnyRun) -> Run:
     """Converts a run's row to what the API shows, with its files' URLs and why it is stale."""
     summary = screened.summary(tx, row, viewer.screen)
     return COLLECTIONS[row.kind].model.model_validate(
-        summary
+        dict(summary)
         | {"id": row.id, "conference": row.conference_id, "created_at": row.created_at}
         | {"files": {name: f"{run_url(row)}/files/{name}" for name in offered_files(viewer, row)}}
         | dict(worded_for(tx, viewer.scope, screened.notices(row, viewer.screen)))
@@ -65,7 +66,7 @@ def view(tx: Tx, viewer: Viewer, row: Row) -> Run:
     )
 
 
-def offered_files(viewer: Viewer, row: Row) -> dict[str, File]:
+def offered_files(viewer: Viewer, row: AnyRun) -> dict[str, File]:
     """Returns what writes each of a run's files, by the file's name."""
     screen = viewer.screen
 
@@ -75,10 +76,10 @@ def offered_files(viewer: Viewer, row: Row) -> dict[str, File]:
         yield run.model_dump_json(indent=2, exclude={"files"}).encode() + b"\n"
 
     # A file that a job wrote cannot be screened afterwards.
-    is_clear = screen.hidden.issubset(row.summary.get("left_out", ()))
+    is_clear = screened.covers_no_hidden_paper(row, screen)
     stored = {name: blob for name, blob in row.blobs.items() if "." in name and is_clear}
     offered: dict[str, File] = {name: partial(files.blob, blob) for name, blob in stored.items()}
-    has_pairs = row.kind == Kind.ASSIGNMENT and row.summary["status"] != "infeasible"
+    has_pairs = row.kind == Kind.ASSIGNMENT and row.summary.has_seats
     if row.kind not in (Kind.IMPORT, Kind.HARVEST, Kind.EXPORT) and not (
         screen and row.kind == Kind.AUDIT
     ):
@@ -88,7 +89,7 @@ def offered_files(viewer: Viewer, row: Row) -> dict[str, File]:
         offered["elicitation.csv"] = partial(files.table, form, list(Expertise.model_fields))
     elif row.kind == Kind.SCORES and not screen:
         offered["scores.npz"] = partial(files.scores_npz, row.blobs[runs.MATRIX])
-        if row.summary["papers"] * row.summary["reviewers"] <= files.MOST_PAIRS_IN_CSV:
+        if row.summary.papers * row.summary.reviewers <= files.MOST_PAIRS_IN_CSV:
             offered["scores.csv"] = partial(files.scores_csv, row.blobs[runs.MATRIX])
     elif has_pairs:
         offered = _of_assignment(viewer, row) | offered
@@ -103,12 +104,12 @@ def offered_files(viewer: Viewer, row: Row) -> dict[str, File]:
     return offered
 
 
-def _of_assignment(viewer: Viewer, row: Row) -> dict[str, File]:
+def _of_assignment(viewer: Viewer, row: AnyRun) -> dict[str, File]:
     offered: dict[str, File] = {"assignment.csv": partial(files.assignment, viewer, row)}
-    if row.summary.get("seniors"):
+    if row.summary.seniors:
         offered["seniors.csv"] = partial(files.seniors, row)
     if not viewer.screen:
         offered["integrity.csv"] = RunTable(run=row.id, name="integrity.csv")
-        if row.summary["settings"]["alternates"]:
+        if row.summary.settings.alternates:
             offered["alternates.csv"] = RunTable(run=row.id, name="alternates.csv")
     return offered

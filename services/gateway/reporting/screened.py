@@ -5,15 +5,27 @@ hidden ones by subtraction. A field that is not named here is not shown.
 """
 
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
+from pydantic import BaseModel
 
 from peerage.services.gateway.reporting.decision_tables import RANKING
-from peerage.shared.api.assignments import Breach, Candidates, Swaps, SwapVerdict
+from peerage.shared.api.assignments import (
+    AssignmentSummary,
+    Breach,
+    Candidates,
+    Change,
+    OpenSeats,
+    Shortage,
+    Swaps,
+    SwapVerdict,
+)
+from peerage.shared.api.decisions import DecisionsSummary, StoredOverride, Variances
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.problems import Problem
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.records import Pair
+from peerage.shared.api.resources import Difference
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import Fault, ForbiddenError, listed
 from peerage.shared.notices import (
@@ -23,51 +35,63 @@ from peerage.shared.notices import (
 from peerage.shared.records.participants import authors_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, runs
+from peerage.shared.results.runs import (
+    AnyRun,
+    StoredAssignment,
+    StoredDecisions,
+)
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
 
-Summary = dict[str, Any]
+Model = TypeVar("Model", bound=BaseModel)
+OfPaper = TypeVar("OfPaper", Change, Difference, OpenSeats, Pair, StoredOverride)
 
 _WITHHELD = "Withheld, as it may be about a paper that you are in conflict with."
-_PLAIN_FIELDS = ("settings", "inputs", "solve_seconds")
 
 
-def summary(tx: Tx, run: Row, screen: Screen) -> Summary:
+def summary(tx: Tx, run: AnyRun, screen: Screen) -> Any:
     """Returns a run's summary, or raises ForbiddenError if too little of it could be shown."""
-    whole: Summary = run.summary
+    whole = run.summary
     if not screen:
         return whole
-    if run.kind == Kind.ASSIGNMENT:
-        return _assignment(tx, run, screen)
-    if run.kind == Kind.DECISIONS:
-        return _decisions(tx, run, screen)
-    if run.kind == Kind.AUDIT:
-        screen.require_nothing_hidden()
-    shown = dict(whole)
-    if run.kind == Kind.IMPORT:
-        shown["changes"] = {kind: each | {"details": []} for kind, each in whole["changes"].items()}
-        shown["differences"] = _of_open_papers(whole.get("differences", []), screen)
-    elif run.kind == Kind.SCORES:
-        shown["best_scores"] = runs.histogram([])
-        shown["coverage"] = whole["coverage"] | {
-            name: _open(whole["coverage"][name], screen)
-            for name in ("papers_without_text", "papers_nobody_knows")
-        }
-    elif run.kind == Kind.EVALUATION:
-        shown["models"] = [model | {"top_scores": []} for model in whole["models"]]
-    elif run.kind == Kind.ELICITATION:
-        shown["papers"] = _open(whole["papers"], screen)
-    return shown
+    shown: dict[str, Any] = {}
+    match run.kind:
+        case Kind.ASSIGNMENT:
+            return _assignment(tx, run, screen)
+        case Kind.DECISIONS:
+            return _decisions(tx, run, screen)
+        case Kind.AUDIT:
+            screen.require_nothing_hidden()
+        case Kind.IMPORT:
+            shown["changes"] = {kind: _with(own, details=[]) for kind, own in whole.changes.items()}
+            shown["differences"] = _of_open_papers(whole.differences, screen)
+        case Kind.SCORES:
+            shown["best_scores"] = runs.histogram([])
+            shown["coverage"] = _with(
+                whole.coverage,
+                papers_without_text=_open(whole.coverage.papers_without_text, screen),
+                papers_nobody_knows=_open(whole.coverage.papers_nobody_knows, screen),
+            )
+        case Kind.EVALUATION:
+            shown["models"] = [_with(model, top_scores=[]) for model in whole.models]
+        case Kind.ELICITATION:
+            shown["papers"] = _open(whole.papers, screen)
+    return _with(whole, **shown)
 
 
-def notices(run: Row, screen: Screen) -> list[Notice]:
+def covers_no_hidden_paper(run: AnyRun, screen: Screen) -> bool:
+    """Returns whether the files that a run's job wrote may be shown as they are."""
+    return screen.hidden.issubset(run.summary.left_out if run.kind == Kind.EXPORT else ())
+
+
+def notices(run: AnyRun, screen: Screen) -> list[Notice]:
     """Returns those of a run's notices that tell nothing of the hidden papers."""
     if screen and run.kind in (Kind.ASSIGNMENT, Kind.DECISIONS):
         # Even a notice about an open paper can follow from the hidden papers' seats or reviews.
         return [RunNotice.FIGURES_SCREENED()]
-    if run.kind == Kind.EXPORT and not screen.hidden.issubset(run.summary.get("left_out", ())):
+    if run.kind == Kind.EXPORT and not covers_no_hidden_paper(run, screen):
         return [RunNotice.EXPORT_WITHHELD()]  # A missing notice would reveal that there was one.
-    return [notice for notice in runs.notices(run) if not notice.may_concern(screen.hidden)]
+    return [notice for notice in run.notices if not notice.may_concern(screen.hidden)]
 
 
 def problem(job: Row, screen: Screen) -> Problem:
@@ -106,7 +130,7 @@ def ring_closers(tx: Tx, scope: Scope, run: str, screen: Screen) -> set[str]:
     """
     if not screen:
         return set()
-    settings = MatchingSettings(**assignments.usable(tx, scope.conference, run).summary["settings"])
+    settings = assignments.usable(tx, scope.conference, run).summary.settings
     authors = authors_of(tx, scope)
     if settings.forbid_rings > 2 and "forbid_rings" not in settings.soft:
         return {author for _, author in authors}
@@ -143,7 +167,7 @@ def candidates(tx: Tx, scope: Scope, run: str, whole: Candidates, screen: Screen
     return whole.model_copy(update={"items": items})
 
 
-def _assignment(tx: Tx, run: Row, screen: Screen) -> Summary:
+def _assignment(tx: Tx, run: StoredAssignment, screen: Screen) -> AssignmentSummary:
     whole = run.summary
     pairs = tx.execute(screen.rows(runs.rows(run.kind, run.id))).all()
     reviews = [pair for pair in pairs if pair.role == "reviewer"]
@@ -154,72 +178,78 @@ def _assignment(tx: Tx, run: Row, screen: Screen) -> Summary:
     def loads(role: str) -> Counter[int]:
         return Counter(Counter(pair.reviewer for pair in pairs if pair.role == role).values())
 
-    kept = (*_PLAIN_FIELDS, "status", "time_limit_hit", "base", "weights", "reviewers", "conflicts")
-    return {name: whole[name] for name in kept} | {
-        "settings": whole["settings"] | {"seed": None},  # With it, they could repeat the draw.
-        "total": sum(sums.values()) if sums else None,
-        "worst_paper": min(sums.values(), default=None),
-        "shortage": whole["shortage"] and _shortage(whole["shortage"], screen),
-        "open_seats": _of_open_papers(whole["open_seats"], screen),
-        "held_back": {
-            p: why for p, why in whole.get("held_back", {}).items() if p not in screen.hidden
-        },
-        "changes": _of_open_papers(whole["changes"], screen),
-        "papers": whole["papers"],
-        "pairs": len(reviews),
-        "scores": runs.histogram([pair.score for pair in reviews]),
-        "loads": dict(sorted(loads("reviewer").items())),
-        "area_chair_loads": dict(sorted(loads("area_chair").items())),
-        "seniors": whole.get("seniors", {}),
-        "bids": {},
-        "mutual_reviewing": [],
-    }
+    shown = ["inputs", "solve_seconds", "status", "time_limit_hit", "base", "weights"]
+    shown += ["reviewers", "conflicts", "papers", "seniors"]
+    return AssignmentSummary(
+        **{name: getattr(whole, name) for name in shown},
+        settings=_with(whole.settings, seed=None),  # With the seed, they could repeat the draw.
+        total=sum(sums.values()) if sums else None,
+        worst_paper=min(sums.values(), default=None),
+        shortage=whole.shortage and _shortage(whole.shortage, screen),
+        open_seats=_of_open_papers(whole.open_seats, screen),
+        held_back={p: why for p, why in whole.held_back.items() if p not in screen.hidden},
+        changes=_of_open_papers(whole.changes, screen),
+        pairs=len(reviews),
+        scores=runs.histogram([pair.score for pair in reviews]),
+        loads=dict(sorted(loads("reviewer").items())),
+        area_chair_loads=dict(sorted(loads("area_chair").items())),
+        bids={},
+        mutual_reviewing=[],
+    )
 
 
-def _shortage(whole: Summary, screen: Screen) -> Summary:
-    return {name: whole[name] for name in ("role", "rule", "missing", "proven")} | {
-        "papers": _open(whole["papers"], screen),
-        "reviewers": [],
-        "explanation": f"There is no full assignment under {whole['rule']}.",
-        "fixes": [],
-    }
+def _shortage(whole: Shortage, screen: Screen) -> Shortage:
+    return Shortage(
+        **whole.model_dump(include={"role", "rule", "missing", "proven"}),
+        papers=_open(whole.papers, screen),
+        reviewers=[],
+        explanation=f"There is no full assignment under `{whole.rule}`.",
+        fixes=[],
+    )
 
 
-def _decisions(tx: Tx, run: Row, screen: Screen) -> Summary:
+def _decisions(tx: Tx, run: StoredDecisions, screen: Screen) -> DecisionsSummary:
     whole = run.summary
     papers = tx.execute(RANKING.rows(run.id, screen)).all()
     accepted = [paper for paper in papers if paper.decision == "accept"]
     reviews = sa.select(*schema.calibrated_reviews.c["paper", "calibrated"])
     reviews = screen.rows(reviews.filter_by(run_id=run.base_id or run.id, role="reviewer"))
     calibrated = [round(review.calibrated, 1) for review in tx.execute(reviews)]
-    return {name: whole[name] for name in _PLAIN_FIELDS} | {
-        "variances": {name: round(value, 1) for name, value in whole["variances"].items()},
-        "meta_review_variance": None,
-        "accepted": len(accepted),
-        "undecided": whole.get("undecided") and sum(p.decision == "undecided" for p in papers),
-        "papers": len(papers),
-        "reviews": len(calibrated),
-        "discuss": sum(paper.discuss for paper in papers),
-        "threshold": min((p.score_index for p in accepted if not p.override), default=None),
-        "pools": [],
-        "second_committee": None,
-        "more_reviews": [each for each in whole["more_reviews"] if each["id"] not in screen.hidden],
-        "awaiting_reviews": _open(whole.get("awaiting_reviews", []), screen),
-        "awards": _open(whole["awards"], screen),
-        "similar_reviews": [
+    return DecisionsSummary(
+        settings=whole.settings,
+        inputs=whole.inputs,
+        solve_seconds=whole.solve_seconds,
+        variances=Variances(**{name: round(value, 1) for name, value in whole.variances}),
+        meta_review_variance=None,
+        accepted=len(accepted),
+        undecided=whole.undecided and sum(paper.decision == "undecided" for paper in papers),
+        awaiting_reviews=_open(whole.awaiting_reviews, screen),
+        papers=len(papers),
+        reviews=len(calibrated),
+        discuss=sum(paper.discuss for paper in papers),
+        threshold=min((p.score_index for p in accepted if not p.override), default=None),
+        pools=[],
+        second_committee=None,
+        more_reviews=[each for each in whole.more_reviews if each.id not in screen.hidden],
+        awards=_open(whole.awards, screen),
+        similar_reviews=[
             group
-            for group in whole["similar_reviews"]
-            if _of_open_papers(group["reviews"], screen) == group["reviews"]
+            for group in whole.similar_reviews
+            if _of_open_papers(group.reviews, screen) == group.reviews
         ],
-        "overrides": _of_open_papers(whole["overrides"], screen),
-        "score_indexes": runs.histogram([paper.score_index for paper in papers]),
-        "calibrated_scores": runs.histogram(calibrated, 30),
-    }
+        overrides=_of_open_papers(whole.overrides, screen),
+        score_indexes=runs.histogram([paper.score_index for paper in papers]),
+        calibrated_scores=runs.histogram(calibrated, 30),
+    )
+
+
+def _with(model: Model, **values: object) -> Model:
+    return model.model_copy(update=values)
 
 
 def _open(papers: list[str], screen: Screen) -> list[str]:
     return [paper for paper in papers if paper not in screen.hidden]
 
 
-def _of_open_papers(items: list[Summary], screen: Screen) -> list[Summary]:
-    return [item for item in items if item["paper"] not in screen.hidden]
+def _of_open_papers(items: list[OfPaper], screen: Screen) -> list[OfPaper]:
+    return [item for item in items if item.paper not in screen.hidden]

@@ -8,8 +8,9 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.seats import PairProblem
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import freshness
+from peerage.shared.results.runs import AnyRun
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,8 @@ class Viewer:
     screen: Screen
     blobs: Blobs
 
-    def stale(self, tx: Tx, run: Row | None) -> list[Staleness]:
+    def stale(self, tx: Tx, run: AnyRun | None) -> list[Staleness]:
         return freshness.stale(tx, self.scope, self.blobs, run, self.screen.hidden) if run else []
 
-    def problems(self, tx: Tx, run: Row | None) -> dict[PairIds, PairProblem]:
+    def problems(self, tx: Tx, run: AnyRun | None) -> dict[PairIds, PairProblem]:
         return freshness.problems(tx, self.scope, self.blobs, run.id) if run else {}

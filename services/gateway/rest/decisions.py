@@ -14,7 +14,6 @@ from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.base import IF_CURRENT
 from peerage.shared.api.decisions import StoredOverride
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
 from peerage.shared.api.resources import Page
 from peerage.shared.domain.fields import Id
@@ -84,7 +83,7 @@ def _add_route(table: DecisionTable) -> None:
         if paper and not table.is_by_paper:
             raise BadInputError("This list cannot be filtered by paper.")
         with paging.backend.database.read() as tx:
-            rows = table.rows(runs.find(tx, scope.conference, Kind.DECISIONS, run).id, screen)
+            rows = table.rows(runs.DECISIONS.find(tx, scope.conference, run).id, screen)
             rows = rows.filter_by(paper=paper) if paper else rows
             return paging.page(tx, rows, table.order, lambda row: model(**row._mapping))
 

@@ -49,7 +49,7 @@ def _add_pairs_route(kind: Kind) -> None:
         """Ordered by paper (for an elicitation, by reviewer), and then from the highest score."""
         match = {name: id for name, id in {"paper": paper, "reviewer": reviewer}.items() if id}
         with backend.database.read() as tx:
-            row = runs.find(tx, viewer.scope.conference, kind, run)
+            row = runs.SPECS[kind].find(tx, viewer.scope.conference, run)
             rows = viewer.screen.rows(runs.rows(kind, row.id), "position").filter_by(**match)
             problems = viewer.problems(tx, row)
 
@@ -66,12 +66,16 @@ def _add_routes(kind: Kind, path: str, model: Any) -> None:
         """Oldest first."""
         with backend.database.read() as tx:
             query = history.select_visible(tx, viewer, schema.runs).filter_by(kind=kind)
-            return paging.page(tx, query, ["id"], lambda row: run_views.view(tx, viewer, row))
+            return paging.page(
+                tx, query, ["id"], lambda row: run_views.view(tx, viewer, runs.of_row(row))
+            )
 
     @router.get(f"/{path}/{{run}}", name=f"get_{kind}_run", response_model=model)
     def get_run(run: PathId, viewer: ViewerDep, backend: BackendDep) -> Run:
         with backend.database.read() as tx:
-            return run_views.view(tx, viewer, runs.find(tx, viewer.scope.conference, kind, run))
+            return run_views.view(
+                tx, viewer, runs.SPECS[kind].find(tx, viewer.scope.conference, run)
+            )
 
     @router.get(
         f"/{path}/{{run}}/files/{{name}}",

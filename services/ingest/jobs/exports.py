@@ -16,7 +16,6 @@ from peerage.shared.api.assignments import CURRENT, PROBLEMS, AssignedPair
 from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
-from peerage.shared.api.results import ExportSummary
 from peerage.shared.domain.hierarchy import SENIOR, lasting_seniors
 from peerage.shared.errors import BadInputError, ValidationReport
 from peerage.shared.identity import keys
@@ -27,11 +26,11 @@ from peerage.shared.records.screens import Screen, screen_of
 from peerage.shared.results import freshness, runs
 from peerage.shared.results.findings import Finding, as_notices
 from peerage.shared.results.freshness.exports import of_source, old_addresses
-from peerage.shared.results.runs import Basis
+from peerage.shared.results.runs import AnyRun, Basis
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Done, Work
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 _WHY_LEFT_OUT = {
     "conflict": "the reviewer is now in conflict with the paper",
@@ -41,11 +40,6 @@ _WHY_LEFT_OUT = {
     "withdrawn": "the paper no longer takes part",
 }
 _ESCAPED_FORMULA = re.compile(r"""(?:^|[,\t])"?'([-+=@][^,\t\r\n"]*)""", re.MULTILINE)
-
-
-class _StoredSummary(ExportSummary):
-    # The papers omitted. An organizer with no other hidden paper may download the export.
-    left_out: list[str]
 
 
 def run_export(work: Work, request: ExportRequest) -> Done:
@@ -111,37 +105,42 @@ def run_export(work: Work, request: ExportRequest) -> Done:
     written[runs.SENT] = json.dumps(sorted(sent)).encode()
     written[runs.DECIDED] = json.dumps(told).encode()
     blobs = {name: work.blobs.put(data) for name, data in written.items()}
-    summary = _StoredSummary(platform=request.platform, left_out=sorted(screen.hidden))
-    return Done(lambda tx: runs.save(tx, work, Kind.EXPORT, summary, report.notices, blobs, basis))
+    summary = runs.StoredExportSummary(platform=request.platform, left_out=sorted(screen.hidden))
+    return Done(lambda tx: runs.EXPORT.save(tx, work, summary, report.notices, blobs, basis))
 
 
-def _source(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> Row | None:
+def _source(tx: Tx, work: Work, kind: Kind, chosen: str | None) -> AnyRun | None:
     """Returns the run that the request names, or else the current run, or None."""
     conference = work.scope.conference
-    return runs.find(tx, conference, kind, chosen) if chosen else runs.current(tx, conference, kind)
+    return (
+        runs.SPECS[kind].find(tx, conference, chosen)
+        if chosen
+        else runs.SPECS[kind].current(tx, conference)
+    )
 
 
-def _seniors(tx: Tx, work: Work, run: Row | None) -> dict[str, str]:
+def _seniors(tx: Tx, work: Work, run: AnyRun | None) -> dict[str, str]:
     committee = participants_of(tx, work.scope).committee
-    return lasting_seniors(committee, run.summary.get("seniors", {}) if run else {})
+    return lasting_seniors(committee, run.summary.seniors if run else {})
 
 
 def _warn_of_missing_data(
     tx: Tx, work: Work, request: ExportRequest, screen: Screen, report: ValidationReport
 ) -> None:
     report.note(*missed.notices(tx, work.id))
-    latest = runs.latest(tx, work.scope.conference, Kind.ASSIGNMENT)
-    if latest and latest.summary["status"] == "infeasible" and not request.assignment:
-        shortage = latest.summary["shortage"]
-        why = "" if screen else f". {shortage['explanation'].rstrip('.')}"
-        papers = () if screen else shortage["papers"]
+    latest = runs.ASSIGNMENT.latest(tx, work.scope.conference)
+    if latest and not (latest.summary.has_seats or request.assignment):
+        shortage = latest.summary.shortage
+        assert shortage  # Only a shortage leaves a run without seats.
+        why = "" if screen else f". {shortage.explanation.rstrip('.')}"
+        papers = () if screen else shortage.papers
         report.note(ExportNotice.ASSIGNMENT_INFEASIBLE(job=latest.id, why=why, papers=papers))
     if screen:
         report.note(ExportNotice.EXPORT_SCREENED())
 
 
 def _faults(
-    tx: Tx, work: Work, run: Row, screen: Screen, report: ValidationReport
+    tx: Tx, work: Work, run: AnyRun, screen: Screen, report: ValidationReport
 ) -> list[Finding]:
     """Returns a run's problems under today's records. Warns of these, and of any staleness."""
     faults = of_source(tx, work.scope, work.blobs, run)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from peerage.shared.api.decisions import DecisionsSummary, PaperDecision, contested
+from peerage.shared.api.decisions import PaperDecision, contested
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain.ids import natural_key
@@ -13,17 +13,18 @@ from peerage.shared.notices import ExportNotice
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import outdated_decisions, runs
+from peerage.shared.results.runs import StoredDecisions
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 
 def to_send(
     tx: Tx,
     work: Work,
     request: ExportRequest,
-    run: Row | None,
+    run: StoredDecisions | None,
     rows: Sequence[PaperDecision],
     report: ValidationReport,
 ) -> list[PaperDecision]:
@@ -31,7 +32,7 @@ def to_send(
     if run is None:
         return []
     scope, taking_part = work.scope, participants_of(tx, work.scope).papers
-    in_play = contested(rows, DecisionsSummary(**run.summary))
+    in_play = contested(rows, run.summary)
     report.note(*(ExportNotice.PAPERS_GONE(r.paper) for r in rows if r.paper not in taking_part))
     columns = schema.papers.c["id", "status", "decided_as"]
     papers = tx.execute(queries.papers(scope).with_only_columns(*columns)).all()
@@ -79,8 +80,8 @@ def after_earlier_exports(
 
     Warns of each paper whose decision has changed since an earlier export to the platform.
     """
-    exports = tx.execute(runs.of_kind(work.scope.conference, Kind.EXPORT)).all()
-    own = (each.blobs for each in exports if each.summary["platform"] == platform)
+    exports = runs.EXPORT.all(tx, work.scope.conference)
+    own = (each.blobs for each in exports if each.summary.platform == platform)
     digest = next((blobs[runs.DECIDED] for blobs in own if runs.DECIDED in blobs), None)
     earlier: dict[str, str] = json.loads(work.blobs.get(digest)) if digest else {}
     for row in rows:

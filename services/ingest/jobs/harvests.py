@@ -8,7 +8,6 @@ import sqlalchemy as sa
 from peerage.services.ingest.jobs import extraction
 from peerage.services.ingest.readers import bibliographies
 from peerage.services.ingest.readers.entries import checked
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Harvested, HarvestRequest, Link, Visit
 from peerage.shared.errors import BadInputError, Place, ValidationReport, counted
 from peerage.shared.notices import FileNotice
@@ -61,7 +60,7 @@ def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
         changes = writer.save(tx, batch)
         summary = Harvested(changes=changes, visits=[visit for visit, _ in visits])
         tx.execute(schema.runs.delete().where(schema.runs.c.id.in_(children)))
-        runs.save(tx, work, Kind.HARVEST, summary, report.notices, {})
+        runs.HARVEST.save(tx, work, summary, report.notices, {})
 
     return Done(save)
 
@@ -89,7 +88,7 @@ def run_visit(work: Work, link: Link) -> Done:
     visit = Visit(**dict(link), publications=len(publications), notes=notes)
     blobs = {_PUBLICATIONS_BLOB: work.blobs.put(json.dumps(publications).encode())}
     blobs |= {item["pdf"]: item["pdf"] for item in publications if "pdf" in item}
-    return Done(lambda tx: runs.save(tx, work, Kind.VISIT, visit, (), blobs))
+    return Done(lambda tx: runs.VISIT.save(tx, work, visit, (), blobs))
 
 
 def _links(tx: Tx, work: Work, request: HarvestRequest) -> list[Link]:

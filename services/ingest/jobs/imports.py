@@ -17,7 +17,6 @@ from peerage.services.ingest.uploads.classification import Upload
 from peerage.services.ingest.uploads.folder import Attachments
 from peerage.services.ingest.uploads.layout import FileKind, Purpose, purpose_of
 from peerage.shared.api import resources
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Imported
 from peerage.shared.domain import duplicates
 from peerage.shared.errors import (
@@ -125,7 +124,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             blobs["import-changes.csv"] = work.blobs.put_chunks(
                 csv_chunks(Difference._fields, found)
             )
-        runs.save(tx, work, Kind.IMPORT, summary, [*report.notices, *cautions(found)], blobs, basis)
+        runs.IMPORT.save(tx, work, summary, [*report.notices, *cautions(found)], blobs, basis)
 
     return Done(save)
 

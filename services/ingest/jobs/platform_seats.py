@@ -11,7 +11,6 @@ from peerage.shared.records import pairs, queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments, runs
 from peerage.shared.results.freshness.exports import sent_seats
-from peerage.shared.results.runs import Basis
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
@@ -53,9 +52,9 @@ def held(
     if since == PROPOSED:
         seats = _proposed(tx, scope)
     else:
-        exports = tx.execute(runs.of_kind(scope.conference, Kind.EXPORT)).all()
+        exports = runs.EXPORT.all(tx, scope.conference)
         if export := next((each for each in exports if each.id == since), None):
-            if (other := export.summary["platform"]) != platform:
+            if (other := export.summary.platform) != platform:
                 raise BadInputError(
                     f"Export {since} was for {other}. Name an earlier export for {platform}."
                 )
@@ -65,11 +64,11 @@ def held(
                     "exported instead."
                 )
             return {PlatformSeat(*seat) for seat in sent_seats(blobs, export)}
-        run = assignments.find(tx, scope.conference, since)
+        run = runs.ASSIGNMENT.find(tx, scope.conference, since)
         seats = assignments.seats(tx, run.id)
         # The platform knows these reviewers by the addresses in the run's first export.
-        of_run = [each for each in exports if Basis.of(each).sources.get(Kind.ASSIGNMENT) == run.id]
-        of_run = [each for each in of_run if each.summary["platform"] == platform]
+        of_run = [each for each in exports if each.basis.sources.get(Kind.ASSIGNMENT) == run.id]
+        of_run = [each for each in of_run if each.summary.platform == platform]
         sent = sent_seats(blobs, of_run[-1]) if of_run else []
         address_of = {**address_of, **{name: address for _, name, _, address in sent if address}}
     return {PlatformSeat(*seat, address_of.get(seat[1], "")) for seat in seats}
@@ -82,18 +81,18 @@ def possibly_held(tx: Tx, scope: Scope, blobs: Blobs, platform: str) -> set[Plat
     own list of seats last changed, and the last export before that change.
     """
     listing, seats = versions.current(tx, scope).get(PROPOSED), set[PlatformSeat]()
-    for export in tx.execute(runs.of_kind(scope.conference, Kind.EXPORT)).all():
-        if export.summary["platform"] == platform and (sent := sent_seats(blobs, export)):
+    for export in runs.EXPORT.all(tx, scope.conference):
+        if export.summary.platform == platform and (sent := sent_seats(blobs, export)):
             seats.update(PlatformSeat(*seat) for seat in sent)
-            if (Basis.of(export).versions or {}).get(PROPOSED) != listing:
+            if (export.basis.versions or {}).get(PROPOSED) != listing:
                 break
     return seats
 
 
 def listed_since(tx: Tx, scope: Scope, export: str) -> bool:
     """Returns whether the platform's own list of seats has changed since an export."""
-    row = tx.execute(runs.of_kind(scope.conference, Kind.EXPORT).filter_by(id=export)).first()
-    return row is not None and not Basis.of(row).has_read(versions.current(tx, scope), [PROPOSED])
+    row = runs.EXPORT.first(tx, scope.conference, schema.runs.c.id == export)
+    return row is not None and not row.has_read(tx, scope, [PROPOSED])
 
 
 def _proposed(tx: Tx, scope: Scope) -> set[tuple[str, str, str]]:

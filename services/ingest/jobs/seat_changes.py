@@ -18,13 +18,19 @@ from peerage.shared.notices import ExportNotice
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, seating
+from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Work
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 
 def to_send(
-    tx: Tx, work: Work, request: ExportRequest, run: Row, results: OutgoingResults, screen: Screen
+    tx: Tx,
+    work: Work,
+    request: ExportRequest,
+    run: StoredAssignment,
+    results: OutgoingResults,
+    screen: Screen,
 ) -> tuple[OutgoingResults, set[PlatformSeat]]:
     """Returns the additions and removals to export, and the seats that the platform then has.
 
@@ -33,7 +39,7 @@ def to_send(
     """
     report, scope, since = results.report, work.scope, request.changes_since
     settings = assignments.revised_settings(run, {})
-    today, history = seating.standing(tx, scope, settings), assignments.history(tx, run.id)
+    today, history = seating.checker(tx, scope, settings), assignments.history(tx, run.id)
     address_of = results.addresses if goes_by_address(request.platform) else {}
     wanted = {
         PlatformSeat(pair.paper, pair.reviewer, pair.role, address_of.get(pair.reviewer, "")): pair

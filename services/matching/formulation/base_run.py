@@ -23,8 +23,9 @@ from peerage.shared.errors import BadInputError, Place, ValidationReport, listed
 from peerage.shared.records import queries
 from peerage.shared.results import assignments, seating
 from peerage.shared.results.matching_inputs import MatchingInputs
+from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 _FOLLOWS = (
     "{} is a senior area chair, and goes with the area chair: swap the area chair, or set their "
@@ -36,7 +37,7 @@ _FOLLOWS = (
 class BaseRun:
     """An earlier assignment's seats, together with the conference's records as they are now."""
 
-    run: Row | None
+    run: StoredAssignment | None
     settings: MatchingSettings
     snapshot: MatchingSnapshot
     seats: Mapping[PairIds, Seat]
@@ -61,7 +62,7 @@ class BaseRun:
         scores_unchanged &= not MatchingInputs(tx, scope).moves_scores_of(blobs, run)
         authors_unchanged = "authors" not in MatchingInputs(tx, scope).touched_since(run)
         seats = seating.seats_of(tx, scope, run.id)
-        seniors = run.summary.get("seniors", {})
+        seniors = run.summary.seniors
         history = assignments.history(tx, run.id)
         return cls(
             run, settings, snapshot, seats, scores_unchanged, authors_unchanged, seniors, history
@@ -128,7 +129,7 @@ class BaseRun:
 
     def reusable_scores(self, weights: Mapping[str, float]) -> dict[PairIds, float]:
         """Returns the base run's pair scores, if a blend with these weights would repeat them."""
-        if self.run is None or not self.scores_unchanged or weights != self.run.summary["weights"]:
+        if self.run is None or not self.scores_unchanged or weights != self.run.summary.weights:
             return {}
         lost = self.lost
         return {

@@ -251,13 +251,18 @@ def for_run(
     Reused findings come from the base's summary, which leaves out weak evidence.
     """
     formulation = panels.formulation
-    if not (base and base.run and base.scores_unchanged and "integrity" in base.run.summary):
+    if not (
+        base
+        and base.run
+        and base.scores_unchanged
+        and "integrity" in base.run.summary.model_fields_set
+    ):
         return find(formulation, blend, settings, panels.pairs)
     added = panels.parts.keys() - base.seats.keys()  # `parts` has every new pair.
     former = formulation.pair_numbers(base.seats)
     removed = formulation.pair_ids(np.setdiff1d(former, panels.pairs, assume_unique=True))
     moved = {reviewer for _, reviewer in (*added, *removed, *base.lost)}
-    earlier = [IntegrityFinding(**each) for each in base.run.summary["integrity"]]
+    earlier = base.run.summary.integrity
     touched = [each for each in earlier if moved.intersection(each.reviewers)]
     if any(each.finding == "bids" for each in touched):  # Their text says which bids were granted.
         return find(formulation, blend, settings, panels.pairs)

@@ -10,14 +10,14 @@ from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import corpus, pairs, queries
 from peerage.shared.results import matching_inputs, scores, seating
-from peerage.shared.results.seating import Standing
+from peerage.shared.results.seating import SeatChecker
 from peerage.shared.storage.database import Tx
 
 RECORDS = *seating.KINDS, "bids"
 
 
 @dataclass(frozen=True)
-class MatchingSnapshot(Standing):
+class MatchingSnapshot(SeatChecker):
     """The conference's records at one moment, as far as matching reads them."""
 
     matrices: dict[str, str]  # blobs, by the name of the source
@@ -48,7 +48,7 @@ class MatchingSnapshot(Standing):
 
 def load_snapshot(tx: Tx, scope: Scope, settings: MatchingSettings) -> MatchingSnapshot:
     """Reads the records that a match under these settings needs."""
-    standing = seating.standing(tx, scope, settings)
+    standing = seating.checker(tx, scope, settings)
     papers = standing.participants.papers
     return MatchingSnapshot(
         **vars(standing),
@@ -65,6 +65,6 @@ def _model_mismatch(tx: Tx, scope: Scope) -> tuple[str, str] | None:
     if (scored := scores.in_use(tx, scope)) is None:
         return None
     configured = scores.configured_settings(tx, scope).get("model")
-    used = scored.summary["model"]
-    asked_for = scored.summary["settings"]["model"]  # This may be `auto`, which fits any model.
+    used = scored.summary.model
+    asked_for = scored.summary.settings.model  # This may be `auto`, which fits any model.
     return None if configured in (None, used, asked_for) else (used, configured)

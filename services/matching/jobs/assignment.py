@@ -20,7 +20,7 @@ from peerage.shared.domain.seats import SeatHistory
 from peerage.shared.errors import ValidationReport
 from peerage.shared.notices import MatchNotice
 from peerage.shared.records import queries
-from peerage.shared.results import assignments, seating
+from peerage.shared.results import assignments, runs, seating
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.database import Tx
@@ -37,7 +37,7 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
         snapshot = load_snapshot(tx, work.scope, settings)
         read = inputs.store(tx, work)
         held, senior_of = _hidden_panels(tx, work, snapshot)
-        current = assignments.current(tx, work.scope.conference)
+        current = runs.ASSIGNMENT.current(tx, work.scope.conference)
         history = assignments.history(tx, current.id) if current else SeatHistory()
         earlier = seating.seats_of(tx, work.scope, current.id) if current else {}
     kept_seats.require_room_for_pins(snapshot, settings)
@@ -67,14 +67,14 @@ def _hidden_panels(
     area chairs have a hidden paper.
     """
     hidden = inputs.hidden_papers(tx, work)
-    if not hidden or (current := assignments.current(tx, work.scope.conference)) is None:
+    if not hidden or (current := runs.ASSIGNMENT.current(tx, work.scope.conference)) is None:
         return set(), {}
     all_seats = seating.seats_of(tx, work.scope, current.id)
     seats = {pair: seat for pair, seat in all_seats.items() if pair[0] in hidden}
     lost = snapshot.problems(seats)
     held = {pair for pair in seats if lost.get(pair) not in ("removed", "withdrawn")}
     committee = snapshot.participants.committee
-    return held, hierarchy.lasting_seniors(committee, current.summary.get("seniors", {}))
+    return held, hierarchy.lasting_seniors(committee, current.summary.seniors)
 
 
 def assign(

@@ -8,7 +8,6 @@ from peerage.services.matching.formulation.sources import open_blend
 from peerage.services.matching.jobs import inputs
 from peerage.services.matching.solvers import objectives
 from peerage.shared.api.assignments import Audit, AuditSummary
-from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import BadInputError, Place, ValidationReport, shown
 from peerage.shared.records import queries
@@ -61,7 +60,7 @@ def run_audit(work: Work, request: Audit) -> Done | Wait:
         inputs=read.inputs,
     )
     return Done(
-        lambda tx: runs.save(tx, work, Kind.AUDIT, summary, report.notices, read.blobs, read.basis)
+        lambda tx: runs.AUDIT.save(tx, work, summary, report.notices, read.blobs, read.basis)
     )
 
 

@@ -13,7 +13,6 @@ from peerage.services.matching.solvers import elicitation
 from peerage.services.matching.solvers.pairs import no_pairs
 from peerage.services.matching.solvers.problem import FORBIDDEN
 from peerage.shared.api.expertise import ElicitationSummary
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ElicitationSettings, MatchingSettings
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import BadInputError, Fault, listed, shown
@@ -80,7 +79,7 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
 
     def save(tx: Tx) -> None:
         notices = model_notices(formulation.snapshot, blend)
-        runs.save(tx, work, Kind.ELICITATION, summary, notices, read.blobs, read.basis)
+        runs.ELICITATION.save(tx, work, summary, notices, read.blobs, read.basis)
         layers.save_pairs(tx, work.id, table)
 
     return Done(save)
@@ -88,10 +87,10 @@ def run_elicitation(work: Work, request: ElicitationSettings) -> Done | Wait:
 
 def _first_round(tx: Tx, work: Work, formulation: Formulation, rated: set[PairIds]) -> set[str]:
     """Returns the papers of the latest first round, or else the papers that this role has rated."""
-    for run in tx.execute(runs.of_kind(work.scope.conference, Kind.ELICITATION)).all():
-        theirs = run.summary["settings"]
-        if theirs["round"] == "first" and theirs["role"] == formulation.role:
-            return set(run.summary["papers"])
+    for run in runs.ELICITATION.all(tx, work.scope.conference):
+        theirs = run.summary.settings
+        if theirs.round == "first" and theirs.role == formulation.role:
+            return set(run.summary.papers)
     papers = {paper for paper, reviewer in rated if reviewer in formulation.column_of}
     if not papers:
         raise BadInputError(

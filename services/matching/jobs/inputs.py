@@ -9,11 +9,11 @@ from peerage.shared.records import queries, versions
 from peerage.shared.records.screens import screen_of
 from peerage.shared.results import runs, scores, seating
 from peerage.shared.results.matching_inputs import MatchingInputs
-from peerage.shared.results.runs import Basis
+from peerage.shared.results.runs import Basis, StoredAssignment
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.requests import ScoresUpdate
 from peerage.shared.runtime.jobs.work import Wait, Work
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def store(
     tx: Tx,
     work: Work,
     *,
-    base: Row | None = None,
+    base: StoredAssignment | None = None,
     seated: Iterable[PairIds] = (),
     **more: object,
 ) -> Provenance:
@@ -42,7 +42,7 @@ def store(
     """
     today = MatchingInputs(tx, work.scope)
     if base:  # A revision keeps its base run's settings, even if the conference's have changed.
-        blobs, configured = today.store_revised(work.blobs, base), Basis.of(base).configured
+        blobs, configured = today.store_revised(work.blobs, base), base.basis.configured
     else:
         blobs = today.store(work.blobs, **more)
         configured = queries.stored_settings(tx, work.scope).get("matching", {})

@@ -11,7 +11,6 @@ from peerage.services.matching.jobs import changes, notices, statistics
 from peerage.services.matching.jobs.inputs import Provenance
 from peerage.services.matching.solvers.budget import Budget
 from peerage.shared.api.assignments import PROBLEMS, AssignmentSummary, Breach, IntegrityFinding
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.hierarchy import SENIOR
@@ -96,7 +95,7 @@ def record(
 
     def save(tx: Tx) -> None:
         layered_on = summary.base if usable else None
-        runs.save(tx, work, Kind.ASSIGNMENT, summary, report.notices, blobs, basis, layered_on)
+        runs.ASSIGNMENT.save(tx, work, summary, report.notices, blobs, basis, layered_on)
         _save_pairs(tx, work.id, seats, parts, request, snapshot, layered_on)
         if usable:
             assignments.make_current(tx, work.scope.conference, work.id)

@@ -20,7 +20,7 @@ from peerage.shared.errors import BadInputError, Fault, ValidationReport, counte
 from peerage.shared.notices import MatchNotice
 from peerage.shared.records import writer
 from peerage.shared.records.kinds import PAPERS
-from peerage.shared.results import assignments, seating
+from peerage.shared.results import runs, seating
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.database import Tx
 
@@ -91,7 +91,7 @@ def _start(
 
     The pairs in `taken_off` were removed on purpose, so they get no warning.
     """
-    current = assignments.current(tx, work.scope.conference)
+    current = runs.ASSIGNMENT.current(tx, work.scope.conference)
     if current and (base.run is None or base.run.id != current.id):
         undone = seating.seats_of(tx, work.scope, current.id).keys() - base.seats.keys()
         undone.difference_update(taken_off)

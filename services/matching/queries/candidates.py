@@ -1,6 +1,5 @@
 """The members who could take a seat on one paper, and the rules that each would break."""
 
-import json
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -27,9 +26,10 @@ from peerage.shared.numerics.arrays import Bools, Ints
 from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
 from peerage.shared.records.versions import SIGNALS, cached_until_changed
 from peerage.shared.results import assignments, runs
+from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 _BARRED = "barred"  # by a conflict, a suspected one or a decline
 
@@ -80,11 +80,11 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
     }
     if question.replacing and question.replacing not in seated:
         raise BadInputError(f"{question.replacing!r} is not assigned to paper {paper!r}.")
-    scored = runs.latest(tx, conference, Kind.SCORES)
+    scored = runs.SCORES.latest(tx, conference)
     role = seated.get(question.replacing, "reviewer")
     if role == SENIOR:
         raise BadInputError("A senior area chair goes with the area chair: replace the area chair.")
-    settings = json.dumps(run.summary["settings"])
+    settings = run.summary.settings.model_dump_json(exclude_unset=True)
     role_context = _role_context(
         tx, context.scope, context.blobs, role, settings, scored.id if scored else None
     )
@@ -98,7 +98,7 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
     if question.only:
         eligible = np.array([name == question.only for name in formulation.column_of], bool)
     if question.under is not None:
-        senior_of = run.summary.get("seniors", {})
+        senior_of = run.summary.seniors
         eligible &= [
             role == "reviewer" or senior_of.get(m) in question.under for m in formulation.column_of
         ]
@@ -170,9 +170,9 @@ def _by_cause(
     return {cause if name == _BARRED else name: members for name, members in ruled_out.items()}
 
 
-def _ruled_out_by_seniors(chairs: Formulation, run: Row, paper: str) -> Bools:
+def _ruled_out_by_seniors(chairs: Formulation, run: StoredAssignment, paper: str) -> Bools:
     snapshot = chairs.snapshot
-    senior_of = lasting_seniors(snapshot.participants.committee, run.summary.get("seniors", {}))
+    senior_of = lasting_seniors(snapshot.participants.committee, run.summary.seniors)
     return np.array(
         [bool(senior_objection(snapshot, senior_of, (paper, c))) for c in chairs.column_of]
     )

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.queries import attention, emergency_reviewers
 from peerage.shared.api.assignments import EarlierPair
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress, ProgressQuery
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds, by_paper
@@ -16,7 +15,7 @@ from peerage.shared.notices import MatchNotice
 from peerage.shared.records import pairs, queries, reviews
 from peerage.shared.records.acknowledgements import worded_for
 from peerage.shared.records.versions import cached_until_changed
-from peerage.shared.results import assignments, runs
+from peerage.shared.results import runs
 from peerage.shared.results.decision_inputs import COUNTING_KINDS, counted_reviews, review_counts
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage.database import Tx
@@ -69,7 +68,7 @@ def progress(context: QueryContext, question: ProgressQuery) -> Progress:
 def _base(context: QueryContext, question: ProgressQuery) -> BaseRun:
     """Returns the assignment to report on: the given pairs, the current run, or imported pairs."""
     tx, scope = context.tx, context.scope
-    if question.pairs is None and (current := assignments.current(tx, scope.conference)):
+    if question.pairs is None and (current := runs.ASSIGNMENT.current(tx, scope.conference)):
         return BaseRun.of_run(tx, scope, context.blobs, current.id, {})
     given = [(pair.paper, pair.reviewer) for pair in question.pairs or ()]
     if question.pairs is None:
@@ -88,7 +87,7 @@ def _replacements(
     """Returns the best few emergency reviewers for each owed review. Those who owe come last."""
     barred = base.lost.keys() | base.snapshot.reviewed.difference(seated)
     barred |= base.history.taken_off
-    scored = runs.latest(context.tx, context.scope.conference, Kind.SCORES)
+    scored = runs.SCORES.latest(context.tx, context.scope.conference)
     question = emergency_reviewers.Seating(
         base.settings.model_dump_json(),
         frozenset(seated),

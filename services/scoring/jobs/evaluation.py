@@ -10,7 +10,6 @@ from peerage.services.scoring.models.initial import INITIAL
 from peerage.services.scoring.models.learned import LEARNED
 from peerage.services.scoring.models.learned.training import FOLDS
 from peerage.shared.api.expertise import EvaluationSummary
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import EvaluationSettings
 from peerage.shared.errors import BadInputError, Fault
 from peerage.shared.notices import ScoreNotice
@@ -64,6 +63,4 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
         inputs=work.blobs.put(manifest(loaded.corpus.inputs)),
     )
     blobs = {runs.INPUTS: summary.inputs}
-    return Done(
-        lambda tx: runs.save(tx, work, Kind.EVALUATION, summary, notices, blobs, loaded.basis)
-    )
+    return Done(lambda tx: runs.EVALUATION.save(tx, work, summary, notices, blobs, loaded.basis))

@@ -9,7 +9,6 @@ from peerage.services.scoring.jobs import inputs
 from peerage.services.scoring.jobs.inputs import Inputs
 from peerage.services.scoring.models import coverage, incremental, scaling, selection
 from peerage.services.scoring.models.selection import Scored
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.notices import ScoreNotice
@@ -18,7 +17,7 @@ from peerage.shared.records import corpus, queries, versions
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import inputs as stored_inputs
-from peerage.shared.results import runs, scores
+from peerage.shared.results import runs
 from peerage.shared.runtime.jobs.requests import ScoresUpdate
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.score_matrix import ScoreMatrix
@@ -67,7 +66,7 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
     with work.database.read() as tx:
         best = coverage.best_scores(matrix, conflicts_of(tx, work.scope).kept_apart)
         notices += corpus.hidden_text_notices(participants_of(tx, work.scope).papers.values())
-    summary = scores.StoredSummary(
+    summary = runs.StoredScoresSummary(
         choices=choices,
         is_extension=update is not None,
         model=scored.model,
@@ -87,7 +86,7 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
         runs.MATRIX: matrix.save(work.blobs),
         runs.VOCABULARY: work.blobs.put(_vocabulary(loaded)),
     }
-    return Done(lambda tx: runs.save(tx, work, Kind.SCORES, summary, notices, blobs, loaded.basis))
+    return Done(lambda tx: runs.SCORES.save(tx, work, summary, notices, blobs, loaded.basis))
 
 
 def _place_ratings(scores: Floats, loaded: Inputs) -> None:
@@ -116,13 +115,13 @@ def _update(
     Returns None if all pairs have to be scored again.
     """
     with work.database.read() as tx:
-        latest = runs.latest(tx, work.scope.conference, Kind.SCORES)
+        latest = runs.SCORES.latest(tx, work.scope.conference)
     model = selection.without_learning(model, loaded.ratings)
     if (
         latest is None
         or model not in incremental.MODELS
-        or (latest.summary["model"], latest.summary["embeddings"]) != (model, encoder)
-        or ScoringSettings(**latest.summary["settings"]) != settings
+        or (latest.summary.model, latest.summary.embeddings) != (model, encoder)
+        or latest.summary.settings != settings
     ):
         return None
     read, today = stored_inputs.Inputs(work.blobs, latest), loaded.corpus
@@ -138,4 +137,4 @@ def _update(
     values[loaded.ratings.papers, loaded.ratings.reviewers] = np.nan
     if not incremental.extend(model, loaded.study, values, np.array(papers), np.array(reviewers)):
         return None
-    return Scored(model, values), latest.summary["scale"]
+    return Scored(model, values), latest.summary.scale

@@ -20,12 +20,12 @@ from peerage.shared.api.expertise import (
     Topics,
     TopicsQuery,
 )
-from peerage.shared.api.jobs import Kind
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import corpus, queries
 from peerage.shared.records.corpus import Document
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
+from peerage.shared.results.runs import StoredScores
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row
@@ -48,7 +48,7 @@ def explain(context: QueryContext, question: ExplanationQuery) -> Explanation:
     return Explanation(
         **pair,
         score=lookup.read(context, question.run, [question.paper], [question.reviewer])[0][0],
-        model=run.summary["model"] if run else None,
+        model=run.summary.model if run else None,
         publications=[
             ClosePublication(**archive[at]._mapping, similarity=similarity[at])
             for at in np.argsort(-similarity, kind="stable")[:_PUBLICATIONS].tolist()
@@ -64,7 +64,7 @@ def topics(context: QueryContext, question: TopicsQuery) -> Topics:
         f"{row.title} {row.title} {row.abstract}" for row in _archive(context, question.reviewer)
     )
     counted = words.count_words([text])
-    run = runs.latest(context.tx, context.scope.conference, Kind.SCORES)
+    run = runs.SCORES.latest(context.tx, context.scope.conference)
     vocabulary = json.loads(context.blobs.get(run.blobs[runs.VOCABULARY])) if run else {"": 1000}
     totals = np.array([vocabulary.get(stem, 1) for stem in counted.stems], float)
     weights = counted.counts.sum(axis=0) * np.log1p(vocabulary[""] / 1000 / totals)
@@ -86,17 +86,17 @@ def _spellings(text: str) -> dict[str, str]:
 
 
 def _similarity(
-    context: QueryContext, run: Row | None, documents: list[Document], counted: Words
+    context: QueryContext, run: StoredScores | None, documents: list[Document], counted: Words
 ) -> Floats:
     """Returns the cosine similarity of the first document to each of the others.
 
     It compares embeddings if the run has them for every document, and otherwise tf-idf vectors.
     """
-    if run and run.summary["embeddings"]:
+    if run and run.summary.embeddings:
         keys = sorted({document.key for document in documents})
         papers = corpus.paper_keys(context.tx, context.scope).values()
-        quick = run.summary["settings"].get("quick", False)
-        wanted = keys_by_identity(run.summary["embeddings"], keys, papers, quick=quick)
+        quick = run.summary.settings.quick
+        wanted = keys_by_identity(run.summary.embeddings, keys, papers, quick=quick)
         indexes = [
             FeatureIndex.find(context.tx, context.scope.organisation, identity, keys, only=own)
             for identity, own in wanted.items()
@@ -109,7 +109,7 @@ def _similarity(
 
 
 def _telling_words(
-    context: QueryContext, run: Row, counted: Words, paper: str
+    context: QueryContext, run: StoredScores, counted: Words, paper: str
 ) -> list[TellingWord]:
     """Returns the words with the largest terms in the language model's sum.
 
@@ -118,7 +118,7 @@ def _telling_words(
     vocabulary = json.loads(context.blobs.get(run.blobs[runs.VOCABULARY]))
     totals = np.array([vocabulary.get(stem, np.inf) for stem in counted.stems], float)
     in_paper, in_archive = counted.counts[[0]].sum(axis=0), counted.counts[1:].sum(axis=0)
-    smoothing = run.summary["settings"]["smoothing"]
+    smoothing = run.summary.settings.smoothing
     terms = in_paper * lm.word_evidence(in_archive, totals / max(vocabulary[""], 1), smoothing)
     spelling = _spellings(paper)
     return [

@@ -7,7 +7,6 @@ from typing import Any
 from peerage.shared.api import cursors
 from peerage.shared.api.assignments import CURRENT
 from peerage.shared.api.expertise import RankedPair, Ranking, ScoreRequest, ScoreTable
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Page
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.errors import BadInputError, listed
@@ -85,7 +84,7 @@ def source(context: QueryContext, run: str | None) -> tuple[str, Any | None]:
     tx, conference = context.tx, context.scope.conference
     if run is None and (uploaded := queries.signals(tx, context.scope).get(TEXT)):
         return uploaded, None
-    row = runs.find(tx, conference, Kind.SCORES, run or CURRENT)
+    row = runs.SCORES.find(tx, conference, run or CURRENT)
     return row.blobs[runs.MATRIX], row
 
 

@@ -17,15 +17,15 @@ from peerage.shared.records.participants import participants_of
 from peerage.shared.results import scores
 from peerage.shared.results.findings import Finding, in_words
 from peerage.shared.results.freshness import decisions, exports, matching
-from peerage.shared.results.runs import Basis
+from peerage.shared.results.runs import AnyRun, of_row
 from peerage.shared.results.seating import MOST_RUNS_KEPT, problems_among
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 from peerage.shared.storage.schema import current_assignments, runs
 
 
 def stale(
-    tx: Tx, scope: Scope, blobs: Blobs, run: Row, hidden: Collection[str] = ()
+    tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun, hidden: Collection[str] = ()
 ) -> list[Staleness]:
     """Says why a run is stale, in words, without telling of the `hidden` papers."""
     shown = [each for each in findings(tx, scope, blobs, run.id) if each.paper not in hidden]
@@ -50,19 +50,19 @@ def _records_and_runs(tx: Tx, scope: Scope) -> object:
 def findings(tx: Tx, scope: Scope, blobs: Blobs, run: str) -> list[Finding]:
     """Returns every way in which today's records touch a run."""
     row = tx.execute(runs.select().filter_by(id=run)).one()
-    return list(_CHECKS[row.kind](tx, scope, blobs, row)) if row.kind in _CHECKS else []
+    return list(_CHECKS[row.kind](tx, scope, blobs, of_row(row))) if row.kind in _CHECKS else []
 
 
-def _of_import(tx: Tx, scope: Scope, _: Blobs, run: Row) -> Iterable[Finding]:
+def _of_import(tx: Tx, scope: Scope, _: Blobs, run: AnyRun) -> Iterable[Finding]:
     """An import is done with. But a dry run tells what would happen to the records as they were."""
-    then, now = Basis.of(run).versions, versions.current(tx, scope)
-    if then is None or not run.summary["dry_run"]:
+    then, now = run.basis.versions, versions.current(tx, scope)
+    if then is None or not run.summary.dry_run:
         return []
     changed = [kind for kind in now if now[kind] != then.get(kind) and "." not in kind]
     return [Finding("records", detail=kind.replace("_", "-")) for kind in changed]
 
 
-_CHECKS: Mapping[str, Callable[[Tx, Scope, Blobs, Row], Iterable[Finding]]] = {
+_CHECKS: Mapping[str, Callable[[Tx, Scope, Blobs, AnyRun], Iterable[Finding]]] = {
     Kind.IMPORT: _of_import,
     Kind.SCORES: scores.findings,
     Kind.EVALUATION: scores.findings,

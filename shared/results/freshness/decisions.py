@@ -1,6 +1,5 @@
 """What makes decisions stale."""
 
-import json
 from collections.abc import Iterator
 
 from peerage.shared.api.settings import DecisionSettings
@@ -10,7 +9,6 @@ from peerage.shared.records import pairs, queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results.decision_inputs import (
     COUNTING_KINDS,
-    RANKING_KINDS,
     awaited_reviews,
     conflicted_reviews,
     counted_reviews,
@@ -20,15 +18,15 @@ from peerage.shared.results.decision_inputs import (
 from peerage.shared.results.findings import Finding
 from peerage.shared.results.freshness import settings as later_settings
 from peerage.shared.results.inputs import Inputs, Section, differences, keyed
-from peerage.shared.results.runs import Basis
+from peerage.shared.results.runs import StoredDecisions
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 
-def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
+def findings(tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions) -> Iterator[Finding]:
     yield from of_ranking(tx, scope, blobs, run)
-    if not Basis.of(run).has_read(versions.current(tx, scope), ("papers", "overrides")):
+    if "overrides" in run.touched_sections(tx, scope):
         rows = tx.execute(queries.active_pairs(scope, schema.overrides))
         today = of_overrides(rows)
         for paper, _, _ in differences(Inputs(blobs, run).section("overrides"), today):
@@ -36,7 +34,7 @@ def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
     yield from later_settings.findings(tx, scope, run, "decisions")
 
 
-def of_ranking(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
+def of_ranking(tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions) -> Iterator[Finding]:
     """Yields the changes to papers, reviews and conflicts that affect a run's ranking."""
     yield from _of_papers_and_reviews(tx, scope, blobs, run)
     yield from _of_conflicts(tx, scope, run)
@@ -47,9 +45,9 @@ def of_ranking(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding
             yield Finding("papers", paper, detail=what)
 
 
-def _of_conflicts(tx: Tx, scope: Scope, run: Row) -> Iterator[Finding]:
-    basis = Basis.of(run)
-    if basis.known is not None and basis.has_read(versions.current(tx, scope), COUNTING_KINDS):
+def _of_conflicts(tx: Tx, scope: Scope, run: StoredDecisions) -> Iterator[Finding]:
+    basis = run.basis
+    if basis.known is not None and run.has_read(tx, scope, COUNTING_KINDS):
         return
     known, today = set(basis.known or ()), set(conflicted_reviews(tx, scope))
     yield from today - known
@@ -59,8 +57,10 @@ def _of_conflicts(tx: Tx, scope: Scope, run: Row) -> Iterator[Finding]:
             yield Finding("reviews", paper, reviewer, "is no longer in conflict")
 
 
-def _of_papers_and_reviews(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
-    if Basis.of(run).has_read(versions.current(tx, scope), RANKING_KINDS):
+def _of_papers_and_reviews(
+    tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions
+) -> Iterator[Finding]:
+    if "reviews" not in run.touched_sections(tx, scope):
         return
     read = Inputs(blobs, run)
     tracks = of_papers(participants_of(tx, scope).papers.values())
@@ -69,14 +69,14 @@ def _of_papers_and_reviews(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iter
         what = _change(old, new, "is new", "no longer takes part", how)
         yield Finding("papers", paper, detail=what)
     try:
-        today, rejected = _scores(tx, scope, json.dumps(run.summary["settings"]))
+        today, rejected = _scores(
+            tx, scope, run.summary.settings.model_dump_json(exclude_unset=True)
+        )
     except BadInputError:
         yield Finding("reviews", detail="there are none that can be scored as these were")
         return
     # `_of_conflicts` reports the reviews that began or ceased to count through a conflict.
-    conflicted = {
-        each[1:3] for each in (*(Basis.of(run).known or ()), *conflicted_reviews(tx, scope))
-    }
+    conflicted = {each[1:3] for each in (*(run.basis.known or ()), *conflicted_reviews(tx, scope))}
     changed = set()
     for paper, then, now in differences(read.section("reviews"), today):
         changed.add(paper)
@@ -84,7 +84,7 @@ def _of_papers_and_reviews(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iter
             if paper in tracks and (paper, reviewer) not in conflicted:
                 what = _change(old, new, "is new", "was deleted", "has other scores")
                 yield Finding("reviews", paper, reviewer, what)
-    if run.summary.get("undecided") is not None:
+    if run.summary.undecided is not None:
         for paper, _, _ in differences(read.section("rejected"), rejected):
             if paper in tracks and paper not in changed:
                 yield Finding("reviews", paper, detail="has other recommendations")

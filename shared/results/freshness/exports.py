@@ -6,28 +6,28 @@ from collections.abc import Iterable, Iterator, Sequence
 from peerage.shared.api.assignments import PROBLEMS
 from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import queries, versions
+from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs, seating
 from peerage.shared.results.findings import Finding
 from peerage.shared.results.freshness import decisions
-from peerage.shared.results.runs import Basis
+from peerage.shared.results.runs import AnyRun, StoredExport
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 SOURCES = Kind.ASSIGNMENT, Kind.DECISIONS
 _KINDS = *seating.KINDS, "overrides"
 
 
-def findings(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
-    basis = Basis.of(run)
+def findings(tx: Tx, scope: Scope, blobs: Blobs, run: StoredExport) -> Iterator[Finding]:
+    basis = run.basis
     sources = {kind: _source(tx, run, kind) for kind in SOURCES}
     for kind, source in sources.items():
-        current = runs.current(tx, scope.conference, kind)
+        current = runs.SPECS[kind].current(tx, scope.conference)
         if current and kind not in basis.pinned and (source is None or source.id != current.id):
             yield Finding("superseded", detail=f"the {kind} of {current.id}")
-    if basis.has_read(versions.current(tx, scope), _KINDS):
+    if run.has_read(tx, scope, _KINDS):
         return
     names = queries.settings(tx, scope, {}).export.decision_names
     if sources[Kind.DECISIONS] and names != (basis.configured or {}).get("decision_names", {}):
@@ -49,7 +49,7 @@ def old_addresses(tx: Tx, scope: Scope, seats: Iterable[Sequence[str]]) -> Itera
             yield Finding("addresses", paper, reviewer, "".join(committee[reviewer].addresses[:1]))
 
 
-def sent_seats(blobs: Blobs, export: Row) -> list[list[str]]:
+def sent_seats(blobs: Blobs, export: StoredExport) -> list[list[str]]:
     """Returns the paper, reviewer, role and any address of each seat that a platform was given."""
     return list(json.loads(blobs.get(export.blobs[runs.SENT]))) if runs.SENT in export.blobs else []
 
@@ -58,18 +58,18 @@ def _lost(findings: set[Finding]) -> set[tuple[str, str]]:
     return {(each.paper, each.reviewer) for each in findings if each.kind in PROBLEMS}
 
 
-def of_source(tx: Tx, scope: Scope, blobs: Blobs, source: Row) -> list[Finding]:
+def of_source(tx: Tx, scope: Scope, blobs: Blobs, source: AnyRun) -> list[Finding]:
     """Returns the findings on an assignment or on decisions that would show in their export."""
     if source.kind == Kind.DECISIONS:
         return sorted(set(decisions.findings(tx, scope, blobs, source)))
-    is_usable = source.summary["status"] != "infeasible"
+    is_usable = source.summary.has_seats
     return seating.findings_of(tx, scope, source) if is_usable else []
 
 
-def _source(tx: Tx, export: Row, kind: Kind) -> Row | None:
+def _source(tx: Tx, export: StoredExport, kind: Kind) -> AnyRun | None:
     """Returns the run that was exported. If the export names none, it is the last before it."""
-    query = runs.of_kind(export.conference_id, kind)
-    if sources := Basis.of(export).sources:
-        return tx.execute(query.filter_by(id=sources[kind] or "")).first()
-    earlier = tx.execute(query.where(schema.runs.c.id < export.id)).all()
-    return next((run for run in earlier if run.summary.get("status") != "infeasible"), None)
+    spec, conference, run_id = runs.SPECS[kind], export.conference_id, schema.runs.c.id
+    if sources := export.basis.sources:
+        return spec.first(tx, conference, run_id == (sources[kind] or ""))
+    earlier = spec.all(tx, conference, run_id < export.id)
+    return next((r for r in earlier if kind != Kind.ASSIGNMENT or r.summary.has_seats), None)

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any
 
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.affinity import BIDS, SUBJECTS, TEXT
 from peerage.shared.domain.panel_rules import distinct_fields
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import pairs, versions
+from peerage.shared.records import pairs
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.participants import participants_of, withdrawn_papers
 from peerage.shared.results import scores, seating
@@ -17,30 +17,33 @@ from peerage.shared.results.findings import Finding
 from peerage.shared.results.freshness import settings as later_settings
 from peerage.shared.results.inputs import Inputs, differences
 from peerage.shared.results.matching_inputs import MatchingInputs
-from peerage.shared.results.runs import Basis
+from peerage.shared.results.runs import (
+    AnyRun,
+    StoredAssignment,
+)
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 _RULING_OUT = ("conflicts", "avoided", "declines")
 
 
-def of_assignment(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
+def of_assignment(tx: Tx, scope: Scope, blobs: Blobs, run: StoredAssignment) -> Iterator[Finding]:
     """Yields what is wrong with a run's seats now, and the inputs that have changed since."""
-    has_seats = run.summary["status"] != "infeasible"
+    has_seats = run.summary.has_seats
     if has_seats:
         yield from of_seats(tx, scope, run)
     yield from _Changes(tx, scope, blobs, run, has_seats=has_seats).findings()
     yield from later_settings.findings(tx, scope, run, "matching")
 
 
-def of_audit(tx: Tx, scope: Scope, blobs: Blobs, run: Row) -> Iterator[Finding]:
+def of_audit(tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun) -> Iterator[Finding]:
     yield from _Changes(tx, scope, blobs, run, has_seats=False).findings()
     yield from later_settings.findings(tx, scope, run, "matching")
 
 
-def of_elicitation(tx: Tx, scope: Scope, _: Blobs, run: Row) -> Iterator[Finding]:
+def of_elicitation(tx: Tx, scope: Scope, _: Blobs, run: AnyRun) -> Iterator[Finding]:
     """Yields the pairs that may no longer be rated. New ratings are expected, and no finding."""
-    if Basis.of(run).has_read(versions.current(tx, scope), seating.KINDS):
+    if run.has_read(tx, scope, seating.KINDS):
         return
     participants, barred = participants_of(tx, scope), conflicts_of(tx, scope).barred
     withdrawn = withdrawn_papers(tx, scope)
@@ -53,19 +56,19 @@ def of_elicitation(tx: Tx, scope: Scope, _: Blobs, run: Row) -> Iterator[Finding
             yield Finding("conflict", paper, reviewer)
 
 
-def of_seats(tx: Tx, scope: Scope, run: Row) -> list[Finding]:
+def of_seats(tx: Tx, scope: Scope, run: StoredAssignment) -> list[Finding]:
     """Returns the faults of a run's seats that have come up since the run was made."""
-    basis = Basis.of(run)
-    if basis.is_sound and basis.has_read(versions.current(tx, scope), seating.KINDS):
+    basis = run.basis
+    if basis.is_sound and run.has_read(tx, scope, seating.KINDS):
         return []
     known = seating.known_faults(run)
     return [finding for finding in seating.findings_of(tx, scope, run) if finding not in known]
 
 
-def of_all_seats(tx: Tx, scope: Scope, run: Row) -> Collection[Finding]:
+def of_all_seats(tx: Tx, scope: Scope, run: StoredAssignment) -> Collection[Finding]:
     """Returns every fault of a run's seats, including the faults that it was made with."""
-    basis = Basis.of(run)
-    if basis.is_sound and basis.has_read(versions.current(tx, scope), seating.KINDS):
+    basis = run.basis
+    if basis.is_sound and run.has_read(tx, scope, seating.KINDS):
         return seating.known_faults(run)
     return seating.findings_of(tx, scope, run)
 
@@ -76,12 +79,13 @@ class _Changes:
     A new conflict or decline matters to a run with seats only if it hits one of the seats.
     """
 
-    def __init__(self, tx: Tx, scope: Scope, blobs: Blobs, run: Row, *, has_seats: bool) -> None:
+    def __init__(self, tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun, *, has_seats: bool) -> None:
         self._tx, self._scope, self._blobs = tx, scope, blobs
-        self._settings = MatchingSettings.model_validate(run.summary["settings"])
+        self._settings = run.summary.settings
         self._read = Inputs(blobs, run)
-        self._used = run.summary.get("weights", {})
-        self._senior_of = run.summary.get("seniors", {})
+        is_assignment = run.kind == Kind.ASSIGNMENT  # An audit has neither weights nor seniors.
+        self._used = run.summary.weights if is_assignment else {}
+        self._senior_of = run.summary.seniors if is_assignment else {}
         self._today = MatchingInputs(tx, scope)
         self._touched = self._today.touched_since(run)
         self._has_seats = has_seats

@@ -7,24 +7,24 @@ from peerage.shared.api.settings import Settings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.results.findings import Finding
-from peerage.shared.results.runs import Basis
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.results.runs import AnyRun
+from peerage.shared.storage.database import Tx
 
 _OF_THE_SEARCH_ALONE = ("alternates", "gap", "time_limit")
 
 
-def findings(tx: Tx, scope: Scope, run: Row, section: str) -> Iterator[Finding]:
+def findings(tx: Tx, scope: Scope, run: AnyRun, section: str) -> Iterator[Finding]:
     for name, value in changed_since(tx, scope, run, section).items():
-        was = _in_force(section, run.summary["settings"])[name]
+        was = run.summary.settings.model_dump(mode="json")[name]
         yield Finding("settings", detail=f"`{section}.{name}` is {value}, where the run has {was}")
 
 
-def changed_since(tx: Tx, scope: Scope, run: Row, section: str) -> dict[str, Any]:
+def changed_since(tx: Tx, scope: Scope, run: AnyRun, section: str) -> dict[str, Any]:
     """Returns the settings that were changed after a run, to other values than it has."""
-    then, now = Basis.of(run).configured, queries.stored_settings(tx, scope).get(section, {})
+    then, now = run.basis.configured, queries.stored_settings(tx, scope).get(section, {})
     if then is None or then == now:
         return {}
-    own = _in_force(section, run.summary["settings"])
+    own = run.summary.settings.model_dump(mode="json")
     return {
         name: value
         for name, value in _in_force(section, now).items()

@@ -19,7 +19,7 @@ from peerage.shared.api.expertise import TopicsQuery
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.notices import worded
 from peerage.shared.api.records import Publication
-from peerage.shared.api.resources import HarvestRequest, Link
+from peerage.shared.api.resources import Changes, HarvestRequest, Link
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotFoundError
 from peerage.shared.files.zipstream import zip_chunks
@@ -54,14 +54,14 @@ def addition(tx: Tx, page: PageContext, job: str) -> dict[str, Any] | None:
     )
     if row.requested_by != page.caller.id or not is_to_archive:
         return None
-    run = runs.find(tx, row.conference_id, row.kind, row.id)
-    summary = run.summary
-    changes = summary["changes"].get(ARCHIVES.name, {})
-    notes = [note for visit in summary.get("visits", ()) for note in visit["notes"]]
+    run = runs.SPECS[row.kind].find(tx, row.conference_id, row.id)
+    changes = run.summary.changes.get(ARCHIVES.name, Changes())
+    visits = run.summary.visits if row.kind == Kind.HARVEST else []
+    notes = [note for visit in visits for note in visit.notes]
     return {
-        "added": changes.get("added", 0),
-        "known": changes.get("changed", 0) + changes.get("unchanged", 0),
-        "notes": notes or worded(runs.notices(run)).warnings,
+        "added": changes.added,
+        "known": changes.changed + changes.unchanged,
+        "notes": notes or worded(run.notices).warnings,
     }
 
 

@@ -16,12 +16,11 @@ from peerage.services.gateway.readers import history, results
 from peerage.services.gateway.reporting import comparison, panels, run_views
 from peerage.shared.api.assignments import Refill
 from peerage.shared.api.edits import Edit, Undo
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import JobChange
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import listed
 from peerage.shared.records.kinds import ASSIGNED, REVIEWERS
-from peerage.shared.results import assignments, runs
+from peerage.shared.results import runs
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/assignment")
 
@@ -37,19 +36,19 @@ def show_assignment(
 ) -> Response:
     """Shows the current run, or the run that is asked for. `latest` includes infeasible runs."""
     with page.read() as tx:
-        current = assignments.current(tx, scope.conference)
-        newest = runs.latest(tx, scope.conference, Kind.ASSIGNMENT)
+        current = runs.ASSIGNMENT.current(tx, scope.conference)
+        newest = runs.ASSIGNMENT.latest(tx, scope.conference)
         if newest is None:
             return rules.render_form(tx, scope, page, "")
         row = current or newest
         if run:
-            row = newest if run == "latest" else assignments.find(tx, scope.conference, run)
-        has_seats = row.summary["status"] != "infeasible"
+            row = newest if run == "latest" else runs.ASSIGNMENT.find(tx, scope.conference, run)
+        has_seats = row.summary.has_seats
         listed_panels = panels.of_run(tx, viewer, row) if has_seats else []
         listing.load(listed_panels, ["attention", "paper", "title", "fit"], ["paper", "title"])
         every, is_failed = (
             history.assignment_runs(tx, viewer),
-            newest.summary["status"] == "infeasible",
+            not newest.summary.has_seats,
         )
         compared = since and comparison.compare(tx, scope.conference, since, row.id, viewer.screen)
         return page.render(
@@ -80,7 +79,7 @@ def show_runs(scope: ScopeDep, viewer: ViewerDep, page: PageDep, listing: Listin
 @router.post("/{run}/name")
 def name_run(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
     with page.read() as tx:
-        row = assignments.find(tx, scope.conference, run)
+        row = runs.ASSIGNMENT.find(tx, scope.conference, run)
     jobs.rename(page.context, row.id, JobChange(name=page.field("name")))
     return page.done(page.back(url(scope, "assignment")), "The run is renamed.")
 
@@ -127,7 +126,7 @@ def drop_out(page: PageContext, scope: Scope, members: Sequence[str], request: R
     who = listed(map(editing.names(page, scope).person, members), 3)
     what = f"{who} {'has' if len(members) == 1 else 'have'} dropped out"
     with page.read() as tx:
-        is_assigned = assignments.current(tx, scope.conference) is not None
+        is_assigned = runs.ASSIGNMENT.current(tx, scope.conference) is not None
     if not is_assigned:
         return editing.save(page, scope, changes, f"{what}.")
     return edit_and_refill(page, scope, changes, request, what)

@@ -18,7 +18,7 @@ from peerage.shared.api.expertise import Ranking
 from peerage.shared.domain.scales import BIDS
 from peerage.shared.records import inventory, kinds
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import assignments
+from peerage.shared.results import assignments, runs
 from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/reviewers/{reviewer}")
@@ -57,11 +57,11 @@ def _records(tx: Tx, viewer: Viewer, reviewer: str) -> dict[str, Any]:
     """Returns the template's values for the member's seats, bids and other stored pairs."""
     scope, screen = viewer.scope, viewer.screen
     own = partial(stored.of_member, tx, viewer, reviewer=reviewer)
-    current = assignments.current(tx, scope.conference)
+    current = runs.ASSIGNMENT.current(tx, scope.conference)
     seats = assignments.current_pairs(tx, scope.conference, reviewer=reviewer)
     return {
         "current": current.id if current else None,
-        "senior": current.summary.get("seniors", {}).get(reviewer) if current else None,
+        "senior": current.summary.seniors.get(reviewer) if current else None,
         "seats": [seat for seat in seats if seat.paper not in screen.hidden],
         "written": own(kinds.REVIEWS).keys() | own(kinds.META_REVIEWS).keys(),
         "pinned": own(kinds.ASSIGNED),

@@ -14,7 +14,6 @@ from peerage.services.gateway.http.access import ScopeDep
 from peerage.services.gateway.readers import organisation
 from peerage.services.gateway.reporting.field_text import fingerprint
 from peerage.shared.api.decisions import POSTER
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ConferenceChange, NewConference
 from peerage.shared.errors import counted
 from peerage.shared.identity import accounts
@@ -53,9 +52,9 @@ def receive_sample_reviews(scope: ScopeDep, page: PageDep) -> Response:
 def show_settings(scope: ScopeDep, page: PageDep) -> Response:
     with page.read() as tx:
         settings = queries.settings(tx, scope, {})
-        decided = runs.latest(tx, scope.conference, Kind.DECISIONS)
+        decided = runs.DECISIONS.latest(tx, scope.conference)
         is_owner = accounts.owner_of(tx, scope.conference) == page.caller.id
-    tiers = decided.summary["settings"].get("tiers", {}) if decided else settings.decisions.tiers
+    tiers = decided.summary.settings.tiers if decided else settings.decisions.tiers
     outcomes = ["accept", "reject", *tiers, *([POSTER] if tiers else [])]
     outcomes = list(dict.fromkeys([*outcomes, *settings.export.decision_names]))
     return page.render("settings", scope, settings=settings, outcomes=outcomes, is_owner=is_owner)

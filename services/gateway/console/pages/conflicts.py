@@ -20,7 +20,7 @@ from peerage.shared.domain.conflicts.evidence import Certainty
 from peerage.shared.errors import BadInputError, counted
 from peerage.shared.records import queries, screens
 from peerage.shared.records.kinds import CLEARED, CONFLICTS, REVIEWERS
-from peerage.shared.results import assignments, scores
+from peerage.shared.results import runs, scores
 from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/conflicts")
@@ -38,7 +38,7 @@ def slow_parts(
     return {
         "conflicts": conflict_views.rows(tx, scope, pairs[:_MOST_ON_A_PAGE]),
         "conflict_count": len(pairs),
-        "problems": viewer.problems(tx, assignments.current(tx, scope.conference)),
+        "problems": viewer.problems(tx, runs.ASSIGNMENT.current(tx, scope.conference)),
         "stale_scores": viewer.stale(tx, scores.in_use(tx, scope)),
     }
 

@@ -23,7 +23,7 @@ def show_expertise(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Respons
     with page.read() as tx:
         kinds = Kind.SCORES, Kind.ELICITATION, Kind.HARVEST
         latest = {kind: run_views.latest(tx, viewer, kind) for kind in kinds}
-        scored = runs.latest(tx, scope.conference, Kind.SCORES)
+        scored = runs.SCORES.latest(tx, scope.conference)
         stored = queries.settings(tx, scope, {}).scoring
         settings = scores.wanted_settings(tx, scope, scored) if scored else stored
         scale = corpus.rating_scale(tx, scope, stored)

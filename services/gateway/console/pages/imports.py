@@ -50,7 +50,7 @@ def show_import(scope: ScopeDep, viewer: ViewerDep, page: PageDep, run: str = ""
             return page.render(
                 "import", scope, uploads=recent, templates=_TEMPLATES, columns=columns
             )
-        row = runs.find(tx, scope.conference, Kind.IMPORT, run)
+        row = runs.IMPORT.find(tx, scope.conference, run)
         request = specs.IMPORT.parse(job_views.find(tx, page.caller, row.id).request)
         return page.render(
             "import_run",

@@ -45,20 +45,18 @@ class LatestDecision(NamedTuple):
 
 def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None:
     scope, screen = viewer.scope, viewer.screen
-    if (run := runs.latest(tx, scope.conference, Kind.DECISIONS)) is None:
+    if (run := runs.DECISIONS.latest(tx, scope.conference)) is None:
         return None
     if (row := results.decision(tx, screen, run.id, paper)) is None:
         return None
     reviews = results.calibrated_reviews(tx, screen, run.id, paper)
     moves = DecisionNotice.OVERRIDE_DISPLACES.code, DecisionNotice.OVERRIDE_MAKES_ROOM.code
-    effects = [
-        n for n in runs.notices(run) if n.code in moves and n.papers and n.papers[0] == paper
-    ]
+    effects = [n for n in run.notices if n.code in moves and n.papers and n.papers[0] == paper]
     return LatestDecision(
         run.id,
         row,
         stored.override(tx, scope, paper),
-        list(run.summary.get("tiers", ())),
+        list(run.summary.tiers),
         {(review.role, review.reviewer): review for review in reviews},
         [] if screen else worded(effects).warnings,
     )
@@ -127,7 +125,7 @@ def _run_with_paper_as_seen(
     """Returns the latest run's id, but raises if the paper's decision changed since run `seen`."""
     if not (now and seen):
         return seen or None
-    run = runs.find(tx, viewer.scope.conference, Kind.DECISIONS, seen)
+    run = runs.DECISIONS.find(tx, viewer.scope.conference, seen)
     then = results.decision(tx, viewer.screen, run.id, now.row.paper)
     if then and all(
         getattr(then, n) == getattr(now.row, n) for n in ("decision", "tier", "override")

@@ -15,7 +15,7 @@ from peerage.shared.domain.scales import LEVELS
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import assignments
+from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
 
 router = router_for(MemberRoute, "/me")
@@ -70,7 +70,7 @@ def _duties(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
     to_rate = memberships.pairs_to_rate(tx, scope, caller)
     ratings = stored.ratings(tx, scope, {reviewer for _, reviewer in to_rate})
     chaired = memberships.chaired_papers(tx, scope, caller)
-    current = assignments.current(tx, scope.conference)
+    current = runs.ASSIGNMENT.current(tx, scope.conference)
     late: Counter[str] = Counter()
     troubled: set[str] = set()
     if chaired and current:

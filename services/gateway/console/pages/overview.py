@@ -19,7 +19,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Inventory
 from peerage.shared.errors import counted, listed
 from peerage.shared.records import inventory
-from peerage.shared.results import assignments, runs
+from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
@@ -99,9 +99,9 @@ def _of_expertise(tx: Tx, viewer: Viewer, *, is_assigned: bool) -> Iterator[Task
 
 def _of_assignment(tx: Tx, viewer: Viewer, assignment: Any) -> Iterator[Task]:
     conference = viewer.scope.conference
-    current = assignments.current(tx, conference)
-    newest = runs.latest(tx, conference, Kind.ASSIGNMENT)
-    if newest and newest.summary["status"] == "infeasible":
+    current = runs.ASSIGNMENT.current(tx, conference)
+    newest = runs.ASSIGNMENT.latest(tx, conference)
+    if newest and not newest.summary.has_seats:
         what = "The latest run found no full assignment."
         yield Task(what, "See what would help", "assignment?run=latest")
     if current is None:

@@ -17,7 +17,6 @@ from peerage.services.gateway.reporting import files, panels, review_views
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.expertise import ExplanationQuery, Ranking
-from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.people import Paper
 from peerage.shared.domain.scales import BIDS
 from peerage.shared.domain.scope import Scope
@@ -25,7 +24,8 @@ from peerage.shared.errors import NotFoundError, shown
 from peerage.shared.records import kinds
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments, runs
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.results.runs import StoredAssignment
+from peerage.shared.storage.database import Tx
 
 router = router_for(MemberRoute, "/conferences/{conference}/papers/{paper}")
 
@@ -46,7 +46,7 @@ def show_paper(
         permissions.require_paper(tx, page.caller, scope, paper, replacing)
         record, with_slow_parts = _record(tx, scope, paper), page.wants_slow_parts(tx, scope)
         takes_part = paper in participants_of(tx, scope).papers
-        current = assignments.current(tx, scope.conference)
+        current = runs.ASSIGNMENT.current(tx, scope.conference)
         values = _records(tx, viewer, page, paper, current)
         if with_slow_parts:
             values |= _slow_parts(tx, viewer, paper, current, organizer=organizer)
@@ -90,7 +90,7 @@ def _record(tx: Tx, scope: Scope, paper: str) -> Paper:
 
 
 def _records(
-    tx: Tx, viewer: Viewer, page: PageContext, paper: str, current: Row | None
+    tx: Tx, viewer: Viewer, page: PageContext, paper: str, current: StoredAssignment | None
 ) -> dict[str, Any]:
     """Returns the template's values for the paper's stored records that the caller may see."""
     scope, caller = viewer.scope, page.caller
@@ -121,12 +121,12 @@ def _records(
 
 
 def _slow_parts(
-    tx: Tx, viewer: Viewer, paper: str, current: Row | None, *, organizer: bool
+    tx: Tx, viewer: Viewer, paper: str, current: StoredAssignment | None, *, organizer: bool
 ) -> dict[str, Any]:
     """Returns the template's values that need the whole conference's conflicts and loads."""
     found = panels.findings(tx, viewer, current) if current else []
     values = {"findings": sorted(each for each in found if each.paper == paper)}
     if not organizer:
         return {**values, "problems": viewer.problems(tx, current)}
-    stale = viewer.stale(tx, runs.latest(tx, viewer.scope.conference, Kind.DECISIONS))
+    stale = viewer.stale(tx, runs.DECISIONS.latest(tx, viewer.scope.conference))
     return {**values, **conflicts.slow_parts(tx, viewer, paper=paper), "stale_decisions": stale}

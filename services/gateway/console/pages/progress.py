@@ -13,7 +13,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.records import pairs
-from peerage.shared.results import assignments
+from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
 
 router = router_for(MemberRoute, "/conferences/{conference}/progress")
@@ -46,7 +46,7 @@ def _progress(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep) ->
     with page.read() as tx:
         only = _own_papers(tx, scope, page)
         given = pairs.proposed(tx, scope) or pairs.assigned(tx, scope)
-        if not (given or assignments.current(tx, scope.conference)):
+        if not (given or runs.ASSIGNMENT.current(tx, scope.conference)):
             return None
     return ask(ProgressQuery(only=only, hidden=sorted(viewer.screen.hidden)))
 

@@ -13,7 +13,6 @@ from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, rout
 from peerage.services.gateway.http.access import ScopeDep
 from peerage.shared.api.edits import Undo
 from peerage.shared.api.extensions import OBJECTIVES
-from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.names import fold
@@ -50,7 +49,7 @@ def show_rules(scope: ScopeDep, page: PageDep, start: str = "") -> Response:
 def match(scope: ScopeDep, page: PageDep) -> Response:
     with page.read() as tx:
         weights = {name: page.field(f"weight {name}") or 0 for name in _sources(tx, scope)}
-        earlier = assignments.current(tx, scope.conference)
+        earlier = runs.ASSIGNMENT.current(tx, scope.conference)
     settings = MatchingSettings.model_validate(
         {
             **page.filled(*_FIELDS),
@@ -90,7 +89,7 @@ def render_form(tx: Tx, scope: Scope, page: PageContext, start: str) -> Response
         sources=_sources(tx, scope),
         groups={name: sizes[key] for key, name in groups.items()},
         objectives=OBJECTIVES,
-        is_assigned=assignments.current(tx, scope.conference) is not None,
+        is_assigned=runs.ASSIGNMENT.current(tx, scope.conference) is not None,
     )
 
 
@@ -99,10 +98,10 @@ def _starting_point(tx: Tx, scope: Scope, start: str) -> MatchingSettings:
         return MatchingSettings.model_validate(RECIPES[start].settings)
     run = None
     if start == "":
-        run = assignments.current(tx, scope.conference)
-        run = run or runs.latest(tx, scope.conference, Kind.ASSIGNMENT)
+        run = runs.ASSIGNMENT.current(tx, scope.conference)
+        run = run or runs.ASSIGNMENT.latest(tx, scope.conference)
     elif start != "stored":
-        run = assignments.find(tx, scope.conference, start)
+        run = runs.ASSIGNMENT.find(tx, scope.conference, start)
     stored = queries.settings(tx, scope, {}).matching
     # Drop the earlier run's seed, so that a new draw differs unless the conference sets a seed.
     return assignments.revised_settings(run, {"seed": stored.seed}) if run else stored

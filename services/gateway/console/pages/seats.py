@@ -36,7 +36,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotCurrentError, NotFoundError, counted
 from peerage.shared.records.kinds import DECLINES, PAPERS
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import assignments
+from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
 
 router = router_for(MemberRoute, "/conferences/{conference}/papers/{paper}")
@@ -191,7 +191,7 @@ def _run_with_panel_as_seen(tx: Tx, page: PageContext, scope: Scope, paper: str)
     current = results.current_assignment(tx, scope)
     if not (current and page.field("if_current")):
         return None
-    seen = assignments.find(tx, scope.conference, page.field("if_current"))
+    seen = runs.ASSIGNMENT.find(tx, scope.conference, page.field("if_current"))
     if results.panel(tx, seen.id, paper) != results.panel(tx, current, paper):
         raise NotCurrentError(
             "Somebody has changed this panel since you opened the page. Nothing was changed: "

@@ -8,5 +8,7 @@ down_revision = "0016"
 
 
 def upgrade() -> None:
-    column = sa.Column("manages_accounts", sa.Boolean(), nullable=False, server_default=sa.false())
+    column: sa.Column[bool] = sa.Column(
+        "manages_accounts", sa.Boolean(), nullable=False, server_default=sa.false()
+    )
     op.add_column("api_keys", column)

@@ -154,8 +154,8 @@ def test_the_samples_reviews_come_from_the_assigned_reviewers(chair, filled):
     assert (chair.doubts(sample).notes, chair.reread(run).stale) == ([], [])
 
 
-def test_a_key_manages_accounts_only_if_it_was_made_for_that(chair, embedded):
-    with embedded.client(chair.create_key("For a platform").secret) as platform:
+def test_a_key_manages_accounts_only_if_it_was_made_for_that(chair, stack):
+    with stack.client(chair.create_key("For a platform").secret) as platform:
         assert refusal(platform.invite, "b@c.example") == 403
         assert refusal(platform.create_key, "Another") == 403
         assert refusal(lambda: list(platform.accounts())) == 403
