@@ -97,7 +97,10 @@ def test_a_stored_conference_is_brought_in_step_with_its_folder(folder, tmp_path
     run("ingest", folder, *store, "--dry-run")
     shown = [(d["kind"], d["old"], d["new"]) for d in read_csv(out / "import-changes.csv")]
     assert (shown[0], len(shown)) == (("papers", "Moss", "Mosses"), 2)
-    assert "Stale assignment. In conflict now: r1 on paper p0" in run("ingest", folder, *store)
+    said = run("ingest", folder, *store)
+    assert (
+        "Stale assignment: Assigned reviewers are now in conflict with their paper: r1 on" in said
+    )
     assert "Stale" not in run("match", folder, *store, "--since", out)
     assert changes(out) == ["removed p0 r1", "added p0 r4"]
     (folder / "conflicts.csv").unlink()

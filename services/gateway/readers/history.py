@@ -88,7 +88,7 @@ def assignment_runs(tx: Tx, viewer: Viewer) -> NamedRuns:
 
 
 def assignment_figures(tx: Tx, viewer: Viewer, ids: Collection[str]) -> dict[str, dict[str, Any]]:
-    """Returns each run's status, its total fit and the fit of its weakest panel."""
+    """Returns each run's status, its total fit and the fit of its worst paper."""
     # A total would reveal a hidden paper's fit, by subtraction.
     names = ["status"] if viewer.screen else ["status", "total", "worst_paper"]
     query = sa.select(schema.runs.c.id, *(schema.runs.c.summary[n].label(n) for n in names))

@@ -49,7 +49,7 @@ SETTINGS = {
     "soft": Term("Prices of rules", "A rule with a price may be broken where the fit gains more."),
     "reserve_group": Term("Group kept in reserve", "Its members only fill seats that open later."),
     "reserve_share": Term("Share kept in reserve", "0.1 leaves a tenth of all capacity for later."),
-    "keep_proposed": Term("Keep the platform's pairs", "Whoever it has assigned already stays."),
+    "keep_proposed": Term("Keep the platform's seats", "Whoever it has assigned already stays."),
     "allow_shortfall": Term("Allow open seats", "If not all seats can be filled, fill the most."),
     "objective": Term("Aim", "The best fit overall, or more care for the papers served worst."),
     "min_paper_score": Term("Lowest fit of a panel", "A floor on the sum of its reviewers' fits."),
@@ -92,8 +92,6 @@ MODELS = {
 }
 SOURCES = {"text": "expertise", "subjects": "subject areas", "bids": "bids"}
 STATUSES = {
-    "optimal": "best possible",
-    "feasible": "keeps the rules",
     "infeasible": "no full assignment",
     "stale": "out of date",
     "conflict": "in conflict",
@@ -159,6 +157,11 @@ def setting(name: str) -> str:
     if group and kind in _OF_GROUP:
         return f"{_OF_GROUP[kind]} {group}"
     return SETTINGS[name].label if name in SETTINGS else name.replace("_", " ")
+
+
+def hint(name: str) -> str:
+    """Returns a setting's line of help, which ends with its name in files and over REST."""
+    return f"{SETTINGS[name].help} ({name})"
 
 
 def status(name: str) -> str:

@@ -48,7 +48,7 @@ class Context:
         for name in run.files.keys() - {"inputs.json"}:
             self.client.download(run, name, self.out.scratch)
         self.out.notices.print(run)
-        say_warnings(f"Stale. {reason.message}" for reason in run.stale)
+        say_warnings((reason.message for reason in run.stale), "Stale")
         for label, text in summary.items():
             say(label, text)
 

@@ -206,4 +206,4 @@ def _listing_conflicts(context: Context) -> Iterator[None]:
 def _warn_of_stale_runs(context: Context) -> None:
     for label, kind in _RUNS_THAT_GO_STALE.items():
         if run := context.current(kind):
-            say_warnings([f"Stale {label}. {reason.message}" for reason in run.stale])
+            say_warnings((reason.message for reason in run.stale), f"Stale {label}")

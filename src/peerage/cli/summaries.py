@@ -22,9 +22,9 @@ _NOUNS = {
     "archives": "publication",
     "expertise": "self-assessment",
     "cleared": "cleared pair",
-    "apart": "separated couple",
-    "assigned": "fixed pair",
-    "proposed": "proposed pair",
+    "apart": "separation",
+    "assigned": "pin",
+    "proposed": "platform seat",
     "meta_reviews": "meta-review",
 }
 
