@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
+# The tests start many processes, which would each compile the source.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo stack test test-newest lint format lock
 
 demo: .venv/.runtime
@@ -9,7 +12,7 @@ demo: .venv/.runtime
 
 test: .venv/.development
 	$(BIN)/python -m tests.support.install
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 test-newest: .venv/.development
 	$(BIN)/python -m tests.support.newest_python

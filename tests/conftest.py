@@ -3,25 +3,53 @@ from contextlib import closing
 
 import pytest
 
+from peerage import embedded as private_server
 from peerage.shared.storage.database import Database
 from peerage.shared.storage.migrations import migrate
 from tests.support import folders, servers, stacks, stores
 
 _SERVERS = {"postgres", "rabbitmq", "distributed"}
+# They start first, so that the two workers end together, on short files.
+_LONG_GROUPS = "servers", "browser", "compiled", "tests.change.test_any_history"
 
 
-@pytest.hookimpl(tryfirst=True)
+def pytest_addoption(parser):
+    parser.addoption(
+        "--everywhere",
+        action="store_true",
+        help="Run every test that uses a server on both deployments, not only the marked ones.",
+    )
+
+
+def pytest_generate_tests(metafunc):
+    if "deployment" in metafunc.fixturenames:
+        is_marked = metafunc.definition.get_closest_marker("everywhere")
+        on_both = is_marked or metafunc.config.getoption("everywhere")
+        names = ["embedded", "distributed"] if on_both else ["embedded"]
+        metafunc.parametrize("deployment", names, indirect=True, scope="module")
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """Gives one worker all the tests that need Postgres or RabbitMQ, so that those start once.
+    """Puts each test in a group, which one worker runs whole, and moves long groups forward."""
+    groups = {item: _group_of(item) for item in items}
+    for item, group in groups.items():
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(group))
+    yield  # Here pytest orders the tests by their fixtures' parameters.
+    places = {group: place for place, group in enumerate(_LONG_GROUPS)}
+    items.sort(key=lambda item: places.get(groups[item], len(places)))
 
-    Any other file goes to one worker whole, as its tests may share fixtures.
-    """
-    for item in items:
-        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
-        names = {*item.fixturenames, *(value for value in parameters if isinstance(value, str))}
-        needs_servers = names & {*_SERVERS, "with --server"}
-        group = "servers" if needs_servers else item.module.__name__
-        item.add_marker(pytest.mark.xdist_group(group))
+
+def _group_of(item):
+    """Groups the tests that share something slow to start: servers, a browser, or a module."""
+    if marker := item.get_closest_marker("xdist_group"):
+        return marker.args[0]
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    names = {*item.fixturenames, *(value for value in parameters if isinstance(value, str))}
+    if names & _SERVERS:
+        return "servers"
+    return "browser" if "browser" in names else item.module.__name__
 
 
 @pytest.fixture(scope="session")
@@ -48,10 +76,26 @@ def distributed(tmp_path_factory, postgres, rabbitmq):
         yield stack
 
 
-@pytest.fixture(params=["embedded", "distributed"])
-def stack(request):
-    """Whatever uses this runs once on each deployment."""
-    return request.getfixturevalue(request.param)
+@pytest.fixture(scope="module")
+def deployment(request):
+    """The name of the deployment: "embedded", and for a test marked `everywhere` "distributed"."""
+    return request.param
+
+
+@pytest.fixture
+def stack(request, deployment):
+    return request.getfixturevalue(deployment)
+
+
+@pytest.fixture
+def warm_server(embedded, monkeypatch):
+    """Gives a command in this process the running server, in place of a new temporary one."""
+    start = private_server.start
+
+    def start_or_reuse(data=None, warm=(), *, conference=None):
+        return start(data, warm, conference=conference) if data else embedded.client()
+
+    monkeypatch.setattr(private_server, "start", start_or_reuse)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from peerage.client import Client
 from peerage.shared import synthetic
 from peerage.shared.api.settings import Settings
 from peerage.shared.runtime.config import Config
-from tests.support import stacks
+from tests.support import commands, stacks
 from tests.support.folders import imported, scores_csv
 from tests.support.programs import CHECKOUT
 
@@ -49,10 +49,10 @@ def test_the_client_has_the_methods_that_its_page_names():
 
 
 @pytest.mark.parametrize("command", re.findall("^peerage (run .*)", MANUAL, re.MULTILINE))
-def test_a_command_runs(command, tmp_path, monkeypatch):
+def test_a_command_runs(command, tmp_path, monkeypatch, warm_server):
     monkeypatch.chdir(tmp_path)
     synthetic.generate(6, publications=1).write(tmp_path / "my-conference")
-    done = stacks.peerage(*shlex.split(command))
+    done = commands.peerage(*shlex.split(command))
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "results/decisions.csv").exists()
 

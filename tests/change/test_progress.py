@@ -4,9 +4,9 @@ import pytest
 
 from peerage.client import BadInputError
 from tests.support import folders
+from tests.support.commands import peerage
 from tests.support.folders import read_csv, scores_csv
 from tests.support.notices import told
-from tests.support.stacks import peerage
 
 PAIRS = "paper,reviewer\n" + "".join(f"p{p},r{r}\n" for p in range(5) for r in (0, 1))
 FILES = {
@@ -94,6 +94,7 @@ def test_without_an_assignment_it_says_what_to_do(client, conference, upload):
         client.progress(conference)
 
 
+@pytest.mark.usefixtures("warm_server")
 def test_the_command_goes_by_the_earlier_results(tmp_path):
     folder = folders.write(tmp_path / "conference", FILES)
     out = folders.write(tmp_path / "out", {"assignment.csv": PAIRS.replace("p0,r1", "p0,r4")})

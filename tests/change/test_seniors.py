@@ -7,8 +7,8 @@ import pytest
 from peerage.client import BadInputError
 from tests.change.conftest import changes, pair, stale, text_of
 from tests.support import folders
+from tests.support.commands import peerage
 from tests.support.folders import read_csv
-from tests.support.stacks import peerage
 
 # Paper n fits area chair n best, and then the next. s1 knows papers 1 and 2, and s2 the others.
 FIT = {"a1": "9145", "a2": "8912", "a3": "1893", "a4": "2179", "s1": "9911", "s2": "1199"}
@@ -194,6 +194,7 @@ def test_an_audit_finds_an_area_chair_under_two_seniors(client, conference, uplo
     assert "a1 is under s1, who is not on paper 3" in [each.message for each in run.breaches]
 
 
+@pytest.mark.usefixtures("warm_server")
 def test_the_command_line_keeps_hand_edits_of_area_chairs_and_of_seniors(tmp_path):
     folder, out = folders.write(tmp_path / "conference", FILES), tmp_path / "out"
 

@@ -7,8 +7,8 @@ import pytest
 
 from peerage.client import ApiError
 from tests.support import folders, notices
+from tests.support.commands import peerage
 from tests.support.folders import read_csv, scores_csv
-from tests.support.stacks import peerage
 
 QUALITY = [9, 8, 5.2, 5, 4.8, 4.6, 2, 0, -1, -2]
 FIRST_PHASE = {
@@ -71,6 +71,7 @@ def test_a_plan_names_the_papers_that_are_still_owed_reviews(client, conference,
     assert told() == []
 
 
+@pytest.mark.usefixtures("warm_server")
 def test_the_command_line_applies_a_plan(tmp_path):
     folder, out = folders.write(tmp_path / "conference", FIRST_PHASE), tmp_path / "first"
 

@@ -1,18 +1,23 @@
 import pytest
 
-from tests.support.stacks import peerage
+from tests.support import commands
 
 
-@pytest.fixture(params=["alone", "with --server"])
-def command(request, tmp_path):
-    """Runs a stage command with `tmp_path / "out"` as its --out."""
+@pytest.fixture
+def command(request, deployment, tmp_path):
+    """Runs a stage command with `tmp_path / "out"` as its --out.
+
+    It runs alone on the embedded deployment, and with --server on the distributed one.
+    """
     server, settings = [], {}
-    if request.param != "alone":
-        stack = request.getfixturevalue("distributed")
+    if deployment == "embedded":
+        request.getfixturevalue("warm_server")
+    else:
+        stack = request.getfixturevalue(deployment)
         server, settings = ["--server", stack.url], {"api_key": stack.new_key()}
 
-    def command(*arguments, status=0):
-        result = peerage(*arguments, "--out", tmp_path / "out", *server, **settings)
+    def command(*arguments, status=0, run=commands.peerage):
+        result = run(*arguments, "--out", tmp_path / "out", *server, **settings)
         assert result.returncode == status, result.stderr
         return result
 

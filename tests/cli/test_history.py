@@ -10,8 +10,8 @@ from peerage.cli.choices import Choice
 from peerage.cli.history import load_history
 from peerage.client import BadInputError
 from peerage.shared.runtime.config import Config
+from tests.support.commands import peerage
 from tests.support.folders import read_csv, scores_csv, write
-from tests.support.stacks import peerage
 
 REVIEWS = "".join(f"p{p},r{(p + n) % 4},{9 - p - n}\n" for p in range(5) for n in (0, 1))
 FILES = {
@@ -35,6 +35,7 @@ def is_private(path):
     return not stat.S_IMODE(path.stat().st_mode) & 0o077
 
 
+@pytest.mark.usefixtures("warm_server")
 def test_later_commands_inherit_the_plan_and_the_settings_and_lose_no_edit(tmp_path):
     folder, out = write(tmp_path / "folder", FILES), tmp_path / "out"
     out.mkdir(mode=0o755)
@@ -68,6 +69,7 @@ def test_later_commands_inherit_the_plan_and_the_settings_and_lose_no_edit(tmp_p
     assert decisions(out)["p1"] == "reject"
 
 
+@pytest.mark.usefixtures("warm_server")
 def test_an_export_takes_off_whom_the_last_one_sent(tmp_path):
     members = "id,email\n" + "".join(f"r{n},r@{n}.example\n" for n in range(3))
     files = {"scores.csv": scores_csv([[3, 2, 1]]), "reviewers.csv": members}

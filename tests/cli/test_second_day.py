@@ -7,8 +7,11 @@ import shutil
 import pytest
 
 from tests.change.conftest import FILES
+from tests.support.commands import peerage
 from tests.support.folders import read_csv, reference, scores_csv, write
-from tests.support.stacks import key_of, peerage
+from tests.support.stacks import key_of
+
+pytestmark = pytest.mark.usefixtures("warm_server")
 
 
 @pytest.fixture

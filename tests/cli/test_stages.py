@@ -9,7 +9,7 @@ from tests.support.stacks import peerage
 
 
 def test_the_demo_writes_every_result(command, tmp_path):
-    done = command("demo", "--papers", 20, "--export", "cmt")
+    done = command("demo", "--papers", 20, "--export", "cmt", run=peerage)
     out = tmp_path / "out"
     assert "Synthetic" in done.stdout
     assert len(done.stdout.splitlines()) <= 24
@@ -31,6 +31,7 @@ def test_the_demo_writes_every_result(command, tmp_path):
     assert (out / "cmt-assignments.xml").read_text().count("<user ") == 60
 
 
+@pytest.mark.everywhere
 def test_no_feasible_assignment_is_status_3_and_leaves_no_earlier_pairs(command, tmp_path):
     folder = write(tmp_path / "in", {"scores.csv": scores_csv([[1, 2]])})
     command("match", folder, "--set", "matching.reviewers_per_paper=2", "--export", "easychair")
@@ -43,6 +44,7 @@ def test_no_feasible_assignment_is_status_3_and_leaves_no_earlier_pairs(command,
     assert json.loads((tmp_path / "out/assignment.json").read_text())["shortage"]["missing"] == 1
 
 
+@pytest.mark.everywhere
 def test_bad_input_is_status_2_with_its_place(command, tmp_path):
     folder = write(tmp_path / "in", {"reviews.csv": "paper,reviewer,score\n1,a,good"})
     assert "reviews.csv, row 2, score: got 'good'" in command("run", folder, status=2).stderr
@@ -54,6 +56,7 @@ def test_a_wrong_setting_is_refused_with_the_right_ones(tmp_path):
     assert "max_load" in result.stderr
 
 
+@pytest.mark.everywhere
 def test_a_named_encoding_is_used_and_a_wrong_name_is_refused(command, tmp_path):
     folder = write(tmp_path / "in", {"reviewers.csv": "id,name\nr,Łukasz".encode("cp1250")})
     command("ingest", folder, "--encoding", "cp1250")
@@ -78,6 +81,7 @@ def test_a_key_is_printed_alone_and_can_be_revoked_once(tmp_path):
     assert [result.returncode for result in revocations] == [0, 2]
 
 
+@pytest.mark.everywhere
 def test_an_audited_file_takes_the_place_of_the_folders_own_assignment(command, tmp_path):
     files = {"scores.csv": scores_csv([[1, 2]]), "proposed.csv": "paper,reviewer\np0,r0"}
     (tmp_path / "theirs.csv").write_text("paper,reviewer\np0,r1")

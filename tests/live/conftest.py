@@ -2,12 +2,12 @@ import pytest
 
 from peerage.cli import pulling, pushing
 from peerage.live.site import PullOptions
+from tests.support.commands import peerage
 from tests.support.folders import read_csv
-from tests.support.stacks import peerage
 
 
 class Chair:
-    """Works on one site's folder. Stages run as commands; pulls and pushes in this process."""
+    """Works on one site's folder. Stages run as commands; pulls and pushes are called directly."""
 
     def __init__(self, platform, url, venue, home):
         self.platform, self.url, self.venue = platform, url, venue
@@ -35,7 +35,7 @@ class Chair:
 
 
 @pytest.fixture
-def chair_of(tmp_path, monkeypatch):
+def chair_of(tmp_path, monkeypatch, warm_server):
     def chair_of(site, platform, venue=None):
         monkeypatch.setenv(f"{platform.upper()}_TOKEN", site.token)
         return Chair(platform, site.url, venue, tmp_path)

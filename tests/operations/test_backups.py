@@ -8,7 +8,7 @@ from peerage import embedded as in_process
 from peerage.client import ApiError, BadInputError
 from peerage.shared.storage.database import Database
 from tests.operations.test_storage import matched
-from tests.support import stacks
+from tests.support import commands, stacks
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -47,7 +47,7 @@ def test_a_backup_is_whole_while_conferences_change_and_go(running, folder, tmp_
         finally:
             over.set()
             changing.join()
-    result = stacks.peerage("restore", tmp_path / "backup", "--data", tmp_path / "store")
+    result = commands.peerage("restore", tmp_path / "backup", "--data", tmp_path / "store")
     assert result.stdout.startswith("Verified and restored"), result.stderr
     with stacks.embedded(tmp_path) as restored, restored.client(key) as client:
         assert client.download(deleted, "alternates.csv", tmp_path).read_bytes() == saved
@@ -62,7 +62,7 @@ def test_a_store_moves_to_postgres_with_every_row(postgres, stored_run, tmp_path
         (["restore", tmp_path / "first"], urls),
         (["backup", tmp_path / "second"], urls),
     ):
-        result = stacks.peerage(*command, **settings)
+        result = commands.peerage(*command, **settings)
         assert result.returncode == 0, result.stderr
     first, second = (backups.verify(tmp_path / name) for name in ("first", "second"))
     assert first.blobs == second.blobs
@@ -70,19 +70,19 @@ def test_a_store_moves_to_postgres_with_every_row(postgres, stored_run, tmp_path
         assert list(backups._rows(tmp_path / "first", name)) == list(
             backups._rows(tmp_path / "second", name)
         )
-    assert "has data already" in stacks.peerage("restore", tmp_path / "first", **urls).stderr
+    assert "has data already" in commands.peerage("restore", tmp_path / "first", **urls).stderr
 
 
 def test_what_is_missing_or_damaged_is_named(stored_run, tmp_path):
     store, backup = tmp_path / "store", tmp_path / "backup"
     with in_process.start(store) as client:
         content = client.download(stored_run, "alternates.csv", tmp_path).read_bytes()
-        assert stacks.peerage("backup", backup, "--data", store).returncode == 0
+        assert commands.peerage("backup", backup, "--data", store).returncode == 0
         (blob,) = (path for path in store.glob("blobs/*/*/*") if path.read_bytes() == content)
         blob.unlink()
         with pytest.raises(ApiError, match="missing from blob storage"):
             client.download(stored_run, "alternates.csv", tmp_path)
-    assert blob.name in stacks.peerage("backup", tmp_path / "lacking", "--data", store).stderr
+    assert blob.name in commands.peerage("backup", tmp_path / "lacking", "--data", store).stderr
     (backup / blob.relative_to(store)).write_bytes(b"other")
     with (
         closing(Database(f"sqlite:///{tmp_path / 'new.db'}")) as database,

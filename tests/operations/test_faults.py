@@ -12,7 +12,7 @@ from peerage.shared import synthetic
 from peerage.shared.runtime.events import queued
 from peerage.shared.runtime.events.rabbit import EXCHANGE
 from tests.operations import faults
-from tests.support import servers, stacks
+from tests.support import commands, servers, stacks
 from tests.support.processes import until
 
 SLOW = {"draws": 300_000}
@@ -81,7 +81,7 @@ def test_dead_letters_are_listed_and_replayed(distributed):
     def letters(*options):
         return [
             json.loads(line)
-            for line in stacks.peerage("dead-letters", *options, amqp_url=url).stdout.splitlines()
+            for line in commands.peerage("dead-letters", *options, amqp_url=url).stdout.splitlines()
         ]
 
     asyncio.run(publish())

@@ -73,9 +73,13 @@ class Daemon:
         self.send(signal.SIGKILL)
         self.process.wait()
 
-    def stop(self):
+    def ask_to_stop(self):
         if self.process.poll() is None:
             self.send(self._stop_signal)
+
+    def stop(self):
+        if self.process.poll() is None:
+            self.ask_to_stop()
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(20)
             self.kill()

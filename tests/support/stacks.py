@@ -122,6 +122,7 @@ def _running(commands, folder, settings):
             for (name, command), port in zip(commands.items(), ports.values(), strict=True)
         }
         for daemon in daemons.values():
+            stack.callback(daemon.ask_to_stop)  # So they all shut down at the same time.
             wait_until_ready(daemon)
         database = stack.enter_context(closing(Database(settings["database_url"])))
         yield Stack(daemons, database, settings)

@@ -4,6 +4,7 @@ import secrets
 import pytest
 from playwright.sync_api import sync_playwright
 
+from peerage.shared.api.jobs import Kind
 from peerage.shared.identity import accounts, keys
 from tests.release import sample as release
 from tests.services.gateway.console.browsing import Person
@@ -22,13 +23,13 @@ SMALL = {
 }
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def server(tmp_path_factory):
     with stacks.embedded(tmp_path_factory.mktemp("console")) as stack:
         yield stack
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     flags = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
     with sync_playwright() as playwright:
@@ -37,16 +38,24 @@ def browser():
 
 @pytest.fixture(scope="module")
 def newcomer(browser, server):
-    return lambda **options: Person(browser, server.url, **options)
+    people = []
+
+    def newcomer(**options):
+        people.append(Person(browser, server.url, **options))
+        return people[-1]
+
+    yield newcomer
+    for person in people:
+        person.page.close()
 
 
-@pytest.fixture(scope="module")
-def chair(newcomer, server):
+@pytest.fixture(scope="package")
+def chair(browser, server):
     [link] = re.findall(r"http://\S+/join/\S+", server.daemons["gateway"].log.read_text())
-    person = newcomer().join(
+    person = Person(browser, server.url).join(
         link, Organisation=ORGANISATION, mail_address="chair@synthetic.example"
     )
-    assert newcomer().status(link) == 404
+    assert Person(browser, server.url).status(link) == 404
     return person
 
 
@@ -70,11 +79,12 @@ def invited(chair, newcomer):
 
 
 @pytest.fixture(scope="module")
-def sample(chair):
+def sample(chair, api):
     """The address of the synthetic conference, scored and assigned, with most of its reviews."""
     chair.go("/")
     chair.press("Load the synthetic sample")
     path = chair.page.url
+    stop_embedding(api, path)
     chair.follow("Score expertise")
     chair.choose(Method="Word frequencies, as in TPMS (fastest)")
     chair.press("Score")
@@ -84,6 +94,14 @@ def sample(chair):
     chair.follow("Overview")
     chair.press("Let the reviews arrive")
     return path
+
+
+def stop_embedding(api, url):
+    """Cancels the slow embedding that an import starts, for a test that scores by word counts."""
+    [conference] = re.findall(r"/conferences/(\w+)", url)
+    for job in api.jobs(conference):
+        if job.kind == Kind.PREPARATION:
+            api.cancel(job.id)
 
 
 class Small:

@@ -19,8 +19,9 @@ from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.identity import accounts, keys
 from peerage.shared.records import kinds
 from peerage.shared.synthetic import prose
+from tests.support.commands import peerage
 from tests.support.folders import imported, write
-from tests.support.stacks import key_of, peerage
+from tests.support.stacks import key_of
 
 OWN = "own-paper"
 PAPERS = [OWN, "p1", "p2", "p3"]
@@ -92,10 +93,10 @@ CONCERN_NO_ONE_PAPER = set(
 )
 
 
-@pytest.fixture(scope="module", params=["embedded", "distributed"])
-def people(request):
+@pytest.fixture(scope="module")
+def people(request, deployment):
     """The operator's client, that of a deputy's key, and a browser for each kind of account."""
-    stack, name = request.getfixturevalue(request.param), secrets.token_hex(8)
+    stack, name = request.getfixturevalue(deployment), secrets.token_hex(8)
     sessions = {}
     with stack.database.write() as tx:
         organisation = keys.organisation_named(tx, name)
