@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from peerage.services.ingest.jobs import outdated_decisions
 from peerage.shared.api.decisions import PaperDecision, contested
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
@@ -12,7 +13,7 @@ from peerage.shared.errors import ValidationReport
 from peerage.shared.notices import ExportNotice
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import outdated_decisions, runs
+from peerage.shared.results import runs
 from peerage.shared.results.runs import StoredDecisions
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.work import Work
