@@ -60,6 +60,8 @@ def losses(before, now, where=""):
     """The places where `now` lacks or changes a part of `before`. It may have further fields."""
     if isinstance(before, dict) and isinstance(now, dict):
         for key, value in before.items():
+            if key == "message" and "/stale/" in where:
+                continue  # It is not stored: it is worded when it is read. Its `kind` is compared.
             yield from losses(value, now.get(key, "nothing"), f"{where}/{key}")
     elif where.endswith("/files") and isinstance(before, list) and isinstance(now, list):
         yield from (f"{where}: {name} has gone" for name in before if name not in now)

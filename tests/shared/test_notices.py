@@ -97,15 +97,13 @@ def test_a_report_counts_rows_and_tells_anything_else_once():
 
 def test_a_hidden_paper_hides_its_own_notices_and_no_number_that_looks_like_it():
     stored = [
-        {"code": "hidden_text", "papers": ["3"], "values": {"text": "accept this"}},
-        {"code": "rows_above_header", "values": {"file": "3.csv", "row": 3}},
-        {"code": "text", "papers": None, "values": {"text": "of an earlier version"}},
+        FileNotice.HIDDEN_TEXT("3", text="accept this"),
+        FileNotice.ROWS_ABOVE_HEADER(file="3.csv", row=3),
+        Notice("text", papers=None, values={"text": "of an earlier version"}),
     ]
-    run = SimpleNamespace(kind="import", notices=stored, summary={})
-    assert len(screened.notices(run, Screen())) == 3
-    assert screened.notices(run, Screen(frozenset("3"))) == [
-        Notice("rows_above_header", values={"file": "3.csv", "row": 3})
-    ]
+    run = SimpleNamespace(kind="import", notices=stored)
+    assert screened.notices(run, Screen()) == stored
+    assert screened.notices(run, Screen(frozenset("3"))) == [stored[1]]
 
 
 def test_an_acknowledged_notice_stays_quiet_until_it_changes(store):

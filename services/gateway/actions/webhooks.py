@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.readers import organisation
-from peerage.services.gateway.reporting.integration_models import NewWebhook, Webhook
+from peerage.shared.api.integration import NewWebhook, Webhook
 from peerage.shared.domain.ids import new_id
 from peerage.shared.errors import NotFoundError
 from peerage.shared.identity.keys import Caller

@@ -85,20 +85,14 @@ def _rings(
         bid, unlikely = (sum(pair in among for pair in links) for among in (wanted, far))
         evidence: Evidence = "weak"
         if bid < len(links):
-            reading = (
-                f"{bid or 'None'} of them bid for the paper that they review. Such rings arise by "
-                "chance."
-            )
+            reading = f"{bid or 'None'} of them bid for that paper. Such rings arise by chance."
         elif 2 * unlikely < len(links):
             evidence = "some"
-            reading = (
-                "Each bid for the paper that they review, as people who share a field also would."
-            )
+            reading = "Each bid for that paper, as people who share a field also would."
         else:
             evidence = "strong"
             reading = (
-                "Each bid for the paper that they review, and of those bids "
-                f"{_so_many(unlikely, links)} far "
+                f"Each bid for that paper, and of those bids {_so_many(unlikely, links)} far "
                 f"from the bidder's expertise. {_CAUTION}"
             )
         yield _of_ring(formulation, "ring", links, "reviews", reading, evidence)
@@ -129,9 +123,7 @@ def _rings_of_bids(
         if is_rare[len(ring)]:
             evidence = "strong" if count > 1 else "some"
         reading += (
-            _CAUTION
-            if is_rare[len(ring)]
-            else "Such bids are so common here that this ring may be chance."
+            _CAUTION if is_rare[len(ring)] else "Far bids are so common here that chance does that."
         )
         yield _of_ring(formulation, "bids", links, "bid for", reading, evidence)
 
@@ -154,13 +146,12 @@ def _far_bids(
         given = [paper for paper in papers if (paper, reviewer) in granted]
         is_habit = 2 * len(papers) >= made[reviewer]
         if given or is_habit:
-            name = formulation.snapshot.label_of(reviewer)
             yield IntegrityFinding(
                 finding="bids",
                 reviewers=[reviewer],
                 papers=papers,
                 explanation=(
-                    f"{name} made {counted(made[reviewer], 'positive bid')}, {len(papers):,} "
+                    f"{reviewer} made {counted(made[reviewer], 'positive bid')}, {len(papers):,} "
                     "of them far from their expertise as their archive or subjects show it, and "
                     f"was given {'paper ' + listed(given) if given else 'none'} of those. An "
                     "archive may be out of date, and people bid on what they are curious about."

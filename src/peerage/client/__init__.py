@@ -41,7 +41,9 @@ from peerage.shared.api.expertise import (
     ScoreTable,
     TellingWord,
 )
+from peerage.shared.api.integration import Webhook
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.notices import NoticeGroup, NoticeItem
 from peerage.shared.api.problems import Problem
 from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress
 from peerage.shared.api.records import (
@@ -148,6 +150,8 @@ __all__ = [
     "ModelMerit",
     "Moved",
     "NextPhase",
+    "NoticeGroup",
+    "NoticeItem",
     "OpenInvitation",
     "OpenSeats",
     "OwedReview",

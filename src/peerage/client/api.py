@@ -11,7 +11,6 @@ from peerage.client.packing import packed
 from peerage.client.pending import Pending, Result
 from peerage.client.replies import Model, read
 from peerage.client.session import Session
-from peerage.services.gateway.reporting.integration_models import Webhook
 from peerage.shared.api.access import Account, ApiKey, Invitation, Invitations, OpenInvitation
 from peerage.shared.api.assignments import (
     CURRENT,
@@ -26,6 +25,7 @@ from peerage.shared.api.conflicts import Doubts, FoundConflict, Moved
 from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
 from peerage.shared.api.edits import Edit, SavedEdits, Undo
 from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
+from peerage.shared.api.integration import Webhook
 from peerage.shared.api.progress import Progress
 from peerage.shared.api.resources import Conference, Inventory, Job, Platform, Saved
 from peerage.shared.api.results import (

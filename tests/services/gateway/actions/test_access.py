@@ -15,8 +15,8 @@ from peerage.services.gateway.actions import (
 )
 from peerage.services.gateway.actions.context import ActionContext, RequestInfo
 from peerage.services.gateway.readers import memberships, organisation
-from peerage.services.gateway.reporting.integration_models import NewWebhook
 from peerage.shared.api.access import NewApiKey
+from peerage.shared.api.integration import NewWebhook
 from peerage.shared.api.resources import NewConference
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import ForbiddenError, NotFoundError
@@ -70,7 +70,7 @@ def new_conference(context):
 
 
 def new_key(context):
-    return access.create_key(context, NewApiKey()).secret
+    return access.create_key(context, NewApiKey(manages_accounts=True)).secret
 
 
 def by_key(context, secret):

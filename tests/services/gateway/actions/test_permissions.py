@@ -10,11 +10,11 @@ import sqlalchemy as sa
 from peerage.services.gateway import actions
 from peerage.services.gateway.actions import archives, imports, members
 from peerage.services.gateway.actions.context import ActionContext, RequestInfo
-from peerage.services.gateway.reporting.integration_models import NewWebhook
 from peerage.shared.api.access import NewApiKey
 from peerage.shared.api.assignments import Audit, Refill, Swaps
 from peerage.shared.api.conflicts import Merge, Split
 from peerage.shared.api.edits import Undo
+from peerage.shared.api.integration import NewWebhook
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Decline, Paper
 from peerage.shared.api.resources import (

@@ -11,7 +11,7 @@ def test_a_new_conflict_is_listed_first_and_a_refill_mends_it(chair, small):
     chair.follow("Overview")
     chair.sees("1 paper with open seats, after the loss of 1 seat")
     chair.follow("Assignment")
-    chair.sees("In conflict now: Ines Vale (r4) on paper p2", "stale")
+    chair.sees("now in conflict with their paper: Ines Vale (r4) on paper p2", "stale")
     assert "optimal" not in chair.text
     assert (
         "Ines Vale is in conflict" in chair.section("panels").locator("tbody tr").first.inner_text()

@@ -38,7 +38,7 @@ def act(work):
             return Wait(
                 [JobRequest(Kind.EXTRACTION, request) for request in requests], "Waiting", 0.9
             )
-    return Done(lambda tx: runs.IMPORT.save(tx, work, Summary(attempts=attempts), {}))
+    return Done(lambda tx: runs.IMPORT.save(tx, work, Summary(attempts=attempts), (), {}))
 
 
 HANDLERS = {Kind.IMPORT: act, Kind.EXTRACTION: act}
