@@ -182,8 +182,7 @@ def _of_ring(
     evidence: Evidence,
 ) -> IntegrityFinding:
     papers, reviewers = (list(ids) for ids in zip(*formulation.pair_ids(links), strict=True))
-    names = list(map(formulation.snapshot.label_of, reviewers))
-    steps = zip(names, papers, [*names[1:], names[0]], strict=True)
+    steps = zip(reviewers, papers, [*reviewers[1:], reviewers[0]], strict=True)
     story = "; ".join(f"{one} {verb} paper {paper}, by {author}" for one, paper, author in steps)
     return IntegrityFinding(
         finding=finding,
