@@ -1,5 +1,7 @@
 """The assignment's workbench, after the first run."""
 
+import re
+
 from tests.support.folders import imported
 
 
@@ -163,3 +165,24 @@ def test_a_pinned_member_is_unpinned_as_they_drop_out_and_comes_back_with_their_
     chair.sees("can be given papers again")
     stored = next(conference.api.records(conference.id, "reviewers"))
     assert (stored["id"], stored["dropped_out"], stored["max_load"]) == ("r0", False, 2)
+
+
+def test_a_notice_names_people_and_stays_quiet_once_acknowledged(chair, small):
+    conference = small()
+    everybody = [
+        {"paper": f"p{p}", "reviewer": f"r{r}", "bid": 0} for p in range(3) for r in range(6)
+    ]
+    conference.api.save(conference.id, "bids", everybody)
+    conference.api.match(conference.id).wait()
+    chair.go(f"{conference.url}/assignment")
+    chair.sees("6 reviewers are assigned although their bid said no", "notices")
+    notice = chair.page.locator("[data-code=unwilling_seats]")
+    chair.open("All 6")
+    assert notice.locator("li").count() == 6
+    assert re.fullmatch(r"\w+ \w+ \(r\d\) on paper p0", notice.locator("li").first.inner_text())
+    chair.press("Acknowledge", notice)
+    assert "their bid said no" not in " ".join(conference.api.assignment(conference.id).warnings)
+    assert not notice.is_visible()
+    chair.open("1 acknowledged notice")
+    chair.press("Show again")
+    assert notice.is_visible()

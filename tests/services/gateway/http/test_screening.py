@@ -513,3 +513,23 @@ def test_the_samples_reviews_skip_a_hidden_paper(people):
     operator.save(conference, "proposed", [{"paper": p["id"], "reviewer": "r"} for p in papers])
     deputy.receive_sample_reviews(conference)
     assert [review["paper"] for review in operator.records(conference, "reviews")] == ["p1"]
+
+
+def test_another_persons_job_has_no_name_or_error_and_a_draw_no_seed(world):
+    operator, deputy = world.operator, world.deputy
+    conference = operator.create_conference("Another").id
+    imported(operator, conference, FOLDER)
+    draws = [operator.match(conference, max_probability=0.9).wait() for _ in range(2)]
+    assert "seed" in operator.compare(*draws).settings
+    assert deputy.compare(*draws).settings == {}
+
+    def as_the_deputy_sees(client):
+        pending = client.swap(conference, {"paper": "p1", "add": "nobody"})
+        with pytest.raises(BadInputError):
+            pending.wait()
+        client.rename(pending.job.id, "A try")
+        job = deputy.session.call("GET", f"/v1/jobs/{pending.job.id}")
+        return job["name"], [fault["field"] for fault in job["error"]["errors"]]
+
+    assert as_the_deputy_sees(deputy) == ("A try", ["add"])
+    assert as_the_deputy_sees(operator) == ("", [])
