@@ -57,7 +57,9 @@ def jobs(tx: Tx, viewer: Viewer, *conditions: Any, **match: object) -> list[Name
     """Returns the matching jobs that a user started, the oldest first."""
     job, accounts, keys = schema.jobs.c, schema.accounts, schema.api_keys
     is_check = sa.case((job.kind == Kind.IMPORT, job.request["dry_run"].as_boolean()))
-    by: sa.ColumnElement[str] = sa.func.coalesce(accounts.c.email, "API key " + keys.c.name, "")
+    by: sa.ColumnElement[str] = sa.func.coalesce(
+        accounts.c.email, sa.func.trim("API key " + keys.c.name), ""
+    )
     if viewer.screen:  # The author of a swap or an override may be who manages a hidden paper.
         by = sa.case((job.kind.in_(hidden_jobs.KINDS), ""), else_=by)
     query = (

@@ -130,7 +130,7 @@ def test_a_pinned_reviewer_stays_and_any_two_named_runs_are_compared(chair, smal
     chair.press("Compare")
     chair.sees("Compared with Run 2: One each", "comparison")
     assert "Reviewers for each paper\t1\t2" in chair.text
-    chair.press("Make it current")
+    chair.press("Restore")
     assert conference.panel("p1") == {"r2", "r3"}
 
 
