@@ -44,6 +44,7 @@ class Claim:
     attempt: int
     scope: Scope
     job: JobRequest
+    was_announced: bool = True
 
 
 def submit(tx: Tx, scope: Scope, request: JobRequest, requested_by: str = "") -> str:
@@ -350,7 +351,8 @@ def _queued(delay: float = 0) -> dict[str, Any]:
 
 def _claim_of(row: Row) -> Claim:
     scope = Scope(row.organisation_id, row.conference_id)
-    return Claim(row.id, row.attempt, scope, JobRequest(Kind(row.kind), row.request))
+    request = JobRequest(Kind(row.kind), row.request)
+    return Claim(row.id, row.attempt, scope, request, was_announced=row.announcements > 0)
 
 
 def _lock(tx: Tx, conference: str) -> None:

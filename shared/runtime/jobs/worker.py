@@ -122,12 +122,15 @@ class Worker:
         self._free_slots.put_nowait(await self._free_slots.get())
         # The event is acknowledged before the work starts. Unacknowledged, it would time out and
         # restart a long job for ever.
-        async with self._bus.receive(self._service):
+        async with self._bus.receive(self._service) as event:
             lease = self._config.lease_seconds
             claim = await transact(self._database, lifecycle.claim, self._service, lease)
         if claim is not None:
             with logs.bound(job_id=claim.id):
                 self._tasks.create_task(self._supervise(claim, self._free_slots.get_nowait()))
+            if not claim.was_announced:
+                # This job took the event of another, which would wait for its next announcement.
+                await self._bus.publish(event)
 
     async def _supervise(self, claim: Claim, slot: Slot) -> None:
         """Runs a job in a slot. It is retried after a crash, and handed back at shutdown."""
