@@ -11,6 +11,7 @@ def problems(client, run):
     return {(each.paper, each.reviewer): each.problem for each in client.pairs(run) if each.problem}
 
 
+@pytest.mark.everywhere
 def test_a_late_conflict_is_told_everywhere_until_a_refill(client, conference, first, tmp_path):
     assert not stale(client, first)
     client.save(conference, "conflicts", [pair("p0", "r1")])
@@ -70,6 +71,7 @@ def test_a_fourth_reviewer_needs_a_raised_need(client, conference, first):
     ]
 
 
+@pytest.mark.everywhere
 def test_a_revision_of_a_run_that_is_no_longer_current_is_refused(client, conference, first):
     swap = {"paper": "p0", "remove": "r1", "add": "r4"}
     second = client.swap(conference, swap, if_current=first.id).wait()
@@ -87,6 +89,7 @@ def test_a_revision_of_a_run_that_is_no_longer_current_is_refused(client, confer
     assert not stale(client, second)  # The refused refill has dropped nobody.
 
 
+@pytest.mark.everywhere
 def test_two_swaps_at_once_both_hold(client, conference, first):
     swaps = [{"paper": "p0", "remove": "r1", "add": "r4"}, {"paper": "p1", "remove": "r0"}]
     for pending in [client.swap(conference, swap) for swap in swaps]:
@@ -117,6 +120,7 @@ def test_a_refill_moves_nobody_but_proposes_the_swaps_that_would_do(client, conf
     assert not mended.stale
 
 
+@pytest.mark.everywhere
 def test_a_long_line_of_revisions_reads_like_whole_runs(client, conference, first):
     seats, runs = {(each.paper, each.reviewer) for each in client.pairs(first)}, {}
     for paper, remove, add in [("p0", "r1", "r4"), ("p1", "r0", "r3"), ("p0", "r4", "r3")]:

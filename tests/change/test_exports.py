@@ -66,6 +66,7 @@ def test_a_restore_is_exported_as_the_changes_that_undo_the_rest(client, confere
     ]
 
 
+@pytest.mark.everywhere
 def test_a_corrected_address_moves_its_seats_on_the_platform(client, conference, first):
     sent = client.export(conference, "hotcrp").wait()
     client.save(conference, "reviewers", [{"id": "r0", "email": "right@u0.example"}])

@@ -32,6 +32,7 @@ def test_the_rows_of_a_desk_rejected_paper_count_when_it_is_active_again(
     assert [each.reviewer for each in client.pairs(run)] == ["c"]
 
 
+@pytest.mark.everywhere
 def test_a_sync_removes_what_its_tables_lack_and_the_dry_run_names_each(
     client, conference, upload, first
 ):

@@ -61,6 +61,7 @@ def test_who_owes_what_who_could_step_in_and_what_needs_attention(client, confer
     }
 
 
+@pytest.mark.everywhere
 def test_who_could_step_in_follows_every_change(client, conference, upload):
     def offered():
         return client.progress(conference).owed[0].emergency_reviewers

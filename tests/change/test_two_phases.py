@@ -40,6 +40,7 @@ def check_second_phase(first, second, plan):
     assert len({(paper, int(reviewer[1:]) % 6) for paper, reviewer in second}) == len(second)
 
 
+@pytest.mark.everywhere
 def test_a_plan_becomes_the_next_assignment_once(client, conference, upload, tmp_path):
     upload(FIRST_PHASE)
     first = pairs_of(client, client.match(conference).wait())

@@ -39,6 +39,7 @@ def test_the_language_model_orders_researchers_own_ratings(command, tmp_path):
 
 
 @pytest.mark.parametrize(("name", "optimum"), [("aamas2015", 1406.25), ("midl", 150.043)])
+@pytest.mark.everywhere
 def test_the_known_optimum_is_reached(command, tmp_path, name, optimum):
     command("match", reference(name))
     result = json.loads((tmp_path / "out/assignment.json").read_text())

@@ -24,6 +24,7 @@ def conflicted(http, conference):
     return conflicted
 
 
+@pytest.mark.everywhere
 def test_conflicts_follow_each_change(client, conference, upload, conflicted):
     upload({"papers.csv": "id,author_names\n1,Syn One\n", "reviewers.csv": "id\nr\ns\n"})
     assert conflicted() == []
@@ -42,6 +43,7 @@ def test_conflicts_follow_each_change(client, conference, upload, conflicted):
     assert conflicted() == []
 
 
+@pytest.mark.everywhere
 def test_they_follow_an_archive_that_another_conference_changes(client, conference, conflicted):
     other, member = client.create_conference("Other").id, {"id": "r", "email": "r@north.example"}
     client.save(conference, "papers", [{"id": "1", "author_names": ["Syn One"]}])

@@ -105,6 +105,7 @@ def test_each_track_can_have_its_own_cap(decide):
         assert sum(row.accept_probability for row in rows) == pytest.approx(len(expected))
 
 
+@pytest.mark.everywhere
 def test_an_override_survives_a_rerun_and_is_held_to_the_cap(client, conference, decide):
     decide(reviews([("a", 9), ("b", 5), ("c", 1)]), min_reviews=1)
     client.override(conference, "c", "accept", note="=Discussed", author="Chair").wait()
@@ -143,6 +144,7 @@ def test_degenerate_reviews_give_numbers_and_a_note(client, conference, upload, 
     assert all(row.quality_low <= row.quality <= row.quality_high for row in rows)
 
 
+@pytest.mark.everywhere
 def test_results_do_not_depend_on_the_order_of_rows(client, tmp_path):
     made, results = synthetic.generate(40), []
     for way in (1, -1):

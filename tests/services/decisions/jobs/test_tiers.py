@@ -15,6 +15,7 @@ def tiers(client, run):
     return [row.tier for row in client.decisions(run)][:6]
 
 
+@pytest.mark.everywhere
 def test_tiers_go_by_rank_in_their_own_order_and_overrides_come_first(
     client, conference, upload, decided
 ):

@@ -13,6 +13,8 @@ from tests.support.folders import scores_csv, write
 from tests.support.notices import told
 from tests.support.stacks import key_of
 
+pytestmark = pytest.mark.everywhere
+
 SCORES = {"scores.csv": scores_csv([[0.9, 0.5], [0.1, 0.8]])}
 
 

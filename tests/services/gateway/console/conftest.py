@@ -50,13 +50,22 @@ def newcomer(browser, server):
 
 
 @pytest.fixture(scope="package")
-def chair(browser, server):
+def first_organizer(browser, server):
     [link] = re.findall(r"http://\S+/join/\S+", server.daemons["gateway"].log.read_text())
     person = Person(browser, server.url).join(
         link, Organisation=ORGANISATION, mail_address="chair@synthetic.example"
     )
     assert Person(browser, server.url).status(link) == 404
     return person
+
+
+@pytest.fixture(scope="module")
+def chair(first_organizer, server):
+    """Starts each module with no conference, as conferences share their members' archives."""
+    yield first_organizer
+    with server.client(server.new_key(ORGANISATION)) as client:
+        for conference in list(client.conferences()):
+            client.delete_conference(conference.id)
 
 
 @pytest.fixture(scope="module")

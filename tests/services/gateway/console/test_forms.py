@@ -66,6 +66,7 @@ def test_the_form_has_every_matching_setting(client, conference, upload, post):
     assert settings.distinct == ["region", "coauthors"]
 
 
+@pytest.mark.everywhere
 def test_the_encoding_that_a_chair_names_holds_for_the_dry_run_and_the_import(
     client, conference, post
 ):
@@ -80,6 +81,7 @@ def test_the_encoding_that_a_chair_names_holds_for_the_dry_run_and_the_import(
     assert reviewer["name"] == "Łukasz"
 
 
+@pytest.mark.everywhere
 def test_the_audit_log_names_the_chair_the_conference_and_the_job(
     client, conference, organisation, post
 ):
@@ -125,6 +127,7 @@ def test_a_recipes_form_asks_for_the_settings_that_the_manual_gives(
     assert used.model_dump(mode="json") == wanted.model_dump(mode="json")
 
 
+@pytest.mark.everywhere
 def test_a_form_that_is_sent_several_times_at_once_is_carried_out_once(client, web):
     browser, token = web
 
@@ -139,6 +142,7 @@ def test_a_form_that_is_sent_several_times_at_once_is_carried_out_once(client, w
     assert [each.name for each in client.conferences()].count("Twice") == 2
 
 
+@pytest.mark.everywhere
 def test_a_reload_makes_no_second_key_and_no_receipt_has_the_secret(stack, web):
     browser, token = web
     form = {"token": token, "once": "1", "name": "Synthetic platform"}
@@ -150,6 +154,7 @@ def test_a_reload_makes_no_second_key_and_no_receipt_has_the_secret(stack, web):
         assert secret not in str(tx.execute(schema.form_receipts.select()).all())
 
 
+@pytest.mark.everywhere
 def test_a_form_that_was_refused_can_be_sent_again(client, conference, upload, post):
     form = {"once": "1", "chosen": "p0", "action": "withdrawn"}
     assert post("papers", form).status_code == 404
@@ -157,6 +162,7 @@ def test_a_form_that_was_refused_can_be_sent_again(client, conference, upload, p
     assert "Paper p0 is withdrawn" in post("papers", form).text
 
 
+@pytest.mark.everywhere
 def test_names_are_found_and_sorted_as_a_reader_would(upload, get):
     names = ["adam", "Émile", "Łukasz", "Özdemir", "Sam 2", "Sam 10", "Zoë"]
     rows = "".join(f"r{number},{name}\n" for number, name in enumerate(reversed(names)))

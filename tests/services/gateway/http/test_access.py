@@ -25,6 +25,7 @@ def operations(http):
             yield from ((method, path) for method in methods)
 
 
+@pytest.mark.everywhere
 def test_every_route_needs_a_key_that_is_in_force(stack, http):
     revoked = stack.new_key()
     with stack.database.write() as tx:
@@ -37,6 +38,7 @@ def test_every_route_needs_a_key_that_is_in_force(stack, http):
             assert answer.status_code == 401, (method, path)
 
 
+@pytest.mark.everywhere
 def test_nothing_is_reachable_from_another_organisation(stack, client, conference, upload):
     upload(FOLDER)
     run = client.match(conference).wait()
@@ -56,6 +58,7 @@ def test_nothing_is_reachable_from_another_organisation(stack, client, conferenc
     assert len(list(client.pairs(run))) == 3
 
 
+@pytest.mark.everywhere
 def test_keys_of_one_organisation_share_its_conferences(stack):
     with stack.client(stack.new_key("Moss")) as one, stack.client(stack.new_key("Moss")) as other:
         assert list(other.conferences()) == []
@@ -63,6 +66,7 @@ def test_keys_of_one_organisation_share_its_conferences(stack):
         assert list(other.conferences()) == [made]
 
 
+@pytest.mark.everywhere
 def test_a_key_is_not_stored(stack):
     secret = stack.new_key()
     with stack.database.read() as tx:
@@ -71,6 +75,7 @@ def test_a_key_is_not_stored(stack):
         )
 
 
+@pytest.mark.everywhere
 def test_health_is_open_and_metrics_are_for_operators_on_every_service(stack):
     for daemon in stack.daemons.values():
         with httpx.Client(base_url=f"http://127.0.0.1:{daemon.port}", trust_env=False) as http:
@@ -96,6 +101,7 @@ def test_a_body_over_the_limit_is_refused(tmp_path, declared):
     )
 
 
+@pytest.mark.everywhere
 def test_a_limited_key_does_only_what_it_may(stack):
     organisation = secrets.token_hex(8)
     with stack.client(stack.new_key(organisation)) as owner:
@@ -127,6 +133,7 @@ def test_a_limited_key_does_only_what_it_may(stack):
         assert "cannot change them" in ended["error"]["detail"]
 
 
+@pytest.mark.everywhere
 def test_a_login_on_the_console_opens_no_route_of_the_api(stack, http):
     with stack.database.write() as tx:
         link = accounts.invite(

@@ -23,6 +23,8 @@ from tests.support.commands import peerage
 from tests.support.folders import imported, write
 from tests.support.stacks import key_of
 
+pytestmark = pytest.mark.everywhere
+
 OWN = "own-paper"
 PAPERS = [OWN, "p1", "p2", "p3"]
 # Nobody else gives this score or writes this.

@@ -8,6 +8,8 @@ from peerage.client import ApiError, BadInputError, Undo
 from peerage.shared.identity import accounts, keys
 from tests.support.folders import imported, scores_csv
 
+pytestmark = pytest.mark.everywhere
+
 FOLDER = {
     "papers.csv": "id,title\np0,Moss\np1,Ferns\n",
     "reviewers.csv": "id,email\nr0,r0@a.example\nr1,r1@b.example\nr2,\n",

@@ -14,6 +14,7 @@ from tests.support.processes import until
 REVIEW = {"paper": "1", "reviewer": "r", "score": 1}
 
 
+@pytest.mark.everywhere
 def test_a_webhook_is_signed_and_sent_again_until_it_is_taken(client, http, conference):
     with web.site({"/hook": [(503, {}), "thanks"]}) as site:
         request = {"json": {"url": f"{site.url}/hook", "events": ["decisions.completed"]}}
@@ -53,6 +54,7 @@ def test_by_default_webhooks_reach_nothing_private_and_keys_are_limited(tmp_path
             assert other.session.http.get("/v1/webhooks").status_code == 200
 
 
+@pytest.mark.everywhere
 def test_the_audit_log_says_who_changed_what(client, http, conference):
     saved = http.post(f"/v1/conferences/{conference}/reviews", json=REVIEW)
     http.post(f"/v1/conferences/{conference}/bids", json={})

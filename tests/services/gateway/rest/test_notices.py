@@ -5,6 +5,7 @@ from peerage.shared.errors import BadInputError
 PAPERS = {"papers.csv": "id,title,Created\n1,Moss,today"}
 
 
+@pytest.mark.everywhere
 def test_a_chair_acknowledges_a_notice_for_later_runs_and_can_take_that_back(
     client, conference, upload
 ):

@@ -29,6 +29,7 @@ def filled(client, conference, upload):
 
 
 @pytest.mark.usefixtures("filled")
+@pytest.mark.everywhere
 def test_posting_back_any_record_as_it_came_changes_nothing(client, conference):
     for kind in (PAPERS, REVIEWERS, ARCHIVES, *PAIR_KINDS):
         route = kind.name.replace("_", "-")
@@ -54,6 +55,7 @@ def test_an_edited_paper_goes_on_taking_its_text_from_its_pdf(client, conference
 
 
 @pytest.mark.usefixtures("filled")
+@pytest.mark.everywhere
 def test_an_edited_publication_takes_the_place_of_the_one_that_was_read(client, conference):
     [ferns] = [p for p in client.records(conference, "archives") if p["title"] == "Ferns"]
     client.save(conference, "archives", [ferns | {"title": "Fronds", "year": None}])

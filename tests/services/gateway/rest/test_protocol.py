@@ -8,6 +8,8 @@ from peerage.client import BadInputError, JobCancelledError
 from tests.support.folders import scores_csv, zipped
 from tests.support.processes import until
 
+pytestmark = pytest.mark.everywhere
+
 
 def test_a_platform_imports_a_zip_and_polls_for_an_assignment(http):
     def finish(answer):

@@ -7,6 +7,8 @@ from peerage.client import ApiError, BadInputError
 from peerage.client.api import path
 from peerage.shared.synthetic.typesetting import typeset
 
+pytestmark = pytest.mark.everywhere
+
 
 def test_a_platform_needs_no_zip(client, http, conference, tmp_path):
     http.post(path(conference, "papers"), json={"id": 1}).raise_for_status()

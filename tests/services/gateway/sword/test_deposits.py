@@ -36,6 +36,7 @@ for collection, name, kind, packaging in [
 """
 
 
+@pytest.mark.everywhere
 def test_the_reference_client_deposits_papers_reviewers_and_bids(
     stack, client, conference, tmp_path
 ):
@@ -75,6 +76,7 @@ def test_the_reference_client_deposits_papers_reviewers_and_bids(
         ),
     ],
 )
+@pytest.mark.everywhere
 def test_version_1_3s_headers_and_error_documents(client, http, conference, headers, status, name):
     headers = {"Content-Type": "application/pdf", "Slug": "7"} | headers
     answer = http.post(f"/sword/{conference}/collections/papers", content=PDF, headers=headers)

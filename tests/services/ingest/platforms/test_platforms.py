@@ -159,6 +159,7 @@ def test_openreview(upload, listing, exported):
 
 
 @pytest.mark.parametrize("platform", ["cmt", "hotcrp", "easychair", "openreview"])
+@pytest.mark.everywhere
 def test_an_exported_assignment_reads_back_and_changes_are_only_the_changes(
     client, conference, upload, listing, tmp_path, platform
 ):
@@ -186,6 +187,7 @@ def test_an_exported_assignment_reads_back_and_changes_are_only_the_changes(
     }
 
 
+@pytest.mark.everywhere
 def test_a_dry_run_changes_nothing_and_a_repeat_says_what_changed(
     client, conference, upload, listing, tmp_path
 ):

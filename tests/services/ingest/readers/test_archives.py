@@ -71,6 +71,7 @@ def test_recent_coauthors_conflict_and_a_namesake_is_a_warning(
     assert found[0]["reason"] == f"recent and Syn One wrote 'Moss' together in {year - 1}"
 
 
+@pytest.mark.everywhere
 def test_a_harvest_saves_what_it_finds_and_says_what_stopped_it(client, conference, upload):
     upload(COMMITTEE)
     pages = {"/": '<a href="a.pdf">a</a><a href="b.pdf">b</a>', "/closed": (403, {})}

@@ -108,6 +108,7 @@ def import_polish(client, conference, tmp_path):
     return import_polish
 
 
+@pytest.mark.everywhere
 def test_every_reader_takes_the_named_encoding(client, conference, import_polish):
     def values(kind, field):
         return {row[field] for row in client.records(conference, kind)}

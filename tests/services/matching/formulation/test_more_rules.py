@@ -98,6 +98,7 @@ def test_who_is_kept_apart_can_change(client, http, conference, upload, panel):
         assert words in str(refusal.value.faults)
 
 
+@pytest.mark.everywhere
 def test_a_sync_replaces_who_is_kept_apart(client, conference, upload):
     upload(FOUR | {"apart.csv": "first,second\nr0,r1\nr0,r2"})
     run = upload({"apart.csv": "first,second\nr2,r0"}, sync=True)

@@ -1,10 +1,12 @@
 from collections import Counter
 
 import numpy as np
+import pytest
 
 from tests.support.folders import scores_csv
 
 
+@pytest.mark.everywhere
 def test_everyone_gets_k_papers_that_are_new_to_them_and_unconflicted(client, conference, upload):
     scores = np.random.default_rng(0).random((6, 4))
     scores[0, 0] = scores[1, 1] = 5

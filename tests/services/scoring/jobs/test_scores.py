@@ -63,6 +63,7 @@ def test_what_is_unknown_is_reported_and_not_scored_low(client, scored, tmp_path
     assert of["padded"][1:] == pytest.approx(of["ear"][1:])
 
 
+@pytest.mark.everywhere
 def test_ranked_lists_are_paged_and_never_show_a_conflict(client, http, conference, scored):
     url, found, cursor = f"/v1/conferences/{conference}/papers/syntax/reviewers", [], ""
     while cursor is not None:
@@ -80,6 +81,7 @@ def test_the_latest_scores_are_the_current_ones(http, conference, scored):
     assert http.get(f"/v1/conferences/{conference}/scores/current").json()["id"] == scored.id
 
 
+@pytest.mark.everywhere
 def test_a_score_request_and_why(client, conference, scored):
     table = client.scores_of(conference, ["syntax", "vision"], ["own", "new", "eye"])
     assert (table.scores[0][:2], table.conflicts) == ([1, None], [("syntax", "own")])
@@ -117,6 +119,7 @@ def test_without_its_encoder_auto_falls_back_and_a_named_model_fails(
         client.score(conference, model="hybrid", encoder=str(tmp_path)).wait()
 
 
+@pytest.mark.everywhere
 def test_ratings_and_bids_feed_the_next_scores(client, conference, scored):
     with pytest.raises(BadInputError, match="self-assessments"):
         client.score(conference, model="supervised").wait()
@@ -142,6 +145,7 @@ def test_without_ratings_models_are_compared_with_each_other(client, http, confe
     assert "<polyline" in http.get(f"/v1/conferences/{conference}/report.html").text
 
 
+@pytest.mark.everywhere
 def test_a_model_that_lacks_ratings_is_named_by_its_setting(client, conference, upload):
     upload(FILES)
     client.configure(conference, {"scoring": {"model": "pmf"}, "evaluation": {"models": ["pmf"]}})
@@ -175,6 +179,7 @@ def test_settings_at_their_limits_still_find_the_expert(client, conference, uplo
     assert sum(shares) == pytest.approx(1)
 
 
+@pytest.mark.everywhere
 def test_the_most_topics_and_the_largest_seed_give_scores(client, conference, upload):
     upload(FILES)
     client.score(conference, model="lda", topics=1000, seed=2**63 - 1).wait()
