@@ -54,6 +54,7 @@ def test_a_deleted_reviewer_is_removed_by_their_address(client, conference, firs
     assert "r0" not in written
 
 
+@pytest.mark.everywhere
 def test_a_restore_is_exported_as_the_changes_that_undo_the_rest(client, conference, first):
     client.swap(conference, {"paper": "p0", "remove": "r1", "add": "r4"}).wait()
     sent = client.export(conference, "hotcrp").wait()
@@ -102,6 +103,7 @@ def test_a_review_that_comes_into_conflict_ceases_to_count(client, conference, f
 
 @pytest.mark.parametrize("how", ["delete", "sync", "sync with reviews"])
 @pytest.mark.parametrize(("kind", "name"), [("papers", "p0"), ("reviewers", "r0")])
+@pytest.mark.everywhere
 def test_a_review_that_was_erased_is_not_cleared(
     client, conference, upload, first, how, kind, name
 ):

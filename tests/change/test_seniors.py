@@ -154,6 +154,7 @@ def test_seniors_who_join_later_are_seated_by_a_refill(client, conference, uploa
     assert changes(run) == ["added 1 s1", "added 2 s1", "added 3 s2", "added 4 s2"]
 
 
+@pytest.mark.everywhere
 def test_the_senior_goes_with_a_swapped_area_chair(client, conference, first):
     client.save(conference, "conflicts", [pair("1", "s2")])
     verdict = client.check_swaps(conference, {"paper": "1", "remove": "a1", "add": "a3"})

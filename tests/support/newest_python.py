@@ -39,10 +39,13 @@ def main(scratch):
     python = scratch / "venv/bin/python"
     run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", scratch)
     run(interpreter(), "-m", "venv", scratch / "venv")
-    run(python, "-m", "pip", "install", "--quiet", *scratch.glob("*.whl"), *_FOR_TESTS, "psutil")
+    # Most modules of the dependencies are never imported, so they need no bytecode.
+    install = "install", "--quiet", "--no-compile"
+    run(python, "-m", "pip", *install, *scratch.glob("*.whl"), *_FOR_TESTS, "psutil")
     run(python, "-m", "peerage", "demo", "--out", scratch / "demo")
     solvers = "tests/services/matching/solvers"
-    run(python, "-m", "pytest", "--numprocesses", "2", "--dist", "loadgroup", solvers)
+    workers = "--numprocesses", "2", "--dist", "loadgroup", "--no-loadscope-reorder"
+    run(python, "-m", "pytest", *workers, solvers)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import re
 import secrets
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -24,16 +25,52 @@ SMALL = {
 
 
 @pytest.fixture(scope="package")
-def server(tmp_path_factory):
-    with stacks.embedded(tmp_path_factory.mktemp("console")) as stack:
-        yield stack
-
-
-@pytest.fixture(scope="package")
 def browser():
     flags = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=programs.require("chromium"), args=flags)
+
+
+@contextmanager
+def new_console(browser, folder):
+    """Starts a server, and yields it with its first organizer."""
+    with stacks.embedded(folder) as server:
+        [link] = re.findall(r"http://\S+/join/\S+", server.daemons["gateway"].log.read_text())
+        chair, stranger = Person(browser, server.url), Person(browser, server.url)
+        chair.join(link, Organisation=ORGANISATION, mail_address="chair@synthetic.example")
+        assert stranger.status(link) == 404
+        stranger.page.close()
+        yield server, chair
+        chair.page.close()
+
+
+@pytest.fixture(scope="package")
+def shared_console(browser, tmp_path_factory):
+    with new_console(browser, tmp_path_factory.mktemp("console")) as console:
+        yield console
+
+
+@pytest.fixture(scope="module")
+def console(request, browser, tmp_path_factory):
+    """The shared one, or a new one for a module that changes the archives of the sample's people.
+
+    An archive belongs to a person, and so would show in the conferences of other modules.
+    """
+    if request.node.get_closest_marker("own_console"):
+        with new_console(browser, tmp_path_factory.mktemp("console")) as console:
+            yield console
+    else:
+        yield request.getfixturevalue("shared_console")
+
+
+@pytest.fixture(scope="module")
+def server(console):
+    return console[0]
+
+
+@pytest.fixture(scope="module")
+def chair(console):
+    return console[1]
 
 
 @pytest.fixture(scope="module")
@@ -47,25 +84,6 @@ def newcomer(browser, server):
     yield newcomer
     for person in people:
         person.page.close()
-
-
-@pytest.fixture(scope="package")
-def first_organizer(browser, server):
-    [link] = re.findall(r"http://\S+/join/\S+", server.daemons["gateway"].log.read_text())
-    person = Person(browser, server.url).join(
-        link, Organisation=ORGANISATION, mail_address="chair@synthetic.example"
-    )
-    assert Person(browser, server.url).status(link) == 404
-    return person
-
-
-@pytest.fixture(scope="module")
-def chair(first_organizer, server):
-    """Starts each module with no conference, as conferences share their members' archives."""
-    yield first_organizer
-    with server.client(server.new_key(ORGANISATION)) as client:
-        for conference in list(client.conferences()):
-            client.delete_conference(conference.id)
 
 
 @pytest.fixture(scope="module")

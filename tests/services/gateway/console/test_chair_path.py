@@ -1,7 +1,11 @@
 """A chair's way through the console, in Chromium, from the first start."""
 
+import pytest
+
 from peerage.shared.synthetic import sample
 from tests.services.gateway.console.conftest import stop_embedding
+
+pytestmark = pytest.mark.own_console
 
 
 def test_a_chair_goes_from_a_folder_to_exported_decisions(chair, api, tmp_path):

@@ -2,10 +2,14 @@
 
 import re
 
+import pytest
+
 from peerage.shared.synthetic.sample import draw
 from peerage.shared.synthetic.typesetting import typeset
 from tests.services.gateway.console.browsing import PASSWORD, file
 from tests.support import web
+
+pytestmark = pytest.mark.own_console
 
 ADDRESSES = {member["id"]: member["email"] for member in draw().reviewers()}
 

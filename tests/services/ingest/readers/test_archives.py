@@ -84,6 +84,7 @@ def test_a_harvest_saves_what_it_finds_and_says_what_stopped_it(client, conferen
     assert [row["title"] for row in client.records(conference, "archives")] == [TITLE]
 
 
+@pytest.mark.everywhere
 def test_a_file_of_publications_can_be_sent_by_itself(client, conference, upload, tmp_path):
     upload(COMMITTEE)
     (tmp_path / "list").write_text(LISTS["own.ris"])

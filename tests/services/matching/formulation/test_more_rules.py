@@ -79,6 +79,7 @@ def test_an_area_chair_is_kept_apart_from_a_reviewer(client, conference, upload,
     assert any("to be kept apart: the area chair r3 and r0" in text for text in warnings)
 
 
+@pytest.mark.everywhere
 def test_who_is_kept_apart_can_change(client, http, conference, upload, panel):
     upload(FOUR)
     panel(reviewers_per_paper=2)

@@ -130,6 +130,7 @@ def test_nobody_holds_two_roles_and_area_chairs_get_alternates(client, upload, p
     ]
 
 
+@pytest.mark.everywhere
 def test_a_pair_shows_its_parts_and_bids_have_the_values_set(client, upload, panel):
     files = {
         "scores.csv": scores_csv([[0.5, 0.6]]),
