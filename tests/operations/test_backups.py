@@ -47,7 +47,7 @@ def test_a_backup_is_whole_while_conferences_change_and_go(running, folder, tmp_
         finally:
             over.set()
             changing.join()
-    result = commands.peerage("restore", tmp_path / "backup", "--data", tmp_path / "store")
+    result = stacks.peerage("restore", tmp_path / "backup", "--data", tmp_path / "store")
     assert result.stdout.startswith("Verified and restored"), result.stderr
     with stacks.embedded(tmp_path) as restored, restored.client(key) as client:
         assert client.download(deleted, "alternates.csv", tmp_path).read_bytes() == saved
