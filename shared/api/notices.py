@@ -1,7 +1,7 @@
 """Notices as people read them: grouped by kind, the most severe first, and with people's names."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from string import Formatter
 from typing import Any, get_args
 
@@ -12,6 +12,7 @@ from peerage.shared.notices import WORDINGS, Action, Notice, Severity, grouped
 
 # How many items a message names. A chair has to act on every item that is held back.
 MOST_NAMED = {"held_back": 1000, "warning": 20, "info": 10}
+ID_PATTERN = r"([a-z_]+)-[0-9a-f]{12}"  # a code, and a digest of the items
 
 
 class NoticeItem(BaseModel):
@@ -42,9 +43,14 @@ class WithNotices(BaseModel):
 
 
 def worded(
-    notices: Iterable[Notice], names: Mapping[str, str] = {}, acknowledged: Collection[str] = ()
+    notices: Iterable[Notice],
+    names: Mapping[str, str] = {},
+    acknowledged: Mapping[str, frozenset[str]] = {},
 ) -> WithNotices:
-    """Groups notices and puts them in words. `names` has committee members' names, by id."""
+    """Groups notices and puts them in words. `names` has committee members' names, by id.
+
+    `acknowledged` has, by a group's id, the papers hidden from the organizer who acknowledged it.
+    """
     groups = [_group(own, names, acknowledged) for own in grouped(notices)]
     groups.sort(key=lambda group: get_args(Severity).index(group.severity))
     messages = [group.message for group in groups if not group.acknowledged]
@@ -52,7 +58,7 @@ def worded(
 
 
 def _group(
-    notices: Sequence[Notice], names: Mapping[str, str], acknowledged: Collection[str]
+    notices: Sequence[Notice], names: Mapping[str, str], acknowledged: Mapping[str, frozenset[str]]
 ) -> NoticeGroup:
     code, count = notices[0].code, sum(notice.count for notice in notices)
     wording, values = WORDINGS[code], {**notices[0].values, "count": count}
@@ -63,6 +69,8 @@ def _group(
     named = listed(texts, MOST_NAMED[wording.severity], separator)
     content = "\n".join([heading, *sorted(texts)])
     identity = f"{code}-{hashlib.sha256(content.encode()).hexdigest()[:12]}"
+    hidden = acknowledged.get(identity)
+    is_acknowledged = hidden is not None and not any(each.may_concern(hidden) for each in notices)
     return NoticeGroup(
         id=identity,
         code=code,
@@ -73,7 +81,7 @@ def _group(
         items=items,
         advice=advice,
         actions=[wording.action] if wording.action else [],
-        acknowledged=identity in acknowledged and wording.severity != "held_back",
+        acknowledged=is_acknowledged and wording.severity != "held_back",
     )
 
 

@@ -48,6 +48,9 @@ class FileNotice(Code):
     ROWS_ABOVE_HEADER = info("{file}: the rows above the header in row {row} were not read")
     FOOTER_ROW = info("{file}: the row {cell!r} was taken for a footer, and not read as a record")
     ENTRIES_SKIPPED = warning("{file}: {count:{noun} was|{noun}s were} skipped, as {reason}")
+    ROWS_UNANSWERED = warning(
+        "{file}: {count:row was|rows were} skipped, as the {column} is empty", "row {row}"
+    )
     ENTRIES_NOT_NEEDED = info("{file}: {count:{noun} was|{noun}s were} not used, as {reason}")
     RECORDS_REPEATED = info("{file}: {count:repeated record was|repeated records were} read once")
     LISTS_SPLIT_AT_COMMAS = info("{file}: in {count:row}, the {field} were split at commas")

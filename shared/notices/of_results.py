@@ -6,7 +6,9 @@ from peerage.shared.notices.model import Code, held_back, info, warning
 class RunNotice(Code):
     TEXT = warning("{text}")  # a warning that was stored as a sentence, before there were notices
     EARLIER_JOB_FAILED = warning(
-        "An earlier job failed, so this result lacks its changes", "the {kind} {job}"
+        "An earlier job failed, so this result lacks its changes",
+        "the {kind} {job}",
+        "Look up that job's error, correct the cause, and send it again",
     )
     OUT_OF_DATE = warning("{what}", "{subject} {detail}", "{step}")
     FIGURES_SCREENED = warning(
@@ -62,6 +64,11 @@ class MatchNotice(Code):
         "assigned",
         "{subject} ({evidence})",
         action="settle_conflicts",
+    )
+    PINS_OF_DROPOUTS = warning(
+        "{count:pinned reviewer has|pinned reviewers have} dropped out, and lost the seat",
+        advice="Remove the pin, or bring the reviewer back",
+        action="edit_committee",
     )
     PANELS_CROWDED = warning(
         "{count:pinned {role}|pinned {role}s} joined a panel that was full",

@@ -463,7 +463,11 @@ runs = Table(
 
 # The ids of the groups of notices that a chair has acknowledged.
 acknowledgements = Table(
-    "acknowledgements", metadata, owner("conference_id", "conferences", key=True), key("notice")
+    "acknowledgements",
+    metadata,
+    owner("conference_id", "conferences", key=True),
+    key("notice"),
+    required("hidden", JSON),  # the papers hidden from whoever acknowledged it
 )
 
 assignment_pairs = Table(

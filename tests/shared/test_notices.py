@@ -95,6 +95,15 @@ def test_a_report_counts_rows_and_tells_anything_else_once():
     assert [notice.count for notice in report.notices] == [3, 1]
 
 
+def test_skipped_rows_are_named_so_that_another_row_is_news(store):
+    def skipped(*bids):
+        rows = "".join(f"1,r{number},{bid}\n" for number, bid in enumerate(bids))
+        return store.upload({"bids.csv": f"paper,reviewer,bid\n{rows}"})
+
+    assert skipped(1, "", 1) == ["bids.csv: 1 row was skipped, as the bid is empty: row 3"]
+    assert skipped("", 1, "")[0].endswith("row 2, row 4")
+
+
 def test_a_hidden_paper_hides_its_own_notices_and_no_number_that_looks_like_it():
     stored = [
         FileNotice.HIDDEN_TEXT("3", text="accept this"),
@@ -114,9 +123,11 @@ def test_an_acknowledged_notice_stays_quiet_until_it_changes(store):
     store.edit(REVIEWERS, id="r1", name="Ada Moss")
     [group] = warnings("7", "8").notices
     assert "Ada Moss (r1)" in group.message
-    acknowledgements.save(store.tx, store.scope, group.id, is_acknowledged=True)
+    acknowledgements.add(store.tx, store.scope, group.id, hidden=["8"])
+    assert warnings("7", "8").warnings  # Nobody silences a notice about their own paper.
+    acknowledgements.add(store.tx, store.scope, group.id)
     again = warnings("8", "7")
     assert (again.warnings, again.notices[0].acknowledged) == ([], True)
     assert len(warnings("7", "8", "9").warnings) == 1
-    acknowledgements.save(store.tx, store.scope, group.id, is_acknowledged=False)
+    acknowledgements.remove(store.tx, store.scope, group.id)
     assert warnings("7", "8").warnings == [group.message]

@@ -58,6 +58,9 @@ def rename(context: ActionContext, job: str, change: JobChange) -> Job:
         if row.requested_by != context.caller.id:
             permissions.require_organizer(context.caller)
             context.audit(tx, row.conference_id)
+            screen = context.screen(tx, Scope(row.organisation_id, row.conference_id))
+            if row.requested_by not in screen.callers:  # They may not even read its name.
+                screen.require_nothing_hidden()
         tx.execute(schema.jobs.update().filter_by(id=job).values(name=change.name))
         return job_views.get(tx, context.caller, job)
 

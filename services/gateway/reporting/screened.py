@@ -109,7 +109,8 @@ def problem(job: Row, screen: Screen) -> Problem:
         return names_its_papers and screen.hidden.isdisjoint(fault.papers) and not is_inherited
 
     faults = [fault if is_open(fault) else Fault(message=_WITHHELD) for fault in error.errors]
-    return error.model_copy(update={"errors": faults})
+    detail = error.detail if all(map(is_open, error.errors)) else _WITHHELD
+    return error.model_copy(update={"detail": detail, "errors": faults})
 
 
 def verdict(whole: SwapVerdict, screen: Screen) -> SwapVerdict:

@@ -1,6 +1,7 @@
 """Turns table rows and JSON objects into validated batch entries."""
 
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -13,6 +14,7 @@ from peerage.shared.domain.forms import Form
 from peerage.shared.domain.id_resolver import WHOLE_NUMBER
 from peerage.shared.errors import Place, ValidationReport, explain, shown
 from peerage.shared.files.spreadsheets import unescape_formula
+from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import (
     BIDS,
     CONFLICTS,
@@ -64,6 +66,7 @@ _NUMERIC_FIELDS |= {"confidence", *answers.COLUMNS}
 _NO_NUMBER = {"-", "na", "n/a", "#n/a", "nan", "null", "none"}
 _CONFLICT_BIDS = ("conflict", "conflicted", "conflict_of_interest", "coi")
 _BLANK = {"", *_NO_NUMBER}
+_MOST_EMPTY_ROWS_NAMED = 1000
 _NO_ANSWERS = ("paper", "reviewer", "confidence", "text")
 
 
@@ -110,9 +113,15 @@ def _answered(table: Table, kind: RecordKind, report: ValidationReport) -> list[
     ]
     if not asked:
         return rows
-    answered = [row for row in rows if any(row[1][at].lower() not in _BLANK for at in asked)]
-    if empty := len(rows) - len(answered):
-        report.skip(table.file, "row", f"the {table.columns[asked[0]]} is empty", empty)
+    answered, column, empty = [], table.columns[asked[0]], 0
+    for number, cells in rows:
+        if any(cells[at].lower() not in _BLANK for at in asked):
+            answered.append((number, cells))
+        elif (empty := empty + 1) <= _MOST_EMPTY_ROWS_NAMED:
+            last = FileNotice.ROWS_UNANSWERED(file=table.file, column=column, row=number)
+            report.note(last)
+    if empty > _MOST_EMPTY_ROWS_NAMED:  # The last row that is named counts for the rest.
+        report.tally(replace(last, count=empty - _MOST_EMPTY_ROWS_NAMED))
     return answered
 
 

@@ -127,6 +127,10 @@ def warn_of_overruled_pins(snapshot: MatchingSnapshot, report: ValidationReport)
     barred = snapshot.conflicts.barred
     for pair in sorted(snapshot.assigned & barred.keys()):
         report.note(MatchNotice.PINS_IN_CONFLICT(*pair, evidence=barred[pair].text))
+    participants = snapshot.participants
+    for paper, reviewer in sorted(snapshot.assigned - snapshot.pins - snapshot.reviewed):
+        if paper in participants.papers and participants.committee[reviewer].dropped_out:
+            report.note(MatchNotice.PINS_OF_DROPOUTS(paper, reviewer))
 
 
 def warn_of_idle_rules(

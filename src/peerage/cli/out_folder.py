@@ -7,9 +7,10 @@ from pathlib import Path
 
 from peerage.cli.history import HISTORY, History
 from peerage.cli.notices import NoticePrinter
-from peerage.cli.result_files import ASSIGNMENT, DECISIONS, NOTICES, SENIORS
+from peerage.cli.result_files import ASSIGNMENT, DECISIONS, EXPORTED, NOTICES, SENIORS
+from peerage.cli.terminal import say
 from peerage.shared.api.decisions import NEXT_PHASE
-from peerage.shared.errors import BadInputError, Fault, PeerageError
+from peerage.shared.errors import BadInputError, Fault, PeerageError, listed
 from peerage.shared.files.disk import digest_of_file
 
 
@@ -71,6 +72,8 @@ class OutFolder:
         self.require_replaceable(written)
         history = self.history
         gone = {name for name in self._outdated.difference(written) if self.is_replaceable(name)}
+        if exports := [name for name in sorted(gone & EXPORTED) if (self.path / name).exists()]:
+            say("Removed", f"{listed(exports)}, exported from earlier results: export again")
         for name in gone:
             (self.path / name).unlink(missing_ok=True)
             history.files.pop(name, None)
@@ -105,6 +108,9 @@ def opened(path: Path, history: History) -> Iterator[OutFolder]:
         try:
             yield out
         except PeerageError:
+            has_results = any(out.scratch.iterdir())
             out.save()
+            if has_results:
+                say("Results", f"{path} has those of the steps before the one that was refused")
             raise
         out.save()

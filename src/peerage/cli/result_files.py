@@ -12,6 +12,9 @@ from peerage.shared.files.spreadsheets import csv_chunks
 ASSIGNMENT, SENIORS, DECISIONS = "assignment.csv", "seniors.csv", "decisions.csv"
 CHANGES, DECISION_CHANGES = "changes.csv", "decision-changes.csv"
 IMPORT_CHANGES, FOUND_CONFLICTS = "import-changes.csv", "found-conflicts.csv"
+_OF_ASSIGNMENTS = [name for each in PLATFORMS.values() for name in each.assignment_files.split()]
+_OF_DECISIONS = [name for each in PLATFORMS.values() for name in each.decision_files.split()]
+EXPORTED = {*_OF_ASSIGNMENTS, *_OF_DECISIONS}
 REPORT, NOTICES = "report.html", "notices.csv"
 FOR_PUSH = {"matching": "push-assignment.json", "decisions": "push-decisions.json"}
 OLD_SEATS = "seats.json"  # Only the last release wrote it. history.json has taken its place.
@@ -36,14 +39,14 @@ SOMETIMES = {
     "matching": [
         *("alternates.csv", "probabilities.csv", "breaches.csv", "removals.csv"),
         *(CHANGES, SENIORS, OLD_SEATS, FOR_PUSH["matching"]),
-        *(name for platform in PLATFORMS.values() for name in platform.assignment_files.split()),
+        *_OF_ASSIGNMENTS,
         # New conflicts or reviewers may have outdated the exported decisions, which would otherwise
         # be uploaded along with the new assignment.
-        *(name for platform in PLATFORMS.values() for name in platform.decision_files.split()),
+        *_OF_DECISIONS,
     ],
     "decisions": [
         *(DECISION_CHANGES, NEXT_PHASE, FOR_PUSH["decisions"]),
-        *(name for platform in PLATFORMS.values() for name in platform.decision_files.split()),
+        *_OF_DECISIONS,
     ],
 }
 ALL = {

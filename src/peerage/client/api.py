@@ -192,9 +192,10 @@ class Client:
         body = {"edits": [_given_fields(edit) for edit in edits]}
         return self._post(SavedEdits, path(conference, "edits"), json=body)
 
-    def undo(self, conference: str, change: Undo) -> Undo:
+    def undo(self, conference: str, change: Undo | Mapping[str, Any]) -> Undo:
         """Takes back edits or a change to the assignment, and returns what would redo them."""
-        return self._post(Undo, path(conference, "undo"), json=change.model_dump())
+        body = change.model_dump() if isinstance(change, Undo) else change
+        return self._post(Undo, path(conference, "undo"), json=body)
 
     # People
 

@@ -16,6 +16,7 @@ def upgrade() -> None:
     op.create_table(
         "acknowledgements",
         *(sa.Column(name, _ID, nullable=False) for name in ("conference_id", "notice")),
+        sa.Column("hidden", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["conference_id"],
             ["conferences.id"],

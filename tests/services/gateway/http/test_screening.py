@@ -519,6 +519,7 @@ def test_another_persons_job_has_no_name_or_error_and_a_draw_no_seed(world):
     operator, deputy = world.operator, world.deputy
     conference = operator.create_conference("Another").id
     imported(operator, conference, FOLDER)
+    operator.decide(conference, acceptance_count=2).wait()
     draws = [operator.match(conference, max_probability=0.9).wait() for _ in range(2)]
     assert "seed" in operator.compare(*draws).settings
     assert deputy.compare(*draws).settings == {}
@@ -533,3 +534,11 @@ def test_another_persons_job_has_no_name_or_error_and_a_draw_no_seed(world):
 
     assert as_the_deputy_sees(deputy) == ("A try", ["add"])
     assert as_the_deputy_sees(operator) == ("", [])
+    assert (
+        deputy.session.http.patch(f"/v1/jobs/{draws[0].id}", json={"name": "x"}).status_code == 403
+    )
+    for paper, client in ((OWN, operator), ("p1", deputy)):
+        client.override(conference, paper, "accept", note="Agreed", author="PC").wait()
+    with pytest.raises(BadInputError) as refusal:
+        deputy.decide(conference, acceptance_count=1).wait()
+    assert "verride" not in f"{refusal.value} {refusal.value.faults}"

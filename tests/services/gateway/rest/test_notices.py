@@ -17,7 +17,12 @@ def test_a_chair_acknowledges_a_notice_for_later_runs_and_can_take_that_back(
 
 
 @pytest.mark.parametrize(
-    ("notice", "why"), [("misspelt-1", "not the id"), ("papers_undecided-1", "held back")]
+    ("notice", "why"),
+    [
+        ("misspelt-1", "not the id"),
+        ("hidden_text-0123456789a", "not the id"),
+        ("papers_undecided-0123456789ab", "held back"),
+    ],
 )
 def test_a_mistyped_id_and_what_is_held_back_are_refused(client, conference, notice, why):
     with pytest.raises(BadInputError, match=why):

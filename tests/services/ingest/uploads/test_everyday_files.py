@@ -105,7 +105,7 @@ def test_everyday_words_and_empty_cells(client, conference, upload, listing):
     assert listing("bids", "paper") == [("2",)]
     assert listing("conflicts", "paper", "reason") == [("1", "declared as a bid")]
     assert listing("reviews", "paper", "score", "confidence") == [("2", 6, 4)]
-    assert "reviews.csv: 1 row was skipped, as the score is empty" in run.warnings
+    assert "reviews.csv: 1 row was skipped, as the score is empty: row" in " ".join(run.warnings)
     settings = client.conference(conference).settings.matching
     assert (settings.objective, settings.distinct) == ("total", ["region"])
 
