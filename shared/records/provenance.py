@@ -35,15 +35,17 @@ class Trace:
     # For each field that was edited, the digest of the value that the last import gave it.
     imported: dict[str, str] = field(default_factory=dict)
     # For a paper or a member that a sync lacked: the values to restore when it is listed again.
+    # A value is None once an edit has replaced what the sync set.
     unlisted: dict[str, Any] = field(default_factory=dict)
 
     def note_edit(self, before: Values, after: Values) -> None:
         for name in {*before, *after}:
-            new = digest(after.get(name))
-            if self.imported.setdefault(name, digest(before.get(name))) == new:
+            old, new = before.get(name), after.get(name)
+            if old != new and self.unlisted.get(name) is not None:
+                # The sync set the old value. No file said it, so a file that does is news.
+                old, self.unlisted[name] = self.unlisted[name], None
+            if self.imported.setdefault(name, digest(old)) == digest(new):
                 del self.imported[name]
-            if before.get(name) != after.get(name):
-                self.unlisted.pop(name, None)
 
 
 def digest(value: object) -> str:

@@ -40,7 +40,8 @@ class Reconciliation:
             return self._of_deleted(key, trace, given)
         if key not in self.batch.entries[self.kind]:
             return given
-        restored, trace.unlisted = trace.unlisted, {}
+        restored = {name: value for name, value in trace.unlisted.items() if value is not None}
+        trace.unlisted = {}
         old = fields_of(self.kind, {**stored, **restored})
         if trace.origin == "unknown":
             filled = (name for name, value in old.items() if not self._is_blank(name, value))

@@ -128,7 +128,8 @@ def _set_aside(
         for key, row in _rows(tx, batch.scope, kind, "id", ids).items()
         if (row[name] in TAKING_PART if kind is PAPERS else not row[name])
         # Skip a record that an edit brought back after an earlier sync set it aside.
-        and traces.setdefault(key, Trace()).imported.get(name) != provenance.digest(value)
+        and name not in traces.setdefault(key, Trace()).unlisted
+        and traces[key].imported.get(name) != provenance.digest(value)
     }
     for key, row in before.items():
         traces[key].unlisted = {name: row[name]}

@@ -165,3 +165,19 @@ def test_records_that_an_earlier_version_may_have_edited_are_kept(database):
         store.upload({"reviewers.csv": "id,max_load\na,7\n", "papers.csv": "id,title\n1,Peat\n"})
         assert store.read(REVIEWERS, "max_load")["a"] == 7
         assert store.read(PAPERS, "title")["1"] == "Peat"
+
+
+def test_a_files_dropout_counts_after_a_sync_lacked_the_member_and_an_edit_brought_them_back(store):
+    def has_dropped_out():
+        query = queries.pairs(store.scope, schema.reviewers).filter_by(id="a")
+        return store.tx.execute(query).one().dropped_out
+
+    without_a = {"reviewers.csv": "id,max_load,dropped_out\nb,5,no\nc,5,no\n"}
+    store.upload(FILES)
+    store.upload(without_a, sync=True)
+    assert has_dropped_out()
+    store.edit(REVIEWERS, id="a", dropped_out=False)
+    store.upload(without_a, sync=True)
+    assert not has_dropped_out()
+    store.upload({"reviewers.csv": "id,dropped_out\na,yes\n"})
+    assert has_dropped_out()

@@ -21,6 +21,7 @@ from peerage.shared.records import kinds
 from peerage.shared.synthetic import prose
 from tests.support.commands import peerage
 from tests.support.folders import imported, write
+from tests.support.notices import told
 from tests.support.stacks import key_of
 
 pytestmark = pytest.mark.everywhere
@@ -545,3 +546,14 @@ def test_another_persons_job_has_no_name_or_error_and_a_draw_no_seed(world):
     with pytest.raises(BadInputError) as refusal:
         deputy.decide(conference, acceptance_count=1).wait()
     assert "verride" not in f"{refusal.value} {refusal.value.faults}"
+
+
+def test_other_organizers_are_told_when_a_dropout_frees_a_pin_on_a_hidden_paper(world):
+    conference = world.operator.create_conference("Another").id
+    files = {name: text for name, text in FOLDER.items() if "reviews" not in name}
+    imported(world.operator, conference, files | {"assigned.csv": f"paper,reviewer\n{OWN},r0"})
+    world.deputy.save(conference, "reviewers", [{"id": "r0", "dropped_out": True}])
+    run = world.operator.match(conference).wait()
+    [item] = told(run)["pins_of_dropouts"]
+    assert "r0" in item
+    assert item.endswith(f"on paper {OWN}")
