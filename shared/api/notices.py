@@ -44,26 +44,26 @@ class WithNotices(BaseModel):
 
 def worded(
     notices: Iterable[Notice],
-    names: Mapping[str, str] = {},
+    labels: Mapping[str, str] = {},
     acknowledged: Mapping[str, frozenset[str]] = {},
 ) -> WithNotices:
-    """Groups notices and puts them in words. `names` has committee members' names, by id.
+    """Groups notices and puts them in words. `labels` has each member's `label`, by id.
 
     `acknowledged` has, by a group's id, the papers hidden from the organizer who acknowledged it.
     """
-    groups = [_group(own, names, acknowledged) for own in grouped(notices)]
+    groups = [_group(own, labels, acknowledged) for own in grouped(notices)]
     groups.sort(key=lambda group: get_args(Severity).index(group.severity))
     messages = [group.message for group in groups if not group.acknowledged]
     return WithNotices(warnings=messages, notices=groups)
 
 
 def _group(
-    notices: Sequence[Notice], names: Mapping[str, str], acknowledged: Mapping[str, frozenset[str]]
+    notices: Sequence[Notice], labels: Mapping[str, str], acknowledged: Mapping[str, frozenset[str]]
 ) -> NoticeGroup:
     code, count = notices[0].code, sum(notice.count for notice in notices)
     wording, values = WORDINGS[code], {**notices[0].values, "count": count}
     heading, advice = _fill(wording.heading, values), _fill(wording.advice, values)
-    items = [item for notice in notices if (item := _item(notice, names)).text]
+    items = [item for notice in notices if (item := _item(notice, labels)).text]
     texts = [item.text for item in items]
     separator = "; " if any(", " in text or ": " in text for text in texts) else ", "
     named = listed(texts, MOST_NAMED[wording.severity], separator)
@@ -85,9 +85,9 @@ def _group(
     )
 
 
-def _item(notice: Notice, names: Mapping[str, str]) -> NoticeItem:
+def _item(notice: Notice, labels: Mapping[str, str]) -> NoticeItem:
     papers = list(notice.papers or ())
-    people = [f"{names[each]} ({each})" if names.get(each) else each for each in notice.people]
+    people = [labels.get(each, each) for each in notice.people]
     subject = [" and ".join(people), papers and f"paper {papers[0]}"]
     fields = {
         "subject": " on ".join(part for part in subject if part),

@@ -18,7 +18,7 @@ def worded_for(tx: Tx, scope: Scope, notices: Sequence[Notice]) -> WithNotices:
     committee = participants_of(tx, scope).committee.values() if has_people else ()
     rows = tx.execute(acknowledgements.select().filter_by(conference_id=scope.conference))
     acknowledged = {row.notice: frozenset(row.hidden) for row in rows}
-    return worded(notices, {member.id: member.name for member in committee}, acknowledged)
+    return worded(notices, {member.id: member.label for member in committee}, acknowledged)
 
 
 def add(tx: Tx, scope: Scope, notice: str, hidden: Collection[str] = ()) -> None:

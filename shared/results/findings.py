@@ -97,9 +97,9 @@ def in_words(
     findings: Iterable[Finding], run_kind: Kind, committee: Mapping[str, Member]
 ) -> list[Staleness]:
     """Returns a message for each kind of finding, which names the first few and the next step."""
-    names = {member.id: member.name for member in committee.values()}
+    labels = {member.id: member.label for member in committee.values()}
     return [
-        Staleness(kind=kind, message=f"{worded(notices, names).warnings[0]}.")
+        Staleness(kind=kind, message=f"{worded(notices, labels).warnings[0]}.")
         for kind, notices in as_notices(findings, run_kind).items()
     ]
 

@@ -50,7 +50,7 @@ def test_notices_are_grouped_counted_named_and_ordered_by_severity():
         ExportNotice.DECISIONS_OUT_OF_DATE("9"),
         MatchNotice.UNWILLING_SEATS("8", "r2"),
     ]
-    result = worded(found, {"r1": "Ada Moss"})
+    result = worded(found, {"r1": "Ada Moss (r1)"})
     assert result.warnings == [
         "1 decision is out of date, and left out: paper 9. Decide again",
         "2 reviewers are assigned although their bid said no, as nobody else could take the seat: "
@@ -80,7 +80,9 @@ def test_a_huge_group_keeps_its_count_and_what_is_held_back_stays_whole():
 @pytest.mark.parametrize("text", ["{count}", "{0.__class__}", "a|b", "%s"])
 def test_users_text_is_no_template(text):
     notice = FileNotice.FILES_NOT_READ(place=text, problem=text)
-    assert worded([notice, MatchNotice.UNWILLING_SEATS(text, "r")], {"r": text}).warnings == [
+    assert worded(
+        [notice, MatchNotice.UNWILLING_SEATS(text, "r")], {"r": f"{text} (r)"}
+    ).warnings == [
         f"1 file or sheet could not be read: {text}: {text}",
         "1 reviewer is assigned although their bid said no, as nobody else could take the seat: "
         f"{text} (r) on paper {text}",
