@@ -16,7 +16,7 @@ from peerage.shared.results import runs
 from peerage.shared.results.findings import CONFLICTED_REVIEW, Finding
 from peerage.shared.results.inputs import Section
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx
 
 # The kinds of record that decide which reviews there are, and which of them count.
 COUNTING_KINDS = *CONFLICT_KINDS, "papers", "reviews", "meta_reviews"
@@ -27,7 +27,7 @@ def of_papers(papers: Iterable[Paper]) -> Section:
     return {p.id: [p.track, p.status] if p.is_closed else p.track for p in papers}
 
 
-def of_overrides(overrides: Iterable[Override | Row]) -> Section:
+def of_overrides(overrides: Iterable[Override]) -> Section:
     return {each.paper: each.tier or each.decision for each in overrides}
 
 

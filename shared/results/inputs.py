@@ -1,16 +1,19 @@
-"""A run's inputs.json, which lists what it read, section by section.
+"""A run's inputs.json, which lists what it read section by section, and what has changed since.
 
 A revision's inputs.json lists only what differs from the last run that stored its inputs whole.
 """
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import versions
 from peerage.shared.results.runs import INPUTS, WHOLE_INPUTS, AnyRun
 from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Tx
 
 Key = TypeVar("Key")
 Section = Mapping[str, Any]  # by the id of a paper or a reviewer
@@ -52,6 +55,30 @@ class Inputs:
         if WHOLE_INPUTS not in self._run.blobs:
             return {"since": self._run.id, "changed": {}}
         return dict(json.loads(self._blobs.get(self._run.blobs[INPUTS])))
+
+
+class Changes:
+    """How today's inputs differ from those that a run read. `today` reads a section by its name.
+
+    A section is compared only if its records have been written to, and then by content. So a run
+    is quick to check, and a change that was undone is no change.
+    """
+
+    def __init__(
+        self, tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun, today: Callable[[str], Section]
+    ) -> None:
+        self.read, self._today = Inputs(blobs, run), today
+        then, now = run.basis.versions, versions.current(tx, scope)
+        self.touched = [
+            name
+            for name, kinds in run.spec.reads.items()
+            if then is None or kinds is None or any(then.get(k) != now.get(k) for k in kinds)
+        ]
+
+    def of(self, name: str) -> Iterator[tuple[str, Any, Any]]:
+        """Yields the key, the old value and the new value of each entry that differs."""
+        if name in self.touched:
+            yield from differences(self.read.section(name), self._today(name))
 
 
 def manifest(inputs: Mapping[str, Any]) -> bytes:

@@ -12,8 +12,8 @@ from peerage.shared.records import corpus, pairs, provenance, queries
 from peerage.shared.records.conflicts import apart_of, conflicts_of
 from peerage.shared.records.participants import authors_of, participants_of
 from peerage.shared.results import inputs, runs
-from peerage.shared.results.inputs import Inputs, Section
-from peerage.shared.results.runs import StoredAssignment
+from peerage.shared.results.inputs import Changes, Section
+from peerage.shared.results.runs import AnyRun, StoredAssignment
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 
@@ -33,9 +33,7 @@ class MatchingInputs:
 
     def store(self, blobs: Blobs, **more: object) -> dict[str, str]:
         """Stores every section, and `more` as further sections. Returns the run's blobs."""
-        listed: dict[str, Any] = {
-            name: self.section(name) for name in (*runs.ASSIGNMENT.reads, "matrices")
-        }
+        listed: dict[str, Any] = {name: self.section(name) for name in runs.ASSIGNMENT.reads}
         for name in ("papers", "reviewers"):
             listed[name] = list(listed[name].values())
         for name in ("apart", "seniors", "proposed"):
@@ -47,28 +45,25 @@ class MatchingInputs:
 
     def store_revised(self, blobs: Blobs, base: StoredAssignment) -> dict[str, str]:
         """Stores how the sections differ from those that a run read. Returns the blobs."""
-        names = self.touched_since(base)
-        revised = Inputs(blobs, base).revised({name: self.section(name) for name in names})
+        changes = self.since(blobs, base)
+        revised = changes.read.revised({name: self.section(name) for name in changes.touched})
         return revised or self.store(blobs)
 
-    def touched_since(self, run: StoredAssignment) -> list[str]:
-        """Returns the sections whose records have been written to since a run read them."""
-        return [*run.touched_sections(self.tx, self.scope), "matrices"]
+    def since(self, blobs: Blobs, run: AnyRun) -> Changes:
+        return Changes(self.tx, self.scope, blobs, run, self.section)
 
     def moves_scores_of(self, blobs: Blobs, run: StoredAssignment) -> bool:
         """Returns whether any pair of a run may have another score today."""
-        read, touched = Inputs(blobs, run), self.touched_since(run)
-
-        def changes(name: str) -> Iterable[tuple[str, Any, Any]]:
-            is_touched = name in touched
-            return inputs.differences(read.section(name), self.section(name)) if is_touched else ()
-
+        changes = self.since(blobs, run)
         active = participants_of(self.tx, self.scope).papers
-        records = (*changes("papers"), *changes("reviewers"))
+        records = (*changes.of("papers"), *changes.of("reviewers"))
         return (
-            any(changes("matrices"))
+            any(changes.of("matrices"))
             or any(old and new and old["subjects"] != new["subjects"] for _, old, new in records)
-            or any(p in active and p in read.section("papers") for p, _, _ in changes("bids"))
+            or any(
+                p in active and p in changes.read.section("papers")
+                for p, _, _ in changes.of("bids")
+            )
         )
 
     def section(self, name: str) -> Section:

@@ -21,10 +21,7 @@ from peerage.shared.api.results import ExportSummary
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
-from peerage.shared.notices import (
-    Notice,
-    grouped,
-)
+from peerage.shared.notices import Notice, grouped
 from peerage.shared.records import versions
 from peerage.shared.records.conflicts import CONFLICT_KINDS
 from peerage.shared.records.participants import PARTICIPANT_KINDS
@@ -32,10 +29,7 @@ from peerage.shared.results import layers
 from peerage.shared.results.findings import Finding
 from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage.database import Query, Row, Tx, now
-from peerage.shared.storage.schema import (
-    current_assignments,
-    runs,
-)
+from peerage.shared.storage.schema import current_assignments, runs
 
 INPUTS = "inputs.json"
 # Blobs whose names have no suffix are not offered as files.
@@ -92,15 +86,7 @@ class StoredRun(Generic[Summary]):
 
     def has_read(self, tx: Tx, scope: Scope, kinds: Iterable[str]) -> bool:
         """Returns whether these kinds of record are still at the versions that the run read."""
-        return self._has_versions(versions.current(tx, scope), kinds)
-
-    def touched_sections(self, tx: Tx, scope: Scope) -> list[str]:
-        """Returns the sections of its inputs whose records have been written to since."""
-        today = versions.current(tx, scope)
-        return [name for name, own in self.spec.reads.items() if not self._has_versions(today, own)]
-
-    def _has_versions(self, today: Mapping[str, str], kinds: Iterable[str]) -> bool:
-        read = self.basis.versions
+        read, today = self.basis.versions, versions.current(tx, scope)
         return read is not None and all(read.get(kind) == today.get(kind) for kind in kinds)
 
 
@@ -111,7 +97,9 @@ class RunSpec(Generic[Summary]):
     kind: Kind
     summary: type[Summary]
     # The sections of its inputs.json, each with the kinds of record that it is read from.
-    reads: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # None marks a section that also follows other runs, so that no version can vouch for it.
+    reads: Mapping[str, Sequence[str] | None] = field(default_factory=dict)
+    settings: str = ""  # the section of the settings that its summary's `settings` holds
 
     def save(
         self,
@@ -183,8 +171,6 @@ class RunSpec(Generic[Summary]):
 class StoredScoresSummary(ScoresSummary):
     """Adds what replies leave out."""
 
-    # The version of each of the conference's scoring settings.
-    choices: dict[str, str] = Field({})
     is_extension: bool = False  # It copies an earlier run's scores wherever nothing had changed.
 
 
@@ -200,7 +186,6 @@ _SCORING_READS = {
     "archives": ("reviewers", "archives"),
     "ratings": ("papers", "expertise", "bids", versions.SETTINGS),
 }
-# Matching also has the section `matrices`, which follows the latest scores.
 _MATCHING_READS = {
     "papers": ("papers",),
     "reviewers": ("reviewers",),
@@ -213,21 +198,25 @@ _MATCHING_READS = {
     "declines": ("papers", "declines"),
     "assigned": ("papers", "assigned"),
     "proposed": ("papers", "proposed"),
+    "matrices": None,
 }
 _DECISIONS_READS = {
+    "papers": ("papers",),
     "reviews": ("papers", "reviews", "meta_reviews"),
+    "rejected": ("papers", "reviews", "meta_reviews"),
+    "awaited": None,
     "overrides": ("papers", "overrides"),
 }
 
 IMPORT = RunSpec(Kind.IMPORT, Imported)
 HARVEST = RunSpec(Kind.HARVEST, Harvested)
 VISIT = RunSpec(Kind.VISIT, Visit)
-SCORES = RunSpec(Kind.SCORES, StoredScoresSummary, _SCORING_READS)
+SCORES = RunSpec(Kind.SCORES, StoredScoresSummary, _SCORING_READS, "scoring")
 EVALUATION = RunSpec(Kind.EVALUATION, EvaluationSummary, _SCORING_READS)
 ELICITATION = RunSpec(Kind.ELICITATION, ElicitationSummary, _MATCHING_READS)
-ASSIGNMENT = RunSpec(Kind.ASSIGNMENT, AssignmentSummary, _MATCHING_READS)
-AUDIT = RunSpec(Kind.AUDIT, AuditSummary, _MATCHING_READS)
-DECISIONS = RunSpec(Kind.DECISIONS, DecisionsSummary, _DECISIONS_READS)
+ASSIGNMENT = RunSpec(Kind.ASSIGNMENT, AssignmentSummary, _MATCHING_READS, "matching")
+AUDIT = RunSpec(Kind.AUDIT, AuditSummary, _MATCHING_READS, "matching")
+DECISIONS = RunSpec(Kind.DECISIONS, DecisionsSummary, _DECISIONS_READS, "decisions")
 EXPORT = RunSpec(Kind.EXPORT, StoredExportSummary)
 SPECS: dict[str, RunSpec[Any]] = {
     spec.kind: spec

@@ -16,7 +16,7 @@ from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.records import queries, versions, writer
 from peerage.shared.records.kinds import OVERRIDES
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import pools, runs, tiers
+from peerage.shared.results import pools, run_settings, runs, tiers
 from peerage.shared.results.decision_inputs import conflicted_reviews, load_overrides
 from peerage.shared.results.runs import Basis, StoredDecisions
 from peerage.shared.runtime.jobs import missed
@@ -84,7 +84,7 @@ def _require_known_tier(request: Override | OverrideWithdrawal, settings: Decisi
 
 def _basis(tx: Tx, work: Work, revised: StoredDecisions | None = None) -> Basis:
     """Returns what staleness is later judged by. An override keeps its `revised` run's settings."""
-    configured = queries.stored_settings(tx, work.scope).get("decisions", {})
+    configured = run_settings.configured(tx, work.scope, "decisions")
     return Basis(
         versions=versions.current(tx, work.scope),
         configured=revised.basis.configured if revised else configured,

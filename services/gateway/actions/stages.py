@@ -18,7 +18,7 @@ from peerage.shared.api.settings import (
 )
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
-from peerage.shared.results import runs
+from peerage.shared.results import run_settings, runs
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
 from peerage.shared.runtime.jobs.specs import JobSpec
@@ -47,11 +47,7 @@ def decide_again(context: ActionContext, scope: Scope) -> Job:
     """Decides with the latest run's settings, except any that the conference has changed since."""
     with context.write_as_organizer(scope) as tx:
         run = runs.DECISIONS.find(tx, scope.conference, "current")
-        then = run.basis.configured or {}
-        now = queries.stored_settings(tx, scope).get("decisions", {})
-        own = run.summary.settings.model_dump(mode="json")
-        kept = {name: value for name, value in own.items() if then.get(name) == now.get(name)}
-        return start(context, scope, DecisionSettings.model_validate(kept))
+        return start(context, scope, DecisionSettings(**run_settings.for_today(tx, scope, run)))
 
 
 def audit(context: ActionContext, scope: Scope, request: Audit) -> Job:

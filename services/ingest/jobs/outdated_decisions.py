@@ -19,8 +19,7 @@ from peerage.shared.numerics.acceptance import EVEN
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.reviews import ScoredReview
-from peerage.shared.results import decision_inputs, freshness, pools, tiers
-from peerage.shared.results.freshness.settings import changed_since
+from peerage.shared.results import decision_inputs, freshness, pools, run_settings, tiers
 from peerage.shared.results.runs import StoredDecisions
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
@@ -36,7 +35,7 @@ def among(
     is_by_todays_rules = run.summary.undecided is not None
     if is_by_todays_rules and not findings:
         return set()
-    later = {"decisions": changed_since(tx, scope, run, "decisions")}
+    later = {"decisions": run_settings.changed_since(tx, scope, run)}
     try:
         settings = resolved({"decisions": run.summary.settings.chosen()}, later).decisions
         today, settled = _verdicts(tx, scope, settings)

@@ -60,7 +60,7 @@ class BaseRun:
         # With `min_positive_bids`, one paper's withdrawal can change whose bids count.
         scores_unchanged &= not (settings.min_positive_bids or before.min_positive_bids)
         scores_unchanged &= not MatchingInputs(tx, scope).moves_scores_of(blobs, run)
-        authors_unchanged = "authors" not in MatchingInputs(tx, scope).touched_since(run)
+        authors_unchanged = "authors" not in MatchingInputs(tx, scope).since(blobs, run).touched
         seats = seating.seats_of(tx, scope, run.id)
         seniors = run.summary.seniors
         history = assignments.history(tx, run.id)

@@ -64,7 +64,7 @@ def _model_mismatch(tx: Tx, scope: Scope) -> tuple[str, str] | None:
     """Returns the model of the text scores and the one that is configured, if they differ."""
     if (scored := scores.in_use(tx, scope)) is None:
         return None
-    configured = scores.configured_settings(tx, scope).get("model")
+    configured = queries.stored_settings(tx, scope).get("scoring", {}).get("model")
     used = scored.summary.model
     asked_for = scored.summary.settings.model  # This may be `auto`, which fits any model.
     return None if configured in (None, used, asked_for) else (used, configured)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from peerage.shared.domain.people import PairIds
 from peerage.shared.identity import keys
-from peerage.shared.records import queries, versions
+from peerage.shared.records import versions
 from peerage.shared.records.screens import screen_of
-from peerage.shared.results import runs, scores, seating
+from peerage.shared.results import run_settings, runs, scores, seating
 from peerage.shared.results.matching_inputs import MatchingInputs
 from peerage.shared.results.runs import Basis, StoredAssignment
 from peerage.shared.runtime.jobs import specs
@@ -45,7 +45,7 @@ def store(
         blobs, configured = today.store_revised(work.blobs, base), base.basis.configured
     else:
         blobs = today.store(work.blobs, **more)
-        configured = queries.stored_settings(tx, work.scope).get("matching", {})
+        configured = run_settings.configured(tx, work.scope, "matching")
     never_seated = sorted(seating.never_seated(tx, work.scope, seated))
     read = versions.current(tx, work.scope)
     return Provenance(blobs, Basis(versions=read, configured=configured, never_seated=never_seated))

@@ -13,11 +13,11 @@ from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.notices import ScoreNotice
 from peerage.shared.numerics.arrays import Floats
-from peerage.shared.records import corpus, queries, versions
+from peerage.shared.records import corpus, queries
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import inputs as stored_inputs
-from peerage.shared.results import runs
+from peerage.shared.results import run_settings, runs
 from peerage.shared.runtime.jobs.requests import ScoresUpdate
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage.score_matrix import ScoreMatrix
@@ -28,7 +28,7 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
     given = request.settings if isinstance(request, ScoresUpdate) else request
     with work.database.read() as tx:
         settings = queries.settings(tx, work.scope, {"scoring": given.chosen()}).scoring
-        choices = versions.of_scoring_settings(tx, work.scope)
+        configured = run_settings.configured(tx, work.scope, "scoring")
         uploaded = TEXT in queries.signals(tx, work.scope)
     notices = [ScoreNotice.UPLOADED_SCORES_WIN()] if uploaded else []
     model = settings.model
@@ -67,7 +67,6 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
         best = coverage.best_scores(matrix, conflicts_of(tx, work.scope).kept_apart)
         notices += corpus.hidden_text_notices(participants_of(tx, work.scope).papers.values())
     summary = runs.StoredScoresSummary(
-        choices=choices,
         is_extension=update is not None,
         model=scored.model,
         settings=settings,
@@ -86,7 +85,8 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
         runs.MATRIX: matrix.save(work.blobs),
         runs.VOCABULARY: work.blobs.put(_vocabulary(loaded)),
     }
-    return Done(lambda tx: runs.SCORES.save(tx, work, summary, notices, blobs, loaded.basis))
+    basis = loaded.basis.model_copy(update={"configured": configured})
+    return Done(lambda tx: runs.SCORES.save(tx, work, summary, notices, blobs, basis))
 
 
 def _place_ratings(scores: Floats, loaded: Inputs) -> None:

@@ -1,45 +1,49 @@
 """What makes decisions stale."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError
-from peerage.shared.records import pairs, queries, versions
+from peerage.shared.records import pairs, versions
 from peerage.shared.records.participants import participants_of
+from peerage.shared.results import run_settings
 from peerage.shared.results.decision_inputs import (
     COUNTING_KINDS,
     awaited_reviews,
     conflicted_reviews,
     counted_reviews,
+    load_overrides,
     of_overrides,
     of_papers,
 )
 from peerage.shared.results.findings import Finding
-from peerage.shared.results.freshness import settings as later_settings
-from peerage.shared.results.inputs import Inputs, Section, differences, keyed
+from peerage.shared.results.inputs import Changes, Section, differences, keyed
 from peerage.shared.results.runs import StoredDecisions
-from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 
 
 def findings(tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions) -> Iterator[Finding]:
     yield from of_ranking(tx, scope, blobs, run)
-    if "overrides" in run.touched_sections(tx, scope):
-        rows = tx.execute(queries.active_pairs(scope, schema.overrides))
-        today = of_overrides(rows)
-        for paper, _, _ in differences(Inputs(blobs, run).section("overrides"), today):
-            yield Finding("overrides", paper)
-    yield from later_settings.findings(tx, scope, run, "decisions")
+    for paper, _, _ in _changes(tx, scope, blobs, run).of("overrides"):
+        yield Finding("overrides", paper)
+    yield from run_settings.findings(tx, scope, run)
 
 
 def of_ranking(tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions) -> Iterator[Finding]:
     """Yields the changes to papers, reviews and conflicts that affect a run's ranking."""
-    yield from _of_papers_and_reviews(tx, scope, blobs, run)
+    changes = _changes(tx, scope, blobs, run)
+    for paper, old, new in changes.of("papers"):
+        how = "is in another track" if type(old) is type(new) else "has another status"
+        what = _change(old, new, "is new", "no longer takes part", how)
+        yield Finding("papers", paper, detail=what)
+    try:
+        yield from _of_reviews(tx, scope, run, changes)
+    except BadInputError:
+        yield Finding("reviews", detail="there are none that can be scored as these were")
     yield from _of_conflicts(tx, scope, run)
-    awaited = Inputs(blobs, run).section("awaited")
-    for paper, then, now in differences(awaited, awaited_reviews(tx, scope)):
+    for paper, then, now in changes.of("awaited"):
         if not (then and now):
             what = "was given more reviewers" if now else "waits for no more reviews"
             yield Finding("papers", paper, detail=what)
@@ -57,37 +61,37 @@ def _of_conflicts(tx: Tx, scope: Scope, run: StoredDecisions) -> Iterator[Findin
             yield Finding("reviews", paper, reviewer, "is no longer in conflict")
 
 
-def _of_papers_and_reviews(
-    tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions
-) -> Iterator[Finding]:
-    if "reviews" not in run.touched_sections(tx, scope):
+def _of_reviews(tx: Tx, scope: Scope, run: StoredDecisions, changes: Changes) -> Iterator[Finding]:
+    if "reviews" not in changes.touched:
         return
-    read = Inputs(blobs, run)
-    tracks = of_papers(participants_of(tx, scope).papers.values())
-    for paper, old, new in differences(read.section("papers"), tracks):
-        how = "is in another track" if type(old) is type(new) else "has another status"
-        what = _change(old, new, "is new", "no longer takes part", how)
-        yield Finding("papers", paper, detail=what)
-    try:
-        today, rejected = _scores(
-            tx, scope, run.summary.settings.model_dump_json(exclude_unset=True)
-        )
-    except BadInputError:
-        yield Finding("reviews", detail="there are none that can be scored as these were")
-        return
+    papers = participants_of(tx, scope).papers
     # `_of_conflicts` reports the reviews that began or ceased to count through a conflict.
     conflicted = {each[1:3] for each in (*(run.basis.known or ()), *conflicted_reviews(tx, scope))}
     changed = set()
-    for paper, then, now in differences(read.section("reviews"), today):
+    for paper, then, now in changes.of("reviews"):
         changed.add(paper)
         for (_, reviewer), old, new in differences(then or {}, now or {}):
-            if paper in tracks and (paper, reviewer) not in conflicted:
+            if paper in papers and (paper, reviewer) not in conflicted:
                 what = _change(old, new, "is new", "was deleted", "has other scores")
                 yield Finding("reviews", paper, reviewer, what)
     if run.summary.undecided is not None:
-        for paper, _, _ in differences(read.section("rejected"), rejected):
-            if paper in tracks and paper not in changed:
+        for paper, _, _ in changes.of("rejected"):
+            if paper in papers and paper not in changed:
                 yield Finding("reviews", paper, detail="has other recommendations")
+
+
+def _changes(tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions) -> Changes:
+    def scored() -> tuple[Section, Section]:
+        return _scores(tx, scope, run.summary.settings.model_dump_json(exclude_unset=True))
+
+    readers: dict[str, Callable[[], Section]] = {
+        "papers": lambda: of_papers(participants_of(tx, scope).papers.values()),
+        "reviews": lambda: scored()[0],
+        "rejected": lambda: scored()[1],
+        "awaited": lambda: awaited_reviews(tx, scope),
+        "overrides": lambda: of_overrides(load_overrides(tx, scope).values()),
+    }
+    return Changes(tx, scope, blobs, run, lambda name: readers[name]())
 
 
 def _change(old: object, new: object, added: str, removed: str, changed: str) -> str:

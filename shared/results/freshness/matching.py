@@ -12,15 +12,11 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.records import pairs
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.participants import participants_of, withdrawn_papers
-from peerage.shared.results import scores, seating
+from peerage.shared.results import run_settings, scores, seating
 from peerage.shared.results.findings import Finding
-from peerage.shared.results.freshness import settings as later_settings
-from peerage.shared.results.inputs import Inputs, differences
+from peerage.shared.results.inputs import differences
 from peerage.shared.results.matching_inputs import MatchingInputs
-from peerage.shared.results.runs import (
-    AnyRun,
-    StoredAssignment,
-)
+from peerage.shared.results.runs import AnyRun, StoredAssignment
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 
@@ -32,13 +28,13 @@ def of_assignment(tx: Tx, scope: Scope, blobs: Blobs, run: StoredAssignment) -> 
     has_seats = run.summary.has_seats
     if has_seats:
         yield from of_seats(tx, scope, run)
-    yield from _Changes(tx, scope, blobs, run, has_seats=has_seats).findings()
-    yield from later_settings.findings(tx, scope, run, "matching")
+    yield from _RelevantChanges(tx, scope, blobs, run, has_seats=has_seats).findings()
+    yield from run_settings.findings(tx, scope, run)
 
 
 def of_audit(tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun) -> Iterator[Finding]:
-    yield from _Changes(tx, scope, blobs, run, has_seats=False).findings()
-    yield from later_settings.findings(tx, scope, run, "matching")
+    yield from _RelevantChanges(tx, scope, blobs, run, has_seats=False).findings()
+    yield from run_settings.findings(tx, scope, run)
 
 
 def of_elicitation(tx: Tx, scope: Scope, _: Blobs, run: AnyRun) -> Iterator[Finding]:
@@ -58,11 +54,8 @@ def of_elicitation(tx: Tx, scope: Scope, _: Blobs, run: AnyRun) -> Iterator[Find
 
 def of_seats(tx: Tx, scope: Scope, run: StoredAssignment) -> list[Finding]:
     """Returns the faults of a run's seats that have come up since the run was made."""
-    basis = run.basis
-    if basis.is_sound and run.has_read(tx, scope, seating.KINDS):
-        return []
     known = seating.known_faults(run)
-    return [finding for finding in seating.findings_of(tx, scope, run) if finding not in known]
+    return [finding for finding in of_all_seats(tx, scope, run) if finding not in known]
 
 
 def of_all_seats(tx: Tx, scope: Scope, run: StoredAssignment) -> Collection[Finding]:
@@ -73,8 +66,8 @@ def of_all_seats(tx: Tx, scope: Scope, run: StoredAssignment) -> Collection[Find
     return seating.findings_of(tx, scope, run)
 
 
-class _Changes:
-    """Compares today's inputs of matching with a run's, as far as the run depends on them.
+class _RelevantChanges:
+    """Picks out the changes to the inputs of matching that a run depends on.
 
     A new conflict or decline matters to a run with seats only if it hits one of the seats.
     """
@@ -82,12 +75,10 @@ class _Changes:
     def __init__(self, tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun, *, has_seats: bool) -> None:
         self._tx, self._scope, self._blobs = tx, scope, blobs
         self._settings = run.summary.settings
-        self._read = Inputs(blobs, run)
         is_assignment = run.kind == Kind.ASSIGNMENT  # An audit has neither weights nor seniors.
         self._used = run.summary.weights if is_assignment else {}
         self._senior_of = run.summary.seniors if is_assignment else {}
-        self._today = MatchingInputs(tx, scope)
-        self._touched = self._today.touched_since(run)
+        self._changes = MatchingInputs(tx, scope).since(blobs, run)
         self._has_seats = has_seats
 
     def findings(self) -> Iterator[Finding]:
@@ -98,19 +89,15 @@ class _Changes:
         yield from self._seniors()
         yield from self._scores()
 
-    def _in(self, section: str) -> Iterator[tuple[str, Any, Any]]:
-        if section in self._touched:
-            yield from differences(self._read.section(section), self._today.section(section))
-
     def _papers(self) -> Iterator[Finding]:
         fields = ["track", *self._if_subjects_count()]
         if not self._has_seats:
             fields.append("reviewers_needed")
-        for paper, old, new in self._in("papers"):
+        for paper, old, new in self._changes.of("papers"):
             if detail := self._what_changed(old, new, fields):
                 yield Finding("papers", paper, detail=detail)
         if self._settings.no_mutual_reviewing or self._settings.forbid_rings > 1:
-            for paper, _, _ in self._in("authors"):
+            for paper, _, _ in self._changes.of("authors"):
                 if paper in self._lasting_papers:
                     yield Finding("papers", paper, detail="has other authors")
 
@@ -120,7 +107,7 @@ class _Changes:
         fields += self._if_subjects_count()
         if settings.group_max or settings.group_min or settings.reserve_group:
             fields.append("groups")
-        for reviewer, old, new in self._in("reviewers"):
+        for reviewer, old, new in self._changes.of("reviewers"):
             takes_no_more = self._has_seats and new and new["max_load"] == 0
             if not takes_no_more and (detail := self._what_changed(old, new, fields)):
                 yield Finding("reviewers", reviewer=reviewer, detail=detail)
@@ -137,7 +124,7 @@ class _Changes:
 
     def _couples(self) -> Iterator[Finding]:
         """Yields the people who are no longer kept apart. `of_seats` checks new couples."""
-        for first, old, new in self._in("apart"):
+        for first, old, new in self._changes.of("apart"):
             for second, _, is_there in differences(_by_reviewer(old), _by_reviewer(new)):
                 if {first, second} <= self._lasting_reviewers and not (
                     is_there and self._has_seats
@@ -146,14 +133,14 @@ class _Changes:
                     yield Finding("reviewers", reviewer=first, detail=f"and {second} {change}")
 
     def _seniors(self) -> Iterator[Finding]:
-        for chair, _, senior in self._in("seniors"):
+        for chair, _, senior in self._changes.of("seniors"):
             if chair in self._lasting_reviewers and senior != self._senior_of.get(chair, ""):
                 change = f"is now under {senior}" if senior else "no longer has a fixed senior"
                 yield Finding("reviewers", reviewer=chair, detail=change)
 
     def _pairs_in(self, section: str) -> Iterator[tuple[PairIds, bool]]:
         """Yields each pair that differs in a section, and whether it is there now."""
-        for paper, old, new in self._in(section):
+        for paper, old, new in self._changes.of(section):
             if paper in self._lasting_papers:
                 for reviewer, _, value in differences(_by_reviewer(old), _by_reviewer(new)):
                     if reviewer in self._lasting_reviewers:
@@ -167,7 +154,7 @@ class _Changes:
         return pair in conflicts.barred or pair in conflicts.avoided or pair in declines
 
     def _scores(self) -> Iterator[Finding]:
-        for source, _, _ in self._in("matrices"):
+        for source, _, _ in self._changes.of("matrices"):
             if self._if_weighted(source):
                 yield Finding("scores", detail=f"the {source} scores have changed")
         if self._if_weighted(TEXT) and (latest := scores.in_use(self._tx, self._scope)):
@@ -194,12 +181,14 @@ class _Changes:
     @cached_property
     def _lasting_papers(self) -> set[str]:
         """The papers that the run knew, and that still take part."""
-        return participants_of(self._tx, self._scope).papers.keys() & self._read.section("papers")
+        return participants_of(self._tx, self._scope).papers.keys() & self._changes.read.section(
+            "papers"
+        )
 
     @cached_property
     def _lasting_reviewers(self) -> set[str]:
         committee = participants_of(self._tx, self._scope).committee
-        return committee.keys() & self._read.section("reviewers")
+        return committee.keys() & self._changes.read.section("reviewers")
 
 
 def _by_reviewer(entries: Any) -> dict[str, Any]:

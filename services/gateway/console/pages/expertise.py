@@ -13,7 +13,7 @@ from peerage.shared.api.resources import ConferenceChange, HarvestRequest
 from peerage.shared.api.settings import ElicitationSettings, ScoringSettings
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.records import corpus, queries
-from peerage.shared.results import runs, scores
+from peerage.shared.results import run_settings, runs
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
 
@@ -25,7 +25,9 @@ def show_expertise(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Respons
         latest = {kind: run_views.latest(tx, viewer, kind) for kind in kinds}
         scored = runs.SCORES.latest(tx, scope.conference)
         stored = queries.settings(tx, scope, {}).scoring
-        settings = scores.wanted_settings(tx, scope, scored) if scored else stored
+        settings = (
+            ScoringSettings(**run_settings.for_today(tx, scope, scored)) if scored else stored
+        )
         scale = corpus.rating_scale(tx, scope, stored)
         is_uploaded = TEXT in queries.signals(tx, scope)
     names = "auto", *INITIAL_MODELS, *LEARNED_MODELS
