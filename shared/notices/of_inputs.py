@@ -228,8 +228,8 @@ class PeopleNotice(Code):
     )
     NOT_USED_FOR_CONFLICTS = info("No conflict was inferred from {what}", "{value!r}")
     CONFLICTS_PARTLY_CHECKED = warning(
-        "Conflicts could be checked only in part",
-        "{count:,} of {total:{noun}} without {missing}",
+        "{count:{noun} has|{noun}s have} no {missing}, so conflicts could be checked only in part",
+        "{subject}",
         "Add what is missing, or make sure that members declare their conflicts",
         "import",
     )

@@ -73,7 +73,7 @@ class MatchNotice(Code):
     PANELS_CROWDED = warning(
         "{count:pinned {role}|pinned {role}s} joined a panel that was full",
         "{subject}, which has {size} and needs {needed}",
-        "Swap somebody else out, or match again",
+        "Swap a reviewer out, or pin the reviewers to accept the panel",
         "swap",
     )
     KEPT_SEATS_BREAK_RULES = warning(
@@ -202,6 +202,9 @@ class MatchNotice(Code):
 
 
 class DecisionNotice(Code):
+    LEFT_UNDECIDED = held_back(
+        "{count:paper is|papers are} undecided", "paper {paper} {reason}", "{step}", "override"
+    )
     CONFLICTED_REVIEWS = warning(
         "{count:review does|reviews do} not count, as the reviewer is in conflict with the paper",
         action="settle_conflicts",

@@ -9,10 +9,7 @@ from peerage.shared.api.notices import worded
 from peerage.shared.api.results import Staleness
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Member
-from peerage.shared.notices import (
-    Notice,
-    RunNotice,
-)
+from peerage.shared.notices import Notice, RunNotice
 
 CONFLICTED_REVIEW = "conflicted_review"
 
@@ -55,7 +52,7 @@ _NEXT_STEP = {
 }
 # A refill does not mend these kinds of finding.
 _NEXT_STEP_FOR_ASSIGNMENT = {
-    "rule": "Swap a reviewer out to mend the panel, or pin the reviewers to accept it",
+    "rule": "Swap a reviewer out, or pin the reviewers to accept the panel",
     "suspected_conflict": "Confirm or clear each conflict",
     "settings": "Match again, or refill with the new settings",
 }

@@ -25,7 +25,7 @@ from peerage.shared.results import tiers
 VERDICT_NOTICES = (
     *(DecisionNotice.OVERRIDE_DISPLACES, DecisionNotice.OVERRIDE_MAKES_ROOM),
     *(DecisionNotice.TIER_UNKNOWN, DecisionNotice.TIER_OVERFULL, DecisionNotice.TIER_EMPTY),
-    DecisionNotice.CAP_NOT_REACHED,
+    *(DecisionNotice.CAP_NOT_REACHED, DecisionNotice.LEFT_UNDECIDED),
 )
 
 
@@ -72,12 +72,17 @@ class Verdicts:
         }
 
     def notices(self) -> Iterator[Notice]:
+        for at, paper in enumerate(self.papers):
+            if question := self._question(at):
+                yield DecisionNotice.LEFT_UNDECIDED(paper.id, reason=question[0], step=question[1])
         yield from self._places_left_empty()
         yield from self._places_taken()
         yield from tiers.notices(self.tiers, self.overrides, self.shares)
 
     def _question(self, at: int) -> tuple[str, str] | None:
         """Returns why only the chair can decide a paper, and the step that settles it."""
+        if self.papers[at].id in self.overrides or self.papers[at].is_closed:
+            return None
         if not self.reviewed[at]:
             return (
                 "has no reviews",

@@ -150,18 +150,16 @@ def _set_aside(table: EvidenceTable) -> Iterator[Notice]:
 
 
 def _unchecked(participants: Participants, with_archive: Collection[str]) -> Iterator[Notice]:
-    papers, members = participants.papers.values(), participants.committee.values()
-    required = {
-        ("paper", "authors"): [bool(paper.authors or paper.author_names) for paper in papers],
-        ("reviewer", "an address"): [bool(member.addresses) for member in members],
+    lacking, members = PeopleNotice.CONFLICTS_PARTLY_CHECKED, participants.committee.values()
+    for paper in participants.papers.values():
+        if not (paper.authors or paper.author_names):
+            yield lacking(paper.id, noun="paper", missing="authors")
+    without = {
+        "address": [m for m in members if not m.addresses],
+        "institution": [m for m in members if not (m.institution or m.domains)],
+        "dated publications": [m for m in members if m.id not in with_archive],
     }
-    # If no member has an institution (or an archive), the chair knows, so it is not reported.
-    optional = {
-        ("reviewer", "an institution"): [bool(m.institution or m.domains) for m in members],
-        ("reviewer", "dated publications"): [m.id in with_archive for m in members],
-    }
-    for (noun, missing), has_it in (required | optional).items():
-        if not all(has_it) and ((noun, missing) in required or any(has_it)):
-            yield PeopleNotice.CONFLICTS_PARTLY_CHECKED(
-                count=has_it.count(False), total=len(has_it), noun=noun, missing=missing
-            )
+    for missing, those in without.items():
+        # If no member has an institution (or an archive), the chair knows, so it is not reported.
+        if missing == "address" or len(those) < len(members):
+            yield from (lacking(person=m.id, noun="reviewer", missing=missing) for m in those)

@@ -46,8 +46,11 @@ def decide(context: Context) -> None:
     if earlier and earlier.decisions is not None:
         changes = _changes(earlier.decisions, rows)
     context.save_results(run, summaries.decisions(run), "decisions")
-    for line in summaries.undecided(rows):
-        say("Undecided", line)
+    if run.undecided:
+        say(
+            "Undecided",
+            "to accept or reject a paper yourself, add it to the folder's overrides.csv",
+        )
     if earlier and changes is not None:
         context.carry_over_columns(earlier, DECISIONS)
         write_csv(out.scratch / DECISION_CHANGES, ("paper", "before", "after"), changes)

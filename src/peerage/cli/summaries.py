@@ -1,9 +1,8 @@
 """Summaries of results for the terminal. A run's summary is a few lines, each with a label."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
-from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.api.resources import Changes, Imported, Inventory
 from peerage.shared.api.results import (
     AssignmentRun,
@@ -183,18 +182,6 @@ def decisions(run: DecisionsRun) -> dict[str, str]:
             "would be expected to be accepted otherwise"
         )
     return lines
-
-
-def undecided(rows: Iterable[PaperDecision]) -> list[str]:
-    """Returns a line for each reason why papers are undecided, with the step that settles them."""
-    by_cause = defaultdict(list)
-    for row in rows:
-        if row.next_step:
-            by_cause[row.reasons[0], row.next_step].append(row.paper)
-    return [
-        f"{_named('paper', papers)}: {reason}. {step} (in the folder's overrides.csv)"
-        for (reason, step), papers in by_cause.items()
-    ]
 
 
 def _named(noun: str, ids: list[str]) -> str:

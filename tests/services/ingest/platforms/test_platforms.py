@@ -245,7 +245,7 @@ def test_an_export_leaves_out_what_has_become_wrong_since_the_run(
     client.save(conference, "reviews", [{"paper": "1", "reviewer": "1@x.example", "score": 1}])
     assigned = client.match(conference, reviewers_per_paper=1, bid_values={"no bid": -1}).wait()
     assert told(assigned) == {
-        "conflicts_partly_checked": ["4 of 4 papers without authors"],
+        "conflicts_partly_checked": [f"paper {number}" for number in range(1, 5)],
         "not_used_for_conflicts": ["'x.example'"],
     }
     client.decide(conference, acceptance_count=1).wait()

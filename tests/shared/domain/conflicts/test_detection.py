@@ -115,7 +115,7 @@ def test_what_tells_nothing_is_set_aside_and_said():
         "'acm.org'",
         "'Wei Wang'",
     ]
-    assert found["conflicts_partly_checked"] == ["1 of 2 papers without authors"]
+    assert found["conflicts_partly_checked"] == ["paper empty"]
 
 
 def test_a_suspected_duplicate_is_suspected_of_the_others_conflicts():
