@@ -19,6 +19,7 @@ _NOUNS = {
     "expertise": "rating",
     "cleared": "clearance",
     "assigned": "pin",
+    "proposed": "platform seat",
     "apart": "separation",
 }
 

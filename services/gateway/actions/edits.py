@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import ValidationError
 
 from peerage.services.gateway.actions import records, revisions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.reporting.field_text import as_text, fingerprint
-from peerage.shared.api.edits import Edit, Undo
-from peerage.shared.api.notices import NoticeGroup
+from peerage.shared.api.edits import Edit, SavedEdits, Undo
 from peerage.shared.api.records import Record
+from peerage.shared.api.resources import Saved
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import (
     BadInputError,
@@ -31,21 +31,11 @@ Fields = dict[str, Any]
 
 _KINDS = {kind.name: kind for kind in (PAPERS, REVIEWERS, *PAIR_KINDS)}
 
-_PAIR_NOUNS = {"assigned": "pin", "cleared": "clearance", "proposed": "platform seat"}
 _NOT_CHANGED = "Nothing was changed: reload to see the record as it is now."
 
 
-class Edited(NamedTuple):
-    notices: list[NoticeGroup]
-    reversal: list[Edit]  # the opposite edits, for the records that did change
-
-    @property
-    def warnings(self) -> list[str]:
-        return [group.message for group in self.notices if not group.acknowledged]
-
-
-def apply(context: ActionContext, scope: Scope, edits: Sequence[Edit]) -> Edited:
-    """Makes all of the edits, or none."""
+def apply(context: ActionContext, scope: Scope, edits: Sequence[Edit]) -> SavedEdits:
+    """Makes all of the edits, or none. The `undo` covers only the records that did change."""
     with context.write_as_organizer(scope) as tx:
         versions.lock_records(tx, scope)
         screen = context.screen(tx, scope)
@@ -53,15 +43,19 @@ def apply(context: ActionContext, scope: Scope, edits: Sequence[Edit]) -> Edited
             screen.require_open(edit.key.get("id" if _kind_of(edit) is PAPERS else "paper"))
             _require_as_seen(tx, scope, edit)
         before = [_stored(tx, scope, edit) for edit in edits]
-        notices = _write(context, scope, edits, before)
+        saved = _write(context, scope, edits, before)
         reversal = [_reversed(tx, scope, *each) for each in zip(edits, before, strict=True)]
-        return Edited(notices, [edit for edit in reversal if edit])
+        return SavedEdits(
+            warnings=[message for each in saved for message in each.warnings],
+            notices=[group for each in saved for group in each.notices],
+            undo=Undo(edits=[edit for edit in reversal if edit]),
+        )
 
 
 def undo(context: ActionContext, scope: Scope, change: Undo) -> Undo:
     """Takes a change back, unless a later change has built on it. Returns what would redo it."""
     with context.write() as tx:
-        redo = Undo(edits=apply(context, scope, change.edits).reversal)
+        redo = apply(context, scope, change.edits).undo
         current = runs.ASSIGNMENT.current(tx, scope.conference)
         if change.earlier and current and current.id != change.earlier:
             restored = revisions.restore(context, scope, change.earlier, if_current=change.made)
@@ -116,13 +110,12 @@ def _described(edit: Edit) -> str:
     """Names a record for a message, such as "paper 7" or "the bid of r1 on paper 7"."""
     if "id" in edit.key:
         return f"{edit.kind.removesuffix('s')} {edit.key['id']}"
-    noun = _PAIR_NOUNS.get(edit.kind) or edit.kind.removesuffix("s").replace("_", "-")
-    return f"the {noun} of {edit.key['reviewer']} on paper {edit.key['paper']}"
+    return f"the {_kind_of(edit).noun} of {edit.key['reviewer']} on paper {edit.key['paper']}"
 
 
 def _write(
     context: ActionContext, scope: Scope, edits: Sequence[Edit], before: list[Fields | None]
-) -> list[NoticeGroup]:
+) -> list[Saved]:
     to_save: defaultdict[RecordKind, list[Record]] = defaultdict(list)
     for edit, stored in zip(edits, before, strict=True):
         kind, values = _kind_of(edit), edit.values
@@ -135,8 +128,7 @@ def _write(
                 to_save[kind].append(kind.model.model_validate(values | edit.key))
             except ValidationError as error:
                 raise as_bad_input(error) from None
-    saved = [records.save(context, scope, kind, own) for kind, own in to_save.items()]
-    return [group for each in saved for group in each.notices]
+    return [records.save(context, scope, kind, own) for kind, own in to_save.items()]
 
 
 def _reversed(tx: Tx, scope: Scope, edit: Edit, before: Fields | None) -> Edit | None:

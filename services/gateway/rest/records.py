@@ -210,12 +210,7 @@ def erase_archive(reviewer: PathId, scope: ScopeDep, context: ContextDep) -> Non
 def edit_records(given: Edits, scope: ScopeDep, post: PostDep) -> Response:
     """Change papers, members and pairs together, and get the `undo` that takes the change back."""
 
-    def act() -> Reply:
-        edited = edits.apply(post.context, scope, given.edits)
-        undo = Undo(edits=edited.reversal)
-        return Reply(SavedEdits(warnings=edited.warnings, notices=edited.notices, undo=undo))
-
-    return post.answer(given, act)
+    return post.answer(given, lambda: Reply(edits.apply(post.context, scope, given.edits)))
 
 
 @router.post("/undo", response_model=Undo)

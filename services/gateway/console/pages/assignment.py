@@ -140,7 +140,7 @@ def edit_and_refill(
         edited = edits.apply(page.context, scope, changes)
         job = revisions.refill(page.context, scope, request)
         earlier = results.current_assignment(tx, scope)
-    undo = Undo(edits=edited.reversal, made=job.id, earlier=earlier)
+    undo = Undo(edits=edited.undo.edits, made=job.id, earlier=earlier)
     message = f"{what or 'The refill has run'}. This page shows the result."
     to = rules.page_of_run(scope, job)
     then = page.telling(to, message, edited.warnings, editing.undo_form(scope, undo))

@@ -127,6 +127,6 @@ def _save_review(
         values=None if is_removed else values,
         seen=page.table("was"),
     )
-    noun, name = kind.name[:-1].replace("_", "-"), editing.names(page, scope).person(reviewer)
-    message = f"The {noun} by {name} is {'deleted' if is_removed else 'saved'}."
+    name = editing.names(page, scope).person(reviewer)
+    message = f"The {kind.noun} by {name} is {'deleted' if is_removed else 'saved'}."
     return editing.save(page, scope, [edit], message)

@@ -46,9 +46,9 @@ def save(page: PageContext, scope: Scope, changes: Sequence[Edit], message: str)
     """Saves the edits, and returns to the form's page with an Undo button."""
     edited = edits.apply(page.context, scope, changes)
     back = page.back(url(scope))
-    if not edited.reversal:
+    if not edited.undo.edits:
         return page.done(back, "Nothing needed changing.", edited.warnings)
-    return page.done(back, message, edited.warnings, undo_form(scope, Undo(edits=edited.reversal)))
+    return page.done(back, message, edited.warnings, undo_form(scope, edited.undo))
 
 
 def undo_form(scope: Scope, undo: Undo) -> UndoForm:
