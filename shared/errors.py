@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from peerage.shared.notices import FileNotice, Notice
 
@@ -107,6 +107,11 @@ class ValidationReport:
             where = {"file": place.file, "row": place.row, "field": field}
             self.faults.append(Fault(message=message, word=word, papers=list(papers), **where))
 
+    def invalid(self, place: Place, invalid: ValidationError) -> None:
+        """Records a fault for each field of a record that failed validation."""
+        for error in invalid.errors():
+            self.fault(place, str(error["loc"][0]) if error["loc"] else None, explain(error))
+
     def note(self, *notices: Notice) -> None:
         """Records notices. One that is given twice counts once."""
         self._notices |= {_content(notice): notice for notice in notices}
@@ -175,3 +180,9 @@ def listed(names: Iterable[str], most: int = 10, separator: str = ", ") -> str:
     names = list(names)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return separator.join(names[:most]) + rest
+
+
+def as_faults(reasons: Sequence[str], most: int = 50) -> list[Fault]:
+    """Returns a fault for each of the first reasons, and one that counts the rest."""
+    rest = [f"and {len(reasons) - most:,} more"] if len(reasons) > most else []
+    return [Fault(message=reason) for reason in (*reasons[:most], *rest)]

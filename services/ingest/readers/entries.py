@@ -1,7 +1,6 @@
 """Turns table rows and JSON objects into validated batch entries."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -12,9 +11,9 @@ from peerage.shared.domain import answers
 from peerage.shared.domain.fields import keyword, plain_address, storable
 from peerage.shared.domain.forms import Form
 from peerage.shared.domain.id_resolver import WHOLE_NUMBER
-from peerage.shared.errors import Place, ValidationReport, explain, shown
+from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.files.spreadsheets import unescape_formula
-from peerage.shared.notices import FileNotice
+from peerage.shared.notices import FileNotice, grouped
 from peerage.shared.records.kinds import (
     BIDS,
     CONFLICTS,
@@ -66,7 +65,6 @@ _NUMERIC_FIELDS |= {"confidence", *answers.COLUMNS}
 _NO_NUMBER = {"-", "na", "n/a", "#n/a", "nan", "null", "none"}
 _CONFLICT_BIDS = ("conflict", "conflicted", "conflict_of_interest", "coi")
 _BLANK = {"", *_NO_NUMBER}
-_MOST_EMPTY_ROWS_NAMED = 1000
 _NO_ANSWERS = ("paper", "reviewer", "confidence", "text")
 
 
@@ -113,15 +111,16 @@ def _answered(table: Table, kind: RecordKind, report: ValidationReport) -> list[
     ]
     if not asked:
         return rows
-    answered, column, empty = [], table.columns[asked[0]], 0
+    answered, empty = [], []
     for number, cells in rows:
         if any(cells[at].lower() not in _BLANK for at in asked):
             answered.append((number, cells))
-        elif (empty := empty + 1) <= _MOST_EMPTY_ROWS_NAMED:
-            last = FileNotice.ROWS_UNANSWERED(file=table.file, column=column, row=number)
-            report.note(last)
-    if empty > _MOST_EMPTY_ROWS_NAMED:  # The last row that is named counts for the rest.
-        report.tally(replace(last, count=empty - _MOST_EMPTY_ROWS_NAMED))
+        else:
+            empty.append(number)
+    file, column = table.file, table.columns[asked[0]]
+    notices = (FileNotice.ROWS_UNANSWERED(file=file, column=column, row=row) for row in empty)
+    for group in grouped(notices):  # Grouping keeps only the first of what may be millions.
+        report.note(*group)
     return answered
 
 
@@ -169,8 +168,7 @@ def checked(
     try:
         record = kind.model.model_validate(filled)
     except ValidationError as invalid:
-        for error in invalid.errors():
-            report.fault(place, str(error["loc"][0]) if error["loc"] else None, explain(error))
+        report.invalid(place, invalid)
         # Keep the id, or every row that mentions it would be reported too.
         has_id = "id" in filled and "reviewer" not in kind.fields
         return Entry(place, {"id": str(filled["id"])}) if has_id else None

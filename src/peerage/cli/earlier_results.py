@@ -22,7 +22,7 @@ from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, explain, listed
+from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, listed
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.notices import FileNotice
 
@@ -171,18 +171,11 @@ def _pairs(
         score = _number(row.get("score", "")) if key in written or not written else None
         if score is None and key in written:
             score = 0.0  # No score would mark the pair as added by hand.
+        role = row.get("role") or None
         try:
-            pairs[key] = EarlierPair.model_validate(
-                {
-                    "paper": key[0],
-                    "reviewer": key[1],
-                    "role": row.get("role") or None,
-                    "score": score,
-                }
-            )
+            pairs[key] = EarlierPair(paper=key[0], reviewer=key[1], role=role, score=score)
         except ValidationError as invalid:
-            for error in invalid.errors():
-                report.fault(place, str(error["loc"][0]), explain(error))
+            report.invalid(place, invalid)
     return list(pairs.values())
 
 

@@ -11,11 +11,10 @@ from peerage.client import BadInputError, Client
 from peerage.shared.api.assignments import Change
 from peerage.shared.api.results import AssignmentRun
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import Fault
+from peerage.shared.errors import as_faults
 
 INFEASIBLE = 3
 
-_MOST_CHANGES_NAMED = 50
 _EXPORT_ONLY_ADDS = (
     "The export lists the whole assignment but removes nobody, as the folder does not say which "
     "seats the platform has. On the platform, remove the pairs that changes.csv lists as removed, "
@@ -40,16 +39,13 @@ def run_to_revise(context: Context) -> str | None:
     if origin:
         then = _pairs(client, client.assignment(conference, origin))
     if undone := earlier.missing_changes(set(then), set(_pairs(client, current))):
-        faults = [Fault(message=change) for change in undone[:_MOST_CHANGES_NAMED]]
-        if len(undone) > len(faults):
-            faults.append(Fault(message=f"and {len(undone) - len(faults):,} more"))
         discard = f" To discard them, restore run {origin} first." if origin else ""
         raise BadInputError(
             f"--since: the assignment has changed since {context.options.since} was written (it "
             f"is now run {current.id}), and continuing would undo the changes below. To keep them, "
             f"make them in {ASSIGNMENT} too, or download the current {ASSIGNMENT} into an empty "
             f"folder and give that folder as --since.{discard} Nothing was changed.",
-            faults,
+            as_faults(undone),
         )
     return current.id
 

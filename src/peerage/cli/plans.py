@@ -14,7 +14,7 @@ from peerage.services.ingest.readers.tables import Columns
 from peerage.shared.api.decisions import PlannedPaper
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.statuses import ACTIVE
-from peerage.shared.errors import ValidationReport, counted, explain, shown
+from peerage.shared.errors import ValidationReport, counted, shown
 
 _COLUMNS = Columns(tuple(PlannedPaper.model_fields), (), others=True)
 
@@ -65,8 +65,7 @@ def _records(
         try:
             row = PlannedPaper.model_validate({name: cell for name, cell in cells.items() if cell})
         except ValidationError as invalid:
-            for error in invalid.errors():
-                report.fault(place, str(error["loc"][0]), explain(error))
+            report.invalid(place, invalid)
             continue
         row.paper = ids.spelling_of(row.paper)
         if row.paper not in papers:

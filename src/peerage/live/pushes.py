@@ -11,7 +11,7 @@ from peerage.shared.api.decisions import POSTER
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.names import fold
-from peerage.shared.errors import BadInputError, Fault, listed, shown
+from peerage.shared.errors import BadInputError, as_faults, listed, shown
 
 _MOST_NAMED = 50
 # If a site has several names for a decision, these count as the plain name, in this order.
@@ -108,9 +108,7 @@ def of_decisions(site: Site, state: PullState, now: SiteState, results: Results)
 
 
 def refusal(message: str, reasons: Iterable[str]) -> BadInputError:
-    reasons = sorted(reasons, key=natural_key)
-    rest = [f"and {len(reasons) - _MOST_NAMED:,} more"] if len(reasons) > _MOST_NAMED else []
-    return BadInputError(message, [Fault(message=each) for each in (*reasons[:_MOST_NAMED], *rest)])
+    return BadInputError(message, as_faults(sorted(reasons, key=natural_key)))
 
 
 def _name_on_site(
