@@ -51,7 +51,6 @@ class RecordBatch:
     - `replace`: each non-empty table of pairs replaces the stored pairs of its kind.
     - `sync`: every table, and the settings file, replaces what is stored.
     - `is_own_archive`: the publications were uploaded by their owner.
-    - `may_change_archives`: false for an API key that is limited to one conference.
     """
 
     def __init__(
@@ -62,7 +61,6 @@ class RecordBatch:
         *,
         only: Collection[Values] | None = None,
         is_import: bool = False,
-        may_change_archives: bool = True,
         is_own_archive: bool = False,
         replace: bool = False,
         sync: bool = False,
@@ -75,7 +73,7 @@ class RecordBatch:
         self.scope = scope
         self.report = report
         self.is_import = is_import
-        self.may_change_archives, self.replace = may_change_archives, replace
+        self.replace = replace
         self.sync = sync
         self.tables: set[RecordKind] = set()  # the kinds for which the batch has a complete table
         self.most_pairs = most_pairs  # the size limit of an uploaded score matrix

@@ -10,10 +10,10 @@ from peerage.shared.domain.forms import PLAIN
 from peerage.shared.domain.hierarchy import SENIOR, SeniorIndex
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Member, load_contradiction
-from peerage.shared.errors import BadInputError, Place, listed, shown
+from peerage.shared.errors import Place, listed, shown
 from peerage.shared.records import merging, queries
 from peerage.shared.records.batch import RecordBatch
-from peerage.shared.records.kinds import ARCHIVES, META_REVIEWS, REVIEWERS, REVIEWS, RecordKind
+from peerage.shared.records.kinds import META_REVIEWS, REVIEWERS, REVIEWS, RecordKind
 from peerage.shared.records.participants import participants_of
 from peerage.shared.storage.database import Tx
 
@@ -28,11 +28,6 @@ def validate(tx: Tx, batch: RecordBatch) -> None:
         merged = batch.settings_over(queries.stored_settings(tx, batch.scope))
         checked(merged, batch.report, Place())
     batch.report.raise_faults()
-    if batch.entries[ARCHIVES] and not batch.may_change_archives:
-        raise BadInputError(
-            "Archives belong to the whole organisation, so a key that is limited to one "
-            "conference cannot change them; nothing was changed."
-        )
 
 
 def _check_loads(tx: Tx, batch: RecordBatch) -> None:

@@ -74,8 +74,7 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     changes: defaultdict[str, Changes] = defaultdict(Changes)
     steps = []
     for kind, rows, written in _write(tx, batch):
-        if isinstance(rows, RowChanges):
-            steps.append((kind, rows))
+        steps.append((kind, rows))
         changes[kind] = _added_up(changes[kind], written)
         if batch.differences is not None:
             batch.differences += rows.differences(kind, with_additions=batch.lists_additions)

@@ -63,7 +63,6 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             report,
             only=_owner(request),
             is_import=True,
-            may_change_archives=not request.limited,
             is_own_archive=isinstance(request, OwnArchiveImport),
             replace=request.replace,
             sync=request.sync,
@@ -80,6 +79,11 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             person = "" if batch.is_own_archive else keys.person_behind(tx, work.id)
             screens.withhold(tx, batch, screens.screen_of(tx, work.scope, person))
             validation.validate(tx, batch)
+        if request.limited and batch.entries[ARCHIVES]:
+            raise BadInputError(
+                "Archives belong to the whole organisation, so a key that is limited to one "
+                "conference cannot change them; nothing was changed."
+            )
         pdf_errors = extraction.errors_by_pdf(work, attachments.pdfs)
         if unread := [digest for digest in attachments.pdfs if digest not in pdf_errors]:
             for digest in unread:
@@ -210,10 +214,7 @@ def _warn_of_namesakes(tx: Tx, work: Work, report: ValidationReport) -> None:
 
 
 def _report_unreadable_pdfs(
-    files: Upload,
-    attachments: Attachments,
-    pdf_errors: dict[str, str | None],
-    batch: RecordBatch,
+    files: Upload, attachments: Attachments, pdf_errors: dict[str, str | None], batch: RecordBatch
 ) -> None:
     """Warns of each unreadable PDF. Refuses the upload if it consists only of such PDFs."""
     faults = [
