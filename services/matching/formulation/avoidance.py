@@ -64,7 +64,7 @@ def _without_seats_of(problem: Problem, authors: Ints, budget: Budget) -> Proble
     """Forbids probable authors, and returns the problem without the seats only they could fill."""
     if not len(authors):
         return problem
-    fewest = with_fewest(problem.with_only(*problem.rules), authors, budget)
+    fewest = with_fewest(problem.unrandomised(), authors, budget)
     problem.scores.flat[authors] = FORBIDDEN
     if fewest.short:
         return problem

@@ -96,12 +96,11 @@ class FixFinder:
                 )
                 return
         panel, load = problem.counts(self.pairs)
-        reduced = replace(problem, demand=panel, min_load=np.minimum(problem.min_load, load))
         if (
             self.formulation.role != "reviewer"
             or (problem.demand[panel == 0] > 0).any()  # No fix leaves a paper without reviewers.
             or self.settings.group_min
-            or self._solved(reduced) is None
+            or self._solved(problem.filled_by(self.pairs)) is None
         ):
             return
         fix = self._own_loads("lower", "min_load", self.pairs, load < problem.min_load)

@@ -232,7 +232,7 @@ class PanelFiller:
         A paper with too few eligible area chairs gets its best ones for certain. If the loads still
         allow no draw, the probability cap is raised as far as necessary.
         """
-        certain = objectives.best_total(problem.with_only(*problem.rules), self.budget)
+        certain = objectives.best_total(problem.unrandomised(), self.budget)
         if certain.short:
             return certain
         choices = np.isfinite(problem.scores[:, problem.max_load > 0]).sum(axis=1)

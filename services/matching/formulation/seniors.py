@@ -121,8 +121,7 @@ class _SeniorChooser:
     @cached_property
     def problem(self) -> HierarchyProblem:
         formulation, request = self.chairs.formulation, self.chairs.request
-        whole = self.chairs.whole_problem()
-        whole = whole.with_only(*whole.hard_rules)
+        whole = self.chairs.whole_problem().with_hard_rules()
         firm = formulation.pair_numbers(
             pair
             for pair in formulation.pair_ids(whole.kept)

@@ -180,7 +180,7 @@ def _ruled_out_by_seniors(chairs: Formulation, run: StoredAssignment, paper: str
 
 def _would_break(problem: Problem, pairs: Ints, joining: Ints) -> dict[str, Bools]:
     """Returns, for each hard rule, a mask of the members who would break it by joining."""
-    problem = problem.with_only(*problem.hard_rules)
+    problem = problem.with_hard_rules()
     breaks = {"max_load": problem.remaining(pairs)[2] <= 0}
     for rule in problem.clash_rules:
         barred = rule.barred(pairs, joining[:1] // problem.width, problem.width)
