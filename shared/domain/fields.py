@@ -10,6 +10,7 @@ from peerage.shared.errors import shown
 
 LONGEST_TEXT = 1_000_000
 LONGEST_LIST = 10_000  # in one field of a record
+LARGEST_NUMBER = 1e15  # of a score or an answer, in either direction
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # Postgres refuses these in text.
 _CONTROL = re.compile("[\0-\x1f\x7f]")
@@ -111,5 +112,5 @@ Address = Annotated[
 ]
 Addresses = Annotated[list[Address], FailFast(), BeforeValidator(_split_addresses)]
 Count = Annotated[int, Field(ge=0, le=1_000_000), BeforeValidator(_without_exponent)]
-Number = Annotated[float, Field(allow_inf_nan=False, ge=-1e15, le=1e15)]
+Number = Annotated[float, Field(allow_inf_nan=False, ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
 Encoding = Annotated[Id, AfterValidator(_codec)]

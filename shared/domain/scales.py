@@ -6,13 +6,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from peerage.shared.domain.fields import LARGEST_NUMBER
+from peerage.shared.domain.names import fold
 from peerage.shared.errors import shown
 
 ScaleValue = float | str
 
 # Platforms put a code before the label: "5 - Eager", "7: Accept".
 _CODE = re.compile(r"^(-?\d+)\s*[-:.]\s+")
-_LARGEST = 1e15
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,11 @@ class Scale:
             number = float(answer)
         except ValueError:
             number = math.nan
-        if abs(number) > _LARGEST and math.isfinite(number) and self.low <= number <= self.high:
-            raise ValueError(f"got {number:g}, which is too large to be on any scale")
         if not (math.isfinite(number) and self.low <= number <= self.high):
             written = answer if isinstance(answer, str) else f"{answer:.15g}"
             raise ValueError(f"got {shown(written)}: should be {self._allowed()}")
+        if abs(number) > LARGEST_NUMBER:
+            raise ValueError(f"got {number:g}, which is too large to be on any scale")
         return number
 
     def code_unless_known(self, answer: ScaleValue) -> ScaleValue:
@@ -71,7 +72,7 @@ class Scale:
 
 def plain_label(text: str) -> str:
     """Returns a label in lower case, with single spaces between its words."""
-    return " ".join(text.replace("_", " ").casefold().split())
+    return fold(text.replace("_", " "))
 
 
 def confidence_weights(levels: Collection[float]) -> dict[float, float]:

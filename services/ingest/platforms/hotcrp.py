@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from peerage.services.ingest.platforms.decisions import PlatformDecisions
+from peerage.services.ingest.platforms.decisions import PlatformDecisions, note_decision
 from peerage.services.ingest.platforms.formats import ExportedFile, Format, columns
 from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
@@ -18,7 +18,6 @@ from peerage.shared.api.records import ROLES
 from peerage.shared.domain import scales
 from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.errors import Place, shown
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.notices import ExportNotice, FileNotice
@@ -178,13 +177,11 @@ def _unwrapped(values: list[Any]) -> Iterator[Any]:
 
 def _read_paper_list(translation: Translation, table: Table) -> None:
     """Reads the CSV list of papers, skipping papers already read from the fuller JSON."""
-    decided = translation.deferred(PlatformDecisions)
     for place, row in table.records():
         if identifier(row["id"]) in translation.papers:
             continue
         status = row.get("status", "")
-        if verdict_of(status) is not None:
-            decided.add(row["id"], status)
+        note_decision(translation, row["id"], status)
         texts = {name: row[name] for name in ("title", "abstract") if name in row}
         translation.add_paper(place, row["id"], **texts, status=status)
 

@@ -15,6 +15,7 @@ from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import plain_ids
 from peerage.services.ingest.readers.tables import Columns, Table
 from peerage.shared.domain.affinity import too_many_pairs
+from peerage.shared.domain.fields import LARGEST_NUMBER
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.errors import MOST_FAULTS_LISTED, Place, ValidationReport, listed, shown
 from peerage.shared.notices import FileNotice
@@ -24,7 +25,6 @@ from peerage.shared.storage.score_matrix import ScoreMatrix
 
 _COLUMNS = Columns(required=("paper", "reviewer", "score"))
 _ARRAYS = ("scores", "papers", "reviewers")
-_LARGEST_SCORE = 1e15
 _MOST_BYTES_OF_IDS = 2**28  # enough for a million ids
 _HEADER_ERRORS = ValueError, SyntaxError, TokenError  # numpy parses the header as Python.
 _DAMAGE_ERRORS = *_HEADER_ERRORS, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
@@ -199,7 +199,7 @@ def score_in(cell: str, table: Table, number: int | None) -> float | None:
         except ValueError as ambiguity:
             table.report.fault(Place(table.file, number), "score", str(ambiguity))
             return None
-    if -_LARGEST_SCORE <= value <= _LARGEST_SCORE:
+    if -LARGEST_NUMBER <= value <= LARGEST_NUMBER:
         return value
     message = f"got {shown(cell)}: should be a finite number" if cell else "a value is required"
     table.report.fault(Place(table.file, number), "score", message)
@@ -238,7 +238,7 @@ def _check_repeats(
 def _check_magnitudes(matrix: ScoreMatrix, place: Place, report: ValidationReport) -> None:
     """Reports the first score that is infinite or too large."""
     for rows in row_blocks(matrix.scores.shape):
-        if (huge := np.abs(matrix.scores[rows]) > _LARGEST_SCORE).any():
+        if (huge := np.abs(matrix.scores[rows]) > LARGEST_NUMBER).any():
             row, column = np.argwhere(huge)[0]
             paper = matrix.papers[rows.start + row]
             reviewer = matrix.reviewers[column]

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
+from peerage.shared.domain.names import fold
+
 
 @lru_cache(maxsize=2**14)
 def plain_area(area: str) -> str:
     """Returns an area's name in lower case and with regular spacing, for comparisons."""
-    return "->".join(" ".join(part.casefold().split()) for part in area.split("->"))
+    return "->".join(map(fold, area.split("->")))
 
 
 def parent_area(area: str) -> str:
