@@ -62,10 +62,7 @@ def withdraw_override(
 @router.get("/overrides")
 def list_overrides(scope: ScopeDep, screen: ScreenDep, paging: PagingDep) -> Page[StoredOverride]:
     query = screen.rows(queries.pairs(scope, schema.overrides))
-    with paging.backend.database.read() as tx:
-        return paging.page(
-            tx, query, ["paper"], lambda r: StoredOverride.model_construct(**r._mapping)
-        )
+    return paging.of_model(query, ["paper"], StoredOverride.model_construct)
 
 
 def _add_route(table: DecisionTable) -> None:

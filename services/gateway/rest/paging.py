@@ -22,7 +22,9 @@ class Paging:
     cursor: Annotated[str | None, Query(description="The last page's `next_cursor`.")] = None
     limit: Annotated[int, Query(ge=1, le=10_000)] = 100
 
-    def of_model(self, query: database.Query, keys: Sequence[str], model: type[Item]) -> Page[Item]:
+    def of_model(
+        self, query: database.Query, keys: Sequence[str], model: Callable[..., Item]
+    ) -> Page[Item]:
         """Reads one page of a query whose columns are the model's fields."""
         with self.backend.database.read() as tx:
             return self.page(tx, query, keys, lambda row: model(**row._mapping))

@@ -40,7 +40,6 @@ from peerage.shared.records.kinds import (
     given_values,
 )
 from peerage.shared.runtime.service import BackendDep
-from peerage.shared.storage.database import Row
 
 router = api_router(CONFERENCE, "records")
 
@@ -87,9 +86,6 @@ class _Resource:
     read_key: Callable[..., Key]
     read_filter: Callable[..., Filter]
 
-    def view(self, row: Row) -> BaseModel:
-        return self.shown_as.model_construct(**row._mapping)
-
 
 _RESOURCES = [
     _Resource(PAPERS, StoredPaper, ["id"], _by_id, _all),
@@ -126,12 +122,10 @@ def _add_routes(resource: _Resource) -> None:
         match: Annotated[Filter, Depends(resource.read_filter)],
         scope: ScopeDep,
         screen: ScreenDep,
-        backend: BackendDep,
         paging: PagingDep,
     ) -> Page[Any]:
-        with backend.database.read() as tx:
-            query = screen.rows(stored.select(scope, kind, **match))
-            return paging.page(tx, query, resource.keys, resource.view)
+        query = screen.rows(stored.select(scope, kind, **match))
+        return paging.of_model(query, resource.keys, resource.shown_as.model_construct)
 
     @router.get(item_path, name=f"get_from_{name}", response_model=shown)
     def get_record(
@@ -145,7 +139,7 @@ def _add_routes(resource: _Resource) -> None:
             row = tx.execute(stored.select(scope, kind, **key)).first()
         if row is None:
             raise record_actions.not_found(kind, key)
-        return resource.view(row)
+        return resource.shown_as.model_construct(**row._mapping)
 
     def delete_listed(
         key: Annotated[Key, Depends(resource.read_key)],
