@@ -4,17 +4,15 @@ import getpass
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 
 from peerage.live.site import Site, checked_url
 from peerage.live.state import Origin
 from peerage.shared.errors import BadInputError
 
 
-@contextmanager
-def open_site(origin: Origin) -> Iterator[Site]:
-    with (_hotcrp if origin.platform == "hotcrp" else _openreview)(origin) as site:
-        yield site
+def open_site(origin: Origin) -> AbstractContextManager[Site]:
+    return _hotcrp(origin) if origin.platform == "hotcrp" else _openreview(origin)
 
 
 @contextmanager

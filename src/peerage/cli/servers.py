@@ -31,6 +31,7 @@ DataInstead = Annotated[
         "--data", metavar="DIR", help="Use this embedded store, not the PEERAGE_*_URL ones."
     ),
 ]
+Org = Annotated[str, typer.Option(metavar="NAME", help="The organisation; created if it is new.")]
 Port = Annotated[int, typer.Option(min=0, max=65535)]
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 
@@ -96,9 +97,7 @@ def restore(
 
 @keys.command()
 def create(
-    org: Annotated[
-        str, typer.Option(metavar="NAME", help="The organisation; created if it is new.")
-    ],
+    org: Org,
     name: Annotated[str, typer.Option(help="What the key is for.")] = "",
     conference: Annotated[
         str | None, typer.Option(metavar="ID", help="Limit the key to this conference.")
@@ -130,9 +129,7 @@ def revoke(data: Data = None) -> None:
 
 @app.command()
 def invite(
-    org: Annotated[
-        str, typer.Option(metavar="NAME", help="The organisation; created if it is new.")
-    ],
+    org: Org,
     email: Annotated[str, typer.Option(help="The organizer's email address.")],
     data: Data = None,
 ) -> None:
