@@ -4,14 +4,7 @@ import re
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from peerage.shared.api.base import IfCurrent, example, read_only
@@ -120,8 +113,7 @@ class Reviewer(Record):
     dropped_out: bool = Field(False, description="They get no papers. Their written reviews stay.")
     publications: int | None = read_only()
     collaborators: Texts = Field(
-        [],
-        description="Names, addresses or institutions that they are in conflict with.",
+        [], description="Names, addresses or institutions that they are in conflict with."
     )
     senior_area_chair: Text = Field(
         "",
@@ -233,8 +225,7 @@ class Override(Record):
     note: Text = Field(min_length=1)
     author: Id
     tier: Tier | None = Field(
-        None,
-        description="An accepted paper's tier. By default it follows from the rank.",
+        None, description="An accepted paper's tier. By default it follows from the rank."
     )
     created_at: datetime | None = read_only()
     if_current: IfCurrent = Field(None, exclude=True)  # Checked on arrival, and never stored.

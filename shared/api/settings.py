@@ -128,8 +128,7 @@ class ElicitationSettings(Section):
     papers_per_reviewer: int = Field(8, ge=1, le=10_000)
     role: Role = "reviewer"
     round: Literal["only", "first", "second"] = Field(
-        "only",
-        description="`first` covers the papers with the surest scores, `second` the rest.",
+        "only", description="`first` covers the papers with the surest scores, `second` the rest."
     )
     confident_share: float = Field(
         2 / 3, gt=0, lt=1, description="The share of papers in a first round."
@@ -198,8 +197,7 @@ class MatchingSettings(Section):
     )
 
     unordered_subjects: bool | None = Field(
-        None,
-        description="Treat no subject as primary. By default true for HotCRP and EasyChair.",
+        None, description="Treat no subject as primary. By default true for HotCRP and EasyChair."
     )
     platform_has_no_primary_subject: bool = Field(False, description="An import sets this.")
 

@@ -101,10 +101,7 @@ def _sqlite(path: str) -> sa.Engine:
 
 def _postgres(url: str, **pooling: Any) -> sa.Engine:
     engine = sa.create_engine(
-        url,
-        connect_args={"connect_timeout": 5, **_KEEPALIVES},
-        hide_parameters=True,
-        **pooling,
+        url, connect_args={"connect_timeout": 5, **_KEEPALIVES}, hide_parameters=True, **pooling
     )
 
     @sa.event.listens_for(engine, "connect")

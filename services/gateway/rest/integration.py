@@ -9,12 +9,7 @@ from peerage.services.gateway.readers import organisation
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import api_router
-from peerage.shared.api.integration import (
-    AuditEntry,
-    Delivery,
-    NewWebhook,
-    Webhook,
-)
+from peerage.shared.api.integration import AuditEntry, Delivery, NewWebhook, Webhook
 from peerage.shared.api.resources import Page
 from peerage.shared.domain.fields import Id
 from peerage.shared.runtime.service import BackendDep

@@ -78,9 +78,7 @@ def _add_routes(kind: Kind, path: str, model: Any) -> None:
             )
 
     @router.get(
-        f"/{path}/{{run}}/files/{{name}}",
-        name=f"download_{kind}_file",
-        **transfers.SENDS_FILE,
+        f"/{path}/{{run}}/files/{{name}}", name=f"download_{kind}_file", **transfers.SENDS_FILE
     )
     def download(run: PathId, name: PathId, viewer: ViewerDep, backend: BackendDep) -> Response:
         """One of the run's `files`."""

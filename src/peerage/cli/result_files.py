@@ -44,10 +44,7 @@ SOMETIMES = {
         # be uploaded along with the new assignment.
         *_OF_DECISIONS,
     ],
-    "decisions": [
-        *(DECISION_CHANGES, NEXT_PHASE, FOR_PUSH["decisions"]),
-        *_OF_DECISIONS,
-    ],
+    "decisions": [*(DECISION_CHANGES, NEXT_PHASE, FOR_PUSH["decisions"]), *_OF_DECISIONS],
 }
 ALL = {
     *(*OF_CONFERENCE, IMPORT_CHANGES, FOUND_CONFLICTS),

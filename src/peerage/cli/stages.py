@@ -43,8 +43,7 @@ Server = Annotated[
     typer.Option(metavar="URL", help="Use this server, with the key in PEERAGE_API_KEY."),
 ]
 Conference = Annotated[
-    str | None,
-    typer.Option(metavar="ID", help="Sync the folder into this stored conference."),
+    str | None, typer.Option(metavar="ID", help="Sync the folder into this stored conference.")
 ]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Only show what would be read and changed.")

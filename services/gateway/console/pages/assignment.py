@@ -46,10 +46,8 @@ def show_assignment(
         has_seats = row.summary.has_seats
         listed_panels = panels.of_run(tx, viewer, row) if has_seats else []
         listing.load(listed_panels, ["attention", "paper", "title", "fit"], ["paper", "title"])
-        every, is_failed = (
-            history.assignment_runs(tx, viewer),
-            not newest.summary.has_seats,
-        )
+        every = history.assignment_runs(tx, viewer)
+        is_failed = not newest.summary.has_seats
         compared = since and comparison.compare(tx, scope.conference, since, row.id, viewer.screen)
         return page.render(
             "assignment",

@@ -36,10 +36,8 @@ def show_reviewer(
     job: str = "",
 ) -> Response:
     with page.read() as tx:
-        member, with_slow_parts = (
-            participants_of(tx, scope).member(reviewer),
-            page.wants_slow_parts(tx, scope),
-        )
+        member = participants_of(tx, scope).member(reviewer)
+        with_slow_parts = page.wants_slow_parts(tx, scope)
         values = _records(tx, viewer, reviewer)
         if with_slow_parts:
             values |= conflicts.slow_parts(tx, viewer, reviewer=reviewer)

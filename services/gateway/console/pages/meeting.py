@@ -20,9 +20,7 @@ from peerage.shared.api.notices import worded
 from peerage.shared.api.records import Override
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotCurrentError, shown
-from peerage.shared.notices import (
-    DecisionNotice,
-)
+from peerage.shared.notices import DecisionNotice
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
 from peerage.shared.storage.database import Row, Tx
