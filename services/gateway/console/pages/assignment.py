@@ -46,10 +46,8 @@ def show_assignment(
         has_seats = row.summary.has_seats
         listed_panels = panels.of_run(tx, viewer, row) if has_seats else []
         listing.load(listed_panels, ["attention", "paper", "title", "fit"], ["paper", "title"])
-        every, is_failed = (
-            history.assignment_runs(tx, viewer),
-            not newest.summary.has_seats,
-        )
+        every = history.assignment_runs(tx, viewer)
+        is_failed = not newest.summary.has_seats
         compared = since and comparison.compare(tx, scope.conference, since, row.id, viewer.screen)
         return page.render(
             "assignment",
@@ -140,7 +138,7 @@ def edit_and_refill(
         edited = edits.apply(page.context, scope, changes)
         job = revisions.refill(page.context, scope, request)
         earlier = results.current_assignment(tx, scope)
-    undo = Undo(edits=edited.reversal, made=job.id, earlier=earlier)
+    undo = Undo(edits=edited.undo.edits, made=job.id, earlier=earlier)
     message = f"{what or 'The refill has run'}. This page shows the result."
     to = rules.page_of_run(scope, job)
     then = page.telling(to, message, edited.warnings, editing.undo_form(scope, undo))
