@@ -11,7 +11,9 @@ from pathlib import Path
 
 from benchmarks.measuring import apart, measured
 from peerage.shared.domain.conflicts.detection import find
+from peerage.shared.domain.conflicts.pairs import Conflicts
 from tests.shared.domain.conflicts.messy_committees import MessyConference
+from tests.shared.domain.conflicts.records import joined
 
 PAPERS, REVIEWERS = 5526, 7877
 SEEDS = {(100, 150): range(5), (1000, 1400): range(3), (PAPERS, REVIEWERS): range(2)}
@@ -19,7 +21,7 @@ SEEDS = {(100, 150): range(5), (1000, 1400): range(3), (PAPERS, REVIEWERS): rang
 
 def report_quality(papers, reviewers, seed):
     conference = MessyConference(papers, reviewers, seed)
-    conflicts = find(conference.records)
+    conflicts = joined(conference.records)
     quality = conference.quality(conflicts)
     kinds = ", ".join(f"{kind} {part:.1%}" for kind, part in sorted(quality.recall_by_kind.items()))
     print(
@@ -37,9 +39,10 @@ def report_cost(path):
     """The memory includes the records, but not the generator's hidden people."""
     records = pickle.loads(path.read_bytes())
     with measured() as cost:
-        conflicts = find(records)
-    pairs = len(conflicts.certain) + len(conflicts.suspected)
-    print(f"{len(records.authorships):,} recent publications, {pairs:,} conflicts: {cost}")
+        found = find(records)
+    publications = sum(map(len, records.archives.values()))
+    pairs = len(Conflicts(found.traits, found.causes).found)
+    print(f"{publications:,} publications, {len(found.causes):,} causes, {pairs:,} pairs: {cost}")
 
 
 def main(what="quality", times="1"):

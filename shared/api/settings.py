@@ -401,6 +401,13 @@ class ConflictSettings(Section):
         le=1000,
         description="How many years back co-authorship is a conflict. 0 turns the check off.",
     )
+    year: int | None = Field(
+        None,
+        ge=1900,
+        le=3000,
+        description="The year that `coauthor_years` counts back from. By default, the year in "
+        "which the conference was made.",
+    )
     suspected: Policy = Field(
         "avoid",
         description="A pair with a suspected conflict is assigned only if necessary (`avoid`), "

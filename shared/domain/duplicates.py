@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from peerage.shared.domain.addresses import mailbox
 from peerage.shared.domain.identity import are_different_names
-from peerage.shared.domain.institutions import institutions_in
+from peerage.shared.domain.institutions.affiliations import institutions_in
 from peerage.shared.domain.names import spelling_of
 from peerage.shared.domain.people import Member
 from peerage.shared.notices import Notice, PeopleNotice
@@ -28,7 +28,7 @@ def suspected(committee: Collection[Member]) -> list[list[Member]]:
     """
     namesakes = defaultdict(list)
     for member in committee:
-        if not member.is_distinct and (key := _key_of_full_name(member.name)):
+        if key := name_key(member):
             namesakes[key].append(member)
     groups: dict[tuple[str, ...], list[Member]] = {}
     for members in namesakes.values():
@@ -41,11 +41,6 @@ def suspected(committee: Collection[Member]) -> list[list[Member]]:
 
 def likely_persons(committee: Collection[Member]) -> dict[str, str]:
     """Labels each committee entry, so that entries which may be one person share a label."""
-    return person_labels(committee, suspected(committee))
-
-
-def person_labels(committee: Collection[Member], groups: Iterable[list[Member]]) -> dict[str, str]:
-    """Labels each entry, so that a person's entries share a label, as do those in a group."""
     merged: dict[str, str] = {}
 
     def label(person: str) -> str:
@@ -53,11 +48,25 @@ def person_labels(committee: Collection[Member], groups: Iterable[list[Member]])
             person = merged[person]
         return person
 
-    for first, *others in groups:
+    for first, *others in suspected(committee):
         for other in others:
             if (own := label(other.person_id)) != (target := label(first.person_id)):
                 merged[own] = target
     return {member.id: label(member.person_id) for member in committee}
+
+
+def name_key(member: Member) -> str:
+    """Returns a key that suspected duplicates share, or "" if the member can be nobody's."""
+    return "" if member.is_distinct else _key_of_full_name(member.name)
+
+
+def place_keys(institution: str, *addresses: str) -> set[str]:
+    """Returns each way to write somebody's institutions, and each of their mailboxes."""
+    keys = set(map(mailbox, addresses))
+    for place in institutions_in(institution):
+        if not place.is_unit:
+            keys |= {place.spelling.exact, *place.spelling.forms, *place.spelling.shortenings}
+    return keys - {""}
 
 
 @lru_cache(maxsize=2**15)
@@ -67,14 +76,9 @@ def _key_of_full_name(name: str) -> str:
 
 
 def _by_place(members: Iterable[Member]) -> Iterable[list[Member]]:
-    """Groups members by each way to write their institutions, and by each mailbox."""
     groups = defaultdict(list)
     for member in members:
-        keys = list(map(mailbox, member.addresses))
-        for place in institutions_in(member.institution):
-            if not place.is_unit:
-                keys += (place.spelling.exact, *place.spelling.forms, *place.spelling.shortenings)
-        for key in dict.fromkeys(filter(None, keys)):
+        for key in sorted(place_keys(member.institution, *member.addresses)):
             groups[key].append(member)
     return groups.values()
 

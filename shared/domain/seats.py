@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from peerage.shared.domain import hierarchy
-from peerage.shared.domain.conflicts.evidence import Conflicts
+from peerage.shared.domain.conflicts.pairs import Conflicts
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.people import PairIds, Participants
 

@@ -1,53 +1,92 @@
-"""A conference's conflicts of interest, cached until the records behind them change."""
+"""Reads a conference's conflicts of interest, which `found_conflicts` keeps in the database."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
 
 import sqlalchemy as sa
 
-from peerage.shared.api.settings import ConflictSettings
 from peerage.shared.domain import duplicates
-from peerage.shared.domain.conflicts import coauthors, detection
-from peerage.shared.domain.conflicts.collaboration import Authorship
-from peerage.shared.domain.conflicts.evidence import Clearances, Conflicts
-from peerage.shared.domain.people import CoupleIds
+from peerage.shared.domain.conflicts import coauthors, detection, gaps
+from peerage.shared.domain.conflicts.evidence import (
+    MEMBER_TRAIT,
+    Cause,
+    Clearances,
+    Evidence,
+    Question,
+)
+from peerage.shared.domain.conflicts.pairs import Conflicts
+from peerage.shared.domain.people import CoupleIds, Member, PairIds
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import queries
-from peerage.shared.records.participants import (
-    PARTICIPANT_KINDS,
-    authors_of,
-    identities,
-    participants_of,
-    withdrawn_papers,
-)
-from peerage.shared.records.versions import SETTINGS, cached_until_changed
+from peerage.shared.errors import DeploymentError
+from peerage.shared.notices import Notice, PeopleNotice
+from peerage.shared.records import detection_inputs, queries, registries, stored_index
+from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of, withdrawn_papers
+from peerage.shared.records.versions import FOUND_CONFLICTS, SETTINGS, cached_until_changed
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx
+from peerage.shared.storage.database import Query, Row, Tx, rows_in
+from peerage.shared.storage.schema import conflict_causes, paper_traits
 
-# The kinds of record that conflicts are worked out from.
-CONFLICT_KINDS = *PARTICIPANT_KINDS, "conflicts", "cleared", "apart", "archives", SETTINGS
-
-
-def _people_and_settings(tx: Tx, scope: Scope) -> object:
-    return identities(tx, scope), _settings(tx, scope)
-
-
-@cached_until_changed(SETTINGS)
-def _settings(tx: Tx, scope: Scope) -> ConflictSettings:
-    return queries.settings(tx, scope, {}).conflicts
-
-
-@cached_until_changed(
-    "papers", "conflicts", "cleared", "apart", "archives", or_until=_people_and_settings
+# The kinds of record whose change can change the conflicts, or who is kept apart.
+CONFLICT_KINDS = (
+    *PARTICIPANT_KINDS,
+    *("conflicts", "cleared", "apart", "archives", FOUND_CONFLICTS, SETTINGS),
 )
+
+
+@cached_until_changed(*CONFLICT_KINDS)
 def conflicts_of(tx: Tx, scope: Scope) -> Conflicts:
-    query = sa.select(*schema.conflicts.c["paper", "reviewer", "reason"])
-    declared = [
-        *tx.execute(query.filter_by(conference_id=scope.conference)),
-        *_conflicts_from_apart(tx, scope),
-    ]
-    return _implied_conflicts(tx, scope).with_declared(
-        participants_of(tx, scope), declared, _settings(tx, scope).suspected
+    """Returns the conflicts of all active papers, for whatever needs them all."""
+    traits, declared = (
+        tx.execute(_without_conference(queries.active_pairs(scope, table))).all()
+        for table in (paper_traits, schema.conflicts)
     )
+    causes = _causes(tx.execute(_select_causes(scope)).all())
+    return _joined(tx, scope, traits, causes, declared, clearances_of(tx, scope))
+
+
+def of_papers(tx: Tx, scope: Scope, papers: Collection[str]) -> Conflicts:
+    """Returns the conflicts of some papers, withdrawn or not."""
+    traits, declared, cleared = (
+        list(rows_in(tx, _without_conference(queries.pairs(scope, table)), "paper", papers))
+        for table in (paper_traits, schema.conflicts, schema.cleared)
+    )
+    rows = rows_in(tx, _select_causes(scope), "trait", {row.trait for row in traits})
+    causes = [*_causes(rows), *_through_other_entries(tx, scope)]
+    return _joined(tx, scope, traits, causes, declared, _clearances(cleared))
+
+
+def of_members(tx: Tx, scope: Scope, members: Collection[str]) -> Conflicts:
+    """Returns all the conflicts of some members, with withdrawn papers too, and maybe others'."""
+    links, wanted = _through_other_entries(tx, scope), set(members)
+    for _ in range(2):  # They may be a duplicate of somebody who has two entries.
+        wanted |= {link.trait for link in links if link.reviewer in wanted}
+    causes = _causes(rows_in(tx, _select_causes(scope), "reviewer", wanted))
+    declared, cleared = (
+        rows_in(tx, _without_conference(queries.pairs(scope, table)), "reviewer", wanted)
+        for table in (schema.conflicts, schema.cleared)
+    )
+    traits = _traits_behind(tx, scope, causes)
+    return _joined(tx, scope, traits, causes, declared, _clearances(cleared))
+
+
+def of_outsider(tx: Tx, scope: Scope, outsider: Member) -> Conflicts:
+    """Returns the conflicts that somebody's name and address suggest, who is no member."""
+    index = stored_index.load(tx, schema.conflict_index, conference_id=scope.conference)
+    causes = detection.of_outsider(index, registries.directory_of(tx, scope), outsider)
+    return _joined(tx, scope, _traits_behind(tx, scope, causes), causes, (), {})
+
+
+def clearances_of(tx: Tx, scope: Scope) -> Clearances:
+    return _clearances(tx.execute(queries.pairs(scope, schema.cleared)))
+
+
+@cached_until_changed("papers", FOUND_CONFLICTS)
+def authors_of(tx: Tx, scope: Scope) -> set[PairIds]:
+    """Returns (paper, member) for each member who is certainly an author of an active paper."""
+    query = queries.active_pairs(scope, paper_traits)
+    rows = tx.execute(query.where(paper_traits.c.trait.startswith(MEMBER_TRAIT)))
+    return {(row.paper, row.trait.removeprefix(MEMBER_TRAIT)) for row in rows}
 
 
 @cached_until_changed("apart", "reviewers")
@@ -64,65 +103,75 @@ def apart_of(tx: Tx, scope: Scope) -> set[CoupleIds]:
     }
 
 
-@cached_until_changed("archives", or_until=_people_and_settings)
+@cached_until_changed(FOUND_CONFLICTS)
 def coauthors_of(tx: Tx, scope: Scope) -> set[CoupleIds]:
     participants = participants_of(tx, scope)
     return coauthors.find(
         participants.committee.values(),
         [*participants.papers.values(), *withdrawn_papers(tx, scope).values()],
-        _recent_authorships(tx, scope, _settings(tx, scope).coauthor_years),
+        detection_inputs.recent_authorships(tx, scope, participants.committee),
     )
 
 
-def clearances_of(tx: Tx, scope: Scope) -> Clearances:
-    rows = tx.execute(queries.pairs(scope, schema.cleared))
-    return {(row.paper, row.reviewer): row.evidence for row in rows}
+@cached_until_changed("papers", FOUND_CONFLICTS)
+def gaps_of(tx: Tx, scope: Scope) -> list[Notice]:
+    """Returns the notices of which values were ignored, and what could not be checked."""
+    unused = schema.conflict_outcomes.c.unused
+    query = sa.select(unused).filter_by(conference_id=scope.conference).where(unused.is_not(None))
+    notices = gaps.of_unused({(what, value) for own in tx.scalars(query) for what, value in own})
+    notices += gaps.of_missing(participants_of(tx, scope), _with_dated_publications(tx, scope))
+    if queries.settings(tx, scope, {}).conflicts.coauthor_years and (
+        undated := _count_undated(tx, scope)
+    ):
+        notices.append(PeopleNotice.PUBLICATIONS_UNDATED(count=undated))
+    return notices
 
 
-def _conflicts_from_apart(tx: Tx, scope: Scope) -> list[tuple[str, str, str]]:
-    """Returns the conflicts between members who are kept apart and each other's papers."""
-    partners = defaultdict(list)
-    for first, second in sorted(apart_of(tx, scope)):
-        partners[first].append(second)
-        partners[second].append(first)
+def _joined(
+    tx: Tx,
+    scope: Scope,
+    traits: Iterable[Row],
+    causes: Iterable[Cause],
+    declared: Iterable[Any],
+    cleared: Clearances,
+) -> Conflicts:
+    if tx.execute(queries.pairs(scope, schema.conflict_backlog).limit(1)).first():
+        raise DeploymentError("The stored conflicts are out of date: run `peerage migrate`.")
+    by_paper = defaultdict(list)
+    for paper, trait in traits:
+        by_paper[paper].append(trait)
+    policy = queries.settings(tx, scope, {}).conflicts.suspected
+    with detection.collector_paused():
+        return Conflicts(by_paper, causes, declared, cleared, policy)
+
+
+def _without_conference(query: Query) -> Query:
+    return query.with_only_columns(*list(query.selected_columns)[1:])
+
+
+def _select_causes(scope: Scope) -> Query:
+    columns = conflict_causes.c["reviewer", "trait", "ground", "text", "is_certain", "question"]
+    return sa.select(*columns).filter_by(conference_id=scope.conference)
+
+
+def _causes(rows: Iterable[Row]) -> list[Cause]:
     return [
-        (paper, partner, f"is kept apart from its author {author}")
-        for paper, author in sorted(authors_of(tx, scope) if partners else ())
-        for partner in partners.get(author, ())
+        Cause(reviewer, trait, Evidence(ground, text, is_certain, asked and Question(*asked)))
+        for reviewer, trait, ground, text, is_certain, asked in rows
     ]
 
 
-@cached_until_changed("cleared", "archives", or_until=_people_and_settings)
-def _implied_conflicts(tx: Tx, scope: Scope) -> detection.ImpliedConflicts:
-    years = _settings(tx, scope).coauthor_years
-    records = detection.Records(
-        participants_of(tx, scope),
-        cleared=clearances_of(tx, scope),
-        authorships=_recent_authorships(tx, scope, years),
-        with_archive=_with_dated_publications(tx, scope),
-        undated=_count_undated(tx, scope) if years else 0,
-        withdrawn=withdrawn_papers(tx, scope).values(),
-    )
-    return detection.gather(records)
+def _through_other_entries(tx: Tx, scope: Scope) -> list[Cause]:
+    return _causes(tx.execute(_select_causes(scope).filter_by(stage=detection.ENTRIES.name)))
 
 
-def _recent_authorships(tx: Tx, scope: Scope, years: int) -> list[Authorship]:
-    """Loads the committee's recent publications, leaving out any without a year."""
-    if not years:
-        return []
-    created = sa.select(schema.conferences.c.created_at).filter_by(id=scope.conference)
-    first_year = tx.execute(created).scalar_one().year - years
-    owners, authorships = schema.reviewers.c, []
-    titles = {
-        schema.publications: schema.publications.c.title,
-        schema.deleted_publications: sa.literal(""),
-    }
-    for table, title in titles.items():
-        query = sa.select(owners.id, table.c.key, title, table.c.year, table.c.authors)
-        query = query.where(owners.person_id == table.c.person_id, table.c.year >= first_year)
-        rows = tx.execute(query.where(owners.conference_id == scope.conference))
-        authorships += [Authorship(*row) for row in rows]
-    return sorted(authorships, key=lambda each: (-each.year, each.reviewer, each.key))
+def _traits_behind(tx: Tx, scope: Scope, causes: Iterable[Cause]) -> Iterable[Row]:
+    query = _without_conference(queries.pairs(scope, paper_traits))
+    return rows_in(tx, query, "trait", {cause.trait for cause in causes})
+
+
+def _clearances(rows: Iterable[Row]) -> Clearances:
+    return {(row.paper, row.reviewer): row.evidence for row in rows}
 
 
 def _with_dated_publications(tx: Tx, scope: Scope) -> set[str]:

@@ -2,8 +2,7 @@
 
 from typing import TypeVar
 
-from peerage.shared.domain.conflicts.authors import CommitteeIndex
-from peerage.shared.domain.people import Member, PairIds, Paper, Participants
+from peerage.shared.domain.people import Member, Paper, Participants
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.statuses import TAKING_PART
 from peerage.shared.records import queries
@@ -28,23 +27,6 @@ def withdrawn_papers(tx: Tx, scope: Scope) -> dict[str, Paper]:
     return _by_id(
         tx, queries.papers(scope).where(schema.papers.c.status.not_in(TAKING_PART)), Paper
     )
-
-
-@cached_until_changed(*PARTICIPANT_KINDS)
-def identities(tx: Tx, scope: Scope) -> object:
-    """Returns a cache key that changes with the papers and committee, but not loads or statuses."""
-    papers, committee = _papers(tx, scope) | withdrawn_papers(tx, scope), _committee(tx, scope)
-    return (
-        {name: paper._replace(reviewers_needed=None, status="") for name, paper in papers.items()},
-        [m._replace(min_load=None, max_load=None, dropped_out=False) for m in committee.values()],
-    )
-
-
-@cached_until_changed("papers", or_until=identities)
-def authors_of(tx: Tx, scope: Scope) -> set[PairIds]:
-    """Returns (paper, member) for each member who is certainly an author of an active paper."""
-    index, papers = CommitteeIndex(_committee(tx, scope).values()), _papers(tx, scope).values()
-    return {(paper.id, author.id) for paper in papers for author in index.authors_of(paper)}
 
 
 @cached_until_changed("papers")

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from peerage.shared.domain.identity import UNRECORDED, Listing, connected
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import versions
+from peerage.shared.records import conflict_backlog, versions
 from peerage.shared.records.kinds import ARCHIVES, REVIEWERS
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, rows_in, upsert
@@ -38,6 +38,7 @@ def move_publications(
     moved = [_move_rows(tx, table, source, target, origins) for table in _ARCHIVE_TABLES]
     if any(moved):
         versions.advance(tx, scope, ARCHIVES.name)
+        conflict_backlog.note_archives(tx, [source, target])
     return moved[0]
 
 
@@ -69,6 +70,7 @@ def split(tx: Tx, scope: Scope, listing: Listing) -> int | None:
     entry = schema.reviewers.update().filter_by(conference_id=scope.conference, id=listing.id)
     tx.execute(entry.values(is_distinct=True))
     versions.advance(tx, scope, REVIEWERS.name)
+    conflict_backlog.note(tx, scope.conference, "members", [listing.id])
     others = [other for other in listings_of(tx, [listing.person]) if other != listing]
     staying = [other for other in others if other.conference == scope.conference]
     own = set(listing.addresses).difference(*(other.addresses for other in staying))
@@ -147,6 +149,7 @@ def _move_listings(tx: Tx, scope: Scope, listings: Iterable[Listing], target: st
         key = {"conference_id": listing.conference, "id": listing.id}
         tx.execute(schema.reviewers.update().filter_by(**key).values(person_id=target))
         versions.advance(tx, Scope(scope.organisation, listing.conference), REVIEWERS.name)
+        conflict_backlog.note(tx, listing.conference, "members", [listing.id])
 
 
 def _move_rows(

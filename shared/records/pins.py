@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterator
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.people import Member, PairIds, by_paper
 from peerage.shared.errors import Place, counted, listed, shown
-from peerage.shared.records import pairs
+from peerage.shared.records import conflicts, pairs
 from peerage.shared.records.batch import RecordBatch
-from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.kinds import ASSIGNED, REVIEWERS
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.row_changes import RowChanges
@@ -30,7 +29,9 @@ def refuse_contradictions(
             limited.update(_with_another_limit(rows))
     if not new_pins and not (limited and pairs.assigned(tx, batch.scope)):
         return
-    participants, barred = participants_of(tx, batch.scope), conflicts_of(tx, batch.scope).barred
+    participants = participants_of(tx, batch.scope)
+    pinned_papers = {paper for paper, _ in pairs.assigned(tx, batch.scope)}
+    barred = conflicts.of_papers(tx, batch.scope, pinned_papers).barred
     reviewed = pairs.reviewed(tx, batch.scope)
     declined = pairs.declines(tx, batch.scope) - reviewed
     for pair in sorted(new_pins & batch.entries[ASSIGNED].keys()):
@@ -44,7 +45,7 @@ def refuse_contradictions(
             batch.report.fault(place, None, f"{pinning}, as {why}", papers=pair[:1])
     shown_papers = participants.papers.keys() - batch.hidden
     holding = {pair for pair in pairs.assigned(tx, batch.scope) if pair[0] in shown_papers}
-    holding -= barred.keys() | declined
+    holding = {pair for pair in holding - declined if pair not in barred}
     written_pins = Counter(reviewer for _, reviewer in holding & reviewed)
     owed_papers = by_paper((reviewer, paper) for paper, reviewer in holding - reviewed)
     for name in sorted(owed_papers.keys() & {*limited, *(reviewer for _, reviewer in new_pins)}):

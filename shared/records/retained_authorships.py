@@ -6,7 +6,7 @@ They are kept so that a reviewer cannot hide a co-authorship conflict by changin
 from collections.abc import Sequence
 
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import versions
+from peerage.shared.records import conflict_backlog, versions
 from peerage.shared.records.kinds import ARCHIVES
 from peerage.shared.records.row_changes import RowChanges
 from peerage.shared.storage.database import Tx, Values, rows_in, upsert
@@ -40,6 +40,7 @@ def after_edits(tx: Tx, scope: Scope, edits: RowChanges, *, by_owner: bool) -> N
     for person, key in _kept(tx, {person for person, _ in edits.after}).keys() & edits.after.keys():
         tx.execute(deleted_publications.delete().filter_by(person_id=person, key=key))
         versions.advance(tx, scope, ARCHIVES.name)
+        conflict_backlog.note_archives(tx, [person])
 
 
 def _kept(tx: Tx, persons: set[str]) -> dict[tuple[str, str], Values]:

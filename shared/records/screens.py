@@ -6,23 +6,20 @@ The set of hidden papers is the organizer's screen. They can neither open nor ch
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
 
 import sqlalchemy as sa
 
 from peerage.shared.domain.addresses import mailbox
-from peerage.shared.domain.conflicts import detection, workplaces
-from peerage.shared.domain.conflicts.authors import CommitteeIndex
 from peerage.shared.domain.conflicts.evidence import Evidence
-from peerage.shared.domain.names import fold, spelling_of
-from peerage.shared.domain.people import Member, Participants
+from peerage.shared.domain.names import fold
+from peerage.shared.domain.people import Member
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ForbiddenError, counted, shown
-from peerage.shared.records import queries
+from peerage.shared.records import conflicts, queries
 from peerage.shared.records.batch import RecordBatch
-from peerage.shared.records.conflicts import CONFLICT_KINDS, clearances_of, conflicts_of
+from peerage.shared.records.conflicts import CONFLICT_KINDS, clearances_of
 from peerage.shared.records.kinds import OVERRIDES, PAIR_KINDS, PAPERS
-from peerage.shared.records.participants import identities, participants_of, withdrawn_papers
+from peerage.shared.records.participants import participants_of
 from peerage.shared.records.versions import cached_until_changed, lock_records
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Tx
@@ -93,24 +90,12 @@ def entries_of(tx: Tx, scope: Scope, address: str) -> list[Member]:
     return [member for member in committee if own in map(mailbox, member.addresses)]
 
 
-@cached_until_changed(or_until=identities, most=_MOST_ORGANIZERS)
 def suspicions_of(tx: Tx, scope: Scope, address: str, name: str) -> dict[str, Evidence]:
     """Returns, by paper, the conflicts that an account's name and address alone suggest."""
-    participants = participants_of(tx, scope)
-    committee = participants.committee.values()
-    if workplaces.is_the_committees_own(address, committee):
-        address = ""
     blank = Member._make([""] * len(Member._fields))._replace(name=name, email=address)
     account = blank._replace(id=_ACCOUNT, aliases=[], domains=[], collaborators=[])
-    papers = participants.papers | withdrawn_papers(tx, scope)
-    found = detection.find(detection.Records(Participants(papers, {_ACCOUNT: account})))
-    by_paper = {paper: evidence for (paper, _), evidence in found.kept_apart.items()}
-    spelled = spelling_of(name).exact
-    namesakes = CommitteeIndex([m for m in committee if spelling_of(m.name).exact == spelled])
-    for paper in papers.values() if spelled else ():
-        for author in namesakes.authors_of(paper):
-            by_paper.setdefault(paper.id, Evidence(False, f"may be its author {author.name}"))
-    return by_paper
+    found = conflicts.of_outsider(tx, scope, account).found
+    return {paper: evidence for (paper, _), evidence in found.items()}
 
 
 @contextmanager
@@ -165,14 +150,13 @@ def _hidden_papers(tx: Tx, scope: Scope, own_mailbox: str, name: str) -> frozens
     papers = sa.select(*schema.papers.c["id", "authors"]).filter_by(conference_id=scope.conference)
     hidden = {row.id for row in tx.execute(papers) if mailboxes & {*map(mailbox, row.authors)}}
     cleared = clearances_of(tx, scope) if ids else {}
-    # If an entry has the account's name, `conflicts_of` has these suspicions, less any cleared.
+    # If an entry has the account's name, its conflicts include these suspicions, less any cleared.
     is_same = any(fold(member.name) == fold(name) for member in entries)
     for paper in () if is_same else suspicions_of(tx, scope, own_mailbox, name):
         if not any((paper, member) in cleared for member in ids):
             hidden.add(paper)
     if ids:
-        conflicts = conflicts_of(tx, scope)
-        found = chain(conflicts.certain, conflicts.suspected, conflicts.of_withdrawn)
+        found = conflicts.of_members(tx, scope, ids).found
         hidden.update(paper for paper, member in found if member in ids)
     return frozenset(hidden)
 

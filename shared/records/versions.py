@@ -23,6 +23,7 @@ T = TypeVar("T")
 Reader = Callable[Concatenate[Tx, Scope, P], T]
 
 SETTINGS, SIGNALS = "settings", "signals"
+FOUND_CONFLICTS = "conflicts.found"
 
 SCORING = "scoring."  # prefixes each scoring setting's version, which advances when it is set
 

@@ -5,7 +5,7 @@ in its caller's transaction.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -18,8 +18,11 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotFoundError, Place, ValidationReport
 from peerage.shared.notices import RecordNotice
 from peerage.shared.records import (
+    conflict_backlog,
+    conflicts,
     differences,
     erasure,
+    found_conflicts,
     inventory,
     merging,
     pins,
@@ -33,7 +36,6 @@ from peerage.shared.records import (
 )
 from peerage.shared.records.acknowledgements import worded_for
 from peerage.shared.records.batch import RecordBatch
-from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
     APART,
@@ -53,7 +55,7 @@ from peerage.shared.records.kinds import (
 )
 from peerage.shared.records.provenance import Trace
 from peerage.shared.records.reconciliation import Reconciliation
-from peerage.shared.records.row_changes import RowChanges
+from peerage.shared.records.row_changes import RowChanges, by_key
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.runtime.jobs.requests import PreparationRequest
 from peerage.shared.storage import schema
@@ -75,12 +77,14 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     steps = []
     for kind, rows, written in _write(tx, batch):
         steps.append((kind, rows))
+        conflict_backlog.note_rows(tx, batch.scope.conference, rows)
         changes[kind] = _added_up(changes[kind], written)
         if batch.differences is not None:
             batch.differences += rows.differences(kind, with_additions=batch.lists_additions)
     changed = {name for name, c in changes.items() if c.added or c.changed or c.removed}
     versions.advance(tx, batch.scope, *changed)
     _write_conference(tx, batch)
+    found_conflicts.catch_up(tx, batch.scope.organisation)
     pins.refuse_contradictions(tx, batch, steps)
     if batch.entries[CLEARED]:
         _store_cleared_evidence(tx, batch.scope, () if batch.is_import else batch.entries[CLEARED])
@@ -151,9 +155,15 @@ def delete(
         return True
     provenance.note_deletion(tx, scope, kind, tuple(key[n] for n in kind.key), row._asdict())
     if not is_listed:
-        return _delete(tx, scope, kind.table, kind.name, {"conference_id": scope.conference, **key})
-    steps = removals.of_records(tx, scope, kind, [row.id])
-    versions.advance(tx, scope, *[other.name for other, rows in steps if rows.write(tx).removed])
+        gone = by_key([row], kind.key)
+        steps: Iterable[removals.Step] = [(kind, RowChanges(kind.table, gone, {}, gone))]
+    else:
+        steps = removals.of_records(tx, scope, kind, [row.id])
+    for other, rows in steps:
+        if rows.write(tx).removed:
+            versions.advance(tx, scope, other.name)
+            conflict_backlog.note_rows(tx, scope.conference, rows)
+    found_conflicts.catch_up(tx, scope.organisation)
     return True
 
 
@@ -179,6 +189,8 @@ def delete_publications(
         [schema.publications] if by_owner else [schema.publications, schema.deleted_publications]
     )
     deleted = [_delete(tx, scope, table, ARCHIVES.name, match) for table in tables]
+    conflict_backlog.note_archives(tx, [person])
+    found_conflicts.catch_up(tx, scope.organisation)
     erasure.collect_soon(tx, scope.organisation)
     return any(deleted)
 
@@ -262,16 +274,19 @@ def _store_cleared_evidence(tx: Tx, scope: Scope, again: Collection[Key]) -> Non
     rows = [*new, *(r for r in old if (r.paper, r.reviewer) in again and r.evidence is not None)]
     if not rows:
         return
-    conflicts = conflicts_of(tx, scope)
-    texts = {pair: {each.text for each in own} for pair, own in conflicts.against_cleared.items()}
-    noted = [r._asdict() | {"evidence": sorted(texts[r.paper, r.reviewer])} for r in rows]
+    found = conflicts.of_papers(tx, scope, {row.paper for row in rows})
+    texts = [sorted({e.text for e in found.suspicions(row.paper, row.reviewer)}) for row in rows]
+    noted = [row._asdict() | {"evidence": own} for row, own in zip(rows, texts, strict=True)]
     upsert(tx, schema.cleared, noted)
-    if any((row.paper, row.reviewer) in conflicts.suspected for row in rows):
+    if reopened := [row.reviewer for row in rows if (row.paper, row.reviewer) in found.suspected]:
         versions.advance(tx, scope, CLEARED.name)
+        conflict_backlog.note(tx, scope.conference, "members", reopened)
+        found_conflicts.catch_up(tx, scope.organisation)
 
 
 def _warn_of_certain_conflicts(tx: Tx, batch: RecordBatch) -> None:
-    certain = conflicts_of(tx, batch.scope).certain
+    papers = {paper for paper, _ in batch.entries[CLEARED]}
+    certain = conflicts.of_papers(tx, batch.scope, papers).certain
     for paper, reviewer in batch.entries[CLEARED]:
         if evidence := certain.get((paper, reviewer)):
             batch.report.note(RecordNotice.CLEARED_IN_VAIN(paper, reviewer, evidence=evidence.text))
@@ -293,6 +308,8 @@ def _write_conference(tx: Tx, batch: RecordBatch) -> None:
         if (merged := batch.settings_over(stored)) != stored:
             tx.execute(schema.conferences.update().where(ours).values(settings=merged))
             versions.advance(tx, batch.scope, versions.SETTINGS)
+            if _coauthor_window(merged) != _coauthor_window(stored):
+                conflict_backlog.note(tx, batch.scope.conference, "everything")
             found += differences.of_settings(_with_defaults(stored), _with_defaults(merged))
         _trace_settings(tx, batch, stored, merged)
         dropped = stored.get("scoring", {}).keys() - merged.get("scoring", {}).keys()
@@ -318,6 +335,10 @@ def _trace_settings(tx: Tx, batch: RecordBatch, before: Values, after: Values) -
                         RecordNotice.SETTINGS_OVERWRITTEN(setting=f"{section}.{name}")
                     )
     provenance.save(tx, batch.scope, provenance.SETTINGS, traces)
+
+
+def _coauthor_window(stored: Mapping[str, Any]) -> list[int | None]:
+    return [_with_defaults(stored)["conflicts"][name] for name in ("year", "coauthor_years")]
 
 
 def _with_defaults(stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from peerage.shared.domain.hierarchy import fixed_seniors
 from peerage.shared.domain.people import Member, PairIds, Paper, by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import corpus, pairs, provenance, queries
-from peerage.shared.records.conflicts import apart_of, conflicts_of
-from peerage.shared.records.participants import authors_of, participants_of
+from peerage.shared.records.conflicts import apart_of, authors_of, conflicts_of
+from peerage.shared.records.participants import participants_of
 from peerage.shared.results import inputs, runs
 from peerage.shared.results.inputs import Changes, Section
 from peerage.shared.results.runs import AnyRun, StoredAssignment
@@ -79,8 +79,8 @@ class MatchingInputs:
             "papers": lambda: _fields(papers.values(), _PAPER_FIELDS),
             "reviewers": lambda: _fields(limited, _REVIEWER_FIELDS),
             "bids": lambda: {p: own for p, own in pairs.bids(tx, scope).items() if p in papers},
-            "conflicts": lambda: conflicts_of(tx, scope).barred_by_paper,
-            "avoided": lambda: conflicts_of(tx, scope).avoided_by_paper,
+            "conflicts": lambda: conflicts_of(tx, scope).barred.by_paper,
+            "avoided": lambda: conflicts_of(tx, scope).avoided.by_paper,
             "apart": lambda: by_paper(apart_of(tx, scope)),  # by the first of each couple
             "seniors": lambda: fixed_seniors(participants.committee.values()),
             "authors": lambda: by_paper(authors_of(tx, scope)),

@@ -194,7 +194,7 @@ _MATCHING_READS = {
     "avoided": CONFLICT_KINDS,
     "apart": ("reviewers", "apart"),
     "seniors": ("reviewers",),
-    "authors": PARTICIPANT_KINDS,
+    "authors": (*PARTICIPANT_KINDS, versions.FOUND_CONFLICTS),
     "declines": ("papers", "declines"),
     "assigned": ("papers", "assigned"),
     "proposed": ("papers", "proposed"),

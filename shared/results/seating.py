@@ -28,8 +28,14 @@ from peerage.shared.domain.seats import (
 from peerage.shared.errors import counted
 from peerage.shared.notices import MatchNotice, Notice
 from peerage.shared.records import pairs, queries
-from peerage.shared.records.conflicts import CONFLICT_KINDS, apart_of, coauthors_of, conflicts_of
-from peerage.shared.records.participants import authors_of, participants_of, withdrawn_papers
+from peerage.shared.records.conflicts import (
+    CONFLICT_KINDS,
+    apart_of,
+    authors_of,
+    coauthors_of,
+    conflicts_of,
+)
+from peerage.shared.records.participants import participants_of, withdrawn_papers
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import assignments, layers, runs
 from peerage.shared.results.findings import Finding

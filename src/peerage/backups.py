@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from peerage.shared.errors import BadInputError, PeerageError, listed
 from peerage.shared.files.disk import digest_of_file, file_chunks
-from peerage.shared.records import erasure
+from peerage.shared.records import erasure, found_conflicts
 from peerage.shared.storage import migrations, schema
 from peerage.shared.storage.blobs import Blobs, open_blobs
 from peerage.shared.storage.database import Database, Timestamp, Tx, insert_many
@@ -119,6 +119,7 @@ def restore(database: Database, blob_url: str, folder: Path) -> Manifest:
             if tx.scalar(sa.select(sa.func.count()).select_from(table)) != saved.rows:
                 raise PeerageError(f"The table {name} could not be restored in full.")
         migrations.upgrade(tx)
+        found_conflicts.catch_up_everywhere(tx)
     return manifest
 
 

@@ -11,10 +11,10 @@ import sqlalchemy as sa
 from peerage import launcher
 from peerage.client import Client
 from peerage.shared.identity import keys
+from peerage.shared.records.found_conflicts import migrate
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.service import Backend
 from peerage.shared.storage.database import Database
-from peerage.shared.storage.migrations import migrate
 from peerage.shared.storage.schema import conferences, organisations
 
 ORGANISATION = "local"

@@ -10,7 +10,7 @@ from peerage.shared.api.conflicts import Merge, Moved, Split
 from peerage.shared.domain.identity import Listing
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError, counted, shown
-from peerage.shared.records import person_moves, queries, versions
+from peerage.shared.records import found_conflicts, person_moves, queries, versions
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
@@ -63,6 +63,7 @@ def _change(
             publications, description = move(tx, Listing.of(entry._asdict()))
             if request.dry_run:
                 trial.rollback()
+        found_conflicts.catch_up(tx, scope.organisation)
         if not request.dry_run:
             context.audit(tx, scope.conference)
         return Moved(publications=publications, description=description, dry_run=request.dry_run)

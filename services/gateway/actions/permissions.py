@@ -6,8 +6,7 @@ from peerage.services.gateway.readers import memberships, organisation
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import ForbiddenError, NotFoundError
 from peerage.shared.identity.keys import Caller
-from peerage.shared.records import screens
-from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records import conflicts, screens
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments
@@ -79,8 +78,9 @@ def require_paper(tx: Tx, caller: Caller, scope: Scope, paper: str, *about: str 
     committee = participants_of(tx, scope).committee
     seated = {s.reviewer for s in assignments.current_pairs(tx, scope.conference, paper=paper)}
     own_chairs = memberships.own_area_chairs(tx, scope, caller)
+    barred = conflicts.of_papers(tx, scope, [paper]).barred
     for name in filter(None, about):
-        is_barred = (paper, name) in conflicts_of(tx, scope).barred and name not in seated
+        is_barred = (paper, name) in barred and name not in seated
         is_reviewer = name in committee and committee[name].role == "reviewer"
         if is_barred or not (is_reviewer or name in own_chairs):
             raise NotFoundError(f"Paper {paper} cannot be given to a reviewer {name!r}.")

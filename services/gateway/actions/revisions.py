@@ -27,8 +27,9 @@ from peerage.shared.errors import (
 )
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.records import queries, writer
+from peerage.shared.records.conflicts import authors_of
 from peerage.shared.records.kinds import DECLINES, PAPERS, REVIEWERS, given_values
-from peerage.shared.records.participants import authors_of, participants_of
+from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, freshness, runs, seating
 from peerage.shared.results.decision_inputs import awaited_reviews, load_overrides

@@ -64,9 +64,8 @@ def stored_file(name: str, chunks: Iterator[bytes]) -> StreamingResponse:
 def download_found_conflicts(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Response:
     """Every conflict, declared or not, with its reason and its certainty."""
     with backend.database.read() as tx:
-        pairs = conflict_views.pairs(tx, scope, conflict_views.Selection(screen))
-        rows = conflict_views.rows(tx, scope, pairs)
-    return attachment("found-conflicts.csv", csv_chunks(conflict_views.COLUMNS, rows))
+        found = conflict_views.ConflictList(tx, scope, conflict_views.Selection(screen))
+    return attachment("found-conflicts.csv", csv_chunks(conflict_views.COLUMNS, found.rows()))
 
 
 def get_report(viewer: ViewerDep, backend: BackendDep) -> Response:

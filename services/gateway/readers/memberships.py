@@ -12,7 +12,7 @@ from peerage.shared.domain.people import addresses_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records import queries
-from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records.conflicts import of_members
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments, layers, runs
 from peerage.shared.storage.database import Row, Tx
@@ -98,5 +98,5 @@ def _pairs(
         rows |= dict.fromkeys((row.paper, row.reviewer) for row in theirs)
     if not rows:
         return []
-    papers, barred = participants_of(tx, scope).papers, conflicts_of(tx, scope).barred
+    papers, barred = participants_of(tx, scope).papers, of_members(tx, scope, own).barred
     return [pair for pair in rows if pair[0] in papers and pair not in barred]

@@ -1,6 +1,8 @@
 """The conflicts that were found, as rows."""
 
-from bisect import bisect_right
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from peerage.shared.api import cursors
@@ -9,16 +11,13 @@ from peerage.shared.api.resources import Page
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.addresses import mailbox
 from peerage.shared.domain.conflicts.evidence import Certainty
-from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import screens
+from peerage.shared.records import conflicts, queries, screens
 from peerage.shared.records.acknowledgements import worded_for
-from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
-from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx
+from peerage.shared.storage.database import Tx, rows_in
 
 COLUMNS = tuple(FoundConflict.model_fields)
 
@@ -30,54 +29,49 @@ class Selection(NamedTuple):
     reviewer: str | None = None
 
 
-@cached_until_changed(*CONFLICT_KINDS)
-def pairs(tx: Tx, scope: Scope, wanted: Selection) -> list[PairIds]:
-    """Returns the selected pairs that are in conflict, in order."""
-    conflicts = conflicts_of(tx, scope)
-    by_certainty = {"certain": conflicts.certain, "suspected": conflicts.suspected}
-    return sorted(
-        (paper, reviewer)
-        for certainty, found in by_certainty.items()
-        if wanted.certainty in (None, certainty)
-        for paper, reviewer in found
-        if paper not in wanted.screen.hidden
-        if wanted.paper in (None, paper) and wanted.reviewer in (None, reviewer)
-    )
+class ConflictList:
+    """The selected pairs that are in conflict, in order. They are put in words only when read."""
 
+    def __init__(self, tx: Tx, scope: Scope, wanted: Selection) -> None:
+        if wanted.paper is not None:
+            found = conflicts.of_papers(tx, scope, [wanted.paper])
+        elif wanted.reviewer is not None:
+            found = conflicts.of_members(tx, scope, [wanted.reviewer])
+        else:
+            found = conflicts.conflicts_of(tx, scope)
+        by_certainty = {"certain": found.certain, "suspected": found.suspected, None: found.found}
+        self._pairs, self._reviewer = by_certainty[wanted.certainty], wanted.reviewer
+        active = queries.active_papers(scope).with_only_columns(schema.papers.c.id)
+        papers = self._pairs.papers() - wanted.screen.hidden
+        self._papers = sorted(row.id for row in rows_in(tx, active, "id", papers))
+        committee = queries.committee(scope).with_only_columns(*schema.reviewers.c["id", "name"])
+        self._names = {member: name for member, name in tx.execute(committee).all() if name}
 
-def rows(tx: Tx, scope: Scope, chosen: list[PairIds]) -> list[tuple[str, str, str, str]]:
-    """Returns the values of `COLUMNS` for each of these pairs."""
-    conflicts, committee = conflicts_of(tx, scope), participants_of(tx, scope).committee
+    def __len__(self) -> int:
+        if self._reviewer is not None:
+            return sum((paper, self._reviewer) in self._pairs for paper in self._papers)
+        return sum(map(self._pairs.count_of, self._papers))
 
-    def row(pair: PairIds) -> tuple[str, str, str, str]:
-        evidence = conflicts.certain.get(pair) or conflicts.suspected[pair]
-        certainty = "certain" if evidence.is_certain else "suspected"
-        return *pair, evidence.sentence(committee[pair[1]]), certainty
+    def rows(self, after: Sequence[str] = ("", "")) -> Iterator[tuple[str, str, str, str]]:
+        """Yields the values of `COLUMNS` for each pair that comes `after` the given one."""
+        for paper in self._papers[bisect_left(self._papers, after[0]) :]:
+            for reviewer, evidence in sorted(self._pairs.of_paper(paper).items()):
+                if self._reviewer in (None, reviewer) and (paper, reviewer) > tuple(after):
+                    reason = evidence.sentence(self._names.get(reviewer, reviewer))
+                    yield paper, reviewer, reason, "certain" if evidence.is_certain else "suspected"
 
-    return [row(pair) for pair in chosen]
-
-
-def page(
-    tx: Tx, scope: Scope, wanted: Selection, cursor: str | None, limit: int
-) -> Page[FoundConflict]:
-    selected = pairs(tx, scope, wanted)
-    start = (
-        bisect_right(selected, cursors.decode(cursor, [cursors.is_text, cursors.is_text]))
-        if cursor
-        else 0
-    )
-    chosen = selected[start : start + limit]
-    return Page(
-        items=[
-            FoundConflict(**dict(zip(COLUMNS, row, strict=True))) for row in rows(tx, scope, chosen)
-        ],
-        next_cursor=cursors.encode(chosen[-1]) if start + limit < len(selected) else None,
-    )
+    def page(self, cursor: str | None, limit: int) -> Page[FoundConflict]:
+        after = cursors.decode(cursor, [cursors.is_text, cursors.is_text]) if cursor else ("", "")
+        rows = list(islice(self.rows(after), limit + 1))
+        return Page(
+            items=[FoundConflict(**dict(zip(COLUMNS, row, strict=True))) for row in rows[:limit]],
+            next_cursor=cursors.encode(rows[limit - 1][:2]) if rows[limit:] else None,
+        )
 
 
 def doubts(tx: Tx, scope: Scope) -> Doubts:
     groups = duplicates.suspected(participants_of(tx, scope).committee.values())
-    told = worded_for(tx, scope, conflicts_of(tx, scope).notices)
+    told = worded_for(tx, scope, conflicts.gaps_of(tx, scope))
     return Doubts(
         notes=told.warnings,
         notices=told.notices,

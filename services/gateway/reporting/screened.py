@@ -32,7 +32,7 @@ from peerage.shared.notices import (
     Notice,
     RunNotice,
 )
-from peerage.shared.records.participants import authors_of
+from peerage.shared.records.conflicts import authors_of
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import assignments, runs
 from peerage.shared.results.runs import (

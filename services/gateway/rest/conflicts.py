@@ -29,7 +29,7 @@ def list_found_conflicts(
     """Save a suspected pair to `conflicts` to confirm it, or to `cleared` to dismiss it."""
     wanted = conflict_views.Selection(screen, certainty, paper, reviewer)
     with paging.backend.database.read() as tx:
-        return conflict_views.page(tx, scope, wanted, paging.cursor, paging.limit)
+        return conflict_views.ConflictList(tx, scope, wanted).page(paging.cursor, paging.limit)
 
 
 @router.get("/doubts")

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from peerage.shared.domain.conflicts.authors import CommitteeIndex, all_authors
+from peerage.shared.domain.conflicts.authors import CommitteeIndex
+from peerage.shared.domain.conflicts.identities import listed_authors
 from peerage.shared.domain.names import name_in_identifier, spelling_of
 from peerage.shared.domain.people import Participants
 from peerage.shared.domain.statuses import ACTIVE
@@ -48,7 +49,7 @@ def namesakes_of_authors(participants: Participants) -> Iterator[Notice]:
             by_name[exact].append(member)
     for paper in participants.papers.values() if by_name else ():
         authors = {member.id for member in index.authors_of(paper)}
-        names = [author.name for author in all_authors(paper, [])]
+        names = [author.name for author in listed_authors(paper)]
         names += map(name_in_identifier, paper.authors)
         for exact in dict.fromkeys(spelling_of(name).exact for name in names):
             for member in by_name.get(exact, ()):

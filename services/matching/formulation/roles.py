@@ -61,7 +61,7 @@ class Formulation:
 
     def suspected_pairs(self) -> Ints:
         """Returns the numbers of the pairs that are avoided for a suspected conflict."""
-        return self._pair_numbers_by_paper(self.snapshot.conflicts.avoided_by_paper)
+        return self._pair_numbers_by_paper(self.snapshot.conflicts.avoided.by_paper)
 
     def _pair_numbers_by_paper(self, members_of: Mapping[str, list[str]]) -> Ints:
         return self.pair_numbers(
@@ -164,7 +164,7 @@ class Formulation:
             scores[:, closed] = FORBIDDEN
         for papers, outsiders in self.tracks:
             scores[np.ix_(papers, outsiders)] = FORBIDDEN
-        conflicts = self._pair_numbers_by_paper(self.snapshot.conflicts.barred_by_paper)
+        conflicts = self._pair_numbers_by_paper(self.snapshot.conflicts.barred.by_paper)
         for pairs in (
             conflicts,
             self.pair_numbers(self.snapshot.declines),

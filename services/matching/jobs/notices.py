@@ -236,4 +236,4 @@ def warn_of_suspected_conflicts(
         if evidence := snapshot.conflicts.suspected.get(pair):
             report.note(MatchNotice.SUSPECTED_SEATS(*pair, evidence=evidence.text))
     report.note(*duplicates.suspected_duplicates(snapshot.committee))
-    report.note(*duplicates.doubled_entries(snapshot.committee), *snapshot.conflicts.notices)
+    report.note(*duplicates.doubled_entries(snapshot.committee), *snapshot.conflict_gaps)

@@ -2,19 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import NamedTuple
 
 from peerage.shared.domain.addresses import mailbox
-from peerage.shared.domain.conflicts.name_lists import split_names
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Member, Paper
-
-
-class Author(NamedTuple):
-    """One author. A paper's addresses and names need not line up, so either may be missing."""
-
-    identifiers: tuple[str, ...]
-    name: str
 
 
 class CommitteeIndex:
@@ -32,20 +23,6 @@ class CommitteeIndex:
         """Returns the members who are surely among a paper's authors."""
         keys = map(identifier_key, paper.authors)
         return [member for key in keys for member in self._members.get(key, ())]
-
-
-def all_authors(paper: Paper, members: Collection[Member]) -> list[Author]:
-    """Returns a paper's authors. Those who are `members` appear again with their own details."""
-    identifiers = [author for author in paper.authors if is_identifier(author)]
-    names = split_names(paper.author_names)
-    names += split_names([author for author in paper.authors if not is_identifier(author)])
-    authors = [Author(identifiers_of(member), member.name) for member in members]
-    if len(names) == len(identifiers):
-        authors += [Author((own,), name) for own, name in zip(identifiers, names, strict=True)]
-    else:
-        authors += [Author((own,), "") for own in identifiers]
-        authors += [Author((), name) for name in names]
-    return list(dict.fromkeys(authors))
 
 
 def identifiers_of(member: Member) -> tuple[str, ...]:

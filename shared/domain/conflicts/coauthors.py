@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 
 from peerage.shared.domain import duplicates
-from peerage.shared.domain.conflicts.authors import CommitteeIndex
+from peerage.shared.domain.conflicts.authors import CommitteeIndex, identifiers_of
 from peerage.shared.domain.conflicts.collaboration import Authorship, people_in
+from peerage.shared.domain.conflicts.identities import handle_of
 from peerage.shared.domain.conflicts.name_lists import split_names
-from peerage.shared.domain.conflicts.people_index import PeopleIndex
 from peerage.shared.domain.people import CoupleIds, Member, Paper
 
 
@@ -17,14 +17,18 @@ def find(
 ) -> set[CoupleIds]:
     """Returns the couples who share a submission or a publication, or are listed collaborators.
 
-    A name counts only if it certainly refers to that member.
+    A name counts only if it is one person's full name, and nobody else's on the committee.
     """
-    index = CommitteeIndex(committee)
-    people = PeopleIndex({}, committee, duplicates.likely_persons(committee), set())
+    index, persons = CommitteeIndex(committee), duplicates.likely_persons(committee)
+    bearers = defaultdict(list)
+    for member in committee:
+        for key in {*map(handle_of, (member.name, *identifiers_of(member)))} - {""}:
+            bearers[key].append(member.id)
 
     def named(texts: Iterable[str]) -> Iterator[str]:
         for text in texts:
-            yield from (m for entry, sure in people.find(text) if sure for m in entry.members)
+            members = bearers.get(handle_of(text), ())
+            yield from members if len({persons[each] for each in members}) == 1 else ()
 
     teams = [
         {

@@ -1,19 +1,15 @@
 """Conflicts between people: a paper's authors, their co-authors, and listed collaborators."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from peerage.shared.domain.conflicts.authors import all_authors, identifier_key, identifiers_of
-from peerage.shared.domain.conflicts.evidence import Clearances, Evidence, EvidenceTable, is_cleared
+from peerage.shared.domain.conflicts import identities
+from peerage.shared.domain.conflicts.evidence import Cause, Evidence, Ground, Question
+from peerage.shared.domain.conflicts.facts import Facts
+from peerage.shared.domain.conflicts.identities import Matches, Person
 from peerage.shared.domain.conflicts.name_lists import split_names
-from peerage.shared.domain.conflicts.people_index import Matches, PeopleIndex
-from peerage.shared.domain.names import name_in_identifier
-from peerage.shared.domain.people import Member, Paper
 from peerage.shared.errors import shown
-
-COMMON_NAMES = "names that too many committee members share"
 
 _AROUND_AN_ADDRESS = re.compile(r"[\s<>(),;]+")
 # What people write around a collaborator's name: "my PhD student Ada Quill 2019-2023".
@@ -22,7 +18,12 @@ _RELATION_OR_YEARS = re.compile(
     r"|(?:\b(?:since|until|from|in) )?\b(?:19|20)\d\d\b(?: ?[-–] ?(?:\d+|now|present)?)?",
     re.IGNORECASE,
 )
-_IS_AUTHOR = Evidence(True, "is an author")
+_IS_AUTHOR = Evidence(Ground.AUTHOR, "is an author", is_certain=True)
+_MOST_WORDS_OF_A_STOCK_TITLE = 3  # Many people have written a "Guest Editorial".
+_MOST_AUTHORS_OF_A_RARE_NAME = 2
+
+# One member's clearances, by paper.
+Cleared = Mapping[str, Collection[str] | None]
 
 
 class Authorship(NamedTuple):
@@ -35,156 +36,82 @@ class Authorship(NamedTuple):
     authors: list[str]
 
 
-class Collaborations:
-    """Finds the conflicts that follow from who wrote with whom. Call `find_authors` first."""
+def as_author(facts: Facts, me: Person) -> Iterator[Cause]:
+    """Yields a member's conflicts with the papers that they wrote, or may have written."""
+    if identities.papers_of(facts, me):
+        yield Cause(me.member, me.trait, _IS_AUTHOR)
+    for author, question in facts.shared(identities.who_may_be, me):
+        if not author.member:
+            yield Cause(me.member, author.trait, _of_authorship(author, question))
 
-    def __init__(
-        self,
-        papers: Collection[Paper],
-        committee: Mapping[str, Member],
-        on_committee: Mapping[str, Sequence[Member]],
-        persons: Mapping[str, str],
-        table: EvidenceTable,
-    ) -> None:
-        """`persons` labels each member. Members who are likely one person share a label."""
-        self._table, self._committee, self._on_committee = table, committee, on_committee
-        self._authors = {paper.id: all_authors(paper, on_committee[paper.id]) for paper in papers}
-        common_names = table.set_aside[COMMON_NAMES]
-        self._people = PeopleIndex(self._authors, committee.values(), persons, common_names)
-        # By member: the papers that have one of their addresses, and the papers with only their
-        # name.
-        self._own_papers: defaultdict[str, list[str]] = defaultdict(list)
-        self._likely_papers: defaultdict[str, list[str]] = defaultdict(list)
 
-    def find_authors(self, cleared: Clearances) -> None:
-        """Finds the members who wrote a paper, or may have written it."""
-        for paper, members in self._on_committee.items():
-            for member in members:
-                self._own_papers[member.id].append(paper)
-                self._table.add(paper, [member.id], _IS_AUTHOR)
-            for name in self._names_of_others(paper):
-                for reviewer, is_certain in _members_among(self._people.find(name)):
-                    text = f"may be its author {name}, though no address of theirs is on the paper"
-                    evidence = Evidence(False, text, is_of_authorship=True)
-                    self._table.add(paper, [reviewer], evidence)
-                    if is_certain and not is_cleared(cleared, (paper, reviewer), evidence):
-                        self._likely_papers[reviewer].append(paper)
+def likely_selves(facts: Facts, me: Person, cleared: Cleared) -> Iterator[tuple[Person, Question]]:
+    """Yields the authors who are so likely to be a member that their own conflicts are suspected.
 
-    def find_listed(self) -> None:
-        """Finds the conflicts that members' lists of collaborators imply, in both directions."""
-        for member in self._committee.values():
-            for entry in member.collaborators:
-                for text in people_in(entry):
-                    self._add_listed(member.id, text)
+    They have the member's full name, which is rare here, and the chair has not cleared it.
+    """
+    bearers = identities.namesakes(facts, me.name)
+    authors = {person for person in bearers if not person.member}
+    members = {person.identifier for person in bearers - authors}
+    if len(members) > 1 or len(authors) > _MOST_AUTHORS_OF_A_RARE_NAME:
+        return
+    for author, question in facts.shared(identities.who_may_be, me):
+        if question and author in authors:
+            evidence, papers = _of_authorship(author, question), identities.papers_of(facts, author)
+            if not all(evidence.is_among(cleared.get(paper, ())) for paper in papers):
+                yield author, question
 
-    def find_co_submitters(self) -> None:
-        """Puts members who wrote a submission in conflict with their co-authors' submissions."""
-        for reviewer, papers in self._own_papers.items():
-            for paper in papers:
-                for text in self._texts_of(paper):
-                    matches = self._people.find(text)
-                    self._add_coauthor(reviewer, text, matches, f"submission {paper} together")
-        for reviewer, papers in self._likely_papers.items():
-            for paper in papers:
-                for text in self._texts_of(paper):
-                    self._add_likely_co_submitter(reviewer, text, paper)
 
-    def find_coauthors(self, authorships: Sequence[Authorship]) -> None:
-        """Finds the members who published with an author, from either person's archive."""
-        owners = defaultdict(list)
-        for authorship in authorships:
-            owners[authorship.key].append(authorship.reviewer)
-        # Of several publications with the same co-author, the latest is enough evidence.
-        seen = {reviewer: {member.name} for reviewer, member in self._committee.items()}
-        for reviewer, key, title, year, authors in authorships:
-            work = f"{shown(title) if title else 'a publication'} together in {year}"
-            names = seen.setdefault(reviewer, set())
-            for name in split_names(authors):
-                if name not in names and (matches := self._people.find(name)):
-                    names.add(name)
-                    self._add_coauthor(reviewer, name, matches, work)
-                    if reviewer in self._own_papers:
-                        self._add_authors_coauthors(reviewer, _members_among(matches), name, work)
-            if len(owners[key]) > 1 and reviewer in self._own_papers:
-                members = [(owner, True) for owner in owners[key]]
-                self._add_authors_coauthors(reviewer, members, "", work)
+def with_co_submitters(facts: Facts, me: Person, cleared: Cleared) -> Iterator[Cause]:
+    """Yields a member's conflicts with the other submissions of their own submissions' authors."""
+    selves = [person for person, doubt in facts.shared(identities.who_may_be, me) if not doubt]
+    for paper in sorted(
+        {p for person in (me, *selves) for p in identities.papers_of(facts, person)}
+    ):
+        work = f"submission {paper} together"
+        for coauthor, matches in _co_submitters(facts, paper, me):
+            yield from _with_coauthor(facts, me, coauthor.label, matches, work, Ground.CO_SUBMITTER)
+    for author, question in likely_selves(facts, me, cleared):
+        for paper in identities.papers_of(facts, author):
+            for coauthor, matches in _co_submitters(facts, paper, author):
+                text = f"may have written submission {paper} with its author {coauthor.label}"
+                evidence = Evidence(Ground.CO_SUBMITTER, text, False, question)
+                for person, doubt in matches:
+                    if not doubt or person.name == coauthor.name:
+                        yield Cause(me.member, person.trait, evidence)
 
-    def _add_listed(self, reviewer: str, collaborator: str) -> None:
-        matches = self._people.find(collaborator)
-        for author, is_certain in matches:
-            if is_certain:
-                text = f"lists its author {author.name} as a collaborator"
+
+def with_collaborators(facts: Facts, me: Person, entries: Iterable[str]) -> Iterator[Cause]:
+    """Yields the conflicts that a member's list of collaborators implies, in both directions."""
+    listing = f"whom its author {me.label} lists as a collaborator"
+    for name in (text for entry in entries for text in people_in(entry)):
+        for person, question in facts.shared(identities.who_is_mentioned, name):
+            if question:
+                mine = f"lists the collaborator {name}, who may be its author {person.label}"
+                theirs = f"may be {name}, {listing}"
             else:
-                text = f"lists the collaborator {collaborator}, who may be its author {author.name}"
-            self._table.add_papers(author.papers, reviewer, Evidence(is_certain, text))
-        listing = f"whom its author {self._name_of(reviewer)} lists as a collaborator"
-        for other, is_certain in _members_among(matches):
-            text = f"is somebody {listing}" if is_certain else f"may be {collaborator}, {listing}"
-            papers = self._own_papers.get(reviewer, ())
-            self._table.add_papers(papers, other, Evidence(is_certain, text))
-
-    def _add_coauthor(self, reviewer: str, coauthor: str, matches: Matches, work: str) -> None:
-        """Puts a member in conflict with the papers of a co-author with whom they wrote `work`."""
-        for author, is_certain in _unless_own(matches, reviewer):
-            if not author.papers or self._table.is_settled(author.papers, reviewer):
-                continue
-            if is_certain:
-                text = f"and {author.name} wrote {work}"
-            elif author.name == coauthor:
-                text = f"and {coauthor} wrote {work}, and one of its authors has that name"
-            else:
-                text = f"and {coauthor}, who may be its author {author.name}, wrote {work}"
-            self._table.add_papers(author.papers, reviewer, Evidence(is_certain, text))
-
-    def _add_likely_co_submitter(self, reviewer: str, coauthor: str, submission: str) -> None:
-        for author, is_certain in _unless_own(self._people.find(coauthor), reviewer):
-            if is_certain:
-                text = f"may have written submission {submission} with its author {author.name}"
-                self._table.add_papers(author.papers, reviewer, Evidence(False, text))
-
-    def _add_authors_coauthors(
-        self, author: str, members: Iterable[tuple[str, bool]], name: str, work: str
-    ) -> None:
-        """Puts the members who co-wrote `work` as `name` in conflict with an author's papers."""
-        for member, is_certain in members:
-            if self._table.is_settled(self._own_papers[author], member):
-                continue
-            if is_certain:
-                text = f"and {self._name_of(author)} wrote {work}"
-            else:
-                text = f"may be {name}; they and its author {self._name_of(author)} wrote {work}"
-            self._table.add_papers(self._own_papers[author], member, Evidence(is_certain, text))
-
-    def _name_of(self, member: str) -> str:
-        return self._committee[member].name or member
-
-    def _texts_of(self, paper: str) -> list[str]:
-        """Returns the identifiers and the names of a paper's authors."""
-        authors = self._authors[paper]
-        return [text for author in authors for text in (*author.identifiers, author.name) if text]
-
-    def _names_of_others(self, paper: str) -> list[str]:
-        """Returns the names of the authors who are not known to be members."""
-        members = self._on_committee[paper]
-        known = {identifier_key(text) for m in members for text in (m.name, *identifiers_of(m))}
-        known.discard("")
-        names: list[str] = []
-        for identifiers, name in self._authors[paper]:
-            if not known or known.isdisjoint(map(identifier_key, (name, *identifiers))):
-                names += [name] if name else map(name_in_identifier, identifiers)
-        return names
+                mine = f"lists its author {person.label} as a collaborator"
+                theirs = f"is somebody {listing}"
+            yield from _against(facts, me, person, Ground.COLLABORATOR, mine, question)
+            yield from _against(facts, person, me, Ground.COLLABORATOR, theirs, question)
 
 
-def _unless_own(matches: Matches, reviewer: str) -> Matches:
-    """Returns no matches if the name is the reviewer's own, which is on everything they wrote."""
-    for entry, _ in matches:
-        if reviewer in entry.members:
-            return ()
-    return matches
-
-
-def _members_among(matches: Matches) -> list[tuple[str, bool]]:
-    return [(member, is_certain) for entry, is_certain in matches for member in entry.members]
+def with_coauthors(facts: Facts, me: Person, archive: Sequence[Authorship]) -> Iterator[Cause]:
+    """Yields the conflicts that a member's recent publications imply, in both directions."""
+    seen = {me.name}  # Of several publications with one co-author, the latest is evidence enough.
+    for _, key, title, year, authors in sorted(archive, key=lambda each: (-each.year, each.key)):
+        names = split_names(authors)
+        new = [name for name in names if name not in seen]
+        mentions = {name: facts.shared(identities.who_is_mentioned, name) for name in new}
+        seen.update(names)
+        holders = facts.find(f"publication {key}")
+        if len(holders) < 2 and not any(mentions.values()):
+            continue
+        work = f"{shown(title) if title else 'a publication'} together in {year}"
+        for name, matches in mentions.items():
+            yield from _with_coauthor(facts, me, name, matches, work, Ground.COAUTHOR)
+        for holder in _co_owners(facts, map(Person._make, holders), title, names):
+            yield from _with_coauthor(facts, me, "", [(holder, None)], work, Ground.COAUTHOR)
 
 
 def people_in(entry: str) -> list[str]:
@@ -193,3 +120,62 @@ def people_in(entry: str) -> list[str]:
     addresses = [word for word in _AROUND_AN_ADDRESS.split(entry) if "@" in word[1:]]
     names = " ".join(word for word in entry.split(" ") if "@" not in word)
     return addresses + split_names([_RELATION_OR_YEARS.sub("", names).strip()])
+
+
+def _of_authorship(author: Person, question: Question | None) -> Evidence:
+    text = f"may be its author {author.label}, though no address of theirs is on the paper"
+    return Evidence(Ground.AUTHOR, text, False, question) if question else _IS_AUTHOR
+
+
+def _co_submitters(facts: Facts, paper: str, me: Person) -> Iterator[tuple[Person, Matches]]:
+    """Yields each of a paper's other authors, with the people whom that author may be."""
+    for author in identities.authors_of(facts, paper):
+        if author != me:
+            matches = facts.shared(identities.who_may_be, author)
+            if author.member:  # Their namesakes on the committee are known to be other people.
+                matches = [(author, None), *(each for each in matches if not each[0].member)]
+            yield author, matches
+
+
+def _co_owners(
+    facts: Facts, holders: Iterable[Person], title: str, names: list[str]
+) -> list[Person]:
+    """Returns the members whose archives have this very publication, and not just its title."""
+    if not names or len(title.split()) > _MOST_WORDS_OF_A_STOCK_TITLE:
+        return sorted(holders)
+    named = {p for name in names for p, _ in facts.shared(identities.who_is_mentioned, name)}
+    return sorted(named.intersection(holders))
+
+
+def _with_coauthor(
+    facts: Facts, me: Person, name: str, matches: Matches, work: str, ground: Ground
+) -> Iterator[Cause]:
+    """Yields the conflicts between a member and whoever wrote `work` with them as `name`."""
+    if any(person.member == me.member for person, _ in matches):
+        return  # The member's own name is on everything that they wrote.
+    for person, question in matches:
+        if not question:
+            mine = f"and {person.label} wrote {work}"
+            theirs = f"and {me.label} wrote {work}"
+        else:
+            mine = f"and {name}, who may be its author {person.label}, wrote {work}"
+            theirs = f"may be {name}; they and its author {me.label} wrote {work}"
+        if question and person.name == name:
+            mine = f"and {name} wrote {work}, and one of its authors has that name"
+        yield from _against(facts, me, person, ground, mine, question)
+        if ground == Ground.COAUTHOR:
+            yield from _against(facts, person, me, ground, theirs, question)
+
+
+def _against(
+    facts: Facts,
+    reviewer: Person,
+    author: Person,
+    ground: Ground,
+    text: str,
+    question: Question | None,
+) -> list[Cause]:
+    """Returns the conflict of a reviewer with an author's papers, if there are such papers."""
+    if not reviewer.member or (author.member and not identities.papers_of(facts, author)):
+        return []
+    return [Cause(reviewer.member, author.trait, Evidence(ground, text, not question, question))]

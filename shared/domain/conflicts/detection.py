@@ -1,43 +1,134 @@
-"""Finds all of a conference's conflicts of interest, and says what could not be checked."""
+"""The stages that find conflicts of interest, each for one paper or one member at a time.
+
+A stage reads its own record, and through `Facts` what earlier stages have posted. `find` runs them
+all in memory. `records/found_conflicts.py` stores their outcomes, and repeats only what is due.
+So a change to what any stage finds needs a migration that puts every conference in the backlog.
+"""
 
 import gc
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
-from peerage.shared.domain import duplicates
-from peerage.shared.domain.conflicts.authors import CommitteeIndex
-from peerage.shared.domain.conflicts.collaboration import Authorship, Collaborations
+from peerage.shared.domain.conflicts import collaboration, entries, identities, workplaces
+from peerage.shared.domain.conflicts.collaboration import Authorship, Cleared
 from peerage.shared.domain.conflicts.evidence import (
-    Clearances,
-    Conflicts,
+    Answers,
+    Cause,
     Evidence,
-    EvidenceTable,
-    Policy,
-    is_cleared,
+    Ground,
+    member_trait,
 )
-from peerage.shared.domain.conflicts.workplaces import Workplaces
-from peerage.shared.domain.ids import natural_key
-from peerage.shared.domain.people import Member, Paper, Participants
-from peerage.shared.notices import Notice, PeopleNotice
+from peerage.shared.domain.conflicts.facts import Facts, Outcome
+from peerage.shared.domain.conflicts.identities import Person
+from peerage.shared.domain.index import Index
+from peerage.shared.domain.institutions.directory import Directory
+from peerage.shared.domain.people import Member, Paper
+
+WHOLE = ""  # the one subject of a stage that is about the whole conference
 
 
-@dataclass(frozen=True)
+@dataclass
 class Records:
-    """The records from which conflicts are detected."""
+    """What conflicts are detected from. It need only have the subjects that a stage is run for."""
 
-    participants: Participants
-    declared: Iterable[Sequence[str]] = ()  # each a paper, a reviewer and a reason
-    cleared: Clearances = field(default_factory=dict)
-    authorships: Sequence[Authorship] = ()  # sorted from the latest year
-    with_archive: Collection[str] = ()  # the reviewers who have any publication with a year
-    undated: int = 0  # how many of their publications have no year
-    withdrawn: Collection[Paper] = ()  # Their authors still count as co-authors.
-    policy: Policy = "avoid"
+    papers: dict[str, Paper] = field(default_factory=dict)  # withdrawn ones too
+    committee: dict[str, Member] = field(default_factory=dict)
+    # These three are by member.
+    archives: dict[str, list[Authorship]] = field(default_factory=dict)
+    cleared: dict[str, Cleared] = field(default_factory=dict)
+    apart: dict[str, list[str]] = field(default_factory=dict)
+    answers: Answers = field(default_factory=dict)
+    directory: Directory = field(default_factory=Directory)
+
+
+class Stage(NamedTuple):
+    name: str
+    subjects: Literal["conference", "papers", "members"]
+    work: Callable[[Facts, Records, str], None]
+
+    def all_subjects(self, records: Records) -> Iterable[str]:
+        by_kind = {"papers": records.papers.keys(), "members": records.committee.keys()}
+        return by_kind.get(self.subjects, [WHOLE])
+
+    def run(self, records: Records, index: Index, subjects: Iterable[str]) -> dict[str, Outcome]:
+        """Returns the outcome for each subject. The caller posts them to the index."""
+        facts, outcomes = Facts(index, records.directory), {}
+        for subject in subjects:
+            outcomes[subject] = facts.outcome = Outcome()
+            self.work(facts, records, subject)
+        return outcomes
+
+
+def _answers(facts: Facts, records: Records, _: str) -> None:
+    for (kind, first, second), is_same in records.answers.items():
+        post = identities.post_answer if kind == "person" else workplaces.post_answer
+        post(facts, first, second, is_same)
+        post(facts, second, first, is_same)
+
+
+def _member(facts: Facts, records: Records, name: str) -> None:
+    member = records.committee[name]
+    identities.post_member(facts, member)
+    workplaces.post_member(facts, member)
+    entries.post_member(facts, member)
+    person = Person.of(member)
+    for authorship in records.archives.get(name, ()):
+        facts.post(f"publication {authorship.key}", person)
+
+
+def _committee(facts: Facts, _: Records, __: str) -> None:
+    workplaces.post_committee_hosts(facts)
+
+
+def _paper(facts: Facts, records: Records, name: str) -> None:
+    paper = records.papers[name]
+    authors = identities.post_authors(facts, paper)
+    places = workplaces.post_paper(facts, paper, authors)
+    facts.outcome.traits = {
+        *(author.trait for author in authors),
+        *map(workplaces.trait_of, places),
+    }
+
+
+def _people(facts: Facts, records: Records, name: str) -> None:
+    member = records.committee[name]
+    me = Person.of(member)
+    facts.outcome.causes = _strongest(
+        *collaboration.as_author(facts, me),
+        *collaboration.with_collaborators(facts, me, member.collaborators),
+        *collaboration.with_co_submitters(facts, me, records.cleared.get(name, {})),
+        *collaboration.with_coauthors(facts, me, records.archives.get(name, ())),
+        *_kept_apart(name, records.apart.get(name, ())),
+    )
+
+
+def _places(facts: Facts, records: Records, name: str) -> None:
+    member, cleared = records.committee[name], records.cleared.get(name, {})
+    causes = list(workplaces.of_member(facts, member))
+    for author, doubt in collaboration.likely_selves(facts, Person.of(member), cleared):
+        causes += workplaces.of_likely_self(facts, name, author, doubt)
+    facts.outcome.causes = _strongest(*causes)
+
+
+def _entries(facts: Facts, records: Records, name: str) -> None:
+    facts.outcome.causes += entries.of_member(facts, records.committee[name])
+
+
+ANSWERS = Stage("answers", "conference", _answers)
+MEMBER = Stage("member", "members", _member)
+COMMITTEE = Stage("committee", "conference", _committee)
+PAPER = Stage("paper", "papers", _paper)
+PEOPLE = Stage("people", "members", _people)
+PLACES = Stage("places", "members", _places)
+ENTRIES = Stage("entries", "members", _entries)
+STAGES = ANSWERS, MEMBER, COMMITTEE, PAPER, PEOPLE, PLACES, ENTRIES
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Pauses the garbage collector, which would scan a million live objects again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -48,118 +139,49 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def find(records: Records) -> Conflicts:
-    """Returns the conflicts. A pair with several reasons gets the most direct reason."""
-    return gather(records).with_declared(records.participants, records.declared, records.policy)
+class Found(NamedTuple):
+    traits: Mapping[str, Iterable[str]]  # by paper
+    causes: Sequence[Cause]
+    unused: set[tuple[str, str]]
 
 
-@dataclass(frozen=True)
-class ImpliedConflicts:
-    """The conflicts that the records imply, withdrawn papers included. They are slow to find."""
-
-    table: EvidenceTable
-    cleared: Clearances
-    other_ids: Mapping[str, list[str]]
-    twins: Sequence[Sequence[Member]]
-    with_archive: Collection[str]
-    undated: int
-
-    @_collector_paused()
-    def with_declared(
-        self, participants: Participants, declared: Iterable[Sequence[str]], policy: Policy
-    ) -> Conflicts:
-        """Adds the declared conflicts, and removes cleared suspicions and withdrawn papers."""
-        table = EvidenceTable(self.cleared)
-        table.against_cleared |= self.table.against_cleared
-        table.certain, table.suspected = self.table.certain.copy(), self.table.suspected.copy()
-        _add_declared(table, declared)
-        _extend_to_other_entries(table, self.other_ids)
-        _extend_to_twins(table, self.twins)
-
-        certain, suspected = table.certain, table.suspected
-        for pair, suspicions in table.against_cleared.items():
-            suspected.pop(pair, None)
-            if new := [each for each in suspicions if not is_cleared(self.cleared, pair, each)]:
-                suspected[pair] = new[0]
-        for pair in [pair for pair in suspected if pair in certain]:
-            del suspected[pair]
-        of_withdrawn = set()
-        for pairs in (certain, suspected):
-            for pair in [pair for pair in pairs if pair[0] not in participants.papers]:
-                del pairs[pair]
-                of_withdrawn.add(pair)
-        notices = [*_set_aside(self.table), *_unchecked(participants, self.with_archive)]
-        if self.undated:
-            notices.append(PeopleNotice.PUBLICATIONS_UNDATED(count=self.undated))
-        return Conflicts(certain, suspected, policy, notices, of_withdrawn, table.against_cleared)
+@collector_paused()
+def find(records: Records) -> Found:
+    """Runs every stage for every subject."""
+    index, traits, causes, unused = Index(), {}, [], set()
+    for stage in STAGES:
+        outcomes = stage.run(records, index, stage.all_subjects(records))
+        index.replace((), [each for outcome in outcomes.values() for each in outcome.postings])
+        for subject, outcome in outcomes.items():
+            if outcome.traits:
+                traits[subject] = outcome.traits
+            causes += outcome.causes
+            unused |= outcome.unused
+    return Found(traits, causes, unused)
 
 
-@_collector_paused()
-def gather(records: Records) -> ImpliedConflicts:
-    """Returns the conflicts that follow from people's identities, workplaces and publications."""
-    papers, committee = records.participants.papers, records.participants.committee
-    submissions = sorted([*papers.values(), *records.withdrawn], key=lambda p: natural_key(p.id))
-    index, table = CommitteeIndex(committee.values()), EvidenceTable(records.cleared)
-    on_committee = {paper.id: index.authors_of(paper) for paper in submissions}
-    twins = duplicates.suspected(committee.values())
-    persons = duplicates.person_labels(committee.values(), twins)
-    collaborations = Collaborations(submissions, committee, on_committee, persons, table)
-
-    collaborations.find_authors(records.cleared)
-    collaborations.find_listed()
-    Workplaces(committee.values(), table).find(submissions, on_committee)
-    collaborations.find_co_submitters()
-    collaborations.find_coauthors(records.authorships)
-    other_ids = duplicates.other_ids(committee.values())
-    return ImpliedConflicts(
-        table, records.cleared, other_ids, twins, set(records.with_archive), records.undated
-    )
+def of_outsider(index: Index, directory: Directory, outsider: Member) -> list[Cause]:
+    """Returns the conflicts of somebody who is not in the index, by their name and address."""
+    facts, me = Facts(index, directory), Person.of(outsider)
+    causes = [*collaboration.as_author(facts, me), *collaboration.with_co_submitters(facts, me, {})]
+    for person in identities.namesakes(facts, outsider.name):
+        evidence = Evidence(Ground.AUTHOR, f"may be its author {person.name}", is_certain=False)
+        causes += [Cause(outsider.id, person.trait, evidence)] if person.member else []
+    return _strongest(*causes, *workplaces.of_member(facts, outsider))
 
 
-def _add_declared(table: EvidenceTable, declared: Iterable[Sequence[str]]) -> None:
-    undescribed = Evidence(True, "declared", is_declared=True)
-    for paper, reviewer, reason in declared:
-        evidence = Evidence(True, reason, is_declared=True) if reason else undescribed
-        table.certain.setdefault((paper, reviewer), evidence)
+def _kept_apart(member: str, partners: Iterable[str]) -> Iterator[Cause]:
+    for partner in partners:
+        evidence = Evidence(Ground.DECLARED, f"is kept apart from its author {partner}", True)
+        yield Cause(member, member_trait(partner), evidence)
 
 
-def _extend_to_other_entries(table: EvidenceTable, other_ids: Mapping[str, list[str]]) -> None:
-    """Copies each person's conflicts to all of their committee entries."""
-    if not other_ids:
-        return
-    for pairs in (table.certain, table.suspected):
-        for paper, reviewer in [pair for pair in pairs if pair[1] in other_ids]:
-            table.add(paper, other_ids[reviewer], pairs[paper, reviewer])
-
-
-def _extend_to_twins(table: EvidenceTable, groups: Iterable[Sequence[Member]]) -> None:
-    """Suspects a member of every certain conflict of another who may be the same person."""
-    twins = {}
-    for group in groups:
-        ids = [member.id for member in group]
-        twins.update(dict.fromkeys(ids, ids))
-    for paper, reviewer in [pair for pair in table.certain if pair[1] in twins]:
-        text = f"may be the same person as reviewer {reviewer}, who is in conflict with it"
-        table.add(paper, twins[reviewer], Evidence(False, text))
-
-
-def _set_aside(table: EvidenceTable) -> Iterator[Notice]:
-    for what, values in sorted(table.set_aside.items()):
-        for value in sorted(values):
-            yield PeopleNotice.NOT_USED_FOR_CONFLICTS(what=what, value=value)
-
-
-def _unchecked(participants: Participants, with_archive: Collection[str]) -> Iterator[Notice]:
-    lacking, members = PeopleNotice.CONFLICTS_PARTLY_CHECKED, participants.committee.values()
-    for paper in participants.papers.values():
-        if not (paper.authors or paper.author_names):
-            yield lacking(paper.id, noun="paper", missing="authors")
-    without = {
-        "address": [m for m in members if not m.addresses],
-        "institution": [m for m in members if not (m.institution or m.domains)],
-        "dated publications": [m for m in members if m.id not in with_archive],
-    }
-    for missing, those in without.items():
-        # If no member has an institution (or an archive), the chair knows, so it is not reported.
-        if missing == "address" or len(those) < len(members):
-            yield from (lacking(person=m.id, noun="reviewer", missing=missing) for m in those)
+def _strongest(*causes: Cause) -> list[Cause]:
+    """Keeps, of a member and a trait, the first certain cause, or the first for each question."""
+    kept: defaultdict[tuple[str, str], dict[object, Cause]] = defaultdict(dict)
+    for cause in causes:
+        own, evidence = kept[cause.reviewer, cause.trait], cause.evidence
+        own.setdefault(evidence.is_certain or evidence.question, cause)
+    return [
+        cause for own in kept.values() for cause in ([own[True]] if True in own else own.values())
+    ]

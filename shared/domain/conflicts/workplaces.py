@@ -1,19 +1,19 @@
 """Conflicts between people who work at the same place, by e-mail domain and by institution."""
 
-import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
 
 from peerage.shared.domain import addresses
-from peerage.shared.domain.conflicts.evidence import Evidence, EvidenceTable
-from peerage.shared.domain.institution_index import InstitutionIndex
-from peerage.shared.domain.institution_words import phrase_of
-from peerage.shared.domain.institutions import Institution, institutions_in
-from peerage.shared.domain.names import LONGEST, split_remarks
+from peerage.shared.domain.conflicts import place_cells
+from peerage.shared.domain.conflicts.evidence import Cause, Evidence, Ground, Question, trait
+from peerage.shared.domain.conflicts.facts import Facts
+from peerage.shared.domain.conflicts.identities import Person
+from peerage.shared.domain.index import Posting
+from peerage.shared.domain.institutions import places
+from peerage.shared.domain.institutions.affiliations import institutions_in
+from peerage.shared.domain.institutions.places import DOMAIN, NAME, Place, Reading
+from peerage.shared.domain.names import LONGEST, fold
 from peerage.shared.domain.people import Member, Paper
-from peerage.shared.domain.spellings import Spelling
 
 SHARED_HOSTS = "mail hosts that anybody can use"
 COMMITTEE_HOSTS = "domains at which most of the committee has an address"
@@ -21,187 +21,240 @@ PLACEHOLDERS = "institution fields that name no employer"
 VAGUE_NAMES = "short names that fit too many institutions"
 
 _FEWEST_FOR_MOST = 3  # members
-# HotCRP's way to list a whole institution is "All (Maple University)".
-_EVERYONE = re.compile(r"(?:all|every(?:one|body)|any(?:one|body))(?: (?:at|from) (.+))?", re.I)
+
+# How a member is tied to a place.
+Tie = Literal["declared", "address", "listed"]
 
 
-class _Colleagues(NamedTuple):
-    """The members in conflict with one institution or domain of a paper, with the evidence."""
+def post_answer(facts: Facts, one: str, other: str, is_same: bool) -> None:
+    """Posts an answer under what it calls the first place."""
+    if one == other:
+        facts.post(f"address answer {fold(one)}", ("same" if is_same else "",))
+        return
+    theirs = _handles_in_answer(facts, other, one)
+    for handle in _handles_in_answer(facts, one, other):
+        facts.post(f"place answer {handle}", (other, "same" if is_same else "", *sorted(theirs)))
 
-    certain: dict[str, Evidence]
-    suspected: dict[str, Evidence]
+
+def post_member(facts: Facts, member: Member) -> None:
+    """Posts where a member works, which their own papers then have too."""
+    hosts = [*member.domains, *member.addresses]
+    for kind, text in [(NAME, member.institution), *((DOMAIN, host) for host in hosts)]:
+        facts.post(f"workplace {Person.of(member).trait}", (kind, text))
+    at = _domains(facts, member.addresses)
+    if member.addresses:
+        for domain in ("", *(reading.place.label for reading in at)):
+            facts.post("address domains", (domain,))
+    _post_pairing(facts, _names(facts, [member.institution]), _domains(facts, member.domains) or at)
 
 
-class Workplaces:
-    """An index of the committee, by where each member works or has declared a conflict."""
+def post_committee_hosts(facts: Facts) -> None:
+    """Posts any domain that most members have, such as the conference's own mail server."""
+    members_at = facts.find("address domains")
+    for [domain], count in members_at.items():
+        if domain and count >= _FEWEST_FOR_MOST and 2 * count > members_at["",]:
+            facts.post(f"committee host {domain}", ())
+            facts.set_aside(COMMITTEE_HOSTS, domain)
 
-    def __init__(self, committee: Collection[Member], table: EvidenceTable) -> None:
-        self._table = table
-        # Many people type the same text, so each distinct text is parsed once.
-        self._institutions: dict[str, list[Institution]] = {}  # by the text of a cell
-        self._domains_by_text: dict[str, list[str]] = {}
-        self._colleagues: dict[Institution | str, _Colleagues] = {}
-        self._declaring: defaultdict[str, list[str]] = defaultdict(list)  # members, by domain
-        self._addressed: defaultdict[str, list[str]] = defaultdict(list)
-        self._employed = InstitutionIndex[str](table.set_aside[VAGUE_NAMES])
-        self._collaborating = InstitutionIndex[str](table.set_aside[VAGUE_NAMES])
-        for member in committee:
-            self._add_member(member)
-        self._set_aside_the_committees_own(sum(bool(member.addresses) for member in committee))
 
-    def find(self, papers: Iterable[Paper], authors: Mapping[str, Sequence[Member]]) -> None:
-        """Records each paper's conflicts. `authors` has its authors who are on the committee."""
-        for paper in papers:
-            members = authors[paper.id]
-            cells = [*paper.institutions, *(member.institution for member in members)]
-            cells += [remark for name in paper.author_names for remark in _places_after(name)]
-            hosts = [author for author in paper.authors if "@" in author]
-            hosts += [host for member in members for host in (*member.domains, *member.addresses)]
-            places: list[Institution | str] = []
-            places += [place for cell in cells for place in self._institutions_in(cell)]
-            places += self._domains([*hosts, *paper.domains, *_hosts_among(cells)])
-            certain: dict[str, Evidence] = {}
-            suspected: dict[str, Evidence] = {}
-            for place in reversed(places):  # Reversed, so the first place's evidence wins.
-                colleagues = self._colleagues_at(place)
-                certain |= colleagues.certain
-                suspected |= colleagues.suspected
-                for reviewer in self._table.cleared_by_paper.get(paper.id, ()):
-                    if reviewer in colleagues.suspected:
-                        self._table.note((paper.id, reviewer), colleagues.suspected[reviewer])
-            self._table.add_each(paper.id, suspected | certain)
+def post_paper(facts: Facts, paper: Paper, authors: Sequence[Person]) -> list[Place]:
+    """Posts the places of a paper's authors, and returns them."""
+    cells = [*paper.institutions]
+    cells += [remark for name in paper.author_names for remark in place_cells.places_after(name)]
+    names = _names(facts, cells)
+    domains = _domains(facts, [*(a for a in paper.authors if "@" in a), *paper.domains])
+    _post_pairing(facts, names, domains)
+    readings = [*names, *domains]
+    for author in authors:
+        if author.member:
+            readings += _workplaces_of(facts, author)
+        elif "@" in author.identifier and _domains(facts, [author.identifier]):
+            facts.post(f"workplace {author.trait}", (DOMAIN, author.identifier))
+        else:
+            for cell in cells:
+                facts.post(f"workplace {author.trait}", (NAME, cell))
+    for reading in readings:
+        facts.outcome.postings |= facts.shared(_postings, reading)
+    return [reading.place for reading in readings]
 
-    def _add_member(self, member: Member) -> None:
-        listed = [text for entry in member.collaborators for text in _places_in(entry)]
-        for domain in self._domains(
-            [*member.domains, *_hosts_among([member.institution, *listed])]
-        ):
-            self._declaring[domain].append(member.id)
-        for domain in self._domains(member.addresses):
-            self._addressed[domain].append(member.id)
-        for institution in self._institutions_in(member.institution):
-            self._employed.add(institution, member.id)
-        for entry in member.collaborators:
-            for institution in _listed_institutions(entry):
-                self._collaborating.add(institution, member.id)
 
-    def _colleagues_at(self, place: Institution | str) -> _Colleagues:
-        colleagues = self._colleagues.get(place)
-        if colleagues is None:
-            self._colleagues[place] = colleagues = _Colleagues({}, {})
-            groups = self._at_domain(place) if isinstance(place, str) else self._employed_at(place)
-            for reviewers, evidence in groups:
-                by_reviewer = colleagues.certain if evidence.is_certain else colleagues.suspected
-                for reviewer in reviewers:
-                    by_reviewer.setdefault(reviewer, evidence)
-        return colleagues
+def trait_of(place: Place) -> str:
+    """Returns the trait of the papers that have an author at a place."""
+    return trait("|".join(place))
 
-    def _at_domain(self, domain: str) -> Iterator[tuple[Sequence[str], Evidence]]:
-        declared = Evidence(True, f"shares the domain {domain} with an author")
-        yield self._declaring.get(domain, ()), declared
-        addressed = Evidence(False, f"has an address at {domain}, an author's domain")
-        yield self._addressed.get(domain, ()), addressed
 
-    def _employed_at(self, wanted: Institution) -> Iterator[tuple[Sequence[str], Evidence]]:
-        shared = Evidence(True, f"shares the institution {wanted.text} with an author")
-        for own, is_certain, reviewers in self._employed.find(wanted):
+def of_member(facts: Facts, member: Member) -> Iterator[Cause]:
+    """Yields a member's conflicts with the places where they work, or have listed as a whole."""
+    listed = [text for entry in member.collaborators for text in place_cells.places_listed(entry)]
+    declared = _domains(facts, [*member.domains, *place_cells.hosts_among(listed)])
+    ties: dict[Reading, Tie] = {
+        places.read_name(institution, facts.directory): "listed"
+        for entry in member.collaborators
+        for institution in place_cells.institutions_listed(entry)
+    }
+    ties |= dict.fromkeys(_domains(facts, member.addresses), "address")
+    ties |= dict.fromkeys([*_names(facts, [member.institution]), *declared], "declared")
+    for reading, tie in ties.items():
+        for conflict in facts.shared(_conflicts_at, reading, tie):
+            yield Cause(member.id, *conflict)
+
+
+def of_likely_self(facts: Facts, member: str, author: Person, doubt: Question) -> Iterator[Cause]:
+    """Yields the suspicions that follow if a member is this author, who has another place."""
+    for reading in _workplaces_of(facts, author):
+        for place, is_certain in facts.shared(_matches, reading).items():
             if is_certain:
-                yield reviewers, shared
-            else:
-                text = f"is at {own.text}, which may be the same as an author's {wanted.text}"
-                yield reviewers, Evidence(False, text)
-        for own, is_certain, reviewers in self._collaborating.find(wanted):
-            text = f"lists {own.text} as a collaborator, and an author is at {wanted.text}"
-            yield reviewers, Evidence(is_certain, text)
-
-    def _institutions_in(self, cell: str) -> list[Institution]:
-        if cell not in self._institutions:
-            self._institutions[cell] = institutions_in(cell)
-            if not self._institutions[cell] and cell.strip() and not _hosts_among([cell]):
-                self._table.set_aside[PLACEHOLDERS].add(cell.strip()[:LONGEST])
-        return self._institutions[cell]
-
-    def _domains(self, cells: Iterable[str]) -> list[str]:
-        """Returns the organisations' domains in some cells, without shared hosts such as Gmail."""
-        domains = set()
-        for cell in cells:
-            is_one_address = cell.count("@") == 1 and " " not in cell and "," not in cell
-            text = cell.partition("@")[2] if is_one_address else cell
-            if text not in self._domains_by_text:
-                self._domains_by_text[text] = list(self._read_domains(text))
-            domains.update(self._domains_by_text[text])
-        return sorted(domains)
-
-    def _read_domains(self, text: str) -> Iterator[str]:
-        for host in addresses.hosts_in(text):
-            if addresses.is_shared_host(host):
-                self._table.set_aside[SHARED_HOSTS].add(host)
-            elif domain := addresses.organisation_domain(host):
-                yield domain
-
-    def _set_aside_the_committees_own(self, with_address: int) -> None:
-        """Ignores any domain that most members have, such as the conference's own mail server."""
-        for domain, members in list(self._addressed.items()):
-            if _is_most(len(members), with_address):
-                self._table.set_aside[COMMITTEE_HOSTS].add(domain)
-                del self._addressed[domain]
+                text = f"may be {author.label}, who is at {place.label} like one of its authors"
+                yield Cause(member, trait_of(place), Evidence(Ground.WORKPLACE, text, False, doubt))
 
 
-def is_the_committees_own(address: str, committee: Collection[Member]) -> bool:
-    """Returns whether most members have their address at the same domain as this one."""
-
-    def domain(of: str) -> str | None:
-        return addresses.organisation_domain(of.rpartition("@")[2])
-
-    domains = [{*map(domain, member.addresses)} for member in committee if member.addresses]
-    own = domain(address)
-    return _is_most(sum(own in each for each in domains), len(domains))
-
-
-def _is_most(members: int, of: int) -> bool:
-    return members >= _FEWEST_FOR_MOST and 2 * members > of
-
-
-def _hosts_among(cells: Iterable[str]) -> list[str]:
-    """Returns the domains and URLs typed in place of a name. "St.Andrews" is neither."""
-    words = (word for cell in cells if "." in cell for word in cell.replace(";", " ").split())
-    return [word for word in words if word.islower() and addresses.hosts_in(word)]
+def _conflicts_at(facts: Facts, own: Reading, tie: Tie) -> list[tuple[str, Evidence]]:
+    """Returns the traits that a tie to a place conflicts with, each with the evidence."""
+    label, address_doubt = own.place.label, None
+    if tie == "address":  # It may be an old one, unless the chair has said how to take it.
+        answers = facts.find(f"address answer {label}")
+        if ("",) in answers or (not answers and facts.find(f"committee host {label}")):
+            return []
+        address_doubt = None if answers else Question("domain", label, label)
+    conflicts = []
+    for other, is_same in facts.shared(_matches, own).items():
+        question = address_doubt if is_same else _question(own.place, other)
+        text = _sentence(own.place, other, tie, is_same)
+        conflicts.append(
+            (trait_of(other), Evidence(Ground.WORKPLACE, text, not question, question))
+        )
+    return conflicts
 
 
-def _places_after(author: str) -> list[str]:
-    """Returns the place in "Tom Vale (Yew University)"."""
-    return [remark for remark in split_remarks(author)[1] if _may_be_place(remark)]
+def _sentence(own: Place, other: Place, tie: Tie, is_same: bool) -> str:
+    if tie == "listed":
+        return f"lists {own.label} as a collaborator, and an author is at {other.label}"
+    start = f"has an address at {own.label}" if tie == "address" else f"is at {own.label}"
+    if not is_same:
+        return f"{start}, which may be the same as an author's {other.label}"
+    if own.kind == other.kind == DOMAIN and own.label == other.label:
+        shared = f"shares the domain {own.label} with an author"
+        return f"{start}, an author's domain" if tie == "address" else shared
+    if DOMAIN in (own.kind, other.kind):
+        return f"{start}, which is the same as an author's {other.label}"
+    return f"shares the institution {other.label} with an author"
 
 
-def _may_be_place(remark: str) -> bool:
-    """Returns False for an address, a footnote mark, or a note such as "corresponding author"."""
-    return "@" not in remark and len(remark) > 2 and "author" not in remark.lower()
+def _question(own: Place, other: Place) -> Question:
+    """Asks whether two places are one. The question is the same whichever is the member's."""
+    first, second = sorted((own, other), key=lambda place: (place.kind != DOMAIN, place.label))
+    labels = first.label, second.label
+    if fold(first.label) == fold(second.label):
+        labels = first.in_full, second.in_full
+    return Question("domain" if first.kind == DOMAIN else "institution", *labels)
 
 
-def _places_in(entry: str) -> list[str]:
-    """Returns the whole institutions or domains that an entry in a collaborator list may name.
+def _matches(facts: Facts, own: Reading) -> dict[Place, bool]:
+    """Returns the papers' places that may be this one, each with whether it certainly is."""
+    readings, same, different = _by_answers(facts, own)
+    found: dict[Place, bool] = {}
+    for reading in _paired_with(facts, own):
+        found |= {place: False for place, is_same in _search(facts, reading).items() if is_same}
+    for reading in readings:
+        for place, is_same in _search(facts, reading).items():
+            found[place] = is_same or found.get(place, False)
+    for handle in same:
+        found |= dict.fromkeys(map(Place._make, facts.find(f"place is {handle}")), True)
+    # An answer that tells "Maple College, Teasel" from "Maple College" leaves each equal to itself.
+    different -= own.place.handles
+    return {place: is_same for place, is_same in found.items() if not different & place.handles}
 
-    A place after a person's name only identifies the person, and is not returned.
+
+def _search(facts: Facts, own: Reading) -> dict[Place, bool]:
+    return places.matches(
+        own, lambda key: facts.find(f"place {key}"), lambda name: facts.set_aside(VAGUE_NAMES, name)
+    )
+
+
+def _by_answers(facts: Facts, own: Reading) -> tuple[list[Reading], set[str], set[str]]:
+    """Follows the chair's answers from a place, to the places that are the same, and so on.
+
+    Returns the readings of all those, their handles, and the handles of those that are different.
     """
-    outside, remarks = split_remarks(entry)
-    if everyone := _EVERYONE.fullmatch(outside.strip()):
-        return [everyone[1]] if everyone[1] else remarks
-    if "@" in outside[1:]:
+    readings, same, different = [own], set[str](), set[str]()
+    for reading in readings:  # The list grows meanwhile.
+        for handle in reading.place.handles:
+            for other, is_same, *handles in facts.find(f"place answer {handle}"):
+                (same if is_same else different).update(handles)
+                further = facts.shared(_read_cell, other) if is_same else ()
+                readings += [each for each in further if each not in readings]
+    return readings, same, different
+
+
+def _handles_in_answer(facts: Facts, text: str, other: str) -> set[str]:
+    """Returns the handles of the places that one side of an answer is about.
+
+    That is a whole institution, with all its names and domains, unless the other side is in it too.
+    """
+    theirs = {reading.place.employer for reading in _read_cell(facts, other)}
+    handles = {fold(text)}
+    for reading in _read_cell(facts, text):
+        place = reading.place
+        if place.kind != places.UNIT:
+            handles.add(place.name_key if place.employer in {"", *theirs} else place.employer_key)
+    return handles - {""}
+
+
+def _post_pairing(facts: Facts, names: Sequence[Reading], domains: Sequence[Reading]) -> None:
+    """Links the one institution and the one domain that somebody gave, for everybody else."""
+    named = {each.place for each in names if each.place.kind == NAME and each.place.exact}
+    at = {each.place for each in domains}
+    if len(named) == len(at) == 1:
+        [name], [domain] = named, at
+        if not (name.employer and domain.employer):
+            facts.post(f"paired {name.exact}", (domain.label,))
+            facts.post(f"paired {domain.exact}", (name.label,))
+
+
+def _paired_with(facts: Facts, own: Reading) -> list[Reading]:
+    texts = sorted(text for [text] in facts.find(f"paired {own.place.exact}"))
+    if any(facts.find(f"committee host {each}") for each in (own.place.label, *texts)):
         return []
-    first = phrase_of(outside.partition(",")[0][:LONGEST])
-    if first.has_kind or first.starts_with_acronym:
-        return [outside]
-    return [] if remarks else [first.text]
+    return [reading for text in texts for reading in facts.shared(_read_cell, text)]
 
 
-def _listed_institutions(entry: str) -> list[Institution]:
-    """Returns the institutions in an entry. What may be a person's name gets no short forms."""
-    institutions = []
-    for place in _places_in(entry):
-        may_be_person = place == entry.partition(",")[0] and not phrase_of(place[:LONGEST]).has_kind
-        for institution in institutions_in(place):
-            if may_be_person:
-                spelling = Spelling(institution.spelling.exact, institution.spelling.forms)
-                institution = replace(institution, spelling=spelling)
-            institutions.append(institution)
-    return institutions
+def _postings(_: Facts, reading: Reading) -> set[Posting]:
+    return {(f"place {key}", reading.place) for key in reading.posted_keys()}
+
+
+def _workplaces_of(facts: Facts, person: Person) -> list[Reading]:
+    posted = sorted(facts.find(f"workplace {person.trait}"))
+    names = _names(facts, [text for kind, text in posted if kind == NAME])
+    return names + _domains(facts, [text for kind, text in posted if kind == DOMAIN])
+
+
+def _names(facts: Facts, cells: Iterable[str]) -> list[Reading]:
+    return [reading for cell in cells for reading in facts.shared(_read_cell, cell)]
+
+
+def _domains(facts: Facts, cells: Iterable[str]) -> list[Reading]:
+    """Returns the organisations' domains in some cells, without shared hosts such as Gmail."""
+    readings = []
+    for cell in cells:
+        is_one_address = cell.count("@") == 1 and " " not in cell and "," not in cell
+        readings += facts.shared(_read_hosts, cell.partition("@")[2] if is_one_address else cell)
+    return readings
+
+
+def _read_cell(facts: Facts, cell: str) -> list[Reading]:
+    """Reads a cell that should name institutions, but may have a domain in place of a name."""
+    hosts = place_cells.hosts_among([cell])
+    named = institutions_in(cell) if hosts != cell.split() else []
+    if cell.strip() and not (named or hosts):
+        facts.set_aside(PLACEHOLDERS, cell.strip()[:LONGEST])
+    return [places.read_name(each, facts.directory) for each in named] + _domains(facts, hosts)
+
+
+def _read_hosts(facts: Facts, text: str) -> list[Reading]:
+    readings = []
+    for host in addresses.hosts_in(text):
+        if addresses.is_shared_host(host):
+            facts.set_aside(SHARED_HOSTS, host)
+        elif domain := addresses.organisation_domain(host):
+            readings.append(places.read_domain(domain, facts.directory))
+    return readings

@@ -56,12 +56,12 @@ def service(
 @app.command()
 def migrate(data: DataInstead = None) -> None:
     """Bring the schema at PEERAGE_DATABASE_URL up to date."""
-    from peerage.shared.storage import migrations
+    from peerage.shared.records import found_conflicts
 
     if data is None:
         _required_variable("PEERAGE_DATABASE_URL")
     with _database(data) as database:
-        migrations.migrate(database)
+        found_conflicts.migrate(database)
     print("The schema is up to date.", file=sys.stderr)
 
 
@@ -199,13 +199,13 @@ def _embedded_config(data: Path | None) -> "Config":
     """Returns the embedded store's configuration, after bringing its schema up to date."""
     import platformdirs
 
+    from peerage.shared.records import found_conflicts
     from peerage.shared.runtime.config import Config
-    from peerage.shared.storage import migrations
     from peerage.shared.storage.database import Database
 
     config = Config.embedded(data or platformdirs.user_data_path("peerage"))
     with closing(Database(config.database_url)) as database:
-        migrations.migrate(database)
+        found_conflicts.migrate(database)
     return config
 
 

@@ -1,5 +1,7 @@
 import pytest
 
+from peerage.shared.domain.conflicts.name_lists import split_names
+from peerage.shared.domain.names import spelling_of
 from tests.shared.domain.conflicts.records import (
     certainty,
     conflicts_of,
@@ -9,7 +11,7 @@ from tests.shared.domain.conflicts.records import (
     rows,
 )
 
-CERTAIN = """
+SAME = """
 Quill, Ada B. | ada quill
 Ada QUILL | Prof. Dr. Ada Quill
 Ada Quill, Ph.D. | Ada Quill Jr.
@@ -33,7 +35,7 @@ Tom Vale (Yew University (YU), Norway) | Tom Vale
 王小明 | 王 小明
 Иван Петров | Петров Иван
 """
-SUSPECTED = """
+SIMILAR = """
 Ivo Petrak | I. Petrak
 Ivo Petrak | Petrak, I.
 Ivo Karl Petrak | Petrak IK
@@ -65,7 +67,7 @@ Wei Zhang | Wen Zhang
 Jan van der Berg | Jan van der Meer
 Synthetic Member 12 | Synthetic Member 1
 """
-ROWS = rows(certain=CERTAIN, suspected=SUSPECTED, none=NONE)
+ROWS = rows(same=SAME, similar=SIMILAR, none=NONE)
 
 
 @pytest.mark.parametrize(("author", "coauthor", "expected"), ROWS)
@@ -73,4 +75,11 @@ def test_two_spellings_of_a_name(author, coauthor, expected):
     conflicts = conflicts_of(
         [paper(author_names=[author])], [member()], authorships=[publication(coauthor)]
     )
-    assert certainty(conflicts) == expected
+    assert certainty(conflicts) == ("none" if expected == "none" else "suspected")
+    spelled = [{spelling_of(n)[::3] for n in split_names([text])} for text in (author, coauthor)]
+    is_same = any(
+        exact and exact == theirs and (initials == other or not initials or not other)
+        for exact, initials in spelled[0]
+        for theirs, other in spelled[1]
+    )
+    assert is_same == (expected == "same")

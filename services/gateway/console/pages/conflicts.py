@@ -1,5 +1,6 @@
 """The Conflicts page: confirming or clearing suspected conflicts, and merging duplicates."""
 
+from itertools import islice
 from typing import Any
 
 from fastapi import Response
@@ -34,10 +35,10 @@ def slow_parts(
 ) -> dict[str, Any]:
     """Returns the conflicts, lost seats and stale scores for a paper's or a member's page."""
     scope = viewer.scope
-    pairs = conflict_views.pairs(tx, scope, Selection(viewer.screen, None, paper, reviewer))
+    found = conflict_views.ConflictList(tx, scope, Selection(viewer.screen, None, paper, reviewer))
     return {
-        "conflicts": conflict_views.rows(tx, scope, pairs[:_MOST_ON_A_PAGE]),
-        "conflict_count": len(pairs),
+        "conflicts": list(islice(found.rows(), _MOST_ON_A_PAGE)),
+        "conflict_count": len(found),
         "problems": viewer.problems(tx, runs.ASSIGNMENT.current(tx, scope.conference)),
         "stale_scores": viewer.stale(tx, scores.in_use(tx, scope)),
     }
@@ -67,9 +68,10 @@ def show_conflicts(
             for pair in sorted(queries.pair_set(tx, scope, CLEARED.table))
             if pair[0] not in screen.hidden and paper in ("", pair[0]) and reviewer in ("", pair[1])
         ]
+        found = conflict_views.ConflictList(tx, scope, wanted)
         values = {
-            "found": conflict_views.page(tx, scope, wanted, cursor, listing.size),
-            "total": len(conflict_views.pairs(tx, scope, wanted)),
+            "found": found.page(cursor, listing.size),
+            "total": len(found),
             "of_organizers": conflict_views.of_organizers(tx, scope, screen),
             "doubts": conflict_views.doubts(tx, scope),
             "policy": queries.settings(tx, scope, {}).conflicts.suspected,

@@ -77,7 +77,7 @@ def _tasks(tx: Tx, viewer: Viewer, contents: Inventory) -> Iterator[Task]:
 
 
 def _of_people(tx: Tx, viewer: Viewer) -> Iterator[Task]:
-    suspected = conflict_views.pairs(tx, viewer.scope, Selection(viewer.screen, "suspected"))
+    suspected = conflict_views.ConflictList(tx, viewer.scope, Selection(viewer.screen, "suspected"))
     if suspected:
         what = f"{counted(len(suspected), 'suspected conflict')} to confirm or clear."
         yield Task(what, "Settle conflicts", "conflicts")

@@ -12,8 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 from peerage.shared.domain.conflicts.collaboration import Authorship
-from peerage.shared.domain.conflicts.detection import Records
-from peerage.shared.domain.people import Member, Paper, Participants
+from peerage.shared.domain.people import Member, Paper
 from tests.shared.domain.conflicts.messy_names import CULTURES, Name, draw_name, spell_name
 from tests.shared.domain.conflicts.messy_places import (
     NO_PLACE,
@@ -22,6 +21,7 @@ from tests.shared.domain.conflicts.messy_places import (
     spell_host,
     spell_place,
 )
+from tests.shared.domain.conflicts.records import records_of
 
 SHARED_HOSTS = (
     "gmail.com gmail.com gmail.com 163.com qq.com outlook.com hotmail.com yahoo.co.in mail.ru "
@@ -67,12 +67,7 @@ class MessyConference:
         committee = {name: self._member(name, person) for person, name in self.member_ids.items()}
         submissions = {f"p{number}": self._paper(f"p{number}") for number in range(papers)}
         authorships = [entry for person in chosen for entry in self._publications(person)]
-        authorships.sort(key=lambda entry: -entry.year)
-        self.records = Records(
-            Participants(submissions, committee),
-            authorships=authorships,
-            with_archive=set(committee),
-        )
+        self.records = records_of(submissions.values(), committee.values(), authorships)
 
     def _populate(self, count):
         random, self.people, self.teams = self.random, [], []
@@ -202,7 +197,7 @@ class MessyConference:
     def truth(self):
         """Every real conflict, and by kind those of which the records give some evidence."""
         wrote, at_place, showing = defaultdict(list), defaultdict(set), defaultdict(set)
-        for paper in self.records.participants.papers:
+        for paper in self.records.papers:
             shown = self.shown[paper]
             for person in shown.people:
                 wrote[person].append(paper)
@@ -244,7 +239,7 @@ class MessyConference:
 
     def quality(self, conflicts):
         real, evident = self.truth()
-        certain, suspected = conflicts.certain.keys(), conflicts.suspected.keys()
+        certain, suspected = set(conflicts.certain), set(conflicts.suspected)
         found = Counter(k for pair, k in evident.items() if pair in certain or pair in suspected)
         return Quality(
             found.total() / len(evident),

@@ -2,7 +2,8 @@
 
 from peerage.shared.domain.conflicts.collaboration import Authorship
 from peerage.shared.domain.conflicts.detection import Records, find
-from peerage.shared.domain.people import Member, Paper, Participants
+from peerage.shared.domain.conflicts.pairs import Conflicts
+from peerage.shared.domain.people import Member, Paper
 
 
 def paper(id="p", **fields):
@@ -24,9 +25,22 @@ def publication(*authors, reviewer="r", key="ferns"):
     return Authorship(reviewer, key, "Ferns", 2025, list(authors))
 
 
-def conflicts_of(papers, members, **records):
-    participants = Participants({p.id: p for p in papers}, {m.id: m for m in members})
-    return find(Records(participants, **records))
+def records_of(papers, members, authorships=(), cleared=(), **more):
+    records = Records({p.id: p for p in papers}, {m.id: m for m in members}, **more)
+    for authorship in authorships:
+        records.archives.setdefault(authorship.reviewer, []).append(authorship)
+    for paper, reviewer in cleared:
+        records.cleared.setdefault(reviewer, {})[paper] = None
+    return records
+
+
+def joined(records, declared=(), cleared=()):
+    found = find(records)
+    return Conflicts(found.traits, found.causes, declared, dict.fromkeys(cleared))
+
+
+def conflicts_of(papers, members, declared=(), cleared=(), **more):
+    return joined(records_of(papers, members, cleared=cleared, **more), declared, cleared)
 
 
 def certainty(conflicts, pair=("p", "r")):

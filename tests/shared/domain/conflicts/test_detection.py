@@ -4,14 +4,19 @@ import pytest
 
 from peerage.shared.api.notices import worded
 from peerage.shared.domain import addresses, duplicates
+from peerage.shared.domain.conflicts import gaps
 from peerage.shared.domain.conflicts.detection import find
+from peerage.shared.domain.conflicts.evidence import Question
+from peerage.shared.domain.people import Participants
 from tests.shared.domain.conflicts.messy_committees import MessyConference
 from tests.shared.domain.conflicts.records import (
     certainty,
     conflicts_of,
+    joined,
     member,
     paper,
     publication,
+    records_of,
 )
 from tests.support.notices import told
 
@@ -50,14 +55,14 @@ def test_what_an_authors_address_shows(author, fields, expected):
 @pytest.mark.parametrize(
     ("entry", "expected"),
     [
-        ("Tom Ash (Birch University)", "certain"),
         ("All (Yew University)", "certain"),
         ("Yew University (YU)", "certain"),
-        ("Una Reed / Tom Ash", "certain"),
-        ("Tom Ash 2019-2023", "certain"),
-        ("Tom Ash, since 2021", "certain"),
-        ("my PhD student Tom Ash", "certain"),
         ("Everyone at Yew University", "certain"),
+        ("Tom Ash (Birch University)", "suspected"),
+        ("Una Reed / Tom Ash", "suspected"),
+        ("Tom Ash 2019-2023", "suspected"),
+        ("Tom Ash, since 2021", "suspected"),
+        ("my PhD student Tom Ash", "suspected"),
         ("T. Ash", "suspected"),
         ("Una Reed (Yew University)", "none"),
         ("Una Reed, Yew University", "none"),
@@ -74,16 +79,16 @@ def test_evidence_is_a_sentence():
     conflicts = conflicts_of(
         [paper(author_names=["Tom Ash"])], [ria], authorships=[publication("Ria Vale", "Tom Ash")]
     )
-    sentence = conflicts.certain["p", "r"].sentence(ria)
-    assert sentence == "Ria Vale and Tom Ash wrote 'Ferns' together in 2025"
+    assert conflicts.suspected["p", "r"].sentence(ria.name) == (
+        "Ria Vale and Tom Ash wrote 'Ferns' together in 2025, and one of its authors has that name"
+    )
 
 
-def test_co_submitters_are_in_conflict_even_after_a_withdrawal():
+def test_co_submitters_are_in_conflict():
     first = paper("first", authors=["pat@host.example", "sue@else.example"])
     second = paper(authors=["sue@else.example", "tom@far.example"])
     committee = [member(email="pat@host.example")]
     assert certainty(conflicts_of([first, second], committee)) == "certain"
-    assert list(conflicts_of([second], committee, withdrawn=[first]).certain) == [("p", "r")]
 
 
 def test_a_publication_in_two_archives_needs_no_names():
@@ -97,7 +102,7 @@ def test_clearing_a_namesake_clears_what_followed_from_it():
     papers = [paper("own", author_names=["Ria Vale", "Tom Ash"]), paper(author_names=["Tom Ash"])]
     committee = [member(name="Ria Vale")]
     assert set(conflicts_of(papers, committee).suspected) == {("own", "r"), ("p", "r")}
-    assert not conflicts_of(papers, committee, cleared={("own", "r"): None}).suspected
+    assert not conflicts_of(papers, committee, cleared=[("own", "r")]).suspected
 
 
 def test_what_tells_nothing_is_set_aside_and_said():
@@ -105,17 +110,82 @@ def test_what_tells_nothing_is_set_aside_and_said():
         member(f"r{n}", name="Wei Wang", email=f"r{n}@host.example", domains=["acm.org"])
         for n in range(4)
     ]
-    papers = [paper(authors=["a@host.example"], author_names=["Wei Wang"], institutions=["None"])]
-    conflicts = conflicts_of([*papers, paper("empty")], committee)
-    assert not conflicts.certain | conflicts.suspected
-    found = told(worded(conflicts.notices))
+    papers = [paper(authors=["a@host.example"], author_names=["W. Wang"], institutions=["None"])]
+    records = records_of([*papers, paper("empty")], committee)
+    assert not joined(records).found
+    missing = gaps.of_missing(Participants(records.papers, records.committee), ())
+    found = told(worded([*gaps.of_unused(find(records).unused), *missing]))
     assert found["not_used_for_conflicts"] == [
         "'host.example'",
         "'None'",
         "'acm.org'",
+        "'W. Wang'",
         "'Wei Wang'",
     ]
     assert found["conflicts_partly_checked"] == ["paper empty"]
+
+
+def test_even_a_common_name_keeps_its_bearers_off_a_paper_that_has_it():
+    committee = [member(f"r{n}", name="Wei Wang") for n in range(4)]
+    conflicts = conflicts_of([paper(author_names=["Wei Wang"])], committee)
+    assert conflicts.probable_authors == {("p", each.id) for each in committee}
+
+
+def test_a_member_who_may_have_moved_is_suspected_at_the_new_place():
+    papers = [
+        paper("own", authors=["x1@new.example"], author_names=["Ria Vale"]),
+        paper(authors=["sue@new.example"]),
+    ]
+    committee = [member(name="Ria Vale", email="ria@old.example")]
+    [(question, _, pairs)] = conflicts_of(papers, committee).questions()
+    assert question == ("person", "ria@old.example", "x1@new.example")
+    assert pairs == {"own": {"r"}, "p": {"r"}}
+    assert not conflicts_of(papers, committee, answers={question: False}).found
+    assert conflicts_of(papers, committee, answers={question: True}).certain["own", "r"]
+
+
+def test_an_answer_about_a_coauthor_says_nothing_of_a_member_with_that_name():
+    papers = [paper(authors=["x1@far.example"], author_names=["Tom Ash"])]
+    committee, archive = [member(), member("tom", name="Tom Ash")], [publication("Tom Ash")]
+    question = Question("person", "Tom Ash (co-author)", "x1@far.example")
+    for is_same, expected in ((True, "certain"), (False, "none")):
+        found = conflicts_of(papers, committee, authorships=archive, answers={question: is_same})
+        assert (certainty(found), certainty(found, ("p", "tom"))) == (expected, "suspected")
+
+
+def test_a_stock_title_in_two_archives_is_not_one_publication():
+    committee = [member(name="Ria Vale"), member("a", name="Ann Moss", email="a@north.example")]
+    archives = [publication("Ria Vale"), publication("Ann Moss", reviewer="a")]
+    papers = [paper(authors=["a@north.example"])]
+    assert certainty(conflicts_of(papers, committee, authorships=archives)) == "none"
+
+
+@pytest.mark.parametrize(
+    ("authors", "own", "question", "unanswered"),
+    [
+        ("Vetch Labs", "Vetch", ("institution", "Vetch", "Vetch Labs"), "suspected"),
+        ("Vetch Labs", "Teasel Works", ("institution", "teasel works", "VETCH LABS"), "none"),
+        ("deepmind.com", "google.com", ("domain", "deepmind.com", "google.com"), "suspected"),
+        ("k9.example", "Yew College", ("domain", "Yew College", "k9.example"), "none"),
+        ("oxford.ac.uk", "ox.ac.uk", ("domain", "ox.ac.uk", "oxford.ac.uk"), "certain"),
+    ],
+)
+def test_an_answer_settles_two_places_either_way(authors, own, question, unanswered):
+    records = [paper(institutions=[authors])], [member(institution=own)]
+    assert certainty(conflicts_of(*records)) == unanswered
+    assert certainty(conflicts_of(*records, answers={Question(*question): True})) == "certain"
+    assert certainty(conflicts_of(*records, answers={Question(*question): False})) == "none"
+
+
+@pytest.mark.parametrize("is_same", [True, False])
+def test_answering_every_question_leaves_none_open(is_same):
+    records = MessyConference(papers=60, reviewers=90, seed=1).records
+    records.answers = {}
+    for _ in range(4):  # An answer can lead to further questions.
+        asked = {question for question, _, _ in joined(records).questions()}
+        assert not asked & records.answers.keys()
+        records.answers |= dict.fromkeys(asked, is_same)
+    assert len(records.answers) > 50
 
 
 def test_a_suspected_duplicate_is_suspected_of_the_others_conflicts():
@@ -161,6 +231,6 @@ def test_hostile_cells_are_read_without_error(piece):
 
 def test_a_messy_committee_meets_both_targets():
     conference = MessyConference(papers=200, reviewers=300, seed=0)
-    quality = conference.quality(find(conference.records))
+    quality = conference.quality(joined(conference.records))
     assert quality.recall >= 0.98
     assert quality.false_certain < 0.01

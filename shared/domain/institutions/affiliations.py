@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from peerage.shared.domain.institution_words import (
+from peerage.shared.domain.institutions.words import (
     EITHER,
     GENERIC,
     KINDS,

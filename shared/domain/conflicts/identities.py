@@ -1,0 +1,203 @@
+"""Who a name or an address refers to, among the authors and the committee.
+
+An address, a profile id or a chair's answer makes an identity certain. A name alone never does.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from peerage.shared.domain.conflicts.authors import identifier_key, identifiers_of, is_identifier
+from peerage.shared.domain.conflicts.evidence import Question, member_trait, trait
+from peerage.shared.domain.conflicts.facts import Facts
+from peerage.shared.domain.conflicts.name_lists import split_names
+from peerage.shared.domain.names import fold, name_in_identifier, spelling_of
+from peerage.shared.domain.people import Member, Paper
+
+COMMON_NAMES = "names that too many committee members share"
+# In a question, this follows a name from an archive or a list of collaborators. The answer then
+# says nothing of a member or an author who has that name.
+MENTIONED = " (co-author)"
+
+_TOO_MANY_NAMESAKES = 4  # members
+
+
+class Person(NamedTuple):
+    """An author or a committee member."""
+
+    name: str
+    identifier: str  # an address or a profile id, if any is known
+    member: str = ""
+
+    @classmethod
+    def of(cls, member: Member) -> "Person":
+        return cls(member.name, [*identifiers_of(member), ""][0], member.id)
+
+    @property
+    def trait(self) -> str:
+        """The trait of the papers that this person wrote."""
+        if self.member:
+            return member_trait(self.member)
+        return trait(f"{self.name} <{self.identifier}>")
+
+    @property
+    def label(self) -> str:
+        return self.name or self.identifier or self.member
+
+    @property
+    def reference(self) -> str:
+        """What a question calls this person."""
+        return self.identifier or self.member or self.name
+
+
+# Each person who may be meant, with the question that would settle it, or None if it is certain.
+Matches = list[tuple[Person, Question | None]]
+
+
+def post_answer(facts: Facts, one: str, other: str, is_same: bool) -> None:
+    if not other.endswith(MENTIONED):
+        scope = MENTIONED if one.endswith(MENTIONED) else ""
+        key = f"person answer {handle_of(one.removesuffix(MENTIONED))}"
+        facts.post(key, (other, "same" if is_same else "", scope))
+
+
+def post_member(facts: Facts, member: Member) -> None:
+    person = Person.of(member)
+    for text in filter(None, (member.id, member.name, member.email, *member.aliases)):
+        # Authors should be addresses, but OpenReview gives profile ids, and chairs type names.
+        facts.post(f"listed as {identifier_key(text)}", person)
+        facts.post(f"member {handle_of(text)}", person)
+    facts.post(f"entries {member.person_id}", person)
+    facts.post(f"person {member.id}", (member.person_id,))
+    _post_name(facts, person)
+
+
+def post_authors(facts: Facts, paper: Paper) -> list[Person]:
+    """Posts a paper's authors, and returns them. Those who surely are members come as members."""
+    members = _found(facts, (f"listed as {identifier_key(text)}" for text in paper.authors))
+    known = {identifier_key(text) for member in members for text in member[:2]}
+    authors = [a for a in listed_authors(paper) if not known >= {identifier_key(t) for t in a if t}]
+    for author in authors:
+        for handle in map(handle_of, filter(None, author)):
+            facts.post(f"author {handle}", author)
+            answers = facts.find(f"person answer {handle}")
+            same = [other for other, is_same, scope in answers if is_same and not scope]
+            members |= _found(facts, (f"member {handle_of(other)}" for other in same))
+        _post_name(facts, author)
+    for member in list(members):
+        members |= other_entries(facts, member.member)
+    everyone = [*sorted(members), *authors]
+    for person in everyone:
+        facts.post(f"papers {person.trait}", (paper.id,))
+        facts.post(f"authors {paper.id}", person)
+    return everyone
+
+
+def other_entries(facts: Facts, member: str) -> set[Person]:
+    """Returns the same person's other entries on the committee, as in a second role."""
+    entries = _found(facts, (f"entries {person}" for [person] in facts.find(f"person {member}")))
+    return {entry for entry in entries if entry.member != member}
+
+
+def papers_of(facts: Facts, person: Person) -> list[str]:
+    return sorted(paper for [paper] in facts.find(f"papers {person.trait}"))
+
+
+def authors_of(facts: Facts, paper: str) -> list[Person]:
+    return sorted(_found(facts, [f"authors {paper}"]))
+
+
+def namesakes(facts: Facts, name: str) -> set[Person]:
+    """Returns the authors and members who have exactly this full name."""
+    if not (exact := spelling_of(name).exact):
+        return set()
+    return _found(facts, [f"author {exact}", f"member {exact}"])
+
+
+def who_may_be(facts: Facts, person: Person) -> Matches:
+    """Returns the authors and members whom an author or a member may be."""
+    found = dict.fromkeys(_by_name(facts, person.name), False)
+    if person.member:  # However common the name is, nobody should review their own paper.
+        found |= dict.fromkeys(namesakes(facts, person.name), False)
+    if person.identifier:
+        found |= dict.fromkeys(_called(facts, person.identifier), True)
+    return _with_answers(facts, found, filter(None, person), person.reference)
+
+
+def who_is_mentioned(facts: Facts, text: str) -> Matches:
+    """Returns the authors and members whom a co-author or a listed collaborator may be."""
+    found = dict.fromkeys(_by_name(facts, text) if "@" not in text else (), False)
+    if is_identifier(text):
+        found |= dict.fromkeys(_called(facts, text), True)
+    return _with_answers(facts, found, [text], text + MENTIONED)
+
+
+def _with_answers(
+    facts: Facts, found: dict[Person, bool], texts: Iterable[str], reference: str
+) -> Matches:
+    """Applies the chair's answers about somebody, and asks about the matches that stay open."""
+    for text in texts:
+        for other, is_same, scope in facts.find(f"person answer {handle_of(text)}"):
+            for person in _called(facts, other) if reference.endswith(scope) else ():
+                if is_same:
+                    found[person] = True
+                elif not found.get(person):
+                    found.pop(person, None)
+    return [
+        (person, None if is_certain else Question("person", reference, person.reference))
+        for person, is_certain in sorted(found.items())
+    ]
+
+
+def listed_authors(paper: Paper) -> list[Person]:
+    """Pairs a paper's names with its addresses, as far as they can be told to belong together."""
+    identifiers = [author for author in paper.authors if is_identifier(author)]
+    names = split_names(paper.author_names)
+    names += split_names([author for author in paper.authors if not is_identifier(author)])
+    if len(names) == len(identifiers):
+        return list(map(Person, names, identifiers))
+    unpaired = {handle_of(name): name for name in names}
+    spelled = list(map(name_in_identifier, identifiers))
+    paired = [unpaired.pop(handle_of(name), name) for name in spelled]
+    return [*map(Person, paired, identifiers), *(Person(name, "") for name in unpaired.values())]
+
+
+def _post_name(facts: Facts, person: Person) -> None:
+    spelling = spelling_of(person.name)
+    for form in spelling.forms:
+        facts.post(f"name {form}", person)
+    for shortening in spelling.shortenings:
+        facts.post(f"short {shortening}", person)
+
+
+def _by_name(facts: Facts, name: str) -> Iterator[Person]:
+    """Yields the people whose name may be this one. A shared abbreviation is not enough."""
+    spelling = spelling_of(name)
+    for key in (*spelling.forms, *spelling.shortenings):
+        in_full = facts.find(f"name {key}")
+        if in_full or key in spelling.forms:
+            shortened = facts.find(f"short {key}")
+            found = [*in_full, *shortened] if key in spelling.forms else in_full
+            if found and _is_common([*in_full, *shortened]):
+                facts.set_aside(COMMON_NAMES, name if key in spelling.forms else min(found)[0])
+            else:
+                yield from map(Person._make, found)
+
+
+def _is_common(bearers: Iterable[tuple[str, ...]]) -> bool:
+    members = {identifier or member for _, identifier, member in bearers if member}
+    return len(members) >= _TOO_MANY_NAMESAKES
+
+
+def _called(facts: Facts, text: str) -> set[Person]:
+    return _found(facts, [f"author {handle_of(text)}", f"member {handle_of(text)}"])
+
+
+def _found(facts: Facts, keys: Iterable[str]) -> set[Person]:
+    return {Person._make(value) for key in keys for value in facts.find(key)}
+
+
+@lru_cache(maxsize=2**15)
+def handle_of(text: str) -> str:
+    """Returns a key that is equal for the ways to write one address, id or full name."""
+    return identifier_key(text) if is_identifier(text) else spelling_of(text).exact or fold(text)

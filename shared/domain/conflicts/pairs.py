@@ -1,0 +1,202 @@
+"""The pairs that are in conflict: papers' traits joined with members' causes."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from peerage.shared.domain.conflicts.evidence import (
+    Cause,
+    Clearances,
+    Evidence,
+    Ground,
+    Policy,
+    Question,
+)
+from peerage.shared.domain.people import PairIds, by_paper
+
+ByReviewer = dict[str, Evidence]
+
+_NOBODY: ByReviewer = {}
+
+
+class PairMap(Mapping[PairIds, Evidence]):
+    """Evidence by pair. It is kept by paper, as a million pairs of ids would take far more room."""
+
+    def __init__(self, *tables: Mapping[str, ByReviewer]) -> None:
+        """No pair may be in two of the tables."""
+        self.tables = tables
+
+    def __getitem__(self, pair: PairIds) -> Evidence:
+        for table in self.tables:
+            if evidence := table.get(pair[0], _NOBODY).get(pair[1]):
+                return evidence
+        raise KeyError(pair)
+
+    def __iter__(self) -> Iterator[PairIds]:
+        return ((p, reviewer) for table in self.tables for p in table for reviewer in table[p])
+
+    def __len__(self) -> int:
+        return sum(len(own) for table in self.tables for own in table.values())
+
+    def papers(self) -> set[str]:
+        return {paper for table in self.tables for paper in table if table[paper]}
+
+    def count_of(self, paper: str) -> int:
+        return sum(len(table.get(paper, _NOBODY)) for table in self.tables)
+
+    def of_paper(self, paper: str) -> ByReviewer:
+        return {r: found for table in self.tables for r, found in table.get(paper, _NOBODY).items()}
+
+    @cached_property
+    def by_paper(self) -> dict[str, list[str]]:
+        """The sorted reviewers of each paper that has any."""
+        return {paper: sorted(self.of_paper(paper)) for paper in sorted(self.papers())}
+
+
+class Conflicts:
+    """The conflicts of some papers. A pair with several reasons gets the most direct one."""
+
+    def __init__(
+        self,
+        traits: Mapping[str, Iterable[str]],
+        causes: Iterable[Cause],
+        declared: Iterable[Sequence[str]] = (),
+        cleared: Clearances | None = None,
+        policy: Policy = "avoid",
+    ) -> None:
+        """`traits` is by paper. Each of `declared` is a paper, a reviewer and a reason."""
+        self.policy, self._traits, self._cleared = policy, traits, cleared or {}
+        # By certainty and trait, and then by ground.
+        self._layers: dict[tuple[bool, str], dict[int, ByReviewer]] = defaultdict(dict)
+        self._suspicions: dict[tuple[str, str], list[Evidence]] = defaultdict(list)
+        self._other_entries: dict[str, list[Cause]] = defaultdict(list)  # by the entry that shares
+        for cause in causes:
+            self._add(cause)
+        self._certain = self._joined(is_certain=True)
+        self._suspected = self._joined(is_certain=False)
+        reasons: dict[str, Evidence] = {}
+        for paper, reviewer, reason in declared:
+            if reason not in reasons:
+                reasons[reason] = Evidence(Ground.DECLARED, reason or "declared", is_certain=True)
+            self._certain[paper].setdefault(reviewer, reasons[reason])
+        self._share_among_entries()
+        self._drop_settled_suspicions()
+        self.certain, self.suspected = PairMap(self._certain), PairMap(self._suspected)
+        self.found = PairMap(self._certain, self._suspected)
+
+    @property
+    def barred(self) -> PairMap:
+        """The pairs that are never assigned, swapped in or exported."""
+        return self.found if self.policy == "block" else self.certain
+
+    @property
+    def avoided(self) -> PairMap:
+        """The pairs that are assigned only if no complete assignment exists without them."""
+        return self.suspected if self.policy == "avoid" else PairMap()
+
+    @property
+    def kept_apart(self) -> PairMap:
+        """The pairs that are left out wherever reviewers are suggested."""
+        return self.certain if self.policy == "warn" else self.found
+
+    @cached_property
+    def probable_authors(self) -> set[PairIds]:
+        """The avoided pairs of possible authors, never assigned even to fill an open seat."""
+        return {
+            (paper, reviewer)
+            for table in self.avoided.tables
+            for paper, own in table.items()
+            for reviewer, evidence in own.items()
+            if evidence.ground == Ground.AUTHOR
+        }
+
+    def suspicions(self, paper: str, reviewer: str) -> list[Evidence]:
+        """Returns every suspicion against a pair, whether it is cleared or not."""
+        shared = self._other_entries.get(reviewer, ())
+        entries = [reviewer, *(cause.trait for cause in shared if cause.evidence.is_certain)]
+        traits, certain = self._traits.get(paper, ()), self._certain.get(paper, _NOBODY)
+        own = [e for r in entries for t in traits for e in self._suspicions.get((t, r), ())]
+        own += [c.evidence for c in shared if not c.evidence.is_certain and c.trait in certain]
+        return sorted(own, key=_directness)
+
+    def questions(self) -> Iterator[tuple[Question, Evidence, dict[str, set[str]]]]:
+        """Yields each open question, one of its reasons, and its suspected reviewers by paper."""
+        causes: dict[Question, list[Cause]] = defaultdict(list)
+        for (trait, reviewer), own in self._suspicions.items():
+            for evidence in own:
+                if evidence.question:
+                    causes[evidence.question].append(Cause(reviewer, trait, evidence))
+        for question, its in causes.items():
+            if pairs := self._still_suspected(its):
+                yield question, min((cause.evidence for cause in its), key=_directness), pairs
+
+    def _still_suspected(self, causes: Iterable[Cause]) -> dict[str, set[str]]:
+        suspects = by_paper((cause.trait, cause.reviewer) for cause in causes)
+        pairs: dict[str, set[str]] = defaultdict(set)
+        for trait, reviewers in suspects.items():
+            for paper in self._papers_by_trait.get(trait, ()):
+                if still := self._suspected.get(paper, _NOBODY).keys() & reviewers:
+                    pairs[paper] |= still
+        return pairs
+
+    @cached_property
+    def _papers_by_trait(self) -> dict[str, list[str]]:
+        return by_paper((trait, paper) for paper, own in self._traits.items() for trait in own)
+
+    def _add(self, cause: Cause) -> None:
+        reviewer, trait, evidence = cause
+        if evidence.ground == Ground.OTHER_ENTRY:
+            self._other_entries[reviewer].append(cause)
+            return
+        layer = self._layers[evidence.is_certain, trait].setdefault(evidence.ground, {})
+        if reviewer not in layer or evidence.text < layer[reviewer].text:
+            layer[reviewer] = evidence
+        if not evidence.is_certain:
+            self._suspicions[trait, reviewer].append(evidence)
+
+    def _joined(self, *, is_certain: bool) -> dict[str, ByReviewer]:
+        table: dict[str, ByReviewer] = defaultdict(dict)
+        for paper, traits in self._traits.items():
+            layers = {
+                (ground, trait): layer
+                for trait in traits
+                for ground, layer in self._layers.get((is_certain, trait), {}).items()
+            }
+            for key in sorted(layers, reverse=True):  # The most direct comes last, and so wins.
+                table[paper] |= layers[key]
+        return table
+
+    def _share_among_entries(self) -> None:
+        """Gives a person's conflicts to all their entries, and suspects a likely duplicate."""
+        same: dict[str, list[Cause]] = defaultdict(list)  # by the entry whose conflicts are shared
+        alike: dict[str, list[Cause]] = defaultdict(list)
+        for own in self._other_entries.values():
+            for cause in sorted(own, key=lambda cause: cause.trait):
+                (same if cause.evidence.is_certain else alike)[cause.trait].append(cause)
+        for table in (self._certain, self._suspected):
+            for found in table.values():
+                for entry in _among(same, found):
+                    for cause in same[entry]:
+                        found.setdefault(cause.reviewer, found[entry])
+        for paper, found in self._certain.items():
+            for entry in _among(alike, found):
+                for cause in alike[entry]:
+                    self._suspected[paper].setdefault(cause.reviewer, cause.evidence)
+
+    def _drop_settled_suspicions(self) -> None:
+        for (paper, reviewer), texts in self._cleared.items():
+            if self._suspected.get(paper, _NOBODY).get(reviewer):
+                del self._suspected[paper][reviewer]
+                if new := [e for e in self.suspicions(paper, reviewer) if not e.is_among(texts)]:
+                    self._suspected[paper][reviewer] = new[0]
+        for paper, suspected in self._suspected.items():
+            for reviewer in suspected.keys() & self._certain.get(paper, _NOBODY).keys():
+                del suspected[reviewer]
+
+
+def _among(entries: Mapping[str, object], found: ByReviewer) -> Collection[str]:
+    return sorted(entries.keys() & found.keys())
+
+
+def _directness(evidence: Evidence) -> tuple[int, str]:
+    return evidence.ground, evidence.text

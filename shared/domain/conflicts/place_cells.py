@@ -1,0 +1,59 @@
+"""Finds the places in cells that are about people: author names and lists of collaborators."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from peerage.shared.domain import addresses
+from peerage.shared.domain.institutions.affiliations import Institution, institutions_in
+from peerage.shared.domain.institutions.words import phrase_of
+from peerage.shared.domain.names import LONGEST, split_remarks
+from peerage.shared.domain.spellings import Spelling
+
+# HotCRP's way to list a whole institution is "All (Maple University)".
+_EVERYONE = re.compile(r"(?:all|every(?:one|body)|any(?:one|body))(?: (?:at|from) (.+))?", re.I)
+
+
+def hosts_among(cells: Iterable[str]) -> list[str]:
+    """Returns the domains and URLs typed in place of a name. "St.Andrews" is neither."""
+    words = (word for cell in cells if "." in cell for word in cell.replace(";", " ").split())
+    return [word for word in words if word.islower() and addresses.hosts_in(word)]
+
+
+def places_after(author: str) -> list[str]:
+    """Returns the place in "Tom Vale (Yew University)"."""
+    return [remark for remark in split_remarks(author)[1] if _may_be_place(remark)]
+
+
+def _may_be_place(remark: str) -> bool:
+    """Returns False for an address, a footnote mark, or a note such as "corresponding author"."""
+    return "@" not in remark and len(remark) > 2 and "author" not in remark.lower()
+
+
+def places_listed(entry: str) -> list[str]:
+    """Returns the whole institutions or domains that an entry in a collaborator list may name.
+
+    A place after a person's name only identifies the person, and is not returned.
+    """
+    outside, remarks = split_remarks(entry)
+    if everyone := _EVERYONE.fullmatch(outside.strip()):
+        return [everyone[1]] if everyone[1] else remarks
+    if "@" in outside[1:]:
+        return []
+    first = phrase_of(outside.partition(",")[0][:LONGEST])
+    if first.has_kind or first.starts_with_acronym:
+        return [outside]
+    return [] if remarks else [first.text]
+
+
+def institutions_listed(entry: str) -> list[Institution]:
+    """Returns the institutions in an entry. What may be a person's name gets no short forms."""
+    institutions = []
+    for place in places_listed(entry):
+        may_be_person = place == entry.partition(",")[0] and not phrase_of(place[:LONGEST]).has_kind
+        for institution in institutions_in(place):
+            if may_be_person:
+                spelling = Spelling(institution.spelling.exact, institution.spelling.forms)
+                institution = replace(institution, spelling=spelling)
+            institutions.append(institution)
+    return institutions

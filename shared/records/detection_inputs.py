@@ -1,0 +1,69 @@
+"""Loads the records that conflicts are detected from, for as few papers and members as asked."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from peerage.shared.domain.conflicts.collaboration import Authorship
+from peerage.shared.domain.conflicts.detection import Records
+from peerage.shared.domain.conflicts.evidence import Answers, Question
+from peerage.shared.domain.people import Member, Paper
+from peerage.shared.domain.scope import Scope
+from peerage.shared.records import queries
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Tx, rows_in
+
+
+def add_papers(tx: Tx, scope: Scope, records: Records, ids: Collection[str]) -> None:
+    query = queries.papers(scope)
+    query = query.with_only_columns(*query.selected_columns[Paper._fields])
+    records.papers |= {row.id: Paper(*row) for row in rows_in(tx, query, "id", ids)}
+
+
+def add_members(tx: Tx, scope: Scope, records: Records, ids: Collection[str]) -> None:
+    """Adds members, with their clearances and those whom they are kept apart from."""
+    if not (new := set(ids).difference(records.committee)):
+        return
+    query = queries.committee(scope).with_only_columns(*schema.reviewers.c[Member._fields])
+    records.committee |= {row.id: Member(*row) for row in rows_in(tx, query, "id", new)}
+    cleared: defaultdict[str, dict[str, list[str] | None]] = defaultdict(dict)
+    for row in rows_in(tx, queries.pairs(scope, schema.cleared), "reviewer", new):
+        cleared[row.reviewer][row.paper] = row.evidence
+    records.cleared |= cleared
+    for row in tx.execute(queries.pairs(scope, schema.apart)):
+        for member, partner in ((row.first, row.second), (row.second, row.first)):
+            if member in new:
+                records.apart.setdefault(member, []).append(partner)
+
+
+def add_archives(tx: Tx, scope: Scope, records: Records, ids: Collection[str]) -> None:
+    if new := set(ids).difference(records.archives):
+        records.archives |= {member: [] for member in new}
+        for authorship in recent_authorships(tx, scope, new):
+            records.archives[authorship.reviewer].append(authorship)
+
+
+def recent_authorships(tx: Tx, scope: Scope, members: Collection[str]) -> list[Authorship]:
+    """Loads some members' recent publications, leaving out any without a year."""
+    settings = queries.settings(tx, scope, {}).conflicts
+    if not settings.coauthor_years:
+        return []
+    created = sa.select(schema.conferences.c.created_at).filter_by(id=scope.conference)
+    first_year = (settings.year or tx.execute(created).scalar_one().year) - settings.coauthor_years
+    owners, authorships = schema.reviewers.c, []
+    titles = {
+        schema.publications: schema.publications.c.title,
+        schema.deleted_publications: sa.literal(""),
+    }
+    for table, title in titles.items():
+        query = sa.select(owners.id, table.c.key, title, table.c.year, table.c.authors)
+        query = query.where(owners.person_id == table.c.person_id, table.c.year >= first_year)
+        query = query.where(owners.conference_id == scope.conference)
+        authorships += [Authorship(*row) for row in rows_in(tx, query, "id", members)]
+    return authorships
+
+
+def answers(tx: Tx, scope: Scope) -> Answers:
+    rows = tx.execute(queries.pairs(scope, schema.same).where(schema.same.c.same.is_not(None)))
+    return {Question(row.kind, row.first, row.second): row.same for row in rows}

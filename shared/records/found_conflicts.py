@@ -1,0 +1,169 @@
+"""Keeps the stored conflicts current, in the transaction that changes the records behind them.
+
+Each stage of detection is repeated for the papers or members in the backlog, and for those that
+looked up a key under which an earlier stage has now posted something else.
+"""
+
+from base64 import b64decode, b64encode
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+import numpy as np
+import sqlalchemy as sa
+
+from peerage.shared.domain.conflicts import detection
+from peerage.shared.domain.conflicts.detection import WHOLE, Records, Stage
+from peerage.shared.domain.conflicts.facts import Outcome
+from peerage.shared.domain.index import BUCKETS, Posting
+from peerage.shared.domain.scope import Scope
+from peerage.shared.numerics.arrays import Ints
+from peerage.shared.records import detection_inputs, registries, stored_index, versions
+from peerage.shared.storage import migrations, schema
+from peerage.shared.storage.database import Database, Tx, insert_many, rows_in
+from peerage.shared.storage.schema import (
+    conflict_backlog,
+    conflict_causes,
+    conflict_index,
+    conflict_outcomes,
+    paper_traits,
+)
+
+_HASH = np.dtype("<u4")
+_MANY = 200  # With more subjects than this, nearly every bucket of the index is needed.
+
+
+def catch_up(tx: Tx, organisation: str) -> None:
+    """Works off the backlog of an organisation's conferences. Its records must be locked."""
+    ours = sa.select(conflict_backlog).join(schema.conferences)
+    backlogs: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for row in tx.execute(ours.filter_by(organisation_id=organisation)):
+        backlogs[row.conference_id][row.kind].add(row.subject)
+    for conference, backlog in backlogs.items():
+        scope = Scope(organisation, conference)
+        if "everything" in backlog:
+            backlog |= _forget_all(tx, scope)
+        with detection.collector_paused():
+            _Update(tx, scope).run(backlog)
+        tx.execute(conflict_backlog.delete().filter_by(conference_id=conference))
+        versions.advance(tx, scope, versions.FOUND_CONFLICTS)
+
+
+def catch_up_everywhere(tx: Tx) -> None:
+    behind = sa.select(*schema.conferences.c["organisation_id", "id"]).join(conflict_backlog)
+    for organisation, conference in sorted(tx.execute(behind.distinct())):
+        versions.lock_records(tx, Scope(organisation, conference))
+        catch_up(tx, organisation)
+
+
+def migrate(database: Database) -> None:
+    """Migrates the schema, and finds the conflicts that a migration has put in the backlog."""
+    with database.write() as tx:
+        migrations.upgrade(tx)
+        catch_up_everywhere(tx)
+
+
+def _forget_all(tx: Tx, scope: Scope) -> dict[str, set[str]]:
+    """Deletes what was found. Returns the backlog that finds it again."""
+    ours = {"conference_id": scope.conference}
+    for table in (conflict_index, conflict_outcomes, conflict_causes, paper_traits):
+        tx.execute(table.delete().filter_by(**ours))
+    return {
+        "conference": {WHOLE},
+        "papers": set(tx.scalars(sa.select(schema.papers.c.id).filter_by(**ours))),
+        "members": set(tx.scalars(sa.select(schema.reviewers.c.id).filter_by(**ours))),
+    }
+
+
+class _Update:
+    def __init__(self, tx: Tx, scope: Scope) -> None:
+        self._tx, self._scope, self._ours = tx, scope, {"conference_id": scope.conference}
+        self._index = stored_index.load(tx, conflict_index, **self._ours)
+        self._records = Records(directory=registries.directory_of(tx, scope))
+
+    def run(self, backlog: Mapping[str, set[str]]) -> None:
+        changed_keys: set[int] = set()
+        for stage in detection.STAGES:
+            due = backlog[stage.subjects] | self._readers_of(stage, changed_keys)
+            if stage is detection.COMMITTEE and backlog["members"]:
+                due.add(WHOLE)  # It reads counts, which move without any key changing.
+            if due:
+                changed_keys |= self._repeat(stage, due)
+        stored_index.save(self._tx, conflict_index, self._index, **self._ours)
+
+    def _readers_of(self, stage: Stage, keys: Collection[int]) -> set[str]:
+        """Returns the subjects for which a stage has looked up any of these keys' hashes."""
+        query = sa.select(*conflict_outcomes.c["subject", "looked_up"])
+        query = query.filter_by(**self._ours, stage=stage.name)
+        if not keys or not (rows := self._tx.execute(query).all()):
+            return set()
+        packed = [b64decode(looked_up) for _, looked_up in rows]
+        ends = np.cumsum([len(each) // _HASH.itemsize for each in packed])
+        is_hit = np.isin(np.frombuffer(b"".join(packed), _HASH), np.fromiter(keys, _HASH))
+        readers = np.unique(np.searchsorted(ends, np.flatnonzero(is_hit), side="right"))
+        return {rows[reader].subject for reader in readers}
+
+    def _repeat(self, stage: Stage, subjects: set[str]) -> set[int]:
+        """Replaces a stage's outcomes for some subjects. Returns the keys that have changed."""
+        query = sa.select(conflict_outcomes).filter_by(**self._ours, stage=stage.name)
+        earlier = list(rows_in(self._tx, query, "subject", subjects))
+        if len(subjects) > _MANY:
+            self._index.preload(range(BUCKETS))
+        else:  # They will look up much the same keys again.
+            self._index.preload(h for row in earlier for h in _unpacked(row.looked_up).tolist())
+        self._load(stage, subjects)
+        existing = subjects.intersection(stage.all_subjects(self._records))
+        outcomes = stage.run(self._records, self._index, sorted(existing))
+        self._delete(stage, [row.subject for row in earlier])
+        self._store(stage, outcomes)
+        old: list[Posting] = [(key, tuple(value)) for row in earlier for key, value in row.postings]
+        return self._index.replace(old, [p for each in outcomes.values() for p in each.postings])
+
+    def _load(self, stage: Stage, subjects: set[str]) -> None:
+        tx, scope, records = self._tx, self._scope, self._records
+        if stage.subjects == "papers":
+            detection_inputs.add_papers(tx, scope, records, subjects)
+        elif stage.subjects == "members":
+            detection_inputs.add_members(tx, scope, records, subjects)
+        if stage is detection.ANSWERS:
+            records.answers = detection_inputs.answers(tx, scope)
+        elif stage in (detection.MEMBER, detection.PEOPLE):
+            detection_inputs.add_archives(tx, scope, records, subjects)
+
+    def _delete(self, stage: Stage, subjects: list[str]) -> None:
+        if not subjects:
+            return
+        old, each = [{"old": subject} for subject in subjects], sa.bindparam("old", type_=sa.Text)
+        for table in (conflict_outcomes, conflict_causes):
+            own = table.delete().filter_by(**self._ours, stage=stage.name, subject=each)
+            self._tx.execute(own, old)
+        if stage.subjects == "papers":
+            self._tx.execute(paper_traits.delete().filter_by(**self._ours, paper=each), old)
+
+    def _store(self, stage: Stage, outcomes: Mapping[str, Outcome]) -> None:
+        summaries, traits, causes = [], [], []
+        for subject, outcome in outcomes.items():
+            key = {**self._ours, "stage": stage.name, "subject": subject}
+            summaries.append(
+                {
+                    **key,
+                    "looked_up": _packed(outcome.looked_up),
+                    "unused": sorted(outcome.unused) or None,
+                    "postings": list(outcome.postings),
+                }
+            )
+            traits += [{**self._ours, "paper": subject, "trait": t} for t in outcome.traits]
+            causes += [
+                {**key, "position": at, "reviewer": reviewer, "trait": trait, **evidence._asdict()}
+                for at, (reviewer, trait, evidence) in enumerate(outcome.causes)
+            ]
+        insert_many(self._tx, conflict_outcomes, summaries)
+        insert_many(self._tx, paper_traits, traits)
+        insert_many(self._tx, conflict_causes, causes)
+
+
+def _packed(hashes: Iterable[int]) -> str:
+    return b64encode(np.fromiter(hashes, _HASH).tobytes()).decode()
+
+
+def _unpacked(text: str) -> Ints:
+    return np.frombuffer(b64decode(text), _HASH)
