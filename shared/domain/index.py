@@ -1,5 +1,6 @@
 """An index from keys to sets of values, which can be stored and loaded a bucket at a time."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 from zlib import crc32
@@ -33,7 +34,7 @@ class Index:
     @classmethod
     def of(cls, postings: Iterable[Posting]) -> "Index":
         index = cls()
-        index.replace((), list(postings))
+        index.replace((), postings)
         return index
 
     def find(self, key: str) -> Mapping[Value, int]:
@@ -50,14 +51,16 @@ class Index:
                 for key, value, count in bucket:
                     self._values.setdefault(key, {})[tuple(value)] = count
 
-    def replace(self, old: Collection[Posting], new: Collection[Posting]) -> set[int]:
+    def replace(self, old: Iterable[Posting], new: Iterable[Posting]) -> set[int]:
         """Swaps postings. Returns the hashes of the keys that gained or lost a value."""
-        hashes = {key: hash_of(key) for key in {key for each in (old, new) for key, _ in each}}
+        steps = Counter(new)
+        steps.subtract(old)
+        hashes = {key: hash_of(key) for (key, _), step in steps.items() if step}
         self.preload(hashes.values())
         self._changed.update(each % BUCKETS for each in hashes.values())
         changed = set()
-        for postings, step in ((new, 1), (old, -1)):
-            for key, value in postings:
+        for (key, value), step in steps.items():
+            if step:
                 counts = self._values.setdefault(key, {})
                 before = counts.pop(value, 0)
                 if after := before + step:

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from peerage.shared.domain.conflicts import detection
 from peerage.shared.domain.conflicts.detection import WHOLE, Records, Stage
 from peerage.shared.domain.conflicts.facts import Outcome
-from peerage.shared.domain.index import BUCKETS, Posting
+from peerage.shared.domain.index import BUCKETS, Posting, Value, hash_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import detection_inputs, registries, stored_index, versions
@@ -115,7 +115,7 @@ class _Update:
         outcomes = stage.run(self._records, self._index, sorted(existing))
         self._delete(stage, [row.subject for row in earlier])
         self._store(stage, outcomes)
-        old: list[Posting] = [(key, tuple(value)) for row in earlier for key, value in row.postings]
+        old = [(key, tuple(v)) for row in earlier for v, keys in row.postings for key in keys]
         return self._index.replace(old, [p for each in outcomes.values() for p in each.postings])
 
     def _load(self, stage: Stage, subjects: set[str]) -> None:
@@ -148,7 +148,7 @@ class _Update:
                     **key,
                     "looked_up": _packed(outcome.looked_up),
                     "unused": sorted(outcome.unused) or None,
-                    "postings": list(outcome.postings),
+                    "postings": _by_value(outcome.postings),
                 }
             )
             traits += [{**self._ours, "paper": subject, "trait": t} for t in outcome.traits]
@@ -161,8 +161,15 @@ class _Update:
         insert_many(self._tx, conflict_causes, causes)
 
 
-def _packed(hashes: Iterable[int]) -> str:
-    return b64encode(np.fromiter(hashes, _HASH).tobytes()).decode()
+def _by_value(postings: Iterable[Posting]) -> list[tuple[Value, list[str]]]:
+    keys = defaultdict(list)
+    for key, value in postings:
+        keys[value].append(key)
+    return list(keys.items())
+
+
+def _packed(keys: Iterable[str]) -> str:
+    return b64encode(np.fromiter(map(hash_of, keys), _HASH).tobytes()).decode()
 
 
 def _unpacked(text: str) -> Ints:

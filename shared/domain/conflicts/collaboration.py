@@ -102,15 +102,17 @@ def with_coauthors(facts: Facts, me: Person, archive: Sequence[Authorship]) -> I
     for _, key, title, year, authors in sorted(archive, key=lambda each: (-each.year, each.key)):
         names = split_names(authors)
         new = [name for name in names if name not in seen]
-        mentions = {name: facts.shared(identities.who_is_mentioned, name) for name in new}
+        found = {name: facts.shared(identities.who_is_mentioned, name) for name in new}
+        mentions = {name: matches for name, matches in found.items() if matches}
         seen.update(names)
         holders = facts.find(f"publication {key}")
-        if len(holders) < 2 and not any(mentions.values()):
+        if len(holders) < 2 and not mentions:
             continue
         work = f"{shown(title) if title else 'a publication'} together in {year}"
         for name, matches in mentions.items():
             yield from _with_coauthor(facts, me, name, matches, work, Ground.COAUTHOR)
-        for holder in _co_owners(facts, map(Person._make, holders), title, names):
+        others = {Person._make(holder) for holder in holders} - {me}
+        for holder in _co_owners(facts, others, title, names) if others else ():
             yield from _with_coauthor(facts, me, "", [(holder, None)], work, Ground.COAUTHOR)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, TypeVarTuple
 
 from peerage.shared.domain.conflicts.evidence import Cause
-from peerage.shared.domain.index import Index, Posting, Value, hash_of
+from peerage.shared.domain.index import Index, Posting, Value
 from peerage.shared.domain.institutions.directory import Directory
 
 Arguments = TypeVarTuple("Arguments")
@@ -20,7 +20,7 @@ class Outcome:
     traits: set[str] = field(default_factory=set)
     causes: list[Cause] = field(default_factory=list)
     unused: set[tuple[str, str]] = field(default_factory=set)  # each a kind of value, and a value
-    looked_up: set[int] = field(default_factory=set)  # the hashes of the keys that it depends on
+    looked_up: set[str] = field(default_factory=set)  # the keys that it depends on
 
 
 class Facts:
@@ -33,11 +33,11 @@ class Facts:
     def __init__(self, index: Index, directory: Directory) -> None:
         self._index, self.directory = index, directory
         self.outcome = Outcome()
-        self._results: dict[Hashable, tuple[Any, set[int], set[tuple[str, str]]]] = {}
+        self._results: dict[Hashable, tuple[Any, set[str], set[tuple[str, str]]]] = {}
 
     def find(self, key: str) -> Mapping[Value, int]:
         """Returns the values under a key, in no order. A changed count is no change of the key."""
-        self.outcome.looked_up.add(hash_of(key))
+        self.outcome.looked_up.add(key)
         return self._index.find(key)
 
     def post(self, key: str, value: Value) -> None:

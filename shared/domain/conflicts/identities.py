@@ -3,7 +3,7 @@
 An address, a profile id or a chair's answer makes an identity certain. A name alone never does.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from peerage.shared.domain.conflicts.facts import Facts
 from peerage.shared.domain.conflicts.name_lists import split_names
 from peerage.shared.domain.names import fold, name_in_identifier, spelling_of
 from peerage.shared.domain.people import Member, Paper
+from peerage.shared.domain.spellings import Spelling
 
 COMMON_NAMES = "names that too many committee members share"
 # In a question, this follows a name from an archive or a list of collaborators. The answer then
@@ -116,28 +117,29 @@ def namesakes(facts: Facts, name: str) -> set[Person]:
 
 def who_may_be(facts: Facts, person: Person) -> Matches:
     """Returns the authors and members whom an author or a member may be."""
-    found = dict.fromkeys(_by_name(facts, person.name), False)
+    found = dict.fromkeys(_by_name(facts, person.name, spelling_of(person.name)), False)
     if person.member:  # However common the name is, nobody should review their own paper.
         found |= dict.fromkeys(namesakes(facts, person.name), False)
     if person.identifier:
         found |= dict.fromkeys(_called(facts, person.identifier), True)
-    return _with_answers(facts, found, filter(None, person), person.reference)
+    return _with_answers(facts, found, map(handle_of, filter(None, person)), person.reference)
 
 
 def who_is_mentioned(facts: Facts, text: str) -> Matches:
     """Returns the authors and members whom a co-author or a listed collaborator may be."""
-    found = dict.fromkeys(_by_name(facts, text) if "@" not in text else (), False)
+    spelling = spelling_of(text if "@" not in text else "")
+    found = dict.fromkeys(_by_name(facts, text, spelling), False)
     if is_identifier(text):
         found |= dict.fromkeys(_called(facts, text), True)
-    return _with_answers(facts, found, [text], text + MENTIONED)
+    return _with_answers(facts, found, [spelling.exact or handle_of(text)], text + MENTIONED)
 
 
 def _with_answers(
-    facts: Facts, found: dict[Person, bool], texts: Iterable[str], reference: str
+    facts: Facts, found: dict[Person, bool], handles: Iterable[str], reference: str
 ) -> Matches:
     """Applies the chair's answers about somebody, and asks about the matches that stay open."""
-    for text in texts:
-        for other, is_same, scope in facts.find(f"person answer {handle_of(text)}"):
+    for handle in handles:
+        for other, is_same, scope in facts.find(f"person answer {handle}"):
             for person in _called(facts, other) if reference.endswith(scope) else ():
                 if is_same:
                     found[person] = True
@@ -170,23 +172,31 @@ def _post_name(facts: Facts, person: Person) -> None:
         facts.post(f"short {shortening}", person)
 
 
-def _by_name(facts: Facts, name: str) -> Iterator[Person]:
-    """Yields the people whose name may be this one. A shared abbreviation is not enough."""
-    spelling = spelling_of(name)
-    for key in (*spelling.forms, *spelling.shortenings):
-        in_full = facts.find(f"name {key}")
-        if in_full or key in spelling.forms:
-            shortened = facts.find(f"short {key}")
-            found = [*in_full, *shortened] if key in spelling.forms else in_full
-            if found and _is_common([*in_full, *shortened]):
-                facts.set_aside(COMMON_NAMES, name if key in spelling.forms else min(found)[0])
+def _by_name(facts: Facts, name: str, spelling: Spelling) -> list[Person]:
+    """Returns the people whose name may be this one. A shared abbreviation is not enough."""
+    found = []
+    for form in spelling.forms:
+        if facts.find(f"name {form}") or facts.find(f"short {form}"):
+            in_full, shortened, is_common = facts.shared(_bearers, form)
+            if is_common:
+                facts.set_aside(COMMON_NAMES, name)
             else:
-                yield from map(Person._make, found)
+                found += [*in_full, *shortened]
+    for shortening in spelling.shortenings:
+        if facts.find(f"name {shortening}"):
+            in_full, _, is_common = facts.shared(_bearers, shortening)
+            if is_common:
+                facts.set_aside(COMMON_NAMES, min(in_full).name)
+            else:
+                found += in_full
+    return found
 
 
-def _is_common(bearers: Iterable[tuple[str, ...]]) -> bool:
-    members = {identifier or member for _, identifier, member in bearers if member}
-    return len(members) >= _TOO_MANY_NAMESAKES
+def _bearers(facts: Facts, key: str) -> tuple[set[Person], set[Person], bool]:
+    """Returns who has a name, whose name it abbreviates, and whether too many members do."""
+    in_full, shortened = _found(facts, [f"name {key}"]), _found(facts, [f"short {key}"])
+    members = {person.reference for person in in_full | shortened if person.member}
+    return in_full, shortened, len(members) >= _TOO_MANY_NAMESAKES
 
 
 def _called(facts: Facts, text: str) -> set[Person]:
