@@ -226,6 +226,13 @@ class PeopleNotice(Code):
         advice="If the member is that author, add the address to their aliases",
         action="settle_conflicts",
     )
+    ANSWERS_UNMATCHED = warning(
+        "The answers about conflicts have {count:name or domain|names or domains} that no paper "
+        "and no member has",
+        "{value!r}",
+        "Check the spelling. The answers are kept, and apply to whatever is added later",
+        "settle_conflicts",
+    )
     NOT_USED_FOR_CONFLICTS = info("No conflict was inferred from {what}", "{value!r}")
     CONFLICTS_PARTLY_CHECKED = warning(
         "{count:{noun} has|{noun}s have} no {missing}, so conflicts could be checked only in part",

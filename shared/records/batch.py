@@ -8,10 +8,12 @@ from typing import Any, get_args
 
 import sqlalchemy as sa
 
+from peerage.shared.api.questions import Same
 from peerage.shared.api.settings import layered
 from peerage.shared.domain import answers
 from peerage.shared.domain.affinity import MOST_PAIRS
 from peerage.shared.domain.archives import publication_key
+from peerage.shared.domain.conflicts.evidence import Question
 from peerage.shared.domain.forms import IJCNN
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.names import fold
@@ -19,7 +21,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, PaperStatus, meaning_of
 from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.notices import FileNotice
-from peerage.shared.records import entry_checks, pairs, provenance, queries
+from peerage.shared.records import entry_checks, pairs, provenance, queries, registries
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
     APART,
@@ -35,6 +37,7 @@ from peerage.shared.records.kinds import (
     Key,
     RecordKind,
 )
+from peerage.shared.records.registries import Registry
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx, Values, rows_in
 
@@ -91,6 +94,10 @@ class RecordBatch:
         self.hidden: Collection[str] = ()  # hidden from the caller; `replace` keeps their pairs
         self.pdfs: dict[str, str] = {}  # blobs, by paper
         self.signals: dict[str, str] = {}  # the blobs of uploaded scores, by name
+        self.answers: dict[Question, bool | None] | None = None  # None without a same.csv
+        self._answered: dict[object, Question] = {}  # by subject
+        self.registry: Registry | None = None  # a new registry of institutions
+        self.registry_digest = registries.digest_of(tx, scope) if is_import else None
         self.name: str | None = None  # the conference's new name
         self.settings: dict[str, Any] = {}  # the settings to change, by section
         self.form = queries.settings(tx, scope, {}).decisions.form
@@ -111,6 +118,15 @@ class RecordBatch:
         edited = provenance.mentioned_ids(tx, self.scope, (kind, *PAIR_KINDS, APART, OVERRIDES))
         known = self.resolver(kind).ids
         return reviewed | ({name for what, name in edited if what == noun} & known)
+
+    def add_answer(self, place: Place, answer: Same) -> None:
+        """Adds an answer about conflicts. Two rows that contradict each other are a fault."""
+        self.answers = self.answers or {}
+        question = self._answered.setdefault(answer.question.subject, answer.question)
+        given = {self.answers.get(question), answer.same} - {None}
+        if len(given) > 1:
+            self.report.fault(place, "same", "an earlier row gives the opposite answer")
+        self.answers[question] = given.pop() if given else None
 
     def begin_table(self, kind: RecordKind) -> None:
         """Announces a complete table of one kind of record, which may be empty.

@@ -25,6 +25,7 @@ _FIELDS_READ = {
     schema.publications: ("title", "year", "authors"),
     schema.apart: (),
     schema.cleared: (),
+    schema.same: ("same",),
 }
 
 
@@ -50,6 +51,8 @@ def note_rows(tx: Tx, conference: str, changes: RowChanges) -> None:
     rows = list(_changed(changes))
     if changes.table is schema.papers:
         note(tx, conference, "papers", (row["id"] for row in rows))
+    elif changes.table is schema.same:
+        note(tx, conference, "conference", ("" for _ in rows))
     elif changes.table is schema.publications:
         note_archives(tx, (row["person_id"] for row in rows))
     else:

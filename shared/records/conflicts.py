@@ -1,7 +1,7 @@
 """Reads a conference's conflicts of interest, which `found_conflicts` keeps in the database."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import sqlalchemy as sa
@@ -75,6 +75,16 @@ def of_outsider(tx: Tx, scope: Scope, outsider: Member) -> Conflicts:
     index = stored_index.load(tx, schema.conflict_index, conference_id=scope.conference)
     causes = detection.of_outsider(index, registries.directory_of(tx, scope), outsider)
     return _joined(tx, scope, _traits_behind(tx, scope, causes), causes, (), {})
+
+
+def unmatched_answers(
+    tx: Tx, scope: Scope, answers: Mapping[Question, bool | None]
+) -> Iterator[Notice]:
+    """Yields a notice for each side of these answers that names nothing in the conference."""
+    if given := [question for question, is_same in answers.items() if is_same is not None]:
+        index = stored_index.load(tx, schema.conflict_index, conference_id=scope.conference)
+        for text in detection.unknown_sides(index, registries.directory_of(tx, scope), given):
+            yield PeopleNotice.ANSWERS_UNMATCHED(value=text)
 
 
 def clearances_of(tx: Tx, scope: Scope) -> Clearances:

@@ -16,7 +16,10 @@ from peerage.shared.storage.database import Row, Tx, Values, insert_many, upsert
 Rows = dict[Key, dict[str, Any]]
 
 _MOST_DETAILS = 100
-_DERIVED = ("document", "person_id", "declared", "created_at", "origins", "in_console")
+_DERIVED = (
+    *("document", "person_id", "declared", "created_at", "origins", "in_console"),
+    *("imported", "answered_at"),
+)
 
 
 def by_key(rows: Iterable[Row], columns: Key) -> Rows:
@@ -82,6 +85,8 @@ class RowChanges:
             return Difference(kind, change, reviewer=row["id"])
         if self.table is schema.apart:
             return Difference(kind, change, reviewer=f"{row['first']} and {row['second']}")
+        if self.table is schema.same:
+            return Difference(kind, change, field=f"{row['first']} and {row['second']}")
         if "paper" in row:
             return Difference(kind, change, row["paper"], row.get("reviewer", ""))
         return Difference(kind, change, field=as_text(row.get("name") or row["title"]))

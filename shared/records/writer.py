@@ -10,6 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from peerage.shared.api.questions import Answered, Same
 from peerage.shared.api.resources import Changes, Saved
 from peerage.shared.api.settings import checked
 from peerage.shared.domain import answers
@@ -29,8 +30,10 @@ from peerage.shared.records import (
     provenance,
     queries,
     recognition,
+    registries,
     removals,
     retained_authorships,
+    same,
     validation,
     versions,
 )
@@ -81,10 +84,14 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
         changes[kind] = _added_up(changes[kind], written)
         if batch.differences is not None:
             batch.differences += rows.differences(kind, with_additions=batch.lists_additions)
+    if batch.registry:
+        changes["institutions"] = registries.replace(tx, batch.scope.conference, batch.registry)
+        conflict_backlog.note(tx, batch.scope.conference, "everything")
     changed = {name for name, c in changes.items() if c.added or c.changed or c.removed}
     versions.advance(tx, batch.scope, *changed)
     _write_conference(tx, batch)
     found_conflicts.catch_up(tx, batch.scope.organisation)
+    batch.report.note(*conflicts.unmatched_answers(tx, batch.scope, batch.answers or {}))
     pins.refuse_contradictions(tx, batch, steps)
     if batch.entries[CLEARED]:
         _store_cleared_evidence(tx, batch.scope, () if batch.is_import else batch.entries[CLEARED])
@@ -116,6 +123,36 @@ def save_records(
         admit(*(key[0] for key in batch.entries[kind]))
     changes = save(tx, batch)
     return Saved(changes=changes, **dict(worded_for(tx, scope, batch.report.notices)))
+
+
+def save_answers(tx: Tx, scope: Scope, given: Sequence[Same]) -> Answered:
+    """Saves a chair's answers about conflicts, or takes them back."""
+    versions.lock_records(tx, scope)
+    batch = RecordBatch(tx, scope, ValidationReport(), only=[])
+    for number, answer in enumerate(given, 1):
+        batch.add_answer(Place(row=number), answer)
+    undo = list(same.undoing(tx, scope, batch.answers or {}))
+    save(tx, batch)
+    return Answered(undo=undo, **dict(worded_for(tx, scope, batch.report.notices)))
+
+
+def remove_registry(tx: Tx, scope: Scope) -> bool:
+    """Removes a conference's own registry of institutions. Returns whether it had one."""
+    versions.lock_records(tx, scope)
+    if had_one := bool(registries.replace(tx, scope.conference, None).removed):
+        conflict_backlog.note(tx, scope.conference, "everything")
+        found_conflicts.catch_up(tx, scope.organisation)
+    return had_one
+
+
+def install_registry(tx: Tx, registry: registries.Registry | None) -> Changes:
+    """Replaces or removes the operator's registry, and finds every conference's conflicts again."""
+    changes = registries.replace(tx, None, registry)
+    for row in tx.execute(schema.conferences.select().order_by("organisation_id")).all():
+        versions.lock_records(tx, Scope(row.organisation_id, row.id))
+        conflict_backlog.note(tx, row.id, "everything")
+    found_conflicts.catch_up_everywhere(tx)
+    return changes
 
 
 def amend(
@@ -242,6 +279,8 @@ def _write(tx: Tx, batch: RecordBatch) -> Iterator[tuple[str, RowChanges, Change
             _warn_of_other_forms(rows, batch)
         if kind in (REVIEWS, META_REVIEWS) and batch.replaces(kind) and not batch.replace:
             _warn_of_absent_reviews(kind, rows, batch)
+    answers_given = same.rows(tx, batch)
+    yield same.KIND, answers_given, answers_given.write(tx)
     signals = merging.signals(tx, batch)
     yield versions.SIGNALS, signals, signals.write(tx)
     if batch.replaces(PROPOSED):  # The platform's full list supersedes erased members' seats.

@@ -463,7 +463,7 @@ registries = Table(
     key("id"),
     owner("conference_id", "conferences", optional=True),
     required("digest", Text),  # of the file
-    required("institutions", Integer),
+    required("entries", JSON),  # kept so that a later version can index them in its own way
 )
 
 

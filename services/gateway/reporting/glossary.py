@@ -103,6 +103,7 @@ OUTCOMES = {"accept": "accepted", "reject": "rejected", "undecided": "undecided"
 FILES = {
     "report.html": "The report, to read or to hand on",
     "found-conflicts.csv": "Every conflict, with its evidence",
+    "questions.csv": "The questions behind the suspected conflicts, to answer as same.csv",
     "assignment.csv": "Who reviews what",
     "assignment.json": "The assignment's figures and settings, for programs",
     "seniors.csv": "Each area chair's senior",

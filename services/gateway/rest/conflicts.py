@@ -1,14 +1,19 @@
 """The conflicts of interest that were found, and committee members who are listed twice."""
 
-from fastapi import Response
+from typing import Annotated
 
-from peerage.services.gateway.actions import identities
-from peerage.services.gateway.http.access import ScopeDep, ScreenDep
+from fastapi import Body, Response
+
+from peerage.services.gateway.actions import identities, questions
+from peerage.services.gateway.http import questions as open_questions
+from peerage.services.gateway.http import transfers
+from peerage.services.gateway.http.access import AskDep, CallerDep, ContextDep, ScopeDep, ScreenDep
 from peerage.services.gateway.reporting import conflict_views
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.conflicts import Doubts, FoundConflict, Merge, Moved, Split
+from peerage.shared.api.questions import Answered, OpenQuestions, Same
 from peerage.shared.api.resources import Page
 from peerage.shared.domain.conflicts.evidence import Certainty
 from peerage.shared.domain.fields import Id
@@ -30,6 +35,38 @@ def list_found_conflicts(
     wanted = conflict_views.Selection(screen, certainty, paper, reviewer)
     with paging.backend.database.read() as tx:
         return conflict_views.ConflictList(tx, scope, wanted).page(paging.cursor, paging.limit)
+
+
+@router.get("/questions")
+def list_questions(
+    ask: AskDep, caller: CallerDep, screen: ScreenDep, paging: PagingDep
+) -> OpenQuestions:
+    """One question for each cause of suspicion. Those that bear on the assignment come first."""
+    return open_questions.fetch(ask, caller, screen, paging.limit, paging.cursor)
+
+
+router.get("/questions.csv", **transfers.SENDS_CSV)(open_questions.download_questions)
+
+
+@router.get("/same")
+def list_answers(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> list[Same]:
+    """The answers that were given, from the latest."""
+    with backend.database.read() as tx:
+        return conflict_views.answers(tx, scope, screen)
+
+
+@router.post("/same", response_model=Answered)
+def answer_questions(
+    answers: Annotated[list[Same], Body(max_length=10_000)], scope: ScopeDep, post: PostDep
+) -> Response:
+    """Say whether two institutions, domains or people are the same, for later papers too."""
+    return post.answer(answers, lambda: Reply(questions.answer(post.context, scope, answers)))
+
+
+@router.delete("/institutions", status_code=204)
+def remove_registry(scope: ScopeDep, context: ContextDep) -> None:
+    """Remove the registry of institutions that was imported as institutions.json."""
+    questions.remove_registry(context, scope)
 
 
 @router.get("/doubts")

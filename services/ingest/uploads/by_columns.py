@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from peerage.services.ingest.platforms.formats import ExportedFile
+from peerage.services.ingest.readers import same
 from peerage.services.ingest.readers.entries import columns_of
 from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns, spelling
 from peerage.services.ingest.uploads.layout import FileKind, Purpose
@@ -35,6 +36,7 @@ _TABLES = (
     _table(kinds.ASSIGNED, "^assigned"),
     _table(kinds.DECLINES, "decline"),
     _table(kinds.PROPOSED, "proposed"),
+    _Table(Purpose(FileKind.SAME), same.COLUMNS, "same|question", "same"),
     _table(kinds.APART, "apart"),
     _table(kinds.OVERRIDES, "override"),
     _table(kinds.PAPERS, "paper|submission", "title abstract"),

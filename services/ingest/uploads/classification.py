@@ -120,7 +120,8 @@ def _add_by_columns(
 def _adds_up(purpose: Purpose, export: ExportedFile) -> bool:
     """Returns whether a second table of a kind adds rows to the first, like reviews-late.csv."""
     is_part = export.stem.startswith(purpose.name) and not _COPY.search(export.file.path.stem)
-    return purpose.name in _EXCLUSIONS or (purpose.name in _IN_PARTS and is_part)
+    is_always_read = purpose.name in _EXCLUSIONS or purpose.kind is FileKind.SAME
+    return is_always_read or (purpose.name in _IN_PARTS and is_part)
 
 
 def _add_conflicts(files: Upload, export: ExportedFile, report: ValidationReport) -> None:

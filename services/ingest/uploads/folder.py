@@ -10,7 +10,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from peerage.services.ingest.platforms import recognition
 from peerage.services.ingest.platforms.translation import Translation
-from peerage.services.ingest.readers import bibliographies, entries, matrices, notes, tables
+from peerage.services.ingest.readers import (
+    bibliographies,
+    entries,
+    matrices,
+    notes,
+    registry,
+    same,
+    tables,
+)
 from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.services.ingest.readers.zips import UploadedFile
 from peerage.services.ingest.uploads.classification import Upload
@@ -83,6 +91,11 @@ class _FolderReader:
         for kind in (*PAIR_KINDS, APART, OVERRIDES):
             self._read_table(kind)
         translation.add_other_records()
+        for _, file in self._each(FileKind.SAME):
+            same.read(file.content(), self._batch)
+        for _, file in self._each(FileKind.REGISTRY):
+            with reporting_unreadable(file.name, self._report):
+                self._read_registry(file)
         self._read_matrices()
         self._add_platform_scores(translation)
         return self._attachments
@@ -152,6 +165,11 @@ class _FolderReader:
             self._batch.has_settings = True
             form = {"decisions": {"form": self._batch.chosen("decisions").get("form")}}
             self._batch.form = settings.checked(form, self._report, place).decisions.form
+
+    def _read_registry(self, file: UploadedFile) -> None:
+        content = file.content()
+        if digest_of(content.data) != self._batch.registry_digest:
+            self._batch.registry = registry.read(content, self._report)
 
     def _read_papers(self) -> None:
         self._read_table(PAPERS)

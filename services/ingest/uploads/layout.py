@@ -30,6 +30,8 @@ class FileKind(Enum):
     ARCHIVE = "archives"
     ARCHIVE_PDF = "publications' PDFs"
     MATRIX = "scores"
+    SAME = "answers about conflicts"
+    REGISTRY = "registry of institutions"
 
 
 class Purpose(NamedTuple):
@@ -99,6 +101,10 @@ def _by_folder(folders: list[str], stem: str, suffix: str) -> Purpose | None:
 def _at_top(stem: str, suffix: str) -> Purpose | None:
     if (stem, suffix) == ("conference", ".toml"):
         return Purpose(FileKind.SETTINGS)
+    if (stem, suffix) == ("institutions", ".json"):
+        return Purpose(FileKind.REGISTRY)
+    if stem == "same" and suffix in _TABLE_SUFFIXES:
+        return Purpose(FileKind.SAME)
     if stem == "submissions" and suffix in _JSON_SUFFIXES:
         return Purpose(FileKind.SUBMISSIONS)
     if stem == "scores" and suffix in (*_TABLE_SUFFIXES, ".npz"):

@@ -19,6 +19,7 @@ from peerage.shared.domain.conflicts.evidence import (
     Cause,
     Evidence,
     Ground,
+    Question,
     member_trait,
 )
 from peerage.shared.domain.conflicts.facts import Facts, Outcome
@@ -168,6 +169,17 @@ def of_outsider(index: Index, directory: Directory, outsider: Member) -> list[Ca
         evidence = Evidence(Ground.AUTHOR, f"may be its author {person.name}", is_certain=False)
         causes += [Cause(outsider.id, person.trait, evidence)] if person.member else []
     return _strongest(*causes, *workplaces.of_member(facts, outsider))
+
+
+def unknown_sides(index: Index, directory: Directory, asked: Iterable[Question]) -> list[str]:
+    """Returns the sides of these questions that no paper and no member has."""
+    facts = Facts(index, directory)
+    sides = {(kind == "person", text): None for kind, *texts in asked for text in texts}
+    return [
+        text
+        for is_person, text in sides
+        if not (identities if is_person else workplaces).is_known(facts, text)
+    ]
 
 
 def _kept_apart(member: str, partners: Iterable[str]) -> Iterator[Cause]:

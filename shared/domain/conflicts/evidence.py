@@ -7,6 +7,8 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
+from peerage.shared.domain.names import fold
+
 Certainty = Literal["certain", "suspected"]
 # What an assignment does with a suspected pair.
 Policy = Literal["avoid", "block", "warn"]
@@ -36,6 +38,11 @@ class Question(NamedTuple):
     kind: QuestionKind
     first: str
     second: str
+
+    @property
+    def subject(self) -> tuple[bool, frozenset[str]]:
+        """What is asked, whichever side comes first and however each is capitalised."""
+        return self.kind == "person", frozenset((fold(self.first), fold(self.second)))
 
 
 Answers = Mapping[Question, bool]

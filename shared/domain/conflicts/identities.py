@@ -100,6 +100,12 @@ def other_entries(facts: Facts, member: str) -> set[Person]:
     return {entry for entry in entries if entry.member != member}
 
 
+def is_known(facts: Facts, text: str) -> bool:
+    """Returns whether a side of an answer may be an author or a member, or is about a co-author."""
+    is_spelled_so = any(_by_name(facts, text, spelling_of(text)))
+    return text.endswith(MENTIONED) or is_spelled_so or bool(_called(facts, text))
+
+
 def papers_of(facts: Facts, person: Person) -> list[str]:
     return sorted(paper for [paper] in facts.find(f"papers {person.trait}"))
 

@@ -119,8 +119,8 @@ class Conflicts:
         own += [c.evidence for c in shared if not c.evidence.is_certain and c.trait in certain]
         return sorted(own, key=_directness)
 
-    def questions(self) -> Iterator[tuple[Question, Evidence, dict[str, set[str]]]]:
-        """Yields each open question, one of its reasons, and its suspected reviewers by paper."""
+    def questions(self) -> Iterator[tuple[Question, dict[str, set[str]]]]:
+        """Yields each open question, with the reviewers that it leaves suspected, by paper."""
         causes: dict[Question, list[Cause]] = defaultdict(list)
         for (trait, reviewer), own in self._suspicions.items():
             for evidence in own:
@@ -128,7 +128,7 @@ class Conflicts:
                     causes[evidence.question].append(Cause(reviewer, trait, evidence))
         for question, its in causes.items():
             if pairs := self._still_suspected(its):
-                yield question, min((cause.evidence for cause in its), key=_directness), pairs
+                yield question, pairs
 
     def _still_suspected(self, causes: Iterable[Cause]) -> dict[str, set[str]]:
         suspects = by_paper((cause.trait, cause.reviewer) for cause in causes)

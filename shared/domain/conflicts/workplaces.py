@@ -41,6 +41,9 @@ def post_member(facts: Facts, member: Member) -> None:
     hosts = [*member.domains, *member.addresses]
     for kind, text in [(NAME, member.institution), *((DOMAIN, host) for host in hosts)]:
         facts.post(f"workplace {Person.of(member).trait}", (kind, text))
+    for reading in _ties(facts, member):
+        for handle in reading.place.handles:
+            facts.post(f"member at {handle}", ())
     at = _domains(facts, member.addresses)
     if member.addresses:
         for domain in ("", *(reading.place.label for reading in at)):
@@ -78,6 +81,12 @@ def post_paper(facts: Facts, paper: Paper, authors: Sequence[Person]) -> list[Pl
     return [reading.place for reading in readings]
 
 
+def is_known(facts: Facts, text: str) -> bool:
+    """Returns whether a side of an answer is some paper's or some member's place."""
+    handles = _handles_in_answer(facts, text, "")
+    return any(facts.find(f"place is {h}") or facts.find(f"member at {h}") for h in handles)
+
+
 def trait_of(place: Place) -> str:
     """Returns the trait of the papers that have an author at a place."""
     return trait("|".join(place))
@@ -85,6 +94,12 @@ def trait_of(place: Place) -> str:
 
 def of_member(facts: Facts, member: Member) -> Iterator[Cause]:
     """Yields a member's conflicts with the places where they work, or have listed as a whole."""
+    for reading, tie in _ties(facts, member).items():
+        for conflict in facts.shared(_conflicts_at, reading, tie):
+            yield Cause(member.id, *conflict)
+
+
+def _ties(facts: Facts, member: Member) -> dict[Reading, Tie]:
     listed = [text for entry in member.collaborators for text in place_cells.places_listed(entry)]
     declared = _domains(facts, [*member.domains, *place_cells.hosts_among(listed)])
     ties: dict[Reading, Tie] = {
@@ -94,9 +109,7 @@ def of_member(facts: Facts, member: Member) -> Iterator[Cause]:
     }
     ties |= dict.fromkeys(_domains(facts, member.addresses), "address")
     ties |= dict.fromkeys([*_names(facts, [member.institution]), *declared], "declared")
-    for reading, tie in ties.items():
-        for conflict in facts.shared(_conflicts_at, reading, tie):
-            yield Cause(member.id, *conflict)
+    return ties
 
 
 def of_likely_self(facts: Facts, member: str, author: Person, doubt: Question) -> Iterator[Cause]:

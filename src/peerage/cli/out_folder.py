@@ -7,7 +7,7 @@ from pathlib import Path
 
 from peerage.cli.history import HISTORY, History
 from peerage.cli.notices import NoticePrinter
-from peerage.cli.result_files import ASSIGNMENT, DECISIONS, EXPORTED, NOTICES, SENIORS
+from peerage.cli.result_files import ASSIGNMENT, DECISIONS, EXPORTED, NOTICES, QUESTIONS, SENIORS
 from peerage.cli.terminal import say
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.errors import BadInputError, Fault, PeerageError, listed
@@ -58,6 +58,7 @@ class OutFolder:
         how = {
             ASSIGNMENT: f"To keep your edits and fill only the open seats, add --since {self.path}",
             SENIORS: f"To keep your edits, add --since {self.path}",
+            QUESTIONS: "For your answers to count, move it into the conference folder as same.csv",
             DECISIONS: "Your own decisions go in the conference folder's overrides.csv, and "
             f"--since {self.path} keeps the columns that you added",
         }

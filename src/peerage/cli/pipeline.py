@@ -1,5 +1,6 @@
 """Runs a stage command's steps in order, as a REST client of a remote or an embedded server."""
 
+import csv
 import shutil
 import signal
 import tempfile
@@ -28,11 +29,12 @@ from peerage.cli.context import Context
 from peerage.cli.history import load_history
 from peerage.cli.options import Options, check
 from peerage.cli.out_folder import OutFolder
-from peerage.cli.result_files import ASSIGNMENT, DECISIONS, FOUND_CONFLICTS, REPORT
+from peerage.cli.result_files import ASSIGNMENT, DECISIONS, FOUND_CONFLICTS, QUESTIONS, REPORT
 from peerage.cli.terminal import say, say_warnings
 from peerage.client import BadInputError, Client, Pending
 from peerage.live import folder as pulled
 from peerage.shared.api.results import AssignmentRun, DecisionsRun, Run, ScoresRun
+from peerage.shared.errors import counted
 
 
 class _Command(NamedTuple):
@@ -53,6 +55,7 @@ _COMMANDS = {
     "decide": _Command(["decisions"], "decisions", [DECISIONS, ASSIGNMENT]),
     "progress": _Command(["progress"], "matching", [ASSIGNMENT]),
 }
+_LISTING_CONFLICTS = "run", "ingest", "match"
 _RUNS_THAT_GO_STALE: dict[str, type[Run]] = {
     "scores": ScoresRun,
     "assignment": AssignmentRun,
@@ -112,6 +115,7 @@ def _refuse_to_overwrite(out: OutFolder, command: str, options: Options) -> None
     stages = _COMMANDS[command].stages
     names = [name for stage in stages for name in result_files.ALWAYS[stage]]
     names += () if command == "progress" else result_files.OF_CONFERENCE
+    names += [QUESTIONS] if command in _LISTING_CONFLICTS else []
     if options.since:
         for name in (name for stage in stages for name in push_files.TABLES.get(stage, ())):
             out.mark_as_input(options.since / name)
@@ -141,7 +145,7 @@ def _run_command(context: Context, command: str) -> int:
     stages = ready if command == "run" else [*scoring, *_COMMANDS[command].stages]
     if "decisions" in stages and earlier:
         deciding.prepare(context, earlier, will_match="matching" in stages)
-    with _listing_conflicts(context) if command in ("run", "ingest", "match") else nullcontext():
+    with _listing_conflicts(context) if command in _LISTING_CONFLICTS else nullcontext():
         status = _run_stages(context, stages, expected)
     if command == "run" and not stages:
         say_warnings(
@@ -195,12 +199,33 @@ def _run_stages(context: Context, stages: list[str], expected: str | None) -> in
 
 @contextmanager
 def _listing_conflicts(context: Context) -> Iterator[None]:
-    """Downloads found-conflicts.csv in the background, while the block runs the stages."""
+    """Downloads found-conflicts.csv while the block runs the stages, and then any questions."""
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as pool:
         download = context.client.download_current
         listed = pool.submit(download, context.conference, FOUND_CONFLICTS, scratch)
         yield
         shutil.move(listed.result(), context.out.scratch / FOUND_CONFLICTS)
+    context.out.outdate([QUESTIONS])
+    with (context.out.scratch / FOUND_CONFLICTS).open(encoding="utf-8", newline="") as file:
+        has_suspicions = any(line.endswith(",suspected\r\n") for line in file)
+    if has_suspicions:
+        _save_questions(context)
+
+
+def _save_questions(context: Context) -> None:
+    path = context.client.download_current(context.conference, QUESTIONS, context.out.scratch)
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    if not rows:
+        path.unlink()
+        return
+    pressing = sum(row["assigned"] != "0" or row["wanted"] != "0" for row in rows)
+    first = f", of which the first {pressing:,} could change the assignment" if pressing else ""
+    say(
+        "Conflicts",
+        f"{QUESTIONS} has {counted(len(rows), 'question')} about suspected conflicts{first}. "
+        "Answer in its column `same`, and move it into the conference folder as same.csv",
+    )
 
 
 def _warn_of_stale_runs(context: Context) -> None:

@@ -15,7 +15,7 @@ IMPORT_CHANGES, FOUND_CONFLICTS = "import-changes.csv", "found-conflicts.csv"
 _OF_ASSIGNMENTS = [name for each in PLATFORMS.values() for name in each.assignment_files.split()]
 _OF_DECISIONS = [name for each in PLATFORMS.values() for name in each.decision_files.split()]
 EXPORTED = {*_OF_ASSIGNMENTS, *_OF_DECISIONS}
-REPORT, NOTICES = "report.html", "notices.csv"
+REPORT, NOTICES, QUESTIONS = "report.html", "notices.csv", "questions.csv"
 FOR_PUSH = {"matching": "push-assignment.json", "decisions": "push-decisions.json"}
 OLD_SEATS = "seats.json"  # Only the last release wrote it. history.json has taken its place.
 
@@ -47,7 +47,7 @@ SOMETIMES = {
     "decisions": [*(DECISION_CHANGES, NEXT_PHASE, FOR_PUSH["decisions"]), *_OF_DECISIONS],
 }
 ALL = {
-    *(*OF_CONFERENCE, IMPORT_CHANGES, FOUND_CONFLICTS),
+    *(*OF_CONFERENCE, IMPORT_CHANGES, FOUND_CONFLICTS, QUESTIONS),
     *(name for by_stage in (ALWAYS, SOMETIMES) for own in by_stage.values() for name in own),
 }
 

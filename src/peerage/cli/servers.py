@@ -66,6 +66,36 @@ def migrate(data: DataInstead = None) -> None:
 
 
 @app.command()
+def institutions(
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="A ROR dump, or a list of universities with their domains, as JSON."),
+    ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Remove the installed one.")] = False,
+    data: DataInstead = None,
+) -> None:
+    """Install a registry of institutions, by which every conference finds more conflicts."""
+    from peerage.services.ingest.readers import registry
+    from peerage.services.ingest.readers.encoding import FileContent
+    from peerage.shared.errors import BadInputError, ValidationReport, counted
+    from peerage.shared.records import writer
+
+    if (file is None) != remove:
+        raise BadInputError("Give either the registry's file or --remove.")
+    if file and not file.is_file():
+        raise BadInputError(f"There is no file {file}.")
+    report = ValidationReport()
+    new = registry.read(FileContent(file.name, file.read_bytes()), report) if file else None
+    report.raise_faults()
+    with _transaction(data) as tx:
+        removed = writer.install_registry(tx, new).removed
+    if new:
+        print(f"Installed {counted(len(new.entries), 'institution')}.", file=sys.stderr)
+    else:
+        print("Removed the registry." if removed else "No registry is installed.", file=sys.stderr)
+
+
+@app.command()
 def backup(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")], data: DataInstead = None
 ) -> None:

@@ -46,6 +46,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.notices import NoticeGroup, NoticeItem
 from peerage.shared.api.problems import Problem
 from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress
+from peerage.shared.api.questions import Answered, OpenQuestion, Same
 from peerage.shared.api.records import (
     Bid,
     Conflict,
@@ -96,6 +97,7 @@ from peerage.shared.errors import BadInputError, Fault, PeerageError, Unavailabl
 
 __all__ = [
     "Account",
+    "Answered",
     "ApiError",
     "ApiKey",
     "AssignedPair",
@@ -153,6 +155,7 @@ __all__ = [
     "NoticeGroup",
     "NoticeItem",
     "OpenInvitation",
+    "OpenQuestion",
     "OpenSeats",
     "OwedReview",
     "Pair",
@@ -170,6 +173,7 @@ __all__ = [
     "Reviewer",
     "ReviewerBias",
     "Run",
+    "Same",
     "Saved",
     "SavedEdits",
     "ScoreTable",

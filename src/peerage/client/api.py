@@ -27,6 +27,7 @@ from peerage.shared.api.edits import Edit, SavedEdits, Undo
 from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
 from peerage.shared.api.integration import Webhook
 from peerage.shared.api.progress import Progress
+from peerage.shared.api.questions import Answered, OpenQuestion, Same
 from peerage.shared.api.resources import Conference, Inventory, Job, Platform, Saved
 from peerage.shared.api.results import (
     COLLECTIONS,
@@ -202,6 +203,19 @@ class Client:
     def found_conflicts(self, conference: str, **filters: str) -> Iterator[FoundConflict]:
         """Yields the conflicts, declared or not. It takes `certainty`, `paper` and `reviewer`."""
         return self._list(FoundConflict, path(conference, "found-conflicts"), **filters)
+
+    def questions(self, conference: str) -> Iterator[OpenQuestion]:
+        """Yields a question for each cause of suspected conflicts, the most pressing first."""
+        return self._list(OpenQuestion, path(conference, "questions"))
+
+    def answer(self, conference: str, answers: Iterable[Same | Mapping[str, Any]]) -> Answered:
+        """Saves answers, each with `kind`, `first`, `second` and `same`. None takes one back."""
+        body = [_given_fields(answer) for answer in answers]
+        return self._post(Answered, path(conference, "same"), json=body)
+
+    def answers(self, conference: str) -> list[Same]:
+        """Returns the answers that were given, from the latest."""
+        return [read(Same, each) for each in self.session.call("GET", path(conference, "same"))]
 
     def doubts(self, conference: str) -> Doubts:
         """Returns what could not be checked for conflicts, and who may be listed twice."""

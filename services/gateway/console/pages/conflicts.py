@@ -1,31 +1,46 @@
-"""The Conflicts page: confirming or clearing suspected conflicts, and merging duplicates."""
+"""The Conflicts page: settling suspected conflicts by cause or by pair, and merging duplicates."""
 
+import json
+from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from fastapi import Response
+from pydantic import TypeAdapter
 
-from peerage.services.gateway.actions import identities
+from peerage.services.gateway.actions import identities, questions
 from peerage.services.gateway.console.toolkit import editing
 from peerage.services.gateway.console.toolkit.listing import ListingDep
-from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep, url
+from peerage.services.gateway.console.toolkit.page_context import (
+    PageContext,
+    PageDep,
+    UndoForm,
+    url,
+)
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
-from peerage.services.gateway.http.access import ScopeDep, ScreenDep
+from peerage.services.gateway.http import questions as open_questions
+from peerage.services.gateway.http.access import AskDep, ScopeDep, ScreenDep
 from peerage.services.gateway.reporting import conflict_views
 from peerage.services.gateway.reporting.conflict_views import Selection
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.conflicts import Merge, Split
 from peerage.shared.api.edits import Edit
+from peerage.shared.api.questions import OpenQuestion, Same
 from peerage.shared.api.records import Conflict
-from peerage.shared.domain.conflicts.evidence import Certainty
-from peerage.shared.errors import BadInputError, counted
+from peerage.shared.domain.conflicts import wording
+from peerage.shared.domain.conflicts.evidence import Certainty, Question
+from peerage.shared.errors import BadInputError, UnavailableError, counted
 from peerage.shared.records import queries, screens
 from peerage.shared.records.kinds import CLEARED, CONFLICTS, REVIEWERS
+from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs, scores
 from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/conflicts")
 
+_ANSWERS = TypeAdapter(list[Same])
+_QUESTIONS_ON_A_PAGE = 25
 _MOST_CLEARED = 200
 _MOST_ON_A_PAGE = 100  # of a paper or a member
 
@@ -50,10 +65,12 @@ def show_conflicts(
     page: PageDep,
     screen: ScreenDep,
     listing: ListingDep,
+    ask: AskDep,
     certainty: Certainty = "suspected",
     paper: str = "",
     reviewer: str = "",
     cursor: str | None = None,
+    asked: str | None = None,
 ) -> Response:
     error = ""
     try:
@@ -62,7 +79,12 @@ def show_conflicts(
     except BadInputError as unknown:
         error = str(unknown)
     wanted = Selection(screen, certainty, paper or None, reviewer or None)
+    try:
+        open_now = open_questions.fetch(ask, page.caller, screen, _QUESTIONS_ON_A_PAGE, asked)
+    except UnavailableError:
+        open_now = None
     with page.read() as tx:
+        members = wording.members_by_reference(participants_of(tx, scope).committee.values())
         cleared = [
             pair
             for pair in sorted(queries.pair_set(tx, scope, CLEARED.table))
@@ -72,6 +94,10 @@ def show_conflicts(
         values = {
             "found": found.page(cursor, listing.size),
             "total": len(found),
+            "questions": open_now,
+            "answers": conflict_views.answers(tx, scope, screen),
+            "in_words": partial(wording.of_question, members=members),
+            "as_form": _as_form,
             "of_organizers": conflict_views.of_organizers(tx, scope, screen),
             "doubts": conflict_views.doubts(tx, scope),
             "policy": queries.settings(tx, scope, {}).conflicts.suspected,
@@ -79,6 +105,18 @@ def show_conflicts(
             "cleared_count": len(cleared),
         }
     return page.render("conflicts", scope, wanted=wanted, error=error, **values)
+
+
+@router.post("/answer")
+def answer_question(scope: ScopeDep, page: PageDep) -> Response:
+    answered = questions.answer(page.context, scope, _ANSWERS.validate_json(page.field("answers")))
+    back = page.back(url(scope, "conflicts"))
+    if not answered.undo:
+        return page.done(back, "Nothing needed changing.", answered.warnings)
+    opposite = {"answers": _ANSWERS.dump_json(answered.undo).decode()}
+    undo = UndoForm(url(scope, "conflicts", "answer"), opposite)
+    message = f"{counted(len(answered.undo), 'answer')} changed."
+    return page.done(back, message, answered.warnings, undo)
 
 
 @router.post("/confirm")
@@ -126,6 +164,12 @@ def settle_identity(scope: ScopeDep, page: PageDep) -> Response:
     if dry_run:
         return page.render("identity", scope, moved=moved, fields=fields)
     return page.done(url(scope, "conflicts"), moved.description)
+
+
+def _as_form(rows: Iterable[tuple[OpenQuestion | Same, bool | None]]) -> str:
+    """Returns the value of a form's field that gives each question its answer."""
+    asked = set(Question._fields)
+    return json.dumps([row.model_dump(include=asked) | {"same": same} for row, same in rows])
 
 
 def _chosen(page: PageContext) -> list[Conflict]:

@@ -79,7 +79,7 @@ def _tasks(tx: Tx, viewer: Viewer, contents: Inventory) -> Iterator[Task]:
 def _of_people(tx: Tx, viewer: Viewer) -> Iterator[Task]:
     suspected = conflict_views.ConflictList(tx, viewer.scope, Selection(viewer.screen, "suspected"))
     if suspected:
-        what = f"{counted(len(suspected), 'suspected conflict')} to confirm or clear."
+        what = f"{counted(len(suspected), 'suspected conflict')} to settle."
         yield Task(what, "Settle conflicts", "conflicts")
     if twice := conflict_views.doubts(tx, viewer.scope).duplicates:
         what = f"{counted(len(twice), 'committee member')} may be listed twice."

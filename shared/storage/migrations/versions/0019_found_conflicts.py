@@ -22,7 +22,7 @@ def upgrade() -> None:
     _create(
         "registries",
         {"id": _ID},
-        {"digest": sa.Text, "institutions": sa.Integer},
+        {"digest": sa.Text, "entries": sa.JSON},
         {"conference_id": _ID},
     )
     _index("registries", "conference_id")

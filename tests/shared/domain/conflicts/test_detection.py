@@ -137,7 +137,7 @@ def test_a_member_who_may_have_moved_is_suspected_at_the_new_place():
         paper(authors=["sue@new.example"]),
     ]
     committee = [member(name="Ria Vale", email="ria@old.example")]
-    [(question, _, pairs)] = conflicts_of(papers, committee).questions()
+    [(question, pairs)] = conflicts_of(papers, committee).questions()
     assert question == ("person", "ria@old.example", "x1@new.example")
     assert pairs == {"own": {"r"}, "p": {"r"}}
     assert not conflicts_of(papers, committee, answers={question: False}).found
@@ -182,7 +182,7 @@ def test_answering_every_question_leaves_none_open(is_same):
     records = MessyConference(papers=60, reviewers=90, seed=1).records
     records.answers = {}
     for _ in range(4):  # An answer can lead to further questions.
-        asked = {question for question, _, _ in joined(records).questions()}
+        asked = {question for question, _ in joined(records).questions()}
         assert not asked & records.answers.keys()
         records.answers |= dict.fromkeys(asked, is_same)
     assert len(records.answers) > 50
