@@ -16,13 +16,20 @@ _FREE_MAIL_BRANDS = frozenset({"gmx", "hotmail", "live", "outlook", "yahoo", "ya
 _SHARED_HOSTS = frozenset(
     """
     daum.net duck.com hey.com kakao.com mailbox.org tuta.com tuta.io tutanota.com
-    acm.org computer.org ieee.org member.fsf.org members.ams.org users.noreply.github.com
+    nhs.net acm.org computer.org ieee.org member.fsf.org members.ams.org users.noreply.github.com
     example.com example.edu example.net example.org openreview.net
     """.split()
 )
 _PLACEHOLDER = re.compile(
     r"independent(-?research(er)?s?)?|unaffiliated|unknown|none|na|n-a|tbd|placeholder|anonymous"
     r"|no-?(e?mail|reply|domain|affiliation|institution)|self-?employed|freelancer?"
+)
+# Domains under which each subdomain is another employer's, such as a Max Planck institute's.
+_UMBRELLAS = frozenset(
+    """
+    mpg.de fraunhofer.de cas.cn cnr.it csic.es cnrs.fr psl.eu cuny.edu suny.edu ernet.in nic.in
+    europa.eu gc.ca gouv.fr admin.ch bund.de ras.ru nsc.ru cas.cz pan.pl
+    """.split()
 )
 _SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})
 
@@ -67,6 +74,15 @@ def organisation_domain(host: str) -> str:
     # The suffix list lacks some, such as ac.example.
     if domain.partition(".")[0] in _SECOND_LEVELS:
         return ".".join(host.split(".")[-3:]) if host != domain else ""
+    return domain
+
+
+def employers_domain(host: str) -> str:
+    """Returns the domain of a host's employer: is.mpg.de for ps.is.mpg.de, as many share mpg.de."""
+    domain = organisation_domain(host)
+    if domain in _UMBRELLAS and host.endswith(f".{domain}"):
+        own = host.removesuffix(f".{domain}").rpartition(".")[2]
+        return domain if own in ("www", "mail") else f"{own}.{domain}"
     return domain
 
 

@@ -16,8 +16,13 @@ class Listed(NamedTuple):
     names: Sequence[str]  # the usual name first
     domains: Sequence[str]
     country: str = ""  # its two-letter code
-    part_of: str = ""  # a domain of the institution that it belongs to
+    part_of: str = ""  # the id of the institution that it belongs to
     acronyms: Sequence[str] = ()
+
+    @property
+    def id(self) -> str:
+        """Its main domain, or else its name and country."""
+        return self.domains[0] if self.domains else f"{self.names[0]} {self.country}".strip()
 
 
 class Employer(NamedTuple):
