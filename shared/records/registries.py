@@ -42,7 +42,8 @@ def replace(tx: Tx, conference: str | None, registry: Registry | None) -> Change
 
 def digest_of(tx: Tx, scope: Scope) -> str | None:
     query = sa.select(registries.c.digest).filter_by(conference_id=scope.conference)
-    return tx.scalar(query)
+    digest: str | None = tx.scalar(query)
+    return digest
 
 
 def directory_of(tx: Tx, scope: Scope) -> Directory:

@@ -86,7 +86,8 @@ def _bearing_on(
     context: QueryContext, run: StoredAssignment, conflicts: Conflicts
 ) -> tuple[Reviewers, Reviewers]:
     """Returns a run's seats, and the suspects who score above the weakest seat of a panel."""
-    seated, wanted = defaultdict(set), defaultdict(set)
+    seated: dict[str, set[str]] = defaultdict(set)
+    wanted: dict[str, set[str]] = defaultdict(set)
     for paper, reviewer in seating.seats_of(context.tx, context.scope, run.id):
         seated[paper].add(reviewer)
     committee = participants_of(context.tx, context.scope).committee.values()
