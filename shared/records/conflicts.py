@@ -34,7 +34,8 @@ CONFLICT_KINDS = (
 )
 
 
-@cached_until_changed(*CONFLICT_KINDS)
+@cached_until_changed("conflicts", "cleared", "papers", FOUND_CONFLICTS, SETTINGS)
+@detection.collector_paused()
 def conflicts_of(tx: Tx, scope: Scope) -> Conflicts:
     """Returns the conflicts of all active papers, for whatever needs them all."""
     traits, declared = (
@@ -151,8 +152,7 @@ def _joined(
     for paper, trait in traits:
         by_paper[paper].append(trait)
     policy = queries.settings(tx, scope, {}).conflicts.suspected
-    with detection.collector_paused():
-        return Conflicts(by_paper, causes, declared, cleared, policy)
+    return Conflicts(by_paper, causes, declared, cleared, policy)
 
 
 def _without_conference(query: Query) -> Query:
@@ -160,14 +160,16 @@ def _without_conference(query: Query) -> Query:
 
 
 def _select_causes(scope: Scope) -> Query:
-    columns = conflict_causes.c["reviewer", "trait", "ground", "text", "is_certain", "question"]
-    return sa.select(*columns).filter_by(conference_id=scope.conference)
+    columns = conflict_causes.c["reviewer", "trait", "ground", "text", "is_certain"]
+    return sa.select(*columns, *conflict_causes.c[Question._fields]).filter_by(
+        conference_id=scope.conference
+    )
 
 
 def _causes(rows: Iterable[Row]) -> list[Cause]:
     return [
-        Cause(reviewer, trait, Evidence(ground, text, is_certain, asked and Question(*asked)))
-        for reviewer, trait, ground, text, is_certain, asked in rows
+        Cause(reviewer, trait, Evidence(ground, text, sure, kind and Question(kind, first, second)))
+        for reviewer, trait, ground, text, sure, kind, first, second in rows
     ]
 
 

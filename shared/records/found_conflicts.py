@@ -19,7 +19,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import detection_inputs, registries, stored_index, versions
 from peerage.shared.storage import migrations, schema
-from peerage.shared.storage.database import Database, Tx, insert_many, rows_in
+from peerage.shared.storage.database import Database, Tx, insert_whole_rows, rows_in
 from peerage.shared.storage.schema import (
     conflict_backlog,
     conflict_causes,
@@ -140,25 +140,19 @@ class _Update:
             self._tx.execute(paper_traits.delete().filter_by(**self._ours, paper=each), old)
 
     def _store(self, stage: Stage, outcomes: Mapping[str, Outcome]) -> None:
+        conference = self._scope.conference
         summaries, traits, causes = [], [], []
         for subject, outcome in outcomes.items():
-            key = {**self._ours, "stage": stage.name, "subject": subject}
-            summaries.append(
-                {
-                    **key,
-                    "looked_up": _packed(outcome.looked_up),
-                    "unused": sorted(outcome.unused) or None,
-                    "postings": _by_value(outcome.postings),
-                }
-            )
-            traits += [{**self._ours, "paper": subject, "trait": t} for t in outcome.traits]
-            causes += [
-                {**key, "position": at, "reviewer": reviewer, "trait": trait, **evidence._asdict()}
-                for at, (reviewer, trait, evidence) in enumerate(outcome.causes)
-            ]
-        insert_many(self._tx, conflict_outcomes, summaries)
-        insert_many(self._tx, paper_traits, traits)
-        insert_many(self._tx, conflict_causes, causes)
+            key = conference, stage.name, subject
+            unused, postings = sorted(outcome.unused) or None, _by_value(outcome.postings)
+            summaries.append((*key, _packed(outcome.looked_up), unused, postings))
+            traits += [(conference, subject, trait) for trait in outcome.traits]
+            for position, (reviewer, trait, evidence) in enumerate(outcome.causes):
+                asked = evidence.question or (None, None, None)
+                causes.append((*key, position, reviewer, trait, *evidence[:3], *asked))
+        insert_whole_rows(self._tx, conflict_outcomes, summaries)
+        insert_whole_rows(self._tx, paper_traits, traits)
+        insert_whole_rows(self._tx, conflict_causes, causes)
 
 
 def _by_value(postings: Iterable[Posting]) -> list[tuple[Value, list[str]]]:

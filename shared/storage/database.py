@@ -129,11 +129,20 @@ def rows_in(tx: Tx, query: Query, column: str, values: Iterable[str]) -> Iterato
 
 def insert_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
     """Inserts rows that all have the same columns, by COPY on Postgres."""
-    if not rows:
-        return
-    names = ", ".join(f'"{name}"' for name in rows[0])
+    if rows:
+        _send(tx, table, {name: map(itemgetter(name), rows) for name in rows[0]})
+
+
+def insert_whole_rows(tx: Tx, table: sa.Table, rows: Sequence[Sequence[Any]]) -> None:
+    """Inserts rows that have a value for each column in the table's order, which is quicker."""
+    if rows:
+        _send(tx, table, {c.name: map(itemgetter(at), rows) for at, c in enumerate(table.c)})
+
+
+def _send(tx: Tx, table: sa.Table, values: Mapping[str, Iterable[Any]]) -> None:
+    names = ", ".join(f'"{name}"' for name in values)
     # Rows are converted as they are sent, so that Postgres works on the first ones meanwhile.
-    columns = [_driver_values(table.c[name], map(itemgetter(name), rows), tx) for name in rows[0]]
+    columns = [_driver_values(table.c[name], own, tx) for name, own in values.items()]
     connection: Any = tx.connection.driver_connection
     if tx.dialect.name == "postgresql":
         with connection.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:

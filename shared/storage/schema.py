@@ -515,7 +515,8 @@ conflict_causes = Table(
     required("ground", Integer),
     required("text", Text),
     required("is_certain", Boolean),
-    optional("question", JSON(none_as_null=True)),
+    # The question that would settle a suspicion, as the key of `same`.
+    *(optional(name, Text) for name in ("kind", "first", "second")),
     sa.Index(None, "conference_id", "reviewer"),
     sa.Index(None, "conference_id", "trait"),
 )

@@ -141,7 +141,7 @@ def collector_paused() -> Iterator[None]:
 
 
 class Found(NamedTuple):
-    traits: Mapping[str, Iterable[str]]  # by paper
+    traits: Mapping[str, set[str]]  # by paper
     causes: Sequence[Cause]
     unused: set[tuple[str, str]]
 

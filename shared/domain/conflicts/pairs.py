@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 
 from peerage.shared.domain.conflicts.evidence import (
     Cause,
@@ -58,7 +59,7 @@ class Conflicts:
 
     def __init__(
         self,
-        traits: Mapping[str, Iterable[str]],
+        traits: Mapping[str, Collection[str]],
         causes: Iterable[Cause],
         declared: Iterable[Sequence[str]] = (),
         cleared: Clearances | None = None,
@@ -68,7 +69,7 @@ class Conflicts:
         self.policy, self._traits, self._cleared = policy, traits, cleared or {}
         # By certainty and trait, and then by ground.
         self._layers: dict[tuple[bool, str], dict[int, ByReviewer]] = defaultdict(dict)
-        self._suspicions: dict[tuple[str, str], list[Evidence]] = defaultdict(list)
+        self._suspicions: dict[str, list[Cause]] = defaultdict(list)  # by reviewer
         self._other_entries: dict[str, list[Cause]] = defaultdict(list)  # by the entry that shares
         for cause in causes:
             self._add(cause)
@@ -115,17 +116,18 @@ class Conflicts:
         shared = self._other_entries.get(reviewer, ())
         entries = [reviewer, *(cause.trait for cause in shared if cause.evidence.is_certain)]
         traits, certain = self._traits.get(paper, ()), self._certain.get(paper, _NOBODY)
-        own = [e for r in entries for t in traits for e in self._suspicions.get((t, r), ())]
+        own = [
+            c.evidence for r in entries for c in self._suspicions.get(r, ()) if c.trait in traits
+        ]
         own += [c.evidence for c in shared if not c.evidence.is_certain and c.trait in certain]
         return sorted(own, key=_directness)
 
     def questions(self) -> Iterator[tuple[Question, dict[str, set[str]]]]:
         """Yields each open question, with the reviewers that it leaves suspected, by paper."""
         causes: dict[Question, list[Cause]] = defaultdict(list)
-        for (trait, reviewer), own in self._suspicions.items():
-            for evidence in own:
-                if evidence.question:
-                    causes[evidence.question].append(Cause(reviewer, trait, evidence))
+        for cause in chain.from_iterable(self._suspicions.values()):
+            if question := cause.evidence.question:
+                causes[question].append(cause)
         for question, its in causes.items():
             if pairs := self._still_suspected(its):
                 yield question, pairs
@@ -152,7 +154,7 @@ class Conflicts:
         if reviewer not in layer or evidence.text < layer[reviewer].text:
             layer[reviewer] = evidence
         if not evidence.is_certain:
-            self._suspicions[trait, reviewer].append(evidence)
+            self._suspicions[reviewer].append(cause)
 
     def _joined(self, *, is_certain: bool) -> dict[str, ByReviewer]:
         table: dict[str, ByReviewer] = defaultdict(dict)

@@ -38,7 +38,7 @@ def upgrade() -> None:
         "conflict_causes",
         outcome | {"position": sa.Integer},
         {"reviewer": _ID, "trait": _ID, **evidence},
-        {"question": sa.JSON},
+        dict.fromkeys(("kind", "first", "second"), sa.Text),
     )
     _index("conflict_causes", "conference_id", "reviewer")
     _index("conflict_causes", "conference_id", "trait")
