@@ -1,10 +1,10 @@
 """The questions behind suspected conflicts of interest, and a chair's answers to them."""
 
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
-from peerage.shared.api import base
+from peerage.shared.api.base import example
 from peerage.shared.api.notices import WithNotices
 from peerage.shared.api.records import Record
 from peerage.shared.api.resources import Page
@@ -16,7 +16,7 @@ from peerage.shared.domain.names import fold
 class Same(Record):
     """Whether two institutions, domains or people are the same. It is a row of same.csv."""
 
-    model_config = base.example(kind="institution", first="Vetch", second="Vetch Labs", same=True)
+    model_config = example(kind="institution", first="Vetch", second="Vetch Labs", same=True)
 
     kind: Annotated[QuestionKind, BeforeValidator(keyword)]
     first: Id = Field(description="A name, a domain, an address or a member's id.")
@@ -56,12 +56,3 @@ class OpenQuestion(BaseModel):
 
 class OpenQuestions(Page[OpenQuestion]):
     total: int
-
-
-class QuestionsQuery(base.Question[OpenQuestions]):
-    service: ClassVar = "matching"
-
-    hidden: list[str]
-    with_earlier: bool  # whether the caller may know of the organisation's other conferences
-    cursor: str | None = None
-    limit: int

@@ -39,6 +39,7 @@ WHOLE_INPUTS = "whole inputs"  # the inputs that a revision lists its difference
 SENT = "sent"  # the seats that a platform has once it has taken an export
 DECIDED = "decided"  # the decisions that it then has
 REVIEW_REASONS = "review reasons"  # by paper: why its reviews call for a discussion
+WANTED = "wanted"  # by paper: the suspected reviewers who score above its weakest seat
 _NOTICES = TypeAdapter(list[Notice])
 
 Summary = TypeVar("Summary", bound=BaseModel)

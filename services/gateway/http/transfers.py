@@ -11,8 +11,8 @@ from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, StreamingResponse
 
-from peerage.services.gateway.http.access import ScopeDep, ScreenDep, ViewerDep
-from peerage.services.gateway.reporting import conflict_views, report, run_views
+from peerage.services.gateway.http.access import CallerDep, ScopeDep, ScreenDep, ViewerDep
+from peerage.services.gateway.reporting import conflict_views, question_views, report, run_views
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import RunTable
 from peerage.shared.api.jobs import Kind
@@ -66,6 +66,12 @@ def download_found_conflicts(scope: ScopeDep, screen: ScreenDep, backend: Backen
     with backend.database.read() as tx:
         found = conflict_views.ConflictList(tx, scope, conflict_views.Selection(screen))
     return attachment("found-conflicts.csv", csv_chunks(conflict_views.COLUMNS, found.rows()))
+
+
+def download_questions(viewer: ViewerDep, caller: CallerDep, backend: BackendDep) -> Response:
+    """The first 2,000 open questions. Fill in `same`, and import the file as same.csv."""
+    with backend.database.read() as tx:
+        return attachment("questions.csv", question_views.as_csv(tx, viewer, caller))
 
 
 def get_report(viewer: ViewerDep, backend: BackendDep) -> Response:

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from peerage.shared.api import cursors
 from peerage.shared.api.conflicts import Doubts, FoundConflict
-from peerage.shared.api.questions import Same
 from peerage.shared.api.resources import Page
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.addresses import mailbox
 from peerage.shared.domain.conflicts.evidence import Certainty
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import conflicts, queries, same, screens
+from peerage.shared.records import conflicts, queries, screens
 from peerage.shared.records.acknowledgements import worded_for
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen
@@ -68,11 +67,6 @@ class ConflictList:
             items=[FoundConflict(**dict(zip(COLUMNS, row, strict=True))) for row in rows[:limit]],
             next_cursor=cursors.encode(rows[limit - 1][:2]) if rows[limit:] else None,
         )
-
-
-def answers(tx: Tx, scope: Scope, screen: Screen) -> list[Same]:
-    """Returns the answers given. Those about people could tell of a hidden paper's conflicts."""
-    return [each for each in same.listed(tx, scope) if not (screen and each.kind == "person")]
 
 
 def doubts(tx: Tx, scope: Scope) -> Doubts:

@@ -5,10 +5,15 @@ from typing import Annotated
 from fastapi import Body, Response
 
 from peerage.services.gateway.actions import identities, questions
-from peerage.services.gateway.http import questions as open_questions
 from peerage.services.gateway.http import transfers
-from peerage.services.gateway.http.access import AskDep, CallerDep, ContextDep, ScopeDep, ScreenDep
-from peerage.services.gateway.reporting import conflict_views
+from peerage.services.gateway.http.access import (
+    CallerDep,
+    ContextDep,
+    ScopeDep,
+    ScreenDep,
+    ViewerDep,
+)
+from peerage.services.gateway.reporting import conflict_views, question_views
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
@@ -38,21 +43,20 @@ def list_found_conflicts(
 
 
 @router.get("/questions")
-def list_questions(
-    ask: AskDep, caller: CallerDep, screen: ScreenDep, paging: PagingDep
-) -> OpenQuestions:
+def list_questions(viewer: ViewerDep, caller: CallerDep, paging: PagingDep) -> OpenQuestions:
     """One question for each cause of suspicion. Those that bear on the assignment come first."""
-    return open_questions.fetch(ask, caller, screen, paging.limit, paging.cursor)
+    with paging.backend.database.read() as tx:
+        return question_views.page(tx, viewer, caller, paging.limit, paging.cursor)
 
 
-router.get("/questions.csv", **transfers.SENDS_CSV)(open_questions.download_questions)
+router.get("/questions.csv", **transfers.SENDS_CSV)(transfers.download_questions)
 
 
 @router.get("/same")
-def list_answers(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> list[Same]:
+def list_answers(viewer: ViewerDep, backend: BackendDep) -> list[Same]:
     """The answers that were given, from the latest."""
     with backend.database.read() as tx:
-        return conflict_views.answers(tx, scope, screen)
+        return question_views.answers(tx, viewer)
 
 
 @router.post("/same", response_model=Answered)

@@ -1,9 +1,11 @@
-"""The next best reviewers of every paper, for alternates.csv."""
+"""Each paper's next best reviewers: for alternates.csv, and among its suspected conflicts."""
 
 from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from peerage.services.matching.formulation.blend import Blend
+from peerage.services.matching.formulation.panels import Panels
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.solvers.pricing import Pricer
 from peerage.services.matching.solvers.problem import Prices, Problem
@@ -11,6 +13,21 @@ from peerage.shared.domain import duplicates
 from peerage.shared.domain.people import PairIds, by_paper
 
 COLUMNS = ["paper", "area_chair", "rank", "reviewer", "score", "has_room"]
+
+
+def wanted_suspects(panels: Panels, blend: Blend) -> list[PairIds]:
+    """Returns the pairs that a suspicion held back, and that beat their paper's weakest seat."""
+    formulation, problem = panels.formulation, panels.problem
+    conflicts = formulation.snapshot.conflicts
+    if conflicts.policy == "warn" or not conflicts.suspected:
+        return []
+    rows, _ = problem.split(panels.pairs)
+    weakest = np.full(len(formulation.papers), np.inf)
+    np.minimum.at(weakest, rows, panels.scores)
+    weakest[np.bincount(rows, minlength=len(weakest)) < problem.demand] = -np.inf
+    suspected = formulation.pair_numbers(conflicts.suspected)
+    scores, _ = blend.table_at(suspected)
+    return formulation.pair_ids(suspected[scores > weakest[problem.split(suspected)[0]] + 1e-6])
 
 
 def table(

@@ -86,6 +86,11 @@ class Blend:
 
     def at(self, pairs: Ints) -> tuple[Floats, list[dict[str, float]]]:
         """Returns the blended score and the sources' scores of each of these sorted pairs."""
+        scores, table = self.table_at(pairs)
+        return scores, [dict(zip(self._parts, own, strict=True)) for own in table.round(7).tolist()]
+
+    def table_at(self, pairs: Ints) -> tuple[Floats, Floats]:
+        """Returns what `at` does as arrays: (pairs,) and (pairs, sources)."""
         scores, table = np.zeros(len(pairs)), np.empty((len(pairs), len(self._parts)))
 
         def fill(block: tuple[slice, slice, Ints]) -> None:
@@ -95,7 +100,7 @@ class Blend:
             table[inside] = np.column_stack(list(values.values()))
 
         on_all_cores(fill, pair_blocks(pairs, self._shape) if self._parts else ())
-        return scores, [dict(zip(self._parts, own, strict=True)) for own in table.round(7).tolist()]
+        return scores, table
 
     def _weighted(self, values: Mapping[str, Floats]) -> Floats:
         weighted = (own * self._precision.type(self.weights[n]) for n, own in values.items())

@@ -1,9 +1,10 @@
 """The assignment job: reviewers first, then area chairs with their seniors."""
 
+import json
 import secrets
 from collections.abc import Collection
 
-from peerage.services.matching.formulation import integrity, kept_seats, panels, seniors
+from peerage.services.matching.formulation import alternates, integrity, kept_seats, panels, seniors
 from peerage.services.matching.formulation.panels import AssignmentRequest, PanelFiller, Panels
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import MatchingSnapshot, load_snapshot
@@ -15,7 +16,7 @@ from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates, hierarchy
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.domain.people import PairIds, load_contradiction
+from peerage.shared.domain.people import PairIds, by_paper, load_contradiction
 from peerage.shared.domain.seats import SeatHistory
 from peerage.shared.errors import ValidationReport
 from peerage.shared.notices import MatchNotice
@@ -101,6 +102,8 @@ def assign(
     others = duplicates.other_ids(snapshot.committee)
     taken = set(request.kept)
     filled: list[Panels] = []
+    revised = request.base.run if request.base else None
+    suspects: list[PairIds] = []
     for done, role in enumerate(ROLES):
         formulation = Formulation(snapshot, role)
         has_seats = settings.area_chairs_per_paper or len(formulation.pair_numbers(request.kept))
@@ -116,11 +119,16 @@ def assign(
             filler = PanelFiller(formulation, blend, settings, request, barred, budget)
             has_seniors = role == "area_chair" and snapshot.has_seniors
             filled += _fill_with_seniors(work, filler) if has_seniors else [panels.fill(filler)]
+            if revised is None:
+                own = next(each for each in filled if each.formulation is formulation)
+                suspects += alternates.wanted_suspects(own, blend)
             if role == "reviewer":
                 findings = integrity.for_run(filled[0], blend, settings, request.base)
                 notices.warn_of_papers_without_evidence(filled[0], blend, report)
         taken.update(filled[-1].parts)  # `parts` has every new pair.
     notices.warn_of_seniors(snapshot, settings, filled[-1], report)
+    wanted = revised.blobs.get(runs.WANTED) if revised else None
+    read.blobs[runs.WANTED] = wanted or work.blobs.put(json.dumps(by_paper(suspects)).encode())
     return recording.record(work, filled, findings, settings, request, read, budget, report)
 
 

@@ -35,7 +35,7 @@ _BARRED = "barred"  # by a conflict, a suspected one or a decline
 
 
 @dataclass(frozen=True)
-class RoleContext:
+class _RoleContext:
     """One role's data that is the same for every paper and unchanged by swaps, so can be cached."""
 
     formulation: Formulation
@@ -45,17 +45,10 @@ class RoleContext:
     others: dict[str, list[str]]
 
 
-def role_context(context: QueryContext, run: StoredAssignment, role: Role) -> RoleContext:
-    scored = runs.SCORES.latest(context.tx, context.scope.conference)
-    settings = run.summary.settings.model_dump_json(exclude_unset=True)
-    key = scored.id if scored else None
-    return _role_context(context.tx, context.scope, context.blobs, role, settings, key)
-
-
 @cached_until_changed(*RECORDS, SIGNALS)
 def _role_context(
     tx: Tx, scope: Scope, blobs: Blobs, role: Role, settings_json: str, _scored: str | None
-) -> RoleContext:
+) -> _RoleContext:
     """Returns the role's context under these settings. `_scored` only keys the cache."""
     settings = MatchingSettings.model_validate_json(settings_json)
     formulation = Formulation(load_snapshot(tx, scope, settings), role)
@@ -64,7 +57,7 @@ def _role_context(
     # The blend stays usable after this block, as a memory map outlives its file.
     with open_blend(formulation, settings, blobs) as blend:
         others = duplicates.other_ids(snapshot.committee)
-        return RoleContext(formulation, formulation.problem(settings), barred, blend, others)
+        return _RoleContext(formulation, formulation.problem(settings), barred, blend, others)
 
 
 @cached_until_changed(*PARTICIPANT_KINDS)
@@ -87,16 +80,20 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
     }
     if question.replacing and question.replacing not in seated:
         raise BadInputError(f"{question.replacing!r} is not assigned to paper {paper!r}.")
+    scored = runs.SCORES.latest(tx, conference)
     role = seated.get(question.replacing, "reviewer")
     if role == SENIOR:
         raise BadInputError("A senior area chair goes with the area chair: replace the area chair.")
-    own = role_context(context, run, role)
+    settings = run.summary.settings.model_dump_json(exclude_unset=True)
+    role_context = _role_context(
+        tx, context.scope, context.blobs, role, settings, scored.id if scored else None
+    )
 
-    formulation = own.formulation
-    problem = own.problem
+    formulation = role_context.formulation
+    problem = role_context.problem
     row = formulation.row_of[paper]
     joining = row * len(formulation.members) + np.arange(len(formulation.members))
-    ruled_out = _ruled_out(own, paper, seated, joining)
+    ruled_out = _ruled_out(role_context, paper, seated, joining)
     eligible = ~np.any([*ruled_out.values()], axis=0)
     if question.only:
         eligible = np.array([name == question.only for name in formulation.column_of], bool)
@@ -116,7 +113,7 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
     if role == "area_chair" and formulation.snapshot.has_seniors:
         breaks[SENIOR] = _ruled_out_by_seniors(formulation, run, paper)
     _, load = problem.counts(pairs)
-    scores = own.blend.rows(slice(row, row + 1))[0]
+    scores = role_context.blend.rows(slice(row, row + 1))[0]
     ranked = np.lexsort((-scores, np.any([*breaks.values()], axis=0)))
     ranked = ranked[eligible[ranked]][: question.limit]
     # These rules forbid the swap whoever the candidate is, so they are added after the ranking.
@@ -126,7 +123,9 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
     ):
         if (paper, question.replacing) in firm:
             breaks[rule] = np.ones(len(joining), bool)
-    parts = dict(zip(np.sort(ranked), own.blend.parts(joining[np.sort(ranked)]), strict=True))
+    parts = dict(
+        zip(np.sort(ranked), role_context.blend.parts(joining[np.sort(ranked)]), strict=True)
+    )
     return Candidates(
         open_seats=max(problem.remaining(pairs)[0][row], 0),
         items=[
@@ -144,18 +143,18 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
 
 
 def _ruled_out(
-    own: RoleContext, paper: str, seated: Collection[str], joining: Ints
+    role_context: _RoleContext, paper: str, seated: Collection[str], joining: Ints
 ) -> dict[str, Bools]:
     """Returns, for each reason, a mask of the members who are never suggested for the paper."""
-    formulation = own.formulation
+    formulation = role_context.formulation
     same = formulation.pair_numbers(
-        (paper, other) for r in seated for other in (r, *own.others.get(r, ()))
+        (paper, other) for r in seated for other in (r, *role_context.others.get(r, ()))
     )
     other_tracks = np.zeros(len(joining), bool)
     for papers, outsiders in formulation.tracks:
         other_tracks |= papers[formulation.row_of[paper]] & outsiders
     return {
-        _BARRED: occurrences(joining, own.barred) > 0,
+        _BARRED: occurrences(joining, role_context.barred) > 0,
         "seated": np.isin(joining, same),
         "track": other_tracks,
     }

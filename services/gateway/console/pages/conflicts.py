@@ -19,9 +19,8 @@ from peerage.services.gateway.console.toolkit.page_context import (
     url,
 )
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
-from peerage.services.gateway.http import questions as open_questions
-from peerage.services.gateway.http.access import AskDep, ScopeDep, ScreenDep
-from peerage.services.gateway.reporting import conflict_views
+from peerage.services.gateway.http.access import ScopeDep, ViewerDep
+from peerage.services.gateway.reporting import conflict_views, question_views
 from peerage.services.gateway.reporting.conflict_views import Selection
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.conflicts import Merge, Split
@@ -30,7 +29,7 @@ from peerage.shared.api.questions import OpenQuestion, Same
 from peerage.shared.api.records import Conflict
 from peerage.shared.domain.conflicts import wording
 from peerage.shared.domain.conflicts.evidence import Certainty, Question
-from peerage.shared.errors import BadInputError, UnavailableError, counted
+from peerage.shared.errors import BadInputError, counted
 from peerage.shared.records import queries, screens
 from peerage.shared.records.kinds import CLEARED, CONFLICTS, REVIEWERS
 from peerage.shared.records.participants import participants_of
@@ -63,26 +62,21 @@ def slow_parts(
 def show_conflicts(
     scope: ScopeDep,
     page: PageDep,
-    screen: ScreenDep,
+    viewer: ViewerDep,
     listing: ListingDep,
-    ask: AskDep,
     certainty: Certainty = "suspected",
     paper: str = "",
     reviewer: str = "",
     cursor: str | None = None,
     asked: str | None = None,
 ) -> Response:
-    error = ""
+    error, screen = "", viewer.screen
     try:
         paper = paper and editing.paper(page, scope, paper)
         reviewer = reviewer and editing.person(page, scope, reviewer)
     except BadInputError as unknown:
         error = str(unknown)
     wanted = Selection(screen, certainty, paper or None, reviewer or None)
-    try:
-        open_now = open_questions.fetch(ask, page.caller, screen, _QUESTIONS_ON_A_PAGE, asked)
-    except UnavailableError:
-        open_now = None
     with page.read() as tx:
         members = wording.members_by_reference(participants_of(tx, scope).committee.values())
         cleared = [
@@ -94,8 +88,8 @@ def show_conflicts(
         values = {
             "found": found.page(cursor, listing.size),
             "total": len(found),
-            "questions": open_now,
-            "answers": conflict_views.answers(tx, scope, screen),
+            "questions": question_views.page(tx, viewer, page.caller, _QUESTIONS_ON_A_PAGE, asked),
+            "answers": question_views.answers(tx, viewer),
             "in_words": partial(wording.of_question, members=members),
             "as_form": _as_form,
             "of_organizers": conflict_views.of_organizers(tx, scope, screen),

@@ -5,7 +5,7 @@ from fastapi import Response
 from peerage.services.gateway.actions import stages
 from peerage.services.gateway.console.toolkit.page_context import PageDep, url
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
-from peerage.services.gateway.http import questions, transfers
+from peerage.services.gateway.http import transfers
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.readers import history
@@ -56,4 +56,4 @@ def download(run: PathId, name: PathId, viewer: ViewerDep, page: PageDep) -> Res
 
 router.get("/report.html")(transfers.get_report)
 router.get("/found-conflicts.csv")(transfers.download_found_conflicts)
-router.get("/questions.csv")(questions.download_questions)
+router.get("/questions.csv")(transfers.download_questions)
