@@ -10,7 +10,7 @@ from tests.support import folders, servers, stacks, stores
 
 _SERVERS = {"postgres", "rabbitmq", "distributed"}
 # They start first, so that the two workers end together, on short files.
-_LONG_GROUPS = "servers", "browser", "compiled", "tests.change.test_any_history"
+_LONG_GROUPS = "servers", "browser", "compiled", "tests.change.histories.test_any_history"
 
 
 def pytest_addoption(parser):
