@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import xlsxwriter
 
-from peerage.client import ApiError, BadInputError
+from peerage.client import BadInputError
 from tests.support import stacks
 from tests.support.folders import scores_csv
 
@@ -146,17 +146,3 @@ def test_a_request_that_only_reads_is_not_remembered(stack, client, http, confer
         upload({"scores.csv": scores_csv([[score]])})
         reply = http.post(url, json={"papers": ["p0"], "reviewers": ["r0"]}, headers=headers)
         assert reply.json()["scores"] == [[score]]
-
-
-def test_a_job_past_its_deadline_fails_and_the_next_one_runs(tmp_path):
-    reviews = [
-        {"paper": str(n // 2), "reviewer": str(n % 97), "score": n % 7} for n in range(20_000)
-    ]
-    with stacks.embedded(tmp_path, job_seconds=15, slots=1) as stack, stack.client() as client:
-        slow, quick = (client.create_conference(name).id for name in ("Slow", "Quick"))
-        client.save(slow, "reviews", reviews)
-        client.save(quick, "reviews", reviews[:10])
-        endless = client.decide(slow, draws=1_000_000)
-        assert client.decide(quick).wait().accepted == 2
-        with pytest.raises(ApiError, match="PEERAGE_JOB_SECONDS"):
-            endless.wait()

@@ -141,6 +141,12 @@ def hand_back(tx: Tx, claim: Claim) -> None:
     _fenced(tx, claim, step="", **_queued())
 
 
+def announce_again(tx: Tx, service: str) -> None:
+    """Has the relay announce a service's queued jobs as soon as they are due."""
+    queued = jobs.update().filter_by(state=State.QUEUED, service=service)
+    tx.execute(queued.values(announce_at=jobs.c.due_at, announcements=0))
+
+
 def wait(
     tx: Tx,
     claim: Claim,

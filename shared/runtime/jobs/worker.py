@@ -110,6 +110,9 @@ class Worker:
         try:
             if self._service in self._config.warm:
                 await self._slots[-1].start()
+            if self._config.amqp_url is None:  # An in-process bus lost its events at shutdown.
+                await self._change(lifecycle.announce_again, self._service)
+                self._relay.nudge()
             async with asyncio.TaskGroup() as self._tasks:
                 self._tasks.create_task(forever(self._recover))
                 await forever(self._take_one)

@@ -13,6 +13,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.runtime.jobs import UNFINISHED, lifecycle
 from peerage.shared.runtime.jobs.specs import JobRequest
 from peerage.shared.storage import schema
+from peerage.shared.storage.database import now
 from tests.support.processes import Daemon, free_port, until
 from tests.support.programs import CHECKOUT
 from tests.support.stacks import environment
@@ -36,7 +37,7 @@ def start_worker(request, database, database_url, tmp_path):
     amqp_url = request.getfixturevalue("vhost") if "postgres" in database_url[:8] else ""
     path = os.pathsep.join([str(CHECKOUT), *filter(None, [os.environ.get("PYTHONPATH")])])
 
-    def start(lease_seconds=3):
+    def start(lease_seconds=3, **settings):
         env = environment(
             database_url=database_url,
             amqp_url=amqp_url,
@@ -44,6 +45,7 @@ def start_worker(request, database, database_url, tmp_path):
             lease_seconds=lease_seconds,
             backoff_seconds=0.05,
             announce_seconds=1,
+            **settings,
         ) | {"PYTHONPATH": path}
         port = free_port()
         command = [sys.executable, "-c", WORKER, port]
@@ -131,3 +133,23 @@ def test_a_worker_that_is_told_to_stop_hands_its_job_back(start_worker, submit, 
     worker.send(signal.SIGTERM)
     worker.process.wait(30)
     assert (row(job.id).state, row(job.id).failures) == ("queued", 0)
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_job_whose_event_ended_with_the_last_process_starts_at_once(
+    start_worker, submit, database
+):
+    job = submit()
+    with database.write() as tx:
+        tx.execute(schema.jobs.update().values(announcements=1, announce_at=now(3600)))
+    start_worker()
+    assert job.ended().state == "succeeded"
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_job_past_its_deadline_fails_and_the_next_one_runs(start_worker, submit):
+    start_worker(job_seconds=8)  # The second job's time includes the start of a new child.
+    endless, quick = submit("hang"), submit()
+    assert quick.ended().state == "succeeded"
+    assert endless.ended().state == "failed"
+    assert "PEERAGE_JOB_SECONDS" in endless.ended().error["detail"]
