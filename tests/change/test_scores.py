@@ -10,8 +10,9 @@ from tests.change.conftest import changes, pair, stale
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    sample = synthetic.generate(40, 60, area_chairs=0, publications=4)
+def folder(request, tmp_path_factory):
+    papers, reviewers = getattr(request, "param", (40, 60))
+    sample = synthetic.generate(papers, reviewers, area_chairs=0, publications=4)
     folder = sample.write(tmp_path_factory.mktemp("sample"))
     (folder / "reviews.csv").unlink()  # They would keep their seats.
     return folder
@@ -39,6 +40,8 @@ def test_a_new_or_rewritten_paper_makes_them_stale(client, conference, scored):
 
 
 def test_a_refill_scores_only_what_is_new_and_moves_nobody(client, conference, folder, tmp_path):
+    # Not the run's model, which the refill must keep; and not one whose preparation embeds texts.
+    client.configure(conference, {"scoring": {"model": "tfidf"}})
     client.import_folder(conference, folder, prepare=False).wait()
     client.delete(conference, "papers", "7")
     client.delete(conference, "reviewers", "r7")
@@ -56,6 +59,7 @@ def test_a_refill_scores_only_what_is_new_and_moves_nobody(client, conference, f
     assert extended == pytest.approx(afresh, abs=0.03, nan_ok=True)
 
 
+@pytest.mark.parametrize("folder", [(8, 12)], indirect=True, ids=["small"])  # "auto" embeds it.
 @pytest.mark.parametrize("model", ["auto", "lm", "tfidf"])
 def test_somebody_who_says_not_my_field_does_not_get_the_paper(client, conference, scored, model):
     client.configure(conference, {"scoring": {"model": model}})

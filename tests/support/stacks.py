@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import ssl
 import subprocess
 import sys
 from contextlib import ExitStack, closing, contextmanager
@@ -18,11 +19,15 @@ from tests.support.programs import CHECKOUT
 
 PEERAGE = [sys.executable, "-P", "-m", "peerage"]
 OPERATOR_TOKEN = secrets.token_hex(16)
+# Every import of archives starts to embed them in the background, which takes a core for seconds.
+NO_ENCODER = {"encoders": "none"}
 _FOR_STAND_INS = {
     "allowed_networks": LOOPBACK,
     "crawl_delay_seconds": 0,
     "webhook_backoff_seconds": 0,
 }
+# The stacks speak plain HTTP. Loading the certificate authorities would take 20 ms a client.
+_NO_AUTHORITIES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def environment(source=None, **settings):
@@ -68,7 +73,7 @@ class Stack:
             return keys.create(tx, organisation or secrets.token_hex(8), **limits)
 
     def client(self, key=None):
-        return Client(self.url, key or self.new_key(), trust_env=False)
+        return Client(self.url, key or self.new_key(), trust_env=False, verify=_NO_AUTHORITIES)
 
 
 @contextmanager

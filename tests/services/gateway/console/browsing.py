@@ -2,9 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
+from playwright import sync_api as playwright
+
 from tests.support import programs
+from tests.support.processes import until
 
 PASSWORD = "a synthetic password"
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
@@ -45,10 +49,24 @@ class Person:
         self.settle()
 
     def settle(self):
-        self.page.wait_for_selector(_SETTLED, state="attached")
+        self._wait_for(_SETTLED)
         self.page.wait_for_load_state()
         errors, self.errors = self.errors, []
         assert not errors
+
+    def wait_for_jobs(self):
+        """A page that shows a job reloads when the job ends, which would abort a navigation."""
+        self._wait_for("html:has(main):not(:has([data-job]))")
+        self.settle()
+
+    def _wait_for(self, selector):
+        """Waits a second at a time: in a longer wait, Playwright looks only twice a second."""
+
+        def is_there():
+            with suppress(playwright.TimeoutError):
+                return self.page.wait_for_selector(selector, state="attached", timeout=1000)
+
+        until(is_there)
 
     def field(self, label, within=None):
         label = re.compile("^(E-)?" + re.escape(label.replace("_", " ")))
@@ -115,7 +133,8 @@ class Person:
         """Returns the page's serious faults of access: dark and narrow, then light and wide."""
         if not programs.AXE.exists():
             programs.unavailable("axe-core is not installed; `make test` installs it with npm")
-        self.page.evaluate(programs.AXE.read_text())
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(programs.AXE.read_text())
         found = []
         for scheme, size in (("dark", NARROW), ("light", WIDE)):
             self.page.emulate_media(color_scheme=scheme)

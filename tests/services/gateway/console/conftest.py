@@ -5,7 +5,6 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import sync_playwright
 
-from peerage.shared.api.jobs import Kind
 from peerage.shared.identity import accounts, keys
 from tests.release import sample as release
 from tests.services.gateway.console.browsing import Person
@@ -34,7 +33,7 @@ def browser():
 @contextmanager
 def new_console(browser, folder):
     """Starts a server, and yields it with its first organizer."""
-    with stacks.embedded(folder) as server:
+    with stacks.embedded(folder, **stacks.NO_ENCODER) as server:
         [link] = re.findall(r"http://\S+/join/\S+", server.daemons["gateway"].log.read_text())
         chair, stranger = Person(browser, server.url), Person(browser, server.url)
         chair.join(link, Organisation=ORGANISATION, mail_address="chair@synthetic.example")
@@ -106,12 +105,12 @@ def invited(chair, newcomer):
 
 
 @pytest.fixture(scope="module")
-def sample(chair, api):
+def sample(chair):
     """The address of the synthetic conference, scored and assigned, with most of its reviews."""
     chair.go("/")
     chair.press("Load the synthetic sample")
     path = chair.page.url
-    stop_embedding(api, path)
+    chair.wait_for_jobs()
     chair.follow("Score expertise")
     chair.choose(Method="Word frequencies, as in TPMS (fastest)")
     chair.press("Score")
@@ -121,14 +120,6 @@ def sample(chair, api):
     chair.follow("Overview")
     chair.press("Let the reviews arrive")
     return path
-
-
-def stop_embedding(api, url):
-    """Cancels the slow embedding that an import starts, for a test that scores by word counts."""
-    [conference] = re.findall(r"/conferences/(\w+)", url)
-    for job in api.jobs(conference):
-        if job.kind == Kind.PREPARATION:
-            api.cancel(job.id)
 
 
 class Small:

@@ -3,12 +3,11 @@
 import pytest
 
 from peerage.shared.synthetic import sample
-from tests.services.gateway.console.conftest import stop_embedding
 
 pytestmark = pytest.mark.own_console
 
 
-def test_a_chair_goes_from_a_folder_to_exported_decisions(chair, api, tmp_path):
+def test_a_chair_goes_from_a_folder_to_exported_decisions(chair, tmp_path):
     folder = sample.draw(20).write(tmp_path / "my conference")
     chair.go("/")
     chair.fill(Name="Synthetic first day")
@@ -19,7 +18,7 @@ def test_a_chair_goes_from_a_folder_to_exported_decisions(chair, api, tmp_path):
     chair.sees("Check of my conference", "import-check")
     assert "archives/" in chair.row("archives").inner_text()
     chair.press("Confirm the import")
-    stop_embedding(api, chair.page.url)
+    chair.wait_for_jobs()
     chair.follow("Score expertise")
     chair.choose(Method="Word frequencies, as in TPMS (fastest)")
     chair.press("Score")

@@ -105,7 +105,10 @@ def without_prefix_items(schema):
 
 
 def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(tmp_path):
-    with stacks.embedded(tmp_path, allowed_networks="") as stack, stack.client() as client:
+    with (
+        stacks.embedded(tmp_path, allowed_networks="", **stacks.NO_ENCODER) as stack,
+        stack.client() as client,
+    ):
         conference = client.create_conference("Synthetic").id
         client.save(conference, "bids", [{"paper": "1", "reviewer": "r", "bid": 1}])
         run = client.match(conference, reviewers_per_paper=1).wait()
