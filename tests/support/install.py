@@ -14,7 +14,9 @@ _PACKAGES = {
     "docker-compose": ("docker-compose", None),
     "weed": ("seaweedfs", None),
     "chromium": (None, "chromium"),
+    "chromium-headless-shell": (None, "chromium-headless-shell"),
 }
+_OPTIONAL = {"chromium-headless-shell"}  # Without it the tests use Chromium itself.
 
 
 # Other people's clients. Each pins older libraries than ours, so it has a Python of its own.
@@ -37,7 +39,9 @@ def from_debian():
     if shutil.which("apt-get") and os.geteuid() == 0 and (packages := missing(1)):
         # At run level 1 the packages do not start servers of their own.
         environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive", "RUNLEVEL": "1"}
-        for command in (["update"], ["install", "--no-install-recommends", *packages]):
+        # One at a time, so that a package which this release lacks holds up no other.
+        installs = (["install", "--no-install-recommends", package] for package in packages)
+        for command in (["update"], *installs):
             subprocess.run(["apt-get", "-qq", "--yes", *command], env=environment, check=False)
 
 
@@ -63,7 +67,8 @@ if __name__ == "__main__":
     from_debian()
     peer_environments()
     from_npm()
-    if lacking := [name for name in (*_PACKAGES, *_PEERS) if not find(name)]:
+    needed = [name for name in (*_PACKAGES, *_PEERS) if name not in _OPTIONAL]
+    if lacking := [name for name in needed if not find(name)]:
         rule = "!" * 79
         print(
             f"{rule}\nNOT INSTALLED: {', '.join(lacking)}. The tests that need them will be "

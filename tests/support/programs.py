@@ -31,6 +31,11 @@ def find(name):
     return Path(on_path).resolve() if on_path else None
 
 
+def browser():
+    """Prefers Chromium's headless shell, which draws no window of its own and so is quicker."""
+    return find("chromium-headless-shell") or require("chromium")
+
+
 def require(name):
     if program := find(name):
         return program

@@ -27,7 +27,7 @@ SMALL = {
 def browser():
     flags = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=programs.require("chromium"), args=flags)
+        yield playwright.chromium.launch(executable_path=programs.browser(), args=flags)
 
 
 @contextmanager
