@@ -1,10 +1,10 @@
 import csv
 
+from tests.support.commands import peerage
 from tests.support.folders import write
-from tests.support.stacks import peerage
 
 
-def test_a_long_list_is_in_a_file_and_what_was_acknowledged_is_not_repeated(tmp_path):
+def test_a_long_list_is_in_a_file_and_what_was_acknowledged_is_not_repeated(tmp_path, warm_server):
     columns = [f"extra {letter}" for letter in "abcdefghijkl"]
     folder = write(tmp_path / "folder", {"papers.csv": f"id,title,{','.join(columns)}\n1,Moss"})
     command = "ingest", folder, "--out", tmp_path / "out"
