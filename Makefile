@@ -5,14 +5,19 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # The tests start many processes, which would each compile the source.
 unexport PYTHONDONTWRITEBYTECODE
 
+# A folder in memory with 4 GB free, if there is one. Every job waits for several syncs to disk.
+IN_MEMORY = $(shell df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 && $$4 > 4000000 { print $$6 }')
+
 .PHONY: demo stack test test-newest lint format lock
 
 demo: .venv/.runtime
 	$(BIN)/peerage demo --out out/demo
 
+# The two workers fill both cores, where OpenBLAS's own threads would only spin.
 test: .venv/.development
 	$(BIN)/python -m tests.support.install
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(if $(TMPDIR),,$(IN_MEMORY:%=TMPDIR=%)) \
+		$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 test-newest: .venv/.development
 	$(BIN)/python -m tests.support.newest_python
