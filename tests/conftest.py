@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from peerage import embedded as private_server
+from peerage.shared.records.found_conflicts import migrate
 from peerage.shared.storage.database import Database
-from peerage.shared.storage.migrations import migrate
 from tests.support import folders, servers, stacks, stores
 
 _SERVERS = {"postgres", "rabbitmq", "distributed"}

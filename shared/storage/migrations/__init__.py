@@ -13,13 +13,8 @@ from peerage.shared.storage.database import Database, Tx, lock
 _FOLDER = Path(__file__).parent
 
 
-def migrate(database: Database) -> None:
-    """Brings the schema up to date. It is safe to run twice, or in several processes at once."""
-    with database.write() as tx:
-        upgrade(tx)
-
-
 def upgrade(tx: Tx) -> None:
+    """Brings the schema up to date. It is safe to run twice, or in several processes at once."""
     lock(tx, "migrations")
     if _is_behind(tx):
         command.upgrade(alembic_config(tx), "head")

@@ -23,10 +23,10 @@ from peerage.shared.errors import ForbiddenError, NotFoundError
 from peerage.shared.identity import accounts, keys
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records import writer
+from peerage.shared.records.found_conflicts import migrate
 from peerage.shared.records.kinds import CLEARED, PAPERS, REVIEWERS
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.service import Backend
-from peerage.shared.storage.migrations import migrate
 
 CHAIR, DEPUTY, MEMBER = "chair@a.example", "deputy@a.example", "member@a.example"
 OLA = "ola@fern.example"

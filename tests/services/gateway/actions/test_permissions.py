@@ -30,6 +30,7 @@ from peerage.shared.errors import ForbiddenError, NotFoundError
 from peerage.shared.identity import keys
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records import writer
+from peerage.shared.records.found_conflicts import migrate
 from peerage.shared.records.kinds import ARCHIVES, PAPERS, REVIEWERS
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.jobs import lifecycle
@@ -37,7 +38,6 @@ from peerage.shared.runtime.jobs.requests import FolderImport, OverrideWithdrawa
 from peerage.shared.runtime.jobs.specs import JobRequest
 from peerage.shared.runtime.service import Backend
 from peerage.shared.storage import schema
-from peerage.shared.storage.migrations import migrate
 
 # A value for each parameter of an action: by the action and its name, or else by its name.
 ARGUMENTS = {

@@ -229,3 +229,30 @@ def test_a_chair_settles_suspected_conflicts_and_duplicates(chair):
     chair.choose(Certainty="certain")
     chair.press("Show")
     chair.sees("1 certain conflict")
+
+
+def test_a_chair_answers_a_question_and_is_offered_the_answer_next_time(chair):
+    files = {
+        "papers.csv": "id,institutions\n1,Quillon Labs\n2,Quillon Labs\n",
+        "reviewers.csv": "id,name,institution\nr0,Ria <b>Vale</b>,Quillon\n",
+    }
+    for name in ("Synthetic questions", "Synthetic sequel"):
+        chair.go("/")
+        chair.fill(Name=name)
+        chair.press("Create")
+        chair.upload(files)
+        chair.press("Confirm the import")
+        chair.follow("Settle conflicts")
+        chair.sees("Are “Quillon” and “Quillon Labs” one institution?", "conflicts-questions")
+        chair.sees("Ria <b>Vale</b> (r0) is at Quillon")
+        if "sequel" in name:
+            chair.press("Answer 1 question as before")
+        else:
+            chair.press("Yes", chair.section("questions"))
+            chair.press("Undo")
+            chair.sees("2 suspected conflicts")
+            chair.press("No", chair.section("questions"))
+        chair.sees("0 suspected conflicts")
+    chair.open("1 answer given")
+    chair.press("Take back")
+    chair.sees("1 question to answer")

@@ -19,8 +19,8 @@ from peerage.shared.errors import BadInputError, ValidationReport
 from peerage.shared.identity import keys
 from peerage.shared.records import writer
 from peerage.shared.records.batch import RecordBatch
+from peerage.shared.records.found_conflicts import migrate
 from peerage.shared.storage.database import Database
-from peerage.shared.storage.migrations import migrate
 from tests.services.ingest.platforms import exports, test_openreview
 from tests.services.ingest.readers import test_archives
 from tests.support.folders import content, zipped

@@ -24,6 +24,7 @@ from peerage.shared.api.settings import (
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.records import versions
+from peerage.shared.records.found_conflicts import migrate
 from peerage.shared.records.kinds import PAIR_KINDS
 from peerage.shared.runtime.config import WORKERS, Config
 from peerage.shared.runtime.jobs import lifecycle, specs
@@ -40,7 +41,6 @@ from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import open_blobs
 from peerage.shared.storage.database import Database
-from peerage.shared.storage.migrations import migrate
 from tests.release.freeze import DATA
 
 IMPORT = specs.IMPORT.job(FolderImport(upload="blob"))

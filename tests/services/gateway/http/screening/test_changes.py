@@ -175,3 +175,20 @@ def test_other_organizers_are_told_when_a_dropout_frees_a_pin_on_a_hidden_paper(
     [item] = told(run)["pins_of_dropouts"]
     assert "r0" in item
     assert item.endswith(f"on paper {OWN}")
+
+
+def test_a_deputy_sees_no_question_of_a_hidden_paper_and_cannot_answer_it_open(people):
+    operator, deputy, _ = people
+    conference = operator.create_conference("Synthetic").id
+    papers = f"id,authors,author_names\n{OWN},x@one.example,Ria Vale\np1,y@far.example,Tom Ash\n"
+    committee = "id,name\nr0,Ria Vale\nr1,Tom Ash\n"
+    imported(operator, conference, {"papers.csv": papers, "reviewers.csv": committee})
+    assert [each.first for each in operator.questions(conference)] == ["r0", "r1"]
+    assert [each.first for each in deputy.questions(conference)] == ["r1"]
+
+    of_author = {"kind": "person", "first": "r0", "second": "x@one.example", "same": True}
+    operator.answer(conference, [of_author])
+    assert deputy.answers(conference) == []
+    own = {"kind": "domain", "first": "one.example", "second": "one.example", "same": False}
+    with pytest.raises(BadInputError, match="a conflict of your own"):
+        deputy.answer(conference, [own])

@@ -46,7 +46,7 @@ CHECK_THE_SCREEN = {
     edit_paper replace_pdf delete_paper change_reviewers add_reviewer edit_reviewer change_pair
     undo undo_decline save_review save_meta_review change_members_archive upload_to_archive
     add_publication clear_organizer explain_statuses invite_committee edit_records erase_archive
-    check_import_again receive_sample_reviews
+    check_import_again receive_sample_reviews answer_questions answer_question remove_registry
     """.split()
 )
 CONCERN_NO_ONE_PAPER = set(
