@@ -13,7 +13,7 @@ from peerage.shared.identity import keys
 from peerage.shared.notices import PeopleNotice
 from peerage.shared.records import person_moves, queries, writer
 from peerage.shared.records.batch import RecordBatch
-from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records.conflicts import conflicts_of, gaps_of
 from peerage.shared.records.kinds import ARCHIVES, CONFLICTS, PAPERS, REVIEWERS, Entry
 from peerage.shared.storage import schema
 
@@ -183,7 +183,7 @@ def test_a_correction_names_the_conferences_that_still_have_the_slip(tx, first):
 def test_publications_with_no_year_are_said_to_be_unchecked(tx, first):
     first.seat(r=UNA)
     first.upload_own("r", title="Ferns", authors=["Ria Vale"])
-    assert conflicts_of(tx, first.scope).notices[-1] == PeopleNotice.PUBLICATIONS_UNDATED(count=1)
+    assert gaps_of(tx, first.scope)[-1] == PeopleNotice.PUBLICATIONS_UNDATED(count=1)
 
 
 @pytest.mark.parametrize("cell", ["Una Vale ({}), Vic Ash ({})", "Una Vale <{}>; Vic Ash ({}.)"])
@@ -273,9 +273,9 @@ def test_a_conflict_stays_when_its_reviewer_removes_the_evidence(tx, first, edit
         first.upload_own("r", title="Ferns", year=1990, authors=["Tom Ash"])
     else:
         writer.delete_publications(tx, first.scope, person, None, by_owner=True)
-    assert list(conflicts_of(tx, first.scope).certain) == [("1", "r")]
+    assert list(conflicts_of(tx, first.scope).suspected) == [("1", "r")]
     writer.delete_publications(tx, first.scope, person, None)
-    assert not conflicts_of(tx, first.scope).certain
+    assert not conflicts_of(tx, first.scope).found
 
 
 def test_an_address_that_cannot_be_one_is_kept_with_a_warning_or_refused(first):

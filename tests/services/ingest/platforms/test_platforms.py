@@ -292,7 +292,10 @@ def test_hotcrps_collaborators_are_conflicts(client, conference, upload):
     )
     upload({"conf-data.json": json.dumps(papers), "conf-pcinfo.csv": committee})
     found = client.found_conflicts(conference)
-    assert [(each.paper, each.certainty) for each in found] == [("1", "certain"), ("2", "certain")]
+    assert [(each.paper, each.certainty) for each in found] == [
+        ("1", "suspected"),
+        ("2", "certain"),
+    ]
 
 
 def test_two_easychair_members_with_one_address_stay_two(client, conference, upload):

@@ -65,10 +65,12 @@ def test_recent_coauthors_conflict_and_a_namesake_is_a_warning(
     assert told(run)["namesake_of_author"] == ["syn one (same) on paper 1"]
     found = read_csv(client.download_current(conference, "found-conflicts.csv", tmp_path))
     assert [(row["reviewer"], row["certainty"]) for row in found] == [
-        ("recent", "certain"),
+        ("recent", "suspected"),
         ("same", "suspected"),
     ]
-    assert found[0]["reason"] == f"recent and Syn One wrote 'Moss' together in {year - 1}"
+    assert found[0]["reason"] == (
+        f"recent and Öne, Syn B., who may be its author Syn One, wrote 'Moss' together in {year - 1}"
+    )
 
 
 @pytest.mark.everywhere

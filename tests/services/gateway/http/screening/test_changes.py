@@ -85,7 +85,7 @@ def test_they_cannot_end_a_conflict_of_their_own(world):
     with pytest.raises(BadInputError, match="end a conflict of your own"):
         deputy.save(conference, "reviewers", [{"id": "d", "institution": ""}])
     with pytest.raises(BadInputError, match="end a conflict of your own"):
-        imported(deputy, conference, {"reviewers.csv": "id,email\nd,other@one.example\n"})
+        imported(deputy, conference, {"reviewers.csv": "id,email\nd,other@else.example\n"})
     reviews = f"/v1/conferences/{conference}/reviews?paper=1"
     assert deputy.session.http.get(reviews).status_code == 403
     operator.save(conference, "reviewers", [{"id": "d", "institution": ""}])
