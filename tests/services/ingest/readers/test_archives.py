@@ -69,7 +69,8 @@ def test_recent_coauthors_conflict_and_a_namesake_is_a_warning(
         ("same", "suspected"),
     ]
     assert found[0]["reason"] == (
-        f"recent and Öne, Syn B., who may be its author Syn One, wrote 'Moss' together in {year - 1}"
+        "recent and Öne, Syn B., who may be its author Syn One, "
+        f"wrote 'Moss' together in {year - 1}"
     )
 
 
