@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from anyascii import anyascii
 
+from peerage.shared.domain.nicknames import formal_names
 from peerage.shared.domain.spellings import (
     Spelling,
     transliterated,
     variants_table,
     without_accents,
+    without_latex,
 )
 
 LONGEST = 200  # characters; a longer text is not a name
@@ -24,6 +26,8 @@ _TITLES = frozenset("dr prof professor mr mrs ms phd jr sr ii iii habil".split()
 _LONG_TITLES = re.compile(r"Ph\. ?D\b|Dr\.?-Ing\b|rer\. nat\b| et al\b|Assoc\. |Asst\. ")
 _PARTICLES = frozenset("al da de del della den der di dos du el la le ten ter van von zu".split())
 _EAST_ASIAN = re.compile("[\u3400-\u9fff\uac00-\ud7af]{2,4}")
+# One syllable of a Chinese or Korean name in Latin letters.
+_SYLLABLE = re.compile(r"(?:[zcst]h|[ht]s|[b-df-hj-np-tw-z])?[yw]?[aeiou]{1,3}(?:ng?)?")
 # Korean family names have customary spellings, which no system of transliteration gives.
 _KOREAN_FAMILIES = {"김": "kim", "이": "lee", "박": "park", "최": "choi", "조": "cho", "강": "kang"}
 _KOREAN_FAMILIES |= {"임": "lim", "오": "oh", "신": "shin", "권": "kwon", "안": "ahn"}
@@ -53,6 +57,7 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+@lru_cache(maxsize=2**13)
 def spelling_of(name: str) -> Spelling:
     """Returns a name's keys: an exact key for a full name, and loose keys for its variants.
 
@@ -61,6 +66,7 @@ def spelling_of(name: str) -> Spelling:
     given, _, family = name.partition(" ")
     if (one := _plain_word(given)) and (other := _plain_word(family)):  # the usual case
         return _two_words(one, other)
+    name = without_latex(name)
     if name.startswith("~"):  # An OpenReview profile id, which ends in a number for namesakes.
         return spelling_of(name_in_identifier(name))._replace(exact="")
     if not name.isascii() and _EAST_ASIAN.fullmatch(compact := "".join(name.split())):
@@ -131,7 +137,7 @@ def split_remarks(text: str) -> tuple[str, list[str]]:
 
 def words_of(name: str) -> tuple[str, ...]:
     """Returns a name's words and initials in lower case. Any part before a comma comes last."""
-    name = name[:LONGEST]
+    name = without_latex(name[:LONGEST])
     is_shouted = name.isupper()
     if not name.replace(" ", "").isalpha():  # Most names have no punctuation to look at.
         family, _, given = _LONG_TITLES.sub(" ", split_remarks(name)[0]).partition(",")
@@ -176,7 +182,21 @@ def _two_words(one: str, other: str) -> Spelling:
     if one.isdigit() or other.isdigit():
         return Spelling(exact, (exact,))
     one, other = _loose(one), _loose(other)
-    return Spelling(exact, (_pair(one, other),), (f"{one[0]}. {other}", f"{other[0]}. {one}"))
+    forms = _pair(one, other), *_with_formal_names(one, other)
+    return Spelling(exact, forms, (f"{one[0]}. {other}", f"{other[0]}. {one}"))
+
+
+def _with_formal_names(given: str, family: str) -> tuple[str, ...]:
+    """Returns the forms of the names that a nickname may be short for."""
+    return tuple([_pair(formal, family) for formal in _formal_names().get(given, ())])
+
+
+@cache
+def _formal_names() -> dict[str, list[str]]:
+    table: dict[str, list[str]] = {}
+    for nickname, formal in formal_names():
+        table.setdefault(_loose(nickname), []).append(_loose(formal))
+    return table
 
 
 def _in_full(words: list[str]) -> Spelling:
@@ -193,8 +213,14 @@ def _in_full(words: list[str]) -> Spelling:
     forms = (" ".join(sorted(loose)), _pair(given, last), _pair(first, family))
     # Ana García López may be Ana García, and Ada Beth Quill may be Ada Quill.
     shortenings = [f"{last[0]}. {first}", f"{family[0]}. {first}"]
-    for word in (*middle, last):
-        shortenings += (_pair(first, word), f"{first[0]}. {word}")
+    # But the middle of Xue Bin Peng is half of a given name, and no name of its own.
+    is_split = len(middle) == 1 and all(map(_SYLLABLE.fullmatch, words))
+    for word in (last,) if is_split else (*middle, last):
+        shortenings += (_pair(first, word), f"{first[0]}. {word}", *_with_formal_names(first, word))
+    if middle and not is_split:
+        shortenings.append(_pair(middle[0], last))  # Ada Beth Quill may go by Beth Quill.
+    if len(middle) > 1:  # Ana María García López may be Ana María García, or Ana García López.
+        shortenings += [" ".join(sorted(loose[:n] + loose[n + 1 :])) for n in (1, len(loose) - 1)]
     return Spelling(exact, forms, tuple(shortenings))
 
 

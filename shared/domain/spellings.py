@@ -1,8 +1,11 @@
 """The keys under which different spellings of a person's or an institution's name match."""
 
+import logging
 import re
 import unicodedata
 from collections import defaultdict
+from contextlib import suppress
+from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from anyascii import anyascii
@@ -10,7 +13,15 @@ from anyascii import anyascii
 Value = TypeVar("Value")
 
 _VARIABLE_ENDING = re.compile(r"(?:i[iyj]|y)\b")  # Dmitry, Dmitrii and Dmitriy
-_DIGRAPH = re.compile(r"(?<=[aou])e+|(?<=a)a+")  # Möller, Moeller and Moller
+# Möller, Moeller and Moller. But Xue is not Xu.
+_DIGRAPH = re.compile(r"(?<=[aou])(?<![xy]u)e+|(?<=a)a+")
+# An accent, as in \"u and \c{c}, or a letter of its own, as in \ss and \o.
+_LATEX_LETTER = re.compile(
+    r"\\(?:[\"'`^~=.] ?|[cvuHrkdb](?: |(?=\{)))(?:\{\\?[A-Za-z]\}|\\[ij]\b ?|[A-Za-z])"
+    r"|\\(?:ss|ae|AE|oe|OE|aa|AA|dj|DJ|[oOlLij])(?![A-Za-z])(?:\{\}| (?=[a-z]))?"
+)
+
+logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)  # It would log people's names.
 
 
 class Spelling(NamedTuple):
@@ -61,6 +72,23 @@ def variants_table(text: str) -> dict[str, str]:
     """Maps each variant to its standard word, from lines that start with the standard word."""
     lines = [line.split() for line in text.strip().splitlines()]
     return {spelling: word for word, *spellings in lines for spelling in spellings}
+
+
+def without_latex(text: str) -> str:
+    """Returns a name with LaTeX's accents as letters, and without its braces."""
+    if "\\" not in text and "{" not in text:
+        return text
+    plain = _LATEX_LETTER.sub(lambda command: _letter(command[0]), text).replace("\\&", "&")
+    return plain.replace("{", "").replace("}", "")
+
+
+@lru_cache(maxsize=2**10)
+def _letter(command: str) -> str:
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    with suppress(Exception):  # pylatexenc fails in many ways on broken LaTeX, which is kept.
+        return unicodedata.normalize("NFC", LatexNodes2Text().latex_to_text(command).strip())
+    return command
 
 
 def without_accents(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from peerage.shared.domain.names import LONGEST, spelling_of, split_remarks, words_of
+from peerage.shared.domain.spellings import without_latex
 
 # Characters and words that may separate names, or are not part of a name.
 _NOT_ONLY_A_NAME = re.compile(r"[,;|&/\n、\uff0c\uff1b(\[<\uff080-9]| (?:and|AND|und) ")
@@ -16,7 +17,7 @@ _FOOTNOTE_MARKS = re.compile(r"(?<=[^\W\d])[0-9]+(?:,[0-9]+)*(?=\W*$|\s*[,;&*]|\
 def split_names(items: Sequence[str]) -> list[str]:
     """Returns the names in a list of authors. An address or a profile id stays as it is."""
     names: list[str] = []
-    for item in items:
+    for item in map(without_latex, items):
         if _NOT_ONLY_A_NAME.search(item) and not _is_one_inverted(item):
             names += _names_in(item, len(items) == 1)
         elif len(item) <= LONGEST:

@@ -34,6 +34,11 @@ Ren, Olga, Sund, Pia | Pia Sund
 Tom Vale (Yew University (YU), Norway) | Tom Vale
 王小明 | 王 小明
 Иван Петров | Петров Иван
+J\\"urgen M\\"{o}ller | Jürgen Möller
+Tor Lund and J{\\"u}rgen M{\\"o}ller | Jürgen Möller
+Fran\\c{c}ois Pe\\~na | François Peña
+Mart\\'{\\i}n {\\v S}ime\\v{c}ek | Martín Šimeček
+S{\\o}ren Wei\\ss | Søren Weiß
 """
 SIMILAR = """
 Ivo Petrak | I. Petrak
@@ -57,6 +62,22 @@ Sergey Popov | Sergei Popov
 Yuri Popov | Y. Popov
 Mohamed El-Sayed | Muhammad Alsayed
 Γιώργος Παπάς | Giorgos Papas
+Bill Quill | William Quill
+Quill, Bob | Robert J. Quill
+Mike Moss | Michael Ivo Moss
+Sasha Popov | Aleksandr Popov
+Ada Beth Quill | Beth Quill
+A. Beth Quill | Ada Beth Quill
+Ana María García López | Ana María García
+Ana María García López | Ana García López
+Ana de la Vega Ruiz | Ana de la Vega
+Anne Marie Quill | Annemarie Quill
+Anne Marie Quill Moss | Annemarie Quill Moss
+Xue Bin Peng | Xuebin Peng
+Peng Xue Bin | Xuebin Peng
+Xue Bin Peng | X. Peng
+Wei Ada Zhang | Wei Zhang
+Ana Mae Lee | Ana Lee
 """
 NONE = """
 Ada Quill | Ben Quill
@@ -64,6 +85,11 @@ Ada Quill | B. Quill
 Ada Quill | Ada Moss
 Ada Quill | Quill
 Wei Zhang | Wen Zhang
+Xue Bin Peng | Peng Xu
+Xue Bin Peng | Bin Peng
+Xue Peng | Xu Peng
+Bill Quill | Robert Quill
+Alexander Quill | Alexandra Quill
 Jan van der Berg | Jan van der Meer
 Synthetic Member 12 | Synthetic Member 1
 """
