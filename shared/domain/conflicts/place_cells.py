@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 
 from peerage.shared.domain import addresses
-from peerage.shared.domain.institutions.affiliations import Institution, institutions_in
+from peerage.shared.domain.institutions import readings
+from peerage.shared.domain.institutions.directory import Directory
+from peerage.shared.domain.institutions.places import Reading
 from peerage.shared.domain.institutions.words import phrase_of
 from peerage.shared.domain.names import LONGEST, split_remarks
-from peerage.shared.domain.spellings import Spelling
 
 # HotCRP's way to list a whole institution is "All (Maple University)".
 _EVERYONE = re.compile(r"(?:all|every(?:one|body)|any(?:one|body))(?: (?:at|from) (.+))?", re.I)
@@ -46,14 +46,12 @@ def places_listed(entry: str) -> list[str]:
     return [] if remarks else [first.text]
 
 
-def institutions_listed(entry: str) -> list[Institution]:
-    """Returns the institutions in an entry. What may be a person's name gets no short forms."""
-    institutions = []
+def institutions_listed(entry: str, directory: Directory) -> list[Reading]:
+    """Returns the institutions in an entry. What may be a person's name must match in full."""
+    found = []
     for place in places_listed(entry):
-        may_be_person = place == entry.partition(",")[0] and not phrase_of(place[:LONGEST]).has_kind
-        for institution in institutions_in(place):
-            if may_be_person:
-                spelling = Spelling(institution.spelling.exact, institution.spelling.forms)
-                institution = replace(institution, spelling=spelling)
-            institutions.append(institution)
-    return institutions
+        own, phrase = readings.of_names(place, directory), phrase_of(place[:LONGEST])
+        if place == entry.partition(",")[0] and not phrase.has_kind:
+            own = list(map(readings.without_guesses, own))
+        found += own
+    return found

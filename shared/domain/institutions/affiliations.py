@@ -4,6 +4,7 @@ A cell is split into affiliations, and each affiliation into phrases at its comm
 an institution, a unit of an institution, or the town or country of the phrase before it.
 """
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,24 +12,40 @@ from functools import lru_cache
 
 from peerage.shared.domain.institutions.words import (
     EITHER,
+    FIELDS,
     GENERIC,
     KINDS,
+    QUALIFIERS,
+    STREETS,
     SUBJECTS,
     UNIT,
     WHOLE,
     Phrase,
     Words,
     countries,
+    key_of,
+    loose,
     phrase_of,
     states,
 )
-from peerage.shared.domain.spellings import Spelling, transliterated, variants_table
+from peerage.shared.domain.spellings import Spelling, without_latex
 
 _BETWEEN_AFFILIATIONS = re.compile(r"[;|\n\uff1b]|/(?:(?<=\w\w/)(?=\w\w)|(?<=\s/)|\s)")
 _CONJUNCTION = re.compile(r"( (?:and|AND|&|\+) )")
-_BETWEEN_PHRASES = re.compile(r"[,()\[\]:—\uff0c\uff08\uff09]| (?:--?|–|@|at|AT) ")
-# A URL, and the department that Chinese and Japanese write straight after "university".
-_NO_PART_OF_A_NAME = re.compile(r"https?://\S*|(?<=\w\w大学)\w+")
+_BETWEEN_PHRASES = re.compile(
+    r"[,()\[\]:—•·\uff0c\uff08\uff09]| (?:--?|–|@) |(?<!University) (?:at|AT) "
+    r"|\b(?:of (?:the )?)?Ministry of Education\b"  # It funds the laboratory named before it.
+    r"| (?=(?:[A-Z]{1,2}-)?\d{4,6} \w|[A-Z]{1,2}\d\w? \d[A-Z]{2}\b)"  # A postcode.
+    r"|(?<=[a-z]{8})\. "  # A longer word's full stop marks no abbreviation.
+    r"|(?<=[A-Za-z]) \d\d? (?=,|[A-Z][a-z])"  # A footnote's number, in place of a comma.
+)
+# A footnote's mark before a name, and what some catalogues have for a tab or a line break.
+_MARKS = re.compile(r"^[\d*†‡§¹²³⁴]{1,2} ?(?=[A-Z][a-z]{3})|#(?:TAB|N|R)#")
+_SYLLABLE = "(?:[zcs]h|[b-df-hj-np-tw-z])(?:[iu]?[aeo](?:ng?|[iou])?|[iu](?:ng?|[iu])?)"
+_TWO_SYLLABLES = re.compile(f"({_SYLLABLE})({_SYLLABLE})")
+# A URL, an address, and the department that Chinese and Japanese write straight after "university".
+_NO_PART_OF_A_NAME = re.compile(r"https?://\S*|(?<!\S)[^\s@]+@[^\s@.]+\.\S+|(?<=\w\w大学)\w+")
+_STREET_ENDS = ("strasse", "weg", "platz", "laan", "straat", "vej", "gatan", "vagen")
 _LONGEST = 500  # characters; a longer text is not an affiliation
 _PLACEHOLDER = re.compile(
     r"(independent|freelancer?|self employed|self|unaffiliated|retired|private|individual|anonymous"
@@ -45,50 +62,13 @@ _JOB_TITLE = re.compile(
 _CHAINS = frozenset("indian national international institute information technology".split())
 # Words that a company's name has on some papers and lacks on others.
 _OPTIONAL_WORDS = frozenset("research laboratory ai group technology systems platforms com".split())
-# Other languages' names for a town, and short names that are not made of initials.
-_ALSO_KNOWN_AS = variants_table(
-    """
-    munich munchen muenchen
-    cologne koln koeln
-    vienna wien
-    milan milano
-    turin torino
-    rome roma
-    naples napoli
-    padua padova
-    florence firenze
-    lisbon lisboa
-    geneva geneve
-    copenhagen kobenhavns
-    gothenburg goteborgs
-    warsaw warszawski warszawska
-    prague praha praze
-    catalonia catalunya cataluna
-    bombay mumbai
-    madras chennai
-    meta facebook
-    jiao_tong jiaotong
-    technology technical
-    technology_university tu
-    university_applied_science hochschule
-    california_institute_technology caltech
-    georgia_institute_technology gatech
-    university_pennsylvania upenn
-    pennsylvania penn
-    university_massachusetts umass
-    university_michigan umich
-    peking_university pku 北京大学
-    tsinghua_university thu 清华大学
-    zhejiang_university zju
-    eth ethz
-    """
-)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Institution:
     """One institution that a cell names. Cells with the same spelling mostly share an instance."""
 
+    head: Phrase  # the phrase that has its name
     text: str  # its name as it was typed
     spelling: Spelling
     wordings: tuple[str, ...]  # the possible readings of its name, which are searched for typos
@@ -103,18 +83,54 @@ class Institution:
         name = self.spelling.exact
         return name if name.endswith(self.town) else f"{name} {self.town}"
 
-    def differs_in_place(self, other: "Institution") -> bool:
-        """Returns whether the two are said to be in different towns or countries."""
-        if self.town and other.town and self.town != other.town:
-            return True
-        return bool(self.country and other.country and self.country != other.country)
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Affiliation:
+    """One item of a cell. Instances are cached."""
+
+    phrases: tuple[Phrase, ...]  # without the country, job titles and placeholders
+    country: str
+    institutions: tuple[Institution, ...]
+
+    @property
+    def is_plain_list(self) -> bool:
+        """Whether it is too short to be a postal address."""
+        return len(self.phrases) == 2 and not self.country
+
+
+def affiliations_in(cell: str) -> list[Affiliation]:
+    """Returns each affiliation in a cell."""
+    text = _NO_PART_OF_A_NAME.sub(" ", without_latex(html.unescape(cell) if ";" in cell else cell))
+    items = _BETWEEN_AFFILIATIONS.split(text)
+    return [affiliation for item in items for affiliation in _affiliations(item.strip()[:_LONGEST])]
 
 
 def institutions_in(cell: str) -> list[Institution]:
     """Returns each institution that a cell names. A placeholder such as "None" names none."""
-    items = _BETWEEN_AFFILIATIONS.split(_NO_PART_OF_A_NAME.sub(" ", cell))
-    texts = [text for item in items for text in _split_joined(item.strip()[:_LONGEST])]
-    return [institution for text in texts for institution in _institutions(text)]
+    return [each for affiliation in affiliations_in(cell) for each in affiliation.institutions]
+
+
+@lru_cache(maxsize=2**15)
+def _affiliations(item: str) -> tuple[Affiliation, ...]:
+    affiliations = []
+    for text in _split_joined(_MARKS.sub(" ", item)):
+        phrases, country = [], ""
+        for phrase in _without_placeholders(_phrases(text)):
+            if code := _country_named(phrase):
+                country = code
+            else:
+                phrases.append(phrase)
+        institutions = tuple(_institutions(phrases, country))
+        affiliations.append(Affiliation(tuple(phrases), country, institutions))
+    return tuple(affiliations)
+
+
+def _country_named(phrase: Phrase) -> str:
+    """Returns the code of the country that a phrase is. "Georgia" is more often the state."""
+    words = phrase.words
+    if words[0].isdigit() or words[-1].isdigit():
+        words = tuple(word for word in words if not word.isdigit())
+    return "" if words == ("georgia",) else countries().get(words, "")
 
 
 def _split_joined(text: str) -> Iterator[str]:
@@ -145,7 +161,8 @@ def _are_separate(left: list[Phrase], right: list[Phrase]) -> bool:
 
 
 def _is_complete(phrase: Phrase) -> bool:
-    is_named = phrase.has_kind and phrase.is_distinctive and not _starts_as_unit(phrase)
+    is_unit = _starts_as_unit(phrase) and phrase.words[0] != "hospital"
+    is_named = phrase.has_kind and phrase.is_distinctive and not is_unit
     is_acronym = phrase.starts_with_acronym and phrase.is_distinctive and len(phrase.words[0]) > 2
     return is_named or is_acronym or (phrase.is_whole and phrase.is_distinctive)
 
@@ -155,13 +172,9 @@ def _phrases(text: str) -> list[Phrase]:
     return [phrase for phrase in phrases if phrase.words]
 
 
-def _institutions(affiliation: str) -> Iterator[Institution]:
-    phrases, country = [], ""
-    for phrase in _without_placeholders(_phrases(affiliation)):
-        if phrase.words in countries():
-            country = countries()[phrase.words]
-        elif named := _without_department(phrase):
-            phrases.append(named)
+def _institutions(typed: list[Phrase], country: str) -> Iterator[Institution]:
+    phrases = [named for phrase in typed if (named := _without_department(phrase))]
+    phrases = [phrase for phrase in phrases if not FIELDS.issuperset(phrase.words)] or phrases
     if len(phrases) == 1:
         yield _institution(phrases[0], (), country)
         return
@@ -194,13 +207,14 @@ def _without_department(phrase: Phrase) -> Phrase | None:
     if rest != words and _has_own_kind(rest):
         words = rest
     elif words[0] in UNIT and "university" in words[:-1]:
-        words = words[words.index("university") :]
+        start = words.index("university")
+        words = words[start - (words[start - 1] in QUALIFIERS) :]
     for position, word in enumerate(words[2:], 2):
         is_unit = word in UNIT or (word == "school" and words[position + 1 :])
         if is_unit and "university" in words[:position]:
             words = words[:position]
             break
-    named = phrase if words == phrase.words else replace(phrase, words=words)
+    named = phrase if words == phrase.words else replace(phrase, words=words, cut_from=phrase)
     if SUBJECTS.issuperset(words) or not (named.is_whole or UNIT.isdisjoint(words)):
         return None
     return named
@@ -215,8 +229,8 @@ def _starts_as_unit(phrase: Phrase) -> bool:
 def _after_subjects(words: Words) -> Words:
     """Returns what follows a start such as "School of Computer Science", if there is one."""
     for position, word in enumerate(words):
-        if word not in SUBJECTS and word not in UNIT and word not in EITHER and word != "state":
-            return words[position:] if SUBJECTS.intersection(words[:position]) else words
+        if word not in FIELDS and word not in UNIT and word not in EITHER and word != "state":
+            return words[position:] if FIELDS.intersection(words[:position]) else words
     return words
 
 
@@ -246,32 +260,36 @@ def _unit(phrase: Phrase) -> Institution:
     institution = replace(_institution(phrase, (), ""), is_unit=True)
     if phrase.is_distinctive and not _starts_as_unit(phrase):
         return institution
-    return replace(institution, spelling=Spelling("", (_key(phrase.words),)), wordings=())
+    return replace(institution, spelling=Spelling("", (key_of(phrase.words),)), wordings=())
 
 
 @lru_cache(maxsize=2**15)
 def _institution(head: Phrase, after: tuple[Phrase, ...], country: str) -> Institution:
     """Returns the institution `head`. The phrases `after` it give a campus, town or acronym."""
-    institution = _without_country(head, after)
+    is_postal = bool(country) or any(word.isdigit() for each in after for word in each.words)
+    institution = _without_country(head, after, is_postal)
     if country and (_is_academic(head) or head.starts_with_acronym):
         return replace(institution, country=country)
     return institution
 
 
 @lru_cache(maxsize=2**15)
-def _without_country(head: Phrase, after: tuple[Phrase, ...]) -> Institution:
+def _without_country(head: Phrase, after: tuple[Phrase, ...], is_postal: bool) -> Institution:
     name, town = head.words, _town(head, after) if after else None
     # "University of Sorrel, Teasel" is one campus of several. "Maple University, Teasel" is not.
-    is_campus = town is not None and _may_have_campuses(head)
+    # In a postal address, any university is followed by a town.
+    is_campus = bool(town) and _may_have_campuses(head) and not (is_postal and name[0] in WHOLE)
     with_town = (*name, *_town_words(town)) if town else name
     exact = with_town if is_campus else name
     forms, shortenings, wordings = _keys((exact, with_town, *_other_wordings(head, exact)))
-    shortenings += tuple([_key(phrase.words) for phrase in after if not phrase.has_kind])
+    shortenings += tuple([key_of(phrase.words) for phrase in after if not phrase.has_kind])
     if head.typed_initials:
-        shortenings += (head.typed_initials, _key((head.typed_initials[:-1], name[-1])))
+        shortenings += (head.typed_initials, key_of((head.typed_initials[:-1], name[-1])))
+    shortenings += tuple(map(key_of, _names_within(head)))
     if is_campus:
-        shortenings += (_key(name), *_abbreviations(name))
+        shortenings += (key_of(name), *_abbreviations(name))
     return Institution(
+        head.cut_from or head,
         f"{head.text}, {town.text}" if town and is_campus else head.text,
         # A name with a corrected typo never matches exactly, only as a suspicion.
         Spelling(" ".join(exact) + ("?" if head.was_corrected else ""), forms, shortenings),
@@ -292,7 +310,8 @@ def _town(head: Phrase, after: tuple[Phrase, ...]) -> Phrase | None:
         is_acronym = is_acronym or "".join(words) in _abbreviations(head.words)
         is_college_town = phrase.text.title() in ("College Park", "College Station")
         is_unit = phrase.has_kind and not is_college_town
-        if words and not (is_unit or is_acronym or words in states()):
+        is_street = not STREETS.isdisjoint(phrase.words) or phrase.words[-1].endswith(_STREET_ENDS)
+        if words and not (is_unit or is_acronym or is_street or words in states()):
             return None if set(words) <= set(head.words) else phrase
     return None
 
@@ -331,6 +350,31 @@ def _other_wordings(head: Phrase, name: Words) -> Iterator[Words]:
         yield tuple(word for word in names[-1] if word not in _OPTIONAL_WORDS) or name
 
 
+def _names_within(head: Phrase) -> Iterator[Words]:
+    """Yields what a university may be called, where no commas part it from a unit or a street."""
+    typed = head.cut_from or head
+    words = typed.words
+    if "university" not in words or len(words) < 3:
+        return
+    at = words.index("university")
+    after, has_unit_before = words[at + 1 :], not KINDS.isdisjoint(words[:at])
+    if at and after and not typed.joints[at + 1] and after[0] != "hospital":  # "Yew University"
+        starts, ends = range(max(at - 3, 0), at), [at + 1]
+    else:  # "University of Yew" and "Yew University of Arts" do not show where they end.
+        is_postal = words[-1:] in countries() or words[-1:] in states()
+        is_run_on = is_postal or not UNIT.isdisjoint(words) or not EITHER.isdisjoint(after[1:])
+        starts = range(max(at - 3, 0), at + 1)
+        ends = [*range(at + 2, min(at + 5, len(words)) if is_run_on else 0), len(words)]
+    for start in starts if has_unit_before else [0]:
+        if not (start and words[start - 1] in QUALIFIERS) and words[start] not in KINDS - WHOLE:
+            names = (words[start:end] for end in ends if end - start < len(words))
+            yield from (name for name in names if not _is_vague(name))
+
+
+def _is_vague(words: Words) -> bool:
+    return all(word in GENERIC or word in FIELDS or word in QUALIFIERS for word in words)
+
+
 def _is_of_country(head: Phrase, length: int) -> bool:
     """Returns whether a final country is part of the name, as in "City University of Hong Kong"."""
     return head.text.lower().split()[-length - 1 : -length] in (["of"], ["de"])
@@ -341,10 +385,10 @@ def _keys(wordings: tuple[Words, ...]) -> tuple[Words, Words, Words]:
     """Returns a name's forms, its shortenings, and its normalised wordings."""
     forms, shortenings, texts = [], [], []
     for words in dict.fromkeys(wordings):
-        loose = _loose(words)
-        forms += [_key(words), "".join(loose)]
+        plain = loose(words)
+        forms += [key_of(words), "".join(plain)]
         shortenings += [*_abbreviations(words), *_short_names(words)]
-        texts.append(" ".join(loose))
+        texts.append(" ".join(plain))
     return tuple(dict.fromkeys(forms)), tuple(dict.fromkeys(shortenings)), tuple(texts)
 
 
@@ -354,46 +398,35 @@ def _short_names(words: Words) -> Iterator[str]:
         return
     core = tuple(word for word in words if word not in ("university", "institute", "college"))
     if core != words and not GENERIC.issuperset(core):
-        yield _key(core)
+        yield key_of(core)
     elif WHOLE.isdisjoint(words) and len(words) > 1:
         names = words if len(words) == 2 else words[:1]
-        yield from (_key((word,)) for word in names if word not in GENERIC)
+        yield from (key_of((word,)) for word in names if word not in GENERIC)
     if words[0] == "university" and len(words) == 3:  # The last word may be a campus or a town.
-        yield _key(words[:2])
+        yield key_of(words[:2])
 
 
 @lru_cache(maxsize=2**15)
 def _abbreviations(words: Words) -> tuple[str, ...]:
     """Returns "ucsd" and "uc san diego" for University of California, San Diego."""
-    orders = {words: None, _spelled_out(words): None}
+    orders = {words: None, loose(words): None}
     if words[1:2] == ("university",) and len(words) > 2:  # Other languages put it first.
         orders[(words[1], words[0], *words[2:])] = None
     keys = []
     for order in orders:
         initials = "".join(word[0] for word in order)
         counts = range(max(2, len(order) - 2), len(order) + 1)
-        keys += [_key((initials[:count], *order[count:])) for count in counts]
+        keys += [key_of((initials[:count], *order[count:])) for count in counts]
+    if "university" in words[2:-1]:  # "lmu" for Ludwig-Maximilians-Universität München
+        keys.append(key_of(("".join(w[0] for w in words[: words.index("university") + 1]),)))
+    if syllables := _with_syllables(words):
+        keys.append(key_of((syllables,)))
     if words[0] == "university" and len(words) == 2:
         keys.append(f"uo{words[1][0]}")
     return tuple(keys)
 
 
-def _spelled_out(words: Words) -> Words:
-    """Returns the words with short names written out, and towns under their English names."""
-    if _ALSO_KNOWN_AS.keys().isdisjoint(words):
-        return words
-    return tuple(part for word in words for part in _ALSO_KNOWN_AS.get(word, word).split("_"))
-
-
-def _loose(words: Words) -> Words:
-    """Returns the words normalised across languages and scripts."""
-    return tuple(map(_loose_word, _spelled_out(words)))
-
-
-@lru_cache(maxsize=2**15)
-def _loose_word(word: str) -> str:
-    return transliterated(word).replace("daxu", "universiti")  # "daxu" is 大学, normalised.
-
-
-def _key(words: Words) -> str:
-    return " ".join(sorted(_loose(words)))
+def _with_syllables(words: Words) -> str:
+    """Returns "gdut" for Guangdong University of Technology, and "" unless it starts in pinyin."""
+    syllables = _TWO_SYLLABLES.fullmatch(words[0]) if "university" in words[1:] else None
+    return "".join(part[0] for part in (*syllables.groups(), *words[1:])) if syllables else ""

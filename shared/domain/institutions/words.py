@@ -8,7 +8,7 @@ from anyascii import anyascii
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from peerage.shared.domain.spellings import variants_table, without_accents
+from peerage.shared.domain.spellings import transliterated, variants_table, without_accents
 
 Words = tuple[str, ...]
 
@@ -16,9 +16,14 @@ _STANDARD_WORDS = variants_table(
     """
     university u uni univ universidad universidade universita universitaet universitas universitat
     university universitatea universite universiteit universitesi universitet universiteti
+    university universitaria universitario univerza univerzitet univerziteta universytet
+    university uniwersytetu univerzity universitas universitate sveuciliste tudomanyegyetem
+    university университет университета університет
     university universitetet universiti univerzita uniwersytet yliopisto egyetem
-    institute inst institut instituto istituto instituut institutes instytut
+    institute inst institut instituto istituto instituut institutes instytut institutet
+    institute instituttet институт
     technology tech technol technologie technologies tecnologia tecnologico
+    technology tecnologica
     technical technische technischen technique tecnica teknik tekniska
     national nat natl nacional nationale nazionale
     international int intl
@@ -26,14 +31,17 @@ _STANDARD_WORDS = variants_table(
     catholic catolica cattolica catholique katholieke
     federal federale
     free freie libre vrije
-    science sci sciences ciencias
+    science sci sciences ciencias scienze ciencia
     engineering eng engg
     computer comp comput
     informatics informatica informatik informatique
+    hospital hosp hopital hospitals klinikum ospedale
     laboratory lab labs laboratoire laboratories laboratorio
+    department departments departament
     department dep depart departamento departement dept dipartimento fachbereich
-    faculty fac facultad faculdade faculte fakultat fakultaet
-    center cent centre centro centrum ctr zentrum
+    faculty facolta facultat faculteit fac facultad faculdade faculte fakultat fakultaet
+    center centers centres cent centre centro centrum ctr zentrum
+    unit unidad unite equipe servicio abteilung
     college coll
     academy acad academia akademie
     research res
@@ -47,12 +55,15 @@ _STANDARD_WORDS = variants_table(
 _FILLERS = frozenset(
     """
     the of for and in at de del della degli studi di du des la le da do der fur fuer und zu y et i
-    ag co corp corporation gmbh inc incorporated limited llc ltd plc pte pvt
+    d van ag co corp corporation gmbh inc incorporated limited llc ltd plc pte pvt
     """.split()
 )
+# What a filler says of the words around it.
+_JOINTS = dict.fromkeys("of for de del della di du des da do der fur fuer".split(), "of")
+_JOINTS |= dict.fromkeys("and und y et".split(), "and") | {"at": "at", "the": "the"}
 # Words that mark a name as a whole institution, as a unit within one, or as either.
 WHOLE = frozenset("university academy polytechnic hochschule".split())
-UNIT = frozenset("department faculty division chair program programme section".split())
+UNIT = frozenset("department faculty division chair program programme section unit".split())
 EITHER = frozenset("institute college school laboratory center research group hospital".split())
 KINDS = WHOLE | UNIT | EITHER
 # The subjects that departments are named after.
@@ -66,8 +77,75 @@ SUBJECTS = frozenset(
     robotics science security software statistics systems technology telecommunications vision
     """.split()
 )
+# Further subjects, after which whole institutions and companies are named too.
+FIELDS = SUBJECTS | frozenset(
+    """
+    aerospace agriculture anatomy anesthesiology animal anthropology architecture arts astronomy
+    astrophysics basic behavior behavioral biochemistry bioengineering bioinformatics biological
+    biophysics bioscience biosciences biostatistics biotechnology brain cancer cardiology
+    cardiovascular care cell cellular chemical clinical dentistry dermatology design development
+    developmental disease diseases earth ecology education energy environment environmental
+    epidemiology evolution evolutionary experimental food genetics genome genomics geography geology
+    geosciences global health history human humanities imaging immunology industrial infection
+    infectious integrative internal law life linguistics marine materials microbiology molecular
+    natural neurobiology neurology neurosciences neurosurgery nursing nutrition oncology
+    ophthalmology pathology pediatrics pharmaceutical pharmacology pharmacy philosophy physical
+    physiology plant population psychiatry public radiology social sociology structural studies
+    surgery theoretical translational veterinary virology zoology
+    """.split()
+)
 # Words that do not distinguish one institution from another.
 GENERIC = KINDS | SUBJECTS | {"state", "national", "technical", "medical", "international"}
+# Words that make another institution of a name: Northern Yew University, Yew Normal University.
+QUALIFIERS = frozenset(
+    """
+    north south east west northern southern eastern western central northeast northwest southeast
+    southwest new city state national federal free open technical medical normal agricultural
+    polytechnic catholic autonomous metropolitan international american chinese saint womens
+    """.split()
+)
+STREETS = frozenset(
+    """
+    street road rd avenue ave av avenida boulevard blvd drive lane way rue via viale calle rua
+    strasse str box po bp caixa postal postfach apartado cedex building bldg floor room suite campus
+    """.split()
+)
+# Other languages' names for a town, and short names that are not made of initials.
+_ALSO_KNOWN_AS = variants_table(
+    """
+    munich munchen muenchen
+    cologne koln koeln
+    vienna wien
+    milan milano
+    turin torino
+    rome roma
+    naples napoli
+    genoa genova
+    venice venezia
+    seville sevilla
+    nuremberg nurnberg nuernberg
+    hannover hanover
+    brussels bruxelles brussel
+    bangalore bengaluru
+    calcutta kolkata
+    padua padova
+    florence firenze
+    lisbon lisboa
+    geneva geneve
+    copenhagen kobenhavns
+    gothenburg goteborgs
+    warsaw warszawski warszawska
+    prague praha praze
+    catalonia catalunya cataluna
+    bombay mumbai
+    madras chennai
+    jiao_tong jiaotong
+    technology technical technological
+    technology_university tu
+    university_applied_science hochschule
+    pennsylvania penn
+    """
+)
 
 _OFTEN_MISTYPED = """
     university institute technology department laboratory college engineering academy national
@@ -86,9 +164,11 @@ class Phrase:
 
     text: str  # as it was typed
     words: Words  # in their standard spelling, without fillers such as "of"
+    joints: Words  # for each word as typed: "of", "and", "at" or "the" if such a filler precedes it
     starts_with_acronym: bool
     was_corrected: bool  # whether a word had a typo, as "Univeristy" has
     typed_initials: str  # the initials as typed, if they differ from those of `words`
+    cut_from: "Phrase | None" = None  # the phrase as typed, if `words` lacks its department
     has_kind: bool = field(init=False)  # whether it has a word such as "institute"
     is_distinctive: bool = field(init=False)  # whether it has a word that is not generic
     is_whole: bool = field(init=False)  # whether it names a whole institution, and not a unit
@@ -103,9 +183,12 @@ class Phrase:
 @lru_cache(maxsize=2**15)
 def phrase_of(text: str) -> Phrase:
     """Parses a text into a phrase of standard words."""
-    undotted = _DOTTED_ACRONYM.sub(_undotted, text) if "." in text else text
-    typed = _WORD.findall(without_accents(undotted).replace("'", "").replace("’", ""))
-    standard = [word for word in map(_standard, typed) if word]
+    typed, standard, joints, joint = _typed_words(text), [], [], ""
+    for word in typed:
+        if own := _standard(word):
+            standard.append(own)
+            joints.append(joint)
+        joint = "" if own else joint or _JOINTS.get(word.lower(), "")
     words = tuple(map(_corrected, standard))
     first = typed[0] if words else ""
     capitals = sum(map(str.isupper, first))
@@ -116,7 +199,20 @@ def phrase_of(text: str) -> Phrase:
     initials = "".join([word[0] for word in typed if _standard(word)]).lower()
     if initials == "".join([word[0] for word in words]):
         initials = ""
-    return Phrase(text.strip(), words, is_acronym, words != tuple(standard), initials)
+    return Phrase(
+        text.strip(), words, tuple(joints), is_acronym, words != tuple(standard), initials
+    )
+
+
+def words_in(text: str) -> Words:
+    """Returns a text's standard words, as its phrase would have them."""
+    return tuple([_corrected(word) for word in map(_standard, _typed_words(text)) if word])
+
+
+def _typed_words(text: str) -> list[str]:
+    undotted = _DOTTED_ACRONYM.sub(_undotted, text) if "." in text else text
+    plain = without_accents(undotted).replace("'", "").replace("’", "").replace("&", " and ")
+    return _WORD.findall(plain)
 
 
 def _undotted(acronym: re.Match[str]) -> str:
@@ -138,6 +234,28 @@ def _corrected(word: str) -> str:
     return _standard(near[0]) if near else word
 
 
+@lru_cache(maxsize=2**15)
+def loose_word(word: str) -> str:
+    """Returns a word normalised across languages and scripts. A short name may give several."""
+    plain = transliterated(_ALSO_KNOWN_AS.get(word, word).replace("_", " "))
+    return plain if word.isascii() else plain.replace("daxue", "universiti")  # "daxue" is 大学.
+
+
+def loose(words: Words) -> Words:
+    """Returns the words normalised across languages and scripts."""
+    return tuple(" ".join(map(loose_word, words)).split()) or words
+
+
+def key_of(words: Words) -> str:
+    """Returns a key that is equal for the same words in any order, language and script."""
+    return " ".join(sorted(loose(words)))
+
+
+@cache
+def loose_generic_words() -> frozenset[str]:
+    return frozenset(loose(tuple(GENERIC)))
+
+
 @cache
 def countries() -> dict[Words, str]:
     """Returns the code of each country, by the words of its names."""
@@ -145,7 +263,11 @@ def countries() -> dict[Words, str]:
 
     informal = {
         "AE": "UAE",
+        "BR": "Brasil",
+        "CH": "Schweiz, Suisse",
         "CN": "PRC, PR China, P. R. China",
+        "HK": "Hong Kong SAR",
+        "IT": "Italia",
         "DE": "Deutschland",
         "ES": "España",
         "GB": "UK, England, Scotland, Wales",
