@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from peerage.shared.domain.names import fold, spelling_of
+
 Row = dict[str, Any]
 Texts = Mapping[str, tuple[str, str]]  # the title and abstract in each PDF
 
@@ -44,6 +46,22 @@ def publication_key(given: Mapping[str, Any]) -> str:
     return pdf[:32] or text_key(given.get("title", ""), given.get("abstract", ""))
 
 
+def across_copies(one: Mapping[str, Any], other: Mapping[str, Any]) -> Row:
+    """Returns the latest year and all the authors of two copies of a publication.
+
+    A preprint and its journal version, or two editorials, each show a collaboration.
+    """
+    years = [copy["year"] for copy in (one, other) if copy.get("year") is not None]
+    authors = list(one.get("authors") or ())
+    known = set(map(_author_key, authors))
+    authors += [name for name in other.get("authors") or () if _author_key(name) not in known]
+    return ({"year": max(years)} if years else {}) | ({"authors": authors} if authors else {})
+
+
+def _author_key(name: str) -> str:
+    return spelling_of(name).exact or fold(name)
+
+
 class Archive:
     """One person's publications, into which new publications are merged.
 
@@ -56,23 +74,32 @@ class Archive:
         self._rows: dict[str, Row] = {}
         self._by_title: defaultdict[str, list[str]] = defaultdict(list)
         self._by_pdf: dict[str, str] = {}
+        self._added: set[str] = set()  # the keys of the rows that `add` has returned
         for row in stored:
             self._store(row)
 
     def add(self, key: str, given: Row) -> Row:
-        """Adds a publication, and returns its row. A duplicate only fills that row's blanks."""
+        """Adds a publication, and returns its row. A duplicate fills that row's blanks.
+
+        It also adds its authors and a later year. But a publication that is imported again under
+        its own key replaces the stored ones, so that they can be corrected.
+        """
         values = {field: value for field, value in given.items() if field in _BLANK}
         if key in self._rows:
             filled = {f: v for f, v in values.items() if v or f == "excluded"}
             row = self._rows[key] | filled
+            if key in self._added:
+                row |= across_copies(row, self._rows[key])
         elif duplicate := self._find_duplicate(_BLANK | values):
             row = duplicate | {
                 field: value for field, value in values.items() if not duplicate[field]
             }
+            row |= across_copies(duplicate, values)
         else:
             row = _BLANK | values | {"person_id": self._person, "key": key}
         merged = key != row["key"] or key in self._rows or row["pdf"]
         row["document"] = text_key(row["title"], row["abstract"]) if merged else key
+        self._added.add(row["key"])
         return self._store(row)
 
     def edit(self, key: str, given: Row) -> Row:
