@@ -1,8 +1,10 @@
 """Reads a venue's groups and profiles, which identify the person behind an edge or a note."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from peerage.services.ingest.platforms.formats import ExportedFile
 from peerage.services.ingest.platforms.translation import Translation, identifier
@@ -10,6 +12,7 @@ from peerage.services.ingest.readers import notes
 from peerage.services.ingest.readers.notes import Note, objects_in
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place
+from peerage.shared.records.kinds import CONFLICTS
 
 # For each role: the venue setting that names its group, and the group's usual name.
 GROUPS = {
@@ -23,11 +26,21 @@ _ANONYMOUS = re.compile(r".*[0-9]/(AnonReviewer[0-9]+|Area_Chair[0-9]+|[A-Za-z_]
 _LINKS = ("dblp", "gscholar", "semanticScholar")
 
 
+class Relation(NamedTuple):
+    """Somebody whom a profile lists, such as an advisor."""
+
+    place: Place
+    kind: str
+    name: str
+    identifiers: list[str]  # any profile id and address of theirs, which may be old ones
+
+
 @dataclass
 class Venue:
     settings: Note = field(default_factory=dict)  # the content of the venue's own group
     groups: list[tuple[Place, str, list[str]]] = field(default_factory=list)
     profile_of: dict[str, str] = field(default_factory=dict)  # by any name, address or signature
+    relations: dict[str, list[Relation]] = field(default_factory=dict)  # by profile
 
     def person(self, name: object) -> str:
         """Returns the profile id for an id, address or signature. An unknown name is kept."""
@@ -49,6 +62,27 @@ class Venue:
                     translation.add_reviewer(place, self.person(member), role=role)
             else:
                 translation.report.ignore(place.file, "group", "only committees are read")
+        self._add_relations(translation)
+
+    def _add_relations(self, translation: Translation) -> None:
+        """Makes a member's relations their collaborators, and an author's relations conflicts.
+
+        An author is not added to the member's collaborators, as that would tell who has submitted.
+        """
+        members = translation.reviewers.keys() | translation.batch.reviewers.ids
+        papers_of = defaultdict(list)
+        for name, paper in translation.papers.items():
+            authors = paper.values.get("authors")
+            for author in dict.fromkeys(_texts(authors)):
+                papers_of[author].append(name)
+        for person, relations in self.relations.items():
+            for place, kind, name, identifiers in relations:
+                others = list(dict.fromkeys(map(self.person, identifiers)))
+                translation.add_user(place, person, collaborators=[name, *others])
+                reason = f"an author's OpenReview profile lists them as {kind}"
+                for other in members.intersection(others) if person not in members else ():
+                    for paper_id in papers_of[person]:
+                        translation.add_pair(CONFLICTS, place, paper_id, other, reason=reason)
 
 
 def is_of_a_paper(group: str) -> bool:
@@ -112,6 +146,7 @@ def read_profiles(translation: Translation, export: ExportedFile) -> None:
         for name in (values["email"], *values["aliases"]):
             venue.profile_of[identifier(name)] = person
         translation.add_user(place, person, **values)
+        venue.relations[person] = [_relation(place, r) for r in _recent(content.get("relations"))]
         archives.publications += [
             (place, person, n) for n in objects_in(content.get("publications"))
         ]
@@ -125,7 +160,6 @@ def _declared(content: Note) -> Note:
     positions = sorted(_recent(content.get("history")), key=lambda each: bool(each.get("end")))
     places = objects_in([position.get("institution") for position in positions])
     masked = [] if places else [a.rpartition("@")[2] for a in _texts(given) if "*" in a]
-    relations = _recent(content.get("relations"))
     return {
         "name": _full_name(names[0]) if names else "",
         "email": addresses[0] if addresses else "",
@@ -133,9 +167,15 @@ def _declared(content: Note) -> Note:
         "institution": str(places[0].get("name") or "") if places else "",
         "region": str(places[0].get("country") or "") if places else "",
         "domains": [*_texts([place.get("domain") for place in places]), *masked],
-        "collaborators": _texts([relation.get("name") for relation in relations]),
+        "collaborators": [],  # `Venue` adds them, once it knows every profile.
         "links": _texts([content.get(name) for name in _LINKS]),
     }
+
+
+def _relation(place: Place, listed: Note) -> Relation:
+    kind, name = ([*_texts([listed.get(key)]), ""][0] for key in ("relation", "name"))
+    given = _texts([listed.get("username"), listed.get("email")])
+    return Relation(place, kind or "a relation", name, [text for text in given if "*" not in text])
 
 
 def _full_name(name: Note) -> str:

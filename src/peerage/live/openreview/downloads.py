@@ -1,7 +1,7 @@
 """Writes a venue's data as JSON Lines files of OpenReview's API objects."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 
@@ -10,7 +10,8 @@ from peerage.live.openreview.api import MissingError
 from peerage.live.openreview.venue import Venue, VenueContent
 from peerage.live.site import Progress, PullOptions, pages
 from peerage.live.state import SiteState
-from peerage.services.ingest.readers.notes import Note, flat, paper_values
+from peerage.services.ingest.readers.notes import Note, flat, objects_in, paper_values
+from peerage.shared.domain.addresses import is_address
 from peerage.shared.errors import listed
 
 _OTHER_EDGES = ("Invite_Assignment", "Custom_Max_Papers", "Custom_User_Demands")
@@ -69,12 +70,37 @@ def _profiles(
         for page in pages(authors, _PROFILES, progress, "Reading authors' profiles")
         for profile in sorted(venue.api.profiles(list(page)), key=lambda own: own["id"])
     )
+    contents: dict[str, Note] = {}
+    for profile in chain(sorted(loaded.profiles, key=lambda own: own["id"]), of_authors):
+        kept = {n: v for n, v in profile["content"].items() if n in _KEPT_OF_A_PROFILE.split()}
+        _add_addresses(contents.setdefault(profile["id"], kept), kept.get("emails", ()))
+    addresses = _addresses_of_relations(contents.values())
+    for page in pages(addresses, _PROFILES, progress, "Reading profiles' relations"):
+        for profile in venue.api.profiles(list(page)):
+            if content := contents.get(profile["id"]):
+                _add_addresses(content, profile["content"]["emails"])
     with _lines(pull, "profiles") as write_profile:
-        for profile in chain(sorted(loaded.profiles, key=lambda own: own["id"]), of_authors):
-            content = {
-                n: v for n, v in profile["content"].items() if n in _KEPT_OF_A_PROFILE.split()
-            }
-            write_profile({"id": profile["id"], "content": content})
+        for name, content in contents.items():
+            write_profile({"id": name, "content": content})
+
+
+def _addresses_of_relations(contents: Collection[Note]) -> list[str]:
+    """Returns the addresses by which alone profiles list a relation, and whose owner is unknown.
+
+    A profile's own addresses are mostly masked, so only OpenReview can tell whose they are.
+    """
+    relations = (each for content in contents for each in objects_in(content.get("relations")))
+    listed = {
+        str(each.get("email") or "").lower() for each in relations if not each.get("username")
+    }
+    known = {address for content in contents for address in content.get("emails", ())}
+    return sorted(
+        address for address in listed - known if is_address(address) and "*" not in address
+    )
+
+
+def _add_addresses(content: Note, addresses: Iterable[str]) -> None:
+    content["emails"] = list(dict.fromkeys([*content.get("emails", ()), *addresses]))
 
 
 def _archives(
