@@ -85,6 +85,12 @@ class MatchNotice(Code):
         "Swap one of them out",
         "swap",
     )
+    CHAIRS_WITH_COAUTHORS = warning(
+        "{count:area chair is a co-author|area chairs are co-authors} of a reviewer on their paper",
+        "{person} and {others} on paper {paper}",
+        "The rule distinct = coauthors binds only reviewers. Swap one of them out if it matters",
+        "swap",
+    )
     SEATS_TAKEN_OFF = warning(
         "{count:earlier seat was|earlier seats were} taken away", "{subject} ({reason})"
     )

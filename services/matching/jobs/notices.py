@@ -26,7 +26,7 @@ from peerage.shared.domain.affinity import BIDS, SUBJECTS
 from peerage.shared.domain.hierarchy import SENIOR, unusable_seniors
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.panel_rules import AUTHOR, distinct_fields
-from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.domain.seats import Seats
 from peerage.shared.errors import ValidationReport, listed
 from peerage.shared.notices import MatchNotice
@@ -214,6 +214,20 @@ def warn_of_unwanted_seats(
         if reviewers := [r for r in others if seats[paper, r].role == "reviewer"]:
             role = seats[paper, chair].role.replace("_", " ")
             report.note(MatchNotice.KEPT_SEATS_NOT_APART(paper, chair, people=reviewers, role=role))
+    _warn_of_chairs_with_coauthors(snapshot, seats, report)
+
+
+def _warn_of_chairs_with_coauthors(
+    snapshot: MatchingSnapshot, seats: Seats, report: ValidationReport
+) -> None:
+    """Names each area chair who has written with a reviewer of the same paper."""
+    for paper, panel in sorted(by_paper(seats if snapshot.coauthors else ()).items()):
+        reviewers = [name for name in panel if seats[paper, name].role == "reviewer"]
+        for chair in (name for name in panel if seats[paper, name].role == "area_chair"):
+            if own := [
+                r for r in reviewers if (min(chair, r), max(chair, r)) in snapshot.coauthors
+            ]:
+                report.note(MatchNotice.CHAIRS_WITH_COAUTHORS(paper, chair, people=own))
 
 
 def ask_about_probable_authors(
