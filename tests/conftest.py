@@ -4,13 +4,13 @@ from contextlib import closing
 import pytest
 
 from peerage import embedded as private_server
+from peerage.shared.records.found_conflicts import migrate
 from peerage.shared.storage.database import Database
-from peerage.shared.storage.migrations import migrate
 from tests.support import folders, servers, stacks, stores
 
 _SERVERS = {"postgres", "rabbitmq", "distributed"}
 # They start first, so that the two workers end together, on short files.
-_LONG_GROUPS = "servers", "browser", "compiled", "tests.change.test_any_history"
+_LONG_GROUPS = "servers", "browser", "compiled", "tests.change.histories.test_any_history"
 
 
 def pytest_addoption(parser):

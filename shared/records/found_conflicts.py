@@ -14,12 +14,12 @@ import sqlalchemy as sa
 from peerage.shared.domain.conflicts import detection
 from peerage.shared.domain.conflicts.detection import WHOLE, Records, Stage
 from peerage.shared.domain.conflicts.facts import Outcome
-from peerage.shared.domain.index import BUCKETS, Posting
+from peerage.shared.domain.index import BUCKETS, Posting, Value, hash_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import detection_inputs, registries, stored_index, versions
 from peerage.shared.storage import migrations, schema
-from peerage.shared.storage.database import Database, Tx, insert_many, rows_in
+from peerage.shared.storage.database import Database, Tx, insert_whole_rows, rows_in
 from peerage.shared.storage.schema import (
     conflict_backlog,
     conflict_causes,
@@ -115,7 +115,7 @@ class _Update:
         outcomes = stage.run(self._records, self._index, sorted(existing))
         self._delete(stage, [row.subject for row in earlier])
         self._store(stage, outcomes)
-        old: list[Posting] = [(key, tuple(value)) for row in earlier for key, value in row.postings]
+        old = [(key, tuple(v)) for row in earlier for v, keys in row.postings for key in keys]
         return self._index.replace(old, [p for each in outcomes.values() for p in each.postings])
 
     def _load(self, stage: Stage, subjects: set[str]) -> None:
@@ -140,29 +140,30 @@ class _Update:
             self._tx.execute(paper_traits.delete().filter_by(**self._ours, paper=each), old)
 
     def _store(self, stage: Stage, outcomes: Mapping[str, Outcome]) -> None:
+        conference = self._scope.conference
         summaries, traits, causes = [], [], []
         for subject, outcome in outcomes.items():
-            key = {**self._ours, "stage": stage.name, "subject": subject}
-            summaries.append(
-                {
-                    **key,
-                    "looked_up": _packed(outcome.looked_up),
-                    "unused": sorted(outcome.unused) or None,
-                    "postings": list(outcome.postings),
-                }
-            )
-            traits += [{**self._ours, "paper": subject, "trait": t} for t in outcome.traits]
-            causes += [
-                {**key, "position": at, "reviewer": reviewer, "trait": trait, **evidence._asdict()}
-                for at, (reviewer, trait, evidence) in enumerate(outcome.causes)
-            ]
-        insert_many(self._tx, conflict_outcomes, summaries)
-        insert_many(self._tx, paper_traits, traits)
-        insert_many(self._tx, conflict_causes, causes)
+            key = conference, stage.name, subject
+            unused, postings = sorted(outcome.unused) or None, _by_value(outcome.postings)
+            summaries.append((*key, _packed(outcome.looked_up), unused, postings))
+            traits += [(conference, subject, trait) for trait in outcome.traits]
+            for position, (reviewer, trait, evidence) in enumerate(outcome.causes):
+                asked = evidence.question or (None, None, None)
+                causes.append((*key, position, reviewer, trait, *evidence[:3], *asked))
+        insert_whole_rows(self._tx, conflict_outcomes, summaries)
+        insert_whole_rows(self._tx, paper_traits, traits)
+        insert_whole_rows(self._tx, conflict_causes, causes)
 
 
-def _packed(hashes: Iterable[int]) -> str:
-    return b64encode(np.fromiter(hashes, _HASH).tobytes()).decode()
+def _by_value(postings: Iterable[Posting]) -> list[tuple[Value, list[str]]]:
+    keys = defaultdict(list)
+    for key, value in postings:
+        keys[value].append(key)
+    return list(keys.items())
+
+
+def _packed(keys: Iterable[str]) -> str:
+    return b64encode(np.fromiter(map(hash_of, keys), _HASH).tobytes()).decode()
 
 
 def _unpacked(text: str) -> Ints:

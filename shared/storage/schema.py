@@ -463,7 +463,7 @@ registries = Table(
     key("id"),
     owner("conference_id", "conferences", optional=True),
     required("digest", Text),  # of the file
-    required("institutions", Integer),
+    required("entries", JSON),  # kept so that a later version can index them in its own way
 )
 
 
@@ -515,7 +515,8 @@ conflict_causes = Table(
     required("ground", Integer),
     required("text", Text),
     required("is_certain", Boolean),
-    optional("question", JSON(none_as_null=True)),
+    # The question that would settle a suspicion, as the key of `same`.
+    *(optional(name, Text) for name in ("kind", "first", "second")),
     sa.Index(None, "conference_id", "reviewer"),
     sa.Index(None, "conference_id", "trait"),
 )

@@ -1,14 +1,24 @@
 """The conflicts of interest that were found, and committee members who are listed twice."""
 
-from fastapi import Response
+from typing import Annotated
 
-from peerage.services.gateway.actions import identities
-from peerage.services.gateway.http.access import ScopeDep, ScreenDep
-from peerage.services.gateway.reporting import conflict_views
+from fastapi import Body, Response
+
+from peerage.services.gateway.actions import identities, questions
+from peerage.services.gateway.http import transfers
+from peerage.services.gateway.http.access import (
+    CallerDep,
+    ContextDep,
+    ScopeDep,
+    ScreenDep,
+    ViewerDep,
+)
+from peerage.services.gateway.reporting import conflict_views, question_views
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.conflicts import Doubts, FoundConflict, Merge, Moved, Split
+from peerage.shared.api.questions import Answered, OpenQuestions, Same
 from peerage.shared.api.resources import Page
 from peerage.shared.domain.conflicts.evidence import Certainty
 from peerage.shared.domain.fields import Id
@@ -30,6 +40,37 @@ def list_found_conflicts(
     wanted = conflict_views.Selection(screen, certainty, paper, reviewer)
     with paging.backend.database.read() as tx:
         return conflict_views.ConflictList(tx, scope, wanted).page(paging.cursor, paging.limit)
+
+
+@router.get("/questions")
+def list_questions(viewer: ViewerDep, caller: CallerDep, paging: PagingDep) -> OpenQuestions:
+    """One question for each cause of suspicion. Those that bear on the assignment come first."""
+    with paging.backend.database.read() as tx:
+        return question_views.page(tx, viewer, caller, paging.limit, paging.cursor)
+
+
+router.get("/questions.csv", **transfers.SENDS_CSV)(transfers.download_questions)
+
+
+@router.get("/same")
+def list_answers(viewer: ViewerDep, backend: BackendDep) -> list[Same]:
+    """The answers that were given, from the latest."""
+    with backend.database.read() as tx:
+        return question_views.answers(tx, viewer)
+
+
+@router.post("/same", response_model=Answered)
+def answer_questions(
+    answers: Annotated[list[Same], Body(max_length=10_000)], scope: ScopeDep, post: PostDep
+) -> Response:
+    """Say whether two institutions, domains or people are the same, for later papers too."""
+    return post.answer(answers, lambda: Reply(questions.answer(post.context, scope, answers)))
+
+
+@router.delete("/institutions", status_code=204)
+def remove_registry(scope: ScopeDep, context: ContextDep) -> None:
+    """Remove the registry of institutions that was imported as institutions.json."""
+    questions.remove_registry(context, scope)
 
 
 @router.get("/doubts")

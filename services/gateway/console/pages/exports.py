@@ -56,3 +56,4 @@ def download(run: PathId, name: PathId, viewer: ViewerDep, page: PageDep) -> Res
 
 router.get("/report.html")(transfers.get_report)
 router.get("/found-conflicts.csv")(transfers.download_found_conflicts)
+router.get("/questions.csv")(transfers.download_questions)

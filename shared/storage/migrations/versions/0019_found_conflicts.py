@@ -22,7 +22,7 @@ def upgrade() -> None:
     _create(
         "registries",
         {"id": _ID},
-        {"digest": sa.Text, "institutions": sa.Integer},
+        {"digest": sa.Text, "entries": sa.JSON},
         {"conference_id": _ID},
     )
     _index("registries", "conference_id")
@@ -38,7 +38,7 @@ def upgrade() -> None:
         "conflict_causes",
         outcome | {"position": sa.Integer},
         {"reviewer": _ID, "trait": _ID, **evidence},
-        {"question": sa.JSON},
+        dict.fromkeys(("kind", "first", "second"), sa.Text),
     )
     _index("conflict_causes", "conference_id", "reviewer")
     _index("conflict_causes", "conference_id", "trait")
