@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from peerage.shared.domain.addresses import mailbox
 from peerage.shared.domain.identity import are_different_names
-from peerage.shared.domain.institutions.affiliations import institutions_in
+from peerage.shared.domain.institutions import known
+from peerage.shared.domain.institutions.affiliations import affiliations_in
 from peerage.shared.domain.names import spelling_of
 from peerage.shared.domain.people import Member
 from peerage.shared.notices import Notice, PeopleNotice
@@ -63,9 +64,12 @@ def name_key(member: Member) -> str:
 def place_keys(institution: str, *addresses: str) -> set[str]:
     """Returns each way to write somebody's institutions, and each of their mailboxes."""
     keys = set(map(mailbox, addresses))
-    for place in institutions_in(institution):
-        if not place.is_unit:
-            keys |= {place.spelling.exact, *place.spelling.forms, *place.spelling.shortenings}
+    for affiliation in affiliations_in(institution):
+        for mention in known.mentions_in(affiliation.phrases, affiliation.country):
+            keys |= {employer.id for employer in mention.employers if mention.is_sure}
+        for place in affiliation.institutions:
+            if not place.is_unit:
+                keys |= {place.spelling.exact, *place.spelling.forms, *place.spelling.shortenings}
     return keys - {""}
 
 

@@ -22,6 +22,7 @@ _WORD = re.compile(r"[^\W_]+")
 # Apostrophes, footnote marks and DBLP's numbers, which are not part of a name.
 _MARKS = re.compile(r"['’\u02bc`]|(?<=[^\W\d])[0-9]+|^0[0-9]{3}$")
 _GLUED_NUMBER = re.compile(r"(?<=[^\W\d])[0-9]+")
+_DIGITS = frozenset("0123456789")
 _TITLES = frozenset("dr prof professor mr mrs ms phd jr sr ii iii habil".split())
 _LONG_TITLES = re.compile(r"Ph\. ?D\b|Dr\.?-Ing\b|rer\. nat\b| et al\b|Assoc\. |Asst\. ")
 _PARTICLES = frozenset("al da de del della den der di dos du el la le ten ter van von zu".split())
@@ -57,7 +58,7 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-@lru_cache(maxsize=2**13)
+@lru_cache(maxsize=2**15)
 def spelling_of(name: str) -> Spelling:
     """Returns a name's keys: an exact key for a full name, and loose keys for its variants.
 
@@ -72,7 +73,8 @@ def spelling_of(name: str) -> Spelling:
     if not name.isascii() and _EAST_ASIAN.fullmatch(compact := "".join(name.split())):
         return _east_asian(compact)
     spelling = _spelling_of_words(words_of(name))
-    if numbers := " ".join(_GLUED_NUMBER.findall(split_remarks(name[:LONGEST])[0])):
+    has_digit = not _DIGITS.isdisjoint(name[:LONGEST])
+    if numbers := has_digit and " ".join(_GLUED_NUMBER.findall(split_remarks(name[:LONGEST])[0])):
         # "Vale1" may be Vale with a footnote mark, but "Author1" is not "Author2".
         numbered = tuple(f"{form} {numbers}" for form in spelling.forms)
         return Spelling(spelling.exact and f"{spelling.exact} {numbers}", numbered, spelling.forms)
@@ -182,13 +184,15 @@ def _two_words(one: str, other: str) -> Spelling:
     if one.isdigit() or other.isdigit():
         return Spelling(exact, (exact,))
     one, other = _loose(one), _loose(other)
-    forms = _pair(one, other), *_with_formal_names(one, other)
+    forms: tuple[str, ...] = (_pair(one, other),)
+    if one in _formal_names():
+        forms += _with_formal_names(one, other)
     return Spelling(exact, forms, (f"{one[0]}. {other}", f"{other[0]}. {one}"))
 
 
 def _with_formal_names(given: str, family: str) -> tuple[str, ...]:
     """Returns the forms of the names that a nickname may be short for."""
-    return tuple([_pair(formal, family) for formal in _formal_names().get(given, ())])
+    return tuple([_pair(formal, family) for formal in _formal_names()[given]])
 
 
 @cache
@@ -216,7 +220,8 @@ def _in_full(words: list[str]) -> Spelling:
     # But the middle of Xue Bin Peng is half of a given name, and no name of its own.
     is_split = len(middle) == 1 and all(map(_SYLLABLE.fullmatch, words))
     for word in (last,) if is_split else (*middle, last):
-        shortenings += (_pair(first, word), f"{first[0]}. {word}", *_with_formal_names(first, word))
+        shortenings += (_pair(first, word), f"{first[0]}. {word}")
+        shortenings += _with_formal_names(first, word) if first in _formal_names() else ()
     if middle and not is_split:
         shortenings.append(_pair(middle[0], last))  # Ada Beth Quill may go by Beth Quill.
     if len(middle) > 1:  # Ana María García López may be Ana María García, or Ana García López.

@@ -8,7 +8,7 @@ from peerage.shared.domain.names import LONGEST, spelling_of, split_remarks, wor
 from peerage.shared.domain.spellings import without_latex
 
 # Characters and words that may separate names, or are not part of a name.
-_NOT_ONLY_A_NAME = re.compile(r"[,;|&/\n、\uff0c\uff1b(\[<\uff080-9]| (?:and|AND|und) ")
+_NOT_ONLY_A_NAME = re.compile(r"[,;|&/\n、\uff0c\uff1b(\[<\uff080-9\\{]| (?:and|AND|und) ")
 _FAMILY_THEN_GIVEN = re.compile(r"[^\W\d]+, [^\W\d]+(?: [A-Z])?\.?")
 _BETWEEN_PEOPLE = re.compile(r"[;|&/\n、\uff0c\uff1b]|\s(?:and|AND|und)\s")
 _FOOTNOTE_MARKS = re.compile(r"(?<=[^\W\d])[0-9]+(?:,[0-9]+)*(?=\W*$|\s*[,;&*]|\s+and\s)")
@@ -17,9 +17,9 @@ _FOOTNOTE_MARKS = re.compile(r"(?<=[^\W\d])[0-9]+(?:,[0-9]+)*(?=\W*$|\s*[,;&*]|\
 def split_names(items: Sequence[str]) -> list[str]:
     """Returns the names in a list of authors. An address or a profile id stays as it is."""
     names: list[str] = []
-    for item in map(without_latex, items):
+    for item in items:
         if _NOT_ONLY_A_NAME.search(item) and not _is_one_inverted(item):
-            names += _names_in(item, len(items) == 1)
+            names += _names_in(without_latex(item), len(items) == 1)
         elif len(item) <= LONGEST:
             names.append(item)
     return names

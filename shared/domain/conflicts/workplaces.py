@@ -34,6 +34,7 @@ def post_answer(facts: Facts, one: str, other: str, is_same: bool) -> None:
     An answer with one domain twice says whether an address there shows an employer. One with a
     name twice says whether everybody who gives that name means the same institution.
     """
+    facts.post(f"answered {fold(one)} | {fold(other)}", ("same" if is_same else "",))
     if one == other:
         exact = {each.spelling.exact for each in institutions_in(one)}
         for key in (f"address answer {fold(one)}", *(f"name answer {name}" for name in exact)):
@@ -145,6 +146,13 @@ def _conflicts_at(facts: Facts, own: Reading, tie: Tie) -> list[tuple[str, Evide
     conflicts = []
     for other, is_same in facts.shared(_matches, own).items():
         question = address_doubt if is_same else _question(facts, own.place, other)
+        if question and not is_same:
+            # Out of its affiliation, a name may be read as another place. Its answer still holds.
+            answers = facts.find(f"answered {fold(question.first)} | {fold(question.second)}")
+            if ("same",) in answers:
+                is_same, question = True, address_doubt
+            elif answers:
+                continue
         text = _sentence(own.place, other, tie, is_same)
         conflicts.append(
             (trait_of(other), Evidence(Ground.WORKPLACE, text, not question, question))
@@ -298,7 +306,7 @@ def _handles_in_answer(facts: Facts, text: str, other: str) -> set[str]:
 
 def _paired_with(facts: Facts, own: Reading) -> list[Reading]:
     texts = pairings.partners(facts, own.place)
-    if any(facts.find(f"committee host {each}") for each in (own.place.label, *texts)):
+    if texts and any(facts.find(f"committee host {each}") for each in (own.place.label, *texts)):
         return []
     return [reading for text in texts for reading in _read_answer(facts, text)]
 

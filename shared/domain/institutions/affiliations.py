@@ -338,7 +338,7 @@ def _other_wordings(head: Phrase, name: Words) -> Iterator[Words]:
         names += [name[start:] for start in range(2, min(len(name) - 1, 8))]
     for length in (1, 2):
         if name[-length:] in countries() and not _is_of_country(head, length):
-            names += [words[:-length] for words in names if not GENERIC.issuperset(words[:-length])]
+            names += [words[:-length] for words in names if not _is_vague(words[:-length])]
     yield from names
     if len(halves := _CONJUNCTION.split(head.text)) == 3:  # As in "Vetch and Maple University".
         left, right = phrase_of(halves[0]), phrase_of(halves[2])
@@ -401,9 +401,9 @@ def _short_names(words: Words) -> Iterator[str]:
         yield key_of(core)
     elif WHOLE.isdisjoint(words) and len(words) > 1:
         names = words if len(words) == 2 else words[:1]
-        yield from (key_of((word,)) for word in names if word not in GENERIC)
-    if words[0] == "university" and len(words) == 3:  # The last word may be a campus or a town.
-        yield key_of(words[:2])
+        yield from (key_of((word,)) for word in names if not _is_vague((word,)))
+    if words[0] == "university" and len(words) == 3 and not _is_vague(words[:2]):
+        yield key_of(words[:2])  # The last word may be a campus or a town.
 
 
 @lru_cache(maxsize=2**15)

@@ -8,6 +8,7 @@ from peerage.shared.domain.index import Index, Posting
 from peerage.shared.domain.institutions import known
 from peerage.shared.domain.institutions.affiliations import Institution, affiliations_in
 from peerage.shared.domain.institutions.known import Employer
+from peerage.shared.domain.institutions.places import Reading
 from peerage.shared.domain.institutions.words import GENERIC, key_of, words_in
 
 _MOST_GUESSES = 4  # A name that fits more of a registry's institutions is no hint at any.
@@ -34,6 +35,9 @@ class Directory:
     def __init__(self, registries: Sequence[Index] = ()) -> None:
         """Each of the `registries` has the `postings` of its entries. The earlier ones win."""
         self._registries = registries
+        # What each cell and each host was read as, since every stage of detection asks again.
+        self.cells: dict[str, list[Reading]] = {}
+        self.hosts: dict[str, Reading] = {}
 
     def at(self, host: str) -> tuple[str, list[Employer]]:
         """Returns the domain that stands for a host's employer, and the institutions there."""

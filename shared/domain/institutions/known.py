@@ -292,7 +292,8 @@ def _ends_here(phrase: Phrase, span: _Span, last: int) -> bool | None:
         return None
     if not is_academic and after == ("college",):
         return None
-    if after[0] in GENERIC or after[0] in FIELDS or not KINDS.isdisjoint(after):
+    is_long_acronym = span.names[0].text.isupper() and len(name[0]) > 3  # as in "EMBL Rome"
+    if after[0] in GENERIC or after[0] in FIELDS or not KINDS.isdisjoint(after) or is_long_acronym:
         return True
     if len(span.names) > 1:  # A campus that the table lacks.
         return None if _is_postal(after[:1]) else False

@@ -59,9 +59,13 @@ class Place(NamedTuple):
     @property
     def handles(self) -> set[str]:
         """All that a chair's answer may call the place, or the whole that it is one name of."""
-        names = (self.name_key, self.full_name, self.exact) if self.exact else ()
-        in_full = self.in_full if self.town or self.country else ""
-        return {fold(self.label), fold(in_full), *names, self.employer_key} - {""}
+        if not self.exact:
+            names = {fold(self.label)}
+        elif self.kind == DOMAIN:
+            names = {self.label, self.exact}
+        else:
+            names = {self.name_key, self.full_name, self.exact}
+        return names | {self.employer_key} if self.employer else names
 
 
 class Keys(NamedTuple):
@@ -108,7 +112,7 @@ def matches(own: Reading, find: Find, too_vague: Callable[[str], None]) -> dict[
     keys = [f"maybe {each}" for each in employers]
     keys += [f"is {place.exact}"] if place.exact else []
     keys += [f"in {place.employer}"] if place.employer else []
-    found = set(_places(find, keys))
+    found = _places(find, keys)
     for each in own.keys:
         for other in _similar(each, find, lambda: too_vague(place.label)):
             if not other.employer:
@@ -120,16 +124,16 @@ def matches(own: Reading, find: Find, too_vague: Callable[[str], None]) -> dict[
     return {other: _is_same(place, other) for other in found if _may_be_same(place, other)}
 
 
-def _places(find: Find, keys: Iterable[str]) -> Iterator[Place]:
-    return (Place._make(value) for key in keys for value in find(key))
+def _places(find: Find, keys: Iterable[str]) -> set[Place]:
+    return set(map(Place._make, {value for key in keys for value in find(key)}))
 
 
 def _similar(own: Keys, find: Find, too_vague: Callable[[], None]) -> Iterator[Place]:
     """Yields the places with a name's other form, an abbreviation, a typo or a fitting domain."""
     place = own.place
-    alike = set(_places(find, (f"form {each}" for each in (*own.forms, *own.shortenings))))
+    alike = _places(find, {f"form {each}" for each in (*own.forms, *own.shortenings)})
     for form in own.forms:
-        longer = list(_places(find, [f"short {form}"]))
+        longer = _places(find, [f"short {form}"])
         if len({each.employer or each.exact for each in longer}) < _TOO_MANY_MEANINGS:
             alike.update(longer)
         elif place.kind != DOMAIN:
@@ -138,11 +142,11 @@ def _similar(own: Keys, find: Find, too_vague: Callable[[], None]) -> Iterator[P
         is_shape = DOMAIN in (place.kind, other.kind)
         if _may_be_alike(place, other) and (not is_shape or fit(place, other, at_least=Fit.WEAK)):
             yield other
-    for other in set(_places(find, own.typos)) - alike:
+    for other in _places(find, own.typos) - alike:
         if _may_be_alike(place, other) and _is_typo_apart(place, other):
             yield other
     stem = "stem" if place.kind == DOMAIN else "host"
-    for other in set(_places(find, (f"{stem} {each}" for each in own.stems))) - alike:
+    for other in _places(find, (f"{stem} {each}" for each in own.stems)) - alike:
         if _may_be_alike(place, other) and fit(place, other):
             yield other
 
@@ -160,10 +164,9 @@ def fit(one: Place, other: Place, at_least: Fit = Fit.NONE) -> Fit:
     domain, name = (one, other) if one.kind == DOMAIN else (other, one)
     label, is_academic = shapes.label_of(domain.label), shapes.is_academic(domain.label)
     if name.kind == DOMAIN:
-        is_alike = len(label) > 4 or (
-            len(label) > 2 and is_academic and shapes.is_academic(name.label)
-        )
-        return Fit.WEAK if is_alike and is_academic == shapes.is_academic(name.label) else Fit.NONE
+        is_alike = domain.label.partition(".")[0] == name.label.partition(".")[0]
+        is_alike = is_alike and is_academic == shapes.is_academic(name.label)
+        return Fit.WEAK if is_alike and len(label) > (2 if is_academic else 4) else Fit.NONE
     if not domain.exact:  # It stands for an employer, whose names have keys of their own.
         return Fit.NONE
     is_university = not WHOLE.isdisjoint(name.exact.split() or name.label.lower().split())
@@ -192,6 +195,8 @@ def _may_be_same(one: Place, other: Place) -> bool:
 def _is_same(one: Place, other: Place) -> bool:
     if one.kind == other.kind == DOMAIN and one.exact == other.exact:
         return True
+    if DOMAIN in (one.kind, other.kind) and fold(one.label) == fold(other.label):
+        return True  # A company may be called "Vetch.AI".
     if one.employer or other.employer:
         return one.employer == other.employer
     is_equal = one.exact == other.exact or one.full_name == other.full_name
@@ -202,9 +207,10 @@ def _is_same(one: Place, other: Place) -> bool:
 def typo_keys(wordings: Iterable[str]) -> tuple[str, ...]:
     """Returns both ends of a name's distinctive words. One typo leaves one end as it is."""
     keys = []
+    generic = loose_generic_words()
     for wording in wordings:
         words = wording.split()
-        core = "".join(word for word in words if word not in loose_generic_words())
+        core = "".join([word for word in words if word not in generic])
         keys += [f"starts {len(words)} {core[:3]}", f"ends {len(words)} {core[-3:]}"]
     return tuple(dict.fromkeys(keys))
 

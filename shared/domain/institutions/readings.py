@@ -22,10 +22,17 @@ from peerage.shared.domain.institutions.places import (
     Reading,
     typo_keys,
 )
-from peerage.shared.domain.institutions.words import key_of
+from peerage.shared.domain.institutions.words import Phrase, key_of
 
 
 def of_host(host: str, directory: Directory) -> Reading:
+    """Reads the domain of a host's employer."""
+    if host not in directory.hosts:
+        directory.hosts[host] = _of_host(host, directory)
+    return directory.hosts[host]
+
+
+def _of_host(host: str, directory: Directory) -> Reading:
     domain, employers = directory.at(host)
     exact = addresses.employers_domain(host)
     place = Place(DOMAIN, domain, exact, country=shapes.country_of(domain))
@@ -45,7 +52,10 @@ def of_host(host: str, directory: Directory) -> Reading:
 
 def of_names(cell: str, directory: Directory) -> list[Reading]:
     """Reads each institution that a cell names."""
-    return [each for one in affiliations_in(cell) for each in _of_affiliation(one, directory)]
+    if cell not in directory.cells:
+        found = (_of_affiliation(each, directory) for each in affiliations_in(cell))
+        directory.cells[cell] = [reading for own in found for reading in own]
+    return directory.cells[cell]
 
 
 def without_guesses(reading: Reading) -> Reading:
@@ -56,32 +66,26 @@ def without_guesses(reading: Reading) -> Reading:
 
 
 def _of_affiliation(affiliation: Affiliation, directory: Directory) -> Iterator[Reading]:
-    mentions = _mentions(affiliation)
-    sure = [mention for mention in mentions if mention.is_sure]
-    guessed = [mention for mention in mentions if not mention.is_sure]
-    read = {phrase for mention in sure for phrase in mention.phrases}
-    local = [mention for mention in sure if mention.employers[0].id not in known.table().spread]
-    if local or any(
-        each.head.is_whole and each.head not in read for each in affiliation.institutions
-    ):
-        sure = local
-    yield from (of_employer(mention.name, mention.employers[0]) for mention in sure)
+    """Yields the institutions that our table is sure of, and then those that parsing finds."""
+    mentions = known.mentions_in(affiliation.phrases, affiliation.country)
+    read = {phrase for mention in mentions if mention.is_sure for phrase in mention.phrases}
+    taken = {key_of(phrase.words) for phrase in read}
+    mentions = _without_spread(affiliation, mentions, read)
+    sure = {m.employers[0]: m.name for m in reversed(mentions) if m.is_sure}
+    guessed = [m for m in mentions if not m.is_sure and sure.keys().isdisjoint(m.employers)]
+    yield from (of_employer(name, employer) for employer, name in sure.items())
     for institution in affiliation.institutions:
         if (head := institution.head) not in read:
-            own = [mention for mention in guessed if mention.phrases[0] is head]
+            own = [mention for mention in mentions if mention.phrases[0] is head]
             # Beside a known employer, "Cancer Biology" is a unit, though it reads like a company.
             is_unit = institution.is_unit or (bool(sure) and not head.is_whole)
-            yield _of_institution(institution, is_unit, own, directory)
+            if all(mention in guessed for mention in own):
+                yield _without(taken, _of_institution(institution, is_unit, own, directory))
             read.add(head)
-    employers = {mention.employers[0] for mention in sure}
     for mention in guessed:
         is_town = " " not in mention.name and not mention.name.isupper()
-        if (
-            mention.phrases[0] not in read
-            and not is_town
-            and employers.isdisjoint(mention.employers)
-        ):
-            for institution in institutions_in(mention.name)[:1]:
+        if mention.phrases[0] not in read and not is_town:
+            for institution in institutions_in(mention.phrases[0].text)[:1]:
                 yield _of_institution(institution, False, [mention], directory)
     if sure and affiliation.is_plain_list:  # In "Stanford University, Vetch", Vetch is no town.
         for phrase in affiliation.phrases:
@@ -90,9 +94,25 @@ def _of_affiliation(affiliation: Affiliation, directory: Directory) -> Iterator[
                 yield Reading(place, (Keys(place, (), (key_of(phrase.words),)),))
 
 
-@lru_cache(maxsize=2**15)
-def _mentions(affiliation: Affiliation) -> list[Mention]:
-    return known.mentions_in(affiliation.phrases, affiliation.country)
+def _without_spread(
+    affiliation: Affiliation, mentions: list[Mention], read: set[Phrase]
+) -> list[Mention]:
+    """Leaves out an employer such as the CNRS, if the affiliation also says where its staff are."""
+    local = [m for m in mentions if m.employers[0].id not in known.table().spread]
+    if len(local) == len(mentions):
+        return mentions
+    heads = [each.head for each in affiliation.institutions if each.head not in read]
+    is_placed = any(mention.is_sure for mention in local) or any(head.is_whole for head in heads)
+    return local if is_placed else mentions
+
+
+def _without(taken: set[str], reading: Reading) -> Reading:
+    """Returns a reading without the short names that are other institutions in its affiliation."""
+    if not taken or reading.place.employer:
+        return reading
+    [keys] = reading.keys
+    shortenings = tuple(each for each in keys.shortenings if each not in taken)
+    return reading._replace(keys=(keys._replace(shortenings=shortenings),))
 
 
 def _of_institution(
@@ -127,7 +147,7 @@ def _keys_of(institution: Institution, is_unit: bool) -> Keys:
         return Keys(place, spelling.forms, spelling.shortenings[-2:] if wordings else ())
     place = place._replace(wordings="|".join(wordings))
     stems = shapes.stems_of_name(wordings[0]) if wordings else ()
-    return Keys(place, spelling.forms, spelling.shortenings, typo_keys(wordings), stems)
+    return Keys(place, spelling.forms, spelling.shortenings, typo_keys(wordings[:3]), stems)
 
 
 @lru_cache(maxsize=2**14)

@@ -62,8 +62,9 @@ def is_commercial(domain: str) -> bool:
 
 @lru_cache(maxsize=2**14)
 def label_of(domain: str) -> str:
-    """Returns a domain's first part as names are compared, without hyphens or a final number."""
-    parts = re.sub(r"(?<=[a-z]{3})[0-9]+$", "", domain.partition(".")[0]).split("-")
+    """Returns a domain's first part as names are compared: "univyew" for univ-yew2.fr."""
+    first = domain.partition(".")[0]
+    parts = (first.rstrip("0123456789") if first.startswith(("uni", "u-")) else first).split("-")
     label = "".join(loose_word(part) if len(part) > 2 else part for part in parts)
     return label.replace(" ", "")[:_LONGEST_LABEL]
 

@@ -238,6 +238,7 @@ def test_an_acronym_that_one_institution_has_is_certain():
         mgh.harvard.edu | harvard.edu
         ps.is.mpg.de | is.mpg.de
         is.mpg.de | Max Planck Institute for Intelligent Systems
+        vetch.ai | Vetch.AI
         """,
         suspected="""
         deepmind.com | google.com
@@ -263,6 +264,7 @@ def test_an_acronym_that_one_institution_has_is_certain():
         none="""
         is.mpg.de | mpi-inf.mpg.de
         ferns.mpg.de | peat.mpg.de
+        univ-oxlip1.fr | univ-oxlip2.fr
         berkeley.edu | ucdavis.edu
         mit.edu | Moor Institute of Technology
         uab.cat | University of Alabama at Birmingham
@@ -336,10 +338,21 @@ def test_one_old_address_links_nothing():
 def test_one_question_settles_all_spellings_and_towns(authors, members, question):
     papers = [paper(f"p{n}", institutions=[text]) for n, text in enumerate(authors)]
     committee = [member(f"r{n}", institution=text) for n, text in enumerate(members)]
-    assert [asked for asked, _, _ in conflicts_of(papers, committee).questions()] == [question]
+    assert [asked for asked, _ in conflicts_of(papers, committee).questions()] == [question]
     same = conflicts_of(papers, committee, answers={Question(*question): True})
     assert len(same.certain) == len(papers) * len(committee)
     assert not conflicts_of(papers, committee, answers={Question(*question): False}).found
+
+
+@pytest.mark.parametrize("is_same", [True, False])
+def test_a_question_about_a_unit_is_answerable(is_same):
+    records = (
+        [paper(institutions=["Institut Moss Fern, Maple University"])],
+        [member(institution="Institut Moss Fern")],
+    )
+    [(question, _)] = conflicts_of(*records).questions()
+    answered = conflicts_of(*records, answers={question: is_same})
+    assert certainty(answered) == ("certain" if is_same else "none")
 
 
 def test_an_acronym_that_is_settled_is_no_guess_at_another_institution():

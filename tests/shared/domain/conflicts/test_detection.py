@@ -200,6 +200,12 @@ def test_a_suspected_duplicate_is_suspected_of_the_others_conflicts():
     assert list(conflicts.suspected) == [("p", "r")]
 
 
+def test_namesakes_at_one_institution_under_two_names_are_suspected_duplicates():
+    places = {"a": "Caltech", "b": "California Institute of Technology"}
+    committee = [member(id, name="Ada Quill", institution=place) for id, place in places.items()]
+    assert duplicates.suspected(committee) == [committee]
+
+
 def test_numbered_synthetic_names_raise_no_suspicion():
     committee = [
         member(
