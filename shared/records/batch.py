@@ -12,7 +12,7 @@ from peerage.shared.api.questions import Same
 from peerage.shared.api.settings import layered
 from peerage.shared.domain import answers
 from peerage.shared.domain.affinity import MOST_PAIRS
-from peerage.shared.domain.archives import publication_key
+from peerage.shared.domain.archives import across_copies, publication_key
 from peerage.shared.domain.conflicts.evidence import Question
 from peerage.shared.domain.forms import IJCNN
 from peerage.shared.domain.id_resolver import IdResolver
@@ -317,6 +317,8 @@ class RecordBatch:
 
     def _merge(self, kind: RecordKind, first: Entry, again: Entry) -> None:
         """Merges a repeated record into its first entry, or reports that the two contradict."""
+        if kind is ARCHIVES:
+            first.values.update(across_copies(first.values, again.values))
         for field, value in again.values.items():
             earlier = first.values.get(field)
             if earlier in BLANK:

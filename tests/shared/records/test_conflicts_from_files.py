@@ -61,6 +61,11 @@ def test_copies_of_a_publication_keep_the_latest_year_and_every_author(store, ye
     assert archive(store, *copies) == {"p1", "p2"}
 
 
+def test_copies_with_the_very_same_text_keep_every_author(store):
+    copies = ("Editorial", "", 2025, "Ivo Petrak"), ("Editorial", "", 2026, "Kit Wray")
+    assert archive(store, *copies) == {"p1", "p2"}
+
+
 def test_a_publication_that_is_imported_again_is_corrected(store):
     assert archive(store, ("Peat depth", "", 2025, "Ivo Petrak")) == {"p1"}
     assert archive(store, ("Peat depth", "", 2025, "Kit Wray")) == {"p2"}
