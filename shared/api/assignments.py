@@ -4,7 +4,14 @@ from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BaseModel, Field, model_validator
 
-from peerage.shared.api.base import IN_PARTS, Histogram, IfCurrent, InputsDigest, Question, example
+from peerage.shared.api.base import (
+    IN_PARTS,
+    Histogram,
+    IfCurrent,
+    InputsDigest,
+    ServiceQuery,
+    example,
+)
 from peerage.shared.api.records import Decline, Pair, Record, Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.fields import Id, Number
@@ -228,7 +235,7 @@ class SwapVerdict(BaseModel):
     )
 
 
-class SwapCheck(Swaps, Question[SwapVerdict]):
+class SwapCheck(Swaps, ServiceQuery[SwapVerdict]):
     service: ClassVar = "matching"
 
 
@@ -287,7 +294,7 @@ class Table(BaseModel):
     rows: list[list[Any]]
 
 
-class RunTable(Question[Table]):
+class RunTable(ServiceQuery[Table]):
     """Asks for a result file that revisions do not store, because it is slow to compute."""
 
     service: ClassVar = "matching"
@@ -312,7 +319,7 @@ class Candidates(BaseModel):
     items: list[Candidate] = Field(description="Reviewers who break no rule first, then by score.")
 
 
-class CandidatesQuery(Question[Candidates]):
+class CandidatesQuery(ServiceQuery[Candidates]):
     service: ClassVar = "matching"
 
     run: Id

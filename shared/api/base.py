@@ -63,7 +63,7 @@ class Histogram(BaseModel):
 Reply = TypeVar("Reply", bound=BaseModel)
 
 
-class Question(BaseModel, Generic[Reply]):
+class ServiceQuery(BaseModel, Generic[Reply]):
     """A request that a service answers while the caller waits. `Reply` is the answer's model."""
 
     model_config = ConfigDict(extra="forbid")

@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import BaseModel, Field
 
-from peerage.shared.api.base import IN_PARTS, Histogram, InputsDigest, Question, example
+from peerage.shared.api.base import IN_PARTS, Histogram, InputsDigest, ServiceQuery, example
 from peerage.shared.api.records import Role
 from peerage.shared.api.resources import Page
 from peerage.shared.api.settings import ElicitationSettings, EvaluationSettings, ScoringSettings
@@ -17,7 +17,7 @@ class RankedPair(BaseModel):
     score: float | None = Field(description="Null if there is no evidence. Such pairs come last.")
 
 
-class Ranking(Question[Page[RankedPair]]):
+class Ranking(ServiceQuery[Page[RankedPair]]):
     """Reviewers for `paper`, or papers for `reviewer`."""
 
     service: ClassVar = "scoring"
@@ -41,7 +41,7 @@ class ScoreTable(BaseModel):
     conflicts: list[tuple[str, str]] = Field(description="The pairs with a conflict of interest.")
 
 
-class ScoreRequest(Question[ScoreTable]):
+class ScoreRequest(ServiceQuery[ScoreTable]):
     """A request for the scores of these papers by these reviewers."""
 
     model_config = example(papers=["7"], reviewers=["r1", "r2"])
@@ -77,7 +77,7 @@ class Explanation(RankedPair):
     self_assessment: float | None
 
 
-class ExplanationQuery(Question[Explanation]):
+class ExplanationQuery(ServiceQuery[Explanation]):
     service: ClassVar = "scoring"
 
     paper: Id
@@ -89,7 +89,7 @@ class Topics(BaseModel):
     words: list[str] = Field(examples=[["moss", "kernels"]])
 
 
-class TopicsQuery(Question[Topics]):
+class TopicsQuery(ServiceQuery[Topics]):
     service: ClassVar = "scoring"
 
     reviewer: Id

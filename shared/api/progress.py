@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import BaseModel, Field
 
-from peerage.shared.api.base import IN_PARTS, Question, example
+from peerage.shared.api.base import IN_PARTS, ServiceQuery, example
 from peerage.shared.api.notices import WithNotices
 from peerage.shared.api.records import Pair, Record
 
@@ -43,7 +43,7 @@ class ProgressRequest(Record):
     )
 
 
-class ProgressQuery(ProgressRequest, Question[Progress]):
+class ProgressQuery(ProgressRequest, ServiceQuery[Progress]):
     service: ClassVar = "matching"
 
     only: list[str] | None = None  # the papers that the caller may see, if not all

@@ -1,8 +1,8 @@
 """The questions behind suspected conflicts of interest, and a chair's answers to them."""
 
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, Field
 
 from peerage.shared.api.base import example
 from peerage.shared.api.notices import WithNotices
@@ -10,7 +10,6 @@ from peerage.shared.api.records import Record
 from peerage.shared.api.resources import Page
 from peerage.shared.domain.conflicts.evidence import Question, QuestionKind
 from peerage.shared.domain.fields import Id, keyword
-from peerage.shared.domain.names import fold
 
 
 class Same(Record):
@@ -22,12 +21,6 @@ class Same(Record):
     first: Id = Field(description="A name, a domain, an address or a member's id.")
     second: Id
     same: bool | None = Field(description="Null takes an answer back.")
-
-    @model_validator(mode="after")
-    def _is_of_two_things(self) -> Self:
-        if self.kind == "institution" and fold(self.first) == fold(self.second):
-            raise ValueError("`first` and `second` are the same name")
-        return self
 
     @property
     def question(self) -> Question:

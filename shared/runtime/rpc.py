@@ -21,7 +21,7 @@ from pydantic import BaseModel
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.types import ASGIApp
 
-from peerage.shared.api.base import Question
+from peerage.shared.api.base import ServiceQuery
 from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
@@ -49,7 +49,7 @@ class QueryContext:
     blobs: Blobs
 
 
-QueryHandlers = Mapping[type[Question[Any]], Callable[[QueryContext, Any], BaseModel]]
+QueryHandlers = Mapping[type[ServiceQuery[Any]], Callable[[QueryContext, Any], BaseModel]]
 
 
 class RpcServer:
@@ -128,7 +128,7 @@ class RpcClient:
         """Registers a service in this same process, which is then called without the network."""
         self._local[server.service] = app, server.secret
 
-    async def ask(self, scope: Scope, question: Question[Reply]) -> Reply:
+    async def ask(self, scope: Scope, question: ServiceQuery[Reply]) -> Reply:
         """Returns the reply of the first of the service's processes that answers."""
         body = {"scope": vars(scope), "question": question.model_dump(mode="json")}
         for http in await self._clients(question.service):

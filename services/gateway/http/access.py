@@ -18,7 +18,7 @@ from peerage.services.gateway.http import outages, screening
 from peerage.services.gateway.http.limits import CheckedRequest, ConcurrencyLimits
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting.viewer import Viewer
-from peerage.shared.api.base import Question
+from peerage.shared.api.base import ServiceQuery
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 from peerage.shared.identity import keys
@@ -174,11 +174,11 @@ class Ask:
     scope: ScopeDep
     backend: BackendDep
 
-    def __call__(self, question: Question[Reply]) -> Reply:
+    def __call__(self, question: ServiceQuery[Reply]) -> Reply:
         """Sends a query and waits for the reply. Call it from a route's own thread."""
         return from_thread.run(self.backend.rpc.ask, self.scope, question)
 
-    def if_possible(self, question: Question[Reply]) -> Reply | None:
+    def if_possible(self, question: ServiceQuery[Reply]) -> Reply | None:
         """Sends a query, and returns None if the conference has no run to answer from yet."""
         try:
             return self(question)

@@ -20,8 +20,8 @@ def read(content: FileContent, batch: RecordBatch) -> None:
     for table in tables.read(content, COLUMNS, batch.report):
         batch.answers = batch.answers or {}
         for place, row in table.records():
-            values = {name: unescape_formula(row[name]) or None for name in Same.model_fields}
+            filled = {name: unescape_formula(row[name]) for name in Same.model_fields if row[name]}
             try:
-                batch.add_answer(place, Same.model_validate(values))
+                batch.add_answer(place, Same.model_validate({"same": None} | filled))
             except ValidationError as invalid:
                 batch.report.invalid(place, invalid)

@@ -12,7 +12,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from peerage.shared.domain.conflicts import collaboration, entries, identities, workplaces
+from peerage.shared.domain.conflicts import (
+    collaboration,
+    entries,
+    identities,
+    place_answers,
+    workplaces,
+)
 from peerage.shared.domain.conflicts.collaboration import Authorship, Cleared
 from peerage.shared.domain.conflicts.evidence import (
     Answers,
@@ -65,7 +71,7 @@ class Stage(NamedTuple):
 
 def _answers(facts: Facts, records: Records, _: str) -> None:
     for (kind, first, second), is_same in records.answers.items():
-        post = identities.post_answer if kind == "person" else workplaces.post_answer
+        post = identities.post_answer if kind == "person" else place_answers.post
         post(facts, first, second, is_same)
         post(facts, second, first, is_same)
 
@@ -178,7 +184,7 @@ def unknown_sides(index: Index, directory: Directory, asked: Iterable[Question])
     return [
         text
         for is_person, text in sides
-        if not (identities if is_person else workplaces).is_known(facts, text)
+        if not (identities if is_person else place_answers).is_known(facts, text)
     ]
 
 

@@ -23,6 +23,8 @@ def of_question(
         )
         one, other = (_person(each, members, names) for each in (first, second))
         return f"Is {one} the same person as {other}?"
+    if first == second and kind == "institution":
+        return f"Does everybody who gives “{first}” mean the same institution?"
     if first == second:
         return f"Does an address at {first} mean that its owner works there now?"
     match [addresses.hosts_in(each) == [each.lower()] for each in (first, second)]:

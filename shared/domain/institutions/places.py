@@ -205,13 +205,15 @@ def _is_same(one: Place, other: Place) -> bool:
 
 
 def typo_keys(wordings: Iterable[str]) -> tuple[str, ...]:
-    """Returns both ends of a name's distinctive words. One typo leaves one end as it is."""
+    """Returns both halves of a name's distinctive words. One typo leaves one half as it is."""
     keys = []
     generic = loose_generic_words()
     for wording in wordings:
         words = wording.split()
         core = "".join([word for word in words if word not in generic])
-        keys += [f"starts {len(words)} {core[:3]}", f"ends {len(words)} {core[-3:]}"]
+        for length in (len(core), len(core) + 1):  # A typo may add a letter.
+            half = max(3, (length - 1) // 2)
+            keys += [f"starts {len(words)} {core[:half]}", f"ends {len(words)} {core[-half:]}"]
     return tuple(dict.fromkeys(keys))
 
 
