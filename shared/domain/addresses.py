@@ -31,6 +31,7 @@ _UMBRELLAS = frozenset(
     europa.eu gc.ca gouv.fr admin.ch bund.de ras.ru nsc.ru cas.cz pan.pl
     """.split()
 )
+_FOR_GRADUATES = frozenset({"alum", "alumni", "alumnae"})  # as in alum.north.edu
 _SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})
 
 
@@ -95,6 +96,8 @@ def is_shared_host(host: str) -> bool:
     name, *suffix = domain.split(".")
     is_national = all(len(label) <= 2 or label in ("com", "net") for label in suffix)
     if (name in _FREE_MAIL_BRANDS and is_national) or _PLACEHOLDER.fullmatch(name):
+        return True
+    if host != domain and host.partition(".")[0] in _FOR_GRADUATES:
         return True
     if host in _SHARED_HOSTS or domain in _SHARED_HOSTS:
         return True

@@ -234,6 +234,8 @@ def _loose(word: str) -> str:
     """Returns a word normalised so that its different transliterations are equal."""
     plain = word if word.isascii() else anyascii(word).lower().replace(" ", "").replace("'", "")
     plain = _SAME_NAMES.get(plain, plain)
+    if plain.startswith("ye") and len(plain) > 5:  # Yevgeny is Evgeny.
+        plain = plain[1:]
     if plain.startswith("el") and len(plain) > 6:  # Elsayed is Alsayed.
         plain = f"al{plain[2:]}"
     if len(plain) > 1 and _VARIABLE.search(plain):

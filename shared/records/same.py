@@ -26,7 +26,7 @@ def rows(tx: Tx, batch: RecordBatch) -> RowChanges:
     before = by_key(tx.execute(queries.pairs(batch.scope, schema.same)), Question._fields)
     stored_as = {Question._make(key).subject: key for key in before}
     given = {stored_as.get(q.subject, q): is_same for q, is_same in batch.answers.items()}
-    if batch.sync:
+    if batch.sync and not batch.hidden:  # A screened organizer's file lacks some answers.
         given = dict.fromkeys(key for key in before if before[key]["imported"] is not None) | given
     after: Rows = {}
     moment = tx.scalar(sa.select(now()))

@@ -76,6 +76,8 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     if batch.replaces(PAPERS):
         removals.refuse_another_conference(tx, batch)
     _store_cleared_evidence(tx, batch.scope, ())  # Earlier versions stored no evidence.
+    guarded = batch.hidden if batch.answers or batch.registry else ()
+    of_hidden = _certainties(tx, batch.scope, guarded)
     changes: defaultdict[str, Changes] = defaultdict(Changes)
     steps = []
     for kind, rows, written in _write(tx, batch):
@@ -91,6 +93,11 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     versions.advance(tx, batch.scope, *changed)
     _write_conference(tx, batch)
     found_conflicts.catch_up(tx, batch.scope.organisation)
+    if _certainties(tx, batch.scope, guarded) != of_hidden:
+        raise BadInputError(
+            "This would change the conflicts of a paper that you are in conflict with, so another "
+            "organizer has to do it; nothing was changed."
+        )
     batch.report.note(*conflicts.unmatched_answers(tx, batch.scope, batch.answers or {}))
     pins.refuse_contradictions(tx, batch, steps)
     if batch.entries[CLEARED]:
@@ -125,10 +132,13 @@ def save_records(
     return Saved(changes=changes, **dict(worded_for(tx, scope, batch.report.notices)))
 
 
-def save_answers(tx: Tx, scope: Scope, given: Sequence[Same]) -> Answered:
-    """Saves a chair's answers about conflicts, or takes them back."""
+def save_answers(
+    tx: Tx, scope: Scope, given: Sequence[Same], hidden: Collection[str] = ()
+) -> Answered:
+    """Saves answers about conflicts, or takes them back. None may affect a `hidden` paper."""
     versions.lock_records(tx, scope)
     batch = RecordBatch(tx, scope, ValidationReport(), only=[])
+    batch.hidden = hidden
     for number, answer in enumerate(given, 1):
         batch.add_answer(Place(row=number), answer)
     undo = list(same.undoing(tx, scope, batch.answers or {}))
@@ -321,6 +331,11 @@ def _store_cleared_evidence(tx: Tx, scope: Scope, again: Collection[Key]) -> Non
         versions.advance(tx, scope, CLEARED.name)
         conflict_backlog.note(tx, scope.conference, "members", reopened)
         found_conflicts.catch_up(tx, scope.organisation)
+
+
+def _certainties(tx: Tx, scope: Scope, papers: Collection[str]) -> dict[Key, bool]:
+    found = conflicts.of_papers(tx, scope, papers).found.items() if papers else ()
+    return {pair: evidence.is_certain for pair, evidence in found}
 
 
 def _warn_of_certain_conflicts(tx: Tx, batch: RecordBatch) -> None:

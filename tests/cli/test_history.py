@@ -1,6 +1,7 @@
 """A folder of results carries what the next command needs, and nobody's work in it is lost."""
 
 import json
+import os
 import stat
 
 import pytest
@@ -120,6 +121,23 @@ def test_results_without_a_history_still_pass_on_their_settings_and_plans(tmp_pa
         "2": ["reviewers_needed"],
         "3": ["status"],
     }
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_results_without_a_history_may_be_replaced_unless_they_were_edited(tmp_path, is_edited):
+    seats = {"written": [["1", "r1"]], "columns": ["paper", "reviewer"]}
+    files = {
+        "seats.json": json.dumps(seats),
+        "assignment.csv": "paper,reviewer\n1,r2\n" if is_edited else "paper,reviewer\n1,r1\n",
+        "alternates.csv": "paper,reviewer\n",
+        "report.html": "<title>Moss: report on the reviewing</title>",
+    }
+    out = write(tmp_path / "out", files)
+    if is_edited:
+        an_hour_on = (out / "report.html").stat().st_mtime + 3600
+        os.utime(out / "alternates.csv", (an_hour_on, an_hour_on))
+    kept = files.keys() - load_history(out, write(tmp_path / "in", FILES)).files.keys()
+    assert kept == ({"assignment.csv", "alternates.csv"} if is_edited else set())
 
 
 def test_only_a_file_that_is_as_peerage_wrote_it_is_replaced_or_removed(tmp_path):

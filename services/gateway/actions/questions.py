@@ -10,15 +10,16 @@ from peerage.shared.records import writer
 
 
 def answer(context: ActionContext, scope: Scope, answers: Sequence[Same]) -> Answered:
-    """Saves answers, or takes them back. An organizer cannot end a conflict of their own so."""
-    with context.change_records(scope) as (tx, _):
-        answered = writer.save_answers(tx, scope, answers)
+    """Saves answers, or takes them back. A paper that is hidden from the caller stays as it is."""
+    with context.change_records(scope) as (tx, screen):
+        answered = writer.save_answers(tx, scope, answers, screen.hidden)
         context.audit(tx, scope.conference)
         return answered
 
 
 def remove_registry(context: ActionContext, scope: Scope) -> None:
-    with context.change_records(scope) as (tx, _):
+    with context.change_records(scope) as (tx, screen):
+        screen.require_nothing_hidden()
         if not writer.remove_registry(tx, scope):
             raise NotFoundError("The conference has no registry of institutions of its own.")
         context.audit(tx, scope.conference)

@@ -45,15 +45,15 @@ def page(
     items = []
     for question, pairs, assigned, wanted, (paper, reviewer) in ranked[start : start + limit]:
         evidence = next(e for e in conflicts.suspicions(paper, reviewer) if e.question == question)
-        who = participants.committee[reviewer].label
+        member, submission = participants.committee[reviewer], participants.papers[paper]
         items.append(
             OpenQuestion(
                 **question._asdict(),
-                question=wording.of_question(question, members, participants.papers[paper]),
+                question=wording.of_question(question, members, submission),
                 pairs=pairs,
                 assigned=assigned,
                 wanted=wanted,
-                example=f"Paper {paper}: {evidence.sentence(who)}",
+                example=wording.of_example(evidence, member, submission),
                 earlier=earlier.get(question.subject),
             )
         )
@@ -62,9 +62,10 @@ def page(
 
 
 def as_csv(tx: Tx, viewer: Viewer, caller: Caller) -> Iterator[bytes]:
-    """Returns the first questions as a table that is a same.csv once it is filled in."""
+    """Returns the first questions, and then the answers so far, so that it can replace same.csv."""
     columns = list(Same.model_fields | OpenQuestion.model_fields)
     items = [each.model_dump() for each in page(tx, viewer, caller, _MOST_IN_A_FILE).items]
+    items += [each.model_dump() for each in answers(tx, viewer)]
     return csv_chunks(columns, ([each.get(name) for name in columns] for each in items))
 
 

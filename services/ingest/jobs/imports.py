@@ -30,7 +30,7 @@ from peerage.shared.errors import (
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.identity import keys
 from peerage.shared.notices import FileNotice
-from peerage.shared.records import corpus, screens, validation, versions, writer
+from peerage.shared.records import conflicts, corpus, screens, validation, versions, writer
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import ARCHIVES, PAPERS, REVIEWERS
@@ -210,7 +210,12 @@ def _check_mappings(request: ImportRequest, report: ValidationReport) -> None:
 def _warn_of_namesakes(tx: Tx, work: Work, report: ValidationReport) -> None:
     participants = participants_of(tx, work.scope)
     report.note(*duplicates.suspected_duplicates(participants.committee.values()))
-    report.note(*namesakes_of_authors(participants))
+    if namesakes := list(namesakes_of_authors(participants)):
+        papers = {paper for each in namesakes for paper in each.papers or ()}
+        suspected = conflicts.of_papers(tx, work.scope, papers).suspected
+        report.note(
+            *(each for each in namesakes if (*(each.papers or ()), *each.people) in suspected)
+        )
 
 
 def _report_unreadable_pdfs(

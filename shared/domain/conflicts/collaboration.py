@@ -45,6 +45,12 @@ def as_author(facts: Facts, me: Person) -> Iterator[Cause]:
             yield Cause(me.member, author.trait, _of_authorship(author, question))
 
 
+def confirmed_selves(facts: Facts, me: Person) -> list[Person]:
+    """Returns the authors who surely are a member, although the committee's entry differs."""
+    matches = facts.shared(identities.who_may_be, me)
+    return [person for person, doubt in matches if not (doubt or person.member)]
+
+
 def likely_selves(facts: Facts, me: Person, cleared: Cleared) -> Iterator[tuple[Person, Question]]:
     """Yields the authors who are so likely to be a member that their own conflicts are suspected.
 
@@ -64,7 +70,7 @@ def likely_selves(facts: Facts, me: Person, cleared: Cleared) -> Iterator[tuple[
 
 def with_co_submitters(facts: Facts, me: Person, cleared: Cleared) -> Iterator[Cause]:
     """Yields a member's conflicts with the other submissions of their own submissions' authors."""
-    selves = [person for person, doubt in facts.shared(identities.who_may_be, me) if not doubt]
+    selves = confirmed_selves(facts, me)
     for paper in sorted(
         {p for person in (me, *selves) for p in identities.papers_of(facts, person)}
     ):

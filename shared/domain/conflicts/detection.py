@@ -115,7 +115,10 @@ def _people(facts: Facts, records: Records, name: str) -> None:
 def _places(facts: Facts, records: Records, name: str) -> None:
     member, cleared = records.committee[name], records.cleared.get(name, {})
     causes = list(workplaces.of_member(facts, member))
-    for author, doubt in collaboration.likely_selves(facts, Person.of(member), cleared):
+    me = Person.of(member)
+    for author in collaboration.confirmed_selves(facts, me):
+        causes += workplaces.of_confirmed_self(facts, name, author)
+    for author, doubt in collaboration.likely_selves(facts, me, cleared):
         causes += workplaces.of_likely_self(facts, name, author, doubt)
     facts.outcome.causes = _strongest(*causes)
 

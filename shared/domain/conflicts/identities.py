@@ -3,6 +3,7 @@
 An address, a profile id or a chair's answer makes an identity certain. A name alone never does.
 """
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -21,6 +22,8 @@ COMMON_NAMES = "names that too many committee members share"
 MENTIONED = " (co-author)"
 
 _TOO_MANY_NAMESAKES = 4  # members
+_LONGEST_REMARK = 80  # characters
+_WITH_REMARK = re.compile(r" \((at .+|no address)\)$")
 
 
 class Person(NamedTuple):
@@ -29,6 +32,7 @@ class Person(NamedTuple):
     name: str
     identifier: str  # an address or a profile id, if any is known
     member: str = ""
+    remark: str = ""  # what tells an author without an address from namesakes: the paper's places
 
     @classmethod
     def of(cls, member: Member) -> "Person":
@@ -39,7 +43,7 @@ class Person(NamedTuple):
         """The trait of the papers that this person wrote."""
         if self.member:
             return member_trait(self.member)
-        return trait(f"{self.name} <{self.identifier}>")
+        return trait(f"{self.name} <{self.identifier}> {self.remark}")
 
     @property
     def label(self) -> str:
@@ -48,7 +52,12 @@ class Person(NamedTuple):
     @property
     def reference(self) -> str:
         """What a question calls this person."""
-        return self.identifier or self.member or self.name
+        return self.identifier or self.member or f"{self.name} ({self.remark})"
+
+    @property
+    def handles(self) -> list[str]:
+        """The keys of all that an answer may call this person."""
+        return [handle_of(text) for text in {self.name, self.member, self.reference} if text]
 
 
 # Each person who may be meant, with the question that would settle it, or None if it is certain.
@@ -77,9 +86,11 @@ def post_authors(facts: Facts, paper: Paper) -> list[Person]:
     """Posts a paper's authors, and returns them. Those who surely are members come as members."""
     members = _found(facts, (f"listed as {identifier_key(text)}" for text in paper.authors))
     known = {identifier_key(text) for member in members for text in member[:2]}
-    authors = [a for a in listed_authors(paper) if not known >= {identifier_key(t) for t in a if t}]
+    authors = [
+        a for a in listed_authors(paper) if not known >= {identifier_key(t) for t in a[:2] if t}
+    ]
     for author in authors:
-        for handle in map(handle_of, filter(None, author)):
+        for handle in author.handles:
             facts.post(f"author {handle}", author)
             answers = facts.find(f"person answer {handle}")
             same = [other for other, is_same, scope in answers if is_same and not scope]
@@ -128,7 +139,7 @@ def who_may_be(facts: Facts, person: Person) -> Matches:
         found |= dict.fromkeys(namesakes(facts, person.name), False)
     if person.identifier:
         found |= dict.fromkeys(_called(facts, person.identifier), True)
-    return _with_answers(facts, found, map(handle_of, filter(None, person)), person.reference)
+    return _with_answers(facts, found, person.handles, person.reference)
 
 
 def who_is_mentioned(facts: Facts, text: str) -> Matches:
@@ -167,7 +178,10 @@ def listed_authors(paper: Paper) -> list[Person]:
     unpaired = {handle_of(name): name for name in names}
     spelled = list(map(name_in_identifier, identifiers))
     paired = [unpaired.pop(handle_of(name), name) for name in spelled]
-    return [*map(Person, paired, identifiers), *(Person(name, "") for name in unpaired.values())]
+    places = " ".join("; ".join(sorted(paper.institutions)).split())[:_LONGEST_REMARK].strip()
+    remark = f"at {places}" if places else "no address"
+    others = [Person(name, "", remark=remark) for name in unpaired.values()]
+    return [*map(Person, paired, identifiers), *others]
 
 
 def _post_name(facts: Facts, person: Person) -> None:
@@ -216,4 +230,6 @@ def _found(facts: Facts, keys: Iterable[str]) -> set[Person]:
 @lru_cache(maxsize=2**15)
 def handle_of(text: str) -> str:
     """Returns a key that is equal for the ways to write one address, id or full name."""
+    if _WITH_REMARK.search(text):
+        return fold(text)
     return identifier_key(text) if is_identifier(text) else spelling_of(text).exact or fold(text)

@@ -34,7 +34,7 @@ def is_known(facts: Facts, text: str) -> bool:
 
 def question(facts: Facts, own: Place, other: Place) -> Question:
     """Asks whether two places are one, in the same words for all their spellings and towns."""
-    if _is_one_name(own, other):
+    if is_one_name(own, other):
         name = facts.shared(_usual_name, own.exact) or own.label
         return Question("institution", name, name)
     sides = [facts.shared(_called, own), facts.shared(_called, other)]
@@ -44,7 +44,7 @@ def question(facts: Facts, own: Place, other: Place) -> Question:
     return Question("institution" if is_name else "domain", first, second)
 
 
-def _is_one_name(one: Place, other: Place) -> bool:
+def is_one_name(one: Place, other: Place) -> bool:
     """Returns whether two unresolved places have one name, and are not in two countries."""
     is_plain = one.kind != DOMAIN and not (one.employer or other.employer)
     is_near = known.are_in_one_country(one.country, other.country)
@@ -83,10 +83,13 @@ def followed_from(facts: Facts, own: Reading) -> tuple[list[Reading], set[str], 
     """
     equals, same, different = [own], set[str](), set[str]()
     for reading in equals:  # The list grows meanwhile.
-        for handle in reading.place.handles:
-            for other, is_same, *handles in facts.find(f"place answer {handle}"):
+        for handle in sorted(reading.place.handles):
+            for other, is_same, *handles in sorted(facts.find(f"place answer {handle}")):
+                further = read_answer(facts, other) if is_same else []
+                employers = {each.place.employer for each in (*equals, *further)} - {""}
+                if len(employers) > 1 and not reading.place.employer and reading is not own:
+                    continue  # An acronym that stands for two institutions does not join them.
                 (same if is_same else different).update(handles)
-                further = read_answer(facts, other) if is_same else ()
                 equals += [each for each in further if each not in equals]
     return equals, same, different
 

@@ -39,7 +39,7 @@ def _search(facts: Facts, own: Reading) -> dict[Place, bool]:
     found = places.matches(
         own, lambda key: facts.find(f"place {key}"), lambda name: facts.set_aside(VAGUE_NAMES, name)
     )
-    if not (namesakes := [other for other in found if place_answers._is_one_name(place, other)]):
+    if not (namesakes := [other for other in found if place_answers.is_one_name(place, other)]):
         return found
     answers = facts.find(f"name answer {place.exact}")
     is_ambiguous = own.is_ambiguous or _is_shared_acronym(facts, place)

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 
 from peerage.shared.domain import addresses
-from peerage.shared.domain.conflicts.evidence import Question
+from peerage.shared.domain.conflicts.evidence import Evidence, Question
 from peerage.shared.domain.conflicts.identities import MENTIONED, Person, listed_authors
 from peerage.shared.domain.people import Member, Paper
+from peerage.shared.errors import listed, shown
 
 
 def members_by_reference(committee: Iterable[Member]) -> dict[str, Member]:
@@ -35,6 +36,17 @@ def of_question(
         case [False, True]:
             return f"Is {second} a domain of {first}?"
     return f"Are “{first}” and “{second}” one institution?"
+
+
+def of_example(evidence: Evidence, member: Member, paper: Paper) -> str:
+    """Returns one pair's evidence, with the institutions on both sides as they were typed."""
+    given = {"The member": [member.institution], "The paper": paper.institutions}
+    places = [
+        f" {who} gives {listed((shown(each, 120) for each in own), 3)}."
+        for who, own in given.items()
+        if any(own)
+    ]
+    return f"Paper {paper.id}: {evidence.sentence(member.label)}." + "".join(places)
 
 
 def _person(reference: str, members: Mapping[str, Member], names: Mapping[str, str]) -> str:

@@ -94,6 +94,19 @@ def _ties(facts: Facts, member: Member) -> dict[Reading, Tie]:
     return ties
 
 
+def of_confirmed_self(facts: Facts, member: str, author: Person) -> Iterator[Cause]:
+    """Yields a member's conflicts with the place that they gave as this author.
+
+    Of several places on a paper, any may be a co-author's, so those give only suspicions.
+    """
+    is_own = len(facts.find(f"workplace {author.trait}")) == 1
+    for reading in _workplaces_of(facts, author):
+        for place_trait, evidence in facts.shared(_conflicts_at, reading, "declared"):
+            text = f"wrote a submission that gives {reading.place.label}, like one of its authors"
+            doubtful = evidence._replace(text=text, is_certain=False)
+            yield Cause(member, place_trait, evidence if is_own else doubtful)
+
+
 def of_likely_self(facts: Facts, member: str, author: Person, doubt: Question) -> Iterator[Cause]:
     """Yields the suspicions that follow if a member is this author, who has another place."""
     for reading in _workplaces_of(facts, author):
@@ -114,6 +127,8 @@ def _conflicts_at(facts: Facts, own: Reading, tie: Tie) -> list[tuple[str, Evide
     conflicts = []
     for other, is_same in facts.shared(place_search.matches, own).items():
         question = address_doubt if is_same else place_answers.question(facts, own.place, other)
+        if _is_denied(facts, own.place, other):
+            continue
         if question and not is_same:
             # Out of its affiliation, a name may be read as another place. Its answer still holds.
             answers = facts.find(f"answered {fold(question.first)} | {fold(question.second)}")
@@ -126,6 +141,12 @@ def _conflicts_at(facts: Facts, own: Reading, tie: Tie) -> list[tuple[str, Evide
             (trait_of(other), Evidence(Ground.WORKPLACE, text, not question, question))
         )
     return conflicts
+
+
+def _is_denied(facts: Facts, own: Place, other: Place) -> bool:
+    """Returns whether the chair has said that people who give this one name are not colleagues."""
+    is_one_name = own.kind != DOMAIN and own.exact == other.exact
+    return is_one_name and ("",) in facts.find(f"name answer {own.exact}")
 
 
 def _sentence(own: Place, other: Place, tie: Tie, is_same: bool) -> str:

@@ -49,6 +49,7 @@ _STREET_ENDS = ("strasse", "weg", "platz", "laan", "straat", "vej", "gatan", "va
 _LONGEST = 500  # characters; a longer text is not an affiliation
 _PLACEHOLDER = re.compile(
     r"(independent|freelancer?|self employed|self|unaffiliated|retired|private|individual|anonymous"
+    r"|stealth( (ai |mode )?start ?up| mode)?|start ?up|consultant|privat|high school( student)?"
     r"|industry|personal|other|home|unknown|tbd|tba|none|null|nil|nan|na"
     r"|n a|not (applicable|available|affiliated|specified)|no (affiliation|institution)|university)"
     r"( (researcher|research|scholar|scientist|consultant|contributor|institution))?"

@@ -215,16 +215,17 @@ def _listing_conflicts(context: Context) -> Iterator[None]:
 def _save_questions(context: Context) -> None:
     path = context.client.download_current(context.conference, QUESTIONS, context.out.scratch)
     with path.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
+        rows = [row for row in csv.DictReader(file) if not row["same"]]
     if not rows:
         path.unlink()
         return
     pressing = sum(row["assigned"] != "0" or row["wanted"] != "0" for row in rows)
-    first = f", of which the first {pressing:,} could change the assignment" if pressing else ""
+    first = f", of which the first {pressing:,} bear on the assignment" if pressing else ""
     say(
         "Conflicts",
         f"{QUESTIONS} has {counted(len(rows), 'question')} about suspected conflicts{first}. "
-        "Answer in its column `same`, and move it into the conference folder as same.csv",
+        "Answer in its column `same`, and move it into the conference folder as same.csv. "
+        "It has any earlier answers too",
     )
 
 

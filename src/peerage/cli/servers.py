@@ -84,6 +84,7 @@ def institutions(
         raise BadInputError("Give either the registry's file or --remove.")
     if file and not file.is_file():
         raise BadInputError(f"There is no file {file}.")
+    _require_store(data)
     report = ValidationReport()
     new = registry.read(FileContent(file.name, file.read_bytes()), report) if file else None
     report.raise_faults()
@@ -101,10 +102,8 @@ def backup(
 ) -> None:
     """Back up a deployment's database and blobs, while it runs."""
     from peerage import backups
-    from peerage.shared.errors import BadInputError
 
-    if data and not (data / "peerage.db").is_file():
-        raise BadInputError(f"There is no store in {data}.")
+    _require_store(data)
     with _database(data) as database:
         _print_contents("Backed up", backups.back_up(database, _blob_url(data), folder))
 
@@ -196,6 +195,13 @@ def dead_letters(
 
     for key, body in asyncio.run(read_dead_letters()):
         print(json.dumps({"routing_key": key, "body": body.decode(errors="replace")}))
+
+
+def _require_store(data: Path | None) -> None:
+    from peerage.shared.errors import BadInputError
+
+    if data and not (data / "peerage.db").is_file():
+        raise BadInputError(f"There is no store in {data}.")
 
 
 def _blob_url(data: Path | None) -> str:

@@ -59,6 +59,7 @@ Xiao-Ming Li | X.-M. Li
 Hyeon-Woo Jeong | Hyunwoo Jung
 Дмитрий Иванов | Dmitry Ivanov
 Sergey Popov | Sergei Popov
+Evgeny Yevtushenko | Yevgeniy Evtushenko
 Yuri Popov | Y. Popov
 Mohamed El-Sayed | Muhammad Alsayed
 Γιώργος Παπάς | Giorgos Papas

@@ -29,7 +29,7 @@ from peerage.shared.api.questions import OpenQuestion, Same
 from peerage.shared.api.records import Conflict
 from peerage.shared.domain.conflicts import wording
 from peerage.shared.domain.conflicts.evidence import Certainty, Question
-from peerage.shared.errors import BadInputError, counted
+from peerage.shared.errors import BadInputError, counted, listed
 from peerage.shared.records import queries, screens
 from peerage.shared.records.kinds import CLEARED, CONFLICTS, REVIEWERS
 from peerage.shared.records.participants import participants_of
@@ -109,7 +109,8 @@ def answer_question(scope: ScopeDep, page: PageDep) -> Response:
         return page.done(back, "Nothing needed changing.", answered.warnings)
     opposite = {"answers": _ANSWERS.dump_json(answered.undo).decode()}
     undo = UndoForm(url(scope, "conflicts", "answer"), opposite)
-    message = f"{counted(len(answered.undo), 'answer')} changed."
+    sides = [f"{each.first} and {each.second}" for each in answered.undo]
+    message = f"{counted(len(sides), 'answer')} changed, about {listed(sides, 3, '; ')}."
     return page.done(back, message, answered.warnings, undo)
 
 

@@ -61,12 +61,12 @@ def test_a_filled_in_questions_file_is_the_next_commands_same_csv(tmp_path, warm
     folder, out = folders.write(tmp_path / "folder", FOLDER), tmp_path / "out"
     said = commands.peerage("match", folder, "--out", out)
     assert "2 questions" in " ".join((said.stdout + said.stderr).split())
-    text = (out / "questions.csv").read_text("utf-8")
-    (out / "questions.csv").write_text(text.replace("Labs,,", "Labs,no,"), "utf-8")
-    assert commands.peerage("match", folder, "--out", out).returncode == 2
-
-    (out / "questions.csv").rename(folder / "same.csv")
-    assert commands.peerage("match", folder, "--out", out).returncode == 0
+    for _ in range(2):  # Each round answers one question, and must keep the earlier answer.
+        text = (out / "questions.csv").read_text("utf-8")
+        (out / "questions.csv").write_text(text.replace("Labs,,", "Labs,no,", 1), "utf-8")
+        assert commands.peerage("match", folder, "--out", out).returncode == 2
+        (out / "questions.csv").replace(folder / "same.csv")
+        assert commands.peerage("match", folder, "--out", out).returncode == 0
     assert not (out / "questions.csv").exists()
     seats = folders.read_csv(out / "assignment.csv")
     assert {row["paper"]: row["reviewer"] for row in seats}["p3"] == "r1"
@@ -82,6 +82,9 @@ def test_an_operators_registry_serves_stored_conferences_too(tmp_path):
     with embedded.start(data) as client:
         conference = client.create_conference("Synthetic").id
         folders.imported(client, conference, files)
+        assert (
+            commands.peerage("institutions", registry, "--data", tmp_path / "typo").returncode == 2
+        )
         for argument, expected in ((registry, ["certain"]), ("--remove", [])):
             assert commands.peerage("institutions", argument, "--data", data).returncode == 0
             assert [each.certainty for each in client.found_conflicts(conference)] == expected

@@ -42,6 +42,7 @@ from tests.support.notices import told
         ("~Ada_Quill1", {"name": "Ada Quill"}, "suspected"),
         ("di@ivy.example", {"collaborators": ["ed@ivy.example"]}, "none"),
         ("cy@dunhu.edu.cn", {"domains": ["xihu.edu.cn"]}, "none"),
+        ("ann@yew.example", {"email": "rob@alum.yew.example"}, "none"),
         ("ann@ieee.org", {"domains": ["ieee.org"]}, "none"),
         ("bo@acm.org", {"domains": ["acm.org"]}, "none"),
         ("bo@yahoo.co.jp", {"email": "cy@yahoo.co.jp"}, "none"),
@@ -141,7 +142,53 @@ def test_a_member_who_may_have_moved_is_suspected_at_the_new_place():
     assert question == ("person", "ria@old.example", "x1@new.example")
     assert pairs == {"own": {"r"}, "p": {"r"}}
     assert not conflicts_of(papers, committee, answers={question: False}).found
-    assert conflicts_of(papers, committee, answers={question: True}).certain["own", "r"]
+    confirmed = conflicts_of(papers, committee, answers={question: True})
+    assert set(confirmed.certain) == {("own", "r"), ("p", "r")}
+
+
+def test_an_answer_about_an_author_without_an_address_leaves_namesakes_alone():
+    committee = [member(name="Ria Vale")]
+    first = paper("first", author_names=["Ria Vale"], institutions=["Oak College"])
+    [(question, _)] = conflicts_of([first], committee).questions()
+    papers = [
+        first,
+        first._replace(id="again"),
+        first._replace(id="elsewhere", institutions=["Yew College"]),
+        first._replace(id="addressed", authors=["rv@gmail.com"]),
+    ]
+    found = conflicts_of(papers, committee, answers={question: False}).found
+    assert found.papers() == {"elsewhere", "addressed"}
+    assert not conflicts_of(
+        papers, committee, answers={Question("person", "r", "Ria Vale"): False}
+    ).found
+
+
+@pytest.mark.parametrize("name", ["Quillon Works", "Stanford University"])
+def test_a_chair_can_deny_that_one_name_is_one_place(name):
+    records = [paper(institutions=[name])], [member(institution=name)]
+    assert certainty(conflicts_of(*records)) == "certain"
+    denied = {Question("institution", name, name): False}
+    assert certainty(conflicts_of(*records, answers=denied)) == "none"
+
+
+def test_two_meanings_of_an_acronym_stay_two_institutions():
+    one, other = "Nanyang Technological University", "National Taiwan University"
+    answers = {Question("institution", "NTU", name): True for name in (one, other)}
+    records = [paper(institutions=[other])], [member(institution=one)]
+    assert certainty(conflicts_of(*records, answers=answers)) == "none"
+
+
+@pytest.mark.parametrize(
+    ("own", "authors"),
+    [
+        ("Concordia University", "Concordia University, St. Paul, MN"),
+        ("Universidad de Córdoba", "Universidad de Córdoba, Montería, Colombia"),
+        ("Soochow University", "Soochow University, Taipei"),
+        *((name, name) for name in ("SNU", "Stealth Startup", "Consultant", "High School Student")),
+    ],
+)
+def test_a_name_that_many_places_have_is_never_certain(own, authors):
+    assert not conflicts_of([paper(institutions=[authors])], [member(institution=own)]).certain
 
 
 def test_an_answer_about_a_coauthor_says_nothing_of_a_member_with_that_name():

@@ -187,6 +187,11 @@ def test_a_deputy_sees_no_question_of_a_hidden_paper_and_cannot_answer_it_open(p
     assert [each.first for each in deputy.questions(conference)] == ["r1"]
 
     of_author = {"kind": "person", "first": "r0", "second": "x@one.example", "same": True}
+    with pytest.raises(BadInputError, match="conflicts of a paper that you are in conflict with"):
+        deputy.answer(conference, [of_author | {"same": False}])
+    rows = "kind,first,second,same\nperson,r0,x@one.example,no\n"
+    with pytest.raises(BadInputError, match="conflicts of a paper that you are in conflict with"):
+        imported(deputy, conference, {"same.csv": rows})
     operator.answer(conference, [of_author])
     assert deputy.answers(conference) == []
     own = {"kind": "domain", "first": "one.example", "second": "one.example", "same": False}
