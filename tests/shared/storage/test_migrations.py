@@ -7,9 +7,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from peerage.shared.errors import DeploymentError
+from peerage.shared.records.found_conflicts import migrate
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Database
-from peerage.shared.storage.migrations import migrate, require_current
+from peerage.shared.storage.migrations import require_current
 from tests.support.stacks import peerage
 
 

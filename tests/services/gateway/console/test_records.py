@@ -207,9 +207,9 @@ def test_a_chair_settles_suspected_conflicts_and_duplicates(chair):
     chair.fill(Name="Synthetic doubts")
     chair.press("Create")
     committee = "id,name,email,institution\n" + "".join(
-        f"r{n},Ria Vale,ria{n}@{host}.example,South College\n" for n, host in enumerate("ab")
+        f"r{n},Ria Vale,ria+{n}@a.example,\n" for n in range(2)
     )
-    papers = "id,authors\n1,ann@a.example\n2,bob@b.example\n"
+    papers = "id,authors\n1,ann@a.example\n"
     chair.upload({"papers.csv": papers, "reviewers.csv": committee})
     chair.press("Confirm the import")
     chair.follow("Settle conflicts")
