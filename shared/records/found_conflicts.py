@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from peerage.shared.domain.conflicts import detection
 from peerage.shared.domain.conflicts.detection import WHOLE, Records, Stage
 from peerage.shared.domain.conflicts.facts import Outcome
-from peerage.shared.domain.index import BUCKETS, Posting, Value, hash_of
+from peerage.shared.domain.index import Posting, Value, hash_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import detection_inputs, registries, stored_index, versions
@@ -29,7 +29,8 @@ from peerage.shared.storage.schema import (
 )
 
 _HASH = np.dtype("<u4")
-_MANY = 200  # With more subjects than this, nearly every bucket of the index is needed.
+_MANY = 1000  # With more subjects than this, loading the whole index is the quicker way.
+_MANY_NEW = 20  # The same for new subjects, whose keys are not known and are asked for one by one.
 
 
 def catch_up(tx: Tx, organisation: str) -> None:
@@ -106,8 +107,8 @@ class _Update:
         """Replaces a stage's outcomes for some subjects. Returns the keys that have changed."""
         query = sa.select(conflict_outcomes).filter_by(**self._ours, stage=stage.name)
         earlier = list(rows_in(self._tx, query, "subject", subjects))
-        if len(subjects) > _MANY:
-            self._index.preload(range(BUCKETS))
+        if len(subjects) > _MANY or len(subjects) - len(earlier) > _MANY_NEW:
+            self._index.load_all()
         else:  # They will look up much the same keys again.
             self._index.preload(h for row in earlier for h in _unpacked(row.looked_up).tolist())
         self._load(stage, subjects)

@@ -5,21 +5,24 @@ from collections.abc import Collection, Iterable
 import sqlalchemy as sa
 
 from peerage.shared.domain.index import Bucket, Index
-from peerage.shared.storage.database import Tx, insert_many
+from peerage.shared.records.row_changes import delete_many
+from peerage.shared.storage.database import Tx, insert_many, rows_in
 
 
 def load(tx: Tx, table: sa.Table, **owner: str) -> Index:
     """Returns an index that reads its buckets as it needs them, while the transaction lasts."""
-    ours = sa.select(table.c.postings).filter_by(**owner)
+    ours = sa.select(*table.c["bucket", "postings"]).filter_by(**owner)
 
-    def buckets(numbers: Collection[int]) -> Iterable[Bucket]:
-        return tx.scalars(ours.where(table.c.bucket.in_(sorted(numbers)))).all()
+    def buckets(numbers: Collection[int] | None) -> Iterable[tuple[int, Bucket]]:
+        rows = tx.execute(ours) if numbers is None else rows_in(tx, ours, "bucket", numbers)
+        return ((number, postings) for number, postings in rows)
 
     return Index(buckets)
 
 
 def save(tx: Tx, table: sa.Table, index: Index, **owner: str) -> None:
-    if changed := dict(index.changed_buckets()):
-        tx.execute(table.delete().filter_by(**owner).where(table.c.bucket.in_(sorted(changed))))
-        rows = [{**owner, "bucket": n, "postings": own} for n, own in changed.items() if own]
-        insert_many(tx, table, rows)
+    changed = dict(index.changed_buckets())
+    stored = rows_in(tx, sa.select(*table.primary_key).filter_by(**owner), "bucket", changed)
+    delete_many(tx, table, [row._asdict() for row in stored])
+    rows = [{**owner, "bucket": n, "postings": own} for n, own in sorted(changed.items()) if own]
+    insert_many(tx, table, rows)

@@ -120,7 +120,7 @@ def lock(tx: Tx, name: str) -> None:
         tx.execute(sa.select(sa.func.pg_advisory_xact_lock(key)))
 
 
-def rows_in(tx: Tx, query: Query, column: str, values: Iterable[str]) -> Iterator[Row]:
+def rows_in(tx: Tx, query: Query, column: str, values: Iterable[str | int]) -> Iterator[Row]:
     """Yields the rows whose `column` has any of the values, however many values there are."""
     remaining = iter(values)
     while batch := list(islice(remaining, 5000)):

@@ -45,7 +45,9 @@ class ConflictList:
         papers = self._pairs.papers() - wanted.screen.hidden
         self._papers = sorted(row.id for row in rows_in(tx, active, "id", papers))
         committee = queries.committee(scope).with_only_columns(*schema.reviewers.c["id", "name"])
-        self._names = {member: name for member, name in tx.execute(committee).all() if name}
+        named = self._pairs.of_paper(wanted.paper) if wanted.paper else None
+        rows = tx.execute(committee) if named is None else rows_in(tx, committee, "id", named)
+        self._names = {member: name for member, name in rows if name}
 
     def __len__(self) -> int:
         if self._reviewer is not None:

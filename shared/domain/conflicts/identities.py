@@ -185,38 +185,35 @@ def listed_authors(paper: Paper) -> list[Person]:
 
 
 def _post_name(facts: Facts, person: Person) -> None:
+    """Posts a person under their name's keys, but an author under none that is too common."""
     spelling = spelling_of(person.name)
-    for form in spelling.forms:
-        facts.post(f"name {form}", person)
-    for shortening in spelling.shortenings:
-        facts.post(f"short {shortening}", person)
+    for kind, keys in (("name", spelling.forms), ("short", spelling.shortenings)):
+        for key in keys:
+            if person.member:
+                facts.post(f"bearers {key}", (person.reference,))
+            if person.member or not _is_common(facts, key):
+                facts.post(f"{kind} {key}", person)
+            elif kind == "name":
+                facts.set_aside(COMMON_NAMES, person.name)
 
 
 def _by_name(facts: Facts, name: str, spelling: Spelling) -> list[Person]:
     """Returns the people whose name may be this one. A shared abbreviation is not enough."""
-    found = []
+    found: list[Person] = []
     for form in spelling.forms:
-        if facts.find(f"name {form}") or facts.find(f"short {form}"):
-            in_full, shortened, is_common = facts.shared(_bearers, form)
-            if is_common:
+        if bearers := [*facts.find(f"name {form}"), *facts.find(f"short {form}")]:
+            if _is_common(facts, form):
                 facts.set_aside(COMMON_NAMES, name)
             else:
-                found += [*in_full, *shortened]
+                found += map(Person._make, bearers)
     for shortening in spelling.shortenings:
-        if facts.find(f"name {shortening}"):
-            in_full, _, is_common = facts.shared(_bearers, shortening)
-            if is_common:
-                facts.set_aside(COMMON_NAMES, min(in_full).name)
-            else:
-                found += in_full
+        if (in_full := facts.find(f"name {shortening}")) and not _is_common(facts, shortening):
+            found += map(Person._make, in_full)
     return found
 
 
-def _bearers(facts: Facts, key: str) -> tuple[set[Person], set[Person], bool]:
-    """Returns who has a name, whose name it abbreviates, and whether too many members do."""
-    in_full, shortened = _found(facts, [f"name {key}"]), _found(facts, [f"short {key}"])
-    members = {person.reference for person in in_full | shortened if person.member}
-    return in_full, shortened, len(members) >= _TOO_MANY_NAMESAKES
+def _is_common(facts: Facts, key: str) -> bool:
+    return len(facts.find(f"bearers {key}")) >= _TOO_MANY_NAMESAKES
 
 
 def _called(facts: Facts, text: str) -> set[Person]:

@@ -133,7 +133,9 @@ class Conflicts:
                 yield question, pairs
 
     def _still_suspected(self, causes: Iterable[Cause]) -> dict[str, set[str]]:
-        suspects = by_paper((cause.trait, cause.reviewer) for cause in causes)
+        suspects = defaultdict(set)
+        for cause in causes:
+            suspects[cause.trait].add(cause.reviewer)
         pairs: dict[str, set[str]] = defaultdict(set)
         for trait, reviewers in suspects.items():
             for paper in self._papers_by_trait.get(trait, ()):
