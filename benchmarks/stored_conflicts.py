@@ -1,7 +1,7 @@
 """What conflicts cost through REST, on the embedded store, beside the release in the same run.
 
 `edits` is a messy synthetic conference of IJCNN's size. `crowd` has a third of 3,000 papers and
-4,000 members at one institution.
+4,000 members at one institution, and leaves out the release, whose download takes all memory.
 """
 
 import csv
@@ -106,11 +106,11 @@ def measure(what, folder, store, **source):
         )
 
 
-def main(what="edits", *versions):
+def main(what="edits"):
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name, "folder")).mkdir()
         (write_messy if what == "edits" else write_crowd)(folder)
-        for version in versions or ("today", RELEASE):
+        for version in ("today", RELEASE) if what == "edits" else ("today",):
             source = (
                 {} if version == "today" else {"source": checked_out(version, Path(name, "old"))}
             )
