@@ -5,6 +5,8 @@ import sys
 
 from tests.support.programs import CHECKOUT
 
+RELEASE = "5013f79"
+
 
 def checked_out(revision, folder):
     """Unpacks a commit of this repository, and returns the folder to import peerage from."""

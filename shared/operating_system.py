@@ -6,6 +6,7 @@ import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 _NICENESS = 10
 _PR_SET_PDEATHSIG = 1
@@ -58,6 +59,57 @@ def ran_out_of_time(status: int) -> bool:
 def was_killed(status: int) -> bool:
     """Says whether a process with this exit status was killed, as for lack of memory."""
     return sys.platform != "win32" and status == -signal.SIGKILL
+
+
+class FolderLock:
+    """A lock on a folder, which ends with its `with` block, or with its process.
+
+    Where the system or the disk has no such locks, nobody can tell that they are alone.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._handle = None if sys.platform == "win32" else os.open(folder, os.O_RDONLY)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._handle is not None:
+            os.close(self._handle)
+
+    def take_alone(self) -> bool | None:
+        """Takes the lock unless somebody holds it. Returns whether it did, or None if unknown."""
+        if sys.platform == "win32" or self._handle is None:
+            return None
+        import fcntl
+
+        try:
+            fcntl.flock(self._handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            return False if isinstance(error, BlockingIOError) else None
+        return True
+
+    def share(self) -> None:
+        """Holds the lock together with others, once nobody holds it alone."""
+        if sys.platform != "win32" and self._handle is not None:
+            import fcntl
+
+            with suppress(OSError):
+                fcntl.flock(self._handle, fcntl.LOCK_SH)
+
+
+def interrupt_when_ended() -> None:
+    """Makes `kill` and a closed terminal act as Ctrl-C, so that the program cleans up."""
+
+    def interrupt(*_: object) -> None:
+        for each in endings:  # A closing terminal signals twice, which would stop the cleaning.
+            signal.signal(each, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    endings = [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]
+    for each in endings:
+        if signal.getsignal(each) != signal.SIG_IGN:  # as under nohup
+            signal.signal(each, interrupt)
 
 
 def user_id() -> int:

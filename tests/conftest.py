@@ -92,7 +92,7 @@ def warm_server(embedded, monkeypatch):
     """Gives a command in this process the running server, in place of a new temporary one."""
     start = private_server.start
 
-    def start_or_reuse(data=None, warm=(), *, conference=None):
+    def start_or_reuse(data=None, warm=(), *, conference=None, in_threads=()):
         return start(data, warm, conference=conference) if data else embedded.client()
 
     monkeypatch.setattr(private_server, "start", start_or_reuse)

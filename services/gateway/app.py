@@ -1,70 +1,16 @@
-"""The gateway's process."""
-
-from importlib.metadata import version
+"""The gateway's process: the REST API, with SWORD and the console."""
 
 from fastapi import FastAPI
 
 from peerage.services.gateway import console
-from peerage.services.gateway.background import blob_collection, webhooks
-from peerage.services.gateway.http import problems
-from peerage.services.gateway.http.limits import ConcurrencyLimits, RateLimits
-from peerage.services.gateway.http.paths import KeepEscapes
-from peerage.services.gateway.http.read_coalescing import CoalescedReads
-from peerage.services.gateway.http.request_ids import RequestIds
-from peerage.services.gateway.rest import (
-    accounts,
-    conferences,
-    conflicts,
-    decisions,
-    expertise,
-    integration,
-    jobs,
-    progress,
-    records,
-    revisions,
-    routers,
-    runs,
-    stages,
-    uploads,
-)
+from peerage.services.gateway.rest import app as rest
 from peerage.services.gateway.sword import routes as sword
-from peerage.shared.runtime.service import Backend, service_app
-
-# Routes are matched in this order, so the routes of jobs, which are polled, come first.
-_REST = (
-    *(jobs, conferences, uploads, expertise, records, stages, runs, revisions),
-    *(progress, decisions, conflicts, accounts),
-)
-ROUTERS = [*(module.router for module in (*_REST, integration, sword)), *console.ROUTERS]
-
-_DESCRIPTION = """\
-Reviewer expertise, assignment and decisions for conferences.
-
-Work is done by jobs: a POST answers 202 with the job, which you poll until it has a `result`.
-Lists are paged by cursor, errors are RFC 9457 problem documents, and every POST honours
-`Idempotency-Key`.
-"""
+from peerage.shared.runtime.service import Backend
 
 
 def create_app(backend: Backend) -> FastAPI:
-    app = service_app(
-        "gateway",
-        backend,
-        handlers=None,
-        background=[webhooks.run, blob_collection.run],
-        title="peerage",
-        description=_DESCRIPTION,
-        version=version("peerage"),
-        generate_unique_id_function=lambda route: route.name,
-    )
-    app.state.rate_limits = RateLimits(backend.config.requests_per_second)
-    app.state.concurrency_limits = ConcurrencyLimits(backend.config.requests_at_once)
-    app.state.coalesced_reads = CoalescedReads(backend.database)
-    app.add_middleware(RequestIds)
-    app.add_middleware(KeepEscapes)
-    problems.install(app)
-    routers.install_openapi(app)
-    for router in ROUTERS:
-        app.include_router(router)
+    app = rest.create_app(backend)
+    for router in (sword.router, *console.ROUTERS):
+        app.router.routes += router.routes
     console.install(app)
     return app

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+WORKERS = ("ingest", "scoring", "matching", "decisions")  # the services that do jobs
+
 
 class Kind(StrEnum):
     IMPORT = "import"

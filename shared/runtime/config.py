@@ -12,9 +12,10 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from peerage.shared.api.settings import DEFAULT_ENCODER
 from peerage.shared.domain.affinity import MOST_PAIRS
 from peerage.shared.errors import DeploymentError, explain
+from peerage.shared.storage.blobs import Blobs, open_blobs
+from peerage.shared.storage.database import Database
 
 GB = 2**30
-WORKERS = ("ingest", "scoring", "matching", "decisions")  # the services that do jobs
 
 
 class Config(BaseSettings):
@@ -29,7 +30,6 @@ class Config(BaseSettings):
     advertised_url: str | None = None
 
     slots: int = Field(1, ge=1)
-    warm: tuple[str, ...] = ()  # services that start a child before their first job
     threads: int = Field(1, ge=1)
     encoders: str = DEFAULT_ENCODER
     max_attempts: int = Field(3, ge=1)
@@ -61,12 +61,23 @@ class Config(BaseSettings):
     requests_at_once: int = Field(4, ge=1)
     blob_grace_seconds: float = Field(3600, ge=0)
 
+    # These three are set by the code that starts a process, and not by operators.
+    warm: tuple[str, ...] = ()  # services that start a child before their first job
+    in_threads: tuple[str, ...] = ()  # services whose jobs run without a child process
+    is_temporary: bool = False  # The store ends with the process, so it need not survive a crash.
+
     @field_validator("allowed_networks")
     @classmethod
     def _are_networks(cls, listed: str) -> str:
         return " ".join(
             str(ip_network(part, strict=False)) for part in listed.replace(",", " ").split()
         )
+
+    def open_database(self) -> Database:
+        return Database(self.database_url, is_durable=not self.is_temporary)
+
+    def open_blobs(self, organisation: str) -> Blobs:
+        return open_blobs(self.blob_url, organisation, is_durable=not self.is_temporary)
 
     @classmethod
     def embedded(cls, data: Path) -> "Config":

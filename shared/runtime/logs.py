@@ -1,43 +1,48 @@
 """Logs as lines of JSON, with the ids of the request or the job, and no confidential text."""
 
+import json
 import logging
 import traceback
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import UTC, datetime
 
-import structlog
-from structlog.typing import EventDict
+_ids: ContextVar[dict[str, str] | None] = ContextVar("ids", default=None)
 
-bound = structlog.contextvars.bound_contextvars
+
+@contextmanager
+def bound(**ids: str) -> Iterator[None]:
+    """Adds these ids to whatever is logged inside the block."""
+    token = _ids.set((_ids.get() or {}) | ids)
+    try:
+        yield
+    finally:
+        _ids.reset(token)
 
 
 def configure() -> None:
     """Sends all logging, warnings included, to standard error as lines of JSON."""
     handler = logging.StreamHandler()
-    handler.setFormatter(
-        structlog.stdlib.ProcessorFormatter(
-            foreign_pre_chain=[
-                structlog.contextvars.merge_contextvars,
-                structlog.processors.TimeStamper("iso", key="time"),
-                structlog.stdlib.add_log_level,
-                structlog.stdlib.add_logger_name,
-                _without_exception_text,
-            ],
-            processor=structlog.processors.JSONRenderer(),
-        )
-    )
+    handler.setFormatter(_AsJson())
     logging.basicConfig(handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("peerage").setLevel(logging.INFO)
 
 
-def _without_exception_text(_logger: Any, _name: str, entry: EventDict) -> EventDict:
-    """Replaces a log entry's exception by its type and its stack frames.
-
-    An exception's message could quote a title or a review. Its type and frames cannot.
-    """
-    _, error, trace = entry.pop("exc_info", None) or (None, None, None)
-    if error is not None:
-        frames = traceback.extract_tb(trace)
-        entry["error"] = type(error).__name__
-        entry["frames"] = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
-    return entry
+class _AsJson(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry: dict[str, object] = {
+            "event": record.getMessage(),
+            **(_ids.get() or {}),
+            "time": f"{datetime.fromtimestamp(record.created, UTC):%Y-%m-%dT%H:%M:%S.%fZ}",
+            "level": record.levelname.lower(),
+            "logger": record.name,
+        }
+        _, error, trace = record.exc_info or (None, None, None)
+        if error is not None:
+            # An exception's message could quote a title or a review. Its type and frames cannot.
+            frames = traceback.extract_tb(trace)
+            entry["error"] = type(error).__name__
+            entry["frames"] = [f"{each.filename}:{each.lineno} in {each.name}" for each in frames]
+        return json.dumps(entry)

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.metrics_core import GaugeMetricFamily, Metric
 
-from peerage.shared.runtime.config import WORKERS
+from peerage.shared.api.jobs import WORKERS
 from peerage.shared.runtime.jobs import State
 from peerage.shared.storage.database import Database, Tx, now
 from peerage.shared.storage.schema import jobs

@@ -16,7 +16,7 @@ from typing import Annotated, Any, NoReturn, TypeVar
 
 import httpx
 import sqlalchemy as sa
-from fastapi import APIRouter, Body, Header, Response
+from fastapi import Body, Header, Response
 from pydantic import BaseModel
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.types import ASGIApp
@@ -27,9 +27,10 @@ from peerage.shared.domain.ids import new_id
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, MissingBlobError, NotFoundError, UnavailableError
 from peerage.shared.runtime.config import Config
+from peerage.shared.runtime.lazy_routes import LazyRouter
 from peerage.shared.runtime.loops import forever, transact
 from peerage.shared.runtime.outbound import certificates
-from peerage.shared.storage.blobs import Blobs, open_blobs
+from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database, Row, Tx, now, upsert
 from peerage.shared.storage.schema import instances
 
@@ -64,7 +65,7 @@ class RpcServer:
         self._module = module
         self._config = config
         self._database = database
-        self.router = APIRouter(include_in_schema=False)
+        self.router = LazyRouter(include_in_schema=False)
         self.router.post("/internal/{name}")(self._respond)
 
     async def stay_listed(self, url: str) -> NoReturn:
@@ -104,7 +105,7 @@ class RpcServer:
     def _answer(self, name: str, scope: Scope, question: dict[str, Any]) -> BaseModel:
         handlers: QueryHandlers = importlib.import_module(self._module).HANDLERS
         kind = {kind.__name__: kind for kind in handlers}[name]
-        blobs = open_blobs(self._config.blob_url, scope.organisation)
+        blobs = self._config.open_blobs(scope.organisation)
         try:
             with self._database.read() as tx:
                 context = QueryContext(scope, self._config, tx, blobs)
@@ -163,7 +164,7 @@ def _client(url: str, secret: str, transport: httpx.ASGITransport | None) -> htt
         headers={"Authorization": f"Bearer {secret}"},
         transport=transport,
         timeout=httpx.Timeout(60, connect=2),
-        verify=certificates(),
+        verify=transport is None and certificates(),
         trust_env=False,
     )
 

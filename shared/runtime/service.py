@@ -8,19 +8,20 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, NoReturn
 
-from fastapi import APIRouter, Depends, FastAPI, Header, Request, Response
+from fastapi import Depends, FastAPI, Header, Request, Response
 
 from peerage.shared.api.problems import Problem, ProblemType
 from peerage.shared.errors import UnavailableError
-from peerage.shared.runtime import metrics
+from peerage.shared.runtime import lazy_routes
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.events import Bus, open_bus
 from peerage.shared.runtime.health import Probe
 from peerage.shared.runtime.jobs.relay import Relay
 from peerage.shared.runtime.jobs.worker import Worker
+from peerage.shared.runtime.lazy_routes import LazyRouter
 from peerage.shared.runtime.loops import forever
 from peerage.shared.runtime.rpc import RpcClient, RpcServer
-from peerage.shared.storage.blobs import Blobs, open_blobs
+from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database
 
 _BROKER_SECONDS = 5
@@ -40,13 +41,13 @@ class Backend:
 
     @classmethod
     def connect(cls, config: Config) -> "Backend":
-        open_blobs(config.blob_url, "")  # A bad URL stops the process now, not its first job.
-        database = Database(config.database_url)
+        config.open_blobs("")  # A bad URL stops the process now, not its first job.
+        database = config.open_database()
         return cls(config, database, open_bus(config.amqp_url), RpcClient(database))
 
     def blobs(self, organisation: str) -> Blobs:
         """Opens an organisation's blobs."""
-        return open_blobs(self.config.blob_url, organisation)
+        return self.config.open_blobs(organisation)
 
     async def close(self) -> None:
         await self.bus.close()
@@ -71,7 +72,7 @@ def service_app(
 ) -> FastAPI:
     """Builds a service's app.
 
-    `handlers` names the module whose HANDLERS do its jobs, which only child processes import.
+    `handlers` names the module whose HANDLERS do its jobs, which is imported for the first job.
     `queries` names the module whose HANDLERS answer the gateway. `background` has further loops to
     run.
     """
@@ -101,12 +102,13 @@ def service_app(
     # FastAPI's documentation pages load scripts from other sites.
     options = {"title": f"peerage {name}", "docs_url": None, "redoc_url": None} | options
     app = FastAPI(lifespan=lifespan, **options)
+    lazy_routes.describe_in_openapi(app)
     app.state.backend = backend
     app.state.database_probe = Probe.of_database(database)
     app.state.blob_probe = Probe.of_blobs(backend.blobs("readiness"))
-    app.include_router(_operations)
+    app.router.routes += _operations.routes
     if rpc_server:
-        app.include_router(rpc_server.router)
+        app.router.routes += rpc_server.router.routes
         backend.rpc.add_local(rpc_server, app)
     return app
 
@@ -123,7 +125,7 @@ def problem_response(problem: Problem, headers: dict[str, str] | None = None) ->
     return Response(body, problem.status, headers, "application/problem+json")
 
 
-_operations = APIRouter(tags=["operations"])
+_operations = LazyRouter(tags=["operations"])
 
 
 @_operations.get("/healthz")
@@ -150,6 +152,8 @@ async def readiness(request: Request, backend: BackendDep) -> dict[str, str] | R
 
 @_operations.get("/metrics", include_in_schema=False)
 def read_metrics(backend: BackendDep, authorization: Annotated[str, Header()] = "") -> Response:
+    from peerage.shared.runtime import metrics
+
     token = backend.config.operator_token
     if token and secrets.compare_digest(authorization.encode(), f"Bearer {token}".encode()):
         return Response(metrics.render(backend.database), media_type=metrics.MEDIA_TYPE)

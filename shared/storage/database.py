@@ -1,5 +1,6 @@
 """Transactions, locks, the clock and bulk inserts, which work alike on SQLite and Postgres."""
 
+import errno
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -31,10 +32,10 @@ _KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_cou
 class Database:
     """The connections to a SQLite or Postgres database."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, is_durable: bool = True) -> None:
         scheme, _, rest = url.partition("://")
         if scheme == "sqlite":
-            self._engine = _sqlite(rest.removeprefix("/"))
+            self._engine = _sqlite(rest.removeprefix("/"), is_durable)
             self._autocommit = self._engine
             self._read_options: dict[str, Any] = {"begin": "BEGIN"}
         elif scheme in ("postgres", "postgresql", "postgresql+psycopg"):
@@ -76,7 +77,17 @@ class Database:
         self._autocommit.dispose()
 
 
-def _sqlite(path: str) -> sa.Engine:
+def is_disk_full(error: BaseException) -> bool:
+    """Says whether an error of a file, of SQLite or of Postgres is for lack of room on the disk."""
+    cause = getattr(error, "orig", error)  # SQLAlchemy wraps the driver's error.
+    return (
+        getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        or getattr(cause, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
+        or getattr(cause, "sqlstate", None) == "53100"
+    )
+
+
+def _sqlite(path: str, is_durable: bool) -> sa.Engine:
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=path),
         connect_args={"timeout": 300, "isolation_level": None},
@@ -88,7 +99,7 @@ def _sqlite(path: str) -> sa.Engine:
     def configure(connection: Any, _record: object) -> None:
         connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536;"
-            "PRAGMA secure_delete = ON"
+            f"PRAGMA secure_delete = ON; PRAGMA synchronous = {'FULL' if is_durable else 'OFF'}"
         )
 
     @sa.event.listens_for(engine, "begin")

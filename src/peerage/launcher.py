@@ -1,28 +1,30 @@
 """Serves services on a port: one service to a process, or all five together."""
 
+import asyncio
 import importlib
 import ipaddress
 import socket
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+import threading
+from collections.abc import AsyncIterator, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 
 import uvicorn
 from fastapi import FastAPI
 
 from peerage.shared.errors import DeploymentError
-from peerage.shared.runtime.config import WORKERS
 from peerage.shared.runtime.service import Backend
 
-SERVICES = ("gateway", *WORKERS)
 LOOPBACK = "127.0.0.1"
 
 
-def compose(names: Sequence[str], backend: Backend) -> FastAPI:
-    """Returns the first service's app, made to run the others too and to close the backend."""
-    apps: list[FastAPI] = [
-        importlib.import_module(f"peerage.services.{name}.app").create_app(backend)
-        for name in names
-    ]
+def create_apps(names: Sequence[str], backend: Backend) -> list[FastAPI]:
+    modules = (importlib.import_module(f"peerage.services.{name}.app") for name in names)
+    return [module.create_app(backend) for module in modules]
+
+
+def compose(apps: Sequence[FastAPI], backend: Backend) -> FastAPI:
+    """Returns the first app, made to run the others too and to close the backend."""
     lifespans = [app.router.lifespan_context for app in apps]
 
     @asynccontextmanager
@@ -59,10 +61,46 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def server(app: FastAPI) -> uvicorn.Server:
-    """Returns the uvicorn server for an app, not yet started."""
+def server_config(app: FastAPI) -> uvicorn.Config:
     # The access log is off because paths hold users' ids, which are often addresses.
-    config = uvicorn.Config(
-        app, lifespan="on", log_config=None, access_log=False, timeout_graceful_shutdown=10
+    return uvicorn.Config(
+        app,
+        lifespan="on",
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=10,
+        ws="none",
     )
-    return uvicorn.Server(config)
+
+
+@contextmanager
+def serving(app: FastAPI, listener: socket.socket) -> Iterator[None]:
+    """Serves an app from another thread, for the duration of the `with` block."""
+    server = _PrivateServer(server_config(app))
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.stop.set_result(None)
+        thread.join()
+
+
+class _PrivateServer(uvicorn.Server):
+    """Stops at once if it is idle. uvicorn's own server would first sleep for up to 0.2 s."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.stop = Future[None]()
+
+    async def main_loop(self) -> None:
+        await asyncio.wrap_future(self.stop)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        if self.server_state.tasks:
+            return await super().shutdown(sockets)
+        for server in self.servers:
+            server.close()
+        for connection in list(self.server_state.connections):
+            connection.shutdown()
+        await self.lifespan.shutdown()

@@ -142,7 +142,7 @@ def test_results_without_a_history_may_be_replaced_unless_they_were_edited(tmp_p
 
 def test_only_a_file_that_is_as_peerage_wrote_it_is_replaced_or_removed(tmp_path):
     def save(files, outdated=()):
-        with out_folder.opened(tmp_path, load_history(tmp_path, tmp_path)) as out:
+        with out_folder.opened(tmp_path, tmp_path) as out:
             write(out.scratch, files)
             out.outdate(outdated)
 

@@ -11,8 +11,6 @@ import sys
 from contextlib import redirect_stderr, redirect_stdout
 from unittest import mock
 
-import pytest
-
 from peerage import cli
 from tests.support.stacks import environment
 
@@ -20,18 +18,16 @@ from tests.support.stacks import environment
 def peerage(*arguments, stdin="", **settings):
     """Returns the command's exit status and output, as `subprocess.run` would."""
     command, stdout, stderr = ["peerage", *map(str, arguments)], io.StringIO(), io.StringIO()
-    on_sigterm = signal.getsignal(signal.SIGTERM)
+    handlers = {each: signal.getsignal(each) for each in (signal.SIGTERM, signal.SIGHUP)}
     try:
         with (
             mock.patch.dict(os.environ, environment(**settings), clear=True),
             mock.patch.multiple(sys, argv=command, stdin=io.StringIO(stdin)),
-            mock.patch.object(cli, "gc"),  # Its tuning is for a process that is about to end.
             redirect_stdout(stdout),
             redirect_stderr(stderr),
-            pytest.raises(SystemExit) as ended,
         ):
-            cli.main()
+            status = cli.run()
     finally:
-        signal.signal(signal.SIGTERM, on_sigterm)
-    status = ended.value.code or 0
+        for each, handler in handlers.items():
+            signal.signal(each, handler)
     return subprocess.CompletedProcess(command, status, stdout.getvalue(), stderr.getvalue())

@@ -1,6 +1,5 @@
 """Converting every failure of a request to an RFC 9457 problem document."""
 
-import errno
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -27,6 +26,7 @@ from peerage.shared.errors import (
     explain,
 )
 from peerage.shared.runtime.service import problem_response
+from peerage.shared.storage.database import is_disk_full
 
 log = logging.getLogger(__name__)
 
@@ -64,8 +64,8 @@ def install(app: FastAPI) -> None:
 
 
 async def respond(_: Request, error: Exception) -> Response:
-    if isinstance(error, OSError):
-        log.error("The storage cannot be used: %s", error)
+    if isinstance(error, OSError | OperationalError):
+        log.error("The storage cannot be used: %s", str(error).partition("\n")[0])
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else None
     return problem_response(problem_of(error), headers)
 
@@ -75,7 +75,7 @@ def problem_of(error: Exception) -> Problem:
     match error:
         case RefusedBodyError():
             return problem_of(error.cause)
-        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+        case _ if is_disk_full(error):
             return ProblemType.STORAGE_FULL("The server's disk is full; nothing was changed.")
         case HTTPException(status_code=status, detail=detail):
             title = HTTPStatus(status).phrase

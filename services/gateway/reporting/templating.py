@@ -1,11 +1,15 @@
 """Templates. Every value is escaped."""
 
 import operator
+from contextlib import suppress
 from datetime import datetime
 from functools import cache
+from pathlib import Path
 from urllib.parse import quote
 
 import jinja2
+import platformdirs
+from jinja2.bccache import Bucket
 
 from peerage.services.gateway.reporting import glossary, plots
 from peerage.services.gateway.reporting.field_text import as_text, fingerprint
@@ -24,6 +28,22 @@ def segment(name: str) -> str:
     return quote(name, safe="")
 
 
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Keeps compiled templates in the user's cache folder, if that can be written."""
+
+    def __init__(self) -> None:
+        super().__init__(str(platformdirs.user_cache_path("peerage") / "templates"))
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -35,6 +55,7 @@ def _templates() -> jinja2.Environment:
                 "styles": jinja2.PackageLoader(f"{_GATEWAY}.reporting", "static"),
             }
         ),
+        bytecode_cache=_CompiledTemplates(),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

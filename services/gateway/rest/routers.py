@@ -4,19 +4,20 @@ import json
 import re
 from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI
+from fastapi import Depends, FastAPI
 
 from peerage.services.gateway.http.access import GuardedRoute, bearer
 from peerage.services.gateway.http.problems import PROBLEMS
+from peerage.shared.runtime.lazy_routes import LazyRouter
 
 CONFERENCE = "/v1/conferences/{conference}"
 
 _REFERENCE = re.compile(r"#/components/schemas/([\w-]+)")
 
 
-def api_router(prefix: str, tag: str) -> APIRouter:
+def api_router(prefix: str, tag: str) -> LazyRouter:
     """Returns a router whose routes need an API key, and fail with problem documents."""
-    return APIRouter(
+    return LazyRouter(
         prefix=prefix,
         tags=[tag],
         route_class=GuardedRoute,

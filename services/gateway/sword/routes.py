@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
@@ -23,6 +23,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.errors import NotFoundError
 from peerage.shared.identity.keys import Caller
 from peerage.shared.runtime.jobs import specs
+from peerage.shared.runtime.lazy_routes import LazyRouter
 from peerage.shared.runtime.service import Backend, BackendDep
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -67,7 +68,7 @@ class _SwordRoute(GuardedRoute):
         return response
 
 
-router = APIRouter(prefix="/sword", route_class=_SwordRoute, include_in_schema=False)
+router = LazyRouter(prefix="/sword", route_class=_SwordRoute, include_in_schema=False)
 
 
 @router.get("/servicedocument")

@@ -25,7 +25,12 @@ class Sandbox:
     def extract(self, path: Path) -> Extraction:
         if self._process is None or self._process.poll() is not None:
             command = [sys.executable, "-P", "-m", __name__, str(self._seconds), str(self._memory)]
-            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                start_new_session=True,  # Ctrl-C would look like a file that crashed the reader.
+            )
         assert self._process.stdin
         assert self._process.stdout
         self._process.stdin.write(json.dumps(str(path)).encode() + b"\n")

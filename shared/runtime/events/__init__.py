@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
-from peerage.shared.runtime.config import WORKERS
+from peerage.shared.api.jobs import WORKERS
 
 
 class Event(BaseModel):

@@ -10,8 +10,8 @@ from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMe
 from aio_pika.exceptions import CONNECTION_EXCEPTIONS
 from pydantic import ValidationError
 
+from peerage.shared.api.jobs import WORKERS
 from peerage.shared.errors import UnavailableError
-from peerage.shared.runtime.config import WORKERS
 from peerage.shared.runtime.events import Event, queued
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,6 @@ output.
 
 import gc
 import importlib
-import logging
 import os
 import queue
 import sys
@@ -16,17 +15,11 @@ import threading
 from pydantic import BaseModel, TypeAdapter
 
 from peerage.shared import operating_system
-from peerage.shared.api.problems import Problem, ProblemType
-from peerage.shared.errors import BadInputError, DeploymentError, NotFoundError
 from peerage.shared.runtime import logs
 from peerage.shared.runtime.config import Config
-from peerage.shared.runtime.jobs import lifecycle
-from peerage.shared.runtime.jobs.lifecycle import Claim, LostClaimError
-from peerage.shared.runtime.jobs.work import Handlers, Wait, Work
-from peerage.shared.storage.blobs import open_blobs
-from peerage.shared.storage.database import Database
-
-log = logging.getLogger("peerage.child")
+from peerage.shared.runtime.jobs.attempts import attempt
+from peerage.shared.runtime.jobs.lifecycle import Claim
+from peerage.shared.runtime.jobs.work import Handlers
 
 CLAIM = TypeAdapter(Claim)
 
@@ -52,64 +45,19 @@ def main(handlers_module: str) -> None:
     def send(message: ChildMessage) -> None:
         to_parent.write(message.model_dump_json() + "\n")
 
+    def report(fraction: float, step: str) -> None:
+        send(ChildMessage(progress=fraction, step=step))
+
     config = Config.model_validate_json(lines.get())
     logs.configure()
-    database = Database(config.database_url)
+    database = config.open_database()
     handlers: Handlers = importlib.import_module(handlers_module).HANDLERS
     gc.freeze()  # Imported modules stay alive, so the garbage collector need not scan them.
     while True:
         claim = CLAIM.validate_json(lines.get())
-        work = Work(
-            id=claim.id,
-            scope=claim.scope,
-            request=claim.job.request,
-            config=config,
-            database=database,
-            blobs=open_blobs(config.blob_url, claim.scope.organisation),
-            progress=lambda fraction, step: send(ChildMessage(progress=fraction, step=step)),
-        )
-        with logs.bound(job_id=claim.id):
-            send(ChildMessage(ended=True, crash=_attempt(handlers, claim, work)))
+        crash = attempt(handlers, claim, config, database, report)
+        send(ChildMessage(ended=True, crash=crash))
         operating_system.give_memory_back()
-
-
-def _run(handlers: Handlers, claim: Claim, work: Work) -> None:
-    """Calls the job's handler, and commits its result or the expected error that it raised."""
-    try:
-        outcome = handlers[claim.job.kind](work)
-        with work.database.write() as tx:
-            if isinstance(outcome, Wait):
-                lifecycle.wait(
-                    tx, claim, outcome.shards, outcome.step, outcome.until, outcome.others
-                )
-            else:
-                outcome.save(tx)
-                lifecycle.succeed(tx, claim)
-    except BadInputError as error:
-        _fail(work, claim, Problem.of(error))
-    except (NotFoundError, DeploymentError) as error:
-        _fail(work, claim, ProblemType.JOB_FAILED(str(error)))
-
-
-def _fail(work: Work, claim: Claim, problem: Problem) -> None:
-    with work.database.write() as tx:
-        lifecycle.fail(tx, claim, problem)
-
-
-def _attempt(handlers: Handlers, claim: Claim, work: Work) -> str | None:
-    """Runs the job, and returns the cause if it crashed."""
-    try:
-        _run(handlers, claim, work)
-    except LostClaimError as lost:
-        log.info("Job %s was cancelled or given to another worker; its result was dropped", lost)
-    except MemoryError:
-        return "the worker ran out of memory"
-    except Exception as error:
-        log.exception("Job %s crashed", claim.id)
-        # An exception's text can name hosts and paths, which are not for the job's owner.
-        reason = error.strerror if isinstance(error, OSError) else None
-        return reason or f"{type(error).__name__} in the worker; its log has the details"
-    return None
 
 
 def _lines_until_parent_exits() -> queue.SimpleQueue[bytes]:

@@ -184,6 +184,10 @@ def cancel(tx: Tx, conference: str, job: str) -> None:
     _end(tx, job, State.CANCELLED, None)
 
 
+def running(tx: Tx) -> list[Claim]:
+    return [_claim_of(row) for row in tx.execute(jobs.select().filter_by(state=State.RUNNING))]
+
+
 def expired(tx: Tx, service: str, still_running: Collection[str]) -> list[Claim]:
     """Returns the claims whose workers have stopped renewing them."""
     rows = tx.execute(

@@ -2,82 +2,24 @@
 
 import asyncio
 import logging
-import signal
-import sys
 import time
-from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Concatenate, NoReturn
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from peerage.shared import operating_system
 from peerage.shared.api.problems import ProblemType
 from peerage.shared.runtime import logs
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.events import Bus
-from peerage.shared.runtime.jobs import child, lifecycle
+from peerage.shared.runtime.jobs import lifecycle
 from peerage.shared.runtime.jobs.lifecycle import Claim, LostClaimError
 from peerage.shared.runtime.jobs.relay import Relay
+from peerage.shared.runtime.jobs.slots import ProcessSlot, Slot, ThreadSlot
 from peerage.shared.runtime.loops import P, forever, transact
-from peerage.shared.storage.database import Database, Tx
+from peerage.shared.storage.database import Database, Tx, is_disk_full
 
 log = logging.getLogger(__name__)
-
-
-class Slot:
-    """A worker's handle on a child process, which runs one job at a time.
-
-    The process starts with the first job, and again after it dies.
-    """
-
-    def __init__(self, handlers_module: str, config: Config) -> None:
-        self._handlers_module = handlers_module
-        self._config = config
-        self._process: Process | None = None
-        self.message = child.ChildMessage()
-
-    async def run(self, claim: Claim) -> str | None:
-        """Runs the job, and returns the cause if it crashed. Cancelling kills the child."""
-        self.message = child.ChildMessage()
-        try:
-            return await self._run_in_child(claim)
-        except asyncio.CancelledError:
-            await self.close()
-            raise
-
-    async def close(self) -> None:
-        """Kills the child, if there is one, and waits for it to end."""
-        process, self._process = self._process, None
-        if process is not None:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate()
-
-    async def start(self) -> Process:
-        """Starts the child unless it is running. An early start gets its imports done."""
-        if self._process is None or self._process.returncode is not None:
-            self._process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", child.__name__, self._handlers_module),
-                stdin=PIPE,
-                stdout=PIPE,
-                start_new_session=True,  # Ctrl-C is for the parent, which requeues the job.
-            )
-            _send(self._process, self._config.model_dump_json().encode())
-        return self._process
-
-    async def _run_in_child(self, claim: Claim) -> str | None:
-        """Sends a claim to the child and follows its messages. Returns the cause of a crash."""
-        process = await self.start()
-        _send(process, child.CLAIM.dump_json(claim))
-        assert process.stdout
-        async for line in process.stdout:
-            message = child.ChildMessage.model_validate_json(line)
-            if message.ended:
-                return message.crash
-            self.message = message
-        return _describe_exit(await process.wait())
 
 
 class Worker:
@@ -97,7 +39,12 @@ class Worker:
         self._database = database
         self._bus = bus
         self._relay = relay
-        self._slots = [Slot(handlers_module, config) for _ in range(config.slots)]
+        self._slots: list[Slot] = [
+            ThreadSlot(handlers_module, config, database)
+            if service in config.in_threads
+            else ProcessSlot(handlers_module, config)
+            for _ in range(config.slots)
+        ]
         # Last in, first out: the most recently used slot has a child that is already running.
         self._free_slots = asyncio.LifoQueue[Slot]()
         for slot in self._slots:
@@ -213,7 +160,8 @@ class Worker:
         except LostClaimError:
             return False
         except SQLAlchemyError as error:
-            log.warning("A job could not be updated: %s", type(error).__name__)
+            cause = "the disk is full" if is_disk_full(error) else type(error).__name__
+            log.warning("A job could not be updated: %s", cause)
         return True
 
 
@@ -221,18 +169,3 @@ def _crash_of(work: asyncio.Task[str | None]) -> str | None:
     """Returns why a finished task's job crashed, or None if it did not."""
     error = work.exception()
     return work.result() if error is None else f"the worker process could not be run ({error})"
-
-
-def _send(process: Process, line: bytes) -> None:
-    assert process.stdin
-    process.stdin.write(line + b"\n")
-
-
-def _describe_exit(status: int) -> str:
-    """Says in words why a child ended with this exit status."""
-    if status >= 0:
-        return f"the worker process exited with status {status}"
-    cause = f"the worker process was ended by a signal ({signal.strsignal(-status)})"
-    if operating_system.was_killed(status):
-        return f"{cause}, often a sign of too little memory"
-    return cause

@@ -87,17 +87,20 @@ class FolderBlobs(Blobs):
     """Blobs in a folder: the embedded store's own, or a volume that all services mount."""
 
     _folder: Path
+    _is_durable: bool = True
 
     @contextmanager
     def create(self) -> Iterator[NewBlob]:
-        self._folder.mkdir(parents=True, exist_ok=True)
+        # A late job must not bring back the folders of a temporary store that has been removed.
+        self._folder.mkdir(parents=self._is_durable, exist_ok=True)
         handle, name = tempfile.mkstemp(dir=self._folder, suffix=".partial")
         try:
             with os.fdopen(handle, "wb") as file:
                 blob = NewBlob(file)
                 yield blob
                 file.flush()
-                os.fsync(handle)  # A committed row must never point at bytes that a crash lost.
+                if self._is_durable:  # A committed row must never point at bytes that a crash lost.
+                    os.fsync(handle)
             path = self._path(blob.digest)
             path.parent.mkdir(exist_ok=True)
             Path(name).replace(path)
@@ -129,7 +132,7 @@ class FolderBlobs(Blobs):
         return self._folder / digest[:2] / digest
 
 
-def open_blobs(url: str, organisation: str) -> Blobs:
+def open_blobs(url: str, organisation: str, *, is_durable: bool = True) -> Blobs:
     """Opens an organisation's blobs in the folder or the bucket that the URL names."""
     parts = urlsplit(url)
     if parts.scheme == "s3":
@@ -137,7 +140,7 @@ def open_blobs(url: str, organisation: str) -> Blobs:
 
         return S3Blobs(url, organisation)
     if parts.scheme == "file" and parts.netloc in ("", "localhost"):
-        return FolderBlobs(Path(url2pathname(parts.path), organisation))
+        return FolderBlobs(Path(url2pathname(parts.path), organisation), is_durable)
     if Path(url).is_absolute():
-        return FolderBlobs(Path(url, organisation))
+        return FolderBlobs(Path(url, organisation), is_durable)
     raise DeploymentError("PEERAGE_BLOB_URL must be like file:///var/lib/peerage or s3://bucket")

@@ -1,6 +1,10 @@
 """The `peerage` command. Commands import what they need when they run, so `--help` is instant."""
 
+import atexit
 import gc
+import os
+import sys
+from contextlib import suppress
 
 import typer
 
@@ -30,13 +34,25 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    """Runs the command, and exits without freeing its objects or waiting for a cancelled job."""
+    gc.set_threshold(500_000, 20)  # Imports and conferences make many objects and little garbage.
+    status = run()
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):  # The terminal has closed.
+            stream.flush()
+    os._exit(status)
+
+
+def run() -> int:
+    """Runs the command in `sys.argv`, and returns its exit status."""
     try:
         app(prog_name="peerage")
+    except SystemExit as ending:
+        return int(ending.code or 0)
     except Exception as error:
-        raise SystemExit(_report(error)) from None
-    finally:
-        gc.freeze()  # Otherwise Python searches a whole conference for garbage on its way out.
+        return _report(error)
+    return 0
 
 
 def _report(error: Exception) -> int:

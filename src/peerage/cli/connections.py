@@ -1,7 +1,7 @@
 """Opening the client that a command works through, and following its jobs at the terminal."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
@@ -12,13 +12,17 @@ from peerage.shared.errors import listed, shown
 
 
 def connect(
-    server: str | None, data: Path | None, warm: Sequence[str], conference: str | None
+    server: str | None,
+    data: Path | None,
+    conference: str | None,
+    warm: Collection[str],
+    in_threads: Collection[str] = (),
 ) -> AbstractContextManager[Client]:
     """Opens a client of the --server, or else of an embedded server."""
     if server is None:
         from peerage import embedded
 
-        return embedded.start(data, warm, conference=conference)
+        return embedded.start(data, warm, conference=conference, in_threads=in_threads)
     if not (key := os.environ.get("PEERAGE_API_KEY", "").strip()):
         raise BadInputError("--server needs an API key in PEERAGE_API_KEY.")
     return Client(server, key)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from peerage.cli.history import HISTORY, load_history
 from peerage.cli.options import Options
+from peerage.cli.out_folder import reserved
 from peerage.cli.pipeline import run
 from peerage.cli.terminal import progress_bar, say
 from peerage.client import Client
@@ -58,15 +59,17 @@ def _replace_demo(folder: Path, generated: Path) -> None:
         files = (path for path in sorted(root.rglob("*")) if path.is_file())
         return {path.relative_to(root).as_posix(): digest_of_file(path) for path in files}
 
-    history = load_history(folder.parent, folder)
-    found, new = digests(folder), digests(generated)
-    if changed := [n for n, own in found.items() if own not in (history.demo.get(n), new.get(n))]:
-        raise BadInputError(
-            f"The demo would overwrite your work in {folder}: {listed(changed)}. Move that folder "
-            "away, or choose another --out."
-        )
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    shutil.copytree(generated, folder)
-    history.demo = new
-    (folder.parent / HISTORY).write_text(history.model_dump_json(), "utf-8")
+    with reserved(folder.parent):
+        history = load_history(folder.parent, folder)
+        found, new = digests(folder), digests(generated)
+        if changed := [
+            n for n, own in found.items() if own not in (history.demo.get(n), new.get(n))
+        ]:
+            raise BadInputError(
+                f"The demo would overwrite your work in {folder}: {listed(changed)}. Move that folder "
+                "away, or choose another --out."
+            )
+        shutil.rmtree(folder, ignore_errors=True)
+        shutil.copytree(generated, folder)
+        history.demo = new
+        (folder.parent / HISTORY).write_text(history.model_dump_json(), "utf-8")

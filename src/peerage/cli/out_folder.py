@@ -1,17 +1,21 @@
 """The --out folder. Its results are private, and never overwrite a file that somebody edited."""
 
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from peerage.cli.history import HISTORY, History
+from peerage.cli.history import HISTORY, History, load_history
 from peerage.cli.notices import NoticePrinter
 from peerage.cli.result_files import ASSIGNMENT, DECISIONS, EXPORTED, NOTICES, QUESTIONS, SENIORS
 from peerage.cli.terminal import say
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.errors import BadInputError, Fault, PeerageError, listed
 from peerage.shared.files.disk import digest_of_file
+from peerage.shared.operating_system import FolderLock
+
+_SCRATCH = ".writing-"
 
 
 class OutFolder:
@@ -101,11 +105,26 @@ class OutFolder:
 
 
 @contextmanager
-def opened(path: Path, history: History) -> Iterator[OutFolder]:
-    """Opens a results folder, and saves it at the end. If a stage is refused, earlier ones stay."""
+def reserved(path: Path) -> Iterator[None]:
+    """Creates a results folder if need be, and keeps other commands out of it."""
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=path) as scratch:
-        out = OutFolder(path, history, Path(scratch))
+    with FolderLock(path) as lock:
+        is_alone = lock.take_alone()
+        if is_alone is False:
+            raise BadInputError(
+                f"Another peerage command is writing to {path}. Wait for it to end, or choose "
+                "another --out."
+            )
+        for left_by_a_crash in path.glob(f"{_SCRATCH}*") if is_alone else ():
+            shutil.rmtree(left_by_a_crash, ignore_errors=True)
+        yield
+
+
+@contextmanager
+def opened(path: Path, conference_folder: Path) -> Iterator[OutFolder]:
+    """Opens a results folder, and saves it at the end. If a stage is refused, earlier ones stay."""
+    with reserved(path), tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=path) as scratch:
+        out = OutFolder(path, load_history(path, conference_folder), Path(scratch))
         try:
             yield out
         except PeerageError:

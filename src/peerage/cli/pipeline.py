@@ -2,12 +2,12 @@
 
 import csv
 import shutil
-import signal
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,8 +33,12 @@ from peerage.cli.result_files import ASSIGNMENT, DECISIONS, FOUND_CONFLICTS, QUE
 from peerage.cli.terminal import say, say_warnings
 from peerage.client import BadInputError, Client, Pending
 from peerage.live import folder as pulled
+from peerage.shared import operating_system
+from peerage.shared.api.jobs import WORKERS
 from peerage.shared.api.results import AssignmentRun, DecisionsRun, Run, ScoresRun
 from peerage.shared.errors import counted
+
+_LARGE_BYTES = 20_000_000
 
 
 class _Command(NamedTuple):
@@ -83,16 +87,15 @@ def run(command: str, folder: Path, options: Options) -> int:
     if options.since:
         wanted, history = _COMMANDS[command].continues_from, load_history(options.since, folder)
         earlier = earlier_results.read(options.since, wanted, options.encoding, history)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up, as after Ctrl-C.
+    operating_system.interrupt_when_ended()
     fingerprint = pulled.fingerprint(folder) if pulled.is_pulled(folder) else None
-    warm = ["ingest", _COMMANDS[command].last_service]
-    with out_folder.opened(options.out, load_history(options.out, folder)) as out:
+    with out_folder.opened(options.out, folder) as out:
         _refuse_to_overwrite(out, command, options)
         inherited = out.history.inherited_without_since(command, folder)
         if earlier:
             inherited = earlier.history.inheritance
             out.history.acknowledged.update(earlier.history.acknowledged)
-        with connect(options.server, options.data, warm, options.conference) as client:
+        with _connect(command, folder, options) as client:
             conference = _conference(client, folder, options.conference)
             context = Context(
                 client, conference, folder, options, out, earlier, fingerprint, inherited
@@ -106,6 +109,21 @@ def run(command: str, folder: Path, options: Options) -> int:
     first = "owed.csv and attention.csv" if command == "progress" else REPORT
     say("Results", f"{options.out}, starting with {first}")
     return status
+
+
+def _connect(command: str, folder: Path, options: Options) -> AbstractContextManager[Client]:
+    """Opens the client. On a temporary store, small jobs run in this process.
+
+    Starting a process takes longer than a small conference's jobs. A large conference gains from
+    the second core, and from the memory that a process gives back.
+    """
+    in_threads: Sequence[str] = ()
+    if not (options.server or options.data):
+        files = [folder] if folder.is_file() else (p for p in folder.rglob("*") if p.is_file())
+        sizes = accumulate(file.stat().st_size for file in files)
+        in_threads = ["ingest"] if any(size > _LARGE_BYTES for size in sizes) else WORKERS
+    warm = {"ingest", _COMMANDS[command].last_service}
+    return connect(options.server, options.data, options.conference, warm, in_threads)
 
 
 def _refuse_to_overwrite(out: OutFolder, command: str, options: Options) -> None:

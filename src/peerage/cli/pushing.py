@@ -141,7 +141,7 @@ def _results(folder: Path, stage: str, source: Source) -> tuple[Results, list[st
     if source.data and not source.data.is_dir():
         raise BadInputError(f"--data: there is no store in {source.data}.")
     if source.results is None:
-        with connect(source.server, source.data, ["ingest"], source.conference) as client:
+        with connect(source.server, source.data, source.conference, ["ingest"]) as client:
             return _stored(
                 client, require_conference(client, str(source.conference)), folder, stage
             )

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -270,7 +270,9 @@ def _serve(names: Sequence[str], config: "Config", host: str, port: int) -> None
     """Serves the named services on one port until the process is stopped."""
     import logging
 
-    from peerage import launcher
+    import uvicorn
+
+    from peerage import launcher, stores
     from peerage.shared.identity import accounts
     from peerage.shared.runtime import logs
     from peerage.shared.runtime.service import Backend
@@ -278,12 +280,14 @@ def _serve(names: Sequence[str], config: "Config", host: str, port: int) -> None
 
     logs.configure()
     log = logging.getLogger("peerage")
-    with launcher.listen(host, port) as listener:
+    with launcher.listen(host, port) as listener, ExitStack() as stack:
         if "gateway" not in names and not config.advertised_url:
             config = config.model_copy(update={"advertised_url": launcher.url_of(listener)})
         backend = Backend.connect(config)
         migrations.require_current(backend.database)
-        server = launcher.server(launcher.compose(names, backend))
+        if config.amqp_url is None:
+            stack.enter_context(stores.in_use(backend))
+        app = launcher.compose(launcher.create_apps(names, backend), backend)
         log.info("Serving %s at http://%s:%d", ", ".join(names), host, listener.getsockname()[1])
         if "gateway" in names:
             with backend.database.write() as tx:
@@ -291,4 +295,4 @@ def _serve(names: Sequence[str], config: "Config", host: str, port: int) -> None
             if secret:
                 link = f"{config.public_url or launcher.url_of(listener)}/join/{secret}"
                 print(f"To create the first organizer, open {link}", flush=True)
-        server.run([listener])
+        uvicorn.Server(launcher.server_config(app)).run([listener])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from pydantic import ValidationError
@@ -17,6 +17,7 @@ from peerage.services.gateway.http.access import GuardedRoute
 from peerage.services.gateway.http.paths import base_url
 from peerage.shared.identity import accounts
 from peerage.shared.identity.keys import Caller
+from peerage.shared.runtime.lazy_routes import LazyRouter
 from peerage.shared.runtime.service import Backend
 from peerage.shared.storage.database import Row
 
@@ -93,9 +94,9 @@ class OrganizerRoute(MemberRoute):
             raise HTTPException(403, "This page is for organizers.")
 
 
-def router_for(kind: type[OpenRoute], prefix: str = "") -> APIRouter:
+def router_for(kind: type[OpenRoute], prefix: str = "") -> LazyRouter:
     """Returns a router whose routes are guarded by `kind` and left out of OpenAPI."""
-    return APIRouter(prefix=prefix, route_class=kind, include_in_schema=False)
+    return LazyRouter(prefix=prefix, route_class=kind, include_in_schema=False)
 
 
 async def identify(request: Request, backend: Backend) -> None:

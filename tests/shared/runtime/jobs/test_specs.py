@@ -10,7 +10,7 @@ import pytest
 import sqlalchemy as sa
 
 from peerage.shared.api.assignments import Audit, Refill, Swaps
-from peerage.shared.api.jobs import EVENTS, Kind
+from peerage.shared.api.jobs import EVENTS, WORKERS, Kind
 from peerage.shared.api.problems import ProblemType
 from peerage.shared.api.records import Override
 from peerage.shared.api.resources import ExportRequest, HarvestRequest, Link
@@ -26,7 +26,7 @@ from peerage.shared.identity import keys
 from peerage.shared.records import versions
 from peerage.shared.records.found_conflicts import migrate
 from peerage.shared.records.kinds import PAIR_KINDS
-from peerage.shared.runtime.config import WORKERS, Config
+from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.runtime.jobs.requests import (
     ArchiveImport,

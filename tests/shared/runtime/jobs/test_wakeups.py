@@ -7,8 +7,9 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.events import Event, MemoryBus, queued
 from peerage.shared.runtime.jobs import lifecycle
+from peerage.shared.runtime.jobs.slots import ProcessSlot
 from peerage.shared.runtime.jobs.specs import JobRequest
-from peerage.shared.runtime.jobs.worker import Slot, Worker
+from peerage.shared.runtime.jobs.worker import Worker
 from peerage.shared.storage import schema
 
 
@@ -21,7 +22,7 @@ async def test_a_job_that_is_claimed_before_its_announcement_delays_no_other(
         urgent = lifecycle.submit(tx, scope, JobRequest(Kind.SCORES, {}))
     bus, started = MemoryBus(), asyncio.Queue()
     await bus.publish(Event(id="e", type=queued("scoring"), job_id=announced, conference_id="c"))
-    monkeypatch.setattr(Slot, "run", lambda _, claim: started.put(claim.id))
+    monkeypatch.setattr(ProcessSlot, "run", lambda _, claim: started.put(claim.id))
     config = Config(database_url="", blob_url="")
     worker = asyncio.create_task(Worker("scoring", "", config, database, bus, mock.Mock()).run())
     try:

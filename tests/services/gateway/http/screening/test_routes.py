@@ -6,9 +6,10 @@ import zipfile
 
 import httpx
 import pytest
-from fastapi.routing import APIRoute
 
-from peerage.services.gateway import app
+from peerage.services.gateway import console
+from peerage.services.gateway.rest import app as rest
+from peerage.services.gateway.sword import routes as sword
 from peerage.shared.api.results import COLLECTIONS
 from peerage.shared.records import kinds
 from tests.services.gateway.http.screening.conftest import OWN
@@ -61,9 +62,8 @@ CONCERN_NO_ONE_PAPER = set(
 
 
 def all_routes():
-    return [
-        route for router in app.ROUTERS for route in router.routes if isinstance(route, APIRoute)
-    ]
+    routers = [*(module.router for module in rest.MODULES), sword.router, *console.ROUTERS]
+    return [route.built for router in routers for route in router.routes]
 
 
 def urls(world, route):
