@@ -110,7 +110,7 @@ def test_a_recipe_runs_and_keeps_its_hard_rules(settings, embedded):
 def test_every_setting_and_variable_is_described():
     fields = (item for _, section in Settings() for item in type(section).model_fields.items())
     settings = [name for name, field in fields if not field.exclude]
-    internal = "warm", "in_threads", "is_temporary"
+    internal = "warm", "in_threads", "is_temporary", "link_token"
     variables = [f"PEERAGE_{name.upper()}" for name in Config.model_fields if name not in internal]
     assert [name for name in settings + variables if f"{name}`" not in MANUAL] == []
 

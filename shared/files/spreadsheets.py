@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from types import NoneType
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _PLAIN_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
@@ -28,7 +29,8 @@ def csv_chunks(
     remaining = chain([header] if header else [], rows)
     while batch := list(islice(remaining, 10_000)):
         text = io.StringIO()
-        csv.writer(text, delimiter=delimiter).writerows(map(_cell, row) for row in batch)
+        safe = batch if _is_plain(batch) else (map(_cell, row) for row in batch)
+        csv.writer(text, delimiter=delimiter).writerows(safe)
         yield text.getvalue().encode()
 
 
@@ -51,6 +53,14 @@ def workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
                     else:
                         sheet.write(number, column, cell)
     return file.getvalue()
+
+
+def _is_plain(rows: Sequence[Sequence[object]]) -> bool:
+    """Says whether `_cell` would change nothing. That is far quicker to tell for many at once."""
+    cells = list(chain.from_iterable(rows))
+    if not set(map(type, cells)) <= {str, int, float, NoneType}:
+        return False
+    return not any(type(cell) is str and cell.startswith(_FORMULA_STARTS) for cell in set(cells))
 
 
 def _cell(value: object) -> object:

@@ -1,23 +1,39 @@
 """Writes a zip as a stream of chunks, so that gigabytes need neither memory nor a file."""
 
 import io
+import os
 import zipfile
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+_CHUNK = 2**18
 
-def zip_chunks(members: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
-    """Yields a zip of these members, each of which is a name and its content.
+
+@dataclass(frozen=True)
+class Link:
+    """A member that only names a file. A server follows it if it carries the server's own token."""
+
+    path: Path
+    token: str
+
+
+def zip_chunks(members: Iterable[tuple[str, Iterable[bytes] | Link]]) -> Iterator[bytes]:
+    """Yields a zip of these members. Each has a name and its content.
 
     Members are stored, not compressed, and undated: the same content gives the same bytes.
     """
     sink = _Sink()
     with zipfile.ZipFile(sink, "w") as archive:
-        for name, chunks in members:
-            with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
-                for chunk in chunks:
+        for name, content in members:
+            info = zipfile.ZipInfo(name)
+            info.comment = content.token.encode() if isinstance(content, Link) else b""
+            with archive.open(info, "w", force_zip64=True) as member:
+                for chunk in [os.fsencode(content.path)] if isinstance(content, Link) else content:
                     member.write(chunk)
-                    yield sink.drain()
+                    if sink.size >= _CHUNK:  # Each chunk of an upload is a system call.
+                        yield sink.drain()
     yield sink.drain()
 
 
@@ -26,11 +42,13 @@ class _Sink(io.RawIOBase):
 
     def __init__(self) -> None:
         self._chunks: list[bytes] = []
+        self.size = 0
 
     def write(self, data: Any) -> int:
         self._chunks.append(data)
+        self.size += len(data)
         return len(data)
 
     def drain(self) -> bytes:
-        chunks, self._chunks = self._chunks, []
+        chunks, self._chunks, self.size = self._chunks, [], 0
         return b"".join(chunks)

@@ -61,10 +61,11 @@ class Config(BaseSettings):
     requests_at_once: int = Field(4, ge=1)
     blob_grace_seconds: float = Field(3600, ge=0)
 
-    # These three are set by the code that starts a process, and not by operators.
+    # These are set by the code that starts a process, and not by operators.
     warm: tuple[str, ...] = ()  # services that start a child before their first job
     in_threads: tuple[str, ...] = ()  # services whose jobs run without a child process
     is_temporary: bool = False  # The store ends with the process, so it need not survive a crash.
+    link_token: str = Field("", repr=False)  # marks the links in an upload that may be followed
 
     @field_validator("allowed_networks")
     @classmethod

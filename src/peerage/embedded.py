@@ -1,5 +1,6 @@
 """Runs the whole of peerage inside this process, for the duration of a `with` block."""
 
+import secrets
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -32,11 +33,17 @@ def start(
 
     If a `conference` is named, the client belongs to that conference's organisation. The services
     in `warm` start their worker process at once. Those `in_threads` have none, so their jobs start
-    sooner but cannot be killed.
+    sooner but cannot be killed. That is for a one-shot command, so a temporary store then also
+    reads a folder's large files where they are, with no upload.
     """
     with ExitStack() as stack:
         folder = Path(data) if data else stack.enter_context(stores.temporary())
-        how = {"warm": tuple(warm), "in_threads": tuple(in_threads), "is_temporary": not data}
+        how = {
+            "warm": tuple(warm),
+            "in_threads": tuple(in_threads),
+            "is_temporary": not data,
+            "link_token": secrets.token_hex() if in_threads and not data else "",
+        }
         backend = Backend.connect(Config.embedded(folder).model_copy(update=how))
         if data:
             migrate(backend.database)
@@ -51,6 +58,7 @@ def start(
         # A proxy set in the environment must never see conference data on its way to loopback.
         # The server has no TLS, so the client need not load any certificates.
         client = Client(launcher.url_of(listener), key, trust_env=False, verify=False)
+        client.session.link_token = backend.config.link_token
         yield stack.enter_context(client)
 
 

@@ -176,7 +176,11 @@ def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -
                 yield classification.classify([single_file(name)], report)
             case FolderImport():
                 with open_zip(
-                    path, work.config.max_unpacked_bytes, purpose_of, request.encoding
+                    path,
+                    work.config.max_unpacked_bytes,
+                    purpose_of,
+                    request.encoding,
+                    work.config.link_token,
                 ) as uploaded:
                     mapped = [replace(file, columns=request.mapping) for file in uploaded]
                     yield classification.classify(mapped, report)

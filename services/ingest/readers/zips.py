@@ -1,6 +1,7 @@
 """Lists and opens the files in an uploaded zip, without ever extracting to their paths."""
 
 import lzma
+import os
 import shutil
 import tempfile
 import zipfile
@@ -44,6 +45,7 @@ class UploadedFile:
     opener: Callable[[], IO[bytes]]
     encoding: str | None = None  # the user's choice, for files that are not Unicode
     columns: Mapping[str, str] = field(default_factory=dict)  # the user's `column` options
+    is_on_disk: bool = False  # and not inside a zip
 
     @property
     def name(self) -> str:
@@ -60,7 +62,11 @@ class UploadedFile:
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
-        """Yields a temporary copy, as seeking backwards in a zip reads the file again."""
+        """Yields a real file. It may be a copy, as seeking backwards in a zip reads it again."""
+        if self.is_on_disk:
+            with self.open() as file:
+                yield file
+            return
         with tempfile.TemporaryFile() as copy:
             with self.open() as stream:
                 shutil.copyfileobj(stream, copy, _CHUNK)
@@ -86,6 +92,7 @@ def open_zip(
     max_bytes: int,
     recognises: Callable[[PurePosixPath], object],
     encoding: str | None = None,
+    link_token: str = "",
 ) -> Iterator[list[UploadedFile]]:
     """Yields a zip's files in order, without junk files or a top folder that only wraps them.
 
@@ -98,7 +105,7 @@ def open_zip(
         infos = outer.infolist()
         files = []
         _check_limits(infos, max_bytes)
-        for file in _unwrapped(_files_in(outer, encoding), recognises):
+        for file in _unwrapped(_files_in(outer, encoding, link_token), recognises):
             if file.path.suffix.lower() != ".zip" or len(file.path.parts) > 2:
                 files.append(file)
                 continue
@@ -118,10 +125,18 @@ def _open(stack: ExitStack, source: Path | IO[bytes], name: str) -> zipfile.ZipF
         raise BadInputError(f"{name} is not a zip file, or it was cut short.") from error
 
 
-def _files_in(archive: zipfile.ZipFile, encoding: str | None) -> list[UploadedFile]:
+def _files_in(
+    archive: zipfile.ZipFile, encoding: str | None, link_token: str = ""
+) -> list[UploadedFile]:
+    def uploaded(path: PurePosixPath, info: zipfile.ZipInfo) -> UploadedFile:
+        if link_token and info.comment == link_token.encode():  # See `zipstream.Link`.
+            target = Path(os.fsdecode(archive.read(info)))
+            return UploadedFile(path, lambda: target.open("rb"), encoding, is_on_disk=True)
+        return UploadedFile(path, partial(archive.open, info), encoding)
+
     named = ((_safe_name(info), info) for info in archive.infolist())
     return [
-        UploadedFile(PurePosixPath(name), partial(archive.open, info), encoding)
+        uploaded(PurePosixPath(name), info)
         for name, info in sorted(named, key=lambda pair: natural_key(pair[0]))
         if name and not name.endswith("/") and not any(map(is_junk, name.split("/")))
     ]

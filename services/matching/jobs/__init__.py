@@ -16,3 +16,10 @@ HANDLERS: Handlers = dict(
         handler(specs.ELICITATION, run_elicitation),
     ]
 )
+
+
+def warm_up() -> None:
+    """Loads the solver of large problems, while their conference is still being imported."""
+    from peerage.services.matching.solvers import paths
+
+    paths.load()

@@ -1,11 +1,12 @@
 """The checker's upper bound on all assignments, from any prices. No solver shares its code."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from peerage.services.matching.solvers.problem import Prices, Problem
-from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
+from peerage.shared.numerics.arrays import Floats, Ints, on_all_cores, shares_of_blocks
 
 _PAIRS_AT_ONCE = 500_000
 
@@ -29,7 +30,6 @@ def bound(problem: Problem, prices: Prices, unfilled: float = 0, underload: floa
 def _gains(problem: Problem, prices: Prices) -> float:
     """Returns the sum of all positive reduced costs, plus the reduced costs of the kept pairs."""
     width = len(problem.max_load)
-    total = 0.0
     has_seats = problem.demand > problem.counts(problem.kept)[0]
     lifted = 1 + _lift(problem, prices)
     precision = problem.scores.dtype
@@ -38,20 +38,26 @@ def _gains(problem: Problem, prices: Prices) -> float:
     # pair whose gain can be positive.
     doubt = 4 * np.finfo(precision).eps * (np.abs(prices.papers) + np.abs(prices.reviewers).max())
     bars = np.where(has_seats, prices.papers - doubt, np.inf).astype(precision)
-    promising = [np.empty(0, np.int64)]
-    for rows in row_blocks(problem.scores.shape):
-        block = problem.scores[rows]
-        if prices.lift is not None:
-            block = block * lifted[rows, None]
-        net = block - reviewers
-        _add_bonuses(problem, prices, rows, net)
-        promising.append(np.flatnonzero(net > bars[rows, None]) + rows.start * width)
-        if sum(map(len, promising)) > _PAIRS_AT_ONCE or rows.stop == len(bars):
-            pairs, promising = np.concatenate(promising), []
-            gain = _exact_gains(problem, prices, lifted, pairs)
-            is_counted = gain > 0
-            is_counted[is_counted] = ~np.isin(pairs[is_counted], problem.kept)
-            total += _best_uses(problem, pairs[is_counted], gain[is_counted])
+
+    def of_blocks(blocks: Sequence[slice]) -> float:
+        total, promising, count = 0.0, [], 0
+        for rows in blocks:
+            block = problem.scores[rows]
+            if prices.lift is not None:
+                block = block * lifted[rows, None]
+            net = block - reviewers
+            _add_bonuses(problem, prices, rows, net)
+            promising.append(np.flatnonzero(net > bars[rows, None]) + rows.start * width)
+            count += len(promising[-1])
+            if count > _PAIRS_AT_ONCE or rows == blocks[-1]:
+                pairs, promising, count = np.concatenate(promising), [], 0
+                gain = _exact_gains(problem, prices, lifted, pairs)
+                is_counted = gain > 0
+                is_counted[is_counted] = ~np.isin(pairs[is_counted], problem.kept)
+                total += _best_uses(problem, pairs[is_counted], gain[is_counted])
+        return total
+
+    total = sum(on_all_cores(of_blocks, shares_of_blocks(problem.scores.shape)))
     return float(total + _exact_gains(problem, prices, lifted, problem.kept).sum())
 
 

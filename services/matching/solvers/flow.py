@@ -30,7 +30,7 @@ def solve(problem: Problem, seed: int = 0) -> Solution:
 
     `problem.is_flow` must hold.
     """
-    if _is_plain(problem) and problem.scores.size >= _FEWEST_FOR_PATHS:
+    if problem.scores.size >= _FEWEST_FOR_PATHS and _suits_paths(problem):
         from peerage.services.matching.solvers import paths
 
         if solution := paths.solve(problem):
@@ -48,12 +48,17 @@ def solve(problem: Problem, seed: int = 0) -> Solution:
     return Solution(chosen, flow.prices, candidates=pairs, lottery=lottery)
 
 
-def _is_plain(problem: Problem) -> bool:
-    """Returns whether `paths` applies: only demands and maximum loads, with capacity to spare."""
+def _suits_paths(problem: Problem) -> bool:
+    """Returns whether `paths` applies, and has the spare capacity that makes it quick."""
     seats, least, most = problem.remaining(problem.kept)
-    has_limits = problem.quotas or problem.cap < 1 or least.any()
-    is_roomy = most.sum() > 1.05 * seats.sum() > 0
-    return bool(is_roomy and not has_limits and problem.scores.dtype == np.float32)
+    if problem.cap < 1 or least.any() or problem.scores.dtype != np.float32:
+        return False
+    for quota in problem.quotas:
+        needed_outside = (seats - quota.most).clip(0).sum() if quota.width == 1 else 0
+        is_tight = most[quota.classes < 0].sum() < 1.5 * needed_outside
+        if is_tight or (quota.most[seats > 0] <= 0).any():
+            return False
+    return bool(most.sum() > 1.05 * seats.sum() > 0)
 
 
 def falls_short(problem: Problem) -> bool:

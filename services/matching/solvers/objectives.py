@@ -12,6 +12,7 @@ from peerage.services.matching.solvers.check import Verdict
 from peerage.services.matching.solvers.problem import Problem, Solution, SolverResult
 from peerage.services.matching.solvers.total import TotalSolver
 from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.numerics.arrays import on_all_cores
 
 
 class Solver(Protocol):
@@ -155,9 +156,12 @@ def _costs(solved: Solved) -> dict[str, float]:
     def total(*rule: str) -> float:
         return float(problem.scores_of(totals.under(*rule).pairs).sum())
 
-    costs = {rule: total() - total(rule) for rule in problem.hard_rules}
+    unruled = total()
+    # A quota alone is a flow, which leaves the other cores free for the other quotas.
+    on_all_cores(totals.under, [quota.name for quota in problem.with_hard_rules().quotas])
+    costs = {rule: unruled - total(rule) for rule in problem.hard_rules}
     if len(problem.rules) > 1:
-        costs["all rules"] = total() - solved.verdict.total
+        costs["all rules"] = unruled - solved.verdict.total
     elif not costs:
-        costs[problem.rules[0]] = total() - solved.verdict.total
+        costs[problem.rules[0]] = unruled - solved.verdict.total
     return {rule: max(cost, 0) for rule, cost in costs.items()}

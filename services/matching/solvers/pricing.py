@@ -1,6 +1,7 @@
 """Pricing, for column generation: scans the whole matrix for the pairs worth adding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,14 @@ from peerage.services.matching.solvers.problem import (
     Problem,
     SparsePrices,
 )
-from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
+from peerage.shared.numerics.arrays import (
+    Floats,
+    Ints,
+    on_all_blocks,
+    on_all_cores,
+    row_blocks,
+    shares_of_blocks,
+)
 
 _NOISE = 1e-4  # of the scores' range
 _POOLS_PER_CHOICE = 8
@@ -45,31 +53,47 @@ class Pricer:
         width = problem.scores.shape[1]
         has_seats = problem.remaining(problem.kept)[0] > 0
         bars = np.where(has_seats, prices.papers + floor, np.inf).astype(self._precision(prices))
-        blocks = [no_pairs()]
-        for rows, net in self.nets(prices, taken):
+        rounded = self._rounded(prices)
+
+        def best(rows: slice) -> Ints:
+            net = self._net(rows, rounded, taken)
             above = net > bars[rows, None]
             if count < width and np.count_nonzero(above) > count * len(net):
                 self._jitter(rows, net)
                 above &= net >= _near_the_best(net, count)[:, None]
-            blocks.append(np.flatnonzero(above) + rows.start * width)
-        return np.concatenate(blocks)
+            return np.flatnonzero(above) + rows.start * width
+
+        return np.concatenate([no_pairs(), *on_all_blocks(best, problem.scores.shape)])
 
     def best_for_reviewers(self, prices: Prices, count: int, taken: Ints) -> Ints:
         """Returns each reviewer's best `count` or so pairs, except those `taken`."""
-        height, width = self._problem.scores.shape
+        height, width = shape = self._problem.scores.shape
         count = min(count, height)
-        pools = np.full((4 * count, width), -np.inf, self._precision(prices))
-        for rows, gains in self._jittered_gains(prices, taken):
-            for row in range(rows.start, rows.stop):
-                pool = pools[row % len(pools)]
-                np.maximum(pool, gains[row - rows.start], out=pool)
+        # No reviewer should list a paper that has no open seat.
+        has_seats = self._problem.remaining(self._problem.kept)[0] > 0
+        paper_prices = np.where(has_seats, prices.papers, np.inf)
+        rounded = self._rounded(prices)
+
+        def jittered_gains(rows: slice) -> Floats:
+            net = self._net(rows, rounded, taken)
+            net -= paper_prices[rows, None].astype(net.dtype)
+            return self._jitter(rows, net)
+
+        def pooled(blocks: Sequence[slice]) -> Floats:
+            pools = np.full((4 * count, width), -np.inf, self._precision(prices))
+            for rows in blocks:
+                for row, own in enumerate(jittered_gains(rows), rows.start):
+                    pool = pools[row % len(pools)]
+                    np.maximum(pool, own, out=pool)
+            return pools
+
+        pools = np.max(on_all_cores(pooled, shares_of_blocks(shape)), axis=0)
         bars = np.maximum(np.partition(pools, -count, axis=0)[-count], np.finfo(pools.dtype).min)
-        return np.concatenate(
-            [
-                np.flatnonzero(gains >= bars) + rows.start * width
-                for rows, gains in self._jittered_gains(prices, taken)
-            ]
-        )
+
+        def best(rows: slice) -> Ints:
+            return np.flatnonzero(jittered_gains(rows) >= bars) + rows.start * width
+
+        return np.concatenate(on_all_blocks(best, shape))
 
     def all_above(self, prices: Prices, floor: float, most: int) -> Ints | None:
         """Returns every unkept pair that gains over `floor`, or None if more than `most` do."""
@@ -90,31 +114,29 @@ class Pricer:
         Pairs that are `taken` are FORBIDDEN. The duals of clashes are ignored, as they concern only
         pairs that are taken.
         """
-        scores = self._problem.scores
-        width = scores.shape[1]
-        precision = self._precision(prices)
-        reviewers = prices.reviewers.astype(precision)
-        for rows in row_blocks(scores.shape):
-            if prices.lift is None:
-                net = scores[rows] - reviewers
-            else:
-                net = scores[rows] * (1 + prices.lift[rows, None]).astype(precision) - reviewers
-            for quota in self._problem.quotas:
-                if duals := prices.quotas.get(quota.name):
-                    _charge(net, rows, duals, quota.classes, quota.width)
-            if self._problem.coverage and prices.bonuses:
-                _reward(net, rows, prices.bonuses, self._problem.coverage)
-            start, stop = np.searchsorted(taken, [rows.start * width, rows.stop * width])
-            np.put(net, taken[start:stop] - rows.start * width, FORBIDDEN)
-            yield rows, net
+        rounded = self._rounded(prices)
+        for rows in row_blocks(self._problem.scores.shape):
+            yield rows, self._net(rows, rounded, taken)
 
-    def _jittered_gains(self, prices: Prices, taken: Ints) -> Iterator[tuple[slice, Floats]]:
-        # No reviewer should list a paper that has no open seat.
-        has_seats = self._problem.remaining(self._problem.kept)[0] > 0
-        paper_prices = np.where(has_seats, prices.papers, np.inf)
-        for rows, net in self.nets(prices, taken):
-            net -= paper_prices[rows, None].astype(net.dtype)
-            yield rows, self._jitter(rows, net)
+    def _rounded(self, prices: Prices) -> Prices:
+        return replace(prices, reviewers=prices.reviewers.astype(self._precision(prices)))
+
+    def _net(self, rows: slice, prices: Prices, taken: Ints) -> Floats:
+        """Returns one block of `nets`, at prices from `_rounded`."""
+        scores, reviewers = self._problem.scores, prices.reviewers
+        width, precision = scores.shape[1], reviewers.dtype
+        if prices.lift is None:
+            net: Floats = scores[rows] - reviewers
+        else:
+            net = scores[rows] * (1 + prices.lift[rows, None]).astype(precision) - reviewers
+        for quota in self._problem.quotas:
+            if duals := prices.quotas.get(quota.name):
+                _charge(net, rows, duals, quota.classes, quota.width)
+        if self._problem.coverage and prices.bonuses:
+            _reward(net, rows, prices.bonuses, self._problem.coverage)
+        start, stop = np.searchsorted(taken, [rows.start * width, rows.stop * width])
+        np.put(net, taken[start:stop] - rows.start * width, FORBIDDEN)
+        return net
 
     def _jitter(self, rows: slice, net: Floats) -> Floats:
         net += self._noises[np.arange(rows.start, rows.stop) * 7919 % net.shape[1]]
@@ -188,12 +210,19 @@ def _looked_up(duals: SparsePrices, keys: Ints) -> Floats:
 
 def extremes(scores: Floats) -> tuple[float, float]:
     """Returns the lowest and the highest score of the pairs that are allowed."""
-    low, high = np.inf, -np.inf
-    for rows in row_blocks(scores.shape):
-        block = scores[rows]
-        high = max(high, float(block.max()))
-        lower = block[block < low]  # After a few blocks, these are mostly just the forbidden pairs.
-        low = float(lower[lower > FORBIDDEN].min(initial=low))
+
+    def of_blocks(blocks: Sequence[slice]) -> tuple[float, float]:
+        low, high = np.inf, -np.inf
+        for rows in blocks:
+            block = scores[rows]
+            high = max(high, float(block.max()))
+            lower = block[block < low]  # After a few blocks, these are mostly the forbidden pairs.
+            low = float(lower[lower > FORBIDDEN].min(initial=low))
+        return low, high
+
+    found = on_all_cores(of_blocks, shares_of_blocks(scores.shape))
+    low = min((low for low, _ in found), default=np.inf)
+    high = max((high for _, high in found), default=-np.inf)
     return (low, high) if high >= low else (0, 0)
 
 

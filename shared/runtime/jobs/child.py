@@ -51,7 +51,11 @@ def main(handlers_module: str) -> None:
     config = Config.model_validate_json(lines.get())
     logs.configure()
     database = config.open_database()
-    handlers: Handlers = importlib.import_module(handlers_module).HANDLERS
+    module = importlib.import_module(handlers_module)
+    handlers: Handlers = module.HANDLERS
+    # On a temporary store, a child starts ahead of its job only for a large conference.
+    if config.is_temporary and lines.empty() and hasattr(module, "warm_up"):
+        module.warm_up()
     gc.freeze()  # Imported modules stay alive, so the garbage collector need not scan them.
     while True:
         claim = CLAIM.validate_json(lines.get())

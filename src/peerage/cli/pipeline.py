@@ -123,6 +123,8 @@ def _connect(command: str, folder: Path, options: Options) -> AbstractContextMan
         sizes = accumulate(file.stat().st_size for file in files)
         in_threads = ["ingest"] if any(size > _LARGE_BYTES for size in sizes) else WORKERS
     warm = {"ingest", _COMMANDS[command].last_service}
+    if _COMMANDS[command].scores_first and (folder / "archives").is_dir():
+        warm.add("scoring")
     return connect(options.server, options.data, options.conference, warm, in_threads)
 
 

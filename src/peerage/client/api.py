@@ -131,7 +131,7 @@ class Client:
         files that are not Unicode; by default it is detected. `columns` says which column each
         heading in the files means.
         """
-        upload = "application/zip", lambda: packed(Path(folder), exclude)
+        upload = "application/zip", lambda: packed(Path(folder), exclude, self.session.link_token)
         mapping = [f"{heading}={name}" for heading, name in (columns or {}).items()]
         params = {**options, **_without_none(encoding=encoding, column=mapping or None)}
         return self._start(ImportRun, path(conference, "imports"), upload=upload, params=params)

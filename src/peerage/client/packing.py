@@ -5,20 +5,28 @@ from pathlib import Path
 
 from peerage.shared.errors import BadInputError
 from peerage.shared.files.disk import file_chunks, is_junk
-from peerage.shared.files.zipstream import zip_chunks
+from peerage.shared.files.zipstream import Link, zip_chunks
+
+_WORTH_A_LINK = 2**20  # bytes
 
 
-def packed(source: Path, exclude: Collection[Path] = ()) -> Iterator[bytes]:
+def packed(source: Path, exclude: Collection[Path] = (), link_token: str = "") -> Iterator[bytes]:
     """Returns the chunks of a zip file, or of a folder that is zipped as it is read.
 
     The folder is listed at once, so that a missing file is reported before the upload starts.
+    A `link_token` is from a command's own server, which reads large files where they are.
     """
     if source.is_file():
         return file_chunks(source)
     if not source.is_dir():
         raise BadInputError(f"There is no folder or zip at {source}.")
     files = list(_files(source, {path.resolve() for path in exclude}))
-    return zip_chunks((_name(path.relative_to(source)), file_chunks(path)) for path in files)
+
+    def content(path: Path) -> Link | Iterator[bytes]:
+        is_linked = link_token and path.stat().st_size >= _WORTH_A_LINK
+        return Link(path.resolve(), link_token) if is_linked else file_chunks(path)
+
+    return zip_chunks((_name(path.relative_to(source)), content(path)) for path in files)
 
 
 def _files(folder: Path, avoided: set[Path]) -> Iterator[Path]:

@@ -27,6 +27,7 @@ class Session:
             base_url=url, headers={"Authorization": f"Bearer {key}"}, **options
         )
         self._retries = retries
+        self.link_token = ""  # for `packed`
 
     def call(
         self,
