@@ -3,7 +3,7 @@
 small   12 papers, beside importing the libraries that peerage stands on
 texts   IJCNN's size from texts, bids and domains with `lm`, beside the release
 matrix  IJCNN's size from scores.npz and conflicts.csv, under loads alone, beside B
-aaai    AAAI's size from the same files, under the three rules, beside B
+aaai    AAAI's size from such files, with as many conflicts, under the three rules, beside B
 
 B is the solve alone of OR-Tools' minimum-cost flow on all pairs at IJCNN's size. Each command has
 run once before it is timed, on a smaller conference if need be, so that its code is compiled.
@@ -27,6 +27,7 @@ from peerage.shared import synthetic
 from peerage.shared.synthetic.conference import write_table
 
 LIBRARIES = "import numpy, scipy.sparse, sqlalchemy, pydantic, fastapi, httpx, typer"
+MOST_CONFLICTS = 218_000
 FOUR_EACH = "[matching]\nreviewers_per_paper = 4\n"
 THREE_RULES = 'group_max.author = 1\ngroup_min.senior = 1\ndistinct = ["institution"]\n'
 
@@ -49,7 +50,8 @@ def write_matrix(folder, size, with_rules):
     folder.mkdir()
     ids = {"papers": np.arange(size[0]).astype(str), "reviewers": np.arange(size[1]).astype(str)}
     np.savez(folder / "scores.npz", scores=problem.scores, **ids)
-    rows = (f"{p},{r}\n" for p, r in zip(papers.tolist(), reviewers.tolist(), strict=True))
+    listed = np.random.default_rng(0).permutation(len(papers))[:MOST_CONFLICTS]
+    rows = (f"{papers[at]},{reviewers[at]}\n" for at in np.sort(listed))
     (folder / "conflicts.csv").write_text("paper,reviewer\n" + "".join(rows))
     settings = f"{FOUR_EACH}max_load = {problem.max_load[0]}\n"
     (folder / "conference.toml").write_text(settings + THREE_RULES * with_rules)

@@ -119,4 +119,6 @@ class _Templates(Formatter):
 
 
 def _fill(template: str, values: Mapping[str, Any]) -> str:
+    if ":" not in template and "!" not in template:  # Most items, and there can be thousands.
+        return template.format_map(values)
     return _Templates().vformat(template, (), values)

@@ -12,7 +12,7 @@ from peerage.shared.storage.schema import assignment_pairs, paper_decisions, rev
 _SPACING = 2**24
 
 
-@lru_cache(256)
+@lru_cache(16)
 def pairs(run: str) -> Query:
     """Selects a run's pairs in order. Each panel comes from the last run that revised it."""
     first = sa.select(runs.c.id, runs.c.base_id, sa.literal_column("0", sa.Integer).label("depth"))
@@ -70,7 +70,7 @@ def save_panels(
     insert_many(tx, revised_panels, [{"run_id": run, "paper": paper} for paper in papers])
 
 
-@lru_cache(256)
+@lru_cache(16)
 def decisions(run: str) -> Query:
     """Selects a run's decisions by rank.
 

@@ -40,7 +40,8 @@ class LazyRouter(APIRouter):
     """A router of lazy routes. Add its `routes` to an app's, as including it would build them."""
 
     def __init__(self, **options: Any) -> None:
-        self._options = options | {"generate_unique_id_function": lambda route: route.name}
+        self._options = options
+        options["generate_unique_id_function"] = lambda route: route.name
         super().__init__(**self._options)
 
     def add_api_route(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:

@@ -33,7 +33,7 @@ def test_every_job_ends_with_the_one_undisturbed_result(tmp_path, rabbitmq):
 def alone(tmp_path_factory):
     folder = tmp_path_factory.mktemp("alone")
     with (
-        stacks.embedded(folder, lease_seconds=2, backoff_seconds=0) as stack,
+        stacks.embedded(folder, lease_seconds=3600, backoff_seconds=0) as stack,
         stack.client() as client,
     ):
         conference = client.create_conference("Synthetic").id
@@ -43,6 +43,7 @@ def alone(tmp_path_factory):
 
 @pytest.mark.parametrize(("blow", "failures"), [("SIGKILL", 1), ("SIGTERM", 0), ("the child's", 1)])
 def test_a_job_survives_the_end_of_its_process(alone, blow, failures):
+    """Its lease lasts an hour. A server that is alone on its store does not wait for that."""
     stack, client, conference, _ = alone
     server, pending = stack.daemons["gateway"], client.decide(conference, **SLOW)
     until(lambda: pending.refresh().step == "Calibrating")

@@ -10,12 +10,16 @@ from contextlib import ExitStack, contextmanager
 
 import httpx
 import psutil
+import pytest
 import sqlalchemy as sa
+from psycopg.errors import DiskFull
+from sqlalchemy.exc import OperationalError
 
 from peerage.services.gateway.http.problems import problem_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.records import erasure, versions
+from tests.shared.runtime.jobs.handlers import fill_the_disk
 from tests.support import servers, stacks
 from tests.support.processes import LOOPBACK, until
 
@@ -68,7 +72,14 @@ def test_blob_storage_that_takes_nothing_is_not_ready(tmp_path):
         until(lambda: "blob storage" in http.get("/readyz").text)
         blobs.unlink()
         until(lambda: http.get("/readyz").is_success)
-    assert problem_of(OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))).status == 507
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_full_disk_is_507_whoever_reports_it(database):
+    with pytest.raises(OperationalError) as of_sqlite, database.write() as tx:
+        fill_the_disk(tx)
+    errors = of_sqlite.value, OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)), DiskFull()
+    assert [problem_of(error).status for error in errors] == [507] * 3
 
 
 def test_a_frozen_postgres_gives_503_until_it_thaws(tmp_path, rabbitmq):

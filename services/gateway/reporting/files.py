@@ -1,6 +1,6 @@
 """Stored results as files, streamed."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -49,21 +49,23 @@ def assignment(
 ) -> Iterator[bytes]:
     """Yields an assignment as CSV, with each source of the score, and any problem of today's."""
     with database.read() as tx:
-        rows = tx.execute(viewer.screen.rows(runs.rows(run.kind, run.id))).all()
+        query = viewer.screen.rows(runs.rows(run.kind, run.id))
+        own = query.selected_columns["paper", "reviewer", "score", "role", "parts"]
+        rows = tx.execute(query.with_only_columns(*own)).all()
         problems = viewer.problems(tx, run)
     sources = list(run.summary.weights)
     yield from csv_chunks(
         ["paper", "reviewer", "score", "role", *(f"{name}_score" for name in sources), "problem"],
         (
-            [
-                r.paper,
-                r.reviewer,
-                r.score,
-                r.role,
-                *map(r.parts.get, sources),
-                problems.get((r.paper, r.reviewer)),
-            ]
-            for r in rows
+            (
+                paper,
+                reviewer,
+                score,
+                role,
+                *map(parts.get, sources),
+                problems.get((paper, reviewer)),
+            )
+            for paper, reviewer, score, role, parts in rows
         ),
     )
 
@@ -73,8 +75,10 @@ def seniors(run: StoredAssignment, _database: Database, _blobs: Blobs) -> Iterat
     return csv_chunks(("area_chair", "senior"), links)
 
 
-def rows_as_csv(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[bytes]:
-    return csv_chunks(columns, ([getattr(row, column) for column in columns] for row in rows))
+def rows_as_csv(rows: Sequence[Row], columns: Sequence[str]) -> Iterator[bytes]:
+    """Yields these columns of the rows. They are picked by position, which is far quicker."""
+    places = [rows[0]._fields.index(column) for column in columns] if rows else []
+    return csv_chunks(columns, ([row[at] for at in places] for row in rows))
 
 
 def reviews_as_csv(reviews: Sequence[Row], columns: Sequence[str]) -> Iterator[bytes]:

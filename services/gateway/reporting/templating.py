@@ -16,7 +16,7 @@ from peerage.services.gateway.reporting.field_text import as_text, fingerprint
 from peerage.shared.domain.scales import BIDS
 from peerage.shared.errors import counted, listed
 
-_GATEWAY = "peerage.services.gateway"
+_GATEWAY = Path(__file__).parents[1]  # A loader of packages would import the whole console.
 
 
 def render(template: str, /, **values: object) -> str:
@@ -49,10 +49,10 @@ def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PrefixLoader(
             {
-                "console": jinja2.PackageLoader(f"{_GATEWAY}.console"),
-                "sword": jinja2.PackageLoader(f"{_GATEWAY}.sword"),
-                "reporting": jinja2.PackageLoader(f"{_GATEWAY}.reporting"),
-                "styles": jinja2.PackageLoader(f"{_GATEWAY}.reporting", "static"),
+                "console": jinja2.FileSystemLoader(_GATEWAY / "console/templates"),
+                "sword": jinja2.FileSystemLoader(_GATEWAY / "sword/templates"),
+                "reporting": jinja2.FileSystemLoader(_GATEWAY / "reporting/templates"),
+                "styles": jinja2.FileSystemLoader(_GATEWAY / "reporting/static"),
             }
         ),
         bytecode_cache=_CompiledTemplates(),

@@ -63,7 +63,8 @@ class Pricer:
                 above &= net >= _near_the_best(net, count)[:, None]
             return np.flatnonzero(above) + rows.start * width
 
-        return np.concatenate([no_pairs(), *on_all_blocks(best, problem.scores.shape)])
+        blocks: list[Ints] = on_all_blocks(best, problem.scores.shape)
+        return np.concatenate([no_pairs(), *blocks])
 
     def best_for_reviewers(self, prices: Prices, count: int, taken: Ints) -> Ints:
         """Returns each reviewer's best `count` or so pairs, except those `taken`."""
@@ -93,7 +94,8 @@ class Pricer:
         def best(rows: slice) -> Ints:
             return np.flatnonzero(jittered_gains(rows) >= bars) + rows.start * width
 
-        return np.concatenate(on_all_blocks(best, shape))
+        found: list[Ints] = on_all_blocks(best, shape)
+        return np.concatenate(found)
 
     def all_above(self, prices: Prices, floor: float, most: int) -> Ints | None:
         """Returns every unkept pair that gains over `floor`, or None if more than `most` do."""

@@ -61,6 +61,7 @@ def main(handlers_module: str) -> None:
         claim = CLAIM.validate_json(lines.get())
         crash = attempt(handlers, claim, config, database, report)
         send(ChildMessage(ended=True, crash=crash))
+        gc.collect(1)  # Hundreds of small jobs would pass before the threshold above is reached.
         operating_system.give_memory_back()
 
 

@@ -66,8 +66,8 @@ def _replace_demo(folder: Path, generated: Path) -> None:
             n for n, own in found.items() if own not in (history.demo.get(n), new.get(n))
         ]:
             raise BadInputError(
-                f"The demo would overwrite your work in {folder}: {listed(changed)}. Move that folder "
-                "away, or choose another --out."
+                f"The demo would overwrite your work in {folder}: {listed(changed)}. Move that "
+                "folder away, or choose another --out."
             )
         shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(generated, folder)

@@ -1,5 +1,8 @@
 """The matching stage of a command: a fresh match, or a refill of the assignment in --since."""
 
+import csv
+from pathlib import Path
+
 from peerage.cli import added_columns, summaries
 from peerage.cli.connections import follow
 from peerage.cli.context import Context
@@ -12,6 +15,7 @@ from peerage.shared.api.assignments import Change
 from peerage.shared.api.results import AssignmentRun
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import as_faults
+from peerage.shared.files.spreadsheets import unescape_formula
 
 INFEASIBLE = 3
 
@@ -76,10 +80,9 @@ def match(context: Context, expected: str | None) -> int:
         else:
             out.history.assignment = WrittenAssignment()
         return INFEASIBLE
-    written = _pairs(client, run)
     context.save_results(run, summaries.assignment(run), "matching")
     out.history.assignment = WrittenAssignment(
-        written=written,
+        written=_pairs_in(out.scratch / ASSIGNMENT),
         taken_off=sorted(earlier.taken_off) if earlier else [],
         columns=added_columns.header_of(out.scratch / ASSIGNMENT),
         seniors=sorted(set(run.seniors.values())),
@@ -108,3 +111,10 @@ def _save_changes(context: Context, earlier: EarlierResults, run: AssignmentRun)
 
 def _pairs(client: Client, run: AssignmentRun) -> list[PairIds]:
     return [(pair.paper, pair.reviewer) for pair in client.pairs(run)]
+
+
+def _pairs_in(table: Path) -> list[PairIds]:
+    """Returns the pairs of an assignment.csv that was just downloaded."""
+    with table.open(encoding="utf-8", newline="") as file:
+        _header, *rows = csv.reader(file)
+    return [(unescape_formula(row[0]), unescape_formula(row[1])) for row in rows]

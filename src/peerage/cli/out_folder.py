@@ -15,7 +15,7 @@ from peerage.shared.errors import BadInputError, Fault, PeerageError, listed
 from peerage.shared.files.disk import digest_of_file
 from peerage.shared.operating_system import FolderLock
 
-_SCRATCH = ".writing-"
+SCRATCH = ".writing-"
 
 
 class OutFolder:
@@ -115,7 +115,7 @@ def reserved(path: Path) -> Iterator[None]:
                 f"Another peerage command is writing to {path}. Wait for it to end, or choose "
                 "another --out."
             )
-        for left_by_a_crash in path.glob(f"{_SCRATCH}*") if is_alone else ():
+        for left_by_a_crash in path.glob(f"{SCRATCH}*") if is_alone else ():
             shutil.rmtree(left_by_a_crash, ignore_errors=True)
         yield
 
@@ -123,7 +123,7 @@ def reserved(path: Path) -> Iterator[None]:
 @contextmanager
 def opened(path: Path, conference_folder: Path) -> Iterator[OutFolder]:
     """Opens a results folder, and saves it at the end. If a stage is refused, earlier ones stay."""
-    with reserved(path), tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=path) as scratch:
+    with reserved(path), tempfile.TemporaryDirectory(prefix=SCRATCH, dir=path) as scratch:
         out = OutFolder(path, load_history(path, conference_folder), Path(scratch))
         try:
             yield out

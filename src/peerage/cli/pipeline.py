@@ -1,11 +1,10 @@
 """Runs a stage command's steps in order, as a REST client of a remote or an embedded server."""
 
 import csv
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
@@ -29,7 +28,15 @@ from peerage.cli.context import Context
 from peerage.cli.history import load_history
 from peerage.cli.options import Options, check
 from peerage.cli.out_folder import OutFolder
-from peerage.cli.result_files import ASSIGNMENT, DECISIONS, FOUND_CONFLICTS, QUESTIONS, REPORT
+from peerage.cli.result_files import (
+    ASSIGNMENT,
+    DECISIONS,
+    FOUND_CONFLICTS,
+    PAPERS,
+    QUESTIONS,
+    REPORT,
+    REVIEWERS,
+)
 from peerage.cli.terminal import say, say_warnings
 from peerage.client import BadInputError, Client, Pending
 from peerage.live import folder as pulled
@@ -165,8 +172,11 @@ def _run_command(context: Context, command: str) -> int:
     stages = ready if command == "run" else [*scoring, *_COMMANDS[command].stages]
     if "decisions" in stages and earlier:
         deciding.prepare(context, earlier, will_match="matching" in stages)
-    with _listing_conflicts(context) if command in _LISTING_CONFLICTS else nullcontext():
+    tables = [PAPERS, REVIEWERS] + ([FOUND_CONFLICTS] if command in _LISTING_CONFLICTS else [])
+    with _downloading(context, tables):
         status = _run_stages(context, stages, expected)
+    if FOUND_CONFLICTS in tables:
+        _save_questions(context)
     if command == "run" and not stages:
         say_warnings(
             ["Nothing was run: add archives, scores or bids to match, or reviews to decide"]
@@ -181,8 +191,7 @@ def _run_command(context: Context, command: str) -> int:
             say_warnings(["There is no assignment or decision to export."])
     if options.conference:
         _warn_of_stale_runs(context)
-    for name in result_files.OF_CONFERENCE:
-        client.download_current(conference, name, out.scratch)
+    client.download_current(conference, REPORT, out.scratch)
     if options.conference is None:  # A stored conference's report has every stage already.
         reports.carry_over(out.path, out.scratch / REPORT)
     return status
@@ -218,21 +227,24 @@ def _run_stages(context: Context, stages: list[str], expected: str | None) -> in
 
 
 @contextmanager
-def _listing_conflicts(context: Context) -> Iterator[None]:
-    """Downloads found-conflicts.csv while the block runs the stages, and then any questions."""
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as pool:
-        download = context.client.download_current
-        listed = pool.submit(download, context.conference, FOUND_CONFLICTS, scratch)
+def _downloading(context: Context, tables: Sequence[str]) -> Iterator[None]:
+    """Downloads tables that no stage changes, while the block runs the stages."""
+    with (
+        tempfile.TemporaryDirectory(prefix=out_folder.SCRATCH, dir=context.out.path) as scratch,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        download = partial(context.client.download_current, context.conference, folder=scratch)
+        downloads = pool.map(download, tables)
         yield
-        shutil.move(listed.result(), context.out.scratch / FOUND_CONFLICTS)
-    context.out.outdate([QUESTIONS])
-    with (context.out.scratch / FOUND_CONFLICTS).open(encoding="utf-8", newline="") as file:
-        has_suspicions = any(line.endswith(",suspected\r\n") for line in file)
-    if has_suspicions:
-        _save_questions(context)
+        for path in downloads:
+            path.replace(context.out.scratch / path.name)
 
 
 def _save_questions(context: Context) -> None:
+    context.out.outdate([QUESTIONS])
+    with (context.out.scratch / FOUND_CONFLICTS).open("rb") as file:
+        if not any(line.endswith(b",suspected\r\n") for line in file):
+            return
     path = context.client.download_current(context.conference, QUESTIONS, context.out.scratch)
     with path.open(encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file) if not row["same"]]

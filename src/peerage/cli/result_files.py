@@ -19,7 +19,8 @@ REPORT, NOTICES, QUESTIONS = "report.html", "notices.csv", "questions.csv"
 FOR_PUSH = {"matching": "push-assignment.json", "decisions": "push-decisions.json"}
 OLD_SEATS = "seats.json"  # Only the last release wrote it. history.json has taken its place.
 
-OF_CONFERENCE = "papers.csv", "reviewers.csv", REPORT
+PAPERS, REVIEWERS = "papers.csv", "reviewers.csv"
+OF_CONFERENCE = PAPERS, REVIEWERS, REPORT
 # By stage: the files that it writes whenever it succeeds.
 ALWAYS = {
     "scoring": ["scores.npz", "scores.json"],

@@ -5,18 +5,25 @@ import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 
 from peerage.shared.errors import DeploymentError
 from peerage.shared.records.found_conflicts import migrate
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Database
-from peerage.shared.storage.migrations import require_current
+from peerage.shared.storage.migrations import REVISIONS, alembic_config, require_current
 from tests.support.stacks import peerage
 
 
 def test_the_migrations_build_the_schema_that_the_code_declares(database):
     with database.read() as tx:
         assert compare_metadata(MigrationContext.configure(tx), schema.metadata) == []
+
+
+def test_the_files_of_migrations_are_named_after_their_revisions(database):
+    with database.read() as tx:
+        scripts = ScriptDirectory.from_config(alembic_config(tx)).walk_revisions()
+    assert [script.revision for script in scripts] == REVISIONS[::-1]
 
 
 def test_a_service_refuses_a_database_that_was_never_migrated(database_url):

@@ -9,6 +9,7 @@ from benchmarks import instances
 from peerage.services.matching.solvers import budget, check, concave, fair, flow, objectives, paths
 from peerage.services.matching.solvers.auction import rounds
 from peerage.services.matching.solvers.budget import Budget
+from peerage.services.matching.solvers.problem import Quota
 from peerage.services.matching.solvers.search import Search
 from peerage.services.matching.solvers.total import TotalSolver
 from tests.services.matching.solvers.oracle import Dense, random_case
@@ -138,7 +139,46 @@ def test_shortest_paths_are_exact_or_give_up():
     assert solved > 100
 
 
-@pytest.mark.parametrize("case", [instances.plain, instances.heavy_ties, instances.hub_reviewers])
+@pytest.mark.parametrize("rule", ["max", "min", "distinct"])
+def test_shortest_paths_are_exact_under_a_quota(rule):
+    solved = 0
+    for seed in range(60):
+        case = random_case(seed, [rule], size=(9, 45), roomy=True)
+        case.scores, case.min_load = case.scores.astype("f4"), 0 * case.min_load
+        problem = case.problem()
+        if flow._suits_paths(problem) and (solution := paths.solve(problem)):
+            verdict, oracle = check.verify(problem, solution), Dense(case)
+            assert oracle.least_missing() == 0
+            assert verdict.total == pytest.approx(oracle.best_total(), abs=2e-5 * oracle.scale)
+            assert (verdict.optimal, verdict.missing) == (True, 0), seed
+            solved += 1
+    assert solved >= 8
+
+
+def with_quota(number, ties=False):
+    def case(size):
+        problem = instances.panel_rules(size)
+        scores = np.round(problem.scores * 4) / 4 if ties else problem.scores
+        alone = replace(problem.with_only(problem.rules[number]), scores=scores)
+        return replace(alone, kept=flow.solve(alone).pairs[::50])
+
+    return case
+
+
+def two_disjoint_quotas(size):
+    problem, classes = instances.plain(size), np.arange(size[1]) % 4
+    one = np.ones(size[0], int)
+    quotas = (Quota(f"group {n}", np.where(classes == n, 0, -1), one + n) for n in range(2))
+    return replace(problem, quotas=tuple(quotas))
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        *(instances.plain, instances.heavy_ties, instances.hub_reviewers, two_disjoint_quotas),
+        *(with_quota(number, ties) for number in range(4) for ties in (False, True)),
+    ],
+)
 def test_shortest_paths_agree_with_the_flow_where_shortlists_run_out(case):
     problem = case((600, 850))
     ours, theirs = (check.verify(problem, solver.solve(problem)) for solver in (paths, flow))

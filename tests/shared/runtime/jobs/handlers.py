@@ -18,6 +18,15 @@ class Summary(BaseModel):
     attempts: int
 
 
+def fill_the_disk(tx):
+    """Has SQLite itself report a full disk, by a limit on the file's pages."""
+    tx.exec_driver_sql("PRAGMA max_page_count = 1")
+    try:
+        tx.exec_driver_sql("CREATE TABLE large AS SELECT zeroblob(10000000)")
+    finally:
+        tx.connection.driver_connection.execute("PRAGMA max_page_count = 1000000")
+
+
 def act(work):
     trace = Path(work.request["trace"])
     with trace.open("a") as file:
@@ -33,6 +42,10 @@ def act(work):
             raise KeyError("a confidential title")
         case "refuse":
             raise BadInputError("The file is wrong.")
+        case "allocate":
+            bytearray(2**60)
+        case "fill the disk":
+            return Done(fill_the_disk)
         case "shard":
             requests = [{"trace": f"{trace}.{n}", "script": []} for n in range(3)]
             return Wait(

@@ -105,6 +105,29 @@ def test_a_crash_is_retried_and_then_reported_without_its_text(start_worker, sub
     assert "confidential" not in str(doomed.ended().error)
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_lack_of_memory_or_of_disk_is_told_and_not_retried(start_worker, submit, tmp_path):
+    start_worker()
+    hungry, large = submit("allocate").ended(), submit("fill the disk").ended()
+    assert (hungry.state, hungry.attempt, large.state, large.attempt) == ("failed", 1) * 2
+    assert "ran out of memory" in hungry.error["detail"]
+    assert (large.error["status"], "disk is full" in large.error["detail"]) == (507, True)
+    assert "the disk is full" in (tmp_path / "worker.log").read_text()
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_jobs_in_threads_keep_the_protocol(start_worker, submit, database):
+    worker = start_worker(in_threads='["ingest"]')
+    lucky, sharded, cancelled = submit("raise"), submit("shard"), submit("hang")
+    assert (lucky.ended().state, lucky.ended().attempt) == ("succeeded", 2)
+    cancelled.hanging()
+    with database.write() as tx:
+        lifecycle.cancel(tx, "c", cancelled.id)
+    assert submit("refuse").ended().error["detail"] == "The file is wrong."
+    assert (sharded.ended().state, cancelled.ended().state) == ("succeeded", "cancelled")
+    assert {*lucky.pids(), *sharded.pids()} == {worker.process.pid}
+
+
 def test_cancelling_kills_the_child_and_frees_the_slot(start_worker, submit, database, row):
     start_worker()
     job = submit("hang").hanging()

@@ -1,0 +1,104 @@
+"""A command as a process: what it starts, what it leaves behind, and two of them at once."""
+
+import io
+import os
+import signal
+import subprocess
+import sys
+import zipfile
+from contextlib import contextmanager
+
+import numpy as np
+import psutil
+import pytest
+
+from peerage import embedded, stores
+from peerage.client import BadInputError
+from peerage.shared import synthetic
+from peerage.shared.files.zipstream import Link, zip_chunks
+from peerage.shared.synthetic.conference import write_table
+from tests.support import commands, stacks
+from tests.support.folders import read_csv, scores_csv, write
+from tests.support.processes import until
+
+
+@contextmanager
+def deciding(tmp_path):
+    """Yields a command that is in the middle of a long job, with its own temporary folder."""
+    (folder := tmp_path / "in").mkdir()
+    (tmp_path / "tmp").mkdir()
+    write_table(folder / "reviews.csv", synthetic.generate(200).reviews())
+    command = [*stacks.PEERAGE, "decide", folder, "--out", tmp_path / "out"]
+    with subprocess.Popen(
+        [*command, "--set", "decisions.draws=1000000"],
+        env=stacks.environment() | {"TMPDIR": str(tmp_path / "tmp")},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # even under nohup
+    ) as process:
+        try:
+            assert any(b"Calibrating" in line for line in process.stderr)
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGTERM])
+def test_a_command_that_is_ended_leaves_no_submissions_behind(tmp_path, ending):
+    with deciding(tmp_path) as process:
+        assert psutil.Process(process.pid).children() == []
+        assert list((tmp_path / "tmp").rglob("peerage.db"))
+        process.stderr.close()  # as when the terminal has gone
+        process.send_signal(ending)
+        process.send_signal(ending)
+        assert process.wait(30) != 0
+    assert [*(tmp_path / "tmp").iterdir(), *(tmp_path / "out").iterdir()] == []
+
+
+def test_a_second_command_on_one_out_is_refused_until_the_first_is_gone(tmp_path, monkeypatch):
+    other = write(tmp_path / "other", {"scores.csv": scores_csv([[1, 2, 3]])})
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "tmp"))
+    with deciding(tmp_path) as process:
+        refused = commands.peerage("match", other, "--out", tmp_path / "out")
+        assert (refused.returncode, "Another peerage command" in refused.stderr) == (2, True)
+        with stores.temporary():
+            assert list((tmp_path / "tmp").rglob("peerage.db"))
+        process.kill()
+        until(lambda: process.poll() is not None)
+    assert commands.peerage("match", other, "--out", tmp_path / "out").returncode == 0
+    assert [*(tmp_path / "tmp").iterdir(), *(tmp_path / "out").glob(".*")] == []
+
+
+def test_a_large_file_is_read_where_it_is_and_the_store_may_be_the_out_folder(tmp_path):
+    scores = np.random.default_rng(0).random((300, 600))
+    ids = {"papers": np.arange(300).astype(str), "reviewers": np.arange(600).astype(str)}
+    (folder := tmp_path / "in").mkdir()
+    np.savez(folder / "scores.npz", scores=scores, **ids)
+    assert commands.peerage("match", folder, "--out", tmp_path / "linked").returncode == 0
+    both = tmp_path / "uploaded"
+    assert commands.peerage("match", folder, "--out", both, "--data", both).returncode == 0
+    linked, uploaded = (read_csv(out / "assignment.csv") for out in (tmp_path / "linked", both))
+    assert (len(linked), linked) == (900, uploaded)
+
+
+@pytest.mark.parametrize("token", ["", "guessed"])
+def test_a_link_in_somebody_elses_zip_is_not_followed(tmp_path, token):
+    (private := tmp_path / "private.csv").write_text("id,title\n1,Confidential\n")
+    zipped = b"".join(zip_chunks([("papers.csv", Link(private, token))]))
+    assert zipfile.ZipFile(io.BytesIO(zipped)).read("papers.csv") == os.fsencode(private)
+    (upload := tmp_path / "upload.zip").write_bytes(zipped)
+    with embedded.start(in_threads=["ingest"]) as client:
+        conference = client.create_conference("Synthetic").id
+        with pytest.raises(BadInputError):
+            client.import_folder(conference, upload).wait()
+        assert list(client.records(conference, "papers")) == []
+
+
+def test_a_small_match_loads_only_what_it_uses(tmp_path):
+    folder = write(tmp_path / "in", {"scores.csv": scores_csv([[1, 2, 3]])})
+    command = [sys.executable, "-X", "importtime", "-m", "peerage", "match", folder, "--out"]
+    done = subprocess.run([*command, tmp_path / "out"], capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
+    assert "peerage.services.matching.jobs.assignment" in loaded
+    unwanted = {"alembic", "numba", "onnxruntime", "pymupdf", "scipy.optimize", "openpyxl"}
+    assert not loaded & {*unwanted, "peerage.services.gateway.console.pages"}
