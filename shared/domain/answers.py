@@ -38,16 +38,17 @@ def standardise(review: MutableMapping[str, Any], chosen: Form | None, complain:
         review["answers"] = other_answers
 
 
-def require_complete(review: Mapping[str, Any], chosen: Form | None, complain: Complain) -> None:
-    """Reports each answer that the form requires and the review lacks."""
+def missing(review: Mapping[str, Any], chosen: Form | None) -> list[tuple[str | None, str]]:
+    """Returns a fault's field and message for each required answer that the review lacks."""
     if chosen is None:
-        if review.get("score") is None and review.get("recommendation") is None:
-            complain(None, "a score or a recommendation is required")
-        return
-    for name, question in chosen.questions.items():
-        answer = review.get(name) if name in COLUMNS else review["answers"].get(name)
-        if answer is None and question.default is None:
-            complain(name, "a value is required")
+        is_empty = review.get("score") is None and review.get("recommendation") is None
+        return [(None, "a score or a recommendation is required")] if is_empty else []
+    return [
+        (name, "a value is required")
+        for name, question in chosen.questions.items()
+        if (review if name in COLUMNS else review["answers"]).get(name) is None
+        and question.default is None
+    ]
 
 
 def merged(

@@ -65,22 +65,28 @@ class IdResolver:
         """Returns whether a name is a known id, or a variant spelling of exactly one known id."""
         return name in self.ids or bool(self._spellings.get(_loose_spelling(name)))
 
+    def admit(self, name: str) -> str | None:
+        """Returns the id that `name` stands for, or None. An open resolver adds a new id."""
+        if name in self.ids:
+            return name
+        if self.closed:
+            return self._spellings.get(_loose_spelling(name))
+        if not _USABLE.fullmatch(name):
+            return None
+        self._add(name, declared=False)
+        self.mentioned.append(name)
+        return name
+
     def resolve(self, name: str, place: Place, field: str | None) -> str | None:
         """Returns the id that `name` stands for, or reports it as unknown and returns None.
 
         An unknown id is a fault, or only a skipped row if the resolver is `lenient`.
         """
-        if name in self.ids:
-            return name
-        if not self.closed:
-            if not _USABLE.fullmatch(name):
-                self._report.fault(place, field, f"got {shown(name)}: {_RULE}")
-                return None
-            self._add(name, declared=False)
-            self.mentioned.append(name)
-            return name
-        if known := self._spellings.get(_loose_spelling(name)):
+        if known := self.admit(name):
             return known
+        if not self.closed:
+            self._report.fault(place, field, f"got {shown(name)}: {_RULE}")
+            return None
         if self.lenient:
             self._report.skip(place.file, "row", f"the {self._noun} is not in the conference")
             return None

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from dataclasses import replace
 from typing import Any, get_args
 
+import numpy as np
 import sqlalchemy as sa
 
 from peerage.shared.api.questions import Same
@@ -21,6 +22,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, PaperStatus, meaning_of
 from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.notices import FileNotice
+from peerage.shared.numerics.columns import Column
 from peerage.shared.records import entry_checks, pairs, provenance, queries, registries
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
@@ -37,11 +39,14 @@ from peerage.shared.records.kinds import (
     Key,
     RecordKind,
 )
+from peerage.shared.records.pair_tables import PairEntries
 from peerage.shared.records.registries import Registry
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx, Values, rows_in
 
 BLANK: tuple[object, ...] = (None, "", [], {})
+
+_NO_PAIRS = PairEntries.of(())
 
 
 class RecordBatch:
@@ -90,7 +95,8 @@ class RecordBatch:
             "reviewer", ((row.id, row.declared) for row in reviewers), report
         )
         self.stored_roles: dict[str, str] = {row.id: row.role for row in reviewers}
-        self.entries: dict[RecordKind, dict[Key, Entry]] = defaultdict(dict)
+        self.entries: dict[RecordKind, dict[Key, Entry]] = defaultdict(dict)  # all but pairs
+        self.pairs = dict.fromkeys(PAIR_KINDS, _NO_PAIRS)
         self.hidden: Collection[str] = ()  # hidden from the caller; `replace` keeps their pairs
         self.pdfs: dict[str, str] = {}  # blobs, by paper
         self.signals: dict[str, str] = {}  # the blobs of uploaded scores, by name
@@ -110,6 +116,9 @@ class RecordBatch:
     def resolver(self, kind: RecordKind) -> IdResolver:
         """Returns the resolver of ids for PAPERS or for REVIEWERS."""
         return self.papers if kind is PAPERS else self.reviewers
+
+    def records(self, kind: RecordKind) -> Mapping[Key, Entry]:
+        return self.pairs[kind] if kind in self.pairs else self.entries[kind]
 
     def in_use(self, tx: Tx, kind: RecordKind) -> set[str]:
         """Returns the stored papers, or members, that a review or an edit refers to."""
@@ -144,7 +153,7 @@ class RecordBatch:
         """Returns whether stored records of this kind are removed when the batch lacks them."""
         if self.sync:
             return kind in self.tables
-        is_listed = kind in self.tables and bool(self.entries[kind])
+        is_listed = kind in self.tables and bool(self.records(kind))
         return self.replace and kind in (*PAIR_KINDS, APART) and is_listed
 
     def settings_over(self, stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -171,7 +180,11 @@ class RecordBatch:
 
         A record that the batch already has causes a notice, unless `may_repeat` is set.
         """
+        if kind in self.pairs:
+            self.add_pairs(kind, PairEntries.of(entries), may_repeat=may_repeat)
+            return
         key: Key | None
+        known = self.entries[kind]
         for entry in entries:
             if kind is PAPERS or kind is REVIEWERS:
                 entry_checks.check_addresses(entry, self.report)
@@ -181,18 +194,29 @@ class RecordBatch:
                 key = self._link_publication(entry)
             elif kind is APART:
                 key = self._link_couple(entry)
-            elif kind is OVERRIDES:
+            else:
                 paper = self.papers.resolve(entry.values["paper"], entry.place, "paper")
                 key = None if paper is None else (paper,)
-            else:
-                key = self._link_pair(kind, entry)
-            if key is not None:
-                first = self.entries[kind].setdefault(key, entry)
-                if first is not entry:
-                    self._merge(kind, first, entry)
-                    if not may_repeat:
-                        file = kind.name if kind is ARCHIVES else entry.place.file
-                        self.report.tally(FileNotice.RECORDS_REPEATED(file=file or kind.name))
+            if key is not None and (first := known.setdefault(key, entry)) is not entry:
+                self._merge(kind, first, entry, may_repeat)
+
+    def add_pairs(self, kind: RecordKind, given: PairEntries, *, may_repeat: bool = False) -> None:
+        """Does the same as `add`, for pairs that are in columns already."""
+        if not given:
+            return
+        table = PairEntries.joined([self.pairs[kind], self._link_pairs(kind, given)])
+        first_of: dict[Key, tuple[int, Entry]] = {}
+        is_first = np.ones(len(table), bool)
+        for row in table.repeated_rows().tolist():
+            entry = Entry(table.place(row), dict(table.others[row]))
+            _, first = first_of.setdefault((table.papers[row], table.reviewers[row]), (row, entry))
+            if first is not entry:
+                self._merge(kind, first, entry, may_repeat)
+                is_first[row] = False
+        if first_of:
+            merged = {row: entry.values for row, entry in first_of.values()}
+            table = replace(table, others=table.others.with_rows(merged)).take(is_first)
+        self.pairs[kind] = table
 
     def describe(self, kind: RecordKind, entry: Entry) -> None:
         """Fills in fields of a paper or a reviewer, without declaring a complete list of them."""
@@ -216,7 +240,10 @@ class RecordBatch:
         """Drops every record that refers to one of these papers, or these reviewers."""
         if not (ids := {(kind.key_nouns[0], name) for (name,) in keys}):
             return
-        for other in (ARCHIVES, *PAIR_KINDS, APART, OVERRIDES):
+        for other, table in self.pairs.items():
+            named = table.papers if kind is PAPERS else table.reviewers
+            self.pairs[other] = table.take(~named.where({name for _, name in ids}.__contains__))
+        for other in (ARCHIVES, APART, OVERRIDES):
             nouns = ("reviewer",) if other is ARCHIVES else other.key_nouns
             self.entries[other] = {
                 key: entry
@@ -235,10 +262,12 @@ class RecordBatch:
 
     def implied_area_chairs(self) -> set[str]:
         """Returns the members whom the batch shows to be area chairs only by their meta-reviews."""
-        chairs = {reviewer for _, reviewer in self.entries.get(META_REVIEWS, ())}
-        for kind, entries in self.entries.items():
-            if chairs and kind not in (PAPERS, META_REVIEWS, CONFLICTS, ARCHIVES, APART):
-                chairs -= {key[-1] for key in entries}
+        chairs = set(self.pairs[META_REVIEWS].reviewers.distinct)
+        for kind, table in self.pairs.items():
+            if kind not in (META_REVIEWS, CONFLICTS):
+                chairs.difference_update(table.reviewers.distinct)
+        for kind in (REVIEWERS, OVERRIDES) if chairs else ():
+            chairs -= {key[-1] for key in self.entries[kind]}
         return chairs
 
     def _declare(self, kind: RecordKind, entry: Entry) -> Key:
@@ -283,40 +312,56 @@ class RecordBatch:
             return None
         return tuple(sorted((first, second)))
 
-    def _link_pair(self, kind: RecordKind, entry: Entry) -> Key | None:
-        place, values = entry
-        paper = self.papers.resolve(values.pop("paper"), place, "paper")
-        if paper is not None and not self.takes_part(paper):
-            return self._link_withdrawn_pair(kind, paper, entry)
-        reviewer = self.reviewers.resolve(values.pop("reviewer"), place, "reviewer")
-        if paper is None or reviewer is None:
-            return None
-        self._check_answers(kind, entry, self.report)
-        return paper, reviewer
+    def _link_pairs(self, kind: RecordKind, given: PairEntries) -> PairEntries:
+        """Resolves each distinct id, and standardises each distinct set of answers.
 
-    def _link_withdrawn_pair(self, kind: RecordKind, paper: str, entry: Entry) -> Key | None:
-        """Keeps a row about a withdrawn paper, which may return. Skips the row if it is faulty."""
-        name, faults = entry.values.pop("reviewer"), ValidationReport()
-        self._check_answers(kind, entry, faults)
-        if kind is REVIEWS and not faults.faults:
-            complain = partial(faults.fault, entry.place)
-            answers.require_complete(kind.defaults | entry.values, self.form, complain)
-        if faults.faults or (self.reviewers.closed and not self.reviewers.knows(name)):
-            self.report.skip(entry.place.file, "faulty row", "the paper is withdrawn")
-            return None
-        reviewer = self.reviewers.resolve(name, entry.place, "reviewer")
-        return None if reviewer is None else (paper, reviewer)
+        Only a row that has a fault is looked at singly, to report it.
+        """
+        by_code = [self._check_answers(kind, values) for values in given.others.distinct]
+        complaints = Column(by_code, given.others.codes)
+        papers = given.papers.map(lambda name: self.papers.admit(name) or "")
+        is_kept = np.ones(len(given), bool)
+        is_withdrawn = papers.where(lambda paper: paper and not self.takes_part(paper))
+        # A withdrawn paper may return, so its rows are kept unless they are faulty.
+        for row in np.flatnonzero(is_withdrawn).tolist():
+            if complaints[row] or not self._is_whole(kind, given.reviewers[row], given.others[row]):
+                self.report.skip(given.files[row], "faulty row", "the paper is withdrawn")
+                is_kept[row] = False
+        if not is_kept.all():
+            given, papers = given.take(is_kept), papers.take(is_kept)
+            complaints = complaints.take(is_kept)
+        reviewers = given.reviewers.map(lambda name: self.reviewers.admit(name) or "")
+        is_known = papers.where(bool) & reviewers.where(bool)
+        for row in np.flatnonzero(~is_known | complaints.where(bool)).tolist():
+            place = given.place(row)
+            self.papers.resolve(given.papers[row], place, "paper")
+            self.reviewers.resolve(given.reviewers[row], place, "reviewer")
+            for field, message in complaints[row] if is_known[row] else ():
+                self.report.fault(place, field, message)
+        linked = replace(given, papers=papers, reviewers=reviewers)
+        return linked if is_known.all() else linked.take(is_known)
 
-    def _check_answers(self, kind: RecordKind, entry: Entry, report: ValidationReport) -> None:
+    def _is_whole(self, kind: RecordKind, reviewer: str, values: Values) -> bool:
+        """Returns whether a pair has a reviewer who is allowed, and every required answer."""
+        if kind is REVIEWS and answers.missing({**kind.defaults, **values}, self.form):
+            return False
+        return not self.reviewers.closed or self.reviewers.knows(reviewer)
+
+    def _check_answers(self, kind: RecordKind, values: dict[str, Any]) -> list[tuple[str, str]]:
+        """Standardises answers in place. Returns the field and the message of each fault."""
+        found: list[tuple[str, str]] = []
         if kind is REVIEWS:
-            answers.standardise(entry.values, self.form, partial(report.fault, entry.place))
+            answers.standardise(values, self.form, _collect(found))
         elif kind is META_REVIEWS:
             question = (self.form or IJCNN).meta_review
-            complain = partial(report.fault, entry.place)
-            answers.standardise_one(entry.values, "recommendation", question, complain)
+            answers.standardise_one(values, "recommendation", question, _collect(found))
+        return found
 
-    def _merge(self, kind: RecordKind, first: Entry, again: Entry) -> None:
+    def _merge(self, kind: RecordKind, first: Entry, again: Entry, may_repeat: bool) -> None:
         """Merges a repeated record into its first entry, or reports that the two contradict."""
+        if not may_repeat:
+            file = kind.name if kind is ARCHIVES else again.place.file
+            self.report.tally(FileNotice.RECORDS_REPEATED(file=file or kind.name))
         if kind is ARCHIVES:
             first.values.update(across_copies(first.values, again.values))
         for field, value in again.values.items():
@@ -330,6 +375,10 @@ class RecordBatch:
             else:
                 message = f"{shown(value)} contradicts {shown(earlier)} in {first.place}"
                 self.report.fault(again.place, field, message)
+
+
+def _collect(faults: list[Any]) -> answers.Complain:
+    return lambda field, message: faults.append((field, message))
 
 
 def _stored(

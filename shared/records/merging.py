@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
 
 from peerage.shared.domain import answers
@@ -14,13 +15,15 @@ from peerage.shared.domain.archives import Archive, publication_key
 from peerage.shared.domain.identity import Listing
 from peerage.shared.domain.scope import Scope
 from peerage.shared.notices import FileNotice
-from peerage.shared.records import queries, removals
+from peerage.shared.numerics.columns import Column
+from peerage.shared.records import pairs, queries, removals
 from peerage.shared.records.batch import BLANK, RecordBatch
 from peerage.shared.records.kinds import (
     ARCHIVES,
     EXPERTISE,
     META_REVIEWS,
     OVERRIDES,
+    PAIR_KINDS,
     PAPERS,
     PROPOSED,
     REVIEWERS,
@@ -28,8 +31,9 @@ from peerage.shared.records.kinds import (
     Key,
     RecordKind,
 )
+from peerage.shared.records.pair_tables import Fields, PairRows
 from peerage.shared.records.reconciliation import Reconciliation
-from peerage.shared.records.row_changes import RowChanges, Rows, by_key
+from peerage.shared.records.row_changes import PairChanges, RowChanges, Rows, by_key
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, Values, now, rows_in
 
@@ -38,7 +42,11 @@ def rows(tx: Tx, merge: Reconciliation) -> RowChanges:
     """Merges the batch's records of one kind, other than publications."""
     if merge.kind is PAPERS:
         return _papers(tx, merge)
-    return _reviewers(tx, merge) if merge.kind is REVIEWERS else _pairs(tx, merge)
+    if merge.kind is REVIEWERS:
+        return _reviewers(tx, merge)
+    if not merge.batch.records(merge.kind) and not merge.batch.replaces(merge.kind):
+        return RowChanges(merge.kind.table, {}, {})
+    return of_pairs(tx, merge) if merge.kind in PAIR_KINDS else _couples_or_overrides(tx, merge)
 
 
 def preview(tx: Tx, batch: RecordBatch, kind: RecordKind) -> RowChanges:
@@ -100,55 +108,93 @@ def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
     return RowChanges(schema.publications, before, after)
 
 
-def _pairs(tx: Tx, merge: Reconciliation) -> RowChanges:
-    """Merges one kind of record that refers to papers or reviewers."""
+def of_pairs(tx: Tx, merge: Reconciliation) -> PairChanges:
+    """Merges a table of pairs. Rows that agree in what is given and stored are merged once."""
     batch, kind = merge.batch, merge.kind
-    conference, entries = {"conference_id": batch.scope.conference}, batch.entries[kind]
+    replaces = batch.replaces(kind)
+    given = batch.pairs[kind].sorted()  # Inserting in index order is faster.
+    before = pairs.stored(tx, batch.scope, kind, None if replaces else given.papers.distinct)
+    if replaces and batch.hidden:
+        before = before.take(~before.papers.where(batch.hidden.__contains__))
+    stored_at = before.rows_of(given)
+
+    stored_codes = np.append(before.others.codes + 1, 0)[stored_at]
+    cases = stored_codes * np.int64(len(given.others.distinct)) + given.others.codes
+    edited = given.rows_of(PairRows.of(merge.edited))
+    cases[edited[edited >= 0]] = edited[edited >= 0] - len(given)  # Each is a case of its own.
+    _, examples, case_of = np.unique(cases, return_index=True, return_inverse=True)
+    merged, differs = [], []
+    for row, at in zip(examples.tolist(), stored_at[examples].tolist(), strict=True):
+        key, stored = (given.papers[row], given.reviewers[row]), None
+        if at >= 0:
+            stored = before.others[at]
+        merged.append(fields := _merged(merge, key, given.others[row], stored))
+        differs.append(stored is not None and fields != stored)
+
+    after = PairRows(given.papers, given.reviewers, Column(merged, case_of))
+    if not (is_written := after.others.where(bool)).all():
+        after = after.take(is_written)
+    absent = _absent(tx, batch, kind, before, after)
+    return PairChanges(
+        kind.table,
+        before,
+        after=after,
+        removed=merge.removable(absent),
+        is_new=(stored_at < 0)[is_written],
+        differs=np.array(differs, bool)[case_of][is_written],
+    )
+
+
+def _couples_or_overrides(tx: Tx, merge: Reconciliation) -> RowChanges:
+    batch, kind = merge.batch, merge.kind
+    entries = batch.entries[kind]
     if replaces := batch.replaces(kind):
         before = _all_but_hidden(tx, batch, kind)
     else:
-        before = _stored(tx, kind.table, kind.key, entries, conference)
-
-    blank, columns = kind.defaults | conference, kind.key
+        before = _stored(
+            tx, kind.table, kind.key, entries, {"conference_id": batch.scope.conference}
+        )
     after: Rows = {}
-    for key in sorted(entries):  # Inserting in index order is faster.
-        given, stored = entries[key].values, before.get(key)
-        if kind is OVERRIDES:
-            given = kind.defaults | given
-        if (values := merge.values(key, given, stored)) is None:
-            continue
-        if stored is None:
-            row = {**blank, **values, columns[0]: key[0], columns[-1]: key[-1]}
-        else:
-            row = _changed(batch, kind, stored, given, values)
-        if kind is EXPERTISE and "in_console" not in values:
-            # A rating that comes back as it was downloaded is still on the console's scale.
-            is_same = stored is not None and stored["expertise"] == row["expertise"]
-            row["in_console"] = is_same and before[key]["in_console"]
-        elif kind is OVERRIDES and row is not stored:
-            row["created_at"] = given.get("created_at") or tx.scalar(sa.select(now()))
-        after[key] = row
+    for key in sorted(entries):
+        given, stored = kind.defaults | entries[key].values, before.get(key)
+        if row := _merged(merge, key, given, stored):
+            if kind is OVERRIDES and row is not stored:
+                row["created_at"] = given.get("created_at") or tx.scalar(sa.select(now()))
+            after[key] = row | dict(zip(kind.key, key, strict=True))
     absent = before.keys() - after.keys() if replaces else set()
-    if kind is PROPOSED and batch.is_import and not replaces:
-        before |= (unlisted := _unlisted_seats(tx, batch, after))
-        absent = set(unlisted)
-    if absent and kind in (REVIEWS, META_REVIEWS):
-        absent = _reviews_to_remove(tx, batch, absent)
     return RowChanges(kind.table, before, after, merge.removable(absent))
 
 
-def _unlisted_seats(tx: Tx, batch: RecordBatch, listed: Rows) -> Rows:
-    """Returns the stored platform seats that are missing from a panel that the import lists."""
-    role_of = {r.id: r.role for r in tx.execute(queries.committee(batch.scope))} if listed else {}
-    panels = {(paper, role_of.get(reviewer)) for paper, reviewer in listed}
-    stored = rows_in(
-        tx, queries.pairs(batch.scope, PROPOSED.table), "paper", {p for p, _ in panels}
-    )
-    return {
-        (row.paper, row.reviewer): row._asdict()
-        for row in stored
-        if (row.paper, role_of[row.reviewer]) in panels and (row.paper, row.reviewer) not in listed
-    }
+def _merged(merge: Reconciliation, key: Key, given: Values, stored: Fields | None) -> Fields:
+    """Returns a record's fields after the merge, or none if the record stays deleted."""
+    batch, kind = merge.batch, merge.kind
+    if (values := merge.values(key, given, stored)) is None:
+        return {}
+    if stored is None:
+        row = {**kind.defaults, "conference_id": batch.scope.conference, **values}
+    else:
+        row = _changed(batch, kind, stored, given, values)
+    if kind is EXPERTISE and "in_console" not in values:
+        # A rating that comes back as it was downloaded is still on the console's scale.
+        was = stored or {}
+        row["in_console"] = was.get("expertise") == row["expertise"] and was["in_console"]
+    return row
+
+
+def _absent(
+    tx: Tx, batch: RecordBatch, kind: RecordKind, before: PairRows, after: PairRows
+) -> set[Key]:
+    """Returns the stored pairs that the batch takes away by not listing them."""
+    if not batch.replaces(kind) and not (kind is PROPOSED and batch.is_import):
+        return set()
+    absent = set(before.take(after.rows_of(before) < 0))
+    if absent and not batch.replaces(kind):  # Only the panels that the import lists are replaced.
+        role_of = {row.id: row.role for row in tx.execute(queries.committee(batch.scope))}
+        panels = {(paper, role_of.get(reviewer)) for paper, reviewer in after}
+        return {key for key in absent if (key[0], role_of[key[1]]) in panels}
+    if absent and kind in (REVIEWS, META_REVIEWS):
+        return _reviews_to_remove(tx, batch, absent)
+    return absent
 
 
 def _changed(

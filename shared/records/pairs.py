@@ -4,11 +4,13 @@ Pairs of withdrawn papers are included, so that a withdrawal does not invalidate
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.domain.scope import Scope
+from peerage.shared.numerics.columns import Column, ColumnBuilder
 from peerage.shared.records import queries
 from peerage.shared.records.kinds import (
     ASSIGNED,
@@ -19,8 +21,34 @@ from peerage.shared.records.kinds import (
     REVIEWS,
     RecordKind,
 )
+from peerage.shared.records.pair_tables import PairRows
 from peerage.shared.records.versions import cached_until_changed
-from peerage.shared.storage.database import Tx
+from peerage.shared.storage.database import MOST_LISTED, Tx, decoded, read_columns
+
+
+def stored(tx: Tx, scope: Scope, kind: RecordKind, papers: Sequence[str] | None) -> PairRows:
+    """Loads the rows of some papers, or of all, into columns."""
+    table = kind.table
+    others = [column for column in table.c if not column.primary_key]
+    query = queries.pairs(scope, table).with_only_columns(*table.c["paper", "reviewer"], *others)
+    parts = [query]
+    if papers is not None:
+        starts = range(0, len(papers), MOST_LISTED)
+        parts = [query.where(table.c.paper.in_(papers[at : at + MOST_LISTED])) for at in starts]
+    of_papers, of_reviewers = ColumnBuilder[str](), ColumnBuilder[str]()
+    of_others = ColumnBuilder[tuple[Any, ...]]()
+    for part in parts:
+        for paper_ids, reviewer_ids, *rest in read_columns(tx, part):
+            of_papers.extend(paper_ids)
+            of_reviewers.extend(reviewer_ids)
+            of_others.extend(zip(*rest, strict=True) if rest else [()] * len(paper_ids))
+    cells = of_others.column()
+    fields = [
+        {"conference_id": scope.conference}
+        | {column.name: decoded(column, cell) for column, cell in zip(others, own, strict=True)}
+        for own in cells.distinct
+    ]
+    return PairRows(of_papers.column(), of_reviewers.column(), Column(fields, cells.codes))
 
 
 def _reader(*kinds: RecordKind) -> Callable[[Tx, Scope], set[PairIds]]:

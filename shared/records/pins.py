@@ -34,8 +34,8 @@ def refuse_contradictions(
     barred = conflicts.of_papers(tx, batch.scope, pinned_papers).barred
     reviewed = pairs.reviewed(tx, batch.scope)
     declined = pairs.declines(tx, batch.scope) - reviewed
-    for pair in sorted(new_pins & batch.entries[ASSIGNED].keys()):
-        place = batch.entries[ASSIGNED][pair].place
+    for pair in sorted(new_pins & batch.pairs[ASSIGNED].keys()):
+        place = batch.pairs[ASSIGNED][pair].place
         pinning = f"{shown(pair[1])} cannot be pinned to paper {shown(pair[0])}"
         if evidence := barred.get(pair):
             why = f"they are in conflict with it ({evidence.text}): remove the pin or the conflict"

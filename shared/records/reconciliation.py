@@ -26,10 +26,15 @@ class Reconciliation:
 
     def __init__(self, tx: Tx, batch: RecordBatch, kind: RecordKind) -> None:
         self.batch, self.kind = batch, kind
-        keys = None if batch.is_import else batch.entries[kind]
+        keys = None if batch.is_import else batch.records(kind)
         self._traces = provenance.load(tx, batch.scope, kind.name, keys) if kind.is_traced else {}
         self._touched: set[Key] = set()
         self.still_deleted: list[Key] = []
+
+    @property
+    def edited(self) -> Collection[Key]:
+        """The records for which `values` may return something other than what is given."""
+        return self._traces.keys() if self.batch.is_import else ()
 
     def values(self, key: Key, given: Values, stored: Values | None) -> Values | None:
         """Returns the given values that may be written, or None if the record stays deleted."""
@@ -38,7 +43,7 @@ class Reconciliation:
         self._touched.add(key)
         if stored is None:
             return self._of_deleted(key, trace, given)
-        if key not in self.batch.entries[self.kind]:
+        if key not in self.batch.records(self.kind):
             return given
         restored = {name: value for name, value in trace.unlisted.items() if value is not None}
         trace.unlisted = {}
@@ -69,12 +74,12 @@ class Reconciliation:
         if not self.kind.is_traced:
             return
         if not self.batch.is_import:
-            for key in self.batch.entries[self.kind]:
+            for key in self.batch.records(self.kind):
                 self._note_edit(key, rows.before.get(key), rows.after[key])
         elif self.batch.replaces(self.kind) and self.kind not in (PAPERS, REVIEWERS):
             # The file now lacks these deleted records too, so a later row may bring them back.
-            for key in self._traces.keys() - rows.before.keys() - self._touched:
-                if key[0] not in self.batch.hidden:
+            for key in self._traces.keys() - self._touched:
+                if key not in rows.before and key[0] not in self.batch.hidden:
                     self._forget(key)
         traces = {key: self._traces.get(key) for key in self._touched}
         provenance.save(tx, self.batch.scope, self.kind.name, traces)

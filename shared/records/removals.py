@@ -78,9 +78,7 @@ def of_sync(tx: Tx, batch: RecordBatch) -> Iterator[Step]:
         yield kind, _set_aside(tx, batch, kind, staying, traces)
         if kind is REVIEWERS:
             pins = unwritten_pins(tx, scope, staying)
-            gone = [
-                k for k in pins if k not in batch.entries[ASSIGNED] and k[0] not in batch.hidden
-            ]
+            gone = [k for k in pins if k not in batch.pairs[ASSIGNED] and k[0] not in batch.hidden]
             provenance.save(tx, scope, ASSIGNED.name, dict.fromkeys(gone))
             yield ASSIGNED, RowChanges(ASSIGNED.table, pins, {}, gone)
         yield from of_records(tx, scope, kind, absent - staying)

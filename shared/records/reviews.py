@@ -252,7 +252,8 @@ def _standardise(reviews: list[dict[str, Any]], metas: list[dict[str, Any]], for
     for review in reviews:
         review["answers"] = {n: a for n, a in review["answers"].items() if n in form.questions}
         answers.standardise(review, form, partial(complain, "review", review))
-        answers.require_complete(review, form, partial(complain, "review", review))
+        for field, message in answers.missing(review, form):
+            complain("review", review, field, message)
     for meta in metas:
         answers.standardise_one(
             meta, "recommendation", form.meta_review, partial(complain, "meta-review", meta)

@@ -3,6 +3,7 @@
 The set of hidden papers is the organizer's screen. They can neither open nor change these papers.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from peerage.shared.errors import BadInputError, ForbiddenError, counted, shown
 from peerage.shared.records import conflicts, queries
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.conflicts import CONFLICT_KINDS, clearances_of
-from peerage.shared.records.kinds import OVERRIDES, PAIR_KINDS, PAPERS
+from peerage.shared.records.kinds import OVERRIDES, PAPERS
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.versions import cached_until_changed, lock_records
 from peerage.shared.storage import schema
@@ -126,7 +127,12 @@ def withhold(tx: Tx, batch: RecordBatch, screen: Screen) -> None:
     if not screen:
         return
     batch.hidden = screen.hidden
-    for kind in (PAPERS, *PAIR_KINDS, OVERRIDES):
+    for kind, table in batch.pairs.items():
+        is_hidden = table.papers.where(screen.hidden.__contains__)
+        batch.pairs[kind] = table.take(~is_hidden)
+        for file, count in Counter(table.files.take(is_hidden)).items():
+            batch.report.skip(file, "row", _IN_CONFLICT, count)
+    for kind in (PAPERS, OVERRIDES):
         for key in [key for key in batch.entries[kind] if key[0] in screen.hidden]:
             entry = batch.entries[kind].pop(key)
             batch.report.skip(entry.place.file, "row", _IN_CONFLICT)

@@ -1,7 +1,6 @@
 """Validating a batch against the stored records, which it may contradict."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 from peerage.shared.api.settings import checked
@@ -11,10 +10,12 @@ from peerage.shared.domain.hierarchy import SENIOR, SeniorIndex
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Member, load_contradiction
 from peerage.shared.errors import Place, listed, shown
+from peerage.shared.numerics.columns import Column
 from peerage.shared.records import merging, queries
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import META_REVIEWS, REVIEWERS, REVIEWS, RecordKind
 from peerage.shared.records.participants import participants_of
+from peerage.shared.records.reconciliation import Reconciliation
 from peerage.shared.storage.database import Tx
 
 
@@ -76,11 +77,15 @@ def _check_seniors(tx: Tx, batch: RecordBatch) -> None:
 
 
 def _check_reviews(tx: Tx, batch: RecordBatch) -> None:
-    entries = batch.entries[REVIEWS]
-    for key, review in merging.preview(tx, batch, REVIEWS).after.items():
-        answers.require_complete(
-            review, batch.form, partial(batch.report.fault, entries[key].place)
-        )
+    if not batch.pairs[REVIEWS]:
+        return
+    merged = merging.of_pairs(tx, Reconciliation(tx, batch, REVIEWS)).after
+    faults = [answers.missing(review, batch.form) for review in merged.others.distinct]
+    by_row = Column(faults, merged.others.codes)
+    is_faulty = by_row.where(bool)
+    for key, own in zip(merged.take(is_faulty), by_row.take(is_faulty), strict=True):
+        for field, message in own:
+            batch.report.fault(batch.pairs[REVIEWS][key].place, field, message)
 
 
 def _check_outliers(tx: Tx, batch: RecordBatch) -> None:
@@ -90,7 +95,7 @@ def _check_outliers(tx: Tx, batch: RecordBatch) -> None:
     import, and matching does not need them.
     """
     entered = {
-        kind: {key: entry for key, entry in batch.entries[kind].items() if not entry.place.file}
+        kind: batch.pairs[kind].take(~batch.pairs[kind].files.where(bool))
         for kind in (REVIEWS, META_REVIEWS)
     }
     if batch.report.fault_count or not any(entered.values()):
@@ -114,7 +119,7 @@ def _merged_reviews(tx: Tx, batch: RecordBatch, kind: RecordKind) -> list[Mappin
     query = queries.active_pairs(batch.scope, kind.table).with_only_columns(*columns)
     stored = () if batch.replaces(kind) else tx.execute(query).mappings()
     rows = {(row["paper"], row["reviewer"]): dict(row) for row in stored}
-    for key, entry in batch.entries[kind].items():
+    for key, entry in batch.pairs[kind].items():
         pair = key[0], key[1]
         before = rows.get(pair, kind.defaults)
         rows[pair] = {**before, **entry.values, "paper": key[0], "reviewer": key[1]}

@@ -100,8 +100,8 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
         )
     batch.report.note(*conflicts.unmatched_answers(tx, batch.scope, batch.answers or {}))
     pins.refuse_contradictions(tx, batch, steps)
-    if batch.entries[CLEARED]:
-        _store_cleared_evidence(tx, batch.scope, () if batch.is_import else batch.entries[CLEARED])
+    if batch.pairs[CLEARED]:
+        _store_cleared_evidence(tx, batch.scope, () if batch.is_import else batch.pairs[CLEARED])
         _warn_of_certain_conflicts(tx, batch)
     has_new_documents = not changed.isdisjoint((PAPERS.name, REVIEWERS.name, ARCHIVES.name))
     if prepare and has_new_documents and inventory.has_publications(tx, batch.scope):
@@ -127,7 +127,7 @@ def save_records(
     batch.hidden = hidden
     batch.add(kind, _entries(records))
     if admit and kind not in (REVIEWERS, ARCHIVES, APART):
-        admit(*(key[0] for key in batch.entries[kind]))
+        admit(*(key[0] for key in batch.records(kind)))
     changes = save(tx, batch)
     return Saved(changes=changes, **dict(worded_for(tx, scope, batch.report.notices)))
 
@@ -301,7 +301,7 @@ def _write(tx: Tx, batch: RecordBatch) -> Iterator[tuple[str, RowChanges, Change
 
 
 def _warn_of_other_forms(reviews: RowChanges, batch: RecordBatch) -> None:
-    for key in reviews.before.keys() & reviews.after.keys():
+    for key in (key for key in reviews.before if key in reviews.after):
         earlier, later = reviews.before[key], reviews.after[key]
         if answers.form_of(earlier, batch.form) is not answers.form_of(later, batch.form):
             batch.report.note(RecordNotice.REVIEWS_CHANGED_FORM(*key))
@@ -339,9 +339,9 @@ def _certainties(tx: Tx, scope: Scope, papers: Collection[str]) -> dict[Key, boo
 
 
 def _warn_of_certain_conflicts(tx: Tx, batch: RecordBatch) -> None:
-    papers = {paper for paper, _ in batch.entries[CLEARED]}
+    papers = {paper for paper, _ in batch.pairs[CLEARED]}
     certain = conflicts.of_papers(tx, batch.scope, papers).certain
-    for paper, reviewer in batch.entries[CLEARED]:
+    for paper, reviewer in batch.pairs[CLEARED]:
         if evidence := certain.get((paper, reviewer)):
             batch.report.note(RecordNotice.CLEARED_IN_VAIN(paper, reviewer, evidence=evidence.text))
 

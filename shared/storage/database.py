@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -26,6 +26,11 @@ Result = TypeVar("Result")
 
 # Without keepalives, a connection to a server that has vanished waits for hours.
 _KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+
+MOST_LISTED = 5000  # values in one IN
+_ROWS_PER_BLOCK = 2000
+_ROWS_PER_STATEMENT = 500  # SQLite takes 32,766 values in one.
+_MANY_ROWS = 20_000
 
 
 class Database:
@@ -123,40 +128,95 @@ def lock(tx: Tx, name: str) -> None:
 def rows_in(tx: Tx, query: Query, column: str, values: Iterable[str | int]) -> Iterator[Row]:
     """Yields the rows whose `column` has any of the values, however many values there are."""
     remaining = iter(values)
-    while batch := list(islice(remaining, 5000)):
+    while batch := list(islice(remaining, MOST_LISTED)):
         yield from tx.execute(query.where(query.selected_columns[column].in_(batch))).all()
 
 
+def read_columns(tx: Tx, query: Query) -> Iterator[list[tuple[Any, ...]]]:
+    """Yields a query's result in blocks, each as its columns. JSON is left for `decoded`."""
+
+    def undecoded(column: sa.ColumnElement[Any]) -> sa.ColumnElement[Any]:
+        # SQLite keeps a JSON number as a number, which a cast would round.
+        as_text: Any = sa.cast if tx.dialect.name == "postgresql" else sa.type_coerce
+        return as_text(column, sa.Text) if _is_json(column.type) else column
+
+    with tx.execute(query.with_only_columns(*map(undecoded, query.selected_columns))) as result:
+        while rows := result.cursor.fetchmany(_ROWS_PER_BLOCK):
+            yield list(zip(*rows, strict=True))
+
+
+def decoded(column: sa.ColumnElement[Any], value: Any) -> Any:
+    """Returns a value from `read_columns` as an ordinary query gives it."""
+    if not _is_json(column.type):
+        return bool(value) if isinstance(column.type, sa.Boolean) else value
+    value = json.loads(value) if isinstance(value, str) else value
+    return float(value) if type(value) is int else value
+
+
 def insert_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:
-    """Inserts rows that all have the same columns, by COPY on Postgres."""
+    """Inserts rows that all have the same columns."""
     if rows:
-        _send(tx, table, {name: map(itemgetter(name), rows) for name in rows[0]})
+        _convert_and_insert(tx, table, {name: name for name in rows[0]}, rows)
 
 
 def insert_whole_rows(tx: Tx, table: sa.Table, rows: Sequence[Sequence[Any]]) -> None:
     """Inserts rows that have a value for each column in the table's order, which is quicker."""
     if rows:
-        _send(tx, table, {c.name: map(itemgetter(at), rows) for at, c in enumerate(table.c)})
+        _convert_and_insert(tx, table, {c.name: at for at, c in enumerate(table.c)}, rows)
 
 
-def _send(tx: Tx, table: sa.Table, values: Mapping[str, Iterable[Any]]) -> None:
-    names = ", ".join(f'"{name}"' for name in values)
+def _convert_and_insert(
+    tx: Tx, table: sa.Table, place_in_row: Mapping[str, Any], rows: Sequence[Any]
+) -> None:
     # Rows are converted as they are sent, so that Postgres works on the first ones meanwhile.
-    columns = [_driver_values(table.c[name], own, tx) for name, own in values.items()]
-    connection: Any = tx.connection.driver_connection
+    columns = {
+        name: driver_values(tx, table.c[name], map(itemgetter(place), rows))
+        for name, place in place_in_row.items()
+    }
+    insert_columns(tx, table, columns, len(rows))
+
+
+def insert_columns(
+    tx: Tx, table: sa.Table, columns: Mapping[str, Iterable[Any]], count: int
+) -> None:
+    """Inserts `count` rows, given as columns of `driver_values`. Postgres takes them by COPY."""
+    names = ", ".join(f'"{name}"' for name in columns)
+    rows = zip(*columns.values(), strict=True)
     if tx.dialect.name == "postgresql":
+        connection: Any = tx.connection.driver_connection
         with connection.cursor().copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
-            for row in zip(*columns, strict=True):
+            for row in rows:
                 copy.write_row(row)
-    else:  # SQLAlchemy's own way spends three times as long on each row as SQLite does.
-        statement = f"INSERT INTO {table.name} ({names}) VALUES ({', '.join('?' * len(columns))})"
-        tx.exec_driver_sql(statement, list(zip(*columns, strict=True)))
+        return
+    marks, cells = f"({', '.join('?' * len(columns))})", chain.from_iterable(rows)
+    with _indexed_afterwards(tx, table, count):
+        while block := tuple(islice(cells, _ROWS_PER_STATEMENT * len(columns))):
+            values = ", ".join([marks] * (len(block) // len(columns)))
+            tx.exec_driver_sql(f"INSERT INTO {table.name} ({names}) VALUES {values}", block)
 
 
-def _driver_values(column: sa.Column[Any], values: Iterable[Any], tx: Tx) -> Iterable[Any]:
+@contextmanager
+def _indexed_afterwards(tx: Tx, table: sa.Table, new_rows: int) -> Iterator[None]:
+    """Lets SQLite build a table's indexes afresh, if many rows will more than double the table.
+
+    That is five times as fast as adding each row to them. Other transactions see no difference.
+    """
+    dropped = []
+    beyond = sa.select(sa.literal(1)).select_from(table).limit(1).offset(new_rows)
+    if new_rows >= _MANY_ROWS and not tx.scalar(beyond):
+        indexes = "SELECT name, sql FROM sqlite_master WHERE tbl_name = ? AND sql LIKE ?"
+        for name, sql in tx.exec_driver_sql(indexes, (table.name, "CREATE INDEX %")).all():
+            tx.exec_driver_sql(f'DROP INDEX "{name}"')
+            dropped.append(sql)
+    yield  # After an error, the rollback restores them.
+    for sql in dropped:
+        tx.exec_driver_sql(sql)
+
+
+def driver_values(tx: Tx, column: sa.Column[Any], values: Iterable[Any]) -> Iterable[Any]:
     """Converts a column's values to what the database driver takes."""
     if _is_json(column.type):
-        return (None if value is None else json.dumps(value) for value in values)
+        return (None if v is None else "[]" if v == [] else json.dumps(v) for v in values)
     convert = column.type.dialect_impl(tx.dialect).bind_processor(tx.dialect)
     return map(convert, values) if convert else values
 

@@ -1,8 +1,11 @@
 """Turns table rows and JSON objects into validated batch entries."""
 
-from collections.abc import Collection, Iterable, Iterator
+from array import array
+from collections.abc import Collection, Iterable
+from functools import partial
 from typing import Any
 
+import numpy as np
 from pydantic import ValidationError
 
 from peerage.services.ingest.readers.grids import Row
@@ -14,6 +17,8 @@ from peerage.shared.domain.id_resolver import WHOLE_NUMBER
 from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.notices import FileNotice, grouped
+from peerage.shared.numerics.arrays import Ints
+from peerage.shared.numerics.columns import Column, ColumnBuilder
 from peerage.shared.records.kinds import (
     BIDS,
     CONFLICTS,
@@ -26,6 +31,7 @@ from peerage.shared.records.kinds import (
     Entry,
     RecordKind,
 )
+from peerage.shared.records.pair_tables import PairEntries
 
 _NAME_PARTS = ("first_name", "last_name")
 
@@ -89,69 +95,91 @@ def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
 
 
 def from_tables(found: list[Table], kind: RecordKind, report: ValidationReport) -> list[Entry]:
+    """Returns an entry for each valid row of some tables that are not of pairs."""
     entries: list[Entry] = []
     for table in found:
-        rows = _answered(table, kind, report)
+        rows = list(table.rows())
         for position, column in enumerate(table.columns):
             if column in _ID_FIELDS:
                 spelling = plain_ids({cells[position] for _, cells in rows})
                 for _, cells in rows:
                     cells[position] = spelling[cells[position]]
-        entries += _entries(table, rows, kind, report)
+        entries += filter(None, (_entry(table, row, kind, report) for row in rows))
     return entries
 
 
-def _answered(table: Table, kind: RecordKind, report: ValidationReport) -> list[Row]:
-    """Returns the table's rows, skipping those whose bid, rating or score is still empty."""
-    rows = list(table.rows())
-    asked = [
-        position
-        for position, name in enumerate(table.columns)
-        if kind in (BIDS, EXPERTISE, REVIEWS, META_REVIEWS) and name not in _NO_ANSWERS
-    ]
-    if not asked:
-        return rows
-    answered, empty = [], []
-    for number, cells in rows:
-        if any(cells[at].lower() not in _BLANK for at in asked):
-            answered.append((number, cells))
-        else:
-            empty.append(number)
-    file, column = table.file, table.columns[asked[0]]
-    notices = (FileNotice.ROWS_UNANSWERED(file=file, column=column, row=row) for row in empty)
-    for group in grouped(notices):  # Grouping keeps only the first of what may be millions.
-        report.note(*group)
-    return answered
+def pairs_from(table: Table, kind: RecordKind, report: ValidationReport) -> PairEntries:
+    """Returns the valid rows of a table of pairs.
 
-
-def _entries(
-    table: Table, rows: list[Row], kind: RecordKind, report: ValidationReport
-) -> Iterator[Entry]:
-    """Yields an entry for each valid row.
-
-    Most rows of pairs differ from an earlier row only in their ids, which the batch checks anyway.
-    So each combination of the other cells is validated only once.
+    Most rows differ from an earlier row only in their ids, which the batch checks anyway. So each
+    combination of the other cells is validated once, and only a faulty row is looked at singly.
     """
-    id_positions = [
-        table.columns.index(name) for name in ("paper", "reviewer") if name in table.columns
-    ]
-    other_positions = [index for index in range(len(table.columns)) if index not in id_positions]
-    seen: dict[tuple[str, ...], dict[str, Any]] = {}
-    for number, cells in rows:
-        place = Place(table.file, number)
-        other_cells = tuple([cells[index] for index in other_positions])
-        if (
-            other_cells in seen
-            and (paper := cells[id_positions[0]])
-            and (reviewer := cells[id_positions[1]])
-        ):
-            yield Entry(place, {**seen[other_cells], "paper": paper, "reviewer": reviewer})
-            continue
-        values = _values(table, cells, place, kind, report)
-        if values is not None and (entry := checked(kind, values, place, report)):
-            if len(id_positions) == 2:
-                seen[other_cells] = entry.values
-            yield entry
+    numbers, papers, reviewers, others = _answered_pairs(table, kind, report)
+    paper_at, reviewer_at = (table.columns.index(name) for name in _PAIR)
+    valid: list[dict[str, Any] | None] = [None] * len(others.distinct)
+
+    def validate(row: int, faults: ValidationReport) -> bool:
+        cells = list(others[row])
+        for at, name in sorted([(paper_at, papers[row]), (reviewer_at, reviewers[row])]):
+            cells.insert(at, name)
+        if entry := _entry(table, (int(numbers[row]), cells), kind, faults):
+            valid[others.codes[row]] = {f: v for f, v in entry.values.items() if f not in _PAIR}
+        return entry is not None
+
+    unheard = ValidationReport()
+    for row in others.first_rows().tolist():
+        validate(row, unheard)
+    has_ids = papers.where(bool) & reviewers.where(bool)
+    is_valid = has_ids & Column(valid, others.codes).where(lambda values: values is not None)
+    for row in np.flatnonzero(~is_valid).tolist():
+        is_known = has_ids[row] and valid[others.codes[row]] is not None
+        is_valid[row] = is_known or validate(row, report)
+    files = Column[str | None]([table.file], np.zeros(len(numbers), np.int32))
+    fields = Column([values or {} for values in valid], others.codes)
+    read = PairEntries(papers, reviewers, fields, files, numbers)
+    return read if is_valid.all() else read.take(is_valid)
+
+
+def _answered_pairs(
+    table: Table, kind: RecordKind, report: ValidationReport
+) -> tuple[Ints, Column[str], Column[str], Column[tuple[str, ...]]]:
+    """Returns the numbers, papers, reviewers and other cells of the rows that have an answer."""
+    id_positions = [table.columns.index(name) for name in _PAIR]
+    rest = [at for at in range(len(table.columns)) if at not in id_positions]
+    of_ids = ColumnBuilder[str](), ColumnBuilder[str]()
+    of_others, of_numbers = ColumnBuilder[tuple[str, ...]](), array("q")
+    for numbers, cells in table.blocks():
+        of_numbers.extend(numbers)
+        for builder, at in zip(of_ids, id_positions, strict=True):
+            builder.extend(cells[at])
+        of_others.extend(
+            zip(*(cells[at] for at in rest), strict=True) if rest else [()] * len(numbers)
+        )
+    papers, reviewers, others = of_ids[0].column(), of_ids[1].column(), of_others.column()
+    rows = np.array(of_numbers)
+
+    asked = {
+        n: table.columns[at] for n, at in enumerate(rest) if table.columns[at] not in _NO_ANSWERS
+    }
+    if asked and kind in (BIDS, EXPERTISE, REVIEWS, META_REVIEWS):
+        is_answered = others.where(lambda own: any(own[n].lower() not in _BLANK for n in asked))
+        notice = partial(FileNotice.ROWS_UNANSWERED, file=table.file, column=asked[min(asked)])
+        # Grouping keeps only the first of what may be millions.
+        for group in grouped(notice(row=row) for row in rows[~is_answered].tolist()):
+            report.note(*group)
+        if not is_answered.all():
+            rows, others = rows[is_answered], others.take(is_answered)
+            papers, reviewers = papers.take(is_answered), reviewers.take(is_answered)
+    papers, reviewers = (
+        ids.map(plain_ids(ids.distinct).__getitem__) for ids in (papers, reviewers)
+    )
+    return rows, papers, reviewers, others
+
+
+def _entry(table: Table, row: Row, kind: RecordKind, report: ValidationReport) -> Entry | None:
+    place = Place(table.file, row[0])
+    values = _values(table, row[1], place, kind, report)
+    return None if values is None else checked(kind, values, place, report)
 
 
 def checked(

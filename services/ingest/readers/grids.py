@@ -3,9 +3,11 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from xml.etree.ElementTree import Element
 
 from peerage.services.ingest.readers import workbooks
@@ -17,6 +19,7 @@ Row = tuple[int, list[str]]  # the row's number as a spreadsheet shows it, and i
 
 MOST_ROWS = 100_000_000
 _LONGEST_LINE = 2**23  # bytes
+_BLOCK = 2**13  # characters that are parsed in one go
 
 _SPREADSHEET_NAMESPACE = "urn:schemas-microsoft-com:office:spreadsheet"
 _NOT_XML = re.compile(
@@ -129,30 +132,38 @@ def _require_short_lines(data: bytes) -> None:
 
 
 def _delimited_rows(utf8: bytes, delimiter: str) -> Iterator[Row]:
+    return enumerate(chain.from_iterable(_blocks_of_rows(utf8, delimiter)), 1)
+
+
+def _blocks_of_rows(utf8: bytes, delimiter: str) -> Iterator[list[list[str]]]:
     """Yields the rows. Parsing is strict, as an unclosed quote would swallow the rows after it."""
     source = io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline=None)
-    unread: list[str] = []
+    parsed = partial(csv.reader, delimiter=delimiter, skipinitialspace=True, strict=True)
+    unread: deque[str] = deque()
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
-        while line := unread.pop() if unread else source.readline():
+        while line := unread.popleft() if unread else source.readline():
             taken.append(line)
             yield line
 
-    number = 0
-    while True:
+    count = 0
+    while block := source.readlines(_BLOCK):
         try:
-            rows = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
-            for cells in rows:
-                number += 1
-                taken.clear()
-                yield number, cells
-            return
-        except csv.Error:
-            number += 1
-            yield number, _split_with_stray_quotes(taken[0].rstrip("\n"), delimiter, number)
-            unread.extend(reversed(taken[1:]))
+            rows = list(parsed(block))
+        except csv.Error:  # A stray quote, or a cell that goes on in the next block.
+            unread.extend(block)
+        else:
+            count += len(rows)
+            yield rows
+        while unread:
+            count += 1
             taken.clear()
+            try:
+                yield [next(parsed(lines()))]
+            except csv.Error:
+                yield [_split_with_stray_quotes(taken[0].rstrip("\n"), delimiter, count)]
+                unread.extendleft(reversed(taken[1:]))
 
 
 def _split_with_stray_quotes(line: str, delimiter: str, number: int) -> list[str]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, dropwhile, islice
+from operator import itemgetter
 
 from peerage.services.ingest.readers import grids
 from peerage.services.ingest.readers.encoding import FileContent
@@ -25,6 +26,7 @@ CONFLICT_WORDS = "^(?!.*cleared).*(conflict|(?<![a-z])cois?(?![a-z]))"
 HOW_TO_MAP = "map it with the `column` option, as in --column 'HEADING={}'"
 
 _ROWS_ABOVE_HEADER = 50
+_ROWS_PER_BLOCK = 500
 _MOST_COLUMNS_NAMED = 50
 _SYNONYMS = {"paper_id": "paper", "reviewer_id": "reviewer", "e_mail": "email"}
 
@@ -101,27 +103,22 @@ class Table:
         self.columns = [name for name in names if name]
         self._positions = [position for position, name in enumerate(names) if name]
         self._width = 1 + max(index for index, cell in enumerate(self._header) if cell.strip())
+        self._unheaded = [at for at in range(self._width) if not self._header[at].strip()]
+
+    def blocks(self) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
+        """Yields some hundreds of rows at a time: their numbers, and trimmed cells by column."""
+        for block in self._blocks_below_header():
+            numbers, rows = zip(*block, strict=True)
+            if not self._are_plain(rows):
+                if not (block := list(self._records_among(block))):
+                    continue
+                numbers, rows = zip(*block, strict=True)
+            yield numbers, [[cells[at].strip() for cells in rows] for at in self._positions]
 
     def rows(self) -> Iterator[Row]:
         """Yields each non-empty row's cells, trimmed and in the order of `columns`."""
-        positions = self._positions
-        width = self._width
-        unheaded = [at for at, heading in enumerate(self._header[:width]) if not heading.strip()]
-        with reporting_unreadable(self.file, self.report):
-            below_header = dropwhile(lambda row: row[0] <= self._header_row, self._grid.rows())
-            for number, cells in below_header:
-                if len(cells) != width:
-                    if self._grid.delimiter and "".join(cells[width:]).strip():
-                        self._report_overflow(number, len(cells))
-                        continue
-                    if "".join(cells[width:]).strip():
-                        self.report.tally(FileNotice.CELLS_WITHOUT_HEADING(file=self.file))
-                    cells = cells + [""] * width
-                if unheaded and any(cells[at].strip() for at in unheaded):
-                    self.report.tally(FileNotice.CELLS_WITHOUT_HEADING(file=self.file))
-                values = [cells[position].strip() for position in positions]
-                if any(values) and cells != self._header and not self._is_footer(cells):
-                    yield number, values
+        for numbers, columns in self.blocks():
+            yield from zip(numbers, map(list, zip(*columns, strict=True)), strict=True)
 
     def records(self) -> Iterator[tuple[Place, dict[str, str]]]:
         """Yields each row's place, and its cells by column."""
@@ -151,6 +148,45 @@ class Table:
             for _, cells in _readable_rows(self._grid)
             for cell in cells
         )
+
+    def _blocks_below_header(self) -> Iterator[list[Row]]:
+        rows = dropwhile(lambda row: row[0] <= self._header_row, self._grid.rows())
+        while True:
+            block: list[Row] = []
+            with reporting_unreadable(self.file, self.report):  # The rows before it are kept.
+                block.extend(islice(rows, _ROWS_PER_BLOCK))
+            if block:
+                yield block
+            if len(block) < _ROWS_PER_BLOCK:
+                return
+
+    def _are_plain(self, rows: Sequence[list[str]]) -> bool:
+        """Returns whether `_records_among` would surely keep all these rows, with no remark."""
+        if not self._positions or set(map(len, rows)) != {self._width} or self._header in rows:
+            return False
+        firsts = "".join(map(itemgetter(0), rows)).casefold()
+        return (
+            all(map(str.strip, map(itemgetter(self._positions[0]), rows)))
+            and not any("".join(map(itemgetter(at), rows)).strip() for at in self._unheaded)
+            and not any(word in firsts for word in ("total", "```"))
+        )
+
+    def _records_among(self, rows: list[Row]) -> Iterator[Row]:
+        """Leaves out empty rows, footers and repeated headers, and reports stray cells."""
+        width = self._width
+        for number, cells in rows:
+            if len(cells) != width:
+                if self._grid.delimiter and "".join(cells[width:]).strip():
+                    self._report_overflow(number, len(cells))
+                    continue
+                if "".join(cells[width:]).strip():
+                    self.report.tally(FileNotice.CELLS_WITHOUT_HEADING(file=self.file))
+                cells = cells + [""] * width
+            if self._unheaded and any(cells[at].strip() for at in self._unheaded):
+                self.report.tally(FileNotice.CELLS_WITHOUT_HEADING(file=self.file))
+            is_filled = any(cells[at].strip() for at in self._positions)
+            if is_filled and cells != self._header and not self._is_footer(cells):
+                yield number, cells
 
     def _is_footer(self, cells: list[str]) -> bool:
         """Returns whether the row holds totals, or is the code fence below a pasted table."""

@@ -41,6 +41,7 @@ from peerage.shared.records.kinds import (
     Entry,
     RecordKind,
 )
+from peerage.shared.records.pair_tables import PairEntries
 from peerage.shared.storage.blobs import digest_of
 from peerage.shared.storage.score_matrix import ScoreMatrix
 
@@ -190,11 +191,15 @@ class _FolderReader:
             found = tables.read(file.content(), columns, self._report)
             if found:  # A file without a header must not count as an empty table.
                 self._batch.begin_table(kind)
-            read = entries.from_tables(found, kind, self._report)
-            if kind is BIDS:
-                self._batch.add(CONFLICTS, [entry for entry in read if "reason" in entry.values])
-                read = [entry for entry in read if "bid" in entry.values]
-            self._batch.add(kind, read)
+            if kind not in PAIR_KINDS:
+                self._batch.add(kind, entries.from_tables(found, kind, self._report))
+                continue
+            read = PairEntries.joined([entries.pairs_from(t, kind, self._report) for t in found])
+            is_conflict = read.others.where(lambda values: kind is BIDS and "reason" in values)
+            if is_conflict.any():
+                self._batch.add_pairs(CONFLICTS, read.take(is_conflict))
+                read = read.take(~is_conflict)
+            self._batch.add_pairs(kind, read)
 
     def _read_archives(self) -> None:
         for name, file in self._each(FileKind.ARCHIVE):

@@ -8,7 +8,7 @@ from peerage.services.ingest.readers import entries, tables
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.shared.domain import answers
 from peerage.shared.errors import ValidationReport
-from peerage.shared.records.kinds import REVIEWS
+from peerage.shared.records.kinds import REVIEWS, Entry
 
 CLEAN = "paper,reviewer,score,text\n843,zoë,1.5,Très bien\n844,bob,-2,Fine\n"
 EXPECTED = [
@@ -49,7 +49,11 @@ SAVED = {
 def read(data):
     report = ValidationReport()
     sheets = tables.read(FileContent("reviews.csv", data), entries.columns_of(REVIEWS), report)
-    found = entries.from_tables(sheets, REVIEWS, report)
+    found = [
+        Entry(place, {"paper": paper, "reviewer": reviewer, **values})
+        for sheet in sheets
+        for (paper, reviewer), (place, values) in entries.pairs_from(sheet, REVIEWS, report).items()
+    ]
     for place, values in found:
         answers.standardise(values, None, partial(report.fault, place))
     return [entry.values for entry in found], [str(fault) for fault in report.faults]
