@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from typing import Any
 
 from peerage.shared.domain.names import fold, spelling_of
@@ -14,6 +13,7 @@ Row = dict[str, Any]
 Texts = Mapping[str, tuple[str, str]]  # the title and abstract in each PDF
 
 _WORD = re.compile(r"\w+")
+_NOT_IN_WORDS = bytes(code for code in range(128) if not _WORD.match(chr(code)))
 _BLANK: Row = {
     "id": None,
     "title": "",
@@ -90,13 +90,14 @@ class Archive:
             row = self._rows[key] | filled
             if key in self._added:
                 row |= across_copies(row, self._rows[key])
-        elif duplicate := self._find_duplicate(_BLANK | values):
+        elif duplicate := self._find_duplicate(new := _BLANK | values):
             row = duplicate | {
                 field: value for field, value in values.items() if not duplicate[field]
             }
             row |= across_copies(duplicate, values)
         else:
-            row = _BLANK | values | {"person_id": self._person, "key": key}
+            row = new
+            row.update(person_id=self._person, key=key)
         merged = key != row["key"] or key in self._rows or row["pdf"]
         row["document"] = text_key(row["title"], row["abstract"]) if merged else key
         self._added.add(row["key"])
@@ -129,9 +130,10 @@ class Archive:
         if row["pdf"] in self._by_pdf:
             return self._rows[self._by_pdf[row["pdf"]]]
         title, abstract = self._text(row)
-        if not _title_key(title) or (row["pdf"] and len(title.split()) < _SHORTEST_TITLE):
+        keys = (title_key := _title_key(title)) and self._by_title.get(title_key)
+        if not keys or (row["pdf"] and len(title.split()) < _SHORTEST_TITLE):
             return None
-        same_title = (self._rows[key] for key in self._by_title.get(_title_key(title), ()))
+        same_title = (self._rows[key] for key in keys)
         return next((other for other in same_title if _alike(abstract, self._text(other)[1])), None)
 
     def _text(self, row: Row) -> tuple[str, str]:
@@ -140,8 +142,9 @@ class Archive:
         return row["title"] or title, row["abstract"] or abstract
 
 
-@lru_cache(16)  # A new publication's title key is needed three times in a row.
 def _title_key(title: str) -> str:
+    if title.isascii():  # Five times as fast as the pattern.
+        return title.lower().encode().translate(None, _NOT_IN_WORDS).decode()
     return "".join(_WORD.findall(title.casefold()))
 
 

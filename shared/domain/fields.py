@@ -32,9 +32,11 @@ def _as_text(value: Any) -> Any:
 
 
 def _or_blank(value: Any) -> Any:
-    if isinstance(value, str) and len(value) > LONGEST_TEXT:
+    if not isinstance(value, str):
+        return "" if value is None else _as_text(value)
+    if len(value) > LONGEST_TEXT:
         raise ValueError(f"has {len(value):,} characters; the limit is {LONGEST_TEXT:,}")
-    return "" if value is None else _as_text(value)
+    return storable(value)
 
 
 def _one_line(name: str) -> str:

@@ -1,15 +1,16 @@
 """An index from keys to sets of values, which can be stored and loaded a bucket at a time."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 from typing import Any
 from zlib import crc32
 
 Value = tuple[str, ...]
 Posting = tuple[str, Value]  # a key, and a value to find under it
-Bucket = list[Any]  # as JSON: a key, a value and its count, for each posting
+Postings = Mapping[Value, Set[str]]  # the keys of each value
+Bucket = list[Any]  # as JSON: keys, each with its values and their counts
 
-_BUCKETS = 2**16  # At 5,000 papers, a bucket then has a handful of keys.
+_BUCKETS = 2**14  # At 5,000 papers, a bucket then has about twenty keys.
 
 _NOTHING: Mapping[Value, int] = {}
 
@@ -17,6 +18,13 @@ _NOTHING: Mapping[Value, int] = {}
 def hash_of(key: str) -> int:
     """Returns a 32-bit hash that is the same in every process. Stored indexes depend on it."""
     return crc32(key.encode())
+
+
+def grouped(postings: Iterable[Posting]) -> Postings:
+    keys = defaultdict(set)
+    for key, value in postings:
+        keys[value].add(key)
+    return keys
 
 
 class Index:
@@ -32,12 +40,12 @@ class Index:
         self._load = load  # None once there is nothing more to load
         self._values: dict[str, dict[Value, int]] = {}
         self._loaded: set[int] = set()
-        self._changed: set[int] = set()
+        self._changed: set[str] = set()  # the keys that have to be stored again
 
     @classmethod
     def of(cls, postings: Iterable[Posting]) -> "Index":
         index = cls()
-        index.replace((), postings)
+        index.replace([({}, grouped(postings))])
         return index
 
     def find(self, key: str) -> Mapping[Value, int]:
@@ -57,33 +65,52 @@ class Index:
             self._add(self._load(None))
             self._load = None
 
-    def replace(self, old: Iterable[Posting], new: Iterable[Posting]) -> set[int]:
-        """Swaps postings. Returns the hashes of the keys that gained or lost a value."""
-        steps = Counter(new)
-        steps.subtract(old)
-        hashes = {key: hash_of(key) for (key, _), step in steps.items() if step}
-        self.preload(hashes.values())
-        self._changed.update(each % _BUCKETS for each in hashes.values())
-        changed = set()
-        for (key, value), step in steps.items():
-            if step:
-                counts = self._values.setdefault(key, {})
-                before = counts.pop(value, 0)
-                if after := before + step:
-                    counts[value] = after
-                if not (before and after):
-                    changed.add(hashes[key])
+    def replace(self, swaps: Iterable[tuple[Postings, Postings]]) -> set[str]:
+        """Swaps old postings for new ones. Returns the keys that gained or lost a value."""
+        gone: list[tuple[Value, Set[str]]] = []
+        come: list[tuple[Value, Set[str]]] = []
+        for old, new in swaps:
+            gone += _without(old, new)
+            come += _without(new, old)
+        touched = set[str]().union(*(keys for _, keys in (*gone, *come)))
+        self.preload(map(hash_of, touched))
+        self._changed |= touched
+        changed, values = set(), self._values
+        for given, keys in come:  # These go first, so that a value which only moves stays.
+            value = tuple(given)  # A named tuple is much slower to store.
+            for key in keys:
+                if (counts := values.get(key)) is None:
+                    values[key] = {value: 1}
+                elif value in counts:
+                    counts[value] += 1
+                    continue
+                else:
+                    counts[value] = 1
+                changed.add(key)
+        for value, keys in gone:
+            for key in keys:
+                if left := values[key].pop(value) - 1:
+                    values[key][value] = left
+                else:
+                    changed.add(key)
         return changed
 
     def changed_buckets(self) -> Iterator[tuple[int, Bucket]]:
         """Yields the number and the content of each bucket that has to be stored again."""
-        buckets: dict[int, Bucket] = {number: [] for number in self._changed}
-        for key, counts in self._values.items():
-            if (bucket := buckets.get(hash_of(key) % _BUCKETS)) is not None:
-                bucket += [(key, value, count) for value, count in counts.items()]
-        yield from buckets.items()
+        keys_in, changed = defaultdict(list), self._changed
+        for key in self._values:
+            keys_in[hash_of(key) % _BUCKETS].append(key)
+        for number, keys in sorted(keys_in.items()):
+            if not changed.isdisjoint(keys):
+                yield number, [(key, [*own.items()]) for key in keys if (own := self._values[key])]
 
     def _add(self, stored: Iterable[tuple[int, Bucket]]) -> None:
         for number, bucket in stored:
-            for key, value, count in bucket if number not in self._loaded else ():
-                self._values.setdefault(key, {})[tuple(value)] = count
+            for key, counts in bucket if number not in self._loaded else ():
+                self._values[key] = {tuple(value): count for value, count in counts}
+
+
+def _without(some: Postings, others: Postings) -> Iterable[tuple[Value, Set[str]]]:
+    if not others:
+        return some.items()
+    return [(value, keys - others.get(value, set())) for value, keys in some.items()]

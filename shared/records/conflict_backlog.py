@@ -1,9 +1,10 @@
 """Notes which records have changed in a way that can change the conflicts found.
 
-Whatever writes such a record notes it here, and calls `found_conflicts.catch_up` before its
-transaction ends.
+Whatever writes such a record notes it here, with the records locked, and calls
+`found_conflicts.catch_up` before its transaction ends.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ import sqlalchemy as sa
 
 from peerage.shared.records.row_changes import RowChanges
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx, insert_new, rows_in
+from peerage.shared.storage.database import Tx, insert_whole_rows, rows_in
 
 # The subjects of a stage of detection, or "everything" to start afresh.
 Kind = Literal["papers", "members", "conference", "everything"]
@@ -30,18 +31,21 @@ _FIELDS_READ = {
 
 
 def note(tx: Tx, conference: str, kind: Kind, subjects: Iterable[str] = ("",)) -> None:
-    rows = [{"conference_id": conference, "kind": kind, "subject": each} for each in {*subjects}]
-    insert_new(tx, schema.conflict_backlog, rows)
+    if new := set(subjects):
+        backlog = schema.conflict_backlog
+        noted = sa.select(backlog.c.subject).filter_by(conference_id=conference, kind=kind)
+        rows = [(conference, kind, each) for each in sorted(new.difference(tx.scalars(noted)))]
+        insert_whole_rows(tx, backlog, rows)
 
 
 def note_archives(tx: Tx, persons: Iterable[str]) -> None:
     """Notes these people's entries in every conference, as their conferences share the archives."""
     entries = sa.select(*schema.reviewers.c["conference_id", "id", "person_id"])
-    rows = [
-        {"conference_id": row.conference_id, "kind": "members", "subject": row.id}
-        for row in rows_in(tx, entries, "person_id", {*persons})
-    ]
-    insert_new(tx, schema.conflict_backlog, rows)
+    members = defaultdict(list)
+    for conference, member, _ in rows_in(tx, entries, "person_id", {*persons}):
+        members[conference].append(member)
+    for conference, own in members.items():
+        note(tx, conference, "members", own)
 
 
 def note_rows(tx: Tx, conference: str, changes: RowChanges) -> None:

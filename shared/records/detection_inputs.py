@@ -16,9 +16,13 @@ from peerage.shared.storage.database import Tx, rows_in
 
 
 def add_papers(tx: Tx, scope: Scope, records: Records, ids: Collection[str]) -> None:
+    """Adds papers without their abstracts, which no stage reads."""
     query = queries.papers(scope)
-    query = query.with_only_columns(*query.selected_columns[Paper._fields])
-    records.papers |= {row.id: Paper(*row) for row in rows_in(tx, query, "id", ids)}
+    columns = query.selected_columns[Paper._fields]
+    query = query.with_only_columns(
+        *(sa.literal("") if c.name == "abstract" else c for c in columns)
+    )
+    records.papers |= {row[0]: Paper(*row) for row in rows_in(tx, query, "id", ids)}
 
 
 def add_members(tx: Tx, scope: Scope, records: Records, ids: Collection[str]) -> None:
@@ -26,7 +30,7 @@ def add_members(tx: Tx, scope: Scope, records: Records, ids: Collection[str]) ->
     if not (new := set(ids).difference(records.committee)):
         return
     query = queries.committee(scope).with_only_columns(*schema.reviewers.c[Member._fields])
-    records.committee |= {row.id: Member(*row) for row in rows_in(tx, query, "id", new)}
+    records.committee |= {row[0]: Member(*row) for row in rows_in(tx, query, "id", new)}
     cleared: defaultdict[str, dict[str, list[str] | None]] = defaultdict(dict)
     for row in rows_in(tx, queries.pairs(scope, schema.cleared), "reviewer", new):
         cleared[row.reviewer][row.paper] = row.evidence

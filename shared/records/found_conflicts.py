@@ -14,12 +14,12 @@ import sqlalchemy as sa
 from peerage.shared.domain.conflicts import detection
 from peerage.shared.domain.conflicts.detection import WHOLE, Records, Stage
 from peerage.shared.domain.conflicts.facts import Outcome
-from peerage.shared.domain.index import Posting, Value, hash_of
+from peerage.shared.domain.index import Postings, hash_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import detection_inputs, registries, stored_index, versions
-from peerage.shared.storage import migrations, schema
-from peerage.shared.storage.database import Database, Tx, insert_whole_rows, rows_in
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Database, Tx, in_lists, insert_whole_rows, rows_in
 from peerage.shared.storage.schema import (
     conflict_backlog,
     conflict_causes,
@@ -37,8 +37,8 @@ def catch_up(tx: Tx, organisation: str) -> None:
     """Works off the backlog of an organisation's conferences. Its records must be locked."""
     ours = sa.select(conflict_backlog).join(schema.conferences)
     backlogs: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for row in tx.execute(ours.filter_by(organisation_id=organisation)):
-        backlogs[row.conference_id][row.kind].add(row.subject)
+    for conference, kind, subject in tx.execute(ours.filter_by(organisation_id=organisation)).all():
+        backlogs[conference][kind].add(subject)
     for conference, backlog in backlogs.items():
         scope = Scope(organisation, conference)
         if "everything" in backlog:
@@ -58,6 +58,8 @@ def catch_up_everywhere(tx: Tx) -> None:
 
 def migrate(database: Database) -> None:
     """Migrates the schema, and finds the conflicts that a migration has put in the backlog."""
+    from peerage.shared.storage import migrations  # Alembic is slow to load.
+
     with database.write() as tx:
         migrations.upgrade(tx)
         catch_up_everywhere(tx)
@@ -82,7 +84,7 @@ class _Update:
         self._records = Records(directory=registries.directory_of(tx, scope))
 
     def run(self, backlog: Mapping[str, set[str]]) -> None:
-        changed_keys: set[int] = set()
+        changed_keys: set[str] = set()
         for stage in detection.STAGES:
             due = backlog[stage.subjects] | self._readers_of(stage, changed_keys)
             if stage is detection.COMMITTEE and backlog["members"]:
@@ -91,22 +93,24 @@ class _Update:
                 changed_keys |= self._repeat(stage, due)
         stored_index.save(self._tx, conflict_index, self._index, **self._ours)
 
-    def _readers_of(self, stage: Stage, keys: Collection[int]) -> set[str]:
-        """Returns the subjects for which a stage has looked up any of these keys' hashes."""
+    def _readers_of(self, stage: Stage, keys: Collection[str]) -> set[str]:
+        """Returns the subjects for which a stage has looked up any of these keys."""
         query = sa.select(*conflict_outcomes.c["subject", "looked_up"])
         query = query.filter_by(**self._ours, stage=stage.name)
         if not keys or not (rows := self._tx.execute(query).all()):
             return set()
         packed = [b64decode(looked_up) for _, looked_up in rows]
         ends = np.cumsum([len(each) // _HASH.itemsize for each in packed])
-        is_hit = np.isin(np.frombuffer(b"".join(packed), _HASH), np.fromiter(keys, _HASH))
+        hashes = np.fromiter(map(hash_of, keys), _HASH)
+        is_hit = np.isin(np.frombuffer(b"".join(packed), _HASH), hashes)
         readers = np.unique(np.searchsorted(ends, np.flatnonzero(is_hit), side="right"))
         return {rows[reader].subject for reader in readers}
 
-    def _repeat(self, stage: Stage, subjects: set[str]) -> set[int]:
+    def _repeat(self, stage: Stage, subjects: set[str]) -> set[str]:
         """Replaces a stage's outcomes for some subjects. Returns the keys that have changed."""
         query = sa.select(conflict_outcomes).filter_by(**self._ours, stage=stage.name)
-        earlier = list(rows_in(self._tx, query, "subject", subjects))
+        has_any = self._tx.execute(query.limit(1)).first() is not None
+        earlier = list(rows_in(self._tx, query, "subject", subjects)) if has_any else []
         if len(subjects) > _MANY or len(subjects) - len(earlier) > _MANY_NEW:
             self._index.load_all()
         else:  # They will look up much the same keys again.
@@ -116,8 +120,11 @@ class _Update:
         outcomes = stage.run(self._records, self._index, sorted(existing))
         self._delete(stage, [row.subject for row in earlier])
         self._store(stage, outcomes)
-        old = [(key, tuple(v)) for row in earlier for v, keys in row.postings for key in keys]
-        return self._index.replace(old, [p for each in outcomes.values() for p in each.postings])
+        old = {row.subject: {tuple(v): set(keys) for v, keys in row.postings} for row in earlier}
+        swaps: list[tuple[Postings, Postings]] = [
+            (old.pop(name, {}), each.postings) for name, each in outcomes.items()
+        ]
+        return self._index.replace([*swaps, *((postings, {}) for postings in old.values())])
 
     def _load(self, stage: Stage, subjects: set[str]) -> None:
         tx, scope, records = self._tx, self._scope, self._records
@@ -131,21 +138,21 @@ class _Update:
             detection_inputs.add_archives(tx, scope, records, subjects)
 
     def _delete(self, stage: Stage, subjects: list[str]) -> None:
-        if not subjects:
-            return
-        old, each = [{"old": subject} for subject in subjects], sa.bindparam("old", type_=sa.Text)
-        for table in (conflict_outcomes, conflict_causes):
-            own = table.delete().filter_by(**self._ours, stage=stage.name, subject=each)
-            self._tx.execute(own, old)
-        if stage.subjects == "papers":
-            self._tx.execute(paper_traits.delete().filter_by(**self._ours, paper=each), old)
+        for some in in_lists(subjects):
+            for table in (conflict_outcomes, conflict_causes):
+                own = table.delete().filter_by(**self._ours, stage=stage.name)
+                self._tx.execute(own.where(table.c.subject.in_(some)))
+            if stage.subjects == "papers":
+                own = paper_traits.delete().filter_by(**self._ours)
+                self._tx.execute(own.where(paper_traits.c.paper.in_(some)))
 
     def _store(self, stage: Stage, outcomes: Mapping[str, Outcome]) -> None:
         conference = self._scope.conference
         summaries, traits, causes = [], [], []
         for subject, outcome in outcomes.items():
             key = conference, stage.name, subject
-            unused, postings = sorted(outcome.unused) or None, _by_value(outcome.postings)
+            unused = sorted({*outcome.unused}) or None
+            postings = [(tuple(value), list(keys)) for value, keys in outcome.postings.items()]
             summaries.append((*key, _packed(outcome.looked_up), unused, postings))
             traits += [(conference, subject, trait) for trait in outcome.traits]
             for position, (reviewer, trait, evidence) in enumerate(outcome.causes):
@@ -156,15 +163,8 @@ class _Update:
         insert_whole_rows(self._tx, conflict_causes, causes)
 
 
-def _by_value(postings: Iterable[Posting]) -> list[tuple[Value, list[str]]]:
-    keys = defaultdict(list)
-    for key, value in postings:
-        keys[value].append(key)
-    return list(keys.items())
-
-
-def _packed(keys: Iterable[str]) -> str:
-    return b64encode(np.fromiter(map(hash_of, keys), _HASH).tobytes()).decode()
+def _packed(hashes: Iterable[int]) -> str:
+    return b64encode(np.fromiter(set(hashes), _HASH).tobytes()).decode()
 
 
 def _unpacked(text: str) -> Ints:

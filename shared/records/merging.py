@@ -78,32 +78,37 @@ def archives(tx: Tx, batch: RecordBatch) -> RowChanges:
     rows = rows_in(tx, queries.committee(batch.scope), "id", {reviewer for reviewer, _ in entries})
     owners = {row.id: Listing.of(row._asdict()) for row in rows}
     origin_of = {n: o.own_origin if batch.is_own_archive else o.origin for n, o in owners.items()}
-    given: Rows = {}
-    origins = defaultdict(list)
+    given = defaultdict(list)
     for (reviewer, key), entry in entries.items():
-        place = owners[reviewer].person, key
-        given[place] = entry.values
-        origins[place].append(origin_of[reviewer])
-    before = _stored(tx, schema.publications, ("person_id", "key"), given, {})
-    pdfs = {row.get("pdf") for row in (*given.values(), *before.values())}
+        given[owners[reviewer].person].append((key, origin_of[reviewer], entry.values))
+    stored = rows_in(tx, schema.publications.select(), "person_id", given)
+    before = by_key(stored, ("person_id", "key"))
+    pdfs = {row.get("pdf") for row in (*(e.values for e in entries.values()), *before.values())}
     texts = _texts_of_pdfs(tx, batch.scope, pdfs - {None})
-
-    stored = defaultdict(list)
+    stored_of = defaultdict(list)
     for (person, _), row in before.items():
-        stored[person].append(row)
-    archive_of = {o.person: Archive(o.person, stored[o.person], texts) for o in owners.values()}
+        stored_of[person].append(row)
+
     after: Rows = {}
-    for person, key in sorted(given):
-        values = given[person, key]
-        if not values.get("key"):
-            row = archive_of[person].add(key, values)
-        elif (person, key) in before:
-            row = archive_of[person].edit(key, values)
-        else:  # The key comes from another archive, so the publication is new here.
-            row = archive_of[person].add(publication_key(values), values)
-        row["origins"] = sorted({*row.get("origins", ()), *origins[person, key]})
-        after[person, row["key"]] = row
-    if merged := len(given) - len(after):
+    distinct = 0
+    for person in sorted(given):
+        archive = Archive(person, stored_of[person], texts)
+        # A person with two entries on the committee may get one publication through both.
+        values_of, origins_of = {}, defaultdict(list)
+        for key, origin, values in given[person]:
+            values_of[key] = values
+            origins_of[key].append(origin)
+        distinct += len(values_of)
+        for key, values in sorted(values_of.items()):
+            if not values.get("key"):
+                row = archive.add(key, values)
+            elif (person, key) in before:
+                row = archive.edit(key, values)
+            else:  # The key comes from another archive, so the publication is new here.
+                row = archive.add(publication_key(values), values)
+            row["origins"] = sorted({*row.get("origins", ()), *origins_of[key]})
+            after[person, row["key"]] = row
+    if merged := distinct - len(after):
         batch.report.tally(FileNotice.RECORDS_REPEATED(file=ARCHIVES.name, count=merged))
     return RowChanges(schema.publications, before, after)
 

@@ -23,7 +23,7 @@ from peerage.shared.records.kinds import (
 )
 from peerage.shared.records.pair_tables import PairRows
 from peerage.shared.records.versions import cached_until_changed
-from peerage.shared.storage.database import MOST_LISTED, Tx, decoded, read_columns
+from peerage.shared.storage.database import Tx, decoded, in_lists, read_columns
 
 
 def stored(tx: Tx, scope: Scope, kind: RecordKind, papers: Sequence[str] | None) -> PairRows:
@@ -33,8 +33,7 @@ def stored(tx: Tx, scope: Scope, kind: RecordKind, papers: Sequence[str] | None)
     query = queries.pairs(scope, table).with_only_columns(*table.c["paper", "reviewer"], *others)
     parts = [query]
     if papers is not None:
-        starts = range(0, len(papers), MOST_LISTED)
-        parts = [query.where(table.c.paper.in_(papers[at : at + MOST_LISTED])) for at in starts]
+        parts = [query.where(table.c.paper.in_(some)) for some in in_lists(papers)]
     of_papers, of_reviewers = ColumnBuilder[str](), ColumnBuilder[str]()
     of_others = ColumnBuilder[tuple[Any, ...]]()
     for part in parts:

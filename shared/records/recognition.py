@@ -110,7 +110,10 @@ class _Registry:
             for key, person in self._person_at.items()
             if self._stored.get(key) != person or self._stored_names[key] != self._name_at[key]
         ]
-        upsert(self._tx, schema.addresses, rows)
+        insert_many(
+            self._tx, schema.addresses, [r for r in rows if r["address"] not in self._stored]
+        )
+        upsert(self._tx, schema.addresses, [r for r in rows if r["address"] in self._stored])
 
     def shared_addresses(self, changed: list[Listing]) -> Iterator[Notice]:
         """Yields a notice for each address that a changed entry shares within the conference."""

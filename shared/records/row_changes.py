@@ -35,8 +35,10 @@ _DERIVED = (
 
 def by_key(rows: Iterable[Row], columns: Key) -> Rows:
     """Converts database rows to dictionaries, keyed by the values in `columns`."""
-    mappings = (dict(zip(row._fields, row, strict=True)) for row in rows)
-    return {tuple(row[column] for column in columns): row for row in mappings}
+    found = list(rows)
+    names = found[0]._fields if found else ()
+    mappings = (dict(zip(names, row, strict=True)) for row in found)
+    return {tuple([row[column] for column in columns]): row for row in mappings}
 
 
 def delete_many(tx: Tx, table: sa.Table, rows: Sequence[Values]) -> None:

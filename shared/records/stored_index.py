@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable
 import sqlalchemy as sa
 
 from peerage.shared.domain.index import Bucket, Index
-from peerage.shared.records.row_changes import delete_many
-from peerage.shared.storage.database import Tx, insert_many, rows_in
+from peerage.shared.storage.database import Tx, in_lists, insert_columns, json_text, rows_in
 
 
 def load(tx: Tx, table: sa.Table, **owner: str) -> Index:
@@ -21,8 +20,11 @@ def load(tx: Tx, table: sa.Table, **owner: str) -> Index:
 
 
 def save(tx: Tx, table: sa.Table, index: Index, **owner: str) -> None:
-    changed = dict(index.changed_buckets())
-    stored = rows_in(tx, sa.select(*table.primary_key).filter_by(**owner), "bucket", changed)
-    delete_many(tx, table, [row._asdict() for row in stored])
-    rows = [{**owner, "bucket": n, "postings": own} for n, own in sorted(changed.items()) if own]
-    insert_many(tx, table, rows)
+    [(column, owner_id)] = owner.items()
+    # Each bucket becomes text at once, as all of them together would be millions of objects.
+    changed = {number: own and json_text(own) for number, own in index.changed_buckets()}
+    for numbers in in_lists(changed):
+        tx.execute(table.delete().filter_by(**owner).where(table.c.bucket.in_(numbers)))
+    filled = {number: text for number, text in changed.items() if text}
+    columns = {column: [owner_id] * len(filled), "bucket": filled, "postings": filled.values()}
+    insert_columns(tx, table, columns, len(filled))

@@ -81,7 +81,8 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     changes: defaultdict[str, Changes] = defaultdict(Changes)
     steps = []
     for kind, rows, written in _write(tx, batch):
-        steps.append((kind, rows))
+        if kind in (ASSIGNED.name, REVIEWERS.name):
+            steps.append((kind, rows))
         conflict_backlog.note_rows(tx, batch.scope.conference, rows)
         changes[kind] = _added_up(changes[kind], written)
         if batch.differences is not None:

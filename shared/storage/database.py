@@ -10,6 +10,7 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
+from pydantic_core import from_json, to_json
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -27,7 +28,7 @@ Result = TypeVar("Result")
 # Without keepalives, a connection to a server that has vanished waits for hours.
 _KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
-MOST_LISTED = 5000  # values in one IN
+_MOST_LISTED = 5000
 _ROWS_PER_BLOCK = 2000
 _ROWS_PER_STATEMENT = 500  # SQLite takes 32,766 values in one.
 _MANY_ROWS = 20_000
@@ -86,14 +87,16 @@ def _sqlite(path: str) -> sa.Engine:
         sa.URL.create("sqlite", database=path),
         connect_args={"timeout": 300, "isolation_level": None},
         max_overflow=-1,
+        json_deserializer=_parsed_json,
         hide_parameters=True,
     )
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
         connection.executescript(
+            "PRAGMA page_size = 16384;"  # Only a new database takes it.
             "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536;"
-            "PRAGMA secure_delete = ON"
+            "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY"
         )
 
     @sa.event.listens_for(engine, "begin")
@@ -106,7 +109,11 @@ def _sqlite(path: str) -> sa.Engine:
 
 def _postgres(url: str, **pooling: Any) -> sa.Engine:
     engine = sa.create_engine(
-        url, connect_args={"connect_timeout": 5, **_KEEPALIVES}, hide_parameters=True, **pooling
+        url,
+        connect_args={"connect_timeout": 5, **_KEEPALIVES},
+        hide_parameters=True,
+        json_deserializer=_parsed_json,
+        **pooling,
     )
 
     @sa.event.listens_for(engine, "connect")
@@ -127,9 +134,15 @@ def lock(tx: Tx, name: str) -> None:
 
 def rows_in(tx: Tx, query: Query, column: str, values: Iterable[str | int]) -> Iterator[Row]:
     """Yields the rows whose `column` has any of the values, however many values there are."""
+    for some in in_lists(values):
+        yield from tx.execute(query.where(query.selected_columns[column].in_(some))).all()
+
+
+def in_lists(values: Iterable[Result]) -> Iterator[list[Result]]:
+    """Splits values into lists that are short enough for one IN."""
     remaining = iter(values)
-    while batch := list(islice(remaining, MOST_LISTED)):
-        yield from tx.execute(query.where(query.selected_columns[column].in_(batch))).all()
+    while some := list(islice(remaining, _MOST_LISTED)):
+        yield some
 
 
 def read_columns(tx: Tx, query: Query) -> Iterator[list[tuple[Any, ...]]]:
@@ -149,7 +162,7 @@ def decoded(column: sa.ColumnElement[Any], value: Any) -> Any:
     """Returns a value from `read_columns` as an ordinary query gives it."""
     if not _is_json(column.type):
         return bool(value) if isinstance(column.type, sa.Boolean) else value
-    value = json.loads(value) if isinstance(value, str) else value
+    value = _parsed_json(value) if isinstance(value, str) else value
     return float(value) if type(value) is int else value
 
 
@@ -216,9 +229,21 @@ def _indexed_afterwards(tx: Tx, table: sa.Table, new_rows: int) -> Iterator[None
 def driver_values(tx: Tx, column: sa.Column[Any], values: Iterable[Any]) -> Iterable[Any]:
     """Converts a column's values to what the database driver takes."""
     if _is_json(column.type):
-        return (None if v is None else "[]" if v == [] else json.dumps(v) for v in values)
+        return (None if value is None else json_text(value) for value in values)
     convert = column.type.dialect_impl(tx.dialect).bind_processor(tx.dialect)
     return map(convert, values) if convert else values
+
+
+def json_text(value: Any) -> str:
+    """Returns JSON for a bulk insert, several times as fast as the standard library."""
+    return "[]" if value == [] else to_json(value, ensure_ascii=True).decode()
+
+
+def _parsed_json(text: str | bytes) -> Any:
+    try:
+        return from_json(text)
+    except ValueError:  # The quick parser refuses half of a surrogate pair, and deep nesting.
+        return json.loads(text)
 
 
 def _is_json(kind: sa.types.TypeEngine[Any]) -> bool:

@@ -1,9 +1,8 @@
 """Turns a file's bytes into text."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-
-import chardet
 
 from peerage.services.ingest.readers.errors import UnreadableError
 from peerage.shared.errors import ValidationReport
@@ -48,6 +47,12 @@ class FileContent:
         return self.data.decode(self._actual_encoding(), "replace").lstrip("\ufeff")
 
     def _actual_encoding(self) -> str:
+        if b"\0" not in self.data:  # UTF-16 and UTF-32 have zero bytes, and may pass for UTF-8.
+            with suppress(UnicodeError):
+                self.data.decode()
+                return "utf-8"
+        import chardet
+
         detected = chardet.detect(
             self.data,
             max_bytes=len(self.data) + 1,  # The first accent may come after megabytes of ASCII.

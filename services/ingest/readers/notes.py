@@ -13,6 +13,7 @@ from peerage.shared.records.kinds import ARCHIVES, PAPERS, Entry
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab or line break in a string does no harm.
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*")
 _METADATA_FIELDS = {"id", "number", "year", "authors"}  # Any other field may be a misnamed title.
+_YEAR = re.compile(r"[12][0-9]{3}")
 _LAST_MILLISECOND = 10**14
 
 Note = dict[str, Any]
@@ -103,7 +104,8 @@ def _notes(
 
 def json_values(text: str, file: str, report: ValidationReport) -> Iterator[tuple[int, Any]]:
     """Yields each top-level JSON value with its line number. A value may span several lines."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     line = 1
     counted = 0  # Lines have been counted up to this position.
     end = 0
@@ -147,14 +149,14 @@ def year_in(value: object) -> int | None:
 
     A year is never worth refusing a file for.
     """
-    year = re.search(r"[12][0-9]{3}", str(value))
+    year = _YEAR.search(str(value))
     return int(year[0]) if year else None
 
 
 def _author_names(note: Note) -> Any:
     authors = note.get("authors")
     if not isinstance(authors, list):
-        return authors
+        return [] if authors is None else authors
     return [
         author.get("fullname") or author.get("name") if isinstance(author, dict) else author
         for author in authors

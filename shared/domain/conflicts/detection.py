@@ -6,8 +6,7 @@ So a change to what any stage finds needs a migration that puts every conference
 """
 
 import gc
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -82,8 +81,7 @@ def _member(facts: Facts, records: Records, name: str) -> None:
     workplaces.post_member(facts, member)
     entries.post_member(facts, member)
     person = Person.of(member)
-    for authorship in records.archives.get(name, ()):
-        facts.post(f"publication {authorship.key}", person)
+    facts.post_all({person: {f"publication {each.key}" for each in records.archives.get(name, ())}})
 
 
 def _committee(facts: Facts, _: Records, __: str) -> None:
@@ -124,7 +122,7 @@ def _places(facts: Facts, records: Records, name: str) -> None:
 
 
 def _entries(facts: Facts, records: Records, name: str) -> None:
-    facts.outcome.causes += entries.of_member(facts, records.committee[name])
+    facts.outcome.causes = list(entries.of_member(facts, records.committee[name]))
 
 
 ANSWERS = Stage("answers", "conference", _answers)
@@ -150,7 +148,7 @@ def collector_paused() -> Iterator[None]:
 
 
 class Found(NamedTuple):
-    traits: Mapping[str, set[str]]  # by paper
+    traits: Mapping[str, Collection[str]]  # by paper
     causes: Sequence[Cause]
     unused: set[tuple[str, str]]
 
@@ -158,15 +156,15 @@ class Found(NamedTuple):
 @collector_paused()
 def find(records: Records) -> Found:
     """Runs every stage for every subject."""
-    index, traits, causes, unused = Index(), {}, [], set()
+    index, traits, causes, unused = Index(), {}, list[Cause](), set[tuple[str, str]]()
     for stage in STAGES:
         outcomes = stage.run(records, index, stage.all_subjects(records))
-        index.replace((), [each for outcome in outcomes.values() for each in outcome.postings])
+        index.replace(({}, outcome.postings) for outcome in outcomes.values())
         for subject, outcome in outcomes.items():
             if outcome.traits:
                 traits[subject] = outcome.traits
             causes += outcome.causes
-            unused |= outcome.unused
+            unused.update(outcome.unused)
     return Found(traits, causes, unused)
 
 
@@ -199,10 +197,13 @@ def _kept_apart(member: str, partners: Iterable[str]) -> Iterator[Cause]:
 
 def _strongest(*causes: Cause) -> list[Cause]:
     """Keeps, of a member and a trait, the first certain cause, or the first for each question."""
-    kept: defaultdict[tuple[str, str], dict[object, Cause]] = defaultdict(dict)
+    kept: dict[tuple[str, str], list[Cause]] = {}
     for cause in causes:
-        own, evidence = kept[cause.reviewer, cause.trait], cause.evidence
-        own.setdefault(evidence.is_certain or evidence.question, cause)
-    return [
-        cause for own in kept.values() for cause in ([own[True]] if True in own else own.values())
-    ]
+        if (own := kept.get(pair := cause[:2])) is None:
+            kept[pair] = [cause]
+        elif not own[0].evidence.is_certain:
+            if cause.evidence.is_certain:
+                own[:] = [cause]
+            elif all(each.evidence.question != cause.evidence.question for each in own):
+                own.append(cause)
+    return [cause for own in kept.values() for cause in own]

@@ -1,11 +1,13 @@
 """What a rule of detection may know beyond its own record, and what it hands back."""
 
-from collections.abc import Callable, Hashable, Mapping
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, TypeVarTuple
 
 from peerage.shared.domain.conflicts.evidence import Cause
-from peerage.shared.domain.index import Index, Posting, Value
+from peerage.shared.domain.index import Index, Postings, Value, hash_of
 from peerage.shared.domain.institutions.directory import Directory
 
 Arguments = TypeVarTuple("Arguments")
@@ -16,11 +18,13 @@ Result = TypeVar("Result")
 class Outcome:
     """What one stage has worked out for one paper or member."""
 
-    postings: set[Posting] = field(default_factory=set)  # for later stages to find
-    traits: set[str] = field(default_factory=set)
-    causes: list[Cause] = field(default_factory=list)
-    unused: set[tuple[str, str]] = field(default_factory=set)  # each a kind of value, and a value
-    looked_up: set[str] = field(default_factory=set)  # the keys that it depends on
+    # For later stages to find: the keys of each value.
+    postings: defaultdict[Value, set[str]] = field(default_factory=lambda: defaultdict(set))
+    traits: Collection[str] = ()
+    causes: Sequence[Cause] = ()
+    unused: list[tuple[str, str]] = field(default_factory=list)  # a kind of value, and a value
+    # The hashes of the keys that it depends on.
+    looked_up: "array[int]" = field(default_factory=lambda: array("I"))
 
 
 class Facts:
@@ -33,32 +37,36 @@ class Facts:
     def __init__(self, index: Index, directory: Directory) -> None:
         self._index, self.directory = index, directory
         self.outcome = Outcome()
-        self._results: dict[Hashable, tuple[Any, set[str], set[tuple[str, str]]]] = {}
+        self._results: dict[Hashable, tuple[Any, array[int], Sequence[tuple[str, str]]]] = {}
 
     def find(self, key: str) -> Mapping[Value, int]:
         """Returns the values under a key, in no order. A changed count is no change of the key."""
-        self.outcome.looked_up.add(key)
+        self.outcome.looked_up.append(hash_of(key))
         return self._index.find(key)
 
     def post(self, key: str, value: Value) -> None:
-        self.outcome.postings.add((key, value))
+        self.outcome.postings[value].add(key)
+
+    def post_all(self, postings: Postings) -> None:
+        for value, keys in postings.items():
+            self.outcome.postings[value].update(keys)
 
     def set_aside(self, kind: str, value: str) -> None:
         """Notes a value that tells nothing, such as a free mail host, for the chair to see."""
-        self.outcome.unused.add((kind, value))
+        self.outcome.unused.append((kind, value))
 
     def shared(
         self, search: Callable[["Facts", *Arguments], Result], *arguments: *Arguments
     ) -> Result:
         """Calls a search that many records repeat only once, and notes its lookups for each."""
-        own = self.outcome
-        if (known := self._results.get((search, arguments))) is None:
-            before = own.looked_up, own.unused
-            own.looked_up, own.unused = set(), set()
-            known = search(self, *arguments), own.looked_up, own.unused
-            self._results[search, arguments] = known
-            own.looked_up, own.unused = before
-        own.looked_up |= known[1]
-        own.unused |= known[2]
+        looked_up, unused = self.outcome.looked_up, self.outcome.unused
+        if known := self._results.get(call := (search, *arguments)):
+            looked_up += known[1]
+            unused += known[2]
+        else:
+            lookups_before, unused_before = len(looked_up), len(unused)
+            found = search(self, *arguments)
+            known = found, looked_up[lookups_before:], tuple(unused[unused_before:])
+            self._results[call] = known
         result: Result = known[0]
         return result

@@ -3,7 +3,7 @@
 from peerage.shared.domain.conflicts import pairings, place_answers
 from peerage.shared.domain.conflicts.facts import Facts
 from peerage.shared.domain.conflicts.place_cells import read_answer
-from peerage.shared.domain.index import Posting
+from peerage.shared.domain.index import Posting, Postings, grouped
 from peerage.shared.domain.institutions import places
 from peerage.shared.domain.institutions.places import NAME, Place, Reading
 from peerage.shared.domain.institutions.words import key_of
@@ -76,11 +76,11 @@ def _paired_with(facts: Facts, own: Reading) -> list[Reading]:
     return [reading for text in texts for reading in read_answer(facts, text)]
 
 
-def postings_of_paper(_: Facts, reading: Reading) -> set[Posting]:
-    return {(f"place {key}", value) for key, value in reading.postings()}
+def postings_of_paper(_: Facts, reading: Reading) -> Postings:
+    return grouped((f"place {key}", value) for key, value in reading.postings())
 
 
-def postings_of_member(_: Facts, reading: Reading) -> set[Posting]:
+def postings_of_member(_: Facts, reading: Reading) -> Postings:
     """Returns how a member spells an institution, and what its initials then stand for."""
     own = reading.place
     posted: set[Posting] = set()
@@ -90,4 +90,4 @@ def postings_of_member(_: Facts, reading: Reading) -> set[Posting]:
         if " " in (words := place.wordings.partition("|")[0]):
             initials = key_of(("".join(word[0] for word in words.split()),))
             posted.add((f"stands for {initials}", (_meaning(place),)))
-    return posted
+    return grouped(posted)

@@ -1,10 +1,18 @@
 """Conflicts between people who work at the same place, by e-mail domain and by institution."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from peerage.shared.domain.conflicts import pairings, place_answers, place_cells, place_search
-from peerage.shared.domain.conflicts.evidence import Cause, Evidence, Ground, Question, trait
+from peerage.shared.domain.conflicts.evidence import (
+    Cause,
+    Evidence,
+    Ground,
+    Question,
+    member_trait,
+    trait,
+)
 from peerage.shared.domain.conflicts.facts import Facts
 from peerage.shared.domain.conflicts.identities import Person
 from peerage.shared.domain.conflicts.place_cells import domains_in, names_in
@@ -21,22 +29,23 @@ Tie = Literal["declared", "address", "listed"]
 
 def post_member(facts: Facts, member: Member) -> None:
     """Posts where a member works, which their own papers then have too."""
-    hosts = [*member.domains, *member.addresses]
+    if not _gives_places(member):
+        return
+    addresses = member.addresses
+    hosts = [*member.domains, *addresses]
     for kind, text in [(NAME, member.institution), *((DOMAIN, host) for host in hosts)]:
-        facts.post(f"workplace {Person.of(member).trait}", (kind, text))
+        facts.post(f"workplace {member_trait(member.id)}", (kind, text))
     for reading in _ties(facts, member):
         for handle in reading.place.handles:
             facts.post(f"member at {handle}", ())
-    at = domains_in(facts, member.addresses)
-    if member.addresses:
+    at = domains_in(facts, addresses)
+    if addresses:
         for domain in ("", *(reading.place.label for reading in at)):
             facts.post("address domains", (domain,))
     names = names_in(facts, [member.institution])
-    pairings.post(
-        facts, names, domains_in(facts, member.domains) or at, [*member.addresses, member.id][0]
-    )
+    pairings.post(facts, names, domains_in(facts, member.domains) or at, [*addresses, member.id][0])
     for reading in names:
-        facts.outcome.postings |= facts.shared(place_search.postings_of_member, reading)
+        facts.post_all(facts.shared(place_search.postings_of_member, reading))
 
 
 def post_committee_hosts(facts: Facts) -> None:
@@ -65,10 +74,11 @@ def post_paper(facts: Facts, paper: Paper, authors: Sequence[Person]) -> list[Pl
             for cell in cells:
                 facts.post(f"workplace {author.trait}", (NAME, cell))
     for reading in found:
-        facts.outcome.postings |= facts.shared(place_search.postings_of_paper, reading)
+        facts.post_all(facts.shared(place_search.postings_of_paper, reading))
     return [reading.place for reading in found]
 
 
+@lru_cache(maxsize=2**15)
 def trait_of(place: Place) -> str:
     """Returns the trait of the papers that have an author at a place."""
     return trait("|".join(place))
@@ -76,9 +86,13 @@ def trait_of(place: Place) -> str:
 
 def of_member(facts: Facts, member: Member) -> Iterator[Cause]:
     """Yields a member's conflicts with the places where they work, or have listed as a whole."""
-    for reading, tie in _ties(facts, member).items():
+    for reading, tie in _ties(facts, member).items() if _gives_places(member) else ():
         for conflict in facts.shared(_conflicts_at, reading, tie):
             yield Cause(member.id, *conflict)
+
+
+def _gives_places(member: Member) -> bool:
+    return bool(member.institution or member.domains or member.collaborators or member.addresses)
 
 
 def _ties(facts: Facts, member: Member) -> dict[Reading, Tie]:

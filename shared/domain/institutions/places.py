@@ -211,9 +211,11 @@ def typo_keys(wordings: Iterable[str]) -> tuple[str, ...]:
     for wording in wordings:
         words = wording.split()
         core = "".join([word for word in words if word not in generic])
+        # A number is never taken for mistyped, so names with other numbers need no comparing.
+        shape = " ".join([str(len(words)), *filter(str.isdigit, words)])
         for length in (len(core), len(core) + 1):  # A typo may add a letter.
             half = max(3, (length - 1) // 2)
-            keys += [f"starts {len(words)} {core[:half]}", f"ends {len(words)} {core[-half:]}"]
+            keys += [f"starts {shape} {core[:half]}", f"ends {shape} {core[-half:]}"]
     return tuple(dict.fromkeys(keys))
 
 
