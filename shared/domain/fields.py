@@ -14,6 +14,7 @@ LARGEST_NUMBER = 1e15  # of a score or an answer, in either direction
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # Postgres refuses these in text.
 _CONTROL = re.compile("[\0-\x1f\x7f]")
+_KEYWORD = re.compile("[a-z0-9]+(?:_[a-z0-9]+){0,4}")
 _EXPONENT = re.compile(r"[0-9.]+[eE][-+]?[0-9]+")
 _BRACKETED_ADDRESS = re.compile(r"<([^<>]+)>$|\(([^\s()@]+@[^\s()@]+)\)$")
 
@@ -95,7 +96,9 @@ def _codec(name: str) -> str:
 
 def keyword(value: Any) -> Any:
     """Spells a name as a keyword, so that "Area Chair" and "area-chair" are area_chair."""
-    return "_".join(re.findall(r"[^\s_-]+", value.casefold())) if isinstance(value, str) else value
+    if not isinstance(value, str) or _KEYWORD.fullmatch(value):
+        return value
+    return "_".join(re.findall(r"[^\s_-]+", value.casefold()))
 
 
 Text = Annotated[str, BeforeValidator(_or_blank)]

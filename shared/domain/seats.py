@@ -69,7 +69,8 @@ class SeatRecords:
         pinned seat also survives a load limit.
         """
         papers, committee = self.participants.papers, self.participants.committee
-        barred = self.conflicts.barred
+        barred = self.conflicts.barred.among(seats)
+        limited = {member.id for member in committee.values() if member.limit is not None}
         lost: dict[PairIds, PairProblem] = {}
         held = defaultdict(list)
         for pair, seat in seats.items():
@@ -83,7 +84,7 @@ class SeatRecords:
                 lost[pair] = "conflict"
             elif pair in self.declines and pair not in self.reviewed:
                 lost[pair] = "declined"
-            elif member.limit is not None and seat.role != SENIOR:
+            elif reviewer in limited and seat.role != SENIOR:
                 held[reviewer].append(pair)
         # Only a member's own limit frees seats: the conference's moves with the number of papers.
         for reviewer, own in held.items():
@@ -110,7 +111,7 @@ class SeatRecords:
     def written(self) -> set[PairIds]:
         """The pairs whose review is written, and which therefore stay in every assignment."""
         papers, barred = self.participants.papers, self.conflicts.barred
-        return {pair for pair in self.reviewed if pair[0] in papers and pair not in barred}
+        return {pair for pair in self.reviewed - barred.among(self.reviewed) if pair[0] in papers}
 
     def is_of_another_role(self, pair: PairIds) -> bool:
         """Returns whether an area chair has written a review, or a reviewer a meta-review."""
@@ -151,6 +152,7 @@ class SeatRecords:
         lost: dict[PairIds, PairProblem] = {
             pair: "removed" for pair, seat in seats.items() if seat.role == SENIOR
         }
+        barred = self.conflicts.barred
         for pair in (pair for pair, seat in seats.items() if seat.role == "area_chair"):
             paper, chair = pair
             above = paper, senior_of.get(chair, "")
@@ -159,7 +161,7 @@ class SeatRecords:
             elif above in lost:
                 lost[above] = broken[chair]
             senior = self.fixed_seniors.get(chair, "" if chair in broken else above[1])
-            if (paper, senior) in self.conflicts.barred and not self.is_settled(pair):
+            if (paper, senior) in barred and not self.is_settled(pair):
                 lost[pair] = "conflict"
         return lost
 

@@ -1,7 +1,7 @@
 """Reads a conference's conflicts of interest, which `found_conflicts` keeps in the database."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -15,7 +15,7 @@ from peerage.shared.domain.conflicts.evidence import (
     Evidence,
     Question,
 )
-from peerage.shared.domain.conflicts.pairs import Conflicts
+from peerage.shared.domain.conflicts.pairs import Conflicts, SortedCauses
 from peerage.shared.domain.people import CoupleIds, Member, PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import DeploymentError
@@ -24,8 +24,10 @@ from peerage.shared.records import detection_inputs, queries, registries, stored
 from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of, withdrawn_papers
 from peerage.shared.records.versions import FOUND_CONFLICTS, SETTINGS, cached_until_changed
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Query, Row, Tx, rows_in
+from peerage.shared.storage.database import Query, Row, Tx, plain_rows, rows_in
 from peerage.shared.storage.schema import conflict_causes, paper_traits
+
+Traits = Mapping[str, Collection[str]]  # by paper
 
 # The kinds of record whose change can change the conflicts, or who is kept apart.
 CONFLICT_KINDS = (
@@ -38,14 +40,22 @@ CONFLICT_KINDS = (
 @detection.collector_paused()
 def conflicts_of(tx: Tx, scope: Scope) -> Conflicts:
     """Returns the conflicts of all active papers, for whatever needs them all."""
-    traits, declared = (
-        tx.execute(_without_conference(queries.active_pairs(scope, table))).all()
-        for table in (paper_traits, schema.conflicts)
-    )
-    causes = _causes(tx.execute(_select_causes(scope)).all())
+    declared = plain_rows(tx, _without_conference(queries.active_pairs(scope, schema.conflicts)))
+    traits, causes = _all_traits(tx, scope), _all_causes(tx, scope)
     return _joined(tx, scope, traits, causes, declared, clearances_of(tx, scope))
 
 
+@cached_until_changed("papers", FOUND_CONFLICTS)
+def _all_traits(tx: Tx, scope: Scope) -> Traits:
+    return _by_paper(plain_rows(tx, _without_conference(queries.active_pairs(scope, paper_traits))))
+
+
+@cached_until_changed(FOUND_CONFLICTS)
+def _all_causes(tx: Tx, scope: Scope) -> SortedCauses:
+    return SortedCauses(_causes(plain_rows(tx, _select_causes(scope))))
+
+
+@detection.collector_paused()
 def of_papers(tx: Tx, scope: Scope, papers: Collection[str]) -> Conflicts:
     """Returns the conflicts of some papers, withdrawn or not."""
     traits, declared, cleared = (
@@ -54,7 +64,7 @@ def of_papers(tx: Tx, scope: Scope, papers: Collection[str]) -> Conflicts:
     )
     rows = rows_in(tx, _select_causes(scope), "trait", {row.trait for row in traits})
     causes = [*_causes(rows), *_through_other_entries(tx, scope)]
-    return _joined(tx, scope, traits, causes, declared, _clearances(cleared))
+    return _joined(tx, scope, _by_paper(traits), causes, declared, _clearances(cleared))
 
 
 def of_members(tx: Tx, scope: Scope, members: Collection[str]) -> Conflicts:
@@ -141,18 +151,22 @@ def gaps_of(tx: Tx, scope: Scope) -> list[Notice]:
 def _joined(
     tx: Tx,
     scope: Scope,
-    traits: Iterable[Row],
-    causes: Iterable[Cause],
+    traits: Traits,
+    causes: Iterable[Cause] | SortedCauses,
     declared: Iterable[Any],
     cleared: Clearances,
 ) -> Conflicts:
     if tx.execute(queries.pairs(scope, schema.conflict_backlog).limit(1)).first():
         raise DeploymentError("The stored conflicts are out of date: run `peerage migrate`.")
+    policy = queries.settings(tx, scope, {}).conflicts.suspected
+    return Conflicts(traits, causes, declared, cleared, policy)
+
+
+def _by_paper(traits: Iterable[Sequence[str]]) -> Traits:
     by_paper = defaultdict(list)
     for paper, trait in traits:
         by_paper[paper].append(trait)
-    policy = queries.settings(tx, scope, {}).conflicts.suspected
-    return Conflicts(by_paper, causes, declared, cleared, policy)
+    return dict(by_paper)
 
 
 def _without_conference(query: Query) -> Query:
@@ -166,10 +180,12 @@ def _select_causes(scope: Scope) -> Query:
     )
 
 
-def _causes(rows: Iterable[Row]) -> list[Cause]:
+def _causes(rows: Iterable[Sequence[Any]]) -> list[Cause]:
+    new = tuple.__new__  # Twice as fast as calling a named tuple's class.
     return [
-        Cause(reviewer, trait, Evidence(ground, text, sure, kind and Question(kind, first, second)))
+        new(Cause, (reviewer, trait, new(Evidence, (ground, text, bool(sure), asked))))
         for reviewer, trait, ground, text, sure, kind, first, second in rows
+        for asked in [kind and new(Question, (kind, first, second))]
     ]
 
 
@@ -177,9 +193,9 @@ def _through_other_entries(tx: Tx, scope: Scope) -> list[Cause]:
     return _causes(tx.execute(_select_causes(scope).filter_by(stage=detection.ENTRIES.name)))
 
 
-def _traits_behind(tx: Tx, scope: Scope, causes: Iterable[Cause]) -> Iterable[Row]:
+def _traits_behind(tx: Tx, scope: Scope, causes: Iterable[Cause]) -> Traits:
     query = _without_conference(queries.pairs(scope, paper_traits))
-    return rows_in(tx, query, "trait", {cause.trait for cause in causes})
+    return _by_paper(rows_in(tx, query, "trait", {cause.trait for cause in causes}))
 
 
 def _clearances(rows: Iterable[Row]) -> Clearances:

@@ -5,6 +5,7 @@ Pairs of withdrawn papers are included, so that a withdrawal does not invalidate
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any
 
 from peerage.shared.domain.people import PairIds
@@ -23,7 +24,7 @@ from peerage.shared.records.kinds import (
 )
 from peerage.shared.records.pair_tables import PairRows
 from peerage.shared.records.versions import cached_until_changed
-from peerage.shared.storage.database import Tx, decoded, in_lists, read_columns
+from peerage.shared.storage.database import Tx, decoded, in_lists, plain_blocks, plain_rows
 
 
 def stored(tx: Tx, scope: Scope, kind: RecordKind, papers: Sequence[str] | None) -> PairRows:
@@ -37,7 +38,8 @@ def stored(tx: Tx, scope: Scope, kind: RecordKind, papers: Sequence[str] | None)
     of_papers, of_reviewers = ColumnBuilder[str](), ColumnBuilder[str]()
     of_others = ColumnBuilder[tuple[Any, ...]]()
     for part in parts:
-        for paper_ids, reviewer_ids, *rest in read_columns(tx, part):
+        for rows in plain_blocks(tx, part):
+            paper_ids, reviewer_ids, *rest = zip(*rows, strict=True)
             of_papers.extend(paper_ids)
             of_reviewers.extend(reviewer_ids)
             of_others.extend(zip(*rest, strict=True) if rest else [()] * len(paper_ids))
@@ -56,7 +58,7 @@ def _reader(*kinds: RecordKind) -> Callable[[Tx, Scope], set[PairIds]]:
         found: set[PairIds] = set()
         for table in (kind.table for kind in kinds):
             query = queries.pairs(scope, table).with_only_columns(table.c.paper, table.c.reviewer)
-            found.update((paper, reviewer) for paper, reviewer in tx.execute(query).all())
+            found.update(plain_rows(tx, query))
         return found
 
     return read
@@ -75,6 +77,7 @@ def bids(tx: Tx, scope: Scope) -> dict[str, dict[str, ScaleValue]]:
     columns = BIDS.table.c["paper", "reviewer", "bid"]
     by_paper: defaultdict[str, dict[str, ScaleValue]] = defaultdict(dict)
     query = queries.pairs(scope, BIDS.table).with_only_columns(*columns)
-    for paper, reviewer, bid in tx.execute(query).all():
-        by_paper[paper][reviewer] = bid
+    value_of = cache(partial(decoded, BIDS.table.c.bid))
+    for paper, reviewer, bid in plain_rows(tx, query):
+        by_paper[paper][reviewer] = value_of(bid)
     return dict(by_paper)

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from peerage.shared.domain.addresses import mailbox
 from peerage.shared.domain.conflicts.evidence import Evidence
 from peerage.shared.domain.names import fold
-from peerage.shared.domain.people import Member
+from peerage.shared.domain.people import Member, by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ForbiddenError, counted, shown
 from peerage.shared.records import conflicts, queries
@@ -85,6 +85,7 @@ def screen_of(tx: Tx, scope: Scope, address: str) -> Screen:
     return Screen(hidden, frozenset([account.id, *own_keys]))
 
 
+@cached_until_changed("reviewers", most=_MOST_ORGANIZERS)
 def entries_of(tx: Tx, scope: Scope, address: str) -> list[Member]:
     """Returns the committee entries that have this e-mail address."""
     committee, own = participants_of(tx, scope).committee.values(), mailbox(address)
@@ -153,8 +154,7 @@ def _hidden_papers(tx: Tx, scope: Scope, own_mailbox: str, name: str) -> frozens
     mailboxes = {own_mailbox, *(mailbox(a) for member in entries for a in member.addresses)}
 
     # Authorship and the account's own suspicions apply even to somebody not on the committee.
-    papers = sa.select(*schema.papers.c["id", "authors"]).filter_by(conference_id=scope.conference)
-    hidden = {row.id for row in tx.execute(papers) if mailboxes & {*map(mailbox, row.authors)}}
+    hidden = {paper for own in mailboxes for paper in _papers_by_mailbox(tx, scope).get(own, ())}
     cleared = clearances_of(tx, scope) if ids else {}
     # If an entry has the account's name, its conflicts include these suspicions, less any cleared.
     is_same = any(fold(member.name) == fold(name) for member in entries)
@@ -165,6 +165,12 @@ def _hidden_papers(tx: Tx, scope: Scope, own_mailbox: str, name: str) -> frozens
         found = conflicts.of_members(tx, scope, ids).found
         hidden.update(paper for paper, member in found if member in ids)
     return frozenset(hidden)
+
+
+@cached_until_changed("papers")
+def _papers_by_mailbox(tx: Tx, scope: Scope) -> dict[str, list[str]]:
+    query = sa.select(*schema.papers.c["id", "authors"]).filter_by(conference_id=scope.conference)
+    return by_paper((mailbox(a), paper) for paper, authors in tx.execute(query) for a in authors)
 
 
 def _served_in(tx: Tx, organisation: str, address: str) -> list[Scope]:

@@ -55,12 +55,13 @@ def seats(tx: Tx, run: str) -> set[Seat]:
 def history(tx: Tx, run: str) -> SeatHistory:
     """Returns the swaps that led to a run, and the platform's seats that the run gave up."""
     stored, jobs = schema.runs.c, schema.jobs.c
+    own = runs.by_id(tx, run)
     link = sa.select(stored.id, stored.summary["base"].as_string().label("base"))
-    chain = link.where(stored.id == run).cte(recursive=True)
+    chain = link.where(stored.id == own.summary.base).cte(recursive=True)
     chain = chain.union_all(link.where(stored.id == chain.c.base))
-    query = sa.select(jobs.kind, jobs.request).where(jobs.id.in_(sa.select(chain.c.id)))
-    basis = runs.Basis.model_validate(tx.scalar(sa.select(stored.basis).filter_by(id=run)))
-    found = SeatHistory(freed=set(basis.freed))
+    in_chain = jobs.id.in_(sa.select(chain.c.id).union(sa.select(sa.literal(run))))
+    query = sa.select(jobs.kind, jobs.request).where(in_chain)
+    found = SeatHistory(freed=set(own.basis.freed))
     for kind, request in tx.execute(query):
         if kind == Kind.SWAP:
             swaps = specs.SWAP.parse(request).swaps

@@ -41,7 +41,7 @@ def load_overrides(tx: Tx, scope: Scope) -> dict[str, StoredOverride]:
 def conflicted_reviews(tx: Tx, scope: Scope) -> list[Finding]:
     """Returns the reviews and meta-reviews whose writer is in certain conflict with the paper."""
     certain, papers = conflicts_of(tx, scope).certain, participants_of(tx, scope).papers
-    found = (pair for pair in pairs.reviewed(tx, scope) if pair in certain and pair[0] in papers)
+    found = (pair for pair in certain.among(pairs.reviewed(tx, scope)) if pair[0] in papers)
     in_order = sorted(found, key=lambda pair: (natural_key(pair[0]), pair))
     return [Finding(CONFLICTED_REVIEW, *pair) for pair in in_order]
 
@@ -79,6 +79,10 @@ def awaited_reviews(tx: Tx, scope: Scope) -> dict[str, int]:
 @versions.cached_until_changed(*COUNTING_KINDS)
 def review_counts(tx: Tx, scope: Scope) -> Counter[str]:
     """Returns how many of each paper's reviews count."""
-    written = queries.pair_set(tx, scope, schema.reviews)
     conflicted = {(each.paper, each.reviewer) for each in conflicted_reviews(tx, scope)}
-    return Counter(paper for paper, _ in written - conflicted)
+    return Counter(paper for paper, _ in _written(tx, scope) - conflicted)
+
+
+@versions.cached_until_changed("papers", "reviews")
+def _written(tx: Tx, scope: Scope) -> set[tuple[str, str]]:
+    return queries.pair_set(tx, scope, schema.reviews)

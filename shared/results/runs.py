@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -40,6 +40,7 @@ SENT = "sent"  # the seats that a platform has once it has taken an export
 DECIDED = "decided"  # the decisions that it then has
 REVIEW_REASONS = "review reasons"  # by paper: why its reviews call for a discussion
 WANTED = "wanted"  # by paper: the suspected reviewers who score above its weakest seat
+_MOST_KEPT = 12  # parsed runs
 _NOTICES = TypeAdapter(list[Notice])
 
 Summary = TypeVar("Summary", bound=BaseModel)
@@ -156,8 +157,7 @@ class RunSpec(Generic[Summary]):
 
     def first(self, tx: Tx, conference: str, *where: Condition) -> StoredRun[Summary] | None:
         """Returns the newest run that meets the conditions."""
-        row = tx.execute(self.select(conference).where(*where).limit(1)).first()
-        return None if row is None else StoredRun(self, row)
+        return stored(tx, self.select(conference).where(*where).limit(1))
 
     def all(self, tx: Tx, conference: str, *where: Condition) -> list[StoredRun[Summary]]:
         """Returns the runs that meet the conditions, the newest first."""
@@ -232,6 +232,29 @@ StoredScores = StoredRun[StoredScoresSummary]
 StoredAssignment = StoredRun[AssignmentSummary]
 StoredDecisions = StoredRun[DecisionsSummary]
 StoredExport = StoredRun[StoredExportSummary]
+
+
+def stored(tx: Tx, query: Query) -> AnyRun | None:
+    """Returns the run that a query of whole rows selects. Callers share it, and must not change it.
+
+    A run never changes, and its summary may have megabytes, so the last few stay parsed.
+    """
+    if (key := tx.execute(query.with_only_columns(*runs.c["id", "created_at"])).first()) is None:
+        return None
+    if not (holder := _holder_of(*key)):
+        holder += map(of_row, tx.execute(runs.select().filter_by(id=key.id)))
+    return holder[0] if holder else None
+
+
+@lru_cache(_MOST_KEPT)
+def _holder_of(_id: str, _created_at: datetime) -> list[AnyRun]:
+    return []
+
+
+def by_id(tx: Tx, run: str) -> AnyRun:
+    if (found := stored(tx, runs.select().filter_by(id=run))) is None:
+        raise NotFoundError(f"There is no run {run!r}.")
+    return found
 
 
 def of_row(row: Row) -> AnyRun:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
+from operator import itemgetter
 
 import sqlalchemy as sa
 
@@ -41,7 +42,7 @@ from peerage.shared.results import assignments, layers, runs
 from peerage.shared.results.findings import Finding
 from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx, rows_in
+from peerage.shared.storage.database import Tx, plain_rows, rows_in
 
 # The kinds of record that seats are checked against.
 _KINDS_BUT_REVIEWS = *CONFLICT_KINDS, "declines", "assigned", "proposed"
@@ -66,7 +67,7 @@ class SeatChecker(SeatRecords):
         lost = self.problems(seats)
         left = {pair: seat for pair, seat in seats.items() if pair not in lost} if lost else seats
         missing = (self.pins | self.platform_seats(history)) - seats.keys()
-        suspected = left.keys() & self.conflicts.suspected.keys()
+        suspected = self.conflicts.suspected.among(left)
         return [
             *(self._of_lost_seat(pair, problem) for pair, problem in lost.items()),
             *self._open_seats(left, settings),
@@ -210,8 +211,11 @@ def _seats_at_risk(tx: Tx, scope: Scope, run: str) -> frozenset[PairIds]:
     Such a seat is declined, over its reviewer's limit, or under a senior who is in conflict.
     """
     seats, committee = seats_of(tx, scope, run), participants_of(tx, scope).committee
-    loads = Counter(reviewer for _, reviewer in seats)
-    over = {m.id for m in committee.values() if m.limit is not None and loads[m.id] > m.limit}
+    limits = {
+        member.id: limit for member in committee.values() if (limit := member.limit) is not None
+    }
+    loads = Counter(map(itemgetter(1), seats if limits else ()))
+    over = {name for name, limit in limits.items() if loads[name] > limit}
     barred, fixed = conflicts_of(tx, scope).barred, hierarchy.fixed_seniors(committee.values())
     under_conflict = (
         (paper, chair)
@@ -286,16 +290,14 @@ def _lacking(paper: str, role: str, seats: int) -> Finding:
     return Finding("open_seats", paper, detail=f"lacks {counted(seats, role.replace('_', ' '))}")
 
 
-@cached_until_changed(most=2)
+@cached_until_changed()
 def seats_of(tx: Tx, _: Scope, run: str) -> Seats:
     """Returns a run's seats, in order."""
-    seniors = sa.select(schema.runs.c.summary["seniors"]).filter_by(id=run)
-    senior_of = tx.scalar(seniors) or {}
+    stored = runs.by_id(tx, run)
+    senior_of = stored.summary.seniors if stored.kind == Kind.ASSIGNMENT else {}
     query = layers.pairs(run)
     columns = query.selected_columns["paper", "reviewer", "role", "score", "position"]
     return {
         (paper, name): Seat(role, score, position, senior_of.get(name, ""))
-        for paper, name, role, score, position in tx.execute(
-            query.with_only_columns(*columns)
-        ).all()
+        for paper, name, role, score, position in plain_rows(tx, query.with_only_columns(*columns))
     }

@@ -145,8 +145,13 @@ def in_lists(values: Iterable[Result]) -> Iterator[list[Result]]:
         yield some
 
 
-def read_columns(tx: Tx, query: Query) -> Iterator[list[tuple[Any, ...]]]:
-    """Yields a query's result in blocks, each as its columns. JSON is left for `decoded`."""
+def plain_rows(tx: Tx, query: Query) -> Iterator[tuple[Any, ...]]:
+    """Yields many rows quickly, as the driver gives them. JSON and booleans need `decoded`."""
+    return chain.from_iterable(plain_blocks(tx, query))
+
+
+def plain_blocks(tx: Tx, query: Query) -> Iterator[Sequence[tuple[Any, ...]]]:
+    """Yields the same as `plain_rows`, some thousands at a time."""
 
     def undecoded(column: sa.ColumnElement[Any]) -> sa.ColumnElement[Any]:
         # SQLite keeps a JSON number as a number, which a cast would round.
@@ -155,11 +160,11 @@ def read_columns(tx: Tx, query: Query) -> Iterator[list[tuple[Any, ...]]]:
 
     with tx.execute(query.with_only_columns(*map(undecoded, query.selected_columns))) as result:
         while rows := result.cursor.fetchmany(_ROWS_PER_BLOCK):
-            yield list(zip(*rows, strict=True))
+            yield rows
 
 
 def decoded(column: sa.ColumnElement[Any], value: Any) -> Any:
-    """Returns a value from `read_columns` as an ordinary query gives it."""
+    """Returns a value from `plain_rows` as an ordinary query gives it."""
     if not _is_json(column.type):
         return bool(value) if isinstance(column.type, sa.Boolean) else value
     value = _parsed_json(value) if isinstance(value, str) else value

@@ -10,7 +10,7 @@ from peerage.services.matching.formulation.oversight import senior_objection
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import RECORDS, MatchingSnapshot, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
-from peerage.services.matching.solvers.pairs import occurrences
+from peerage.services.matching.solvers.pairs import merged, occurrences
 from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.api.assignments import Candidate, Candidates, CandidatesQuery
 from peerage.shared.api.jobs import Kind
@@ -25,7 +25,7 @@ from peerage.shared.errors import BadInputError
 from peerage.shared.numerics.arrays import Bools, Ints
 from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
 from peerage.shared.records.versions import SIGNALS, cached_until_changed
-from peerage.shared.results import assignments, runs
+from peerage.shared.results import assignments, runs, seating
 from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage.blobs import Blobs
@@ -53,7 +53,11 @@ def _role_context(
     settings = MatchingSettings.model_validate_json(settings_json)
     formulation = Formulation(load_snapshot(tx, scope, settings), role)
     snapshot = formulation.snapshot
-    barred = formulation.pair_numbers([*snapshot.conflicts.kept_apart, *snapshot.declines])
+    rows, columns = snapshot.conflicts.kept_apart.positions(
+        formulation.row_of, formulation.column_of
+    )
+    in_conflict = rows * len(formulation.members) + columns
+    barred = merged(in_conflict, formulation.pair_numbers(snapshot.declines))
     # The blend stays usable after this block, as a memory map outlives its file.
     with open_blend(formulation, settings, blobs) as blend:
         others = duplicates.other_ids(snapshot.committee)
@@ -64,7 +68,7 @@ def _role_context(
 def _seated(tx: Tx, scope: Scope, run: str, role: Role) -> Ints:
     """Returns the numbers of a run's pairs of one role."""
     formulation = Formulation(load_snapshot(tx, scope, MatchingSettings()), role)
-    return formulation.pair_numbers(seat[:2] for seat in assignments.seats(tx, run))
+    return formulation.pair_numbers(seating.seats_of(tx, scope, run))
 
 
 def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:

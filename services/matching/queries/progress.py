@@ -6,17 +6,17 @@ from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.queries import attention, emergency_reviewers
 from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress, ProgressQuery
-from peerage.shared.domain.ids import natural_key
+from peerage.shared.domain.ids import positions
 from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.domain.scope import Scope
-from peerage.shared.domain.seats import owed_reviews
+from peerage.shared.domain.seats import owed_reviews, states
 from peerage.shared.errors import BadInputError
 from peerage.shared.notices import MatchNotice
 from peerage.shared.records import pairs, queries, reviews
 from peerage.shared.records.acknowledgements import worded_for
-from peerage.shared.records.versions import cached_until_changed
+from peerage.shared.records.versions import SETTINGS, cached_until_changed
 from peerage.shared.results import runs
-from peerage.shared.results.decision_inputs import COUNTING_KINDS, counted_reviews, review_counts
+from peerage.shared.results.decision_inputs import conflicted_reviews, review_counts
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage.database import Tx
 
@@ -33,8 +33,11 @@ def progress(context: QueryContext, question: ProgressQuery) -> Progress:
     chairs = by_paper(pair for pair in seated if base.seats[pair].role == "area_chair")
     reviewing = {pair for pair in seated if base.seats[pair].role == "reviewer"}
     seats = {pair for pair in reviewing if pair[0] in shown and not papers[pair[0]].is_closed}
-    owing = owed_reviews(base.seats, base.snapshot.states(base.seats), base.snapshot.participants)
-    owed = sorted(seats & owing, key=lambda p: (natural_key(p[1]), natural_key(p[0])))
+    state_of = states(base.seats, base.lost, base.snapshot.reviewed)
+    owing = owed_reviews(base.seats, state_of, base.snapshot.participants)
+    paper_at, member_at = positions(papers), positions(committee)  # Both are in order.
+    owed = sorted(seats & owing, key=lambda pair: (member_at[pair[1]], paper_at[pair[0]]))
+    address_of = {name: next(iter(committee[name].addresses), "") for name in {r for _, r in owed}}
     others = _replacements(context, base, seated, owed) if owed else {}
 
     settings = queries.settings(tx, scope, {}).decisions
@@ -49,7 +52,7 @@ def progress(context: QueryContext, question: ProgressQuery) -> Progress:
         owed=[
             OwedReview(
                 reviewer=reviewer,
-                email=next(iter(committee[reviewer].addresses), ""),
+                email=address_of[reviewer],
                 paper=paper,
                 name=committee[reviewer].name,
                 title=papers[paper].title,
@@ -99,8 +102,12 @@ def _replacements(
     return {pair: sorted(known.for_seat(*pair), key=late.__contains__)[:_NAMED] for pair in owed}
 
 
-@cached_until_changed(*COUNTING_KINDS)
 def _scored_reviews(tx: Tx, scope: Scope) -> reviews.ScoredReviews | None:
-    has_reviews = review_counts(tx, scope).total()
-    settings = queries.settings(tx, scope, {}).decisions
-    return counted_reviews(tx, scope, settings) if has_reviews else None
+    conflicted = frozenset(each[1:3] for each in conflicted_reviews(tx, scope))
+    return _scored_without(tx, scope, conflicted) if review_counts(tx, scope).total() else None
+
+
+@cached_until_changed("papers", "reviews", "meta_reviews", SETTINGS)
+def _scored_without(tx: Tx, scope: Scope, left_out: frozenset[PairIds]) -> reviews.ScoredReviews:
+    """Scores the reviews. A new conflict that touches none of them leaves the result cached."""
+    return reviews.load(tx, scope, queries.settings(tx, scope, {}).decisions, left_out)

@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
 
 from peerage.shared.domain.conflicts.evidence import (
     Cause,
@@ -14,10 +17,12 @@ from peerage.shared.domain.conflicts.evidence import (
     Question,
 )
 from peerage.shared.domain.people import PairIds, by_paper
+from peerage.shared.numerics.arrays import Ints
 
 ByReviewer = dict[str, Evidence]
 
 _NOBODY: ByReviewer = {}
+_OTHER_ENTRY = int(Ground.OTHER_ENTRY)
 
 
 class PairMap(Mapping[PairIds, Evidence]):
@@ -33,11 +38,31 @@ class PairMap(Mapping[PairIds, Evidence]):
                 return evidence
         raise KeyError(pair)
 
+    def __contains__(self, pair: Any) -> bool:
+        for table in self.tables:  # noqa: SIM110  `any` would take three times as long.
+            if pair[1] in table.get(pair[0], _NOBODY):
+                return True
+        return False
+
     def __iter__(self) -> Iterator[PairIds]:
         return ((p, reviewer) for table in self.tables for p in table for reviewer in table[p])
 
     def __len__(self) -> int:
         return sum(len(own) for table in self.tables for own in table.values())
+
+    def among(self, pairs: Collection[PairIds]) -> set[PairIds]:
+        """Returns those of some pairs that are in conflict."""
+        return {p for table in self.tables for p in pairs if p[1] in table.get(p[0], _NOBODY)}
+
+    def positions(
+        self, row_of: Mapping[str, int], column_of: Mapping[str, int]
+    ) -> tuple[Ints, Ints]:
+        """Returns the pairs' rows and columns in a matrix, without the pairs that it lacks."""
+        own = [(row_of[p], table[p]) for table in self.tables for p in table if p in row_of]
+        rows = np.array([row for row, _ in own], np.int64).repeat([len(each) for _, each in own])
+        reviewers = chain.from_iterable(each for _, each in own)
+        columns = np.fromiter(map(column_of.get, reviewers, repeat(-1)), np.int64, len(rows))
+        return rows[columns >= 0], columns[columns >= 0]
 
     def papers(self) -> set[str]:
         return {paper for table in self.tables for paper in table if table[paper]}
@@ -54,25 +79,43 @@ class PairMap(Mapping[PairIds, Evidence]):
         return {paper: sorted(self.of_paper(paper)) for paper in sorted(self.papers())}
 
 
+class SortedCauses:
+    """Causes, as `Conflicts` joins them. They stay the same when a pair is declared or cleared."""
+
+    def __init__(self, causes: Iterable[Cause]) -> None:
+        # By certainty and trait, and then by ground.
+        self.layers: dict[tuple[bool, str], dict[int, ByReviewer]] = defaultdict(dict)
+        self.suspicions: dict[str, list[Cause]] = defaultdict(list)  # by reviewer
+        self.other_entries: dict[str, list[Cause]] = defaultdict(list)  # by the entry that shares
+        for cause in causes:
+            reviewer, trait, evidence = cause
+            ground, text, is_certain, _ = evidence
+            if ground == _OTHER_ENTRY:
+                self.other_entries[reviewer].append(cause)
+                continue
+            layer = self.layers[is_certain, trait].setdefault(ground, {})
+            if reviewer not in layer or text < layer[reviewer].text:
+                layer[reviewer] = evidence
+            if not is_certain:
+                self.suspicions[reviewer].append(cause)
+
+
 class Conflicts:
     """The conflicts of some papers. A pair with several reasons gets the most direct one."""
 
     def __init__(
         self,
         traits: Mapping[str, Collection[str]],
-        causes: Iterable[Cause],
+        causes: Iterable[Cause] | SortedCauses,
         declared: Iterable[Sequence[str]] = (),
         cleared: Clearances | None = None,
         policy: Policy = "avoid",
     ) -> None:
         """`traits` is by paper. Each of `declared` is a paper, a reviewer and a reason."""
         self.policy, self._traits, self._cleared = policy, traits, cleared or {}
-        # By certainty and trait, and then by ground.
-        self._layers: dict[tuple[bool, str], dict[int, ByReviewer]] = defaultdict(dict)
-        self._suspicions: dict[str, list[Cause]] = defaultdict(list)  # by reviewer
-        self._other_entries: dict[str, list[Cause]] = defaultdict(list)  # by the entry that shares
-        for cause in causes:
-            self._add(cause)
+        causes = causes if isinstance(causes, SortedCauses) else SortedCauses(causes)
+        self._layers, self._suspicions = causes.layers, causes.suspicions
+        self._other_entries = causes.other_entries
         self._certain = self._joined(is_certain=True)
         self._suspected = self._joined(is_certain=False)
         reasons: dict[str, Evidence] = {}
@@ -146,17 +189,6 @@ class Conflicts:
     @cached_property
     def _papers_by_trait(self) -> dict[str, list[str]]:
         return by_paper((trait, paper) for paper, own in self._traits.items() for trait in own)
-
-    def _add(self, cause: Cause) -> None:
-        reviewer, trait, evidence = cause
-        if evidence.ground == Ground.OTHER_ENTRY:
-            self._other_entries[reviewer].append(cause)
-            return
-        layer = self._layers[evidence.is_certain, trait].setdefault(evidence.ground, {})
-        if reviewer not in layer or evidence.text < layer[reviewer].text:
-            layer[reviewer] = evidence
-        if not evidence.is_certain:
-            self._suspicions[reviewer].append(cause)
 
     def _joined(self, *, is_certain: bool) -> dict[str, ByReviewer]:
         table: dict[str, ByReviewer] = defaultdict(dict)

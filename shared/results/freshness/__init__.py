@@ -17,7 +17,7 @@ from peerage.shared.records.participants import participants_of
 from peerage.shared.results import scores
 from peerage.shared.results.findings import Finding, in_words
 from peerage.shared.results.freshness import decisions, exports, matching
-from peerage.shared.results.runs import AnyRun, of_row
+from peerage.shared.results.runs import AnyRun, by_id
 from peerage.shared.results.seating import MOST_RUNS_KEPT, problems_among
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
@@ -29,7 +29,12 @@ def stale(
 ) -> list[Staleness]:
     """Says why a run is stale, in words, without telling of the `hidden` papers."""
     shown = [each for each in findings(tx, scope, blobs, run.id) if each.paper not in hidden]
-    return in_words(shown, run.kind, participants_of(tx, scope).committee) if shown else []
+    return _in_words(tx, scope, frozenset(shown), run.kind) if shown else []
+
+
+@versions.cached_until_changed("reviewers", most=8)
+def _in_words(tx: Tx, scope: Scope, shown: frozenset[Finding], kind: Kind) -> list[Staleness]:
+    return in_words(shown, kind, participants_of(tx, scope).committee)
 
 
 def problems(tx: Tx, scope: Scope, blobs: Blobs, run: str) -> dict[PairIds, PairProblem]:
@@ -49,8 +54,8 @@ def _records_and_runs(tx: Tx, scope: Scope) -> object:
 @versions.cached_until_changed(or_until=_records_and_runs, most=MOST_RUNS_KEPT)
 def findings(tx: Tx, scope: Scope, blobs: Blobs, run: str) -> list[Finding]:
     """Returns every way in which today's records touch a run."""
-    row = tx.execute(runs.select().filter_by(id=run)).one()
-    return list(_CHECKS[row.kind](tx, scope, blobs, of_row(row))) if row.kind in _CHECKS else []
+    stored = by_id(tx, run)
+    return list(_CHECKS[stored.kind](tx, scope, blobs, stored)) if stored.kind in _CHECKS else []
 
 
 def _of_import(tx: Tx, scope: Scope, _: Blobs, run: AnyRun) -> Iterable[Finding]:
