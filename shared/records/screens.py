@@ -3,6 +3,7 @@
 The set of hidden papers is the organizer's screen. They can neither open nor change these papers.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,13 +13,13 @@ import sqlalchemy as sa
 from peerage.shared.domain.addresses import mailbox
 from peerage.shared.domain.conflicts.evidence import Evidence
 from peerage.shared.domain.names import fold
-from peerage.shared.domain.people import Member
+from peerage.shared.domain.people import Member, by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ForbiddenError, counted, shown
 from peerage.shared.records import conflicts, queries
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.conflicts import CONFLICT_KINDS, clearances_of
-from peerage.shared.records.kinds import OVERRIDES, PAIR_KINDS, PAPERS
+from peerage.shared.records.kinds import OVERRIDES, PAPERS
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.versions import cached_until_changed, lock_records
 from peerage.shared.storage import schema
@@ -84,6 +85,7 @@ def screen_of(tx: Tx, scope: Scope, address: str) -> Screen:
     return Screen(hidden, frozenset([account.id, *own_keys]))
 
 
+@cached_until_changed("reviewers", most=_MOST_ORGANIZERS)
 def entries_of(tx: Tx, scope: Scope, address: str) -> list[Member]:
     """Returns the committee entries that have this e-mail address."""
     committee, own = participants_of(tx, scope).committee.values(), mailbox(address)
@@ -126,7 +128,12 @@ def withhold(tx: Tx, batch: RecordBatch, screen: Screen) -> None:
     if not screen:
         return
     batch.hidden = screen.hidden
-    for kind in (PAPERS, *PAIR_KINDS, OVERRIDES):
+    for kind, table in batch.pairs.items():
+        is_hidden = table.papers.where(screen.hidden.__contains__)
+        batch.pairs[kind] = table.take(~is_hidden)
+        for file, count in Counter(table.files.take(is_hidden)).items():
+            batch.report.skip(file, "row", _IN_CONFLICT, count)
+    for kind in (PAPERS, OVERRIDES):
         for key in [key for key in batch.entries[kind] if key[0] in screen.hidden]:
             entry = batch.entries[kind].pop(key)
             batch.report.skip(entry.place.file, "row", _IN_CONFLICT)
@@ -147,8 +154,7 @@ def _hidden_papers(tx: Tx, scope: Scope, own_mailbox: str, name: str) -> frozens
     mailboxes = {own_mailbox, *(mailbox(a) for member in entries for a in member.addresses)}
 
     # Authorship and the account's own suspicions apply even to somebody not on the committee.
-    papers = sa.select(*schema.papers.c["id", "authors"]).filter_by(conference_id=scope.conference)
-    hidden = {row.id for row in tx.execute(papers) if mailboxes & {*map(mailbox, row.authors)}}
+    hidden = {paper for own in mailboxes for paper in _papers_by_mailbox(tx, scope).get(own, ())}
     cleared = clearances_of(tx, scope) if ids else {}
     # If an entry has the account's name, its conflicts include these suspicions, less any cleared.
     is_same = any(fold(member.name) == fold(name) for member in entries)
@@ -159,6 +165,12 @@ def _hidden_papers(tx: Tx, scope: Scope, own_mailbox: str, name: str) -> frozens
         found = conflicts.of_members(tx, scope, ids).found
         hidden.update(paper for paper, member in found if member in ids)
     return frozenset(hidden)
+
+
+@cached_until_changed("papers")
+def _papers_by_mailbox(tx: Tx, scope: Scope) -> dict[str, list[str]]:
+    query = sa.select(*schema.papers.c["id", "authors"]).filter_by(conference_id=scope.conference)
+    return by_paper((mailbox(a), paper) for paper, authors in tx.execute(query) for a in authors)
 
 
 def _served_in(tx: Tx, organisation: str, address: str) -> list[Scope]:
