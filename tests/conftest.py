@@ -52,6 +52,14 @@ def _group_of(item):
     return "browser" if "browser" in names else item.module.__name__
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_feature_cache(tmp_path_factory):
+    """Keeps the embeddings of temporary stores out of the user's own cache folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PEERAGE_FEATURE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def postgres():
     with servers.postgres() as server:

@@ -83,9 +83,16 @@ class ScoringSettings(Section):
     pooling: Literal["mean", "cls"] = Field(
         "mean", description="Must match the encoder's training."
     )
+    encoder_documents: int = Field(
+        2000,
+        ge=1,
+        description="The encoder embeds all papers, and publications up to this many documents in "
+        "all. A student that is fitted on those embeds the other publications.",
+    )
     quick: bool = Field(
         False,
-        description="Faster, less accurate embeddings: 8-bit weights and shortened publications.",
+        description="With more papers than `encoder_documents`, the student embeds the papers too. "
+        "That is sooner, and less accurate.",
     )
     lm_form: LmForm = "ratio"
     smoothing: float = Field(2000, gt=0, description="μ of the language model, in words.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -19,9 +20,10 @@ from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.versions import SETTINGS, cached_until_changed
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Query, Row, Tx
+from peerage.shared.storage.database import Query, Row, Tx, rows_in
 
 EXTRACTOR_VERSION = 1  # Raise it when the reading of PDFs changes, so that they are read again.
+_ARCHIVES_READ_AT_ONCE = 200
 
 Rating = tuple[str, str, float]  # paper, reviewer, expertise
 
@@ -39,6 +41,18 @@ class Document(NamedTuple):
         """Returns the document of a paper or a publication."""
         return cls(_key(row), row.title, _abstract(row), row.pdf)
 
+    @property
+    def text(self) -> str:
+        """What an encoder reads."""
+        return f"{self.title} {self.abstract}"
+
+
+class Sources(NamedTuple):
+    """Where to read some documents. Each dictionary is by document key."""
+
+    papers: dict[str, str]  # a paper with that text
+    reviewers: dict[str, str]  # a reviewer with that publication
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -53,6 +67,14 @@ class Corpus:
     def keys(self) -> list[str]:
         """The distinct keys of all documents, sorted."""
         return sorted(set(self.papers.values()).union(*self.archives.values()))
+
+    def sources(self, keys: Iterable[str]) -> Sources:
+        """Returns where to read these documents, with each reviewer's publications together."""
+        wanted = set(keys)
+        papers = {key: paper for paper, key in self.papers.items() if key in wanted}
+        wanted.difference_update(papers)
+        archives = self.archives.items() if wanted else ()
+        return Sources(papers, {key: r for r, own in archives for key in own if key in wanted})
 
     @property
     def inputs(self) -> dict[str, Any]:
@@ -86,23 +108,27 @@ def archive_keys(tx: Tx, scope: Scope) -> dict[str, list[str]]:
     return {reviewer: sorted(keys) for reviewer, keys in archives.items()}
 
 
-def take_documents(tx: Tx, query: Query, wanted: set[str]) -> Iterator[Document]:
-    """Yields the wanted documents among a query's papers or publications.
+def documents(tx: Tx, scope: Scope, sources: Sources) -> Iterator[Document]:
+    """Yields each of these documents once, unless it has been rewritten or deleted since."""
+    unread = {*sources.papers, *sources.reviewers}
 
-    Rows are read in batches, and each key that is found is removed from `wanted`.
-    """
-    if not wanted:
-        return
-    columns = query.selected_columns
-    names = [name for name in ("document", "keywords", "hidden_text") if name in columns]
-    query = query.with_only_columns(*columns["title", "abstract", "pdf", *names])
-    with tx.execute(query.execution_options(yield_per=5000)) as rows:
-        for row in rows:
-            if (key := _key(row)) in wanted:
-                wanted.remove(key)
-                yield Document(key, row.title, _abstract(row), row.pdf)
-                if not wanted:
-                    return
+    def candidates() -> Iterator[Document]:
+        papers = queries.active_papers(scope)
+        papers = papers.with_only_columns(*papers.selected_columns[Paper._fields])
+        for row in rows_in(tx, papers, "id", sources.papers.values()):
+            yield Document.of(Paper(*row))
+        query = queries.included_publications(scope)
+        names = "reviewer", "document", "title", "abstract", "pdf"
+        query = query.with_only_columns(*query.selected_columns[names])
+        owners = iter(dict.fromkeys(sources.reviewers.values()))
+        while batch := list(islice(owners, _ARCHIVES_READ_AT_ONCE)):
+            for _, key, title, abstract, pdf in rows_in(tx, query, "reviewer", batch):
+                yield Document(_with_pdf(key, pdf), title, abstract, pdf)
+
+    for document in candidates():
+        if document.key in unread:
+            unread.remove(document.key)
+            yield document
 
 
 def in_use(tx: Tx, organisation: str) -> tuple[set[str], set[str]]:
@@ -121,6 +147,11 @@ def in_use(tx: Tx, organisation: str) -> tuple[set[str], set[str]]:
             pdfs.add(row.pdf)
             keys.add(_key(row))
     return pdfs - {None}, keys
+
+
+def fitted_packs(scope: Scope) -> str:
+    """Returns the extractor under which `feature_packs` has what scoring fitted to a conference."""
+    return f"fitted-{scope.conference}"
 
 
 def full_text(tx: Tx, scope: Scope, document: Document) -> str:

@@ -35,6 +35,8 @@ def erase_conference(tx: Tx, scope: Scope) -> None:
     lock_records(tx, scope)
     lock(tx, f"jobs of {scope.conference}")
     tx.execute(conferences.delete().filter_by(id=scope.conference))
+    fitted = {"organisation_id": scope.organisation, "extractor": corpus.fitted_packs(scope)}
+    tx.execute(feature_packs.delete().filter_by(**fitted))
     collect_soon(tx, scope.organisation)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 import sqlalchemy as sa
@@ -34,7 +34,10 @@ from peerage.shared.storage.schema import current_assignments, runs
 INPUTS = "inputs.json"
 # Blobs whose names have no suffix are not offered as files.
 MATRIX = "matrix"
+MATRIX_BASE = "matrix base"  # and a number: each matrix that a patched one stands on
 VOCABULARY = "vocabulary"
+LATE_VOCABULARY = "late vocabulary"  # of the papers that came after all pairs were scored
+BEST_SCORES = "best scores"  # of each paper, among the reviewers without a conflict
 WHOLE_INPUTS = "whole inputs"  # the inputs that a revision lists its differences from
 SENT = "sent"  # the seats that a platform has once it has taken an export
 DECIDED = "decided"  # the decisions that it then has
@@ -43,6 +46,7 @@ WANTED = "wanted"  # by paper: the suspected reviewers who score above its weake
 _NOTICES = TypeAdapter(list[Notice])
 
 Summary = TypeVar("Summary", bound=BaseModel)
+StudentEmbeds = Literal["nothing", "publications", "all"]
 Condition = sa.ColumnElement[bool]
 
 
@@ -172,7 +176,16 @@ class RunSpec(Generic[Summary]):
 class StoredScoresSummary(ScoresSummary):
     """Adds what replies leave out."""
 
-    is_extension: bool = False  # It copies an earlier run's scores wherever nothing had changed.
+    is_extension: bool = False  # It keeps an earlier run's scores wherever nothing had changed.
+    # The run that scored all pairs: this one, or the one that it patches. A release's has none.
+    whole_run: str | None = None
+    average_output: float | None = None  # the raw model output at which the scale may bend
+    mean_score: float = 0
+    student_embeds: StudentEmbeds = "nothing"
+
+    def is_for_student(self, *, is_paper: bool) -> bool:
+        """Returns whether the run's student embeds a document, in place of the encoder."""
+        return self.student_embeds in (("all",) if is_paper else ("all", "publications"))
 
 
 class StoredExportSummary(ExportSummary):

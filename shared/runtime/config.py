@@ -1,5 +1,6 @@
 """The deployment's configuration. A conference's own settings are in `api.settings`."""
 
+import math
 import os
 import stat
 from contextlib import suppress
@@ -32,6 +33,7 @@ class Config(BaseSettings):
     warm: tuple[str, ...] = ()  # services that start a child before their first job
     threads: int = Field(1, ge=1)
     encoders: str = DEFAULT_ENCODER
+    cache_folder: Path | None = None  # of embeddings. Only `embedded` sets it.
     max_attempts: int = Field(3, ge=1)
     lease_seconds: float = Field(30, gt=0)
     backoff_seconds: float = Field(2, ge=0)
@@ -69,25 +71,29 @@ class Config(BaseSettings):
         )
 
     @classmethod
-    def embedded(cls, data: Path) -> "Config":
+    def embedded(cls, data: Path, *, is_temporary: bool = False) -> "Config":
         """Returns the configuration of the embedded store in the folder `data`.
 
         It uses SQLite, a folder of blobs and in-process events, whatever URLs the environment sets.
+        Only a temporary store uses the user's cache, as erasing a conference would not reach it.
         """
         data = data.resolve()
         _make_private(data)
+        cores = os.cpu_count() or 1
         return cls._load(
             database_url=f"sqlite:///{data / 'peerage.db'}",
             blob_url=(data / "blobs").as_uri(),
             amqp_url=None,
             encoders=os.environ.get("PEERAGE_ENCODERS") or "*",
-            slots=os.environ.get("PEERAGE_SLOTS") or min(4, os.cpu_count() or 1),
+            slots=os.environ.get("PEERAGE_SLOTS") or min(4, cores),
+            threads=os.environ.get("PEERAGE_THREADS") or math.ceil(cores / 4),
+            cache_folder=_feature_cache() if is_temporary else None,
         )
 
     @classmethod
     def distributed(cls) -> "Config":
         """Reads the configuration from the environment, which must also name a broker."""
-        config = cls._load()
+        config = cls._load(cache_folder=None)
         if config.amqp_url is None:
             raise DeploymentError("PEERAGE_AMQP_URL: a value is required")
         return config
@@ -101,6 +107,16 @@ class Config(BaseSettings):
                 f"PEERAGE_{e['loc'][0]}".upper() + f": {explain(e)}" for e in invalid.errors()
             ]
             raise DeploymentError("; ".join(reasons)) from None
+
+
+def _feature_cache() -> Path | None:
+    """Returns the folder of the user's cache of embeddings, or None if they have turned it off."""
+    import platformdirs
+
+    chosen = os.environ.get("PEERAGE_FEATURE_CACHE")
+    if chosen == "none":
+        return None
+    return Path(chosen or platformdirs.user_cache_path("peerage")).resolve() / "features"
 
 
 def _make_private(data: Path) -> None:

@@ -31,7 +31,8 @@ def start(
     """
     with ExitStack() as stack:
         folder = data or stack.enter_context(tempfile.TemporaryDirectory(prefix="peerage-"))
-        config = Config.embedded(Path(folder)).model_copy(update={"warm": tuple(warm)})
+        config = Config.embedded(Path(folder), is_temporary=not data)
+        config = config.model_copy(update={"warm": tuple(warm)})
         backend = Backend.connect(config)
         migrate(backend.database)
         listener = stack.enter_context(launcher.listen(launcher.LOOPBACK, 0))

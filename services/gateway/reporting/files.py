@@ -1,6 +1,7 @@
 """Stored results as files, streamed."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -12,9 +13,10 @@ from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.files.zipstream import zip_chunks
 from peerage.shared.results import runs
 from peerage.shared.results.runs import StoredAssignment
+from peerage.shared.storage.array_files import npy_chunks, npy_header
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database, Query, Row
-from peerage.shared.storage.score_matrix import ScoreMatrix, npy_chunks
+from peerage.shared.storage.score_matrix import ScoreMatrix
 
 MOST_PAIRS_IN_CSV = 2_000_000
 
@@ -92,10 +94,13 @@ def reviews_as_csv(reviews: Sequence[Row], columns: Sequence[str]) -> Iterator[b
 def scores_npz(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
     """Yields a score matrix and its ids as NumPy's `.npz`."""
     with ScoreMatrix.open(blobs, digest) as matrix:
-        arrays = {"scores": matrix.scores, "papers": matrix.papers, "reviewers": matrix.reviewers}
-        yield from zip_chunks(
-            (f"{name}.npy", npy_chunks(np.asarray(array))) for name, array in arrays.items()
-        )
+        header = npy_header(next(matrix.blocks()).dtype, matrix.shape)
+        members = {
+            "scores.npy": chain([header], (block.tobytes() for block in matrix.blocks())),
+            "papers.npy": map(bytes, npy_chunks(np.asarray(matrix.papers))),
+            "reviewers.npy": map(bytes, npy_chunks(np.asarray(matrix.reviewers))),
+        }
+        yield from zip_chunks(members.items())
 
 
 def scores_csv(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
@@ -103,7 +108,9 @@ def scores_csv(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
     with ScoreMatrix.open(blobs, digest) as matrix:
         rows = (
             (paper, reviewer, score)
-            for paper, scores in zip(matrix.papers, matrix.scores, strict=True)
+            for paper, scores in zip(
+                matrix.papers, chain.from_iterable(matrix.blocks()), strict=True
+            )
             for reviewer, score in zip(matrix.reviewers, scores, strict=True)
             if score == score  # False for NaN, and quicker than a call.
         )

@@ -11,7 +11,7 @@ class Term(NamedTuple):
 
 SETTINGS = {
     "model": Term("Method", "How papers are compared with each reviewer's publications."),
-    "quick": Term("Score quickly", "Takes about half the time, and ranks slightly less well."),
+    "quick": Term("Score quickly", "With over 2,000 papers, saves time and ranks less well."),
     "learn_from_bids": Term("Learn from bids", "A bid counts as a rating of one's own expertise."),
     "papers_per_reviewer": Term("Papers to rate", "How many each person is asked about."),
     "coauthor_years": Term(

@@ -21,7 +21,8 @@ from peerage.shared.errors import MOST_FAULTS_LISTED, Place, ValidationReport, l
 from peerage.shared.notices import FileNotice
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 from peerage.shared.records.batch import RecordBatch
-from peerage.shared.storage.score_matrix import ScoreMatrix
+from peerage.shared.storage.array_files import map_member, read_header
+from peerage.shared.storage.score_matrix import DenseMatrix, ScoreMatrix, from_cells
 
 _COLUMNS = Columns(required=("paper", "reviewer", "score"))
 _ARRAYS = ("scores", "papers", "reviewers")
@@ -104,7 +105,7 @@ class MatrixBuilder:
         cells = (row_of[rows] * len(reviewer_ids) + column_of[columns])[known]
         values = np.asarray(self._values)[known]
         _check_repeats(cells, values, numbers[known], self._file, self._batch.report)
-        return ScoreMatrix.of_cells(cells, values, paper_ids, reviewer_ids)
+        return from_cells(cells, values, paper_ids, reviewer_ids)
 
 
 def from_table(file: FileContent, batch: RecordBatch) -> ScoreMatrix | None:
@@ -139,7 +140,7 @@ def from_npz(source: IO[bytes], file: str, batch: RecordBatch) -> ScoreMatrix | 
         axis_ids.append(_distinct(names)[0])
     if scores.size == 0 or scores.shape != tuple(map(len, axis_ids)):
         return None
-    matrix = ScoreMatrix(scores, axis_ids[0], axis_ids[1])
+    matrix = DenseMatrix(axis_ids[0], axis_ids[1], scores)
     _check_magnitudes(matrix, place, report)
     return matrix
 
@@ -153,13 +154,8 @@ def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
         if missing := [name for name in _ARRAYS if name not in arrays]:
             raise ValueError(f"lacks the array {listed(missing)}; it has {listed(arrays)}")
         _check_headers(arrays.zip, most_pairs)
-        try:
-            scores, papers, reviewers = (np.asarray(arrays[name]) for name in _ARRAYS)
-        except ValueError as error:
-            if "allow_pickle" not in str(error):
-                raise
-            advice = "save the ids as numpy.array(ids, dtype=str)"
-            raise ValueError(f"holds Python objects, which are unsafe to load; {advice}") from error
+        papers, reviewers = np.asarray(arrays["papers"]), np.asarray(arrays["reviewers"])
+        scores = map_member(source, arrays.zip, _member(arrays.zip, "scores"))
     if scores.shape != (*papers.shape, *reviewers.shape) or {papers.ndim, reviewers.ndim} != {1}:
         raise ValueError(
             f"`scores` has shape {scores.shape}, but should be papers {papers.shape} "
@@ -169,21 +165,22 @@ def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
     return scores.astype(np.float32 if narrow else np.float64, copy=False), papers, reviewers
 
 
+def _member(archive: zipfile.ZipFile, array_name: str) -> zipfile.ZipInfo:
+    return archive.getinfo(array_name if array_name in archive.namelist() else f"{array_name}.npy")
+
+
 def _check_headers(archive: zipfile.ZipFile, most_pairs: int) -> None:
     """Checks each array's size and type from its header, before loading. Raises ValueError."""
     for name in _ARRAYS:
-        with archive.open(name if name in archive.namelist() else f"{name}.npy") as file:
-            is_version_1 = np.lib.format.read_magic(file) == (1, 0)
-            read = (
-                np.lib.format.read_array_header_1_0
-                if is_version_1
-                else np.lib.format.read_array_header_2_0
-            )
-            shape, _, dtype = read(file)
+        with archive.open(_member(archive, name)) as file:
+            shape, _, dtype = read_header(file)
         size = math.prod(shape)
         if name == "scores" and size > most_pairs:
             raise ValueError(f"has {too_many_pairs(shape[0], math.prod(shape[1:]), most_pairs)}")
-        if name == "scores" and dtype.kind not in "fiubO":
+        if dtype.hasobject:
+            advice = "save the ids as numpy.array(ids, dtype=str)"
+            raise ValueError(f"holds Python objects, which are unsafe to load; {advice}")
+        if name == "scores" and dtype.kind not in "fiub":
             raise ValueError(f"`scores` should hold numbers, not {dtype}")
         if name != "scores" and size * max(dtype.itemsize, 256) > _MOST_BYTES_OF_IDS:
             raise ValueError(f"`{name}` has too many ids, or too long ones")
@@ -235,7 +232,7 @@ def _check_repeats(
         report.tally(FileNotice.RECORDS_REPEATED(file=file, count=same))
 
 
-def _check_magnitudes(matrix: ScoreMatrix, place: Place, report: ValidationReport) -> None:
+def _check_magnitudes(matrix: DenseMatrix, place: Place, report: ValidationReport) -> None:
     """Reports the first score that is infinite or too large."""
     for rows in row_blocks(matrix.scores.shape):
         if (huge := np.abs(matrix.scores[rows]) > LARGEST_NUMBER).any():

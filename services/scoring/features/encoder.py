@@ -5,9 +5,9 @@ import logging
 import mmap
 import re
 import time
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
@@ -18,22 +18,22 @@ import numpy as np
 from peerage.shared.api.settings import DEFAULT_ENCODER, ScoringSettings
 from peerage.shared.errors import DeploymentError
 from peerage.shared.files.disk import file_chunks
-from peerage.shared.numerics.arrays import Floats
+from peerage.shared.numerics.arrays import Floats, Ints, on_all_cores
 from peerage.shared.runtime.config import Config
 
 _MODEL_FILES = ("onnx/model.onnx", "model.onnx")
-_QUANTISED_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx")  # with 8-bit weights
 _REVISIONS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
 # ONNX's protobuf names an external weights file by the key "location" and the name's length.
 _WEIGHTS_LOCATION = re.compile(rb"\x0a\x08location\x12([\x01-\x7f])")
-_TOKENS, _QUICK_TOKENS = 256, 128
+_TOKENS = 256
+_WORDPIECES_PER_BATCH = 64
 _SECONDS_BETWEEN_TRIES = 60
 
-_hub_failures: dict[tuple[str, bool], tuple[float, str]] = {}
+_hub_failures: dict[str, tuple[float, str]] = {}
 log = logging.getLogger("peerage.scoring")
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-_MOST_CHARACTERS = 5120  # 256 tokens never hold more, and tokenising the rest takes time.
+MOST_CHARACTERS = 5120  # 256 tokens never hold more, and tokenising the rest takes time.
 _TRIAL = "A trial of the encoder, which has to turn this sentence into a vector."
 _ROUNDING = 1e-4  # the relative difference between GPU and CPU outputs that is tolerated
 
@@ -53,21 +53,19 @@ class Encoder:
     model: Path
     tokenizer: Path
     pooling: str
-    threads: int
-    quick: bool = False
-    tokens: int = _TOKENS
+    threads: int  # how many texts it embeds at once
 
     @classmethod
     def find(cls, settings: ScoringSettings, config: Config) -> "Encoder":
         """Returns the encoder that the settings name. It is downloaded if need be, and test-run."""
-        name, quick = settings.encoder, settings.quick
+        name = settings.encoder
         allowed = [pattern.strip() for pattern in config.encoders.split(",")]
         escapes = ".." in Path(name).parts and "*" not in allowed
         if escapes or not any(fnmatchcase(name, pattern) for pattern in allowed):
             raise NoEncoderError(name, "this server's PEERAGE_ENCODERS does not allow it")
         folder = Path(name).expanduser()
-        files = _in_folder(name, folder, quick) if folder.is_dir() else _from_hub(name, quick)
-        encoder = cls(name, *files, settings.pooling, config.threads, quick)
+        files = _in_folder(name, folder) if folder.is_dir() else _from_hub(name)
+        encoder = cls(name, *files, settings.pooling, config.threads)
         _load(encoder, encoder.identity)
         return encoder
 
@@ -76,59 +74,48 @@ class Encoder:
         """A cache key that is equal when the embeddings are equal, whatever the encoder's name."""
         weights = [self.model.parent / file for file in _weight_files(self.name, self.model)]
         digests = _digest(self.model, *weights), _digest(self.tokenizer)
-        return "-".join(["embedding", *digests, self.pooling, str(self.tokens)])
+        return "-".join(["embedding", *digests, self.pooling, str(_TOKENS)])
 
-    def with_identity(self, identity: str) -> "Encoder":
-        """Returns this encoder with the token limit that gives it this identity."""
-        for tokens in (_TOKENS, _QUICK_TOKENS):
-            if (encoder := replace(self, tokens=tokens)).identity == identity:
-                return encoder
-        raise NoEncoderError(self.name, "the scoring workers have different versions of it")
-
-    def embed(self, texts: Iterable[str]) -> Floats:
+    def embed(self, texts: Sequence[str]) -> Floats:
         """Returns the texts' embeddings, (texts, dimensions), each of unit length.
 
-        Texts are embedded one at a time. On a CPU, padding a batch costs more than batching saves,
-        and with 8-bit weights a vector would depend on the rest of its batch.
+        Each thread embeds one text at a time. On a CPU, padding a batch costs more than batching
+        saves, and threads that share one text wait for each other.
         """
-        whole = replace(self, tokens=_TOKENS)
-        session, tokenizers = _load(whole, whole.identity)
-        states = (token_states(session, tokenizers[self.tokens], text) for text in texts)
-        vectors = np.stack([s.mean(axis=0) if self.pooling == "mean" else s[0] for s in states])
+        session, tokenizer = _load(self, self.identity)
+        with ThreadPoolExecutor(self.threads) as pool:
+            states = pool.map(lambda text: _states(session, _token_ids(tokenizer, text)), texts)
+            vectors = np.concatenate([self._pooled(own) for own in states])
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
 
+    def embed_wordpieces(self, wordpieces: Ints) -> Floats:
+        """Returns the output for a text of each wordpiece alone, which is not of unit length."""
+        session, tokenizer = _load(self, self.identity)
+        [framed] = _token_ids(tokenizer, _TRIAL)
+        plain = tokenizer.encode(_TRIAL, add_special_tokens=False).ids
+        start = framed.tolist().index(plain[0])
+        frame = np.delete(framed, np.s_[start + 1 : start + len(plain)])  # as [CLS] ? [SEP]
+        texts = np.tile(frame, (len(wordpieces), 1))
+        texts[:, start] = wordpieces
+        takes_one_text = session.get_inputs()[0].shape[:1] == [1]
+        step = 1 if takes_one_text else _WORDPIECES_PER_BATCH
+        batches = np.split(texts, range(step, len(texts), step))
+        outputs = on_all_cores(lambda ids: self._pooled(_states(session, ids)), batches)
+        return np.concatenate(outputs, dtype=np.float32)
 
-def keys_by_identity(
-    identity: str, keys: Iterable[str], papers: Iterable[str], *, quick: bool
-) -> dict[str, set[str]]:
-    """Groups the documents' keys by the identity of the embedding that each needs.
-
-    Quick scoring reads only the start of a publication. Submissions are few, and truncating them
-    costs more quality, so they keep the full token limit.
-    """
-    if not quick:
-        return {identity: set(keys)}
-    shortened = f"{identity.removesuffix(f'-{_TOKENS}')}-{_QUICK_TOKENS}"
-    everything, submitted = set(keys), set(papers)
-    return {identity: everything & submitted, shortened: everything - submitted}
+    def _pooled(self, states: Floats) -> Floats:
+        return np.asarray(states.mean(axis=1) if self.pooling == "mean" else states[:, 0].copy())
 
 
 @lru_cache(maxsize=1)
-def _load(encoder: Encoder, _identity: str) -> tuple[Any, dict[int, Any]]:
-    """Returns the model's session, and a tokenizer for each limit. `_identity` keys the cache."""
+def _load(encoder: Encoder, _identity: str) -> tuple[Any, Any]:
+    """Returns the model's session and its tokenizer. `_identity` keys the cache."""
     try:
-        tokenizers = {
-            tokens: open_tokenizer(encoder.tokenizer, tokens) for tokens in (_TOKENS, _QUICK_TOKENS)
-        }
-        # Rounding to 8 bits would magnify the slight differences between a GPU and a CPU.
-        may_use_gpu = encoder.model.name != Path(_QUANTISED_FILES[0]).name
-        session = open_session(
-            encoder.model, tokenizers[_TOKENS], encoder.threads, may_use_gpu=may_use_gpu
-        )
+        tokenizer = open_tokenizer(encoder.tokenizer.read_bytes(), _TOKENS)
+        return _open_session(encoder.model, tokenizer), tokenizer
     except Exception as error:  # Neither library has a base class for its errors.
         cause = f"its files are not those of a text encoder ({type(error).__name__})"
         raise NoEncoderError(encoder.name, cause) from error
-    return session, tokenizers
 
 
 def _digest(*paths: Path) -> str:
@@ -166,10 +153,9 @@ def _locations(model: Path, _modified: int) -> list[str]:
         )
 
 
-def _in_folder(name: str, folder: Path, quick: bool) -> tuple[Path, Path]:
+def _in_folder(name: str, folder: Path) -> tuple[Path, Path]:
     """Returns the paths of the model and of the tokenizer in a folder."""
-    files = (*_QUANTISED_FILES, *_MODEL_FILES) if quick else _MODEL_FILES
-    model = next((folder / file for file in files if (folder / file).is_file()), None)
+    model = next((folder / file for file in _MODEL_FILES if (folder / file).is_file()), None)
     if model is None or not (folder / "tokenizer.json").is_file():
         raise NoEncoderError(name, "its folder needs tokenizer.json and onnx/model.onnx")
     for file in _weight_files(name, model):
@@ -178,15 +164,15 @@ def _in_folder(name: str, folder: Path, quick: bool) -> tuple[Path, Path]:
     return model, folder / "tokenizer.json"
 
 
-def _from_hub(name: str, quick: bool) -> tuple[Path, Path]:
+def _from_hub(name: str) -> tuple[Path, Path]:
     """Downloads an encoder, and returns its model and tokenizer. A failure is cached a minute."""
-    when, cause = _hub_failures.get((name, quick), (-np.inf, ""))
+    when, cause = _hub_failures.get(name, (-np.inf, ""))
     if time.monotonic() - when < _SECONDS_BETWEEN_TRIES:
         raise NoEncoderError(name, cause)
     from huggingface_hub import errors
 
     try:
-        return _download(name, quick)
+        return _download(name)
     except NoEncoderError:
         raise
     except (errors.HFValidationError, errors.RepositoryNotFoundError):
@@ -195,11 +181,11 @@ def _from_hub(name: str, quick: bool) -> tuple[Path, Path]:
         cause = "on the hub it lacks tokenizer.json, onnx/model.onnx or that model's weights"
     except Exception as error:  # The errors of the hub's HTTP client come through unwrapped.
         cause = f"it is not in the cache, and the download failed ({type(error).__name__})"
-    _hub_failures[name, quick] = time.monotonic(), cause
+    _hub_failures[name] = time.monotonic(), cause
     raise NoEncoderError(name, cause)
 
 
-def _download(name: str, quick: bool) -> tuple[Path, Path]:
+def _download(name: str) -> tuple[Path, Path]:
     """Fetches an encoder's files, all of one revision, and returns the model and the tokenizer.
 
     A copy in the hub's cache is used without asking the hub.
@@ -215,35 +201,27 @@ def _download(name: str, quick: bool) -> tuple[Path, Path]:
     tokenizer = fetch("tokenizer.json", _REVISIONS.get(name))
     snapshot = tokenizer.parent  # The cache names this folder after the revision.
 
-    def fetch_model() -> Path:
-        for file in _QUANTISED_FILES if quick else ():
-            cached = try_to_load_from_cache(name, file, revision=snapshot.name)
-            if cached is None or isinstance(cached, str):  # Otherwise the hub is known to lack it.
-                with suppress(errors.RemoteEntryNotFoundError):
-                    return fetch(file, snapshot.name)
-        file = next((file for file in _MODEL_FILES if (snapshot / file).is_file()), _MODEL_FILES[0])
-        try:
-            return fetch(file, snapshot.name)
-        except errors.RemoteEntryNotFoundError:
-            return fetch(_MODEL_FILES[1], snapshot.name)
-
-    model = fetch_model()
+    file = next((file for file in _MODEL_FILES if (snapshot / file).is_file()), _MODEL_FILES[0])
+    try:
+        model = fetch(file, snapshot.name)
+    except errors.RemoteEntryNotFoundError:
+        model = fetch(_MODEL_FILES[1], snapshot.name)
     for weights in _weight_files(name, model):
         fetch((model.parent / weights).relative_to(snapshot).as_posix(), snapshot.name)
     return model, tokenizer
 
 
-def open_tokenizer(path: Path, tokens: int) -> Any:
+def open_tokenizer(description: bytes, tokens: int) -> Any:
     """Returns a tokenizer that truncates at `tokens`, whatever limits its file sets."""
     from tokenizers import Tokenizer, Truncation
 
-    described = Tokenizer.from_file(str(path))
+    described = Tokenizer.from_str(description.decode())
     described.padding = None
     described.truncation = Truncation(tokens)
     return described.compile()
 
 
-def open_session(model: Path, tokenizer: Any, threads: int, *, may_use_gpu: bool) -> Any:
+def _open_session(model: Path, tokenizer: Any) -> Any:
     """Returns a tested session. It is on the GPU only if the GPU's output matches the CPU's.
 
     So workers with a GPU and workers without one can share their embeddings.
@@ -251,15 +229,16 @@ def open_session(model: Path, tokenizer: Any, threads: int, *, may_use_gpu: bool
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = 1
     on_processor = onnxruntime.InferenceSession(model, options, [_CPU])
-    expected = token_states(on_processor, tokenizer, _TRIAL)
-    if not may_use_gpu or _CUDA not in onnxruntime.get_available_providers():
+    trial = _token_ids(tokenizer, _TRIAL)
+    expected = _states(on_processor, trial)
+    if _CUDA not in onnxruntime.get_available_providers():
         return on_processor
     try:
         # By default CUDA multiplies with a shorter mantissa than a 32-bit float has.
         on_gpu = onnxruntime.InferenceSession(model, options, [(_CUDA, {"use_tf32": 0}), _CPU])
-        difference = np.linalg.norm(token_states(on_gpu, tokenizer, _TRIAL) - expected)
+        difference = np.linalg.norm(_states(on_gpu, trial) - expected)
     except Exception:  # The library has no base class for its errors.
         log.warning("The GPU cannot run the encoder, so the CPU is used", exc_info=True)
         return on_processor
@@ -269,13 +248,18 @@ def open_session(model: Path, tokenizer: Any, threads: int, *, may_use_gpu: bool
     return on_processor
 
 
-def token_states(session: Any, tokenizer: Any, text: str) -> Floats:
-    """Returns the model's output for each of the text's tokens: (tokens, dimensions)."""
-    ids = np.array([tokenizer.encode(text[:_MOST_CHARACTERS]).ids], np.int64)
+def _token_ids(tokenizer: Any, text: str) -> Ints:
+    """Returns a batch of one text: (1, tokens)."""
+    return np.array([tokenizer.encode(text[:MOST_CHARACTERS]).ids], np.int64)
+
+
+def _states(session: Any, ids: Ints) -> Floats:
+    """Returns the model's output for each token of some texts: (texts, tokens, dimensions)."""
     given = {
         "input_ids": ids,
         "attention_mask": np.ones_like(ids),
         "token_type_ids": np.zeros_like(ids),
     }
     inputs = {wanted.name: given[wanted.name] for wanted in session.get_inputs()}
-    return np.atleast_2d(session.run(None, inputs)[0][0])  # Some models pool by themselves.
+    output = session.run(None, inputs)[0]
+    return np.asarray(output if output.ndim == 3 else output[:, None])  # Some pool by themselves.

@@ -4,23 +4,22 @@ import re
 import string
 import unicodedata
 import zlib
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import islice, starmap
 
 import numpy as np
 import Stemmer
 from scipy import sparse
 
+from peerage.services.scoring.features.spellings import Spellings
 from peerage.shared.domain.ids import positions
 from peerage.shared.numerics.arrays import Ints
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}][^\W_{_IDEOGRAPHS}]+")
-_ASCII_WORDS = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
+_ASCII_WORDS = bytes(c if bytes([c]).isalnum() else ord(" ") for c in range(256)).lower()
 _STOP_WORDS = frozenset(
     """
     about above across after again against al all almost along already also although always am
@@ -39,6 +38,7 @@ _STOP_WORDS = frozenset(
 
 _PAIRED_WORDS = 300  # Bigrams are taken only from the first words: about a title and an abstract.
 _PAIR_COLUMNS = 2**31 - 1
+_TEXTS_PER_BATCH = 200  # Their arrays fit in the CPU's cache.
 
 Counts = sparse.csr_array
 
@@ -47,35 +47,48 @@ Counts = sparse.csr_array
 class Words:
     stems: list[str]  # sorted
     counts: Counts  # (texts, stems)
-    pairs: Counts  # (texts, hashed bigrams)
 
 
 def count_words(texts: Iterable[str]) -> Words:
-    """Counts the stems in each text, and the bigrams of stems near its start."""
-    spellings: defaultdict[str, int] = defaultdict(count().__next__)
-    occurrences = array("i")  # every word of every text, as the number of its spelling
-    lengths = []
-    for text in texts:
-        words = split(text)
-        occurrences.extend(map(spellings.__getitem__, words))
-        lengths.append(len(words))
-    stem_of = stemmed(spellings)
+    """Counts the stems in each text."""
+    stems, batches = _stems_in_order(texts)
+    return Words(stems, sparse.vstack([_count_cells(*b, len(stems)) for b in batches], "csr"))
+
+
+def count_pairs(texts: Iterable[str]) -> Counts:
+    """Counts the bigrams of stems near the start of each text: (texts, hashed bigrams)."""
+    stems, batches = _stems_in_order(texts)
+    hashes = np.array([zlib.crc32(stem.encode()) for stem in stems], np.int64)
+    parts = []
+    for rows, columns, height in batches:
+        place = np.arange(len(rows)) - np.searchsorted(rows, np.arange(height))[rows]
+        second = np.flatnonzero((place > 0) & (place < _PAIRED_WORDS))
+        pairs = (hashes[columns[second - 1]] * 1_000_003 + hashes[columns[second]]) % _PAIR_COLUMNS
+        parts.append(_count_cells(rows[second], pairs, height, _PAIR_COLUMNS))
+    return sparse.vstack(parts, "csr")
+
+
+def _stems_in_order(texts: Iterable[str]) -> tuple[list[str], Iterator[tuple[Ints, Ints, int]]]:
+    """Returns the sorted stems, and the texts' words in batches.
+
+    A batch has each word's text and each word's stem, as numbers, and then its count of texts.
+    """
+    spellings, unread = Spellings(), map(_spaced, texts)
+    numbered = []
+    while batch := list(islice(unread, _TEXTS_PER_BATCH)):
+        numbered.append(spellings.number(batch))
+    words = spellings.words
+    stem_of = stemmed(words)
     stems = sorted(set(stem_of.values()))
     column_of = positions(stems)
-    translation = np.array([column_of.get(stem_of.get(word, ""), -1) for word in spellings], int)
-    columns = translation[np.asarray(occurrences)]
-    is_kept = columns >= 0
-    rows, columns = np.repeat(np.arange(len(lengths)), lengths)[is_kept], columns[is_kept]
+    translation = np.array([column_of.get(stem_of.get(word, ""), -1) for word in words], np.int32)
 
-    hashes = np.array([zlib.crc32(stem.encode()) for stem in stems], np.int64)[columns]
-    place = np.arange(len(rows)) - _starts(rows, len(lengths))[rows]
-    second = np.flatnonzero((place > 0) & (place < _PAIRED_WORDS))
-    pairs = (hashes[second - 1] * 1_000_003 + hashes[second]) % _PAIR_COLUMNS
-    return Words(
-        stems,
-        _count_matrix(rows, columns, (len(lengths), len(stems))),
-        _count_matrix(rows[second], pairs, (len(lengths), _PAIR_COLUMNS)),
-    )
+    def translated(numbers: Ints, lengths: Ints) -> tuple[Ints, Ints, int]:
+        columns = translation.take(numbers)
+        kept = np.flatnonzero(columns >= 0)
+        return np.repeat(np.arange(len(lengths)), lengths)[kept], columns[kept], len(lengths)
+
+    return stems, starmap(translated, numbered or [spellings.number([])])
 
 
 def split(text: str) -> list[str]:
@@ -84,9 +97,14 @@ def split(text: str) -> list[str]:
     Single letters and leading digits stay. `stemmed` drops them, which is quicker, as it sees each
     spelling only once.
     """
-    if text.isascii():  # Three times as fast.
-        return text.translate(_ASCII_WORDS).split()
-    return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
+    return _spaced(text).decode().split()
+
+
+def _spaced(text: str) -> bytes:
+    """Returns a text's words, in lower case and UTF-8, with spaces between them."""
+    if text.isascii():  # Many times as fast.
+        return text.encode().translate(_ASCII_WORDS)
+    return " ".join(_WORD.findall(unicodedata.normalize("NFKC", text).lower())).encode()
 
 
 def stemmed(spellings: Iterable[str]) -> dict[str, str]:
@@ -101,13 +119,12 @@ def stemmed(spellings: Iterable[str]) -> dict[str, str]:
     return dict(zip(content, stems, strict=True))
 
 
-def _count_matrix(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Counts:
+def _count_cells(rows: Ints, columns: Ints, height: int, width: int) -> Counts:
     """Counts each (row, column). One sort of all cells is quicker than SciPy's sort by row."""
-    cells, counts = np.unique(rows << 32 | columns, return_counts=True)
-    indices, starts = (cells & 0xFFFFFFFF).astype(np.int32), _starts(cells >> 32, shape[0])
-    return sparse.csr_array((counts.astype(np.float32), indices, starts), shape=shape)
-
-
-def _starts(rows: Ints, height: int) -> Ints:
-    """Returns the CSR row pointers for these sorted row numbers."""
-    return np.searchsorted(rows, np.arange(height + 1)).astype(np.int32)
+    cells = np.sort((rows * width + columns).astype(np.int32 if height * width < 2**31 else int))
+    firsts = np.flatnonzero(np.diff(cells, prepend=-1) != 0)
+    counts, cells = np.diff(firsts, append=len(cells)).astype(np.float32), cells[firsts]
+    row_starts = np.arange(height + 1) * width
+    starts = np.searchsorted(cells, row_starts).astype(np.int32)
+    indices = (cells - np.repeat(row_starts[:-1], np.diff(starts))).astype(np.int32)
+    return sparse.csr_array((counts, indices, starts), shape=(height, width))

@@ -37,12 +37,13 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
                 raise
             wanted = [model for model in wanted if not selection.needs_encoder(model)]
             notices.append(ScoreNotice.EVALUATED_WITHOUT_ENCODER(problem=error))
-    loaded = inputs.load(work, scoring, encoder)
+    loaded = inputs.load(work, scoring, encoder, [*wanted, settings.reference])
     if isinstance(loaded, Wait):
         return loaded
 
+    records = loaded.records
     selection.require_text(loaded.study)
-    if len(loaded.ratings) < FOLDS:
+    if len(records.ratings) < FOLDS:
         if learned := [model for model in named if model not in INITIAL]:
             raise BadInputError(
                 f"Evaluating {learned[0]} needs at least {FOLDS} self-assessments.",
@@ -50,17 +51,17 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
             )
         wanted = [model for model in wanted if model in INITIAL]
         notices.append(ScoreNotice.TOO_FEW_RATINGS(least=FOLDS))
-    comparison = Comparison(loaded.study, loaded.ratings, settings.reference)
+    comparison = Comparison(loaded.study, records.ratings, settings.reference)
     results = []
     for done, model in enumerate(wanted):
         work.progress(0.8 + 0.2 * done / len(wanted), f"Evaluating {model}")
         results.append(comparison.evaluate(model))
     summary = EvaluationSummary(
         models=results,
-        self_assessments=len(loaded.ratings),
+        self_assessments=len(records.ratings),
         settings=settings,
         scoring=scoring,
-        inputs=work.blobs.put(manifest(loaded.corpus.inputs)),
+        inputs=work.blobs.put(manifest(records.corpus.inputs)),
     )
     blobs = {runs.INPUTS: summary.inputs}
-    return Done(lambda tx: runs.EVALUATION.save(tx, work, summary, notices, blobs, loaded.basis))
+    return Done(lambda tx: runs.EVALUATION.save(tx, work, summary, notices, blobs, records.basis))

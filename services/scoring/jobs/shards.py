@@ -1,20 +1,23 @@
 """Shards: jobs of a few seconds that each compute the features of some documents."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
+import numpy as np
 import sqlalchemy as sa
 from pydantic_core import from_json, to_json
 
 from peerage.services.scoring.features import packs
-from peerage.services.scoring.features.encoder import Encoder
-from peerage.services.scoring.features.packs import WORDS, FeatureIndex
-from peerage.services.scoring.features.words import count_words
+from peerage.services.scoring.features.cache import VectorCache
+from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
+from peerage.services.scoring.features.packs import COUNTED, WORDS, FeatureIndex
+from peerage.services.scoring.features.words import count_pairs, count_words
 from peerage.services.scoring.jobs import time_left
 from peerage.services.scoring.models import selection
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import corpus, queries
-from peerage.shared.records.corpus import Document
+from peerage.shared.records.corpus import Corpus, Document, Sources
 from peerage.shared.runtime.jobs.requests import FeaturesRequest
 from peerage.shared.runtime.jobs.work import Done, Work
 from peerage.shared.storage import schema
@@ -22,37 +25,47 @@ from peerage.shared.storage.database import Query, Tx
 
 _FEWEST_EMBEDDED, _MOST_EMBEDDED = 16, 128
 _SHARDS_AHEAD = 8
-_ABSTRACTS_PER_SHARD = 20_000
+_ABSTRACTS_PER_SHARD = 50_000
 _ABSTRACTS_PER_PDF = 30
+_EMBEDDED_BETWEEN_REPORTS = 8  # for each thread
 
 
 def plan(
-    tx: Tx, work: Work, indexes: dict[str, FeatureIndex], settings: ScoringSettings
+    work: Work, texts: Corpus, indexes: Mapping[str, FeatureIndex], settings: ScoringSettings
 ) -> list[FeaturesRequest]:
     """Returns the shards that would compute the missing features.
 
-    Each shard gets its texts in a blob, so that it need not search the corpus. Papers and
-    publications go in separate packs, so that erasing papers deletes no archive's features.
+    Papers and publications go in separate packs, so that erasing papers deletes no archive's
+    features. The embeddings that the user's cache has are not spread over shards.
     """
-    encoder = encoder_settings(settings)
     planned = []
+
+    def add(extractor: str, kind: str, owners: dict[str, str], count: int) -> None:
+        sources = Sources({}, {})._asdict() | {kind: owners}
+        blob, encoder = work.blobs.put(to_json(sources)), encoder_settings(settings)
+        planned.append(
+            FeaturesRequest(extractor=extractor, encoder=encoder, documents=blob, count=count)
+        )
+
     for extractor, index in indexes.items():
-        wanted = set(index.missing)
-        for query in (queries.active_papers(work.scope), queries.included_publications(work.scope)):
-            documents = corpus.take_documents(tx, query, wanted)
-            for shard in divide(extractor, documents, len(wanted)):
-                texts = work.blobs.put(to_json(shard))
-                planned.append(
-                    FeaturesRequest(
-                        extractor=extractor, encoder=encoder, documents=texts, count=len(shard)
-                    )
-                )
+        if not index.missing:
+            continue
+        cache = VectorCache(work.config.cache_folder, extractor)
+        cached = {} if extractor in COUNTED else cache.find(index.missing)
+        left = len(index.missing) - len(cached)
+        for kind, owners in texts.sources(index.missing)._asdict().items():
+            if ready := {key: owners[key] for key in cached if key in owners}:
+                add(extractor, kind, ready, 0)
+            for keys in divide(extractor, (key for key in owners if key not in cached), left):
+                add(extractor, kind, {key: owners[key] for key in keys}, len(keys))
+                left -= len(keys)
     return planned
 
 
 def encoder_settings(settings: ScoringSettings) -> ScoringSettings:
-    """Returns only the settings that determine the encoder."""
-    return ScoringSettings(**settings.model_dump(include={"encoder", "pooling", "quick"}))
+    """Returns only the settings that determine the encoder, and how much it embeds."""
+    names = {"encoder", "pooling", "encoder_documents", "quick"}
+    return ScoringSettings(**settings.model_dump(include=names))
 
 
 def configured_encoder(tx: Tx, work: Work) -> ScoringSettings | None:
@@ -65,17 +78,22 @@ def run_shard(work: Work, request: FeaturesRequest) -> Done:
     """Computes and stores a pack of features for the shard's documents that still lack them."""
     extractor = request.extractor
     organisation = work.scope.organisation
-    given = [Document(*fields) for fields in from_json(work.blobs.get(request.documents))]
+    listed = from_json(work.blobs.get(request.documents))
     with work.database.read() as tx:
-        if extractor != WORDS and _is_obsolete(tx, work, request):
+        # A list is a shard of an earlier release. The job that waits for it then plans again.
+        if isinstance(listed, list) or _is_obsolete(tx, work, request):
             return Done(lambda _: None)
-        keys = [document.key for document in given]
+        sources = Sources(**listed)
+        keys = [*sources.papers, *sources.reviewers]
         index = FeatureIndex.find(tx, organisation, extractor, keys, _shards_ended_since(work.id))
-    missing = set(index.missing)
-    documents = [document for document in given if document.key in missing]
+        missing = set(index.missing)
+        documents = [d for d in corpus.documents(tx, work.scope, sources) if d.key in missing]
     if not documents:
         return Done(lambda tx: time_left.renew(tx, work, request.encoder))
-    pack = _count(work, documents) if extractor == WORDS else _embed(work, request, documents)
+    if extractor in COUNTED:
+        pack = _count(work, extractor, documents)
+    else:
+        pack = _embed(work, request, documents)
     row = {"organisation_id": organisation, "extractor": extractor, "id": work.id}
     insert = schema.feature_packs.insert().values(
         **row, blob=work.blobs.put(pack), keys=[document.key for document in documents]
@@ -89,11 +107,13 @@ def run_shard(work: Work, request: FeaturesRequest) -> Done:
 
 
 def _is_obsolete(tx: Tx, work: Work, request: FeaturesRequest) -> bool:
-    """Returns whether a preparation planned this shard for settings that have since changed.
+    """Returns whether a preparation planned these embeddings for settings that have changed.
 
     A user who switches to a quicker model must not wait for the slow one's shards. The preparation
     then plans again.
     """
+    if request.extractor in COUNTED:
+        return False
     jobs, planner = schema.jobs, schema.jobs.alias()
     query = sa.select(planner.c.kind).where(jobs.c.id == work.id, planner.c.id == jobs.c.parent_id)
     return tx.scalar(query) == Kind.PREPARATION and configured_encoder(tx, work) != request.encoder
@@ -111,41 +131,48 @@ def _shards_ended_since(shard: str) -> Query:
     )
 
 
-def _count(work: Work, documents: list[Document]) -> bytes:
+def _count(work: Work, extractor: str, documents: list[Document]) -> bytes:
     with work.database.read() as tx:
-        return packs.pack_words(count_words(corpus.full_text(tx, work.scope, d) for d in documents))
+        texts = (corpus.full_text(tx, work.scope, document) for document in documents)
+        if extractor == WORDS:
+            return packs.pack_words(count_words(texts))
+        return packs.pack_pairs(count_pairs(texts))
 
 
 def _embed(work: Work, request: FeaturesRequest, documents: list[Document]) -> bytes:
-    encoder = Encoder.find(request.encoder, work.config).with_identity(request.extractor)
+    text_of = {document.key: document.text for document in documents}
 
-    def texts() -> Iterator[str]:
-        for done, document in enumerate(documents):
-            work.progress(done / len(documents), "Embedding")
-            yield f"{document.title} {document.abstract}"
+    def compute(keys: list[str]) -> Floats:
+        encoder = Encoder.find(request.encoder, work.config)
+        if encoder.identity != request.extractor:
+            raise NoEncoderError(encoder.name, "the scoring workers have different versions of it")
+        parts, step = [], _EMBEDDED_BETWEEN_REPORTS * encoder.threads
+        for done in range(0, len(keys), step):
+            work.progress(done / len(keys), "Embedding")
+            parts.append(encoder.embed([text_of[key] for key in keys[done : done + step]]))
+        return np.concatenate(parts)
 
-    return packs.pack_vectors(encoder.embed(texts()))
+    cache = VectorCache(work.config.cache_folder, request.extractor)
+    return packs.pack_vectors(cache.complete(list(text_of), compute))
 
 
-def divide(extractor: str, documents: Iterable[Document], left: int) -> Iterator[list[Document]]:
+def divide(extractor: str, keys: Iterable[str], left: int) -> Iterator[list[str]]:
     """Splits documents into shards. `left` counts these and all others still to be planned."""
-    shard = []
-    size = 0
-    for document in documents:
-        shard.append(document)
-        size += _ABSTRACTS_PER_PDF if extractor == WORDS and document.pdf else 1
-        if size >= _shard_size(extractor, left):
+    shard, size, most = [], 0, _shard_size(extractor, left)
+    for key in keys:
+        shard.append(key)
+        size += _ABSTRACTS_PER_PDF if extractor in COUNTED and corpus.has_full_text(key) else 1
+        if size >= most:
             yield shard
             left -= len(shard)
-            shard = []
-            size = 0
+            shard, size, most = [], 0, _shard_size(extractor, left)
     if shard:
         yield shard
 
 
 def _shard_size(extractor: str, left: int) -> int:
     """Returns how many abstracts' worth of documents the next shard may have."""
-    if extractor == WORDS:
+    if extractor in COUNTED:
         return _ABSTRACTS_PER_SHARD
     # The last shards are small, so that no worker is busy with a long shard while others idle.
     return max(_FEWEST_EMBEDDED, min(left // _SHARDS_AHEAD, _MOST_EMBEDDED))

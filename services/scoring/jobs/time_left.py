@@ -15,10 +15,11 @@ import numpy as np
 import sqlalchemy as sa
 
 from peerage.services.scoring.features.encoder import Encoder
-from peerage.services.scoring.features.packs import WORDS
-from peerage.shared.api.settings import DEFAULT_ENCODER, ScoringSettings
+from peerage.services.scoring.features.packs import COUNTED
+from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.errors import counted
-from peerage.shared.records.corpus import Document
+from peerage.shared.records import corpus
+from peerage.shared.records.corpus import Sources
 from peerage.shared.runtime.jobs import State, lifecycle
 from peerage.shared.runtime.jobs.requests import FeaturesRequest
 from peerage.shared.runtime.jobs.work import Work
@@ -33,9 +34,11 @@ _COUNT = jobs.c.request["count"].as_integer()
 _LONG_SECONDS = 600
 
 
-def first_step(work: Work, planned: Sequence[FeaturesRequest], encoder: Encoder | None) -> str:
+def first_step(
+    tx: Tx, work: Work, planned: Sequence[FeaturesRequest], encoder: Encoder | None
+) -> str:
     """Returns the step to show as these shards start, after timing a few of their documents."""
-    shards = [shard for shard in planned if shard.extractor != WORDS]
+    shards = [shard for shard in planned if shard.extractor not in COUNTED and shard.count]
     if encoder is None or not shards:
         return "Counting words"
     counts = np.array([shard.count for shard in shards])
@@ -44,18 +47,19 @@ def first_step(work: Work, planned: Sequence[FeaturesRequest], encoder: Encoder 
         return embedding_step(total, None, shards[0].encoder)
     rng = np.random.default_rng(0)
     sample = rng.choice(len(shards), _TIMED_DOCUMENTS, p=counts / total)
-    seconds = np.mean([_seconds_for_one(work, shards[at], encoder, rng) for at in sample])
-    at_once = min(work.config.slots, max((os.cpu_count() or 1) // work.config.threads, 1))
+    seconds = np.mean([_seconds_for_one(tx, work, shards[at], encoder, rng) for at in sample])
+    at_once = min(work.config.slots * work.config.threads, os.cpu_count() or 1)
     return embedding_step(total, float(seconds) * total / at_once, shards[0].encoder)
 
 
 def _seconds_for_one(
-    work: Work, shard: FeaturesRequest, encoder: Encoder, rng: np.random.Generator
+    tx: Tx, work: Work, shard: FeaturesRequest, encoder: Encoder, rng: np.random.Generator
 ) -> float:
-    document = Document(*json.loads(work.blobs.get(shard.documents))[rng.integers(shard.count)])
-    reader = encoder.with_identity(shard.extractor)
+    sources, at = Sources(**json.loads(work.blobs.get(shard.documents))), rng.integers(shard.count)
+    one = Sources(*(dict(list(owners.items())[at : at + 1]) for owners in sources))
+    [document] = corpus.documents(tx, work.scope, one)
     started = time.perf_counter()
-    reader.embed([f"{document.title} {document.abstract}"])
+    encoder.embed([document.text])
     return time.perf_counter() - started
 
 
@@ -73,7 +77,7 @@ def renew(tx: Tx, work: Work, settings: ScoringSettings) -> None:
     planner = tx.execute(parent.where(own.c.id == work.id, jobs.c.id == own.c.parent_id)).first()
     if planner is None:
         return
-    embeds = jobs.c.request["extractor"].as_string() != WORDS
+    embeds = jobs.c.request["extractor"].as_string().not_in(COUNTED)
     shards = sa.and_(
         jobs.c.parent_id == planner.id, jobs.c.created_at >= planner.claimed_at, embeds
     )
@@ -126,23 +130,15 @@ def embedding_step(documents: int, seconds_left: float | None, settings: Scoring
     if seconds_left is None:
         return step
     step += f": {_roughly(seconds_left)} left"
-    return f"{step}. {_advice(settings)}" if seconds_left >= _LONG_SECONDS else step
+    return f"{step}. {_advice(documents, settings)}" if seconds_left >= _LONG_SECONDS else step
 
 
-def _advice(settings: ScoringSettings) -> str:
-    """Says how to finish sooner. The figures come from "Expertise" in docs/benchmarks.md."""
-    cancel = "To finish sooner, cancel this job and set"
-    tfidf = "`scoring.model` to tfidf, which embeds nothing."
-    if (settings.encoder, settings.pooling) != (DEFAULT_ENCODER, "mean"):
-        return f"{cancel} {tfidf} Its quality has not been compared with your encoder's."
-    measured = "Measured against researchers' ratings of their own expertise,"
-    wrong = "of pairs of papers in the wrong order"
-    if settings.quick:
-        return f"{cancel} {tfidf} {measured} tfidf puts 17.2% {wrong}, and `scoring.quick` 15.8%."
-    return (
-        f"{cancel} `scoring.quick` to true, which takes about half the time, or {tfidf} "
-        f"{measured} these put 15.8% and 17.2% {wrong}, and the default 14.9%."
-    )
+def _advice(documents: int, settings: ScoringSettings) -> str:
+    """Says how to finish sooner."""
+    ways = "`scoring.model` to tfidf, which embeds nothing"
+    if not settings.quick and documents > (most := settings.encoder_documents):
+        ways = f"`scoring.quick` to true, which embeds {counted(most, 'document')}, or {ways}"
+    return f"To finish sooner and rank less well, cancel this job and set {ways}."
 
 
 def _roughly(seconds: float) -> str:

@@ -73,7 +73,7 @@ class Comparison:
 
     def _add_ranking_metrics(self, result: ModelMerit, scores: Floats) -> None:
         """Adds the metrics that need no ratings. It rescales `scores` in place."""
-        scaling.stretch(scores)
+        scaling.Scale.of(scores).apply(scores)
         result.ndcg_at_5 = metrics.ndcg(scores, self._reference_scores, 5)
         result.ndcg_at_10 = metrics.ndcg(scores, self._reference_scores, 10)
         papers = np.random.default_rng(self._seed).permutation(np.flatnonzero(self._study.has_text))

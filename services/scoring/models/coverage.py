@@ -1,28 +1,33 @@
 """Finds the papers and the reviewers whose scores rest on little or no evidence."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Sequence
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
-from peerage.services.scoring.models import scaling
-from peerage.services.scoring.models.study import Study
 from peerage.shared.api.expertise import Coverage
-from peerage.shared.domain.ids import positions
 from peerage.shared.domain.people import PairIds
-from peerage.shared.numerics.arrays import Bools, Floats
+from peerage.shared.numerics.arrays import Bools, Floats, Ints, row_blocks
 from peerage.shared.storage.score_matrix import ScoreMatrix
 
 _THIN_ARCHIVE = 2
 
 
-def coverage(study: Study, matrix: ScoreMatrix, best: Floats) -> Coverage:
+class Evidence(NamedTuple):
+    """What the scores of each paper and of each reviewer rest on, in their matrix's order."""
+
+    has_text: Bools  # (papers,)
+    best: Floats  # (papers,): the highest score among the reviewers who have no conflict
+    publications: Ints  # (reviewers,)
+
+
+def coverage(matrix: ScoreMatrix, evidence: Evidence, mean_score: float) -> Coverage:
     """Returns the papers and the reviewers that have no evidence, or little."""
-    sizes = study.publications
-    unknown = study.has_text & _unknown(best, scaling.mean(matrix.scores))
+    has_text, best, sizes = evidence
     return Coverage(
-        papers_without_text=list(compress(matrix.papers, ~study.has_text)),
-        papers_nobody_knows=list(compress(matrix.papers, unknown)),
+        papers_without_text=list(compress(matrix.papers, ~has_text)),
+        papers_nobody_knows=list(compress(matrix.papers, has_text & _unknown(best, mean_score))),
         reviewers_without_archive=list(compress(matrix.reviewers, sizes == 0)),
         reviewers_with_thin_archive=list(
             compress(matrix.reviewers, (sizes > 0) & (sizes <= _THIN_ARCHIVE))
@@ -30,15 +35,20 @@ def coverage(study: Study, matrix: ScoreMatrix, best: Floats) -> Coverage:
     )
 
 
-def best_scores(matrix: ScoreMatrix, conflicts: Iterable[PairIds]) -> Floats:
-    """Returns each paper's highest score among the reviewers who have no conflict with it."""
-    row_of, column_of = positions(matrix.papers), positions(matrix.reviewers)
-    places = [(row_of[p], column_of[r]) for p, r in conflicts if p in row_of and r in column_of]
-    rows, columns = np.array(places, int).reshape(-1, 2).T
-    hidden = matrix.scores[rows, columns]
-    matrix.scores[rows, columns] = np.nan
-    best: Floats = np.fmax.reduce(matrix.scores, axis=1)
-    matrix.scores[rows, columns] = hidden
+def best_scores(
+    matrix: ScoreMatrix, papers: Sequence[str], conflicts: Container[PairIds]
+) -> Floats:
+    """Returns these papers' highest scores among the reviewers who have no conflict with them."""
+    read, best = matrix.aligned(papers, matrix.reviewers), np.empty(len(papers), np.float32)
+    for rows in row_blocks((len(papers), len(matrix.reviewers))):
+        block = read(rows)
+        np.copyto(block, -np.inf, where=np.isnan(block))
+        for row, scores in enumerate(block, rows.start):
+            top = scores.argmax()
+            while scores[top] > -np.inf and (papers[row], matrix.reviewers[top]) in conflicts:
+                scores[top] = -np.inf
+                top = scores.argmax()
+            best[row] = scores[top] if scores[top] > -np.inf else np.nan
     return best
 
 

@@ -1,8 +1,49 @@
-"""Rescales a whole score matrix in place. The maps are linear, so order is kept. NaN stays."""
+"""Rescales a whole score matrix in place. Order is kept, and NaN stays."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from peerage.shared.numerics.arrays import Floats, row_blocks
+from peerage.shared.numerics.arrays import Floats, on_all_cores, row_blocks
+
+AVERAGE_SCORE = 0.25  # the most that an average pair scores. A pair with no bid is worth the same.
+
+
+class Scale(NamedTuple):
+    """A map from a model's outputs onto 0 to 1: `low` becomes 0, and `high` 1.
+
+    A few very poor pairs can put all the others near 1, where they look alike and a bid outweighs
+    any difference. So if `average` would be above AVERAGE_SCORE, it becomes that. The map is then
+    two lines that meet there: above the average, differences keep their proportions.
+    """
+
+    low: float
+    high: float
+    average: float | None = None  # Without it, the map is one line.
+
+    @classmethod
+    def of(cls, scores: Floats, *also: float) -> "Scale":
+        """Returns the line that takes the scores, with `also`, onto 0 to 1."""
+        ends = float(np.fmin.reduce(scores, axis=None)), float(np.fmax.reduce(scores, axis=None))
+        low, high = min(*ends, *also), max(*ends, *also)
+        return cls(low, high) if low != high else cls(low - 0.5, high + 0.5)
+
+    def apply(self, scores: Floats) -> Floats:
+        """Maps the scores in place, and returns them."""
+        span = self.high - self.low
+        bend = 0 if self.average is None else (self.average - self.low) / span
+
+        def rescale(rows: slice) -> None:
+            part = scores[rows]
+            part -= self.low
+            part /= span
+            np.clip(part, 0, 1, out=part)
+            if AVERAGE_SCORE < bend < 1:
+                upper = 1 - (1 - part) * ((1 - AVERAGE_SCORE) / (1 - bend))
+                np.maximum(part * (AVERAGE_SCORE / bend), upper, out=part)
+
+        on_all_cores(rescale, row_blocks(scores.shape))
+        return scores
 
 
 def standardise(scores: Floats) -> Floats:
@@ -15,23 +56,13 @@ def standardise(scores: Floats) -> Floats:
     return scores
 
 
-def stretch(scores: Floats, *also: float) -> tuple[float, float]:
-    """Scales the scores, with `also`, onto 0 to 1. Returns the values that became 0 and 1."""
-    ends = float(np.fmin.reduce(scores, axis=None)), float(np.fmax.reduce(scores, axis=None))
-    low, high = min(*ends, *also), max(*ends, *also)
-    if low == high:
-        low, high = low - 0.5, high + 0.5
-    scores -= low
-    scores /= high - low
-    np.clip(scores, 0, 1, out=scores)
-    return low, high
-
-
 def mean(scores: Floats, power: int = 1) -> float:
     """Returns the mean of a power of the scores that are not NaN."""
-    total, count = 0.0, 0
-    for rows in row_blocks(scores.shape):
-        known = scores[rows][~np.isnan(scores[rows])]
-        total += (known**power).sum(dtype=np.float64)
-        count += len(known)
-    return float(total / max(count, 1))
+
+    def total_and_count(rows: slice) -> tuple[float, int]:
+        gaps = np.isnan(scores[rows])
+        known = scores[rows][~gaps] if gaps.any() else scores[rows]
+        return float((known**power).sum(dtype=np.float64)), known.size
+
+    parts = on_all_cores(total_and_count, row_blocks(scores.shape))
+    return sum(total for total, _ in parts) / max(sum(count for _, count in parts), 1)

@@ -41,9 +41,14 @@ def needs_encoder(model: str) -> bool:
     return initial.needs_encoder(model)
 
 
-def without_learning(model: str, ratings: Ratings) -> str:
+def needs_pairs(model: str) -> bool:
+    """Returns whether the model, or the initial model that it starts from, reads bigrams."""
+    return initial.needs_pairs(LEARNED[model].initial if model in LEARNED else model)
+
+
+def without_learning(model: str, ratings: int) -> str:
     """Resolves `auto` to `hybrid` if there are too few ratings to learn from."""
-    return "hybrid" if model == "auto" and len(ratings) < _FEWEST_RATINGS_FOR_AUTO else model
+    return "hybrid" if model == "auto" and ratings < _FEWEST_RATINGS_FOR_AUTO else model
 
 
 def score(model: str, study: Study, ratings: Ratings) -> Scored:
@@ -108,7 +113,8 @@ def standard_scores(model: str, study: Study) -> Floats:
     """Returns an initial model's standardised scores, which a learned model starts from."""
     if not study.has_evidence:
         return np.full(study.shape, np.nan, np.float32)
-    return standardise(lm.score(study, "ratio") if model == "lm" else INITIAL[model](study))
+    scores = lm.compare(*study.sides, "ratio") if model == "lm" else INITIAL[model](study)
+    return standardise(scores)
 
 
 def _best(study: Study, ratings: Ratings) -> Scored:
@@ -119,12 +125,13 @@ def _best(study: Study, ratings: Ratings) -> Scored:
     if len(ratings) and not study.publications.any():
         return score("supervised", study, ratings)
     require_text(study)
-    prior = standard_scores("hybrid", study)
+    scores = INITIAL["hybrid"](study)
     if len(ratings) >= _FEWEST_RATINGS_FOR_AUTO:
+        prior = standardise(scores.copy())
         trained = training.train(LEARNED["supervised"], study, prior, ratings)
         if trained.advantage > 1:
             return _with_ratings("supervised", trained, ratings)
-    return Scored("hybrid", prior)
+    return Scored("hybrid", scores)
 
 
 def _with_ratings(model: str, trained: training.Trained, ratings: Ratings) -> Scored:

@@ -7,9 +7,9 @@ import numpy as np
 import sqlalchemy as sa
 
 from peerage.services.scoring.features import words
-from peerage.services.scoring.features.encoder import keys_by_identity
-from peerage.services.scoring.features.packs import FeatureIndex, load_vectors
+from peerage.services.scoring.features.packs import FeatureIndex
 from peerage.services.scoring.features.words import Words
+from peerage.services.scoring.fitted import Fitted
 from peerage.services.scoring.models.initial import lm, tfidf
 from peerage.services.scoring.queries import lookup
 from peerage.shared.api.expertise import (
@@ -65,7 +65,7 @@ def topics(context: QueryContext, question: TopicsQuery) -> Topics:
     )
     counted = words.count_words([text])
     run = runs.SCORES.latest(context.tx, context.scope.conference)
-    vocabulary = json.loads(context.blobs.get(run.blobs[runs.VOCABULARY])) if run else {"": 1000}
+    vocabulary = _vocabulary(context, run) if run else {"": 1000}
     totals = np.array([vocabulary.get(stem, 1) for stem in counted.stems], float)
     weights = counted.counts.sum(axis=0) * np.log1p(vocabulary[""] / 1000 / totals)
     spelling = _spellings(text)
@@ -92,20 +92,40 @@ def _similarity(
 
     It compares embeddings if the run has them for every document, and otherwise tf-idf vectors.
     """
-    if run and run.summary.embeddings:
-        keys = sorted({document.key for document in documents})
-        papers = corpus.paper_keys(context.tx, context.scope).values()
-        quick = run.summary.settings.quick
-        wanted = keys_by_identity(run.summary.embeddings, keys, papers, quick=quick)
-        indexes = [
-            FeatureIndex.find(context.tx, context.scope.organisation, identity, keys, only=own)
-            for identity, own in wanted.items()
-        ]
-        if not any(index.missing for index in indexes):
-            vectors = load_vectors(indexes, context.blobs)[[keys.index(d.key) for d in documents]]
-            return np.asarray(vectors[1:] @ vectors[0])
+    if run and (vectors := _vectors(context, run, documents)) is not None:
+        return np.asarray(vectors[1:] @ vectors[0])
     weighted = tfidf.weighted(counted.counts)
     return np.asarray(weighted[1:] @ weighted[[0]].toarray()[0])
+
+
+def _vectors(context: QueryContext, run: StoredScores, documents: list[Document]) -> Floats | None:
+    """Returns the documents' embeddings as the run would make them, or None if it cannot."""
+    tx, scope, summary = context.tx, context.scope, run.summary
+    if summary.embeddings is None:
+        return None
+    papers = set(corpus.paper_keys(tx, scope).values())
+    by_key = {document.key: document for document in documents}
+    predicted = [key for key in by_key if summary.is_for_student(is_paper=key in papers)]
+    encoded = sorted(by_key.keys() - predicted)
+    index = FeatureIndex.find(tx, scope.organisation, summary.embeddings, encoded)
+    if index.missing:
+        return None
+    vector_of = dict(zip(encoded, index.vectors(context.blobs), strict=True))
+    if predicted:
+        fitted = Fitted.find(tx, scope, context.blobs, run)
+        if fitted is None or (student := fitted.student) is None:
+            return None
+        vector_of |= zip(predicted, student.embed(map(by_key.__getitem__, predicted)), strict=True)
+    return np.stack([vector_of[document.key] for document in documents])
+
+
+def _vocabulary(context: QueryContext, run: StoredScores) -> dict[str, float]:
+    """Returns the corpus count of each word in the run's papers, and under "" of all words."""
+    vocabulary: dict[str, float] = {}
+    for name in (runs.VOCABULARY, runs.LATE_VOCABULARY):
+        if name in run.blobs:
+            vocabulary |= json.loads(context.blobs.get(run.blobs[name]))
+    return vocabulary
 
 
 def _telling_words(
@@ -115,7 +135,7 @@ def _telling_words(
 
     Each is spelled as the paper most often spells it.
     """
-    vocabulary = json.loads(context.blobs.get(run.blobs[runs.VOCABULARY]))
+    vocabulary = _vocabulary(context, run)
     totals = np.array([vocabulary.get(stem, np.inf) for stem in counted.stems], float)
     in_paper, in_archive = counted.counts[[0]].sum(axis=0), counted.counts[1:].sum(axis=0)
     smoothing = run.summary.settings.smoothing

@@ -72,8 +72,8 @@ class ScoresUpdate(_Request):
 class FeaturesRequest(_Request):
     extractor: str
     encoder: ScoringSettings  # Only the settings that choose the encoder are set.
-    documents: str  # the blob that has their texts
-    count: int
+    documents: str  # the blob that says where to read them
+    count: int  # without those that the user's cache has
 
 
 class OverrideWithdrawal(_Request):

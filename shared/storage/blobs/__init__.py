@@ -29,7 +29,7 @@ class NewBlob:
         self._file = file
         self._hash = hashlib.sha256()
 
-    def write(self, data: bytes | bytearray) -> None:
+    def write(self, data: bytes | bytearray | memoryview) -> None:
         self._hash.update(data)
         self._file.write(data)
 
@@ -70,7 +70,7 @@ class Blobs(ABC):
         """Stores bytes as a blob, and returns its digest."""
         return self.put_chunks([data])
 
-    def put_chunks(self, chunks: Iterable[bytes]) -> str:
+    def put_chunks(self, chunks: Iterable[bytes | memoryview]) -> str:
         """Stores a stream as a blob, and returns its digest."""
         with self.create() as blob:
             for chunk in chunks:

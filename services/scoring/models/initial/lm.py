@@ -12,41 +12,48 @@ The first term is 0 for a word that the reviewer never used, so all scores are o
 import numpy as np
 
 from peerage.services.scoring.features.words import Counts
-from peerage.services.scoring.models.study import Study
+from peerage.services.scoring.models.study import Archives, Background, Papers, Study, with_gaps
 from peerage.shared.api.settings import LmForm
 from peerage.shared.numerics.arrays import Floats, on_all_cores
 
-_REVIEWERS_PER_BLOCK = 64
+_REVIEWERS_PER_BLOCK = 64  # or more, if the papers have few words
+_CELLS_PER_BLOCK = 2**19
+_TINY_SMOOTHING = 1e-200
 
 
-def score(study: Study, form: LmForm | None = None) -> Floats:
+def score(study: Study) -> Floats:
+    return compare(*study.sides)
+
+
+def compare(
+    papers: Papers, archives: Archives, background: Background, form: LmForm | None = None
+) -> Floats:
     """Returns the scores in the given form, or by default in the form that the settings name."""
-    papers = study.counts[study.papers]
-    corpus = study.counts.sum(axis=0, dtype=np.float64)
-    probability = corpus / max(corpus.sum(), 1)
-    archives = study.archives @ study.counts
-    scores = likelihood_ratio(papers, archives, probability, study.settings.smoothing)
-    return study.with_gaps(_in_form(form or study.settings.lm_form, scores, papers, probability))
+    settings = background.settings
+    probability = background.totals / max(background.totals.sum(), 1)
+    ratio = likelihood_ratio(papers.counts, archives.counts, probability, settings.smoothing)
+    scores = _in_form(form or settings.lm_form, ratio, papers.counts, probability)
+    return with_gaps(scores, papers, archives)
 
 
 def likelihood_ratio(
     papers: Counts, archives: Counts, probability: Floats, smoothing: float
 ) -> Floats:
     """Returns (papers, reviewers), from word counts (papers, V) and (reviewers, V), and p(w)."""
-    dilution = -_log1p_over(archives.sum(axis=1), smoothing)
     used = np.unique(papers.indices)
-    frequencies = _frequencies(papers[:, used])
-    evidence = archives[:, used]
-    evidence.data = word_evidence(evidence.data, probability[used][evidence.indices], smoothing)
-
+    frequencies, probability = _frequencies(papers[:, used]), probability[used]
     scores = np.empty((papers.shape[0], archives.shape[0]), np.float32)
 
-    def fill(start: int) -> None:
-        block = slice(start, start + _REVIEWERS_PER_BLOCK)
+    def fill(block: slice) -> None:
+        counts = archives[block]
+        dilution = -_log1p_over(counts.sum(axis=1), smoothing)
+        evidence = counts[:, used]
+        evidence.data = word_evidence(evidence.data, probability[evidence.indices], smoothing)
         # Sparse by dense is several times faster than sparse by sparse, and the block is small.
-        scores[:, block] = frequencies @ evidence[block].T.toarray(order="C") + dilution[block]
+        scores[:, block] = frequencies @ evidence.T.toarray(order="C") + dilution
 
-    on_all_cores(fill, range(0, archives.shape[0], _REVIEWERS_PER_BLOCK))
+    step = max(_REVIEWERS_PER_BLOCK, _CELLS_PER_BLOCK // max(len(used), 1))
+    on_all_cores(fill, [slice(at, at + step) for at in range(0, archives.shape[0], step)])
     return scores
 
 
@@ -57,6 +64,8 @@ def word_evidence(counts: Floats, probability: Floats, smoothing: float) -> Floa
 
 def _log1p_over(values: Floats, smoothing: float) -> Floats:
     """Returns log(1 + values / μ), also where μ is so small that the quotient would overflow."""
+    if smoothing > _TINY_SMOOTHING:
+        return np.asarray(np.log1p(np.divide(values, smoothing, dtype=np.float64)), np.float32)
     with np.errstate(divide="ignore"):  # The logarithm of 0 is -inf, which gives 0 below.
         logarithms = np.log(values, dtype=np.float64)
     return np.asarray(np.logaddexp(0, logarithms - np.log(smoothing)), np.float32)

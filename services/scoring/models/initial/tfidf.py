@@ -8,6 +8,8 @@ from peerage.services.scoring.models.initial.closest import mean_of_closest
 from peerage.services.scoring.models.study import Study
 from peerage.shared.numerics.arrays import Floats
 
+NEEDS_PAIRS = True
+
 
 def score(study: Study) -> Floats:
     vectors = weighted(sparse.hstack([study.counts, study.load_pairs()], format="csr"))

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import threading
+from dataclasses import replace
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -13,7 +14,7 @@ import onnxruntime
 import pytest
 
 from peerage.services.scoring.features import encoder
-from peerage.services.scoring.features.encoder import Encoder, NoEncoderError, keys_by_identity
+from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
 from peerage.shared.api.settings import DEFAULT_ENCODER, ScoringSettings
 from peerage.shared.runtime.config import Config
 from tests.support.processes import LOOPBACK
@@ -175,39 +176,20 @@ def test_a_folder_without_its_weights_is_refused(tmp_path, data, cause):
         find(written(tmp_path, {"model.onnx": data, "tokenizer.json": TOKENIZER}))
 
 
-def test_quick_takes_the_quantised_weights_under_their_own_identity(hub):
-    quantised = {"onnx/model_quantized.onnx": model("small"), "onnx/small": OTHER_WEIGHTS}
-    hub.revisions[NEWEST] = files() | quantised
-    exact, quick = find("synthetic/large"), find("synthetic/large", quick=True)
-    assert quick.embed(["moss"])[0] == pytest.approx([0.8, 0.6])
-    assert exact.embed(["moss"])[0] == pytest.approx([0.6, 0.8])
-    assert quick.identity != exact.identity == find("synthetic/large").identity
-
-
-def test_quick_without_quantised_weights_takes_the_others_and_asks_the_hub_once(hub):
-    hub.revisions[NEWEST] = files()
-    assert find("synthetic/large", quick=True).identity == find("synthetic/large").identity
-    hub.requests.clear()
-    find("synthetic/large", quick=True)
-    assert hub.requests == []
-
-
-def test_quick_reads_only_the_start_of_a_publication():
-    whole = find(DEFAULT_ENCODER, quick=True)
-    wanted = keys_by_identity(whole.identity, ["paper", "publication"], ["paper"], quick=True)
-    readers = {key: whole.with_identity(identity) for identity, [key] in wanted.items()}
-    texts = ["moss " * 130 + ending * 50 for ending in ("fern ", "engine ")]
-    assert np.array_equal(*readers["publication"].embed(texts))
-    assert np.dot(*readers["paper"].embed(texts)) < 0.99
-    with pytest.raises(NoEncoderError, match="different versions"):
-        whole.with_identity(find(DEFAULT_ENCODER).identity)
-
-
-@pytest.mark.parametrize("quick", [False, True])
-def test_a_vector_does_not_depend_on_its_batch(quick):
+def test_a_vector_depends_neither_on_its_batch_nor_on_the_threads():
     texts = ["Moss", "Parsing sentences with grammars " * 9, "Image depth"]
-    found = find(DEFAULT_ENCODER, quick=quick)
-    assert np.array_equal(found.embed(texts), [found.embed([text])[0] for text in texts])
+    found = find(DEFAULT_ENCODER)
+    alone = [found.embed([text])[0] for text in texts]
+    assert np.array_equal(replace(found, threads=3).embed(texts), alone)
+
+
+def test_a_wordpiece_is_embedded_as_the_text_that_has_only_it():
+    found = find(DEFAULT_ENCODER)
+    vocabulary = json.loads(found.tokenizer.read_bytes())["model"]["vocab"]
+    table = found.embed_wordpieces(np.array([vocabulary["moss"], vocabulary["graph"]]))
+    lengths = np.linalg.norm(table, axis=1, keepdims=True)
+    assert table / lengths == pytest.approx(found.embed(["moss", "graph"]), abs=1e-5)
+    assert lengths.min() > 2
 
 
 @pytest.mark.parametrize(("gpu", "is_used"), [("right", True), ("wrong", False), ("broken", False)])

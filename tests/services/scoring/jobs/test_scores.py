@@ -208,23 +208,6 @@ def test_a_number_that_cannot_give_scores_is_named(client, conference, upload, s
     assert next(iter(settings)) in f"{fault.field} {fault.message}"
 
 
-def test_quick_scores_keep_their_own_embeddings(client, conference, upload, embedded_documents):
-    upload(FILES, prepare=False)
-    exact = client.score(conference).wait()
-    before = client.explain(conference, "vision", "eye").publications
-    distinct = embedded_documents()
-    quick = client.score(conference, quick=True).wait()
-    assert quick.embeddings != exact.embeddings
-    assert embedded_documents() == 2 * distinct
-    assert next(client.papers_for(conference, "eye")).paper == "vision"
-    after = client.explain(conference, "vision", "eye").publications
-    assert after != before
-    assert [p.similarity for p in after] == pytest.approx([p.similarity for p in before], abs=0.05)
-    client.score(conference).wait()
-    assert client.explain(conference, "vision", "eye").publications == before
-    assert embedded_documents() == 2 * distinct
-
-
 def test_a_run_that_turned_quick_off_holds_for_the_next_match(client, http, conference, upload):
     url = f"/v1/conferences/{conference}/scores/current"
     client.configure(conference, {"scoring": {"quick": True}})

@@ -5,7 +5,6 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.records import writer
-from peerage.shared.records.corpus import Document
 from peerage.shared.records.kinds import PAPERS
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.jobs import lifecycle, specs
@@ -49,8 +48,7 @@ def test_a_shard_leaves_out_what_another_job_has_done_since_it_was_planned(datab
 
 @pytest.mark.parametrize(("count", "workers"), [(300, 2), (835, 2), (835, 4), (20_000, 16)])
 def test_workers_that_take_embedding_shards_in_turn_end_together(count, workers):
-    blank = Document(*[None] * len(Document._fields))
-    documents = [blank._replace(key=str(number)) for number in range(count)]
+    documents = [str(number) for number in range(count)]
     divided = list(shards.divide("embedding", documents, count))
     assert [document for shard in divided for document in shard] == documents
     assert len(divided) < count / 128 + 30

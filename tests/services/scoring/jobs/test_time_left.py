@@ -7,7 +7,6 @@ from types import SimpleNamespace
 import pytest
 import sqlalchemy as sa
 
-from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.jobs import HANDLERS, time_left
 from peerage.shared.api.settings import MatchingSettings, ScoringSettings
 from peerage.shared.domain.scope import Scope
@@ -112,7 +111,7 @@ def test_the_time_is_told_before_any_shard_runs(
     scoring.run_next()
     first, _, advice = scoring.row(job).step.partition(". ")
     assert first == f"Embedding 160 documents: {state}"
-    assert ("`scoring.quick` to true" in advice) == advises
+    assert ("`scoring.model` to tfidf" in advice) == advises
     assert scoring.embedded() == []
 
 
@@ -160,21 +159,19 @@ def test_an_interrupted_run_embeds_only_what_is_left(scoring):
 
 
 @pytest.mark.parametrize("is_configured", [True, False])
-@pytest.mark.parametrize("settings", [{"quick": True}, {"model": "tfidf"}], ids=str)
-def test_a_quicker_choice_does_not_wait_for_the_slow_preparation(
-    scoring, monkeypatch, settings, is_configured
-):
+@pytest.mark.parametrize(
+    "settings", [{"quick": True, "encoder_documents": 9}, {"model": "tfidf"}], ids=str
+)
+def test_a_quicker_choice_does_not_wait_for_the_slow_preparation(scoring, settings, is_configured):
     scoring.prepare()
     if is_configured:
         with scoring.database.write() as tx:
             tx.execute(conferences.update().values(settings={"scoring": settings}))
-    used, embed = set(), Encoder.embed
-    monkeypatch.setattr(Encoder, "embed", lambda e, texts: used.add(e.quick) or embed(e, texts))
     job = scoring.submit(**settings)
     scoring.run_next()
     scoring.run_until_features_are_there(job)
     assert scoring.row(job).state == "queued"
-    assert used == ({True} if "quick" in settings else set())
+    assert len(scoring.embedded()) == settings.get("encoder_documents", 0)
 
 
 def test_overlapping_work_counts_once_and_an_outage_not_at_all():
@@ -202,6 +199,10 @@ def test_times_are_rounded(seconds, words):
     )
 
 
-def test_advice_gives_no_figure_that_was_not_measured_and_no_setting_that_is_on():
-    assert "%" not in time_left.embedding_step(2, 3600, ScoringSettings(encoder="synthetic/other"))
-    assert "quick` to true" not in time_left.embedding_step(2, 3600, ScoringSettings(quick=True))
+def test_advice_names_quick_only_where_it_would_save_time():
+    def advises_quick(documents, **settings):
+        return "quick" in time_left.embedding_step(documents, 3600, ScoringSettings(**settings))
+
+    assert advises_quick(5000)
+    assert not advises_quick(2000)
+    assert not advises_quick(5000, quick=True)

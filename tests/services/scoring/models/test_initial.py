@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 
-from peerage.services.scoring.features.words import count_words
+from peerage.services.scoring.features.words import count_pairs, count_words
 from peerage.services.scoring.models import metrics
 from peerage.services.scoring.models.initial import INITIAL, lda
 from peerage.services.scoring.models.study import Ratings
@@ -42,13 +42,26 @@ def test_the_language_model_is_right_for_the_least_and_the_most_smoothing(smooth
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_embedding_score_is_the_mean_of_the_three_highest_cosines(seed):
+def test_the_embedding_score_pools_the_cosines_softly_under_a_cap(seed):
     study = random_study(seed, sizes=np.random.default_rng(seed).integers(1, 9, 300))
     cosines = study.vectors[study.papers] @ study.vectors.T
-    expected = [
-        np.sort(cosines[:, own > 0])[:, -3:].mean(axis=1) for own in study.archives.toarray()
-    ]
-    assert INITIAL["embedding"](study) == pytest.approx(np.transpose(expected), abs=1e-6)
+    spread = cosines[:, len(study.papers) :].std()
+    expected = []
+    for own in study.archives.toarray():
+        g = np.sort(cosines[:, own > 0] / spread)
+        if g.shape[1] > 1:
+            g[:, -1] = np.minimum(g[:, -1], g[:, -2] + 1)
+        expected.append(0.7 * np.log(np.exp(g / 0.7).mean(axis=1)))
+    assert INITIAL["embedding"](study) == pytest.approx(np.transpose(expected), abs=1e-4)
+
+
+def test_embeddings_that_are_nearly_alike_still_give_scores():
+    study = random_study(0)
+    study.vectors[:] = 0.2 * study.vectors + 1
+    study.vectors[:] /= np.linalg.norm(study.vectors, axis=1, keepdims=True)
+    scores = INITIAL["embedding"](study)[:, 1:]
+    assert np.isfinite(scores).all()
+    assert scores.min() / 0.7 > 89  # Its exponential is no 32-bit float.
 
 
 @pytest.mark.parametrize("model", INITIAL)
@@ -67,10 +80,11 @@ def test_topics_are_found_and_are_the_same_for_a_seed():
 
 
 def test_words_are_stemmed_and_no_alphabet_is_dropped():
-    words = count_words(["The Networks, a network: сеть 网络 naïve ﬁt 42", "", "network network"])
+    texts = ["The Networks, a network: сеть 网络 naïve ﬁt 42", "", "network network"]
+    words = count_words(texts)
     found = dict(zip(words.stems, words.counts.toarray()[0], strict=True))
     assert found == {"network": 2, "сеть": 1, "网": 1, "络": 1, "naïv": 1, "fit": 1}
-    assert words.pairs.sum(axis=1).tolist() == [6, 0, 1]
+    assert count_pairs(texts).sum(axis=1).tolist() == [6, 0, 1]
 
 
 def test_the_loss_weighs_pairs_by_their_gap_and_a_tie_counts_half():
@@ -86,7 +100,10 @@ def test_ndcg_by_hand():
 def test_plain_text_and_any_other_have_the_same_words():
     rng = np.random.default_rng(0)
     texts = ["".join(rng.choice(list("aAeSt2 _-'\n"), 300)) for _ in range(50)]
-    plain, other = count_words(texts), count_words(f"{text} –" for text in texts)
+    others = [f"{text} –" for text in texts]
+    plain, other = count_words(texts), count_words(others)
     assert plain.stems == other.stems
-    assert (plain.counts != other.counts).nnz == (plain.pairs != other.pairs).nnz == 0
+    assert (
+        (plain.counts != other.counts).nnz == (count_pairs(texts) != count_pairs(others)).nnz == 0
+    )
     assert plain.counts.nnz > 500
