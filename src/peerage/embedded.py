@@ -41,10 +41,11 @@ def start(
         how = {
             "warm": tuple(warm),
             "in_threads": tuple(in_threads),
-            "is_temporary": not data,
             "link_token": secrets.token_hex() if in_threads and not data else "",
         }
-        backend = Backend.connect(Config.embedded(folder).model_copy(update=how))
+        backend = Backend.connect(
+            Config.embedded(folder, is_temporary=not data).model_copy(update=how)
+        )
         if data:
             migrate(backend.database)
             stack.enter_context(stores.in_use(backend))
