@@ -17,6 +17,7 @@ from peerage.shared.storage.blobs import Blobs, open_blobs
 from peerage.shared.storage.database import Database
 
 GB = 2**30
+_NOT_FROM_THE_ENVIRONMENT = {"in_threads": (), "is_temporary": False, "link_token": ""}
 
 
 class Config(BaseSettings):
@@ -99,6 +100,7 @@ class Config(BaseSettings):
             encoders=os.environ.get("PEERAGE_ENCODERS") or "*",
             slots=os.environ.get("PEERAGE_SLOTS") or min(4, cores),
             threads=os.environ.get("PEERAGE_THREADS") or math.ceil(cores / 4),
+            is_temporary=is_temporary,
             cache_folder=_feature_cache() if is_temporary else None,
         )
 
@@ -113,7 +115,7 @@ class Config(BaseSettings):
     @classmethod
     def _load(cls, **values: object) -> "Config":
         try:
-            return cls(**values)  # type: ignore[arg-type]
+            return cls(**_NOT_FROM_THE_ENVIRONMENT | values)  # type: ignore[arg-type]
         except ValidationError as invalid:
             reasons = [
                 f"PEERAGE_{e['loc'][0]}".upper() + f": {explain(e)}" for e in invalid.errors()

@@ -43,7 +43,7 @@ class Pending(Generic[Result]):
             waited = time.monotonic() - started
             if timeout is not None and waited > timeout:
                 raise TimeoutError(f"Job {self.job.id} is still {self.job.state}.")
-            time.sleep(min(0.02 + waited / 100, 1))
+            time.sleep(min(0.02 + waited / 60, 1))
         if self.job.error:
             raise error_for(self.job.error)
         if self.job.result is None:
