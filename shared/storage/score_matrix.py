@@ -11,11 +11,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
-from peerage.shared.domain.ids import positions
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 from peerage.shared.storage.array_files import Chunks, npy_chunks
 from peerage.shared.storage.blobs import Blobs
@@ -75,6 +75,14 @@ class ScoreMatrix(ABC):
     def shape(self) -> tuple[int, int]:
         return len(self.papers), len(self.reviewers)
 
+    def rows_of(self, papers: Sequence[str]) -> Ints:
+        """Returns each paper's row, or -1 if the matrix lacks the paper."""
+        return _indices(papers, self.papers)
+
+    def columns_of(self, reviewers: Sequence[str]) -> Ints:
+        """Returns each reviewer's column, or -1 if the matrix lacks the reviewer."""
+        return _indices(reviewers, self.reviewers)
+
     def blocks(self) -> Iterator[Floats]:
         """Yields all the scores, some rows at a time. The blocks must not be written to."""
         return map(self.aligned(self.papers, self.reviewers), row_blocks(self.shape))
@@ -110,7 +118,7 @@ class DenseMatrix(ScoreMatrix):
     scores: Floats  # (papers, reviewers)
 
     def aligned(self, papers: Sequence[str], reviewers: Sequence[str]) -> Reader:
-        rows, columns = _indices(papers, self.papers), _indices(reviewers, self.reviewers)
+        rows, columns = self.rows_of(papers), self.columns_of(reviewers)
         is_a_run = len(columns) and columns[0] >= 0 and bool((np.diff(columns) == 1).all())
         unknown_columns = np.flatnonzero(columns < 0)
 
@@ -146,7 +154,7 @@ class SparseMatrix(ScoreMatrix):
     cells: NDArray[np.void]  # each one's flat index `at`, in rising order, and its `score`
 
     def aligned(self, papers: Sequence[str], reviewers: Sequence[str]) -> Reader:
-        rows, columns = _indices(papers, self.papers), _indices(reviewers, self.reviewers)
+        rows, columns = self.rows_of(papers), self.columns_of(reviewers)
         distinct, places = np.unique(columns, return_inverse=True)
         place_of = np.full(len(self.reviewers), -1)
         place_of[distinct[distinct >= 0]] = np.flatnonzero(distinct >= 0)
@@ -191,12 +199,12 @@ class PatchedMatrix(ScoreMatrix):
 
     def aligned(self, papers: Sequence[str], reviewers: Sequence[str]) -> Reader:
         read_base = self.base.aligned(papers, reviewers)
-        new_rows = np.flatnonzero(_indices(papers, self.rows.papers) >= 0)
-        new_columns = np.flatnonzero(_indices(reviewers, self.columns.reviewers) >= 0)
+        new_rows = np.flatnonzero(self.rows.rows_of(papers) >= 0)
+        new_columns = np.flatnonzero(self.columns.columns_of(reviewers) >= 0)
         read_rows = self.rows.aligned([papers[row] for row in new_rows.tolist()], reviewers)
         read_columns = self.columns.aligned(papers, [reviewers[at] for at in new_columns.tolist()])
-        is_unknown_row = _indices(papers, self.papers) < 0
-        unknown_columns = np.flatnonzero(_indices(reviewers, self.reviewers) < 0)
+        is_unknown_row = self.rows_of(papers) < 0
+        unknown_columns = np.flatnonzero(self.columns_of(reviewers) < 0)
 
         def read(block: slice) -> Floats:
             scores = read_base(block)
@@ -240,5 +248,5 @@ def _indices(wanted: Sequence[str], present: Sequence[str]) -> Ints:
     """Returns the index in `present` of each wanted id, or -1 where it is missing."""
     if wanted == present:
         return np.arange(len(present))
-    position = positions(present)
-    return np.array([position.get(name, -1) for name in wanted], np.intp)
+    position = dict(zip(present, count(), strict=False))
+    return np.fromiter(map(position.get, wanted, repeat(-1)), np.intp, len(wanted))

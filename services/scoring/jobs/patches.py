@@ -1,7 +1,5 @@
 """Patches the latest scores with those of the papers and reviewers that have changed."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from peerage.services.scoring.features.encoder import Encoder
@@ -13,10 +11,8 @@ from peerage.services.scoring.jobs.scorers import FromFitted, FromStudy, Scorer
 from peerage.services.scoring.models import coverage
 from peerage.services.scoring.models.coverage import Evidence
 from peerage.services.scoring.models.scaling import Scale
-from peerage.services.scoring.models.study import Ratings
 from peerage.shared.api.settings import ScoringSettings
-from peerage.shared.domain.ids import positions
-from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
+from peerage.shared.numerics.arrays import Floats, row_blocks
 from peerage.shared.records import conflicts
 from peerage.shared.results import inputs as stored_inputs
 from peerage.shared.results import runs
@@ -72,15 +68,16 @@ def _patch(
         return None
 
     def part(own_papers: list[str], own_reviewers: list[str]) -> DenseMatrix:
+        """Scores some of the matrix, with each self-assessment in its pair's place."""
         scores = scorer.scores(own_papers, own_reviewers).astype(np.float32, copy=False)
         Scale(*whole.scale, whole.average_output).apply(scores)
-        _place(
-            records.own_shares,
-            scores,
-            _places(papers, own_papers),
-            _places(reviewers, own_reviewers),
-        )
-        return DenseMatrix(own_papers, own_reviewers, scores)
+        matrix = DenseMatrix(own_papers, own_reviewers, scores)
+        shares = records.own_shares
+        rows = matrix.rows_of(papers)[shares.papers]
+        columns = matrix.columns_of(reviewers)[shares.reviewers]
+        inside = (rows >= 0) & (columns >= 0)
+        scores[rows[inside], columns[inside]] = shares.values[inside]
+        return matrix
 
     rows, columns = part(new_papers, reviewers), part(papers, new_reviewers)
     matrix = PatchedMatrix(papers, reviewers, stored, base.blobs[runs.MATRIX], rows, columns)
@@ -135,27 +132,14 @@ def _rated_otherwise(
     return found
 
 
-def _place(shares: Ratings, scores: Floats, row_of: Ints, column_of: Ints) -> None:
-    """Writes the self-assessments into a part of the matrix, given where each id is in it."""
-    rows, columns = row_of[shares.papers], column_of[shares.reviewers]
-    inside = (rows >= 0) & (columns >= 0)
-    scores[rows[inside], columns[inside]] = shares.values[inside]
-
-
-def _places(names: Sequence[str], among: Sequence[str]) -> Ints:
-    """Returns each name's index `among` the others, or -1."""
-    position = positions(among)
-    return np.array([position.get(name, -1) for name in names], int)
-
-
 def _best_scores(work: Work, matrix: PatchedMatrix, before: Floats) -> Floats:
     """Returns each paper's best score, given the base's. Only those that may differ are sought."""
     papers, base = matrix.papers, matrix.base
-    best = np.append(before, np.float32(np.nan))[_places(papers, base.papers)]
+    best = np.append(before, np.float32(np.nan))[base.rows_of(papers)]
     unchanged = set(matrix.reviewers).difference(matrix.columns.reviewers)
     outdated = base.pick(papers, [name for name in base.reviewers if name not in unchanged])
     rivals = np.fmax.reduce(np.hstack([outdated, matrix.columns.scores]), axis=1, initial=-np.inf)
-    is_sought = ~(rivals < best) | (_places(papers, matrix.rows.papers) >= 0)
+    is_sought = ~(rivals < best) | (matrix.rows.rows_of(papers) >= 0)
     sought = [papers[row] for row in np.flatnonzero(is_sought)]
     with work.database.read() as tx:
         kept_apart = conflicts.of_papers(tx, work.scope, sought).kept_apart

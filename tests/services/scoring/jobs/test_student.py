@@ -5,8 +5,11 @@ from contextlib import closing
 
 import pytest
 
+from peerage import embedded
+from peerage.services.scoring.features.cache import VectorCache
 from peerage.services.scoring.queries.explanation import explain
 from peerage.shared.api.expertise import ExplanationQuery
+from peerage.shared.domain.archives import text_key
 from peerage.shared.records import erasure
 from peerage.shared.records.kinds import ARCHIVES, PAPERS
 from peerage.shared.runtime.config import Config
@@ -14,6 +17,7 @@ from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage.database import Database
 from peerage.shared.storage.schema import feature_packs
 from tests.services.scoring.jobs.conftest import Conference, title
+from tests.support import folders
 
 
 def texts_among(encoded):
@@ -102,11 +106,19 @@ def test_a_second_temporary_store_embeds_nothing(tmp_path, sqlite_template, enco
     assert scores[0] == scores[1]
 
 
-def test_only_a_temporary_store_uses_the_users_cache(tmp_path, monkeypatch):
+def test_a_temporary_store_uses_the_users_cache(tmp_path, monkeypatch):
     monkeypatch.delenv("PEERAGE_FEATURE_CACHE")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    cache = Config.embedded(tmp_path / "store", is_temporary=True).cache_folder
-    assert cache == tmp_path / "peerage" / "features"
-    assert Config.embedded(tmp_path / "store").cache_folder is None
+    with embedded.start() as client:
+        conference = client.create_conference("Synthetic").id
+        files = {"papers.csv": "id,title\n1,Moss", "archives/r.jsonl": '{"title": "Ferns"}'}
+        folders.imported(client, conference, files, prepare=False)
+        run = client.score(conference).wait()
+    cache = VectorCache(tmp_path / "peerage" / "features", run.embeddings)
+    assert len(cache.find([text_key("Moss", ""), text_key("Ferns", "")])) == 2
+
+
+def test_a_lasting_store_has_no_cache_and_a_user_can_turn_it_off(tmp_path, monkeypatch):
+    assert Config.embedded(tmp_path).cache_folder is None
     monkeypatch.setenv("PEERAGE_FEATURE_CACHE", "none")
-    assert Config.embedded(tmp_path / "store", is_temporary=True).cache_folder is None
+    assert Config.embedded(tmp_path, is_temporary=True).cache_folder is None
