@@ -2,13 +2,15 @@ import pytest
 
 from peerage.services.scoring.jobs import HANDLERS, shards
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.records import writer
 from peerage.shared.records.kinds import PAPERS
+from peerage.shared.results import runs
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.jobs import lifecycle, specs
-from peerage.shared.runtime.jobs.requests import PreparationRequest
+from peerage.shared.runtime.jobs.requests import FeaturesRequest, PreparationRequest
 from peerage.shared.runtime.jobs.work import Wait, Work
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import open_blobs
@@ -56,3 +58,17 @@ def test_workers_that_take_embedding_shards_in_turn_end_together(count, workers)
     for shard in divided:
         loads[loads.index(min(loads))] += len(shard)
     assert count / max(loads) > 0.9 * workers
+
+
+def test_a_shard_that_the_release_queued_gives_way_to_a_new_plan(small):
+    texts = small.blobs.put(b'[["key", "Moss", "", null]]')
+    quick = ScoringSettings(quick=True)
+    old = FeaturesRequest(extractor="embedding-8-bit-128", encoder=quick, documents=texts, count=1)
+    with small.database.write() as tx:
+        job = lifecycle.submit(tx, small.scope, specs.SCORES.job(ScoringSettings(model="lm")))
+        while (claim := lifecycle.claim(tx, "scoring", 60)).id != job:
+            lifecycle.succeed(tx, claim)
+        lifecycle.wait(tx, claim, [specs.FEATURES.job(old)], "Embedding", 0.8)
+    small.collect()
+    with small.database.read() as tx:
+        assert runs.SCORES.find(tx, small.scope.conference, job).summary.papers == 24
