@@ -47,7 +47,7 @@ def main(data):
         store.fill(data, REFERENCE_DATA / "gold")
     store.run(HANDLERS, Kind.SCORES, data, {"model": "hybrid"})
     work = store.work(data, {})
-    work = replace(work, config=work.config.model_copy(update={"cache_folder": data / "cache"}))
+    work = replace(work, config=work.config.model_copy(update={"feature_cache": str(data)}))
     encoder = Encoder.find(ScoringSettings(), work.config)
 
     def load(**settings):

@@ -53,10 +53,10 @@ def _group_of(item):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_feature_cache(tmp_path_factory):
+def _no_feature_cache():
     """Keeps the embeddings of temporary stores out of the user's own cache folder."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PEERAGE_FEATURE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PEERAGE_FEATURE_CACHE", "none")
         yield
 
 

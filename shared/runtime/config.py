@@ -15,6 +15,7 @@ from peerage.shared.domain.affinity import MOST_PAIRS
 from peerage.shared.errors import DeploymentError, explain
 
 GB = 2**30
+_NO_CACHE = "none"
 WORKERS = ("ingest", "scoring", "matching", "decisions")  # the services that do jobs
 
 
@@ -33,7 +34,7 @@ class Config(BaseSettings):
     warm: tuple[str, ...] = ()  # services that start a child before their first job
     threads: int = Field(1, ge=1)
     encoders: str = DEFAULT_ENCODER
-    cache_folder: Path | None = None  # of embeddings. Only `embedded` sets it.
+    feature_cache: str = _NO_CACHE
     max_attempts: int = Field(3, ge=1)
     lease_seconds: float = Field(30, gt=0)
     backoff_seconds: float = Field(2, ge=0)
@@ -63,6 +64,11 @@ class Config(BaseSettings):
     requests_at_once: int = Field(4, ge=1)
     blob_grace_seconds: float = Field(3600, ge=0)
 
+    @property
+    def cache_folder(self) -> Path | None:
+        """Where embeddings outlast a temporary store, if anywhere."""
+        return None if self.feature_cache == _NO_CACHE else Path(self.feature_cache, "features")
+
     @field_validator("allowed_networks")
     @classmethod
     def _are_networks(cls, listed: str) -> str:
@@ -87,13 +93,13 @@ class Config(BaseSettings):
             encoders=os.environ.get("PEERAGE_ENCODERS") or "*",
             slots=os.environ.get("PEERAGE_SLOTS") or min(4, cores),
             threads=os.environ.get("PEERAGE_THREADS") or math.ceil(cores / 4),
-            cache_folder=_feature_cache() if is_temporary else None,
+            feature_cache=_users_cache() if is_temporary else _NO_CACHE,
         )
 
     @classmethod
     def distributed(cls) -> "Config":
         """Reads the configuration from the environment, which must also name a broker."""
-        config = cls._load(cache_folder=None)
+        config = cls._load(feature_cache=_NO_CACHE)
         if config.amqp_url is None:
             raise DeploymentError("PEERAGE_AMQP_URL: a value is required")
         return config
@@ -109,14 +115,10 @@ class Config(BaseSettings):
             raise DeploymentError("; ".join(reasons)) from None
 
 
-def _feature_cache() -> Path | None:
-    """Returns the folder of the user's cache of embeddings, or None if they have turned it off."""
+def _users_cache() -> str:
     import platformdirs
 
-    chosen = os.environ.get("PEERAGE_FEATURE_CACHE")
-    if chosen == "none":
-        return None
-    return Path(chosen or platformdirs.user_cache_path("peerage")).resolve() / "features"
+    return os.environ.get("PEERAGE_FEATURE_CACHE") or platformdirs.user_cache_dir("peerage")
 
 
 def _make_private(data: Path) -> None:

@@ -31,12 +31,12 @@ _NO_AUTHORITIES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def environment(source=None, **settings):
-    """This process's, with no PEERAGE_ setting but these and the tests' cache of features.
+    """This process's, with no PEERAGE_ setting but these, and no cache of features.
 
     `source` is a folder from which to import peerage, in place of this checkout.
     """
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("PEERAGE_")}
-    settings.setdefault("feature_cache", os.environ.get("PEERAGE_FEATURE_CACHE", "none"))
+    settings.setdefault("feature_cache", "none")
     own = {f"PEERAGE_{name.upper()}": str(value) for name, value in settings.items()}
     if source:
         own["PYTHONPATH"] = str(source)

@@ -100,7 +100,7 @@ def test_a_second_temporary_store_embeds_nothing(tmp_path, sqlite_template, enco
         encoded.clear()
         path = shutil.copy(sqlite_template, tmp_path / f"{name}.db")
         with closing(Database(f"sqlite:///{path}")) as database:
-            conference = Conference(database, tmp_path / name, cache_folder=tmp_path / "cache")
+            conference = Conference(database, tmp_path / name, feature_cache=str(tmp_path))
             scores.append(conference.scores(conference.score(encoder_documents=30)))
         assert bool(encoded) == (name == "first")
     assert scores[0] == scores[1]
@@ -119,6 +119,7 @@ def test_a_temporary_store_uses_the_users_cache(tmp_path, monkeypatch):
 
 
 def test_a_lasting_store_has_no_cache_and_a_user_can_turn_it_off(tmp_path, monkeypatch):
+    monkeypatch.setenv("PEERAGE_FEATURE_CACHE", str(tmp_path))
     assert Config.embedded(tmp_path).cache_folder is None
     monkeypatch.setenv("PEERAGE_FEATURE_CACHE", "none")
     assert Config.embedded(tmp_path, is_temporary=True).cache_folder is None
