@@ -18,6 +18,7 @@ from peerage.shared.storage.database import Database
 
 GB = 2**30
 _NOT_FROM_THE_ENVIRONMENT = {"in_threads": (), "is_temporary": False, "link_token": ""}
+_NO_CACHE = "none"
 
 
 class Config(BaseSettings):
@@ -34,7 +35,7 @@ class Config(BaseSettings):
     slots: int = Field(1, ge=1)
     threads: int = Field(1, ge=1)
     encoders: str = DEFAULT_ENCODER
-    cache_folder: Path | None = None  # of embeddings. Only `embedded` sets it.
+    feature_cache: str = _NO_CACHE
     max_attempts: int = Field(3, ge=1)
     lease_seconds: float = Field(30, gt=0)
     backoff_seconds: float = Field(2, ge=0)
@@ -70,6 +71,11 @@ class Config(BaseSettings):
     is_temporary: bool = False  # The store ends with the process, so it need not survive a crash.
     link_token: str = Field("", repr=False)  # marks the links in an upload that may be followed
 
+    @property
+    def cache_folder(self) -> Path | None:
+        """Where embeddings outlast a temporary store, if anywhere."""
+        return None if self.feature_cache == _NO_CACHE else Path(self.feature_cache, "features")
+
     @field_validator("allowed_networks")
     @classmethod
     def _are_networks(cls, listed: str) -> str:
@@ -101,13 +107,13 @@ class Config(BaseSettings):
             slots=os.environ.get("PEERAGE_SLOTS") or min(4, cores),
             threads=os.environ.get("PEERAGE_THREADS") or math.ceil(cores / 4),
             is_temporary=is_temporary,
-            cache_folder=_feature_cache() if is_temporary else None,
+            feature_cache=_users_cache() if is_temporary else _NO_CACHE,
         )
 
     @classmethod
     def distributed(cls) -> "Config":
         """Reads the configuration from the environment, which must also name a broker."""
-        config = cls._load(cache_folder=None)
+        config = cls._load(feature_cache=_NO_CACHE)
         if config.amqp_url is None:
             raise DeploymentError("PEERAGE_AMQP_URL: a value is required")
         return config
@@ -123,14 +129,10 @@ class Config(BaseSettings):
             raise DeploymentError("; ".join(reasons)) from None
 
 
-def _feature_cache() -> Path | None:
-    """Returns the folder of the user's cache of embeddings, or None if they have turned it off."""
+def _users_cache() -> str:
     import platformdirs
 
-    chosen = os.environ.get("PEERAGE_FEATURE_CACHE")
-    if chosen == "none":
-        return None
-    return Path(chosen or platformdirs.user_cache_path("peerage")).resolve() / "features"
+    return os.environ.get("PEERAGE_FEATURE_CACHE") or platformdirs.user_cache_dir("peerage")
 
 
 def _make_private(data: Path) -> None:
