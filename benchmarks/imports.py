@@ -1,62 +1,99 @@
-"""Importing IJCNN 2025's papers and reviewers with 500,000 bids, on SQLite and on Postgres.
+"""Importing IJCNN 2025's papers and reviewers with 500,000 bids, beside the release in one run.
 
-Then the same at ten times the size, or at the multiple that an argument gives.
+Each import is made twice, as the second finds everything stored already. `conflicts` imports
+218,000 conflicts between bare ids instead, and `whole` a conference with 166,000 publications.
+`--times 10` leaves out the release, and compares with ten times the papers, reviewers and bids.
 """
 
-import sys
+import argparse
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks import conference, earlier
 from benchmarks.measuring import deployment_measured
 from peerage.shared import synthetic
 from peerage.shared.synthetic.conference import write_table
-from tests.support import servers, stacks
+from tests.support import stacks
+
+RELEASE = "5013f79"
+PAPERS, REVIEWERS, _ = conference.IJCNN
 
 
-def write_conference(folder, times):
-    papers, reviewers, bids = 5526 * times, 7877 * times, 500_000 * times
-    conference = synthetic.generate(papers, reviewers, area_chairs=0)
+def random_pairs(count, times):
+    numbers = np.random.default_rng(0).choice(PAPERS * REVIEWERS * times**2, count * times, False)
+    return (divmod(number, REVIEWERS * times) for number in numbers.tolist())
+
+
+def write_bids(folder, times=1):
+    people = synthetic.generate(PAPERS * times, REVIEWERS * times, area_chairs=0)
     folder.mkdir()
-    write_table(folder / "papers.csv", conference.papers())
-    write_table(folder / "reviewers.csv", conference.reviewers())
-    pairs = np.random.default_rng(0).choice(papers * reviewers, bids, replace=False)
-    rows = (f"{n // reviewers + 1},r{n % reviewers + 1},willing\n" for n in pairs.tolist())
+    write_table(folder / "papers.csv", people.papers())
+    write_table(folder / "reviewers.csv", people.reviewers())
+    rows = (f"{p + 1},r{r + 1},willing\n" for p, r in random_pairs(500_000, times))
     (folder / "bids.csv").write_text("paper,reviewer,bid\n" + "".join(rows))
 
 
-def imported(stack, folder):
-    with stack.client() as client, deployment_measured() as cost:
-        conference = client.create_conference("Synthetic benchmark").id
-        client.import_folder(conference, folder, prepare=False).wait()
-    return cost
+def write_conflicts(folder):
+    folder.mkdir()
+    rows = (f"p{p},r{r}\n" for p, r in random_pairs(218_000, 1))
+    (folder / "conflicts.csv").write_text("paper,reviewer\n" + "".join(rows))
 
 
-def on_sqlite(scratch, folder):
-    with stacks.embedded(scratch) as stack:
-        return imported(stack, folder)
+def write_whole(folder):
+    conference.write_conference(folder, *conference.IJCNN)
 
 
-def on_postgres(scratch, folder):
-    with (
-        servers.postgres() as postgres,
-        servers.rabbitmq() as rabbitmq,
-        stacks.distributed(scratch, postgres, rabbitmq) as stack,
-    ):
-        return imported(stack, folder)
+@contextmanager
+def on_sqlite(folder, **settings):
+    folder.mkdir()
+    with stacks.embedded(folder, **settings) as stack:
+        created = stacks.peerage("keys", "create", "--org", "benchmark", **stack.settings)
+        with stack.client(created.stdout.strip()) as client:
+            yield stack, client
 
 
-def main(times):
+def imported(deployment, folder, repeats):
+    """Returns the cost of each import into one conference."""
+    costs = []
+    with deployment as (_, client):
+        name = client.create_conference("Synthetic benchmark").id
+        for _ in range(repeats):
+            with deployment_measured() as cost:
+                client.import_folder(name, folder, prepare=False).wait()
+            costs.append(cost)
+    return costs
+
+
+def shown(cost):
+    return f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB"
+
+
+def main(write, deploy, times):
     with tempfile.TemporaryDirectory() as name:
-        folders = {size: Path(name, f"conference-{size}") for size in (1, times)}
-        for size, folder in folders.items():
-            write_conference(folder, size)
-        for store, run in {"SQLite": on_sqlite, "Postgres": on_postgres}.items():
-            costs = [run(Path(tempfile.mkdtemp(dir=name)), f) for f in folders.values()]
-            each = "; ".join(f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB" for cost in costs)
-            print(f"{store}: {each}: {costs[-1].seconds / costs[0].seconds:.1f} times", flush=True)
+        scratch = Path(name)
+        write(folder := scratch / "conference")
+        if times:
+            write_bids(larger := scratch / "larger", times)
+            [first] = imported(deploy(scratch / "once"), folder, 1)
+            [large] = imported(deploy(scratch / "times"), larger, 1)
+            print(f"{shown(first)}; {shown(large)}: {large.seconds / first.seconds:.1f} times")
+            return
+        source = earlier.checked_out(RELEASE, scratch / "source")
+        before = imported(deploy(scratch / "release", source=source), folder, 2)
+        today = imported(deploy(scratch / "today"), folder, 2)
+        for which, old, new in zip(("first", "again"), before, today, strict=True):
+            share = new.seconds / old.seconds
+            print(f"{which}: {shown(new)}; the release {shown(old)}: {share:.2f} of its time")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 10)
+    writers = {"bids": write_bids, "conflicts": write_conflicts, "whole": write_whole}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", nargs="?", choices=writers, default="bids")
+    parser.add_argument("--postgres", action="store_true")
+    parser.add_argument("--times", type=int)
+    given = parser.parse_args()
+    main(writers[given.what], conference.deployed if given.postgres else on_sqlite, given.times)

@@ -48,3 +48,4 @@ class ProgressQuery(ProgressRequest, ServiceQuery[Progress]):
 
     only: list[str] | None = None  # the papers that the caller may see, if not all
     hidden: list[str] = Field([])
+    listed: list[Pair] | None = None  # the owed reviews that the answer is to list, if not all

@@ -31,7 +31,9 @@ class Column(Generic[Value]):
         return len(self.codes)
 
     def __iter__(self) -> Iterator[Value]:
-        return iter(np.fromiter(self.distinct, object, len(self.distinct))[self.codes].tolist())
+        distinct = np.fromiter(self.distinct, object, len(self.distinct))
+        values: list[Value] = distinct[self.codes].tolist()
+        return iter(values)
 
     def __getitem__(self, row: int) -> Value:
         value: Value = self.distinct[self.codes[row]]

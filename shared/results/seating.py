@@ -240,6 +240,12 @@ def problems_among(findings: Iterable[Finding]) -> dict[PairIds, PairProblem]:
     }
 
 
+def _current_run(tx: Tx, scope: Scope) -> object:
+    run = runs.ASSIGNMENT.current(tx, scope.conference)
+    return run and run.id
+
+
+@cached_until_changed(*KINDS, or_until=_current_run)
 def owed(tx: Tx, scope: Scope) -> set[PairIds]:
     """Returns the seats that owe a review: the current assignment's, or else the platform's."""
     participants, reviewed = participants_of(tx, scope), pairs.reviewed(tx, scope)

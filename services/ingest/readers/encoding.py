@@ -47,7 +47,8 @@ class FileContent:
         return self.data.decode(self._actual_encoding(), "replace").lstrip("\ufeff")
 
     def _actual_encoding(self) -> str:
-        if b"\0" not in self.data:  # UTF-16 and UTF-32 have zero bytes, and may pass for UTF-8.
+        # The detector is slow to load and to run. UTF-16 may pass for UTF-8, but has zero bytes.
+        if self.encoding is None and b"\0" not in self.data:
             with suppress(UnicodeError):
                 self.data.decode()
                 return "utf-8"

@@ -62,14 +62,19 @@ class Columns:
 
     def meanings_of(self, headings: Collection[str]) -> dict[str, str]:
         """Maps the recognised normalised headings to columns, with one heading per column."""
-        known = {name: name for name in (*self.required, *self.optional)}
         meanings: dict[str, str] = {}
-        synonyms = {**_SYNONYMS, **self.synonyms}
-        for heading, name in chain(self.mapped.items(), known.items(), synonyms.items()):
-            is_free = not name or (name in known and name not in meanings.values())
-            if heading in headings and is_free:
+        for heading, name in self._meanings:
+            if heading in headings and (not name or name not in meanings.values()):
                 meanings.setdefault(heading, name)
         return meanings
+
+    @cached_property
+    def _meanings(self) -> list[tuple[str, str]]:
+        """Each heading that may be read, with its column. The earlier ones win."""
+        known = {name: name for name in (*self.required, *self.optional)}
+        synonyms = {**_SYNONYMS, **self.synonyms}
+        listed = chain(self.mapped.items(), known.items(), synonyms.items())
+        return [(heading, name) for heading, name in listed if not name or name in known]
 
     def missing_from(self, named: Collection[str | None]) -> list[str]:
         return [

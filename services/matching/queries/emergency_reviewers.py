@@ -1,27 +1,30 @@
-"""Who could step in for a late reviewer. The search takes seconds, so it is cached.
+"""Who could step in for a late reviewer. Only the papers that are asked about are scored.
 
-New reviews do not invalidate the cache.
+What is found stays cached, and new reviews do not invalidate it.
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from peerage.services.matching.formulation import alternates
+from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import RECORDS, load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
-from peerage.services.matching.solvers.problem import FORBIDDEN, Quota
+from peerage.services.matching.solvers.pairs import merged
 from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.domain.people import PairIds, by_paper
+from peerage.shared.domain import duplicates
+from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
+from peerage.shared.numerics.arrays import Floats, Ints, on_all_cores, row_blocks
 from peerage.shared.records.versions import SIGNALS, cached_until_changed
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 
 _CONSIDERED = 15  # candidates for each paper
+_TIE_BREAK = 1e-10  # Among equal scores, each paper prefers other reviewers.
 _KINDS = [kind for kind in RECORDS if kind not in ("reviews", "meta_reviews")]
 
 
@@ -32,48 +35,83 @@ class Seating(NamedTuple):
     scored: str | None  # the id of the latest scores run, used only in the cache's key
 
 
-@dataclass(frozen=True)
 class EmergencyReviewers:
-    formulation: Formulation
-    quotas: list[Quota]
-    panels: dict[str, list[str]]
-    with_room: dict[str, list[str]]  # by paper: reviewers with spare capacity, the best first
-    _by_seat: dict[PairIds, list[str]] = field(default_factory=dict)
+    def __init__(
+        self, formulation: Formulation, settings: MatchingSettings, blend: Blend, seating: Seating
+    ) -> None:
+        self._formulation, self._blend = formulation, blend
+        problem = formulation.problem(settings, kept=seating.seated).essentials()
+        self._quotas, self._seated = problem.quotas, problem.kept
+        clashing = problem.barred(problem.kept, np.arange(len(problem.demand)))
+        self._ruled_out = merged(_ruled_out(formulation, seating), problem.kept, clashing)
+        self._has_room = problem.remaining(problem.kept)[2] > 0
+        self._noise = _TIE_BREAK * np.random.default_rng(0).random(sum(formulation.shape))
+        self._best: dict[int, list[int]] = {}  # by row: columns with spare capacity, the best first
 
-    def for_seat(self, paper: str, reviewer: str) -> list[str]:
-        """Returns the candidates whom the hard rules allow in this reviewer's place."""
-        if (paper, reviewer) not in self._by_seat:
-            others = [member for member in self.panels[paper] if member != reviewer]
-            self._by_seat[paper, reviewer] = self._within_quotas(paper, others)
-        return self._by_seat[paper, reviewer]
+    def for_seats(self, seats: Collection[PairIds]) -> dict[PairIds, list[str]]:
+        """Returns the candidates whom the hard rules allow in each of these seats."""
+        formulation = self._formulation
+        rows = {formulation.row_of[paper] for paper, _ in seats}
+        self._search(rows - self._best.keys())
+        panels = {row: self._columns_in(self._seated, row).tolist() for row in rows}
+        quotas = [(quota.classes.tolist(), quota.most) for quota in self._quotas]
+        found = {}
+        for paper, reviewer in seats:
+            row, leaving = formulation.row_of[paper], formulation.column_of[reviewer]
+            allowed = self._best[row]
+            for classes, most in quotas:
+                taken = Counter(classes[column] for column in panels[row] if column != leaving)
+                room = int(most[row])
+                allowed = [c for c in allowed if classes[c] < 0 or taken.get(classes[c], 0) < room]
+            found[paper, reviewer] = [formulation.members[column].id for column in allowed]
+        return found
 
-    def _within_quotas(self, paper: str, panel: list[str]) -> list[str]:
-        row, column_of = self.formulation.row_of[paper], self.formulation.column_of
-        candidates = self.with_room.get(paper, [])
-        for quota in self.quotas:
-            taken = Counter(quota.classes[column_of[member]] for member in panel)
-            classes = (quota.classes[column_of[candidate]] for candidate in candidates)
-            candidates = [
-                candidate
-                for candidate, own in zip(candidates, classes, strict=True)
-                if own < 0 or taken[own] < quota.most[row]
-            ]
-        return candidates
+    def _search(self, rows: Iterable[int]) -> None:
+        """Scores these papers, a block of neighbours at a time, and keeps each one's best."""
+        height, blocks = next(row_blocks(self._formulation.shape)).stop, defaultdict(list)
+        for row in sorted(rows):
+            blocks[row // height].append(row)
+
+        def search(own: list[int]) -> None:
+            scores = self._blend.rows(slice(own[0], own[-1] + 1))
+            self._best.update({row: self._best_of(row, scores[row - own[0]]) for row in own})
+
+        on_all_cores(search, blocks.values())
+
+    def _best_of(self, row: int, scores: Floats) -> list[int]:
+        is_open = self._has_room & np.isfinite(scores)
+        is_open[self._columns_in(self._ruled_out, row)] = False
+        for papers, outsiders in self._formulation.tracks:
+            if papers[row]:
+                is_open &= ~outsiders
+        columns = np.flatnonzero(is_open)
+        costs = self._noise[row : row + len(columns)] - scores[columns]
+        best = np.argpartition(costs, min(_CONSIDERED, len(costs)) - 1)[:_CONSIDERED]
+        return list(columns[best[np.argsort(costs[best])]].tolist())
+
+    def _columns_in(self, pairs: Ints, row: int) -> Ints:
+        """Returns the columns of one row's pairs among some sorted pair numbers."""
+        width = self._formulation.shape[1]
+        start, stop = pairs.searchsorted([row * width, (row + 1) * width])
+        return pairs[start:stop] - row * width
+
+
+def _ruled_out(formulation: Formulation, seating: Seating) -> Ints:
+    snapshot = formulation.snapshot
+    rows, columns = snapshot.conflicts.kept_apart.positions(
+        formulation.row_of, formulation.column_of
+    )
+    others = duplicates.other_ids(snapshot.committee)
+    seated = seating.seated if others else ()
+    twice = [(paper, other) for paper, own in seated for other in others.get(own, ())]
+    barred = [*seating.barred, *snapshot.declines, *snapshot.apart_from(seating.seated), *twice]
+    return merged(rows * formulation.shape[1] + columns, formulation.pair_numbers(barred))
 
 
 @cached_until_changed(*_KINDS, SIGNALS, most=2)
 def find(tx: Tx, scope: Scope, blobs: Blobs, seating: Seating) -> EmergencyReviewers:
     settings = MatchingSettings.model_validate_json(seating.settings_json)
     formulation = Formulation(load_snapshot(tx, scope, settings), "reviewer")
+    # The blend stays usable after this block, as a memory map outlives its file.
     with open_blend(formulation, settings, blobs) as blend:
-        problem = formulation.problem(settings, blend.scores(), seating.seated).essentials()
-    barred = [*seating.barred, *formulation.snapshot.apart_from(seating.seated)]
-    formulation.forbid(problem.scores, barred, problem.kept)
-    problem.scores.flat[problem.barred(problem.kept, np.arange(len(problem.demand)))] = FORBIDDEN
-    with_room: defaultdict[str, list[str]] = defaultdict(list)
-    for paper, _, _, reviewer, _, has_room in alternates.table(
-        formulation, problem, seating.seated, _CONSIDERED
-    ):
-        with_room[paper] += [reviewer] if has_room else []
-    panels = by_paper(formulation.pair_ids(problem.kept))
-    return EmergencyReviewers(formulation, list(problem.quotas), panels, with_room)
+        return EmergencyReviewers(formulation, settings, blend, seating)

@@ -30,15 +30,17 @@ def progress(context: QueryContext, question: ProgressQuery) -> Progress:
     shown = set(papers if question.only is None else question.only) - set(question.hidden)
     open_papers = [p.id for p in papers.values() if p.id in shown and not p.is_closed]
     seated = base.seats.keys() - base.lost.keys()
-    chairs = by_paper(pair for pair in seated if base.seats[pair].role == "area_chair")
-    reviewing = {pair for pair in seated if base.seats[pair].role == "reviewer"}
-    seats = {pair for pair in reviewing if pair[0] in shown and not papers[pair[0]].is_closed}
-    state_of = states(base.seats, base.lost, base.snapshot.reviewed)
-    owing = owed_reviews(base.seats, state_of, base.snapshot.participants)
+    is_open = set(open_papers)
+    held = {p: seat for p, seat in base.seats.items() if p[0] in is_open and p not in base.lost}
+    chairs = by_paper(pair for pair, seat in held.items() if seat.role == "area_chair")
+    state_of = states(held, base.lost, base.snapshot.reviewed)
+    owing = owed_reviews(held, state_of, base.snapshot.participants)
+    late = {reviewer for _, reviewer in owing}
+    if question.listed is not None:
+        owing &= {(pair.paper, pair.reviewer) for pair in question.listed}
     paper_at, member_at = positions(papers), positions(committee)  # Both are in order.
-    owed = sorted(seats & owing, key=lambda pair: (member_at[pair[1]], paper_at[pair[0]]))
-    address_of = {name: next(iter(committee[name].addresses), "") for name in {r for _, r in owed}}
-    others = _replacements(context, base, seated, owed) if owed else {}
+    owed = sorted(owing, key=lambda pair: (member_at[pair[1]], paper_at[pair[0]]))
+    others = _replacements(context, base, seated, owed, late) if owed else {}
 
     settings = queries.settings(tx, scope, {}).decisions
     reasons = attention.reasons(open_papers, _scored_reviews(tx, scope), chairs, settings)
@@ -48,11 +50,11 @@ def progress(context: QueryContext, question: ProgressQuery) -> Progress:
     )
     notices = [MatchNotice.SEATS_LOST(*p, reason=base.lost[p].replace("_", " ")) for p in gone]
     return Progress(
-        seats=len(seats),
+        seats=sum(seat.role == "reviewer" for seat in held.values()),
         owed=[
             OwedReview(
                 reviewer=reviewer,
-                email=address_of[reviewer],
+                email=next(iter(committee[reviewer].addresses), ""),
                 paper=paper,
                 name=committee[reviewer].name,
                 title=papers[paper].title,
@@ -85,9 +87,13 @@ def _base(context: QueryContext, question: ProgressQuery) -> BaseRun:
 
 
 def _replacements(
-    context: QueryContext, base: BaseRun, seated: Collection[PairIds], owed: Collection[PairIds]
+    context: QueryContext,
+    base: BaseRun,
+    seated: Collection[PairIds],
+    owed: Collection[PairIds],
+    late: Collection[str],
 ) -> dict[PairIds, list[str]]:
-    """Returns the best few emergency reviewers for each owed review. Those who owe come last."""
+    """Returns the best few emergency reviewers for each owed review. The `late` come last."""
     barred = base.lost.keys() | base.snapshot.reviewed.difference(seated)
     barred |= base.history.taken_off
     scored = runs.SCORES.latest(context.tx, context.scope.conference)
@@ -98,8 +104,8 @@ def _replacements(
         scored.id if scored else None,
     )
     known = emergency_reviewers.find(context.tx, context.scope, context.blobs, question)
-    late = {reviewer for _, reviewer in owed}
-    return {pair: sorted(known.for_seat(*pair), key=late.__contains__)[:_NAMED] for pair in owed}
+    found = known.for_seats(owed).items()
+    return {pair: sorted(own, key=late.__contains__)[:_NAMED] for pair, own in found}
 
 
 def _scored_reviews(tx: Tx, scope: Scope) -> reviews.ScoredReviews | None:

@@ -1,5 +1,7 @@
 """Who is late, and which papers need attention. An area chair sees their own papers."""
 
+from typing import NamedTuple
+
 from fastapi import Response
 
 from peerage.services.gateway.console.toolkit.listing import ListingDep
@@ -8,15 +10,29 @@ from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_
 from peerage.services.gateway.http import transfers
 from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep
 from peerage.services.gateway.readers import memberships
+from peerage.services.gateway.reporting import panels
+from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.progress import OwedReview, Progress, ProgressQuery
+from peerage.shared.api.records import Pair
+from peerage.shared.domain.ids import positions
+from peerage.shared.domain.people import by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.records import pairs
+from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
 
 router = router_for(MemberRoute, "/conferences/{conference}/progress")
+
+
+class _OwedRow(NamedTuple):
+    reviewer: str
+    email: str
+    paper: str
+    name: str
+    title: str
 
 
 @router.get("")
@@ -24,13 +40,24 @@ def show_progress(
     scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep, listing: ListingDep
 ) -> Response:
     with page.read() as tx:
-        _own_papers(tx, scope, page)
+        only = _own_papers(tx, scope, page)
         with_slow_parts = page.wants_slow_parts(tx, scope)
-    progress = _progress(scope, viewer, page, ask) if with_slow_parts else None
+        owed = _owed(tx, viewer, only) if with_slow_parts else []
     columns = ["name", "paper", "title"]
-    listing.load(progress.owed if progress else (), columns, [*columns, "reviewer", "email"])
+    listing.load(owed, columns, [*columns, "reviewer", "email"])
+    shown = [Pair(paper=row.paper, reviewer=row.reviewer) for row in listing.rows]
+    progress = _progress(scope, viewer, page, ask, shown) if with_slow_parts else None
     return page.render(
-        "progress", scope, progress=progress, listing=listing, with_slow_parts=with_slow_parts
+        "progress",
+        scope,
+        progress=progress,
+        owed=len(owed),
+        others={
+            (o.paper, o.reviewer): o.emergency_reviewers
+            for o in (progress.owed if progress else ())
+        },
+        listing=listing,
+        with_slow_parts=with_slow_parts,
     )
 
 
@@ -41,14 +68,31 @@ def download_owed(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep
     return transfers.attachment("owed.csv", csv_chunks(list(OwedReview.model_fields), rows))
 
 
-def _progress(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep) -> Progress | None:
+def _owed(tx: Tx, viewer: Viewer, only: list[str] | None) -> list[_OwedRow]:
+    """Returns the owed reviews of some papers, or of all, by reviewer."""
+    participants = participants_of(tx, viewer.scope)
+    papers, committee = participants.papers, participants.committee
+    wanted, paper_at = set(papers if only is None else only), positions(papers)
+    by_reviewer = by_paper((r, paper) for paper, r in panels.owed(tx, viewer) if paper in wanted)
+    return [
+        _OwedRow(member.id, address, paper, member.name, papers[paper].title)
+        for member in committee.values()
+        if member.id in by_reviewer
+        for address in member.addresses[:1] or [""]
+        for paper in sorted(by_reviewer[member.id], key=paper_at.__getitem__)
+    ]
+
+
+def _progress(
+    scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep, listed: list[Pair] | None = None
+) -> Progress | None:
     """Returns the progress of the papers that the caller may see, or None before any assignment."""
     with page.read() as tx:
         only = _own_papers(tx, scope, page)
         given = pairs.proposed(tx, scope) or pairs.assigned(tx, scope)
         if not (given or runs.ASSIGNMENT.current(tx, scope.conference)):
             return None
-    return ask(ProgressQuery(only=only, hidden=sorted(viewer.screen.hidden)))
+    return ask(ProgressQuery(only=only, hidden=sorted(viewer.screen.hidden), listed=listed))
 
 
 def _own_papers(tx: Tx, scope: Scope, page: PageContext) -> list[str] | None:
