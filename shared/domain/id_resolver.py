@@ -119,7 +119,8 @@ def _without_zeros(name: str) -> str:
 def _loose_spelling(name: str) -> str:
     """Normalises what spreadsheets and file systems change in an id: case, accents, a final .0.
 
-    Accents are kept, in one Unicode form.
+    Accents are kept, in one Unicode form. A number may be typed in full-width digits.
     """
+    name = unicodedata.normalize("NFKC", name) if name.isdecimal() else name
     whole = WHOLE_NUMBER.fullmatch(name)
     return whole[1] if whole else unicodedata.normalize("NFC", name).casefold()

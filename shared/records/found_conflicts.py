@@ -4,6 +4,7 @@ Each stage of detection is repeated for the papers or members in the backlog, an
 looked up a key under which an earlier stage has now posted something else.
 """
 
+import struct
 from base64 import b64decode, b64encode
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -164,7 +165,8 @@ class _Update:
 
 
 def _packed(hashes: Iterable[int]) -> str:
-    return b64encode(np.fromiter(set(hashes), _HASH).tobytes()).decode()
+    distinct = set(hashes)
+    return b64encode(struct.pack(f"<{len(distinct)}I", *distinct)).decode()
 
 
 def _unpacked(text: str) -> Ints:
