@@ -1,15 +1,10 @@
 """Assignment, beside B: OR-Tools' minimum-cost flow on all pairs at IJCNN's size.
 
-With `aaai`, it solves at AAAI 2026's size; with `command`, it times only `peerage match`. Times
-include the independent check, and are taken once everything is compiled and loaded. B is the
-baseline's solve alone.
+With `aaai`, it solves at AAAI 2026's size. Times include the independent check, and are taken once
+everything is compiled and loaded. B is the baseline's solve alone.
 """
 
-import subprocess
 import sys
-import tempfile
-import time
-from pathlib import Path
 
 import numpy as np
 
@@ -66,42 +61,17 @@ def on_all_pairs(size):
     return cost, scores[solver.flows(arcs) > 0].sum(dtype=float)
 
 
-def whole_command(size, with_conflicts):
-    problem = instances.plain(size)
-    papers, reviewers = problem.split(np.flatnonzero(np.isinf(problem.scores)))
-    problem.scores[papers, reviewers] = 0
-    with tempfile.TemporaryDirectory() as folder:
-        ids = {
-            "papers": np.arange(size[0]).astype(str),
-            "reviewers": np.arange(size[1]).astype(str),
-        }
-        np.savez(Path(folder, "scores.npz"), scores=problem.scores, **ids)
-        rows = "".join(f"{p},{r}\n" for p, r in zip(papers, reviewers, strict=True))
-        if with_conflicts:
-            Path(folder, "conflicts.csv").write_text(f"paper,reviewer\n{rows}")
-        command = [sys.executable, "-m", "peerage", "match", folder, "--out", f"{folder}/out"]
-        started = time.perf_counter()
-        subprocess.run([*command, "--set", "matching.reviewers_per_paper=4"], check=True)
-        return time.perf_counter() - started
-
-
-def main(size, only_command):
+def main(size):
     baseline, total = apart(on_all_pairs, instances.IJCNN)
     print(f"B: {baseline}; total {total:.3f}")
     cases = [("plain",), ("three_rules",), ("panel_rules",)]
     if size == instances.IJCNN:
         cases += [(case,) for case in HARD]
         cases += [(c, aim) for c in ("plain", "no_spare_capacity") for aim in ("concave", "fair")]
-    for case, *objective in cases[:1] if only_command else [*cases, ("drawn",)]:
+    for case, *objective in [*cases, ("drawn",)]:
         cost, words = apart(ours, case, size, *objective)
         print(f"{case} {objective}: {cost}; {cost.seconds / baseline.seconds:.3f} B; {words}")
-    if size == instances.IJCNN:
-        for label, with_conflicts in (("scores.npz alone", False), ("with conflicts.csv", True)):
-            seconds = apart(whole_command, size, with_conflicts)
-            print(f"peerage match, {label}: {seconds:.1f} s; {seconds / baseline.seconds:.2f} B")
 
 
 if __name__ == "__main__":
-    main(
-        instances.AAAI if sys.argv[1:] == ["aaai"] else instances.IJCNN, sys.argv[1:] == ["command"]
-    )
+    main(instances.AAAI if sys.argv[1:] == ["aaai"] else instances.IJCNN)
