@@ -4,12 +4,14 @@ import ctypes
 import os
 import signal
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 _NICENESS = 10
 _PR_SET_PDEATHSIG = 1
+_SECONDS_TO_CLEAN_UP = 5
 
 
 def lower_priority() -> None:
@@ -99,14 +101,21 @@ class FolderLock:
 
 
 def interrupt_when_ended() -> None:
-    """Makes `kill` and a closed terminal act as Ctrl-C, so that the program cleans up."""
+    """Makes `kill` and a closed terminal act as Ctrl-C, so that the program cleans up.
+
+    For a few seconds, a further signal is ignored, as it would stop the cleaning.
+    """
+    ignored_until = 0.0
 
     def interrupt(*_: object) -> None:
-        for each in endings:  # A closing terminal signals twice, which would stop the cleaning.
-            signal.signal(each, signal.SIG_IGN)
-        raise KeyboardInterrupt
+        nonlocal ignored_until
+        if time.monotonic() > ignored_until:
+            ignored_until = time.monotonic() + _SECONDS_TO_CLEAN_UP
+            raise KeyboardInterrupt
 
-    endings = [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]
+    endings = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32":
+        endings.append(signal.SIGHUP)
     for each in endings:
         if signal.getsignal(each) != signal.SIG_IGN:  # as under nohup
             signal.signal(each, interrupt)

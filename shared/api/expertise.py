@@ -1,6 +1,6 @@
 """Affinity scores: queries about them, and the summaries of their runs."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
@@ -72,6 +72,12 @@ class Explanation(RankedPair):
     model: str | None = Field(description="Null for scores that were uploaded.")
     publications: list[ClosePublication] = Field(
         description="The publications in the reviewer's current archive closest to the paper."
+    )
+    compared_by: Literal["embeddings", "words"] = Field(
+        "words", description="What the similarities are the cosines of. Words' are much lower."
+    )
+    is_outdated: bool = Field(
+        False, description="The paper's text or the archive has changed since the score was made."
     )
     words: list[TellingWord]
     self_assessment: float | None

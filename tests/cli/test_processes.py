@@ -5,9 +5,11 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import zipfile
 from contextlib import contextmanager
 
+import huggingface_hub.constants
 import numpy as np
 import psutil
 import pytest
@@ -20,6 +22,8 @@ from peerage.shared.synthetic.conference import write_table
 from tests.support import commands, stacks
 from tests.support.folders import read_csv, scores_csv, write
 from tests.support.processes import until
+
+ENDINGS = signal.SIGINT, signal.SIGHUP, signal.SIGTERM
 
 
 @contextmanager
@@ -34,7 +38,9 @@ def deciding(tmp_path):
         env=stacks.environment() | {"TMPDIR": str(tmp_path / "tmp")},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # even under nohup
+        preexec_fn=lambda: [
+            signal.signal(each, signal.SIG_DFL) for each in ENDINGS
+        ],  # as at a terminal
     ) as process:
         try:
             assert any(b"Calibrating" in line for line in process.stderr)
@@ -43,15 +49,16 @@ def deciding(tmp_path):
             process.kill()
 
 
-@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGTERM])
+@pytest.mark.parametrize("ending", ENDINGS)
 def test_a_command_that_is_ended_leaves_no_submissions_behind(tmp_path, ending):
     with deciding(tmp_path) as process:
         assert psutil.Process(process.pid).children() == []
         assert list((tmp_path / "tmp").rglob("peerage.db"))
         process.stderr.close()  # as when the terminal has gone
-        process.send_signal(ending)
-        process.send_signal(ending)
-        assert process.wait(30) != 0
+        while process.poll() is None:  # as somebody impatient would
+            process.send_signal(ending)
+            time.sleep(0.005)
+        assert process.returncode != 0
     assert [*(tmp_path / "tmp").iterdir(), *(tmp_path / "out").iterdir()] == []
 
 
@@ -102,3 +109,18 @@ def test_a_small_match_loads_only_what_it_uses(tmp_path):
     assert "peerage.services.matching.jobs.assignment" in loaded
     unwanted = {"alembic", "numba", "onnxruntime", "pymupdf", "scipy.optimize", "openpyxl"}
     assert not loaded & {*unwanted, "peerage.services.gateway.console.pages"}
+
+
+def test_the_encoders_library_keeps_no_telemetry(tmp_path):
+    files = {
+        "papers.csv": "id,title\n1,Mosses of the north\n",
+        "archives/ada.csv": "title\nNorthern mosses\n",
+    }
+    homes = {
+        "XDG_CACHE_HOME": str(tmp_path / "cache"),
+        "HF_HOME": huggingface_hub.constants.HF_HOME,
+    }
+    env = {k: v for k, v in stacks.environment().items() if k != "ORT_DISABLE_TELEMETRY"} | homes
+    command = ["score", write(tmp_path / "in", files), "--set", "scoring.model=embedding"]
+    subprocess.run([*stacks.PEERAGE, *command, "--out", tmp_path / "out"], env=env, check=True)
+    assert [path.name for path in (tmp_path / "cache").iterdir()] == ["peerage"]

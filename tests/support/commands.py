@@ -18,7 +18,9 @@ from tests.support.stacks import environment
 def peerage(*arguments, stdin="", **settings):
     """Returns the command's exit status and output, as `subprocess.run` would."""
     command, stdout, stderr = ["peerage", *map(str, arguments)], io.StringIO(), io.StringIO()
-    handlers = {each: signal.getsignal(each) for each in (signal.SIGTERM, signal.SIGHUP)}
+    handlers = {
+        each: signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    }
     try:
         with (
             mock.patch.dict(os.environ, environment(**settings), clear=True),

@@ -73,4 +73,7 @@ def _serve(seconds: float, memory: int) -> None:
 
 
 if __name__ == "__main__":
-    _serve(float(sys.argv[1]), int(sys.argv[2]))
+    try:
+        _serve(float(sys.argv[1]), int(sys.argv[2]))
+    except (BrokenPipeError, FileNotFoundError):  # The job has been stopped, and its files removed.
+        os._exit(1)

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import mmap
+import os
 import re
 import time
 from collections.abc import Sequence
@@ -226,6 +227,8 @@ def _open_session(model: Path, tokenizer: Any) -> Any:
 
     So workers with a GPU and workers without one can share their embeddings.
     """
+    # Its official builds report to Microsoft, unless this is set before they load.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

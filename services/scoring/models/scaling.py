@@ -7,6 +7,7 @@ import numpy as np
 from peerage.shared.numerics.arrays import Floats, on_all_cores, row_blocks
 
 AVERAGE_SCORE = 0.25  # the most that an average pair scores. A pair with no bid is worth the same.
+_PRESSED = 0.1  # the share of the range above the average that makes room for higher late scores
 
 
 class Scale(NamedTuple):
@@ -29,8 +30,17 @@ class Scale(NamedTuple):
         return cls(low, high) if low != high else cls(low - 0.5, high + 0.5)
 
     def apply(self, scores: Floats) -> Floats:
-        """Maps the scores in place, and returns them."""
+        """Maps the scores in place, and returns them.
+
+        Late scores can be above `high`. The highest few are then pressed together, not made equal.
+        """
         span = self.high - self.low
+        top = float(np.fmax.reduce(scores, axis=None, initial=self.high))
+        if top > self.high:
+            middle = self.low if self.average is None else self.average
+            knee = self.high - _PRESSED * (self.high - middle)
+            above = scores > knee
+            scores[above] = knee + (scores[above] - knee) * ((self.high - knee) / (top - knee))
         bend = 0 if self.average is None else (self.average - self.low) / span
 
         def rescale(rows: slice) -> None:

@@ -25,6 +25,7 @@ from peerage.shared.records import corpus, queries
 from peerage.shared.records.corpus import Document
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
+from peerage.shared.results.inputs import Inputs
 from peerage.shared.results.runs import StoredScores
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage import schema
@@ -43,7 +44,9 @@ def explain(context: QueryContext, question: ExplanationQuery) -> Explanation:
     texts = [corpus.full_text(tx, scope, document) for document in documents]
     counted = words.count_words(texts)
     _, run = lookup.source(context, question.run)
-    similarity = _similarity(context, run, documents, counted)
+    vectors = _vectors(context, run, documents) if run else None
+    similarity = _word_similarity(counted) if vectors is None else vectors[1:] @ vectors[0]
+    closest = np.argsort(-similarity, kind="stable")[: _PUBLICATIONS if texts[0].strip() else 0]
     rating = sa.select(schema.expertise.c.expertise).filter_by(conference_id=scope.conference)
     return Explanation(
         **pair,
@@ -51,8 +54,10 @@ def explain(context: QueryContext, question: ExplanationQuery) -> Explanation:
         model=run.summary.model if run else None,
         publications=[
             ClosePublication(**archive[at]._mapping, similarity=similarity[at])
-            for at in np.argsort(-similarity, kind="stable")[:_PUBLICATIONS].tolist()
+            for at in closest.tolist()
         ],
+        compared_by="words" if vectors is None else "embeddings",
+        is_outdated=bool(run and _has_changed(context, run, question, documents)),
         words=_telling_words(context, run, counted, texts[0]) if run else [],
         self_assessment=tx.scalar(rating.filter_by(**pair)),
     )
@@ -85,15 +90,19 @@ def _spellings(text: str) -> dict[str, str]:
     return {stem: word for word, stem in words.stemmed(rarest_first).items()}
 
 
-def _similarity(
-    context: QueryContext, run: StoredScores | None, documents: list[Document], counted: Words
-) -> Floats:
-    """Returns the cosine similarity of the first document to each of the others.
+def _has_changed(
+    context: QueryContext, run: StoredScores, pair: ExplanationQuery, documents: list[Document]
+) -> bool:
+    """Says whether the paper's text or the archive differs from what the run read."""
+    read = Inputs(context.blobs, run)
+    paper, *archive = (document.key for document in documents)
+    return read.section("papers").get(pair.paper) != paper or (
+        read.section("archives").get(pair.reviewer) != sorted(archive)
+    )
 
-    It compares embeddings if the run has them for every document, and otherwise tf-idf vectors.
-    """
-    if run and (vectors := _vectors(context, run, documents)) is not None:
-        return np.asarray(vectors[1:] @ vectors[0])
+
+def _word_similarity(counted: Words) -> Floats:
+    """Returns the cosine of the first document's tf-idf vector with each of the others'."""
     weighted = tfidf.weighted(counted.counts)
     return np.asarray(weighted[1:] @ weighted[[0]].toarray()[0])
 

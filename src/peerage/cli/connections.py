@@ -1,5 +1,6 @@
 """Opening the client that a command works through, and following its jobs at the terminal."""
 
+import logging
 import os
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, suppress
@@ -45,6 +46,7 @@ def follow(title: str, start: Callable[[], Pending[Result]]) -> Result:
         try:
             return pending.wait(lambda job: update(job.progress, job.step))
         except KeyboardInterrupt:
+            logging.disable()  # A job in a thread would report the end of its store as a crash.
             with suppress(PeerageError):
                 pending.cancel()
             raise

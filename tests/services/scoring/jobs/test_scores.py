@@ -93,6 +93,18 @@ def test_a_score_request_and_why(client, conference, scored):
         client.scores_of(conference, ["syntax"], ["nobody"])
 
 
+def test_why_says_when_its_score_is_older_than_its_evidence(client, conference, scored):
+    def outdated():
+        pairs = ("vision", "eye"), ("syntax", "eye"), ("syntax", "own")
+        return [client.explain(conference, *pair).is_outdated for pair in pairs]
+
+    assert outdated() == [False, False, False]
+    client.save(conference, "papers", [{"id": "vision", "title": "Mosses", "abstract": "Peat"}])
+    assert outdated() == [True, False, False]
+    client.save(conference, "archives", [{"reviewer": "eye", "title": "Peat bogs"}])
+    assert outdated() == [True, True, False]
+
+
 def test_each_document_is_embedded_once_and_on_arrival(
     client, conference, upload, embedded_documents
 ):

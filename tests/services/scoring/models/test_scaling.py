@@ -20,3 +20,10 @@ def test_a_few_very_poor_pairs_do_not_push_all_the_others_near_1():
 
 def test_a_low_average_stays_where_it_is():
     assert scaled([2, 2, 2, 2, 2, 3, 12]) == pytest.approx([0, 0, 0, 0, 0, 0.1, 1])
+
+
+def test_late_scores_above_all_earlier_ones_keep_their_order():
+    late = Scale(-10, 2, average=0).apply(np.array([[0, 1, 1.9, 2, 3, 5, np.nan]], np.float32))[0]
+    assert late[:2] == pytest.approx([0.25, 0.625])
+    assert (np.diff(late[:-1]) > 0).all()
+    assert late[-2] == pytest.approx(1)
