@@ -68,7 +68,8 @@ def imported(deployment, folder, repeats):
 
 
 def shown(cost):
-    return f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB"
+    """Memory is sampled once a second, so a shorter import has none."""
+    return f"{cost.seconds:.1f} s" + (f", {cost.megabytes:,.0f} MB" if cost.megabytes else "")
 
 
 def main(write, deploy, times):

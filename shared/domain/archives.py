@@ -79,10 +79,10 @@ class Archive:
             self._store(row)
 
     def add(self, key: str, given: Row) -> Row:
-        """Adds a publication, and returns its row. A duplicate fills that row's blanks.
+        """Adds a publication under its `publication_key`. Returns its row, or a duplicate's.
 
-        It also adds its authors and a later year. But a publication that is imported again under
-        its own key replaces the stored ones, so that they can be corrected.
+        A duplicate fills that row's blanks, and adds its authors and a later year. But one that is
+        imported again under its own key replaces the stored ones, so that they can be corrected.
         """
         values = {field: value for field, value in given.items() if field in _BLANK}
         if key in self._rows:
@@ -98,8 +98,9 @@ class Archive:
         else:
             row = new
             row.update(person_id=self._person, key=key)
-        merged = key != row["key"] or key in self._rows or row["pdf"]
-        row["document"] = text_key(row["title"], row["abstract"]) if merged else key
+        text = row["title"], row["abstract"]
+        is_given = not row["pdf"] and text == (values.get("title", ""), values.get("abstract", ""))
+        row["document"] = key if is_given else text_key(*text)
         self._added.add(row["key"])
         return self._store(row)
 
