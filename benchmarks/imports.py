@@ -18,7 +18,6 @@ from peerage.shared import synthetic
 from peerage.shared.synthetic.conference import write_table
 from tests.support import stacks
 
-RELEASE = "5013f79"
 PAPERS, REVIEWERS, _ = conference.IJCNN
 
 
@@ -68,7 +67,8 @@ def imported(deployment, folder, repeats):
 
 
 def shown(cost):
-    return f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB"
+    """Memory is sampled once a second, so a shorter import has none."""
+    return f"{cost.seconds:.1f} s" + (f", {cost.megabytes:,.0f} MB" if cost.megabytes else "")
 
 
 def main(write, deploy, times):
@@ -81,7 +81,7 @@ def main(write, deploy, times):
             [large] = imported(deploy(scratch / "times"), larger, 1)
             print(f"{shown(first)}; {shown(large)}: {large.seconds / first.seconds:.1f} times")
             return
-        source = earlier.checked_out(RELEASE, scratch / "source")
+        source = earlier.checked_out(earlier.RELEASE, scratch / "source")
         before = imported(deploy(scratch / "release", source=source), folder, 2)
         today = imported(deploy(scratch / "today"), folder, 2)
         for which, old, new in zip(("first", "again"), before, today, strict=True):

@@ -11,12 +11,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.earlier import checked_out
+from benchmarks.earlier import RELEASE, checked_out
 from peerage.client.api import path
 from tests.shared.domain.conflicts.messy_committees import MessyConference
 from tests.support import stacks
-
-RELEASE = "5013f79"
 
 
 def write_table(file, records, fields):

@@ -19,7 +19,7 @@ from peerage.shared.domain.index import Postings, hash_of
 from peerage.shared.domain.scope import Scope
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import detection_inputs, registries, stored_index, versions
-from peerage.shared.storage import schema
+from peerage.shared.storage import migrations, schema
 from peerage.shared.storage.database import Database, Tx, in_lists, insert_whole_rows, rows_in
 from peerage.shared.storage.schema import (
     conflict_backlog,
@@ -59,8 +59,6 @@ def catch_up_everywhere(tx: Tx) -> None:
 
 def migrate(database: Database) -> None:
     """Migrates the schema, and finds the conflicts that a migration has put in the backlog."""
-    from peerage.shared.storage import migrations  # Alembic is slow to load.
-
     with database.write() as tx:
         migrations.upgrade(tx)
         catch_up_everywhere(tx)
