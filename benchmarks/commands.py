@@ -36,10 +36,13 @@ def write_texts(folder, papers, reviewers, publications):
     conference = synthetic.generate(papers, reviewers, area_chairs=0, publications=publications)
     conference.write(folder)
     (folder / "reviews.csv").unlink()
-    rng, places = np.random.default_rng(0), max(20, reviewers // 8)
-    for name, rows in {"papers": conference.papers(), "reviewers": conference.reviewers()}.items():
-        domains = (f"place{number}.example" for number in rng.integers(places, size=len(rows)))
-        write_table(folder / f"{name}.csv", [r | {"domains": next(domains)} for r in rows])
+    members = conference.reviewers()
+    for member in members:
+        member["domains"] = f"place{member['institution'].split()[-1]}.example"
+    colleagues = np.random.default_rng(0).choice(members, papers)
+    at_places = zip(conference.papers(), colleagues, strict=True)
+    write_table(folder / "papers.csv", [p | {"domains": of["domains"]} for p, of in at_places])
+    write_table(folder / "reviewers.csv", members)
     (folder / "conference.toml").write_text('[scoring]\nmodel = "lm"\n' + FOUR_EACH)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.panels import Panels
 from peerage.services.matching.formulation.roles import Formulation
+from peerage.services.matching.solvers.pairs import merged
 from peerage.services.matching.solvers.pricing import Pricer
 from peerage.services.matching.solvers.problem import Prices, Problem
 from peerage.shared.domain import duplicates
@@ -25,7 +26,7 @@ def wanted_suspects(panels: Panels, blend: Blend) -> list[PairIds]:
     weakest = np.full(len(formulation.papers), np.inf)
     np.minimum.at(weakest, rows, panels.scores)
     weakest[np.bincount(rows, minlength=len(weakest)) < problem.demand] = -np.inf
-    suspected = formulation.pair_numbers(conflicts.suspected)
+    suspected = formulation.numbers_of(conflicts.suspected)
     scores, _ = blend.table_at(suspected)
     return formulation.pair_ids(suspected[scores > weakest[problem.split(suspected)[0]] + 1e-6])
 
@@ -42,7 +43,7 @@ def table(
     committee = snapshot.participants.committee
     chairs = by_paper(pair for pair in seated if committee[pair[1]].role == "area_chair")
     twice = [(paper, other) for paper, own in seated for other in others.get(own, ())]
-    taken = formulation.pair_numbers([*seated, *twice, *snapshot.conflicts.avoided])
+    taken = merged(formulation.pair_numbers([*seated, *twice]), formulation.suspected_pairs())
     has_room = problem.remaining(formulation.pair_numbers(seated))[2] > 0
     open_problem = Problem(problem.scores, problem.demand, problem.min_load, problem.max_load)
     scan = Pricer(open_problem, np.random.default_rng(0))

@@ -23,7 +23,7 @@ class Avoided(NamedTuple):
     unwilling: Ints  # the reviewer bid against the paper
 
     def without(self, kept: Ints) -> "Avoided":
-        return Avoided(*(np.setdiff1d(own, kept) for own in self))
+        return Avoided(*(own[~np.isin(own, kept)] for own in self))
 
 
 def solve_avoiding(

@@ -211,7 +211,7 @@ class PanelFiller:
             suspected = merged(suspected, self.oversight.avoided(formulation))
         authors = formulation.pair_numbers(formulation.snapshot.conflicts.probable_authors)
         unwilling = Bids(formulation, self.settings).refusals
-        return Avoided(authors, np.setdiff1d(suspected, authors), unwilling)
+        return Avoided(authors, suspected[~np.isin(suspected, authors)], unwilling)
 
     def _solve(self, problem: Problem) -> Solved:
         if not self.blend.weights and self.request.base is None:

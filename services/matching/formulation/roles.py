@@ -1,7 +1,7 @@
 """Building the solvers' Problem for one role from a conference's records."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -17,6 +17,7 @@ from peerage.services.matching.solvers.problem import FORBIDDEN, Coverage, Probl
 from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import panel_rules
+from peerage.shared.domain.conflicts.pairs import PairMap
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import CoupleIds, PairIds, Paper
@@ -61,12 +62,12 @@ class Formulation:
 
     def suspected_pairs(self) -> Ints:
         """Returns the numbers of the pairs that are avoided for a suspected conflict."""
-        return self._pair_numbers_by_paper(self.snapshot.conflicts.avoided.by_paper)
+        return self.numbers_of(self.snapshot.conflicts.avoided)
 
-    def _pair_numbers_by_paper(self, members_of: Mapping[str, list[str]]) -> Ints:
-        return self.pair_numbers(
-            (p, member) for p in self.row_of for member in members_of.get(p, ())
-        )
+    def numbers_of(self, conflicts: PairMap) -> Ints:
+        """Does what `pair_numbers` does, for conflicts, of which there can be millions."""
+        rows, columns = conflicts.positions(self.row_of, self.column_of)
+        return merged(rows * len(self.members) + columns)
 
     def setting(self, name: str) -> str:
         """Returns the name of the setting `min_load` or `max_load` for this role."""
@@ -164,7 +165,7 @@ class Formulation:
             scores[:, closed] = FORBIDDEN
         for papers, outsiders in self.tracks:
             scores[np.ix_(papers, outsiders)] = FORBIDDEN
-        conflicts = self._pair_numbers_by_paper(self.snapshot.conflicts.barred.by_paper)
+        conflicts = self.numbers_of(self.snapshot.conflicts.barred)
         for pairs in (
             conflicts,
             self.pair_numbers(self.snapshot.declines),

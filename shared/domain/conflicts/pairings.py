@@ -15,6 +15,7 @@ from peerage.shared.domain.institutions.places import NAME, Place, Reading
 # Witnesses are hashed into this many classes. Once a link has them all, a further paper changes
 # no posting, and so makes no work for the members at that place.
 _WITNESS_CLASSES = 8
+_MOST_SINGLE_LINKS = 5  # A domain with more names, each from one witness, is a shared mail host.
 _WEIGHT_OF_A_FIT = 2  # witnesses; for a domain whose letters fit the name
 _WEIGHT_OF_THE_DIRECTORY = 3  # witnesses; for what a name or a domain is resolved to
 
@@ -37,8 +38,10 @@ def partners(facts: Facts, own: Place) -> list[str]:
     weights, best = facts.shared(_links, _key(own))
     trusted = set()
     for key, weight in weights.items():
-        is_among_best = 2 * weight > best, 2 * weight > facts.shared(_links, key)[1]
-        if all(is_among_best) or (weight > 1 and any(is_among_best)):
+        their_weights, their_best = facts.shared(_links, key)
+        is_among_best = 2 * weight > best, 2 * weight > their_best
+        is_one_of_few = max(len(weights), len(their_weights)) <= _MOST_SINGLE_LINKS
+        if any(is_among_best) if weight > 1 else all(is_among_best) and is_one_of_few:
             trusted.add(key)
     return sorted({text for key, text, _ in facts.find(f"paired {_key(own)}") if key in trusted})
 

@@ -7,6 +7,7 @@ organisation's files.
 import hashlib
 import os
 import tempfile
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -20,6 +21,7 @@ from urllib.request import url2pathname
 from peerage.shared.errors import DeploymentError, MissingBlobError
 
 _ABANDONED_SECONDS = 24 * 3600
+_WORTH_A_THREAD = 2**19  # bytes
 
 
 class NewBlob:
@@ -30,8 +32,16 @@ class NewBlob:
         self._hash = hashlib.sha256()
 
     def write(self, data: bytes | bytearray | memoryview) -> None:
-        self._hash.update(data)
-        self._file.write(data)
+        if len(data) < _WORTH_A_THREAD:
+            self._hash.update(data)
+            self._file.write(data)
+            return
+        hashing = threading.Thread(target=self._hash.update, args=(data,))
+        hashing.start()  # Hashing takes as long as writing, and neither holds the GIL.
+        try:
+            self._file.write(data)
+        finally:
+            hashing.join()
 
     @property
     def digest(self) -> str:

@@ -24,7 +24,7 @@ def packed(source: Path, exclude: Collection[Path] = (), link_token: str = "") -
 
     def content(path: Path) -> Link | Iterator[bytes]:
         is_linked = link_token and path.stat().st_size >= _WORTH_A_LINK
-        return Link(path.resolve(), link_token) if is_linked else file_chunks(path)
+        return Link(path.absolute(), link_token) if is_linked else file_chunks(path)
 
     return zip_chunks((_name(path.relative_to(source)), content(path)) for path in files)
 

@@ -253,6 +253,18 @@ def test_namesakes_at_one_institution_under_two_names_are_suspected_duplicates()
     assert duplicates.suspected(committee) == [committee]
 
 
+@pytest.mark.parametrize(("names", "expected"), [(1, "suspected"), (8, "none")])
+def test_a_domain_that_goes_with_many_names_stands_for_none_of_them(names, expected):
+    witnesses = [
+        member(f"w{n}", institution=f"Synthetic Institute {n}", email=f"w{n}@xq.example")
+        for n in range(names)
+    ]
+    others = [member(f"o{n}", email=f"o{n}@other{n}.example") for n in range(10)]
+    committee = [member("r", institution="Synthetic Institute 0"), *witnesses, *others]
+    found = conflicts_of([paper("p", authors=["ann@xq.example"])], committee)
+    assert certainty(found) == expected
+
+
 def test_numbered_synthetic_names_raise_no_suspicion():
     committee = [
         member(
