@@ -61,10 +61,9 @@ class Pricer:
             if count < width and np.count_nonzero(above) > count * len(net):
                 self._jitter(rows, net)
                 above &= net >= _near_the_best(net, count)[:, None]
-            return np.flatnonzero(above) + rows.start * width
+            return np.asarray(np.flatnonzero(above) + rows.start * width)
 
-        blocks: list[Ints] = on_all_blocks(best, problem.scores.shape)
-        return np.concatenate([no_pairs(), *blocks])
+        return np.concatenate([no_pairs(), *on_all_blocks(best, problem.scores.shape)])
 
     def best_for_reviewers(self, prices: Prices, count: int, taken: Ints) -> Ints:
         """Returns each reviewer's best `count` or so pairs, except those `taken`."""
@@ -92,10 +91,9 @@ class Pricer:
         bars = np.maximum(np.partition(pools, -count, axis=0)[-count], np.finfo(pools.dtype).min)
 
         def best(rows: slice) -> Ints:
-            return np.flatnonzero(jittered_gains(rows) >= bars) + rows.start * width
+            return np.asarray(np.flatnonzero(jittered_gains(rows) >= bars) + rows.start * width)
 
-        found: list[Ints] = on_all_blocks(best, shape)
-        return np.concatenate(found)
+        return np.concatenate(on_all_blocks(best, shape))
 
     def all_above(self, prices: Prices, floor: float, most: int) -> Ints | None:
         """Returns every unkept pair that gains over `floor`, or None if more than `most` do."""
