@@ -11,7 +11,7 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from peerage.launcher import SERVICES
+from peerage.shared.api.jobs import WORKERS
 from tests.support import programs
 from tests.support.programs import CHECKOUT
 
@@ -70,8 +70,8 @@ def test_the_compose_file_is_valid_and_has_no_default_secret():
     assert subprocess.run(command, cwd=CHECKOUT, env=bare, capture_output=True).returncode != 0
     services = yaml.safe_load(subprocess.check_output(command, cwd=CHECKOUT, env=bare | secrets))
     services = services["services"]
-    assert [services[name]["command"][:2] for name in SERVICES] == [
-        ["service", n] for n in SERVICES
+    assert [services[name]["command"][:2] for name in ("gateway", *WORKERS)] == [
+        ["service", n] for n in ("gateway", *WORKERS)
     ]
     assert [name for name, service in services.items() if "ports" in service] == ["gateway"]
 
