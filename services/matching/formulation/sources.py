@@ -108,6 +108,8 @@ def _fit_uploads(
     """Rescales uploaded sources for the blend, and puts self-assessments into the text scores."""
     snapshot = formulation.snapshot
     for name in sources.keys() & {TEXT, *snapshot.uploaded}:
+        if name == TEXT and not (is_blended or snapshot.ratings):
+            continue  # It is used as it is, and finding its scale would read all of it.
         is_uploaded = name in snapshot.uploaded
         bounds = _bounds(snapshot.matrices[name], matrices[name]) if is_uploaded else _UNIT
         if is_blended:
