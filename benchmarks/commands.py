@@ -2,6 +2,7 @@
 
 small   12 papers, beside importing the libraries that peerage stands on
 texts   IJCNN's size from texts, bids and domains with `lm`, beside the release
+default the same with the default model
 matrix  IJCNN's size from scores.npz and conflicts.csv, under loads alone, beside B
 aaai    AAAI's size from such files, with as many conflicts, under the three rules, beside B
 
@@ -104,6 +105,14 @@ def texts(scratch):
     print(f"{times[1]:.1f} s, {times[1] / times[0]:.2f} of the release's {times[0]:.1f} s")
 
 
+def default(scratch):
+    write_texts(scratch / "texts", *instances.IJCNN, publications=20)
+    (scratch / "texts/conference.toml").write_text(FOUR_EACH)
+    apart(write_matrix, scratch / "first", instances.IJCNN, False)
+    match(scratch / "first")
+    print(f"{match(scratch / 'texts')[0]:.0f} s")
+
+
 def from_matrix(scratch, size, with_rules):
     dense = apart(on_all_pairs, instances.IJCNN)[0].seconds
     apart(write_matrix, scratch / "first", instances.IJCNN, with_rules)
@@ -120,6 +129,7 @@ def from_matrix(scratch, size, with_rules):
 CASES = {
     "small": small,
     "texts": texts,
+    "default": default,
     "matrix": lambda scratch: from_matrix(scratch, instances.IJCNN, with_rules=False),
     "aaai": lambda scratch: from_matrix(scratch, instances.AAAI, with_rules=True),
 }

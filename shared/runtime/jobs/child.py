@@ -11,6 +11,7 @@ import os
 import queue
 import sys
 import threading
+from itertools import count
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -22,6 +23,7 @@ from peerage.shared.runtime.jobs.lifecycle import Claim
 from peerage.shared.runtime.jobs.work import Handlers
 
 CLAIM = TypeAdapter(Claim)
+_JOBS_PER_FULL_COLLECTION = 50
 
 
 class ChildMessage(BaseModel):
@@ -57,11 +59,12 @@ def main(handlers_module: str) -> None:
     if config.is_temporary and lines.empty() and hasattr(module, "warm_up"):
         module.warm_up()
     gc.freeze()  # Imported modules stay alive, so the garbage collector need not scan them.
-    while True:
+    for done in count(1):
         claim = CLAIM.validate_json(lines.get())
         crash = attempt(handlers, claim, config, database, report)
         send(ChildMessage(ended=True, crash=crash))
-        gc.collect(1)  # Hundreds of small jobs would pass before the threshold above is reached.
+        # Hundreds of small jobs would pass before the threshold above is reached.
+        gc.collect(1 if done % _JOBS_PER_FULL_COLLECTION else 2)
         operating_system.give_memory_back()
 
 
