@@ -53,10 +53,7 @@ def _role_context(
     settings = MatchingSettings.model_validate_json(settings_json)
     formulation = Formulation(load_snapshot(tx, scope, settings), role)
     snapshot = formulation.snapshot
-    rows, columns = snapshot.conflicts.kept_apart.positions(
-        formulation.row_of, formulation.column_of
-    )
-    in_conflict = rows * len(formulation.members) + columns
+    in_conflict = formulation.numbers_of(snapshot.conflicts.kept_apart)
     barred = merged(in_conflict, formulation.pair_numbers(snapshot.declines))
     # The blend stays usable after this block, as a memory map outlives its file.
     with open_blend(formulation, settings, blobs) as blend:

@@ -98,14 +98,12 @@ class EmergencyReviewers:
 
 def _ruled_out(formulation: Formulation, seating: Seating) -> Ints:
     snapshot = formulation.snapshot
-    rows, columns = snapshot.conflicts.kept_apart.positions(
-        formulation.row_of, formulation.column_of
-    )
+    in_conflict = formulation.numbers_of(snapshot.conflicts.kept_apart)
     others = duplicates.other_ids(snapshot.committee)
     seated = seating.seated if others else ()
     twice = [(paper, other) for paper, own in seated for other in others.get(own, ())]
     barred = [*seating.barred, *snapshot.declines, *snapshot.apart_from(seating.seated), *twice]
-    return merged(rows * formulation.shape[1] + columns, formulation.pair_numbers(barred))
+    return merged(in_conflict, formulation.pair_numbers(barred))
 
 
 @cached_until_changed(*_KINDS, SIGNALS, most=2)

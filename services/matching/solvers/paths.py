@@ -149,7 +149,7 @@ def _duals(problem: Problem, pairs: Ints, prices: Floats) -> Prices:
         values = np.full(len(cells), np.inf)
         np.minimum.at(values, at, nets - worst[papers])
         is_full = (cells >= 0) & (quota.room(cells, merged(pairs, problem.kept)) == 0)
-        # So does a class that was full from the start, as much as anybody could gain.
+        # A class that the kept pairs already fill costs as much as any reviewer could gain.
         shut = np.unique(quota.cells(problem.kept))
         shut = shut[(shut >= 0) & (quota.room(shut, problem.kept) == 0)]
         rows = shut // quota.width

@@ -9,8 +9,8 @@ from peerage.shared.runtime import logs
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.jobs import lifecycle
 from peerage.shared.runtime.jobs.lifecycle import Claim, LostClaimError
-from peerage.shared.runtime.jobs.work import Handlers, Wait, Work
-from peerage.shared.storage.database import Database, is_disk_full
+from peerage.shared.runtime.jobs.work import Done, Handlers, Wait, Work
+from peerage.shared.storage.database import Database, Tx, is_disk_full
 
 log = logging.getLogger(__name__)
 
@@ -48,13 +48,7 @@ def _run(handlers: Handlers, claim: Claim, work: Work) -> Problem | None:
     try:
         outcome = handlers[claim.job.kind](work)
         with work.database.write() as tx:
-            if isinstance(outcome, Wait):
-                lifecycle.wait(
-                    tx, claim, outcome.shards, outcome.step, outcome.until, outcome.others
-                )
-            else:
-                outcome.save(tx)
-                lifecycle.succeed(tx, claim)
+            save_outcome(tx, claim, outcome)
     except BadInputError as error:
         return Problem.of(error)
     except (NotFoundError, DeploymentError) as error:
@@ -68,3 +62,12 @@ def _run(handlers: Handlers, claim: Claim, work: Work) -> Problem | None:
         log.error("Job %s failed, as the disk is full", claim.id)
         return ProblemType.STORAGE_FULL(_DISK_FULL)
     return None
+
+
+def save_outcome(tx: Tx, claim: Claim, outcome: Done | Wait) -> None:
+    """Stores what a handler returned: the job then waits for others, or has succeeded."""
+    if isinstance(outcome, Wait):
+        lifecycle.wait(tx, claim, outcome.shards, outcome.step, outcome.until, outcome.others)
+    else:
+        outcome.save(tx)
+        lifecycle.succeed(tx, claim)

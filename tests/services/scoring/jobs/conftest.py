@@ -13,9 +13,9 @@ from peerage.shared.records import erasure, writer
 from peerage.shared.records.kinds import ARCHIVES, PAPERS, REVIEWERS, given_values
 from peerage.shared.results import runs
 from peerage.shared.runtime.config import Config
-from peerage.shared.runtime.jobs import lifecycle, specs
+from peerage.shared.runtime.jobs import attempts, lifecycle, specs
 from peerage.shared.runtime.jobs.requests import ScoresUpdate
-from peerage.shared.runtime.jobs.work import Wait, Work
+from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage.blobs import open_blobs
 from peerage.shared.storage.database import Database
 from peerage.shared.storage.score_matrix import ScoreMatrix
@@ -96,12 +96,7 @@ class Conference:
             work = Work(claim.id, claim.scope, claim.job.request, *stores, lambda *_: None)
             outcome = HANDLERS[claim.job.kind](work)
             with self.database.write() as tx:
-                if isinstance(outcome, Wait):
-                    step = outcome.step, outcome.until
-                    lifecycle.wait(tx, claim, outcome.shards, *step, outcome.others)
-                else:
-                    outcome.save(tx)
-                    lifecycle.succeed(tx, claim)
+                attempts.save_outcome(tx, claim, outcome)
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from peerage.shared.records import writer
 from peerage.shared.records.kinds import PAPERS
 from peerage.shared.results import runs
 from peerage.shared.runtime.config import Config
-from peerage.shared.runtime.jobs import lifecycle, specs
+from peerage.shared.runtime.jobs import attempts, lifecycle, specs
 from peerage.shared.runtime.jobs.requests import FeaturesRequest, PreparationRequest
-from peerage.shared.runtime.jobs.work import Wait, Work
+from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage import schema
 from peerage.shared.storage.blobs import open_blobs
 
@@ -34,11 +34,7 @@ def test_a_shard_leaves_out_what_another_job_has_done_since_it_was_planned(datab
         work = Work(claim.id, claim.scope, claim.job.request, config, database, blobs, print)
         outcome = HANDLERS[claim.job.kind](work)
         with database.write() as tx:
-            if isinstance(outcome, Wait):
-                lifecycle.wait(tx, claim, outcome.shards, outcome.step, outcome.until)
-            else:
-                outcome.save(tx)
-                lifecycle.succeed(tx, claim)
+            attempts.save_outcome(tx, claim, outcome)
         return claim.job.kind
 
     assert [run_next() for _ in range(3)] == [Kind.PREPARATION, Kind.PREPARATION, Kind.FEATURES]

@@ -14,9 +14,9 @@ from peerage.shared.identity import keys
 from peerage.shared.records import writer
 from peerage.shared.records.kinds import PAPERS, REVIEWERS
 from peerage.shared.runtime.config import Config
-from peerage.shared.runtime.jobs import lifecycle, specs
+from peerage.shared.runtime.jobs import attempts, lifecycle, specs
 from peerage.shared.runtime.jobs.requests import PreparationRequest
-from peerage.shared.runtime.jobs.work import Wait, Work
+from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage.blobs import open_blobs
 from peerage.shared.storage.schema import conferences, feature_packs, jobs
 
@@ -60,13 +60,7 @@ class Scoring:
         )
         outcome = HANDLERS[claim.job.kind](work)
         with self.database.write() as tx:
-            if isinstance(outcome, Wait):
-                lifecycle.wait(
-                    tx, claim, outcome.shards, outcome.step, outcome.until, outcome.others
-                )
-            else:
-                outcome.save(tx)
-                lifecycle.succeed(tx, claim)
+            attempts.save_outcome(tx, claim, outcome)
 
     def run_until_features_are_there(self, job):
         while self.row(job).state == "waiting":
