@@ -1,25 +1,14 @@
 """Writes a zip as a stream of chunks, so that gigabytes need neither memory nor a file."""
 
 import io
-import os
 import zipfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 _CHUNK = 2**18
 
 
-@dataclass(frozen=True)
-class Link:
-    """A member that only names a file. A server follows it if it carries the server's own token."""
-
-    path: Path
-    token: str
-
-
-def zip_chunks(members: Iterable[tuple[str, Iterable[bytes] | Link]]) -> Iterator[bytes]:
+def zip_chunks(members: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
     """Yields a zip of these members. Each has a name and its content.
 
     Members are stored, not compressed, and undated: the same content gives the same bytes.
@@ -27,10 +16,8 @@ def zip_chunks(members: Iterable[tuple[str, Iterable[bytes] | Link]]) -> Iterato
     sink = _Sink()
     with zipfile.ZipFile(sink, "w") as archive:
         for name, content in members:
-            info = zipfile.ZipInfo(name)
-            info.comment = content.token.encode() if isinstance(content, Link) else b""
-            with archive.open(info, "w", force_zip64=True) as member:
-                for chunk in [os.fsencode(content.path)] if isinstance(content, Link) else content:
+            with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
+                for chunk in content:
                     member.write(chunk)
                     if sink.size >= _CHUNK:  # Each chunk of an upload is a system call.
                         yield sink.drain()

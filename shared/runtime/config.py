@@ -69,7 +69,7 @@ class Config(BaseSettings):
     warm: tuple[str, ...] = ()  # services that start a child before their first job
     in_threads: tuple[str, ...] = ()  # services whose jobs run without a child process
     is_temporary: bool = False  # The store ends with the process, so it need not survive a crash.
-    link_token: str = Field("", repr=False)  # marks the links in an upload that may be followed
+    link_token: str = Field("", repr=False)  # marks an upload that lists files on this machine
 
     @property
     def cache_folder(self) -> Path | None:

@@ -3,17 +3,21 @@
 import io
 import math
 import mmap
+import os
 import shutil
 import struct
 import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from peerage.shared.errors import BadInputError
 from peerage.shared.numerics.arrays import row_blocks
 
 Array = NDArray[Any]
@@ -72,9 +76,34 @@ def map_member(file: IO[bytes], archive: zipfile.ZipFile, member: zipfile.ZipInf
                 return _map_next(unpacked)
         while stream.read(_CHUNK):  # Reading to the end verifies the checksum.
             pass
-    file.seek(member.header_offset)
-    file.seek(sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))), io.SEEK_CUR)
+    file.seek(_start_of(file, member))
     return _map_next(file, member.file_size)
+
+
+@dataclass(frozen=True)
+class ArrayLink:
+    """Where an uncompressed array lies in an npz file on this machine."""
+
+    path: str
+    start: int
+    modified: int  # the file's time, in nanoseconds
+
+    @classmethod
+    def to(cls, path: str, file: IO[bytes], member: zipfile.ZipInfo) -> "ArrayLink":
+        return cls(path, _start_of(file, member), os.fstat(file.fileno()).st_mtime_ns)
+
+    def map(self) -> Array:
+        with suppress(FileNotFoundError), Path(self.path).open("rb") as file:
+            if os.fstat(file.fileno()).st_mtime_ns == self.modified:
+                file.seek(self.start)
+                return _map_next(file)
+        raise BadInputError(f"{self.path} was changed while the command ran. Run it again.")
+
+
+def _start_of(file: IO[bytes], member: zipfile.ZipInfo) -> int:
+    """Returns the position of a member's content in its zip file."""
+    file.seek(member.header_offset)
+    return sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))) + file.tell()
 
 
 def _map_next(file: IO[bytes], most_bytes: float = math.inf) -> Array:

@@ -1,8 +1,8 @@
 """A papers-by-reviewers matrix of scores, and how it is stored.
 
 A blob is a `.npy` array followed by JSON with the ids, so that the scores can be memory-mapped and
-one row read without the rest. The array holds every cell, only the listed cells, or only the rows
-and columns that differ from another stored matrix.
+one row read without the rest. The array holds every cell, only the listed cells, only the rows and
+columns that differ from another stored matrix, or nothing if the scores stay in a user's own file.
 """
 
 import hashlib
@@ -10,14 +10,14 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import count, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
-from peerage.shared.storage.array_files import Chunks, npy_chunks
+from peerage.shared.storage.array_files import ArrayLink, Chunks, npy_chunks
 from peerage.shared.storage.blobs import Blobs
 
 _CELL = np.dtype([("at", "<i8"), ("score", "<f8")])
@@ -42,13 +42,16 @@ class ScoreMatrix(ABC):
         with blobs.local(digest) as path, path.open("rb") as file:
             mapped = np.load(path, mmap_mode="r")
             file.seek(mapped.offset + mapped.nbytes)
-            papers, reviewers, *patch = json.load(file)
+            papers, reviewers, *source = json.load(file)
             array = np.asarray(mapped)
-            if not patch:
+            if not source:
                 kind = SparseMatrix if array.dtype == _CELL else DenseMatrix
                 yield kind(papers, reviewers, array)
                 return
-            base_digest, new_papers, new_reviewers = patch
+            if isinstance(source[0], dict):
+                yield DenseMatrix(papers, reviewers, ArrayLink(**source[0]).map())
+                return
+            base_digest, new_papers, new_reviewers = source
             rows, columns = np.split(array, [len(new_papers) * len(reviewers)])
             with ScoreMatrix.open(blobs, base_digest) as base:
                 yield PatchedMatrix(
@@ -142,6 +145,17 @@ class DenseMatrix(ScoreMatrix):
     def _chunks(self) -> Chunks:
         yield from npy_chunks(self.scores)
         yield json.dumps([self.papers, self.reviewers]).encode()
+
+
+@dataclass(frozen=True)
+class LinkedMatrix(DenseMatrix):
+    """A matrix that stays in a user's file. Only a command's temporary store may keep one."""
+
+    link: ArrayLink
+
+    def _chunks(self) -> Chunks:
+        yield from npy_chunks(np.zeros(1))  # An empty array cannot be mapped.
+        yield json.dumps([self.papers, self.reviewers, asdict(self.link)]).encode()
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def start(
     If a `conference` is named, the client belongs to that conference's organisation. The services
     in `warm` start their worker process at once. Those `in_threads` have none, so their jobs start
     sooner but cannot be killed. That is for a one-shot command, so a temporary store then also
-    reads a folder's large files where they are, with no upload.
+    reads a folder's files where they are, with no upload.
     """
     with ExitStack() as stack:
         folder = Path(data) if data else stack.enter_context(stores.temporary())

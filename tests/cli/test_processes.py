@@ -1,12 +1,11 @@
 """A command as a process: what it starts, what it leaves behind, and two of them at once."""
 
-import io
+import json
 import os
 import signal
 import subprocess
 import sys
 import time
-import zipfile
 from contextlib import contextmanager
 
 import huggingface_hub.constants
@@ -17,7 +16,7 @@ import pytest
 from peerage import embedded, stores
 from peerage.client import BadInputError
 from peerage.shared import synthetic
-from peerage.shared.files.zipstream import Link, zip_chunks
+from peerage.shared.files.zipstream import zip_chunks
 from peerage.shared.synthetic.conference import write_table
 from tests.support import commands, stacks
 from tests.support.folders import read_csv, scores_csv, write
@@ -88,11 +87,23 @@ def test_a_large_file_is_read_where_it_is_and_the_store_may_be_the_out_folder(tm
     assert (len(linked), linked) == (900, uploaded)
 
 
-@pytest.mark.parametrize("token", ["", "guessed"])
+def test_a_matrix_that_is_replaced_while_a_command_runs_is_not_misread(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    ids = {"papers": ["1"], "reviewers": ["a", "b", "c"]}
+    np.savez(folder / "scores.npz", scores=[[0.1, 0.2, 0.3]], **ids)
+    os.utime(folder / "scores.npz", (0, 0))
+    with embedded.start(in_threads=["ingest", "matching"]) as client:
+        conference = client.create_conference("Synthetic").id
+        client.import_folder(conference, folder).wait()
+        np.savez(folder / "scores.npz", scores=[[0.3, 0.2, 0.1]], **ids)
+        with pytest.raises(BadInputError, match="npz was changed while the command ran"):
+            client.match(conference).wait()
+
+
+@pytest.mark.parametrize("token", ["guessed", "0" * 64])
 def test_a_link_in_somebody_elses_zip_is_not_followed(tmp_path, token):
     (private := tmp_path / "private.csv").write_text("id,title\n1,Confidential\n")
-    zipped = b"".join(zip_chunks([("papers.csv", Link(private, token))]))
-    assert zipfile.ZipFile(io.BytesIO(zipped)).read("papers.csv") == os.fsencode(private)
+    zipped = b"".join(zip_chunks([(token, [json.dumps([["papers.csv", str(private)]]).encode()])]))
     (upload := tmp_path / "upload.zip").write_bytes(zipped)
     with embedded.start(in_threads=["ingest"]) as client:
         conference = client.create_conference("Synthetic").id

@@ -21,8 +21,8 @@ from peerage.shared.errors import MOST_FAULTS_LISTED, Place, ValidationReport, l
 from peerage.shared.notices import FileNotice
 from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 from peerage.shared.records.batch import RecordBatch
-from peerage.shared.storage.array_files import map_member, read_header
-from peerage.shared.storage.score_matrix import DenseMatrix, ScoreMatrix, from_cells
+from peerage.shared.storage.array_files import ArrayLink, map_member, read_header
+from peerage.shared.storage.score_matrix import DenseMatrix, LinkedMatrix, ScoreMatrix, from_cells
 
 _COLUMNS = Columns(required=("paper", "reviewer", "score"))
 _ARRAYS = ("scores", "papers", "reviewers")
@@ -115,12 +115,17 @@ def from_table(file: FileContent, batch: RecordBatch) -> ScoreMatrix | None:
     return builder.matrix()
 
 
-def from_npz(source: IO[bytes], file: str, batch: RecordBatch) -> ScoreMatrix | None:
-    """Reads the arrays `scores`, `papers` and `reviewers`, or reports why it cannot."""
+def from_npz(
+    source: IO[bytes], file: str, batch: RecordBatch, on_disk: str | None = None
+) -> ScoreMatrix | None:
+    """Reads the arrays `scores`, `papers` and `reviewers`, or reports why it cannot.
+
+    If the file is `on_disk` at a path, scores that can be used as they are stay there.
+    """
     report = batch.report
     place = Place(file)
     try:
-        scores, *labels = _load_arrays(source, batch.most_pairs)
+        scores, member, *labels = _load_arrays(source, batch.most_pairs)
     except _DAMAGE_ERRORS as error:
         report.fault(place, None, str(error))
         return None
@@ -140,13 +145,17 @@ def from_npz(source: IO[bytes], file: str, batch: RecordBatch) -> ScoreMatrix | 
         axis_ids.append(_distinct(names)[0])
     if scores.size == 0 or scores.shape != tuple(map(len, axis_ids)):
         return None
-    matrix = DenseMatrix(axis_ids[0], axis_ids[1], scores)
+    papers, reviewers = axis_ids
+    usable = scores.astype(np.float32 if np.can_cast(scores.dtype, "f4") else float, copy=False)
+    matrix = DenseMatrix(papers, reviewers, usable)
     _check_magnitudes(matrix, place, report)
+    if on_disk and usable is scores and member.compress_type == zipfile.ZIP_STORED:
+        return LinkedMatrix(papers, reviewers, scores, ArrayLink.to(on_disk, source, member))
     return matrix
 
 
-def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
-    """Returns the scores, paper ids and reviewer ids, or raises ValueError for the user."""
+def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Any, zipfile.ZipInfo, Any, Any]:
+    """Returns the scores, their member of the zip, and the ids. Raises ValueError for the user."""
     if source.read(2) != b"PK":
         raise ValueError("is not an npz file; write it with numpy.savez")
     source.seek(0)
@@ -155,14 +164,14 @@ def _load_arrays(source: IO[bytes], most_pairs: int) -> tuple[Floats, Any, Any]:
             raise ValueError(f"lacks the array {listed(missing)}; it has {listed(arrays)}")
         _check_headers(arrays.zip, most_pairs)
         papers, reviewers = np.asarray(arrays["papers"]), np.asarray(arrays["reviewers"])
-        scores = map_member(source, arrays.zip, _member(arrays.zip, "scores"))
+        member = _member(arrays.zip, "scores")
+        scores = map_member(source, arrays.zip, member)
     if scores.shape != (*papers.shape, *reviewers.shape) or {papers.ndim, reviewers.ndim} != {1}:
         raise ValueError(
             f"`scores` has shape {scores.shape}, but should be papers {papers.shape} "
             f"by reviewers {reviewers.shape}"
         )
-    narrow = np.can_cast(scores.dtype, np.float32)
-    return scores.astype(np.float32 if narrow else np.float64, copy=False), papers, reviewers
+    return scores, member, papers, reviewers
 
 
 def _member(archive: zipfile.ZipFile, array_name: str) -> zipfile.ZipInfo:

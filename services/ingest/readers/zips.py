@@ -1,18 +1,18 @@
 """Lists and opens the files in an uploaded zip, without ever extracting to their paths."""
 
+import json
 import lzma
-import os
 import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, TypeVar
 
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.shared.domain.fields import storable
@@ -36,6 +36,8 @@ _DAMAGE_ERRORS = (
 )
 _STANDARD_FOLDERS = ("pdfs", "archives", "signals")
 
+Member = TypeVar("Member")
+
 
 @dataclass(frozen=True)
 class UploadedFile:
@@ -45,7 +47,7 @@ class UploadedFile:
     opener: Callable[[], IO[bytes]]
     encoding: str | None = None  # the user's choice, for files that are not Unicode
     columns: Mapping[str, str] = field(default_factory=dict)  # the user's `column` options
-    is_on_disk: bool = False  # and not inside a zip
+    on_disk: str | None = None  # its path, if it is read where the user has it
 
     @property
     def name(self) -> str:
@@ -63,7 +65,7 @@ class UploadedFile:
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
         """Yields a real file. It may be a copy, as seeking backwards in a zip reads it again."""
-        if self.is_on_disk:
+        if self.on_disk:
             with self.open() as file:
                 yield file
             return
@@ -98,14 +100,18 @@ def open_zip(
 
     A nested zip, such as a platform's download of PDFs, counts as a folder. `recognises` says
     whether a path has a meaning in a conference folder, which distinguishes wrappers from real
-    folders.
+    folders. A zip whose one member is named `link_token` only lists files on this machine.
     """
     with ExitStack() as stack:
         outer = _open(stack, path, "The upload")
         infos = outer.infolist()
         files = []
         _check_limits(infos, max_bytes)
-        for file in _unwrapped(_files_in(outer, encoding, link_token), recognises):
+        if link_token and outer.namelist() == [link_token]:
+            listed = _linked_files(outer.read(link_token), encoding)
+        else:
+            listed = _files_in(outer, encoding)
+        for file in _unwrapped(listed, recognises):
             if file.path.suffix.lower() != ".zip" or len(file.path.parts) > 2:
                 files.append(file)
                 continue
@@ -125,21 +131,34 @@ def _open(stack: ExitStack, source: Path | IO[bytes], name: str) -> zipfile.ZipF
         raise BadInputError(f"{name} is not a zip file, or it was cut short.") from error
 
 
-def _files_in(
-    archive: zipfile.ZipFile, encoding: str | None, link_token: str = ""
-) -> list[UploadedFile]:
-    def uploaded(path: PurePosixPath, info: zipfile.ZipInfo) -> UploadedFile:
-        if link_token and info.comment == link_token.encode():  # See `zipstream.Link`.
-            target = Path(os.fsdecode(archive.read(info)))
-            return UploadedFile(path, lambda: target.open("rb"), encoding, is_on_disk=True)
-        return UploadedFile(path, partial(archive.open, info), encoding)
-
-    named = ((_safe_name(info), info) for info in archive.infolist())
+def _files_in(archive: zipfile.ZipFile, encoding: str | None) -> list[UploadedFile]:
     return [
-        uploaded(PurePosixPath(name), info)
-        for name, info in sorted(named, key=lambda pair: natural_key(pair[0]))
-        if name and not name.endswith("/") and not any(map(is_junk, name.split("/")))
+        UploadedFile(path, partial(archive.open, info), encoding)
+        for path, info in _in_order((_name_of(info), info) for info in archive.infolist())
     ]
+
+
+def _linked_files(listing: bytes, encoding: str | None) -> list[UploadedFile]:
+    """Returns the files on this machine that a command has listed instead of uploading them."""
+    return [
+        UploadedFile(path, partial(_open_linked, target), encoding, on_disk=target)
+        for path, target in _in_order(json.loads(listing))
+    ]
+
+
+def _open_linked(path: str) -> IO[bytes]:
+    try:
+        return Path(path).open("rb")
+    except OSError as error:
+        raise BadInputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def _in_order(named: Iterable[tuple[str, Member]]) -> Iterator[tuple[PurePosixPath, Member]]:
+    """Yields files by their safe paths, in natural order, without junk and folders."""
+    safe = ((_safe(name), member) for name, member in named)
+    for name, member in sorted(safe, key=lambda pair: natural_key(pair[0])):
+        if name and not name.endswith("/") and not any(map(is_junk, name.split("/"))):
+            yield PurePosixPath(name), member
 
 
 def _check_limits(infos: list[zipfile.ZipInfo], max_bytes: int) -> None:
@@ -156,12 +175,15 @@ def _check_limits(infos: list[zipfile.ZipInfo], max_bytes: int) -> None:
         raise BadInputError("The zip has a password; zip the folder again without one.")
 
 
-def _safe_name(info: zipfile.ZipInfo) -> str:
-    """Returns a file's path with forward slashes, and without a leading slash, "." or ".."."""
-    name = info.filename
+def _name_of(info: zipfile.ZipInfo) -> str:
     if not info.flag_bits & _UTF8_NAME_FLAG:  # macOS writes UTF-8 without saying so.
         with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
+            return info.filename.encode("cp437").decode()
+    return info.filename
+
+
+def _safe(name: str) -> str:
+    """Returns a file's path with forward slashes, and without a leading slash, "." or ".."."""
     parts = name.replace("\\", "/").lstrip("/").split("/")
     return "/".join(storable(part) for part in parts if part not in (".", ".."))
 

@@ -250,7 +250,7 @@ class _FolderReader:
         if not _is_npz(file):
             return matrices.from_table(file.content(), self._batch)
         with file.seekable() as stream:
-            return matrices.from_npz(stream, file.name, self._batch)
+            return matrices.from_npz(stream, file.name, self._batch, file.on_disk)
 
 
 def _is_npz(file: UploadedFile) -> bool:
