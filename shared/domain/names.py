@@ -58,7 +58,7 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-@lru_cache(maxsize=2**15)
+@lru_cache(maxsize=2**17)
 def spelling_of(name: str) -> Spelling:
     """Returns a name's keys: an exact key for a full name, and loose keys for its variants.
 

@@ -215,8 +215,8 @@ def _warn_of_namesakes(tx: Tx, work: Work, report: ValidationReport) -> None:
     participants = participants_of(tx, work.scope)
     report.note(*duplicates.suspected_duplicates(participants.committee.values()))
     if namesakes := list(namesakes_of_authors(participants)):
-        papers = {paper for each in namesakes for paper in each.papers or ()}
-        suspected = conflicts.of_papers(tx, work.scope, papers).suspected
+        members = {member for each in namesakes for member in each.people}
+        suspected = conflicts.of_members(tx, work.scope, members).suspected
         report.note(
             *(each for each in namesakes if (*(each.papers or ()), *each.people) in suspected)
         )

@@ -224,7 +224,7 @@ def _found(facts: Facts, keys: Iterable[str]) -> set[Person]:
     return {Person._make(value) for key in keys for value in facts.find(key)}
 
 
-@lru_cache(maxsize=2**15)
+@lru_cache(maxsize=2**17)
 def handle_of(text: str) -> str:
     """Returns a key that is equal for the ways to write one address, id or full name."""
     if _WITH_REMARK.search(text):

@@ -257,7 +257,7 @@ def _save_questions(context: Context) -> None:
         "Conflicts",
         f"{QUESTIONS} has {counted(len(rows), 'question')} about suspected conflicts{first}. "
         "Answer in its column `same`, and move it into the conference folder as same.csv. "
-        "It has any earlier answers too",
+        "It includes your earlier answers, so it can replace an existing same.csv",
     )
 
 
