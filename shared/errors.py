@@ -56,6 +56,16 @@ class MissingBlobError(DeploymentError, FileNotFoundError):
         )
 
 
+class UntoldTable(BaseModel):
+    """The start of a table whose columns could not be told, for its sender to say what they are."""
+
+    file: str
+    table: str = Field(description="What it seems to be, such as `papers`. Empty if unknown.")
+    has_header: bool = Field(description="Whether its first row seems to be a header.")
+    rows: list[list[str]]
+    columns: list[str] = Field(description="What each column seems to be. Empty if unknown.")
+
+
 class Fault(BaseModel):
     """One thing that is wrong with the input, and where it is."""
 
@@ -67,6 +77,7 @@ class Fault(BaseModel):
     field: str | None = Field(None, examples=["max_load"])
     word: str | None = Field(None, description="A status that `statuses` has to give a meaning.")
     papers: list[str] = Field([], description="The stored papers that the message tells of.")
+    table: UntoldTable | None = None
 
     def __str__(self) -> str:
         where = ", ".join(filter(None, [str(Place(self.file, self.row)), self.field]))
@@ -100,12 +111,14 @@ class ValidationReport:
         message: str,
         word: str | None = None,
         papers: Iterable[str] = (),
+        table: UntoldTable | None = None,
     ) -> None:
         """Records a fault. Beyond `MOST_FAULTS_LISTED`, faults are only counted."""
         self.fault_count += 1
         if len(self.faults) < MOST_FAULTS_LISTED:
             where = {"file": place.file, "row": place.row, "field": field}
-            self.faults.append(Fault(message=message, word=word, papers=list(papers), **where))
+            about = {"word": word, "papers": list(papers), "table": table}
+            self.faults.append(Fault(message=message, **where, **about))
 
     def invalid(self, place: Place, invalid: ValidationError) -> None:
         """Records a fault for each field of a record that failed validation."""

@@ -18,7 +18,8 @@ class PlatformInfo(NamedTuple):
 PLATFORMS = {
     "cmt": PlatformInfo(
         "CMT",
-        "cmt-assignments.xml cmt-meta-assignments.xml cmt-senior-meta-assignments.xml",
+        "cmt-assignments.xml cmt-meta-assignments.xml cmt-senior-meta-assignments.xml "
+        "cmt-seniors-of-meta-reviewers.txt",
         "cmt-statuses.txt",
     ),
     "openreview": PlatformInfo(

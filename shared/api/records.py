@@ -40,8 +40,14 @@ Role = Annotated[Literal["reviewer", "area_chair", "senior_area_chair"], BeforeV
 Tier = Annotated[Id, BeforeValidator(keyword)]
 # The roles that are matched to papers. A paper gets its senior area chair through its area chair.
 ROLES: tuple[Role, ...] = ("reviewer", "area_chair")
+_BY_RANK = (*ROLES, SENIOR)
 # An answer in a review, as given. It is checked later, against the conference's form.
 Given = Annotated[Number | Text, Field(union_mode="left_to_right")]
+
+
+def highest_role(*roles: str) -> str:
+    """Returns the role that somebody has who is listed in several."""
+    return max(roles, key=_BY_RANK.index)
 
 
 class Record(BaseModel):

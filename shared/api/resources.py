@@ -13,7 +13,7 @@ from peerage.shared.api.problems import Problem
 from peerage.shared.api.records import Pair, Paper, Publication, Record, Reviewer, Role
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain.fields import Encoding, Id, Text
-from peerage.shared.errors import shown
+from peerage.shared.errors import UntoldTable, shown
 
 Item = TypeVar("Item", bound=BaseModel)
 
@@ -163,6 +163,7 @@ class Imported(Written):
     )
     file_counts: dict[str, int] = Field({}, description="How many files each format has.")
     unrecognised: list[str]
+    untold: list[UntoldTable] = Field([], description="The tables among the unrecognised files.")
     columns: dict[str, dict[str, str]] = Field(
         {}, description="By table: the column that each heading was read as. Empty if unused."
     )

@@ -26,7 +26,7 @@ from peerage.shared.api.extensions import (
 from peerage.shared.api.records import Role, Tier
 from peerage.shared.domain import scales
 from peerage.shared.domain.conflicts.evidence import Policy
-from peerage.shared.domain.fields import Count, Id, Number, keyword
+from peerage.shared.domain.fields import Count, Id, Number, Text, keyword
 from peerage.shared.domain.forms import Form
 from peerage.shared.domain.statuses import PaperStatus
 from peerage.shared.errors import Place, ValidationReport, explain, shown
@@ -36,6 +36,20 @@ DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[Number, Field(ge=0)]
+TableName = Literal[
+    "papers",
+    "reviewers",
+    "area_chairs",
+    "bids",
+    "expertise",
+    "conflicts",
+    "assigned",
+    "declines",
+    "proposed",
+    "scores",
+    "reviews",
+    "meta_reviews",
+]
 
 
 def _choices(annotation: Any) -> dict[str, str]:
@@ -401,6 +415,28 @@ class StatusSettings(Section):
     __pydantic_extra__: dict[str, Annotated[PaperStatus, BeforeValidator(keyword)]]
 
 
+class TableLayout(Section):
+    """What the chair has said of one file."""
+
+    table: Annotated[TableName, BeforeValidator(keyword)]
+    columns: dict[Text, Text] = Field(
+        {},
+        max_length=100,
+        description="The column that each heading means. Without headings, `column 1` and so on.",
+    )
+
+
+class TableSettings(Section):
+    """What the files hold that neither their names nor their headings tell, by file name.
+
+    A null takes back what was said of a file.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    __pydantic_extra__: dict[str, TableLayout | None]
+
+
 class ConflictSettings(Section):
     coauthor_years: int = Field(
         4,
@@ -431,6 +467,7 @@ class Settings(Section):
     decisions: DecisionSettings = DecisionSettings()
     export: ExportSettings = ExportSettings()
     statuses: StatusSettings = StatusSettings()
+    tables: TableSettings = TableSettings()
 
 
 def layered(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ LONGEST_LIST = 10_000  # in one field of a record
 LARGEST_NUMBER = 1e15  # of a score or an answer, in either direction
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # Postgres refuses these in text.
-_CONTROL = re.compile("[\0-\x1f\x7f]")
+_NOT_IN_AN_ID = re.compile("[\0-\x1f\x7f\ud800-\udfff]")
 _KEYWORD = re.compile("[a-z0-9]+(?:_[a-z0-9]+){0,4}")
 _EXPONENT = re.compile(r"[0-9.]+[eE][-+]?[0-9]+")
 _BRACKETED_ADDRESS = re.compile(r"<([^<>]+)>$|\(([^\s()@]+@[^\s()@]+)\)$")
@@ -26,24 +26,19 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text).strip()
 
 
-def _as_text(value: Any) -> Any:
-    if isinstance(value, str):
-        return storable(value)
-    return str(value) if type(value) is int else value
-
-
 def _or_blank(value: Any) -> Any:
     if not isinstance(value, str):
-        return "" if value is None else _as_text(value)
+        return "" if value is None else _as_id(value)
     if len(value) > LONGEST_TEXT:
         raise ValueError(f"has {len(value):,} characters; the limit is {LONGEST_TEXT:,}")
     return storable(value)
 
 
-def _one_line(name: str) -> str:
-    if _CONTROL.search(name):
-        raise ValueError(f"got {shown(name)}: should be one line, without control characters")
-    return name
+def _as_id(value: Any) -> Any:
+    """Strips an id. Replacing a character that cannot be stored would make it another id."""
+    if isinstance(value, str) and _NOT_IN_AN_ID.search(value := value.strip()):
+        raise ValueError(f"got {shown(value)}: should be one line, without control characters")
+    return str(value) if type(value) is int else value
 
 
 def _split(value: Any) -> Any:
@@ -102,12 +97,7 @@ def keyword(value: Any) -> Any:
 
 
 Text = Annotated[str, BeforeValidator(_or_blank)]
-Id = Annotated[
-    str,
-    StringConstraints(min_length=1, max_length=250),
-    BeforeValidator(_as_text),
-    AfterValidator(_one_line),
-]
+Id = Annotated[str, StringConstraints(min_length=1, max_length=250), BeforeValidator(_as_id)]
 Texts = Annotated[list[Text], FailFast(), BeforeValidator(_split)]
 Address = Annotated[
     str,

@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from peerage.shared.errors import Place, ValidationReport, shown
 
@@ -28,6 +28,8 @@ class IdResolver:
         self._spellings: dict[str, str | None] = {}  # None where two ids share a spelling
         self._numbers: dict[str, str | None] = {}  # the same, without leading zeros
         self._suggestions_left = _SUGGESTIONS
+        # Finds the id of a record that is named in another way, such as a member by address.
+        self.called: Callable[[str], str | None] = lambda _: None
         self.closed = False
         self.lenient = False
         self.ids: set[str] = set()
@@ -63,14 +65,14 @@ class IdResolver:
 
     def knows(self, name: str) -> bool:
         """Returns whether a name is a known id, or a variant spelling of exactly one known id."""
-        return name in self.ids or bool(self._spellings.get(_loose_spelling(name)))
+        return name in self.ids or bool(self._meant_by(name))
 
     def admit(self, name: str) -> str | None:
         """Returns the id that `name` stands for, or None. An open resolver adds a new id."""
         if name in self.ids:
             return name
         if self.closed:
-            return self._spellings.get(_loose_spelling(name))
+            return self._meant_by(name)
         if not _USABLE.fullmatch(name):
             return None
         self._add(name, declared=False)
@@ -94,6 +96,9 @@ class IdResolver:
         self._report.fault(place, field, message + self._suggestion(name))
         return None
 
+    def _meant_by(self, name: str) -> str | None:
+        return self._spellings.get(_loose_spelling(name)) or self.called(name)
+
     def _add(self, name: str, *, declared: bool) -> None:
         self.closed |= declared
         if name not in self.ids:
@@ -106,6 +111,8 @@ class IdResolver:
 
     def _suggestion(self, name: str) -> str:
         self._suggestions_left -= 1
+        if (padded := self.spelling_of(name)) != name:
+            return f"; did you mean {shown(padded)}? A spreadsheet drops leading zeros"
         if self._suggestions_left < 0 or name.isdigit():
             return ""
         close = difflib.get_close_matches(name, self.ids, n=1, cutoff=0.8)

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from types import NoneType
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_SIGNED_ID = re.compile(r"[-+][\w.+-]*(@[\w.-]+)?")
 _PLAIN_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
@@ -32,6 +33,21 @@ def csv_chunks(
         safe = batch if _is_plain(batch) else (map(_cell, row) for row in batch)
         csv.writer(text, delimiter=delimiter).writerows(safe)
         yield text.getvalue().encode()
+
+
+def upload_bytes(
+    header: Sequence[str] | None, rows: Iterable[Sequence[str]], delimiter: str = ","
+) -> bytes:
+    """Returns a table for another program to read, to which an apostrophe would be part of an id.
+
+    So an id or an address that starts with a sign stays as it is, if it can call no function.
+    """
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(
+        [cell if _SIGNED_ID.fullmatch(cell) else escape_formula(cell) for cell in row]
+        for row in chain([header] if header else [], rows)
+    )
+    return text.getvalue().encode()
 
 
 def workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:

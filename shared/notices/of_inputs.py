@@ -25,6 +25,9 @@ class FileNotice(Code):
     FILE_TOLD_BY_COLUMNS = info(
         "{count:file was|files were} recognised by columns, not by name", "{file} as {purpose}"
     )
+    FILE_TOLD_BEFORE = info(
+        "{count:file was|files were} read as the `tables` setting says", "{file} as {purpose}"
+    )
     ENCODING_GUESSED = warning(
         "{count:file is|files are} not UTF-8, so the encoding was guessed",
         "{file} as {encoding}",
@@ -41,6 +44,15 @@ class FileNotice(Code):
     COLUMN_OPTION_UNUSED = warning(
         "The `column` option did nothing for {heading!r}: no table has that heading and takes a "
         "column {column!r}"
+    )
+    IDS_FROM_TITLES = info(
+        "{file}: {count:paper has|papers have} no id, and got one from the title",
+        advice="A paper whose title changes will count as a new one. To export to your platform, "
+        "add a column with its ids",
+    )
+    ARCHIVES_TOLD_BY_NAME = info(
+        "{count:file is|files are} named after a member, and read as their publications",
+        "{file} for {person}",
     )
     CELLS_WITHOUT_HEADING = warning(
         "{file}: {count:row has|rows have} cells under no heading, and those cells were not read"
@@ -219,6 +231,13 @@ class PeopleNotice(Code):
     LISTED_TWICE = warning(
         "{count:person is|people are} on the committee twice. The entries have the same conflicts "
         "and never share a paper, but each has a load of its own",
+        action="edit_committee",
+    )
+    WITHOUT_ADDRESS = info(
+        "{count:member has|members have} no address, and will be known by name",
+        advice="Only a name can then show that they wrote a paper, which makes a suspected "
+        "conflict and not a certain one. Until you add an address, they cannot be invited or "
+        "exported to CMT or HotCRP, and their publications stay in this conference",
         action="edit_committee",
     )
     NAMESAKE_OF_AUTHOR = warning(

@@ -379,6 +379,12 @@ class ExportNotice(Code):
         "{value}",
         "Take those rows out of the file, and enter them by hand",
     )
+    SENIORS_IN_TWO_WAYS = info(
+        "CMT takes senior meta-reviewers in one of two ways",
+        advice="If its setting 'Assign paper to senior meta-reviewer through meta-reviewer' is "
+        "off, upload cmt-senior-meta-assignments.xml. If it is on, enter the pairs in "
+        "cmt-seniors-of-meta-reviewers.txt instead",
+    )
     SENIORS_NOT_TAKEN = info("The platform has no senior area chairs, so they are left out")
     REMOVALS_NOT_TAKEN = warning(
         "The platform has no known upload for removals",

@@ -1,7 +1,7 @@
 """Recognising committee entries as people, by address, across an organisation's conferences."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import sqlalchemy as sa
 
@@ -39,7 +39,8 @@ def write_committee(tx: Tx, scope: Scope, entries: RowChanges, report: Validatio
         entries.after[listing.id,]["person_id"] = registry.recognise(listing)
     registry.save()
     changes = entries.write(tx)
-    report.note(*registry.renamed(strangers.values()), *registry.shared_addresses(changed))
+    roles = {row["id"]: row["role"] for row in entries.after.values()}
+    report.note(*registry.renamed(strangers.values()), *registry.shared_addresses(changed, roles))
     for old, _ in corrected:
         _follow_correction(tx, scope, old, Listing.of(entries.after[old.id,]), report)
     for address in left:
@@ -115,8 +116,13 @@ class _Registry:
         )
         upsert(self._tx, schema.addresses, [r for r in rows if r["address"] in self._stored])
 
-    def shared_addresses(self, changed: list[Listing]) -> Iterator[Notice]:
-        """Yields a notice for each address that a changed entry shares within the conference."""
+    def shared_addresses(
+        self, changed: list[Listing], roles: Mapping[str, str]
+    ) -> Iterator[Notice]:
+        """Yields a notice for each address that a changed entry shares within the conference.
+
+        One person's entries for different `roles` rightly share theirs.
+        """
         sharers: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for person, listings in self._listings.items():
             for listing in listings:
@@ -124,8 +130,11 @@ class _Registry:
                     if listing.conference == self._scope.conference:
                         sharers[address][listing.id] = person
         for address in dict.fromkeys(a for listing in changed for a in listing.addresses):
-            if len(persons := sharers[address]) > 1:
-                taken_for = "one person" if len({*persons.values()}) == 1 else "different people"
+            persons = sharers[address]
+            is_one = len({*persons.values()}) == 1
+            in_own_roles = is_one and len({*map(roles.get, persons)} - {None}) == len(persons)
+            if len(persons) > 1 and not in_own_roles:
+                taken_for = "one person" if is_one else "different people"
                 yield PeopleNotice.ADDRESS_SHARED(
                     people=sorted(persons), address=address, taken_for=taken_for
                 )

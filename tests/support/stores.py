@@ -11,6 +11,7 @@ from peerage.shared.identity import keys
 from peerage.shared.records import queries, writer
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import given_values
+from peerage.shared.records.participants import participants_of
 from tests.support.folders import content
 from tests.support.notices import messages
 
@@ -27,8 +28,10 @@ class Store:
             UploadedFile(PurePosixPath(name), lambda data=data: BytesIO(content(data)), encoding)
             for name, data in files.items()
         ]
-        batch = RecordBatch(self.tx, self.scope, ValidationReport(), is_import=True, **options)
-        folder.read(classification.classify(members, batch.report), batch, lambda _: None)
+        self.report = ValidationReport()
+        batch = RecordBatch(self.tx, self.scope, self.report, is_import=True, **options)
+        stored = participants_of(self.tx, self.scope).committee.values
+        folder.read(classification.classify(members, batch), batch, stored, lambda _: None)
         writer.save(self.tx, batch)
         return messages(batch.report)
 

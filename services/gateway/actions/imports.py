@@ -8,6 +8,7 @@ from peerage.shared.api.resources import Job
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotCurrentError, NotFoundError, UnavailableError
 from peerage.shared.records import erasure
+from peerage.shared.records.screens import screen_of
 from peerage.shared.results import freshness, runs
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.requests import ArchiveImport, ImportRequest, OwnArchiveImport
@@ -32,6 +33,9 @@ def repeat(context: ActionContext, scope: Scope, earlier: str, **options: object
         row = job_views.find(tx, context.caller, earlier)
         if (row.conference_id, row.kind) != (scope.conference, Kind.IMPORT):
             raise NotFoundError(f"The conference has no import {earlier!r}.")
+        screen = screen_of(tx, scope, context.caller.person)
+        if row.requested_by not in screen.callers:  # Its faults would quote another person's files.
+            screen.require_nothing_hidden()
         request = specs.IMPORT.parse(row.request)
         return start(context, scope, request.model_validate(dict(request) | options))
 

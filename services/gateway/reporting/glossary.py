@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from peerage.shared.records.kinds import PAIR_KINDS, PAPERS, REVIEWERS
+
 
 class Term(NamedTuple):
     label: str
@@ -127,6 +129,7 @@ FILES = {
 # A platform's file is told by how its name ends, and the first that fits counts.
 _EXPORTED = {
     "senior-meta-assignments": "The senior area chairs' papers",
+    "seniors-of-meta-reviewers": "Each area chair's senior",
     "senior-area-chair-assignments": "The senior area chairs",
     "meta-assignments": "The area chairs' papers",
     "area-chair-assignments": "The area chairs' papers",
@@ -134,6 +137,25 @@ _EXPORTED = {
     "statuses": "The decisions",
     "decisions": "The decisions",
 }
+# What a chair can say that a file holds, and that its columns are.
+TABLES = {
+    "papers": "Papers",
+    "reviewers": "The committee",
+    "area_chairs": "Area chairs",
+    "bids": "Bids",
+    "expertise": "Self-assessed expertise",
+    "conflicts": "Conflicts of interest",
+    "assigned": "Pairs to pin",
+    "declines": "Declines",
+    "proposed": "The platform's assignment",
+    "scores": "Expertise scores",
+    "reviews": "Reviews",
+    "meta_reviews": "Meta-reviews",
+}
+COLUMNS = sorted(
+    {"first_name", "last_name", *(n for k in (PAPERS, REVIEWERS, *PAIR_KINDS) for n in k.fields)}
+    - {"answers"}
+)
 _OF_GROUP = {"group_max": "Most of the group", "group_min": "Fewest of the group"}
 _SETTING = re.compile(r"`(?:(?:matching|decisions|scoring|conflicts|export)\.)?([^`]+)`")
 # What mends a notice: the label of its link, and the page that the link leads to.

@@ -65,6 +65,8 @@ def summary(tx: Tx, run: AnyRun, screen: Screen) -> Any:
         case Kind.IMPORT:
             shown["changes"] = {kind: _with(own, details=[]) for kind, own in whole.changes.items()}
             shown["differences"] = _of_open_papers(whole.differences, screen)
+            sender = tx.scalar(sa.select(schema.jobs.c.requested_by).filter_by(id=run.id))
+            shown["untold"] = whole.untold if sender in screen.callers else []
         case Kind.SCORES:
             shown["best_scores"] = runs.histogram([])
             shown["coverage"] = _with(

@@ -11,13 +11,14 @@ from peerage.services.ingest.platforms import (
     takes_removals,
     takes_seniors,
 )
-from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
+from peerage.services.ingest.platforms.outgoing import OutgoingResults
 from peerage.shared.api.assignments import CURRENT, PROBLEMS, AssignedPair
 from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain.hierarchy import SENIOR, lasting_seniors
 from peerage.shared.errors import BadInputError, ValidationReport
+from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.identity import keys
 from peerage.shared.notices import ExportNotice
 from peerage.shared.records import queries, versions
@@ -165,4 +166,4 @@ def _warn_of_escaped_formulas(files: Mapping[str, bytes], report: ValidationRepo
 def _removals(results: OutgoingResults) -> bytes:
     addresses: Mapping[str, str] = {**results.addresses, **results.former_addresses}
     rows = ((paper, reviewer, addresses.get(reviewer, "")) for paper, reviewer in results.removed)
-    return csv_bytes(("paper", "reviewer", "email"), rows)
+    return b"".join(csv_chunks(("paper", "reviewer", "email"), rows))

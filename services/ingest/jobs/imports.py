@@ -2,7 +2,7 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import islice
@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from peerage.services.ingest.jobs import extraction
 from peerage.services.ingest.jobs.import_notices import cautions, namesakes_of_authors
-from peerage.services.ingest.readers.tables import spelling
+from peerage.services.ingest.readers.headings import key_of
 from peerage.services.ingest.readers.zips import UploadedFile, open_zip
 from peerage.services.ingest.uploads import classification, comma_lists, folder
 from peerage.services.ingest.uploads.classification import Upload
@@ -19,6 +19,7 @@ from peerage.services.ingest.uploads.layout import FileKind, Purpose, purpose_of
 from peerage.shared.api import resources
 from peerage.shared.api.resources import Imported
 from peerage.shared.domain import duplicates
+from peerage.shared.domain.people import Member
 from peerage.shared.errors import (
     MOST_FAULTS_LISTED,
     BadInputError,
@@ -68,9 +69,14 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             sync=request.sync,
             most_pairs=work.config.max_pairs,
         )
-    with _open_upload(work, request, report) as files:
+
+    def stored_members() -> Iterable[Member]:
+        with work.database.read() as tx:
+            return participants_of(tx, work.scope).committee.values()
+
+    with _open_upload(work, request, batch) as files:
         attachments = folder.read(
-            files, batch, lambda share: work.progress(0.2 * share, "Reading files")
+            files, batch, stored_members, lambda share: work.progress(0.2 * share, "Reading files")
         )
         with work.database.read() as tx:
             if tables := files.tables_of(PAPERS, REVIEWERS):
@@ -120,6 +126,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             recognised={name: own[:MOST_FAULTS_LISTED] for name, own in by_format.items()},
             file_counts={name: len(own) for name, own in by_format.items()},
             unrecognised=files.unrecognised[:MOST_FAULTS_LISTED],
+            untold=attachments.untold,
             columns=dict(islice(report.columns.items(), MOST_FAULTS_LISTED)),
             differences=_first_of_each_kind(found),
         )
@@ -154,7 +161,7 @@ def _owner(request: ImportRequest) -> list[dict[str, str]] | None:
 
 
 @contextmanager
-def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -> Iterator[Upload]:
+def _open_upload(work: Work, request: ImportRequest, batch: RecordBatch) -> Iterator[Upload]:
     """Opens the upload, and yields its files sorted by what they contain."""
     with work.blobs.local(request.upload) as path:
 
@@ -173,7 +180,7 @@ def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -
                 ) as uploaded:
                     yield _archive_files(reviewer, uploaded)
             case FileImport(name=name):
-                yield classification.classify([single_file(name)], report)
+                yield classification.classify([single_file(name)], batch)
             case FolderImport():
                 with open_zip(
                     path,
@@ -183,7 +190,7 @@ def _open_upload(work: Work, request: ImportRequest, report: ValidationReport) -
                     work.config.link_token,
                 ) as uploaded:
                     mapped = [replace(file, columns=request.mapping) for file in uploaded]
-                    yield classification.classify(mapped, report)
+                    yield classification.classify(mapped, batch)
 
 
 def _archive_files(reviewer: str, uploaded: list[UploadedFile]) -> Upload:
@@ -198,13 +205,13 @@ def _archive_files(reviewer: str, uploaded: list[UploadedFile]) -> Upload:
 
 def _check_mappings(request: ImportRequest, report: ValidationReport) -> None:
     """Reports a `column` option that looks mistyped as a fault. Warns of other unused options."""
-    taken = {(spelling(h), name) for own in report.columns.values() for h, name in own.items()}
-    read = {name for _, name in taken}
+    taken = {(key_of(h), name) for own in report.columns.values() for h, name in own.items()}
+    read = {key_of(name) for _, name in taken}
     for heading, name in request.mapping.items():
-        if (spelling(heading), spelling(name)) in taken:
+        if any((old, key_of(new)) == (key_of(heading), key_of(name)) for old, new in taken):
             continue
         unread = [old for old, new in taken if not new]
-        if spelling(name) not in read and difflib.get_close_matches(spelling(heading), unread):
+        if key_of(name) not in read and difflib.get_close_matches(key_of(heading), unread):
             message = f"no table has the heading {shown(heading)} and takes a column {shown(name)}"
             report.fault(Place(), "column", message)
         else:

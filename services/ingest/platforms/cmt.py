@@ -7,16 +7,18 @@ from xml.etree import ElementTree
 
 from peerage.services.ingest.platforms.decisions import note_decision
 from peerage.services.ingest.platforms.formats import ExportedFile, Format, columns
-from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
+from peerage.services.ingest.platforms.outgoing import OutgoingResults
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
+from peerage.services.ingest.readers.headings import spelling
 from peerage.services.ingest.readers.matrices import score_in
-from peerage.services.ingest.readers.tables import Table, spelling
+from peerage.services.ingest.readers.tables import Table
 from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place
-from peerage.shared.notices import FileNotice
+from peerage.shared.files.spreadsheets import upload_bytes
+from peerage.shared.notices import ExportNotice, FileNotice
 from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED
 
 RECOGNITION_ORDER = 30
@@ -28,7 +30,7 @@ _ORGANIZATION = re.compile(r"\((.{0,500}?)\)\*?(?=;|$)")  # after an author's na
 _OLD_BIDS = {"0": "not willing", "1": "in a pinch", "2": "willing", "3": "eager"}
 _NAME = "first_name last_name "
 _AREAS = "primary_subject_area secondary_subject_areas "
-_SEATS = "reviewer_emails metareviewer_emails seniormetarevieweremails"
+_SEATS = "reviewer_emails metareviewer_emails senior_metareviewer_emails"
 _LINKS = "google_scholar_url semantic_scholar_url dblp_url"
 
 # CMT takes the role from the page on which a file is uploaded, so each role has a file.
@@ -37,6 +39,7 @@ _FILES = {
     "area_chair": "cmt-meta-assignments.xml",
     "senior_area_chair": "cmt-senior-meta-assignments.xml",
 }
+_SENIORS_OF_META_REVIEWERS = "cmt-seniors-of-meta-reviewers.txt"
 
 
 def _subjects(row: dict[str, str]) -> list[str]:
@@ -127,15 +130,19 @@ def _read_users(translation: Translation, table: Table) -> None:
                 translation.add_reviewer(place, row["email"], role=_role(role))
 
 
+def _quota(row: dict[str, str]) -> dict[str, str]:
+    return {} if row["quota"] in ("", "-") else {"max_load": identifier(row["quota"])}
+
+
 def _read_quotas(translation: Translation, table: Table) -> None:
     for place, row in table.records():
-        quota = {} if row["quota"] in ("", "-") else {"max_load": identifier(row["quota"])}
-        if "user_type" in row:
-            translation.add_reviewer(
-                place, row["email"], **_person(row), **quota, role=_role(table.file)
-            )
-        else:
-            translation.amend_reviewer(place, row["email"], **quota)
+        translation.amend_reviewer(place, row["email"], **_quota(row))
+
+
+def _read_managed_reviewers(translation: Translation, table: Table) -> None:
+    for place, row in table.records():
+        about = {"role": _role(table.file), "groups": [row["user_type"]]}
+        translation.add_reviewer(place, row["email"], **_person(row), **_quota(row), **about)
 
 
 def _read_areas(translation: Translation, table: Table) -> None:
@@ -229,8 +236,15 @@ def _has_questions(export: ExportedFile) -> bool:
 
 
 _PERSON = f"{_NAME}{_AREAS}organization country domain_conflicts publication_emails {_LINKS}"
-_SYNONYMS = {"e_mail": "email", "conflict_domains": "domain_conflicts", "country/region": "country"}
-_PAPER_MARKS = "author_emails primary_subject_area track_name primary_contact_author_email created"
+_SYNONYMS = {"conflict_domains": "domain_conflicts", "country/region": "country"}
+# A chair's own sheets have many of CMT's headings too. They are read as a folder's tables, unless
+# they have one of these.
+_PAPER_MARKS = "primary_subject_area track_name primary_contact_author_email created".split()
+_PERSON_MARKS = (
+    *("primary_subject_area", "middle_initial_(optional)", "publication_emails"),
+    *("domain_conflicts", "conflict_domains"),
+)
+_NOT_CMTS = "id topics subjects track keywords institutions domains reviewers_needed".split()
 
 FORMATS = [
     Format(
@@ -241,7 +255,6 @@ FORMATS = [
         columns(
             "paper_id meta_reviewer_email",
             used=_QUESTION.pattern,
-            metareviewer_email="meta_reviewer_email",
         ),
         test=_has_questions,
     ),
@@ -263,7 +276,7 @@ FORMATS = [
         lambda translation, table: translation.scores[TEXT].add_table(
             table, ("paper_id", "email", "tpms_score"), str.lower
         ),
-        columns("paper_id email tpms_score", reviewer_email="email", e_mail="email"),
+        columns("paper_id email tpms_score", reviewer_email="email"),
     ),
     Format(
         "CMT papers",
@@ -272,26 +285,30 @@ FORMATS = [
             "paper_id paper_title",
             f"author_emails track_name primary_contact_author_email {_AREAS}abstract authors "
             f"author_names status {_SEATS}",
-            seniormetareviewer_emails="seniormetarevieweremails",
         ),
-        _PAPER_MARKS.split(),
-        # A chair's own sheet may also have these two columns, beside others that CMT lacks.
+        [*_PAPER_MARKS, "author_emails"],
         test=lambda export: (
-            export.has_column(*_PAPER_MARKS.split())
-            or not (export.has_column("topics", "subjects", "track") or export.file.columns)
+            export.has_column(*_PAPER_MARKS)
+            or not (export.has_column(*_NOT_CMTS) or export.file.columns)
         ),
         read_first=True,
     ),
     Format(
         "CMT quotas",
-        _read_quotas,
+        _read_managed_reviewers,
         columns(
-            "email quota",
-            f"{_PERSON} user_type",
+            "email quota user_type",
+            _PERSON,
             primary="primary_subject_area",
             secondary="secondary_subject_areas",
             **_SYNONYMS,
         ),
+    ),
+    Format(
+        "CMT quotas",
+        _read_quotas,
+        columns("email quota"),
+        test=lambda export: max(map(len, export.first_rows)) == 2,
     ),
     Format(
         "CMT reviewers",
@@ -299,6 +316,7 @@ FORMATS = [
         columns(f"{_NAME}email organization", _PERSON, **_SYNONYMS),
         test=lambda export: (
             not export.stem.startswith("user")
+            and export.has_column(*_PERSON_MARKS)
             and ("reviewer" in export.stem or not export.has_column("roles", "domain_conflicts"))
         ),
     ),
@@ -308,7 +326,7 @@ FORMATS = [
         columns("email", f"{_PERSON} roles", **_SYNONYMS),
         test=lambda export: (
             not export.has_standard_name
-            and export.has_column("organization", "conflict_domains", "domain_conflicts")
+            and (export.stem.startswith("user") or export.has_column(*_PERSON_MARKS))
         ),
     ),
     Format("CMT subject areas", _read_areas, columns("subject_area is_primary", used=".*mail.*")),
@@ -334,9 +352,19 @@ def write(results: OutgoingResults) -> dict[str, bytes]:
         for role, name in _FILES.items()
         if (panels := results.panels(role))
     }
+    if results.senior_of:
+        addresses = results.addresses
+        links = [
+            (addresses[chair], addresses[senior])
+            for chair, senior in results.senior_of.items()
+            if chair in addresses and senior in addresses
+        ]
+        header = "Meta-Reviewer Email", "Senior Meta-Reviewer Email"
+        files[_SENIORS_OF_META_REVIEWERS] = upload_bytes(header, links, "\t")
+        results.report.note(ExportNotice.SENIORS_IN_TWO_WAYS())
     if results.decisions:
         statuses = results.named_decisions({"accept": "Accept", "reject": "Reject"})
-        files["cmt-statuses.txt"] = csv_bytes(None, statuses, "\t")
+        files["cmt-statuses.txt"] = upload_bytes(None, statuses, "\t")
     return files
 
 

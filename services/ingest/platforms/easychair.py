@@ -6,6 +6,7 @@ The data download numbers members differently, so the two are joined by email ad
 """
 
 import re
+from collections.abc import Iterable, Sequence
 
 from peerage.services.ingest.platforms.decisions import note_decision
 from peerage.services.ingest.platforms.formats import (
@@ -15,24 +16,43 @@ from peerage.services.ingest.platforms.formats import (
     columns,
     headerless,
 )
-from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
+from peerage.services.ingest.platforms.outgoing import OutgoingResults
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.tables import Table
+from peerage.shared.domain.fields import keyword
+from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.identity import are_different_names
 from peerage.shared.errors import Place
+from peerage.shared.files.spreadsheets import upload_bytes
 from peerage.shared.notices import ExportNotice
-from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED
+from peerage.shared.records.kinds import BIDS, CONFLICTS, PROPOSED, Entry
 
 RECOGNITION_ORDER = 20
+TAKES_SENIORS = True
 
-_PERSON = "first_name last_name email country affiliation web_page person_# track_name"
 _YES = ("yes", "✔")
 
 
-def _role(text: str) -> str:
-    is_senior = re.search("senior|spc|associate|area", text, re.IGNORECASE)
-    return "area_chair" if is_senior else "reviewer"
+def _roles(listed: Iterable[str]) -> dict[str, str]:
+    """Maps each of a committee's roles to peerage's, or to "" for chairs, who get no papers.
+
+    Associate chairs rank above senior PC members, so they are seniors only where there are both.
+    """
+    words = {text: keyword(text) for text in listed}
+    above_pc = {text for text, own in words.items() if re.search("senior|spc", own)}
+    associate = {text for text, own in words.items() if re.search("associate|area", own)}
+    roles = {text: "" if "chair" in own else "reviewer" for text, own in words.items()}
+    roles |= dict.fromkeys(associate, SENIOR if above_pc - associate else "area_chair")
+    return roles | dict.fromkeys(above_pc - associate, "area_chair")
+
+
+def _add_members(translation: Translation, members: Sequence[tuple[str, str, Entry]]) -> None:
+    """Adds members, each given with their id and role. Who is nothing but a chair has no load."""
+    working = {name for name, role, _ in members if role}
+    for name, role, (place, values) in members:
+        limit = {} if name in working else {"max_load": 0}
+        translation.add_reviewer(place, name, **values, role=role or "reviewer", **limit)
 
 
 def _member_id(translation: Translation, row: dict[str, str]) -> str:
@@ -52,10 +72,10 @@ def _add_bid(translation: Translation, place: Place, paper: str, reviewer: str, 
 
 
 def _read_reviewers(translation: Translation, export: ExportedFile) -> None:
-    for place, row in export.headless("id", "name", "email", "role").records():
-        translation.add_reviewer(
-            place, row["id"], name=row["name"], email=row["email"], role=_role(row["role"])
-        )
+    rows = list(export.headless("id", "name", "email", "role").records())
+    roles = _roles(row["role"] for _, row in rows)
+    members = [(row.pop("id"), roles[row.pop("role")], Entry(place, row)) for place, row in rows]
+    _add_members(translation, members)
 
 
 def _read_page_pairs(translation: Translation, export: ExportedFile) -> None:
@@ -103,36 +123,41 @@ def _read_authors(translation: Translation, table: Table) -> None:
 
 
 def _read_committee(translation: Translation, table: Table) -> None:
-    """Reads the committee. Someone who serves in several tracks has a row and a number in each."""
-    ids_by_address = {
-        identifier(entry.values.get("email", "")): name
-        for name, entry in translation.reviewers.items()
+    """Reads the committee, which has a row and a number for each of a member's tracks and roles.
+
+    A member gets one entry for each role, as each has its own bids and papers.
+    """
+    rows = list(table.records())
+    roles = _roles(row["role"] for _, row in rows)
+    ids = {
+        (identifier(values.get("email", "")), values.get("role")): name
+        for name, (_, values) in translation.reviewers.items()
     }
-    assignment_page_ids = set(ids_by_address.values())
+    assignment_page_ids = set(ids.values())
     names_by_address: dict[str, str] = {}  # Different people may share an address.
-    for place, row in table.records():
-        number = identifier(row["#"])
-        address = identifier(row["email"])
+    members = []
+    for place, row in rows:
+        number, address, role = identifier(row["#"]), identifier(row["email"]), roles[row["role"]]
         full_name = f"{row['first_name']} {row['last_name']}"
         first_holder = names_by_address.setdefault(address, full_name)
-        key = f"{full_name} {address}" if are_different_names(first_holder, full_name) else address
-        if key not in ids_by_address and number in assignment_page_ids:
+        is_another = are_different_names(first_holder, full_name)
+        key = f"{full_name} {address}" if is_another else address, role or "reviewer"
+        if key not in ids and number in assignment_page_ids:
             number = f"member {number}"  # The assignment page gives that number to someone else.
-        name = ids_by_address.setdefault(key, number) if address else number
+        name = ids.setdefault(key, number) if address else number
         translation.aliases[identifier(row["#"])] = name
         if row.get("person_#"):
             translation.aliases[f"person {identifier(row['person_#'])}"] = name
-        translation.add_reviewer(
-            place,
-            name,
-            name=full_name,
-            email=address,
-            role=_role(row["role"]),
-            institution=row.get("affiliation", ""),
-            region=row.get("country", ""),
-            tracks=[row.get("track_name", "")],
-            links=[row.get("web_page", "")],
-        )
+        about = {
+            "name": full_name,
+            "email": address,
+            "institution": row.get("affiliation", ""),
+            "region": row.get("country", ""),
+            "tracks": [row.get("track_name", "")],
+            "links": [row.get("web_page", "")],
+        }
+        members.append((name, role, Entry(place, about)))
+    _add_members(translation, members)
 
 
 def _read_pairs(translation: Translation, table: Table) -> None:
@@ -188,7 +213,9 @@ FORMATS = [
     Format(
         "EasyChair committee",
         _read_committee,
-        columns("# first_name last_name email role", _PERSON),
+        columns(
+            "# first_name last_name email role", "country affiliation web_page person_# track_name"
+        ),
         read_first=True,
         combines=True,
     ),
@@ -215,7 +242,7 @@ FORMATS = [
     Format(
         "EasyChair authors",
         _read_authors,
-        columns("submission_# first_name last_name email", _PERSON),
+        columns("submission_# first_name last_name email", "affiliation person_#"),
         combines=True,
     ),
     Format("EasyChair topics", _read_topics, columns("member_# topic"), combines=True),
@@ -250,4 +277,4 @@ def write(results: OutgoingResults) -> dict[str, bytes]:
     pairs = [(pair.reviewer, pair.paper) for pair in results.pairs]
     if not all(reviewer.isdigit() for reviewer, _ in pairs):
         results.report.note(ExportNotice.REVIEWER_IDS_NOT_NUMBERS())
-    return {"easychair-assignments.csv": csv_bytes(None, pairs)} if pairs else {}
+    return {"easychair-assignments.csv": upload_bytes(None, pairs)} if pairs else {}

@@ -9,7 +9,8 @@ from xml.etree.ElementTree import Element
 
 from peerage.services.ingest.readers import grids, notes, tables
 from peerage.services.ingest.readers.grids import Grid
-from peerage.services.ingest.readers.tables import Columns, Table
+from peerage.services.ingest.readers.headings import Columns, key_of, spelling
+from peerage.services.ingest.readers.tables import Table
 from peerage.services.ingest.readers.zips import UploadedFile
 from peerage.shared.errors import ValidationReport
 
@@ -27,7 +28,7 @@ class ExportedFile:
     ) -> None:
         self.file = file
         self.name = file.name
-        self.stem = tables.spelling(file.path.stem)
+        self.stem = spelling(file.path.stem)
         # Whether it is named like a conference folder's table, such as papers.csv.
         self.has_standard_name = has_standard_name
         self.report = report
@@ -68,7 +69,7 @@ class ExportedFile:
 
     def has_column(self, *columns: str) -> bool:
         """Returns whether any possible header row has at least one of these columns."""
-        return any(not row.isdisjoint(columns) for row in self.header_rows)
+        return any(_has_any(row, columns) for row in self.header_rows)
 
     def is_json_with(self, *keys: str) -> bool:
         """Returns whether the file is JSON, and its start has all the keys."""
@@ -137,11 +138,15 @@ class ExportedFile:
 
 def _has_columns(headings: list[set[str]], columns: Columns, any_of: Sequence[str] = ()) -> bool:
     """Returns whether some row has all the required columns, and one of `any_of` if given."""
-    named = ({*row, *columns.meanings_of(row).values()} for row in headings)
     return any(
-        row.issuperset(columns.required) and (not any_of or not row.isdisjoint(any_of))
-        for row in named
+        not columns.missing_from(columns.meanings_of(row).values())
+        and (not any_of or _has_any(row, any_of))
+        for row in headings
     )
+
+
+def _has_any(row: set[str], columns: Sequence[str]) -> bool:
+    return not set(map(key_of, row)).isdisjoint(map(key_of, columns))
 
 
 @dataclass(frozen=True)
@@ -169,12 +174,15 @@ class Format:
         return bool(self.test(export))
 
 
-def columns(required: str, optional: str = "", used: str = "", **synonyms: str) -> Columns:
+def columns(
+    required: str, optional: str = "", used: str = "", redundant: str = "", **synonyms: str
+) -> Columns:
     """Returns a format's columns, from names separated by spaces.
 
-    Other columns are kept too, but reported as not used unless their heading matches `used`.
+    Other columns are kept too, but reported as not used unless their heading matches `used`. Those
+    that are `redundant` repeat what other files say, and get no notice.
     """
-    return Columns(required.split(), optional.split(), synonyms, others=True, used=used)
+    return Columns(required.split(), optional.split(), synonyms, True, used, redundant)
 
 
 def headerless(*cells: str, named: str = "") -> Callable[[ExportedFile], bool]:

@@ -8,18 +8,19 @@ from typing import Any
 
 from peerage.services.ingest.platforms.decisions import PlatformDecisions, note_decision
 from peerage.services.ingest.platforms.formats import ExportedFile, Format, columns
-from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
+from peerage.services.ingest.platforms.outgoing import OutgoingResults
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
+from peerage.services.ingest.readers.headings import spelling
 from peerage.services.ingest.readers.matrices import score_in
 from peerage.services.ingest.readers.notes import objects_in
 from peerage.services.ingest.readers.tables import Table
-from peerage.shared.api.records import ROLES
+from peerage.shared.api.records import highest_role
 from peerage.shared.domain import scales
 from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place, shown
-from peerage.shared.files.spreadsheets import unescape_formula
+from peerage.shared.files.spreadsheets import unescape_formula, upload_bytes
 from peerage.shared.notices import ExportNotice, FileNotice
 from peerage.shared.records.kinds import (
     BIDS,
@@ -45,6 +46,7 @@ _ROLE_OF_ACTION = {
     "lead": SENIOR,
 }
 
+_ROLES = re.compile("((unlistedpc|pc|chair|sysadmin)_?)+")
 _NAMES = {"first": "given_name", "last": "family_name"}
 _EXPERTISE = {"X": 3, "Y": 2, "Z": 1}
 _CONFLICTED = -100
@@ -54,7 +56,7 @@ _ROLE_TAGS = {
     **dict.fromkeys(("sac", "seniorareachair", "senior_area_chair"), SENIOR),
 }
 _REPEATED = "title|given_name|family_name|first|last"  # also in other files, so not warned of
-_NOT_QUESTIONS = "title decision review reviewername"
+_NOT_QUESTIONS = "title|decision|review|reviewername"
 
 # HotCRP has no senior area chairs. Its discussion lead also reads reviews without writing one.
 ACTIONS = {"reviewer": "primary", "area_chair": "metareview", SENIOR: "lead"}
@@ -183,7 +185,9 @@ def _read_paper_list(translation: Translation, table: Table) -> None:
         status = row.get("status", "")
         note_decision(translation, row["id"], status)
         texts = {name: row[name] for name in ("title", "abstract") if name in row}
-        translation.add_paper(place, row["id"], **texts, status=status)
+        topics = split(row.get("topics", ""))
+        translation.has_no_primary |= bool(topics)
+        translation.add_paper(place, row["id"], **texts, status=status, subjects=topics)
 
 
 def _read_authors(translation: Translation, table: Table) -> None:
@@ -228,10 +232,10 @@ def _read_committee(translation: Translation, table: Table) -> None:
             name=_name(row),
             email=identifier(row["email"]),
             aliases=[row.get("preferred_email", "")],
-            institution=row["affiliation"],
+            institution=row.get("affiliation", ""),
             region=row.get("country", ""),
             groups=groups,
-            **({"role": max(roles, key=(*ROLES, SENIOR).index)} if roles else {}),
+            **({"role": highest_role(*roles)} if roles else {}),
             collaborators=split(row.get("collaborators", ""), "\n"),
             subjects=sorted(liked, key=lambda topic: -liked[topic]),
             **({"max_load": 0} if disabled else {}),
@@ -292,9 +296,15 @@ def _read_reviews(translation: Translation, table: Table) -> None:
         answers = {
             heading: ReviewAnswer(unescape_formula(cell))
             for heading, cell in row.items()
-            if heading not in _NOT_QUESTIONS.split()
+            if not re.fullmatch(_NOT_QUESTIONS, spelling(heading))
         }
         translation.deferred(_Assignments).written.append(Response(place, paper, writer, answers))
+
+
+def _has_hotcrps_roles(export: ExportedFile) -> bool:
+    """Tells HotCRP's list from a chair's own, whose roles are words such as "PC member"."""
+    cells = (cell for row in export.header_rows for cell in row)
+    return export.has_column("follow") or any(map(_ROLES.fullmatch, cells))
 
 
 FORMATS = [
@@ -302,7 +312,7 @@ FORMATS = [
     Format(
         "HotCRP list of papers",
         _read_paper_list,
-        columns("id title", "status abstract"),
+        columns("id title", "status abstract topics"),
         test=lambda export: (
             not export.has_standard_name
             and (re.search(r"(^|_)data(?![a-z])", export.stem) or export.has_column("ovemer"))
@@ -314,22 +324,27 @@ FORMATS = [
         columns("paper given_name family_name email", "title affiliation iscontact", **_NAMES),
         test=lambda export: export.has_column("iscontact") or "author" in export.stem,
     ),
-    Format("HotCRP assignments", _read_assignments, columns("paper action email", used=_REPEATED)),
     Format(
-        "HotCRP conflicts", _read_conflicts, columns("paper email conflicttype", used=_REPEATED)
+        "HotCRP assignments", _read_assignments, columns("paper action email", redundant=_REPEATED)
+    ),
+    Format(
+        "HotCRP conflicts",
+        _read_conflicts,
+        columns("paper email conflicttype", redundant=_REPEATED),
     ),
     Format(
         "HotCRP preferences",
         _read_preferences,
-        columns("paper email preference", "conflict expertise", _REPEATED),
+        columns("paper email preference", "conflict expertise", redundant=_REPEATED),
     ),
     Format("HotCRP topics", _read_topics, columns("paper title topic")),
     Format(
         "HotCRP reviews",
         _read_reviews,
-        columns("paper title", f"email {_NOT_QUESTIONS}", ".*"),
+        columns("paper", "email", ".*", _NOT_QUESTIONS),
         test=lambda export: (
-            not export.has_column("reviewer")
+            export.has_column("title")
+            and not export.has_column("reviewer")
             and (
                 export.has_column("review", "reviewername")
                 or export.stem.endswith(("reviews", "scores"))
@@ -340,11 +355,13 @@ FORMATS = [
         "HotCRP committee",
         _read_committee,
         columns(
-            "email affiliation roles",
-            "given_name family_name tags country disabled preferred_email collaborators name",
+            "email roles",
+            "given_name family_name affiliation country preferred_email collaborators tags "
+            "disabled",
             "topic:.*",
             **_NAMES,
         ),
+        test=_has_hotcrps_roles,
     ),
 ]
 
@@ -365,12 +382,12 @@ def write(results: OutgoingResults) -> dict[str, bytes]:
         actions += [
             (pair.paper, ACTIONS[pair.role], addresses[pair.reviewer]) for pair in results.pairs
         ]
-        files["hotcrp-assignments.csv"] = csv_bytes(("paper", "action", "email"), actions)
+        files["hotcrp-assignments.csv"] = upload_bytes(("paper", "action", "email"), actions)
     doubled = (paper for paper, own in results.panels(SENIOR).items() if len(own) > 1)
     results.report.note(*map(ExportNotice.ONE_LEAD_ONLY, doubled))
     if results.decisions:
         rows = ((paper, "decision", name) for paper, name in results.named_decisions(_DECISIONS))
-        files["hotcrp-decisions.csv"] = csv_bytes(("paper", "action", "decision"), rows)
+        files["hotcrp-decisions.csv"] = upload_bytes(("paper", "action", "decision"), rows)
     papers = [pair.paper for pair in results.pairs] + [row.paper for row in results.decisions]
     if not all(paper.isdigit() for paper in papers):
         results.report.note(ExportNotice.PAPER_IDS_NOT_NUMBERS())

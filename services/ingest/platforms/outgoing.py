@@ -1,14 +1,13 @@
 """The assignment and decisions that a platform's `write` function is given."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.api.decisions import POSTER, PaperDecision
 from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.errors import Place, ValidationReport, shown
-from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.notices import ExportNotice
 
 
@@ -92,10 +91,3 @@ class OutgoingResults:
                 message = f"the platform needs an address for reviewer {shown(reviewer)}. Add one"
                 self.report.fault(Place(), "email", message)
         self.report.raise_faults()
-
-
-def csv_bytes(
-    header: Sequence[str] | None, rows: Iterable[Sequence[object]], delimiter: str = ","
-) -> bytes:
-    """Returns the rows as the bytes of a delimited file."""
-    return b"".join(csv_chunks(header, rows, delimiter))

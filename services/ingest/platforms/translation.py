@@ -6,9 +6,8 @@ from typing import Any, Protocol, TypeVar, cast
 from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.readers.entries import checked, plain_ids
 from peerage.services.ingest.readers.matrices import MatrixBuilder
-from peerage.shared.api.records import ROLES
+from peerage.shared.api.records import highest_role
 from peerage.shared.domain import scales
-from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.notices import FileNotice
@@ -245,4 +244,4 @@ def _merge(values: Values, more: Values) -> None:
         elif values.get(field) in (None, ""):
             values[field] = value
         elif field == "role":
-            values[field] = max(values[field], value, key=(*ROLES, SENIOR).index)
+            values[field] = highest_role(values[field], value)

@@ -8,6 +8,7 @@ from peerage.services.ingest.readers import bibtex, grids, notes, ris, tables
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import checked
 from peerage.services.ingest.readers.grids import Grid
+from peerage.services.ingest.readers.headings import Columns, key_of
 from peerage.shared.errors import Place, ValidationReport
 from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import ARCHIVES, Entry
@@ -17,11 +18,11 @@ Publications = Iterator[tuple[Place, dict[str, Any]]]
 _TITLES = ("article_title", "document_title", "item_title", "paper_title")
 # One export may have several of a field's headings. The first that is filled gives the value.
 _HEADINGS = {
-    "abstract": ("abstract", "abstract_note", "abstractnote", "summary"),
+    "abstract": ("abstract", "abstract_note", "summary"),
     "year": ("year", "publication_year", "pub_year", "date", "publication_date"),
-    "authors": ("author_full_names", "authors", "author", "author(s)", "author_names"),
+    "authors": ("author_full_names", "authors", "author", "author_names"),
 }
-_COLUMNS = tables.Columns(["title"], list(_HEADINGS), dict.fromkeys(_TITLES, "title"), others=True)
+_COLUMNS = Columns(["title"], list(_HEADINGS), dict.fromkeys(_TITLES, "title"), others=True)
 _NO_ABSTRACT = "[No abstract available]"  # Scopus's placeholder
 _AUTHOR_NUMBER = re.compile(r" \(\d+\)")  # Scopus's author id, after a full name
 
@@ -81,8 +82,8 @@ def _from_table(sheets: dict[str, list[Grid]], file: str, report: ValidationRepo
 
 def _columns_of(field: str, table: tables.Table, report: ValidationReport) -> list[str]:
     """Returns the columns that hold a field. If there are none, warns of similar headings."""
-    spelled = {tables.spelling(column): column for column in table.columns}
-    columns = [spelled[heading] for heading in _HEADINGS[field] if heading in spelled]
+    spelled = {key_of(column): column for column in reversed(table.columns)}
+    columns = [spelled[key] for key in map(key_of, _HEADINGS[field]) if key in spelled]
     alike = [column for name, column in spelled.items() if field.removesuffix("s") in name]
     for column in () if columns else alike:
         report.note(FileNotice.COLUMNS_MISNAMED(file=table.file, column=column, field=field))

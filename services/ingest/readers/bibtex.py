@@ -54,7 +54,9 @@ def publications(
             "authors": [name for name in names if name and name.lower() != "others"],
             "year": fields.get("year") or fields.get("date") or inherited_year,
         }
-        if not (publication["title"] or publication["abstract"] or key in parents):
+        if key in parents and not publication["authors"]:
+            continue  # It is the volume in which other entries appeared.
+        if not (publication["title"] or publication["abstract"]):
             report.note(
                 FileNotice.BIBLIOGRAPHY_FLAWS(
                     place=place, problem="the entry has no title and no abstract"

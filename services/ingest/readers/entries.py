@@ -9,12 +9,13 @@ import numpy as np
 from pydantic import ValidationError
 
 from peerage.services.ingest.readers.grids import Row
-from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns, Table
+from peerage.services.ingest.readers.record_columns import LINK_PARTS, NAME_PARTS
+from peerage.services.ingest.readers.tables import Table
 from peerage.shared.domain import answers
-from peerage.shared.domain.fields import keyword, plain_address, storable
-from peerage.shared.domain.forms import Form
+from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.id_resolver import WHOLE_NUMBER
-from peerage.shared.errors import Place, ValidationReport, shown
+from peerage.shared.domain.names import fold, words_of
+from peerage.shared.errors import Place, ValidationReport
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.notices import FileNotice, grouped
 from peerage.shared.numerics.arrays import Ints
@@ -24,7 +25,6 @@ from peerage.shared.records.kinds import (
     CONFLICTS,
     EXPERTISE,
     META_REVIEWS,
-    PAIR_KINDS,
     PAPERS,
     REVIEWERS,
     REVIEWS,
@@ -33,38 +33,7 @@ from peerage.shared.records.kinds import (
 )
 from peerage.shared.records.pair_tables import PairEntries
 
-_NAME_PARTS = ("first_name", "last_name")
-
-# If a table has two headings for one column, the heading listed first here is read.
-_ADDRESS = "email_address e_mail_address mail reviewer_email"
-_PAIR = {
-    "paper": "submission_id submission paper_number paper_no",
-    "reviewer": f"email e_mail {_ADDRESS}",
-}
-_HEADINGS = {
-    PAPERS: {
-        "id": "submission_id paper_number paper_no paper submission #",
-        "title": "submission_title",
-        "authors": "author_emails author_email authors_emails",
-        "keywords": "keyword key_words author_keywords",
-        "subjects": "subject subject_areas topics",
-    },
-    REVIEWERS: {
-        "email": _ADDRESS,
-        "name": "full_name reviewer_name",
-        "first_name": "given_name",
-        "last_name": "family_name surname",
-        "institution": "affiliation organization organisation",
-        "subjects": "subject subject_areas topics",
-        "tracks": "track",
-        "groups": "group",
-        "max_load": "quota max_papers",
-    },
-    BIDS: {"bid": "preference"},
-    REVIEWS: {"score": "rating overall_score overall_rating overall"},
-    META_REVIEWS: {"recommendation": "rating score"},
-}
-
+_PAIR = ("paper", "reviewer")
 _ID_FIELDS = ("id", "paper", "reviewer", "first", "second")
 _NUMERIC_FIELDS = {"reviewers_needed", "min_load", "max_load", "year", "bid", "expertise"}
 _NUMERIC_FIELDS |= {"confidence", *answers.COLUMNS}
@@ -74,38 +43,22 @@ _BLANK = {"", *_NO_NUMBER}
 _NO_ANSWERS = ("paper", "reviewer", "confidence", "text")
 
 
-def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
-    """Returns the columns of a table of one kind of record. `form` adds a review's questions."""
-    fields, noun = kind.fields, kind.name.removesuffix("s")
-    optional = [n for n, field in fields.items() if not field.is_required() and n != "answers"]
-    headings = (_PAIR if kind in PAIR_KINDS else {}) | _HEADINGS.get(kind, {})
-    if kind is REVIEWERS:
-        optional += _NAME_PARTS
-    if kind is REVIEWS and form:
-        optional += form.questions
-        headings = _PAIR
-    synonyms = {heading: name for name, own in headings.items() for heading in own.split()}
-    return Columns(
-        required=[name for name, field in fields.items() if field.is_required()],
-        optional=optional,
-        synonyms={f"{noun}_id": "id", f"{noun}_title": "title", **synonyms},
-        fallbacks={"id": "email"} if kind is REVIEWERS else {},
-        must_read=f"{CONFLICT_WORDS}|withdr[ae]w|desk_?rej" if kind in (PAPERS, REVIEWERS) else "",
-    )
+def rows_of(table: Table, kind: RecordKind, report: ValidationReport) -> list[Entry]:
+    """Returns each row of a table that is not of pairs, with its values not yet validated."""
+    rows = list(table.rows())
+    for position, column in enumerate(table.columns):
+        if column in _ID_FIELDS:
+            spelling = plain_ids({cells[position] for _, cells in rows})
+            for _, cells in rows:
+                cells[position] = spelling[cells[position]]
+    placed = ((Place(table.file, number), cells) for number, cells in rows)
+    read = ((place, _values(table, cells, place, kind, report)) for place, cells in placed)
+    return [Entry(place, values) for place, values in read if values is not None]
 
 
-def from_tables(found: list[Table], kind: RecordKind, report: ValidationReport) -> list[Entry]:
-    """Returns an entry for each valid row of some tables that are not of pairs."""
-    entries: list[Entry] = []
-    for table in found:
-        rows = list(table.rows())
-        for position, column in enumerate(table.columns):
-            if column in _ID_FIELDS:
-                spelling = plain_ids({cells[position] for _, cells in rows})
-                for _, cells in rows:
-                    cells[position] = spelling[cells[position]]
-        entries += filter(None, (_entry(table, row, kind, report) for row in rows))
-    return entries
+def valid(rows: Iterable[Entry], kind: RecordKind, report: ValidationReport) -> list[Entry]:
+    """Validates rows, and returns those that have no fault."""
+    return [*filter(None, (checked(kind, values, place, report) for place, values in rows))]
 
 
 def pairs_from(table: Table, kind: RecordKind, report: ValidationReport) -> PairEntries:
@@ -116,26 +69,27 @@ def pairs_from(table: Table, kind: RecordKind, report: ValidationReport) -> Pair
     """
     numbers, papers, reviewers, others = _answered_pairs(table, kind, report)
     paper_at, reviewer_at = (table.columns.index(name) for name in _PAIR)
-    valid: list[dict[str, Any] | None] = [None] * len(others.distinct)
+    checked_values: list[dict[str, Any] | None] = [None] * len(others.distinct)
 
     def validate(row: int, faults: ValidationReport) -> bool:
         cells = list(others[row])
         for at, name in sorted([(paper_at, papers[row]), (reviewer_at, reviewers[row])]):
             cells.insert(at, name)
         if entry := _entry(table, (int(numbers[row]), cells), kind, faults):
-            valid[others.codes[row]] = {f: v for f, v in entry.values.items() if f not in _PAIR}
+            given = {field: value for field, value in entry.values.items() if field not in _PAIR}
+            checked_values[others.codes[row]] = given
         return entry is not None
 
     unheard = ValidationReport()
     for row in others.first_rows().tolist():
         validate(row, unheard)
     has_ids = papers.where(bool) & reviewers.where(bool)
-    is_valid = has_ids & Column(valid, others.codes).where(lambda values: values is not None)
+    is_valid = has_ids & Column(checked_values, others.codes).where(lambda own: own is not None)
     for row in np.flatnonzero(~is_valid).tolist():
-        is_known = has_ids[row] and valid[others.codes[row]] is not None
+        is_known = has_ids[row] and checked_values[others.codes[row]] is not None
         is_valid[row] = is_known or validate(row, report)
     files = Column[str | None]([table.file], np.zeros(len(numbers), np.int32))
-    fields = Column([values or {} for values in valid], others.codes)
+    fields = Column([values or {} for values in checked_values], others.codes)
     read = PairEntries(papers, reviewers, fields, files, numbers)
     return read if is_valid.all() else read.take(is_valid)
 
@@ -206,7 +160,7 @@ def checked(
 
 def plain_ids(names: Collection[str]) -> dict[str, str]:
     """Undoes a spreadsheet's changes to ids: 843.0 becomes 843, unless an id is like 843.1."""
-    cleaned = {name: unescape_formula(storable(name)) for name in names}
+    cleaned = {name: unescape_formula(name.strip()) for name in names}
     if _any_fraction(cleaned.values()):
         return cleaned
     return {
@@ -226,7 +180,9 @@ def _values(
     """Returns a row's values by field, or None after reporting an ambiguous number."""
     values: dict[str, Any] = {}
     for column, cell in zip(table.columns, cells, strict=True):
-        is_field = column in kind.fields or (kind is REVIEWERS and column in _NAME_PARTS)
+        is_field = column in kind.fields or (
+            kind is REVIEWERS and column in (*NAME_PARTS, *LINK_PARTS)
+        )
         if is_field and column not in _NUMERIC_FIELDS:
             values[column] = unescape_formula(cell)
             continue
@@ -241,20 +197,26 @@ def _values(
             values.setdefault("answers", {})[column] = cell
     if kind is PAPERS and not values.get("status") and table.status_of_sheet:
         values["status"] = table.status_of_sheet
-    return _as_reviewer(values, place, report) if kind is REVIEWERS else values
+    return _with_parts_joined(values) if kind is REVIEWERS else values
 
 
-def _as_reviewer(
-    values: dict[str, Any], place: Place, report: ValidationReport
-) -> dict[str, Any] | None:
-    """Joins first and last name, and uses the email address as the id if there is no id column."""
-    name = " ".join(values.pop(part, "") for part in _NAME_PARTS).strip()
-    if name and not values.get("name"):
-        values["name"] = name
-    if "id" not in values:
-        if values["email"].count("@") != 1:
-            problem = f"got {shown(values['email'])}: should be one address"
-            report.fault(place, "email", f"{problem}, as there is no column of ids")
-            return None
-        values["id"] = plain_address(values["email"])
-    return values
+def _with_parts_joined(values: dict[str, Any]) -> dict[str, Any]:
+    """Joins a member's name from its columns, and their links from theirs."""
+    if not values.keys().isdisjoint(LINK_PARTS):
+        links = (values.pop(column, "") for column in ("links", *LINK_PARTS))
+        values["links"] = ";".join(filter(None, links))
+    if values.keys().isdisjoint(NAME_PARTS):
+        return values
+    first, middle, last = (values.pop(column, "") for column in NAME_PARTS)
+    name, parts = values.get("name", ""), [part for part in (first, middle, last) if part]
+    if first and last:
+        if all(fold(part) in fold(name) for part in parts):
+            return values
+        aliases = {"aliases": f"{values.get('aliases', '')};{name}"} if name else {}
+        return values | aliases | {"name": " ".join(parts)}
+    # Beside one part, a column "Name" is the other part, unless it has the whole name.
+    words = set(words_of(name))
+    if len(words) > 1 and words.issuperset(words_of(" ".join(parts))):
+        return values
+    in_order = [name, *parts] if last else [*parts, name]
+    return values | {"name": " ".join(in_order).strip()}

@@ -27,6 +27,10 @@ _NOT_XML = re.compile(
 )
 _EXCEL_HINT = re.compile(r'\A"?sep=."?(?=[\r\n])')
 _NOT_A_TABLE = "is not a table; save it as CSV or xlsx"
+_TOO_LONG_A_CELL = (
+    f"has a cell of over {_LONGEST_LINE:,} characters, which is the limit; "
+    "or a quotation mark is never closed"
+)
 _DELIMITERS = ",\t;|"
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -40,6 +44,7 @@ class Grid:
     rows: Callable[[], Iterator[Row]]
     delimiter: str | None = None  # None in a workbook
     sheet: str = ""
+    has_last_line_end: bool = True
 
 
 def sheets(file: FileContent, report: ValidationReport) -> dict[str, list[Grid]]:
@@ -63,11 +68,10 @@ def text_sheets(text: str, file: str) -> dict[str, list[Grid]]:
     if text.count("\n") > MOST_ROWS:
         raise UnreadableError(f"has more than {MOST_ROWS:,} rows, which is the limit")
     utf8 = _EXCEL_HINT.sub("", text).rstrip("\x1a\0").encode()
-    return {
-        file: [
-            Grid(partial(_delimited_rows, utf8, delimiter), delimiter) for delimiter in _DELIMITERS
-        ]
-    }
+    is_ended = utf8.endswith((b"\n", b"\r"))
+    # A delimiter that the file lacks would only give its lines, as the comma then does too.
+    delimiters = [each for each in _DELIMITERS if each == "," or each in text]
+    return {file: [Grid(partial(_delimited_rows, utf8, d), d, "", is_ended) for d in delimiters]}
 
 
 def _workbook_sheets(workbook: dict[str, list[Row]], file: str) -> dict[str, list[Grid]]:
@@ -161,7 +165,9 @@ def _blocks_of_rows(utf8: bytes, delimiter: str) -> Iterator[list[list[str]]]:
             taken.clear()
             try:
                 yield [next(parsed(lines()))]
-            except csv.Error:
+            except csv.Error as error:
+                if "field limit" in str(error):
+                    raise UnreadableError(_TOO_LONG_A_CELL, count) from error
                 yield [_split_with_stray_quotes(taken[0].rstrip("\n"), delimiter, count)]
                 unread.extendleft(reversed(taken[1:]))
 

@@ -13,7 +13,8 @@ import numpy as np
 from peerage.services.ingest.readers import tables
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import plain_ids
-from peerage.services.ingest.readers.tables import Columns, Table
+from peerage.services.ingest.readers.record_columns import SCORES
+from peerage.services.ingest.readers.tables import Table
 from peerage.shared.domain.affinity import too_many_pairs
 from peerage.shared.domain.fields import LARGEST_NUMBER
 from peerage.shared.domain.id_resolver import IdResolver
@@ -24,7 +25,6 @@ from peerage.shared.records.batch import RecordBatch
 from peerage.shared.storage.array_files import ArrayLink, map_member, read_header
 from peerage.shared.storage.score_matrix import DenseMatrix, LinkedMatrix, ScoreMatrix, from_cells
 
-_COLUMNS = Columns(required=("paper", "reviewer", "score"))
 _ARRAYS = ("scores", "papers", "reviewers")
 _MOST_BYTES_OF_IDS = 2**28  # enough for a million ids
 _HEADER_ERRORS = ValueError, SyntaxError, TokenError  # numpy parses the header as Python.
@@ -110,8 +110,8 @@ class MatrixBuilder:
 
 def from_table(file: FileContent, batch: RecordBatch) -> ScoreMatrix | None:
     builder = MatrixBuilder(batch)
-    for table in tables.read(file, _COLUMNS, batch.report):
-        builder.add_table(table, _COLUMNS.required)
+    for table in tables.read(file, SCORES, batch.report):
+        builder.add_table(table, SCORES.required)
     return builder.matrix()
 
 

@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from peerage.services.ingest.readers import tables
 from peerage.services.ingest.readers.encoding import FileContent
-from peerage.services.ingest.readers.tables import Columns
+from peerage.services.ingest.readers.headings import Columns
 from peerage.shared.api.questions import OpenQuestion, Same
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.records.batch import RecordBatch
@@ -12,7 +12,7 @@ from peerage.shared.records.batch import RecordBatch
 # A filled-in questions.csv has further columns, which are only for the chair to read.
 COLUMNS = Columns(
     required=list(Same.model_fields),
-    optional=[name for name in OpenQuestion.model_fields if name not in Same.model_fields],
+    redundant="|".join(OpenQuestion.model_fields),
 )
 
 

@@ -2,90 +2,36 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, dropwhile, islice
+from itertools import dropwhile, islice
 from operator import itemgetter
 
-from peerage.services.ingest.readers import grids
+from peerage.services.ingest.readers import grids, guessing
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.errors import UnreadableError, reporting_unreadable
 from peerage.services.ingest.readers.grids import Grid, Row
-from peerage.shared.domain.fields import keyword
+from peerage.services.ingest.readers.headings import (
+    CONFLICT_WORDS,
+    Columns,
+    by_position,
+    key_of,
+    spelling,
+)
 from peerage.shared.domain.statuses import ACTIVE, meaning_of
-from peerage.shared.errors import Place, ValidationReport, listed, shown
+from peerage.shared.errors import Place, UntoldTable, ValidationReport, listed, shown
 from peerage.shared.notices import FileNotice
-
-NUMBER = "#"
-
-# Matches the normalised name of a file, sheet or column that holds conflicts of interest.
-CONFLICT_WORDS = "^(?!.*cleared).*(conflict|(?<![a-z])cois?(?![a-z]))"
 
 HOW_TO_MAP = "map it with the `column` option, as in --column 'HEADING={}'"
 
 _ROWS_ABOVE_HEADER = 50
 _ROWS_PER_BLOCK = 500
 _MOST_COLUMNS_NAMED = 50
-_SYNONYMS = {"paper_id": "paper", "reviewer_id": "reviewer", "e_mail": "email"}
 
 _FOOTER = re.compile(r"```|(grand )?totals?:?", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The columns that a reader wants from a table, and other headings that mean the same."""
-
-    required: Sequence[str]
-    optional: Sequence[str] = ()
-    synonyms: Mapping[str, str] = field(default_factory=dict)
-    others: bool = False  # Keep the other columns too, under their headings as they are.
-    used: str = ".*"  # matches the other columns that the reader uses
-    fallbacks: Mapping[str, str] = field(default_factory=dict)  # substitutes for required columns
-    mapped: Mapping[str, str] = field(default_factory=dict)  # the user's own synonyms, which win
-    must_read: str = ""  # matches the headings that are a fault if left unread by accident
-
-    def with_mapping(self, mapping: Mapping[str, str]) -> "Columns":
-        """Adds the user's `column` options that name one of these columns, or ignore a heading."""
-        known = {"", *self.required, *self.optional}
-        spelled = {spelling(heading): spelling(name) for heading, name in mapping.items()}
-        return replace(self, mapped={old: new for old, new in spelled.items() if new in known})
-
-    def named_in(self, header: Sequence[str]) -> list[str | None]:
-        """Returns the column that each header cell names, or None for a cell that names none."""
-        spelled = [spelling(cell) for cell in header]
-        meanings = self.meanings_of(set(spelled))
-        return [meanings.get(heading) or None for heading in spelled]
-
-    def meanings_of(self, headings: Collection[str]) -> dict[str, str]:
-        """Maps the recognised normalised headings to columns, with one heading per column."""
-        meanings: dict[str, str] = {}
-        for heading, name in self._meanings:
-            if heading in headings and (not name or name not in meanings.values()):
-                meanings.setdefault(heading, name)
-        return meanings
-
-    @cached_property
-    def _meanings(self) -> list[tuple[str, str]]:
-        """Each heading that may be read, with its column. The earlier ones win."""
-        known = {name: name for name in (*self.required, *self.optional)}
-        synonyms = {**_SYNONYMS, **self.synonyms}
-        listed = chain(self.mapped.items(), known.items(), synonyms.items())
-        return [(heading, name) for heading, name in listed if not name or name in known]
-
-    def missing_from(self, named: Collection[str | None]) -> list[str]:
-        return [
-            n for n in self.required if n not in named and self.fallbacks.get(n, n) not in named
-        ]
-
-
-def spelling(heading: str) -> str:
-    """Normalises a heading's case, spaces and punctuation. The heading "#" is kept as it is."""
-    bare = heading.strip().lstrip("\ufeff")
-    return NUMBER if bare == "#" else str(keyword(bare.lstrip("#").strip(":*?")))
 
 
 class Table:
@@ -98,17 +44,19 @@ class Table:
         self._grid = grid
         self._header_row, self._header = header
         self.report = report
-        names = columns.named_in(self._header)
+        headings = _with_positions(self._header, columns)
+        names = columns.named_in(headings)
         for name in {name for name in names if name and names.count(name) > 1}:
             report.fault(Place(file, self._header_row), name, "two columns have this name")
-        _report_columns(file, self._header, names, columns, report)
+        _report_columns(file, headings, names, columns, report)
         if columns.others:
-            names = [name or cell.strip() for name, cell in zip(names, self._header, strict=True)]
+            names = [name or cell.strip() for name, cell in zip(names, headings, strict=True)]
         self.sheet = grid.sheet
         self.columns = [name for name in names if name]
         self._positions = [position for position, name in enumerate(names) if name]
-        self._width = 1 + max(index for index, cell in enumerate(self._header) if cell.strip())
-        self._unheaded = [at for at in range(self._width) if not self._header[at].strip()]
+        self._width = 1 + max(index for index, cell in enumerate(headings) if cell.strip())
+        self._unheaded = [at for at in range(self._width) if not headings[at].strip()]
+        self.cells_in_a_row = self._width  # Fewer in the last row show that the file is cut short.
 
     def blocks(self) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
         """Yields some hundreds of rows at a time: their numbers, and trimmed cells by column."""
@@ -180,6 +128,8 @@ class Table:
         """Leaves out empty rows, footers and repeated headers, and reports stray cells."""
         width = self._width
         for number, cells in rows:
+            if len(cells) < self.cells_in_a_row and self._is_cut_short(number, cells):
+                continue
             if len(cells) != width:
                 if self._grid.delimiter and "".join(cells[width:]).strip():
                     self._report_overflow(number, len(cells))
@@ -192,6 +142,22 @@ class Table:
             is_filled = any(cells[at].strip() for at in self._positions)
             if is_filled and cells != self._header and not self._is_footer(cells):
                 yield number, cells
+
+    def _is_cut_short(self, number: int, cells: list[str]) -> bool:
+        """Reports a short row if the file ends in it, with no line end."""
+        is_last = not self._grid.has_last_line_end and number == self._last_row
+        if not is_last or not "".join(cells).strip() or _FOOTER.fullmatch(cells[0]):
+            return False
+        message = (
+            f"the file ends after {len(cells)} of this row's {self.cells_in_a_row} cells, so it "
+            "seems to be cut short. Download it again; or if the row is whole, end its line"
+        )
+        self.report.fault(Place(self.file, number), None, message)
+        return True
+
+    @cached_property
+    def _last_row(self) -> int:
+        return max(number for number, _ in _readable_rows(self._grid))
 
     def _is_footer(self, cells: list[str]) -> bool:
         """Returns whether the row holds totals, or is the code fence below a pasted table."""
@@ -209,6 +175,15 @@ class Table:
         )
 
 
+def _with_positions(header: Sequence[str], columns: Columns) -> list[str]:
+    """Fills in each empty heading whose column the user has named by its position."""
+    named = columns.positions
+    return [
+        by_position(at) if at in named and not cell.strip() else cell
+        for at, cell in enumerate(header)
+    ]
+
+
 def _report_columns(
     file: str,
     header: Sequence[str],
@@ -220,21 +195,21 @@ def _report_columns(
     taken = {}
     for heading, name in zip(map(str.strip, header), names, strict=True):
         is_used = columns.others and re.fullmatch(columns.used, heading, re.DOTALL | re.IGNORECASE)
+        is_redundant = re.fullmatch(columns.redundant, spelling(heading))
         if heading:
-            taken[heading] = name or (heading if is_used else "")
+            taken[heading] = name or (heading if is_used and not is_redundant else "")
     report.columns[file] = taken
     for heading in (heading for heading, name in taken.items() if not name and columns.must_read):
-        if (
-            re.search(columns.must_read, spelling(heading))
-            and spelling(heading) not in columns.mapped
-        ):
+        is_ignored = key_of(heading) in columns.mapped
+        if re.search(columns.must_read, spelling(heading)) and not is_ignored:
             message = (
                 "this column is not read, although it may rule out papers or reviewers. Move "
                 "conflicts to conflicts.csv and withdrawals to `status`; or "
                 f"{HOW_TO_MAP.format('COLUMN')}, with nothing after the = to leave it unread"
             )
             report.fault(Place(file), heading, message)
-    unused = (heading for heading, name in taken.items() if not name)
+    unread = (heading for heading, name in taken.items() if not name)
+    unused = (h for h in unread if not re.fullmatch(columns.redundant, spelling(h)))
     report.note(*(FileNotice.COLUMNS_NOT_USED(file=file, column=heading) for heading in unused))
 
 
@@ -250,15 +225,18 @@ def read(file: FileContent, columns: Columns, report: ValidationReport) -> list[
 def headless(
     sheet_grids: list[Grid], file: str, names: Sequence[str], report: ValidationReport
 ) -> Table:
-    """Returns the table of a file that has no header, and whose first columns are `names`."""
+    """Returns the table of a file that has no header. A column with an empty name is not read."""
     grid, rows = first_rows(sheet_grids)
     start = rows[0][0]
     width = max(len(cells) for _, cells in rows)
     _, (first_filled, _) = next(_header_candidates([grid]))
     if first_filled < start:
         report.note(FileNotice.ROWS_ABOVE_HEADER(file=file, row=start))
-    header = [*names, *(f"column_{index + 1}" for index in range(len(names), width))]
-    return Table(file, grid, (start - 1, header), Columns(header), report)
+    named = [*names, *[""] * (width - len(names))]
+    header = [name or by_position(at) for at, name in enumerate(named)]
+    table = Table(file, grid, (start - 1, header), Columns([*filter(None, names)]), report)
+    table.cells_in_a_row = min(len(cells) for _, cells in rows[:-1] or rows)
+    return table
 
 
 def headings(sheet_grids: list[Grid]) -> list[set[str]]:
@@ -284,29 +262,65 @@ def find(
     """Returns a table for each sheet that has the required columns, and reports the others."""
     tables = []
     incomplete = []
+    positions = columns.positions
     for name, sheet_grids in sheets.items():
         if (best := _likeliest_header(sheet_grids, columns)) is None:
             continue
         grid, header = best
-        if missing := columns.missing_from(columns.named_in(header[1])):
-            incomplete.append((Place(name, header[0]), missing, header[1]))
-        else:
+        named = columns.named_in(_with_positions(header[1], columns))
+        if not (missing := _missing(named, grid, header, columns)):
             tables.append(Table(name, grid, header, columns, report))
-    for place, missing, cells in incomplete:
+        elif not any(named) and not columns.missing_from(positions.values()):
+            in_order = [positions.get(at, "") for at in range(max(positions) + 1)]
+            tables.append(headless(sheet_grids, name, in_order, report))
+        else:
+            if not any(named):  # Then nothing tells which delimiter is right, but the cells' count.
+                grid, (header, *_) = first_rows(sheet_grids)
+            incomplete.append((name, grid, header, missing))
+    for name, grid, header, missing in incomplete:
         if tables:
-            is_a_table = sum(bool(cell.strip()) for cell in cells) > 1
+            is_a_table = sum(bool(cell.strip()) for cell in header[1]) > 1
             reason = f"it has no column {listed(missing)}"
-            report_unread(str(place.file), reason, report, is_a_table=is_a_table)
-            continue
-        present = listed((shown(cell) for cell in cells if cell.strip()), _MOST_COLUMNS_NAMED)
-        for column in missing:
-            advice = f"If one of these headings is that column, {HOW_TO_MAP.format(column)}"
-            report.fault(
-                place, column, f"this column is required; the header has {present}. {advice}"
-            )
+            report_unread(name, reason, report, is_a_table=is_a_table)
+        else:
+            table = guessing.untold(file, _from(header, grid), columns)
+            _report_missing(Place(name, header[0]), table, missing, columns, report)
     if not tables and not incomplete:
         report.note(FileNotice.FILES_NOT_READ(place=file, problem="is empty"))
     return tables
+
+
+def _missing(named: list[str | None], grid: Grid, header: Row, columns: Columns) -> list[str]:
+    """Returns the required columns that a header lacks.
+
+    Ids are not made from titles if an unread column may be the platform's own ids.
+    """
+    if "id" in columns.required and "title" in named and not {"id", "number"} & {*named}:
+        _, *rows = _from(header, grid)
+        headings = _with_positions(header[1], columns)
+        for at, name in enumerate(named):
+            is_unread = not name and key_of(headings[at] or by_position(at)) not in columns.mapped
+            if is_unread and guessing.may_be_ids([row[at].strip() for row in rows if row[at:]]):
+                return ["id"]
+    return columns.missing_from(named)
+
+
+def _from(header: Row, grid: Grid) -> list[list[str]]:
+    """Returns a header and the first rows below it."""
+    return [cells for _, (number, cells) in _header_candidates([grid]) if number >= header[0]]
+
+
+def _report_missing(
+    place: Place, table: UntoldTable, missing: list[str], columns: Columns, report: ValidationReport
+) -> None:
+    present = listed((shown(cell) for cell in table.rows[0] if cell), _MOST_COLUMNS_NAMED)
+    start = "the header has" if table.has_header else "there is no header above"
+    advice = f"If one of these is that column, {HOW_TO_MAP.format(missing[0])}"
+    if flags := guessing.flags_for(table, columns):
+        advice = f"If they mean what they seem to, use the `column` option: {flags}"
+    required = "this column is" if len(missing) == 1 else f"the columns {listed(missing)} are"
+    message = f"{required} required; {start} {present}. {advice}"
+    report.fault(place, missing[0], message, table=table)
 
 
 def report_unread(

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from peerage.services.ingest.platforms.formats import ExportedFile
 from peerage.services.ingest.readers import same
-from peerage.services.ingest.readers.entries import columns_of
-from peerage.services.ingest.readers.tables import CONFLICT_WORDS, Columns, spelling
+from peerage.services.ingest.readers.headings import CONFLICT_WORDS, Columns, spelling
+from peerage.services.ingest.readers.record_columns import SCORES, columns_of
+from peerage.services.ingest.uploads.committee import ROLE_WORDS, role_named_in
 from peerage.services.ingest.uploads.layout import FileKind, Purpose
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.records import kinds
@@ -26,6 +27,7 @@ def _table(kind: RecordKind, words: str, marks: str = "") -> _Table:
     return _Table(Purpose(FileKind.TABLE, kind.name), columns_of(kind), words, marks)
 
 
+_COMMITTEE_WORDS = "|".join(["reviewer|committee|(?<![a-z])[ti]?pc(?![a-z])", *ROLE_WORDS.values()])
 _TABLES = (
     _table(kinds.META_REVIEWS, "meta.?reviews?(?!er)"),
     _table(kinds.REVIEWS, "(?<!meta)(?<!meta_)review(?!er)", "confidence text novelty technical"),
@@ -40,13 +42,14 @@ _TABLES = (
     _table(kinds.APART, "apart"),
     _table(kinds.OVERRIDES, "override"),
     _table(kinds.PAPERS, "paper|submission", "title abstract"),
-    _table(kinds.REVIEWERS, "reviewer|committee|(?<![a-z])t?pc(?![a-z])", "email max_load"),
-    _Table(Purpose(FileKind.MATRIX, TEXT), Columns(("paper", "reviewer", "score")), "^scores", ""),
+    _table(kinds.REVIEWERS, _COMMITTEE_WORDS, "email max_load"),
+    _Table(Purpose(FileKind.MATRIX, TEXT), SCORES, "^scores", ""),
 )
 # peerage's own results, and lists of authors or attendees, have the same columns as inputs.
 _NO_INPUT = re.compile(
     "^(found_conflicts|calibrated_reviews|assignment|alternates|changes|import_changes|owed"
-    "|probabilities|elicitation|removals|decisions|discussion|attention|biases)|author|attend"
+    "|probabilities|elicitation|removals|decisions|discussion|attention|biases)"
+    "|author|attend|organi[sz]|steering|advisory"
 )
 # Words that may negate a file's name, or say that the table is out of date.
 _DOUBTFUL = re.compile(r"(?<![a-z])(not?|non|old|former|resolved|backup|invit[a-z]*)(?![a-z])")
@@ -62,7 +65,16 @@ def purpose_of(export: ExportedFile, *, needs_name: bool) -> Purpose | None:
         return None
     fits = {table.purpose: fit for table, fit in _fits(export) if fit[0] or not needs_name}
     best = [purpose for purpose, fit in fits.items() if fit == max(fits.values())]
-    return best[0] if len(best) == 1 else None
+    if len(best) != 1:
+        return None
+    is_committee = best[0].name == kinds.REVIEWERS.name
+    return best[0]._replace(role=role_named_in(export.stem)) if is_committee else best[0]
+
+
+def likely_columns(export: ExportedFile) -> Columns | None:
+    """Returns the columns of the one table that a file's name suggests, if any."""
+    named = [table.columns for table in _TABLES if re.search(table.words, export.stem)]
+    return named[0] if named and not _NO_INPUT.search(export.stem) else None
 
 
 def is_named_for_conflicts(path: PurePosixPath) -> bool:
@@ -86,7 +98,9 @@ def _fits(export: ExportedFile) -> Iterator[tuple[_Table, tuple[bool, int]]]:
         is_named = bool(re.search(table.words, export.stem))
         for row in rows:
             named = set(columns.meanings_of(row).values())
-            is_marked = not named.isdisjoint(table.marks.split())
+            # Titles alone may as well be somebody's publications.
+            has_ids = table.purpose.name != kinds.PAPERS.name or "id" in named
+            is_marked = has_ids and not named.isdisjoint(table.marks.split())
             # A table of pairs also has paper ids and addresses, but lists no papers or reviewers.
             is_of_pairs = len(columns.required) == 1 and _names_a_pair(row)
             is_telling = len(named) >= min(2, len(row)) and not is_of_pairs

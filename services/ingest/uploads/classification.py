@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from peerage.services.ingest.platforms import recognition
 from peerage.services.ingest.platforms.formats import ExportedFile, Format
+from peerage.services.ingest.readers import guessing, settings_file
 from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.services.ingest.readers.tables import HOW_TO_MAP
 from peerage.services.ingest.readers.zips import UploadedFile
@@ -13,16 +14,29 @@ from peerage.services.ingest.uploads import by_columns
 from peerage.services.ingest.uploads.layout import (
     FileKind,
     Purpose,
+    may_list_publications,
     purpose_of,
     starts_like_a_table,
 )
-from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, listed, shown
+from peerage.services.ingest.uploads.told import ToldFiles
+from peerage.shared.domain.id_resolver import IdResolver
+from peerage.shared.errors import (
+    BadInputError,
+    Fault,
+    Place,
+    UntoldTable,
+    ValidationReport,
+    listed,
+    shown,
+)
 from peerage.shared.notices import FileNotice
+from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import CONFLICTS, RecordKind
 
 _ALSO_PLATFORMS_NAMES = (FileKind.TABLE, FileKind.MATRIX, FileKind.SUBMISSIONS)
 _EXCLUSIONS = "conflicts", "declines", "apart"  # Every table of these kinds is read.
 _IN_PARTS = "papers", "reviewers", "bids", "expertise", "reviews", "meta_reviews"
+_MOST_HINTS = 50
 _COPY = re.compile(r"\(\d+\)|copy|(?<![a-z])(v\d|bak|orig|prev|draft|test)", re.IGNORECASE)
 
 
@@ -32,7 +46,12 @@ class Upload:
 
     standard: list[tuple[Purpose, UploadedFile]] = field(default_factory=list)
     exports: list[tuple[Format, ExportedFile]] = field(default_factory=list)
-    unrecognised: list[str] = field(default_factory=list)
+    unread: list[ExportedFile] = field(default_factory=list)
+    superseded: dict[str, str] = field(default_factory=dict)  # by unread file: the one that is read
+
+    @property
+    def unrecognised(self) -> list[str]:
+        return [export.name for export in self.unread]
 
     @property
     def by_format(self) -> dict[str, list[str]]:
@@ -46,17 +65,47 @@ class Upload:
 
     def tables_of(self, *kinds: RecordKind) -> list[str]:
         """Returns the names of the standard tables that hold these kinds of record."""
-        wanted = {Purpose(FileKind.TABLE, kind.name) for kind in kinds}
-        return [file.name for purpose, file in self.standard if purpose in wanted]
+        wanted = {(FileKind.TABLE, kind.name) for kind in kinds}
+        return [file.name for purpose, file in self.standard if purpose[:2] in wanted]
 
 
-def classify(uploaded: list[UploadedFile], report: ValidationReport) -> Upload:
-    """Works out what each file contains. Raises BadInputError if none can be imported."""
-    files, others = Upload(), []
+def classify(uploaded: list[UploadedFile], batch: RecordBatch) -> Upload:
+    """Works out what each file contains. The settings are read first, as they may tell that."""
+    files, others, report = Upload(), [], batch.report
+    for file in uploaded:
+        if file.path.suffix.lower() == ".toml" and purpose_of(file.path):
+            with reporting_unreadable(file.name, report):
+                settings_file.read(file.content(), batch)
+    told = ToldFiles(batch)
     for file in uploaded:
         with reporting_unreadable(file.name, report):
-            others += _add(files, file, report)
-    hints = _add_by_columns(files, others, report)
+            if explained := told.find(file):
+                files.standard.append(explained)
+            else:
+                others += _add(files, file, report)
+    _add_by_columns(files, others, report)
+    return files
+
+
+def adopt_archives(files: Upload, members: IdResolver, report: ValidationReport) -> None:
+    """Takes each unread list that is named after a member for that member's publications."""
+    for export in list(files.unread):
+        path = export.file.path
+        if may_list_publications(path) and members.knows(path.stem):
+            files.unread.remove(export)
+            files.standard.append((Purpose(FileKind.ARCHIVE, path.stem), export.file))
+            member = members.admit(path.stem) or path.stem
+            report.note(FileNotice.ARCHIVES_TOLD_BY_NAME(file=export.name, person=member))
+
+
+def report_unread(files: Upload, report: ValidationReport) -> list[UntoldTable]:
+    """Reports the unread files, and returns the tables among them. Raises if none was read."""
+    hints = []
+    for export in files.unread[:_MOST_HINTS]:
+        if other := files.superseded.get(export.name):
+            report.note(FileNotice.FILES_SUPERSEDED(file=export.name, other=other))
+        elif len(export.file.path.parts) == 1 and len([*export.first_rows, []][0]) > 1:
+            hints.append(_hint(export))
     if not (files.standard or files.exports or report.faults):
         present = listed(files.unrecognised) or "no files"
         raise BadInputError(
@@ -66,7 +115,19 @@ def classify(uploaded: list[UploadedFile], report: ValidationReport) -> Upload:
         )
     report.note(*(FileNotice.FILES_NOT_RECOGNISED(file=name) for name in files.unrecognised))
     report.note(*(FileNotice.FILES_NOT_READ(place=h.file, problem=h.message) for h in hints))
-    return files
+    return [hint.table for hint in hints if hint.table]
+
+
+def _hint(export: ExportedFile) -> Fault:
+    columns = by_columns.likely_columns(export)
+    table = guessing.untold(export.name, export.first_rows, columns)
+    start = "has the columns" if table.has_header else "has no header above"
+    name, mapping = "a standard name such as papers.csv", HOW_TO_MAP.format("COLUMN")
+    advice = f"if a heading is not the standard one, {mapping}"
+    if columns and (flags := guessing.flags_for(table, columns)):
+        name, advice = f"the name {columns.kind}.csv", f"then use the `column` option: {flags}"
+    message = f"{start} {listed(map(shown, table.rows[0]), 30)}. To have it read, give it {name}; "
+    return Fault(file=export.name, message=message + advice, table=table, papers=[])
 
 
 def _add(files: Upload, file: UploadedFile, report: ValidationReport) -> list[ExportedFile]:
@@ -88,33 +149,20 @@ def _add(files: Upload, file: UploadedFile, report: ValidationReport) -> list[Ex
     return []
 
 
-def _add_by_columns(
-    files: Upload, others: list[ExportedFile], report: ValidationReport
-) -> list[Fault]:
-    """Classifies the remaining files by their columns. Returns hints about those left unread."""
+def _add_by_columns(files: Upload, others: list[ExportedFile], report: ValidationReport) -> None:
+    """Classifies the remaining files by their columns."""
     by_name = dict(files.standard)
-    hints = []
     for export in others:
         at_top = len(export.file.path.parts) == 1
         purpose = by_columns.purpose_of(export, needs_name=bool(files.exports)) if at_top else None
         if purpose is None and by_columns.is_named_for_conflicts(export.file.path):
             _add_conflicts(files, export, report)
-            continue
-        if purpose and (purpose not in by_name or _adds_up(purpose, export)):
+        elif purpose and (purpose not in by_name or _adds_up(purpose, export)):
             files.standard.append((purpose, export.file))
             report.note(FileNotice.FILE_TOLD_BY_COLUMNS(file=export.name, purpose=purpose.label))
-            continue
-        files.unrecognised.append(export.name)
-        if purpose:
-            report.note(FileNotice.FILES_SUPERSEDED(file=export.name, other=by_name[purpose].name))
-        elif at_top and export.first_rows and len(export.first_rows[0]) > 1:
-            message = (
-                f"has the columns {listed(map(shown, export.first_rows[0]), 30)}. To have it read, "
-                "give it a standard name such as papers.csv; if a heading is not the standard one, "
-                + HOW_TO_MAP.format("COLUMN")
-            )
-            hints.append(Fault(file=export.name, message=message))
-    return hints
+        else:
+            files.unread.append(export)
+            files.superseded |= {export.name: by_name[purpose].name} if purpose else {}
 
 
 def _adds_up(purpose: Purpose, export: ExportedFile) -> bool:

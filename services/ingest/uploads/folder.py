@@ -1,12 +1,9 @@
 """Reads a conference folder into a batch. It reports every fault, and writes nothing."""
 
 import re
-import tomllib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-
-from pydantic import TypeAdapter, ValidationError
 
 from peerage.services.ingest.platforms import recognition
 from peerage.services.ingest.platforms.translation import Translation
@@ -20,13 +17,15 @@ from peerage.services.ingest.readers import (
     tables,
 )
 from peerage.services.ingest.readers.errors import reporting_unreadable
+from peerage.services.ingest.readers.record_columns import columns_of
 from peerage.services.ingest.readers.zips import UploadedFile
-from peerage.services.ingest.uploads.classification import Upload
+from peerage.services.ingest.uploads import missing_ids
+from peerage.services.ingest.uploads.classification import Upload, adopt_archives, report_unread
+from peerage.services.ingest.uploads.committee import Committee
 from peerage.services.ingest.uploads.layout import FileKind, paper_number_in
-from peerage.shared.api import settings
 from peerage.shared.domain import affinity
-from peerage.shared.domain.fields import Id
-from peerage.shared.errors import Place, ValidationReport, explain, shown
+from peerage.shared.domain.people import Member
+from peerage.shared.errors import Place, UntoldTable, ValidationReport, shown
 from peerage.shared.notices import FileNotice
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import (
@@ -53,21 +52,33 @@ _RESERVED_SIGNALS = (affinity.SUBJECTS, affinity.BIDS)
 
 @dataclass
 class Attachments:
-    """A folder's PDFs and score matrices, which are stored as blobs once the batch is valid."""
+    """What a folder has besides records. PDFs and matrices become blobs once the batch is valid."""
 
     pdfs: dict[str, list[UploadedFile]] = field(default_factory=dict)  # by digest
     matrices: dict[str, ScoreMatrix] = field(default_factory=dict)
+    untold: list[UntoldTable] = field(default_factory=list)
 
 
-def read(files: Upload, batch: RecordBatch, progress: Callable[[float], None]) -> Attachments:
+def read(
+    files: Upload,
+    batch: RecordBatch,
+    stored_members: Callable[[], Iterable[Member]],
+    progress: Callable[[float], None],
+) -> Attachments:
     """Adds the files' records to the batch. `progress` is given the fraction of files read."""
-    return _FolderReader(files, batch, progress).read()
+    return _FolderReader(files, batch, Committee(batch, stored_members), progress).read()
 
 
 class _FolderReader:
     def __init__(
-        self, files: Upload, batch: RecordBatch, progress: Callable[[float], None]
+        self,
+        files: Upload,
+        batch: RecordBatch,
+        committee: Committee,
+        progress: Callable[[float], None],
     ) -> None:
+        self._upload = files
+        self._committee = committee
         self._files = files.standard
         self._exports = files.exports
         self._batch = batch
@@ -77,15 +88,16 @@ class _FolderReader:
         self._done = 0
 
     def read(self) -> Attachments:
-        """Reads settings, papers and reviewers first, as the other files depend on them."""
-        for _, file in self._each(FileKind.SETTINGS):
-            with reporting_unreadable(file.name, self._report):
-                self._read_settings(file)
+        """Reads papers and reviewers first, as the other files depend on them."""
         self._read_papers()
-        self._read_table(REVIEWERS)
+        self._read_committee()
         translation = recognition.translate(self._exports, self._batch)
         self._note_order_of_subjects(translation)
         translation.add_papers_and_reviewers()
+        self._committee.add_role_lists()
+        self._batch.reviewers.called = self._committee.called
+        adopt_archives(self._upload, self._batch.reviewers, self._report)
+        self._attachments.untold = report_unread(self._upload, self._report)
         self._read_paper_pdfs()
         self._read_platform_pdfs()
         self._read_archives()
@@ -147,26 +159,6 @@ class _FolderReader:
                 if self._done % max(1, len(self._files) // 50) == 0:
                     self._progress(self._done / len(self._files))
 
-    def _read_settings(self, file: UploadedFile) -> None:
-        place = Place(file.name)
-        text = file.content().text(self._report)
-        try:
-            values = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
-            if "name" in values:
-                self._batch.name = TypeAdapter(Id).validate_python(values.pop("name"))
-        except tomllib.TOMLDecodeError as error:
-            self._report.fault(place, None, f"is not valid TOML: {error}")
-        except ValidationError as invalid:
-            self._report.fault(place, "name", explain(invalid.errors()[0]))
-        except (RecursionError, ValueError):
-            self._report.fault(place, None, "is nested too deeply, or has too long a number")
-        else:
-            checked = settings.checked(values, self._report, place)
-            self._batch.settings = checked.chosen()
-            self._batch.has_settings = True
-            form = {"decisions": {"form": self._batch.chosen("decisions").get("form")}}
-            self._batch.form = settings.checked(form, self._report, place).decisions.form
-
     def _read_registry(self, file: UploadedFile) -> None:
         content = file.content()
         if digest_of(content.data) != self._batch.registry_digest:
@@ -185,14 +177,24 @@ class _FolderReader:
                 self._batch.begin_table(PAPERS)
                 self._batch.add(PAPERS, notes.submission(text, file.name, paper, self._report))
 
+    def _read_committee(self) -> None:
+        for purpose, file in self._files:
+            if purpose[:2] == (FileKind.TABLE, REVIEWERS.name):
+                for table in tables.read(file.content(), columns_of(REVIEWERS), self._report):
+                    self._committee.read(table, purpose.role)
+        self._committee.add_listed()
+
     def _read_table(self, kind: RecordKind) -> None:
         for _, file in self._each(FileKind.TABLE, only=kind.name):
-            columns = entries.columns_of(kind, self._batch.form)
+            columns = columns_of(kind, self._batch.form)
             found = tables.read(file.content(), columns, self._report)
             if found:  # A file without a header must not count as an empty table.
                 self._batch.begin_table(kind)
             if kind not in PAIR_KINDS:
-                self._batch.add(kind, entries.from_tables(found, kind, self._report))
+                rows = [row for t in found for row in entries.rows_of(t, kind, self._report)]
+                if kind is PAPERS:
+                    missing_ids.of_papers(rows, self._report)
+                self._batch.add(kind, entries.valid(rows, kind, self._report))
                 continue
             read = PairEntries.joined([entries.pairs_from(t, kind, self._report) for t in found])
             is_conflict = read.others.where(lambda values: kind is BIDS and "reason" in values)

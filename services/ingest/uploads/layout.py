@@ -9,7 +9,7 @@ from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.fields import keyword
 from peerage.shared.records.kinds import APART, OVERRIDES, PAIR_KINDS, PAPERS, REVIEWERS
 
-_TABLES = {kind.name for kind in (PAPERS, REVIEWERS, *PAIR_KINDS, APART, OVERRIDES)}
+TABLES = {kind.name: kind for kind in (PAPERS, REVIEWERS, *PAIR_KINDS, APART, OVERRIDES)}
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
 _JSON_SUFFIXES = (".jsonl", ".json")
 _LIST_SUFFIXES = (*_JSON_SUFFIXES, *_TABLE_SUFFIXES, ".bib", ".bibtex", ".ris")
@@ -39,15 +39,31 @@ class Purpose(NamedTuple):
 
     kind: FileKind
     name: str = ""  # of the table, paper, reviewer or signal
+    role: str | None = None  # if it is a table of only those members who have one role
 
     @property
     def label(self) -> str:
+        if self.role:
+            return f"{self.role}s"
         return self.name if self.kind is FileKind.TABLE else self.kind.value
+
+    @classmethod
+    def of_table(cls, name: str) -> "Purpose":
+        """Returns the purpose of a file that the `tables` setting gives this name."""
+        if name == "scores":
+            return cls(FileKind.MATRIX, TEXT)
+        if name == "area_chairs":
+            return cls(FileKind.TABLE, REVIEWERS.name, "area_chair")
+        return cls(FileKind.TABLE, name)
 
 
 def starts_like_a_table(path: PurePosixPath) -> bool:
     """Returns whether a file's name starts with a standard table's, like "papers (1).csv"."""
-    return path.suffix.lower() in _TABLE_SUFFIXES and keyword(path.stem).startswith(tuple(_TABLES))
+    return path.suffix.lower() in _TABLE_SUFFIXES and keyword(path.stem).startswith(tuple(TABLES))
+
+
+def may_list_publications(path: PurePosixPath) -> bool:
+    return path.suffix.lower() in _LIST_SUFFIXES
 
 
 def paper_number_in(name: str) -> str | None:
@@ -109,4 +125,4 @@ def _at_top(stem: str, suffix: str) -> Purpose | None:
         return Purpose(FileKind.SUBMISSIONS)
     if stem == "scores" and suffix in (*_TABLE_SUFFIXES, ".npz"):
         return Purpose(FileKind.MATRIX, TEXT)
-    return Purpose(FileKind.TABLE, stem) if stem in _TABLES and suffix in _TABLE_SUFFIXES else None
+    return Purpose(FileKind.TABLE, stem) if stem in TABLES and suffix in _TABLE_SUFFIXES else None

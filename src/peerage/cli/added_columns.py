@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from peerage.services.ingest.readers.tables import spelling
+from peerage.services.ingest.readers.headings import spelling
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.errors import listed, shown
 from peerage.shared.files.spreadsheets import escape_formula, unescape_formula

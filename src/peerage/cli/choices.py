@@ -37,7 +37,7 @@ def parse(assignments: Iterable[str]) -> dict[str, Any]:
         section, _, key = name.strip().partition(".")
         if not (equals and key.partition(".")[0]):
             report.fault(_PLACE, assignment, "should be section.key=value")
-        elif section == "statuses":
+        elif section in ("statuses", "tables"):
             advice = (
                 "cannot be given with --set, which applies after the papers are read: put it in "
                 "conference.toml"

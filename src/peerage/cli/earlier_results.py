@@ -15,7 +15,7 @@ from peerage.cli.terminal import say_warnings
 from peerage.services.ingest.readers import tables
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import plain_ids
-from peerage.services.ingest.readers.tables import Columns
+from peerage.services.ingest.readers.headings import Columns
 from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.api.notices import worded
 from peerage.shared.domain.fields import keyword

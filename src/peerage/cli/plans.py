@@ -10,7 +10,7 @@ from peerage.cli.choices import Choice, Planned
 from peerage.cli.earlier_results import read_table
 from peerage.cli.terminal import say
 from peerage.client import Client
-from peerage.services.ingest.readers.tables import Columns
+from peerage.services.ingest.readers.headings import Columns
 from peerage.shared.api.decisions import PlannedPaper
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.statuses import ACTIVE

@@ -19,7 +19,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotFoundError, listed, shown
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.files.zipstream import zip_chunks
-from peerage.shared.records import kinds
+from peerage.shared.records import kinds, queries
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.requests import FolderImport
@@ -47,8 +47,9 @@ def show_import(scope: ScopeDep, viewer: ViewerDep, page: PageDep, run: str = ""
         columns = {k.name: _columns(tx, scope, k) for k in (*_TEMPLATES, *kinds.PAIR_KINDS)}
         if not run:
             recent = uploads[::-1][:_UPLOADS_LISTED]
+            told = {file: own for file, own in queries.settings(tx, scope, {}).tables if own}
             return page.render(
-                "import", scope, uploads=recent, templates=_TEMPLATES, columns=columns
+                "import", scope, uploads=recent, templates=_TEMPLATES, columns=columns, told=told
             )
         row = runs.IMPORT.find(tx, scope.conference, run)
         request = specs.IMPORT.parse(job_views.find(tx, page.caller, row.id).request)
@@ -98,11 +99,30 @@ def explain_statuses(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
     meanings = dict(zip(page.fields("word"), page.fields("status"), strict=False))
     if not meanings or not all(meanings.values()):
         raise BadInputError("Choose what each status means.")
-    change = ConferenceChange.model_validate({"settings": {"statuses": meanings}})
-    with page.context.write():
-        conferences.change(page.context, scope, change)
-        job = imports.repeat(page.context, scope, run, dry_run=True)
-    return _watch_check(page, scope, job, _name_after(page, run, "Check"))
+    return _check_again_with(page, scope, run, {"statuses": meanings})
+
+
+@router.post("/{run}/table")
+def explain_table(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    """Saves what one file and its columns are, and checks the upload again."""
+    if not (table := page.field("table")):
+        raise BadInputError("Choose what the file holds.")
+    meanings = [meaning.strip("=") for meaning in page.fields("meaning")]
+    if twice := [name for name in meanings if name and meanings.count(name) > 1]:
+        raise BadInputError(f"Two columns are marked as {shown(twice[0])}. Choose one of them.")
+    headings = [
+        (page.field("has_header") and cell) or f"column {number}"
+        for number, cell in enumerate(page.fields("first"), 1)
+    ]
+    layout = {"table": table, "columns": dict(zip(headings, meanings, strict=False))}
+    return _check_again_with(page, scope, run, {"tables": {page.field("file"): layout}})
+
+
+@router.post("/tables/forget")
+def forget_table(scope: ScopeDep, page: PageDep) -> Response:
+    change = ConferenceChange.model_validate({"settings": {"tables": {page.field("file"): None}}})
+    conferences.change(page.context, scope, change)
+    return page.done(url(scope, "import"), "The file is known by its name and headings again.")
 
 
 @router.post("/{run}")
@@ -110,6 +130,16 @@ def confirm_import(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
     job = imports.confirm(page.context, scope, run, unless_stale=bool(page.field("unless_stale")))
     then = page.telling(url(scope), "The files are imported.")
     return page.watch(job, then, _name_after(page, run, "Import"))
+
+
+def _check_again_with(
+    page: PageContext, scope: Scope, run: str, settings: dict[str, Any]
+) -> Response:
+    change = ConferenceChange.model_validate({"settings": settings})
+    with page.context.write():
+        conferences.change(page.context, scope, change)
+        job = imports.repeat(page.context, scope, run, dry_run=True)
+    return _watch_check(page, scope, job, _name_after(page, run, "Check"))
 
 
 def _watch_check(page: PageContext, scope: Scope, job: Job, name: str) -> Response:

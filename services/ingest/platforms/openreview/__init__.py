@@ -15,13 +15,14 @@ from peerage.services.ingest.platforms.formats import (
 )
 from peerage.services.ingest.platforms.openreview import edges, notes
 from peerage.services.ingest.platforms.openreview.venue import objects, read_groups, read_profiles
-from peerage.services.ingest.platforms.outgoing import OutgoingResults, csv_bytes
+from peerage.services.ingest.platforms.outgoing import OutgoingResults
 from peerage.services.ingest.platforms.responses import ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers.tables import Table
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place
+from peerage.shared.files.spreadsheets import upload_bytes
 from peerage.shared.notices import ExportNotice
 from peerage.shared.records.kinds import ASSIGNED, CONFLICTS, PROPOSED
 
@@ -187,5 +188,5 @@ def write(results: OutgoingResults) -> dict[str, bytes]:
         ]
         if not all(number.isdigit() for number, _, _ in rows):
             results.report.note(ExportNotice.PAPER_NUMBERS_MISSING())
-        files["openreview-decisions.csv"] = csv_bytes(None, rows)
+        files["openreview-decisions.csv"] = upload_bytes(None, rows)
     return files

@@ -65,6 +65,37 @@ def test_a_column_is_mapped_and_only_the_upload_that_was_shown_is_confirmed(chai
     chair.sees("This is not the latest upload")
 
 
+def test_a_chair_says_what_a_table_is_and_the_next_upload_remembers(chair, small):
+    conference = small()
+    chair.go(conference.url)
+    chair.upload({"list.csv": "p0,r1,<b>friends</b>\np1,r2,family\n"})
+    chair.sees("<b>friends</b>", picture="untold-table")
+    chair.choose(The_file_holds="Conflicts of interest")
+    chair.field("Its first row is a header").uncheck()
+    chair.choose(Column_1="paper", Column_2="paper")
+    chair.press("Read it this way")
+    chair.sees("Two columns are marked as 'paper'")
+    chair.choose(Column_2="reviewer", Column_3="title")
+    chair.press("Read it this way")
+    chair.sees("Say below what it holds")
+    chair.field("Its first row is a header").uncheck()
+    chair.choose(Column_1="paper", Column_2="reviewer", Column_3="reason")
+    chair.press("Read it this way")
+    chair.press("Confirm the import")
+    assert [row["reason"] for row in conference.records("conflicts")] == [
+        "<b>friends</b>",
+        "family",
+    ]
+
+    chair.upload({"list (2).csv": "p2,r0,advisor\n"})
+    chair.press("Confirm the import")
+    assert len(conference.records("conflicts")) == 3
+    chair.go(f"{conference.url}/import")
+    chair.press("Forget")
+    chair.upload({"list (2).csv": "p2,r0,advisor\n"})
+    chair.sees("What is in list (2).csv?")
+
+
 def test_a_template_can_be_filled_in_and_imported(chair, small):
     conference = small()
     chair.go(f"{conference.url}/import")

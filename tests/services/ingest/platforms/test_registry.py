@@ -24,7 +24,10 @@ DECISIONS = [PaperDecision.model_construct(paper="1", decision="accept")]
 
 def written(name, pairs=(), removed=(), decisions=()):
     addresses = {"2": "two@x.example", "3": "three@x.example", "4": "four@x.example"}
-    results = OutgoingResults(pairs, removed, {}, decisions, addresses, ValidationReport())
+    seniors = {"senior_of": {"3": "4"} if pairs else {}}
+    results = OutgoingResults(
+        pairs, removed, {}, decisions, addresses, ValidationReport(), **seniors
+    )
     return set(PLATFORMS[name].write(results))
 
 

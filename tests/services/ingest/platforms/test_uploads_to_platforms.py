@@ -59,8 +59,16 @@ def test_the_platform_ends_with_the_assignment_and_its_written_reviews(
             assert f"paper {paper} with {size}" in too_large[0]
 
 
-def test_an_address_that_starts_like_a_formula_is_warned_of(client, conference, upload):
-    upload({"bids.csv": "paper,reviewer,bid\n1,-ann@x.example,yes\n"})
+def test_an_address_that_starts_with_a_sign_is_sent_as_it_is(client, conference, upload, tmp_path):
+    upload({"bids.csv": "paper,reviewer,bid\n1,+ann@x.example,yes\n2,-bo@x.example,yes\n"})
+    client.match(conference, reviewers_per_paper=1).wait()
+    run = client.export(conference, "hotcrp").wait()
+    sent = client.download(run, "hotcrp-assignments.csv", tmp_path).read_text().split()
+    assert (sent[1:], run.warnings) == (["1,primary,+ann@x.example", "2,primary,-bo@x.example"], [])
+
+
+def test_an_address_that_could_call_a_function_is_guarded_and_named(client, conference, upload):
+    upload({"bids.csv": "paper,reviewer,bid\n1,-run()@x.example,yes\n"})
     client.match(conference, reviewers_per_paper=1).wait()
     (warning,) = client.export(conference, "hotcrp").wait().warnings
-    assert "so that no spreadsheet runs them: -ann@x.example" in warning
+    assert "so that no spreadsheet runs them: -run()@x.example" in warning

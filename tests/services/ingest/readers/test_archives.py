@@ -96,3 +96,10 @@ def test_a_file_of_publications_can_be_sent_by_itself(client, conference, upload
     with pytest.raises(BadInputError) as refusal:
         client.upload_publications(conference, "nobody", tmp_path / "list").wait()
     assert "'nobody' is not the id of any reviewer" in refusal.value.faults[0].message
+
+
+def test_the_volume_that_an_entry_refers_to_is_no_publication(upload, listing):
+    entry = "@inproceedings{a, author={Tam Oakes}, title={Sedge roots}, crossref={Heath}}\n"
+    volume = "@proceedings{heath, editor={Kit Wray}, title={Symposium on Heaths}, year={2025}}"
+    upload({"archives/r1.bib": entry + volume})
+    assert listing("archives", "title", "year") == [("Sedge roots", 2025)]

@@ -6,8 +6,9 @@ import xlsxwriter
 
 from peerage.services.ingest.readers import entries, tables
 from peerage.services.ingest.readers.encoding import FileContent
+from peerage.services.ingest.readers.record_columns import columns_of
 from peerage.shared.domain import answers
-from peerage.shared.errors import ValidationReport
+from peerage.shared.errors import BadInputError, ValidationReport
 from peerage.shared.records.kinds import REVIEWS, Entry
 
 CLEAN = "paper,reviewer,score,text\n843,zoë,1.5,Très bien\n844,bob,-2,Fine\n"
@@ -48,7 +49,7 @@ SAVED = {
 
 def read(data):
     report = ValidationReport()
-    sheets = tables.read(FileContent("reviews.csv", data), entries.columns_of(REVIEWS), report)
+    sheets = tables.read(FileContent("reviews.csv", data), columns_of(REVIEWS), report)
     found = [
         Entry(place, {"paper": paper, "reviewer": reviewer, **values})
         for sheet in sheets
@@ -77,3 +78,30 @@ def test_a_table_is_the_same_however_it_was_saved(form):
 )
 def test_what_cannot_be_read_for_sure_is_named(text, fault):
     assert read(text.encode())[1][0].startswith(f"reviews.csv, {fault}")
+
+
+def test_a_short_last_row_is_cut_off_only_without_a_line_end():
+    text = "paper,reviewer,score,confidence,text\n1,s,5,3,ok\n2,r,1"
+    rows, [fault] = read(text.encode())
+    assert fault.startswith("reviews.csv, row 3: the file ends after 3 of this row's 5 cells")
+    assert len(rows) == 1
+    assert [row["score"] for row in read(f"{text}\n".encode())[0]] == [5, 1]
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"papers.csv": "id,title\na\0b,Moss\n"}, "without control characters"),
+        ({"bids.csv": "paper,reviewer,bid\n1,a,yes\na\0b,a,yes\n"}, "on one line"),
+        ({"scores.csv": "paper,reviewer,score\n1,a,1\na\0b,a,1\n"}, "on one line"),
+        ({"reviews.csv": "paper,reviewer,score\n1,a,1e308\n2,a,3\n"}, "too large"),
+        ({"papers.csv": "id,title\n1," + "x" * 9 * 2**20}, "which is the limit"),
+        ({"papers.csv": 'id,title\n1,"' + "xxxxxxx\n" * 9 * 2**17 + '"\n'}, "limit"),
+        ({"papers.csv": "id\n0007\n", "bids.csv": "paper,reviewer,bid\n7,a,yes"}, "mean '0007'"),
+    ],
+    ids=range(7),
+)
+def test_a_value_that_cannot_be_kept_as_it_is_is_refused_by_name(store, files, words):
+    with pytest.raises(BadInputError, match=words) as refusal:
+        store.upload(files)
+    assert refusal.value.faults[0].file == list(files)[-1]

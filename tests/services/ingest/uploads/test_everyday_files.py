@@ -73,8 +73,8 @@ def test_with_no_ids_the_address_is_the_id(upload, listing):
         "Affiliation": "institution",
     }
     with pytest.raises(BadInputError) as refusal:
-        upload({"reviewers.csv": "name,email\nJo Ash,\n"})
-    assert str(refusal.value.faults[0]).startswith("reviewers.csv, row 2, email: got ''")
+        upload({"reviewers.csv": "name,email,institution\n,,Fir College\n"})
+    assert str(refusal.value.faults[0]).startswith("reviewers.csv, row 2, name: a member needs")
 
 
 def test_a_heading_can_be_mapped_without_touching_the_file(upload, listing):
@@ -82,7 +82,7 @@ def test_a_heading_can_be_mapped_without_touching_the_file(upload, listing):
     with pytest.raises(BadInputError) as refusal:
         upload(files)
     assert "'ID', 'Who', 'score', 'Final'" in refusal.value.faults[0].message
-    assert "--column 'HEADING=paper'" in refusal.value.faults[0].message
+    assert refusal.value.faults[0].message.endswith("--column ID=paper --column Who=reviewer")
     mapping = {"id": "paper", "Who": "reviewer", "Final": "score", "Fnial": "text"}
     run = upload(files, columns=mapping)
     assert listing("reviews", "paper", "reviewer", "score") == [("1", "ann", 4)]

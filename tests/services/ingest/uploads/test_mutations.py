@@ -122,7 +122,7 @@ def read(tmp_path_factory):
             report = ValidationReport()
             with database.read() as tx:
                 batch = RecordBatch(tx, scope, report)
-            folder.read(classification.classify(members, report), batch, lambda _: None)
+            folder.read(classification.classify(members, batch), batch, list, lambda _: None)
             report.raise_faults()
 
         yield read
