@@ -1,6 +1,6 @@
 """Finding assignment runs, making one current, and comparing two."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 import sqlalchemy as sa
@@ -73,11 +73,9 @@ def history(tx: Tx, run: str) -> SeatHistory:
     return found
 
 
-def changes(before: Collection[Seat], after: Collection[Seat]) -> list[Change]:
+def changes(before: Set[Seat], after: Set[Seat]) -> list[Change]:
     """Returns the seats that were added or removed: by paper, and those removed first."""
-    differing = sorted(
-        set(before) ^ set(after), key=lambda seat: (natural_key(seat[0]), seat in after, seat)
-    )
+    differing = sorted(before ^ after, key=lambda seat: (natural_key(seat[0]), seat in after, seat))
     return [
         Change(
             change="added" if (paper, reviewer, role) in after else "removed",

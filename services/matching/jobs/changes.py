@@ -10,12 +10,12 @@ from peerage.shared.results import assignments
 
 
 def since_base(base: BaseRun, seats: Seats, request: AssignmentRequest) -> list[Change]:
-    def lacking_in(other: Seats, own: Seats) -> list[assignments.Seat]:
-        return [
+    def lacking_in(other: Seats, own: Seats) -> set[assignments.Seat]:
+        return {
             (*pair, seat.role)
             for pair, seat in own.items()
             if pair not in other or other[pair].role != seat.role
-        ]
+        }
 
     changes = assignments.changes(lacking_in(seats, base.seats), lacking_in(base.seats, seats))
     for change in changes:
