@@ -18,6 +18,8 @@ from peerage.shared.numerics.arrays import Floats, Ints, row_blocks
 
 # Below this many pairs, loading compiled code takes longer than the flow.
 _FEWEST_FOR_PATHS = 20_000_000
+# With less capacity than this for each seat, the paths grow so long that the flow is quicker.
+_LEAST_ROOM_FOR_PATHS = 1.05
 _SPARE_PER_PAPER = 10
 _PER_REVIEWER = 4
 _SMALLEST_SAMPLED = 200  # papers or reviewers
@@ -55,10 +57,10 @@ def _suits_paths(problem: Problem) -> bool:
         return False
     for quota in problem.quotas:
         needed_outside = (seats - quota.most).clip(0).sum() if quota.width == 1 else 0
-        is_tight = most[quota.classes < 0].sum() < 1.5 * needed_outside
+        is_tight = most[quota.classes < 0].sum() < _LEAST_ROOM_FOR_PATHS * needed_outside
         if is_tight or (quota.most[seats > 0] <= 0).any():
             return False
-    return bool(most.sum() > 1.05 * seats.sum() > 0)
+    return bool(most.sum() > _LEAST_ROOM_FOR_PATHS * seats.sum() > 0)
 
 
 def falls_short(problem: Problem) -> bool:
