@@ -16,7 +16,9 @@ from peerage.shared.results.inputs import Changes, Section
 from peerage.shared.results.runs import AnyRun, StoredAssignment
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
+from peerage.shared.storage.score_matrix import PatchedMatrix, ScoreMatrix
 
+_AND_RATINGS = "+"
 _PAPER_FIELDS = ("id", "subjects", "track", "reviewers_needed")
 _REVIEWER_FIELDS = (
     *("id", "role", "subjects", "tracks", "min_load", "max_load"),
@@ -58,13 +60,18 @@ class MatchingInputs:
         active = participants_of(self.tx, self.scope).papers
         records = (*changes.of("papers"), *changes.of("reviewers"))
         return (
-            any(changes.of("matrices"))
+            any(not _only_adds(blobs, old, new, changes) for _, old, new in changes.of("matrices"))
             or any(old and new and old["subjects"] != new["subjects"] for _, old, new in records)
             or any(
                 p in active and p in changes.read.section("papers")
                 for p, _, _ in changes.of("bids")
             )
         )
+
+    def moves_authors_of(self, blobs: Blobs, run: StoredAssignment) -> bool:
+        """Returns whether any paper that a run knew has other members as its authors today."""
+        changes = self.since(blobs, run)
+        return any(paper in changes.read.section("papers") for paper, _, _ in changes.of("authors"))
 
     def section(self, name: str) -> Section:
         tx, scope = self.tx, self.scope
@@ -100,12 +107,28 @@ def matrices(tx: Tx, scope: Scope) -> dict[str, str]:
     return blobs
 
 
+def _only_adds(blobs: Blobs, old: str | None, new: str | None, changes: Changes) -> bool:
+    """Returns whether the matrix `new` is `old`, patched for papers and members that are new."""
+    if not (old and new) or _AND_RATINGS in new:
+        return False
+    papers, members = changes.read.section("papers"), changes.read.section("reviewers")
+    with ScoreMatrix.open(blobs, new) as matrix:
+        while isinstance(matrix, PatchedMatrix):
+            if papers.keys() & matrix.rows.papers or members.keys() & matrix.columns.reviewers:
+                return False
+            if matrix.base_digest == old:
+                return True
+            matrix = matrix.base
+    return False
+
+
 def _with_ratings(tx: Tx, scope: Scope, blobs: dict[str, str]) -> Section:
     """Adds the self-assessments' digest to the text source, unless scoring has included them."""
     is_computed = TEXT in blobs and TEXT not in queries.signals(tx, scope)
     if is_computed or not (ratings := corpus.rating_shares(tx, scope)):
         return blobs
-    return blobs | {TEXT: f"{blobs.get(TEXT, '')}+{provenance.digest(sorted(ratings.items()))}"}
+    digest = provenance.digest(sorted(ratings.items()))
+    return blobs | {TEXT: blobs.get(TEXT, "") + _AND_RATINGS + digest}
 
 
 def _fields(records: Iterable[Paper | Member], names: Iterable[str]) -> Section:

@@ -1,11 +1,12 @@
 """Reads an assignment's seats, and checks them against today's records and rules."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, repeat
 from operator import itemgetter
 
+import numpy as np
 import sqlalchemy as sa
 
 from peerage.shared.api.assignments import PROBLEMS
@@ -13,8 +14,9 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates, hierarchy, panel_rules
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.domain.ids import natural_key
+from peerage.shared.domain.ids import natural_key, positions
 from peerage.shared.domain.names import fold
+from peerage.shared.domain.panel_rules import PanelRule
 from peerage.shared.domain.people import CoupleIds, PairIds, by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.seats import (
@@ -28,6 +30,7 @@ from peerage.shared.domain.seats import (
 )
 from peerage.shared.errors import counted
 from peerage.shared.notices import MatchNotice, Notice
+from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import pairs, queries
 from peerage.shared.records.conflicts import (
     CONFLICT_KINDS,
@@ -136,13 +139,13 @@ class SeatChecker(SeatRecords):
         groups = panel_rules.Groups(members, {author for _, author in self.authors})
         demand = panel_rules.demand_of(papers.values(), settings.reviewers_per_paper)
         rules = panel_rules.binding_rules(settings, members, groups, demand)
-        for rule in (rule for rule in rules if rule.name not in settings.soft):
-            classes = zip(members, rule.classes.tolist(), strict=True)
-            class_of = {member.id: own for member, own in classes if own >= 0}
-            most = dict(zip(papers, rule.most.tolist(), strict=True))
-            cells = Counter((paper, class_of[r]) for paper, r in seats if r in class_of)
-            for paper in {paper for (paper, _), size in cells.items() if size > most[paper]}:
-                yield Finding("rule", paper, detail=f"breaks {rule.name}")
+        if hard := [rule for rule in rules if rule.name not in settings.soft]:
+            ids, column_of = list(papers), positions(member.id for member in members)
+            rows = _positions(map(itemgetter(0), seats), positions(ids))
+            columns = _positions(map(itemgetter(1), seats), column_of)
+            for rule in hard:
+                for row in _rows_over(rule, rows[columns >= 0], columns[columns >= 0]):
+                    yield Finding("rule", ids[row], detail=f"breaks {rule.name}")
         others = duplicates.other_ids(committee.values())
         for paper, reviewer in [pair for pair in seats if pair[1] in others]:
             roles = {seats[paper, r].role for r in others[reviewer] if (paper, r) in seats}
@@ -167,6 +170,18 @@ class SeatChecker(SeatRecords):
         for pair in [pair for pair in seats if pair[1] in served and pair not in self.pins]:
             if (track := fold(papers[pair[0]].track)) and track not in served[pair[1]]:
                 yield Finding("rule", *pair, "does not serve its track")
+
+
+def _positions(names: Iterable[str], position_of: Mapping[str, int]) -> Ints:
+    """Returns each name's position, or -1 if it has none."""
+    return np.fromiter(map(position_of.get, names, repeat(-1)), np.int64)
+
+
+def _rows_over(rule: PanelRule, rows: Ints, columns: Ints) -> list[int]:
+    """Returns the rows of the papers that have too many reviewers of one class in these seats."""
+    classes, width = rule.classes[columns], len(rule.classes)
+    cells, sizes = np.unique((rows * width + classes)[classes >= 0], return_counts=True)
+    return list(np.unique(cells[sizes > rule.most[cells // width]] // width).tolist())
 
 
 def checker(tx: Tx, scope: Scope, settings: MatchingSettings) -> SeatChecker:

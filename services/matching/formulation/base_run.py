@@ -59,8 +59,9 @@ class BaseRun:
         scores_unchanged &= settings.has_primary_subjects == before.has_primary_subjects
         # With `min_positive_bids`, one paper's withdrawal can change whose bids count.
         scores_unchanged &= not (settings.min_positive_bids or before.min_positive_bids)
-        scores_unchanged &= not MatchingInputs(tx, scope).moves_scores_of(blobs, run)
-        authors_unchanged = "authors" not in MatchingInputs(tx, scope).since(blobs, run).touched
+        inputs = MatchingInputs(tx, scope)
+        scores_unchanged &= not inputs.moves_scores_of(blobs, run)
+        authors_unchanged = not inputs.moves_authors_of(blobs, run)
         seats = seating.seats_of(tx, scope, run.id)
         seniors = run.summary.seniors
         history = assignments.history(tx, run.id)

@@ -50,11 +50,9 @@ def find(
 
 
 def _rings_that_were_bid_for(
-    formulation: Formulation, blend: Blend, settings: MatchingSettings, pairs: Ints
+    formulation: Formulation, blend: Blend, granted: Ints
 ) -> list[IntegrityFinding]:
     """Returns only the rings in which every review was bid for. It is much faster than `find`."""
-    bids = Bids(formulation, settings)
-    granted = pairs[[bids.is_positive(*pair) for pair in formulation.pair_ids(pairs)]]
     graph = ReviewGraph(formulation.authors, granted, formulation.shape[1])
     rings = islice(graph.rings(_LONGEST_RING), MOST_RINGS)
     in_rings = {pair for ring in rings for link in graph.links(ring) for pair in link}
@@ -229,6 +227,9 @@ def _sample(source: Source, papers: int) -> Floats:
 
 def _means(scores: Floats, axis: int) -> Floats:
     """Returns the means of the scores that are known, or NaN where none is."""
+    sums = scores.sum(axis=axis)
+    if not np.isnan(sums).any():
+        return np.asarray(sums / np.int64(scores.shape[axis]))
     known = np.count_nonzero(~np.isnan(scores), axis=axis)
     return np.where(known, np.nansum(scores, axis=axis) / np.maximum(known, 1), np.nan)
 
@@ -248,16 +249,21 @@ def for_run(
         and "integrity" in base.run.summary.model_fields_set
     ):
         return find(formulation, blend, settings, panels.pairs)
-    added = panels.parts.keys() - base.seats.keys()  # `parts` has every new pair.
     former = formulation.pair_numbers(base.seats)
     removed = formulation.pair_ids(np.setdiff1d(former, panels.pairs, assume_unique=True))
-    moved = {reviewer for _, reviewer in (*added, *removed, *base.lost)}
+    positive = Bids(formulation, settings).positive
+    granted = np.intersect1d(panels.pairs, positive, assume_unique=True)
+    newly_granted = formulation.pair_ids(np.setdiff1d(granted, former, assume_unique=True))
+    moved = {reviewer for _, reviewer in (*newly_granted, *removed, *base.lost)}
     earlier = base.run.summary.integrity
     touched = [each for each in earlier if moved.intersection(each.reviewers)]
-    if any(each.finding == "bids" for each in touched):  # Their text says which bids were granted.
+    # The base may not have seen the bids on a paper that had no reviewer in it.
+    width = formulation.shape[1]
+    has_new_bids = not np.isin(positive // width, former // width).all()
+    # A finding on bids says which of them were granted.
+    if has_new_bids or any(each.finding == "bids" for each in touched):
         return find(formulation, blend, settings, panels.pairs)
-    bids = Bids(formulation, settings)
-    if base.authors_unchanged and not touched and not any(bids.is_positive(*p) for p in added):
+    if base.authors_unchanged and not touched and not newly_granted:
         return earlier
-    rings = _rings_that_were_bid_for(formulation, blend, settings, panels.pairs)
+    rings = _rings_that_were_bid_for(formulation, blend, granted)
     return _strongest_first([*rings, *(each for each in earlier if each.finding == "bids")])

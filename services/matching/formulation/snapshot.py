@@ -8,9 +8,7 @@ from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.people import Member, PairIds, Paper, by_paper
 from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.domain.scope import Scope
-from peerage.shared.notices import Notice
 from peerage.shared.records import corpus, pairs, queries
-from peerage.shared.records.conflicts import gaps_of
 from peerage.shared.results import matching_inputs, scores, seating
 from peerage.shared.results.seating import SeatChecker
 from peerage.shared.storage.database import Tx
@@ -29,7 +27,6 @@ class MatchingSnapshot(SeatChecker):
     uploaded: Collection[str]  # the sources whose matrices were computed elsewhere
     # Self-assessments from 0 to 1. Empty if computed text scores include them already.
     ratings: dict[PairIds, float]
-    conflict_gaps: list[Notice]  # what could not be checked for conflicts
 
     @cached_property
     def papers(self) -> list[Paper]:
@@ -58,7 +55,6 @@ def load_snapshot(tx: Tx, scope: Scope, settings: MatchingSettings) -> MatchingS
         matrices=matching_inputs.matrices(tx, scope),
         bids={paper: own for paper, own in pairs.bids(tx, scope).items() if paper in papers},
         model_mismatch=_model_mismatch(tx, scope),
-        conflict_gaps=gaps_of(tx, scope),
         uploaded=queries.signals(tx, scope).keys(),
         ratings={} if scores.in_use(tx, scope) else corpus.rating_shares(tx, scope),
     )

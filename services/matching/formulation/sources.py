@@ -14,7 +14,6 @@ from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import MatchingSnapshot
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.affinity import BIDS, SUBJECTS, TEXT
-from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed
 from peerage.shared.notices import MatchNotice, Notice, ScoreNotice
@@ -67,7 +66,7 @@ def open_blend(
         if snapshot.bids:
             bids = Bids(formulation, settings)
             sources[BIDS] = bids.rows
-            for name in sorted(bids.ignored, key=natural_key):
+            for name in (formulation.members[column].id for column in bids.ignored):
                 report.note(MatchNotice.BIDS_IGNORED(person=name, least=settings.min_positive_bids))
         if not sources:
             report.note(MatchNotice.NO_EVIDENCE())

@@ -81,15 +81,15 @@ class _Level:
     def __init__(
         self, papers: Areas, reviewers: Areas, name: Callable[[str], str], depth: int
     ) -> None:
-        name = cache(name)
-        ours, theirs = (
-            {name(a) for areas in owners for a in areas} for owners in (papers, reviewers)
-        )
+        ours, theirs = (set(map(name, set().union(*owners))) for owners in (papers, reviewers))
         column = positions(sorted(ours & theirs))
 
+        @cache
+        def columns_of(areas: Sequence[str]) -> list[int]:
+            return sorted(column[each] for each in set(map(name, areas)) if each in column)
+
         def having(owners: Areas, part: slice) -> sparse.csr_array:
-            own = ({name(area) for area in areas[part]} & column.keys() for areas in owners)
-            return incidence([sorted(column[n] for n in names) for names in own], len(column))
+            return incidence([columns_of(tuple(areas[part])) for areas in owners], len(column))
 
         parts = slice(1), slice(1, None)
         primary, secondary = (having(papers, part) for part in parts)

@@ -243,11 +243,11 @@ def ask_about_probable_authors(
 
 
 def warn_of_suspected_conflicts(
-    snapshot: MatchingSnapshot, assigned: Iterable[PairIds], report: ValidationReport
+    snapshot: MatchingSnapshot, seats: Seats, report: ValidationReport
 ) -> None:
-    """Warns of assigned pairs with a suspected conflict, and of gaps in the conflict checks."""
-    for pair in assigned:
-        if evidence := snapshot.conflicts.suspected.get(pair):
-            report.note(MatchNotice.SUSPECTED_SEATS(*pair, evidence=evidence.text))
+    """Warns of assigned pairs with a suspected conflict, and of members who are listed twice."""
+    suspected = snapshot.conflicts.suspected
+    for pair in filter(suspected.among(seats).__contains__, seats):
+        report.note(MatchNotice.SUSPECTED_SEATS(*pair, evidence=suspected[pair].text))
     report.note(*duplicates.suspected_duplicates(snapshot.committee))
-    report.note(*duplicates.doubled_entries(snapshot.committee), *snapshot.conflict_gaps)
+    report.note(*duplicates.doubled_entries(snapshot.committee))

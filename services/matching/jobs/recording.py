@@ -19,6 +19,7 @@ from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.seats import Seat, Seats
 from peerage.shared.errors import ValidationReport
 from peerage.shared.files.spreadsheets import csv_chunks
+from peerage.shared.records.conflicts import gaps_of
 from peerage.shared.results import assignments, layers, runs, seating
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs.work import Done, Work
@@ -62,6 +63,8 @@ def record(
     open_seats = [each for panels in filled for each in statistics.open_seats(panels)]
     notices.ask_about_probable_authors(snapshot, open_seats if request.fill else (), report)
     notices.warn_of_suspected_conflicts(snapshot, seats, report)
+    with work.database.read() as tx:
+        report.note(*gaps_of(tx, work.scope))
     held_back = snapshot.held_back(seats, settings, request.history)
     report.note(*seating.held_back_notices(held_back))
     gap = 0 if shortage or settings.is_drawn else fields.get("gap", 0)
