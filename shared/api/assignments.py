@@ -307,6 +307,9 @@ class Candidate(BaseModel):
     reviewer: str = Field(examples=["r2"])
     score: float
     parts: dict[str, float]
+    is_estimated: bool = Field(
+        False, description="The part `text` has no evidence, and is estimated."
+    )
     load: int
     max_load: int
     breaks: list[str] = Field(description="The rules that assigning this reviewer would break.")
@@ -317,6 +320,9 @@ class Candidates(BaseModel):
         description="The paper's open seats, once the replaced reviewer is off it."
     )
     items: list[Candidate] = Field(description="Reviewers who break no rule first, then by score.")
+    estimated_seats: list[str] = Field(
+        [], description="The members of the paper's panel whose part `text` is estimated."
+    )
 
 
 class CandidatesQuery(ServiceQuery[Candidates]):

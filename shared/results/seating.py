@@ -1,10 +1,10 @@
 """Reads an assignment's seats, and checks them against today's records and rules."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations, repeat
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 import numpy as np
 import sqlalchemy as sa
@@ -26,7 +26,6 @@ from peerage.shared.domain.seats import (
     SeatRecords,
     Seats,
     owed_reviews,
-    states,
 )
 from peerage.shared.errors import counted
 from peerage.shared.notices import MatchNotice, Notice
@@ -38,6 +37,7 @@ from peerage.shared.records.conflicts import (
     authors_of,
     coauthors_of,
     conflicts_of,
+    of_papers,
 )
 from peerage.shared.records.participants import participants_of, withdrawn_papers
 from peerage.shared.records.versions import cached_until_changed
@@ -119,7 +119,8 @@ class SeatChecker(SeatRecords):
 
     def _open_seats(self, seats: Seats, settings: MatchingSettings) -> Iterator[Finding]:
         """Yields the panels that are too small, and those that are too large."""
-        sizes = Counter((paper, seat.role) for (paper, _), seat in seats.items())
+        papers, roles = map(itemgetter(0), seats), map(attrgetter("role"), seats.values())
+        sizes = Counter(zip(papers, roles, strict=True))
         has_chairs = any(m.role == "area_chair" for m in self.participants.committee.values())
         chairs = settings.area_chairs_per_paper if has_chairs else 0
         for paper in (p for p in self.participants.papers.values() if not p.is_closed):
@@ -147,7 +148,7 @@ class SeatChecker(SeatRecords):
                 for row in _rows_over(rule, rows[columns >= 0], columns[columns >= 0]):
                     yield Finding("rule", ids[row], detail=f"breaks {rule.name}")
         others = duplicates.other_ids(committee.values())
-        for paper, reviewer in [pair for pair in seats if pair[1] in others]:
+        for paper, reviewer in [pair for pair in seats if pair[1] in others] if others else ():
             roles = {seats[paper, r].role for r in others[reviewer] if (paper, r) in seats}
             if roles - {seats[paper, reviewer].role}:
                 yield Finding("rule", paper, detail="has one person in two roles")
@@ -167,7 +168,7 @@ class SeatChecker(SeatRecords):
     def _outside_tracks(self, seats: Seats) -> Iterator[Finding]:
         papers, committee = self.participants.papers, self.participants.committee
         served = {m.id: set(map(fold, m.tracks)) for m in committee.values() if m.tracks}
-        for pair in [pair for pair in seats if pair[1] in served and pair not in self.pins]:
+        for pair in [p for p in seats if p[1] in served and p not in self.pins] if served else ():
             if (track := fold(papers[pair[0]].track)) and track not in served[pair[1]]:
                 yield Finding("rule", *pair, "does not serve its track")
 
@@ -184,11 +185,14 @@ def _rows_over(rule: PanelRule, rows: Ints, columns: Ints) -> list[int]:
     return list(np.unique(cells[sizes > rule.most[cells // width]] // width).tolist())
 
 
-def checker(tx: Tx, scope: Scope, settings: MatchingSettings) -> SeatChecker:
+def checker(
+    tx: Tx, scope: Scope, settings: MatchingSettings, papers: Collection[str] | None = None
+) -> SeatChecker:
+    """Reads today's records. If some `papers` are given, it reads only their conflicts."""
     return SeatChecker(
         participants_of(tx, scope),
         frozenset(withdrawn_papers(tx, scope)),
-        conflicts_of(tx, scope),
+        conflicts_of(tx, scope) if papers is None else of_papers(tx, scope, papers),
         pairs.declines(tx, scope),
         pairs.assigned(tx, scope),
         pairs.proposed(tx, scope) if settings.keep_proposed else set(),
@@ -263,15 +267,16 @@ def _current_run(tx: Tx, scope: Scope) -> object:
 @cached_until_changed(*KINDS, or_until=_current_run)
 def owed(tx: Tx, scope: Scope) -> set[PairIds]:
     """Returns the seats that owe a review: the current assignment's, or else the platform's."""
-    participants, reviewed = participants_of(tx, scope), pairs.reviewed(tx, scope)
+    committee = participants_of(tx, scope).committee
     if run := runs.ASSIGNMENT.current(tx, scope.conference):
-        seats, problems = seats_of(tx, scope, run.id), problems_among(findings_of(tx, scope, run))
+        seats, settings = seats_of(tx, scope, run.id), run.summary.settings
     elif given := pairs.proposed(tx, scope) | pairs.assigned(tx, scope):
-        seats = {pair: Seat(participants.committee[pair[1]].role, 0) for pair in given}
-        problems = checker(tx, scope, MatchingSettings()).problems(seats)
+        seats = {pair: Seat(committee[pair[1]].role, 0) for pair in given}
+        settings = MatchingSettings()
     else:
         return set()
-    return owed_reviews(seats, states(seats, problems, reviewed), participants)
+    today = checker(tx, scope, settings)
+    return owed_reviews(seats, today.states(seats), today.participants)
 
 
 def never_seated(tx: Tx, scope: Scope, also_seated: Iterable[PairIds] = ()) -> set[PairIds]:

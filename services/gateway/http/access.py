@@ -1,7 +1,8 @@
 """Authenticating a request, and the dependencies that routes and pages take from it."""
 
-from asyncio import Semaphore
+from asyncio import Semaphore, get_running_loop, run_coroutine_threadsafe
 from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
@@ -178,12 +179,18 @@ class Ask:
         """Sends a query and waits for the reply. Call it from a route's own thread."""
         return from_thread.run(self.backend.rpc.ask, self.scope, question)
 
-    def if_possible(self, question: ServiceQuery[Reply]) -> Reply | None:
-        """Sends a query, and returns None if the conference has no run to answer from yet."""
-        try:
-            return self(question)
-        except NotFoundError:
-            return None
+    def soon(self, question: ServiceQuery[Reply]) -> Future[Reply]:
+        """Sends a query without waiting, so that the route can do its own work meanwhile."""
+        loop = from_thread.run_sync(get_running_loop)
+        return run_coroutine_threadsafe(self.backend.rpc.ask(self.scope, question), loop)
+
+
+def if_possible(reply: Future[Reply]) -> Reply | None:
+    """Waits for a query's reply. Returns None if the conference has no run to answer from yet."""
+    try:
+        return reply.result()
+    except NotFoundError:
+        return None
 
 
 AskDep = Annotated[Ask, Depends()]

@@ -46,9 +46,14 @@ class MatchingSnapshot(SeatChecker):
             yield from ((paper, partner) for partner in partners.get(reviewer, ()))
 
 
-def load_snapshot(tx: Tx, scope: Scope, settings: MatchingSettings) -> MatchingSnapshot:
-    """Reads the records that a match under these settings needs."""
-    standing = seating.checker(tx, scope, settings)
+def load_snapshot(
+    tx: Tx, scope: Scope, settings: MatchingSettings, conflicts_of: Collection[str] | None = None
+) -> MatchingSnapshot:
+    """Reads the records that a match under these settings needs.
+
+    If `conflicts_of` names some papers, it lacks the conflicts of all other papers.
+    """
+    standing = seating.checker(tx, scope, settings, conflicts_of)
     papers = standing.participants.papers
     return MatchingSnapshot(
         **vars(standing),

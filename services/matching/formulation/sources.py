@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import compress
 
 import numpy as np
 
@@ -75,6 +76,17 @@ def open_blend(
         blend = Blend(sources, weights, formulation.shape)
         report.note(*model_notices(snapshot, blend))
         yield blend
+
+
+def estimated_among(
+    snapshot: MatchingSnapshot, blobs: Blobs, paper: str, members: Sequence[str]
+) -> set[str]:
+    """Returns the members whose text score for a paper has no evidence, and so is estimated."""
+    unrated = [member for member in members if (paper, member) not in snapshot.ratings]
+    if TEXT not in snapshot.matrices or not unrated:
+        return set(unrated)
+    with ScoreMatrix.open(blobs, snapshot.matrices[TEXT]) as matrix:
+        return set(compress(unrated, np.isnan(matrix.pick([paper], unrated)[0])))
 
 
 def require_usable(

@@ -1,22 +1,21 @@
 """The members who could take a seat on one paper, and the rules that each would break."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 
-from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.oversight import senior_objection
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.services.matching.formulation.snapshot import RECORDS, MatchingSnapshot, load_snapshot
-from peerage.services.matching.formulation.sources import open_blend
-from peerage.services.matching.solvers.pairs import merged, occurrences
+from peerage.services.matching.formulation.snapshot import MatchingSnapshot, load_snapshot
+from peerage.services.matching.formulation.sources import estimated_among
+from peerage.services.matching.queries.blends import blend_of
 from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.api.assignments import Candidate, Candidates, CandidatesQuery
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Role
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates
+from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.hierarchy import SENIOR, lasting_seniors
 from peerage.shared.domain.panel_rules import APART
 from peerage.shared.domain.people import PairIds
@@ -24,47 +23,19 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError
 from peerage.shared.numerics.arrays import Bools, Ints
 from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
-from peerage.shared.records.versions import SIGNALS, cached_until_changed
+from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import assignments, runs, seating
 from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.runtime.rpc import QueryContext
-from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 
 _BARRED = "barred"  # by a conflict, a suspected one or a decline
 
 
-@dataclass(frozen=True)
-class _RoleContext:
-    """One role's data that is the same for every paper and unchanged by swaps, so can be cached."""
-
-    formulation: Formulation
-    problem: Problem
-    barred: Ints
-    blend: Blend
-    others: dict[str, list[str]]
-
-
-@cached_until_changed(*RECORDS, SIGNALS)
-def _role_context(
-    tx: Tx, scope: Scope, blobs: Blobs, role: Role, settings_json: str, _scored: str | None
-) -> _RoleContext:
-    """Returns the role's context under these settings. `_scored` only keys the cache."""
-    settings = MatchingSettings.model_validate_json(settings_json)
-    formulation = Formulation(load_snapshot(tx, scope, settings), role)
-    snapshot = formulation.snapshot
-    in_conflict = formulation.numbers_of(snapshot.conflicts.kept_apart)
-    barred = merged(in_conflict, formulation.pair_numbers(snapshot.declines))
-    # The blend stays usable after this block, as a memory map outlives its file.
-    with open_blend(formulation, settings, blobs) as blend:
-        others = duplicates.other_ids(snapshot.committee)
-        return _RoleContext(formulation, formulation.problem(settings), barred, blend, others)
-
-
 @cached_until_changed(*PARTICIPANT_KINDS)
 def _seated(tx: Tx, scope: Scope, run: str, role: Role) -> Ints:
     """Returns the numbers of a run's pairs of one role."""
-    formulation = Formulation(load_snapshot(tx, scope, MatchingSettings()), role)
+    formulation = Formulation(load_snapshot(tx, scope, MatchingSettings(), conflicts_of=()), role)
     return formulation.pair_numbers(seating.seats_of(tx, scope, run))
 
 
@@ -81,20 +52,16 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
     }
     if question.replacing and question.replacing not in seated:
         raise BadInputError(f"{question.replacing!r} is not assigned to paper {paper!r}.")
-    scored = runs.SCORES.latest(tx, conference)
     role = seated.get(question.replacing, "reviewer")
     if role == SENIOR:
         raise BadInputError("A senior area chair goes with the area chair: replace the area chair.")
-    settings = run.summary.settings.model_dump_json(exclude_unset=True)
-    role_context = _role_context(
-        tx, context.scope, context.blobs, role, settings, scored.id if scored else None
-    )
-
-    formulation = role_context.formulation
-    problem = role_context.problem
+    settings = run.summary.settings
+    formulation = Formulation(load_snapshot(tx, context.scope, settings, [paper]), role)
+    blend = blend_of(tx, context.scope, context.blobs, role, settings)
+    problem = formulation.problem(settings)
     row = formulation.row_of[paper]
     joining = row * len(formulation.members) + np.arange(len(formulation.members))
-    ruled_out = _ruled_out(role_context, paper, seated, joining)
+    ruled_out = _ruled_out(formulation, paper, seated, joining)
     eligible = ~np.any([*ruled_out.values()], axis=0)
     if question.only:
         eligible = np.array([name == question.only for name in formulation.column_of], bool)
@@ -114,26 +81,27 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
     if role == "area_chair" and formulation.snapshot.has_seniors:
         breaks[SENIOR] = _ruled_out_by_seniors(formulation, run, paper)
     _, load = problem.counts(pairs)
-    scores = role_context.blend.rows(slice(row, row + 1))[0]
+    scores = blend.rows(slice(row, row + 1))[0]
     ranked = np.lexsort((-scores, np.any([*breaks.values()], axis=0)))
     ranked = ranked[eligible[ranked]][: question.limit]
     # These rules forbid the swap whoever the candidate is, so they are added after the ranking.
-    for rule, firm in (
-        ("assigned", formulation.snapshot.pins),
-        ("written", formulation.snapshot.written),
-    ):
-        if (paper, question.replacing) in firm:
+    if question.replacing:
+        for rule in _holding(formulation.snapshot, (paper, question.replacing)):
             breaks[rule] = np.ones(len(joining), bool)
-    parts = dict(
-        zip(np.sort(ranked), role_context.blend.parts(joining[np.sort(ranked)]), strict=True)
-    )
+    parts = dict(zip(np.sort(ranked), blend.parts(joining[np.sort(ranked)]), strict=True))
+    named = [*seated, *(formulation.members[column].id for column in ranked.tolist())]
+    estimated = set[str]()
+    if TEXT in blend.weights:
+        estimated = estimated_among(formulation.snapshot, context.blobs, paper, named)
     return Candidates(
+        estimated_seats=[name for name in seated if name in estimated],
         open_seats=max(problem.remaining(pairs)[0][row], 0),
         items=[
             Candidate(
                 reviewer=formulation.members[column].id,
                 score=scores[column],
                 parts=parts[column],
+                is_estimated=formulation.members[column].id in estimated,
                 load=load[column],
                 max_load=problem.max_load[column],
                 breaks=[rule for rule, members in breaks.items() if members[column]],
@@ -144,21 +112,29 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
 
 
 def _ruled_out(
-    role_context: _RoleContext, paper: str, seated: Collection[str], joining: Ints
+    formulation: Formulation, paper: str, seated: Collection[str], joining: Ints
 ) -> dict[str, Bools]:
     """Returns, for each reason, a mask of the members who are never suggested for the paper."""
-    formulation = role_context.formulation
+    snapshot = formulation.snapshot
+    others = duplicates.other_ids(snapshot.committee)
     same = formulation.pair_numbers(
-        (paper, other) for r in seated for other in (r, *role_context.others.get(r, ()))
+        (paper, each) for r in seated for each in (r, *others.get(r, ()))
     )
+    barred = formulation.pair_numbers([*snapshot.conflicts.kept_apart, *snapshot.declines])
     other_tracks = np.zeros(len(joining), bool)
     for papers, outsiders in formulation.tracks:
         other_tracks |= papers[formulation.row_of[paper]] & outsiders
     return {
-        _BARRED: occurrences(joining, role_context.barred) > 0,
+        _BARRED: np.isin(joining, barred),
         "seated": np.isin(joining, same),
         "track": other_tracks,
     }
+
+
+def _holding(snapshot: MatchingSnapshot, seat: PairIds) -> list[str]:
+    """Returns the rules that keep a member in their seat."""
+    firm = {"assigned": snapshot.pins, "written": snapshot.written}
+    return [rule for rule, pairs in firm.items() if seat in pairs]
 
 
 def _by_cause(

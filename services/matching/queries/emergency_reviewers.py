@@ -12,14 +12,14 @@ import numpy as np
 from peerage.services.matching.formulation.blend import Blend
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import RECORDS, load_snapshot
-from peerage.services.matching.formulation.sources import open_blend
+from peerage.services.matching.queries.blends import SCORE_KINDS, blend_of
 from peerage.services.matching.solvers.pairs import merged
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.numerics.arrays import Floats, Ints, on_all_cores, row_blocks
-from peerage.shared.records.versions import SIGNALS, cached_until_changed
+from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 
@@ -106,10 +106,9 @@ def _ruled_out(formulation: Formulation, seating: Seating) -> Ints:
     return merged(in_conflict, formulation.pair_numbers(barred))
 
 
-@cached_until_changed(*_KINDS, SIGNALS, most=2)
+@cached_until_changed(*_KINDS, *SCORE_KINDS, most=2)
 def find(tx: Tx, scope: Scope, blobs: Blobs, seating: Seating) -> EmergencyReviewers:
     settings = MatchingSettings.model_validate_json(seating.settings_json)
     formulation = Formulation(load_snapshot(tx, scope, settings), "reviewer")
-    # The blend stays usable after this block, as a memory map outlives its file.
-    with open_blend(formulation, settings, blobs) as blend:
-        return EmergencyReviewers(formulation, settings, blend, seating)
+    blend = blend_of(tx, scope, blobs, "reviewer", settings)
+    return EmergencyReviewers(formulation, settings, blend, seating)

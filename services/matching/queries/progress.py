@@ -29,7 +29,7 @@ def progress(context: QueryContext, question: ProgressQuery) -> Progress:
     papers, committee = base.snapshot.participants.papers, base.snapshot.participants.committee
     shown = set(papers if question.only is None else question.only) - set(question.hidden)
     open_papers = [p.id for p in papers.values() if p.id in shown and not p.is_closed]
-    seated = base.seats.keys() - base.lost.keys()
+    seated = frozenset(base.seats).difference(base.lost)
     is_open = set(open_papers)
     held = {p: seat for p, seat in base.seats.items() if p[0] in is_open and p not in base.lost}
     chairs = by_paper(pair for pair, seat in held.items() if seat.role == "area_chair")
@@ -89,7 +89,7 @@ def _base(context: QueryContext, question: ProgressQuery) -> BaseRun:
 def _replacements(
     context: QueryContext,
     base: BaseRun,
-    seated: Collection[PairIds],
+    seated: frozenset[PairIds],
     owed: Collection[PairIds],
     late: Collection[str],
 ) -> dict[PairIds, list[str]]:
@@ -98,8 +98,8 @@ def _replacements(
     barred |= base.history.taken_off
     scored = runs.SCORES.latest(context.tx, context.scope.conference)
     question = emergency_reviewers.Seating(
-        base.settings.model_dump_json(),
-        frozenset(seated),
+        base.settings.model_dump_json(exclude_unset=True),
+        seated,
         frozenset(barred),
         scored.id if scored else None,
     )

@@ -44,9 +44,10 @@ def findings(tx: Tx, scope: Scope, blobs: Blobs, run: StoredExport) -> Iterator[
 def old_addresses(tx: Tx, scope: Scope, seats: Iterable[Sequence[str]]) -> Iterator[Finding]:
     """Yields the exported seats whose reviewer has another address now, with that address."""
     committee = participants_of(tx, scope).committee
+    today = {member.id: "".join(member.addresses[:1]) for member in committee.values()}
     for paper, reviewer, _, address in seats:
-        if address and reviewer in committee and [address] != committee[reviewer].addresses[:1]:
-            yield Finding("addresses", paper, reviewer, "".join(committee[reviewer].addresses[:1]))
+        if address and address != today.get(reviewer, address):
+            yield Finding("addresses", paper, reviewer, today[reviewer])
 
 
 def sent_seats(blobs: Blobs, export: StoredExport) -> list[list[str]]:

@@ -10,7 +10,7 @@ from peerage.services.gateway.console.pages import conflicts
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageDep
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
-from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep
+from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep, if_possible
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.readers import stored
 from peerage.services.gateway.reporting.viewer import Viewer
@@ -39,13 +39,15 @@ def show_reviewer(
         member = participants_of(tx, scope).member(reviewer)
         with_slow_parts = page.wants_slow_parts(tx, scope)
         values = _records(tx, viewer, reviewer)
-        if with_slow_parts:
-            values |= conflicts.slow_parts(tx, viewer, reviewer=reviewer)
         archive_pages.list_archive(tx, scope, reviewer, listing)
         values["addition"] = archive_pages.addition(tx, page, job)
     if with_slow_parts:
-        ranking = Ranking(reviewer=reviewer, hidden=viewer.screen.hidden, limit=10, cursor=cursor)
-        values["ranked"] = ask.if_possible(ranking)
+        hidden = viewer.screen.hidden
+        ranked = ask.soon(Ranking(reviewer=reviewer, hidden=hidden, limit=10, cursor=cursor))
+        with page.read() as tx:
+            values |= conflicts.slow_parts(tx, viewer, reviewer=reviewer)
+            values["problems"] = viewer.problems(tx, runs.ASSIGNMENT.current(tx, scope.conference))
+        values["ranked"] = if_possible(ranked)
     return page.render(
         "reviewer", scope, member=member, with_slow_parts=with_slow_parts, listing=listing, **values
     )

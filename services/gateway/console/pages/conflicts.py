@@ -33,7 +33,7 @@ from peerage.shared.errors import BadInputError, counted, listed
 from peerage.shared.records import queries, screens
 from peerage.shared.records.kinds import CLEARED, CONFLICTS, REVIEWERS
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import runs, scores
+from peerage.shared.results import scores
 from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/conflicts")
@@ -47,13 +47,12 @@ _MOST_ON_A_PAGE = 100  # of a paper or a member
 def slow_parts(
     tx: Tx, viewer: Viewer, paper: str | None = None, reviewer: str | None = None
 ) -> dict[str, Any]:
-    """Returns the conflicts, lost seats and stale scores for a paper's or a member's page."""
+    """Returns the conflicts and the stale scores for a paper's or a member's page."""
     scope = viewer.scope
     found = conflict_views.ConflictList(tx, scope, Selection(viewer.screen, None, paper, reviewer))
     return {
         "conflicts": list(islice(found.rows(), _MOST_ON_A_PAGE)),
         "conflict_count": len(found),
-        "problems": viewer.problems(tx, runs.ASSIGNMENT.current(tx, scope.conference)),
         "stale_scores": viewer.stale(tx, scores.in_use(tx, scope)),
     }
 

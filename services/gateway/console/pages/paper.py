@@ -10,7 +10,7 @@ from peerage.services.gateway.console.pages import conflicts, meeting, seats
 from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep
 from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_for
 from peerage.services.gateway.http import transfers
-from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep
+from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep, if_possible
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.readers import memberships, stored
 from peerage.services.gateway.reporting import files, panels, review_views
@@ -23,7 +23,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError, shown
 from peerage.shared.records import kinds
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import assignments, runs
+from peerage.shared.results import assignments, runs, seating
 from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.storage.database import Tx
 
@@ -48,15 +48,17 @@ def show_paper(
         takes_part = paper in participants_of(tx, scope).papers
         current = runs.ASSIGNMENT.current(tx, scope.conference)
         values = _records(tx, viewer, page, paper, current)
-        if with_slow_parts:
-            values |= _slow_parts(tx, viewer, paper, current, organizer=organizer)
     if replacing not in {seat.reviewer for seat in values["panel"]}:
         replacing = None  # That reviewer has left the panel since the link was made.
-    if with_slow_parts and takes_part and current:
-        values["shortlist"] = seats.shortlist(page, viewer, ask, paper, replacing, candidate)
-    if with_slow_parts and takes_part and organizer:
-        ranking = Ranking(paper=paper, role="reviewer", limit=10, cursor=cursor)
-        values["ranked"] = ask.if_possible(ranking)
+    if with_slow_parts:
+        shortlist = ranked = None
+        if takes_part and current:
+            shortlist = seats.ask_for_shortlist(page, viewer, ask, paper, replacing, candidate)
+        if takes_part and organizer:
+            ranked = ask.soon(Ranking(paper=paper, role="reviewer", limit=10, cursor=cursor))
+        with page.read() as tx:
+            values |= _slow_parts(tx, viewer, paper, current, organizer=organizer)
+        values |= {"shortlist": shortlist and shortlist(), "ranked": ranked and if_possible(ranked)}
     values |= {"takes_part": takes_part, "with_slow_parts": with_slow_parts, "replacing": replacing}
     return page.render("paper", scope, paper=record, **values)
 
@@ -125,8 +127,9 @@ def _slow_parts(
 ) -> dict[str, Any]:
     """Returns the template's values that need the whole conference's conflicts and loads."""
     found = panels.findings(tx, viewer, current) if current else []
-    values = {"findings": sorted(each for each in found if each.paper == paper)}
+    own = sorted(each for each in found if each.paper == paper)
+    values = {"findings": own, "problems": seating.problems_among(own)}
     if not organizer:
-        return {**values, "problems": viewer.problems(tx, current)}
+        return values
     stale = viewer.stale(tx, runs.DECISIONS.latest(tx, viewer.scope.conference))
     return {**values, **conflicts.slow_parts(tx, viewer, paper=paper), "stale_decisions": stale}

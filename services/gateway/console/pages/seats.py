@@ -1,5 +1,7 @@
 """One seat on a paper's panel: the candidates for it, swaps, and declines."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from fastapi import Response
@@ -61,31 +63,45 @@ class Shortlist(NamedTuple):
 
     open_seats: int
     candidates: list[tuple[Candidate, list[str]]]
+    estimated_seats: list[str]  # the panel's members whose text score is estimated
     error: str = ""  # why the person whose name was typed is not listed
 
 
-def shortlist(
+def ask_for_shortlist(
     page: PageContext, viewer: Viewer, ask: Ask, paper: str, replacing: str | None, typed: str
-) -> Shortlist:
-    """Returns the best candidates for a seat, or only the person whose name was typed."""
+) -> Callable[[], Shortlist]:
+    """Asks for a seat's best candidates, or only for the person whose name was typed.
+
+    Returns the function that waits for them.
+    """
+
+    def the_best_instead(error: str) -> Shortlist:
+        return ask_for_shortlist(page, viewer, ask, paper, replacing, "")()._replace(error=error)
+
     try:
         only = _named(page, viewer.scope, paper, typed) if typed else None
     except (BadInputError, NotFoundError) as unknown:
-        return shortlist(page, viewer, ask, paper, replacing, "")._replace(error=str(unknown))
+        return partial(the_best_instead, str(unknown))
     with page.read() as tx:
         own = None if page.caller.organizer else memberships.ids_in(tx, page.caller, viewer.scope)
     under = None if own is None else sorted(own)
-    found = ask(
+    reply = ask.soon(
         CandidatesQuery(run=CURRENT, paper=paper, replacing=replacing, under=under, only=only)
     )
-    with page.read() as tx:
-        found = screened.candidates(tx, viewer.scope, CURRENT, found, viewer.screen)
-    # A suspected conflict would hint at the authors to an area chair.
-    items = [each for each in found.items if own is None or _SUSPECTED not in each.breaks]
-    if only and not items:
-        error = f"{editing.names(page, viewer.scope).person(only)} cannot take this seat."
-        return shortlist(page, viewer, ask, paper, replacing, "")._replace(error=error)
-    return Shortlist(found.open_seats, [(each, _objections(each)) for each in items])
+
+    def wait() -> Shortlist:
+        found = reply.result()
+        with page.read() as tx:
+            found = screened.candidates(tx, viewer.scope, CURRENT, found, viewer.screen)
+        # A suspected conflict would hint at the authors to an area chair.
+        items = [each for each in found.items if own is None or _SUSPECTED not in each.breaks]
+        if only and not items:
+            name = editing.names(page, viewer.scope).person(only)
+            return the_best_instead(f"{name} cannot take this seat.")
+        listed = [(each, _objections(each)) for each in items]
+        return Shortlist(found.open_seats, listed, found.estimated_seats)
+
+    return wait
 
 
 @router.get("/suggestions")

@@ -2,7 +2,8 @@
 
 import re
 
-from tests.support.folders import imported
+from tests.services.gateway.console.conftest import NAMES
+from tests.support.folders import imported, scores_csv
 
 
 def test_a_new_conflict_is_listed_first_and_a_refill_mends_it(chair, small):
@@ -132,6 +133,19 @@ def test_a_pinned_reviewer_stays_and_any_two_named_runs_are_compared(chair, smal
     assert "Reviewers for each paper\t1\t2" in chair.text
     chair.press("Restore")
     assert conference.panel("p1") == {"r2", "r3"}
+
+
+def test_a_papers_page_marks_estimates_and_says_that_full_reviewers_are_left_out(chair, small):
+    known = [[0.9, 0.8, 0.1, 0.1], [0.1, 0.1, 0.9, 0.8], [0.9, 0.1, 0.1, 0.1]]
+    conference = small(scores=scores_csv(known))  # Nothing is known of r4 and r5.
+    [estimated] = conference.panel("p2") - {"r0"}
+    [other] = {"r4", "r5"} - {estimated}
+    chair.go(f"{conference.url}/papers/p2")
+    for section, member in (("panel", estimated), ("candidates", other)):
+        rows = chair.section(section).locator("tbody tr").all_inner_texts()
+        [marked] = [row for row in rows if "(estimated)" in row]
+        assert NAMES[int(member[1])] in marked
+    chair.sees("Somebody who is full may fit better", "candidates")
 
 
 def test_a_large_conferences_page_comes_first_and_its_slow_parts_follow(chair, small, api):

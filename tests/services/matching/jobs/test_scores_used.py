@@ -76,3 +76,25 @@ def test_the_model_that_auto_chose_is_no_other_model(client, conference, match, 
     client.configure(conference, {"scoring": {"model": "auto", "encoder": str(tmp_path)}})
     run, *used = match()
     assert (used, of_models(run)) == (["lm", 1], [])
+
+
+def test_a_refill_has_todays_scores_for_late_papers_and_for_rewritten_ones(
+    client, conference, match
+):
+    def text_scores(run):
+        return {(p.paper, p.reviewer): p.parts["text"] for p in client.pairs(run)}
+
+    def refilled_after(paper):
+        client.save(conference, "papers", [paper])
+        seats = text_scores(client.refill(conference).wait())
+        [reviewer] = [reviewer for own, reviewer in seats if own == paper["id"]]
+        [[today]] = client.scores_of(conference, [paper["id"]], [reviewer]).scores
+        assert seats[paper["id"], reviewer] == pytest.approx(today, abs=1e-6)
+        return seats
+
+    client.configure(conference, {"scoring": {"model": "lm"}})
+    first = text_scores(match()[0])
+    late = refilled_after({"id": "late", "title": "Grammars for sentences"})
+    assert first.items() < late.items()
+    rewritten = refilled_after({"id": "vision", "title": "Glazes of kilns"})
+    assert {pair[0] for pair in late if late[pair] != rewritten[pair]} >= {"vision"}
