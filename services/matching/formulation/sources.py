@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import compress
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import MatchingSnapshot
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.affinity import BIDS, SUBJECTS, TEXT
-from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed
 from peerage.shared.notices import MatchNotice, Notice, ScoreNotice
@@ -67,7 +67,7 @@ def open_blend(
         if snapshot.bids:
             bids = Bids(formulation, settings)
             sources[BIDS] = bids.rows
-            for name in sorted(bids.ignored, key=natural_key):
+            for name in (formulation.members[column].id for column in bids.ignored):
                 report.note(MatchNotice.BIDS_IGNORED(person=name, least=settings.min_positive_bids))
         if not sources:
             report.note(MatchNotice.NO_EVIDENCE())
@@ -76,6 +76,17 @@ def open_blend(
         blend = Blend(sources, weights, formulation.shape)
         report.note(*model_notices(snapshot, blend))
         yield blend
+
+
+def estimated_among(
+    snapshot: MatchingSnapshot, blobs: Blobs, paper: str, members: Sequence[str]
+) -> set[str]:
+    """Returns the members whose text score for a paper has no evidence, and so is estimated."""
+    unrated = [member for member in members if (paper, member) not in snapshot.ratings]
+    if TEXT not in snapshot.matrices or not unrated:
+        return set(unrated)
+    with ScoreMatrix.open(blobs, snapshot.matrices[TEXT]) as matrix:
+        return set(compress(unrated, np.isnan(matrix.pick([paper], unrated)[0])))
 
 
 def require_usable(
