@@ -213,6 +213,12 @@ class Review(Pair):
     answers: dict[Id, Given] = Field({}, description="Answers to the form's other questions.")
     confidence: Given | None = None
     text: Text = ""
+    earlier: dict[Id, Given] = Field(
+        {},
+        description="By question: the first answer, where it has changed since, as after a "
+        "rebuttal. An import that changes an answer fills this in.",
+        examples=[{"score": 3}],
+    )
 
 
 class MetaReview(Pair):

@@ -1,15 +1,31 @@
 """Checking a review's answers against the conference's form."""
 
-from collections.abc import Callable, Mapping, MutableMapping
+import math
+import re
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from peerage.shared.domain.forms import IJCNN, PLAIN, Form, FormQuestion
-from peerage.shared.domain.scales import ScaleValue
+from peerage.shared.domain.scales import ScaleValue, plain_label
 from peerage.shared.domain.statuses import verdict_of
 
 Complain = Callable[[str | None, str], None]  # reports a fault, given its field and its message
 
 COLUMNS = (*PLAIN.questions, *IJCNN.questions)  # Answers to other questions are under `answers`.
+_FIELDS = (*COLUMNS, "confidence")
+# What is stored where a reviewer has chosen not to answer. No label has capitals.
+ABSTAINED = "N/A"
+
+_ABSTENTIONS = re.compile(
+    r"(?:-?\d+\s*[-:.=]\s*)?"
+    r"(?:#?n/?a|not applicable|abstain(?:ed)?|no (?:answer|opinion|entry))\b.*",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def is_abstention(answer: object) -> bool:
+    return isinstance(answer, str) and bool(_ABSTENTIONS.fullmatch(answer))
 
 
 def form_of(review: Mapping[str, Any], chosen: Form | None) -> Form:
@@ -19,6 +35,8 @@ def form_of(review: Mapping[str, Any], chosen: Form | None) -> Form:
 
 def standardise(review: MutableMapping[str, Any], chosen: Form | None, complain: Complain) -> None:
     """Puts each answer that the review has in its standard spelling, in place."""
+    if chosen is None:  # Which answers a review has tells its form, so an N/A must not be one.
+        review.update({name: None for name in COLUMNS if is_abstention(review.get(name))})
     form = form_of(review, chosen)
     score = review.get("score")
     if isinstance(score, str) and form == PLAIN and verdict_of(score) is not None:
@@ -31,23 +49,36 @@ def standardise(review: MutableMapping[str, Any], chosen: Form | None, complain:
     for name in unknown:
         complain(name, f"the form has no such question; it has {', '.join(form.questions)}")
     for name, question in (form.questions | {"confidence": form.confidence}).items():
-        values = review if name in (*COLUMNS, "confidence") else other_answers
-        if values.get(name) is not None:
+        values = review if name in _FIELDS else other_answers
+        if is_abstention(values.get(name)) and plain_label(values[name]) not in question.labels:
+            values[name] = ABSTAINED
+        elif values.get(name) is not None:
             standardise_one(values, name, question, complain)
     if other_answers:
         review["answers"] = other_answers
+    if review.get("earlier"):
+        review["earlier"] = _changed_since(review["earlier"], review, form)
 
 
 def missing(review: Mapping[str, Any], chosen: Form | None) -> list[tuple[str | None, str]]:
-    """Returns a fault's field and message for each required answer that the review lacks."""
+    """Returns a fault's field and message if a review has no answer to count by."""
     if chosen is None:
-        is_empty = review.get("score") is None and review.get("recommendation") is None
+        is_empty = given(review, "score") is None and given(review, "recommendation") is None
         return [(None, "a score or a recommendation is required")] if is_empty else []
+    needed = [name for name, question in chosen.questions.items() if question.default is None]
+    is_empty = all(given(review, name) is None for name in needed)
+    return [(name, "a value is required") for name in needed if is_empty]
+
+
+def never_answered(reviews: Sequence[Mapping[str, Any]], chosen: Form | None) -> list[str]:
+    """Returns the questions without a default that all these reviews have left blank.
+
+    One reviewer may skip a question. If all do, its column has most likely been missed.
+    """
     return [
-        (name, "a value is required")
-        for name, question in chosen.questions.items()
-        if (review if name in COLUMNS else review["answers"]).get(name) is None
-        and question.default is None
+        name
+        for name, question in (chosen.questions.items() if chosen else ())
+        if question.default is None and all(_written(review, name) is None for review in reviews)
     ]
 
 
@@ -72,6 +103,30 @@ def merged(
     return {**stored, **given, "answers": stored["answers"] | given.get("answers", {})}
 
 
+def with_history(
+    stored: Mapping[str, Any], review: Mapping[str, Any], form: Form
+) -> dict[str, Any]:
+    """Returns a review that replaces a stored one, with the first of each answer that differs."""
+    before = {name: given(stored, name) for name in form.questions}
+    first = {name: answer for name, answer in before.items() if answer is not None}
+    earlier = first | stored["earlier"] | review["earlier"]
+    return {**review, "earlier": _changed_since(earlier, review, form)}
+
+
+def _changed_since(
+    earlier: Mapping[str, ScaleValue], review: Mapping[str, Any], form: Form
+) -> dict[str, ScaleValue]:
+    """Returns those earlier answers to the form's questions that are not the review's answers."""
+    changed = {}
+    for name in filter(earlier.__contains__, form.questions):
+        answer = earlier[name]
+        with suppress(ValueError):  # It counts for nothing, and may be on a scale of its own.
+            answer = form.questions[name].scale.check(answer)
+        if answer != given(review, name) and not is_abstention(answer):
+            changed[name] = answer
+    return changed
+
+
 def standardise_one(
     values: MutableMapping[str, Any], name: str, question: FormQuestion, complain: Complain
 ) -> None:
@@ -85,9 +140,14 @@ def standardise_one(
 
 
 def given(review: Mapping[str, Any], name: str) -> ScaleValue | None:
-    """Returns a review's answer to a question."""
-    answer: ScaleValue | None = review[name] if name in review else review["answers"].get(name)
-    return answer
+    """Returns a review's answer to a question, or None if it has none."""
+    answer = _written(review, name)
+    return None if answer == ABSTAINED else answer
+
+
+def _written(review: Mapping[str, Any], name: str) -> ScaleValue | None:
+    answer: ScaleValue | None = review.get(name) if name in _FIELDS else None
+    return review.get("answers", {}).get(name) if answer is None else answer
 
 
 def value(review: Mapping[str, Any], name: str, question: FormQuestion) -> float:
@@ -95,3 +155,30 @@ def value(review: Mapping[str, Any], name: str, question: FormQuestion) -> float
     if (answer := given(review, name)) is None:
         return 1 if question.default is None else question.default
     return question.scale.weight(answer)
+
+
+def values_of(reviews: Sequence[Mapping[str, Any]], form: Form) -> list[dict[str, float]]:
+    """Returns the number that each of the reviews has for each question, before weighting.
+
+    A question without an answer or a default gets the place on its scale that the review's other
+    answers have on theirs, each counting by how far it can move the score.
+    """
+    questions = form.questions.items()
+    values = [{name: float(value(each, name, q)) for name, q in questions} for each in reviews]
+    ends = {}  # by question: the answers that give the lowest score and the highest
+    for name, question in questions:
+        if question.default is None:
+            pairs = zip(reviews, values, strict=True)
+            seen = [own[name] for review, own in pairs if given(review, name) is not None] or [0]
+            low = question.scale.low if math.isfinite(question.scale.low) else min(seen)
+            high = question.scale.high if math.isfinite(question.scale.high) else max(seen)
+            ends[name] = (low, high) if question.weight >= 0 else (high, low)
+    for review, own in zip(reviews, values, strict=True):
+        answered = [name for name in ends if given(review, name) is not None]
+        if len(answered) < len(ends):
+            gained = sum(form.questions[n].weight * (own[n] - ends[n][0]) for n in answered)
+            possible = sum(form.questions[n].weight * (ends[n][1] - ends[n][0]) for n in answered)
+            share = gained / possible if possible else 0.5
+            for name in ends.keys() - answered:
+                own[name] = ends[name][0] + share * (ends[name][1] - ends[name][0])
+    return values

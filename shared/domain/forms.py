@@ -30,7 +30,9 @@ class FormQuestion(BaseModel):
     max: Number | None = None
     weight: Number = Field(1, description="The answer's multiplier in the review's score.")
     default: Number | None = Field(
-        None, description="The value of a missing answer. If unset, an answer is required."
+        None,
+        description="The value of a missing answer. If unset, a review without one "
+        "counts by its other answers.",
     )
     column: Id | None = Field(
         None, description="Part of the question's heading in a platform's export."

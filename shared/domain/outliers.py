@@ -33,7 +33,7 @@ def of_reviews(reviews: Sequence[Record], form: Form) -> Iterator[Outlier]:
             numbers = [(each, answers.given(each, name)) for each in reviews]
             yield from _far(numbers, name, f"decisions.form.questions.{name}")
     if form.confidence == IJCNN.confidence:  # The built-in question takes any scale.
-        levels = [(each, each.get("confidence")) for each in reviews]
+        levels = [(each, answers.given(each, "confidence")) for each in reviews]
         yield from _far(levels, "confidence", "decisions.form.confidence")
 
 

@@ -65,7 +65,7 @@ class Member(NamedTuple):
     @property
     def label(self) -> str:
         """The member's name and id, for messages."""
-        return f"{self.name} ({self.id})" if self.name not in ("", self.id) else self.id
+        return self.id if self.id.startswith(self.name) else f"{self.name} ({self.id})"
 
     @property
     def limit(self) -> int | None:

@@ -222,6 +222,9 @@ class DecisionNotice(Code):
         "1 to 5 weigh 0.8 to 1.2",
         action="decide",
     )
+    QUESTIONS_UNANSWERED = info(
+        "{count:review has|reviews have} no answer to {question!r}, and counted by the others"
+    )
     META_REVIEWS_ONE_SIDED = info(
         "The meta-reviews so far do not reach from rejection to acceptance, so they are scaled "
         "over the whole range that a meta-review could have"

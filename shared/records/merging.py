@@ -211,9 +211,11 @@ def _changed(
         return {**stored, **given} if is_news else stored
     if kind is not REVIEWS:
         return {**stored, **values}
-    if batch.is_import:  # An empty cell erases no part of a written review.
-        values = {name: value for name, value in values.items() if value not in BLANK}
-    return answers.merged(stored, values, batch.form)
+    if not batch.is_import:  # By hand, another answer is a correction and not a change of mind.
+        return answers.merged(stored, values, batch.form)
+    filled = {name: value for name, value in values.items() if value not in BLANK}
+    review = answers.merged(stored, filled, batch.form)  # An empty cell erases nothing.
+    return answers.with_history(stored, review, answers.form_of(review, batch.form))
 
 
 def _reviews_to_remove(tx: Tx, batch: RecordBatch, absent: set[Key]) -> set[Key]:

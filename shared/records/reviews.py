@@ -103,7 +103,9 @@ def load(
     outliers_in_reviews = list(outliers.of_reviews(reviews, form))  # by the raw confidences
     notices = _weigh_confidences(reviews, form, settings)
     reviewed = {review["paper"] for review in reviews}
-    scored = [_scored(review, form) for review in reviews]
+    values = answers.values_of(reviews, form)
+    scored = [_scored(review, own, form) for review, own in zip(reviews, values, strict=True)]
+    notices += _of_unanswered(reviews, form)
     metas = [meta for meta in metas if meta["paper"] in reviewed]
     scored_metas = _scored_metas(metas, form, settings)
     for own in (scored, scored_metas):
@@ -136,7 +138,7 @@ def _weigh_confidences(
     reviews: list[dict[str, Any]], form: Form, settings: DecisionSettings
 ) -> list[Notice]:
     """Converts confidence levels to weights in place, or warns that they count unconverted."""
-    given = {review["confidence"] for review in reviews}
+    given = {answers.given(review, "confidence") for review in reviews}
     levels = {each for each in given if isinstance(each, int | float)}
     if levels <= {1} or len(given) == 1:
         return []
@@ -158,15 +160,24 @@ def _weigh_confidences(
     return [DecisionNotice.CONFIDENCE_IS_WEIGHT(low=min(levels), high=max(levels), others=others)]
 
 
-def _scored(review: dict[str, Any], form: Form) -> ScoredReview:
-    values = {name: float(answers.value(review, name, q)) for name, q in form.questions.items()}
+def _of_unanswered(reviews: list[dict[str, Any]], form: Form) -> list[Notice]:
+    return [
+        DecisionNotice.QUESTIONS_UNANSWERED(review["paper"], review["reviewer"], question=name)
+        for name, question in form.questions.items()
+        if question.default is None
+        for review in reviews
+        if answers.given(review, name) is None
+    ]
+
+
+def _scored(review: dict[str, Any], values: dict[str, float], form: Form) -> ScoredReview:
     return ScoredReview(
         review["paper"],
         review["reviewer"],
         sum(q.weight * values[name] for name, q in form.questions.items()),  # Equation 1
         max(float(answers.value(review, "confidence", form.confidence)), 0.0),
         review["text"],
-        values.get(AWARD, 0) > 0,
+        values.get(AWARD, 0) > 0 and answers.given(review, AWARD) is not None,
         accepts=_accepts(review, form),
     )
 
@@ -254,6 +265,8 @@ def _standardise(reviews: list[dict[str, Any]], metas: list[dict[str, Any]], for
         answers.standardise(review, form, partial(complain, "review", review))
         for field, message in answers.missing(review, form):
             complain("review", review, field, message)
+    for name in () if report.faults else answers.never_answered(reviews, form):
+        report.fault(Place(), name, "no review answers this question of the form")
     for meta in metas:
         answers.standardise_one(
             meta, "recommendation", form.meta_review, partial(complain, "meta-review", meta)

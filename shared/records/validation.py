@@ -80,7 +80,10 @@ def _check_reviews(tx: Tx, batch: RecordBatch) -> None:
     if not batch.pairs[REVIEWS]:
         return
     merged = merging.of_pairs(tx, Reconciliation(tx, batch, REVIEWS)).after
-    faults = [answers.missing(review, batch.form) for review in merged.others.distinct]
+    reviews = merged.others.distinct
+    advice = "a value is required; if the reviewer gave none, write N/A"
+    missed = [(name, advice) for name in answers.never_answered(reviews, batch.form)]
+    faults = [answers.missing(review, batch.form) or missed for review in reviews]
     by_row = Column(faults, merged.others.codes)
     is_faulty = by_row.where(bool)
     for key, own in zip(merged.take(is_faulty), by_row.take(is_faulty), strict=True):

@@ -409,6 +409,7 @@ reviews = _pairs(
     required("answers", JSON),
     optional("confidence", Answer),
     required("text", Text),
+    required("earlier", JSON, server_default="{}"),  # by question: its first answer, if changed
 )
 meta_reviews = _pairs("meta_reviews", required("recommendation", Answer))
 

@@ -86,13 +86,19 @@ def rows_as_csv(rows: Sequence[Row], columns: Sequence[str]) -> Iterator[bytes]:
 def reviews_as_csv(reviews: Sequence[Row], columns: Sequence[str]) -> Iterator[bytes]:
     """Yields reviews as an import reads them: each question of the form is a column."""
     questions = list(dict.fromkeys(name for review in reviews for name in review.answers))
-    if not questions:
-        return rows_as_csv(reviews, columns)
-    fixed = [column for column in columns if column != "answers"]
-    return csv_chunks(
-        [*fixed, *questions],
-        ([*(getattr(r, c) for c in fixed), *map(r.answers.get, questions)] for r in reviews),
+    changed = list(dict.fromkeys(name for review in reviews for name in review.earlier))
+    fixed = [column for column in columns if column not in ("answers", "earlier")]
+    if not (questions or changed):
+        return rows_as_csv(reviews, [column for column in columns if column != "earlier"])
+    rows = (
+        [
+            *(getattr(r, c) for c in fixed),
+            *map(r.answers.get, questions),
+            *map(r.earlier.get, changed),
+        ]
+        for r in reviews
     )
+    return csv_chunks([*fixed, *questions, *(f"earlier_{name}" for name in changed)], rows)
 
 
 def scores_npz(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:

@@ -154,7 +154,7 @@ TABLES = {
 }
 COLUMNS = sorted(
     {"first_name", "last_name", *(n for k in (PAPERS, REVIEWERS, *PAIR_KINDS) for n in k.fields)}
-    - {"answers"}
+    - {"answers", "earlier"}
 )
 _OF_GROUP = {"group_max": "Most of the group", "group_min": "Fewest of the group"}
 _SETTING = re.compile(r"`(?:(?:matching|decisions|scoring|conflicts|export)\.)?([^`]+)`")

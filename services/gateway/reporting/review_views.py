@@ -27,6 +27,13 @@ class Answer(NamedTuple):
             return ""
         return f"{low:g} to {high:g}"
 
+    def movement(self, first: str | float) -> str:
+        """Says which way the answer has moved along its scale since the first one."""
+        old, new = (self.asked.labels.get(str(each), each) for each in (first, self.given or 0))
+        if isinstance(old, str) or isinstance(new, str):
+            return "changed"
+        return "up" if new > old else "down"
+
 
 class WrittenReview(NamedTuple):
     row: Row

@@ -180,8 +180,8 @@ def _read_topics(translation: Translation, table: Table) -> None:
 
 
 def _read_reviews(translation: Translation, table: Table) -> None:
-    """Reads the last version of each review."""
-    latest = {}
+    """Reads the last version of each review, and the scores of its first."""
+    latest: dict[tuple[str, str], Response] = {}
     by_version = sorted(
         table.records(), key=lambda record: ReviewAnswer(record[1].get("version", "")).number or 0
     )
@@ -189,7 +189,8 @@ def _read_reviews(translation: Translation, table: Table) -> None:
         lines = (line.rpartition(":") for line in row["scores"].splitlines())
         answers = {name.strip(): ReviewAnswer(value.strip()) for name, _, value in lines if name}
         pair = identifier(row["submission_#"]), _member_id(translation, row)
-        latest[pair] = Response(place, *pair, answers, row.get("text", ""))
+        first = latest[pair].earlier if pair in latest else answers
+        latest[pair] = Response(place, *pair, answers, row.get("text", ""), first)
     translation.reviews.extend(latest.values())
 
 

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
+from peerage.services.ingest.platforms import rebuttals
 from peerage.services.ingest.platforms.responses import (
     Response,
     ReviewAnswer,
@@ -35,8 +36,9 @@ def add_reviews(translation: Translation, responses: Sequence[Response]) -> None
     """Adds one file's reviews, as answers on the form or else as an overall score."""
     if not responses:
         return
-    choices = choices_in(responses)
     form = translation.batch.form
+    responses = rebuttals.joined(responses, form, translation.report)
+    choices = choices_in(responses)
     questions = dict((form or IJCNN).questions, confidence=(form or IJCNN).confidence)
     headings = headings_for(choices, questions)
     on_form = form or all(
@@ -81,13 +83,13 @@ def _add_each(
     needed: Collection[str],
     choices: Collection[str],
 ) -> None:
-    """Adds each response that has the `needed` answers. Its prose becomes the review's text."""
+    """Adds each response that has a `needed` answer. Its prose becomes the review's text."""
     for response in responses:
         given = {
             name: values[name].get(response.answers.get(heading, ReviewAnswer("")))
             for name, heading in headings.items()
         }
-        if any(given[name] is None for name in needed):
+        if needed and all(given[name] is None for name in needed):
             translation.report.skip(response.place.file, "review", "the score is missing")
             continue
         fields = {name: value for name, value in given.items() if name in _REVIEW_FIELDS}
@@ -100,14 +102,21 @@ def _add_each(
         others = {
             name: value for name, value in given.items() if name not in fields and value is not None
         }
+        earlier = {
+            name: values[name][answer]
+            for name, heading in headings.items()
+            if (answer := response.earlier.get(heading)) and answer in values[name]
+        }
         place, paper, reviewer, *_ = response
-        translation.add_pair(REVIEWS, place, paper, reviewer, **fields, answers=others, text=text)
+        more = {"answers": others, "text": text, "earlier": earlier}
+        translation.add_pair(REVIEWS, place, paper, reviewer, **fields, **more)
 
 
 def add_meta_reviews(translation: Translation, responses: Sequence[Response]) -> None:
     """Adds the recommendations in one file's meta-reviews."""
     if not responses:
         return
+    responses = rebuttals.joined(responses, None, translation.report)
     choices = choices_in(responses)
     question = (translation.batch.form or IJCNN).meta_review
     heading = headings_for(choices, {"recommendation": question}).get("recommendation")
@@ -120,7 +129,7 @@ def add_meta_reviews(translation: Translation, responses: Sequence[Response]) ->
         values = {answer: score_of_label(answer.label) for answer in choices[heading]}
         if None in values.values():
             values |= {answer: answer.number for answer in values if answer.number is not None}
-    for place, paper, reviewer, answers, _ in responses:
+    for place, paper, reviewer, answers, *_ in responses:
         if (value := values.get(answers.get(heading, ReviewAnswer("")))) is None:
             translation.report.skip(place.file, "meta-review", "the recommendation is missing")
         else:

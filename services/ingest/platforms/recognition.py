@@ -49,22 +49,28 @@ def _by_file(responses: Sequence[Response]) -> list[list[Response]]:
     """Groups reviews by file or sheet, as each has its own questions.
 
     A review that is in several files is kept only in the file with the most questions. A file with
-    "snapshot" in its name is the last choice.
+    "snapshot" in its name is the last choice, and gives the answers from before the rebuttal.
     """
     groups: dict[str | None, list[Response]] = {}
     for response in responses:
         groups.setdefault(response.place.file, []).append(response)
 
     def precedence(file: str | None) -> tuple[bool, int]:
-        return "snapshot" in str(file).lower(), -len(groups[file][0].answers)
+        return _is_snapshot(file), -len(groups[file][0].answers)
 
+    at_first = {_pair(each): each.answers for each in responses if _is_snapshot(each.place.file)}
     seen: set[tuple[str, str]] = set()
     without_repeats = []
     for file in sorted(groups, key=precedence):
-        group = groups[file]
-        pairs = [(identifier(response.paper), identifier(response.reviewer)) for response in group]
-        without_repeats.append(
-            [response for response, pair in zip(group, pairs, strict=True) if pair not in seen]
-        )
-        seen.update(pairs)
+        new = [response for response in groups[file] if _pair(response) not in seen]
+        without_repeats.append([r._replace(earlier=at_first.get(_pair(r), r.earlier)) for r in new])
+        seen.update(map(_pair, new))
     return without_repeats
+
+
+def _is_snapshot(file: str | None) -> bool:
+    return "snapshot" in str(file).lower()
+
+
+def _pair(response: Response) -> tuple[str, str]:
+    return identifier(response.paper), identifier(response.reviewer)

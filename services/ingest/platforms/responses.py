@@ -5,13 +5,14 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from peerage.shared.domain.answers import is_abstention
 from peerage.shared.domain.forms import FormQuestion
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.scales import Scale
 from peerage.shared.errors import Place
 
 _NUMBER = re.compile(
-    r"\s*([-+−]?[0-9]{1,9}(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)\s*(?:$|[-:.(]\s*\D)"
+    r"\s*([-+−]?[0-9]{1,9}(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)\s*(?:$|[-–—:.()=]\s*\D)"
 )
 
 _WORDING = {
@@ -40,6 +41,10 @@ class ReviewAnswer(NamedTuple):
     label: str
     code: str = ""  # The platform's number for it, if it gives one beside the label.
 
+    def __bool__(self) -> bool:
+        """Whether the question was answered: neither left blank nor marked as N/A."""
+        return bool(self.label or self.code) and not is_abstention(self.label)
+
     @property
     def number(self) -> float | None:
         """Returns the number that the code or the label starts with, as in "3: Good"."""
@@ -63,15 +68,16 @@ class Response(NamedTuple):
     reviewer: str
     answers: Mapping[str, ReviewAnswer]  # by heading
     text: str = ""
+    earlier: Mapping[str, ReviewAnswer] = {}  # its first answers, where an export still has them
 
 
 def choices_in(responses: Iterable[Response]) -> dict[str, set[ReviewAnswer]]:
     """Returns the distinct answers to each multiple-choice or numeric question, by heading."""
     given: dict[str, set[ReviewAnswer]] = {}
     for response in responses:
-        for heading, answer in response.answers.items():
+        for heading, answer in (*response.answers.items(), *response.earlier.items()):
             answers = given.setdefault(heading, set())
-            if answer.label or answer.code:
+            if answer:
                 answers.add(answer)
 
     def is_choice(answers: Collection[ReviewAnswer]) -> bool:

@@ -9,9 +9,16 @@ import numpy as np
 from pydantic import ValidationError
 
 from peerage.services.ingest.readers.grids import Row
-from peerage.services.ingest.readers.record_columns import LINK_PARTS, NAME_PARTS
+from peerage.services.ingest.readers.record_columns import (
+    EARLIER,
+    FINAL,
+    LINK_PARTS,
+    NAME_PARTS,
+    asked_twice,
+)
 from peerage.services.ingest.readers.tables import Table
 from peerage.shared.domain import answers
+from peerage.shared.domain.answers import is_abstention
 from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.id_resolver import WHOLE_NUMBER
 from peerage.shared.domain.names import fold, words_of
@@ -116,7 +123,7 @@ def _answered_pairs(
         n: table.columns[at] for n, at in enumerate(rest) if table.columns[at] not in _NO_ANSWERS
     }
     if asked and kind in (BIDS, EXPERTISE, REVIEWS, META_REVIEWS):
-        is_answered = others.where(lambda own: any(own[n].lower() not in _BLANK for n in asked))
+        is_answered = others.where(lambda own: any(_is_an_answer(own[n]) for n in asked))
         notice = partial(FileNotice.ROWS_UNANSWERED, file=table.file, column=asked[min(asked)])
         # Grouping keeps only the first of what may be millions.
         for group in grouped(notice(row=row) for row in rows[~is_answered].tolist()):
@@ -128,6 +135,10 @@ def _answered_pairs(
         ids.map(plain_ids(ids.distinct).__getitem__) for ids in (papers, reviewers)
     )
     return rows, papers, reviewers, others
+
+
+def _is_an_answer(cell: str) -> bool:
+    return cell.lower() not in _BLANK and not is_abstention(cell)
 
 
 def _entry(table: Table, row: Row, kind: RecordKind, report: ValidationReport) -> Entry | None:
@@ -187,7 +198,8 @@ def _values(
             values[column] = unescape_formula(cell)
             continue
         try:
-            cell = "" if cell.lower() in _NO_NUMBER else table.normalise_number(cell)
+            is_blank = cell.lower() in _NO_NUMBER and not (kind is REVIEWS and is_abstention(cell))
+            cell = "" if is_blank else table.normalise_number(cell)
         except ValueError as ambiguity:
             report.fault(place, column, str(ambiguity))
             return None
@@ -197,7 +209,21 @@ def _values(
             values.setdefault("answers", {})[column] = cell
     if kind is PAPERS and not values.get("status") and table.status_of_sheet:
         values["status"] = table.status_of_sheet
+    if kind is REVIEWS and values.get("answers"):
+        _take_latest_answers(values, table.wanted.optional)
     return _with_parts_joined(values) if kind is REVIEWERS else values
+
+
+def _take_latest_answers(review: dict[str, Any], columns: Collection[str]) -> None:
+    """Gives a review its latest answer to each question, and keeps the first beside it."""
+    others = review["answers"]
+    for name in asked_twice(others, columns):
+        own = review if name in answers.COLUMNS else others
+        in_turn = [others.pop(EARLIER + name, ""), own.get(name), others.pop(FINAL + name, "")]
+        if given := [each for each in in_turn if each and not is_abstention(each)]:
+            own[name] = given[-1]
+        if len(given) > 1:
+            review.setdefault("earlier", {})[name] = given[0]
 
 
 def _with_parts_joined(values: dict[str, Any]) -> dict[str, Any]:

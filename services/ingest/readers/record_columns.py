@@ -1,6 +1,9 @@
 """The columns of a conference folder's tables, and the everyday headings that mean them."""
 
+from collections.abc import Collection, Mapping
+
 from peerage.services.ingest.readers.headings import CONFLICT_WORDS, Columns
+from peerage.shared.domain import answers
 from peerage.shared.domain.forms import Form
 from peerage.shared.records.kinds import (
     BIDS,
@@ -15,6 +18,9 @@ from peerage.shared.records.kinds import (
 # Columns of the committee's table that are joined into `name`, and into `links`.
 NAME_PARTS = ("first_name", "middle_name", "last_name")
 LINK_PARTS = ("homepage", "google_scholar", "semantic_scholar", "dblp")
+
+# The starts of the names of a review's further columns for one question.
+EARLIER, FINAL = "earlier_", "final_"
 
 SCORES = Columns(required=("paper", "reviewer", "score"), kind="scores")
 
@@ -60,6 +66,12 @@ _HEADINGS = {
     REVIEWS: {"score": "rating overall_score overall_rating overall"},
     META_REVIEWS: {"recommendation": "rating score"},
 }
+# How a heading says that it has a question's answer from before the rebuttal, or from after it.
+_WHEN = {
+    EARLIER: "initial_{} original_{} preliminary_{} pre_rebuttal_{} {}_before {}_before_rebuttal",
+    FINAL: "updated_{} revised_{} post_rebuttal_{} {}_after {}_after_rebuttal",
+}
+_NO_COLUMNS = ("answers", "earlier")  # Each of their questions has a column of its own.
 # What an id is made from, in a table that has none.
 _INSTEAD_OF_IDS = {PAPERS: ("number", "title"), REVIEWERS: ("email", "name", "last_name")}
 
@@ -67,7 +79,9 @@ _INSTEAD_OF_IDS = {PAPERS: ("number", "title"), REVIEWERS: ("email", "name", "la
 def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
     """Returns the columns of a table of one kind of record. `form` adds a review's questions."""
     fields, noun = kind.fields, kind.name.removesuffix("s")
-    optional = [n for n, field in fields.items() if not field.is_required() and n != "answers"]
+    optional = [
+        n for n, field in fields.items() if not field.is_required() and n not in _NO_COLUMNS
+    ]
     headings = (_PAIR if kind in PAIR_KINDS else {}) | _HEADINGS.get(kind, {})
     if kind is REVIEWERS:
         optional += (*NAME_PARTS, *LINK_PARTS)
@@ -75,6 +89,10 @@ def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
         optional += form.questions
         headings = _PAIR
     synonyms = {heading: name for name, own in headings.items() for heading in own.split()}
+    if kind is REVIEWS:
+        repeated = _before_and_after(form.questions if form else answers.COLUMNS, synonyms)
+        optional += dict.fromkeys(repeated.values())
+        synonyms |= repeated
     is_a_list = kind in _INSTEAD_OF_IDS
     return Columns(
         required=[name for name, field in fields.items() if field.is_required()],
@@ -84,3 +102,28 @@ def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
         must_read=f"{CONFLICT_WORDS}|withdr[ae]w|desk_?rej" if is_a_list else "",
         kind=kind.name,
     )
+
+
+def asked_twice(filled: Collection[str], columns: Collection[str]) -> set[str]:
+    """Returns the questions whose earlier or final column is among a review's filled ones."""
+    return {
+        name.removeprefix(start)
+        for start in (EARLIER, FINAL)
+        for name in filled
+        # A form's own question, such as "final_rating", has an earlier column itself.
+        if name.startswith(start) and EARLIER + name not in columns
+    }
+
+
+def _before_and_after(questions: Collection[str], synonyms: Mapping[str, str]) -> dict[str, str]:
+    """Returns the headings of the questions' earlier and final answers, each with its column."""
+    named = {name: name for name in questions} | {
+        h: n for h, n in synonyms.items() if n in questions
+    }
+    return {
+        pattern.format(heading): start + name
+        for start, patterns in _WHEN.items()
+        for pattern in (start + "{}", *patterns.split())
+        for heading, name in named.items()
+        if FINAL + name not in questions
+    }

@@ -51,6 +51,7 @@ class Table:
         _report_columns(file, headings, names, columns, report)
         if columns.others:
             names = [name or cell.strip() for name, cell in zip(names, headings, strict=True)]
+        self.wanted = columns
         self.sheet = grid.sheet
         self.columns = [name for name in names if name]
         self._positions = [position for position, name in enumerate(names) if name]

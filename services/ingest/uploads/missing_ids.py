@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 from typing import Any
 
+from peerage.shared.domain.duplicates import place_keys
 from peerage.shared.domain.fields import plain_address
 from peerage.shared.domain.identity import are_different_names
 from peerage.shared.domain.names import fold, spelling_of
@@ -55,6 +56,11 @@ class _Person:
     @property
     def name_key(self) -> str:
         return spelling_of(self.name).exact or fold(self.name)
+
+    def is_colleague_of(self, other: "_Person") -> bool:
+        """Returns whether both give the same institution, however they write it, or none."""
+        own, theirs = self.institution, other.institution
+        return fold(own) == fold(theirs) or not place_keys(own).isdisjoint(place_keys(theirs))
 
     def may_be(self, known: "_Person") -> bool:
         """Returns whether no address tells this person from a known one of the same name."""
@@ -111,7 +117,7 @@ def _recognise(listed: Sequence[_Person], members: Iterable[_Person]) -> None:
         take(person, (m for m in at_address if not are_different_names(m.name, person.name)))
     namesakes = {p: [m for m in by_name[p.name_key] if p.may_be(m)] for p in listed if p.name}
     for person, own in namesakes.items():
-        take(person, (m for m in own if fold(m.institution) == fold(person.institution)))
+        take(person, (m for m in own if person.is_colleague_of(m)))
     # In the same list again, another institution is a correction. In a new list, it is a namesake.
     is_same_list = 2 * len(taken) > len(listed)
     bearers = Counter(person.name_key for person in listed if not person.id)

@@ -207,6 +207,18 @@ def test_many_rows_are_changed_at_once_and_back(chair, small):
     assert [r["id"] for r in conference.records("reviewers") if r["groups"]] == ["r0", "r3"]
 
 
+def test_a_papers_page_and_the_meeting_show_how_a_score_has_moved(chair, small):
+    rows = "p0,r0,3,6\np0,r1,7,5\np1,r0,4,\np1,r1,4,4\n"
+    conference = small(reviews=f"paper,reviewer,score,final score\n{rows}")
+    conference.api.decide(conference.id).wait()
+    for page in ("papers/p0", "decisions/meeting?paper=p0"):
+        chair.go(f"{conference.url}/{page}")
+        assert "6 (up from 3)" in chair.text
+        assert "5 (down from 7)" in chair.text
+    chair.go(f"{conference.url}/papers/p1")
+    assert " from 4" not in chair.text
+
+
 def test_a_review_is_shown_on_its_form_corrected_and_brought_back(chair, small):
     conference = small(reviews="paper,reviewer,recommendation,novelty\np0,r0,weak reject,poor\n")
     chair.go(f"{conference.url}/papers/p0")

@@ -6,7 +6,7 @@ import io
 import pytest
 
 from peerage.services.ingest.platforms import all_formats
-from peerage.services.ingest.readers.record_columns import columns_of
+from peerage.services.ingest.readers.record_columns import EARLIER, FINAL, columns_of
 from peerage.services.ingest.uploads.layout import TABLES
 from peerage.shared.records import queries
 from peerage.shared.records.kinds import PAPERS, REVIEWERS
@@ -81,6 +81,8 @@ def test_every_heading_of_a_folders_table_is_stored(store, kind):
     store.upload(CONTEXT)
     columns = columns_of(kind)
     known = [*columns.required, *columns.optional]
+    # A question's answers before and after a rebuttal are followed in test_rebuttals.py.
+    known = [name for name in known if not name.startswith((EARLIER, FINAL))]
     cells = {name: cell_of(name) for name in known}
     if kind.name == "overrides":
         cells["decision"] = "accept", "'accept'"
