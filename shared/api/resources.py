@@ -183,13 +183,23 @@ class HarvestRequest(Record):
     model_config = example(links=[{"reviewer": "r1", "url": "https://university.example/~r1"}])
 
     links: Annotated[list[Link], IN_PARTS] | None = Field(
-        None, description="By default, all reviewers' own `links`."
+        None, description="By default, all reviewers' own `links`, and everybody in DBLP's dump."
     )
 
 
 class Visit(Link):
     publications: int
     notes: list[str] = Field(description="What stopped or limited the visit to the link.")
+
+
+class DblpNamesake(BaseModel):
+    """Somebody in DBLP who has a member's name. To say that it is the member, harvest the `url`."""
+
+    name: str = Field(examples=["Ada Quill 0002"])
+    url: str
+    affiliations: list[str]
+    publications: int
+    latest_titles: list[str]
 
 
 class Harvested(Written):

@@ -1,6 +1,6 @@
 """The notices about a conference's files, records and people."""
 
-from peerage.shared.notices.model import Code, info, warning
+from peerage.shared.notices.model import Code, held_back, info, warning
 
 _AT_PLACE = "{place}: {problem}"
 
@@ -74,6 +74,14 @@ class FileNotice(Code):
     )
     BIBLIOGRAPHY_FLAWS = warning("{count:entry has|entries have} a flaw in an archive", _AT_PLACE)
     LINKS_TROUBLED = warning("Following the committee's links met problems", "{person}: {problem}")
+    NAMESAKES_IN_DBLP = held_back(
+        "{count:member shares|members share} their name with others, and got nothing from DBLP yet",
+        "{person} ({pages})",
+        "They or you can choose the right person beside their archive. Or add that person's page "
+        "to the member's `links`, and harvest again",
+        "edit_committee",
+    )
+    NOT_IN_DBLP = info("DBLP's dump has nobody by the name of {count:member}")
     HIDDEN_TEXT = warning(
         "{count:PDF has|PDFs have} text that a reader cannot see, which is left out of scoring",
         "paper {paper} ({text!r})",

@@ -54,6 +54,7 @@ class Config(BaseSettings):
     semantic_scholar_key: str | None = Field(None, repr=False)
     semantic_scholar_url: str = "https://api.semanticscholar.org"
     dblp_url: str = "https://dblp.org"
+    dblp_dump: str | None = None
     google_scholar_url: str = "https://scholar.google.com"
 
     max_upload_bytes: int = Field(16 * GB, gt=0)

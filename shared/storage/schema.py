@@ -227,6 +227,21 @@ deleted_publications = Table(
     required("origins", JSON),
 )
 
+# The people in DBLP's dump whom a person may be, or the one whom they are confirmed to be.
+dblp_namesakes = Table(
+    "dblp_namesakes",
+    metadata,
+    owner("person_id", "people", key=True),
+    key("pid"),
+    required("name", Text),
+    required("affiliations", JSON),
+    required("publications", JSON),  # kept so that confirming need not read the dump again
+    required("is_confirmed", Boolean),
+)
+
+# When each site may next be asked, by any job. A row is deleted once its time has passed.
+site_paces = Table("site_paces", metadata, key("site"), required("next_at", Timestamp))
+
 # The text of each distinct PDF, or why it has none.
 extractions = Table(
     "extractions",

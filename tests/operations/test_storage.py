@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 from datetime import UTC, datetime, timedelta
@@ -6,7 +7,7 @@ from peerage import embedded
 from peerage.shared.identity import keys
 from peerage.shared.records import erasure
 from peerage.shared.storage import schema
-from peerage.shared.storage.blobs import open_blobs
+from peerage.shared.storage.blobs import open_blobs, s3
 from tests.support import programs, servers, stacks
 
 
@@ -105,3 +106,9 @@ def test_a_backup_of_postgres_and_the_blobs_is_restored(
 def test_a_copy_of_the_embedded_store_is_a_backup(tmp_path, stored_run):
     with embedded.start(tmp_path / "store") as client:
         assert client.match(stored_run.conference).wait().total == stored_run.total
+
+
+def test_a_transfer_from_s3_has_no_short_time_limit_unless_the_operator_sets_one(monkeypatch):
+    monkeypatch.setattr(os, "environ", {"AWS_READ_TIMEOUT": "9s"})
+    s3._store.__wrapped__("s3://blobs")
+    assert os.environ == {"AWS_TIMEOUT": "24h", "AWS_READ_TIMEOUT": "9s"}

@@ -12,14 +12,17 @@ from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.http.transfers import receive
 from peerage.services.gateway.rest.idempotency import STARTS_JOB, Post, PostDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
-from peerage.shared.api.resources import FileOptions, HarvestRequest, ImportOptions
+from peerage.shared.api.resources import DblpNamesake, FileOptions, HarvestRequest, ImportOptions
 from peerage.shared.domain.scope import Scope
+from peerage.shared.records import dblp_namesakes
+from peerage.shared.records.participants import participants_of
 from peerage.shared.runtime.jobs.requests import (
     ArchiveImport,
     FolderImport,
     ImportRequest,
     PaperPdfImport,
 )
+from peerage.shared.runtime.service import BackendDep
 
 router = api_router(CONFERENCE, "uploads")
 
@@ -77,6 +80,15 @@ def harvest(scope: ScopeDep, post: PostDep, request: HarvestRequest | None = Non
     """Fill archives from Semantic Scholar, DBLP, Google Scholar or any page that links to PDFs."""
     wanted = request or HarvestRequest()
     return post.start(wanted, lambda: archives.harvest(post.context, scope, wanted))
+
+
+@router.get("/reviewers/{reviewer}/dblp-namesakes")
+def list_dblp_namesakes(
+    reviewer: PathId, scope: ScopeDep, backend: BackendDep
+) -> list[DblpNamesake]:
+    """The people in DBLP's dump whom the last harvest could not tell from this member."""
+    with backend.database.read() as tx:
+        return dblp_namesakes.open_ones(tx, scope, participants_of(tx, scope).member(reviewer).id)
 
 
 async def _import(post: Post, scope: Scope, model: type[ImportRequest], **fields: Any) -> Response:

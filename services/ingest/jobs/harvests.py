@@ -1,14 +1,18 @@
 """The harvest job, which starts a visit job for each link and saves the publications found."""
 
 import json
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
 from peerage.services.ingest.jobs import extraction
+from peerage.services.ingest.jobs.dblp_harvest import DblpHarvest
 from peerage.services.ingest.readers import bibliographies
 from peerage.services.ingest.readers.entries import checked
 from peerage.shared.api.resources import Harvested, HarvestRequest, Link, Visit
+from peerage.shared.domain.people import Member
 from peerage.shared.errors import BadInputError, Place, ValidationReport, counted
 from peerage.shared.notices import FileNotice
 from peerage.shared.records import writer
@@ -35,8 +39,11 @@ def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
         visit_runs = tx.execute(
             schema.runs.select().where(schema.runs.c.id.in_(children)).order_by(schema.runs.c.id)
         ).all()
-        if not visit_runs:
-            visit_jobs = [specs.VISIT.job(link) for link in _links(tx, work, request)]
+        committee = participants_of(tx, work.scope).committee
+        links = _links(work, request, committee)
+        dblp = DblpHarvest(tx, work, committee, links, of_everybody=not request.links)
+        if dblp.on_the_web and not visit_runs:
+            visit_jobs = [specs.VISIT.job(link) for link in dblp.on_the_web]
             return Wait(visit_jobs, f"Following {counted(len(visit_jobs), 'link')}", until=0.7)
         batch = RecordBatch(tx, work.scope, report)
     visits = [
@@ -47,6 +54,7 @@ def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
     pdf_errors = extraction.errors_by_pdf(work, pdfs)
     if unread := pdfs - pdf_errors.keys():
         return reading_pdfs(unread, until=0.95)
+    visits += dblp.visits(report)
 
     with batch.skipping_stale_rows():
         for visit, items in visits:
@@ -58,6 +66,7 @@ def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
 
     def save(tx: Tx) -> None:
         changes = writer.save(tx, batch)
+        dblp.save(tx)
         summary = Harvested(changes=changes, visits=[visit for visit, _ in visits])
         tx.execute(schema.runs.delete().where(schema.runs.c.id.in_(children)))
         runs.HARVEST.save(tx, work, summary, report.notices, {})
@@ -68,11 +77,13 @@ def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
 def run_visit(work: Work, link: Link) -> Done:
     """Fetches the publications behind one link. A failing site adds a note, not an error."""
     from peerage.services.ingest.web import SOURCES
+    from peerage.services.ingest.web.pace import Pace
     from peerage.services.ingest.web.visitor import LimitError, NotFetchedError, Visitor
 
     url = link.url if "://" in link.url else f"https://{link.url}"
     with outbound.client(work.config, timeout=20) as http:
-        visitor = Visitor(http, work.config, work.blobs.put, lambda step: work.progress(0.5, step))
+        progress = partial(work.progress, 0.5)
+        visitor = Visitor(http, work.config, Pace(work.database), work.blobs.put, progress)
         try:
             for follow in SOURCES:
                 if follow(visitor, url):
@@ -91,19 +102,19 @@ def run_visit(work: Work, link: Link) -> Done:
     return Done(lambda tx: runs.VISIT.save(tx, work, visit, (), blobs))
 
 
-def _links(tx: Tx, work: Work, request: HarvestRequest) -> list[Link]:
+def _links(work: Work, request: HarvestRequest, committee: Mapping[str, Member]) -> list[Link]:
     """Returns the links that the request gives, or else those of the whole committee."""
-    committee = participants_of(tx, work.scope).committee.values()
     stored = [
-        Link(reviewer=member.id, url=url[:250]) for member in committee for url in member.links
+        Link(reviewer=member.id, url=url[:250])
+        for member in committee.values()
+        for url in member.links
     ]
     links = request.links or stored
-    known = {member.id for member in committee}
-    if not links:
+    if not (links or work.config.dblp_dump):
         raise BadInputError(
             "There are no links to follow. Add some to the request, or to reviewers' `links`."
         )
-    if unknown := [link.reviewer for link in links if link.reviewer not in known]:
+    if unknown := [link.reviewer for link in links if link.reviewer not in committee]:
         raise BadInputError(f"Reviewer {unknown[0]!r} is not on the committee. Check the id.")
     return links
 

@@ -3,13 +3,17 @@
 import re
 
 from peerage.services.ingest.readers import grids
+from peerage.services.ingest.readers.dblp_dump import MIXED_PAGE, publication_in
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.errors import UnreadableError
 from peerage.services.ingest.web.visitor import BlockedError, NotFetchedError, Visitor
 from peerage.shared.errors import ValidationReport
 
 _LINK = re.compile(r"//dblp\.[\w.-]+(/(?:pid|pers)/[^?#]+?)(?:\.(?:html|xml|bib))?/?(?:$|[?#])")
-_BLOCKED = "DBLP blocks us; export the person's page there as BibTeX, and upload that"
+_BLOCKED = (
+    "DBLP blocks us; export the person's page there as BibTeX and upload that, or have the "
+    "operator install DBLP's dump"
+)
 
 
 def follow(visitor: Visitor, link: str) -> bool:
@@ -22,19 +26,9 @@ def follow(visitor: Visitor, link: str) -> bool:
         raise BlockedError(_BLOCKED) from error
     except UnreadableError as error:
         raise NotFetchedError(f"DBLP's answer {error}") from error
-    for record in person.iterfind("r/*"):
-        if record.tag != "proceedings" and (title := record.find("title")) is not None:
-            visitor.publications.append(
-                {
-                    "title": "".join(title.itertext()).removesuffix("."),
-                    "year": record.findtext("year"),
-                    # DBLP tells namesakes apart by a number after the name.
-                    "authors": [
-                        re.sub(r" \d{4}$", "", author.text or "")
-                        for author in record.iter("author")
-                    ],
-                }
-            )
+    if person.find("person[@publtype='disambiguation']") is not None:
+        raise NotFetchedError(MIXED_PAGE)
+    visitor.publications += filter(None, map(publication_in, person.iterfind("r/*")))
     return True
 
 

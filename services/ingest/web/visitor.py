@@ -11,6 +11,7 @@ from bs4 import BeautifulSoup, ParserRejectedMarkup
 from protego import Protego
 
 from peerage.services.ingest.readers.encoding import FileContent
+from peerage.services.ingest.web.pace import Pace
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.outbound import AGENT
 
@@ -22,6 +23,7 @@ _LONGEST_ROBOTS_TXT = 2 * 2**20
 _CLOSED = "User-agent: *\nDisallow: /"
 _MOST_REDIRECTS = 5
 _MOST_TRIES = 4
+_LONGEST_HOLD = 3600  # seconds for which one answer can keep everybody from a site
 _BLOCKING_STATUSES = (401, 403, 429, 451, 503, 999)
 
 
@@ -48,6 +50,7 @@ class Visitor:
 
     http: httpx.Client
     config: Config
+    pace: Pace
     keep_pdf: Callable[[bytes], str]
     progress: Callable[[str], None]
     publications: list[dict[str, Any]] = field(default_factory=list)
@@ -55,7 +58,6 @@ class Visitor:
     _started: float = field(default_factory=time.monotonic)
     _bytes_fetched: int = 0
     _robots: dict[str, Protego] = field(default_factory=dict)
-    _next_request_at: dict[str, float] = field(default_factory=dict)
 
     def get(self, url: str | httpx.URL, *, api: Mapping[str, str] | None = None) -> Page:
         """Fetches a page, or raises NotFetchedError.
@@ -111,15 +113,17 @@ class Visitor:
             pause = (
                 int(asked) if asked.isdecimal() else self.config.crawl_delay_seconds * 3**attempt
             )
+            self.pace.hold(_site_of(url), min(pause, _LONGEST_HOLD))
             if pause > self._seconds_left():
                 break
-            self._next_request_at[url.host] = time.monotonic() + pause
         return response, content
 
     def _fetch(self, url: httpx.URL, headers: Mapping[str, str]) -> tuple[httpx.Response, bytes]:
-        """Makes one request, after waiting out the host's crawl delay."""
-        pause = self._next_request_at.get(url.host, 0) - time.monotonic()
-        time.sleep(max(0, min(pause, self._seconds_left())))
+        """Makes one request, when it is this visit's turn at the site."""
+        rules = self._robots.get(str(url.join("/robots.txt")))
+        asked = min((rules and rules.crawl_delay(AGENT)) or 0, _LONGEST_HOLD)
+        delay = max(self.config.crawl_delay_seconds, asked)
+        self._wait_for_turn(_site_of(url), delay)
         content = bytearray()
         self._check_limits()
         with self.http.stream("GET", url, headers=headers) as response:
@@ -129,10 +133,18 @@ class Visitor:
                 self._check_limits()
                 if len(content) > LARGEST_FILE:
                     raise NotFetchedError(f"{url} is over {LARGEST_FILE // 2**20} MB")
-        rules = self._robots.get(str(url.join("/robots.txt")))
-        delay = max(self.config.crawl_delay_seconds, (rules and rules.crawl_delay(AGENT)) or 0)
-        self._next_request_at[url.host] = time.monotonic() + delay
+        self.pace.hold(_site_of(url), delay)
         return response, bytes(content)
+
+    def _wait_for_turn(self, site: str, delay: float) -> None:
+        """Waits until a site is free. Other visits' turns do not use up this one's time."""
+        is_overtaken = False
+        while pause := self.pace.take_turn(site, delay):
+            if pause > self._seconds_left():
+                raise LimitError(f"{site} is not to be asked for {pause:,.0f} seconds; try later")
+            time.sleep(pause)
+            self._started += pause if is_overtaken else 0
+            is_overtaken = True
 
     def _seconds_left(self) -> float:
         return self._started + self.config.crawl_seconds - time.monotonic()
@@ -142,6 +154,10 @@ class Visitor:
             raise LimitError(f"Stopped at the limit of {self.config.crawl_seconds:g} seconds")
         if self._bytes_fetched > MOST_BYTES:
             raise LimitError(f"Stopped at the limit of {MOST_BYTES // 2**20} MB")
+
+
+def _site_of(url: httpx.URL) -> str:
+    return url.netloc.decode().removeprefix("www.")
 
 
 def _robots_text(response: httpx.Response, content: bytes) -> str:

@@ -95,6 +95,10 @@ def drop_old_copies() -> None:
 
 @cache
 def _store(url: str) -> S3Store:
+    # By default a whole request may take 30 seconds, which a matrix of gigabytes exceeds.
+    # obstore's `client_options` would replace all of the operator's variables.
+    os.environ.setdefault("AWS_TIMEOUT", "24h")
+    os.environ.setdefault("AWS_READ_TIMEOUT", "2min")
     return S3Store.from_url(url)
 
 

@@ -28,7 +28,7 @@ from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
 from peerage.shared.api.integration import Webhook
 from peerage.shared.api.progress import Progress
 from peerage.shared.api.questions import Answered, OpenQuestion, Same
-from peerage.shared.api.resources import Conference, Inventory, Job, Platform, Saved
+from peerage.shared.api.resources import Conference, DblpNamesake, Inventory, Job, Platform, Saved
 from peerage.shared.api.results import (
     COLLECTIONS,
     AssignmentRun,
@@ -162,6 +162,11 @@ class Client:
         """Starts filling archives from pairs of a reviewer and a URL, or else members' links."""
         body = {"links": [{"reviewer": reviewer, "url": url} for reviewer, url in links]}
         return self._start(HarvestRun, path(conference, "harvests"), json=body)
+
+    def dblp_namesakes(self, conference: str, reviewer: str) -> list[DblpNamesake]:
+        """Returns the people in DBLP whom a member may be. Harvest the `url` of the right one."""
+        url = path(conference, "reviewers", reviewer, "dblp-namesakes")
+        return [DblpNamesake(**each) for each in self.session.call("GET", url)]
 
     def exclude(self, conference: str, reviewer: str, key: str, *, excluded: bool = True) -> None:
         """Leaves a publication out of the scores, or with `excluded=False` takes it back in."""

@@ -23,6 +23,7 @@ from peerage.shared.api.resources import Changes, HarvestRequest, Link
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotFoundError
 from peerage.shared.files.zipstream import zip_chunks
+from peerage.shared.records import dblp_namesakes
 from peerage.shared.records.kinds import ARCHIVES
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs.requests import ArchiveImport, ImportRequest, OwnArchiveImport
@@ -71,8 +72,11 @@ def show_archive(page: PageDep, listing: ListingDep, job: str = "") -> Response:
     with page.read() as tx:
         list_archive(tx, scope, reviewer, listing)
         added = addition(tx, page, job)
+        namesakes = dblp_namesakes.open_ones(tx, scope, reviewer)
     topics = Ask(scope, page.context.backend)(TopicsQuery(reviewer=reviewer))
-    return page.render("archive", listing=listing, topics=topics.words, addition=added)
+    return page.render(
+        "archive", listing=listing, topics=topics.words, addition=added, namesakes=namesakes
+    )
 
 
 @members.post("/archive/files")

@@ -16,7 +16,7 @@ from peerage.services.gateway.readers import stored
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.expertise import Ranking
 from peerage.shared.domain.scales import BIDS
-from peerage.shared.records import inventory, kinds
+from peerage.shared.records import dblp_namesakes, inventory, kinds
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments, runs
 from peerage.shared.storage.database import Tx
@@ -41,6 +41,7 @@ def show_reviewer(
         values = _records(tx, viewer, reviewer)
         archive_pages.list_archive(tx, scope, reviewer, listing)
         values["addition"] = archive_pages.addition(tx, page, job)
+        values["namesakes"] = dblp_namesakes.open_ones(tx, scope, reviewer)
     if with_slow_parts:
         hidden = viewer.screen.hidden
         ranked = ask.soon(Ranking(reviewer=reviewer, hidden=hidden, limit=10, cursor=cursor))

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from peerage.shared.records import dblp_namesakes
+from peerage.shared.storage import schema
 from peerage.shared.synthetic.sample import draw
 from peerage.shared.synthetic.typesetting import typeset
 from tests.services.gateway.console.browsing import PASSWORD, file
@@ -16,6 +18,22 @@ ADDRESSES = {member["id"]: member["email"] for member in draw().reviewers()}
 
 def papers_of(person):
     return set(re.findall(r"/papers/(\d+)", person.page.content()))
+
+
+def test_a_member_says_which_namesake_in_dblp_they_are(invited, sample, server):
+    found = {"title": "Synthetic moss graphs", "year": "2024", "authors": []}
+    with server.database.write() as tx:
+        mine = schema.reviewers.select().filter_by(conference_id=sample.rpartition("/")[2], id="r7")
+        person = tx.execute(mine).one().person_id
+        about = {"person_id": person, "affiliations": ["North Lab"], "publications": [found]}
+        pages = [about | {"pid": f"1/{n}", "name": f"Mei Lin 000{n}"} for n in (1, 2)]
+        dblp_namesakes.offer(tx, [person], pages)
+    reviewer = invited(sample, ADDRESSES["r7"])
+    reviewer.follow("Keep your archive")
+    reviewer.sees("Which of these people in DBLP are you?", "namesakes")
+    reviewer.press("This is me", reviewer.row("Mei Lin 0002"))
+    reviewer.sees("1 publication added")
+    assert "Which of these people" not in reviewer.text
 
 
 def test_a_reviewer_keeps_an_archive_rates_papers_and_declares_a_conflict(chair, invited, sample):

@@ -15,7 +15,7 @@ from tests.support.processes import LOOPBACK
 
 
 @pytest.fixture
-def follow():
+def follow(pace):
     """Follows a link, which may be a path on the site, and gives the visitor and the site."""
     with ExitStack() as stack:
 
@@ -32,7 +32,7 @@ def follow():
             }
             config = Config(database_url="", blob_url="", **settings)
             http = stack.enter_context(outbound.client(config, 10))
-            found = Visitor(http, config, bytes.decode, lambda _: None)
+            found = Visitor(http, config, pace, bytes.decode, lambda _: None)
             try:
                 any(
                     source(found, site.url + link if link[0] == "/" else link) for source in SOURCES
@@ -182,9 +182,16 @@ def test_dblp_is_read_from_an_old_link_too(follow):
 def test_dblps_bot_check_is_said_to_block_us(follow, path, answer):
     pages = {path: answer, "/pid/1/2.xml": answer, "/check": "Are you a robot?"}
     found, _ = follow(f"https://dblp.org{path}", pages)
-    assert found.notes == [
-        "DBLP blocks us; export the person's page there as BibTeX, and upload that"
-    ]
+    [note] = found.notes
+    assert note.startswith("DBLP blocks us; export the person's page there as BibTeX and upload")
+
+
+def test_a_page_of_dblp_that_mixes_people_gives_no_publications(follow):
+    page = '<person publtype="disambiguation"/><r><article><title>Moss</title></article></r>'
+    found, _ = follow(
+        "https://dblp.org/pid/1/2", {"/pid/1/2.xml": f"<dblpperson>{page}</dblpperson>"}
+    )
+    assert (found.publications, "mixes several people" in found.notes[0]) == ([], True)
 
 
 @pytest.mark.parametrize(
