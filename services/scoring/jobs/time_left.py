@@ -66,7 +66,7 @@ def _seconds_for_one(
 def joining_step(tx: Tx, preparations: Sequence[str]) -> str:
     """Returns the step for a job that waits on these preparations: theirs, with its time left."""
     query = sa.select(jobs.c.step).filter_by(state=State.WAITING).where(jobs.c.id.in_(preparations))
-    return tx.scalar(query.limit(1)) or "Embedding documents"
+    return tx.scalar(query.where(jobs.c.step != "").limit(1)) or "Embedding documents"
 
 
 def renew(tx: Tx, work: Work, settings: ScoringSettings) -> None:

@@ -66,11 +66,17 @@ def submit(tx: Tx, scope: Scope, request: JobRequest, requested_by: str = "") ->
 
 
 def submit_in_background(tx: Tx, scope: Scope, request: JobRequest) -> None:
-    """Adds a low-priority job, unless a job of its kind is already waiting to start."""
+    """Adds a low-priority job, unless a job of its kind is already waiting to start.
+
+    It waits for a running job of its kind, as both would otherwise plan the same work.
+    """
     _lock(tx, scope.conference)
     pending = sa.select(jobs.c.id).filter_by(conference_id=scope.conference, kind=request.kind)
-    if not tx.scalar(pending.where(jobs.c.state.in_((State.WAITING, State.QUEUED))).limit(1)):
-        _insert(tx, scope, request, State.QUEUED, background=True)
+    if tx.scalar(pending.where(jobs.c.state.in_((State.WAITING, State.QUEUED))).limit(1)):
+        return
+    ahead = unfinished(tx, scope.conference, request.kind)
+    job = _insert(tx, scope, request, State.WAITING if ahead else State.QUEUED, background=True)
+    _await(tx, job, ahead, must_succeed=False)
 
 
 def unfinished(tx: Tx, conference: str, *kinds: Kind) -> list[str]:
@@ -270,12 +276,17 @@ def _announce_end(tx: Tx, job: Row) -> None:
 
 
 def _return_to_background(tx: Tx, awaited: Collection[str]) -> None:
-    """Makes the preparation jobs among `awaited` low-priority again, if no job waits for them."""
+    """Makes the preparations among `awaited` low-priority again, if only preparations wait."""
     if awaited:
+        waiter = jobs.alias()
         forgotten = sa.select(jobs.c.id).where(
             jobs.c.id.in_(awaited),
             jobs.c.kind == Kind.PREPARATION,
-            ~sa.exists().where(job_waits.c.awaited_id == jobs.c.id),
+            ~sa.exists().where(
+                job_waits.c.awaited_id == jobs.c.id,
+                job_waits.c.job_id == waiter.c.id,
+                waiter.c.kind != Kind.PREPARATION,
+            ),
         )
         for job in tx.scalars(forgotten).all():
             family = (jobs.c.id == job) | (jobs.c.parent_id == job)

@@ -80,6 +80,12 @@ class Conference:
         with self.database.write() as tx:
             assert erasure.collect(tx, self.scope.organisation, self.blobs) is not None
 
+    def handle(self, claim):
+        """Calls a job's handler, and returns its outcome unsaved."""
+        stores = self.config, self.database, self.blobs
+        work = Work(claim.id, claim.scope, claim.job.request, *stores, lambda *_: None)
+        return HANDLERS[claim.job.kind](work)
+
     def _run(self, request):
         with self.database.write() as tx:
             job = lifecycle.submit(tx, self.scope, specs.SCORES.job(request))
@@ -92,9 +98,7 @@ class Conference:
             with self.database.write() as tx:
                 if (claim := lifecycle.claim(tx, "scoring", 60)) is None:
                     return
-            stores = self.config, self.database, self.blobs
-            work = Work(claim.id, claim.scope, claim.job.request, *stores, lambda *_: None)
-            outcome = HANDLERS[claim.job.kind](work)
+            outcome = self.handle(claim)
             with self.database.write() as tx:
                 attempts.save_outcome(tx, claim, outcome)
 

@@ -44,6 +44,35 @@ def test_a_shard_leaves_out_what_another_job_has_done_since_it_was_planned(datab
     assert sorted(len(pack["keys"]) for pack in packs) == [1, 2]
 
 
+def test_a_document_that_arrives_during_a_preparation_is_not_planned_twice(small):
+    def claim_all():
+        with small.database.write() as tx:
+            return list(iter(lambda: lifecycle.claim(tx, "scoring", 60), None))
+
+    def prepare():
+        with small.database.write() as tx:
+            lifecycle.submit_in_background(
+                tx, small.scope, specs.PREPARATION.job(PreparationRequest())
+            )
+
+    with small.database.write() as tx:
+        writer.change_conference(tx, small.scope, None, {"scoring": {"model": "lm"}})
+    prepare()
+    running = claim_all()
+    small.save(PAPERS, {"id": "late", "title": "Moss"})
+    prepare()
+    while running := running + claim_all():  # As many slots as jobs, which all run at once.
+        outcomes = [(claim, small.handle(claim)) for claim in running]
+        with small.database.write() as tx:
+            for claim, outcome in outcomes:
+                attempts.save_outcome(tx, claim, outcome)
+        running = []
+    with small.database.read() as tx:
+        packs = tx.execute(schema.feature_packs.select()).mappings().all()
+    counted = [key for pack in packs for key in pack["keys"]]
+    assert len(counted) == len(set(counted)) == 24 + 48 + 1
+
+
 @pytest.mark.parametrize(("count", "workers"), [(300, 2), (835, 2), (835, 4), (20_000, 16)])
 def test_workers_that_take_embedding_shards_in_turn_end_together(count, workers):
     documents = [str(number) for number in range(count)]

@@ -179,6 +179,35 @@ def test_background_work_yields_again_once_nobody_waits_for_it(do, scope, submit
     assert [claim("scoring").id, claim("scoring").id] == [other, preparation]
 
 
+@pytest.mark.parametrize("has_failed", [False, True])
+def test_background_work_follows_the_running_job_of_its_kind(do, scope, claim, has_failed):
+    prepare = lifecycle.submit_in_background, scope, JobRequest(Kind.PREPARATION, {})
+    do(*prepare)
+    running = claim("scoring")
+    for _ in range(2):
+        do(*prepare)
+    assert claim("scoring") is None
+    if has_failed:
+        do(lifecycle.fail, running, ProblemType.JOB_FAILED("no"))
+    else:
+        do(lifecycle.succeed, running)
+    assert claim("scoring").job.kind == Kind.PREPARATION
+    assert claim("scoring") is None
+
+
+def test_background_work_yields_again_though_more_of_it_waits(do, scope, submit, claim, row):
+    prepare = lifecycle.submit_in_background, scope, JobRequest(Kind.PREPARATION, {})
+    do(*prepare)
+    claim("scoring")
+    do(*prepare)
+    preparations = do(lifecycle.unfinished, scope.conference, Kind.PREPARATION)
+    scores = submit(Kind.SCORES)
+    do(lifecycle.wait, claim("scoring"), [], "Embedding", 0.8, preparations)
+    assert [row(job).background for job in preparations] == [False, False]
+    do(lifecycle.cancel, scope.conference, scores)
+    assert [row(job).background for job in preparations] == [True, True]
+
+
 def test_one_organisations_many_jobs_do_not_hold_up_anothers(do, submit, claim):
     many = [submit(Kind.DECISIONS) for _ in range(4)]
     assert claim("decisions").id == many[0]
