@@ -70,7 +70,7 @@ def _patch(
     def part(own_papers: list[str], own_reviewers: list[str]) -> DenseMatrix:
         """Scores some of the matrix, with each self-assessment in its pair's place."""
         scores = scorer.scores(own_papers, own_reviewers).astype(np.float32, copy=False)
-        Scale(*whole.scale, whole.average_output).apply(scores)
+        Scale(*whole.scale, whole.average_output, has_room=True).apply(scores)
         matrix = DenseMatrix(own_papers, own_reviewers, scores)
         shares = records.own_shares
         rows = matrix.rows_of(papers)[shares.papers]

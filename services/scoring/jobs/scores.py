@@ -115,7 +115,7 @@ def _scale(scored: Scored, settings: ScoringSettings, ratings: RatingScale) -> S
     """Returns the map from a model's outputs to scores from 0 to 1."""
     if scored.ratings:  # A learned model predicts on the scale of the self-assessments.
         return Scale.of(scored.scores, *ratings)
-    line = Scale.of(scored.scores)
+    line = Scale.of(scored.scores)._replace(has_room=True)
     if scored.model == "lm" and settings.lm_form != "ratio":
         return line  # These outputs are mostly a term for the paper, so their average says nothing.
     return line._replace(average=scaling.mean(scored.scores))

@@ -7,7 +7,7 @@ import numpy as np
 from peerage.shared.numerics.arrays import Floats, on_all_cores, row_blocks
 
 AVERAGE_SCORE = 0.25  # the most that an average pair scores. A pair with no bid is worth the same.
-_PRESSED = 0.1  # the share of the range above the average that makes room for higher late scores
+_ROOM = 0.02  # the top of the range, into which all scores from 0.98 upwards are pressed
 
 
 class Scale(NamedTuple):
@@ -16,11 +16,15 @@ class Scale(NamedTuple):
     A few very poor pairs can put all the others near 1, where they look alike and a bid outweighs
     any difference. So if `average` would be above AVERAGE_SCORE, it becomes that. The map is then
     two lines that meet there: above the average, differences keep their proportions.
+
+    A late paper or reviewer can have outputs above `high`. A scale that `has_room` for those rises
+    ever more slowly above 0.98 and never reaches 1, so that `high` becomes 0.99.
     """
 
     low: float
     high: float
     average: float | None = None  # Without it, the map is one line.
+    has_room: bool = False
 
     @classmethod
     def of(cls, scores: Floats, *also: float) -> "Scale":
@@ -30,27 +34,21 @@ class Scale(NamedTuple):
         return cls(low, high) if low != high else cls(low - 0.5, high + 0.5)
 
     def apply(self, scores: Floats) -> Floats:
-        """Maps the scores in place, and returns them.
-
-        Late scores can be above `high`. The highest few are then pressed together, not made equal.
-        """
+        """Maps the scores in place, and returns them. Each result depends on that score alone."""
         span = self.high - self.low
-        top = float(np.fmax.reduce(scores, axis=None, initial=self.high))
-        if top > self.high:
-            middle = self.low if self.average is None else self.average
-            knee = self.high - _PRESSED * (self.high - middle)
-            above = scores > knee
-            scores[above] = knee + (scores[above] - knee) * ((self.high - knee) / (top - knee))
         bend = 0 if self.average is None else (self.average - self.low) / span
 
         def rescale(rows: slice) -> None:
             part = scores[rows]
             part -= self.low
             part /= span
-            np.clip(part, 0, 1, out=part)
+            np.clip(part, 0, np.inf if self.has_room else 1, out=part)
             if AVERAGE_SCORE < bend < 1:
                 upper = 1 - (1 - part) * ((1 - AVERAGE_SCORE) / (1 - bend))
                 np.maximum(part * (AVERAGE_SCORE / bend), upper, out=part)
+            if self.has_room:
+                is_high = part > 1 - _ROOM
+                part[is_high] = 1 - _ROOM**2 / (part[is_high] - 1 + 2 * _ROOM)
 
         on_all_cores(rescale, row_blocks(scores.shape))
         return scores

@@ -57,6 +57,18 @@ def test_a_word_that_only_a_late_paper_and_a_later_archive_share_counts(small):
     assert row.pop("botanist") > max(row.values()) + 0.5
 
 
+def test_late_reviewers_rank_by_their_archives_whenever_each_came(small):
+    earlier = small.scores(small.score(model="embedding"))
+    # Each archive is closer to p0 than any earlier archive is to any paper.
+    for reviewer, ending in (("closer", "image"), ("closest", ""), ("close", "in real time")):
+        small.save(REVIEWERS, {"id": reviewer})
+        small.save(ARCHIVES, {"reviewer": reviewer, "title": f"{title(0, 0)} {ending}"})
+        run = small.update()
+    assert run.summary.is_extension
+    close, closer, closest = (small.scores(run)["p0", r] for r in ("close", "closer", "closest"))
+    assert max(earlier.values()) < close < closer < closest < 1
+
+
 def test_patches_stay_few_and_outlast_collection_and_backups(small, monkeypatch):
     monkeypatch.setattr(patches, "MOST_PATCHES", 2)
     small.score(model="lm")

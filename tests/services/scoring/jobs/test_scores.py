@@ -84,7 +84,8 @@ def test_the_latest_scores_are_the_current_ones(http, conference, scored):
 @pytest.mark.everywhere
 def test_a_score_request_and_why(client, conference, scored):
     table = client.scores_of(conference, ["syntax", "vision"], ["own", "new", "eye"])
-    assert (table.scores[0][:2], table.conflicts) == ([1, None], [("syntax", "own")])
+    best = pytest.approx(0.99)
+    assert (table.scores[0][:2], table.conflicts) == ([best, None], [("syntax", "own")])
     why = client.explain(conference, "vision", "eye")
     assert why.score == table.scores[1][2]
     assert why.publications[-1].title == "Image depth"

@@ -23,7 +23,10 @@ def test_a_low_average_stays_where_it_is():
 
 
 def test_late_scores_above_all_earlier_ones_keep_their_order():
-    late = Scale(-10, 2, average=0).apply(np.array([[0, 1, 1.9, 2, 3, 5, np.nan]], np.float32))[0]
-    assert late[:2] == pytest.approx([0.25, 0.625])
-    assert (np.diff(late[:-1]) > 0).all()
-    assert late[-2] == pytest.approx(1)
+    scale = Scale(-10, 2, average=0, has_room=True)
+    outputs = np.array([[0, 1, 1.9, 1.95, 2, 3, 5, np.nan]], np.float32)
+    late = scale.apply(outputs.copy())[0]
+    assert late[[0, 1, 4]] == pytest.approx([0.25, 0.625, 0.99])
+    assert (np.diff([*late[:-1], 1]) > 0).all()
+    one_by_one = [scale.apply(np.array([[output]]))[0, 0] for output in outputs[0]]
+    np.testing.assert_array_equal(one_by_one, late)
