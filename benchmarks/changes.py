@@ -2,7 +2,8 @@
 
 It goes through REST on the embedded store, so a time is that of client, gateway and workers
 together. Memory is the peak of the busiest process.
-With `refill`, it measures one refilled seat at 6,000 by 3,000 instead.
+With `late`, it measures only the late papers and the late reviewer. With `refill`, it measures one
+refilled seat at 6,000 by 3,000 instead.
 """
 
 import sqlite3
@@ -10,10 +11,12 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from benchmarks.conference import IJCNN, RULES, reviews_of, write_conference
 from benchmarks.measuring import apart, family_measured
@@ -33,21 +36,28 @@ class Bench:
 
     def measure(self, name, work, stage=None):
         """Runs a job, prints its cost, and returns its result and its CPU time."""
-        stored = self.stored_bytes()
+        stored, before = self.stored_bytes(), cpu_by_service()
         with family_measured() as cost:
             result = work().wait()
+        parts = ", ".join(f"{n} {s:.2f}" for n, s in (cpu_by_service() - before).most_common())
         share = f" ({cost.cpu_seconds / stage:.1%} of the stage)" if stage else ""
         print(
             f"{name}: {cost.cpu_seconds:.2f} CPU-s{share}, {cost.megabytes:,.0f} MB, "
-            f"{(self.stored_bytes() - stored) / 1000:,.0f} kB",
+            f"{(self.stored_bytes() - stored) / 1000:,.0f} kB [{parts}]",
             flush=True,
         )
         return result, cost.cpu_seconds
 
-    def assignment(self):
+    def stages(self):
+        """Scores and matches. Returns the match, its CPU time, and that of both."""
         client, conference = self.client, self.conference
         _, scoring = self.measure("scores", lambda: client.score(conference))
-        run, stage = self.measure("match", lambda: client.match(conference, **RULES))
+        run, matching = self.measure("match", lambda: client.match(conference, **RULES))
+        return run, matching, scoring + matching
+
+    def assignment(self):
+        client, conference = self.client, self.conference
+        run, stage, both = self.stages()
         for paper in ("17", "18", "19"):
             leaving = self.reviewer_of(run, paper)
             best = client.candidates(run, paper, replacing=leaving)[0].reviewer
@@ -57,7 +67,7 @@ class Bench:
             gone = [{"paper": paper, "reviewer": self.reviewer_of(run, paper)}]
             refill = lambda gone=gone: client.refill(conference, declines=gone)  # noqa: E731
             run, _ = self.measure("one refilled seat", refill, stage)
-        self.late_arrivals(scoring + stage)
+        self.late_arrivals(both)
 
     def late_arrivals(self, stages):
         client, conference = self.client, self.conference
@@ -109,16 +119,28 @@ class Bench:
         return min(panel - {review["reviewer"] for review in written})
 
 
+def cpu_by_service():
+    """Returns the CPU-seconds so far of this process, and of each service's job processes."""
+    seconds = Counter({"client and gateway": time.process_time()})
+    for process in psutil.Process().children():
+        module = process.cmdline()[-1]  # as peerage.services.scoring.jobs
+        seconds[module.split(".")[-2]] += sum(process.cpu_times()[:2])
+    return seconds
+
+
 def milliseconds(read):
     started = time.perf_counter()
     read()
     return 1000 * (time.perf_counter() - started)
 
 
-def at_ijcnn_size(scratch):
+def at_ijcnn_size(scratch, only_late):
     with embedded.start(scratch / "store") as client:
         bench = Bench(client, scratch / "store")
         client.import_folder(bench.conference, scratch / "folder", prepare=False).wait()
+        if only_late:
+            bench.late_arrivals(bench.stages()[-1])
+            return
         bench.assignment()
         client.import_folder(bench.conference, reviews_of(scratch / "folder")).wait()
         bench.decisions()
@@ -150,4 +172,4 @@ if __name__ == "__main__":
             apart(from_scores_alone, Path(name))
         else:
             apart(write_conference, Path(name, "folder"), *IJCNN)
-            apart(at_ijcnn_size, Path(name))
+            apart(at_ijcnn_size, Path(name), "late" in sys.argv[1:])
