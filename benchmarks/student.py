@@ -14,8 +14,7 @@ import numpy as np
 
 from benchmarks import store
 from benchmarks.measuring import REFERENCE_DATA
-from peerage.services.scoring.features.encoder import Encoder
-from peerage.services.scoring.jobs import HANDLERS, inputs
+from peerage.services.scoring.jobs import HANDLERS, embeddings, inputs
 from peerage.services.scoring.models import metrics
 from peerage.services.scoring.models.initial import INITIAL
 from peerage.services.scoring.models.study import Ratings
@@ -27,6 +26,7 @@ from tests.services.scoring.models import planting
 SEEDS, ROUNDS = range(5), 10
 STUDENTS = {
     "the student, fitted on the 463 papers and 137 publications": {"encoder_documents": 600},
+    "the student, fitted on the papers alone, in 8 bits": {"encoder_documents": 462},
     "quick, with 400 of the papers embedded": {"encoder_documents": 400, "quick": True},
     "quick, with 170 of them, the share at IJCNN's size": {"encoder_documents": 170, "quick": True},
 }
@@ -45,13 +45,15 @@ def own_ratings(texts):
 def main(data):
     if not (data / "peerage.db").exists():
         store.fill(data, REFERENCE_DATA / "gold")
-    store.run(HANDLERS, Kind.SCORES, data, {"model": "hybrid"})
+    for documents in (2000, 462):  # The second has the papers embedded with 8-bit weights.
+        store.run(HANDLERS, Kind.SCORES, data, {"model": "hybrid", "encoder_documents": documents})
     work = store.work(data, {})
     work = replace(work, config=work.config.model_copy(update={"feature_cache": str(data)}))
-    encoder = Encoder.find(ScoringSettings(), work.config)
 
-    def load(**settings):
-        return inputs.load(work, ScoringSettings(**settings), encoder, ["hybrid"])
+    def load(**given):
+        settings = ScoringSettings(**given)
+        encoder = embeddings.find_encoder(work, settings)
+        return inputs.load(work, settings, encoder, ["hybrid"])
 
     whole = load()
     ratings = own_ratings(whole.records.corpus)

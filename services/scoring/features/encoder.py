@@ -8,6 +8,7 @@ import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -23,6 +24,8 @@ from peerage.shared.numerics.arrays import Floats, Ints, on_all_cores
 from peerage.shared.runtime.config import Config
 
 _MODEL_FILES = ("onnx/model.onnx", "model.onnx")
+_8_BIT_FILE = "onnx/model_quantized.onnx"  # of the default encoder
+_8_BIT_MARK = "-8-bit"  # ends the identity of such an encoder
 _REVISIONS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
 # ONNX's protobuf names an external weights file by the key "location" and the name's length.
 _WEIGHTS_LOCATION = re.compile(rb"\x0a\x08location\x12([\x01-\x7f])")
@@ -30,7 +33,7 @@ _TOKENS = 256
 _WORDPIECES_PER_BATCH = 64
 _SECONDS_BETWEEN_TRIES = 60
 
-_hub_failures: dict[str, tuple[float, str]] = {}
+_hub_failures: dict[tuple[str, ...], tuple[float, str]] = {}
 log = logging.getLogger("peerage.scoring")
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
@@ -57,31 +60,48 @@ class Encoder:
     threads: int  # how many texts it embeds at once
 
     @classmethod
-    def find(cls, settings: ScoringSettings, config: Config) -> "Encoder":
-        """Returns the encoder that the settings name. It is downloaded if need be, and test-run."""
+    def find(
+        cls, settings: ScoringSettings, config: Config, *, prefer_8_bits: bool = False
+    ) -> "Encoder":
+        """Returns the encoder that the settings name. It is downloaded if need be, and test-run.
+
+        Only the default encoder has 8-bit weights, which take about half the time.
+        """
         name = settings.encoder
         allowed = [pattern.strip() for pattern in config.encoders.split(",")]
         escapes = ".." in Path(name).parts and "*" not in allowed
         if escapes or not any(fnmatchcase(name, pattern) for pattern in allowed):
             raise NoEncoderError(name, "this server's PEERAGE_ENCODERS does not allow it")
-        folder = Path(name).expanduser()
-        files = _in_folder(name, folder) if folder.is_dir() else _from_hub(name)
-        encoder = cls(name, *files, settings.pooling, config.threads)
+        encoder = cls(name, *_files(name, prefer_8_bits), settings.pooling, config.threads)
         _load(encoder, encoder.identity)
         return encoder
+
+    @classmethod
+    def with_identity(cls, identity: str, settings: ScoringSettings, config: Config) -> "Encoder":
+        """Returns the encoder that another worker has found for these settings."""
+        encoder = cls.find(settings, config, prefer_8_bits=identity.endswith(_8_BIT_MARK))
+        if encoder.identity != identity:
+            raise NoEncoderError(encoder.name, "the scoring workers have different versions of it")
+        return encoder
+
+    @property
+    def has_8_bits(self) -> bool:
+        return self.model.match(_8_BIT_FILE)
 
     @property
     def identity(self) -> str:
         """A cache key that is equal when the embeddings are equal, whatever the encoder's name."""
         weights = [self.model.parent / file for file in _weight_files(self.name, self.model)]
         digests = _digest(self.model, *weights), _digest(self.tokenizer)
-        return "-".join(["embedding", *digests, self.pooling, str(_TOKENS)])
+        identity = "-".join(["embedding", *digests, self.pooling, str(_TOKENS)])
+        return identity + _8_BIT_MARK if self.has_8_bits else identity
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Returns the texts' embeddings, (texts, dimensions), each of unit length.
 
         Each thread embeds one text at a time. On a CPU, padding a batch costs more than batching
-        saves, and threads that share one text wait for each other.
+        saves, and threads that share one text wait for each other. With 8-bit weights, a vector
+        would also depend on the rest of its batch.
         """
         session, tokenizer = _load(self, self.identity)
         with ThreadPoolExecutor(self.threads) as pool:
@@ -99,7 +119,7 @@ class Encoder:
         texts = np.tile(frame, (len(wordpieces), 1))
         texts[:, start] = wordpieces
         takes_one_text = session.get_inputs()[0].shape[:1] == [1]
-        step = 1 if takes_one_text else _WORDPIECES_PER_BATCH
+        step = 1 if takes_one_text or self.has_8_bits else _WORDPIECES_PER_BATCH
         batches = np.split(texts, range(step, len(texts), step))
         outputs = on_all_cores(lambda ids: self._pooled(_states(session, ids)), batches)
         return np.concatenate(outputs, dtype=np.float32)
@@ -113,7 +133,7 @@ def _load(encoder: Encoder, _identity: str) -> tuple[Any, Any]:
     """Returns the model's session and its tokenizer. `_identity` keys the cache."""
     try:
         tokenizer = open_tokenizer(encoder.tokenizer.read_bytes(), _TOKENS)
-        return _open_session(encoder.model, tokenizer), tokenizer
+        return _open_session(encoder, tokenizer), tokenizer
     except Exception as error:  # Neither library has a base class for its errors.
         cause = f"its files are not those of a text encoder ({type(error).__name__})"
         raise NoEncoderError(encoder.name, cause) from error
@@ -154,6 +174,16 @@ def _locations(model: Path, _modified: int) -> list[str]:
         )
 
 
+def _files(name: str, prefer_8_bits: bool) -> tuple[Path, Path]:
+    """Returns the paths of an encoder's model and of its tokenizer."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return _in_folder(name, folder)
+    if prefer_8_bits and name == DEFAULT_ENCODER:
+        with suppress(NoEncoderError):  # Without a network, the cache may have the other weights.
+            return _from_hub(name, _8_BIT_FILE)
+    return _from_hub(name, *_MODEL_FILES)
+
+
 def _in_folder(name: str, folder: Path) -> tuple[Path, Path]:
     """Returns the paths of the model and of the tokenizer in a folder."""
     model = next((folder / file for file in _MODEL_FILES if (folder / file).is_file()), None)
@@ -165,15 +195,15 @@ def _in_folder(name: str, folder: Path) -> tuple[Path, Path]:
     return model, folder / "tokenizer.json"
 
 
-def _from_hub(name: str) -> tuple[Path, Path]:
+def _from_hub(name: str, *model_files: str) -> tuple[Path, Path]:
     """Downloads an encoder, and returns its model and tokenizer. A failure is cached a minute."""
-    when, cause = _hub_failures.get(name, (-np.inf, ""))
+    when, cause = _hub_failures.get((name, *model_files), (-np.inf, ""))
     if time.monotonic() - when < _SECONDS_BETWEEN_TRIES:
         raise NoEncoderError(name, cause)
     from huggingface_hub import errors
 
     try:
-        return _download(name)
+        return _download(name, model_files)
     except NoEncoderError:
         raise
     except (errors.HFValidationError, errors.RepositoryNotFoundError):
@@ -182,14 +212,15 @@ def _from_hub(name: str) -> tuple[Path, Path]:
         cause = "on the hub it lacks tokenizer.json, onnx/model.onnx or that model's weights"
     except Exception as error:  # The errors of the hub's HTTP client come through unwrapped.
         cause = f"it is not in the cache, and the download failed ({type(error).__name__})"
-    _hub_failures[name] = time.monotonic(), cause
+    _hub_failures[name, *model_files] = time.monotonic(), cause
     raise NoEncoderError(name, cause)
 
 
-def _download(name: str) -> tuple[Path, Path]:
+def _download(name: str, model_files: Sequence[str]) -> tuple[Path, Path]:
     """Fetches an encoder's files, all of one revision, and returns the model and the tokenizer.
 
-    A copy in the hub's cache is used without asking the hub.
+    The model is the first or the last of `model_files`. A copy in the hub's cache is used without
+    asking the hub.
     """
     from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
@@ -202,11 +233,11 @@ def _download(name: str) -> tuple[Path, Path]:
     tokenizer = fetch("tokenizer.json", _REVISIONS.get(name))
     snapshot = tokenizer.parent  # The cache names this folder after the revision.
 
-    file = next((file for file in _MODEL_FILES if (snapshot / file).is_file()), _MODEL_FILES[0])
+    file = next((file for file in model_files if (snapshot / file).is_file()), model_files[0])
     try:
         model = fetch(file, snapshot.name)
     except errors.RemoteEntryNotFoundError:
-        model = fetch(_MODEL_FILES[1], snapshot.name)
+        model = fetch(model_files[-1], snapshot.name)
     for weights in _weight_files(name, model):
         fetch((model.parent / weights).relative_to(snapshot).as_posix(), snapshot.name)
     return model, tokenizer
@@ -222,7 +253,7 @@ def open_tokenizer(description: bytes, tokens: int) -> Any:
     return described.compile()
 
 
-def _open_session(model: Path, tokenizer: Any) -> Any:
+def _open_session(encoder: Encoder, tokenizer: Any) -> Any:
     """Returns a tested session. It is on the GPU only if the GPU's output matches the CPU's.
 
     So workers with a GPU and workers without one can share their embeddings.
@@ -231,12 +262,13 @@ def _open_session(model: Path, tokenizer: Any) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
-    options = onnxruntime.SessionOptions()
+    model, options = encoder.model, onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     on_processor = onnxruntime.InferenceSession(model, options, [_CPU])
     trial = _token_ids(tokenizer, _TRIAL)
     expected = _states(on_processor, trial)
-    if _CUDA not in onnxruntime.get_available_providers():
+    # Rounding to 8 bits would magnify the slight differences between a GPU and a CPU.
+    if encoder.has_8_bits or _CUDA not in onnxruntime.get_available_providers():
         return on_processor
     try:
         # By default CUDA multiplies with a shorter mantissa than a 32-bit float has.

@@ -32,6 +32,16 @@ class Embedded:
     student_embeds: StudentEmbeds = "nothing"
 
 
+def find_encoder(work: Work, settings: ScoringSettings) -> Encoder:
+    """Returns the conference's encoder, with 8-bit weights if it has only the papers to embed.
+
+    A student then embeds all publications, and the student's error dwarfs that of the rounding.
+    """
+    with work.database.read() as tx:
+        is_large = len(corpus.paper_keys(tx, work.scope)) > settings.encoder_documents
+    return Encoder.find(settings, work.config, prefer_8_bits=is_large)
+
+
 def for_encoder(texts: Corpus, settings: ScoringSettings) -> list[str]:
     """Returns the sorted keys that the encoder embeds: the papers, topped up with publications."""
     most, papers = settings.encoder_documents, set(texts.papers.values())

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
-from peerage.services.scoring.jobs import inputs
+from peerage.services.scoring.features.encoder import NoEncoderError
+from peerage.services.scoring.jobs import embeddings, inputs
 from peerage.services.scoring.models import selection
 from peerage.services.scoring.models.comparison import CONSTANT, Comparison
 from peerage.services.scoring.models.initial import INITIAL
@@ -31,7 +31,7 @@ def run_evaluation(work: Work, request: EvaluationSettings) -> Done | Wait:
     notices = []
     if any(map(selection.needs_encoder, [*wanted, settings.reference])):
         try:
-            encoder = Encoder.find(scoring, work.config)
+            encoder = embeddings.find_encoder(work, scoring)
         except NoEncoderError as error:
             if named or selection.needs_encoder(settings.reference):
                 raise

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
-from peerage.services.scoring.jobs import features
+from peerage.services.scoring.features.encoder import NoEncoderError
+from peerage.services.scoring.jobs import embeddings, features
 from peerage.services.scoring.jobs.late import Late
 from peerage.services.scoring.models import selection
 from peerage.shared.domain.affinity import TEXT
@@ -21,7 +21,7 @@ def run_preparation(work: Work, _: PreparationRequest) -> Done | Wait:
     model, encoder = settings.model, None
     if selection.needs_encoder(model):
         with suppress(NoEncoderError):  # The scoring job will report this.
-            encoder = Encoder.find(settings, work.config)
+            encoder = embeddings.find_encoder(work, settings)
     with work.database.read() as tx:
         texts = corpus.load(tx, work.scope, settings)
         late = Late.find(tx, work, texts, settings, model, encoder)

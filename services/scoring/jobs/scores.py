@@ -5,7 +5,7 @@ import numpy as np
 from peerage.services.scoring import fitted
 from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
 from peerage.services.scoring.features.packs import vocabulary_of
-from peerage.services.scoring.jobs import inputs, patches, results
+from peerage.services.scoring.jobs import embeddings, inputs, patches, results
 from peerage.services.scoring.jobs.results import Result
 from peerage.services.scoring.models import coverage, scaling, selection
 from peerage.services.scoring.models.coverage import Evidence
@@ -40,7 +40,7 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
     if selection.needs_encoder(model):
         work.progress(0, "Loading the encoder")
         try:
-            encoder = Encoder.find(settings, work.config)
+            encoder = embeddings.find_encoder(work, settings)
         except NoEncoderError as error:
             if model != "auto":
                 raise

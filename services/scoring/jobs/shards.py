@@ -8,7 +8,7 @@ from pydantic_core import from_json, to_json
 
 from peerage.services.scoring.features import packs
 from peerage.services.scoring.features.cache import VectorCache
-from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
+from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.features.packs import COUNTED, WORDS, FeatureIndex
 from peerage.services.scoring.features.words import count_pairs, count_words
 from peerage.services.scoring.jobs import time_left
@@ -143,9 +143,7 @@ def _embed(work: Work, request: FeaturesRequest, documents: list[Document]) -> b
     text_of = {document.key: document.text for document in documents}
 
     def compute(keys: list[str]) -> Floats:
-        encoder = Encoder.find(request.encoder, work.config)
-        if encoder.identity != request.extractor:
-            raise NoEncoderError(encoder.name, "the scoring workers have different versions of it")
+        encoder = Encoder.with_identity(request.extractor, request.encoder, work.config)
         parts, step = [], _EMBEDDED_BETWEEN_REPORTS * encoder.threads
         for done in range(0, len(keys), step):
             work.progress(done / len(keys), "Embedding")

@@ -146,6 +146,20 @@ def test_the_default_encoder_does_not_follow_the_hubs_newest_revision(hub):
     assert find(DEFAULT_ENCODER).embed(["moss"])[0] == pytest.approx([0.6, 0.8])
 
 
+@pytest.mark.parametrize("hub_has_them", [True, False])
+def test_8_bit_weights_are_another_encoder_and_are_used_if_the_hub_has_them(hub, hub_has_them):
+    quantised = {"onnx/model_quantized.onnx": model("other"), "onnx/other": OTHER_WEIGHTS}
+    revision = "751bff37182d3f1213fa05d7196b954e230abad9"
+    hub.revisions[revision] = files() | (quantised if hub_has_them else {})
+    settings, config = ScoringSettings(), Config(database_url="", blob_url="")
+    found = Encoder.find(settings, config, prefer_8_bits=True)
+    assert found.embed(["moss"])[0] == pytest.approx([0.8, 0.6] if hub_has_them else [0.6, 0.8])
+    assert (found.identity != find(DEFAULT_ENCODER).identity) == hub_has_them
+    assert Encoder.with_identity(found.identity, settings, config) == found
+    with pytest.raises(NoEncoderError, match="different versions"):
+        Encoder.with_identity("embedding-of-another-worker", settings, config)
+
+
 def test_other_weights_make_another_encoder(tmp_path):
     first = find(written(tmp_path / "first", files())).identity
     folder = written(tmp_path / "second", files())
@@ -181,6 +195,19 @@ def test_a_vector_depends_neither_on_its_batch_nor_on_the_threads():
     found = find(DEFAULT_ENCODER)
     alone = [found.embed([text])[0] for text in texts]
     assert np.array_equal(replace(found, threads=3).embed(texts), alone)
+
+
+def test_8_bit_vectors_are_close_to_the_others_and_do_not_depend_on_their_batch():
+    texts, wordpieces = ["Moss", "Parsing sentences with grammars " * 9], np.arange(5000, 5004)
+    found = Encoder.find(
+        ScoringSettings(), Config(database_url="", blob_url=""), prefer_8_bits=True
+    )
+    assert found.has_8_bits
+    vectors = found.embed(texts)
+    assert (vectors * find(DEFAULT_ENCODER).embed(texts)).sum(axis=1).min() > 0.98
+    assert np.array_equal(vectors[:1], found.embed(texts[:1]))
+    table = found.embed_wordpieces(wordpieces)
+    assert np.array_equal(table[:1], found.embed_wordpieces(wordpieces[:1]))
 
 
 def test_a_wordpiece_is_embedded_as_the_text_that_has_only_it():

@@ -44,6 +44,14 @@ def test_the_encoder_reads_the_papers_and_a_sample_and_experts_are_found(
         assert {reviewer % 3 for reviewer in ranked[:4]} == {paper % 3}
 
 
+@pytest.mark.parametrize(("documents", "has_8_bits"), [(24, False), (23, True)])
+def test_the_encoder_has_8_bit_weights_if_the_papers_alone_are_too_many(
+    small, documents, has_8_bits
+):
+    run = small.score(encoder_documents=documents)
+    assert run.summary.embeddings.endswith("8-bit") == has_8_bits
+
+
 def test_scores_do_not_depend_on_which_embeddings_happen_to_be_stored(small):
     first = small.scores(small.score(encoder_documents=30))
     small.score(encoder_documents=2000)
