@@ -8,6 +8,7 @@ from peerage.services.scoring.jobs.late import Late
 from peerage.services.scoring.models import selection
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.records import corpus, queries
+from peerage.shared.results import runs
 from peerage.shared.runtime.jobs.requests import PreparationRequest
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 
@@ -23,6 +24,9 @@ def run_preparation(work: Work, _: PreparationRequest) -> Done | Wait:
         with suppress(NoEncoderError):  # The scoring job will report this.
             encoder = embeddings.find_encoder(work, settings)
     with work.database.read() as tx:
+        # Counting a few late documents' words takes less time than finding them.
+        if encoder is None and runs.SCORES.latest(tx, work.scope.conference):
+            return Done(lambda _: None)
         texts = corpus.load(tx, work.scope, settings)
         late = Late.find(tx, work, texts, settings, model, encoder)
         if late and late.fitted:

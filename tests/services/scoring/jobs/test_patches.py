@@ -47,6 +47,15 @@ def test_only_the_late_documents_are_read(small, monkeypatch):
     assert read == ["Moss on a camera"]
 
 
+def test_nothing_is_prepared_for_a_late_paper_if_only_its_words_are_needed(small, monkeypatch):
+    small.score(model="lm")
+    loads, load = [], corpus.load
+    monkeypatch.setattr(corpus, "load", lambda *given: loads.append(given) or load(*given))
+    small.save(PAPERS, {"id": "late", "title": "Moss on a camera"})
+    assert small.update().summary.is_extension
+    assert len(loads) == 1
+
+
 def test_a_word_that_only_a_late_paper_and_a_later_archive_share_counts(small):
     small.score(model="lm")
     small.save(PAPERS, {"id": "late", "title": "Moss and lichen"})

@@ -49,18 +49,11 @@ def test_a_document_that_arrives_during_a_preparation_is_not_planned_twice(small
         with small.database.write() as tx:
             return list(iter(lambda: lifecycle.claim(tx, "scoring", 60), None))
 
-    def prepare():
-        with small.database.write() as tx:
-            lifecycle.submit_in_background(
-                tx, small.scope, specs.PREPARATION.job(PreparationRequest())
-            )
-
     with small.database.write() as tx:
         writer.change_conference(tx, small.scope, None, {"scoring": {"model": "lm"}})
-    prepare()
     running = claim_all()
+    assert [claim.job.kind for claim in running] == [Kind.PREPARATION]
     small.save(PAPERS, {"id": "late", "title": "Moss"})
-    prepare()
     while running := running + claim_all():  # As many slots as jobs, which all run at once.
         outcomes = [(claim, small.handle(claim)) for claim in running]
         with small.database.write() as tx:
