@@ -6,14 +6,14 @@ is thereby deleted when any of them is erased, and with its conference. Only the
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 import sqlalchemy as sa
 from scipy import sparse
 
 from peerage.services.scoring.features.packs import narrow
-from peerage.services.scoring.features.student import Student
+from peerage.services.scoring.features.student import Student, Training
 from peerage.services.scoring.features.words import Counts
 from peerage.services.scoring.models.study import Archives, Background, Papers, Sides
 from peerage.shared.api.settings import ScoringSettings
@@ -25,6 +25,8 @@ from peerage.shared.storage.array_files import Array, bundle_chunks, map_bundle
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 from peerage.shared.storage.schema import feature_packs
+
+_TRAINING_ARRAYS = [field.name for field in fields(Training) if field.name != "x"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,13 @@ class Fitted:
     @property
     def student(self) -> Student | None:
         return Student.of(self._arrays) if "tokenizer" in self._arrays else None
+
+    @property
+    def training(self) -> Training | None:
+        if "x data" not in self._arrays:
+            return None
+        others = {name: self._arrays[f"training {name}"] for name in _TRAINING_ARRAYS}
+        return Training(self._matrix("x", len(self._arrays["wordpieces"])), **others)
 
     @property
     def stems(self) -> list[str]:
@@ -68,12 +77,20 @@ class Fitted:
 
 
 def store(
-    work: Work, keys: list[str], student: Student | None, sides: Sides | None, stems: Iterable[str]
+    work: Work,
+    keys: list[str],
+    student: Student | None,
+    training: Training | None,
+    sides: Sides | None,
+    stems: Iterable[str],
 ) -> Callable[[Tx], None]:
     """Writes the pack of this job's run. Returns the function that puts it in the last's place."""
     arrays = {} if student is None else dict(vars(student))
     if sides:
         arrays |= _arrays_of(sides) | {"stems": _json(list(stems))}
+    if sides and training:
+        arrays |= {f"training {name}": getattr(training, name) for name in _TRAINING_ARRAYS}
+        arrays |= _arrays_of_matrix("x", training.x)
     blob = work.blobs.put_chunks(bundle_chunks(arrays)) if arrays else None
 
     def save(tx: Tx) -> None:
@@ -95,9 +112,13 @@ def _arrays_of(sides: Sides) -> dict[str, Array]:
     }
     matrices = {"papers": papers.counts, "archives": archives.counts, "owned": archives.owned}
     for name, matrix in matrices.items():
-        arrays[f"{name} data"] = narrow(matrix.data)
-        arrays[f"{name} indices"], arrays[f"{name} starts"] = matrix.indices, matrix.indptr
+        arrays |= _arrays_of_matrix(name, matrix)
     return arrays
+
+
+def _arrays_of_matrix(name: str, matrix: Counts) -> dict[str, Array]:
+    parts = {"data": narrow(matrix.data), "indices": matrix.indices, "starts": matrix.indptr}
+    return {f"{name} {part}": array for part, array in parts.items()}
 
 
 def _json(value: object) -> Array:

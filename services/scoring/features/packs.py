@@ -141,7 +141,7 @@ def vocabulary_of(papers: Counts, stems: Sequence[str], totals: Floats) -> bytes
 
 def narrow(whole_numbers: Array) -> Array:
     """Returns numbers that are whole and not negative in the smallest type that holds them."""
-    return whole_numbers.astype(np.min_scalar_type(int(whole_numbers.max(initial=0))))
+    return whole_numbers.astype(np.min_scalar_type(int(whole_numbers.max(initial=0))), copy=False)
 
 
 def _pack(name: str, counts: Counts, **others: Any) -> bytes:

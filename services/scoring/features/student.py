@@ -27,6 +27,7 @@ _TITLE_WEIGHT = 1.5
 _DAMPING = 0.7  # the power of a wordpiece's summed weight
 _BAG_WEIGHT, _MEAN_WEIGHT = 2, 4  # of x and of d in the regression's kernel
 _DOCUMENTS_PER_BATCH = 1000
+_X_STEP = np.float32(1 / 65_000)  # Each value of x is at most 1.
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,32 @@ class Student:
 
     def embed(self, documents: Iterable[Document]) -> Floats:
         """Returns the documents' embeddings, (documents, dimensions), each of unit length."""
-        bags = bags_of(self.tokenizer.tobytes(), documents)
-        x = _weighted(bags[:, self.wordpieces], self.rarity)
-        return self._predict(x, _unit(x @ self.table))
+        x = self.read(documents)
+        return unit(self.predict(x, unit(x @ self.table)))
 
-    def _predict(self, x: Bags, d: Floats) -> Floats:
-        return _unit(self.offset + x @ self.from_bag + d @ self.from_mean)
+    def read(self, documents: Iterable[Document]) -> Bags:
+        """Returns the documents' x."""
+        bags = bags_of(self.tokenizer.tobytes(), documents)
+        return _weighted(bags[:, self.wordpieces], self.rarity)
+
+    def predict(self, x: Bags, d: Floats) -> Floats:
+        return np.asarray(self.offset + x @ self.from_bag + d @ self.from_mean)
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a student read and was taught, which is needed to fit it again with late papers."""
+
+    x: Bags  # (documents, wordpieces), in 16-bit whole numbers of _X_STEP
+    d_lengths: Floats  # (documents, 1): of xE
+    lengths: Floats  # (documents, 1): of the predictions
+    mean_d: Floats  # (dimensions,)
+    taught: Ints  # the rows that it was fitted on
+    targets: Floats  # (taught, dimensions): the encoder's vectors of those
+    encoded: Ints  # the rows whose vectors in the run are the encoder's, not the student's
+
+    def x_of(self, rows: slice | Ints) -> Bags:
+        return sparse.csr_array(self.x[rows] * _X_STEP)
 
 
 def fit(
@@ -61,13 +82,11 @@ def fit(
     taught: Ints,
     targets: Floats,
     embed_wordpieces: Callable[[Ints], Floats],
-) -> tuple[Student, Floats]:
+) -> tuple[Student, Training, Floats]:
     """Fits a student to the encoder's vectors `targets` of the rows `taught` of `bags`.
 
-    Returns the student, and its vectors of all the rows.
+    Returns the student, its training, and its vectors of all the rows. It overwrites `bags`.
     """
-    from scipy.linalg import cho_factor, cho_solve
-
     documents = bags.shape[0]
     frequency = np.zeros(bags.shape[1], int)
     for part in np.array_split(bags.indices, 64):  # bincount makes a wider copy of its input.
@@ -77,36 +96,53 @@ def fit(
     table = embed_wordpieces(wordpieces)
     table -= table.mean(axis=0)
 
-    def x_of(rows: slice | Ints) -> Bags:
-        return _weighted(bags[rows][:, wordpieces], rarity)
-
-    step = _DOCUMENTS_PER_BATCH
-    batches = [slice(start, start + step) for start in range(0, documents, step)]
+    column_of = np.cumsum(frequency > 0, dtype=np.int32) - 1
+    for part in np.array_split(bags.indices, 64):
+        part[:] = column_of[part]
+    x = sparse.csr_array((bags.data, bags.indices, bags.indptr), shape=(documents, len(table)))
+    steps = np.empty(x.nnz, np.uint16)
     vectors = np.empty((documents, table.shape[1]), np.float32)  # First d, then the result.
+    d_lengths, lengths = np.empty((2, documents, 1), np.float32)
 
-    def fill_means(rows: slice) -> None:
-        vectors[rows] = _unit(x_of(rows) @ table)
+    def fill_x_and_d(rows: slice) -> None:
+        own, cells = _weighted(x[rows], rarity), slice(*x.indptr[[rows.start, rows.stop]])
+        x.data[cells], steps[cells] = own.data, np.rint(own.data / _X_STEP)
+        vectors[rows], d_lengths[rows] = _unit_and_length(own @ table)
 
-    on_all_cores(fill_means, batches)
+    on_all_cores(fill_x_and_d, batches(documents))
     mean_d = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-    x, d, mean_y = x_of(taught), vectors[taught] - mean_d, targets.mean(axis=0)
+    weights = regression(x[taught], vectors[taught], targets, mean_d)
+    student = Student(np.frombuffer(tokenizer, np.uint8), wordpieces, rarity, table, *weights)
 
-    # Solves (2 X Xᵀ + 4 D Dᵀ + I) A = Y - ȳ. Then W = 2 Xᵀ A, and B = 4 Dᵀ A.
+    def fill_predictions(rows: slice) -> None:
+        vectors[rows], lengths[rows] = _unit_and_length(student.predict(x[rows], vectors[rows]))
+
+    on_all_cores(fill_predictions, batches(documents))
+    kept_x = sparse.csr_array((steps, x.indices, x.indptr), shape=x.shape)
+    training = Training(kept_x, d_lengths, lengths, mean_d, taught, targets, np.zeros(0, int))
+    return student, training, vectors
+
+
+def regression(x: Bags, d: Floats, y: Floats, mean_d: Floats) -> tuple[Floats, Floats, Floats]:
+    """Returns W, B and the offset, from the taught documents' x, d and vectors y.
+
+    It solves (2 X Xᵀ + 4 D Dᵀ + I) A = Y - ȳ, with D centred. Then W = 2 Xᵀ A, and B = 4 Dᵀ A.
+    """
+    from scipy.linalg import cho_factor, cho_solve
+
+    d, mean_y = d - mean_d, y.mean(axis=0)
     kernel = _MEAN_WEIGHT * d @ d.T
     for rows in row_blocks(kernel.shape):
         kernel[rows] += _BAG_WEIGHT * (x @ x[rows].T.toarray(order="C")).T
     kernel[np.diag_indices_from(kernel)] += 1
-    a = np.ascontiguousarray(cho_solve(cho_factor(kernel, overwrite_a=True), targets - mean_y))
+    a = np.ascontiguousarray(cho_solve(cho_factor(kernel, overwrite_a=True), y - mean_y))
     from_bag, from_mean = _BAG_WEIGHT * (x.T @ a), _MEAN_WEIGHT * d.T @ a
-    offset = mean_y - mean_d @ from_mean
-    described = np.frombuffer(tokenizer, np.uint8)
-    student = Student(described, wordpieces, rarity, table, from_bag, from_mean, offset)
+    return from_bag, from_mean, mean_y - mean_d @ from_mean
 
-    def fill_predictions(rows: slice) -> None:
-        vectors[rows] = student._predict(x_of(rows), vectors[rows])
 
-    on_all_cores(fill_predictions, batches)
-    return student, vectors
+def batches(documents: int) -> list[slice]:
+    step = _DOCUMENTS_PER_BATCH
+    return [slice(start, min(start + step, documents)) for start in range(0, documents, step)]
 
 
 def bags_of(tokenizer: bytes, documents: Iterable[Document]) -> Bags:
@@ -152,6 +188,12 @@ def _weighted(bags: Bags, rarity: Floats) -> Bags:
     return bags
 
 
-def _unit(vectors: Floats) -> Floats:
+def unit(vectors: Floats) -> Floats:
+    return _unit_and_length(vectors)[0]
+
+
+def _unit_and_length(vectors: Floats) -> tuple[Floats, Floats]:
+    """Returns the vectors over their lengths, and those lengths, with 1 in place of 0."""
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
+    lengths[lengths == 0] = 1
+    return vectors / lengths, lengths

@@ -3,14 +3,14 @@
 import hashlib
 from bisect import bisect_left
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from peerage.services.scoring.features import student
 from peerage.services.scoring.features.cache import VectorCache
 from peerage.services.scoring.features.encoder import Encoder
-from peerage.services.scoring.features.student import Bags, Student
+from peerage.services.scoring.features.student import Bags, Student, Training
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.numerics.arrays import Floats, Ints
@@ -30,6 +30,7 @@ class Embedded:
     vectors: Floats  # (documents, dimensions)
     student: Student | None = None
     student_embeds: StudentEmbeds = "nothing"
+    training: Training | None = None  # if the student is to be taught late papers
 
 
 def find_encoder(work: Work, settings: ScoringSettings) -> Encoder:
@@ -91,7 +92,7 @@ def with_student(
         names = list(map(str, ids.tolist()))
         return cache.complete(names, lambda new: encoder.embed_wordpieces(np.array(new, int)))
 
-    fitted, vectors = student.fit(
+    fitted, training, vectors = student.fit(
         encoder.tokenizer.read_bytes(),
         bags,
         np.array([row_of[key] for key in taught]),
@@ -102,5 +103,6 @@ def with_student(
     # The student's vectors lie nearer the mean, so papers must not be a mixture of both kinds.
     if not all(key in own_row_of for key in papers):
         return Embedded(vectors, fitted, "all")
-    vectors[[row_of[key] for key in papers]] = own[[own_row_of[key] for key in papers]]
-    return Embedded(vectors, fitted, "publications")
+    rows = np.array([row_of[key] for key in papers])
+    vectors[rows] = own[[own_row_of[key] for key in papers]]
+    return Embedded(vectors, fitted, "publications", replace(training, encoded=rows))

@@ -107,7 +107,8 @@ def _score_all(
         runs.BEST_SCORES: results.store_best_scores(work.blobs, best),
     }
     sides = study.sides if scored.model in COMPARE else None
-    save_fitted = fitted.store(work, texts.keys, loaded.embedded.student, sides, loaded.stems)
+    student, training = loaded.embedded.student, loaded.embedded.training
+    save_fitted = fitted.store(work, texts.keys, student, training, sides, loaded.stems)
     return Result(summary, blobs, records.basis, save_fitted)
 
 

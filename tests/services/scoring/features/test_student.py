@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from peerage.services.scoring.features import student
+from peerage.services.scoring.features import refitting, student
 from peerage.shared.records.corpus import Document
 
 WORDS = [f"w{number}" for number in range(40)]
@@ -38,7 +38,7 @@ def case():
     table = rng.normal(size=(len(WORDS), 6)).astype(np.float32)
     taught, targets = np.arange(0, 60, 3), unit(rng.normal(size=(20, 6))).astype(np.float32)
     bags = student.bags_of(TOKENIZER, documents)
-    fitted, vectors = student.fit(TOKENIZER, bags, taught, targets, lambda ids: table[ids - 1])
+    fitted, _, vectors = student.fit(TOKENIZER, bags, taught, targets, lambda ids: table[ids - 1])
     return texts, documents, table, taught, targets, fitted, vectors
 
 
@@ -64,3 +64,17 @@ def test_a_late_document_is_embedded_like_the_others(case):
     assert with_new_word == pytest.approx(vectors[1], abs=1e-5)
     assert np.linalg.norm(blank) == pytest.approx(1)
     assert fitted.embed([]).shape == (0, 6)
+
+
+def test_a_refitted_student_is_the_one_that_was_taught_everything_at_once(case):
+    _, documents, table, taught, targets, _, vectors = case
+    bags = student.bags_of(TOKENIZER, documents)
+    first, training, first_vectors = student.fit(
+        TOKENIZER, bags, taught[:-2], targets[:-2], lambda ids: table[ids - 1]
+    )
+    late = [documents[row] for row in taught[-3:]]  # The first of them has been taught already.
+    refitted = refitting.refitted(first, training, late, targets[-3:])
+    assert first_vectors != pytest.approx(vectors, abs=0.1)
+    assert refitted.embed(documents) == pytest.approx(vectors, abs=1e-3)
+    projected = refitting.projected(refitted, training, first_vectors, np.eye(6, dtype=np.float32))
+    assert unit(projected) == pytest.approx(vectors, abs=1e-3)

@@ -11,7 +11,7 @@ from peerage.services.scoring.queries.explanation import explain
 from peerage.shared.api.expertise import ExplanationQuery
 from peerage.shared.domain.archives import text_key
 from peerage.shared.records import erasure
-from peerage.shared.records.kinds import ARCHIVES, PAPERS
+from peerage.shared.records.kinds import ARCHIVES, PAPERS, REVIEWERS
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage.database import Database
@@ -66,6 +66,20 @@ def test_a_late_paper_is_encoded_and_a_late_archive_is_not(small, encoded):
     scores = small.scores(small.update())
     assert encoded == [f"{title(0, 99)} "]
     assert scores["late", "r12"] > 0.6 > max(scores["late", "r1"], scores["p1", "r12"])
+
+
+def test_a_late_paper_scores_as_in_a_run_of_all_pairs(small):
+    small.save(REVIEWERS, {"id": "botanist"})
+    titles = ["Moss spores", "Lichen and moss on rocks", "Spores of ferns", "Lichen growth"]
+    small.save(ARCHIVES, *({"reviewer": "botanist", "title": text} for text in titles))
+    small.score(encoder_documents=12)
+    small.save(PAPERS, {"id": "late", "title": "Moss and lichen spores"})
+    run = small.update()
+    assert run.summary.is_extension
+    patched, whole = small.scores(run), small.scores(small.score())
+    for reviewer in ("botanist", *(f"r{number}" for number in range(12))):
+        # The whole run's scale differs a little, as the late paper has its best and worst pairs.
+        assert patched["late", reviewer] == pytest.approx(whole["late", reviewer], abs=0.02)
 
 
 def test_why_this_score_names_the_closest_publications_by_the_student(small):
