@@ -13,7 +13,8 @@ import numpy as np
 
 from peerage.shared.numerics.arrays import Ints
 
-_SLOT_BITS = 19
+_FEWEST_SLOT_BITS, _MOST_SLOT_BITS = 10, 19
+_SLOTS_PER_WORD = 16
 _LONGEST = 16  # bytes
 _FIRST_BYTES = np.array([2 ** (8 * length) - 1 for length in range(9)], np.uint64)  # masks
 _HEAD_FACTOR, _TAIL_FACTOR = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
@@ -25,7 +26,7 @@ class Spellings:
     def __init__(self) -> None:
         self._number_of: defaultdict[bytes, int] = defaultdict(count().__next__)
         # By slot: a word's first 8 bytes, its next 8, and its number.
-        self._table = np.zeros((2**_SLOT_BITS, 3), np.uint64)
+        self._table = np.zeros((0, 3), np.uint64)
 
     @property
     def words(self) -> list[str]:
@@ -46,7 +47,7 @@ class Spellings:
         heads = eight_bytes[starts] & _FIRST_BYTES.take(lengths, mode="clip")
         tails = eight_bytes[starts + 8] & _FIRST_BYTES.take(lengths - 8, mode="clip")
         hashes = heads * _HEAD_FACTOR + tails * _TAIL_FACTOR
-        slots = (hashes >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+        slots = (hashes >> np.uint64(64 - self._make_room())).view(np.int64)
         known_heads, known_tails, numbers = self._table.take(slots, axis=0).T
         is_long = lengths > _LONGEST
 
@@ -58,3 +59,11 @@ class Spellings:
 
         text_ends = np.cumsum([0, *(len(text) + 1 for text in texts)])
         return numbers.astype(np.int32), np.diff(np.searchsorted(starts, text_ends))
+
+    def _make_room(self) -> int:
+        """Starts a larger table if the words have outgrown it. Returns the bits of a slot."""
+        wanted = (_SLOTS_PER_WORD * len(self._number_of)).bit_length()
+        bits = min(max(wanted, _FEWEST_SLOT_BITS), _MOST_SLOT_BITS)
+        if len(self._table) < 2**bits:
+            self._table = np.zeros((2**bits, 3), np.uint64)
+        return bits

@@ -4,7 +4,8 @@ from peerage.services.scoring.features import spellings
 
 
 def test_every_word_gets_its_own_number_however_long_and_however_full_the_table(monkeypatch):
-    monkeypatch.setattr(spellings, "_SLOT_BITS", 4)
+    monkeypatch.setattr(spellings, "_FEWEST_SLOT_BITS", 2)
+    monkeypatch.setattr(spellings, "_MOST_SLOT_BITS", 4)
     rng, found = np.random.default_rng(0), spellings.Spellings()
     words = ["é" * n + end for n in range(10) for end in ("a", "b", "ab", "aa")]
     for _ in range(20):
