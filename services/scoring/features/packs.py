@@ -17,7 +17,7 @@ from scipy import sparse
 
 from peerage.services.scoring.features.words import Counts, Words
 from peerage.shared.domain.ids import positions
-from peerage.shared.numerics.arrays import Bools, Floats, Ints
+from peerage.shared.numerics.arrays import Bools, Floats, Ints, row_blocks
 from peerage.shared.storage.array_files import Array
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Query, Tx
@@ -106,9 +106,11 @@ class FeatureIndex:
         starts = starts.cumsum().astype(np.int32 if starts.sum() < 2**31 else np.int64)
         data, indices = np.empty(starts[-1], np.float32), np.empty(starts[-1], np.int32)
         for part, at in placed:
-            cells = np.repeat(starts[at] - part.indptr[:-1].astype(int), np.diff(part.indptr))
-            cells += np.arange(len(cells))
-            data[cells], indices[cells] = part.data, part.indices
+            for rows in row_blocks((len(at), part.nnz // len(at))):
+                own = part.indptr[rows.start : rows.stop + 1]
+                old = slice(own[0], own[-1])
+                new = np.repeat(starts[at[rows]] - own[:-1], np.diff(own)) + np.r_[old]
+                data[new], indices[new] = part.data[old], part.indices[old]
         return sparse.csr_array((data, indices, starts), shape=(len(self.keys), width))
 
 

@@ -7,7 +7,7 @@ wordpiece alone. A ridge regression maps the two to the encoder's vector.
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -26,7 +26,7 @@ _HALF_WEIGHT_AT = 40  # the position at which a wordpiece counts half as much as
 _TITLE_WEIGHT = 1.5
 _DAMPING = 0.7  # the power of a wordpiece's summed weight
 _BAG_WEIGHT, _MEAN_WEIGHT = 2, 4  # of x and of d in the regression's kernel
-_DOCUMENTS_PER_BATCH = 1000
+_DOCUMENTS_PER_BATCH, _DOCUMENTS_READ_AT_ONCE = 1000, 16_000
 _X_STEP = np.float32(1 / 65_000)  # Each value of x is at most 1.
 
 
@@ -135,7 +135,9 @@ def regression(x: Bags, d: Floats, y: Floats, mean_d: Floats) -> tuple[Floats, F
     for rows in row_blocks(kernel.shape):
         kernel[rows] += _BAG_WEIGHT * (x @ x[rows].T.toarray(order="C")).T
     kernel[np.diag_indices_from(kernel)] += 1
-    a = np.ascontiguousarray(cho_solve(cho_factor(kernel, overwrite_a=True), y - mean_y))
+    # The transpose is the same matrix, in the order that LAPACK can overwrite without a copy.
+    factor = cho_factor(kernel.T, overwrite_a=True)
+    a = np.ascontiguousarray(cho_solve(factor, y - mean_y))
     from_bag, from_mean = _BAG_WEIGHT * (x.T @ a), _MEAN_WEIGHT * d.T @ a
     return from_bag, from_mean, mean_y - mean_d @ from_mean
 
@@ -151,22 +153,25 @@ def bags_of(tokenizer: bytes, documents: Iterable[Document]) -> Bags:
     A wordpiece weighs more the earlier it comes, and more in the title.
     """
     splitter, unread = _splitter(tokenizer), iter(documents)
-    width = splitter.get_vocab_size()
-    parts = [sparse.csr_array((0, width), dtype=np.float32)]
-    while batch := list(islice(unread, _DOCUMENTS_PER_BATCH)):
-        ids = _split(splitter, [document.text for document in batch])
-        title_lengths = np.array([len(own) for own in _split(splitter, [d.title for d in batch])])
-        starts = np.cumsum([0, *map(len, ids)], dtype=np.int32)
-        rows = np.repeat(np.arange(len(batch)), np.diff(starts))
-        position = np.arange(len(rows)) - starts[rows]
-        weights = np.where(position < title_lengths[rows], _TITLE_WEIGHT, 1)
-        weights /= 1 + position / _HALF_WEIGHT_AT
-        cells = weights.astype(np.float32), np.concatenate(ids).astype(np.int32), starts
-        # By way of columns, the sum of each wordpiece's weights needs no sorting.
-        by_wordpiece = sparse.csr_array(cells, shape=(len(batch), width)).tocsc()
-        by_wordpiece.sum_duplicates()
-        parts.append(by_wordpiece.tocsr())
+    parts = [sparse.csr_array((0, splitter.get_vocab_size()), dtype=np.float32)]
+    while read := list(islice(unread, _DOCUMENTS_READ_AT_ONCE)):
+        parts += on_all_cores(partial(_bags, splitter), (read[rows] for rows in batches(len(read))))
     return sparse.vstack(parts, "csr")
+
+
+def _bags(splitter: Any, batch: list[Document]) -> Bags:
+    ids = _split(splitter, [document.text for document in batch])
+    title_lengths = np.array([len(own) for own in _split(splitter, [d.title for d in batch])])
+    starts = np.cumsum([0, *map(len, ids)], dtype=np.int32)
+    rows = np.repeat(np.arange(len(batch)), np.diff(starts))
+    position = np.arange(len(rows)) - starts[rows]
+    weights = np.where(position < title_lengths[rows], _TITLE_WEIGHT, 1)
+    weights /= 1 + position / _HALF_WEIGHT_AT
+    cells = weights.astype(np.float32), np.concatenate(ids).astype(np.int32), starts
+    # By way of columns, the sum of each wordpiece's weights needs no sorting.
+    by_wordpiece = sparse.csr_array(cells, shape=(len(batch), splitter.get_vocab_size())).tocsc()
+    by_wordpiece.sum_duplicates()
+    return by_wordpiece.tocsr()
 
 
 @lru_cache(maxsize=1)
