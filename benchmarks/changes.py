@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -123,8 +123,9 @@ def cpu_by_service():
     """Returns the CPU-seconds so far of this process, and of each service's job processes."""
     seconds = Counter({"client and gateway": time.process_time()})
     for process in psutil.Process().children():
-        module = process.cmdline()[-1]  # as peerage.services.scoring.jobs
-        seconds[module.split(".")[-2]] += sum(process.cpu_times()[:2])
+        with suppress(psutil.NoSuchProcess, IndexError):  # It has just ended.
+            module = process.cmdline()[-1]  # as peerage.services.scoring.jobs
+            seconds[module.split(".")[-2]] += sum(process.cpu_times()[:2])
     return seconds
 
 
