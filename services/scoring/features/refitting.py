@@ -22,8 +22,12 @@ _SAME_TEXT = 1 - 1e-5  # a cosine
 def refitted(
     student: Student, training: Training, documents: Sequence[Document], targets: Floats
 ) -> Student:
-    """Returns the student that has also been taught the encoder's vectors of these documents."""
+    """Returns the student that has also been taught the encoder's vectors of these documents.
+
+    A document that it has been taught already is left out, and so is one with no text.
+    """
     is_new = (targets @ training.targets.T).max(axis=1) < _SAME_TEXT
+    is_new &= [bool(document.text.strip()) for document in documents]
     late_x = student.read(compress(documents, is_new))
     x = sparse.vstack([training.x_of(training.taught), late_x], "csr")
     all_targets = np.concatenate([training.targets, targets[is_new]])

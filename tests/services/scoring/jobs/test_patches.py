@@ -17,7 +17,14 @@ def best_scores(conference, run):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"model": "lm"}, {"model": "tfidf"}, {"model": "auto"}, {"encoder_documents": 30}],
+    [
+        {"model": "lm"},
+        {"model": "tfidf"},
+        {"model": "auto"},
+        {"encoder_documents": 30},
+        {"encoder_documents": 12},
+        {"encoder_documents": 12, "quick": True},
+    ],
     ids=str,
 )
 def test_a_late_twin_scores_as_its_original_and_no_other_score_moves(small, settings):
