@@ -17,7 +17,14 @@ def best_scores(conference, run):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"model": "lm"}, {"model": "tfidf"}, {"model": "auto"}, {"encoder_documents": 30}],
+    [
+        {"model": "lm"},
+        {"model": "tfidf"},
+        {"model": "auto"},
+        {"encoder_documents": 30},
+        {"encoder_documents": 12},
+        {"encoder_documents": 12, "quick": True},
+    ],
     ids=str,
 )
 def test_a_late_twin_scores_as_its_original_and_no_other_score_moves(small, settings):
@@ -47,6 +54,15 @@ def test_only_the_late_documents_are_read(small, monkeypatch):
     assert read == ["Moss on a camera"]
 
 
+def test_nothing_is_prepared_for_a_late_paper_if_only_its_words_are_needed(small, monkeypatch):
+    small.score(model="lm")
+    loads, load = [], corpus.load
+    monkeypatch.setattr(corpus, "load", lambda *given: loads.append(given) or load(*given))
+    small.save(PAPERS, {"id": "late", "title": "Moss on a camera"})
+    assert small.update().summary.is_extension
+    assert len(loads) == 1
+
+
 def test_a_word_that_only_a_late_paper_and_a_later_archive_share_counts(small):
     small.score(model="lm")
     small.save(PAPERS, {"id": "late", "title": "Moss and lichen"})
@@ -55,6 +71,18 @@ def test_a_word_that_only_a_late_paper_and_a_later_archive_share_counts(small):
     small.save(ARCHIVES, {"reviewer": "botanist", "title": "Moss"})
     row = {r: score for (p, r), score in small.scores(small.update()).items() if p == "late"}
     assert row.pop("botanist") > max(row.values()) + 0.5
+
+
+def test_late_reviewers_rank_by_their_archives_whenever_each_came(small):
+    earlier = small.scores(small.score(model="embedding"))
+    # Each archive is closer to p0 than any earlier archive is to any paper.
+    for reviewer, ending in (("closer", "image"), ("closest", ""), ("close", "in real time")):
+        small.save(REVIEWERS, {"id": reviewer})
+        small.save(ARCHIVES, {"reviewer": reviewer, "title": f"{title(0, 0)} {ending}"})
+        run = small.update()
+    assert run.summary.is_extension
+    close, closer, closest = (small.scores(run)["p0", r] for r in ("close", "closer", "closest"))
+    assert max(earlier.values()) < close < closer < closest < 1
 
 
 def test_patches_stay_few_and_outlast_collection_and_backups(small, monkeypatch):

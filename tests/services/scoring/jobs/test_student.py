@@ -11,7 +11,7 @@ from peerage.services.scoring.queries.explanation import explain
 from peerage.shared.api.expertise import ExplanationQuery
 from peerage.shared.domain.archives import text_key
 from peerage.shared.records import erasure
-from peerage.shared.records.kinds import ARCHIVES, PAPERS
+from peerage.shared.records.kinds import ARCHIVES, PAPERS, REVIEWERS
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage.database import Database
@@ -44,6 +44,14 @@ def test_the_encoder_reads_the_papers_and_a_sample_and_experts_are_found(
         assert {reviewer % 3 for reviewer in ranked[:4]} == {paper % 3}
 
 
+@pytest.mark.parametrize(("documents", "has_8_bits"), [(24, False), (23, True)])
+def test_the_encoder_has_8_bit_weights_if_the_papers_alone_are_too_many(
+    small, documents, has_8_bits
+):
+    run = small.score(encoder_documents=documents)
+    assert run.summary.embeddings.endswith("8-bit") == has_8_bits
+
+
 def test_scores_do_not_depend_on_which_embeddings_happen_to_be_stored(small):
     first = small.scores(small.score(encoder_documents=30))
     small.score(encoder_documents=2000)
@@ -58,6 +66,20 @@ def test_a_late_paper_is_encoded_and_a_late_archive_is_not(small, encoded):
     scores = small.scores(small.update())
     assert encoded == [f"{title(0, 99)} "]
     assert scores["late", "r12"] > 0.6 > max(scores["late", "r1"], scores["p1", "r12"])
+
+
+def test_a_late_paper_scores_as_in_a_run_of_all_pairs(small):
+    small.save(REVIEWERS, {"id": "botanist"})
+    titles = ["Moss spores", "Lichen and moss on rocks", "Spores of ferns", "Lichen growth"]
+    small.save(ARCHIVES, *({"reviewer": "botanist", "title": text} for text in titles))
+    small.score(encoder_documents=12)
+    small.save(PAPERS, {"id": "late", "title": "Moss and lichen spores"})
+    run = small.update()
+    assert run.summary.is_extension
+    patched, whole = small.scores(run), small.scores(small.score())
+    for reviewer in ("botanist", *(f"r{number}" for number in range(12))):
+        # The whole run's scale differs a little, as the late paper has its best and worst pairs.
+        assert patched["late", reviewer] == pytest.approx(whole["late", reviewer], abs=0.02)
 
 
 def test_why_this_score_names_the_closest_publications_by_the_student(small):
