@@ -124,7 +124,7 @@ class ScoresSummary(BaseModel):
     self_assessments: int = Field(description="How many ratings the model learned from.")
     regularisation: dict[str, float] = Field(description="The values chosen by cross-validation.")
     scale: tuple[float, float] = Field(
-        description="The raw model outputs that became scores 0 and 1."
+        description="The raw model outputs that became the lowest score and the highest."
     )
     embeddings: str | None = Field(description="Identifies the encoder by its files.")
     coverage: Coverage

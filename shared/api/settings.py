@@ -101,7 +101,8 @@ class ScoringSettings(Section):
         2000,
         ge=1,
         description="The encoder embeds all papers, and publications up to this many documents in "
-        "all. A student that is fitted on those embeds the other publications.",
+        "all. A student that is fitted on those embeds the other publications. With more papers "
+        "than this, the default encoder uses its 8-bit weights.",
     )
     quick: bool = Field(
         False,

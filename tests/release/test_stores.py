@@ -68,7 +68,7 @@ def corrected(outcomes, release):
 
     So paper 1 has a fourth reviewer, and the swap, which takes off a review's writer, is refused.
     """
-    total = {"2992004": 13.581, "5013f79": 13.625}[release.name]
+    total = {"2992004": 13.578, "5013f79": 13.622}[release.name]
     kept = {"pairs": 28, "total": total}
     return {
         job: {"kind": "swap", "state": "failed"}

@@ -17,6 +17,7 @@ from peerage.shared.errors import ValidationReport
 ANY_CELL = "[^\0]*"
 
 _TABLE_SUFFIXES = ("", ".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xml")
+_STRAY_ZEROS = 3  # Some programs leave a zero byte after a text.
 _START_BYTES = 2**18  # A format is recognised from this much of a file.
 
 
@@ -131,7 +132,8 @@ class ExportedFile:
             return {}
         if grids.is_binary_workbook(self.file.read(4)) or grids.is_xml_workbook(self.start):
             return self._sheets
-        if self.start.startswith(("{", "[", "<", "%PDF", "PK")) or "\0" in self.start[:1000]:
+        is_binary = self.start.count("\0", 0, 1000) > _STRAY_ZEROS
+        if self.start.startswith(("{", "[", "<", "%PDF", "PK")) or is_binary:
             return {}
         return grids.text_sheets(self.start, self.name)
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count
 from typing import Any
+from unicodedata import normalize
 
 from peerage.shared.domain.duplicates import place_keys
 from peerage.shared.domain.fields import plain_address
@@ -30,7 +31,7 @@ def of_papers(rows: Iterable[Entry], report: ValidationReport) -> None:
             continue
         if "number" in values:
             values["id"] = values["number"].removesuffix(".0")
-        elif words := re.findall(r"\w+", values["title"].casefold()):
+        elif words := re.findall(r"\w+", normalize("NFKC", values["title"]).casefold()):
             mark = hashlib.sha256(" ".join(words).encode()).hexdigest()[:6]
             values["id"] = f"{'-'.join(words[:_WORDS_IN_AN_ID])[:_LONGEST_PART]}-{mark}"
             report.tally(FileNotice.IDS_FROM_TITLES(file=place.file))

@@ -109,5 +109,8 @@ def test_papers_without_ids_get_lasting_ones_unless_a_column_may_be_theirs(store
     for titles in ("On sedge\nOn moss", "On Moss.\nOn sedge"):
         store.upload({"papers.csv": f"Title\n{titles}"})
         assert [name[:-7] for name in store.read(PAPERS)] == ["on-moss", "on-sedge"]
+    for title in ("\u00dcber Moos", "U\u0308ber Moos"):
+        store.upload({"papers.csv": f"Title\n{title}"})
+        assert len(store.read(PAPERS)) == 3
     with pytest.raises(BadInputError, match="--column Ref=id"):
         store.upload({"papers.csv": "Ref,Title\n17,On sedge\n18,On moss"})
