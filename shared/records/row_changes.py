@@ -27,6 +27,7 @@ from peerage.shared.storage.database import (
 Rows = dict[Key, Fields]
 
 _MOST_DETAILS = 100
+_WHAT_A_PAIR_SAYS = "bid", "expertise", "reason", "score", "recommendation", "decision"
 _DERIVED = (
     *("document", "person_id", "declared", "created_at", "origins", "in_console"),
     *("imported", "answered_at"),
@@ -76,7 +77,9 @@ class RowChanges:
     def differences(self, kind: str, *, with_additions: bool) -> Iterator[Difference]:
         """Yields each removal and each changed value, and each addition if asked to."""
         for key in sorted(self.removed):
-            yield self._difference(kind, "removed", self.before[key])
+            row = self.before[key]
+            said = (row[name] for name in _WHAT_A_PAIR_SAYS if row.get(name) not in (None, ""))
+            yield self._difference(kind, "removed", row)._replace(old=as_text(next(said, "")))
         for key in self._changed_keys(with_additions=with_additions):
             if (before := self.before.get(key)) is None:
                 yield self._addition(kind, key)

@@ -177,3 +177,11 @@ def test_what_says_rejected_or_withdrawn_is_never_active_in_silence(upload, list
     upload(files | {"conference.toml": '[statuses]\n"Withdrawal requested" = "active"\n'})
     statuses = [status for (status,) in listing("papers", "status")]
     assert statuses == ["early_rejected", "desk_rejected", "desk_rejected", "active", "withdrawn"]
+
+
+def test_a_removed_pair_is_listed_with_what_it_said(upload):
+    upload({"bids.csv": "paper,reviewer,bid\n1,a,eager\n2,a,willing\n"})
+    run = upload({"bids.csv": "paper,reviewer,bid\n2,a,willing\n"}, replace=True)
+    assert [(each.change, each.paper, each.old) for each in run.differences] == [
+        ("removed", "1", "eager")
+    ]
