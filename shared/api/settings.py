@@ -43,12 +43,15 @@ TableName = Literal[
     "bids",
     "expertise",
     "conflicts",
+    "cleared",
+    "apart",
     "assigned",
     "declines",
     "proposed",
     "scores",
     "reviews",
     "meta_reviews",
+    "overrides",
 ]
 
 

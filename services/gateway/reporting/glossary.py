@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from peerage.shared.records.kinds import PAIR_KINDS, PAPERS, REVIEWERS
+from peerage.shared.records.kinds import APART, OVERRIDES, PAIR_KINDS, PAPERS, REVIEWERS
 
 
 class Term(NamedTuple):
@@ -145,16 +145,19 @@ TABLES = {
     "bids": "Bids",
     "expertise": "Self-assessed expertise",
     "conflicts": "Conflicts of interest",
+    "cleared": "Suspected conflicts that are cleared",
+    "apart": "Members to keep apart",
     "assigned": "Pairs to pin",
     "declines": "Declines",
     "proposed": "The platform's assignment",
     "scores": "Expertise scores",
     "reviews": "Reviews",
     "meta_reviews": "Meta-reviews",
+    "overrides": "Your own decisions",
 }
+_KINDS = PAPERS, REVIEWERS, *PAIR_KINDS, APART, OVERRIDES
 COLUMNS = sorted(
-    {"first_name", "last_name", *(n for k in (PAPERS, REVIEWERS, *PAIR_KINDS) for n in k.fields)}
-    - {"answers", "earlier"}
+    {"first_name", "last_name", *(n for k in _KINDS for n in k.fields)} - {"answers", "earlier"}
 )
 _OF_GROUP = {"group_max": "Most of the group", "group_min": "Fewest of the group"}
 _SETTING = re.compile(r"`(?:(?:matching|decisions|scoring|conflicts|export)\.)?([^`]+)`")

@@ -33,7 +33,7 @@ _PAPER_ID = (
 _PAIR = {"paper": _PAPER_ID, "reviewer": f"email {_ADDRESS} reviewer_name pc_member"}
 _HEADINGS = {
     PAPERS: {
-        "id": f"{_PAPER_ID} paper # no nr",
+        "id": f"{_PAPER_ID} paper #",
         "title": "submission_title manuscript_title",
         "abstract": "paper_abstract",
         "authors": "author_emails author_email authors_emails author author_list",

@@ -317,11 +317,13 @@ def _report_missing(
     present = listed((shown(cell) for cell in table.rows[0] if cell), _MOST_COLUMNS_NAMED)
     start = "the header has" if table.has_header else "there is no header above"
     advice = f"If one of these is that column, {HOW_TO_MAP.format(missing[0])}"
-    if flags := guessing.flags_for(table, columns):
+    if not columns.kind:  # The user's options apply only to a conference folder's tables.
+        advice = "If one of these is that column, rename it"
+    elif flags := guessing.flags_for(table, columns):
         advice = f"If they mean what they seem to, use the `column` option: {flags}"
     required = "this column is" if len(missing) == 1 else f"the columns {listed(missing)} are"
     message = f"{required} required; {start} {present}. {advice}"
-    report.fault(place, missing[0], message, table=table)
+    report.fault(place, missing[0], message, table=table if columns.kind else None)
 
 
 def report_unread(

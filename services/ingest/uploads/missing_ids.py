@@ -12,6 +12,7 @@ from itertools import chain, count
 from typing import Any
 from unicodedata import normalize
 
+from peerage.shared.domain.addresses import is_address
 from peerage.shared.domain.duplicates import place_keys
 from peerage.shared.domain.fields import plain_address
 from peerage.shared.domain.identity import are_different_names
@@ -72,10 +73,17 @@ def of_members(
     rows: Sequence[Entry], known: Iterable[Mapping[str, Any]], report: ValidationReport
 ) -> None:
     """Fills in each missing id: that of the `known` member whom the row is, or else a new one."""
-    if not (listed := _distinct(row for row in rows if not row.values.get("id"))):
+    if not (without_id := [row for row in rows if not row.values.get("id")]):
         return
     members = [_Person.of(values) for values in chain(known, (row.values for row in rows))]
     members = [member for member in members if member.id]
+    plain_ids = {member.id for member in members if member.id != member.name}
+    for _, values in without_id:  # A column such as "Reviewer" need not have names.
+        if (name := values.get("name", "")) in plain_ids:
+            values["id"] = values.pop("name")
+        elif is_address(name) and not values.get("email"):
+            values["email"] = values.pop("name")
+    listed = _distinct(row for row in without_id if not row.values.get("id"))
     _recognise(listed, members)
     _give_new_ids(listed, {fold(member.id) for member in members})
     for person in listed:

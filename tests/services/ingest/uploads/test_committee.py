@@ -56,6 +56,15 @@ def test_a_shared_address_is_nobodys_id(store, order):
         assert store.read(REVIEWERS) == ["Ivo Petrak", "Oda Brisk", "bo@x.example"]
 
 
+def test_a_column_of_reviewers_may_have_ids_addresses_or_names(store):
+    store.upload(
+        {"reviewers.csv": "id,name,email\nr1,Oda Brisk,\nr2,Bo Fern,bo@x.example\nr3,Ivo Ash,"}
+    )
+    store.upload({"reviewers.csv": "Reviewer,Quota\nr1,1\nbo@x.example,2\nIvo Ash,3\n"})
+    assert store.read(REVIEWERS, "max_load") == {"r1": 1, "r2": 2, "r3": 3}
+    assert list(store.read(REVIEWERS, "name").values()) == ["Oda Brisk", "Bo Fern", "Ivo Ash"]
+
+
 def test_other_files_name_a_member_by_address_or_by_a_name_that_is_theirs_alone(store):
     members = "id,name,email\nr1,Oda Brisk,oda@one.example\nr2,Wei Wang,\nr3,Wei Wang,\n"
     bids = 'paper,reviewer,bid\n1,ODA@one.example,yes\n2,"Brisk, Oda",no\n'
