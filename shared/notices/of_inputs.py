@@ -110,6 +110,10 @@ class FileNotice(Code):
     TRIAL_ASSIGNMENTS_NOT_USED = info(
         "{file}: these proposed assignments are not used, as {reason}", "{label!r}"
     )
+    VENUE_QUOTA_USED = info(
+        "`matching.{setting}` is {quota}, the venue's default quota on OpenReview",
+        action="edit_settings",
+    )
     PAPERS_WITHOUT_NUMBER = warning(
         "{file}: {count:paper has|papers have} no number, which OpenReview needs to take a decision"
     )

@@ -8,6 +8,7 @@ from peerage.services.ingest.readers.entries import checked, plain_ids
 from peerage.services.ingest.readers.matrices import MatrixBuilder
 from peerage.shared.api.records import highest_role
 from peerage.shared.domain import scales
+from peerage.shared.domain.names import fold
 from peerage.shared.errors import Place
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.notices import FileNotice
@@ -70,6 +71,8 @@ class Translation:
         self.reviews: list[Response] = []  # converted once all files have been read
         self.meta_reviews: list[Response] = []
         self.anonymous: set[str] = set()  # signatures that cannot be assigned papers
+        # By member and publication id: True to score from only such publications, False to exclude.
+        self.marked_publications: dict[tuple[str, str], bool] = {}
         self.has_no_primary = False  # whether subjects come in no meaningful order
         self._deferred: dict[type, Deferred] = {}
         self._expected: set[RecordKind] = set()
@@ -140,6 +143,22 @@ class Translation:
         if entry := checked(ARCHIVES, values, place, self.report):
             self._records[ARCHIVES].append(entry)
 
+    def exclude_as_marked(self, publications: list[Entry]) -> None:
+        """Excludes the publications that their owners have excluded, or have not included."""
+        marks = [
+            (values, self.marked_publications.get((values["reviewer"], values.get("id", ""))))
+            for _, values in publications
+        ]
+        # By title, so that another copy of an included publication does not exclude it.
+        included = defaultdict(set)
+        for values, mark in marks:
+            if mark:
+                included[values["reviewer"]].add(fold(values.get("title", "")))
+        for values, mark in marks:
+            titles = included.get(values["reviewer"])
+            if mark is False or (titles and fold(values.get("title", "")) not in titles):
+                values["excluded"] = True
+
     def add_papers_and_reviewers(self) -> None:
         """Adds the papers and reviewers to the batch, ahead of the records that refer to them."""
         listed_roles = {entry.values.get("role", "reviewer") for entry in self.reviewers.values()}
@@ -194,6 +213,7 @@ class Translation:
 
     def add_other_records(self) -> None:
         """Adds the publications, and the pairs such as bids and conflicts, to the batch."""
+        self.exclude_as_marked(self._records[ARCHIVES])
         with self.batch.skipping_stale_rows():
             for kind in (ARCHIVES, *PAIR_KINDS, APART):
                 records = self._records.pop(kind, ())

@@ -100,7 +100,7 @@ class _FolderReader:
         self._attachments.untold = report_unread(self._upload, self._report)
         self._read_paper_pdfs()
         self._read_platform_pdfs()
-        self._read_archives()
+        self._read_archives(translation)
         for kind in (*PAIR_KINDS, APART, OVERRIDES):
             self._read_table(kind)
         translation.add_other_records()
@@ -203,10 +203,12 @@ class _FolderReader:
                 read = read.take(~is_conflict)
             self._batch.add_pairs(kind, read)
 
-    def _read_archives(self) -> None:
+    def _read_archives(self, translation: Translation) -> None:
         for name, file in self._each(FileKind.ARCHIVE):
             if reviewer := self._batch.reviewers.resolve(name, Place(file.name), None):
-                self._batch.add(ARCHIVES, self._publications(file, reviewer))
+                publications = self._publications(file, reviewer)
+                translation.exclude_as_marked(publications)
+                self._batch.add(ARCHIVES, publications)
         for name, file in self._each(FileKind.ARCHIVE_PDF):
             values = {"reviewer": name, "pdf": self._register_pdf(file)}
             self._batch.add(ARCHIVES, [Entry(Place(file.name), values)])

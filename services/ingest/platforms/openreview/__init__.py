@@ -13,60 +13,30 @@ from peerage.services.ingest.platforms.formats import (
     columns,
     headerless,
 )
-from peerage.services.ingest.platforms.openreview import edges, notes
+from peerage.services.ingest.platforms.openreview import edges, notes, pair_tables, settings
+from peerage.services.ingest.platforms.openreview.pair_tables import ID, NUMBER, USER
 from peerage.services.ingest.platforms.openreview.venue import objects, read_groups, read_profiles
 from peerage.services.ingest.platforms.outgoing import OutgoingResults
-from peerage.services.ingest.platforms.responses import ReviewAnswer
-from peerage.services.ingest.platforms.translation import Translation, identifier
-from peerage.services.ingest.readers.tables import Table
-from peerage.shared.domain.affinity import TEXT
+from peerage.services.ingest.platforms.translation import Translation
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place
 from peerage.shared.files.spreadsheets import upload_bytes
 from peerage.shared.notices import ExportNotice
-from peerage.shared.records.kinds import ASSIGNED, CONFLICTS, PROPOSED
+from peerage.shared.records.kinds import PROPOSED
 
 RECOGNITION_ORDER = 40  # Last, as its headerless files are the least distinctive.
 TAKES_SENIORS = True
-
-_ID = r"[^\s\0]+"
-_USER = f"~{_ID}[0-9]|{_ID}@{_ID}"
-_NUMBER = r"[-+]?[0-9.]+(e[-+]?[0-9]+)?"
-_CONSTRAINTS = {-1: CONFLICTS, 1: ASSIGNED}
 
 _FILES = {
     "reviewer": "openreview-assignments.json",
     "area_chair": "openreview-area-chair-assignments.json",
 }
 _SENIORS = "openreview-senior-area-chair-assignments.json"
-_DECISIONS = {"accept": "Accept (Poster)", "oral": "Accept (Oral)", "reject": "Reject"}
 
 
-def _read_scores(translation: Translation, export: ExportedFile) -> None:
-    """Reads affinity scores. A file whose name suggests something else becomes a named signal."""
-    names = ("paper", "reviewer", "score")
-    source = TEXT if re.search("affinit|score|expertise|tpms", export.stem) else export.stem
-    source = f"{source}_signal" if source in ("bids", "subjects") else source
-    translation.scores[source].add_table(export.headless(*names), names, identifier)
-
-
-def _score_columns(table: Table) -> tuple[str, str, str]:
-    """Returns the columns of the paper, the reviewer and the score.
-
-    OpenReview's expertise service puts the users in either column, depending on the request.
-    """
-    _, first = next(table.records(), (None, {"entitya": ""}))
-    users_first = re.fullmatch(_USER, first["entitya"])
-    return ("entityb", "entitya", "score") if users_first else ("entitya", "entityb", "score")
-
-
-def _read_constraints(translation: Translation, export: ExportedFile) -> None:
-    for place, row in export.headless("paper", "reviewer", "value").records():
-        value = ReviewAnswer(row["value"]).number
-        if value in _CONSTRAINTS:
-            translation.add_pair(_CONSTRAINTS[int(value)], place, row["paper"], row["reviewer"])
-        elif value != 0:
-            translation.report.fault(place, "value", "should be -1, 0 or 1")
+def _read_groups(translation: Translation, export: ExportedFile) -> None:
+    read_groups(translation, export)
+    translation.deferred(settings.VenueSettings)  # The venue's own group names its acceptances.
 
 
 def _read_loads(translation: Translation, export: ExportedFile) -> None:
@@ -120,11 +90,16 @@ def _has_notes(export: ExportedFile) -> bool:
 
 FORMATS = [
     Format("OpenReview profiles", read_profiles, test=_has_profiles, read_first=True),
+    Format(
+        "OpenReview invitations",
+        settings.read_invitations,
+        test=lambda export: "invitation" in export.stem and export.is_json_with("id", "invitees"),
+    ),
     Format("OpenReview edges", edges.read, test=_has_edges),
     Format("OpenReview notes", notes.read, test=_has_notes),
     Format(
         "OpenReview groups",
-        read_groups,
+        _read_groups,
         test=lambda export: export.is_json_with("id", "members"),
         read_first=True,
     ),
@@ -136,34 +111,22 @@ FORMATS = [
         ),
     ),
     Format(
-        "OpenReview scores",
-        lambda translation, table: translation.scores[TEXT].add_table(
-            table, _score_columns(table), identifier
-        ),
-        columns("entitya entityb score"),
+        "OpenReview constraints", pair_tables.read_constraints, test=pair_tables.has_constraints
     ),
-    Format(
-        "OpenReview constraints",
-        _read_constraints,
-        test=headerless(_ID, _USER, _NUMBER, named="constraint|conflict"),
-    ),
-    Format(
-        "OpenReview scores",
-        _read_scores,
-        test=headerless(_ID, _USER, _NUMBER, named="^(?!.*(probab|limit|review(?!er)))"),
-    ),
-    Format("OpenReview loads", _read_loads, test=headerless(_USER, _NUMBER)),
+    Format("OpenReview scores", pair_tables.read_entity_scores, columns("entitya entityb score")),
+    Format("OpenReview scores", pair_tables.read_scores, test=pair_tables.has_scores),
+    Format("OpenReview loads", _read_loads, test=headerless(USER, NUMBER)),
     Format(
         "OpenReview archives",
         _read_archives,
-        test=headerless(_USER, _ID, ANY_CELL, ANY_CELL, named="archive|expert|public"),
+        test=headerless(USER, ID, ANY_CELL, ANY_CELL, named="archive|expert|public"),
     ),
     Format(
         "OpenReview submissions",
         _read_submissions,
         test=lambda export: (
             not export.has_column("title", "id")
-            and headerless(_ID, ANY_CELL, ANY_CELL, named="submissions")(export)
+            and headerless(ID, ANY_CELL, ANY_CELL, named="submissions")(export)
         ),
     ),
 ]
@@ -184,7 +147,7 @@ def write(results: OutgoingResults) -> dict[str, bytes]:
     if results.decisions:
         rows = [
             (results.numbers.get(paper) or paper, name, "")
-            for paper, name in results.named_decisions(_DECISIONS)
+            for paper, name in results.named_decisions(settings.USUAL_DECISIONS)
         ]
         if not all(number.isdigit() for number, _, _ in rows):
             results.report.note(ExportNotice.PAPER_NUMBERS_MISSING())

@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from sys import intern
 from typing import NamedTuple
 
 from peerage.services.ingest.platforms.formats import ExportedFile
+from peerage.services.ingest.platforms.openreview.conventions import FORCED, NO_CONSTRAINT
 from peerage.services.ingest.platforms.openreview.venue import Venue, objects
 from peerage.services.ingest.platforms.translation import Translation
 from peerage.services.ingest.readers.notes import Note, objects_in
@@ -13,20 +16,28 @@ from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place, shown
 from peerage.shared.notices import FileNotice
-from peerage.shared.records.kinds import BIDS, CONFLICTS, DECLINES, PROPOSED
+from peerage.shared.records.kinds import ASSIGNED, BIDS, CONFLICTS, DECLINES, PROPOSED
 
 _DEPLOYED = "Assignment"
 _TRIAL = "Proposed_Assignment"
+_QUOTA = "Custom_Max_Papers"
+_INVITED = "Invite_Assignment"
 
 
 class _Edge(NamedTuple):
     place: Place
+    committee: str
     role: str
     kind: str
     head: str
     tail: str
     label: str
     weight: object
+    time: int  # of its last change, or 0 if unknown
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.head, self.tail
 
     @property
     def is_between_people(self) -> bool:
@@ -34,30 +45,75 @@ class _Edge(NamedTuple):
 
 
 @dataclass
-class _Seats:
-    edges: defaultdict[str, list[_Edge]] = field(default_factory=lambda: defaultdict(list))
+class _Pending:
+    """The edges whose meaning depends on other edges, or on a person's highest role."""
+
     roles: dict[tuple[str, str], Place] = field(default_factory=dict)  # by person and role
+    # by committee
+    seats: defaultdict[str, list[_Edge]] = field(default_factory=lambda: defaultdict(list))
+    declines: list[_Edge] = field(default_factory=list)
+    forced: list[_Edge] = field(default_factory=list)
+    forbidden: set[tuple[str, str]] = field(default_factory=set)
+    bids: list[_Edge] = field(default_factory=list)
+    quotas: list[_Edge] = field(default_factory=list)
 
     def finish(self, translation: Translation) -> None:
         has_committee = any("role" in entry.values for entry in translation.reviewers.values())
         for (person, role), place in self.roles.items():
             if not has_committee or person in translation.reviewers:
                 translation.add_reviewer(place, person, role=role)
-        for edges in self.edges.values():
-            for edge in _current_assignment(translation, edges):
-                if edge.role != translation.role_of(edge.tail):
-                    reason = "the person also has a higher role"
-                    translation.report.ignore(edge.place.file, "assignment", reason)
-                elif edge.is_between_people:
-                    chair = translation.deferred(Venue).person(edge.head)
-                    values = {"role": "area_chair", SENIOR: edge.tail}
-                    translation.amend_reviewer(edge.place, chair, **values)
-                else:
-                    translation.add_pair(PROPOSED, edge.place, edge.head, edge.tail)
+        self._add_seats(translation)
+        self._add_bids(translation)
+        for edge in _of_highest_role(translation, self.quotas, "quota"):
+            translation.amend_reviewer(edge.place, edge.tail, max_load=str(edge.weight))
+
+    def _add_seats(self, translation: Translation) -> None:
+        seats = [e for own in self.seats.values() for e in _current_assignment(translation, own)]
+        assigned_at = {edge.pair: edge.time for edge in seats if edge.kind == _DEPLOYED}
+        for edge in self.declines:
+            if edge.pair in assigned_at and edge.time <= assigned_at[edge.pair]:
+                translation.report.ignore(edge.place.file, "decline", "the seat was assigned again")
+            else:
+                translation.add_pair(DECLINES, edge.place, *edge.pair, reason=edge.label)
+                self.forbidden.add(edge.pair)
+        for edge in self.forced:
+            if edge.pair in self.forbidden:
+                reason = "it forces a pair that is declined or in conflict"
+                translation.report.ignore(edge.place.file, "edge", reason)
+            else:
+                seats.append(edge)
+        for edge in _of_highest_role(translation, seats, "assignment"):
+            if edge.is_between_people:
+                values = {"role": "area_chair", SENIOR: edge.tail}
+                translation.amend_reviewer(edge.place, edge.head, **values)
+            else:
+                kind = ASSIGNED if edge.kind == "Conflict" else PROPOSED
+                translation.add_pair(kind, edge.place, *edge.pair)
+
+    def _add_bids(self, translation: Translation) -> None:
+        """Adds the bids. Of somebody's bids in several committees, their highest role's counts."""
+        role_of = cache(translation.role_of)
+        committee_of: dict[tuple[str, str], str] = {}
+        for edge in sorted(self.bids, key=lambda edge: edge.role != role_of(edge.tail)):
+            if committee_of.setdefault(edge.pair, edge.committee) == edge.committee:
+                translation.add_pair(BIDS, edge.place, *edge.pair, bid=edge.label)
+            else:
+                reason = "the person's other bid on the paper counts"
+                translation.report.ignore(edge.place.file, "bid", reason)
+        self.bids.clear()
+
+
+def _of_highest_role(translation: Translation, edges: list[_Edge], noun: str) -> Iterator[_Edge]:
+    """Yields the edges that belong to their person's highest role, and reports the others."""
+    for edge in edges:
+        if edge.role == translation.role_of(edge.tail):
+            yield edge
+        else:
+            translation.report.ignore(edge.place.file, noun, "the person also has a higher role")
 
 
 def _current_assignment(translation: Translation, edges: list[_Edge]) -> list[_Edge]:
-    """Returns a role's deployed assignment, or else its proposed assignment if it has only one."""
+    """Returns a committee's deployed assignment, or else its proposal if it has only one."""
     deployed = [edge for edge in edges if edge.kind == _DEPLOYED]
     trials = sorted({edge.label for edge in edges if edge.kind == _TRIAL})
     if not deployed and len(trials) == 1:
@@ -74,31 +130,37 @@ def _current_assignment(translation: Translation, edges: list[_Edge]) -> list[_E
 
 
 def read(translation: Translation, export: ExportedFile) -> None:
-    venue, seats = translation.deferred(Venue), translation.deferred(_Seats)
+    venue, pending = translation.deferred(Venue), translation.deferred(_Pending)
     translation.expect(*(kind for kind in (BIDS, CONFLICTS, PROPOSED) if venue.settings))
+    role_of, person = cache(venue.role_of), cache(venue.person)
     for number, given in enumerate(_edges(export), 1):
-        group, _, kind = str(given.get("invitation", "")).rpartition("/-/")
+        group, _, kind = map(intern, str(given.get("invitation", "")).rpartition("/-/"))
+        time = given.get("tmdate") or given.get("tcdate")
         edge = _Edge(
             Place(export.name, number),
-            venue.role_of(group) or "reviewer",
+            group,
+            role_of(group) or "reviewer",
             "Bid" if kind == venue.settings.get("bid_name") else kind,
-            str(given.get("head", "")),
-            venue.person(given.get("tail", "")),
+            person(str(given.get("head", ""))),
+            person(str(given.get("tail", ""))),
             str(given.get("label") or ""),
             given.get("weight"),
+            time if isinstance(time, int) else 0,
         )
         if given.get("ddate"):
             translation.report.ignore(export.name, "edge", "OpenReview marks them deleted")
             continue
         if edge.role != "reviewer" and kind != "Custom_User_Demands":
-            seats.roles[edge.tail, edge.role] = edge.place
+            pending.roles[edge.tail, edge.role] = edge.place
         if "Ethics" in group:
             translation.report.ignore(export.name, "edge", "the committee is the ethics committee")
+        elif kind in (_DEPLOYED, _TRIAL, _QUOTA) and venue.committees and not role_of(group):
+            reason = f"{shown(group.rpartition('/')[2])} is no committee of the venue"
+            translation.report.ignore(export.name, "edge", reason)
         elif kind in (_DEPLOYED, _TRIAL):
-            seats.edges[edge.role].append(edge)
-        elif kind == "Conflict" and edge.is_between_people:
-            if (chair := venue.person(edge.head)) != edge.tail:
-                translation.keep_apart(edge.place, chair, edge.tail)
+            pending.seats[group].append(edge)
+        elif kind == "Conflict":
+            _add_constraint(translation, edge)
         elif edge.is_between_people or not _add(translation, edge):
             reason = f"the kind is {shown(kind)}" if kind else "the invitation is missing"
             translation.report.ignore(export.name, "edge", reason)
@@ -115,22 +177,42 @@ def _edges(export: ExportedFile) -> Iterator[Note]:
             yield item
 
 
+def _add_constraint(translation: Translation, edge: _Edge) -> None:
+    """Adds a Conflict edge, whose weight says whether it forbids or forces its pair."""
+    if edge.weight == NO_CONSTRAINT:
+        translation.report.ignore(edge.place.file, "conflict", "a weight of 0 says nothing")
+    elif edge.weight == FORCED:
+        translation.deferred(_Pending).forced.append(edge)
+    else:
+        _forbid(translation, edge)
+
+
+def _forbid(translation: Translation, edge: _Edge) -> None:
+    translation.deferred(_Pending).forbidden.add(edge.pair)
+    if not edge.is_between_people:
+        translation.add_pair(CONFLICTS, edge.place, *edge.pair)
+    elif edge.head != edge.tail:
+        translation.keep_apart(edge.place, *edge.pair)
+
+
 def _add(translation: Translation, edge: _Edge) -> bool:
-    """Adds an edge other than an assignment. Returns False if peerage does not use its kind."""
-    place, role, kind, paper, person, label, weight = edge
-    is_invitation = kind == "Invite_Assignment"
-    if kind == "Bid":
-        translation.add_pair(BIDS, place, paper, person, bid=label)
-    elif kind == "Conflict" or (is_invitation and label.startswith("Conflict")):
-        translation.add_pair(CONFLICTS, place, paper, person)
-    elif is_invitation and label.startswith("Declined"):
-        translation.add_pair(DECLINES, place, paper, person, reason=label)
+    """Adds an edge of any further kind. Returns False if peerage does not use its kind."""
+    place, _, role, kind, head, person, label, weight, _ = edge
+    pending = translation.deferred(_Pending)
+    if kind in ("Bid", _INVITED) and label.startswith("Conflict"):
+        _forbid(translation, edge)
+    elif kind == "Bid":
+        pending.bids.append(edge)
+    elif kind == _INVITED and label.startswith("Declined"):
+        pending.declines.append(edge)
     elif kind == "Affinity_Score" and isinstance(weight, int | float) and abs(weight) < 1e15:
-        translation.scores[TEXT].add(str(place.file), place.row or 0, paper, person, weight)
-    elif kind == "Custom_Max_Papers":
-        translation.amend_reviewer(place, person, max_load=str(weight))
+        translation.scores[TEXT].add(str(place.file), place.row or 0, head, person, weight)
+    elif kind == "Expertise_Selection" and label in ("Include", "Exclude"):
+        translation.marked_publications[person, head] = label == "Include"
+    elif kind == _QUOTA:
+        pending.quotas.append(edge)
     elif kind == "Custom_User_Demands" and role == "reviewer":
-        translation.amend_paper(place, paper, reviewers_needed=str(weight))
+        translation.amend_paper(place, head, reviewers_needed=str(weight))
     else:
         return False
     return True

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from peerage.services.ingest.platforms.decisions import PlatformDecisions
 from peerage.services.ingest.platforms.formats import ExportedFile
+from peerage.services.ingest.platforms.openreview.conventions import is_acceptance, review_forms
 from peerage.services.ingest.platforms.openreview.venue import Venue, objects
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation
@@ -19,6 +20,7 @@ _REPLIES = {
     "review": ("review_name", "(Official_)?Review"),
     "decision": ("decision_name", "(Acceptance_)?Decision"),
 }
+_RATING = re.compile("overall|recommend|rating|score")
 _LISTS = ("authors", "author_names", "institutions", "domains")
 
 
@@ -29,6 +31,9 @@ def read(translation: Translation, export: ExportedFile) -> None:
     found = list(_notes(export))
     originals = {note.get("id"): note for note in found if isinstance(note.get("id"), str)}
     blinded = {str(note.get("original")) for note in found}
+    further_forms: dict[str, list[tuple[Place, Note]]] = {
+        form: [] for form in review_forms(venue.settings)[1:]
+    }
     for number, note in enumerate(found, 1):
         place, kind = Place(export.name, number), _kind(note, venue)
         if note.get("ddate"):
@@ -39,12 +44,33 @@ def read(translation: Translation, export: ExportedFile) -> None:
                 _add_paper(translation, place, note, original)
         elif kind == "decision":
             name = str(flat(note).get(venue.settings.get("decision_field_name", "decision")) or "")
-            translation.deferred(PlatformDecisions).add(note.get("forum"), name)
+            accepts = is_acceptance(name, venue.settings)
+            translation.deferred(PlatformDecisions).add(note.get("forum"), name, accepts=accepts)
+        elif kind in further_forms:
+            further_forms[kind].append((place, note))
         elif kind in _REPLIES:
             responses = translation.reviews if kind == "review" else translation.meta_reviews
             responses.append(_response(translation, place, note))
         else:
             translation.report.ignore(export.name, "note", f"the kind is {shown(kind)}")
+    for form, reviews in further_forms.items():
+        _add_further_reviews(translation, form, reviews)
+
+
+def _add_further_reviews(
+    translation: Translation, form: str, reviews: list[tuple[Place, Note]]
+) -> None:
+    """Adds the reviews on a further form as a table of their own, as its questions differ."""
+    written = {(review.paper, review.reviewer) for review in translation.reviews}
+    for (file, number), note in reviews:
+        review = _response(translation, Place(f"{file}, {form}", number), note)
+        if not any(_RATING.search(question) for question in review.answers):
+            translation.report.ignore(file, "review", f"the form {shown(form)} has no rating")
+        elif (review.paper, review.reviewer) in written:
+            reason = "its writer has reviewed the paper on an earlier form"
+            translation.report.ignore(file, "review", reason)
+        else:
+            translation.reviews.append(review)
 
 
 def _notes(export: ExportedFile) -> Iterator[Note]:
@@ -74,6 +100,8 @@ def _kind(note: Note, venue: Venue) -> str:
         not name or "Submission" in name or first == venue.settings.get("submission_id")
     ):
         return "submission"
+    if name in review_forms(venue.settings)[1:]:
+        return name
     for kind, (setting, usual) in _REPLIES.items():
         if name == venue.settings.get(setting) or re.fullmatch(usual, name):
             return kind

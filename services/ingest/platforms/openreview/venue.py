@@ -7,22 +7,20 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from peerage.services.ingest.platforms.formats import ExportedFile
+from peerage.services.ingest.platforms.openreview.conventions import (
+    USUAL_COMMITTEES,
+    Committee,
+    committees,
+    texts,
+)
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers import notes
 from peerage.services.ingest.readers.notes import Note, objects_in
-from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place
 from peerage.shared.records.kinds import CONFLICTS
 
-# For each role: the venue setting that names its group, and the group's usual name.
-GROUPS = {
-    "reviewer": ("reviewers_id", "Reviewers"),
-    "area_chair": ("area_chairs_id", "Area_Chairs"),
-    SENIOR: ("senior_area_chairs_id", "Senior_Area_Chairs"),
-}
-
 _YEARS_OF_HISTORY = 3  # Earlier positions and relations make no conflict, as at NeurIPS.
-_ANONYMOUS = re.compile(r".*[0-9]/(AnonReviewer[0-9]+|Area_Chair[0-9]+|[A-Za-z_]*[^s]_\w{4})")
+_ANONYMOUS = re.compile(r".*[0-9]/(AnonReviewer[0-9]+|Area_Chair[0-9]+|[\w-]*[^s]_\w{4})")
 _LINKS = ("dblp", "gscholar", "semanticScholar")
 
 
@@ -38,6 +36,7 @@ class Relation(NamedTuple):
 @dataclass
 class Venue:
     settings: Note = field(default_factory=dict)  # the content of the venue's own group
+    committees: list[Committee] = field(default_factory=list)  # those that the settings name
     groups: list[tuple[Place, str, list[str]]] = field(default_factory=list)
     profile_of: dict[str, str] = field(default_factory=dict)  # by any name, address or signature
     relations: dict[str, list[Relation]] = field(default_factory=dict)  # by profile
@@ -49,9 +48,12 @@ class Venue:
 
     def role_of(self, group: str) -> str | None:
         """Returns the role of a committee's group, or None for any other, such as a paper's."""
-        for role, (setting, usual) in GROUPS.items():
-            is_usual = group.rpartition("/")[2] == usual and not is_of_a_paper(group)
-            if group == self.settings.get(setting) or (is_usual and setting not in self.settings):
+        for committee in self.committees:
+            if committee.id == group:
+                return committee.role
+        named = {committee.role for committee in self.committees}
+        for role, usual in USUAL_COMMITTEES.items():
+            if role not in named and group.rpartition("/")[2] == usual and not is_of_a_paper(group):
                 return role
         return None
 
@@ -73,7 +75,7 @@ class Venue:
         papers_of = defaultdict(list)
         for name, paper in translation.papers.items():
             authors = paper.values.get("authors")
-            for author in dict.fromkeys(_texts(authors)):
+            for author in dict.fromkeys(texts(authors)):
                 papers_of[author].append(name)
         for person, relations in self.relations.items():
             for place, kind, name, identifiers in relations:
@@ -112,11 +114,11 @@ def is_signature(group: str) -> bool:
 def read_groups(translation: Translation, export: ExportedFile) -> None:
     venue = translation.deferred(Venue)
     for number, group in enumerate(objects(export, "groups"), 1):
-        name, members = str(group.get("id")), _texts(group.get("members"))
+        name, members = str(group.get("id")), texts(group.get("members"))
         settings = notes.flat({"content": group.get("content")})
         if "submission_id" in settings:
-            venue.settings = settings
-        elif is_signature(name) and len(members) == 1:
+            venue.settings, venue.committees = settings, committees(name, settings)
+        elif is_signature(name) and len(members) == 1 and not venue.role_of(name):
             venue.profile_of[name] = identifier(members[0])
         else:
             venue.groups.append((Place(export.name, number), name, members))
@@ -155,32 +157,32 @@ def read_profiles(translation: Translation, export: ExportedFile) -> None:
 def _declared(content: Note) -> Note:
     """Returns a profile as reviewer fields. Most addresses are masked, and give only a domain."""
     names = sorted(objects_in(content.get("names")), key=lambda name: not name.get("preferred"))
-    given = [content.get("preferredEmail"), *_texts(content.get("emails"))]
-    addresses = list(dict.fromkeys(a for a in _texts(given) if "@" in a and "*" not in a))
+    given = [content.get("preferredEmail"), *texts(content.get("emails"))]
+    addresses = list(dict.fromkeys(a for a in texts(given) if "@" in a and "*" not in a))
     positions = sorted(_recent(content.get("history")), key=lambda each: bool(each.get("end")))
     places = objects_in([position.get("institution") for position in positions])
-    masked = [] if places else [a.rpartition("@")[2] for a in _texts(given) if "*" in a]
+    masked = [] if places else [a.rpartition("@")[2] for a in texts(given) if "*" in a]
     return {
         "name": _full_name(names[0]) if names else "",
         "email": addresses[0] if addresses else "",
-        "aliases": [*addresses[1:], *_texts([name.get("username") for name in names])],
+        "aliases": [*addresses[1:], *texts([name.get("username") for name in names])],
         "institution": str(places[0].get("name") or "") if places else "",
         "region": str(places[0].get("country") or "") if places else "",
-        "domains": [*_texts([place.get("domain") for place in places]), *masked],
+        "domains": [*texts([place.get("domain") for place in places]), *masked],
         "collaborators": [],  # `Venue` adds them, once it knows every profile.
-        "links": _texts([content.get(name) for name in _LINKS]),
+        "links": texts([content.get(name) for name in _LINKS]),
     }
 
 
 def _relation(place: Place, listed: Note) -> Relation:
-    kind, name = ([*_texts([listed.get(key)]), ""][0] for key in ("relation", "name"))
-    given = _texts([listed.get("username"), listed.get("email")])
+    kind, name = ([*texts([listed.get(key)]), ""][0] for key in ("relation", "name"))
+    given = texts([listed.get("username"), listed.get("email")])
     return Relation(place, kind or "a relation", name, [text for text in given if "*" not in text])
 
 
 def _full_name(name: Note) -> str:
     parts = [name.get(part) for part in ("first", "middle", "last")]
-    return str(name.get("fullname") or " ".join(_texts(parts)))
+    return str(name.get("fullname") or " ".join(texts(parts)))
 
 
 def _recent(entries: object) -> list[Note]:
@@ -188,7 +190,3 @@ def _recent(entries: object) -> list[Note]:
     return [
         each for each in objects_in(entries) if (notes.year_in(each.get("end")) or first) >= first
     ]
-
-
-def _texts(values: object) -> list[str]:
-    return [v for v in values if isinstance(v, str) and v] if isinstance(values, list) else []
