@@ -1,6 +1,8 @@
 import pytest
 
-from peerage.cli import pulling, pushing
+from peerage.cli import pulling, push_files, pushing
+from peerage.live import folder as pulled
+from peerage.live.results import Results
 from peerage.live.site import PullOptions
 from tests.support.commands import peerage
 from tests.support.folders import read_csv
@@ -26,6 +28,12 @@ class Chair:
             return {row["paper"]: row["decision"] for row in read_csv(self.out / "decisions.csv")}
         rows = read_csv(self.out / "assignment.csv")
         return {(row["paper"], row["reviewer"].lstrip("'")) for row in rows}
+
+    def choose(self, stage="matching", **results):
+        """Writes results by hand, as if a stage had made them from the folder as it is now."""
+        self.out.mkdir(exist_ok=True)
+        chosen = Results(folder=pulled.fingerprint(self.folder), held_back=[], **results)
+        push_files.write(self.out, stage, chosen)
 
     def push(self, stage="matching", source=None, *, is_confirmed=True, dry_run=False):
         source = source or pushing.Source(self.out, None, None, None)

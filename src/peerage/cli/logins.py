@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 
+from peerage.cli.terminal import say_warnings
 from peerage.live.site import Site, checked_url
 from peerage.live.state import Origin
 from peerage.shared.errors import BadInputError
@@ -27,21 +28,24 @@ def _hotcrp(origin: Origin) -> Iterator[Site]:
 
 @contextmanager
 def _openreview(origin: Origin) -> Iterator[Site]:
-    from peerage.live.openreview.api import Api, Login
+    from peerage.live.openreview.api import Api
+    from peerage.live.openreview.connection import Connection, Login
     from peerage.live.openreview.site import OpenReview
     from peerage.live.openreview.venue import Venue
 
     variables = "OPENREVIEW_TOKEN, or OPENREVIEW_USERNAME and OPENREVIEW_PASSWORD"
+    name, password = (os.environ.get(f"OPENREVIEW_{each}", "") for each in ("USERNAME", "PASSWORD"))
     if token := _token("OPENREVIEW_TOKEN"):
-        login = Login(token=_checked(token))
+        login = Login(_checked(token), name, password if name else "")
     else:
-        name = os.environ.get("OPENREVIEW_USERNAME") or _asked(
-            f"Your email address at {origin.url}: ", variables, is_secret=False
-        )
-        password = os.environ.get("OPENREVIEW_PASSWORD") or _asked("Password: ", variables)
-        login = Login(username=name, password=password)
-    with closing(Api(checked_url(origin.url), login)) as api:
-        yield OpenReview(Venue(api, origin.venue))
+        name = name or _asked(f"Your email address at {origin.url}: ", variables, is_secret=False)
+        login = Login(username=name, password=password or _asked("Password: ", variables))
+    with closing(Connection(checked_url(origin.url), login, _announce_wait)) as connection:
+        yield OpenReview(Venue(Api(connection), origin.venue))
+
+
+def _announce_wait(wait: str) -> None:
+    say_warnings([wait], "Waiting")
 
 
 def _token(variable: str) -> str:

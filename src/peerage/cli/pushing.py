@@ -56,14 +56,13 @@ def run(
             return
         sending = push.prepare()
         _show(push, stage, (source.results or folder / pulled.OWN) / _PREVIEW)
-        say_warnings([*results.warnings, *push.warnings])
+        say_warnings([*results.warnings, *push.warnings, *sending.warnings])
         for note in sending.notes:
             say("Note", note)
         if dry_run:
             say("Site", "was not changed")
             return
         if sending.is_done:
-            _require_nothing_by_hand(sending)
             say("Site", "needs no further proposal")
             return
         if not is_confirmed:
@@ -74,22 +73,38 @@ def run(
                 raise BadInputError(
                     "The site changed while you were being asked, so nothing was sent. Push again."
                 )
-        state.early |= results.early
-        state.decided_here = (state.decided_here | results.decisions.keys()) - results.early
-        _send(folder, state, push, sending)
-        if sending.is_proposal:
-            say("Sent", "a proposal, which takes effect once you deploy it")
-            _require_nothing_by_hand(sending)
-            return
+        # Saved first: even if sending fails, a pull must not take these removals for declines.
+        state.taken_off |= push.removed
+        pulled.update_state(
+            folder,
+            taken_off=state.taken_off,
+            early=state.early | results.early,
+            decided_here=(state.decided_here | results.decisions.keys()) - results.early,
+        )
+        refused = _send(sending)
         done = _planned(site, state, stage, results)
-    pulled.save_state(folder, state.model_copy(update={"snapshot": push.after(done.found)}))
-    if done.changes:
-        left = listed(" ".join(change[:3]) for change in done.changes)
+    taken_off = state.taken_off - done.found.seats
+    pulled.update_state(folder, snapshot=push.after(done.found), taken_off=taken_off)
+    _say_outcome(push, sending, refused, done)
+
+
+def _say_outcome(push: Push, sending: PreparedPush, refused: list[str], done: Push) -> None:
+    """Says what the site now has. Raises if it lacks a change that was not merely proposed."""
+    if sending.proposed:
+        say("Sent", "a proposal, which takes effect once you deploy it")
+    if refused:
+        raise pushes.refusal(
+            "These changes were not made, and all the others were. Remove the cause on the site "
+            "and push again, or pull and match again with --since.",
+            refused,
+        )
+    if left := [change for change in done.changes if change[1:] not in sending.proposed]:
         raise PeerageError(
             "The site accepted the changes, but still differs from the results. Make these "
-            f"changes on the site by hand: {left}."
+            f"changes on the site by hand: {listed(' '.join(change[:3]) for change in left)}."
         )
-    say("Sent", f"{counted(len(push.changes), 'change')}, which the site now shows")
+    if made := len(push.changes) - len(sending.proposed):
+        say("Sent", f"{counted(made, 'change')}, which the site now shows")
 
 
 def _require_up_to_date(results: Results, stale: list[str], stage: str) -> None:
@@ -106,23 +121,10 @@ def _require_up_to_date(results: Results, stale: list[str], stage: str) -> None:
         )
 
 
-def _require_nothing_by_hand(sending: PreparedPush) -> None:
-    if sending.by_hand:
-        raise pushes.refusal(
-            "These changes were not sent, as deploying a second proposal would replace all the "
-            "seats of their role. Make them in OpenReview's edge browser, and then pull.",
-            sending.by_hand,
-        )
-
-
-def _send(folder: Path, state: PullState, push: Push, sending: PreparedPush) -> None:
-    # Saved first: even if sending fails, a pull must not take these removals for declines.
-    if not sending.is_proposal:
-        state.taken_off |= push.removed
-        pulled.save_state(folder, state)
+def _send(sending: PreparedPush) -> list[str]:
     try:
         with progress_bar("Sending") as progress:
-            sending.send(progress)
+            return sending.send(progress)
     except (PeerageError, KeyboardInterrupt):
         say_warnings(
             ["The site may have received only some of the changes. Push again to send the rest"]

@@ -1,12 +1,12 @@
-"""Writes a pulled conference folder. The folder changes only once the whole pull has arrived."""
+"""Writes a pulled conference folder. Tables, archives and PDFs each go in once all have come."""
 
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, NamedTuple, TextIO
 
 from pydantic import ValidationError
 
@@ -20,6 +20,19 @@ OWN = ".peerage"  # hidden, so uploads leave it out
 _STATE = Path(OWN, "pull.json")
 _PLAIN_NAME = re.compile(r"(pdfs|archives)/[^/\\:\0]{1,240}")
 _SUBFOLDERS = ("pdfs", "archives", "signals", "submissions")
+
+
+class Download(NamedTuple):
+    """A kind of file of which a pull fetches one for each member or paper."""
+
+    subfolder: str
+    suffix: str
+
+    def name(self, owner: str) -> str:
+        return f"{self.subfolder}/{owner}{self.suffix}"
+
+
+ARCHIVES, PDFS = Download("archives", ".jsonl"), Download("pdfs", ".pdf")
 
 
 def is_pulled(folder: Path) -> bool:
@@ -43,7 +56,12 @@ def require_origin(folder: Path, origin: Origin) -> None:
         )
 
 
-def save_state(folder: Path, state: PullState) -> None:
+def update_state(folder: Path, **fields: Any) -> None:
+    """Changes only these fields, as a push may run while a pull is still fetching PDFs."""
+    _save_state(folder, load_state(folder).model_copy(update=fields))
+
+
+def _save_state(folder: Path, state: PullState) -> None:
     _write_atomically(folder / _STATE, state.model_dump_json().encode())
 
 
@@ -69,16 +87,18 @@ def short_digest(value: object) -> str:
 
 
 class Pull:
-    """Stages one pull's files until `commit`. Staged PDFs and archives survive a failed pull."""
+    """Stages one pull's files until they are committed. Staged downloads survive a failed pull."""
 
     def __init__(self, folder: Path, origin: Origin) -> None:
         self.folder = folder
         self.before = load_state(folder) if is_pulled(folder) else PullState(origin=origin)
         self.warnings: list[str] = []
         self._staging = folder / OWN / "waiting"
-        self._staging.mkdir(parents=True, exist_ok=True, mode=0o700)
+        for own in (folder, folder / OWN, self._staging):
+            own.mkdir(parents=True, exist_ok=True, mode=0o700)
         self._tables: list[str] = []
-        self._versions: dict[str, str] = {}
+        self._versions: dict[str, str] = {}  # of the archives and PDFs, by file
+        self._owners: dict[Download, list[str]] = {}
 
     @contextmanager
     def table(self, name: str) -> Iterator[TextIO]:
@@ -92,25 +112,26 @@ class Pull:
         if not (self.before.files or (self.folder / name).exists()):
             _write_atomically(self.folder / name, text.encode(errors="replace"))
 
-    def needs(self, name: str, version: str) -> bool:
-        """Records the site's version of a PDF or an archive. Returns whether to download it."""
-        if not _PLAIN_NAME.fullmatch(name):
-            raise PeerageError(f"An id on the site cannot be used as a file name: {shown(name)}.")
-        self._versions[name] = version
-        is_there = self.before.files.get(name) == version and (self.folder / name).is_file()
-        return not (is_there or self._staged(name).exists())
+    def expect(self, kind: Download, versions: Mapping[str, str]) -> None:
+        """Records which members or papers have a file on the site, and each file's version."""
+        self._owners[kind] = list(versions)
+        for owner, version in versions.items():
+            if not _PLAIN_NAME.fullmatch(name := kind.name(owner)):
+                raise PeerageError(f"An id on the site cannot be a file's name: {shown(name)}.")
+            self._versions[name] = version
 
-    def keep(self, name: str) -> None:
-        """Keeps the copy of a PDF or an archive that an earlier pull wrote, if there is one."""
-        self._versions.pop(name, None)
-        if name in self.before.files:
-            self._versions[name] = self.before.files[name]
+    def lacking(self, kind: Download) -> list[str]:
+        """Returns the members or papers whose file has yet to be fetched."""
+        return [owner for owner in self._owners.get(kind, ()) if self._lacks(kind.name(owner))]
 
-    def put(self, name: str, data: bytes) -> None:
-        _write_atomically(self._staged(name), data)
+    def put(self, kind: Download, owner: str, data: bytes) -> None:
+        _write_atomically(self._staged(kind.name(owner)), data)
 
-    def commit(self, snapshot: SiteState) -> list[str]:
-        """Moves the files into the folder, and returns the names of those that changed."""
+    def commit_tables(self, snapshot: SiteState) -> list[str]:
+        """Moves the tables into the folder, and removes the files that the site no longer has.
+
+        Returns the names of the files that changed.
+        """
         before = self.before
         if snapshot.rejected:
             with self.table("early-rejections.csv") as file:
@@ -118,17 +139,13 @@ class Pull:
                     [paper] for paper in sorted(before.early_rejections(snapshot), key=natural_key)
                 )
                 file.write(b"".join(csv_chunks(["rejected_early"], rows)).decode())
-        files = self._versions | {name: digest_of_file(self._staged(name)) for name in self._tables}
-        arrived = [name for name in files if self._staged(name).exists()]
+        tables = {name: digest_of_file(self._staged(name)) for name in self._tables}
+        files = {name: own for name, own in before.files.items() if name in self._versions} | tables
         gone = [name for name in before.files if name not in files and self._is_inside(name)]
-        self._set_aside([name for name in arrived if self._was_edited(name, files[name])])
-        changed = [name for name in arrived if before.files.get(name) != files[name]]
-        for name in arrived:
-            (self.folder / name).parent.mkdir(exist_ok=True)
-            self._staged(name).replace(self.folder / name)
+        self._move_in(tables)
         for name in gone:
             (self.folder / name).unlink(missing_ok=True)
-        for leftover in self._staging.iterdir():
+        for leftover in set(self._staging.iterdir()) - set(map(self._staged, self._versions)):
             leftover.unlink()
         state = PullState(
             origin=before.origin,
@@ -138,8 +155,27 @@ class Pull:
             early=before.early_rejections(snapshot),
             decided_here=before.decided_here & snapshot.decisions.keys(),
         )
-        save_state(self.folder, state)
-        return [*changed, *gone]
+        _save_state(self.folder, state)
+        return [*(name for name in tables if before.files.get(name) != tables[name]), *gone]
+
+    def commit_downloads(self, kind: Download) -> list[str]:
+        """Moves the fetched archives or PDFs into the folder, and returns their names."""
+        names = map(kind.name, self._owners.get(kind, ()))
+        arrived = {name: self._versions[name] for name in names if self._staged(name).exists()}
+        self._move_in(arrived)
+        update_state(self.folder, files=load_state(self.folder).files | arrived)
+        return list(arrived)
+
+    def _lacks(self, name: str) -> bool:
+        is_current = self.before.files.get(name) == self._versions[name]
+        return not ((is_current and (self.folder / name).is_file()) or self._staged(name).exists())
+
+    def _move_in(self, versions: Mapping[str, str]) -> None:
+        self._set_aside([name for name in versions if self._was_edited(name, versions[name])])
+        for name in versions:
+            (self.folder / name).parent.mkdir(exist_ok=True, mode=0o700)
+            self._staged(name).chmod(0o600)  # The folder itself may be open to other users.
+            self._staged(name).replace(self.folder / name)
 
     def _is_inside(self, name: str) -> bool:
         return (self.folder / name).resolve().is_relative_to(self.folder.resolve())
@@ -170,5 +206,6 @@ class Pull:
 
 def _write_atomically(path: Path, data: bytes) -> None:
     partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial.touch(0o600)
     partial.write_bytes(data)
     partial.replace(path)

@@ -46,13 +46,15 @@ def of_assignment(site: Site, state: PullState, now: SiteState, results: Results
     scores = site.seats_for(results)
     wanted = set(scores)
     heads, roles = {seat.paper for seat in wanted}, {seat.role for seat in wanted}
-    unwanted = {seat for seat in now.seats - wanted if seat.paper in heads and seat.role in roles}
+    # A half-made seat is sent again: an addition if it is wanted, and a push's removal if not.
+    present = now.seats | (now.half_made & state.taken_off)
+    unwanted = {seat for seat in present - wanted if seat.paper in heads and seat.role in roles}
     written = {seat for seat in unwanted if seat[:2] in now.begun and seat.role != SENIOR}
     # An external reviewer's review is not listed as a seat on the site, so must not be added.
     outside = {
         seat for seat in wanted if seat[:2] in now.begun and seat.person not in now.committee
     }
-    added, removed = wanted - now.seats - outside, unwanted - written
+    added, removed = wanted - (now.seats - now.half_made) - outside, unwanted - written
     obstacles = [
         *state.snapshot.changes_for_assignment(now, wanted),
         *(f"the seat of {seat} was declined" for seat in added if seat[:2] in state.declined),
@@ -70,12 +72,18 @@ def of_assignment(site: Site, state: PullState, now: SiteState, results: Results
             "more reviewers than assigned: "
             f"{listed(map(str, sorted(written)), _MOST_NAMED)}"
         )
+
+    def after(later: SiteState) -> SiteState:
+        # A seat that was taken off during the push stays, so that a pull finds it declined.
+        seats = later.seats | (now.lost_seats(later) & wanted)
+        return state.snapshot.model_copy(update={"seats": seats, "deployed": later.deployed})
+
     return Push(
         sorted(changes, key=lambda change: (natural_key(change[1]), change)),
         obstacles,
         lambda: site.prepare_seats({seat: scores[seat] for seat in sorted(added)}, sorted(removed)),
         now,
-        lambda later: state.snapshot.model_copy(update={"seats": later.seats}),
+        after,
         removed,
         warnings,
     )

@@ -29,16 +29,24 @@ class PullOptions:
 class PreparedPush:
     """Changes that were checked against a site and are ready to send. Resending is harmless."""
 
-    send: Callable[[Progress], None]
+    send: Callable[[Progress], list[str]]  # It returns the changes that were refused, and why.
     # The site has the changes already, in a form that its SiteState doesn't show.
     is_done: bool = False
-    is_proposal: bool = False  # The changes take effect only when the chair deploys them.
+    # The seats that take effect only when the chair deploys them.
+    proposed: set[Seat] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
-    by_hand: list[str] = field(default_factory=list)  # the changes that cannot be sent safely
+    warnings: list[str] = field(default_factory=list)
 
 
 class Site(Protocol):
-    def pull(self, pull: Pull, options: PullOptions, progress: Progress) -> SiteState: ...
+    def pull(self, pull: Pull, progress: Progress) -> SiteState:
+        """Writes the site's tables, and tells the pull which archives and PDFs to expect."""
+
+    def archives(self, people: Sequence[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
+        """Yields each person with their publications, after a `pull`."""
+
+    def pdfs(self, papers: Sequence[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
+        """Yields each paper with its PDF if the site sends one, after a `pull`."""
 
     def snapshot(self, progress: Progress) -> SiteState: ...
 

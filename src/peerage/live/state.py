@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from peerage.services.ingest.platforms.decisions import is_early
 from peerage.shared.domain.hierarchy import SENIOR
@@ -25,10 +25,18 @@ class SiteState(BaseModel):
     committee: set[str] = set()
     conflicts: set[PairIds] = set()
     seats: set[Seat] = set()
+    deployed: set[Seat] = set()  # the seats of the proposal in force, even if removed since
+    # The seats that the site lists but gives no access for, or the other way round.
+    half_made: set[Seat] = Field(set(), exclude=True)
     begun: set[PairIds] = set()  # reviews that are submitted or in draft
     reviews: set[tuple[str, str, str]] = set()  # submitted reviews: paper, reviewer, version
     decisions: dict[str, str] = {}
     rejected: set[str] = set()  # the papers whose decision is a rejection
+
+    def lost_seats(self, now: "SiteState") -> set[Seat]:
+        """Returns the seats taken off one by one up to `now`, and not by undeploying a proposal."""
+        newly_deployed, undeployed = now.deployed - self.deployed, self.deployed - now.deployed
+        return (self.seats | newly_deployed) - undeployed - now.seats
 
     def changes_for_assignment(self, now: "SiteState", wanted: set[Seat]) -> Iterator[str]:
         """Describes the changes up to `now`, except those that lead toward the `wanted` seats."""
@@ -37,7 +45,7 @@ class SiteState(BaseModel):
         yield from (f"{name} has joined the committee" for name in now.committee - self.committee)
         for paper, person in now.conflicts - self.conflicts:
             yield f"{person} is now in conflict with paper {paper}"
-        yield from (f"{seat} was taken off" for seat in (self.seats - now.seats) & wanted)
+        yield from (f"{seat} was taken off" for seat in self.lost_seats(now) & wanted)
         yield from (f"{seat} was added" for seat in now.seats - self.seats - wanted)
 
     def changes_for_decisions(self, now: "SiteState", wanted: dict[str, str]) -> Iterator[str]:
@@ -92,7 +100,7 @@ class PullState(BaseModel):
         """Returns the pairs that count as declined: seats removed on the site and not restored."""
         gone = {
             seat[:2]
-            for seat in self.snapshot.seats - now.seats - self.taken_off
+            for seat in self.snapshot.lost_seats(now) - self.taken_off
             if seat.role != SENIOR
         }
         seated = {seat[:2] for seat in now.seats}

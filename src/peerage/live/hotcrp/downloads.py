@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO
 
-from peerage.live.folder import Pull
+from peerage.live.folder import PDFS, Pull
 from peerage.live.hotcrp.api import Api, Json, search
-from peerage.live.site import Progress, PullOptions, pages
+from peerage.live.site import Progress, pages
 from peerage.live.state import SiteState
 from peerage.services.ingest.platforms.hotcrp import ACTIONS
 from peerage.shared.errors import listed
@@ -18,7 +18,7 @@ from peerage.shared.files.spreadsheets import escape_formula
 
 _PAGE = 250  # papers
 _CELLS = 500_000  # the most paper-member pairs in one reply
-_PDFS = 50
+_BATCH = 50  # PDFs
 _PDF_NAME = re.compile(r"paper([0-9]+)\.pdf$")
 _PREFERENCES = ("paper", "email", "conflict", "preference", "expertise")
 _SIGNAL = ("paper", "reviewer", "score")
@@ -36,9 +36,9 @@ def write(
     pull: Pull,
     papers: list[Json],
     snapshot: SiteState,
-    options: PullOptions,
     progress: Progress,
 ) -> None:
+    """Writes the tables, and tells the pull which PDFs the site has."""
     with pull.table("hotcrp-data.json") as file:
         json.dump(papers, file, indent=1)
     members = [{**member, "roles": "pc"} for member in api.get("pc")["pc"]]
@@ -56,7 +56,15 @@ def write(
         api, pull, pages(numbers, per_page, progress, "Reading conflicts"), snapshot
     )
     _reviews(api, pull, pages(numbers, _PAGE, progress, "Reading reviews"))
-    _pdfs(api, pull, [p for p in papers if str(p["pid"]) in snapshot.papers], options, progress)
+    documents = {str(paper["pid"]): paper.get("submission") or {} for paper in papers}
+    pull.expect(
+        PDFS,
+        {
+            paper: document["hash"]
+            for paper, document in documents.items()
+            if paper in snapshot.papers and document.get("mimetype") == "application/pdf"
+        },
+    )
     if has_topics:
         pull.suggest("conference.toml", _SETTINGS)
 
@@ -124,26 +132,10 @@ def _reviews(api: Api, pull: Pull, paging: Iterable[Sequence[int]]) -> None:
     _table(pull, "hotcrp-reviews.csv", header, rows)
 
 
-def _pdfs(
-    api: Api, pull: Pull, papers: list[Json], options: PullOptions, progress: Progress
-) -> None:
-    lacking = []
-    for paper in papers:
-        name, document = f"pdfs/{paper['pid']}.pdf", paper.get("submission") or {}
-        if not options.pdfs:
-            pull.keep(name)
-        elif document.get("mimetype") == "application/pdf" and pull.needs(name, document["hash"]):
-            lacking.append(paper["pid"])
-    missing = set(lacking)
-    for page in pages(lacking, _PDFS, progress, "Fetching PDFs"):
+def pdfs(api: Api, papers: Sequence[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
+    for page in pages(list(map(int, papers)), _BATCH, progress, "Fetching PDFs"):
         with api.download("searchaction", action="get/paper", **search(page)) as file:
-            for number, data in _documents(file, page):
-                pull.put(f"pdfs/{number}.pdf", data)
-                missing.discard(number)
-    for number in missing:
-        pull.keep(f"pdfs/{number}.pdf")
-    if missing:
-        pull.warnings.append(f"HotCRP sent no PDF for papers {listed(map(str, sorted(missing)))}")
+            yield from ((str(number), data) for number, data in _documents(file, page))
 
 
 def _documents(file: IO[bytes], papers: Sequence[int]) -> Iterator[tuple[int, bytes]]:

@@ -2,14 +2,14 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from peerage.live.folder import Pull, short_digest
 from peerage.live.hotcrp import downloads
 from peerage.live.hotcrp.api import Api, Json, search
 from peerage.live.results import Results
-from peerage.live.site import PreparedPush, Progress, PullOptions, pages
+from peerage.live.site import PreparedPush, Progress, pages
 from peerage.live.state import Seat, SiteState
 from peerage.services.ingest.platforms.hotcrp import ACTIONS
 from peerage.shared.domain.hierarchy import SENIOR
@@ -32,12 +32,18 @@ class HotCrp:
                 "chair of the site. Use a chair's token."
             )
 
-    def pull(self, pull: Pull, options: PullOptions, progress: Progress) -> SiteState:
+    def pull(self, pull: Pull, progress: Progress) -> SiteState:
         papers: list[Json] = []
         snapshot = self._read(progress, papers.append)
         self._warn_of_own_conflicts(pull, snapshot, {paper["pid"] for paper in papers})
-        downloads.write(self._api, pull, papers, snapshot, options, progress)
+        downloads.write(self._api, pull, papers, snapshot, progress)
         return snapshot
+
+    def archives(self, people: Sequence[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
+        return iter(())  # HotCRP has no publications.
+
+    def pdfs(self, papers: Sequence[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
+        return downloads.pdfs(self._api, papers, progress)
 
     def snapshot(self, progress: Progress) -> SiteState:
         return self._read(progress, lambda _: None)
@@ -88,11 +94,12 @@ class HotCrp:
         if odd := [own[0][0] for own in by_paper if not own[0][0].isdecimal()]:
             raise BadInputError(f"These paper ids are not HotCRP paper numbers: {listed(odd)}.")
 
-        def send(progress: Progress, *, dry_run: bool = False) -> None:
+        def send(progress: Progress, *, dry_run: bool = False) -> list[str]:
             for page in pages(by_paper, _PAGE, progress, "Sending"):
                 table = io.StringIO()
                 csv.writer(table).writerows([header, *(row for own in page for row in own)])
                 self._api.assign(table.getvalue(), dry_run=dry_run)
+            return []  # HotCRP takes a request whole, or raises.
 
         send(lambda *_: None, dry_run=True)
         return PreparedPush(send)

@@ -1,69 +1,34 @@
-"""Wraps openreview-py, which retries requests itself, in plain values and clear errors."""
+"""The requests that peerage makes to OpenReview, with plain values for the library's objects."""
 
-import io
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
-from peerage.live.site import OPENREVIEW_URL
+from peerage.live.openreview.connection import Connection, Edge, MissingError, NoteToPost
 from peerage.services.ingest.readers.notes import Note, flat
-from peerage.shared.errors import BadInputError, DeploymentError, UnavailableError
 
-try:
-    import openreview
-    import requests
-except ImportError as error:
-    raise DeploymentError(
-        "OpenReview support is not installed. Run: pip install 'peerage[openreview]'"
-    ) from error
-
-_FIRST_API = {OPENREVIEW_URL: "https://api.openreview.net"}  # API 1 has the older publications.
 _PAGE = 1000
 _NOTE_FIELDS = ("id", "number", "forum", "replyto", "invitations", "signatures", "content")
-
-
-class MissingError(BadInputError):
-    """OpenReview has no such group, invitation or file."""
-
-
-@dataclass(frozen=True)
-class Login:
-    token: str = field(default="", repr=False)
-    username: str = ""
-    password: str = field(default="", repr=False)
+_EDGE_FIELDS = "tail,label,weight,tmdate"
 
 
 class Api:
-    def __init__(self, url: str, login: Login) -> None:
-        self._url = url
-        self._secrets = [login.token, login.password]
-        with self._calling_library(is_quiet=False):  # Logging in may prompt for a second factor.
-            self._client = openreview.api.OpenReviewClient(
-                url, login.username or None, login.password or None, login.token or None
-            )
-            self._secrets.append(self._client.token)
-            older = _FIRST_API.get(url)
-            self._first_api = older and openreview.Client(older, token=self._client.token)
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self._client, self._call = connection.client, connection.call
 
-    def close(self) -> None:
-        self._client.session.close()
-
-    def settings(self, venue: str) -> Note:
-        with self._calling_library():
-            return flat({"content": self._client.get_group(venue).content or {}})
+    def settings(self, group: str) -> Note:
+        """Returns the content of the venue's own group, or of a committee's."""
+        return flat({"content": self._call(lambda: self._client.get_group(group)).content or {}})
 
     def groups(self, venue: str) -> dict[str, list[str]]:
         """Returns the members of every group of a venue."""
-        with self._calling_library():
-            found = self._client.get_all_groups(prefix=f"{venue}/", domain=venue)
+        found = self._call(lambda: self._client.get_all_groups(prefix=f"{venue}/", domain=venue))
         return {group.id: group.members or [] for group in found}
 
     def own_names(self) -> set[str]:
         """Returns the logged-in user's ids and addresses, as far as OpenReview reveals them."""
-        with self._calling_library():
-            profile = self._client.get_profile()
+        profile = self._call(self._client.get_profile)
         usernames = (name.get("username") for name in profile.content.get("names", ()))
         return {profile.id, *usernames, *profile.content.get("emails", ())} - {None}
 
@@ -71,8 +36,9 @@ class Api:
         """Yields notes a page at a time, each with its `replies` if they were asked for."""
         after = None
         while True:
-            with self._calling_library():
-                page = self._client.get_notes(**query, sort="id", limit=_PAGE, after=after)
+            page = self._call(
+                partial(self._client.get_notes, **query, sort="id", limit=_PAGE, after=after)
+            )
             for note in page:
                 own = {name: getattr(note, name) for name in _NOTE_FIELDS}
                 yield own | {"replies": (note.details or {}).get("directReplies", [])}
@@ -80,25 +46,32 @@ class Api:
                 return
             after = page[-1].id
 
+    def replies(self, paper: str) -> list[Note]:
+        [note] = self._call(lambda: self._client.get_notes(id=paper, details="directReplies"))
+        return list((note.details or {}).get("directReplies", []))
+
     def edges(self, invitation: str, venue: str, label: str | None = None) -> Iterator[Note]:
         """Yields an invitation's edges, or nothing if the venue has not created the invitation."""
+        query = {"label": label, "select": _EDGE_FIELDS, "domain": venue}
         try:
-            with self._calling_library():
-                groups = self._client.get_grouped_edges(
-                    invitation, label=label, select="tail,label,weight", domain=venue
-                )
+            groups = self._call(lambda: self._client.get_grouped_edges(invitation, **query))
         except MissingError:
             return
         for group in sorted(groups, key=lambda group: group["id"]["head"]):
             for edge in sorted(group["values"], key=lambda edge: edge["tail"]):
                 yield {"invitation": invitation, "head": group["id"]["head"], **edge}
 
+    def whole_edges(self, invitation: str, head: str, *, with_removed: bool = False) -> list[Note]:
+        """Returns the edges of one paper or area chair, with all that is needed to post them."""
+        query = {"invitation": invitation, "head": head, "trash": with_removed or None}
+        return [edge.to_json() for edge in self._call(lambda: self._client.get_edges(**query))]
+
     def profiles(self, names: list[str]) -> list[Note]:
         """Returns the profiles that exist for these profile ids and email addresses."""
         ids, addresses = ([n for n in names if n.startswith("~") == own] for own in (True, False))
-        with self._calling_library():
-            found = list(self._client.search_profiles(ids=ids))
-            by_address = dict(self._client.search_profiles(confirmedEmails=addresses))
+        search = self._client.search_profiles
+        found = list(self._call(lambda: search(ids=ids)))
+        by_address = dict(self._call(lambda: search(confirmedEmails=addresses)))
         own = {
             p.id: {"id": p.id, "tmdate": p.tmdate, "content": p.content}
             for p in (*found, *by_address.values())
@@ -109,62 +82,55 @@ class Api:
         return list(own.values())
 
     def publications(self, person: str) -> list[Note]:
-        query = {"content": {"authorids": person}}
-        with self._calling_library():
-            found = self._client.get_notes(**query, limit=_PAGE)
-            found += self._first_api.get_notes(**query, limit=_PAGE) if self._first_api else []
+        query = {"content": {"authorids": person}, "limit": _PAGE}
         return [
             {"id": note.id, "pdate": note.pdate or note.cdate, "content": note.content}
-            for note in found
+            for client in self.connection.clients
+            for note in self._call(partial(client.get_notes, **query))
             if "everyone" in (note.readers or ())
         ]
 
-    def pdf(self, note: str) -> bytes:
-        with self._calling_library():
-            return bytes(self._client.get_attachment("pdf", id=note))
+    def pdfs(self, notes: Sequence[str]) -> bytes:
+        """Returns a zip of the notes' PDFs, or the bare PDF of a single note."""
+        query = {"ids": list(notes)} if len(notes) > 1 else {"id": notes[0]}
+        return bytes(self._call(lambda: self._client.get_attachment("pdf", **query)))
 
     def invitation(self, name: str) -> Note:
-        """Returns the template of the edges or the edits that an invitation takes."""
-        with self._calling_library():
-            invitation = self._client.get_invitation(name)
-        return dict(invitation.edge or invitation.edit or {})
+        """Returns an invitation, with the template of its edges or edits as `edit`, or {}."""
+        try:
+            found = self._call(lambda: self._client.get_invitation(name))
+        except MissingError:
+            return {}
+        return {
+            "id": name,
+            "invitees": found.invitees,
+            "cdate": found.cdate,
+            "content": found.content or {},
+            "edit": found.edge or found.edit or {},
+        }
 
-    def post_note(self, invitation: str, signature: str, note: str | None, content: Note) -> str:
+    # A write that fails may have taken effect all the same. So each has a function that looks for
+    # its effect on the site, which is asked before the write is repeated.
+
+    def post_note(
+        self,
+        invitation: str,
+        signature: str,
+        note: str | None,
+        content: Note,
+        find_posted: Callable[[], str | None],
+    ) -> str:
         """Posts a new note, or edits the existing `note`. Returns the note's id."""
         wrapped = {name: {"value": value} for name, value in content.items()}
-        with self._calling_library():
-            edit = self._client.post_note_edit(
-                invitation, [signature], openreview.api.Note(id=note, content=wrapped)
-            )
-        return str(edit["note"]["id"])
+        edit = invitation, [signature], NoteToPost(id=note, content=wrapped)
+        return self._call(
+            lambda: str(self._client.post_note_edit(*edit)["note"]["id"]), find_posted
+        )
 
-    def post_edges(self, edges: list[Note]) -> None:
-        with self._calling_library():
-            self._client.post_edges([openreview.api.Edge(**edge) for edge in edges])
+    def post_edge(self, edge: Note, is_posted: Callable[[], bool]) -> None:
+        """Posts one edge, which the site checks and then acts on."""
+        self._call(lambda: self._client.post_edge(Edge(**edge)), is_posted)
 
-    @contextmanager
-    def _calling_library(self, *, is_quiet: bool = True) -> Iterator[None]:
-        """Converts openreview-py's errors to peerage's, and mutes its printing of whole replies."""
-        try:
-            with redirect_stdout(io.StringIO() if is_quiet else sys.stderr):
-                yield
-        except requests.RequestException as error:
-            failure = type(error).__name__
-            raise UnavailableError(
-                f"{self._url} does not answer as OpenReview does ({failure})."
-            ) from None
-        except openreview.OpenReviewException as error:
-            raise self._explained(error.args[0] if error.args else "") from None
-
-    def _explained(self, error: object) -> Exception:
-        details = error if isinstance(error, dict) else {"message": error}
-        message, status = str(details.get("message"))[:300], details.get("status")
-        for secret in filter(None, self._secrets):
-            message = message.replace(secret, "…")
-        if status == 401 or "Token" in str(details.get("name")):
-            return BadInputError(f"OpenReview rejected the login ({message}). Log in again.")
-        if status == 404:
-            return MissingError(f"Not found on OpenReview: {message}")
-        if status in (400, 403):
-            return BadInputError(f"OpenReview refused the request: {message}")
-        return UnavailableError(f"OpenReview reported an error ({message}). Try again later.")
+    def post_edges(self, edges: list[Note], is_any_posted: Callable[[], bool]) -> None:
+        """Stores many edges. The site neither checks nor acts on them."""
+        self._call(lambda: self._client.post_edges([Edge(**e) for e in edges]), is_any_posted)

@@ -1,26 +1,32 @@
 """Writes a venue's data as JSON Lines files of OpenReview's API objects."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
-from peerage.live.folder import Pull
-from peerage.live.openreview.api import MissingError
+from peerage.live.folder import ARCHIVES, PDFS, Pull
 from peerage.live.openreview.venue import Venue, VenueContent
-from peerage.live.site import Progress, PullOptions, pages
-from peerage.live.state import SiteState
+from peerage.live.site import Progress, pages
+from peerage.services.ingest.platforms.openreview.venue import is_signature
 from peerage.services.ingest.readers.notes import Note, flat, objects_in, paper_values
 from peerage.shared.domain.addresses import is_address
 from peerage.shared.errors import listed
 
-_OTHER_EDGES = ("Invite_Assignment", "Custom_Max_Papers", "Custom_User_Demands")
+_OTHER_EDGES = (
+    "Invite_Assignment",
+    "Custom_Max_Papers",
+    "Custom_User_Demands",
+    "Expertise_Selection",
+)
+_KEPT_OF_THE_SETTINGS = ("_id", "_name", "_names", "_roles", "_rating", "_options")  # by ending
 _PROFILES = 1000
 _KEPT_OF_A_PROFILE = "names emails preferredEmail history relations dblp gscholar semanticScholar"
 _KEPT_OF_A_PUBLICATION = ("title", "abstract", "authors")
 
 
-def write(venue: Venue, pull: Pull, options: PullOptions, progress: Progress) -> SiteState:
+def write(venue: Venue, pull: Pull, progress: Progress) -> VenueContent:
+    """Writes the tables, and tells the pull which archives and PDFs the venue has."""
     authors: set[str] = set()
     pdfs: dict[str, str] = {}  # by paper: the PDF's URL, which changes whenever the PDF does
     with _lines(pull, "submissions") as write_note, _lines(pull, "edges") as write_edge:
@@ -33,23 +39,32 @@ def write(venue: Venue, pull: Pull, options: PullOptions, progress: Progress) ->
             write_note(note)
 
         loaded = venue.read(progress, take_note, write_edge)
-        for role in venue.committees:
-            for edge in (edge for kind in _OTHER_EDGES for edge in venue.edges(role, kind)):
+        for committee in venue.committees:
+            for edge in (edge for kind in _OTHER_EDGES for edge in venue.edges(committee, kind)):
                 write_edge(edge)
-        invitation = f"{venue.committees['reviewer']}/-/Invite_Assignment"
+        invitation = venue.main_committee("reviewer").invitation("Invite_Assignment")
         for paper, person in sorted(pull.before.declines(loaded.snapshot)):
             label = "Declined: left the site"
             write_edge({"invitation": invitation, "head": paper, "tail": person, "label": label})
-    with _lines(pull, "groups") as write_group:
-        named = {n: v for n, v in venue.settings.items() if n.endswith(("_id", "_name", "_rating"))}
-        write_group({"id": venue.id, "members": [], "content": named})
-        for name, members in loaded.groups.items():
-            write_group({"id": name, "members": members})
+    _groups(venue, pull, loaded)
+    _invitations(venue, pull, loaded)
     _profiles(venue, pull, loaded, sorted(authors - loaded.profile_of.keys()), progress)
-    _archives(venue, pull, loaded, options, progress)
-    active = {paper: url for paper, url in pdfs.items() if paper in loaded.snapshot.papers}
-    _pdfs(venue, pull, active, options, progress)
-    return loaded.snapshot
+    _warn_of_other_seats(pull, loaded)
+    pull.expect(ARCHIVES, {profile["id"]: str(profile["tmdate"]) for profile in loaded.profiles})
+    pull.expect(PDFS, {p: url for p, url in pdfs.items() if p in loaded.snapshot.papers})
+    return loaded
+
+
+def archives(
+    venue: Venue, people: Sequence[str], progress: Progress
+) -> Iterator[tuple[str, bytes]]:
+    """Yields each person with a JSON Lines file of their publications."""
+    for (person,) in pages(people, 1, progress, "Fetching publications"):
+        lines = []
+        for note in venue.api.publications(person):
+            content = {n: v for n, v in note["content"].items() if n in _KEPT_OF_A_PUBLICATION}
+            lines.append(json.dumps(note | {"content": content}) + "\n")
+        yield person, "".join(lines).encode()
 
 
 @contextmanager
@@ -59,6 +74,39 @@ def _lines(pull: Pull, kind: str) -> Iterator[Callable[[Note], object]]:
         yield lambda value: file.write(json.dumps(value) + "\n")
         if not file.tell():
             file.write(json.dumps({"notes" if kind == "submissions" else kind: []}))
+
+
+def _groups(venue: Venue, pull: Pull, loaded: VenueContent) -> None:
+    """Writes the venue's settings, its committees, and who is behind each anonymous signature."""
+    committees = {committee.id for committee in venue.committees}
+    kept = {n: v for n, v in venue.settings.items() if n.endswith(_KEPT_OF_THE_SETTINGS)}
+    with _lines(pull, "groups") as write_group:
+        write_group({"id": venue.id, "members": [], "content": kept})
+        for name, members in sorted(loaded.groups.items()):
+            if name in committees or (is_signature(name) and members):
+                write_group({"id": name, "members": members})
+
+
+def _invitations(venue: Venue, pull: Pull, loaded: VenueContent) -> None:
+    """Writes the invitations that have the default quotas and the options for a decision."""
+    found = [
+        venue.api.invitation(venue.main_committee(role).invitation("Custom_Max_Papers"))
+        for role in dict.fromkeys(committee.role for committee in venue.committees)
+    ]
+    if found := [each for each in (*found, venue.decision_invitation(loaded)) if each]:
+        with _lines(pull, "invitations") as write_invitation:
+            for invitation in found:
+                write_invitation({name: invitation[name] for name in ("id", "invitees", "edit")})
+
+
+def _warn_of_other_seats(pull: Pull, loaded: VenueContent) -> None:
+    snapshot = loaded.snapshot
+    others = {seat for seats in loaded.seats.values() for seat in seats} - snapshot.seats
+    if active := sorted(seat for seat in others if seat.paper in snapshot.papers):
+        pull.warnings.append(
+            "These people have a higher role too, or are on no committee. peerage neither counts "
+            f"nor removes their seats: {listed(map(str, active), 30)}"
+        )
 
 
 def _profiles(
@@ -101,40 +149,3 @@ def _addresses_of_relations(contents: Collection[Note]) -> list[str]:
 
 def _add_addresses(content: Note, addresses: Iterable[str]) -> None:
     content["emails"] = list(dict.fromkeys([*content.get("emails", ()), *addresses]))
-
-
-def _archives(
-    venue: Venue, pull: Pull, loaded: VenueContent, options: PullOptions, progress: Progress
-) -> None:
-    lacking = []
-    for profile in loaded.profiles:
-        name = f"archives/{profile['id']}.jsonl"
-        if not options.publications:
-            pull.keep(name)
-        elif pull.needs(name, str(profile["tmdate"])):
-            lacking.append(profile["id"])
-    for (person,) in pages(lacking, 1, progress, "Fetching publications"):
-        lines = []
-        for note in venue.api.publications(person):
-            content = {n: v for n, v in note["content"].items() if n in _KEPT_OF_A_PUBLICATION}
-            lines.append(json.dumps(note | {"content": content}) + "\n")
-        pull.put(f"archives/{person}.jsonl", "".join(lines).encode())
-
-
-def _pdfs(
-    venue: Venue, pull: Pull, versions: dict[str, str], options: PullOptions, progress: Progress
-) -> None:
-    lacking, missing = [], []
-    for paper, version in versions.items():
-        if not options.pdfs:
-            pull.keep(f"pdfs/{paper}.pdf")
-        elif pull.needs(f"pdfs/{paper}.pdf", version):
-            lacking.append(paper)
-    for (paper,) in pages(lacking, 1, progress, "Fetching PDFs"):
-        try:
-            pull.put(f"pdfs/{paper}.pdf", venue.api.pdf(paper))
-        except MissingError:
-            pull.keep(f"pdfs/{paper}.pdf")
-            missing.append(paper)
-    if missing:
-        pull.warnings.append(f"OpenReview sent no PDF for papers {listed(missing)}")

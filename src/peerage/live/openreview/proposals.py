@@ -1,61 +1,94 @@
 """Posts an assignment as OpenReview's matcher does: a configuration, and edges under its title."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from peerage.live.folder import short_digest
-from peerage.live.openreview.api import MissingError
-from peerage.live.openreview.venue import Venue
+from peerage.live.openreview.venue import DEPLOYED, Venue, VenueContent
 from peerage.live.site import Progress, pages
 from peerage.live.state import Seat
-from peerage.services.ingest.readers.notes import Note, flat
-from peerage.shared.errors import BadInputError
+from peerage.services.ingest.platforms.openreview import conventions
+from peerage.services.ingest.platforms.openreview.conventions import Committee
+from peerage.services.ingest.readers.notes import Note
+from peerage.shared.errors import UnavailableError
 
 _EDGES = 5000  # in one request
 _UNFINISHED = (None, "Initialized")
 
 
+def is_possible(venue: Venue, loaded: VenueContent, committee: Committee) -> bool:
+    """Returns whether a committee's seats can be proposed, and deployed without harm.
+
+    A deployment replaces all of a committee's seats, fails once a review is written, and is not
+    offered while another proposal is deployed.
+    """
+    statuses = {note.get("status") for note in loaded.configurations[committee]}
+    forms = {"reviewer": venue.review_forms[0], "area_chair": venue.meta_review_form}
+    return bool(
+        statuses.isdisjoint(DEPLOYED)
+        and not loaded.seats[committee]
+        and forms.get(committee.role) not in loaded.forms_in_use
+        and venue.api.invitation(committee.invitation("Assignment_Configuration"))
+    )
+
+
 class Proposal:
-    """One role's proposed assignment. Its title is a digest of the seats, so a push can resume."""
+    """One committee's proposed seats. Its title is a digest of the seats, so a push can resume."""
 
     def __init__(
-        self, venue: Venue, role: str, scores: Mapping[Seat, float], numbers: Mapping[str, int]
+        self, venue: Venue, loaded: VenueContent, committee: Committee, scores: Mapping[Seat, float]
     ) -> None:
-        if role not in venue.committees:
-            raise BadInputError(f"{venue.id} has no committee for the role {role}.")
         self.title = f"peerage {short_digest(sorted(scores))}"
-        self.group = venue.committees[role]
-        self._venue, self._scores, self._numbers = venue, scores, numbers
-        self._note_invitation = f"{self.group}/-/Assignment_Configuration"
-        self._edge_invitation = f"{self.group}/-/Proposed_Assignment"
-        try:
-            self._form = venue.api.invitation(self._note_invitation)["note"]["content"]
-            self._template = venue.api.invitation(self._edge_invitation)
-        except MissingError:
-            raise BadInputError(
-                f"OpenReview does not accept assignments for {self.group} yet: set up "
-                "paper matching there first; nothing was changed."
-            ) from None
-        found = map(flat, venue.api.notes(invitation=self._note_invitation))
-        self._note = next((note for note in found if note.get("title") == self.title), {})
+        self.committee, self.scores = committee, scores
+        self._venue, self._numbers = venue, loaded.numbers
+        self._note_invitation = committee.invitation("Assignment_Configuration")
+        self._edge_invitation = committee.invitation("Proposed_Assignment")
+        self._form = venue.api.invitation(self._note_invitation)["edit"]["note"]["content"]
+        self._template = venue.api.invitation(self._edge_invitation).get("edit", {})
+        # Deploying makes `max_papers` the default quota, so it has to be the present default.
+        quota = conventions.default_quota(
+            venue.api.invitation(committee.invitation("Custom_Max_Papers"))
+        )
+        self._max_papers = str(conventions.HIGHEST_QUOTA if quota is None else quota)
+        self._note = self._own_note(loaded.configurations[committee])
 
     @property
     def is_posted(self) -> bool:
-        return self._note.get("status") not in _UNFINISHED
+        is_finished = self._note.get("status") not in _UNFINISHED
+        return is_finished and self._note.get("max_papers") == self._max_papers
 
     def post(self, progress: Progress) -> None:
         """Posts the missing edges, and then marks the proposal complete so it can be deployed."""
-        api, venue = self._venue.api, self._venue.id
-        note = self._note.get("id") or api.post_note(
-            self._note_invitation, venue, None, self._configuration("Initialized")
+        note = self._note.get("id") or self._post_configuration(None, "Initialized")
+        for page in pages(self._missing(list(self.scores)), _EDGES, progress, "Sending"):
+            self._post_edges(page)
+        if self._missing(list(self.scores)):
+            raise UnavailableError("OpenReview shows only some of the proposed seats.")
+        self._post_configuration(note, "Complete")
+
+    def _own_note(self, configurations: list[Note]) -> Note:
+        return next((note for note in configurations if note.get("title") == self.title), {})
+
+    def _missing(self, seats: Sequence[Seat]) -> list[Seat]:
+        edges = self._venue.edges(self.committee, "Proposed_Assignment", self.title)
+        posted = {(edge["head"], edge["tail"]) for edge in edges}
+        return [seat for seat in seats if seat[:2] not in posted]
+
+    def _post_edges(self, seats: Sequence[Seat]) -> None:
+        self._venue.api.post_edges(
+            [self._edge(seat) for seat in seats], lambda: len(self._missing(seats)) < len(seats)
         )
-        posted = {
-            (e["head"], e["tail"]) for e in api.edges(self._edge_invitation, venue, self.title)
-        }
-        missing = [seat for seat in self._scores if seat[:2] not in posted]
-        for page in pages(missing, _EDGES, progress, "Sending"):
-            api.post_edges([self._edge(seat) for seat in page])
-        api.post_note(self._note_invitation, venue, note, self._configuration("Complete"))
+
+    def _post_configuration(self, note: str | None, status: str) -> str:
+        content = self._configuration(status)
+
+        def find_posted() -> str | None:
+            found = self._own_note(self._venue.configurations(self.committee))
+            is_posted = all(found.get(name) == content[name] for name in ("status", "max_papers"))
+            return found["id"] if is_posted else None
+
+        venue = self._venue
+        return venue.api.post_note(self._note_invitation, venue.id, note, content, find_posted)
 
     def _configuration(self, status: str) -> Note:
         """Returns the defaults of the venue's form, with figures that describe these seats."""
@@ -64,11 +97,11 @@ class Proposal:
             param = field["value"].get("param", {}) if isinstance(field.get("value"), dict) else {}
             if not param.get("optional") and (given := param.get("const", param.get("default"))):
                 content[name] = given
-        panels, loads = (Counter(seat[at] for seat in self._scores) for at in (0, 1))
+        panels = Counter(seat.paper for seat in self.scores)
         return content | {
             "title": self.title,
             "user_demand": str(max(panels.values())),
-            "max_papers": str(max(loads.values())),
+            "max_papers": self._max_papers,
             "min_papers": "0",
             "alternates": "0",
             "solver": "MinMax",  # The form requires a solver, although none is run.
@@ -95,7 +128,7 @@ class Proposal:
             "head": seat.paper,
             "tail": seat.person,
             "label": self.title,
-            "weight": max(self._scores[seat], -1),
+            "weight": max(self.scores[seat], -1),
             "signatures": [self._venue.id],
             **{name: filled(name) for name in ("readers", "nonreaders", "writers")},
         }

@@ -271,6 +271,8 @@ class Venue:
 
     def _set_up(self, committee):
         self.committees[committee.id], self.groups[committee.id] = committee, []
+        for paper in self.papers:  # venue/invitation.py: a paper's groups precede its assignment.
+            self.groups.setdefault(self.paper_group(paper, committee.paper_group), [])
         self.invitations |= {each["id"]: each for each in invitations.of_matching(committee)}
 
     def _quota_rules(self, group):

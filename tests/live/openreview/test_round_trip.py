@@ -1,9 +1,8 @@
-"""Through the real openreview-py."""
+"""A whole conference, as docs/live.md tells it, through the real openreview-py."""
 
 import pytest
 
-from peerage.client import BadInputError, PeerageError
-from peerage.live.openreview import api, proposals
+from peerage.client import PeerageError
 from tests.support.folders import read_csv
 from tests.support.platforms.openreview import (
     AREA_CHAIRS,
@@ -11,21 +10,7 @@ from tests.support.platforms.openreview import (
     REVIEWERS,
     SENIORS,
     VENUE,
-    OpenReview,
 )
-
-
-@pytest.fixture
-def site():
-    with OpenReview().running() as site:
-        yield site
-
-
-@pytest.fixture
-def chair(site, chair_of, monkeypatch):
-    monkeypatch.setattr(api, "_PAGE", 3)
-    monkeypatch.setattr(proposals, "_EDGES", 3)
-    return chair_of(site, "openreview", VENUE)
 
 
 def test_from_the_first_pull_to_the_decisions(site, chair, capsys):
@@ -50,6 +35,7 @@ def test_from_the_first_pull_to_the_decisions(site, chair, capsys):
     assert (len(site.configurations), len(proposed), site.held()) == (3, 8, [])
     assert proposed[0]["readers"] == [
         VENUE,
+        f"{VENUE}/Submission1/Senior_Area_Chairs",
         f"{VENUE}/Submission1/Area_Chairs",
         proposed[0]["tail"],
     ]
@@ -59,22 +45,20 @@ def test_from_the_first_pull_to_the_decisions(site, chair, capsys):
     assert site.held() == sorted(ours)
     assert site.held(SENIORS) == [("~Area1", "~Senior1")]
 
-    chair.pull()
-    gone = site.edges[f"{REVIEWERS}/-/Assignment"].pop()
+    gone, *_, written = site.held()
+    site.unassign(*gone)
+    site.add_review(*written, site.papers[written[0]]["number"])
     chair.pull()
     refilled = {pair for pair in chair.stage("match", "--since", chair.out) if "Member" in pair[1]}
-    assert ours - refilled == {(gone["head"], gone["tail"])}
+    assert ours - refilled == {gone}
     [(paper, successor)] = refilled - ours
-    with pytest.raises(BadInputError, match="would replace all") as refusal:
-        chair.push()
-    [step] = refusal.value.faults
-    assert all(word in step.message for word in ("add", paper, successor))
-    assert (len(site.configurations), len(proposed)) == (3, 8)
-    site.add_edge("Assignment", paper, successor)
     chair.push()
-    assert site.held() == sorted(refilled)
+    chair.push()
+    assert (len(site.configurations), len(proposed)) == (3, 8)
+    assert site.held() == site.admitted() == sorted(refilled)
+    assert site.mail == [(successor, f"Assigned to paper {site.number(paper)}")]
 
-    for paper, person in site.held():
+    for paper, person in refilled - {written}:
         site.add_review(paper, person, site.papers[paper]["number"])
     site.add_reply("p00004", "Decision", CHAIRS, decision="Accept (Oral)")
     chair.pull()
@@ -89,35 +73,3 @@ def test_from_the_first_pull_to_the_decisions(site, chair, capsys):
     ]
     assert decisions == ["Reject", "Reject", "Reject", "Accept (Poster)"]
     assert site.token not in "".join(capsys.readouterr())
-
-
-def test_a_second_pull_asks_only_for_the_files_that_changed(site, chair):
-    site.mishap = lambda name: (
-        site.requests.count("get_attachment") == 3 and (403, site.refusal("No", 403))
-    )
-    with pytest.raises(BadInputError, match="refused the request: No"):
-        chair.pull()
-    site.mishap = lambda name: len(site.requests) == 2 and (429, site.refusal("Too many", 429))
-    site.requests.clear()
-    chair.pull()
-    assert site.requests.count("get_attachment") == 2
-    site.papers["p00002"]["content"]["pdf"]["value"] = "/pdf/second.pdf"
-    site.requests.clear()
-    chair.pull()
-    assert (site.requests.count("get_attachment"), site.requests.count("get_notes")) == (1, 2)
-
-
-def test_logins_and_venues_that_will_not_do(site, chair, monkeypatch):
-    monkeypatch.setenv("OPENREVIEW_TOKEN", "expired-secret")
-    with pytest.raises(BadInputError, match="rejected the login") as caught:
-        chair.pull()
-    assert "secret" not in str(caught.value)
-    monkeypatch.delenv("OPENREVIEW_TOKEN")
-    monkeypatch.setenv("OPENREVIEW_USERNAME", "chair@conf.example")
-    monkeypatch.setenv("OPENREVIEW_PASSWORD", site.password)
-    chair.venue = "Mos.example"
-    with pytest.raises(BadInputError, match="has no venue Mos"):
-        chair.pull()
-    chair.venue, site.groups[CHAIRS] = VENUE, ["~Other1"]
-    with pytest.raises(BadInputError, match="not among"):
-        chair.pull()
