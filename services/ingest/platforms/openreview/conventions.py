@@ -1,5 +1,6 @@
 """What a venue's settings and edges mean, for the readers of its files and for a live site."""
 
+import re
 from typing import NamedTuple
 
 from peerage.services.ingest.readers.notes import Note
@@ -55,8 +56,7 @@ def is_acceptance(decision: str, settings: Note) -> bool | None:
 def default_quota(invitation: Note) -> int | None:
     """Returns the quota of members without their own, from a Custom_Max_Papers invitation."""
     template = invitation.get("edge") or invitation.get("edit")
-    quota = _inside(template, "weight", "param", "default")
-    return quota if isinstance(quota, int) else None
+    return whole_number(_inside(template, "weight", "param", "default"))
 
 
 def decision_options(invitation: Note, settings: Note) -> list[str]:
@@ -65,6 +65,12 @@ def decision_options(invitation: Note, settings: Note) -> list[str]:
     options = _inside(invitation, "edit", "note", "content", field, "value", "param", "enum")
     listed = options if isinstance(options, list) else []
     return texts([each.get("value") if isinstance(each, dict) else each for each in listed])
+
+
+def whole_number(value: object) -> int | None:
+    """Returns the number in a value such as 3, 3.0 or "3", or None for any other."""
+    match = re.fullmatch(r"(-?[0-9]{1,9})(\.0*)?", str(value).strip())
+    return int(match[1]) if match else None
 
 
 def texts(values: object) -> list[str]:

@@ -8,7 +8,11 @@ from sys import intern
 from typing import NamedTuple
 
 from peerage.services.ingest.platforms.formats import ExportedFile
-from peerage.services.ingest.platforms.openreview.conventions import FORCED, NO_CONSTRAINT
+from peerage.services.ingest.platforms.openreview.conventions import (
+    FORCED,
+    NO_CONSTRAINT,
+    whole_number,
+)
 from peerage.services.ingest.platforms.openreview.venue import Venue, objects
 from peerage.services.ingest.platforms.translation import Translation
 from peerage.services.ingest.readers.notes import Note, objects_in
@@ -143,7 +147,7 @@ def read(translation: Translation, export: ExportedFile) -> None:
             "Bid" if kind == venue.settings.get("bid_name") else kind,
             person(str(given.get("head", ""))),
             person(str(given.get("tail", ""))),
-            str(given.get("label") or ""),
+            str(given.get("label") or "").strip(),
             given.get("weight"),
             time if isinstance(time, int) else 0,
         )
@@ -179,9 +183,10 @@ def _edges(export: ExportedFile) -> Iterator[Note]:
 
 def _add_constraint(translation: Translation, edge: _Edge) -> None:
     """Adds a Conflict edge, whose weight says whether it forbids or forces its pair."""
-    if edge.weight == NO_CONSTRAINT:
+    weight = whole_number(edge.weight)
+    if weight == NO_CONSTRAINT:
         translation.report.ignore(edge.place.file, "conflict", "a weight of 0 says nothing")
-    elif edge.weight == FORCED:
+    elif weight == FORCED:
         translation.deferred(_Pending).forced.append(edge)
     else:
         _forbid(translation, edge)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from peerage.client import BadInputError
 from tests.support.notices import told
 
 VENUE = "Moss.example/2027/Conference"
@@ -162,7 +163,7 @@ def venue(**settings):
 
 
 def test_a_conflict_edge_means_what_its_weight_says(dump, listing):
-    weights = [("p1", "~Ada1", 1), ("p1", "~Bo1", 0), ("p2", "~Ada1", None), ("p2", "~Bo1", -1)]
+    weights = [("p1", "~Ada1", 1), ("p1", "~Bo1", "0"), ("p2", "~Ada1", None), ("p2", "~Bo1", -1)]
     edges = [edge("Conflict", *pair, weight=weight) for *pair, weight in weights]
     edges += [
         edge("Conflict", "p2", "~Bo1", weight=1),
@@ -311,3 +312,12 @@ def test_the_columns_of_constraints_are_told_by_their_ids(upload_pairs, listing)
     upload_pairs("constraints.csv", [("p1", "~Ada1", -1), ("p1", "~Bo1", 0), ("p2", "~Ada1", 1)])
     assert listing("conflicts", "paper", "reviewer") == [("p1", "~Ada1")]
     assert listing("assigned", "paper", "reviewer") == [("p2", "~Ada1")]
+
+
+def test_constraints_are_read_among_other_columns_or_else_refused(dump, upload, listing):
+    dump(groups=[COMMITTEE])
+    upload({"constraints.csv": "weight,remark,user,forum\n-1,advisor,~Ada1,p2\n"})
+    assert listing("conflicts", "paper", "reviewer") == [("p2", "~Ada1")]
+    with pytest.raises(BadInputError) as refusal:
+        upload({"constraints.csv": "a,b,c,d\n-1,advisor,~Bo1,p2\n"})
+    assert "columns cannot be told" in refusal.value.faults[0].message
