@@ -59,7 +59,8 @@ def _download(pull: pulled.Pull, kind: pulled.Download, fetch: _Fetch) -> list[s
     """Fetches the archives or the PDFs that the folder lacks. Returns the files that changed."""
     if lacking := pull.lacking(kind):
         files = f"{counted(len(lacking), 'file')} for {pull.folder / kind.subfolder}"
-        say("Fetching", f"{files}. The tables can be used already")
+        caveat = ", though text scores need these files" if kind == pulled.ARCHIVES else ""
+        say("Fetching", f"{files}. The tables can be used already{caveat}")
         try:
             with progress_bar("Fetching") as progress:
                 for owner, data in fetch(lacking, progress):
