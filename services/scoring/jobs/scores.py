@@ -5,7 +5,7 @@ import numpy as np
 from peerage.services.scoring import fitted
 from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
 from peerage.services.scoring.features.packs import vocabulary_of
-from peerage.services.scoring.jobs import inputs, patches, results
+from peerage.services.scoring.jobs import embeddings, inputs, patches, results
 from peerage.services.scoring.jobs.results import Result
 from peerage.services.scoring.models import coverage, scaling, selection
 from peerage.services.scoring.models.coverage import Evidence
@@ -40,7 +40,7 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
     if selection.needs_encoder(model):
         work.progress(0, "Loading the encoder")
         try:
-            encoder = Encoder.find(settings, work.config)
+            encoder = embeddings.find_encoder(work, settings)
         except NoEncoderError as error:
             if model != "auto":
                 raise
@@ -107,7 +107,8 @@ def _score_all(
         runs.BEST_SCORES: results.store_best_scores(work.blobs, best),
     }
     sides = study.sides if scored.model in COMPARE else None
-    save_fitted = fitted.store(work, texts.keys, loaded.embedded.student, sides, loaded.stems)
+    student, training = loaded.embedded.student, loaded.embedded.training
+    save_fitted = fitted.store(work, texts.keys, student, training, sides, loaded.stems)
     return Result(summary, blobs, records.basis, save_fitted)
 
 
@@ -115,7 +116,7 @@ def _scale(scored: Scored, settings: ScoringSettings, ratings: RatingScale) -> S
     """Returns the map from a model's outputs to scores from 0 to 1."""
     if scored.ratings:  # A learned model predicts on the scale of the self-assessments.
         return Scale.of(scored.scores, *ratings)
-    line = Scale.of(scored.scores)
+    line = Scale.of(scored.scores)._replace(has_room=True)
     if scored.model == "lm" and settings.lm_form != "ratio":
         return line  # These outputs are mostly a term for the paper, so their average says nothing.
     return line._replace(average=scaling.mean(scored.scores))
