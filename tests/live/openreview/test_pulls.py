@@ -4,6 +4,7 @@ import pytest
 
 from peerage.client import BadInputError, PeerageError
 from peerage.live import folder as pulled
+from peerage.live.openreview import connection
 from tests.support.folders import read_csv
 from tests.support.platforms.openreview import AREA_CHAIRS, CHAIRS, REVIEWERS, VENUE
 
@@ -84,6 +85,15 @@ def test_a_pull_that_outlives_its_token_has_its_tables_and_resumes(site, chair, 
     site.requests.clear()
     chair.pull()
     assert (len(files(chair, "pdfs")), site.requests.count("get_attachment")) == (101, 1)
+
+
+def test_the_older_api_shares_each_new_login(site, chair, with_password, monkeypatch):
+    monkeypatch.setattr(connection, "_FIRST_API", {site.url: site.url})
+    site.logins.longest = 1800
+    site.limits.set("get_notes", 8)
+    chair.pull()
+    assert [archive.count(b"\n") for archive in files(chair, "archives").values()] == [2] * 6
+    assert site.requests.count("post_login") == 3
 
 
 def test_a_match_and_a_push_can_run_while_the_pdfs_come(site, chair):
