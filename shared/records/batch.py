@@ -86,6 +86,7 @@ class RecordBatch:
         self.tables: set[RecordKind] = set()  # the kinds for which the batch has a complete table
         self.most_pairs = most_pairs  # the size limit of an uploaded score matrix
         self.has_settings = False  # whether the upload includes a settings file
+        self.has_platform_seats = False  # whether the `proposed` pairs come from a platform
         # If this is a list, the writer logs each change in it; additions only if `lists_additions`.
         self.differences: list[Difference] | None = None
         self.lists_additions = False

@@ -13,6 +13,9 @@ from peerage.shared.storage import schema
 
 Key = tuple[str, ...]  # the ids that tell a record from the others of its kind
 
+# How a decline's reason starts if a platform told of it, and not the chair.
+ON_THE_PLATFORM = "On the platform: "
+
 _NOUNS = {
     "papers": "record",
     "reviewers": "record",

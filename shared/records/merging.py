@@ -20,8 +20,10 @@ from peerage.shared.records import pairs, queries, removals
 from peerage.shared.records.batch import BLANK, RecordBatch
 from peerage.shared.records.kinds import (
     ARCHIVES,
+    DECLINES,
     EXPERTISE,
     META_REVIEWS,
+    ON_THE_PLATFORM,
     OVERRIDES,
     PAIR_KINDS,
     PAPERS,
@@ -44,6 +46,8 @@ def rows(tx: Tx, merge: Reconciliation) -> RowChanges:
         return _papers(tx, merge)
     if merge.kind is REVIEWERS:
         return _reviewers(tx, merge)
+    if merge.kind is DECLINES and merge.batch.has_platform_seats:
+        return of_pairs(tx, merge)
     if not merge.batch.records(merge.kind) and not merge.batch.replaces(merge.kind):
         return RowChanges(merge.kind.table, {}, {})
     return of_pairs(tx, merge) if merge.kind in PAIR_KINDS else _couples_or_overrides(tx, merge)
@@ -118,8 +122,9 @@ def of_pairs(tx: Tx, merge: Reconciliation) -> PairChanges:
     batch, kind = merge.batch, merge.kind
     replaces = batch.replaces(kind)
     given = batch.pairs[kind].sorted()  # Inserting in index order is faster.
-    before = pairs.stored(tx, batch.scope, kind, None if replaces else given.papers.distinct)
-    if replaces and batch.hidden:
+    is_whole = replaces or (kind is DECLINES and batch.has_platform_seats)
+    before = pairs.stored(tx, batch.scope, kind, None if is_whole else given.papers.distinct)
+    if is_whole and batch.hidden:
         before = before.take(~before.papers.where(batch.hidden.__contains__))
     stored_at = before.rows_of(given)
 
@@ -190,6 +195,9 @@ def _absent(
     tx: Tx, batch: RecordBatch, kind: RecordKind, before: PairRows, after: PairRows
 ) -> set[Key]:
     """Returns the stored pairs that the batch takes away by not listing them."""
+    if kind is DECLINES and batch.has_platform_seats and not batch.replaces(kind):
+        told = (key for key, row in before.items() if row["reason"].startswith(ON_THE_PLATFORM))
+        return {key for key in told if key in batch.pairs[PROPOSED] and key not in after}
     if not batch.replaces(kind) and not (kind is PROPOSED and batch.is_import):
         return set()
     absent = set(before.take(after.rows_of(before) < 0))

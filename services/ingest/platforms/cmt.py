@@ -12,7 +12,7 @@ from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
 from peerage.services.ingest.readers.headings import spelling
 from peerage.services.ingest.readers.matrices import score_in
-from peerage.services.ingest.readers.tables import Table
+from peerage.services.ingest.readers.rows import Table
 from peerage.shared.api.assignments import AssignedPair
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.hierarchy import SENIOR

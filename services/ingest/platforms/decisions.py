@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from peerage.services.ingest.platforms.formats import Format, columns
 from peerage.services.ingest.platforms.translation import Translation, identifier
-from peerage.services.ingest.readers.tables import Table
+from peerage.services.ingest.readers.rows import Table
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.statuses import (
     ACTIVE,

@@ -19,7 +19,7 @@ from peerage.services.ingest.platforms.formats import (
 from peerage.services.ingest.platforms.outgoing import OutgoingResults
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier, split
-from peerage.services.ingest.readers.tables import Table
+from peerage.services.ingest.readers.rows import Table
 from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.identity import are_different_names

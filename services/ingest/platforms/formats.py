@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 from peerage.services.ingest.readers import grids, notes, tables
 from peerage.services.ingest.readers.grids import Grid
 from peerage.services.ingest.readers.headings import Columns, key_of, spelling
-from peerage.services.ingest.readers.tables import Table
+from peerage.services.ingest.readers.rows import Table
 from peerage.services.ingest.readers.zips import UploadedFile
 from peerage.shared.errors import ValidationReport
 

@@ -14,7 +14,7 @@ from peerage.services.ingest.platforms.translation import Translation, identifie
 from peerage.services.ingest.readers.headings import spelling
 from peerage.services.ingest.readers.matrices import score_in
 from peerage.services.ingest.readers.notes import objects_in
-from peerage.services.ingest.readers.tables import Table
+from peerage.services.ingest.readers.rows import Table
 from peerage.shared.api.records import highest_role
 from peerage.shared.domain import scales
 from peerage.shared.domain.fields import keyword
@@ -25,7 +25,6 @@ from peerage.shared.notices import ExportNotice, FileNotice
 from peerage.shared.records.kinds import (
     BIDS,
     CONFLICTS,
-    DECLINES,
     EXPERTISE,
     META_REVIEWS,
     PROPOSED,
@@ -81,8 +80,8 @@ class _Assignments:
                 )
             else:
                 # HotCRP allows a person one seat per paper, so a new seat would overwrite this one.
-                reason = "has a seat of another kind on it in HotCRP"
-                translation.add_pair(DECLINES, place, paper, address, reason=reason)
+                reason = "has a seat of another kind on it"
+                translation.add_decline(place, paper, address, reason)
                 translation.report.ignore(place.file, "seat", "the member has another role")
         for response in self.written:
             seat = identifier(response.paper), identifier(response.reviewer), "area_chair"
@@ -119,9 +118,7 @@ def _read_assignments(translation: Translation, table: Table) -> None:
         elif action == "conflict":
             translation.add_pair(CONFLICTS, place, row["paper"], row["email"])
         elif action == "declined":  # Only a pull writes these rows.
-            translation.add_pair(
-                DECLINES, place, row["paper"], row["email"], reason="left the site"
-            )
+            translation.add_decline(place, row["paper"], row["email"], "left the site")
         elif role := _ROLE_OF_ACTION.get(action):
             seat = identifier(row["paper"]), identifier(row["email"]), role
             translation.deferred(_Assignments).held[seat] = place

@@ -20,8 +20,10 @@ from peerage.shared.records.kinds import (
     CONFLICTS,
     DECLINES,
     META_REVIEWS,
+    ON_THE_PLATFORM,
     PAIR_KINDS,
     PAPERS,
+    PROPOSED,
     REVIEWERS,
     REVIEWS,
     Entry,
@@ -133,6 +135,10 @@ class Translation:
             is_conflict = kind is BIDS and "bid" not in entry.values
             self._records[CONFLICTS if is_conflict else kind].append(entry)
 
+    def add_decline(self, place: Place, paper: object, reviewer: object, reason: str) -> None:
+        """Adds a decline, which lasts until the platform has the seat again."""
+        self.add_pair(DECLINES, place, paper, reviewer, reason=ON_THE_PLATFORM + reason)
+
     def keep_apart(self, place: Place, first: str, second: str) -> None:
         """Adds a conflict of interest between two committee members."""
         if entry := checked(APART, {"first": first, "second": second}, place, self.report):
@@ -213,6 +219,7 @@ class Translation:
 
     def add_other_records(self) -> None:
         """Adds the publications, and the pairs such as bids and conflicts, to the batch."""
+        self.batch.has_platform_seats = bool(self._records[PROPOSED])
         self.exclude_as_marked(self._records[ARCHIVES])
         with self.batch.skipping_stale_rows():
             for kind in (ARCHIVES, *PAIR_KINDS, APART):

@@ -9,6 +9,7 @@ from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import checked
 from peerage.services.ingest.readers.grids import Grid
 from peerage.services.ingest.readers.headings import Columns, key_of
+from peerage.services.ingest.readers.rows import Table
 from peerage.shared.errors import Place, ValidationReport
 from peerage.shared.notices import FileNotice
 from peerage.shared.records.kinds import ARCHIVES, Entry
@@ -80,7 +81,7 @@ def _from_table(sheets: dict[str, list[Grid]], file: str, report: ValidationRepo
             yield place, fields
 
 
-def _columns_of(field: str, table: tables.Table, report: ValidationReport) -> list[str]:
+def _columns_of(field: str, table: Table, report: ValidationReport) -> list[str]:
     """Returns the columns that hold a field. If there are none, warns of similar headings."""
     spelled = {key_of(column): column for column in reversed(table.columns)}
     columns = [spelled[key] for key in map(key_of, _HEADINGS[field]) if key in spelled]

@@ -16,7 +16,7 @@ from peerage.services.ingest.readers.record_columns import (
     NAME_PARTS,
     asked_twice,
 )
-from peerage.services.ingest.readers.tables import Table
+from peerage.services.ingest.readers.rows import Table
 from peerage.shared.domain import answers
 from peerage.shared.domain.answers import is_abstention
 from peerage.shared.domain.fields import keyword

@@ -5,6 +5,7 @@ import io
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -45,6 +46,11 @@ class Grid:
     delimiter: str | None = None  # None in a workbook
     sheet: str = ""
     has_last_line_end: bool = True
+
+    def readable_rows(self) -> Iterator[Row]:
+        """Yields rows until one is unreadable. `Table.rows` reports that row."""
+        with suppress(UnreadableError):
+            yield from self.rows()
 
 
 def sheets(file: FileContent, report: ValidationReport) -> dict[str, list[Grid]]:

@@ -73,6 +73,14 @@ class Columns:
         numbered = ((_POSITION.fullmatch(key), name) for key, name in self.mapped.items())
         return {int(number[1]) - 1: name for number, name in numbered if number and name}
 
+    def with_positions(self, header: Sequence[str]) -> list[str]:
+        """Fills in each empty heading whose column the user has named by its position."""
+        named = self.positions
+        return [
+            by_position(at) if at in named and not cell.strip() else cell
+            for at, cell in enumerate(header)
+        ]
+
     def named_in(self, header: Sequence[str]) -> list[str | None]:
         """Returns the column that each header cell names, or None for a cell that names none."""
         spelled = [spelling(cell) for cell in header]

@@ -14,7 +14,7 @@ from peerage.services.ingest.readers import tables
 from peerage.services.ingest.readers.encoding import FileContent
 from peerage.services.ingest.readers.entries import plain_ids
 from peerage.services.ingest.readers.record_columns import SCORES
-from peerage.services.ingest.readers.tables import Table
+from peerage.services.ingest.readers.rows import Table
 from peerage.shared.domain.affinity import too_many_pairs
 from peerage.shared.domain.fields import LARGEST_NUMBER
 from peerage.shared.domain.id_resolver import IdResolver

@@ -8,7 +8,7 @@ from peerage.services.ingest.platforms import recognition
 from peerage.services.ingest.platforms.formats import ExportedFile, Format
 from peerage.services.ingest.readers import guessing, settings_file
 from peerage.services.ingest.readers.errors import reporting_unreadable
-from peerage.services.ingest.readers.tables import HOW_TO_MAP
+from peerage.services.ingest.readers.rows import HOW_TO_MAP
 from peerage.services.ingest.readers.zips import UploadedFile
 from peerage.services.ingest.uploads import by_columns
 from peerage.services.ingest.uploads.layout import (

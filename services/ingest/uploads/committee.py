@@ -8,7 +8,7 @@ from typing import Any
 
 from peerage.services.ingest.readers import entries
 from peerage.services.ingest.readers.headings import spelling
-from peerage.services.ingest.readers.tables import Table
+from peerage.services.ingest.readers.rows import Table
 from peerage.services.ingest.uploads import missing_ids
 from peerage.shared.api.records import highest_role
 from peerage.shared.domain.hierarchy import SENIOR

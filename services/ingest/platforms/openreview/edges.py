@@ -20,7 +20,7 @@ from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.errors import Place, shown
 from peerage.shared.notices import FileNotice
-from peerage.shared.records.kinds import ASSIGNED, BIDS, CONFLICTS, DECLINES, PROPOSED
+from peerage.shared.records.kinds import ASSIGNED, BIDS, CONFLICTS, PROPOSED
 
 _DEPLOYED = "Assignment"
 _TRIAL = "Proposed_Assignment"
@@ -78,7 +78,7 @@ class _Pending:
             if edge.pair in assigned_at and edge.time <= assigned_at[edge.pair]:
                 translation.report.ignore(edge.place.file, "decline", "the seat was assigned again")
             else:
-                translation.add_pair(DECLINES, edge.place, *edge.pair, reason=edge.label)
+                translation.add_decline(edge.place, *edge.pair, edge.label)
                 self.forbidden.add(edge.pair)
         for edge in self.forced:
             if edge.pair in self.forbidden:

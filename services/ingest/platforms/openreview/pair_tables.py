@@ -12,7 +12,7 @@ from peerage.services.ingest.platforms.responses import ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers.headings import spelling
 from peerage.services.ingest.readers.record_columns import SCORES
-from peerage.services.ingest.readers.tables import Table
+from peerage.services.ingest.readers.rows import Table
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.errors import Place
 from peerage.shared.records.kinds import ASSIGNED, CONFLICTS

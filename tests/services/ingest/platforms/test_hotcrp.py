@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from peerage.shared.records.kinds import DECLINES
 from tests.support.folders import read_csv
 from tests.support.notices import told
 
@@ -95,3 +96,16 @@ def test_a_table_beside_the_committee_adds_to_it_and_a_stranger_is_named(upload,
     run = upload({"conf-pcinfo.csv": COMMITTEE, "reviewers.csv": own})
     assert told(run)["not_on_platform"] == ["bo@bo.exmaple in reviewers.csv, row 3"]
     assert listing("reviewers", "name", "max_load")[0] == ("Syn ada", 0)
+
+
+def test_a_stored_decline_ends_when_the_platform_has_the_seat_again(store):
+    def seats(action):
+        rows = (f"1,{action},{name}@x.example\n" for name in ("ann", "bo"))
+        return {"pcassignments.csv": "paper,action,email\n" + "".join(rows)}
+
+    store.upload(seats("declined"))
+    store.upload({"declines.csv": "paper,reviewer,reason\n1,bo@x.example,Declined by mail\n"})
+    store.upload({"proposed.csv": "paper,reviewer\n1,ann@x.example\n"})
+    assert store.read(DECLINES) == ["1 ann@x.example", "1 bo@x.example"]
+    store.upload(seats("primary"))
+    assert store.read(DECLINES) == ["1 bo@x.example"]
