@@ -219,6 +219,8 @@ class Review(Pair):
         "rebuttal. An import that changes an answer fills this in.",
         examples=[{"score": 3}],
     )
+    # An old copy of the review, which tells a stored one only what it said at first.
+    is_snapshot: SkipJsonSchema[bool] = Field(False, exclude=True)
 
 
 class MetaReview(Pair):

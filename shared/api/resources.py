@@ -200,6 +200,7 @@ class DblpNamesake(BaseModel):
     affiliations: list[str]
     publications: int
     latest_titles: list[str]
+    is_confirmed: bool = Field(description="Whether the archive has this person's publications.")
 
 
 class Harvested(Written):

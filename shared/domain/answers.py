@@ -107,10 +107,21 @@ def with_history(
     stored: Mapping[str, Any], review: Mapping[str, Any], form: Form
 ) -> dict[str, Any]:
     """Returns a review that replaces a stored one, with the first of each answer that differs."""
-    before = {name: given(stored, name) for name in form.questions}
-    first = {name: answer for name, answer in before.items() if answer is not None}
-    earlier = first | stored["earlier"] | review["earlier"]
+    earlier = first_answers(stored, form) | review["earlier"]
     return {**review, "earlier": _changed_since(earlier, review, form)}
+
+
+def stage_of_file(name: str | None) -> int:
+    """Returns -1 if a file is named for reviews before the rebuttal, 1 if after it, or else 0."""
+    words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name or "").lower()))
+    is_earlier = not words.isdisjoint(("before", "pre", "initial", "snapshot"))
+    return -1 if is_earlier else int(not words.isdisjoint(("after", "post", "final", "updated")))
+
+
+def first_answers(review: Mapping[str, Any], form: Form) -> dict[str, ScaleValue]:
+    """Returns the earliest answer that a review has to each question."""
+    now = {name: answer for name in form.questions if (answer := given(review, name)) is not None}
+    return {**now, **review.get("earlier", {})}
 
 
 def _changed_since(

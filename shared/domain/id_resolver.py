@@ -3,9 +3,9 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
-from peerage.shared.errors import Place, ValidationReport, shown
+from peerage.shared.errors import Place, ValidationReport, listed, shown
 
 WHOLE_NUMBER = re.compile(r"([0-9]+)\.0+")
 _USABLE = re.compile(r"[^\0-\x1f\x7f]{1,250}")
@@ -28,8 +28,9 @@ class IdResolver:
         self._spellings: dict[str, str | None] = {}  # None where two ids share a spelling
         self._numbers: dict[str, str | None] = {}  # the same, without leading zeros
         self._suggestions_left = _SUGGESTIONS
-        # Finds the id of a record that is named in another way, such as a member by address.
-        self.called: Callable[[str], str | None] = lambda _: None
+        # Returns the ids of the members who have a name or an address, each with a text that
+        # means that member alone.
+        self.bearers: Callable[[str], Mapping[str, str]] = lambda _: {}
         self.closed = False
         self.lenient = False
         self.ids: set[str] = set()
@@ -69,6 +70,8 @@ class IdResolver:
 
     def admit(self, name: str) -> str | None:
         """Returns the id that `name` stands for, or None. An open resolver adds a new id."""
+        if " " in name and len(self.bearers(name)) > 1:  # It may be the id of one namesake.
+            return None
         if name in self.ids:
             return name
         if self.closed:
@@ -86,6 +89,12 @@ class IdResolver:
         """
         if known := self.admit(name):
             return known
+        if len(several := self.bearers(name)) > 1:
+            choices = listed(map(shown, several.values()))
+            self._report.fault(
+                place, field, f"{shown(name)} may be several: write one of {choices}"
+            )
+            return None
         if not self.closed:
             self._report.fault(place, field, f"got {shown(name)}: {_RULE}")
             return None
@@ -97,7 +106,9 @@ class IdResolver:
         return None
 
     def _meant_by(self, name: str) -> str | None:
-        return self._spellings.get(_loose_spelling(name)) or self.called(name)
+        if known := self._spellings.get(_loose_spelling(name)):
+            return known
+        return next(iter(bearers)) if len(bearers := self.bearers(name)) == 1 else None
 
     def _add(self, name: str, *, declared: bool) -> None:
         self.closed |= declared

@@ -13,7 +13,7 @@ from peerage.shared.errors import shown
 ScaleValue = float | str
 
 # Platforms put a code before the label: "5 - Eager", "7: Accept", "3.5 = Good".
-_CODE = re.compile(r"^(-?\d+(?:\.\d+)?)\s*(?:[-–—:.)]\s+|=\s*)")
+_CODE = re.compile(r"^(-?\d+(?:\.\d+)?)\s*(?:[-–—:.)]\s+|=\s*|\((?=\D))")
 
 
 @dataclass(frozen=True)

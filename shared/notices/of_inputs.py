@@ -45,6 +45,13 @@ class FileNotice(Code):
         "The `column` option did nothing for {heading!r}: no table has that heading and takes a "
         "column {column!r}"
     )
+    NOT_SERVING = warning(
+        "{count:person on the list has|people on the list have} not agreed to serve, and will get "
+        "no papers",
+        "{place} ({reply!r})",
+        "If that column means something else, leave it unread with the `column` option",
+        "edit_committee",
+    )
     IDS_FROM_TITLES = info(
         "{file}: {count:paper has|papers have} no id, and got one from the title",
         advice="A paper whose title changes will count as a new one. To export to your platform, "

@@ -360,6 +360,13 @@ class RecordBatch:
 
     def _merge(self, kind: RecordKind, first: Entry, again: Entry, may_repeat: bool) -> None:
         """Merges a repeated record into its first entry, or reports that the two contradict."""
+        stages = [answers.stage_of_file(each.place.file) for each in (first, again)]
+        if kind is REVIEWS and stages[0] < stages[1]:
+            old = kind.defaults | first.values
+            filled = {field: value for field, value in again.values.items() if value not in BLANK}
+            new = answers.merged(old, filled, self.form)
+            first.values.update(answers.with_history(old, new, answers.form_of(new, self.form)))
+            return
         if not may_repeat:
             file = kind.name if kind is ARCHIVES else again.place.file
             self.report.tally(FileNotice.RECORDS_REPEATED(file=file or kind.name))

@@ -178,6 +178,10 @@ def _couples_or_overrides(tx: Tx, merge: Reconciliation) -> RowChanges:
 def _merged(merge: Reconciliation, key: Key, given: Values, stored: Fields | None) -> Fields:
     """Returns a record's fields after the merge, or none if the record stays deleted."""
     batch, kind = merge.batch, merge.kind
+    if (given := dict(given)).pop("is_snapshot", False) and stored:
+        form = answers.form_of(stored, batch.form)
+        told = stored | {"earlier": answers.first_answers(given, form) | stored["earlier"]}
+        return answers.with_history(stored, told, form)
     if (values := merge.values(key, given, stored)) is None:
         return {}
     if stored is None:

@@ -12,6 +12,8 @@ from peerage.shared.results import runs
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
 
+_ENOUGH_TO_SEE_WEIGHTS = 200  # reviews
+
 
 class Answer(NamedTuple):
     question: str
@@ -38,6 +40,7 @@ class Answer(NamedTuple):
 class WrittenReview(NamedTuple):
     row: Row
     answers: list[Answer]
+    has_weight: bool = False  # whether its confidence is a weight, as a platform's levels become
 
     @property
     def scale(self) -> str:
@@ -60,8 +63,13 @@ def form_of(tx: Tx, scope: Scope) -> Form:
 def of_paper(tx: Tx, scope: Scope, paper: str) -> list[WrittenReview]:
     chosen = _chosen_form(tx, scope)
     query = queries.pairs(scope, schema.reviews).filter_by(paper=paper)
+    some = queries.pairs(scope, schema.reviews).with_only_columns(schema.reviews.c.confidence)
+    confidences = tx.scalars(some.limit(_ENOUGH_TO_SEE_WEIGHTS))
+    as_weights = any(isinstance(each, float) and not each.is_integer() for each in confidences)
     return [
-        WrittenReview(row, answers_on(answers.form_of(row._asdict(), chosen), row._asdict()))
+        WrittenReview(
+            row, answers_on(answers.form_of(row._asdict(), chosen), row._asdict()), as_weights
+        )
         for row in tx.execute(query.order_by(schema.reviews.c.reviewer))
     ]
 

@@ -88,7 +88,7 @@ def list_dblp_namesakes(
 ) -> list[DblpNamesake]:
     """The people in DBLP's dump whom the last harvest could not tell from this member."""
     with backend.database.read() as tx:
-        return dblp_namesakes.open_ones(tx, scope, participants_of(tx, scope).member(reviewer).id)
+        return dblp_namesakes.of_member(tx, scope, participants_of(tx, scope).member(reviewer).id)
 
 
 async def _import(post: Post, scope: Scope, model: type[ImportRequest], **fields: Any) -> Response:

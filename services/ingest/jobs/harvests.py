@@ -65,8 +65,8 @@ def run_harvest(work: Work, request: HarvestRequest) -> Done | Wait:
                 report.note(FileNotice.LINKS_TROUBLED(person=visit.reviewer, problem=note))
 
     def save(tx: Tx) -> None:
-        changes = writer.save(tx, batch)
         dblp.save(tx)
+        changes = writer.save(tx, batch)
         summary = Harvested(changes=changes, visits=[visit for visit, _ in visits])
         tx.execute(schema.runs.delete().where(schema.runs.c.id.in_(children)))
         runs.HARVEST.save(tx, work, summary, report.notices, {})

@@ -108,7 +108,8 @@ def _add_each(
             if (answer := response.earlier.get(heading)) and answer in values[name]
         }
         place, paper, reviewer, *_ = response
-        more = {"answers": others, "text": text, "earlier": earlier}
+        more: dict[str, Any] = {"answers": others, "text": text, "earlier": earlier}
+        more |= {"is_snapshot": True} if form_answers.stage_of_file(place.file) < 0 else {}
         translation.add_pair(REVIEWS, place, paper, reviewer, **fields, **more)
 
 

@@ -8,6 +8,7 @@ from peerage.services.ingest.platforms.responses import Response
 from peerage.services.ingest.platforms.translation import Translation, identifier
 from peerage.services.ingest.readers.errors import reporting_unreadable
 from peerage.services.ingest.readers.tables import report_unread
+from peerage.shared.domain.answers import stage_of_file
 from peerage.shared.records.batch import RecordBatch
 
 
@@ -69,7 +70,7 @@ def _by_file(responses: Sequence[Response]) -> list[list[Response]]:
 
 
 def _is_snapshot(file: str | None) -> bool:
-    return "snapshot" in str(file).lower()
+    return stage_of_file(file) < 0
 
 
 def _pair(response: Response) -> tuple[str, str]:

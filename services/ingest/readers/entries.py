@@ -14,6 +14,7 @@ from peerage.services.ingest.readers.record_columns import (
     FINAL,
     LINK_PARTS,
     NAME_PARTS,
+    REPLY,
     asked_twice,
 )
 from peerage.services.ingest.readers.rows import Table
@@ -47,6 +48,7 @@ _NUMERIC_FIELDS |= {"confidence", *answers.COLUMNS}
 _NO_NUMBER = {"-", "na", "n/a", "#n/a", "nan", "null", "none"}
 _CONFLICT_BIDS = ("conflict", "conflicted", "conflict_of_interest", "coi")
 _BLANK = {"", *_NO_NUMBER}
+_UNCHANGED = ("unchanged", "same", "no change")
 _NO_ANSWERS = ("paper", "reviewer", "confidence", "text")
 
 
@@ -192,7 +194,7 @@ def _values(
     values: dict[str, Any] = {}
     for column, cell in zip(table.columns, cells, strict=True):
         is_field = column in kind.fields or (
-            kind is REVIEWERS and column in (*NAME_PARTS, *LINK_PARTS)
+            kind is REVIEWERS and column in (*NAME_PARTS, *LINK_PARTS, REPLY)
         )
         if is_field and column not in _NUMERIC_FIELDS:
             values[column] = unescape_formula(cell)
@@ -220,7 +222,7 @@ def _take_latest_answers(review: dict[str, Any], columns: Collection[str]) -> No
     for name in asked_twice(others, columns):
         own = review if name in answers.COLUMNS else others
         in_turn = [others.pop(EARLIER + name, ""), own.get(name), others.pop(FINAL + name, "")]
-        if given := [each for each in in_turn if each and not is_abstention(each)]:
+        if given := [e for e in in_turn if e and _is_an_answer(e) and e.lower() not in _UNCHANGED]:
             own[name] = given[-1]
         if len(given) > 1:
             review.setdefault("earlier", {})[name] = given[0]

@@ -104,7 +104,7 @@ def parse_xml(text: str) -> Element:
     except DefusedXmlException as error:
         raise UnreadableError("declares XML entities, which are unsafe; remove them") from error
     except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise UnreadableError(f"is not valid XML: {error}") from error
+        raise UnreadableError(f"is not valid XML, or is cut short: {error}") from error
 
 
 def _xml_workbook(text: str) -> dict[str, list[Row]]:
@@ -183,5 +183,6 @@ def _split_with_stray_quotes(line: str, delimiter: str, number: int) -> list[str
     if delimiter == "\t":  # Many programs write TSV with no quoting at all.
         return line.split("\t")
     if line.count('"') % 2:
-        raise UnreadableError('a quotation mark is never closed; inside a cell, write ""', number)
+        advice = 'If the file is cut short, download it again. Inside a cell, write ""'
+        raise UnreadableError(f"a quotation mark is never closed. {advice}", number)
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))

@@ -18,6 +18,8 @@ _ADDRESS = re.compile(r"\S+@\S+")
 _ID = re.compile(r"[\w.#-]{0,20}\d[\w.-]{0,20}")
 _NAME = re.compile(r"(?:[^\W\d_][^\s\d@/:]* ){1,3}[^\W\d_][^\s\d@/:]*")
 _NO_HEADING = re.compile(r"[-+\d.,]+|.*(?:@|://).*")
+_WORD_OF_A_HEADING = re.compile("name|mail|title|paper|review|affil|author|who|your", re.IGNORECASE)
+_INSTITUTION = re.compile(r".*(univ|institu|college|school|\blab|research).*", re.IGNORECASE)
 # What cells of each look may hold. The first column that the table still lacks is guessed.
 _LOOKS = (
     (_ADDRESS, ("email", "reviewer", "authors")),
@@ -34,7 +36,7 @@ def untold(file: str, rows: Sequence[Sequence[str]], columns: Columns | None) ->
     by_column = [tuple(cell.strip() for cell in cells) for cells in by_column]
     first = [cells[0] for cells in by_column]
     is_named = columns is not None and any(columns.named_in(first))
-    has_header = is_named or not any(map(_NO_HEADING.fullmatch, first))
+    has_header = is_named or not _is_a_record(first, by_column)
     shown = [[cell[:_CHARACTERS_SHOWN] for cell in row] for row in zip(*by_column, strict=True)]
     return UntoldTable(
         file=file,
@@ -62,6 +64,16 @@ def may_be_ids(cells: Sequence[str]) -> bool:
     return bool(cells) and len(set(cells)) == len(cells) and all(map(_ID.fullmatch, cells))
 
 
+def _is_a_record(first: Sequence[str], by_column: Sequence[Sequence[str]]) -> bool:
+    """Returns whether a first row is data: it has a number, an address, or a name above others."""
+    if any(map(_NO_HEADING.fullmatch, first)):
+        return True
+    is_of_names = any(
+        all(map(_NAME.fullmatch, filter(None, cells))) for cells in by_column if cells[0]
+    )
+    return is_of_names and not any(map(_WORD_OF_A_HEADING.search, first))
+
+
 def _guessed(by_column: list[tuple[str, ...]], columns: Columns, has_header: bool) -> list[str]:
     """Names the columns by their headings, then by words in those, and then by their cells."""
     headings = [cells[0] if has_header else "" for cells in by_column]
@@ -85,6 +97,8 @@ def _by_words(heading: str, columns: Columns) -> Iterator[str]:
 
 
 def _by_look(cells: Sequence[str]) -> Iterator[str]:
+    if 2 * sum(map(bool, map(_INSTITUTION.fullmatch, cells))) > len(cells):
+        yield "institution"
     for look, names in _LOOKS:
         if cells and all(map(look.fullmatch, cells)):
             yield from (name for name in names if name != "id" or may_be_ids(cells))

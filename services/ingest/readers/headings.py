@@ -17,6 +17,8 @@ CONFLICT_WORDS = "^(?!.*cleared).*(conflict|(?<![a-z])cois?(?![a-z]))"
 _SYNONYMS = {"paper_id": "paper", "reviewer_id": "reviewer"}
 _NOT_IN_A_KEY = re.compile(r"[^\w#]|_")
 _POSITION = re.compile(r"column([0-9]{1,4})")
+_AS_A_FORM_ASKS = re.compile("^(what_is_|please_[a-z]+_)?your_(current_|full_)?")
+_LAST_RANK = 10**6
 _LONGEST = 2000  # characters; CMT's headings are whole questions
 
 
@@ -59,6 +61,7 @@ class Columns:
     fallbacks: Mapping[str, Sequence[str]] = field(default_factory=dict)
     mapped: Mapping[str, str] = field(default_factory=dict)  # the user's own synonyms, which win
     must_read: str = ""  # matches the headings that are a fault if left unread by accident
+    patterns: Mapping[str, str] = field(default_factory=dict)  # synonyms, as regular expressions
     kind: str = ""  # the name of the table, if it is one of a conference folder's
 
     def with_mapping(self, mapping: Mapping[str, str]) -> "Columns":
@@ -91,8 +94,13 @@ class Columns:
         """Maps the headings that are recognised to columns, with one heading for each column."""
         candidates = defaultdict(list)
         for heading in spellings:
-            for rank, usual, name in self._meanings.get(key_of(heading), ()):
+            plain = _AS_A_FORM_ASKS.sub("", heading)
+            known = self._meanings.get(key_of(heading)) or self._meanings.get(key_of(plain), [])
+            for rank, usual, name in known:
                 candidates[rank, name].append((heading != usual, heading))
+            for pattern, name in self.patterns.items():
+                if re.fullmatch(pattern, heading):
+                    candidates[_LAST_RANK, name].append((False, heading))
         meanings: dict[str, str] = {}
         for (_, name), alike in sorted(candidates.items()):
             if not name or name not in meanings.values():

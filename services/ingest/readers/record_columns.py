@@ -18,6 +18,7 @@ from peerage.shared.records.kinds import (
 # Columns of the committee's table that are joined into `name`, and into `links`.
 NAME_PARTS = ("first_name", "middle_name", "last_name")
 LINK_PARTS = ("homepage", "google_scholar", "semantic_scholar", "dblp")
+REPLY = "reply"  # a column of the committee's table: what somebody said to their invitation
 
 # The starts of the names of a review's further columns for one question.
 EARLIER, FINAL = "earlier_", "final_"
@@ -51,6 +52,7 @@ _HEADINGS = {
         "last_name": "family_name surname last",
         "institution": "affiliation organization organisation university institute employer uni",
         "role": "roles",
+        REPLY: "status response invitation_status invitation accepted confirmed",
         "region": "country country_region",
         "subjects": "subject subject_areas topics areas research_areas areas_of_expertise",
         "tracks": "track",
@@ -62,7 +64,7 @@ _HEADINGS = {
         "semantic_scholar": "semantic_scholar_url",
         "dblp": "dblp_url",
     },
-    BIDS: {"bid": "preference"},
+    BIDS: {"bid": "preference", "reviewer": f"{_PAIR['reviewer']} name"},
     REVIEWS: {"score": "rating overall_score overall_rating overall"},
     META_REVIEWS: {"recommendation": "rating score"},
 }
@@ -72,6 +74,11 @@ _WHEN = {
     FINAL: "updated_{} revised_{} post_rebuttal_{} {}_after {}_after_rebuttal",
 }
 _NO_COLUMNS = ("answers", "earlier")  # Each of their questions has a column of its own.
+# A form's question whether somebody will be on the committee at all.
+_INVITATION = (
+    "(?!.*(emergency|extra|addition|more|chair|mentor))"
+    "(will|would|can|are|do)_you_.*(serve|join|accept_(the|our|this)_invit).*"
+)
 # What an id is made from, in a table that has none.
 _INSTEAD_OF_IDS = {PAPERS: ("number", "title"), REVIEWERS: ("email", "name", "last_name")}
 
@@ -84,7 +91,7 @@ def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
     ]
     headings = (_PAIR if kind in PAIR_KINDS else {}) | _HEADINGS.get(kind, {})
     if kind is REVIEWERS:
-        optional += (*NAME_PARTS, *LINK_PARTS)
+        optional += (*NAME_PARTS, *LINK_PARTS, REPLY)
     if kind is REVIEWS and form:
         optional += form.questions
         headings = _PAIR
@@ -100,6 +107,7 @@ def columns_of(kind: RecordKind, form: Form | None = None) -> Columns:
         synonyms={f"{noun}_id": "id", f"{noun}_title": "title", **synonyms},
         fallbacks={"id": _INSTEAD_OF_IDS[kind]} if is_a_list else {},
         must_read=f"{CONFLICT_WORDS}|withdr[ae]w|desk_?rej" if is_a_list else "",
+        patterns={_INVITATION: REPLY} if kind is REVIEWERS else {},
         kind=kind.name,
     )
 

@@ -21,7 +21,7 @@ from peerage.shared.notices import FileNotice
 HOW_TO_MAP = "map it with the `column` option, as in --column 'HEADING={}'"
 
 _ROWS_PER_BLOCK = 500
-_FOOTER = re.compile(r"```|(grand )?totals?:?", re.IGNORECASE)
+_FOOTER = re.compile(r"```|(grand )?totals?:? ?\d*", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -135,6 +135,8 @@ class Table:
             is_filled = any(cells[at].strip() for at in self._positions)
             if is_filled and cells != self._header and not self._is_footer(cells):
                 yield number, cells
+            elif not is_filled and self.wanted.kind and any(map(str.isalpha, "".join(cells))):
+                self.report.skip(self.file, "row", "only columns that are not read have a value")
 
     def _is_cut_short(self, number: int, cells: list[str]) -> bool:
         """Reports a short row if the file ends in it, with no line end."""

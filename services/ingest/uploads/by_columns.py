@@ -9,7 +9,7 @@ from peerage.services.ingest.platforms.formats import ExportedFile
 from peerage.services.ingest.readers import same
 from peerage.services.ingest.readers.headings import CONFLICT_WORDS, Columns, spelling
 from peerage.services.ingest.readers.record_columns import SCORES, columns_of
-from peerage.services.ingest.uploads.committee import ROLE_WORDS, role_named_in
+from peerage.services.ingest.uploads.committee import NOT_MEMBERS, ROLE_WORDS, role_named_in
 from peerage.services.ingest.uploads.layout import FileKind, Purpose
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.records import kinds
@@ -48,8 +48,7 @@ _TABLES = (
 # peerage's own results, and lists of authors or attendees, have the same columns as inputs.
 _NO_INPUT = re.compile(
     "^(found_conflicts|calibrated_reviews|assignment|alternates|changes|import_changes|owed"
-    "|probabilities|elicitation|removals|decisions|discussion|attention|biases)"
-    "|author|attend|organi[sz]|steering|advisory"
+    "|probabilities|elicitation|removals|decisions|discussion|attention|biases)|author|attend"
 )
 # Words that may negate a file's name, or say that the table is out of date.
 _DOUBTFUL = re.compile(r"(?<![a-z])(not?|non|old|former|resolved|backup|invit[a-z]*)(?![a-z])")
@@ -67,8 +66,10 @@ def purpose_of(export: ExportedFile, *, needs_name: bool) -> Purpose | None:
     best = [purpose for purpose, fit in fits.items() if fit == max(fits.values())]
     if len(best) != 1:
         return None
-    is_committee = best[0].name == kinds.REVIEWERS.name
-    return best[0]._replace(role=role_named_in(export.stem)) if is_committee else best[0]
+    if best[0].name != kinds.REVIEWERS.name:
+        return best[0]
+    is_of_others = NOT_MEMBERS.search(export.stem)
+    return None if is_of_others else best[0]._replace(role=role_named_in(export.stem))
 
 
 def likely_columns(export: ExportedFile) -> Columns | None:

@@ -91,7 +91,7 @@ def adopt_archives(files: Upload, members: IdResolver, report: ValidationReport)
     """Takes each unread list that is named after a member for that member's publications."""
     for export in list(files.unread):
         path = export.file.path
-        if may_list_publications(path) and members.knows(path.stem):
+        if may_list_publications(path) and (members.knows(path.stem) or members.bearers(path.stem)):
             files.unread.remove(export)
             files.standard.append((Purpose(FileKind.ARCHIVE, path.stem), export.file))
             member = members.admit(path.stem) or path.stem
@@ -100,11 +100,11 @@ def adopt_archives(files: Upload, members: IdResolver, report: ValidationReport)
 
 def report_unread(files: Upload, report: ValidationReport) -> list[UntoldTable]:
     """Reports the unread files, and returns the tables among them. Raises if none was read."""
-    hints = []
-    for export in files.unread[:_MOST_HINTS]:
+    hints: list[Fault] = []
+    for export in files.unread:
         if other := files.superseded.get(export.name):
             report.note(FileNotice.FILES_SUPERSEDED(file=export.name, other=other))
-        elif len(export.file.path.parts) == 1 and len([*export.first_rows, []][0]) > 1:
+        elif len(hints) < _MOST_HINTS and _is_a_table_at_the_top(export):
             hints.append(_hint(export))
     if not (files.standard or files.exports or report.faults):
         present = listed(files.unrecognised) or "no files"
@@ -113,9 +113,15 @@ def report_unread(files: Upload, report: ValidationReport) -> list[UntoldTable]:
             f"and archives/, or a platform's exports; this upload has {present}.",
             hints,
         )
-    report.note(*(FileNotice.FILES_NOT_RECOGNISED(file=name) for name in files.unrecognised))
+    explained = {*files.superseded, *(hint.file for hint in hints)}
+    others = (name for name in files.unrecognised if name not in explained)
+    report.note(*(FileNotice.FILES_NOT_RECOGNISED(file=name) for name in others))
     report.note(*(FileNotice.FILES_NOT_READ(place=h.file, problem=h.message) for h in hints))
     return [hint.table for hint in hints if hint.table]
+
+
+def _is_a_table_at_the_top(export: ExportedFile) -> bool:
+    return len(export.file.path.parts) == 1 and any(len(row) > 1 for row in export.first_rows[:1])
 
 
 def _hint(export: ExportedFile) -> Fault:

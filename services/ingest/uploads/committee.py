@@ -2,18 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from peerage.services.ingest.readers import entries
 from peerage.services.ingest.readers.headings import spelling
+from peerage.services.ingest.readers.record_columns import REPLY
 from peerage.services.ingest.readers.rows import Table
 from peerage.services.ingest.uploads import missing_ids
 from peerage.shared.api.records import highest_role
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.domain.names import spelling_of, words_of
+from peerage.shared.domain.names import fold, spelling_of, words_of
 from peerage.shared.domain.people import Member
+from peerage.shared.errors import Place, shown
+from peerage.shared.notices import FileNotice
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import REVIEWERS, Entry
 
@@ -21,6 +24,17 @@ ROLE_WORDS = {
     SENIOR: "senior_?(area_?chair|meta_?reviewer|ac(?![a-rt-z]))|(?<![a-z])sacs?(?![a-z])",
     "area_chair": "area_?chair|meta_?reviewer|senior_?(pc|program)|(?<![a-z])(ac|spc)s?(?![a-z])",
 }
+# Matches the spelling of a file, a sheet or a section whose people do not review.
+NOT_MEMBERS = re.compile(
+    "declin|^invit(ed|ees|ations)$|pending|candidate|prospect|organi[sz]|steering|advisory|last_year|previous"
+    "|(?<![a-z])(old|former)(?![a-z])|^(?!.*(area|reviewer|member|committee)).*chairs?$"
+)
+
+_SECTION = re.compile(
+    "([a-z]+_){0,3}(reviewers|chairs?|committee|members|acs|sacs|spcs?|pc|declined|invited)"
+)
+_YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
+_NO = re.compile(r"(no|not|cannot|false|pending|invited)\b|declin|withdr|unavail", re.IGNORECASE)
 
 
 def role_named_in(name: str) -> str | None:
@@ -40,16 +54,42 @@ class Committee:
         self._listed: list[Entry] = []
         self._in_role_lists: list[Entry] = []
 
-    def read(self, table: Table, role: str | None) -> None:
-        """Takes a table's rows. With a `role`, the table lists only the members in that role."""
-        rows = entries.rows_of(table, REVIEWERS, self._batch.report)
-        if role := role_named_in(table.sheet) or role:
-            for _, values in rows:
-                values["role"] = values.get("role") or role
+    def read(self, found: Sequence[Table], role: str | None) -> None:
+        """Takes a file's rows. With a `role`, the file lists only the members in that role."""
+        years = {table: _YEAR.findall(table.sheet) or ["9999"] for table in found}
+        for table in found:
+            if NOT_MEMBERS.search(spelling(table.sheet)) or years[table] < max(years.values()):
+                problem = "its name says that these people are not this year's reviewers"
+                self._batch.report.note(
+                    FileNotice.FILES_NOT_READ(place=table.file, problem=problem)
+                )
+            else:
+                self._read_sheet(table, role_named_in(table.sheet) or role)
+
+    def _read_sheet(self, table: Table, role: str | None) -> None:
+        report, rows, section = self._batch.report, [], ""
+        for row in entries.rows_of(table, REVIEWERS, report):
+            if heading := _section_named_by(row.values):
+                section = heading
+            elif NOT_MEMBERS.search(spelling(section)):
+                report.skip(table.file, "row", f"the part of the list is {shown(section)}")
+            else:
+                if own_role := role_named_in(section) or ("reviewer" if section else role):
+                    row.values["role"] = row.values.get("role") or own_role
+                self._read_reply(row)
+                rows.append(row)
+        if role:
             self._in_role_lists += rows
         else:
             self._batch.begin_table(REVIEWERS)
             self._listed += rows
+
+    def _read_reply(self, row: Entry) -> None:
+        """Has somebody drop out whose row says that they have not agreed to serve."""
+        if (reply := row.values.pop(REPLY, "")) and not row.values.get("dropped_out"):
+            row.values["dropped_out"] = bool(_NO.match(reply))
+            if row.values["dropped_out"]:
+                self._batch.report.note(FileNotice.NOT_SERVING(place=row.place, reply=reply))
 
     def add_listed(self) -> None:
         with_own_id = {row.place for row in self._listed if row.values.get("id")}
@@ -79,11 +119,20 @@ class Committee:
                 batch.add(REVIEWERS, [entry], may_repeat=True)
             else:
                 batch.describe(REVIEWERS, entry)
+        self._keep_unlisted_roles()
 
-    def called(self, text: str) -> str | None:
-        """Returns the id of the one member who has this address or this full name."""
-        ids = self._ids_by_key.get(_key(text)) or self._ids_by_key.get(_joined(text), set())
-        return next(iter(ids)) if len(ids) == 1 else None
+    def bearers_of(self, text: str) -> dict[str, str]:
+        """Returns the members who have this address or full name. See `IdResolver.bearers`."""
+        return self._bearers.get(_key(text)) or self._bearers.get(_joined(text), {})
+
+    def _keep_unlisted_roles(self) -> None:
+        """In a sync, keeps the members of a role for which the upload has no list."""
+        given = self._batch.entries[REVIEWERS]
+        if not self._batch.sync or not self._listed or "role" in self._listed[0].values:
+            return
+        listed = {"reviewer", *(entry.values.get("role") for entry in given.values())}
+        kept = (m.id for m in self._stored() if m.role not in listed and (m.id,) not in given)
+        self._batch.add(REVIEWERS, [Entry(Place(), {"id": name}) for name in kept])
 
     def _identified(self, rows: list[Entry]) -> list[Entry]:
         report = self._batch.report
@@ -98,21 +147,28 @@ class Committee:
         yield from members.values()
 
     @cached_property
-    def _ids_by_key(self) -> dict[str, set[str]]:
-        ids = defaultdict(set)
+    def _bearers(self) -> dict[str, dict[str, str]]:
+        bearers: dict[str, dict[str, str]] = defaultdict(dict)
         for member in self._members():
-            if member["id"] in self._batch.reviewers.ids:
+            if (own_id := member["id"]) in self._batch.reviewers.ids:
                 name = member.get("name", "")
+                placed = f"{name} ({member.get('institution', '')})"
                 addresses = filter(None, [member.get("email"), *member.get("aliases", ())])
-                for key in {*map(_key, [name, *addresses]), _joined(name)} - {""}:
-                    ids[key].add(member["id"])
-        return ids
+                for key in {*map(_key, [name, placed, *addresses]), _joined(name)} - {""}:
+                    bearers[key][own_id] = placed if own_id == name else own_id
+        return bearers
 
 
 def _key(text: str) -> str:
-    return text.lower() if "@" in text else spelling_of(text.replace("_", " ")).exact
+    return fold(text) if "@" in text or "(" in text else spelling_of(text.replace("_", " ")).exact
 
 
 def _joined(text: str) -> str:
     """Returns a name as one word, the way that a file may be named: OdaBrisk.bib."""
-    return "" if "@" in text or any(map(str.isdigit, text)) else "".join(words_of(text))
+    return "" if re.search(r"[@(\d]", text) else "".join(words_of(text))
+
+
+def _section_named_by(values: Mapping[str, Any]) -> str:
+    """Returns the text of a row that only heads a part of the list, as "Area Chairs" does."""
+    filled = [value for value in values.values() if value]
+    return filled[0] if len(filled) == 1 and _SECTION.fullmatch(spelling(filled[0])) else ""

@@ -23,7 +23,7 @@ from peerage.services.ingest.uploads import missing_ids
 from peerage.services.ingest.uploads.classification import Upload, adopt_archives, report_unread
 from peerage.services.ingest.uploads.committee import Committee
 from peerage.services.ingest.uploads.layout import FileKind, paper_number_in
-from peerage.shared.domain import affinity
+from peerage.shared.domain import affinity, answers
 from peerage.shared.domain.people import Member
 from peerage.shared.errors import Place, UntoldTable, ValidationReport, shown
 from peerage.shared.notices import FileNotice
@@ -95,7 +95,7 @@ class _FolderReader:
         self._note_order_of_subjects(translation)
         translation.add_papers_and_reviewers()
         self._committee.add_role_lists()
-        self._batch.reviewers.called = self._committee.called
+        self._batch.reviewers.bearers = self._committee.bearers_of
         adopt_archives(self._upload, self._batch.reviewers, self._report)
         self._attachments.untold = report_unread(self._upload, self._report)
         self._read_paper_pdfs()
@@ -180,12 +180,13 @@ class _FolderReader:
     def _read_committee(self) -> None:
         for purpose, file in self._files:
             if purpose[:2] == (FileKind.TABLE, REVIEWERS.name):
-                for table in tables.read(file.content(), columns_of(REVIEWERS), self._report):
-                    self._committee.read(table, purpose.role)
+                found = tables.read(file.content(), columns_of(REVIEWERS), self._report)
+                self._committee.read(found, purpose.role)
         self._committee.add_listed()
 
     def _read_table(self, kind: RecordKind) -> None:
-        for _, file in self._each(FileKind.TABLE, only=kind.name):
+        files = [file for _, file in self._each(FileKind.TABLE, only=kind.name)]
+        for file in sorted(files, key=lambda file: answers.stage_of_file(file.name)):
             columns = columns_of(kind, self._batch.form)
             found = tables.read(file.content(), columns, self._report)
             if found:  # A file without a header must not count as an empty table.

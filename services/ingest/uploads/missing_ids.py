@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from itertools import chain, count
 from typing import Any
 from unicodedata import normalize
@@ -22,6 +23,7 @@ from peerage.shared.notices import FileNotice, PeopleNotice
 from peerage.shared.records.kinds import Entry
 
 _WORDS_IN_AN_ID = 4
+_ALIKE = 0.85  # the share of their letters that two spellings of a name have in common
 _LONGEST_PART = 100  # characters of a name, an institution or a title in an id
 
 
@@ -63,6 +65,12 @@ class _Person:
         """Returns whether both give the same institution, however they write it, or none."""
         own, theirs = self.institution, other.institution
         return fold(own) == fold(theirs) or not place_keys(own).isdisjoint(place_keys(theirs))
+
+    def is_respelling_of(self, other: "_Person") -> bool:
+        """Returns whether both are at one place, and their names differ by a letter or two."""
+        names = SequenceMatcher(None, fold(self.name), fold(other.name))
+        is_alike = names.quick_ratio() > _ALIKE and names.ratio() > _ALIKE
+        return is_alike and bool(self.institution) and self.is_colleague_of(other)
 
     def may_be(self, known: "_Person") -> bool:
         """Returns whether no address tells this person from a known one of the same name."""
@@ -135,6 +143,9 @@ def _recognise(listed: Sequence[_Person], members: Iterable[_Person]) -> None:
         if len(free) == bearers[person.name_key] == 1:
             is_placed = person.institution and free[0].institution
             take(person, free if is_same_list or not is_placed else ())
+    gone = [m for m in by_address[""] if m.id not in taken and m.id.startswith(m.name)]
+    for person in (person for person in listed if is_same_list and not person.id):
+        take(person, (member for member in gone if person.is_respelling_of(member)))
 
 
 def _give_new_ids(listed: Sequence[_Person], taken: set[str]) -> None:

@@ -72,7 +72,7 @@ def show_archive(page: PageDep, listing: ListingDep, job: str = "") -> Response:
     with page.read() as tx:
         list_archive(tx, scope, reviewer, listing)
         added = addition(tx, page, job)
-        namesakes = dblp_namesakes.open_ones(tx, scope, reviewer)
+        namesakes = dblp_namesakes.of_member(tx, scope, reviewer)
     topics = Ask(scope, page.context.backend)(TopicsQuery(reviewer=reviewer))
     return page.render(
         "archive", listing=listing, topics=topics.words, addition=added, namesakes=namesakes

@@ -41,7 +41,7 @@ def show_reviewer(
         values = _records(tx, viewer, reviewer)
         archive_pages.list_archive(tx, scope, reviewer, listing)
         values["addition"] = archive_pages.addition(tx, page, job)
-        values["namesakes"] = dblp_namesakes.open_ones(tx, scope, reviewer)
+        values["namesakes"] = dblp_namesakes.of_member(tx, scope, reviewer)
     if with_slow_parts:
         hidden = viewer.screen.hidden
         ranked = ask.soon(Ranking(reviewer=reviewer, hidden=hidden, limit=10, cursor=cursor))

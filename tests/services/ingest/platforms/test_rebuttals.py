@@ -69,6 +69,11 @@ EXPORTS = {
     },
     "a snapshot": {"Reviews.txt": cmt(8, 4), "ReviewsSnapshot.txt": cmt(8, 3)},
     "versions": {"review.csv": EASYCHAIR + "2,3,1,Overall: 3\n"},
+    "two files": {
+        "reviews-after-rebuttal.csv": "paper,reviewer,score\n2,a,4 (weak)\n",
+        "reviews.csv": "paper,reviewer,score\n1,a,8\n2,a,3\n",
+    },
+    "unchanged": {"reviews.csv": "paper,reviewer,score,final score\n1,a,8,Unchanged\n2,a,3,4\n"},
     "our own": {"reviews.csv": "paper,reviewer,Rating,Final rating\n1,a,8,N/A\n2,a,3,4\n"},
 }
 
@@ -78,6 +83,12 @@ def test_each_review_counts_with_its_latest_score_and_keeps_its_first(store, nam
     for _ in range(2):
         store.upload(EXPORTS[name])
         assert (history(store), scores(store)) == ([(None, 8), (3, 4)], [8, 4])
+
+
+def test_a_snapshot_that_comes_later_only_tells_the_first_scores(store):
+    for name, ratings in (("Reviews.txt", (8, 4)), ("ReviewsSnapshot.txt", (8, 3))):
+        store.upload({name: cmt(*ratings)})
+    assert history(store) == [(None, 8), (3, 4)]
 
 
 def test_every_heading_for_before_and_after_is_stored(store):

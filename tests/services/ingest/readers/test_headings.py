@@ -33,6 +33,7 @@ CELLS = {
     "roles": ("pc", "'reviewer'"),
     "senior_area_chair": ("sy", "'senior_area_chair': 'sy'"),
     "dropped_out": ("true", "'dropped_out': True"),
+    "reply": ("Declined", "'dropped_out': True"),
     "disabled": ("yes", "'max_load': 0"),
     "deleted": ("yes", "withdrawn"),
     "expertise": ("2.75", "2.75"),

@@ -3,6 +3,7 @@
 import pytest
 
 from peerage.shared.errors import BadInputError
+from peerage.shared.files.spreadsheets import workbook
 from peerage.shared.records.kinds import BIDS, PAPERS, REVIEWERS
 from tests.support.notices import told
 
@@ -70,7 +71,7 @@ def test_other_files_name_a_member_by_address_or_by_a_name_that_is_theirs_alone(
     bids = 'paper,reviewer,bid\n1,ODA@one.example,yes\n2,"Brisk, Oda",no\n'
     store.upload({"reviewers.csv": members, "bids.csv": bids})
     assert store.read(BIDS) == ["1 r1", "2 r1"]
-    with pytest.raises(BadInputError, match="'Wei Wang' is not the id of any reviewer"):
+    with pytest.raises(BadInputError, match="'Wei Wang' may be several: write one of 'r2', 'r3'"):
         store.upload({"bids.csv": "paper,reviewer,bid\n1,Wei Wang,yes\n"})
 
 
@@ -123,3 +124,56 @@ def test_papers_without_ids_get_lasting_ones_unless_a_column_may_be_theirs(store
         assert len(store.read(PAPERS)) == 3
     with pytest.raises(BadInputError, match="--column Ref=id"):
         store.upload({"papers.csv": "Ref,Title\n17,On sedge\n18,On moss"})
+
+
+def test_a_name_that_is_one_namesakes_id_means_none_of_them(store):
+    store.upload({"reviewers.csv": f"{HEADER}Wei,Wang,,North Lab\n"})
+    namesake = {"reviewers.csv": f"{HEADER}Wei,Wang,wei@south.example,South Lab\n"}
+    for files in ({"bids.csv": "paper,name,bid\n1,Wei Wang,yes\n"}, {"Wei Wang.bib": ENTRY}):
+        with pytest.raises(BadInputError, match=r"write one of 'Wei Wang \(North Lab\)', 'wei@"):
+            store.upload(namesake | files)
+    store.upload(namesake | {"bids.csv": "paper,name,bid\n1,Wei Wang (North Lab),yes\n"})
+    assert store.read(BIDS) == ["1 Wei Wang"]
+    with pytest.raises(BadInputError, match="is not the id of any reviewer"):
+        store.upload({"bids.csv": "paper,name,bid\n1,Wei Wang (West Lab),yes\n"})
+
+
+def test_a_name_that_is_spelled_anew_keeps_its_member(store):
+    store.upload({"reviewers.csv": f"{HEADER}{ODA}{IVO}Cy,Dunn,,Four Lab\n"})
+    store.upload({"reviewers.csv": f"{HEADER}{ODA}{IVO}Cy,Dunne,,Four Lab\n"}, sync=True)
+    assert store.read(REVIEWERS, "name")["Cy Dunn"] == "Cy Dunne"
+    assert len(store.read(REVIEWERS)) == 3
+
+
+def test_a_sync_of_the_reviewers_alone_keeps_the_area_chairs(store):
+    store.upload({"reviewers.csv": HEADER + ODA + IVO, "Area chairs.csv": HEADER + BO})
+    store.upload({"reviewers.csv": HEADER + ODA}, sync=True)
+    assert store.read(REVIEWERS, "role") == {"Oda Brisk": "reviewer", "Bo Fern": "area_chair"}
+
+
+def test_sheets_and_files_of_people_who_do_not_review_are_named_and_left_out(store):
+    names = ["Reviewers", "Area Chairs", "Declined", "Reviewers 2025", "Program Chairs"]
+    sheets = {name: [["Name"], [f"Syn {'abcde'[at] * 3}"]] for at, name in enumerate(names)}
+    files = {"committee.xlsx": workbook(sheets), "Reviewers declined.csv": HEADER + ODA}
+    said = " ".join(store.upload(files))
+    assert store.read(REVIEWERS, "role") == {"Syn aaa": "reviewer", "Syn bbb": "area_chair"}
+    assert all(name in said for name in (*names[2:], "Reviewers declined.csv"))
+
+
+@pytest.mark.parametrize("heading", ["Status", "Will you serve on the committee?"])
+def test_who_has_not_agreed_to_serve_gets_no_papers(store, heading):
+    header = f"Timestamp,Your first name,Your last name,What is your affiliation?,{heading}\n"
+    store.upload({"reviewers.csv": f"{header}1,Oda,Brisk,,Yes\n2,Bo,Fern,,No\n3,Cy,Dunn,,declined"})
+    assert store.read(REVIEWERS, "dropped_out") == {
+        "Oda Brisk": False,
+        "Bo Fern": True,
+        "Cy Dunn": True,
+    }
+
+
+def test_the_sections_of_a_list_give_roles_and_are_no_people(store):
+    rows = (
+        "Program Chairs,\nAl Reed,X\nArea Chairs,\nOda Brisk,Y\nReviewers,\nBo Fern,Z\nTotal: 3,\n"
+    )
+    store.upload({"reviewers.csv": f"Name,Affiliation\n{rows}"})
+    assert store.read(REVIEWERS, "role") == {"Oda Brisk": "area_chair", "Bo Fern": "reviewer"}

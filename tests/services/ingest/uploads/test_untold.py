@@ -14,6 +14,7 @@ TOLD = '[tables."list.csv"]\ntable = "conflicts"\ncolumns = { Work = "paper", Wh
     [
         ("reviewers.csv", "Oda Brisk,o@x.test\nBo Fern,b@x.test", "reviewers", "name", "Bo Fern"),
         ("reviewers.csv", "Who's who;Contact\nBo Fern;b@x.test", "reviewers", "id", "b@x.test"),
+        ("reviewers.csv", "Al Reed,Oslo University\nBo Fern,Two Lab", "reviewers", "id", "Al Reed"),
         ("papers.csv", ",title\n10,On moss\n11,On sedge", "papers", "id", "10"),
         ("bids.csv", "7\tann\tyes\n8\tann\tno", "bids", "paper", "7"),
     ],

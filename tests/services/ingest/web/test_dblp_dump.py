@@ -53,8 +53,13 @@ def test_a_committee_is_filled_and_its_namesakes_are_left_to_confirm(offline, tm
     (tmp_path / "away").rename(tmp_path / "dblp.xml.gz")
     again = client.harvest(conference).wait()
     assert archives(client, conference) == [("common", "On moss graphs"), *sure]
-    assert client.dblp_namesakes(conference, "common") == []
+    assert [each.is_confirmed for each in client.dblp_namesakes(conference, "common")] == [
+        True,
+        False,
+    ]
     assert len(told(again)["namesakes_in_dblp"]) == 1
+    client.harvest(conference, [("common", south.url)]).wait()
+    assert archives(client, conference) == [("common", "Fern spores"), *sure]
 
 
 @pytest.mark.parametrize(
