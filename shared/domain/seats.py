@@ -123,7 +123,14 @@ class SeatRecords:
         kept = self.proposed - history.freed - history.taken_off
         committee, barred = self.participants.committee, self.conflicts.barred
         outgoing = hierarchy.outgoing_seniors(committee, kept, barred) if self.has_seniors else ()
-        return {pair for pair in kept.difference(outgoing) if self._may_sit(pair)}
+        left = kept.difference(outgoing)
+        return {pair for pair in left if self._may_sit(pair) and not self._yields_to_senior(pair)}
+
+    def _yields_to_senior(self, pair: PairIds) -> bool:
+        """Returns whether an area chair must leave a paper for a conflict of their fixed senior."""
+        senior = self.fixed_seniors.get(pair[1])
+        is_barred = senior is not None and (pair[0], senior) in self.conflicts.barred
+        return is_barred and not self.is_firm(pair)
 
     def _may_sit(self, pair: PairIds) -> bool:
         return (
@@ -160,8 +167,9 @@ class SeatRecords:
                 lost.pop(above, None)
             elif above in lost:
                 lost[above] = broken[chair]
-            senior = self.fixed_seniors.get(chair, "" if chair in broken else above[1])
-            if (paper, senior) in barred and not self.is_settled(pair):
+            is_chosen = chair not in broken and chair not in self.fixed_seniors
+            is_barred = is_chosen and above in barred and not self.is_settled(pair)
+            if is_barred or self._yields_to_senior(pair):
                 lost[pair] = "conflict"
         return lost
 

@@ -125,6 +125,9 @@ class FileNotice(Code):
     TRIAL_ASSIGNMENTS_NOT_USED = info(
         "{file}: these proposed assignments are not used, as {reason}", "{label!r}"
     )
+    RATINGS_RESCALED = info(
+        "The ratings of {form} run from {own}, and were put on the first form's scale of {usual}"
+    )
     VENUE_QUOTA_USED = info(
         "`matching.{setting}` is {quota}, the venue's default quota on OpenReview",
         action="edit_settings",

@@ -88,7 +88,7 @@ class Translation:
         return cast(SomeDeferred, self._deferred[kind])
 
     def finish(self) -> None:
-        for deferred in self._deferred.values():
+        for deferred in list(self._deferred.values()):
             deferred.finish(self)
 
     def expect(self, *kinds: RecordKind) -> None:

@@ -44,6 +44,7 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
                 results.decisions[row.paper] = Verdict(row.decision, row.tier)
         results.held_back = None if run.undecided is None else worded(held).warnings
         results.early = {r.paper for r in rows if r.paper in closed and r.decision == "reject"}
+        results.overridden = {row.paper for row in rows if row.override}
         results.decision_names = client.conference(conference).settings.export.decision_names
         sent = [row for row in rows if row.paper in results.decisions]
         if doubtful := [row.paper for row in sent if row.discuss and not row.override]:

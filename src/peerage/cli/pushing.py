@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from peerage.live.results import Results
 from peerage.live.site import PreparedPush, Site
 from peerage.live.state import PullState
 from peerage.shared.api.results import AssignmentRun, DecisionsRun
+from peerage.shared.domain.statuses import ACTIVE
 from peerage.shared.errors import BadInputError, PeerageError, counted, listed
 
 _MOST_SHOWN = 40
@@ -75,9 +77,12 @@ def run(
                 )
         # Saved first: even if sending fails, a pull must not take these removals for declines.
         state.taken_off |= push.removed
+        for paper, name in push.decided.items():
+            state.sent.setdefault(paper, set()).add(name)
         pulled.update_state(
             folder,
             taken_off=state.taken_off,
+            sent=state.sent,
             early=state.early | results.early,
             decided_here=(state.decided_here | results.decisions.keys()) - results.early,
         )
@@ -95,7 +100,7 @@ def _say_outcome(push: Push, sending: PreparedPush, refused: list[str], done: Pu
     if refused:
         raise pushes.refusal(
             "These changes were not made, and all the others were. Remove the cause on the site "
-            "and push again, or pull and match again with --since.",
+            "and push again, or give those papers somebody else.",
             refused,
         )
     if left := [change for change in done.changes if change[1:] not in sending.proposed]:
@@ -182,7 +187,19 @@ def _stored(client: Client, conference: str, folder: Path, stage: str) -> tuple[
     for kind, changes in trial.changes.items():
         if count := changes.added + (changes.changed if kind.endswith("reviews") else 0):
             stale.append(f"the conference lacks {count:,} of the folder's {kind}")
+    if stage == "decisions":
+        stale += _papers_behind(client, conference, pulled.load_state(folder))
     return push_files.of_run(client, conference, run), stale
+
+
+def _papers_behind(client: Client, conference: str, state: PullState) -> Iterator[str]:
+    """Describes what chairs and authors did on the site that the stored conference lacks."""
+    on_site = state.made_on_site(state.snapshot)
+    for paper in client.records(conference, "papers"):
+        if paper["id"] in on_site and paper.get("decided_as") != on_site[paper["id"]]:
+            yield f"paper {paper['id']} is {on_site[paper['id']]} on the site"
+        elif paper["status"] == ACTIVE and paper["id"] not in state.snapshot.papers:
+            yield f"paper {paper['id']} no longer takes part on the site"
 
 
 def _planned(site: Site, state: PullState, stage: str, results: Results) -> Push:

@@ -154,6 +154,7 @@ class Pull:
             declined=before.declines(snapshot),
             early=before.early_rejections(snapshot),
             decided_here=before.decided_here & snapshot.decisions.keys(),
+            sent={p: {name} for p, name in snapshot.decisions.items() if before.was_sent(p, name)},
         )
         _save_state(self.folder, state)
         return [*(name for name in tables if before.files.get(name) != tables[name]), *gone]

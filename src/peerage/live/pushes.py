@@ -31,6 +31,7 @@ class Push:
     after: Callable[[SiteState], SiteState]  # the pulled state, updated with what was pushed
     removed: set[Seat] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
+    decided: dict[str, str] = field(default_factory=dict)  # the site's name for each new decision
 
     def require_site_unchanged(self) -> None:
         if self.obstacles:
@@ -73,6 +74,12 @@ def of_assignment(site: Site, state: PullState, now: SiteState, results: Results
             f"{listed(map(str, sorted(written)), _MOST_NAMED)}"
         )
 
+    if overseen := _seniors_in_conflict((now.seats - removed) | added, now):
+        warnings.append(
+            "These seniors can see a paper that they are in conflict with, through its area chair. "
+            f"Give it another area chair, or that one another senior: {listed(overseen)}"
+        )
+
     def after(later: SiteState) -> SiteState:
         # A seat that was taken off during the push stays, so that a pull finds it declined.
         seats = later.seats | (now.lost_seats(later) & wanted)
@@ -89,6 +96,16 @@ def of_assignment(site: Site, state: PullState, now: SiteState, results: Results
     )
 
 
+def _seniors_in_conflict(seats: set[Seat], now: SiteState) -> list[str]:
+    """Names the seniors whose area chair has a paper that they are in conflict with."""
+    senior_of = {seat.paper: seat.person for seat in seats if seat.role == SENIOR}
+    return sorted(
+        f"{senior_of[chair]} on {paper}"
+        for paper, chair, role in seats
+        if role == "area_chair" and (paper, senior_of.get(chair)) in now.conflicts
+    )
+
+
 def of_decisions(site: Site, state: PullState, now: SiteState, results: Results) -> Push:
     offered = site.decision_names()
     name_of = {
@@ -96,12 +113,21 @@ def of_decisions(site: Site, state: PullState, now: SiteState, results: Results)
         for verdict in set(results.decisions.values())
     }
     wanted = {paper: name_of[verdict] for paper, verdict in results.decisions.items()}
-    new = {
-        paper: wanted[paper]
-        for paper in sorted(wanted, key=natural_key)
-        if now.decisions.get(paper) != wanted[paper]
-    }
-    replaced = [paper for paper in new if paper in now.decisions]
+    differing = [p for p in sorted(wanted, key=natural_key) if now.decisions.get(p) != wanted[p]]
+    by_chairs = {p for p, name in state.made_on_site(now).items() if offered.get(name) is not None}
+    standing = by_chairs - results.overridden
+    new = {paper: wanted[paper] for paper in differing if paper not in standing}
+    warnings = []
+    if left := [f"{paper} ({now.decisions[paper]})" for paper in differing if paper in standing]:
+        warnings.append(
+            "These papers were decided otherwise on the site, and are left so: "
+            f"{listed(left, _MOST_NAMED)}. To count them toward the cap, or to replace them, put "
+            "them in overrides.csv and decide again"
+        )
+    if replaced := [paper for paper in new if paper in now.decisions]:
+        warnings.append(
+            f"This replaces the site's decisions on papers {listed(replaced, _MOST_NAMED)}"
+        )
     strangers = [f"paper {paper} is not on the site" for paper in new if paper not in now.papers]
     return Push(
         [("decide", paper, name, now.decisions.get(paper, "")) for paper, name in new.items()],
@@ -109,9 +135,8 @@ def of_decisions(site: Site, state: PullState, now: SiteState, results: Results)
         lambda: site.prepare_decisions(new),
         now,
         lambda later: state.snapshot.model_copy(update={"decisions": later.decisions}),
-        warnings=[f"This replaces the site's decisions on papers {listed(replaced, _MOST_NAMED)}"]
-        if replaced
-        else [],
+        decided=new,
+        warnings=warnings,
     )
 
 

@@ -26,6 +26,7 @@ class Results(BaseModel):
     # Why other decisions are not pushed. None in results from before papers could be undecided.
     held_back: list[str] | None = None
     early: set[str] = set()  # the papers in `decisions` that are rejected early
+    overridden: set[str] = set()
     decision_names: dict[str, str] = {}
 
     def scores(self) -> dict[Seat, float]:

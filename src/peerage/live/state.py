@@ -87,6 +87,14 @@ class PullState(BaseModel):
     taken_off: set[Seat] = set()  # seats that a push has removed since the last pull
     early: set[str] = set()  # the papers that were rejected before the others were decided
     decided_here: set[str] = set()  # papers that a push gave a final decision
+    sent: dict[str, set[str]] = {}  # by paper: the decisions of pushes that the site may have
+
+    def made_on_site(self, now: SiteState) -> dict[str, str]:
+        """Returns the site's decisions that no push has made."""
+        return {p: name for p, name in now.decisions.items() if not self.was_sent(p, name)}
+
+    def was_sent(self, paper: str, decision: str) -> bool:
+        return decision in self.sent.get(paper, ())
 
     def early_rejections(self, now: SiteState) -> set[str]:
         """Returns the papers rejected early. A paper counts until its rejection is undone."""

@@ -327,3 +327,19 @@ def test_decisions_take_the_venues_options_and_are_posted_once(site, chair, caps
     chair.push("decisions")
     assert site.decisions() == dict(zip((P1, P2), options, strict=True))
     assert [to for to, _ in site.mail] == [f"{VENUE}/Submission{n}/Authors" for n in (1, 2)]
+
+
+def test_a_decision_made_on_the_site_yields_only_to_an_override(site, chair, capsys):
+    def push(verdicts, **more):
+        chair.pull()
+        chair.choose("decisions", decisions=verdicts, **more)
+        chair.push("decisions")
+
+    accept, reject = Verdict("accept", None), Verdict("reject", None)
+    push({P1: reject, P2: reject})
+    site.replies_of(P1, "Decision")[0]["content"]["decision"]["value"] = "Accept (Oral)"
+    push({P1: reject, P2: accept})
+    assert site.decisions() == {P1: "Accept (Oral)", P2: "Accept (Poster)"}
+    assert f"are left so: {P1} (Accept (Oral))" in "".join(capsys.readouterr())
+    push({P1: reject, P2: accept}, overridden={P1})
+    assert site.decisions() == {P1: "Reject", P2: "Accept (Poster)"}

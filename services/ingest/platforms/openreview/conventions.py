@@ -62,9 +62,20 @@ def default_quota(invitation: Note) -> int | None:
 def decision_options(invitation: Note, settings: Note) -> list[str]:
     """Returns the options of a paper's decision invitation."""
     field = str(settings.get("decision_field_name", "decision"))
-    options = _inside(invitation, "edit", "note", "content", field, "value", "param", "enum")
-    listed = options if isinstance(options, list) else []
-    return texts([each.get("value") if isinstance(each, dict) else each for each in listed])
+    return texts(choices(invitation).get(field))
+
+
+def choices(invitation: Note) -> dict[str, list[object]]:
+    """Returns the options of each question on a form, or the ends of its range."""
+    content = _inside(invitation, "edit", "note", "content")
+    found: dict[str, list[object]] = {}
+    for name, question in content.items() if isinstance(content, dict) else ():
+        rules = _inside(question, "value", "param")
+        if isinstance(options := _inside(rules, "enum"), list):
+            found[name] = [o.get("value") if isinstance(o, dict) else o for o in options]
+        else:
+            found[name] = [_inside(rules, "minimum"), _inside(rules, "maximum")]
+    return found
 
 
 def whole_number(value: object) -> int | None:

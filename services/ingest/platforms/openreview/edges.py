@@ -107,6 +107,10 @@ class _Pending:
         self.bids.clear()
 
 
+def members_with_quotas(translation: Translation) -> set[str]:
+    return {edge.tail for edge in translation.deferred(_Pending).quotas}
+
+
 def _of_highest_role(translation: Translation, edges: list[_Edge], noun: str) -> Iterator[_Edge]:
     """Yields the edges that belong to their person's highest role, and reports the others."""
     for edge in edges:

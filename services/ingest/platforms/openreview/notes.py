@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from peerage.services.ingest.platforms.decisions import PlatformDecisions
 from peerage.services.ingest.platforms.formats import ExportedFile
 from peerage.services.ingest.platforms.openreview.conventions import is_acceptance, review_forms
+from peerage.services.ingest.platforms.openreview.ratings import CHOSEN, RATING_WORDS, FormRatings
 from peerage.services.ingest.platforms.openreview.venue import Venue, objects
 from peerage.services.ingest.platforms.responses import Response, ReviewAnswer
 from peerage.services.ingest.platforms.translation import Translation
@@ -20,7 +21,7 @@ _REPLIES = {
     "review": ("review_name", "(Official_)?Review"),
     "decision": ("decision_name", "(Acceptance_)?Decision"),
 }
-_RATING = re.compile("overall|recommend|rating|score")
+_RATING = re.compile("|".join(RATING_WORDS))
 _LISTS = ("authors", "author_names", "institutions", "domains")
 
 
@@ -71,6 +72,7 @@ def _add_further_reviews(
             translation.report.ignore(file, "review", reason)
         else:
             translation.reviews.append(review)
+            translation.deferred(FormRatings).form_of[review.paper, review.reviewer] = form
 
 
 def _notes(export: ExportedFile) -> Iterator[Note]:
@@ -144,6 +146,5 @@ def _response(translation: Translation, place: Place, note: Note) -> Response:
         if value is not None and name not in ("id", "number")
     }
     if (rating := str(venue.settings.get("review_rating"))) in answers and rating != "rating":
-        # "overall" makes it the score
-        answers = {f"overall: {rating}": answers.pop(rating), **answers}
+        answers = {CHOSEN + rating: answers.pop(rating), **answers}
     return Response(place, str(note.get("forum", "")), writer, answers)

@@ -13,7 +13,7 @@ from peerage.shared.errors import BadInputError, listed
 class DecisionForm:
     def __init__(self, venue: Venue, loaded: VenueContent) -> None:
         self._venue, self._loaded = venue, loaded
-        self._invitation = venue.decision_invitation(loaded)
+        self._invitation = venue.form_invitation(loaded, venue.decision_form)
         if not self._invitation:
             raise BadInputError(
                 "OpenReview does not accept decisions yet: start the venue's decision stage."

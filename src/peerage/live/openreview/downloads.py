@@ -88,12 +88,11 @@ def _groups(venue: Venue, pull: Pull, loaded: VenueContent) -> None:
 
 
 def _invitations(venue: Venue, pull: Pull, loaded: VenueContent) -> None:
-    """Writes the invitations that have the default quotas and the options for a decision."""
-    found = [
-        venue.api.invitation(venue.main_committee(role).invitation("Custom_Max_Papers"))
-        for role in dict.fromkeys(committee.role for committee in venue.committees)
-    ]
-    if found := [each for each in (*found, venue.decision_invitation(loaded)) if each]:
+    """Writes the invitations with the default quotas and the options for ratings and decisions."""
+    found = [venue.api.invitation(c.invitation("Custom_Max_Papers")) for c in venue.committees]
+    scales = venue.review_forms if len(venue.review_forms) > 1 else ()
+    found += [venue.form_invitation(loaded, form) for form in (*scales, venue.decision_form)]
+    if found := [each for each in found if each]:
         with _lines(pull, "invitations") as write_invitation:
             for invitation in found:
                 write_invitation({name: invitation[name] for name in ("id", "invitees", "edit")})

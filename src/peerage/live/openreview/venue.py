@@ -94,10 +94,10 @@ class Venue:
         except MissingError:
             return []
 
-    def decision_invitation(self, loaded: VenueContent) -> Note:
-        """Returns an active paper's decision invitation, or {} before the decision stage."""
+    def form_invitation(self, loaded: VenueContent, form: str) -> Note:
+        """Returns an active paper's invitation for a form, or {} before that form's stage."""
         number = min((loaded.numbers[paper] for paper in loaded.snapshot.papers), default=1)
-        return self.api.invitation(self.under_paper(number, f"-/{self.decision_form}"))
+        return self.api.invitation(self.under_paper(number, f"-/{form}"))
 
     def is_review(self, reply: Note) -> bool:
         return form_of(reply) in (*self.review_forms, self.meta_review_form)

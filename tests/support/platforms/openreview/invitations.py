@@ -109,6 +109,16 @@ def of_decision(paper, options):
     return _invitation(name, maxReplies=1, edit={"signatures": [CHAIRS], "note": note})
 
 
+def of_review(number, form, question, highest):
+    """Returns a paper's review invitation, with only its rating.
+
+    venue/invitation.py, set_review_invitation; stages/default_content.py, review_v2.
+    """
+    options = [{"value": n, "description": f"{n}: Synthetic"} for n in range(highest, 0, -1)]
+    content = wrapped(**{question: _param(type="integer", enum=options)})
+    return _invitation(f"{VENUE}/Submission{number}/-/{form}", edit={"note": {"content": content}})
+
+
 def review_name(committee):
     """Returns the one form whose replies stop a removal, a deployment or an undeployment.
 
