@@ -183,9 +183,8 @@ def test_each_platform_gets_the_seniors_in_its_own_way(client, conference, first
     assert exported("cmt", "cmt-senior-meta-assignments.xml")[0].count("s1@s1.example") == 2
     links, _ = exported("openreview", "openreview-senior-area-chair-assignments.json")
     assert {chair: own[0]["user"] for chair, own in json.loads(links).items()} == USUAL
-    table, warnings = exported("easychair", "easychair-assignments.csv")
-    assert "s1" not in table
-    assert "The platform has no senior area chairs, so they are left out" in warnings
+    table, _ = exported("easychair", "easychair-assignments.csv")
+    assert [row for row in table.split() if row.startswith("s1,")] == ["s1,1", "s1,2"]
 
 
 def test_an_audit_finds_an_area_chair_under_two_seniors(client, conference, upload):

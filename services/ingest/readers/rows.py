@@ -135,8 +135,12 @@ class Table:
             is_filled = any(cells[at].strip() for at in self._positions)
             if is_filled and cells != self._header and not self._is_footer(cells):
                 yield number, cells
-            elif not is_filled and self.wanted.kind and any(map(str.isalpha, "".join(cells))):
+            elif not is_filled and self.wanted.kind and self._has_words_under_a_heading(cells):
                 self.report.skip(self.file, "row", "only columns that are not read have a value")
+
+    def _has_words_under_a_heading(self, cells: list[str]) -> bool:
+        headed = (cell for at, cell in enumerate(cells[: self._width]) if at not in self._unheaded)
+        return any(map(str.isalpha, "".join(headed)))
 
     def _is_cut_short(self, number: int, cells: list[str]) -> bool:
         """Reports a short row if the file ends in it, with no line end."""

@@ -82,6 +82,7 @@ class ProcessSlot:
         self._handlers_module = handlers_module
         self._config = config
         self._process: Process | None = None
+        self._ending: asyncio.Task[object] | None = None
         self.message = ChildMessage()
 
     async def run(self, claim: Claim) -> str | None:
@@ -98,7 +99,9 @@ class ProcessSlot:
         if process is not None:
             with suppress(ProcessLookupError):
                 process.kill()
-            await process.communicate()
+            self._ending = asyncio.create_task(process.communicate())
+        if self._ending is not None:  # A wait that was cancelled is taken up by the next close.
+            await asyncio.shield(self._ending)
 
     async def start(self) -> Process:
         """Starts the child unless it is running. An early start gets its imports done."""

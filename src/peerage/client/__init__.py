@@ -62,6 +62,7 @@ from peerage.shared.api.records import (
 from peerage.shared.api.resources import (
     Changes,
     Conference,
+    DblpNamesake,
     Difference,
     Inventory,
     Job,
@@ -91,9 +92,10 @@ from peerage.shared.api.settings import (
     ScoringSettings,
     Settings,
     StatusSettings,
+    TableSettings,
 )
 from peerage.shared.domain.forms import Form, FormQuestion
-from peerage.shared.errors import BadInputError, Fault, PeerageError, UnavailableError
+from peerage.shared.errors import BadInputError, Fault, PeerageError, UnavailableError, UntoldTable
 
 __all__ = [
     "Account",
@@ -117,6 +119,7 @@ __all__ = [
     "Conflict",
     "ConflictSettings",
     "Coverage",
+    "DblpNamesake",
     "DecisionSettings",
     "DecisionsRun",
     "Decline",
@@ -188,9 +191,11 @@ __all__ = [
     "StoredOverride",
     "Swap",
     "SwapVerdict",
+    "TableSettings",
     "TellingWord",
     "UnavailableError",
     "Undo",
+    "UntoldTable",
     "Variances",
     "Visit",
     "Webhook",
