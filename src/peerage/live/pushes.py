@@ -77,7 +77,8 @@ def of_assignment(site: Site, state: PullState, now: SiteState, results: Results
     if overseen := _seniors_in_conflict((now.seats - removed) | added, now):
         warnings.append(
             "These seniors can see a paper that they are in conflict with, through its area chair. "
-            f"Give it another area chair, or that one another senior: {listed(overseen)}"
+            "Give the paper another area chair, or give its area chair another senior: "
+            f"{listed(overseen)}"
         )
 
     def after(later: SiteState) -> SiteState:

@@ -63,7 +63,7 @@ class Logins:
         if token not in self._expiry:  # Inferred, with its name.
             raise RefusedError(f"The token {token} is not valid", 401, "InvalidTokenError")
         if self._clock.time() >= self._expiry[token]:
-            # Inferred from tests/test_client.py, and a reply quoted in issue 61 of docs.
+            # Inferred from tests/test_client.py, and a reply that a user has quoted.
             raise RefusedError("The token is too old", 401, "TokenExpiredError")
 
 
@@ -78,9 +78,10 @@ class _Window:
 class RateLimits:
     """Limits for single endpoints. There are none until a test sets one, as the site's vary.
 
-    Inferred from replies that users have quoted: 36 requests an hour for /attachment (issue 4 of
-    mireklzicar/openreview_downloader), and 98 or 144 for other requests (issue 437 of docs). They
-    show the body, and that refused requests count too. Nobody has quoted the headers.
+    Inferred from replies that users have quoted: 36 requests an hour for /attachment, in the
+    tracker of mireklzicar/openreview_downloader, and 98 or 144 for other requests, in that of
+    OpenReview's documentation. They show the body, and that refused requests count too. Nobody has
+    quoted the headers.
     """
 
     def __init__(self, clock):
