@@ -13,7 +13,7 @@ from peerage.shared.records import pairs, queries, reviews, versions
 from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
-from peerage.shared.results.findings import CONFLICTED_REVIEW, Finding
+from peerage.shared.results.flaws import CONFLICTED_REVIEW, Flaw
 from peerage.shared.results.inputs import Section
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
@@ -38,12 +38,12 @@ def load_overrides(tx: Tx, scope: Scope) -> dict[str, StoredOverride]:
 
 
 @versions.cached_until_changed(*COUNTING_KINDS)
-def conflicted_reviews(tx: Tx, scope: Scope) -> list[Finding]:
+def conflicted_reviews(tx: Tx, scope: Scope) -> list[Flaw]:
     """Returns the reviews and meta-reviews whose writer is in certain conflict with the paper."""
     certain, papers = conflicts_of(tx, scope).certain, participants_of(tx, scope).papers
     found = (pair for pair in certain.among(pairs.reviewed(tx, scope)) if pair[0] in papers)
     in_order = sorted(found, key=lambda pair: (natural_key(pair[0]), pair))
-    return [Finding(CONFLICTED_REVIEW, *pair) for pair in in_order]
+    return [Flaw(CONFLICTED_REVIEW, *pair) for pair in in_order]
 
 
 def counted_reviews(tx: Tx, scope: Scope, settings: DecisionSettings) -> reviews.ScoredReviews:

@@ -6,7 +6,7 @@ from typing import Any
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries, versions
-from peerage.shared.results.findings import Finding
+from peerage.shared.results.flaws import Flaw
 from peerage.shared.results.runs import AnyRun
 from peerage.shared.storage.database import Tx
 
@@ -41,11 +41,11 @@ def for_today(tx: Tx, scope: Scope, run: AnyRun) -> dict[str, Any]:
     return {**run.summary.settings.model_dump(mode="json"), **changed_since(tx, scope, run)}
 
 
-def findings(tx: Tx, scope: Scope, run: AnyRun) -> Iterator[Finding]:
+def flaws(tx: Tx, scope: Scope, run: AnyRun) -> Iterator[Flaw]:
     if run.basis.configured is None:
         return  # The first release did not record which choice was the later one.
     for name, value in changed_since(tx, scope, run).items():
         if name not in _OF_THE_SEARCH_ALONE:
             setting, own = f"{run.spec.settings}.{name}", run.summary.settings
             was = own.model_dump(mode="json")[name]
-            yield Finding("settings", detail=f"`{setting}` is {value}, where the run has {was}")
+            yield Flaw("settings", detail=f"`{setting}` is {value}, where the run has {was}")

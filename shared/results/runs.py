@@ -26,7 +26,7 @@ from peerage.shared.records import versions
 from peerage.shared.records.conflicts import CONFLICT_KINDS
 from peerage.shared.records.participants import PARTICIPANT_KINDS
 from peerage.shared.results import layers
-from peerage.shared.results.findings import Finding
+from peerage.shared.results.flaws import Flaw
 from peerage.shared.runtime.jobs.work import Work
 from peerage.shared.storage.database import Query, Row, Tx, now
 from peerage.shared.storage.schema import current_assignments, runs
@@ -59,7 +59,7 @@ class Basis(BaseModel):
 
     versions: dict[str, str] | None = None  # of the records that it read
     configured: dict[str, Any] | None = None  # the conference's own settings for its stage
-    known: list[Finding] | None = None  # the faults that it had, and reported, when it was made
+    known: list[Flaw] | None = None  # the faults that it had, and reported, when it was made
     is_sound: bool = False  # whether it had no other faults
     freed: list[PairIds] = []  # of an assignment: the platform's seats that it gave up
     never_seated: list[PairIds] = []  # the reviews that it knew to be by people without a seat

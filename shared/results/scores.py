@@ -8,7 +8,7 @@ from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import corpus, inventory, queries
 from peerage.shared.results import run_settings, runs
-from peerage.shared.results.findings import Finding
+from peerage.shared.results.flaws import Flaw
 from peerage.shared.results.inputs import Changes, Section, differences, keyed
 from peerage.shared.results.runs import AnyRun, StoredScores
 from peerage.shared.storage.blobs import Blobs
@@ -32,26 +32,26 @@ def due(tx: Tx, scope: Scope, blobs: Blobs, *, exactly: bool) -> ScoringSettings
     if (latest := runs.SCORES.latest(tx, scope.conference)) is None:
         return ScoringSettings()
     changes = _changes(tx, scope, blobs, latest)
-    is_due = any(findings(tx, scope, blobs, latest)) or bool(corpus.outdated_pdfs(tx, scope))
+    is_due = any(flaws(tx, scope, blobs, latest)) or bool(corpus.outdated_pdfs(tx, scope))
     if exactly and not is_due:
         is_due = latest.summary.is_extension or any(any(changes.of(s)) for s in changes.touched)
     return ScoringSettings(**run_settings.for_today(tx, scope, latest)) if is_due else None
 
 
-def findings(tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun) -> Iterator[Finding]:
+def flaws(tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun) -> Iterator[Flaw]:
     """Yields the texts, self-assessments and settings that have changed since a scores run."""
-    yield from run_settings.findings(tx, scope, run)
+    yield from run_settings.flaws(tx, scope, run)
     changes = _changes(tx, scope, blobs, run)
     for paper, old, new in changes.of("papers"):
         if new:
-            yield Finding("papers", paper, detail="was rewritten" if old else "is new")
+            yield Flaw("papers", paper, detail="was rewritten" if old else "is new")
     for reviewer, old, new in changes.of("archives"):
         if new is not None and (old or new):
-            yield Finding("archives", reviewer=reviewer, detail="is new" if old is None else "")
+            yield Flaw("archives", reviewer=reviewer, detail="is new" if old is None else "")
     for paper, old, new in changes.of("ratings"):
         for reviewer, _, _ in differences(old or {}, new or {}):
             if paper in corpus.paper_keys(tx, scope) and reviewer in corpus.archive_keys(tx, scope):
-                yield Finding("ratings", paper, reviewer)
+                yield Flaw("ratings", paper, reviewer)
 
 
 def _changes(tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun) -> Changes:

@@ -42,7 +42,7 @@ from peerage.shared.records.conflicts import (
 from peerage.shared.records.participants import participants_of, withdrawn_papers
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import assignments, layers, runs
-from peerage.shared.results.findings import Finding
+from peerage.shared.results.flaws import Flaw
 from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, plain_rows, rows_in
@@ -63,10 +63,8 @@ class SeatChecker(SeatRecords):
     apart: set[CoupleIds]
     coauthors: set[CoupleIds]  # empty unless the settings keep co-authors apart
 
-    def findings(
-        self, seats: Seats, settings: MatchingSettings, history: SeatHistory
-    ) -> list[Finding]:
-        """Returns a finding for each lost seat, open seat, broken rule and suspected conflict."""
+    def flaws(self, seats: Seats, settings: MatchingSettings, history: SeatHistory) -> list[Flaw]:
+        """Returns a flaw for each lost seat, open seat, broken rule and suspected conflict."""
         lost = self.problems(seats)
         left = {pair: seat for pair, seat in seats.items() if pair not in lost} if lost else seats
         missing = (self.pins | self.platform_seats(history)) - seats.keys()
@@ -75,9 +73,9 @@ class SeatChecker(SeatRecords):
             *(self._of_lost_seat(pair, problem) for pair, problem in lost.items()),
             *self._open_seats(left, settings),
             *self._without_senior(left),
-            *(Finding("missing_pair", *pair) for pair in missing),
+            *(Flaw("missing_pair", *pair) for pair in missing),
             *self._broken_rules(left, settings),
-            *(Finding("suspected_conflict", *pair) for pair in suspected),
+            *(Flaw("suspected_conflict", *pair) for pair in suspected),
         ]
 
     def held_back(self, seats: Seats, settings: MatchingSettings, history: SeatHistory) -> HeldBack:
@@ -90,8 +88,8 @@ class SeatChecker(SeatRecords):
         held = {}
         if broken := set(self._broken_rules(left, settings)):
             settled = {p: s for p, s in left.items() if self.is_settled(p)}
-            for finding in sorted(broken.difference(self._broken_rules(settled, settings))):
-                held[finding.paper] = " ".join(filter(None, [finding.reviewer, finding.detail]))
+            for flaw in sorted(broken.difference(self._broken_rules(settled, settings))):
+                held[flaw.paper] = " ".join(filter(None, [flaw.reviewer, flaw.detail]))
         for pair in sorted(left.keys() & self.conflicts.probable_authors - self.reviewed):
             if self.origin(pair, history) == "chosen":
                 held[pair[0]] = (
@@ -99,7 +97,7 @@ class SeatChecker(SeatRecords):
                 )
         return held
 
-    def _broken_rules(self, seats: Seats, settings: MatchingSettings) -> list[Finding]:
+    def _broken_rules(self, seats: Seats, settings: MatchingSettings) -> list[Flaw]:
         """Returns the breaches of the hard rules on a panel's composition."""
         return [
             *self._over_quotas(seats, settings),
@@ -107,17 +105,17 @@ class SeatChecker(SeatRecords):
             *self._outside_tracks(seats),
         ]
 
-    def _of_lost_seat(self, pair: PairIds, problem: PairProblem) -> Finding:
+    def _of_lost_seat(self, pair: PairIds, problem: PairProblem) -> Flaw:
         is_seniors = problem == "conflict" and pair not in self.conflicts.barred
-        return Finding(problem, *pair, "through their senior area chair" if is_seniors else "")
+        return Flaw(problem, *pair, "through their senior area chair" if is_seniors else "")
 
-    def _without_senior(self, seats: Seats) -> Iterator[Finding]:
+    def _without_senior(self, seats: Seats) -> Iterator[Flaw]:
         for (paper, _), seat in seats.items() if self.has_seniors else ():
             is_alone = seat.role == "area_chair" and (paper, seat.senior) not in seats
             if is_alone and not self.participants.papers[paper].is_closed:
                 yield _lacking(paper, SENIOR, 1)
 
-    def _open_seats(self, seats: Seats, settings: MatchingSettings) -> Iterator[Finding]:
+    def _open_seats(self, seats: Seats, settings: MatchingSettings) -> Iterator[Flaw]:
         """Yields the panels that are too small, and those that are too large."""
         papers, roles = map(itemgetter(0), seats), map(attrgetter("role"), seats.values())
         sizes = Counter(zip(papers, roles, strict=True))
@@ -132,9 +130,9 @@ class SeatChecker(SeatRecords):
                     yield _lacking(paper.id, role, lacking)
                 elif lacking < 0:
                     excess = counted(-lacking, role.replace("_", " "))
-                    yield Finding("rule", paper.id, detail=f"has {excess} too many")
+                    yield Flaw("rule", paper.id, detail=f"has {excess} too many")
 
-    def _over_quotas(self, seats: Seats, settings: MatchingSettings) -> Iterator[Finding]:
+    def _over_quotas(self, seats: Seats, settings: MatchingSettings) -> Iterator[Flaw]:
         papers, committee = self.participants.papers, self.participants.committee
         members = [member for member in committee.values() if member.role == "reviewer"]
         groups = panel_rules.Groups(members, {author for _, author in self.authors})
@@ -146,31 +144,31 @@ class SeatChecker(SeatRecords):
             columns = _positions(map(itemgetter(1), seats), column_of)
             for rule in hard:
                 for row in _rows_over(rule, rows[columns >= 0], columns[columns >= 0]):
-                    yield Finding("rule", ids[row], detail=f"breaks {rule.name}")
+                    yield Flaw("rule", ids[row], detail=f"breaks {rule.name}")
         others = duplicates.other_ids(committee.values())
         for paper, reviewer in [pair for pair in seats if pair[1] in others] if others else ():
             roles = {seats[paper, r].role for r in others[reviewer] if (paper, r) in seats}
             if roles - {seats[paper, reviewer].role}:
-                yield Finding("rule", paper, detail="has one person in two roles")
+                yield Flaw("rule", paper, detail="has one person in two roles")
 
-    def _not_kept_apart(self, seats: Seats, settings: MatchingSettings) -> Iterator[Finding]:
+    def _not_kept_apart(self, seats: Seats, settings: MatchingSettings) -> Iterator[Flaw]:
         coauthors = set() if panel_rules.DISTINCT_COAUTHORS in settings.soft else self.coauthors
         for paper, panel in by_paper(seats if self.apart or coauthors else ()).items():
             for couple in combinations(sorted(panel), 2):
                 who = " and ".join(couple)
                 if couple in self.apart:
-                    yield Finding("rule", paper, detail=f"has {who}, who are to be kept apart")
+                    yield Flaw("rule", paper, detail=f"has {who}, who are to be kept apart")
                 elif couple in coauthors and all(
                     seats[paper, r].role == "reviewer" for r in couple
                 ):
-                    yield Finding("rule", paper, detail=f"has {who}, who are co-authors")
+                    yield Flaw("rule", paper, detail=f"has {who}, who are co-authors")
 
-    def _outside_tracks(self, seats: Seats) -> Iterator[Finding]:
+    def _outside_tracks(self, seats: Seats) -> Iterator[Flaw]:
         papers, committee = self.participants.papers, self.participants.committee
         served = {m.id: set(map(fold, m.tracks)) for m in committee.values() if m.tracks}
         for pair in [p for p in seats if p[1] in served and p not in self.pins] if served else ():
             if (track := fold(papers[pair[0]].track)) and track not in served[pair[1]]:
-                yield Finding("rule", *pair, "does not serve its track")
+                yield Flaw("rule", *pair, "does not serve its track")
 
 
 def _positions(names: Iterable[str], position_of: Mapping[str, int]) -> Ints:
@@ -204,23 +202,23 @@ def checker(
     )
 
 
-def findings_of(tx: Tx, scope: Scope, run: StoredAssignment) -> list[Finding]:
+def flaws_of(tx: Tx, scope: Scope, run: StoredAssignment) -> list[Flaw]:
     """Returns all that is wrong with a run's seats under its own settings."""
     # Reviews arrive for weeks. Only those on a seat at risk are part of the cache's key.
     written = _seats_at_risk(tx, scope, run.id) & pairs.reviewed(tx, scope)
-    return _findings(
+    return _flaws(
         tx, scope, run.id, run.summary.settings.model_dump_json(exclude_unset=True), written
     )
 
 
 @cached_until_changed(*_KINDS_BUT_REVIEWS, most=MOST_RUNS_KEPT)
-def _findings(
+def _flaws(
     tx: Tx, scope: Scope, run: str, settings_json: str, written: frozenset[PairIds]
-) -> list[Finding]:
+) -> list[Flaw]:
     settings = MatchingSettings.model_validate_json(settings_json)
     today = checker(tx, scope, settings)
     seats, history = seats_of(tx, scope, run), assignments.history(tx, run)
-    return replace(today, reviewed=set(written)).findings(seats, settings, history)
+    return replace(today, reviewed=set(written)).flaws(seats, settings, history)
 
 
 @cached_until_changed(*CONFLICT_KINDS, "declines", most=MOST_RUNS_KEPT)
@@ -250,12 +248,12 @@ def held_back_notices(held: HeldBack) -> list[Notice]:
     return [MatchNotice.PANELS_HELD_BACK(paper, problem=held[paper]) for paper in in_order]
 
 
-def problems_among(findings: Iterable[Finding]) -> dict[PairIds, PairProblem]:
-    """Returns the seats that these findings show to be declined or lost, with the reasons."""
+def problems_among(flaws: Iterable[Flaw]) -> dict[PairIds, PairProblem]:
+    """Returns the seats that these flaws show to be declined or lost, with the reasons."""
     return {
-        (finding.paper, finding.reviewer): PROBLEMS[PROBLEMS.index(finding.kind)]
-        for finding in findings
-        if finding.kind in PROBLEMS
+        (flaw.paper, flaw.reviewer): PROBLEMS[PROBLEMS.index(flaw.kind)]
+        for flaw in flaws
+        if flaw.kind in PROBLEMS
     }
 
 
@@ -305,15 +303,15 @@ def never_seated(tx: Tx, scope: Scope, also_seated: Iterable[PairIds] = ()) -> s
     return uninvited | unseated.difference((row.paper, row.reviewer) for row in earlier)
 
 
-def known_faults(run: StoredAssignment) -> set[Finding]:
+def known_faults(run: StoredAssignment) -> set[Flaw]:
     """Returns the faults that a run had, and reported, when it was made."""
     if (known := run.basis.known) is not None:
         return set(known)
     return {_lacking(each.paper, each.role, each.seats) for each in run.summary.open_seats}
 
 
-def _lacking(paper: str, role: str, seats: int) -> Finding:
-    return Finding("open_seats", paper, detail=f"lacks {counted(seats, role.replace('_', ' '))}")
+def _lacking(paper: str, role: str, seats: int) -> Flaw:
+    return Flaw("open_seats", paper, detail=f"lacks {counted(seats, role.replace('_', ' '))}")
 
 
 @cached_until_changed()

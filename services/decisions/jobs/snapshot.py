@@ -22,7 +22,7 @@ from peerage.shared.numerics.score_index import Range
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.reviews import ScoredReview, ScoredReviews
 from peerage.shared.results import decision_inputs, seating
-from peerage.shared.results.findings import Finding
+from peerage.shared.results.flaws import Flaw
 from peerage.shared.storage.database import Tx
 
 
@@ -47,7 +47,7 @@ class DecisionsSnapshot:
     form: Form
     sign: int  # -1 if lower scores are better, else 1; converts scores in both directions
     overrides: Mapping[str, StoredOverride]
-    conflicted: list[Finding]  # reviews that do not count, as their writer has a conflict
+    conflicted: list[Flaw]  # reviews that do not count, as their writer has a conflict
     rejected: dict[str, str]  # by paper: how its reviews reject it
     awaited: dict[str, int]  # by paper: the reviews of a second phase that are missing
     usual_panel_size: int

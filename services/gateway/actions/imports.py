@@ -46,7 +46,7 @@ def confirm(
     """Imports the upload of a dry run, with the same options."""
     with context.write_as_organizer(scope) as tx:
         run = runs.IMPORT.find(tx, scope.conference, dry_run)
-        if unless_stale and freshness.findings(tx, scope, context.blobs, run.id):
+        if unless_stale and freshness.flaws(tx, scope, context.blobs, run.id):
             raise NotCurrentError(
                 "The conference has changed since these files were checked, so they may now "
                 "change other records. Nothing was imported: check the files again."

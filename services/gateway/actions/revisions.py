@@ -96,7 +96,7 @@ def start_next_phase(context: ActionContext, scope: Scope, run: str) -> Job:
             raise BadInputError("The run has no plan: decide with `decisions.extra_reviews` first.")
         jobs.require_current(tx, scope, Kind.DECISIONS, row.id)
         is_by_todays_rules = row.summary.undecided is not None
-        if freshness.findings(tx, scope, context.blobs, row.id) or not is_by_todays_rules:
+        if freshness.flaws(tx, scope, context.blobs, row.id) or not is_by_todays_rules:
             raise NotCurrentError(
                 "The plan is out of date, or applied already. Decide again to get a new plan."
             )

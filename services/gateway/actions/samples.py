@@ -80,7 +80,7 @@ def receive_reviews(context: ActionContext, scope: Scope, *, late: bool) -> Save
 def _owed_meta_reviews(tx: Tx, scope: Scope) -> list[PairIds]:
     if (run := runs.ASSIGNMENT.current(tx, scope.conference)) is None:
         return []
-    lost = seating.problems_among(seating.findings_of(tx, scope, run))
+    lost = seating.problems_among(seating.flaws_of(tx, scope, run))
     settled = pairs.meta_reviewed(tx, scope) | lost.keys()
     seats = seating.seats_of(tx, scope, run.id)
     return [

@@ -10,7 +10,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import runs, seating
-from peerage.shared.results.findings import Finding
+from peerage.shared.results.flaws import Flaw
 from peerage.shared.results.freshness import matching
 from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.storage.database import Tx
@@ -21,16 +21,16 @@ class Panel(NamedTuple):
     title: str
     reviewers: list[str]
     fit: float  # the sum of its reviewers' scores
-    findings: tuple[Finding, ...] = ()
+    flaws: tuple[Flaw, ...] = ()
 
     @property
     def attention(self) -> tuple[bool, bool, float]:
         """A sort key: panels with a lost seat first, then with any fault, then by lowest fit."""
-        has_lost_seat = any(each.kind in PROBLEMS for each in self.findings)
-        return not has_lost_seat, not self.findings, self.fit
+        has_lost_seat = any(each.kind in PROBLEMS for each in self.flaws)
+        return not has_lost_seat, not self.flaws, self.fit
 
 
-def findings(tx: Tx, viewer: Viewer, run: StoredAssignment) -> list[Finding]:
+def flaws(tx: Tx, viewer: Viewer, run: StoredAssignment) -> list[Flaw]:
     """Returns all that is wrong with the panels of the papers that take part."""
     shown = participants_of(tx, viewer.scope).papers.keys() - viewer.screen.hidden
     return [each for each in matching.of_all_seats(tx, viewer.scope, run) if each.paper in shown]
@@ -38,10 +38,10 @@ def findings(tx: Tx, viewer: Viewer, run: StoredAssignment) -> list[Finding]:
 
 def of_run(tx: Tx, viewer: Viewer, run: StoredAssignment) -> list[Panel]:
     by_paper = defaultdict(list)
-    for finding in sorted(findings(tx, viewer, run)):
-        by_paper[finding.paper].append(finding)
+    for flaw in sorted(flaws(tx, viewer, run)):
+        by_paper[flaw.paper].append(flaw)
     return [
-        panel._replace(findings=tuple(by_paper[panel.paper])) if panel.paper in by_paper else panel
+        panel._replace(flaws=tuple(by_paper[panel.paper])) if panel.paper in by_paper else panel
         for panel in _seated(tx, viewer.scope, run.id)
         if panel.paper not in viewer.screen.hidden
     ]

@@ -25,7 +25,7 @@ from peerage.shared.records import queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen, screen_of
 from peerage.shared.results import freshness, runs
-from peerage.shared.results.findings import Finding, as_notices
+from peerage.shared.results.flaws import Flaw, as_notices
 from peerage.shared.results.freshness.exports import of_source, old_addresses
 from peerage.shared.results.runs import AnyRun, Basis
 from peerage.shared.runtime.jobs import missed
@@ -142,10 +142,10 @@ def _warn_of_missing_data(
 
 def _faults(
     tx: Tx, work: Work, run: AnyRun, screen: Screen, report: ValidationReport
-) -> list[Finding]:
+) -> list[Flaw]:
     """Returns a run's problems under today's records. Warns of these, and of any staleness."""
     faults = of_source(tx, work.scope, work.blobs, run)
-    stale = freshness.findings(tx, work.scope, work.blobs, run.id)
+    stale = freshness.flaws(tx, work.scope, work.blobs, run.id)
     shown = [each for each in {*faults, *stale} if each.paper not in screen.hidden]
     for problem, why in _WHY_LEFT_OUT.items():
         for pair in sorted((each.paper, each.reviewer) for each in shown if each.kind == problem):

@@ -31,9 +31,9 @@ def among(
     tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions, rows: Sequence[PaperDecision]
 ) -> set[str]:
     """Returns the papers whose own reviews have changed, or whose decision or tier would."""
-    findings = freshness.findings(tx, scope, blobs, run.id)
+    flaws = freshness.flaws(tx, scope, blobs, run.id)
     is_by_todays_rules = run.summary.undecided is not None
-    if is_by_todays_rules and not findings:
+    if is_by_todays_rules and not flaws:
         return set()
     later = {"decisions": run_settings.changed_since(tx, scope, run)}
     try:
@@ -41,7 +41,7 @@ def among(
         today, settled = _verdicts(tx, scope, settings)
     except BadInputError:
         return {row.paper for row in rows}
-    changed = {finding.paper for finding in findings} - settled
+    changed = {flaw.paper for flaw in flaws} - settled
     return {
         row.paper
         for row in rows

@@ -132,12 +132,12 @@ def _with_known_faults(
         lacking = snapshot.proposed - seats.keys()
         freed = {pair for pair in lacking if pair[0] in open_papers or pair in history.freed}
         history = replace(history, freed=freed)
-    faults = set(snapshot.findings(seats, settings, history))
+    faults = set(snapshot.flaws(seats, settings, history))
     known = {f for f in faults if f.kind not in PROBLEMS}
     earlier = seating.known_faults(base.run) if base and base.run else set()
     known -= {fault for fault in known - earlier if fault.paper in request.frozen}
     if base and not request.fill and known - earlier:
-        before = snapshot.findings(base.seats, settings, base.history)
+        before = snapshot.flaws(base.seats, settings, base.history)
         untold = {fault[:2] for fault in before if fault not in earlier}
         known -= {fault for fault in known - earlier if fault[:2] in untold}
     found = {"known": sorted(known), "is_sound": known == faults, "freed": sorted(history.freed)}

@@ -1,6 +1,6 @@
 """Whether a run is stale: it never changes, but the conference does.
 
-`findings` is the one place that decides it. Every reply, page, file and export shows its answer.
+`flaws` is the one place that decides it. Every reply, page, file and export shows its answer.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -15,7 +15,7 @@ from peerage.shared.domain.seats import PairProblem
 from peerage.shared.records import versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import scores
-from peerage.shared.results.findings import Finding, in_words
+from peerage.shared.results.flaws import Flaw, in_words
 from peerage.shared.results.freshness import decisions, exports, matching
 from peerage.shared.results.runs import AnyRun, by_id
 from peerage.shared.results.seating import MOST_RUNS_KEPT, problems_among
@@ -28,18 +28,18 @@ def stale(
     tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun, hidden: Collection[str] = ()
 ) -> list[Staleness]:
     """Says why a run is stale, in words, without telling of the `hidden` papers."""
-    shown = [each for each in findings(tx, scope, blobs, run.id) if each.paper not in hidden]
+    shown = [each for each in flaws(tx, scope, blobs, run.id) if each.paper not in hidden]
     return _in_words(tx, scope, frozenset(shown), run.kind) if shown else []
 
 
 @versions.cached_until_changed("reviewers", most=8)
-def _in_words(tx: Tx, scope: Scope, shown: frozenset[Finding], kind: Kind) -> list[Staleness]:
+def _in_words(tx: Tx, scope: Scope, shown: frozenset[Flaw], kind: Kind) -> list[Staleness]:
     return in_words(shown, kind, participants_of(tx, scope).committee)
 
 
 def problems(tx: Tx, scope: Scope, blobs: Blobs, run: str) -> dict[PairIds, PairProblem]:
     """Returns those of a run's pairs that no longer hold, each with the reason."""
-    return problems_among(findings(tx, scope, blobs, run))
+    return problems_among(flaws(tx, scope, blobs, run))
 
 
 def _records_and_runs(tx: Tx, scope: Scope) -> object:
@@ -52,28 +52,28 @@ def _records_and_runs(tx: Tx, scope: Scope) -> object:
 
 
 @versions.cached_until_changed(or_until=_records_and_runs, most=MOST_RUNS_KEPT)
-def findings(tx: Tx, scope: Scope, blobs: Blobs, run: str) -> list[Finding]:
+def flaws(tx: Tx, scope: Scope, blobs: Blobs, run: str) -> list[Flaw]:
     """Returns every way in which today's records touch a run."""
     stored = by_id(tx, run)
     return list(_CHECKS[stored.kind](tx, scope, blobs, stored)) if stored.kind in _CHECKS else []
 
 
-def _of_import(tx: Tx, scope: Scope, _: Blobs, run: AnyRun) -> Iterable[Finding]:
+def _of_import(tx: Tx, scope: Scope, _: Blobs, run: AnyRun) -> Iterable[Flaw]:
     """An import is done with. But a dry run tells what would happen to the records as they were."""
     then, now = run.basis.versions, versions.current(tx, scope)
     if then is None or not run.summary.dry_run:
         return []
     changed = [kind for kind in now if now[kind] != then.get(kind) and "." not in kind]
-    return [Finding("records", detail=kind.replace("_", "-")) for kind in changed]
+    return [Flaw("records", detail=kind.replace("_", "-")) for kind in changed]
 
 
-_CHECKS: Mapping[str, Callable[[Tx, Scope, Blobs, AnyRun], Iterable[Finding]]] = {
+_CHECKS: Mapping[str, Callable[[Tx, Scope, Blobs, AnyRun], Iterable[Flaw]]] = {
     Kind.IMPORT: _of_import,
-    Kind.SCORES: scores.findings,
-    Kind.EVALUATION: scores.findings,
+    Kind.SCORES: scores.flaws,
+    Kind.EVALUATION: scores.flaws,
     Kind.ELICITATION: matching.of_elicitation,
     Kind.ASSIGNMENT: matching.of_assignment,
     Kind.AUDIT: matching.of_audit,
-    Kind.DECISIONS: decisions.findings,
-    Kind.EXPORT: exports.findings,
+    Kind.DECISIONS: decisions.flaws,
+    Kind.EXPORT: exports.flaws,
 }

@@ -17,39 +17,39 @@ from peerage.shared.results.decision_inputs import (
     of_overrides,
     of_papers,
 )
-from peerage.shared.results.findings import Finding
+from peerage.shared.results.flaws import Flaw
 from peerage.shared.results.inputs import Changes, Section, differences, keyed
 from peerage.shared.results.runs import StoredDecisions
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 
 
-def findings(tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions) -> Iterator[Finding]:
+def flaws(tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions) -> Iterator[Flaw]:
     yield from of_ranking(tx, scope, blobs, run)
     for paper, _, _ in _changes(tx, scope, blobs, run).of("overrides"):
-        yield Finding("overrides", paper)
-    yield from run_settings.findings(tx, scope, run)
+        yield Flaw("overrides", paper)
+    yield from run_settings.flaws(tx, scope, run)
 
 
-def of_ranking(tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions) -> Iterator[Finding]:
+def of_ranking(tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions) -> Iterator[Flaw]:
     """Yields the changes to papers, reviews and conflicts that affect a run's ranking."""
     changes = _changes(tx, scope, blobs, run)
     for paper, old, new in changes.of("papers"):
         how = "is in another track" if type(old) is type(new) else "has another status"
         what = _change(old, new, "is new", "no longer takes part", how)
-        yield Finding("papers", paper, detail=what)
+        yield Flaw("papers", paper, detail=what)
     try:
         yield from _of_reviews(tx, scope, run, changes)
     except BadInputError:
-        yield Finding("reviews", detail="there are none that can be scored as these were")
+        yield Flaw("reviews", detail="there are none that can be scored as these were")
     yield from _of_conflicts(tx, scope, run)
     for paper, then, now in changes.of("awaited"):
         if not (then and now):
             what = "was given more reviewers" if now else "waits for no more reviews"
-            yield Finding("papers", paper, detail=what)
+            yield Flaw("papers", paper, detail=what)
 
 
-def _of_conflicts(tx: Tx, scope: Scope, run: StoredDecisions) -> Iterator[Finding]:
+def _of_conflicts(tx: Tx, scope: Scope, run: StoredDecisions) -> Iterator[Flaw]:
     basis = run.basis
     if basis.known is not None and run.has_read(tx, scope, COUNTING_KINDS):
         return
@@ -58,10 +58,10 @@ def _of_conflicts(tx: Tx, scope: Scope, run: StoredDecisions) -> Iterator[Findin
     papers, reviewed = participants_of(tx, scope).papers, pairs.reviewed(tx, scope)
     for _, paper, reviewer, _ in known - today:
         if paper in papers and (paper, reviewer) in reviewed:
-            yield Finding("reviews", paper, reviewer, "is no longer in conflict")
+            yield Flaw("reviews", paper, reviewer, "is no longer in conflict")
 
 
-def _of_reviews(tx: Tx, scope: Scope, run: StoredDecisions, changes: Changes) -> Iterator[Finding]:
+def _of_reviews(tx: Tx, scope: Scope, run: StoredDecisions, changes: Changes) -> Iterator[Flaw]:
     if "reviews" not in changes.touched:
         return
     papers = participants_of(tx, scope).papers
@@ -73,11 +73,11 @@ def _of_reviews(tx: Tx, scope: Scope, run: StoredDecisions, changes: Changes) ->
         for (_, reviewer), old, new in differences(then or {}, now or {}):
             if paper in papers and (paper, reviewer) not in conflicted:
                 what = _change(old, new, "is new", "was deleted", "has other scores")
-                yield Finding("reviews", paper, reviewer, what)
+                yield Flaw("reviews", paper, reviewer, what)
     if run.summary.undecided is not None:
         for paper, _, _ in changes.of("rejected"):
             if paper in papers and paper not in changed:
-                yield Finding("reviews", paper, detail="has other recommendations")
+                yield Flaw("reviews", paper, detail="has other recommendations")
 
 
 def _changes(tx: Tx, scope: Scope, blobs: Blobs, run: StoredDecisions) -> Changes:

@@ -13,7 +13,7 @@ from peerage.shared.records import pairs
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.participants import participants_of, withdrawn_papers
 from peerage.shared.results import run_settings, scores, seating
-from peerage.shared.results.findings import Finding
+from peerage.shared.results.flaws import Flaw
 from peerage.shared.results.inputs import differences
 from peerage.shared.results.matching_inputs import MatchingInputs
 from peerage.shared.results.runs import AnyRun, StoredAssignment
@@ -23,47 +23,47 @@ from peerage.shared.storage.database import Tx
 _RULING_OUT = ("conflicts", "avoided", "declines")
 
 
-def of_assignment(tx: Tx, scope: Scope, blobs: Blobs, run: StoredAssignment) -> Iterator[Finding]:
+def of_assignment(tx: Tx, scope: Scope, blobs: Blobs, run: StoredAssignment) -> Iterator[Flaw]:
     """Yields what is wrong with a run's seats now, and the inputs that have changed since."""
     has_seats = run.summary.has_seats
     if has_seats:
         yield from of_seats(tx, scope, run)
-    yield from _RelevantChanges(tx, scope, blobs, run, has_seats=has_seats).findings()
-    yield from run_settings.findings(tx, scope, run)
+    yield from _RelevantChanges(tx, scope, blobs, run, has_seats=has_seats).flaws()
+    yield from run_settings.flaws(tx, scope, run)
 
 
-def of_audit(tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun) -> Iterator[Finding]:
-    yield from _RelevantChanges(tx, scope, blobs, run, has_seats=False).findings()
-    yield from run_settings.findings(tx, scope, run)
+def of_audit(tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun) -> Iterator[Flaw]:
+    yield from _RelevantChanges(tx, scope, blobs, run, has_seats=False).flaws()
+    yield from run_settings.flaws(tx, scope, run)
 
 
-def of_elicitation(tx: Tx, scope: Scope, _: Blobs, run: AnyRun) -> Iterator[Finding]:
-    """Yields the pairs that may no longer be rated. New ratings are expected, and no finding."""
+def of_elicitation(tx: Tx, scope: Scope, _: Blobs, run: AnyRun) -> Iterator[Flaw]:
+    """Yields the pairs that may no longer be rated. New ratings are expected, and no flaw."""
     if run.has_read(tx, scope, seating.KINDS):
         return
     participants, barred = participants_of(tx, scope), conflicts_of(tx, scope).barred
     withdrawn = withdrawn_papers(tx, scope)
     for paper, reviewer in seating.seats_of(tx, scope, run.id):
         if paper in withdrawn:
-            yield Finding("withdrawn", paper, reviewer)
+            yield Flaw("withdrawn", paper, reviewer)
         elif paper not in participants.papers or reviewer not in participants.committee:
-            yield Finding("removed", paper, reviewer)
+            yield Flaw("removed", paper, reviewer)
         elif (paper, reviewer) in barred:
-            yield Finding("conflict", paper, reviewer)
+            yield Flaw("conflict", paper, reviewer)
 
 
-def of_seats(tx: Tx, scope: Scope, run: StoredAssignment) -> list[Finding]:
+def of_seats(tx: Tx, scope: Scope, run: StoredAssignment) -> list[Flaw]:
     """Returns the faults of a run's seats that have come up since the run was made."""
     known = seating.known_faults(run)
-    return [finding for finding in of_all_seats(tx, scope, run) if finding not in known]
+    return [flaw for flaw in of_all_seats(tx, scope, run) if flaw not in known]
 
 
-def of_all_seats(tx: Tx, scope: Scope, run: StoredAssignment) -> Collection[Finding]:
+def of_all_seats(tx: Tx, scope: Scope, run: StoredAssignment) -> Collection[Flaw]:
     """Returns every fault of a run's seats, including the faults that it was made with."""
     basis = run.basis
     if basis.is_sound and run.has_read(tx, scope, seating.KINDS):
         return seating.known_faults(run)
-    return seating.findings_of(tx, scope, run)
+    return seating.flaws_of(tx, scope, run)
 
 
 class _RelevantChanges:
@@ -81,7 +81,7 @@ class _RelevantChanges:
         self._changes = MatchingInputs(tx, scope).since(blobs, run)
         self._has_seats = has_seats
 
-    def findings(self) -> Iterator[Finding]:
+    def flaws(self) -> Iterator[Flaw]:
         yield from self._papers()
         yield from self._reviewers()
         yield from self._pairs()
@@ -89,19 +89,19 @@ class _RelevantChanges:
         yield from self._seniors()
         yield from self._scores()
 
-    def _papers(self) -> Iterator[Finding]:
+    def _papers(self) -> Iterator[Flaw]:
         fields = ["track", *self._if_subjects_count()]
         if not self._has_seats:
             fields.append("reviewers_needed")
         for paper, old, new in self._changes.of("papers"):
             if detail := self._what_changed(old, new, fields):
-                yield Finding("papers", paper, detail=detail)
+                yield Flaw("papers", paper, detail=detail)
         if self._settings.no_mutual_reviewing or self._settings.forbid_rings > 1:
             for paper, _, _ in self._changes.of("authors"):
                 if paper in self._lasting_papers:
-                    yield Finding("papers", paper, detail="has other authors")
+                    yield Flaw("papers", paper, detail="has other authors")
 
-    def _reviewers(self) -> Iterator[Finding]:
+    def _reviewers(self) -> Iterator[Flaw]:
         settings = self._settings
         fields = ["role", "tracks", "min_load", "max_load", *distinct_fields(settings)]
         fields += self._if_subjects_count()
@@ -110,19 +110,19 @@ class _RelevantChanges:
         for reviewer, old, new in self._changes.of("reviewers"):
             takes_no_more = self._has_seats and new and new["max_load"] == 0
             if not takes_no_more and (detail := self._what_changed(old, new, fields)):
-                yield Finding("reviewers", reviewer=reviewer, detail=detail)
+                yield Flaw("reviewers", reviewer=reviewer, detail=detail)
 
-    def _pairs(self) -> Iterator[Finding]:
+    def _pairs(self) -> Iterator[Flaw]:
         for section in self._if_weighted(BIDS):
-            yield from (Finding("bids", *pair) for pair, _ in self._pairs_in(section))
+            yield from (Flaw("bids", *pair) for pair, _ in self._pairs_in(section))
         for section in (*_RULING_OUT, "assigned"):
             for pair, is_there in self._pairs_in(section):
                 if not self._has_seats or (section == "assigned" and not is_there):
-                    yield Finding("pairs", *pair)
+                    yield Flaw("pairs", *pair)
                 elif not is_there and not self._is_ruled_out(pair):
-                    yield Finding("allowed_again", *pair)
+                    yield Flaw("allowed_again", *pair)
 
-    def _couples(self) -> Iterator[Finding]:
+    def _couples(self) -> Iterator[Flaw]:
         """Yields the people who are no longer kept apart. `of_seats` checks new couples."""
         for first, old, new in self._changes.of("apart"):
             for second, _, is_there in differences(_by_reviewer(old), _by_reviewer(new)):
@@ -130,13 +130,13 @@ class _RelevantChanges:
                     is_there and self._has_seats
                 ):
                     change = "are kept apart now" if is_there else "are no longer kept apart"
-                    yield Finding("reviewers", reviewer=first, detail=f"and {second} {change}")
+                    yield Flaw("reviewers", reviewer=first, detail=f"and {second} {change}")
 
-    def _seniors(self) -> Iterator[Finding]:
+    def _seniors(self) -> Iterator[Flaw]:
         for chair, _, senior in self._changes.of("seniors"):
             if chair in self._lasting_reviewers and senior != self._senior_of.get(chair, ""):
                 change = f"is now under {senior}" if senior else "no longer has a fixed senior"
-                yield Finding("reviewers", reviewer=chair, detail=change)
+                yield Flaw("reviewers", reviewer=chair, detail=change)
 
     def _pairs_in(self, section: str) -> Iterator[tuple[PairIds, bool]]:
         """Yields each pair that differs in a section, and whether it is there now."""
@@ -153,13 +153,13 @@ class _RelevantChanges:
         )
         return pair in conflicts.barred or pair in conflicts.avoided or pair in declines
 
-    def _scores(self) -> Iterator[Finding]:
+    def _scores(self) -> Iterator[Flaw]:
         for source, _, _ in self._changes.of("matrices"):
             if self._if_weighted(source):
-                yield Finding("scores", detail=f"the {source} scores have changed")
+                yield Flaw("scores", detail=f"the {source} scores have changed")
         if self._if_weighted(TEXT) and (latest := scores.in_use(self._tx, self._scope)):
-            for finding in scores.findings(self._tx, self._scope, self._blobs, latest):
-                yield finding._replace(kind="scores") if finding.kind == "settings" else finding
+            for flaw in scores.flaws(self._tx, self._scope, self._blobs, latest):
+                yield flaw._replace(kind="scores") if flaw.kind == "settings" else flaw
 
     def _if_weighted(self, source: str) -> list[str]:
         """Returns [source] if it has a share in the run's scores, as a lone source always has."""

@@ -57,7 +57,7 @@ def show_assignment(
             current=current.id if current else None,
             failed_try=newest.id if is_failed and newest.id in every else None,
             listing=listing,
-            troubled=sum(bool(panel.findings) for panel in listed_panels),
+            troubled=sum(bool(panel.flaws) for panel in listed_panels),
             comparison=compared,
         )
 

@@ -76,7 +76,7 @@ def _duties(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
     if chaired and current:
         viewer = page.context.viewer(tx, scope)
         late.update(paper for paper, _ in panels.owed(tx, viewer))
-        troubled = {finding.paper for finding in panels.findings(tx, viewer, current)}
+        troubled = {flaw.paper for flaw in panels.flaws(tx, viewer, current)}
     papers = participants_of(tx, scope).papers if chaired else {}
     return {
         "to_rate": len(dict(to_rate)),

@@ -107,7 +107,7 @@ def _of_assignment(tx: Tx, viewer: Viewer, assignment: Any) -> Iterator[Task]:
     if current is None:
         return
     refill = "assignment/refills", {"if_current": current.id}
-    found = panels.findings(tx, viewer, current)
+    found = panels.flaws(tx, viewer, current)
     lost = [each for each in found if each.kind in PROBLEMS]
     short = {each.paper for each in found if each.kind == "open_seats"}
     faulty = {each.paper for each in found if each.kind not in (*PROBLEMS, "open_seats")}

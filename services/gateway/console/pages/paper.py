@@ -126,9 +126,9 @@ def _slow_parts(
     tx: Tx, viewer: Viewer, paper: str, current: StoredAssignment | None, *, organizer: bool
 ) -> dict[str, Any]:
     """Returns the template's values that need the whole conference's conflicts and loads."""
-    found = panels.findings(tx, viewer, current) if current else []
+    found = panels.flaws(tx, viewer, current) if current else []
     own = sorted(each for each in found if each.paper == paper)
-    values = {"findings": own, "problems": seating.problems_among(own)}
+    values = {"flaws": own, "problems": seating.problems_among(own)}
     if not organizer:
         return values
     stale = viewer.stale(tx, runs.DECISIONS.latest(tx, viewer.scope.conference))

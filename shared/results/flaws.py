@@ -13,7 +13,7 @@ from peerage.shared.notices import Notice, RunNotice
 
 CONFLICTED_REVIEW = "conflicted_review"
 
-# Each kind of finding with its heading, in the order in which they are shown.
+# Each kind of flaw with its heading, in the order in which they are shown.
 _HEADINGS = {
     "conflict": "Assigned reviewers are now in conflict with their paper",
     CONFLICTED_REVIEW: "Reviews no longer count, as their reviewer is in conflict with the paper",
@@ -50,7 +50,7 @@ _NEXT_STEP = {
     Kind.DECISIONS: "Decide again",
     Kind.EXPORT: "Bring the results up to date, and export again",
 }
-# A refill does not mend these kinds of finding.
+# A refill does not mend these kinds of flaw.
 _NEXT_STEP_FOR_ASSIGNMENT = {
     "rule": "Swap a reviewer out, or pin the reviewers to accept the panel",
     "suspected_conflict": "Confirm or clear each conflict",
@@ -58,7 +58,7 @@ _NEXT_STEP_FOR_ASSIGNMENT = {
 }
 
 
-class Finding(NamedTuple):
+class Flaw(NamedTuple):
     """One way in which a run is out of date. It is hidden from whoever may not see its paper."""
 
     kind: str
@@ -67,12 +67,12 @@ class Finding(NamedTuple):
     detail: str = ""
 
 
-def as_notices(findings: Iterable[Finding], run_kind: Kind) -> dict[str, list[Notice]]:
-    """Returns the findings of each kind as notices, with the step that mends this kind of run."""
+def as_notices(flaws: Iterable[Flaw], run_kind: Kind) -> dict[str, list[Notice]]:
+    """Returns the flaws of each kind as notices, with the step that mends this kind of run."""
     by_kind = defaultdict(set)
-    for finding in findings:
-        is_of_paper = finding.kind == "withdrawn"
-        by_kind[finding.kind].add(finding._replace(reviewer="") if is_of_paper else finding)
+    for flaw in flaws:
+        is_of_paper = flaw.kind == "withdrawn"
+        by_kind[flaw.kind].add(flaw._replace(reviewer="") if is_of_paper else flaw)
     special = _NEXT_STEP_FOR_ASSIGNMENT if run_kind == Kind.ASSIGNMENT else {}
     return {
         kind: [
@@ -91,15 +91,15 @@ def as_notices(findings: Iterable[Finding], run_kind: Kind) -> dict[str, list[No
 
 
 def in_words(
-    findings: Iterable[Finding], run_kind: Kind, committee: Mapping[str, Member]
+    flaws: Iterable[Flaw], run_kind: Kind, committee: Mapping[str, Member]
 ) -> list[Staleness]:
-    """Returns a message for each kind of finding, which names the first few and the next step."""
+    """Returns a message for each kind of flaw, which names the first few and the next step."""
     labels = {member.id: member.label for member in committee.values()}
     return [
         Staleness(kind=kind, message=f"{worded(notices, labels).warnings[0]}.")
-        for kind, notices in as_notices(findings, run_kind).items()
+        for kind, notices in as_notices(flaws, run_kind).items()
     ]
 
 
-def _by_paper(finding: Finding) -> tuple[Any, Finding]:
-    return natural_key(finding.paper), finding
+def _by_paper(flaw: Flaw) -> tuple[Any, Flaw]:
+    return natural_key(flaw.paper), flaw
