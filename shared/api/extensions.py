@@ -1,4 +1,4 @@
-"""The platforms, scoring models and solvers that users can choose from.
+"""The platforms, scoring models, solvers and checks that users can choose from.
 
 One line here registers an extension: settings, OpenAPI, the commands and the console follow this
 registry, and the service loads the module of that name. docs/architecture.md has examples.
@@ -44,6 +44,31 @@ OBJECTIVES = {
     "concave": "Lift the weak papers",
 }
 
+
+class CheckInfo(NamedTuple):
+    title: str
+    service: str  # Its module is in this service's package `checks`.
+
+
+CHECKS: dict[str, CheckInfo] = {
+    "length": CheckInfo("Too long", "ingest"),
+    "layout": CheckInfo("Layout", "ingest"),
+    "missing_section": CheckInfo("Missing section", "ingest"),
+    "hidden_text": CheckInfo("Hidden text", "ingest"),
+    "anonymity": CheckInfo("Anonymity", "ingest"),
+    "reference": CheckInfo("Reference", "ingest"),
+    "unreadable": CheckInfo("Unreadable PDF", "ingest"),
+    "author_cap": CheckInfo("Author over the cap", "ingest"),
+    "duplicate": CheckInfo("Duplicate", "scoring"),
+    "placeholder": CheckInfo("Placeholder", "scoring"),
+    "off_topic": CheckInfo("Off topic", "scoring"),
+    "wrong_paper": CheckInfo("Review of another paper", "decisions"),
+    "copied": CheckInfo("Copied review", "decisions"),
+    "terse": CheckInfo("Terse review", "decisions"),
+    "score_text": CheckInfo("Score at odds with the text", "decisions"),
+    "citations": CheckInfo("Requests for own citations", "decisions"),
+}
+
 if TYPE_CHECKING:  # A type checker cannot follow a Literal that is computed.
     Platform = str
     InitialModel = str
@@ -51,6 +76,7 @@ if TYPE_CHECKING:  # A type checker cannot follow a Literal that is computed.
     ScoringModel = str
     JudgedModel = str
     Objective = str
+    CheckName = str
 else:
     Platform = Literal[*PLATFORMS]
     InitialModel = Literal[*INITIAL_MODELS]
@@ -58,3 +84,4 @@ else:
     ScoringModel = Literal["auto", InitialModel, LearnedModel]
     JudgedModel = Literal[InitialModel, LearnedModel, "constant"]
     Objective = Literal[*OBJECTIVES]
+    CheckName = Literal[*CHECKS]

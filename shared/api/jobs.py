@@ -22,12 +22,17 @@ class Kind(StrEnum):
     AUDIT = "audit"
     DECISIONS = "decisions"
     OVERRIDE = "override"
+    CHECK = "check"
+    PDF_CHECKS = "pdf_checks"
+    SIMILARITY_CHECKS = "similarity_checks"
+    REVIEW_CHECKS = "review_checks"
 
 
 # The events that a webhook can subscribe to.
 EVENTS = [
     "assignment.completed",
     "audit.completed",
+    "check.completed",
     "decisions.completed",
     "documents.ingested",
     "elicitation.completed",

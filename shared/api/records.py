@@ -196,6 +196,7 @@ class Decline(Pair):
     model_config = example(paper="7", reviewer="r2", reason="outside my field")
 
     reason: Text = ""
+    set_aside: bool = Field(False, description="A review that they have written does not count.")
 
 
 class Review(Pair):

@@ -132,6 +132,7 @@ class ImportOptions(FileOptions):
         description="Each uploaded table replaces the stored table, papers and reviewers too.",
     )
     prepare: bool = Field(True, description="Count words and embed new documents afterwards.")
+    check: bool = Field(True, description="Check new submissions and reviews afterwards.")
 
     @property
     def mapping(self) -> dict[str, str]:

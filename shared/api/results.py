@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from peerage.shared.api.assignments import AssignmentSummary, AuditSummary
 from peerage.shared.api.decisions import DecisionsSummary
 from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, ScoresSummary
+from peerage.shared.api.findings import CheckSummary
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.notices import WithNotices
 from peerage.shared.api.resources import Harvested, Imported, Platform
@@ -40,6 +41,10 @@ class ImportRun(Imported, Run):
 
 class HarvestRun(Harvested, Run):
     """What was found by following links."""
+
+
+class CheckRun(CheckSummary, Run):
+    """What was checked. The findings themselves belong to the conference."""
 
 
 class ScoresRun(ScoresSummary, Run):
@@ -78,6 +83,7 @@ class Collection(NamedTuple):
 COLLECTIONS = {
     Kind.IMPORT: Collection("imports", ImportRun),
     Kind.HARVEST: Collection("harvests", HarvestRun),
+    Kind.CHECK: Collection("checks", CheckRun),
     Kind.SCORES: Collection("scores", ScoresRun),
     Kind.EVALUATION: Collection("evaluations", EvaluationRun),
     Kind.ELICITATION: Collection("elicitations", ElicitationRun),

@@ -175,6 +175,12 @@ def _one_or_more(value: Any) -> Any:
     return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _between_commas(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return [part.strip() for part in value.split(",") if part.strip()]
+
+
 def _by_dotted_name(value: Any) -> Any:
     """Reads `distinct.region = 0.1`, which TOML takes for a table in a table, as one name."""
     if not isinstance(value, dict):
@@ -462,7 +468,36 @@ class ConflictSettings(Section):
     )
 
 
+Headings = Annotated[list[Id], BeforeValidator(_between_commas), Field(max_length=100)]
+
+
+class CheckSettings(Section):
+    model_config = example(max_pages=9, required_sections=["Limitations"])
+
+    max_pages: Annotated[Count, Field(ge=1)] | None = Field(
+        None, description="The most pages of main text."
+    )
+    anonymous: bool = Field(True, description="Whether submissions must not name their authors.")
+    required_sections: Headings = Field([], description="Headings that every paper must have.")
+    exempt_sections: Headings = Field(
+        [
+            *("References", "Bibliography", "Acknowledgements", "Ethics", "Reproducibility"),
+            *("Limitations", "Impact", "Appendix", "Supplementary material", "Checklist"),
+        ],
+        description="The headings at which the main text ends.",
+    )
+    max_submissions_per_author: Annotated[Count, Field(ge=1)] | None = None
+    template_paper: Id | None = Field(
+        None,
+        description="A paper whose layout is right. By default the commonest layout is taken.",
+    )
+    other_conferences: bool = Field(
+        False, description="Also look for duplicates in the organisation's other conferences."
+    )
+
+
 class Settings(Section):
+    checks: CheckSettings = CheckSettings()
     conflicts: ConflictSettings = ConflictSettings()
     scoring: ScoringSettings = ScoringSettings()
     evaluation: EvaluationSettings = EvaluationSettings()

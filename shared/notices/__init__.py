@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from peerage.shared.notices.model import Action, Notice, Severity, Wording
+from peerage.shared.notices.of_checks import CheckNotice
 from peerage.shared.notices.of_inputs import FileNotice, PeopleNotice, RecordNotice
 from peerage.shared.notices.of_results import (
     DecisionNotice,
@@ -20,7 +21,7 @@ from peerage.shared.notices.of_results import (
 )
 
 _OF_INPUTS = FileNotice, RecordNotice, PeopleNotice
-_OF_RESULTS = RunNotice, ScoreNotice, MatchNotice, DecisionNotice, ExportNotice
+_OF_RESULTS = RunNotice, CheckNotice, ScoreNotice, MatchNotice, DecisionNotice, ExportNotice
 WORDINGS: dict[str, Wording] = {
     member.code: member.value for codes in (*_OF_INPUTS, *_OF_RESULTS) for member in codes
 }
@@ -48,6 +49,7 @@ def grouped(notices: Iterable[Notice]) -> list[list[Notice]]:
 __all__ = [
     "WORDINGS",
     "Action",
+    "CheckNotice",
     "DecisionNotice",
     "ExportNotice",
     "FileNotice",

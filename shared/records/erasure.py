@@ -75,8 +75,9 @@ def collect(tx: Tx, organisation: str, blobs: Blobs, grace_seconds: float = 0) -
     tx.execute(people.delete().filter_by(**owned).where(*unreferenced))
 
     pdfs, documents = corpus.in_use(tx, organisation)
-    for pdf in set(tx.scalars(sa.select(extractions.c.pdf).filter_by(**owned))) - pdfs:
-        tx.execute(extractions.delete().filter_by(**owned, pdf=pdf))
+    for table in (extractions, schema.inspections):
+        for pdf in set(tx.scalars(sa.select(table.c.pdf).filter_by(**owned))) - pdfs:
+            tx.execute(table.delete().filter_by(**owned, pdf=pdf))
     used = pdfs | _conference_blobs(tx, organisation)
     for pack in tx.execute(feature_packs.select().filter_by(**owned)).mappings().all():
         if documents.issuperset(pack["keys"]):

@@ -24,6 +24,7 @@ Reader = Callable[Concatenate[Tx, Scope, P], T]
 
 SETTINGS, SIGNALS = "settings", "signals"
 FOUND_CONFLICTS = "conflicts.found"
+CHECKS = "settings.checks"  # advances only when that section changes
 
 SCORING = "scoring."  # prefixes each scoring setting's version, which advances when it is set
 

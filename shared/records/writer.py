@@ -19,6 +19,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotFoundError, Place, ValidationReport
 from peerage.shared.notices import RecordNotice
 from peerage.shared.records import (
+    check_passes,
     conflict_backlog,
     conflicts,
     differences,
@@ -65,10 +66,13 @@ from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, Values, now, rows_in, upsert
 
 
-def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Changes]:
+def save(
+    tx: Tx, batch: RecordBatch, *, prepare: bool = True, check: bool = True
+) -> dict[str, Changes]:
     """Writes a batch, and returns what changed in each kind of record that it has.
 
-    With `prepare`, the features of new documents are then computed in the background.
+    With `prepare`, the features of new documents are then computed in the background. With
+    `check`, so are the findings.
     """
     versions.lock_records(tx, batch.scope)
     validation.validate(tx, batch)
@@ -92,7 +96,7 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
         conflict_backlog.note(tx, batch.scope.conference, "everything")
     changed = {name for name, c in changes.items() if c.added or c.changed or c.removed}
     versions.advance(tx, batch.scope, *changed)
-    _write_conference(tx, batch)
+    changed |= _write_conference(tx, batch)
     found_conflicts.catch_up(tx, batch.scope.organisation)
     if _certainties(tx, batch.scope, guarded) != of_hidden:
         raise BadInputError(
@@ -107,6 +111,8 @@ def save(tx: Tx, batch: RecordBatch, *, prepare: bool = True) -> dict[str, Chang
     has_new_documents = not changed.isdisjoint((PAPERS.name, REVIEWERS.name, ARCHIVES.name))
     if prepare and has_new_documents and inventory.has_publications(tx, batch.scope):
         lifecycle.submit_in_background(tx, batch.scope, specs.PREPARATION.job(PreparationRequest()))
+    if check:
+        check_passes.start_soon(tx, batch.scope, changed)
     return {name: change for name, change in changes.items() if change != Changes()}
 
 
@@ -211,6 +217,7 @@ def delete(
         if rows.write(tx).removed:
             versions.advance(tx, scope, other.name)
             conflict_backlog.note_rows(tx, scope.conference, rows)
+            check_passes.start_soon(tx, scope, [other.name])
     found_conflicts.catch_up(tx, scope.organisation)
     return True
 
@@ -351,7 +358,8 @@ def _added_up(first: Changes, second: Changes) -> Changes:
     return Changes(**{name: value + getattr(second, name) for name, value in first})
 
 
-def _write_conference(tx: Tx, batch: RecordBatch) -> None:
+def _write_conference(tx: Tx, batch: RecordBatch) -> set[str]:
+    """Writes the name and the settings. Returns `versions.CHECKS` if those settings changed."""
     ours, found = schema.conferences.c.id == batch.scope.conference, []
     if batch.name:
         name = tx.execute(sa.select(schema.conferences.c.name).where(ours)).scalar_one()
@@ -372,6 +380,9 @@ def _write_conference(tx: Tx, batch: RecordBatch) -> None:
         versions.advance(tx, batch.scope, *(versions.SCORING + name for name in chosen))
     if batch.differences is not None:
         batch.differences += found
+    changed = {versions.CHECKS for each in found if each.field.startswith("checks.")}
+    versions.advance(tx, batch.scope, *changed)
+    return changed
 
 
 def _trace_settings(tx: Tx, batch: RecordBatch, before: Values, after: Values) -> None:

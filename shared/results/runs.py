@@ -15,6 +15,7 @@ from peerage.shared.api.assignments import CURRENT, AssignmentSummary, AuditSumm
 from peerage.shared.api.base import Histogram
 from peerage.shared.api.decisions import DecisionsSummary
 from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, ScoresSummary
+from peerage.shared.api.findings import CheckSummary
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Harvested, Imported, Visit
 from peerage.shared.api.results import ExportSummary
@@ -225,6 +226,7 @@ _DECISIONS_READS = {
 IMPORT = RunSpec(Kind.IMPORT, Imported)
 HARVEST = RunSpec(Kind.HARVEST, Harvested)
 VISIT = RunSpec(Kind.VISIT, Visit)
+CHECK = RunSpec(Kind.CHECK, CheckSummary)
 SCORES = RunSpec(Kind.SCORES, StoredScoresSummary, _SCORING_READS, "scoring")
 EVALUATION = RunSpec(Kind.EVALUATION, EvaluationSummary, _SCORING_READS)
 ELICITATION = RunSpec(Kind.ELICITATION, ElicitationSummary, _MATCHING_READS)
@@ -235,7 +237,7 @@ EXPORT = RunSpec(Kind.EXPORT, StoredExportSummary)
 SPECS: dict[str, RunSpec[Any]] = {
     spec.kind: spec
     for spec in (
-        *(IMPORT, HARVEST, VISIT, EXPORT, SCORES, EVALUATION),
+        *(IMPORT, HARVEST, VISIT, EXPORT, CHECK, SCORES, EVALUATION),
         *(ELICITATION, ASSIGNMENT, AUDIT, DECISIONS),
     )
 }

@@ -257,6 +257,16 @@ extractions = Table(
     required("hidden_text", Text, server_default=""),  # the start of what a reader cannot see
 )
 
+# What the checks need to know of a submission's PDF, as JSON.
+inspections = Table(
+    "inspections",
+    metadata,
+    owner("organisation_id", "organisations", key=True),
+    key("pdf"),
+    required("version", Integer),  # of the code that inspected it
+    required("content", Text),
+)
+
 # Word counts or embeddings. Row i of the blob belongs to the document whose key is keys[i].
 feature_packs = Table(
     "feature_packs",
@@ -410,7 +420,9 @@ conflicts = _pairs("conflicts", required("reason", Text))
 # `evidence` lists the suspicions that a clearance covers. It is null until the writer fills it in.
 cleared = _pairs("cleared", optional("evidence", JSON(none_as_null=True)))
 assigned = _pairs("assigned")
-declines = _pairs("declines", required("reason", Text))
+declines = _pairs(
+    "declines", required("reason", Text), required("set_aside", Boolean, server_default=sa.false())
+)
 proposed = _pairs("proposed")
 reviews = _pairs(
     "reviews",
@@ -544,6 +556,62 @@ conflict_backlog = Table(
     owner("conference_id", "conferences", key=True),
     key("kind"),
     key("subject"),
+)
+
+
+# The checks of submissions and reviews
+
+# Each service's last pass of checks: see `records/check_passes.py`.
+check_passes = Table(
+    "check_passes",
+    metadata,
+    owner("conference_id", "conferences", key=True),
+    key("service"),
+    required("versions", JSON),  # of the records that it read
+    required("notices", JSON),
+    required("memo", JSON),
+    required("checked", Integer),
+    required("seconds", Double),
+)
+
+
+def _erased_with(parent: Table, *columns: str) -> sa.ForeignKeyConstraint:
+    return sa.ForeignKeyConstraint(columns, list(parent.primary_key), ondelete="CASCADE")
+
+
+# A finding quotes papers and reviews, so it is erased with any of them.
+findings = Table(
+    "findings",
+    metadata,
+    key("conference_id"),
+    key("id"),
+    required("check_name", Id),
+    required("paper", Id),
+    optional("reviewer", Id),
+    optional("pdf", Id),  # the paper's PDF when it was checked
+    *(optional(name, Id) for name in ("other_conference", "other_paper", "other_reviewer")),
+    required("priority", Integer),  # The lowest comes first.
+    *(required(name, Text) for name in ("strength", "evidence", "text", "other_text")),
+    optional("page", Integer),
+    required("boxes", JSON),
+    required("phrases", JSON),
+    _erased_with(papers, "conference_id", "paper"),
+    _erased_with(reviews, "conference_id", "paper", "reviewer"),
+    _erased_with(papers, "other_conference", "other_paper"),
+    _erased_with(reviews, "other_conference", "other_paper", "other_reviewer"),
+    sa.Index(None, "conference_id", "paper", "reviewer"),
+    sa.Index(None, "other_conference", "other_paper", "other_reviewer"),
+)
+
+# What a chair did about a finding. It outlasts the finding's row, which each pass writes afresh.
+settlements = Table(
+    "settlements",
+    metadata,
+    key("conference_id"),
+    key("finding"),
+    required("paper", Id),
+    *(required(name, Text) for name in ("state", "note", "author")),
+    _refers_to("paper", papers),
 )
 
 

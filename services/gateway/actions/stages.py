@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from peerage.services.gateway.actions import jobs
+from peerage.services.gateway.actions import conferences, jobs
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.shared.api.assignments import Audit
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
-from peerage.shared.api.resources import ExportRequest, Job
+from peerage.shared.api.resources import ConferenceChange, ExportRequest, Job
 from peerage.shared.api.settings import (
+    CheckSettings,
     DecisionSettings,
     ElicitationSettings,
     EvaluationSettings,
@@ -41,6 +42,14 @@ def start(context: ActionContext, scope: Scope, settings: Section) -> Job:
         if section == "matching":
             in_force.matching.require_soft_rules_set()
         return context.submit(tx, scope, spec.job(settings))
+
+
+def check(context: ActionContext, scope: Scope, settings: CheckSettings) -> Job:
+    """Starts the checks. The settings are saved, as later arrivals are checked with them too."""
+    with context.write_as_organizer(scope) as tx:
+        if chosen := settings.chosen():
+            conferences.change(context, scope, ConferenceChange(settings={"checks": chosen}))
+        return context.submit(tx, scope, specs.CHECK.job(settings))
 
 
 def decide_again(context: ActionContext, scope: Scope) -> Job:

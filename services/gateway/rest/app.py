@@ -16,6 +16,7 @@ from peerage.services.gateway.rest import (
     conflicts,
     decisions,
     expertise,
+    findings,
     integration,
     jobs,
     progress,
@@ -31,7 +32,7 @@ from peerage.shared.runtime.service import Backend, service_app
 # Routes are matched in this order, so the routes of jobs, which are polled, come first.
 MODULES = (
     *(jobs, conferences, uploads, expertise, records, stages, runs, revisions),
-    *(progress, decisions, conflicts, accounts, integration),
+    *(progress, decisions, findings, conflicts, accounts, integration),
 )
 
 _DESCRIPTION = """\

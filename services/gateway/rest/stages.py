@@ -8,6 +8,7 @@ from peerage.services.gateway.rest.idempotency import STARTS_JOB, Post, PostDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.api.settings import (
+    CheckSettings,
     DecisionSettings,
     ElicitationSettings,
     EvaluationSettings,
@@ -18,6 +19,13 @@ from peerage.shared.api.settings import (
 from peerage.shared.domain.scope import Scope
 
 router = api_router(CONFERENCE, "stages")
+
+
+@router.post("/checks", **STARTS_JOB)
+def check(scope: ScopeDep, post: PostDep, settings: CheckSettings | None = None) -> Response:
+    """Check the submissions and the reviews now. Any settings are saved as the conference's."""
+    given = settings or CheckSettings()
+    return post.start(given.chosen(), lambda: stages.check(post.context, scope, given))
 
 
 @router.post("/scores", **STARTS_JOB)

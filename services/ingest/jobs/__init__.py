@@ -1,5 +1,6 @@
 """The handlers of the ingest service's jobs."""
 
+from peerage.services.ingest.jobs.checks import run_check
 from peerage.services.ingest.jobs.exports import run_export
 from peerage.services.ingest.jobs.extraction import run_extraction
 from peerage.services.ingest.jobs.harvests import run_harvest, run_visit
@@ -14,5 +15,6 @@ HANDLERS: Handlers = dict(
         handler(specs.HARVEST, run_harvest),
         handler(specs.VISIT, run_visit),
         handler(specs.EXPORT, run_export),
+        handler(specs.CHECK, run_check),
     ]
 )

@@ -112,7 +112,8 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             of_people = bool(batch.entries[REVIEWERS] or batch.entries[ARCHIVES])
             with screens.staying_screened(tx, work.scope, person, everywhere=of_people) as screen:
                 screens.withhold(tx, batch, screen)
-                changes = writer.save(tx, batch, prepare=request.prepare and not request.dry_run)
+                prepare = request.prepare and not request.dry_run
+                changes = writer.save(tx, batch, prepare=prepare, check=request.check)
             if batch.entries[PAPERS] or batch.entries[REVIEWERS]:
                 _warn_of_namesakes(tx, work, report)
             papers = participants_of(tx, work.scope).papers if batch.pdfs else {}

@@ -60,7 +60,7 @@ def _lost(flaws: set[Flaw]) -> set[tuple[str, str]]:
 
 
 def of_source(tx: Tx, scope: Scope, blobs: Blobs, source: AnyRun) -> list[Flaw]:
-    """Returns the flaws on an assignment or on decisions that would show in their export."""
+    """Returns the flaws of an assignment or of decisions that would show in their export."""
     if source.kind == Kind.DECISIONS:
         return sorted(set(decisions.flaws(tx, scope, blobs, source)))
     is_usable = source.summary.has_seats

@@ -38,7 +38,7 @@ def of_audit(tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun) -> Iterator[Flaw]:
 
 
 def of_elicitation(tx: Tx, scope: Scope, _: Blobs, run: AnyRun) -> Iterator[Flaw]:
-    """Yields the pairs that may no longer be rated. New ratings are expected, and no flaw."""
+    """Yields the pairs that may no longer be rated. New ratings are expected, and harmless."""
     if run.has_read(tx, scope, seating.KINDS):
         return
     participants, barred = participants_of(tx, scope), conflicts_of(tx, scope).barred

@@ -70,13 +70,18 @@ def submit_in_background(tx: Tx, scope: Scope, request: JobRequest) -> None:
 
     It waits for a running job of its kind, as both would otherwise plan the same work.
     """
-    _lock(tx, scope.conference)
-    pending = sa.select(jobs.c.id).filter_by(conference_id=scope.conference, kind=request.kind)
-    if tx.scalar(pending.where(jobs.c.state.in_((State.WAITING, State.QUEUED))).limit(1)):
+    if _is_pending(tx, scope, request.kind):
         return
     ahead = unfinished(tx, scope.conference, request.kind)
     job = _insert(tx, scope, request, State.WAITING if ahead else State.QUEUED, background=True)
     _await(tx, job, ahead, must_succeed=False)
+
+
+def submit_later(tx: Tx, scope: Scope, request: JobRequest, seconds: float) -> None:
+    """Adds a low-priority job that is due in some seconds, unless one is waiting to start."""
+    if not _is_pending(tx, scope, request.kind):
+        job = _insert(tx, scope, request, State.QUEUED, background=True)
+        tx.execute(jobs.update().filter_by(id=job).values(_queued(seconds)))
 
 
 def unfinished(tx: Tx, conference: str, *kinds: Kind) -> list[str]:
@@ -217,6 +222,13 @@ def _next_in_turn(tx: Tx, service: str) -> Iterator[str]:
         for organisation in tx.scalars(turns.order_by(served.nulls_first(), their_first)).all():
             own = first.filter_by(organisation_id=organisation)
             yield from tx.scalars(own.with_for_update(skip_locked=True, key_share=True)).all()
+
+
+def _is_pending(tx: Tx, scope: Scope, kind: Kind) -> bool:
+    """Locks the conference's jobs, and returns whether one of this kind is going to (re)start."""
+    _lock(tx, scope.conference)
+    own = sa.select(jobs.c.id).filter_by(conference_id=scope.conference, kind=kind)
+    return bool(tx.scalar(own.where(jobs.c.state.in_((State.WAITING, State.QUEUED))).limit(1)))
 
 
 def _unfinished(conference: str, kinds: Collection[Kind]) -> sa.Select[str]:

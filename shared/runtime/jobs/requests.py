@@ -69,6 +69,10 @@ class ScoresUpdate(_Request):
     settings: ScoringSettings
 
 
+class CheckPassRequest(_Request):
+    only_if_due: bool = False  # Do nothing if the last pass has seen today's records.
+
+
 class FeaturesRequest(_Request):
     extractor: str
     encoder: ScoringSettings  # Only the settings that choose the encoder are set.

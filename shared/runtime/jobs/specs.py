@@ -15,6 +15,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
 from peerage.shared.api.resources import ExportRequest, HarvestRequest, Link
 from peerage.shared.api.settings import (
+    CheckSettings,
     DecisionSettings,
     ElicitationSettings,
     EvaluationSettings,
@@ -22,6 +23,7 @@ from peerage.shared.api.settings import (
     ScoringSettings,
 )
 from peerage.shared.runtime.jobs.requests import (
+    CheckPassRequest,
     ExtractionRequest,
     FeaturesRequest,
     ImportRequest,
@@ -46,6 +48,7 @@ class Data(Flag):
     ELICITATIONS = auto()
     ASSIGNMENT = auto()
     DECISIONS = auto()
+    FINDINGS = auto()
 
     CONFLICTS = RECORDS | ARCHIVES  # They are worked out from both.
 
@@ -107,6 +110,10 @@ def _declare(spec: JobSpec[Request]) -> JobSpec[Request]:
     return spec
 
 
+def _pass_of_checks(kind: Kind, service: str) -> JobSpec[CheckPassRequest]:
+    return _declare(JobSpec(kind, TypeAdapter(CheckPassRequest), service, "findings.updated"))
+
+
 # Ingest
 
 IMPORT = _declare(
@@ -144,13 +151,27 @@ EXPORT = _declare(
         TypeAdapter(ExportRequest),
         "ingest",
         "export.completed",
-        reads=Data.CONFLICTS | Data.OVERRIDES | Data.ASSIGNMENT | Data.DECISIONS,
+        reads=Data.CONFLICTS | Data.OVERRIDES | Data.ASSIGNMENT | Data.DECISIONS | Data.FINDINGS,
         run=Kind.EXPORT,
     )
 )
+CHECK = _declare(
+    JobSpec(
+        Kind.CHECK,
+        TypeAdapter(CheckSettings),
+        "ingest",
+        "check.completed",
+        reads=Data.RECORDS | Data.ARCHIVES,
+        writes=Data.FINDINGS,
+        run=Kind.CHECK,
+        is_dispensable=lambda _: True,
+    )
+)
+PDF_CHECKS = _pass_of_checks(Kind.PDF_CHECKS, "ingest")
 
 # Scoring
 
+SIMILARITY_CHECKS = _pass_of_checks(Kind.SIMILARITY_CHECKS, "scoring")
 PREPARATION = _declare(
     JobSpec(Kind.PREPARATION, TypeAdapter(PreparationRequest), "scoring", "documents.prepared")
 )
@@ -245,6 +266,7 @@ AUDIT = _declare(
 
 # Decisions
 
+REVIEW_CHECKS = _pass_of_checks(Kind.REVIEW_CHECKS, "decisions")
 DECISIONS = _declare(
     JobSpec(
         Kind.DECISIONS,

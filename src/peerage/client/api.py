@@ -25,6 +25,7 @@ from peerage.shared.api.conflicts import Doubts, FoundConflict, Moved
 from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
 from peerage.shared.api.edits import Edit, SavedEdits, Undo
 from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
+from peerage.shared.api.findings import Finding
 from peerage.shared.api.integration import Webhook
 from peerage.shared.api.progress import Progress
 from peerage.shared.api.questions import Answered, OpenQuestion, Same
@@ -33,6 +34,7 @@ from peerage.shared.api.results import (
     COLLECTIONS,
     AssignmentRun,
     AuditRun,
+    CheckRun,
     DecisionsRun,
     ElicitationRun,
     EvaluationRun,
@@ -239,6 +241,14 @@ class Client:
         return self._post(Moved, path(conference, "splits"), json=body)
 
     # Stages
+
+    def check(self, conference: str, **settings: Any) -> Pending[CheckRun]:
+        """Starts checking the submissions and reviews. The settings become the conference's."""
+        return self._start(CheckRun, path(conference, "checks"), json=settings)
+
+    def findings(self, conference: str, **filters: str) -> Iterator[Finding]:
+        """Yields the findings, strongest first. It takes `state`, `check`, `strength`, `paper`."""
+        return self._list(Finding, path(conference, "findings"), **filters)
 
     def score(self, conference: str, **settings: Any) -> Pending[ScoresRun]:
         """Starts scoring every reviewer's expertise on every paper."""
